@@ -1,0 +1,31 @@
+PYTHON ?= python3
+GAME ?= switch_house
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: play test lint bench
+
+play: .venv/play
+	$(BIN)/gdl play $(GAME)
+
+test: .venv/test
+	$(BIN)/python -m pytest -n auto -rs
+
+lint: .venv/lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/python .ci/typecheck.py
+
+bench: .venv/test
+	$(BIN)/python tests/benchmarks/run.py $(ONLY)
+
+$(BIN):
+	$(PYTHON) -m venv .venv
+
+# Each of these files marks that one set of packages is installed.
+.venv/play: pyproject.toml | $(BIN)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/test .venv/lint: pyproject.toml | $(BIN)
+	$(BIN)/python -m pip install --quiet --editable ".[$(@F)]"
+	touch $@

@@ -1,0 +1,1 @@
+"""What people touch: commands, the terminal table, the browser table and reports."""

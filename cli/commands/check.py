@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+import sys
+
+import typer
+
+from gdl.diagnostics import Diagnostic, RulesError, UsageError
+from gdl.interpreter.game import Files, Game
+from gdl.source import printable
+
+from .. import flags
+
+
+def check(
+    files: flags.ManyFiles,
+    players: flags.Players = None,
+    settings: flags.Settings = None,
+    variants: flags.Variants = None,
+) -> None:
+    """Say what is wrong with rule files, without playing them.
+
+    Example: gdl check our_race.gdl
+    """
+    status = 0
+    for file in files:
+        try:
+            found = problems(file, players, flags.settings_of(settings), variants or [])
+        except UsageError as problem:
+            print(printable(str(problem)), file=sys.stderr)
+            status = 2
+            continue
+        for diagnostic in found:
+            print(diagnostic, end="\n\n", file=sys.stderr)
+        counts = {kind: sum(each.severity == kind for each in found) for kind in ("error", "warning")}
+        summary = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items() if count)
+        print(f"{printable(file)}: {summary or 'no faults found'}", flush=True)
+        status = max(status, int(counts["error"] > 0))
+    raise typer.Exit(status)
+
+
+def problems(file: str, players: int | None, settings: dict[str, str], variants: list[str]) -> list[Diagnostic]:
+    """The rules are checked for the fewest players and the most, and for what each example asks for."""
+    try:
+        files = Files.open(file, variants)
+        game = Game(files, files.model(players, settings), testing=True)
+        model = game._model
+        if players is None and model.player_counts[1:]:
+            Game(files, files.model(model.player_counts[-1], settings))
+        for example in model.examples.values():
+            try:
+                own = model if example.checked else files.model(example.players, example.settings)
+            except UsageError as problem:
+                return [Diagnostic(str(problem), example.span)]
+            Game(files, own, example=own.examples[example.name])
+        game.start()
+    except RulesError as failure:
+        return list(failure.diagnostics)
+    return game._warnings

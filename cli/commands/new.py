@@ -1,0 +1,103 @@
+from __future__ import annotations
+
+import itertools
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gdl.diagnostics import UsageError
+from gdl.files import bundled
+from gdl.interpreter import Game
+from gdl.source import printable
+from gdl.syntax import tree as t
+
+from .. import flags
+
+_STARTER = Path(__file__).with_name("starter.gdl")
+_VERBS = """
+# A variant states only its difference. For anything named below:
+#   change NAME = ...       a new value or formula; `base` in it stands for the old one
+#   change NAME:            new steps; `do base` among them runs the old ones
+#   before NAME:            steps, or for an action more `needs`, that come first
+#   after NAME:             steps that follow
+#   replace ...             a whole new declaration
+#   remove NAME             or: remove ENTRY from NAME
+# Anything new is declared just as in a game.
+"""
+
+
+def new(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="The file to write.")] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="GAME", help="Write a variant of this game.", autocompletion=flags.complete_file
+        ),
+    ] = None,
+) -> None:
+    """Write a small game to start from, or a variant that lists what can be changed. Nothing is overwritten.
+
+    Example: gdl new our_race.gdl --from race_to_the_top
+    """
+    stem = f"my_{Path(base).stem}" if base else "my_game"
+    names = (Path(f"{stem}{f'_{number}' * (number > 1)}.gdl") for number in itertools.count(1))
+    path = file or next(name for name in names if not os.path.lexists(name))
+    path = path if path.suffix == ".gdl" else Path(f"{path}.gdl")
+    title = "".join(
+        f"\\{char}" if char in '\\"{}' else char for char in printable(path.stem.replace("_", " ").capitalize())
+    )
+    text = _variant(title, base, path) if base else _STARTER.read_text(encoding="utf-8").replace("My game", title, 1)
+    try:
+        with path.open("x", encoding="utf-8") as out:
+            out.write(text)
+    except FileExistsError:
+        raise UsageError(f"{path} exists already, and is left as it is. Give another name.") from None
+    except OSError as cause:
+        raise UsageError(f"{path} cannot be written: {cause.strerror}.") from None
+    print(f"Wrote {path}. Edit it, then try: gdl play {shlex.quote(str(path))}")
+
+
+def _variant(title: str, base: str, path: Path) -> str:
+    book = Game.load(base)._model.book
+    named = not os.path.isfile(base) or bundled().get(Path(base).stem) == Path(base).resolve()
+    reference = (
+        Path(base).stem
+        if named
+        else f'"{Path(os.path.relpath(Path(base).resolve(), path.resolve().parent)).as_posix()}"'
+    )
+    lines = [f'variant "{title}" of {reference}', _VERBS, "# To change one of these, take away its # and edit it.", ""]
+    tests = []
+    for key, entry in book.entries.items():
+        if entry.declaration.keyword in ("always", "sometimes", "example"):
+            tests.append(key)
+        else:
+            lines += (
+                f"# {printable(line)}"
+                for line in _suggestions(key.removeprefix("the "), entry.declaration, entry.layers[0])
+            )
+    if tests:
+        lines += [
+            "",
+            "# Its tests hold for this variant too. Remove those that it breaks on purpose.",
+            *(f"# remove {key}" for key in tests),
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _suggestions(name: str, declaration: t.Decl, layer: t.Decl | t.Edit) -> list[str]:
+    params = [param.name.text for param in layer.params or declaration.params]
+    params = (
+        [declaration.each.square.text] if declaration.each and declaration.each.square and layer.formula else params
+    )
+    call = f"{name}({', '.join(params)})" if params else name
+    if declaration.keyword in ("phase", "step", "action"):
+        needs = [line.operands[1] for line in declaration.body if isinstance(line, t.Command) and line.verb == "needs"]
+        return [f'after {call}: say "..."', *(f"remove {reason.span.text} from {name}" for reason in needs if reason)]
+    if isinstance(declaration, t.Piece) and isinstance(declaration.rows, t.Text):
+        return [f"change {name} from {declaration.rows.span.text}"]
+    if layer.formula and not isinstance(declaration, t.First):
+        return [f"change {call} = {layer.formula.span.text}"]
+    return [f"replace {declaration.span.text}" + " ..." * bool(declaration.body)]

@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import typer
+
+from .. import flags
+
+
+def play(
+    file: flags.GameOrRecord = None,
+    humans: flags.Humans = None,
+    bot: flags.Bot = None,
+    save: flags.Save = None,
+    resume: flags.Resume = False,
+    players: flags.Players = None,
+    settings: flags.Settings = None,
+    variants: flags.Variants = None,
+    seed: flags.Seed = None,
+) -> None:
+    """Play a game in the terminal. With --humans 0, watch the bots.
+
+    Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
+    """
+    from ..seating import new_match, saved_match
+    from ..terminal.keyboard import Keyboard, Quit
+    from ..terminal.table import Table, ask_who_plays
+
+    keyboard = Keyboard()
+    try:
+        if resume:
+            match, path = saved_match(
+                file, save, humans=humans, bot=bot, players=players, set=settings, with_=variants, seed=seed
+            )
+        else:
+            people = humans if humans is not None else lambda model: ask_who_plays(keyboard, model, players)
+            match, path = new_match(file, people, bot, players, settings, variants, seed, save)
+    except Quit:
+        return
+    raise typer.Exit(Table(match, path, keyboard).run())

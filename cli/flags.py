@@ -1,0 +1,60 @@
+"""The arguments that several commands share."""
+
+from __future__ import annotations
+
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gdl.diagnostics import UsageError
+from gdl.files import bundled
+from gdl.interpreter.game import Files, Game
+
+
+def complete_file(incomplete: str) -> list[str]:
+    folder = Path(incomplete) if incomplete.endswith("/") else Path(incomplete).parent
+    nearby = [
+        path.as_posix() + "/" * path.is_dir() for path in folder.glob("*") if path.is_dir() or path.suffix == ".gdl"
+    ]
+    return [name for name in (*bundled(), *nearby) if name.startswith(incomplete)]
+
+
+_FILE = "A rule file, or the name of a bundled one."
+File = Annotated[str, typer.Argument(metavar="FILE", help=_FILE, autocompletion=complete_file)]
+ManyFiles = Annotated[list[str], typer.Argument(metavar="FILE...", help=_FILE, autocompletion=complete_file)]
+Players = Annotated[int | None, typer.Option(metavar="N", help="How many play. By default the fewest.")]
+Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting. Repeatable.")]
+Variants = Annotated[
+    list[str] | None,
+    typer.Option("--with", metavar="VARIANT", help="A variant to add. Repeatable.", autocompletion=complete_file),
+]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed brings the same chance.")]
+Humans = Annotated[str | None, typer.Option(metavar="N|NAMES", help="How many people play, or their names: Ann,Bo.")]
+Bot = Annotated[str | None, typer.Option(metavar="KIND", help="The kind of bot in the other seats.")]
+Save = Annotated[Path | None, typer.Option(metavar="RECORD", help="Where to save the record.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with a saved game: the last, or the record named.")]
+GameOrRecord = Annotated[
+    str | None, typer.Argument(metavar="FILE", help=f"{_FILE} With --resume, a record.", autocompletion=complete_file)
+]
+
+
+def settings_of(written: list[str] | None) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for each in written or ():
+        name, equals, value = (part.strip() for part in each.partition("="))
+        if not (name and equals):
+            raise UsageError(f"--set takes NAME=VALUE, not `{each}`.")
+        if settings.setdefault(name, value) != value:
+            raise UsageError(f"`{name}` is set twice. For several values, write {name}={settings[name]},{value}.")
+    return settings
+
+
+def load(file: str, players: int | None, settings: list[str] | None, variants: list[str] | None) -> Game:
+    files = Files.open(file, variants or ())
+    return Game(files, files.model(players, settings_of(settings)))
+
+
+def seed_or_new(seed: int | None) -> int:
+    return secrets.randbits(63) if seed is None else seed

@@ -1,0 +1,58 @@
+"""Asks for one of many moves in parts: which action, then whose, which one, to where."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Generic, TypeVar
+
+from attrs import evolve, frozen
+
+from gdl.interpreter.events import Group, Wording
+from gdl.model import Action
+
+T = TypeVar("T")
+DONE = "No more"
+
+
+@frozen
+class Candidate(Generic[T]):
+    """`parts` are the action's name, then each thing chosen; a list of things is a tuple."""
+
+    parts: tuple[str | tuple[str, ...], ...]
+    names: tuple[str, ...]  # what the rule file calls each part
+    move: T
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def candidate(
+    wording: Wording, seat: int, action: str, actions: Iterable[Action], parts: Sequence[Group], move: T
+) -> Candidate[T]:
+    declared = next((each for each in actions if each.name == action), None)
+    names = [spoken(var.name) for var in declared.params[len(declared.given) :]] if declared else []
+    texts = [_texts(wording, part, 1 << seat) for part in parts]
+    return Candidate((spoken(action).capitalize(), *texts), ("action", *names[: len(texts)]), move)
+
+
+def _texts(wording: Wording, part: Group, reader: int) -> str | tuple[str, ...]:
+    match part.parts:
+        case (Group(parts=(Group(kind="list", parts=items),), value=seen),) if seen & reader:
+            return tuple(wording.words(item, reader) for item in items)
+    return wording.words(part, reader)
+
+
+def split(candidates: Sequence[Candidate[T]]) -> tuple[str, dict[str, list[Candidate[T]]]]:
+    """The name of the first open part, and for each answer the candidates that it leaves, with that part settled."""
+    answers: dict[str, list[Candidate[T]]] = {}
+    for each in candidates:
+        first, rest = each.parts[0], evolve(each, parts=each.parts[1:], names=each.names[1:])
+        if isinstance(first, str) or not first:
+            answers.setdefault(first if isinstance(first, str) else DONE, []).append(rest)
+            continue
+        for item in dict.fromkeys(first):
+            left = tuple((Counter(first) - Counter([item])).elements())
+            answers.setdefault(item, []).append(evolve(each, parts=(left, *each.parts[1:])))
+    return candidates[0].names[0], answers

@@ -1,0 +1,57 @@
+"""Reads answers, from a person or a pipe."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Iterator
+
+from gdl.source import printable
+
+from .screen import Screen
+
+
+class Quit(Exception):
+    """`quit`, or the end of the input."""
+
+
+class Keyboard:
+    def __init__(self) -> None:
+        self.screen = Screen()
+        self.live = bool(sys.stdin and sys.stdin.isatty())
+
+    def read(self, prompt: str, secret: bool = False) -> str:
+        """Piped answers are echoed, so that the output reads like a screen; secret ones never are."""
+        with _unechoed() if secret and self.live else contextlib.nullcontext():
+            self.screen.say(prompt, "bold", end="")
+            line = _secret_line() if secret and self.live else sys.stdin.readline() if sys.stdin else ""
+        answer = printable(line.replace("\ufeff", "").strip())
+        if secret or not self.live or not line:
+            self.screen.say("" if secret else answer)
+        if not line or answer.casefold() == "quit":
+            raise Quit
+        return answer
+
+
+if sys.platform == "win32":
+    import getpass
+
+    _unechoed = contextlib.nullcontext
+
+    def _secret_line() -> str:
+        return getpass.getpass("") + "\n"
+
+else:
+    import termios
+
+    @contextlib.contextmanager
+    def _unechoed() -> Iterator[None]:
+        before = termios.tcgetattr(sys.stdin)
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, [*before[:3], before[3] & ~termios.ECHO, *before[4:]])
+        try:
+            yield
+        finally:
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, before)
+
+    def _secret_line() -> str:
+        return sys.stdin.readline()

@@ -1,0 +1,51 @@
+"""Tells what has happened in a match."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gdl.interpreter.match import Entry, Match
+
+from ..looks import Looks
+from .drawing import draw
+from .screen import Screen
+
+
+def introduce(screen: Screen, match: Match) -> None:
+    game = match.game
+    screen.say(game.title, "bold")
+    changed = [
+        f"{name} = {setting.value}"
+        for name, setting in game._model.settings.items()
+        if setting.value != setting.default
+    ]
+    screen.say(f"Players: {', '.join(game.names)}" + "".join(f"; {each}" for each in changed))
+
+
+def tell(screen: Screen, match: Match, entries: Iterable[Entry], reader: int) -> None:
+    for entry in entries:
+        for line in match.game._wording.story(entry.events, reader):
+            screen.say(line)
+
+
+def conclude(screen: Screen, match: Match) -> None:
+    game, result = match.game, match.state.result
+    if game._model.score:
+        screen.say(
+            "Scores: " + ", ".join(f"{name} {score}" for name, score in zip(game.names, result.scores, strict=True))
+        )
+    winners = ", ".join(game.names[seat] for seat in result.winners)
+    screen.console.print(f"Winner: {winners}" if winners else "No winner", style="bold", soft_wrap=True)
+
+
+def retell(screen: Screen, match: Match) -> None:
+    introduce(screen, match)
+    tell(screen, match, match.entries, match.game._everyone)
+    draw(screen, Looks(match.game), match.state.view())
+    if match.fault:
+        raise match.fault
+    if match.state.is_over:
+        return conclude(screen, match)
+    screen.say(
+        f"The game is not finished, after {match.turns} turn{'s' * (match.turns != 1)}. `gdl play --resume` goes on with it."
+    )

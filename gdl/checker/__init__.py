@@ -1,0 +1,1 @@
+"""Looks up every name, types every formula, and builds the checked model."""

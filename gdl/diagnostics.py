@@ -1,0 +1,90 @@
+"""What is wrong with a file, and how that is worded."""
+
+from __future__ import annotations
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+from attrs import frozen
+
+from .source import Span, printable
+
+_EXCERPT = 110  # characters of a long line that are shown around the mark
+
+
+@frozen
+class Note:
+    """A second place that bears on a diagnostic."""
+
+    message: str
+    span: Span
+
+
+@frozen
+class Diagnostic:
+    message: str
+    span: Span | None = None
+    hint: str = ""
+    notes: tuple[Note, ...] = ()
+    severity: str = "error"
+
+    def __str__(self) -> str:
+        lines = [f"{self.span}: " * bool(self.span) + f"{self.severity}: {self.message}"]
+        lines += excerpt(self.span) if self.span else []
+        for note in self.notes:
+            lines += [f"  {note.span}: {note.message}", *excerpt(note.span)]
+        lines += [f"  {self.hint}"] if self.hint else []
+        return "\n".join(map(printable, lines))
+
+
+class GdlError(Exception):
+    """Anything that gdl refuses, with a message for the user."""
+
+
+class RulesError(GdlError):
+    """The rule files are at fault."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))
+
+
+class UsageError(GdlError, ValueError):
+    """The call is at fault: a file that is not there, a setting or player count that the game does not have."""
+
+
+def error(message: str, span: Span | None, hint: str = "", *notes: Note) -> RulesError:
+    return RulesError(Diagnostic(message, span, hint, notes))
+
+
+def excerpt(span: Span) -> list[str]:
+    """The span's line, with the span marked under it."""
+    line, start = span.whole_line.replace("\t", " "), span.column - 1
+    skipped = max(0, start - _EXCERPT + 20)
+    line, start = line[skipped : skipped + _EXCERPT + 20], start - skipped
+    marked = line[start : start + span.end - span.start]
+    return [f"{span.line:>5} | {line}", f"      | {' ' * _width(line[:start])}{'^' * max(1, _width(marked))}"]
+
+
+def _width(text: str) -> int:
+    return sum(
+        0 if unicodedata.category(char) == "Mn" else 2 if unicodedata.east_asian_width(char) in "WF" else 1
+        for char in text
+    )
+
+
+def suggest(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    """A "did you mean" hint, if any candidate is close."""
+    folded = {candidate.casefold(): candidate for candidate in sorted(candidates) if candidate != word}
+    close = difflib.get_close_matches(word.casefold()[:80], folded, n=1, cutoff=0.65)
+    return f"Did you mean `{folded[close[0]]}`?" if close else otherwise
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    """'a, b and c'."""
+    *most, final = list(items) or ["nothing"]
+    return f"{', '.join(most)} {last} {final}" if most else final

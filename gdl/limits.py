@@ -1,0 +1,22 @@
+"""The bounds that make a stranger's file safe to load and run. The reference lists them for users."""
+
+FORMAT = 1  # the version of the rule language that this release reads
+
+RULE_FILE_BYTES = 500_000
+CARD_FILE_BYTES = 5_000_000
+FILES = 50  # rule files in one game: bases, variants and parts
+NESTING = 60  # blocks in blocks, formulas in formulas; keeps every tree walk within Python's stack
+EXPANDED_NESTING = 150  # the same, once rules and steps are written out where they are used
+PROGRAM_SIZE = 100_000  # operations, once rules and steps are written out where they are used
+PLAYERS = 20  # a set of seats fits one 32-bit slot
+NUMBER = 1_000_000_000  # fits a 32-bit slot, and a product of two fits 64 bits
+PIECES = 20_000  # different pieces of one sort, and pieces in one pile
+SQUARES = 10_000  # on one board
+STATE_SLOTS = 2_000_000
+LIST_ITEMS = 1_000  # kept in a list whose length the rules do not bound
+ADDED_PIECES = 250  # room in a stack for pieces that `add` brings in
+OPTIONS = 50_000  # at one decision
+STEPS = 1_000_000  # rounds of loops between one choice, chance or turn and the next
+MOVES_IN_TURN = 10_000  # choices and chance outcomes in one turn
+TURNS = 5_000  # a game that passes this is taken not to end, unless its file states another `limit`
+ERRORS = 50  # reported in one run

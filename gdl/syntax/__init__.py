@@ -1,0 +1,1 @@
+"""From a rule file's text to its syntax tree."""

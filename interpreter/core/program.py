@@ -1,0 +1,325 @@
+"""The core: integer slots, loops, branches, chance, choice and events. Both engines run this and nothing else.
+
+Expressions are pure and cannot fail: lowering has put a `Fail` before any index that could be out of bounds, any
+division by zero and any overflow. Slots hold 32 bits, and expressions 64.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from attrs import Factory, define, frozen
+
+from gdl.source import Span
+
+DECLINE = -1  # the first word of an answer, in place of an action's index
+NO_OPTION = -2
+
+
+@define(eq=False)
+class Var:
+    """A local. It is part of the state only at the pauses after which it is read."""
+
+    id: int
+    mutable: bool = False
+
+
+@define(eq=False, repr=False)
+class Region:
+    """A run of slots. `lifetime` is `game`, `table` for constants, or `local` to be kept only while it is needed."""
+
+    name: str
+    size: int
+    lifetime: str
+    initial: Sequence[int] | int = 0
+    base: int | None = None  # its place in the state, if it has one
+
+    @property
+    def contents(self) -> Sequence[int]:
+        return [self.initial] * self.size if isinstance(self.initial, int) else self.initial
+
+
+@frozen
+class Load:
+    region: Region
+    index: Expr
+
+
+@frozen
+class Binary:
+    """`+ - * & | << >> == != < <= min max`; `/` and `%` of non-negatives; `floor/` and `floor%` of any."""
+
+    operator: str
+    left: Expr
+    right: Expr
+
+
+@frozen
+class Select:
+    """Evaluates only the side that it picks."""
+
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+Expr = int | Var | Load | Binary | Select
+
+
+class Stmt:
+    __slots__ = ()
+
+
+Body = list[Stmt]
+
+
+@define(eq=False)
+class Set(Stmt):
+    var: Var
+    value: Expr
+
+
+@define(eq=False)
+class Store(Stmt):
+    region: Region
+    index: Expr
+    value: Expr
+
+
+@define(eq=False)
+class Fill(Stmt):
+    region: Region
+    start: Expr
+    count: int
+    value: int
+
+
+@define(eq=False)
+class Forget(Stmt):
+    """What a local region held is no longer needed."""
+
+    region: Region
+
+
+@define(eq=False)
+class If(Stmt):
+    condition: Expr
+    then: Body
+    otherwise: Body
+
+
+@define(eq=False)
+class For(Stmt):
+    """Counts `var` from 0 up to `stop`, which the body does not change, and which is at most `most`."""
+
+    var: Var
+    stop: Expr
+    most: int
+    body: Body
+    independent: bool = False  # no round reads what another wrote, so one may be run alone
+
+
+@define(eq=False)
+class Block(Stmt):
+    """What a `Break` leaves. If it `repeats`, nothing else does."""
+
+    body: Body
+    repeats: bool = False
+
+
+@define(eq=False, repr=False)
+class Break(Stmt):
+    block: Block
+
+
+@define(eq=False)
+class Emit(Stmt):
+    """Adds to the events: an index into the program's tokens, and a value."""
+
+    token: int
+    value: Expr
+
+
+@define(eq=False)
+class Fail(Stmt):
+    """Stops with a fault, which `body` puts into words."""
+
+    site: int
+    body: Body
+
+
+@define(eq=False)
+class Tick(Stmt):
+    """Counts toward the limit on steps between pauses."""
+
+    site: int
+
+
+@define(eq=False)
+class Procedure:
+    """Code with locals of its own and no pause."""
+
+    body: Body
+
+
+@define(eq=False)
+class Call(Stmt):
+    procedure: Procedure
+
+
+@define(eq=False)
+class Yield(Stmt):
+    """In a choice's `options`: the first `width` words of its answer region are one option."""
+
+    width: int
+
+
+@define(eq=False, kw_only=True)
+class Pause(Stmt):
+    """Where a state can rest. The state's first slot holds `index`, and its frame the `saved` locals."""
+
+    about: Any = None  # what lowering tells the rest of the interpreter; no engine reads it
+    index: int = 0
+    saved: tuple[Var, ...] = ()
+    stale: tuple[Region, ...] = ()  # local regions in the state that are not needed here, and so are reset
+
+
+@define(eq=False)
+class Pick(Pause):
+    """Chance sets `var` evenly below `count`. Those for which `outcome` is the same are one outcome."""
+
+    var: Var
+    count: Expr
+    outcome: tuple[Expr, ...]
+
+
+@define(eq=False)
+class Draw(Pause):
+    """Chance sets `var` below `kinds`, by the weights in `region` from `start`, which add up to `total`."""
+
+    var: Var
+    region: Region
+    start: Expr
+    kinds: int
+    total: Expr
+
+
+@define(eq=False)
+class Choice(Pause):
+    """`seat` picks one of `options`, or DECLINE if it is `optional`, and the pick is put in `answer`.
+
+    With no option the answer is NO_OPTION, and play pauses for it only if `always`.
+    `texts` are run on request, with an option in `answer` if they need one.
+    """
+
+    seat: Expr
+    answer: Region
+    options: Body
+    optional: bool
+    always: bool
+    site: int
+    texts: dict[str, Body]
+
+
+@define(eq=False)
+class Seal(Pause):
+    """The seats in `pending` have yet to act unseen by each other. `var` is set to the one whose part runs next."""
+
+    var: Var
+    pending: Expr
+
+
+@define(eq=False)
+class Turn(Pause):
+    seat: Expr
+
+
+@define(eq=False)
+class End(Pause):
+    pass
+
+
+@frozen
+class Token:
+    """What an `Emit` means: see `events`."""
+
+    kind: str
+    detail: Any = None
+
+
+@frozen
+class Site:
+    """Where a fault is reported. `claim` names the property, if the fault is a broken one."""
+
+    span: Span
+    hint: str = ""
+    claim: str = ""
+
+
+@define(eq=False, repr=False)
+class Program:
+    body: Body = Factory(list)
+    regions: list[Region] = Factory(list)
+    procedures: list[Procedure] = Factory(list)
+    tokens: list[Token] = Factory(list)
+    sites: list[Site] = Factory(list)
+    companions: dict[Var | Region, Var] = Factory(dict)  # kept in the state wherever their keys are
+    pauses: list[Pause] = Factory(list)
+    start: tuple[int, ...] = ()  # the state before anything has run, at pause 0
+    frame: int = 0  # how many slots after the first are for locals
+
+
+def bodies(statement: Stmt) -> tuple[Body, ...]:
+    match statement:
+        case If():
+            return statement.then, statement.otherwise
+        case For() | Block() | Fail():
+            return (statement.body,)
+    return ()
+
+
+def walk(body: Body) -> Iterator[Stmt]:
+    """Every statement, but not those of a choice's options or a called procedure."""
+    for statement in body:
+        yield statement
+        for inner in bodies(statement):
+            yield from walk(inner)
+
+
+def operands(statement: Stmt) -> tuple[Expr, ...]:
+    match statement:
+        case Set() | Emit():
+            return (statement.value,)
+        case Store():
+            return statement.index, statement.value
+        case Fill():
+            return (statement.start,)
+        case If():
+            return (statement.condition,)
+        case For():
+            return (statement.stop,)
+        case Pick():
+            return statement.count, *statement.outcome
+        case Draw():
+            return Load(statement.region, statement.start), statement.total
+        case Choice() | Turn():
+            return (statement.seat,)
+        case Seal():
+            return (statement.pending,)
+    return ()
+
+
+def reads(expr: Expr) -> Iterator[Var | Region]:
+    match expr:
+        case Var():
+            yield expr
+        case Load():
+            yield expr.region
+            yield from reads(expr.index)
+        case Binary():
+            yield from reads(expr.left)
+            yield from reads(expr.right)
+        case Select():
+            for part in (expr.condition, expr.then, expr.otherwise):
+                yield from reads(part)

@@ -1,0 +1,45 @@
+"""Errors during play."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gdl import limits
+from gdl.diagnostics import Diagnostic, RulesError
+
+from .core import program as c
+from .core.reference import Failure
+from .events import TESTER, Group, Node, Wording, gather
+
+
+class PlayError(RulesError):
+    """The rules did not say what happens here, or one of their properties broke. Its text gives away no secret."""
+
+    def __init__(self, diagnostic: Diagnostic, unmasked: Diagnostic | None = None) -> None:
+        super().__init__(diagnostic)
+        self._unmasked = unmasked or diagnostic
+        self._claim = ""
+        self._details: list[str] = []
+        self._events: Sequence[Node] = ()  # what happened between the last move and the error
+
+
+def explained(failure: Failure, program: c.Program, wording: Wording, everyone: int) -> PlayError:
+    site = program.sites[failure.site]
+    if failure.words is None:
+        if any(isinstance(pause, c.Choice) and pause.site == failure.site for pause in program.pauses):
+            hint = "Split it into two choices, one after the other."
+            return PlayError(
+                Diagnostic(f"this choice has more than the limit of {limits.OPTIONS:,} options", site.span, hint)
+            )
+        message = (
+            f"this went round more than the limit of {limits.STEPS:,} times without a choice, a roll or a new turn"
+        )
+        return PlayError(Diagnostic(message, site.span, "Check that what it waits for can come true."))
+    nodes = gather(program.tokens, failure.words)
+    details = [node for node in nodes if isinstance(node, Group) and node.kind == "detail"]
+    sentence = [node for node in nodes if node not in details]
+    fault = PlayError(
+        *(Diagnostic(wording.text(sentence, reader), site.span, site.hint) for reader in (everyone, TESTER))
+    )
+    fault._claim, fault._details = site.claim, [wording.words(detail, TESTER) for detail in details]
+    return fault

@@ -1,0 +1,193 @@
+"""Writes core statements, in the shape of the Python that calls it."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+
+from gdl import limits
+from gdl.diagnostics import error
+from gdl.source import Span
+from gdl.things import NONE
+
+from ..core import program as c
+from .numbers import Num, num
+
+_UNCOUNTED = 20_000  # loops that together cannot run more rounds than this do not count their steps
+
+
+class Builder:
+    def __init__(self, span: Span) -> None:
+        self.program = c.Program()
+        self.body = self.program.body
+        self.span = span  # what is being lowered
+        self.vars = 0
+        self._size = 0
+        self._slots = 0
+        self._rounds = 1
+        self._tables: dict[tuple[int, ...], c.Region] = {}
+        self._tokens: dict[c.Token, int] = {}
+
+    def add(self, statement: c.Stmt) -> None:
+        self.spend(1)
+        self.body.append(statement)
+
+    def spend(self, operations: int) -> None:
+        self._size += operations
+        if self._size > limits.PROGRAM_SIZE:
+            hint = "Each rule and step is written out wherever it is used; use the large ones in fewer places."
+            raise error(
+                f"these rules come to more than the limit of {limits.PROGRAM_SIZE:,} operations", self.span, hint
+            )
+
+    # Values
+
+    def var(self, mutable: bool = False) -> c.Var:
+        self.vars += 1
+        return c.Var(self.vars, mutable)
+
+    def pin(self, value: Num | int) -> Num:
+        """The value as it is now, and cheap to use twice."""
+        value = num(value)
+        if isinstance(value.expr, int) or isinstance(value.expr, c.Var) and not value.expr.mutable:
+            return value
+        self.add(c.Set(var := self.var(), value.expr))
+        return Num(var, value.low, value.high, value.maybe)
+
+    def variable(self, initial: Num | int, low: int, high: int, maybe: bool = False) -> Num:
+        variable = Num(self.var(mutable=True), low, high, maybe)
+        self.set(variable, initial)
+        return variable
+
+    def set(self, target: Num, value: Num | int) -> None:
+        """Assigns to a variable, or to the slot that `target` was loaded from."""
+        if isinstance(target.expr, c.Load):
+            self.add(c.Store(target.expr.region, target.expr.index, num(value).expr))
+        else:
+            assert isinstance(target.expr, c.Var)
+            self.add(c.Set(target.expr, num(value).expr))
+
+    def increase(self, target: Num, amount: Num | int = 1) -> None:
+        self.set(target, Num(c.Binary("+", target.expr, num(amount).expr), 0, 0))
+
+    def region(self, name: str, size: int, initial: Sequence[int] | int = 0, lifetime: str = "game") -> c.Region:
+        self.reserve(size)
+        self.program.regions.append(region := c.Region(name, size, lifetime, initial))
+        return region
+
+    def reserve(self, slots: int) -> None:
+        self._slots += slots
+        if self._slots > limits.STATE_SLOTS:
+            raise error(f"this game needs more than the limit of {limits.STATE_SLOTS:,} slots of state", self.span)
+
+    def load(self, region: c.Region, index: Num | int, low: int, high: int, maybe: bool = False) -> Num:
+        index = num(index)
+        return Num(c.Load(region, index.expr), low, high, maybe, index.size + 1)
+
+    def look_up(self, table: Sequence[int], index: Num) -> Num:
+        """`table[index]`, as arithmetic where that will do."""
+        if index.fixed is not None or not table:
+            return num(table[index.fixed or 0] if 0 <= (index.fixed or 0) < len(table) else 0)
+        step = table[1] - table[0] if len(table) > 1 else 0
+        even = isinstance(table, range) or all(b - a == step for a, b in itertools.pairwise(table))
+        if even and (not step or NONE not in (table[0], table[-1])):
+            return index.within(0, len(table) - 1) * step + table[0] if step else num(table[0])
+        table = tuple(table)
+        self.spend(len(table) // 1000)
+        if table not in self._tables:
+            self._tables[table] = self.region(f"table {len(self._tables)}", len(table), table, "table")
+        values = set(table) - {NONE}
+        return self.load(self._tables[table], index, min(values), max(values), NONE in table)
+
+    def emit(self, kind: str, detail: object = None, value: Num | int = 0) -> None:
+        token = c.Token(kind, detail)
+        if token not in self._tokens:
+            self._tokens[token] = len(self.program.tokens)
+            self.program.tokens.append(token)
+        self.add(c.Emit(self._tokens[token], num(value).expr))
+
+    def site(self, span: Span, hint: str = "", claim: str = "") -> int:
+        self.program.sites.append(c.Site(span, hint, claim))
+        return len(self.program.sites) - 1
+
+    # Control
+
+    @contextlib.contextmanager
+    def inside(self, body: c.Body) -> Iterator[c.Body]:
+        outer, self.body = self.body, body
+        try:
+            yield body
+        finally:
+            self.body = outer
+
+    def gap(self) -> c.Body:
+        """A place for code that is only known later. `close_gaps` splices it in."""
+        self.add(holder := c.If(1, [], []))
+        return holder.then
+
+    @contextlib.contextmanager
+    def when(self, condition: Num) -> Iterator[None]:
+        self.add(branch := c.If(condition.expr, [], []))
+        with self.inside(branch.then):
+            yield
+
+    def otherwise(self) -> contextlib.AbstractContextManager[c.Body]:
+        """The other side of the `when` just written."""
+        assert isinstance(branch := self.body[-1], c.If)
+        return self.inside(branch.otherwise)
+
+    @contextlib.contextmanager
+    def count(self, stop: Num | int, independent: bool = False) -> Iterator[Num]:
+        stop = self.pin(stop)
+        self.add(loop := c.For(self.var(), stop.expr, max(stop.high, 0), [], independent))
+        outer, self._rounds = self._rounds, self._rounds * max(stop.high, 1)
+        with self.inside(loop.body):
+            if self._rounds > _UNCOUNTED:
+                self.tick()
+            yield Num(loop.var, 0, max(stop.high - 1, 0))
+        self._rounds = outer
+
+    @contextlib.contextmanager
+    def block(self, repeats: bool = False) -> Iterator[c.Block]:
+        self.add(block := c.Block([], repeats))
+        with self.inside(block.body):
+            yield block
+
+    def leave(self, block: c.Block, condition: Num | int = 1) -> None:
+        with self.when(num(condition)):
+            self.add(c.Break(block))
+
+    def tick(self) -> None:
+        self.add(c.Tick(self.site(self.span)))
+
+    @contextlib.contextmanager
+    def procedure(self) -> Iterator[c.Procedure]:
+        outer, self._rounds = self._rounds, 1
+        with self.inside((procedure := c.Procedure([])).body):
+            yield procedure
+        self._rounds = outer
+        self.program.procedures.append(procedure)
+
+
+def close_gaps(body: c.Body) -> c.Body:
+    """Splices in gaps, branches on constants, and blocks that nothing leaves."""
+    left = {statement.block for statement in c.walk(body) if isinstance(statement, c.Break)}
+
+    def splice(statements: c.Body) -> c.Body:
+        result: c.Body = []
+        for s in statements:
+            if isinstance(s, c.If) and isinstance(s.condition, int):
+                result += splice(s.then if s.condition else s.otherwise)
+            elif isinstance(s, c.Block) and not s.repeats and s not in left:
+                result += splice(s.body)
+            else:
+                for inner in c.bodies(s):
+                    splice(inner)
+                for inner in (s.options, *s.texts.values()) if isinstance(s, c.Choice) else ():
+                    close_gaps(inner)
+                result.append(s)
+        statements[:] = result
+        return result
+
+    return splice(body)

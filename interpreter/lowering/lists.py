@@ -1,0 +1,437 @@
+"""Lowers the operations on lists."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+
+from attrs import evolve
+
+from gdl import limits
+from gdl import model as m
+from gdl.things import NONE, NUMBER, List, Piece, Type
+
+from ..core import program as c
+from . import formulas, holders, squares
+from .builder import Builder
+from .context import Lowering, Names
+from .numbers import Num, both, either, num, select, spanning
+from .values import Allocate, Atom, Layout, Stream, Value, Visit, indexed, junction, pinned, room_for, same, scratch
+
+_UNROLLED = 8  # a longer list of single values is stored, and walked by a loop
+
+
+def item_of(formula: m.Expr) -> Type:
+    return formula.type.item if isinstance(formula.type, List) else formula.type
+
+
+def written_out(lo: Lowering, values: Sequence[Value]) -> Stream:
+    items = tuple(pinned(lo.b, item) if isinstance(item, Atom) else item for item in values)
+
+    def walk(visit: Visit) -> None:
+        for item in items:
+            visit(item)
+
+    result = Stream(walk, len(items), len(items) == 1, lambda: num(len(items)), items=items)
+    return stored(lo, result) if len(items) > _UNROLLED and isinstance(items[0], Atom) else result
+
+
+def define_all(b: Builder, branch: c.Stmt) -> None:
+    """Gives a start, just before the last statement, to the locals that it sets on only some paths."""
+    statements = list(c.walk([branch]))
+    variables = dict.fromkeys(s.var for s in statements if isinstance(s, c.Set) and not s.var.mutable)
+    b.body[-1:-1] = [*(c.Set(var, 0) for var in variables), *(s for s in statements if isinstance(s, c.Forget))]
+
+
+def length_of(lo: Lowering, source: Stream) -> Num:
+    if source.length:
+        return source.length()
+    total = lo.b.variable(0, 0, min(source.most, limits.NUMBER))
+    source.walk(lambda _: lo.b.increase(total))
+    return total
+
+
+def append_all(lo: Lowering, source: Stream, layout: Layout, length: Num, room: int) -> None:
+    def append(item: Atom) -> None:
+        if source.most > room:
+            lo.require(length < room, f"this list is longer than the limit of {room:,} items")
+        layout.put(item, length.within(0, room - 1))
+        lo.b.increase(length)
+
+    source.walk(append)
+
+
+def stored(lo: Lowering, source: Stream, allocate: Allocate | None = None) -> Stream:
+    """A copy of the list as it is now, with direct access to its items."""
+    if source.stable and source.item and not allocate:
+        return evolve(source, holder=None)
+    b, room = lo.b, room_for(source)
+    layout, length = Layout(b, room, allocate or scratch(b)), b.variable(0, 0, room)
+    append_all(lo, source, layout, length, room)
+    layout.get()
+    return indexed(
+        b,
+        num(len(source.items)) if source.items else b.pin(length),
+        lambda at: pinned(b, layout.get(at)),
+        source.unique,
+    )
+
+
+def direct(lo: Lowering, source: Stream) -> tuple[Num, Callable[[Num], Value]]:
+    """The length, and the item at an index, for as long as nothing changes."""
+    source = source if source.item and source.length else stored(lo, source)
+    assert source.item and source.length
+    return lo.b.pin(source.length()), source.item
+
+
+def identical(lo: Lowering, type: Type, left: Atom, right: Atom) -> Num:
+    """Whether two items are one option: alike pieces are in one pile, but never on a board."""
+    alike = same(type, left, right)
+    if not isinstance(type, Piece):
+        return alike
+    alike = both(alike, both(left.store.equals(right.store), left.copy.equals(right.copy)))
+    return both(alike, holders.board_index(lo, left).equals(holders.board_index(lo, right)))
+
+
+def distinct(lo: Lowering, type: Type, source: Stream) -> Callable[[Visit], None]:
+    """Walks a list, passing over repeats."""
+    if source.unique or source.distinct or isinstance(type, List):
+        return source.distinct or source.walk
+
+    def walk(visit: Visit) -> None:
+        b = lo.b
+        length, item = direct(lo, source)
+        with b.count(length, independent=True) as at, b.block() as repeat:
+            current = item(at)
+            with b.count(at) as before:
+                earlier = item(before)
+                assert isinstance(earlier, Atom) and isinstance(current, Atom)
+                b.leave(repeat, identical(lo, type, earlier, current))
+            visit(current)
+
+    return walk
+
+
+def exists(lo: Lowering, source: Stream, test: Callable[[Value], Num]) -> Num:
+    b = lo.b
+    found = b.variable(0, 0, 1)
+    with b.block() as search:
+
+        def visit(item: Value) -> None:
+            with b.when(test(item)):
+                b.set(found, 1)
+                b.leave(search)
+
+        (source.distinct or source.walk)(visit)
+    return found
+
+
+def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
+    b = lo.b
+    if formula.name == "some" and (found := squares.some_line(lo, formula, names)):
+        return found
+    source = formulas.stream(lo, formula.source, names)
+
+    def result(item: Value) -> Value:
+        return formulas.value(lo, formula.body, formulas.given(lo, names, formula.var, item))
+
+    def key(item: Value) -> Num:
+        return formulas.sure(lo, formula.body, formulas.given(lo, names, formula.var, item))
+
+    def kept(test: Callable[[Value], Num]) -> Stream:
+        def through(walk: Callable[[Visit], None], visit: Visit) -> None:
+            def sift(item: Value) -> None:
+                with b.when(test(item)):
+                    visit(item)
+
+            walk(sift)
+
+        once = source.distinct and functools.partial(through, source.distinct)
+        return Stream(functools.partial(through, source.walk), source.most, source.unique, distinct=once)
+
+    match formula.name:
+        case "some":
+            return Atom(exists(lo, source, key))
+        case "filter":
+            return kept(key)
+        case "map":
+            return Stream(lambda visit: source.walk(lambda item: visit(result(item))), source.most)
+        case "flatten":
+            return _flattened(lo, source, result)
+    best = _extreme(lo, source, key, formula.name == "lowest")
+    return kept(lambda item: key(item).equals(best))
+
+
+def _flattened(lo: Lowering, source: Stream, result: Callable[[Value], Value]) -> Stream:
+    def inner(item: Value) -> Stream:
+        found = result(item)
+        assert isinstance(found, Stream)
+        return found
+
+    sizes = [0]
+    with lo.b.inside([]):  # a dry run, to learn how long the inner lists can be
+        source.walk(lambda item: sizes.append(inner(item).most))
+    most = source.most * max(sizes)
+    return Stream(lambda visit: source.walk(lambda item: inner(item).walk(visit)), most)
+
+
+def _extreme(lo: Lowering, source: Stream, key: Callable[[Value], Num], lowest: bool) -> Num:
+    """The lowest or highest key, or NONE for an empty list."""
+    b, keys = lo.b, []
+    best = b.variable(NONE, -limits.NUMBER, limits.NUMBER, maybe=True)
+
+    def visit(item: Value) -> None:
+        keys.append(found := b.pin(key(item)))
+        b.set(best, select(best.equals(NONE), found, found.least(best.sure) if lowest else found.most(best.sure)))
+
+    (source.distinct or source.walk)(visit)
+    return b.pin(spanning(best.expr, [num(NONE), *keys]))
+
+
+def _literal(lo: Lowering, op: m.Op, names: Names) -> Value:
+    return written_out(lo, [formulas.value(lo, arg, names) for arg in op.args])
+
+
+def _concat(lo: Lowering, op: m.Op, names: Names) -> Value:
+    sources = [formulas.stream(lo, arg, names) for arg in op.args]
+
+    def walk(visit: Visit) -> None:
+        for source in sources:
+            source.walk(visit)
+
+    return Stream(walk, sum(source.most for source in sources))
+
+
+def _copies(lo: Lowering, op: m.Op, names: Names) -> Value:
+    times, source = lo.b.pin(formulas.sure(lo, op.args[0], names)), formulas.stream(lo, op.args[1], names)
+
+    def walk(visit: Visit) -> None:
+        with lo.b.count(times, independent=True):
+            source.walk(visit)
+
+    return Stream(walk, max(times.high, 0) * source.most)
+
+
+def _range(lo: Lowering, op: m.Op, names: Names) -> Value:
+    low, high = (lo.b.pin(formulas.sure(lo, arg, names)) for arg in op.args)
+    length = lo.b.pin((high - low + 1).most(num(0)))
+    return indexed(lo.b, length, lambda at: Atom((low + at).within(low.low, max(low.low, high.high))), unique=True)
+
+
+def _minus(lo: Lowering, op: m.Op, names: Names) -> Value:
+    """Each item on the right cancels one alike item on the left."""
+    b, source = lo.b, formulas.stream(lo, op.args[0], names)
+    length, unwanted = direct(lo, formulas.stream(lo, op.args[1], names))
+
+    def walk(visit: Visit) -> None:
+        used = scratch(b)(max(length.high, 1))
+        with b.count(length) as at:
+            b.set(Num(used(at), 0, 1), 0)
+
+        def sift(item: Atom) -> None:
+            with b.block() as cancelled:
+                with b.count(length) as at:
+                    other = unwanted(at)
+                    assert isinstance(other, Atom)
+                    with b.when(both(~Num(used(at), 0, 1), same(item_of(op), item, other))):
+                        b.set(Num(used(at), 0, 1), 1)
+                        b.leave(cancelled)
+                visit(item)
+
+        source.walk(sift)
+
+    return stored(lo, Stream(walk, source.most, source.unique))
+
+
+def _count(lo: Lowering, op: m.Op, names: Names) -> Value:
+    return Atom(length_of(lo, formulas.stream(lo, op.args[0], names)))
+
+
+def _sum(lo: Lowering, op: m.Op, names: Names) -> Value:
+    source, total, terms = formulas.stream(lo, op.args[0], names), lo.b.variable(0, 0, 0), [num(0)]
+
+    def visit(item: Atom) -> None:
+        terms.append(lo.known(item.value, op.args[0].span))
+        lo.b.increase(total, terms[-1])
+
+    source.walk(visit)
+    each, most = spanning(0, terms), min(source.most, limits.NUMBER)
+    return Atom(formulas.limited(lo, Num(total.expr, each.low * most, each.high * most)))
+
+
+def _least_or_most(lo: Lowering, op: m.Op, names: Names) -> Value:
+    source, span = formulas.stream(lo, op.args[0], names), op.args[0].span
+    if source.items:
+        numbers = [lo.known(item.value, span) for item in source.items]
+        return Atom(functools.reduce(Num.least if op.name == "min" else Num.most, numbers))
+    best = _extreme(
+        lo, source, lambda item: lo.known(item.value, span) if isinstance(item, Atom) else num(0), op.name == "min"
+    )
+    lo.require(best.differs(NONE), f"`{span.text}` is empty, so it has no {op.name}")
+    return Atom(best.sure)
+
+
+def _membership(lo: Lowering, op: m.Op, names: Names) -> Value:
+    item, among, type = pinned(lo.b, formulas.atom(lo, op.args[0], names)), op.args[1], op.args[0].type
+    if isinstance(among, m.Const) and item.value.fixed is not None and item.copy.fixed == 0:
+        return Atom(num(item.value.fixed in among.value))
+    source = formulas.stream(lo, among, names)
+    if source.items:
+        return Atom(functools.reduce(either, (same(type, item, each) for each in source.items)))
+    if source.holder and source.holder[0].form == "pile":
+        return Atom(holders.pile_has(lo, *source.holder, item.value))
+    return Atom(exists(lo, source, lambda each: same(type, item, each) if isinstance(each, Atom) else num(0)))
+
+
+def _find(lo: Lowering, op: m.Op, names: Names) -> Value:
+    """`first`, `last` and `the`."""
+    b, source, text = lo.b, formulas.stream(lo, op.args[0], names), op.args[0].span.text
+    holders.require_order(lo, source)
+    if isinstance(op.type, List):
+        return _item_at(lo, op, source, num(1) if op.name != "last" else length_of(lo, source))
+    result, found = junction(b), b.variable(0, 0, limits.NUMBER)
+    with b.block() as search:
+
+        def visit(item: Atom) -> None:
+            result.put(item)
+            b.increase(found)
+            b.leave(search, op.name == "first")
+
+        (distinct(lo, op.type, source) if op.name == "only" else source.walk)(visit)
+    if op.name == "only":
+        hint = "`the` needs exactly one. Say what happens in a tie, or use `each` or `first(each ...)`."
+        lo.require(found.equals(1), (NUMBER, Atom(found)), f" fit `{text}`", hint=hint)
+    else:
+        lo.require(found.differs(0), f"`{text}` is empty, so it has no {op.name}")
+    return result.get()
+
+
+def _at(lo: Lowering, op: m.Op, names: Names) -> Value:
+    source = formulas.stream(lo, op.args[0], names)
+    holders.require_order(lo, source)
+    return _item_at(lo, op, source, formulas.sure(lo, op.args[1], names))
+
+
+def _item_at(lo: Lowering, op: m.Op, source: Stream, place: Num) -> Value:
+    b, place = lo.b, lo.b.pin(place)
+    nested = isinstance(op.type, List) and not source.item
+    length, item = (b.pin(length_of(lo, source)), None) if nested else direct(lo, source)
+    words = (
+        f"`{op.args[0].span.text}` has ",
+        (NUMBER, Atom(length)),
+        " items, so none is number ",
+        (NUMBER, Atom(place)),
+    )
+    lo.require(place.between(1, length), *words)
+    if op.name == "only":
+        lo.require(length.equals(1), (NUMBER, Atom(length)), f" fit `{op.args[0].span.text}`")
+    if item:
+        return item(place.within(1, max(length.high, 1)) - 1)
+
+    def chosen(visit: Visit) -> None:
+        passed = b.variable(0, 0, limits.NUMBER)
+
+        def sift(inner: Stream) -> None:
+            b.increase(passed)
+            with b.when(passed.equals(place)):
+                visit(inner)
+
+        source.walk(sift)
+
+    return stored(lo, evolve(_flattened(lo, Stream(chosen, 1), lambda inner: inner), unique=False))
+
+
+def _position(lo: Lowering, op: m.Op, names: Names) -> Value:
+    b, item, among = lo.b, pinned(lo.b, formulas.atom(lo, op.args[0], names)), op.args[1]
+    if isinstance(among, m.Const) and len(set(among.value)) == len(among.value) > 0 and item.copy.fixed == 0:
+        place = b.pin(formulas.place_in(lo, among.value, lo.known(item.value, op.args[0].span)))
+        found = place.differs(NONE)
+    else:
+        source = evolve(formulas.stream(lo, among, names), distinct=None)
+        place = b.variable(-1, 0, max(min(source.most, limits.NUMBER) - 1, 0))
+
+        def test(each: Value) -> Num:
+            assert isinstance(each, Atom)
+            b.increase(place)
+            return same(op.args[0].type, item, each)
+
+        found = exists(lo, source, test)
+    lo.require(found, (op.args[0].type, item), f" is not in `{among.span.text}`")
+    return Atom(place.sure + 1)
+
+
+def _reverse(lo: Lowering, op: m.Op, names: Names) -> Value:
+    source = stored(lo, formulas.stream(lo, op.args[0], names))
+    length, item = direct(lo, source)
+    return indexed(lo.b, length, lambda at: item((length - 1 - at).within(0, max(length.high - 1, 0))), source.unique)
+
+
+def _groups(lo: Lowering, op: m.Op, names: Names) -> Value:
+    """Every way to take some, or so many, of the items; alike ones are taken in one way only."""
+    b, type = lo.b, item_of(op.args[0])
+    source = formulas.stream(lo, op.args[0], names)
+    size = b.pin(formulas.sure(lo, op.args[1], names)) if op.args[1:] else None
+
+    def walk(visit: Visit) -> None:
+        length, item = direct(lo, source)
+        last = max(length.high - 1, 0)
+        room = max(1, length.high if size is None else min(size.high, length.high))
+        where = scratch(b)(room)
+        depth, candidate = b.variable(0, 0, room), b.variable(0, 0, last + 1)
+
+        def taken(at: Num) -> Num:
+            return Num(where(at), 0, last)
+
+        with b.block(repeats=True) as search:
+            b.tick()
+            with b.when(both(candidate < length, num(1) if size is None else depth < size)):
+                fresh = b.variable(1, 0, 1)
+                if not source.unique:
+                    _skip_repeat(lo, type, item, b.pin(candidate.within(0, last)), taken, depth, fresh)
+                with b.when(fresh):
+                    b.set(taken(depth), candidate)
+                    b.increase(depth)
+                    with b.when(num(1) if size is None else depth.equals(size)):
+                        visit(indexed(b, b.pin(depth), lambda at: item(b.pin(taken(at))), source.unique))
+                b.increase(candidate)
+            with b.otherwise():
+                b.leave(search, depth.equals(0))
+                b.increase(depth, -1)
+                b.set(candidate, taken(depth) + 1)
+
+    return Stream(walk, limits.NUMBER, unique=True)
+
+
+def _skip_repeat(
+    lo: Lowering, type: Type, item: Callable[[Num], Value], at: Num, taken: Callable[[Num], Num], depth: Num, fresh: Num
+) -> None:
+    """Clears `fresh` unless every earlier item like this one has been taken."""
+    b, current = lo.b, item(at)
+    passed = b.variable(0, -limits.NUMBER, limits.NUMBER)
+    for count, index, change in ((at, lambda each: each, 1), (depth, taken, -1)):
+        with b.count(count) as each:
+            other = item(b.pin(index(each)))
+            assert isinstance(other, Atom) and isinstance(current, Atom)
+            b.increase(passed, identical(lo, type, other, current) * change)
+    b.set(fresh, passed.equals(0))
+
+
+OPERATIONS: dict[str, Callable[[Lowering, m.Op, Names], Value]] = {
+    "list": _literal,
+    "concat": _concat,
+    "copies": _copies,
+    "range": _range,
+    "minus": _minus,
+    "count": _count,
+    "sum": _sum,
+    "min": _least_or_most,
+    "max": _least_or_most,
+    "in": _membership,
+    "first": _find,
+    "last": _find,
+    "only": _find,
+    "at": _at,
+    "position": _position,
+    "reverse": _reverse,
+    "groups": _groups,
+}

@@ -1,0 +1,181 @@
+"""What formulas are lowered to: single values, lists that are walked rather than stored, and text."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from attrs import frozen
+
+from gdl import limits
+from gdl.things import NONE, List, Square, Store, Type
+
+from ..core import program as c
+from .builder import Builder
+from .numbers import Num, both, either, num, select, spanning
+
+_ZERO, _NOWHERE = num(0), num(NONE)
+
+
+@frozen(eq=False)
+class Atom:
+    """A single value. A square has its index in `value` and its board's owner in `copy`.
+
+    A piece that was found somewhere also says where: which store of `homes`, which copy, and at what index.
+    """
+
+    value: Num
+    copy: Num = _ZERO
+    store: Num = _NOWHERE
+    index: Num = _NOWHERE
+    homes: frozenset[Store] = frozenset()
+
+    @property
+    def words(self) -> tuple[Num, Num, Num, Num]:
+        return self.value, self.copy, self.store, self.index
+
+
+Visit = Callable[[Any], None]
+
+
+@frozen(eq=False)
+class Stream:
+    """A list. `walk` writes a loop that runs the code of `visit` for each item."""
+
+    walk: Callable[[Visit], None]
+    most: int
+    unique: bool = False
+    length: Callable[[], Num] | None = None  # if it is known without walking
+    item: Callable[[Num], Any] | None = None  # by index from 0, if that is direct
+    stable: bool = False  # no statement can change it
+    distinct: Callable[[Visit], None] | None = None  # walks alike pieces once, if that is direct
+    holder: tuple[Store, Num] | None = None  # the pile or board that it is, and which copy
+    items: tuple[Any, ...] | None = None  # if they are written out one by one
+
+
+@frozen(eq=False)
+class Prose:
+    emit: Callable[[], None]
+
+
+Value = Atom | Stream | Prose
+
+
+def pinned(b: Builder, atom: Atom) -> Atom:
+    value, copy, store, index = map(b.pin, atom.words)
+    return Atom(value, copy, store, index, atom.homes)
+
+
+def packed(type: Type, atom: Atom) -> Num:
+    """The value as one integer."""
+    if isinstance(type, Square) and type.board.copies > 1:
+        return select(atom.value.equals(NONE), NONE, atom.copy * type.board.geometry.size + atom.value.sure)
+    return atom.value
+
+
+def unpacked(type: Type, value: Num) -> Atom:
+    if isinstance(type, Square) and type.board.copies > 1:
+        size, missing = type.board.geometry.size, value.equals(NONE)
+        return Atom(select(missing, NONE, value.sure % size), select(missing, 0, value.sure // size))
+    return Atom(value)
+
+
+def same(type: Type, left: Atom, right: Atom) -> Num:
+    """Alike pieces are the same wherever they are."""
+    if isinstance(type, Square):
+        return both(left.value.equals(right.value), either(left.copy.equals(right.copy), left.value.equals(NONE)))
+    return left.value.equals(right.value)
+
+
+def indexed(b: Builder, length: Num, item: Callable[[Num], Any], unique: bool = False) -> Stream:
+    def walk(visit: Visit) -> None:
+        with b.count(length, independent=True) as index:
+            visit(item(index))
+
+    return Stream(walk, max(length.high, 0), unique, lambda: length, item, stable=True)
+
+
+def constant(b: Builder, type: Type, values: Sequence[Any], index: Num, copy: Num | None = None) -> Value:
+    """`values[index]`, where they are all of one type. `copy` is the board that squares are on, if they are indices."""
+    if not isinstance(type, List):
+        found = b.look_up(values, index)
+        return unpacked(type, found) if copy is None else Atom(found, copy)
+    if index.fixed is not None and values:
+        values, index = [values[min(index.fixed, len(values) - 1)]], _ZERO
+    flat = [item for value in values for item in value]
+    start = b.pin(b.look_up([0, *itertools.accumulate(map(len, values[:-1]))], index))
+    length = b.pin(b.look_up([len(value) for value in values], index))
+    unique = all(len(set(value)) == len(value) for value in values)
+
+    def item(at: Num) -> Value:
+        found = constant(b, type.item, flat, start + at, copy)
+        return pinned(b, found) if isinstance(found, Atom) else found
+
+    return indexed(b, length, item, unique)
+
+
+Allocate = Callable[[int], Callable[[Num], c.Expr]]  # given a length, makes room and says where each index is
+
+
+class Layout:
+    """Room for values that arrive from several places. A word that is the same in all of them takes no room."""
+
+    def __init__(self, b: Builder, length: int, allocate: Allocate) -> None:
+        self._b, self._length, self._allocate = b, length, allocate
+        self._born = b.vars
+        self._arrivals: list[tuple[c.Body, Atom, Num]] = []
+        self._readers: list[Callable[[Num], Num]] = []
+
+    def put(self, atom: Atom, index: Num = _ZERO) -> None:
+        self._arrivals.append((self._b.gap(), atom, index))
+
+    def get(self, index: Num = _ZERO) -> Atom:
+        """Nothing is put after the first `get`."""
+        self._readers = self._readers or [self._settle(word) for word in range(4)]
+        value, copy, store, place = (read(index) for read in self._readers)
+        return Atom(value, copy, store, place, frozenset().union(*(atom.homes for _, atom, _ in self._arrivals)))
+
+    def _settle(self, word: int) -> Callable[[Num], Num]:
+        values = [atom.words[word] for _, atom, _ in self._arrivals] or [_ZERO]
+        first = values[0].expr
+        steady = isinstance(first, int) or isinstance(first, c.Var) and not first.mutable and first.id <= self._born
+        if steady and all(value.expr == first for value in values):
+            return lambda _: spanning(first, values)
+        where = self._allocate(self._length)
+        for gap, atom, index in self._arrivals:
+            with self._b.inside(gap):
+                self._b.set(Num(where(index), 0, 0), atom.words[word])
+        return lambda index: spanning(where(index), values, index.size + 1)
+
+
+def junction(b: Builder) -> Layout:
+    """A single value, set on each of several paths."""
+
+    def allocate(_: int) -> Callable[[Num], c.Expr]:
+        var = b.var()
+        with b.inside(start):
+            b.add(c.Set(var, 0))
+        return lambda _: var
+
+    start = b.gap()
+    return Layout(b, 1, allocate)
+
+
+def scratch(b: Builder, regions: list[c.Region] | None = None) -> Allocate:
+    """Room that lasts only as long as it is needed. Its regions are added to `regions`."""
+
+    def allocate(length: int) -> Callable[[Num], c.Expr]:
+        region = b.region(f"list {b.var().id}", length, lifetime="local")
+        with b.inside(start):
+            b.add(c.Forget(region))
+        if regions is not None:
+            regions.append(region)
+        return lambda index: c.Load(region, index.expr)
+
+    start = b.gap()
+    return allocate
+
+
+def room_for(stream: Stream) -> int:
+    return max(1, stream.most if stream.most <= limits.PIECES + limits.ADDED_PIECES else limits.LIST_ITEMS)
