@@ -56,5 +56,6 @@ def load(file: str, players: int | None, settings: list[str] | None, variants: l
     return Game(files, files.model(players, settings_of(settings)))
 
 
-def seed_or_new(seed: int | None) -> int:
-    return secrets.randbits(63) if seed is None else seed
+def seed_or_new(seed: int | None, digits: int = 18) -> int:
+    """A seed that guards a game's secrets is long; one that a user may retype is short."""
+    return secrets.randbelow(10**digits) if seed is None else seed

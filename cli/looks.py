@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
 from typing import Any
 
 from attrs import frozen
@@ -44,6 +45,10 @@ _SEAT_COLORS = [
 ]
 COLORS["grey"] = COLORS["gray"]
 SUITS = {"clubs": ("♣", "black"), "diamonds": ("♦", "red"), "hearts": ("♥", "red"), "spades": ("♠", "black")}
+_RANKS = {"ace": "A", "jack": "J", "queen": "Q", "king": "K"} | {
+    word: str(number)
+    for number, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2)
+}
 
 
 def seat_color(seat: int) -> Color:
@@ -79,16 +84,14 @@ FACE_DOWN = Look("hidden", "hidden", "?")
 
 def signs(names: Iterable[str]) -> list[str]:
     """A different character for each name: its first letter that is free, or for "Bot 2" its number."""
-    used, result = set[str](), list[str]()
-    for name in names:
-        wanted = (
-            [name[-1]]
-            if name.startswith("Bot ")
-            else ["ABCDEFGHIJKLMNOPQRST"[len(result)]] * name.startswith("Player ")
-        )
-        wanted += [*filter(str.isalnum, name.upper()), *"123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
-        result.append(next((char for char in wanted if char not in used), "?"))
-        used.add(result[-1])
+    result: list[str] = []
+    for place, name in enumerate(names):
+        wanted = [*filter(str.isalnum, name.upper()), *"123456789", *ascii_uppercase]
+        if name.startswith("Bot "):
+            wanted.insert(0, name[-1])
+        elif name.startswith("Player "):
+            wanted.insert(0, ascii_uppercase[place % len(ascii_uppercase)])
+        result.append(next((char for char in wanted if char not in result), "?"))
     return result
 
 
@@ -111,7 +114,9 @@ class Looks:
         if not token.per_player:
             return Look(name, "pawn", name[0].lower())
         kin = [store for store in self.model.stores if store.form == "token" and store.per_player]
-        sign = self.seat_signs[copy] + (signs(store.name for store in kin)[kin.index(token)].lower() if kin[1:] else "")
+        sign = self.seat_signs[copy]
+        if len(kin) > 1:
+            sign += signs(store.name for store in kin)[kin.index(token)].lower()
         return Look(f"{self.game.names[copy]}'s {name}", "pawn", sign, seat_color(copy), owner=copy)
 
     def _piece(self, sort: Sort, name: str, code: int) -> Look:
@@ -138,14 +143,16 @@ class Looks:
         if type is PLAYER:
             return self.seat_signs[code]
         if type is TRUTH:
-            return "*" * code
+            return "*" if code else ""
         if not isinstance(type, Word):
             return self.name(type, code)
         word = self.model.words[code]
         if word in COLORS:
             return COLORS[word].letter.lower()
-        kin = sorted(type.codes)
-        return signs(self.model.words[each] for each in kin)[kin.index(code)].lower()
+        kin = [self.model.words[each] for each in sorted(type.codes)]
+        if all(each in _RANKS for each in kin):
+            return _RANKS[word]
+        return signs(kin)[kin.index(word)].lower()
 
     def markings(self, view: View, board: Store, copy: int, index: int) -> list[Marking]:
         square = copy * board.geometry.size + index
@@ -165,23 +172,26 @@ class Looks:
                 yield marking
 
     def _marking(self, name: str, type: Type, value: Any) -> Marking | None:
-        item, codes = (type.item, value) if isinstance(type, List) else (type, (value,))
+        """None if there is nothing to print: no value, an unseen one, 0 or false."""
         if type is TEXT:
             text = self.game._wording.constant(value)
             return Marking(name, text, text[:3]) if text else None
-        if (
-            not codes
-            or codes[0] in (NONE, UNSEEN)
-            or item in (TRUTH, NUMBER)
-            and codes == (0,)
-            or not (item in (TRUTH, NUMBER, PLAYER) or isinstance(item, Word))
-        ):
+        item, codes = (type.item, value) if isinstance(type, List) else (type, (value,))
+        if not codes or codes[0] in (NONE, UNSEEN):
             return None
-        text = name.replace("_", " ") if item is TRUTH else " or ".join(self.name(item, code) for code in codes)
-        color = seat_color(codes[0]) if item is PLAYER else COLORS.get(text) if isinstance(item, Word) else None
-        sized = name == "size" and isinstance(item, Word) and len(item.codes) <= 3
-        sizes = tuple(_size(sorted(item.codes), code) for code in codes) if sized and isinstance(item, Word) else ()
-        return Marking(name, text, "".join(self._sign(item, code) for code in codes), color, sizes)
+        sign = "".join(self._sign(item, code) for code in codes)
+        text = " or ".join(self.name(item, code) for code in codes)
+        if item is TRUTH:
+            return Marking(name, name.replace("_", " "), sign) if sign else None
+        if item is NUMBER:
+            return Marking(name, text, sign) if any(codes) else None
+        if item is PLAYER:
+            return Marking(name, text, sign, seat_color(codes[0]))
+        if not isinstance(item, Word):
+            return None
+        sized = name == "size" and len(item.codes) <= 3
+        sizes = tuple(_size(sorted(item.codes), code) for code in codes) if sized else ()
+        return Marking(name, text, sign, COLORS.get(text), sizes)
 
 
 def _size(domain: Sequence[int], value: int) -> int:

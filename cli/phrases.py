@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-import re
-
 from attrs import frozen
 
 from gdl.diagnostics import listed
+from gdl.geometry import DIRECTIONS
 from gdl.syntax import tree as t
 from gdl.variants import Rulebook
 
 from .narrowing import spoken
 
-_NAMES = {"me": "you", "active": "the player whose turn it is", "others": "the other players", "players": "the players"}
+_NAMES = {
+    "me": "you",
+    "active": "the player whose turn it is",
+    "others": "the other players",
+    "base": "the usual",
+    **{word: word for word in ("true", "false", "none", "all", *DIRECTIONS)},
+}
+_ADJECTIVES = {"old", "new", "other", "first", "second", "third", "fourth", "fifth", "last", "next", "chosen"}
 _SIGNS = {
     "<": "is less than",
     "<=": "is at most",
     ">": "is more than",
     ">=": "is at least",
-    "is in": "is one of",
-    "is not in": "is not one of",
+    "is in": "is in",
+    "is not in": "is not in",
+    "->": "to",
     "*": "times",
     "/": "divided by",
     "+": "plus",
@@ -33,10 +40,23 @@ _FUNCTIONS = {
     "first": "the first of {}",
     "last": "the last of {}",
     "abs": "{} without its sign",
+    "reverse": "{} in reverse",
     "base": "the usual result for {}",
+    "empty": "{} is empty",
+    "earlier": "{} as it was before",
+}
+_PAIRS = {
+    "position": "the place of {} among {}",
+    "remainder": "what is left over from dividing {} by {}",
+    "lines": "the straight runs on {} of {} squares",
+    "toward": "the next square from {} going {}",
+    "ray": "the squares from {} going {}",
+    "connected": "the squares joined to {} among {}",
 }
 _BINDING = {"if": 0, "or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "[]": 8}
 _COMPARING = 4
+_DEEPEST_LOOK = 20  # rules followed to see whether a formula is true or false
+_TESTS = {"and", "or", "not", "is", "is not", "is in", "is not in", "<", "<=", ">", ">="}
 
 
 @frozen
@@ -45,9 +65,29 @@ class Paragraph:
     under: tuple[Paragraph, ...] = ()
 
 
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def one(noun: str) -> str:
+    """'a card', 'an ace'; a letter that stands for something is left as it is."""
+    return noun if len(noun) == 1 else f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
+
+
+def several(name: str) -> str:
+    """The plural of a kind or a sort of piece."""
+    noun = spoken(name).lower()
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"
+
+
 class Phraser:
     def __init__(self, book: Rulebook) -> None:
         self.book = book
+        kinds = [entry for entry in book.entries.values() if entry.declaration.keyword == "kind"]
+        written = [layer.formula for kind in kinds for layer in kind.layers if layer.formula]
+        self.words = {word.span.text for formula in written for word in t.items_of(formula)}
 
     def phrase(self, formula: t.Expr | None, binding: int = 0) -> str:
         """`binding` is how tightly the words around it hold; a looser formula is put in brackets."""
@@ -55,31 +95,17 @@ class Phraser:
             case t.Number():
                 return str(formula.value)
             case t.Text():
-                return (
-                    '"'
-                    + "".join(part if isinstance(part, str) else f"[{self.phrase(part)}]" for part in formula.parts)
-                    + '"'
-                )
-            case t.Name(text="base"):
-                return "the usual"
+                words = "".join(part if isinstance(part, str) else f"[{self.phrase(part)}]" for part in formula.parts)
+                return f'"{words}"'
             case t.Name():
-                return _NAMES.get(formula.text) or spoken(formula.text)
-            case t.Field(owner=t.Name(text="me")):
-                return f"your {spoken(formula.name.text)}"
+                return self.name(formula.text)
             case t.Field():
-                owner = self.phrase(formula.owner, 8)
-                return f"{owner}'{'s' * (not owner.endswith('players'))} {spoken(formula.name.text)}"
+                return self.belonging(formula)
             case t.Call():
-                arguments = listed(self.phrase(argument, 1) for argument in formula.arguments)
-                own = formula.name.text in self.book.entries or formula.name.text not in _FUNCTIONS
-                return (
-                    f"{spoken(formula.name.text)} ({arguments})"
-                    if own
-                    else _FUNCTIONS[formula.name.text].format(arguments)
-                )
+                return self.call(formula)
             case t.Listing():
-                items = [self.phrase(item, 1) for item in formula.items]
-                return f"[{', '.join(items)}]" if formula.bracketed and items else ", ".join(items) or "nothing"
+                items = self.items(formula)
+                return f"({items})" if binding and formula.items[1:] else items
             case t.Comprehension():
                 return f"({self.comprehension(formula)})" if binding > 2 else self.comprehension(formula)
             case t.Operation():
@@ -87,40 +113,127 @@ class Phraser:
                 return f"({words})" if _BINDING.get(formula.operator, _COMPARING) < binding else words
         return ""
 
+    def items(self, formula: t.Expr, last: str = "and") -> str:
+        return listed((self.phrase(item, 1) for item in t.items_of(formula)), last)
+
+    def is_test(self, formula: t.Expr | None, depth: int = 0) -> bool:
+        """Whether a formula is true or false, as far as its wording shows."""
+        match formula:
+            case t.Operation(operator="if"):
+                return self.is_test(formula.operands[1], depth)
+            case t.Operation():
+                return formula.operator in _TESTS
+            case t.Comprehension():
+                return formula.form in ("some", "every", "no")
+            case t.Name(text="true" | "false"):
+                return True
+            case t.Name(text=name) | t.Call(name=t.Name(text=name)) | t.Field(name=t.Name(text=name)):
+                entry = self.book.entries.get(self.book.key_of(name))
+                return bool(entry and depth < _DEEPEST_LOOK and self.is_test(entry.declaration.formula, depth + 1))
+        return False
+
+    def name(self, name: str) -> str:
+        entry = self.book.entries.get(name)
+        if name in _NAMES and not entry:
+            return _NAMES[name]
+        if name in self.words or len(name) == 1:
+            return spoken(name)
+        if entry and isinstance(entry.declaration, t.Piece) and not entry.declaration.params:
+            return spoken(name).lower()
+        if entry and entry.declaration.keyword in ("kind", "piece"):
+            return f"the {several(name)}"
+        if entry and self.is_test(entry.declaration.formula):
+            return f'"{spoken(name)}" holds'
+        return f"the {name} one" if name in _ADJECTIVES and not entry else f"the {spoken(name)}"
+
+    def belonging(self, formula: t.Field) -> str:
+        owner, name = self.phrase(formula.owner, 8), spoken(formula.name.text)
+        if self.is_test(formula):
+            return f"{owner} {'are' if owner == 'you' else 'is'} {name}"
+        if owner == "you":
+            return f"the player on your {name}" if name in ("left", "right") else f"your {name}"
+        if owner == "the players":
+            return f"everyone's {name}"
+        if owner.startswith("the player ") or owner.endswith("s") or isinstance(formula.owner, t.Call):
+            return f"the {name} of {owner}"
+        return f"{owner}'s {name}"
+
+    def call(self, formula: t.Call) -> str:
+        name, arguments = formula.name.text, [self.phrase(argument, 7) for argument in formula.arguments]
+        entry = self.book.entries.get(name)
+        if not entry and name in _PAIRS:
+            return _PAIRS[name].format(*arguments)
+        if not entry and name in _FUNCTIONS:
+            return _FUNCTIONS[name].format(listed(arguments))
+        if entry and isinstance(entry.declaration, t.Piece):
+            return f"the {spoken(name).lower()} ({', '.join(arguments)})"
+        if self.is_test(formula):
+            return f'"{spoken(name)}" holds for {listed(arguments)}'
+        return f'the "{spoken(name)}" of {listed(arguments)}'
+
+    def deed(self, call: t.Expr | None) -> str:
+        """A step that is done, or an action that is offered."""
+        if isinstance(call, t.Call):
+            return f"{self.deed(call.name)} with {listed(map(self.phrase, call.arguments))}"
+        assert isinstance(call, t.Name)
+        return "do as usual" if call.text == "base" else spoken(call.text)
+
     def operation(self, formula: t.Operation) -> str:
         operator, binding = formula.operator, _BINDING.get(formula.operator, _COMPARING)
-        first, *rest = (
-            self.phrase(each, binding + (at > 0 and binding > 4)) for at, each in enumerate(formula.operands)
-        )
+        left, right = formula.operands[0], formula.operands[-1]
         match operator:
             case "if":
-                return f"{rest[0]} if {first}; otherwise {rest[1]}"
+                condition, then, otherwise = map(self.phrase, formula.operands)
+                return f"if {condition}, {then}; otherwise, {otherwise}"
+            case "not" if isinstance(left, t.Field) and self.is_test(left):
+                return f"not {spoken(left.name.text)}".join(self.phrase(left).rsplit(spoken(left.name.text), 1))
+            case "and" | "or" if isinstance(left, t.Name) and left.text == "base":
+                return f"the usual rule says so {operator} {self.phrase(right, binding)}"
             case "not":
-                return f"it is not so that {first}"
+                return f"it is not so that {self.phrase(left, binding)}"
+            case "[]" if isinstance(right, t.Text):
+                return f"square {right.plain} of {self.phrase(left, binding)}"
+            case "[]" if formula.operands[2:]:
+                column, row = (self.phrase(key, 5) for key in formula.operands[1:])
+                return f"the square in column {column} and row {row} of {self.phrase(left, binding)}"
             case "[]":
-                return f"{first} at {', '.join(self.phrase(each) for each in formula.operands[1:])}"
+                return f"the one of {self.phrase(left, binding)} numbered {self.phrase(right, 5)}"
             case "some of":
-                return f"one or more of {first}"
-            case "->":
-                return f"{first} to {rest[0]}"
-            case "-" if formula.operands[0].span == formula.span:
-                return f"-{rest[0]}"
-        return re.sub(r"^you is\b", "you are", f"{first} {_SIGNS.get(operator, operator)} {rest[0]}")
+                return f"one or more of {self.phrase(left, binding)}"
+            case "-" if left.span == formula.span:
+                return f"{'-' if isinstance(right, t.Number) else 'minus '}{self.phrase(right, 7)}"
+        first = self.phrase(left, binding)
+        test = self.predicate(operator, right)
+        return f"you are{test[2:]}" if first == "you" and test.startswith("is ") else f"{first} {test}"
+
+    def predicate(self, operator: str, right: t.Expr) -> str:
+        """An operator and what follows it."""
+        binding = _BINDING.get(operator, _COMPARING)
+        if operator in ("is in", "is not in") and isinstance(right, t.Listing) and right.items:
+            return f"{operator.removesuffix(' in')} {self.items(right, 'or')}"
+        if operator in ("is", "is not") and isinstance(right, t.Name):
+            entry = self.book.entries.get(right.text)
+            if entry.declaration.keyword == "rule" and entry.declaration.params if entry else right.text == "empty":
+                return f"{operator} {spoken(right.text)}"
+        return f"{_SIGNS.get(operator, operator)} {self.phrase(right, binding + (binding > _COMPARING))}"
+
+    def among(self, name: t.Name, source: t.Expr) -> str:
+        items = self.phrase(source, _COMPARING)
+        return f"{spoken(name.text)} {'among' if items.endswith('s') else 'in'} {items}"
 
     def comprehension(self, formula: t.Comprehension) -> str:
-        name, condition = spoken(formula.name.text), self.phrase(formula.condition)
-        among = f"{name} in {self.phrase(formula.source, 5)}"
+        among, condition = self.among(formula.name, formula.source), formula.condition
         if formula.form in ("some", "every", "no"):
-            short = isinstance(formula.condition, t.Operation) and formula.condition.operands[0] is formula.name
-            return (
-                f"{formula.form} {among} {condition.removeprefix(name + ' ') if short else f'is such that {condition}'}"
-            )
-        among += f" where {condition}" * bool(condition)
+            if isinstance(condition, t.Operation) and condition.operands[0] is formula.name:
+                return f"{formula.form} {among} {self.predicate(condition.operator, condition.operands[1])}"
+            return f"for {formula.form} {among}, {self.phrase(condition)}"
+        if condition:
+            among += f" where {self.phrase(condition)}"
         if formula.form == "for":
             return f"{self.phrase(formula.result)} for each {among}"
-        return f"{formula.form} {among}" + f" with the {formula.extreme} {self.phrase(formula.result)}" * bool(
-            formula.extreme
-        )
+        if formula.extreme:
+            among += f" for which {self.phrase(formula.result)} is {formula.extreme}"
+        return f"{formula.form} {among}"
 
     def steps(self, block: t.Block) -> tuple[Paragraph, ...]:
         return tuple(paragraph for statement in block for paragraph in self.statement(statement))
@@ -131,82 +244,108 @@ class Phraser:
             return [Paragraph(f"{opening}, {inner[0].text[0].lower()}{inner[0].text[1:]}")]
         return [Paragraph(f"{opening}:", inner)] if inner else []
 
-    def statement(self, s: t.Stmt) -> list[Paragraph]:
-        match s:
+    def statement(self, line: t.Stmt) -> list[Paragraph]:
+        match line:
             case t.If():
-                return [*self.under(f"If {self.phrase(s.condition)}", s.then or ()), *self.otherwise(s)]
+                return self.branches(line, "If")
+            case t.For(source=t.Comprehension(form="each", name=name)) if name is line.name:
+                return self.under(f"For {self.phrase(line.source)}", line.body)
             case t.For():
-                source = self.phrase(s.source)
-                return self.under(
-                    f"For {source}" if source.startswith("each ") else f"For each {spoken(s.name.text)} in {source}",
-                    s.body,
-                )
+                return self.under(f"For each {self.among(line.name, line.source)}", line.body)
             case t.As():
-                manner = "all at once and in secret" if s.at_once else "one after another"
-                return self.under(f"As {self.phrase(s.players)}, {manner}", s.body)
+                return self.under(self.acting(line), line.body)
             case t.Repeat():
-                limit = [f"{self.phrase(s.times)} times"] * bool(s.times) + [f"until {self.phrase(s.until)}"] * bool(
-                    s.until
-                )
-                return self.under(f"Repeat {' or '.join(limit) or 'again and again'}", s.body)
+                bounds = [f"{self.phrase(line.times)} times"] if line.times else []
+                bounds += [f"until {self.phrase(line.until)}"] if line.until else []
+                return self.under(sentence(" or ".join(bounds)) or "Again and again", line.body)
             case t.Attempt():
-                first = self.statement(s.first)
-                return (
-                    [*first, *self.under("If there is no such option", s.otherwise)]
-                    if first
-                    else list(self.steps(s.otherwise))
-                )
+                if first := self.statement(line.first):
+                    return [*first, *self.under("If that gives you no option", line.otherwise)]
+                return list(self.steps(line.otherwise))
             case t.Offer():
-                actions = [self.phrase(each) for each in s.actions if not self.removed(each)]
-                return [Paragraph(f"You {'may' if s.optional else 'must'} {listed(actions, 'or')}.")] if actions else []
-        assert isinstance(s, t.Command)
-        words = self.command(s)
-        return [Paragraph(f"{words[0].upper()}{words[1:]}.")] if words else []
+                actions = [self.deed(each) for each in line.actions if not self.removed(each)]
+                mood = "may" if line.optional else "must"
+                return [Paragraph(f"You {mood} {listed(actions, 'or')}.")] if actions else []
+        assert isinstance(line, t.Command)
+        words = self.command(line)
+        return [Paragraph(f"{sentence(words)}.")] if words else []
 
-    def otherwise(self, s: t.If) -> list[Paragraph]:
-        inner = s.otherwise[0] if s.otherwise else None
-        if isinstance(inner, t.If) and inner.span.text.startswith("else"):
-            return [*self.under(f"Otherwise, if {self.phrase(inner.condition)}", inner.then), *self.otherwise(inner)]
-        return self.under("Otherwise" if self.steps(s.then) else f"Unless {self.phrase(s.condition)}", s.otherwise)
+    def acting(self, line: t.As) -> str:
+        who = self.phrase(line.players)
+        if line.at_once:
+            return f"For {'everyone' if who == 'the players' else who} at once, in secret"
+        if who == "the players":
+            return "For each player in turn"
+        return f"For each of {who} in turn" if isinstance(line.players, t.Name) and who.endswith("s") else f"As {who}"
+
+    def branches(self, line: t.If, opening: str) -> list[Paragraph]:
+        condition = self.phrase(line.condition)
+        first = self.under(f"{opening} {condition}", line.then)
+        following = line.otherwise[0] if line.otherwise else None
+        if isinstance(following, t.If) and following.span.text.startswith("else"):
+            rest = self.branches(following, "Otherwise, if")
+        elif not first and opening == "If":
+            return self.under(f"Unless {condition}", line.otherwise)
+        else:
+            rest = self.under("Otherwise", line.otherwise)
+        if rest and not first:
+            first = [Paragraph(f"{opening} {condition}, nothing changes.")]
+        return [*first, *rest]
 
     def removed(self, call: t.Expr | None) -> bool:
         name = call.name if isinstance(call, t.Call) else call
         return isinstance(name, t.Name) and name.text in self.book.removed
 
-    def command(self, s: t.Command) -> str:
+    def command(self, line: t.Command) -> str:
         """Announcements and labels are left out: they tell of the rules, and are not rules themselves."""
-        words, way = [self.phrase(each) for each in s.operands], "under" if s.under else "to"
+        if line.verb == "do":
+            return "" if self.removed(line.operands[0]) else self.deed(line.operands[0])
+        words, way = [self.phrase(each) for each in line.operands], "under" if line.under else "to"
 
         def part(opening: str, at: int) -> str:
             return f" {opening} {words[at]}" if words[at] else ""
 
-        match s.verb:
-            case "let" | "set":
-                return f"let {words[0]} be {words[1]}" if s.verb == "let" else f"set {words[0]} to {words[1]}"
+        match line.verb:
+            case "let":
+                return f"let {words[0]} be {words[1]}"
+            case "set":
+                return self.assignment(line, *words)
             case "roll":
                 return f"roll {listed(words)}"
             case "pick":
                 return f"pick {listed(words[:-1])} at random from {words[-1]}"
             case "deal":
                 return f"deal {words[0]} in random order to {words[1]}"
-            case "shuffle" | "show" | "remove":
-                return f"{s.verb} {words[0]}{part({'shuffle': 'into', 'show': 'to', 'remove': 'from'}[s.verb], 1)}"
+            case "shuffle":
+                return f"shuffle {words[0]}{part('into', 1)}"
+            case "show":
+                return f"show {words[0]}{part('to', 1)}"
+            case "remove":
+                return f"take {words[0]}{part('in', 1)} out of play"
             case "draw":
-                return f"draw {words[0] or 'one'} from {words[1]} {way} {words[2]}{part('and call it', 3)}"
+                return f"draw {words[0] or words[3] or 'one'} from {words[1]} {way} {words[2]}"
             case "move":
                 return f"move {words[0]}{part('from', 1)} {way} {words[2]}"
             case "add":
                 return f"add {words[0]} {way} {words[1]}"
             case "take turns":
                 return f"take turns{part('starting with', 0)}{part('until', 1)}"
-            case "end":
-                return f"end the {words[0]}"
+            case "end" if line.operands[0]:
+                return f"end the {self.deed(line.operands[0])}"
             case "needs":
                 return f"only if {words[0]}"
-            case "do" if not self.removed(s.operands[0]):
-                return (
-                    f"do {words[0]}".replace("do the usual result for", "do the usual with")
-                    if t.mentions(s, "base")
-                    else words[0]
-                )
         return ""
+
+    def assignment(self, line: t.Command, target: str, value: str) -> str:
+        written, formula = line.operands
+        assert written
+        if isinstance(formula, t.Operation) and formula.operands[0].span.text == written.span.text:
+            amount = self.phrase(formula.operands[-1])
+            if formula.operator in ("+", "-"):
+                return f"add {amount} to {target}" if formula.operator == "+" else f"take {amount} from {target}"
+        if not self.is_test(written):
+            return f"set {target} to {value}"
+        if formula and formula.span.text == f"not {written.span.text}":
+            return f"reverse whether {target}"
+        outcomes = {"true": f"from now on, {target}", "false": f"it is no longer so that {target}"}
+        return outcomes.get(value, f"from now on, {target} if until now {value}")

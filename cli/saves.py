@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import json
 import os
+import shlex
 import sys
 import tempfile
 import time
@@ -14,6 +16,9 @@ import platformdirs
 
 from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter import records
+from gdl.source import printable
+
+_REMEMBERED = 50  # games
 
 
 def home() -> Path:
@@ -45,15 +50,28 @@ def place_for(game: str, asked: Path | None) -> Path:
     return asked
 
 
-def remember(path: Path) -> None:
-    """Makes this the game that a bare `--resume` goes on with."""
+def remember(path: Path, finished: bool = False) -> None:
+    """Notes a game for a bare `--resume`, which takes a finished one only if there is no other."""
+    this = str(path.resolve())
+    others = [each for each in _recent() if each != this][: _REMEMBERED - 1]
     with contextlib.suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)
-        (home() / "latest").write_bytes(os.fsencode(path.resolve()))
+        records.replace(home() / "recent.json", json.dumps([*others, this] if finished else [this, *others]))
 
 
 def latest() -> Path:
+    for each in _recent():
+        if os.path.isfile(each):
+            return Path(each)
+    raise UsageError("There is no saved game to resume. Start one with `gdl play FILE`.")
+
+
+def _recent() -> list[str]:
     try:
-        return Path(os.fsdecode((home() / "latest").read_bytes()))
-    except OSError:
-        raise UsageError("There is no saved game to resume. Start one with `gdl play FILE`.") from None
+        return [each for each in json.loads((home() / "recent.json").read_bytes()) if isinstance(each, str)]
+    except (OSError, ValueError, TypeError):
+        return []
+
+
+def resume_command(path: Path) -> str:
+    return printable(f"gdl play --resume {shlex.quote(str(path))}")

@@ -46,7 +46,8 @@ class Reading:
     store: Store | None
     name: str
     text: str
-    piece: Look | None = None
+    piece: Look | None = None  # if it holds one
+    token: Look | None = None  # if it is one
 
 
 @define
@@ -62,7 +63,9 @@ class Spread:
 def arrange(looks: Looks, view: View) -> tuple[Spread, list[Spread]]:
     middle, seats = Spread(None), [Spread(seat) for seat in range(looks.game.players)]
     for store in looks.model.stores:
-        for copy, spread in enumerate(() if store.board else seats if store.per_player else [middle]):
+        if store.board:  # what a square has is drawn with its board
+            continue
+        for copy, spread in enumerate(seats if store.per_player else [middle]):
             codes = view._codes(store, copy)
             if store.form == "board":
                 spread.boards.append(_board(looks, view, store, copy))
@@ -70,7 +73,9 @@ def arrange(looks: Looks, view: View) -> tuple[Spread, list[Spread]]:
                 spread.heaps.append(Heap(store, [looks.piece(store, code) for code in codes]))
             elif codes[0] not in (NONE, UNSEEN):
                 piece = looks.piece(store, codes[0]) if isinstance(store.holds, Piece) else None
-                spread.readings.append(Reading(store, spoken(store.name), looks.name(store.holds, codes[0]), piece))
+                token = looks.token(store, copy) if store.form == "token" else None
+                text = looks.name(store.holds, codes[0])
+                spread.readings.append(Reading(store, spoken(store.name), text, piece, token))
     for spread, score in zip(seats, view.scores, strict=True):
         if score is not None and all(reading.name != "score" for reading in spread.readings):
             spread.readings.append(Reading(None, "score", str(score)))

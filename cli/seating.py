@@ -31,9 +31,8 @@ def players_for(model: Model, people: int, asked: int | None) -> int:
     """The fewest seats that take everyone, unless a number was asked for."""
     counts = model.player_counts if asked is None else (asked,)
     if people > counts[-1]:
-        raise UsageError(
-            f"{people} people cannot play: there {'is only 1 seat' if counts[-1] == 1 else f'are only {counts[-1]} seats'}."
-        )
+        seats = "is only 1 seat" if counts[-1] == 1 else f"are only {counts[-1]} seats"
+        raise UsageError(f"{people} people cannot play: there {seats}.")
     return next(count for count in counts if count >= people)
 
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 from . import limits
 from . import model as m
 from .diagnostics import RulesError, error
+from .source import Span
 from .things import NONE, TEXT, Piece, Square
 
 _PLAIN: dict[str, Callable[..., Any]] = {
@@ -36,26 +39,48 @@ _OTHERS: dict[str, Callable[..., Any]] = {
     "at": lambda items, place: items[range(1, len(items) + 1).index(place)],
     "position": lambda item, items: items.index(item) + 1,
 }
-_EFFORT = 2_000_000  # items and operations, for one formula
 
 
 class NotConstant(RulesError):
     """The formula depends on the state of play."""
 
 
+class Budget:
+    """Bounds the work on what is fixed before play."""
+
+    def __init__(self) -> None:
+        self.left = limits.LOADING_STEPS
+
+    def spend(self, amount: int, span: Span) -> None:
+        self.left -= max(amount, 0)
+        if self.left < 0:
+            message = f"working this out takes the game past the limit of {limits.LOADING_STEPS:,} steps before play"
+            raise error(message, span, "Use shorter lists, or fewer squares or pieces.")
+
+    @contextlib.contextmanager
+    def shared(self) -> Iterator[None]:
+        """Makes every evaluation draw on this budget, since a formula may be worked out for each square or piece."""
+        token = _SHARED.set(self)
+        try:
+            yield
+        finally:
+            _SHARED.reset(token)
+
+
+_SHARED: ContextVar[Budget | None] = ContextVar("budget", default=None)
+
+
 def evaluate(formula: m.Expr, names: Mapping[m.Var, Any] | None = None) -> Any:
     """An integer, a tuple for a list, or for text a tuple of strings and (type, value) pairs."""
-    return _Evaluator().value(formula, names or {})
+    return _Evaluator(_SHARED.get() or Budget()).value(formula, names or {})
 
 
 class _Evaluator:
-    def __init__(self) -> None:
-        self.effort = 0
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
 
     def spend(self, amount: int, formula: m.Expr) -> None:
-        self.effort += max(amount, 0)
-        if self.effort > _EFFORT:
-            raise error(f"working this out takes more than the limit of {_EFFORT:,} steps", formula.span)
+        self.budget.spend(amount, formula.span)
 
     def value(self, formula: m.Expr, names: Mapping[m.Var, Any]) -> Any:
         self.spend(1, formula)

@@ -80,7 +80,7 @@ def _width(text: str) -> int:
 def suggest(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
     """A "did you mean" hint, if any candidate is close."""
     folded = {candidate.casefold(): candidate for candidate in sorted(candidates) if candidate != word}
-    close = difflib.get_close_matches(word.casefold()[:80], folded, n=1, cutoff=0.65)
+    close = difflib.get_close_matches(word.casefold()[:80], folded, n=1, cutoff=0.7)
     return f"Did you mean `{folded[close[0]]}`?" if close else otherwise
 
 

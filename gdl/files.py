@@ -16,6 +16,10 @@ Purpose = Literal["base", "part", "cards"]
 _HERE = Path(__file__).resolve().parent
 BUNDLED = _HERE / "rules" if (_HERE / "rules").is_dir() else _HERE.parent / "rules"  # installed, or in a checkout
 _SUFFIXES = {"base": (".gdl",), "part": (".gdl",), "cards": (".csv", ".tsv", ".txt")}
+_OTHER_FILES = {
+    **dict.fromkeys((".csv", ".tsv"), "To use or check a card file, give the .gdl file that names it."),
+    ".json": "If it is a game's record, see it with `gdl replay`.",
+}
 
 
 def bundled(parts: bool = False) -> dict[str, Path]:
@@ -39,6 +43,8 @@ class Disk:
     def open(self, file: str | os.PathLike[str]) -> Source:
         """A file that the user names: a path, or the stem of a bundled file."""
         name = os.fspath(file)
+        if (suffix := Path(name).suffix.lower()) in _OTHER_FILES and os.path.isfile(name):
+            raise UsageError(f"`{name}` is not a rule file. {_OTHER_FILES[suffix]}")
         if os.path.isfile(name):
             return self._read(Path(name), None, limits.RULE_FILE_BYTES)
         if name in (known := bundled()):

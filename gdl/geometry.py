@@ -62,6 +62,14 @@ class Geometry:
         directions = range(0, 8, 1 if corners or self.form == "hex" else 2)
         return tuple(sorted(near for way in directions if (near := self.toward(index, way)) is not None))
 
+    @functools.cached_property
+    def all_neighbors(self) -> tuple[Line, ...]:
+        return tuple(self.neighbors(index) for index in range(self.size))
+
+    @functools.cached_property
+    def all_sides(self) -> tuple[Line, ...]:
+        return tuple(self.neighbors(index, corners=False) for index in range(self.size))
+
     def rows(self) -> tuple[Line, ...]:
         return self._present(*(range(row * self.width, (row + 1) * self.width) for row in range(self.height)))
 
@@ -78,15 +86,18 @@ class Geometry:
 
     def lines(self, length: int, directions: tuple[int, ...] = (2, 0, 1, 3)) -> tuple[Line, ...]:
         """Every straight run of so many squares."""
-        found: dict[Line, None] = {}
+        found: list[Line] = []
         for direction in directions:
-            for start in self.squares:
-                line = [start]
-                while len(line) < length and (further := self.toward(line[-1], direction)) is not None:
-                    line.append(further)
-                if len(line) == length:
-                    found[tuple(line)] = None
-        return tuple(found)
+            opposite = (direction + 4) % len(DIRECTIONS)
+            runs = [self._run(first, direction) for first in self.squares if self.toward(first, opposite) is None]
+            found += sorted(run[at : at + length] for run in runs for at in range(len(run) - length + 1))
+        return tuple(dict.fromkeys(found))
+
+    def _run(self, first: int, direction: int) -> Line:
+        run = [first]
+        while (further := self.toward(run[-1], direction)) is not None:
+            run.append(further)
+        return tuple(run)
 
     def _present(self, *lines: range) -> tuple[Line, ...]:
         return tuple(tuple(index for index in line if index not in self.holes) for line in lines)

@@ -260,6 +260,7 @@ class Model:
     score: Expr | None = None
     figures: dict[str, Expr] = Factory(dict)
     examples: dict[str, Example] = Factory(dict)
+    broken_tests: dict[str, tuple[Diagnostic, ...]] = Factory(dict)  # inherited ones that no longer fit the rules
     turn_limit: int = 0
     warnings: list[Diagnostic] = Factory(list)
 

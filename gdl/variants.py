@@ -14,6 +14,7 @@ from .syntax import tree as t
 from .syntax.parser import parse
 
 _FLOW = {"phase", "step", "action"}
+TESTS = ("always", "sometimes", "example")
 _LISTED = {"kind", "die", "arrows", "pile", "stack", "deck", "action"}
 
 
@@ -41,9 +42,11 @@ class Rulebook:
     about: list[t.Heading] = Factory(list)
     entries: dict[str, Entry] = Factory(dict)
     removed: dict[str, t.Edit] = Factory(dict)
+    former: dict[str, t.Decl] = Factory(dict)  # what each removed name was
     ancestors: dict[Source, set[Source]] = Factory(dict)  # for each file, those that it builds on
     parts: set[Source] = Factory(set)
     problems: list[Diagnostic] = Factory(list)
+    warnings: list[Diagnostic] = Factory(list)
 
     def key_of(self, name: str, flow: bool = False) -> str:
         """The entry that a designer means: `turn` is the turn unless the game has its own `turn`."""
@@ -52,8 +55,16 @@ class Rulebook:
             return name
         if name in ("setup", "play", "turn", "score", "limit"):
             return f"the {name}"
+        if own and flow:
+            return name
         squares = [key for key in self.entries if key.endswith(f"'s {name}")]
         return squares[0] if len(squares) == 1 else name
+
+    def is_inherited(self, entry: Entry) -> bool:
+        """Whether a variant is in force that the entry's last author knew nothing of."""
+        source = (entry.history[-1] if entry.history else entry.declaration).span.source
+        known = {source, *self.ancestors[source]}
+        return any(variant.span.source not in known for variant in self.variants)
 
     def is_variant(self, source: Source) -> bool:
         return source not in self.parts and any(base not in self.parts for base in self.ancestors.get(source, ()))
@@ -106,6 +117,8 @@ class _Assembler:
                     self.edit(item)
             except RulesError as failure:
                 self.book.problems += failure.diagnostics
+                if len(self.book.problems) >= limits.ERRORS:
+                    raise RulesError(*self.book.problems) from None
 
     def title(self, source: Source, titles: list[t.Heading], must_vary: bool, part: bool) -> None:
         if part:
@@ -148,6 +161,7 @@ class _Assembler:
         if entry is None:
             raise self.missing(edit, key)
         self.check_form(edit, entry.declaration)
+        self.check_order(edit, entry.declaration)
         self.check_rivals(edit, entry)
         entry.history.append(edit)
         if edit.declaration:
@@ -158,7 +172,7 @@ class _Assembler:
             entry.declaration = evolve(entry.declaration, rows=edit.formula)
         elif edit.verb == "remove":
             del self.book.entries[key]
-            self.book.removed[key] = edit
+            self.book.removed[key], self.book.former[key] = edit, entry.declaration
         elif edit.verb in ("before", "after"):
             entry.additions.append(edit)
         elif _replaces(edit):
@@ -194,14 +208,27 @@ class _Assembler:
                 hint = f"Write only `{param.name.text}`. To change what is chosen from, use `replace`."
                 raise error(f"`{edit.verb}` only names the parts of `{name}`", param.domain.span, hint)
 
+    def check_order(self, edit: t.Edit, declaration: t.Decl) -> None:
+        """Parts are named by position, so one that borrows another's name is most likely meant to be that other."""
+        parts = [param.name.text for param in declaration.params]
+        for part, param in zip(parts, edit.params, strict=False):
+            if param.name.text != part and param.name.text in parts:
+                message = f"parts are named in order, so this `{param.name.text}` stands for `{part}`"
+                hint = f"Write `{edit.target.span.text}({', '.join(parts)})`."
+                self.book.warnings.append(Diagnostic(message, param.span, hint, severity="warning"))
+                return
+
     def check_rivals(self, edit: t.Edit, entry: Entry) -> None:
         """A variant may overrule its bases, but not itself or a variant that it knows nothing of."""
-        known = self.book.ancestors[edit.span.source]
+        known, replaces = self.book.ancestors[edit.span.source], _replaces(edit)
+        if len(entry.history) >= limits.EDITS:
+            message = f"`{edit.target.span.text}` is edited more than the limit of {limits.EDITS} times"
+            raise error(message, edit.target.span, "Join some of the edits into one.")
         for rival in entry.history:
             apart = rival.span.source is not edit.span.source
             if rival.span.source in known:
                 continue
-            if _replaces(edit) and _replaces(rival) or apart and edit.verb == "remove":
+            if replaces and _replaces(rival) or apart and edit.verb == "remove":
                 message = f"two changes compete for `{edit.target.span.text}`"
                 hint = "Keep one, or write a variant that says what the two do together."
                 raise error(message, edit.target.span, hint, Note("this is the other", rival.target.span))

@@ -83,7 +83,7 @@ class Wording:
             return "none"
         match type:
             case Word():
-                return self._model.words[code].replace("_", " ")
+                return self._model.words[int(code)].replace("_", " ")
             case Square():
                 return type.board.geometry.name(code % type.board.geometry.size)
             case Piece():

@@ -57,12 +57,13 @@ class Game:
         names: Sequence[str] | None = None,
         testing: bool = False,
         example: m.Example | None = None,
+        unchecked: frozenset[str] = frozenset(),
     ) -> None:
         self._files, self._model, self._testing = files, model, testing
         self._names = checked_names(names or [f"Player {seat + 1}" for seat in range(model.players)])
         if len(self._names) != model.players:
             raise UsageError(f"There are {len(self._names)} names for {model.players} players.")
-        self._lowered = lower(model, testing, example)
+        self._lowered = lower(model, testing, example, unchecked)
         self._program = self._lowered.program
         self._machine = Machine(self._program)
         self._wording = Wording(model, self._names)

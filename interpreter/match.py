@@ -40,6 +40,17 @@ def by_chance(state: State, rng: random.Random) -> Outcome:
     return chosen
 
 
+def _alike(state: State, seat: int | None, label: str) -> list[Option | Outcome]:
+    moves = [outcome for outcome, _ in state.outcomes()] if seat is None else state.options(seat)
+    return [move for move in moves if str(move) == label]
+
+
+def find(state: State, move: Move) -> Option | Outcome | None:
+    """The move that a record names, if it can be made here."""
+    alike = _alike(state, move.seat, move.label) if move.seat in (None, *state.to_move) else []
+    return alike[move.which] if 0 <= move.which < len(alike) else None
+
+
 class Match:
     """After a fault, `state` is the last sound one, and the record still holds the move that led to the fault."""
 
@@ -59,7 +70,7 @@ class Match:
             raise RecordError(f"This record does not fit its own rules. {cause}") from None
         match = cls(game, record.seats, record.seed)
         for number, move in enumerate(record.moves, 1):
-            if match.fault or not (found := match.find(move)):
+            if match.fault or not (found := find(match.state, move)):
                 raise RecordError(f"Move {number} of this record is not possible under its own rules.")
             match.play(found, move)
         return match
@@ -77,19 +88,11 @@ class Match:
         moves = tuple(entry.move for entry in self.entries if entry.move)
         return Record(self.game._files, self.game.settings, self.seats, self.seed, moves)
 
-    def _alike(self, seat: int | None, label: str) -> list[Option | Outcome]:
-        moves = [outcome for outcome, _ in self.state.outcomes()] if seat is None else self.state.options(seat)
-        return [move for move in moves if str(move) == label]
-
-    def find(self, move: Move) -> Option | Outcome | None:
-        alike = self._alike(move.seat, move.label) if move.seat in (None, *self.state.to_move) else []
-        return alike[move.which] if 0 <= move.which < len(alike) else None
-
     def play(self, move: Option | Outcome, named: Move | None = None) -> None:
         """Sets `fault` if the rules break down."""
         seat = move.seat if isinstance(move, Option) else None
         try:
-            named = named or Move(seat, str(move), self._alike(seat, str(move)).index(move))
+            named = named or Move(seat, str(move), _alike(self.state, seat, str(move)).index(move))
             state, events = step(self.state, move)
         except PlayError as fault:
             self.fault = fault

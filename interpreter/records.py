@@ -65,21 +65,25 @@ def write(record: Record, path: Path) -> None:
         "links": [{"from": origin, "name": name, "to": target} for (origin, name), target in copies.links.items()],
         "files": {name: source.text for name, source in copies.sources.items()},
     }
-    text = _layout(content)
-    scratch = None
     try:
-        path = path.resolve()
-        handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
+        replace(path, _layout(content))
+    except OSError as cause:
+        raise RecordError(f"The game cannot be saved as {path}: {cause.strerror}.") from None
+
+
+def replace(path: Path, text: str) -> None:
+    """Gives a file new text, all at once or not at all."""
+    path = path.resolve()
+    handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
+    try:
         with os.fdopen(handle, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
         os.replace(scratch, path)
-    except OSError as cause:
-        raise RecordError(f"The game cannot be saved as {path}: {cause.strerror}.") from None
     finally:
         with contextlib.suppress(OSError):
-            os.unlink(scratch or "")
+            os.unlink(scratch)
 
 
 def _move_content(move: Move) -> dict[str, Any]:
@@ -111,12 +115,9 @@ def read(path: Path) -> Record:
     except OSError as cause:
         raise RecordError(f"{path} cannot be read: {cause.strerror}.") from None
     except (ValueError, RecursionError):
-        cause_ = (
-            "is a rule file, not a record"
-            if path.suffix == ".gdl"
-            else "is damaged, or is not a record: it is not whole JSON"
-        )
-        raise RecordError(f"{path} {cause_}.") from None
+        if path.suffix == ".gdl":
+            raise RecordError(f"{path} is a rule file, not a record.") from None
+        raise RecordError(f"{path} is damaged, or is not a record: it is not whole JSON.") from None
     if not isinstance(content, dict) or not isinstance(content.get("format"), int):
         raise RecordError(f"{path} is not a record of a game: it names no format.")
     if content["format"] > FORMAT:

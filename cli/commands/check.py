@@ -46,13 +46,16 @@ def problems(file: str, players: int | None, settings: dict[str, str], variants:
         model = game._model
         if players is None and model.player_counts[1:]:
             Game(files, files.model(model.player_counts[-1], settings))
+        warnings = game._warnings
         for example in model.examples.values():
             try:
                 own = model if example.checked else files.model(example.players, example.settings)
             except UsageError as problem:
                 return [Diagnostic(str(problem), example.span)]
-            Game(files, own, example=own.examples[example.name])
+            warnings += own.warnings
+            if example.name not in own.broken_tests:
+                Game(files, own, example=own.examples[example.name])
         game.start()
     except RulesError as failure:
         return list(failure.diagnostics)
-    return game._warnings
+    return list({str(warning): warning for warning in warnings}.values())

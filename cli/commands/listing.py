@@ -14,9 +14,9 @@ def list_games() -> None:
     variants: dict[str, dict[str, str]] = {}
     for stem in bundled():
         items = parse(Disk().open(bundled()[stem])).items
-        title, *about = (
-            item for item in items if isinstance(item, t.Heading) and item.keyword not in ("use", "format")
-        )
+        headings = [item for item in items if isinstance(item, t.Heading)]
+        title = next(heading for heading in headings if heading.keyword in ("game", "variant"))
+        about = [heading for heading in headings if heading.keyword == "about"]
         if title.reference:
             variants.setdefault(title.reference.text, {})[stem] = about[0].text if about else title.text
         else:

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ from gdl.files import bundled
 from gdl.interpreter import Game
 from gdl.source import printable
 from gdl.syntax import tree as t
+from gdl.variants import TESTS
 
 from .. import flags
 
@@ -46,9 +48,7 @@ def new(
     names = (Path(f"{stem}{f'_{number}' * (number > 1)}.gdl") for number in itertools.count(1))
     path = file or next(name for name in names if not os.path.lexists(name))
     path = path if path.suffix == ".gdl" else Path(f"{path}.gdl")
-    title = "".join(
-        f"\\{char}" if char in '\\"{}' else char for char in printable(path.stem.replace("_", " ").capitalize())
-    )
+    title = re.sub(r'[\\"{}]', r"\\\g<0>", printable(path.stem.replace("_", " ").capitalize()))
     text = _variant(title, base, path) if base else _STARTER.read_text(encoding="utf-8").replace("My game", title, 1)
     try:
         with path.open("x", encoding="utf-8") as out:
@@ -62,36 +62,30 @@ def new(
 
 def _variant(title: str, base: str, path: Path) -> str:
     book = Game.load(base)._model.book
-    named = not os.path.isfile(base) or bundled().get(Path(base).stem) == Path(base).resolve()
-    reference = (
-        Path(base).stem
-        if named
-        else f'"{Path(os.path.relpath(Path(base).resolve(), path.resolve().parent)).as_posix()}"'
-    )
-    lines = [f'variant "{title}" of {reference}', _VERBS, "# To change one of these, take away its # and edit it.", ""]
-    tests = []
+    lines = [f'variant "{title}" of {_reference(base, path)}', _VERBS]
+    lines += ["# To change one of these, take away its # and edit it.", ""]
+    tests = [key for key, entry in book.entries.items() if entry.declaration.keyword in TESTS]
     for key, entry in book.entries.items():
-        if entry.declaration.keyword in ("always", "sometimes", "example"):
-            tests.append(key)
-        else:
-            lines += (
-                f"# {printable(line)}"
-                for line in _suggestions(key.removeprefix("the "), entry.declaration, entry.layers[0])
-            )
+        if key not in tests:
+            suggested = _suggestions(key.removeprefix("the "), entry.declaration, entry.layers[0])
+            lines += (f"# {printable(line)}" for each in suggested for line in each.split("\n"))
     if tests:
-        lines += [
-            "",
-            "# Its tests hold for this variant too. Remove those that it breaks on purpose.",
-            *(f"# remove {key}" for key in tests),
-        ]
+        lines += ["", "# Its tests hold for this variant too. Remove those that it breaks on purpose."]
+        lines += (f"# remove {key}" for key in tests)
     return "\n".join(lines) + "\n"
+
+
+def _reference(base: str, path: Path) -> str:
+    """How the file at `path` names its base."""
+    if not os.path.isfile(base) or bundled().get(Path(base).stem) == Path(base).resolve():
+        return Path(base).stem
+    return f'"{Path(os.path.relpath(Path(base).resolve(), path.resolve().parent)).as_posix()}"'
 
 
 def _suggestions(name: str, declaration: t.Decl, layer: t.Decl | t.Edit) -> list[str]:
     params = [param.name.text for param in layer.params or declaration.params]
-    params = (
-        [declaration.each.square.text] if declaration.each and declaration.each.square and layer.formula else params
-    )
+    if declaration.each and declaration.each.square:
+        params = [declaration.each.square.text]
     call = f"{name}({', '.join(params)})" if params else name
     if declaration.keyword in ("phase", "step", "action"):
         needs = [line.operands[1] for line in declaration.body if isinstance(line, t.Command) and line.verb == "needs"]
@@ -99,5 +93,11 @@ def _suggestions(name: str, declaration: t.Decl, layer: t.Decl | t.Edit) -> list
     if isinstance(declaration, t.Piece) and isinstance(declaration.rows, t.Text):
         return [f"change {name} from {declaration.rows.span.text}"]
     if layer.formula and not isinstance(declaration, t.First):
-        return [f"change {call} = {layer.formula.span.text}"]
-    return [f"replace {declaration.span.text}" + " ..." * bool(declaration.body)]
+        return [f"change {call} = {_as_written(layer.formula)}"]
+    return [f"replace {_as_written(declaration)}"]
+
+
+def _as_written(node: t.Node) -> str:
+    """With its line breaks, and the lines nested under it."""
+    span = node.span
+    return span.source.text[span.start : max(part.span.end for part in t.walk(node) if part.span.source is span.source)]

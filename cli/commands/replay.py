@@ -17,4 +17,4 @@ def replay(record: Annotated[Path, typer.Argument(metavar="RECORD", help="A save
     from ..terminal.screen import Screen
     from ..terminal.story import retell
 
-    retell(Screen(), Match.restore(records.read(record)))
+    retell(Screen(), Match.restore(records.read(record)), record)

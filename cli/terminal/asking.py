@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
@@ -12,103 +13,145 @@ from ..narrowing import Candidate, split
 from .keyboard import Keyboard
 
 T = TypeVar("T")
+Commands = Mapping[str, Callable[[str], None]]  # each gets the rest of its line
+
 _SHORT = 12  # moves; a longer list is asked in parts
+_ONE_COLUMN = 9  # options; more stand side by side if they fit
 HELP = """Type the number of an option, or enough of its words to single it out. Or:
   back    go back one part of this move
-  why     ask why a move is not on offer
-  undo    take back the last choice, unless something has since been rolled, drawn or shown
+  why     ask why a move is not on offer; add its words to go straight to it
+  undo    take back the last choice, if nothing was rolled, drawn or shown since
   board   draw the table again
   rules   read the rules
   quit    stop; the game is saved"""
 
 
 class Back(Exception):
-    pass
+    """`back`, where there is no earlier part to go back to."""
 
 
 @frozen
 class Asker:
     keyboard: Keyboard
     name: str
-    commands: Mapping[str, Callable[[str], None]]  # each gets the rest of its line
+    commands: Commands
     secret: bool = False
 
     def one_of(self, question: str, labels: Sequence[str]) -> int:
         """The index of the answer."""
-        screen, shown = self.keyboard.screen, False
+        self._list(question, labels)
         while True:
-            if not shown:
+            typed = self._read()
+            if self._obey(typed):
                 self._list(question, labels)
-            typed = self.keyboard.read(f"{self.name}{' (secret)' * self.secret}> ", self.secret)
-            word, _, rest = typed.casefold().partition(" ")
-            shown = word not in self.commands
-            if word in self.commands:
-                self.commands[word](rest)
-            elif typed.casefold() == "back":
-                raise Back
-            elif typed.casefold() in ("help", "?"):
-                screen.say(HELP)
             elif len(found := matching(typed, labels)) == 1:
                 return found[0]
             else:
-                problem = "That fits several options" if found and typed else "That is not an option"
-                numbers = f"a number from 1 to {len(labels)}" if labels[1:] else "1"
-                screen.say(f"{problem}. " * bool(typed) + f"Type {numbers}, or help, rules, why, undo or quit.")
+                self.keyboard.screen.say(_mistake(typed, len(found), len(labels)))
+
+    def wait(self, request: str) -> None:
+        """Until Enter. Other words do not count, as they may be the last player's."""
+        while True:
+            self.keyboard.screen.say(request, "bold")
+            if not (typed := self._read()):
+                return
+            self._obey(typed)
+
+    def narrow(
+        self, question: str, candidates: Sequence[Candidate[T]], label: Callable[[T], str] | None = None
+    ) -> list[T]:
+        """The moves left when no part is open. With `label`, a short list is offered whole."""
+        trail: list[tuple[Sequence[Candidate[T]], str]] = []  # before each answer so far, and that answer
+        while True:
+            try:
+                if label and not in_parts(candidates):
+                    return [candidates[self.one_of(question, [label(each.move) for each in candidates])].move]
+                if settled := [each.move for each in candidates if not each.parts]:
+                    return settled
+                name, answers = split(candidates)
+                groups = list(answers.values())
+                if len(groups) == 1:
+                    candidates = groups[0]
+                    continue
+                labels = [
+                    label(left[0].move) if label and len(left) == 1 and name == "action" else text
+                    for text, left in answers.items()
+                ]
+                picked = self.one_of(_part_question(question, name, [answer for _, answer in trail]), labels)
+            except Back:
+                if not trail:
+                    raise
+                candidates, _ = trail.pop()
+                continue
+            trail.append((candidates, labels[picked]))
+            candidates = groups[picked]
+            if label and len(candidates) == 1:
+                return [candidates[0].move]
+
+    def _read(self) -> str:
+        return self.keyboard.read(f"{self.name} (secret)> " if self.secret else f"{self.name}> ", self.secret)
+
+    def _obey(self, typed: str) -> bool:
+        """Whether it was a command. Only `why` takes more words, so an option may begin like any other."""
+        word, _, rest = typed.casefold().partition(" ")
+        if rest and word != "why":
+            return False
+        if word == "back":
+            raise Back
+        if word in ("help", "?"):
+            self.keyboard.screen.say(HELP)
+        elif word in self.commands:
+            self.commands[word](rest)
+        else:
+            return False
+        return True
 
     def _list(self, question: str, labels: Sequence[str]) -> None:
         screen = self.keyboard.screen
         screen.say(question, "bold")
         width = len(str(len(labels))) + 2
         lines = [Text.assemble((f"{number:>{width}}. ", "cyan"), label) for number, label in enumerate(labels, 1)]
-        if len(lines) > 9 and max(line.cell_len for line in lines) < screen.width // 2:
+        if len(lines) > _ONE_COLUMN and max(line.cell_len for line in lines) < screen.width // 2:
             screen.lines(screen.side_by_side([[line] for line in lines], spaced=False))
         else:
             screen.lines([part for line in lines for part in screen.wrapped(line, screen.width, width + 2)])
 
-    def narrow(
-        self, question: str, candidates: Sequence[Candidate[T]], label: Callable[[T], str] | None = None
-    ) -> list[T]:
-        """The moves left when no part is open. With `label`, a short list is offered whole."""
-        trail: list[Sequence[Candidate[T]]] = []
-        while True:
-            try:
-                if label and (
-                    len(candidates) <= _SHORT or not all(each.parts for each in candidates) or _flat(candidates)
-                ):
-                    return [candidates[self.one_of(question, [label(each.move) for each in candidates])].move]
-                if not all(each.parts for each in candidates):
-                    return [each.move for each in candidates if not each.parts]
-                name, answers = split(candidates)
-                if len(answers) == 1:
-                    (candidates,) = answers.values()
-                    continue
-                labels = [
-                    label(left[0].move) if label and len(left) == 1 and name == "action" else text
-                    for text, left in answers.items()
-                ]
-                picked = self.one_of(question if name == "action" else f"{question} Which {name}?", labels)
-                trail.append(candidates)
-                candidates = list(answers.values())[picked]
-                if label and len(candidates) == 1:
-                    return [candidates[0].move]
-            except Back:
-                if not trail:
-                    self.keyboard.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
-                candidates = trail.pop() if trail else candidates
+
+def _part_question(question: str, part: str, answers: Sequence[str]) -> str:
+    if answers:
+        return f"So far: {', '.join(answers)}. Which {part}?"
+    return question if part == "action" else f"{question} Which {part}?"
 
 
-def _flat(candidates: Sequence[Candidate[T]]) -> bool:
-    """Whether asking in parts would only list them all anyway."""
-    return (
-        all(len(each.parts) <= 2 and all(isinstance(part, str) for part in each.parts) for each in candidates)
-        and len({each.parts[0] for each in candidates if each.names[0] == "action" and each.parts[1:]}) == 1
-    )
+def _mistake(typed: str, fitting: int, options: int) -> str:
+    """It does not repeat what was typed, which may be a secret."""
+    numbers = f"a number from 1 to {options}" if options > 1 else "1"
+    advice = f"Type {numbers}, or help, rules, why, undo or quit."
+    if not typed:
+        return advice
+    return f"That fits several options. {advice}" if fitting else f"That is not an option. {advice}"
+
+
+def in_parts(candidates: Sequence[Candidate[T]]) -> bool:
+    """Whether the list is long, and asking in parts would not just list it all anyway."""
+    if len(candidates) <= _SHORT or not all(each.parts for each in candidates):
+        return False
+    simple = all(len(each.parts) <= 2 and isinstance(each.parts[-1], str) for each in candidates)
+    actions = {each.parts[0] for each in candidates if each.names[0] == "action" and len(each.parts) == 2}
+    return not (simple and len(actions) == 1)
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"(?<!\w)-?\w+", text.casefold())
 
 
 def matching(typed: str, labels: Sequence[str]) -> list[int]:
+    """The options that an answer could mean. A bare number is always a place in the list."""
     number = typed.removesuffix(".")
     if number.isdecimal():
         return [int(number) - 1] if len(number) < 9 and 1 <= int(number) <= len(labels) else []
-    wanted, folded = typed.casefold().split(), [label.casefold().split() for label in labels]
-    exact = [index for index, words in enumerate(folded) if words == wanted]
-    return exact or [index for index, words in enumerate(folded) if all(word in words for word in wanted)]
+    wanted, offered = words(typed), [words(label) for label in labels]
+    if not wanted:
+        return []
+    exact = [index for index, label in enumerate(offered) if label == wanted]
+    return exact or [index for index, label in enumerate(offered) if set(wanted) <= set(label)]

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 from rich.text import Text
 
 from gdl.interpreter.views import View
 
-from ..looks import FACE_DOWN, Looks, seat_color
+from ..looks import FACE_DOWN, Look, Looks, seat_color
 from ..narrowing import spoken
-from ..scene import Heap, Spread, arrange
+from ..scene import Heap, Reading, Spread, arrange
 from . import boards
 from .boards import Pen
-from .screen import Screen
+from .screen import Screen, packed, padded
 
 _SPELLED_OUT = 110  # characters; a longer open pile is only counted
+_LONG_NAME = 40  # characters; nor is an open pile of such pieces listed
+_CARDS_NAMED = 4  # a larger hand of playing cards is shown by their signs
+_PANEL = 20  # columns, at least
+_SIZE_ORDER = {"small": 0, "medium": 1, "large": 2}
 
 
 def draw(screen: Screen, looks: Looks, view: View) -> None:
@@ -23,88 +28,106 @@ def draw(screen: Screen, looks: Looks, view: View) -> None:
 
 
 def picture(screen: Screen, looks: Looks, view: View) -> list[Text]:
-    pen, (middle, seats) = Pen(screen.fancy), arrange(looks, view)
+    pen = Pen(screen.fancy)
+    middle, seats = arrange(looks, view)
     lines = screen.side_by_side([boards.draw(pen, board, screen.width) for board in middle.boards])
-    lines += _listed(screen, _things(pen, middle, view), screen.width)
+    lines += _listed(screen, _things(pen, middle), screen.width)
     if any(spread.boards for spread in seats):
-        lines += [Text()] * bool(lines) + screen.side_by_side(
-            [_panel(screen, pen, looks, spread, view) for spread in seats]
-        )
+        lines += [Text()] if lines else []
+        lines += _panels(screen, pen, looks, view, seats)
     else:
-        for spread in seats:
-            if things := _things(pen, spread, view):
-                lines += screen.wrapped(
-                    Text.assemble(_title(looks, spread, view), "  ", Text("; ").join(things)), screen.width, 4
-                )
-    key = [
-        Text(f"{sign}\u00a0{meaning}".replace(" ", "\u00a0"), "dim")
-        for sign, meaning in sorted(pen.key.items(), key=_key_order)
-    ]
-    return [_spaced(line) for line in (*lines, *_packed(key, screen.width, "  "))]
+        lines += _rows(screen, pen, looks, view, seats)
+    key = [Text(f"{sign} {meaning}", "dim") for sign, meaning in sorted(pen.key.items(), key=_key_order)]
+    return lines + packed(key, screen.width, "  ")
 
 
-def _key_order(pair: tuple[str, str]) -> tuple[bool, bool, str]:
-    return pair[0].isalnum(), pair[0].islower(), {"small": "1", "mediu": "2", "large": "3"}.get(pair[1][:5], pair[1])
+def _key_order(entry: tuple[str, str]) -> tuple[bool, bool, int, str]:
+    """Shapes, then capitals, then small letters; sizes from the smallest."""
+    sign, meaning = entry
+    return sign.isalnum(), sign.islower(), _SIZE_ORDER.get(meaning.partition(" ")[0], len(_SIZE_ORDER)), meaning
 
 
-def _spaced(line: Text) -> Text:
-    line.plain = line.plain.replace("\u00a0", " ")
-    return line
+def _listed(screen: Screen, things: Sequence[Text], width: int) -> list[Text]:
+    return [part for line in packed(things, width, "   ") for part in screen.wrapped(line, width)]
 
 
-def _packed(items: list[Text], width: int, gap: str) -> list[Text]:
-    lines: list[Text] = []
-    for item in items:
-        if not lines or lines[-1].cell_len + len(gap) + item.cell_len > width:
-            lines.append(Text.assemble(item))
-        else:
-            lines[-1] = Text.assemble(lines[-1], gap, item)
+def _title(looks: Looks, view: View, seat: int) -> Text:
+    mark = "> " if seat in view.to_move else "  "
+    return Text.assemble(mark, (looks.game.names[seat], f"bold {seat_color(seat).terminal}"))
+
+
+def _panels(screen: Screen, pen: Pen, looks: Looks, view: View, seats: Sequence[Spread]) -> list[Text]:
+    """Players with boards of their own. If they take several rows, the viewer comes last, nearest the prompt."""
+    panels = []
+    for seat, spread in enumerate(seats):
+        drawn = [line for board in spread.boards for line in boards.draw(pen, board, screen.width)]
+        width = max(_PANEL, *(line.cell_len for line in drawn))
+        panels.append([_title(looks, view, seat), *drawn, *_listed(screen, _things(pen, spread), width)])
+    nearest = view.to_move[0] if view.seat is None and view.to_move else view.seat
+    if nearest is not None and screen.across(panels) < len(panels):
+        panels = panels[nearest + 1 :] + panels[: nearest + 1]
+    return screen.side_by_side(panels)
+
+
+def _rows(screen: Screen, pen: Pen, looks: Looks, view: View, seats: Sequence[Spread]) -> list[Text]:
+    """Players with no board of their own, a line to each."""
+    titles = [_title(looks, view, seat) for seat in range(len(seats))]
+    indent = max(title.cell_len for title in titles) + 2
+    lines = []
+    for title, spread in zip(titles, seats, strict=True):
+        for number, line in enumerate(_listed(screen, _things(pen, spread), screen.width - indent)):
+            lines.append(padded(Text() if number else title, indent) + line)
     return lines
 
 
-def _listed(screen: Screen, things: list[Text], width: int) -> list[Text]:
-    return [line for packed in _packed(things, width, ";  ") for line in screen.wrapped(packed, width)]
+def _things(pen: Pen, spread: Spread) -> list[Text]:
+    heaps = [_heap(pen, heap) for heap in spread.heaps if heap.pieces or heap.store.shuffled]
+    return [*(_reading(pen, reading) for reading in spread.readings), *heaps]
 
 
-def _title(looks: Looks, spread: Spread, view: View) -> Text:
-    assert spread.seat is not None
-    mark = ">" if spread.seat in view.to_move else " "
-    return Text.assemble(f"{mark} ", (looks.game.names[spread.seat], f"bold {seat_color(spread.seat).terminal}"))
-
-
-def _panel(screen: Screen, pen: Pen, looks: Looks, spread: Spread, view: View) -> list[Text]:
-    drawn = [line for board in spread.boards for line in boards.draw(pen, board, screen.width)]
-    width = max(20, *(line.cell_len for line in drawn))
-    return [_title(looks, spread, view), *drawn, *_listed(screen, _things(pen, spread, view), width)]
-
-
-def _things(pen: Pen, spread: Spread, view: View) -> list[Text]:
-    readings = [Text(f"{reading.name}: {reading.text}") for reading in spread.readings]
-    return [*readings, *(_heap(pen, heap) for heap in spread.heaps if heap.pieces or heap.store.shuffled)]
+def _reading(pen: Pen, reading: Reading) -> Text:
+    if not reading.token:
+        return Text(f"{reading.name}: {reading.text}")
+    sign = pen.piece(reading.token)
+    pen.key.pop(sign.plain, None)  # this line says whose it is
+    return Text.assemble(sign, f" {reading.name}: {reading.text}")
 
 
 def _heap(pen: Pen, heap: Heap) -> Text:
     """A stack is listed from the top."""
-    name, stack = spoken(heap.store.name), heap.store.form == "stack"
-    known = [look for look in (heap.pieces[::-1] if stack else heap.pieces) if look is not FACE_DOWN]
+    name, count = spoken(heap.store.name), len(heap.pieces)
+    is_stack, is_open = heap.store.form == "stack", heap.store.sight == "open"
+    known = [look for look in (heap.pieces[::-1] if is_stack else heap.pieces) if look is not FACE_DOWN]
     if not known:
-        return Text(f"{name}: {len(heap.pieces)}")
-    unseen = [Text(f"{len(heap.pieces) - len(known)} hidden")] * (len(known) < len(heap.pieces))
-    if known[0].shape == "pyramid":
-        return Text(" ").join([Text(f"{name}:"), *map(pen.piece, known), *unseen])
-    runs = [(look, 1) for look in known] if stack else list(Counter(known).items())
-    texts = [
-        Text(
-            f"{many} x " * (many > 1) + look.name,
-            look.color.terminal if look.color and look.color.name != "black" else "",
-        )
-        for look, many in runs
-    ]
-    if (
-        heap.store.sight == "open"
-        and sum(len(text) + 2 for text in texts) > _SPELLED_OUT
-        or len(known[0].name) > 40
-        and heap.store.sight == "open"
-    ):
-        return Text.assemble(f"{name}: {len(heap.pieces)}", Text.assemble(", ", texts[0], " on top") if stack else "")
-    return Text.assemble(f"{name}{' (top first)' * (stack and len(texts) > 1)}: ", Text(", ").join([*texts, *unseen]))
+        return Text(f"{name}: {count}" if heap.store.shuffled else f"{name}: {count} hidden")
+    if not is_stack:
+        known.sort(key=lambda look: look.suit)
+    if known[0].shape == "pyramid" and not is_stack:
+        items, gap = _pyramids(pen, known), " "
+    elif known[0].suit and (is_open or len(known) > _CARDS_NAMED):
+        items, gap = [pen.piece(look) for look in known], " "
+    else:
+        runs = [(look, 1) for look in known] if is_stack else list(Counter(known).items())
+        items, gap = [_named(look, many) for look, many in runs], ", "
+    if len(known) < count:
+        items.append(Text(f"{count - len(known)} hidden"))
+    listing = Text(gap).join(items)
+    if is_open and (len(listing) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME):
+        return Text.assemble(f"{name}: {count}, ", items[0], " on top") if is_stack else Text(f"{name}: {count}")
+    return Text.assemble(f"{name} (top first): " if is_stack and count > 1 else f"{name}: ", listing)
+
+
+def _named(look: Look, many: int) -> Text:
+    color = look.color.terminal if look.color and look.color.name != "black" else ""
+    return Text(f"{many} x {look.name}" if many > 1 else look.name, color)
+
+
+def _pyramids(pen: Pen, looks: Sequence[Look]) -> list[Text]:
+    """Each size once, and then a letter for every pyramid of that size."""
+    if any(len(look.sign) != 1 for look in looks):
+        return [pen.piece(look) for look in looks]
+    sizes: dict[str, Text] = {}
+    for look in sorted(looks, key=lambda look: look.size or 0):
+        figure = pen.figure(look)
+        sizes.setdefault(figure, Text(figure)).append(pen.piece(look)[len(figure) :])
+    return list(sizes.values())

@@ -24,13 +24,17 @@ class Keyboard:
         """Piped answers are echoed, so that the output reads like a screen; secret ones never are."""
         with _unechoed() if secret and self.live else contextlib.nullcontext():
             self.screen.say(prompt, "bold", end="")
-            line = _secret_line() if secret and self.live else sys.stdin.readline() if sys.stdin else ""
+            line = _secret_line() if secret and self.live else _line()
         answer = printable(line.replace("\ufeff", "").strip())
         if secret or not self.live or not line:
             self.screen.say("" if secret else answer)
         if not line or answer.casefold() == "quit":
             raise Quit
         return answer
+
+
+def _line() -> str:
+    return sys.stdin.readline() if sys.stdin else ""
 
 
 if sys.platform == "win32":

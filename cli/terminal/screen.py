@@ -3,25 +3,42 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import locale
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 from rich.console import Console
 from rich.text import Text
 
 _GAP = 3  # between panels that stand side by side
+_PIPE_WIDTH = 80
+_WIDEST = 120
 
 
 class Screen:
     def __init__(self, file: IO[str] | None = None, width: int | None = None) -> None:
-        self.console = Console(file=file, width=width, markup=False, highlight=False, emoji=False)
+        self.console = Console(
+            file=file,
+            width=width,
+            color_system=None if os.environ.get("NO_COLOR") else "auto",
+            markup=False,
+            highlight=False,
+            emoji=False,
+        )
         if not self.console.is_terminal and not width:
-            self.console.width = 80
-        self.fancy = self.console.encoding.startswith("utf")
+            self.console.width = _PIPE_WIDTH
+        self.fancy = self.console.encoding.startswith("utf") and (file is not None or _locale_is_unicode())
 
     @property
     def width(self) -> int:
-        return min(self.console.width, 120)
+        return min(self.console.width, _WIDEST)
+
+    @property
+    def can_hide(self) -> bool:
+        """Whether `privately` can keep its word."""
+        return self.console.is_terminal and not self.console.is_dumb_terminal
 
     def say(self, words: str | Text = "", style: str = "", end: str = "\n") -> None:
         """A line of prose. It is wrapped between words on a terminal, and left whole in a pipe."""
@@ -35,31 +52,58 @@ class Screen:
             self.console.print(Text("\n").join(lines), soft_wrap=True)
 
     def wrapped(self, text: Text, width: int, hanging: int = 2) -> list[Text]:
-        first, *rest = text.wrap(self.console, max(width - hanging, 10)) if text.cell_len > width else [text]
+        if text.cell_len <= width:
+            return [text]
+        first, *rest = text.wrap(self.console, max(width - hanging, 10))
         return [first, *(Text(" " * hanging) + line for line in rest)]
 
+    def across(self, panels: Sequence[list[Text]]) -> int:
+        """How many of these panels fit in a row."""
+        return max(1, (self.width + _GAP) // _pitch(panels))
+
     def side_by_side(self, panels: Sequence[list[Text]], spaced: bool = True) -> list[Text]:
-        """As many panels in a row as fit."""
-        width = max((line.cell_len for panel in panels for line in panel), default=0) + _GAP
-        across, result = max(1, (self.width + _GAP) // width), list[Text]()
+        pitch, across = _pitch(panels), self.across(panels)
+        lines: list[Text] = []
         for start in range(0, len(panels), across):
+            if spaced and start:
+                lines.append(Text())
             row = panels[start : start + across]
-            result += [Text()] * (spaced and bool(start))
             for at in range(max(map(len, row))):
-                result.append(Text().join(padded(panel[at] if at < len(panel) else Text(), width) for panel in row))
-        return result
+                lines.append(Text().join(padded(panel[at] if at < len(panel) else Text(), pitch) for panel in row))
+        return lines
 
     @contextlib.contextmanager
     def privately(self) -> Iterator[None]:
         """What is written here leaves no trace on the screen or in the scrollback."""
-        self.console.set_alt_screen(True)
-        self.console.clear()
         try:
+            self.console.set_alt_screen(True)
+            self.console.clear()
             yield
         finally:
             self.console.clear()
             self.console.set_alt_screen(False)
 
 
+def _locale_is_unicode() -> bool:
+    """Python writes UTF-8 even under LC_ALL=C, where the terminal may not read it."""
+    told = sys.platform == "win32" or "PYTHONIOENCODING" in os.environ or "PYTHONUTF8" in os.environ
+    return told or locale.getencoding().casefold().startswith("utf")
+
+
+def _pitch(panels: Sequence[list[Text]]) -> int:
+    return max((line.cell_len for panel in panels for line in panel), default=0) + _GAP
+
+
 def padded(text: Text, width: int) -> Text:
     return Text.assemble(text, " " * (width - text.cell_len))
+
+
+def packed(items: Iterable[Text], width: int, gap: str) -> list[Text]:
+    """As many items to a line as fit. No item is split."""
+    lines: list[Text] = []
+    for item in items:
+        if lines and lines[-1].cell_len + len(gap) + item.cell_len <= width:
+            lines[-1].append(gap).append(item)
+        else:
+            lines.append(Text.assemble(item))
+    return lines

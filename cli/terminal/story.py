@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from gdl.interpreter.match import Entry, Match
 
+from .. import saves
 from ..looks import Looks
 from .drawing import draw
 from .screen import Screen
@@ -38,14 +40,16 @@ def conclude(screen: Screen, match: Match) -> None:
     screen.console.print(f"Winner: {winners}" if winners else "No winner", style="bold", soft_wrap=True)
 
 
-def retell(screen: Screen, match: Match) -> None:
+def retell(screen: Screen, match: Match, path: Path | None = None) -> None:
+    """`path` is the record's, if the reader may want to go on with it."""
     introduce(screen, match)
     tell(screen, match, match.entries, match.game._everyone)
     draw(screen, Looks(match.game), match.state.view())
     if match.fault:
         raise match.fault
     if match.state.is_over:
-        return conclude(screen, match)
-    screen.say(
-        f"The game is not finished, after {match.turns} turn{'s' * (match.turns != 1)}. `gdl play --resume` goes on with it."
-    )
+        conclude(screen, match)
+        return
+    screen.say(f"The game is not finished: it stops in turn {match.turns}." if match.turns else "Play has not begun.")
+    if path:
+        screen.say(f"To go on: {saves.resume_command(path)}\n", end="")

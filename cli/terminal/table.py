@@ -3,52 +3,65 @@
 from __future__ import annotations
 
 import contextlib
-import shlex
+import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from gdl.diagnostics import Diagnostic, UsageError
 from gdl.interpreter import PlayError, bots, records
+from gdl.interpreter.lowering.notices import Decision
 from gdl.interpreter.match import Match
 from gdl.interpreter.state import Option
 from gdl.model import Model
 from gdl.source import printable
+from gdl.things import NONE
 
 from .. import saves
 from ..looks import Looks
-from ..narrowing import candidate
+from ..narrowing import Candidate, candidate
 from ..rulebook import as_text, rulebook
 from ..seating import people_of, players_for
 from . import story, why
-from .asking import Asker, Back
+from .asking import Asker, Back, Commands, in_parts
 from .drawing import draw
 from .keyboard import Keyboard, Quit
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
+_INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 
 class Undone(Exception):
-    pass
+    """The question that was being asked no longer stands."""
 
 
 def ask_who_plays(keyboard: Keyboard, model: Model, players: int | None) -> list[str]:
     screen = keyboard.screen
     while True:
-        screen.say(
-            f"Who is playing {printable(model.title)}{'' if model.title[-1:] in '?' else ' today?'} Bots take the other seats."
-        )
+        screen.say("Who is playing? Bots take the other seats.", "bold")
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
         if typed.casefold() == "rules":
             screen.say(as_text(rulebook(model), screen.width))
-        elif typed.casefold() in ("help", "undo", "why", "?"):
+        elif typed.casefold() in ("help", "undo", "why", "back", "board", "?"):
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
             try:
-                players_for(model, len(people := people_of(typed or "1")), players)
-                return people
+                people = people_of(typed or "1")
+                players_for(model, len(people), players)
             except UsageError as problem:
                 screen.say(str(problem))
+            else:
+                return people
+
+
+@contextlib.contextmanager
+def _terminated_like_ctrl_c() -> Iterator[None]:
+    """So that `kill` too wipes a private screen, and turns the echo back on."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 class Table:
@@ -56,43 +69,55 @@ class Table:
         self.match, self.path, self.keyboard, self.screen = match, path, keyboard, keyboard.screen
         self.game, self.looks = match.game, Looks(match.game)
         self.people = [seat for seat, each in enumerate(match.seats) if not each.bot]
-        self.shared = len(self.people) > 1
         # One person reads their own secrets openly. Several read what is public, and the rest in private.
-        self.reader = 1 << self.people[0] if len(self.people) == 1 else self.game._everyone
-        self.told = 0
+        self.viewer = self.people[0] if len(self.people) == 1 else None
+        self.reader = self.game._everyone if self.viewer is None else 1 << self.viewer
+        self.told = 0  # entries of the match
         self.told_privately = dict.fromkeys(self.people, 0)
-        self.drawn: object = None
+        self.drawn: tuple[int, ...] | None = None
 
     def run(self) -> int:
         """Gives the exit status."""
-        story.introduce(self.screen, self.match)
-        self._recap()
         try:
-            self._save()
-            saves.remember(self.path)
-            while not (self.match.state.is_over or self.match.fault):
-                with contextlib.suppress(Undone):
-                    self._move()
-                self._tell()
+            with _terminated_like_ctrl_c():
+                self._play()
         except (Quit, KeyboardInterrupt) as stop:
             self._save()
-            self.screen.say(f"\nThe game is saved. To go on: gdl play --resume {shlex.quote(str(self.path))}")
-            return 0 if isinstance(stop, Quit) else 130
+            self.screen.say()
+            self.screen.say("The game is saved. To go on:")
+            self.screen.say(f"  {saves.resume_command(self.path)}\n", end="")
+            return 0 if isinstance(stop, Quit) else _INTERRUPTED
         except PlayError as fault:
             self.match.fault = fault
         self._save()
-        print(f"The record is saved as {self.path}", file=sys.stderr)
-        self._draw(self.people[0] if len(self.people) == 1 else None)
+        saves.remember(self.path, finished=True)
+        self._draw()
+        print(f"The record is saved as {printable(str(self.path))}", file=sys.stderr)
         if self.match.fault:
             raise self.match.fault
         story.conclude(self.screen, self.match)
         return 0
 
-    def _recap(self) -> None:
-        lines = self._story(0, self.reader)
+    def _play(self) -> None:
+        self._save()
+        saves.remember(self.path)
+        story.introduce(self.screen, self.match)
         if self.people:
             self.screen.say("At any prompt: help, rules, why, undo, quit.", "dim")
-        for line in ["...", *lines[-_RECAP:]] if len(lines) > _RECAP and self.match.entries[1:] else lines:
+        self._recap()
+        while not (self.match.state.is_over or self.match.fault):
+            try:
+                self._move()
+            except Back:
+                self.screen.say("There is no earlier part to go back to. `undo` takes back a whole choice.")
+            except Undone as undone:  # told here, as a private screen has been wiped by now
+                self.screen.say(str(undone))
+            self._tell()
+
+    def _recap(self) -> None:
+        lines = self._story(0, self.reader)
+        resumed = len(self.match.entries) > 1
+        for line in ["...", *lines[-_RECAP:]] if resumed and len(lines) > _RECAP else lines:
             self.screen.say(line)
         self.told = len(self.match.entries)
 
@@ -113,69 +138,87 @@ class Table:
             raise PlayError(Diagnostic(message, (model.turn or model.play).span, "`gdl test` looks for the cause."))
         if match.question:
             outcomes = [outcome for outcome, _ in state.outcomes()]
-            match.play(outcomes[self._ask_table([str(outcome) for outcome in outcomes])])
+            asker = Asker(self.keyboard, "", self._commands(self.viewer, self._no_why("The table decides this.")))
+            match.play(outcomes[asker.one_of(printable(match.question), [str(outcome) for outcome in outcomes])])
         elif state.is_chance:
-            return match.roll()
+            match.roll()
+            if not set(match.state.to_move) & set(self.people):
+                return  # the seed brings it again, so it can wait to be saved
         else:
-            order = (
-                sorted(
-                    state.to_move,
-                    key=lambda seat: (seat in self.people, (seat - state.view().active) % self.game.players),
-                )
-                if state.to_move[1:]
-                else state.to_move
-            )
-            seat, kind = order[0], match.seats[order[0]].bot
+            seat = self._next_to_choose()
+            kind = match.seats[seat].bot
             match.play(bots.decide(kind, state, seat, match.bot_stream(seat)) if kind else self._ask(seat))
         self._save()
 
-    def _ask_table(self, labels: list[str]) -> int:
-        commands = self._commands(None, lambda _: self.screen.say("Any of these will do: the table decides."))
-        while True:
-            with contextlib.suppress(Back):
-                return Asker(self.keyboard, "", commands).one_of(printable(self.match.question), labels)
+    def _next_to_choose(self) -> int:
+        """Of those who choose at once, the bots go first; then the people, round the table."""
+        waiting = self.match.state.to_move
+        active = self.match.state.view().active if len(waiting) > 1 else 0
+        return min(waiting, key=lambda seat: (seat in self.people, (seat - active) % self.game.players))
 
     def _ask(self, seat: int) -> Option:
-        state, name = self.match.state, self.game.names[seat]
-        about = self.game._program.pauses[state._seat_rest(seat).slots[0]].about
+        state = self.match.state
+        decision: Decision = self.game._program.pauses[state._seat_rest(seat).slots[0]].about
+        moves = [
+            candidate(self.game._wording, seat, option.action, decision.actions, option._parts, option)
+            for option in state.options(seat)
+        ]
         public = self._story(self.told_privately[seat], self.game._everyone)
         news = self._story(self.told_privately[seat], 1 << seat)
-        private = self.shared and (
-            about.reads_secrets or news != public or state.view(seat)._slots != state.view()._slots
+        has_secrets = (
+            decision.reads_secrets
+            or (decision.secret and in_parts(moves))  # each part's list would give away the answer before it
+            or news != public
+            or any(
+                own not in (seen, NONE) for own, seen in zip(state.view(seat)._slots, state.view()._slots, strict=True)
+            )
         )
-        self.told_privately[seat] = len(self.match.entries)
-        if not private:
-            self._draw(None if self.shared else seat)
-            return self._choose(seat, about.secret)
-        live = self.keyboard.live and self.screen.console.is_terminal
-        if live:
-            commands = self._commands(None, lambda _: self.screen.say("Ask that when your own screen is up."))
-            with contextlib.suppress(Back):
-                Asker(self.keyboard, name, commands).one_of(
-                    f"Only {name} should see the next screen. Press Enter.", ["Show it"]
-                )
-        with self.screen.privately() if live else contextlib.nullcontext():
-            for line in news[-_RECAP:] if live else [line for line in news if line not in public]:
+        if self.viewer is not None or not has_secrets:
+            self._draw()
+            self.told_privately[seat] = len(self.match.entries)
+            return self._choose(seat, decision, moves)
+        secrets = [line for line in news if line not in public]
+        with self._handed_to(seat):
+            recent = news[-_RECAP:] if self.screen.can_hide else []
+            for line in [line for line in secrets if line not in recent] + recent:
                 self.screen.say(line)
+            self.told_privately[seat] = len(self.match.entries)
             draw(self.screen, self.looks, state.view(seat))
-            return self._choose(seat, about.secret and not live)
+            return self._choose(seat, decision, moves)
 
-    def _choose(self, seat: int, secret: bool) -> Option:
+    @contextlib.contextmanager
+    def _handed_to(self, seat: int) -> Iterator[None]:
+        """A screen for one person's eyes. Piped input does not wait for the keyboard to be passed."""
+        name = self.game.names[seat]
+        if self.keyboard.live:
+            self._draw()
+            if not self.screen.can_hide:
+                self.screen.say("This output cannot be wiped, so what is shown next stays in it.")
+            commands = self._commands(None, self._no_why("Ask that when your own screen is up."))
+            asker = Asker(self.keyboard, name, commands, secret=True)  # an answer typed too soon is not echoed
+            asker.wait(f"Only {name} should see the next screen. Press Enter.")
+        with self.screen.privately():
+            yield
+
+    def _choose(self, seat: int, decision: Decision, moves: Sequence[Candidate[Option]]) -> Option:
         state, name = self.match.state, self.game.names[seat]
-        actions = self.game._program.pauses[state._seat_rest(seat).slots[0]].about.actions
 
         def ask_why(typed: str) -> None:
-            inner = {word: run for word, run in asker.commands.items() if word != "why"}
-            why.explain(Asker(self.keyboard, name, inner, secret), state, seat, typed)
+            commands = self._commands(seat, self._no_why("Pick the move that you want to ask about, or type back."))
+            why.explain(Asker(self.keyboard, name, commands, decision.secret), state, seat, decision.actions, typed)
 
-        asker = Asker(self.keyboard, name, self._commands(seat, ask_why), secret)
-        moves = [
-            candidate(self.game._wording, seat, each.action, actions, each._parts, each) for each in state.options(seat)
-        ]
+        asker = Asker(self.keyboard, name, self._commands(seat, ask_why), decision.secret)
         prompt = state.view(seat).prompt
-        return asker.narrow(f"{name}: {prompt}" if prompt else f"{name} to choose.", moves, str)[0]
+        while True:
+            try:
+                return asker.narrow(f"{name}: {prompt}" if prompt else f"{name} to choose.", moves, str)[0]
+            except Back:
+                self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
 
-    def _commands(self, seat: int | None, ask_why: Callable[[str], None]) -> dict[str, Callable[[str], None]]:
+    def _no_why(self, answer: str) -> Callable[[str], None]:
+        return lambda _: self.screen.say(answer)
+
+    def _commands(self, seat: int | None, ask_why: Callable[[str], None]) -> Commands:
         return {
             "why": ask_why,
             "undo": lambda _: self._undo(),
@@ -187,15 +230,17 @@ class Table:
         try:
             move = self.match.undo()
         except UsageError as refusal:
-            return self.screen.say(str(refusal))
+            self.screen.say(str(refusal))
+            return
         self._save()
-        self.screen.say(f"{self.game.names[move.seat or 0]}'s last choice is taken back.")
         self.told = len(self.match.entries)
         self.told_privately = {seat: min(told, self.told) for seat, told in self.told_privately.items()}
-        raise Undone
+        assert move.seat is not None
+        raise Undone(f"{self.game.names[move.seat]}'s last choice is taken back.")
 
-    def _draw(self, seat: int | None) -> None:
-        view = self.match.state.view(seat)
+    def _draw(self) -> None:
+        """The table as all at the keyboard may see it, unless it is as last drawn."""
+        view = self.match.state.view(self.viewer)
         if view._slots != self.drawn:
             draw(self.screen, self.looks, view)
         self.drawn = view._slots

@@ -2,45 +2,57 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator, Sequence
+
 from gdl.interpreter.refusals import refusals
 from gdl.interpreter.state import State
-from gdl.syntax import tree as t
+from gdl.model import Action, Model
 
 from ..narrowing import Candidate, candidate, spoken
 from ..rulebook import when_offered
-from .asking import Asker
+from .asking import Asker, Back, words
 
 
-def explain(asker: Asker, state: State, seat: int, typed: str) -> None:
-    game, say = state._game, asker.keyboard.screen.say
-    here = game._program.pauses[state._seat_rest(seat).slots[0]].about.actions
-    refused = refusals(state, seat)
-    moves = [
-        candidate(game._wording, seat, each.action, here, each.parts, f"Not allowed: {each.reason}.")
-        for each in refused
+def explain(asker: Asker, state: State, seat: int, actions: Sequence[Action], typed: str) -> None:
+    """`actions` are those of the choice at hand, and `typed` is any words that came after `why`."""
+    verdicts = _verdicts(state, seat, actions)
+    named = [each for each in verdicts if set(words(typed)) <= _words_of(each)] or verdicts
+    with contextlib.suppress(Back):
+        agreed = len({each.move for each in named}) == 1
+        asker.keyboard.screen.say(named[0].move if agreed else asker.narrow("Which move do you mean?", named)[0])
+
+
+def _words_of(verdict: Candidate[str]) -> set[str]:
+    texts = (part if isinstance(part, str) else " ".join(part) for part in verdict.parts)
+    return set(words(" ".join(texts)))
+
+
+def _verdicts(state: State, seat: int, actions: Sequence[Action]) -> list[Candidate[str]]:
+    """Every move that could be asked about, with the answer."""
+    wording = state._game._wording
+    verdicts = [
+        candidate(wording, seat, refusal.action, actions, refusal.parts, f"Not allowed: {refusal.reason}.")
+        for refusal in refusals(state, seat)
     ]
     for option in state.options(seat):
-        moves.append(candidate(game._wording, seat, option.action, here, option._parts, f"That is on offer: {option}."))
-    present = {move.parts[0] for move in moves}
-    for name in game._model.book.entries:
-        declaration = game._model.book.entries[name].declaration
-        if declaration.keyword == "action" and spoken(name).capitalize() not in present:
-            offered = any(action.name == name for action in here)
-            moves.append(Candidate((spoken(name).capitalize(),), ("action",), _absent(state, declaration, offered)))
-    if "Decline" not in present:
-        moves.append(Candidate(("Decline",), ("action",), "Not allowed: here the rules say must, not may."))
-    named = [move for move in moves if typed and str(move.parts[0]).casefold() == spoken(typed)] or moves
-    if len({move.move for move in named}) == 1:
-        return say(named[0].move)
-    say(asker.narrow("Which move do you mean?", named)[0])
+        verdicts.append(candidate(wording, seat, option.action, actions, option._parts, f"That is on offer: {option}."))
+    present = {each.parts[0] for each in verdicts}
+    for name, answer in _absences(state._game._model, actions):
+        if (title := spoken(name).capitalize()) not in present:
+            verdicts.append(Candidate((title,), ("action",), answer))
+    return verdicts
 
 
-def _absent(state: State, action: t.Decl, offered: bool) -> str:
-    if offered:
-        return "Not possible: there is nothing to do that with."
-    conditions = when_offered(state._game._model, action.key)
-    return (
-        f"Not now: the rules offer that only {conditions}."
-        if conditions
-        else "Not now: that belongs to another part of the game."
-    )
+def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, str]]:
+    """For each action of the game, what to answer if it has no move here, allowed or not."""
+    for name, entry in model.book.entries.items():
+        if entry.declaration.keyword != "action":
+            continue
+        if any(action.name == name for action in actions):
+            yield name, "Not possible: there is nothing to do that with."
+        elif conditions := when_offered(model, entry.declaration.key):
+            yield name, f"Not now: the rules offer that only {conditions}."
+        else:
+            yield name, "Not now: that belongs to another part of the game."
+    yield "decline", "Not allowed: here the rules say must, not may."

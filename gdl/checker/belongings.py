@@ -8,7 +8,7 @@ from .. import model as m
 from ..diagnostics import error, listed, suggest
 from ..source import Span
 from ..syntax import tree as t
-from ..things import NONE, NUMBER, PLAYER, TEXT, List, Piece, Square, Store, Type
+from ..things import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Square, Store, Type
 from . import declarations, formulas, names
 from .context import Scope
 from .typing import fixed, items, numbered, on_track
@@ -20,10 +20,13 @@ def belonging(scope: Scope, span: Span, owner: m.Expr, name: t.Name) -> m.Expr:
     if name.text in scope.context.book.removed:
         raise names.unknown(scope, name)
     known = _known(scope, owner.type)
-    hint = suggest(name.text, known, f"It has {listed(known[:15])}." if known else "")
-    raise error(
-        f"`{owner.span.text}` is {scope.context.describe(owner.type)}, which has no `{name.text}`", name.span, hint
-    )
+    fallback = f"It has {listed(known[:15])}." if known else ""
+    if owner.type is PLAYER:
+        fallback = f"A player has {listed(known[:15])}. To add to that, declare it under `each player:`."
+    message = f"`{owner.span.text}` is {scope.context.describe(owner.type)}, which has no `{name.text}`"
+    if owner.span.text == "my":
+        message = f"a player has no `{name.text}`"
+    raise error(message, name.span, suggest(name.text, known, fallback))
 
 
 def _find(scope: Scope, span: Span, owner: m.Expr, name: t.Name) -> m.Expr | None:
@@ -35,6 +38,8 @@ def _find(scope: Scope, span: Span, owner: m.Expr, name: t.Name) -> m.Expr | Non
     elif isinstance(type, Square):
         found = _of_square(scope, span, owner, type.board, name.text)
     elif isinstance(type, List):
+        if type.store and name.text in ("rows", "columns", "diagonals"):
+            scope.context.budget.spend(type.store.geometry.size, span)
         return type.store and _of_store(span, owner, type.store, name.text) or _of_each(scope, span, owner, name)
     entry = scope.context.book.entries.get(name.text)
     if not found and entry and entry.declaration.keyword == "rule" and len(entry.declaration.params) == 1:
@@ -45,7 +50,13 @@ def _find(scope: Scope, span: Span, owner: m.Expr, name: t.Name) -> m.Expr | Non
 def _of_each(scope: Scope, span: Span, owner: m.Expr, name: t.Name) -> m.Expr | None:
     """`players' hand`: what each item has, in one list."""
     item = m.Var("item", items(scope, owner))
-    each = _find(scope, span, m.Local(owner.span, item.type, item), name)
+    local = m.Local(owner.span, item.type, item)
+    each = _find(scope, span, local, name)
+    if not each and name.text == "pieces" and isinstance(item.type, Square):
+        piece = piece_on(span, local, item.type.board)
+        taken = formulas.negate(m.Op(span, TRUTH, "vacant", (local,)))
+        squares = m.Over(span, List(item.type), "filter", item, owner, taken)
+        return m.Over(span, List(piece.type), "map", item, squares, piece)
     if each and each.type is TEXT:
         raise error("a list cannot hold text", span, "Use `for` to say it for each one.")
     if each and isinstance(each.type, List):
@@ -94,6 +105,8 @@ def _of_square(scope: Scope, span: Span, owner: m.Expr, board: Store, name: str)
         store = declarations.store(scope.context, entry, span)
         return m.Place(span, store.type, store, owner)
     geometry = board.geometry
+    if name in ("arrow", "neighbors", "sides"):
+        scope.context.budget.spend(geometry.size, span)
     match name:
         case "piece":
             return piece_on(span, owner, board)
@@ -108,7 +121,7 @@ def _of_square(scope: Scope, span: Span, owner: m.Expr, board: Store, name: str)
                 span, owner.type, name, (owner,), tuple(board.arrows.get(at, NONE) for at in range(geometry.size))
             )
         case "neighbors" | "sides":
-            table = tuple(geometry.neighbors(index, name == "neighbors") for index in range(geometry.size))
+            table = geometry.all_neighbors if name == "neighbors" else geometry.all_sides
             return m.Op(span, List(owner.type), "near", (owner,), table)
     return None
 

@@ -7,7 +7,7 @@ from attrs import evolve
 from .. import limits
 from .. import model as m
 from ..constants import evaluate
-from ..diagnostics import Note, error
+from ..diagnostics import Note, RulesError, error, listed
 from ..geometry import Geometry
 from ..syntax import tree as t
 from ..things import NUMBER, TRUTH, Square, Store
@@ -54,6 +54,7 @@ def lay_out(scope: Scope, declaration: t.Thing, board: Store) -> None:
         raise error("this board has no squares", shape.span)
     if geometry.size > limits.SQUARES:
         raise error(f"this board has {geometry.size:,} squares; the limit is {limits.SQUARES:,}", shape.span)
+    scope.context.budget.spend(geometry.size, shape.span)
     board.geometry = geometry
     if declaration.holes and declaration.holes.condition:
         inner, square = scope.define(declaration.holes.name, Square(board))
@@ -67,15 +68,14 @@ def lay_out(scope: Scope, declaration: t.Thing, board: Store) -> None:
 
 def _arrows(scope: Scope, board: Store) -> None:
     arrows: dict[int, tuple[int, t.Expr]] = {}
+    lines: dict[int, str] = {}  # the `arrows` line that each belongs to
     for key, entry in scope.context.book.entries.items():
         if isinstance(entry.declaration, t.Arrows) and entry.declaration.board.text == board.name:
             scope.context.entry(key)
             for tail, (head, written) in _named_arrows(scope, entry, board).items():
                 if tail in arrows:
-                    message = f"two arrows start on square {board.geometry.name(tail)}"
-                    hint = f"Drop one: `remove {board.geometry.name(tail)} from {key}`."
-                    raise error(message, written.span, hint, Note("this is the other", arrows[tail][1].span))
-                arrows[tail] = head, written
+                    raise _rivals(scope, board.geometry.name(tail), (lines[tail], arrows[tail][1]), (key, written))
+                arrows[tail], lines[tail] = (head, written), key
     settled: set[int] = set()
     for square in arrows:
         path: dict[int, None] = {}
@@ -84,10 +84,24 @@ def _arrows(scope: Scope, board: Store) -> None:
                 circle = [*path][[*path].index(square) :]
                 notes = [Note("it goes through here", arrows[tail][1].span) for tail in circle[1:4]]
                 names = " -> ".join(map(board.geometry.name, [*circle[:12], square]))
-                raise error(f"these arrows go round for ever: {names}", arrows[square][1].span, "", *notes)
+                raise error(
+                    f"these arrows go round for ever: {names}",
+                    arrows[square][1].span,
+                    "Drop or move one of them.",
+                    *notes,
+                )
             path[square], square = None, arrows[square][0]
         settled.update(path)
     board.arrows = {tail: head for tail, (head, _) in arrows.items()}
+
+
+def _rivals(scope: Scope, square: str, *arrows: tuple[str, t.Expr]) -> RulesError:
+    """Two arrows from one square, each with the name of its line. The error is at the one in the later file."""
+    files = list(scope.context.book.ancestors)
+    (line, old), (_, new) = sorted(arrows, key=lambda pair: files.index(pair[1].span.source))
+    tail = square if square.lstrip("-").isdigit() else f'"{square}"'
+    hint = "Keep one." if old.span.source is new.span.source else f"Drop the other: `remove {tail} from {line}`."
+    return error(f"two arrows start on square {square}", new.span, hint, Note("this is the other", old.span))
 
 
 def _named_arrows(scope: Scope, entry: Entry, board: Store) -> dict[int, tuple[int, t.Expr]]:
@@ -97,7 +111,8 @@ def _named_arrows(scope: Scope, entry: Entry, board: Store) -> dict[int, tuple[i
         assert layer.formula
         if isinstance(layer, t.Edit) and layer.verb == "remove from":
             if not arrows.pop(_end(scope, layer.formula, board), None):
-                raise error(f"no arrow of `{layer.target.text}` starts there", layer.formula.span)
+                hint = f"Its arrows start on {listed(map(board.geometry.name, list(arrows)[:20]))}."
+                raise error(f"no arrow of `{layer.target.text}` starts there", layer.formula.span, hint)
             continue
         for arrow in t.items_of(layer.formula):
             if isinstance(arrow, t.Name) and arrow.text == "base" and layer in entry.wrappers:

@@ -10,12 +10,13 @@ from attrs import Factory, define, evolve, frozen
 
 from .. import limits
 from .. import model as m
+from ..constants import Budget
 from ..diagnostics import Diagnostic, Note, RulesError, error, listed
 from ..files import Shelf
 from ..source import Span
 from ..syntax import tree as t
 from ..things import NOTHING, Basic, List, Piece, Square, Type, Word
-from ..variants import Entry, Rulebook
+from ..variants import TESTS, Entry, Rulebook
 
 T = TypeVar("T")
 BROKEN = m.Var("", NOTHING)  # stands for a name whose own line is wrong, so that its uses raise no more errors
@@ -36,6 +37,9 @@ class Context:
     kinds: dict[str, tuple[int, ...]] = Factory(dict)
     problems: list[Diagnostic] = Factory(list)
     used: set[str] = Factory(set)
+    budget: Budget = Factory(Budget)
+    moments: dict[str | None, list[Entry]] = Factory(dict)  # the wins, endings and properties, by when they are tested
+    slots: int = 0  # of state, at the least
     ends: bool = False  # something has been seen that ends the game
     _results: dict[Hashable, tuple[Any, list[str]]] = Factory(dict)
     _underway: list[tuple[str, Hashable, Span]] = Factory(list)
@@ -81,8 +85,44 @@ class Context:
             for problem in failure.diagnostics:
                 if all((problem.span, problem.message) != (old.span, old.message) for old in self.problems):
                     self.problems.append(evolve(problem, notes=problem.notes or self._causes(problem, start)))
-            if len(self.problems) >= limits.ERRORS or self._effort > limits.PROGRAM_SIZE:
+            if len(self.problems) >= limits.ERRORS or self._exhausted:
                 raise Reported from None
+
+    @property
+    def _exhausted(self) -> bool:
+        return self._effort > limits.PROGRAM_SIZE or self.budget.left < 0
+
+    @contextlib.contextmanager
+    def apart(self) -> Iterator[list[Diagnostic]]:
+        """Gathers errors that do not count against the game. What failed here is checked anew if the game uses it."""
+        counted, known, found = self.problems, len(self._results), list[Diagnostic]()
+        self.problems = found
+        try:
+            with contextlib.suppress(Reported), self.recovering():
+                yield found
+        finally:
+            self.problems = counted
+        if self._exhausted:
+            self.problems += found
+            raise Reported
+        while found and len(self._results) > known:
+            self._results.popitem()
+
+    @contextlib.contextmanager
+    def checking(self, entry: Entry) -> Iterator[None]:
+        """Notes errors and goes on. An inherited test that a variant breaks is only warned of: the game is playable."""
+        declaration = entry.declaration
+        if declaration.keyword not in TESTS or not self.book.is_inherited(entry):
+            with self.recovering():
+                yield
+            return
+        with self.apart() as found:
+            yield
+        if found and (key := declaration.key) not in self.model.broken_tests:
+            self.model.broken_tests[key] = tuple(found)
+            message = f"the inherited test `{key}` no longer fits: {found[0].message}"
+            hint = f"Add `remove {key}` to the variant, or write the test anew after `replace`."
+            self.model.warnings.append(Diagnostic(message, found[0].span, hint, found[0].notes, "warning"))
 
     @contextlib.contextmanager
     def nested(self, span: Span) -> Iterator[None]:
@@ -115,10 +155,11 @@ class Context:
             case Basic():
                 return type.name
             case Word():
-                kind = next((name for name, codes in self.kinds.items() if type.codes == set(codes)), None)
                 words = [self.model.words[code] for code in sorted(type.codes)]
-                many = listed(words, "or") if len(words) <= 13 else f"{', '.join(words[:12])} or another word"
-                return f"a {kind}" if kind and len(words) > 1 else f"the word {many}" if len(words) == 1 else many
+                kind = next((name for name, codes in self.kinds.items() if type.codes <= set(codes)), None)
+                if kind and len(words) in (1, len(self.kinds[kind])):
+                    return f"a {kind}" if len(words) > 1 else f"a word of {kind}"
+                return listed(words, "or") if len(words) <= 13 else f"{', '.join(words[:12])} or another word"
             case Piece():
                 return f"a {type.sort.name}"
             case Square():

@@ -12,7 +12,7 @@ from .. import limits
 from .. import model as m
 from ..cardfile import read_cards
 from ..constants import evaluate
-from ..diagnostics import UsageError, error, listed, suggest
+from ..diagnostics import Diagnostic, UsageError, error, listed, suggest
 from ..source import Span
 from ..syntax import tree as t
 from ..things import NONE, NOTHING, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Sort, Square, Store, Trait, Type, Word
@@ -37,7 +37,7 @@ def domain(scope: Scope, formula: t.Expr) -> tuple[Type, Sequence[int]]:
     return _not_empty(formula, item, tuple(dict.fromkeys(each for each in evaluate(checked) if each != NONE)))
 
 
-def _not_empty(formula: t.Expr, type: Type, values: Sequence[int]) -> tuple[Type, Sequence[int]]:
+def _not_empty(formula: t.Expr | m.Expr, type: Type, values: Sequence[int]) -> tuple[Type, Sequence[int]]:
     if not values:
         raise error(f"`{formula.span.text}` is empty", formula.span, "A range runs upward, like `1 to 6`.")
     return type, values
@@ -127,6 +127,7 @@ def _sort(context: Context, entry: Entry) -> Sort:
         result.rows, result.copies = tuple(codes), tuple(codes[row] for row in rows)
     if result.count > limits.PIECES:
         raise error(f"there are more kinds of {result.name} than the limit of {limits.PIECES:,}", declaration.name.span)
+    context.budget.spend(result.count * (1 + len(traits)), result.span)
     result.copies = result.copies or tuple(range(result.count))
     if declaration.shape and declaration.shape.text not in SHAPES:
         hint = suggest(declaration.shape.text, SHAPES, f"A piece is drawn as {listed(SHAPES, 'or')}.")
@@ -148,8 +149,11 @@ def called(sort: Sort, code: int) -> tuple[Any, ...]:
     if sort.called:
         given = [(value,) if isinstance(value, str) else value for value in values]
         return tuple(evaluate(sort.called.body, dict(zip(sort.called.params, given, strict=True))))
+    noun = sort.name.lower().replace("_", " ")
+    if [trait.type for trait in sort.traits] == [PLAYER]:
+        return (PLAYER, values[0]), f"'s {noun}"
     bits = [value if isinstance(value, str) else (sort.traits[at].type, value) for at, value in enumerate(values)]
-    return tuple(each for bit in bits for each in (" ", bit))[1:] or (sort.name.lower().replace("_", " "),)
+    return tuple(each for bit in bits for each in (" ", bit))[1:] or (noun,)
 
 
 def _rows(scope: Scope, declaration: t.Piece, written: t.Expr, traits: list[Trait]) -> list[tuple[int | str, ...]]:
@@ -205,6 +209,9 @@ def _store(context: Context, entry: Entry) -> Store:
     sight = declaration.sight or ("hidden" if keyword == "deck" else "open")
     form = "stack" if keyword == "deck" else keyword
     result = Store(declaration.name.text, span, form, sight, per_player, board, copies, shuffled=keyword == "deck")
+    context.slots += copies
+    if context.slots > limits.STATE_SLOTS:
+        raise error(f"`{result.name}` takes the game past the limit of {limits.STATE_SLOTS:,} slots of state", span)
     result.shuffles = result.shuffled or bool(declaration.refill)
     if sight == "private" and not result.copies_per_seat:
         hint = "Put it under `each player:`, or make it `hidden` from everyone."
@@ -230,9 +237,17 @@ def _store(context: Context, entry: Entry) -> Store:
 def _die(scope: Scope, entry: Entry, die: Store) -> None:
     faces = as_list(names.layered(scope, entry).body)
     die.holds, die.domain, die.initial = item_type(faces.type), evaluate(faces), [NONE] * die.copies
-    if not (die.holds is NUMBER or isinstance(die.holds, Word)) or not die.domain or NONE in die.domain:
+    _not_empty(faces, die.holds, die.domain or ())
+    if isinstance(die.holds, Word) and entry.history:  # the base may still ask about the faces that it had
+        written = [node.text for node in t.walk(entry.declaration) if isinstance(node, t.Name)]
+        former = {scope.context.words[name][0] for name in written if name in scope.context.words}
+        die.holds = Word(die.holds.codes.union(former, *(scope.context.kinds.get(name, ()) for name in written)))
+    if re.fullmatch(r"[0-9]+ ?[-–] ?[0-9]+", faces.span.text):
+        message, hint = f"this is a subtraction, so `{die.name}` has only one face", "Write a range as `1 to 6`."
+        scope.context.model.warnings.append(Diagnostic(message, faces.span, hint, severity="warning"))
+    if not (die.holds is NUMBER or isinstance(die.holds, Word)) or NONE in (die.domain or ()):
         raise mismatch(scope, faces, "a list of numbers or words", "Write, for example, `1 to 6`.")
-    if len(die.domain) > limits.LIST_ITEMS:
+    if len(die.domain or ()) > limits.LIST_ITEMS:
         raise error(f"this die has more than the limit of {limits.LIST_ITEMS:,} faces", faces.span)
 
 
@@ -254,6 +269,7 @@ def _contents(scope: Scope, entry: Entry, pile: Store) -> None:
         contents: list[tuple[int, ...]] = []
         for copy in copies:
             contents.append(evaluate(formula, copy))
+            scope.context.budget.spend(len(contents[-1]), formula.span)
             if len(contents[-1]) > limits.PIECES or len(contents[-1]) * pile.copies > limits.STATE_SLOTS:
                 raise error(f"`{pile.name}` starts with more than the limit of {limits.PIECES:,} pieces", formula.span)
             if NONE in contents[-1]:
@@ -277,7 +293,7 @@ def _value(scope: Scope, entry: Entry, declaration: t.Thing, value: Store) -> No
             raise error(
                 f"`{value.name}` cannot start at `{formula.span.text}`",
                 formula.span,
-                "It is outside what follows `in`.",
+                f"Start it within `{written.span.text if written else ''}`, or widen that.",
             )
     if not written and value.holds not in (NUMBER, TRUTH, PLAYER) or value.holds is NOTHING:
         hint = f"Write `value {value.name} = 0`, or `value {value.name} in SomeKind`."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from attrs import evolve
 
 from .. import model as m
-from ..diagnostics import error
+from ..diagnostics import Note, error
 from ..syntax import tree as t
 from ..things import NOTHING, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Square, Type, Word, common
 from . import belongings, formulas
@@ -33,7 +33,8 @@ def _is_new(scope: Scope, name: t.Name) -> bool:
 def check(scope: Scope, line: t.Command) -> tuple[Scope, list[m.Effect]]:
     span, verb, operands = line.span, line.verb, line.operands
     if verb in _ELSEWHERE:
-        raise error(f"`{verb}` belongs directly under {_ELSEWHERE[verb]}", span)
+        hint = "Elsewhere, use `if`. A variant adds a need under `before`." if verb == "needs" else ""
+        raise error(f"`{verb}` belongs directly under {_ELSEWHERE[verb]}", span, hint)
     if verb in ("let", "pick"):
         return _naming(scope, line)
     if verb == "draw":
@@ -125,8 +126,9 @@ def _assigned(scope: Scope, target: m.Expr, value: m.Expr) -> m.Expr:
     value = convert(scope, value, holds)
     domain = place.store.domain
     if isinstance(value, m.Const) and value.type is not NOTHING and domain and value.value not in domain:
+        declared = Note("it is declared here", place.store.span)
         what = "has no face" if place.store.form == "die" else "cannot be"
-        raise error(f"{place.store.name} {what} `{value.span.text}`", value.span)
+        raise error(f"{place.store.name} {what} `{value.span.text}`", value.span, "", declared)
     return value
 
 

@@ -6,7 +6,7 @@ from .. import model as m
 from ..diagnostics import error, listed, suggest
 from ..source import Span
 from ..syntax import tree as t
-from ..things import NONE, NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Square, Type, Word
+from ..things import NONE, NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Square, Store, Type, Word
 from . import belongings, names
 from .context import Scope
 from .typing import as_list, convert, item_type, items, listing, mismatch, on_track, single, unify
@@ -135,6 +135,8 @@ def _check_possible(scope: Scope, subject: m.Expr, other: m.Expr) -> None:
     """Refuses a comparison that can never hold: a face that a die lacks, a square off the board."""
     if isinstance(subject, m.Place) and subject.store.form == "die" and isinstance(other, m.Const):
         faces, words = subject.store.domain or (), scope.context.model.words
+        if _predates_faces(scope, subject.store, other.span):
+            return
         if other.value != NONE and other.value not in faces and (other.type is NUMBER or other.span.text in words):
             shown = [words[face] if isinstance(subject.type, Word) else str(face) for face in dict.fromkeys(faces)]
             hint = suggest(other.span.text, shown, f"Its faces are {listed(shown[:20])}.")
@@ -145,6 +147,14 @@ def _check_possible(scope: Scope, subject: m.Expr, other: m.Expr) -> None:
         assert isinstance(subject.type, Square)
         if not subject.type.board.per_player:
             convert(scope, other, subject.type)
+
+
+def _predates_faces(scope: Scope, die: Store, span: Span) -> bool:
+    """Whether a variant changed the die after this line was written. Then the face just never comes up."""
+    book = scope.context.book
+    entry = book.entries.get(die.name)
+    known = {span.source, *book.ancestors[span.source]}
+    return bool(entry and any(edit.span.source not in known for edit in entry.history))
 
 
 def _comprehension(scope: Scope, formula: t.Comprehension) -> m.Expr:

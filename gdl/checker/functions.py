@@ -95,4 +95,5 @@ def _lines(scope: Scope, span: Span, board: m.Expr, length: m.Expr) -> m.Expr:
     size = evaluate(convert(scope, length, NUMBER))
     if size == NONE or size < 1 or size * store.geometry.size > limits.STEPS:
         raise error(f"{store.name} has no lines of {size}, or too many", length.span)
+    scope.context.budget.spend((size + 8) * store.geometry.size, span)
     return m.Op(span, List(List(Square(store))), "lines", (board,), store.geometry.lines(size))

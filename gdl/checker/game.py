@@ -12,9 +12,10 @@ from ..constants import evaluate
 from ..diagnostics import Diagnostic, Note, RulesError, UsageError, error, listed, suggest
 from ..files import Shelf
 from ..geometry import DIRECTIONS
+from ..source import Source
 from ..syntax import tree as t
 from ..things import NUMBER, PLAYER, TRUTH, List, Square, Type
-from ..variants import Entry, Rulebook
+from ..variants import TESTS, Entry, Rulebook
 from . import boards, declarations, examples, formulas, names, routines, statements
 from .context import Context, Reported, Scope
 from .typing import as_list, convert
@@ -29,7 +30,13 @@ def check(book: Rulebook, shelf: Shelf, players: int | None, settings: Mapping[s
     for name in settings.keys() - known:
         hint = suggest(name, known, f"It has {listed(known)}." if known else "It has no settings.")
         raise UsageError(f"{book.title} has no setting `{name}`. {hint}")
-    with contextlib.suppress(Reported):
+    for entry in book.entries.values():
+        if isinstance(claim := entry.declaration, t.Claim):
+            context.moments.setdefault(book.key_of(claim.moment.text, flow=True) if claim.moment else None, []).append(
+                entry
+            )
+    context.model.warnings += book.warnings
+    with contextlib.suppress(Reported), context.budget.shared():
         _words(context)
         with context.recovering():
             _players(context)
@@ -38,11 +45,14 @@ def check(book: Rulebook, shelf: Shelf, players: int | None, settings: Mapping[s
             stage(context)
     if context.problems:
         files = list(book.ancestors)
-        context.problems.sort(
-            key=lambda p: (files.index(p.span.source), p.span.start) if p.span and p.span.source in files else (-1, 0)
-        )
-        raise RulesError(*context.problems)
+        context.problems.sort(key=lambda problem: _position(problem, files))
+        raise RulesError(*context.problems[: limits.ERRORS], *book.warnings)
     return context.model
+
+
+def _position(problem: Diagnostic, files: list[Source]) -> tuple[int, int]:
+    span = problem.span
+    return (files.index(span.source), span.start) if span and span.source in files else (-1, 0)
 
 
 def _words(context: Context) -> None:
@@ -53,10 +63,9 @@ def _words(context: Context) -> None:
                 rival = context.book.entries.get(word.text)
                 earlier = rival.declaration.name if rival else context.words.get(word.text, (0, None))[1]
                 if earlier:
-                    note = Note("it is also declared here", earlier.span)
-                    context.problems.append(
-                        Diagnostic(f"the name `{word.text}` is already in use", word.span, "Choose another.", (note,))
-                    )
+                    with context.recovering():
+                        note = Note("it is also declared here", earlier.span)
+                        raise error(f"the name `{word.text}` is already in use", word.span, "Choose another.", note)
                 context.words[word.text] = len(context.model.words), word
                 context.model.words.append(word.text)
             context.kinds[key] = tuple(range(first, len(context.model.words)))
@@ -72,6 +81,8 @@ def _kind(context: Context, entry: Entry) -> list[t.Name]:
                 raise error(
                     "a kind is a list of new words", layer.formula.span, "Write, for example, `red, green, blue`."
                 )
+            if len(written) + len(words) * sum(item.text == "base" for item in written) > limits.WORDS:
+                raise error(f"this kind has more than the limit of {limits.WORDS:,} words", layer.formula.span)
             if getattr(layer, "verb", "") != "remove from":
                 words = [word for item in written for word in (words if item.text == "base" else [item])]
             elif all(word.text != written[0].text for word in words) or len(words) == 1:
@@ -90,7 +101,9 @@ def _players(context: Context) -> None:
     formula = convert(Scope(context), as_list(names.layered(Scope(context), entry).body), List(NUMBER))
     counts = tuple(sorted(set(evaluate(formula))))
     if not counts or counts[0] < 1 or counts[-1] > limits.PLAYERS:
-        raise error(f"a game is for 1 to {limits.PLAYERS} players", formula.span)
+        raise error(
+            f"a game is for 1 to {limits.PLAYERS} players", formula.span, "Write, for example, `players 2 to 4`."
+        )
     model.player_counts, model.players = counts, counts[0] if context.players is None else context.players
     if model.players not in counts:
         allowed = (
@@ -101,7 +114,7 @@ def _players(context: Context) -> None:
         raise UsageError(f"{context.book.title} is for {allowed} player{'s' * (counts != (1,))}, not {model.players}.")
     if going := entry.declaration.going:
         if going.text not in ("left", "right"):
-            raise error("play goes `left` or `right`", going.span)
+            raise error("play goes `left` or `right`", going.span, "Clockwise is `left`.")
         model.going = going.text
 
 
@@ -192,32 +205,38 @@ def _first(scope: Scope, first: t.First) -> m.First:
 
 def _remainder(context: Context) -> None:
     """What the flow does not reach: figures, examples, and whatever is never used."""
-    entries = context.book.entries
-    for key, entry in entries.items():
+    model = context.model
+    for key, entry in context.book.entries.items():
         declaration = entry.declaration
-        with context.recovering():
+        with context.checking(entry):
             if isinstance(declaration, t.Claim) and declaration.moment:
                 routines.moment(context, declaration.moment)
             elif isinstance(declaration, t.Example):
-                context.model.examples[key] = examples.example(context, entry)
+                model.examples[key] = examples.example(context, entry)
             elif declaration.keyword == "figure" and (figure := _formula(context, key, NUMBER, has_me=False)):
-                context.model.figures[key] = figure
+                model.figures[key] = figure
+        if key in model.broken_tests:
+            model.examples.pop(key, None)
     _check_ending(context)
-    mentioned = {node.text for entry in entries.values() for node in _uses(entry)}
-    for key, entry in entries.items():
+    _unused(context)
+
+
+def _unused(context: Context) -> None:
+    book = context.book
+    mentioned = {node.text for entry in book.entries.values() for node in _uses(entry)}
+    for key, entry in book.entries.items():
         declaration = entry.declaration
         words = [context.model.words[code] for code in context.kinds.get(key, ())]
-        checked_elsewhere = declaration.keyword in ("example", "figure", "players", "phase") or isinstance(
-            declaration, t.Claim
-        )
-        if key in context.used or checked_elsewhere or mentioned.intersection(words):
+        if isinstance(declaration, t.Claim) or declaration.keyword in ("example", "figure", "players", "phase"):
             continue
-        if declaration.name.text not in mentioned and declaration.span.source not in context.book.parts:
-            hint = {"step": f"Run it with `do {key}`.", "action": f"Offer it with `may {key}` or `must {key}`."}
-            warning = Diagnostic(
-                f"`{key}` is never used", declaration.name.span, hint.get(declaration.keyword, ""), (), "warning"
+        if key in context.used or mentioned.intersection(words) or book.is_inherited(entry):
+            continue  # what a variant leaves idle in its base does no harm, even if it no longer fits
+        if declaration.name.text not in mentioned and declaration.span.source not in book.parts:
+            hints = {"step": f"Run it with `do {key}`.", "action": f"Offer it with `may {key}` or `must {key}`."}
+            hint = hints.get(declaration.keyword, "Use it, or delete it.")
+            context.model.warnings.append(
+                Diagnostic(f"`{key}` is never used", declaration.name.span, hint, severity="warning")
             )
-            context.model.warnings.append(warning)
         with context.recovering():
             _check_unused(Scope(context, has_me=True), entry)
 
@@ -245,20 +264,24 @@ def _check_unused(scope: Scope, entry: Entry) -> None:
         names.check_spelling(scope, declaration)
 
 
+def _is_endless(line: t.Stmt) -> bool:
+    if isinstance(line, t.Repeat):
+        return not line.times and not line.until
+    return isinstance(line, t.Command) and line.verb == "take turns" and not line.operands[1]
+
+
 def _check_ending(context: Context) -> None:
-    entries = context.book.entries
+    book, entries = context.book, context.book.entries
     claims = [entry.declaration for entry in entries.values() if isinstance(entry.declaration, t.Claim)]
     endings = [claim for claim in claims if claim.keyword not in ("always", "sometimes")]
     if context.ends or any(not claim.moment or claim.moment.text != "play" for claim in endings):
         return
     play = entries.get("the play")
     lines = [line for layer in play.layers for line in layer.body] if play else []
-    endless = [
-        line for line in lines if isinstance(line, t.Command) and line.verb == "take turns" and not line.operands[1]
-    ]
-    endless += [line for line in lines if isinstance(line, t.Repeat) and not line.times and not line.until]  # type: ignore[misc]
+    endless = any(map(_is_endless, lines))
     if (endless or not play) and not context.problems:
-        notes = [Note("this is removed here", edit.target.span) for edit in context.book.removed.values()]
+        removed = [edit for key, edit in book.removed.items() if book.former[key].keyword not in TESTS]
+        notes = [Note("this is removed here", edit.target.span) for edit in removed]
         hint = "Add a line like `win first_home when ...`, or `end no_moves when ...`."
         context.problems.append(
             Diagnostic("this game cannot end: nothing wins or ends it", context.book.span, hint, tuple(notes[-3:]))

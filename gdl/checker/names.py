@@ -16,6 +16,8 @@ from .context import BROKEN, Reported, Scope
 from .typing import convert, fixed, single
 
 BUILT_IN = ("me", "active", "players", "others", "winners", "none", "true", "false", "all", "base", "Direction")
+_MEANT = dict.fromkeys(("player", "current_player", "you", "I", "self"), "me") | {"everyone": "players"}
+_DECLARATIONS = {"piece": "piece {}", "board": "board {} = grid 8 by 8", "setting": "setting {} in 1 to 9 = 1"}
 
 
 def look_up(scope: Scope, name: t.Name) -> m.Expr:
@@ -113,14 +115,24 @@ def unknown(scope: Scope, name: t.Name, keywords: tuple[str, ...] = ()) -> Rules
         )
     entries = context.book.entries
     if keywords:
+        declared = _DECLARATIONS.get(keywords[0], keywords[0] + " {}:").format(name.text)
         known = [key for key, entry in entries.items() if entry.declaration.keyword in keywords]
-        hint = suggest(name.text, known, f"Declare it with `{keywords[0]} {name.text}:`.")
+        hint = suggest(name.text, known, f"Declare it, like `{declared}`.")
         return error(f"there is no {listed(keywords, 'or')} called `{name.text}`", name.span, hint)
     known = [*scope.names, *context.words, *(key for key in entries if " " not in key), *BUILT_IN, *functions.NAMES]
-    fallback = "Declare it first; a new word, such as a die's face, goes in a `kind` line."
-    edits = [edit for entry in entries.values() for edit in entry.history if entry.declaration.keyword == "kind"]
-    notes = [Note("its kind is changed here", edit.target.span) for edit in edits[:1]]
-    return error(f"nothing is called `{name.text}`", name.span, suggest(name.text, known, fallback), *notes)
+    fallback = f"Declare it, like `value {name.text} = 0`. A new word, such as a die's face, goes in a `kind` line."
+    hint, notes = suggest(name.text, known, fallback), list[Note]()
+    if name.text in _MEANT:
+        hint = f"Did you mean `{_MEANT[name.text]}`?"
+    for entry in entries.values():
+        parts = [param.name.text for param in entry.declaration.params]
+        for edit in entry.history:
+            if name.text in parts and name in t.walk(edit):
+                named = ", ".join(parts[: parts.index(name.text) + 1])
+                hint = f"Name the parts that you use: `{edit.verb} {edit.target.span.text}({named})`."
+        if entry.declaration.keyword == "kind" and entry.history and t.mentions(entry.declaration, name.text):
+            notes.append(Note("its kind is changed here", entry.history[-1].target.span))
+    return error(f"nothing is called `{name.text}`", name.span, hint, *notes)
 
 
 def is_test(scope: Scope, name: t.Name) -> bool:

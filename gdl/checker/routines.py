@@ -103,17 +103,17 @@ def _layer(scope: Scope, entry: Entry, layers: list[t.Decl | t.Edit], types: tup
 def claims(scope: Scope, key: str | None, types: tuple[Type, ...] = ()) -> tuple[m.Claim, ...]:
     """The wins, endings and properties that are looked at after `key`, or with None those that name no moment."""
     context, found = scope.context, []
-    for name, entry in context.book.entries.items():
+    for entry in context.moments.get(key, ()):
         claim = entry.declaration
-        if isinstance(claim, t.Claim) and key == (claim.moment and context.book.key_of(claim.moment.text, True)):
-            with context.recovering():
-                context.entry(name)
-                inner = Scope(context, has_me=True, earlier=bool(key) and claim.keyword in ("always", "sometimes"))
-                rule = names.layered(inner, entry, types)
-                rule = evolve(rule, body=convert(inner, rule.body, TRUTH))
-                text = formulas.check(inner, claim.text) if claim.text else None
-                found.append(m.Claim(claim.keyword, name, claim.name.span, rule, text))
-    return tuple(found)
+        assert isinstance(claim, t.Claim)
+        with context.checking(entry):
+            context.entry(claim.key)
+            inner = Scope(context, has_me=True, earlier=bool(key) and claim.keyword in ("always", "sometimes"))
+            rule = names.layered(inner, entry, types)
+            rule = evolve(rule, body=convert(inner, rule.body, TRUTH))
+            text = formulas.check(inner, claim.text) if claim.text else None
+            found.append(m.Claim(claim.keyword, claim.key, claim.name.span, rule, text))
+    return tuple(claim for claim in found if claim.name not in context.model.broken_tests)
 
 
 def offered(scope: Scope, call: t.Expr) -> m.Action | None:

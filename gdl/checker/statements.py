@@ -34,6 +34,15 @@ def scoped_block(scope: Scope, lines: t.Block) -> tuple[Scope, m.Block]:
     return scope, tuple(result)
 
 
+def _for(scope: Scope, line: t.For) -> m.Block:
+    with scope.context.recovering():
+        source = formulas.check(scope, line.source)
+        inner, var = scope.inner().define(line.name, items(scope, source))
+        keepable(m.Local(source.span, var.type, var))
+        return (m.For(line.span, var, source, block(inner, line.body)),)
+    return block(evolve(scope, names={**scope.names, line.name.text: BROKEN}), line.body)  # for the errors in it
+
+
 def _flow(scope: Scope, line: t.Stmt) -> m.Block:
     span, inner = line.span, scope.inner()
     match line:
@@ -41,10 +50,7 @@ def _flow(scope: Scope, line: t.Stmt) -> m.Block:
             then, otherwise = block(inner, line.then), block(inner, line.otherwise)
             return (m.If(span, formulas.check(scope, line.condition, TRUTH), then, otherwise),)
         case t.For():
-            source = formulas.check(scope, line.source)
-            inner, var = inner.define(line.name, items(scope, source))
-            keepable(m.Local(source.span, var.type, var))
-            return (m.For(span, var, source, block(inner, line.body)),)
+            return _for(scope, line)
         case t.As():
             body, players = block(evolve(inner, has_me=True), line.body), formulas.check(scope, line.players)
             players = convert(scope, players, List(PLAYER) if isinstance(players.type, List) else PLAYER)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +16,29 @@ from .context import Scope
 
 def mismatch(scope: Scope, formula: m.Expr, wanted: str, hint: str = "") -> RulesError:
     found = scope.context.describe(formula.type)
+    hint = hint or _usual_mend(scope, formula, wanted)
     return error(f"`{formula.span.text[:60]}` is {found}, but {wanted} is needed here", formula.span, hint)
+
+
+def _usual_mend(scope: Scope, formula: m.Expr, wanted: str) -> str:
+    written = formula.span.text
+    if formula.type is TEXT:
+        bare = written[1:-1]
+        if bare.isdigit() or bare in scope.context.words:
+            return f"Leave out the quotes: `{bare}`."
+        return 'Text is only for showing. To put a value in it, use braces: "You have {my gold}."'
+    if wanted == NUMBER.name and re.fullmatch(r"[0-9]+(,[0-9]{3})+", written):
+        return f"Write it without commas: `{written.replace(',', '')}`."
+    if wanted == NUMBER.name and isinstance(formula.type, List):
+        return "For how many it has, write `count(...)`."
+    if (
+        isinstance(formula.type, List)
+        and formula.type.store
+        and "stack" in wanted
+        and formula.type.store.form == "pile"
+    ):
+        return f"A pile has no order. Declare {formula.type.store.name} as a `stack` or a `deck`."
+    return ""
 
 
 def on_track(type: Type) -> bool:
@@ -46,10 +69,12 @@ def convert(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
             scope, formula, scope.context.describe(wanted), suggest(span.text, map(words.__getitem__, wanted.codes))
         )
     if not common(found, wanted) or (found is NOTHING and (wanted in (TRUTH, TEXT) or isinstance(wanted, List))):
-        hint = "Compare it with something: `is`, `is in`, `is empty`, `<`, `>`." if wanted is TRUTH else ""
-        raise mismatch(
-            scope, formula, scope.context.describe(wanted), 'Put text in quotes: "{...}".' * (wanted is TEXT) or hint
-        )
+        hint = ""
+        if wanted is TRUTH:
+            hint = "Compare it with something, using `is`, `<` or `>`. For alternatives, write `is in [5, 6]`."
+        elif wanted is TEXT:
+            hint = f'Put it in quotes and braces: "{{{span.text[:60]}}}".'
+        raise mismatch(scope, formula, scope.context.describe(wanted), hint)
     return formula
 
 
@@ -102,7 +127,7 @@ def items(scope: Scope, formula: m.Expr) -> Type:
 def single(scope: Scope, formula: m.Expr) -> m.Expr:
     if isinstance(formula.type, List) or formula.type is TEXT:
         hint = "For lists, use `is in`, `is empty` or `count(...)`." * isinstance(formula.type, List)
-        raise mismatch(scope, formula, "a single value", hint or "Text is only for showing; use a `kind`'s words.")
+        raise mismatch(scope, formula, "a single value", hint)
     return formula
 
 
@@ -127,5 +152,7 @@ def piece_type(scope: Scope, formula: m.Expr) -> Piece:
     type = item_type(formula.type)
     if not isinstance(type, Piece):
         hint = "For what is on it, write `'s piece` or `'s pieces`." * isinstance(type, Square)
+        if type is NUMBER:
+            hint = "To change a number, write it like `set my gold = my gold + 1`."
         raise mismatch(scope, formula, "a piece or a list of pieces", hint)
     return type

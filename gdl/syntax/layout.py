@@ -68,6 +68,9 @@ def scan(source: Source, text: str, start: int, end: int) -> Iterator[Word]:
         kind, stop = found.lastgroup or "", found.end()
         if kind == "open" and (rest := _TEXT_END.match(text, stop, end)):
             kind, stop = "TEXT", rest.end()
+        elif kind == "open":  # the rest of the line is that text, and is not searched for a closing quote again
+            yield Word(kind, found[0], Span(source, start, stop))
+            return
         if kind == "NAME" and not found[0].isidentifier():
             kind = "stray"
         if kind != "space":
@@ -114,7 +117,7 @@ def _nest(rows: list[Line], tab_width: int) -> tuple[list[Line], list[Diagnostic
     faults: list[Diagnostic] = []
     path: list[Line] = []  # the last line, and the lines that it is nested in
     for row in rows:
-        if path and not path[-1].opens_block and (depth(row) > depth(path[-1]) or row.words[0].text in ")]"):
+        if path and not path[-1].opens_block and (depth(row) > depth(path[-1]) or row.words[0].text in (")", "]")):
             path[-1].continuations.append(len(path[-1].words))
             path[-1].words += row.words
             continue

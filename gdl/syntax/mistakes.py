@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from ..diagnostics import Diagnostic, listed, suggest
 from ..source import Span
-from .layout import Line
+from .layout import Line, Word
 
 _KINDS = {"NAME": "a name", "NUMBER": "a number", "TEXT": "text in quotes", "$END": "the end of the line"}
 _FORMULA_STARTS = {"NAME", "NUMBER", "TEXT", "my", "(", "[", "-", "not", "if", "some", "every", "no", "each", "the"}
@@ -18,7 +20,7 @@ _HABITS = {
     "|": "Write `or`.",
     "!": "Write `not`.",
     "%": "Write `remainder(a, b)`.",
-    ".": "For what belongs to something, write `my hand` or `rival's hand`. Numbers are whole.",
+    ".": "A line needs no full stop. Words for the players go in double quotes.",
     ";": "Write one statement on each line, and commas between items.",
     "'": 'Text goes in double quotes: "like this".',
     "{": "Braces belong inside quoted text. Steps go on indented lines after a colon.",
@@ -26,19 +28,47 @@ _HABITS = {
     "while": "Write `repeat until ...:`.",
     "print": "Write `say`.",
 }
+# Whole phrases that come naturally, matched against the line's words with a space between them and `"` for any text.
+_PHRASES = {
+    r"/ /": "A comment starts with `#`.",
+    r"\. (gdl|csv)\b": 'A file\'s name goes in double quotes: "our_game.gdl". A bundled name needs no ending.',
+    r"\d \. \. \d": "Write a range as `1 to 6`.",
+    r"\d \. \d": "Numbers are whole. `/` divides, and rounds down.",
+    r"\w \. \w": "For what belongs to something, write `my hand` or `rival's hand`.",
+    r"[-+*] =": "Write it in full, like `set my gold = my gold + 1`.",
+    r"\b(greater|more|higher|less|fewer|lower) than\b|\bat (least|most)\b": "Compare numbers with `>`, `<`, `>=` or `<=`.",
+    r"\b(equals|equal to)\b": _HABITS["=="],
+    r"\b(your|their|his|her) \w": "Write `my` for the player who is acting.",
+    r"\b(roll|shuffle|show|move|draw|set|end|from|to) (the|a|an) (?!\w+ in\b)\w": "Leave out `the` and `a` before a name.",
+    r"(^|: )for (each|every) \w+ in\b": "Leave out `each`: `for rival in others:`.",
+    r"(^|: |^else )if (?!.* if )[^:]* then\b": "Write a colon in place of `then`.",
+    r"(^|: )(set|let|change) [^=:]* (to|be)\b": "Write `=` before the new value.",
+    r"""(^|: )(say|label|about|game|variant) [^"']*$""": "Put the words in double quotes.",
+    r"^(shared win|win|end) when\b": "Give it a name first, like `win first_home when ...`.",
+    r"\b(grid|hex) \d+ ?[x*]": "Write its columns and rows like `grid 3 by 3`.",
+    r"^change \w+ = (grid|hex|track) \w": "For another shape, write `replace board` and the whole declaration.",
+    r"^players [:=]": "Write, for example, `players 2 to 4`.",
+    r"(^|: )draw (\w+ )?from\b(?!.* (to|under)\b)": "Say where it goes, like `draw from cards to my hand`.",
+    r"(^|: )move (my )?\w+ (forward |by )?\w+$": "Say where it ends up, like `move my pawn to my pawn + 3`.",
+}
+_LONGEST_PHRASE = 60  # words of a line that are searched
 
 
 def unexpected(line: Line, index: int, start: str, expected: set[str], starts: dict[str, set[str]]) -> Diagnostic:
     """The word at `index`, or the line's end, is not one of `expected`."""
+    if line.words[0].text not in ("arrows", "change"):
+        expected = expected - {"->"}
     if index == len(line.words):
         end = line.words[-1].span
-        hint = "Add a colon." if ":" in expected else _unclosed(line)
+        hint = _phrase(line) or _reserved(line.words[-1]) or ("Add a colon." if ":" in expected else _unclosed(line))
         return Diagnostic(f"this line stops early: {_wanted(expected)} should follow", _after(end), hint)
     word = line.words[index]
     if word.kind == "open":
         return Diagnostic("this text has no closing quote", word.span, 'End it with ".')
     if index == 0 and start != "expr":
-        return _bad_start(line, start, starts)
+        return _bad_start(line.words, start, starts)
+    if expected >= starts["statement"]:
+        return _bad_start(line.words[index:], "statement", starts)
     if index in line.continuations and word.text in starts["statement"] | starts["top"]:
         if ":" in expected:
             return Diagnostic("a colon is missing here", _after(line.words[index - 1].span), "Add a colon.")
@@ -46,40 +76,57 @@ def unexpected(line: Line, index: int, start: str, expected: set[str], starts: d
         return Diagnostic(message, word.span, _unclosed(line) or "Line it up with the line above.")
     found = f"`{word.span.text[:40]}`"
     return Diagnostic(
-        f"{found} does not fit here: {_wanted(expected)} should come", word.span, _hint(line, index, expected)
+        f"{found} does not fit here; {_wanted(expected)} is needed", word.span, _hint(line, index, expected)
     )
 
 
 def _hint(line: Line, index: int, expected: set[str]) -> str:
     word, before = line.words[index], line.words[index - 1]
-    if word.text in _HABITS:
-        return _HABITS[word.text]
+    if habit := _phrase(line) or _HABITS.get(word.text):
+        return habit
     if word.text == "=" and "is" in expected:
         return _HABITS["=="]
     if {word.text} | expected >= {":", "="} and word.text in (":", "="):
         return f"Write `{'=' if word.text == ':' else ':'}` instead."
-    if before.text in _RESERVED and word.kind != "NAME":
-        return f"`{before.text}` is one of the few words that cannot be a name."
+    if word.kind != "NAME" and _reserved(before):
+        return _reserved(before)
     if word.text in _RESERVED and "NUMBER" in expected:
         return "Put the formula that starts here in brackets: ( )."
-    spaced = before.kind == word.kind == "NAME"
-    fallback = f"A name is one word, like `{before.text}_{word.text}`; items have commas between them." * spaced
-    return suggest(word.text, filter(str.islower, expected), fallback or _unclosed(line))
+    if word.kind == "stray" and word.text[0].isdigit():
+        return "A name starts with a letter, and a number has only digits."
+    fallback = _unclosed(line)
+    if before.kind == word.kind == "NAME" and index > 1:
+        commas = "; items have commas between them" if "," in expected else ""
+        fallback = f"A name is one word, like `{before.text}_{word.text}`{commas}."
+    return suggest(word.text, filter(str.islower, expected), fallback)
 
 
-def _bad_start(line: Line, start: str, starts: dict[str, set[str]]) -> Diagnostic:
-    word = line.words[0]
+def _phrase(line: Line) -> str:
+    words = " ".join('"' if word.kind == "TEXT" else word.text[:40] for word in line.words[:_LONGEST_PHRASE])
+    return next((hint for pattern, hint in _PHRASES.items() if re.search(pattern, words)), "")
+
+
+def _reserved(word: Word) -> str:
+    return f"`{word.text}` is one of the few words that cannot be a name." if word.text in _RESERVED else ""
+
+
+def _bad_start(words: list[Word], start: str, starts: dict[str, set[str]]) -> Diagnostic:
+    word, rest = words[0], [later.text for later in words[1:4]]
     if start == "top" and word.text in starts["statement"]:
         hint = "Indent it under `setup:`, `turn:`, a `step` or an `action`."
         return Diagnostic(f"`{word.text}` is something that happens in play, so it cannot stand alone", word.span, hint)
-    if start == "statement" and word.text in starts["top"] and word.text != "turn":
-        return Diagnostic(f"`{word.text}` declares something, so it starts at the left margin", word.span)
-    assigns = any(later.text == "=" for later in line.words[1:4])
-    fallback = f"A line here starts with one of: {', '.join(sorted(starts[start]))}."
-    if assigns and start == "statement":
-        fallback = "To change a value, start the line with `set`; to name a new one, with `let`."
-    hint = _HABITS.get(word.text) or suggest(word.text, starts[start], fallback)
-    return Diagnostic(f"a line cannot start with `{word.span.text[:40]}`", word.span, hint)
+    if start == "statement" and word.text in starts["top"] and word.text != "turn" and rest[:1] != ["="]:
+        hint = "Move it out of this block. Within one, `let` names a value and `set` changes one."
+        return Diagnostic(f"`{word.text}` declares something, so it starts at the left margin", word.span, hint)
+    if start == "top" and rest[:1] == ["="]:
+        hint = f"To declare it, start with `value` or `rule`. In a variant, write `change {word.text} = ...`."
+    elif start == "statement" and "=" in rest and (word.text == "my" or rest[0] in ("=", "'s", "+", "-")):
+        hint = "To change a value, start the line with `set`; to name a new one, with `let`."
+    elif start == "statement" and word.kind == "NAME" and rest[:1] in ([], ["("]):
+        hint = suggest(word.text, starts[start], "Run a step with `do`, and offer an action with `may` or `must`.")
+    else:
+        hint = suggest(word.text, starts[start], f"A line here starts with one of: {', '.join(sorted(starts[start]))}.")
+    return Diagnostic(f"a line cannot start with `{word.span.text[:40]}`", word.span, _HABITS.get(word.text, hint))
 
 
 def _wanted(expected: set[str]) -> str:

@@ -24,6 +24,7 @@ from .mistakes import unexpected
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
 _PER_OWNER = {"die", "value", "token", "pile", "stack", "deck", "board", "rule"}
+_WORDS_PER_LEVEL = 10  # at most, that the parser holds back for each level of a nested formula
 
 
 @functools.cache
@@ -66,6 +67,7 @@ class _Reader:
         self.source = source
         self.plain = source.text.translate(PLAIN)
         self.problems: list[Diagnostic] = []
+        self.heading = ""  # a section title that is waiting for its first declaration
 
     @contextlib.contextmanager
     def recovering(self) -> Iterator[None]:
@@ -77,6 +79,7 @@ class _Reader:
     def top(self, line: Line, each: t.Each | None = None) -> list[t.Heading | t.Decl | t.Edit]:
         if len(self.problems) >= limits.ERRORS:
             return []
+        self.heading = line.heading or self.heading
         with self.recovering():
             holds_declarations = line.words[0].text == "each" and line.opens_block
             item = self.line(line, "top", () if holds_declarations else self.block(line.children))
@@ -88,7 +91,8 @@ class _Reader:
                     self.nested(line, tuple(line.children))
                     return [found for child in line.children for found in self.top(child, item)]
                 case t.Decl():
-                    return [evolve(item, each=each, comment=line.comment, heading=line.heading)]
+                    heading, self.heading = self.heading, ""
+                    return [evolve(item, each=each, comment=line.comment, heading=heading)]
                 case t.Edit():
                     declaration = item.declaration and evolve(item.declaration, each=each, comment=line.comment)
                     return [evolve(item, declaration=declaration, comment=line.comment)]
@@ -131,6 +135,8 @@ class _Reader:
         parser: Any = _lark().parse_interactive(start=start)
         for index, word in enumerate([*line.words, None]):
             before = list(parser.parser_state.state_stack)
+            if len(before) > limits.NESTING * _WORDS_PER_LEVEL:
+                raise too_deep(line.span)
             try:
                 parsed = parser.feed_token(_token(word, parser.choices()))
             except UnexpectedToken:

@@ -120,9 +120,9 @@ class _Analysis:
             live &= ~self.bit(s.answer)
         elif isinstance(s, c.Pick | c.Draw | c.Seal):
             live &= ~self.bit(s.var)
-        for member, companion in self.program.companions.items():
+        for member, companions in self.program.companions.items():
             if live & self.bit(member):
-                live |= self.bit(companion)
+                live |= sum(map(self.bit, companions))
         self.at_pause[s] = live
         return live
 

@@ -264,7 +264,7 @@ class Program:
     procedures: list[Procedure] = Factory(list)
     tokens: list[Token] = Factory(list)
     sites: list[Site] = Factory(list)
-    companions: dict[Var | Region, Var] = Factory(dict)  # kept in the state wherever their keys are
+    companions: dict[Var | Region, list[Var]] = Factory(dict)  # kept in the state wherever their keys are
     pauses: list[Pause] = Factory(list)
     start: tuple[int, ...] = ()  # the state before anything has run, at pause 0
     frame: int = 0  # how many slots after the first are for locals

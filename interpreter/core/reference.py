@@ -76,13 +76,14 @@ class Machine:
             return [(kind, (kind,), weight) for kind, weight in enumerate(m[start : start + pause.kinds]) if weight]
         assert isinstance(pause, c.Pick)
         merged: dict[Words, tuple[int, Words, int]] = {}
-        for answer, outcome in enumerate(self.picks(m, pause)):
+        for answer, outcome in enumerate(self.picks(m)):
             first, _, weight = merged.get(outcome, (answer, outcome, 0))
             merged[outcome] = first, outcome, weight + 1
         return list(merged.values())
 
-    def picks(self, m: Slots, pause: c.Pick) -> list[Words]:
+    def picks(self, m: Slots) -> list[Words]:
         """The outcome that each answer stands for."""
+        assert isinstance(pause := self.program.pauses[m[0]], c.Pick)
         body: c.Body = [c.For(pause.var, pause.count, 0, [c.Emit(0, part) for part in pause.outcome])]
         values = (value for _, value in self._emitted(m, pause, "picks", lambda: body))
         return list(zip(*[values] * len(pause.outcome), strict=True))

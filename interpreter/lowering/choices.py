@@ -276,7 +276,9 @@ def _perform(lo: Lowering, each: _Offered, me: Binding, concealed: bool) -> None
             gap.extend(announcement)
         claims.check_endings(lo)
 
+    outer, lo.in_secret_branch = lo.in_secret_branch, lo.in_secret_branch or concealed
     flow.run(lo, action.routine, [bound[var] for var in action.params], {m.ME: me}, finish)
+    lo.in_secret_branch = outer
 
 
 def _conceals(routine: m.Routine) -> bool:

@@ -130,7 +130,7 @@ def _end_with(lo: Lowering, claim: m.Claim, names: Names, first: Num) -> None:
 
 def _verify(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], acting: Names | None) -> None:
     b = lo.b
-    for claim in claims:
+    for claim in (claim for claim in claims if claim.name not in lo.unchecked):
         with _each_player(lo, claim, args, acting) as names:
             holds = formulas.sure(lo, claim.condition.body, names)
             with b.when(holds if claim.keyword == "sometimes" else ~holds):

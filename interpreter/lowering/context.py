@@ -88,9 +88,9 @@ class Sealed:
 
 
 class Lowering:
-    def __init__(self, model: m.Model, testing: bool, example: m.Example | None) -> None:
+    def __init__(self, model: m.Model, testing: bool, example: m.Example | None, unchecked: frozenset[str]) -> None:
         assert model.book.span
-        self.model, self.testing = model, testing
+        self.model, self.testing, self.unchecked = model, testing, unchecked
         self.b = b = Builder(model.book.span)
         self.everyone = (1 << model.players) - 1
         self.has_secrets = any(store.sight != "open" for store in model.stores)

@@ -36,9 +36,11 @@ class Lowered:
     warnings: list[Diagnostic]
 
 
-def lower(model: m.Model, testing: bool = False, example: m.Example | None = None) -> Lowered:
-    """With `testing`, properties are checked in play. With an `example`, play starts from its position."""
-    lo = Lowering(model, testing, example)
+def lower(
+    model: m.Model, testing: bool = False, example: m.Example | None = None, unchecked: frozenset[str] = frozenset()
+) -> Lowered:
+    """With `testing`, properties are checked, but for those `unchecked`. With an `example`, play starts from its position."""
+    lo = Lowering(model, testing, example, unchecked)
     b = lo.b
     scores, figures = b.region("scores", model.players), b.region("figures", len(model.figures))
     claims.prepare(lo)

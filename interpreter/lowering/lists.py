@@ -12,7 +12,7 @@ from gdl import model as m
 from gdl.things import NONE, NUMBER, List, Piece, Type
 
 from ..core import program as c
-from . import formulas, holders, squares
+from . import formulas, holders
 from .builder import Builder
 from .context import Lowering, Names
 from .numbers import Num, both, either, num, select, spanning
@@ -128,8 +128,6 @@ def exists(lo: Lowering, source: Stream, test: Callable[[Value], Num]) -> Num:
 
 def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
     b = lo.b
-    if formula.name == "some" and (found := squares.some_line(lo, formula, names)):
-        return found
     source = formulas.stream(lo, formula.source, names)
 
     def result(item: Value) -> Value:

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from gdl import limits
 from gdl import model as m
-from gdl.things import NONE, List, Piece, Square, Type
+from gdl.things import NONE, List, Piece, Square, Store, Type
 
 from ..core import program as c
 from . import formulas, lists
@@ -66,14 +66,15 @@ def _widest(lo: Lowering, type: Type) -> Atom:
         return Atom(value)
     homes = frozenset(store for store in lo.areas if store.holds == type and store.form in ("pile", "stack", "board"))
     anywhere = Num(0, 0, limits.STATE_SLOTS, True)
-    return Atom(value, anywhere.sure, anywhere, anywhere, homes)
+    return Atom(value, evolve(anywhere, maybe=False), anywhere, anywhere, homes)
 
 
 def _register(lo: Lowering, type: Type, binding: Binding, words: Atom) -> None:
     if binding.seen is not None and isinstance(seen := binding.seen.expr, c.Var):
         lo.hidden_locals.append(HiddenLocal(seen, type, words))
         for member in c.reads(words.value.expr):
-            lo.b.program.companions[member] = seen
+            place = [word.expr for word in words.words[1:] if isinstance(word.expr, c.Var) and isinstance(type, Piece)]
+            lo.b.program.companions[member] = [seen, *place]
 
 
 def _bind_list(lo: Lowering, var: m.Var, binding: Binding, value: Stream) -> None:
@@ -82,6 +83,11 @@ def _bind_list(lo: Lowering, var: m.Var, binding: Binding, value: Stream) -> Non
     b, item = lo.b, var.type.item
     room = max(room_for(value), _GROWTH * var.mutable)
     widest, regions = _widest(lo, item), list[c.Region]()
+    if not var.mutable:
+        with b.inside([]):  # a dry run, to learn where its pieces can lie
+            homes: set[Store] = set()
+            value.walk(lambda each: homes.update(each.homes))
+        widest = evolve(widest, homes=frozenset(homes))
     allocate = scratch(b, regions)
     places = [allocate(room) for _ in range(4 if isinstance(item, Piece) else 2 if isinstance(item, Square) else 1)]
 

@@ -155,10 +155,6 @@ def _end_of_stack(lo: Lowering, op: m.Op, names: Names) -> Value:
     return holders.end_of(lo, *holders.holder(lo, op.args[0], names), op.name == "top")
 
 
-def some_line(lo: Lowering, formula: m.Over, names: Names) -> Atom | None:
-    return None
-
-
 OPERATIONS: dict[str, Callable[[Lowering, m.Op, Names], Value]] = {
     **dict.fromkeys(("column", "row", "number", "owner"), _coordinate),
     **dict.fromkeys(("cell", "numbered"), _cell),

@@ -1,0 +1,69 @@
+"""Times the terminal table with ten players: the wait for the first prompt, and each move."""
+
+import io
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import redirect_stderr, redirect_stdout
+from unittest import mock
+
+from gdl.cli.seating import new_match
+from gdl.cli.terminal.keyboard import Keyboard
+from gdl.cli.terminal.table import Table
+
+GAMES = ("switch_house", "race_to_the_top")
+STARTS = 7
+MATCHES = 3
+
+
+def first_prompt(game):
+    """Seconds from starting the command to its first question about the game."""
+    command = [sys.executable, "-P", "-m", "gdl.cli", "play", game, "--players", "10", "--humans", "Ann", "--seed", "1"]
+    began = time.perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        seen = b""
+        while not seen.endswith(b"> "):
+            if not (more := process.stdout.read1()):
+                raise RuntimeError(f"{game} ended before its first prompt")
+            seen += more
+        elapsed = time.perf_counter() - began
+        process.communicate()
+    return elapsed
+
+
+class TimedTable(Table):
+    """Notes when each move has been made, saved and told. Drawing the table and its options counts too."""
+
+    def _tell(self):
+        super()._tell()
+        self.ticks.append(time.perf_counter())
+
+
+def move_times(game, seed):
+    """Seconds for each choice, roll and draw of a game in which one person always takes the first option."""
+    with mock.patch("sys.stdin", io.StringIO("1\n" * 10_000)), redirect_stdout(io.StringIO()):
+        table = TimedTable(*new_match(game, "Ann", "random", 10, None, None, seed, None), Keyboard())
+        table.ticks = [time.perf_counter()]
+        with redirect_stderr(io.StringIO()):
+            table.run()
+    return [after - before for before, after in zip(table.ticks, table.ticks[1:], strict=False)]
+
+
+def main():
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GDL_HOME=home):
+        for game in GAMES:
+            first_prompt(game)  # fills the caches
+            start = statistics.median(first_prompt(game) for _ in range(STARTS))
+            moves = sorted(each * 1000 for seed in range(MATCHES) for each in move_times(game, seed))
+            print(f"{game}, 10 players: first prompt {start:.2f} s (target 0.5)")
+            print(
+                f"  {len(moves)} moves: median {statistics.median(moves):.1f} ms,"
+                f" 99th percentile {moves[len(moves) * 99 // 100]:.1f} ms, slowest {moves[-1]:.1f} ms (target 50)"
+            )
+
+
+if __name__ == "__main__":
+    main()

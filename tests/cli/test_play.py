@@ -1,0 +1,271 @@
+"""The table with piped answers. Most tests run the command in this process, which spares them its start."""
+
+import io
+import sys
+from pathlib import Path
+
+import pytest
+from support import gdl
+
+from gdl.cli.main import main
+from gdl.interpreter import records
+
+TABLES = Path(__file__).parent / "tables"
+NOUGHTS = [TABLES / "noughts.gdl", "--humans", "Ann,Bo"]
+RACE = ["race_to_the_top", "--humans", "Ann,Bo,Cy", "--seed", "1"]
+HOUSE = ["switch_house", "--humans", "Ann", "--seed", "1"]
+FIRST_OPTIONS = ["1"] * 500
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Gives standard output, or for a call that must fail, standard error."""
+
+    def run(*arguments, answers=(), status=0):
+        monkeypatch.setattr(sys, "argv", ["gdl", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{answer}\n" for answer in answers)))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        output = capsys.readouterr()
+        assert stop.value.code == status, output.err
+        return output.err if status else output.out
+
+    return run
+
+
+@pytest.fixture
+def save(tmp_path):
+    return tmp_path / "game.json"
+
+
+def labels(record):
+    return [move.label for move in records.read(record).moves]
+
+
+def test_with_no_flags_it_asks_who_plays_and_seats_bots(run):
+    output = run("play", "race_to_the_top", answers=["help", "Ann, ann", "11", "Ann, Bo"])
+    for line in ("Who is playing?", "has not begun", "Two players are called", "only 10 seats"):
+        assert line in output
+    assert "Players: Ann, Bo, Bot 1\n" in output
+
+
+@pytest.mark.parametrize("game", ["switch_house", "race_to_the_top"])
+@pytest.mark.parametrize("humans", ["0", "1", "Ann,Bo"])
+def test_both_games_are_played_to_a_win(run, game, humans):
+    output = run("play", game, "--humans", humans, "--seed", 1, answers=FIRST_OPTIONS)
+    assert output.splitlines()[-1].startswith("Winner: ")
+
+
+def test_a_turn_is_told_in_the_rule_files_words(run):
+    output = run("play", "switch_house", "--humans", 0, "--seed", 1)
+    for words in ("rolls switch and", "places a", "steals Bot", "so the turn passes.", "declines.", "filled a"):
+        assert words in output
+
+
+def test_a_game_that_nobody_wins(run):
+    output = run("play", *NOUGHTS, answers=["a1", "b2", "c3", "b1", "b3", "a3", "c1", "c2", "a2"])
+    assert "The board is full." in output
+    assert output.endswith("\nNo winner\n")
+
+
+def test_a_mistake_asks_again(run, save):
+    mistakes = ["0", "10", "-1", "9" * 5000, "²", "", "!", "mark", "\x1b[2J", "[/bold]", "undo it", "back"]
+    output = run("play", *NOUGHTS, "--save", save, answers=[*mistakes, " B2 "])
+    assert labels(save) == ["Mark b2"]
+    assert output.count("Type a number from 1 to 9") == len(mistakes) - 1
+    assert "That fits several options." in output
+    assert "\x1b" not in output
+
+
+@pytest.mark.parametrize("game", [HOUSE, RACE, NOUGHTS], ids=["the table's question", "a secret", "a choice"])
+def test_commands_work_at_any_prompt(run, game):
+    output = run("play", *game, answers=["help", "rules", "why", "back", "undo", "board", "quit", "1"])
+    assert "draw the table again" in output
+    assert "take back" in output.partition("stop; the game is saved")[2]
+    assert "That is not an option" not in output
+    assert "The game is saved." in output
+
+
+def test_a_long_list_is_asked_in_parts(run, save):
+    output = run("play", TABLES / "pawns.gdl", "--humans", "Ann,Bo", "--save", save, answers=["a2", "back", "h2", "g3"])
+    assert "Ann to choose. Which pawn?" in output
+    assert labels(save) == ["h2 to g3"]
+
+
+def test_a_steal_is_asked_as_whose_and_which(run, write, save):
+    crowded = write("""variant "Crowded" of switch_house
+change size_die = [switch]
+change color_die = [any]
+after setup:
+  as players[1]'s others:
+    for square in my house where square's column < 5 and square's row < 4:
+      add Pyramid(square's size, square's color) to square
+""")
+    output = run("play", crowded, *HOUSE[1:], "--save", save, answers=["Ann", "steal", "bot 2", "1", "1"])
+    assert "So far: Steal. Which rival?" in output
+    assert "So far: Steal, Bot 2. Which pyramid?" in output
+    assert "Ann steals Bot 2's" in output
+
+
+def test_several_cards_are_picked_one_by_one(run):
+    output = run("play", TABLES / "tricks.gdl", "--humans", "A,B,C,D", "--seed", 1, answers=["1", "1"])
+    assert output.count("Which gifts?") == 2
+    assert "  11. Give " in output
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer"),
+    [
+        (["why b2"], "Not allowed: that square is taken."),
+        (["why", "mark", "b2"], "Not allowed: that square is taken."),
+        (["why a1"], "That is on offer: Mark a1."),
+        (["why decline"], "the rules say must"),
+    ],
+)
+def test_why_gives_the_rules_own_reason(run, asked, answer):
+    assert answer in run("play", *NOUGHTS, answers=["b2", *asked])
+
+
+def test_why_in_switch_house(run):
+    output = run("play", *HOUSE, answers=["Ann", "why steal", "why place small black", "why small yellow a1"])
+    assert "Ann rolls any and yellow." in output
+    assert "Not now: the rules offer that only when the size die is switch." in output
+    assert "Not allowed: that is not the color you rolled." in output
+    assert "Not allowed: a pyramid only fits an empty square of its own color and size." in output
+
+
+def test_undo_takes_back_a_choice_and_the_bots_reply(run, save):
+    run("play", NOUGHTS[0], "--humans", "Ann", "--save", save, answers=["a1", "undo", "c3"])
+    assert labels(save)[0] == "Mark c3"
+    assert len(labels(save)) == 2
+
+
+def test_undo_never_takes_back_a_roll(run):
+    assert "cannot take back a roll or a draw" in run("play", *HOUSE, answers=["Ann", "1", "undo"])
+
+
+def test_undo_never_takes_back_what_was_shown(run, write):
+    game = write("""game "Peek"
+players 2
+hidden value prize in 1 to 3 = 2
+turn: must peek
+action peek: show prize
+win never "won" when prize is 3
+""")
+    assert "something that has been shown" in run("play", game, "--humans", 2, answers=["1", "undo"])
+
+
+def test_a_sealed_answer_can_be_undone_and_is_not_told(run, save):
+    first, second = (run("play", *RACE, "--save", save, answers=[answer, "undo"]) for answer in "12")
+    assert "last choice is taken back" in first
+    assert first == second
+
+
+def test_answers_are_echoed_unless_secret(run):
+    assert "Ann> b2\n" in run("play", *NOUGHTS, answers=["b2"])
+    output = run("play", *RACE, answers=["mumble", "2"])
+    assert "mumble" not in output
+    assert output.count("(secret)> \n") == 3
+
+
+def test_a_sealed_answer_survives_a_quit_and_stays_sealed(run, save):
+    told = []
+    for answer in "12":
+        save.unlink(missing_ok=True)
+        output = run("play", *RACE, "--save", save, answers=[answer])
+        told.append(output + run("replay", save) + run("play", "--resume"))
+    assert told[0] == told[1]
+    assert " guessed right." in run("play", "--resume", answers=["2", "2"])
+
+
+@pytest.mark.parametrize("game", ["switch_house", "race_to_the_top"])
+def test_a_resumed_game_goes_as_it_would_have(run, tmp_path, game):
+    whole, broken = tmp_path / "whole.json", tmp_path / "broken.json"
+    run("play", game, "--humans", "Ann", "--seed", 3, "--save", whole, answers=FIRST_OPTIONS)
+    run("play", game, "--humans", "Ann", "--seed", 3, "--save", broken, answers=["1"] * 4)
+    assert len(labels(broken)) < len(labels(whole))
+    run("play", "--resume", broken, answers=FIRST_OPTIONS)
+    assert broken.read_bytes() == whole.read_bytes()
+
+
+def test_resume_needs_no_rule_file(run, write):
+    game = write(NOUGHTS[0].read_text())
+    run("play", game, "--humans", "Ann,Bo", answers=["a1", "b1", "a2", "b2"])
+    game.unlink()
+    assert run("play", "--resume", answers=["a3"]).endswith("Winner: Ann\n")
+
+
+def test_a_finished_game_does_not_hide_an_unfinished_one_from_resume(run):
+    run("play", *NOUGHTS, answers=["a1"])
+    run("play", TABLES / "towers.gdl", "--humans", 0)
+    assert "Bo to choose." in run("play", "--resume")
+
+
+def test_save_keeps_a_record_that_is_in_the_way_and_leaves_other_files(run, save, write):
+    run("play", *NOUGHTS, "--save", save, answers=["a1"])
+    run("play", *NOUGHTS, "--save", save, answers=["b1"])
+    assert (labels(save.with_stem("game.1")), labels(save)) == (["Mark a1"], ["Mark b1"])
+    letter = write("Dear Ann", "letter.txt")
+    assert "left alone" in run("play", *NOUGHTS, "--save", letter, status=2)
+    assert letter.read_text() == "Dear Ann"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ([], "Name a game"),
+        (["--resume"], "no saved game"),
+        (["--resume", "--seed", "1"], "--seed cannot be given"),
+        (["switch_house", "--humans", "-1"], "From 0 to"),
+        (["switch_house", "--humans", "4", "--players", "3"], "only 3 seats"),
+        (["switch_house", "--humans", "0", "--bot", "genius"], "no bot called"),
+        (["switch_house", "--humans", "0", "--save", "no/such/folder.json"], "no folder"),
+    ],
+)
+def test_a_wrong_call(run, arguments, complaint):
+    assert complaint in run("play", *arguments, status=2)
+
+
+def test_replay_retells_a_finished_game(run, save):
+    played = run("play", "race_to_the_top", "--humans", 0, "--seed", 1, "--save", save)
+    assert run("replay", save) == played
+
+
+def test_replay_says_how_to_go_on_with_an_unfinished_game(run, save):
+    run("play", *NOUGHTS, "--save", save, answers=["a1"])
+    output = run("replay", save)
+    assert "it stops in turn 2." in output
+    assert output.endswith(f"gdl play --resume {save}\n")
+
+
+@pytest.mark.parametrize("command", [["replay"], ["play", "--resume"]])
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [("Mark a1", "Mark b2", "edited"), ('"format": 1', '"format": 9', "newer"), ("\n}", "", "damaged")],
+)
+def test_a_bad_record_is_refused_and_left_as_it_is(run, save, command, old, new, complaint):
+    run("play", *NOUGHTS, "--save", save, answers=["a1"])
+    save.write_text(damaged := save.read_text().replace(old, new))
+    assert complaint in run(*command, save, status=1)
+    assert save.read_text() == damaged
+
+
+def test_a_fault_in_the_rules_is_saved_and_replayed(run, write, save):
+    game = write("""game "Overflow"
+players 1
+value total in 0 to 2 = 0
+turn: must count_up
+action count_up: set total = total + 1
+win nine "reached nine" when total is 9
+""")
+    complaint = run("play", game, "--humans", 0, "--save", save, status=1)
+    assert "game.gdl:5:" in complaint
+    assert run("replay", save, status=1) in complaint
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_a_console_that_is_not_utf8(encoding):
+    done = gdl("play", *HOUSE[:2], "李", "--seed", 1, stdin="1\n1\n", env={"PYTHONIOENCODING": encoding})
+    assert done.returncode == 0
+    assert done.stdout.isascii()
+    assert "/\\ large" in done.stdout

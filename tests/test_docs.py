@@ -1,0 +1,78 @@
+"""Runs every example in README.md and docs/*.md.
+
+The blocks of a page are run in order in one empty folder, so a later block can name an earlier one.
+
+    ```gdl                 A game or variant. It has no error and no warning, and random play reaches its end.
+    ```gdl NAME.gdl        The same, saved under that name. A later block of the same name takes its place.
+    ```gdl NAME.gdl part   Only saved: a file for `use`.
+    ```gdl in BASE         Lines of a variant of BASE, a bundled game or an earlier NAME.gdl, without their title.
+    ```gdl fails           It must have an error. This can follow any of the above.
+    ```csv NAME.csv        Saved under that name.
+    ```console             Each `$ gdl ...` line is run, and must print the lines shown below it, among others.
+                           Bots take the people's seats in `gdl play`. It must succeed, unless `error:` is shown.
+
+Any other block, such as ```sh or ```text, is not run.
+"""
+
+import contextlib
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, random_match
+
+from gdl.cli.commands.check import problems
+from gdl.cli.main import main
+from gdl.interpreter import Game
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(gdl|csv|console)\b(.*)\n((?:.*\n)*?)```$", re.MULTILINE)
+
+
+def run_file(words, text):
+    if "in" in words:
+        base = words.pop(words.index("in") + 1)
+        reference = f'"{base}"' if base.endswith(".gdl") else base
+        text = f'variant "Example" of {reference}\n{text}'
+    name = next((word for word in words if "." in word), "example.gdl")
+    Path(name).write_text(text, encoding="utf-8")
+    if "part" in words or not name.endswith(".gdl"):
+        return
+    found = problems(name, None, {}, [])
+    if "fails" in words:
+        assert "error" in [each.severity for each in found]
+        return
+    assert list(map(str, found)) == []
+    match = random_match(Game.load(name), seed=0, most_moves=20_000)
+    assert match.fault is None
+    assert match.state.is_over
+
+
+def run_commands(text, monkeypatch, capsys):
+    for command, shown in re.findall(r"^\$ (gdl .*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        words = shlex.split(command, comments=True)
+        monkeypatch.setattr(sys, "argv", words + ["--humans", "0", "--seed", "1"] * (words[1] == "play"))
+        with pytest.raises(SystemExit) as leaving:
+            main()
+        status, printed = leaving.value.code or 0, "".join(capsys.readouterr())
+        assert status == ("error:" in shown), printed
+        assert [line for line in shown.splitlines() if line not in printed.splitlines()] == [], printed
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))], ids=lambda page: page.name
+)
+def test_every_example_works(page, tmp_path, monkeypatch, capsys):
+    text = page.read_text(encoding="utf-8")
+    with contextlib.chdir(tmp_path):
+        for block in BLOCK.finditer(text):
+            try:
+                if block[1] == "console":
+                    run_commands(block[3], monkeypatch, capsys)
+                else:
+                    run_file(block[2].split(), block[3])
+            except Exception as failure:
+                failure.add_note(f"in the block on line {text.count(chr(10), 0, block.start()) + 1} of {page.name}")
+                raise
