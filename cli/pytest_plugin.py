@@ -1,0 +1,23 @@
+"""With `pytest --gdl`, each property and example of a rule file is a test. Without it, this does nothing."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("gdl")
+    group.addoption("--gdl", action="store_true", help="collect .gdl rule files as tests")
+    group.addoption("--gdl-games", type=int, metavar="N", help="how many games to play of each rule file")
+    group.addoption("--gdl-seed", type=int, default=0, metavar="N", help="the seed for those games (0)")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix != ".gdl" or not parent.config.getoption("gdl"):
+        return None
+    from .pytest_items import RuleFile
+
+    collector: pytest.Collector = RuleFile.from_parent(parent, path=file_path)
+    return collector

@@ -1,0 +1,94 @@
+"""The report of a test run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gdl.diagnostics import Diagnostic, listed
+from gdl.interpreter import views
+from gdl.interpreter.events import TESTER
+from gdl.interpreter.match import Match
+from gdl.interpreter.testing.exploring import Exploration
+from gdl.interpreter.testing.watching import Finding
+from gdl.model import Model
+from gdl.source import printable
+
+from ..looks import Looks
+from ..terminal.drawing import draw
+from ..terminal.screen import Screen
+
+_STORY = 40  # lines; a longer story loses its middle
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def failure(screen: Screen, model: Model, finding: Finding, match: Match | None) -> None:
+    """The fault and its values, then the game that shows it, with nothing hidden."""
+    for line in [
+        *str(finding.diagnostic).split("\n"),
+        *(f"  {detail}" for detail in finding.details),
+        *_inherited(model, finding.claim),
+    ]:
+        screen.console.print(printable(line), soft_wrap=True)
+    if match:
+        game = match.game
+        changed = [
+            f"{name} = {each.value}" for name, each in game._model.settings.items() if each.value != each.default
+        ]
+        screen.say(
+            f"\nWith {listed([counted(game.players, 'player'), *changed])}, in {counted(match.turns, 'turn')}:", "bold"
+        )
+        lines = [line for entry in match.entries for line in game._wording.story(entry.events, TESTER)]
+        left_out = [f"... ({len(lines) - _STORY} more lines; `gdl replay` tells them all)"]
+        for line in lines if len(lines) <= _STORY + 1 else [*lines[:8], *left_out, *lines[8 - _STORY :]]:
+            screen.say(f"  {line}")
+        if match.fault:
+            screen.say("The table before the last move:")
+        draw(screen, Looks(game), views.view(match.state, None, TESTER))
+
+
+def _inherited(model: Model, name: str) -> Iterator[str]:
+    entry, book = model.book.entries.get(name), model.book
+    if entry and book.variants and entry.declaration.span.source is not book.variants[-1].span.source:
+        keyword = entry.declaration.keyword
+        other = f"`replace example {name}: ...`" if keyword == "example" else f"`change {name} = ...`"
+        yield f"  This test is inherited. If the variant breaks it on purpose, add `remove {name}`, or {other}."
+
+
+def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
+    """The `sometimes` properties that no game met."""
+    met = {mark.name for mark in exploration.reached if mark.kind == "sometimes"}
+    hint = "If it is only rare, play more with --games."
+    return [
+        Finding(
+            "sometimes",
+            Diagnostic(
+                f"`{name}` never held, in {counted(exploration.games, 'game')}", entry.declaration.name.span, hint
+            ),
+            claim=name,
+        )
+        for name, entry in model.book.entries.items()
+        if entry.declaration.keyword == "sometimes" and name not in met
+    ]
+
+
+def coverage(exploration: Exploration) -> list[str]:
+    missed = [mark for mark in exploration.unreached if mark.kind != "sometimes"]
+    lines = [f"  {mark.span.source.name}:{mark.span.line}: {mark.kind} `{mark.name[:70]}`" for mark in missed]
+    return (
+        [printable(line) for line in ["Never happened:", *lines]]
+        if lines
+        else ["Every action, branch and win happened."]
+    )
+
+
+def played(exploration: Exploration) -> str:
+    tables = [table for table in exploration.tables if "game" in vars(table)]
+    counts = sorted({table.players for table in tables})
+    varied = len({tuple(table.settings.items()) for table in tables})
+    return (
+        f"{counted(exploration.games, 'game')} with {listed(map(str, counts))} player{'s' * (counts != [1])}"
+        + f", under {varied} sets of settings" * (varied > 1)
+    )

@@ -1,0 +1,1 @@
+"""Figures about a game: sampled by `simulating`, or exact by `solving`."""

@@ -1,0 +1,1 @@
+"""Compiles the core to machine code, with LLVM. Only `engine` is used from outside."""

@@ -1,0 +1,167 @@
+"""Plays many whole games, on whichever engine will run here."""
+
+from __future__ import annotations
+
+import enum
+import random
+from collections import Counter
+from typing import Protocol
+
+import numpy as np
+import numpy.typing as npt
+from attrs import frozen
+
+from gdl import limits
+
+from .core import program as c
+from .core.reference import Events, Words
+from .events import TURN
+from .faults import PlayError
+from .game import Game
+from .lowering.notices import Landmark
+from .match import stream
+from .state import State, begin, choose, resume
+
+Answer = int | Words  # to a chance node, or to a choice
+STATUS, TURNS, FIRST, WINNERS, ENDING, SCORES = range(6)  # a game's row; its figures follow its scores
+STREAK = 0.75  # how often streaky chance repeats itself
+
+
+class Status(enum.IntEnum):
+    FINISHED = 0
+    TOO_LONG = 1  # it passed the limit on turns
+    STUCK = 2  # one turn passed the limit on moves
+    FAULT = 3
+
+
+class Habit(enum.IntEnum):
+    RANDOM = 0
+    FIRST = 1
+    LAST = 2
+    DECLINE = 3
+
+
+@frozen
+class Policy:
+    """The `stubborn` seats keep to the habit, and the others pick evenly."""
+
+    habit: Habit = Habit.RANDOM
+    stubborn: int = 0
+    streaky: bool = False
+
+    @property
+    def is_random(self) -> bool:
+        return not (self.streaky or self.habit and self.stubborn)
+
+
+@frozen
+class Job:
+    """Each of `games` has its own stream of chance from the seed, so it plays the same in any job."""
+
+    seed: int
+    games: range
+    turn_limit: int
+    policy: Policy = Policy()
+    start: State | None = None  # with no sealed answer in it
+    until: tuple[Status, ...] = ()  # stop after a game that ends like this
+
+
+@frozen(eq=False)
+class Batch:
+    rows: npt.NDArray[np.int32]
+    landmarks: Counter[Landmark]
+
+
+class Engine(Protocol):
+    is_native: bool
+
+    def play(self, job: Job) -> Batch: ...
+
+    def trace(self, job: Job, number: int) -> list[Answer]:
+        """Every answer in one of a job's games. Sealed choices come by seat, each seat's together."""
+
+
+def answer(state: State, given: Answer) -> tuple[State, Events]:
+    """Applies the next answer of a trace."""
+    if isinstance(given, int):
+        return resume(state._game, state._rest.slots, given)
+    return choose(state, state.to_move[0], given)
+
+
+def row_of(state: State) -> list[int]:
+    """The columns from WINNERS on."""
+    places, slots, game = state._game._lowered, state._rest.slots, state._game
+    figures = slots[places.figures : places.figures + len(game._model.figures)]
+    return [slots[places.winners], slots[places.ending], *slots[places.scores : places.scores + game.players], *figures]
+
+
+class Chooser:
+    """Answers as a policy would."""
+
+    def __init__(self, policy: Policy, rng: random.Random) -> None:
+        self.policy, self.rng = policy, rng
+        self.last: dict[c.Pause, int] = {}
+
+    def __call__(self, state: State) -> Answer:
+        rng, policy = self.rng, self.policy
+        if state.is_chance:
+            answers, _, weights = zip(*state._game._machine.outcomes(state._rest.slots), strict=True)
+            if policy.streaky and state._pause in self.last and rng.random() < STREAK:
+                found: int = next((each for each in answers if each >= self.last[state._pause]), answers[0])
+            else:
+                found = rng.choices(answers, weights)[0]
+            self.last[state._pause] = found
+            return found
+        seat = state.to_move[0]
+        options = state._seat_rest(seat).options or []
+        declines = options[-1][0] < 0
+        habit = policy.habit if policy.stubborn >> seat & 1 else Habit.RANDOM
+        if habit is Habit.RANDOM or habit is Habit.DECLINE and not declines:
+            return rng.choice(options)
+        return options[0 if habit is Habit.FIRST else -2 if habit is Habit.LAST and declines and options[1:] else -1]
+
+
+class ReferenceEngine:
+    is_native = False
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def play(self, job: Job) -> Batch:
+        rows, seen = [], Counter[int]()
+        for number in job.games:
+            rows.append(self._game(job, number, [], seen))
+            if rows[-1][STATUS] in job.until:
+                break
+        tokens = self.game._program.tokens
+        found = {tokens[at].detail: many for at, many in seen.items() if at != TURN and tokens[at].kind == "landmark"}
+        return Batch(np.array(rows, np.int32), Counter(found))
+
+    def trace(self, job: Job, number: int) -> list[Answer]:
+        answers: list[Answer] = []
+        self._game(job, number, answers, Counter())
+        return answers
+
+    def _game(self, job: Job, number: int, answers: list[Answer], seen: Counter[int]) -> list[int]:
+        game, chooser = self.game, Chooser(job.policy, stream(job.seed, "game", number))
+        turns, moves, first, status = 0, 0, 0, Status.FAULT
+        try:
+            state, events = (job.start, Events()) if job.start else begin(game)
+            while True:
+                seen.update(token for token, _ in events)
+                if started := [seat for token, seat in events if token == TURN]:
+                    first, turns, moves = first if turns else started[0], turns + len(started), 0
+                if turns > job.turn_limit or moves > limits.MOVES_IN_TURN:
+                    status = Status.TOO_LONG if turns > job.turn_limit else Status.STUCK
+                    break
+                if state.is_over:
+                    return [Status.FINISHED, turns, first, *row_of(state)]
+                answers.append(chooser(state))
+                (state, events), moves = answer(state, answers[-1]), moves + 1
+        except PlayError:
+            pass
+        return [status, turns, first, *[0] * (2 + game.players + len(game._model.figures))]
+
+
+def engine_for(game: Game, thorough: bool = False) -> Engine:
+    return ReferenceEngine(game)

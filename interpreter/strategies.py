@@ -1,0 +1,92 @@
+"""Hypothesis strategies for any rule file.
+
+Hypothesis draws the players, the settings, a short run of moves and a seed, and the seed plays the rest. With a draw
+for every move, long games would shrink for minutes, or be dropped unfinished.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from hypothesis import strategies as st
+
+from gdl.model import Setting
+
+from .events import TURN
+from .game import File, Files, Game, SettingValue
+from .match import stream
+from .playouts import Answer, Chooser, Policy, answer
+from .state import State
+
+__all__ = ["games", "playthroughs", "states"]
+
+openings = st.lists(st.integers(0, 50), max_size=12)
+seeds = st.integers(0, 2**32 - 1)
+
+
+def setting_values(setting: Setting) -> list[str]:
+    """Some values worth trying: the default, then small ones."""
+    choices = setting.choices
+    if isinstance(choices, range):
+        default = int(setting.default)
+        near = [choices[0], choices[0] + 1, (choices[0] + default) // 2, choices[0] + 2, default + 1, default - 1]
+        values = [str(value) for value in near if value in choices]
+    else:
+        values = [*choices[:8], *([",".join(choices[::2]), ",".join(choices)] if setting.several else [])]
+    return list(dict.fromkeys([setting.default, *values]))
+
+
+def games(
+    file: File,
+    players: int | None = None,
+    settings: Mapping[str, SettingValue] | None = None,
+    variants: Iterable[File] = (),
+) -> st.SearchStrategy[Game]:
+    """The game for any of its player counts and settings, but for those given. It shrinks to the defaults."""
+    files = Files.open(file, variants)
+    model, given = files.model(players, settings), dict(settings or {})
+
+    @functools.cache
+    def load(count: int, values: tuple[str, ...]) -> Game:
+        return Game(files, files.model(count, {**dict(zip(free, values, strict=True)), **given}))
+
+    free = {name: st.sampled_from(setting_values(each)) for name, each in model.settings.items() if name not in given}
+    return st.builds(load, st.sampled_from([players] if players else model.player_counts), st.tuples(*free.values()))
+
+
+def opened(opening: Sequence[int], rest: Callable[[State], Answer]) -> Callable[[State], Answer]:
+    """Takes the first choices from the opening, by their place among the options."""
+    left = list(reversed(opening))
+
+    def chooser(state: State) -> Answer:
+        options = None if state.is_chance else state._seat_rest(state.to_move[0]).options
+        return options[left.pop() % len(options)] if options and left else rest(state)
+
+    return chooser
+
+
+def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
+    state, turns = game.start(), 0
+    chooser = opened(opening, Chooser(Policy(), stream(seed)))
+    yield state
+    while not state.is_over:
+        assert turns <= game._model.turn_limit, f"{game.title} has not ended after {turns} turns"
+        state, events = answer(state, chooser(state))
+        turns += sum(token == TURN for token, _ in events)
+        yield state
+
+
+def playthroughs(game: Game | st.SearchStrategy[Game]) -> st.SearchStrategy[list[State]]:
+    """Every state of a whole game, from the start to the end."""
+    source = st.just(game) if isinstance(game, Game) else game
+    return st.builds(lambda *drawn: list(_play(*drawn)), source, openings, seeds)
+
+
+def states(game: Game | st.SearchStrategy[Game]) -> st.SearchStrategy[State]:
+    """A reachable state. It shrinks toward the start."""
+    return st.builds(
+        lambda whole, part: whole[round(part * (len(whole) - 1))],
+        playthroughs(game),
+        st.integers(0, 100).map(lambda percent: percent / 100),
+    )

@@ -1,0 +1,133 @@
+"""Runs an example: its position, then its script."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gdl import limits
+from gdl import model as m
+from gdl.diagnostics import Diagnostic, listed
+from gdl.things import Word, common
+
+from ..events import TESTER, Group, Mark, Node, gather, groups
+from ..faults import PlayError
+from ..game import Files, Game
+from ..match import Match
+from ..records import Seat
+from ..refusals import refusals
+from ..state import Option, guarded
+from .watching import Finding, finding_of
+
+
+class _Unmet(Exception):
+    def __init__(self, message: str, *details: str) -> None:
+        self.message, self.details = message, details
+
+
+def run_example(files: Files, model: m.Model, name: str) -> tuple[Finding | None, Match | None]:
+    """What went wrong, if anything did, and the game so far."""
+    example = model.examples[name]
+    model = model if example.checked else files.model(example.players, example.settings)
+    game = Game(files, model, testing=True, example=model.examples[name])
+    match, span = None, example.span
+    try:
+        match = Match(game, [Seat(each, "random") for each in game.names], 0)
+        while not any(Mark("position") in entry.events for entry in match.entries):
+            if match.state.is_over:
+                raise _Unmet("the game is over before the example begins")
+            _unscripted(match)
+        for cue in model.examples[name].script:
+            span = cue.span
+            _follow(match, cue)
+    except _Unmet as unmet:
+        return Finding("example", Diagnostic(f"example `{name}`: {unmet.message}", span), unmet.details, name), match
+    except PlayError as fault:
+        found = finding_of(fault)
+        return Finding("example", found.diagnostic, (*found.details, f"in the example `{name}`"), name), match
+    return None, match
+
+
+def _play(match: Match, move: Option | int) -> None:
+    match.play(match.state.outcomes()[move][0] if isinstance(move, int) else move)
+    if match.fault:
+        raise match.fault
+    if len(match.entries) > limits.MOVES_IN_TURN:
+        raise _Unmet("the game never gets this far")
+
+
+def _unscripted(match: Match) -> None:
+    """What the script leaves open goes the first way that it can."""
+    _play(match, 0 if match.state.is_chance else match.state.options(_due(match))[0])
+
+
+def _due(match: Match) -> int:
+    """Of those who choose at once, the script speaks for each in the order of play, from whoever's turn it is."""
+    active = match.state.view().active
+    return min(match.state.to_move, key=lambda seat: (seat - active) % match.game.players)
+
+
+def _follow(match: Match, cue: m.Cue) -> None:
+    game = match.game
+    while cue.verb != "expect" and match.state.is_chance and not (cue.verb == "chance" and _is_for(match, cue)):
+        _unscripted(match)
+    slots = match.state._rest.slots
+    nodes = gather(game._program.tokens, guarded(game, lambda: game._machine.call(game._lowered.cues[cue], slots)))
+    given = _texts(game, groups(nodes, "part"))
+    if cue.verb == "expect":
+        if given != ["true"]:
+            raise _Unmet("this is not so", *(game._wording.words(each, TESTER) for each in groups(nodes, "detail")))
+    elif match.state.is_over:
+        raise _Unmet("the game is over before this")
+    elif cue.verb == "chance":
+        _chance(match, given[0])
+    else:
+        _choice(match, cue, given)
+
+
+def _is_for(match: Match, cue: m.Cue) -> bool:
+    due, written = match.state._pause.about.type, cue.args[0].type
+    return bool(common(due, written)) and (not isinstance(due, Word) or isinstance(written, Word))
+
+
+def _chance(match: Match, wanted: str) -> None:
+    if not match.state.is_chance:
+        raise _Unmet(f"no chance is due here: {match.game.names[_due(match)]} has a choice to make")
+    labels = [str(outcome) for outcome, _ in match.state.outcomes()]
+    if wanted not in labels:
+        raise _Unmet(f"{wanted} cannot come up here", f"what can: {listed(labels[:12])}")
+    _play(match, labels.index(wanted))
+
+
+def _choice(match: Match, cue: m.Cue, given: list[str]) -> None:
+    game, state, seat = match.game, match.state, _due(match)
+    options = state.options(seat)
+    found = [each for each in options if each.action == cue.action and _fits(given, _texts(game, each._parts))]
+    reasons = [
+        each.reason
+        for each in refusals(state, seat)
+        if each.action == cue.action and _fits(given, _texts(game, each.parts))
+    ]
+    if cue.verb == "refuse" and found:
+        raise _Unmet(f"this is not refused: {game.names[seat]} is offered it", f'the option: "{found[0]}"')
+    if cue.verb == "refuse" and cue.reason is not None and cue.reason not in reasons:
+        raise _Unmet("this is refused, but not for that reason", *(f'the reason: "{each}"' for each in reasons[:1]))
+    if cue.verb == "choose" and not found:
+        offered = f"{game.names[seat]} is offered: {'; '.join(map(str, options[:8]))}{'; ...' * (len(options) > 8)}"
+        raise _Unmet("this is not on offer", *(f'the reason: "{each}"' for each in reasons[:1]), offered)
+    if cue.verb == "choose":
+        _play(match, found[0])
+
+
+def _texts(game: Game, parts: Sequence[Group]) -> list[str]:
+    def text(node: Node) -> str:
+        if isinstance(node, Group):
+            inner = list(map(text, node.parts))
+            return ", ".join(sorted(inner)) if node.kind == "list" else "".join(inner)
+        return game._wording.words(node, TESTER)
+
+    return list(map(text, parts))
+
+
+def _fits(given: list[str], parts: list[str]) -> bool:
+    """A piece named without its square stands for any alike."""
+    return all(mine == theirs or theirs.startswith(f"{mine} on ") for mine, theirs in zip(given, parts, strict=False))

@@ -1,0 +1,204 @@
+"""Plays one game on the reference interpreter, watching for every kind of fault."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from attrs import Factory, define, frozen
+
+from gdl import limits
+from gdl.diagnostics import Diagnostic, listed
+from gdl.source import Span
+
+from ..core.reference import Events
+from ..events import TURN
+from ..faults import PlayError
+from ..game import Game
+from ..lowering.notices import Landmark
+from ..match import Match, stream
+from ..playouts import Answer, answer
+from ..records import Seat
+from ..sampling import redeal
+from ..state import Option, State, begin
+
+_REDEALS = 2  # at each choice whose options read a secret
+
+
+@frozen
+class Finding:
+    """A fault. Two with the same `kind` and place are the same fault."""
+
+    kind: str  # error, property, repetition, labels, peeking, endless or example
+    diagnostic: Diagnostic
+    details: tuple[str, ...] = ()
+    claim: str = ""
+
+    def same(self, other: Finding | None) -> bool:
+        return bool(other and (self.kind, self.claim, _place(self)) == (other.kind, other.claim, _place(other)))
+
+
+def _place(finding: Finding) -> tuple[str, int] | None:
+    span = finding.diagnostic.span
+    return (span.source.name, span.start) if span and finding.kind != "repetition" else None
+
+
+def finding_of(fault: PlayError) -> Finding:
+    return Finding("property" if fault._claim else "error", fault._unmasked, tuple(fault._details), fault._claim)
+
+
+@frozen
+class Step:
+    turn: int
+    pause: int
+    answer: Answer
+
+
+@define
+class Run:
+    """A game as far as it was played. `states[i]` is the state before `steps[i]`."""
+
+    game: Game
+    steps: list[Step] = Factory(list)
+    states: list[State] = Factory(list)
+    turns: int = 0
+    finding: Finding | None = None
+    landmarks: set[Landmark] = Factory(set)
+    later: Sequence[Answer] = ()  # the whole of a game that this is only the start of
+
+    @property
+    def size(self) -> tuple[int, int, int]:
+        """Smaller is a better story."""
+        actions = sum(not isinstance(step.answer, int) and step.answer[0] >= 0 for step in self.steps)
+        return self.game.players, self.turns, len(self.steps) + actions
+
+    def match(self) -> Match | None:
+        """For a record, with a person in every seat so that it can be stepped into. None if it cannot even start."""
+        if not self.states:
+            return None
+        match = Match(self.game, [Seat(name) for name in self.game.names], 0)
+        for step in self.steps:
+            play_answer(match, step.answer)
+        return match
+
+
+def play_answer(match: Match, given: Answer) -> None:
+    state = match.state
+    if isinstance(given, int):
+        machine, slots = state._game._machine, state._rest.slots
+        merged = machine.outcomes(slots)
+        firsts = [first for first, _, _ in merged]
+        place = (
+            firsts.index(given) if given in firsts else [key for _, key, _ in merged].index(machine.picks(slots)[given])
+        )
+        match.play(state.outcomes()[place][0])
+    else:
+        match.play(next(option for option in state.options(state.to_move[0]) if option._words == given))
+
+
+Player = Callable[[State, int], Answer | None]  # given the turn too; None stops the game
+
+
+def following(answers: Iterable[Answer]) -> Player:
+    left = iter(answers)
+    return lambda state, turn: next(left, None)
+
+
+def watch(game: Game, player: Player, turn_limit: int, inspect: bool = True, stalling: bool = False) -> Run:
+    """With `inspect`, labels and secrets are examined too, which is slow. `stalling` excuses a turn that never ends."""
+    run, forced, moves = Run(game), set[State](), 0
+    try:
+        state, events = begin(game)
+        while True:
+            started = _note(run, events)
+            moves = 0 if started else moves + 1
+            run.states.append(state)
+            if state.is_over or run.turns > turn_limit or stalling and moves > limits.MOVES_IN_TURN // 10:
+                break
+            run.finding = _endless(state, forced, moves) or (_inspect(state, len(run.steps)) if inspect else None)
+            if run.finding or (given := player(state, run.turns)) is None:
+                break
+            run.steps.append(Step(run.turns, _pause_of(state), given))
+            state, events = answer(state, given)
+    except PlayError as fault:
+        run.finding = finding_of(fault)
+    return run
+
+
+def _pause_of(state: State) -> int:
+    return state._seat_rest(None if state.is_chance else state.to_move[0]).slots[0]
+
+
+def _span_of(state: State) -> Span:
+    span: Span = state._game._program.pauses[_pause_of(state)].about.span
+    return span
+
+
+def _note(run: Run, events: Events) -> int:
+    tokens = run.game._program.tokens
+    started = sum(token == TURN for token, _ in events)
+    run.turns += started
+    run.landmarks.update(tokens[at].detail for at, _ in events if at != TURN and tokens[at].kind == "landmark")
+    return started
+
+
+def _endless(state: State, forced: set[State], moves: int) -> Finding | None:
+    """`forced` holds the positions since the last that offered more than one way on."""
+    if moves > limits.MOVES_IN_TURN:
+        message = f"this turn does not end: it has passed {limits.MOVES_IN_TURN:,} choices, rolls and draws"
+        return Finding("repetition", Diagnostic(message, _span_of(state)))
+    ways = (
+        state._game._machine.outcomes(state._rest.slots)
+        if state.is_chance
+        else state._seat_rest(state.to_move[0]).options
+    )
+    if len(ways or ()) > 1:
+        forced.clear()
+    elif state in forced:
+        message = "this game never ends: a position has come round again, with no choice or chance in between"
+        return Finding("repetition", Diagnostic(message, _span_of(state)))
+    else:
+        forced.add(state)
+    return None
+
+
+def _inspect(state: State, seed: int) -> Finding | None:
+    if state.is_chance:
+        return None
+    game, seat = state._game, state.to_move[0]
+    options, about = state.options(seat), game._program.pauses[_pause_of(state)].about
+    labels = Counter(map(str, options))
+    for attempt in range(_REDEALS if about.reads_secrets else 0):
+        try:
+            other = redeal(state, seat, stream(seed, attempt), anywhere=False)
+            changed = Counter(map(str, other.options(seat))) if other else None if state._branches else Counter[str]()
+        except PlayError:
+            continue
+        if changed is not None and changed != labels:
+            message = (
+                f"{game.names[seat]}'s options give away a secret: they change when only what is hidden from them does"
+            )
+            details = [f"now: {_some(labels - changed)}", f"with the secrets dealt again: {_some(changed - labels)}"]
+            hint = "Offer what the player can see, and let the action find out the rest."
+            return Finding("peeking", Diagnostic(message, about.span, hint), tuple(details))
+    label, many = labels.most_common(1)[0]
+    if many == 1:
+        return None
+    alike = [option for option in options if str(option) == label]
+    span = next((action.label.span for action in about.actions if action.name == alike[0].action), about.span)
+    hint = "Name in the label whatever tells them apart."
+    return Finding(
+        "labels", Diagnostic(f'{many} options have one label: "{label}"', span, hint), tuple(map(_parts, alike[:3]))
+    )
+
+
+def _some(labels: Counter[str]) -> str:
+    return (
+        listed([f'"{label}"' for label in list(labels.elements())[:4]] + ["more"] * (labels.total() > 4))
+        if labels
+        else "not those"
+    )
+
+
+def _parts(option: Option) -> str:
+    return f"{option.action}({', '.join(option._game._wording.words(part, 0) for part in option._parts)})"
