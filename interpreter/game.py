@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from attrs import frozen
 
@@ -67,6 +68,7 @@ class Game:
         self._program = self._lowered.program
         self._machine = Machine(self._program)
         self._wording = Wording(model, self._names)
+        self._compiled: dict[bool, Any] = {}  # the native engine's code
         self._everyone = (1 << model.players) - 1
 
     @classmethod

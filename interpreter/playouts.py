@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import functools
+import os
 import random
 from collections import Counter
 from typing import Protocol
@@ -32,6 +34,8 @@ class Status(enum.IntEnum):
     TOO_LONG = 1  # it passed the limit on turns
     STUCK = 2  # one turn passed the limit on moves
     FAULT = 3
+    PAUSED = 4  # only a walk ends in these two
+    IMPOSSIBLE = 5  # it was told to draw a piece that is not there
 
 
 class Habit(enum.IntEnum):
@@ -78,7 +82,7 @@ class Engine(Protocol):
     def play(self, job: Job) -> Batch: ...
 
     def trace(self, job: Job, number: int) -> list[Answer]:
-        """Every answer in one of a job's games. Sealed choices come by seat, each seat's together."""
+        """Every answer in the game with that number. Sealed choices come by seat, each seat's together."""
 
 
 def answer(state: State, given: Answer) -> tuple[State, Events]:
@@ -88,11 +92,11 @@ def answer(state: State, given: Answer) -> tuple[State, Events]:
     return choose(state, state.to_move[0], given)
 
 
-def row_of(state: State) -> list[int]:
-    """The columns from WINNERS on."""
-    places, slots, game = state._game._lowered, state._rest.slots, state._game
-    figures = slots[places.figures : places.figures + len(game._model.figures)]
-    return [slots[places.winners], slots[places.ending], *slots[places.scores : places.scores + game.players], *figures]
+def row_slots(game: Game) -> list[int]:
+    """Where the columns from WINNERS on are in a state."""
+    places = game._lowered
+    figures = range(places.figures, places.figures + len(game._model.figures))
+    return [places.winners, places.ending, *range(places.scores, places.scores + game.players), *figures]
 
 
 class Chooser:
@@ -155,13 +159,32 @@ class ReferenceEngine:
                     status = Status.TOO_LONG if turns > job.turn_limit else Status.STUCK
                     break
                 if state.is_over:
-                    return [Status.FINISHED, turns, first, *row_of(state)]
+                    return [Status.FINISHED, turns, first, *(state._rest.slots[slot] for slot in row_slots(game))]
                 answers.append(chooser(state))
                 (state, events), moves = answer(state, answers[-1]), moves + 1
         except PlayError:
             pass
-        return [status, turns, first, *[0] * (2 + game.players + len(game._model.figures))]
+        return [status, turns, first, *[0] * len(row_slots(game))]
+
+
+@functools.cache
+def _llvm_problem() -> str:
+    try:
+        import llvmlite.binding  # noqa: F401
+    except (ImportError, OSError) as cause:
+        return f"llvmlite will not load ({str(cause).partition(chr(10))[0]})"
+    return ""
+
+
+def native_problem() -> str:
+    """Why games will be played by the reference interpreter; nothing if they will be compiled."""
+    return "GDL_ENGINE is `reference`" if os.environ.get("GDL_ENGINE") == "reference" else _llvm_problem()
 
 
 def engine_for(game: Game, thorough: bool = False) -> Engine:
-    return ReferenceEngine(game)
+    """Only a `thorough` one is sure to report landmarks."""
+    if native_problem():
+        return ReferenceEngine(game)
+    from .native.engine import NativeEngine
+
+    return NativeEngine(game, thorough)

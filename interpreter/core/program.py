@@ -203,6 +203,7 @@ class Draw(Pause):
     start: Expr
     kinds: int
     total: Expr
+    heaviest: int  # no weight is more
 
 
 @define(eq=False)

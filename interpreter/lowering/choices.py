@@ -65,6 +65,7 @@ class _Offered:
     action: m.Action
     given: dict[m.Var, Binding]
     parts: list[_Part]
+    width: int = 1
 
     @property
     def chosen(self) -> tuple[m.Var, ...]:
@@ -92,7 +93,8 @@ def offer(lo: Lowering, s: m.Offer, names: Names) -> None:
     texts = _texts(lo, s, names, offered, picked)
     words_tainted = lo.tainted
     concealed = [bool(lo.sealed) or _conceals(each.action.routine) for each in offered]
-    about = Decision(s.span, s.actions, tainted or any(concealed), tainted or words_tainted, lo.in_secret_branch)
+    secrecy = tainted or any(concealed), tainted or words_tainted, lo.in_secret_branch
+    about = Decision(s.span, s.actions, *secrecy, tuple(each.width for each in offered))
     b.span = s.span
     claims.check_always(lo)
     always = s.optional and tainted
@@ -154,6 +156,7 @@ def _list(
     _candidates(lo, each, {m.ME: me, **given}, accept, None)
     with b.inside([]):
         each.values()
+    each.width = words.used
     for clearing, ending in gaps:
         if any(part.room for part in each.parts):  # so that nothing stands beyond a list's end
             clearing.append(c.Fill(answer, 0, words.used, 0))

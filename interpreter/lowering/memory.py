@@ -28,6 +28,7 @@ class Area:
     store: Store
     number: int
     room: int  # cells in each copy, or the most pieces that a pile can hold
+    alike: int  # the most of one piece that a pile can hold
     cells: c.Region
     height: c.Region
     counts: c.Region
@@ -62,14 +63,20 @@ def population(model: m.Model, sort: Sort) -> Counter[int]:
 
 
 def lay_out(b: Builder, model: m.Model, keep_dice: bool) -> dict[Store, Area]:
-    totals = {sort: population(model, sort).total() + limits.ADDED_PIECES * sort.made for sort in model.sorts}
-    return {store: _area(b, model, store, number, totals, keep_dice) for number, store in enumerate(model.stores)}
+    populations = {sort: population(model, sort) for sort in model.sorts}
+    return {store: _area(b, model, store, number, populations, keep_dice) for number, store in enumerate(model.stores)}
 
 
-def _area(b: Builder, model: m.Model, store: Store, number: int, totals: dict[Sort, int], keep_dice: bool) -> Area:
+def _area(
+    b: Builder, model: m.Model, store: Store, number: int, populations: dict[Sort, Counter[int]], keep_dice: bool
+) -> Area:
     b.span = store.span
     pile, stack, board = (store.form == form for form in ("pile", "stack", "board"))
-    room = max(1, totals[store.sort]) if pile or stack else store.geometry.size if board else 1
+    room = alike = store.geometry.size if board else 1
+    if pile or stack:
+        pieces = populations[store.sort]
+        room = max(1, pieces.total() + limits.ADDED_PIECES * store.sort.made)
+        alike = room if store.sort.made else max(pieces.values(), default=1)
     kinds = store.sort.count if pile or store.shuffles else 0
     cells = 0 if pile or board and not isinstance(store.holds, Piece) else room
     known = 0 if store.sight == "open" else model.players * kinds if pile else cells
@@ -83,7 +90,7 @@ def _area(b: Builder, model: m.Model, store: Store, number: int, totals: dict[So
         region("counts", kinds),
         region("counted", bool(kinds)),
     )
-    area = Area(store, number, room, *parts, region("shown", known))
+    area = Area(store, number, room, alike, *parts, region("shown", known))
     if store.form == "die" and store.copies == 1 and store.sight == "open" and not keep_dice:
         area.cells.lifetime = "local"
     elif store.initial:

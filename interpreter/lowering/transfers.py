@@ -172,7 +172,7 @@ def by_chance(lo: Lowering, store: Store, copy: Num) -> Num:
     area, var = lo.areas[store], lo.b.var()
     start, total = copy * area.kinds, h.counted(lo, store, copy)
     about = Chance(store.holds, lo.b.span, store.name)
-    lo.pause(c.Draw(var, area.counts, start.expr, area.kinds, total.expr, about=about))
+    lo.pause(c.Draw(var, area.counts, start.expr, area.kinds, total.expr, area.alike, about=about))
     return Num(var, 0, area.kinds - 1)
 
 
