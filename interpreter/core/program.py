@@ -34,6 +34,7 @@ class Region:
     lifetime: str
     initial: Sequence[int] | int = 0
     base: int | None = None  # its place in the state, if it has one
+    kinds: int = 0  # if not 0, each slot is NONE or below this, and no `Fill` writes to it
 
     @property
     def contents(self) -> Sequence[int]:

@@ -95,6 +95,8 @@ def _area(
         area.cells.lifetime = "local"
     elif store.initial:
         area.cells.initial = store.initial
+    if board and cells:
+        area.cells.kinds = store.sort.count
     if stack:
         area.height.initial = [len(contents) for contents in store.contents]
         laid = [[SHUFFLED] * len(contents) if store.shuffled else contents for contents in store.contents]

@@ -81,7 +81,7 @@ def _machine_code(text: str, features: str, quick: bool) -> llvm.ExecutionEngine
 def _flow(module: Module, memory: Memory, program: c.Program, steered: bool) -> c.Region:
     landmarks = {index for index, token in enumerate(program.tokens) if steered and token.kind == "landmark"}
     called = dict.fromkeys(s.procedure for s in c.walk(program.body) if isinstance(s, c.Call))
-    callees = {}
+    callees: dict[c.Procedure, Callee] = {}
     for procedure in called:
         statements = list(c.walk(procedure.body))
         reads = (each for s in statements for operand in c.operands(s) for each in c.reads(operand))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..core import program as c
-from .guards import mentioning
+from .guards import mentioning, parts
 from .ir import Function, Value
 from .memory import Memory
 from .nodes import MOST_LANES, Sieve
@@ -92,16 +92,8 @@ class Expressions:
 
     def mask(self, sieve: Sieve) -> tuple[str, str]:
         """A bit for each lane that passes, and the integer type that holds them."""
-        f, type, mask = self.f, f"i{-(-sieve.lanes // 64) * 64}", "0"
-        varies = mentioning(sieve.lane)
-        for first in range(0, sieve.lanes, _WIDTH):
-            width = _WIDTH if sieve.lanes - first > _WIDTH // 2 else _WIDTH // 2
-            lanes = _Lanes(self, varies, range(first, first + width))
-            bits = f.cast(
-                "zext", f.cast("bitcast", lanes.truth(sieve.test), lanes.truths, f"i{width}"), f"i{width}", type
-            )
-            mask = f.op("or", mask, f.op("shl", bits, first, type), type)
-        return f.op("and", mask, (1 << sieve.lanes) - 1, type), type
+        masks = _Masks(self, sieve)
+        return self.f.op("and", masks.of(sieve.test), (1 << sieve.lanes) - 1, masks.type), masks.type
 
     def has_line(self, sieve: Sieve, lines: tuple[tuple[int, ...], ...]) -> str:
         """Lines of one shape are all tested together, by shifting the mask onto their first lanes."""
@@ -116,6 +108,62 @@ class Expressions:
                 whole = f.op("and", whole, f.op("lshr", mask, offset, type), type)
             found = f.op("or", found, whole, type)
         return f.test("ne", found, 0, type)
+
+
+class _Masks:
+    """Tests on a sieve's lanes, as bits: from a board's planes where they tell, and elsewhere from vectors."""
+
+    def __init__(self, scalars: Expressions, sieve: Sieve) -> None:
+        self.scalars, self.f, self.lanes = scalars, scalars.f, sieve.lanes
+        self.type, self.varies = f"i{-(-sieve.lanes // 64) * 64}", mentioning(sieve.lane)
+        self._done: dict[int, str] = {}
+        self._planar: dict[int, bool] = {}
+
+    def of(self, e: c.Expr) -> str:
+        if id(e) not in self._done:
+            self._done[id(e)] = self._of(e)
+        return self._done[id(e)]
+
+    def _of(self, e: c.Expr) -> str:
+        f, type = self.f, self.type
+        if not self.varies(e):
+            return f.cast("sext", self.scalars.truth(e), "i1", type)
+        if not self._has_planes(e):
+            return self._from_vectors(e)
+        if isinstance(e, c.Select):
+            condition, then, otherwise = map(self.of, parts(e))
+            return f.op("xor", otherwise, f.op("and", condition, f.op("xor", then, otherwise)))
+        assert isinstance(e, c.Binary)
+        if not (found := self._comparison(e)):
+            return f.op("xor", self.of(e.left), -1)
+        board, start, value = found
+        bits = f.op("lshr", self.scalars.memory.planes_of(f, board).holding(self.scalars.number(value)), start)
+        return bits if e.operator == "==" else f.op("xor", bits, -1)
+
+    def _comparison(self, e: c.Binary) -> tuple[c.Region, int, c.Expr] | None:
+        """If it compares a board's cells with one value: the board, the first lane's cell, and the value."""
+        for cells, value in ((e.left, e.right), (e.right, e.left)) if e.operator in ("==", "!=") else ():
+            match cells:
+                case c.Load(board, c.Binary("+", int(start), _)) if self.varies(cells) and not self.varies(value):
+                    if board in self.scalars.memory.planes and 0 <= start < 64 and self.lanes <= 64:
+                        return board, start, value
+        return None
+
+    def _has_planes(self, e: c.Expr) -> bool:
+        if id(e) not in self._planar:
+            is_logic = isinstance(e, c.Select) or isinstance(e, c.Binary) and (e.operator, e.right) == ("==", 0)
+            compares = isinstance(e, c.Binary) and bool(self._comparison(e))
+            self._planar[id(e)] = compares or is_logic and any(map(self._has_planes, parts(e)))
+        return self._planar[id(e)]
+
+    def _from_vectors(self, e: c.Expr) -> str:
+        f, type, mask = self.f, self.type, "0"
+        for first in range(0, self.lanes, _WIDTH):
+            width = _WIDTH if self.lanes - first > _WIDTH // 2 else _WIDTH // 2
+            lanes = _Lanes(self.scalars, self.varies, range(first, first + width))
+            bits = f.cast("zext", f.cast("bitcast", lanes.truth(e), lanes.truths, f"i{width}"), f"i{width}", type)
+            mask = f.op("or", mask, f.op("shl", bits, first, type), type)
+        return mask
 
 
 class _Lanes(Expressions):

@@ -10,8 +10,9 @@ from ..core import program as c
 from ..playouts import Status
 from .ir import Function, Value
 from .memory import Memory, Register, read, run_of, write
-from .nodes import flattened
+from .nodes import Sieve, flattened
 from .options import Lister, Prober, can_probe, most_options
+from .planes import plane_count
 from .statements import Callee, Statements
 
 _PROBES = 24  # candidates that are drawn before all the options are listed instead
@@ -35,12 +36,24 @@ class Flow(Statements):
         choices = [s for s in flattened(body) if isinstance(s, c.Choice)]
         sizes = [(min(most_options(each.options), limits.OPTIONS) + 1) * each.answer.size for each in choices]
         self.rows = self.memory.region(max(sizes, default=1))
+        for board in self.memory.planes:
+            self._fill_planes(board)
         f.jump(dispatch)
         f.begin(start)
         self.body(body)
         f.begin(dispatch)
         cases = " ".join(f"i64 {index}, label %{label}" for index, label in self._resumes.items())
         f.end(f"switch i64 {f.load('%m', 0)}, label %{start} [{cases}]")
+
+    def _fill_planes(self, board: c.Region) -> None:
+        planes, lane = self.memory.planes_of(self.f, board), c.Var(0)
+        cell = c.Load(board, c.Binary("+", 0, lane))
+        for plane in range(plane_count(board)):
+            test = c.Binary("&", cell, 1 << plane - 1) if plane else c.Binary("<=", 0, cell)
+            if self.steered:
+                planes.put(plane, self.now.mask(Sieve(lane, board.size, test))[0])
+            else:  # a board starts empty
+                planes.put(plane, 0)
 
     def statement(self, s: c.Stmt) -> None:
         f = self.f

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ..core import program as c
 from .ir import Function, Module, Value
 from .nodes import MOST_LANES
+from .planes import Planes, has_planes, plane_count
 
 MARGIN = 2 * MOST_LANES  # words before and after, so that a sieve may read past either end of a region
 
@@ -51,6 +52,7 @@ class Memory:
         self.places: dict[c.Region, int] = {}
         self.streaks = self.region(len(program.pauses))  # at each pause, 1 more than what chance last brought
         self.landmarks = self.region(len(program.tokens))
+        self.planes = {each: self.region(2 * plane_count(each)) for each in program.regions if has_planes(each)}
 
     def region(self, size: int) -> c.Region:
         self.place(region := c.Region("", size, "local"))
@@ -75,7 +77,12 @@ class Memory:
         return f.load(self.pointer(f, region), self._within(f, region, index), self.apart(region))
 
     def store(self, f: Function, region: c.Region, index: Value, value: Value) -> None:
-        f.store(self.pointer(f, region), self._within(f, region, index), value, self.apart(region))
+        f.store(self.pointer(f, region), index := self._within(f, region, index), value, self.apart(region))
+        if region in self.planes:
+            self.planes_of(f, region).note(index, value)
+
+    def planes_of(self, f: Function, region: c.Region) -> Planes:
+        return Planes(f, region, self.pointer(f, self.planes[region]))
 
     def _within(self, f: Function, region: c.Region, index: Value) -> Value:
         """The core checks every index that matters. This makes one that is worked out too early harmless too."""

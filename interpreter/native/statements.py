@@ -88,8 +88,8 @@ class Statements:
             case Tally() if s.lines:
                 f.put(self.slot(s.var), f.cast("zext", now.has_line(s.sieve, s.lines), "i1", "i64"))
             case Tally():
-                mask, type = now.mask(s.sieve)
-                f.put(self.slot(s.var), f.cast("trunc", f.intrinsic("ctpop", type, mask), type, "i64"))
+                mask, bits = now.mask(s.sieve)
+                f.put(self.slot(s.var), f.cast("trunc", f.intrinsic("ctpop", bits, mask), bits, "i64"))
             case _:
                 raise TypeError(f"{type(s).__name__} cannot be compiled here")
 
