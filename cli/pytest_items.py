@@ -64,7 +64,14 @@ class RuleTest(pytest.Item):
         return self.parent
 
     def runtest(self) -> None:
-        file = self.file
+        try:
+            self._run(self.file)
+        except GdlError as problem:
+            raise pytest.fail.Exception(str(problem), pytrace=False) from None
+
+    def _run(self, file: RuleFile) -> None:
+        for finding in report.unfit(file.model):
+            self._judge(finding if finding.claim == self.name else None, None)
         if self.name in file.model.examples:
             return self._judge(*run_example(file.files, file.model, self.name))
         explorations = file.explored()

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import argparse
 from pathlib import Path
 
 import pytest
 
 
+def _count(written: str) -> int:
+    if not written.isdecimal() or int(written) < 1:
+        raise argparse.ArgumentTypeError("give a whole number, at least 1")
+    return int(written)
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("gdl")
     group.addoption("--gdl", action="store_true", help="collect .gdl rule files as tests")
-    group.addoption("--gdl-games", type=int, metavar="N", help="how many games to play of each rule file")
+    group.addoption("--gdl-games", type=_count, metavar="N", help="how many games to play of each rule file")
     group.addoption("--gdl-seed", type=int, default=0, metavar="N", help="the seed for those games (0)")
 
 

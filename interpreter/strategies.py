@@ -8,12 +8,16 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import cast
 
 from hypothesis import strategies as st
 
+from gdl import limits
+from gdl.diagnostics import Diagnostic, UsageError
 from gdl.model import Setting
 
 from .events import TURN
+from .faults import PlayError
 from .game import File, Files, Game, SettingValue
 from .match import stream
 from .playouts import Answer, Chooser, Policy, answer
@@ -47,12 +51,19 @@ def games(
     files = Files.open(file, variants)
     model, given = files.model(players, settings), dict(settings or {})
 
-    @functools.cache
-    def load(count: int, values: tuple[str, ...]) -> Game:
-        return Game(files, files.model(count, {**dict(zip(free, values, strict=True)), **given}))
+    free = {name: setting_values(each) for name, each in model.settings.items() if name not in given}
 
-    free = {name: st.sampled_from(setting_values(each)) for name, each in model.settings.items() if name not in given}
-    return st.builds(load, st.sampled_from([players] if players else model.player_counts), st.tuples(*free.values()))
+    @functools.cache
+    def load(count: int, values: tuple[str, ...]) -> Game | None:
+        changed = {name: value for name, value in zip(free, values, strict=True) if value != free[name][0]}
+        try:
+            return Game(files, files.model(count, {**changed, **given}))
+        except UsageError:  # what a setting can be may depend on the player count, and on other settings
+            return None
+
+    counts = st.sampled_from([players] if players else model.player_counts)
+    loaded = st.builds(load, counts, st.tuples(*map(st.sampled_from, free.values())))
+    return cast("st.SearchStrategy[Game]", loaded.filter(bool))
 
 
 def opened(opening: Sequence[int], rest: Callable[[State], Answer]) -> Callable[[State], Answer]:
@@ -67,13 +78,16 @@ def opened(opening: Sequence[int], rest: Callable[[State], Answer]) -> Callable[
 
 
 def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
-    state, turns = game.start(), 0
+    state, turns, moves = game.start(), 0, 0
     chooser = opened(opening, Chooser(Policy(), stream(seed)))
     yield state
     while not state.is_over:
-        assert turns <= game._model.turn_limit, f"{game.title} has not ended after {turns} turns"
+        if turns > game._model.turn_limit or moves > limits.MOVES_IN_TURN:
+            message = f"{game.title} has not ended after {turns:,} turns, and {moves:,} moves of the last"
+            raise PlayError(Diagnostic(message, hint="`gdl test` finds where it goes wrong."))
         state, events = answer(state, chooser(state))
-        turns += sum(token == TURN for token, _ in events)
+        started = sum(token == TURN for token, _ in events)
+        turns, moves = turns + started, 0 if started else moves + 1
         yield state
 
 

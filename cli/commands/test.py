@@ -59,27 +59,21 @@ def _test(
     from ..terminal.progress import progress
     from ..terminal.screen import Screen
 
-    screen, model, failures = Screen(), files.model(players, settings), 0
-    for example in model.examples:
-        finding, match = run_example(files, model, example)
-        if finding:
-            report.failure(screen, model, finding, match)
-            failures += 1
-    memory = _memory(files)
+    screen, model, memory = Screen(), files.model(players, settings), _memory(files)
+    examples = [run_example(files, model, example) for example in model.examples]
     with progress() as shown:
         result = explore(files, players, settings, games, seed, _recall(memory), progress=shown)
-    if result.failure and result.failure.finding:
-        match = result.failure.match()
-        report.failure(screen, model, result.failure.finding, match)
-        if match:
-            _keep(match.record, memory, save, name)
-        failures += 1
-    else:
-        memory.unlink(missing_ok=True)
-        for finding in report.never_reached(model, result):
-            report.failure(screen, model, finding, None)
-            failures += 1
+    finding, match = (result.failure.finding, result.failure.match()) if result.failure else (None, None)
+    unplayed = [*report.unfit(model), *([] if finding else report.never_reached(model, result))]
+    failures = report.distinct([*((each, None) for each in unplayed), *examples, (finding, match)])
+    for failure in failures:
+        report.failure(screen, model, *failure)
+    if match:
+        _keep(match.record, memory, save, name)
+    if not finding:
         print("\n".join(report.coverage(result)))
+        if result.retried:
+            memory.unlink(missing_ok=True)
     properties = sum(entry.declaration.keyword in ("always", "sometimes") for entry in model.book.entries.values())
     tests = (
         f"{properties} propert{'y' if properties == 1 else 'ies'} and {report.counted(len(model.examples), 'example')}"

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
 
 from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter import views
 from gdl.interpreter.events import TESTER
 from gdl.interpreter.match import Match
 from gdl.interpreter.testing.exploring import Exploration
+from gdl.interpreter.testing.tables import changed_settings, described
 from gdl.interpreter.testing.watching import Finding
 from gdl.model import Model
 from gdl.source import printable
@@ -24,6 +27,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def distinct(results: Sequence[tuple[Finding | None, Match | None]]) -> list[tuple[Finding, Match | None]]:
+    """The failures among the results. A fault that shows in several games is told by the last of them."""
+    return [
+        (finding, match)
+        for place, (finding, match) in enumerate(results, 1)
+        if finding and not any(finding.same(later) for later, _ in results[place:])
+    ]
+
+
 def failure(screen: Screen, model: Model, finding: Finding, match: Match | None) -> None:
     """The fault and its values, then the game that shows it, with nothing hidden."""
     for line in [
@@ -33,28 +45,47 @@ def failure(screen: Screen, model: Model, finding: Finding, match: Match | None)
     ]:
         screen.console.print(printable(line), soft_wrap=True)
     if match:
-        game = match.game
-        changed = [
-            f"{name} = {each.value}" for name, each in game._model.settings.items() if each.value != each.default
-        ]
-        screen.say(
-            f"\nWith {listed([counted(game.players, 'player'), *changed])}, in {counted(match.turns, 'turn')}:", "bold"
-        )
-        lines = [line for entry in match.entries for line in game._wording.story(entry.events, TESTER)]
-        left_out = [f"... ({len(lines) - _STORY} more lines; `gdl replay` tells them all)"]
-        for line in lines if len(lines) <= _STORY + 1 else [*lines[:8], *left_out, *lines[8 - _STORY :]]:
-            screen.say(f"  {line}")
-        if match.fault:
-            screen.say("The table before the last move:")
-        draw(screen, Looks(game), views.view(match.state, None, TESTER))
+        _story(screen, match)
+        _table(screen, match, finding)
+    else:
+        screen.say()
+
+
+def _story(screen: Screen, match: Match) -> None:
+    game = match.game
+    length = f"in {counted(match.turns, 'turn')}" if match.turns else "before the first turn"
+    screen.say(f"\nWith {described(game.players, changed_settings(game._model))}, {length}:", "bold")
+    lines = [line for entry in match.entries for line in game._wording.story(entry.events, TESTER)]
+    left_out = [f"... ({len(lines) - _STORY} more lines; `gdl replay` tells them all)"]
+    for line in lines if len(lines) <= _STORY + 1 else [*lines[:8], *left_out, *lines[8 - _STORY :]]:
+        screen.say(f"  {line}")
+
+
+def _table(screen: Screen, match: Match, finding: Finding) -> None:
+    """A broken property stops the game in the middle of a move, so that is played again without properties."""
+    if finding.kind == "property" and not match.game._lowered.cues:
+        match = Match.restore(match.record)
+    if match.fault:
+        screen.say("The table before the last move:")
+    draw(screen, Looks(match.game), views.view(match.state, None, TESTER))
 
 
 def _inherited(model: Model, name: str) -> Iterator[str]:
-    entry, book = model.book.entries.get(name), model.book
-    if entry and book.variants and entry.declaration.span.source is not book.variants[-1].span.source:
+    entry = model.book.entries.get(name)
+    if entry and model.book.is_inherited(entry):
         keyword = entry.declaration.keyword
         other = f"`replace example {name}: ...`" if keyword == "example" else f"`change {name} = ...`"
         yield f"  This test is inherited. If the variant breaks it on purpose, add `remove {name}`, or {other}."
+
+
+def unfit(model: Model) -> list[Finding]:
+    """The inherited tests that cannot be run, since they speak of something that a variant has changed."""
+    return [
+        Finding(
+            "unfit", evolve(first, message=f"`{name}` no longer fits the rules: {first.message}", hint=""), claim=name
+        )
+        for name, (first, *_) in model.broken_tests.items()
+    ]
 
 
 def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
@@ -70,7 +101,7 @@ def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
             claim=name,
         )
         for name, entry in model.book.entries.items()
-        if entry.declaration.keyword == "sometimes" and name not in met
+        if entry.declaration.keyword == "sometimes" and name not in met and name not in model.broken_tests
     ]
 
 
@@ -85,7 +116,7 @@ def coverage(exploration: Exploration) -> list[str]:
 
 
 def played(exploration: Exploration) -> str:
-    tables = [table for table in exploration.tables if "game" in vars(table)]
+    tables = exploration.played
     counts = sorted({table.players for table in tables})
     varied = len({tuple(table.settings.items()) for table in tables})
     return (

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from gdl import limits
 from gdl import model as m
 from gdl.diagnostics import Diagnostic, listed
@@ -25,7 +27,7 @@ class _Unmet(Exception):
 
 
 def run_example(files: Files, model: m.Model, name: str) -> tuple[Finding | None, Match | None]:
-    """What went wrong, if anything did, and the game so far."""
+    """What went wrong, if anything did, and the game so far. Properties are checked on the way."""
     example = model.examples[name]
     model = model if example.checked else files.model(example.players, example.settings)
     game = Game(files, model, testing=True, example=model.examples[name])
@@ -43,7 +45,7 @@ def run_example(files: Files, model: m.Model, name: str) -> tuple[Finding | None
         return Finding("example", Diagnostic(f"example `{name}`: {unmet.message}", span), unmet.details, name), match
     except PlayError as fault:
         found = finding_of(fault)
-        return Finding("example", found.diagnostic, (*found.details, f"in the example `{name}`"), name), match
+        return evolve(found, details=(*found.details, f"in the example `{name}`")), match
     return None, match
 
 

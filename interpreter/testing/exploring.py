@@ -11,8 +11,6 @@ from attrs import Factory, define, frozen
 from hypothesis import configuration
 from hypothesis import strategies as st
 
-from gdl.diagnostics import RulesError, UsageError
-
 from .. import strategies
 from ..game import Files
 from ..lowering.notices import Landmark
@@ -20,14 +18,16 @@ from ..match import find, stream
 from ..playouts import STATUS, TURNS, Answer, Chooser, Job, Policy, Status
 from ..records import Record
 from ..state import Option, State
-from . import shrinking
-from .tables import Table, tables
-from .watching import Run, following, watch
+from . import endless, shrinking
+from .tables import MOST, Table, tables
+from .watching import Run, following, heedless, watch
 
 GAMES = {True: 20_000, False: 300}  # by whether the engine is native
 _ROUNDS = 120  # each is one closely watched game, and a share of the rest
-_WATCHED_MOVES = 25_000  # in a run of the default length; the reference interpreter is slow
+_WATCHED_MOVES = 15_000  # in a run of the default length; the reference interpreter is slow
+_LEAST_EFFORT = 0.05  # of that, however few games are asked for
 _PATIENCE = 400  # turns that stubborn players get, since they may stall for ever
+_GAMES_A_TABLE = 250  # at least, since a table takes as long to compile as many games do to play
 _BULK_TURNS = 6_000_000  # likewise, so that a game of many turns plays fewer games
 
 
@@ -42,15 +42,17 @@ class Plan:
 @define
 class Exploration:
     tables: list[Table]
+    played: set[Table] = Factory(set)
     games: int = 0
     reached: set[Landmark] = Factory(set)
     failure: Run | None = None
-    remembered: bool = False  # it is the failure that was saved last time
+    retried: bool = False  # the game that failed last time was played again
+    remembered: bool = False  # and it is the failure
 
     @property
     def unreached(self) -> list[Landmark]:
         """What some table's program could have done, and no game did."""
-        programs = (table.game._program for table in self.tables if "game" in vars(table))
+        programs = (table.game._program for table in self.played)
         possible = {token.detail for program in programs for token in program.tokens if token.kind == "landmark"}
         return sorted(possible - self.reached, key=lambda mark: (mark.span.source.name, mark.span.start))
 
@@ -68,11 +70,14 @@ def explore(
     unchecked: frozenset[str] = frozenset(),
     progress: Progress = lambda *_: None,
 ) -> Exploration:
-    result = Exploration(tables(files, files.model(players, settings), players, settings or {}, seed, unchecked))
+    """`earlier` is a game that once failed, which is tried first. Properties in `unchecked` are passed over."""
+    most = min(MOST, max(2, games // _GAMES_A_TABLE)) if games else MOST
+    result = Exploration(tables(files, players, settings or {}, seed, unchecked, most))
     explorer = _Explorer(result, games, seed, progress)
     if earlier and (players in (None, len(earlier.seats))) and (settings or {}).items() <= earlier.settings.items():
-        with contextlib.suppress(UsageError, RulesError):  # the rules may no longer have that table
-            explorer.retry(Table(files, len(earlier.seats), earlier.settings, unchecked), earlier)
+        result.retried = True
+        if (table := Table(files, len(earlier.seats), earlier.settings, unchecked)).is_allowed:
+            explorer.retry(table, earlier)
     if not result.failure:
         explorer.run()
     return result
@@ -97,11 +102,8 @@ class _Explorer:
             return None if found is None else found._words if isinstance(found, Option) else found._answer
 
         run = watch(table.game, recorded, table.game._model.turn_limit)
-        if not run.finding and not run.states[-1].is_over:
-            job = Job(self.seed, range(1), table.game._model.turn_limit, start=run.states[-1])
-            if not shrinking.is_sealed(run.states[-1]) and table.engine.play(job).rows[0, STATUS] == Status.TOO_LONG:
-                answers = [*(step.answer for step in run.steps), *table.engine.trace(job, 0)]
-                run = shrinking.earliest(table, answers, self.seed)
+        if answers := endless.played_on(table, run, self.seed):
+            run = endless.confirmed(table, endless.earliest(table, answers, self.seed), self.seed)
         if run.finding:
             self.result.failure, self.result.remembered, self.result.games = run, True, 1
 
@@ -127,33 +129,38 @@ class _Explorer:
             draw()
         plain = [Plan(table, 0, (), 0) for table in found]
         for number, plan in enumerate([*plain, *drawn * rounds][:rounds]):
-            self.round(plan, number, self.wanted * (number + 1) // rounds - self.wanted * number // rounds)
-            self.progress("Playing", self.wanted * (number + 1) // rounds, self.wanted)
+            done = self.wanted * (number + 1) // rounds
+            self.round(plan, number, done - self.wanted * number // rounds, (number + 1) / rounds)
             if self.result.failure:
                 return
+            self.progress("Playing", done, self.wanted)
 
-    def round(self, plan: Plan, number: int, games: int) -> None:
-        table, result, scale = plan.table, self.result, max(1.0, self.wanted / GAMES[True]) * (number + 1) / _ROUNDS
-        ways = shrinking.policies(table.players)
-        policy = ways[(plan.policy + number) % len(ways)] if plan.policy or plan.seed else Policy()
+    def round(self, plan: Plan, number: int, games: int, share: float) -> None:
+        """`share` is how much of the run is done when this round is."""
+        self.result.played.add(plan.table)
+        table, ways = plan.table, shrinking.policies(plan.table.players)
+        effort = share * max(self.asked / GAMES[True], _LEAST_EFFORT) if self.asked else share
+        policy = Policy() if number < len(self.result.tables) else ways[(plan.policy + number) % len(ways)]
         limit = table.game._model.turn_limit if policy.is_random else min(_PATIENCE, table.game._model.turn_limit)
         seed = stream(self.seed, number, plan.seed).getrandbits(48)
-        if self.watched <= _WATCHED_MOVES * scale or games == 1:
-            chooser = strategies.opened(plan.opening, Chooser(policy, stream(seed)))
-            run = watch(
-                table.game, lambda state, _: chooser(state), min(limit, _PATIENCE), stalling=not policy.is_random
-            )
-            self.watched, result.games, games = self.watched + len(run.steps) + 1, result.games + 1, games - 1
-            result.reached |= run.landmarks
-            if run.finding:
-                return self.fail(run)
-        if games and (self.asked or self.turns <= _BULK_TURNS * scale):
-            self.bulk(
-                table,
-                Job(
-                    seed, range(games), limit, policy, until=tuple(Status)[1:] if policy.is_random else (Status.FAULT,)
-                ),
-            )
+        if self.watched <= _WATCHED_MOVES * effort or number < len(self.result.tables):
+            games -= 1
+            self.closely(plan, policy, min(limit, _PATIENCE), seed)
+        if games and not self.result.failure and (self.asked or self.turns <= _BULK_TURNS * effort):
+            until = tuple(Status)[1:] if policy.is_random else (Status.FAULT,)
+            self.bulk(table, Job(seed, range(games), limit, policy, until=until))
+
+    def closely(self, plan: Plan, policy: Policy, limit: int, seed: int) -> None:
+        """One game on the reference interpreter. If it is random and long, the table's engine finishes it."""
+        player = heedless(strategies.opened(plan.opening, Chooser(policy, stream(seed))))
+        run = watch(plan.table.game, player, limit, stalling=not policy.is_random)
+        self.watched += len(run.steps) + 1
+        self.result.games += 1
+        self.result.reached |= run.landmarks
+        if run.finding:
+            self.fail(run)
+        elif policy.is_random and (answers := endless.played_on(plan.table, run, seed)):
+            self.fail_to_end(plan.table, answers)
 
     def bulk(self, table: Table, job: Job) -> None:
         batch = table.engine.play(job)
@@ -164,19 +171,18 @@ class _Explorer:
             return
         answers = table.engine.trace(job, len(batch.rows) - 1)
         if status == Status.TOO_LONG:
-            self.progress("Shrinking", 0, 0)
-            run = shrinking.dead_end(table, self.result.tables, answers, self.seed)
-        else:
-            run = watch(table.game, following(answers), job.turn_limit, inspect=False)
+            return self.fail_to_end(table, answers)
+        run = watch(table.game, following(answers), job.turn_limit, inspect=False)
         assert run.finding, "the engines disagree about this game"
         self.fail(run)
 
     def fail(self, run: Run) -> None:
-        assert run.finding
         self.progress("Shrinking", 0, 0)
-        self.result.failure = (
-            run if run.finding.kind == "endless" else shrinking.shrink(run, self.result.tables, self.seed)
-        )
+        self.result.failure = shrinking.shrink(run, self.result.tables, self.seed)
+
+    def fail_to_end(self, table: Table, answers: Sequence[Answer]) -> None:
+        self.progress("Shrinking", 0, 0)
+        self.result.failure = endless.dead_end(table, self.result.tables, answers, self.seed)
 
 
 def _settings(examples: int) -> hypothesis.settings:

@@ -1,11 +1,12 @@
-"""The player counts and settings that a test run covers, each loaded when it is first needed."""
+"""The player counts and settings that a test run covers, each compiled when it is first needed."""
 
 from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from gdl.diagnostics import Diagnostic, RulesError, UsageError, listed
 from gdl.model import Model
 
 from ..game import Files, Game
@@ -13,43 +14,68 @@ from ..match import stream
 from ..playouts import Engine, engine_for
 from ..strategies import setting_values
 
-_MOST = 8  # each takes a compilation
+MOST = 8  # each takes a compilation
+_DRAWS = 100
 
 
 class Table:
-    """One player count, with one value for each setting."""
+    """One player count, with values for some settings. The other settings keep their defaults."""
 
     def __init__(self, files: Files, players: int, settings: Mapping[str, str], unchecked: frozenset[str]) -> None:
         self.files, self.players, self.settings, self.unchecked = files, players, dict(settings), unchecked
 
     @functools.cached_property
     def game(self) -> Game:
-        return Game(self.files, self.files.model(self.players, self.settings), testing=True, unchecked=self.unchecked)
+        try:
+            model = self.files.model(self.players, self.settings)
+            return Game(self.files, model, testing=True, unchecked=self.unchecked)
+        except RulesError as problem:
+            note = Diagnostic(f"this is with {described(self.players, self.settings)}", severity="note")
+            raise RulesError(*problem.diagnostics, note) from None
 
     @functools.cached_property
     def engine(self) -> Engine:
         return engine_for(self.game, thorough=True)
 
+    @property
+    def is_allowed(self) -> bool:
+        """What a setting can be may depend on the player count, and on other settings."""
+        try:
+            return bool(self.game)
+        except UsageError:
+            return False
+
     def __repr__(self) -> str:
         return f"Table({self.players}, {self.settings})"
 
 
+def described(players: int, settings: Mapping[str, str]) -> str:
+    return listed([f"{players} player{'s' * (players != 1)}", *(f"{name} = {each}" for name, each in settings.items())])
+
+
+def changed_settings(model: Model) -> dict[str, str]:
+    return {name: each.value for name, each in model.settings.items() if each.value != each.default}
+
+
 def tables(
-    files: Files, model: Model, players: int | None, fixed: Mapping[str, str], seed: int, unchecked: frozenset[str]
+    files: Files, players: int | None, fixed: Mapping[str, str], seed: int, unchecked: frozenset[str], most: int
 ) -> list[Table]:
+    wanted = dict.fromkeys(_wanted(files.model(players, fixed), players, fixed, seed))
+    found = (Table(files, count, {**dict(settings), **fixed}, unchecked) for count, settings in wanted)
+    return list(itertools.islice((table for table in found if not table.settings or table.is_allowed), most))
+
+
+def _wanted(
+    model: Model, players: int | None, fixed: Mapping[str, str], seed: int
+) -> Iterator[tuple[int, tuple[tuple[str, str], ...]]]:
     """The defaults first; then the most players, the smallest settings, and some drawn with a lean to the small."""
     counts = (players,) if players else model.player_counts
-    values = {name: [fixed[name]] if name in fixed else setting_values(each) for name, each in model.settings.items()}
-    default, small = (tuple(each[min(place, len(each) - 1)] for each in values.values()) for place in (0, 1))
-    chosen = [
-        (counts[0], default),
-        (counts[-1], default),
-        (counts[0], small),
-        (counts[min(1, len(counts) - 1)], default),
-    ]
+    values = {name: setting_values(each) for name, each in model.settings.items() if name not in fixed}
+    yield counts[0], ()
+    yield counts[-1], ()
+    yield counts[0], tuple((name, each[1]) for name, each in values.items() if each[1:])
+    yield counts[min(1, len(counts) - 1)], ()
     rng = stream(seed, "tables")
-    drawn = (
-        (min(rng.choices(counts, k=2)), tuple(rng.choice(each) for each in values.values())) for _ in range(20 * _MOST)
-    )
-    distinct = itertools.islice(dict.fromkeys([*chosen, *drawn]), _MOST)
-    return [Table(files, count, dict(zip(values, each, strict=True)), unchecked) for count, each in distinct]
+    for _ in range(_DRAWS):
+        drawn = {name: rng.choice(each) for name, each in values.items()}
+        yield min(rng.choices(counts, k=2)), tuple(pair for pair in drawn.items() if pair[1] != values[pair[0]][0])

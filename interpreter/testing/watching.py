@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from gdl import limits
 from gdl.diagnostics import Diagnostic, listed
 from gdl.source import Span
 
 from ..core.reference import Events
-from ..events import TURN
+from ..events import TURN, Mark
 from ..faults import PlayError
 from ..game import Game
 from ..lowering.notices import Landmark
@@ -21,6 +21,7 @@ from ..playouts import Answer, answer
 from ..records import Seat
 from ..sampling import redeal
 from ..state import Option, State, begin
+from .tables import changed_settings, described
 
 _REDEALS = 2  # at each choice whose options read a secret
 
@@ -29,7 +30,7 @@ _REDEALS = 2  # at each choice whose options read a secret
 class Finding:
     """A fault. Two with the same `kind` and place are the same fault."""
 
-    kind: str  # error, property, repetition, labels, peeking, endless or example
+    kind: str  # error, property, repetition, stuck, labels, peeking, endless, too long, example, sometimes or unfit
     diagnostic: Diagnostic
     details: tuple[str, ...] = ()
     claim: str = ""
@@ -40,18 +41,23 @@ class Finding:
 
 def _place(finding: Finding) -> tuple[str, int] | None:
     span = finding.diagnostic.span
-    return (span.source.name, span.start) if span and finding.kind != "repetition" else None
+    return (span.source.name, span.start) if span and finding.kind not in ("repetition", "stuck") else None
 
 
 def finding_of(fault: PlayError) -> Finding:
-    return Finding("property" if fault._claim else "error", fault._unmasked, tuple(fault._details), fault._claim)
+    details = tuple(dict.fromkeys(fault._details))
+    return Finding("property" if fault._claim else "error", fault._unmasked, details, fault._claim)
 
 
 @frozen
 class Step:
     turn: int
-    pause: int
     answer: Answer
+
+    @property
+    def is_action(self) -> bool:
+        """Neither chance nor declining."""
+        return not isinstance(self.answer, int) and self.answer[0] >= 0
 
 
 @define
@@ -69,8 +75,11 @@ class Run:
     @property
     def size(self) -> tuple[int, int, int]:
         """Smaller is a better story."""
-        actions = sum(not isinstance(step.answer, int) and step.answer[0] >= 0 for step in self.steps)
-        return self.game.players, self.turns, len(self.steps) + actions
+        return self.game.players, self.turns, len(self.steps) + sum(step.is_action for step in self.steps)
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [step.answer for step in self.steps]
 
     def match(self) -> Match | None:
         """For a record, with a person in every seat so that it can be stepped into. None if it cannot even start."""
@@ -104,6 +113,15 @@ def following(answers: Iterable[Answer]) -> Player:
     return lambda state, turn: next(left, None)
 
 
+def heedless(chooser: Callable[[State], Answer]) -> Player:
+    """A player who takes no notice of the turn."""
+    return lambda state, turn: chooser(state)
+
+
+def is_sealed(state: State) -> bool:
+    return any(branch.answers for branch in state._branches.values())
+
+
 def watch(game: Game, player: Player, turn_limit: int, inspect: bool = True, stalling: bool = False) -> Run:
     """With `inspect`, labels and secrets are examined too, which is slow. `stalling` excuses a turn that never ends."""
     run, forced, moves = Run(game), set[State](), 0
@@ -118,10 +136,14 @@ def watch(game: Game, player: Player, turn_limit: int, inspect: bool = True, sta
             run.finding = _endless(state, forced, moves) or (_inspect(state, len(run.steps)) if inspect else None)
             if run.finding or (given := player(state, run.turns)) is None:
                 break
-            run.steps.append(Step(run.turns, _pause_of(state), given))
+            run.steps.append(Step(run.turns, given))
             state, events = answer(state, given)
     except PlayError as fault:
         run.finding = finding_of(fault)
+        if not run.states:  # so there is no story to say who is playing
+            table = f"at the start, with {described(game.players, changed_settings(game._model))}"
+            run.finding = evolve(run.finding, details=(*run.finding.details, table))
+        run.turns += sum(isinstance(event, Mark) and event.kind == "turn" for event in fault._events)
     return run
 
 
@@ -146,7 +168,7 @@ def _endless(state: State, forced: set[State], moves: int) -> Finding | None:
     """`forced` holds the positions since the last that offered more than one way on."""
     if moves > limits.MOVES_IN_TURN:
         message = f"this turn does not end: it has passed {limits.MOVES_IN_TURN:,} choices, rolls and draws"
-        return Finding("repetition", Diagnostic(message, _span_of(state)))
+        return Finding("stuck", Diagnostic(message, _span_of(state)))
     ways = (
         state._game._machine.outcomes(state._rest.slots)
         if state.is_chance
@@ -165,9 +187,14 @@ def _endless(state: State, forced: set[State], moves: int) -> Finding | None:
 def _inspect(state: State, seed: int) -> Finding | None:
     if state.is_chance:
         return None
-    game, seat = state._game, state.to_move[0]
-    options, about = state.options(seat), game._program.pauses[_pause_of(state)].about
+    options = state.options(state.to_move[0])
     labels = Counter(map(str, options))
+    return _peeking(state, labels, seed) or _alike_labels(state, options, labels)
+
+
+def _peeking(state: State, labels: Counter[str], seed: int) -> Finding | None:
+    game, seat = state._game, state.to_move[0]
+    about = game._program.pauses[_pause_of(state)].about
     for attempt in range(_REDEALS if about.reads_secrets else 0):
         try:
             other = redeal(state, seat, stream(seed, attempt), anywhere=False)
@@ -175,17 +202,24 @@ def _inspect(state: State, seed: int) -> Finding | None:
         except PlayError:
             continue
         if changed is not None and changed != labels:
-            message = (
-                f"{game.names[seat]}'s options give away a secret: they change when only what is hidden from them does"
-            )
-            details = [f"now: {_some(labels - changed)}", f"with the secrets dealt again: {_some(changed - labels)}"]
+            message = f"{game.names[seat]}'s options give away a secret: they depend on what is hidden from them"
+            sides = {
+                "on offer only as the secrets are": labels - changed,
+                "on offer if they were otherwise": changed - labels,
+            }
+            details = tuple(f"{side}: {_some(only)}" for side, only in sides.items() if only)
             hint = "Offer what the player can see, and let the action find out the rest."
-            return Finding("peeking", Diagnostic(message, about.span, hint), tuple(details))
+            return Finding("peeking", Diagnostic(message, about.span, hint), details)
+    return None
+
+
+def _alike_labels(state: State, options: list[Option], labels: Counter[str]) -> Finding | None:
     label, many = labels.most_common(1)[0]
     if many == 1:
         return None
     alike = [option for option in options if str(option) == label]
-    span = next((action.label.span for action in about.actions if action.name == alike[0].action), about.span)
+    actions = state._game._program.pauses[_pause_of(state)].about.actions
+    span = next((action.label.span for action in actions if action.name == alike[0].action), _span_of(state))
     hint = "Name in the label whatever tells them apart."
     return Finding(
         "labels", Diagnostic(f'{many} options have one label: "{label}"', span, hint), tuple(map(_parts, alike[:3]))
@@ -193,11 +227,7 @@ def _inspect(state: State, seed: int) -> Finding | None:
 
 
 def _some(labels: Counter[str]) -> str:
-    return (
-        listed([f'"{label}"' for label in list(labels.elements())[:4]] + ["more"] * (labels.total() > 4))
-        if labels
-        else "not those"
-    )
+    return listed([f'"{label}"' for label in list(labels.elements())[:4]] + ["more"] * (labels.total() > 4))
 
 
 def _parts(option: Option) -> str:
