@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -32,12 +33,27 @@ Variants = Annotated[
 ]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed brings the same chance.")]
 Humans = Annotated[str | None, typer.Option(metavar="N|NAMES", help="How many people play, or their names: Ann,Bo.")]
-Bot = Annotated[str | None, typer.Option(metavar="KIND", help="The kind of bot in the other seats.")]
+Bot = Annotated[
+    str | None,
+    typer.Option(metavar="KIND", help="Who takes the other seats: search (the default), random or module:Class."),
+]
 Save = Annotated[Path | None, typer.Option(metavar="RECORD", help="Where to save the record.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with a saved game: the last, or the record named.")]
 GameOrRecord = Annotated[
     str | None, typer.Argument(metavar="FILE", help=f"{_FILE} With --resume, a record.", autocompletion=complete_file)
 ]
+Games = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="How many to play. By default 100,000; 200 if bots think.")
+]
+Bots = Annotated[
+    str, typer.Option(metavar="KIND,...", help="random, search or module:Class. The last fills the other seats.")
+]
+Think = Annotated[int | None, typer.Option(metavar="N", min=1, help="The search bot's simulations for a decision.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, max=1024, help="How many cores to use. By default all.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+Html = Annotated[Path | None, typer.Option(metavar="OUT", help="Also write a page with charts.")]
+Csv = Annotated[Path | None, typer.Option(metavar="OUT", help="Also write a row for each game.")]
 
 
 def settings_of(written: list[str] | None) -> dict[str, str]:
@@ -59,3 +75,10 @@ def load(file: str, players: int | None, settings: list[str] | None, variants: l
 def seed_or_new(seed: int | None, digits: int = 18) -> int:
     """A seed that guards a game's secrets is long; one that a user may retype is short."""
     return secrets.randbelow(10**digits) if seed is None else seed
+
+
+def mention_slow_engine() -> None:
+    from gdl.interpreter.playouts import native_problem
+
+    if problem := native_problem():
+        print(f"Note: {problem}, so games are interpreted, not compiled. That is far slower.", file=sys.stderr)

@@ -12,7 +12,7 @@ import typer
 from gdl.diagnostics import GdlError, UsageError
 from gdl.source import printable
 
-from .commands import check, explain, listing, new, play, replay, test
+from .commands import check, compare, explain, listing, new, play, replay, simulate, solve, test
 
 app = typer.Typer(
     help="Play, vary and test tabletop games from their rule files.",
@@ -21,7 +21,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (play.play, replay.replay, new.new, check.check, explain.explain, test.test):
+for command in (
+    play.play,
+    replay.replay,
+    new.new,
+    check.check,
+    explain.explain,
+    test.test,
+    simulate.simulate,
+    compare.compare,
+    solve.solve,
+):
     app.command()(command)
 app.command("list")(listing.list_games)
 

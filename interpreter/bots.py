@@ -1,23 +1,101 @@
-"""Players that are programs."""
+"""Players that are programs. A bot is given a view, its options and a sampler, and never the true state."""
 
 from __future__ import annotations
 
+import functools
+import importlib
+import math
+import os
 import random
-from collections.abc import Sequence
+import sys
+import traceback
+from collections.abc import Callable, Sequence
 
-from gdl.diagnostics import UsageError, suggest
+from gdl.diagnostics import GdlError, UsageError, suggest
 
+from .faults import PlayError
+from .records import Seat
+from .sampling import NoSample, sample
 from .state import Option, State
+from .views import View
 
-KINDS = ("random",)
+KINDS = ("search", "random")
+TABLE_SECONDS = 0.8  # after which a bot that people are waiting for stops thinking
+
+
+class Bot:
+    """Subclass this and write `choose`. One is made for each seat of each game, with no arguments."""
+
+    rng: random.Random  # set before each choice, from the game's seed
+
+    def choose(self, view: View, options: Sequence[Option], sample: Callable[[], State]) -> Option:
+        """One of `options`. `sample()` gives a playable state that fits the view, with every secret dealt anew."""
+        raise NotImplementedError
 
 
 def check_kind(kind: str) -> str:
     if kind not in KINDS:
-        raise UsageError(f"There is no bot called `{kind}`. {suggest(kind, KINDS, 'There is: random.')}")
+        _own_class(kind)
     return kind
 
 
-def decide(kind: str, state: State, seat: int, rng: random.Random) -> Option:
-    options: Sequence[Option] = state.options(seat)
-    return rng.choice(options)
+def _own_class(kind: str) -> type[Bot]:
+    module, _, name = kind.partition(":")
+    if not (module and name):
+        hint = suggest(kind, KINDS, "There are search and random, or give your own as module:Class.")
+        raise UsageError(f"There is no bot called `{kind}`. {hint}")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        found: type[Bot] = getattr(importlib.import_module(module.removesuffix(".py")), name)
+    except Exception as cause:
+        raise UsageError(f"The bot `{kind}` cannot be loaded: {type(cause).__name__}: {cause}") from None
+    if not callable(getattr(found, "choose", None)):
+        raise UsageError(f"`{kind}` is not a bot: it has no `choose(self, view, options, sample)`.")
+    return found
+
+
+def seated(seats: Sequence[Seat]) -> dict[int, Player]:
+    """The bots of a table at which people may be waiting."""
+    return {seat: Player(each.bot, seconds=TABLE_SECONDS) for seat, each in enumerate(seats) if each.bot}
+
+
+class Player:
+    """One seat's bot, for one game."""
+
+    def __init__(self, kind: str, think: int | None = None, seconds: float = math.inf) -> None:
+        self.kind, self._think, self._seconds = kind, think, seconds
+
+    @functools.cached_property
+    def _own(self) -> Bot:
+        return _own_class(self.kind)()
+
+    def decide(self, state: State, seat: int, rng: random.Random, brief: bool = False) -> Option:
+        """A `brief` search is weak, but loads no compiler."""
+        options = state.options(seat)
+        if self.kind not in KINDS:
+            return self._ask(state, seat, options, rng)
+        if self.kind == "random" or len(options) == 1:
+            return rng.choice(options)
+        from .search import THINK, Effort, best_option
+
+        deal = functools.partial(sample, state, seat, rng, trial=0)
+        try:
+            return options[best_option(deal, seat, rng, Effort(self._think or THINK, self._seconds, brief))]
+        except NoSample:  # the rules leak a secret; guessing is better than peeking
+            return rng.choice(options)
+
+    def _ask(self, state: State, seat: int, options: list[Option], rng: random.Random) -> Option:
+        try:
+            self._own.rng = rng
+            chosen = self._own.choose(state.view(seat), list(options), lambda: sample(state, seat, rng))
+        except PlayError:
+            raise
+        except Exception as cause:
+            lines = "".join(
+                traceback.format_exception(type(cause), cause, cause.__traceback__ and cause.__traceback__.tb_next)
+            )
+            raise GdlError(f"The bot `{self.kind}` failed:\n{lines.rstrip()}") from None
+        if chosen not in options:
+            raise GdlError(f"The bot `{self.kind}` chose {chosen!r}, which is not one of its options.")
+        return options[options.index(chosen)]

@@ -84,6 +84,17 @@ class Match:
         return self.entries[-1].turns
 
     @property
+    def first(self) -> int:
+        """Who took the first turn."""
+        marks = (event for entry in self.entries for event in entry.events if isinstance(event, Mark))
+        return next((mark.detail for mark in marks if mark.kind == "turn"), 0)
+
+    @property
+    def has_heard_a_person(self) -> bool:
+        seats = (entry.move.seat for entry in self.entries if entry.move)
+        return any(seat is not None and not self.seats[seat].bot for seat in seats)
+
+    @property
     def record(self) -> Record:
         moves = tuple(entry.move for entry in self.entries if entry.move)
         return Record(self.game._files, self.game.settings, self.seats, self.seed, moves)

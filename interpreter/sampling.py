@@ -11,6 +11,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
+from gdl.diagnostics import GdlError
 from gdl.things import NONE, NUMBER, Piece, Square, Store, Type
 
 from . import views
@@ -55,8 +56,8 @@ def sample(state: State, seat: int, rng: random.Random, trial: int = _TRIAL_MOVE
     return fitting
 
 
-class NoSample(Exception):
-    pass
+class NoSample(GdlError):
+    """The rules let a seat's options depend on a secret."""
 
 
 def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True) -> State | None:

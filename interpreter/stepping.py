@@ -17,6 +17,8 @@ from gdl import limits
 
 from .core import program as c
 from .core.reference import Failure, Words
+from .events import TESTER
+from .faults import PlayError, explained
 from .game import Game
 from .match import stream
 from .playouts import Status, native_problem
@@ -71,13 +73,22 @@ class Walker(Protocol):
         """Walks each state on to its next pause."""
 
 
-def walker_for(game: Game, seed: int = 0, turn_limit: int | None = None) -> Walker:
+def walker_for(game: Game, seed: int = 0, turn_limit: int | None = None, plain: bool = False) -> Walker:
     turn_limit = turn_limit or game._model.turn_limit
-    if native_problem():
+    if plain or native_problem():
         return ReferenceWalker(game, seed, turn_limit)
     from .native.engine import NativeWalker
 
     return NativeWalker(game, seed, turn_limit)
+
+
+def fault_of(game: Game, slots: Slots, answer: int) -> PlayError:
+    """The error that a move led to, in the reference interpreter's words."""
+    try:
+        ReferenceWalker(game, 0, game._model.turn_limit)._walk(slots.tolist(), int(answer), Stop.PAUSES)
+    except Failure as failure:
+        return explained(failure, game._program, game._wording, TESTER)
+    raise AssertionError("the engines disagree about this move")
 
 
 class ReferenceWalker:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 _GAP = 3  # between panels that stand side by side
@@ -50,6 +51,12 @@ class Screen:
             line.rstrip()
         if lines:
             self.console.print(Text("\n").join(lines), soft_wrap=True)
+
+    def table(self, table: Table) -> None:
+        """In a pipe it is as wide as it needs."""
+        options = self.console.options if self.console.is_terminal else self.console.options.update_width(10_000)
+        rows = self.console.render_lines(table, options, pad=False)
+        self.lines([Text.assemble(*((segment.text, segment.style or "") for segment in row)) for row in rows])
 
     def wrapped(self, text: Text, width: int, hanging: int = 2) -> list[Text]:
         if text.cell_len <= width:

@@ -72,6 +72,7 @@ class Table:
         # One person reads their own secrets openly. Several read what is public, and the rest in private.
         self.viewer = self.people[0] if len(self.people) == 1 else None
         self.reader = self.game._everyone if self.viewer is None else 1 << self.viewer
+        self.bots = bots.seated(match.seats)
         self.told = 0  # entries of the match
         self.told_privately = dict.fromkeys(self.people, 0)
         self.drawn: tuple[int, ...] | None = None
@@ -146,15 +147,15 @@ class Table:
                 return  # the seed brings it again, so it can wait to be saved
         else:
             seat = self._next_to_choose()
-            kind = match.seats[seat].bot
-            match.play(bots.decide(kind, state, seat, match.bot_stream(seat)) if kind else self._ask(seat))
+            bot, brief = self.bots.get(seat), bool(self.people) and not match.has_heard_a_person
+            match.play(bot.decide(state, seat, match.bot_stream(seat), brief) if bot else self._ask(seat))
         self._save()
 
     def _next_to_choose(self) -> int:
-        """Of those who choose at once, the bots go first; then the people, round the table."""
+        """Of those who choose at once, the people go first, round the table, so that nobody waits for a bot."""
         waiting = self.match.state.to_move
         active = self.match.state.view().active if len(waiting) > 1 else 0
-        return min(waiting, key=lambda seat: (seat in self.people, (seat - active) % self.game.players))
+        return min(waiting, key=lambda seat: (seat in self.bots, (seat - active) % self.game.players))
 
     def _ask(self, seat: int) -> Option:
         state = self.match.state

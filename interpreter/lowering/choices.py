@@ -93,7 +93,7 @@ def offer(lo: Lowering, s: m.Offer, names: Names) -> None:
     texts = _texts(lo, s, names, offered, picked)
     words_tainted = lo.tainted
     concealed = [bool(lo.sealed) or _conceals(each.action.routine) for each in offered]
-    secrecy = tainted or any(concealed), tainted or words_tainted, lo.in_secret_branch
+    secrecy = tainted or any(concealed), tainted or words_tainted, lo.in_secret_branch, bool(lo.sealed)
     about = Decision(s.span, s.actions, *secrecy, tuple(each.width for each in offered))
     b.span = s.span
     claims.check_always(lo)

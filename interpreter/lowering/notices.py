@@ -26,6 +26,7 @@ class Decision:
     secret: bool  # the answer is not for other eyes
     reads_secrets: bool  # nor is what is on offer
     in_secret_branch: bool
+    sealed: bool
     widths: tuple[int, ...]  # how many words each action's options have
 
 

@@ -1,0 +1,71 @@
+from __future__ import annotations
+
+import itertools
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gdl.diagnostics import UsageError
+from gdl.interpreter.game import Files, Game
+
+from .. import flags
+
+_VARY = "A column for each value of a setting, or of `players`. Join several words of one value with +. Repeatable."
+
+
+def compare(
+    files: flags.ManyFiles,
+    vary: Annotated[list[str] | None, typer.Option(metavar="NAME=A,B", help=_VARY)] = None,
+    games: flags.Games = None,
+    bots: flags.Bots = "random",
+    think: flags.Think = None,
+    jobs: flags.Jobs = None,
+    cluster: flags.Cluster = None,
+    as_json: flags.Json = False,
+    html: flags.Html = None,
+    csv: flags.Csv = None,
+    players: flags.Players = None,
+    settings: flags.Settings = None,
+    variants: flags.Variants = None,
+    seed: flags.Seed = None,
+) -> None:
+    """Simulate a game and its variants, or several player counts or settings, side by side.
+
+    Example: gdl compare race_to_the_top race_bump --vary players=3,6
+    """
+    from ..studies import Study
+
+    study = Study(games, bots, think, jobs, cluster, seed, as_json, html, csv)
+    fixed, varied = flags.settings_of(settings), _varied(vary or [])
+    for name in varied.keys() & {*fixed, *["players"] * (players is not None)}:
+        raise UsageError(f"`{name}` cannot be both varied and fixed.")
+    stems = [Path(file).stem for file in files]
+    columns = {}
+    for file, stem in zip(files, stems, strict=True):
+        opened = Files.open(file, variants or ())
+        for values in itertools.product(*varied.values()):
+            chosen = dict(zip(varied, values, strict=True))
+            words = [stem if stems.count(stem) == 1 else file] * (len(files) > 1) + [
+                f"{name}={value}" for name, value in chosen.items()
+            ]
+            count = int(chosen.pop("players")) if "players" in chosen else study.players(players)
+            own = {name: value.replace("+", ",") for name, value in chosen.items()}
+            columns[" ".join(words)] = Game(opened, opened.model(count, fixed | own))
+    if len(columns) < 2:
+        raise UsageError("There is nothing to compare. Give two different files, or --vary, as in --vary players=3,4.")
+    raise typer.Exit(study.run(columns))
+
+
+def _varied(written: list[str]) -> dict[str, list[str]]:
+    varied = {}
+    for each in written:
+        name, _, values = (part.strip() for part in each.partition("="))
+        if name in varied:
+            raise UsageError(f"`{name}` is varied twice. Give all its values in one --vary.")
+        varied[name] = [value.strip() for value in values.split(",")]
+        if not name or not all(varied[name]):
+            raise UsageError(f"--vary takes NAME=A,B, not `{each}`.")
+        if name == "players" and not all(value.isdecimal() and len(value) < 4 for value in varied[name]):
+            raise UsageError(f"--vary players takes numbers, not `{values}`.")
+    return varied

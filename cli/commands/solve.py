@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+import enum
+import json
+from typing import Annotated
+
+import typer
+
+from .. import flags
+
+
+class Policy(enum.StrEnum):
+    RANDOM = "random"
+    BEST = "best"
+
+
+def solve(
+    file: flags.File,
+    policy: Annotated[Policy, typer.Option(help="How everyone plays.")] = Policy.RANDOM,
+    max_positions: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Give up past so many. By default 3,000,000, or fewer large ones."),
+    ] = None,
+    as_json: flags.Json = False,
+    players: flags.Players = None,
+    settings: flags.Settings = None,
+    variants: flags.Variants = None,
+) -> None:
+    """Work out exact figures, for a game small enough to list all its positions.
+
+    Example: gdl solve tic_tac_toe --policy best
+    """
+    from gdl.interpreter.analysis import solving
+
+    from ..reports import solution as report
+    from ..terminal.progress import progress
+    from ..terminal.screen import Screen
+
+    game = flags.load(file, players, settings, variants)
+    flags.mention_slow_engine()
+    with progress() as shown:
+        solution = solving.solve(game, policy is Policy.BEST, max_positions, shown)
+    if as_json:
+        print(json.dumps(report.as_json(game, solution, policy), indent=1))
+    else:
+        report.show(Screen(), game, solution, policy)

@@ -1,0 +1,106 @@
+"""Balance reports, as one page with charts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from markupsafe import Markup
+
+from gdl.interpreter.analysis.simulating import Simulation
+
+from ..markup import Content, page, tag
+from . import balance, comparison
+from .balance import Group, Row
+
+_STYLE = Path(__file__).with_name("report.css")
+_WIDTH, _HEIGHT = 600, 170
+
+
+def report(columns: Mapping[str, Simulation]) -> str:
+    title = " / ".join(dict.fromkeys(each.order.game.title for each in columns.values()))
+    sections = [_simulation(name if len(columns) > 1 else "", each) for name, each in columns.items()]
+    side_by_side = _comparison(columns) if len(columns) > 1 else None
+    return page(title, _STYLE.read_text(encoding="utf-8"), tag("main", tag("h1", title), side_by_side, sections))
+
+
+def _simulation(name: str, simulation: Simulation) -> Content:
+    return [
+        tag("h2", name) if name else None,
+        tag("p", f"{balance.summary(simulation)}. Each whisker and range is a 95% interval."),
+        (tag("p", caution, class_="caution") for caution in balance.cautions(simulation)),
+        (_group(group, simulation) for group in balance.groups(simulation)),
+    ]
+
+
+def _group(group: Group, simulation: Simulation) -> Markup:
+    ends = [
+        end
+        for row in group.rows
+        for end in (row.estimate.low, row.estimate.value, row.estimate.high)
+        if math.isfinite(end)
+    ]
+    low, high, is_length = min(0, *ends), max(0, *ends), group.title == "Length"
+    has_bars = not is_length and len({row.is_share for row in group.rows}) == 1
+    rows = (
+        tag(
+            "tr",
+            tag("th", row.label, scope="row"),
+            tag("td", row.value),
+            tag("td", row.interval, class_="aside"),
+            tag("td", _bar(row, low, high) if has_bars else None, class_="chart"),
+        )
+        for row in group.rows
+    )
+    chart = _histogram(simulation) if is_length and simulation.tally.finished else None
+    return tag(
+        "section", tag("h3", group.title), tag("table", rows), chart, tag("p", group.note) if group.note else None
+    )
+
+
+def _bar(row: Row, low: float, high: float) -> Markup:
+    def x(value: float) -> float:
+        return 1 + 98 * (min(max(value, low), high) - low) / ((high - low) or 1)
+
+    start, end = sorted((x(0), x(row.estimate.value)))
+    left, right = x(row.estimate.low), x(row.estimate.high)
+    whisker = tag("path", d=f"M{left:.2f} 3v10M{left:.2f} 8H{right:.2f}M{right:.2f} 3v10")
+    bar = tag("rect", x=start, y=1, width=end - start, height=14)
+    return tag("svg", bar, whisker, viewBox="0 0 100 16", preserveAspectRatio="none", aria_hidden="true")
+
+
+def _histogram(simulation: Simulation) -> Markup:
+    bars = balance.histogram(simulation.tally)
+    pitch, most, shapes = _WIDTH / max(len(bars), 6), max(many for _, many in bars), []
+    for place, (label, many) in enumerate(bars):
+        height, middle = (_HEIGHT - 40) * many / most, (place + 0.5) * pitch
+        shapes += [
+            tag("rect", x=place * pitch + 2.0, y=_HEIGHT - 20 - height, width=pitch - 4, height=height),
+            tag("text", f"{many / simulation.tally.finished:.1%}", x=middle, y=_HEIGHT - 25 - height),
+            tag("text", label, x=middle, y=_HEIGHT - 6),
+        ]
+    return tag(
+        "svg",
+        shapes,
+        viewBox=f"0 0 {_WIDTH} {_HEIGHT}",
+        class_="histogram",
+        role="img",
+        aria_label="Games by their number of turns",
+    )
+
+
+def _comparison(columns: Mapping[str, Simulation]) -> Markup:
+    def shown(cell: comparison.Cell | None) -> Markup:
+        if not cell:
+            return tag("td", "-")
+        is_real = cell.difference and cell.difference.excludes_zero
+        return tag(
+            "td", cell.row.value, tag("div", cell.change or cell.row.interval, class_="real" if is_real else "aside")
+        )
+
+    rows = [tag("tr", tag("td"), (tag("th", name, scope="col") for name in columns))]
+    for title, lines in comparison.compared(columns).items():
+        rows.append(tag("tr", tag("th", tag("h3", title), colspan=len(columns) + 1)))
+        rows += (tag("tr", tag("th", label, scope="row"), map(shown, cells)) for label, cells in lines.items())
+    return tag("section", tag("table", rows, class_="comparison"), tag("p", comparison.KEY))

@@ -1,0 +1,59 @@
+"""The report of `gdl solve`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gdl.diagnostics import listed
+from gdl.interpreter.analysis.chains import TOLERANCE
+from gdl.interpreter.analysis.solving import Solution
+from gdl.interpreter.game import Game
+
+from ..terminal.screen import Screen
+from .numbers import counted, ordinal
+
+
+def as_json(game: Game, solution: Solution, policy: str) -> dict[str, Any]:
+    return {
+        "game": game.title,
+        "players": game.players,
+        "settings": game.settings,
+        "policy": policy,
+        "states": solution.states,
+        "tolerance": TOLERANCE,
+        "turns": {"mean": solution.turns},
+        "wins": solution.wins,
+        "draws": solution.draws,
+        "never_ends": solution.never,
+        "scores": solution.scores,
+        "openings": [{"after": each.after, "moves": each.moves} for each in solution.openings],
+    }
+
+
+def show(screen: Screen, game: Game, solution: Solution, policy: str) -> None:
+    screen.say(game.title, "bold")
+    screen.say(
+        f"{counted(game.players, 'player')}, {policy} play; {counted(solution.states, 'position')}, solved to within {TOLERANCE:.0e}."
+    )
+    places = [ordinal(place + 1) for place in range(game.players)]
+    screen.say("\nWins by turn order", "bold")
+    for label, share in [*zip(places, solution.wins, strict=True), ("nobody", solution.draws)]:
+        screen.say(f"  {label:<8}{share:>10.4%}")
+    if solution.never:
+        screen.say(
+            f"  The game never ends with a chance of {solution.never * 100:.6g}%. The means below leave that out."
+        )
+    if game._model.score and solution.turns is not None:
+        screen.say("\nMean scores by turn order", "bold")
+        for label, score in zip(places, solution.scores, strict=True):
+            screen.say(f"  {label:<8}{score:>+z10.6f}")
+    if solution.turns is not None:
+        screen.say(f"\nMean length: {solution.turns:,.6f} turns")
+    ways: dict[tuple[str, ...], list[str]] = {}
+    for opening in solution.openings:
+        ways.setdefault(opening.moves, []).append(listed(opening.after) if opening.after else "")
+    if ways:
+        screen.say("\nBest opening moves", "bold")
+    for moves, afters in ways.items():
+        lead = f"After {', or '.join(afters)}: " if len(ways) > 1 else ""
+        screen.say(f"  {lead}{'; '.join(moves)}{' (equally good)' * (len(moves) > 1)}")
