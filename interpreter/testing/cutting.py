@@ -14,17 +14,21 @@ from .watching import Player, Run, Step
 
 
 def cut(best: Run, judge: Callable[[list[Step], Run], Run | None], effort: int) -> Run:
-    """Takes out runs of turns, and then single moves, for as long as the fault stays."""
-    improved = True
-    while improved and effort > 0:
+    """Takes out runs of turns, and then single moves, for as long as the fault stays.
+
+    `effort` is in moves replayed. If a third of it goes by with nothing gained, the rest is saved.
+    """
+    patience = effort // 3
+    improved, gives_up = True, effort - patience
+    while improved and effort > gives_up:
         improved, start = False, best
         for edit in _edits(start):
             steps = edit(best)
             effort -= len(best.steps) + 5
-            if effort < 0:
+            if effort < gives_up:
                 break
             if steps != best.steps and (found := judge(steps, best)) and found.size < best.size:
-                best, improved = found, True
+                best, improved, gives_up = found, True, max(0, effort - patience)
     return best
 
 

@@ -18,6 +18,7 @@ from .watching import Run, Step, following, heedless, is_sealed, watch
 _REPLAYED = 25_000  # moves, on the reference interpreter
 _SEARCHED = {True: 1_500_000, False: 3_000}  # turns of fresh play at each table, by whether the engine is native
 _INSPECTED = 4_000  # moves of fresh play at each table, for the faults that only the reference interpreter sees
+_SHORT = 10  # turns; for a longer story, the smallest settings are tried too
 _CLOSE_LOOK = ("labels", "peeking")
 
 
@@ -42,7 +43,11 @@ def shrink(run: Run, tables: Sequence[Table], seed: int) -> Run:
         place = len(counts) // 2
     if (own := seated(run, tables, run.game.players)) and own is not tables[0]:
         run = _at(own, run, seed)
-    return _cut(run, _REPLAYED)
+    run = _cut(run, _REPLAYED)
+    small = next((table for table in tables[1:] if table.players == tables[0].players), None)
+    if small and run.turns > _SHORT and (other := _at(small, run, seed)).size < run.size:
+        run = _cut(other, _REPLAYED // 5)
+    return run
 
 
 def seated(run: Run, tables: Sequence[Table], players: int) -> Table | None:
@@ -54,7 +59,9 @@ def seated(run: Run, tables: Sequence[Table], players: int) -> Table | None:
 
 
 def _fails_alike(best: Run, other: Run) -> bool:
-    return bool(best.finding and best.finding.same(other.finding))
+    """One fault often breaks several properties, and whichever shows it soonest will do."""
+    first, second = best.finding, other.finding
+    return bool(first and second and (first.same(second) or first.kind == second.kind == "property"))
 
 
 def _needs_inspection(run: Run) -> bool:
