@@ -1,5 +1,7 @@
 """Runs `gdl test` on each planted fault and each sound file, over several seeds.
 
+A fault counts as caught if an error matches the pattern in its `Reported as` comment.
+
 Usage: faults.py [--seeds N] [NAME...], where a NAME is a file's stem, `faults` or `sound`.
 """
 
@@ -44,7 +46,7 @@ def times(runs):
 def fault_row(path, runs):
     text = path.read_text(encoding="utf-8")
     expected, least = re.search("# Reported as: (.*)", text)[1], re.search(r"# Can show in: (\d+)", text)
-    told = [re.search(f"error: .*{re.escape(expected)}(?s:.*)", done.stdout + done.stderr) for done, *_ in runs]
+    told = [re.search(f"error: .*(?:{expected})(?s:.*)", done.stdout + done.stderr) for done, *_ in runs]
     caught = [found[0] for found, (done, *_) in zip(told, runs, strict=True) if found and done.returncode == 1]
     stories = [re.search(r"^With .*, (?:in (\d+) turn|before the first)", each, re.MULTILINE) for each in caught]
     turns = [int(story[1] or 0) for story in stories if story]

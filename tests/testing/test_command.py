@@ -233,6 +233,14 @@ def test_a_failure_is_saved_for_replay_and_resume(tested, command, tmp_path):
     assert (resumed.returncode, "place: 6" in resumed.stdout) == (0, True)
 
 
+def test_a_game_that_ends_in_an_error_replays_it_and_resumes_just_before_it(tested, command, tmp_path):
+    tested(RACE.replace("place = 0", "place in 0 to 5 = 0"), "--save", path := tmp_path / "failure.json")
+    status, printed = command("replay", path)
+    assert (status, "game.gdl:13:" in printed) == (1, True)
+    resumed = gdl("play", "--resume", path, stdin="quit\n")
+    assert (resumed.returncode, "Walk 3" in resumed.stdout) == (0, True)
+
+
 def test_a_failure_is_tried_first_until_it_is_mended(tested):
     broken = RACE + "always near = my place < 6\n"
     memory = record_of(tested(broken)[1])
