@@ -10,6 +10,7 @@ from attrs import frozen
 
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
+from gdl.geometry import DIRECTIONS
 from gdl.interpreter.game import Game
 from gdl.interpreter.views import UNSEEN, View
 from gdl.things import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Sort, Store, Type, Word
@@ -137,7 +138,7 @@ class Looks:
             else:
                 sign += self._sign(trait.type, value)
         shape = sort.shape or ("card" if any(trait.type is TEXT for trait in sort.traits) else "disc")
-        return Look(name, shape, name if len(name) <= 2 else sign, color, size, owner, suit)
+        return Look(name, shape, name if len(name) <= 2 and size is None else sign, color, size, owner, suit)
 
     def _sign(self, type: Type, code: int) -> str:
         if type is PLAYER:
@@ -149,6 +150,8 @@ class Looks:
         word = self.model.words[code]
         if word in COLORS:
             return COLORS[word].letter.lower()
+        if code < len(DIRECTIONS):
+            return word.replace("orth", "").replace("outh", "").replace("ast", "").replace("est", "")
         kin = [self.model.words[each] for each in sorted(type.codes)]
         if all(each in _RANKS for each in kin):
             return _RANKS[word]

@@ -14,6 +14,7 @@ from .narrowing import spoken
 _NAMES = {
     "me": "you",
     "active": "the player whose turn it is",
+    "previous": "the player who took the last turn",
     "others": "the other players",
     "base": "the usual",
     **{word: word for word in ("true", "false", "none", "all", *DIRECTIONS)},
@@ -102,7 +103,8 @@ class Phraser:
             case t.Field():
                 return self.belonging(formula)
             case t.Call():
-                return self.call(formula)
+                is_open_ended = formula.name.text in ("remainder", "min", "max", "sum") and formula.arguments[1:]
+                return f"({self.call(formula)})" if is_open_ended and binding > _COMPARING else self.call(formula)
             case t.Listing():
                 items = self.items(formula)
                 return f"({items})" if binding and formula.items[1:] else items

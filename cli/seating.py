@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Callable
 from pathlib import Path
+
+from attrs import evolve
 
 from gdl import limits
 from gdl.diagnostics import UsageError
@@ -61,12 +64,29 @@ def new_match(
     return Match(game, seats, flags.seed_or_new(seed)), saves.place_for(file, save)
 
 
-def saved_match(record: str | None, save: Path | None, **unwanted: object) -> tuple[Match, Path]:
+def saved_match(record: str | None, save: Path | None, bot: str | None, **unwanted: object) -> tuple[Match, Path]:
     for name, value in unwanted.items():
         if value is not None:
             raise UsageError(
                 f"--{name.rstrip('_')} cannot be given with --resume: the record says how the game is played."
             )
     path = Path(record) if record else saves.latest()
-    match = Match.restore(records.read(path))
+    saved = records.read(path)
+    match = Match.restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
+    if match.fault and match.step_back():
+        print(
+            "This game stopped with an error. It goes on from the choice before that, as a new record.", file=sys.stderr
+        )
+        return match, saves.place_for(path.stem, save)
     return match, path if not save or save.resolve() == path.resolve() else saves.place_for(path.stem, save)
+
+
+def _reseated(seat: Seat, kind: str | None) -> Seat:
+    """A record may be a stranger's, so no Python is imported on its word alone."""
+    if seat.bot and kind:
+        return Seat(seat.name, bots.check_kind(kind))
+    if seat.bot and seat.bot not in bots.KINDS:
+        raise UsageError(
+            f"{seat.name} is played by `{seat.bot}`. Name that with --bot if you trust it, or give --bot search."
+        )
+    return seat

@@ -14,13 +14,14 @@ from collections.abc import Callable, Sequence
 from gdl.diagnostics import GdlError, UsageError, suggest
 
 from .faults import PlayError
+from .game import Game
 from .records import Seat
 from .sampling import NoSample, sample
 from .state import Option, State
 from .views import View
 
 KINDS = ("search", "random")
-TABLE_SECONDS = 0.8  # after which a bot that people are waiting for stops thinking
+PATIENCE = 0.6  # seconds, after which a bot that people are waiting for stops thinking
 
 
 class Bot:
@@ -56,22 +57,29 @@ def _own_class(kind: str) -> type[Bot]:
 
 
 def seated(seats: Sequence[Seat]) -> dict[int, Player]:
-    """The bots of a table at which people may be waiting."""
-    return {seat: Player(each.bot, seconds=TABLE_SECONDS) for seat, each in enumerate(seats) if each.bot}
+    return {seat: Player(each.bot) for seat, each in enumerate(seats) if each.bot}
+
+
+def warm_up(game: Game) -> None:
+    from .stepping import walker_for
+
+    walker_for(game)
 
 
 class Player:
     """One seat's bot, for one game."""
 
-    def __init__(self, kind: str, think: int | None = None, seconds: float = math.inf) -> None:
-        self.kind, self._think, self._seconds = kind, think, seconds
+    def __init__(self, kind: str, think: int | None = None) -> None:
+        self.kind, self._think = kind, think
 
     @functools.cached_property
     def _own(self) -> Bot:
         return _own_class(self.kind)()
 
-    def decide(self, state: State, seat: int, rng: random.Random, brief: bool = False) -> Option:
-        """A `brief` search is weak, but loads no compiler."""
+    def decide(
+        self, state: State, seat: int, rng: random.Random, seconds: float = math.inf, brief: bool = False
+    ) -> Option:
+        """A search that runs out of `seconds` no longer follows from its seed. A `brief` one loads no compiler."""
         options = state.options(seat)
         if self.kind not in KINDS:
             return self._ask(state, seat, options, rng)
@@ -81,7 +89,7 @@ class Player:
 
         deal = functools.partial(sample, state, seat, rng, trial=0)
         try:
-            return options[best_option(deal, seat, rng, Effort(self._think or THINK, self._seconds, brief))]
+            return options[best_option(deal, seat, rng, Effort(self._think or THINK, seconds, brief))]
         except NoSample:  # the rules leak a secret; guessing is better than peeking
             return rng.choice(options)
 

@@ -91,8 +91,10 @@ class Match:
 
     @property
     def has_heard_a_person(self) -> bool:
-        seats = (entry.move.seat for entry in self.entries if entry.move)
-        return any(seat is not None and not self.seats[seat].bot for seat in seats)
+        return any(map(self._is_a_persons, self.entries))
+
+    def _is_a_persons(self, entry: Entry) -> bool:
+        return bool(entry.move and entry.move.seat is not None and not self.seats[entry.move.seat].bot)
 
     @property
     def record(self) -> Record:
@@ -138,6 +140,14 @@ class Match:
         return stream(
             self.seed, "bot", seat, sum(entry.move is not None and entry.move.seat == seat for entry in self.entries)
         )
+
+    def step_back(self) -> bool:
+        """After a fault, goes back to the last choice that a person made, if there was one."""
+        places = [place for place, entry in enumerate(self.entries) if self._is_a_persons(entry)]
+        if places:
+            del self.entries[places[-1] :]
+            self.fault = None
+        return bool(places)
 
     def undo(self) -> Move:
         """Takes back a person's last choice, and the bots' since. Raises UsageError if that would undo knowledge."""

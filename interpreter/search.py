@@ -21,7 +21,7 @@ from .playouts import Status
 from .state import State
 from .stepping import NO_ANSWER, Slots, Stop, walker_for
 
-THINK = 4_000  # simulations for a decision
+THINK = 2_000  # simulations for a decision
 _TURNS = {True: 300, False: 1}  # allowed for each of those, by whether the engine is native
 _BRIEF_TURNS = 300  # for the whole table, in a search that must not wait for compiling
 _DEALS = 30
@@ -61,8 +61,9 @@ class _Node:
 
 def best_option(deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> int:
     """The place of the best among the seat's options."""
-    deadline, first = time.monotonic() + effort.seconds, deal()
+    first = deal()
     search, left = _Search(first, deal, seat, rng.getrandbits(60), effort), list(range(len(first.options(seat))))
+    deadline = time.monotonic() + effort.seconds
     rng.shuffle(left)
     gains, tries = dict.fromkeys(left, 0.0), dict.fromkeys(left, 0)
     stages, number = math.ceil(math.log2(len(left))), 0

@@ -1,5 +1,10 @@
+import io
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+from gdl.cli.main import main
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -20,3 +25,19 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Gives standard output, or for a call that must fail, standard error."""
+
+    def run(*arguments, answers=(), status=0):
+        monkeypatch.setattr(sys, "argv", ["gdl", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{answer}\n" for answer in answers)))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        output = capsys.readouterr()
+        assert stop.value.code == status, output.err
+        return output.err if status else output.out
+
+    return run

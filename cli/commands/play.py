@@ -28,7 +28,7 @@ def play(
     try:
         if resume:
             match, path = saved_match(
-                file, save, humans=humans, bot=bot, players=players, set=settings, with_=variants, seed=seed
+                file, save, bot, humans=humans, players=players, set=settings, with_=variants, seed=seed
             )
         else:
             people = humans if humans is not None else lambda model: ask_who_plays(keyboard, model, players)

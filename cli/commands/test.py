@@ -29,6 +29,7 @@ def test(
 
     Example: gdl test our_race.gdl
     """
+    flags.mention_slow_engine()
     passed = True
     for file in files:
         try:

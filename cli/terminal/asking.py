@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from attrs import frozen
@@ -21,6 +22,7 @@ HELP = """Type the number of an option, or enough of its words to single it out.
   back    go back one part of this move
   why     ask why a move is not on offer; add its words to go straight to it
   undo    take back the last choice, if nothing was rolled, drawn or shown since
+  hint    ask what the search bot would do
   board   draw the table again
   rules   read the rules
   quit    stop; the game is saved"""
@@ -36,18 +38,30 @@ class Asker:
     name: str
     commands: Commands
     secret: bool = False
+    objection: Callable[[str], str] = lambda _: ""  # the rules' reason against a move that was typed in words
 
     def one_of(self, question: str, labels: Sequence[str]) -> int:
         """The index of the answer."""
+        return self._answer(question, labels, lambda at: at, lambda _: None)
+
+    def _answer(
+        self, question: str, labels: Sequence[str], picked: Callable[[int], T], other: Callable[[str], T | None]
+    ) -> T:
+        """`other` reads what was typed, if it is not one of the labels."""
         self._list(question, labels)
         while True:
             typed = self._read()
             if self._obey(typed):
                 self._list(question, labels)
             elif len(found := matching(typed, labels)) == 1:
-                return found[0]
+                return picked(found[0])
+            elif not typed and len(labels) == 1:
+                return picked(0)
+            elif not found and (meant := other(typed)) is not None:
+                return meant
             else:
-                self.keyboard.screen.say(_mistake(typed, len(found), len(labels)))
+                reason = self.objection(typed) if not found and not self.secret else ""
+                self.keyboard.screen.say(reason or _mistake(typed, len(found), len(labels)))
 
     def wait(self, request: str) -> None:
         """Until Enter. Other words do not count, as they may be the last player's."""
@@ -77,14 +91,16 @@ class Asker:
                     label(left[0].move) if label and len(left) == 1 and name == "action" else text
                     for text, left in answers.items()
                 ]
-                picked = self.one_of(_part_question(question, name, [answer for _, answer in trail]), labels)
+                asked = _part_question(question, name, [answer for _, answer in trail])
+                steps = list(zip(labels, answers.values(), strict=True))
+                answer, left = self._answer(asked, labels, steps.__getitem__, partial(_shortcut, candidates, label))
             except Back:
                 if not trail:
                     raise
                 candidates, _ = trail.pop()
                 continue
-            trail.append((candidates, labels[picked]))
-            candidates = groups[picked]
+            trail.append((candidates, answer))
+            candidates = left
             if label and len(candidates) == 1:
                 return [candidates[0].move]
 
@@ -115,6 +131,26 @@ class Asker:
             screen.lines(screen.side_by_side([[line] for line in lines], spaced=False))
         else:
             screen.lines([part for line in lines for part in screen.wrapped(line, screen.width, width + 2)])
+
+
+def _shortcut(
+    candidates: Sequence[Candidate[T]], label: Callable[[T], str] | None, typed: str
+) -> tuple[str, list[Candidate[T]]] | None:
+    """Several parts at once: a whole move in words, or several numbers where the part is a list of things."""
+    numbers, texts = words(typed), list(split(candidates)[1])
+    if numbers[1:] and not isinstance(candidates[0].parts[0], str) and all(map(str.isdecimal, numbers)):
+        items, left = [texts[at] for number in numbers for at in matching(number, texts)], list(candidates)
+        for item in items:
+            left = (
+                split(left)[1].get(item, []) if left and left[0].parts and not isinstance(left[0].parts[0], str) else []
+            )
+        return (", ".join(items), left) if left and len(items) == len(numbers) else None
+    found = (
+        matching(typed, [label(each.move) for each in candidates])
+        if label and not typed.removesuffix(".").isdecimal()
+        else []
+    )
+    return (typed, [candidates[found[0]]]) if len(found) == 1 else None
 
 
 def _part_question(question: str, part: str, answers: Sequence[str]) -> str:
@@ -154,4 +190,10 @@ def matching(typed: str, labels: Sequence[str]) -> list[int]:
     if not wanted:
         return []
     exact = [index for index, label in enumerate(offered) if label == wanted]
-    return exact or [index for index, label in enumerate(offered) if set(wanted) <= set(label)]
+    return exact or [index for index, label in enumerate(offered) if says(label, wanted)]
+
+
+def says(label: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Whether the words are all in the label. Squares and numbers must be in order too: d2 to d3 is not d3 to d2."""
+    rest = iter(label)
+    return set(wanted) <= set(label) and all(word in rest for word in wanted if not word.isalpha())

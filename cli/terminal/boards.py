@@ -57,7 +57,9 @@ class Pen:
             shown = cell.pieces[-_STACK_SHOWN:]
             beneath = len(cell.pieces) - len(shown)
             if len(shown) > 1:
-                self.key["stacks:"] = "top piece on the right"
+                self.key["stacks:"] = "top piece on the right" + ", and 2+ for two more beneath" * (
+                    len(shown) == _STACK_SHOWN
+                )
             return Text(f"{beneath}+" if beneath else "") + Text().join(map(self.piece, [*shown, *cell.tokens]))
         text = Text().join(map(self.marking, printed)) or Text("·" if self.fancy else ".")
         text.stylize(next((each.color.terminal for each in cell.markings if each.color), ""))

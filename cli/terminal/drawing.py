@@ -81,7 +81,7 @@ def _rows(screen: Screen, pen: Pen, looks: Looks, view: View, seats: Sequence[Sp
 
 
 def _things(pen: Pen, spread: Spread) -> list[Text]:
-    heaps = [_heap(pen, heap) for heap in spread.heaps if heap.pieces or heap.store.shuffled]
+    heaps = [_heap(pen, heap) for heap in spread.heaps if heap.pieces or heap.store.refill]
     return [*(_reading(pen, reading) for reading in spread.readings), *heaps]
 
 

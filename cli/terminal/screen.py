@@ -30,6 +30,7 @@ class Screen:
         )
         if not self.console.is_terminal and not width:
             self.console.width = _PIPE_WIDTH
+        self.is_private = False
         self.fancy = self.console.encoding.startswith("utf") and (file is not None or _locale_is_unicode())
 
     @property
@@ -85,8 +86,10 @@ class Screen:
         try:
             self.console.set_alt_screen(True)
             self.console.clear()
+            self.is_private = True
             yield
         finally:
+            self.is_private = False
             self.console.clear()
             self.console.set_alt_screen(False)
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from gdl.diagnostics import Diagnostic, UsageError
@@ -17,7 +20,7 @@ from gdl.model import Model
 from gdl.source import printable
 from gdl.things import NONE
 
-from .. import saves
+from .. import flags, saves
 from ..looks import Looks
 from ..narrowing import Candidate, candidate
 from ..rulebook import as_text, rulebook
@@ -28,6 +31,7 @@ from .drawing import draw
 from .keyboard import Keyboard, Quit
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
+_WARM_UP = 0.2  # seconds, by which the prompt is up
 _INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 
@@ -42,7 +46,7 @@ def ask_who_plays(keyboard: Keyboard, model: Model, players: int | None) -> list
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
         if typed.casefold() == "rules":
             screen.say(as_text(rulebook(model), screen.width))
-        elif typed.casefold() in ("help", "undo", "why", "back", "board", "?"):
+        elif typed.casefold() in ("help", "undo", "why", "hint", "back", "board", "?"):
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
             try:
@@ -73,6 +77,7 @@ class Table:
         self.viewer = self.people[0] if len(self.people) == 1 else None
         self.reader = self.game._everyone if self.viewer is None else 1 << self.viewer
         self.bots = bots.seated(match.seats)
+        self._warming: threading.Timer | None = None
         self.told = 0  # entries of the match
         self.told_privately = dict.fromkeys(self.people, 0)
         self.drawn: tuple[int, ...] | None = None
@@ -104,8 +109,10 @@ class Table:
         saves.remember(self.path)
         story.introduce(self.screen, self.match)
         if self.people:
-            self.screen.say("At any prompt: help, rules, why, undo, quit.", "dim")
+            self.screen.say("At any prompt: help, rules, why, hint, undo, quit.", "dim")
         self._recap()
+        if not self.people and any(bot.kind == "search" for bot in self.bots.values()):
+            flags.mention_slow_engine()
         while not (self.match.state.is_over or self.match.fault):
             try:
                 self._move()
@@ -148,7 +155,10 @@ class Table:
         else:
             seat = self._next_to_choose()
             bot, brief = self.bots.get(seat), bool(self.people) and not match.has_heard_a_person
-            match.play(bot.decide(state, seat, match.bot_stream(seat), brief) if bot else self._ask(seat))
+            # Bots that choose at once share the time. With nobody waiting, the seed alone decides.
+            together = len(self.bots) if state._branches else 1
+            seconds = bots.PATIENCE / max(together, 1) if self.keyboard.live and self.people else math.inf
+            match.play(bot.decide(state, seat, match.bot_stream(seat), seconds, brief) if bot else self._ask(seat))
         self._save()
 
     def _next_to_choose(self) -> int:
@@ -157,8 +167,16 @@ class Table:
         active = self.match.state.view().active if len(waiting) > 1 else 0
         return min(waiting, key=lambda seat: (seat in self.bots, (seat - active) % self.game.players))
 
+    def _warm_up(self) -> None:
+        """Compiles for the search bots while the person thinks."""
+        if any(bot.kind == "search" for bot in self.bots.values()) and not self._warming:
+            self._warming = threading.Timer(_WARM_UP, bots.warm_up, [self.game])
+            self._warming.start()
+
     def _ask(self, seat: int) -> Option:
         state = self.match.state
+        if self.keyboard.live:
+            self._warm_up()
         decision: Decision = self.game._program.pauses[state._seat_rest(seat).slots[0]].about
         moves = [
             candidate(self.game._wording, seat, option.action, decision.actions, option._parts, option)
@@ -204,11 +222,14 @@ class Table:
     def _choose(self, seat: int, decision: Decision, moves: Sequence[Candidate[Option]]) -> Option:
         state, name = self.match.state, self.game.names[seat]
 
+        secret = decision.secret and (self.viewer is None or not self.keyboard.live)  # alone, nobody is looking
+
         def ask_why(typed: str) -> None:
             commands = self._commands(seat, self._no_why("Pick the move that you want to ask about, or type back."))
-            why.explain(Asker(self.keyboard, name, commands, decision.secret), state, seat, decision.actions, typed)
+            why.explain(Asker(self.keyboard, name, commands, secret), state, seat, decision.actions, typed)
 
-        asker = Asker(self.keyboard, name, self._commands(seat, ask_why), decision.secret)
+        commands = {**self._commands(seat, ask_why), "hint": lambda _: self._hint(seat, decision)}
+        asker = Asker(self.keyboard, name, commands, secret, partial(why.objection, state, seat, decision.actions))
         prompt = state.view(seat).prompt
         while True:
             try:
@@ -216,12 +237,21 @@ class Table:
             except Back:
                 self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
 
+    def _hint(self, seat: int, decision: Decision) -> None:
+        hint = bots.Player("search").decide(self.match.state, seat, self.match.bot_stream(seat), bots.PATIENCE)
+        if decision.secret and self.viewer is None and self.keyboard.live and not self.screen.is_private:
+            with self._handed_to(seat):
+                Asker(self.keyboard, self.game.names[seat], {}, secret=True).wait(f"Hint: {hint}. Press Enter.")
+        else:
+            self.screen.say(f"Hint: {hint}")
+
     def _no_why(self, answer: str) -> Callable[[str], None]:
         return lambda _: self.screen.say(answer)
 
     def _commands(self, seat: int | None, ask_why: Callable[[str], None]) -> Commands:
         return {
             "why": ask_why,
+            "hint": lambda _: self.screen.say("There is no choice here to give a hint for."),
             "undo": lambda _: self._undo(),
             "rules": lambda _: self.screen.say(as_text(rulebook(self.game._model), self.screen.width)),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),

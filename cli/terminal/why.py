@@ -11,21 +11,31 @@ from gdl.model import Action, Model
 
 from ..narrowing import Candidate, candidate, spoken
 from ..rulebook import when_offered
-from .asking import Asker, Back, words
+from .asking import Asker, Back, says, words
+
+_MUST = "Not allowed: here the rules say must, not may."
 
 
 def explain(asker: Asker, state: State, seat: int, actions: Sequence[Action], typed: str) -> None:
     """`actions` are those of the choice at hand, and `typed` is any words that came after `why`."""
     verdicts = _verdicts(state, seat, actions)
-    named = [each for each in verdicts if set(words(typed)) <= _words_of(each)] or verdicts
+    named = _named(verdicts, typed) or [each for each in verdicts if each.move != _MUST]
     with contextlib.suppress(Back):
         agreed = len({each.move for each in named}) == 1
         asker.keyboard.screen.say(named[0].move if agreed else asker.narrow("Which move do you mean?", named)[0])
 
 
-def _words_of(verdict: Candidate[str]) -> set[str]:
-    texts = (part if isinstance(part, str) else " ".join(part) for part in verdict.parts)
-    return set(words(" ".join(texts)))
+def objection(state: State, seat: int, actions: Sequence[Action], typed: str) -> str:
+    """Why a move that was typed is not on offer, if there is just one reason."""
+    reasons = {each.move for each in _named(_verdicts(state, seat, actions), typed)} if not typed.isdecimal() else set()
+    return reasons.pop() if len(reasons) == 1 else ""
+
+
+def _named(verdicts: list[Candidate[str]], typed: str) -> list[Candidate[str]]:
+    def words_of(verdict: Candidate[str]) -> list[str]:
+        return words(" ".join(part if isinstance(part, str) else " ".join(part) for part in verdict.parts))
+
+    return [each for each in verdicts if words(typed) and says(words_of(each), words(typed))]
 
 
 def _verdicts(state: State, seat: int, actions: Sequence[Action]) -> list[Candidate[str]]:
@@ -55,4 +65,4 @@ def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, st
             yield name, f"Not now: the rules offer that only {conditions}."
         else:
             yield name, "Not now: that belongs to another part of the game."
-    yield "decline", "Not allowed: here the rules say must, not may."
+    yield "decline", _MUST

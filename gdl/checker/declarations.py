@@ -152,7 +152,11 @@ def called(sort: Sort, code: int) -> tuple[Any, ...]:
     noun = sort.name.lower().replace("_", " ")
     if [trait.type for trait in sort.traits] == [PLAYER]:
         return (PLAYER, values[0]), f"'s {noun}"
-    bits = [value if isinstance(value, str) else (sort.traits[at].type, value) for at, value in enumerate(values)]
+    if texts := [value for value in values if isinstance(value, str)]:
+        return (" / ".join(texts),)
+    if values and all(trait.type is NUMBER for trait in sort.traits):
+        return (f"{noun} {'-'.join(map(str, values))}",)
+    bits = [(trait.type, value) for trait, value in zip(sort.traits, values, strict=True)]
     return tuple(each for bit in bits for each in (" ", bit))[1:] or (noun,)
 
 
@@ -235,6 +239,11 @@ def _store(context: Context, entry: Entry) -> Store:
 
 
 def _die(scope: Scope, entry: Entry, die: Store) -> None:
+    for face in (item for layer in entry.layers if layer.formula for item in t.items_of(layer.formula)):
+        if isinstance(face, t.Name):
+            hint = f"A new word is declared in a `kind` line, like `kind Mark = {face.text}`."
+            sides = re.fullmatch("[dD]([0-9]+)", face.text)
+            names.check_known(scope, face, f"Write its faces, like `1 to {sides[1]}`." if sides else hint)
     faces = as_list(names.layered(scope, entry).body)
     die.holds, die.domain, die.initial = item_type(faces.type), evaluate(faces), [NONE] * die.copies
     _not_empty(faces, die.holds, die.domain or ())

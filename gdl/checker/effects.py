@@ -113,6 +113,8 @@ def _assigned(scope: Scope, target: m.Expr, value: m.Expr) -> m.Expr:
         return value
     if not isinstance(place, m.Place) or place.store.form not in ("value", "token", "die"):
         hint = "Pieces get there by `move`, `draw` or `add`." if isinstance(item_type(target.type), Piece) else ""
+        if isinstance(target, m.Op) and target.name == "trait":
+            hint = "A piece's parts never change. `remove` it and `add` another, or keep this in a value of its square."
         raise error(f"`{target.span.text}` cannot be set: it is not a `value`", target.span, hint)
     holds = place.store.holds
     if (

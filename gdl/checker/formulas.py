@@ -109,6 +109,10 @@ def _sameness(scope: Scope, span: Span, subject: t.Expr, other: t.Expr) -> m.Exp
     left = check(scope, subject)
     if isinstance(other, t.Name) and names.is_test(scope, other):
         return convert(scope, names.call(scope, span, other, (left,)), TRUTH)
+    if isinstance(other, t.Name) and not isinstance(left.type, Word):
+        names.check_known(
+            scope, other, f"Say what it means, like `rule {other.text}(x) = ...`, or declare it as a `value`."
+        )
     right = check(scope, other)
     _, pair = unify(scope, [single(scope, left), single(scope, right)])
     _check_possible(scope, left, right)

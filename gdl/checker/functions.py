@@ -8,7 +8,7 @@ from ..constants import evaluate
 from ..diagnostics import error
 from ..geometry import DIRECTIONS
 from ..source import Span
-from ..things import NONE, NUMBER, TRUTH, List, Square, Word
+from ..things import NONE, NUMBER, PLAYER, TRUTH, List, Square, Word
 from . import belongings, formulas
 from .context import Scope
 from .typing import convert, items, keepable, listing, mismatch, single, store_of, unify
@@ -61,8 +61,7 @@ def call(scope: Scope, span: Span, name: str, args: tuple[m.Expr, ...]) -> m.Exp
         case "lines":
             return _lines(scope, span, *args)
         case "earlier" if scope.earlier:
-            type = keepable(subject).type
-            return m.Op(span, List(type.item) if isinstance(type, List) else type, name, args)
+            return _earlier(scope, span, keepable(subject))
         case "earlier":
             raise error(
                 "`earlier` belongs in a property that has a moment", span, "Write `always NAME after turn = ...`."
@@ -76,6 +75,21 @@ def call(scope: Scope, span: Span, name: str, args: tuple[m.Expr, ...]) -> m.Exp
         raise mismatch(scope, subject, "a square")
     type = subject.type if name == "toward" else List(subject.type)
     return m.Op(span, type, name, (subject, convert(scope, args[1], _DIRECTION)))
+
+
+def _earlier(scope: Scope, span: Span, subject: m.Expr) -> m.Expr:
+    """In `earlier(rival's gold)`, which rival is meant is not known until later, so it is kept for every player."""
+    if isinstance(subject.type, List):
+        return m.Op(span, List(subject.type.item), "earlier", (subject,))
+    named = [
+        var for var in scope.names.values() if var.type is PLAYER and var not in scope.outer and m.uses(subject, var)
+    ]
+    if len(named) != 1:
+        return m.Op(span, subject.type, "earlier", (subject,))
+    players = m.Const(span, List(PLAYER), tuple(range(scope.context.model.players)))
+    for_each = m.Over(span, List(subject.type), "map", named[0], players, subject)
+    place = m.Op(span, NUMBER, "position", (m.Local(span, PLAYER, named[0]), players))
+    return m.Op(span, subject.type, "at", (m.Op(span, for_each.type, "earlier", (for_each,)), place))
 
 
 def _empty(scope: Scope, span: Span, subject: m.Expr) -> m.Expr:

@@ -15,7 +15,20 @@ from . import declarations, effects, formulas, functions
 from .context import BROKEN, Reported, Scope
 from .typing import convert, fixed, single
 
-BUILT_IN = ("me", "active", "players", "others", "winners", "none", "true", "false", "all", "base", "Direction")
+BUILT_IN = (
+    "me",
+    "active",
+    "previous",
+    "players",
+    "others",
+    "winners",
+    "none",
+    "true",
+    "false",
+    "all",
+    "base",
+    "Direction",
+)
 _MEANT = dict.fromkeys(("player", "current_player", "you", "I", "self"), "me") | {"everyone": "players"}
 _DECLARATIONS = {"piece": "piece {}", "board": "board {} = grid 8 by 8", "setting": "setting {} in 1 to 9 = 1"}
 
@@ -80,8 +93,8 @@ def _built_in(scope: Scope, name: t.Name) -> m.Expr:
             return m.Op(span, List(PLAYER), "others", (me(scope, span),))
         case "players" if count:
             return m.Const(span, List(PLAYER), tuple(range(count)))
-        case "active":
-            return m.Op(span, PLAYER, "active")
+        case "active" | "previous":
+            return m.Op(span, PLAYER, name.text)
         case "winners":
             return m.Op(span, List(PLAYER), "winners")
         case "none":
@@ -106,7 +119,14 @@ def _base(scope: Scope, span: Span, args: tuple[m.Expr, ...] | None) -> m.Expr:
     return result
 
 
-def unknown(scope: Scope, name: t.Name, keywords: tuple[str, ...] = ()) -> RulesError:
+def check_known(scope: Scope, name: t.Name, fallback: str) -> None:
+    """For a place where the likely mend for an unknown name is not the usual one."""
+    known = (scope.names, scope.context.words, scope.context.book.entries, BUILT_IN, DIRECTIONS)
+    if not any(name.text in each for each in known):
+        raise unknown(scope, name, fallback=fallback)
+
+
+def unknown(scope: Scope, name: t.Name, keywords: tuple[str, ...] = (), fallback: str = "") -> RulesError:
     context = scope.context
     if removal := context.book.removed.get(name.text):
         hint = "Remove or change this too, or `replace` it instead of removing it."
@@ -120,7 +140,10 @@ def unknown(scope: Scope, name: t.Name, keywords: tuple[str, ...] = ()) -> Rules
         hint = suggest(name.text, known, f"Declare it, like `{declared}`.")
         return error(f"there is no {listed(keywords, 'or')} called `{name.text}`", name.span, hint)
     known = [*scope.names, *context.words, *(key for key in entries if " " not in key), *BUILT_IN, *functions.NAMES]
-    fallback = f"Declare it, like `value {name.text} = 0`. A new word, such as a die's face, goes in a `kind` line."
+    fallback = (
+        fallback
+        or f"Declare it, like `value {name.text} = 0`. A new word, such as a die's face, goes in a `kind` line."
+    )
     hint, notes = suggest(name.text, known, fallback), list[Note]()
     if name.text in _MEANT:
         hint = f"Did you mean `{_MEANT[name.text]}`?"
@@ -218,7 +241,7 @@ def layered(scope: Scope, entry: Entry, types: tuple[Type, ...] = (), depth: int
         return m.Rule(params, _without(scope, base(layer.target.span, None), layer.formula))
     if isinstance(layer, t.Decl) and (typed := next((param for param in layer.params if param.domain), None)):
         raise error("a rule's parts take whatever it is given", typed.span, f"Write only `{typed.name.text}`.")
-    return m.Rule(params, formulas.check(evolve(inner, base=base if level else None), layer.formula))
+    return m.Rule(params, formulas.check(evolve(inner.inner(), base=base if level else None), layer.formula))
 
 
 def _without(scope: Scope, source: m.Expr, entry: t.Expr) -> m.Expr:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Callable
+
 from attrs import evolve
 
 from .. import model as m
@@ -10,7 +13,7 @@ from ..source import Span
 from ..syntax import tree as t
 from ..things import TEXT, TRUTH, Type
 from ..variants import Entry
-from . import formulas, names, statements
+from . import effects, formulas, names, statements
 from .context import Context, Scope
 from .typing import convert, items, keepable
 
@@ -151,20 +154,41 @@ def _action(blank: Scope, entry: Entry, given: tuple[Type, ...]) -> m.Action:
             for named, var in zip(layer.params, params, strict=False):
                 inner = inner.bind(named.name, var)
             assert line.operands[0]
-            formula = formulas.check(inner, line.operands[0], TEXT if line.verb == "label" else TRUTH)
+            inner, with_lets = _lets_above(inner, layer, line)
+            formula = with_lets(formulas.check(inner, line.operands[0], TEXT if line.verb == "label" else TRUTH))
             if line.verb == "label":
                 label = formula
                 continue
             written = line.operands[1]
             reason = (
-                formulas.check(inner, written)
+                with_lets(formulas.check(inner, written))
                 if written
                 else m.Text(line.span, TEXT, (f"it needs {formula.span.text}",))
             )
             known = [at + 1 for at, var in enumerate(params) if m.uses(formula, var) or m.uses(reason, var)]
             needs.append(m.Need(formula, reason, max([len(given), *known, *(need.after for need in needs)])))
-    effects = routine(blank, entry, tuple(var.type for var in params), span)
-    return m.Action(declaration.key, span, tuple(params), (), tuple(domains), tuple(needs), label, effects)
+    deeds = routine(blank, entry, tuple(var.type for var in params), span)
+    return m.Action(declaration.key, span, tuple(params), (), tuple(domains), tuple(needs), label, deeds)
+
+
+def _lets_above(scope: Scope, layer: t.Decl | t.Edit, term: t.Command) -> tuple[Scope, Callable[[m.Expr], m.Expr]]:
+    """The names that an action gives before it has done anything, and a way to work out those that a formula uses."""
+    lets: list[tuple[m.Var, m.Expr]] = []
+    for line in itertools.takewhile(lambda line: line is not term, layer.body):
+        if isinstance(line, t.Command) and line.verb == "let":
+            scope, (effect,) = effects.check(scope, line)
+            assert effect.var and effect.args[0]
+            lets.append((effect.var, effect.args[0]))
+        elif not _is_term(line):
+            break
+
+    def with_lets(formula: m.Expr) -> m.Expr:
+        for var, value in reversed(lets):
+            if m.uses(formula, var):
+                formula = m.Apply(formula.span, formula.type, m.Rule((var,), formula), (value,))
+        return formula
+
+    return scope, with_lets
 
 
 def _terms(entry: Entry) -> list[tuple[t.Decl | t.Edit, t.Command]]:

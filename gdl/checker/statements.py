@@ -73,6 +73,9 @@ def _flow(scope: Scope, line: t.Stmt) -> m.Block:
         case t.Command(verb="do", operands=(t.Expr() as call,)):
             return routines.called(scope, call)
     assert isinstance(line, t.Command) and isinstance(name := line.operands[0], t.Name)
+    if name.text == "repeat" and name.text not in scope.context.book.entries:
+        hint = "Write `repeat until ...:`, or put the loop in a `step` of its own and end that."
+        raise error("a loop has no name, so it cannot be ended", name.span, hint)
     words = (m.Effect(span, "say", (formulas.check(scope, line.operands[1]), None)),) if line.operands[1] else ()
     scope.context.ends |= name.text in ("game", "play")
     return *words, m.Leave(span, "the play" if name.text == "game" else routines.moment(scope.context, name))

@@ -47,6 +47,7 @@ _PHRASES = {
     r"^(shared win|win|end) when\b": "Give it a name first, like `win first_home when ...`.",
     r"\b(grid|hex) \d+ ?[x*]": "Write its columns and rows like `grid 3 by 3`.",
     r"^change \w+ = (grid|hex|track) \w": "For another shape, write `replace board` and the whole declaration.",
+    r'^(always|sometimes) (\w+ )?[:"]': "Write it like `always no_debt = my gold >= 0`.",
     r"^players [:=]": "Write, for example, `players 2 to 4`.",
     r"(^|: )draw (\w+ )?from\b(?!.* (to|under)\b)": "Say where it goes, like `draw from cards to my hand`.",
     r"(^|: )move (my )?\w+ (forward |by )?\w+$": "Say where it ends up, like `move my pawn to my pawn + 3`.",
@@ -82,6 +83,8 @@ def unexpected(line: Line, index: int, start: str, expected: set[str], starts: d
 
 def _hint(line: Line, index: int, expected: set[str]) -> str:
     word, before = line.words[index], line.words[index - 1]
+    if before.kind == "TEXT" and before.text.count("{") > before.text.count("}"):
+        return "Braces cannot hold quoted text. Name that formula with a `rule`, and put its name in the braces."
     if habit := _phrase(line) or _HABITS.get(word.text):
         return habit
     if word.text == "=" and "is" in expected:

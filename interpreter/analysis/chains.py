@@ -55,7 +55,7 @@ class Layers:
         for layer in self._each(progress):
             middle = layer.start + int((seats[layer] < 0).sum())
             rolls, choices = moves[layer.start : middle], moves[middle : layer.stop]
-            fixed, signs = values[layer.start : middle].copy(), 1.0 - 2 * seats[middle : layer.stop]
+            fixed, signs = values[layer.start : middle].copy(), np.where(seats[middle : layer.stop], -1.0, 1.0)
             best, loops = _best_of(choices, signs), moves[layer, layer].nnz
             for _ in range(_SWEEPS):
                 before = values[layer].copy()

@@ -29,6 +29,7 @@ class Unsolvable(GdlError):
 class Graph:
     """Position 0 comes before the start. Moves are in the order of the positions that they are made from."""
 
+    numbers: dict[bytes, int]
     seats: Slots  # who chooses at each position
     origins: Slots
     targets: Slots
@@ -36,7 +37,6 @@ class Graph:
     turns: Slots  # that begin during each move
     endings: Slots  # the positions at which the game is over
     results: Table  # for each of those: who took the first turn, then the slots of `row_slots`
-    numbers: dict[bytes, int]
 
     def number(self, slots: Sequence[int], players: int) -> int:
         keys = (np.array([*slots, first], np.int32).tobytes() for first in range(-1, players))
@@ -85,8 +85,7 @@ def list_positions(
         if is_paused.any():
             waiting.append((fresh[is_paused], reached[is_paused], steps.answers[kept][places][is_paused]))
         progress(len(numbers) - 1)
-    columns = (np.concatenate(column) for column in (seats, *zip(*moves, strict=True), endings, results))
-    return Graph(*columns, numbers)  # type: ignore[call-arg]
+    return Graph(numbers, *map(np.concatenate, (seats, *zip(*moves, strict=True), endings, results)))
 
 
 def _next_moves(waiting: deque[tuple[Slots, Table, Slots]], most: int) -> tuple[Slots, Table, Slots]:

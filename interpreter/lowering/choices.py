@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from attrs import define
 
@@ -11,7 +11,7 @@ from gdl.diagnostics import listed
 from gdl.things import NONE, PLAYER, List, Piece, Square, Store, Type
 
 from ..core import program as c
-from . import claims, flow, formulas, holders, lists, locals, prose
+from . import claims, flow, formulas, holders, lists, locals, prose, secrecy
 from .context import Binding, Lowering, Names, Secret
 from .notices import Decision, Landmark
 from .numbers import Num, num, select
@@ -92,9 +92,9 @@ def offer(lo: Lowering, s: m.Offer, names: Names) -> None:
     lo.tainted = False
     texts = _texts(lo, s, names, offered, picked)
     words_tainted = lo.tainted
-    concealed = [bool(lo.sealed) or _conceals(each.action.routine) for each in offered]
-    secrecy = tainted or any(concealed), tainted or words_tainted, lo.in_secret_branch, bool(lo.sealed)
-    about = Decision(s.span, s.actions, *secrecy, tuple(each.width for each in offered))
+    concealed = [bool(lo.sealed) or secrecy.conceals(each.action.routine) for each in offered]
+    secret = tainted or any(concealed), tainted or words_tainted, lo.in_secret_branch, bool(lo.sealed)
+    about = Decision(s.span, s.actions, *secret, tuple(each.width for each in offered))
     b.span = s.span
     claims.check_always(lo)
     always = s.optional and tainted
@@ -190,8 +190,12 @@ def _knowing(lo: Lowering, home: Store, piece: Atom) -> Num:
     return seats
 
 
-def _bound(lo: Lowering, each: _Offered, me: Binding, concealed: bool) -> dict[m.Var, Binding]:
-    readers = list(_readers(lo, each, me, concealed))
+def _bound(
+    lo: Lowering, each: _Offered, me: Binding, concealed: bool, public: Container[int] = ()
+) -> dict[m.Var, Binding]:
+    """`public` are the places of the parameters that all are about to see."""
+    secrets = enumerate(_readers(lo, each, me, concealed), len(each.given))
+    readers = [(None, frozenset[Secret]()) if at in public else reader for at, reader in secrets]
     pairs = zip(each.chosen, each.values(), readers, strict=True)
     return {**each.given, **{var: locals.bind(lo, var, value, *reader) for var, value, reader in pairs}}
 
@@ -267,7 +271,7 @@ def _perform(lo: Lowering, each: _Offered, me: Binding, concealed: bool) -> None
     b, action = lo.b, each.action
     assert isinstance(me.value, Atom)
     b.emit("landmark", Landmark("action", action.name, action.span))
-    bound = _bound(lo, each, me, concealed)
+    bound = _bound(lo, each, me, concealed, () if lo.sealed else secrecy.laid_open(action.routine))
     with b.inside([]) as announcement, prose.group(lo, "say", me.value.value.bit() if concealed else lo.everyone):
         prose.show(lo, PLAYER, me.value)
         b.emit("text", ": ")
@@ -282,32 +286,3 @@ def _perform(lo: Lowering, each: _Offered, me: Binding, concealed: bool) -> None
     outer, lo.in_secret_branch = lo.in_secret_branch, lo.in_secret_branch or concealed
     flow.run(lo, action.routine, [bound[var] for var in action.params], {m.ME: me}, finish)
     lo.in_secret_branch = outer
-
-
-def _conceals(routine: m.Routine) -> bool:
-    """Whether an action puts something where not all can see it, so that what was chosen is a secret too."""
-    pending: list[m.Stmt] = [each for layer in (routine, *routine.before, *routine.after) for each in layer.body]
-    seen = set()
-    while pending:
-        match s := pending.pop():
-            case m.Effect(verb="set" | "move token" | "add"):
-                target = s.args[-1] if s.verb == "add" else s.args[0]
-                assert target
-                place = target.body if isinstance(target, m.Over) else target
-                store = (
-                    place.store
-                    if isinstance(place, m.Place)
-                    else target.type.board
-                    if isinstance(target.type, Square) and s.verb == "add"
-                    else None
-                )
-                if store and store.sight != "open":
-                    return True
-            case m.Do() if s.routine not in seen:
-                seen.add(s.routine)
-                pending += (each for layer in (s.routine, *s.routine.before, *s.routine.after) for each in layer.body)
-            case m.If():
-                pending += (*s.then, *s.otherwise)
-            case m.For() | m.Repeat():
-                pending += s.body
-    return False

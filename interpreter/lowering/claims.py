@@ -167,7 +167,7 @@ def explain(lo: Lowering, formula: m.Expr, names: Names, told: list[str]) -> Non
                     inner = formulas.given(lo, names, formula.var, item)
                     with b.when(formulas.sure(lo, formula.body, inner)):
                         _line(lo, formula.var.name, m.Local(formula.span, formula.var.type, formula.var), inner)
-                        explain(lo, formula.body, inner, told)
+                        explain(lo, formula.body, inner, [*told, formula.var.name])
                         b.leave(found)
 
                 formulas.stream(lo, formula.source, names).walk(witness)

@@ -96,6 +96,7 @@ class Lowering:
         self.has_secrets = any(store.sight != "open" for store in model.stores)
         self.areas: dict[Store, Area] = lay_out(b, model, keep_dice=bool(example))
         self.active = b.load(b.region("active", 1), 0, 0, model.players - 1)
+        self.previous = b.load(b.region("previous", 1, NONE, "local"), 0, 0, model.players - 1, maybe=True)
         self.winners = b.load(b.region("winners", 1), 0, 0, self.everyone)
         self.ending = b.load(b.region("ending", 1), 0, 0, 1 << 20)  # from 1, among `endings`
         self.endings: list[m.Claim] = []

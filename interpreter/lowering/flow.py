@@ -294,6 +294,7 @@ def _take_turns(lo: Lowering, effect: m.Effect, names: Names) -> None:
             claims.check_always(lo)
             following = lo.model.next_player
             b.set(lo.active, formulas.sure(lo, following, acting) if following else formulas.following(lo, seat, 1))
+            b.set(lo.previous, seat)
 
         run(lo, turn, (), acting, finish)
 

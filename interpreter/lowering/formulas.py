@@ -280,6 +280,7 @@ _OPERATIONS: dict[str, Callable[[Lowering, m.Op, Names], Value]] = {
     "seat": _seat,
     "others": _others,
     "active": lambda lo, op, names: Atom(lo.active),
+    "previous": lambda lo, op, names: Atom(lo.previous),
     "winners": lambda lo, op, names: seats(lo, lo.winners),
     "earlier": lambda lo, op, names: lo.earlier[op].value,
 }

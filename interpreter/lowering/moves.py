@@ -104,7 +104,7 @@ def draw(lo: Lowering, effect: m.Effect, names: Names) -> Binding | None:
         return None
     piece, knowing = _draw_one(lo, store, copy, to)
     seen = b.pin(knowing | lo.viewers(to.store, to.copy))
-    if to.store.sight == "open" and not effect.told and m.ME in names and not effect.var:
+    if to.store.sight == "open" and not effect.told and m.ME in names and to.index is None:
         prose.message(lo, [*effects.actor(names), " draws ", (store.holds, piece), "."])
     if not effect.var:
         return None

@@ -1,36 +1,17 @@
 """The table with piped answers. Most tests run the command in this process, which spares them its start."""
 
-import io
-import sys
 from pathlib import Path
 
 import pytest
 from support import gdl
 
-from gdl.cli.main import main
 from gdl.interpreter import records
 
 TABLES = Path(__file__).parent / "tables"
 NOUGHTS = [TABLES / "noughts.gdl", "--humans", "Ann,Bo"]
 RACE = ["race_to_the_top", "--humans", "Ann,Bo,Cy", "--seed", "1"]
-HOUSE = ["switch_house", "--humans", "Ann", "--seed", "1"]
+HOUSE = ["switch_house", "--humans", "Ann", "--seed", "1", "--bot", "random"]
 FIRST_OPTIONS = ["1"] * 500
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    """Gives standard output, or for a call that must fail, standard error."""
-
-    def run(*arguments, answers=(), status=0):
-        monkeypatch.setattr(sys, "argv", ["gdl", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{answer}\n" for answer in answers)))
-        with pytest.raises(SystemExit) as stop:
-            main()
-        output = capsys.readouterr()
-        assert stop.value.code == status, output.err
-        return output.err if status else output.out
-
-    return run
 
 
 @pytest.fixture
@@ -269,3 +250,46 @@ def test_a_console_that_is_not_utf8(encoding):
     assert done.returncode == 0
     assert done.stdout.isascii()
     assert "/\\ large" in done.stdout
+
+
+def test_enter_takes_a_lone_option(run):
+    assert "Ann rolls" in run("play", "snakes_and_ladders", "--humans", "Ann", answers=[""])
+
+
+def test_a_whole_move_can_be_typed_at_its_first_part_and_its_order_counts(run):
+    output = run("play", "breakthrough", "--humans", "Ann,Bo", answers=["d3 d2", "d2 d3"])
+    assert output.count("Ann moves from d2 to d3") == 1
+    assert output.index("That is not an option") < output.index("Ann moves from")
+
+
+def test_several_cards_can_be_picked_at_once(run, save):
+    run("play", "hearts", "--humans", "Ann,Bo", "--bot", "random", "--save", save, answers=["1 5 13"])
+    assert [move.seat for move in records.read(save).moves if move.label.startswith("Pass")] == [0]
+
+
+def test_a_move_that_is_not_allowed_gets_its_reason(run):
+    assert "Not allowed: that square is taken." in run(
+        "play", "tic_tac_toe", "--humans", "Ann,Bo", answers=["b2", "b2"]
+    )
+
+
+def test_a_hint_finds_the_win(run):
+    assert "Hint: Mark c1" in run("play", "tic_tac_toe", "--humans", "Ann,Bo", answers=["a1", "a2", "b1", "b2", "hint"])
+
+
+def test_a_game_that_failed_is_resumed_from_the_choice_before_and_its_record_is_kept(run, write, save):
+    fragile = write('variant "Fragile" of tic_tac_toe\nafter mark(square): say "{1 / (square\'s row - 3)}"\n')
+    run("play", fragile, "--humans", "Ann,Bo", "--save", save, answers=["a1", "a3"], status=1)
+    kept = save.read_bytes()
+    assert "Bo marks b2" in run("play", "--resume", save, answers=["b2"])
+    assert save.read_bytes() == kept
+
+
+def test_a_record_cannot_make_gdl_import_a_bot(run, write, save, tmp_path, monkeypatch):
+    write("class Meek:\n    def choose(self, view, options, sample):\n        return options[0]\n", "meek_bot.py")
+    monkeypatch.chdir(tmp_path)
+    assert "Bot 1 marks b1" in run(
+        "play", "tic_tac_toe", "--humans", "Ann", "--bot", "meek_bot:Meek", "--save", save, answers=["a1"]
+    )
+    assert "if you trust it" in run("play", "--resume", save, status=2)
+    assert "Bot 1 marks c1" in run("play", "--resume", save, "--bot", "meek_bot:Meek", answers=["c3"])
