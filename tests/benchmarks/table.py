@@ -10,7 +10,7 @@ import time
 from contextlib import redirect_stderr, redirect_stdout
 from unittest import mock
 
-from gdl.cli.seating import new_match
+from gdl.cli.seating import Setup
 from gdl.cli.terminal.keyboard import Keyboard
 from gdl.cli.terminal.table import Table
 
@@ -45,7 +45,7 @@ class TimedTable(Table):
 def move_times(game, seed):
     """Seconds for each choice, roll and draw of a game in which one person always takes the first option."""
     with mock.patch("sys.stdin", io.StringIO("1\n" * 10_000)), redirect_stdout(io.StringIO()):
-        table = TimedTable(*new_match(game, "Ann", "random", 10, None, None, seed, None), Keyboard())
+        table = TimedTable(*Setup.of(game, "random", 10, seed=seed).start(["Ann"]), Keyboard())
         table.ticks = [time.perf_counter()]
         with redirect_stderr(io.StringIO()):
             table.run()

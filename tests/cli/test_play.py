@@ -33,12 +33,12 @@ def test_with_no_flags_it_asks_who_plays_and_seats_bots(run):
 @pytest.mark.parametrize("game", ["switch_house", "race_to_the_top"])
 @pytest.mark.parametrize("humans", ["0", "1", "Ann,Bo"])
 def test_both_games_are_played_to_a_win(run, game, humans):
-    output = run("play", game, "--humans", humans, "--seed", 1, answers=FIRST_OPTIONS)
+    output = run("play", game, "--humans", humans, "--seed", 1, "--bot", "random", answers=FIRST_OPTIONS)
     assert output.splitlines()[-1].startswith("Winner: ")
 
 
 def test_a_turn_is_told_in_the_rule_files_words(run):
-    output = run("play", "switch_house", "--humans", 0, "--seed", 1)
+    output = run("play", "switch_house", "--humans", 0, "--seed", 1, "--bot", "random")
     for words in ("rolls switch and", "places a", "steals Bot", "so the turn passes.", "declines.", "filled a"):
         assert words in output
 

@@ -1,0 +1,9 @@
+"""Runs the benchmarks that are named, or all. Nothing else should be running on the machine."""
+
+import importlib
+import sys
+from pathlib import Path
+
+for name in sys.argv[1:] or sorted(path.stem for path in Path(__file__).parent.glob("*.py") if path.stem != "run"):
+    print(f"\n== {name}", flush=True)
+    importlib.import_module(name).main()

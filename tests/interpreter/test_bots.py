@@ -1,0 +1,94 @@
+import functools
+import itertools
+import random
+from collections import defaultdict
+
+import pytest
+from support import bundled, follow, moves, random_states
+
+from gdl.interpreter import Game, GdlError
+from gdl.interpreter.bots import Player
+from gdl.interpreter.sampling import sample
+
+
+def searched(state, seat, seed=0, think=None):
+    return Player("search", think).decide(state, seat, random.Random(seed))
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_no_line_of_play_beats_it_at_tic_tac_toe(seat):
+    @functools.cache
+    def loses(state):
+        if state.is_over:
+            return state.result.winners == (1 - seat,)
+        options = [searched(state, seat)] if state.to_move == (seat,) else moves(state)
+        return any(loses(state.apply(option)) for option in options)
+
+    assert not loses(bundled("tic_tac_toe").start())
+
+
+def test_states_with_one_view_give_one_choice_in_kuhn_poker():
+    choices = defaultdict(list)
+    for cards, line in itertools.product(
+        itertools.permutations(["jack", "queen", "king"], 2), [[], ["Check"], ["Bet 1"], ["Check", "Bet 1"]]
+    ):
+        state = follow(bundled("kuhn_poker").start(), *cards, *line)
+        (seat,) = state.to_move
+        choices[state.view(seat)].append([str(searched(state, seat, seed, 6)) for seed in range(6)])
+    assert len(choices) == 12
+    assert all(one == other for one, other in choices.values())
+    assert any(len(set(one)) > 1 for one, _ in choices.values())  # so the seeds do matter
+
+
+@pytest.mark.parametrize("name", ["hearts", "race_pocket_card"])
+def test_a_sample_has_the_same_view_and_gives_the_same_choice(name):
+    states = [state for state in random_states(bundled(name), 3) if state.to_move]
+    for state in states[4:40:7]:
+        seat = state.to_move[-1]
+        other = sample(state, seat, random.Random(1))
+        assert other.view(seat) == state.view(seat)
+        assert other != state
+        assert str(searched(other, seat, think=60)) == str(searched(state, seat, think=60))
+
+
+def test_it_guesses_a_sealed_answer_right_half_the_time():
+    state = next(state for state in random_states(bundled("race_to_the_top"), 1) if state.to_move)
+    primary, right = state.view().active, 0
+    guesser = (primary + 1) % 3
+    for seed, answer in itertools.product(range(10), state.options(primary)):
+        right += str(searched(state.apply(answer), guesser, seed, 50)) == str(answer)
+    assert right == 10
+
+
+def test_it_plays_for_the_score_too():
+    assert str(searched(follow(bundled("kuhn_poker").start(), "king", "jack", "Bet 1"), 1)) == "Fold"
+
+
+def test_it_searches_among_sealed_choices(write):
+    game = Game.load(
+        write("""game "Two bids"
+players 3
+each player:
+  private value bid = 0
+play:
+  as players at once:
+    repeat 2 times: must raise_by
+action raise_by(amount in 1 to 4): set my bid = my bid + amount
+shared win five after play when my bid is 5
+""")
+    )
+    state = game.start()
+    for first in range(1, 5):
+        assert str(searched(state.apply(state.options(1)[first - 1]), 1, think=200)) == f"Raise by {5 - first}"
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [("return 7", "chose 7, which is not one of its options"), ("return 1 / 0", "ZeroDivisionError")],
+)
+def test_a_faulty_bot_is_named(write, tmp_path, monkeypatch, body, complaint):
+    name = f"faulty_{len(body)}"
+    write(f"class Bad:\n    def choose(self, view, options, sample):\n        {body}\n", f"{name}.py")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(GdlError, match=complaint):
+        Player(f"{name}:Bad").decide(bundled("tic_tac_toe").start(), 0, random.Random(1))

@@ -1,0 +1,183 @@
+"""Holds the native engine to the reference interpreter, on every bundled file and every small program."""
+
+import random
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import stats
+from support import ROOT, gdl
+
+from gdl.files import bundled
+from gdl.interpreter import Game, PlayError
+from gdl.interpreter.events import TURN
+from gdl.interpreter.game import Files
+from gdl.interpreter.playouts import SCORES, STATUS, Habit, Job, Policy, Status, answer, engine_for, row_slots
+from gdl.interpreter.state import begin
+from gdl.interpreter.stepping import NO_ANSWER, walker_for
+
+PROGRAMS = ROOT / "tests" / "interpreter" / "programs"
+FILES = [*bundled().values(), *sorted((ROOT / "tests").glob("*/tables/*.gdl")), *sorted(PROGRAMS.glob("*.gdl"))]
+FILES += sorted((ROOT / "docs" / "examples").glob("*.gdl"))
+RECIPES = re.findall(
+    r'(?m)^```gdl.*\n(game "(.*)"\n(?:.*\n)*?)```$', (ROOT / "docs" / "cookbook.md").read_text("utf-8")
+)
+MOVES = 250
+RESTARTS = 12
+
+
+@pytest.fixture(params=[*FILES, *RECIPES], ids=lambda each: each[1] if isinstance(each, tuple) else each.stem)
+def game(request, write):
+    files = Files.open(write(request.param[0]) if isinstance(request.param, tuple) else request.param)
+    return Game(files, files.model(), testing=True)
+
+
+def compare_steps(game):
+    """One random move after another; at some positions, every other move too."""
+    plain, native, rng = walker_for(game, plain=True), walker_for(game), random.Random(1)
+    assert native.is_native
+    start = np.array([game._program.start], np.int32)
+    states, answers, setbacks = start, np.array([NO_ANSWER]), 0
+    for number in range(MOVES):
+        if setbacks > RESTARTS:
+            break
+        expected, found = (walker.advance(states, answers) for walker in (plain, native))
+        assert found.status.tolist() == expected.status.tolist()
+        sound, paused = np.isin(found.status, [Status.PAUSED, Status.FINISHED]), found.status == Status.PAUSED
+        for name, rows in (
+            ("states", sound),
+            ("turns", sound),
+            ("first", sound),
+            ("answers", paused),
+            ("seat", paused),
+        ):
+            assert getattr(found, name)[rows].tolist() == getattr(expected, name)[rows].tolist(), name
+        if states is not start:
+            assert (found.weight / found.total)[sound].tolist() == (expected.weight / expected.total)[sound].tolist()
+        setbacks += not paused.any() or Status.FAULT in found.status
+        if not paused.any():
+            states, answers = start, np.array([NO_ANSWER])
+            continue
+        at = rng.choice(paused.nonzero()[0].tolist())
+        if found.seat[at] >= 0:
+            for walker in (plain, native):
+                walker.advance(found.states[at : at + 1], np.array([NO_ANSWER]))
+            assert native.options().tolist() == plain.options().tolist()
+        many = int(found.answers[at])
+        answers = np.array(rng.sample(range(many), min(many, 60 if found.seat[at] < 0 and number % 4 == 0 else 4)))
+        states = np.repeat(found.states[at : at + 1], len(answers), axis=0)
+
+
+def replayed(game, answers):
+    """The row that the reference interpreter gives for these answers, each of which must be possible."""
+    seats = []
+    try:
+        state, events = begin(game)
+        for given in [*answers, None]:
+            seats += [seat for token, seat in events if token == TURN]
+            if given is None:
+                break
+            assert isinstance(given, int) or given in state._seat_rest(state.to_move[0]).options
+            state, events = answer(state, given)
+    except PlayError:
+        return [Status.FAULT]
+    if not state.is_over:
+        return [Status.TOO_LONG]
+    return [Status.FINISHED, len(seats), seats[0] if seats else 0, *(state._rest.slots[at] for at in row_slots(game))]
+
+
+def compare_games(game):
+    """Bulk play takes a faster road than steered play does, and both must lead where the reference goes."""
+    job = Job(5, range(200), 300)
+    rows = engine_for(game).play(job).rows
+    assert rows.tolist() == engine_for(game, thorough=True).play(job).rows.tolist()
+    one_of_each = {status: number for number, status in enumerate(rows[:, STATUS].tolist())}
+    for number in {0, 1, *one_of_each.values()}:
+        expected = replayed(game, engine_for(game).trace(job, number))
+        assert rows[number, : len(expected)].tolist() == expected
+
+
+def test_the_engines_agree(game):
+    compare_steps(game)
+    compare_games(game)
+
+
+@pytest.mark.parametrize(
+    ("name", "players", "settings"),
+    [
+        ("connect_four", 2, {"columns": 12, "rows": 12}),
+        ("breakthrough", 2, {"columns": 17, "rows": 16}),
+        ("switch_house", 10, {}),
+    ],
+)
+def test_the_engines_agree_on_large_games(name, players, settings):
+    test_the_engines_agree(Game.load(name, players, settings))
+
+
+def test_a_drawn_move_is_an_even_pick_although_its_parts_are_uneven():
+    game = Game.load(PROGRAMS / "uneven.gdl")
+    start = game.start()
+    expected = {start.apply(option).result.scores[0] for option in start.options(0)}
+    counts = Counter(engine_for(game).play(Job(1, range(200_000), 10)).rows[:, SCORES].tolist())
+    assert set(counts) == expected
+    assert stats.chisquare(list(counts.values())).pvalue > 0.001
+
+
+@pytest.mark.parametrize("contents", ["5 * Chip(1), 2 * Chip(2), 4 * Chip(3)", "40 * Chip(1), Chip(2), 3 * Chip(30)"])
+def test_a_draw_goes_by_weight(write, contents):
+    highest = re.findall(r"\d+", contents)[-1]
+    game = Game.load(
+        write(f"""game "Bag"
+players 1
+piece Chip(worth in 1 to {highest})
+pile bag of Chip = {contents}
+pile hand of Chip
+play: draw from bag to hand
+score = sum(hand's worth)
+""")
+    )
+    chances = {game.start().apply(chip).result.scores[0]: chance for chip, chance in game.start().outcomes()}
+    counts = Counter(engine_for(game).play(Job(1, range(100_000), 10)).rows[:, SCORES].tolist())
+    assert (
+        stats.chisquare([counts[each] for each in chances], [float(each * 100_000) for each in chances.values()]).pvalue
+        > 0.001
+    )
+
+
+@pytest.mark.parametrize(("habit", "label"), [(Habit.FIRST, "Mark a1"), (Habit.LAST, "Mark c3")])
+def test_a_stubborn_seat_keeps_its_habit(habit, label):
+    game = Game.load("tic_tac_toe")
+    (words, *_) = engine_for(game).trace(Job(1, range(1), 10, Policy(habit, 1)), 0)
+    assert [str(option) for option in game.start().options(0) if option._words == words] == [label]
+
+
+def test_a_game_plays_the_same_in_any_batch():
+    engine = engine_for(Game.load("race_to_the_top"))
+    assert (
+        engine.play(Job(3, range(50), 500)).rows[20:].tolist() == engine.play(Job(3, range(20, 50), 500)).rows.tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["simulate", "tic_tac_toe", "--games", 20, "--jobs", 1],
+        ["solve", "kuhn_poker"],
+        ["play", "kuhn_poker", "--humans", 0],
+        ["test", "kuhn_poker", "--games", 200],
+    ],
+)
+def test_without_llvmlite_all_still_works_and_says_so(tmp_path, command):
+    (tmp_path / "llvmlite.py").write_text("raise OSError('no such library')")
+    result = gdl(*command, env={"PYTHONPATH": str(tmp_path)})
+    assert result.returncode == 0, result.stderr
+    assert "llvmlite will not load (no such library)" in result.stderr
+
+
+def test_nothing_is_compiled_before_the_first_prompt(write):
+    bot_first = write('variant "Bot first" of tic_tac_toe\nfirst player = players[2]\n')
+    result = gdl("play", bot_first, "--humans", "Ann", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "Ann>" in result.stdout
+    assert "gdl.interpreter.search" in result.stderr
+    assert "llvmlite" not in result.stderr
