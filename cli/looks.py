@@ -67,6 +67,7 @@ class Look:
     size: int | None = None  # 0, 1 or 2
     owner: int | None = None
     suit: str = ""
+    details: str = ""  # on a card with text, the parts that its name leaves out
 
 
 @frozen
@@ -138,7 +139,24 @@ class Looks:
             else:
                 sign += self._sign(trait.type, value)
         shape = sort.shape or ("card" if any(trait.type is TEXT for trait in sort.traits) else "disc")
-        return Look(name, shape, name if len(name) <= 2 and size is None else sign, color, size, owner, suit)
+        return Look(
+            name,
+            shape,
+            name if len(name) <= 2 and size is None else sign,
+            color,
+            size,
+            owner,
+            suit,
+            self._details(sort, code),
+        )
+
+    def _details(self, sort: Sort, code: int) -> str:
+        values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]
+        if sort.called or not any(isinstance(value, str) for _, value in values):
+            return ""
+        return ", ".join(
+            f"{trait.name} {self.name(trait.type, value)}" for trait, value in values if not isinstance(value, str)
+        ).replace("_", " ")
 
     def _sign(self, type: Type, code: int) -> str:
         if type is PLAYER:

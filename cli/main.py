@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -12,7 +13,7 @@ import typer
 from gdl.diagnostics import GdlError, UsageError
 from gdl.source import printable
 
-from .commands import check, compare, explain, listing, new, play, replay, simulate, solve, test
+from .commands import check, compare, explain, listing, new, play, printing, replay, serve, simulate, solve, test
 
 app = typer.Typer(
     help="Play, vary and test tabletop games from their rule files.",
@@ -21,19 +22,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    play.play,
-    replay.replay,
-    new.new,
-    check.check,
-    explain.explain,
-    test.test,
-    simulate.simulate,
-    compare.compare,
-    solve.solve,
-):
-    app.command()(command)
-app.command("list")(listing.list_games)
+COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Playing": {"play": play.play, "serve": serve.serve, "print": printing.print_kit, "replay": replay.replay},
+    "Writing": {"list": listing.list_games, "new": new.new, "check": check.check, "explain": explain.explain},
+    "Testing": {"test": test.test, "simulate": simulate.simulate, "compare": compare.compare, "solve": solve.solve},
+}
+for heading, commands in COMMANDS.items():
+    for name, command in commands.items():
+        app.command(name, rich_help_panel=heading)(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from attrs import frozen
+from markupsafe import Markup
 
 from gdl.diagnostics import listed
 from gdl.model import Model
@@ -13,6 +14,7 @@ from gdl.source import printable
 from gdl.syntax import tree as t
 from gdl.variants import TESTS, Entry, Rulebook
 
+from .markup import Content, joined, tag
 from .narrowing import spoken
 from .phrases import Paragraph, Phraser, one, sentence, several
 
@@ -69,6 +71,16 @@ def as_text(sections: Iterable[Section], width: int) -> str:
         blocks.append(f"{title}\n{('-' if index else '=') * min(len(title), width)}")
         blocks += ("\n".join(lines(paragraph, 0)) for paragraph in section.paragraphs)
     return "\n\n".join(blocks)
+
+
+def as_html(sections: Iterable[Section]) -> Markup:
+    def points(paragraph: Paragraph) -> Content:
+        return tag("ul", (tag("li", each.text, points(each)) for each in paragraph.under)) if paragraph.under else None
+
+    return joined(
+        [tag("h2", section.title), ([tag("p", each.text), points(each)] for each in section.paragraphs)]
+        for section in sections
+    )
 
 
 def when_offered(model: Model, action: str) -> str:

@@ -35,19 +35,26 @@ def place_for(game: str, asked: Path | None) -> Path:
             raise UsageError(f"Games cannot be saved in {home()}: {cause.strerror}. Give --save RECORD.") from None
         os.close(handle)
         return Path(name)
-    if not asked.resolve().parent.is_dir():
-        raise UsageError(f"The game cannot be saved as {asked}: there is no folder {asked.parent}.")
-    if asked.exists() and not (asked.is_file() and asked.stat().st_size == 0):
-        try:
-            records.read(asked)
-        except GdlError:
-            raise UsageError(
-                f"{asked} exists and is not a record, so it is left alone. Give --save another name."
-            ) from None
+    if check_place(asked):
         kept = next(path for n in itertools.count(1) if not (path := asked.with_stem(f"{asked.stem}.{n}")).exists())
         asked.rename(kept)
         print(f"The record that was in {asked} is now in {kept}.", file=sys.stderr)
     return asked
+
+
+def check_place(asked: Path) -> bool:
+    """Whether a record is there already. Raises UsageError if none can be saved there."""
+    if not asked.resolve().parent.is_dir():
+        raise UsageError(f"The game cannot be saved as {asked}: there is no folder {asked.parent}.")
+    if not asked.exists() or asked.is_file() and asked.stat().st_size == 0:
+        return False
+    try:
+        records.read(asked)
+    except GdlError:
+        raise UsageError(
+            f"{asked} exists and is not a record, so it is left alone. Give --save another name."
+        ) from None
+    return True
 
 
 def remember(path: Path, finished: bool = False) -> None:
@@ -73,5 +80,5 @@ def _recent() -> list[str]:
         return []
 
 
-def resume_command(path: Path) -> str:
-    return printable(f"gdl play --resume {shlex.quote(str(path))}")
+def resume_command(path: Path, command: str = "play") -> str:
+    return printable(f"gdl {command} --resume {shlex.quote(str(path))}")

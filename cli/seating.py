@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from gdl import limits
 from gdl.diagnostics import UsageError
@@ -30,38 +30,57 @@ def people_of(written: str) -> list[str]:
     return [f"Player {number + 1}" for number in range(int(written))]
 
 
-def players_for(model: Model, people: int, asked: int | None) -> int:
-    """The fewest seats that take everyone, unless a number was asked for."""
-    counts = model.player_counts if asked is None else (asked,)
-    if people > counts[-1]:
-        seats = "is only 1 seat" if counts[-1] == 1 else f"are only {counts[-1]} seats"
-        raise UsageError(f"{people} people cannot play: there {seats}.")
-    return next(count for count in counts if count >= people)
+@frozen
+class Setup:
+    """A game that waits only to hear who is playing."""
 
+    file: str
+    files: Files
+    model: Model
+    bot: str
+    players: int | None
+    settings: dict[str, str]
+    seed: int
+    save: Path | None
 
-def new_match(
-    file: str | None,
-    humans: str | Callable[[Model], list[str]],
-    bot: str | None,
-    players: int | None,
-    settings: list[str] | None,
-    variants: list[str] | None,
-    seed: int | None,
-    save: Path | None,
-) -> tuple[Match, Path]:
-    """`humans` is as on the command line, or a way to ask who is playing."""
-    if not file:
-        raise UsageError("Name a game, as in `gdl play switch_house`, or give --resume. `gdl list` shows the games.")
-    kind, chosen = bots.check_kind(bot or bots.KINDS[0]), flags.settings_of(settings)
-    files = Files.open(file, variants or ())
-    model = files.model(players, chosen)
-    people = people_of(humans) if isinstance(humans, str) else humans(model)
-    count = players_for(model, len(people), players)
-    taken = {name.casefold() for name in people}
-    free = (name for number in itertools.count(1) if (name := f"Bot {number}").casefold() not in taken)
-    seats = [*map(Seat, people), *(Seat(name, kind) for name in itertools.islice(free, count - len(people)))]
-    game = Game(files, model if count == model.players else files.model(count, chosen), [seat.name for seat in seats])
-    return Match(game, seats, flags.seed_or_new(seed)), saves.place_for(file, save)
+    @classmethod
+    def of(
+        cls,
+        file: str | None,
+        bot: str | None = None,
+        players: int | None = None,
+        settings: list[str] | None = None,
+        variants: list[str] | None = None,
+        seed: int | None = None,
+        save: Path | None = None,
+    ) -> Setup:
+        if not file:
+            raise UsageError("Name a game, such as switch_house, or give --resume. `gdl list` shows the games.")
+        kind, chosen = bots.check_kind(bot or bots.KINDS[0]), flags.settings_of(settings)
+        files = Files.open(file, variants or ())
+        return cls(file, files, files.model(players, chosen), kind, players, chosen, flags.seed_or_new(seed), save)
+
+    def check(self) -> None:
+        """Raises now what would stop the game from starting, before people have gathered."""
+        Game(self.files, self.model).start()
+        if self.save:
+            saves.check_place(self.save)
+
+    def players_for(self, people: int) -> int:
+        """The fewest seats that take everyone, unless a number was asked for."""
+        counts = self.model.player_counts if self.players is None else (self.players,)
+        if people > counts[-1]:
+            seats = "is only 1 seat" if counts[-1] == 1 else f"are only {counts[-1]} seats"
+            raise UsageError(f"{people} people cannot play: there {seats}.")
+        return next(count for count in counts if count >= people)
+
+    def start(self, people: Sequence[str]) -> tuple[Match, Path]:
+        count, taken = self.players_for(len(people)), {name.casefold() for name in people}
+        free = (name for number in itertools.count(1) if (name := f"Bot {number}").casefold() not in taken)
+        seats = [*map(Seat, people), *(Seat(name, self.bot) for name in itertools.islice(free, count - len(people)))]
+        model = self.model if count == self.model.players else self.files.model(count, self.settings)
+        match = Match(Game(self.files, model, [seat.name for seat in seats]), seats, self.seed)
+        return match, saves.place_for(self.file, self.save)
 
 
 def saved_match(record: str | None, save: Path | None, bot: str | None, **unwanted: object) -> tuple[Match, Path]:

@@ -70,6 +70,13 @@ class Geometry:
     def all_sides(self) -> tuple[Line, ...]:
         return tuple(self.neighbors(index, corners=False) for index in range(self.size))
 
+    def winding_rows(self, across: int) -> tuple[int | None, list[list[int | None]]]:
+        """A track's start, if it is square 0 and so off the board, and its rows from the bottom, winding to and fro."""
+        first, present = int(self.first == 0 and self.size > 1), set(self.squares)
+        starts = range(first, self.size, across)
+        rows = [[index if index in present else None for index in range(start, start + across)] for start in starts]
+        return 0 if first and 0 in present else None, [row[::-1] if at % 2 else row for at, row in enumerate(rows)]
+
     def rows(self) -> tuple[Line, ...]:
         return self._present(*(range(row * self.width, (row + 1) * self.width) for row in range(self.height)))
 

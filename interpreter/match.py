@@ -118,6 +118,15 @@ class Match:
             )
             self.fault = PlayError(Diagnostic(message, span, "Check that the loop around this line can finish."))
 
+    def check_length(self, since: int = 0) -> None:
+        """Sets `fault` if too many turns have passed. It is for play in which no person has a say."""
+        model = self.game._model
+        if self.turns - since > model.turn_limit and not (self.fault or self.state.is_over):
+            message = f"{model.turn_limit:,} turns have been played, and the game has not ended"
+            self.fault = PlayError(
+                Diagnostic(message, (model.turn or model.play).span, "`gdl test` looks for the cause.")
+            )
+
     def _enter(self, move: Move | None, state: State, events: Sequence[Node]) -> None:
         last = self.entries[-1] if self.entries else Entry(None, state, ())
         turns = sum(isinstance(event, Mark) and event.kind == "turn" for event in events)

@@ -20,7 +20,7 @@ def play(
 
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
-    from ..seating import new_match, saved_match
+    from ..seating import Setup, people_of, saved_match
     from ..terminal.keyboard import Keyboard, Quit
     from ..terminal.table import Table, ask_who_plays
 
@@ -31,8 +31,8 @@ def play(
                 file, save, bot, humans=humans, players=players, set=settings, with_=variants, seed=seed
             )
         else:
-            people = humans if humans is not None else lambda model: ask_who_plays(keyboard, model, players)
-            match, path = new_match(file, people, bot, players, settings, variants, seed, save)
+            setup = Setup.of(file, bot, players, settings, variants, seed, save)
+            match, path = setup.start(ask_who_plays(keyboard, setup) if humans is None else people_of(humans))
     except Quit:
         return
     raise typer.Exit(Table(match, path, keyboard).run())

@@ -124,23 +124,16 @@ def _headings(board: Board) -> list[list[Marking]]:
     return [[marking for marking in markings if heads(marking.name)] for markings in along]
 
 
-def track_rows(board: Board, across: int) -> tuple[Cell | None, list[list[Cell | None]]]:
-    """The start, if it is square 0 and so off the board, and the rows from the bottom, winding to and fro."""
-    geometry = board.geometry
-    first = 1 if geometry.first == 0 and geometry.size > 1 else 0
-    rows = []
-    for number, start in enumerate(range(first, geometry.size, across)):
-        row = [board.cells.get(index) for index in range(start, start + across)]
-        rows.append(row[::-1] if number % 2 else row)
-    return board.cells.get(0) if first else None, rows
-
-
 def _track(pen: Pen, board: Board, room: int) -> list[Text]:
     geometry = board.geometry
     faces = {index: _face(pen, board, cell) for index, cell in board.cells.items()}
     width = max(_TRACK_SQUARE, *(face.cell_len for face in faces.values())) + 1
     across = max(1, min(geometry.winding, geometry.size, (room - 4) // width))
-    start, rows = track_rows(board, across)
+    first, indices = geometry.winding_rows(across)
+    start, rows = (
+        None if first is None else board.cells[first],
+        [[None if at is None else board.cells[at] for at in row] for row in indices],
+    )
 
     def line(left: str, texts: Iterable[Text], right: str) -> Text:
         return Text().join([Text(left.ljust(2), "dim"), *(padded(text, width) for text in texts), Text(right, "dim")])

@@ -11,12 +11,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from gdl.diagnostics import Diagnostic, UsageError
+from gdl.diagnostics import UsageError
 from gdl.interpreter import PlayError, bots, records
 from gdl.interpreter.lowering.notices import Decision
 from gdl.interpreter.match import Match
 from gdl.interpreter.state import Option
-from gdl.model import Model
 from gdl.source import printable
 from gdl.things import NONE
 
@@ -24,7 +23,7 @@ from .. import flags, saves
 from ..looks import Looks
 from ..narrowing import Candidate, candidate
 from ..rulebook import as_text, rulebook
-from ..seating import people_of, players_for
+from ..seating import Setup, people_of
 from . import story, why
 from .asking import Asker, Back, Commands, in_parts
 from .drawing import draw
@@ -39,19 +38,19 @@ class Undone(Exception):
     """The question that was being asked no longer stands."""
 
 
-def ask_who_plays(keyboard: Keyboard, model: Model, players: int | None) -> list[str]:
+def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
     screen = keyboard.screen
     while True:
         screen.say("Who is playing? Bots take the other seats.", "bold")
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
         if typed.casefold() == "rules":
-            screen.say(as_text(rulebook(model), screen.width))
+            screen.say(as_text(rulebook(setup.model), screen.width))
         elif typed.casefold() in ("help", "undo", "why", "hint", "back", "board", "?"):
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
             try:
                 people = people_of(typed or "1")
-                players_for(model, len(people), players)
+                setup.players_for(len(people))
             except UsageError as problem:
                 screen.say(str(problem))
             else:
@@ -78,6 +77,7 @@ class Table:
         self.reader = self.game._everyone if self.viewer is None else 1 << self.viewer
         self.bots = bots.seated(match.seats)
         self._warming: threading.Timer | None = None
+        self.heard = match.turns if self.people else 0  # the last turn in which a person chose
         self.told = 0  # entries of the match
         self.told_privately = dict.fromkeys(self.people, 0)
         self.drawn: tuple[int, ...] | None = None
@@ -120,6 +120,7 @@ class Table:
                 self.screen.say("There is no earlier part to go back to. `undo` takes back a whole choice.")
             except Undone as undone:  # told here, as a private screen has been wiped by now
                 self.screen.say(str(undone))
+            self.match.check_length(since=self.heard)
             self._tell()
 
     def _recap(self) -> None:
@@ -140,10 +141,7 @@ class Table:
         records.write(self.match.record, self.path)
 
     def _move(self) -> None:
-        match, state, model = self.match, self.match.state, self.game._model
-        if match.turns > model.turn_limit and not self.people:
-            message = f"the bots have played {model.turn_limit:,} turns, and the game has not ended"
-            raise PlayError(Diagnostic(message, (model.turn or model.play).span, "`gdl test` looks for the cause."))
+        match, state = self.match, self.match.state
         if match.question:
             outcomes = [outcome for outcome, _ in state.outcomes()]
             asker = Asker(self.keyboard, "", self._commands(self.viewer, self._no_why("The table decides this.")))
@@ -174,7 +172,7 @@ class Table:
             self._warming.start()
 
     def _ask(self, seat: int) -> Option:
-        state = self.match.state
+        state, self.heard = self.match.state, self.match.turns
         if self.keyboard.live:
             self._warm_up()
         decision: Decision = self.game._program.pauses[state._seat_rest(seat).slots[0]].about

@@ -109,10 +109,10 @@ def test_everyone_picks_one_of_the_two_answers_at_once(position):
 def test_answers_are_secret_until_all_are_in_and_then_shown(position):
     state = asked(position())
     state = state.apply(state.options(0)[0])
-    assert state.view(0).look("choice") == "former"
+    assert state.view(0).look("choice") == "first"
     assert state.view(1).look("choice", 0) in (None, HIDDEN)
     shown = answered(position(), 2).view()
-    assert [shown.look("choice", seat) for seat in range(4)] == ["former", "latter", "former", "latter"]
+    assert [shown.look("choice", seat) for seat in range(4)] == ["first", "second", "first", "second"]
 
 
 def test_rulebook_example_in_which_three_of_four_match():

@@ -1,0 +1,76 @@
+"""What every request passes before the table hears of it."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+import socket
+import time
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGEST_REQUEST = 4096  # bytes
+BURST, RATE = 300, 60  # requests from one address: at once, and then each second
+_ADDRESSES = 4096  # that are remembered
+_HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[a-z0-9.-]+))(?::[0-9]{1,5})?")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self' ws://{host};"
+    " base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, lan: bool) -> None:
+        self._app, self._lan = app, lan
+        own = socket.gethostname().lower()
+        self._names = {"localhost", *([own, f"{own.partition('.')[0]}.local"] if lan else [])}
+        self._allowances: dict[str, tuple[float, float]] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+
+        async def guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                policy = _POLICY.format(host=host if self._is_ours(host) else "localhost")
+                MutableHeaders(scope=message).update({**_HEADERS, "Content-Security-Policy": policy})
+            await send(message)
+
+        if not (refusal := self._refusal(scope, headers, host)):
+            await self._app(scope, receive, guarded)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        else:
+            await JSONResponse({"reason": refusal[1]}, refusal[0])(scope, receive, guarded)
+
+    def _refusal(self, scope: Scope, headers: Headers, host: str) -> tuple[int, str] | None:
+        if not self._is_allowed((scope.get("client") or ("",))[0]):
+            return 429, "Too many requests. Wait a moment."
+        if not self._is_ours(host):
+            return 400, "This table does not answer to that host name."
+        if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
+            return 403, "This table takes no requests from other sites."
+        return None
+
+    def _is_ours(self, host: str) -> bool:
+        """Another site can point a name of its own at this machine, but it cannot borrow a bare address."""
+        if not (found := _HOST.fullmatch(host)):
+            return False
+        try:
+            return ipaddress.ip_address(found["six"] or found["name"]).is_loopback or self._lan
+        except ValueError:
+            return found["name"] in self._names
+
+    def _is_allowed(self, address: str) -> bool:
+        now = time.monotonic()
+        left, then = self._allowances.pop(address, (BURST, now))
+        left = min(BURST, left + (now - then) * RATE)
+        self._allowances[address] = left - (left >= 1), now
+        if len(self._allowances) > _ADDRESSES:
+            del self._allowances[next(iter(self._allowances))]
+        return left >= 1

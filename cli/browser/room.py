@@ -1,0 +1,199 @@
+"""One table: its people, its match and its bots. All changes happen on the event loop, one at a time."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+import sys
+from pathlib import Path
+
+from gdl.diagnostics import GdlError, UsageError
+from gdl.interpreter import PlayError, bots, records
+from gdl.interpreter.game import checked_names
+from gdl.interpreter.match import Match
+from gdl.interpreter.state import Option, Outcome
+from gdl.source import printable
+
+from .. import flags, saves
+from ..seating import Setup
+from .seats import Seats
+
+
+class Refused(Exception):
+    """A request that changes nothing, and why."""
+
+    def __init__(self, reason: str, status: int = 409) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class Room:
+    """With a `setup` and no match yet, people join by name until one of them starts the game."""
+
+    def __init__(self, seats: Seats, pace: float, setup: Setup | None = None) -> None:
+        self.seats, self.setup, self._pace = seats, setup, pace
+        self.names: list[str] = []
+        self.match: Match | None = None
+        self.path = Path()
+        self.trouble = ""  # why play has stopped, if not because of the rules
+        self.listeners: set[asyncio.Event] = set()
+        self._wake = asyncio.Event()
+
+    def begin(self, match: Match, path: Path) -> None:
+        _settle(match)
+        records.write(match.record, path)
+        self.match, self.path, self.names, self.trouble = match, path, list(match.game.names), ""
+        saves.remember(path, finished=self.is_over)
+        self._reseated()
+
+    @property
+    def people(self) -> list[int]:
+        return [seat for seat in range(len(self.names)) if not (self.match and self.match.seats[seat].bot)]
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.match and (self.match.fault or self.match.state.is_over or self.trouble))
+
+    # Seats
+
+    def sit(self, seat: int | None, name: str | None) -> str:
+        """Gives the token that holds the seat."""
+        if not self.match:
+            seat = self._join(name or "")
+        elif seat is None or seat not in self.people:
+            raise Refused("The game has begun, and that is not one of the people's seats.")
+        elif self.seats.is_taken(seat):
+            raise Refused(f"Somebody has already taken {self.names[seat]}'s seat.")
+        token = self.seats.take(seat)
+        self._reseated()
+        return token
+
+    def _join(self, name: str) -> int:
+        assert self.setup
+        try:
+            names = checked_names([*self.names, name])
+            self.setup.players_for(len(names))
+        except UsageError as problem:
+            raise Refused(str(problem), 422) from None
+        self.names = list(names)
+        return len(names) - 1
+
+    def leave(self, seat: int) -> None:
+        self.seats.free(seat, close_up=not self.match)
+        if not self.match:
+            del self.names[seat]
+        self._reseated()
+
+    def _reseated(self) -> None:
+        if self.match:
+            self.seats.save(self.path, self.match.seed)
+        self._changed()
+
+    def start(self, seat: int | None) -> None:
+        """The first game, or another with the same people."""
+        if seat is None and (self.people or not self.match):
+            raise Refused("Take a seat first.", 403)
+        if self.match and not self.is_over:
+            raise Refused("A game is under way.")
+        try:
+            if self.match:
+                match = Match(self.match.game, self.match.seats, flags.seed_or_new(None))
+                self.begin(match, saves.place_for(match.game._files.roots[0], None))
+            else:
+                assert self.setup
+                self.begin(*self.setup.start(self.names))
+        except GdlError as problem:
+            print(problem, file=sys.stderr)
+            raise Refused("The game could not be started. The computer that serves it says why.", 500) from None
+        print(f"The record is saved as {printable(str(self.path))}", file=sys.stderr)
+
+    # Moves
+
+    def moves(self, seat: int) -> list[Option] | list[Outcome]:
+        """What a person can do now. Anyone can answer a question to the whole table."""
+        if not self.match or self.is_over:
+            return []
+        state = self.match.state
+        return [outcome for outcome, _ in state.outcomes()] if self.match.question else state.options(seat)
+
+    def ticket(self, seat: int) -> str:
+        """Names the choice that a seat has before it. Others' sealed answers do not change it, and nor does a restart."""
+        assert self.match
+        made = sum(entry.move is not None and entry.move.seat == seat for entry in self.match.entries)
+        known = [self.path.name, seat, made, self.match.question, list(map(str, self.moves(seat)))]
+        return hashlib.sha256(json.dumps(known).encode()).hexdigest()[:16]
+
+    def move(self, seat: int, ticket: str, option: int) -> None:
+        if not (moves := self.moves(seat)):
+            raise Refused("The game is over." if self.is_over else "You have no choice to make now.")
+        if ticket != self.ticket(seat):
+            raise Refused("That was for an earlier choice: the game has moved on.")
+        if not 0 <= option < len(moves):
+            raise Refused(f"That is not one of your {len(moves)} options.", 422)
+        self._play(moves[option])
+
+    def _play(self, move: Option | Outcome) -> None:
+        match = self.match
+        assert match
+        before = len(match.entries)
+        match.play(move)
+        _settle(match)
+        if not self.people:
+            match.check_length()
+        try:
+            records.write(match.record, self.path)
+        except records.RecordError as problem:
+            match.entries[before:], match.fault = [], None
+            print(problem, file=sys.stderr)
+            raise Refused("The game could not be saved, so the move was not made.", 500) from None
+        if self.is_over:
+            saves.remember(self.path, finished=True)
+        self._changed()
+
+    def stop(self, fault: PlayError) -> None:
+        assert self.match
+        self.match.fault = self.match.fault or fault
+        self._changed()
+
+    def _changed(self) -> None:
+        for listener in (*self.listeners, self._wake):
+            listener.set()
+
+    # Bots
+
+    async def run_bots(self) -> None:
+        match, players = None, {}
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            if self.match and self.match is not match:
+                match, players = self.match, bots.seated(self.match.seats)
+            try:
+                while (
+                    match and match is self.match and not self.is_over and (due := players.keys() & match.state.to_move)
+                ):
+                    await self._bot_moves(match, players, min(due))
+            except PlayError as fault:
+                self.stop(fault)
+            except (GdlError, Refused) as problem:
+                print(problem, file=sys.stderr)
+                self.trouble = "A bot could not move. The computer that serves the game says why."
+                self._changed()
+
+    async def _bot_moves(self, match: Match, players: dict[int, bots.Player], seat: int) -> None:
+        """It takes long enough for people to follow, unless all are choosing at once."""
+        state = match.state
+        seconds, pace = (bots.PATIENCE / len(players), 0.0) if state._branches else (bots.PATIENCE, self._pace)
+        thinking = asyncio.to_thread(players[seat].decide, state, seat, match.bot_stream(seat), seconds)
+        option, _ = await asyncio.gather(thinking, asyncio.sleep(pace))
+        if match is self.match and not self.is_over:
+            self._play(option)
+
+
+def _settle(match: Match) -> None:
+    """Rolls and draws, up to the next thing that somebody must decide."""
+    began = match.turns
+    while match.state.is_chance and not (match.fault or match.question):
+        match.roll()
+        match.check_length(since=began)

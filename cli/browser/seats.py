@@ -1,0 +1,57 @@
+"""Who holds which seat. It is kept beside the games, so that a restarted server knows everyone again."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import secrets
+from pathlib import Path
+
+from attrs import Factory, define
+
+from gdl.interpreter import records
+
+from .. import saves
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+@define
+class Seats:
+    """Only a token's digest is kept."""
+
+    port: int = 0
+    holders: dict[str, int] = Factory(dict)
+
+    def of(self, token: str) -> int | None:
+        return self.holders.get(_digest(token))
+
+    def is_taken(self, seat: int) -> bool:
+        return seat in self.holders.values()
+
+    def take(self, seat: int) -> str:
+        self.holders[_digest(token := secrets.token_urlsafe(24))] = seat
+        return token
+
+    def free(self, seat: int, close_up: bool = False) -> None:
+        self.holders = {key: held - (close_up and held > seat) for key, held in self.holders.items() if held != seat}
+
+    def save(self, record: Path, seed: int) -> None:
+        with contextlib.suppress(OSError):  # after a restart, people would only have to take their seats again
+            (path := _place(record, seed)).parent.mkdir(parents=True, exist_ok=True)
+            records.replace(path, json.dumps({"port": self.port, "holders": self.holders}))
+
+    @classmethod
+    def load(cls, record: Path, seed: int) -> Seats:
+        try:
+            saved = json.loads(_place(record, seed).read_bytes())
+            return cls(int(saved["port"]), {key: int(seat) for key, seat in saved["holders"].items()})
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            return cls()
+
+
+def _place(record: Path, seed: int) -> Path:
+    return saves.home() / "seats" / f"{_digest(f'{record.resolve()} {seed}')[:24]}.json"

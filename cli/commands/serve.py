@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from .. import flags
+
+
+def serve(
+    file: flags.GameOrRecord = None,
+    humans: flags.Humans = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help="By default 8000, or the next free one.")
+    ] = None,
+    lan: Annotated[bool, typer.Option("--lan", help="Let in other devices on this network.")] = False,
+    bot: flags.Bot = None,
+    pace: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, max=60, help="The least time that a bot takes to move.")
+    ] = 0.8,
+    save: flags.Save = None,
+    resume: flags.Resume = False,
+    reseat: Annotated[
+        bool, typer.Option("--reseat", help="With --resume, free every seat, as after losing a device.")
+    ] = False,
+    players: flags.Players = None,
+    settings: flags.Settings = None,
+    variants: flags.Variants = None,
+    seed: flags.Seed = None,
+) -> None:
+    """Play in the browser, each on their own device. Without --humans, people join by name.
+
+    Example: gdl serve race_to_the_top --lan
+    """
+    from ..browser import server
+    from ..browser.room import Room
+    from ..browser.seats import Seats
+    from ..seating import Setup, people_of, saved_match
+
+    saved, setup, seats = None, None, Seats()
+    if resume:
+        saved = saved_match(file, save, bot, humans=humans, players=players, set=settings, with_=variants, seed=seed)
+        seats = Seats.load(saved[1], saved[0].seed)
+        seats = Seats(seats.port) if reseat else seats
+    else:
+        setup = Setup.of(file, bot, players, settings, variants, seed, save)
+        setup.check()
+    flags.mention_slow_engine()
+    with server.listen(port, seats.port, lan) as listener:
+        seats.port, room = listener.getsockname()[1], Room(seats, pace, setup)
+        if saved:
+            room.begin(*saved)
+        elif setup and humans is not None:
+            room.begin(*setup.start(people_of(humans)))
+        server.serve(room, listener, lan)

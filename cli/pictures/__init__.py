@@ -1,0 +1,1 @@
+"""Draws pieces, cards, dice and boards as SVG, for the browser and for print alike."""

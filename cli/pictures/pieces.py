@@ -1,0 +1,130 @@
+"""Pieces, cards and dice. Each is drawn around the origin, and says in letters whatever its color says."""
+
+from __future__ import annotations
+
+import textwrap
+
+from markupsafe import Markup
+from rich.cells import cell_len
+
+from ..looks import COLORS, FACE_DOWN, Color, Look
+from ..markup import Content, joined, tag
+
+INK, PAPER = "#22252b", "#fffdf7"
+PYRAMIDS = 0.56, 0.78, 1.0  # the widths of the three sizes
+_PALE = {"yellow", "white", "pink", "cyan", "orange", "gray"}
+_PLAIN = Color("", "", "", "#e3d5b8")
+_PAWN = "M-13-12a21 21 0 1 1 26 0Q17 14 34 30v12h-68V30Q-17 14-13-12z"
+_PIPS = {1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8]}
+
+
+def picture(width: float, height: float, name: str, *contents: Content, **attributes: str | None) -> Markup:
+    """A drawing whose origin is its middle."""
+    box = f"{-width / 2:g} {-height / 2:g} {width:g} {height:g}"
+    return tag("svg", tag("title", name), contents, viewBox=box, role="img", **attributes)
+
+
+def placed(x: float, y: float, scale: float, *contents: Content) -> Markup:
+    return tag("g", contents, transform=f"translate({x:.1f} {y:.1f}) scale({scale:.3f})")
+
+
+def words(text: str, x: float, y: float, size: float, room: float = 1000, fill: str = INK, **more: str) -> Markup:
+    """Centered on a point, and smaller if it would be wider than the room."""
+    size = min(size, room / (0.6 * max(cell_len(text), 1)))
+    return tag(
+        "text", text, x=float(x), y=y + 0.35 * size, font_size=float(size), fill=fill, text_anchor="middle", **more
+    )
+
+
+def _bold(text: str, y: float, size: float, room: float, color: Color) -> Markup:
+    return words(text, 0, y, size, room, INK if color.name in (*_PALE, "") else "#fff", font_weight="700")
+
+
+def triangle(size: int, **attributes: str | float) -> Markup:
+    width = PYRAMIDS[size]
+    return tag(
+        "path",
+        d=f"M0 {40 - 86 * width:.0f}L{42 * width:.0f} 40H{-42 * width:.0f}z",
+        stroke_linejoin="round",
+        **attributes,
+    )
+
+
+def piece(look: Look) -> Markup:
+    """Within 100 by 100."""
+    color = look.color or _PLAIN
+    paint: dict[str, str | float] = {"fill": color.ink, "stroke": INK, "stroke_width": 2.5}
+    match look.shape:
+        case "card" | "hidden":
+            return placed(0, 0, 0.66, card(look))
+        case "pyramid":
+            size = 2 if look.size is None else look.size
+            pips = (
+                tag("circle", cx=(pip - size / 2) * 11, cy=35, r=2.6, fill=PAPER, stroke=INK) for pip in range(size + 1)
+            )
+            sign = _bold(look.sign, 19 - 4 * size, 21 + 5 * size, 26 + 8 * size, color)
+            return joined(triangle(size, **paint), sign, pips if look.size is not None else None)
+        case "pawn":
+            return joined(placed(0, 5, 0.95, tag("path", d=_PAWN, **paint)), _bold(look.sign, -22, 30, 34, color))
+        case "tile":
+            return joined(
+                tag("rect", x=-40, y=-40, width=80, height=80, rx=10, **paint), _bold(look.sign, 0, 46, 68, color)
+            )
+        case "letter":
+            return words(look.name, 0, 0, 84, 90, look.color.ink if look.color else INK, font_weight="700")
+    rim = tag("circle", r=32, fill="none", stroke="#fff", stroke_opacity=0.45, stroke_width=2)
+    return joined(tag("circle", r=41, **paint), rim, _bold(look.sign, 0, 40, 56, color))
+
+
+def card(look: Look) -> Markup:
+    """100 by 140."""
+    edge = tag("rect", x=-49, y=-69, width=98, height=138, rx=8, fill=PAPER, stroke=INK, stroke_width=1.2)
+    if look is FACE_DOWN:
+        back = tag("rect", x=-42, y=-62, width=84, height=124, rx=4, fill="#35578f")
+        return joined(edge, back, tag("path", d="M0-44 28 0 0 44-28 0z", fill="none", stroke="#c9d8f2", stroke_width=3))
+    ink = look.color.ink if look.color and look.color.name not in _PALE else INK
+    if look.suit:
+        corner = [words(look.sign, -28, -50, 30, 36, ink, font_weight="700"), words(look.suit, -28, -22, 28, fill=ink)]
+        return joined(edge, corner, words(look.suit, 12, 28, 68, fill=ink))
+    if look.sign != look.name and 0 < len(look.sign) <= 2 and len(look.name) <= 12 and not look.details:
+        return joined(
+            edge, words(look.sign.upper(), 0, -12, 64, 80, ink, font_weight="700"), words(look.name, 0, 46, 20, 88)
+        )
+    band = tag("rect", x=-43, y=-63, width=86, height=9, rx=3, fill=(look.color or _PLAIN).ink)
+    return joined(edge, band, _paragraph(look.name), words(look.details, 0, 59, 8, 88) if look.details else None)
+
+
+def _paragraph(text: str) -> Content:
+    """In the largest type that fits a card."""
+    wide = cell_len(text) / max(len(text), 1)
+    for size in (22, 17, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3):
+        across = int(86 / (0.56 * size * wide))
+        lines = textwrap.wrap(text, across)
+        if len(lines) * 1.22 * size <= 102 and (size <= 12 or max(map(len, text.split()), default=0) <= across):
+            break
+    return [words(line, 0, 2 + (at - (len(lines) - 1) / 2) * 1.22 * size, size) for at, line in enumerate(lines)]
+
+
+def alone(look: Look, **attributes: str | None) -> Markup:
+    """A piece as a picture of its own."""
+    if look.shape in ("card", "hidden"):
+        is_wordy = not look.suit and len(look.name) > 12
+        return picture(100, 140, look.name, card(look), class_="card wordy" if is_wordy else "card", **attributes)
+    return picture(100, 100, look.name, piece(look), class_="piece", **attributes)
+
+
+def die(face: str, name: str = "") -> Markup:
+    color = COLORS.get(face)
+    body = tag(
+        "rect", x=-46, y=-46, width=92, height=92, rx=18, fill=color.ink if color else PAPER, stroke=INK, stroke_width=3
+    )
+    pips = _PIPS.get(int(face), []) if face in list("123456") else []
+    marks = [tag("circle", cx=(pip % 3 - 1) * 24, cy=(pip // 3 - 1) * 24, r=8.5, fill=INK) for pip in pips]
+    return picture(
+        100,
+        100,
+        f"{name}: {face}" if name else face,
+        body,
+        marks or _bold(face, 0, 44, 78, color or _PLAIN),
+        class_="die",
+    )

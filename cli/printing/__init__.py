@@ -1,0 +1,1 @@
+"""A kit to print, for playing at a real table."""

@@ -1,0 +1,74 @@
+"""The whole kit, as one page."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from gdl.diagnostics import listed
+from gdl.interpreter.game import Game
+from gdl.interpreter.match import Match
+from gdl.interpreter.records import Seat
+
+from ..looks import Looks
+from ..markup import Content, page, tag
+from ..narrowing import spoken
+from ..pictures import boards
+from ..reports.numbers import counted
+from ..rulebook import as_html, rulebook
+from ..scene import Board, arrange
+from . import dice, sheets
+
+_STYLE = Path(__file__).with_name("kit.css")
+
+
+def kit(game: Game, seed: int) -> str:
+    match, looks = Match(game, [Seat(name, "random") for name in game.names], seed), Looks(game)
+    view = match.state.view()
+    while match.state.is_chance and not (match.turns or match.fault):
+        match.roll()
+        view = match.state.view()
+    if match.fault:
+        raise match.fault
+    middle, seats = arrange(looks, view)
+    every_board, stock = [board for spread in (middle, *seats) for board in spread.boards], sheets.stock(looks)
+    contents = [
+        *[counted(len(every_board), "board")] * bool(every_board),
+        *(f"{name.lower()} ({len(each)})" for name, each in stock.items()),
+    ]
+    about = f"A kit for {counted(game.players, 'player')}, from --seed {seed}" + f", with {listed(contents)}" * bool(
+        contents
+    )
+    return page(
+        game.title,
+        _STYLE.read_text(encoding="utf-8"),
+        tag(
+            "section",
+            tag("h1", game.title),
+            tag("p", f"{about}. Print it at full size, on one side of A4 or Letter."),
+            tag("div", as_html(rulebook(game._model)[1:]), class_="rules"),
+            _dice(game),
+            _start(game, every_board),
+        ),
+        (sheets.board_sheets(game, board) for board in every_board),
+        sheets.answer_sheets(game),
+        tag("div", (sheets.cut_sheets(name, each) for name, each in stock.items()), class_="stock") if stock else None,
+    )
+
+
+def _dice(game: Game) -> Content:
+    keys = [
+        dice.key(spoken(store.name), [game._wording.name(store.holds, face) for face in store.domain or ()])
+        for store in game._model.stores
+        if store.form == "die"
+    ]
+    return tag("div", tag("h2", "Dice"), keys, class_="whole") if keys else None
+
+
+def _start(game: Game, every_board: list[Board]) -> Content:
+    """The boards are printed empty, so this shows what stands on them at first."""
+    pictures = [
+        boards.board(board, spoken(board.store.name), class_="start")
+        for board in every_board
+        if any(cell.pieces for cell in board.cells.values())
+    ]
+    return tag("div", tag("h2", "At the start"), pictures, class_="whole") if pictures else None

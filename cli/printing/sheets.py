@@ -1,0 +1,182 @@
+"""The things in a kit that are cut out or written on. Sizes are in millimeters."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+from markupsafe import Markup
+
+from gdl import model as m
+from gdl.interpreter.core import program as c
+from gdl.interpreter.game import Game
+from gdl.interpreter.lowering.memory import population
+from gdl.interpreter.lowering.secrecy import conceals
+from gdl.things import Piece, Sort, Store, Word
+
+from ..looks import Look, Looks, Marking
+from ..markup import Content, tag
+from ..narrowing import spoken
+from ..phrases import sentence, several
+from ..pictures import boards, pieces
+from ..scene import Board
+
+WIDTH, HEIGHT = 186, 236  # what fits below a heading on both A4 and Letter
+_SQUARE, _LEAST, _LEAST_FOR_PYRAMIDS = 34, 17, 28  # the base of a large pyramid is 25.4 across
+_CARD, _COUNTER, _TICK = (41, 57.4), (20, 20), 3
+_ROUNDS = 25  # in each half of an answer sheet
+
+
+def sheet(title: str, *contents: Content) -> Markup:
+    return tag("section", tag("h2", title), contents, class_="sheet")
+
+
+def _sized(width: float, height: float) -> dict[str, str]:
+    return {"width": f"{width:.1f}mm", "height": f"{height:.1f}mm"}
+
+
+# Boards
+
+
+def board_sheets(game: Game, board: Board) -> Iterator[Markup]:
+    """Empty, at a size for real pieces, and in several parts if it has to be."""
+    places, store = boards.layout(board.geometry), board.store
+    title = f"{game.names[board.copy]}'s {spoken(store.name)}" if store.per_player else f"The {spoken(store.name)}"
+    held = [each.sort for each in game._model.stores if store in (each, each.board) and isinstance(each.holds, Piece)]
+    least = _LEAST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _LEAST
+    width, height = places.width + 8, places.height + 8
+    scale = max(least / boards.SQUARE, min(_SQUARE / boards.SQUARE, WIDTH / width, HEIGHT / height))
+    across, down = math.ceil(width * scale / WIDTH - 1e-6), math.ceil(height * scale / HEIGHT - 1e-6)
+    changing = _changed_in_play(game)
+
+    def is_printed(marking: Marking) -> bool:
+        return not any(each.board is store and each.name == marking.name for each in changing)
+
+    cells = {
+        at: evolve(cell, pieces=[], tokens=[], markings=list(filter(is_printed, cell.markings)))
+        for at, cell in board.cells.items()
+    }
+    for row, column in itertools.product(range(down), range(across)):
+        window = column * width / across - 4, row * height / down - 4, width / across, height / down
+        part = f", row {row + 1} and column {column + 1} of its sheets" * (across * down > 1)
+        yield sheet(
+            title + part,
+            boards.board(evolve(board, cells=cells), title, window, **_sized(window[2] * scale, window[3] * scale)),
+        )
+
+
+def _changed_in_play(game: Game) -> list[Store]:
+    later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game._program.body))
+    written = {s.region for s in later if isinstance(s, c.Store)}
+    return [store for store, area in game._lowered.areas.items() if area.cells in written]
+
+
+# Cards and counters
+
+
+def stock(looks: Looks) -> dict[str, list[Look]]:
+    """Every piece and token that a game needs, by what they are called."""
+    model, found = looks.model, {}
+    for sort in model.sorts:
+        if homes := [
+            store for store in model.stores if store.holds == Piece(sort) and store.form in ("pile", "stack", "board")
+        ]:
+            codes = sorted((population(model, sort) + _added(sort, homes)).elements())
+            found[sentence(several(sort.name))] = [looks.piece(homes[0], code) for code in codes]
+    tokens = [
+        looks.token(store, copy) for store in model.stores if store.form == "token" for copy in range(store.copies)
+    ]
+    return {name: each for name, each in (found | {"Tokens": tokens}).items() if each}
+
+
+def _added(sort: Sort, homes: Sequence[Store]) -> Counter[int]:
+    """Of pieces that the rules bring into play, enough to fill the boards, and at least a few of each."""
+    squares = sum(home.copies * home.geometry.size for home in homes if home.form == "board") or 6 * sort.count
+    return Counter(dict.fromkeys(range(sort.count), math.ceil(squares / sort.count)) if sort.made else {})
+
+
+def cut_sheets(title: str, looks: Sequence[Look]) -> Iterator[Markup]:
+    is_cards = looks[0].shape == "card"
+    width, height = _CARD if is_cards else _COUNTER
+    across, down = int((WIDTH - 2 * _TICK) // width), int((HEIGHT - 2 * _TICK) // height)
+    for first in range(0, len(looks), across * down):
+        some = looks[first : first + across * down]
+        columns, rows = min(across, len(some)), math.ceil(len(some) / across)
+        drawn = (
+            pieces.placed(
+                (at % across + 0.5) * width,
+                (at // across + 0.5) * height,
+                width / 108,
+                pieces.card(look) if is_cards else pieces.piece(look),
+            )
+            for at, look in enumerate(some)
+        )
+        whole = columns * width + 2 * _TICK, rows * height + 2 * _TICK
+        box = f"{-_TICK} {-_TICK} {whole[0]:g} {whole[1]:g}"
+        picture = tag(
+            "svg",
+            drawn,
+            _cut_marks(columns, rows, width, height),
+            viewBox=box,
+            role="img",
+            aria_label=title,
+            **_sized(*whole),
+        )
+        yield tag(
+            "section",
+            tag("h2", f"{title}: {first + 1} to {first + len(some)} of {len(looks)}"),
+            picture,
+            class_="cutouts",
+        )
+
+
+def _cut_marks(columns: int, rows: int, width: float, height: float) -> Markup:
+    """A tick at each end of every cut, and a small cross wherever two meet."""
+    xs, ys = [at * width for at in range(columns + 1)], [at * height for at in range(rows + 1)]
+    marks = [f"M{x:g} {-_TICK}v{_TICK}M{x:g} {ys[-1]:g}v{_TICK}" for x in xs]
+    marks += (f"M{-_TICK} {y:g}h{_TICK}M{xs[-1]:g} {y:g}h{_TICK}" for y in ys)
+    marks += (f"M{x - 1:g} {y:g}h2M{x:g} {y - 1:g}v2" for x in xs for y in ys)
+    return tag("path", d="".join(marks), stroke="#000", stroke_width=0.2, class_="cut-marks")
+
+
+# Answers
+
+
+def answer_sheets(game: Game) -> Iterator[Markup]:
+    """A sheet for each player, with a column for each secret choice that is not made by laying down pieces."""
+    decisions = [pause.about for pause in game._program.pauses if isinstance(pause, c.Choice)]
+    actions = {
+        action.name: action
+        for decision in decisions
+        for action in decision.actions
+        if conceals(action.routine) or decision.sealed and not any(_is_pieces(var.type) for var in action.params)
+    }
+    heading = tag("tr", tag("th", ""), (tag("th", sentence(spoken(name))) for name in actions))
+    cells = [tag("td", _boxes(game, action)) for action in actions.values()]
+    rows = [tag("tr", tag("th", number + 1), cells) for number in range(2 * _ROUNDS)]
+    tables = [tag("table", heading, half) for half in (rows[:_ROUNDS], rows[_ROUNDS:])]
+    for name in game.names if actions else ():
+        yield sheet(
+            f"{name}'s answers",
+            tag("p", "Mark each choice unseen, and show it when the rules say so."),
+            tag("div", tables, class_="answers"),
+        )
+
+
+def _is_pieces(type: object) -> bool:
+    return isinstance(getattr(type, "item", type), Piece)
+
+
+def _boxes(game: Game, action: m.Action) -> Content:
+    """Boxes to tick, where there are a few fixed answers."""
+    if len(action.domains) != 1 or not isinstance(domain := action.domains[0], m.Const) or len(domain.value) > 4:
+        return None
+    item = action.params[-1].type
+    return (
+        [tag("span", game._wording.name(item, code), class_="box") for code in domain.value]
+        if isinstance(item, Word)
+        else None
+    )
