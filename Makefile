@@ -2,7 +2,7 @@ PYTHON ?= python3
 GAME ?= switch_house
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test lint bench
+.PHONY: play test lint bench docs
 
 play: .venv/play
 	$(BIN)/gdl play $(GAME)
@@ -18,12 +18,16 @@ lint: .venv/lint
 bench: .venv/test
 	$(BIN)/python tests/benchmarks/run.py $(ONLY)
 
+docs: .venv/play
+	$(BIN)/python docs/build.py build/manual
+
 $(BIN):
 	$(PYTHON) -m venv .venv
 
 # Each of these files marks that one set of packages is installed.
 .venv/play: pyproject.toml | $(BIN)
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q gdl interpreter cli
 	touch $@
 
 .venv/test .venv/lint: pyproject.toml | $(BIN)

@@ -12,7 +12,7 @@ from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
 from gdl.geometry import DIRECTIONS
 from gdl.interpreter.game import Game
-from gdl.interpreter.views import UNSEEN, View
+from gdl.interpreter.views import UNSEEN
 from gdl.things import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Sort, Store, Type, Word
 
 
@@ -102,7 +102,7 @@ class Looks:
         self.game, self.model, self.name = game, game._model, game._wording.name
         self.seat_signs = signs(game.names)
         self._pieces: dict[tuple[Sort, int], Look] = {}
-        self._fixed: dict[tuple[Store, int], list[Marking]] = {}
+        self._markings: dict[object, list[Marking]] = {}
 
     def piece(self, store: Store, code: int) -> Look:
         if code == UNSEEN:
@@ -175,13 +175,12 @@ class Looks:
             return _RANKS[word]
         return signs(kin)[kin.index(word)].lower()
 
-    def markings(self, view: View, board: Store, copy: int, index: int) -> list[Marking]:
-        square = copy * board.geometry.size + index
-        if (board, square) not in self._fixed:
-            self._fixed[board, square] = list(self._fixed_markings(board, square))
-        values = [store for store in self.model.stores if store.board is board and store.form in ("value", "die")]
-        found = [self._marking(store.name, store.holds, view._codes(store, square)[0]) for store in values]
-        return [*self._fixed[board, square], *filter(None, found)]
+    def markings(self, board: Store, square: int, values: tuple[tuple[Store, int], ...]) -> list[Marking]:
+        """`values` are the square's own, as its viewer sees them."""
+        if (key := (board, square, values)) not in self._markings:
+            own = (self._marking(store.name, store.holds, code) for store, code in values)
+            self._markings[key] = [*self._fixed_markings(board, square), *filter(None, own)]
+        return self._markings[key]
 
     def _fixed_markings(self, board: Store, square: int) -> Iterable[Marking]:
         for name, rule in board.marks.items():

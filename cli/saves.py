@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import shlex
+import subprocess
 import sys
 import tempfile
 import time
@@ -80,5 +81,10 @@ def _recent() -> list[str]:
         return []
 
 
+def quoted(path: Path) -> str:
+    """As it is typed in a command here."""
+    return printable(subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path)))
+
+
 def resume_command(path: Path, command: str = "play") -> str:
-    return printable(f"gdl {command} --resume {shlex.quote(str(path))}")
+    return f"gdl {command} --resume {quoted(path)}"

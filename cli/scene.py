@@ -9,7 +9,7 @@ from gdl.interpreter.views import UNSEEN, View
 from gdl.things import NONE, Piece, Square, Store
 
 from .looks import Look, Looks, Marking
-from .narrowing import spoken
+from .wording import spoken
 
 
 @frozen
@@ -89,12 +89,13 @@ def _board(looks: Looks, view: View, board: Store, copy: int) -> Board:
         for each in range(token.copies):
             tokens.setdefault(view._codes(token, each)[0], []).append(looks.token(token, each))
     heaps = [store for store in stores if store.board is board and store.form in ("pile", "stack")]
+    values = [store for store in stores if store.board is board and store.form in ("value", "die")]
     cells, codes = {}, view._codes(board, copy)
     for index in geometry.squares:
         square = copy * geometry.size + index
         pieces = [looks.piece(heap, code) for heap in heaps for code in view._codes(heap, square)]
         pieces += [looks.piece(board, codes[index])] if codes[index] != NONE else []
-        markings = looks.markings(view, board, copy, index)
+        markings = looks.markings(board, square, tuple((store, view._codes(store, square)[0]) for store in values))
         cells[index] = Cell(
             index, geometry.name(index), pieces, markings, tokens.get(square, []), board.arrows.get(index)
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import json
-import shlex
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -123,4 +122,4 @@ def _keep_failure(simulation: Simulation) -> None:
     sys.stdout.flush()
     cause = match.fault._unmasked if match.fault else "It did not fail again: a bot draws on chance of its own."
     print(f"\nGame {simulation.failure + 1:,} was the first to fail:\n{cause}", file=sys.stderr)
-    print(f"To see it: gdl replay {shlex.quote(str(path))}", file=sys.stderr)
+    print(f"To see it: gdl replay {saves.quoted(path)}", file=sys.stderr)

@@ -2,21 +2,21 @@
 
 from gdl.diagnostics import GdlError, RulesError, UsageError
 
+from .bots import Bot
 from .faults import PlayError
 from .game import Game
-from .records import RecordError
 from .state import Option, Outcome, Result, State
 from .views import HIDDEN, Piece, View
 
 __all__ = [
     "HIDDEN",
+    "Bot",
     "Game",
     "GdlError",
     "Option",
     "Outcome",
     "Piece",
     "PlayError",
-    "RecordError",
     "Result",
     "RulesError",
     "State",

@@ -57,7 +57,9 @@ def _own_class(kind: str) -> type[Bot]:
 
 
 def seated(seats: Sequence[Seat]) -> dict[int, Player]:
-    return {seat: Player(each.bot) for seat, each in enumerate(seats) if each.bot}
+    """A table's bots. Where all choose at once they share one decision's effort, so that the wait stays the same."""
+    kinds = {seat: each.bot for seat, each in enumerate(seats) if each.bot}
+    return {seat: Player(kind, together=len(kinds)) for seat, kind in kinds.items()}
 
 
 def warm_up(game: Game) -> None:
@@ -69,8 +71,8 @@ def warm_up(game: Game) -> None:
 class Player:
     """One seat's bot, for one game."""
 
-    def __init__(self, kind: str, think: int | None = None) -> None:
-        self.kind, self._think = kind, think
+    def __init__(self, kind: str, think: int | None = None, together: int = 1) -> None:
+        self.kind, self._think, self._together = kind, think, together
 
     @functools.cached_property
     def _own(self) -> Bot:
@@ -80,6 +82,7 @@ class Player:
         self, state: State, seat: int, rng: random.Random, seconds: float = math.inf, brief: bool = False
     ) -> Option:
         """A search that runs out of `seconds` no longer follows from its seed. A `brief` one loads no compiler."""
+        sharing = self._together if state._branches else 1
         options = state.options(seat)
         if self.kind not in KINDS:
             return self._ask(state, seat, options, rng)
@@ -89,7 +92,9 @@ class Player:
 
         deal = functools.partial(sample, state, seat, rng, trial=0)
         try:
-            return options[best_option(deal, seat, rng, Effort(self._think or THINK, seconds, brief))]
+            return options[
+                best_option(deal, seat, rng, Effort((self._think or THINK) // sharing, seconds / sharing, brief))
+            ]
         except NoSample:  # the rules leak a secret; guessing is better than peeking
             return rng.choice(options)
 

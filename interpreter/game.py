@@ -51,6 +51,8 @@ def _spelled(value: SettingValue) -> str:
 
 
 class Game:
+    """Make one with `Game.load`. The constructor is private."""
+
     def __init__(
         self,
         files: Files,
@@ -60,7 +62,7 @@ class Game:
         example: m.Example | None = None,
         unchecked: frozenset[str] = frozenset(),
     ) -> None:
-        self._files, self._model, self._testing = files, model, testing
+        self._files, self._model = files, model
         self._names = checked_names(names or [f"Player {seat + 1}" for seat in range(model.players)])
         if len(self._names) != model.players:
             raise UsageError(f"There are {len(self._names)} names for {model.players} players.")

@@ -21,7 +21,7 @@ from .events import TURN
 from .faults import PlayError
 from .game import Game
 from .lowering.notices import Landmark
-from .match import stream
+from .match import Match, stream
 from .state import State, begin, choose, resume
 
 Answer = int | Words  # to a chance node, or to a choice
@@ -90,6 +90,21 @@ def answer(state: State, given: Answer) -> tuple[State, Events]:
     if isinstance(given, int):
         return resume(state._game, state._rest.slots, given)
     return choose(state, state.to_move[0], given)
+
+
+def play_answer(match: Match, given: Answer) -> None:
+    """Applies the next answer of a trace, under its name in the record."""
+    state = match.state
+    if isinstance(given, int):
+        machine, slots = state._game._machine, state._rest.slots
+        merged = machine.outcomes(slots)
+        firsts = [first for first, _, _ in merged]
+        place = (
+            firsts.index(given) if given in firsts else [key for _, key, _ in merged].index(machine.picks(slots)[given])
+        )
+        match.play(state.outcomes()[place][0])
+    else:
+        match.play(next(option for option in state.options(state.to_move[0]) if option._words == given))
 
 
 def row_slots(game: Game) -> list[int]:

@@ -90,6 +90,7 @@ class _Search:
             self.walker = walker_for(game, seed)
             self.turns_left = effort.think * _TURNS[self.walker.is_native]
         self.played = 0
+        self._deals = min(_DEALS, 4 + effort.think // 40)
         self._starts: list[Slots] = []
         self._visible = {
             (each, sealed): _visible(game, each, sealed) for each in range(game.players) for sealed in (False, True)
@@ -98,7 +99,7 @@ class _Search:
         self._lowest, self._highest, self._trend = math.inf, -math.inf, 0.0
 
     def _start(self, number: int) -> Slots:
-        if len(self._starts) < _DEALS and len(self._starts) < number:
+        if len(self._starts) < min(self._deals, number):
             self._starts.append(np.array((self._deal() if self._starts else self._first)._rest.slots, np.int32))
         return self._starts[(number - 1) % len(self._starts)]
 

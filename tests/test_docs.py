@@ -7,28 +7,31 @@ The blocks of a page are run in order in one empty folder, so a later block can 
     ```gdl NAME.gdl part   Only saved: a file for `use`.
     ```gdl in BASE         Lines of a variant of BASE, a bundled game or an earlier NAME.gdl, without their title.
     ```gdl fails           It must have an error. This can follow any of the above.
+    ```gdl faulty          It has no error, but is not played: it is there for `gdl test` to catch.
     ```csv NAME.csv        Saved under that name.
     ```console             Each `$ gdl ...` line is run, and must print the lines shown below it, among others.
                            Bots take the people's seats in `gdl play`. It must succeed, unless `error:` is shown.
+    ```python              It is run, and so are the tests in it. A bot in it plays some games.
 
 Any other block, such as ```sh or ```text, is not run.
 """
 
 import contextlib
 import re
+import runpy
 import shlex
 import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, random_match
+from support import ROOT, gdl, random_match
 
 from gdl.cli.commands.check import problems
 from gdl.cli.main import main
-from gdl.interpreter import Game
+from gdl.interpreter import Bot, Game
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(gdl|csv|console)\b(.*)\n((?:.*\n)*?)```$", re.MULTILINE)
+BLOCK = re.compile(r"^```(gdl|csv|console|python)\b(.*)\n((?:.*\n)*?)```$", re.MULTILINE)
 
 
 def run_file(words, text):
@@ -45,6 +48,8 @@ def run_file(words, text):
         assert "error" in [each.severity for each in found]
         return
     assert list(map(str, found)) == []
+    if "faulty" in words:
+        return
     match = random_match(Game.load(name), seed=0, most_moves=20_000)
     assert match.fault is None
     assert match.state.is_over
@@ -61,6 +66,18 @@ def run_commands(text, monkeypatch, capsys):
         assert [line for line in shown.splitlines() if line not in printed.splitlines()] == [], printed
 
 
+def run_python(text):
+    Path("example.py").write_text(text, encoding="utf-8")
+    for name, value in runpy.run_path("example.py").items():
+        if name.startswith("test_"):
+            value()
+        elif isinstance(value, type) and issubclass(value, Bot) and value is not Bot:
+            result = gdl(
+                "simulate", "switch_house", "--bots", f"example:{name},random,random", "--games", 3, "--jobs", 1
+            )
+            assert result.returncode == 0, result.stderr
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))], ids=lambda page: page.name
 )
@@ -71,6 +88,8 @@ def test_every_example_works(page, tmp_path, monkeypatch, capsys):
             try:
                 if block[1] == "console":
                     run_commands(block[3], monkeypatch, capsys)
+                elif block[1] == "python":
+                    run_python(block[3])
                 else:
                     run_file(block[2].split(), block[3])
             except Exception as failure:

@@ -184,9 +184,8 @@ class Room:
     async def _bot_moves(self, match: Match, players: dict[int, bots.Player], seat: int) -> None:
         """It takes long enough for people to follow, unless all are choosing at once."""
         state = match.state
-        seconds, pace = (bots.PATIENCE / len(players), 0.0) if state._branches else (bots.PATIENCE, self._pace)
-        thinking = asyncio.to_thread(players[seat].decide, state, seat, match.bot_stream(seat), seconds)
-        option, _ = await asyncio.gather(thinking, asyncio.sleep(pace))
+        thinking = asyncio.to_thread(players[seat].decide, state, seat, match.bot_stream(seat), bots.PATIENCE)
+        option, _ = await asyncio.gather(thinking, asyncio.sleep(0 if state._branches else self._pace))
         if match is self.match and not self.is_over:
             self._play(option)
 

@@ -16,11 +16,13 @@ from gdl.source import printable
 
 from ..looks import Looks
 from ..markup import joined, tag
-from ..rulebook import as_html, rulebook
+from ..rulebook.forms import as_html
+from ..rulebook.sections import rulebook
 from ..scene import Spread, arrange
 from . import choices, spreads
 from .room import Room
 
+_STOPPED = "The game has stopped with an error."
 Screen = dict[str, Any]  # a page is sent those entries that have changed
 
 
@@ -55,7 +57,7 @@ class Screens:
             return screen | self._game.of(room, seat)
         except PlayError as fault:  # in a label or a prompt
             room.stop(fault)
-            return screen | {"status": _status(room, None), "trouble": str(fault), "choice": None}
+            return screen | {"status": _STOPPED, "trouble": str(fault), "choice": None}
 
 
 class _Game:
@@ -88,7 +90,7 @@ class _Game:
         screen: Screen = {
             "title": match.game.title,
             "rules": self._rules,
-            "status": _status(room, seat),
+            "status": _status(room, view),
             "trouble": str(match.fault or room.trouble),
             "order": [(place + (seat or 0)) % len(seats) for place in range(len(seats))],
             "due": [] if room.is_over else list(view.to_move),
@@ -106,6 +108,7 @@ class _Game:
     def _once(self, place: int | None, content: object, draw: Callable[[], Markup]) -> Markup:
         if place not in self._drawn or self._drawn[place][0] != content:
             self._drawn[place] = content, draw()
+        self._drawn[place] = content, self._drawn[place][1]  # the next reader's is most likely this very one
         return self._drawn[place][1]
 
     def _catch_up(self) -> None:
@@ -129,12 +132,12 @@ def _note(room: Room, view: View, seat: int) -> str:
     return "you" if seat == view.seat else "choosing" * (seat in view.to_move and not room.is_over)
 
 
-def _status(room: Room, seat: int | None) -> str:
+def _status(room: Room, view: View) -> str:
     match = room.match
     assert match
-    names, state = match.game.names, match.state
+    names, state, seat = match.game.names, match.state, view.seat
     if match.fault or room.trouble:
-        return "The game has stopped with an error."
+        return _STOPPED
     if state.is_over:
         return (
             f"Winner: {', '.join(names[each] for each in state.result.winners)}"
@@ -143,7 +146,7 @@ def _status(room: Room, seat: int | None) -> str:
         )
     if match.question:
         return printable(match.question)
-    active = state.view().active
+    active = view.active
     turn = ("Your turn." if active == seat else f"{names[active]}'s turn.") * bool(match.turns)
     waiting = listed("you" if each == seat else names[each] for each in state.to_move)
     return (

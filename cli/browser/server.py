@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import ipaddress
 import socket
 import sys
@@ -26,7 +27,9 @@ def listen(port: int | None, former: int, lan: bool) -> socket.socket:
     """Unless a port is asked for: the one that this game had, or the first free one from 8000."""
     for candidate in [port] if port is not None else [*[former] * bool(former), *range(_PORT, _PORT + 20), 0]:
         try:
-            return socket.create_server(("0.0.0.0" if lan else "127.0.0.1", candidate))
+            listener = socket.create_server(("0.0.0.0" if lan else "127.0.0.1", candidate))
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # small messages must not wait for more
+            return listener
         except OSError as cause:
             problem = str(cause.strerror).partition(" (")[0]
     raise UsageError(f"Port {port or _PORT} cannot be used: {problem}. Give another with --port.")
@@ -65,6 +68,7 @@ def serve(room: Room, listener: socket.socket, lan: bool) -> None:
         limit_concurrency=1000,
         timeout_graceful_shutdown=2,
     )
+    gc.freeze()  # so that no move waits while all that was loaded is looked through
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
     if room.match and not room.is_over:

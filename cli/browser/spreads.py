@@ -10,9 +10,9 @@ from markupsafe import Markup
 
 from ..looks import FACE_DOWN, Look, Looks, seat_color
 from ..markup import Content, joined, tag
-from ..narrowing import spoken
 from ..pictures import boards, pieces
 from ..scene import Board, Heap, Reading, Spread
+from ..wording import spoken
 
 _SPREAD_OUT = 30  # different pieces of an open pile; more are only counted
 _STACK_SHOWN = 5

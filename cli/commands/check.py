@@ -9,6 +9,7 @@ from gdl.interpreter.game import Files, Game
 from gdl.source import printable
 
 from .. import flags
+from ..wording import counted
 
 
 def check(
@@ -32,7 +33,7 @@ def check(
         for diagnostic in found:
             print(diagnostic, end="\n\n", file=sys.stderr)
         counts = {kind: sum(each.severity == kind for each in found) for kind in ("error", "warning")}
-        summary = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts.items() if count)
+        summary = ", ".join(counted(count, kind) for kind, count in counts.items() if count)
         print(f"{printable(file)}: {summary or 'no faults found'}", flush=True)
         status = max(status, int(counts["error"] > 0))
     raise typer.Exit(status)

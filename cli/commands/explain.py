@@ -1,16 +1,30 @@
 from __future__ import annotations
 
+from typing import Annotated
+
+import typer
+
 from .. import flags
 
 
 def explain(
-    file: flags.File, players: flags.Players = None, settings: flags.Settings = None, variants: flags.Variants = None
+    file: flags.File,
+    source: Annotated[bool, typer.Option("--source", help="Show the rule files themselves, highlighted.")] = False,
+    players: flags.Players = None,
+    settings: flags.Settings = None,
+    variants: flags.Variants = None,
 ) -> None:
     """Print the rules in force as a rulebook. For a variant, what differs comes first.
 
     Example: gdl explain race_to_the_top --with race_bump
     """
-    from ..rulebook import as_text, rulebook
+    from ..rulebook.forms import as_text
+    from ..rulebook.sections import rulebook
+    from ..terminal.listing import show_source
     from ..terminal.screen import Screen
 
-    print(as_text(rulebook(flags.load(file, players, settings, variants)._model), Screen().width))
+    model, screen = flags.load(file, players, settings, variants)._model, Screen()
+    if source:
+        show_source(screen, list(reversed(model.book.ancestors)))
+    else:
+        print(as_text(rulebook(model), screen.width))

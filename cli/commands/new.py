@@ -3,7 +3,6 @@ from __future__ import annotations
 import itertools
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +15,7 @@ from gdl.source import printable
 from gdl.syntax import tree as t
 from gdl.variants import TESTS
 
-from .. import flags
+from .. import flags, saves
 
 _STARTER = Path(__file__).with_name("starter.gdl")
 _VERBS = """
@@ -57,7 +56,7 @@ def new(
         raise UsageError(f"{path} exists already, and is left as it is. Give another name.") from None
     except OSError as cause:
         raise UsageError(f"{path} cannot be written: {cause.strerror}.") from None
-    print(f"Wrote {path}. Edit it, then try: gdl play {shlex.quote(str(path))}")
+    print(f"Wrote {path}. Edit it, then try: gdl play {saves.quoted(path)}")
 
 
 def _variant(title: str, base: str, path: Path) -> str:

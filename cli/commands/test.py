@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import hashlib
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +13,7 @@ from gdl.interpreter.game import Files
 from gdl.source import printable
 
 from .. import flags, saves
+from ..wording import counted
 
 
 def test(
@@ -76,9 +76,7 @@ def _test(
         if result.retried:
             memory.unlink(missing_ok=True)
     properties = sum(entry.declaration.keyword in ("always", "sometimes") for entry in model.book.entries.values())
-    tests = (
-        f"{properties} propert{'y' if properties == 1 else 'ies'} and {report.counted(len(model.examples), 'example')}"
-    )
+    tests = f"{properties} propert{'y' if properties == 1 else 'ies'} and {counted(len(model.examples), 'example')}"
     run = "the game that failed last time" if result.remembered else f"{report.played(result)} (--seed {seed})"
     print(f"{printable(name)}: {'FAILED' if failures else 'passed'}: {run}; {tests}", flush=True)
     return not failures
@@ -106,5 +104,5 @@ def _keep(record: records.Record, memory: Path, save: Path | None, name: str) ->
         print(f"The failure cannot be kept for the next run in {memory.parent}: {cause.strerror}.", file=sys.stderr)
     for path in paths:
         records.write(record, path)
-    for shown in [shlex.quote(str(path)) for path in paths[:1]]:
+    for shown in [saves.quoted(path) for path in paths[:1]]:
         print(f"To see it all: gdl replay {shown}\nTo step into it: gdl play --resume {shown}")

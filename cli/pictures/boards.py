@@ -227,7 +227,10 @@ def _standing(looks: tuple[Look, ...], tokens: int, room: float, form: str) -> M
     stack = looks[: len(looks) - tokens]
     shown = stack[-_SHOWN:]
     spread = len(shown) - 1
-    drawn = [placed(0, (spread / 2 - at) * 14, 0.92 - 0.13 * spread, piece(look)) for at, look in enumerate(shown)]
+    drop, scale = (6, 0.82) if shown[0].shape == "pyramid" else (0, 0.92)  # a pyramid stands on its outline
+    drawn = [
+        placed(0, drop + (spread / 2 - at) * 14, scale - 0.12 * spread, piece(look)) for at, look in enumerate(shown)
+    ]
     count = _label(f"×{len(stack)}", 30, -36, 24, 38) if spread else None
     return joined(
         title, drawn, count, placed(14, 14, 0.7, _side_by_side(looks[len(stack) :], room)) if tokens else None

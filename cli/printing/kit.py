@@ -11,11 +11,11 @@ from gdl.interpreter.records import Seat
 
 from ..looks import Looks
 from ..markup import Content, page, tag
-from ..narrowing import spoken
 from ..pictures import boards
-from ..reports.numbers import counted
-from ..rulebook import as_html, rulebook
+from ..rulebook.forms import as_html
+from ..rulebook.sections import rulebook
 from ..scene import Board, arrange
+from ..wording import counted, spoken
 from . import dice, sheets
 
 _STYLE = Path(__file__).with_name("kit.css")

@@ -19,10 +19,9 @@ from gdl.things import Piece, Sort, Store, Word
 
 from ..looks import Look, Looks, Marking
 from ..markup import Content, tag
-from ..narrowing import spoken
-from ..phrases import sentence, several
 from ..pictures import boards, pieces
 from ..scene import Board
+from ..wording import sentence, several, spoken
 
 WIDTH, HEIGHT = 186, 236  # what fits below a heading on both A4 and Letter
 _SQUARE, _LEAST, _LEAST_FOR_PYRAMIDS = 34, 17, 28  # the base of a large pyramid is 25.4 across

@@ -14,8 +14,7 @@ from gdl.interpreter.analysis.simulating import Simulation
 from gdl.interpreter.analysis.tallies import Tally
 from gdl.things import TRUTH
 
-from ..narrowing import spoken
-from .numbers import counted, ordinal
+from ..wording import counted, ordinal, spoken
 
 _BARS = 12
 _FEW = 30  # games; with fewer, no edge is called real

@@ -10,7 +10,7 @@ from gdl.interpreter.analysis.solving import Solution
 from gdl.interpreter.game import Game
 
 from ..terminal.screen import Screen
-from .numbers import counted, ordinal
+from ..wording import counted, ordinal
 
 
 def as_json(game: Game, solution: Solution, policy: str) -> dict[str, Any]:

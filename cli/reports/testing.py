@@ -19,12 +19,9 @@ from gdl.source import printable
 from ..looks import Looks
 from ..terminal.drawing import draw
 from ..terminal.screen import Screen
+from ..wording import counted
 
 _STORY = 40  # lines; a longer story loses its middle
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def distinct(results: Sequence[tuple[Finding | None, Match | None]]) -> list[tuple[Finding, Match | None]]:

@@ -10,8 +10,8 @@ from typing import TypeVar
 from attrs import frozen
 from rich.text import Text
 
-from ..narrowing import Candidate, split
 from .keyboard import Keyboard
+from .narrowing import Candidate, split
 
 T = TypeVar("T")
 Commands = Mapping[str, Callable[[str], None]]  # each gets the rest of its line

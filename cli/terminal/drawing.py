@@ -10,8 +10,8 @@ from rich.text import Text
 from gdl.interpreter.views import View
 
 from ..looks import FACE_DOWN, Look, Looks, seat_color
-from ..narrowing import spoken
 from ..scene import Heap, Reading, Spread, arrange
+from ..wording import spoken
 from . import boards
 from .boards import Pen
 from .screen import Screen, packed, padded

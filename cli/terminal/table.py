@@ -21,13 +21,14 @@ from gdl.things import NONE
 
 from .. import flags, saves
 from ..looks import Looks
-from ..narrowing import Candidate, candidate
-from ..rulebook import as_text, rulebook
+from ..rulebook.forms import as_text
+from ..rulebook.sections import rulebook
 from ..seating import Setup, people_of
 from . import story, why
 from .asking import Asker, Back, Commands, in_parts
 from .drawing import draw
 from .keyboard import Keyboard, Quit
+from .narrowing import Candidate, candidate
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
 _WARM_UP = 0.2  # seconds, by which the prompt is up
@@ -153,9 +154,7 @@ class Table:
         else:
             seat = self._next_to_choose()
             bot, brief = self.bots.get(seat), bool(self.people) and not match.has_heard_a_person
-            # Bots that choose at once share the time. With nobody waiting, the seed alone decides.
-            together = len(self.bots) if state._branches else 1
-            seconds = bots.PATIENCE / max(together, 1) if self.keyboard.live and self.people else math.inf
+            seconds = bots.PATIENCE if self.keyboard.live and self.people else math.inf  # then the seed alone decides
             match.play(bot.decide(state, seat, match.bot_stream(seat), seconds, brief) if bot else self._ask(seat))
         self._save()
 

@@ -9,9 +9,10 @@ from gdl.interpreter.refusals import refusals
 from gdl.interpreter.state import State
 from gdl.model import Action, Model
 
-from ..narrowing import Candidate, candidate, spoken
-from ..rulebook import when_offered
+from ..rulebook.steps import when_offered
+from ..wording import spoken
 from .asking import Asker, Back, says, words
+from .narrowing import Candidate, candidate
 
 _MUST = "Not allowed: here the rules say must, not may."
 

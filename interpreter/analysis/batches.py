@@ -15,10 +15,9 @@ from gdl.files import Copies
 from ..bots import Player
 from ..game import Files, Game
 from ..match import Match, stream
-from ..playouts import STATUS, Job, Status, engine_for, row_slots
+from ..playouts import STATUS, Job, Status, engine_for, play_answer, row_slots
 from ..records import Seat
 from ..stepping import NO_ANSWER, Stop, Table, walker_for
-from ..testing.watching import play_answer
 from .tallies import Choices, Notebook, Tally
 
 _SAMPLED_GAMES = {True: 1_000, False: 20}  # by whether the engine is native

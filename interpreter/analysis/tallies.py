@@ -70,7 +70,9 @@ class Tally:
     @classmethod
     def of(cls, rows: Table, first_game: int, players: int, has_scores: bool) -> Tally:
         tally, status = cls(players, len(rows), int(np.count_nonzero(rows[:, STATUS] == Status.FAULT))), rows[:, STATUS]
-        shifts = np.resize((np.arange(players, dtype=np.int32) + first_game % players) % players, len(rows))
+        shifts = np.tile(np.roll(np.arange(players, dtype=np.int32), -first_game), len(rows) // players + 1)[
+            : len(rows)
+        ]
         if status.any():
             rows, shifts = rows[status == Status.FINISHED], shifts[status == Status.FINISHED]
         tally.lengths, tally.endings = _counted(rows[:, TURNS]), _counted(rows[:, ENDING])

@@ -9,7 +9,7 @@ from gdl import model as m
 from gdl.diagnostics import error
 from gdl.things import NONE, TEXT, List, Piece, Sort
 
-from . import holders, lists, prose, squares
+from . import groups, holders, lists, prose, squares
 from .context import Binding, Lowering, Names
 from .numbers import Num, both, either, num, select
 from .values import Atom, Prose, Stream, Value, Visit, constant, indexed, junction, pinned, same
@@ -279,6 +279,7 @@ _OPERATIONS: dict[str, Callable[[Lowering, m.Op, Names], Value]] = {
     "make": _make,
     "seat": _seat,
     "others": _others,
+    "groups": lambda lo, op, names: groups.every_group(lo, op, names),
     "active": lambda lo, op, names: Atom(lo.active),
     "previous": lambda lo, op, names: Atom(lo.previous),
     "winners": lambda lo, op, names: seats(lo, lo.winners),

@@ -16,6 +16,7 @@ from . import answers
 from .flow import Flow
 from .ir import Function, Module, Value
 from .memory import Memory, Register, read, run_of, write
+from .pruning import pruned
 from .statements import Callee, Statements
 from .tuning import tuned
 
@@ -48,7 +49,7 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool) -> Code:
         module, program = Module(), lowered.program
         memory = Memory(program, module)
         answers.define(module, steered, bool(features.get("bmi2")))
-        rows = _flow(module, memory, program, steered)
+        rows = _flow(module, memory, program, columns, steered)
         _drivers(module, memory, len(program.start), columns, steered)
         engine = _machine_code(str(module), features.flatten(), quick=steered)
 
@@ -78,22 +79,25 @@ def _machine_code(text: str, features: str, quick: bool) -> llvm.ExecutionEngine
     return engine
 
 
-def _flow(module: Module, memory: Memory, program: c.Program, steered: bool) -> c.Region:
+def _flow(module: Module, memory: Memory, program: c.Program, columns: list[int], steered: bool) -> c.Region:
     landmarks = {index for index, token in enumerate(program.tokens) if steered and token.kind == "landmark"}
     called = dict.fromkeys(s.procedure for s in c.walk(program.body) if isinstance(s, c.Call))
     callees: dict[c.Procedure, Callee] = {}
-    for procedure in called:
-        statements = list(c.walk(procedure.body))
+    in_state = [each for each in program.regions if each.base is not None]
+    wanted = [each for each in in_state if steered or each.base in columns]
+    main, *bodies = pruned([program.body, *(each.body for each in called)], landmarks, wanted, steered)
+    for procedure, body in zip(called, bodies, strict=True):
+        statements = list(c.walk(body))
         reads = (each for s in statements for operand in c.operands(s) for each in c.reads(operand))
         writes = (s.region for s in statements if isinstance(s, c.Store | c.Fill))
         regions = frozenset(each for each in reads if isinstance(each, c.Region))
         callees[procedure] = Callee(f"check{len(callees)}", regions, frozenset(writes))
         f = module.function(callees[procedure].name, "ptr noalias %m", traits="noinline" if steered else "inlinehint")
-        Statements(f, memory, {}).body(tuned(procedure.body, landmarks))
+        Statements(f, memory, {}).body(tuned(body))
         f.give(0)
     f = module.function("run", "ptr noalias %m, ptr noalias %r", traits="noinline" if steered else "alwaysinline")
     flow = Flow(f, memory, callees, program, steered)
-    flow.compile(tuned(program.body, landmarks))
+    flow.compile(tuned(main))
     return flow.rows
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..core import program as c
-from .guards import mentioning, parts
+from .guards import assuming, mentioning, parts
 from .ir import Function, Value
 from .memory import Memory
 from .nodes import MOST_LANES, Sieve
@@ -39,6 +39,10 @@ class Expressions:
     def _truth(self, e: c.Expr) -> str:
         f, bit = self.f, self.truths
         match e:
+            case c.Binary("==" | "!=", c.Load(board, index), value) if board in self.memory.planes and bit == "i1":
+                holding = self.memory.planes_of(f, board).holding(self.number(value))
+                there = f.op("and", self._binary(">>", holding, self.number(index)), 1)
+                return f.test("ne" if e.operator == "==" else "eq", there)
             case c.Binary(operator="==", right=0):
                 return f.op("xor", self.truth(e.left), self.truth(1), bit)
             case c.Binary() if e.operator in _RELATIONS:
@@ -92,21 +96,30 @@ class Expressions:
 
     def mask(self, sieve: Sieve) -> tuple[str, str]:
         """A bit for each lane that passes, and the integer type that holds them."""
+        if sieve.is_scattered:
+            bits = "0"
+            for lane in range(sieve.lanes):
+                test = assuming(sieve.test, sieve.lane, lane)
+                bits = self.f.op("or", bits, self.f.select(self.truth(test), 1 << lane, 0))
+            return bits, "i64"
         masks = _Masks(self, sieve)
         return self.f.op("and", masks.of(sieve.test), (1 << sieve.lanes) - 1, masks.type), masks.type
 
     def has_line(self, sieve: Sieve, lines: tuple[tuple[int, ...], ...]) -> str:
-        """Lines of one shape are all tested together, by shifting the mask onto their first lanes."""
+        """Lines of one shape are all tested together, by shifting the mask onto their first lanes, pairs first."""
         f, (mask, type), found = self.f, self.mask(sieve), "0"
         starts: dict[frozenset[int], int] = {}
         for line in lines:
             shape = frozenset(lane - min(line) for lane in line)
             starts[shape] = starts.get(shape, 0) | 1 << min(line)
         for shape, places in starts.items():
-            whole = str(places)
-            for offset in sorted(shape):
-                whole = f.op("and", whole, f.op("lshr", mask, offset, type), type)
-            found = f.op("or", found, whole, type)
+            whole, offsets = mask, sorted(shape)
+            while len(offsets) % 2 == 0 and len({b - a for a, b in zip(offsets[::2], offsets[1::2], strict=True)}) == 1:
+                whole, offsets = f.op("and", whole, f.op("lshr", whole, offsets[1], type), type), offsets[::2]
+            starting = str(places)
+            for offset in offsets:
+                starting = f.op("and", starting, f.op("lshr", whole, offset, type), type)
+            found = f.op("or", found, starting, type)
         return f.test("ne", found, 0, type)
 
 

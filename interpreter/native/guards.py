@@ -69,6 +69,10 @@ def rewritten(root: c.Expr, rule: Callable[[c.Expr], c.Expr | None]) -> c.Expr:
     return visit(root)
 
 
+def assuming(root: c.Expr, var: c.Var, value: int) -> c.Expr:
+    return rewritten(root, lambda e: value if e is var else None)
+
+
 def mentioning(*variables: c.Var) -> Callable[[c.Expr], bool]:
     known: dict[int, tuple[c.Expr, bool]] = {}
 

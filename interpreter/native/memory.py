@@ -67,7 +67,7 @@ class Memory:
 
     def pointer(self, f: Function, region: c.Region) -> str:
         if region.lifetime == "table":
-            return self.module.table(region, region.contents)
+            return self.module.table(region, [*region.contents, *[0] * (_span(region) - region.size)])
         return f.at("%m", self.place(region))
 
     def apart(self, region: c.Region) -> str:
@@ -86,8 +86,15 @@ class Memory:
 
     def _within(self, f: Function, region: c.Region, index: Value) -> Value:
         """The core checks every index that matters. This makes one that is worked out too early harmless too."""
+        if region.lifetime == "table":
+            return f.op("and", index, _span(region) - 1)
         last = max(region.size - 1, 0)
         return min(max(index, 0), last) if isinstance(index, int) else f.intrinsic("umin", "i64", index, last)
+
+
+def _span(table: c.Region) -> int:
+    """Its size, rounded up to a power of two."""
+    return 1 << (table.size - 1).bit_length()
 
 
 def run_of(f: Function, count: int) -> Iterator[Value]:

@@ -17,6 +17,7 @@ class Sieve:
     lane: c.Var
     lanes: int
     test: c.Expr
+    is_scattered: bool = False  # its test can have any form, and is worked out lane by lane, but with no branch
 
 
 @define(eq=False)

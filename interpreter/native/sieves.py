@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ..core import program as c
-from .guards import UNKNOWN, Round, mentioning, negated, parts, possible, rewritten
+from .guards import UNKNOWN, Round, assuming, mentioning, negated, parts, possible, rewritten
 from .nodes import MOST_LANES, Sieve
 
 Numbers = npt.NDArray[np.int64]
@@ -118,12 +118,19 @@ def of_rounds(loop: c.For, round: Round) -> tuple[Sieve, bool]:
     return _Points({loop.var: rounds}).sieve(test, rounds)
 
 
+def of_few_rounds(loop: c.For, round: Round) -> Sieve | None:
+    """One that passes just the rounds that do something, whatever they read."""
+    if round.searches or mentioning(UNKNOWN)(round.guard) or not mentioning(loop.var)(round.guard):
+        return None
+    return Sieve(loop.var, loop.most, c.Select(c.Binary("<", loop.var, loop.stop), round.guard, 0), is_scattered=True)
+
+
 def of_lines(loop: c.For, round: Round) -> tuple[Sieve, bool, tuple[tuple[int, ...], ...]] | None:
     """For a loop that looks for a line with something true all along it: a lane for each square, and the lines."""
     if len(round.searches) != 1 or loop.stop != loop.most:
         return None
     ((found, search),) = round.searches.items()
-    if_none, if_some = (_assuming(round.guard, found, value) for value in (0, 1))
+    if_none, if_some = (assuming(round.guard, found, value) for value in (0, 1))
     lengths = _Points({loop.var: np.arange(loop.most)}).values(search.stop)
     if (if_none, if_some) != (1, 0) or lengths is None or lengths.min() < 1 or lengths.sum() > _MOST_POINTS:
         return None
@@ -135,7 +142,3 @@ def of_lines(loop: c.For, round: Round) -> tuple[Sieve, bool, tuple[tuple[int, .
     lanes = squares - squares.min()
     lines = tuple(tuple(line.tolist()) for line in np.split(lanes, np.cumsum(lengths)[:-1]))
     return *points.sieve(negated(search.test), lanes), lines
-
-
-def _assuming(root: c.Expr, var: c.Var, value: int) -> c.Expr:
-    return rewritten(root, lambda e: value if e is var else None)

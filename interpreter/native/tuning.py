@@ -1,52 +1,21 @@
-"""Readies core code for compiling: drops the events that nobody will read, and puts sieves on its loops."""
+"""Puts sieves on the loops that can take one."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
-
-from attrs import evolve
 
 from ..core import program as c
 from . import sieves
 from .guards import Round, uses
-from .nodes import MOST_LANES, Each, Tally
+from .nodes import MOST_LANES, Each, Sieve, Tally
 
-_FEWEST_LANES = 6  # a shorter loop is as quick one round at a time
-
-
-def tuned(body: c.Body, tokens: Collection[int]) -> c.Body:
-    """A copy, in which only these tokens are emitted. Pauses keep their `index`."""
-    quiet = _quiet(body, tokens, {})
-    return _sifted(quiet, Counter(uses(quiet)))
+_FEWEST_LANES = 6  # for vectors to pay
+_MOST_SCATTERED = 8  # rounds that are cheaper to test in turn than to branch on
 
 
-def _quiet(body: c.Body, tokens: Collection[int], blocks: dict[c.Block, c.Block]) -> c.Body:
-    result: c.Body = []
-    for s in body:
-        match s:
-            case c.Emit() if s.token not in tokens:
-                pass
-            case c.Forget():
-                result += [c.Fill(s.region, 0, s.region.size, 0)] * (s.region.base is not None)
-            case c.Fail():
-                result.append(c.Fail(s.site, []))
-            case c.If():
-                sides = [_quiet(side, tokens, blocks) for side in c.bodies(s)]
-                result += [c.If(s.condition, *sides)] * any(sides)
-            case c.For():
-                inner = _quiet(s.body, tokens, blocks)
-                result += [evolve(s, body=inner)] * bool(inner)
-            case c.Block():
-                result.append(blocks.setdefault(s, c.Block([], s.repeats)))
-                blocks[s].body = _quiet(s.body, tokens, blocks)
-            case c.Break():
-                result.append(c.Break(blocks[s.block]))
-            case c.Choice():
-                result.append(evolve(s, options=_quiet(s.options, tokens, blocks)))
-            case _:
-                result.append(s)
-    return result
+def tuned(body: c.Body) -> c.Body:
+    """Changes the body in place."""
+    return _sifted(body, Counter(uses(body)))
 
 
 def _sifted(body: c.Body, all_uses: Counter[c.Var]) -> c.Body:
@@ -66,13 +35,14 @@ def _loop(loop: c.For, all_uses: Counter[c.Var]) -> c.Body:
     round, passed = Round(loop, all_uses), c.Var(-4)
     if not round.deeds:
         return []
+    sieve: Sieve | None
     if found := sieves.of_lines(loop, round):
         sieve, is_exact, lines = found
         return [Tally(passed, sieve, lines), c.If(passed, is_exact and round.verdict or [loop], [])]
-    if not _FEWEST_LANES <= loop.most <= MOST_LANES:
-        return [loop]
-    sieve, is_exact = sieves.of_rounds(loop, round)
-    if sieve.test == 1 or _is_only_the_count(sieve.test, loop):
+    sieve, is_exact = sieves.of_rounds(loop, round) if _FEWEST_LANES <= loop.most <= MOST_LANES else (None, False)
+    if not is_exact and 1 < loop.most <= _MOST_SCATTERED and (scattered := sieves.of_few_rounds(loop, round)):
+        sieve, is_exact = scattered, True
+    if not sieve or sieve.test == 1 or _is_only_the_count(sieve.test, loop):
         return [loop]
     if is_exact and round.verdict:
         return [Tally(passed, sieve), c.If(passed, round.verdict, [])]

@@ -17,7 +17,7 @@ from ..faults import PlayError
 from ..game import Game
 from ..lowering.notices import Landmark
 from ..match import Match, stream
-from ..playouts import Answer, answer
+from ..playouts import Answer, answer, play_answer
 from ..records import Seat
 from ..sampling import redeal
 from ..state import Option, State, begin
@@ -89,20 +89,6 @@ class Run:
         for step in self.steps:
             play_answer(match, step.answer)
         return match
-
-
-def play_answer(match: Match, given: Answer) -> None:
-    state = match.state
-    if isinstance(given, int):
-        machine, slots = state._game._machine, state._rest.slots
-        merged = machine.outcomes(slots)
-        firsts = [first for first, _, _ in merged]
-        place = (
-            firsts.index(given) if given in firsts else [key for _, key, _ in merged].index(machine.picks(slots)[given])
-        )
-        match.play(state.outcomes()[place][0])
-    else:
-        match.play(next(option for option in state.options(state.to_move[0]) if option._words == given))
 
 
 Player = Callable[[State, int], Answer | None]  # given the turn too; None stops the game

@@ -4,7 +4,8 @@ import pytest
 from support import bundled as game
 from support import gdl
 
-from gdl.cli.rulebook import as_text, rulebook
+from gdl.cli.rulebook.forms import as_text
+from gdl.cli.rulebook.sections import rulebook
 from gdl.files import bundled
 from gdl.interpreter import Game
 

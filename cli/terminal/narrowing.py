@@ -11,6 +11,8 @@ from attrs import evolve, frozen
 from gdl.interpreter.events import Group, Wording
 from gdl.model import Action
 
+from ..wording import spoken
+
 T = TypeVar("T")
 DONE = "No more"
 
@@ -22,10 +24,6 @@ class Candidate(Generic[T]):
     parts: tuple[str | tuple[str, ...], ...]
     names: tuple[str, ...]  # what the rule file calls each part
     move: T
-
-
-def spoken(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def candidate(

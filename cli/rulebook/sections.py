@@ -1,25 +1,21 @@
-"""The rules in force as a rulebook, for the terminal, the page and the print."""
+"""Puts declarations into a rulebook's words, under the headings that the rule file gives them."""
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from attrs import frozen
-from markupsafe import Markup
 
 from gdl.diagnostics import listed
 from gdl.model import Model
-from gdl.source import printable
 from gdl.syntax import tree as t
 from gdl.variants import TESTS, Entry, Rulebook
 
-from .markup import Content, joined, tag
-from .narrowing import spoken
-from .phrases import Paragraph, Phraser, one, sentence, several
+from ..wording import one, sentence, several, spoken
+from .steps import Narrator, Paragraph
 
 _NOT_RULES = (*TESTS, "figure", "limit")
-_SIGHT = {"open": "", "private": " Only its owner sees it.", "hidden": " Nobody sees it."}
+_SIGHT = {"private": " Only its owner sees it.", "hidden": " Nobody sees it."}
 _PHASES = {"the setup": "To set up", "the play": "The course of play", "the turn": "On your turn"}
 _OUTCOMES = {"win": "You win", "shared win": "You win, alone or with others,", "end": "The game ends"}
 
@@ -53,62 +49,6 @@ def rulebook(model: Model) -> list[Section]:
     return sections + [Section(title, tuple(paragraphs)) for title, paragraphs in parts.items() if paragraphs]
 
 
-def as_text(sections: Iterable[Section], width: int) -> str:
-    def lines(paragraph: Paragraph, depth: int) -> Iterator[str]:
-        indent = "  " * depth + "- " * bool(depth)
-        yield from textwrap.wrap(
-            printable(paragraph.text),
-            max(width, len(indent) + 20),
-            initial_indent=indent,
-            subsequent_indent=" " * len(indent),
-        )
-        for inner in paragraph.under:
-            yield from lines(inner, depth + 1)
-
-    blocks = []
-    for index, section in enumerate(sections):
-        title = printable(section.title)
-        blocks.append(f"{title}\n{('-' if index else '=') * min(len(title), width)}")
-        blocks += ("\n".join(lines(paragraph, 0)) for paragraph in section.paragraphs)
-    return "\n\n".join(blocks)
-
-
-def as_html(sections: Iterable[Section]) -> Markup:
-    def points(paragraph: Paragraph) -> Content:
-        return tag("ul", (tag("li", each.text, points(each)) for each in paragraph.under)) if paragraph.under else None
-
-    return joined(
-        [tag("h2", section.title), ([tag("p", each.text), points(each)] for each in section.paragraphs)]
-        for section in sections
-    )
-
-
-def when_offered(model: Model, action: str) -> str:
-    """The conditions around the places that offer an action, or nothing if one has none."""
-    phraser, found = Phraser(model.book), list[str]()
-
-    def search(block: t.Block, conditions: tuple[str, ...]) -> None:
-        for line in block:
-            if isinstance(line, t.Offer) and any(t.mentions(each, action) for each in line.actions):
-                found.append(" and ".join(conditions))
-            elif isinstance(line, t.If):
-                condition = phraser.phrase(line.condition)
-                search(line.then, (*conditions, f"when {condition}"))
-                search(line.otherwise, (*conditions, f"when it is not so that {condition}"))
-            elif isinstance(line, t.Attempt):
-                offers = [node for node in t.walk(line.first) if isinstance(node, t.Offer)]
-                tried = [phraser.deed(each) for offer in offers for each in offer.actions] or ["do anything else"]
-                search((line.first,), conditions)
-                search(line.otherwise, (*conditions, f"when you cannot {listed(tried, 'or')}"))
-            elif isinstance(line, t.For | t.As | t.Repeat):
-                search(line.body, conditions)
-
-    for entry in model.book.entries.values():
-        for layer in (*entry.layers, *entry.additions):
-            search(layer.body, ())
-    return ", or ".join(found) if all(found) else ""
-
-
 def _rules_in_play(book: Rulebook) -> set[str]:
     """Everything but tests and figures, and the named formulas that only they use."""
     formulas = {key for key, entry in book.entries.items() if entry.declaration.keyword == "rule" and " " not in key}
@@ -126,7 +66,7 @@ def _rules_in_play(book: Rulebook) -> set[str]:
 
 class _Writer:
     def __init__(self, model: Model) -> None:
-        self.model, self.phraser = model, Phraser(model.book)
+        self.model, self.phraser = model, Narrator(model.book)
         self.phrase = self.phraser.phrase
         self.in_play = _rules_in_play(model.book)
 
