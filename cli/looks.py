@@ -46,7 +46,7 @@ _SEAT_COLORS = [
 ]
 COLORS["grey"] = COLORS["gray"]
 SUITS = {"clubs": ("♣", "black"), "diamonds": ("♦", "red"), "hearts": ("♥", "red"), "spades": ("♠", "black")}
-_RANKS = {"ace": "A", "jack": "J", "queen": "Q", "king": "K"} | {
+RANKS = {"ace": "A", "jack": "J", "queen": "Q", "king": "K"} | {
     word: str(number)
     for number, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2)
 }
@@ -171,8 +171,8 @@ class Looks:
         if code < len(DIRECTIONS):
             return word.replace("orth", "").replace("outh", "").replace("ast", "").replace("est", "")
         kin = [self.model.words[each] for each in sorted(type.codes)]
-        if all(each in _RANKS for each in kin):
-            return _RANKS[word]
+        if all(each in RANKS for each in kin):
+            return RANKS[word]
         return signs(kin)[kin.index(word)].lower()
 
     def markings(self, board: Store, square: int, values: tuple[tuple[Store, int], ...]) -> list[Marking]:

@@ -19,11 +19,18 @@ from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter import records
 from gdl.source import printable
 
+from . import locks
+
 _REMEMBERED = 50  # games
 
 
 def home() -> Path:
     return Path(os.environ.get("GDL_HOME") or platformdirs.user_data_path("gdl"))
+
+
+def playing(record: Path) -> contextlib.AbstractContextManager[None]:
+    """Raises UsageError if another program is playing it."""
+    return locks.held(record, home() / "locks")
 
 
 def place_for(game: str, asked: Path | None) -> Path:
@@ -37,8 +44,9 @@ def place_for(game: str, asked: Path | None) -> Path:
         os.close(handle)
         return Path(name)
     if check_place(asked):
-        kept = next(path for n in itertools.count(1) if not (path := asked.with_stem(f"{asked.stem}.{n}")).exists())
-        asked.rename(kept)
+        with playing(asked):
+            kept = next(path for n in itertools.count(1) if not (path := asked.with_stem(f"{asked.stem}.{n}")).exists())
+            asked.rename(kept)
         print(f"The record that was in {asked} is now in {kept}.", file=sys.stderr)
     return asked
 

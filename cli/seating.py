@@ -91,6 +91,8 @@ def saved_match(record: str | None, save: Path | None, bot: str | None, **unwant
             )
     path = Path(record) if record else saves.latest()
     saved = records.read(path)
+    if not record:
+        print(f"Resuming {saves.quoted(path)}", file=sys.stderr)
     match = Match.restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
     if match.fault and match.step_back():
         print(

@@ -16,7 +16,7 @@ from gdl.interpreter import bots, records
 from gdl.interpreter.analysis import batches, simulating
 from gdl.interpreter.analysis.batches import Order
 from gdl.interpreter.analysis.simulating import Simulation, Workers
-from gdl.interpreter.game import Game
+from gdl.interpreter.game import Files, Game
 from gdl.interpreter.playouts import native_problem
 
 from . import flags, outputs, saves
@@ -47,8 +47,12 @@ class Study:
     def kinds(self) -> list[str]:
         return [bots.check_kind(kind.strip()) for kind in self.bots.split(",")]
 
-    def players(self, asked: int | None) -> int | None:
-        return asked if asked is not None or len(self.kinds) == 1 else len(self.kinds)
+    def game(self, files: Files, players: int | None, settings: Mapping[str, str]) -> Game:
+        """Unless a number is asked for, it has the fewest players that seat all the bots."""
+        model = files.model(players, settings)
+        if players is None and model.players < len(self.kinds) <= model.player_counts[-1]:
+            model = files.model(next(count for count in model.player_counts if count >= len(self.kinds)), settings)
+        return Game(files, model)
 
     def order(self, game: Game, seed: int) -> Order:
         kinds = self.kinds

@@ -1,5 +1,8 @@
 """Names and numbers, as a sentence has them."""
 
+_PLURALS = {"man": "men", "woman": "women", "die": "dice", "mouse": "mice", "goose": "geese", "wolf": "wolves"}
+_PLURALS |= {"person": "people", "child": "children", "thief": "thieves", "sheep": "sheep", "fish": "fish"}
+
 
 def spoken(name: str) -> str:
     return name.replace("_", " ")
@@ -17,6 +20,9 @@ def one(noun: str) -> str:
 def several(name: str) -> str:
     """The plural of a kind or a sort of piece."""
     noun = spoken(name).lower()
+    *others, last = noun.split(" ")
+    if last in _PLURALS:
+        return " ".join([*others, _PLURALS[last]])
     if noun.endswith("y") and noun[-2:-1] not in "aeiou":
         return f"{noun[:-1]}ies"
     return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"

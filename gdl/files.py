@@ -71,7 +71,8 @@ class Disk:
             hint = "Put the file beside this one, or in a folder below."
             raise error(f"`{name}` is outside this rule file's folder", reference.span, hint)
         if not os.path.isfile(path):
-            hint = suggest(name, (near.name for near in folder.glob(f"*{_SUFFIXES[purpose][0]}")))
+            own = self._paths[reference.span.source]
+            hint = suggest(name, (near.name for near in folder.glob(f"*{_SUFFIXES[purpose][0]}") if near != own))
             raise error(f"there is no file `{name}`", reference.span, hint or "The path starts at this file's folder.")
         return self._read(path, reference, limits.CARD_FILE_BYTES if purpose == "cards" else limits.RULE_FILE_BYTES)
 

@@ -160,7 +160,7 @@ class Match:
 
     def undo(self) -> Move:
         """Takes back a person's last choice, and the bots' since. Raises UsageError if that would undo knowledge."""
-        for place in range(len(self.entries) - 1, 0, -1):
+        for place in range(len(self.entries) - 1, 0, -1) if self.has_heard_a_person else ():
             entry = self.entries[place]
             assert entry.move
             if entry.move.seat is None:

@@ -27,6 +27,7 @@ _BRIEF_TURNS = 300  # for the whole table, in a search that must not wait for co
 _DEALS = 30
 _DEEPEST = 60  # choices that one simulation makes in the tree
 _CURIOSITY = 0.7
+_DOUBT = 0.7  # the standard deviation of the difference between two games' rewards, at most
 _SCORE_WEIGHT = 0.2  # beside the win
 
 
@@ -67,6 +68,13 @@ def best_option(deal: Callable[[], State], seat: int, rng: random.Random, effort
     rng.shuffle(left)
     gains, tries = dict.fromkeys(left, 0.0), dict.fromkeys(left, 0)
     stages, number = math.ceil(math.log2(len(left))), 0
+    declining = [option.action == "decline" for option in first.options(seat)]
+
+    def worth(option: int) -> float:
+        """Declining has to be better by more than luck would explain."""
+        doubt = _DOUBT * math.sqrt(tries[option]) * declining[option]
+        return (gains[option] - doubt) / tries[option] if tries[option] else -math.inf
+
     for stage in range(stages):
         for _ in range(max(1, (effort.think - search.played) // (stages - stage) // len(left))):
             number += 1
@@ -74,7 +82,7 @@ def best_option(deal: Callable[[], State], seat: int, rng: random.Random, effort
                 if search.turns_left > 0 and search.played < effort.think and time.monotonic() < deadline:
                     gains[option] += search.simulate(number, option)
                     tries[option] += 1
-        left.sort(key=lambda option: -gains[option] / tries[option] if tries[option] else math.inf)
+        left.sort(key=worth, reverse=True)
         left = left[: (len(left) + 1) // 2]
     return left[0]
 

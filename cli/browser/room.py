@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import hashlib
 import json
 import sys
@@ -36,12 +37,15 @@ class Room:
         self.names: list[str] = []
         self.match: Match | None = None
         self.path = Path()
+        self.lock = contextlib.ExitStack()  # on the record
         self.trouble = ""  # why play has stopped, if not because of the rules
         self.listeners: set[asyncio.Event] = set()
         self._wake = asyncio.Event()
 
     def begin(self, match: Match, path: Path) -> None:
         _settle(match)
+        self.lock.close()
+        self.lock.enter_context(saves.playing(path))
         records.write(match.record, path)
         self.match, self.path, self.names, self.trouble = match, path, list(match.game.names), ""
         saves.remember(path, finished=self.is_over)

@@ -8,6 +8,8 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
+from gdl.things import TRUTH
+
 from ..looks import FACE_DOWN, Look, Looks, seat_color
 from ..markup import Content, joined, tag
 from ..pictures import boards, pieces
@@ -73,12 +75,14 @@ def _labelled(label: str, *contents: Content, class_: str | None = None) -> Mark
     return tag("figure", tag("div", contents, class_="row"), tag("figcaption", label), class_=class_)
 
 
-def _reading(reading: Reading) -> Markup:
+def _reading(reading: Reading) -> Markup | None:
+    if reading.store and reading.store.holds is TRUTH:
+        return tag("mark", reading.name) if reading.text == "true" else None
     if reading.piece:
         return _labelled(reading.name, _alone(reading.piece), class_="featured")
     if reading.store and reading.store.form == "die":
         return _labelled(reading.name, pieces.die(reading.text, reading.name))
-    return _labelled(reading.name, tag("b", {"true": "yes", "false": "no"}.get(reading.text, reading.text)))
+    return _labelled(reading.name, tag("b", reading.text))
 
 
 @functools.lru_cache(maxsize=4096)

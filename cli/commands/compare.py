@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter.game import Files, Game
+from gdl.interpreter.game import Files
 
 from .. import flags
 
@@ -49,9 +49,9 @@ def compare(
             words = [stem if stems.count(stem) == 1 else file] * (len(files) > 1) + [
                 f"{name}={value}" for name, value in chosen.items()
             ]
-            count = int(chosen.pop("players")) if "players" in chosen else study.players(players)
+            count = int(chosen.pop("players")) if "players" in chosen else players
             own = {name: value.replace("+", ",") for name, value in chosen.items()}
-            columns[" ".join(words)] = Game(opened, opened.model(count, fixed | own))
+            columns[" ".join(words)] = study.game(opened, count, fixed | own)
     if len(columns) < 2:
         raise UsageError("There is nothing to compare. Give two different files, or --vary, as in --vary players=3,4.")
     raise typer.Exit(study.run(columns))

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import typer
 
-from .. import flags
+from .. import flags, saves
 
 
 def play(
@@ -35,4 +35,5 @@ def play(
             match, path = setup.start(ask_who_plays(keyboard, setup) if humans is None else people_of(humans))
     except Quit:
         return
-    raise typer.Exit(Table(match, path, keyboard).run())
+    with saves.playing(path):
+        raise typer.Exit(Table(match, path, keyboard).run())

@@ -48,8 +48,9 @@ def serve(
     flags.mention_slow_engine()
     with server.listen(port, seats.port, lan) as listener:
         seats.port, room = listener.getsockname()[1], Room(seats, pace, setup)
-        if saved:
-            room.begin(*saved)
-        elif setup and humans is not None:
-            room.begin(*setup.start(people_of(humans)))
-        server.serve(room, listener, lan)
+        with room.lock:
+            if saved:
+                room.begin(*saved)
+            elif setup and humans is not None:
+                room.begin(*setup.start(people_of(humans)))
+            server.serve(room, listener, lan)

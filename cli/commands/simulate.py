@@ -4,6 +4,8 @@ from pathlib import Path
 
 import typer
 
+from gdl.interpreter.game import Files
+
 from .. import flags
 
 
@@ -29,4 +31,5 @@ def simulate(
     from ..studies import Study
 
     study = Study(games, bots, think, jobs, cluster, seed, as_json, html, csv)
-    raise typer.Exit(study.run({Path(file).stem: flags.load(file, study.players(players), settings, variants)}))
+    game = study.game(Files.open(file, variants or ()), players, flags.settings_of(settings))
+    raise typer.Exit(study.run({Path(file).stem: game}))

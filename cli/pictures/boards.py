@@ -134,7 +134,7 @@ def _ground(geometry: Geometry, printed: tuple[tuple[int, tuple[Marking, ...], i
         squares.append(placed(*centers[index], 1, paint))
         faces.append(placed(*centers[index], 1, _face(geometry, index, markings, arrow)))
         arrows += [] if arrow is None else [_arrow(centers[index], centers[arrow], arrow > index)]
-    return joined(squares, _walls(geometry) if is_track else _names(geometry), arrows, faces)
+    return joined(_holes(geometry), squares, _walls(geometry) if is_track else _names(geometry), arrows, faces)
 
 
 def _face(geometry: Geometry, index: int, markings: tuple[Marking, ...], arrow: int | None) -> Iterator[Markup]:
@@ -164,6 +164,13 @@ def _face(geometry: Geometry, index: int, markings: tuple[Marking, ...], arrow: 
 def _label(text: str, x: float, y: float, size: float, room: float, fill: str = INK) -> Markup:
     """It stays readable where an arrow crosses it."""
     return words(text, x, y, size, room, fill, font_weight="700", stroke=PAPER, stroke_width="5", paint_order="stroke")
+
+
+def _holes(geometry: Geometry) -> Markup | None:
+    """A dark ground, which shows through where there is no square."""
+    if geometry.form != "grid" or not geometry.holes:
+        return None
+    return tag("rect", x=_MARGIN, width=geometry.width * SQUARE, height=geometry.height * SQUARE, fill=_LINE)
 
 
 def _names(geometry: Geometry) -> Iterator[Markup]:

@@ -7,7 +7,7 @@ import textwrap
 from markupsafe import Markup
 from rich.cells import cell_len
 
-from ..looks import COLORS, FACE_DOWN, Color, Look
+from ..looks import COLORS, FACE_DOWN, RANKS, Color, Look
 from ..markup import Content, joined, tag
 
 INK, PAPER = "#22252b", "#fffdf7"
@@ -30,7 +30,7 @@ def placed(x: float, y: float, scale: float, *contents: Content) -> Markup:
 
 def words(text: str, x: float, y: float, size: float, room: float = 1000, fill: str = INK, **more: str) -> Markup:
     """Centered on a point, and smaller if it would be wider than the room."""
-    size = min(size, room / (0.6 * max(cell_len(text), 1)))
+    size = min(size, room / ((0.7 if "font_weight" in more else 0.6) * max(cell_len(text), 1)))
     return tag(
         "text", text, x=float(x), y=y + 0.35 * size, font_size=float(size), fill=fill, text_anchor="middle", **more
     )
@@ -86,9 +86,11 @@ def card(look: Look) -> Markup:
     if look.suit:
         corner = [words(look.sign, -28, -50, 30, 36, ink, font_weight="700"), words(look.suit, -28, -22, 28, fill=ink)]
         return joined(edge, corner, words(look.suit, 12, 28, 68, fill=ink))
-    if look.sign != look.name and 0 < len(look.sign) <= 2 and len(look.name) <= 12 and not look.details:
+    if look.name in RANKS or look.sign.isdigit() and len(look.name) <= 12 and not look.details:
         return joined(
-            edge, words(look.sign.upper(), 0, -12, 64, 80, ink, font_weight="700"), words(look.name, 0, 46, 20, 88)
+            edge,
+            words(RANKS.get(look.name, look.sign), 0, -12, 64, 80, ink, font_weight="700"),
+            words(look.name, 0, 46, 20, 88),
         )
     band = tag("rect", x=-43, y=-63, width=86, height=9, rx=3, fill=(look.color or _PLAIN).ink)
     return joined(edge, band, _paragraph(look.name), words(look.details, 0, 59, 8, 88) if look.details else None)

@@ -109,10 +109,10 @@ def _shares(tally: Tally, winners: Counter[int], names: list[str]) -> list[Row]:
 
 
 def _verdict(tally: Tally, winners: Counter[int], names: list[str], what: str) -> str:
+    if tally.players > 1 and tally.finished < _FEW:
+        return f"These are too few games to tell whether any {what} has an edge."
     if tally.players == 1 or not any(winners):
         return ""
-    if tally.finished < _FEW:
-        return f"These are too few games to tell whether any {what} has an edge."
     edges = dict(zip(names, tally.edges(winners), strict=True))
     real = [
         f"{name} wins {abs(edge.value) * 100:.2f} points {'more' if edge.value > 0 else 'less'}"

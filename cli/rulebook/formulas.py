@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from gdl.diagnostics import listed
 from gdl.geometry import DIRECTIONS
 from gdl.syntax import tree as t
@@ -53,6 +55,7 @@ _PAIRS = {
     "connected": "the squares joined to {} among {}",
 }
 _BINDING = {"if": 0, "or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "[]": 8}
+_OPPOSITES = {"is": "is not", "is not": "is", "is in": "is not in", "is not in": "is in"}
 _COMPARING = 4
 _DEEPEST_LOOK = 20  # rules followed to see whether a formula is true or false
 _TESTS = {"and", "or", "not", "is", "is not", "is in", "is not in", "<", "<=", ">", ">="}
@@ -89,6 +92,11 @@ class Phraser:
                 words = self.operation(formula)
                 return f"({words})" if _BINDING.get(formula.operator, _COMPARING) < binding else words
         return ""
+
+    def denial(self, test: t.Expr) -> str:
+        if isinstance(test, t.Operation) and test.operator in _OPPOSITES:
+            return self.phrase(evolve(test, operator=_OPPOSITES[test.operator]))
+        return f"it is not so that {self.phrase(test)}"
 
     def items(self, formula: t.Expr, last: str = "and") -> str:
         return listed((self.phrase(item, 1) for item in t.items_of(formula)), last)

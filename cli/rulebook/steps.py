@@ -146,7 +146,7 @@ def when_offered(model: Model, action: str) -> str:
             elif isinstance(line, t.If):
                 condition = phraser.phrase(line.condition)
                 search(line.then, (*conditions, f"when {condition}"))
-                search(line.otherwise, (*conditions, f"when it is not so that {condition}"))
+                search(line.otherwise, (*conditions, f"when {phraser.denial(line.condition)}"))
             elif isinstance(line, t.Attempt):
                 offers = [node for node in t.walk(line.first) if isinstance(node, t.Offer)]
                 tried = [phraser.deed(each) for offer in offers for each in offer.actions] or ["do anything else"]

@@ -79,6 +79,7 @@ class Table:
         self.bots = bots.seated(match.seats)
         self._warming: threading.Timer | None = None
         self.heard = match.turns if self.people else 0  # the last turn in which a person chose
+        self.holder: int | None = None  # who has had the screen to themselves since the last choice, in this turn
         self.told = 0  # entries of the match
         self.told_privately = dict.fromkeys(self.people, 0)
         self.drawn: tuple[int, ...] | None = None
@@ -90,6 +91,7 @@ class Table:
                 self._play()
         except (Quit, KeyboardInterrupt) as stop:
             self._save()
+            saves.remember(self.path)
             self.screen.say()
             self.screen.say("The game is saved. To go on:")
             self.screen.say(f"  {saves.resume_command(self.path)}\n", end="")
@@ -171,7 +173,10 @@ class Table:
             self._warming.start()
 
     def _ask(self, seat: int) -> Option:
-        state, self.heard = self.match.state, self.match.turns
+        state = self.match.state
+        if self.match.turns != self.heard:
+            self.holder = None
+        self.heard = self.match.turns
         if self.keyboard.live:
             self._warm_up()
         decision: Decision = self.game._program.pauses[state._seat_rest(seat).slots[0]].about
@@ -191,10 +196,12 @@ class Table:
         )
         if self.viewer is not None or not has_secrets:
             self._draw()
+            self.holder = None
             self.told_privately[seat] = len(self.match.entries)
             return self._choose(seat, decision, moves)
         secrets = [line for line in news if line not in public]
         with self._handed_to(seat):
+            self.holder = seat
             recent = news[-_RECAP:] if self.screen.can_hide else []
             for line in [line for line in secrets if line not in recent] + recent:
                 self.screen.say(line)
@@ -206,7 +213,7 @@ class Table:
     def _handed_to(self, seat: int) -> Iterator[None]:
         """A screen for one person's eyes. Piped input does not wait for the keyboard to be passed."""
         name = self.game.names[seat]
-        if self.keyboard.live:
+        if self.keyboard.live and seat != self.holder:
             self._draw()
             if not self.screen.can_hide:
                 self.screen.say("This output cannot be wiped, so what is shown next stays in it.")
@@ -248,7 +255,7 @@ class Table:
     def _commands(self, seat: int | None, ask_why: Callable[[str], None]) -> Commands:
         return {
             "why": ask_why,
-            "hint": lambda _: self.screen.say("There is no choice here to give a hint for."),
+            "hint": lambda _: self.screen.say("Ask that at your own choice."),
             "undo": lambda _: self._undo(),
             "rules": lambda _: self.screen.say(as_text(rulebook(self.game._model), self.screen.width)),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
@@ -261,7 +268,7 @@ class Table:
             self.screen.say(str(refusal))
             return
         self._save()
-        self.told = len(self.match.entries)
+        self.told, self.holder = len(self.match.entries), None
         self.told_privately = {seat: min(told, self.told) for seat, told in self.told_privately.items()}
         assert move.seat is not None
         raise Undone(f"{self.game.names[move.seat]}'s last choice is taken back.")

@@ -23,7 +23,11 @@ def explain(asker: Asker, state: State, seat: int, actions: Sequence[Action], ty
     named = _named(verdicts, typed) or [each for each in verdicts if each.move != _MUST]
     with contextlib.suppress(Back):
         agreed = len({each.move for each in named}) == 1
-        asker.keyboard.screen.say(named[0].move if agreed else asker.narrow("Which move do you mean?", named)[0])
+        asker.keyboard.screen.say(
+            named[0].move
+            if agreed
+            else asker.narrow("Which move do you mean? (`back` returns to your choice.)", named)[0]
+        )
 
 
 def objection(state: State, seat: int, actions: Sequence[Action], typed: str) -> str:

@@ -68,4 +68,10 @@ def _choice(scope: Scope, verb: str, call: t.Expr, reason: str | None) -> m.Cue:
     if written:
         chosen = [param.name.text for param in entry.declaration.params if param.domain] if entry else []
         names.check_count(call.span, name.text, chosen, len(written))
+    for text in (arg for arg in written if isinstance(arg, t.Text)):
+        raise error(
+            "a part of a choice is never text",
+            text.span,
+            'Name the thing itself, like field["a1"] or Card(ace, clubs).',
+        )
     return m.Cue(verb, call.span, tuple(keepable(formulas.check(scope, arg)) for arg in written), name.text, reason)

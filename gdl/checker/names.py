@@ -138,6 +138,8 @@ def unknown(scope: Scope, name: t.Name, keywords: tuple[str, ...] = (), fallback
         declared = _DECLARATIONS.get(keywords[0], keywords[0] + " {}:").format(name.text)
         known = [key for key, entry in entries.items() if entry.declaration.keyword in keywords]
         hint = suggest(name.text, known, f"Declare it, like `{declared}`.")
+        if name.text in ("setup", "play", "turn") and keywords == ("step",):
+            hint = f"`{name.text}` runs by itself. To run its lines from here too, give them a `step` of their own."
         return error(f"there is no {listed(keywords, 'or')} called `{name.text}`", name.span, hint)
     known = [*scope.names, *context.words, *(key for key in entries if " " not in key), *BUILT_IN, *functions.NAMES]
     fallback = (
@@ -155,6 +157,7 @@ def unknown(scope: Scope, name: t.Name, keywords: tuple[str, ...] = (), fallback
                 hint = f"Name the parts that you use: `{edit.verb} {edit.target.span.text}({named})`."
         if entry.declaration.keyword == "kind" and entry.history and t.mentions(entry.declaration, name.text):
             notes.append(Note("its kind is changed here", entry.history[-1].target.span))
+            hint = "Change or remove what names it too; or keep the word, and remove only its faces or pieces."
     return error(f"nothing is called `{name.text}`", name.span, hint, *notes)
 
 

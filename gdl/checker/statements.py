@@ -24,7 +24,7 @@ def scoped_block(scope: Scope, lines: t.Block) -> tuple[Scope, m.Block]:
         after = None
         with scope.context.recovering(), scope.context.nested(line.span):
             if isinstance(line, t.Command) and line.verb not in ("do", "end"):
-                told = isinstance(following, t.Command) and following.verb == "say"
+                told = _is_a_say(following)
                 after, checked = effects.check(scope, line)
                 result += (evolve(effect, told=told) for effect in checked)
             else:
@@ -32,6 +32,12 @@ def scoped_block(scope: Scope, lines: t.Block) -> tuple[Scope, m.Block]:
         broken = dict.fromkeys(() if after else effects.given_names(scope, line), BROKEN)
         scope = after or evolve(scope, names={**scope.names, **broken})
     return scope, tuple(result)
+
+
+def _is_a_say(line: t.Stmt | None) -> bool:
+    if isinstance(line, t.For | t.As):
+        return _is_a_say(line.body[0]) if line.body else False
+    return isinstance(line, t.Command) and line.verb == "say"
 
 
 def _for(scope: Scope, line: t.For) -> m.Block:

@@ -111,7 +111,11 @@ def as_list(formula: m.Expr) -> m.Expr:
 
 def listing(span: Span, item: Type, items: tuple[m.Expr, ...]) -> m.Expr:
     if item is TEXT:
-        raise error("a list cannot hold text", span, "Use the words of a `kind`, or pieces with text on them.")
+        raise error(
+            "a list cannot hold text",
+            span,
+            'Use the words of a `kind`, or pieces with text on them. A square is written like field["a1"].',
+        )
     if all(isinstance(each, m.Const) for each in items):
         return m.Const(span, List(item), tuple(each.value for each in items if isinstance(each, m.Const)))
     return m.Op(span, List(item), "list", items)

@@ -76,6 +76,8 @@ def unexpected(line: Line, index: int, start: str, expected: set[str], starts: d
         message = "this line is indented further than the one above, so it reads as the rest of that line"
         return Diagnostic(message, word.span, _unclosed(line) or "Line it up with the line above.")
     found = f"`{word.span.text[:40]}`"
+    if word.text == "=" and "is" in expected and "=" not in expected:
+        return Diagnostic("`=` gives a value, and cannot compare two", word.span, _hint(line, index, expected))
     return Diagnostic(
         f"{found} does not fit here; {_wanted(expected)} is needed", word.span, _hint(line, index, expected)
     )

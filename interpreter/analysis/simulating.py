@@ -21,7 +21,7 @@ from .batches import Order, Played, play, sampled_choices
 from .tallies import Tally
 
 T = TypeVar("T")
-_BATCH_SECONDS = 0.05  # on this machine; it is also the longest that Ctrl-C waits
+_BATCH_SECONDS = 0.05
 _LARGEST_BATCH = 50_000
 
 
@@ -62,8 +62,14 @@ def local(jobs: int, in_bulk: bool) -> Iterator[Workers]:
     if jobs == 1:
         yield Workers(_Here(), 1)
     elif in_bulk and not native_problem():
-        with ThreadPoolExecutor(jobs) as threads:
+        from ..native.halting import halted
+
+        threads = ThreadPoolExecutor(jobs)
+        try:
             yield Workers(threads, jobs)
+        finally:
+            with halted():  # whatever is still being played will not be counted
+                threads.shutdown()
     else:
         before = set(multiprocessing.active_children())
         pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _leave_ctrl_c_to_the_parent)

@@ -175,18 +175,19 @@ def _readers(
         if isinstance(value, Atom) and part.tainted and value.homes:
             seen = num(0)
             for home in sorted(value.homes, key=lambda home: lo.areas[home].number):
-                seen = select(value.store.equals(lo.areas[home].number), _knowing(lo, home, value), seen)
+                seen = select(value.store.equals(lo.areas[home].number), _knowing(lo, home, value, chooser), seen)
         yield seen, frozenset(part.secrets)
 
 
-def _knowing(lo: Lowering, home: Store, piece: Atom) -> Num:
+def _knowing(lo: Lowering, home: Store, piece: Atom, chooser: Num) -> Num:
+    """Who can tell which piece was chosen. Knowing what is in a pile does not show which one another takes from it."""
     copy = piece.copy.within(0, home.copies - 1)
     seats = lo.viewers(home, copy)
     if home.form != "pile":
         index = piece.index.within(0, lo.areas[home].room - 1)
         return seats | select(piece.index.equals(NONE), 0, holders.shown(lo, home, copy, index))
     for seat in range(lo.model.players) if home.sight != "open" else ():
-        seats |= holders.known_count(lo, home, copy, num(seat), piece.value.sure).differs(0) * (1 << seat)
+        seats |= holders.known_count(lo, home, copy, num(seat), piece.value.sure).differs(0) * (1 << seat) & chooser
     return seats
 
 
@@ -276,6 +277,8 @@ def _perform(lo: Lowering, each: _Offered, me: Binding, concealed: bool) -> None
         prose.show(lo, PLAYER, me.value)
         b.emit("text", ": ")
         prose.text(lo, action.label, {m.ME: me, **bound})
+    with b.inside(announcement), b.when(num(concealed)):
+        prose.message(lo, [(PLAYER, me.value), " makes a secret choice."])
     gap, messages = b.gap(), lo.messages
 
     def finish() -> None:

@@ -105,7 +105,7 @@ class Lowering:
         self.tellings: list[tuple[Span, Secret]] = []  # the secrets that the text being lowered names
         self.unreadable: list[tuple[Span, Store, bool]] = []  # those not its reader's own; true if surely not
         self.shown: set[Store] = set()
-        self.messages = 0  # written so far
+        self.messages = 0  # that are sure to be told, on the way to here
         self.tainted = False  # the current statement has read a secret
         self.in_secret_branch = False
         self.frames: list[Frame] = []

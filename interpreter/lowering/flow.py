@@ -13,7 +13,7 @@ from gdl.diagnostics import Diagnostic, Note, error
 from gdl.things import NONE, PLAYER, List
 
 from ..core import program as c
-from . import choices, claims, effects, formulas, holders, locals, moves, prose
+from . import choices, claims, effects, formulas, holders, locals, moves, prose, showing
 from .context import Attempt, Binding, Frame, Lowering, Names, Sealed
 from .notices import Landmark
 from .numbers import Num, num
@@ -26,7 +26,7 @@ _EFFECTS: dict[str, Callable[[Lowering, m.Effect, Names], Binding | None]] = {
     "deal": effects.deal,
     "move token": effects.move_token,
     "say": effects.say,
-    "show": effects.show,
+    "show": showing.show,
     "move": moves.transfer,
     "add": moves.transfer,
     "remove": moves.transfer,
@@ -49,9 +49,16 @@ def block(lo: Lowering, statements: m.Block, names: Names) -> Names:
             if lo.tainted and statement.verb != "take turns":
                 lo.b.emit("reveal")
         else:
+            messages = lo.messages
             _statement(lo, statement, names)
+            if isinstance(statement, m.Repeat | m.Offer | m.Attempt) or _is_over_a_list(statement):
+                lo.messages = messages
     lo.depth -= 1
     return names
+
+
+def _is_over_a_list(s: m.Stmt) -> bool:
+    return isinstance(s, m.For) and isinstance(s.source.type, List)
 
 
 def _effect(lo: Lowering, effect: m.Effect, names: Names) -> Binding | None:
@@ -102,19 +109,21 @@ def _depending(lo: Lowering) -> Iterator[None]:
 
 
 def _branch(lo: Lowering, s: m.If, names: Names) -> None:
-    b, condition = lo.b, formulas.sure(lo, s.condition, names)
+    b, condition, before = lo.b, formulas.sure(lo, s.condition, names), lo.messages
 
-    def side(statements: m.Block) -> None:
+    def side(statements: m.Block) -> int:
         chained = len(statements) == 1 and statements[0].span.text.startswith("else")
         if statements and lo.testing and not chained and condition.fixed is None:
             b.emit("landmark", Landmark("branch", statements[0].span.text, statements[0].span))
+        lo.messages = before
         block(lo, statements, names)
+        return lo.messages
 
     with _depending(lo):
         with b.when(condition):
-            side(s.then)
+            told = side(s.then)
         with b.otherwise():
-            side(s.otherwise)
+            lo.messages = min(told, side(s.otherwise))
 
 
 def _for_each(lo: Lowering, s: m.For, names: Names) -> None:

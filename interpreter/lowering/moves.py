@@ -59,6 +59,8 @@ def _transfer(
     with lo.watching() as watch:
         value = formulas.value(lo, formula, names)
         pieces = lists.stored(lo, value) if isinstance(value, Stream) else lists.written_out(lo, [value])
+    # Seats that know all that picked the pieces out can follow them, wherever they go.
+    followers = b.pin(witnesses | watch.seen) if watch.tainted and not (lo.sealed or lo.in_secret_branch) else witnesses
     binding = names[formula.var] if isinstance(formula, m.Local) and not new else None
 
     def move(piece: Atom) -> None:
@@ -74,7 +76,7 @@ def _transfer(
             where = (" is not in ", *transfers.named(lo, *origin)) if origin else (" is no longer where it was found",)
             if whole:  # from the bottom up, so each is lowest when its turn comes
                 piece = evolve(piece, index=num(0))
-            knowing = transfers.take(lo, piece, witnesses, ((type, piece), *where), followed)
+            knowing = transfers.take(lo, piece, followers, ((type, piece), *where), followed)
         place = _land(lo, to, piece.value, knowing) if to else None
         if binding:
             locals.relocate(lo, binding, place)

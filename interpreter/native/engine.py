@@ -14,6 +14,7 @@ from ..match import stream
 from ..playouts import Answer, Batch, Job, row_slots
 from ..stepping import Slots, Steps, Stop, Table
 from .compiler import STEP_REGISTERS, Code, compiled
+from .halting import interruptible
 from .memory import MARGIN, Register
 
 _LOCK = threading.Lock()
@@ -90,7 +91,9 @@ class NativeEngine:
     def _play(self, space: _Workspace, job: Job, games: range) -> Table:
         start = np.array(job.start._rest.slots if job.start else self.game._program.start, np.int32)
         columns = np.empty((3 + len(row_slots(self.game)), len(games)), np.int32)
-        played = space.code.play(*space.addresses, start.ctypes.data, columns.ctypes.data, games.start, len(games))
+        played = interruptible(
+            lambda: space.code.play(*space.addresses, start.ctypes.data, columns.ctypes.data, games.start, len(games))
+        )
         return columns.T[:played]
 
 
@@ -128,5 +131,9 @@ class NativeWalker:
         space, states, answers = self._space, np.array(states, np.int32, order="C"), np.array(answers, np.int32)
         reports = np.empty((len(states), 1 + len(STEP_REGISTERS)), np.int32)
         space.registers[Register.STOP] = Stop.PAUSES
-        space.code.advance(*space.addresses, states.ctypes.data, answers.ctypes.data, reports.ctypes.data, len(states))
+        interruptible(
+            lambda: space.code.advance(
+                *space.addresses, states.ctypes.data, answers.ctypes.data, reports.ctypes.data, len(states)
+            )
+        )
         return Steps(states, *reports.T)

@@ -8,6 +8,7 @@ from gdl import limits
 
 from ..core import program as c
 from ..playouts import Status
+from .halting import is_halted
 from .ir import Function, Value
 from .memory import Memory, Register, read, run_of, write
 from .nodes import Sieve, flattened
@@ -120,7 +121,9 @@ class Flow(Statements):
         write(f, Register.MOVES, 0)
         write(f, Register.RANDOM, f.op("add", read(f, Register.GAME_SEED), f.op("mul", turns, _TURN_STRIDE)))
         f.put(self.fuel, limits.STEPS)
-        self.fail_if(f.test("sgt", turns, read(f, Register.TURN_LIMIT)), Status.TOO_LONG)
+        self.fail_if(
+            f.op("or", f.test("sgt", turns, read(f, Register.TURN_LIMIT)), is_halted(f), "i1"), Status.TOO_LONG
+        )
 
     def _chance(self, s: c.Pick | c.Draw) -> None:
         f, now, memory = self.f, self.now, self.memory

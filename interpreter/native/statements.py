@@ -12,6 +12,7 @@ from gdl import limits
 from ..core import program as c
 from ..playouts import Status
 from .expressions import Expressions
+from .halting import is_halted
 from .ir import Function, Value
 from .memory import Memory, run_of
 from .nodes import Each, Tally
@@ -78,7 +79,7 @@ class Statements:
                 f.give(int(Status.FAULT))
             case c.Tick():
                 f.put(self.fuel, left := f.op("sub", f.get(self.fuel), 1))
-                self.fail_if(f.test("slt", left))
+                self.fail_if(f.op("or", f.test("slt", left), is_halted(f), "i1"))
             case c.Call():
                 self._call(s.procedure)
             case Each():

@@ -77,6 +77,8 @@ def test_the_terminal_and_the_server_resume_each_others_games(serve, tmp_path):
     server = serve("--resume", record, "--port", 0)
     ann = server.sit(seat=0)
     ann.move([option["label"] for option in ann.choice["options"]].index("Mark a2"))
+    for rival in (["--resume", record], [*NOUGHTS, "--save", record]):
+        assert "being played by another gdl" in gdl("play", *rival).stderr
     server.kill()
     assert gdl("play", "--resume", record, stdin="b2\na3\n").stdout.endswith("Winner: Ann\n")
 

@@ -133,7 +133,9 @@ def test_a_kill_loses_nothing(start, saved):
 
 
 def test_color_is_used_unless_refused_and_changes_no_character(start):
-    colored, plain = (start(*RACE, **env) for env in ({}, {"NO_COLOR": "1"}))
+    colored = start(*RACE)
+    colored.child.close(force=True)
+    plain = start(*RACE, NO_COLOR="1")
     assert re.search(r"\x1b\[(\d+;)?3\dm", colored.written)
     assert "\x1b" not in plain.written
     assert plain.kept.endswith(colored.kept)

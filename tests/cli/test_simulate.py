@@ -15,6 +15,7 @@ from gdl.interpreter import Game
 from gdl.interpreter.analysis import simulating
 from gdl.interpreter.analysis.batches import Order
 from gdl.interpreter.analysis.estimates import Sample
+from gdl.interpreter.native.engine import NativeEngine
 
 DICE = """game "<b>High</b> roll"
 players 3
@@ -64,7 +65,10 @@ def test_the_figures_of_a_game_that_can_be_worked_out(run, write):
 
 def test_plain_words_say_whether_an_edge_is_real(run, write):
     assert "No seat has an edge" in run("simulate", write(DICE), "--seed", 1)
-    assert re.search(r"The edge is real.*1st wins 1[45]\.\d\d points more", run("simulate", "tic_tac_toe", "--seed", 1))
+    assert re.search(
+        r"The edge is real.*1st wins 1[45]\.\d\d points more",
+        " ".join(run("simulate", "tic_tac_toe", "--seed", 1).split()),
+    )
     assert "too few games" in run("simulate", "tic_tac_toe", "--games", 1)
 
 
@@ -120,6 +124,14 @@ def test_bots_change_seats_and_wins_go_by_bot(run, write, tmp_path, monkeypatch)
     assert (found["wins_by_bot"], found["wins"]) == ([0, 1], [0.5, 0.5])
 
 
+@pytest.mark.parametrize(("listed", "seated"), [(2, 3), (5, 5)])
+def test_there_are_seats_for_all_the_bots_and_the_last_fills_the_rest(run, listed, seated):
+    assert (
+        figures(run, "switch_house", "--bots", ",".join(["random"] * listed), "--games", 5)["bots"]
+        == ["random"] * seated
+    )
+
+
 def test_unfinished_games_are_counted_and_left_out(run):
     found = figures(run, ROOT / "docs/examples/no_stealing.gdl", "--players", 4, "--games", 5000)
     assert found["unfinished"] / found["games"] == pytest.approx(0.017, abs=0.008)
@@ -143,6 +155,33 @@ def test_ctrl_c_reports_what_has_been_played():
         found = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, found["interrupted"]) == (130, True)
     assert 0 < found["games"] == sum(found["turns"]["histogram"].values())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a signal")
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_stops_a_game_that_would_take_hours(write, monkeypatch, jobs):
+    rules = """game "Slow"
+players 1
+limit 1000000000 turns
+value total = 1
+die dice = 1, 2
+turn:
+  roll dice
+  repeat 900000 times: set total = remainder(total * 7 + 3, 99991)
+end never when total < 0
+"""
+    order = Order.of(Game.load(write(rules)), ("random",), None, 1)
+    play = NativeEngine.play
+
+    def play_and_interrupt(engine, job):
+        if job.games.start == 0:
+            threading.Timer(0.2, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
+        return play(engine, job)
+
+    monkeypatch.setattr(NativeEngine, "play", play_and_interrupt)
+    with simulating.local(jobs, in_bulk=True) as workers:
+        result = simulating.simulate(order, 4, workers)
+    assert (result.interrupted, result.tally.games) == (True, 0)
 
 
 def test_the_sheet_has_a_row_a_game_and_no_formula(run, write, tmp_path):

@@ -1,8 +1,11 @@
 """Forms of the language that no bundled game shows whole."""
 
-from support import follow, random_match
+import pytest
+from support import follow, moves, random_match
 
 from gdl.interpreter import Game
+from gdl.interpreter.events import gather
+from gdl.interpreter.state import step
 
 CARDS = """game "Cards"
 players 2
@@ -83,3 +86,63 @@ def test_a_list_that_is_set_remembers_whose_pile_each_piece_is_in(write):
     )
     view = follow(game.start(), "Lay").view(0)
     assert (len(view.look("hand")), len(view.look("hand", 1)), len(view.look("table"))) == (2, 0, 2)
+
+
+def told(game, *labels, seat=None):
+    """What a seat, or everyone, hears of the last of these moves."""
+    state = follow(game.start(), *labels[:-1])
+    (move,) = (each for each in moves(state) if str(each) == labels[-1])
+    nodes = gather(game._program.tokens, step(state, move)[1])
+    return game._wording.story(nodes, 0b11 if seat is None else 1 << seat)
+
+
+@pytest.mark.parametrize(
+    ("steps", "heard"),
+    [
+        ('if table is not empty: say "Again!"', ["Player 1: Lay"]),
+        ('for card in table: say "{card}"', ["Player 1: Lay"]),
+        ('if table is empty: say "First."\n  else: say "Later."', ["First."]),
+        ('as my left: say "{me} waits."', ["Player 2 waits."]),
+    ],
+)
+def test_an_action_is_told_by_its_label_unless_it_is_sure_to_say_something(write, steps, heard):
+    assert told(Game.load(write(f"{CARDS}action lay:\n  {steps}\n")), "Lay") == heard
+
+
+def test_what_is_shown_is_told_to_those_who_see_it_and_nobody_else(write):
+    game = Game.load(write(CARDS + "action lay: show my left's hand to me\n"))
+    assert told(game, "Lay", seat=0) == [
+        "Player 1: Lay",
+        "Shown, from Player 2's hand: ace of hearts and two of clubs.",
+    ]
+    assert told(game, "Lay") == told(game, "Lay", seat=1) == ["Player 1: Lay"]
+
+
+def test_a_part_of_a_hand_can_be_shown(write):
+    game = Game.load(write(CARDS + "action lay: show (each card in my hand where card's suit is clubs)\n"))
+    assert told(game, "Lay")[-1] == "Shown: two of clubs."
+
+
+def test_others_hear_only_that_a_secret_choice_was_made(write):
+    game = Game.load(
+        write(CARDS + "each player:\n  private value bid = 0\naction lay(amount in 1 to 3): set my bid = amount\n")
+    )
+    assert told(game, "Lay 2", seat=1) == ["Player 1 makes a secret choice."]
+
+
+SEEN = CARDS + "setup: as players: show my hand\n"
+
+
+def test_knowing_a_hand_does_not_tell_which_card_is_laid_face_down(write):
+    game = Game.load(write(SEEN + "action lay(card in my hand): move card to my spare\n"))
+    assert (
+        told(game, "Lay two of clubs", seat=1) == told(game, "Lay ace of hearts", seat=1) == ["Player 1: Lay (hidden)"]
+    )
+    one, other = (follow(game.start(), label).view(1) for label in ("Lay two of clubs", "Lay ace of hearts"))
+    assert one == other
+
+
+def test_a_seat_follows_a_move_that_it_could_work_out(write):
+    game = Game.load(write(SEEN + "action lay: move (each card in my hand where card's suit is clubs) to my spare\n"))
+    view = follow(game.start(), "Lay").view(1)
+    assert [list(map(str, view.look(pile, 0))) for pile in ("hand", "spare")] == [["ace of hearts"], ["two of clubs"]]

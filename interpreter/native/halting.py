@@ -1,0 +1,46 @@
+"""Lets Ctrl-C stop compiled code. Python hears a signal only between its own instructions, and on its main thread."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+from .ir import Function
+
+T = TypeVar("T")
+_FLAG = ctypes.c_int32()
+_GLANCE = 0.1  # seconds; on Windows, a wait with no end hears no signal
+
+
+def is_halted(f: Function) -> str:
+    flag = f.cast("inttoptr", ctypes.addressof(_FLAG), "i64", "ptr")
+    return f.test("ne", f.value(f"load volatile i32, ptr {flag}{f.module.apart('halting')}"), 0, "i32")
+
+
+@contextlib.contextmanager
+def halted() -> Iterator[None]:
+    """Meanwhile, every compiled game ends at once, with a status that means nothing."""
+    _FLAG.value = 1
+    try:
+        yield
+    finally:
+        _FLAG.value = 0
+
+
+def interruptible(call: Callable[[], T]) -> T:
+    if threading.current_thread() is not threading.main_thread():
+        return call()
+    with ThreadPoolExecutor(1) as thread:
+        future = thread.submit(call)
+        try:
+            while not wait([future], _GLANCE).done:
+                pass
+        except KeyboardInterrupt:
+            with halted():
+                thread.shutdown()
+            raise
+        return future.result()
