@@ -1,9 +1,11 @@
 import gc
 
+# Starting up makes a great many objects and frees few, so collecting as often as Python does would only delay it.
+COLLECTING = 100_000, 20, 100
+
 
 def run() -> None:
-    """Starting up makes a great many objects and frees few, so collecting as often as Python does only delays it."""
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(*COLLECTING)
     from .main import main
 
     main()

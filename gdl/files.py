@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -78,6 +79,10 @@ class Disk:
 
     def _bundled(self, reference: Name, purpose: Purpose, folder: Path) -> Path:
         name, known = reference.text, bundled(parts=purpose == "part")
+        if name in known and purpose == "base" and known[name].resolve() not in self._sources:
+            # The user's own copy of a bundled game, once it is being played, is the one that variants build on.
+            games = (path for path, source in self._sources.items() if re.search(r"(?m)^game\b", source.text))
+            return next((path for path in games if path.stem == name), known[name])
         if name in known:
             return known[name]
         own = f'For a file of your own, give its path in quotes: "{name}.gdl".'

@@ -23,6 +23,10 @@ class PlayError(RulesError):
         self._events: Sequence[Node] = ()  # what happened between the last move and the error
 
 
+class Unending(PlayError):
+    """Turn after turn passes with nothing to decide."""
+
+
 def explained(failure: Failure, program: c.Program, wording: Wording, everyone: int) -> PlayError:
     site = program.sites[failure.site]
     if failure.words is None:

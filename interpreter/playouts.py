@@ -18,7 +18,7 @@ from gdl import limits
 from .core import program as c
 from .core.reference import Events, Words
 from .events import TURN
-from .faults import PlayError
+from .faults import PlayError, Unending
 from .game import Game
 from .lowering.notices import Landmark
 from .match import Match, stream
@@ -177,8 +177,8 @@ class ReferenceEngine:
                     return [Status.FINISHED, turns, first, *(state._rest.slots[slot] for slot in row_slots(game))]
                 answers.append(chooser(state))
                 (state, events), moves = answer(state, answers[-1]), moves + 1
-        except PlayError:
-            pass
+        except PlayError as fault:
+            status = Status.TOO_LONG if isinstance(fault, Unending) else Status.FAULT
         return [status, turns, first, *[0] * len(row_slots(game))]
 
 

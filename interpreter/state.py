@@ -15,7 +15,7 @@ from . import views
 from .core import program as c
 from .core.reference import Events, Failure, Words
 from .events import TURN, Group, Node, gather, groups
-from .faults import PlayError, explained
+from .faults import Unending, explained
 
 if TYPE_CHECKING:
     from .game import Game
@@ -278,6 +278,6 @@ def _settle(game: Game, m: list[int], options: list[Words] | None, events: Event
             return State(game, Rest(slots), branches)
         options = _unseal(game, m, branches, events)
     message = f"{model.turn_limit:,} turns have passed with no choice and no chance, so this game does not end"
-    raise PlayError(
+    raise Unending(
         Diagnostic(message, (model.turn or model.play).span, "If it really is that long, raise its `limit`.")
     )

@@ -13,6 +13,7 @@ from gdl import limits
 from gdl.files import Copies
 
 from ..bots import Player
+from ..faults import Unending
 from ..game import Files, Game
 from ..match import Match, stream
 from ..playouts import STATUS, Job, Status, engine_for, play_answer, row_slots
@@ -112,9 +113,9 @@ def _with_bots(order: Order, number: int, choices: Choices) -> tuple[Match, Stat
         option = players[seat].decide(state, seat, match.bot_stream(seat))
         notebook.note(match.turns, [each.action for each in state.options(seat)], option.action)
         match.play(option)
-    if match.fault:
+    if match.fault and not isinstance(match.fault, Unending):
         return match, Status.STUCK if match.entries[-1].moves_in_turn > limits.MOVES_IN_TURN else Status.FAULT
-    if match.turns > game._model.turn_limit:
+    if match.fault or match.turns > game._model.turn_limit:
         return match, Status.TOO_LONG
     choices.add(notebook.closed(match.turns))
     return match, Status.FINISHED

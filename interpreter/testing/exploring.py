@@ -154,7 +154,7 @@ class _Explorer:
         """One game on the reference interpreter. If it is random and long, the table's engine finishes it."""
         player = heedless(strategies.opened(plan.opening, Chooser(policy, stream(seed))))
         run = watch(plan.table.game, player, limit, stalling=not policy.is_random)
-        self.watched += len(run.steps) + 1
+        self.watched += sum(map(_cost, run.states)) or 1
         self.result.games += 1
         self.result.reached |= run.landmarks
         if run.finding:
@@ -183,6 +183,11 @@ class _Explorer:
     def fail_to_end(self, table: Table, answers: Sequence[Answer]) -> None:
         self.progress("Shrinking", 0, 0)
         self.result.failure = endless.dead_end(table, self.result.tables, answers, self.seed)
+
+
+def _cost(state: State) -> int:
+    """In moves. Every option's label is worded, more than once if secrets are dealt again."""
+    return 1 + sum(len(state._seat_rest(seat).options or ()) // 8 for seat in state.to_move[:1])
 
 
 def _settings(examples: int) -> hypothesis.settings:

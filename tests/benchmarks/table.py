@@ -1,5 +1,6 @@
 """Times the terminal table with ten players: the wait for the first prompt, and each move."""
 
+import gc
 import io
 import os
 import statistics
@@ -10,6 +11,7 @@ import time
 from contextlib import redirect_stderr, redirect_stdout
 from unittest import mock
 
+from gdl.cli.__main__ import COLLECTING
 from gdl.cli.seating import Setup
 from gdl.cli.terminal.keyboard import Keyboard
 from gdl.cli.terminal.table import Table
@@ -53,6 +55,7 @@ def move_times(game, seed):
 
 
 def main():
+    gc.set_threshold(*COLLECTING)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GDL_HOME=home):
         for game in GAMES:
             first_prompt(game)  # fills the caches

@@ -9,9 +9,11 @@ import pytest
 from scipy import stats
 from support import ROOT, gdl
 
+from gdl import limits
 from gdl.files import bundled
 from gdl.interpreter import Game, PlayError
 from gdl.interpreter.events import TURN
+from gdl.interpreter.faults import Unending
 from gdl.interpreter.game import Files
 from gdl.interpreter.playouts import SCORES, STATUS, Habit, Job, Policy, Status, answer, engine_for, row_slots
 from gdl.interpreter.state import begin
@@ -71,7 +73,7 @@ def compare_steps(game):
 
 def replayed(game, answers):
     """The row that the reference interpreter gives for these answers, each of which must be possible."""
-    seats = []
+    seats, moves = [], 0
     try:
         state, events = begin(game)
         for given in [*answers, None]:
@@ -80,10 +82,11 @@ def replayed(game, answers):
                 break
             assert isinstance(given, int) or given in state._seat_rest(state.to_move[0]).options
             state, events = answer(state, given)
-    except PlayError:
-        return [Status.FAULT]
+            moves = 0 if any(token == TURN for token, _ in events) else moves + 1
+    except PlayError as fault:
+        return [Status.TOO_LONG if isinstance(fault, Unending) else Status.FAULT]
     if not state.is_over:
-        return [Status.TOO_LONG]
+        return [Status.STUCK if moves > limits.MOVES_IN_TURN else Status.TOO_LONG]
     return [Status.FINISHED, len(seats), seats[0] if seats else 0, *(state._rest.slots[at] for at in row_slots(game))]
 
 

@@ -4,6 +4,7 @@ import pytest
 from support import gdl
 
 from gdl.diagnostics import RulesError
+from gdl.files import bundled
 from gdl.interpreter import Game
 
 GAME = 'game "Gift"\nplayers 1\nturn: end game\n'
@@ -71,3 +72,11 @@ def test_an_error_shows_a_line_without_obeying_it(write):
         Game.load(write(GAME + "value \x1b[2J = 0"))
     assert "value \ufffd[2J = 0" in str(refusal.value)
     assert "\x1b" not in str(refusal.value)
+
+
+def test_bundled_variants_go_with_a_copy_of_their_game(write):
+    copy = write(bundled()["switch_house"].read_text("utf-8").replace("3 to 10", "2 to 10"), "switch_house.gdl")
+    game = Game.load(copy, variants=["switch_house_long"])
+    assert (game.players, game.settings) == (2, {"goal": "columns"})
+    namesake = write('variant "Ours" of switch_house\nchange players = 4 to 5', "switch_house.gdl")
+    assert Game.load(namesake, variants=["switch_house_long"]).players == 4

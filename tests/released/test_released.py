@@ -1,0 +1,91 @@
+"""What a release promised. Nothing in a `format` folder is ever edited: a later release adds a folder of its own."""
+
+import hashlib
+import itertools
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from support import moves
+
+import gdl.interpreter
+from gdl.cli.commands.check import problems
+from gdl.cli.main import app
+from gdl.interpreter import Game, records, strategies
+from gdl.interpreter.match import Match
+
+HERE = Path(__file__).parent
+PROGRAMS = sorted(HERE.glob("*/program*.py"))
+RULES = [path for path in sorted(HERE.glob("*/rules/**/*.gdl")) if path.parent.name != "parts"]
+
+
+def fingerprint(path):
+    """Of all that is offered along one fixed way through a game, and of how it ends."""
+    state, digest = Game.load(path).start(), hashlib.sha256()
+    for number in itertools.takewhile(lambda _: not state.is_over, range(1500)):
+        offered = sorted(moves(state), key=str)
+        digest.update(
+            repr([state.to_move, *map(str, offered), sorted(str(chance) for _, chance in state.outcomes())]).encode()
+        )
+        state = state.apply(offered[hashlib.sha256(str(number).encode()).digest()[0] % len(offered)])
+    return [
+        digest.hexdigest()[:16],
+        *([list(state.result.winners), list(state.result.scores)] if state.is_over else []),
+    ]
+
+
+def described(path):
+    state = (match := Match.restore(records.read(path))).state
+    views = [state.view(seat) for seat in range(match.game.players)]
+    return {
+        "moves": len(match.entries) - 1,
+        "options": [list(view.options) for view in views],
+        "winners": list(state.result.winners) if state.is_over else None,
+    }
+
+
+def expected(path):
+    release = HERE / path.relative_to(HERE).parts[0]
+    return json.loads((release / "expected.json").read_text("utf-8"))[path.relative_to(release).as_posix()]
+
+
+@pytest.mark.parametrize("path", RULES, ids=lambda path: path.relative_to(HERE).as_posix())
+def test_a_rule_file_and_its_cards_give_the_same_game(path):
+    assert [str(each) for each in problems(str(path), None, {}, []) if each.severity == "error"] == []
+    assert fingerprint(path) == expected(path)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/records/*.json")), ids=lambda path: path.stem)
+def test_a_record_opens_whole_and_can_be_played_on(run, path, tmp_path):
+    assert described(path) == expected(path)
+    assert "Winner: " in run("play", "--resume", shutil.copy(path, tmp_path), answers=["1"] * 500)
+
+
+def test_a_sealed_answer_is_still_sealed(run):
+    state = Match.restore(records.read(path := HERE / "format1/records/sealed.json")).state
+    (seat,) = set(range(3)) - set(state.to_move)
+    assert state.view(seat).look("choice") == "second" != state.view().look("choice", seat)
+    assert "would rather" not in run("replay", path)
+
+
+def test_a_rule_file_that_is_too_new_says_so(run, write):
+    assert "Upgrade gdl" in run("check", write('format 2\ngame "Later" with new words\n'), status=1)
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.parent.name)
+def test_a_users_program_still_works(program, tmp_path):
+    folder = shutil.copytree(program.parent, tmp_path / "copy")
+    done = subprocess.run([sys.executable, program.name], cwd=folder, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_programs_use_every_public_name_command_and_flag():
+    commands = typer.main.get_command(app).commands
+    flags = {flag for command in commands.values() for each in command.params for flag in each.opts if flag[0] == "-"}
+    used = set(re.findall(r"[\w-]+", " ".join(path.read_text("utf-8") for path in PROGRAMS)))
+    assert {*gdl.interpreter.__all__, *strategies.__all__, *commands, *flags} - used == set()
