@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from attrs import Factory, define, frozen
 
 from gdl.geometry import Geometry
@@ -60,7 +62,9 @@ class Spread:
     readings: list[Reading] = Factory(list)
 
 
-def arrange(looks: Looks, view: View) -> tuple[Spread, list[Spread]]:
+def arrange(looks: Looks, view: View, public: Sequence[Board] = ()) -> tuple[Spread, list[Spread]]:
+    """`public` are the boards as all see them now. Those with no secret on them need not be arranged again."""
+    ready = {(board.store, board.copy): board for board in public if _is_open(looks, board.store)}
     middle, seats = Spread(None), [Spread(seat) for seat in range(looks.game.players)]
     for store in looks.model.stores:
         if store.board:  # what a square has is drawn with its board
@@ -68,7 +72,7 @@ def arrange(looks: Looks, view: View) -> tuple[Spread, list[Spread]]:
         for copy, spread in enumerate(seats if store.per_player else [middle]):
             codes = view._codes(store, copy)
             if store.form == "board":
-                spread.boards.append(_board(looks, view, store, copy))
+                spread.boards.append(ready.get((store, copy)) or _board(looks, view, store, copy))
             elif store.form in ("pile", "stack"):
                 spread.heaps.append(Heap(store, [looks.piece(store, code) for code in codes]))
             elif codes[0] not in (NONE, UNSEEN):
@@ -80,6 +84,11 @@ def arrange(looks: Looks, view: View) -> tuple[Spread, list[Spread]]:
         if score is not None and all(reading.name != "score" for reading in spread.readings):
             spread.readings.append(Reading(None, "score", str(score)))
     return middle, seats
+
+
+def _is_open(looks: Looks, board: Store) -> bool:
+    on_it = (each for each in looks.model.stores if board in (each, each.board) or each.holds == Square(board))
+    return all(each.sight == "open" for each in on_it)
 
 
 def _board(looks: Looks, view: View, board: Store, copy: int) -> Board:

@@ -6,10 +6,11 @@ At the root, all the options left are tried against the same deal and the same d
 
 from __future__ import annotations
 
+import functools
 import math
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import numpy.typing as npt
@@ -100,9 +101,6 @@ class _Search:
         self.played = 0
         self._deals = min(_DEALS, 4 + effort.think // 40)
         self._starts: list[Slots] = []
-        self._visible = {
-            (each, sealed): _visible(game, each, sealed) for each in range(game.players) for sealed in (False, True)
-        }
         self._nodes: dict[tuple[int, bytes, bytes], _Node] = {}
         self._lowest, self._highest, self._trend = math.inf, -math.inf, 0.0
 
@@ -141,20 +139,19 @@ class _Search:
     def _consult(self, number: int, path: list[tuple[_Node, int, int]]) -> int:
         """The answer at this choice; or none if the situation is new, and then it is added to the tree."""
         walker, seat = self.walker, self.walker.seat
-        options, sealed = walker.options(), self.game._program.pauses[walker.slots[0]].about.sealed
-        key = seat, walker.slots[self._visible[seat, sealed]].tobytes(), options.tobytes()
+        options, sealed = walker.options(), self.game._program.pauses[walker.slots.item(0)].about.sealed
+        key = seat, walker.slots.take(_visible(self.game, seat, sealed)).tobytes(), options.tobytes()
         if not (node := self._nodes.get(key)):
             self._nodes[key] = _Node([0] * len(options), [0.0] * len(options))
             return NO_ANSWER
         path.append((node, answer := node.pick(number), seat))
         return answer
 
-    def _rewards(self, status: int) -> list[float]:
+    def _rewards(self, status: int) -> Sequence[float]:
         """A share of the win, and a little for the score, which counts the way that the winners' scores have run."""
         players, places, slots = self.game.players, self.game._lowered, self.walker.slots
-        winners = int(slots[places.winners]) if status == Status.FINISHED else 0
-        drawn = 1 / players if players > 1 else 0.0
-        shares = [(winners >> seat & 1) / winners.bit_count() if winners else drawn for seat in range(players)]
+        winners = slots.item(places.winners) if status == Status.FINISHED else 0
+        shares = _shares(winners, players)
         if not self.game._model.score or status != Status.FINISHED:
             return shares
         scores = slots[places.scores : places.scores + players].tolist()
@@ -168,6 +165,14 @@ class _Search:
         return [(1 - weight) * share + weight * mark for share, mark in zip(shares, marks, strict=True)]
 
 
+@functools.lru_cache(maxsize=1024)
+def _shares(winners: int, players: int) -> tuple[float, ...]:
+    if not winners:
+        return (1 / players if players > 1 else 0.0,) * players
+    return tuple((winners >> seat & 1) / winners.bit_count() for seat in range(players))
+
+
+@functools.lru_cache(maxsize=64)
 def _visible(game: Game, seat: int, sealed: bool) -> npt.NDArray[np.intp]:
     """The slots that a seat can always see. While all choose at once, others' things may already have changed."""
     slots = [0, game._lowered.active]

@@ -18,7 +18,7 @@ from ..looks import Looks
 from ..markup import joined, tag
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
-from ..scene import Spread, arrange
+from ..scene import Board, Spread, arrange
 from . import choices, spreads
 from .room import Room
 
@@ -74,16 +74,14 @@ class _Game:
         self._rolls: dict[str, str] = {}
         self._stories: dict[int | None, list[str]] = {seat: [] for seat in (None, *range(match.game.players))}
         self._told = 0
-        self._scenes: dict[object, tuple[Spread, list[Spread]]] = {}
-        self._drawn: dict[int | None, tuple[object, Markup]] = {}
+        self._public: list[Board] = []
+        self._drawn: dict[object, tuple[object, Markup]] = {}
 
     def of(self, room: Room, seat: int | None) -> Screen:
         match = self.match
         self._catch_up()
         view = match.state.view(None if match.fault else seat)
-        if (key := (view._slots, view.scores)) not in self._scenes:
-            self._scenes[key] = arrange(self.looks, view)
-        middle, seats = self._scenes[key]
+        middle, seats = arrange(self.looks, view, self._public)
         rolls = self._rolls | {
             each.store.name: each.text for each in middle.readings if each.store and each.store.name in self._dice
         }
@@ -99,28 +97,29 @@ class _Game:
             "choice": None if seat is None else _choice(room, view, seat),
         }
         for place, spread in enumerate(seats):
-            screen[f"seat{place}"] = self._seat(spread, _note(room, view, place))
+            screen[f"seat{place}"] = self._seat(spread, _note(room, view, place), is_own=place == seat)
         return screen
 
-    def _seat(self, spread: Spread, note: str) -> Markup:
-        return self._once(spread.seat, (spread, note), lambda: spreads.seat(self.looks, spread, note))
+    def _seat(self, spread: Spread, note: str, is_own: bool) -> Markup:
+        return self._once((spread.seat, is_own), (spread, note), lambda: spreads.seat(self.looks, spread, note))
 
-    def _once(self, place: int | None, content: object, draw: Callable[[], Markup]) -> Markup:
+    def _once(self, place: object, content: object, draw: Callable[[], Markup]) -> Markup:
         if place not in self._drawn or self._drawn[place][0] != content:
             self._drawn[place] = content, draw()
-        self._drawn[place] = content, self._drawn[place][1]  # the next reader's is most likely this very one
+        self._drawn[place] = content, self._drawn[place][1]  # so that the next reader's boards are these very ones
         return self._drawn[place][1]
 
     def _catch_up(self) -> None:
         entries, game = self.match.entries, self.match.game
         for place in range(self._told, len(entries)):
-            self._scenes.clear()
             for seat, story in self._stories.items():
                 story += game._wording.story(entries[place].events, game._everyone if seat is None else 1 << seat)
             move = entries[place].move
             if move and move.seat is None and (name := entries[place - 1].state._pause.about.name) in self._dice:
                 self._rolls[name] = move.label
-        self._told = len(entries)
+        if self._told < len(entries):
+            middle, seats = arrange(self.looks, self.match.state.view())
+            self._told, self._public = len(entries), [board for spread in (middle, *seats) for board in spread.boards]
 
 
 def _note(room: Room, view: View, seat: int) -> str:

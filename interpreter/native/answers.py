@@ -11,7 +11,8 @@ from .ir import Function, Module, Value
 from .memory import Register, read, write
 
 _STRIDE, _MIXER = 0xA0761D6478BD642F, 0xE7037ED1A0B428DB  # the constants of the wyrand generator
-_SPARSE = 6  # a draw is by trial and error if one try in so many succeeds
+_TRIES = 2  # that are made at once
+_SPARSE = 12  # a draw is by trial and error if one try in so many succeeds
 
 
 def define(module: Module, steered: bool, has_pdep: bool) -> None:
@@ -124,10 +125,16 @@ def _draw(f: Function, steered: bool) -> None:
                 _bring(f, kind, steered)
     tickets = f.op("mul", "%count", "%heaviest")
     with f.when(f.test("sge", f.op("mul", "%total", _SPARSE), tickets)):
-        again, ticket = f.begin(), _call_below(f, tickets)
-        kind = f.op("udiv", ticket, "%heaviest")
-        f.jump_if(f.test("sge", f.op("urem", ticket, "%heaviest"), f.load("%weights", kind)), again)
-        _bring(f, kind, steered)
+        again, found = f.begin(), "-1"
+        for _ in range(_TRIES):
+            ticket = _call_below(f, tickets)
+            kind = f.op("udiv", ticket, "%heaviest")
+            wins = f.test("slt", f.op("urem", ticket, "%heaviest"), f.load("%weights", kind))
+            # Any hit will do, as which one is kept depends only on which tries hit. Arithmetic spares a branch.
+            keep = f.cast("sext", wins, "i1", "i64")
+            found = f.op("xor", found, f.op("and", keep, f.op("xor", found, kind)))
+        f.jump_if(f.test("slt", found), again)
+        _bring(f, found, steered)
     left = f.slot()
     f.put(left, _call_below(f, "%total"))
     with f.count("%count") as kind:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections import Counter
 
@@ -31,7 +32,7 @@ def _code(game: Game, steered: bool) -> Code:
 class _Workspace:
     def __init__(self, code: Code, seed: int, turn_limit: int) -> None:
         self.code = code
-        self.words = np.zeros(code.memory.size + 2 * MARGIN, np.int32)[MARGIN:]
+        self.words = np.zeros(code.memory.words + 2 * MARGIN, np.int32)[MARGIN:]
         self.registers = np.zeros(len(Register), np.int64)
         self.registers[[Register.SEED, Register.GIVEN]] = stream(seed, "native").getrandbits(63), -1
         self.registers[Register.TURN_LIMIT] = turn_limit
@@ -103,7 +104,9 @@ class NativeWalker:
     def __init__(self, game: Game, seed: int, turn_limit: int) -> None:
         self._game, self._space = game, _Workspace(_code(game, steered=True), seed, turn_limit)
         self._registers, self._rows = self._space.registers.data, self._space.region(self._space.code.rows)
+        self._walk = functools.partial(self._space.code.walk, *self._space.addresses)
         self._starts: dict[int, tuple[Slots, int]] = {}
+        self._tables: dict[tuple[int, int], Table] = {}  # views of the rows, by pause and length
         self.slots = self._space.words[: len(game._program.start)]
 
     def restart(self, start: Slots, number: int) -> None:
@@ -112,7 +115,7 @@ class NativeWalker:
         self._space.code.restart(*self._space.addresses, self._starts[id(start)][1], number)
 
     def walk(self, answer: int, stop: Stop) -> int:
-        return self._space.code.walk(*self._space.addresses, answer, stop)
+        return self._walk(answer, stop)
 
     @property
     def seat(self) -> int:
@@ -123,9 +126,11 @@ class NativeWalker:
         return self._registers[Register.TURNS]
 
     def options(self) -> Table:
-        choice = self._game._program.pauses[self.slots[0]]
-        assert isinstance(choice, c.Choice)
-        return self._rows[: self._registers[Register.ANSWERS] * choice.answer.size].reshape(-1, choice.answer.size)
+        if (shape := (self.slots.item(0), self._registers[Register.ANSWERS])) not in self._tables:
+            choice = self._game._program.pauses[shape[0]]
+            assert isinstance(choice, c.Choice)
+            self._tables[shape] = self._rows[: shape[1] * choice.answer.size].reshape(-1, choice.answer.size)
+        return self._tables[shape]
 
     def advance(self, states: Table, answers: Slots) -> Steps:
         space, states, answers = self._space, np.array(states, np.int32, order="C"), np.array(answers, np.int32)

@@ -49,6 +49,7 @@ def write(f: Function, register: Register, value: Value) -> None:
 class Memory:
     def __init__(self, program: c.Program, module: Module) -> None:
         self.module, self.size = module, len(program.start)
+        self._reach = 0
         self.places: dict[c.Region, int] = {}
         self.streaks = self.region(len(program.pauses))  # at each pause, 1 more than what chance last brought
         self.landmarks = self.region(len(program.tokens))
@@ -85,16 +86,19 @@ class Memory:
         return Planes(f, region, self.pointer(f, self.planes[region]))
 
     def _within(self, f: Function, region: c.Region, index: Value) -> Value:
-        """The core checks every index that matters. This makes one that is worked out too early harmless too."""
-        if region.lifetime == "table":
-            return f.op("and", index, _span(region) - 1)
-        last = max(region.size - 1, 0)
-        return min(max(index, 0), last) if isinstance(index, int) else f.intrinsic("umin", "i64", index, last)
+        """The core checks every index that matters. This keeps any other, such as one worked out early, in our memory."""
+        if region.lifetime != "table":
+            self._reach = max(self._reach, self.place(region) + _span(region))
+        return f.op("and", index, _span(region) - 1)
+
+    @property
+    def words(self) -> int:
+        return max(self.size, self._reach)
 
 
-def _span(table: c.Region) -> int:
+def _span(region: c.Region) -> int:
     """Its size, rounded up to a power of two."""
-    return 1 << (table.size - 1).bit_length()
+    return 1 << max(region.size - 1, 0).bit_length()
 
 
 def run_of(f: Function, count: int) -> Iterator[Value]:

@@ -39,5 +39,5 @@ def main():
         for game in ("switch_house", "race_to_the_top"):
             times = delays(game)
             print(
-                f"{game}: {len(times)} moves, median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms (target 100)"
+                f"{game}: {len(times)} moves, median {statistics.median(times):.0f} ms, 99th percentile {sorted(times)[len(times) * 99 // 100]:.0f} ms, slowest {max(times):.0f} ms (target 100)"
             )

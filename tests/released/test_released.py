@@ -1,7 +1,6 @@
 """What a release promised. Nothing in a `format` folder is ever edited: a later release adds a folder of its own."""
 
 import hashlib
-import itertools
 import json
 import re
 import shutil
@@ -27,7 +26,9 @@ RULES = [path for path in sorted(HERE.glob("*/rules/**/*.gdl")) if path.parent.n
 def fingerprint(path):
     """Of all that is offered along one fixed way through a game, and of how it ends."""
     state, digest = Game.load(path).start(), hashlib.sha256()
-    for number in itertools.takewhile(lambda _: not state.is_over, range(1500)):
+    for number in range(1500):
+        if state.is_over:
+            break
         offered = sorted(moves(state), key=str)
         digest.update(
             repr([state.to_move, *map(str, offered), sorted(str(chance) for _, chance in state.outcomes())]).encode()
