@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from gdl.diagnostics import UsageError
@@ -77,6 +77,7 @@ class Table:
         self.viewer = self.people[0] if len(self.people) == 1 else None
         self.reader = self.game._everyone if self.viewer is None else 1 << self.viewer
         self.bots = bots.seated(match.seats)
+        self._mention_slow_engine = cache(flags.mention_slow_engine)  # once
         self._warming: threading.Timer | None = None
         self.heard = match.turns if self.people else 0  # the last turn in which a person chose
         self.holder: int | None = None  # who has had the screen to themselves since the last choice, in this turn
@@ -114,8 +115,6 @@ class Table:
         if self.people:
             self.screen.say("At any prompt: help, rules, why, hint, undo, quit.", "dim")
         self._recap()
-        if not self.people and any(bot.kind == "search" for bot in self.bots.values()):
-            flags.mention_slow_engine()
         while not (self.match.state.is_over or self.match.fault):
             try:
                 self._move()
@@ -155,10 +154,17 @@ class Table:
                 return  # the seed brings it again, so it can wait to be saved
         else:
             seat = self._next_to_choose()
-            bot, brief = self.bots.get(seat), bool(self.people) and not match.has_heard_a_person
-            seconds = bots.PATIENCE if self.keyboard.live and self.people else math.inf  # then the seed alone decides
-            match.play(bot.decide(state, seat, match.bot_stream(seat), seconds, brief) if bot else self._ask(seat))
+            match.play(self._think(seat) if seat in self.bots else self._ask(seat))
         self._save()
+
+    def _think(self, seat: int) -> Option:
+        """With nobody waiting there is no limit on time, so that the seed alone decides."""
+        match, bot = self.match, self.bots[seat]
+        brief = bool(self.people) and not match.has_heard_a_person
+        if bot.kind == "search" and not brief:
+            self._mention_slow_engine()
+        seconds = bots.PATIENCE if self.keyboard.live and self.people else math.inf
+        return bot.decide(match.state, seat, match.bot_stream(seat), seconds, brief)
 
     def _next_to_choose(self) -> int:
         """Of those who choose at once, the people go first, round the table, so that nobody waits for a bot."""
