@@ -1,4 +1,4 @@
-"""The arguments that several commands share."""
+"""The arguments, and the exit status, that several commands share."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ def complete_file(incomplete: str) -> list[str]:
     ]
     return [name for name in (*bundled(), *nearby) if name.startswith(incomplete)]
 
+
+INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 _FILE = "A rule file, or the name of a bundled one."
 File = Annotated[str, typer.Argument(metavar="FILE", help=_FILE, autocompletion=complete_file)]

@@ -26,7 +26,6 @@ from .terminal.progress import progress
 from .terminal.screen import Screen
 
 _GAMES = {"bulk": 100_000, "slow": 200}  # by default
-_INTERRUPTED = 130
 
 
 @frozen
@@ -79,7 +78,7 @@ class Study:
         for each in results.values():
             _keep_failure(each)
         return (
-            _INTERRUPTED
+            flags.INTERRUPTED
             if any(each.interrupted for each in results.values())
             else int(any(each.tally.failed for each in results.values()))
         )

@@ -32,7 +32,6 @@ from .narrowing import Candidate, candidate
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
 _WARM_UP = 0.2  # seconds, by which the prompt is up
-_INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 
 class Undone(Exception):
@@ -96,7 +95,7 @@ class Table:
             self.screen.say()
             self.screen.say("The game is saved. To go on:")
             self.screen.say(f"  {saves.resume_command(self.path)}\n", end="")
-            return 0 if isinstance(stop, Quit) else _INTERRUPTED
+            return 0 if isinstance(stop, Quit) else flags.INTERRUPTED
         except PlayError as fault:
             self.match.fault = fault
         self._save()
