@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from gdl.diagnostics import UsageError
-from gdl.files import bundled
-from gdl.interpreter.game import Files, Game
+from gdl.interpreter.runtime.compiled import CompiledGame, Files
+from gdl.loading.files import bundled
 
 
 def complete_file(incomplete: str) -> list[str]:
@@ -69,9 +69,9 @@ def settings_of(written: list[str] | None) -> dict[str, str]:
     return settings
 
 
-def load(file: str, players: int | None, settings: list[str] | None, variants: list[str] | None) -> Game:
+def load(file: str, players: int | None, settings: list[str] | None, variants: list[str] | None) -> CompiledGame:
     files = Files.open(file, variants or ())
-    return Game(files, files.model(players, settings_of(settings)))
+    return CompiledGame(files, files.model(players, settings_of(settings)))
 
 
 def seed_or_new(seed: int | None, digits: int = 18) -> int:
@@ -80,7 +80,7 @@ def seed_or_new(seed: int | None, digits: int = 18) -> int:
 
 
 def mention_slow_engine() -> None:
-    from gdl.interpreter.playouts import native_problem
+    from gdl.interpreter.engines.playouts import native_problem
 
     if problem := native_problem():
         print(f"Note: {problem}, so games are interpreted, not compiled. That is far slower.", file=sys.stderr)

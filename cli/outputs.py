@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TextIO
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter.game import Game
+from gdl.interpreter.runtime.compiled import CompiledGame
 
 
 @contextlib.contextmanager
-def written(path: Path, *games: Game) -> Iterator[TextIO]:
+def written(path: Path, *games: CompiledGame) -> Iterator[TextIO]:
     """The file takes its place only once it is whole, and never that of a rule file or the games' card files."""
-    sources = {Path(name).resolve() for game in games for name in game._files.copies.sources}
+    sources = {Path(name).resolve() for game in games for name in game.files.copies.sources}
     if path.suffix.lower() == ".gdl" or path.resolve() in sources:
         raise UsageError(f"{path} is a rule file or a card file, so it is left alone. Give another name.")
     if path.is_dir():

@@ -12,16 +12,18 @@ from pathlib import Path
 from attrs import frozen
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter import bots, records
-from gdl.interpreter.analysis import batches, simulating
-from gdl.interpreter.analysis.batches import Order
-from gdl.interpreter.analysis.simulating import Simulation, Workers
-from gdl.interpreter.game import Files, Game
-from gdl.interpreter.playouts import native_problem
+from gdl.interpreter.bots import registry
+from gdl.interpreter.engines.playouts import native_problem
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.compiled import CompiledGame, Files
+from gdl.interpreter.studies import batches, simulating
+from gdl.interpreter.studies.batches import Order
+from gdl.interpreter.studies.simulating import Simulation, Workers
 
-from . import flags, outputs, saves
+from . import flags, outputs
 from .reports import balance, comparison, text
 from .reports.sheet import Sheet
+from .table import saves
 from .terminal.progress import progress
 from .terminal.screen import Screen
 
@@ -44,22 +46,22 @@ class Study:
 
     @property
     def kinds(self) -> list[str]:
-        return [bots.check_kind(kind.strip()) for kind in self.bots.split(",")]
+        return [registry.check_kind(kind.strip()) for kind in self.bots.split(",")]
 
-    def game(self, files: Files, players: int | None, settings: Mapping[str, str]) -> Game:
+    def game(self, files: Files, players: int | None, settings: Mapping[str, str]) -> CompiledGame:
         """Unless a number is asked for, it has the fewest players that seat all the bots."""
         model = files.model(players, settings)
         if players is None and model.players < len(self.kinds) <= model.player_counts[-1]:
             model = files.model(next(count for count in model.player_counts if count >= len(self.kinds)), settings)
-        return Game(files, model)
+        return CompiledGame(files, model)
 
-    def order(self, game: Game, seed: int) -> Order:
+    def order(self, game: CompiledGame, seed: int) -> Order:
         kinds = self.kinds
         if len(kinds) > game.players:
             raise UsageError(f"--bots names {len(kinds)} bots, but {game.title} has seats for {game.players} here.")
         return Order.of(game, (*kinds, *kinds[-1:] * (game.players - len(kinds))), self.think, seed)
 
-    def run(self, games: Mapping[str, Game]) -> int:
+    def run(self, games: Mapping[str, CompiledGame]) -> int:
         """Gives the exit status."""
         seed = flags.seed_or_new(self.seed, digits=6)
         orders = {name: self.order(game, seed) for name, game in games.items()}
@@ -123,6 +125,6 @@ def _keep_failure(simulation: Simulation) -> None:
     match = batches.replayed(simulation.order, simulation.failure)
     records.write(match.record, path := saves.place_for(simulation.order.files.roots[0], None))
     sys.stdout.flush()
-    cause = match.fault._unmasked if match.fault else "It did not fail again: a bot draws on chance of its own."
+    cause = match.fault.unmasked if match.fault else "It did not fail again: a bot draws on chance of its own."
     print(f"\nGame {simulation.failure + 1:,} was the first to fail:\n{cause}", file=sys.stderr)
     print(f"To see it: gdl replay {saves.quoted(path)}", file=sys.stderr)

@@ -11,7 +11,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from gdl.cli.markup import tag
+from gdl.cli.display.markup import tag
 
 ROOT = Path(__file__).resolve().parent.parent
 STYLE = """body { max-width: 54rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.5 system-ui, sans-serif; }

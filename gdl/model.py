@@ -8,9 +8,9 @@ from typing import Any
 from attrs import Factory, define, field, frozen
 
 from .diagnostics import Diagnostic
+from .loading.variants import Rulebook
 from .source import Span
 from .things import PLAYER, Sort, Store, Type
-from .variants import Rulebook
 
 
 @define(eq=False)

@@ -2,11 +2,11 @@
 
 from gdl.diagnostics import GdlError, RulesError, UsageError
 
-from .bots import Bot
-from .faults import PlayError
+from .bots.registry import Bot
 from .game import Game
-from .state import Option, Outcome, Result, State
-from .views import HIDDEN, Piece, View
+from .runtime.faults import PlayError
+from .runtime.state import Option, Outcome, Result, State
+from .runtime.views import HIDDEN, Piece, View
 
 __all__ = [
     "HIDDEN",

@@ -16,12 +16,13 @@ from gdl import limits
 from gdl.diagnostics import Diagnostic, UsageError
 from gdl.model import Setting
 
-from .events import TURN
-from .faults import PlayError
-from .game import File, Files, Game, SettingValue
-from .match import stream
-from .playouts import Answer, Chooser, Policy, answer
-from .state import State
+from .engines.playouts import Answer, Chooser, Policy, answer
+from .game import Game
+from .runtime.compiled import CompiledGame, File, Files, SettingValue
+from .runtime.events import TURN
+from .runtime.faults import PlayError
+from .runtime.match import stream
+from .runtime.state import State
 
 __all__ = ["games", "playthroughs", "states"]
 
@@ -57,7 +58,7 @@ def games(
     def load(count: int, values: tuple[str, ...]) -> Game | None:
         changed = {name: value for name, value in zip(free, values, strict=True) if value != free[name][0]}
         try:
-            return Game(files, files.model(count, {**changed, **given}))
+            return Game(CompiledGame(files, files.model(count, {**changed, **given})))
         except UsageError:  # what a setting can be may depend on the player count, and on other settings
             return None
 
@@ -71,7 +72,7 @@ def opened(opening: Sequence[int], rest: Callable[[State], Answer]) -> Callable[
     left = list(reversed(opening))
 
     def chooser(state: State) -> Answer:
-        options = None if state.is_chance else state._seat_rest(state.to_move[0]).options
+        options = None if state.is_chance else state.seat_rest(state.to_move[0]).options
         return options[left.pop() % len(options)] if options and left else rest(state)
 
     return chooser
@@ -82,7 +83,7 @@ def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
     chooser = opened(opening, Chooser(Policy(), stream(seed)))
     yield state
     while not state.is_over:
-        if turns > game._model.turn_limit or moves > limits.MOVES_IN_TURN:
+        if turns > game.compiled.model.turn_limit or moves > limits.MOVES_IN_TURN:
             message = f"{game.title} has not ended after {turns:,} turns, and {moves:,} moves of the last"
             raise PlayError(Diagnostic(message, hint="`gdl test` finds where it goes wrong."))
         state, events = answer(state, chooser(state))

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from gdl.interpreter import Game
-from gdl.interpreter.match import Match, by_chance
-from gdl.interpreter.records import Seat
+from gdl.interpreter.runtime.match import Match, by_chance
+from gdl.interpreter.runtime.records import Seat
 
 ROOT = Path(__file__).resolve().parent.parent
 GDL = [sys.executable, "-P", "-m", "gdl.cli"]
@@ -28,9 +28,14 @@ def gdl(*arguments, stdin="", cwd=None, env=None):
     )
 
 
+def load(*arguments, **options):
+    """The compiled game behind `Game.load`."""
+    return Game.load(*arguments, **options).compiled
+
+
 @functools.cache
 def bundled(name, players=None, *variants):
-    return Game.load(name, players, variants=variants)
+    return load(name, players, variants=variants)
 
 
 def moves(state):

@@ -50,7 +50,7 @@ def run_file(words, text):
     assert list(map(str, found)) == []
     if "faulty" in words:
         return
-    match = random_match(Game.load(name), seed=0, most_moves=20_000)
+    match = random_match(Game.load(name).compiled, seed=0, most_moves=20_000)
     assert match.fault is None
     assert match.state.is_over
 

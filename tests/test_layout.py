@@ -9,7 +9,7 @@ from support import ROOT
 SOURCES = sorted(path for folder in ("gdl", "interpreter", "cli") for path in (ROOT / folder).rglob("*.py"))
 # Each of these may import only those before it, and itself.
 LAYERS = ["gdl", "gdl.interpreter.core", "gdl.interpreter.lowering", "gdl.interpreter", "gdl.interpreter.testing"]
-LAYERS += ["gdl.interpreter.analysis", "gdl.cli", "gdl.cli.commands", "gdl.cli.main", "gdl.cli.__main__"]
+LAYERS += ["gdl.interpreter.studies", "gdl.cli", "gdl.cli.commands", "gdl.cli.main", "gdl.cli.__main__"]
 
 
 def package_of(path):

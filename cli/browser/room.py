@@ -10,14 +10,17 @@ import sys
 from pathlib import Path
 
 from gdl.diagnostics import GdlError, UsageError
-from gdl.interpreter import PlayError, bots, records
-from gdl.interpreter.game import checked_names
-from gdl.interpreter.match import Match
-from gdl.interpreter.state import Option, Outcome
+from gdl.interpreter import PlayError
+from gdl.interpreter.bots import registry
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.compiled import checked_names
+from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.state import Option, Outcome
 from gdl.source import printable
 
-from .. import flags, saves
-from ..seating import Setup
+from .. import flags
+from ..table import saves
+from ..table.seating import Setup
 from .seats import Seats
 
 
@@ -103,7 +106,7 @@ class Room:
         try:
             if self.match:
                 match = Match(self.match.game, self.match.seats, flags.seed_or_new(None))
-                self.begin(match, saves.place_for(match.game._files.roots[0], None))
+                self.begin(match, saves.place_for(match.game.files.roots[0], None))
             else:
                 assert self.setup
                 self.begin(*self.setup.start(self.names))
@@ -172,7 +175,7 @@ class Room:
             await self._wake.wait()
             self._wake.clear()
             if self.match and self.match is not match:
-                match, players = self.match, bots.seated(self.match.seats)
+                match, players = self.match, registry.seated(self.match.seats)
             try:
                 while (
                     match and match is self.match and not self.is_over and (due := players.keys() & match.state.to_move)
@@ -185,11 +188,11 @@ class Room:
                 self.trouble = "A bot could not move. The computer that serves the game says why."
                 self._changed()
 
-    async def _bot_moves(self, match: Match, players: dict[int, bots.Player], seat: int) -> None:
+    async def _bot_moves(self, match: Match, players: dict[int, registry.Player], seat: int) -> None:
         """It takes long enough for people to follow, unless all are choosing at once."""
         state = match.state
-        thinking = asyncio.to_thread(players[seat].decide, state, seat, match.bot_stream(seat), bots.PATIENCE)
-        option, _ = await asyncio.gather(thinking, asyncio.sleep(0 if state._branches else self._pace))
+        thinking = asyncio.to_thread(players[seat].decide, state, seat, match.bot_stream(seat), registry.PATIENCE)
+        option, _ = await asyncio.gather(thinking, asyncio.sleep(0 if state.branches else self._pace))
         if match is self.match and not self.is_over:
             self._play(option)
 

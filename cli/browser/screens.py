@@ -10,15 +10,15 @@ from markupsafe import Markup
 
 from gdl.diagnostics import listed
 from gdl.interpreter import PlayError
-from gdl.interpreter.match import Match
-from gdl.interpreter.views import View
+from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.views import View
 from gdl.source import printable
 
-from ..looks import Looks
-from ..markup import joined, tag
+from ..display.looks import Looks
+from ..display.markup import joined, tag
+from ..display.scene import Board, Spread, arrange
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
-from ..scene import Board, Spread, arrange
 from . import choices, spreads
 from .room import Room
 
@@ -65,7 +65,7 @@ class _Game:
 
     def __init__(self, match: Match) -> None:
         self.match, self.looks = match, Looks(match.game)
-        self._rules = as_html(rulebook(match.game._model)[1:])
+        self._rules = as_html(rulebook(match.game.model)[1:])
         self._dice = [
             store.name
             for store in self.looks.model.stores
@@ -113,9 +113,9 @@ class _Game:
         entries, game = self.match.entries, self.match.game
         for place in range(self._told, len(entries)):
             for seat, story in self._stories.items():
-                story += game._wording.story(entries[place].events, game._everyone if seat is None else 1 << seat)
+                story += game.wording.story(entries[place].events, game.everyone if seat is None else 1 << seat)
             move = entries[place].move
-            if move and move.seat is None and (name := entries[place - 1].state._pause.about.name) in self._dice:
+            if move and move.seat is None and (name := entries[place - 1].state.chance.name) in self._dice:
                 self._rolls[name] = move.label
         if self._told < len(entries):
             middle, seats = arrange(self.looks, self.match.state.view())
@@ -149,9 +149,7 @@ def _status(room: Room, view: View) -> str:
     turn = ("Your turn." if active == seat else f"{names[active]}'s turn.") * bool(match.turns)
     waiting = listed("you" if each == seat else names[each] for each in state.to_move)
     return (
-        turn
-        if turn and state.to_move == (active,) and not state._branches
-        else f"{turn} Waiting for {waiting}.".strip()
+        turn if turn and state.to_move == (active,) and not state.branches else f"{turn} Waiting for {waiting}.".strip()
     )
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from attrs import Factory, define
 
-from gdl.interpreter import records
+from gdl.interpreter.runtime import records
 
-from .. import saves
+from ..table import saves
 
 
 def _digest(token: str) -> str:

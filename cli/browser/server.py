@@ -13,7 +13,7 @@ import uvicorn
 
 from gdl.diagnostics import UsageError
 
-from .. import saves
+from ..table import saves
 from .app import application
 from .guards import LARGEST_REQUEST
 from .room import Room

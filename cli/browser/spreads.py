@@ -10,11 +10,11 @@ from markupsafe import Markup
 
 from gdl.things import TRUTH
 
-from ..looks import FACE_DOWN, Look, Looks, seat_color
-from ..markup import Content, joined, tag
-from ..pictures import boards, pieces
-from ..scene import Board, Heap, Reading, Spread
-from ..wording import spoken
+from ..display.looks import FACE_DOWN, Look, Looks, seat_color
+from ..display.markup import Content, joined, tag
+from ..display.pictures import boards, pieces
+from ..display.scene import Board, Heap, Reading, Spread
+from ..display.wording import spoken
 
 _SPREAD_OUT = 30  # different pieces of an open pile; more are only counted
 _STACK_SHOWN = 5

@@ -5,11 +5,11 @@ import sys
 import typer
 
 from gdl.diagnostics import Diagnostic, RulesError, UsageError
-from gdl.interpreter.game import Files, Game
+from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.source import printable
 
 from .. import flags
-from ..wording import counted
+from ..display.wording import counted
 
 
 def check(
@@ -43,11 +43,11 @@ def problems(file: str, players: int | None, settings: dict[str, str], variants:
     """The rules are checked for the fewest players and the most, and for what each example asks for."""
     try:
         files = Files.open(file, variants)
-        game = Game(files, files.model(players, settings), testing=True)
-        model = game._model
+        game = CompiledGame(files, files.model(players, settings), testing=True)
+        model = game.model
         if players is None and model.player_counts[1:]:
-            Game(files, files.model(model.player_counts[-1], settings))
-        warnings = game._warnings
+            CompiledGame(files, files.model(model.player_counts[-1], settings))
+        warnings = game.warnings
         for example in model.examples.values():
             try:
                 own = model if example.checked else files.model(example.players, example.settings)
@@ -55,7 +55,7 @@ def problems(file: str, players: int | None, settings: dict[str, str], variants:
                 return [Diagnostic(str(problem), example.span)]
             warnings += own.warnings
             if example.name not in own.broken_tests:
-                Game(files, own, example=own.examples[example.name])
+                CompiledGame(files, own, example=own.examples[example.name])
         game.start()
     except RulesError as failure:
         return list(failure.diagnostics)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter.game import Files
+from gdl.interpreter.runtime.compiled import Files
 
 from .. import flags
 

@@ -23,7 +23,7 @@ def explain(
     from ..terminal.listing import show_source
     from ..terminal.screen import Screen
 
-    model, screen = flags.load(file, players, settings, variants)._model, Screen()
+    model, screen = flags.load(file, players, settings, variants).model, Screen()
     if source:
         show_source(screen, list(reversed(model.book.ancestors)))
     else:

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from gdl.files import Disk, bundled
+from gdl.loading.files import Disk, bundled
 from gdl.syntax import tree as t
 from gdl.syntax.parser import parse
 

@@ -9,13 +9,14 @@ from typing import Annotated
 import typer
 
 from gdl.diagnostics import UsageError
-from gdl.files import bundled
-from gdl.interpreter import Game
+from gdl.interpreter.runtime.compiled import Files
+from gdl.loading.files import bundled
+from gdl.loading.variants import TESTS
 from gdl.source import printable
 from gdl.syntax import tree as t
-from gdl.variants import TESTS
 
-from .. import flags, saves
+from .. import flags
+from ..table import saves
 
 _STARTER = Path(__file__).with_name("starter.gdl")
 _VERBS = """
@@ -60,7 +61,7 @@ def new(
 
 
 def _variant(title: str, base: str, path: Path) -> str:
-    book = Game.load(base)._model.book
+    book = Files.open(base).model().book
     lines = [f'variant "{title}" of {_reference(base, path)}', _VERBS]
     lines += ["# To change one of these, take away its # and edit it.", ""]
     tests = [key for key, entry in book.entries.items() if entry.declaration.keyword in TESTS]

@@ -2,7 +2,8 @@ from __future__ import annotations
 
 import typer
 
-from .. import flags, saves
+from .. import flags
+from ..table import saves
 
 
 def play(
@@ -20,7 +21,7 @@ def play(
 
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
-    from ..seating import Setup, people_of, saved_match
+    from ..table.seating import Setup, people_of, saved_match
     from ..terminal.keyboard import Keyboard, Quit
     from ..terminal.table import Table, ask_who_plays
 

@@ -11,8 +11,8 @@ def replay(record: Annotated[Path, typer.Argument(metavar="RECORD", help="A save
 
     Example: gdl replay evening.json
     """
-    from gdl.interpreter import records
-    from gdl.interpreter.match import Match
+    from gdl.interpreter.runtime import records
+    from gdl.interpreter.runtime.match import Match
 
     from ..terminal.screen import Screen
     from ..terminal.story import retell

@@ -35,7 +35,7 @@ def serve(
     from ..browser import server
     from ..browser.room import Room
     from ..browser.seats import Seats
-    from ..seating import Setup, people_of, saved_match
+    from ..table.seating import Setup, people_of, saved_match
 
     saved, setup, seats = None, None, Seats()
     if resume:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from gdl.interpreter.game import Files
+from gdl.interpreter.runtime.compiled import Files
 
 from .. import flags
 

@@ -30,7 +30,7 @@ def solve(
 
     Example: gdl solve tic_tac_toe --policy best
     """
-    from gdl.interpreter.analysis import solving
+    from gdl.interpreter.studies import solving
 
     from ..reports import solution as report
     from ..terminal.progress import progress

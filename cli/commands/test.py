@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from gdl.diagnostics import GdlError, RulesError
-from gdl.interpreter import records
-from gdl.interpreter.game import Files
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.compiled import Files
 from gdl.source import printable
 
-from .. import flags, saves
-from ..wording import counted
+from .. import flags
+from ..display.wording import counted
+from ..table import saves
 
 
 def test(

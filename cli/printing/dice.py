@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from ..markup import Content, tag
-from ..pictures.pieces import die
+from ..display.markup import Content, tag
+from ..display.pictures.pieces import die
 
 Roll = tuple[int, ...]
 

@@ -5,23 +5,23 @@ from __future__ import annotations
 from pathlib import Path
 
 from gdl.diagnostics import listed
-from gdl.interpreter.game import Game
-from gdl.interpreter.match import Match
-from gdl.interpreter.records import Seat
+from gdl.interpreter.runtime.compiled import CompiledGame
+from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.records import Seat
 
-from ..looks import Looks
-from ..markup import Content, page, tag
-from ..pictures import boards
+from ..display.looks import Looks
+from ..display.markup import Content, page, tag
+from ..display.pictures import boards
+from ..display.scene import Board, arrange
+from ..display.wording import counted, spoken
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
-from ..scene import Board, arrange
-from ..wording import counted, spoken
 from . import dice, sheets
 
 _STYLE = Path(__file__).with_name("kit.css")
 
 
-def kit(game: Game, seed: int) -> str:
+def kit(game: CompiledGame, seed: int) -> str:
     match, looks = Match(game, [Seat(name, "random") for name in game.names], seed), Looks(game)
     view = match.state.view()
     while match.state.is_chance and not (match.turns or match.fault):
@@ -45,7 +45,7 @@ def kit(game: Game, seed: int) -> str:
             "section",
             tag("h1", game.title),
             tag("p", f"{about}. Print it at full size, on one side of A4 or Letter."),
-            tag("div", as_html(rulebook(game._model)[1:]), class_="rules"),
+            tag("div", as_html(rulebook(game.model)[1:]), class_="rules"),
             _dice(game),
             _start(game, every_board),
         ),
@@ -55,16 +55,16 @@ def kit(game: Game, seed: int) -> str:
     )
 
 
-def _dice(game: Game) -> Content:
+def _dice(game: CompiledGame) -> Content:
     keys = [
-        dice.key(spoken(store.name), [game._wording.name(store.holds, face) for face in store.domain or ()])
-        for store in game._model.stores
+        dice.key(spoken(store.name), [game.wording.name(store.holds, face) for face in store.domain or ()])
+        for store in game.model.stores
         if store.form == "die"
     ]
     return tag("div", tag("h2", "Dice"), keys, class_="whole") if keys else None
 
 
-def _start(game: Game, every_board: list[Board]) -> Content:
+def _start(game: CompiledGame, every_board: list[Board]) -> Content:
     """The boards are printed empty, so this shows what stands on them at first."""
     pictures = [
         boards.board(board, spoken(board.store.name), class_="start")

@@ -12,16 +12,16 @@ from markupsafe import Markup
 
 from gdl import model as m
 from gdl.interpreter.core import program as c
-from gdl.interpreter.game import Game
 from gdl.interpreter.lowering.memory import population
 from gdl.interpreter.lowering.secrecy import conceals
+from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.things import Piece, Sort, Store, Word
 
-from ..looks import Look, Looks, Marking
-from ..markup import Content, tag
-from ..pictures import boards, pieces
-from ..scene import Board
-from ..wording import sentence, several, spoken
+from ..display.looks import Look, Looks, Marking
+from ..display.markup import Content, tag
+from ..display.pictures import boards, pieces
+from ..display.scene import Board
+from ..display.wording import sentence, several, spoken
 
 WIDTH, HEIGHT = 186, 236  # what fits below a heading on both A4 and Letter
 _SQUARE, _LEAST, _LEAST_FOR_PYRAMIDS = 34, 17, 28  # the base of a large pyramid is 25.4 across
@@ -40,11 +40,11 @@ def _sized(width: float, height: float) -> dict[str, str]:
 # Boards
 
 
-def board_sheets(game: Game, board: Board) -> Iterator[Markup]:
+def board_sheets(game: CompiledGame, board: Board) -> Iterator[Markup]:
     """Empty, at a size for real pieces, and in several parts if it has to be."""
     places, store = boards.layout(board.geometry), board.store
     title = f"{game.names[board.copy]}'s {spoken(store.name)}" if store.per_player else f"The {spoken(store.name)}"
-    held = [each.sort for each in game._model.stores if store in (each, each.board) and isinstance(each.holds, Piece)]
+    held = [each.sort for each in game.model.stores if store in (each, each.board) and isinstance(each.holds, Piece)]
     least = _LEAST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _LEAST
     width, height = places.width + 8, places.height + 8
     scale = max(least / boards.SQUARE, min(_SQUARE / boards.SQUARE, WIDTH / width, HEIGHT / height))
@@ -67,10 +67,10 @@ def board_sheets(game: Game, board: Board) -> Iterator[Markup]:
         )
 
 
-def _changed_in_play(game: Game) -> list[Store]:
-    later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game._program.body))
+def _changed_in_play(game: CompiledGame) -> list[Store]:
+    later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
     written = {s.region for s in later if isinstance(s, c.Store)}
-    return [store for store, area in game._lowered.areas.items() if area.cells in written]
+    return [store for store, area in game.lowered.areas.items() if area.cells in written]
 
 
 # Cards and counters
@@ -144,9 +144,9 @@ def _cut_marks(columns: int, rows: int, width: float, height: float) -> Markup:
 # Answers
 
 
-def answer_sheets(game: Game) -> Iterator[Markup]:
+def answer_sheets(game: CompiledGame) -> Iterator[Markup]:
     """A sheet for each player, with a column for each secret choice that is not made by laying down pieces."""
-    decisions = [pause.about for pause in game._program.pauses if isinstance(pause, c.Choice)]
+    decisions = [game.decision(pause.index) for pause in game.program.pauses if isinstance(pause, c.Choice)]
     actions = {
         action.name: action
         for decision in decisions
@@ -169,13 +169,13 @@ def _is_pieces(type: object) -> bool:
     return isinstance(getattr(type, "item", type), Piece)
 
 
-def _boxes(game: Game, action: m.Action) -> Content:
+def _boxes(game: CompiledGame, action: m.Action) -> Content:
     """Boxes to tick, where there are a few fixed answers."""
     if len(action.domains) != 1 or not isinstance(domain := action.domains[0], m.Const) or len(domain.value) > 4:
         return None
     item = action.params[-1].type
     return (
-        [tag("span", game._wording.name(item, code), class_="box") for code in domain.value]
+        [tag("span", game.wording.name(item, code), class_="box") for code in domain.value]
         if isinstance(item, Word)
         else None
     )

@@ -9,12 +9,12 @@ from typing import Any
 from attrs import frozen
 
 from gdl.diagnostics import listed
-from gdl.interpreter.analysis.estimates import Estimate, Sample
-from gdl.interpreter.analysis.simulating import Simulation
-from gdl.interpreter.analysis.tallies import Tally
+from gdl.interpreter.studies.estimates import Estimate, Sample
+from gdl.interpreter.studies.simulating import Simulation
+from gdl.interpreter.studies.tallies import Tally
 from gdl.things import TRUTH
 
-from ..wording import counted, ordinal, spoken
+from ..display.wording import counted, ordinal, spoken
 
 _BARS = 12
 _FEW = 30  # games; with fewer, no edge is called real
@@ -50,14 +50,14 @@ class Group:
 def summary(simulation: Simulation) -> str:
     order, tally = simulation.order, simulation.tally
     settings = [
-        f"{name} = {each.value}" for name, each in order.game._model.settings.items() if each.value != each.default
+        f"{name} = {each.value}" for name, each in order.game.model.settings.items() if each.value != each.default
     ]
     bots = "random play" if order.is_random else f"bots {', '.join(order.bots)}"
     return f"{counted(tally.games, 'game')}, {', '.join([counted(order.players, 'player'), *settings, bots])} (--seed {order.seed})"
 
 
 def cautions(simulation: Simulation) -> list[str]:
-    tally, limit = simulation.tally, simulation.order.game._model.turn_limit
+    tally, limit = simulation.tally, simulation.order.game.model.turn_limit
     lines = ["Stopped early: these are the games played so far."] * simulation.interrupted
     if endless := tally.games - tally.finished - tally.failed:
         lines.append(
@@ -71,7 +71,7 @@ def cautions(simulation: Simulation) -> list[str]:
 
 def groups(simulation: Simulation) -> list[Group]:
     tally, order = simulation.tally, simulation.order
-    model, unfinished = order.game._model, tally.games - tally.finished
+    model, unfinished = order.game.model, tally.games - tally.finished
     lost = [Row("unfinished", Sample(tally.games, unfinished, unfinished).share(), True)] * bool(unfinished)
     if not tally.finished:
         return [Group("Length", lost)]
@@ -131,19 +131,19 @@ def _spread(tally: Tally) -> str:
 
 
 def _endings(simulation: Simulation) -> dict[str, Estimate]:
-    tally, claims = simulation.tally, simulation.order.game._lowered.endings
+    tally, claims = simulation.tally, simulation.order.game.lowered.endings
     found = {claim.name: tally.proportion(tally.endings[at]) for at, claim in enumerate(claims, 1)}
     return found | ({"play ran its course": tally.proportion(tally.endings[0])} if tally.endings[0] else {})
 
 
 def _figures(simulation: Simulation) -> dict[str, Estimate]:
-    tally, figures = simulation.tally, simulation.order.game._model.figures
+    tally, figures = simulation.tally, simulation.order.game.model.figures
     samples = {name: tally.column(at) for at, name in enumerate(figures, tally.players)}
     return {name: each.share() if figures[name].type is TRUTH else each.mean() for name, each in samples.items()}
 
 
 def _actions(simulation: Simulation) -> list[str]:
-    entries = simulation.order.game._model.book.entries
+    entries = simulation.order.game.model.book.entries
     declared = [name for name, entry in entries.items() if entry.declaration.keyword == "action"]
     return declared + ["decline"] * ("decline" in simulation.tally.choices.offered)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from gdl.interpreter.analysis.simulating import Simulation
+from gdl.interpreter.studies.simulating import Simulation
 
-from ..markup import Content, page, tag
+from ..display.markup import Content, page, tag
 from . import balance, comparison
 from .balance import Group, Row
 

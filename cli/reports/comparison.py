@@ -7,8 +7,8 @@ from typing import Any
 
 from attrs import frozen
 
-from gdl.interpreter.analysis.estimates import Estimate
-from gdl.interpreter.analysis.simulating import Simulation
+from gdl.interpreter.studies.estimates import Estimate
+from gdl.interpreter.studies.simulating import Simulation
 
 from . import balance
 from .balance import Row

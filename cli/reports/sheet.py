@@ -6,8 +6,8 @@ import csv
 from collections.abc import Mapping
 from typing import TextIO
 
-from gdl.interpreter.analysis.batches import Order, Played
-from gdl.interpreter.playouts import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
+from gdl.interpreter.engines.playouts import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
+from gdl.interpreter.studies.batches import Order, Played
 from gdl.source import printable
 
 _STATUS = {Status.FINISHED: "finished", Status.FAULT: "error"}
@@ -25,9 +25,9 @@ class Sheet:
     def __init__(self, file: TextIO, named: Mapping[str, Order]) -> None:
         orders = named.values()
         self._places = range(1, max(order.players for order in orders) + 1)
-        self._figures = list(dict.fromkeys(name for order in orders for name in order.game._model.figures))
+        self._figures = list(dict.fromkeys(name for order in orders for name in order.game.model.figures))
         self._writer = csv.writer(file)
-        endings = [claim.name for order in orders for claim in order.game._lowered.endings]
+        endings = [claim.name for order in orders for claim in order.game.lowered.endings]
         if not "".join([*named, *self._figures, *endings]).isascii():
             file.write("\ufeff")  # or else some spreadsheets misread it
         numbered = [f"{name}_{place}" for name in ("bot", "score") for place in self._places]
@@ -39,8 +39,8 @@ class Sheet:
     def add(self, name: str, order: Order, played: Played) -> None:
         assert played.rows is not None
         name, players, blanks = _inert(name), order.players, [""] * (len(self._places) - order.players)
-        endings = ["", *(claim.name for claim in order.game._lowered.endings)]
-        own = {figure: at for at, figure in enumerate(order.game._model.figures, SCORES + players)}
+        endings = ["", *(claim.name for claim in order.game.lowered.endings)]
+        own = {figure: at for at, figure in enumerate(order.game.model.figures, SCORES + players)}
         for number, row in zip(played.games, played.rows.tolist(), strict=True):
             seats = [(row[FIRST] + place) % players for place in range(players)]
             winners = " ".join(str(place) for place, seat in enumerate(seats, 1) if row[WINNERS] >> seat & 1)

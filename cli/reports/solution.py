@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from gdl.diagnostics import listed
-from gdl.interpreter.analysis.chains import TOLERANCE
-from gdl.interpreter.analysis.solving import Solution
-from gdl.interpreter.game import Game
+from gdl.interpreter.runtime.compiled import CompiledGame
+from gdl.interpreter.studies.chains import TOLERANCE
+from gdl.interpreter.studies.solving import Solution
 
+from ..display.wording import counted, ordinal
 from ..terminal.screen import Screen
-from ..wording import counted, ordinal
 
 
-def as_json(game: Game, solution: Solution, policy: str) -> dict[str, Any]:
+def as_json(game: CompiledGame, solution: Solution, policy: str) -> dict[str, Any]:
     return {
         "game": game.title,
         "players": game.players,
@@ -30,7 +30,7 @@ def as_json(game: Game, solution: Solution, policy: str) -> dict[str, Any]:
     }
 
 
-def show(screen: Screen, game: Game, solution: Solution, policy: str) -> None:
+def show(screen: Screen, game: CompiledGame, solution: Solution, policy: str) -> None:
     screen.say(game.title, "bold")
     screen.say(
         f"{counted(game.players, 'player')}, {policy} play; {counted(solution.states, 'position')}, solved to within {TOLERANCE:.0e}."
@@ -43,7 +43,7 @@ def show(screen: Screen, game: Game, solution: Solution, policy: str) -> None:
         screen.say(
             f"  The game never ends with a chance of {solution.never * 100:.6g}%. The means below leave that out."
         )
-    if game._model.score and solution.turns is not None:
+    if game.model.score and solution.turns is not None:
         screen.say("\nMean scores by turn order", "bold")
         for label, score in zip(places, solution.scores, strict=True):
             screen.say(f"  {label:<8}{score:>+z10.6f}")

@@ -7,19 +7,20 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from gdl.diagnostics import Diagnostic, listed
-from gdl.interpreter import views
-from gdl.interpreter.events import TESTER
-from gdl.interpreter.match import Match
+from gdl.interpreter.lowering.notices import LandmarkKind
+from gdl.interpreter.runtime import views
+from gdl.interpreter.runtime.events import TESTER
+from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.exploring import Exploration
 from gdl.interpreter.testing.tables import changed_settings, described
 from gdl.interpreter.testing.watching import Finding
 from gdl.model import Model
 from gdl.source import printable
 
-from ..looks import Looks
+from ..display.looks import Looks
+from ..display.wording import counted
 from ..terminal.drawing import draw
 from ..terminal.screen import Screen
-from ..wording import counted
 
 _STORY = 40  # lines; a longer story loses its middle
 
@@ -51,8 +52,8 @@ def failure(screen: Screen, model: Model, finding: Finding, match: Match | None)
 def _story(screen: Screen, match: Match) -> None:
     game = match.game
     length = f"in {counted(match.turns, 'turn')}" if match.turns else "before the first turn"
-    screen.say(f"\nWith {described(game.players, changed_settings(game._model))}, {length}:", "bold")
-    lines = [line for entry in match.entries for line in game._wording.story(entry.events, TESTER)]
+    screen.say(f"\nWith {described(game.players, changed_settings(game.model))}, {length}:", "bold")
+    lines = [line for entry in match.entries for line in game.wording.story(entry.events, TESTER)]
     left_out = [f"... ({len(lines) - _STORY} more lines; `gdl replay` tells them all)"]
     for line in lines if len(lines) <= _STORY + 1 else [*lines[:8], *left_out, *lines[8 - _STORY :]]:
         screen.say(f"  {line}")
@@ -60,7 +61,7 @@ def _story(screen: Screen, match: Match) -> None:
 
 def _table(screen: Screen, match: Match, finding: Finding) -> None:
     """A broken property stops the game in the middle of a move, so that is played again without properties."""
-    if finding.kind == "property" and not match.game._lowered.cues:
+    if finding.kind == "property" and not match.game.lowered.cues:
         match = Match.restore(match.record)
     if match.fault:
         screen.say("The table before the last move:")
@@ -87,7 +88,7 @@ def unfit(model: Model) -> list[Finding]:
 
 def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
     """The `sometimes` properties that no game met."""
-    met = {mark.name for mark in exploration.reached if mark.kind == "sometimes"}
+    met = {mark.name for mark in exploration.reached if mark.kind == LandmarkKind.SOMETIMES}
     hint = "If it is only rare, play more with --games."
     return [
         Finding(
@@ -103,7 +104,7 @@ def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
 
 
 def coverage(exploration: Exploration) -> list[str]:
-    missed = [mark for mark in exploration.unreached if mark.kind != "sometimes"]
+    missed = [mark for mark in exploration.unreached if mark.kind != LandmarkKind.SOMETIMES]
     lines = [f"  {mark.span.source.name}:{mark.span.line}: {mark.kind} `{mark.name[:70]}`" for mark in missed]
     return (
         [printable(line) for line in ["Never happened:", *lines]]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from rich.table import Table
 from rich.text import Text
 
-from gdl.interpreter.analysis.simulating import Simulation
+from gdl.interpreter.studies.simulating import Simulation
 from gdl.source import printable
 
 from ..terminal.screen import Screen

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from gdl.source import printable
 
-from ..markup import Content, joined, tag
+from ..display.markup import Content, joined, tag
 from .sections import Section
 from .steps import Paragraph
 

@@ -6,10 +6,10 @@ from attrs import evolve
 
 from gdl.diagnostics import listed
 from gdl.geometry import DIRECTIONS
+from gdl.loading.variants import Rulebook
 from gdl.syntax import tree as t
-from gdl.variants import Rulebook
 
-from ..wording import several, spoken
+from ..display.wording import several, spoken
 
 _NAMES = {
     "me": "you",

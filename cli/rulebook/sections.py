@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from gdl.diagnostics import listed
+from gdl.loading.variants import TESTS, Entry, Rulebook
 from gdl.model import Model
 from gdl.syntax import tree as t
-from gdl.variants import TESTS, Entry, Rulebook
 
-from ..wording import one, sentence, several, spoken
+from ..display.wording import one, sentence, several, spoken
 from .steps import Narrator, Paragraph
 
 _NOT_RULES = (*TESTS, "figure", "limit")

@@ -8,7 +8,7 @@ from gdl.diagnostics import listed
 from gdl.model import Model
 from gdl.syntax import tree as t
 
-from ..wording import sentence
+from ..display.wording import sentence
 from .formulas import Phraser
 
 

@@ -9,8 +9,8 @@ from rich.text import Text
 from gdl.geometry import letters
 from gdl.things import Piece
 
-from ..looks import FACE_DOWN, SUITS, Look, Marking
-from ..scene import Board, Cell
+from ..display.looks import FACE_DOWN, SUITS, Look, Marking
+from ..display.scene import Board, Cell
 from .screen import packed, padded
 
 _SIZES = ("small", "medium", "large")

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from gdl.interpreter.views import View
+from gdl.interpreter.runtime.views import View
 
-from ..looks import FACE_DOWN, Look, Looks, seat_color
-from ..scene import Heap, Reading, Spread, arrange
-from ..wording import spoken
+from ..display.looks import FACE_DOWN, Look, Looks, seat_color
+from ..display.scene import Heap, Reading, Spread, arrange
+from ..display.wording import spoken
 from . import boards
 from .boards import Pen
 from .screen import Screen, packed, padded

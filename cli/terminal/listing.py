@@ -8,7 +8,7 @@ from rich.syntax import Syntax
 
 from gdl.source import Source, printable
 
-from ..highlighting import GdlLexer
+from ..plugins.highlighting import GdlLexer
 from .screen import Screen
 
 

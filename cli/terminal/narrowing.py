@@ -8,10 +8,11 @@ from typing import Generic, TypeVar
 
 from attrs import evolve, frozen
 
-from gdl.interpreter.events import Group, Wording
+from gdl.interpreter.lowering.notices import GroupKind
+from gdl.interpreter.runtime.events import Group, Wording
 from gdl.model import Action
 
-from ..wording import spoken
+from ..display.wording import spoken
 
 T = TypeVar("T")
 DONE = "No more"
@@ -37,7 +38,7 @@ def candidate(
 
 def _texts(wording: Wording, part: Group, reader: int) -> str | tuple[str, ...]:
     match part.parts:
-        case (Group(parts=(Group(kind="list", parts=items),), value=seen),) if seen & reader:
+        case (Group(parts=(Group(kind=GroupKind.LIST, parts=items),), value=seen),) if seen & reader:
             return tuple(wording.words(item, reader) for item in items)
     return wording.words(part, reader)
 

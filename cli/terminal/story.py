@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from gdl.interpreter.match import Entry, Match
+from gdl.interpreter.runtime.match import Entry, Match
 
-from .. import saves
-from ..looks import Looks
+from ..display.looks import Looks
+from ..table import saves
 from .drawing import draw
 from .screen import Screen
 
@@ -17,22 +17,20 @@ def introduce(screen: Screen, match: Match) -> None:
     game = match.game
     screen.say(game.title, "bold")
     changed = [
-        f"{name} = {setting.value}"
-        for name, setting in game._model.settings.items()
-        if setting.value != setting.default
+        f"{name} = {setting.value}" for name, setting in game.model.settings.items() if setting.value != setting.default
     ]
     screen.say(f"Players: {', '.join(game.names)}" + "".join(f"; {each}" for each in changed))
 
 
 def tell(screen: Screen, match: Match, entries: Iterable[Entry], reader: int) -> None:
     for entry in entries:
-        for line in match.game._wording.story(entry.events, reader):
+        for line in match.game.wording.story(entry.events, reader):
             screen.say(line)
 
 
 def conclude(screen: Screen, match: Match) -> None:
     game, result = match.game, match.state.result
-    if game._model.score:
+    if game.model.score:
         screen.say(
             "Scores: " + ", ".join(f"{name} {score}" for name, score in zip(game.names, result.scores, strict=True))
         )
@@ -43,7 +41,7 @@ def conclude(screen: Screen, match: Match) -> None:
 def retell(screen: Screen, match: Match, path: Path | None = None) -> None:
     """`path` is the record's, if the reader may want to go on with it."""
     introduce(screen, match)
-    tell(screen, match, match.entries, match.game._everyone)
+    tell(screen, match, match.entries, match.game.everyone)
     draw(screen, Looks(match.game), match.state.view())
     if match.fault:
         raise match.fault

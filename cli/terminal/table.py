@@ -12,18 +12,21 @@ from functools import cache, partial
 from pathlib import Path
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter import PlayError, bots, records
+from gdl.interpreter import PlayError
+from gdl.interpreter.bots import registry
 from gdl.interpreter.lowering.notices import Decision
-from gdl.interpreter.match import Match
-from gdl.interpreter.state import Option
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.state import Option
 from gdl.source import printable
 from gdl.things import NONE
 
-from .. import flags, saves
-from ..looks import Looks
+from .. import flags
+from ..display.looks import Looks
 from ..rulebook.forms import as_text
 from ..rulebook.sections import rulebook
-from ..seating import Setup, people_of
+from ..table import saves
+from ..table.seating import Setup, people_of
 from . import story, why
 from .asking import Asker, Back, Commands, in_parts
 from .drawing import draw
@@ -74,8 +77,8 @@ class Table:
         self.people = [seat for seat, each in enumerate(match.seats) if not each.bot]
         # One person reads their own secrets openly. Several read what is public, and the rest in private.
         self.viewer = self.people[0] if len(self.people) == 1 else None
-        self.reader = self.game._everyone if self.viewer is None else 1 << self.viewer
-        self.bots = bots.seated(match.seats)
+        self.reader = self.game.everyone if self.viewer is None else 1 << self.viewer
+        self.bots = registry.seated(match.seats)
         self._mention_slow_engine = cache(flags.mention_slow_engine)  # once
         self._warming: threading.Timer | None = None
         self.heard = match.turns if self.people else 0  # the last turn in which a person chose
@@ -132,7 +135,7 @@ class Table:
         self.told = len(self.match.entries)
 
     def _story(self, start: int, reader: int) -> list[str]:
-        return [line for entry in self.match.entries[start:] for line in self.game._wording.story(entry.events, reader)]
+        return [line for entry in self.match.entries[start:] for line in self.game.wording.story(entry.events, reader)]
 
     def _tell(self) -> None:
         story.tell(self.screen, self.match, self.match.entries[self.told :], self.reader)
@@ -162,7 +165,7 @@ class Table:
         brief = bool(self.people) and not match.has_heard_a_person
         if bot.kind == "search" and not brief:
             self._mention_slow_engine()
-        seconds = bots.PATIENCE if self.keyboard.live and self.people else math.inf
+        seconds = registry.PATIENCE if self.keyboard.live and self.people else math.inf
         return bot.decide(match.state, seat, match.bot_stream(seat), seconds, brief)
 
     def _next_to_choose(self) -> int:
@@ -174,7 +177,7 @@ class Table:
     def _warm_up(self) -> None:
         """Compiles for the search bots while the person thinks."""
         if any(bot.kind == "search" for bot in self.bots.values()) and not self._warming:
-            self._warming = threading.Timer(_WARM_UP, bots.warm_up, [self.game])
+            self._warming = threading.Timer(_WARM_UP, registry.warm_up, [self.game])
             self._warming.start()
 
     def _ask(self, seat: int) -> Option:
@@ -184,19 +187,19 @@ class Table:
         self.heard = self.match.turns
         if self.keyboard.live:
             self._warm_up()
-        decision: Decision = self.game._program.pauses[state._seat_rest(seat).slots[0]].about
+        decision: Decision = state.decision(seat)
         moves = [
-            candidate(self.game._wording, seat, option.action, decision.actions, option._parts, option)
+            candidate(self.game.wording, seat, option.action, decision.actions, option.parts, option)
             for option in state.options(seat)
         ]
-        public = self._story(self.told_privately[seat], self.game._everyone)
+        public = self._story(self.told_privately[seat], self.game.everyone)
         news = self._story(self.told_privately[seat], 1 << seat)
         has_secrets = (
             decision.reads_secrets
             or (decision.secret and in_parts(moves))  # each part's list would give away the answer before it
             or news != public
             or any(
-                own not in (seen, NONE) for own, seen in zip(state.view(seat)._slots, state.view()._slots, strict=True)
+                own not in (seen, NONE) for own, seen in zip(state.view(seat).slots, state.view().slots, strict=True)
             )
         )
         if self.viewer is not None or not has_secrets:
@@ -247,7 +250,7 @@ class Table:
                 self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
 
     def _hint(self, seat: int, decision: Decision) -> None:
-        hint = bots.Player("search").decide(self.match.state, seat, self.match.bot_stream(seat), bots.PATIENCE)
+        hint = registry.Player("search").decide(self.match.state, seat, self.match.bot_stream(seat), registry.PATIENCE)
         if decision.secret and self.viewer is None and self.keyboard.live and not self.screen.is_private:
             with self._handed_to(seat):
                 Asker(self.keyboard, self.game.names[seat], {}, secret=True).wait(f"Hint: {hint}. Press Enter.")
@@ -262,7 +265,7 @@ class Table:
             "why": ask_why,
             "hint": lambda _: self.screen.say("Ask that at your own choice."),
             "undo": lambda _: self._undo(),
-            "rules": lambda _: self.screen.say(as_text(rulebook(self.game._model), self.screen.width)),
+            "rules": lambda _: self.screen.say(as_text(rulebook(self.game.model), self.screen.width)),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
         }
 
@@ -281,6 +284,6 @@ class Table:
     def _draw(self) -> None:
         """The table as all at the keyboard may see it, unless it is as last drawn."""
         view = self.match.state.view(self.viewer)
-        if view._slots != self.drawn:
+        if view.slots != self.drawn:
             draw(self.screen, self.looks, view)
-        self.drawn = view._slots
+        self.drawn = view.slots

@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator, Sequence
 
-from gdl.interpreter.refusals import refusals
-from gdl.interpreter.state import State
+from gdl.interpreter.runtime.refusals import refusals
+from gdl.interpreter.runtime.state import State
 from gdl.model import Action, Model
 
+from ..display.wording import spoken
 from ..rulebook.steps import when_offered
-from ..wording import spoken
 from .asking import Asker, Back, says, words
 from .narrowing import Candidate, candidate
 
@@ -45,15 +45,15 @@ def _named(verdicts: list[Candidate[str]], typed: str) -> list[Candidate[str]]:
 
 def _verdicts(state: State, seat: int, actions: Sequence[Action]) -> list[Candidate[str]]:
     """Every move that could be asked about, with the answer."""
-    wording = state._game._wording
+    wording = state.game.wording
     verdicts = [
         candidate(wording, seat, refusal.action, actions, refusal.parts, f"Not allowed: {refusal.reason}.")
         for refusal in refusals(state, seat)
     ]
     for option in state.options(seat):
-        verdicts.append(candidate(wording, seat, option.action, actions, option._parts, f"That is on offer: {option}."))
+        verdicts.append(candidate(wording, seat, option.action, actions, option.parts, f"That is on offer: {option}."))
     present = {each.parts[0] for each in verdicts}
-    for name, answer in _absences(state._game._model, actions):
+    for name, answer in _absences(state.game.model, actions):
         if (title := spoken(name).capitalize()) not in present:
             verdicts.append(Candidate((title,), ("action",), answer))
     return verdicts

@@ -9,9 +9,9 @@ from .. import model as m
 from ..constants import evaluate
 from ..diagnostics import Note, RulesError, error, listed
 from ..geometry import Geometry
+from ..loading.variants import Entry
 from ..syntax import tree as t
 from ..things import NUMBER, TRUTH, Square, Store
-from ..variants import Entry
 from . import declarations, formulas, names
 from .context import Context, Scope
 

@@ -12,11 +12,11 @@ from .. import limits
 from .. import model as m
 from ..constants import Budget
 from ..diagnostics import Diagnostic, Note, RulesError, error, listed
-from ..files import Shelf
+from ..loading.files import Shelf
+from ..loading.variants import TESTS, Entry, Rulebook
 from ..source import Span
 from ..syntax import tree as t
 from ..things import NOTHING, Basic, List, Piece, Square, Type, Word
-from ..variants import TESTS, Entry, Rulebook
 
 T = TypeVar("T")
 BROKEN = m.Var("", NOTHING)  # stands for a name whose own line is wrong, so that its uses raise no more errors

@@ -10,13 +10,13 @@ from attrs import evolve
 
 from .. import limits
 from .. import model as m
-from ..cardfile import read_cards
 from ..constants import evaluate
 from ..diagnostics import Diagnostic, UsageError, error, listed, suggest
+from ..loading.cardfile import read_cards
+from ..loading.variants import Entry
 from ..source import Span
 from ..syntax import tree as t
 from ..things import NONE, NOTHING, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Sort, Square, Store, Trait, Type, Word
-from ..variants import Entry
 from . import boards, formulas, names
 from .context import Context, Scope
 from .typing import as_list, convert, item_type, items, mismatch, single

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from .. import model as m
 from ..diagnostics import error
+from ..loading.variants import Entry
 from ..syntax import tree as t
 from ..things import TRUTH
-from ..variants import Entry
 from . import formulas, names, routines, statements
 from .context import Context, Scope
 from .typing import keepable, single

@@ -10,12 +10,12 @@ from .. import limits
 from .. import model as m
 from ..constants import evaluate
 from ..diagnostics import Diagnostic, Note, RulesError, UsageError, error, listed, suggest
-from ..files import Shelf
 from ..geometry import DIRECTIONS
+from ..loading.files import Shelf
+from ..loading.variants import TESTS, Entry, Rulebook
 from ..source import Source
 from ..syntax import tree as t
 from ..things import NUMBER, PLAYER, TRUTH, List, Square, Type
-from ..variants import TESTS, Entry, Rulebook
 from . import boards, declarations, examples, formulas, names, routines, statements
 from .context import Context, Reported, Scope
 from .typing import as_list, convert

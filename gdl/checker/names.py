@@ -7,10 +7,10 @@ from attrs import evolve
 from .. import model as m
 from ..diagnostics import Note, RulesError, error, listed, suggest
 from ..geometry import DIRECTIONS
+from ..loading.variants import Entry
 from ..source import Span
 from ..syntax import tree as t
 from ..things import NONE, NOTHING, PLAYER, TEXT, TRUTH, List, Piece, Sort, Type, Word
-from ..variants import Entry
 from . import declarations, effects, formulas, functions
 from .context import BROKEN, Reported, Scope
 from .typing import convert, fixed, single

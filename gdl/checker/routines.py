@@ -9,10 +9,10 @@ from attrs import evolve
 
 from .. import model as m
 from ..diagnostics import Note, error, suggest
+from ..loading.variants import Entry
 from ..source import Span
 from ..syntax import tree as t
 from ..things import TEXT, TRUTH, Type
-from ..variants import Entry
 from . import effects, formulas, names, statements
 from .context import Context, Scope
 from .typing import convert, items, keepable

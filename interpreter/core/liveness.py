@@ -18,11 +18,13 @@ def finish(program: c.Program) -> None:
     program.pauses = [c.Pause(), *(statement for statement in c.walk(program.body) if isinstance(statement, c.Pause))]
     needed = {pause: analysis.members(analysis.at_pause.get(pause, 0)) for pause in program.pauses}
     kept = {member for members in needed.values() for member in members}
-    in_state = [region for region in program.regions if region.lifetime == "game" or region in kept]
+    in_state = [region for region in program.regions if region.lifetime is c.Lifetime.GAME or region in kept]
     for index, (pause, members) in enumerate(needed.items()):
         pause.index = index
         pause.saved = tuple(member for member in members if isinstance(member, c.Var))
-        pause.stale = tuple(region for region in in_state if region.lifetime == "local" and region not in members)
+        pause.stale = tuple(
+            region for region in in_state if region.lifetime is c.Lifetime.LOCAL and region not in members
+        )
     program.frame = max(len(pause.saved) for pause in program.pauses)
     start = [0] * (1 + program.frame)
     for region in in_state:
@@ -44,7 +46,7 @@ class _Analysis:
         self.useful: set[c.Stmt] = set()
 
     def bit(self, member: c.Var | c.Region) -> int:
-        if isinstance(member, c.Region) and member.lifetime != "local":
+        if isinstance(member, c.Region) and member.lifetime is not c.Lifetime.LOCAL:
             return 0
         return 1 << self.bits.setdefault(member, len(self.bits))
 
@@ -113,7 +115,7 @@ class _Analysis:
     def pause(self, s: c.Pause, live: int) -> int:
         live |= self.used(s)
         if isinstance(s, c.Choice):
-            s.answer.lifetime, lifetime = "game", s.answer.lifetime  # every store to it counts
+            s.answer.lifetime, lifetime = c.Lifetime.GAME, s.answer.lifetime  # every store to it counts
             for body in (s.options, *s.texts.values()):
                 live |= self.body(body, 0)
             s.answer.lifetime = lifetime

@@ -6,8 +6,8 @@ division by zero and any overflow. Slots hold 32 bits, and expressions 64.
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from attrs import Factory, define, frozen
 
@@ -25,13 +25,19 @@ class Var:
     mutable: bool = False
 
 
+class Lifetime(enum.Enum):
+    GAME = enum.auto()  # always part of the state
+    LOCAL = enum.auto()  # part of the state only at the pauses after which it is read
+    TABLE = enum.auto()  # constants, which are never part of the state
+
+
 @define(eq=False, repr=False)
 class Region:
-    """A run of slots. `lifetime` is `game`, `table` for constants, or `local` to be kept only while it is needed."""
+    """A run of slots."""
 
     name: str
     size: int
-    lifetime: str
+    lifetime: Lifetime
     initial: Sequence[int] | int = 0
     base: int | None = None  # its place in the state, if it has one
     kinds: int = 0  # if not 0, each slot is NONE or below this, and no `Fill` writes to it
@@ -136,7 +142,7 @@ class Break(Stmt):
 
 @define(eq=False)
 class Emit(Stmt):
-    """Adds to the events: an index into the program's tokens, and a value."""
+    """Adds to the events: a token, which only the runtime knows the meaning of, and a value."""
 
     token: int
     value: Expr
@@ -180,7 +186,6 @@ class Yield(Stmt):
 class Pause(Stmt):
     """Where a state can rest. The state's first slot holds `index`, and its frame the `saved` locals."""
 
-    about: Any = None  # what lowering tells the rest of the interpreter; no engine reads it
     index: int = 0
     saved: tuple[Var, ...] = ()
     stale: tuple[Region, ...] = ()  # local regions in the state that are not needed here, and so are reset
@@ -243,14 +248,6 @@ class End(Pause):
 
 
 @frozen
-class Token:
-    """What an `Emit` means: see `events`."""
-
-    kind: str
-    detail: Any = None
-
-
-@frozen
 class Site:
     """Where a fault is reported. `claim` names the property, if the fault is a broken one."""
 
@@ -264,7 +261,7 @@ class Program:
     body: Body = Factory(list)
     regions: list[Region] = Factory(list)
     procedures: list[Procedure] = Factory(list)
-    tokens: list[Token] = Factory(list)
+    token_count: int = 0  # every `Emit` has a token below this
     sites: list[Site] = Factory(list)
     companions: dict[Var | Region, list[Var]] = Factory(dict)  # kept in the state wherever their keys are
     pauses: list[Pause] = Factory(list)

@@ -89,7 +89,7 @@ class Translation:
             return "a", self.expr(index)
         if region.base is not None:
             return "m", str(region.base + index) if isinstance(index, int) else f"{region.base} + {self.expr(index)}"
-        names, letter = (self.tables, "t") if region.lifetime == "table" else (self.scratch, "s")
+        names, letter = (self.tables, "t") if region.lifetime is c.Lifetime.TABLE else (self.scratch, "s")
         return names.setdefault(region, f"{letter}{len(names)}"), self.expr(index)
 
     def fill(self, region: c.Region, start: c.Expr, count: int, value: int) -> str:

@@ -12,6 +12,7 @@ from gdl.source import Span
 from gdl.things import NONE
 
 from ..core import program as c
+from .notices import Token
 from .numbers import Num, num
 
 _UNCOUNTED = 20_000  # loops that together cannot run more rounds than this do not count their steps
@@ -27,7 +28,7 @@ class Builder:
         self._slots = 0
         self._rounds = 1
         self._tables: dict[tuple[int, ...], c.Region] = {}
-        self._tokens: dict[c.Token, int] = {}
+        self.tokens: dict[Token, int] = {}
 
     def add(self, statement: c.Stmt) -> None:
         self.spend(1)
@@ -71,7 +72,9 @@ class Builder:
     def increase(self, target: Num, amount: Num | int = 1) -> None:
         self.set(target, Num(c.Binary("+", target.expr, num(amount).expr), 0, 0))
 
-    def region(self, name: str, size: int, initial: Sequence[int] | int = 0, lifetime: str = "game") -> c.Region:
+    def region(
+        self, name: str, size: int, initial: Sequence[int] | int = 0, lifetime: c.Lifetime = c.Lifetime.GAME
+    ) -> c.Region:
         self.reserve(size)
         self.program.regions.append(region := c.Region(name, size, lifetime, initial))
         return region
@@ -96,16 +99,13 @@ class Builder:
         table = tuple(table)
         self.spend(len(table) // 1000)
         if table not in self._tables:
-            self._tables[table] = self.region(f"table {len(self._tables)}", len(table), table, "table")
+            self._tables[table] = self.region(f"table {len(self._tables)}", len(table), table, c.Lifetime.TABLE)
         values = set(table) - {NONE}
         return self.load(self._tables[table], index, min(values), max(values), NONE in table)
 
-    def emit(self, kind: str, detail: object = None, value: Num | int = 0) -> None:
-        token = c.Token(kind, detail)
-        if token not in self._tokens:
-            self._tokens[token] = len(self.program.tokens)
-            self.program.tokens.append(token)
-        self.add(c.Emit(self._tokens[token], num(value).expr))
+    def emit(self, token: Token, value: Num | int = 0) -> None:
+        self.add(c.Emit(self.tokens.setdefault(token, len(self.tokens)), num(value).expr))
+        self.program.token_count = len(self.tokens)
 
     def site(self, span: Span, hint: str = "", claim: str = "") -> int:
         self.program.sites.append(c.Site(span, hint, claim))

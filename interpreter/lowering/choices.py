@@ -13,7 +13,7 @@ from gdl.things import NONE, PLAYER, List, Piece, Square, Store, Type
 from ..core import program as c
 from . import claims, flow, formulas, holders, lists, locals, prose, secrecy
 from .context import Binding, Lowering, Names, Secret
-from .notices import Decision, Landmark
+from .notices import Decision, GroupKind, Landmark, LandmarkKind, Literal, Reveal
 from .numbers import Num, num, select
 from .values import Atom, Layout, Stream, Value, indexed, pinned, room_for
 
@@ -78,7 +78,7 @@ class _Offered:
 def offer(lo: Lowering, s: m.Offer, names: Names) -> None:
     b, me = lo.b, names[m.ME]
     assert isinstance(me.value, Atom)
-    seat, answer = me.value.value, b.region(f"answer {b.var().id}", 1, lifetime="local")
+    seat, answer = me.value.value, b.region(f"answer {b.var().id}", 1, lifetime=c.Lifetime.LOCAL)
     if lo.sealed:
         lo.require(seat.equals(lo.sealed.seat), "while players act at once, each chooses only for themselves")
     givens = [
@@ -98,10 +98,10 @@ def offer(lo: Lowering, s: m.Offer, names: Names) -> None:
     b.span = s.span
     claims.check_always(lo)
     always = s.optional and tainted
-    lo.pause(c.Choice(seat.expr, answer, options, s.optional, always, b.site(s.span), texts, about=about))
+    lo.pause(c.Choice(seat.expr, answer, options, s.optional, always, b.site(s.span), texts), about)
     picked = b.pin(picked)
     if tainted:
-        b.emit("reveal")
+        b.emit(Reveal())
     _without_option(lo, s, seat, picked, always)
     for index, each in enumerate(offered):
         with b.when(picked.equals(index)):
@@ -203,13 +203,13 @@ def _bound(
 
 def describe(lo: Lowering, type: Type, value: Value, seen: Num | None = None) -> None:
     """One part of an option. A piece on a board is named with its square."""
-    with prose.group(lo, "part"):
-        with prose.group(lo, "hole", num(lo.everyone) if seen is None else seen):
+    with prose.group(lo, GroupKind.PART):
+        with prose.group(lo, GroupKind.HOLE, num(lo.everyone) if seen is None else seen):
             prose.show(lo, type, value)
         if isinstance(type, Piece) and isinstance(value, Atom):
             for board in sorted((home for home in value.homes if home.form == "board"), key=lambda home: home.name):
                 with lo.b.when(value.store.equals(lo.areas[board].number)):
-                    lo.b.emit("text", " on ")
+                    lo.b.emit(Literal(" on "))
                     prose.show(lo, Square(board), Atom(value.index.sure, value.copy))
 
 
@@ -225,7 +225,7 @@ def _texts(lo: Lowering, s: m.Offer, names: Names, offered: list[_Offered], pick
         for index, each in enumerate(offered):
             with b.when(picked.equals(index)):
                 bound = _bound(lo, each, me, concealed=False)
-                with prose.group(lo, "label"):
+                with prose.group(lo, GroupKind.LABEL):
                     prose.checked_text(lo, each.action.label, {m.ME: me, **bound}, seat)
                 for var in each.chosen:
                     describe(lo, var.type, bound[var].value, bound[var].seen)
@@ -234,8 +234,8 @@ def _texts(lo: Lowering, s: m.Offer, names: Names, offered: list[_Offered], pick
         for index, each in enumerate(offered):
 
             def refuse(inner: Names, need: m.Need, index: int = index, each: _Offered = each) -> None:
-                with prose.group(lo, "refusal", index):
-                    with prose.group(lo, "label"):
+                with prose.group(lo, GroupKind.REFUSAL, index):
+                    with prose.group(lo, GroupKind.LABEL):
                         prose.checked_text(lo, need.reason, inner, seat)
                     for var, part in zip(each.chosen, each.parts, strict=True):
                         if var in inner:
@@ -271,11 +271,14 @@ def _without_option(lo: Lowering, s: m.Offer, seat: Num, picked: Num, always: bo
 def _perform(lo: Lowering, each: _Offered, me: Binding, concealed: bool) -> None:
     b, action = lo.b, each.action
     assert isinstance(me.value, Atom)
-    b.emit("landmark", Landmark("action", action.name, action.span))
+    b.emit(Landmark(LandmarkKind.ACTION, action.name, action.span))
     bound = _bound(lo, each, me, concealed, () if lo.sealed else secrecy.laid_open(action.routine))
-    with b.inside([]) as announcement, prose.group(lo, "say", me.value.value.bit() if concealed else lo.everyone):
+    with (
+        b.inside([]) as announcement,
+        prose.group(lo, GroupKind.SAY, me.value.value.bit() if concealed else lo.everyone),
+    ):
         prose.show(lo, PLAYER, me.value)
-        b.emit("text", ": ")
+        b.emit(Literal(": "))
         prose.text(lo, action.label, {m.ME: me, **bound})
     with b.inside(announcement), b.when(num(concealed)):
         prose.message(lo, [(PLAYER, me.value), " makes a secret choice."])

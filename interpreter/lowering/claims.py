@@ -11,7 +11,7 @@ from gdl.things import PLAYER, TEXT, TRUTH, List
 from ..core import program as c
 from . import formulas, locals, prose
 from .context import Binding, Lowering, Names
-from .notices import Landmark
+from .notices import GroupKind, Landmark, LandmarkKind, Literal
 from .numbers import Num, both, num
 from .values import Atom
 
@@ -116,16 +116,18 @@ def _end_with(lo: Lowering, claim: m.Claim, names: Names, first: Num) -> None:
         lo.endings.append(claim)
     with b.when(first):
         b.set(lo.ending, [known.name for known in lo.endings].index(claim.name) + 1)
-    b.emit("landmark", Landmark("win", claim.name, claim.span))
-    with prose.group(lo, "say", lo.everyone):
+    b.emit(Landmark(LandmarkKind.WIN, claim.name, claim.span))
+    with prose.group(lo, GroupKind.SAY, lo.everyone):
         if claim.keyword != "end":
             prose.show(lo, PLAYER, names[m.ME].value)
         if claim.text:
-            b.emit("text", " " * (claim.keyword != "end"))
+            b.emit(Literal(" " * (claim.keyword != "end")))
             prose.checked_text(lo, claim.text, names, None)
-            b.emit("text", "." * (claim.keyword != "end"))
+            b.emit(Literal("." * (claim.keyword != "end")))
         else:
-            b.emit("text", f"{'The game ends' if claim.keyword == 'end' else ' wins'}: {claim.name.replace('_', ' ')}.")
+            b.emit(
+                Literal(f"{'The game ends' if claim.keyword == 'end' else ' wins'}: {claim.name.replace('_', ' ')}.")
+            )
 
 
 def _verify(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], acting: Names | None) -> None:
@@ -135,10 +137,10 @@ def _verify(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], ac
             holds = formulas.sure(lo, claim.condition.body, names)
             with b.when(holds if claim.keyword == "sometimes" else ~holds):
                 if claim.keyword == "sometimes":
-                    b.emit("landmark", Landmark("sometimes", claim.name, claim.span))
+                    b.emit(Landmark(LandmarkKind.SOMETIMES, claim.name, claim.span))
                     continue
                 with b.inside([]) as words:
-                    b.emit("text", f"`{claim.name}` does not hold")
+                    b.emit(Literal(f"`{claim.name}` does not hold"))
                     if m.ME in names and m.uses(claim.condition.body, m.ME):
                         _line(lo, "me", m.Local(claim.span, PLAYER, m.ME), names)
                     explain(lo, claim.condition.body, names, [])
@@ -179,6 +181,6 @@ def explain(lo: Lowering, formula: m.Expr, names: Names, told: list[str]) -> Non
 
 
 def _line(lo: Lowering, name: str, formula: m.Expr, names: Names) -> None:
-    with prose.group(lo, "detail"):
-        lo.b.emit("text", f"{name} = ")
+    with prose.group(lo, GroupKind.DETAIL):
+        lo.b.emit(Literal(f"{name} = "))
         prose.show(lo, formula.type, formulas.value(lo, formula, names))

@@ -15,6 +15,7 @@ from gdl.things import NONE, Store, Type
 from ..core import program as c
 from .builder import Builder
 from .memory import Area, lay_out
+from .notices import Chance, Decision
 from .numbers import Num, num
 from .values import Atom, Value
 
@@ -96,7 +97,7 @@ class Lowering:
         self.has_secrets = any(store.sight != "open" for store in model.stores)
         self.areas: dict[Store, Area] = lay_out(b, model, keep_dice=bool(example))
         self.active = b.load(b.region("active", 1), 0, 0, model.players - 1)
-        self.previous = b.load(b.region("previous", 1, NONE, "local"), 0, 0, model.players - 1, maybe=True)
+        self.previous = b.load(b.region("previous", 1, NONE, c.Lifetime.LOCAL), 0, 0, model.players - 1, maybe=True)
         self.winners = b.load(b.region("winners", 1), 0, 0, self.everyone)
         self.ending = b.load(b.region("ending", 1), 0, 0, 1 << 20)  # from 1, among `endings`
         self.endings: list[m.Claim] = []
@@ -117,6 +118,8 @@ class Lowering:
         self.checks: dict[str, c.Procedure] = {}
         self.earlier: dict[m.Expr, Binding] = {}
         self.depth = 0
+        self.decisions: dict[c.Pause, Decision] = {}
+        self.chances: dict[c.Pause, Chance] = {}
         self._watch: Watch | None = None
 
     def report(self, message: str, span: Span, hint: str = "") -> None:
@@ -175,7 +178,11 @@ class Lowering:
         else:
             self.require(self.owner(store, copy).equals(self.sealed.seat), words)
 
-    def pause(self, pause: c.Pause) -> None:
+    def pause(self, pause: c.Pause, about: Decision | Chance | None = None) -> None:
+        if isinstance(about, Decision):
+            self.decisions[pause] = about
+        elif about:
+            self.chances[pause] = about
         if self.sealed and not isinstance(pause, c.Choice):
             hint = "Roll, draw or take turns before the `at once` block, or after it."
             self.report("while players act at once, there can only be choices", self.b.span, hint)

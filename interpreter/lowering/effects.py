@@ -11,7 +11,7 @@ from ..core import program as c
 from . import formulas, holders, lists, locals, prose, transfers
 from .context import Binding, Lowering, Names, Part
 from .memory import may_be_none
-from .notices import Chance
+from .notices import Chance, GroupKind
 from .numbers import Num, num, select
 from .values import Atom, Stream, packed, scratch, unpacked
 
@@ -72,7 +72,7 @@ def by_chance(lo: Lowering, type: Type, source: Stream, name: str, question: str
     if isinstance(type, Piece):
         outcome += [found.store, found.copy, holders.board_index(lo, found)]
     written_out = tuple(_inlined(part.expr, code) for part in outcome)
-    lo.pause(c.Pick(var, length.expr, written_out, about=Chance(type, b.span, name, question)))
+    lo.pause(c.Pick(var, length.expr, written_out), Chance(type, b.span, name, question))
     b.body += code
     return found
 
@@ -197,5 +197,5 @@ def say(lo: Lowering, effect: m.Effect, names: Names) -> None:
             else num(NONE)
         )
     lo.messages += 1
-    with prose.group(lo, "say", audience):
+    with prose.group(lo, GroupKind.SAY, audience):
         prose.checked_text(lo, words, names, reader)

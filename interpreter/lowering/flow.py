@@ -15,7 +15,7 @@ from gdl.things import NONE, PLAYER, List
 from ..core import program as c
 from . import choices, claims, effects, formulas, holders, locals, moves, prose, showing
 from .context import Attempt, Binding, Frame, Lowering, Names, Sealed
-from .notices import Landmark
+from .notices import Landmark, LandmarkKind, Reveal
 from .numbers import Num, num
 from .values import Atom, Stream
 
@@ -47,7 +47,7 @@ def block(lo: Lowering, statements: m.Block, names: Names) -> Names:
             binding = _effect(lo, statement, names)
             names = {**names, statement.var: binding} if statement.var and binding else names
             if lo.tainted and statement.verb != "take turns":
-                lo.b.emit("reveal")
+                lo.b.emit(Reveal())
         else:
             messages = lo.messages
             _statement(lo, statement, names)
@@ -102,7 +102,7 @@ def _depending(lo: Lowering) -> Iterator[None]:
     """For code that runs or not by what the current statement has read, which may be a secret."""
     outer = lo.in_secret_branch
     if lo.tainted:
-        lo.b.emit("reveal")
+        lo.b.emit(Reveal())
         lo.in_secret_branch = True
     yield
     lo.in_secret_branch = outer
@@ -114,7 +114,7 @@ def _branch(lo: Lowering, s: m.If, names: Names) -> None:
     def side(statements: m.Block) -> int:
         chained = len(statements) == 1 and statements[0].span.text.startswith("else")
         if statements and lo.testing and not chained and condition.fixed is None:
-            b.emit("landmark", Landmark("branch", statements[0].span.text, statements[0].span))
+            b.emit(Landmark(LandmarkKind.BRANCH, statements[0].span.text, statements[0].span))
         lo.messages = before
         block(lo, statements, names)
         return lo.messages
@@ -168,7 +168,7 @@ def _at_once(lo: Lowering, s: m.For, names: Names) -> None:
         message = f"players change `{store.name}` while they act at once, so each can look only at their own"
         note = Note("it is changed here", sealed.writes[store])
         lo.problems.append(Diagnostic(message, sealed.foreign_reads[store], f"Write `my {store.name}`.", (note,)))
-    b.emit("reveal")
+    b.emit(Reveal())
     claims.check_endings(lo)
 
 
@@ -193,7 +193,7 @@ def _attempt(lo: Lowering, s: m.Attempt, names: Names) -> None:
         lo.attempts.pop()
     with b.when(~offered):
         if lo.testing and s.otherwise:
-            b.emit("landmark", Landmark("branch", s.otherwise[0].span.text, s.otherwise[0].span))
+            b.emit(Landmark(LandmarkKind.BRANCH, s.otherwise[0].span.text, s.otherwise[0].span))
         block(lo, s.otherwise, names)
 
 

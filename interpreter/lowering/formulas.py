@@ -11,6 +11,7 @@ from gdl.things import NONE, TEXT, List, Piece, Sort
 
 from . import groups, holders, lists, prose, squares
 from .context import Binding, Lowering, Names
+from .notices import TraitText
 from .numbers import Num, both, either, num, select
 from .values import Atom, Prose, Stream, Value, Visit, constant, indexed, junction, pinned, same
 
@@ -191,7 +192,7 @@ def _trait(lo: Lowering, op: m.Op, names: Names) -> Value:
     sort, code = piece.sort, sure(lo, op.args[0], names)
     if op.type is TEXT:
         code = lo.b.pin(code)
-        return Prose(lambda: lo.b.emit("trait", (sort, op.detail), code))
+        return Prose(lambda: lo.b.emit(TraitText(sort, op.detail), code))
     if sort.rows:
         return Atom(lo.b.look_up([int(row[op.detail]) for row in sort.rows], code))
     domain = sort.traits[op.detail].domain

@@ -15,6 +15,7 @@ from . import choices, claims, flow, formulas, prose
 from .builder import close_gaps
 from .context import Binding, Frame, HiddenLocal, Lowering
 from .memory import Area
+from .notices import Chance, Decision, GroupKind, PositionSet, Token
 from .values import Atom
 
 
@@ -34,6 +35,9 @@ class Lowered:
     cues: dict[m.Cue, c.Procedure]  # for an example: each emits the values of a line of its script
     hidden_locals: list[HiddenLocal]
     warnings: list[Diagnostic]
+    tokens: list[Token]
+    decisions: dict[c.Pause, Decision]
+    chances: dict[c.Pause, Chance]
 
 
 def lower(
@@ -52,20 +56,38 @@ def lower(
     for index, figure in enumerate(model.figures.values()):
         b.set(b.load(figures, index, 0, 0), formulas.sure(lo, figure, {}))
     b.add(c.End())
-    with b.procedure() as standings, b.count(model.players if model.score else 0) as seat, prose.group(lo, "part"):
+    with (
+        b.procedure() as standings,
+        b.count(model.players if model.score else 0) as seat,
+        prose.group(lo, GroupKind.PART),
+    ):
         prose.text(lo, model.score or m.Const(b.span, NUMBER, 0), {m.ME: Binding(Atom(seat))})
     cues = {cue: _cue(lo, cue) for cue in example.script} if example else {}
     warnings = _report(lo)
     for body in (b.program.body, *(procedure.body for procedure in b.program.procedures)):
         close_gaps(body)
-    if any(isinstance(s, c.Choice) and s.about.in_secret_branch for s in c.walk(b.program.body)):
+    if any(isinstance(s, c.Choice) and lo.decisions[s].in_secret_branch for s in c.walk(b.program.body)):
         for area in lo.areas.values():
-            area.cells.lifetime = "game"  # or else whether a die is still on the table would tell which branch it is
+            area.cells.lifetime = (
+                c.Lifetime.GAME
+            )  # or else whether a die is still on the table would tell which branch it is
     liveness.finish(b.program)
     regions = [each.expr.region for each in (lo.active, lo.winners, lo.ending) if isinstance(each.expr, c.Load)]
     active, winners, ending, first_score, first_figure = (region.base or 0 for region in (*regions, scores, figures))
     places = active, winners, ending, first_score, first_figure
-    return Lowered(b.program, lo.areas, *places, lo.endings, standings, cues, lo.hidden_locals, warnings)
+    return Lowered(
+        b.program,
+        lo.areas,
+        *places,
+        lo.endings,
+        standings,
+        cues,
+        lo.hidden_locals,
+        warnings,
+        list(b.tokens),
+        lo.decisions,
+        lo.chances,
+    )
 
 
 def _play(lo: Lowering, example: m.Example | None) -> None:
@@ -79,7 +101,7 @@ def _play(lo: Lowering, example: m.Example | None) -> None:
             flow.run(lo, model.setup, (), {})
         if example:
             flow.block(lo, example.position, {m.ME: Binding(Atom(b.pin(0)))})
-            b.emit("position")
+            b.emit(PositionSet())
         elif model.first:
             flow.settle_first(lo, model.first)
         flow.begin(lo, play, (), {})

@@ -92,7 +92,7 @@ def _area(
     )
     area = Area(store, number, room, alike, *parts, region("shown", known))
     if store.form == "die" and store.copies == 1 and store.sight == "open" and not keep_dice:
-        area.cells.lifetime = "local"
+        area.cells.lifetime = c.Lifetime.LOCAL
     elif store.initial:
         area.cells.initial = store.initial
     if board and cells:

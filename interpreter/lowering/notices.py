@@ -1,12 +1,14 @@
-"""What lowering tells the rest of the interpreter about the program that it wrote."""
+"""What lowering tells the runtime about the program that it wrote: what each pause is, and what each event means."""
 
 from __future__ import annotations
+
+import enum
 
 from attrs import frozen
 
 from gdl import model as m
 from gdl.source import Span
-from gdl.things import Type
+from gdl.things import Sort, Type
 
 
 @frozen
@@ -21,19 +23,87 @@ class Chance:
 
 @frozen
 class Decision:
+    """A `may` or `must`, at one place in the program."""
+
     span: Span
     actions: tuple[m.Action, ...]
     secret: bool  # the answer is not for other eyes
     reads_secrets: bool  # nor is what is on offer
-    in_secret_branch: bool
-    sealed: bool
+    in_secret_branch: bool  # whether play came here depends on a secret
+    sealed: bool  # it is inside an `at once` block
     widths: tuple[int, ...]  # how many words each action's options have
+
+    def action_name(self, index: int) -> str:
+        """`index` is the first word of an option."""
+        return self.actions[index].name if index >= 0 else "decline"
+
+
+class GroupKind(enum.Enum):
+    """What the events between an `Open` and its `Close` make up."""
+
+    SAY = enum.auto()  # a line of the story, for the seats in the value
+    HOLE = enum.auto()  # a pair of braces, readable by the seats in the value
+    LIST = enum.auto()
+    LABEL = enum.auto()  # an option's label, or a refusal's reason
+    PART = enum.auto()  # one parameter of an option, or one player's score
+    DETAIL = enum.auto()  # a value in the report of a broken property
+    REFUSAL = enum.auto()  # a move that is not on offer, of the action whose index is the value
+
+
+class LandmarkKind(enum.StrEnum):
+    ACTION = "action"
+    BRANCH = "branch"
+    WIN = "win"
+    SOMETIMES = "sometimes"
+
+
+@frozen
+class Open:
+    pass
+
+
+@frozen
+class Close:
+    kind: GroupKind
+
+
+@frozen
+class Literal:
+    text: str
+
+
+@frozen
+class Typed:
+    """The event's value is of this type."""
+
+    type: Type
+
+
+@frozen
+class TraitText:
+    """The event's value is a piece, and stands for the text of this trait."""
+
+    sort: Sort
+    index: int
+
+
+@frozen
+class Reveal:
+    """Something hidden had a say in play here, so `undo` cannot go back past it."""
+
+
+@frozen
+class PositionSet:
+    """An example's position is ready, and its script begins."""
 
 
 @frozen
 class Landmark:
-    """Something that can happen in play, for reports of what did: an `action`, `branch`, `win` or `sometimes`."""
+    """Something that can happen in play, for reports of what did."""
 
-    kind: str
+    kind: LandmarkKind
     name: str
     span: Span
+
+
+Token = Open | Close | Literal | Typed | TraitText | Reveal | PositionSet | Landmark  # what an `Emit` means

@@ -11,15 +11,16 @@ from gdl.things import List, Type
 from ..core import program as c
 from . import formulas
 from .context import Lowering, Names, Part
+from .notices import Close, GroupKind, Literal, Open, Typed
 from .numbers import Num, num
 from .values import Atom, Prose, Stream, Value, packed
 
 
 @contextlib.contextmanager
-def group(lo: Lowering, kind: str, value: Num | int = 0) -> Iterator[None]:
-    lo.b.emit("open")
+def group(lo: Lowering, kind: GroupKind, value: Num | int = 0) -> Iterator[None]:
+    lo.b.emit(Open())
     yield
-    lo.b.emit("close", kind, value)
+    lo.b.emit(Close(kind), value)
 
 
 def show(lo: Lowering, type: Type, value: Value) -> None:
@@ -27,21 +28,21 @@ def show(lo: Lowering, type: Type, value: Value) -> None:
         case Prose(), _:
             value.emit()
         case Stream(), List(item):
-            with group(lo, "list"):
+            with group(lo, GroupKind.LIST):
                 value.walk(lambda each: show(lo, item, each))
         case Atom(), _:
-            lo.b.emit("value", type, packed(type, value))
+            lo.b.emit(Typed(type), packed(type, value))
 
 
 def text(lo: Lowering, formula: m.Expr, names: Names) -> None:
     for part in formula.parts if isinstance(formula, m.Text) else (formula,):
         if isinstance(part, str):
-            lo.b.emit("text", part)
+            lo.b.emit(Literal(part))
             continue
-        lo.b.emit("open")
+        lo.b.emit(Open())
         with lo.watching() as watch:
             show(lo, part.type, formulas.value(lo, part, names))
-        lo.b.emit("close", "hole", watch.seen)
+        lo.b.emit(Close(GroupKind.HOLE), watch.seen)
         lo.tellings += ((part.span, secret) for secret in watch.secrets)
 
 
@@ -60,16 +61,16 @@ def checked_text(lo: Lowering, formula: m.Expr, names: Names, reader: Num | None
 def message(lo: Lowering, parts: Sequence[Part], audience: Num | None = None, seen: Num | None = None) -> None:
     """A line that the table adds itself. Its values are for the seats in `seen`, by default all."""
     lo.messages += 1
-    with group(lo, "say", num(lo.everyone) if audience is None else audience):
+    with group(lo, GroupKind.SAY, num(lo.everyone) if audience is None else audience):
         _parts(lo, parts, num(lo.everyone) if seen is None else seen)
 
 
 def _parts(lo: Lowering, parts: Sequence[Part], seen: Num) -> None:
     for part in parts:
         if isinstance(part, str):
-            lo.b.emit("text", part)
+            lo.b.emit(Literal(part))
         else:
-            with group(lo, "hole", seen):
+            with group(lo, GroupKind.HOLE, seen):
                 show(lo, *part)
 
 

@@ -7,13 +7,14 @@ from gdl.things import NONE, List, Piece, Store
 
 from . import formulas, holders, lists, locals, prose, transfers
 from .context import Lowering, Names, Part
+from .notices import Reveal
 from .numbers import Num, num, select
 from .values import Atom, pinned
 
 
 def show(lo: Lowering, effect: m.Effect, names: Names) -> None:
     assert effect.args[0]
-    lo.b.emit("reveal")
+    lo.b.emit(Reveal())
     messages, audience = lo.messages, lo.b.pin(formulas.mask_of(lo, effect.args[1], names))
     _show(lo, effect.args[0], names, audience, announced=not effect.told)
     lo.messages = messages  # it does not stand for an action's own announcement

@@ -10,7 +10,7 @@ from ..core import program as c
 from . import holders as h
 from .context import Lowering, Part
 from .memory import SHUFFLED
-from .notices import Chance
+from .notices import Chance, Reveal
 from .numbers import Num, both, num, select
 from .values import Atom, unpacked
 
@@ -114,7 +114,7 @@ def take_from_pile(lo: Lowering, pile: Store, copy: Num, code: Num, witnesses: N
     b.increase(h.counted(lo, pile, copy), -1)
     if not area.shown.size:
         return viewers
-    b.emit("reveal")
+    b.emit(Reveal())
     knowing = b.variable(viewers, 0, lo.everyone)
     with b.count(lo.model.players) as seat:
         known = h.known_count(lo, pile, copy, seat, code)
@@ -158,7 +158,7 @@ def remove_at(lo: Lowering, stack: Store, copy: Num, index: Num | None = None) -
     _set_cell(lo, stack, copy, top, NONE, 0)
     b.set(h.size(lo, stack, copy), top)
     if stack.sight != "open":
-        b.emit("reveal")
+        b.emit(Reveal())
     return knowing
 
 
@@ -172,7 +172,7 @@ def by_chance(lo: Lowering, store: Store, copy: Num) -> Num:
     area, var = lo.areas[store], lo.b.var()
     start, total = copy * area.kinds, h.counted(lo, store, copy)
     about = Chance(store.holds, lo.b.span, store.name)
-    lo.pause(c.Draw(var, area.counts, start.expr, area.kinds, total.expr, area.alike, about=about))
+    lo.pause(c.Draw(var, area.counts, start.expr, area.kinds, total.expr, area.alike), about)
     return Num(var, 0, area.kinds - 1)
 
 

@@ -166,7 +166,7 @@ def scratch(b: Builder, regions: list[c.Region] | None = None) -> Allocate:
     """Room that lasts only as long as it is needed. Its regions are added to `regions`."""
 
     def allocate(length: int) -> Callable[[Num], c.Expr]:
-        region = b.region(f"list {b.var().id}", length, lifetime="local")
+        region = b.region(f"list {b.var().id}", length, lifetime=c.Lifetime.LOCAL)
         with b.inside(start):
             b.add(c.Forget(region))
         if regions is not None:

@@ -8,8 +8,8 @@ from attrs import evolve
 
 from gdl.diagnostics import Diagnostic
 
-from ..playouts import STATUS, Answer, Job, Status
-from ..state import State
+from ..engines.playouts import STATUS, Answer, Job, Status
+from ..runtime.state import State
 from . import cutting
 from .shrinking import seated, shrink
 from .tables import Table
@@ -24,7 +24,7 @@ def played_on(table: Table, run: Run, seed: int) -> list[Answer] | None:
     """A game's answers, with those of random play from where it stopped, if that passes the limit on turns."""
     if run.finding or run.states[-1].is_over or is_sealed(run.states[-1]):
         return None
-    job = Job(seed, range(1), table.game._model.turn_limit, start=run.states[-1])
+    job = Job(seed, range(1), table.game.model.turn_limit, start=run.states[-1])
     if table.engine.play(job).rows[0, STATUS] != Status.TOO_LONG:
         return None
     return [*run.answers, *table.engine.trace(job, 0)]
@@ -50,7 +50,7 @@ def dead_end(table: Table, tables: Sequence[Table], answers: Sequence[Answer], s
 
 
 def _another(table: Table, seed: int) -> Run | None:
-    job = Job(seed, range(_LOOKED_THROUGH), table.game._model.turn_limit, until=(Status.TOO_LONG,))
+    job = Job(seed, range(_LOOKED_THROUGH), table.game.model.turn_limit, until=(Status.TOO_LONG,))
     rows = table.engine.play(job).rows
     if rows[-1, STATUS] != Status.TOO_LONG:
         return None
@@ -74,13 +74,13 @@ def _squeezed(table: Table, run: Run, seed: int) -> Run:
 
 def _is_dead(table: Table, state: State, seed: int, scale: int = 1) -> bool:
     games = range(_FRESH[table.engine.is_native] * scale)
-    job = Job(seed, games, table.game._model.turn_limit, start=state, until=(Status.FINISHED, Status.FAULT))
+    job = Job(seed, games, table.game.model.turn_limit, start=state, until=(Status.FINISHED, Status.FAULT))
     return not state.is_over and table.engine.play(job).rows[-1, STATUS] not in job.until
 
 
 def earliest(table: Table, answers: Sequence[Answer], seed: int) -> Run:
     """Bisects, since every position after a dead end is one too. The game is replayed only as far as it takes."""
-    model, reach = table.game._model, 128
+    model, reach = table.game.model, 128
     while True:
         run = watch(table.game, following(answers), min(reach, model.turn_limit), inspect=False)
         places = [place for place, state in enumerate(run.states) if not is_sealed(state)]
@@ -104,7 +104,7 @@ def earliest(table: Table, answers: Sequence[Answer], seed: int) -> Run:
 
 
 def _story(table: Table, answers: Sequence[Answer], length: int) -> Run:
-    model = table.game._model
+    model = table.game.model
     run = watch(table.game, following(answers[:length]), model.turn_limit, inspect=False)
     message = f"this game never ends: from the last position, no random game finished in {model.turn_limit:,} turns"
     hint = "Give the players a way on from there, or add an `end` for it."

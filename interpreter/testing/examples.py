@@ -11,13 +11,14 @@ from gdl import model as m
 from gdl.diagnostics import Diagnostic, listed
 from gdl.things import Word, common
 
-from ..events import TESTER, Group, Mark, Node, gather, groups
-from ..faults import PlayError
-from ..game import Files, Game
-from ..match import Match
-from ..records import Seat
-from ..refusals import refusals
-from ..state import Option, guarded
+from ..lowering.notices import GroupKind, PositionSet
+from ..runtime.compiled import CompiledGame, Files
+from ..runtime.events import TESTER, Group, Node, groups
+from ..runtime.faults import PlayError
+from ..runtime.match import Match
+from ..runtime.records import Seat
+from ..runtime.refusals import refusals
+from ..runtime.state import Option, guarded
 from .watching import Finding, finding_of
 
 
@@ -30,11 +31,11 @@ def run_example(files: Files, model: m.Model, name: str) -> tuple[Finding | None
     """What went wrong, if anything did, and the game so far. Properties are checked on the way."""
     example = model.examples[name]
     model = model if example.checked else files.model(example.players, example.settings)
-    game = Game(files, model, testing=True, example=model.examples[name])
+    game = CompiledGame(files, model, testing=True, example=model.examples[name])
     match, span = None, example.span
     try:
         match = Match(game, [Seat(each, "random") for each in game.names], 0)
-        while not any(Mark("position") in entry.events for entry in match.entries):
+        while not any(PositionSet() in entry.events for entry in match.entries):
             if match.state.is_over:
                 raise _Unmet("the game is over before the example begins")
             _unscripted(match)
@@ -72,12 +73,14 @@ def _follow(match: Match, cue: m.Cue) -> None:
     game = match.game
     while cue.verb != "expect" and match.state.is_chance and not (cue.verb == "chance" and _is_for(match, cue)):
         _unscripted(match)
-    slots = match.state._rest.slots
-    nodes = gather(game._program.tokens, guarded(game, lambda: game._machine.call(game._lowered.cues[cue], slots)))
-    given = _texts(game, groups(nodes, "part"))
+    slots = match.state.rest.slots
+    nodes = game.gather(guarded(game, lambda: game.machine.call(game.lowered.cues[cue], slots)))
+    given = _texts(game, groups(nodes, GroupKind.PART))
     if cue.verb == "expect":
         if given != ["true"]:
-            raise _Unmet("this is not so", *(game._wording.words(each, TESTER) for each in groups(nodes, "detail")))
+            raise _Unmet(
+                "this is not so", *(game.wording.words(each, TESTER) for each in groups(nodes, GroupKind.DETAIL))
+            )
     elif match.state.is_over:
         raise _Unmet("the game is over before this")
     elif cue.verb == "chance":
@@ -87,7 +90,7 @@ def _follow(match: Match, cue: m.Cue) -> None:
 
 
 def _is_for(match: Match, cue: m.Cue) -> bool:
-    due, written = match.state._pause.about.type, cue.args[0].type
+    due, written = match.state.chance.type, cue.args[0].type
     return bool(common(due, written)) and (not isinstance(due, Word) or isinstance(written, Word))
 
 
@@ -103,7 +106,7 @@ def _chance(match: Match, wanted: str) -> None:
 def _choice(match: Match, cue: m.Cue, given: list[str]) -> None:
     game, state, seat = match.game, match.state, _due(match)
     options = state.options(seat)
-    found = [each for each in options if each.action == cue.action and _fits(given, _texts(game, each._parts))]
+    found = [each for each in options if each.action == cue.action and _fits(given, _texts(game, each.parts))]
     reasons = [
         each.reason
         for each in refusals(state, seat)
@@ -120,12 +123,12 @@ def _choice(match: Match, cue: m.Cue, given: list[str]) -> None:
         _play(match, found[0])
 
 
-def _texts(game: Game, parts: Sequence[Group]) -> list[str]:
+def _texts(game: CompiledGame, parts: Sequence[Group]) -> list[str]:
     def text(node: Node) -> str:
         if isinstance(node, Group):
             inner = list(map(text, node.parts))
-            return ", ".join(sorted(inner)) if node.kind == "list" else "".join(inner)
-        return game._wording.words(node, TESTER)
+            return ", ".join(sorted(inner)) if node.kind == GroupKind.LIST else "".join(inner)
+        return game.wording.words(node, TESTER)
 
     return list(map(text, parts))
 

@@ -12,12 +12,12 @@ from hypothesis import configuration
 from hypothesis import strategies as st
 
 from .. import strategies
-from ..game import Files
+from ..engines.playouts import STATUS, TURNS, Answer, Chooser, Job, Policy, Status
 from ..lowering.notices import Landmark
-from ..match import find, stream
-from ..playouts import STATUS, TURNS, Answer, Chooser, Job, Policy, Status
-from ..records import Record
-from ..state import Option, State
+from ..runtime.compiled import Files
+from ..runtime.match import find, stream
+from ..runtime.records import Record
+from ..runtime.state import Option, State
 from . import endless, shrinking
 from .tables import MOST, Table, tables
 from .watching import Run, following, heedless, watch
@@ -52,8 +52,8 @@ class Exploration:
     @property
     def unreached(self) -> list[Landmark]:
         """What some table's program could have done, and no game did."""
-        programs = (table.game._program for table in self.played)
-        possible = {token.detail for program in programs for token in program.tokens if token.kind == "landmark"}
+        tokens = (token for table in self.played for token in table.game.lowered.tokens)
+        possible = {token for token in tokens if isinstance(token, Landmark)}
         return sorted(possible - self.reached, key=lambda mark: (mark.span.source.name, mark.span.start))
 
 
@@ -99,9 +99,9 @@ class _Explorer:
         def recorded(state: State, _: int) -> Answer | None:
             move = next(moves, None)
             found = find(state, move) if move else None
-            return None if found is None else found._words if isinstance(found, Option) else found._answer
+            return None if found is None else found.words if isinstance(found, Option) else found.answer
 
-        run = watch(table.game, recorded, table.game._model.turn_limit)
+        run = watch(table.game, recorded, table.game.model.turn_limit)
         if answers := endless.played_on(table, run, self.seed):
             run = endless.confirmed(table, endless.earliest(table, answers, self.seed), self.seed)
         if run.finding:
@@ -141,7 +141,7 @@ class _Explorer:
         table, ways = plan.table, shrinking.policies(plan.table.players)
         effort = share * max(self.asked / GAMES[True], _LEAST_EFFORT) if self.asked else share
         policy = Policy() if number < len(self.result.tables) else ways[(plan.policy + number) % len(ways)]
-        limit = table.game._model.turn_limit if policy.is_random else min(_PATIENCE, table.game._model.turn_limit)
+        limit = table.game.model.turn_limit if policy.is_random else min(_PATIENCE, table.game.model.turn_limit)
         seed = stream(self.seed, number, plan.seed).getrandbits(48)
         if self.watched <= _WATCHED_MOVES * effort or number < len(self.result.tables):
             games -= 1
@@ -187,7 +187,7 @@ class _Explorer:
 
 def _cost(state: State) -> int:
     """In moves. Every option's label is worded, more than once if secrets are dealt again."""
-    return 1 + sum(len(state._seat_rest(seat).options or ()) // 8 for seat in state.to_move[:1])
+    return 1 + sum(len(state.seat_rest(seat).options or ()) // 8 for seat in state.to_move[:1])
 
 
 def _settings(examples: int) -> hypothesis.settings:

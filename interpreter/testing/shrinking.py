@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from gdl import limits
 
-from ..match import stream
-from ..playouts import STATUS, TURNS, Chooser, Habit, Job, Policy, Status
+from ..engines.playouts import STATUS, TURNS, Chooser, Habit, Job, Policy, Status
+from ..runtime.match import stream
 from . import cutting
 from .tables import Table, changed_settings
 from .watching import Run, Step, following, heedless, is_sealed, watch
@@ -34,7 +34,7 @@ def shrink(run: Run, tables: Sequence[Table], seed: int) -> Run:
     run = _cut(run, _REPLAYED // 5)
     run = _at(tables[0], run, seed)
     # The fewest players are tried first. If they do not show the fault, it is taken to need some number or more.
-    counts = [count for count in run.game._model.player_counts if tables[0].players <= count < run.game.players]
+    counts = [count for count in run.game.model.player_counts if tables[0].players <= count < run.game.players]
     place = 0
     while counts:
         if table := seated(run, tables, counts[place]):
@@ -52,7 +52,7 @@ def shrink(run: Run, tables: Sequence[Table], seed: int) -> Run:
 
 def seated(run: Run, tables: Sequence[Table], players: int) -> Table | None:
     """A table with the run's settings, if the rules allow it for so many."""
-    first, settings = tables[0], {**tables[0].settings, **changed_settings(run.game._model)}
+    first, settings = tables[0], {**tables[0].settings, **changed_settings(run.game.model)}
     known = (table for table in tables if (table.players, table.settings) == (players, settings))
     table = next(known, None) or Table(first.files, players, settings, first.unchecked)
     return table if table.is_allowed else None

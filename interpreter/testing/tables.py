@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from gdl.diagnostics import Diagnostic, RulesError, UsageError, listed
 from gdl.model import Model
 
-from ..game import Files, Game
-from ..match import stream
-from ..playouts import Engine, engine_for
+from ..engines.playouts import Engine, engine_for
+from ..runtime.compiled import CompiledGame, Files
+from ..runtime.match import stream
 from ..strategies import setting_values
 
 MOST = 8  # each takes a compilation
@@ -25,10 +25,10 @@ class Table:
         self.files, self.players, self.settings, self.unchecked = files, players, dict(settings), unchecked
 
     @functools.cached_property
-    def game(self) -> Game:
+    def game(self) -> CompiledGame:
         try:
             model = self.files.model(self.players, self.settings)
-            return Game(self.files, model, testing=True, unchecked=self.unchecked)
+            return CompiledGame(self.files, model, testing=True, unchecked=self.unchecked)
         except RulesError as problem:
             note = Diagnostic(f"this is with {described(self.players, self.settings)}", severity="note")
             raise RulesError(*problem.diagnostics, note) from None

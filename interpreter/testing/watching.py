@@ -9,18 +9,17 @@ from attrs import Factory, define, evolve, frozen
 
 from gdl import limits
 from gdl.diagnostics import Diagnostic, listed
-from gdl.source import Span
 
+from ..bots.sampling import redeal
 from ..core.reference import Events
-from ..events import TURN, Mark
-from ..faults import PlayError
-from ..game import Game
+from ..engines.playouts import Answer, answer, play_answer
 from ..lowering.notices import Landmark
-from ..match import Match, stream
-from ..playouts import Answer, answer, play_answer
-from ..records import Seat
-from ..sampling import redeal
-from ..state import Option, State, begin
+from ..runtime.compiled import CompiledGame
+from ..runtime.events import TURN, TurnBegins
+from ..runtime.faults import PlayError
+from ..runtime.match import Match, stream
+from ..runtime.records import Seat
+from ..runtime.state import Option, State, begin
 from .tables import changed_settings, described
 
 _REDEALS = 2  # at each choice whose options read a secret
@@ -45,8 +44,8 @@ def _place(finding: Finding) -> tuple[str, int] | None:
 
 
 def finding_of(fault: PlayError) -> Finding:
-    details = tuple(dict.fromkeys(fault._details))
-    return Finding("property" if fault._claim else "error", fault._unmasked, details, fault._claim)
+    details = tuple(dict.fromkeys(fault.details))
+    return Finding("property" if fault.claim else "error", fault.unmasked, details, fault.claim)
 
 
 @frozen
@@ -64,7 +63,7 @@ class Step:
 class Run:
     """A game as far as it was played. `states[i]` is the state before `steps[i]`."""
 
-    game: Game
+    game: CompiledGame
     steps: list[Step] = Factory(list)
     states: list[State] = Factory(list)
     turns: int = 0
@@ -105,10 +104,10 @@ def heedless(chooser: Callable[[State], Answer]) -> Player:
 
 
 def is_sealed(state: State) -> bool:
-    return any(branch.answers for branch in state._branches.values())
+    return any(branch.answers for branch in state.branches.values())
 
 
-def watch(game: Game, player: Player, turn_limit: int, inspect: bool = True, stalling: bool = False) -> Run:
+def watch(game: CompiledGame, player: Player, turn_limit: int, inspect: bool = True, stalling: bool = False) -> Run:
     """With `inspect`, labels and secrets are examined too, which is slow. `stalling` excuses a turn that never ends."""
     run, forced, moves = Run(game), set[State](), 0
     try:
@@ -127,26 +126,17 @@ def watch(game: Game, player: Player, turn_limit: int, inspect: bool = True, sta
     except PlayError as fault:
         run.finding = finding_of(fault)
         if not run.states:  # so there is no story to say who is playing
-            table = f"at the start, with {described(game.players, changed_settings(game._model))}"
+            table = f"at the start, with {described(game.players, changed_settings(game.model))}"
             run.finding = evolve(run.finding, details=(*run.finding.details, table))
-        run.turns += sum(isinstance(event, Mark) and event.kind == "turn" for event in fault._events)
+        run.turns += sum(isinstance(event, TurnBegins) for event in fault.events)
     return run
 
 
-def _pause_of(state: State) -> int:
-    return state._seat_rest(None if state.is_chance else state.to_move[0]).slots[0]
-
-
-def _span_of(state: State) -> Span:
-    span: Span = state._game._program.pauses[_pause_of(state)].about.span
-    return span
-
-
 def _note(run: Run, events: Events) -> int:
-    tokens = run.game._program.tokens
+    tokens = run.game.lowered.tokens
     started = sum(token == TURN for token, _ in events)
     run.turns += started
-    run.landmarks.update(tokens[at].detail for at, _ in events if at != TURN and tokens[at].kind == "landmark")
+    run.landmarks.update(mark for at, _ in events if at != TURN and isinstance(mark := tokens[at], Landmark))
     return started
 
 
@@ -154,17 +144,15 @@ def _endless(state: State, forced: set[State], moves: int) -> Finding | None:
     """`forced` holds the positions since the last that offered more than one way on."""
     if moves > limits.MOVES_IN_TURN:
         message = f"this turn does not end: it has passed {limits.MOVES_IN_TURN:,} choices, rolls and draws"
-        return Finding("stuck", Diagnostic(message, _span_of(state)))
+        return Finding("stuck", Diagnostic(message, state.span))
     ways = (
-        state._game._machine.outcomes(state._rest.slots)
-        if state.is_chance
-        else state._seat_rest(state.to_move[0]).options
+        state.game.machine.outcomes(state.rest.slots) if state.is_chance else state.seat_rest(state.to_move[0]).options
     )
     if len(ways or ()) > 1:
         forced.clear()
     elif state in forced:
         message = "this game never ends: a position has come round again, with no choice or chance in between"
-        return Finding("repetition", Diagnostic(message, _span_of(state)))
+        return Finding("repetition", Diagnostic(message, state.span))
     else:
         forced.add(state)
     return None
@@ -179,12 +167,12 @@ def _inspect(state: State, seed: int) -> Finding | None:
 
 
 def _peeking(state: State, labels: Counter[str], seed: int) -> Finding | None:
-    game, seat = state._game, state.to_move[0]
-    about = game._program.pauses[_pause_of(state)].about
+    game, seat = state.game, state.to_move[0]
+    about = state.decision(seat)
     for attempt in range(_REDEALS if about.reads_secrets else 0):
         try:
             other = redeal(state, seat, stream(seed, attempt), anywhere=False)
-            changed = Counter(map(str, other.options(seat))) if other else None if state._branches else Counter[str]()
+            changed = Counter(map(str, other.options(seat))) if other else None if state.branches else Counter[str]()
         except PlayError:
             continue
         if changed is not None and changed != labels:
@@ -204,8 +192,8 @@ def _alike_labels(state: State, options: list[Option], labels: Counter[str]) -> 
     if many == 1:
         return None
     alike = [option for option in options if str(option) == label]
-    actions = state._game._program.pauses[_pause_of(state)].about.actions
-    span = next((action.label.span for action in actions if action.name == alike[0].action), _span_of(state))
+    actions = state.decision(state.to_move[0]).actions
+    span = next((action.label.span for action in actions if action.name == alike[0].action), state.span)
     hint = "Name in the label whatever tells them apart."
     return Finding(
         "labels", Diagnostic(f'{many} options have one label: "{label}"', span, hint), tuple(map(_parts, alike[:3]))
@@ -217,4 +205,4 @@ def _some(labels: Counter[str]) -> str:
 
 
 def _parts(option: Option) -> str:
-    return f"{option.action}({', '.join(option._game._wording.words(part, 0) for part in option._parts)})"
+    return f"{option.action}({', '.join(option.game.wording.words(part, 0) for part in option.parts)})"

@@ -6,18 +6,19 @@ import time
 
 from speed import measured
 
-from gdl.interpreter import Game, bots
-from gdl.interpreter.match import by_chance
+from gdl.interpreter import Game
+from gdl.interpreter.bots import registry
+from gdl.interpreter.runtime.match import by_chance
 
 GAMES = 600
 
 
 def decision_times(name, players, think, seconds, games):
     """Milliseconds, for each real choice of the first seat among random players."""
-    game, rng, times = Game.load(name, players), random.Random(1), []
-    bots.warm_up(game)
+    game, rng, times = Game.load(name, players).compiled, random.Random(1), []
+    registry.warm_up(game)
     for _ in range(games):
-        state, bot = game.start(), bots.Player("search", think)
+        state, bot = game.start(), registry.Player("search", think)
         while not state.is_over:
             if state.is_chance:
                 move = by_chance(state, rng)
@@ -41,5 +42,5 @@ def main():
     times = decision_times("switch_house", 3, 1000, float("inf"), 10)
     print(f"  a decision takes {statistics.mean(times):.0f} ms on average, and at most {max(times):.0f} (target 50)")
     for name, players in (("switch_house", 10), ("race_to_the_top", 10), ("hearts", 4), ("breakthrough", 2)):
-        times = decision_times(name, players, None, bots.PATIENCE, 1)
+        times = decision_times(name, players, None, registry.PATIENCE, 1)
         print(f"{name}, {players} players, at the table: at most {max(times):.0f} ms (target 1,000)")

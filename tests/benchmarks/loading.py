@@ -45,7 +45,7 @@ def seconds_to_load(rules, count):
         times = []
         for _ in range(5):
             start = time.process_time()
-            Game.load(path).start()
+            Game.load(path).compiled.start()
             times.append(time.process_time() - start)
     return min(times)
 

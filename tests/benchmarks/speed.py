@@ -10,7 +10,7 @@ from functools import partial
 import pyspiel
 
 from gdl.interpreter import Game
-from gdl.interpreter.playouts import engine_for
+from gdl.interpreter.engines.playouts import engine_for
 
 RUNS = 7
 ROWS = [  # our file, players, games in a run, OpenSpiel's game, the target
@@ -66,9 +66,9 @@ def main():
     for name, players, games, peer, target in ROWS:
         speed, other, ratios = side_by_side(partial(ours, name, players, games), partial(theirs, peer))
         print(f"{name}: {speed:,.0f} games a second, {spread(ratios)} {peer}'s {other:,.0f} (target {target})")
-    engine_for(Game.load("pig"))  # loads LLVM
+    engine_for(Game.load("pig").compiled)  # loads LLVM
     for name, games in (("switch_house", 100_000), ("race_to_the_top", 1_000_000)):
-        game, began = Game.load(name, 4), time.perf_counter()
+        game, began = Game.load(name, 4).compiled, time.perf_counter()
         engine_for(game)
         print(f"{name}: compiled in {time.perf_counter() - began:.2f} s (target 2)")
         *_, ratios = side_by_side(partial(ours, name, 4, 2 * games, jobs=2), partial(ours, name, 4, games))

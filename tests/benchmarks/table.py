@@ -12,7 +12,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from unittest import mock
 
 from gdl.cli.__main__ import COLLECTING
-from gdl.cli.seating import Setup
+from gdl.cli.table.seating import Setup
 from gdl.cli.terminal.keyboard import Keyboard
 from gdl.cli.terminal.table import Table
 

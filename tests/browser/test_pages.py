@@ -8,9 +8,9 @@ import re
 import pypdf
 import pytest
 
-from gdl.files import bundled
-from gdl.interpreter import records
-from gdl.interpreter.match import Match, find
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.match import Match, find
+from gdl.loading.files import bundled
 
 NAMES = ["Ann", "Bo", "Cy"]
 PHONE = {"width": 360, "height": 740}
@@ -69,18 +69,18 @@ class Referee:
         return self.match.state
 
     def story(self, seat):
-        reader = self.match.game._everyone if seat is None else 1 << seat
-        return [line for entry in self.match.entries for line in self.match.game._wording.story(entry.events, reader)]
+        reader = self.match.game.everyone if seat is None else 1 << seat
+        return [line for entry in self.match.entries for line in self.match.game.wording.story(entry.events, reader)]
 
     def check(self, frames, seat):
         """The frames are those that came since the last move."""
         state, known, checked = self.match.state, " ".join(self.story(seat)), 0
-        stores = {store.name for store in self.match.game._model.stores}
+        stores = {store.name for store in self.match.game.model.stores}
         for owner in set(range(3)) - {seat} if "pocket" in stores else ():
             for card in state.view(owner).look("pocket"):
                 checked += str(card) not in known
                 assert str(card) in known or str(card) not in " ".join(frames)
-        for owner in set(range(3)) - {seat, *state.to_move} if state._branches else ():
+        for owner in set(range(3)) - {seat, *state.to_move} if state.branches else ():
             checked += 1
             assert not any(
                 re.search("<b>(first|second)</b>", json.loads(frame).get(f"seat{owner}", "")) for frame in frames

@@ -10,7 +10,7 @@ from support import gdl
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from gdl.cli.browser.guards import BURST, LARGEST_REQUEST, Guards
-from gdl.interpreter import records
+from gdl.interpreter.runtime import records
 
 NOUGHTS = ["tic_tac_toe", "--humans", "Ann,Bo"]
 RACE = ["race_to_the_top", "--humans", "Ann,Bo,Cy", "--seed", 1]

@@ -1,7 +1,7 @@
 from support import gdl
 
 from gdl.cli.commands.check import problems
-from gdl.files import bundled
+from gdl.loading.files import bundled
 
 GAME = 'game "Small"\nplayers 2 to 4\ndie dice = 1 to 6\nturn: roll dice\nend six when dice is 6\n'
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import bundled, follow, random_states
 
-from gdl.cli.looks import Looks, signs
+from gdl.cli.display.looks import Looks, signs
 from gdl.cli.terminal.drawing import picture
 from gdl.cli.terminal.screen import Screen
 from gdl.interpreter import Game
@@ -17,7 +17,7 @@ TABLES = Path(__file__).parent / "tables"
 
 def drawn(state, seat=None, encoding="utf-8", width=80):
     screen = Screen(io.TextIOWrapper(io.BytesIO(), encoding), width)
-    return [line.plain.rstrip() for line in picture(screen, Looks(state._game), state.view(seat))]
+    return [line.plain.rstrip() for line in picture(screen, Looks(state.game), state.view(seat))]
 
 
 def small(name):

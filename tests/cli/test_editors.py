@@ -9,8 +9,8 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Error, Keyword, Name, String
 from support import ROOT, gdl
 
-from gdl.cli import highlighting
-from gdl.files import Disk, bundled
+from gdl.cli.plugins import highlighting
+from gdl.loading.files import Disk, bundled
 from gdl.syntax import parser
 
 KEYWORDS = {word for word in parser.terminals() if word.isalpha()}

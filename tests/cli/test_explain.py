@@ -2,16 +2,15 @@ import re
 
 import pytest
 from support import bundled as game
-from support import gdl
+from support import gdl, load
 
 from gdl.cli.rulebook.forms import as_text
 from gdl.cli.rulebook.sections import rulebook
-from gdl.files import bundled
-from gdl.interpreter import Game
+from gdl.loading.files import bundled
 
 
 def explained(game):
-    return as_text(rulebook(game._model), 1000)
+    return as_text(rulebook(game.model), 1000)
 
 
 @pytest.mark.parametrize("name", bundled())
@@ -28,14 +27,14 @@ def test_what_differs_comes_first():
 
 
 def test_it_gives_the_rules_in_force_and_no_tests():
-    text = explained(Game.load("switch_house", settings={"goal": "rows,corners"}))
+    text = explained(load("switch_house", settings={"goal": "rows,corners"}))
     assert "Here it is rows and corners." in text
     assert "  - Only if the size die is any or the pyramid's size.\n" in text
     assert "Tests" not in text
 
 
 def test_a_removed_action_is_no_longer_offered(write):
-    text = explained(Game.load(write('variant "Peace" of switch_house\nremove steal')))
+    text = explained(load(write('variant "Peace" of switch_house\nremove steal')))
     assert 'Removed: "steal".' in text
     assert "may steal" not in text
     assert "If the size die is switch, you may swap." in text
@@ -58,4 +57,4 @@ def test_a_removed_action_is_no_longer_offered(write):
 )
 def test_a_statement_reads_as_a_sentence(write, line, words):
     rules = 'game "Small"\nplayers 2\nvalue awake = true\neach player:\n  value gold = 0\nend over when my gold > 9\n'
-    assert f"  - {words}" in explained(Game.load(write(f"{rules}turn:\n  {line}\n"))).splitlines()
+    assert f"  - {words}" in explained(load(write(f"{rules}turn:\n  {line}\n"))).splitlines()

@@ -7,8 +7,8 @@ from gdl.cli.commands.check import problems
 from gdl.cli.commands.listing import list_games
 from gdl.cli.commands.new import new
 from gdl.diagnostics import UsageError
-from gdl.files import bundled
 from gdl.interpreter import Game
+from gdl.loading.files import bundled
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +19,7 @@ def in_scratch(tmp_path, monkeypatch):
 def test_the_new_game_plays_at_once():
     assert "gdl play my_game.gdl" in gdl("new").stdout
     assert problems("my_game.gdl", None, {}, []) == []
-    assert random_match(Game.load("my_game.gdl"), seed=0).state.result.winners
+    assert random_match(Game.load("my_game.gdl").compiled, seed=0).state.result.winners
 
 
 def test_nothing_is_overwritten(write):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support import gdl
 
-from gdl.interpreter import records
+from gdl.interpreter.runtime import records
 
 TABLES = Path(__file__).parent / "tables"
 NOUGHTS = [TABLES / "noughts.gdl", "--humans", "Ann,Bo"]

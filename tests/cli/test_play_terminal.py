@@ -8,8 +8,8 @@ import pyte
 import pytest
 from support import GDL, gdl
 
-from gdl.interpreter import records
-from gdl.interpreter.match import Match
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.match import Match
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

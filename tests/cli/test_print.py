@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 from gdl.cli.printing.dice import stand_ins
-from gdl.files import bundled
-from gdl.interpreter import records
-from gdl.interpreter.match import Match
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.match import Match
+from gdl.loading.files import bundled
 
 
 @pytest.fixture

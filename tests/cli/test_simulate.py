@@ -9,13 +9,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import GDL, ROOT, gdl
+from support import GDL, ROOT, gdl, load
 
-from gdl.interpreter import Game
-from gdl.interpreter.analysis import simulating
-from gdl.interpreter.analysis.batches import Order
-from gdl.interpreter.analysis.estimates import Sample
-from gdl.interpreter.native.engine import NativeEngine
+from gdl.interpreter.engines.native.engine import NativeEngine
+from gdl.interpreter.studies import simulating
+from gdl.interpreter.studies.batches import Order
+from gdl.interpreter.studies.estimates import Sample
 
 DICE = """game "<b>High</b> roll"
 players 3
@@ -88,7 +87,7 @@ def test_the_split_changes_no_figure(run, arguments):
 
 
 def test_any_executor_will_do():
-    order = Order.of(Game.load("pig"), ("random", "random"), None, 1)
+    order = Order.of(load("pig"), ("random", "random"), None, 1)
     with simulating.local(1, in_bulk=True) as here, ThreadPoolExecutor(5) as threads:
         tallies = [
             simulating.simulate(order, 3000, each).tally for each in (here, simulating.Workers(threads, 5, 1e-4))
@@ -98,7 +97,7 @@ def test_any_executor_will_do():
 
 def test_a_dask_cluster_gives_the_same_figures_although_a_worker_is_killed(run):
     distributed = pytest.importorskip("distributed")
-    order = Order.of(Game.load("switch_house"), ("random",) * 3, None, 1)
+    order = Order.of(load("switch_house"), ("random",) * 3, None, 1)
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
@@ -170,7 +169,7 @@ turn:
   repeat 900000 times: set total = remainder(total * 7 + 3, 99991)
 end never when total < 0
 """
-    order = Order.of(Game.load(write(rules)), ("random",), None, 1)
+    order = Order.of(load(write(rules)), ("random",), None, 1)
     play = NativeEngine.play
 
     def play_and_interrupt(engine, job):

@@ -4,11 +4,11 @@ import random
 from collections import defaultdict
 
 import pytest
-from support import bundled, follow, moves, random_states
+from support import bundled, follow, load, moves, random_states
 
-from gdl.interpreter import Game, GdlError
-from gdl.interpreter.bots import Player
-from gdl.interpreter.sampling import sample
+from gdl.interpreter import GdlError
+from gdl.interpreter.bots.registry import Player
+from gdl.interpreter.bots.sampling import sample
 
 
 def searched(state, seat, seed=0, think=None):
@@ -65,7 +65,7 @@ def test_it_plays_for_the_score_too():
 
 
 def test_it_searches_among_sealed_choices(write):
-    game = Game.load(
+    game = load(
         write("""game "Two bids"
 players 3
 each player:

@@ -7,17 +7,17 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy import stats
-from support import ROOT, gdl
+from support import ROOT, gdl, load
 
 from gdl import limits
-from gdl.files import bundled
-from gdl.interpreter import Game, PlayError
-from gdl.interpreter.events import TURN
-from gdl.interpreter.faults import Unending
-from gdl.interpreter.game import Files
-from gdl.interpreter.playouts import SCORES, STATUS, Habit, Job, Policy, Status, answer, engine_for, row_slots
-from gdl.interpreter.state import begin
-from gdl.interpreter.stepping import NO_ANSWER, walker_for
+from gdl.interpreter import PlayError
+from gdl.interpreter.engines.playouts import SCORES, STATUS, Habit, Job, Policy, Status, answer, engine_for, row_slots
+from gdl.interpreter.engines.stepping import NO_ANSWER, walker_for
+from gdl.interpreter.runtime.compiled import CompiledGame, Files
+from gdl.interpreter.runtime.events import TURN
+from gdl.interpreter.runtime.faults import Unending
+from gdl.interpreter.runtime.state import begin
+from gdl.loading.files import bundled
 
 PROGRAMS = ROOT / "tests" / "interpreter" / "programs"
 FILES = [*bundled().values(), *sorted((ROOT / "tests").glob("*/tables/*.gdl")), *sorted(PROGRAMS.glob("*.gdl"))]
@@ -32,14 +32,14 @@ RESTARTS = 12
 @pytest.fixture(params=[*FILES, *RECIPES], ids=lambda each: each[1] if isinstance(each, tuple) else each.stem)
 def game(request, write):
     files = Files.open(write(request.param[0]) if isinstance(request.param, tuple) else request.param)
-    return Game(files, files.model(), testing=True)
+    return CompiledGame(files, files.model(), testing=True)
 
 
 def compare_steps(game):
     """One random move after another; at some positions, every other move too."""
     plain, native, rng = walker_for(game, plain=True), walker_for(game), random.Random(1)
     assert native.is_native
-    start = np.array([game._program.start], np.int32)
+    start = np.array([game.program.start], np.int32)
     states, answers, setbacks = start, np.array([NO_ANSWER]), 0
     for number in range(MOVES):
         if setbacks > RESTARTS:
@@ -80,14 +80,14 @@ def replayed(game, answers):
             seats += [seat for token, seat in events if token == TURN]
             if given is None:
                 break
-            assert isinstance(given, int) or given in state._seat_rest(state.to_move[0]).options
+            assert isinstance(given, int) or given in state.seat_rest(state.to_move[0]).options
             state, events = answer(state, given)
             moves = 0 if any(token == TURN for token, _ in events) else moves + 1
     except PlayError as fault:
         return [Status.TOO_LONG if isinstance(fault, Unending) else Status.FAULT]
     if not state.is_over:
         return [Status.STUCK if moves > limits.MOVES_IN_TURN else Status.TOO_LONG]
-    return [Status.FINISHED, len(seats), seats[0] if seats else 0, *(state._rest.slots[at] for at in row_slots(game))]
+    return [Status.FINISHED, len(seats), seats[0] if seats else 0, *(state.rest.slots[at] for at in row_slots(game))]
 
 
 def compare_games(game):
@@ -115,11 +115,11 @@ def test_the_engines_agree(game):
     ],
 )
 def test_the_engines_agree_on_large_games(name, players, settings):
-    test_the_engines_agree(Game.load(name, players, settings))
+    test_the_engines_agree(load(name, players, settings))
 
 
 def test_a_drawn_move_is_an_even_pick_although_its_parts_are_uneven():
-    game = Game.load(PROGRAMS / "uneven.gdl")
+    game = load(PROGRAMS / "uneven.gdl")
     start = game.start()
     expected = {start.apply(option).result.scores[0] for option in start.options(0)}
     counts = Counter(engine_for(game).play(Job(1, range(200_000), 10)).rows[:, SCORES].tolist())
@@ -130,7 +130,7 @@ def test_a_drawn_move_is_an_even_pick_although_its_parts_are_uneven():
 @pytest.mark.parametrize("contents", ["5 * Chip(1), 2 * Chip(2), 4 * Chip(3)", "40 * Chip(1), Chip(2), 3 * Chip(30)"])
 def test_a_draw_goes_by_weight(write, contents):
     highest = re.findall(r"\d+", contents)[-1]
-    game = Game.load(
+    game = load(
         write(f"""game "Bag"
 players 1
 piece Chip(worth in 1 to {highest})
@@ -150,13 +150,13 @@ score = sum(hand's worth)
 
 @pytest.mark.parametrize(("habit", "label"), [(Habit.FIRST, "Mark a1"), (Habit.LAST, "Mark c3")])
 def test_a_stubborn_seat_keeps_its_habit(habit, label):
-    game = Game.load("tic_tac_toe")
+    game = load("tic_tac_toe")
     (words, *_) = engine_for(game).trace(Job(1, range(1), 10, Policy(habit, 1)), 0)
-    assert [str(option) for option in game.start().options(0) if option._words == words] == [label]
+    assert [str(option) for option in game.start().options(0) if option.words == words] == [label]
 
 
 def test_a_game_plays_the_same_in_any_batch():
-    engine = engine_for(Game.load("race_to_the_top"))
+    engine = engine_for(load("race_to_the_top"))
     assert (
         engine.play(Job(3, range(50), 500)).rows[20:].tolist() == engine.play(Job(3, range(20, 50), 500)).rows.tolist()
     )
@@ -182,5 +182,5 @@ def test_nothing_is_compiled_before_the_first_prompt(write):
     bot_first = write('variant "Bot first" of tic_tac_toe\nfirst player = players[2]\n')
     result = gdl("play", bot_first, "--humans", "Ann", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "Ann>" in result.stdout
-    assert "gdl.interpreter.search" in result.stderr
+    assert "gdl.interpreter.bots.search" in result.stderr
     assert "llvmlite" not in result.stderr

@@ -6,10 +6,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from support import bundled, moves, random_match, random_states
 
-from gdl.interpreter import records
-from gdl.interpreter.events import gather
-from gdl.interpreter.match import Match
-from gdl.interpreter.state import step
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.state import step
 
 RACES = [
     ("race_to_the_top", 4),
@@ -78,7 +77,7 @@ def test_a_private_card_changes_no_other_view_or_story(seed, data):
 
 
 def story(game, state, move, seat):
-    return game._wording.story(gather(game._program.tokens, step(state, move)[1]), 1 << seat)
+    return game.wording.story(game.gather(step(state, move)[1]), 1 << seat)
 
 
 @given(races, seeds, st.integers(0, 5), st.data())
@@ -86,7 +85,7 @@ def test_the_order_of_sealed_choices_changes_nothing(game, seed, number, data):
     start = in_order = sealed_state(game, seed, number)
     answers = {seat: [] for seat in start.to_move}
     for seat in start.to_move:
-        while in_order._branches and seat in in_order.to_move:
+        while in_order.branches and seat in in_order.to_move:
             answers[seat].append(data.draw(st.sampled_from(in_order.options(seat))))
             in_order = in_order.apply(answers[seat][-1])
     shuffled = start

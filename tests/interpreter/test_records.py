@@ -3,12 +3,12 @@ import os
 
 import pytest
 from attrs import evolve
-from support import bundled, random_match
+from support import bundled, load, random_match
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter import Game, records
-from gdl.interpreter.match import Match
-from gdl.interpreter.records import Move, RecordError, Seat
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.records import Move, RecordError, Seat
 
 TWINS = """game "Twins"
 players 2
@@ -50,7 +50,7 @@ def test_replaying_needs_no_seed(match):
 def test_a_record_outlives_its_variant_and_card_file(write, tmp_path):
     cards = write("this,that\nswim,fly\nsing,dance\n", "ours.csv")
     variant = write('variant "Ours" of race_to_the_top\nchange Question from "ours.csv"\n')
-    match = random_match(Game.load(variant), seed=2, most_moves=30)
+    match = random_match(load(variant), seed=2, most_moves=30)
     records.write(match.record, tmp_path / "game.json")
     cards.unlink()
     variant.write_text("not a game")
@@ -58,14 +58,14 @@ def test_a_record_outlives_its_variant_and_card_file(write, tmp_path):
 
 
 def test_settings_and_names_in_any_script_are_kept(tmp_path):
-    game = Game.load("switch_house", settings={"goal": "rows,corners"}, names=["Zoë", "李", 'A "B"'])
+    game = load("switch_house", settings={"goal": "rows,corners"}, names=["Zoë", "李", 'A "B"'])
     records.write(random_match(game, seed=1, most_moves=3).record, tmp_path / "game.json")
     again = Match.restore(records.read(tmp_path / "game.json")).game
     assert (again.settings, again.names) == (game.settings, game.names)
 
 
 def test_options_with_one_label_are_told_apart(write, tmp_path):
-    match = Match(Game.load(write(TWINS)), [Seat("Ann"), Seat("Bo")], seed=0)
+    match = Match(load(write(TWINS)), [Seat("Ann"), Seat("Bo")], seed=0)
     match.play(match.state.options(0)[1])
     records.write(match.record, tmp_path / "game.json")
     assert Match.restore(records.read(tmp_path / "game.json")).state.view().look("total") == 2

@@ -2,10 +2,11 @@ import json
 from fractions import Fraction
 
 import pytest
+from support import load
 
-from gdl.interpreter import Game, PlayError
-from gdl.interpreter.analysis.positions import Unsolvable
-from gdl.interpreter.analysis.solving import solve
+from gdl.interpreter import PlayError
+from gdl.interpreter.studies.positions import Unsolvable
+from gdl.interpreter.studies.solving import solve
 
 EXACT = {"abs": 1e-9}
 
@@ -16,32 +17,32 @@ def either_engine(request, monkeypatch):
 
 
 def test_tic_tac_toe_at_random(either_engine):
-    found = solve(Game.load("tic_tac_toe"), best=False)
+    found = solve(load("tic_tac_toe"), best=False)
     assert (*found.wins, found.draws) == pytest.approx((737 / 1260, 121 / 420, 8 / 63), **EXACT)
     assert found.states == 5478
 
 
 def test_tic_tac_toe_is_a_draw_from_any_opening():
-    found = solve(Game.load("tic_tac_toe"), best=True)
+    found = solve(load("tic_tac_toe"), best=True)
     assert (found.draws, found.turns, len(found.openings[0].moves)) == pytest.approx((1, 9, 9), **EXACT)
 
 
 def test_snakes_and_ladders_alone(either_engine):
-    assert solve(Game.load("snakes_and_ladders"), best=False).turns == pytest.approx(39.225122, abs=5e-7)
+    assert solve(load("snakes_and_ladders"), best=False).turns == pytest.approx(39.225122, abs=5e-7)
 
 
 def test_snakes_and_ladders_for_two():
-    assert solve(Game.load("snakes_and_ladders", 2), best=False).wins[0] == pytest.approx(0.507912, abs=5e-7)
+    assert solve(load("snakes_and_ladders", 2), best=False).wins[0] == pytest.approx(0.507912, abs=5e-7)
 
 
 def test_shut_the_box():
-    found = solve(Game.load("shut_the_box"), best=True)
+    found = solve(load("shut_the_box"), best=True)
     assert found.wins[0] == pytest.approx(466473281 / 6530347008, **EXACT)
     assert {opening.after: opening.moves for opening in found.openings}["4", "5"] == ("Shut 9",)
 
 
 def test_kuhn_poker(either_engine):
-    assert solve(Game.load("kuhn_poker"), best=False).scores == pytest.approx((1 / 8, -1 / 8), **EXACT)
+    assert solve(load("kuhn_poker"), best=False).scores == pytest.approx((1 / 8, -1 / 8), **EXACT)
 
 
 def pig_by_hand(goal):
@@ -55,7 +56,7 @@ def pig_by_hand(goal):
 
 
 def test_pig_to_a_small_goal_agrees_with_a_separate_calculation():
-    found = solve(Game.load("pig", settings={"goal": 15}), best=True)
+    found = solve(load("pig", settings={"goal": 15}), best=True)
     assert found.wins[0] == pytest.approx(pig_by_hand(15), **EXACT)
     assert found.openings[0].moves == ("Roll the die",)
 
@@ -73,13 +74,13 @@ win six after turn when dice is 6 and not trapped and me is active
 
 
 def test_a_game_that_may_never_end_and_wins_from_whoever_starts(write, either_engine):
-    found = solve(Game.load(write(TRAP)), best=False)
+    found = solve(load(write(TRAP)), best=False)
     first = Fraction(1, 6) / (1 - Fraction(4, 6) ** 2)
     assert (*found.wins, found.never, found.turns) == pytest.approx((first, first * 4 / 6, 1 / 2, 3), **EXACT)
 
 
 def test_turns_that_go_on_with_no_chance_never_end(write):
-    found = solve(Game.load(write('game "Idle"\nplayers 1\nturn: say "."\nend never when false\n')), best=False)
+    found = solve(load(write('game "Idle"\nplayers 1\nturn: say "."\nend never when false\n')), best=False)
     assert (found.never, found.turns) == (1, None)
 
 
@@ -93,7 +94,7 @@ play:
 action again: roll dice
 score = dice
 """
-    found = solve(Game.load(write(rules)), best=True)
+    found = solve(load(write(rules)), best=True)
     assert found.scores == pytest.approx((4.25,), **EXACT)
     assert [opening.moves for opening in found.openings] == [("Again",)] * 3 + [("Decline",)] * 3
 
@@ -125,13 +126,13 @@ action guess(suit in Suit): say "."
 )
 def test_it_says_why_there_is_no_best_play(write, rules, cause):
     with pytest.raises(Unsolvable, match=cause):
-        solve(Game.load(write(rules)), best=True)
+        solve(load(write(rules)), best=True)
 
 
 def test_an_error_in_some_position_is_reported_at_its_line(write):
     with pytest.raises(PlayError, match=r"game.gdl:2:\d+: error: .* nothing can be divided by 0"):
         solve(
-            Game.load(write('variant "V" of tic_tac_toe\nafter mark: say "{1 / (count(sheet\'s pieces) - 9)}"')),
+            load(write('variant "V" of tic_tac_toe\nafter mark: say "{1 / (count(sheet\'s pieces) - 9)}"')),
             best=False,
         )
 

@@ -1,11 +1,9 @@
 """Forms of the language that no bundled game shows whole."""
 
 import pytest
-from support import follow, moves, random_match
+from support import follow, load, moves, random_match
 
-from gdl.interpreter import Game
-from gdl.interpreter.events import gather
-from gdl.interpreter.state import step
+from gdl.interpreter.runtime.state import step
 
 CARDS = """game "Cards"
 players 2
@@ -20,16 +18,16 @@ end done when my hand is empty
 
 
 def public_story(game):
-    return [line for entry in random_match(game, 1).entries for line in game._wording.story(entry.events, 0b11)]
+    return [line for entry in random_match(game, 1).entries for line in game.wording.story(entry.events, 0b11)]
 
 
 def test_a_card_that_is_laid_open_is_told_by_name(write):
-    game = Game.load(write(CARDS + "action lay(card in my hand): move card to table\n"))
+    game = load(write(CARDS + "action lay(card in my hand): move card to table\n"))
     assert {line.partition(": ")[2] for line in public_story(game)[:3]} == {"Lay two of clubs", "Lay ace of hearts"}
 
 
 def test_a_card_that_may_stay_hidden_is_not(write):
-    game = Game.load(
+    game = load(
         write(
             CARDS
             + "action lay(card in my hand):\n  if count(table) > 5: move card to table\n  else: move card to my spare\n"
@@ -40,11 +38,11 @@ def test_a_card_that_may_stay_hidden_is_not(write):
 
 def test_a_part_of_a_card_that_is_laid_open_can_be_told(write):
     steps = 'action lay(card in my hand): do put(card, card\'s suit)\nstep put(card, suit):\n  move card to table\n  say "{suit}"\n'
-    assert set(public_story(Game.load(write(CARDS + steps)))[:3]) == {"clubs", "hearts"}
+    assert set(public_story(load(write(CARDS + steps)))[:3]) == {"clubs", "hearts"}
 
 
 def test_needs_and_labels_can_use_the_lets_above_them(write):
-    game = Game.load(
+    game = load(
         write("""game "Doubles"
 players 1
 value total = 0
@@ -65,7 +63,7 @@ end done when total > 0
 
 
 def test_previous_is_whoever_took_the_last_turn(write):
-    game = Game.load(
+    game = load(
         write("""game "Back and forth"
 players 4
 turn: must wave
@@ -78,7 +76,7 @@ end never when false
 
 
 def test_a_list_that_is_set_remembers_whose_pile_each_piece_is_in(write):
-    game = Game.load(
+    game = load(
         write(
             CARDS + "action lay:\n  let laid = my spare\n  set laid = my hand\n  move laid to table\n"
             "first player = players[2]\n"
@@ -92,8 +90,8 @@ def told(game, *labels, seat=None):
     """What a seat, or everyone, hears of the last of these moves."""
     state = follow(game.start(), *labels[:-1])
     (move,) = (each for each in moves(state) if str(each) == labels[-1])
-    nodes = gather(game._program.tokens, step(state, move)[1])
-    return game._wording.story(nodes, 0b11 if seat is None else 1 << seat)
+    nodes = game.gather(step(state, move)[1])
+    return game.wording.story(nodes, 0b11 if seat is None else 1 << seat)
 
 
 @pytest.mark.parametrize(
@@ -106,11 +104,11 @@ def told(game, *labels, seat=None):
     ],
 )
 def test_an_action_is_told_by_its_label_unless_it_is_sure_to_say_something(write, steps, heard):
-    assert told(Game.load(write(f"{CARDS}action lay:\n  {steps}\n")), "Lay") == heard
+    assert told(load(write(f"{CARDS}action lay:\n  {steps}\n")), "Lay") == heard
 
 
 def test_what_is_shown_is_told_to_those_who_see_it_and_nobody_else(write):
-    game = Game.load(write(CARDS + "action lay: show my left's hand to me\n"))
+    game = load(write(CARDS + "action lay: show my left's hand to me\n"))
     assert told(game, "Lay", seat=0) == [
         "Player 1: Lay",
         "Shown, from Player 2's hand: ace of hearts and two of clubs.",
@@ -119,12 +117,12 @@ def test_what_is_shown_is_told_to_those_who_see_it_and_nobody_else(write):
 
 
 def test_a_part_of_a_hand_can_be_shown(write):
-    game = Game.load(write(CARDS + "action lay: show (each card in my hand where card's suit is clubs)\n"))
+    game = load(write(CARDS + "action lay: show (each card in my hand where card's suit is clubs)\n"))
     assert told(game, "Lay")[-1] == "Shown: two of clubs."
 
 
 def test_others_hear_only_that_a_secret_choice_was_made(write):
-    game = Game.load(
+    game = load(
         write(CARDS + "each player:\n  private value bid = 0\naction lay(amount in 1 to 3): set my bid = amount\n")
     )
     assert told(game, "Lay 2", seat=1) == ["Player 1 makes a secret choice."]
@@ -134,7 +132,7 @@ SEEN = CARDS + "setup: as players: show my hand\n"
 
 
 def test_knowing_a_hand_does_not_tell_which_card_is_laid_face_down(write):
-    game = Game.load(write(SEEN + "action lay(card in my hand): move card to my spare\n"))
+    game = load(write(SEEN + "action lay(card in my hand): move card to my spare\n"))
     assert (
         told(game, "Lay two of clubs", seat=1) == told(game, "Lay ace of hearts", seat=1) == ["Player 1: Lay (hidden)"]
     )
@@ -143,6 +141,6 @@ def test_knowing_a_hand_does_not_tell_which_card_is_laid_face_down(write):
 
 
 def test_a_seat_follows_a_move_that_it_could_work_out(write):
-    game = Game.load(write(SEEN + "action lay: move (each card in my hand where card's suit is clubs) to my spare\n"))
+    game = load(write(SEEN + "action lay: move (each card in my hand where card's suit is clubs) to my spare\n"))
     view = follow(game.start(), "Lay").view(1)
     assert [list(map(str, view.look(pile, 0))) for pile in ("hand", "spare")] == [["ace of hearts"], ["two of clubs"]]

@@ -17,7 +17,7 @@ import pytest
 
 from gdl.cli.commands import new
 from gdl.cli.commands.check import problems
-from gdl.files import bundled
+from gdl.loading.files import bundled
 
 PATIENCE = 10  # seconds of processor time, after which a check is taken to hang
 SAMPLES = [

@@ -1,10 +1,9 @@
 """An error during play names the rule's line and the values, keeps secrets, and keeps the record."""
 
 import pytest
-from support import random_match
+from support import load, random_match
 
-from gdl.interpreter import Game
-from gdl.interpreter.match import Match
+from gdl.interpreter.runtime.match import Match
 
 GAME = """game "Fragile"
 players 2
@@ -31,7 +30,7 @@ turn:
     ],
 )
 def test_a_fault_points_at_its_line_and_replays(write, line, told, untold):
-    match = random_match(Game.load(write(f"{GAME}  {line}\n")), seed=0)
+    match = random_match(load(write(f"{GAME}  {line}\n")), seed=0)
     (diagnostic,) = match.fault.diagnostics
     assert diagnostic.span.line == 13
     assert [words for words in told if words not in diagnostic.message] == []

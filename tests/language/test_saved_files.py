@@ -4,10 +4,9 @@ import re
 import unicodedata
 
 import pytest
-from support import random_match
+from support import load, random_match
 
 from gdl.diagnostics import RulesError
-from gdl.interpreter import Game
 
 RULES = """game "Café race"
 about "First to ten,
@@ -51,9 +50,9 @@ FORMS = {
 
 
 def played(path):
-    game = Game.load(path)
+    game = load(path)
     match = random_match(game, 1)
-    about = [each.text for each in game._model.book.about]
+    about = [each.text for each in game.model.book.about]
     return game.title, about, [move.label for move in match.record.moves], match.state.result.winners
 
 
@@ -77,7 +76,7 @@ def test_a_rule_file_gives_the_same_game(tmp_path, write, form):
 def test_an_unclear_rule_file_is_refused_with_the_cause(tmp_path, data, cause):
     (path := tmp_path / "game.gdl").write_bytes(data)
     with pytest.raises(RulesError, match=cause):
-        Game.load(path)
+        load(path)
 
 
 CARD_GAME = """game "Cards"
@@ -104,7 +103,7 @@ SHEETS = {
 def cards_of(write, data):
     path = write(CARD_GAME)
     path.with_name("our cards.csv").write_bytes(data)
-    return Game.load(path)._model.sorts[0].rows
+    return load(path).model.sorts[0].rows
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -1,11 +1,10 @@
 """A stranger's file reads only rule and card files from its own folder, and its text stays text."""
 
 import pytest
-from support import gdl
+from support import gdl, load
 
 from gdl.diagnostics import RulesError
-from gdl.files import bundled
-from gdl.interpreter import Game
+from gdl.loading.files import bundled
 
 GAME = 'game "Gift"\nplayers 1\nturn: end game\n'
 
@@ -41,19 +40,19 @@ def gift(tmp_path, write):
 )
 def test_other_files_are_not_read(gift, text, cause):
     with pytest.raises(RulesError, match=cause) as refusal:
-        Game.load(gift(text))
+        load(gift(text))
     assert "confidential" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("path", ["below/cards.csv", "below\\cards.csv"])
 def test_a_card_file_may_lie_in_a_folder_below(gift, path):
-    game = Game.load(gift(GAME + f'piece Card(text) from "{path}"'))
-    assert game._model.sorts[0].rows == (("confidential",),)
+    game = load(gift(GAME + f'piece Card(text) from "{path}"'))
+    assert game.model.sorts[0].rows == (("confidential",),)
 
 
 def test_a_base_may_lie_anywhere(gift, write):
     write(GAME, "base.gdl")
-    assert Game.load(gift('variant "Ours" of "../base.gdl"')).title == "Gift + Ours"
+    assert load(gift('variant "Ours" of "../base.gdl"')).title == "Gift + Ours"
 
 
 def test_a_cards_text_stays_text(write):
@@ -69,14 +68,14 @@ def test_a_cards_text_stays_text(write):
 
 def test_an_error_shows_a_line_without_obeying_it(write):
     with pytest.raises(RulesError) as refusal:
-        Game.load(write(GAME + "value \x1b[2J = 0"))
+        load(write(GAME + "value \x1b[2J = 0"))
     assert "value \ufffd[2J = 0" in str(refusal.value)
     assert "\x1b" not in str(refusal.value)
 
 
 def test_bundled_variants_go_with_a_copy_of_their_game(write):
     copy = write(bundled()["switch_house"].read_text("utf-8").replace("3 to 10", "2 to 10"), "switch_house.gdl")
-    game = Game.load(copy, variants=["switch_house_long"])
+    game = load(copy, variants=["switch_house_long"])
     assert (game.players, game.settings) == (2, {"goal": "columns"})
     namesake = write('variant "Ours" of switch_house\nchange players = 4 to 5', "switch_house.gdl")
-    assert Game.load(namesake, variants=["switch_house_long"]).players == 4
+    assert load(namesake, variants=["switch_house_long"]).players == 4

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from support import follow, moves
+from support import follow, load, moves
 
 from gdl.diagnostics import RulesError
 from gdl.interpreter import Game
@@ -63,7 +63,7 @@ def start(variant):
 
     def start(*texts):
         first, *others = (variant(text, f"v{number}") for number, text in enumerate(texts, 1))
-        return Game.load(first, variants=others).start()
+        return load(first, variants=others).start()
 
     return start
 
@@ -97,8 +97,8 @@ def test_a_variant_that_says_nothing_is_its_base(start):
 
 def test_change_a_setting_which_the_table_can_still_set(variant):
     path = variant("change goal = 5")
-    assert follow(Game.load(path).start(), "Walk 0").result.winners == (0,)
-    assert not follow(Game.load(path, settings={"goal": 6}).start(), "Walk 0").is_over
+    assert follow(load(path).start(), "Walk 0").result.winners == (0,)
+    assert not follow(load(path, settings={"goal": 6}).start(), "Walk 0").is_over
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_a_replacement_may_have_another_type(start):
 
 def test_a_variant_of_a_variant_builds_on_it_and_may_overrule_it(variant):
     variant("change stride(extra) = 3\nchange goal = 30\nafter turn: do note(2)", "middle")
-    game = Game.load(variant("change stride(extra) = base + 4\nchange goal = 9\nafter turn: do note(3)", of="middle"))
+    game = load(variant("change stride(extra) = base + 4\nchange goal = 9\nafter turn: do note(3)", of="middle"))
     assert (after(game.start(), "Walk 0"), after(game.start(), "Walk 0", "trail")) == (7, 123)
     assert game.settings == {"goal": "9"}
 
@@ -195,7 +195,7 @@ def test_a_variant_of_a_variant_builds_on_it_and_may_overrule_it(variant):
 def test_a_base_that_two_variants_share_is_applied_once(variant):
     variant("after turn: do note(2)", "middle")
     left, right = (variant(f"after turn: do note({digit})", f"v{digit}", of="middle") for digit in (3, 4))
-    assert after(Game.load(left, variants=[right]).start(), "Decline", "trail") == 1234
+    assert after(load(left, variants=[right]).start(), "Decline", "trail") == 1234
 
 
 @pytest.mark.parametrize(("digits", "trail"), [((2, 3), 23123), ((3, 2), 32132)])

@@ -15,8 +15,9 @@ from support import moves
 import gdl.interpreter
 from gdl.cli.commands.check import problems
 from gdl.cli.main import app
-from gdl.interpreter import Game, records, strategies
-from gdl.interpreter.match import Match
+from gdl.interpreter import Game, strategies
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.match import Match
 
 HERE = Path(__file__).parent
 PROGRAMS = sorted(HERE.glob("*/program*.py"))

@@ -6,10 +6,9 @@ import random
 from collections import Counter
 
 import pytest
-from support import ROOT, bundled, moves, random_move, random_states
+from support import ROOT, bundled, load, moves, random_move, random_states
 
-from gdl.interpreter import Game
-from gdl.interpreter.views import HIDDEN
+from gdl.interpreter.runtime.views import HIDDEN
 
 COURTS = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 PLAIN = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -63,7 +62,7 @@ def test_connect_four_paths():
 
 def test_connect_four_whole_games_on_a_small_rack():
     """OEIS A342329."""
-    assert whole_games(Game.load("connect_four", settings={"columns": 4, "rows": 3})) == 356_232
+    assert whole_games(load("connect_four", settings={"columns": 4, "rows": 3})) == 356_232
 
 
 def test_breakthrough_paths():
@@ -88,7 +87,7 @@ def beggar_deal(write):
         for seat, hand in enumerate(hands, 1):
             cards = ", ".join(next(supply[mark]) for mark in hand)
             lines.append(f"  move [{cards}] from cards under players[{seat}]'s hand")
-        return Game.load(write("\n".join(lines))).start()
+        return load(write("\n".join(lines))).start()
 
     return beggar_deal
 
@@ -146,7 +145,7 @@ def test_hearts_moon(write, shooter):
     for place, suit in enumerate(SUITS):
         seat = (shooter + place) % 4 + 1
         lines.append(f"  move (each card in Card where card's suit is {suit}) from cards to players[{seat}]'s hand")
-    rng, state = random.Random(shooter), Game.load(write("\n".join(lines))).start()
+    rng, state = random.Random(shooter), load(write("\n".join(lines))).start()
     while not state.is_over:
         state = state.apply(random_move(state, rng))
     assert state.result.scores == tuple(0 if seat == shooter else 26 for seat in range(4))

@@ -5,10 +5,9 @@ import statistics
 from collections import Counter
 
 import pytest
-from support import bundled, follow, moves, random_move
+from support import bundled, follow, load, moves, random_move
 
-from gdl.interpreter import Game
-from gdl.interpreter.views import HIDDEN
+from gdl.interpreter.runtime.views import HIDDEN
 
 NAMES = ["Ann", "Bo", "Cy", "Di"]
 ARROWS = {4: 12, 18: 37, 22: 79, 46: 58, 61: 73, 76: 88, 14: 2, 49: 32, 69: 54, 95: 26}
@@ -27,7 +26,7 @@ def position(tmp_path_factory):
     def position(square=0, setup=""):
         if (square, setup) not in games:
             path.write_text(f"{POSITION}  set players' pawn = hill[{square}]\n  {setup}\n", encoding="utf-8")
-            games[square, setup] = Game.load(path, names=NAMES)
+            games[square, setup] = load(path, names=NAMES)
         return games[square, setup].start()
 
     return position
@@ -59,13 +58,13 @@ def is_new_round(state, primary):
 
 
 def test_takes_three_to_ten_players_going_right():
-    model = bundled("race_to_the_top")._model
+    model = bundled("race_to_the_top").model
     assert (model.player_counts, model.going) == (tuple(range(3, 11)), "right")
 
 
 def test_the_board_and_the_pawns_off_it():
     game = bundled("race_to_the_top")
-    (hill,) = (store for store in game._model.stores if store.form == "board")
+    (hill,) = (store for store in game.model.stores if store.form == "board")
     assert (dict(hill.arrows), hill.geometry.size, hill.geometry.winding) == (ARROWS, 101, 10)
     assert [game.start().view().look("pawn", seat) for seat in range(3)] == [0, 0, 0]
 

@@ -6,12 +6,11 @@ from collections import Counter
 from fractions import Fraction
 
 import pytest
-from support import bundled, follow, random_move, random_states
+from support import bundled, follow, load, random_move, random_states
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter import Game
-from gdl.interpreter.match import Match
-from gdl.interpreter.records import Seat
+from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.records import Seat
 
 COLORS = dict(zip("abcde", ["black", "green", "yellow", "blue", "red"], strict=True))
 SIZES = dict(zip("12345", ["small", "medium", "large", "small", "medium"], strict=True))
@@ -37,7 +36,7 @@ def position(write):
                 verb = f"add {pyramid}" if pyramid in used else f"move {pyramid} from my supply"
                 text += f'  as players[{seat}]: {verb} to my house["{square}"]\n'
                 used.add(pyramid)
-        return Game.load(write(text), settings=settings, names=["Ann", "Bo", "Cy"]).start()
+        return load(write(text), settings=settings, names=["Ann", "Bo", "Cy"]).start()
 
     return position
 
@@ -64,9 +63,9 @@ def dealt(seed):
 
 @pytest.mark.parametrize("players", [2, 11])
 def test_takes_three_to_ten_players(players):
-    assert bundled("switch_house")._model.player_counts == tuple(range(3, 11))
+    assert bundled("switch_house").model.player_counts == tuple(range(3, 11))
     with pytest.raises(UsageError):
-        Game.load("switch_house", players)
+        load("switch_house", players)
 
 
 def test_a_supply_starts_with_each_size_in_each_color():
@@ -105,7 +104,7 @@ def test_play_passes_to_the_left(position):
     for _ in range(4):
         order.append(state.view().active)
         state = follow(state, "small", "red", "Decline")
-    assert (order, bundled("switch_house")._model.going) == ([0, 1, 2, 0], "left")
+    assert (order, bundled("switch_house").model.going) == ([0, 1, 2, 0], "left")
 
 
 def test_the_dice(position):

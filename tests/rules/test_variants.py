@@ -3,10 +3,9 @@
 from fractions import Fraction
 
 import pytest
-from support import ROOT, bundled, follow, moves
+from support import ROOT, bundled, follow, load, moves
 
-from gdl.interpreter import Game
-from gdl.interpreter.views import HIDDEN
+from gdl.interpreter.runtime.views import HIDDEN
 
 NAMES = ["Ann", "Bo", "Cy"]
 COLORS = dict(zip("abcde", ["black", "green", "yellow", "blue", "red"], strict=True))
@@ -28,7 +27,7 @@ def house(write):
                 text += (
                     f'  add Pyramid({SIZES[square[1]]}, {COLORS[square[0]]}) to players[{seat}]\'s house["{square}"]\n'
                 )
-        return Game.load(write(text), names=NAMES).start()
+        return load(write(text), names=NAMES).start()
 
     return house
 
@@ -39,7 +38,7 @@ def race(write):
         text = 'variant "Position" of race_to_the_top\nreplace first player = players[1]\nchange play: take turns\n'
         text += 'after setup:\n  say "Ready."\n'
         text += "".join(f"  set players[{seat}]'s pawn = {square}\n" for seat, square in enumerate(squares, 1))
-        return Game.load(write(text), variants=[f"race_{name}" for name in variants.split()], names=NAMES).start()
+        return load(write(text), variants=[f"race_{name}" for name in variants.split()], names=NAMES).start()
 
     return race
 
@@ -249,5 +248,5 @@ def test_a_pocket_card_is_secret_is_played_instead_of_drawing_and_is_replaced(ra
 def test_the_tests_of_one_variant_never_keep_it_from_being_played_with_another(base):
     names = sorted(path.stem for path in (ROOT / "rules" / "variants").glob(f"{base[:4]}*.gdl"))
     for order in (names, names[::-1]):
-        titles = [variant.text for variant in bundled(base, None, *order)._model.book.variants]
+        titles = [variant.text for variant in bundled(base, None, *order).model.book.variants]
         assert len(titles) == len(names) == 6

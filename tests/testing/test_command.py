@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from support import ROOT, gdl
 
-from gdl.interpreter import records
-from gdl.interpreter.match import Match
-from gdl.interpreter.playouts import STATUS, Job, Status, engine_for
+from gdl.interpreter.engines.playouts import STATUS, Job, Status, engine_for
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.match import Match
 
 RACE = """game "Race"
 players 2 to 5

@@ -6,7 +6,7 @@ from hypothesis import Phase, find, given, settings
 from support import ROOT, bundled, moves
 
 from gdl.interpreter import Game
-from gdl.interpreter.faults import PlayError
+from gdl.interpreter.runtime.faults import PlayError
 from gdl.interpreter.strategies import games, playthroughs, states
 
 SEARCH = settings(max_examples=200, derandomize=True, database=None, phases=[Phase.generate, Phase.shrink])

@@ -1,0 +1,1 @@
+"""How a game looks and reads, in the terminal, on the page and in print."""

@@ -1,0 +1,218 @@
+"""How things look, worked out from their declarations alone. The terminal, the page and the print all use it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
+from typing import Any
+
+from attrs import frozen
+
+from gdl.constants import evaluate
+from gdl.diagnostics import RulesError
+from gdl.geometry import DIRECTIONS
+from gdl.interpreter.runtime.compiled import CompiledGame
+from gdl.interpreter.runtime.views import UNSEEN
+from gdl.things import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Sort, Store, Type, Word
+
+
+@frozen
+class Color:
+    name: str
+    letter: str  # so that nothing depends on color alone
+    terminal: str
+    ink: str
+
+
+COLORS = {
+    color.name: color
+    for color in (
+        Color("red", "R", "red", "#d6402f"),
+        Color("blue", "B", "bright_blue", "#2f6fd0"),
+        Color("green", "G", "green", "#2e9450"),
+        Color("yellow", "Y", "yellow", "#f0c020"),
+        Color("purple", "P", "magenta", "#8a4fc0"),
+        Color("orange", "O", "dark_orange", "#ee8420"),
+        Color("cyan", "C", "cyan", "#22b0c0"),
+        Color("pink", "N", "pink1", "#ee82b0"),
+        Color("brown", "D", "orange4", "#8a5a34"),
+        Color("black", "K", "bright_black", "#30323a"),
+        Color("white", "W", "default", "#fafafa"),
+        Color("gray", "A", "grey62", "#90949c"),
+    )
+}
+_SEAT_COLORS = [
+    COLORS[name] for name in ("red", "blue", "green", "yellow", "purple", "orange", "cyan", "pink", "brown", "gray")
+]
+COLORS["grey"] = COLORS["gray"]
+SUITS = {"clubs": ("♣", "black"), "diamonds": ("♦", "red"), "hearts": ("♥", "red"), "spades": ("♠", "black")}
+RANKS = {"ace": "A", "jack": "J", "queen": "Q", "king": "K"} | {
+    word: str(number)
+    for number, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2)
+}
+
+
+def seat_color(seat: int) -> Color:
+    return _SEAT_COLORS[seat % len(_SEAT_COLORS)]
+
+
+@frozen
+class Look:
+    """A piece. `sign` is a few characters that tell it from others of its shape and size."""
+
+    name: str
+    shape: str
+    sign: str
+    color: Color | None = None
+    size: int | None = None  # 0, 1 or 2
+    owner: int | None = None
+    suit: str = ""
+    details: str = ""  # on a card with text, the parts that its name leaves out
+
+
+@frozen
+class Marking:
+    """Something printed on a square: one of its values, or a rule that never changes."""
+
+    name: str
+    text: str
+    sign: str
+    color: Color | None = None
+    sizes: tuple[int, ...] = ()
+
+
+FACE_DOWN = Look("hidden", "hidden", "?")
+
+
+def signs(names: Iterable[str]) -> list[str]:
+    """A different character for each name: its first letter that is free, or for "Bot 2" its number."""
+    result: list[str] = []
+    for place, name in enumerate(names):
+        wanted = [*filter(str.isalnum, name.upper()), *"123456789", *ascii_uppercase]
+        if name.startswith("Bot "):
+            wanted.insert(0, name[-1])
+        elif name.startswith("Player "):
+            wanted.insert(0, ascii_uppercase[place % len(ascii_uppercase)])
+        result.append(next((char for char in wanted if char not in result), "?"))
+    return result
+
+
+class Looks:
+    def __init__(self, game: CompiledGame) -> None:
+        self.game, self.model, self.name = game, game.model, game.wording.name
+        self.seat_signs = signs(game.names)
+        self._pieces: dict[tuple[Sort, int], Look] = {}
+        self._markings: dict[object, list[Marking]] = {}
+
+    def piece(self, store: Store, code: int) -> Look:
+        if code == UNSEEN:
+            return FACE_DOWN
+        if (store.sort, code) not in self._pieces:
+            self._pieces[store.sort, code] = self._piece(store.sort, self.name(store.holds, code), code)
+        return self._pieces[store.sort, code]
+
+    def token(self, token: Store, copy: int) -> Look:
+        name = token.name.replace("_", " ")
+        if not token.per_player:
+            return Look(name, "pawn", name[0].lower())
+        kin = [store for store in self.model.stores if store.form == "token" and store.per_player]
+        sign = self.seat_signs[copy]
+        if len(kin) > 1:
+            sign += signs(store.name for store in kin)[kin.index(token)].lower()
+        return Look(f"{self.game.names[copy]}'s {name}", "pawn", sign, seat_color(copy), owner=copy)
+
+    def _piece(self, sort: Sort, name: str, code: int) -> Look:
+        color, size, owner, suit, sign = None, None, None, "", ""
+        for index, trait in enumerate(sort.traits):
+            value = sort.trait(code, index)
+            if isinstance(value, str):
+                continue
+            word = self.name(trait.type, value)
+            if trait.type is PLAYER:
+                owner, color, sign = value, color or seat_color(value), sign + self.seat_signs[value]
+            elif word in COLORS and isinstance(trait.type, Word):
+                color, sign = COLORS[word], sign + COLORS[word].letter
+            elif word in SUITS and isinstance(trait.type, Word):
+                suit, color = SUITS[word][0], COLORS[SUITS[word][1]]
+            elif trait.name == "size" and len(trait.domain) <= 3 and sort.shape == "pyramid":
+                size = _size(trait.domain, value)
+            else:
+                sign += self._sign(trait.type, value)
+        shape = sort.shape or ("card" if any(trait.type is TEXT for trait in sort.traits) else "disc")
+        return Look(
+            name,
+            shape,
+            name if len(name) <= 2 and size is None else sign,
+            color,
+            size,
+            owner,
+            suit,
+            self._details(sort, code),
+        )
+
+    def _details(self, sort: Sort, code: int) -> str:
+        values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]
+        if sort.called or not any(isinstance(value, str) for _, value in values):
+            return ""
+        return ", ".join(
+            f"{trait.name} {self.name(trait.type, value)}" for trait, value in values if not isinstance(value, str)
+        ).replace("_", " ")
+
+    def _sign(self, type: Type, code: int) -> str:
+        if type is PLAYER:
+            return self.seat_signs[code]
+        if type is TRUTH:
+            return "*" if code else ""
+        if not isinstance(type, Word):
+            return self.name(type, code)
+        word = self.model.words[code]
+        if word in COLORS:
+            return COLORS[word].letter.lower()
+        if code < len(DIRECTIONS):
+            return word.replace("orth", "").replace("outh", "").replace("ast", "").replace("est", "")
+        kin = [self.model.words[each] for each in sorted(type.codes)]
+        if all(each in RANKS for each in kin):
+            return RANKS[word]
+        return signs(kin)[kin.index(word)].lower()
+
+    def markings(self, board: Store, square: int, values: tuple[tuple[Store, int], ...]) -> list[Marking]:
+        """`values` are the square's own, as its viewer sees them."""
+        if (key := (board, square, values)) not in self._markings:
+            own = (self._marking(store.name, store.holds, code) for store, code in values)
+            self._markings[key] = [*self._fixed_markings(board, square), *filter(None, own)]
+        return self._markings[key]
+
+    def _fixed_markings(self, board: Store, square: int) -> Iterable[Marking]:
+        for name, rule in board.marks.items():
+            try:
+                marking = self._marking(name, rule.body.type, evaluate(rule.body, {rule.params[0]: square}))
+            except RulesError:  # it depends on play, so it is not printed on the board
+                continue
+            if marking:
+                yield marking
+
+    def _marking(self, name: str, type: Type, value: Any) -> Marking | None:
+        """None if there is nothing to print: no value, an unseen one, 0 or false."""
+        if type is TEXT:
+            text = self.game.wording.constant(value)
+            return Marking(name, text, text[:3]) if text else None
+        item, codes = (type.item, value) if isinstance(type, List) else (type, (value,))
+        if not codes or codes[0] in (NONE, UNSEEN):
+            return None
+        sign = "".join(self._sign(item, code) for code in codes)
+        text = " or ".join(self.name(item, code) for code in codes)
+        if item is TRUTH:
+            return Marking(name, name.replace("_", " "), sign) if sign else None
+        if item is NUMBER:
+            return Marking(name, text, sign) if any(codes) else None
+        if item is PLAYER:
+            return Marking(name, text, sign, seat_color(codes[0]))
+        if not isinstance(item, Word):
+            return None
+        sized = name == "size" and len(item.codes) <= 3
+        sizes = tuple(_size(sorted(item.codes), code) for code in codes) if sized else ()
+        return Marking(name, text, sign, COLORS.get(text), sizes)
+
+
+def _size(domain: Sequence[int], value: int) -> int:
+    return domain.index(value) + 3 - len(domain)

@@ -1,0 +1,1 @@
+"""What other programs load: the pytest plugin and the Pygments lexer."""

@@ -1,0 +1,1 @@
+"""What the terminal table and the browser table share."""

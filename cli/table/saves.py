@@ -1,0 +1,98 @@
+"""Where records are kept."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import platformdirs
+
+from gdl.diagnostics import GdlError, UsageError
+from gdl.interpreter.runtime import records
+from gdl.source import printable
+
+from . import locks
+
+_REMEMBERED = 50  # games
+
+
+def home() -> Path:
+    return Path(os.environ.get("GDL_HOME") or platformdirs.user_data_path("gdl"))
+
+
+def playing(record: Path) -> contextlib.AbstractContextManager[None]:
+    """Raises UsageError if another program is playing it."""
+    return locks.held(record, home() / "locks")
+
+
+def place_for(game: str, asked: Path | None) -> Path:
+    """A path for a new record. A record that is in the way is kept under another name."""
+    if not asked:
+        try:
+            (folder := home() / "games").mkdir(parents=True, exist_ok=True)
+            handle, name = tempfile.mkstemp(".json", f"{Path(game).stem}-{time.strftime('%Y%m%d-%H%M')}-", folder)
+        except OSError as cause:
+            raise UsageError(f"Games cannot be saved in {home()}: {cause.strerror}. Give --save RECORD.") from None
+        os.close(handle)
+        return Path(name)
+    if check_place(asked):
+        with playing(asked):
+            kept = next(path for n in itertools.count(1) if not (path := asked.with_stem(f"{asked.stem}.{n}")).exists())
+            asked.rename(kept)
+        print(f"The record that was in {asked} is now in {kept}.", file=sys.stderr)
+    return asked
+
+
+def check_place(asked: Path) -> bool:
+    """Whether a record is there already. Raises UsageError if none can be saved there."""
+    if not asked.resolve().parent.is_dir():
+        raise UsageError(f"The game cannot be saved as {asked}: there is no folder {asked.parent}.")
+    if not asked.exists() or asked.is_file() and asked.stat().st_size == 0:
+        return False
+    try:
+        records.read(asked)
+    except GdlError:
+        raise UsageError(
+            f"{asked} exists and is not a record, so it is left alone. Give --save another name."
+        ) from None
+    return True
+
+
+def remember(path: Path, finished: bool = False) -> None:
+    """Notes a game for a bare `--resume`, which takes a finished one only if there is no other."""
+    this = str(path.resolve())
+    others = [each for each in _recent() if each != this][: _REMEMBERED - 1]
+    with contextlib.suppress(OSError):
+        home().mkdir(parents=True, exist_ok=True)
+        records.replace(home() / "recent.json", json.dumps([*others, this] if finished else [this, *others]))
+
+
+def latest() -> Path:
+    for each in _recent():
+        if os.path.isfile(each):
+            return Path(each)
+    raise UsageError("There is no saved game to resume. Start one with `gdl play FILE`.")
+
+
+def _recent() -> list[str]:
+    try:
+        return [each for each in json.loads((home() / "recent.json").read_bytes()) if isinstance(each, str)]
+    except (OSError, ValueError, TypeError):
+        return []
+
+
+def quoted(path: Path) -> str:
+    """As it is typed in a command here."""
+    return printable(subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path)))
+
+
+def resume_command(path: Path, command: str = "play") -> str:
+    return f"gdl {command} --resume {quoted(path)}"

@@ -1,0 +1,115 @@
+"""Gets a match ready from the command line: a new one with people and bots seated, or a saved one."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from gdl import limits
+from gdl.diagnostics import UsageError
+from gdl.interpreter.bots import registry
+from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.compiled import CompiledGame, Files, checked_names
+from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.records import Seat
+from gdl.model import Model
+
+from .. import flags
+from . import saves
+
+
+def people_of(written: str) -> list[str]:
+    """`--humans`: a count, or names with commas between them."""
+    written = written.strip()
+    if not written.lstrip("-").isdecimal():
+        return list(checked_names(written.removesuffix(",").split(",")))
+    if len(written) > 3 or not 0 <= int(written) <= limits.PLAYERS:
+        raise UsageError(f"From 0 to {limits.PLAYERS} people can play, not {written}.")
+    return [f"Player {number + 1}" for number in range(int(written))]
+
+
+@frozen
+class Setup:
+    """A game that waits only to hear who is playing."""
+
+    file: str
+    files: Files
+    model: Model
+    bot: str
+    players: int | None
+    settings: dict[str, str]
+    seed: int
+    save: Path | None
+
+    @classmethod
+    def of(
+        cls,
+        file: str | None,
+        bot: str | None = None,
+        players: int | None = None,
+        settings: list[str] | None = None,
+        variants: list[str] | None = None,
+        seed: int | None = None,
+        save: Path | None = None,
+    ) -> Setup:
+        if not file:
+            raise UsageError("Name a game, such as switch_house, or give --resume. `gdl list` shows the games.")
+        kind, chosen = registry.check_kind(bot or registry.KINDS[0]), flags.settings_of(settings)
+        files = Files.open(file, variants or ())
+        return cls(file, files, files.model(players, chosen), kind, players, chosen, flags.seed_or_new(seed), save)
+
+    def check(self) -> None:
+        """Raises now what would stop the game from starting, before people have gathered."""
+        CompiledGame(self.files, self.model).start()
+        if self.save:
+            saves.check_place(self.save)
+
+    def players_for(self, people: int) -> int:
+        """The fewest seats that take everyone, unless a number was asked for."""
+        counts = self.model.player_counts if self.players is None else (self.players,)
+        if people > counts[-1]:
+            seats = "is only 1 seat" if counts[-1] == 1 else f"are only {counts[-1]} seats"
+            raise UsageError(f"{people} people cannot play: there {seats}.")
+        return next(count for count in counts if count >= people)
+
+    def start(self, people: Sequence[str]) -> tuple[Match, Path]:
+        count, taken = self.players_for(len(people)), {name.casefold() for name in people}
+        free = (name for number in itertools.count(1) if (name := f"Bot {number}").casefold() not in taken)
+        seats = [*map(Seat, people), *(Seat(name, self.bot) for name in itertools.islice(free, count - len(people)))]
+        model = self.model if count == self.model.players else self.files.model(count, self.settings)
+        match = Match(CompiledGame(self.files, model, [seat.name for seat in seats]), seats, self.seed)
+        return match, saves.place_for(self.file, self.save)
+
+
+def saved_match(record: str | None, save: Path | None, bot: str | None, **unwanted: object) -> tuple[Match, Path]:
+    for name, value in unwanted.items():
+        if value is not None:
+            raise UsageError(
+                f"--{name.rstrip('_')} cannot be given with --resume: the record says how the game is played."
+            )
+    path = Path(record) if record else saves.latest()
+    saved = records.read(path)
+    if not record:
+        print(f"Resuming {saves.quoted(path)}", file=sys.stderr)
+    match = Match.restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
+    if match.fault and match.step_back():
+        print(
+            "This game stopped with an error. It goes on from the choice before that, as a new record.", file=sys.stderr
+        )
+        return match, saves.place_for(path.stem, save)
+    return match, path if not save or save.resolve() == path.resolve() else saves.place_for(path.stem, save)
+
+
+def _reseated(seat: Seat, kind: str | None) -> Seat:
+    """A record may be a stranger's, so no Python is imported on its word alone."""
+    if seat.bot and kind:
+        return Seat(seat.name, registry.check_kind(kind))
+    if seat.bot and seat.bot not in registry.KINDS:
+        raise UsageError(
+            f"{seat.name} is played by `{seat.bot}`. Name that with --bot if you trust it, or give --bot search."
+        )
+    return seat

@@ -1,0 +1,1 @@
+"""Finds and reads rule files and card files, and applies variants."""

@@ -1,0 +1,134 @@
+"""Finds and reads the files of a game, and only those that a rule file may name."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import Literal, Protocol
+
+from .. import limits
+from ..diagnostics import UsageError, error, suggest
+from ..source import Source, decode
+from ..syntax.tree import Name
+
+Purpose = Literal["base", "part", "cards"]
+
+_HERE = Path(__file__).resolve().parent.parent
+BUNDLED = _HERE / "rules" if (_HERE / "rules").is_dir() else _HERE.parent / "rules"  # installed, or in a checkout
+_SUFFIXES = {"base": (".gdl",), "part": (".gdl",), "cards": (".csv", ".tsv", ".txt")}
+_OTHER_FILES = {
+    **dict.fromkeys((".csv", ".tsv"), "To use or check a card file, give the .gdl file that names it."),
+    ".json": "If it is a game's record, see it with `gdl replay`.",
+}
+
+
+def bundled(parts: bool = False) -> dict[str, Path]:
+    """The bundled games and variants by stem, or the bundled parts that `use` brings in."""
+    paths = sorted(BUNDLED.rglob("*.gdl"), key=lambda path: (len(path.parts), path))
+    return {path.stem: path for path in paths if (path.parent.name == "parts") == parts}
+
+
+class Shelf(Protocol):
+    """Where a game's files come from: the disk, or a record."""
+
+    def follow(self, reference: Name, purpose: Purpose) -> Source:
+        """The file that a rule file names."""
+
+
+class Disk:
+    def __init__(self) -> None:
+        self._sources: dict[Path, Source] = {}
+        self._paths: dict[Source, Path] = {}
+
+    def open(self, file: str | os.PathLike[str]) -> Source:
+        """A file that the user names: a path, or the stem of a bundled file."""
+        name = os.fspath(file)
+        if (suffix := Path(name).suffix.lower()) in _OTHER_FILES and os.path.isfile(name):
+            raise UsageError(f"`{name}` is not a rule file. {_OTHER_FILES[suffix]}")
+        if os.path.isfile(name):
+            return self._read(Path(name), None, limits.RULE_FILE_BYTES)
+        if name in (known := bundled()):
+            return self._read(known[name], None, limits.RULE_FILE_BYTES)
+        nearby = [str(path) for path in Path(name).parent.glob("*.gdl")] if os.path.isdir(Path(name).parent) else []
+        hint = suggest(name, [*known, *nearby], "`gdl list` shows the bundled games.")
+        cause = "is not a rule file" if os.path.exists(name) else "is neither a file nor a bundled game"
+        raise UsageError(f"`{name}` {cause}. {hint}")
+
+    def follow(self, reference: Name, purpose: Purpose) -> Source:
+        name, folder = reference.text, self._paths[reference.span.source].parent
+        if purpose != "cards" and name.isidentifier():
+            return self._read(self._bundled(reference, purpose, folder), reference, limits.RULE_FILE_BYTES)
+        try:
+            path = (folder / name).resolve()
+            if purpose == "cards" and not path.exists() and Path(name).name == name and (BUNDLED / name).exists():
+                path = BUNDLED / name
+        except (OSError, RuntimeError, ValueError):
+            raise error(f"`{name}` is not a usable file name", reference.span) from None
+        if path.suffix.lower() not in _SUFFIXES[purpose]:
+            wanted = "a card file, saved as CSV" if purpose == "cards" else "a rule file"
+            raise error(f"`{name}` is not {wanted}", reference.span, f"Its name must end in {_SUFFIXES[purpose][0]}.")
+        if purpose != "base" and not (path.is_relative_to(folder) or path.is_relative_to(BUNDLED)):
+            hint = "Put the file beside this one, or in a folder below."
+            raise error(f"`{name}` is outside this rule file's folder", reference.span, hint)
+        if not os.path.isfile(path):
+            own = self._paths[reference.span.source]
+            hint = suggest(name, (near.name for near in folder.glob(f"*{_SUFFIXES[purpose][0]}") if near != own))
+            raise error(f"there is no file `{name}`", reference.span, hint or "The path starts at this file's folder.")
+        return self._read(path, reference, limits.CARD_FILE_BYTES if purpose == "cards" else limits.RULE_FILE_BYTES)
+
+    def _bundled(self, reference: Name, purpose: Purpose, folder: Path) -> Path:
+        name, known = reference.text, bundled(parts=purpose == "part")
+        if name in known and purpose == "base" and known[name].resolve() not in self._sources:
+            # The user's own copy of a bundled game, once it is being played, is the one that variants build on.
+            games = (path for path, source in self._sources.items() if re.search(r"(?m)^game\b", source.text))
+            return next((path for path in games if path.stem == name), known[name])
+        if name in known:
+            return known[name]
+        own = f'For a file of your own, give its path in quotes: "{name}.gdl".'
+        hint = own if os.path.exists(folder / f"{name}.gdl") else suggest(name, known, own)
+        raise error(f"no bundled {'part' if purpose == 'part' else 'game'} is called `{name}`", reference.span, hint)
+
+    def _read(self, path: Path, reference: Name | None, most: int) -> Source:
+        path = path.resolve()
+        if path not in self._sources:
+            name, span = _shown(path), reference.span if reference else None
+            try:
+                with path.open("rb") as file:
+                    data = file.read(most + 1)
+                if len(data) > most:
+                    raise ValueError(f"it is larger than the limit of {most:,} bytes")
+                self._sources[path] = Source(name, decode(data))
+            except (OSError, ValueError) as cause:
+                raise error(f"cannot read {name}: {getattr(cause, 'strerror', cause)}", span) from None
+            self._paths[self._sources[path]] = path
+        return self._sources[path]
+
+
+def _shown(path: Path) -> str:
+    if path.is_relative_to(here := Path.cwd().resolve()):
+        return path.relative_to(here).as_posix()
+    return f"(bundled)/{path.relative_to(BUNDLED).as_posix()}" if path.is_relative_to(BUNDLED) else str(path)
+
+
+class Copies:
+    """The text of every file that a game has read, so that a record needs no other file.
+
+    `links` says which file each reference led to. With no `disk`, those are all the files there are.
+    """
+
+    def __init__(self, disk: Shelf | None = None) -> None:
+        self._disk = disk
+        self.sources: dict[str, Source] = {}
+        self.links: dict[tuple[str, str], str] = {}
+
+    def keep(self, source: Source) -> Source:
+        return self.sources.setdefault(source.name, source)
+
+    def follow(self, reference: Name, purpose: Purpose) -> Source:
+        link = (reference.span.source.name, reference.text)
+        if self._disk:
+            self.links[link] = self.keep(self._disk.follow(reference, purpose)).name
+        if self.links.get(link) not in self.sources:
+            raise error(f"the record holds no copy of `{reference.text}`", reference.span)
+        return self.sources[self.links[link]]

@@ -1,0 +1,1 @@
+"""A compiled game in play: its states, views, events, matches and records."""

@@ -1,0 +1,110 @@
+"""A game: rule files, loaded for some players and settings, and ready to start."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from attrs import frozen
+
+from gdl import model as m
+from gdl.checker.game import check
+from gdl.diagnostics import Diagnostic, UsageError
+from gdl.loading.files import Copies, Disk
+from gdl.loading.variants import assemble
+from gdl.source import printable
+
+from ..core.reference import Machine
+from ..lowering.game import lower
+from ..lowering.notices import Chance, Decision
+from .events import Node, Wording, gather
+from .state import State, begin
+
+File = str | os.PathLike[str]
+SettingValue = str | int | bool | Iterable[str | int]
+_LONGEST_NAME = 30
+
+
+@frozen(eq=False)
+class Files:
+    """A game's files, each read once, so that it can be loaded again whatever has happened to them since."""
+
+    copies: Copies
+    roots: tuple[str, ...]  # the game, then its variants
+
+    @classmethod
+    def open(cls, file: File, variants: Iterable[File] = ()) -> Files:
+        disk = Disk()
+        copies = Copies(disk)
+        named = [variants] if isinstance(variants, str | os.PathLike) else variants
+        return cls(copies, tuple(copies.keep(disk.open(each)).name for each in (file, *named)))
+
+    def model(self, players: int | None = None, settings: Mapping[str, SettingValue] | None = None) -> m.Model:
+        book = assemble([self.copies.sources[root] for root in self.roots], self.copies)
+        return check(book, self.copies, players, {name: _spelled(value) for name, value in (settings or {}).items()})
+
+
+def _spelled(value: SettingValue) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return ",".join(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
+
+
+class CompiledGame:
+    """A model, lowered for one table. The runtime, the engines and the commands all work with this.
+
+    With `testing`, properties are checked in play, but for those `unchecked`. With an `example`, play starts from
+    its position.
+    """
+
+    def __init__(
+        self,
+        files: Files,
+        model: m.Model,
+        names: Sequence[str] | None = None,
+        testing: bool = False,
+        example: m.Example | None = None,
+        unchecked: frozenset[str] = frozenset(),
+    ) -> None:
+        self.files, self.model = files, model
+        self.title = printable(model.title)
+        self.players = model.players
+        self.everyone = (1 << model.players) - 1  # the set of all seats
+        self.settings = {name: setting.value for name, setting in model.settings.items()}
+        self.names = checked_names(names or [f"Player {seat + 1}" for seat in range(model.players)])
+        if len(self.names) != model.players:
+            raise UsageError(f"There are {len(self.names)} names for {model.players} players.")
+        self.lowered = lower(model, testing, example, unchecked)
+        self.program = self.lowered.program
+        self.machine = Machine(self.program)
+        self.wording = Wording(model, self.names)
+        self.native: dict[bool, Any] = {}  # the native engine's code
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return [*self.model.warnings, *self.lowered.warnings]
+
+    def start(self) -> State:
+        return begin(self)[0]
+
+    def decision(self, pause: int) -> Decision:
+        """What is chosen at the pause with this index, which is a state's first slot."""
+        return self.lowered.decisions[self.program.pauses[pause]]
+
+    def chance(self, pause: int) -> Chance:
+        return self.lowered.chances[self.program.pauses[pause]]
+
+    def gather(self, events: Iterable[tuple[int, int]]) -> list[Node]:
+        """Turns what the program emitted into messages and marks."""
+        return gather(self.lowered.tokens, events)
+
+
+def checked_names(names: Sequence[str]) -> tuple[str, ...]:
+    tidy = tuple(" ".join(printable(name).split()) for name in names)
+    for name in tidy:
+        if not name or len(name) > _LONGEST_NAME:
+            raise UsageError(f"A player's name has from 1 to {_LONGEST_NAME} characters, so `{name[:40]}` will not do.")
+        if [other.casefold() for other in tidy].count(name.casefold()) > 1:
+            raise UsageError(f"Two players are called `{name}`. Give each a name of their own.")
+    return tidy

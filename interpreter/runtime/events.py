@@ -1,0 +1,121 @@
+"""What a program emits, gathered into messages, and put into words for one reader.
+
+A reader is a set of seats, as a mask: something is readable if every one of them may know it. So the table as
+a whole reads only what is public, and the empty set, for a tester, reads everything.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, assert_never
+
+from attrs import frozen
+
+from gdl import model as m
+from gdl.checker.declarations import called
+from gdl.diagnostics import listed
+from gdl.source import printable
+from gdl.things import NONE, PLAYER, TRUTH, List, Piece, Sort, Square, Type, Word
+
+from ..lowering.notices import Close, GroupKind, Landmark, Literal, Open, PositionSet, Reveal, Token, TraitText, Typed
+
+TESTER = 0
+MASKED = "(hidden)"
+
+
+@frozen
+class Datum:
+    type: Type
+    code: int
+
+
+@frozen
+class Group:
+    kind: GroupKind
+    value: int  # what it means depends on the kind
+    parts: tuple[Node, ...]
+
+
+@frozen
+class TurnBegins:
+    seat: int
+
+
+Node = str | Datum | Group | TurnBegins | Reveal | PositionSet | Landmark
+TURN = -1  # stands where a token's index would, in the events that the engine's caller adds
+
+
+def gather(tokens: Sequence[Token], events: Iterable[tuple[int, int]]) -> list[Node]:
+    open_groups: list[list[Node]] = [[]]
+    for index, value in events:
+        if index == TURN:
+            open_groups[-1].append(TurnBegins(value))
+            continue
+        match token := tokens[index]:
+            case Open():
+                open_groups.append([])
+            case Close():
+                parts = tuple(open_groups.pop())
+                open_groups[-1].append(Group(token.kind, value, parts))
+            case Literal():
+                open_groups[-1].append(token.text)
+            case Typed():
+                open_groups[-1].append(Datum(token.type, int(value)))
+            case TraitText():
+                open_groups[-1].append(str(token.sort.trait(value, token.index)))
+            case Reveal() | PositionSet() | Landmark():
+                open_groups[-1].append(token)
+            case _:
+                assert_never(token)
+    return open_groups[0]
+
+
+def groups(nodes: Iterable[Node], kind: GroupKind) -> list[Group]:
+    return [node for node in nodes if isinstance(node, Group) and node.kind is kind]
+
+
+class Wording:
+    def __init__(self, model: m.Model, names: Sequence[str]) -> None:
+        self._model, self._names = model, names
+        self._pieces: dict[tuple[Sort, int], str] = {}
+
+    def name(self, type: Type, code: Any) -> str:
+        if code == NONE:
+            return "none"
+        match type:
+            case Word():
+                return self._model.words[int(code)].replace("_", " ")
+            case Square():
+                return type.board.geometry.name(code % type.board.geometry.size)
+            case Piece():
+                if (type.sort, code) not in self._pieces:
+                    self._pieces[type.sort, code] = self.constant(called(type.sort, code))
+                return self._pieces[type.sort, code]
+            case List():
+                return listed(self.name(type.item, item) for item in code)
+        return str(self._names[code] if type is PLAYER else ("false", "true")[code] if type is TRUTH else code)
+
+    def constant(self, text: Sequence[Any]) -> str:
+        """Text as `gdl.constants.evaluate` gives it."""
+        return printable("".join(bit if isinstance(bit, str) else self.name(*bit) for bit in text))
+
+    def words(self, node: Node, reader: int) -> str:
+        match node:
+            case str():
+                return printable(node)
+            case Datum():
+                return self.name(node.type, node.code)
+            case Group(kind=GroupKind.HOLE) if node.value & reader != reader:
+                return MASKED
+            case Group(kind=GroupKind.LIST):
+                return listed(self.words(part, reader) for part in node.parts)
+            case Group():
+                return self.text(node.parts, reader)
+        return ""
+
+    def text(self, nodes: Iterable[Node], reader: int) -> str:
+        return "".join([self.words(node, reader) for node in nodes])
+
+    def story(self, nodes: Iterable[Node], reader: int) -> list[str]:
+        """What is said to a reader."""
+        return [self.words(said, reader) for said in groups(nodes, GroupKind.SAY) if said.value & reader == reader]

@@ -1,0 +1,173 @@
+"""One playing of a game: its moves so far, its chance, and its record."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from gdl import limits
+from gdl.diagnostics import Diagnostic, UsageError
+
+from ..lowering.notices import Reveal
+from .compiled import CompiledGame
+from .events import Node, TurnBegins
+from .faults import PlayError
+from .records import Move, Record, RecordError, Seat
+from .state import Option, Outcome, State, begin, step
+
+
+@frozen
+class Entry:
+    """A move, what came of it, and the counts after it. The first entry is the start, and has no move."""
+
+    move: Move | None
+    state: State
+    events: Sequence[Node]
+    turns: int = 0
+    chances: int = 0
+    moves_in_turn: int = 0
+
+
+def stream(seed: int, *purpose: object) -> random.Random:
+    """A stream of its own for each purpose, the same on any machine."""
+    return random.Random("/".join(map(str, (seed, *purpose))))
+
+
+def by_chance(state: State, rng: random.Random) -> Outcome:
+    outcomes, weights = zip(*state.outcomes(), strict=True)
+    chosen: Outcome = rng.choices(outcomes, [float(weight) for weight in weights])[0]
+    return chosen
+
+
+def _alike(state: State, seat: int | None, label: str) -> list[Option | Outcome]:
+    moves = [outcome for outcome, _ in state.outcomes()] if seat is None else state.options(seat)
+    return [move for move in moves if str(move) == label]
+
+
+def find(state: State, move: Move) -> Option | Outcome | None:
+    """The move that a record names, if it can be made here."""
+    alike = _alike(state, move.seat, move.label) if move.seat in (None, *state.to_move) else []
+    return alike[move.which] if 0 <= move.which < len(alike) else None
+
+
+class Match:
+    """After a fault, `state` is the last sound one, and the record still holds the move that led to the fault."""
+
+    def __init__(self, game: CompiledGame, seats: Sequence[Seat], seed: int) -> None:
+        self.game, self.seats, self.seed = game, tuple(seats), seed
+        self.fault: PlayError | None = None
+        state, events = begin(game)
+        self.entries: list[Entry] = []
+        self._enter(None, state, game.gather(events))
+
+    @classmethod
+    def restore(cls, record: Record, testing: bool = False) -> Match:
+        try:
+            model = record.files.model(len(record.seats), record.settings)
+            game = CompiledGame(record.files, model, [seat.name for seat in record.seats], testing)
+        except UsageError as cause:
+            raise RecordError(f"This record does not fit its own rules. {cause}") from None
+        match = cls(game, record.seats, record.seed)
+        for number, move in enumerate(record.moves, 1):
+            if match.fault or not (found := find(match.state, move)):
+                raise RecordError(f"Move {number} of this record is not possible under its own rules.")
+            match.play(found, move)
+        return match
+
+    @property
+    def state(self) -> State:
+        return self.entries[-1].state
+
+    @property
+    def turns(self) -> int:
+        return self.entries[-1].turns
+
+    @property
+    def first(self) -> int:
+        """Who took the first turn."""
+        marks = (event for entry in self.entries for event in entry.events if isinstance(event, TurnBegins))
+        return next((mark.seat for mark in marks), 0)
+
+    @property
+    def has_heard_a_person(self) -> bool:
+        return any(map(self._is_a_persons, self.entries))
+
+    def _is_a_persons(self, entry: Entry) -> bool:
+        return bool(entry.move and entry.move.seat is not None and not self.seats[entry.move.seat].bot)
+
+    @property
+    def record(self) -> Record:
+        moves = tuple(entry.move for entry in self.entries if entry.move)
+        return Record(self.game.files, self.game.settings, self.seats, self.seed, moves)
+
+    def play(self, move: Option | Outcome, named: Move | None = None) -> None:
+        """Sets `fault` if the rules break down."""
+        seat = move.seat if isinstance(move, Option) else None
+        try:
+            named = named or Move(seat, str(move), _alike(self.state, seat, str(move)).index(move))
+            state, events = step(self.state, move)
+        except PlayError as fault:
+            self.fault = fault
+            return self._enter(named, self.state, fault.events)
+        self._enter(named, state, self.game.gather(events))
+        if self.entries[-1].moves_in_turn > limits.MOVES_IN_TURN and not state.is_over:
+            message = (
+                f"this turn does not end: it has passed the limit of {limits.MOVES_IN_TURN:,} choices, rolls and draws"
+            )
+            self.fault = PlayError(Diagnostic(message, state.span, "Check that the loop around this line can finish."))
+
+    def check_length(self, since: int = 0) -> None:
+        """Sets `fault` if too many turns have passed. It is for play in which no person has a say."""
+        model = self.game.model
+        if self.turns - since > model.turn_limit and not (self.fault or self.state.is_over):
+            message = f"{model.turn_limit:,} turns have been played, and the game has not ended"
+            self.fault = PlayError(
+                Diagnostic(message, (model.turn or model.play).span, "`gdl test` looks for the cause.")
+            )
+
+    def _enter(self, move: Move | None, state: State, events: Sequence[Node]) -> None:
+        last = self.entries[-1] if self.entries else Entry(None, state, ())
+        turns = sum(isinstance(event, TurnBegins) for event in events)
+        chances = last.chances + bool(move and move.seat is None)
+        self.entries.append(
+            Entry(move, state, events, last.turns + turns, chances, 0 if turns else last.moves_in_turn + 1)
+        )
+
+    @property
+    def question(self) -> str:
+        """What the table is asked, if this chance node is one that people settle among themselves."""
+        asks = self.state.is_chance and any(not seat.bot for seat in self.seats)
+        return self.state.chance.question if asks else ""
+
+    def roll(self) -> None:
+        """Resolves a chance node. It depends on the seed and the chance so far, so a resumed game rolls the same."""
+        self.play(by_chance(self.state, stream(self.seed, "chance", self.entries[-1].chances)))
+
+    def bot_stream(self, seat: int) -> random.Random:
+        return stream(
+            self.seed, "bot", seat, sum(entry.move is not None and entry.move.seat == seat for entry in self.entries)
+        )
+
+    def step_back(self) -> bool:
+        """After a fault, goes back to the last choice that a person made, if there was one."""
+        places = [place for place, entry in enumerate(self.entries) if self._is_a_persons(entry)]
+        if places:
+            del self.entries[places[-1] :]
+            self.fault = None
+        return bool(places)
+
+    def undo(self) -> Move:
+        """Takes back a person's last choice, and the bots' since. Raises UsageError if that would undo knowledge."""
+        for place in range(len(self.entries) - 1, 0, -1) if self.has_heard_a_person else ():
+            entry = self.entries[place]
+            assert entry.move
+            if entry.move.seat is None:
+                raise UsageError("Undo cannot take back a roll or a draw.")
+            if Reveal() in entry.events:
+                raise UsageError("Undo cannot take back something that has been shown.")
+            if not self.seats[entry.move.seat].bot:
+                del self.entries[place:]
+                return entry.move
+        raise UsageError("There is no choice to take back.")

@@ -1,0 +1,191 @@
+"""The gate for secrets: the only way from a state to a player, a bot or a screen."""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from attrs import field, frozen
+
+from gdl import things
+from gdl.diagnostics import UsageError, suggest
+from gdl.things import NONE, Store, Type
+
+from ..core.reference import Failure
+from ..lowering.memory import SHUFFLED, Area
+from ..lowering.notices import GroupKind
+from .events import TESTER, groups
+
+if TYPE_CHECKING:
+    from .compiled import CompiledGame
+    from .state import State
+
+UNSEEN = NONE + 1  # in a masked cell
+
+
+class Hidden(enum.Enum):
+    HIDDEN = "hidden"
+
+
+HIDDEN = Hidden.HIDDEN  # stands for a value or piece that the seat does not know
+
+
+@frozen
+class Piece:
+    name: str
+    traits: Mapping[str, Any] = field(hash=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@frozen(repr=False)
+class View:
+    """What one seat knows. It holds no reference to the state that it came from."""
+
+    seat: int | None
+    to_move: tuple[int, ...]
+    is_over: bool
+    prompt: str  # the question, if this seat owes a choice and the rules ask one
+    options: tuple[str, ...]  # the labels
+    scores: tuple[int | None, ...]  # so far; None where the rules declare no score, or it is not known
+    slots: tuple[int, ...]
+    game: CompiledGame = field(eq=False)
+
+    @property
+    def active(self) -> int:
+        """The seat whose turn it is."""
+        return self.slots[self.game.lowered.active]
+
+    def look(self, name: str, owner: int | None = None) -> Any:
+        """A die, value, token, pile or board, by its name in the rule file; by default this seat's own."""
+        stores = {
+            f"{store.board.name}'s {store.name}" if store.board else store.name: store
+            for store in self.game.model.stores
+        }
+        if not (store := stores.get(name)):
+            raise UsageError(f"{self.game.title} has no `{name}`. {suggest(name, stores)}".strip())
+        seat = (self.seat if owner is None else owner) if store.copies_per_seat else 0
+        if seat is None or seat not in range(self.game.players):
+            raise UsageError(f"Every player has a `{name}`: give a seat as the owner.")
+        geometry = (store.board or store).geometry
+        if store.board:
+            return {geometry.name(at): self._held(store, seat * geometry.size + at) for at in geometry.squares}
+        if store.form == "board":
+            cells = self.codes(store, seat)
+            return {geometry.name(at): self._plain(store.holds, cells[at]) for at in geometry.squares}
+        return self._held(store, seat)
+
+    def _held(self, store: Store, copy: int) -> Any:
+        found = [self._plain(store.holds, code) for code in self.codes(store, copy)]
+        return found if store.form in ("pile", "stack") else found[0]
+
+    def _plain(self, type: Type, code: int) -> Any:
+        if code in (NONE, UNSEEN):
+            return None if code == NONE else HIDDEN
+        name = self.game.wording.name(type, code)
+        match type:
+            case things.Piece(sort):
+                values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]
+                return Piece(
+                    name,
+                    {
+                        trait.name: value if isinstance(value, str) else self._plain(trait.type, value)
+                        for trait, value in values
+                    },
+                )
+            case things.Word():
+                return self.game.model.words[code]
+            case things.Square(board):
+                return int(name) if board.geometry.form == "track" else name
+        return bool(code) if type is things.TRUTH else code
+
+    def codes(self, store: Store, copy: int) -> list[int]:
+        """A value, a board's squares, a stack from the bottom up, or a pile with its unknown pieces last."""
+        area, slots = self.game.lowered.areas[store], self.slots
+        if store.form == "pile":
+            known = [kind for kind, many in enumerate(run(slots, area.counts, copy, area.kinds)) for _ in range(many)]
+            return known + [UNSEEN] * (run(slots, area.counted, copy, 1)[0] - len(known))
+        cells = run(slots, area.cells, copy, area.room) if area.cells.size and area.cells.base else [NONE] * area.room
+        if store.form == "stack":
+            return [UNSEEN if code == SHUFFLED else code for code in cells if code != NONE]
+        return list(cells)
+
+    def __repr__(self) -> str:
+        return f"<View of {self.game.title!r} for {'all' if self.seat is None else f'seat {self.seat}'}>"
+
+
+def run(slots: Sequence[int], region: Any, copy: int, length: int) -> Sequence[int]:
+    """One copy's slots in a region."""
+    start = region.base + copy * length
+    return slots[start : start + length]
+
+
+def view(state: State, seat: int | None, reader: int | None = None) -> View:
+    """`reader` overrides whose knowledge counts; a tester's view hides nothing."""
+    from .state import text
+
+    game, rest, to_move = state.game, state.seat_rest(seat), state.to_move
+    if reader is None:
+        reader = game.everyone if seat is None else 1 << seat
+    prompt, labels = "", tuple[str, ...]()
+    if seat is not None and seat in to_move:
+        prompt = game.wording.text(text(game, rest, "prompt"), reader)
+        labels = tuple(map(str, state.options(seat)))
+    return View(
+        seat, to_move, state.is_over, prompt, labels, _scores(state, reader), masked(game, rest.slots, reader), game
+    )
+
+
+def _scores(state: State, reader: int) -> tuple[int | None, ...]:
+    game = state.game
+    if game.model.score and state.is_over:
+        return state.result.scores
+    if game.model.score:
+        with contextlib.suppress(Failure):  # a score need only make sense at the end
+            nodes = game.gather(game.machine.call(game.lowered.standings, state.rest.slots))
+            shown = [game.wording.words(part, reader) for part in groups(nodes, GroupKind.PART)]
+            return tuple(int(score) if score.lstrip("-").isdigit() else None for score in shown)
+    return (None,) * game.players
+
+
+def masked(game: CompiledGame, slots: Sequence[int], reader: int) -> tuple[int, ...]:
+    """The slots with nothing in them but what the reader knows. Anything not copied here stays out."""
+    places, result = game.lowered, [0] * len(slots)
+    for place in (places.active, places.winners, places.ending):
+        result[place] = slots[place]
+    for store, area in places.areas.items():
+        for region in (area.cells, area.height, area.counts, area.counted):
+            if region.base is not None:
+                result[region.base : region.base + region.size] = slots[region.base : region.base + region.size]
+        for copy in range(store.copies):
+            if not sees(store, copy, reader):
+                _mask(game, area, copy, slots, result, reader)
+    return tuple(result)
+
+
+def sees(store: Store, copy: int, reader: int) -> bool:
+    """Whether the reader can always see all of a store."""
+    return store.sight == "open" or reader in (TESTER, _owner(store, copy))
+
+
+def _owner(store: Store, copy: int) -> int:
+    return 1 << copy // store.copies_per_seat if store.sight == "private" else 0
+
+
+def _mask(game: CompiledGame, area: Area, copy: int, slots: Sequence[int], result: list[int], reader: int) -> None:
+    store = area.store
+    outsiders = reader & ~_owner(store, copy)
+    if area.counts.size:
+        seats = [seat for seat in range(game.players) if outsiders >> seat & 1] if store.form == "pile" else []
+        known = [run(slots, area.shown, copy * game.players + seat, area.kinds) for seat in seats] or [[0] * area.kinds]
+        start = (area.counts.base or 0) + copy * area.kinds
+        result[start : start + area.kinds] = map(min, zip(*known, strict=True))
+    if area.cells.size:
+        blank = (NONE, SHUFFLED) if store.form in ("stack", "board") else ()
+        start = (area.cells.base or 0) + copy * area.room
+        for place, shown in enumerate(run(slots, area.shown, copy, area.room), start):
+            if slots[place] not in blank and shown & outsiders != outsiders:
+                result[place] = UNSEEN

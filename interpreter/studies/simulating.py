@@ -1,0 +1,152 @@
+"""Plays many games in batches on any executor. Each game has its own seed, so the split changes no figure."""
+
+from __future__ import annotations
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from attrs import define, frozen
+
+from gdl.diagnostics import GdlError, UsageError
+
+from ..engines.playouts import engine_for, native_problem
+from .batches import Order, Played, play, sampled_choices
+from .tallies import Tally
+
+T = TypeVar("T")
+_BATCH_SECONDS = 0.05
+_LARGEST_BATCH = 50_000
+
+
+@frozen
+class Workers:
+    executor: Executor
+    count: int
+    batch_seconds: float = _BATCH_SECONDS
+
+
+@define
+class Simulation:
+    order: Order
+    tally: Tally
+    seconds: float = 0.0
+    failure: int | None = None  # the first game that raised an error
+    interrupted: bool = False
+
+
+class _Here(Executor):
+    def submit(self, function: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
+        future = Future[T]()
+        future.set_result(function(*arguments, **named))
+        return future
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _leave_ctrl_c_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextlib.contextmanager
+def local(jobs: int, in_bulk: bool) -> Iterator[Workers]:
+    """Compiled random play runs outside Python's lock, so for that, threads will do."""
+    if jobs == 1:
+        yield Workers(_Here(), 1)
+    elif in_bulk and not native_problem():
+        from ..engines.native.halting import halted
+
+        threads = ThreadPoolExecutor(jobs)
+        try:
+            yield Workers(threads, jobs)
+        finally:
+            with halted():  # whatever is still being played will not be counted
+                threads.shutdown()
+    else:
+        before = set(multiprocessing.active_children())
+        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _leave_ctrl_c_to_the_parent)
+        try:
+            yield Workers(pool, jobs)
+        except BrokenExecutor:
+            raise GdlError("A worker process was killed. Try again, or with --jobs 1.") from None
+        finally:
+            for child in set(multiprocessing.active_children()) - before:
+                child.terminate()
+            pool.shutdown()
+
+
+@contextlib.contextmanager
+def cluster(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError('--cluster needs Dask. In the folder that gdl came from: pip install ".[cluster]"') from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as cause:
+        raise UsageError(f"No Dask scheduler answers at {address}: {cause}") from None
+    with client:
+        yield Workers(client.get_executor(pure=False), max(2, sum(client.nthreads().values())), batch_seconds=0.5)
+
+
+def simulate(
+    order: Order,
+    games: int,
+    workers: Workers,
+    progress: Callable[[int], None] = lambda _: None,
+    keep: Callable[[Played], None] | None = None,
+) -> Simulation:
+    """Batches are taken in order, so after Ctrl-C the figures are those of the first so many games."""
+    result, pending = Simulation(order, Tally(order.players)), deque[Future[Played]]()
+    order.game.start()
+    if order.is_random:
+        engine_for(order.game)  # compiling is no part of the playing time
+    began, sent, size = time.perf_counter(), 0, 1
+    try:
+        while pending or sent < games:
+            while sent < games and len(pending) < 3 * workers.count - 2:
+                batch = range(sent, sent := min(games, sent + size))
+                pending.append(workers.executor.submit(play, order, batch, keep is not None))
+            played = pending.popleft().result()
+            with _uninterrupted():
+                result.tally.add(played.tally)
+                result.failure = played.failure if result.failure is None else result.failure
+                if keep:
+                    keep(played)
+            pace = len(played.games) / max(played.seconds, 1e-6)
+            size = max(1, min(int(pace * workers.batch_seconds), 8 * len(played.games), _LARGEST_BATCH))
+            progress(result.tally.games)
+    except KeyboardInterrupt:
+        result.interrupted = True
+    finally:
+        for future in pending:
+            future.cancel()
+    result.seconds = time.perf_counter() - began
+    if order.is_random and not result.interrupted:
+        result.tally.choices = sampled_choices(order, games)
+    return result
+
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits, so that a batch is counted whole or not at all."""
+    pressed: list[object] = []
+    try:
+        before = signal.signal(signal.SIGINT, lambda *signalled: pressed.append(signalled))
+    except ValueError:  # this is not the main thread, so Ctrl-C never comes here
+        yield
+        return
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if pressed:
+        raise KeyboardInterrupt

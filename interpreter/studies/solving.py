@@ -1,0 +1,152 @@
+"""Exact figures for a game whose positions can be listed."""
+
+from __future__ import annotations
+
+import functools
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+import numpy.typing as npt
+from attrs import frozen
+
+from ..core import program as c
+from ..engines.stepping import Table
+from ..runtime.compiled import CompiledGame
+from .chains import TOLERANCE, Floats, Layers
+from .positions import Graph, Unsolvable, default_limit, list_positions
+
+_TIE = TOLERANCE / 100  # moves that differ by less are equally good
+_OPENINGS = 100  # positions before the first choice that are looked through
+_INSTEAD = "`--policy random` works for any game, and `gdl simulate --bots search` shows strong play."
+
+
+@frozen
+class Opening:
+    after: tuple[str, ...]  # what chance brought before it
+    moves: tuple[str, ...]
+
+
+@frozen
+class Solution:
+    """`wins` and `scores` start from whoever took the first turn. Means are over the games that end."""
+
+    states: int
+    wins: tuple[float, ...]
+    draws: float
+    never: float
+    turns: float | None
+    scores: tuple[float, ...]
+    openings: tuple[Opening, ...]
+
+
+def solve(
+    game: CompiledGame,
+    best: bool,
+    limit: int | None = None,
+    progress: Callable[[str, int, int], None] = lambda *_: None,
+) -> Solution:
+    """With `best`, each player picks evenly among their best moves; without, among all."""
+    if best:
+        _check_sides(game)
+    inspect = functools.partial(_check_secrets, game) if best else lambda _: None
+    graph = list_positions(game, limit or default_limit(game), lambda n: progress("Positions listed", n, 0), inspect)
+    layers, chances, payoffs = Layers(graph), graph.chances, np.zeros(len(graph.seats))
+    if best:
+        payoffs[graph.endings] = _payoffs(game, graph)
+        values = layers.best_values(payoffs, functools.partial(progress, "Finding the best moves"))
+        chances = _among_best(graph, values)
+    visits, ending = layers.flows(chances, functools.partial(progress, "Adding up"))
+    if best and abs(visits @ payoffs - values[0]) > 1000 * TOLERANCE * max(1, abs(values[0])):
+        raise Unsolvable(f"Best play here turns on who can stall for longest, and has no settled value. {_INSTEAD}")
+    weights = visits[graph.endings]
+    shares, scores = (_from_first(graph, table) for table in (_shares(game, graph), _scores(game, graph)))
+    ends = float(weights.sum())
+    turns = float((visits[graph.origins] * chances * graph.turns) @ ending[graph.targets])
+    return Solution(
+        len(graph.seats) - 1,
+        tuple((weights @ shares).tolist()),
+        float(weights[graph.results[:, 1] == 0].sum()),
+        max(0.0, 1 - ends) if ending[0] < 1 else 0.0,
+        turns / ends if ends else None,
+        tuple((weights @ scores / (ends or 1)).tolist()),
+        _openings(game, graph, chances) if best else (),
+    )
+
+
+def _shares(game: CompiledGame, graph: Graph) -> Floats:
+    won = graph.results[:, 1:2] >> np.arange(game.players) & 1
+    shares: Floats = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
+    return shares
+
+
+def _scores(game: CompiledGame, graph: Graph) -> Floats:
+    return graph.results[:, 3 : 3 + game.players].astype(np.float64)
+
+
+def _from_first(graph: Graph, by_seat: Floats) -> Floats:
+    seats = (np.maximum(graph.results[:, :1], 0) + np.arange(by_seat.shape[1])) % by_seat.shape[1]
+    return np.take_along_axis(by_seat, seats, axis=1)
+
+
+def _check_sides(game: CompiledGame) -> None:
+    if game.players > 2:
+        raise Unsolvable(
+            f"With {game.players} players there is no one best play: what is best for each depends on whom the"
+            f" others favor. {_INSTEAD}"
+        )
+    if game.players == 2 and any(isinstance(pause, c.Seal) for pause in game.program.pauses):
+        raise _secret("the players choose at once")
+    for store in game.model.stores:
+        if store.sight == "hidden" and store.form != "stack" or store.sight == "private" and game.players == 2:
+            raise _secret(f"`{store.name}` is {store.sight}")
+
+
+def _check_secrets(game: CompiledGame, states: Table) -> None:
+    """A shuffled deck is no secret, as it has no order. A piece that lies face down in a set place is."""
+    for store, area in game.lowered.areas.items():
+        if store.sight == "hidden" and area.cells.base is not None:
+            cells, shown = (states[:, each.base or 0 :][:, : each.size] for each in (area.cells, area.shown))
+            if ((cells >= 0) & (shown != game.everyone)).any():
+                raise _secret(f"`{store.name}` holds pieces that a player has not seen")
+
+
+def _secret(cause: str) -> Unsolvable:
+    return Unsolvable(f"Best play is worked out only for games with no secrets, and here {cause}. {_INSTEAD}")
+
+
+def _payoffs(game: CompiledGame, graph: Graph) -> Floats:
+    """The players are after the win, or in a game that nobody can win, the score."""
+    has_wins = graph.results[:, 1].any()
+    gains = _shares(game, graph) if has_wins else _scores(game, graph)
+    if game.players == 1:
+        return gains[:, 0]
+    payoffs: Floats = gains[:, 0] - gains[:, 1]
+    is_opposed = payoffs.any() if has_wins else len(np.unique(gains.sum(axis=1))) <= 1
+    if not is_opposed:
+        cause = "they only ever win together" if has_wins else "their scores do not add up to a fixed total"
+        raise Unsolvable(f"The two players' interests are not opposed: {cause}. {_INSTEAD}")
+    return payoffs
+
+
+def _among_best(graph: Graph, values: Floats) -> Floats:
+    is_choice = graph.seats[graph.origins] >= 0
+    is_best = np.abs(values[graph.targets] - values[graph.origins]) <= _TIE * max(1, np.abs(values).max())
+    ties: npt.NDArray[np.int64] = np.bincount(graph.origins[is_best], minlength=len(values))
+    return np.where(is_choice, is_best / np.maximum(ties, 1)[graph.origins], graph.chances)
+
+
+def _openings(game: CompiledGame, graph: Graph, chances: Floats) -> tuple[Opening, ...]:
+    """The best moves at the first choice, for each way that chance can lead there."""
+    found, waiting = [], deque([(game.start(), tuple[str, ...]())])
+    for _ in range(_OPENINGS):
+        if not waiting:
+            break
+        state, after = waiting.popleft()
+        waiting += ((state.apply(outcome), (*after, str(outcome))) for outcome, _ in state.outcomes())
+        for seat in state.to_move:
+            slots = state.seat_rest(seat).slots
+            first = np.searchsorted(graph.origins, graph.number(slots, game.players))
+            options = zip(state.options(seat), chances[first:], strict=False)
+            found.append(Opening(after, tuple(str(option) for option, chance in options if chance)))
+    return tuple(found)

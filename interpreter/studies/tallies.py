@@ -1,0 +1,140 @@
+"""What is kept of any number of games, in a space that does not grow with them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from statistics import NormalDist
+
+import numpy as np
+from attrs import Factory, define
+
+from ..engines.playouts import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
+from ..engines.stepping import Slots, Table
+from .estimates import Estimate, Sample
+
+
+@define
+class Choices:
+    """In each of some games: how often each action was offered and taken, and the turns that held no real choice."""
+
+    offered: dict[str, Sample] = Factory(dict)
+    taken: dict[str, Sample] = Factory(dict)
+    idle: Sample = Sample()
+
+    def add(self, other: Choices) -> None:
+        for mine, theirs in ((self.offered, other.offered), (self.taken, other.taken)):
+            mine.update({name: mine.get(name, Sample()) + sample for name, sample in theirs.items()})
+        self.idle += other.idle
+
+    def per_game(self, counts: dict[str, Sample], name: str) -> Estimate:
+        found = counts.get(name, Sample())
+        return Sample(self.idle.count, found.total, found.squares).mean()
+
+
+class Notebook:
+    """The choices of one game, as it is played."""
+
+    def __init__(self) -> None:
+        self._offered, self._taken, self._busy = Counter[str](), Counter[str](), set[int]()
+
+    def note(self, turn: int, offered: list[str], taken: str) -> None:
+        """`offered` has each option's action."""
+        self._offered.update(set(offered))
+        self._taken[taken] += 1
+        if turn and len(offered) > 1:
+            self._busy.add(turn)
+
+    def closed(self, turns: int) -> Choices:
+        offered, taken = (
+            {name: Sample.of([(many, 1)]) for name, many in each.items()} for each in (self._offered, self._taken)
+        )
+        return Choices(offered, taken, Sample.of([(turns - len(self._busy), 1)]))
+
+
+@define
+class Tally:
+    """A place is a seat counted from whoever took the first turn. All but the first three leave out unfinished games."""
+
+    players: int
+    games: int = 0
+    failed: int = 0
+    lengths: Counter[int] = Factory(Counter)
+    by_place: Counter[int] = Factory(Counter)  # how often each set of places won
+    by_bot: Counter[int] = Factory(Counter)
+    endings: Counter[int] = Factory(Counter)
+    columns: dict[int, Sample] = Factory(dict)  # each place's score, then the file's figures
+    choices: Choices = Factory(Choices)
+
+    @classmethod
+    def of(cls, rows: Table, first_game: int, players: int, has_scores: bool) -> Tally:
+        tally, status = cls(players, len(rows), int(np.count_nonzero(rows[:, STATUS] == Status.FAULT))), rows[:, STATUS]
+        shifts = np.tile(np.roll(np.arange(players, dtype=np.int32), -first_game), len(rows) // players + 1)[
+            : len(rows)
+        ]
+        if status.any():
+            rows, shifts = rows[status == Status.FINISHED], shifts[status == Status.FINISHED]
+        tally.lengths, tally.endings = _counted(rows[:, TURNS]), _counted(rows[:, ENDING])
+        tally.by_place, tally.by_bot = (_turned(rows[:, WINNERS], by, players) for by in (rows[:, FIRST], shifts))
+        for place in range(players * has_scores):
+            tally.columns[place] = _sample(rows[np.arange(len(rows)), SCORES + (rows[:, FIRST] + place) % players])
+        for column in range(SCORES + players, rows.shape[1]):
+            tally.columns[column - SCORES] = _sample(rows[:, column])
+        return tally
+
+    def add(self, other: Tally) -> None:
+        self.games, self.failed = self.games + other.games, self.failed + other.failed
+        for name in ("lengths", "by_place", "by_bot", "endings"):
+            getattr(self, name).update(getattr(other, name))
+        self.columns.update({at: self.column(at) + sample for at, sample in other.columns.items()})
+        self.choices.add(other.choices)
+
+    @property
+    def finished(self) -> int:
+        return self.lengths.total()
+
+    @property
+    def turns(self) -> Sample:
+        return Sample.of(self.lengths.items())
+
+    def column(self, index: int) -> Sample:
+        return self.columns.get(index, Sample())
+
+    def shares(self, winners: Counter[int]) -> list[Estimate]:
+        return [Sample.of(_split(winners, place)).share() for place in range(self.players)]
+
+    def proportion(self, many: int) -> Estimate:
+        return Sample(self.finished, many, many).share()
+
+    def edges(self, winners: Counter[int]) -> list[Estimate]:
+        """How far each share is from an even one. The intervals are widened so that all hold together."""
+        z = NormalDist().inv_cdf(1 - 0.025 / (self.players if self.players > 2 else 1))
+        even = [Fraction(bool(mask), self.players) for mask in winners]
+        return [
+            Sample.of(
+                (share - fair, many) for (share, many), fair in zip(_split(winners, place), even, strict=True)
+            ).mean(z)
+            for place in range(self.players)
+        ]
+
+
+def _split(winners: Counter[int], place: int) -> Iterable[tuple[Fraction, int]]:
+    return ((Fraction(mask >> place & 1, mask.bit_count() or 1), many) for mask, many in winners.items())
+
+
+def _counted(values: Slots) -> Counter[int]:
+    if len(values) and values.min() >= 0 and values.max() < 1 << 16:
+        counts = np.bincount(values)
+        found = counts.nonzero()[0]
+        return Counter(dict(zip(found.tolist(), counts[found].tolist(), strict=True)))
+    return Counter(dict(zip(*(each.tolist() for each in np.unique(values, return_counts=True)), strict=True)))
+
+
+def _turned(winners: Slots, first: Slots, players: int) -> Counter[int]:
+    """Counts sets of seats, each renumbered to start from a seat of its own."""
+    return _counted((winners >> first | winners << players - first) & (1 << players) - 1)
+
+
+def _sample(values: Slots) -> Sample:
+    return Sample.of(_counted(values).items())
