@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from attrs import field, frozen, validators
 
+from gdl.atomic import replacing
 from gdl.diagnostics import GdlError, UsageError
 from gdl.loading.files import Copies
 from gdl.source import Source
@@ -66,39 +65,30 @@ def write(record: Record, path: Path) -> None:
         "files": {name: source.text for name, source in copies.sources.items()},
     }
     try:
-        replace(path, _layout(content))
+        with replacing(path, private=True) as file:
+            file.write(_layout(content))
     except OSError as cause:
         raise RecordError(f"The game cannot be saved as {path}: {cause.strerror}.") from None
 
 
-def replace(path: Path, text: str) -> None:
-    """Gives a file new text, all at once or not at all."""
-    path = path.resolve()
-    handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
-    try:
-        with os.fdopen(handle, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(scratch, path)
-    finally:
-        with contextlib.suppress(OSError):
-            os.unlink(scratch)
-
-
 def _move_content(move: Move) -> dict[str, Any]:
     content: dict[str, Any] = {"chance": move.label} if move.seat is None else {"seat": move.seat, "choice": move.label}
-    return content | ({"which": move.which} if move.which else {})
+    if move.which:
+        content["which"] = move.which
+    return content
 
 
 def _layout(content: dict[str, Any]) -> str:
     """JSON with a line for each move."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    entries = {
-        key: encode(value) for key, value in {**content, "checksum": _checksum(content)}.items() if key != "moves"
-    }
-    entries["moves"] = "[" + ",".join(f"\n  {encode(move)}" for move in content["moves"]) + "\n ]"
-    return "{\n" + ",\n".join(f' "{key}": {entries[key]}' for key in (*content, "checksum")) + "\n}\n"
+    lines = []
+    for key, value in {**content, "checksum": _checksum(content)}.items():
+        if key == "moves":
+            moves = ",".join(f"\n  {encode(move)}" for move in value)
+            lines.append(f' "moves": [{moves}\n ]')
+        else:
+            lines.append(f' "{key}": {encode(value)}')
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def _checksum(content: dict[str, Any]) -> str:
@@ -134,12 +124,20 @@ def read(path: Path) -> Record:
 
 def _record(content: dict[str, Any]) -> Record:
     copies = Copies()
-    copies.sources = {name: Source(name, "" + text) for name, text in content["files"].items()}
-    copies.links = {(link["from"], link["name"]): "" + link["to"] for link in content["links"]}
+    copies.sources = {name: Source(name, _text(text)) for name, text in content["files"].items()}
+    copies.links = {(link["from"], link["name"]): _text(link["to"]) for link in content["links"]}
     first, *others = (copies.sources[name].name for name in content["rules"])
     seats = tuple(Seat(player["name"], player["bot"]) for player in content["players"])
-    moves = tuple(
-        Move(move.get("seat"), move["choice" if "seat" in move else "chance"], move.get("which", 0))
-        for move in content["moves"]
-    )
+    moves = tuple(map(_move, content["moves"]))
     return Record(Files(copies, (first, *others)), content["settings"], seats, content["seed"], moves)
+
+
+def _move(content: dict[str, Any]) -> Move:
+    label = content["choice"] if "seat" in content else content["chance"]
+    return Move(content.get("seat"), label, content.get("which", 0))
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{value!r} is not text")
+    return value
