@@ -16,7 +16,10 @@ from gdl import limits
 from gdl.diagnostics import Diagnostic, UsageError
 from gdl.model import Setting
 
-from .engines.playouts import Answer, Chooser, Policy, answer
+from .core.reference import Answer
+from .engines.protocol import Policy
+from .engines.reference import Chooser
+from .engines.traces import apply_answer
 from .game import Game
 from .runtime.compiled import CompiledGame, File, Files, SettingValue
 from .runtime.events import TURN
@@ -72,7 +75,7 @@ def opened(opening: Sequence[int], rest: Callable[[State], Answer]) -> Callable[
     left = list(reversed(opening))
 
     def chooser(state: State) -> Answer:
-        options = None if state.is_chance else state.seat_rest(state.to_move[0]).options
+        options = None if state.is_chance else state.encodings(state.to_move[0])
         return options[left.pop() % len(options)] if options and left else rest(state)
 
     return chooser
@@ -86,7 +89,7 @@ def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
         if turns > game.compiled.model.turn_limit or moves > limits.MOVES_IN_TURN:
             message = f"{game.title} has not ended after {turns:,} turns, and {moves:,} moves of the last"
             raise PlayError(Diagnostic(message, hint="`gdl test` finds where it goes wrong."))
-        state, events = answer(state, chooser(state))
+        state, events = apply_answer(state, chooser(state))
         started = sum(token == TURN for token, _ in events)
         turns, moves = turns + started, 0 if started else moves + 1
         yield state

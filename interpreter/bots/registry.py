@@ -63,7 +63,7 @@ def seated(seats: Sequence[Seat]) -> dict[int, Player]:
 
 
 def warm_up(game: CompiledGame) -> None:
-    from ..engines.stepping import walker_for
+    from ..engines.selection import walker_for
 
     walker_for(game)
 

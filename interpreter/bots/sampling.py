@@ -21,7 +21,7 @@ from ..runtime import views
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
 from ..runtime.match import by_chance
-from ..runtime.state import Rest, State, choose, guarded, open_branches
+from ..runtime.state import Snapshot, State, choose, guarded, open_branches
 from ..runtime.views import UNSEEN
 
 _TRIES = 40
@@ -62,7 +62,7 @@ class NoSample(GdlError):
 
 def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True) -> State | None:
     """One try, whose options may differ. With `anywhere`, a place in the flow that depends on a secret is redealt too."""
-    game, true = state.game, state.rest.slots
+    game, true = state.game, state.snapshot.slots
     m = list(views.masked(game, true, 1 << seat))
     pause = rng.choice(_lookalikes(game, state.pause)) if anywhere else state.pause
     m[: 1 + game.program.frame] = pause.index, *true[1 : 1 + game.program.frame]
@@ -80,8 +80,8 @@ def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True) -
     slots = tuple(m)
     if isinstance(pause, c.Choice):
         options = guarded(game, lambda: game.machine.options(pause.index, slots))
-        return State(game, Rest(slots, options)) if options else None
-    return _reseal(state, slots, seat, rng) if state.branches else State(game, Rest(slots))
+        return State(game, Snapshot(slots, options)) if options else None
+    return _reseal(state, slots, seat, rng) if state.branches else State(game, Snapshot(slots))
 
 
 def _lookalikes(game: CompiledGame, pause: c.Pause) -> list[c.Pause]:
@@ -97,17 +97,17 @@ def _lookalikes(game: CompiledGame, pause: c.Pause) -> list[c.Pause]:
 
 def _reseal(state: State, slots: tuple[int, ...], seat: int, rng: random.Random) -> State | None:
     """The seat's own answers stand; those who are done answer anew, and the rest have yet to begin."""
-    guess = State(state.game, Rest(slots), open_branches(state.game, slots))
+    guess = State(state.game, Snapshot(slots), open_branches(state.game, slots))
     if not set(state.to_move) <= set(guess.to_move):
         return None
-    for words in state.seat_rest(seat).answers:
-        if words not in (guess.seat_rest(seat).options or ()):
+    for words in state.snapshot_for(seat).answers:
+        if words not in (guess.encodings(seat)):
             return None
         guess = choose(guess, seat, words)[0]
-    if not set(state.to_move) <= set(guess.to_move) or guess.rest.slots is not slots:
+    if not set(state.to_move) <= set(guess.to_move) or guess.snapshot.slots is not slots:
         return None
     while done := [other for other in guess.to_move if other not in state.to_move]:
-        guess = choose(guess, done[0], rng.choice(guess.seat_rest(done[0]).options or ()))[0]
+        guess = choose(guess, done[0], rng.choice(guess.encodings(done[0])))[0]
     return guess
 
 

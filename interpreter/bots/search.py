@@ -16,8 +16,8 @@ import numpy as np
 import numpy.typing as npt
 from attrs import define, frozen
 
-from ..engines.playouts import Status
-from ..engines.stepping import NO_ANSWER, Slots, Stop, walker_for
+from ..engines.protocol import NO_ANSWER, Status, Stop, Vector
+from ..engines.selection import walker_for
 from ..runtime import views
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
@@ -94,19 +94,19 @@ class _Search:
         self.seat, self._deal, self._first = seat, deal, first
         if effort.brief:
             self.turns_left = _BRIEF_TURNS // game.players
-            self.walker = walker_for(game, seed, self.turns_left, plain=True)
+            self.walker = walker_for(game, seed, self.turns_left, reference=True)
         else:
             self.walker = walker_for(game, seed)
             self.turns_left = effort.think * _TURNS[self.walker.is_native]
         self.played = 0
         self._deals = min(_DEALS, 4 + effort.think // 40)
-        self._starts: list[Slots] = []
+        self._starts: list[Vector] = []
         self._nodes: dict[tuple[int, bytes, bytes], _Node] = {}
         self._lowest, self._highest, self._trend = math.inf, -math.inf, 0.0
 
-    def _start(self, number: int) -> Slots:
+    def _start(self, number: int) -> Vector:
         if len(self._starts) < min(self._deals, number):
-            self._starts.append(np.array((self._deal() if self._starts else self._first).rest.slots, np.int32))
+            self._starts.append(np.array((self._deal() if self._starts else self._first).snapshot.slots, np.int32))
         return self._starts[(number - 1) % len(self._starts)]
 
     def simulate(self, number: int, option: int) -> float:
@@ -126,7 +126,7 @@ class _Search:
 
     def _reach_own_choice(self, number: int, path: list[tuple[_Node, int, int]]) -> None:
         """In a sealed block, the seats before this one choose afresh, and its own earlier answers stand."""
-        walker, given = self.walker, list(self._first.seat_rest(self.seat).answers)
+        walker, given = self.walker, list(self._first.snapshot_for(self.seat).answers)
         status = walker.walk(NO_ANSWER, Stop.CHOICES)
         while status == Status.PAUSED and (walker.seat != self.seat or given):
             if walker.seat == self.seat:

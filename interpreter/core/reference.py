@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import enum
 import itertools
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
 
 from gdl import limits
 
@@ -12,39 +13,71 @@ from . import program as c
 from .translation import Translation
 
 Slots = Sequence[int]
-Words = tuple[int, ...]
-Events = list[tuple[int, int]]
+# An option as integers: its action's index (or DECLINE, or NO_OPTION), and then a field for each of the action's parts.
+Encoding = tuple[int, ...]
+Answer = int | Encoding  # to a chance node, or to a choice
+Event = tuple[int, int]  # a token's index, and a value
+Events = list[Event]
+
+
+class ChoiceText(enum.Enum):
+    """The texts that every choice has code for."""
+
+    PROMPT = "prompt"
+    LABEL = "label"  # of one option
+    REFUSALS = "refusals"
+
+
+class WeightedOutcome(NamedTuple):
+    answer: int  # the first that brings it
+    values: tuple[int, ...]  # what tells it from the other outcomes
+    weight: int
 
 
 class Failure(Exception):
-    """A `Fail` was reached, or with no `words` a limit: on options at a choice's site, on steps elsewhere."""
+    """Core code has stopped at a site.
 
-    def __init__(self, site: int, words: Events | None) -> None:
-        super().__init__(site, words)
-        self.site, self.words = site, words
+    A `Fail` gives a `message`. With none, a limit was passed: on options if the site is a choice's, or else on steps.
+    """
+
+    def __init__(self, site: int, message: Events | None) -> None:
+        super().__init__(site, message)
+        self.site, self.message = site, message
+
+
+def declines(option: Encoding) -> bool:
+    """Whether it takes no action, by choice or for want of any."""
+    return option[0] < 0
+
+
+def ignore_event(event: Event) -> None:
+    pass
 
 
 class Machine:
-    """Each piece of code is translated when it is first needed."""
+    """Runs one program. Each piece of its code is translated when it is first needed."""
+
+    # Given the answer to the pause that the slots rest at, and somewhere to send events, this changes the slots to
+    # those at the next pause. If that is a choice, it gives the options.
+    resume: Callable[[list[int], Answer, Callable[[Event], None]], list[Encoding] | None]
 
     def __init__(self, program: c.Program) -> None:
         self.program = program
         self._names = {procedure: f"p{index}" for index, procedure in enumerate(program.procedures)}
-        self._shared: dict[str, Any] = {"Failure": Failure, "list_options": self.options}
-        self._functions: dict[Any, Callable[..., Any]] = {}
+        self._globals: dict[str, Any] = {"Failure": Failure, "list_options": self.options}
+        self._functions: dict[Hashable, Callable[..., Any]] = {}
         flow = Translation(program, self._names)
-        text = flow.function("f(m, answer, out)", program.body, "part = resumes[m[0]]")
+        source = flow.function("f(m, answer, out)", program.body, "part = resumes[m[0]]")
         for procedure in {statement.procedure for statement in c.walk(program.body) if isinstance(statement, c.Call)}:
-            self._shared[self._names[procedure]] = self._procedure(procedure)
-        # Runs `m` on to its next pause, given the answer to this one. Gives the options if that is a choice.
-        self.resume: Callable[[list[int], Any, Callable[[Any], None]], list[Words] | None]
-        self.resume = self._define(flow, text, resumes=flow.resumes)
+            self._globals[self._names[procedure]] = self._procedure(procedure)
+        self.resume = self._define(flow, source, resumes=flow.resumes)
 
-    def options(self, index: int, m: Slots) -> list[Words]:
-        """Empty if play does not pause at this choice."""
+    def options(self, index: int, slots: Slots) -> list[Encoding]:
+        """Those of the choice with this index. Empty if play does not pause there."""
         choice = self.program.pauses[index]
         assert isinstance(choice, c.Choice)
-        found = self._at(choice, "options", choice.options)(m, [0] * choice.answer.size, None)
+        function = self._function_at(choice, "options", choice.options)
+        found = function(slots, [0] * choice.answer.size, None)  # a generator, or None if the code has no `Yield`
         options = list(itertools.islice(found or (), limits.OPTIONS + 1))
         if len(options) > limits.OPTIONS:
             raise Failure(choice.site, None)
@@ -52,58 +85,69 @@ class Machine:
             return [*options, (c.DECLINE,)] if choice.optional else options
         return [(c.NO_OPTION,)] if choice.always else []
 
-    def text(self, m: Slots, name: str, option: Words = ()) -> Events:
-        """One of the `texts` of the choice that `m` rests at."""
-        choice, events = self.program.pauses[m[0]], Events()
+    def text(self, slots: Slots, which: ChoiceText, option: Encoding = ()) -> Events:
+        """One of the texts of the choice that the slots rest at."""
+        choice = self.program.pauses[slots[0]]
         assert isinstance(choice, c.Choice)
-        self._at(choice, name, choice.texts[name])(m, option, events.append)
+        events = Events()
+        self._function_at(choice, which, choice.texts[which.value])(slots, option, events.append)
         return events
 
-    def evaluate(self, m: Slots, expr: c.Expr) -> int:
-        """One of the operands of the pause that `m` rests at."""
-        pause = self.program.pauses[m[0]]
+    def evaluate(self, slots: Slots, expr: c.Expr) -> int:
+        """One of the operands of the pause that the slots rest at."""
+        pause = self.program.pauses[slots[0]]
         if isinstance(expr, int):
             return expr
         if isinstance(expr, c.Var):
-            return m[1 + pause.saved.index(expr)]
-        return self._emitted(m, pause, expr, lambda: [c.Emit(0, expr)])[0][1]
+            return slots[1 + pause.saved.index(expr)]
+        [(_, value)] = self._emitted(slots, pause, expr, lambda: [c.Emit(0, expr)])
+        return value
 
-    def outcomes(self, m: Slots) -> list[tuple[int, Words, int]]:
-        """At a chance node: each answer, the outcome that it stands for, and its weight."""
-        pause = self.program.pauses[m[0]]
+    def outcomes(self, slots: Slots) -> list[WeightedOutcome]:
+        """Those of the chance node that the slots rest at. Answers that bring the same are one outcome."""
+        pause = self.program.pauses[slots[0]]
         if isinstance(pause, c.Draw):
-            start = (pause.region.base or 0) + self.evaluate(m, pause.start)
-            return [(kind, (kind,), weight) for kind, weight in enumerate(m[start : start + pause.kinds]) if weight]
+            weights = self.draw_weights(slots, pause)
+            return [WeightedOutcome(kind, (kind,), weight) for kind, weight in enumerate(weights) if weight]
+        answers: dict[tuple[int, ...], list[int]] = {}
+        for answer, values in enumerate(self.picks(slots)):
+            answers.setdefault(values, []).append(answer)
+        return [WeightedOutcome(alike[0], values, len(alike)) for values, alike in answers.items()]
+
+    def draw_weights(self, slots: Slots, draw: c.Draw) -> Slots:
+        """How many pieces of each kind there are to draw."""
+        start = (draw.region.base or 0) + self.evaluate(slots, draw.start)
+        return slots[start : start + draw.kinds]
+
+    def picks(self, slots: Slots) -> list[tuple[int, ...]]:
+        """At a `Pick`, the values of the outcome that each answer stands for."""
+        pause = self.program.pauses[slots[0]]
         assert isinstance(pause, c.Pick)
-        merged: dict[Words, tuple[int, Words, int]] = {}
-        for answer, outcome in enumerate(self.picks(m)):
-            first, _, weight = merged.get(outcome, (answer, outcome, 0))
-            merged[outcome] = first, outcome, weight + 1
-        return list(merged.values())
-
-    def picks(self, m: Slots) -> list[Words]:
-        """The outcome that each answer stands for."""
-        assert isinstance(pause := self.program.pauses[m[0]], c.Pick)
         body: c.Body = [c.For(pause.var, pause.count, 0, [c.Emit(0, part) for part in pause.outcome])]
-        values = (value for _, value in self._emitted(m, pause, "picks", lambda: body))
-        return list(zip(*[values] * len(pause.outcome), strict=True))
+        values = [value for _, value in self._emitted(slots, pause, "picks", lambda: body)]
+        width = len(pause.outcome)
+        columns = [values[field::width] for field in range(width)]
+        return list(zip(*columns, strict=True))
 
-    def call(self, procedure: c.Procedure, m: Slots) -> Events:
+    def call(self, procedure: c.Procedure, slots: Slots) -> Events:
         """Runs a procedure that changes nothing, for what it emits."""
         events = Events()
-        self._procedure(procedure)(m, events.append)
+        self._procedure(procedure)(slots, events.append)
         return events
 
-    def _emitted(self, m: Slots, pause: c.Pause, key: Any, body: Callable[[], c.Body]) -> Events:
+    def _emitted(self, slots: Slots, pause: c.Pause, key: Hashable, make_body: Callable[[], c.Body]) -> Events:
+        """Runs some code at a pause. It is made only the first time that its key is seen there."""
+        function = self._functions.get((pause, key)) or self._function_at(pause, key, make_body())
         events = Events()
-        (self._functions.get((pause, key)) or self._at(pause, key, body()))(m, None, events.append)
+        function(slots, None, events.append)
         return events
 
-    def _at(self, pause: c.Pause, key: Any, body: c.Body) -> Callable[..., Any]:
+    def _function_at(self, pause: c.Pause, key: Hashable, body: c.Body) -> Callable[..., Any]:
+        """The body as a function that has the locals saved at this pause."""
         if (pause, key) not in self._functions:
             code = Translation(self.program, self._names, pause.answer if isinstance(pause, c.Choice) else None)
-            text = code.function("f(m, a, out)", body, f"part = 0; {code.restore(pause)}")
-            self._functions[pause, key] = self._define(code, text)
+            source = code.function("f(m, a, out)", body, f"part = 0; {code.restore(pause)}")
+            self._functions[pause, key] = self._define(code, source)
         return self._functions[pause, key]
 
     def _procedure(self, procedure: c.Procedure) -> Callable[..., Any]:
@@ -112,8 +156,9 @@ class Machine:
             self._functions[procedure] = self._define(code, code.function("f(m, out)", procedure.body))
         return self._functions[procedure]
 
-    def _define(self, code: Translation, text: str, **more: Any) -> Callable[..., Any]:
-        names = {**self._shared, **more, **{name: table.initial for table, name in code.tables.items()}}
-        exec(compile(text, "<core>", "exec"), names)
-        function: Callable[..., Any] = names["f"]
+    def _define(self, code: Translation, source: str, **more_globals: Any) -> Callable[..., Any]:
+        constants = {name: region.initial for region, name in code.constants.items()}
+        namespace = {**self._globals, **more_globals, **constants}
+        exec(compile(source, "<core>", "exec"), namespace)
+        function: Callable[..., Any] = namespace["f"]
         return function

@@ -1,11 +1,26 @@
 """Writes core code as Python, statement for statement. Only integers and generated names reach the text.
 
-`m` is the state, as a list, and `out` collects events.
+In that text `m` is the state, as a list; `out` collects events; `a` is a choice's answer; and `v3` is local 3.
+
+Most code keeps its shape: a `For` becomes a `for`, and an `If` an `if`. That will not do for code that pauses, since
+Python cannot jump into the middle of a loop to resume it, nor for code that is nested too deeply. Such code is cut into
+numbered parts, like basic blocks, and a loop runs whichever one `part` names. So "3 times: roll" becomes, in outline:
+
+    part = resumes[m[0]]
+    while True:
+        part 0:  v1 = 0; part = 2; continue
+        part 1:  whatever follows the loop
+        part 2:  if v1 >= 3: part = 1; continue
+                 save the pause's index and v1 in m; return
+        part 3:  restore v1 from m; v2 = answer; v1 += 1; part = 2; continue
+
+The next call finds the pause's index in `m[0]`, and so starts at part 3.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import assert_never
 
 from attrs import frozen
 
@@ -15,14 +30,20 @@ from . import program as c
 
 # Python nests only 20 loops and 100 indents. Deeper code, like code that pauses, is cut into numbered parts.
 _DEEPEST = 17
-_PLAIN = {"/": "//", "floor/": "//", "floor%": "%"}
+_PYTHON_OPERATORS = {"/": "//", "floor/": "//", "floor%": "%"}
 
 
 @frozen
 class _Shape:
-    depth: int
+    """What decides whether a statement can stay whole."""
+
+    depth: int  # of nesting
     pauses: bool
     leaves: frozenset[c.Block]  # the enclosing blocks that it breaks out of
+
+    @property
+    def must_be_cut(self) -> bool:
+        return self.pauses or bool(self.leaves) or self.depth > _DEEPEST
 
 
 class Translation:
@@ -32,11 +53,11 @@ class Translation:
         self.program = program
         self.names = names
         self.answer = answer  # a region that is this function's parameter `a`, wherever else it lives
-        self.scratch: dict[c.Region, str] = {}
-        self.tables: dict[c.Region, str] = {}
+        self.scratch: dict[c.Region, str] = {}  # the names of the regions that are outside the state
+        self.constants: dict[c.Region, str] = {}
         self.parts: list[list[str]] = [[]]
-        self.lines = self.parts[0]
-        self.exits: dict[c.Block, int] = {}
+        self.lines = self.parts[0]  # the part that is being written
+        self.exits: dict[c.Block, int] = {}  # for each block that is cut, the part that follows it
         self.resumes: dict[int, int] = {0: 0}  # for each pause, the part that goes on from it
         self.shapes: dict[c.Stmt, _Shape] = {}
 
@@ -45,11 +66,11 @@ class Translation:
         self.lines.append("return")
         code = self.parts[0] if len(self.parts) == 1 else ["while True:", *_indent(self.dispatch(0, len(self.parts)))]
         scratch = [f"{name} = [{region.initial}] * {region.size}" for region, name in self.scratch.items()]
-        return "\n".join(
-            [f"def {signature}:", *_indent([f"fuel = {limits.STEPS}; leaving = 0", *scratch, prelude, *code])]
-        )
+        lines = [f"fuel = {limits.STEPS}; leaving = 0", *scratch, prelude, *code]
+        return "\n".join([f"def {signature}:", *_indent(lines)])
 
     def dispatch(self, low: int, high: int) -> list[str]:
+        """The parts from `low` up to `high`, under a binary search for the one that `part` names."""
         if high - low == 1:
             return self.parts[low]
         middle = (low + high) // 2
@@ -77,26 +98,31 @@ class Translation:
             case c.Binary(operator="min" | "max"):
                 return f"{e.operator}({self.expr(e.left)}, {self.expr(e.right)})"
             case c.Binary():
-                return f"({self.expr(e.left)} {_PLAIN.get(e.operator, e.operator)} {self.expr(e.right)})"
+                return f"({self.expr(e.left)} {_PYTHON_OPERATORS.get(e.operator, e.operator)} {self.expr(e.right)})"
             case c.Select(otherwise=0):
                 return f"({self.expr(e.condition)} and {self.expr(e.then)})"
             case c.Select():
                 return f"({self.expr(e.then)} if {self.expr(e.condition)} else {self.expr(e.otherwise)})"
-        return str(int(e))
+            case int():
+                return str(int(e))  # a bool is an int too
+            case _:
+                assert_never(e)
 
     def slot(self, region: c.Region, index: c.Expr) -> tuple[str, str]:
+        """The name of the list that holds a slot, and its index there."""
         if region is self.answer:
             return "a", self.expr(index)
         if region.base is not None:
             return "m", str(region.base + index) if isinstance(index, int) else f"{region.base} + {self.expr(index)}"
-        names, letter = (self.tables, "t") if region.lifetime is c.Lifetime.TABLE else (self.scratch, "s")
-        return names.setdefault(region, f"{letter}{len(names)}"), self.expr(index)
+        if region.lifetime is c.Lifetime.TABLE:
+            return self.constants.setdefault(region, f"t{len(self.constants)}"), self.expr(index)
+        return self.scratch.setdefault(region, f"s{len(self.scratch)}"), self.expr(index)
 
     def fill(self, region: c.Region, start: c.Expr, count: int, value: int) -> str:
         array, index = self.slot(region, start)
-        return (
-            f"{array}[{index}] = {value}" if count == 1 else f"{array}[{index}:{index} + {count}] = [{value}] * {count}"
-        )
+        if count == 1:
+            return f"{array}[{index}] = {value}"
+        return f"{array}[{index}:{index} + {count}] = [{value}] * {count}"
 
     # Code that Python can nest as it is
 
@@ -117,7 +143,11 @@ class Translation:
             case c.Emit():
                 return [f"out(({s.token}, {self.expr(s.value)}))"]
             case c.Fail():
-                return ["words = []; out = words.append", *self.nested(s.body, []), f"raise Failure({s.site}, words)"]
+                return [
+                    "message = []; out = message.append",
+                    *self.nested(s.body, []),
+                    f"raise Failure({s.site}, message)",
+                ]
             case c.Tick():
                 return ["fuel -= 1", f"if fuel < 0: raise Failure({s.site}, None)"]
             case c.Call():
@@ -129,11 +159,19 @@ class Translation:
                 return [f"if {self.expr(s.condition)}:", *_indent(self.nested(s.then, loops)), *otherwise]
             case c.Break():
                 return ["break"] if loops[-1] is s.block else [f"leaving = {loops.index(s.block) + 1}", "break"]
-        assert isinstance(s, c.For | c.Block)
-        return self.loop(s, loops)
+            case c.For() | c.Block():
+                return self.loop(s, loops)
+            case _:
+                raise TypeError(f"{type(s).__name__} cannot be nested")
 
     def loop(self, s: c.For | c.Block, loops: list[c.Stmt]) -> list[str]:
-        inner = s.body[0] if isinstance(s, c.Block) and not s.repeats and len(s.body) == 1 else s
+        """Python can break out of a loop only, so a block becomes a loop too.
+
+        To break out of several, the code sets `leaving` to the depth of the outermost, and each one passes it on.
+        """
+        inner: c.Stmt = s
+        if isinstance(s, c.Block) and not s.repeats and len(s.body) == 1:
+            inner = s.body[0]  # a block around a lone `For` needs no loop of its own
         if isinstance(inner, c.For):
             lines = [
                 f"for v{inner.var.id} in range({self.expr(inner.stop)}):",
@@ -149,75 +187,91 @@ class Translation:
     def shape(self, s: c.Stmt) -> _Shape:
         if s not in self.shapes:
             inner = [self.shape(each) for body in c.bodies(s) for each in body]
-            leaves = (
-                frozenset([s.block]) if isinstance(s, c.Break) else frozenset().union(*(each.leaves for each in inner))
+            leaves = {block for each in inner for block in each.leaves if block is not s}
+            if isinstance(s, c.Break):
+                leaves.add(s.block)
+            self.shapes[s] = _Shape(
+                depth=max((each.depth for each in inner), default=0) + 1,
+                pauses=isinstance(s, c.Pause) or any(each.pauses for each in inner),
+                leaves=frozenset(leaves),
             )
-            depth = max((each.depth for each in inner), default=0) + 1
-            self.shapes[s] = _Shape(depth, isinstance(s, c.Pause) or any(each.pauses for each in inner), leaves - {s})
         return self.shapes[s]
 
     # Code that is cut into parts
 
-    def part(self) -> int:
+    def new_part(self) -> int:
         self.parts.append([])
         return len(self.parts) - 1
 
-    def jump(self, to: int | str, then: int) -> None:
+    def jump(self, to: int, next_part: int) -> None:
+        """Ends the current part with a jump, and goes on writing in `next_part`."""
         self.lines.append(f"part = {to}; continue")
-        self.lines = self.parts[then]
+        self.lines = self.parts[next_part]
 
     def cut(self, body: c.Body) -> None:
+        """Writes a body from the current part on, starting new parts only where it must."""
         for s in body:
-            shape = self.shape(s)
-            if not (shape.pauses or shape.leaves or shape.depth > _DEEPEST) or isinstance(s, c.Fail):
+            if isinstance(s, c.Fail) or not self.shape(s).must_be_cut:
                 self.lines += self.statement(s, [])
             elif isinstance(s, c.Pause):
                 self.pause(s)
             elif isinstance(s, c.Break):
                 self.lines.append(f"part = {self.exits[s.block]}; continue")
-            elif isinstance(s, c.If) and len(s.then) == 1 and isinstance(s.then[0], c.Break) and not s.otherwise:
-                self.lines.append(f"if {self.expr(s.condition)}: part = {self.exits[s.then[0].block]}; continue")
             elif isinstance(s, c.If):
-                after = self.part()
-                otherwise = self.part() if s.otherwise else after
-                self.lines.append(f"if not {self.expr(s.condition)}: part = {otherwise}; continue")
-                self.cut(s.then)
-                self.jump(after, otherwise)
-                if s.otherwise:
-                    self.cut(s.otherwise)
-                    self.jump(after, after)
-            elif isinstance(s, c.For | c.Block):
-                self.cut_loop(s)
+                self.cut_if(s)
+            elif isinstance(s, c.For):
+                self.cut_for(s)
+            else:
+                assert isinstance(s, c.Block)
+                self.cut_block(s)
 
-    def cut_loop(self, s: c.For | c.Block) -> None:
-        top = after = self.part()
-        if isinstance(s, c.For):
-            self.lines.append(f"v{s.var.id} = 0")
-        if isinstance(s, c.For) or s.repeats:
-            top = self.part()
-            self.jump(top, top)
-        if isinstance(s, c.For):
-            self.lines.append(f"if v{s.var.id} >= {self.expr(s.stop)}: part = {after}; continue")
-        else:
-            self.exits[s] = after
+    def cut_if(self, s: c.If) -> None:
+        if len(s.then) == 1 and isinstance(s.then[0], c.Break) and not s.otherwise:
+            self.lines.append(f"if {self.expr(s.condition)}: part = {self.exits[s.then[0].block]}; continue")
+            return
+        after = self.new_part()
+        otherwise = self.new_part() if s.otherwise else after
+        self.lines.append(f"if not {self.expr(s.condition)}: part = {otherwise}; continue")
+        self.cut(s.then)
+        self.jump(after, next_part=otherwise)
+        if s.otherwise:
+            self.cut(s.otherwise)
+            self.jump(after, next_part=after)
+
+    def cut_for(self, s: c.For) -> None:
+        after, top = self.new_part(), self.new_part()
+        self.lines.append(f"v{s.var.id} = 0")
+        self.jump(top, next_part=top)
+        self.lines.append(f"if v{s.var.id} >= {self.expr(s.stop)}: part = {after}; continue")
         self.cut(s.body)
-        if isinstance(s, c.For):
-            self.lines.append(f"v{s.var.id} += 1")
-        self.jump(top, after)
+        self.lines.append(f"v{s.var.id} += 1")
+        self.jump(top, next_part=after)
+
+    def cut_block(self, s: c.Block) -> None:
+        after = self.exits[s] = self.new_part()
+        if s.repeats:
+            top = self.new_part()
+            self.jump(top, next_part=top)
+            self.cut(s.body)
+            self.jump(top, next_part=after)
+        else:
+            self.cut(s.body)
+            self.jump(after, next_part=after)
 
     def pause(self, s: c.Pause) -> None:
         """Saves the locals and returns, with the options if it is a choice. A new part goes on from `answer`."""
-        frame = [str(s.index), *(f"v{var.id}" for var in s.saved), *["0"] * (self.program.frame - len(s.saved))]
+        padding = ["0"] * (self.program.frame - len(s.saved))
+        frame = [str(s.index), *(f"v{var.id}" for var in s.saved), *padding]
         self.lines.append(f"m[:{len(frame)}] = {', '.join(frame)},")
         self.lines += [self.fill(region, 0, region.size, region.contents[0]) for region in s.stale]
-        resume = self.resumes[s.index] = self.part()
+        resume = self.resumes[s.index] = self.new_part()
         if isinstance(s, c.Choice):
             self.lines += [
                 f"options = list_options({s.index}, m)",
                 "if options: return options",
                 f"answer = {c.NO_OPTION},",
             ]
-            self.jump(resume, resume)
+            self.jump(resume, next_part=resume)
             array, start = self.slot(s.answer, 0)
             self.lines.append(f"{array}[{start}:{start} + len(answer)] = answer")
         else:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from attrs import frozen
 
@@ -46,16 +45,19 @@ class Files:
 
 
 def _spelled(value: SettingValue) -> str:
+    """As on the command line."""
     if isinstance(value, bool):
         return str(value).lower()
-    return ",".join(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ",".join(map(str, value))
+    return str(value)
 
 
 class CompiledGame:
     """A model, lowered for one table. The runtime, the engines and the commands all work with this.
 
-    With `testing`, properties are checked in play, but for those `unchecked`. With an `example`, play starts from
-    its position.
+    With `testing`, every property that is not named in `unchecked` is checked during play. With an `example`, play
+    starts from its position.
     """
 
     def __init__(
@@ -79,7 +81,6 @@ class CompiledGame:
         self.program = self.lowered.program
         self.machine = Machine(self.program)
         self.wording = Wording(model, self.names)
-        self.native: dict[bool, Any] = {}  # the native engine's code
 
     @property
     def warnings(self) -> list[Diagnostic]:

@@ -25,6 +25,8 @@ MASKED = "(hidden)"
 
 @frozen
 class Datum:
+    """A value in a message."""
+
     type: Type
     code: int
 
@@ -46,6 +48,7 @@ TURN = -1  # stands where a token's index would, in the events that the engine's
 
 
 def gather(tokens: Sequence[Token], events: Iterable[tuple[int, int]]) -> list[Node]:
+    """Builds trees from a flat run of events, in which `Open` and `Close` tokens are the brackets."""
     open_groups: list[list[Node]] = [[]]
     for index, value in events:
         if index == TURN:
@@ -74,7 +77,14 @@ def groups(nodes: Iterable[Node], kind: GroupKind) -> list[Group]:
     return [node for node in nodes if isinstance(node, Group) and node.kind is kind]
 
 
+def _may_read(reader: int, group: Group) -> bool:
+    """For a group whose value is the set of seats that may know it."""
+    return (group.value & reader) == reader
+
+
 class Wording:
+    """Puts values and messages into words, with the players' names."""
+
     def __init__(self, model: m.Model, names: Sequence[str]) -> None:
         self._model, self._names = model, names
         self._pieces: dict[tuple[Sort, int], str] = {}
@@ -93,7 +103,11 @@ class Wording:
                 return self._pieces[type.sort, code]
             case List():
                 return listed(self.name(type.item, item) for item in code)
-        return str(self._names[code] if type is PLAYER else ("false", "true")[code] if type is TRUTH else code)
+        if type is PLAYER:
+            return str(self._names[code])
+        if type is TRUTH:
+            return "true" if code else "false"
+        return str(code)
 
     def constant(self, text: Sequence[Any]) -> str:
         """Text as `gdl.constants.evaluate` gives it."""
@@ -105,17 +119,20 @@ class Wording:
                 return printable(node)
             case Datum():
                 return self.name(node.type, node.code)
-            case Group(kind=GroupKind.HOLE) if node.value & reader != reader:
+            case Group(kind=GroupKind.HOLE) if not _may_read(reader, node):
                 return MASKED
             case Group(kind=GroupKind.LIST):
                 return listed(self.words(part, reader) for part in node.parts)
             case Group():
                 return self.text(node.parts, reader)
-        return ""
+            case TurnBegins() | Reveal() | PositionSet() | Landmark():
+                return ""
+            case _:
+                assert_never(node)
 
     def text(self, nodes: Iterable[Node], reader: int) -> str:
         return "".join([self.words(node, reader) for node in nodes])
 
     def story(self, nodes: Iterable[Node], reader: int) -> list[str]:
         """What is said to a reader."""
-        return [self.words(said, reader) for said in groups(nodes, GroupKind.SAY) if said.value & reader == reader]
+        return [self.words(said, reader) for said in groups(nodes, GroupKind.SAY) if _may_read(reader, said)]

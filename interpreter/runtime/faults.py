@@ -11,7 +11,7 @@ from ..core import program as c
 from ..core.reference import Failure
 from ..lowering.game import Lowered
 from ..lowering.notices import GroupKind
-from .events import TESTER, Group, Node, Wording, gather
+from .events import TESTER, Node, Wording, gather, groups
 
 
 class PlayError(RulesError):
@@ -20,7 +20,7 @@ class PlayError(RulesError):
     def __init__(self, diagnostic: Diagnostic, unmasked: Diagnostic | None = None) -> None:
         super().__init__(diagnostic)
         self.unmasked = unmasked or diagnostic
-        self.claim = ""
+        self.claim = ""  # the name of the property that broke, if one did
         self.details: list[str] = []
         self.events: Sequence[Node] = ()  # what happened between the last move and the error
 
@@ -29,24 +29,30 @@ class Unending(PlayError):
     """Turn after turn passes with nothing to decide."""
 
 
-def explained(failure: Failure, lowered: Lowered, wording: Wording, everyone: int) -> PlayError:
-    program = lowered.program
-    site = program.sites[failure.site]
-    if failure.words is None:
-        if any(isinstance(pause, c.Choice) and pause.site == failure.site for pause in program.pauses):
-            hint = "Split it into two choices, one after the other."
-            return PlayError(
-                Diagnostic(f"this choice has more than the limit of {limits.OPTIONS:,} options", site.span, hint)
-            )
+def explained(failure: Failure, lowered: Lowered, wording: Wording, reader: int) -> PlayError:
+    """The error for a failure of core code. Its text holds only what `reader` may know."""
+    if failure.message is None:
+        return _limit_passed(lowered.program, failure.site)
+    site = lowered.program.sites[failure.site]
+    nodes = gather(lowered.tokens, failure.message)
+    details = groups(nodes, GroupKind.DETAIL)
+    sentence = [node for node in nodes if node not in details]
+    fault = PlayError(
+        Diagnostic(wording.text(sentence, reader), site.span, site.hint),
+        unmasked=Diagnostic(wording.text(sentence, TESTER), site.span, site.hint),
+    )
+    fault.claim = site.claim
+    fault.details = [wording.words(detail, TESTER) for detail in details]
+    return fault
+
+
+def _limit_passed(program: c.Program, site: int) -> PlayError:
+    if any(isinstance(pause, c.Choice) and pause.site == site for pause in program.pauses):
+        message = f"this choice has more than the limit of {limits.OPTIONS:,} options"
+        hint = "Split it into two choices, one after the other."
+    else:
         message = (
             f"this went round more than the limit of {limits.STEPS:,} times without a choice, a roll or a new turn"
         )
-        return PlayError(Diagnostic(message, site.span, "Check that what it waits for can come true."))
-    nodes = gather(lowered.tokens, failure.words)
-    details = [node for node in nodes if isinstance(node, Group) and node.kind == GroupKind.DETAIL]
-    sentence = [node for node in nodes if node not in details]
-    fault = PlayError(
-        *(Diagnostic(wording.text(sentence, reader), site.span, site.hint) for reader in (everyone, TESTER))
-    )
-    fault.claim, fault.details = site.claim, [wording.words(detail, TESTER) for detail in details]
-    return fault
+        hint = "Check that what it waits for can come true."
+    return PlayError(Diagnostic(message, program.sites[site].span, hint))

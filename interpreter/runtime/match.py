@@ -41,14 +41,16 @@ def by_chance(state: State, rng: random.Random) -> Outcome:
     return chosen
 
 
-def _alike(state: State, seat: int | None, label: str) -> list[Option | Outcome]:
+def _with_label(state: State, seat: int | None, label: str) -> list[Option | Outcome]:
     moves = [outcome for outcome, _ in state.outcomes()] if seat is None else state.options(seat)
     return [move for move in moves if str(move) == label]
 
 
 def find(state: State, move: Move) -> Option | Outcome | None:
     """The move that a record names, if it can be made here."""
-    alike = _alike(state, move.seat, move.label) if move.seat in (None, *state.to_move) else []
+    if move.seat is not None and move.seat not in state.to_move:
+        return None
+    alike = _with_label(state, move.seat, move.label)
     return alike[move.which] if 0 <= move.which < len(alike) else None
 
 
@@ -60,7 +62,7 @@ class Match:
         self.fault: PlayError | None = None
         state, events = begin(game)
         self.entries: list[Entry] = []
-        self._enter(None, state, game.gather(events))
+        self._add_entry(None, state, game.gather(events))
 
     @classmethod
     def restore(cls, record: Record, testing: bool = False) -> Match:
@@ -71,7 +73,8 @@ class Match:
             raise RecordError(f"This record does not fit its own rules. {cause}") from None
         match = cls(game, record.seats, record.seed)
         for number, move in enumerate(record.moves, 1):
-            if match.fault or not (found := find(match.state, move)):
+            found = None if match.fault else find(match.state, move)
+            if found is None:
                 raise RecordError(f"Move {number} of this record is not possible under its own rules.")
             match.play(found, move)
         return match
@@ -92,9 +95,9 @@ class Match:
 
     @property
     def has_heard_a_person(self) -> bool:
-        return any(map(self._is_a_persons, self.entries))
+        return any(map(self._is_by_a_person, self.entries))
 
-    def _is_a_persons(self, entry: Entry) -> bool:
+    def _is_by_a_person(self, entry: Entry) -> bool:
         return bool(entry.move and entry.move.seat is not None and not self.seats[entry.move.seat].bot)
 
     @property
@@ -103,15 +106,16 @@ class Match:
         return Record(self.game.files, self.game.settings, self.seats, self.seed, moves)
 
     def play(self, move: Option | Outcome, named: Move | None = None) -> None:
-        """Sets `fault` if the rules break down."""
+        """`named` is the move as a record has it, if that is known. Sets `fault` if the rules break down."""
         seat = move.seat if isinstance(move, Option) else None
         try:
-            named = named or Move(seat, str(move), _alike(self.state, seat, str(move)).index(move))
+            named = named or Move(seat, str(move), _with_label(self.state, seat, str(move)).index(move))
             state, events = step(self.state, move)
         except PlayError as fault:
             self.fault = fault
-            return self._enter(named, self.state, fault.events)
-        self._enter(named, state, self.game.gather(events))
+            self._add_entry(named, self.state, fault.events)
+            return
+        self._add_entry(named, state, self.game.gather(events))
         if self.entries[-1].moves_in_turn > limits.MOVES_IN_TURN and not state.is_over:
             message = (
                 f"this turn does not end: it has passed the limit of {limits.MOVES_IN_TURN:,} choices, rolls and draws"
@@ -127,13 +131,19 @@ class Match:
                 Diagnostic(message, (model.turn or model.play).span, "`gdl test` looks for the cause.")
             )
 
-    def _enter(self, move: Move | None, state: State, events: Sequence[Node]) -> None:
+    def _add_entry(self, move: Move | None, state: State, events: Sequence[Node]) -> None:
         last = self.entries[-1] if self.entries else Entry(None, state, ())
-        turns = sum(isinstance(event, TurnBegins) for event in events)
-        chances = last.chances + bool(move and move.seat is None)
-        self.entries.append(
-            Entry(move, state, events, last.turns + turns, chances, 0 if turns else last.moves_in_turn + 1)
+        turns_begun = sum(isinstance(event, TurnBegins) for event in events)
+        is_chance = move is not None and move.seat is None
+        entry = Entry(
+            move,
+            state,
+            events,
+            turns=last.turns + turns_begun,
+            chances=last.chances + 1 if is_chance else last.chances,
+            moves_in_turn=0 if turns_begun else last.moves_in_turn + 1,
         )
+        self.entries.append(entry)
 
     @property
     def question(self) -> str:
@@ -146,13 +156,12 @@ class Match:
         self.play(by_chance(self.state, stream(self.seed, "chance", self.entries[-1].chances)))
 
     def bot_stream(self, seat: int) -> random.Random:
-        return stream(
-            self.seed, "bot", seat, sum(entry.move is not None and entry.move.seat == seat for entry in self.entries)
-        )
+        choices_made = sum(entry.move is not None and entry.move.seat == seat for entry in self.entries)
+        return stream(self.seed, "bot", seat, choices_made)
 
     def step_back(self) -> bool:
         """After a fault, goes back to the last choice that a person made, if there was one."""
-        places = [place for place, entry in enumerate(self.entries) if self._is_a_persons(entry)]
+        places = [place for place, entry in enumerate(self.entries) if self._is_by_a_person(entry)]
         if places:
             del self.entries[places[-1] :]
             self.fault = None
@@ -160,14 +169,17 @@ class Match:
 
     def undo(self) -> Move:
         """Takes back a person's last choice, and the bots' since. Raises UsageError if that would undo knowledge."""
-        for place in range(len(self.entries) - 1, 0, -1) if self.has_heard_a_person else ():
+        if not self.has_heard_a_person:
+            raise UsageError("There is no choice to take back.")
+        place = len(self.entries)
+        while True:
+            place -= 1
             entry = self.entries[place]
             assert entry.move
             if entry.move.seat is None:
                 raise UsageError("Undo cannot take back a roll or a draw.")
             if Reveal() in entry.events:
                 raise UsageError("Undo cannot take back something that has been shown.")
-            if not self.seats[entry.move.seat].bot:
+            if self._is_by_a_person(entry):
                 del self.entries[place:]
                 return entry.move
-        raise UsageError("There is no choice to take back.")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from attrs import frozen
 
+from ..core.reference import ChoiceText
 from ..lowering.notices import GroupKind
 from .events import Group, groups
-from .state import State, text
+from .state import State
 
 
 @frozen
@@ -19,13 +20,12 @@ class Refusal:
 
 
 def refusals(state: State, seat: int) -> list[Refusal]:
-    game, rest = state.game, state.seat_rest(seat)
-    actions = game.decision(rest.slots[0]).actions
+    actions = state.decision(seat).actions
     return [
         Refusal(
-            actions[each.value].name,
-            tuple(groups(each.parts, GroupKind.PART)),
-            game.wording.words(each.parts[0], 1 << seat),
+            action=actions[each.value].name,
+            parts=tuple(groups(each.parts, GroupKind.PART)),
+            reason=state.game.wording.words(each.parts[0], 1 << seat),
         )
-        for each in groups(text(game, rest, "refusals"), GroupKind.REFUSAL)
+        for each in groups(state.text(seat, ChoiceText.REFUSALS), GroupKind.REFUSAL)
     ]

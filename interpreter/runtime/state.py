@@ -13,7 +13,7 @@ from gdl.diagnostics import Diagnostic, UsageError
 from gdl.source import Span
 
 from ..core import program as c
-from ..core.reference import Events, Failure, Words
+from ..core.reference import Answer, ChoiceText, Encoding, Events, Failure, WeightedOutcome, declines, ignore_event
 from ..lowering.notices import Chance, Decision, GroupKind
 from . import views
 from .events import TURN, Group, Node, groups
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Slots = tuple[int, ...]
+DECLINE = "decline"  # stands for an action's name in an option that takes none
 
 
 @frozen
@@ -33,35 +34,36 @@ class Result:
 
 
 @frozen(eq=False)
-class Rest:
-    """Slots at a pause, with the options if it is a choice. In a sealed block, `answers` led here from its start."""
+class Snapshot:
+    """The slots at a pause."""
 
     slots: Slots
-    options: list[Words] | None = None
-    answers: tuple[Words, ...] = ()
+    options: list[Encoding] | None = None  # if the pause is a choice
+    answers: tuple[Encoding, ...] = ()  # in a sealed block, the seat's answers that led here from its start
 
 
 class Option:
     """Something that a seat can choose. `str` gives its label."""
 
     def __init__(
-        self, seat: int, action: str, words: Words, describe: Callable[[Words], list[Node]], game: CompiledGame
+        self, seat: int, action: str, encoding: Encoding, label_of: Callable[[Encoding], list[Node]], game: CompiledGame
     ) -> None:
         self.seat = seat
         self.action = action  # its name in the rule file, or "decline"
-        self.words, self._describe, self.game = words, describe, game
+        self.encoding = encoding
+        self.game = game
+        self._label_of = label_of
 
     @functools.cached_property
     def nodes(self) -> list[Node]:
-        return [Group(GroupKind.LABEL, 0, ("Decline",))] if self.words[0] < 0 else self._describe(self.words)
+        """Its label, and then its parts."""
+        if declines(self.encoding):
+            return [Group(GroupKind.LABEL, 0, ("Decline",))]
+        return self._label_of(self.encoding)
 
     @property
     def parts(self) -> list[Group]:
         return groups(self.nodes, GroupKind.PART)
-
-    @property
-    def _key(self) -> tuple[int, str, Words]:
-        return self.seat, self.action, self.words
 
     def __str__(self) -> str:
         return self.game.wording.words(self.nodes[0], 1 << self.seat)
@@ -70,10 +72,14 @@ class Option:
         return f"<Option {str(self)!r} for seat {self.seat}>"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Option) and self._key == other._key
+        return isinstance(other, Option) and _option_key(self) == _option_key(other)
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return hash(_option_key(self))
+
+
+def _option_key(option: Option) -> tuple[int, str, Encoding]:
+    return option.seat, option.action, option.encoding
 
 
 @frozen(repr=False)
@@ -94,11 +100,11 @@ class Outcome:
 class State:
     """A position. It never changes, and two that play alike are equal."""
 
-    __slots__ = ("branches", "game", "_outcomes", "pause", "rest")
+    __slots__ = ("_outcomes", "branches", "game", "pause", "snapshot")
 
-    def __init__(self, game: CompiledGame, rest: Rest, branches: Mapping[int, Rest] | None = None) -> None:
-        self.game, self.rest = game, rest
-        self.pause = game.program.pauses[rest.slots[0]]
+    def __init__(self, game: CompiledGame, snapshot: Snapshot, branches: Mapping[int, Snapshot] | None = None) -> None:
+        self.game, self.snapshot = game, snapshot
+        self.pause = game.program.pauses[snapshot.slots[0]]
         self.branches = branches or {}  # in a sealed block, where each seat has got to by itself
         self._outcomes: list[tuple[Outcome, Fraction]] | None = None
 
@@ -113,39 +119,46 @@ class State:
     @property
     def to_move(self) -> tuple[int, ...]:
         if isinstance(self.pause, c.Choice):
-            return (self.game.machine.evaluate(self.rest.slots, self.pause.seat),)
+            return (self.game.machine.evaluate(self.snapshot.slots, self.pause.seat),)
         return tuple(seat for seat, branch in self.branches.items() if branch.options)
 
     @property
     def result(self) -> Result:
         if not self.is_over:
             raise UsageError("The game is not over, so it has no result yet.")
-        slots, places, seats = self.rest.slots, self.game.lowered, range(self.game.players)
-        winners = tuple(seat for seat in seats if slots[places.winners] >> seat & 1)
-        return Result(winners, tuple(int(slots[places.scores + seat]) for seat in seats))
+        slots, lowered = self.snapshot.slots, self.game.lowered
+        seats = range(self.game.players)
+        winners = tuple(seat for seat in seats if slots[lowered.winners] >> seat & 1)
+        return Result(winners, tuple(int(slots[lowered.scores + seat]) for seat in seats))
 
     def outcomes(self) -> list[tuple[Outcome, Fraction]]:
         """Empty unless this is a chance node."""
         if self._outcomes is None:
-            found = self.game.machine.outcomes(self.rest.slots) if self.is_chance else []
-            total, name = sum(weight for _, _, weight in found), self.game.wording.name
-            self._outcomes = [
-                (Outcome(name(self.chance.type, outcome[0]), answer, outcome[0]), Fraction(weight, total))
-                for answer, outcome, weight in found
-            ]
+            found = self.game.machine.outcomes(self.snapshot.slots) if self.is_chance else []
+            total = sum(each.weight for each in found)
+            self._outcomes = [(self._named(each), Fraction(each.weight, total)) for each in found]
         return list(self._outcomes)
+
+    def _named(self, outcome: WeightedOutcome) -> Outcome:
+        code = outcome.values[0]
+        return Outcome(self.game.wording.name(self.chance.type, code), outcome.answer, code)
 
     def options(self, seat: int) -> list[Option]:
         """Empty unless the seat owes a choice."""
-        game, rest = self.game, self.seat_rest(seat)
-        if seat not in self.to_move or not rest.options:
+        game, snapshot = self.game, self.snapshot_for(seat)
+        if seat not in self.to_move or not snapshot.options:
             return []
-        actions = game.decision(rest.slots[0]).actions
-        describe = functools.partial(text, game, rest, "label")
-        return [
-            Option(seat, actions[words[0]].name if words[0] >= 0 else "decline", words, describe, game)
-            for words in rest.options
-        ]
+        decision = game.decision(snapshot.slots[0])
+        label_of = functools.partial(_text, game, snapshot, ChoiceText.LABEL)
+        return [Option(seat, action_name(decision, each[0]), each, label_of, game) for each in snapshot.options]
+
+    def encodings(self, seat: int) -> list[Encoding]:
+        """The options of a seat that is to move, as the core has them. This is far cheaper than `options`."""
+        return self.snapshot_for(seat).options or []
+
+    def text(self, seat: int, which: ChoiceText) -> list[Node]:
+        """The prompt or the refusals of the choice that a seat owes."""
+        return _text(self.game, self.snapshot_for(seat), which)
 
     def apply(self, move: Option | Outcome) -> State:
         return step(self, move)[0]
@@ -157,11 +170,11 @@ class State:
     @property
     def chance(self) -> Chance:
         """What is rolled or drawn at this chance node."""
-        return self.game.chance(self.rest.slots[0])
+        return self.game.chance(self.snapshot.slots[0])
 
     def decision(self, seat: int) -> Decision:
         """The choice that a seat owes."""
-        return self.game.decision(self.seat_rest(seat).slots[0])
+        return self.game.decision(self.snapshot_for(seat).slots[0])
 
     @property
     def span(self) -> Span:
@@ -170,32 +183,39 @@ class State:
             return self.chance.span
         return self.decision(self.to_move[0]).span if self.to_move else self.game.model.play.span
 
-    def seat_rest(self, seat: int | None) -> Rest:
+    def snapshot_for(self, seat: int | None) -> Snapshot:
+        """In a sealed block, where the seat has got to by itself. Elsewhere every seat has the same one."""
         if seat is not None and seat not in range(self.game.players):
             raise UsageError(f"There is no seat {seat!r}: seats run from 0 to {self.game.players - 1}.")
-        return self.rest if seat is None else self.branches.get(seat, self.rest)
-
-    @property
-    def _key(self) -> tuple[Slots, tuple[tuple[Words, ...], ...]]:
-        return self.rest.slots, tuple(branch.answers for branch in self.branches.values())
+        return self.snapshot if seat is None else self.branches.get(seat, self.snapshot)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, State) or self._key != other._key:
+        if not isinstance(other, State) or _state_key(self) != _state_key(other):
             return False
         return self.game is other.game or _identity(self.game) == _identity(other.game)
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return hash(_state_key(self))
 
     def __deepcopy__(self, memo: object) -> State:
         return self
 
     def __repr__(self) -> str:
-        due = "over" if self.is_over else "at chance" if self.is_chance else f"with {list(self.to_move)} to move"
+        if self.is_over:
+            due = "over"
+        elif self.is_chance:
+            due = "at chance"
+        else:
+            due = f"with {list(self.to_move)} to move"
         return f"<State of {self.game.title!r}, {due}>"
 
 
+def _state_key(state: State) -> tuple[Slots, tuple[tuple[Encoding, ...], ...]]:
+    return state.snapshot.slots, tuple(branch.answers for branch in state.branches.values())
+
+
 def _identity(game: CompiledGame) -> object:
+    """What two loadings of one game have in common."""
     return [source.text for source in game.files.copies.sources.values()], game.settings, game.players
 
 
@@ -209,9 +229,13 @@ def guarded(game: CompiledGame, run: Callable[[], T], events: Events | None = No
         raise fault from None
 
 
-def text(game: CompiledGame, rest: Rest, name: str, option: Words = ()) -> list[Node]:
-    """One of a choice's texts: its `prompt`, an option's `label`, or the `refusals`."""
-    return game.gather(guarded(game, lambda: game.machine.text(rest.slots, name, option)))
+def _text(game: CompiledGame, snapshot: Snapshot, which: ChoiceText, option: Encoding = ()) -> list[Node]:
+    return game.gather(guarded(game, lambda: game.machine.text(snapshot.slots, which, option)))
+
+
+def action_name(decision: Decision, index: int) -> str:
+    """From the first field of an option's encoding."""
+    return decision.actions[index].name if index >= 0 else DECLINE
 
 
 def begin(game: CompiledGame) -> tuple[State, Events]:
@@ -221,49 +245,62 @@ def begin(game: CompiledGame) -> tuple[State, Events]:
 def step(state: State, move: Option | Outcome) -> tuple[State, Events]:
     """The next state, and what happened on the way."""
     if isinstance(move, Outcome) and any(move == outcome for outcome, _ in state.outcomes()):
-        return resume(state.game, state.rest.slots, move.answer)
-    if isinstance(move, Option) and move.seat in state.to_move:
-        rest = state.seat_rest(move.seat)
-        actions = state.game.decision(rest.slots[0]).actions
-        if move.words in (rest.options or ()) and (move.words[0] < 0 or actions[move.words[0]].name == move.action):
-            return choose(state, move.seat, move.words)
-    due = (
-        "the game is over"
-        if state.is_over
-        else "use one of its `outcomes()`"
-        if state.is_chance
-        else "use one of its `options(seat)`"
-    )
-    raise UsageError(f"{move!r} is not a move from this state: {due}.")
+        return resume(state.game, state.snapshot.slots, move.answer)
+    if isinstance(move, Option) and _is_offered(state, move):
+        return choose(state, move.seat, move.encoding)
+    if state.is_over:
+        advice = "the game is over"
+    elif state.is_chance:
+        advice = "use one of its `outcomes()`"
+    else:
+        advice = "use one of its `options(seat)`"
+    raise UsageError(f"{move!r} is not a move from this state: {advice}.")
 
 
-def choose(state: State, seat: int, words: Words) -> tuple[State, Events]:
+def _is_offered(state: State, option: Option) -> bool:
+    if option.seat not in state.to_move or option.encoding not in state.encodings(option.seat):
+        return False
+    # At another choice, the same encoding can stand for another action.
+    return action_name(state.decision(option.seat), option.encoding[0]) == option.action
+
+
+def choose(state: State, seat: int, option: Encoding) -> tuple[State, Events]:
     """Takes one of a seat's options, unchecked."""
     game = state.game
     if not state.branches:
-        return resume(game, state.rest.slots, words)
+        return resume(game, state.snapshot.slots, option)
     branch = state.branches[seat]
-    branches = {**state.branches, seat: _branch(game, branch.slots, words, (*branch.answers, words))}
+    branches = {**state.branches, seat: _branch(game, branch.slots, option, (*branch.answers, option))}
     if any(each.options for each in branches.values()):
-        return State(game, state.rest, branches), []
-    events, m = Events(), list(state.rest.slots)
-    return guarded(game, lambda: _settle(game, m, _unseal(game, m, branches, events), events), events), events
+        return State(game, state.snapshot, branches), []
+    slots, events = list(state.snapshot.slots), Events()
+
+    def run() -> State:
+        options = _unseal(game, slots, branches, events)
+        return _settle(game, slots, options, events)
+
+    return guarded(game, run, events), events
 
 
-def resume(game: CompiledGame, slots: Slots, answer: int | Words) -> tuple[State, Events]:
-    events, m = Events(), list(slots)
-    return guarded(
-        game, lambda: _settle(game, m, game.machine.resume(m, answer, events.append), events), events
-    ), events
+def resume(game: CompiledGame, start: Slots, answer: Answer) -> tuple[State, Events]:
+    """Answers the pause that `start` rests at, and plays on until there is something to decide."""
+    slots, events = list(start), Events()
+
+    def run() -> State:
+        options = game.machine.resume(slots, answer, events.append)
+        return _settle(game, slots, options, events)
+
+    return guarded(game, run, events), events
 
 
-def _branch(game: CompiledGame, slots: Slots, answer: int | Words, answers: tuple[Words, ...]) -> Rest:
-    m = list(slots)
-    options = guarded(game, lambda: game.machine.resume(m, answer, lambda _: None))
-    return Rest(tuple(m), options, answers)
+def _branch(game: CompiledGame, start: Slots, answer: Answer, answers: tuple[Encoding, ...]) -> Snapshot:
+    """Plays one seat's part of a sealed block on, in a copy of the slots. Nothing is told until `_unseal`."""
+    slots = list(start)
+    options = guarded(game, lambda: game.machine.resume(slots, answer, ignore_event))
+    return Snapshot(tuple(slots), options, answers)
 
 
-def open_branches(game: CompiledGame, slots: Slots) -> dict[int, Rest]:
+def open_branches(game: CompiledGame, slots: Slots) -> dict[int, Snapshot]:
     """At the start of a sealed block: each seat's first choice in it."""
     seal = game.program.pauses[slots[0]]
     assert isinstance(seal, c.Seal)
@@ -271,30 +308,33 @@ def open_branches(game: CompiledGame, slots: Slots) -> dict[int, Rest]:
     return {seat: _branch(game, slots, seat, ()) for seat in range(game.players) if pending >> seat & 1}
 
 
-def _unseal(game: CompiledGame, m: list[int], branches: Mapping[int, Rest], events: Events) -> list[Words] | None:
+def _unseal(
+    game: CompiledGame, slots: list[int], branches: Mapping[int, Snapshot], events: Events
+) -> list[Encoding] | None:
     """Plays every seat's answers in seat order, and goes on past the sealed block."""
     for seat, branch in branches.items():
-        for answer in (seat, *branch.answers):
-            game.machine.resume(m, answer, events.append)
-    return game.machine.resume(m, 0, events.append)
+        game.machine.resume(slots, seat, events.append)
+        for answer in branch.answers:
+            game.machine.resume(slots, answer, events.append)
+    return game.machine.resume(slots, 0, events.append)
 
 
-def _settle(game: CompiledGame, m: list[int], options: list[Words] | None, events: Events) -> State:
+def _settle(game: CompiledGame, slots: list[int], options: list[Encoding] | None, events: Events) -> State:
     """Goes on through the pauses at which nobody has anything to decide."""
     machine, model = game.machine, game.model
     for _ in range(model.turn_limit + 2):
-        pause = game.program.pauses[m[0]]
+        pause = game.program.pauses[slots[0]]
         if isinstance(pause, c.Turn):
-            events.append((TURN, m[game.lowered.active]))
-            options = machine.resume(m, 0, events.append)
+            events.append((TURN, slots[game.lowered.active]))
+            options = machine.resume(slots, 0, events.append)
             continue
-        slots = tuple(m)
+        reached = tuple(slots)
         if not isinstance(pause, c.Seal):
-            return State(game, Rest(slots, options))
-        branches = open_branches(game, slots)
+            return State(game, Snapshot(reached, options))
+        branches = open_branches(game, reached)
         if any(branch.options for branch in branches.values()):
-            return State(game, Rest(slots), branches)
-        options = _unseal(game, m, branches, events)
+            return State(game, Snapshot(reached), branches)
+        options = _unseal(game, slots, branches, events)
     message = f"{model.turn_limit:,} turns have passed with no choice and no chance, so this game does not end"
     raise Unending(
         Diagnostic(message, (model.turn or model.play).span, "If it really is that long, raise its `limit`.")

@@ -13,7 +13,8 @@ from gdl import things
 from gdl.diagnostics import UsageError, suggest
 from gdl.things import NONE, Store, Type
 
-from ..core.reference import Failure
+from ..core.program import Region
+from ..core.reference import ChoiceText, Failure
 from ..lowering.memory import SHUFFLED, Area
 from ..lowering.notices import GroupKind
 from .events import TESTER, groups
@@ -67,7 +68,9 @@ class View:
         }
         if not (store := stores.get(name)):
             raise UsageError(f"{self.game.title} has no `{name}`. {suggest(name, stores)}".strip())
-        seat = (self.seat if owner is None else owner) if store.copies_per_seat else 0
+        seat = self.seat if owner is None else owner
+        if not store.copies_per_seat:
+            seat = 0
         if seat is None or seat not in range(self.game.players):
             raise UsageError(f"Every player has a `{name}`: give a seat as the owner.")
         geometry = (store.board or store).geometry
@@ -83,19 +86,19 @@ class View:
         return found if store.form in ("pile", "stack") else found[0]
 
     def _plain(self, type: Type, code: int) -> Any:
-        if code in (NONE, UNSEEN):
-            return None if code == NONE else HIDDEN
+        """A code as the Python value that `look` gives."""
+        if code == NONE:
+            return None
+        if code == UNSEEN:
+            return HIDDEN
         name = self.game.wording.name(type, code)
         match type:
             case things.Piece(sort):
-                values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]
-                return Piece(
-                    name,
-                    {
-                        trait.name: value if isinstance(value, str) else self._plain(trait.type, value)
-                        for trait, value in values
-                    },
-                )
+                traits = {}
+                for index, trait in enumerate(sort.traits):
+                    value = sort.trait(code, index)
+                    traits[trait.name] = value if isinstance(value, str) else self._plain(trait.type, value)
+                return Piece(name, traits)
             case things.Word():
                 return self.game.model.words[code]
             case things.Square(board):
@@ -106,36 +109,48 @@ class View:
         """A value, a board's squares, a stack from the bottom up, or a pile with its unknown pieces last."""
         area, slots = self.game.lowered.areas[store], self.slots
         if store.form == "pile":
-            known = [kind for kind, many in enumerate(run(slots, area.counts, copy, area.kinds)) for _ in range(many)]
-            return known + [UNSEEN] * (run(slots, area.counted, copy, 1)[0] - len(known))
-        cells = run(slots, area.cells, copy, area.room) if area.cells.size and area.cells.base else [NONE] * area.room
+            counts = _slots_of(slots, area.counts, copy, area.kinds)
+            known = [kind for kind, many in enumerate(counts) for _ in range(many)]
+            [total] = _slots_of(slots, area.counted, copy, 1)
+            return known + [UNSEEN] * (total - len(known))
+        is_in_state = area.cells.size and area.cells.base
+        cells = _slots_of(slots, area.cells, copy, area.room) if is_in_state else [NONE] * area.room
         if store.form == "stack":
             return [UNSEEN if code == SHUFFLED else code for code in cells if code != NONE]
         return list(cells)
 
     def __repr__(self) -> str:
-        return f"<View of {self.game.title!r} for {'all' if self.seat is None else f'seat {self.seat}'}>"
+        whom = "all" if self.seat is None else f"seat {self.seat}"
+        return f"<View of {self.game.title!r} for {whom}>"
 
 
-def run(slots: Sequence[int], region: Any, copy: int, length: int) -> Sequence[int]:
+def _slots_of(slots: Sequence[int], region: Region, copy: int, length: int) -> Sequence[int]:
     """One copy's slots in a region."""
+    assert region.base is not None
     start = region.base + copy * length
     return slots[start : start + length]
 
 
 def view(state: State, seat: int | None, reader: int | None = None) -> View:
     """`reader` overrides whose knowledge counts; a tester's view hides nothing."""
-    from .state import text
-
-    game, rest, to_move = state.game, state.seat_rest(seat), state.to_move
+    game, to_move = state.game, state.to_move
+    snapshot = state.snapshot_for(seat)
     if reader is None:
         reader = game.everyone if seat is None else 1 << seat
-    prompt, labels = "", tuple[str, ...]()
+    prompt = ""
+    labels: tuple[str, ...] = ()
     if seat is not None and seat in to_move:
-        prompt = game.wording.text(text(game, rest, "prompt"), reader)
+        prompt = game.wording.text(state.text(seat, ChoiceText.PROMPT), reader)
         labels = tuple(map(str, state.options(seat)))
     return View(
-        seat, to_move, state.is_over, prompt, labels, _scores(state, reader), masked(game, rest.slots, reader), game
+        seat=seat,
+        to_move=to_move,
+        is_over=state.is_over,
+        prompt=prompt,
+        options=labels,
+        scores=_scores(state, reader),
+        slots=masked(game, snapshot.slots, reader),
+        game=game,
     )
 
 
@@ -145,7 +160,7 @@ def _scores(state: State, reader: int) -> tuple[int | None, ...]:
         return state.result.scores
     if game.model.score:
         with contextlib.suppress(Failure):  # a score need only make sense at the end
-            nodes = game.gather(game.machine.call(game.lowered.standings, state.rest.slots))
+            nodes = game.gather(game.machine.call(game.lowered.standings, state.snapshot.slots))
             shown = [game.wording.words(part, reader) for part in groups(nodes, GroupKind.PART)]
             return tuple(int(score) if score.lstrip("-").isdigit() else None for score in shown)
     return (None,) * game.players
@@ -153,10 +168,11 @@ def _scores(state: State, reader: int) -> tuple[int | None, ...]:
 
 def masked(game: CompiledGame, slots: Sequence[int], reader: int) -> tuple[int, ...]:
     """The slots with nothing in them but what the reader knows. Anything not copied here stays out."""
-    places, result = game.lowered, [0] * len(slots)
-    for place in (places.active, places.winners, places.ending):
+    lowered = game.lowered
+    result = [0] * len(slots)
+    for place in (lowered.active, lowered.winners, lowered.ending):
         result[place] = slots[place]
-    for store, area in places.areas.items():
+    for store, area in lowered.areas.items():
         for region in (area.cells, area.height, area.counts, area.counted):
             if region.base is not None:
                 result[region.base : region.base + region.size] = slots[region.base : region.base + region.size]
@@ -172,20 +188,23 @@ def sees(store: Store, copy: int, reader: int) -> bool:
 
 
 def _owner(store: Store, copy: int) -> int:
-    return 1 << copy // store.copies_per_seat if store.sight == "private" else 0
+    """The seat that can always see a private store, as a mask; for any other store, nobody."""
+    return 1 << (copy // store.copies_per_seat) if store.sight == "private" else 0
 
 
 def _mask(game: CompiledGame, area: Area, copy: int, slots: Sequence[int], result: list[int], reader: int) -> None:
+    """Blots out of `result` whatever in one copy of a secret store has not been shown to all of the reader's seats."""
     store = area.store
     outsiders = reader & ~_owner(store, copy)
     if area.counts.size:
         seats = [seat for seat in range(game.players) if outsiders >> seat & 1] if store.form == "pile" else []
-        known = [run(slots, area.shown, copy * game.players + seat, area.kinds) for seat in seats] or [[0] * area.kinds]
+        shown_counts = [_slots_of(slots, area.shown, copy * game.players + seat, area.kinds) for seat in seats]
+        known = [min(counts) for counts in zip(*shown_counts, strict=True)] if seats else [0] * area.kinds
         start = (area.counts.base or 0) + copy * area.kinds
-        result[start : start + area.kinds] = map(min, zip(*known, strict=True))
+        result[start : start + area.kinds] = known
     if area.cells.size:
         blank = (NONE, SHUFFLED) if store.form in ("stack", "board") else ()
         start = (area.cells.base or 0) + copy * area.room
-        for place, shown in enumerate(run(slots, area.shown, copy, area.room), start):
-            if slots[place] not in blank and shown & outsiders != outsiders:
+        for place, shown in enumerate(_slots_of(slots, area.shown, copy, area.room), start):
+            if slots[place] not in blank and (shown & outsiders) != outsiders:
                 result[place] = UNSEEN

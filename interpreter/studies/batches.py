@@ -13,8 +13,9 @@ from gdl import limits
 from gdl.loading.files import Copies
 
 from ..bots.registry import Player
-from ..engines.playouts import STATUS, Job, Status, engine_for, play_answer, row_slots
-from ..engines.stepping import NO_ANSWER, Stop, Table, walker_for
+from ..engines.protocol import NO_ANSWER, STATUS, Job, Matrix, Status, Stop, row_slots
+from ..engines.selection import engine_for, walker_for
+from ..engines.traces import play_answer
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.faults import Unending
 from ..runtime.match import Match, stream
@@ -70,7 +71,7 @@ def _load(order: Order) -> CompiledGame:
 class Played:
     games: range
     tally: Tally
-    rows: Table | None
+    rows: Matrix | None
     failure: int | None  # the first game that raised an error
     seconds: float
 
@@ -122,7 +123,7 @@ def _with_bots(order: Order, number: int, choices: Choices) -> tuple[Match, Stat
 
 
 def _row(match: Match, status: Status) -> list[int]:
-    slots = match.state.rest.slots
+    slots = match.state.snapshot.slots
     return [status, match.turns, match.first, *(0 if status else slots[slot] for slot in row_slots(match.game))]
 
 

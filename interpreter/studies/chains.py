@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu
 
-from ..engines.stepping import Slots
+from ..engines.protocol import Vector
 from .positions import Graph, Unsolvable
 
 Floats = npt.NDArray[np.float64]
@@ -37,7 +37,7 @@ class Layers:
         self._loop_sizes = np.bincount(loops)[loops][self.order]
         self._origins, self._targets = self.places[graph.origins], self.places[graph.targets]
 
-    def _matrix(self, weights: Floats, origins: Slots, targets: Slots) -> sparse.csr_array:
+    def _matrix(self, weights: Floats, origins: Vector, targets: Vector) -> sparse.csr_array:
         matrix = sparse.csr_array((weights, (origins, targets)), shape=(self.size, self.size))
         matrix.eliminate_zeros()
         return matrix
@@ -121,7 +121,7 @@ def _unsettled() -> Unsolvable:
     return Unsolvable(f"The figures have not settled after {_SWEEPS:,} sweeps of a loop. Use `gdl simulate`.")
 
 
-def _heights(count: int, origins: Slots, targets: Slots) -> Slots:
+def _heights(count: int, origins: Vector, targets: Vector) -> Vector:
     """For each node of a graph with no loops but its own, the longest way from it to one with no way on."""
     apart = origins != targets
     before = sparse.csr_array((np.ones(apart.sum(), bool), (targets[apart], origins[apart])), shape=(count, count))

@@ -11,8 +11,9 @@ from attrs import frozen
 
 from gdl.diagnostics import GdlError
 
-from ..engines.playouts import Status, row_slots
-from ..engines.stepping import NO_ANSWER, Slots, Table, fault_of, walker_for
+from ..engines.protocol import NO_ANSWER, Matrix, Status, Vector, row_slots
+from ..engines.reference import fault_of
+from ..engines.selection import walker_for
 from ..runtime.compiled import CompiledGame
 
 CHANCE, OVER = -1, -2  # in place of a seat
@@ -30,13 +31,13 @@ class Graph:
     """Position 0 comes before the start. Moves are in the order of the positions that they are made from."""
 
     numbers: dict[bytes, int]
-    seats: Slots  # who chooses at each position
-    origins: Slots
-    targets: Slots
+    seats: Vector  # who chooses at each position
+    origins: Vector
+    targets: Vector
     chances: npt.NDArray[np.float64]  # of each move, under random play
-    turns: Slots  # that begin during each move
-    endings: Slots  # the positions at which the game is over
-    results: Table  # for each of those: who took the first turn, then the slots of `row_slots`
+    turns: Vector  # that begin during each move
+    endings: Vector  # the positions at which the game is over
+    results: Matrix  # for each of those: who took the first turn, then the slots of `row_slots`
 
     def number(self, slots: Sequence[int], players: int) -> int:
         keys = (np.array([*slots, first], np.int32).tobytes() for first in range(-1, players))
@@ -48,13 +49,13 @@ def default_limit(game: CompiledGame) -> int:
 
 
 def list_positions(
-    game: CompiledGame, limit: int, progress: Callable[[int], None], inspect: Callable[[Table], None] = lambda _: None
+    game: CompiledGame, limit: int, progress: Callable[[int], None], inspect: Callable[[Matrix], None] = lambda _: None
 ) -> Graph:
     """`inspect` sees every position at which somebody chooses. Who took the first turn is part of a position."""
     walker, size = walker_for(game), len(game.program.start)
     numbers = {b"": 0}
-    seats, endings, results = [np.array([CHANCE], np.int32)], list[Slots](), list[Table]()
-    moves: list[tuple[Slots, Slots, npt.NDArray[np.float64], Slots]] = []
+    seats, endings, results = [np.array([CHANCE], np.int32)], list[Vector](), list[Matrix]()
+    moves: list[tuple[Vector, Vector, npt.NDArray[np.float64], Vector]] = []
     waiting = deque([(np.zeros(1, np.int32), np.array([[*game.program.start, -1]], np.int32), np.ones(1, np.int32))])
     while waiting:
         origins, states, answers = _next_moves(waiting, max(1, _BATCH_SLOTS[walker.is_native] // size))
@@ -88,7 +89,7 @@ def list_positions(
     return Graph(numbers, *map(np.concatenate, (seats, *zip(*moves, strict=True), endings, results)))
 
 
-def _next_moves(waiting: deque[tuple[Slots, Table, Slots]], most: int) -> tuple[Slots, Table, Slots]:
+def _next_moves(waiting: deque[tuple[Vector, Matrix, Vector]], most: int) -> tuple[Vector, Matrix, Vector]:
     """Takes positions off the queue, and gives a row for each of their moves: its position, slots and answer."""
     numbers, states, counts = waiting.popleft()
     taken = max(1, int(np.searchsorted(np.cumsum(counts), most)))

@@ -16,7 +16,7 @@ from attrs import define, frozen
 
 from gdl.diagnostics import GdlError, UsageError
 
-from ..engines.playouts import engine_for, native_problem
+from ..engines.selection import engine_for, native_problem
 from .batches import Order, Played, play, sampled_choices
 from .tallies import Tally
 

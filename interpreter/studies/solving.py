@@ -11,7 +11,7 @@ import numpy.typing as npt
 from attrs import frozen
 
 from ..core import program as c
-from ..engines.stepping import Table
+from ..engines.protocol import Matrix
 from ..runtime.compiled import CompiledGame
 from .chains import TOLERANCE, Floats, Layers
 from .positions import Graph, Unsolvable, default_limit, list_positions
@@ -102,7 +102,7 @@ def _check_sides(game: CompiledGame) -> None:
             raise _secret(f"`{store.name}` is {store.sight}")
 
 
-def _check_secrets(game: CompiledGame, states: Table) -> None:
+def _check_secrets(game: CompiledGame, states: Matrix) -> None:
     """A shuffled deck is no secret, as it has no order. A piece that lies face down in a set place is."""
     for store, area in game.lowered.areas.items():
         if store.sight == "hidden" and area.cells.base is not None:
@@ -145,7 +145,7 @@ def _openings(game: CompiledGame, graph: Graph, chances: Floats) -> tuple[Openin
         state, after = waiting.popleft()
         waiting += ((state.apply(outcome), (*after, str(outcome))) for outcome, _ in state.outcomes())
         for seat in state.to_move:
-            slots = state.seat_rest(seat).slots
+            slots = state.snapshot_for(seat).slots
             first = np.searchsorted(graph.origins, graph.number(slots, game.players))
             options = zip(state.options(seat), chances[first:], strict=False)
             found.append(Opening(after, tuple(str(option) for option, chance in options if chance)))

@@ -10,8 +10,7 @@ from statistics import NormalDist
 import numpy as np
 from attrs import Factory, define
 
-from ..engines.playouts import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
-from ..engines.stepping import Slots, Table
+from ..engines.protocol import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Matrix, Status, Vector
 from .estimates import Estimate, Sample
 
 
@@ -68,7 +67,7 @@ class Tally:
     choices: Choices = Factory(Choices)
 
     @classmethod
-    def of(cls, rows: Table, first_game: int, players: int, has_scores: bool) -> Tally:
+    def of(cls, rows: Matrix, first_game: int, players: int, has_scores: bool) -> Tally:
         tally, status = cls(players, len(rows), int(np.count_nonzero(rows[:, STATUS] == Status.FAULT))), rows[:, STATUS]
         shifts = np.tile(np.roll(np.arange(players, dtype=np.int32), -first_game), len(rows) // players + 1)[
             : len(rows)
@@ -123,7 +122,7 @@ def _split(winners: Counter[int], place: int) -> Iterable[tuple[Fraction, int]]:
     return ((Fraction(mask >> place & 1, mask.bit_count() or 1), many) for mask, many in winners.items())
 
 
-def _counted(values: Slots) -> Counter[int]:
+def _counted(values: Vector) -> Counter[int]:
     if len(values) and values.min() >= 0 and values.max() < 1 << 16:
         counts = np.bincount(values)
         found = counts.nonzero()[0]
@@ -131,10 +130,10 @@ def _counted(values: Slots) -> Counter[int]:
     return Counter(dict(zip(*(each.tolist() for each in np.unique(values, return_counts=True)), strict=True)))
 
 
-def _turned(winners: Slots, first: Slots, players: int) -> Counter[int]:
+def _turned(winners: Vector, first: Vector, players: int) -> Counter[int]:
     """Counts sets of seats, each renumbered to start from a seat of its own."""
     return _counted((winners >> first | winners << players - first) & (1 << players) - 1)
 
 
-def _sample(values: Slots) -> Sample:
+def _sample(values: Vector) -> Sample:
     return Sample.of(_counted(values).items())

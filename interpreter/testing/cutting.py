@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from attrs import evolve
 
 from ..core import program as c
-from ..engines.playouts import Answer
+from ..core.reference import Answer
 from ..runtime.state import State
 from .watching import Player, Run, Step
 
@@ -76,13 +76,13 @@ def lenient(steps: Sequence[Step]) -> Player:
     def player(state: State, turn: int) -> Answer | None:
         if turn > last and not any(left.values()) or next(spare, None) is None:
             return None
-        machine, slots, legal = state.game.machine, state.rest.slots, list[Answer]()
+        machine, slots, legal = state.game.machine, state.snapshot.slots, list[Answer]()
         if isinstance(state.pause, c.Pick):
             legal += range(machine.evaluate(slots, state.pause.count))
         elif state.is_chance:
             legal += (each for each, _, _ in machine.outcomes(slots))
         else:
-            legal += state.seat_rest(state.to_move[0]).options or ()
+            legal += state.encodings(state.to_move[0])
         waiting = left.get((turn, state.is_chance), [])
         given = waiting.pop(0) if waiting else None
         declines = not isinstance(legal[-1], int) and legal[-1][0] < 0

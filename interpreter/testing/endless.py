@@ -8,7 +8,8 @@ from attrs import evolve
 
 from gdl.diagnostics import Diagnostic
 
-from ..engines.playouts import STATUS, Answer, Job, Status
+from ..core.reference import Answer
+from ..engines.protocol import STATUS, Job, Status
 from ..runtime.state import State
 from . import cutting
 from .shrinking import seated, shrink

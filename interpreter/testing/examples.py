@@ -73,7 +73,7 @@ def _follow(match: Match, cue: m.Cue) -> None:
     game = match.game
     while cue.verb != "expect" and match.state.is_chance and not (cue.verb == "chance" and _is_for(match, cue)):
         _unscripted(match)
-    slots = match.state.rest.slots
+    slots = match.state.snapshot.slots
     nodes = game.gather(guarded(game, lambda: game.machine.call(game.lowered.cues[cue], slots)))
     given = _texts(game, groups(nodes, GroupKind.PART))
     if cue.verb == "expect":

@@ -12,7 +12,9 @@ from hypothesis import configuration
 from hypothesis import strategies as st
 
 from .. import strategies
-from ..engines.playouts import STATUS, TURNS, Answer, Chooser, Job, Policy, Status
+from ..core.reference import Answer
+from ..engines.protocol import STATUS, TURNS, Job, Policy, Status
+from ..engines.reference import Chooser
 from ..lowering.notices import Landmark
 from ..runtime.compiled import Files
 from ..runtime.match import find, stream
@@ -99,7 +101,7 @@ class _Explorer:
         def recorded(state: State, _: int) -> Answer | None:
             move = next(moves, None)
             found = find(state, move) if move else None
-            return None if found is None else found.words if isinstance(found, Option) else found.answer
+            return None if found is None else found.encoding if isinstance(found, Option) else found.answer
 
         run = watch(table.game, recorded, table.game.model.turn_limit)
         if answers := endless.played_on(table, run, self.seed):
@@ -187,7 +189,7 @@ class _Explorer:
 
 def _cost(state: State) -> int:
     """In moves. Every option's label is worded, more than once if secrets are dealt again."""
-    return 1 + sum(len(state.seat_rest(seat).options or ()) // 8 for seat in state.to_move[:1])
+    return 1 + sum(len(state.encodings(seat)) // 8 for seat in state.to_move[:1])
 
 
 def _settings(examples: int) -> hypothesis.settings:

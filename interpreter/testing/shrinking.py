@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 from gdl import limits
 
-from ..engines.playouts import STATUS, TURNS, Chooser, Habit, Job, Policy, Status
+from ..engines.protocol import STATUS, TURNS, Habit, Job, Policy, Status
+from ..engines.reference import Chooser
 from ..runtime.match import stream
 from . import cutting
 from .tables import Table, changed_settings

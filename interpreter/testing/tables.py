@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 from gdl.diagnostics import Diagnostic, RulesError, UsageError, listed
 from gdl.model import Model
 
-from ..engines.playouts import Engine, engine_for
+from ..engines.protocol import Engine
+from ..engines.selection import engine_for
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.match import stream
 from ..strategies import setting_values

@@ -11,8 +11,8 @@ from gdl import limits
 from gdl.diagnostics import Diagnostic, listed
 
 from ..bots.sampling import redeal
-from ..core.reference import Events
-from ..engines.playouts import Answer, answer, play_answer
+from ..core.reference import Answer, Events
+from ..engines.traces import apply_answer, play_answer
 from ..lowering.notices import Landmark
 from ..runtime.compiled import CompiledGame
 from ..runtime.events import TURN, TurnBegins
@@ -122,7 +122,7 @@ def watch(game: CompiledGame, player: Player, turn_limit: int, inspect: bool = T
             if run.finding or (given := player(state, run.turns)) is None:
                 break
             run.steps.append(Step(run.turns, given))
-            state, events = answer(state, given)
+            state, events = apply_answer(state, given)
     except PlayError as fault:
         run.finding = finding_of(fault)
         if not run.states:  # so there is no story to say who is playing
@@ -145,9 +145,7 @@ def _endless(state: State, forced: set[State], moves: int) -> Finding | None:
     if moves > limits.MOVES_IN_TURN:
         message = f"this turn does not end: it has passed {limits.MOVES_IN_TURN:,} choices, rolls and draws"
         return Finding("stuck", Diagnostic(message, state.span))
-    ways = (
-        state.game.machine.outcomes(state.rest.slots) if state.is_chance else state.seat_rest(state.to_move[0]).options
-    )
+    ways = state.game.machine.outcomes(state.snapshot.slots) if state.is_chance else state.encodings(state.to_move[0])
     if len(ways or ()) > 1:
         forced.clear()
     elif state in forced:

@@ -10,7 +10,7 @@ from functools import partial
 import pyspiel
 
 from gdl.interpreter import Game
-from gdl.interpreter.engines.playouts import engine_for
+from gdl.interpreter.engines.selection import engine_for
 
 RUNS = 7
 ROWS = [  # our file, players, games in a run, OpenSpiel's game, the target

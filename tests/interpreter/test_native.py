@@ -11,8 +11,9 @@ from support import ROOT, gdl, load
 
 from gdl import limits
 from gdl.interpreter import PlayError
-from gdl.interpreter.engines.playouts import SCORES, STATUS, Habit, Job, Policy, Status, answer, engine_for, row_slots
-from gdl.interpreter.engines.stepping import NO_ANSWER, walker_for
+from gdl.interpreter.engines.protocol import NO_ANSWER, SCORES, STATUS, Habit, Job, Policy, Status, row_slots
+from gdl.interpreter.engines.selection import engine_for, walker_for
+from gdl.interpreter.engines.traces import apply_answer
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.events import TURN
 from gdl.interpreter.runtime.faults import Unending
@@ -37,7 +38,7 @@ def game(request, write):
 
 def compare_steps(game):
     """One random move after another; at some positions, every other move too."""
-    plain, native, rng = walker_for(game, plain=True), walker_for(game), random.Random(1)
+    plain, native, rng = walker_for(game, reference=True), walker_for(game), random.Random(1)
     assert native.is_native
     start = np.array([game.program.start], np.int32)
     states, answers, setbacks = start, np.array([NO_ANSWER]), 0
@@ -80,14 +81,19 @@ def replayed(game, answers):
             seats += [seat for token, seat in events if token == TURN]
             if given is None:
                 break
-            assert isinstance(given, int) or given in state.seat_rest(state.to_move[0]).options
-            state, events = answer(state, given)
+            assert isinstance(given, int) or given in state.encodings(state.to_move[0])
+            state, events = apply_answer(state, given)
             moves = 0 if any(token == TURN for token, _ in events) else moves + 1
     except PlayError as fault:
         return [Status.TOO_LONG if isinstance(fault, Unending) else Status.FAULT]
     if not state.is_over:
         return [Status.STUCK if moves > limits.MOVES_IN_TURN else Status.TOO_LONG]
-    return [Status.FINISHED, len(seats), seats[0] if seats else 0, *(state.rest.slots[at] for at in row_slots(game))]
+    return [
+        Status.FINISHED,
+        len(seats),
+        seats[0] if seats else 0,
+        *(state.snapshot.slots[at] for at in row_slots(game)),
+    ]
 
 
 def compare_games(game):
@@ -152,7 +158,7 @@ score = sum(hand's worth)
 def test_a_stubborn_seat_keeps_its_habit(habit, label):
     game = load("tic_tac_toe")
     (words, *_) = engine_for(game).trace(Job(1, range(1), 10, Policy(habit, 1)), 0)
-    assert [str(option) for option in game.start().options(0) if option.words == words] == [label]
+    assert [str(option) for option in game.start().options(0) if option.encoding == words] == [label]
 
 
 def test_a_game_plays_the_same_in_any_batch():

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from support import ROOT, gdl
 
-from gdl.interpreter.engines.playouts import STATUS, Job, Status, engine_for
+from gdl.interpreter.engines.protocol import STATUS, Job, Status
+from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 

@@ -5,8 +5,7 @@ Each gives an index, or -1 if play is to stop there. Unless the code is `steered
 
 from __future__ import annotations
 
-from ..playouts import STREAK, Habit
-from ..stepping import Stop
+from ..protocol import STREAK, Habit, Stop
 from .ir import Function, Module, Value
 from .memory import Register, read, write
 

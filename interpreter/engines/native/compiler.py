@@ -12,7 +12,7 @@ from attrs import frozen
 from ...core import program as c
 from ...lowering.game import Lowered
 from ...lowering.notices import Landmark
-from ..playouts import Status
+from ..protocol import Status
 from . import answers
 from .flow import Flow
 from .ir import Function, Module, Value

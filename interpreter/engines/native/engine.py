@@ -5,29 +5,32 @@ from __future__ import annotations
 import functools
 import threading
 from collections import Counter
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...core import program as c
-from ...core.reference import Words
+from ...core.reference import Answer, Encoding
 from ...lowering.notices import Decision, Landmark
 from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
-from ..playouts import Answer, Batch, Job, row_slots
-from ..stepping import Slots, Steps, Stop, Table
+from ..protocol import Batch, Job, Matrix, Steps, Stop, Vector, row_slots
 from .compiler import STEP_REGISTERS, Code, compiled
 from .halting import interruptible
 from .memory import MARGIN, Register
 
 _LOCK = threading.Lock()
+# Machine code is kept for as long as its game is.
+_RANDOM_CODE = WeakKeyDictionary[CompiledGame, Code]()
+_STEERED_CODE = WeakKeyDictionary[CompiledGame, Code]()
 
 
 def _code(game: CompiledGame, steered: bool) -> Code:
+    cache = _STEERED_CODE if steered else _RANDOM_CODE
     with _LOCK:
-        if steered not in game.native:
-            game.native[steered] = compiled(game.lowered, row_slots(game), steered)
-        code: Code = game.native[steered]
-        return code
+        if game not in cache:
+            cache[game] = compiled(game.lowered, row_slots(game), steered)
+        return cache[game]
 
 
 class _Workspace:
@@ -39,11 +42,11 @@ class _Workspace:
         self.registers[Register.TURN_LIMIT] = turn_limit
         self.addresses = self.words.ctypes.data, self.registers.ctypes.data
 
-    def region(self, region: c.Region) -> Slots:
+    def region(self, region: c.Region) -> Vector:
         return self.words[self.code.memory.place(region) :][: region.size]
 
 
-def _words(decision: Decision, row: list[int]) -> Words:
+def _words(decision: Decision, row: list[int]) -> Encoding:
     """An option as the reference interpreter has it, with no words beyond its action's own."""
     return tuple(row[: decision.widths[row[0]] if row[0] >= 0 else 1])
 
@@ -92,8 +95,8 @@ class NativeEngine:
         )
         return space
 
-    def _play(self, space: _Workspace, job: Job, games: range) -> Table:
-        start = np.array(job.start.rest.slots if job.start else self.game.program.start, np.int32)
+    def _play(self, space: _Workspace, job: Job, games: range) -> Matrix:
+        start = np.array(job.start.snapshot.slots if job.start else self.game.program.start, np.int32)
         columns = np.empty((3 + len(row_slots(self.game)), len(games)), np.int32)
         played = interruptible(
             lambda: space.code.play(*space.addresses, start.ctypes.data, columns.ctypes.data, games.start, len(games))
@@ -108,11 +111,11 @@ class NativeWalker:
         self._game, self._space = game, _Workspace(_code(game, steered=True), seed, turn_limit)
         self._registers, self._rows = self._space.registers.data, self._space.region(self._space.code.rows)
         self._walk = functools.partial(self._space.code.walk, *self._space.addresses)
-        self._starts: dict[int, tuple[Slots, int]] = {}
-        self._tables: dict[tuple[int, int], Table] = {}  # views of the rows, by pause and length
+        self._starts: dict[int, tuple[Vector, int]] = {}
+        self._tables: dict[tuple[int, int], Matrix] = {}  # views of the rows, by pause and length
         self.slots = self._space.words[: len(game.program.start)]
 
-    def restart(self, start: Slots, number: int) -> None:
+    def restart(self, start: Vector, number: int) -> None:
         if id(start) not in self._starts:  # asking NumPy for an address takes longer than most moves
             self._starts[id(start)] = start, start.ctypes.data
         self._space.code.restart(*self._space.addresses, self._starts[id(start)][1], number)
@@ -128,14 +131,14 @@ class NativeWalker:
     def turns(self) -> int:
         return self._registers[Register.TURNS]
 
-    def options(self) -> Table:
+    def options(self) -> Matrix:
         if (shape := (self.slots.item(0), self._registers[Register.ANSWERS])) not in self._tables:
             choice = self._game.program.pauses[shape[0]]
             assert isinstance(choice, c.Choice)
             self._tables[shape] = self._rows[: shape[1] * choice.answer.size].reshape(-1, choice.answer.size)
         return self._tables[shape]
 
-    def advance(self, states: Table, answers: Slots) -> Steps:
+    def advance(self, states: Matrix, answers: Vector) -> Steps:
         space, states, answers = self._space, np.array(states, np.int32, order="C"), np.array(answers, np.int32)
         reports = np.empty((len(states), 1 + len(STEP_REGISTERS)), np.int32)
         space.registers[Register.STOP] = Stop.PAUSES

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from gdl import limits
 
 from ...core import program as c
-from ..playouts import Status
+from ..protocol import Status
 from .halting import is_halted
 from .ir import Function, Value
 from .memory import Memory, Register, read, run_of, write

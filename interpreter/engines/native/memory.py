@@ -21,7 +21,7 @@ class Register(enum.IntEnum):
     HABIT = enum.auto()
     STUBBORN = enum.auto()
     STREAKY = enum.auto()
-    STOP = enum.auto()  # see `stepping.Stop`
+    STOP = enum.auto()  # see `protocol.Stop`
     GIVEN = enum.auto()  # the answer to the first pause, or -1
     LOG = enum.auto()  # an address
     LOG_ROOM = enum.auto()

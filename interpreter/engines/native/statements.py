@@ -10,7 +10,7 @@ from attrs import frozen
 from gdl import limits
 
 from ...core import program as c
-from ..playouts import Status
+from ..protocol import Status
 from .expressions import Expressions
 from .halting import is_halted
 from .ir import Function, Value

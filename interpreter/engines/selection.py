@@ -1,0 +1,49 @@
+"""Picks the native engine where it will run, and the reference engine elsewhere.
+
+The native engine is imported only once it is picked: llvmlite is slow to load, and on some machines does not load.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+
+from ..runtime.compiled import CompiledGame
+from .protocol import Engine, Walker
+from .reference import ReferenceEngine, ReferenceWalker
+
+
+@functools.cache
+def _llvm_problem() -> str:
+    try:
+        import llvmlite.binding  # noqa: F401
+    except (ImportError, OSError) as cause:
+        first_line = str(cause).partition("\n")[0]
+        return f"llvmlite will not load ({first_line})"
+    return ""
+
+
+def native_problem() -> str:
+    """Why games will be played by the reference interpreter; nothing if they will be compiled."""
+    if os.environ.get("GDL_ENGINE") == "reference":
+        return "GDL_ENGINE is `reference`"
+    return _llvm_problem()
+
+
+def engine_for(game: CompiledGame, thorough: bool = False) -> Engine:
+    """Only a `thorough` one is sure to report landmarks."""
+    if native_problem():
+        return ReferenceEngine(game)
+    from .native.engine import NativeEngine
+
+    return NativeEngine(game, thorough)
+
+
+def walker_for(game: CompiledGame, seed: int = 0, turn_limit: int | None = None, reference: bool = False) -> Walker:
+    """With `reference`, nothing is compiled, even where it could be."""
+    turn_limit = turn_limit or game.model.turn_limit
+    if reference or native_problem():
+        return ReferenceWalker(game, seed, turn_limit)
+    from .native.engine import NativeWalker
+
+    return NativeWalker(game, seed, turn_limit)

@@ -1,0 +1,34 @@
+"""Replays a trace: the answers of one game, in order, as either engine reports them."""
+
+from __future__ import annotations
+
+from ..core.reference import Answer, Events
+from ..runtime.match import Match
+from ..runtime.state import Outcome, State, choose, resume
+
+
+def apply_answer(state: State, answer: Answer) -> tuple[State, Events]:
+    """The next state, and what happened on the way."""
+    if isinstance(answer, int):
+        return resume(state.game, state.snapshot.slots, answer)
+    return choose(state, state.to_move[0], answer)
+
+
+def play_answer(match: Match, answer: Answer) -> None:
+    """Makes the move under its name, so that it goes into the record."""
+    state = match.state
+    if isinstance(answer, int):
+        match.play(_outcome_of(state, answer))
+    else:
+        match.play(next(option for option in state.options(state.to_move[0]) if option.encoding == answer))
+
+
+def _outcome_of(state: State, answer: int) -> Outcome:
+    outcomes = [outcome for outcome, _ in state.outcomes()]
+    for outcome in outcomes:
+        if outcome.answer == answer:
+            return outcome
+    # Several answers can stand for one outcome, as two faces of a die can, and it is listed under the first of them.
+    machine, slots = state.game.machine, state.snapshot.slots
+    listed = [each.values for each in machine.outcomes(slots)]
+    return outcomes[listed.index(machine.picks(slots)[answer])]
