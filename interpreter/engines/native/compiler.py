@@ -14,23 +14,23 @@ from ...lowering.game import Lowered
 from ...lowering.notices import Landmark
 from ..protocol import Status
 from . import answers
+from .dead_code import without_dead_code
 from .flow import Flow
 from .ir import Function, Module, Value
-from .memory import Memory, Register, read, run_of, write
-from .pruning import pruned
+from .memory import Memory, Register, read, unrolled_range, write
 from .statements import Callee, Statements
-from .tuning import tuned
+from .vectorizing import vectorized
 
 _GAME_STRIDE = 0x9E3779B97F4A7C15
 _HUGE = 3_000_000  # characters of LLVM's text; more would take it minutes to optimize
 _LOCK = threading.Lock()
-_POINTER, _WORD = ctypes.c_void_p, ctypes.c_int64
+_POINTER, _INT64 = ctypes.c_void_p, ctypes.c_int64
 STEP_REGISTERS = (Register.TURNS, Register.FIRST, Register.ANSWERS, Register.SEAT, Register.WEIGHT, Register.TOTAL)
 
 
 @frozen
 class Code:
-    """Each function takes the memory and the registers first."""
+    """MaskedLoop function takes the memory and the registers first."""
 
     play: Callable[[int, int, int, int, int, int], int]  # start, rows, first game, games; gives the games played
     advance: Callable[[int, int, int, int, int, int], int]  # states, answers, reports, how many; changes the states
@@ -55,23 +55,31 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool) -> Code:
         engine = _machine_code(str(module), features.flatten(), quick=steered)
 
     def function(name: str, *arguments: type[ctypes._SimpleCData[int]] | type[ctypes.c_void_p]) -> Callable[..., int]:
-        return ctypes.CFUNCTYPE(_WORD, _POINTER, _POINTER, *arguments)(engine.get_function_address(name))
+        return ctypes.CFUNCTYPE(_INT64, _POINTER, _POINTER, *arguments)(engine.get_function_address(name))
 
-    play, advance = function("play", _POINTER, _POINTER, _WORD, _WORD), function("advance", *[_POINTER] * 3, _WORD)
     return Code(
-        play, advance, function("walk", _WORD, _WORD), function("restart", _POINTER, _WORD), memory, rows, engine
+        play=function("play", _POINTER, _POINTER, _INT64, _INT64),
+        advance=function("advance", _POINTER, _POINTER, _POINTER, _INT64),
+        walk=function("walk", _INT64, _INT64),
+        restart=function("restart", _POINTER, _INT64),
+        memory=memory,
+        rows=rows,
+        engine=engine,
     )
 
 
 def _machine_code(text: str, features: str, quick: bool) -> llvm.ExecutionEngine:
-    level = 0 if len(text) > _HUGE else 1 if quick else 2
+    """With `quick`, compiling soon matters more than running fast."""
+    level = 1 if quick else 2
+    if len(text) > _HUGE:
+        level = 0
     target = llvm.Target.from_triple(llvm.get_process_triple())
     machine = target.create_target_machine(llvm.get_host_cpu_name(), features, opt=level, jit=True)
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=level)
-    options.loop_vectorization = options.slp_vectorization = False  # sieves do that, where it pays
+    options.loop_vectorization = options.slp_vectorization = False  # `vectorizing` does that, where it pays
     options.loop_unrolling = not quick
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
@@ -81,50 +89,63 @@ def _machine_code(text: str, features: str, quick: bool) -> llvm.ExecutionEngine
 
 
 def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], steered: bool) -> c.Region:
+    """Writes the procedures and `run`. Gives the region in which options are listed."""
     program = lowered.program
-    landmarks = {index for index, token in enumerate(lowered.tokens) if steered and isinstance(token, Landmark)}
+    in_state = [region for region in program.regions if region.base is not None]
+    if steered:
+        landmarks = {index for index, token in enumerate(lowered.tokens) if isinstance(token, Landmark)}
+        wanted = in_state
+    else:
+        landmarks = set()
+        wanted = [region for region in in_state if region.base in columns]
     called = dict.fromkeys(s.procedure for s in c.walk(program.body) if isinstance(s, c.Call))
+    bodies = [program.body, *(procedure.body for procedure in called)]
+    main, *bodies = without_dead_code(bodies, landmarks, wanted, resumable=steered)
     callees: dict[c.Procedure, Callee] = {}
-    in_state = [each for each in program.regions if each.base is not None]
-    wanted = [each for each in in_state if steered or each.base in columns]
-    main, *bodies = pruned([program.body, *(each.body for each in called)], landmarks, wanted, steered)
     for procedure, body in zip(called, bodies, strict=True):
-        statements = list(c.walk(body))
-        reads = (each for s in statements for operand in c.operands(s) for each in c.reads(operand))
-        writes = (s.region for s in statements if isinstance(s, c.Store | c.Fill))
-        regions = frozenset(each for each in reads if isinstance(each, c.Region))
-        callees[procedure] = Callee(f"check{len(callees)}", regions, frozenset(writes))
-        f = module.function(callees[procedure].name, "ptr noalias %m", traits="noinline" if steered else "inlinehint")
-        Statements(f, memory, {}).body(tuned(body))
-        f.give(0)
-    f = module.function("run", "ptr noalias %m, ptr noalias %r", traits="noinline" if steered else "alwaysinline")
+        callee = callees[procedure] = _callee(f"check{len(callees)}", body)
+        f = module.function(callee.name, "ptr noalias %m", attributes="noinline" if steered else "inlinehint")
+        Statements(f, memory, {}).body(vectorized(body))
+        f.ret(0)
+    f = module.function("run", "ptr noalias %m, ptr noalias %r", attributes="noinline" if steered else "alwaysinline")
     flow = Flow(f, memory, callees, program, steered)
-    flow.compile(tuned(main))
+    flow.compile(vectorized(main))
     return flow.rows
 
 
+def _callee(name: str, body: c.Body) -> Callee:
+    statements = list(c.walk(body))
+    reads = (each for s in statements for operand in c.operands(s) for each in c.reads(operand))
+    return Callee(
+        name,
+        reads=frozenset(each for each in reads if isinstance(each, c.Region)),
+        writes=frozenset(s.region for s in statements if isinstance(s, c.Store | c.Fill)),
+    )
+
+
 def _drivers(module: Module, memory: Memory, size: int, columns: list[int], steered: bool) -> None:
+    """Writes the functions of `Code`. `size` is how many slots a state has."""
+
     def public(name: str, parameters: str) -> Function:
         return module.function(name, f"ptr noalias %m, ptr noalias %r, {parameters}", public=True)
 
-    _play(
-        public("play", "ptr noalias %start, ptr noalias %rows, i64 %first, i64 %games"), memory, size, columns, steered
-    )
+    f = public("play", "ptr noalias %start, ptr noalias %rows, i64 %first, i64 %games")
+    _play(f, memory, size, columns, steered)
     if not steered:
         return
     _advance(public("advance", "ptr %states, ptr %answers, ptr %reports, i64 %count"), size)
     f = public("restart", "ptr %start, i64 %game")
     _restart(f, "%start", "%game", size)
-    f.give(0)
+    f.ret(0)
     f = public("walk", "i64 %answer, i64 %stop")
     write(f, Register.GIVEN, "%answer")
     write(f, Register.STOP, "%stop")
-    f.give(f.value("call i64 @run(ptr %m, ptr %r)"))
+    f.ret(f.value("call i64 @run(ptr %m, ptr %r)"))
 
 
 def _restart(f: Function, start: str, game: Value, size: int) -> None:
     f.copy("%m", start, 4 * size)
-    seed = answers.scrambled(f, f.op("add", read(f, Register.SEED), f.op("mul", game, _GAME_STRIDE)))
+    seed = answers.mixed(f, f.op("add", read(f, Register.SEED), f.op("mul", game, _GAME_STRIDE)))
     for register in (Register.GAME_SEED, Register.RANDOM):
         write(f, register, seed)
     for register in (Register.TURNS, Register.MOVES, Register.FIRST):
@@ -132,19 +153,22 @@ def _restart(f: Function, start: str, game: Value, size: int) -> None:
 
 
 def _play(f: Function, memory: Memory, size: int, columns: list[int], steered: bool) -> None:
+    """`%rows` is filled column by column, which is how the tallies read it."""
     with f.count("%games") as number:
         _restart(f, "%start", f.op("add", "%first", number), size)
-        for at in run_of(f, memory.streaks.size * steered):
-            memory.store(f, memory.streaks, at, 0)
+        if steered:
+            for at in unrolled_range(f, memory.streaks.size):
+                memory.store(f, memory.streaks, at, 0)
         status = f.value("call i64 @run(ptr %m, ptr %r)")
         is_over = f.test("eq", status, int(Status.FINISHED))
         row = [status, read(f, Register.TURNS), read(f, Register.FIRST)]
         row += (f.select(is_over, f.load("%m", slot), 0) for slot in columns)
         for column, value in enumerate(row):
             f.store("%rows", f.op("add", f.op("mul", column, "%games"), number), value)
-        with f.when(f.test("ne", f.op("and", f.op("lshr", read(f, Register.UNTIL), status), 1)), rarely=True):
-            f.give(f.op("add", number, 1))
-    f.give("%games")
+        ends_the_batch = f.test("ne", f.op("and", f.op("lshr", read(f, Register.UNTIL), status), 1))
+        with f.when(ends_the_batch, rarely=True):
+            f.ret(f.op("add", number, 1))
+    f.ret("%games")
 
 
 def _advance(f: Function, size: int) -> None:
@@ -156,4 +180,4 @@ def _advance(f: Function, size: int) -> None:
         f.copy(state, "%m", 4 * size)
         for column, value in enumerate(report):
             f.store("%reports", f.op("add", f.op("mul", number, len(report)), column), value)
-    f.give(0)
+    f.ret(0)

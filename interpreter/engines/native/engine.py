@@ -14,7 +14,7 @@ from ...core.reference import Answer, Encoding
 from ...lowering.notices import Decision, Landmark
 from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
-from ..protocol import Batch, Job, Matrix, Steps, Stop, Vector, row_slots
+from ..protocol import NO_ANSWER, WINNERS, Batch, Job, Matrix, Steps, Stop, Vector, row_slots
 from .compiler import STEP_REGISTERS, Code, compiled
 from .halting import interruptible
 from .memory import MARGIN, Register
@@ -34,21 +34,26 @@ def _code(game: CompiledGame, steered: bool) -> Code:
 
 
 class _Workspace:
+    """The memory and the registers for one caller of compiled code."""
+
     def __init__(self, code: Code, seed: int, turn_limit: int) -> None:
         self.code = code
-        self.words = np.zeros(code.memory.words + 2 * MARGIN, np.int32)[MARGIN:]
+        self.memory = np.zeros(code.memory.slot_count + 2 * MARGIN, np.int32)[MARGIN:]
         self.registers = np.zeros(len(Register), np.int64)
-        self.registers[[Register.SEED, Register.GIVEN]] = stream(seed, "native").getrandbits(63), -1
+        self.registers[Register.SEED] = stream(seed, "native").getrandbits(63)
+        self.registers[Register.GIVEN] = NO_ANSWER
         self.registers[Register.TURN_LIMIT] = turn_limit
-        self.addresses = self.words.ctypes.data, self.registers.ctypes.data
+        self.addresses = self.memory.ctypes.data, self.registers.ctypes.data
 
     def region(self, region: c.Region) -> Vector:
-        return self.words[self.code.memory.place(region) :][: region.size]
+        return self.memory[self.code.memory.place(region) :][: region.size]
 
 
-def _words(decision: Decision, row: list[int]) -> Encoding:
-    """An option as the reference interpreter has it, with no words beyond its action's own."""
-    return tuple(row[: decision.widths[row[0]] if row[0] >= 0 else 1])
+def _encoding(decision: Decision, row: list[int]) -> Encoding:
+    """An option as the reference interpreter has it, without the padding of its row."""
+    action = row[0]
+    width = decision.widths[action] if action >= 0 else 1
+    return tuple(row[:width])
 
 
 class NativeEngine:
@@ -63,41 +68,49 @@ class NativeEngine:
     def play(self, job: Job) -> Batch:
         steered = self._thorough or job.start is not None or not job.policy.is_random
         space = self._workspace(job, steered)
-        rows, tokens = self._play(space, job, job.games), self.game.lowered.tokens
-        seen = space.region(space.code.memory.landmarks).nonzero()[0]
-        return Batch(rows, Counter(mark for index in seen if isinstance(mark := tokens[index], Landmark)))
+        rows = self._play(space, job, job.games)
+        emitted = space.region(space.code.memory.landmarks).nonzero()[0]
+        tokens = [self.game.lowered.tokens[index] for index in emitted]
+        return Batch(rows, Counter(token for token in tokens if isinstance(token, Landmark)))
 
     def trace(self, job: Job, number: int) -> list[Answer]:
-        space, log = self._workspace(job, steered=True), np.zeros(1, np.int32)
-        for _ in range(2):  # the first time, to learn how long it is
-            log = np.zeros(space.registers[Register.LOGGED] + 1, np.int32)
-            space.registers[[Register.LOG, Register.LOG_ROOM, Register.LOGGED]] = log.ctypes.data, len(log), 0
-            self._play(space, job, range(number, number + 1))
-        words, at, answers = log[:-1].tolist(), 0, list[Answer]()
-        while at < len(words):
-            pause = self.game.program.pauses[words[at]]
-            size = pause.answer.size if isinstance(pause, c.Choice) else 1
-            answers.append(
-                _words(self.game.decision(pause.index), words[at + 1 : at + 1 + size])
-                if isinstance(pause, c.Choice)
-                else words[at + 1]
-            )
-            at += 1 + size
+        log = self._log(job, number)
+        answers: list[Answer] = []
+        at = 0
+        while at < len(log):
+            pause = self.game.program.pauses[log[at]]
+            at += 1
+            if isinstance(pause, c.Choice):
+                answers.append(_encoding(self.game.decision(pause.index), log[at : at + pause.answer.size]))
+                at += pause.answer.size
+            else:
+                answers.append(log[at])
+                at += 1
         return answers
 
+    def _log(self, job: Job, number: int) -> list[int]:
+        """For each move of one game: the index of its pause, and then its answer."""
+        space = self._workspace(job, steered=True)
+        for _ in range(2):  # the first time, only to learn how long the log is
+            log = np.zeros(space.registers[Register.LOGGED] + 1, np.int32)
+            space.registers[Register.LOG] = log.ctypes.data
+            space.registers[Register.LOG_ROOM] = len(log)
+            space.registers[Register.LOGGED] = 0
+            self._play(space, job, range(number, number + 1))
+        entries: list[int] = log[:-1].tolist()
+        return entries
+
     def _workspace(self, job: Job, steered: bool) -> _Workspace:
-        space, policy = _Workspace(_code(self.game, steered), job.seed, job.turn_limit), job.policy
+        space = _Workspace(_code(self.game, steered), job.seed, job.turn_limit)
         space.registers[Register.UNTIL] = sum(1 << status for status in job.until)
-        space.registers[[Register.HABIT, Register.STUBBORN, Register.STREAKY]] = (
-            policy.habit,
-            policy.stubborn,
-            policy.streaky,
-        )
+        space.registers[Register.HABIT] = job.policy.habit
+        space.registers[Register.STUBBORN] = job.policy.stubborn
+        space.registers[Register.STREAKY] = job.policy.streaky
         return space
 
     def _play(self, space: _Workspace, job: Job, games: range) -> Matrix:
         start = np.array(job.start.snapshot.slots if job.start else self.game.program.start, np.int32)
-        columns = np.empty((3 + len(row_slots(self.game)), len(games)), np.int32)
+        columns = np.empty((WINNERS + len(row_slots(self.game)), len(games)), np.int32)
         played = interruptible(
             lambda: space.code.play(*space.addresses, start.ctypes.data, columns.ctypes.data, games.start, len(games))
         )
@@ -108,12 +121,14 @@ class NativeWalker:
     is_native = True
 
     def __init__(self, game: CompiledGame, seed: int, turn_limit: int) -> None:
-        self._game, self._space = game, _Workspace(_code(game, steered=True), seed, turn_limit)
-        self._registers, self._rows = self._space.registers.data, self._space.region(self._space.code.rows)
+        self._game = game
+        self._space = _Workspace(_code(game, steered=True), seed, turn_limit)
+        self._registers = self._space.registers.data  # a memoryview, which is quicker to index than an array
+        self._rows = self._space.region(self._space.code.rows)
         self._walk = functools.partial(self._space.code.walk, *self._space.addresses)
-        self._starts: dict[int, tuple[Vector, int]] = {}
-        self._tables: dict[tuple[int, int], Matrix] = {}  # views of the rows, by pause and length
-        self.slots = self._space.words[: len(game.program.start)]
+        self._starts: dict[int, tuple[Vector, int]] = {}  # by id: each start, kept alive, and its address
+        self._option_views: dict[tuple[int, int], Matrix] = {}  # views of the rows, by pause and length
+        self.slots = self._space.memory[: len(game.program.start)]
 
     def restart(self, start: Vector, number: int) -> None:
         if id(start) not in self._starts:  # asking NumPy for an address takes longer than most moves
@@ -132,14 +147,18 @@ class NativeWalker:
         return self._registers[Register.TURNS]
 
     def options(self) -> Matrix:
-        if (shape := (self.slots.item(0), self._registers[Register.ANSWERS])) not in self._tables:
-            choice = self._game.program.pauses[shape[0]]
+        pause, count = self.slots.item(0), self._registers[Register.ANSWERS]
+        if (pause, count) not in self._option_views:
+            choice = self._game.program.pauses[pause]
             assert isinstance(choice, c.Choice)
-            self._tables[shape] = self._rows[: shape[1] * choice.answer.size].reshape(-1, choice.answer.size)
-        return self._tables[shape]
+            width = choice.answer.size
+            self._option_views[pause, count] = self._rows[: count * width].reshape(-1, width)
+        return self._option_views[pause, count]
 
     def advance(self, states: Matrix, answers: Vector) -> Steps:
-        space, states, answers = self._space, np.array(states, np.int32, order="C"), np.array(answers, np.int32)
+        space = self._space
+        states = np.array(states, np.int32, order="C")  # a copy, which the code changes in place
+        answers = np.array(answers, np.int32)
         reports = np.empty((len(states), 1 + len(STEP_REGISTERS)), np.int32)
         space.registers[Register.STOP] = Stop.PAUSES
         interruptible(

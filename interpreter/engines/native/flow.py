@@ -8,15 +8,16 @@ from gdl import limits
 
 from ...core import program as c
 from ..protocol import Status
+from .bitboards import OCCUPIED, bitboard_count
 from .halting import is_halted
 from .ir import Function, Value
-from .memory import Memory, Register, read, run_of, write
-from .nodes import Sieve, flattened
-from .options import Lister, Prober, can_probe, most_options
-from .planes import plane_count
+from .masks import mask_of
+from .memory import Memory, Register, read, unrolled_range, write
+from .nodes import LaneTest, flattened
+from .options import Enumerator, RejectionSampler, can_sample, most_options
 from .statements import Callee, Statements
 
-_PROBES = 24  # candidates that are drawn before all the options are listed instead
+_MOST_SAMPLES = 24  # candidates that are drawn before all the options are listed instead
 _PLENTY = 8  # options; after a list with fewer, that choice is listed at once next time
 _TURN_STRIDE = 0x2545F4914F6CDD1D  # each turn has its own stretch of the random stream
 
@@ -29,16 +30,16 @@ class Flow(Statements):
     ) -> None:
         super().__init__(f, memory, callees)
         self.program, self.steered = program, steered
-        self.rows = c.Region("options", 1, c.Lifetime.LOCAL)
-        self._resumes: dict[int, str] = {}
+        self.rows = c.Region("options", 1, c.Lifetime.LOCAL)  # where any choice lists its options
+        self._resumes: dict[int, str] = {}  # for each pause, the label that goes on from it
 
     def compile(self, body: c.Body) -> None:
         f, start, dispatch = self.f, self.f.label(), self.f.label()
         choices = [s for s in flattened(body) if isinstance(s, c.Choice)]
         sizes = [(min(most_options(each.options), limits.OPTIONS) + 1) * each.answer.size for each in choices]
         self.rows = self.memory.region(max(sizes, default=1))
-        for board in self.memory.planes:
-            self._fill_planes(board)
+        for board in self.memory.bitboards:
+            self._fill_bitboards(board)
         f.jump(dispatch)
         f.begin(start)
         self.body(body)
@@ -46,37 +47,44 @@ class Flow(Statements):
         cases = " ".join(f"i64 {index}, label %{label}" for index, label in self._resumes.items())
         f.end(f"switch i64 {f.load('%m', 0)}, label %{start} [{cases}]")
 
-    def _fill_planes(self, board: c.Region) -> None:
-        planes, lane = self.memory.planes_of(self.f, board), c.Var(0)
+    def _fill_bitboards(self, board: c.Region) -> None:
+        """Bitboards are no part of the state, so they are worked out from the cells whenever play resumes."""
+        bitboards = self.memory.bitboards_of(self.f, board)
+        lane = c.Var(0)
         cell = c.Load(board, c.Binary("+", 0, lane))
-        for plane in range(plane_count(board)):
-            test = c.Binary("&", cell, 1 << plane - 1) if plane else c.Binary("<=", 0, cell)
+        for number in range(bitboard_count(board)):
             if self.steered:
-                planes.put(plane, self.now.mask(Sieve(lane, board.size, test))[0])
+                test = c.Binary("<=", 0, cell) if number == OCCUPIED else c.Binary("&", cell, 1 << (number - 1))
+                bitboards.put(number, mask_of(self.expressions(), LaneTest(lane, board.size, test)).bits)
             else:  # a board starts empty
-                planes.put(plane, 0)
+                bitboards.put(number, 0)
 
     def statement(self, s: c.Stmt) -> None:
         f = self.f
-        if not isinstance(s, c.Pause):
-            return super().statement(s)
-        if isinstance(s, c.Turn):
-            return self._turn(s)
-        self._resumable(s)
         match s:
+            case c.Turn():
+                self._turn(s)
             case c.Choice():
+                self._resume_point(s)
                 self._choice(s)
             case c.Pick() | c.Draw():
+                self._resume_point(s)
                 self._chance(s)
             case c.Seal():
-                pending = f.op("or", self.now.number(s.pending), 1 << limits.PLAYERS)
-                f.put(self.slot(s.var), f.intrinsic("cttz", "i64", pending, flag=True))
+                self._resume_point(s)
+                # The lowest seat that is pending goes next. The extra bit bounds the result when there is none.
+                pending = f.op("or", self.expressions().number(s.pending), 1 << limits.PLAYERS)
+                f.put(self.slot(s.var), f.intrinsic("cttz", "i64", pending, zero_is_defined=True))
                 f.put(self.fuel, limits.STEPS)
             case c.End():
+                self._resume_point(s)
                 self._save(s)
-                f.give(int(Status.FINISHED))
+                f.ret(int(Status.FINISHED))
+            case _:
+                super().statement(s)
 
-    def _resumable(self, s: c.Pause) -> None:
+    def _resume_point(self, s: c.Pause) -> None:
+        """A way in from the top of the function, which loads the saved locals. Running code jumps over it."""
         if self.steered:
             f, onward = self.f, self.f.label()
             f.jump(onward)
@@ -102,58 +110,66 @@ class Flow(Statements):
         if self.steered:
             with f.when(f.test("slt", answer), rarely=True):
                 self._save(s)
-                f.give(int(Status.PAUSED))
+                f.ret(int(Status.PAUSED))
         return answer
 
-    def _moved(self, s: c.Pause, words: c.Region, size: int) -> None:
+    def _count_move(self, s: c.Pause, answer: c.Region, size: int) -> None:
         f = self.f
         if self.steered:
             with f.when(f.test("ne", read(f, Register.LOG)), rarely=True):
-                f.do(f"call i64 @log(ptr %r, i64 {s.index}, ptr {self.memory.pointer(f, words)}, i64 {size})")
+                f.do(f"call i64 @log(ptr %r, i64 {s.index}, ptr {self.memory.pointer(f, answer)}, i64 {size})")
         f.put(self.fuel, limits.STEPS)
-        write(f, Register.MOVES, moves := f.op("add", read(f, Register.MOVES), 1))
+        moves = f.op("add", read(f, Register.MOVES), 1)
+        write(f, Register.MOVES, moves)
         self.fail_if(f.test("sgt", moves, limits.MOVES_IN_TURN + 1), Status.STUCK)
 
     def _turn(self, s: c.Turn) -> None:
         f, before = self.f, read(self.f, Register.TURNS)
-        write(f, Register.FIRST, f.select(f.test("eq", before), self.now.number(s.seat), read(f, Register.FIRST)))
-        write(f, Register.TURNS, turns := f.op("add", before, 1))
+        write(
+            f,
+            Register.FIRST,
+            f.select(f.test("eq", before), self.expressions().number(s.seat), read(f, Register.FIRST)),
+        )
+        turns = f.op("add", before, 1)
+        write(f, Register.TURNS, turns)
         write(f, Register.MOVES, 0)
         write(f, Register.RANDOM, f.op("add", read(f, Register.GAME_SEED), f.op("mul", turns, _TURN_STRIDE)))
         f.put(self.fuel, limits.STEPS)
-        self.fail_if(
-            f.op("or", f.test("sgt", turns, read(f, Register.TURN_LIMIT)), is_halted(f), "i1"), Status.TOO_LONG
-        )
+        is_too_long = f.test("sgt", turns, read(f, Register.TURN_LIMIT))
+        self.fail_if(f.op("or", is_too_long, is_halted(f), "i1"), Status.TOO_LONG)
 
     def _chance(self, s: c.Pick | c.Draw) -> None:
-        f, now, memory = self.f, self.now, self.memory
+        f, expressions, memory = self.f, self.expressions(), self.memory
         streak = f.at(memory.pointer(f, memory.streaks), s.index)
         if isinstance(s, c.Pick):
-            answer = self._answer(s, f"@pick(ptr %r, ptr {streak}, i64 {now.number(s.count)})")
+            answer = self._answer(s, f"@pick(ptr %r, ptr {streak}, i64 {expressions.number(s.count)})")
         else:
-            start = f.intrinsic("umin", "i64", now.number(s.start), s.region.size - s.kinds)
-            weights = f"ptr {f.at(memory.pointer(f, s.region), start)}, i64 {s.kinds}, i64 {now.number(s.total)}"
+            start = f.intrinsic("umin", "i64", expressions.number(s.start), s.region.size - s.kinds)
+            weights = (
+                f"ptr {f.at(memory.pointer(f, s.region), start)}, i64 {s.kinds}, i64 {expressions.number(s.total)}"
+            )
             answer = self._answer(s, f"@draw(ptr %r, ptr {streak}, {weights}, i64 {s.heaviest})")
             if self.steered:
                 self.fail_if(f.test("eq", f.load(f.at(memory.pointer(f, s.region), start), answer)), Status.IMPOSSIBLE)
         f.put(self.slot(s.var), answer)
         if self.steered:
             memory.store(f, self.rows, 0, answer)
-        self._moved(s, self.rows, 1)
+        self._count_move(s, self.rows, 1)
 
     def _choice(self, s: c.Choice) -> None:
         """Options are drafted in the answer's own region, which holds nothing that is needed until one is picked."""
         f, memory, size = self.f, self.memory, s.answer.size
-        picked, after, is_plenty = f.label(), f.label(), f.slot("i1", 1)
-        seat = self.now.number(s.seat)
-        if not s.optional and can_probe(s.options):
+        picked, after, had_plenty = f.label(), f.label(), f.slot("i1", 1)
+        seat = self.expressions().number(s.seat)
+        if not s.optional and can_sample(s.options):
             at_random = f.test("ne", f.value(f"call i64 @is_random(ptr %r, i64 {seat})"))
-            with f.when(f.op("and", f.get(is_plenty, "i1"), at_random, "i1")), f.count(_PROBES):
-                Prober(self, s, picked).body(s.options)
-        lister = Lister(self, s, self.rows)
-        lister.body(s.options)
-        is_empty = f.test("eq", listed := f.get(lister.count))
-        f.put(is_plenty, f.test("sge", listed, _PLENTY), "i1")
+            with f.when(f.op("and", f.get(had_plenty, "i1"), at_random, "i1")), f.count(_MOST_SAMPLES):
+                RejectionSampler(self, s, picked).body(s.options)
+        enumerator = Enumerator(self, s, self.rows)
+        enumerator.body(s.options)
+        listed = f.get(enumerator.count)
+        is_empty = f.test("eq", listed)
+        f.put(had_plenty, f.test("sge", listed, _PLENTY), "i1")
         if not s.always:
             with f.when(is_empty):
                 self.fill(s.answer, 0, size, 0)
@@ -161,10 +177,10 @@ class Flow(Statements):
                 f.jump(after)
         if s.optional:
             memory.store(f, s.answer, 0, f.select(is_empty, c.NO_OPTION, c.DECLINE))
-            lister.append(1)
-        row = self._answer(s, f"@choose(ptr %r, i64 {seat}, i64 {f.get(lister.count)}, i1 {int(s.optional)})")
-        for at in run_of(f, size):
+            enumerator.append(1)
+        row = self._answer(s, f"@choose(ptr %r, i64 {seat}, i64 {f.get(enumerator.count)}, i1 {int(s.optional)})")
+        for at in unrolled_range(f, size):
             memory.store(f, s.answer, at, memory.load(f, self.rows, f.op("add", f.op("mul", row, size), at)))
         f.begin(picked)
-        self._moved(s, s.answer, size)
+        self._count_move(s, s.answer, size)
         f.begin(after)

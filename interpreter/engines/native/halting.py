@@ -13,12 +13,13 @@ from .ir import Function
 
 T = TypeVar("T")
 _FLAG = ctypes.c_int32()
-_GLANCE = 0.1  # seconds; on Windows, a wait with no end hears no signal
+_POLL_SECONDS = 0.1  # on Windows, a wait with no end hears no signal
 
 
 def is_halted(f: Function) -> str:
+    """Writes the code that tests the flag."""
     flag = f.cast("inttoptr", ctypes.addressof(_FLAG), "i64", "ptr")
-    return f.test("ne", f.value(f"load volatile i32, ptr {flag}{f.module.apart('halting')}"), 0, "i32")
+    return f.test("ne", f.value(f"load volatile i32, ptr {flag}{f.module.alias_tag('halting')}"), 0, "i32")
 
 
 @contextlib.contextmanager
@@ -32,12 +33,13 @@ def halted() -> Iterator[None]:
 
 
 def interruptible(call: Callable[[], T]) -> T:
+    """On the main thread, makes the call on another, so that this one is free to hear Ctrl-C."""
     if threading.current_thread() is not threading.main_thread():
         return call()
     with ThreadPoolExecutor(1) as thread:
         future = thread.submit(call)
         try:
-            while not wait([future], _GLANCE).done:
+            while not wait([future], _POLL_SECONDS).done:
                 pass
         except KeyboardInterrupt:
             with halted():

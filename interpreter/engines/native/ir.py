@@ -1,4 +1,8 @@
-"""Writes LLVM's text form. Values are their names, and whatever changes lives in a slot that LLVM makes a register."""
+"""Writes LLVM's text form.
+
+A value is its name in that text, or an integer. Whatever changes lives in a stack slot, which LLVM's own passes turn
+into a register, so nothing here writes a phi node.
+"""
 
 from __future__ import annotations
 
@@ -13,37 +17,40 @@ class Module:
     def __init__(self) -> None:
         self.functions: list[Function] = []
         self._globals: dict[str, None] = {}
-        self._notes: dict[str, str] = {}
-        self._tables: dict[object, str] = {}
+        self._metadata: dict[str, str] = {}
+        self._constants: dict[object, str] = {}
 
     def function(
-        self, name: str, parameters: str, result: str = "i64", traits: str = "", public: bool = False
+        self, name: str, parameters: str, result: str = "i64", attributes: str = "", public: bool = False
     ) -> Function:
         linkage = "" if public else "internal "
-        self.functions.append(Function(self, f"define {linkage}{result} @{name}({parameters}) nounwind {traits}"))
+        self.functions.append(Function(self, f"define {linkage}{result} @{name}({parameters}) nounwind {attributes}"))
         return self.functions[-1]
 
     def declare(self, signature: str) -> None:
         self._globals[f"declare {signature}"] = None
 
-    def table(self, key: object, values: Sequence[int]) -> str:
-        if key not in self._tables:
-            name = self._tables[key] = f"@table{len(self._tables)}"
+    def constant_array(self, key: object, values: Sequence[int]) -> str:
+        """The name of a global array, which is defined once for each key."""
+        if key not in self._constants:
+            name = self._constants[key] = f"@table{len(self._constants)}"
             items = ", ".join(f"i32 {int(value)}" for value in values)
             self._globals[f"{name} = private constant [{len(values)} x i32] [{items}]"] = None
-        return self._tables[key]
+        return self._constants[key]
 
-    def note(self, text: str) -> str:
-        return self._notes.setdefault(text, f"!{len(self._notes)}")
+    def metadata(self, text: str) -> str:
+        return self._metadata.setdefault(text, f"!{len(self._metadata)}")
 
-    def apart(self, name: object) -> str:
-        """Ends a load or store. It tells LLVM that those with different names never touch the same memory."""
-        kind = self.note(f'!{{!"{name}", {self.note("!{}")}, i64 0}}')
-        return f", !tbaa {self.note(f'!{{{kind}, {kind}, i64 0}}')}"
+    def alias_tag(self, name: object) -> str:
+        """A suffix for a load or store. It tells LLVM that those with different names never touch the same memory."""
+        root = self.metadata("!{}")
+        kind = self.metadata(f'!{{!"{name}", {root}, i64 0}}')
+        access = self.metadata(f"!{{{kind}, {kind}, i64 0}}")
+        return f", !tbaa {access}"
 
     def __str__(self) -> str:
-        notes = (f"{name} = {text}" for text, name in self._notes.items())
-        return "\n".join([*self._globals, *map(str, self.functions), *notes])
+        metadata = (f"{name} = {text}" for text, name in self._metadata.items())
+        return "\n".join([*self._globals, *map(str, self.functions), *metadata])
 
 
 class Function:
@@ -78,14 +85,19 @@ class Function:
     def cast(self, how: str, value: Value, old: str, new: str) -> str:
         return str(value) if old == new else self.value(f"{how} {old} {value} to {new}")
 
-    def intrinsic(self, name: str, type: str, *arguments: Value, flag: bool = False) -> str:
-        """One that takes and gives a single type; with `flag`, a last argument of false follows."""
-        suffix = type.strip("<>").replace(" x ", "")
-        full = f"@llvm.{name}.{'v' * type.startswith('<')}{suffix}"
-        self.module.declare(f"{type} {full}({', '.join([type] * len(arguments) + ['i1'] * flag)})")
-        return self.value(
-            f"call {type} {full}({', '.join([f'{type} {each}' for each in arguments] + ['i1 0'] * flag)})"
-        )
+    def intrinsic(self, name: str, type: str, *arguments: Value, zero_is_defined: bool = False) -> str:
+        """Calls one that takes and gives a single type. `zero_is_defined` passes the last argument of `cttz`."""
+        suffix = type
+        if type.startswith("<"):  # `<8 x i32>` is spelled `v8i32`
+            suffix = "v" + type.strip("<>").replace(" x ", "")
+        parameters = [type] * len(arguments)
+        typed = [f"{type} {each}" for each in arguments]
+        if zero_is_defined:
+            parameters.append("i1")
+            typed.append("i1 0")
+        function = f"{type} @llvm.{name}.{suffix}"
+        self.module.declare(f"{function}({', '.join(parameters)})")
+        return self.value(f"call {function}({', '.join(typed)})")
 
     # Memory
 
@@ -100,19 +112,18 @@ class Function:
     def put(self, slot: str, value: Value, type: str = "i64") -> None:
         self.do(f"store {type} {value}, ptr {slot}")
 
-    def increase(self, slot: str) -> str:
-        self.put(slot, more := self.op("add", self.get(slot), 1))
-        return more
+    def increment(self, slot: str) -> None:
+        self.put(slot, self.op("add", self.get(slot), 1))
 
     def at(self, pointer: str, index: Value, type: str = "i32") -> str:
         return self.value(f"getelementptr {type}, ptr {pointer}, i64 {index}")
 
-    def load(self, pointer: str, index: Value, apart: str = "") -> str:
-        """A 32-bit word, widened."""
-        return self.cast("sext", self.value(f"load i32, ptr {self.at(pointer, index)}{apart}"), "i32", "i64")
+    def load(self, pointer: str, index: Value, alias_tag: str = "") -> str:
+        """A 32-bit integer, widened to 64."""
+        return self.cast("sext", self.value(f"load i32, ptr {self.at(pointer, index)}{alias_tag}"), "i32", "i64")
 
-    def store(self, pointer: str, index: Value, value: Value, apart: str = "") -> None:
-        self.do(f"store i32 {self.cast('trunc', value, 'i64', 'i32')}, ptr {self.at(pointer, index)}{apart}")
+    def store(self, pointer: str, index: Value, value: Value, alias_tag: str = "") -> None:
+        self.do(f"store i32 {self.cast('trunc', value, 'i64', 'i32')}, ptr {self.at(pointer, index)}{alias_tag}")
 
     def copy(self, target: str, source: str, size: int) -> None:
         """`size` is in bytes."""
@@ -139,10 +150,11 @@ class Function:
         self.end(f"br label %{label}")
 
     def jump_if(self, condition: str, label: str, rarely: bool = False) -> None:
-        onward, weights = self.label(), f", !prof {self.module.note(_RARELY)}" if rarely else ""
+        onward = self.label()
+        weights = f", !prof {self.module.metadata(_RARELY)}" if rarely else ""
         self._lines += [f"br i1 {condition}, label %{label}, label %{onward}{weights}", f"{onward}:"]
 
-    def give(self, value: Value) -> None:
+    def ret(self, value: Value) -> None:
         self.end(f"ret i64 {value}")
 
     @contextlib.contextmanager
@@ -155,12 +167,14 @@ class Function:
         self.begin(after)
 
     @contextlib.contextmanager
-    def count(self, stop: Value, slot: str | None = None) -> Iterator[str]:
-        slot, after = slot or self.slot(), self.label()
+    def count(self, stop: Value) -> Iterator[str]:
+        """A loop from 0 up to `stop`. Gives its index."""
+        slot, after = self.slot(), self.label()
         self.put(slot, 0)
         top = self.begin()
-        self.jump_if(self.test("sge", index := self.get(slot), stop), after)
+        index = self.get(slot)
+        self.jump_if(self.test("sge", index, stop), after)
         yield index
-        self.increase(slot)
+        self.increment(slot)
         self.jump(top)
         self.begin(after)

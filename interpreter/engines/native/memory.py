@@ -1,4 +1,7 @@
-"""Where compiled code keeps things: a run of 32-bit words that starts with the state, and a few 64-bit registers."""
+"""Where compiled code keeps things: one array of 32-bit slots, `%m`, and a few 64-bit registers, `%r`.
+
+The array starts with the state. After it come the regions that are not part of the state, as they are first used.
+"""
 
 from __future__ import annotations
 
@@ -6,11 +9,11 @@ import enum
 from collections.abc import Iterator
 
 from ...core import program as c
+from .bitboards import Bitboards, bitboard_count, has_bitboards
 from .ir import Function, Module, Value
 from .nodes import MOST_LANES
-from .planes import Planes, has_planes, plane_count
 
-MARGIN = 2 * MOST_LANES  # words before and after, so that a sieve may read past either end of a region
+MARGIN = 2 * MOST_LANES  # slots before and after, so that a vector load may read past either end of a region
 
 
 class Register(enum.IntEnum):
@@ -39,70 +42,82 @@ class Register(enum.IntEnum):
 
 
 def read(f: Function, register: Register) -> str:
-    return f.value(f"load i64, ptr {f.at('%r', int(register), 'i64')}{f.module.apart('registers')}")
+    return f.value(f"load i64, ptr {f.at('%r', int(register), 'i64')}{f.module.alias_tag('registers')}")
 
 
 def write(f: Function, register: Register, value: Value) -> None:
-    f.do(f"store i64 {value}, ptr {f.at('%r', int(register), 'i64')}{f.module.apart('registers')}")
+    f.do(f"store i64 {value}, ptr {f.at('%r', int(register), 'i64')}{f.module.alias_tag('registers')}")
 
 
 class Memory:
     def __init__(self, program: c.Program, module: Module) -> None:
         self.module, self.size = module, len(program.start)
-        self._reach = 0
+        self._reach = 0  # the end of what a masked index can touch
         self.places: dict[c.Region, int] = {}
         self.streaks = self.region(len(program.pauses))  # at each pause, 1 more than what chance last brought
         self.landmarks = self.region(program.token_count)
-        self.planes = {each: self.region(2 * plane_count(each)) for each in program.regions if has_planes(each)}
+        self.bitboards = {
+            each: self.region(2 * bitboard_count(each)) for each in program.regions if has_bitboards(each)
+        }
 
     def region(self, size: int) -> c.Region:
-        self.place(region := c.Region("", size, c.Lifetime.LOCAL))
+        """A new one, outside the state."""
+        region = c.Region("", size, c.Lifetime.LOCAL)
+        self.place(region)
         return region
 
     def place(self, region: c.Region) -> int:
         if region.base is not None:
             return region.base
         if region not in self.places:
-            self.places[region], self.size = self.size, self.size + max(region.size, 1)
+            self.places[region] = self.size
+            self.size += max(region.size, 1)
         return self.places[region]
 
     def pointer(self, f: Function, region: c.Region) -> str:
         if region.lifetime is c.Lifetime.TABLE:
-            return self.module.table(region, [*region.contents, *[0] * (_span(region) - region.size)])
+            padding = [0] * (_padded_size(region) - region.size)
+            return self.module.constant_array(region, [*region.contents, *padding])
         return f.at("%m", self.place(region))
 
-    def apart(self, region: c.Region) -> str:
-        return "" if region.lifetime is c.Lifetime.TABLE else self.module.apart(self.place(region))
+    def alias_tag(self, region: c.Region) -> str:
+        return "" if region.lifetime is c.Lifetime.TABLE else self.module.alias_tag(self.place(region))
 
     def load(self, f: Function, region: c.Region, index: Value) -> str:
-        return f.load(self.pointer(f, region), self._within(f, region, index), self.apart(region))
+        return f.load(self.pointer(f, region), self._masked(f, region, index), self.alias_tag(region))
 
     def store(self, f: Function, region: c.Region, index: Value, value: Value) -> None:
-        f.store(self.pointer(f, region), index := self._within(f, region, index), value, self.apart(region))
-        if region in self.planes:
-            self.planes_of(f, region).note(index, value)
+        pointer = self.pointer(f, region)
+        index = self._masked(f, region, index)
+        f.store(pointer, index, value, self.alias_tag(region))
+        if region in self.bitboards:
+            self.bitboards_of(f, region).update(index, value)
 
-    def planes_of(self, f: Function, region: c.Region) -> Planes:
-        return Planes(f, region, self.pointer(f, self.planes[region]))
+    def bitboards_of(self, f: Function, region: c.Region) -> Bitboards:
+        return Bitboards(f, region, self.pointer(f, self.bitboards[region]))
 
-    def _within(self, f: Function, region: c.Region, index: Value) -> Value:
-        """The core checks every index that matters. This keeps any other, such as one worked out early, in our memory."""
+    def _masked(self, f: Function, region: c.Region, index: Value) -> Value:
+        """An index that cannot leave our memory.
+
+        The core checks every index that matters. But both sides of a `Select` are worked out here, and lane tests are
+        made ahead of their loops, so an index whose value is never used can be out of bounds.
+        """
         if region.lifetime is not c.Lifetime.TABLE:
-            self._reach = max(self._reach, self.place(region) + _span(region))
-        return f.op("and", index, _span(region) - 1)
+            self._reach = max(self._reach, self.place(region) + _padded_size(region))
+        return f.op("and", index, _padded_size(region) - 1)
 
     @property
-    def words(self) -> int:
+    def slot_count(self) -> int:
         return max(self.size, self._reach)
 
 
-def _span(region: c.Region) -> int:
+def _padded_size(region: c.Region) -> int:
     """Its size, rounded up to a power of two."""
     return 1 << max(region.size - 1, 0).bit_length()
 
 
-def run_of(f: Function, count: int) -> Iterator[Value]:
-    """Each index below the count: written out if they are few, or else as one loop."""
+def unrolled_range(f: Function, count: int) -> Iterator[Value]:
+    """MaskedLoop index below the count: written out if they are few, or else as one loop."""
     if count <= 8:
         yield from range(count)
     else:

@@ -1,7 +1,4 @@
-"""The statements that `tuning` adds to the core. Each tests many rounds of a loop at once, one to a lane.
-
-In a `Sieve`'s test, the lane appears only as a table's whole index, or added last to another region's index.
-"""
+"""The statements that `vectorizing` adds to the core. Each tests many rounds of a loop at once, one to a lane."""
 
 from __future__ import annotations
 
@@ -10,36 +7,59 @@ from attrs import define, frozen
 from ...core import program as c
 
 MOST_LANES = 256
+Lines = tuple[tuple[int, ...], ...]  # each line is the lanes of its squares
 
 
 @frozen(eq=False)
-class Sieve:
+class LaneTest:
+    """A test that is made for each value of `lane` below `lanes`. The result is a mask, with a bit for each.
+
+    So that it can be run on vectors, `lane` appears only as the whole index of a constant region, or as the right
+    side of the `+` that is another region's index. If it `is_unrolled`, the test can have any form: it is written
+    out once for each lane, with no branch.
+    """
+
     lane: c.Var
     lanes: int
     test: c.Expr
-    is_scattered: bool = False  # its test can have any form, and is worked out lane by lane, but with no branch
+    is_unrolled: bool = False
 
 
 @define(eq=False)
-class Each(c.Stmt):
-    """A loop, but for the rounds that fail the sieve, which would do nothing."""
+class MaskedLoop(c.Stmt):
+    """Runs only those rounds of a loop that pass the test. The others would do nothing."""
 
     loop: c.For
-    sieve: Sieve
+    test: LaneTest
 
 
 @define(eq=False)
-class Tally(c.Stmt):
-    """Sets `var` to how many lanes pass the sieve; or with `lines`, to whether all the lanes of some line do."""
+class CountLanes(c.Stmt):
+    """Sets `var` to how many lanes pass the test."""
 
     var: c.Var
-    sieve: Sieve
-    lines: tuple[tuple[int, ...], ...] = ()
+    test: LaneTest
+
+
+@define(eq=False)
+class AnyLine(c.Stmt):
+    """Sets `var` to whether there is a line whose lanes all pass the test."""
+
+    var: c.Var
+    test: LaneTest
+    lines: Lines
+
+
+def unmasked(statement: c.Stmt) -> c.Stmt:
+    """The loop of a `MaskedLoop`, and any other statement as it is."""
+    return statement.loop if isinstance(statement, MaskedLoop) else statement
 
 
 def flattened(body: c.Body) -> list[c.Stmt]:
-    """As `walk`, and through each `Each` too."""
+    """As `walk`, and into each `MaskedLoop` too."""
     found: list[c.Stmt] = []
     for statement in c.walk(body):
-        found += [statement, *flattened(statement.loop.body)] if isinstance(statement, Each) else [statement]
+        found.append(statement)
+        if isinstance(statement, MaskedLoop):
+            found += flattened(statement.loop.body)
     return found

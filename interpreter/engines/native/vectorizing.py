@@ -1,0 +1,80 @@
+"""Replaces a loop with a test of all its rounds at once, where that pays.
+
+Most loops in a game look at every square and act on few, and the branch in each round is hard to predict. So
+`predicates` works out when a round acts, and `lanes` turns that into a test that gives a bit for each round:
+
+    for i below 9: if board[i] == NONE: yield i      a `MaskedLoop`, which visits only the set bits
+    for i below 9: if board[i] == me: n = n + 1      `CountLanes`, and one addition
+    for i below 9: if board[i] == me: break          `CountLanes`, and one `If`
+    for each line: if all its squares are mine: ...  `AnyLine`, and one `If`
+
+A test is *exact* if it passes just the rounds that act. Otherwise it may pass more, and only filters the loop.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ...core import program as c
+from . import lanes
+from .lanes import Vectorized
+from .nodes import MOST_LANES, AnyLine, CountLanes, MaskedLoop
+from .predicates import LoopSummary, uses
+
+_FEWEST_LANES = 6  # for vectors to pay
+_MOST_UNROLLED = 8  # rounds that are cheaper to test in turn than to branch on
+
+
+def vectorized(body: c.Body) -> c.Body:
+    """Changes the body in place, and gives it back."""
+    _vectorize(body, Counter(uses(body)))
+    return body
+
+
+def _vectorize(body: c.Body, all_uses: Counter[c.Var]) -> None:
+    """Outer loops go first, since a loop can be summarized only while all inside it is plain core code."""
+    result: c.Body = []
+    for s in body:
+        result += _replacement(s, all_uses) if isinstance(s, c.For) else [s]
+        if isinstance(s, c.Choice):
+            _vectorize(s.options, all_uses)
+        for inner in c.bodies(s):
+            _vectorize(inner, all_uses)
+    body[:] = result
+
+
+def _replacement(loop: c.For, all_uses: Counter[c.Var]) -> c.Body:
+    if not loop.most or any(isinstance(s, c.Pause | c.Call) for s in c.walk(loop.body)):
+        return [loop]
+    summary = LoopSummary(loop, all_uses)
+    if not summary.effects:
+        return []
+    passed = c.Var(-4)
+    if found := lanes.of_lines(loop, summary):
+        then: c.Body = summary.on_found if found.is_exact and summary.on_found else [loop]
+        return [AnyLine(passed, found.test, found.lines), c.If(passed, then, [])]
+    found = _test_of_rounds(loop, summary)
+    if found is None or _filters_nothing(found.test.test, loop):
+        return [loop]
+    if found.is_exact and summary.on_found:
+        return [CountLanes(passed, found.test), c.If(passed, summary.on_found, [])]
+    if found.is_exact and summary.counter:
+        return [CountLanes(passed, found.test), c.Set(summary.counter, c.Binary("+", summary.counter, passed))]
+    return [MaskedLoop(loop, found.test)]
+
+
+def _test_of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized | None:
+    """An exact test on vectors is best; then an unrolled one, which is always exact; then an inexact one."""
+    on_vectors = lanes.of_rounds(loop, summary) if _FEWEST_LANES <= loop.most <= MOST_LANES else None
+    if on_vectors and on_vectors.is_exact:
+        return on_vectors
+    unrolled = lanes.unrolled(loop, summary) if 1 < loop.most <= _MOST_UNROLLED else None
+    return unrolled or on_vectors
+
+
+def _filters_nothing(test: c.Expr, loop: c.For) -> bool:
+    """Whether the test is always true, or says no more than the loop's own bound."""
+    if test == 1:
+        return True
+    compared = test.condition if isinstance(test, c.Select) and test.then == 1 else test
+    return isinstance(compared, c.Binary) and compared.operator == "<" and compared.right is loop.stop
