@@ -10,7 +10,8 @@ from statistics import NormalDist
 from attrs import frozen
 
 Exact = int | Fraction
-Z = NormalDist().inv_cdf(0.975)
+TAIL = 0.025  # the chance that the truth lies above an interval, and again below
+_Z = NormalDist().inv_cdf(1 - TAIL)
 
 
 @frozen
@@ -30,11 +31,9 @@ class Estimate:
     def __sub__(self, other: Estimate) -> Estimate:
         """Of independent samples."""
         value = self.value - other.value
-        below, above = (
-            (self.value - self.low, other.high - other.value),
-            (self.high - self.value, other.value - other.low),
-        )
-        return Estimate(value, value - math.hypot(*below), value + math.hypot(*above))
+        below = math.hypot(self.value - self.low, other.high - other.value)
+        above = math.hypot(self.high - self.value, other.value - other.low)
+        return Estimate(value, value - below, value + above)
 
 
 @frozen
@@ -57,13 +56,14 @@ class Sample:
             return 0.0
         return math.sqrt((self.squares - Fraction(self.total) ** 2 / self.count) / (self.count - 1))
 
-    def mean(self, z: float = Z) -> Estimate:
-        """Student's interval, by the first terms of its series. One value alone has no bounds."""
+    def mean(self, tail: float = TAIL) -> Estimate:
+        """Student's interval. One value alone has no bounds."""
         if self.count < 2:
             return Estimate(float(self.total), -math.inf, math.inf)
-        freedom, value = self.count - 1, float(self.total / self.count)
-        t = z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-        t = math.tan(math.pi * (NormalDist().cdf(z) - 0.5)) if freedom == 1 else t
+        from scipy.special import stdtrit  # slow to load, and the workers that only count games never need it
+
+        value = float(self.total / self.count)
+        t = float(stdtrit(self.count - 1, 1 - tail))
         margin = t * self.deviation / math.sqrt(self.count)
         return Estimate(value, value - margin, value + margin)
 
@@ -71,7 +71,8 @@ class Sample:
         """Wilson's interval, which stays honest near 0 and 1."""
         if not self.count:
             return Estimate(0.0, 0.0, 1.0)
-        value, pull = float(self.total / self.count), Z * Z / self.count
+        value = float(self.total / self.count)
+        pull = _Z * _Z / self.count  # toward one half
         middle = (value + pull / 2) / (1 + pull)
         margin = math.sqrt(pull * value * (1 - value) + pull * pull / 4) / (1 + pull)
         return Estimate(value, min(value, max(0.0, middle - margin)), max(value, min(1.0, middle + margin)))

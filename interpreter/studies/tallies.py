@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
 from fractions import Fraction
-from statistics import NormalDist
 
 import numpy as np
 from attrs import Factory, define
 
 from ..engines.protocol import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Matrix, Status, Vector
-from .estimates import Estimate, Sample
+from .estimates import TAIL, Estimate, Sample
 
 
 @define
@@ -101,25 +99,30 @@ class Tally:
         return self.columns.get(index, Sample())
 
     def shares(self, winners: Counter[int]) -> list[Estimate]:
-        return [Sample.of(_split(winners, place)).share() for place in range(self.players)]
+        return [
+            Sample.of((_share(mask, place), many) for mask, many in winners.items()).share()
+            for place in range(self.players)
+        ]
 
     def proportion(self, many: int) -> Estimate:
         return Sample(self.finished, many, many).share()
 
     def edges(self, winners: Counter[int]) -> list[Estimate]:
-        """How far each share is from an even one. The intervals are widened so that all hold together."""
-        z = NormalDist().inv_cdf(1 - 0.025 / (self.players if self.players > 2 else 1))
-        even = [Fraction(bool(mask), self.players) for mask in winners]
-        return [
-            Sample.of(
-                (share - fair, many) for (share, many), fair in zip(_split(winners, place), even, strict=True)
-            ).mean(z)
-            for place in range(self.players)
-        ]
+        """How far each share is from an even one. The intervals are widened so that all hold together (Bonferroni)."""
+        comparisons = self.players if self.players > 2 else 1  # with two, each edge is the other's negative
+        return [self._edge(winners, place).mean(TAIL / comparisons) for place in range(self.players)]
+
+    def _edge(self, winners: Counter[int], place: int) -> Sample:
+        counted = []
+        for mask, many in winners.items():
+            even_share = Fraction(1, self.players) if mask else Fraction(0)
+            counted.append((_share(mask, place) - even_share, many))
+        return Sample.of(counted)
 
 
-def _split(winners: Counter[int], place: int) -> Iterable[tuple[Fraction, int]]:
-    return ((Fraction(mask >> place & 1, mask.bit_count() or 1), many) for mask, many in winners.items())
+def _share(winners: int, place: int) -> Fraction:
+    """Of one game's win, which is split evenly among the places in the mask."""
+    return Fraction(1, winners.bit_count()) if winners >> place & 1 else Fraction(0)
 
 
 def _counted(values: Vector) -> Counter[int]:
