@@ -63,7 +63,8 @@ def seated(seats: Sequence[Seat]) -> dict[int, Player]:
 
 
 def warm_up(game: CompiledGame) -> None:
-    from ..engines.selection import walker_for
+    """Compiles the game now, so that the search bot's first move need not wait for it."""
+    from ..engines.selection import walker_for  # loads NumPy
 
     walker_for(game)
 
@@ -88,13 +89,12 @@ class Player:
             return self._ask(state, seat, options, rng)
         if self.kind == "random" or len(options) == 1:
             return rng.choice(options)
-        from .search import THINK, Effort, best_option
+        from .search import THINK, Effort, best_option  # loads NumPy
 
         deal = functools.partial(sample, state, seat, rng, trial=0)
+        effort = Effort(think=(self._think or THINK) // sharing, seconds=seconds / sharing, brief=brief)
         try:
-            return options[
-                best_option(deal, seat, rng, Effort((self._think or THINK) // sharing, seconds / sharing, brief))
-            ]
+            return options[best_option(deal, seat, rng, effort)]
         except NoSample:  # the rules leak a secret; guessing is better than peeking
             return rng.choice(options)
 
@@ -105,9 +105,8 @@ class Player:
         except PlayError:
             raise
         except Exception as cause:
-            lines = "".join(
-                traceback.format_exception(type(cause), cause, cause.__traceback__ and cause.__traceback__.tb_next)
-            )
+            their_frames = cause.__traceback__.tb_next if cause.__traceback__ else None
+            lines = "".join(traceback.format_exception(type(cause), cause, their_frames))
             raise GdlError(f"The bot `{self.kind}` failed:\n{lines.rstrip()}") from None
         if chosen not in options:
             raise GdlError(f"The bot `{self.kind}` chose {chosen!r}, which is not one of its options.")

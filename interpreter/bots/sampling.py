@@ -1,4 +1,4 @@
-"""Deals again everything that a seat does not know, giving a state that looks the same to it.
+"""Determinization: deals again everything that a seat does not know, giving a state that looks the same to it.
 
 A sample is built from the seat's masked slots and the locals that it knows, never from the secrets themselves.
 It forgets what the seat could have worked out, such as a suit that a rival has run out of.
@@ -26,14 +26,16 @@ from ..runtime.views import UNSEEN
 
 _TRIES = 40
 _TRIAL_MOVES = 12  # a sample counts as playable if this many random moves from it raise no error
+_STILL_UNSET = 0.2  # the chance that a secret value which starts unset is guessed to be so still
+_WIDEST_RANGE = 1000  # a secret local with a wider range is guessed near 0
 _GUESSED = 10  # a secret number with no declared range is guessed within this much of where it starts
 
 
 def has_secrets(state: State) -> bool:
     game = state.game
-    return bool(state.branches or game.lowered.hidden_locals) or any(
-        store.sight != "open" for store in game.model.stores
-    )
+    if state.branches or game.lowered.hidden_locals:
+        return True
+    return any(store.sight != "open" for store in game.model.stores)
 
 
 def sample(state: State, seat: int, rng: random.Random, trial: int = _TRIAL_MOVES) -> State:
@@ -43,17 +45,23 @@ def sample(state: State, seat: int, rng: random.Random, trial: int = _TRIAL_MOVE
     view, fitting = state.view(seat), None
     for _ in range(_TRIES):
         with contextlib.suppress(PlayError):
-            if (guess := redeal(state, seat, rng)) and guess.view(seat) == view:
-                fitting = later = guess
-                for _ in range(trial):
-                    if not later.is_over:
-                        later = later.apply(
-                            by_chance(later, rng) if later.is_chance else rng.choice(later.options(later.to_move[0]))
-                        )
+            guess = redeal(state, seat, rng)
+            if guess and guess.view(seat) == view:
+                fitting = guess
+                _play_on(guess, trial, rng)
                 return guess
     if fitting is None:
         raise NoSample("No other deal fits this view: the options depend on what the seat cannot see. Run `gdl test`.")
     return fitting
+
+
+def _play_on(state: State, moves: int, rng: random.Random) -> None:
+    """At random, to see whether that raises a PlayError."""
+    for _ in range(moves):
+        if state.is_over:
+            return
+        move = by_chance(state, rng) if state.is_chance else rng.choice(state.options(state.to_move[0]))
+        state = state.apply(move)
 
 
 class NoSample(GdlError):
@@ -61,30 +69,34 @@ class NoSample(GdlError):
 
 
 def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True) -> State | None:
-    """One try, whose options may differ. With `anywhere`, a place in the flow that depends on a secret is redealt too."""
+    """One try at a sample, in which the seat's options may differ. None if the deal leaves it with no choice to make.
+
+    With `anywhere`, if a secret decided which branch of the rules play is in, that is dealt again too.
+    """
     game, true = state.game, state.snapshot.slots
-    m = list(views.masked(game, true, 1 << seat))
+    slots = list(views.masked(game, true, 1 << seat))
     pause = rng.choice(_lookalikes(game, state.pause)) if anywhere else state.pause
-    m[: 1 + game.program.frame] = pause.index, *true[1 : 1 + game.program.frame]
+    slots[: 1 + game.program.frame] = pause.index, *true[1 : 1 + game.program.frame]
     for region in game.program.regions:
         if region.lifetime is c.Lifetime.LOCAL and region.base is not None:
-            m[region.base : region.base + region.size] = true[region.base : region.base + region.size]
+            slots[region.base : region.base + region.size] = true[region.base : region.base + region.size]
     if state.is_over:
-        places = game.lowered
-        end = places.figures + len(game.model.figures)
-        m[places.scores : end] = true[places.scores : end]
-    _deal_pieces(game, m, seat, rng)
+        lowered = game.lowered
+        end = lowered.figures + len(game.model.figures)
+        slots[lowered.scores : end] = true[lowered.scores : end]
+    _deal_pieces(game, slots, seat, rng)
     for local in game.lowered.hidden_locals:
         if local.seen in pause.saved:
-            _deal_local(game, m, pause, local, seat, rng)
-    slots = tuple(m)
+            _deal_local(game, slots, pause, local, seat, rng)
+    dealt = tuple(slots)
     if isinstance(pause, c.Choice):
-        options = guarded(game, lambda: game.machine.options(pause.index, slots))
-        return State(game, Snapshot(slots, options)) if options else None
-    return _reseal(state, slots, seat, rng) if state.branches else State(game, Snapshot(slots))
+        options = guarded(game, lambda: game.machine.options(pause.index, dealt))
+        return State(game, Snapshot(dealt, options)) if options else None
+    return _reseal(state, dealt, seat, rng) if state.branches else State(game, Snapshot(dealt))
 
 
 def _lookalikes(game: CompiledGame, pause: c.Pause) -> list[c.Pause]:
+    """The pauses that an onlooker might take this one for, and whose locals are laid out alike."""
     if not (isinstance(pause, c.Choice) and game.decision(pause.index).in_secret_branch):
         return [pause]
     choices = (
@@ -100,10 +112,10 @@ def _reseal(state: State, slots: tuple[int, ...], seat: int, rng: random.Random)
     guess = State(state.game, Snapshot(slots), open_branches(state.game, slots))
     if not set(state.to_move) <= set(guess.to_move):
         return None
-    for words in state.snapshot_for(seat).answers:
-        if words not in (guess.encodings(seat)):
+    for answer in state.snapshot_for(seat).answers:
+        if answer not in guess.encodings(seat):
             return None
-        guess = choose(guess, seat, words)[0]
+        guess = choose(guess, seat, answer)[0]
     if not set(state.to_move) <= set(guess.to_move) or guess.snapshot.slots is not slots:
         return None
     while done := [other for other in guess.to_move if other not in state.to_move]:
@@ -111,12 +123,14 @@ def _reseal(state: State, slots: tuple[int, ...], seat: int, rng: random.Random)
     return guess
 
 
-def _span(region: c.Region, copy: int, length: int) -> range:
+def _indexes(region: c.Region, copy: int, length: int) -> range:
+    """Where one copy's part of a region is in the state."""
     start = (region.base or 0) + copy * length
     return range(start, start + length) if region.size else range(0)
 
 
-def _deal_pieces(game: CompiledGame, m: list[int], seat: int, rng: random.Random) -> None:
+def _deal_pieces(game: CompiledGame, slots: list[int], seat: int, rng: random.Random) -> None:
+    """Shuffles together all the pieces that the seat cannot see, and fills every unseen place from them."""
     areas = game.lowered.areas
     holders = [
         area
@@ -125,10 +139,10 @@ def _deal_pieces(game: CompiledGame, m: list[int], seat: int, rng: random.Random
     ]
     unseen = {sort: population(game.model, sort) for sort in game.model.sorts}
     for area in holders:
-        seen = Counter(m[place] for place in _span(area.cells, 0, area.cells.size))
-        for place, slot in enumerate(_span(area.counts, 0, area.counts.size)):
-            if m[slot]:
-                seen[place % area.kinds] += m[slot]
+        seen = Counter(slots[place] for place in _indexes(area.cells, 0, area.cells.size))
+        for place, slot in enumerate(_indexes(area.counts, 0, area.counts.size)):
+            if slots[slot]:
+                seen[place % area.kinds] += slots[slot]
         unseen[area.store.sort].subtract(seen)
     pools = {sort: sorted(counts.elements()) for sort, counts in unseen.items()}
     for pool in pools.values():
@@ -137,33 +151,36 @@ def _deal_pieces(game: CompiledGame, m: list[int], seat: int, rng: random.Random
         pool = pools[store.sort] if area in holders else []
         for copy in range(store.copies):
             if not views.sees(store, copy, 1 << seat):
-                _deal_copy(game, m, area, copy, seat, pool, rng)
+                _deal_copy(game, slots, area, copy, seat, pool, rng)
 
 
 def _deal_copy(
-    game: CompiledGame, m: list[int], area: Area, copy: int, seat: int, pool: list[int], rng: random.Random
+    game: CompiledGame, slots: list[int], area: Area, copy: int, seat: int, pool: list[int], rng: random.Random
 ) -> None:
+    """Fills in one copy of a secret store. It is marked as shown to the seat just where it was known before."""
     store = area.store
 
     def dealt() -> int:
         if store.form in ("pile", "stack", "board"):
             return pool.pop() if pool else rng.randrange(area.kinds)
-        unset = store.initial[copy] == NONE and rng.random() < 0.2
+        unset = store.initial[copy] == NONE and rng.random() < _STILL_UNSET
         return NONE if unset else rng.choice(_range_of(game, store.holds, store.domain, store.initial[copy]))
 
     if area.counts.size:
-        counts = _span(area.counts, copy, area.kinds)
-        known = m[counts.start : counts.stop]
+        counts = _indexes(area.counts, copy, area.kinds)
+        known = slots[counts.start : counts.stop]
         if store.form == "pile":
-            shown = _span(area.shown, copy * game.players + seat, area.kinds)
-            m[shown.start : shown.stop] = known
-        for _ in range(m[_span(area.counted, copy, 1)[0]] - sum(known)):
-            m[counts[dealt()]] += 1
-    for cell, shown_to in zip(_span(area.cells, copy, area.room), _span(area.shown, copy, area.room), strict=False):
-        if m[cell] == UNSEEN:
-            m[cell] = dealt()
-        elif store.form not in ("stack", "board") or m[cell] not in (NONE, SHUFFLED):
-            m[shown_to] = 1 << seat
+            shown = _indexes(area.shown, copy * game.players + seat, area.kinds)
+            slots[shown.start : shown.stop] = known
+        for _ in range(slots[_indexes(area.counted, copy, 1)[0]] - sum(known)):
+            slots[counts[dealt()]] += 1
+    for cell, shown_to in zip(
+        _indexes(area.cells, copy, area.room), _indexes(area.shown, copy, area.room), strict=False
+    ):
+        if slots[cell] == UNSEEN:
+            slots[cell] = dealt()
+        elif store.form not in ("stack", "board") or slots[cell] not in (NONE, SHUFFLED):
+            slots[shown_to] = 1 << seat
 
 
 def _range_of(game: CompiledGame, type: Type, domain: Sequence[int] | None, start: int = 0) -> Sequence[int]:
@@ -179,40 +196,44 @@ def _range_of(game: CompiledGame, type: Type, domain: Sequence[int] | None, star
 
 
 def _deal_local(
-    game: CompiledGame, m: list[int], pause: c.Pause, local: HiddenLocal, seat: int, rng: random.Random
+    game: CompiledGame, slots: list[int], pause: c.Pause, local: HiddenLocal, seat: int, rng: random.Random
 ) -> None:
+    """Guesses a local that may hold a secret. A piece is guessed among those now in the place that it came from."""
     seen = 1 + pause.saved.index(local.seen)
-    knows = m[seen] >> seat & 1
-    m[seen] = game.everyone if knows else game.everyone - (1 << seat)
+    knows = slots[seen] >> seat & 1
+    slots[seen] = game.everyone if knows else game.everyone - (1 << seat)
+    if knows:
+        return
 
     def slots_of(expr: c.Expr) -> Sequence[int]:
         if isinstance(expr, c.Load):
             kept = expr.region.base is not None and expr.region not in pause.stale
-            return _span(expr.region, 0, expr.region.size) if kept else ()
+            return _indexes(expr.region, 0, expr.region.size) if kept else ()
         return [1 + pause.saved.index(expr)] if expr in pause.saved else ()
 
-    value, *place = (slots_of(word.expr) for word in local.value.words)
+    value, *place = (slots_of(field.expr) for field in local.value.words)
     low, high = local.value.value.low, local.value.value.high
-    guesses = (
-        range(max(low, min(high, 0)), min(high, max(low, 0) + _GUESSED) + 1)
-        if high - low > 1000
-        else range(low, high + 1)
-    )
+    if high - low > _WIDEST_RANGE:
+        guesses = range(max(low, min(high, 0)), min(high, max(low, 0) + _GUESSED) + 1)
+    else:
+        guesses = range(low, high + 1)
     taken: Counter[tuple[int, ...]] = Counter()
-    for at, slot in enumerate(() if knows else value):
-        where = tuple(m[word[at]] for word in place if word)
-        there = _pieces_at(game, m, *where) if isinstance(local.type, Piece) and len(where) == 3 else []
+    for at, slot in enumerate(value):
+        where = tuple(slots[field[at]] for field in place if field)
+        there = _pieces_at(game, slots, *where) if isinstance(local.type, Piece) and len(where) == 3 else []
         there = [code for code in there if taken[(*where, code)] < there.count(code)]
-        m[slot] = rng.choice(there or guesses or [NONE])
-        taken[(*where, m[slot])] += 1
+        slots[slot] = rng.choice(there or guesses or [NONE])
+        taken[(*where, slots[slot])] += 1
 
 
-def _pieces_at(game: CompiledGame, m: list[int], copy: int, number: int, index: int) -> list[int]:
+def _pieces_at(game: CompiledGame, slots: list[int], copy: int, number: int, index: int) -> list[int]:
     """What a piece that was found in this place can now be."""
     stores: list[Store] = game.model.stores
     if not 0 <= number < len(stores) or stores[number].form not in ("pile", "stack", "board"):
         return []
     area = game.lowered.areas[stores[number]]
-    cells = [m[slot] for slot in _span(area.cells, copy, area.room)]
-    loose = [kind for kind, slot in enumerate(_span(area.counts, copy, area.kinds)) for _ in range(m[slot])]
-    return [code for code in (cells[index : index + 1] if index >= 0 else cells) if code >= 0] or loose
+    cells = [slots[slot] for slot in _indexes(area.cells, copy, area.room)]
+    loose = [kind for kind, slot in enumerate(_indexes(area.counts, copy, area.kinds)) for _ in range(slots[slot])]
+    if index >= 0:
+        cells = cells[index : index + 1]
+    return [code for code in cells if code >= 0] or loose

@@ -1,7 +1,8 @@
 """Information-set Monte Carlo tree search. It sees only the states that a sampler deals it.
 
-The tree has a node for each situation that a seat can tell apart, so no simulated player acts on another's secret.
-At the root, all the options left are tried against the same deal and the same dice, and the worse half is dropped.
+The tree has a node for each information set: each situation that a seat can tell apart. So no simulated player acts on
+another's secret. Inside the tree, options are picked by UCB1. The root uses sequential halving instead: all the options
+left are tried against the same deals and the same dice, and then the worse half is dropped.
 """
 
 from __future__ import annotations
@@ -20,15 +21,16 @@ from ..engines.protocol import NO_ANSWER, Status, Stop, Vector
 from ..engines.selection import walker_for
 from ..runtime import views
 from ..runtime.compiled import CompiledGame
-from ..runtime.state import State
+from ..runtime.state import DECLINE, State
 
 THINK = 2_000  # simulations for a decision
-_TURNS = {True: 300, False: 1}  # allowed for each of those, by whether the engine is native
+_TURNS_NATIVE = 300  # allowed for each of those, on average
+_TURNS_REFERENCE = 1
 _BRIEF_TURNS = 300  # for the whole table, in a search that must not wait for compiling
-_DEALS = 30
+_MOST_DEALS = 30  # of the secrets, which the simulations take in turn
 _DEEPEST = 60  # choices that one simulation makes in the tree
-_CURIOSITY = 0.7
-_DOUBT = 0.7  # the standard deviation of the difference between two games' rewards, at most
+_EXPLORATION = 0.7  # UCB1's exploration constant
+_REWARD_DEVIATION = 0.7  # the standard deviation of the difference between two games' rewards, at most
 _SCORE_WEIGHT = 0.2  # beside the win
 
 
@@ -41,49 +43,62 @@ class Effort:
 
 @define
 class _Node:
-    tries: list[int]
-    gains: list[float]
-    total: int = 0
+    """An information set, with the visits and the total reward of each of its options."""
 
-    def pick(self, offset: int) -> int:
-        """Each option once, and then by its upper confidence bound."""
-        count = len(self.tries)
-        if self.total < count:
-            best = self.tries.index(0, offset % count) if 0 in self.tries[offset % count :] else self.tries.index(0)
+    visits: list[int]
+    rewards: list[float]
+    total_visits: int = 0
+
+    def select(self, offset: int) -> int:
+        """Each option once, starting from `offset`, and after that by its upper confidence bound."""
+        count = len(self.visits)
+        if self.total_visits < count:
+            start = offset % count
+            best = self.visits.index(0, start) if 0 in self.visits[start:] else self.visits.index(0)
         else:
-            wonder = _CURIOSITY * math.sqrt(math.log(self.total))
+            exploration = _EXPLORATION * math.sqrt(math.log(self.total_visits))
             bounds = [
-                gain / tries + wonder / math.sqrt(tries) for gain, tries in zip(self.gains, self.tries, strict=True)
+                reward / visits + exploration / math.sqrt(visits)
+                for reward, visits in zip(self.rewards, self.visits, strict=True)
             ]
             best = bounds.index(max(bounds))
-        self.tries[best] += 1
-        self.total += 1
+        self.visits[best] += 1
+        self.total_visits += 1
         return best
+
+
+_Path = list[tuple[_Node, int, int]]  # each node that a simulation passed, the option taken there, and by which seat
 
 
 def best_option(deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> int:
     """The place of the best among the seat's options."""
     first = deal()
-    search, left = _Search(first, deal, seat, rng.getrandbits(60), effort), list(range(len(first.options(seat))))
+    options = first.options(seat)
+    search = _Search(first, deal, seat, rng.getrandbits(60), effort)
     deadline = time.monotonic() + effort.seconds
+    left = list(range(len(options)))
     rng.shuffle(left)
-    gains, tries = dict.fromkeys(left, 0.0), dict.fromkeys(left, 0)
-    stages, number = math.ceil(math.log2(len(left))), 0
-    declining = [option.action == "decline" for option in first.options(seat)]
+    rewards, visits = [0.0] * len(options), [0] * len(options)
 
-    def worth(option: int) -> float:
-        """Declining has to be better by more than luck would explain."""
-        doubt = _DOUBT * math.sqrt(tries[option]) * declining[option]
-        return (gains[option] - doubt) / tries[option] if tries[option] else -math.inf
+    def mean_reward(option: int) -> float:
+        if not visits[option]:
+            return -math.inf
+        total = rewards[option]
+        if options[option].action == DECLINE:  # it has to be better by more than luck would explain
+            total -= _REWARD_DEVIATION * math.sqrt(visits[option])
+        return total / visits[option]
 
+    stages = math.ceil(math.log2(len(left)))
+    number = 0  # picks the deal and the dice
     for stage in range(stages):
-        for _ in range(max(1, (effort.think - search.played) // (stages - stage) // len(left))):
+        budget = (effort.think - search.played) // (stages - stage)
+        for _ in range(max(1, budget // len(left))):
             number += 1
             for option in left:
                 if search.turns_left > 0 and search.played < effort.think and time.monotonic() < deadline:
-                    gains[option] += search.simulate(number, option)
-                    tries[option] += 1
-        left.sort(key=worth, reverse=True)
+                    rewards[option] += search.simulate(number, option)
+                    visits[option] += 1
+        left.sort(key=mean_reward, reverse=True)
         left = left[: (len(left) + 1) // 2]
     return left[0]
 
@@ -97,46 +112,54 @@ class _Search:
             self.walker = walker_for(game, seed, self.turns_left, reference=True)
         else:
             self.walker = walker_for(game, seed)
-            self.turns_left = effort.think * _TURNS[self.walker.is_native]
+            self.turns_left = effort.think * (_TURNS_NATIVE if self.walker.is_native else _TURNS_REFERENCE)
         self.played = 0
-        self._deals = min(_DEALS, 4 + effort.think // 40)
+        self._deals = min(_MOST_DEALS, 4 + effort.think // 40)
         self._starts: list[Vector] = []
         self._nodes: dict[tuple[int, bytes, bytes], _Node] = {}
-        self._lowest, self._highest, self._trend = math.inf, -math.inf, 0.0
+        self._lowest, self._highest = math.inf, -math.inf  # of the scores so far
+        self._trend = 0.0  # above 0 if winners have had the higher scores, and below if the lower
 
     def _start(self, number: int) -> Vector:
         if len(self._starts) < min(self._deals, number):
-            self._starts.append(np.array((self._deal() if self._starts else self._first).snapshot.slots, np.int32))
+            state = self._deal() if self._starts else self._first
+            self._starts.append(np.array(state.snapshot.slots, np.int32))
         return self._starts[(number - 1) % len(self._starts)]
 
     def simulate(self, number: int, option: int) -> float:
-        walker, path = self.walker, list[tuple[_Node, int, int]]()
+        """Takes the option, follows the tree to a new node, and plays out at random. Gives this seat's reward."""
+        walker = self.walker
+        path: _Path = []
         walker.restart(self._start(number), number)
         if self._first.branches:
             self._reach_own_choice(number, path)
         status = walker.walk(option, Stop.CHOICES)
         while status == Status.PAUSED:
-            answer = self._consult(number, path) if len(path) < _DEEPEST else NO_ANSWER
+            answer = self._tree_policy(number, path) if len(path) < _DEEPEST else NO_ANSWER
             status = walker.walk(answer, Stop.NEVER if answer == NO_ANSWER else Stop.CHOICES)
-        self.turns_left, self.played = self.turns_left - max(walker.turns, 1), self.played + 1
+        self.turns_left -= max(walker.turns, 1)
+        self.played += 1
         rewards = self._rewards(status)
         for node, answer, seat in path:
-            node.gains[answer] += rewards[seat]
+            node.rewards[answer] += rewards[seat]
         return rewards[self.seat]
 
-    def _reach_own_choice(self, number: int, path: list[tuple[_Node, int, int]]) -> None:
+    def _reach_own_choice(self, number: int, path: _Path) -> None:
         """In a sealed block, the seats before this one choose afresh, and its own earlier answers stand."""
         walker, given = self.walker, list(self._first.snapshot_for(self.seat).answers)
         status = walker.walk(NO_ANSWER, Stop.CHOICES)
         while status == Status.PAUSED and (walker.seat != self.seat or given):
             if walker.seat == self.seat:
-                words = given.pop(0)
-                answer = int((walker.options()[:, : len(words)] == words).all(axis=1).argmax())
-            elif (answer := self._consult(number, path)) == NO_ANSWER:
-                answer = self._consult(number, path)
+                encoding = given.pop(0)
+                matches = (walker.options()[:, : len(encoding)] == encoding).all(axis=1)
+                answer = int(matches.argmax())
+            else:
+                answer = self._tree_policy(number, path)
+                if answer == NO_ANSWER:  # the node has only just been added, and this time it will answer
+                    answer = self._tree_policy(number, path)
             status = walker.walk(answer, Stop.CHOICES)
 
-    def _consult(self, number: int, path: list[tuple[_Node, int, int]]) -> int:
+    def _tree_policy(self, number: int, path: _Path) -> int:
         """The answer at this choice; or none if the situation is new, and then it is added to the tree."""
         walker, seat = self.walker, self.walker.seat
         options, sealed = walker.options(), self.game.decision(walker.slots.item(0)).sealed
@@ -144,25 +167,31 @@ class _Search:
         if not (node := self._nodes.get(key)):
             self._nodes[key] = _Node([0] * len(options), [0.0] * len(options))
             return NO_ANSWER
-        path.append((node, answer := node.pick(number), seat))
+        answer = node.select(number)
+        path.append((node, answer, seat))
         return answer
 
     def _rewards(self, status: int) -> Sequence[float]:
-        """A share of the win, and a little for the score, which counts the way that the winners' scores have run."""
-        players, places, slots = self.game.players, self.game.lowered, self.walker.slots
-        winners = slots.item(places.winners) if status == Status.FINISHED else 0
+        """For each seat, from 0 to 1: its share of the win, and a little for its score.
+
+        Whether a high or a low score is good is learned from who has won so far.
+        """
+        players, lowered, slots = self.game.players, self.game.lowered, self.walker.slots
+        winners = slots.item(lowered.winners) if status == Status.FINISHED else 0
         shares = _shares(winners, players)
         if not self.game.model.score or status != Status.FINISHED:
             return shares
-        scores = slots[places.scores : places.scores + players].tolist()
+        scores = slots[lowered.scores : lowered.scores + players].tolist()
         self._lowest, self._highest = min(self._lowest, *scores), max(self._highest, *scores)
-        self._trend += sum((share - 1 / players) * score for share, score in zip(shares, scores, strict=True)) * bool(
-            winners
-        )
+        if winners:
+            self._trend += sum((share - 1 / players) * score for share, score in zip(shares, scores, strict=True))
         spread = (self._highest - self._lowest) or 1
-        marks = [(score - self._lowest if self._trend >= 0 else self._highest - score) / spread for score in scores]
-        weight = _SCORE_WEIGHT if any(claim.keyword != "end" for claim in places.endings) else 1
-        return [(1 - weight) * share + weight * mark for share, mark in zip(shares, marks, strict=True)]
+        if self._trend >= 0:
+            scaled = [(score - self._lowest) / spread for score in scores]
+        else:
+            scaled = [(self._highest - score) / spread for score in scores]
+        weight = _SCORE_WEIGHT if any(claim.keyword != "end" for claim in lowered.endings) else 1
+        return [(1 - weight) * share + weight * score for share, score in zip(shares, scaled, strict=True)]
 
 
 @functools.lru_cache(maxsize=1024)
@@ -181,8 +210,8 @@ def _visible(game: CompiledGame, seat: int, sealed: bool) -> npt.NDArray[np.intp
             is_others = store.copies_per_seat and copy // store.copies_per_seat != seat
             if views.sees(store, copy, 1 << seat) and not (sealed and is_others):
                 for region in (area.cells, area.counts):
-                    length = region.size // store.copies
-                    slots += (
-                        range(region.base + copy * length, region.base + (copy + 1) * length) if region.base else ()
-                    )
+                    if region.base:
+                        length = region.size // store.copies
+                        start = region.base + copy * length
+                        slots += range(start, start + length)
     return np.array(slots, np.intp)

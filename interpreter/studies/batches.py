@@ -20,18 +20,20 @@ from ..runtime.compiled import CompiledGame, Files
 from ..runtime.faults import Unending
 from ..runtime.match import Match, stream
 from ..runtime.records import Seat
-from .tallies import Choices, Notebook, Tally
+from ..runtime.state import action_name
+from .tallies import ChoiceLog, Choices, Tally
 
-_SAMPLED_GAMES = {True: 1_000, False: 20}  # by whether the engine is native
+_SAMPLED_GAMES_NATIVE = 1_000
+_SAMPLED_GAMES_REFERENCE = 20
 _SAMPLED_CHOICES = 30_000
 
 
 @frozen
-class Order:
+class Experiment:
     """All that decides a simulation's games. It needs no file, so it can be sent anywhere."""
 
     files: Files = field(eq=False)
-    identity: str
+    identity: str  # the files' names and text, which are compared in their place
     players: int
     settings: tuple[tuple[str, str], ...]
     bots: tuple[str, ...]  # in game n, the first of them has seat n, going round
@@ -39,13 +41,12 @@ class Order:
     seed: int
 
     @classmethod
-    def of(cls, game: CompiledGame, bots: tuple[str, ...], think: int | None, seed: int) -> Order:
+    def of(cls, game: CompiledGame, bots: tuple[str, ...], think: int | None, seed: int) -> Experiment:
         copies = Copies()
         copies.sources, copies.links = game.files.copies.sources, game.files.copies.links
         identity = json.dumps([game.files.roots, [source.text for source in copies.sources.values()]])
-        return cls(
-            Files(copies, game.files.roots), identity, game.players, tuple(game.settings.items()), bots, think, seed
-        )
+        files = Files(copies, game.files.roots)
+        return cls(files, identity, game.players, tuple(game.settings.items()), bots, think, seed)
 
     @property
     def game(self) -> CompiledGame:
@@ -63,8 +64,8 @@ class Order:
 
 
 @functools.lru_cache(maxsize=4)
-def _load(order: Order) -> CompiledGame:
-    return CompiledGame(order.files, order.files.model(order.players, dict(order.settings)))
+def _load(experiment: Experiment) -> CompiledGame:
+    return CompiledGame(experiment.files, experiment.files.model(experiment.players, dict(experiment.settings)))
 
 
 @frozen(eq=False)
@@ -76,74 +77,77 @@ class Played:
     seconds: float
 
 
-def play(order: Order, games: range, keep_rows: bool) -> Played:
-    game, choices = order.game, Choices()
-    engine = engine_for(game) if order.is_random else None
+def play(experiment: Experiment, games: range, keep_rows: bool) -> Played:
+    game, choices = experiment.game, Choices()
+    engine = engine_for(game) if experiment.is_random else None
     began = time.perf_counter()
     if engine:
-        rows = engine.play(order.job(games)).rows
+        rows = engine.play(experiment.job(games)).rows
     else:
-        rows = np.array([_row(*_with_bots(order, number, choices)) for number in games], np.int32)
+        rows = np.array([_row(*_with_bots(experiment, number, choices)) for number in games], np.int32)
     tally = Tally.of(rows, games.start, game.players, bool(game.model.score))
     tally.choices = choices
     failure = games[int((rows[:, STATUS] == Status.FAULT).argmax())] if tally.failed else None
     return Played(games, tally, rows if keep_rows else None, failure, time.perf_counter() - began)
 
 
-def replayed(order: Order, number: int) -> Match:
+def replayed(experiment: Experiment, number: int) -> Match:
     """One of the games again, move by move."""
-    if not order.is_random:
-        return _with_bots(order, number, Choices())[0]
-    match = Match(order.game, [Seat(name) for name in order.game.names], order.seed)
-    for answer in engine_for(order.game).trace(order.job(range(0)), number):
+    if not experiment.is_random:
+        return _with_bots(experiment, number, Choices())[0]
+    match = Match(experiment.game, [Seat(name) for name in experiment.game.names], experiment.seed)
+    for answer in engine_for(experiment.game).trace(experiment.job(range(0)), number):
         if not match.fault:
             play_answer(match, answer)
     return match
 
 
-def _with_bots(order: Order, number: int, choices: Choices) -> tuple[Match, Status]:
-    game, notebook = order.game, Notebook()
-    seats = [Seat(name, order.bot_at(seat, number)) for seat, name in enumerate(game.names)]
-    match = Match(game, seats, stream(order.seed, "game", number).getrandbits(60))
-    players = [Player(order.bot_at(seat, number), order.think) for seat in range(game.players)]
+def _with_bots(experiment: Experiment, number: int, choices: Choices) -> tuple[Match, Status]:
+    game, log = experiment.game, ChoiceLog()
+    seats = [Seat(name, experiment.bot_at(seat, number)) for seat, name in enumerate(game.names)]
+    match = Match(game, seats, stream(experiment.seed, "game", number).getrandbits(60))
+    players = [Player(experiment.bot_at(seat, number), experiment.think) for seat in range(game.players)]
     while not (match.fault or match.state.is_over or match.turns > game.model.turn_limit):
         if match.state.is_chance:
             match.roll()
             continue
         state, seat = match.state, match.state.to_move[0]
         option = players[seat].decide(state, seat, match.bot_stream(seat))
-        notebook.note(match.turns, [each.action for each in state.options(seat)], option.action)
+        log.note(match.turns, [each.action for each in state.options(seat)], option.action)
         match.play(option)
     if match.fault and not isinstance(match.fault, Unending):
         return match, Status.STUCK if match.entries[-1].moves_in_turn > limits.MOVES_IN_TURN else Status.FAULT
     if match.fault or match.turns > game.model.turn_limit:
         return match, Status.TOO_LONG
-    choices.add(notebook.closed(match.turns))
+    choices.add(log.summary(match.turns))
     return match, Status.FINISHED
 
 
 def _row(match: Match, status: Status) -> list[int]:
     slots = match.state.snapshot.slots
-    return [status, match.turns, match.first, *(0 if status else slots[slot] for slot in row_slots(match.game))]
+    results = [slots[slot] if status is Status.FINISHED else 0 for slot in row_slots(match.game)]
+    return [status, match.turns, match.first, *results]
 
 
-def sampled_choices(order: Order, most: int) -> Choices:
+def sampled_choices(experiment: Experiment, most: int) -> Choices:
     """Bulk play never lists most options, so they are counted in some random games of their own."""
-    game, choices, made = order.game, Choices(), 0
-    walker, start = walker_for(game, order.seed), np.array(game.program.start, np.int32)
-    rng = stream(order.seed, "choices")
-
-    for number in range(min(most, _SAMPLED_GAMES[walker.is_native])):
+    game, choices, made = experiment.game, Choices(), 0
+    walker, start = walker_for(game, experiment.seed), np.array(game.program.start, np.int32)
+    rng = stream(experiment.seed, "choices")
+    games = _SAMPLED_GAMES_NATIVE if walker.is_native else _SAMPLED_GAMES_REFERENCE
+    for number in range(min(most, games)):
         walker.restart(start, number)
-        notebook, status = Notebook(), walker.walk(NO_ANSWER, Stop.CHOICES)
+        log = ChoiceLog()
+        status = walker.walk(NO_ANSWER, Stop.CHOICES)
         while status == Status.PAUSED:
-            actions = game.decision(walker.slots[0]).actions
-            offered = [actions[first].name if first >= 0 else "decline" for first in walker.options()[:, 0].tolist()]
-            answer, made = rng.randrange(len(offered)), made + 1
-            notebook.note(walker.turns, offered, offered[answer])
+            decision = game.decision(walker.slots[0])
+            offered = [action_name(decision, index) for index in walker.options()[:, 0].tolist()]
+            answer = rng.randrange(len(offered))
+            made += 1
+            log.note(walker.turns, offered, offered[answer])
             status = walker.walk(answer, Stop.CHOICES)
         if status == Status.FINISHED:
-            choices.add(notebook.closed(walker.turns))
+            choices.add(log.summary(walker.turns))
         if made > _SAMPLED_CHOICES:
             break
     return choices

@@ -1,4 +1,9 @@
-"""The arithmetic of a graph of positions, worked layer by layer so that only the parts that loop are iterated."""
+"""The arithmetic of a graph of positions: value iteration for best play, and Markov chains for the chances.
+
+Positions that can all reach each other form a loop (a strongly connected component), and a position that cannot come
+round again is one by itself. A loop's height is the longest way from it to an end, and a layer is all the loops of one
+height. Working a layer at a time, each draws only on those that are done, and only the real loops are iterated.
+"""
 
 from __future__ import annotations
 
@@ -19,8 +24,8 @@ Progress = Callable[[int, int], None]
 
 TOLERANCE = 1e-9  # of every figure
 _SETTLED = 1e-13  # a sweep that changes nothing by more than this is the last
-_SWEEPS = 200_000
-_FACTORED = 2_000  # positions in one loop; a larger one is iterated, since its factors can fill the memory
+_MOST_SWEEPS = 200_000
+_MOST_FACTORED = 2_000  # positions in one loop; a larger one is iterated, since its factors can fill the memory
 
 
 class Layers:
@@ -55,13 +60,14 @@ class Layers:
         for layer in self._each(progress):
             middle = layer.start + int((seats[layer] < 0).sum())
             rolls, choices = moves[layer.start : middle], moves[middle : layer.stop]
-            fixed, signs = values[layer.start : middle].copy(), np.where(seats[middle : layer.stop], -1.0, 1.0)
-            best, loops = _best_of(choices, signs), moves[layer, layer].nnz
-            for _ in range(_SWEEPS):
+            fixed = values[layer.start : middle].copy()
+            best = _best_of(choices, signs=np.where(seats[middle : layer.stop] == 0, 1.0, -1.0))
+            has_loops = moves[layer, layer].nnz > 0
+            for _ in range(_MOST_SWEEPS):
                 before = values[layer].copy()
                 values[layer.start : middle] = fixed + rolls @ values
                 values[middle : layer.stop] = best(values)
-                if not loops or np.abs(values[layer] - before).max() <= _SETTLED * max(1, np.abs(before).max()):
+                if not has_loops or np.abs(values[layer] - before).max() <= _SETTLED * max(1, np.abs(before).max()):
                     break
             else:
                 raise _unsettled()
@@ -70,18 +76,17 @@ class Layers:
     def flows(self, chances: Floats, progress: Progress) -> tuple[Floats, Floats]:
         """If moves are made with these chances: how often each position is reached, and its chance of ever ending."""
         moves, ends = self._matrix(chances, self._origins, self._targets), self.places[self.graph.endings]
-        hopeful = (
-            np.isfinite(csgraph.dijkstra(moves.T, indices=ends, unweighted=True, min_only=True))
-            if len(ends)
-            else np.zeros(self.size, bool)
-        )
-        moves = self._matrix(chances * hopeful[self._origins], self._origins, self._targets)
+        can_end = np.zeros(self.size, bool)
+        if len(ends):
+            can_end = np.isfinite(csgraph.dijkstra(moves.T, indices=ends, unweighted=True, min_only=True))
+        # Play that can no longer end is followed no further, or its visits would add up without limit.
+        moves = self._matrix(chances * can_end[self._origins], self._origins, self._targets)
         visits, arrivals = np.zeros(self.size), sparse.csr_array(moves.T)
         visits[self.places[0]] = 1
         for layer in self._each(progress, reverse=True):
             visits[layer] = self._settle(arrivals, layer, visits)
-        ending = hopeful.astype(np.float64)
-        if visits[~hopeful].any():
+        ending = can_end.astype(np.float64)
+        if visits[~can_end].any():
             ending = np.isin(np.arange(self.size), ends).astype(np.float64)
             for layer in self._each(progress):
                 ending[layer] = self._settle(moves, layer, ending)
@@ -92,14 +97,16 @@ class Layers:
         rows, given = matrix[layer], values[layer].copy()
         values[layer] = 0
         total: Floats = given + rows @ values
-        if not (inner := rows[:, layer]).nnz or not total.any():
+        inner = rows[:, layer]
+        if not inner.nnz or not total.any():
             return total
-        if self._loop_sizes[layer].max() <= _FACTORED:
+        if self._loop_sizes[layer].max() <= _MOST_FACTORED:
             total = splu(sparse.csc_array(sparse.identity(len(total)) - inner)).solve(total)
             return total
         term, scale = total, total.sum()
-        for _ in range(_SWEEPS):
-            total = total + (term := inner @ term)
+        for _ in range(_MOST_SWEEPS):
+            term = inner @ term
+            total = total + term
             if term.sum() <= _SETTLED * min(scale, 1):
                 return total
         raise _unsettled()
@@ -111,24 +118,25 @@ def _best_of(choices: sparse.csr_array, signs: Floats) -> Callable[[Floats], Flo
     if widths.max(initial=1) * len(widths) > 4 * choices.nnz:
         each_sign = np.repeat(signs, widths)
         return lambda values: np.maximum.reduceat(values[choices.indices] * each_sign, choices.indptr[:-1]) * signs
-    # As a full table, with a short row's last option repeated, it is several times quicker.
+    # As a full matrix, with a short row's last option repeated, it is several times quicker.
     columns = np.minimum(np.arange(widths.max(initial=1))[:, None], widths - 1)
-    table = choices.indices[choices.indptr[:-1] + columns].astype(np.intp)
-    return lambda values: (values.take(table) * signs).max(axis=0) * signs
+    targets = choices.indices[choices.indptr[:-1] + columns].astype(np.intp)
+    return lambda values: (values.take(targets) * signs).max(axis=0) * signs
 
 
 def _unsettled() -> Unsolvable:
-    return Unsolvable(f"The figures have not settled after {_SWEEPS:,} sweeps of a loop. Use `gdl simulate`.")
+    return Unsolvable(f"The figures have not settled after {_MOST_SWEEPS:,} sweeps of a loop. Use `gdl simulate`.")
 
 
 def _heights(count: int, origins: Vector, targets: Vector) -> Vector:
-    """For each node of a graph with no loops but its own, the longest way from it to one with no way on."""
+    """For each node, the longest way from it to one with no way on. The only cycles are edges from a node to itself."""
     apart = origins != targets
     before = sparse.csr_array((np.ones(apart.sum(), bool), (targets[apart], origins[apart])), shape=(count, count))
     left, heights = np.bincount(before.indices, minlength=count), np.zeros(count, np.int32)
     ready, height = (left == 0).nonzero()[0], 0
     while len(ready):
-        heights[ready], height = height, height + 1
+        heights[ready] = height
+        height += 1
         nodes, many = np.unique(before[ready].indices, return_counts=True)
         left[nodes] -= many
         ready = nodes[left[nodes] == 0]

@@ -17,9 +17,12 @@ from ..engines.selection import walker_for
 from ..runtime.compiled import CompiledGame
 
 CHANCE, OVER = -1, -2  # in place of a seat
+RESULT_FIRST, RESULT_WINNERS, RESULT_ENDING, RESULT_SCORES = range(4)  # the columns of `Graph.results`
 MOST_POSITIONS = 3_000_000
 _MOST_SLOTS = 60_000_000  # in all the positions together, which bounds the time and memory before a refusal
-_BATCH_SLOTS = {True: 2_000_000, False: 100_000}  # by whether the engine is native
+_BATCH_SLOTS_NATIVE = 2_000_000  # in the moves that are made at once
+_BATCH_SLOTS_REFERENCE = 100_000
+_NOBODY_YET = -1  # in place of whoever took the first turn
 
 
 class Unsolvable(GdlError):
@@ -30,17 +33,17 @@ class Unsolvable(GdlError):
 class Graph:
     """Position 0 comes before the start. Moves are in the order of the positions that they are made from."""
 
-    numbers: dict[bytes, int]
+    numbers: dict[bytes, int]  # of each position, by its slots and then who took the first turn
     seats: Vector  # who chooses at each position
-    origins: Vector
-    targets: Vector
+    origins: Vector  # the position that each move is made from
+    targets: Vector  # and the one that it leads to
     chances: npt.NDArray[np.float64]  # of each move, under random play
     turns: Vector  # that begin during each move
     endings: Vector  # the positions at which the game is over
     results: Matrix  # for each of those: who took the first turn, then the slots of `row_slots`
 
     def number(self, slots: Sequence[int], players: int) -> int:
-        keys = (np.array([*slots, first], np.int32).tobytes() for first in range(-1, players))
+        keys = (np.array([*slots, first], np.int32).tobytes() for first in range(_NOBODY_YET, players))
         return next(self.numbers[key] for key in keys if key in self.numbers)
 
 
@@ -48,53 +51,95 @@ def default_limit(game: CompiledGame) -> int:
     return min(MOST_POSITIONS, max(1000, _MOST_SLOTS // len(game.program.start) // 1000 * 1000))
 
 
+@frozen(eq=False)
+class _Frontier:
+    """Positions whose moves have yet to be made."""
+
+    numbers: Vector
+    states: Matrix  # the slots of each, and then who took the first turn
+    move_counts: Vector
+
+
 def list_positions(
     game: CompiledGame, limit: int, progress: Callable[[int], None], inspect: Callable[[Matrix], None] = lambda _: None
 ) -> Graph:
-    """`inspect` sees every position at which somebody chooses. Who took the first turn is part of a position."""
+    """A breadth-first search, many moves at a time. `inspect` sees every position at which somebody chooses."""
     walker, size = walker_for(game), len(game.program.start)
+    batch_slots = _BATCH_SLOTS_NATIVE if walker.is_native else _BATCH_SLOTS_REFERENCE
     numbers = {b"": 0}
-    seats, endings, results = [np.array([CHANCE], np.int32)], list[Vector](), list[Matrix]()
-    moves: list[tuple[Vector, Vector, npt.NDArray[np.float64], Vector]] = []
-    waiting = deque([(np.zeros(1, np.int32), np.array([[*game.program.start, -1]], np.int32), np.ones(1, np.int32))])
+    # The graph's arrays, with a piece from each batch.
+    seats = [np.array([CHANCE], np.int32)]
+    origins: list[Vector] = []
+    targets: list[Vector] = []
+    chances: list[npt.NDArray[np.float64]] = []
+    turns: list[Vector] = []
+    endings: list[Vector] = []
+    results: list[Matrix] = []
+    before_the_start = np.array([[*game.program.start, _NOBODY_YET]], np.int32)
+    waiting = deque([_Frontier(np.zeros(1, np.int32), before_the_start, np.ones(1, np.int32))])
     while waiting:
-        origins, states, answers = _next_moves(waiting, max(1, _BATCH_SLOTS[walker.is_native] // size))
-        steps = walker.advance(states[:, :size], answers if moves else np.full(1, NO_ANSWER, np.int32))
-        for at in (steps.status == Status.FAULT).nonzero()[0][:1]:
-            raise fault_of(game, states[at, :size], answers[at] if moves else NO_ANSWER)
-        first = np.where((states[:, size] < 0) & (steps.turns > 0), steps.first, states[:, size])
-        kept = (steps.status != Status.IMPOSSIBLE).nonzero()[0]
-        reached = np.column_stack([steps.states, first])[kept]
-        reached[steps.status[kept] == Status.TOO_LONG] = -1  # one position with no way on stands for all of these
-        known, keys = len(numbers), reached.view(f"V{4 * (size + 1)}").ravel().tolist()
-        targets = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+        is_first_move = not origins  # the one from position 0 to the start, which needs no answer
+        movers, states, answers = _next_moves(waiting, max(1, batch_slots // size))
+        if is_first_move:
+            answers = np.full(1, NO_ANSWER, np.int32)
+        steps = walker.advance(states[:, :size], answers)
+        faults = (steps.status == Status.FAULT).nonzero()[0]
+        if len(faults):
+            raise fault_of(game, states[faults[0], :size], answers[faults[0]])
+
+        # Number the positions that the possible moves lead to.
+        first = np.where((states[:, size] == _NOBODY_YET) & (steps.turns > 0), steps.first, states[:, size])
+        possible = (steps.status != Status.IMPOSSIBLE).nonzero()[0]
+        reached = np.column_stack([steps.states, first])[possible]
+        reached[steps.status[possible] == Status.TOO_LONG] = -1  # one position with no way on stands for all of these
+        already_known = len(numbers)
+        keys = reached.view(f"V{4 * (size + 1)}").ravel().tolist()  # each row as bytes
+        reached_numbers = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
         if len(numbers) - 1 > limit:
             raise Unsolvable(
                 f"{game.title} has more than {limit:,} positions. For close figures, use `gdl simulate`;"
                 " to go further, give a larger --max-positions."
             )
-        chances = steps.weight[kept] / steps.total[kept] if moves else np.ones(1)
-        moves.append((origins[kept], targets, chances, steps.turns[kept]))
-        fresh, places = np.unique(targets[targets >= known], return_index=True)
-        places = (targets >= known).nonzero()[0][places]
-        status, seat, reached = steps.status[kept][places], steps.seat[kept][places], reached[places]
-        is_over, is_paused = status == Status.FINISHED, status == Status.PAUSED
-        seats.append(np.where(is_over, OVER, np.where(is_paused, seat, CHANCE)).astype(np.int32))
-        endings.append(fresh[is_over])
-        results.append(reached[is_over][:, [size, *row_slots(game)]])
-        inspect(reached[is_paused & (seat >= 0)])
+        origins.append(movers[possible])
+        targets.append(reached_numbers)
+        chances.append(np.ones(1) if is_first_move else steps.weight[possible] / steps.total[possible])
+        turns.append(steps.turns[possible])
+
+        # Describe each new position, from the first move that led to it.
+        to_new = (reached_numbers >= already_known).nonzero()[0]
+        new_numbers, firsts = np.unique(reached_numbers[to_new], return_index=True)
+        new_states, moves = reached[to_new[firsts]], possible[to_new[firsts]]
+        seat = steps.seat[moves]
+        is_over, is_paused = steps.status[moves] == Status.FINISHED, steps.status[moves] == Status.PAUSED
+        seats.append(np.select([is_over, is_paused], [OVER, seat], CHANCE).astype(np.int32))
+        endings.append(new_numbers[is_over])
+        results.append(new_states[is_over][:, [size, *row_slots(game)]])
+        inspect(new_states[is_paused & (seat >= 0)])
         if is_paused.any():
-            waiting.append((fresh[is_paused], reached[is_paused], steps.answers[kept][places][is_paused]))
+            waiting.append(_Frontier(new_numbers[is_paused], new_states[is_paused], steps.answers[moves][is_paused]))
         progress(len(numbers) - 1)
-    return Graph(numbers, *map(np.concatenate, (seats, *zip(*moves, strict=True), endings, results)))
+    return Graph(
+        numbers,
+        seats=np.concatenate(seats),
+        origins=np.concatenate(origins),
+        targets=np.concatenate(targets),
+        chances=np.concatenate(chances),
+        turns=np.concatenate(turns),
+        endings=np.concatenate(endings),
+        results=np.concatenate(results),
+    )
 
 
-def _next_moves(waiting: deque[tuple[Vector, Matrix, Vector]], most: int) -> tuple[Vector, Matrix, Vector]:
-    """Takes positions off the queue, and gives a row for each of their moves: its position, slots and answer."""
-    numbers, states, counts = waiting.popleft()
+def _next_moves(waiting: deque[_Frontier], most: int) -> tuple[Vector, Matrix, Vector]:
+    """Takes positions off the queue. For each of their moves, gives its position's number and row, and its answer."""
+    frontier = waiting.popleft()
+    numbers, states, counts = frontier.numbers, frontier.states, frontier.move_counts
     taken = max(1, int(np.searchsorted(np.cumsum(counts), most)))
     if taken < len(numbers):
-        waiting.appendleft((numbers[taken:], states[taken:], counts[taken:]))
+        waiting.appendleft(_Frontier(numbers[taken:], states[taken:], counts[taken:]))
     counts = counts[:taken]
+    # Counts of [2, 3] give the rows [0, 0, 1, 1, 1] and the answers [0, 1, 0, 1, 2].
     rows = np.repeat(np.arange(len(counts)), counts)
-    return numbers[rows], states[rows], (np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]).astype(np.int32)
+    starts = np.cumsum(counts) - counts
+    answers = np.arange(len(rows)) - starts[rows]
+    return numbers[rows], states[rows], answers.astype(np.int32)

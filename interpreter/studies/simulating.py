@@ -17,7 +17,7 @@ from attrs import define, frozen
 from gdl.diagnostics import GdlError, UsageError
 
 from ..engines.selection import engine_for, native_problem
-from .batches import Order, Played, play, sampled_choices
+from .batches import Experiment, Played, play, sampled_choices
 from .tallies import Tally
 
 T = TypeVar("T")
@@ -34,14 +34,16 @@ class Workers:
 
 @define
 class Simulation:
-    order: Order
+    experiment: Experiment
     tally: Tally
     seconds: float = 0.0
     failure: int | None = None  # the first game that raised an error
     interrupted: bool = False
 
 
-class _Here(Executor):
+class _InlineExecutor(Executor):
+    """Does each job at once, on the caller's thread."""
+
     def submit(self, function: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
         future = Future[T]()
         future.set_result(function(*arguments, **named))
@@ -60,7 +62,7 @@ def _leave_ctrl_c_to_the_parent() -> None:
 def local(jobs: int, in_bulk: bool) -> Iterator[Workers]:
     """Compiled random play runs outside Python's lock, so for that, threads will do."""
     if jobs == 1:
-        yield Workers(_Here(), 1)
+        yield Workers(_InlineExecutor(), 1)
     elif in_bulk and not native_problem():
         from ..engines.native.halting import halted
 
@@ -98,27 +100,31 @@ def cluster(address: str) -> Iterator[Workers]:
 
 
 def simulate(
-    order: Order,
+    experiment: Experiment,
     games: int,
     workers: Workers,
     progress: Callable[[int], None] = lambda _: None,
     keep: Callable[[Played], None] | None = None,
 ) -> Simulation:
     """Batches are taken in order, so after Ctrl-C the figures are those of the first so many games."""
-    result, pending = Simulation(order, Tally(order.players)), deque[Future[Played]]()
-    order.game.start()
-    if order.is_random:
-        engine_for(order.game)  # compiling is no part of the playing time
-    began, sent, size = time.perf_counter(), 0, 1
+    result, pending = Simulation(experiment, Tally(experiment.players)), deque[Future[Played]]()
+    experiment.game.start()  # a game that cannot start fails here, and not in every worker
+    if experiment.is_random:
+        engine_for(experiment.game)  # compiling is no part of the playing time
+    began = time.perf_counter()
+    most_pending = 3 * workers.count - 2  # enough to keep several busy; a lone one gets a batch at a time
+    sent, size = 0, 1
     try:
         while pending or sent < games:
-            while sent < games and len(pending) < 3 * workers.count - 2:
-                batch = range(sent, sent := min(games, sent + size))
-                pending.append(workers.executor.submit(play, order, batch, keep is not None))
+            while sent < games and len(pending) < most_pending:
+                batch = range(sent, min(games, sent + size))
+                sent = batch.stop
+                pending.append(workers.executor.submit(play, experiment, batch, keep is not None))
             played = pending.popleft().result()
             with _uninterrupted():
                 result.tally.add(played.tally)
-                result.failure = played.failure if result.failure is None else result.failure
+                if result.failure is None:
+                    result.failure = played.failure
                 if keep:
                     keep(played)
             pace = len(played.games) / max(played.seconds, 1e-6)
@@ -130,8 +136,8 @@ def simulate(
         for future in pending:
             future.cancel()
     result.seconds = time.perf_counter() - began
-    if order.is_random and not result.interrupted:
-        result.tally.choices = sampled_choices(order, games)
+    if experiment.is_random and not result.interrupted:
+        result.tally.choices = sampled_choices(experiment, games)
     return result
 
 

@@ -13,8 +13,9 @@ from attrs import frozen
 from ..core import program as c
 from ..engines.protocol import Matrix
 from ..runtime.compiled import CompiledGame
+from ..runtime.state import State
 from .chains import TOLERANCE, Floats, Layers
-from .positions import Graph, Unsolvable, default_limit, list_positions
+from .positions import RESULT_FIRST, RESULT_SCORES, RESULT_WINNERS, Graph, Unsolvable, default_limit, list_positions
 
 _TIE = TOLERANCE / 100  # moves that differ by less are equally good
 _OPENINGS = 100  # positions before the first choice that are looked through
@@ -57,35 +58,40 @@ def solve(
         values = layers.best_values(payoffs, functools.partial(progress, "Finding the best moves"))
         chances = _among_best(graph, values)
     visits, ending = layers.flows(chances, functools.partial(progress, "Adding up"))
+    # Following the best moves must bring what the start is worth. It does not if they only go round and round.
     if best and abs(visits @ payoffs - values[0]) > 1000 * TOLERANCE * max(1, abs(values[0])):
         raise Unsolvable(f"Best play here turns on who can stall for longest, and has no settled value. {_INSTEAD}")
     weights = visits[graph.endings]
-    shares, scores = (_from_first(graph, table) for table in (_shares(game, graph), _scores(game, graph)))
+    shares = _from_first(graph, _shares(game, graph))
+    scores = _from_first(graph, _scores(game, graph))
     ends = float(weights.sum())
     turns = float((visits[graph.origins] * chances * graph.turns) @ ending[graph.targets])
     return Solution(
-        len(graph.seats) - 1,
-        tuple((weights @ shares).tolist()),
-        float(weights[graph.results[:, 1] == 0].sum()),
-        max(0.0, 1 - ends) if ending[0] < 1 else 0.0,
-        turns / ends if ends else None,
-        tuple((weights @ scores / (ends or 1)).tolist()),
-        _openings(game, graph, chances) if best else (),
+        states=len(graph.seats) - 1,
+        wins=tuple((weights @ shares).tolist()),
+        draws=float(weights[graph.results[:, RESULT_WINNERS] == 0].sum()),
+        never=max(0.0, 1 - ends) if ending[0] < 1 else 0.0,
+        turns=turns / ends if ends else None,
+        scores=tuple((weights @ scores / (ends or 1)).tolist()),
+        openings=_openings(game, graph, chances) if best else (),
     )
 
 
 def _shares(game: CompiledGame, graph: Graph) -> Floats:
-    won = graph.results[:, 1:2] >> np.arange(game.players) & 1
+    won = (graph.results[:, [RESULT_WINNERS]] >> np.arange(game.players)) & 1
     shares: Floats = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
     return shares
 
 
 def _scores(game: CompiledGame, graph: Graph) -> Floats:
-    return graph.results[:, 3 : 3 + game.players].astype(np.float64)
+    return graph.results[:, RESULT_SCORES : RESULT_SCORES + game.players].astype(np.float64)
 
 
 def _from_first(graph: Graph, by_seat: Floats) -> Floats:
-    seats = (np.maximum(graph.results[:, :1], 0) + np.arange(by_seat.shape[1])) % by_seat.shape[1]
+    """Rotates each ending's row, so that it starts from whoever took the first turn."""
+    players = by_seat.shape[1]
+    first = np.maximum(graph.results[:, [RESULT_FIRST]], 0)
+    seats = (first + np.arange(players)) % players
     return np.take_along_axis(by_seat, seats, axis=1)
 
 
@@ -98,7 +104,7 @@ def _check_sides(game: CompiledGame) -> None:
     if game.players == 2 and any(isinstance(pause, c.Seal) for pause in game.program.pauses):
         raise _secret("the players choose at once")
     for store in game.model.stores:
-        if store.sight == "hidden" and store.form != "stack" or store.sight == "private" and game.players == 2:
+        if (store.sight == "hidden" and store.form != "stack") or (store.sight == "private" and game.players == 2):
             raise _secret(f"`{store.name}` is {store.sight}")
 
 
@@ -106,9 +112,14 @@ def _check_secrets(game: CompiledGame, states: Matrix) -> None:
     """A shuffled deck is no secret, as it has no order. A piece that lies face down in a set place is."""
     for store, area in game.lowered.areas.items():
         if store.sight == "hidden" and area.cells.base is not None:
-            cells, shown = (states[:, each.base or 0 :][:, : each.size] for each in (area.cells, area.shown))
+            cells, shown = _columns(states, area.cells), _columns(states, area.shown)
             if ((cells >= 0) & (shown != game.everyone)).any():
                 raise _secret(f"`{store.name}` holds pieces that a player has not seen")
+
+
+def _columns(states: Matrix, region: c.Region) -> Matrix:
+    start = region.base or 0
+    return states[:, start : start + region.size]
 
 
 def _secret(cause: str) -> Unsolvable:
@@ -117,7 +128,7 @@ def _secret(cause: str) -> Unsolvable:
 
 def _payoffs(game: CompiledGame, graph: Graph) -> Floats:
     """The players are after the win, or in a game that nobody can win, the score."""
-    has_wins = graph.results[:, 1].any()
+    has_wins = graph.results[:, RESULT_WINNERS].any()
     gains = _shares(game, graph) if has_wins else _scores(game, graph)
     if game.players == 1:
         return gains[:, 0]
@@ -130,6 +141,7 @@ def _payoffs(game: CompiledGame, graph: Graph) -> Floats:
 
 
 def _among_best(graph: Graph, values: Floats) -> Floats:
+    """The chance of each move, if each player picks evenly among those that keep the position's value."""
     is_choice = graph.seats[graph.origins] >= 0
     is_best = np.abs(values[graph.targets] - values[graph.origins]) <= _TIE * max(1, np.abs(values).max())
     ties: npt.NDArray[np.int64] = np.bincount(graph.origins[is_best], minlength=len(values))
@@ -138,7 +150,8 @@ def _among_best(graph: Graph, values: Floats) -> Floats:
 
 def _openings(game: CompiledGame, graph: Graph, chances: Floats) -> tuple[Opening, ...]:
     """The best moves at the first choice, for each way that chance can lead there."""
-    found, waiting = [], deque([(game.start(), tuple[str, ...]())])
+    found = []
+    waiting: deque[tuple[State, tuple[str, ...]]] = deque([(game.start(), ())])
     for _ in range(_OPENINGS):
         if not waiting:
             break

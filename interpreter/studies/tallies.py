@@ -30,11 +30,13 @@ class Choices:
         return Sample(self.idle.count, found.total, found.squares).mean()
 
 
-class Notebook:
+class ChoiceLog:
     """The choices of one game, as it is played."""
 
     def __init__(self) -> None:
-        self._offered, self._taken, self._busy = Counter[str](), Counter[str](), set[int]()
+        self._offered = Counter[str]()
+        self._taken = Counter[str]()
+        self._busy: set[int] = set()  # the turns that held a real choice
 
     def note(self, turn: int, offered: list[str], taken: str) -> None:
         """`offered` has each option's action."""
@@ -43,47 +45,62 @@ class Notebook:
         if turn and len(offered) > 1:
             self._busy.add(turn)
 
-    def closed(self, turns: int) -> Choices:
-        offered, taken = (
-            {name: Sample.of([(many, 1)]) for name, many in each.items()} for each in (self._offered, self._taken)
+    def summary(self, turns: int) -> Choices:
+        """Once the game has ended, after so many turns."""
+        return Choices(
+            offered={name: Sample.of([(times, 1)]) for name, times in self._offered.items()},
+            taken={name: Sample.of([(times, 1)]) for name, times in self._taken.items()},
+            idle=Sample.of([(turns - len(self._busy), 1)]),
         )
-        return Choices(offered, taken, Sample.of([(turns - len(self._busy), 1)]))
 
 
 @define
 class Tally:
-    """A place is a seat counted from whoever took the first turn. All but the first three leave out unfinished games."""
+    """The sums over some games. From `lengths` on, they count only the games that finished.
+
+    A place is a seat counted from whoever took the first turn.
+    """
 
     players: int
     games: int = 0
     failed: int = 0
     lengths: Counter[int] = Factory(Counter)
     by_place: Counter[int] = Factory(Counter)  # how often each set of places won
-    by_bot: Counter[int] = Factory(Counter)
+    by_bot: Counter[int] = Factory(Counter)  # likewise, for the bots, which change seats from game to game
     endings: Counter[int] = Factory(Counter)
     columns: dict[int, Sample] = Factory(dict)  # each place's score, then the file's figures
     choices: Choices = Factory(Choices)
 
     @classmethod
     def of(cls, rows: Matrix, first_game: int, players: int, has_scores: bool) -> Tally:
-        tally, status = cls(players, len(rows), int(np.count_nonzero(rows[:, STATUS] == Status.FAULT))), rows[:, STATUS]
-        shifts = np.tile(np.roll(np.arange(players, dtype=np.int32), -first_game), len(rows) // players + 1)[
-            : len(rows)
-        ]
+        """`first_game` is the number of the game in the first row."""
+        status = rows[:, STATUS]
+        tally = cls(players, games=len(rows), failed=int(np.count_nonzero(status == Status.FAULT)))
+        # The first bot's seat in each game: (first_game + row) % players, without a division for each row.
+        one_round = np.roll(np.arange(players, dtype=np.int32), -first_game)
+        first_bot = np.tile(one_round, len(rows) // players + 1)[: len(rows)]
         if status.any():
-            rows, shifts = rows[status == Status.FINISHED], shifts[status == Status.FINISHED]
-        tally.lengths, tally.endings = _counted(rows[:, TURNS]), _counted(rows[:, ENDING])
-        tally.by_place, tally.by_bot = (_turned(rows[:, WINNERS], by, players) for by in (rows[:, FIRST], shifts))
-        for place in range(players * has_scores):
-            tally.columns[place] = _sample(rows[np.arange(len(rows)), SCORES + (rows[:, FIRST] + place) % players])
+            is_finished = status == Status.FINISHED
+            rows, first_bot = rows[is_finished], first_bot[is_finished]
+        tally.lengths = _counted(rows[:, TURNS])
+        tally.endings = _counted(rows[:, ENDING])
+        tally.by_place = _counted(_rotated(rows[:, WINNERS], rows[:, FIRST], players))
+        tally.by_bot = _counted(_rotated(rows[:, WINNERS], first_bot, players))
+        if has_scores:
+            for place in range(players):
+                seats = (rows[:, FIRST] + place) % players
+                tally.columns[place] = _sample(rows[np.arange(len(rows)), SCORES + seats])
         for column in range(SCORES + players, rows.shape[1]):
             tally.columns[column - SCORES] = _sample(rows[:, column])
         return tally
 
     def add(self, other: Tally) -> None:
-        self.games, self.failed = self.games + other.games, self.failed + other.failed
-        for name in ("lengths", "by_place", "by_bot", "endings"):
-            getattr(self, name).update(getattr(other, name))
+        self.games += other.games
+        self.failed += other.failed
+        self.lengths.update(other.lengths)
+        self.by_place.update(other.by_place)
+        self.by_bot.update(other.by_bot)
+        self.endings.update(other.endings)
         self.columns.update({at: self.column(at) + sample for at, sample in other.columns.items()})
         self.choices.add(other.choices)
 
@@ -127,15 +144,18 @@ def _share(winners: int, place: int) -> Fraction:
 
 def _counted(values: Vector) -> Counter[int]:
     if len(values) and values.min() >= 0 and values.max() < 1 << 16:
-        counts = np.bincount(values)
-        found = counts.nonzero()[0]
-        return Counter(dict(zip(found.tolist(), counts[found].tolist(), strict=True)))
-    return Counter(dict(zip(*(each.tolist() for each in np.unique(values, return_counts=True)), strict=True)))
+        all_counts = np.bincount(values)  # far quicker than sorting
+        distinct = all_counts.nonzero()[0]
+        counts = all_counts[distinct]
+    else:
+        distinct, counts = np.unique(values, return_counts=True)
+    return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
 
-def _turned(winners: Vector, first: Vector, players: int) -> Counter[int]:
-    """Counts sets of seats, each renumbered to start from a seat of its own."""
-    return _counted((winners >> first | winners << players - first) & (1 << players) - 1)
+def _rotated(seats: Vector, first: Vector, players: int) -> Vector:
+    """Each mask of seats, renumbered so that the seat in `first` is bit 0."""
+    everyone = (1 << players) - 1
+    return ((seats >> first) | (seats << (players - first))) & everyone
 
 
 def _sample(values: Vector) -> Sample:
