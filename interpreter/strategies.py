@@ -41,7 +41,9 @@ def setting_values(setting: Setting) -> list[str]:
         near = [choices[0], choices[0] + 1, (choices[0] + default) // 2, choices[0] + 2, default + 1, default - 1]
         values = [str(value) for value in near if value in choices]
     else:
-        values = [*choices[:8], *([",".join(choices[::2]), ",".join(choices)] if setting.several else [])]
+        values = list(choices[:8])
+        if setting.several:
+            values += [",".join(choices[::2]), ",".join(choices)]
     return list(dict.fromkeys([setting.default, *values]))
 
 
@@ -70,20 +72,22 @@ def games(
     return cast("st.SearchStrategy[Game]", loaded.filter(bool))
 
 
-def opened(opening: Sequence[int], rest: Callable[[State], Answer]) -> Callable[[State], Answer]:
+def with_opening(opening: Sequence[int], afterward: Callable[[State], Answer]) -> Callable[[State], Answer]:
     """Takes the first choices from the opening, by their place among the options."""
     left = list(reversed(opening))
 
     def chooser(state: State) -> Answer:
-        options = None if state.is_chance else state.encodings(state.to_move[0])
-        return options[left.pop() % len(options)] if options and left else rest(state)
+        if state.is_chance or not left:
+            return afterward(state)
+        options = state.encodings(state.to_move[0])
+        return options[left.pop() % len(options)]
 
     return chooser
 
 
 def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
     state, turns, moves = game.start(), 0, 0
-    chooser = opened(opening, Chooser(Policy(), stream(seed)))
+    chooser = with_opening(opening, Chooser(Policy(), stream(seed)))
     yield state
     while not state.is_over:
         if turns > game.compiled.model.turn_limit or moves > limits.MOVES_IN_TURN:
@@ -91,7 +95,8 @@ def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
             raise PlayError(Diagnostic(message, hint="`gdl test` finds where it goes wrong."))
         state, events = apply_answer(state, chooser(state))
         started = sum(token == TURN for token, _ in events)
-        turns, moves = turns + started, 0 if started else moves + 1
+        turns += started
+        moves = 0 if started else moves + 1
         yield state
 
 

@@ -19,7 +19,7 @@ MOST = 8  # each takes a compilation
 _DRAWS = 100
 
 
-class Table:
+class Configuration:
     """One player count, with values for some settings. The other settings keep their defaults."""
 
     def __init__(self, files: Files, players: int, settings: Mapping[str, str], unchecked: frozenset[str]) -> None:
@@ -47,23 +47,25 @@ class Table:
             return False
 
     def __repr__(self) -> str:
-        return f"Table({self.players}, {self.settings})"
+        return f"Configuration({self.players}, {self.settings})"
 
 
 def described(players: int, settings: Mapping[str, str]) -> str:
-    return listed([f"{players} player{'s' * (players != 1)}", *(f"{name} = {each}" for name, each in settings.items())])
+    count = "1 player" if players == 1 else f"{players} players"
+    return listed([count, *(f"{name} = {value}" for name, value in settings.items())])
 
 
 def changed_settings(model: Model) -> dict[str, str]:
     return {name: each.value for name, each in model.settings.items() if each.value != each.default}
 
 
-def tables(
+def configurations(
     files: Files, players: int | None, fixed: Mapping[str, str], seed: int, unchecked: frozenset[str], most: int
-) -> list[Table]:
+) -> list[Configuration]:
     wanted = dict.fromkeys(_wanted(files.model(players, fixed), players, fixed, seed))
-    found = (Table(files, count, {**dict(settings), **fixed}, unchecked) for count, settings in wanted)
-    return list(itertools.islice((table for table in found if not table.settings or table.is_allowed), most))
+    found = (Configuration(files, count, {**dict(settings), **fixed}, unchecked) for count, settings in wanted)
+    allowed = (each for each in found if not each.settings or each.is_allowed)
+    return list(itertools.islice(allowed, most))
 
 
 def _wanted(
@@ -74,9 +76,10 @@ def _wanted(
     values = {name: setting_values(each) for name, each in model.settings.items() if name not in fixed}
     yield counts[0], ()
     yield counts[-1], ()
-    yield counts[0], tuple((name, each[1]) for name, each in values.items() if each[1:])
+    yield counts[0], tuple((name, each[1]) for name, each in values.items() if len(each) > 1)
     yield counts[min(1, len(counts) - 1)], ()
     rng = stream(seed, "tables")
     for _ in range(_DRAWS):
         drawn = {name: rng.choice(each) for name, each in values.items()}
-        yield min(rng.choices(counts, k=2)), tuple(pair for pair in drawn.items() if pair[1] != values[pair[0]][0])
+        changed = tuple((name, value) for name, value in drawn.items() if value != values[name][0])
+        yield min(rng.choices(counts, k=2)), changed

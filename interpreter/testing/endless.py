@@ -12,87 +12,103 @@ from ..core.reference import Answer
 from ..engines.protocol import STATUS, Job, Status
 from ..runtime.state import State
 from . import cutting
-from .shrinking import seated, shrink
-from .tables import Table
-from .watching import Finding, Run, following, is_sealed, watch
+from .configurations import Configuration
+from .findings import Finding, FindingKind
+from .shrinking import shrink, with_players
+from .watching import Run, has_sealed_answers, replaying, watch
 
-_FRESH = {True: 30, False: 2}  # games that must all fail to finish, for a position to count as a dead end
-_DEAD_ENDS = {True: 4, False: 0}  # further ones that are looked for, in the hope of a shorter
+# So many random games must all fail to finish, for a position to count as a dead end.
+_TRIALS_NATIVE = 30
+_TRIALS_REFERENCE = 2
+_MORE_DEAD_ENDS = 4  # that the native engine looks for, in the hope of a shorter
 _LOOKED_THROUGH = 2000  # games, for each of those
 
 
-def played_on(table: Table, run: Run, seed: int) -> list[Answer] | None:
+def played_on(configuration: Configuration, run: Run, seed: int) -> list[Answer] | None:
     """A game's answers, with those of random play from where it stopped, if that passes the limit on turns."""
-    if run.finding or run.states[-1].is_over or is_sealed(run.states[-1]):
+    if run.finding or run.states[-1].is_over or has_sealed_answers(run.states[-1]):
         return None
-    job = Job(seed, range(1), table.game.model.turn_limit, start=run.states[-1])
-    if table.engine.play(job).rows[0, STATUS] != Status.TOO_LONG:
+    job = Job(seed, range(1), configuration.game.model.turn_limit, start=run.states[-1])
+    if configuration.engine.play(job).rows[0, STATUS] != Status.TOO_LONG:
         return None
-    return [*run.answers, *table.engine.trace(job, 0)]
+    return [*run.answers, *configuration.engine.trace(job, 0)]
 
 
-def dead_end(table: Table, tables: Sequence[Table], answers: Sequence[Answer], seed: int) -> Run:
+def dead_end(
+    configuration: Configuration, configurations: Sequence[Configuration], answers: Sequence[Answer], seed: int
+) -> Run:
     """The shortest story for a game that passed the limit on turns."""
-    best = earliest(table, answers, seed)
+    best = earliest(configuration, answers, seed)
     assert best.finding
-    if best.finding.kind not in ("endless", "too long"):
-        return shrink(best, tables, seed)
-    if best.finding.kind == "too long":
+    if best.finding.kind not in (FindingKind.ENDLESS, FindingKind.TOO_LONG):
+        return shrink(best, configurations, seed)
+    if best.finding.kind == FindingKind.TOO_LONG:
         return best
-    best = _squeezed(table, best, seed)
-    for other in dict.fromkeys([tables[0], seated(best, tables, tables[0].players) or table]):
-        for attempt in range(_DEAD_ENDS[other.engine.is_native]):
-            found = _another(other, seed + 1 + attempt) if best.turns or other.players < best.game.players else None
+    best = _without_idle_turns(configuration, best, seed)
+    fewest_players = with_players(best, configurations, configurations[0].players) or configuration
+    for other in dict.fromkeys([configurations[0], fewest_players]):
+        if not other.engine.is_native:
+            continue
+        for attempt in range(_MORE_DEAD_ENDS):
+            can_be_beaten = best.turns > 0 or other.players < best.game.players
+            found = _another(other, seed + 1 + attempt) if can_be_beaten else None
             if not found:
                 break
             if found.size < best.size:
-                best, table = found, other
-    return confirmed(table, best, seed)
+                best, configuration = found, other
+    return confirmed(configuration, best, seed)
 
 
-def _another(table: Table, seed: int) -> Run | None:
-    job = Job(seed, range(_LOOKED_THROUGH), table.game.model.turn_limit, until=(Status.TOO_LONG,))
-    rows = table.engine.play(job).rows
+def _another(configuration: Configuration, seed: int) -> Run | None:
+    """A dead end from fresh games."""
+    job = Job(seed, range(_LOOKED_THROUGH), configuration.game.model.turn_limit, until=(Status.TOO_LONG,))
+    rows = configuration.engine.play(job).rows
     if rows[-1, STATUS] != Status.TOO_LONG:
         return None
-    found = earliest(table, table.engine.trace(job, len(rows) - 1), seed)
-    return _squeezed(table, found, seed) if _is_endless(found) else None
+    found = earliest(configuration, configuration.engine.trace(job, len(rows) - 1), seed)
+    return _without_idle_turns(configuration, found, seed) if _is_endless(found) else None
 
 
 def _is_endless(run: Run) -> bool:
-    return bool(run.finding and run.finding.kind == "endless")
+    return bool(run.finding and run.finding.kind == FindingKind.ENDLESS)
 
 
-def _squeezed(table: Table, run: Run, seed: int) -> Run:
+def _without_idle_turns(configuration: Configuration, run: Run, seed: int) -> Run:
     """The game without its idle turns, if that too comes to a dead end."""
-    shorter = watch(table.game, cutting.lenient(cutting.squeezed(run)), run.turns, inspect=False)
-    if shorter.size < run.size and (answers := played_on(table, shorter, seed)):
-        found = earliest(table, answers, seed)
+    shorter = watch(
+        configuration.game, cutting.replaying_loosely(cutting.without_idle_turns(run)), run.turns, inspect=False
+    )
+    if shorter.size < run.size and (answers := played_on(configuration, shorter, seed)):
+        found = earliest(configuration, answers, seed)
         if _is_endless(found) and found.size < run.size:
             return found
     return run
 
 
-def _is_dead(table: Table, state: State, seed: int, scale: int = 1) -> bool:
-    games = range(_FRESH[table.engine.is_native] * scale)
-    job = Job(seed, games, table.game.model.turn_limit, start=state, until=(Status.FINISHED, Status.FAULT))
-    return not state.is_over and table.engine.play(job).rows[-1, STATUS] not in job.until
+def _is_dead(configuration: Configuration, state: State, seed: int, scale: int = 1) -> bool:
+    trials = _TRIALS_NATIVE if configuration.engine.is_native else _TRIALS_REFERENCE
+    games = range(trials * scale)
+    job = Job(seed, games, configuration.game.model.turn_limit, start=state, until=(Status.FINISHED, Status.FAULT))
+    return not state.is_over and configuration.engine.play(job).rows[-1, STATUS] not in job.until
 
 
-def earliest(table: Table, answers: Sequence[Answer], seed: int) -> Run:
-    """Bisects, since every position after a dead end is one too. The game is replayed only as far as it takes."""
-    model, reach = table.game.model, 128
+def earliest(configuration: Configuration, answers: Sequence[Answer], seed: int) -> Run:
+    """A game that passed the limit on turns, up to its first dead end.
+
+    Every position after a dead end is one too. So the game is replayed until it is in one, and then bisected.
+    """
+    model, reach = configuration.game.model, 128
     while True:
-        run = watch(table.game, following(answers), min(reach, model.turn_limit), inspect=False)
-        places = [place for place, state in enumerate(run.states) if not is_sealed(state)]
-        if run.finding or _is_dead(table, run.states[places[-1]], seed):
+        run = watch(configuration.game, replaying(answers), min(reach, model.turn_limit), inspect=False)
+        places = [place for place, state in enumerate(run.states) if not has_sealed_answers(state)]
+        if run.finding or _is_dead(configuration, run.states[places[-1]], seed):
             break
         if reach >= model.turn_limit:
             message = f"random play passed the limit of {model.turn_limit:,} turns, although the game could still end"
             hint = f"If games really are this long, say so: `limit {model.turn_limit * 10} turns`."
             return evolve(
                 run,
-                finding=Finding("too long", Diagnostic(message, (model.turn or model.play).span, hint)),
+                finding=Finding(FindingKind.TOO_LONG, Diagnostic(message, (model.turn or model.play).span, hint)),
             )
         reach *= 4
     if run.finding:
@@ -100,23 +116,29 @@ def earliest(table: Table, answers: Sequence[Answer], seed: int) -> Run:
     low, high = 0, len(places) - 1
     while low < high:
         middle = (low + high) // 2
-        low, high = (low, middle) if _is_dead(table, run.states[places[middle]], seed) else (middle + 1, high)
-    return _story(table, answers, places[high])
+        if _is_dead(configuration, run.states[places[middle]], seed):
+            high = middle
+        else:
+            low = middle + 1
+    return _story(configuration, answers, places[high])
 
 
-def _story(table: Table, answers: Sequence[Answer], length: int) -> Run:
-    model = table.game.model
-    run = watch(table.game, following(answers[:length]), model.turn_limit, inspect=False)
+def _story(configuration: Configuration, answers: Sequence[Answer], length: int) -> Run:
+    """The first so many moves of a game, reported as leading to a dead end."""
+    model = configuration.game.model
+    run = watch(configuration.game, replaying(answers[:length]), model.turn_limit, inspect=False)
     message = f"this game never ends: from the last position, no random game finished in {model.turn_limit:,} turns"
     hint = "Give the players a way on from there, or add an `end` for it."
-    run.finding, run.later = Finding("endless", Diagnostic(message, (model.turn or model.play).span, hint)), answers
+    run.finding = Finding(FindingKind.ENDLESS, Diagnostic(message, (model.turn or model.play).span, hint))
+    run.whole_game = answers
     return run
 
 
-def confirmed(table: Table, best: Run, seed: int) -> Run:
-    """A few games can miss a narrow way out, so many more are tried, moving on through the game until none finds one."""
-    while len(best.steps) < len(best.later) and (
-        is_sealed(best.states[-1]) or not _is_dead(table, best.states[-1], seed + 1, 10)
-    ):
-        best = _story(table, best.later, len(best.steps) + 1)
+def confirmed(configuration: Configuration, best: Run, seed: int) -> Run:
+    """A few games can miss a narrow way out, so far more are tried, a move later each time, until none finds one."""
+    while len(best.steps) < len(best.whole_game):
+        last = best.states[-1]
+        if not has_sealed_answers(last) and _is_dead(configuration, last, seed + 1, scale=10):
+            break
+        best = _story(configuration, best.whole_game, len(best.steps) + 1)
     return best

@@ -19,10 +19,14 @@ from ..runtime.match import Match
 from ..runtime.records import Seat
 from ..runtime.refusals import refusals
 from ..runtime.state import Option, guarded
-from .watching import Finding, finding_of
+from .findings import Finding, FindingKind, finding_of
+
+_OPTIONS_QUOTED = 8
 
 
 class _Unmet(Exception):
+    """The game did not go as the example says."""
+
     def __init__(self, message: str, *details: str) -> None:
         self.message, self.details = message, details
 
@@ -43,7 +47,9 @@ def run_example(files: Files, model: m.Model, name: str) -> tuple[Finding | None
             span = cue.span
             _follow(match, cue)
     except _Unmet as unmet:
-        return Finding("example", Diagnostic(f"example `{name}`: {unmet.message}", span), unmet.details, name), match
+        return Finding(
+            FindingKind.EXAMPLE, Diagnostic(f"example `{name}`: {unmet.message}", span), unmet.details, name
+        ), match
     except PlayError as fault:
         found = finding_of(fault)
         return evolve(found, details=(*found.details, f"in the example `{name}`")), match
@@ -51,6 +57,7 @@ def run_example(files: Files, model: m.Model, name: str) -> tuple[Finding | None
 
 
 def _play(match: Match, move: Option | int) -> None:
+    """An integer is the place of an outcome."""
     match.play(match.state.outcomes()[move][0] if isinstance(move, int) else move)
     if match.fault:
         raise match.fault
@@ -90,6 +97,7 @@ def _follow(match: Match, cue: m.Cue) -> None:
 
 
 def _is_for(match: Match, cue: m.Cue) -> bool:
+    """Whether the cue names the sort of thing that the chance node due now brings."""
     due, written = match.state.chance.type, cue.args[0].type
     return bool(common(due, written)) and (not isinstance(due, Word) or isinstance(written, Word))
 
@@ -112,13 +120,16 @@ def _choice(match: Match, cue: m.Cue, given: list[str]) -> None:
         for each in refusals(state, seat)
         if each.action == cue.action and _fits(given, _texts(game, each.parts))
     ]
+    first_reason = [f'the reason: "{reasons[0]}"'] if reasons else []
     if cue.verb == "refuse" and found:
         raise _Unmet(f"this is not refused: {game.names[seat]} is offered it", f'the option: "{found[0]}"')
     if cue.verb == "refuse" and cue.reason is not None and cue.reason not in reasons:
-        raise _Unmet("this is refused, but not for that reason", *(f'the reason: "{each}"' for each in reasons[:1]))
+        raise _Unmet("this is refused, but not for that reason", *first_reason)
     if cue.verb == "choose" and not found:
-        offered = f"{game.names[seat]} is offered: {'; '.join(map(str, options[:8]))}{'; ...' * (len(options) > 8)}"
-        raise _Unmet("this is not on offer", *(f'the reason: "{each}"' for each in reasons[:1]), offered)
+        labels = [str(option) for option in options[:_OPTIONS_QUOTED]]
+        if len(options) > _OPTIONS_QUOTED:
+            labels.append("...")
+        raise _Unmet("this is not on offer", *first_reason, f"{game.names[seat]} is offered: {'; '.join(labels)}")
     if cue.verb == "choose":
         _play(match, found[0])
 

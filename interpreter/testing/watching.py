@@ -2,50 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from attrs import Factory, define, evolve, frozen
 
 from gdl import limits
-from gdl.diagnostics import Diagnostic, listed
+from gdl.diagnostics import Diagnostic
 
-from ..bots.sampling import redeal
-from ..core.reference import Answer, Events
+from ..core.reference import Answer, Events, declines
 from ..engines.traces import apply_answer, play_answer
 from ..lowering.notices import Landmark
 from ..runtime.compiled import CompiledGame
 from ..runtime.events import TURN, TurnBegins
 from ..runtime.faults import PlayError
-from ..runtime.match import Match, stream
+from ..runtime.match import Match
 from ..runtime.records import Seat
-from ..runtime.state import Option, State, begin
-from .tables import changed_settings, described
-
-_REDEALS = 2  # at each choice whose options read a secret
-
-
-@frozen
-class Finding:
-    """A fault. Two with the same `kind` and place are the same fault."""
-
-    kind: str  # error, property, repetition, stuck, labels, peeking, endless, too long, example, sometimes or unfit
-    diagnostic: Diagnostic
-    details: tuple[str, ...] = ()
-    claim: str = ""
-
-    def same(self, other: Finding | None) -> bool:
-        return bool(other and (self.kind, self.claim, _place(self)) == (other.kind, other.claim, _place(other)))
-
-
-def _place(finding: Finding) -> tuple[str, int] | None:
-    span = finding.diagnostic.span
-    return (span.source.name, span.start) if span and finding.kind not in ("repetition", "stuck") else None
-
-
-def finding_of(fault: PlayError) -> Finding:
-    details = tuple(dict.fromkeys(fault.details))
-    return Finding("property" if fault.claim else "error", fault.unmasked, details, fault.claim)
+from ..runtime.state import State, begin
+from .configurations import changed_settings, described
+from .findings import Finding, FindingKind, finding_of
+from .inspection import inspect_choice
 
 
 @frozen
@@ -54,9 +29,13 @@ class Step:
     answer: Answer
 
     @property
+    def is_chance(self) -> bool:
+        return isinstance(self.answer, int)
+
+    @property
     def is_action(self) -> bool:
         """Neither chance nor declining."""
-        return not isinstance(self.answer, int) and self.answer[0] >= 0
+        return not isinstance(self.answer, int) and not declines(self.answer)
 
 
 @define
@@ -69,7 +48,7 @@ class Run:
     turns: int = 0
     finding: Finding | None = None
     landmarks: set[Landmark] = Factory(set)
-    later: Sequence[Answer] = ()  # the whole of a game that this is only the start of
+    whole_game: Sequence[Answer] = ()  # if this is only the start of one
 
     @property
     def size(self) -> tuple[int, int, int]:
@@ -90,117 +69,79 @@ class Run:
         return match
 
 
-Player = Callable[[State, int], Answer | None]  # given the turn too; None stops the game
+MoveSource = Callable[[State, int], Answer | None]  # given the turn too; None stops the game
 
 
-def following(answers: Iterable[Answer]) -> Player:
+def replaying(answers: Iterable[Answer]) -> MoveSource:
     left = iter(answers)
     return lambda state, turn: next(left, None)
 
 
-def heedless(chooser: Callable[[State], Answer]) -> Player:
-    """A player who takes no notice of the turn."""
+def ignoring_turn(chooser: Callable[[State], Answer]) -> MoveSource:
     return lambda state, turn: chooser(state)
 
 
-def is_sealed(state: State) -> bool:
+def has_sealed_answers(state: State) -> bool:
+    """If so, its slots are not the whole of it, and no engine can start from it."""
     return any(branch.answers for branch in state.branches.values())
 
 
-def watch(game: CompiledGame, player: Player, turn_limit: int, inspect: bool = True, stalling: bool = False) -> Run:
+def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool = True, stalling: bool = False) -> Run:
     """With `inspect`, labels and secrets are examined too, which is slow. `stalling` excuses a turn that never ends."""
-    run, forced, moves = Run(game), set[State](), 0
+    run = Run(game)
+    forced: set[State] = set()
+    moves = 0  # in this turn
     try:
         state, events = begin(game)
         while True:
-            started = _note(run, events)
+            started = _take_in(run, events)
             moves = 0 if started else moves + 1
             run.states.append(state)
-            if state.is_over or run.turns > turn_limit or stalling and moves > limits.MOVES_IN_TURN // 10:
+            has_stalled = stalling and moves > limits.MOVES_IN_TURN // 10
+            if state.is_over or run.turns > turn_limit or has_stalled:
                 break
-            run.finding = _endless(state, forced, moves) or (_inspect(state, len(run.steps)) if inspect else None)
-            if run.finding or (given := player(state, run.turns)) is None:
+            run.finding = _looping(state, forced, moves)
+            if inspect and not run.finding and not state.is_chance:
+                run.finding = inspect_choice(state, len(run.steps))
+            if run.finding:
+                break
+            given = source(state, run.turns)
+            if given is None:
                 break
             run.steps.append(Step(run.turns, given))
             state, events = apply_answer(state, given)
     except PlayError as fault:
         run.finding = finding_of(fault)
         if not run.states:  # so there is no story to say who is playing
-            table = f"at the start, with {described(game.players, changed_settings(game.model))}"
-            run.finding = evolve(run.finding, details=(*run.finding.details, table))
+            where = f"at the start, with {described(game.players, changed_settings(game.model))}"
+            run.finding = evolve(run.finding, details=(*run.finding.details, where))
         run.turns += sum(isinstance(event, TurnBegins) for event in fault.events)
     return run
 
 
-def _note(run: Run, events: Events) -> int:
-    tokens = run.game.lowered.tokens
+def _take_in(run: Run, events: Events) -> int:
+    """Adds the turns and landmarks among the events to the run. Gives how many turns began."""
     started = sum(token == TURN for token, _ in events)
     run.turns += started
-    run.landmarks.update(mark for at, _ in events if at != TURN and isinstance(mark := tokens[at], Landmark))
+    tokens = [run.game.lowered.tokens[index] for index, _ in events if index != TURN]
+    run.landmarks.update(token for token in tokens if isinstance(token, Landmark))
     return started
 
 
-def _endless(state: State, forced: set[State], moves: int) -> Finding | None:
+def _looping(state: State, forced: set[State], moves: int) -> Finding | None:
     """`forced` holds the positions since the last that offered more than one way on."""
     if moves > limits.MOVES_IN_TURN:
         message = f"this turn does not end: it has passed {limits.MOVES_IN_TURN:,} choices, rolls and draws"
-        return Finding("stuck", Diagnostic(message, state.span))
-    ways = state.game.machine.outcomes(state.snapshot.slots) if state.is_chance else state.encodings(state.to_move[0])
-    if len(ways or ()) > 1:
+        return Finding(FindingKind.STUCK, Diagnostic(message, state.span))
+    if state.is_chance:
+        ways_on = len(state.game.machine.outcomes(state.snapshot.slots))
+    else:
+        ways_on = len(state.encodings(state.to_move[0]))
+    if ways_on > 1:
         forced.clear()
     elif state in forced:
         message = "this game never ends: a position has come round again, with no choice or chance in between"
-        return Finding("repetition", Diagnostic(message, state.span))
+        return Finding(FindingKind.REPETITION, Diagnostic(message, state.span))
     else:
         forced.add(state)
     return None
-
-
-def _inspect(state: State, seed: int) -> Finding | None:
-    if state.is_chance:
-        return None
-    options = state.options(state.to_move[0])
-    labels = Counter(map(str, options))
-    return _peeking(state, labels, seed) or _alike_labels(state, options, labels)
-
-
-def _peeking(state: State, labels: Counter[str], seed: int) -> Finding | None:
-    game, seat = state.game, state.to_move[0]
-    about = state.decision(seat)
-    for attempt in range(_REDEALS if about.reads_secrets else 0):
-        try:
-            other = redeal(state, seat, stream(seed, attempt), anywhere=False)
-            changed = Counter(map(str, other.options(seat))) if other else None if state.branches else Counter[str]()
-        except PlayError:
-            continue
-        if changed is not None and changed != labels:
-            message = f"{game.names[seat]}'s options give away a secret: they depend on what is hidden from them"
-            sides = {
-                "on offer only as the secrets are": labels - changed,
-                "on offer if they were otherwise": changed - labels,
-            }
-            details = tuple(f"{side}: {_some(only)}" for side, only in sides.items() if only)
-            hint = "Offer what the player can see, and let the action find out the rest."
-            return Finding("peeking", Diagnostic(message, about.span, hint), details)
-    return None
-
-
-def _alike_labels(state: State, options: list[Option], labels: Counter[str]) -> Finding | None:
-    label, many = labels.most_common(1)[0]
-    if many == 1:
-        return None
-    alike = [option for option in options if str(option) == label]
-    actions = state.decision(state.to_move[0]).actions
-    span = next((action.label.span for action in actions if action.name == alike[0].action), state.span)
-    hint = "Name in the label whatever tells them apart."
-    return Finding(
-        "labels", Diagnostic(f'{many} options have one label: "{label}"', span, hint), tuple(map(_parts, alike[:3]))
-    )
-
-
-def _some(labels: Counter[str]) -> str:
-    return listed([f'"{label}"' for label in list(labels.elements())[:4]] + ["more"] * (labels.total() > 4))
-
-
-def _parts(option: Option) -> str:
-    return f"{option.action}({', '.join(option.game.wording.words(part, 0) for part in option.parts)})"

@@ -13,7 +13,7 @@ from support import GDL, ROOT, gdl, load
 
 from gdl.interpreter.engines.native.engine import NativeEngine
 from gdl.interpreter.studies import simulating
-from gdl.interpreter.studies.batches import Order
+from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.estimates import Sample
 
 DICE = """game "<b>High</b> roll"
@@ -87,7 +87,7 @@ def test_the_split_changes_no_figure(run, arguments):
 
 
 def test_any_executor_will_do():
-    order = Order.of(load("pig"), ("random", "random"), None, 1)
+    order = Experiment.of(load("pig"), ("random", "random"), None, 1)
     with simulating.local(1, in_bulk=True) as here, ThreadPoolExecutor(5) as threads:
         tallies = [
             simulating.simulate(order, 3000, each).tally for each in (here, simulating.Workers(threads, 5, 1e-4))
@@ -97,7 +97,7 @@ def test_any_executor_will_do():
 
 def test_a_dask_cluster_gives_the_same_figures_although_a_worker_is_killed(run):
     distributed = pytest.importorskip("distributed")
-    order = Order.of(load("switch_house"), ("random",) * 3, None, 1)
+    order = Experiment.of(load("switch_house"), ("random",) * 3, None, 1)
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
@@ -169,7 +169,7 @@ turn:
   repeat 900000 times: set total = remainder(total * 7 + 3, 99991)
 end never when total < 0
 """
-    order = Order.of(load(write(rules)), ("random",), None, 1)
+    order = Experiment.of(load(write(rules)), ("random",), None, 1)
     play = NativeEngine.play
 
     def play_and_interrupt(engine, job):

@@ -43,7 +43,7 @@ def test_a_state_shrinks_toward_the_start():
     def marks(state):
         return sum(piece is not None for piece in state.view().look("sheet").values())
 
-    assert marks(find(states(bundled("tic_tac_toe")), lambda state: marks(state) >= 3, settings=SEARCH)) == 3
+    assert marks(find(states(Game.load("tic_tac_toe")), lambda state: marks(state) >= 3, settings=SEARCH)) == 3
 
 
 @pytest.mark.parametrize("turn", ["turn: roll dice", "turn:\n  repeat: roll dice"])
