@@ -54,7 +54,7 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool) -> Code:
         _drivers(module, memory, len(program.start), columns, steered)
         engine = _machine_code(str(module), features.flatten(), quick=steered)
 
-    def function(name: str, *arguments: type[ctypes._SimpleCData[int]] | type[ctypes.c_void_p]) -> Callable[..., int]:
+    def function(name: str, *arguments: type[ctypes.c_int64 | ctypes.c_void_p]) -> Callable[..., int]:
         return ctypes.CFUNCTYPE(_INT64, _POINTER, _POINTER, *arguments)(engine.get_function_address(name))
 
     return Code(
