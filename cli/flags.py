@@ -80,7 +80,7 @@ def seed_or_new(seed: int | None, digits: int = 18) -> int:
 
 
 def mention_slow_engine() -> None:
-    from gdl.interpreter.engines.playouts import native_problem
+    from gdl.interpreter.engines.selection import native_problem
 
     if problem := native_problem():
         print(f"Note: {problem}, so games are interpreted, not compiled. That is far slower.", file=sys.stderr)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+from gdl.atomic import replacing
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime.compiled import CompiledGame
 
@@ -21,16 +21,9 @@ def written(path: Path, *games: CompiledGame) -> Iterator[TextIO]:
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Give a file's name.")
     is_plain = path.is_file() or not path.exists()  # not a device or a pipe
-    scratch = path.resolve().with_name(f".{path.name}.{os.getpid()}.part") if is_plain else path
-    try:
-        file = scratch.open("w", encoding="utf-8", newline="")
-    except OSError as cause:
-        raise UsageError(f"{path} cannot be written: {cause.strerror}.") from None
-    try:
-        with file:
-            yield file
-        if is_plain:
-            scratch.replace(path.resolve())
-    finally:
-        if is_plain:
-            scratch.unlink(missing_ok=True)
+    with contextlib.ExitStack() as stack:
+        try:
+            file = stack.enter_context(replacing(path) if is_plain else path.open("w", encoding="utf-8", newline=""))
+        except OSError as cause:
+            raise UsageError(f"{path} cannot be written: {cause.strerror}.") from None
+        yield file

@@ -13,11 +13,11 @@ from attrs import frozen
 
 from gdl.diagnostics import UsageError
 from gdl.interpreter.bots import registry
-from gdl.interpreter.engines.playouts import native_problem
+from gdl.interpreter.engines.selection import native_problem
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.studies import batches, simulating
-from gdl.interpreter.studies.batches import Order
+from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.simulating import Simulation, Workers
 
 from . import flags, outputs
@@ -55,11 +55,11 @@ class Study:
             model = files.model(next(count for count in model.player_counts if count >= len(self.kinds)), settings)
         return CompiledGame(files, model)
 
-    def order(self, game: CompiledGame, seed: int) -> Order:
+    def order(self, game: CompiledGame, seed: int) -> Experiment:
         kinds = self.kinds
         if len(kinds) > game.players:
             raise UsageError(f"--bots names {len(kinds)} bots, but {game.title} has seats for {game.players} here.")
-        return Order.of(game, (*kinds, *kinds[-1:] * (game.players - len(kinds))), self.think, seed)
+        return Experiment.of(game, (*kinds, *kinds[-1:] * (game.players - len(kinds))), self.think, seed)
 
     def run(self, games: Mapping[str, CompiledGame]) -> int:
         """Gives the exit status."""
@@ -94,7 +94,7 @@ class Study:
             else simulating.local(self.jobs or simulating.cores(), in_bulk)
         )
 
-    def _play(self, orders: Mapping[str, Order], sheet: Sheet | None) -> dict[str, Simulation]:
+    def _play(self, orders: Mapping[str, Experiment], sheet: Sheet | None) -> dict[str, Simulation]:
         in_bulk, results = set(self.kinds) == {"random"}, {}
         games = self.games or _GAMES["bulk" if in_bulk and not native_problem() else "slow"]
         with self._workers(in_bulk) as workers, progress() as shown:
@@ -122,8 +122,8 @@ def _counter(shown: Callable[[str, int, int], None], name: str, games: int) -> C
 def _keep_failure(simulation: Simulation) -> None:
     if simulation.failure is None:
         return
-    match = batches.replayed(simulation.order, simulation.failure)
-    records.write(match.record, path := saves.place_for(simulation.order.files.roots[0], None))
+    match = batches.replayed(simulation.experiment, simulation.failure)
+    records.write(match.record, path := saves.place_for(simulation.experiment.files.roots[0], None))
     sys.stdout.flush()
     cause = match.fault.unmasked if match.fault else "It did not fail again: a bot draws on chance of its own."
     print(f"\nGame {simulation.failure + 1:,} was the first to fail:\n{cause}", file=sys.stderr)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from attrs import Factory, define
 
-from gdl.interpreter.runtime import records
+from gdl.atomic import replacing
 
 from ..table import saves
 
@@ -42,7 +42,8 @@ class Seats:
     def save(self, record: Path, seed: int) -> None:
         with contextlib.suppress(OSError):  # after a restart, people would only have to take their seats again
             (path := _place(record, seed)).parent.mkdir(parents=True, exist_ok=True)
-            records.replace(path, json.dumps({"port": self.port, "holders": self.holders}))
+            with replacing(path, private=True) as file:
+                json.dump({"port": self.port, "holders": self.holders}, file)
 
     @classmethod
     def load(cls, record: Path, seed: int) -> Seats:

@@ -13,7 +13,7 @@ from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.examples import run_example
 from gdl.interpreter.testing.exploring import Exploration, explore
-from gdl.interpreter.testing.watching import Finding
+from gdl.interpreter.testing.findings import Finding, FindingKind
 from gdl.loading.files import Disk
 from gdl.syntax.parser import parse
 
@@ -47,7 +47,7 @@ class RuleFile(pytest.File):
         """A broken property stops a run, so the file is run again without it, to give the others their turn."""
         broken = frozenset[str]()
         games, seed = self.config.getoption("gdl_games"), self.config.getoption("gdl_seed")
-        while not self.explorations or (last := _finding(self.explorations[-1])) and last.kind == "property":
+        while not self.explorations or (last := _finding(self.explorations[-1])) and last.kind == FindingKind.PROPERTY:
             broken |= {found.claim for each in self.explorations if (found := _finding(each))}
             self.explorations.append(explore(self.files, games=games, seed=seed, unchecked=broken))
         return self.explorations
@@ -76,7 +76,11 @@ class RuleTest(pytest.Item):
             return self._judge(*run_example(file.files, file.model, self.name))
         explorations = file.explored()
         for run in (each.failure for each in explorations):
-            if run and run.finding and self.name == (run.finding.claim if run.finding.kind == "property" else PLAY):
+            if (
+                run
+                and run.finding
+                and self.name == (run.finding.claim if run.finding.kind == FindingKind.PROPERTY else PLAY)
+            ):
                 self._judge(run.finding, run.match())
         if explorations[-1].failure:
             pytest.skip(f"the games stopped early: see `{PLAY}`")

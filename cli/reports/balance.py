@@ -48,7 +48,7 @@ class Group:
 
 
 def summary(simulation: Simulation) -> str:
-    order, tally = simulation.order, simulation.tally
+    order, tally = simulation.experiment, simulation.tally
     settings = [
         f"{name} = {each.value}" for name, each in order.game.model.settings.items() if each.value != each.default
     ]
@@ -57,7 +57,7 @@ def summary(simulation: Simulation) -> str:
 
 
 def cautions(simulation: Simulation) -> list[str]:
-    tally, limit = simulation.tally, simulation.order.game.model.turn_limit
+    tally, limit = simulation.tally, simulation.experiment.game.model.turn_limit
     lines = ["Stopped early: these are the games played so far."] * simulation.interrupted
     if endless := tally.games - tally.finished - tally.failed:
         lines.append(
@@ -70,7 +70,7 @@ def cautions(simulation: Simulation) -> list[str]:
 
 
 def groups(simulation: Simulation) -> list[Group]:
-    tally, order = simulation.tally, simulation.order
+    tally, order = simulation.tally, simulation.experiment
     model, unfinished = order.game.model, tally.games - tally.finished
     lost = [Row("unfinished", Sample(tally.games, unfinished, unfinished).share(), True)] * bool(unfinished)
     if not tally.finished:
@@ -131,19 +131,19 @@ def _spread(tally: Tally) -> str:
 
 
 def _endings(simulation: Simulation) -> dict[str, Estimate]:
-    tally, claims = simulation.tally, simulation.order.game.lowered.endings
+    tally, claims = simulation.tally, simulation.experiment.game.lowered.endings
     found = {claim.name: tally.proportion(tally.endings[at]) for at, claim in enumerate(claims, 1)}
     return found | ({"play ran its course": tally.proportion(tally.endings[0])} if tally.endings[0] else {})
 
 
 def _figures(simulation: Simulation) -> dict[str, Estimate]:
-    tally, figures = simulation.tally, simulation.order.game.model.figures
+    tally, figures = simulation.tally, simulation.experiment.game.model.figures
     samples = {name: tally.column(at) for at, name in enumerate(figures, tally.players)}
     return {name: each.share() if figures[name].type is TRUTH else each.mean() for name, each in samples.items()}
 
 
 def _actions(simulation: Simulation) -> list[str]:
-    entries = simulation.order.game.model.book.entries
+    entries = simulation.experiment.game.model.book.entries
     declared = [name for name, entry in entries.items() if entry.declaration.keyword == "action"]
     return declared + ["decline"] * ("decline" in simulation.tally.choices.offered)
 
@@ -157,7 +157,7 @@ def _choices(simulation: Simulation) -> list[Group]:
         for name in _actions(simulation)
         for verb, counts in (("offered", choices.offered), ("taken", choices.taken))
     ]
-    note = f"From a separate sample of {counted(choices.idle.count, 'game')}." * simulation.order.is_random
+    note = f"From a separate sample of {counted(choices.idle.count, 'game')}." * simulation.experiment.is_random
     return [Group("Choices in a game", [*rows, Row("turns with no choice", choices.idle.mean(), False)], note)]
 
 
@@ -191,7 +191,7 @@ def detailed(estimate: Estimate) -> dict[str, Any]:
 
 
 def as_json(simulation: Simulation) -> dict[str, Any]:
-    order, tally = simulation.order, simulation.tally
+    order, tally = simulation.experiment, simulation.tally
     choices, turns, draws = tally.choices, tally.turns, tally.proportion(tally.by_place[0])
     scores = [tally.column(place).mean() for place in range(tally.players)]
     lists = {"wins": tally.shares(tally.by_place), "wins_by_bot": tally.shares(tally.by_bot), "scores": scores}

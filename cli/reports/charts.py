@@ -19,7 +19,7 @@ _WIDTH, _HEIGHT = 600, 170
 
 
 def report(columns: Mapping[str, Simulation]) -> str:
-    title = " / ".join(dict.fromkeys(each.order.game.title for each in columns.values()))
+    title = " / ".join(dict.fromkeys(each.experiment.game.title for each in columns.values()))
     sections = [_simulation(name if len(columns) > 1 else "", each) for name, each in columns.items()]
     side_by_side = _comparison(columns) if len(columns) > 1 else None
     return page(title, _STYLE.read_text(encoding="utf-8"), tag("main", tag("h1", title), side_by_side, sections))

@@ -6,8 +6,8 @@ import csv
 from collections.abc import Mapping
 from typing import TextIO
 
-from gdl.interpreter.engines.playouts import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
-from gdl.interpreter.studies.batches import Order, Played
+from gdl.interpreter.engines.protocol import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
+from gdl.interpreter.studies.batches import Experiment, Played
 from gdl.source import printable
 
 _STATUS = {Status.FINISHED: "finished", Status.FAULT: "error"}
@@ -22,7 +22,7 @@ def _inert(text: str) -> str:
 class Sheet:
     """Seats count from 1. The numbered columns, and the winners, go by turn order."""
 
-    def __init__(self, file: TextIO, named: Mapping[str, Order]) -> None:
+    def __init__(self, file: TextIO, named: Mapping[str, Experiment]) -> None:
         orders = named.values()
         self._places = range(1, max(order.players for order in orders) + 1)
         self._figures = list(dict.fromkeys(name for order in orders for name in order.game.model.figures))
@@ -36,7 +36,7 @@ class Sheet:
             ["rules", "game", "status", "turns", "first_seat", "winners", "ending", *numbered, *figures]
         )
 
-    def add(self, name: str, order: Order, played: Played) -> None:
+    def add(self, name: str, order: Experiment, played: Played) -> None:
         assert played.rows is not None
         name, players, blanks = _inert(name), order.players, [""] * (len(self._places) - order.players)
         endings = ["", *(claim.name for claim in order.game.lowered.endings)]

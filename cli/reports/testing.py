@@ -11,9 +11,9 @@ from gdl.interpreter.lowering.notices import LandmarkKind
 from gdl.interpreter.runtime import views
 from gdl.interpreter.runtime.events import TESTER
 from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration
-from gdl.interpreter.testing.tables import changed_settings, described
-from gdl.interpreter.testing.watching import Finding
+from gdl.interpreter.testing.findings import Finding, FindingKind
 from gdl.model import Model
 from gdl.source import printable
 
@@ -61,7 +61,7 @@ def _story(screen: Screen, match: Match) -> None:
 
 def _table(screen: Screen, match: Match, finding: Finding) -> None:
     """A broken property stops the game in the middle of a move, so that is played again without properties."""
-    if finding.kind == "property" and not match.game.lowered.cues:
+    if finding.kind == FindingKind.PROPERTY and not match.game.lowered.cues:
         match = Match.restore(match.record)
     if match.fault:
         screen.say("The table before the last move:")
@@ -80,7 +80,9 @@ def unfit(model: Model) -> list[Finding]:
     """The inherited tests that cannot be run, since they speak of something that a variant has changed."""
     return [
         Finding(
-            "unfit", evolve(first, message=f"`{name}` no longer fits the rules: {first.message}", hint=""), claim=name
+            FindingKind.UNFIT,
+            evolve(first, message=f"`{name}` no longer fits the rules: {first.message}", hint=""),
+            claim=name,
         )
         for name, (first, *_) in model.broken_tests.items()
     ]
@@ -92,7 +94,7 @@ def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
     hint = "If it is only rare, play more with --games."
     return [
         Finding(
-            "sometimes",
+            FindingKind.SOMETIMES,
             Diagnostic(
                 f"`{name}` never held, in {counted(exploration.games, 'game')}", entry.declaration.name.span, hint
             ),

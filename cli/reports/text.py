@@ -24,7 +24,7 @@ def _table(*justified: str) -> Table:
 
 
 def show_simulation(screen: Screen, simulation: Simulation) -> None:
-    screen.say(simulation.order.game.title, "bold")
+    screen.say(simulation.experiment.game.title, "bold")
     screen.say(f"{balance.summary(simulation)}, in {simulation.seconds:.1f} s. In brackets, 95% intervals.")
     for caution in balance.cautions(simulation):
         screen.say(caution, "bold")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import platformdirs
 
+from gdl.atomic import replacing
 from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter.runtime import records
 from gdl.source import printable
@@ -72,7 +73,8 @@ def remember(path: Path, finished: bool = False) -> None:
     others = [each for each in _recent() if each != this][: _REMEMBERED - 1]
     with contextlib.suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)
-        records.replace(home() / "recent.json", json.dumps([*others, this] if finished else [this, *others]))
+        with replacing(home() / "recent.json", private=True) as file:
+            json.dump([*others, this] if finished else [this, *others], file)
 
 
 def latest() -> Path:
