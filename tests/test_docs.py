@@ -13,10 +13,14 @@ The blocks of a page are run in order in one empty folder, so a later block can 
                            Bots take the people's seats in `gdl play`. It must succeed, unless `error:` is shown.
     ```python              It is run, and so are the tests in it. A bot in it plays some games.
 
+A rule file that is played and has `always`, `sometimes` or `example` lines must also pass a short `gdl test`, as must
+those in docs/examples.
+
 Any other block, such as ```sh or ```text, is not run.
 """
 
 import contextlib
+import io
 import re
 import runpy
 import shlex
@@ -32,6 +36,18 @@ from gdl.interpreter import Bot, Game
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(gdl|csv|console|python)\b(.*)\n((?:.*\n)*?)```$", re.MULTILINE)
+OWN_TESTS = re.compile(r"^(always|sometimes|example) ", re.MULTILINE)
+WHOLE_GAMES = sorted((ROOT / "docs" / "examples").glob("*.gdl"))
+
+
+def run_own_tests(name):
+    """A few games take less time to interpret than to compile."""
+    with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(io.StringIO()) as printed:
+        patch.setenv("GDL_ENGINE", "reference")
+        patch.setattr(sys, "argv", ["gdl", "test", str(name), "--games", "10", "--seed", "1"])
+        with contextlib.redirect_stderr(printed), pytest.raises(SystemExit) as leaving:
+            main()
+    assert leaving.value.code == 0, printed.getvalue()
 
 
 def run_file(words, text):
@@ -53,6 +69,8 @@ def run_file(words, text):
     match = random_match(Game.load(name), seed=0, most_moves=20_000)
     assert match.fault is None
     assert match.state.is_over
+    if OWN_TESTS.search(text):
+        run_own_tests(name)
 
 
 def run_commands(text, monkeypatch, capsys):
@@ -95,3 +113,24 @@ def test_every_example_works(page, tmp_path, monkeypatch, capsys):
             except Exception as failure:
                 failure.add_note(f"in the block on line {text.count(chr(10), 0, block.start()) + 1} of {page.name}")
                 raise
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in WHOLE_GAMES if OWN_TESTS.search(path.read_text("utf-8"))], ids=lambda path: path.name
+)
+def test_a_whole_game_passes_its_own_tests(path):
+    run_own_tests(path)
+
+
+@pytest.mark.parametrize(
+    ("page", "true", "false", "complaint"),
+    [
+        ("cookbook.md", "is 3 * count(players)", "is 4 * count(players)", "`gold_is_kept` does not hold"),
+        ("cookbook.md", "max(players' score) <= 7", "max(players' score) <= 3", "`never_over` does not hold"),
+        ("testing.md", "expect my place is 2", "expect my place is 3", "slow_start"),
+    ],
+)
+def test_a_false_promise_is_caught(page, true, false, complaint, tmp_path):
+    block = next(block for block in BLOCK.finditer((ROOT / "docs" / page).read_text("utf-8")) if true in block[3])
+    with contextlib.chdir(tmp_path), pytest.raises(AssertionError, match=complaint):
+        run_file(block[2].split(), block[3].replace(true, false))
