@@ -30,7 +30,7 @@ A script, followed from the start of a game:
     ### 1 is offered: LABEL | LABEL    In any order.
     ### 1 is asked: TEXT
     ### 2 sees hand of 1: ? | ace      Or `all see`. `?` is hidden, and `scores` can be seen too. What is hidden in a
-                                       pile comes first. A board lists its pieces, as in `a1 ace`.
+                                       pile comes last. A board lists its pieces, as in `a1 ace`.
 
 Every file that loads is played on both engines, and must finish unless it has a `fault`. Stories and scripts use
 the reference interpreter. A file whose name starts with `_` is only there for others to build on.
