@@ -14,6 +14,7 @@ from gdl.diagnostics import GdlError, UsageError
 from gdl.source import printable
 
 from .commands import check, compare, explain, listing, new, play, printing, replay, serve, simulate, solve, test
+from .shell.exits import ExitStatus
 
 app = typer.Typer(
     help="Play, vary and test tabletop games from their rule files.",
@@ -56,7 +57,8 @@ def main() -> None:
     except GdlError as problem:
         sys.stdout.flush()
         print("\n".join(map(printable, str(problem).split("\n"))), file=sys.stderr)
-        sys.exit(2 if isinstance(problem, UsageError) else 1)
+        sys.exit(ExitStatus.WRONG_CALL if isinstance(problem, UsageError) else ExitStatus.FAILED)
     except BrokenPipeError:
+        # Python flushes standard output as it exits, which would fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        sys.exit(ExitStatus.FAILED)

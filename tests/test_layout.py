@@ -41,7 +41,7 @@ def test_imports_run_one_way(folder):
 
 
 @pytest.mark.parametrize(
-    "line", ["from .. import game", "from ..game import Game", "import gdl.cli.flags", "from gdl import cli"]
+    "line", ["from .. import game", "from ..game import Game", "import gdl.cli.main", "from gdl import cli"]
 )
 def test_an_import_the_wrong_way_is_seen(line):
     assert list(upward_imports("gdl.interpreter.core", "program", line))

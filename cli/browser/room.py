@@ -16,9 +16,9 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import checked_names
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option, Outcome
-from gdl.source import printable
 
-from .. import flags
+from ..shell.arguments import secret_seed
+from ..shell.notes import mention_record
 from ..table import saves
 from ..table.seating import Setup
 from .seats import Seats
@@ -105,7 +105,7 @@ class Room:
             raise Refused("A game is under way.")
         try:
             if self.match:
-                match = Match(self.match.game, self.match.seats, flags.seed_or_new(None))
+                match = Match(self.match.game, self.match.seats, secret_seed())
                 self.begin(match, saves.place_for(match.game.files.roots[0], None))
             else:
                 assert self.setup
@@ -113,7 +113,7 @@ class Room:
         except GdlError as problem:
             print(problem, file=sys.stderr)
             raise Refused("The game could not be started. The computer that serves it says why.", 500) from None
-        print(f"The record is saved as {printable(str(self.path))}", file=sys.stderr)
+        mention_record(self.path)
 
     # Moves
 

@@ -1,1 +1,4 @@
-"""One module for each command. Each imports what it needs only when it runs, so that all start quickly."""
+"""A module for each command, with the `flags` that they share and the `study` that two of them run.
+
+Each command imports what is slow to load only when it runs, so that all start quickly.
+"""

@@ -8,8 +8,9 @@ from gdl.diagnostics import Diagnostic, RulesError, UsageError
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.source import printable
 
-from .. import flags
 from ..display.wording import counted
+from ..shell.arguments import parse_settings
+from . import flags
 
 
 def check(
@@ -25,7 +26,7 @@ def check(
     status = 0
     for file in files:
         try:
-            found = problems(file, players, flags.settings_of(settings), variants or [])
+            found = problems(file, players, parse_settings(settings), variants or [])
         except UsageError as problem:
             print(printable(str(problem)), file=sys.stderr)
             status = 2

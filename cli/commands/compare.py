@@ -9,7 +9,8 @@ import typer
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime.compiled import Files
 
-from .. import flags
+from ..shell.arguments import parse_settings
+from . import flags
 
 _VARY = "A column for each value of a setting, or of `players`. Join several words of one value with +. Repeatable."
 
@@ -34,10 +35,10 @@ def compare(
 
     Example: gdl compare race_to_the_top race_bump --vary players=3,6
     """
-    from ..studies import Study
+    from .study import Study
 
     study = Study(games, bots, think, jobs, cluster, seed, as_json, html, csv)
-    fixed, varied = flags.settings_of(settings), _varied(vary or [])
+    fixed, varied = parse_settings(settings), _varied(vary or [])
     for name in varied.keys() & {*fixed, *["players"] * (players is not None)}:
         raise UsageError(f"`{name}` cannot be both varied and fixed.")
     stems = [Path(file).stem for file in files]

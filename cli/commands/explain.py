@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from .. import flags
+from ..shell.arguments import load_game
+from . import flags
 
 
 def explain(
@@ -23,7 +24,7 @@ def explain(
     from ..terminal.listing import show_source
     from ..terminal.screen import Screen
 
-    model, screen = flags.load(file, players, settings, variants).model, Screen()
+    model, screen = load_game(file, players, settings, variants).model, Screen()
     if source:
         show_source(screen, list(reversed(model.book.ancestors)))
     else:

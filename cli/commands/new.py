@@ -15,8 +15,8 @@ from gdl.loading.variants import TESTS
 from gdl.source import printable
 from gdl.syntax import tree as t
 
-from .. import flags
 from ..table import saves
+from . import flags
 
 _STARTER = Path(__file__).with_name("starter.gdl")
 _VERBS = """

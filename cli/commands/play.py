@@ -2,8 +2,8 @@ from __future__ import annotations
 
 import typer
 
-from .. import flags
 from ..table import saves
+from . import flags
 
 
 def play(

@@ -7,7 +7,8 @@ import typer
 
 from gdl.source import printable
 
-from .. import flags
+from ..shell.arguments import load_game, short_seed
+from . import flags
 
 
 def print_kit(
@@ -22,10 +23,10 @@ def print_kit(
 
     Example: gdl print switch_house --players 4 --out kit.html
     """
-    from ..outputs import written
     from ..printing.kit import kit
+    from ..shell.outputs import written
 
-    game = flags.load(file, players, settings, variants)
+    game = load_game(file, players, settings, variants)
     with written(out, game) as page:
-        page.write(kit(game, flags.seed_or_new(seed, digits=6)))
+        page.write(kit(game, short_seed(seed)))
     print(f"Wrote {printable(str(out))}. Open it in a browser, and print it at full size.")

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from .. import flags
+from ..shell.notes import mention_slow_engine
+from . import flags
 
 
 def serve(
@@ -45,7 +46,7 @@ def serve(
     else:
         setup = Setup.of(file, bot, players, settings, variants, seed, save)
         setup.check()
-    flags.mention_slow_engine()
+    mention_slow_engine()
     with server.listen(port, seats.port, lan) as listener:
         seats.port, room = listener.getsockname()[1], Room(seats, pace, setup)
         with room.lock:

@@ -6,7 +6,8 @@ import typer
 
 from gdl.interpreter.runtime.compiled import Files
 
-from .. import flags
+from ..shell.arguments import parse_settings
+from . import flags
 
 
 def simulate(
@@ -28,8 +29,8 @@ def simulate(
 
     Example: gdl simulate race_to_the_top --players 4 --html race.html
     """
-    from ..studies import Study
+    from .study import Study
 
     study = Study(games, bots, think, jobs, cluster, seed, as_json, html, csv)
-    game = study.game(Files.open(file, variants or ()), players, flags.settings_of(settings))
+    game = study.game(Files.open(file, variants or ()), players, parse_settings(settings))
     raise typer.Exit(study.run({Path(file).stem: game}))

@@ -1,17 +1,13 @@
 from __future__ import annotations
 
-import enum
 import json
 from typing import Annotated
 
 import typer
 
-from .. import flags
-
-
-class Policy(enum.StrEnum):
-    RANDOM = "random"
-    BEST = "best"
+from ..shell.arguments import Policy, load_game
+from ..shell.notes import mention_slow_engine
+from . import flags
 
 
 def solve(
@@ -36,8 +32,8 @@ def solve(
     from ..terminal.progress import progress
     from ..terminal.screen import Screen
 
-    game = flags.load(file, players, settings, variants)
-    flags.mention_slow_engine()
+    game = load_game(file, players, settings, variants)
+    mention_slow_engine()
     with progress() as shown:
         solution = solving.solve(game, policy is Policy.BEST, max_positions, shown)
     if as_json:

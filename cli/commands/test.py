@@ -12,9 +12,11 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
 from gdl.source import printable
 
-from .. import flags
 from ..display.wording import counted
+from ..shell.arguments import parse_settings, short_seed
+from ..shell.notes import mention_slow_engine
 from ..table import saves
+from . import flags
 
 
 def test(
@@ -30,14 +32,12 @@ def test(
 
     Example: gdl test our_race.gdl
     """
-    flags.mention_slow_engine()
+    mention_slow_engine()
     passed = True
     for file in files:
         try:
             opened = Files.open(file, variants or ())
-            passed &= _test(
-                file, opened, players, flags.settings_of(settings), games, flags.seed_or_new(seed, digits=6), save
-            )
+            passed &= _test(file, opened, players, parse_settings(settings), games, short_seed(seed), save)
         except RulesError as problem:
             print(f"{problem}\n", file=sys.stderr)
             print(f"{printable(file)}: FAILED: the rules have errors")

@@ -18,7 +18,7 @@ from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import Seat
 from gdl.model import Model
 
-from .. import flags
+from ..shell.arguments import parse_settings, secret_seed
 from . import saves
 
 
@@ -58,9 +58,9 @@ class Setup:
     ) -> Setup:
         if not file:
             raise UsageError("Name a game, such as switch_house, or give --resume. `gdl list` shows the games.")
-        kind, chosen = registry.check_kind(bot or registry.KINDS[0]), flags.settings_of(settings)
+        kind, chosen = registry.check_kind(bot or registry.KINDS[0]), parse_settings(settings)
         files = Files.open(file, variants or ())
-        return cls(file, files, files.model(players, chosen), kind, players, chosen, flags.seed_or_new(seed), save)
+        return cls(file, files, files.model(players, chosen), kind, players, chosen, secret_seed(seed), save)
 
     def check(self) -> None:
         """Raises now what would stop the game from starting, before people have gathered."""

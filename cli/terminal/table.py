@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import math
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
@@ -21,10 +20,11 @@ from gdl.interpreter.runtime.state import Option
 from gdl.source import printable
 from gdl.things import NONE
 
-from .. import flags
 from ..display.looks import Looks
 from ..rulebook.forms import as_text
 from ..rulebook.sections import rulebook
+from ..shell.exits import ExitStatus
+from ..shell.notes import mention_record, mention_slow_engine
 from ..table import saves
 from ..table.seating import Setup, people_of
 from . import story, why
@@ -79,7 +79,7 @@ class Table:
         self.viewer = self.people[0] if len(self.people) == 1 else None
         self.reader = self.game.everyone if self.viewer is None else 1 << self.viewer
         self.bots = registry.seated(match.seats)
-        self._mention_slow_engine = cache(flags.mention_slow_engine)  # once
+        self._mention_slow_engine = cache(mention_slow_engine)  # once
         self._warming: threading.Timer | None = None
         self.heard = match.turns if self.people else 0  # the last turn in which a person chose
         self.holder: int | None = None  # who has had the screen to themselves since the last choice, in this turn
@@ -98,13 +98,13 @@ class Table:
             self.screen.say()
             self.screen.say("The game is saved. To go on:")
             self.screen.say(f"  {saves.resume_command(self.path)}\n", end="")
-            return 0 if isinstance(stop, Quit) else flags.INTERRUPTED
+            return 0 if isinstance(stop, Quit) else ExitStatus.INTERRUPTED
         except PlayError as fault:
             self.match.fault = fault
         self._save()
         saves.remember(self.path, finished=True)
         self._draw()
-        print(f"The record is saved as {printable(str(self.path))}", file=sys.stderr)
+        mention_record(self.path)
         if self.match.fault:
             raise self.match.fault
         story.conclude(self.screen, self.match)

@@ -20,12 +20,15 @@ from gdl.interpreter.studies import batches, simulating
 from gdl.interpreter.studies.batches import Order
 from gdl.interpreter.studies.simulating import Simulation, Workers
 
-from . import flags, outputs
-from .reports import balance, comparison, text
-from .reports.sheet import Sheet
-from .table import saves
-from .terminal.progress import progress
-from .terminal.screen import Screen
+from ..reports import balance, comparison, text
+from ..reports.sheet import Sheet
+from ..shell import outputs
+from ..shell.arguments import short_seed
+from ..shell.exits import ExitStatus
+from ..shell.notes import mention_slow_engine
+from ..table import saves
+from ..terminal.progress import progress
+from ..terminal.screen import Screen
 
 _GAMES = {"bulk": 100_000, "slow": 200}  # by default
 
@@ -63,9 +66,9 @@ class Study:
 
     def run(self, games: Mapping[str, CompiledGame]) -> int:
         """Gives the exit status."""
-        seed = flags.seed_or_new(self.seed, digits=6)
+        seed = short_seed(self.seed)
         orders = {name: self.order(game, seed) for name, game in games.items()}
-        flags.mention_slow_engine()
+        mention_slow_engine()
         with contextlib.ExitStack() as stack:
             page, rows = (
                 stack.enter_context(outputs.written(path, *games.values())) if path else None
@@ -73,14 +76,14 @@ class Study:
             )
             results = self._play(orders, Sheet(rows, orders) if rows else None)
             if page:
-                from .reports.charts import report
+                from ..reports.charts import report
 
                 page.write(report(results))
         self._show(results, side_by_side=len(games) > 1)
         for each in results.values():
             _keep_failure(each)
         return (
-            flags.INTERRUPTED
+            ExitStatus.INTERRUPTED
             if any(each.interrupted for each in results.values())
             else int(any(each.tally.failed for each in results.values()))
         )

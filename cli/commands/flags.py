@@ -1,28 +1,26 @@
-"""The arguments, and the exit status, that several commands share."""
+"""The arguments and flags that several commands share, as Typer declares them."""
 
 from __future__ import annotations
 
-import secrets
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gdl.diagnostics import UsageError
-from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.loading.files import bundled
 
 
 def complete_file(incomplete: str) -> list[str]:
+    """The bundled games, rule files and folders whose names begin with what has been typed."""
     folder = Path(incomplete) if incomplete.endswith("/") else Path(incomplete).parent
-    nearby = [
-        path.as_posix() + "/" * path.is_dir() for path in folder.glob("*") if path.is_dir() or path.suffix == ".gdl"
-    ]
-    return [name for name in (*bundled(), *nearby) if name.startswith(incomplete)]
+    names = list(bundled())
+    for path in folder.glob("*"):
+        if path.is_dir():
+            names.append(f"{path.as_posix()}/")
+        elif path.suffix == ".gdl":
+            names.append(path.as_posix())
+    return [name for name in names if name.startswith(incomplete)]
 
-
-INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 _FILE = "A rule file, or the name of a bundled one."
 File = Annotated[str, typer.Argument(metavar="FILE", help=_FILE, autocompletion=complete_file)]
@@ -56,31 +54,3 @@ Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on th
 Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
 Html = Annotated[Path | None, typer.Option(metavar="OUT", help="Also write a page with charts.")]
 Csv = Annotated[Path | None, typer.Option(metavar="OUT", help="Also write a row for each game.")]
-
-
-def settings_of(written: list[str] | None) -> dict[str, str]:
-    settings: dict[str, str] = {}
-    for each in written or ():
-        name, equals, value = (part.strip() for part in each.partition("="))
-        if not (name and equals):
-            raise UsageError(f"--set takes NAME=VALUE, not `{each}`.")
-        if settings.setdefault(name, value) != value:
-            raise UsageError(f"`{name}` is set twice. For several values, write {name}={settings[name]},{value}.")
-    return settings
-
-
-def load(file: str, players: int | None, settings: list[str] | None, variants: list[str] | None) -> CompiledGame:
-    files = Files.open(file, variants or ())
-    return CompiledGame(files, files.model(players, settings_of(settings)))
-
-
-def seed_or_new(seed: int | None, digits: int = 18) -> int:
-    """A seed that guards a game's secrets is long; one that a user may retype is short."""
-    return secrets.randbelow(10**digits) if seed is None else seed
-
-
-def mention_slow_engine() -> None:
-    from gdl.interpreter.engines.playouts import native_problem
-
-    if problem := native_problem():
-        print(f"Note: {problem}, so games are interpreted, not compiled. That is far slower.", file=sys.stderr)
