@@ -48,7 +48,7 @@ class Room:
     def begin(self, match: Match, path: Path) -> None:
         _settle(match)
         self.lock.close()
-        self.lock.enter_context(saves.playing(path))
+        self.lock.enter_context(saves.locked(path))
         records.write(match.record, path)
         self.match, self.path, self.names, self.trouble = match, path, list(match.game.names), ""
         saves.remember(path, finished=self.is_over)

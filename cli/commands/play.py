@@ -36,5 +36,5 @@ def play(
             match, path = setup.start(ask_who_plays(keyboard, setup) if humans is None else people_of(humans))
     except Quit:
         return
-    with saves.playing(path):
+    with saves.locked(path):
         raise typer.Exit(Table(match, path, keyboard).run())

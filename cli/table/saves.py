@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import itertools
 import json
 import os
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
@@ -19,8 +21,6 @@ from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter.runtime import records
 from gdl.source import printable
 
-from . import locks
-
 _REMEMBERED = 50  # games
 
 
@@ -28,9 +28,23 @@ def home() -> Path:
     return Path(os.environ.get("GDL_HOME") or platformdirs.user_data_path("gdl"))
 
 
-def playing(record: Path) -> contextlib.AbstractContextManager[None]:
-    """Raises UsageError if another program is playing it."""
-    return locks.held(record, home() / "locks")
+@contextlib.contextmanager
+def locked(record: Path) -> Iterator[None]:
+    """Keeps two programs from playing one record, each over the other's moves. Raises UsageError in the second.
+
+    The lock ends with its process, however that ends. Where no lock can be made, play goes on without one.
+    """
+    import filelock  # slow to load, and most commands lock nothing
+
+    path = home() / "locks" / hashlib.sha256(bytes(record.resolve())).hexdigest()[:24]
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file = stack.enter_context(path.open("ab"))
+            # Not FileLock: where the file system has no locks, that leaves a marker file which outlives a crash.
+            if not filelock.lock_descriptor(file.fileno(), blocking=False):
+                raise UsageError(f"{record} is being played by another gdl. Stop that one first.")
+        yield
 
 
 def place_for(game: str, asked: Path | None) -> Path:
@@ -44,7 +58,7 @@ def place_for(game: str, asked: Path | None) -> Path:
         os.close(handle)
         return Path(name)
     if check_place(asked):
-        with playing(asked):
+        with locked(asked):
             kept = next(path for n in itertools.count(1) if not (path := asked.with_stem(f"{asked.stem}.{n}")).exists())
             asked.rename(kept)
         print(f"The record that was in {asked} is now in {kept}.", file=sys.stderr)

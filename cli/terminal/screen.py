@@ -7,11 +7,13 @@ import locale
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
+
+if TYPE_CHECKING:  # slow to load, and only reports use it
+    from rich.table import Table as RichTable
 
 _GAP = 3  # between panels that stand side by side
 _PIPE_WIDTH = 80
@@ -53,7 +55,7 @@ class Screen:
         if lines:
             self.console.print(Text("\n").join(lines), soft_wrap=True)
 
-    def table(self, table: Table) -> None:
+    def table(self, table: RichTable) -> None:
         """In a pipe it is as wide as it needs."""
         options = self.console.options if self.console.is_terminal else self.console.options.update_width(10_000)
         rows = self.console.render_lines(table, options, pad=False)

@@ -17,12 +17,11 @@ from gdl.interpreter.lowering.notices import Decision
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option
+from gdl.model import Model
 from gdl.source import printable
 from gdl.things import NONE
 
 from ..display.looks import Looks
-from ..rulebook.forms import as_text
-from ..rulebook.sections import rulebook
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record, mention_slow_engine
 from ..table import saves
@@ -32,6 +31,7 @@ from .asking import Asker, Back, Commands, in_parts
 from .drawing import draw
 from .keyboard import Keyboard, Quit
 from .narrowing import Candidate, candidate
+from .screen import Screen
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
 _WARM_UP = 0.2  # seconds, by which the prompt is up
@@ -41,13 +41,21 @@ class Undone(Exception):
     """The question that was being asked no longer stands."""
 
 
+def _show_rules(screen: Screen, model: Model) -> None:
+    # The rulebook is slow to load, and the first prompt does not need it.
+    from ..rulebook.forms import as_text
+    from ..rulebook.sections import rulebook
+
+    screen.say(as_text(rulebook(model), screen.width))
+
+
 def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
     screen = keyboard.screen
     while True:
         screen.say("Who is playing? Bots take the other seats.", "bold")
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
         if typed.casefold() == "rules":
-            screen.say(as_text(rulebook(setup.model), screen.width))
+            _show_rules(screen, setup.model)
         elif typed.casefold() in ("help", "undo", "why", "hint", "back", "board", "?"):
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
@@ -265,7 +273,7 @@ class Table:
             "why": ask_why,
             "hint": lambda _: self.screen.say("Ask that at your own choice."),
             "undo": lambda _: self._undo(),
-            "rules": lambda _: self.screen.say(as_text(rulebook(self.game.model), self.screen.width)),
+            "rules": lambda _: _show_rules(self.screen, self.game.model),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
         }
 

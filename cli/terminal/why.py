@@ -10,7 +10,6 @@ from gdl.interpreter.runtime.state import State
 from gdl.model import Action, Model
 
 from ..display.wording import spoken
-from ..rulebook.steps import when_offered
 from .asking import Asker, Back, says, words
 from .narrowing import Candidate, candidate
 
@@ -61,6 +60,8 @@ def _verdicts(state: State, seat: int, actions: Sequence[Action]) -> list[Candid
 
 def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, str]]:
     """For each action of the game, what to answer if it has no move here, allowed or not."""
+    from ..rulebook.steps import when_offered  # slow to load, and the first prompt does not need it
+
     for name, entry in model.book.entries.items():
         if entry.declaration.keyword != "action":
             continue
