@@ -1,11 +1,11 @@
 import gc
 
 # Starting up makes a great many objects and frees few, so collecting as often as Python does would only delay it.
-COLLECTING = 100_000, 20, 100
+GC_THRESHOLDS = 100_000, 20, 100
 
 
 def run() -> None:
-    gc.set_threshold(*COLLECTING)
+    gc.set_threshold(*GC_THRESHOLDS)
     from .main import main
 
     main()

@@ -10,6 +10,7 @@ from gdl.source import printable
 
 from ..display.wording import counted
 from ..shell.arguments import parse_settings
+from ..shell.exits import ExitStatus
 from . import flags
 
 
@@ -23,20 +24,21 @@ def check(
 
     Example: gdl check our_race.gdl
     """
-    status = 0
+    status = ExitStatus.OK
     for file in files:
         try:
             found = problems(file, players, parse_settings(settings), variants or [])
         except UsageError as problem:
             print(printable(str(problem)), file=sys.stderr)
-            status = 2
+            status = ExitStatus.WRONG_CALL
             continue
         for diagnostic in found:
             print(diagnostic, end="\n\n", file=sys.stderr)
         counts = {kind: sum(each.severity == kind for each in found) for kind in ("error", "warning")}
         summary = ", ".join(counted(count, kind) for kind, count in counts.items() if count)
         print(f"{printable(file)}: {summary or 'no faults found'}", flush=True)
-        status = max(status, int(counts["error"] > 0))
+        if counts["error"]:
+            status = max(status, ExitStatus.FAILED)
     raise typer.Exit(status)
 
 
@@ -46,7 +48,7 @@ def problems(file: str, players: int | None, settings: dict[str, str], variants:
         files = Files.open(file, variants)
         game = CompiledGame(files, files.model(players, settings), testing=True)
         model = game.model
-        if players is None and model.player_counts[1:]:
+        if players is None and len(model.player_counts) > 1:
             CompiledGame(files, files.model(model.player_counts[-1], settings))
         warnings = game.warnings
         for example in model.examples.values():

@@ -37,28 +37,32 @@ def compare(
     """
     from .study import Study
 
-    study = Study(games, bots, think, jobs, cluster, seed, as_json, html, csv)
-    fixed, varied = parse_settings(settings), _varied(vary or [])
-    for name in varied.keys() & {*fixed, *["players"] * (players is not None)}:
-        raise UsageError(f"`{name}` cannot be both varied and fixed.")
+    study = Study(
+        games=games, bots=bots, think=think, jobs=jobs, cluster=cluster, seed=seed, as_json=as_json, html=html, csv=csv
+    )
+    fixed, varied = parse_settings(settings), _parse_varied(vary or [])
+    for name in varied:
+        if name in fixed or (name == "players" and players is not None):
+            raise UsageError(f"`{name}` cannot be both varied and fixed.")
     stems = [Path(file).stem for file in files]
     columns = {}
     for file, stem in zip(files, stems, strict=True):
         opened = Files.open(file, variants or ())
         for values in itertools.product(*varied.values()):
             chosen = dict(zip(varied, values, strict=True))
-            words = [stem if stems.count(stem) == 1 else file] * (len(files) > 1) + [
-                f"{name}={value}" for name, value in chosen.items()
-            ]
+            heading = [f"{name}={value}" for name, value in chosen.items()]
+            if len(files) > 1:
+                heading.insert(0, stem if stems.count(stem) == 1 else file)
             count = int(chosen.pop("players")) if "players" in chosen else players
-            own = {name: value.replace("+", ",") for name, value in chosen.items()}
-            columns[" ".join(words)] = study.game(opened, count, fixed | own)
+            column_settings = {name: value.replace("+", ",") for name, value in chosen.items()}
+            columns[" ".join(heading)] = study.game(opened, count, fixed | column_settings)
     if len(columns) < 2:
         raise UsageError("There is nothing to compare. Give two different files, or --vary, as in --vary players=3,4.")
     raise typer.Exit(study.run(columns))
 
 
-def _varied(written: list[str]) -> dict[str, list[str]]:
+def _parse_varied(written: list[str]) -> dict[str, list[str]]:
+    """Reads the NAME=A,B of each `--vary`."""
     varied = {}
     for each in written:
         name, _, values = (part.strip() for part in each.partition("="))

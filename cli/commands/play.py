@@ -21,19 +21,19 @@ def play(
 
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
-    from ..table.seating import Setup, people_of, saved_match
+    from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
     from ..terminal.keyboard import Keyboard, Quit
     from ..terminal.table import Table, ask_who_plays
 
     keyboard = Keyboard()
     try:
         if resume:
-            match, path = saved_match(
-                file, save, bot, humans=humans, players=players, set=settings, with_=variants, seed=seed
-            )
+            check_resume_flags(humans, players, settings, variants, seed)
+            match, path = saved_match(file, save, bot)
         else:
             setup = Setup.of(file, bot, players, settings, variants, seed, save)
-            match, path = setup.start(ask_who_plays(keyboard, setup) if humans is None else people_of(humans))
+            people = ask_who_plays(keyboard, setup) if humans is None else parse_people(humans)
+            match, path = setup.start(people)
     except Quit:
         return
     with saves.locked(path):

@@ -36,22 +36,28 @@ def serve(
     from ..browser import server
     from ..browser.room import Room
     from ..browser.seats import Seats
-    from ..table.seating import Setup, people_of, saved_match
+    from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
 
-    saved, setup, seats = None, None, Seats()
+    saved = None
+    setup = None
+    seats = Seats()
     if resume:
-        saved = saved_match(file, save, bot, humans=humans, players=players, set=settings, with_=variants, seed=seed)
-        seats = Seats.load(saved[1], saved[0].seed)
-        seats = Seats(seats.port) if reseat else seats
+        check_resume_flags(humans, players, settings, variants, seed)
+        saved = saved_match(file, save, bot)
+        match, path = saved
+        seats = Seats.load(path, match.seed)
+        if reseat:
+            seats = Seats(seats.port)
     else:
         setup = Setup.of(file, bot, players, settings, variants, seed, save)
         setup.check()
     mention_slow_engine()
     with server.listen(port, seats.port, lan) as listener:
-        seats.port, room = listener.getsockname()[1], Room(seats, pace, setup)
+        seats.port = listener.getsockname()[1]
+        room = Room(seats, pace, setup)
         with room.lock:
             if saved:
                 room.begin(*saved)
             elif setup and humans is not None:
-                room.begin(*setup.start(people_of(humans)))
+                room.begin(*setup.start(parse_people(humans)))
             server.serve(room, listener, lan)

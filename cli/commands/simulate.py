@@ -31,6 +31,8 @@ def simulate(
     """
     from .study import Study
 
-    study = Study(games, bots, think, jobs, cluster, seed, as_json, html, csv)
+    study = Study(
+        games=games, bots=bots, think=think, jobs=jobs, cluster=cluster, seed=seed, as_json=as_json, html=html, csv=csv
+    )
     game = study.game(Files.open(file, variants or ()), players, parse_settings(settings))
     raise typer.Exit(study.run({Path(file).stem: game}))

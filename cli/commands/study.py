@@ -20,8 +20,8 @@ from gdl.interpreter.studies import batches, simulating
 from gdl.interpreter.studies.batches import Order
 from gdl.interpreter.studies.simulating import Simulation, Workers
 
-from ..reports import balance, comparison, text
-from ..reports.sheet import Sheet
+from ..reports import charts, figures_json, text
+from ..reports.csv_rows import CsvWriter
 from ..shell import outputs
 from ..shell.arguments import short_seed
 from ..shell.exits import ExitStatus
@@ -30,10 +30,12 @@ from ..table import saves
 from ..terminal.progress import progress
 from ..terminal.screen import Screen
 
-_GAMES = {"bulk": 100_000, "slow": 200}  # by default
+# How many games to play, unless --games says.
+_FAST_GAMES = 100_000  # of random bots, in native code
+_SLOW_GAMES = 200
 
 
-@frozen
+@frozen(kw_only=True)
 class Study:
     """The flags that both commands take."""
 
@@ -52,7 +54,7 @@ class Study:
         return [registry.check_kind(kind.strip()) for kind in self.bots.split(",")]
 
     def game(self, files: Files, players: int | None, settings: Mapping[str, str]) -> CompiledGame:
-        """Unless a number is asked for, it has the fewest players that seat all the bots."""
+        """Loads the game. Unless `players` is given, it has the fewest seats that take all the bots."""
         model = files.model(players, settings)
         if players is None and model.players < len(self.kinds) <= model.player_counts[-1]:
             model = files.model(next(count for count in model.player_counts if count >= len(self.kinds)), settings)
@@ -62,47 +64,50 @@ class Study:
         kinds = self.kinds
         if len(kinds) > game.players:
             raise UsageError(f"--bots names {len(kinds)} bots, but {game.title} has seats for {game.players} here.")
-        return Order.of(game, (*kinds, *kinds[-1:] * (game.players - len(kinds))), self.think, seed)
+        others = [kinds[-1]] * (game.players - len(kinds))
+        return Order.of(game, (*kinds, *others), self.think, seed)
 
-    def run(self, games: Mapping[str, CompiledGame]) -> int:
-        """Gives the exit status."""
+    def run(self, games: Mapping[str, CompiledGame]) -> ExitStatus:
+        """Simulates each of the named games, and reports on them."""
         seed = short_seed(self.seed)
         orders = {name: self.order(game, seed) for name, game in games.items()}
         mention_slow_engine()
         with contextlib.ExitStack() as stack:
-            page, rows = (
-                stack.enter_context(outputs.written(path, *games.values())) if path else None
-                for path in (self.html, self.csv)
-            )
-            results = self._play(orders, Sheet(rows, orders) if rows else None)
+            # Both files are opened first, so that a bad path is refused before the long wait.
+            page = None
+            if self.html:
+                page = stack.enter_context(outputs.written(self.html, *games.values()))
+            csv_writer = None
+            if self.csv:
+                csv_writer = CsvWriter(stack.enter_context(outputs.written(self.csv, *games.values())), orders)
+            results = self._play(orders, csv_writer)
             if page:
-                from ..reports.charts import report
-
-                page.write(report(results))
+                page.write(charts.report(results))
         self._show(results, side_by_side=len(games) > 1)
         for each in results.values():
             _keep_failure(each)
-        return (
-            ExitStatus.INTERRUPTED
-            if any(each.interrupted for each in results.values())
-            else int(any(each.tally.failed for each in results.values()))
-        )
+        if any(each.interrupted for each in results.values()):
+            return ExitStatus.INTERRUPTED
+        if any(each.tally.failed for each in results.values()):
+            return ExitStatus.FAILED
+        return ExitStatus.OK
 
     def _workers(self, in_bulk: bool) -> contextlib.AbstractContextManager[Workers]:
         if self.cluster and self.jobs:
             raise UsageError("--jobs is for this machine and --cluster for others. Give only one.")
-        return (
-            simulating.cluster(self.cluster)
-            if self.cluster
-            else simulating.local(self.jobs or simulating.cores(), in_bulk)
-        )
+        if self.cluster:
+            return simulating.cluster(self.cluster)
+        return simulating.local(self.jobs or simulating.cores(), in_bulk)
 
-    def _play(self, orders: Mapping[str, Order], sheet: Sheet | None) -> dict[str, Simulation]:
-        in_bulk, results = set(self.kinds) == {"random"}, {}
-        games = self.games or _GAMES["bulk" if in_bulk and not native_problem() else "slow"]
+    def _play(self, orders: Mapping[str, Order], csv_writer: CsvWriter | None) -> dict[str, Simulation]:
+        in_bulk = set(self.kinds) == {"random"}
+        games = self.games
+        if games is None:
+            games = _FAST_GAMES if in_bulk and not native_problem() else _SLOW_GAMES
+        results = {}
         with self._workers(in_bulk) as workers, progress() as shown:
             for name, order in orders.items():
-                keep = functools.partial(sheet.add, name, order) if sheet else None
+                keep = functools.partial(csv_writer.add, name, order) if csv_writer else None
                 results[name] = simulating.simulate(order, games, workers, _counter(shown, name, games), keep)
                 if results[name].interrupted:
                     break
@@ -111,7 +116,11 @@ class Study:
     def _show(self, results: Mapping[str, Simulation], side_by_side: bool) -> None:
         first = next(iter(results.values()))
         if self.as_json:
-            print(json.dumps(comparison.as_json(results) if side_by_side else balance.as_json(first), indent=1))
+            print(
+                json.dumps(
+                    figures_json.of_comparison(results) if side_by_side else figures_json.of_simulation(first), indent=1
+                )
+            )
         elif side_by_side:
             text.show_comparison(Screen(), results)
         else:
@@ -126,7 +135,8 @@ def _keep_failure(simulation: Simulation) -> None:
     if simulation.failure is None:
         return
     match = batches.replayed(simulation.order, simulation.failure)
-    records.write(match.record, path := saves.place_for(simulation.order.files.roots[0], None))
+    path = saves.place_for(simulation.order.files.roots[0], None)
+    records.write(match.record, path)
     sys.stdout.flush()
     cause = match.fault.unmasked if match.fault else "It did not fail again: a bot draws on chance of its own."
     print(f"\nGame {simulation.failure + 1:,} was the first to fail:\n{cause}", file=sys.stderr)

@@ -12,8 +12,9 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
 from gdl.source import printable
 
-from ..display.wording import counted
+from ..display.wording import counted, noun_for
 from ..shell.arguments import parse_settings, short_seed
+from ..shell.exits import ExitStatus
 from ..shell.notes import mention_slow_engine
 from ..table import saves
 from . import flags
@@ -42,7 +43,7 @@ def test(
             print(f"{problem}\n", file=sys.stderr)
             print(f"{printable(file)}: FAILED: the rules have errors")
             passed = False
-    raise typer.Exit(0 if passed else 1)
+    raise typer.Exit(ExitStatus.OK if passed else ExitStatus.FAILED)
 
 
 def _test(
@@ -54,6 +55,7 @@ def _test(
     seed: int,
     save: Path | None,
 ) -> bool:
+    """Tests one game and reports on it. Gives whether it passed."""
     from gdl.interpreter.testing.examples import run_example
     from gdl.interpreter.testing.exploring import explore
 
@@ -61,49 +63,62 @@ def _test(
     from ..terminal.progress import progress
     from ..terminal.screen import Screen
 
-    screen, model, memory = Screen(), files.model(players, settings), _memory(files)
+    screen = Screen()
+    model = files.model(players, settings)
+    last_failure = _last_failure_path(files)
     examples = [run_example(files, model, example) for example in model.examples]
     with progress() as shown:
-        result = explore(files, players, settings, games, seed, _recall(memory), progress=shown)
-    finding, match = (result.failure.finding, result.failure.match()) if result.failure else (None, None)
-    unplayed = [*report.unfit(model), *([] if finding else report.never_reached(model, result))]
-    failures = report.distinct([*((each, None) for each in unplayed), *examples, (finding, match)])
-    for failure in failures:
-        report.failure(screen, model, *failure)
+        result = explore(files, players, settings, games, seed, _read_failure(last_failure), progress=shown)
+    finding = result.failure.finding if result.failure else None
+    match = result.failure.match() if result.failure else None
+
+    without_a_game = report.unfit(model)
+    if not finding:
+        without_a_game += report.never_reached(model, result)
+    failures = [report.Failure(each) for each in without_a_game]
+    failures += [report.Failure(found, played) for found, played in examples if found]
+    if finding:
+        failures.append(report.Failure(finding, match))
+    for failure in report.distinct(failures):
+        report.show_failure(screen, model, failure)
+
     if match:
-        _keep(match.record, memory, save, name)
+        _save_failure(match.record, last_failure, save, name)
     if not finding:
         print("\n".join(report.coverage(result)))
         if result.retried:
-            memory.unlink(missing_ok=True)
+            last_failure.unlink(missing_ok=True)
     properties = sum(entry.declaration.keyword in ("always", "sometimes") for entry in model.book.entries.values())
-    tests = f"{properties} propert{'y' if properties == 1 else 'ies'} and {counted(len(model.examples), 'example')}"
+    tests = f"{properties} {noun_for(properties, 'property')} and {counted(len(model.examples), 'example')}"
     run = "the game that failed last time" if result.remembered else f"{report.played(result)} (--seed {seed})"
     print(f"{printable(name)}: {'FAILED' if failures else 'passed'}: {run}; {tests}", flush=True)
     return not failures
 
 
-def _memory(files: Files) -> Path:
+def _last_failure_path(files: Files) -> Path:
     """Where the last failure of these files is kept."""
     key = hashlib.sha256(repr([str(Path(root).resolve()) for root in files.roots]).encode()).hexdigest()[:8]
     return saves.home() / "failures" / f"{Path(files.roots[0]).stem}-{key}.json"
 
 
-def _recall(memory: Path) -> records.Record | None:
+def _read_failure(last_failure: Path) -> records.Record | None:
     try:
-        return records.read(memory)
+        return records.read(last_failure)
     except GdlError:
         return None
 
 
-def _keep(record: records.Record, memory: Path, save: Path | None, name: str) -> None:
+def _save_failure(record: records.Record, last_failure: Path, save: Path | None, name: str) -> None:
     paths = [saves.place_for(name, save)] if save else []
     try:
-        memory.parent.mkdir(parents=True, exist_ok=True)
-        paths.append(memory)
+        last_failure.parent.mkdir(parents=True, exist_ok=True)
+        paths.append(last_failure)
     except OSError as cause:
-        print(f"The failure cannot be kept for the next run in {memory.parent}: {cause.strerror}.", file=sys.stderr)
+        print(
+            f"The failure cannot be kept for the next run in {last_failure.parent}: {cause.strerror}.", file=sys.stderr
+        )
     for path in paths:
         records.write(record, path)
-    for shown in [saves.quoted(path) for path in paths[:1]]:
+    if paths:
+        shown = saves.quoted(paths[0])
         print(f"To see it all: gdl replay {shown}\nTo step into it: gdl play --resume {shown}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NoReturn
 
 import pytest
 
@@ -45,16 +46,25 @@ class RuleFile(pytest.File):
 
     def explored(self) -> list[Exploration]:
         """A broken property stops a run, so the file is run again without it, to give the others their turn."""
-        broken = frozenset[str]()
+        if self.explorations:
+            return self.explorations
         games, seed = self.config.getoption("gdl_games"), self.config.getoption("gdl_seed")
-        while not self.explorations or (last := _finding(self.explorations[-1])) and last.kind == "property":
-            broken |= {found.claim for each in self.explorations if (found := _finding(each))}
-            self.explorations.append(explore(self.files, games=games, seed=seed, unchecked=broken))
-        return self.explorations
+        explorations = []
+        broken = frozenset[str]()
+        while True:
+            exploration = explore(self.files, games=games, seed=seed, unchecked=broken)
+            explorations.append(exploration)
+            finding = exploration.failure.finding if exploration.failure else None
+            if not finding or finding.kind != "property":
+                break
+            broken |= {finding.claim}
+        self.explorations = explorations
+        return explorations
 
 
-def _finding(exploration: Exploration) -> Finding | None:
-    return exploration.failure.finding if exploration.failure else None
+def _test_name(finding: Finding) -> str:
+    """The item that fails for a fault found in play."""
+    return finding.claim if finding.kind == "property" else PLAY
 
 
 class RuleTest(pytest.Item):
@@ -70,25 +80,34 @@ class RuleTest(pytest.Item):
             raise pytest.fail.Exception(str(problem), pytrace=False) from None
 
     def _run(self, file: RuleFile) -> None:
-        for finding in report.unfit(file.model):
-            self._judge(finding if finding.claim == self.name else None, None)
+        self._fail_if_named(report.unfit(file.model))
         if self.name in file.model.examples:
-            return self._judge(*run_example(file.files, file.model, self.name))
+            finding, match = run_example(file.files, file.model, self.name)
+            if finding:
+                self._fail(finding, match)
+            return
         explorations = file.explored()
-        for run in (each.failure for each in explorations):
-            if run and run.finding and self.name == (run.finding.claim if run.finding.kind == "property" else PLAY):
-                self._judge(run.finding, run.match())
+        for exploration in explorations:
+            run = exploration.failure
+            if run and run.finding and _test_name(run.finding) == self.name:
+                self._fail(run.finding, run.match())
         if explorations[-1].failure:
             pytest.skip(f"the games stopped early: see `{PLAY}`")
-        for finding in report.never_reached(file.model, explorations[-1]):
-            self._judge(finding if finding.claim == self.name else None, None)
+        self._fail_if_named(report.never_reached(file.model, explorations[-1]))
 
-    def _judge(self, finding: Finding | None, match: Match | None) -> None:
-        if finding:
-            report.failure(Screen(text := io.StringIO(), 100), self.file.model, finding, match)
-            pytest.fail(text.getvalue(), pytrace=False)
+    def _fail_if_named(self, findings: list[Finding]) -> None:
+        for finding in findings:
+            if finding.claim == self.name:
+                self._fail(finding, None)
+
+    def _fail(self, finding: Finding, match: Match | None) -> NoReturn:
+        text = io.StringIO()
+        report.show_failure(Screen(text, width=100), self.file.model, report.Failure(finding, match))
+        pytest.fail(text.getvalue(), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int | None, str]:
         entry = self.file.model.book.entries.get(self.name)
-        own = entry and entry.declaration.span.source.name == self.file.files.roots[0]
-        return self.path, entry.declaration.span.line - 1 if entry and own else 0, f"{self.path.name}: {self.name}"
+        line = 0  # for a test that is inherited from another file
+        if entry and entry.declaration.span.source.name == self.file.files.roots[0]:
+            line = entry.declaration.span.line - 1
+        return self.path, line, f"{self.path.name}: {self.name}"

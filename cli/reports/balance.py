@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from gdl.diagnostics import listed
 from gdl.interpreter.studies.estimates import Estimate, Sample
@@ -14,22 +13,30 @@ from gdl.interpreter.studies.simulating import Simulation
 from gdl.interpreter.studies.tallies import Tally
 from gdl.things import TRUTH
 
-from ..display.wording import counted, ordinal, spoken
+from ..display.wording import changed_settings, counted, ordinals, spoken
 
-_BARS = 12
+_MOST_BARS = 14  # in a histogram
 _FEW = 30  # games; with fewer, no edge is called real
+
+LENGTH = "Length"  # the title of the topic that has the histogram
+# The labels of rows that close their topic.
+NOBODY = "nobody"
+NO_CHOICE = "turns with no choice"
 
 
 @frozen
 class Row:
     label: str
     estimate: Estimate
-    is_share: bool
+    is_share: bool = field(default=False, kw_only=True)  # shown as a percentage
 
     def number(self, value: float, signed: bool = False) -> str:
         if math.isinf(value):
             return "?"
-        return f"{value * 100 if self.is_share else value:{'+' * signed}z,.2f}{'%' * self.is_share}"
+        form = "+z,.2f" if signed else "z,.2f"
+        if self.is_share:
+            return f"{value * 100:{form}}%"
+        return f"{value:{form}}"
 
     @property
     def value(self) -> str:
@@ -41,71 +48,84 @@ class Row:
 
 
 @frozen
-class Group:
+class Topic:
+    """The rows under one heading of a report."""
+
     title: str
     rows: list[Row]
     note: str = ""
 
 
 def summary(simulation: Simulation) -> str:
-    order, tally = simulation.order, simulation.tally
-    settings = [
-        f"{name} = {each.value}" for name, each in order.game.model.settings.items() if each.value != each.default
-    ]
+    order = simulation.order
     bots = "random play" if order.is_random else f"bots {', '.join(order.bots)}"
-    return f"{counted(tally.games, 'game')}, {', '.join([counted(order.players, 'player'), *settings, bots])} (--seed {order.seed})"
+    parts = [counted(simulation.tally.games, "game"), counted(order.players, "player")]
+    parts += [*changed_settings(order.game.model), bots]
+    return f"{', '.join(parts)} (--seed {order.seed})"
 
 
 def cautions(simulation: Simulation) -> list[str]:
     tally, limit = simulation.tally, simulation.order.game.model.turn_limit
-    lines = ["Stopped early: these are the games played so far."] * simulation.interrupted
+    lines = []
+    if simulation.interrupted:
+        lines.append("Stopped early: these are the games played so far.")
     if endless := tally.games - tally.finished - tally.failed:
         lines.append(
             f"{counted(endless, 'game')} did not end within {limit:,} turns, or never ended a turn, and"
             f" {'is' if endless == 1 else 'are'} left out of the figures. `gdl test` looks for the cause."
         )
-    return lines + [f"{counted(tally.failed, 'game')} stopped with an error, left out of the figures."] * bool(
-        tally.failed
-    )
+    if tally.failed:
+        lines.append(f"{counted(tally.failed, 'game')} stopped with an error, left out of the figures.")
+    return lines
 
 
-def groups(simulation: Simulation) -> list[Group]:
-    tally, order = simulation.tally, simulation.order
-    model, unfinished = order.game.model, tally.games - tally.finished
-    lost = [Row("unfinished", Sample(tally.games, unfinished, unfinished).share(), True)] * bool(unfinished)
+def topics(simulation: Simulation) -> list[Topic]:
+    """Those that have something to say, in the order of the report."""
+    tally = simulation.tally
     if not tally.finished:
-        return [Group("Length", lost)]
-    places = [ordinal(place + 1) for place in range(tally.players)]
-    bots = [f"{number}. {kind}" for number, kind in enumerate(order.bots, 1)]
-    draws = Row("nobody", tally.proportion(tally.by_place[0]), True)
-    found = [
-        Group(
-            "Wins by turn order",
-            [*_shares(tally, tally.by_place, places), draws],
-            _verdict(tally, tally.by_place, places, "seat"),
-        ),
-        Group(
-            "Wins by bot",
-            _shares(tally, tally.by_bot, bots) * (len(set(order.bots)) > 1),
-            _verdict(tally, tally.by_bot, bots, "bot"),
-        ),
-        Group("Length", [Row("turns", tally.turns.mean(), False), *lost], _spread(tally)),
-        Group(
-            "Scores by turn order",
-            [Row(name, tally.column(at).mean(), False) for at, name in enumerate(places) if model.score],
-        ),
-        Group("How games ended", [Row(spoken(name), share, True) for name, share in _endings(simulation).items()]),
-        Group(
-            "Figures",
-            [Row(spoken(name), each, model.figures[name].type is TRUTH) for name, each in _figures(simulation).items()],
-        ),
-        *_choices(simulation),
+        return [Topic(LENGTH, _unfinished(tally))]
+    model = simulation.order.game.model
+    found = [_wins_by_place(tally)]
+    if len(set(simulation.order.bots)) > 1:
+        found.append(_wins_by_bot(simulation))
+    found.append(Topic(LENGTH, [Row("turns", tally.turns.mean()), *_unfinished(tally)], _length_note(tally)))
+    if model.score:
+        scores = [Row(name, tally.column(place).mean()) for place, name in enumerate(ordinals(tally.players))]
+        found.append(Topic("Scores by turn order", scores))
+    ending_rows = [Row(spoken(name), share, is_share=True) for name, share in endings(simulation).items()]
+    found.append(Topic("How games ended", ending_rows))
+    figure_rows = [
+        Row(spoken(name), estimate, is_share=model.figures[name].type is TRUTH)
+        for name, estimate in figures(simulation).items()
     ]
-    return [group for group in found if group.rows]
+    found.append(Topic("Figures", figure_rows))
+    if tally.choices.idle.count:
+        found.append(_choices(simulation))
+    return [topic for topic in found if topic.rows]
+
+
+def _unfinished(tally: Tally) -> list[Row]:
+    unfinished = tally.games - tally.finished
+    if not unfinished:
+        return []
+    return [Row("unfinished", Sample(tally.games, unfinished, unfinished).share(), is_share=True)]
+
+
+def _wins_by_place(tally: Tally) -> Topic:
+    places = ordinals(tally.players)
+    draws = Row(NOBODY, tally.proportion(tally.by_place[0]), is_share=True)
+    rows = [*_shares(tally, tally.by_place, places), draws]
+    return Topic("Wins by turn order", rows, _verdict(tally, tally.by_place, places, "seat"))
+
+
+def _wins_by_bot(simulation: Simulation) -> Topic:
+    tally = simulation.tally
+    bots = [f"{number}. {kind}" for number, kind in enumerate(simulation.order.bots, 1)]
+    return Topic("Wins by bot", _shares(tally, tally.by_bot, bots), _verdict(tally, tally.by_bot, bots, "bot"))
 
 
 def _shares(tally: Tally, winners: Counter[int], names: list[str]) -> list[Row]:
-    return [Row(name, share, True) for name, share in zip(names, tally.shares(winners), strict=True)]
+    return [Row(name, share, is_share=True) for name, share in zip(names, tally.shares(winners), strict=True)]
 
 
 def _verdict(tally: Tally, winners: Counter[int], names: list[str], what: str) -> str:
@@ -125,105 +145,78 @@ def _verdict(tally: Tally, winners: Counter[int], names: list[str], what: str) -
     return f"No {what} has an edge that these games can tell from luck. Any edge is under {most * 100:.2f} points."
 
 
-def _spread(tally: Tally) -> str:
+def _length_note(tally: Tally) -> str:
     lengths = f"The shortest took {counted(min(tally.lengths), 'turn')} and the longest {max(tally.lengths):,}"
     return f"{lengths}; the standard deviation is {tally.turns.deviation:,.2f}."
 
 
-def _endings(simulation: Simulation) -> dict[str, Estimate]:
+def endings(simulation: Simulation) -> dict[str, Estimate]:
+    """The share of games that ended in each way."""
     tally, claims = simulation.tally, simulation.order.game.lowered.endings
-    found = {claim.name: tally.proportion(tally.endings[at]) for at, claim in enumerate(claims, 1)}
-    return found | ({"play ran its course": tally.proportion(tally.endings[0])} if tally.endings[0] else {})
+    shares = {claim.name: tally.proportion(tally.endings[at]) for at, claim in enumerate(claims, 1)}
+    if tally.endings[0]:
+        shares["play ran its course"] = tally.proportion(tally.endings[0])
+    return shares
 
 
-def _figures(simulation: Simulation) -> dict[str, Estimate]:
-    tally, figures = simulation.tally, simulation.order.game.model.figures
-    samples = {name: tally.column(at) for at, name in enumerate(figures, tally.players)}
-    return {name: each.share() if figures[name].type is TRUTH else each.mean() for name, each in samples.items()}
+def figures(simulation: Simulation) -> dict[str, Estimate]:
+    """For each `figure` of the rule file, its mean, or how often it was true."""
+    tally, declared = simulation.tally, simulation.order.game.model.figures
+    samples = {name: tally.column(at) for at, name in enumerate(declared, tally.players)}
+    return {name: each.share() if declared[name].type is TRUTH else each.mean() for name, each in samples.items()}
 
 
-def _actions(simulation: Simulation) -> list[str]:
+def actions(simulation: Simulation) -> list[str]:
     entries = simulation.order.game.model.book.entries
-    declared = [name for name, entry in entries.items() if entry.declaration.keyword == "action"]
-    return declared + ["decline"] * ("decline" in simulation.tally.choices.offered)
+    names = [name for name, entry in entries.items() if entry.declaration.keyword == "action"]
+    if "decline" in simulation.tally.choices.offered:
+        names.append("decline")
+    return names
 
 
-def _choices(simulation: Simulation) -> list[Group]:
+def _choices(simulation: Simulation) -> Topic:
     choices = simulation.tally.choices
-    if not choices.idle.count:
-        return []
-    rows = [
-        Row(f"{spoken(name)} {verb}", choices.per_game(counts, name), False)
-        for name in _actions(simulation)
-        for verb, counts in (("offered", choices.offered), ("taken", choices.taken))
-    ]
-    note = f"From a separate sample of {counted(choices.idle.count, 'game')}." * simulation.order.is_random
-    return [Group("Choices in a game", [*rows, Row("turns with no choice", choices.idle.mean(), False)], note)]
+    rows = []
+    for name in actions(simulation):
+        rows.append(Row(f"{spoken(name)} offered", choices.per_game(choices.offered, name)))
+        rows.append(Row(f"{spoken(name)} taken", choices.per_game(choices.taken, name)))
+    rows.append(Row(NO_CHOICE, choices.idle.mean()))
+    note = f"From a separate sample of {counted(choices.idle.count, 'game')}." if simulation.order.is_random else ""
+    return Topic("Choices in a game", rows, note)
 
 
-def histogram(tally: Tally) -> list[tuple[str, int]]:
-    """Bars of one round width. The longest games in a thousand share the last."""
+@frozen
+class Bar:
+    label: str
+    games: int
+
+
+def histogram(tally: Tally) -> list[Bar]:
+    """Games by their length, in bars 1, 2, 5, 10, 20... turns wide. The longest thousandth all go in the last bar."""
     if not tally.finished:
         return []
-    lengths, passed, top = sorted(tally.lengths), 0, 0
-    for top in lengths:
-        if (passed := passed + tally.lengths[top]) >= tally.finished * 0.999:
-            break
+    shortest, longest = min(tally.lengths), max(tally.lengths)
+    cutoff = _length_at(tally, 0.999)
     widths = (step * 10**power for power in range(10) for step in (1, 2, 5))
-    width = next(width for width in widths if (top - lengths[0]) // width < _BARS + 2)
-    bars = Counter[int]()
-    for length, many in tally.lengths.items():
-        bars[min(length, top) // width] += many
+    width = next(width for width in widths if (cutoff - shortest) // width < _MOST_BARS)
+    games = Counter[int]()
+    for length, count in tally.lengths.items():
+        games[min(length, cutoff) // width] += count
 
     def label(bar: int) -> str:
         low, high = bar * width, (bar + 1) * width - 1
-        return f"{low}+" if bar == max(bars) and lengths[-1] > high else f"{low}-{high}" if width > 1 else str(low)
+        if bar == max(games) and longest > high:
+            return f"{low}+"
+        return f"{low}-{high}" if width > 1 else str(low)
 
-    return [(label(bar), bars[bar]) for bar in range(min(bars), max(bars) + 1)]
-
-
-def bounds(estimate: Estimate) -> list[float | None]:
-    return [None if math.isinf(end) else end for end in (estimate.low, estimate.high)]
+    return [Bar(label(bar), games[bar]) for bar in range(min(games), max(games) + 1)]
 
 
-def detailed(estimate: Estimate) -> dict[str, Any]:
-    return {"value": estimate.value, "interval": bounds(estimate)}
-
-
-def as_json(simulation: Simulation) -> dict[str, Any]:
-    order, tally = simulation.order, simulation.tally
-    choices, turns, draws = tally.choices, tally.turns, tally.proportion(tally.by_place[0])
-    scores = [tally.column(place).mean() for place in range(tally.players)]
-    lists = {"wins": tally.shares(tally.by_place), "wins_by_bot": tally.shares(tally.by_bot), "scores": scores}
-    return {
-        "game": order.game.title,
-        "players": order.players,
-        "settings": dict(order.settings),
-        "bots": order.bots,
-        "seed": order.seed,
-        "games": tally.games,
-        "unfinished": tally.games - tally.finished,
-        "failed": tally.failed,
-        "interrupted": simulation.interrupted,
-        "seconds": simulation.seconds,
-        "turns": {
-            "mean": turns.mean().value if turns.count else None,
-            "sd": turns.deviation if turns.count else None,
-            "histogram": dict(sorted(tally.lengths.items())),
-        },
-        **{name: [each.value for each in estimates] for name, estimates in lists.items()},
-        "draws": draws.value,
-        "intervals": {
-            "turns": bounds(turns.mean()),
-            **{name: list(map(bounds, estimates)) for name, estimates in lists.items()},
-            "draws": bounds(draws),
-        },
-        "endings": {name: detailed(each) for name, each in _endings(simulation).items()},
-        "figures": {name: detailed(each) for name, each in _figures(simulation).items()},
-        "choices": {
-            "games": choices.idle.count,
-            "offered": {name: detailed(choices.per_game(choices.offered, name)) for name in _actions(simulation)},
-            "taken": {name: detailed(choices.per_game(choices.taken, name)) for name in _actions(simulation)},
-            "turns_with_no_choice": detailed(choices.idle.mean()),
-        },
-    }
+def _length_at(tally: Tally, quantile: float) -> int:
+    """The fewest turns within which that share of the finished games had ended."""
+    ended = 0
+    for length in sorted(tally.lengths):
+        ended += tally.lengths[length]
+        if ended >= tally.finished * quantile:
+            return length
+    return max(tally.lengths)

@@ -12,7 +12,7 @@ from gdl.interpreter.studies.simulating import Simulation
 
 from ..display.markup import Content, page, tag
 from . import balance, comparison
-from .balance import Group, Row
+from .balance import Row, Topic
 
 _STYLE = Path(__file__).with_name("report.css")
 _WIDTH, _HEIGHT = 600, 170
@@ -30,19 +30,20 @@ def _simulation(name: str, simulation: Simulation) -> Content:
         tag("h2", name) if name else None,
         tag("p", f"{balance.summary(simulation)}. Each whisker and range is a 95% interval."),
         (tag("p", caution, class_="caution") for caution in balance.cautions(simulation)),
-        (_group(group, simulation) for group in balance.groups(simulation)),
+        (_topic(topic, simulation) for topic in balance.topics(simulation)),
     ]
 
 
-def _group(group: Group, simulation: Simulation) -> Markup:
+def _topic(topic: Topic, simulation: Simulation) -> Markup:
     ends = [
         end
-        for row in group.rows
+        for row in topic.rows
         for end in (row.estimate.low, row.estimate.value, row.estimate.high)
         if math.isfinite(end)
     ]
-    low, high, is_length = min(0, *ends), max(0, *ends), group.title == "Length"
-    has_bars = not is_length and len({row.is_share for row in group.rows}) == 1
+    low, high = min(0, *ends), max(0, *ends)
+    is_length = topic.title == balance.LENGTH
+    has_bars = not is_length and len({row.is_share for row in topic.rows}) == 1
     rows = (
         tag(
             "tr",
@@ -51,11 +52,11 @@ def _group(group: Group, simulation: Simulation) -> Markup:
             tag("td", row.interval, class_="aside"),
             tag("td", _bar(row, low, high) if has_bars else None, class_="chart"),
         )
-        for row in group.rows
+        for row in topic.rows
     )
     chart = _histogram(simulation) if is_length and simulation.tally.finished else None
     return tag(
-        "section", tag("h3", group.title), tag("table", rows), chart, tag("p", group.note) if group.note else None
+        "section", tag("h3", topic.title), tag("table", rows), chart, tag("p", topic.note) if topic.note else None
     )
 
 
@@ -72,13 +73,16 @@ def _bar(row: Row, low: float, high: float) -> Markup:
 
 def _histogram(simulation: Simulation) -> Markup:
     bars = balance.histogram(simulation.tally)
-    pitch, most, shapes = _WIDTH / max(len(bars), 6), max(many for _, many in bars), []
-    for place, (label, many) in enumerate(bars):
-        height, middle = (_HEIGHT - 40) * many / most, (place + 0.5) * pitch
+    pitch = _WIDTH / max(len(bars), 6)
+    most = max(bar.games for bar in bars)
+    shapes = []
+    for place, bar in enumerate(bars):
+        height = (_HEIGHT - 40) * bar.games / most
+        middle = (place + 0.5) * pitch
         shapes += [
             tag("rect", x=place * pitch + 2.0, y=_HEIGHT - 20 - height, width=pitch - 4, height=height),
-            tag("text", f"{many / simulation.tally.finished:.1%}", x=middle, y=_HEIGHT - 25 - height),
-            tag("text", label, x=middle, y=_HEIGHT - 6),
+            tag("text", f"{bar.games / simulation.tally.finished:.1%}", x=middle, y=_HEIGHT - 25 - height),
+            tag("text", bar.label, x=middle, y=_HEIGHT - 6),
         ]
     return tag(
         "svg",
@@ -94,13 +98,14 @@ def _comparison(columns: Mapping[str, Simulation]) -> Markup:
     def shown(cell: comparison.Cell | None) -> Markup:
         if not cell:
             return tag("td", "-")
-        is_real = cell.difference and cell.difference.excludes_zero
         return tag(
-            "td", cell.row.value, tag("div", cell.change or cell.row.interval, class_="real" if is_real else "aside")
+            "td",
+            cell.row.value,
+            tag("div", cell.change or cell.row.interval, class_="real" if cell.is_significant else "aside"),
         )
 
     rows = [tag("tr", tag("td"), (tag("th", name, scope="col") for name in columns))]
     for title, lines in comparison.compared(columns).items():
         rows.append(tag("tr", tag("th", tag("h3", title), colspan=len(columns) + 1)))
         rows += (tag("tr", tag("th", label, scope="row"), map(shown, cells)) for label, cells in lines.items())
-    return tag("section", tag("table", rows, class_="comparison"), tag("p", comparison.KEY))
+    return tag("section", tag("table", rows, class_="comparison"), tag("p", comparison.LEGEND))

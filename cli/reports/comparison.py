@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from attrs import frozen
 
@@ -13,55 +12,45 @@ from gdl.interpreter.studies.simulating import Simulation
 from . import balance
 from .balance import Row
 
-KEY = "Each difference is from the first column, with its 95% interval; * marks one that is not likely to be luck."
+LEGEND = "Each difference is from the first column, with its 95% interval; * marks one that is not likely to be luck."
 
 
 @frozen
 class Cell:
     row: Row
-    difference: Estimate | None
+    difference: Estimate | None  # from the first column
+
+    @property
+    def is_significant(self) -> bool:
+        return self.difference is not None and self.difference.excludes_zero
 
     @property
     def change(self) -> str:
+        """The difference and its margin, as in '+1.20 ±0.40*'."""
         if not self.difference:
             return ""
-        value, margin = self.row.number(self.difference.value, signed=True), self.row.number(self.difference.margin)
-        return f"{value} ±{margin}{'*' * self.difference.excludes_zero}".replace("%", "")
+        value = self.row.number(self.difference.value, signed=True)
+        margin = self.row.number(self.difference.margin)
+        star = "*" if self.is_significant else ""
+        return f"{value} ±{margin}{star}".replace("%", "")
 
 
 Lines = dict[str, list[Cell | None]]  # by label; a column has no cell for a seat or an action that it lacks
 
 
 def compared(columns: Mapping[str, Simulation]) -> dict[str, Lines]:
-    """By the title of each group."""
-    table: dict[str, Lines] = {}
-    for place, simulation in enumerate(columns.values()):
-        for group in balance.groups(simulation):
-            for row in group.rows:
-                cells = table.setdefault(group.title, {}).setdefault(row.label, [None] * len(columns))
-                cells[place] = Cell(row, row.estimate - cells[0].row.estimate if cells[0] else None)
-    for lines in table.values():
-        for label in lines.keys() & {"nobody", "turns with no choice"}:
-            lines[label] = lines.pop(label)
-    return table
-
-
-def as_json(columns: Mapping[str, Simulation]) -> dict[str, Any]:
-    table = compared(columns)
-
-    def differences(place: int) -> dict[str, Any]:
-        return {
-            title: {
-                label: balance.detailed(cell.difference)
-                for label, cells in lines.items()
-                if (cell := cells[place]) and cell.difference
-            }
-            for title, lines in table.items()
-        }
-
-    return {
-        "columns": [
-            {"name": name, **balance.as_json(simulation), "differences": differences(place) if place else {}}
-            for place, (name, simulation) in enumerate(columns.items())
-        ]
-    }
+    """The lines of each topic, by its title. A line has a cell for each simulation."""
+    topics: dict[str, Lines] = {}
+    for column, simulation in enumerate(columns.values()):
+        for topic in balance.topics(simulation):
+            for row in topic.rows:
+                lines = topics.setdefault(topic.title, {})
+                cells = lines.setdefault(row.label, [None] * len(columns))
+                first = cells[0]
+                cells[column] = Cell(row, row.estimate - first.row.estimate if first else None)
+    # A later column may have added seats or actions after the rows that belong last.
+    for lines in topics.values():
+        for label in (balance.NOBODY, balance.NO_CHOICE):
+            if label in lines:
+                lines[label] = lines.pop(label)
+    return topics

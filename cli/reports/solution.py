@@ -9,11 +9,12 @@ from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.studies.chains import TOLERANCE
 from gdl.interpreter.studies.solving import Solution
 
-from ..display.wording import counted, ordinal
+from ..display.wording import counted, ordinals
+from ..shell.arguments import Policy
 from ..terminal.screen import Screen
 
 
-def as_json(game: CompiledGame, solution: Solution, policy: str) -> dict[str, Any]:
+def as_json(game: CompiledGame, solution: Solution, policy: Policy) -> dict[str, Any]:
     return {
         "game": game.title,
         "players": game.players,
@@ -30,12 +31,12 @@ def as_json(game: CompiledGame, solution: Solution, policy: str) -> dict[str, An
     }
 
 
-def show(screen: Screen, game: CompiledGame, solution: Solution, policy: str) -> None:
+def show(screen: Screen, game: CompiledGame, solution: Solution, policy: Policy) -> None:
     screen.say(game.title, "bold")
     screen.say(
         f"{counted(game.players, 'player')}, {policy} play; {counted(solution.states, 'position')}, solved to within {TOLERANCE:.0e}."
     )
-    places = [ordinal(place + 1) for place in range(game.players)]
+    places = ordinals(game.players)
     screen.say("\nWins by turn order", "bold")
     for label, share in [*zip(places, solution.wins, strict=True), ("nobody", solution.draws)]:
         screen.say(f"  {label:<8}{share:>10.4%}")
@@ -49,11 +50,17 @@ def show(screen: Screen, game: CompiledGame, solution: Solution, policy: str) ->
             screen.say(f"  {label:<8}{score:>+z10.6f}")
     if solution.turns is not None:
         screen.say(f"\nMean length: {solution.turns:,.6f} turns")
-    ways: dict[tuple[str, ...], list[str]] = {}
+    _show_openings(screen, solution)
+
+
+def _show_openings(screen: Screen, solution: Solution) -> None:
+    """A line for each set of best moves, with the rolls or deals after which it is best."""
+    chances_by_moves: dict[tuple[str, ...], list[str]] = {}
     for opening in solution.openings:
-        ways.setdefault(opening.moves, []).append(listed(opening.after) if opening.after else "")
-    if ways:
+        chances_by_moves.setdefault(opening.moves, []).append(listed(opening.after) if opening.after else "")
+    if chances_by_moves:
         screen.say("\nBest opening moves", "bold")
-    for moves, afters in ways.items():
-        lead = f"After {', or '.join(afters)}: " if len(ways) > 1 else ""
-        screen.say(f"  {lead}{'; '.join(moves)}{' (equally good)' * (len(moves) > 1)}")
+    for moves, chances in chances_by_moves.items():
+        lead = f"After {', or '.join(chances)}: " if len(chances_by_moves) > 1 else ""
+        remark = " (equally good)" if len(moves) > 1 else ""
+        screen.say(f"  {lead}{'; '.join(moves)}{remark}")

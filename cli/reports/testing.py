@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter.lowering.notices import LandmarkKind
@@ -18,33 +18,41 @@ from gdl.model import Model
 from gdl.source import printable
 
 from ..display.looks import Looks
-from ..display.wording import counted
+from ..display.wording import counted, noun_for
 from ..terminal.drawing import draw
 from ..terminal.screen import Screen
 
-_STORY = 40  # lines; a longer story loses its middle
+# A long story loses its middle: these many lines are kept at each end.
+_STORY_HEAD = 8
+_STORY_TAIL = 32
 
 
-def distinct(results: Sequence[tuple[Finding | None, Match | None]]) -> list[tuple[Finding, Match | None]]:
-    """The failures among the results. A fault that shows in several games is told by the last of them."""
+@frozen
+class Failure:
+    finding: Finding
+    match: Match | None = None  # the game that shows it, if there is one
+
+
+def distinct(failures: Sequence[Failure]) -> list[Failure]:
+    """One failure for each fault. Of several that show the same fault, the last is kept."""
     return [
-        (finding, match)
-        for place, (finding, match) in enumerate(results, 1)
-        if finding and not any(finding.same(later) for later, _ in results[place:])
+        failure
+        for index, failure in enumerate(failures)
+        if not any(failure.finding.same(later.finding) for later in failures[index + 1 :])
     ]
 
 
-def failure(screen: Screen, model: Model, finding: Finding, match: Match | None) -> None:
+def show_failure(screen: Screen, model: Model, failure: Failure) -> None:
     """The fault and its values, then the game that shows it, with nothing hidden."""
-    for line in [
-        *str(finding.diagnostic).split("\n"),
-        *(f"  {detail}" for detail in finding.details),
-        *_inherited(model, finding.claim),
-    ]:
+    finding = failure.finding
+    lines = str(finding.diagnostic).split("\n")
+    lines += [f"  {detail}" for detail in finding.details]
+    lines += _inherited(model, finding.claim)
+    for line in lines:
         screen.console.print(printable(line), soft_wrap=True)
-    if match:
-        _story(screen, match)
-        _table(screen, match, finding)
+    if failure.match:
+        _story(screen, failure.match)
+        _last_position(screen, failure.match, finding)
     else:
         screen.say()
 
@@ -54,12 +62,14 @@ def _story(screen: Screen, match: Match) -> None:
     length = f"in {counted(match.turns, 'turn')}" if match.turns else "before the first turn"
     screen.say(f"\nWith {described(game.players, changed_settings(game.model))}, {length}:", "bold")
     lines = [line for entry in match.entries for line in game.wording.story(entry.events, TESTER)]
-    left_out = [f"... ({len(lines) - _STORY} more lines; `gdl replay` tells them all)"]
-    for line in lines if len(lines) <= _STORY + 1 else [*lines[:8], *left_out, *lines[8 - _STORY :]]:
+    left_out = len(lines) - _STORY_HEAD - _STORY_TAIL
+    if left_out > 1:
+        lines[_STORY_HEAD:-_STORY_TAIL] = [f"... ({left_out} more lines; `gdl replay` tells them all)"]
+    for line in lines:
         screen.say(f"  {line}")
 
 
-def _table(screen: Screen, match: Match, finding: Finding) -> None:
+def _last_position(screen: Screen, match: Match, finding: Finding) -> None:
     """A broken property stops the game in the middle of a move, so that is played again without properties."""
     if finding.kind == "property" and not match.game.lowered.cues:
         match = Match.restore(match.record)
@@ -104,20 +114,20 @@ def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
 
 
 def coverage(exploration: Exploration) -> list[str]:
+    """Lines that list the parts of the rules that no game reached."""
     missed = [mark for mark in exploration.unreached if mark.kind != LandmarkKind.SOMETIMES]
+    if not missed:
+        return ["Every action, branch and win happened."]
     lines = [f"  {mark.span.source.name}:{mark.span.line}: {mark.kind} `{mark.name[:70]}`" for mark in missed]
-    return (
-        [printable(line) for line in ["Never happened:", *lines]]
-        if lines
-        else ["Every action, branch and win happened."]
-    )
+    return ["Never happened:", *map(printable, lines)]
 
 
 def played(exploration: Exploration) -> str:
-    tables = exploration.played
-    counts = sorted({table.players for table in tables})
-    varied = len({tuple(table.settings.items()) for table in tables})
-    return (
-        f"{counted(exploration.games, 'game')} with {listed(map(str, counts))} player{'s' * (counts != [1])}"
-        + f", under {varied} sets of settings" * (varied > 1)
-    )
+    """'200 games with 2 and 3 players, under 4 sets of settings'."""
+    counts = sorted({each.players for each in exploration.played})
+    players = noun_for(max(counts, default=0), "player")
+    text = f"{counted(exploration.games, 'game')} with {listed(map(str, counts))} {players}"
+    varied = len({tuple(each.settings.items()) for each in exploration.played})
+    if varied > 1:
+        text += f", under {varied} sets of settings"
+    return text

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from rich.table import Table
+from rich.console import JustifyMethod
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from gdl.interpreter.studies.simulating import Simulation
@@ -13,14 +14,15 @@ from gdl.source import printable
 from ..terminal.screen import Screen
 from . import balance, comparison
 
-_BAR = 40  # columns
+_LONGEST_BAR = 40  # columns
 
 
-def _table(*justified: str) -> Table:
-    table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
-    for side in justified:
-        table.add_column(justify="right" if side == "right" else "left", overflow="fold")
-    return table
+def _columns(*sides: JustifyMethod) -> RichTable:
+    """Empty columns with no borders, each justified to the side given."""
+    columns = RichTable(box=None, show_header=False, padding=(0, 0, 0, 2))
+    for side in sides:
+        columns.add_column(justify=side, overflow="fold")
+    return columns
 
 
 def show_simulation(screen: Screen, simulation: Simulation) -> None:
@@ -28,24 +30,27 @@ def show_simulation(screen: Screen, simulation: Simulation) -> None:
     screen.say(f"{balance.summary(simulation)}, in {simulation.seconds:.1f} s. In brackets, 95% intervals.")
     for caution in balance.cautions(simulation):
         screen.say(caution, "bold")
-    for group in balance.groups(simulation):
-        screen.say(f"\n{group.title}", "bold")
-        table = _table("left", "right", "left")
-        for row in group.rows:
-            table.add_row(Text(row.label), Text(row.value), Text(f"({row.interval})", "dim"))
-        screen.table(table)
-        if group.note:
-            screen.lines(screen.wrapped(Text(f"  {group.note}"), screen.width))
-        if group.title == "Length":
+    for topic in balance.topics(simulation):
+        screen.say(f"\n{topic.title}", "bold")
+        rows = _columns("left", "right", "left")
+        for row in topic.rows:
+            rows.add_row(Text(row.label), Text(row.value), Text(f"({row.interval})", "dim"))
+        screen.tabulate(rows)
+        if topic.note:
+            screen.lines(screen.wrapped(Text(f"  {topic.note}"), screen.width))
+        if topic.title == balance.LENGTH:
             _histogram(screen, simulation)
 
 
 def _histogram(screen: Screen, simulation: Simulation) -> None:
-    bars, table = balance.histogram(simulation.tally), _table("right", "right", "left")
-    for label, many in bars:
-        bar = ("█" if screen.fancy else "#") * round(_BAR * many / max(most for _, most in bars))
-        table.add_row(label, f"{many / simulation.tally.finished:.1%}", Text(bar, "cyan"))
-    screen.table(table)
+    bars = balance.histogram(simulation.tally)
+    most = max((bar.games for bar in bars), default=0)
+    block = "█" if screen.fancy else "#"
+    rows = _columns("right", "right", "left")
+    for bar in bars:
+        length = round(_LONGEST_BAR * bar.games / most)
+        rows.add_row(bar.label, f"{bar.games / simulation.tally.finished:.1%}", Text(block * length, "cyan"))
+    screen.tabulate(rows)
 
 
 def show_comparison(screen: Screen, columns: Mapping[str, Simulation]) -> None:
@@ -53,20 +58,23 @@ def show_comparison(screen: Screen, columns: Mapping[str, Simulation]) -> None:
         screen.say(Text.assemble((printable(name), "bold"), f": {balance.summary(simulation)}"))
         for caution in balance.cautions(simulation):
             screen.say(f"  {caution}", "bold")
-    table = _table("left", *["right"] * len(columns))
-    table.add_row()
-    table.add_row("", *(Text(printable(name), "bold") for name in columns))
+    sides: list[JustifyMethod] = ["right"] * len(columns)
+    rows = _columns("left", *sides)
+    rows.add_row()
+    rows.add_row("", *(Text(printable(name), "bold") for name in columns))
     for title, lines in comparison.compared(columns).items():
-        table.add_row(Text(title, "bold"))
+        rows.add_row(Text(title, "bold"))
         for label, cells in lines.items():
-            table.add_row(Text(f"  {label}"), *(_cell(screen, cell) for cell in cells))
-    screen.table(table)
-    screen.say(f"\n{comparison.KEY}")
+            rows.add_row(Text(f"  {label}"), *(_cell(screen, cell) for cell in cells))
+    screen.tabulate(rows)
+    screen.say(f"\n{comparison.LEGEND}")
 
 
 def _cell(screen: Screen, cell: comparison.Cell | None) -> Text:
     if not cell:
         return Text("-", "dim")
     aside = cell.change or f"±{cell.row.number(cell.row.estimate.margin)}".replace("%", "")
-    style = "bold" if cell.difference and cell.difference.excludes_zero else "dim"
-    return Text.assemble(cell.row.value, " ", (f"({aside if screen.fancy else aside.replace('±', '+/-')})", style))
+    style = "bold" if cell.is_significant else "dim"
+    if not screen.fancy:
+        aside = aside.replace("±", "+/-")
+    return Text.assemble(cell.row.value, " ", (f"({aside})", style))

@@ -48,28 +48,40 @@ def locked(record: Path) -> Iterator[None]:
 
 
 def place_for(game: str, asked: Path | None) -> Path:
-    """A path for a new record. A record that is in the way is kept under another name."""
+    """A path for a new record: the one asked for, or else a new one in gdl's own folder."""
     if not asked:
-        try:
-            (folder := home() / "games").mkdir(parents=True, exist_ok=True)
-            handle, name = tempfile.mkstemp(".json", f"{Path(game).stem}-{time.strftime('%Y%m%d-%H%M')}-", folder)
-        except OSError as cause:
-            raise UsageError(f"Games cannot be saved in {home()}: {cause.strerror}. Give --save RECORD.") from None
-        os.close(handle)
-        return Path(name)
+        return _new_place(game)
     if check_place(asked):
-        with locked(asked):
-            kept = next(path for n in itertools.count(1) if not (path := asked.with_stem(f"{asked.stem}.{n}")).exists())
-            asked.rename(kept)
-        print(f"The record that was in {asked} is now in {kept}.", file=sys.stderr)
+        _move_aside(asked)
     return asked
+
+
+def _new_place(game: str) -> Path:
+    folder = home() / "games"
+    prefix = f"{Path(game).stem}-{time.strftime('%Y%m%d-%H%M')}-"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(suffix=".json", prefix=prefix, dir=folder)
+    except OSError as cause:
+        raise UsageError(f"Games cannot be saved in {home()}: {cause.strerror}. Give --save RECORD.") from None
+    os.close(handle)
+    return Path(name)
+
+
+def _move_aside(record: Path) -> None:
+    """Renames game.json to game.1.json, or to the first such name that is free."""
+    with locked(record):
+        numbered = (record.with_stem(f"{record.stem}.{number}") for number in itertools.count(1))
+        kept = next(path for path in numbered if not path.exists())
+        record.rename(kept)
+    print(f"The record that was in {record} is now in {kept}.", file=sys.stderr)
 
 
 def check_place(asked: Path) -> bool:
     """Whether a record is there already. Raises UsageError if none can be saved there."""
     if not asked.resolve().parent.is_dir():
         raise UsageError(f"The game cannot be saved as {asked}: there is no folder {asked.parent}.")
-    if not asked.exists() or asked.is_file() and asked.stat().st_size == 0:
+    if not asked.exists() or (asked.is_file() and asked.stat().st_size == 0):
         return False
     try:
         records.read(asked)
@@ -104,7 +116,7 @@ def _recent() -> list[str]:
 
 
 def quoted(path: Path) -> str:
-    """As it is typed in a command here."""
+    """The path, quoted for this system's shell."""
     return printable(subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path)))
 
 

@@ -22,7 +22,7 @@ from ..shell.arguments import parse_settings, secret_seed
 from . import saves
 
 
-def people_of(written: str) -> list[str]:
+def parse_people(written: str) -> list[str]:
     """`--humans`: a count, or names with commas between them."""
     written = written.strip()
     if not written.lstrip("-").isdecimal():
@@ -58,9 +58,19 @@ class Setup:
     ) -> Setup:
         if not file:
             raise UsageError("Name a game, such as switch_house, or give --resume. `gdl list` shows the games.")
-        kind, chosen = registry.check_kind(bot or registry.KINDS[0]), parse_settings(settings)
+        kind = registry.check_kind(bot or registry.KINDS[0])
+        chosen = parse_settings(settings)
         files = Files.open(file, variants or ())
-        return cls(file, files, files.model(players, chosen), kind, players, chosen, secret_seed(seed), save)
+        return cls(
+            file=file,
+            files=files,
+            model=files.model(players, chosen),
+            bot=kind,
+            players=players,
+            settings=chosen,
+            seed=secret_seed(seed),
+            save=save,
+        )
 
     def check(self) -> None:
         """Raises now what would stop the game from starting, before people have gathered."""
@@ -77,20 +87,35 @@ class Setup:
         return next(count for count in counts if count >= people)
 
     def start(self, people: Sequence[str]) -> tuple[Match, Path]:
-        count, taken = self.players_for(len(people)), {name.casefold() for name in people}
-        free = (name for number in itertools.count(1) if (name := f"Bot {number}").casefold() not in taken)
-        seats = [*map(Seat, people), *(Seat(name, self.bot) for name in itertools.islice(free, count - len(people)))]
+        """A new match with bots in the seats that are left, and where to save it."""
+        count = self.players_for(len(people))
+        seats = [Seat(name) for name in people]
+        seats += [Seat(name, self.bot) for name in _bot_names(count - len(people), people)]
         model = self.model if count == self.model.players else self.files.model(count, self.settings)
         match = Match(CompiledGame(self.files, model, [seat.name for seat in seats]), seats, self.seed)
         return match, saves.place_for(self.file, self.save)
 
 
-def saved_match(record: str | None, save: Path | None, bot: str | None, **unwanted: object) -> tuple[Match, Path]:
-    for name, value in unwanted.items():
+def _bot_names(count: int, people: Sequence[str]) -> list[str]:
+    """'Bot 1', 'Bot 2' and so on, without any name that a person has taken."""
+    taken = {name.casefold() for name in people}
+    numbered = (f"Bot {number}" for number in itertools.count(1))
+    free = (name for name in numbered if name.casefold() not in taken)
+    return list(itertools.islice(free, count))
+
+
+def check_resume_flags(
+    humans: str | None, players: int | None, settings: list[str] | None, variants: list[str] | None, seed: int | None
+) -> None:
+    """Raises UsageError if any of these flags was given, as they only describe a new game."""
+    given = {"--humans": humans, "--players": players, "--set": settings, "--with": variants, "--seed": seed}
+    for flag, value in given.items():
         if value is not None:
-            raise UsageError(
-                f"--{name.rstrip('_')} cannot be given with --resume: the record says how the game is played."
-            )
+            raise UsageError(f"{flag} cannot be given with --resume: the record says how the game is played.")
+
+
+def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple[Match, Path]:
+    """The match in the named record, or else in the latest, and where to go on saving it."""
     path = Path(record) if record else saves.latest()
     saved = records.read(path)
     if not record:
@@ -101,11 +126,13 @@ def saved_match(record: str | None, save: Path | None, bot: str | None, **unwant
             "This game stopped with an error. It goes on from the choice before that, as a new record.", file=sys.stderr
         )
         return match, saves.place_for(path.stem, save)
-    return match, path if not save or save.resolve() == path.resolve() else saves.place_for(path.stem, save)
+    if save and save.resolve() != path.resolve():
+        return match, saves.place_for(path.stem, save)
+    return match, path
 
 
 def _reseated(seat: Seat, kind: str | None) -> Seat:
-    """A record may be a stranger's, so no Python is imported on its word alone."""
+    """The seat, with the bot that --bot names. A record may be a stranger's, so only --bot can import a custom one."""
     if seat.bot and kind:
         return Seat(seat.name, registry.check_kind(kind))
     if seat.bot and seat.bot not in registry.KINDS:

@@ -55,10 +55,10 @@ class Screen:
         if lines:
             self.console.print(Text("\n").join(lines), soft_wrap=True)
 
-    def table(self, table: RichTable) -> None:
-        """In a pipe it is as wide as it needs."""
+    def tabulate(self, columns: RichTable) -> None:
+        """Prints rows in columns. In a pipe they are as wide as they need to be."""
         options = self.console.options if self.console.is_terminal else self.console.options.update_width(10_000)
-        rows = self.console.render_lines(table, options, pad=False)
+        rows = self.console.render_lines(columns, options, pad=False)
         self.lines([Text.assemble(*((segment.text, segment.style or "") for segment in row)) for row in rows])
 
     def wrapped(self, text: Text, width: int, hanging: int = 2) -> list[Text]:

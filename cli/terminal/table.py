@@ -25,7 +25,7 @@ from ..display.looks import Looks
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record, mention_slow_engine
 from ..table import saves
-from ..table.seating import Setup, people_of
+from ..table.seating import Setup, parse_people
 from . import story, why
 from .asking import Asker, Back, Commands, in_parts
 from .drawing import draw
@@ -60,7 +60,7 @@ def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
             try:
-                people = people_of(typed or "1")
+                people = parse_people(typed or "1")
                 setup.players_for(len(people))
             except UsageError as problem:
                 screen.say(str(problem))

@@ -11,7 +11,7 @@ import time
 from contextlib import redirect_stderr, redirect_stdout
 from unittest import mock
 
-from gdl.cli.__main__ import COLLECTING
+from gdl.cli.__main__ import GC_THRESHOLDS
 from gdl.cli.table.seating import Setup
 from gdl.cli.terminal.keyboard import Keyboard
 from gdl.cli.terminal.table import Table
@@ -55,7 +55,7 @@ def move_times(game, seed):
 
 
 def main():
-    gc.set_threshold(*COLLECTING)
+    gc.set_threshold(*GC_THRESHOLDS)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GDL_HOME=home):
         for game in GAMES:
             first_prompt(game)  # fills the caches

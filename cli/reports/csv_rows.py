@@ -10,16 +10,16 @@ from gdl.interpreter.engines.playouts import ENDING, FIRST, SCORES, STATUS, TURN
 from gdl.interpreter.studies.batches import Order, Played
 from gdl.source import printable
 
-_STATUS = {Status.FINISHED: "finished", Status.FAULT: "error"}
+_STATUS_WORDS = {Status.FINISHED: "finished", Status.FAULT: "error"}
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet takes a cell that starts with one of these signs for a formula."""
+def _escaped(text: str) -> str:
+    """Quotes text that a spreadsheet would otherwise run as a formula."""
     text = printable(text).strip()
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
 
-class Sheet:
+class CsvWriter:
     """Seats count from 1. The numbered columns, and the winners, go by turn order."""
 
     def __init__(self, file: TextIO, named: Mapping[str, Order]) -> None:
@@ -37,15 +37,22 @@ class Sheet:
         )
 
     def add(self, name: str, order: Order, played: Played) -> None:
+        """Writes a row for each game of a batch."""
         assert played.rows is not None
-        name, players, blanks = _inert(name), order.players, [""] * (len(self._places) - order.players)
+        name = _escaped(name)
+        players = order.players
+        blanks = [""] * (len(self._places) - players)  # for seats that only another of the compared games has
         endings = ["", *(claim.name for claim in order.game.lowered.endings)]
-        own = {figure: at for at, figure in enumerate(order.game.model.figures, SCORES + players)}
+        figure_columns = {figure: at for at, figure in enumerate(order.game.model.figures, SCORES + players)}
         for number, row in zip(played.games, played.rows.tolist(), strict=True):
             seats = [(row[FIRST] + place) % players for place in range(players)]
             winners = " ".join(str(place) for place, seat in enumerate(seats, 1) if row[WINNERS] >> seat & 1)
-            cells = [name, number + 1, _STATUS.get(row[STATUS], "unfinished"), row[TURNS], row[FIRST] + 1]
-            cells += [winners, endings[row[ENDING]], *(_inert(order.bot_at(seat, number)) for seat in seats), *blanks]
-            results = [*(row[SCORES + seat] for seat in seats), *blanks]
-            results += (row[own[figure]] if figure in own else "" for figure in self._figures)
-            self._writer.writerow(cells + (results if row[STATUS] == Status.FINISHED else [""] * len(results)))
+            status = _STATUS_WORDS.get(row[STATUS], "unfinished")
+            bots = [_escaped(order.bot_at(seat, number)) for seat in seats]
+            scores = [row[SCORES + seat] for seat in seats]
+            figures = [row[figure_columns[figure]] if figure in figure_columns else "" for figure in self._figures]
+            results = [*scores, *blanks, *figures]
+            if row[STATUS] != Status.FINISHED:
+                results = [""] * len(results)
+            course = [status, row[TURNS], row[FIRST] + 1, winners, endings[row[ENDING]]]
+            self._writer.writerow([name, number + 1, *course, *bots, *blanks, *results])

@@ -1,0 +1,81 @@
+"""Balance reports, as JSON."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from gdl.interpreter.studies.estimates import Estimate
+from gdl.interpreter.studies.simulating import Simulation
+
+from . import balance, comparison
+
+
+def of_simulation(simulation: Simulation) -> dict[str, Any]:
+    order, tally = simulation.order, simulation.tally
+    choices, turns = tally.choices, tally.turns
+    draws = tally.proportion(tally.by_place[0])
+    scores = [tally.column(place).mean() for place in range(tally.players)]
+    lists = {"wins": tally.shares(tally.by_place), "wins_by_bot": tally.shares(tally.by_bot), "scores": scores}
+    actions = balance.actions(simulation)
+    return {
+        "game": order.game.title,
+        "players": order.players,
+        "settings": dict(order.settings),
+        "bots": order.bots,
+        "seed": order.seed,
+        "games": tally.games,
+        "unfinished": tally.games - tally.finished,
+        "failed": tally.failed,
+        "interrupted": simulation.interrupted,
+        "seconds": simulation.seconds,
+        "turns": {
+            "mean": turns.mean().value if turns.count else None,
+            "sd": turns.deviation if turns.count else None,
+            "histogram": dict(sorted(tally.lengths.items())),
+        },
+        **{name: [each.value for each in estimates] for name, estimates in lists.items()},
+        "draws": draws.value,
+        "intervals": {
+            "turns": _interval(turns.mean()),
+            **{name: list(map(_interval, estimates)) for name, estimates in lists.items()},
+            "draws": _interval(draws),
+        },
+        "endings": {name: _estimate(each) for name, each in balance.endings(simulation).items()},
+        "figures": {name: _estimate(each) for name, each in balance.figures(simulation).items()},
+        "choices": {
+            "games": choices.idle.count,
+            "offered": {name: _estimate(choices.per_game(choices.offered, name)) for name in actions},
+            "taken": {name: _estimate(choices.per_game(choices.taken, name)) for name in actions},
+            "turns_with_no_choice": _estimate(choices.idle.mean()),
+        },
+    }
+
+
+def of_comparison(columns: Mapping[str, Simulation]) -> dict[str, Any]:
+    topics = comparison.compared(columns)
+    written = []
+    for column, (name, simulation) in enumerate(columns.items()):
+        differences = {}
+        if column > 0:
+            differences = {title: _differences(lines, column) for title, lines in topics.items()}
+        written.append({"name": name, **of_simulation(simulation), "differences": differences})
+    return {"columns": written}
+
+
+def _differences(lines: comparison.Lines, column: int) -> dict[str, Any]:
+    differences = {}
+    for label, cells in lines.items():
+        cell = cells[column]
+        if cell and cell.difference:
+            differences[label] = _estimate(cell.difference)
+    return differences
+
+
+def _interval(estimate: Estimate) -> list[float | None]:
+    return [None if math.isinf(end) else end for end in (estimate.low, estimate.high)]
+
+
+def _estimate(estimate: Estimate) -> dict[str, Any]:
+    return {"value": estimate.value, "interval": _interval(estimate)}
