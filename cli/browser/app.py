@@ -1,4 +1,4 @@
-"""The routes. Requests change the room, and each page's socket is sent whatever has changed on its screen."""
+"""The routes. Requests change the room, and each page's socket is sent whatever has changed for it."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from starlette.types import ASGIApp
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from .guards import LARGEST_REQUEST, Guards
+from .pages import Pages, PageState
 from .room import Refused, Room
-from .screens import Screen, Screens
 
 T = TypeVar("T")
 MOST_SOCKETS = 40  # from one address
@@ -34,8 +34,8 @@ _FILES = {
 }
 
 
-def application(room: Room, screens: Screens, lan: bool) -> ASGIApp:
-    desk = _Desk(room, screens)
+def application(room: Room, pages: Pages, lan: bool) -> ASGIApp:
+    endpoints = _Endpoints(room, pages)
 
     @contextlib.asynccontextmanager
     async def with_bots(_: Starlette) -> AsyncIterator[None]:
@@ -45,8 +45,11 @@ def application(room: Room, screens: Screens, lan: bool) -> ASGIApp:
 
     routes = [
         *(Route(path, _file) for path in _FILES),
-        *(Route(f"/{each.__name__}", each, methods=["POST"]) for each in (desk.sit, desk.leave, desk.start, desk.move)),
-        WebSocketRoute("/screen", desk.screen),
+        Route("/sit", endpoints.sit, methods=["POST"]),
+        Route("/leave", endpoints.leave, methods=["POST"]),
+        Route("/start", endpoints.start, methods=["POST"]),
+        Route("/move", endpoints.move, methods=["POST"]),
+        WebSocketRoute("/screen", endpoints.updates),
     ]
     return Guards(Starlette(routes=routes, lifespan=with_bots, exception_handlers={Refused: _refused}), lan)
 
@@ -61,7 +64,7 @@ async def _refused(_: Request, refusal: Exception) -> Response:
     return JSONResponse({"reason": str(refusal)}, refusal.status)
 
 
-def _object(text: str | bytes) -> dict[str, Any]:
+def _json_object(text: str | bytes) -> dict[str, Any]:
     with contextlib.suppress(ValueError, RecursionError):
         if isinstance(found := json.loads(text), dict):
             return found
@@ -73,11 +76,12 @@ async def _body(request: Request) -> dict[str, Any]:
     try:
         async with asyncio.timeout(_PATIENCE):
             async for chunk in request.stream():
-                if len(body := body + chunk) > LARGEST_REQUEST:
+                body += chunk
+                if len(body) > LARGEST_REQUEST:
                     raise Refused(f"The request is larger than {LARGEST_REQUEST} bytes.", 413)
     except (TimeoutError, ClientDisconnect):
         raise Refused("The request did not arrive whole.", 408) from None
-    return _object(body)
+    return _json_object(body)
 
 
 def _field(body: dict[str, Any], name: str, kind: type[T]) -> T:
@@ -86,26 +90,34 @@ def _field(body: dict[str, Any], name: str, kind: type[T]) -> T:
     return value
 
 
-class _Desk:
-    def __init__(self, room: Room, screens: Screens) -> None:
-        self._room, self._screens, self._sockets = room, screens, Counter[str]()
+class _Endpoints:
+    def __init__(self, room: Room, pages: Pages) -> None:
+        self._room = room
+        self._pages = pages
+        self._sockets = Counter[str]()  # how many are open, by address
+
+    def _seat(self, body: dict[str, Any]) -> int | None:
+        return self._room.tokens.seat_of(str(body.get("token")))
 
     def _holder(self, body: dict[str, Any]) -> int:
-        if (seat := self._room.seats.of(str(body.get("token")))) is None:
+        if (seat := self._seat(body)) is None:
             raise Refused("This device does not hold a seat.", 403)
         return seat
 
     async def sit(self, request: Request) -> Response:
         body = await _body(request)
-        seat, name = (None, _field(body, "name", str)) if "name" in body else (_field(body, "seat", int), None)
-        return JSONResponse({"token": self._room.sit(seat, name)})
+        if "name" in body:
+            token = self._room.sit(seat=None, name=_field(body, "name", str))
+        else:
+            token = self._room.sit(seat=_field(body, "seat", int), name=None)
+        return JSONResponse({"token": token})
 
     async def leave(self, request: Request) -> Response:
         self._room.leave(self._holder(await _body(request)))
         return JSONResponse({})
 
     async def start(self, request: Request) -> Response:
-        self._room.start(self._room.seats.of(str((await _body(request)).get("token"))))
+        self._room.start(self._seat(await _body(request)))
         return JSONResponse({})
 
     async def move(self, request: Request) -> Response:
@@ -113,7 +125,7 @@ class _Desk:
         self._room.move(self._holder(body), _field(body, "ticket", str), _field(body, "option", int))
         return JSONResponse({})
 
-    async def screen(self, socket: WebSocket) -> None:
+    async def updates(self, socket: WebSocket) -> None:
         """The page sends one greeting, with its token if it has one, and any others that its browser remembers."""
         address = socket.client.host if socket.client else ""
         if self._sockets[address] >= MOST_SOCKETS:
@@ -121,8 +133,10 @@ class _Desk:
         self._sockets[address] += 1
         try:
             await socket.accept()
-            greeting = _object((await asyncio.wait_for(socket.receive(), _PATIENCE)).get("text") or "")
-            tasks = asyncio.create_task(self._keep_up(socket, greeting)), asyncio.create_task(socket.receive())
+            message = await asyncio.wait_for(socket.receive(), _PATIENCE)
+            greeting = _json_object(message.get("text") or "")
+            # Whatever comes next from the page, such as its closing, ends the updates.
+            tasks = asyncio.create_task(self._send_updates(socket, greeting)), asyncio.create_task(socket.receive())
             done, pending = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in pending:
                 task.cancel()
@@ -131,31 +145,35 @@ class _Desk:
         except (Refused, TimeoutError, WebSocketDisconnect):
             pass
         finally:
-            self._sockets -= Counter([address])
+            self._sockets[address] -= 1
+            if not self._sockets[address]:
+                del self._sockets[address]
 
-    async def _keep_up(self, socket: WebSocket, greeting: dict[str, Any]) -> None:
-        """Nothing is sent while the screen stays the same, so not even the number of messages tells of a secret."""
-        room, changed, sent = self._room, asyncio.Event(), Screen()
+    async def _send_updates(self, socket: WebSocket, greeting: dict[str, Any]) -> None:
+        """Nothing is sent while the page stays the same, so not even the number of messages tells of a secret."""
+        room = self._room
         remembered = greeting.get("remembered")
         tokens = list(map(str, remembered)) if isinstance(remembered, list) else []
+        sent: PageState = {}
+        changed = asyncio.Event()
         room.listeners.add(changed)
         try:
             while True:
                 changed.clear()
-                screen = self._screens.of(room.seats.of(str(greeting.get("token"))))
-                screen["yours"] = [
-                    None if (seat := room.seats.of(token)) is None else room.names[seat] for token in tokens
-                ]
-                if news := _difference(sent, screen):
+                state = self._pages.for_seat(self._seat(greeting))
+                seats = map(room.tokens.seat_of, tokens)
+                state["yours"] = [None if seat is None else room.names[seat] for seat in seats]
+                if news := _difference(sent, state):
                     await socket.send_json(news)
-                sent |= screen
+                sent |= state
                 await changed.wait()
         finally:
             room.listeners.discard(changed)
 
 
-def _difference(sent: Screen, screen: Screen) -> Screen:
-    news = {name: value for name, value in screen.items() if name not in sent or sent[name] != value}
+def _difference(sent: PageState, state: PageState) -> PageState:
+    """The entries that have changed. Of a story that has only grown, just the new lines."""
+    news = {name: value for name, value in state.items() if name not in sent or sent[name] != value}
     if "story" in news:
         told, story = sent.get("story", []), news["story"]
         kept = len(told) if story[: len(told)] == told else 0

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import random
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -17,24 +16,20 @@ from gdl.interpreter.runtime.views import View
 from gdl.things import NONE, PLAYER, Piece, Square
 
 from ..display.pictures.boards import square_key
-from .spreads import piece_key
+from .zones import piece_key, seat_key
 
 _TRIED = 12  # options that are played out, to see which square each leads to
 
 
 def described(state: State, view: View) -> list[dict[str, Any]]:
-    """`free` taps can come in any order."""
+    """The options as JSON. `taps` are the keys of what to tap, in order, or in any order if the option is `free`."""
     assert view.seat is not None
     game, options = state.game, state.options(view.seat)
     actions = {each.name: each for each in state.decision(view.seat).actions}
     taps = [_taps(option, actions[option.action], view) if option.action in actions else [] for option in options]
-    if (
-        not any(taps)
-        and len(options) <= _TRIED
-        and not state.branches
-        and any(store.form == "token" for store in game.model.stores)
-    ):
-        taps = list(_destinations(state, view.seat)) or taps
+    has_tokens = any(store.form == "token" for store in game.model.stores)
+    if has_tokens and not any(taps) and len(options) <= _TRIED and not state.branches:
+        taps = _destinations(state, view.seat) or taps
     return [
         {"label": label, "taps": keys, "free": any(map(_has_list, option.parts))}
         for option, label, keys in zip(options, view.options, taps, strict=True)
@@ -46,7 +41,7 @@ def _has_list(node: Node) -> bool:
 
 
 def _data(nodes: Iterable[Node], seat: int) -> Iterator[Datum]:
-    """Those that the seat may read."""
+    """The values named in some wording, at any depth, as far as the seat may read them."""
     for node in nodes:
         if isinstance(node, Datum) and node.code != NONE:
             yield node
@@ -59,34 +54,43 @@ def _squares(data: Iterable[Datum]) -> list[str]:
 
 
 def _taps(option: Option, action: m.Action, view: View) -> list[str]:
-    keys, seats = list[str](), list[int]()
+    """The squares and pieces chosen; failing those, the last square in the label; failing that, the players chosen."""
+    keys: list[str] = []
+    seats: list[int] = []
     for part, domain in zip(option.parts, action.domains, strict=True):
         data = list(_data([part], option.seat))
-        seats += (each.code for each in data if each.type is PLAYER)
-        pieces = (each for each in data if isinstance(each.type, Piece))
-        keys += _squares(data) or [
-            key for each in pieces for key in _in_pile(each, domain, [*seats, option.seat], view)
-        ]
-    return keys or _squares(_data(option.nodes[:1], option.seat))[-1:] or [f"seat:{seat}" for seat in seats]
+        seats += [each.code for each in data if each.type is PLAYER]
+        if squares := _squares(data):
+            keys += squares
+            continue
+        for each in data:
+            if isinstance(each.type, Piece):
+                keys += _in_pile(each, domain, [*seats, option.seat], view)
+    if keys:
+        return keys
+    if in_label := _squares(_data(option.nodes[:1], option.seat)):
+        return [in_label[-1]]
+    return [seat_key(seat) for seat in seats]
 
 
 def _in_pile(piece: Datum, domain: m.Expr, owners: list[int], view: View) -> list[str]:
-    """Where the seat sees it, among the piles that the choice is from: a named player's first, then its own."""
+    """The key of a piece in the piles that it is chosen from, if it is seen there. The `owners`' are searched first."""
     for place in m.within(domain):
         if isinstance(place, m.Place) and place.store.form in ("pile", "stack") and place.store.holds == piece.type:
             store = place.store
-            for copy in [*owners * store.per_player, *range(store.copies)]:
+            likeliest = owners if store.per_player else []
+            for copy in [*likeliest, *range(store.copies)]:
                 if piece.code in view.codes(store, copy):
                     name = view.game.wording.name(piece.type, piece.code)
                     return [square_key(store.board.name, copy) if store.board else piece_key(store.name, copy, name)]
     return []
 
 
-def _destinations(state: State, seat: int) -> Iterator[list[str]]:
+def _destinations(state: State, seat: int) -> list[list[str]]:
     """The first square that each option's story names. They are tried on a sample, so no secret has a say."""
-    found: list[list[str]] = []
-    with contextlib.suppress(GdlError):
+    try:
         guess = sample(state, seat, random.Random(0), trial=0)
         stories = (state.game.gather(step(guess, option)[1]) for option in guess.options(seat))
-        found = [_squares(_data(story, seat))[:1] for story in stories]
-    yield from found
+        return [_squares(_data(story, seat))[:1] for story in stories]
+    except GdlError:
+        return []

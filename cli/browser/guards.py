@@ -7,6 +7,7 @@ import re
 import socket
 import time
 
+from attrs import frozen
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -22,12 +23,28 @@ _POLICY = (
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
 
 
+@frozen
+class _Refusal:
+    status: int
+    reason: str
+
+
+@frozen
+class _Bucket:
+    """The requests that an address may still make, as of a time. It fills at `RATE`, up to `BURST`."""
+
+    requests: float
+    time: float
+
+
 class Guards:
     def __init__(self, app: ASGIApp, lan: bool) -> None:
         self._app, self._lan = app, lan
-        own = socket.gethostname().lower()
-        self._names = {"localhost", *([own, f"{own.partition('.')[0]}.local"] if lan else [])}
-        self._allowances: dict[str, tuple[float, float]] = {}
+        self._names = {"localhost"}
+        if lan:
+            own = socket.gethostname().lower()
+            self._names |= {own, f"{own.partition('.')[0]}.local"}
+        self._buckets: dict[str, _Bucket] = {}  # by address, the most recently seen last
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -46,15 +63,16 @@ class Guards:
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
-            await JSONResponse({"reason": refusal[1]}, refusal[0])(scope, receive, guarded)
+            await JSONResponse({"reason": refusal.reason}, refusal.status)(scope, receive, guarded)
 
-    def _refusal(self, scope: Scope, headers: Headers, host: str) -> tuple[int, str] | None:
-        if not self._is_allowed((scope.get("client") or ("",))[0]):
-            return 429, "Too many requests. Wait a moment."
+    def _refusal(self, scope: Scope, headers: Headers, host: str) -> _Refusal | None:
+        client = scope.get("client")
+        if not self._is_within_rate(client[0] if client else ""):
+            return _Refusal(429, "Too many requests. Wait a moment.")
         if not self._is_ours(host):
-            return 400, "This table does not answer to that host name."
+            return _Refusal(400, "This table does not answer to that host name.")
         if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
-            return 403, "This table takes no requests from other sites."
+            return _Refusal(403, "This table takes no requests from other sites.")
         return None
 
     def _is_ours(self, host: str) -> bool:
@@ -66,11 +84,16 @@ class Guards:
         except ValueError:
             return found["name"] in self._names
 
-    def _is_allowed(self, address: str) -> bool:
+    def _is_within_rate(self, address: str) -> bool:
+        """Counts a request against its address, and gives whether there was room for it."""
         now = time.monotonic()
-        left, then = self._allowances.pop(address, (BURST, now))
-        left = min(BURST, left + (now - then) * RATE)
-        self._allowances[address] = left - (left >= 1), now
-        if len(self._allowances) > _ADDRESSES:
-            del self._allowances[next(iter(self._allowances))]
-        return left >= 1
+        bucket = self._buckets.pop(address, _Bucket(BURST, now))
+        requests = min(BURST, bucket.requests + (now - bucket.time) * RATE)
+        allowed = requests >= 1
+        if allowed:
+            requests -= 1
+        self._buckets[address] = _Bucket(requests, now)
+        if len(self._buckets) > _ADDRESSES:
+            oldest = next(iter(self._buckets))
+            del self._buckets[oldest]
+        return allowed

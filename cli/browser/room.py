@@ -21,7 +21,7 @@ from ..shell.arguments import secret_seed
 from ..shell.notes import mention_record
 from ..table import saves
 from ..table.seating import Setup
-from .seats import Seats
+from .seat_tokens import SeatTokens
 
 
 class Refused(Exception):
@@ -35,8 +35,10 @@ class Refused(Exception):
 class Room:
     """With a `setup` and no match yet, people join by name until one of them starts the game."""
 
-    def __init__(self, seats: Seats, pace: float, setup: Setup | None = None) -> None:
-        self.seats, self.setup, self._pace = seats, setup, pace
+    def __init__(self, tokens: SeatTokens, pace: float, setup: Setup | None = None) -> None:
+        self.tokens = tokens
+        self.setup = setup
+        self._pace = pace
         self.names: list[str] = []
         self.match: Match | None = None
         self.path = Path()
@@ -46,17 +48,22 @@ class Room:
         self._wake = asyncio.Event()
 
     def begin(self, match: Match, path: Path) -> None:
-        _settle(match)
+        _play_chance(match)
         self.lock.close()
         self.lock.enter_context(saves.locked(path))
         records.write(match.record, path)
-        self.match, self.path, self.names, self.trouble = match, path, list(match.game.names), ""
+        self.match = match
+        self.path = path
+        self.names = list(match.game.names)
+        self.trouble = ""
         saves.remember(path, finished=self.is_over)
-        self._reseated()
+        self._seats_changed()
 
     @property
     def people(self) -> list[int]:
-        return [seat for seat in range(len(self.names)) if not (self.match and self.match.seats[seat].bot)]
+        if not self.match:
+            return list(range(len(self.names)))
+        return [number for number, seat in enumerate(self.match.seats) if not seat.bot]
 
     @property
     def is_over(self) -> bool:
@@ -70,10 +77,10 @@ class Room:
             seat = self._join(name or "")
         elif seat is None or seat not in self.people:
             raise Refused("The game has begun, and that is not one of the people's seats.")
-        elif self.seats.is_taken(seat):
+        elif self.tokens.is_taken(seat):
             raise Refused(f"Somebody has already taken {self.names[seat]}'s seat.")
-        token = self.seats.take(seat)
-        self._reseated()
+        token = self.tokens.take(seat)
+        self._seats_changed()
         return token
 
     def _join(self, name: str) -> int:
@@ -87,14 +94,14 @@ class Room:
         return len(names) - 1
 
     def leave(self, seat: int) -> None:
-        self.seats.free(seat, close_up=not self.match)
+        self.tokens.free(seat, close_up=not self.match)
         if not self.match:
             del self.names[seat]
-        self._reseated()
+        self._seats_changed()
 
-    def _reseated(self) -> None:
+    def _seats_changed(self) -> None:
         if self.match:
-            self.seats.save(self.path, self.match.seed)
+            self.tokens.save(self.path, self.match.seed)
         self._changed()
 
     def start(self, seat: int | None) -> None:
@@ -145,13 +152,14 @@ class Room:
         assert match
         before = len(match.entries)
         match.play(move)
-        _settle(match)
+        _play_chance(match)
         if not self.people:
             match.check_length()
         try:
             records.write(match.record, self.path)
         except records.RecordError as problem:
-            match.entries[before:], match.fault = [], None
+            del match.entries[before:]
+            match.fault = None
             print(problem, file=sys.stderr)
             raise Refused("The game could not be saved, so the move was not made.", 500) from None
         if self.is_over:
@@ -177,9 +185,10 @@ class Room:
             if self.match and self.match is not match:
                 match, players = self.match, registry.seated(self.match.seats)
             try:
-                while (
-                    match and match is self.match and not self.is_over and (due := players.keys() & match.state.to_move)
-                ):
+                while match and match is self.match and not self.is_over:
+                    due = players.keys() & match.state.to_move
+                    if not due:
+                        break
                     await self._bot_moves(match, players, min(due))
             except PlayError as fault:
                 self.stop(fault)
@@ -197,7 +206,7 @@ class Room:
             self._play(option)
 
 
-def _settle(match: Match) -> None:
+def _play_chance(match: Match) -> None:
     """Rolls and draws, up to the next thing that somebody must decide."""
     began = match.turns
     while match.state.is_chance and not (match.fault or match.question):

@@ -16,16 +16,23 @@ from gdl.diagnostics import UsageError
 from ..table import saves
 from .app import application
 from .guards import LARGEST_REQUEST
+from .pages import Pages
 from .room import Room
-from .screens import Screens
 
 _PORT = 8000
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "tailscale")
 
 
+def _ports_to_try(asked: int | None, former: int) -> list[int]:
+    """The one asked for. Or else the one that this game had, if any, then those from 8000, then any that is free."""
+    if asked is not None:
+        return [asked]
+    usual = [*range(_PORT, _PORT + 20), 0]
+    return [former, *usual] if former else usual
+
+
 def listen(port: int | None, former: int, lan: bool) -> socket.socket:
-    """Unless a port is asked for: the one that this game had, or the first free one from 8000."""
-    for candidate in [port] if port is not None else [*[former] * bool(former), *range(_PORT, _PORT + 20), 0]:
+    for candidate in _ports_to_try(port, former):
         try:
             listener = socket.create_server(("0.0.0.0" if lan else "127.0.0.1", candidate))
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # small messages must not wait for more
@@ -36,28 +43,36 @@ def listen(port: int | None, former: int, lan: bool) -> socket.socket:
 
 
 def _lan_addresses() -> list[str]:
-    """The likeliest for a phone to reach comes first."""
-    found = [(adapter.name.startswith(_VIRTUAL), each.ip) for adapter in ifaddr.get_adapters() for each in adapter.ips]
-    plain = [(is_virtual, ipaddress.ip_address(ip)) for is_virtual, ip in found if isinstance(ip, str)]
-    usable = [
-        (is_virtual, not str(ip).startswith("192.168."), str(ip))
-        for is_virtual, ip in plain
-        if not (ip.is_loopback or ip.is_link_local)
-    ]
-    return [ip for *_, ip in sorted(usable)]
+    """The likeliest for a phone to reach comes first: real adapters before virtual ones, then home networks."""
+    real: list[str] = []
+    virtual: list[str] = []
+    for adapter in ifaddr.get_adapters():
+        found = virtual if adapter.name.startswith(_VIRTUAL) else real
+        for each in adapter.ips:
+            if not isinstance(each.ip, str):  # IPv6
+                continue
+            address = ipaddress.ip_address(each.ip)
+            if not (address.is_loopback or address.is_link_local):
+                found.append(str(address))
+
+    def home_first(address: str) -> tuple[bool, str]:
+        return not address.startswith("192.168."), address
+
+    return sorted(real, key=home_first) + sorted(virtual, key=home_first)
 
 
 def serve(room: Room, listener: socket.socket, lan: bool) -> None:
     hosts = _lan_addresses() if lan else []
-    first, *others = (f"http://{host}:{room.seats.port}/" for host in hosts or ["127.0.0.1"])
-    print(f"The table is at {first}" + f" (or {', '.join(others)})" * bool(others), flush=True)
+    first, *others = (f"http://{host}:{room.tokens.port}/" for host in hosts or ["127.0.0.1"])
+    alternatives = f" (or {', '.join(others)})" if others else ""
+    print(f"The table is at {first}{alternatives}", flush=True)
     print(
         "Anyone on this network can take a free seat."
         if hosts
         else "Only this computer can reach it; --lan lets phones in.",
         file=sys.stderr,
     )
-    app = application(room, Screens(room, first, is_local=not hosts), lan)
+    app = application(room, Pages(room, first, is_local=not hosts), lan)
     config = uvicorn.Config(
         app,
         log_level="error",
@@ -72,7 +87,7 @@ def serve(room: Room, listener: socket.socket, lan: bool) -> None:
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
     if room.match and not room.is_over:
-        print(
-            f"\nThe game is saved. To go on:\n  {saves.resume_command(room.path, 'serve')}{' --lan' * lan}",
-            file=sys.stderr,
-        )
+        command = saves.resume_command(room.path, "serve")
+        if lan:
+            command += " --lan"
+        print(f"\nThe game is saved. To go on:\n  {command}", file=sys.stderr)

@@ -21,10 +21,11 @@ def explain(
     """
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook
-    from ..terminal.listing import show_source
     from ..terminal.screen import Screen
+    from ..terminal.source import show_source
 
-    model, screen = load_game(file, players, settings, variants).model, Screen()
+    model = load_game(file, players, settings, variants).model
+    screen = Screen()
     if source:
         show_source(screen, list(reversed(model.book.ancestors)))
     else:

@@ -35,26 +35,26 @@ def serve(
     """
     from ..browser import server
     from ..browser.room import Room
-    from ..browser.seats import Seats
+    from ..browser.seat_tokens import SeatTokens
     from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
 
     saved = None
     setup = None
-    seats = Seats()
+    tokens = SeatTokens()
     if resume:
         check_resume_flags(humans, players, settings, variants, seed)
         saved = saved_match(file, save, bot)
         match, path = saved
-        seats = Seats.load(path, match.seed)
+        tokens = SeatTokens.load(path, match.seed)
         if reseat:
-            seats = Seats(seats.port)
+            tokens = SeatTokens(tokens.port)
     else:
         setup = Setup.of(file, bot, players, settings, variants, seed, save)
         setup.check()
     mention_slow_engine()
-    with server.listen(port, seats.port, lan) as listener:
-        seats.port = listener.getsockname()[1]
-        room = Room(seats, pace, setup)
+    with server.listen(port, tokens.port, lan) as listener:
+        tokens.port = listener.getsockname()[1]
+        room = Room(tokens, pace, setup)
         with room.lock:
             if saved:
                 room.begin(*saved)

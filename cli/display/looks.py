@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 from typing import Any
@@ -15,13 +16,15 @@ from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.views import UNSEEN
 from gdl.things import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Sort, Store, Type, Word
 
+from .wording import spoken
+
 
 @frozen
 class Color:
     name: str
     letter: str  # so that nothing depends on color alone
-    terminal: str
-    ink: str
+    terminal: str  # Rich's name for it
+    ink: str  # in SVG
 
 
 COLORS = {
@@ -45,7 +48,20 @@ _SEAT_COLORS = [
     COLORS[name] for name in ("red", "blue", "green", "yellow", "purple", "orange", "cyan", "pink", "brown", "gray")
 ]
 COLORS["grey"] = COLORS["gray"]
-SUITS = {"clubs": ("♣", "black"), "diamonds": ("♦", "red"), "hearts": ("♥", "red"), "spades": ("♠", "black")}
+
+
+@frozen
+class Suit:
+    symbol: str
+    color: Color
+
+
+SUITS = {
+    "clubs": Suit("♣", COLORS["black"]),
+    "diamonds": Suit("♦", COLORS["red"]),
+    "hearts": Suit("♥", COLORS["red"]),
+    "spades": Suit("♠", COLORS["black"]),
+}
 RANKS = {"ace": "A", "jack": "J", "queen": "Q", "king": "K"} | {
     word: str(number)
     for number, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2)
@@ -56,12 +72,24 @@ def seat_color(seat: int) -> Color:
     return _SEAT_COLORS[seat % len(_SEAT_COLORS)]
 
 
+class PieceShape(enum.Enum):
+    """The shapes that a rule file can give a piece, and the back of one that is not seen."""
+
+    PYRAMID = "pyramid"
+    DISC = "disc"
+    PAWN = "pawn"
+    CARD = "card"
+    TILE = "tile"
+    LETTER = "letter"
+    HIDDEN = "hidden"
+
+
 @frozen
 class Look:
     """A piece. `sign` is a few characters that tell it from others of its shape and size."""
 
     name: str
-    shape: str
+    shape: PieceShape
     sign: str
     color: Color | None = None
     size: int | None = None  # 0, 1 or 2
@@ -81,7 +109,7 @@ class Marking:
     sizes: tuple[int, ...] = ()
 
 
-FACE_DOWN = Look("hidden", "hidden", "?")
+FACE_DOWN = Look("hidden", PieceShape.HIDDEN, "?")
 
 
 def signs(names: Iterable[str]) -> list[str]:
@@ -99,7 +127,9 @@ def signs(names: Iterable[str]) -> list[str]:
 
 class Looks:
     def __init__(self, game: CompiledGame) -> None:
-        self.game, self.model, self.name = game, game.model, game.wording.name
+        self.game = game
+        self.model = game.model
+        self.name = game.wording.name
         self.seat_signs = signs(game.names)
         self._pieces: dict[tuple[Sort, int], Look] = {}
         self._markings: dict[object, list[Marking]] = {}
@@ -112,51 +142,54 @@ class Looks:
         return self._pieces[store.sort, code]
 
     def token(self, token: Store, copy: int) -> Look:
-        name = token.name.replace("_", " ")
+        name = spoken(token.name)
         if not token.per_player:
-            return Look(name, "pawn", name[0].lower())
-        kin = [store for store in self.model.stores if store.form == "token" and store.per_player]
+            return Look(name, PieceShape.PAWN, name[0].lower())
+        siblings = [store for store in self.model.stores if store.form == "token" and store.per_player]
         sign = self.seat_signs[copy]
-        if len(kin) > 1:
-            sign += signs(store.name for store in kin)[kin.index(token)].lower()
-        return Look(f"{self.game.names[copy]}'s {name}", "pawn", sign, seat_color(copy), owner=copy)
+        if len(siblings) > 1:
+            sign += signs(store.name for store in siblings)[siblings.index(token)].lower()
+        return Look(f"{self.game.names[copy]}'s {name}", PieceShape.PAWN, sign, seat_color(copy), owner=copy)
 
     def _piece(self, sort: Sort, name: str, code: int) -> Look:
-        color, size, owner, suit, sign = None, None, None, "", ""
+        """Each trait shows as a color, a suit or a size if it can, and otherwise adds to the sign."""
+        color = None
+        size = None
+        owner = None
+        suit = ""
+        sign = ""
         for index, trait in enumerate(sort.traits):
             value = sort.trait(code, index)
             if isinstance(value, str):
                 continue
             word = self.name(trait.type, value)
             if trait.type is PLAYER:
-                owner, color, sign = value, color or seat_color(value), sign + self.seat_signs[value]
+                owner = value
+                color = color or seat_color(value)
+                sign += self.seat_signs[value]
             elif word in COLORS and isinstance(trait.type, Word):
-                color, sign = COLORS[word], sign + COLORS[word].letter
+                color = COLORS[word]
+                sign += color.letter
             elif word in SUITS and isinstance(trait.type, Word):
-                suit, color = SUITS[word][0], COLORS[SUITS[word][1]]
+                suit = SUITS[word].symbol
+                color = SUITS[word].color
             elif trait.name == "size" and len(trait.domain) <= 3 and sort.shape == "pyramid":
                 size = _size(trait.domain, value)
             else:
                 sign += self._sign(trait.type, value)
-        shape = sort.shape or ("card" if any(trait.type is TEXT for trait in sort.traits) else "disc")
-        return Look(
-            name,
-            shape,
-            name if len(name) <= 2 and size is None else sign,
-            color,
-            size,
-            owner,
-            suit,
-            self._details(sort, code),
-        )
+        if len(name) <= 2 and size is None:
+            sign = name
+        details = self._details(sort, code)
+        return Look(name, _shape(sort), sign, color=color, size=size, owner=owner, suit=suit, details=details)
 
     def _details(self, sort: Sort, code: int) -> str:
         values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]
         if sort.called or not any(isinstance(value, str) for _, value in values):
             return ""
-        return ", ".join(
+        details = [
             f"{trait.name} {self.name(trait.type, value)}" for trait, value in values if not isinstance(value, str)
-        ).replace("_", " ")
+        ]
+        return spoken(", ".join(details))
 
     def _sign(self, type: Type, code: int) -> str:
         if type is PLAYER:
@@ -169,15 +202,16 @@ class Looks:
         if word in COLORS:
             return COLORS[word].letter.lower()
         if code < len(DIRECTIONS):
-            return word.replace("orth", "").replace("outh", "").replace("ast", "").replace("est", "")
-        kin = [self.model.words[each] for each in sorted(type.codes)]
-        if all(each in RANKS for each in kin):
+            return word.replace("north", "n").replace("south", "s").replace("east", "e").replace("west", "w")
+        siblings = [self.model.words[each] for each in sorted(type.codes)]
+        if all(each in RANKS for each in siblings):
             return RANKS[word]
-        return signs(kin)[kin.index(word)].lower()
+        return signs(siblings)[siblings.index(word)].lower()
 
     def markings(self, board: Store, square: int, values: tuple[tuple[Store, int], ...]) -> list[Marking]:
-        """`values` are the square's own, as its viewer sees them."""
-        if (key := (board, square, values)) not in self._markings:
+        """What is printed on a square. `values` pairs each value that the square has with its code in the view."""
+        key = (board, square, values)
+        if key not in self._markings:
             own = (self._marking(store.name, store.holds, code) for store, code in values)
             self._markings[key] = [*self._fixed_markings(board, square), *filter(None, own)]
         return self._markings[key]
@@ -202,7 +236,7 @@ class Looks:
         sign = "".join(self._sign(item, code) for code in codes)
         text = " or ".join(self.name(item, code) for code in codes)
         if item is TRUTH:
-            return Marking(name, name.replace("_", " "), sign) if sign else None
+            return Marking(name, spoken(name), sign) if sign else None
         if item is NUMBER:
             return Marking(name, text, sign) if any(codes) else None
         if item is PLAYER:
@@ -214,5 +248,13 @@ class Looks:
         return Marking(name, text, sign, COLORS.get(text), sizes)
 
 
+def _shape(sort: Sort) -> PieceShape:
+    if sort.shape:
+        return PieceShape(sort.shape)
+    has_text = any(trait.type is TEXT for trait in sort.traits)
+    return PieceShape.CARD if has_text else PieceShape.DISC
+
+
 def _size(domain: Sequence[int], value: int) -> int:
+    """0, 1 or 2. The last of the domain is always 2, however few sizes there are."""
     return domain.index(value) + 3 - len(domain)

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from gdl.source import printable
 
 Content = str | int | None | Iterable["Content"]
-_VOID = {"meta", "link", "input", "br"}
+_VOID = {"meta", "link", "input", "br"}  # elements with no closing tag
 
 
 def joined(*contents: Content) -> Markup:
@@ -17,13 +17,17 @@ def joined(*contents: Content) -> Markup:
 
 
 def _written(content: Content) -> Markup:
-    if content is None or isinstance(content, Markup):
-        return content or Markup("")
-    return escape(printable(str(content))) if isinstance(content, str | int) else joined(*content)
+    if content is None:
+        return Markup("")
+    if isinstance(content, Markup):
+        return content
+    if isinstance(content, str | int):
+        return escape(printable(str(content)))
+    return joined(*content)
 
 
 def tag(element: str, /, *contents: Content, **attributes: str | float | bool | None) -> Markup:
-    """`class_` is `class`, and `data_seat` is `data-seat`. An attribute that is None or False is left out."""
+    """An element. Write `class_` for `class`, and `data_seat` for `data-seat`. None or False omits an attribute."""
     opening = element + "".join(
         f' {name.rstrip("_").replace("_", "-")}="{_attribute(value)}"'
         for name, value in attributes.items()
@@ -33,7 +37,11 @@ def tag(element: str, /, *contents: Content, **attributes: str | float | bool | 
 
 
 def _attribute(value: str | float | bool) -> str:
-    return "" if value is True else f"{round(value, 2):g}" if isinstance(value, float) else _written(str(value))
+    if value is True:
+        return ""
+    if isinstance(value, float):
+        return f"{round(value, 2):g}"
+    return _written(str(value))
 
 
 def page(title: str, style: str, *body: Content) -> str:

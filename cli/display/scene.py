@@ -15,20 +15,22 @@ from .wording import spoken
 
 
 @frozen
-class Cell:
+class SquareView:
+    """A square, with what is printed on it and what stands on it."""
+
     index: int
     name: str
     pieces: list[Look]  # from the bottom up
     markings: list[Marking]
     tokens: list[Look]
-    arrow: int | None
+    arrow: int | None  # the square that it leads to
 
 
 @frozen
-class Board:
+class BoardView:
     store: Store
-    copy: int
-    cells: dict[int, Cell]
+    copy: int  # the seat, if each player has such a board
+    squares: dict[int, SquareView]
 
     @property
     def geometry(self) -> Geometry:
@@ -36,16 +38,23 @@ class Board:
 
 
 @frozen
-class Heap:
+class PileView:
+    """A pile or a stack."""
+
     store: Store
     pieces: list[Look]
 
+    @property
+    def is_worth_showing(self) -> bool:
+        """An empty pile is left out, unless it is one that gets refilled."""
+        return bool(self.pieces or self.store.refill)
+
 
 @frozen
-class Reading:
+class ValueView:
     """A value, die or token that has something to show."""
 
-    store: Store | None
+    store: Store | None  # None for a score
     name: str
     text: str
     piece: Look | None = None  # if it holds one
@@ -53,59 +62,76 @@ class Reading:
 
 
 @define
-class Spread:
+class Zone:
     """The things of one player, or with no seat those in the middle."""
 
     seat: int | None
-    boards: list[Board] = Factory(list)
-    heaps: list[Heap] = Factory(list)
-    readings: list[Reading] = Factory(list)
+    boards: list[BoardView] = Factory(list)
+    piles: list[PileView] = Factory(list)
+    values: list[ValueView] = Factory(list)
 
 
-def arrange(looks: Looks, view: View, public: Sequence[Board] = ()) -> tuple[Spread, list[Spread]]:
-    """`public` are the boards as all see them now. Those with no secret on them need not be arranged again."""
-    ready = {(board.store, board.copy): board for board in public if _is_open(looks, board.store)}
-    middle, seats = Spread(None), [Spread(seat) for seat in range(looks.game.players)]
+@frozen
+class Scene:
+    middle: Zone
+    seats: list[Zone]
+
+    @property
+    def boards(self) -> list[BoardView]:
+        return [board for zone in (self.middle, *self.seats) for board in zone.boards]
+
+
+def arrange(looks: Looks, view: View, public: Sequence[BoardView] = ()) -> Scene:
+    """Sorts everything in a view into zones.
+
+    `public` saves time when there are several viewers: it holds the boards of the same position as everyone sees
+    them, and a board with nothing secret on it is taken from there.
+    """
+    ready = {(board.store, board.copy): board for board in public if _has_no_secrets(looks, board.store)}
+    middle = Zone(None)
+    seats = [Zone(seat) for seat in range(looks.game.players)]
     for store in looks.model.stores:
         if store.board:  # what a square has is drawn with its board
             continue
-        for copy, spread in enumerate(seats if store.per_player else [middle]):
+        for copy, zone in enumerate(seats if store.per_player else [middle]):
             codes = view.codes(store, copy)
             if store.form == "board":
-                spread.boards.append(ready.get((store, copy)) or _board(looks, view, store, copy))
+                zone.boards.append(ready.get((store, copy)) or _board(looks, view, store, copy))
             elif store.form in ("pile", "stack"):
-                spread.heaps.append(Heap(store, [looks.piece(store, code) for code in codes]))
+                zone.piles.append(PileView(store, [looks.piece(store, code) for code in codes]))
             elif codes[0] not in (NONE, UNSEEN):
                 piece = looks.piece(store, codes[0]) if isinstance(store.holds, Piece) else None
                 token = looks.token(store, copy) if store.form == "token" else None
                 text = looks.name(store.holds, codes[0])
-                spread.readings.append(Reading(store, spoken(store.name), text, piece, token))
-    for spread, score in zip(seats, view.scores, strict=True):
-        if score is not None and all(reading.name != "score" for reading in spread.readings):
-            spread.readings.append(Reading(None, "score", str(score)))
-    return middle, seats
+                zone.values.append(ValueView(store, spoken(store.name), text, piece, token))
+    for zone, score in zip(seats, view.scores, strict=True):
+        if score is not None and all(value.name != "score" for value in zone.values):
+            zone.values.append(ValueView(None, "score", str(score)))
+    return Scene(middle, seats)
 
 
-def _is_open(looks: Looks, board: Store) -> bool:
+def _has_no_secrets(looks: Looks, board: Store) -> bool:
     on_it = (each for each in looks.model.stores if board in (each, each.board) or each.holds == Square(board))
     return all(each.sight == "open" for each in on_it)
 
 
-def _board(looks: Looks, view: View, board: Store, copy: int) -> Board:
+def _board(looks: Looks, view: View, board: Store, copy: int) -> BoardView:
     geometry, stores = board.geometry, looks.model.stores
     tokens: dict[int, list[Look]] = {}
     for token in (store for store in stores if store.form == "token" and store.holds == Square(board)):
         for each in range(token.copies):
             tokens.setdefault(view.codes(token, each)[0], []).append(looks.token(token, each))
-    heaps = [store for store in stores if store.board is board and store.form in ("pile", "stack")]
+    piles = [store for store in stores if store.board is board and store.form in ("pile", "stack")]
     values = [store for store in stores if store.board is board and store.form in ("value", "die")]
-    cells, codes = {}, view.codes(board, copy)
+    codes = view.codes(board, copy)
+    squares = {}
     for index in geometry.squares:
         square = copy * geometry.size + index
-        pieces = [looks.piece(heap, code) for heap in heaps for code in view.codes(heap, square)]
-        pieces += [looks.piece(board, codes[index])] if codes[index] != NONE else []
+        pieces = [looks.piece(pile, code) for pile in piles for code in view.codes(pile, square)]
+        if codes[index] != NONE:
+            pieces.append(looks.piece(board, codes[index]))
         markings = looks.markings(board, square, tuple((store, view.codes(store, square)[0]) for store in values))
-        cells[index] = Cell(
+        squares[index] = SquareView(
             index, geometry.name(index), pieces, markings, tokens.get(square, []), board.arrows.get(index)
         )
-    return Board(board, copy, cells)
+    return BoardView(board, copy, squares)

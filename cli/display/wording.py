@@ -66,3 +66,7 @@ def ordinals(count: int) -> list[str]:
 def changed_settings(model: Model) -> list[str]:
     """'name = value', for each setting that is not at its default."""
     return [f"{name} = {each.value}" for name, each in model.settings.items() if each.value != each.default]
+
+
+def winners_line(winners: list[str]) -> str:
+    return f"Winner: {', '.join(winners)}" if winners else "No winner"

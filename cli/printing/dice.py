@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 
+from attrs import frozen
 from markupsafe import Markup
 
 from ..display.markup import Content, tag
@@ -13,29 +14,43 @@ from ..display.pictures.pieces import die
 Roll = tuple[int, ...]
 
 
-def stand_ins(faces: Sequence[str]) -> list[tuple[Roll, Roll, str | None]]:
-    """Runs of rolls, from the first to the last, and the face that each stands for; None is for rolling again."""
+@frozen
+class RollRange:
+    """The rolls from `first` to `last`, which all stand for one face."""
+
+    first: Roll
+    last: Roll
+    face: str | None  # None means roll again
+
+
+def roll_ranges(faces: Sequence[str]) -> list[RollRange]:
+    """Shares the rolls of the fewest ordinary dice evenly among the faces. Any left over are rolled again."""
     dice = next(count for count in itertools.count(1) if 6**count >= len(faces))
     rolls = list(itertools.product(range(1, 7), repeat=dice))
     meanings = [face for face in faces for _ in range(len(rolls) // len(faces))]
-    runs = [
-        (face, [roll for roll, _ in run])
-        for face, run in itertools.groupby(itertools.zip_longest(rolls, meanings), lambda pair: pair[1])
-    ]
-    return [(run[0], run[-1], face) for face, run in runs]
+    ranges: list[RollRange] = []
+    for roll, face in itertools.zip_longest(rolls, meanings):
+        if ranges and ranges[-1].face == face:
+            ranges[-1] = RollRange(ranges[-1].first, roll, face)
+        else:
+            ranges.append(RollRange(roll, roll, face))
+    return ranges
 
 
 def key(name: str, faces: Sequence[str]) -> Markup:
     if sorted(faces) == list("123456"):
         return tag("p", f"The {name} is an ordinary die.")
-    runs = stand_ins(faces)
-    dice = len(runs[0][0])
+    ranges = roll_ranges(faces)
+    dice = len(ranges[0].first)
     how = "roll an ordinary die" if dice == 1 else f"roll an ordinary die {dice} times, and read the rolls as digits"
-
-    def rolled(first: Roll, last: Roll) -> Content:
-        if dice == 1:
-            return [die(str(pips)) for pips in range(first[0], last[0] + 1)]
-        return " to ".join("".join(map(str, roll)) for roll in dict.fromkeys((first, last)))
-
-    entries = (tag("li", tag("div", rolled(first, last)), tag("b", face or "roll again")) for first, last, face in runs)
+    entries = (tag("li", tag("div", _rolls(each)), tag("b", each.face or "roll again")) for each in ranges)
     return tag("div", tag("p", f"For the {name}, {how}:"), tag("ul", entries), class_="key")
+
+
+def _rolls(rolls: RollRange) -> Content:
+    """Pictures of the faces of one die, or for several dice their digits."""
+    if len(rolls.first) == 1:
+        return [die(str(pips)) for pips in range(rolls.first[0], rolls.last[0] + 1)]
+    first = "".join(map(str, rolls.first))
+    last = "".join(map(str, rolls.last))
+    return first if first == last else f"{first} to {last}"

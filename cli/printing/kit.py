@@ -12,7 +12,7 @@ from gdl.interpreter.runtime.records import Seat
 from ..display.looks import Looks
 from ..display.markup import Content, page, tag
 from ..display.pictures import boards
-from ..display.scene import Board, arrange
+from ..display.scene import BoardView, arrange
 from ..display.wording import counted, spoken
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
@@ -22,22 +22,22 @@ _STYLE = Path(__file__).with_name("kit.css")
 
 
 def kit(game: CompiledGame, seed: int) -> str:
-    match, looks = Match(game, [Seat(name, "random") for name in game.names], seed), Looks(game)
+    match = Match(game, [Seat(name, "random") for name in game.names], seed)
+    looks = Looks(game)
     view = match.state.view()
     while match.state.is_chance and not (match.turns or match.fault):
         match.roll()
         view = match.state.view()
     if match.fault:
         raise match.fault
-    middle, seats = arrange(looks, view)
-    every_board, stock = [board for spread in (middle, *seats) for board in spread.boards], sheets.stock(looks)
-    contents = [
-        *[counted(len(every_board), "board")] * bool(every_board),
-        *(f"{name.lower()} ({len(each)})" for name, each in stock.items()),
-    ]
-    about = f"A kit for {counted(game.players, 'player')}, from --seed {seed}" + f", with {listed(contents)}" * bool(
-        contents
-    )
+    every_board = arrange(looks, view).boards
+    stock = sheets.stock(looks)
+    contents = [f"{name.lower()} ({len(each)})" for name, each in stock.items()]
+    if every_board:
+        contents.insert(0, counted(len(every_board), "board"))
+    about = f"A kit for {counted(game.players, 'player')}, from --seed {seed}"
+    if contents:
+        about += f", with {listed(contents)}"
     return page(
         game.title,
         _STYLE.read_text(encoding="utf-8"),
@@ -64,11 +64,11 @@ def _dice(game: CompiledGame) -> Content:
     return tag("div", tag("h2", "Dice"), keys, class_="whole") if keys else None
 
 
-def _start(game: CompiledGame, every_board: list[Board]) -> Content:
+def _start(game: CompiledGame, every_board: list[BoardView]) -> Content:
     """The boards are printed empty, so this shows what stands on them at first."""
     pictures = [
         boards.board(board, spoken(board.store.name), class_="start")
         for board in every_board
-        if any(cell.pieces for cell in board.cells.values())
+        if any(square.pieces for square in board.squares.values())
     ]
     return tag("div", tag("h2", "At the start"), pictures, class_="whole") if pictures else None

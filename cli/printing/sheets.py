@@ -15,17 +15,22 @@ from gdl.interpreter.core import program as c
 from gdl.interpreter.lowering.memory import population
 from gdl.interpreter.lowering.secrecy import conceals
 from gdl.interpreter.runtime.compiled import CompiledGame
-from gdl.things import Piece, Sort, Store, Word
+from gdl.things import List, Piece, Sort, Store, Type, Word
 
-from ..display.looks import Look, Looks, Marking
+from ..display.looks import Look, Looks, Marking, PieceShape
 from ..display.markup import Content, tag
 from ..display.pictures import boards, pieces
-from ..display.scene import Board
+from ..display.pictures.layouts import SQUARE, layout
+from ..display.scene import BoardView
 from ..display.wording import sentence, several, spoken
 
 WIDTH, HEIGHT = 186, 236  # what fits below a heading on both A4 and Letter
-_SQUARE, _LEAST, _LEAST_FOR_PYRAMIDS = 34, 17, 28  # the base of a large pyramid is 25.4 across
-_CARD, _COUNTER, _TICK = (41, 57.4), (20, 20), 3
+_LARGEST_SQUARE = 34
+_SMALLEST_SQUARE = 17
+_SMALLEST_FOR_PYRAMIDS = 28  # the base of a large pyramid is 25.4 across
+_CARD = 41, 57.4
+_COUNTER = 20, 20
+_TICK = 3  # the length of a cut mark
 _ROUNDS = 25  # in each half of an answer sheet
 
 
@@ -40,34 +45,37 @@ def _sized(width: float, height: float) -> dict[str, str]:
 # Boards
 
 
-def board_sheets(game: CompiledGame, board: Board) -> Iterator[Markup]:
+def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
     """Empty, at a size for real pieces, and in several parts if it has to be."""
-    places, store = boards.layout(board.geometry), board.store
+    places, store = layout(board.geometry), board.store
     title = f"{game.names[board.copy]}'s {spoken(store.name)}" if store.per_player else f"The {spoken(store.name)}"
     held = [each.sort for each in game.model.stores if store in (each, each.board) and isinstance(each.holds, Piece)]
-    least = _LEAST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _LEAST
+    least = _SMALLEST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _SMALLEST_SQUARE
     width, height = places.width + 8, places.height + 8
-    scale = max(least / boards.SQUARE, min(_SQUARE / boards.SQUARE, WIDTH / width, HEIGHT / height))
+    scale = max(least / SQUARE, min(_LARGEST_SQUARE / SQUARE, WIDTH / width, HEIGHT / height))
     across, down = math.ceil(width * scale / WIDTH - 1e-6), math.ceil(height * scale / HEIGHT - 1e-6)
     changing = _changed_in_play(game)
 
     def is_printed(marking: Marking) -> bool:
         return not any(each.board is store and each.name == marking.name for each in changing)
 
-    cells = {
-        at: evolve(cell, pieces=[], tokens=[], markings=list(filter(is_printed, cell.markings)))
-        for at, cell in board.cells.items()
+    squares = {
+        at: evolve(square, pieces=[], tokens=[], markings=list(filter(is_printed, square.markings)))
+        for at, square in board.squares.items()
     }
     for row, column in itertools.product(range(down), range(across)):
-        window = column * width / across - 4, row * height / down - 4, width / across, height / down
-        part = f", row {row + 1} and column {column + 1} of its sheets" * (across * down > 1)
+        window = boards.Window(column * width / across - 4, row * height / down - 4, width / across, height / down)
+        part = f", row {row + 1} and column {column + 1} of its sheets" if across * down > 1 else ""
         yield sheet(
             title + part,
-            boards.board(evolve(board, cells=cells), title, window, **_sized(window[2] * scale, window[3] * scale)),
+            boards.board(
+                evolve(board, squares=squares), title, window, **_sized(window.width * scale, window.height * scale)
+            ),
         )
 
 
 def _changed_in_play(game: CompiledGame) -> list[Store]:
+    """What the rules write to once the first turn or choice has come, and so cannot be printed on a board."""
     later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
     written = {s.region for s in later if isinstance(s, c.Store)}
     return [store for store, area in game.lowered.areas.items() if area.cells in written]
@@ -78,7 +86,8 @@ def _changed_in_play(game: CompiledGame) -> list[Store]:
 
 def stock(looks: Looks) -> dict[str, list[Look]]:
     """Every piece and token that a game needs, by what they are called."""
-    model, found = looks.model, {}
+    model = looks.model
+    found = {}
     for sort in model.sorts:
         if homes := [
             store for store in model.stores if store.holds == Piece(sort) and store.form in ("pile", "stack", "board")
@@ -92,13 +101,16 @@ def stock(looks: Looks) -> dict[str, list[Look]]:
 
 
 def _added(sort: Sort, homes: Sequence[Store]) -> Counter[int]:
-    """Of pieces that the rules bring into play, enough to fill the boards, and at least a few of each."""
-    squares = sum(home.copies * home.geometry.size for home in homes if home.form == "board") or 6 * sort.count
-    return Counter(dict.fromkeys(range(sort.count), math.ceil(squares / sort.count)) if sort.made else {})
+    """How many to print of each piece that the rules add during play: enough to fill its boards, or with none six."""
+    if not sort.made:
+        return Counter()
+    squares = sum(home.copies * home.geometry.size for home in homes if home.form == "board")
+    copies = math.ceil(squares / sort.count) if squares else 6
+    return Counter(dict.fromkeys(range(sort.count), copies))
 
 
 def cut_sheets(title: str, looks: Sequence[Look]) -> Iterator[Markup]:
-    is_cards = looks[0].shape == "card"
+    is_cards = looks[0].shape is PieceShape.CARD
     width, height = _CARD if is_cards else _COUNTER
     across, down = int((WIDTH - 2 * _TICK) // width), int((HEIGHT - 2 * _TICK) // height)
     for first in range(0, len(looks), across * down):
@@ -113,8 +125,9 @@ def cut_sheets(title: str, looks: Sequence[Look]) -> Iterator[Markup]:
             )
             for at, look in enumerate(some)
         )
-        whole = columns * width + 2 * _TICK, rows * height + 2 * _TICK
-        box = f"{-_TICK} {-_TICK} {whole[0]:g} {whole[1]:g}"
+        whole_width = columns * width + 2 * _TICK
+        whole_height = rows * height + 2 * _TICK
+        box = f"{-_TICK} {-_TICK} {whole_width:g} {whole_height:g}"
         picture = tag(
             "svg",
             drawn,
@@ -122,7 +135,7 @@ def cut_sheets(title: str, looks: Sequence[Look]) -> Iterator[Markup]:
             viewBox=box,
             role="img",
             aria_label=title,
-            **_sized(*whole),
+            **_sized(whole_width, whole_height),
         )
         yield tag(
             "section",
@@ -151,13 +164,15 @@ def answer_sheets(game: CompiledGame) -> Iterator[Markup]:
         action.name: action
         for decision in decisions
         for action in decision.actions
-        if conceals(action.routine) or decision.sealed and not any(_is_pieces(var.type) for var in action.params)
+        if conceals(action.routine) or (decision.sealed and not any(_is_pieces(var.type) for var in action.params))
     }
+    if not actions:
+        return
     heading = tag("tr", tag("th", ""), (tag("th", sentence(spoken(name))) for name in actions))
     cells = [tag("td", _boxes(game, action)) for action in actions.values()]
     rows = [tag("tr", tag("th", number + 1), cells) for number in range(2 * _ROUNDS)]
     tables = [tag("table", heading, half) for half in (rows[:_ROUNDS], rows[_ROUNDS:])]
-    for name in game.names if actions else ():
+    for name in game.names:
         yield sheet(
             f"{name}'s answers",
             tag("p", "Mark each choice unseen, and show it when the rules say so."),
@@ -165,17 +180,16 @@ def answer_sheets(game: CompiledGame) -> Iterator[Markup]:
         )
 
 
-def _is_pieces(type: object) -> bool:
-    return isinstance(getattr(type, "item", type), Piece)
+def _is_pieces(type: Type) -> bool:
+    """Whether it is a piece, or a list of them."""
+    return isinstance(type.item if isinstance(type, List) else type, Piece)
 
 
 def _boxes(game: CompiledGame, action: m.Action) -> Content:
     """Boxes to tick, where there are a few fixed answers."""
-    if len(action.domains) != 1 or not isinstance(domain := action.domains[0], m.Const) or len(domain.value) > 4:
+    if len(action.domains) != 1:
         return None
-    item = action.params[-1].type
-    return (
-        [tag("span", game.wording.name(item, code), class_="box") for code in domain.value]
-        if isinstance(item, Word)
-        else None
-    )
+    domain, item = action.domains[0], action.params[-1].type
+    if not isinstance(domain, m.Const) or len(domain.value) > 4 or not isinstance(item, Word):
+        return None
+    return [tag("span", game.wording.name(item, code), class_="box") for code in domain.value]

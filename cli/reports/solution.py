@@ -33,9 +33,9 @@ def as_json(game: CompiledGame, solution: Solution, policy: Policy) -> dict[str,
 
 def show(screen: Screen, game: CompiledGame, solution: Solution, policy: Policy) -> None:
     screen.say(game.title, "bold")
-    screen.say(
-        f"{counted(game.players, 'player')}, {policy} play; {counted(solution.states, 'position')}, solved to within {TOLERANCE:.0e}."
-    )
+    players = counted(game.players, "player")
+    positions = counted(solution.states, "position")
+    screen.say(f"{players}, {policy} play; {positions}, solved to within {TOLERANCE:.0e}.")
     places = ordinals(game.players)
     screen.say("\nWins by turn order", "bold")
     for label, share in [*zip(places, solution.wins, strict=True), ("nobody", solution.draws)]:

@@ -45,7 +45,7 @@ def show_simulation(screen: Screen, simulation: Simulation) -> None:
 def _histogram(screen: Screen, simulation: Simulation) -> None:
     bars = balance.histogram(simulation.tally)
     most = max((bar.games for bar in bars), default=0)
-    block = "█" if screen.fancy else "#"
+    block = "█" if screen.has_unicode else "#"
     rows = _columns("right", "right", "left")
     for bar in bars:
         length = round(_LONGEST_BAR * bar.games / most)
@@ -75,6 +75,6 @@ def _cell(screen: Screen, cell: comparison.Cell | None) -> Text:
         return Text("-", "dim")
     aside = cell.change or f"±{cell.row.number(cell.row.estimate.margin)}".replace("%", "")
     style = "bold" if cell.is_significant else "dim"
-    if not screen.fancy:
+    if not screen.has_unicode:
         aside = aside.replace("±", "+/-")
     return Text.assemble(cell.row.value, " ", (f"({aside})", style))

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from attrs import frozen
 from rich.text import Text
 
 from .keyboard import Keyboard
+from .matching import is_number, matching, words
 from .narrowing import Candidate, split
 
 T = TypeVar("T")
@@ -33,7 +33,17 @@ class Back(Exception):
 
 
 @frozen
+class _Answer(Generic[T]):
+    """An answer to one part of a move."""
+
+    text: str
+    left: list[Candidate[T]]  # the moves that agree with it
+
+
+@frozen
 class Asker:
+    """Puts questions to one person, and carries out any commands that they type instead of an answer."""
+
     keyboard: Keyboard
     name: str
     commands: Commands
@@ -47,11 +57,14 @@ class Asker:
     def _answer(
         self, question: str, labels: Sequence[str], picked: Callable[[int], T], other: Callable[[str], T | None]
     ) -> T:
-        """`other` reads what was typed, if it is not one of the labels."""
+        """Asks until there is an answer.
+
+        Gives `picked` of a label's index. Text that fits no label goes to `other`, which gives None to ask again.
+        """
         self._list(question, labels)
         while True:
             typed = self._read()
-            if self._obey(typed):
+            if self._run_command(typed):
                 self._list(question, labels)
             elif len(found := matching(typed, labels)) == 1:
                 return picked(found[0])
@@ -61,20 +74,23 @@ class Asker:
                 return meant
             else:
                 reason = self.objection(typed) if not found and not self.secret else ""
-                self.keyboard.screen.say(reason or _mistake(typed, len(found), len(labels)))
+                self.keyboard.screen.say(reason or _advice(typed, len(found), len(labels)))
 
     def wait(self, request: str) -> None:
-        """Until Enter. Other words do not count, as they may be the last player's."""
+        """Waits for Enter alone. Other words do not count, as they may be the last player's."""
         while True:
             self.keyboard.screen.say(request, "bold")
             if not (typed := self._read()):
                 return
-            self._obey(typed)
+            self._run_command(typed)
 
     def narrow(
         self, question: str, candidates: Sequence[Candidate[T]], label: Callable[[T], str] | None = None
     ) -> list[T]:
-        """The moves left when no part is open. With `label`, a short list is offered whole."""
+        """Asks for a move one part at a time, and gives the moves that agree with all the answers.
+
+        `label` words a whole move. With it, a short list is offered whole, and a whole move may be typed at once.
+        """
         trail: list[tuple[Sequence[Candidate[T]], str]] = []  # before each answer so far, and that answer
         while True:
             try:
@@ -87,28 +103,33 @@ class Asker:
                 if len(groups) == 1:
                     candidates = groups[0]
                     continue
-                labels = [
-                    label(left[0].move) if label and len(left) == 1 and name == "action" else text
-                    for text, left in answers.items()
-                ]
-                asked = _part_question(question, name, [answer for _, answer in trail])
-                steps = list(zip(labels, answers.values(), strict=True))
-                answer, left = self._answer(asked, labels, steps.__getitem__, partial(_shortcut, candidates, label))
+                offered = []
+                for text, left in answers.items():
+                    if label and len(left) == 1 and name == "action":
+                        offered.append(_Answer(label(left[0].move), left))
+                    else:
+                        offered.append(_Answer(text, left))
+                asked = _part_question(question, name, [text for _, text in trail])
+                labels = [each.text for each in offered]
+                answer = self._answer(asked, labels, offered.__getitem__, partial(_shortcut, candidates, label))
             except Back:
                 if not trail:
                     raise
                 candidates, _ = trail.pop()
                 continue
-            trail.append((candidates, answer))
-            candidates = left
+            trail.append((candidates, answer.text))
+            candidates = answer.left
             if label and len(candidates) == 1:
                 return [candidates[0].move]
 
     def _read(self) -> str:
         return self.keyboard.read(f"{self.name} (secret)> " if self.secret else f"{self.name}> ", self.secret)
 
-    def _obey(self, typed: str) -> bool:
-        """Whether it was a command. Only `why` takes more words, so an option may begin like any other."""
+    def _run_command(self, typed: str) -> bool:
+        """Carries out a command, and gives whether it was one.
+
+        Only `why` takes more words, so `back two squares` is an option and not the command `back`.
+        """
         word, _, rest = typed.casefold().partition(" ")
         if rest and word != "why":
             return False
@@ -133,24 +154,39 @@ class Asker:
             screen.lines([part for line in lines for part in screen.wrapped(line, screen.width, width + 2)])
 
 
-def _shortcut(
-    candidates: Sequence[Candidate[T]], label: Callable[[T], str] | None, typed: str
-) -> tuple[str, list[Candidate[T]]] | None:
-    """Several parts at once: a whole move in words, or several numbers where the part is a list of things."""
-    numbers, texts = words(typed), list(split(candidates)[1])
-    if numbers[1:] and not isinstance(candidates[0].parts[0], str) and all(map(str.isdecimal, numbers)):
-        items, left = [texts[at] for number in numbers for at in matching(number, texts)], list(candidates)
-        for item in items:
-            left = (
-                split(left)[1].get(item, []) if left and left[0].parts and not isinstance(left[0].parts[0], str) else []
-            )
-        return (", ".join(items), left) if left and len(items) == len(numbers) else None
-    found = (
-        matching(typed, [label(each.move) for each in candidates])
-        if label and not typed.removesuffix(".").isdecimal()
-        else []
-    )
-    return (typed, [candidates[found[0]]]) if len(found) == 1 else None
+def _shortcut(candidates: Sequence[Candidate[T]], label: Callable[[T], str] | None, typed: str) -> _Answer[T] | None:
+    """Reads several parts at once: a whole move in words, or several numbers where the part is a list of things."""
+    numbers = words(typed)
+    if len(numbers) > 1 and all(map(str.isdecimal, numbers)) and _asks_for_list(candidates):
+        return _several_items(candidates, numbers)
+    if not label or is_number(typed):
+        return None
+    found = matching(typed, [label(each.move) for each in candidates])
+    return _Answer(typed, [candidates[found[0]]]) if len(found) == 1 else None
+
+
+def _asks_for_list(candidates: Sequence[Candidate[T]]) -> bool:
+    """Whether the next part is a list of things, such as three cards to pass."""
+    parts = candidates[0].parts
+    return bool(parts) and isinstance(parts[0], tuple)
+
+
+def _several_items(candidates: Sequence[Candidate[T]], numbers: Sequence[str]) -> _Answer[T] | None:
+    """Picks the items with those numbers in turn. Gives None unless some move has them all."""
+    _, answers = split(candidates)
+    texts = list(answers)
+    items = [texts[at] for number in numbers for at in matching(number, texts)]
+    if len(items) < len(numbers):
+        return None
+    left = list(candidates)
+    for item in items:
+        if not _asks_for_list(left):
+            return None
+        _, answers = split(left)
+        if item not in answers:
+            return None
+        left = answers[item]
+    return _Answer(", ".join(items), left)
 
 
 def _part_question(question: str, part: str, answers: Sequence[str]) -> str:
@@ -159,8 +195,8 @@ def _part_question(question: str, part: str, answers: Sequence[str]) -> str:
     return question if part == "action" else f"{question} Which {part}?"
 
 
-def _mistake(typed: str, fitting: int, options: int) -> str:
-    """It does not repeat what was typed, which may be a secret."""
+def _advice(typed: str, fitting: int, options: int) -> str:
+    """What to say to an answer that picks no one option. It does not repeat the answer, which may be a secret."""
     numbers = f"a number from 1 to {options}" if options > 1 else "1"
     advice = f"Type {numbers}, or help, rules, why, undo or quit."
     if not typed:
@@ -175,25 +211,3 @@ def in_parts(candidates: Sequence[Candidate[T]]) -> bool:
     simple = all(len(each.parts) <= 2 and isinstance(each.parts[-1], str) for each in candidates)
     actions = {each.parts[0] for each in candidates if each.names[0] == "action" and len(each.parts) == 2}
     return not (simple and len(actions) == 1)
-
-
-def words(text: str) -> list[str]:
-    return re.findall(r"(?<!\w)-?\w+", text.casefold())
-
-
-def matching(typed: str, labels: Sequence[str]) -> list[int]:
-    """The options that an answer could mean. A bare number is always a place in the list."""
-    number = typed.removesuffix(".")
-    if number.isdecimal():
-        return [int(number) - 1] if len(number) < 9 and 1 <= int(number) <= len(labels) else []
-    wanted, offered = words(typed), [words(label) for label in labels]
-    if not wanted:
-        return []
-    exact = [index for index, label in enumerate(offered) if label == wanted]
-    return exact or [index for index, label in enumerate(offered) if says(label, wanted)]
-
-
-def says(label: Sequence[str], wanted: Sequence[str]) -> bool:
-    """Whether the words are all in the label. Squares and numbers must be in order too: d2 to d3 is not d3 to d2."""
-    rest = iter(label)
-    return set(wanted) <= set(label) and all(word in rest for word in wanted if not word.isalpha())

@@ -18,13 +18,17 @@ class Quit(Exception):
 class Keyboard:
     def __init__(self) -> None:
         self.screen = Screen()
-        self.live = bool(sys.stdin and sys.stdin.isatty())
+        self.live = bool(sys.stdin and sys.stdin.isatty())  # a person is typing
 
     def read(self, prompt: str, secret: bool = False) -> str:
         """Piped answers are echoed, so that the output reads like a screen; secret ones never are."""
-        with _unechoed() if secret and self.live else contextlib.nullcontext():
+        if secret and self.live:
+            with _unechoed():
+                self.screen.say(prompt, "bold", end="")
+                line = _secret_line()
+        else:
             self.screen.say(prompt, "bold", end="")
-            line = _secret_line() if secret and self.live else _line()
+            line = _line()
         answer = printable(line.replace("\ufeff", "").strip())
         if secret or not self.live or not line:
             self.screen.say("" if secret else answer)
@@ -48,10 +52,14 @@ if sys.platform == "win32":
 else:
     import termios
 
+    _LOCAL_MODES = 3  # their index among a terminal's attributes
+
     @contextlib.contextmanager
     def _unechoed() -> Iterator[None]:
         before = termios.tcgetattr(sys.stdin)
-        termios.tcsetattr(sys.stdin, termios.TCSANOW, [*before[:3], before[3] & ~termios.ECHO, *before[4:]])
+        quiet = list(before)
+        quiet[_LOCAL_MODES] &= ~termios.ECHO
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
         try:
             yield
         finally:

@@ -20,7 +20,11 @@ DONE = "No more"
 
 @frozen
 class Candidate(Generic[T]):
-    """`parts` are the action's name, then each thing chosen; a list of things is a tuple."""
+    """A move, with the parts of it that have not been asked for yet.
+
+    At first they are the action's name and then each thing chosen, as in ("Swap", "Bo", "a3"). A part that is a list
+    of things is a tuple.
+    """
 
     parts: tuple[str | tuple[str, ...], ...]
     names: tuple[str, ...]  # what the rule file calls each part
@@ -37,6 +41,7 @@ def candidate(
 
 
 def _texts(wording: Wording, part: Group, reader: int) -> str | tuple[str, ...]:
+    """The words for a part, or for each of its items if it is a list that the reader may see."""
     match part.parts:
         case (Group(parts=(Group(kind=GroupKind.LIST, parts=items),), value=seen),) if seen & reader:
             return tuple(wording.words(item, reader) for item in items)
@@ -44,14 +49,17 @@ def _texts(wording: Wording, part: Group, reader: int) -> str | tuple[str, ...]:
 
 
 def split(candidates: Sequence[Candidate[T]]) -> tuple[str, dict[str, list[Candidate[T]]]]:
-    """The name of the first open part, and for each answer the candidates that it leaves, with that part settled."""
+    """The name of the next part to ask for, and for each answer to it the candidates that are left."""
     answers: dict[str, list[Candidate[T]]] = {}
     for each in candidates:
-        first, rest = each.parts[0], evolve(each, parts=each.parts[1:], names=each.names[1:])
-        if isinstance(first, str) or not first:
-            answers.setdefault(first if isinstance(first, str) else DONE, []).append(rest)
-            continue
-        for item in dict.fromkeys(first):
-            left = tuple((Counter(first) - Counter([item])).elements())
-            answers.setdefault(item, []).append(evolve(each, parts=(left, *each.parts[1:])))
+        first = each.parts[0]
+        settled = evolve(each, parts=each.parts[1:], names=each.names[1:])
+        if isinstance(first, str):
+            answers.setdefault(first, []).append(settled)
+        elif not first:
+            answers.setdefault(DONE, []).append(settled)
+        else:  # a list is asked for an item at a time, in any order
+            for item in dict.fromkeys(first):
+                others = tuple((Counter(first) - Counter([item])).elements())
+                answers.setdefault(item, []).append(evolve(each, parts=(others, *each.parts[1:])))
     return candidates[0].names[0], answers

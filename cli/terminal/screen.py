@@ -33,7 +33,7 @@ class Screen:
         if not self.console.is_terminal and not width:
             self.console.width = _PIPE_WIDTH
         self.is_private = False
-        self.fancy = self.console.encoding.startswith("utf") and (file is not None or _locale_is_unicode())
+        self.has_unicode = self.console.encoding.startswith("utf") and (file is not None or _locale_is_unicode())
 
     @property
     def width(self) -> int:
@@ -41,13 +41,14 @@ class Screen:
 
     @property
     def can_hide(self) -> bool:
-        """Whether `privately` can keep its word."""
+        """Whether this terminal can wipe what is written inside `privately`."""
         return self.console.is_terminal and not self.console.is_dumb_terminal
 
     def say(self, words: str | Text = "", style: str = "", end: str = "\n") -> None:
         """A line of prose. It is wrapped between words on a terminal, and left whole in a pipe."""
         text = Text(words, style) if isinstance(words, str) else words
-        self.console.print(text, end=end, soft_wrap=not self.console.is_terminal or not end)
+        is_prompt = end == ""
+        self.console.print(text, end=end, soft_wrap=is_prompt or not self.console.is_terminal)
 
     def lines(self, lines: Sequence[Text]) -> None:
         for line in lines:
@@ -103,6 +104,7 @@ def _locale_is_unicode() -> bool:
 
 
 def _pitch(panels: Sequence[list[Text]]) -> int:
+    """The columns from the start of one panel to the start of the next."""
     return max((line.cell_len for panel in panels for line in panel), default=0) + _GAP
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from gdl.interpreter.runtime.match import Entry, Match
 
 from ..display.looks import Looks
+from ..display.wording import changed_settings, winners_line
 from ..table import saves
 from .drawing import draw
 from .screen import Screen
@@ -16,10 +17,7 @@ from .screen import Screen
 def introduce(screen: Screen, match: Match) -> None:
     game = match.game
     screen.say(game.title, "bold")
-    changed = [
-        f"{name} = {setting.value}" for name, setting in game.model.settings.items() if setting.value != setting.default
-    ]
-    screen.say(f"Players: {', '.join(game.names)}" + "".join(f"; {each}" for each in changed))
+    screen.say("; ".join([f"Players: {', '.join(game.names)}", *changed_settings(game.model)]))
 
 
 def tell(screen: Screen, match: Match, entries: Iterable[Entry], reader: int) -> None:
@@ -34,8 +32,7 @@ def conclude(screen: Screen, match: Match) -> None:
         screen.say(
             "Scores: " + ", ".join(f"{name} {score}" for name, score in zip(game.names, result.scores, strict=True))
         )
-    winners = ", ".join(game.names[seat] for seat in result.winners)
-    screen.console.print(f"Winner: {winners}" if winners else "No winner", style="bold", soft_wrap=True)
+    screen.console.print(winners_line([game.names[seat] for seat in result.winners]), style="bold", soft_wrap=True)
 
 
 def retell(screen: Screen, match: Match, path: Path | None = None) -> None:

@@ -79,24 +79,30 @@ def _terminated_like_ctrl_c() -> Iterator[None]:
 
 
 class Table:
+    """People and bots playing a match, at one keyboard."""
+
     def __init__(self, match: Match, path: Path, keyboard: Keyboard) -> None:
-        self.match, self.path, self.keyboard, self.screen = match, path, keyboard, keyboard.screen
-        self.game, self.looks = match.game, Looks(match.game)
+        self.match = match
+        self.path = path
+        self.keyboard = keyboard
+        self.screen = keyboard.screen
+        self.game = match.game
+        self.looks = Looks(match.game)
         self.people = [seat for seat, each in enumerate(match.seats) if not each.bot]
         # One person reads their own secrets openly. Several read what is public, and the rest in private.
         self.viewer = self.people[0] if len(self.people) == 1 else None
         self.reader = self.game.everyone if self.viewer is None else 1 << self.viewer
         self.bots = registry.seated(match.seats)
         self._mention_slow_engine = cache(mention_slow_engine)  # once
-        self._warming: threading.Timer | None = None
-        self.heard = match.turns if self.people else 0  # the last turn in which a person chose
+        self._warm_up_timer: threading.Timer | None = None
+        self.last_human_turn = match.turns if self.people else 0
         self.holder: int | None = None  # who has had the screen to themselves since the last choice, in this turn
-        self.told = 0  # entries of the match
+        self.told = 0  # how many of the match's entries have been told
         self.told_privately = dict.fromkeys(self.people, 0)
-        self.drawn: tuple[int, ...] | None = None
+        self.drawn_slots: tuple[int, ...] | None = None
 
-    def run(self) -> int:
-        """Gives the exit status."""
+    def run(self) -> ExitStatus:
+        """Plays until the game ends or somebody stops it."""
         try:
             with _terminated_like_ctrl_c():
                 self._play()
@@ -106,7 +112,7 @@ class Table:
             self.screen.say()
             self.screen.say("The game is saved. To go on:")
             self.screen.say(f"  {saves.resume_command(self.path)}\n", end="")
-            return 0 if isinstance(stop, Quit) else ExitStatus.INTERRUPTED
+            return ExitStatus.OK if isinstance(stop, Quit) else ExitStatus.INTERRUPTED
         except PlayError as fault:
             self.match.fault = fault
         self._save()
@@ -116,7 +122,7 @@ class Table:
         if self.match.fault:
             raise self.match.fault
         story.conclude(self.screen, self.match)
-        return 0
+        return ExitStatus.OK
 
     def _play(self) -> None:
         self._save()
@@ -132,13 +138,15 @@ class Table:
                 self.screen.say("There is no earlier part to go back to. `undo` takes back a whole choice.")
             except Undone as undone:  # told here, as a private screen has been wiped by now
                 self.screen.say(str(undone))
-            self.match.check_length(since=self.heard)
+            self.match.check_length(since=self.last_human_turn)
             self._tell()
 
     def _recap(self) -> None:
         lines = self._story(0, self.reader)
         resumed = len(self.match.entries) > 1
-        for line in ["...", *lines[-_RECAP:]] if resumed and len(lines) > _RECAP else lines:
+        if resumed and len(lines) > _RECAP:
+            lines = ["...", *lines[-_RECAP:]]
+        for line in lines:
             self.screen.say(line)
         self.told = len(self.match.entries)
 
@@ -157,7 +165,8 @@ class Table:
         if match.question:
             outcomes = [outcome for outcome, _ in state.outcomes()]
             asker = Asker(self.keyboard, "", self._commands(self.viewer, self._no_why("The table decides this.")))
-            match.play(outcomes[asker.one_of(printable(match.question), [str(outcome) for outcome in outcomes])])
+            picked = asker.one_of(printable(match.question), [str(outcome) for outcome in outcomes])
+            match.play(outcomes[picked])
         elif state.is_chance:
             match.roll()
             if not set(match.state.to_move) & set(self.people):
@@ -168,7 +177,7 @@ class Table:
         self._save()
 
     def _think(self, seat: int) -> Option:
-        """With nobody waiting there is no limit on time, so that the seed alone decides."""
+        """A bot's choice. With nobody waiting there is no limit on time, so that the seed alone decides."""
         match, bot = self.match, self.bots[seat]
         brief = bool(self.people) and not match.has_heard_a_person
         if bot.kind == "search" and not brief:
@@ -184,15 +193,15 @@ class Table:
 
     def _warm_up(self) -> None:
         """Compiles for the search bots while the person thinks."""
-        if any(bot.kind == "search" for bot in self.bots.values()) and not self._warming:
-            self._warming = threading.Timer(_WARM_UP, registry.warm_up, [self.game])
-            self._warming.start()
+        if any(bot.kind == "search" for bot in self.bots.values()) and not self._warm_up_timer:
+            self._warm_up_timer = threading.Timer(_WARM_UP, registry.warm_up, [self.game])
+            self._warm_up_timer.start()
 
     def _ask(self, seat: int) -> Option:
         state = self.match.state
-        if self.match.turns != self.heard:
+        if self.match.turns != self.last_human_turn:
             self.holder = None
-        self.heard = self.match.turns
+        self.last_human_turn = self.match.turns
         if self.keyboard.live:
             self._warm_up()
         decision: Decision = state.decision(seat)
@@ -206,9 +215,7 @@ class Table:
             decision.reads_secrets
             or (decision.secret and in_parts(moves))  # each part's list would give away the answer before it
             or news != public
-            or any(
-                own not in (seen, NONE) for own, seen in zip(state.view(seat).slots, state.view().slots, strict=True)
-            )
+            or self._sees_more_than_others(seat)
         )
         if self.viewer is not None or not has_secrets:
             self._draw()
@@ -224,6 +231,10 @@ class Table:
             self.told_privately[seat] = len(self.match.entries)
             draw(self.screen, self.looks, state.view(seat))
             return self._choose(seat, decision, moves)
+
+    def _sees_more_than_others(self, seat: int) -> bool:
+        own, public = self.match.state.view(seat).slots, self.match.state.view().slots
+        return any(mine not in (seen, NONE) for mine, seen in zip(own, public, strict=True))
 
     @contextlib.contextmanager
     def _handed_to(self, seat: int) -> Iterator[None]:
@@ -249,11 +260,13 @@ class Table:
             why.explain(Asker(self.keyboard, name, commands, secret), state, seat, decision.actions, typed)
 
         commands = {**self._commands(seat, ask_why), "hint": lambda _: self._hint(seat, decision)}
-        asker = Asker(self.keyboard, name, commands, secret, partial(why.objection, state, seat, decision.actions))
+        asker = Asker(
+            self.keyboard, name, commands, secret, objection=partial(why.objection, state, seat, decision.actions)
+        )
         prompt = state.view(seat).prompt
         while True:
             try:
-                return asker.narrow(f"{name}: {prompt}" if prompt else f"{name} to choose.", moves, str)[0]
+                return asker.narrow(f"{name}: {prompt}" if prompt else f"{name} to choose.", moves, label=str)[0]
             except Back:
                 self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
 
@@ -266,6 +279,7 @@ class Table:
             self.screen.say(f"Hint: {hint}")
 
     def _no_why(self, answer: str) -> Callable[[str], None]:
+        """A `why` command for where there is no move to ask about."""
         return lambda _: self.screen.say(answer)
 
     def _commands(self, seat: int | None, ask_why: Callable[[str], None]) -> Commands:
@@ -284,7 +298,8 @@ class Table:
             self.screen.say(str(refusal))
             return
         self._save()
-        self.told, self.holder = len(self.match.entries), None
+        self.told = len(self.match.entries)
+        self.holder = None
         self.told_privately = {seat: min(told, self.told) for seat, told in self.told_privately.items()}
         assert move.seat is not None
         raise Undone(f"{self.game.names[move.seat]}'s last choice is taken back.")
@@ -292,6 +307,6 @@ class Table:
     def _draw(self) -> None:
         """The table as all at the keyboard may see it, unless it is as last drawn."""
         view = self.match.state.view(self.viewer)
-        if view.slots != self.drawn:
+        if view.slots != self.drawn_slots:
             draw(self.screen, self.looks, view)
-        self.drawn = view.slots
+        self.drawn_slots = view.slots

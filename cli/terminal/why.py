@@ -10,28 +10,32 @@ from gdl.interpreter.runtime.state import State
 from gdl.model import Action, Model
 
 from ..display.wording import spoken
-from .asking import Asker, Back, says, words
+from .asking import Asker, Back
+from .matching import has_words, words
 from .narrowing import Candidate, candidate
 
 _MUST = "Not allowed: here the rules say must, not may."
 
 
 def explain(asker: Asker, state: State, seat: int, actions: Sequence[Action], typed: str) -> None:
-    """`actions` are those of the choice at hand, and `typed` is any words that came after `why`."""
+    """Says why a move is not on offer, first asking which move if that makes a difference.
+
+    `actions` are those of the choice at hand, and `typed` is any words that came after `why`.
+    """
     verdicts = _verdicts(state, seat, actions)
     named = _named(verdicts, typed) or [each for each in verdicts if each.move != _MUST]
+    reasons = [each.move for each in named]
     with contextlib.suppress(Back):
-        agreed = len({each.move for each in named}) == 1
-        asker.keyboard.screen.say(
-            named[0].move
-            if agreed
-            else asker.narrow("Which move do you mean? (`back` returns to your choice.)", named)[0]
-        )
+        if len(set(reasons)) != 1:
+            reasons = asker.narrow("Which move do you mean? (`back` returns to your choice.)", named)
+        asker.keyboard.screen.say(reasons[0])
 
 
 def objection(state: State, seat: int, actions: Sequence[Action], typed: str) -> str:
     """Why a move that was typed is not on offer, if there is just one reason."""
-    reasons = {each.move for each in _named(_verdicts(state, seat, actions), typed)} if not typed.isdecimal() else set()
+    if typed.isdecimal():
+        return ""
+    reasons = {each.move for each in _named(_verdicts(state, seat, actions), typed)}
     return reasons.pop() if len(reasons) == 1 else ""
 
 
@@ -39,11 +43,11 @@ def _named(verdicts: list[Candidate[str]], typed: str) -> list[Candidate[str]]:
     def words_of(verdict: Candidate[str]) -> list[str]:
         return words(" ".join(part if isinstance(part, str) else " ".join(part) for part in verdict.parts))
 
-    return [each for each in verdicts if words(typed) and says(words_of(each), words(typed))]
+    return [each for each in verdicts if words(typed) and has_words(words_of(each), words(typed))]
 
 
 def _verdicts(state: State, seat: int, actions: Sequence[Action]) -> list[Candidate[str]]:
-    """Every move that could be asked about, with the answer."""
+    """Every move that could be asked about. Each candidate's `move` is the sentence to say about it."""
     wording = state.game.wording
     verdicts = [
         candidate(wording, seat, refusal.action, actions, refusal.parts, f"Not allowed: {refusal.reason}.")

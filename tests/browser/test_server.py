@@ -159,7 +159,8 @@ def test_requests_are_rationed_for_each_address(monkeypatch):
     monkeypatch.setattr("time.monotonic", lambda: clock[0])
 
     def status(address):
-        return (guards._refusal({"client": (address, 1)}, {}, "localhost") or [200])[0]
+        refusal = guards._refusal({"client": (address, 1)}, {}, "localhost")
+        return refusal.status if refusal else 200
 
     assert [status("one") for _ in range(BURST + 1)] == [200] * BURST + [429]
     assert status("other") == 200

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from gdl.cli.printing.dice import stand_ins
+from gdl.cli.printing.dice import roll_ranges
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 from gdl.loading.files import bundled
@@ -67,9 +67,9 @@ def test_a_cards_text_stays_text(kit, write):
 
 @pytest.mark.parametrize("faces", ["ab", "aabcde", "abcd", "abcdefg", "abcdefghijkl", "x" + "y" * 40])
 def test_ordinary_dice_give_each_face_its_own_chance(faces):
-    runs = stand_ins(faces)
-    rolls = list(itertools.product(range(1, 7), repeat=len(runs[0][0])))
-    meanings = [[face for first, last, face in runs if first <= roll <= last] for roll in rolls]
+    runs = roll_ranges(faces)
+    rolls = list(itertools.product(range(1, 7), repeat=len(runs[0].first)))
+    meanings = [[run.face for run in runs if run.first <= roll <= run.last] for roll in rolls]
     counts = Counter(face for (face,) in meanings if face)
     assert {face: many / counts.total() for face, many in counts.items()} == pytest.approx(
         {face: faces.count(face) / len(faces) for face in faces}

@@ -1,12 +1,11 @@
 // Keeps the page in step with the server. The server draws and escapes all markup; words go in as text.
-import { button, offer, refresh } from "./choosing.js";
+import { $, button, create, highlight, offer } from "./choosing.js";
 
-const $ = (id) => document.getElementById(id);
-const screen = {};
-const LATELY = 3;
-const REMEMBERED = 20;
+const LATELY = 3; // lines of the story that are repeated above the table
+const REMEMBERED = 20; // tokens
+const state = {}; // all that the server has sent, each entry at its latest
 let socket = null;
-let retry = null;
+let retryTimer = null;
 let noticeTimer = null;
 
 // A tab holds one seat. The browser remembers its seats, so a closed tab can have its own back.
@@ -21,7 +20,7 @@ function stored(storage, key, otherwise) {
   }
 }
 
-function hold(held) {
+function useToken(held) {
   token = held;
   try {
     sessionStorage.setItem("token", JSON.stringify(held));
@@ -40,7 +39,7 @@ function notify(words, lasting = false) {
   if (!lasting) noticeTimer = setTimeout(() => ($("notice").hidden = true), 5000);
 }
 
-async function ask(path, body = {}) {
+async function post(path, body = {}) {
   try {
     const response = await fetch(path, { method: "POST", body: JSON.stringify({ token, ...body }) });
     const answer = await response.json();
@@ -53,18 +52,20 @@ async function ask(path, body = {}) {
 }
 
 async function sit(where) {
-  const answer = await ask("/sit", where);
-  if (answer) hold(answer.token);
+  const answer = await post("/sit", where);
+  if (answer) useToken(answer.token);
 }
 
 function connect() {
-  clearTimeout(retry);
+  clearTimeout(retryTimer);
   if (socket) {
-    socket.onclose = socket.onmessage = null;
+    socket.onclose = null;
+    socket.onmessage = null;
     socket.close();
   }
   remembered = stored("localStorage", "tokens", []);
-  const opened = (socket = new WebSocket(`ws://${location.host}/screen`));
+  const opened = new WebSocket(`ws://${location.host}/screen`);
+  socket = opened;
   opened.onopen = () => {
     opened.send(JSON.stringify({ token, remembered }));
     notify("");
@@ -72,50 +73,57 @@ function connect() {
   opened.onmessage = (message) => show(JSON.parse(message.data));
   opened.onclose = () => {
     notify("The table cannot be reached. Nothing is lost; trying again…", true);
-    retry = setTimeout(connect, 700);
+    retryTimer = setTimeout(connect, 700);
   };
 }
 
 function show(news) {
-  Object.assign(screen, news);
-  document.title = screen.you ? `${screen.you} · ${screen.title}` : screen.title;
-  document.body.classList.toggle("seated", screen.you !== null);
-  for (const id of ["title", "status", "trouble"]) if (id in news) $(id).textContent = news[id];
-  for (const id of ["middle", "rules", "invitation"]) if (id in news) $(id).innerHTML = news[id];
-  $("trouble").hidden = !screen.trouble;
+  Object.assign(state, news);
+  document.title = state.you ? `${state.you} · ${state.title}` : state.title;
+  document.body.classList.toggle("seated", state.you !== null);
+  for (const id of ["title", "status", "trouble"]) {
+    if (id in news) $(id).textContent = news[id];
+  }
+  for (const id of ["middle", "rules", "invitation"]) {
+    if (id in news) $(id).innerHTML = news[id];
+  }
+  $("trouble").hidden = !state.trouble;
   showSeats(news);
   if (news.story) showStory(news.story);
-  if (["free", "yours", "you", "lobby", "again"].some((name) => name in news)) showDoor();
-  if ("choice" in news) offer(news.choice, (ticket, option) => ask("/move", { ticket, option }));
-  else refresh();
+  if (["free", "yours", "you", "lobby", "again"].some((name) => name in news)) showSeating();
+  if ("choice" in news) offer(news.choice, (ticket, option) => post("/move", { ticket, option }));
+  else highlight();
 }
 
 function showSeats(news) {
   if (news.order) {
-    const panels = news.order.map((seat) => Object.assign(document.createElement("section"), { id: `seat${seat}` }));
+    const panels = news.order.map((seat) => create("section", { id: `seat${seat}` }));
     $("seats").replaceChildren(...panels);
   }
-  for (const seat of screen.order ?? []) {
+  for (const seat of state.order ?? []) {
     const panel = $(`seat${seat}`);
-    if (news.order || panel.id in news) panel.innerHTML = screen[panel.id];
-    panel.classList.toggle("due", screen.due.includes(seat));
+    if (news.order || panel.id in news) panel.innerHTML = state[panel.id];
+    panel.classList.toggle("due", state.due.includes(seat));
   }
 }
 
 function showStory({ from, lines }) {
   const story = $("story");
   const wasAtEnd = story.scrollHeight - story.scrollTop - story.clientHeight < 40;
-  const line = (element) => (textContent) => Object.assign(document.createElement(element), { textContent });
-  if (!from) story.replaceChildren();
-  for (const words of lines) story.append(line("p")(words));
-  $("lately").replaceChildren(...[...story.children].slice(-LATELY).map((each) => line("li")(each.textContent)));
+  if (from === 0) story.replaceChildren();
+  for (const line of lines) story.append(create("p", { textContent: line }));
+  const latest = Array.from(story.children).slice(-LATELY);
+  $("lately").replaceChildren(...latest.map(({ textContent }) => create("li", { textContent })));
   $("telling").hidden = false;
-  if (wasAtEnd || !from) story.scrollTop = story.scrollHeight;
+  if (wasAtEnd || from === 0) story.scrollTop = story.scrollHeight;
 }
 
-function showDoor() {
-  const { you, lobby, free, yours, again } = screen;
-  const back = yours.flatMap((name, at) => (name ? [button(`Back to ${name}'s seat`, () => hold(remembered[at]))] : []));
+function showSeating() {
+  const { you, lobby, free, yours, again } = state;
+  const back = [];
+  for (const [at, name] of yours.entries()) {
+    if (name) back.push(button(`Back to ${name}'s seat`, () => useToken(remembered[at])));
+  }
   const open = free.map(({ seat, name }) => button(`Play as ${name}`, () => sit({ seat })));
   $("free").replaceChildren(...open, ...back);
   $("naming").hidden = !lobby;
@@ -131,9 +139,13 @@ $("naming").onsubmit = (event) => {
   event.preventDefault();
   sit({ name: $("name").value });
 };
-$("start").onclick = () => ask("/start");
-$("leave").onclick = () => confirm("Whoever takes this seat next will see its secrets. Give it up?") && ask("/leave");
+$("start").onclick = () => post("/start");
+$("leave").onclick = () => {
+  if (confirm("Whoever takes this seat next will see its secrets. Give it up?")) post("/leave");
+};
 // A phone that slept may hold a dead connection without knowing it.
-document.addEventListener("visibilitychange", () => document.hidden || connect());
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden) connect();
+});
 window.addEventListener("online", connect);
 connect();

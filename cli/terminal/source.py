@@ -14,7 +14,9 @@ from .screen import Screen
 
 def show_source(screen: Screen, sources: Sequence[Source]) -> None:
     for number, source in enumerate(sources):
-        if sources[1:]:
-            screen.say("\n" * bool(number) + f"# {printable(source.name)}", "bold")
+        if number > 0:
+            screen.say()
+        if len(sources) > 1:
+            screen.say(f"# {printable(source.name)}", "bold")
         text = "\n".join(map(printable, source.text.expandtabs().rstrip().split("\n")))
         screen.lines(list(Syntax("", GdlLexer(), theme="ansi_dark").highlight(text).split("\n")))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import segno
+from attrs import frozen
 from markupsafe import Markup
 
 from gdl.diagnostics import listed
@@ -16,17 +17,20 @@ from gdl.source import printable
 
 from ..display.looks import Looks
 from ..display.markup import joined, tag
-from ..display.scene import Board, Spread, arrange
+from ..display.scene import BoardView, Zone, arrange
+from ..display.wording import winners_line
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
-from . import choices, spreads
+from . import choices, zones
 from .room import Room
 
 _STOPPED = "The game has stopped with an error."
-Screen = dict[str, Any]  # a page is sent those entries that have changed
+PageState = dict[str, Any]  # the JSON that a page shows; it is sent those entries that have changed
 
 
-class Screens:
+class Pages:
+    """Works out what each page shows, in the lobby and in play."""
+
     def __init__(self, room: Room, address: str, is_local: bool) -> None:
         self.room = room
         code = Markup(segno.make(address, error="m").svg_inline(omitsize=True, border=2, light="#fff", title="QR code"))
@@ -34,34 +38,41 @@ class Screens:
         self._invitation = joined(
             code, tag("p", "To join, scan this or open ", tag("a", address, href=address), ". ", aside)
         )
-        self._game: _Game | None = None
+        self._match_pages: _MatchPages | None = None
         self._lobby_rules = as_html(rulebook(room.setup.model)[1:]) if room.setup else ""
 
-    def of(self, seat: int | None) -> Screen:
+    def for_seat(self, seat: int | None) -> PageState:
         room = self.room
-        free = [{"seat": each, "name": room.names[each]} for each in room.people if not room.seats.is_taken(each)]
-        screen: Screen = {
+        free = [{"seat": each, "name": room.names[each]} for each in room.people if not room.tokens.is_taken(each)]
+        state: PageState = {
             "you": None if seat is None else room.names[seat],
             "free": free,
             "invitation": self._invitation,
+            "lobby": not room.match,
+            "again": room.is_over and (seat is not None or not room.people),
         }
-        screen |= {"lobby": not room.match, "again": room.is_over and (seat is not None or not room.people)}
         if not room.match:
             assert room.setup
             here = f"Here so far: {listed(room.names)}." if room.names else "Nobody is here yet."
             status = f"{here} Bots will fill any other seats."
-            return screen | {"title": printable(room.setup.model.title), "status": status, "rules": self._lobby_rules}
-        if not self._game or self._game.match is not room.match:
-            self._game = _Game(room.match)
+            return state | {"title": printable(room.setup.model.title), "status": status, "rules": self._lobby_rules}
+        if not self._match_pages or self._match_pages.match is not room.match:
+            self._match_pages = _MatchPages(room.match)
         try:
-            return screen | self._game.of(room, seat)
+            return state | self._match_pages.for_seat(room, seat)
         except PlayError as fault:  # in a label or a prompt
             room.stop(fault)
-            return screen | {"status": _STOPPED, "trouble": str(fault), "choice": None}
+            return state | {"status": _STOPPED, "trouble": str(fault), "choice": None}
 
 
-class _Game:
-    """Keeps what stays the same from one move to the next, or from one reader to another."""
+@frozen
+class _Drawing:
+    content: object  # what it was drawn from
+    markup: Markup
+
+
+class _MatchPages:
+    """The pages of one match. It keeps what stays the same from one move to the next, or from one reader to another."""
 
     def __init__(self, match: Match) -> None:
         self.match, self.looks = match, Looks(match.game)
@@ -74,42 +85,46 @@ class _Game:
         self._rolls: dict[str, str] = {}
         self._stories: dict[int | None, list[str]] = {seat: [] for seat in (None, *range(match.game.players))}
         self._told = 0
-        self._public: list[Board] = []
-        self._drawn: dict[object, tuple[object, Markup]] = {}
+        self._public: list[BoardView] = []
+        self._drawn: dict[object, _Drawing] = {}
 
-    def of(self, room: Room, seat: int | None) -> Screen:
+    def for_seat(self, room: Room, seat: int | None) -> PageState:
         match = self.match
         self._catch_up()
         view = match.state.view(None if match.fault else seat)
-        middle, seats = arrange(self.looks, view, self._public)
+        scene = arrange(self.looks, view, self._public)
+        middle, seats = scene.middle, scene.seats
         rolls = self._rolls | {
-            each.store.name: each.text for each in middle.readings if each.store and each.store.name in self._dice
+            each.store.name: each.text for each in middle.values if each.store and each.store.name in self._dice
         }
-        screen: Screen = {
+        state: PageState = {
             "title": match.game.title,
             "rules": self._rules,
             "status": _status(room, view),
             "trouble": str(match.fault or room.trouble),
             "order": [(place + (seat or 0)) % len(seats) for place in range(len(seats))],
             "due": [] if room.is_over else list(view.to_move),
-            "middle": self._once(None, (middle, rolls), lambda: spreads.middle(middle, rolls)),
+            "middle": self._cached(None, (middle, rolls), lambda: zones.middle(middle, rolls)),
             "story": list(self._stories[seat]),
             "choice": None if seat is None else _choice(room, view, seat),
         }
-        for place, spread in enumerate(seats):
-            screen[f"seat{place}"] = self._seat(spread, _note(room, view, place), is_own=place == seat)
-        return screen
+        for place, zone in enumerate(seats):
+            state[f"seat{place}"] = self._seat(zone, _note(room, view, place), is_own=place == seat)
+        return state
 
-    def _seat(self, spread: Spread, note: str, is_own: bool) -> Markup:
-        return self._once((spread.seat, is_own), (spread, note), lambda: spreads.seat(self.looks, spread, note))
+    def _seat(self, zone: Zone, note: str, is_own: bool) -> Markup:
+        return self._cached((zone.seat, is_own), (zone, note), lambda: zones.seat(self.looks, zone, note))
 
-    def _once(self, place: object, content: object, draw: Callable[[], Markup]) -> Markup:
-        if place not in self._drawn or self._drawn[place][0] != content:
-            self._drawn[place] = content, draw()
-        self._drawn[place] = content, self._drawn[place][1]  # so that the next reader's boards are these very ones
-        return self._drawn[place][1]
+    def _cached(self, place: object, content: object, draw: Callable[[], Markup]) -> Markup:
+        """Draws a part of the page again only if its content has changed."""
+        last = self._drawn.get(place)
+        markup = last.markup if last and last.content == content else draw()
+        # Equal content is stored anew: the next reader's boards are these very objects, so they compare at once.
+        self._drawn[place] = _Drawing(content, markup)
+        return markup
 
     def _catch_up(self) -> None:
+        """Brings the stories, the dice and the public boards up to the match's latest entry."""
         entries, game = self.match.entries, self.match.game
         for place in range(self._told, len(entries)):
             for seat, story in self._stories.items():
@@ -118,39 +133,40 @@ class _Game:
             if move and move.seat is None and (name := entries[place - 1].state.chance.name) in self._dice:
                 self._rolls[name] = move.label
         if self._told < len(entries):
-            middle, seats = arrange(self.looks, self.match.state.view())
-            self._told, self._public = len(entries), [board for spread in (middle, *seats) for board in spread.boards]
+            self._public = arrange(self.looks, self.match.state.view()).boards
+            self._told = len(entries)
 
 
 def _note(room: Room, view: View, seat: int) -> str:
     assert room.match
     if view.is_over:
-        return "winner" * (seat in room.match.state.result.winners)
-    if seat in room.people and not room.seats.is_taken(seat):
+        return "winner" if seat in room.match.state.result.winners else ""
+    if seat in room.people and not room.tokens.is_taken(seat):
         return "empty seat"
-    return "you" if seat == view.seat else "choosing" * (seat in view.to_move and not room.is_over)
+    if seat == view.seat:
+        return "you"
+    if seat in view.to_move and not room.is_over:
+        return "choosing"
+    return ""
 
 
 def _status(room: Room, view: View) -> str:
     match = room.match
     assert match
-    names, state, seat = match.game.names, match.state, view.seat
+    names, state = match.game.names, match.state
     if match.fault or room.trouble:
         return _STOPPED
     if state.is_over:
-        return (
-            f"Winner: {', '.join(names[each] for each in state.result.winners)}"
-            if state.result.winners
-            else "No winner"
-        )
+        return winners_line([names[seat] for seat in state.result.winners])
     if match.question:
         return printable(match.question)
-    active = view.active
-    turn = ("Your turn." if active == seat else f"{names[active]}'s turn.") * bool(match.turns)
-    waiting = listed("you" if each == seat else names[each] for each in state.to_move)
-    return (
-        turn if turn and state.to_move == (active,) and not state.branches else f"{turn} Waiting for {waiting}.".strip()
-    )
+    waiting = listed("you" if seat == view.seat else names[seat] for seat in state.to_move)
+    if not match.turns:
+        return f"Waiting for {waiting}."
+    turn = "Your turn." if view.active == view.seat else f"{names[view.active]}'s turn."
+    if state.to_move == (view.active,) and not state.branches:
+        return turn
+    return f"{turn} Waiting for {waiting}."
 
 
 def _choice(room: Room, view: View, seat: int) -> dict[str, Any] | None:
@@ -159,7 +175,7 @@ def _choice(room: Room, view: View, seat: int) -> dict[str, Any] | None:
     if not (moves := room.moves(seat)):
         return None
     if match.question:
-        options = [{"label": str(move), "taps": [f"seat:{at}"], "free": False} for at, move in enumerate(moves)]
+        options = [{"label": str(move), "taps": [zones.seat_key(at)], "free": False} for at, move in enumerate(moves)]
     else:
         options = choices.described(match.state, view)
     return {

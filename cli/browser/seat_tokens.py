@@ -20,32 +20,38 @@ def _digest(token: str) -> str:
 
 
 @define
-class Seats:
-    """Only a token's digest is kept."""
+class SeatTokens:
+    """The random tokens by which devices hold seats, and the port at which those devices will look for the table."""
 
     port: int = 0
-    holders: dict[str, int] = Factory(dict)
+    holders: dict[str, int] = Factory(dict)  # seats, by the digest of a token; the token itself is not kept
 
-    def of(self, token: str) -> int | None:
+    def seat_of(self, token: str) -> int | None:
         return self.holders.get(_digest(token))
 
     def is_taken(self, seat: int) -> bool:
         return seat in self.holders.values()
 
     def take(self, seat: int) -> str:
-        self.holders[_digest(token := secrets.token_urlsafe(24))] = seat
+        """Gives a new token for the seat."""
+        token = secrets.token_urlsafe(24)
+        self.holders[_digest(token)] = seat
         return token
 
     def free(self, seat: int, close_up: bool = False) -> None:
-        self.holders = {key: held - (close_up and held > seat) for key, held in self.holders.items() if held != seat}
+        """With `close_up`, the holders of later seats each move down one."""
+        self.holders = {digest: held for digest, held in self.holders.items() if held != seat}
+        if close_up:
+            self.holders = {digest: held - 1 if held > seat else held for digest, held in self.holders.items()}
 
     def save(self, record: Path, seed: int) -> None:
         with contextlib.suppress(OSError):  # after a restart, people would only have to take their seats again
-            (path := _place(record, seed)).parent.mkdir(parents=True, exist_ok=True)
+            path = _place(record, seed)
+            path.parent.mkdir(parents=True, exist_ok=True)
             records.replace(path, json.dumps({"port": self.port, "holders": self.holders}))
 
     @classmethod
-    def load(cls, record: Path, seed: int) -> Seats:
+    def load(cls, record: Path, seed: int) -> SeatTokens:
         try:
             saved = json.loads(_place(record, seed).read_bytes())
             return cls(int(saved["port"]), {key: int(seat) for key, seat in saved["holders"].items()})
@@ -54,4 +60,5 @@ class Seats:
 
 
 def _place(record: Path, seed: int) -> Path:
-    return saves.home() / "seats" / f"{_digest(f'{record.resolve()} {seed}')[:24]}.json"
+    name = _digest(f"{record.resolve()} {seed}")[:24]
+    return saves.home() / "seats" / f"{name}.json"
