@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from .. import flags
+from ..shell.arguments import load_game
+from . import flags
 
 
 def explain(
@@ -20,10 +21,11 @@ def explain(
     """
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook
-    from ..terminal.listing import show_source
     from ..terminal.screen import Screen
+    from ..terminal.source import show_source
 
-    model, screen = flags.load(file, players, settings, variants).model, Screen()
+    model = load_game(file, players, settings, variants).model
+    screen = Screen()
     if source:
         show_source(screen, list(reversed(model.book.ancestors)))
     else:

@@ -7,11 +7,13 @@ import locale
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
+
+if TYPE_CHECKING:  # slow to load, and only reports use it
+    from rich.table import Table as RichTable
 
 _GAP = 3  # between panels that stand side by side
 _PIPE_WIDTH = 80
@@ -31,7 +33,7 @@ class Screen:
         if not self.console.is_terminal and not width:
             self.console.width = _PIPE_WIDTH
         self.is_private = False
-        self.fancy = self.console.encoding.startswith("utf") and (file is not None or _locale_is_unicode())
+        self.has_unicode = self.console.encoding.startswith("utf") and (file is not None or _locale_is_unicode())
 
     @property
     def width(self) -> int:
@@ -39,13 +41,14 @@ class Screen:
 
     @property
     def can_hide(self) -> bool:
-        """Whether `privately` can keep its word."""
+        """Whether this terminal can wipe what is written inside `privately`."""
         return self.console.is_terminal and not self.console.is_dumb_terminal
 
     def say(self, words: str | Text = "", style: str = "", end: str = "\n") -> None:
         """A line of prose. It is wrapped between words on a terminal, and left whole in a pipe."""
         text = Text(words, style) if isinstance(words, str) else words
-        self.console.print(text, end=end, soft_wrap=not self.console.is_terminal or not end)
+        is_prompt = end == ""
+        self.console.print(text, end=end, soft_wrap=is_prompt or not self.console.is_terminal)
 
     def lines(self, lines: Sequence[Text]) -> None:
         for line in lines:
@@ -53,10 +56,10 @@ class Screen:
         if lines:
             self.console.print(Text("\n").join(lines), soft_wrap=True)
 
-    def table(self, table: Table) -> None:
-        """In a pipe it is as wide as it needs."""
+    def tabulate(self, columns: RichTable) -> None:
+        """Prints rows in columns. In a pipe they are as wide as they need to be."""
         options = self.console.options if self.console.is_terminal else self.console.options.update_width(10_000)
-        rows = self.console.render_lines(table, options, pad=False)
+        rows = self.console.render_lines(columns, options, pad=False)
         self.lines([Text.assemble(*((segment.text, segment.style or "") for segment in row)) for row in rows])
 
     def wrapped(self, text: Text, width: int, hanging: int = 2) -> list[Text]:
@@ -101,6 +104,7 @@ def _locale_is_unicode() -> bool:
 
 
 def _pitch(panels: Sequence[list[Text]]) -> int:
+    """The columns from the start of one panel to the start of the next."""
     return max((line.cell_len for panel in panels for line in panel), default=0) + _GAP
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import math
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
@@ -18,20 +17,21 @@ from gdl.interpreter.lowering.notices import Decision
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option
+from gdl.model import Model
 from gdl.source import printable
 from gdl.things import NONE
 
-from .. import flags
 from ..display.looks import Looks
-from ..rulebook.forms import as_text
-from ..rulebook.sections import rulebook
+from ..shell.exits import ExitStatus
+from ..shell.notes import mention_record, mention_slow_engine
 from ..table import saves
-from ..table.seating import Setup, people_of
+from ..table.seating import Setup, parse_people
 from . import story, why
 from .asking import Asker, Back, Commands, in_parts
 from .drawing import draw
 from .keyboard import Keyboard, Quit
 from .narrowing import Candidate, candidate
+from .screen import Screen
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
 _WARM_UP = 0.2  # seconds, by which the prompt is up
@@ -41,18 +41,26 @@ class Undone(Exception):
     """The question that was being asked no longer stands."""
 
 
+def _show_rules(screen: Screen, model: Model) -> None:
+    # The rulebook is slow to load, and the first prompt does not need it.
+    from ..rulebook.forms import as_text
+    from ..rulebook.sections import rulebook
+
+    screen.say(as_text(rulebook(model), screen.width))
+
+
 def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
     screen = keyboard.screen
     while True:
         screen.say("Who is playing? Bots take the other seats.", "bold")
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
         if typed.casefold() == "rules":
-            screen.say(as_text(rulebook(setup.model), screen.width))
+            _show_rules(screen, setup.model)
         elif typed.casefold() in ("help", "undo", "why", "hint", "back", "board", "?"):
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
             try:
-                people = people_of(typed or "1")
+                people = parse_people(typed or "1")
                 setup.players_for(len(people))
             except UsageError as problem:
                 screen.say(str(problem))
@@ -71,24 +79,30 @@ def _terminated_like_ctrl_c() -> Iterator[None]:
 
 
 class Table:
+    """People and bots playing a match, at one keyboard."""
+
     def __init__(self, match: Match, path: Path, keyboard: Keyboard) -> None:
-        self.match, self.path, self.keyboard, self.screen = match, path, keyboard, keyboard.screen
-        self.game, self.looks = match.game, Looks(match.game)
+        self.match = match
+        self.path = path
+        self.keyboard = keyboard
+        self.screen = keyboard.screen
+        self.game = match.game
+        self.looks = Looks(match.game)
         self.people = [seat for seat, each in enumerate(match.seats) if not each.bot]
         # One person reads their own secrets openly. Several read what is public, and the rest in private.
         self.viewer = self.people[0] if len(self.people) == 1 else None
         self.reader = self.game.everyone if self.viewer is None else 1 << self.viewer
         self.bots = registry.seated(match.seats)
-        self._mention_slow_engine = cache(flags.mention_slow_engine)  # once
-        self._warming: threading.Timer | None = None
-        self.heard = match.turns if self.people else 0  # the last turn in which a person chose
+        self._mention_slow_engine = cache(mention_slow_engine)  # once
+        self._warm_up_timer: threading.Timer | None = None
+        self.last_human_turn = match.turns if self.people else 0
         self.holder: int | None = None  # who has had the screen to themselves since the last choice, in this turn
-        self.told = 0  # entries of the match
+        self.told = 0  # how many of the match's entries have been told
         self.told_privately = dict.fromkeys(self.people, 0)
-        self.drawn: tuple[int, ...] | None = None
+        self.drawn_slots: tuple[int, ...] | None = None
 
-    def run(self) -> int:
-        """Gives the exit status."""
+    def run(self) -> ExitStatus:
+        """Plays until the game ends or somebody stops it."""
         try:
             with _terminated_like_ctrl_c():
                 self._play()
@@ -98,17 +112,17 @@ class Table:
             self.screen.say()
             self.screen.say("The game is saved. To go on:")
             self.screen.say(f"  {saves.resume_command(self.path)}\n", end="")
-            return 0 if isinstance(stop, Quit) else flags.INTERRUPTED
+            return ExitStatus.OK if isinstance(stop, Quit) else ExitStatus.INTERRUPTED
         except PlayError as fault:
             self.match.fault = fault
         self._save()
         saves.remember(self.path, finished=True)
         self._draw()
-        print(f"The record is saved as {printable(str(self.path))}", file=sys.stderr)
+        mention_record(self.path)
         if self.match.fault:
             raise self.match.fault
         story.conclude(self.screen, self.match)
-        return 0
+        return ExitStatus.OK
 
     def _play(self) -> None:
         self._save()
@@ -124,13 +138,15 @@ class Table:
                 self.screen.say("There is no earlier part to go back to. `undo` takes back a whole choice.")
             except Undone as undone:  # told here, as a private screen has been wiped by now
                 self.screen.say(str(undone))
-            self.match.check_length(since=self.heard)
+            self.match.check_length(since=self.last_human_turn)
             self._tell()
 
     def _recap(self) -> None:
         lines = self._story(0, self.reader)
         resumed = len(self.match.entries) > 1
-        for line in ["...", *lines[-_RECAP:]] if resumed and len(lines) > _RECAP else lines:
+        if resumed and len(lines) > _RECAP:
+            lines = ["...", *lines[-_RECAP:]]
+        for line in lines:
             self.screen.say(line)
         self.told = len(self.match.entries)
 
@@ -149,7 +165,8 @@ class Table:
         if match.question:
             outcomes = [outcome for outcome, _ in state.outcomes()]
             asker = Asker(self.keyboard, "", self._commands(self.viewer, self._no_why("The table decides this.")))
-            match.play(outcomes[asker.one_of(printable(match.question), [str(outcome) for outcome in outcomes])])
+            picked = asker.one_of(printable(match.question), [str(outcome) for outcome in outcomes])
+            match.play(outcomes[picked])
         elif state.is_chance:
             match.roll()
             if not set(match.state.to_move) & set(self.people):
@@ -160,7 +177,7 @@ class Table:
         self._save()
 
     def _think(self, seat: int) -> Option:
-        """With nobody waiting there is no limit on time, so that the seed alone decides."""
+        """A bot's choice. With nobody waiting there is no limit on time, so that the seed alone decides."""
         match, bot = self.match, self.bots[seat]
         brief = bool(self.people) and not match.has_heard_a_person
         if bot.kind == "search" and not brief:
@@ -176,15 +193,15 @@ class Table:
 
     def _warm_up(self) -> None:
         """Compiles for the search bots while the person thinks."""
-        if any(bot.kind == "search" for bot in self.bots.values()) and not self._warming:
-            self._warming = threading.Timer(_WARM_UP, registry.warm_up, [self.game])
-            self._warming.start()
+        if any(bot.kind == "search" for bot in self.bots.values()) and not self._warm_up_timer:
+            self._warm_up_timer = threading.Timer(_WARM_UP, registry.warm_up, [self.game])
+            self._warm_up_timer.start()
 
     def _ask(self, seat: int) -> Option:
         state = self.match.state
-        if self.match.turns != self.heard:
+        if self.match.turns != self.last_human_turn:
             self.holder = None
-        self.heard = self.match.turns
+        self.last_human_turn = self.match.turns
         if self.keyboard.live:
             self._warm_up()
         decision: Decision = state.decision(seat)
@@ -198,9 +215,7 @@ class Table:
             decision.reads_secrets
             or (decision.secret and in_parts(moves))  # each part's list would give away the answer before it
             or news != public
-            or any(
-                own not in (seen, NONE) for own, seen in zip(state.view(seat).slots, state.view().slots, strict=True)
-            )
+            or self._sees_more_than_others(seat)
         )
         if self.viewer is not None or not has_secrets:
             self._draw()
@@ -216,6 +231,10 @@ class Table:
             self.told_privately[seat] = len(self.match.entries)
             draw(self.screen, self.looks, state.view(seat))
             return self._choose(seat, decision, moves)
+
+    def _sees_more_than_others(self, seat: int) -> bool:
+        own, public = self.match.state.view(seat).slots, self.match.state.view().slots
+        return any(mine not in (seen, NONE) for mine, seen in zip(own, public, strict=True))
 
     @contextlib.contextmanager
     def _handed_to(self, seat: int) -> Iterator[None]:
@@ -241,11 +260,13 @@ class Table:
             why.explain(Asker(self.keyboard, name, commands, secret), state, seat, decision.actions, typed)
 
         commands = {**self._commands(seat, ask_why), "hint": lambda _: self._hint(seat, decision)}
-        asker = Asker(self.keyboard, name, commands, secret, partial(why.objection, state, seat, decision.actions))
+        asker = Asker(
+            self.keyboard, name, commands, secret, objection=partial(why.objection, state, seat, decision.actions)
+        )
         prompt = state.view(seat).prompt
         while True:
             try:
-                return asker.narrow(f"{name}: {prompt}" if prompt else f"{name} to choose.", moves, str)[0]
+                return asker.narrow(f"{name}: {prompt}" if prompt else f"{name} to choose.", moves, label=str)[0]
             except Back:
                 self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
 
@@ -258,6 +279,7 @@ class Table:
             self.screen.say(f"Hint: {hint}")
 
     def _no_why(self, answer: str) -> Callable[[str], None]:
+        """A `why` command for where there is no move to ask about."""
         return lambda _: self.screen.say(answer)
 
     def _commands(self, seat: int | None, ask_why: Callable[[str], None]) -> Commands:
@@ -265,7 +287,7 @@ class Table:
             "why": ask_why,
             "hint": lambda _: self.screen.say("Ask that at your own choice."),
             "undo": lambda _: self._undo(),
-            "rules": lambda _: self.screen.say(as_text(rulebook(self.game.model), self.screen.width)),
+            "rules": lambda _: _show_rules(self.screen, self.game.model),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
         }
 
@@ -276,7 +298,8 @@ class Table:
             self.screen.say(str(refusal))
             return
         self._save()
-        self.told, self.holder = len(self.match.entries), None
+        self.told = len(self.match.entries)
+        self.holder = None
         self.told_privately = {seat: min(told, self.told) for seat, told in self.told_privately.items()}
         assert move.seat is not None
         raise Undone(f"{self.game.names[move.seat]}'s last choice is taken back.")
@@ -284,6 +307,6 @@ class Table:
     def _draw(self) -> None:
         """The table as all at the keyboard may see it, unless it is as last drawn."""
         view = self.match.state.view(self.viewer)
-        if view.slots != self.drawn:
+        if view.slots != self.drawn_slots:
             draw(self.screen, self.looks, view)
-        self.drawn = view.slots
+        self.drawn_slots = view.slots

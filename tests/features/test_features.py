@@ -46,6 +46,8 @@ from pathlib import Path
 import pytest
 
 from gdl.interpreter import HIDDEN, Game, Piece, PlayError, RulesError
+from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Status
+from gdl.interpreter.engines.selection import engine_for
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -120,9 +122,8 @@ def play_games(game, engine, games):
 
     This alone goes behind the public interface, because `gdl simulate` takes three times as long.
     """
-    from gdl.interpreter.playouts import SCORES, STATUS, TURNS, WINNERS, Job, Status, engine_for
 
-    player, figures = engine_for(game), SCORES + game.players
+    player, figures = engine_for(game.compiled), SCORES + game.players
     assert player.is_native == (engine == "native")
     for row in player.play(Job(seed=1, games=range(games), turn_limit=200)).rows.tolist():
         winners = [seat for seat in range(game.players) if row[WINNERS] >> seat & 1]

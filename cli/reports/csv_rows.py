@@ -1,0 +1,60 @@
+"""A row for each game of a simulation, as CSV."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Mapping
+from typing import TextIO
+
+from gdl.interpreter.engines.protocol import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
+from gdl.interpreter.studies.batches import Experiment, Played
+from gdl.source import printable
+
+_STATUS_WORDS = {Status.FINISHED: "finished", Status.FAULT: "error"}
+
+
+def _escaped(text: str) -> str:
+    """Quotes text that a spreadsheet would otherwise run as a formula."""
+    text = printable(text).strip()
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
+class CsvWriter:
+    """Seats count from 1. The numbered columns, and the winners, go by turn order."""
+
+    def __init__(self, file: TextIO, named: Mapping[str, Experiment]) -> None:
+        experiments = named.values()
+        self._places = range(1, max(experiment.players for experiment in experiments) + 1)
+        self._figures = list(
+            dict.fromkeys(name for experiment in experiments for name in experiment.game.model.figures)
+        )
+        self._writer = csv.writer(file)
+        endings = [claim.name for experiment in experiments for claim in experiment.game.lowered.endings]
+        if not "".join([*named, *self._figures, *endings]).isascii():
+            file.write("\ufeff")  # or else some spreadsheets misread it
+        numbered = [f"{name}_{place}" for name in ("bot", "score") for place in self._places]
+        figures = [f"figure_{name}" for name in self._figures]
+        self._writer.writerow(
+            ["rules", "game", "status", "turns", "first_seat", "winners", "ending", *numbered, *figures]
+        )
+
+    def add(self, name: str, experiment: Experiment, played: Played) -> None:
+        """Writes a row for each game of a batch."""
+        assert played.rows is not None
+        name = _escaped(name)
+        players = experiment.players
+        blanks = [""] * (len(self._places) - players)  # for seats that only another of the compared games has
+        endings = ["", *(claim.name for claim in experiment.game.lowered.endings)]
+        figure_columns = {figure: at for at, figure in enumerate(experiment.game.model.figures, SCORES + players)}
+        for number, row in zip(played.games, played.rows.tolist(), strict=True):
+            seats = [(row[FIRST] + place) % players for place in range(players)]
+            winners = " ".join(str(place) for place, seat in enumerate(seats, 1) if row[WINNERS] >> seat & 1)
+            status = _STATUS_WORDS.get(row[STATUS], "unfinished")
+            bots = [_escaped(experiment.bot_at(seat, number)) for seat in seats]
+            scores = [row[SCORES + seat] for seat in seats]
+            figures = [row[figure_columns[figure]] if figure in figure_columns else "" for figure in self._figures]
+            results = [*scores, *blanks, *figures]
+            if row[STATUS] != Status.FINISHED:
+                results = [""] * len(results)
+            course = [status, row[TURNS], row[FIRST] + 1, winners, endings[row[ENDING]]]
+            self._writer.writerow([name, number + 1, *course, *bots, *blanks, *results])
