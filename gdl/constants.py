@@ -3,42 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
-from typing import Any
+from typing import assert_never
 
 from . import limits
 from . import model as m
+from .builtins.numbers import calculate
 from .diagnostics import RulesError, error
+from .keywords import Connective, Extreme
+from .model.builtin import Constant, NoValue
+from .model.types import NONE, NUMBER, PLAYER, TEXT, Piece
 from .source import Span
-from .things import NONE, TEXT, Piece, Square
 
-_PLAIN: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.floordiv,
-    "remainder": operator.mod,
-    "abs": abs,
-    "<": operator.lt,
-    "<=": operator.le,
-    "sum": sum,
-    "min": min,
-    "max": max,
-}
-_OTHERS: dict[str, Callable[..., Any]] = {
-    "is": operator.eq,
-    "not": operator.not_,
-    "in": lambda item, items: item in items,
-    "list": lambda *items: items,
-    "count": len,
-    "first": lambda items: items[0],
-    "last": lambda items: items[-1],
-    "reverse": lambda items: items[::-1],
-    "at": lambda items, place: items[range(1, len(items) + 1).index(place)],
-    "position": lambda item, items: items.index(item) + 1,
-}
+Names = Mapping[m.Var, Constant]
 
 
 class NotConstant(RulesError):
@@ -70,110 +48,159 @@ class Budget:
 _SHARED: ContextVar[Budget | None] = ContextVar("budget", default=None)
 
 
-def evaluate(formula: m.Expr, names: Mapping[m.Var, Any] | None = None) -> Any:
-    """An integer, a tuple for a list, or for text a tuple of strings and (type, value) pairs."""
+def evaluate(formula: m.Expr, names: Names | None = None) -> Constant:
+    """Raises NotConstant if it depends on play, and RulesError if it has no value."""
     return _Evaluator(_SHARED.get() or Budget()).value(formula, names or {})
+
+
+def piece_name(sort: m.Sort, code: int) -> Constant:
+    """A piece's name, as text. Records hold these names, so the wording cannot change."""
+    values = [sort.trait(code, index) for index in range(len(sort.traits))]
+    if sort.called:
+        given = [(value,) if isinstance(value, str) else value for value in values]
+        return evaluate(sort.called.body, dict(zip(sort.called.params, given, strict=True)))
+    noun, types = sort.name.lower().replace("_", " "), [trait.type for trait in sort.traits]
+    if not types:
+        return (noun,)
+    if types == [PLAYER]:
+        return (PLAYER, values[0]), f"'s {noun}"
+    if TEXT in types:
+        return (" / ".join(value for value in values if isinstance(value, str)),)
+    if set(types) == {NUMBER}:
+        return (f"{noun} {'-'.join(map(str, values))}",)
+    parts: list[Constant] = []
+    for typed_value in zip(types, values, strict=True):
+        parts += [" ", typed_value] if parts else [typed_value]
+    return tuple(parts)
 
 
 class _Evaluator:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
 
-    def spend(self, amount: int, formula: m.Expr) -> None:
-        self.budget.spend(amount, formula.span)
+    def value(self, formula: m.Expr, names: Names) -> Constant:
+        self.budget.spend(1, formula.span)
+        try:
+            result = self.unchecked(formula, names)
+        except NoValue as cause:
+            raise error(f"`{formula.span.text}` {cause.reason}", formula.span) from None
+        except (ValueError, ZeroDivisionError):  # such as the lowest of no numbers, or a piece that there is not
+            raise error(f"`{formula.span.text}` {NoValue().reason}", formula.span) from None
+        if result is None:
+            hint = "Use numbers, words and settings here, or do it in `setup:`."
+            problem = error(f"`{formula.span.text}` is not known before play begins", formula.span, hint)
+            raise NotConstant(*problem.diagnostics)
+        if formula.type is NUMBER and result != NONE:
+            _check_size(result, formula.span)
+        return int(result) if isinstance(result, bool) else result
 
-    def value(self, formula: m.Expr, names: Mapping[m.Var, Any]) -> Any:
-        self.spend(1, formula)
+    def present(self, formula: m.Expr, names: Names) -> Constant:
+        """A value that must not be `none`."""
+        value = self.value(formula, names)
+        if value == NONE:
+            raise NoValue
+        return value
+
+    def unchecked(self, formula: m.Expr, names: Names) -> Constant | None:
+        """None if it depends on play."""
         match formula:
             case m.Const():
                 return formula.value
-            case m.Local() if formula.var in names:
-                return names[formula.var]
+            case m.Local():
+                return names.get(formula.var)
+            case m.Ref():
+                return self.squares(formula, names)
+            case m.Call():
+                return self.call(formula, names)
+            case m.Arithmetic():
+                return self.arithmetic(formula, names)
+            case m.Logic():
+                combine = all if formula.connective is Connective.AND else any
+                return combine(self.present(operand, names) for operand in formula.operands)
+            case m.Conditional():
+                chosen = (case.result for case in formula.cases if self.present(case.condition, names))
+                return self.value(next(chosen, formula.otherwise), names)
+            case m.MakePiece():
+                assert isinstance(formula.type, Piece)
+                return formula.type.sort.catalog.code([self.present(trait, names) for trait in formula.traits])
+            case m.TraitOf():
+                assert isinstance(formula.piece.type, Piece)
+                trait = formula.piece.type.sort.trait(self.present(formula.piece, names), formula.index)
+                return (trait,) if isinstance(trait, str) else trait
+            case m.Earlier():
+                return None
+            case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
+                return self.over(formula, names)
             case m.Apply():
                 given = zip(formula.rule.params, (self.value(arg, names) for arg in formula.args), strict=True)
                 return self.value(formula.rule.body, {**names, **dict(given)})
             case m.Text():
                 text = tuple(bit for part in formula.parts for bit in self.text(part, names))
-                self.spend(len(text), formula)
+                self.budget.spend(len(text), formula.span)
                 return text
-            case m.Over():
-                return self.over(formula, names)
-            case m.Op(name="if", args=(condition, then, otherwise)):
-                return self.value(then if self.value(condition, names) else otherwise, names)
-            case m.Op(name="and" | "or", args=(left, right)):
-                decided = self.value(left, names)
-                return decided if bool(decided) == (formula.name == "or") else self.value(right, names)
-            case m.Op():
-                try:
-                    result = self.operate(formula, [self.value(arg, names) for arg in formula.args])
-                except (ValueError, IndexError, ZeroDivisionError):
-                    raise error(f"`{formula.span.text}` has no value here", formula.span) from None
-                if isinstance(result, int) and abs(result) > limits.NUMBER and formula.name in _PLAIN:
-                    raise error(f"this is beyond the limit of {limits.NUMBER:,}", formula.span)
-                return int(result) if isinstance(result, bool) else result
-        raise _varies(formula)
+            case _:
+                assert_never(formula)
 
-    def text(self, part: str | m.Expr, names: Mapping[m.Var, Any]) -> tuple[Any, ...]:
+    def squares(self, ref: m.Ref, names: Names) -> Constant | None:
+        """A board's squares never change. All other components do."""
+        if not isinstance(ref.component, m.Board):
+            return None
+        topology = ref.component.topology
+        copy = self.present(ref.owner, names) if ref.owner else 0
+        if not copy:
+            return topology.squares
+        self.budget.spend(topology.size // 8, ref.span)
+        return tuple(copy * topology.size + square for square in topology.squares)
+
+    def call(self, call: m.Call, names: Names) -> Constant | None:
+        builtin = call.builtin
+        values = [self.value(arg, names) for arg in call.args]
+        if not builtin.fold:
+            return None
+        if NONE in values and not builtin.takes_none:
+            raise NoValue
+        self.budget.spend(builtin.cost(*values), call.span)
+        result = builtin.fold([arg.type for arg in call.args], *values)
+        if isinstance(result, tuple):
+            self.budget.spend(len(result) // 8, call.span)
+        return result
+
+    def arithmetic(self, formula: m.Arithmetic, names: Names) -> Constant:
+        result = self.present(formula.first, names)
+        for term in formula.terms:
+            result = calculate(term.operator, result, self.present(term.operand, names))
+            _check_size(result, term.span)
+        return result
+
+    def text(self, part: str | m.Expr, names: Names) -> Constant:
         if isinstance(part, str):
             return (part,)
         value = self.value(part, names)
         return value if part.type is TEXT else ((part.type, value),)
 
-    def over(self, formula: m.Over, names: Mapping[m.Var, Any]) -> Any:
+    def over(self, formula: m.Over, names: Names) -> Constant:
         items = self.value(formula.source, names)
-        results = [self.value(formula.body, {**names, formula.var: item}) for item in items]
-        match formula.name:
-            case "some":
-                return int(any(results))
-            case "map":
+        work_out = self.value if isinstance(formula, m.Map | m.FlatMap) else self.present
+        results = (work_out(formula.body, {**names, formula.var: item}) for item in items)
+        match formula:
+            case m.Some():
+                return any(results)
+            case m.Map():
                 return tuple(results)
-            case "flatten":
-                self.spend(sum(map(len, results)), formula)
-                return tuple(item for result in results for item in result)
-        wanted = {"lowest": min, "highest": max}[formula.name](results or [0]) if formula.name != "filter" else 1
-        return tuple(item for item, result in zip(items, results, strict=True) if result == wanted)
-
-    def operate(self, op: m.Op, args: list[Any]) -> Any:
-        self.spend(sum(len(arg) for arg in args if isinstance(arg, tuple)) // 8, op)
-        if op.name in _OTHERS:
-            return _OTHERS[op.name](*args)
-        if NONE in args:
-            raise ValueError
-        if op.name in _PLAIN:
-            return _PLAIN[op.name](*args)
-        match op.name, op.args[0].type if op.args else None:
-            case "concat", _:
-                self.spend(sum(map(len, args)), op)
-                return tuple(item for items in args for item in items)
-            case "copies", _:
-                self.spend(args[0] * len(args[1]), op)
-                return tuple(args[1]) * args[0]
-            case "range", _:
-                self.spend(args[1] - args[0], op)
-                return tuple(range(args[0], args[1] + 1))
-            case "minus", _:
-                self.spend(len(args[0]) * len(args[1]) // 8, op)
-                left = list(args[0])
-                for item in filter(left.__contains__, args[1]):
-                    left.remove(item)
-                return tuple(left)
-            case "only", _:
-                (item,) = args[0]
-                return item
-            case "make", _:
-                return op.detail.code(args)
-            case "seat", _:
-                return (args[0] + op.detail[0]) % op.detail[1]
-            case "trait", Piece(sort):
-                trait = sort.trait(args[0], op.detail)
-                return (trait,) if isinstance(trait, str) else trait
-            case "column" | "row", Square(board):
-                return getattr(board.geometry, op.name)(args[0] % board.geometry.size)
-            case "number", Square(board):
-                return args[0] % board.geometry.size + board.geometry.first
-        raise _varies(op)
+            case m.Filter():
+                return tuple(item for item, fits in zip(items, results, strict=True) if fits)
+            case m.FlatMap():
+                lists = list(results)
+                self.budget.spend(sum(map(len, lists)), formula.span)
+                return tuple(item for each in lists for item in each)
+            case m.Best():
+                keys = list(results)
+                best = (min if formula.extreme is Extreme.LOWEST else max)(keys, default=None)
+                return tuple(item for item, key in zip(items, keys, strict=True) if key == best)
+            case _:
+                assert_never(formula)
 
 
-def _varies(formula: m.Expr) -> NotConstant:
-    hint = "Use numbers, words and settings here, or do it in `setup:`."
-    return NotConstant(*error(f"`{formula.span.text}` is not known before play begins", formula.span, hint).diagnostics)
+def _check_size(number: int, span: Span) -> None:
+    if abs(number) > limits.NUMBER:
+        raise error(f"this is beyond the limit of {limits.NUMBER:,}", span)

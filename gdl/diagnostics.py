@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import enum
 import unicodedata
 from collections.abc import Iterable
 
@@ -11,6 +12,12 @@ from attrs import frozen
 from .source import Span, printable
 
 _EXCERPT = 110  # characters of a long line that are shown around the mark
+
+
+class Severity(enum.StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
 
 
 @frozen
@@ -27,14 +34,15 @@ class Diagnostic:
     span: Span | None = None
     hint: str = ""
     notes: tuple[Note, ...] = ()
-    severity: str = "error"
+    severity: Severity = Severity.ERROR
 
     def __str__(self) -> str:
-        lines = [f"{self.span}: " * bool(self.span) + f"{self.severity}: {self.message}"]
-        lines += excerpt(self.span) if self.span else []
+        headline = f"{self.severity}: {self.message}"
+        lines = [f"{self.span}: {headline}", *excerpt(self.span)] if self.span else [headline]
         for note in self.notes:
             lines += [f"  {note.span}: {note.message}", *excerpt(note.span)]
-        lines += [f"  {self.hint}"] if self.hint else []
+        if self.hint:
+            lines.append(f"  {self.hint}")
         return "\n".join(map(printable, lines))
 
 
@@ -61,6 +69,10 @@ def error(message: str, span: Span | None, hint: str = "", *notes: Note) -> Rule
     return RulesError(Diagnostic(message, span, hint, notes))
 
 
+def warning(message: str, span: Span | None, hint: str = "", *notes: Note) -> Diagnostic:
+    return Diagnostic(message, span, hint, notes, Severity.WARNING)
+
+
 def excerpt(span: Span) -> list[str]:
     """The span's line, with the span marked under it."""
     line, start = span.whole_line.replace("\t", " "), span.column - 1
@@ -71,10 +83,9 @@ def excerpt(span: Span) -> list[str]:
 
 
 def _width(text: str) -> int:
-    return sum(
-        0 if unicodedata.category(char) == "Mn" else 2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in text
-    )
+    """In a terminal's columns. An accent takes none, and an East Asian character two."""
+    spacing = [char for char in text if unicodedata.category(char) != "Mn"]
+    return len(spacing) + sum(unicodedata.east_asian_width(char) in "WF" for char in spacing)
 
 
 def suggest(word: str, candidates: Iterable[str], otherwise: str = "") -> str:

@@ -1,5 +1,8 @@
 """The bounds that make a stranger's file safe to load and run. The reference lists them for users."""
 
+from .diagnostics import RulesError, error
+from .source import Span
+
 FORMAT = 1  # the version of the rule language that this release reads
 
 RULE_FILE_BYTES = 500_000
@@ -23,3 +26,12 @@ STEPS = 1_000_000  # rounds of loops between one choice, chance or turn and the 
 MOVES_IN_TURN = 10_000  # choices and chance outcomes in one turn
 TURNS = 5_000  # a game that passes this is taken not to end, unless its file states another `limit`
 ERRORS = 50  # reported in one run
+
+
+def too_deep_when_expanded(span: Span) -> RulesError:
+    return error(f"rules and steps are nested more than {EXPANDED_NESTING} deep here", span)
+
+
+def too_large_when_expanded(span: Span) -> RulesError:
+    hint = "Each rule and step is written out wherever it is used; use the large ones in fewer places."
+    return error(f"these rules come to more than the limit of {PROGRAM_SIZE:,} operations", span, hint)

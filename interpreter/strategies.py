@@ -94,7 +94,7 @@ def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
             message = f"{game.title} has not ended after {turns:,} turns, and {moves:,} moves of the last"
             raise PlayError(Diagnostic(message, hint="`gdl test` finds where it goes wrong."))
         state, events = apply_answer(state, chooser(state))
-        started = sum(token == TURN for token, _ in events)
+        started = sum(meaning == TURN for meaning, _ in events)
         turns += started
         moves = 0 if started else moves + 1
         yield state

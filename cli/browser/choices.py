@@ -13,7 +13,7 @@ from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Datum, Group, Node
 from gdl.interpreter.runtime.state import Option, State, step
 from gdl.interpreter.runtime.views import View
-from gdl.things import NONE, PLAYER, Piece, Square
+from gdl.model.types import NONE, PLAYER, Piece, Square
 
 from ..display.pictures.boards import square_key
 from .zones import piece_key, seat_key
@@ -27,7 +27,7 @@ def described(state: State, view: View) -> list[dict[str, Any]]:
     game, options = state.game, state.options(view.seat)
     actions = {each.name: each for each in state.decision(view.seat).actions}
     taps = [_taps(option, actions[option.action], view) if option.action in actions else [] for option in options]
-    has_tokens = any(store.form == "token" for store in game.model.stores)
+    has_tokens = any(isinstance(component, m.Token) for component in game.model.components)
     if has_tokens and not any(taps) and len(options) <= _TRIED and not state.branches:
         taps = _destinations(state, view.seat) or taps
     return [
@@ -76,13 +76,17 @@ def _taps(option: Option, action: m.Action, view: View) -> list[str]:
 def _in_pile(piece: Datum, domain: m.Expr, owners: list[int], view: View) -> list[str]:
     """The key of a piece in the piles that it is chosen from, if it is seen there. The `owners`' are searched first."""
     for place in m.within(domain):
-        if isinstance(place, m.Place) and place.store.form in ("pile", "stack") and place.store.holds == piece.type:
-            store = place.store
-            likeliest = owners if store.per_player else []
-            for copy in [*likeliest, *range(store.copies)]:
-                if piece.code in view.codes(store, copy):
+        if isinstance(place, m.Ref) and isinstance(place.component, m.Heap) and place.component.holds == piece.type:
+            component = place.component
+            likeliest = owners if component.per_player else []
+            for copy in [*likeliest, *range(component.copies)]:
+                if piece.code in view.codes(component, copy):
                     name = view.game.wording.name(piece.type, piece.code)
-                    return [square_key(store.board.name, copy) if store.board else piece_key(store.name, copy, name)]
+                    return [
+                        square_key(component.on_board.name, copy)
+                        if component.on_board
+                        else piece_key(component.name, copy, name)
+                    ]
     return []
 
 

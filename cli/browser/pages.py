@@ -9,6 +9,7 @@ import segno
 from attrs import frozen
 from markupsafe import Markup
 
+from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter import PlayError
 from gdl.interpreter.runtime.match import Match
@@ -78,9 +79,9 @@ class _MatchPages:
         self.match, self.looks = match, Looks(match.game)
         self._rules = as_html(rulebook(match.game.model)[1:])
         self._dice = [
-            store.name
-            for store in self.looks.model.stores
-            if store.form == "die" and store.sight == "open" and store.copies == 1
+            component.name
+            for component in self.looks.model.components
+            if isinstance(component, m.Die) and component.is_open and component.copies == 1
         ]
         self._rolls: dict[str, str] = {}
         self._stories: dict[int | None, list[str]] = {seat: [] for seat in (None, *range(match.game.players))}
@@ -95,7 +96,9 @@ class _MatchPages:
         scene = arrange(self.looks, view, self._public)
         middle, seats = scene.middle, scene.seats
         rolls = self._rolls | {
-            each.store.name: each.text for each in middle.values if each.store and each.store.name in self._dice
+            each.component.name: each.text
+            for each in middle.values
+            if each.component and each.component.name in self._dice
         }
         state: PageState = {
             "title": match.game.title,

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
-from gdl.things import TRUTH
+from gdl import model as m
+from gdl.model.types import TRUTH
 
 from ..display.looks import FACE_DOWN, Look, Looks, PieceShape, seat_color
 from ..display.markup import Content, joined, tag
@@ -21,9 +22,9 @@ _MOST_LAID_OUT = 30  # different pieces of an open pile; more are only counted
 _STACK_SHOWN = 5
 
 
-def piece_key(store: str, copy: int, name: str) -> str:
+def piece_key(component: str, copy: int, name: str) -> str:
     """What a tap on a piece in a pile is called."""
-    return f"piece:{store}:{copy}:{name}"
+    return f"piece:{component}:{copy}:{name}"
 
 
 def seat_key(seat: int) -> str:
@@ -33,7 +34,7 @@ def seat_key(seat: int) -> str:
 
 def middle(zone: Zone, rolls: Mapping[str, str]) -> Markup:
     """`rolls` are the open dice as they last fell, which the rules may have no more use for."""
-    values = [each for each in zone.values if not (each.store and each.store.name in rolls)]
+    values = [each for each in zone.values if not (each.component and each.component.name in rolls)]
     dice = [_labelled(spoken(name), pieces.die(face, spoken(name))) for name, face in rolls.items()]
     things = [*dice, *map(_value, values), *(_pile(pile, 0) for pile in _worth_showing(zone))]
     return joined(
@@ -76,7 +77,7 @@ def _board(board: BoardView, whose: str) -> Markup:
         size = "small"
     else:
         size = "medium"
-    drawn = boards.board(board, f"{whose} {spoken(board.store.name)}", class_=f"board {size}", width=f"{width:.0f}")
+    drawn = boards.board(board, f"{whose} {spoken(board.component.name)}", class_=f"board {size}", width=f"{width:.0f}")
     return tag("div", drawn, class_="scroller")
 
 
@@ -85,11 +86,11 @@ def _labelled(label: str, *contents: Content, class_: str | None = None) -> Mark
 
 
 def _value(value: ValueView) -> Markup | None:
-    if value.store and value.store.holds is TRUTH:
+    if value.component and value.component.holds is TRUTH:
         return tag("mark", value.name) if value.text == "true" else None
     if value.piece:
         return _labelled(value.name, _standalone(value.piece), class_="featured")
-    if value.store and value.store.form == "die":
+    if value.component and isinstance(value.component, m.Die):
         return _labelled(value.name, pieces.die(value.text, value.name))
     return _labelled(value.name, tag("b", value.text))
 
@@ -101,30 +102,30 @@ def _standalone(look: Look, key: str | None = None) -> Markup:
 
 def _pile(pile: PileView, copy: int) -> Markup:
     """A stack has its top on the right. Pieces not laid out are `spare`: they appear when they can be chosen."""
-    store = pile.store
+    component = pile.component
     known = [look for look in pile.pieces if look is not FACE_DOWN]
-    if store.form == "stack":
+    if isinstance(component, m.Stack):
         counts = [(look, 1) for look in known]
         laid_out = min(len(counts), _STACK_SHOWN)
     else:
         copies = Counter(known)
         counts = [(look, copies[look]) for look in sorted(copies, key=lambda look: (look.suit, look.size or 0))]
-        laid_out = 0 if store.sight == "open" and _is_bulky(list(copies)) else len(counts)
+        laid_out = 0 if component.is_open and _is_bulky(list(copies)) else len(counts)
     drawn = [
         tag(
             "span",
-            _standalone(look, piece_key(store.name, copy, look.name)),
+            _standalone(look, piece_key(component.name, copy, look.name)),
             tag("i", f"×{count}") if count > 1 else None,
             class_="spare" if at < len(counts) - laid_out else None,
         )
         for at, (look, count) in enumerate(counts)
     ]
-    label = f"{spoken(store.name)}: {len(pile.pieces)}"
+    label = f"{spoken(component.name)}: {len(pile.pieces)}"
     if len(known) < len(pile.pieces):
         return _labelled(label, tag("span", _standalone(FACE_DOWN)), drawn)
     if not laid_out:
-        return _labelled(spoken(store.name), tag("b", len(pile.pieces)), drawn)
-    return _labelled(label, drawn, class_=None if store.sight == "open" else "hand")
+        return _labelled(spoken(component.name), tag("b", len(pile.pieces)), drawn)
+    return _labelled(label, drawn, class_=None if component.is_open else "hand")
 
 
 def _is_bulky(different: list[Look]) -> bool:

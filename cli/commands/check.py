@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gdl.diagnostics import Diagnostic, RulesError, UsageError
+from gdl.diagnostics import Diagnostic, RulesError, Severity, UsageError
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.source import printable
 
@@ -34,10 +34,10 @@ def check(
             continue
         for diagnostic in found:
             print(diagnostic, end="\n\n", file=sys.stderr)
-        counts = {kind: sum(each.severity == kind for each in found) for kind in ("error", "warning")}
+        counts = {kind: sum(each.severity == kind for each in found) for kind in (Severity.ERROR, Severity.WARNING)}
         summary = ", ".join(counted(count, kind) for kind, count in counts.items() if count)
         print(f"{printable(file)}: {summary or 'no faults found'}", flush=True)
-        if counts["error"]:
+        if counts[Severity.ERROR]:
             status = max(status, ExitStatus.FAILED)
     raise typer.Exit(status)
 

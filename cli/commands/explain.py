@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from gdl.source import printable
+
 from ..shell.arguments import load_game
 from . import flags
 
@@ -11,6 +13,7 @@ from . import flags
 def explain(
     file: flags.File,
     source: Annotated[bool, typer.Option("--source", help="Show the rule files themselves, highlighted.")] = False,
+    core: Annotated[bool, typer.Option("--core", help="Show the code that the rules are compiled to.")] = False,
     players: flags.Players = None,
     settings: flags.Settings = None,
     variants: flags.Variants = None,
@@ -19,14 +22,20 @@ def explain(
 
     Example: gdl explain race_to_the_top --with race_bump
     """
+    from gdl.interpreter.core.listing import listing
+    from gdl.interpreter.lowering.notices import described
+
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook
     from ..terminal.screen import Screen
     from ..terminal.source import show_source
 
-    model = load_game(file, players, settings, variants).model
-    screen = Screen()
-    if source:
-        show_source(screen, list(reversed(model.book.ancestors)))
+    game = load_game(file, players, settings, variants)
+    model, screen = game.model, Screen()
+    if core:
+        for line in listing(game.program, [described(each) for each in game.lowered.meanings]):
+            print(printable(line))
+    elif source:
+        show_source(screen, list(reversed(model.rules.ancestors)))
     else:
         print(as_text(rulebook(model), screen.width))

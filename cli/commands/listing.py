@@ -14,14 +14,13 @@ def list_games() -> None:
     variants: dict[str, dict[str, str]] = {}
     for stem in bundled():
         items = parse(Disk().open(bundled()[stem])).items
-        headings = [item for item in items if isinstance(item, t.Heading)]
-        title = next(heading for heading in headings if heading.keyword in ("game", "variant"))
-        about = [heading for heading in headings if heading.keyword == "about"]
-        if title.reference:
-            variants.setdefault(title.reference.text, {})[stem] = about[0].text if about else title.text
+        title = next(item for item in items if isinstance(item, t.Title))
+        if title.base:
+            about = next((item.text for item in items if isinstance(item, t.About)), title.text)
+            variants.setdefault(title.base.text, {})[stem] = about
         else:
             counts = next(item.formula.span.text for item in items if isinstance(item, t.Players) and item.formula)
-            games[stem] = f"{title.text}, for {counts} player{'s' * (counts != '1')}"
+            games[stem] = f"{title.text}, for {counts} {'player' if counts == '1' else 'players'}"
     width = max(map(len, bundled())) + 2
     for stem, description in games.items():
         print(f"{stem:<{width}}  {description}")

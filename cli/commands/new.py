@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+from gdl import keywords
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.loading.files import bundled
-from gdl.loading.variants import TESTS
 from gdl.source import printable
 from gdl.syntax import tree as t
 
@@ -44,9 +44,7 @@ def new(
 
     Example: gdl new our_race.gdl --from race_to_the_top
     """
-    stem = f"my_{Path(base).stem}" if base else "my_game"
-    names = (Path(f"{stem}{f'_{number}' * (number > 1)}.gdl") for number in itertools.count(1))
-    path = file or next(name for name in names if not os.path.lexists(name))
+    path = file or _free_name(f"my_{Path(base).stem}" if base else "my_game")
     path = path if path.suffix == ".gdl" else Path(f"{path}.gdl")
     title = re.sub(r'[\\"{}]', r"\\\g<0>", printable(path.stem.replace("_", " ").capitalize()))
     text = _variant(title, base, path) if base else _STARTER.read_text(encoding="utf-8").replace("My game", title, 1)
@@ -60,14 +58,19 @@ def new(
     print(f"Wrote {path}. Edit it, then try: gdl play {saves.quoted(path)}")
 
 
+def _free_name(stem: str) -> Path:
+    stems = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
+    return next(path for each in stems if not os.path.lexists(path := Path(f"{each}.gdl")))
+
+
 def _variant(title: str, base: str, path: Path) -> str:
-    book = Files.open(base).model().book
+    rules = Files.open(base).model().rules
     lines = [f'variant "{title}" of {_reference(base, path)}', _VERBS]
     lines += ["# To change one of these, take away its # and edit it.", ""]
-    tests = [key for key, entry in book.entries.items() if entry.declaration.keyword in TESTS]
-    for key, entry in book.entries.items():
+    tests = [key for key, entry in rules.entries.items() if t.is_test(entry.declaration)]
+    for key, entry in rules.entries.items():
         if key not in tests:
-            suggested = _suggestions(key.removeprefix("the "), entry.declaration, entry.layers[0])
+            suggested = _suggestions(keywords.as_written(key), entry.declaration, entry.layers[0])
             lines += (f"# {printable(line)}" for each in suggested for line in each.split("\n"))
     if tests:
         lines += ["", "# Its tests hold for this variant too. Remove those that it breaks on purpose."]
@@ -87,12 +90,12 @@ def _suggestions(name: str, declaration: t.Decl, layer: t.Decl | t.Edit) -> list
     if declaration.each and declaration.each.square:
         params = [declaration.each.square.text]
     call = f"{name}({', '.join(params)})" if params else name
-    if declaration.keyword in ("phase", "step", "action"):
-        needs = [line.operands[1] for line in declaration.body if isinstance(line, t.Command) and line.verb == "needs"]
+    if isinstance(declaration, t.Routine):
+        needs = [line.reason for line in declaration.body if isinstance(line, t.Needs)]
         return [f'after {call}: say "..."', *(f"remove {reason.span.text} from {name}" for reason in needs if reason)]
     if isinstance(declaration, t.Piece) and isinstance(declaration.rows, t.Text):
         return [f"change {name} from {declaration.rows.span.text}"]
-    if layer.formula and not isinstance(declaration, t.First):
+    if layer.formula and not isinstance(declaration, t.FirstPlayer):
         return [f"change {call} = {_as_written(layer.formula)}"]
     return [f"replace {_as_written(declaration)}"]
 

@@ -11,6 +11,7 @@ from gdl.diagnostics import GdlError, RulesError
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
 from gdl.source import printable
+from gdl.syntax import tree as t
 
 from ..display.wording import counted, noun_for
 from ..shell.arguments import parse_settings, short_seed
@@ -88,7 +89,8 @@ def _test(
         print("\n".join(report.coverage(result)))
         if result.retried:
             last_failure.unlink(missing_ok=True)
-    properties = sum(entry.declaration.keyword in ("always", "sometimes") for entry in model.book.entries.values())
+    declarations = [entry.declaration for entry in model.rules.entries.values()]
+    properties = sum(isinstance(each, t.Claim) and each.kind.is_property for each in declarations)
     tests = f"{properties} {noun_for(properties, 'property')} and {counted(len(model.examples), 'example')}"
     run = "the game that failed last time" if result.remembered else f"{report.played(result)} (--seed {seed})"
     print(f"{printable(name)}: {'FAILED' if failures else 'passed'}: {run}; {tests}", flush=True)

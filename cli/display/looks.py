@@ -9,12 +9,13 @@ from typing import Any
 
 from attrs import frozen
 
+from gdl import model as m
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
-from gdl.geometry import DIRECTIONS
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.views import UNSEEN
-from gdl.things import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Sort, Store, Type, Word
+from gdl.model.topology import DIRECTIONS
+from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
 
 from .wording import spoken
 
@@ -131,27 +132,30 @@ class Looks:
         self.model = game.model
         self.name = game.wording.name
         self.seat_signs = signs(game.names)
-        self._pieces: dict[tuple[Sort, int], Look] = {}
+        self._pieces: dict[tuple[m.Sort, int], Look] = {}
         self._markings: dict[object, list[Marking]] = {}
 
-    def piece(self, store: Store, code: int) -> Look:
+    def piece(self, component: m.Component, code: int) -> Look:
         if code == UNSEEN:
             return FACE_DOWN
-        if (store.sort, code) not in self._pieces:
-            self._pieces[store.sort, code] = self._piece(store.sort, self.name(store.holds, code), code)
-        return self._pieces[store.sort, code]
+        assert isinstance(type := component.holds, Piece)
+        if (type.sort, code) not in self._pieces:
+            self._pieces[type.sort, code] = self._piece(type.sort, self.name(type, code), code)
+        return self._pieces[type.sort, code]
 
-    def token(self, token: Store, copy: int) -> Look:
+    def token(self, token: m.Token, copy: int) -> Look:
         name = spoken(token.name)
         if not token.per_player:
             return Look(name, PieceShape.PAWN, name[0].lower())
-        siblings = [store for store in self.model.stores if store.form == "token" and store.per_player]
+        siblings = [
+            component for component in self.model.components if isinstance(component, m.Token) and component.per_player
+        ]
         sign = self.seat_signs[copy]
         if len(siblings) > 1:
-            sign += signs(store.name for store in siblings)[siblings.index(token)].lower()
+            sign += signs(component.name for component in siblings)[siblings.index(token)].lower()
         return Look(f"{self.game.names[copy]}'s {name}", PieceShape.PAWN, sign, seat_color(copy), owner=copy)
 
-    def _piece(self, sort: Sort, name: str, code: int) -> Look:
+    def _piece(self, sort: m.Sort, name: str, code: int) -> Look:
         """Each trait shows as a color, a suit or a size if it can, and otherwise adds to the sign."""
         color = None
         size = None
@@ -182,7 +186,7 @@ class Looks:
         details = self._details(sort, code)
         return Look(name, _shape(sort), sign, color=color, size=size, owner=owner, suit=suit, details=details)
 
-    def _details(self, sort: Sort, code: int) -> str:
+    def _details(self, sort: m.Sort, code: int) -> str:
         values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]
         if sort.called or not any(isinstance(value, str) for _, value in values):
             return ""
@@ -208,16 +212,16 @@ class Looks:
             return RANKS[word]
         return signs(siblings)[siblings.index(word)].lower()
 
-    def markings(self, board: Store, square: int, values: tuple[tuple[Store, int], ...]) -> list[Marking]:
+    def markings(self, board: m.Board, square: int, values: tuple[tuple[m.Component, int], ...]) -> list[Marking]:
         """What is printed on a square. `values` pairs each value that the square has with its code in the view."""
         key = (board, square, values)
         if key not in self._markings:
-            own = (self._marking(store.name, store.holds, code) for store, code in values)
+            own = (self._marking(component.name, component.holds, code) for component, code in values)
             self._markings[key] = [*self._fixed_markings(board, square), *filter(None, own)]
         return self._markings[key]
 
-    def _fixed_markings(self, board: Store, square: int) -> Iterable[Marking]:
-        for name, rule in board.marks.items():
+    def _fixed_markings(self, board: m.Board, square: int) -> Iterable[Marking]:
+        for name, rule in self.model.square_rules.get(board, {}).items():
             try:
                 marking = self._marking(name, rule.body.type, evaluate(rule.body, {rule.params[0]: square}))
             except RulesError:  # it depends on play, so it is not printed on the board
@@ -248,7 +252,7 @@ class Looks:
         return Marking(name, text, sign, COLORS.get(text), sizes)
 
 
-def _shape(sort: Sort) -> PieceShape:
+def _shape(sort: m.Sort) -> PieceShape:
     if sort.shape:
         return PieceShape(sort.shape)
     has_text = any(trait.type is TEXT for trait in sort.traits)

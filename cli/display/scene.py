@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from attrs import Factory, define, frozen
 
-from gdl.geometry import Geometry
+from gdl import model as m
 from gdl.interpreter.runtime.views import UNSEEN, View
-from gdl.things import NONE, Piece, Square, Store
+from gdl.model.types import NONE, Piece, Square
 
+from .geometry import Geometry
 from .looks import Look, Looks, Marking
 from .wording import spoken
 
@@ -28,33 +29,33 @@ class SquareView:
 
 @frozen
 class BoardView:
-    store: Store
+    component: m.Board
     copy: int  # the seat, if each player has such a board
     squares: dict[int, SquareView]
 
     @property
     def geometry(self) -> Geometry:
-        return self.store.geometry
+        return Geometry.of(self.component)
 
 
 @frozen
 class PileView:
     """A pile or a stack."""
 
-    store: Store
+    component: m.Heap
     pieces: list[Look]
 
     @property
     def is_worth_showing(self) -> bool:
         """An empty pile is left out, unless it is one that gets refilled."""
-        return bool(self.pieces or self.store.refill)
+        return bool(self.pieces or self.component.is_refilled)
 
 
 @frozen
 class ValueView:
     """A value, die or token that has something to show."""
 
-    store: Store | None  # None for a score
+    component: m.Scalar | None  # None for a score
     name: str
     text: str
     piece: Look | None = None  # if it holds one
@@ -87,51 +88,59 @@ def arrange(looks: Looks, view: View, public: Sequence[BoardView] = ()) -> Scene
     `public` saves time when there are several viewers: it holds the boards of the same position as everyone sees
     them, and a board with nothing secret on it is taken from there.
     """
-    ready = {(board.store, board.copy): board for board in public if _has_no_secrets(looks, board.store)}
+    ready = {(board.component, board.copy): board for board in public if _has_no_secrets(looks, board.component)}
     middle = Zone(None)
     seats = [Zone(seat) for seat in range(looks.game.players)]
-    for store in looks.model.stores:
-        if store.board:  # what a square has is drawn with its board
+    for component in looks.model.components:
+        if component.on_board:  # what a square has is drawn with its board
             continue
-        for copy, zone in enumerate(seats if store.per_player else [middle]):
-            codes = view.codes(store, copy)
-            if store.form == "board":
-                zone.boards.append(ready.get((store, copy)) or _board(looks, view, store, copy))
-            elif store.form in ("pile", "stack"):
-                zone.piles.append(PileView(store, [looks.piece(store, code) for code in codes]))
+        for copy, zone in enumerate(seats if component.per_player else [middle]):
+            codes = view.codes(component, copy)
+            if isinstance(component, m.Board):
+                zone.boards.append(ready.get((component, copy)) or _board(looks, view, component, copy))
+            elif isinstance(component, m.Heap):
+                zone.piles.append(PileView(component, [looks.piece(component, code) for code in codes]))
             elif codes[0] not in (NONE, UNSEEN):
-                piece = looks.piece(store, codes[0]) if isinstance(store.holds, Piece) else None
-                token = looks.token(store, copy) if store.form == "token" else None
-                text = looks.name(store.holds, codes[0])
-                zone.values.append(ValueView(store, spoken(store.name), text, piece, token))
+                piece = looks.piece(component, codes[0]) if isinstance(component.holds, Piece) else None
+                token = looks.token(component, copy) if isinstance(component, m.Token) else None
+                text = looks.name(component.holds, codes[0])
+                zone.values.append(ValueView(component, spoken(component.name), text, piece, token))
     for zone, score in zip(seats, view.scores, strict=True):
         if score is not None and all(value.name != "score" for value in zone.values):
             zone.values.append(ValueView(None, "score", str(score)))
     return Scene(middle, seats)
 
 
-def _has_no_secrets(looks: Looks, board: Store) -> bool:
-    on_it = (each for each in looks.model.stores if board in (each, each.board) or each.holds == Square(board))
-    return all(each.sight == "open" for each in on_it)
+def _has_no_secrets(looks: Looks, board: m.Board) -> bool:
+    on_it = (each for each in looks.model.components if board in (each, each.on_board) or each.holds == Square(board))
+    return all(each.is_open for each in on_it)
 
 
-def _board(looks: Looks, view: View, board: Store, copy: int) -> BoardView:
-    geometry, stores = board.geometry, looks.model.stores
+def _board(looks: Looks, view: View, board: m.Board, copy: int) -> BoardView:
+    topology, components = board.topology, looks.model.components
     tokens: dict[int, list[Look]] = {}
-    for token in (store for store in stores if store.form == "token" and store.holds == Square(board)):
+    for token in (
+        component for component in components if isinstance(component, m.Token) and component.holds == Square(board)
+    ):
         for each in range(token.copies):
             tokens.setdefault(view.codes(token, each)[0], []).append(looks.token(token, each))
-    piles = [store for store in stores if store.board is board and store.form in ("pile", "stack")]
-    values = [store for store in stores if store.board is board and store.form in ("value", "die")]
+    piles = [component for component in components if component.on_board is board and isinstance(component, m.Heap)]
+    values = [
+        component
+        for component in components
+        if component.on_board is board and isinstance(component, m.Die | m.Variable)
+    ]
     codes = view.codes(board, copy)
     squares = {}
-    for index in geometry.squares:
-        square = copy * geometry.size + index
+    for index in topology.squares:
+        square = copy * topology.size + index
         pieces = [looks.piece(pile, code) for pile in piles for code in view.codes(pile, square)]
         if codes[index] != NONE:
             pieces.append(looks.piece(board, codes[index]))
-        markings = looks.markings(board, square, tuple((store, view.codes(store, square)[0]) for store in values))
+        markings = looks.markings(
+            board, square, tuple((component, view.codes(component, square)[0]) for component in values)
+        )
         squares[index] = SquareView(
-            index, geometry.name(index), pieces, markings, tokens.get(square, []), board.arrows.get(index)
+            index, topology.name(index), pieces, markings, tokens.get(square, []), board.arrows.get(index)
         )
     return BoardView(board, copy, squares)

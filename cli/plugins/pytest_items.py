@@ -16,6 +16,7 @@ from gdl.interpreter.testing.examples import run_example
 from gdl.interpreter.testing.exploring import Exploration, explore
 from gdl.interpreter.testing.findings import Finding, FindingKind
 from gdl.loading.files import Disk
+from gdl.syntax import tree as t
 from gdl.syntax.parser import parse
 
 from ..reports import testing as report
@@ -27,20 +28,15 @@ PLAY = "plays soundly"  # the item for what must hold of any game
 class RuleFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            if not any(
-                getattr(item, "keyword", "") in ("game", "variant") for item in parse(Disk().open(self.path)).items
-            ):
+            file = parse(Disk().open(self.path))
+            if not file.errors and not any(isinstance(item, t.Title) for item in file.items):
                 return  # a part, which the games that use it test
             self.files = Files.open(self.path)
             self.model = self.files.model()
         except GdlError as problem:
             raise self.CollectError(str(problem)) from None
         self.explorations: list[Exploration] = []
-        tests = [
-            key
-            for key, entry in self.model.book.entries.items()
-            if entry.declaration.keyword in ("always", "sometimes", "example")
-        ]
+        tests = [key for key, entry in self.model.rules.entries.items() if t.is_test(entry.declaration)]
         for name in (PLAY, *tests):
             yield RuleTest.from_parent(self, name=name)
 
@@ -106,7 +102,7 @@ class RuleTest(pytest.Item):
         pytest.fail(text.getvalue(), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int | None, str]:
-        entry = self.file.model.book.entries.get(self.name)
+        entry = self.file.model.rules.entries.get(self.name)
         line = 0  # for a test that is inherited from another file
         if entry and entry.declaration.span.source.name == self.file.files.roots[0]:
             line = entry.declaration.span.line - 1

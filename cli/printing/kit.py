@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.match import Match
@@ -57,9 +58,9 @@ def kit(game: CompiledGame, seed: int) -> str:
 
 def _dice(game: CompiledGame) -> Content:
     keys = [
-        dice.key(spoken(store.name), [game.wording.name(store.holds, face) for face in store.domain or ()])
-        for store in game.model.stores
-        if store.form == "die"
+        dice.key(spoken(component.name), [game.wording.name(component.holds, face) for face in component.domain or ()])
+        for component in game.model.components
+        if isinstance(component, m.Die)
     ]
     return tag("div", tag("h2", "Dice"), keys, class_="whole") if keys else None
 
@@ -67,7 +68,7 @@ def _dice(game: CompiledGame) -> Content:
 def _start(game: CompiledGame, every_board: list[BoardView]) -> Content:
     """The boards are printed empty, so this shows what stands on them at first."""
     pictures = [
-        boards.board(board, spoken(board.store.name), class_="start")
+        boards.board(board, spoken(board.component.name), class_="start")
         for board in every_board
         if any(square.pieces for square in board.squares.values())
     ]

@@ -13,9 +13,8 @@ from markupsafe import Markup
 from gdl import model as m
 from gdl.interpreter.core import program as c
 from gdl.interpreter.lowering.memory import population
-from gdl.interpreter.lowering.secrecy import conceals
 from gdl.interpreter.runtime.compiled import CompiledGame
-from gdl.things import List, Piece, Sort, Store, Type, Word
+from gdl.model.types import List, Piece, Type, Word
 
 from ..display.looks import Look, Looks, Marking, PieceShape
 from ..display.markup import Content, tag
@@ -47,9 +46,17 @@ def _sized(width: float, height: float) -> dict[str, str]:
 
 def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
     """Empty, at a size for real pieces, and in several parts if it has to be."""
-    places, store = layout(board.geometry), board.store
-    title = f"{game.names[board.copy]}'s {spoken(store.name)}" if store.per_player else f"The {spoken(store.name)}"
-    held = [each.sort for each in game.model.stores if store in (each, each.board) and isinstance(each.holds, Piece)]
+    places, component = layout(board.geometry), board.component
+    title = (
+        f"{game.names[board.copy]}'s {spoken(component.name)}"
+        if component.per_player
+        else f"The {spoken(component.name)}"
+    )
+    held = [
+        each.holds.sort
+        for each in game.model.components
+        if component in (each, each.on_board) and isinstance(each.holds, Piece)
+    ]
     least = _SMALLEST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _SMALLEST_SQUARE
     width, height = places.width + 8, places.height + 8
     scale = max(least / SQUARE, min(_LARGEST_SQUARE / SQUARE, WIDTH / width, HEIGHT / height))
@@ -57,7 +64,7 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
     changing = _changed_in_play(game)
 
     def is_printed(marking: Marking) -> bool:
-        return not any(each.board is store and each.name == marking.name for each in changing)
+        return not any(each.on_board is component and each.name == marking.name for each in changing)
 
     squares = {
         at: evolve(square, pieces=[], tokens=[], markings=list(filter(is_printed, square.markings)))
@@ -74,11 +81,11 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
         )
 
 
-def _changed_in_play(game: CompiledGame) -> list[Store]:
+def _changed_in_play(game: CompiledGame) -> list[m.Component]:
     """What the rules write to once the first turn or choice has come, and so cannot be printed on a board."""
     later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
     written = {s.region for s in later if isinstance(s, c.Store)}
-    return [store for store, area in game.lowered.areas.items() if area.cells in written]
+    return [component for component, area in game.lowered.areas.items() if area.cells in written]
 
 
 # Cards and counters
@@ -90,21 +97,26 @@ def stock(looks: Looks) -> dict[str, list[Look]]:
     found = {}
     for sort in model.sorts:
         if homes := [
-            store for store in model.stores if store.holds == Piece(sort) and store.form in ("pile", "stack", "board")
+            component
+            for component in model.components
+            if component.holds == Piece(sort) and isinstance(component, m.Container)
         ]:
-            codes = sorted((population(model, sort) + _added(sort, homes)).elements())
+            codes = sorted((population(model, sort) + _added(looks.game, sort, homes)).elements())
             found[sentence(several(sort.name))] = [looks.piece(homes[0], code) for code in codes]
     tokens = [
-        looks.token(store, copy) for store in model.stores if store.form == "token" for copy in range(store.copies)
+        looks.token(component, copy)
+        for component in model.components
+        if isinstance(component, m.Token)
+        for copy in range(component.copies)
     ]
     return {name: each for name, each in (found | {"Tokens": tokens}).items() if each}
 
 
-def _added(sort: Sort, homes: Sequence[Store]) -> Counter[int]:
+def _added(game: CompiledGame, sort: m.Sort, homes: Sequence[m.Component]) -> Counter[int]:
     """How many to print of each piece that the rules add during play: enough to fill its boards, or with none six."""
-    if not sort.made:
+    if sort not in game.lowered.analysis.usage.added:
         return Counter()
-    squares = sum(home.copies * home.geometry.size for home in homes if home.form == "board")
+    squares = sum(home.copies * home.topology.size for home in homes if isinstance(home, m.Board))
     copies = math.ceil(squares / sort.count) if squares else 6
     return Counter(dict.fromkeys(range(sort.count), copies))
 
@@ -164,7 +176,8 @@ def answer_sheets(game: CompiledGame) -> Iterator[Markup]:
         action.name: action
         for decision in decisions
         for action in decision.actions
-        if conceals(action.routine) or (decision.sealed and not any(_is_pieces(var.type) for var in action.params))
+        if game.lowered.analysis.summaries[action.routine].conceals
+        or (decision.sealed and not any(_is_pieces(var.type) for var in action.params))
     }
     if not actions:
         return

@@ -11,7 +11,8 @@ from gdl.diagnostics import listed
 from gdl.interpreter.studies.estimates import Estimate, Sample
 from gdl.interpreter.studies.simulating import Simulation
 from gdl.interpreter.studies.tallies import Tally
-from gdl.things import TRUTH
+from gdl.model.types import TRUTH
+from gdl.syntax import tree as t
 
 from ..display.wording import changed_settings, counted, ordinals, spoken
 
@@ -167,8 +168,8 @@ def figures(simulation: Simulation) -> dict[str, Estimate]:
 
 
 def actions(simulation: Simulation) -> list[str]:
-    entries = simulation.experiment.game.model.book.entries
-    names = [name for name, entry in entries.items() if entry.declaration.keyword == "action"]
+    entries = simulation.experiment.game.model.rules.entries
+    names = [name for name, entry in entries.items() if isinstance(entry.declaration, t.Action)]
     if "decline" in simulation.tally.choices.offered:
         names.append("decline")
     return names

@@ -14,8 +14,10 @@ from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration
 from gdl.interpreter.testing.findings import Finding, FindingKind
+from gdl.keywords import ClaimKind
 from gdl.model import Model
 from gdl.source import printable
+from gdl.syntax import tree as t
 
 from ..display.looks import Looks
 from ..display.wording import counted, noun_for
@@ -79,10 +81,10 @@ def _last_position(screen: Screen, match: Match, finding: Finding) -> None:
 
 
 def _inherited(model: Model, name: str) -> Iterator[str]:
-    entry = model.book.entries.get(name)
-    if entry and model.book.is_inherited(entry):
-        keyword = entry.declaration.keyword
-        other = f"`replace example {name}: ...`" if keyword == "example" else f"`change {name} = ...`"
+    entry = model.rules.entries.get(name)
+    if entry and model.rules.is_inherited(entry):
+        is_example = isinstance(entry.declaration, t.Example)
+        other = f"`replace example {name}: ...`" if is_example else f"`change {name} = ...`"
         yield f"  This test is inherited. If the variant breaks it on purpose, add `remove {name}`, or {other}."
 
 
@@ -110,8 +112,11 @@ def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
             ),
             claim=name,
         )
-        for name, entry in model.book.entries.items()
-        if entry.declaration.keyword == "sometimes" and name not in met and name not in model.broken_tests
+        for name, entry in model.rules.entries.items()
+        if isinstance(entry.declaration, t.Claim)
+        and entry.declaration.kind is ClaimKind.SOMETIMES
+        and name not in met
+        and name not in model.broken_tests
     ]
 
 

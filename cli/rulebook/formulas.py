@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import enum
+from typing import assert_never
+
 from attrs import evolve
 
+from gdl import builtins
 from gdl.diagnostics import listed
-from gdl.geometry import DIRECTIONS
-from gdl.loading.variants import Rulebook
+from gdl.keywords import Connective, Operator, Relation
+from gdl.loading.ruleset import RuleSet
+from gdl.model.topology import DIRECTIONS
 from gdl.syntax import tree as t
 
 from ..display.wording import several, spoken
+from .functions import WORDS
 
 _NAMES = {
     "me": "you",
@@ -19,203 +25,234 @@ _NAMES = {
     "base": "the usual",
     **{word: word for word in ("true", "false", "none", "all", *DIRECTIONS)},
 }
+_SPECIAL_CALLS = {"base": "the usual result for {}", "earlier": "{} as it was before"}
 _ADJECTIVES = {"old", "new", "other", "first", "second", "third", "fourth", "fifth", "last", "next", "chosen"}
-_SIGNS = {
-    "<": "is less than",
-    "<=": "is at most",
-    ">": "is more than",
-    ">=": "is at least",
-    "is in": "is in",
-    "is not in": "is not in",
-    "->": "to",
-    "*": "times",
-    "/": "divided by",
-    "+": "plus",
-    "-": "minus",
+_OPERATORS = {Operator.PLUS: "plus", Operator.MINUS: "minus", Operator.TIMES: "times", Operator.DIVIDE: "divided by"}
+_RELATIONS = {
+    Relation.LESS: "is less than",
+    Relation.AT_MOST: "is at most",
+    Relation.MORE: "is more than",
+    Relation.AT_LEAST: "is at least",
 }
-_FUNCTIONS = {
-    "count": "the number of {}",
-    "sum": "the total of {}",
-    "min": "the lowest of {}",
-    "max": "the highest of {}",
-    "first": "the first of {}",
-    "last": "the last of {}",
-    "abs": "{} without its sign",
-    "reverse": "{} in reverse",
-    "base": "the usual result for {}",
-    "empty": "{} is empty",
-    "earlier": "{} as it was before",
+_OPPOSITES = {
+    Relation.IS: Relation.IS_NOT,
+    Relation.IS_NOT: Relation.IS,
+    Relation.IS_IN: Relation.IS_NOT_IN,
+    Relation.IS_NOT_IN: Relation.IS_IN,
 }
-_PAIRS = {
-    "position": "the place of {} among {}",
-    "remainder": "what is left over from dividing {} by {}",
-    "lines": "the straight runs on {} of {} squares",
-    "toward": "the next square from {} going {}",
-    "ray": "the squares from {} going {}",
-    "connected": "the squares joined to {} among {}",
-}
-_BINDING = {"if": 0, "or": 1, "and": 2, "not": 3, "+": 5, "-": 5, "*": 6, "/": 6, "[]": 8}
-_OPPOSITES = {"is": "is not", "is not": "is", "is in": "is not in", "is not in": "is in"}
-_COMPARING = 4
 _DEEPEST_LOOK = 20  # rules followed to see whether a formula is true or false
-_TESTS = {"and", "or", "not", "is", "is not", "is in", "is not in", "<", "<=", ">", ">="}
+
+
+class Precedence(enum.IntEnum):
+    """How tightly words hold together. A formula that is looser than its surroundings is put in brackets."""
+
+    LOOSEST = 0
+    OR = 1
+    AND = 2
+    NOT = 3
+    COMPARISON = 4
+    SUM = 5
+    PRODUCT = 6
+    ARGUMENT = 7
+    TIGHTEST = 8
 
 
 class Phraser:
-    def __init__(self, book: Rulebook) -> None:
-        self.book = book
-        kinds = [entry for entry in book.entries.values() if entry.declaration.keyword == "kind"]
+    def __init__(self, rules: RuleSet) -> None:
+        self.rules = rules
+        kinds = [entry for entry in rules.entries.values() if isinstance(entry.declaration, t.Kind)]
         written = [layer.formula for kind in kinds for layer in kind.layers if layer.formula]
         self.words = {word.span.text for formula in written for word in t.items_of(formula)}
 
-    def phrase(self, formula: t.Expr | None, binding: int = 0) -> str:
-        """`binding` is how tightly the words around it hold; a looser formula is put in brackets."""
+    def phrase(self, formula: t.Expr | None, around: Precedence = Precedence.LOOSEST) -> str:
+        if formula is None:
+            return ""
+        words, own = self._phrase(formula)
+        return f"({words})" if own < around else words
+
+    def _phrase(self, formula: t.Expr) -> tuple[str, Precedence]:
         match formula:
             case t.Number():
-                return str(formula.value)
+                return str(formula.value), Precedence.TIGHTEST
             case t.Text():
                 words = "".join(part if isinstance(part, str) else f"[{self.phrase(part)}]" for part in formula.parts)
-                return f'"{words}"'
+                return f'"{words}"', Precedence.TIGHTEST
             case t.Name():
-                return self.name(formula.text)
-            case t.Field():
-                return self.belonging(formula)
+                return self.name(formula.text), Precedence.TIGHTEST
+            case t.Attribute():
+                return self.attribute(formula), Precedence.TIGHTEST
+            case t.Index():
+                return self.index(formula), Precedence.TIGHTEST
             case t.Call():
-                is_open_ended = formula.name.text in ("remainder", "min", "max", "sum") and formula.arguments[1:]
-                return f"({self.call(formula)})" if is_open_ended and binding > _COMPARING else self.call(formula)
+                trails_off = formula.name.text in ("remainder", "min", "max", "sum") and len(formula.arguments) > 1
+                return self.call(formula), Precedence.COMPARISON if trails_off else Precedence.TIGHTEST
             case t.Listing():
-                items = self.items(formula)
-                return f"({items})" if binding and formula.items[1:] else items
-            case t.Comprehension():
-                return f"({self.comprehension(formula)})" if binding > 2 else self.comprehension(formula)
-            case t.Operation():
-                words = self.operation(formula)
-                return f"({words})" if _BINDING.get(formula.operator, _COMPARING) < binding else words
-        return ""
+                return self.items(formula), Precedence.LOOSEST if len(formula.items) > 1 else Precedence.TIGHTEST
+            case t.Quantified() | t.Selection() | t.Mapping():
+                return self.comprehension(formula), Precedence.AND
+            case t.Conditional():
+                cases = [f"if {self.phrase(case.condition)}, {self.phrase(case.result)}" for case in formula.cases]
+                return "; otherwise, ".join([*cases, self.phrase(formula.otherwise)]), Precedence.LOOSEST
+            case t.Logic():
+                return self.logic(formula)
+            case t.Not():
+                return self.negation(formula.operand), Precedence.NOT
+            case t.Comparison():
+                return self.comparison(formula), Precedence.COMPARISON
+            case t.Arithmetic():
+                return self.arithmetic(formula)
+            case t.Negative():
+                sign = "-" if isinstance(formula.operand, t.Number) else "minus "
+                return sign + self.phrase(formula.operand, Precedence.ARGUMENT), Precedence.SUM
+            case t.Range():
+                return self.pair(formula.low, "to", formula.high), Precedence.COMPARISON
+            case t.Arrow():
+                return self.pair(formula.tail, "to", formula.head), Precedence.COMPARISON
+            case t.Subsets():
+                size = self.phrase(formula.size, Precedence.COMPARISON) or "one or more"
+                return f"{size} of {self.phrase(formula.source, Precedence.COMPARISON)}", Precedence.COMPARISON
+            case _:
+                assert_never(formula)
+
+    def pair(self, left: t.Expr, link: str, right: t.Expr) -> str:
+        return f"{self.phrase(left, Precedence.COMPARISON)} {link} {self.phrase(right, Precedence.COMPARISON)}"
 
     def denial(self, test: t.Expr) -> str:
-        if isinstance(test, t.Operation) and test.operator in _OPPOSITES:
-            return self.phrase(evolve(test, operator=_OPPOSITES[test.operator]))
+        if isinstance(test, t.Comparison) and test.relation in _OPPOSITES:
+            return self.phrase(evolve(test, relation=_OPPOSITES[test.relation]))
         return f"it is not so that {self.phrase(test)}"
 
     def items(self, formula: t.Expr, last: str = "and") -> str:
-        return listed((self.phrase(item, 1) for item in t.items_of(formula)), last)
+        return listed((self.phrase(item, Precedence.OR) for item in t.items_of(formula)), last)
 
     def is_test(self, formula: t.Expr | None, depth: int = 0) -> bool:
         """Whether a formula is true or false, as far as its wording shows."""
-        match formula:
-            case t.Operation(operator="if"):
-                return self.is_test(formula.operands[1], depth)
-            case t.Operation():
-                return formula.operator in _TESTS
-            case t.Comprehension():
-                return formula.form in ("some", "every", "no")
-            case t.Name(text="true" | "false"):
-                return True
-            case t.Name(text=name) | t.Call(name=t.Name(text=name)) | t.Field(name=t.Name(text=name)):
-                entry = self.book.entries.get(self.book.key_of(name))
-                return bool(entry and depth < _DEEPEST_LOOK and self.is_test(entry.declaration.formula, depth + 1))
-        return False
+        if isinstance(formula, t.Conditional):
+            return self.is_test(formula.cases[0].result, depth)
+        if not isinstance(formula, t.Name | t.Call | t.Attribute):
+            return isinstance(formula, t.Logic | t.Not | t.Comparison | t.Quantified)
+        if isinstance(formula, t.Name) and formula.text in ("true", "false"):
+            return True
+        name = formula.text if isinstance(formula, t.Name) else formula.name.text
+        declaration = self.rules.declaration(self.rules.key_of(name))
+        return bool(declaration and depth < _DEEPEST_LOOK and self.is_test(declaration.formula, depth + 1))
 
     def name(self, name: str) -> str:
-        entry = self.book.entries.get(name)
-        if name in _NAMES and not entry:
+        declaration = self.rules.declaration(name)
+        if name in _NAMES and not declaration:
             return _NAMES[name]
         if name in self.words or len(name) == 1:
             return spoken(name)
-        if entry and isinstance(entry.declaration, t.Piece) and not entry.declaration.params:
+        if isinstance(declaration, t.Piece) and not declaration.params:
             return spoken(name).lower()
-        if entry and entry.declaration.keyword in ("kind", "piece"):
+        if isinstance(declaration, t.Kind | t.Piece):
             return f"the {several(name)}"
-        if entry and self.is_test(entry.declaration.formula):
+        if declaration and self.is_test(declaration.formula):
             return f'"{spoken(name)}" holds'
-        return f"the {name} one" if name in _ADJECTIVES and not entry else f"the {spoken(name)}"
+        return f"the {name} one" if name in _ADJECTIVES and not declaration else f"the {spoken(name)}"
 
-    def belonging(self, formula: t.Field) -> str:
-        owner, name = self.phrase(formula.owner, 8), spoken(formula.name.text)
+    def attribute(self, formula: t.Attribute) -> str:
+        owner, name = self.phrase(formula.subject, Precedence.TIGHTEST), spoken(formula.name.text)
         if self.is_test(formula):
             return f"{owner} {'are' if owner == 'you' else 'is'} {name}"
         if owner == "you":
             return f"the player on your {name}" if name in ("left", "right") else f"your {name}"
         if owner == "the players":
             return f"everyone's {name}"
-        if owner.startswith("the player ") or owner.endswith("s") or isinstance(formula.owner, t.Call):
+        if owner.startswith("the player ") or owner.endswith("s") or isinstance(formula.subject, t.Call):
             return f"the {name} of {owner}"
         return f"{owner}'s {name}"
 
+    def index(self, formula: t.Index) -> str:
+        subject, keys = self.phrase(formula.subject, Precedence.TIGHTEST), formula.keys
+        if isinstance(keys[-1], t.Text):
+            return f"square {keys[-1].plain} of {subject}"
+        if len(keys) == 2:
+            column, row = (self.phrase(key, Precedence.SUM) for key in keys)
+            return f"the square in column {column} and row {row} of {subject}"
+        return f"the one of {subject} numbered {self.phrase(keys[0], Precedence.SUM)}"
+
     def call(self, formula: t.Call) -> str:
-        name, arguments = formula.name.text, [self.phrase(argument, 7) for argument in formula.arguments]
-        entry = self.book.entries.get(name)
-        if not entry and name in _PAIRS:
-            return _PAIRS[name].format(*arguments)
-        if not entry and name in _FUNCTIONS:
-            return _FUNCTIONS[name].format(listed(arguments))
-        if entry and isinstance(entry.declaration, t.Piece):
+        name, arguments = formula.name.text, [self.phrase(each, Precedence.ARGUMENT) for each in formula.arguments]
+        declaration = self.rules.declaration(name)
+        if not declaration and name in _SPECIAL_CALLS:
+            return _SPECIAL_CALLS[name].format(listed(arguments))
+        if not declaration and (builtin := builtins.FUNCTIONS.get(name)):
+            if len(builtin.params) == 1:
+                return WORDS[builtin].format(listed(arguments))
+            if len(builtin.params) == len(arguments):  # in a step that is never done, they may not be
+                return WORDS[builtin].format(*arguments)
+        if isinstance(declaration, t.Piece):
             return f"the {spoken(name).lower()} ({', '.join(arguments)})"
         if self.is_test(formula):
             return f'"{spoken(name)}" holds for {listed(arguments)}'
         return f'the "{spoken(name)}" of {listed(arguments)}'
 
-    def deed(self, call: t.Expr | None) -> str:
+    def routine(self, call: t.Expr) -> str:
         """A step that is done, or an action that is offered."""
         if isinstance(call, t.Call):
-            return f"{self.deed(call.name)} with {listed(map(self.phrase, call.arguments))}"
-        assert isinstance(call, t.Name)
-        return "do as usual" if call.text == "base" else spoken(call.text)
+            return f"{self.routine(call.name)} with {listed(map(self.phrase, call.arguments))}"
+        if isinstance(call, t.Name):
+            return "do as usual" if call.text == "base" else spoken(call.text)
+        return self.phrase(call)
 
-    def operation(self, formula: t.Operation) -> str:
-        operator, binding = formula.operator, _BINDING.get(formula.operator, _COMPARING)
-        left, right = formula.operands[0], formula.operands[-1]
-        match operator:
-            case "if":
-                condition, then, otherwise = map(self.phrase, formula.operands)
-                return f"if {condition}, {then}; otherwise, {otherwise}"
-            case "not" if isinstance(left, t.Field) and self.is_test(left):
-                return f"not {spoken(left.name.text)}".join(self.phrase(left).rsplit(spoken(left.name.text), 1))
-            case "and" | "or" if isinstance(left, t.Name) and left.text == "base":
-                return f"the usual rule says so {operator} {self.phrase(right, binding)}"
-            case "not":
-                return f"it is not so that {self.phrase(left, binding)}"
-            case "[]" if isinstance(right, t.Text):
-                return f"square {right.plain} of {self.phrase(left, binding)}"
-            case "[]" if formula.operands[2:]:
-                column, row = (self.phrase(key, 5) for key in formula.operands[1:])
-                return f"the square in column {column} and row {row} of {self.phrase(left, binding)}"
-            case "[]":
-                return f"the one of {self.phrase(left, binding)} numbered {self.phrase(right, 5)}"
-            case "some of":
-                return f"one or more of {self.phrase(left, binding)}"
-            case "-" if left.span == formula.span:
-                return f"{'-' if isinstance(right, t.Number) else 'minus '}{self.phrase(right, 7)}"
-        first = self.phrase(left, binding)
-        test = self.predicate(operator, right)
-        return f"you are{test[2:]}" if first == "you" and test.startswith("is ") else f"{first} {test}"
+    def logic(self, formula: t.Logic) -> tuple[str, Precedence]:
+        own = Precedence.AND if formula.connective is Connective.AND else Precedence.OR
+        first, operands = formula.operands[0], [self.phrase(operand, own) for operand in formula.operands]
+        if isinstance(first, t.Name) and first.text == "base":
+            operands[0] = "the usual rule says so"
+        return f" {formula.connective.value} ".join(operands), own
 
-    def predicate(self, operator: str, right: t.Expr) -> str:
-        """An operator and what follows it."""
-        binding = _BINDING.get(operator, _COMPARING)
-        if operator in ("is in", "is not in") and isinstance(right, t.Listing) and right.items:
-            return f"{operator.removesuffix(' in')} {self.items(right, 'or')}"
-        if operator in ("is", "is not") and isinstance(right, t.Name):
-            entry = self.book.entries.get(right.text)
-            if entry.declaration.keyword == "rule" and entry.declaration.params if entry else right.text == "empty":
-                return f"{operator} {spoken(right.text)}"
-        return f"{_SIGNS.get(operator, operator)} {self.phrase(right, binding + (binding > _COMPARING))}"
+    def negation(self, operand: t.Expr) -> str:
+        if isinstance(operand, t.Attribute) and self.is_test(operand):
+            name = spoken(operand.name.text)
+            return f"{self.phrase(operand).removesuffix(name)}not {name}"
+        return f"it is not so that {self.phrase(operand, Precedence.NOT)}"
 
-    def among(self, name: t.Name, source: t.Expr) -> str:
-        items = self.phrase(source, _COMPARING)
-        return f"{spoken(name.text)} {'among' if items.endswith('s') else 'in'} {items}"
+    def arithmetic(self, formula: t.Arithmetic) -> tuple[str, Precedence]:
+        is_sum = formula.terms[0].operator in (Operator.PLUS, Operator.MINUS)
+        own = Precedence.SUM if is_sum else Precedence.PRODUCT
+        terms = (
+            f"{_OPERATORS[term.operator]} {self.phrase(term.operand, Precedence(own + 1))}" for term in formula.terms
+        )
+        return " ".join([self.phrase(formula.first, own), *terms]), own
+
+    def comparison(self, formula: t.Comparison) -> str:
+        subject, predicate = self.phrase(formula.left, Precedence.COMPARISON), self.predicate(formula)
+        return f"you are {predicate.removeprefix('is ')}" if subject == "you" else f"{subject} {predicate}"
+
+    def predicate(self, formula: t.Comparison) -> str:
+        """All of a comparison but its subject."""
+        relation, right = formula.relation, formula.right
+        if relation in (Relation.IS_IN, Relation.IS_NOT_IN) and isinstance(right, t.Listing) and right.items:
+            return f"{relation.value.removesuffix(' in')} {self.items(right, 'or')}"
+        if relation in (Relation.IS, Relation.IS_NOT) and isinstance(right, t.Name) and self.is_adjective(right.text):
+            return f"{relation.value} {spoken(right.text)}"
+        return f"{_RELATIONS.get(relation, relation.value)} {self.phrase(right, Precedence.COMPARISON)}"
+
+    def is_adjective(self, name: str) -> bool:
+        declaration = self.rules.declaration(name)
+        return isinstance(declaration, t.Rule) and bool(declaration.params) if declaration else name == "empty"
+
+    def among(self, name: t.Name, source: t.Expr, condition: t.Expr | None = None) -> str:
+        items = self.phrase(source, Precedence.COMPARISON)
+        where = f" where {self.phrase(condition)}" if condition else ""
+        return f"{spoken(name.text)} {'among' if items.endswith('s') else 'in'} {items}{where}"
 
     def comprehension(self, formula: t.Comprehension) -> str:
-        among, condition = self.among(formula.name, formula.source), formula.condition
-        if formula.form in ("some", "every", "no"):
-            if isinstance(condition, t.Operation) and condition.operands[0] is formula.name:
-                return f"{formula.form} {among} {self.predicate(condition.operator, condition.operands[1])}"
-            return f"for {formula.form} {among}, {self.phrase(condition)}"
-        if condition:
-            among += f" where {self.phrase(condition)}"
-        if formula.form == "for":
-            return f"{self.phrase(formula.result)} for each {among}"
-        if formula.extreme:
-            among += f" for which {self.phrase(formula.result)} is {formula.extreme}"
-        return f"{formula.form} {among}"
+        match formula:
+            case t.Quantified():
+                items, condition = self.among(formula.name, formula.source), formula.condition
+                if isinstance(condition, t.Comparison) and condition.left is formula.name:
+                    return f"{formula.quantifier.value} {items} {self.predicate(condition)}"
+                return f"for {formula.quantifier.value} {items}, {self.phrase(condition)}"
+            case t.Mapping():
+                items = self.among(formula.name, formula.source, formula.condition)
+                return f"{self.phrase(formula.result)} for each {items}"
+            case t.Selection():
+                items = self.among(formula.name, formula.source, formula.condition)
+                if formula.extreme:
+                    items += f" for which {self.phrase(formula.key)} is {formula.extreme.value}"
+                return f"{'the' if formula.only_one else 'each'} {items}"
+            case _:
+                assert_never(formula)

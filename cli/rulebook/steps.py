@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from attrs import frozen
+from typing import assert_never
+
+from attrs import evolve, frozen
 
 from gdl.diagnostics import listed
+from gdl.keywords import Operator
 from gdl.model import Model
 from gdl.syntax import tree as t
 
@@ -18,6 +21,10 @@ class Paragraph:
     under: tuple[Paragraph, ...] = ()
 
 
+def _one_line(words: str) -> list[Paragraph]:
+    return [Paragraph(f"{sentence(words)}.")] if words else []
+
+
 class Narrator(Phraser):
     def steps(self, block: t.Block) -> tuple[Paragraph, ...]:
         return tuple(paragraph for statement in block for paragraph in self.statement(statement))
@@ -28,14 +35,18 @@ class Narrator(Phraser):
             return [Paragraph(f"{opening}, {inner[0].text[0].lower()}{inner[0].text[1:]}")]
         return [Paragraph(f"{opening}:", inner)] if inner else []
 
+    def part(self, opening: str, formula: t.Expr | None) -> str:
+        """A part of a line that can be left out."""
+        return f" {opening} {self.phrase(formula)}" if formula else ""
+
     def statement(self, line: t.Stmt) -> list[Paragraph]:
+        if isinstance(line, t.Effect):
+            return _one_line(self.effect(line))
         match line:
             case t.If():
-                return self.branches(line, "If")
-            case t.For(source=t.Comprehension(form="each", name=name)) if name is line.name:
-                return self.under(f"For {self.phrase(line.source)}", line.body)
+                return self.branches(line)
             case t.For():
-                return self.under(f"For each {self.among(line.name, line.source)}", line.body)
+                return self.under(f"For each {self.among(line.name, line.source, line.condition)}", line.body)
             case t.As():
                 return self.under(self.acting(line), line.body)
             case t.Repeat():
@@ -43,16 +54,32 @@ class Narrator(Phraser):
                 bounds += [f"until {self.phrase(line.until)}"] if line.until else []
                 return self.under(sentence(" or ".join(bounds)) or "Again and again", line.body)
             case t.Attempt():
-                if first := self.statement(line.first):
-                    return [*first, *self.under("If that gives you no option", line.otherwise)]
-                return list(self.steps(line.otherwise))
+                return self.attempt(line)
             case t.Offer():
-                actions = [self.deed(each) for each in line.actions if not self.removed(each)]
+                actions = [self.routine(each) for each in line.actions if not self.is_removed(each)]
                 mood = "may" if line.optional else "must"
-                return [Paragraph(f"You {mood} {listed(actions, 'or')}.")] if actions else []
-        assert isinstance(line, t.Command)
-        words = self.command(line)
-        return [Paragraph(f"{sentence(words)}.")] if words else []
+                return _one_line(f"you {mood} {listed(actions, 'or')}") if actions else []
+            case t.Do():
+                return [] if self.is_removed(line.call) else _one_line(self.routine(line.call))
+            case t.TakeTurns():
+                return _one_line(f"take turns{self.part('starting with', line.start)}{self.part('until', line.until)}")
+            case t.End():
+                return _one_line(f"end the {self.routine(line.name)}")
+            case t.Needs():
+                return _one_line(f"only if {self.phrase(line.condition)}")
+            case t.Label() | t.Chance() | t.Choose() | t.Refuse() | t.Expect() | t.BadLine():
+                return []
+            case _:
+                assert_never(line)
+
+    def attempt(self, line: t.Attempt) -> list[Paragraph]:
+        paragraphs = self.statement(line.first)
+        for fallback in line.fallbacks:
+            if paragraphs:
+                paragraphs += self.under("If that gives you no option", fallback.body)
+            else:  # a variant has removed what came before
+                paragraphs += self.steps(fallback.body)
+        return paragraphs
 
     def acting(self, line: t.As) -> str:
         who = self.phrase(line.players)
@@ -62,74 +89,71 @@ class Narrator(Phraser):
             return "For each player in turn"
         return f"For each of {who} in turn" if isinstance(line.players, t.Name) and who.endswith("s") else f"As {who}"
 
-    def branches(self, line: t.If, opening: str) -> list[Paragraph]:
-        condition = self.phrase(line.condition)
-        first = self.under(f"{opening} {condition}", line.then)
-        following = line.otherwise[0] if line.otherwise else None
-        if isinstance(following, t.If) and following.span.text.startswith("else"):
-            rest = self.branches(following, "Otherwise, if")
-        elif not first and opening == "If":
-            return self.under(f"Unless {condition}", line.otherwise)
-        else:
-            rest = self.under("Otherwise", line.otherwise)
-        if rest and not first:
-            first = [Paragraph(f"{opening} {condition}, nothing changes.")]
-        return [*first, *rest]
+    def branches(self, line: t.If) -> list[Paragraph]:
+        """Works back from the end, since a branch that does nothing is worth a line only if a later one does more."""
+        if len(line.branches) == 1 and not self.steps(line.branches[0].body):
+            return self.under(f"Unless {self.phrase(line.branches[0].condition)}", line.otherwise)
+        later = self.under("Otherwise", line.otherwise)[::-1]
+        for branch in reversed(line.branches):
+            opening = f"{'If' if branch is line.branches[0] else 'Otherwise, if'} {self.phrase(branch.condition)}"
+            own = self.under(opening, branch.body)
+            if own or later:
+                later += own or [Paragraph(f"{opening}, nothing changes.")]
+        return later[::-1]
 
-    def removed(self, call: t.Expr | None) -> bool:
+    def is_removed(self, call: t.Expr) -> bool:
         name = call.name if isinstance(call, t.Call) else call
-        return isinstance(name, t.Name) and name.text in self.book.removed
+        return isinstance(name, t.Name) and name.text in self.rules.removed
 
-    def command(self, line: t.Command) -> str:
-        """Announcements and labels are left out: they tell of the rules, and are not rules themselves."""
-        if line.verb == "do":
-            return "" if self.removed(line.operands[0]) else self.deed(line.operands[0])
-        words, way = [self.phrase(each) for each in line.operands], "under" if line.under else "to"
+    def effect(self, line: t.Effect) -> str:
+        """A `say` is left out: it tells of the rules, and is not a rule itself."""
+        phrase, part = self.phrase, self.part
+        match line:
+            case t.Let():
+                return f"let {phrase(line.name)} be {phrase(line.value)}"
+            case t.Set():
+                return self.assignment(line)
+            case t.Roll():
+                return f"roll {listed(map(phrase, line.dice))}"
+            case t.Pick():
+                return f"pick {listed(map(phrase, line.names))} at random from {phrase(line.source)}"
+            case t.Deal():
+                return f"deal {phrase(line.source)} in random order to {phrase(line.targets)}"
+            case t.Shuffle():
+                return f"shuffle {phrase(line.subject)}{part('into', line.into)}"
+            case t.Show():
+                return f"show {phrase(line.subject)}{part('to', line.audience)}"
+            case t.Remove():
+                return f"take {phrase(line.pieces)}{part('in', line.source)} out of play"
+            case t.Draw():
+                return f"draw {phrase(line.count or line.name) or 'one'} from {phrase(line.source)}{self.onto(line)}"
+            case t.Move():
+                return f"move {phrase(line.subject)}{part('from', line.source)}{self.onto(line)}"
+            case t.Add():
+                return f"add {phrase(line.pieces)}{self.onto(line)}"
+            case t.Say():
+                return ""
+            case _:
+                assert_never(line)
 
-        def part(opening: str, at: int) -> str:
-            return f" {opening} {words[at]}" if words[at] else ""
+    def onto(self, line: t.Draw | t.Move | t.Add) -> str:
+        return self.part("under" if line.under else "to", line.destination)
 
-        match line.verb:
-            case "let":
-                return f"let {words[0]} be {words[1]}"
-            case "set":
-                return self.assignment(line, *words)
-            case "roll":
-                return f"roll {listed(words)}"
-            case "pick":
-                return f"pick {listed(words[:-1])} at random from {words[-1]}"
-            case "deal":
-                return f"deal {words[0]} in random order to {words[1]}"
-            case "shuffle":
-                return f"shuffle {words[0]}{part('into', 1)}"
-            case "show":
-                return f"show {words[0]}{part('to', 1)}"
-            case "remove":
-                return f"take {words[0]}{part('in', 1)} out of play"
-            case "draw":
-                return f"draw {words[0] or words[3] or 'one'} from {words[1]} {way} {words[2]}"
-            case "move":
-                return f"move {words[0]}{part('from', 1)} {way} {words[2]}"
-            case "add":
-                return f"add {words[0]} {way} {words[1]}"
-            case "take turns":
-                return f"take turns{part('starting with', 0)}{part('until', 1)}"
-            case "end" if line.operands[0]:
-                return f"end the {self.deed(line.operands[0])}"
-            case "needs":
-                return f"only if {words[0]}"
-        return ""
-
-    def assignment(self, line: t.Command, target: str, value: str) -> str:
-        written, formula = line.operands
-        assert written
-        if isinstance(formula, t.Operation) and formula.operands[0].span.text == written.span.text:
-            amount = self.phrase(formula.operands[-1])
-            if formula.operator in ("+", "-"):
-                return f"add {amount} to {target}" if formula.operator == "+" else f"take {amount} from {target}"
-        if not self.is_test(written):
+    def assignment(self, line: t.Set) -> str:
+        target, value, formula = self.phrase(line.target), self.phrase(line.value), line.value
+        if (
+            isinstance(formula, t.Arithmetic)
+            and len(formula.terms) == 1
+            and formula.first.span.text == line.target.span.text
+        ):
+            operator, amount = formula.terms[0].operator, self.phrase(formula.terms[0].operand)
+            if operator is Operator.PLUS:
+                return f"add {amount} to {target}"
+            if operator is Operator.MINUS:
+                return f"take {amount} from {target}"
+        if not self.is_test(line.target):
             return f"set {target} to {value}"
-        if formula and formula.span.text == f"not {written.span.text}":
+        if isinstance(formula, t.Not) and formula.operand.span.text == line.target.span.text:
             return f"reverse whether {target}"
         outcomes = {"true": f"from now on, {target}", "false": f"it is no longer so that {target}"}
         return outcomes.get(value, f"from now on, {target} if until now {value}")
@@ -137,25 +161,34 @@ class Narrator(Phraser):
 
 def when_offered(model: Model, action: str) -> str:
     """The conditions around the places that offer an action, or nothing if one has none."""
-    phraser, found = Narrator(model.book), list[str]()
+    phraser, found = Narrator(model.rules), list[str]()
 
     def search(block: t.Block, conditions: tuple[str, ...]) -> None:
         for line in block:
             if isinstance(line, t.Offer) and any(t.mentions(each, action) for each in line.actions):
                 found.append(" and ".join(conditions))
             elif isinstance(line, t.If):
-                condition = phraser.phrase(line.condition)
-                search(line.then, (*conditions, f"when {condition}"))
-                search(line.otherwise, (*conditions, f"when {phraser.denial(line.condition)}"))
+                search_branches(line, conditions)
             elif isinstance(line, t.Attempt):
-                offers = [node for node in t.walk(line.first) if isinstance(node, t.Offer)]
-                tried = [phraser.deed(each) for offer in offers for each in offer.actions] or ["do anything else"]
-                search((line.first,), conditions)
-                search(line.otherwise, (*conditions, f"when you cannot {listed(tried, 'or')}"))
+                search_attempt(line, conditions)
             elif isinstance(line, t.For | t.As | t.Repeat):
                 search(line.body, conditions)
 
-    for entry in model.book.entries.values():
+    def search_branches(line: t.If, conditions: tuple[str, ...]) -> None:
+        for branch in line.branches:
+            search(branch.body, (*conditions, f"when {phraser.phrase(branch.condition)}"))
+            conditions += (f"when {phraser.denial(branch.condition)}",)
+        search(line.otherwise, conditions)
+
+    def search_attempt(line: t.Attempt, conditions: tuple[str, ...]) -> None:
+        search((line.first,), conditions)
+        for place, fallback in enumerate(line.fallbacks):
+            before = t.walk(evolve(line, fallbacks=line.fallbacks[:place]))
+            offers = sorted((node for node in before if isinstance(node, t.Offer)), key=lambda offer: offer.span.start)
+            tried = [phraser.routine(each) for offer in offers for each in offer.actions] or ["do anything else"]
+            search(fallback.body, (*conditions, f"when you cannot {listed(tried, 'or')}"))
+
+    for entry in model.rules.entries.values():
         for layer in (*entry.layers, *entry.additions):
             search(layer.body, ())
     return ", or ".join(found) if all(found) else ""

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from attrs import frozen
 from rich.text import Text
 
-from gdl.geometry import letters
-from gdl.things import Piece
+from gdl.model.topology import letters
+from gdl.model.types import Piece
 
 from ..display.looks import FACE_DOWN, SUITS, Look, Marking, PieceShape
 from ..display.scene import BoardView, SquareView
@@ -83,7 +83,7 @@ def piece_style(look: Look) -> str:
 
 
 def draw(renderer: Renderer, board: BoardView, width: int) -> list[Text]:
-    return _track(renderer, board, width) if board.geometry.form == "track" else _grid(renderer, board)
+    return _track(renderer, board, width) if board.geometry.is_track else _grid(renderer, board)
 
 
 def _grid(renderer: Renderer, board: BoardView) -> list[Text]:
@@ -93,13 +93,13 @@ def _grid(renderer: Renderer, board: BoardView) -> list[Text]:
     for index, square in board.squares.items():
         squares[index] = renderer.square(square, [marking for marking in square.markings if marking.name not in headed])
         if square.arrow is not None:
-            squares[index] += f">{geometry.name(square.arrow)}"
+            squares[index] += f">{geometry.shape.name(square.arrow)}"
     width = max(_least_width(board), *(text.cell_len for text in squares.values())) + 1
     slant = 0
-    if geometry.form == "hex":
+    if geometry.is_hex:
         width += width % 2
         slant = width // 2
-    margin = len(str(geometry.height))
+    margin = len(str(geometry.shape.height))
 
     def line(label: str, row: int, texts: Iterable[Text]) -> Text:
         start = Text(f"{' ' * (row * slant)}{label:>{margin}} ", "dim")
@@ -108,24 +108,25 @@ def _grid(renderer: Renderer, board: BoardView) -> list[Text]:
     lines = []
     if headed:
         titles = (Text().join(renderer.marking(marking, heading=True) for marking in each) for each in headings)
-        lines.append(line("", geometry.height, titles))
-    for row in reversed(range(geometry.height)):
-        indices = range(row * geometry.width, (row + 1) * geometry.width)
+        lines.append(line("", geometry.shape.height, titles))
+    for row in reversed(range(geometry.shape.height)):
+        indices = range(row * geometry.shape.width, (row + 1) * geometry.shape.width)
         lines.append(line(str(row + 1), row, (squares.get(index, Text()) for index in indices)))
-    footer = line("", 0, (Text(letters(column + 1), "dim") for column in range(geometry.width)))
+    footer = line("", 0, (Text(letters(column + 1), "dim") for column in range(geometry.shape.width)))
     return [*lines, footer[slant:]]  # on a hex board each letter lies where its slanting column leads
 
 
 def _least_width(board: BoardView) -> int:
     """Room for any pyramid that may come, so that the board keeps its size as it fills."""
-    holds = board.store.holds
+    holds = board.component.holds
     return 3 if isinstance(holds, Piece) and holds.sort.shape == "pyramid" else 2
 
 
 def _headings(board: BoardView) -> list[list[Marking]]:
     """For each column, the colors that hold all along it and tell it from other columns."""
     columns = [
-        [set(board.squares[index].markings) for index in column] or [set()] for column in board.geometry.columns()
+        [set(board.squares[index].markings) for index in column] or [set()]
+        for column in board.geometry.topology.columns
     ]
     along = [sorted(set.intersection(*column), key=lambda marking: marking.name) for column in columns]
 
@@ -140,7 +141,7 @@ def _track(renderer: Renderer, board: BoardView, room: int) -> list[Text]:
     geometry = board.geometry
     faces = {index: _face(renderer, board, square) for index, square in board.squares.items()}
     width = max(_TRACK_SQUARE, *(face.cell_len for face in faces.values())) + 1
-    across = max(1, min(geometry.winding, geometry.size, (room - 4) // width))
+    across = max(1, min(geometry.row_length, geometry.shape.size, (room - 4) // width))
     first, indices = geometry.winding_rows(across)
     start = None if first is None else board.squares[first]
     rows = [[None if at is None else board.squares[at] for at in row] for row in indices]
@@ -190,7 +191,7 @@ def _face(renderer: Renderer, board: BoardView, square: SquareView) -> Text:
     if square.arrow is not None:
         up, down = "↑↓" if renderer.has_unicode else "^v"
         sign, color = (up, "green") if square.arrow > square.index else (down, "red")
-        face.append(sign + board.geometry.name(square.arrow), color)
+        face.append(sign + board.geometry.shape.name(square.arrow), color)
     for marking in square.markings:
         face += Text(":" if marking.sign[:1].isdecimal() else "") + renderer.marking(marking)
     return face

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from gdl import model as m
 from gdl.interpreter.runtime.views import View
 
 from ..display.looks import FACE_DOWN, Look, Looks, PieceShape, seat_color
@@ -100,11 +101,12 @@ def _value(renderer: Renderer, value: ValueView) -> Text:
 
 def _pile(renderer: Renderer, pile: PileView) -> Text:
     """A stack is listed from the top. An open pile that would take too much room is only counted."""
-    name, count = spoken(pile.store.name), len(pile.pieces)
-    is_stack, is_open = pile.store.form == "stack", pile.store.sight == "open"
+    is_deck = isinstance(pile.component, m.Stack) and pile.component.starts_shuffled
+    name, count = spoken(pile.component.name), len(pile.pieces)
+    is_stack, is_open = isinstance(pile.component, m.Stack), pile.component.is_open
     known = [look for look in pile.pieces if look is not FACE_DOWN]
     if not known:
-        return Text(f"{name}: {count}" if pile.store.shuffled else f"{name}: {count} hidden")
+        return Text(f"{name}: {count}" if is_deck else f"{name}: {count} hidden")
     if is_stack:
         known.reverse()
     else:

@@ -18,8 +18,8 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option
 from gdl.model import Model
+from gdl.model.types import NONE
 from gdl.source import printable
-from gdl.things import NONE
 
 from ..display.looks import Looks
 from ..shell.exits import ExitStatus

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from gdl.interpreter.runtime.refusals import refusals
 from gdl.interpreter.runtime.state import State
 from gdl.model import Action, Model
+from gdl.syntax import tree as t
 
 from ..display.wording import spoken
 from .asking import Asker, Back
@@ -66,8 +67,8 @@ def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, st
     """For each action of the game, what to answer if it has no move here, allowed or not."""
     from ..rulebook.steps import when_offered  # slow to load, and the first prompt does not need it
 
-    for name, entry in model.book.entries.items():
-        if entry.declaration.keyword != "action":
+    for name, entry in model.rules.entries.items():
+        if not isinstance(entry.declaration, t.Action):
             continue
         if any(action.name == name for action in actions):
             yield name, "Not possible: there is nothing to do that with."

@@ -2,139 +2,158 @@
 
 from __future__ import annotations
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from .. import limits
 from .. import model as m
 from ..constants import evaluate
 from ..diagnostics import Note, RulesError, error, listed
-from ..geometry import Geometry
-from ..loading.variants import Entry
+from ..loading.ruleset import Entry
+from ..model.topology import Grid, Hex, Shape, Topology, Track
+from ..model.types import NUMBER, TRUTH, Square
 from ..syntax import tree as t
-from ..things import NUMBER, TRUTH, Square, Store
-from . import declarations, formulas, names
+from . import components, formulas, names
 from .context import Context, Scope
 
-
-def is_board(context: Context, name: t.Name) -> bool:
-    entry = context.book.entries.get(name.text)
-    return bool(entry and entry.declaration.keyword == "board")
+_ROW_LENGTH = 10  # of a drawn track, unless it says `in rows of`
 
 
-def named(context: Context, name: t.Name) -> Store:
-    if not is_board(context, name):
+@frozen
+class _Arrow:
+    head: int
+    written: t.Arrow
+    line: str  # the name of its `arrows` line
+
+
+def named(context: Context, name: t.Name) -> m.Board:
+    if not isinstance(context.rules.declaration(name.text), t.Board):
         raise names.unknown(Scope(context), name, ("board",))
-    return declarations.store(context, context.book.entries[name.text], name.span)
+    found = components.component(context, context.rules.entries[name.text], name.span)
+    assert isinstance(found, m.Board)
+    return found
 
 
-def starting(formula: m.Expr, given: dict[m.Var, int]) -> int:
-    """A value's start, which may be a square such as `field["a1"]`."""
-    if isinstance(formula, m.Op) and formula.name in ("cell", "numbered") and isinstance(formula.type, Square):
-        board, place = formula.type.board, [evaluate(arg, given) for arg in formula.args[1:]]
-        index = (
-            board.geometry.at(*place)
-            if formula.name == "cell"
-            else board.geometry.at(place[0] - board.geometry.first + 1, 1)
-        )
-        if index is None:
-            raise error(f"`{formula.span.text}` is off the board", formula.span)
-        owner = formula.args[0].owner if isinstance(formula.args[0], m.Place) else formula.args[0]
-        return index + (evaluate(owner, given) * board.geometry.size if owner else 0)
-    return int(evaluate(formula, given))
+def board(scope: Scope, declaration: t.Board, header: components.Header, sort: m.Sort | None) -> m.Board:
+    shape, row_length = _shape(scope, declaration.shape)
+    result = m.Board(*header.fields, sort, Topology(shape), {}, row_length)
+    if declaration.holes:
+        result = evolve(result, topology=Topology(shape, _holes(scope, declaration.holes, result)))
+    return evolve(result, arrows=_arrows(scope, result))
 
 
-def lay_out(scope: Scope, declaration: t.Thing, board: Store) -> None:
-    shape = declaration.shape
-    assert shape
-    a, b, width = (
-        evaluate(formulas.check(scope, size, NUMBER)) if size else 10 for size in (shape.a, shape.b, shape.width)
-    )
-    geometry = Geometry("track", b - a + 1, 1, a, width) if shape.form == "track" else Geometry(shape.form, a, b)
-    if min(geometry.width, geometry.height, width) < 1:
-        raise error("this board has no squares", shape.span)
-    if geometry.size > limits.SQUARES:
-        raise error(f"this board has {geometry.size:,} squares; the limit is {limits.SQUARES:,}", shape.span)
-    scope.context.budget.spend(geometry.size, shape.span)
-    board.geometry = geometry
-    if declaration.holes and declaration.holes.condition:
-        inner, square = scope.define(declaration.holes.name, Square(board))
-        missing = formulas.check(inner, declaration.holes.condition, TRUTH)
-        holes = frozenset(index for index in range(geometry.size) if evaluate(missing, {square: index}))
-        if len(holes) == geometry.size:
-            raise error("this leaves the board no squares", missing.span)
-        board.geometry = evolve(geometry, holes=holes)
-    _arrows(scope, board)
+def _shape(scope: Scope, written: t.Grid | t.Track) -> tuple[Shape, int]:
+    def number(formula: t.Expr) -> int:
+        return int(evaluate(formulas.check(scope, formula, NUMBER)))
+
+    shape: Shape
+    row_length = _ROW_LENGTH
+    if isinstance(written, t.Track):
+        first, last = number(written.first), number(written.last)
+        shape = Track(last - first + 1, 1, first)
+        row_length = number(written.row_length) if written.row_length else _ROW_LENGTH
+    else:
+        shape = (Hex if written.is_hex else Grid)(number(written.columns), number(written.rows))
+    if min(shape.width, shape.height, row_length) < 1:
+        raise error("this board has no squares", written.span)
+    if shape.size > limits.SQUARES:
+        raise error(f"this board has {shape.size:,} squares; the limit is {limits.SQUARES:,}", written.span)
+    scope.context.budget.spend(shape.size, written.span)
+    return shape, row_length
 
 
-def _arrows(scope: Scope, board: Store) -> None:
-    arrows: dict[int, tuple[int, t.Expr]] = {}
-    lines: dict[int, str] = {}  # the `arrows` line that each belongs to
-    for key, entry in scope.context.book.entries.items():
+def _holes(scope: Scope, written: t.Selection, whole: m.Board) -> frozenset[int]:
+    """`whole` is the board as it would be with no holes."""
+    assert written.condition
+    inner, square = scope.define(written.name, Square(whole))
+    missing = formulas.check(inner, written.condition, TRUTH)
+    holes = frozenset(index for index in whole.topology.squares if evaluate(missing, {square: index}))
+    if len(holes) == whole.topology.size:
+        raise error("this leaves the board no squares", missing.span)
+    return holes
+
+
+def _arrows(scope: Scope, board: m.Board) -> dict[int, int]:
+    arrows: dict[int, _Arrow] = {}
+    for key, entry in scope.context.rules.entries.items():
         if isinstance(entry.declaration, t.Arrows) and entry.declaration.board.text == board.name:
             scope.context.entry(key)
-            for tail, (head, written) in _named_arrows(scope, entry, board).items():
+            for tail, arrow in _line_of_arrows(scope, entry, board).items():
                 if tail in arrows:
-                    raise _rivals(scope, board.geometry.name(tail), (lines[tail], arrows[tail][1]), (key, written))
-                arrows[tail], lines[tail] = (head, written), key
+                    raise _rivals(scope, board, tail, [arrows[tail], arrow])
+                arrows[tail] = arrow
+    _refuse_circles(board, arrows)
+    return {tail: arrow.head for tail, arrow in arrows.items()}
+
+
+def _refuse_circles(board: m.Board, arrows: dict[int, _Arrow]) -> None:
     settled: set[int] = set()
     for square in arrows:
-        path: dict[int, None] = {}
+        path: dict[int, int] = {}  # each square on the way, and its place
         while square in arrows and square not in settled:
             if square in path:
-                circle = [*path][[*path].index(square) :]
-                notes = [Note("it goes through here", arrows[tail][1].span) for tail in circle[1:4]]
-                names = " -> ".join(map(board.geometry.name, [*circle[:12], square]))
-                raise error(
-                    f"these arrows go round for ever: {names}",
-                    arrows[square][1].span,
-                    "Drop or move one of them.",
-                    *notes,
+                circle = list(path)[path[square] :]
+                notes = [Note("it goes through here", arrows[tail].written.span) for tail in circle[1:4]]
+                message = (
+                    f"these arrows go round for ever: {' -> '.join(map(board.topology.name, [*circle[:12], square]))}"
                 )
-            path[square], square = None, arrows[square][0]
+                raise error(message, arrows[square].written.span, "Drop or move one of them.", *notes)
+            path[square] = len(path)
+            square = arrows[square].head
         settled.update(path)
-    board.arrows = {tail: head for tail, (head, _) in arrows.items()}
 
 
-def _rivals(scope: Scope, square: str, *arrows: tuple[str, t.Expr]) -> RulesError:
-    """Two arrows from one square, each with the name of its line. The error is at the one in the later file."""
-    files = list(scope.context.book.ancestors)
-    (line, old), (_, new) = sorted(arrows, key=lambda pair: files.index(pair[1].span.source))
-    tail = square if square.lstrip("-").isdigit() else f'"{square}"'
-    hint = "Keep one." if old.span.source is new.span.source else f"Drop the other: `remove {tail} from {line}`."
-    return error(f"two arrows start on square {square}", new.span, hint, Note("this is the other", old.span))
+def _rivals(scope: Scope, board: m.Board, tail: int, arrows: list[_Arrow]) -> RulesError:
+    """Two arrows from one square. The error is at the one in the later file."""
+    files = list(scope.context.rules.ancestors)
+    old, new = sorted(arrows, key=lambda arrow: files.index(arrow.written.span.source))
+    hint = f"Drop the other: `remove {_as_written(board, tail)} from {old.line}`."
+    if old.written.span.source is new.written.span.source:
+        hint = "Keep one."
+    return _two_arrows(board, tail, old, new, hint)
 
 
-def _named_arrows(scope: Scope, entry: Entry, board: Store) -> dict[int, tuple[int, t.Expr]]:
-    """One `arrows` line. A variant's arrow takes the place of its base's arrow from the same square."""
-    arrows: dict[int, tuple[int, t.Expr]] = {}
+def _two_arrows(board: m.Board, tail: int, old: _Arrow, new: _Arrow, hint: str) -> RulesError:
+    message = f"two arrows start on square {board.topology.name(tail)}"
+    return error(message, new.written.span, hint, Note("this is the other", old.written.span))
+
+
+def _line_of_arrows(scope: Scope, entry: Entry, board: m.Board) -> dict[int, _Arrow]:
+    """A variant's arrow takes the place of its base's arrow from the same square."""
+    arrows: dict[int, _Arrow] = {}
     for layer in entry.layers:
         assert layer.formula
-        if isinstance(layer, t.Edit) and layer.verb == "remove from":
+        if isinstance(layer, t.EntryRemoval):
             if not arrows.pop(_end(scope, layer.formula, board), None):
-                hint = f"Its arrows start on {listed(map(board.geometry.name, list(arrows)[:20]))}."
+                hint = f"Its arrows start on {listed(map(board.topology.name, list(arrows)[:20]))}."
                 raise error(f"no arrow of `{layer.target.text}` starts there", layer.formula.span, hint)
             continue
-        for arrow in t.items_of(layer.formula):
-            if isinstance(arrow, t.Name) and arrow.text == "base" and layer in entry.wrappers:
+        for written in t.items_of(layer.formula):
+            if isinstance(written, t.Name) and written.text == "base" and layer in entry.wrappers:
                 continue
-            if not (isinstance(arrow, t.Operation) and arrow.operator == "->"):
-                raise error("this is not an arrow", arrow.span, "Write its tail and head, like `4 -> 12`.")
-            tail, head = (_end(scope, end, board) for end in arrow.operands)
-            if tail in arrows and arrows[tail][1].span.source not in scope.context.book.ancestors[arrow.span.source]:
-                message = f"two arrows start on square {board.geometry.name(tail)}"
-                raise error(message, arrow.span, "Keep one.", Note("this is the other", arrows[tail][1].span))
-            arrows[tail] = head, arrow
+            if not isinstance(written, t.Arrow):
+                raise error("this is not an arrow", written.span, "Write its tail and head, like `4 -> 12`.")
+            tail = _end(scope, written.tail, board)
+            arrow = _Arrow(_end(scope, written.head, board), written, entry.declaration.key)
+            bases = scope.context.rules.ancestors[written.span.source]
+            if tail in arrows and arrows[tail].written.span.source not in bases:
+                raise _two_arrows(board, tail, arrows[tail], arrow, "Keep one.")
+            arrows[tail] = arrow
     return arrows
 
 
-def _end(scope: Scope, written: t.Expr, board: Store) -> int:
-    geometry = board.geometry
-    if geometry.form == "track":
-        index = geometry.at(evaluate(formulas.check(scope, written, NUMBER)) - geometry.first + 1, 1)
-    else:
-        index = geometry.named(written.plain) if isinstance(written, t.Text) else None
-    if index is None:
-        quote = '"' * (geometry.form != "track")
-        hint = f"It runs from {quote}{geometry.name(0)}{quote} to {quote}{geometry.name(geometry.size - 1)}{quote}."
+def _end(scope: Scope, written: t.Expr, board: m.Board) -> int:
+    """The square at an arrow's tail or head."""
+    topology, square = board.topology, None
+    if board.track:
+        square = board.track.numbered(evaluate(formulas.check(scope, written, NUMBER)))
+    elif isinstance(written, t.Text):
+        square = topology.shape.named(written.plain)
+    if square is None or square in topology.holes:
+        hint = f"It runs from {_as_written(board, 0)} to {_as_written(board, topology.size - 1)}."
         raise error(f"{board.name} has no square {written.span.text}", written.span, hint)
-    return index
+    return square
+
+
+def _as_written(board: m.Board, square: int) -> str:
+    name = board.topology.name(square)
+    return name if board.track else f'"{name}"'

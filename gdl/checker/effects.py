@@ -2,85 +2,101 @@
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from attrs import evolve
 
 from .. import model as m
 from ..diagnostics import Note, error
+from ..model.types import (
+    NOTHING,
+    NUMBER,
+    PLAYER,
+    TEXT,
+    List,
+    Piece,
+    Square,
+    Type,
+    Word,
+    common,
+    container_of,
+    item_type,
+)
+from ..source import Span
 from ..syntax import tree as t
-from ..things import NOTHING, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Square, Type, Word, common
-from . import belongings, formulas
+from . import formulas
 from .context import Scope
-from .typing import as_list, convert, item_type, items, keepable, mismatch, numbered, on_track, piece_type, store_of
-
-_PILES = ("pile", "stack")
-_ELSEWHERE = {"label": "an action", "needs": "an action"} | dict.fromkeys(
-    ("chance", "choose", "refuse", "expect"), "an example"
+from .conversions import (
+    as_list,
+    convert,
+    heap_of,
+    items,
+    keepable,
+    mismatch,
+    numbered,
+    piece_held,
+    piece_type,
+    stack_of,
+    stand_in,
 )
 
 
 def given_names(scope: Scope, line: t.Stmt) -> list[str]:
     """The names that a line gives, for those below it."""
-    if not isinstance(line, t.Command):
-        return []
-    written = {"let": line.operands[:1], "pick": line.operands[:-1], "draw": line.operands[-1:]}.get(line.verb, ())
+    written: tuple[t.Expr | None, ...] = ()
+    if isinstance(line, t.Let | t.Draw):
+        written = (line.name,)
+    elif isinstance(line, t.Pick | t.BadLine):
+        written = line.names
     return [name.text for name in written if isinstance(name, t.Name) and _is_new(scope, name)]
 
 
 def _is_new(scope: Scope, name: t.Name) -> bool:
-    return name.text not in scope.names and name.text not in scope.context.book.entries
+    return name.text not in scope.names and name.text not in scope.context.rules.entries
 
 
-def check(scope: Scope, line: t.Command) -> tuple[Scope, list[m.Effect]]:
-    span, verb, operands = line.span, line.verb, line.operands
-    if verb in _ELSEWHERE:
-        hint = "Elsewhere, use `if`. A variant adds a need under `before`." if verb == "needs" else ""
-        raise error(f"`{verb}` belongs directly under {_ELSEWHERE[verb]}", span, hint)
-    if verb in ("let", "pick"):
-        return _naming(scope, line)
-    if verb == "draw":
-        return _draw(scope, line)
-    args = [formulas.check(scope, operand) if operand else None for operand in operands]
-    if verb == "roll":
-        return scope, [m.Effect(span, verb, tuple(_die(scope, arg) for arg in args if arg))]
-    if verb == "take turns":
-        start, until = args
-        return scope, [
-            m.Effect(span, verb, (start and convert(scope, start, PLAYER), until and convert(scope, until, TRUTH)))
-        ]
-    subject, *rest = args
-    assert subject
-    last = rest[-1]
-    match verb:
-        case "set" if last:
-            args = [subject, _assigned(scope, subject, last)]
-        case "say" | "show":
-            subject = convert(scope, subject, TEXT) if verb == "say" else subject
-            args = [subject, last and convert(scope, as_list(last), List(PLAYER))]
-        case "deal" if last:
-            args = _deal(scope, subject, last)
-        case "shuffle":
-            deck = store_of(scope, last or subject, ("stack",), "a deck or stack")
-            deck.shuffles = True
-            args = [convert(scope, as_list(subject), List(deck.holds)) if last else None, last or subject]
-        case "move" if last and isinstance(subject, m.Place) and subject.store.form == "token":
-            return scope, [m.Effect(span, "move token", (subject, _assigned(scope, subject, last)))]
+def check(scope: Scope, line: t.Effect, narrated: bool) -> tuple[Scope, m.Block]:
+    """The statement, and the scope below it."""
+    span = line.span
+    statement: m.Stmt
+    match line:
+        case t.Let():
+            scope, statement = let(scope, line)
+        case t.Pick():
+            return _pick(scope, line)
+        case t.Draw():
+            return _draw(scope, line, narrated)
+        case t.Set():
+            statement = _set(scope, span, formulas.check(scope, line.target), formulas.check(scope, line.value))
+        case t.Roll():
+            dice = [formulas.check(scope, die) for die in line.dice]
+            statement = m.Roll(span, tuple(_dice(scope, each) for each in dice), narrated)
+        case t.Deal():
+            statement = _deal(scope, span, formulas.check(scope, line.source), formulas.check(scope, line.targets))
+        case t.Shuffle():
+            statement = _shuffle(scope, line)
+        case t.Move():
+            statement = _move(scope, line, narrated)
+        case t.Add():
+            pieces, place = formulas.check(scope, line.pieces), formulas.check(scope, line.destination)
+            statement = m.Add(span, pieces, _destination(scope, place, line.under, piece_type(scope, pieces)))
+        case t.Remove():
+            pieces, source = formulas.check(scope, line.pieces), formulas.optional(scope, line.source)
+            _check_source(scope, pieces, source)
+            statement = m.Remove(span, pieces, source)
+        case t.Show():
+            statement = m.Show(span, formulas.check(scope, line.subject), _audience(scope, line.audience), narrated)
+        case t.Say():
+            statement = m.Say(span, formulas.check(scope, line.text, TEXT), _audience(scope, line.audience))
         case _:
-            args = _transfer(scope, line, subject, rest)
-    return scope, [m.Effect(span, verb, tuple(args), under=line.under)]
+            assert_never(line)
+    return scope, (statement,)
 
 
-def _naming(scope: Scope, line: t.Command) -> tuple[Scope, list[m.Effect]]:
-    *given, written = line.operands
-    assert written
-    formula = formulas.check(scope, written)
-    type = formula.type if line.verb == "let" else items(scope, formula)
-    keepable(m.Const(formula.span, List(type) if line.verb == "pick" else type, 0))
-    result = []
-    for name in given:
-        assert isinstance(name, t.Name)
-        scope, var = scope.define(name, _widened(scope, type) if line.verb == "let" else type)
-        result.append(m.Effect(line.span, line.verb, (formula,), var))
-    return scope, result
+def let(scope: Scope, line: t.Let) -> tuple[Scope, m.Let]:
+    value = keepable(formulas.check(scope, line.value))
+    scope, var = scope.define(line.name, _widened(scope, value.type))
+    return scope, m.Let(line.span, var, value)
 
 
 def _widened(scope: Scope, type: Type) -> Type:
@@ -88,106 +104,147 @@ def _widened(scope: Scope, type: Type) -> Type:
     if isinstance(type, List):
         return List(_widened(scope, type.item))
     if isinstance(type, Word):
-        return Word(type.codes.union(*(kind for kind in scope.context.kinds.values() if type.codes.intersection(kind))))
+        kinds = (kind for kind in scope.context.vocabulary.kinds.values() if type.codes.intersection(kind))
+        return Word(type.codes.union(*kinds))
     return type
 
 
-def _die(scope: Scope, formula: m.Expr) -> m.Expr:
-    place = formula.body if isinstance(formula, m.Over) and formula.name == "map" else formula
-    if not (isinstance(place, m.Place) and place.store.form == "die"):
+def _pick(scope: Scope, line: t.Pick) -> tuple[Scope, m.Block]:
+    source = formulas.check(scope, line.source)
+    type = items(scope, source)
+    keepable(source)
+    picks = []
+    for name in line.names:
+        scope, var = scope.define(name, type)
+        picks.append(m.Pick(line.span, var, source))
+    return scope, tuple(picks)
+
+
+def _audience(scope: Scope, written: t.Expr | None) -> m.Expr | None:
+    return convert(scope, as_list(formulas.check(scope, written)), List(PLAYER)) if written else None
+
+
+def _as_target(formula: m.Expr) -> m.Target | None:
+    """The die, value or token that a formula names, or one of each of several owners."""
+    if isinstance(formula, m.Ref) and isinstance(formula.component, m.Scalar):
+        return m.Target(formula)
+    if isinstance(formula, m.Map) and isinstance(formula.body, m.Ref) and isinstance(formula.body.component, m.Scalar):
+        return m.Target(formula.body, formula.var, formula.source)
+    return None
+
+
+def _dice(scope: Scope, formula: m.Expr) -> m.Target:
+    target = _as_target(formula)
+    if not target or not isinstance(target.component, m.Die):
         raise mismatch(scope, formula, "a die")
-    return formula
-
-
-def _assigned(scope: Scope, target: m.Expr, value: m.Expr) -> m.Expr:
-    """The value, as what `target` can hold. `set players' gold = 0` sets it for each."""
-    place = target.body if isinstance(target, m.Over) and target.name == "map" else target
-    if isinstance(target, m.Local) and target.var is not m.ME and target.type is not TEXT:
-        target.var.mutable = True
-        if item_type(target.type) is NOTHING or isinstance(target.type, List) and target.type.store:
-            hint = "Start it with a value of the right sort, or declare a `value ... in ...`."
-            raise error(f"`{target.span.text}` cannot be set: it has no type to hold this", target.span, hint)
-        value = convert(scope, keepable(value), target.type)
-        if common(target.type, value.type) != target.type and isinstance(item_type(target.type), Word):
-            raise mismatch(scope, value, scope.context.describe(target.type))
-        return value
-    if not isinstance(place, m.Place) or place.store.form not in ("value", "token", "die"):
-        hint = "Pieces get there by `move`, `draw` or `add`." if isinstance(item_type(target.type), Piece) else ""
-        if isinstance(target, m.Op) and target.name == "trait":
-            hint = "A piece's parts never change. `remove` it and `add` another, or keep this in a value of its square."
-        raise error(f"`{target.span.text}` cannot be set: it is not a `value`", target.span, hint)
-    holds = place.store.holds
-    if (
-        isinstance(holds, Square)
-        and on_track(holds)
-        and holds.board.per_player
-        and value.type is NUMBER
-        and place.store.per_player
-    ):
-        return numbered(m.Place(value.span, holds.board.type, holds.board, place.owner), value, holds.board)
-    value = convert(scope, value, holds)
-    domain = place.store.domain
-    if isinstance(value, m.Const) and value.type is not NOTHING and domain and value.value not in domain:
-        declared = Note("it is declared here", place.store.span)
-        what = "has no face" if place.store.form == "die" else "cannot be"
-        raise error(f"{place.store.name} {what} `{value.span.text}`", value.span, "", declared)
-    return value
-
-
-def _destination(scope: Scope, line: t.Command, target: m.Expr, piece: Piece) -> m.Expr:
-    if isinstance(target.type, Square):
-        holds = belongings.piece_on(target.span, target, target.type.board).type
-    else:
-        holds = store_of(scope, target, _PILES, "a pile, a stack or a square").holds
-    if holds != piece:
-        message = f"`{target.span.text}` holds {scope.context.describe(holds)}, not {scope.context.describe(piece)}"
-        raise error(message, target.span)
-    if line.under:
-        store_of(scope, target, ("stack",), "a stack, which has an underside,")
     return target
 
 
-def _transfer(scope: Scope, line: t.Command, pieces: m.Expr, rest: list[m.Expr | None]) -> list[m.Expr | None]:
-    """`move`, `add` and `remove`, as (pieces, source, destination)."""
+def _set(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt:
+    if isinstance(subject, m.Local) and subject.var is not m.ME and subject.type is not TEXT:
+        return m.SetLocal(span, subject.var, _for_local(scope, subject, value))
+    target = _settable(subject)
+    return m.Set(span, target, _for_target(scope, target, value))
+
+
+def _for_local(scope: Scope, local: m.Local, value: m.Expr) -> m.Expr:
+    if item_type(local.type) is NOTHING or container_of(local.type):
+        hint = "Start it with a value of the right sort, or declare a `value ... in ...`."
+        raise error(f"`{local.span.text}` cannot be set: it has no type to hold this", local.span, hint)
+    value = convert(scope, keepable(value), local.type)
+    if isinstance(item_type(local.type), Word) and common(local.type, value.type) != local.type:
+        raise mismatch(scope, value, scope.describe(local.type))
+    return value
+
+
+def _settable(formula: m.Expr) -> m.Target:
+    if target := _as_target(formula):
+        return target
+    hint = ""
+    if isinstance(formula, m.TraitOf):
+        hint = "A piece's parts never change. `remove` it and `add` another, or keep this in a value of its square."
+    elif isinstance(item_type(formula.type), Piece):
+        hint = "Pieces get there by `move`, `draw` or `add`."
+    raise error(f"`{formula.span.text}` cannot be set: it is not a `value`", formula.span, hint)
+
+
+def _for_target(scope: Scope, target: m.Target, value: m.Expr) -> m.Expr:
+    """The value, as what the target can hold. For a player's token, a number is a square of that player's track."""
+    component, holds = target.component, target.component.holds
+    is_own_track = isinstance(holds, Square) and holds.board.track and holds.board.per_player and component.per_player
+    if isinstance(holds, Square) and is_own_track and value.type is NUMBER:
+        return numbered(m.Ref(value.span, holds.board.type, holds.board, target.ref.owner), value, holds.board)
+    value = convert(scope, value, holds)
+    is_fixed = isinstance(value, m.Const) and value.type is not NOTHING
+    if isinstance(value, m.Const) and is_fixed and component.domain and value.value not in component.domain:
+        what = "has no face" if isinstance(component, m.Die) else "cannot be"
+        note = Note("it is declared here", component.span)
+        raise error(f"{component.name} {what} `{value.span.text}`", value.span, "", note)
+    return value
+
+
+def _deal(scope: Scope, span: Span, source: m.Expr, targets: m.Expr) -> m.Stmt:
+    if not (isinstance(targets, m.Map) and isinstance(targets.body, m.Ref)):
+        hint = "Write, for example, `deal [spy, agent, agent] to players' role`. Cards are dealt with `draw`."
+        raise error("`deal` fills a value of several players or squares", targets.span, hint)
+    item, target = stand_in(source.span, items(scope, source)), _settable(targets)
+    _for_target(scope, target, item)
+    return m.Deal(span, convert(scope, source, List(target.ref.type)), target)
+
+
+def _shuffle(scope: Scope, line: t.Shuffle) -> m.Stmt:
+    subject, into = formulas.check(scope, line.subject), formulas.optional(scope, line.into)
+    stack = stack_of(scope, into or subject, "a deck or stack")
+    if into:
+        return m.Shuffle(line.span, convert(scope, as_list(subject), List(stack.holds)), into)
+    return m.Shuffle(line.span, None, subject)
+
+
+def _move(scope: Scope, line: t.Move, narrated: bool) -> m.Stmt:
+    subject, source = formulas.check(scope, line.subject), formulas.optional(scope, line.source)
+    place = formulas.check(scope, line.destination)
+    if isinstance(subject, m.Ref) and isinstance(subject.component, m.Token):
+        token = m.Target(subject)
+        return m.MoveToken(line.span, token, _for_target(scope, token, place), narrated)
+    piece = _check_source(scope, subject, source)
+    return m.Move(line.span, subject, source, _destination(scope, place, line.under, piece))
+
+
+def _check_source(scope: Scope, pieces: m.Expr, source: m.Expr | None) -> Piece:
     piece = piece_type(scope, pieces)
-    source, target = {"move": rest, "add": [None, *rest], "remove": [*rest, None]}[line.verb]
     if source:
-        convert(scope, as_list(pieces), List(store_of(scope, source, _PILES, "a pile or stack").holds))
-    piece.sort.made |= line.verb == "add"
-    if isinstance(pieces, m.Local) and line.verb != "add":
-        pieces.var.roams |= pieces.var in scope.outer
-    return [pieces, source, target and _destination(scope, line, target, piece)]
+        convert(scope, as_list(pieces), List(heap_of(scope, source, "a pile or stack").holds))
+    return piece
 
 
-def _draw(scope: Scope, line: t.Command) -> tuple[Scope, list[m.Effect]]:
-    count, source, target, name = line.operands
-    assert source and target
+def _destination(scope: Scope, place: m.Expr, under: bool, piece: Piece) -> m.Destination:
+    if isinstance(place.type, Square):
+        holds = piece_held(place.span, place.type.board)
+    else:
+        holds = heap_of(scope, place, "a pile, a stack or a square").holds
+    if holds != piece:
+        raise error(f"`{place.span.text}` holds {scope.describe(holds)}, not {scope.describe(piece)}", place.span)
+    if under:
+        stack_of(scope, place, "a stack, which has an underside,")
+    return m.Destination(place, under)
+
+
+def _draw(scope: Scope, line: t.Draw, narrated: bool) -> tuple[Scope, m.Block]:
+    """`as NAME` gives a new name, or sets a value that there is already."""
+    count, name = line.count, line.name
     if isinstance(count, t.Name) and _is_new(scope, count):
         hint = f"To name what is drawn, write `draw from ... to ... as {count.text}`."
         raise error(f"nothing is called `{count.text}`", count.span, hint)
-    deck = formulas.check(scope, source)
-    piece = Piece(store_of(scope, deck, _PILES, "a deck, stack or pile").sort)
-    place = _destination(scope, line, formulas.check(scope, target), piece)
-    args = (formulas.check(scope, count, NUMBER) if count else None, deck, place)
-    if name and count:
+    source = formulas.check(scope, line.source)
+    piece = heap_of(scope, source, "a deck, stack or pile").holds
+    destination = _destination(scope, formulas.check(scope, line.destination), line.under, piece)
+    draw = m.Draw(line.span, formulas.optional(scope, count, NUMBER), source, destination, None, narrated)
+    if not name:
+        return scope, (draw,)
+    if count:
         raise error("only a single draw can be given a name", name.span, "Draw them one by one, with `repeat`.")
-    drawn = m.Effect(line.span, "draw", args, m.Var("", piece) if name else None, line.under)
     if isinstance(name, t.Name) and _is_new(scope, name):
         scope, var = scope.define(name, piece)
-        return scope, [evolve(drawn, var=var)]
-    if name and drawn.var:
-        holder = formulas.check(scope, name)
-        return scope, [
-            drawn,
-            m.Effect(line.span, "set", (holder, _assigned(scope, holder, m.Local(name.span, piece, drawn.var)))),
-        ]
-    return scope, [drawn]
-
-
-def _deal(scope: Scope, source: m.Expr, targets: m.Expr) -> list[m.Expr | None]:
-    """Deals a list, in random order, to a value of each player or square."""
-    if not (isinstance(targets, m.Over) and targets.name == "map" and isinstance(targets.body, m.Place)):
-        hint = "Write, for example, `deal [spy, agent, agent] to players' role`. Cards are dealt with `draw`."
-        raise error("`deal` fills a value of several players or squares", targets.span, hint)
-    _assigned(scope, targets, m.Local(source.span, items(scope, source), m.Var("", items(scope, source))))
-    return [convert(scope, source, List(targets.body.type)), targets]
+        return scope, (evolve(draw, var=var),)
+    var = m.Var("", piece)
+    return scope, (evolve(draw, var=var), _set(scope, line.span, formulas.check(scope, name), m.local(name.span, var)))

@@ -2,76 +2,88 @@
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from .. import model as m
 from ..diagnostics import error
-from ..loading.variants import Entry
+from ..model.types import TRUTH
 from ..syntax import tree as t
-from ..things import TRUTH
 from . import formulas, names, routines, statements
 from .context import Context, Scope
-from .typing import keepable, single
-
-_CUES = ("chance", "choose", "refuse", "expect")
+from .conversions import keepable, single
 
 
-def example(context: Context, entry: Entry) -> m.Example:
-    declaration, model = entry.declaration, context.model
-    assert isinstance(declaration, t.Example)
-    settings = {
-        name.text: ",".join(item.span.text for item in t.items_of(value)) for name, value in declaration.bindings
-    }
-    for name, value in declaration.bindings:
-        if name.text == "players" and not (isinstance(value, t.Number) and value.value in model.player_counts):
-            raise error(f"{model.title} is not for {value.span.text} players", value.span)
-        if name.text != "players" and name.text not in model.settings:
-            raise names.unknown(Scope(context), name, ("setting",))
-    players = int(settings.pop("players", model.player_counts[0]))
-    wanted = {name: set(settings.get(name, setting.default).split(",")) for name, setting in model.settings.items()}
-    found = {name: set(setting.value.split(",")) for name, setting in model.settings.items()}
-    if players != model.players or wanted != found and settings != context.settings:
-        return m.Example(declaration.key, declaration.name.span, players, settings, checked=False)
-    lines = declaration.body
-    start = next((at for at, line in enumerate(lines) if getattr(line, "verb", "") in _CUES), len(lines))
+def example(context: Context, declaration: t.Example) -> m.Example:
+    name, span, lines = declaration.key, declaration.name.span, declaration.body
+    players, settings = _table(context, declaration)
+    if not _is_this_table(context, players, settings):
+        return m.Example(name, span, players, settings, checked=False)
+    start = next((at for at, line in enumerate(lines) if isinstance(line, t.Cue)), len(lines))
     scope = Scope(context, has_me=True)
     position = statements.block(scope, lines[:start])
     script: list[m.Cue] = []
     for line in lines[start:]:
         with context.recovering():
-            script += _cues(scope, line)
-    if not any(getattr(line, "verb", "") in ("expect", "refuse") for line in lines):
-        raise error("this example expects nothing", declaration.name.span, "End it with an `expect` or `refuse` line.")
-    return m.Example(declaration.key, declaration.name.span, players, settings, position, tuple(script))
+            if isinstance(line, t.Cue):
+                script += _cues(scope, line)
+            elif not isinstance(line, t.BadLine):
+                hint = "Move this above the first `chance`, `choose`, `refuse` or `expect`."
+                raise error("an example sets up its position first", line.span, hint)
+    if not any(isinstance(line, t.Expect | t.Refuse | t.BadLine) for line in lines):
+        raise error("this example expects nothing", span, "End it with an `expect` or `refuse` line.")
+    return m.Example(name, span, players, settings, position, tuple(script))
 
 
-def _cues(scope: Scope, line: t.Stmt) -> list[m.Cue]:
-    if not isinstance(line, t.Command) or line.verb not in _CUES:
-        hint = "Move this above the first `chance`, `choose`, `refuse` or `expect`."
-        raise error("an example sets up its position first", line.span, hint)
-    assert line.operands[0]
-    if line.verb == "expect":
-        return [m.Cue("expect", line.span, (formulas.check(scope, line.operands[0], TRUTH),))]
-    if line.verb == "chance":
-        outcomes = [single(scope, formulas.check(scope, item)) for item in t.items_of(line.operands[0])]
-        return [m.Cue("chance", outcome.span, (outcome,)) for outcome in outcomes]
-    reason = line.operands[1] if line.verb == "refuse" else None
-    calls = line.operands[:1] if line.verb == "refuse" else line.operands
-    return [
-        _choice(scope, line.verb, call, reason.plain if isinstance(reason, t.Text) else None) for call in calls if call
-    ]
+def _table(context: Context, declaration: t.Example) -> tuple[int, dict[str, str]]:
+    """The player count and the settings that follow `with`."""
+    players, settings = context.player_counts[0], {}
+    for binding in declaration.bindings:
+        name, value = binding.name, binding.value
+        if name.text != "players":
+            if name.text not in context.settings:
+                raise names.unknown(Scope(context), name, ("setting",))
+            settings[name.text] = ",".join(item.span.text for item in t.items_of(value))
+        elif isinstance(value, t.Number) and value.value in context.player_counts:
+            players = value.value
+        else:
+            raise error(f"{context.rules.full_title} is not for {value.span.text} players", value.span)
+    return players, settings
 
 
-def _choice(scope: Scope, verb: str, call: t.Expr, reason: str | None) -> m.Cue:
+def _is_this_table(context: Context, players: int, settings: dict[str, str]) -> bool:
+    def agrees(setting: m.Setting) -> bool:
+        return set(settings.get(setting.name, setting.default).split(",")) == set(setting.value.split(","))
+
+    has_settings = settings == context.asked_settings or all(map(agrees, context.settings.values()))
+    return players == context.players and has_settings
+
+
+def _cues(scope: Scope, line: t.Cue) -> list[m.Cue]:
+    match line:
+        case t.Expect():
+            return [m.ExpectCue(line.span, (formulas.check(scope, line.condition, TRUTH),))]
+        case t.Chance():
+            outcomes = [single(scope, formulas.check(scope, item)) for item in t.items_of(line.outcomes)]
+            return [m.ChanceCue(outcome.span, (outcome,)) for outcome in outcomes]
+        case t.Choose():
+            return [m.ChooseCue(call.span, *_move(scope, call)) for call in line.calls]
+        case t.Refuse():
+            return [m.RefuseCue(line.call.span, *_move(scope, line.call), line.reason.plain if line.reason else None)]
+        case _:
+            assert_never(line)
+
+
+def _move(scope: Scope, call: t.Expr) -> tuple[tuple[m.Expr, ...], str]:
+    """The parts and the name of an action, or of `decline`."""
     name, written = routines.split_call(call)
-    entry = scope.context.book.entries.get(name.text)
-    if not (entry.declaration.keyword == "action" if entry else name.text == "decline"):
+    declaration = scope.context.rules.declaration(name.text)
+    if not (isinstance(declaration, t.Action) if declaration else name.text == "decline"):
         raise names.unknown(scope, name, ("action",))
     if written:
-        chosen = [param.name.text for param in entry.declaration.params if param.domain] if entry else []
+        chosen = [param.name.text for param in declaration.params if param.domain] if declaration else []
         names.check_count(call.span, name.text, chosen, len(written))
-    for text in (arg for arg in written if isinstance(arg, t.Text)):
-        raise error(
-            "a part of a choice is never text",
-            text.span,
-            'Name the thing itself, like field["a1"] or Card(ace, clubs).',
-        )
-    return m.Cue(verb, call.span, tuple(keepable(formulas.check(scope, arg)) for arg in written), name.text, reason)
+    for arg in written:
+        if isinstance(arg, t.Text):
+            hint = 'Name the thing itself, like field["a1"] or Card(ace, clubs).'
+            raise error("a part of a choice is never text", arg.span, hint)
+    return tuple(keepable(formulas.check(scope, arg)) for arg in written), name.text

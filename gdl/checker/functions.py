@@ -1,113 +1,127 @@
-"""The built-in functions."""
+"""Holds the arguments of a built-in function to what its record expects."""
 
 from __future__ import annotations
 
-from .. import limits
+from collections.abc import Sequence
+from typing import assert_never
+
+from .. import builtins, limits
 from .. import model as m
+from ..builtins import lists
 from ..constants import evaluate
 from ..diagnostics import error
-from ..geometry import DIRECTIONS
+from ..model.builtin import Builtin, Expect
+from ..model.topology import DIRECTIONS
+from ..model.types import NONE, NUMBER, PLAYER, List, Square, Type, Word, board_of, container_of
 from ..source import Span
-from ..things import NONE, NUMBER, PLAYER, TRUTH, List, Square, Word
-from . import belongings, formulas
 from .context import Scope
-from .typing import convert, items, keepable, listing, mismatch, single, store_of, unify
+from .conversions import convert, items, keepable, listing, mismatch, ordered, piece_held, single, unify
 
-NAMES = {
-    "count": ("list",),
-    "sum": ("list",),
-    "min": ("list",),
-    "max": ("list",),
-    "first": ("list",),
-    "last": ("list",),
-    "reverse": ("list",),
-    "position": ("item", "list"),
-    "empty": ("place",),
-    "abs": ("number",),
-    "remainder": ("number", "divisor"),
-    "lines": ("board", "length"),
-    "toward": ("square", "direction"),
-    "ray": ("square", "direction"),
-    "connected": ("squares", "among"),
-    "earlier": ("formula",),
-}
+EARLIER = "earlier"  # it is written like a function, but says when its argument is worked out
+NAMES = (*builtins.FUNCTIONS, EARLIER)
 _DIRECTION = Word(frozenset(range(len(DIRECTIONS))))
 
 
 def call(scope: Scope, span: Span, name: str, args: tuple[m.Expr, ...]) -> m.Expr:
-    if name in ("min", "max", "sum") and len(args) > 1:
-        args = (listing(span, *unify(scope, [formulas.ordered(scope, arg) for arg in args])),)
-    if len(args) != len(NAMES[name]):
-        raise error(f"`{name}` is written `{name}({', '.join(NAMES[name])})`", span)
-    subject = args[0]
-    match name:
-        case "count":
-            items(scope, subject)
-            return m.Op(span, NUMBER, name, args)
-        case "min" | "max" if isinstance(item := items(scope, subject), Word):
-            return m.Op(span, item, name, args)
-        case "min" | "max" | "sum":
-            return m.Op(span, NUMBER, name, (convert(scope, subject, List(NUMBER)),))
-        case "first" | "last":
-            return m.Op(span, items(scope, subject), name, args)
-        case "reverse":
-            return m.Op(span, List(items(scope, keepable(subject))), name, args)
-        case "position":
-            return m.Op(span, NUMBER, name, (convert(scope, single(scope, subject), items(scope, args[1])), args[1]))
-        case "abs" | "remainder":
-            return m.Op(span, NUMBER, name, tuple(convert(scope, arg, NUMBER) for arg in args))
-        case "empty":
-            return _empty(scope, span, subject)
-        case "lines":
-            return _lines(scope, span, *args)
-        case "earlier" if scope.earlier:
-            return _earlier(scope, span, keepable(subject))
-        case "earlier":
-            raise error(
-                "`earlier` belongs in a property that has a moment", span, "Write `always NAME after turn = ...`."
-            )
-        case "connected":
-            if not isinstance(square := items(scope, args[1]), Square):
-                raise mismatch(scope, args[1], "a list of squares")
-            start = subject if isinstance(subject.type, List) else listing(span, subject.type, (subject,))
-            return m.Op(span, List(square), name, (convert(scope, start, List(square)), args[1]))
-    if not isinstance(subject.type, Square):
-        raise mismatch(scope, subject, "a square")
-    type = subject.type if name == "toward" else List(subject.type)
-    return m.Op(span, type, name, (subject, convert(scope, args[1], _DIRECTION)))
+    if name == EARLIER:
+        return _earlier(scope, span, args)
+    builtin = builtins.FUNCTIONS[name]
+    if builtin.params[0].expects in (Expect.NUMBERS, Expect.ORDERED) and len(args) > 1:
+        args = (listing(span, *unify(scope, [ordered(scope, arg) for arg in args])),)
+    if len(args) != len(builtin.params):
+        raise error(f"`{name}` is written `{name}({', '.join(param.name for param in builtin.params)})`", span)
+    return m.call(span, builtin, *(_argument(scope, span, builtin, index, args) for index in range(len(args))))
 
 
-def _earlier(scope: Scope, span: Span, subject: m.Expr) -> m.Expr:
+def fits(expects: Expect, type: Type) -> bool:
+    """Whether a square, board or stack of this type is what a parameter expects."""
+    board = type.board if isinstance(type, Square) else None
+    return {
+        Expect.SQUARE: board is not None,
+        Expect.GRID_SQUARE: board is not None and not board.track,
+        Expect.TRACK_SQUARE: m.on_track(type),
+        Expect.OWNED_SQUARE: board is not None and board.per_player,
+        Expect.BOARD: isinstance(container_of(type), m.Board),
+        Expect.STACK: isinstance(container_of(type), m.Stack),
+    }[expects]
+
+
+def _argument(scope: Scope, span: Span, builtin: Builtin, index: int, args: Sequence[m.Expr]) -> m.Expr:
+    arg, param = args[index], builtin.params[index]
+    match param.expects:
+        case Expect.ANY:
+            return arg
+        case Expect.NUMBER:
+            return convert(scope, arg, NUMBER)
+        case Expect.DIRECTION:
+            return convert(scope, arg, _DIRECTION)
+        case Expect.LIST:
+            items(scope, arg)
+            return arg
+        case Expect.FLAT_LIST:
+            items(scope, keepable(arg))
+            return arg
+        case Expect.NUMBERS:
+            return convert(scope, arg, List(NUMBER))
+        case Expect.ORDERED:
+            return arg if isinstance(items(scope, arg), Word) else convert(scope, arg, List(NUMBER))
+        case Expect.ITEM:
+            return convert(scope, single(scope, arg), items(scope, args[-1]))
+        case Expect.ITEMS:
+            item = items(scope, _argument(scope, span, builtin, -1, args))
+            return convert(scope, arg if isinstance(arg.type, List) else listing(span, arg.type, (arg,)), List(item))
+        case Expect.PLACE:
+            return _place(scope, span, arg)
+        case Expect.SQUARES:
+            if not isinstance(items(scope, arg), Square):
+                raise mismatch(scope, arg, "a list of squares")
+            return arg
+        case (
+            Expect.SQUARE | Expect.GRID_SQUARE | Expect.TRACK_SQUARE | Expect.OWNED_SQUARE | Expect.BOARD | Expect.STACK
+        ):
+            if not fits(param.expects, arg.type):
+                raise mismatch(scope, arg, f"a {param.name}")
+            return arg
+        case Expect.LINE_LENGTH:
+            return _line_length(scope, span, board_of(args[0].type), arg)
+        case _:
+            assert_never(param.expects)
+
+
+def _place(scope: Scope, span: Span, arg: m.Expr) -> m.Expr:
+    wanted = "a square, pile or list"
+    if isinstance(arg.type, Square):
+        piece_held(span, arg.type.board)
+    elif isinstance(container_of(arg.type), m.Board):
+        raise mismatch(scope, arg, wanted, f"Write `{arg.span.text}'s pieces is empty`.")
+    elif not isinstance(arg.type, List):
+        raise mismatch(scope, arg, wanted, "For a value that is not set, write `is none`.")
+    return arg
+
+
+def _line_length(scope: Scope, span: Span, board: m.Board, arg: m.Expr) -> m.Expr:
+    length = evaluate(convert(scope, arg, NUMBER))
+    if length == NONE or length < 1 or length * board.topology.size > limits.STEPS:
+        raise error(f"{board.name} has no lines of {length}, or too many", arg.span)
+    scope.context.budget.spend((length + len(DIRECTIONS)) * board.topology.size, span)
+    return m.Const(arg.span, NUMBER, length)
+
+
+def _earlier(scope: Scope, span: Span, args: tuple[m.Expr, ...]) -> m.Expr:
     """In `earlier(rival's gold)`, which rival is meant is not known until later, so it is kept for every player."""
+    if len(args) != 1:
+        raise error("`earlier` is written `earlier(formula)`", span)
+    if not scope.has_earlier:
+        hint = "Write `always NAME after turn = ...`."
+        raise error("`earlier` belongs in a property that has a moment", span, hint)
+    subject = keepable(args[0])
     if isinstance(subject.type, List):
-        return m.Op(span, List(subject.type.item), "earlier", (subject,))
-    named = [
-        var for var in scope.names.values() if var.type is PLAYER and var not in scope.outer and m.uses(subject, var)
-    ]
+        return m.Earlier(span, List(subject.type.item), subject)
+    named = [var for var in scope.names.values() if var.type is PLAYER and var not in scope.params]
+    named = [var for var in named if m.uses(subject, var)]
     if len(named) != 1:
-        return m.Op(span, subject.type, "earlier", (subject,))
-    players = m.Const(span, List(PLAYER), tuple(range(scope.context.model.players)))
-    for_each = m.Over(span, List(subject.type), "map", named[0], players, subject)
-    place = m.Op(span, NUMBER, "position", (m.Local(span, PLAYER, named[0]), players))
-    return m.Op(span, subject.type, "at", (m.Op(span, for_each.type, "earlier", (for_each,)), place))
-
-
-def _empty(scope: Scope, span: Span, subject: m.Expr) -> m.Expr:
-    match subject.type:
-        case Square():
-            piece = belongings.piece_on(span, subject, subject.type.board)
-            return m.Op(span, TRUTH, "vacant", piece.args)
-        case List(store=store) if store and store.form == "board":
-            raise mismatch(scope, subject, "a square, pile or list", f"Write `{subject.span.text}'s pieces is empty`.")
-        case List():
-            return m.Op(span, TRUTH, "is", (m.Op(span, NUMBER, "count", (subject,)), m.Const(span, NUMBER, 0)))
-    raise mismatch(scope, subject, "a square, pile or list", "For a value that is not set, write `is none`.")
-
-
-def _lines(scope: Scope, span: Span, board: m.Expr, length: m.Expr) -> m.Expr:
-    store = store_of(scope, board, ("board",), "a board")
-    size = evaluate(convert(scope, length, NUMBER))
-    if size == NONE or size < 1 or size * store.geometry.size > limits.STEPS:
-        raise error(f"{store.name} has no lines of {size}, or too many", length.span)
-    scope.context.budget.spend((size + 8) * store.geometry.size, span)
-    return m.Op(span, List(List(Square(store))), "lines", (board,), store.geometry.lines(size))
+        return m.Earlier(span, subject.type, subject)
+    players = m.Const(span, List(PLAYER), tuple(range(scope.context.players)))
+    for_each = m.Map(span, List(subject.type), named[0], players, subject)
+    place = m.call(span, lists.POSITION, m.local(span, named[0]), players)
+    return m.call(span, lists.AT, m.Earlier(span, for_each.type, for_each), place)

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable
+from attrs import evolve, frozen
 
-from attrs import evolve
-
+from .. import keywords
 from .. import model as m
 from ..diagnostics import Note, error, suggest
-from ..loading.variants import Entry
+from ..loading.ruleset import Entry
+from ..model.types import TEXT, TRUTH, Type
 from ..source import Span
 from ..syntax import tree as t
-from ..things import TEXT, TRUTH, Type
 from . import effects, formulas, names, statements
 from .context import Context, Scope
-from .typing import convert, items, keepable
+from .conversions import convert, items, keepable
 
 
 def moment(context: Context, name: t.Name) -> str:
     """The step, action or phase that a name after `after`, `during` or `end` means."""
-    key = context.book.key_of(name.text, flow=True)
-    entry = context.book.entries.get(key)
-    if key in ("the setup", "the play", "the turn") or entry and entry.declaration.keyword in ("step", "action"):
+    key = context.rules.key_of(name.text, flow=True)
+    if key in keywords.PHASES or isinstance(context.rules.declaration(key), t.Step | t.Action):
         return key
     raise names.unknown(Scope(context), name, ("step", "action"))
 
@@ -35,15 +32,18 @@ def split_call(call: t.Expr) -> tuple[t.Name, tuple[t.Expr, ...]]:
     raise error("the name of a step or action is needed here", call.span)
 
 
-def _entry(scope: Scope, name: t.Name, keyword: str) -> Entry | None:
+def _entry(scope: Scope, name: t.Name, wanted: type[t.Step | t.Action]) -> Entry | None:
     """None for one that a variant removed: it is skipped wherever it was done or offered."""
     entry = scope.context.entry(name.text)
-    if entry and entry.declaration.keyword == keyword or not entry and name.text in scope.context.book.removed:
+    if not entry and name.text in scope.context.rules.removed:
+        return None
+    if entry and isinstance(entry.declaration, wanted):
         return entry
-    if entry and entry.declaration.keyword in ("step", "action"):
-        hint = f"Write `do {name.text}`." if keyword == "action" else f"Write `must {name.text}` or `may {name.text}`."
-        raise error(f"`{name.text}` is not {'an action' if keyword == 'action' else 'a step'}", name.span, hint)
-    raise names.unknown(scope, name, (keyword,))
+    if entry and isinstance(entry.declaration, t.Step):
+        raise error(f"`{name.text}` is not an action", name.span, f"Write `do {name.text}`.")
+    if entry and isinstance(entry.declaration, t.Action):
+        raise error(f"`{name.text}` is not a step", name.span, f"Write `must {name.text}` or `may {name.text}`.")
+    raise names.unknown(scope, name, (wanted.KEYWORD,))
 
 
 def _arguments(scope: Scope, written: tuple[t.Expr, ...]) -> tuple[m.Expr, ...]:
@@ -53,54 +53,49 @@ def _arguments(scope: Scope, written: tuple[t.Expr, ...]) -> tuple[m.Expr, ...]:
 def called(scope: Scope, call: t.Expr) -> m.Block:
     name, written = split_call(call)
     args = _arguments(scope, written)
-    if name.text == "base" and scope.base:
-        return (scope.base(call.span, args if written else None),)
-    if not (entry := _entry(scope, name, "step")):
+    if name.text == "base" and scope.base_steps:
+        return (scope.base_steps(call.span, args or None),)
+    if not (entry := _entry(scope, name, t.Step)):
         return ()
     names.check_count(call.span, name.text, [param.name.text for param in entry.declaration.params], len(args))
     return (m.Do(call.span, routine(scope, entry, tuple(arg.type for arg in args), call.span), args),)
 
 
-def routine(scope: Scope, entry: Entry, types: tuple[Type, ...], span: Span) -> m.Routine:
+def routine(scope: Scope, entry: Entry, types: tuple[Type, ...], use: Span) -> m.Routine:
     blank = Scope(scope.context, has_me=scope.has_me)
-    variety = (types, scope.has_me) if types or not scope.has_me and entry.declaration.keyword == "step" else ()
-    return scope.context.once(entry.declaration.key, variety, span, lambda: _routine(blank, entry, types))
+    is_usual = not types and (scope.has_me or not isinstance(entry.declaration, t.Step))
+    variety = () if is_usual else (types, scope.has_me)
+    return scope.context.once(entry.declaration.key, variety, use, lambda: _routine(blank, entry, types))
 
 
 def _routine(scope: Scope, entry: Entry, types: tuple[Type, ...]) -> m.Routine:
-    key, span = entry.declaration.key, entry.declaration.name.span
-    if entry.declaration.keyword == "step" and (typed := [param for param in entry.declaration.params if param.domain]):
+    declaration = entry.declaration
+    if isinstance(declaration, t.Step) and (typed := [param for param in declaration.params if param.domain]):
         raise error("a step's parts take whatever it is given", typed[0].span, "For a choice, declare an `action`.")
-    layers = [layer for layer in entry.layers if layer is entry.layers[0] or _effects(entry, layer)]
-    params = tuple(m.Var("", type) for type in types)
-    body = m.Do(span, _layer(scope, entry, layers, types), tuple(m.Local(span, var.type, var) for var in params))
-    before, after = (
-        tuple(_layer(scope, entry, [edit], types) for edit in entry.additions if edit.verb == side)
-        for side in ("before", "after")
-    )
-    return m.Routine(key, span, params, (body,), True, before, after, claims(scope, key, types))
+    innermost, *wrappers = entry.layers
+    main = _layer(scope, entry, [innermost, *(layer for layer in wrappers if _steps(entry, layer))], types)
+    before = tuple(_layer(scope, entry, [edit], types) for edit in entry.additions if isinstance(edit, t.Before))
+    after = tuple(_layer(scope, entry, [edit], types) for edit in entry.additions if isinstance(edit, t.After))
+    return m.Routine(declaration.key, declaration.name.span, before, main, after, claims(scope, declaration.key, types))
 
 
-def _is_term(line: t.Stmt) -> bool:
-    return isinstance(line, t.Command) and line.verb in ("needs", "label")
+def _steps(entry: Entry, layer: t.Decl | t.Edit) -> t.Block:
+    """What a layer does. An action's `label` and `needs` lines are its terms, and no part of that."""
+    if isinstance(entry.declaration, t.Action) and not isinstance(layer, t.After):
+        return tuple(line for line in layer.body if not isinstance(line, t.ActionTerm))
+    return layer.body
 
 
-def _effects(entry: Entry, layer: t.Decl | t.Edit) -> t.Block:
-    """An action's `label` and `needs` lines are its terms, and the rest is what it does."""
-    terms = entry.declaration.keyword == "action" and getattr(layer, "verb", "") != "after"
-    return tuple(line for line in layer.body if not (terms and _is_term(line)))
+def _layer(scope: Scope, entry: Entry, layers: list[t.Decl | t.Edit], types: tuple[Type, ...]) -> m.Layer:
+    """The last of the layers, in which `do base` runs those before it."""
+    *beneath, own = layers
+    inner, params = names.parameters(scope, own, types)
 
+    def base(span: Span, written: tuple[m.Expr, ...] | None) -> m.Stmt:
+        args = names.base_arguments(span, params, written)
+        return m.DoBase(span, _layer(scope, entry, beneath, tuple(arg.type for arg in args)), args)
 
-def _layer(scope: Scope, entry: Entry, layers: list[t.Decl | t.Edit], types: tuple[Type, ...]) -> m.Routine:
-    inner, params = names.parameters(scope, layers[-1], types)
-
-    def base(span: Span, args: tuple[m.Expr, ...] | None) -> m.Stmt:
-        args = tuple(m.Local(span, var.type, var) for var in params) if args is None else args
-        names.check_count(span, "base", [var.name or "..." for var in params], len(args))
-        return m.Do(span, _layer(scope, entry, layers[:-1], tuple(arg.type for arg in args)), args)
-
-    body = statements.block(evolve(inner, base=base if layers[:-1] else None), _effects(entry, layers[-1]))
-    return m.Routine(entry.declaration.key, layers[-1].span, params, body)
+    return m.Layer(params, statements.block(evolve(inner, base_steps=base if beneath else None), _steps(entry, own)))
 
 
 def claims(scope: Scope, key: str | None, types: tuple[Type, ...] = ()) -> tuple[m.Claim, ...]:
@@ -111,17 +106,16 @@ def claims(scope: Scope, key: str | None, types: tuple[Type, ...] = ()) -> tuple
         assert isinstance(claim, t.Claim)
         with context.checking(entry):
             context.entry(claim.key)
-            inner = Scope(context, has_me=True, earlier=bool(key) and claim.keyword in ("always", "sometimes"))
+            inner = Scope(context, has_me=True, has_earlier=key is not None and claim.kind.is_property)
             rule = names.layered(inner, entry, types)
             rule = evolve(rule, body=convert(inner, rule.body, TRUTH))
-            text = formulas.check(inner, claim.text) if claim.text else None
-            found.append(m.Claim(claim.keyword, claim.key, claim.name.span, rule, text))
-    return tuple(claim for claim in found if claim.name not in context.model.broken_tests)
+            found.append(m.Claim(claim.kind, claim.key, claim.name.span, rule, formulas.optional(inner, claim.text)))
+    return tuple(claim for claim in found if claim.name not in context.broken_tests)
 
 
 def offered(scope: Scope, call: t.Expr) -> m.Action | None:
     name, written = split_call(call)
-    if not (entry := _entry(scope, name, "action")):
+    if not (entry := _entry(scope, name, t.Action)):
         return None
     given = _arguments(scope, written)
     wanted = [param.name.text for param in entry.declaration.params if not param.domain]
@@ -132,9 +126,39 @@ def offered(scope: Scope, call: t.Expr) -> m.Action | None:
     return evolve(action, given=given)
 
 
+@frozen
+class _Term:
+    """A `label` or `needs` line, and the declaration or edit that it stands in."""
+
+    layer: t.Decl | t.Edit
+    line: t.ActionTerm
+
+    @property
+    def reason(self) -> str | None:
+        return self.line.reason.plain if isinstance(self.line, t.Needs) and self.line.reason else None
+
+
 def _action(blank: Scope, entry: Entry, given: tuple[Type, ...]) -> m.Action:
-    declaration, scope = entry.declaration, blank
-    scope.context.entry(declaration.key)
+    declaration, span = entry.declaration, entry.declaration.name.span
+    blank.context.entry(declaration.key)
+    params, domains = _action_params(blank, declaration, given)
+    needs: list[m.Need] = []
+    label = _default_label(declaration, params[len(given) :])
+    for term in _terms(entry):
+        with blank.context.recovering():
+            scope, lets = _term_scope(blank, term, params)
+            if isinstance(term.line, t.Label):
+                label = _with_lets(formulas.check(scope, term.line.text, TEXT), lets)
+            else:
+                needs.append(_need(scope, term.line, lets, params, needs[-1].after if needs else len(given)))
+    steps = routine(blank, entry, tuple(var.type for var in params), span)
+    return m.Action(declaration.key, span, params, (), domains, tuple(needs), label, steps)
+
+
+def _action_params(
+    scope: Scope, declaration: t.Decl, given: tuple[Type, ...]
+) -> tuple[tuple[m.Var, ...], tuple[m.Expr, ...]]:
+    """All its parameters, and for each that the player chooses, the list to choose from."""
     params, domains = [], []
     for index, param in enumerate(declaration.params):
         if bool(param.domain) != (index >= len(given)):
@@ -142,70 +166,73 @@ def _action(blank: Scope, entry: Entry, given: tuple[Type, ...]) -> m.Action:
         if param.domain:
             domains.append(formulas.check(scope, param.domain))
         scope, var = scope.define(param.name, items(scope, domains[-1]) if param.domain else given[index])
-        keepable(m.Local(param.span, var.type, var))
+        keepable(m.local(param.span, var))
         params.append(var)
-    needs: list[m.Need] = []
+    return tuple(params), tuple(domains)
+
+
+def _default_label(declaration: t.Decl, chosen: tuple[m.Var, ...]) -> m.Expr:
+    """Like "Place small red, c3". Records hold labels, so the wording cannot change."""
     span = declaration.name.span
-    bits = [bit for var in params[len(given) :] for bit in (", ", m.Local(span, var.type, var))]
-    label: m.Expr = m.Text(span, TEXT, (declaration.key.replace("_", " ").capitalize(), *[" "][: len(bits)], *bits[1:]))
-    for layer, line in _terms(entry):
-        with scope.context.recovering():
-            inner = blank
-            for named, var in zip(layer.params, params, strict=False):
-                inner = inner.bind(named.name, var)
-            assert line.operands[0]
-            inner, with_lets = _lets_above(inner, layer, line)
-            formula = with_lets(formulas.check(inner, line.operands[0], TEXT if line.verb == "label" else TRUTH))
-            if line.verb == "label":
-                label = formula
-                continue
-            written = line.operands[1]
-            reason = (
-                with_lets(formulas.check(inner, written))
-                if written
-                else m.Text(line.span, TEXT, (f"it needs {formula.span.text}",))
-            )
-            known = [at + 1 for at, var in enumerate(params) if m.uses(formula, var) or m.uses(reason, var)]
-            needs.append(m.Need(formula, reason, max([len(given), *known, *(need.after for need in needs)])))
-    deeds = routine(blank, entry, tuple(var.type for var in params), span)
-    return m.Action(declaration.key, span, tuple(params), (), tuple(domains), tuple(needs), label, deeds)
+    parts: list[str | m.Expr] = [declaration.key.replace("_", " ").capitalize()]
+    for var in chosen:
+        parts += [" " if var is chosen[0] else ", ", m.local(span, var)]
+    return m.Text(span, TEXT, tuple(parts))
 
 
-def _lets_above(scope: Scope, layer: t.Decl | t.Edit, term: t.Command) -> tuple[Scope, Callable[[m.Expr], m.Expr]]:
-    """The names that an action gives before it has done anything, and a way to work out those that a formula uses."""
-    lets: list[tuple[m.Var, m.Expr]] = []
-    for line in itertools.takewhile(lambda line: line is not term, layer.body):
-        if isinstance(line, t.Command) and line.verb == "let":
-            scope, (effect,) = effects.check(scope, line)
-            assert effect.var and effect.args[0]
-            lets.append((effect.var, effect.args[0]))
-        elif not _is_term(line):
+def _need(scope: Scope, line: t.Needs, lets: list[m.Let], params: tuple[m.Var, ...], not_before: int) -> m.Need:
+    """It is tested as soon as the parameters that it uses are known, but never before an earlier need."""
+    condition = _with_lets(formulas.check(scope, line.condition, TRUTH), lets)
+    reason: m.Expr = m.Text(line.span, TEXT, (f"it needs {condition.span.text}",))
+    if line.reason:
+        reason = _with_lets(formulas.check(scope, line.reason), lets)
+    used = [count for count, var in enumerate(params, 1) if m.uses(condition, var) or m.uses(reason, var)]
+    return m.Need(condition, reason, max([not_before, *used]))
+
+
+def _term_scope(scope: Scope, term: _Term, params: tuple[m.Var, ...]) -> tuple[Scope, list[m.Let]]:
+    """A term can use its layer's names for the parameters, and the `let` lines that stand above all other steps."""
+    for named, var in zip(term.layer.params, params, strict=False):
+        scope = scope.bind(named.name, var)
+    lets = []
+    for line in term.layer.body[: term.layer.body.index(term.line)]:
+        if isinstance(line, t.Let):
+            scope, let = effects.let(scope, line)
+            lets.append(let)
+        elif isinstance(line, t.BadLine):
+            scope = scope.with_broken(effects.given_names(scope, line))
+        elif not isinstance(line, t.ActionTerm):
             break
-
-    def with_lets(formula: m.Expr) -> m.Expr:
-        for var, value in reversed(lets):
-            if m.uses(formula, var):
-                formula = m.Apply(formula.span, formula.type, m.Rule((var,), formula), (value,))
-        return formula
-
-    return scope, with_lets
+    return scope, lets
 
 
-def _terms(entry: Entry) -> list[tuple[t.Decl | t.Edit, t.Command]]:
+def _with_lets(formula: m.Expr, lets: list[m.Let]) -> m.Expr:
+    """The formula, after working out those of the names that it uses."""
+    for let in reversed(lets):
+        if m.uses(formula, let.var):
+            formula = m.Apply(formula.span, formula.type, m.Rule((let.var,), formula), (let.value,))
+    return formula
+
+
+def _terms(entry: Entry) -> list[_Term]:
     """An action's `label` and `needs` lines, less those that a variant removed by their reason."""
-    terms: list[tuple[t.Decl | t.Edit, t.Command]] = []
-    layers: list[t.Decl | t.Edit] = [entry.declaration, *(edit for edit in entry.history if edit.verb != "after")]
+    terms: list[_Term] = []
+    layers: list[t.Decl | t.Edit] = [entry.declaration, *entry.history]
     for layer in layers:
-        terms += [(layer, line) for line in layer.body if isinstance(line, t.Command) and _is_term(line)]
-        if isinstance(layer, t.Edit) and layer.verb == "remove from" and layer.formula:
-            reasons = [
-                line.operands[-1].plain if line.verb == "needs" and isinstance(line.operands[-1], t.Text) else None
-                for _, line in terms
-            ]
-            unwanted = layer.formula.plain if isinstance(layer.formula, t.Text) else layer.formula.span.text
-            if unwanted not in reasons:
-                hint = suggest(unwanted, filter(None, reasons), "Name a `needs` line by the text after its `else`.")
-                note = Note("the action is declared here", entry.declaration.name.span)
-                raise error(f"`{layer.target.text}` has no such need", layer.formula.span, hint, note)
-            terms = [term for term, reason in zip(terms, reasons, strict=True) if reason != unwanted]
+        if isinstance(layer, t.EntryRemoval):
+            terms = _without_need(entry, terms, layer)
+        elif not isinstance(layer, t.After):
+            terms += [_Term(layer, line) for line in layer.body if isinstance(line, t.ActionTerm)]
     return terms
+
+
+def _without_need(entry: Entry, terms: list[_Term], removal: t.EntryRemoval) -> list[_Term]:
+    written = removal.formula
+    assert written
+    unwanted = written.plain if isinstance(written, t.Text) else written.span.text
+    reasons = [term.reason for term in terms if term.reason is not None]
+    if unwanted not in reasons:
+        hint = suggest(unwanted, reasons, "Name a `needs` line by the text after its `else`.")
+        note = Note("the action is declared here", entry.declaration.name.span)
+        raise error(f"`{removal.target.text}` has no such need", written.span, hint, note)
+    return [term for term in terms if term.reason != unwanted]

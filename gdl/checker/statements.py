@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from attrs import evolve
 
+from .. import keywords
 from .. import model as m
 from ..diagnostics import error
+from ..model.types import NUMBER, PLAYER, TEXT, TRUTH, List
 from ..syntax import tree as t
-from ..things import NUMBER, PLAYER, TEXT, TRUTH, List
 from . import effects, formulas, routines
-from .context import BROKEN, Scope
-from .typing import convert, items, keepable
+from .context import Scope
+from .conversions import convert, keepable, stand_in
 
 
 def block(scope: Scope, lines: t.Block) -> m.Block:
@@ -18,70 +21,92 @@ def block(scope: Scope, lines: t.Block) -> m.Block:
 
 
 def scoped_block(scope: Scope, lines: t.Block) -> tuple[Scope, m.Block]:
-    """The block, and the scope at its end."""
+    """The scope at its end, and the block."""
     result: list[m.Stmt] = []
     for line, following in zip(lines, [*lines[1:], None], strict=False):
-        after = None
+        below = scope.with_broken(effects.given_names(scope, line))  # unless the line turns out to be sound
         with scope.context.recovering(), scope.context.nested(line.span):
-            if isinstance(line, t.Command) and line.verb not in ("do", "end"):
-                told = _is_a_say(following)
-                after, checked = effects.check(scope, line)
-                result += (evolve(effect, told=told) for effect in checked)
+            if isinstance(line, t.Effect):
+                below, checked = effects.check(scope, line, _starts_with_say(following))
+            elif isinstance(line, t.BadLine):
+                checked = block(evolve(below, has_me=True), line.body)
             else:
-                result += _flow(scope, line)
-        broken = dict.fromkeys(() if after else effects.given_names(scope, line), BROKEN)
-        scope = after or evolve(scope, names={**scope.names, **broken})
+                checked = _control(scope, line)
+            result += checked
+        scope = below
     return scope, tuple(result)
 
 
-def _is_a_say(line: t.Stmt | None) -> bool:
-    if isinstance(line, t.For | t.As):
-        return _is_a_say(line.body[0]) if line.body else False
-    return isinstance(line, t.Command) and line.verb == "say"
+def _starts_with_say(line: t.Stmt | None) -> bool:
+    if isinstance(line, t.For | t.As) and line.body:
+        return _starts_with_say(line.body[0])
+    return isinstance(line, t.Say)
 
 
-def _for(scope: Scope, line: t.For) -> m.Block:
-    with scope.context.recovering():
-        source = formulas.check(scope, line.source)
-        inner, var = scope.inner().define(line.name, items(scope, source))
-        keepable(m.Local(source.span, var.type, var))
-        return (m.For(line.span, var, source, block(inner, line.body)),)
-    return block(evolve(scope, names={**scope.names, line.name.text: BROKEN}), line.body)  # for the errors in it
-
-
-def _flow(scope: Scope, line: t.Stmt) -> m.Block:
-    span, inner = line.span, scope.inner()
+def _control(scope: Scope, line: t.Control | t.ActionTerm | t.Cue) -> m.Block:
+    """A block is checked before the formula above it, so that an error in that does not hide the block's own."""
+    span = line.span
     match line:
         case t.If():
-            then, otherwise = block(inner, line.then), block(inner, line.otherwise)
-            return (m.If(span, formulas.check(scope, line.condition, TRUTH), then, otherwise),)
+            return (_if(scope, line),)
         case t.For():
             return _for(scope, line)
         case t.As():
-            body, players = block(evolve(inner, has_me=True), line.body), formulas.check(scope, line.players)
+            body, players = block(evolve(scope, has_me=True), line.body), formulas.check(scope, line.players)
             players = convert(scope, players, List(PLAYER) if isinstance(players.type, List) else PLAYER)
-            return (m.For(span, m.ME, players, body, line.at_once),)
+            return (m.AtOnce(span, players, body) if line.at_once else m.As(span, players, body),)
         case t.Repeat():
-            body = block(inner, line.body)
-            times = formulas.check(scope, line.times, NUMBER) if line.times else None
-            return (m.Repeat(span, times, formulas.check(scope, line.until, TRUTH) if line.until else None, body),)
+            body = block(scope, line.body)
+            times, until = formulas.optional(scope, line.times, NUMBER), formulas.optional(scope, line.until, TRUTH)
+            return (m.Repeat(span, times, until, body),)
+        case t.TakeTurns():
+            start, until = formulas.optional(scope, line.start, PLAYER), formulas.optional(scope, line.until, TRUTH)
+            return (m.TakeTurns(span, start, until),)
         case t.Attempt():
-            return (m.Attempt(span, block(inner, (line.first,)), block(inner, line.otherwise)),)
+            blocks = (line.first,), *(fallback.body for fallback in line.fallbacks)
+            return (m.Attempt(span, tuple(block(scope, each) for each in blocks)),)
         case t.Offer():
             if not scope.has_me:
                 raise error("nobody is acting here, so nobody can choose", span, "Put this under `as players:`.")
             actions = tuple(action for each in line.actions if (action := routines.offered(scope, each)))
-            return (
-                m.Offer(
-                    span, line.optional, actions, formulas.check(scope, line.prompt, TEXT) if line.prompt else None
-                ),
-            )
-        case t.Command(verb="do", operands=(t.Expr() as call,)):
-            return routines.called(scope, call)
-    assert isinstance(line, t.Command) and isinstance(name := line.operands[0], t.Name)
-    if name.text == "repeat" and name.text not in scope.context.book.entries:
+            return (m.Offer(span, line.optional, actions, formulas.optional(scope, line.prompt, TEXT)),)
+        case t.Do():
+            return routines.called(scope, line.call)
+        case t.End():
+            return _end(scope, line)
+        case t.Label():
+            raise error("`label` belongs directly under an action", span)
+        case t.Needs():
+            hint = "Elsewhere, use `if`. A variant adds a need under `before`."
+            raise error("`needs` belongs directly under an action", span, hint)
+        case t.Chance() | t.Choose() | t.Refuse() | t.Expect():
+            raise error(f"`{type(line).__name__.lower()}` belongs directly under an example", span)
+        case _:
+            assert_never(line)
+
+
+def _if(scope: Scope, line: t.If) -> m.Stmt:
+    bodies, otherwise = [block(scope, branch.body) for branch in line.branches], block(scope, line.otherwise)
+    branches = []
+    for branch, body in zip(line.branches, bodies, strict=True):
+        with scope.context.recovering():
+            branches.append(m.Branch(branch.span, formulas.check(scope, branch.condition, TRUTH), body))
+    return m.If(line.span, tuple(branches), otherwise)
+
+
+def _for(scope: Scope, line: t.For) -> m.Block:
+    with scope.context.recovering():
+        inner, var, source = formulas.filtered(scope, line.span, line.name, line.source, line.condition)
+        keepable(stand_in(source.span, var.type))
+        return (m.For(line.span, var, source, block(inner, line.body)),)
+    return block(scope.with_broken([line.name.text]), line.body)  # for the errors in it
+
+
+def _end(scope: Scope, line: t.End) -> m.Block:
+    context, name = scope.context, line.name
+    if name.text == "repeat" and name.text not in context.rules.entries:
         hint = "Write `repeat until ...:`, or put the loop in a `step` of its own and end that."
         raise error("a loop has no name, so it cannot be ended", name.span, hint)
-    words = (m.Effect(span, "say", (formulas.check(scope, line.operands[1]), None)),) if line.operands[1] else ()
-    scope.context.ends |= name.text in ("game", "play")
-    return *words, m.Leave(span, "the play" if name.text == "game" else routines.moment(scope.context, name))
+    said = [m.Say(line.span, formulas.check(scope, line.text), None)] if line.text else []
+    context.has_end_game |= name.text in ("game", "play")
+    return *said, m.End(line.span, keywords.PLAY if name.text == "game" else routines.moment(context, name))

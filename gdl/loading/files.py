@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+import enum
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Protocol
 
 from .. import limits
 from ..diagnostics import UsageError, error, suggest
 from ..source import Source, decode
 from ..syntax.tree import Name
 
-Purpose = Literal["base", "part", "cards"]
+
+class Purpose(enum.Enum):
+    """Why a rule file names another file."""
+
+    BASE = enum.auto()
+    PART = enum.auto()
+    CARDS = enum.auto()
+
 
 _HERE = Path(__file__).resolve().parent.parent
 BUNDLED = _HERE / "rules" if (_HERE / "rules").is_dir() else _HERE.parent / "rules"  # installed, or in a checkout
-_SUFFIXES = {"base": (".gdl",), "part": (".gdl",), "cards": (".csv", ".tsv", ".txt")}
+_SUFFIXES = {Purpose.BASE: (".gdl",), Purpose.PART: (".gdl",), Purpose.CARDS: (".csv", ".tsv", ".txt")}
 _OTHER_FILES = {
     **dict.fromkeys((".csv", ".tsv"), "To use or check a card file, give the .gdl file that names it."),
     ".json": "If it is a game's record, see it with `gdl replay`.",
@@ -29,7 +38,7 @@ def bundled(parts: bool = False) -> dict[str, Path]:
     return {path.stem: path for path in paths if (path.parent.name == "parts") == parts}
 
 
-class Shelf(Protocol):
+class Loader(Protocol):
     """Where a game's files come from: the disk, or a record."""
 
     def follow(self, reference: Name, purpose: Purpose) -> Source:
@@ -37,7 +46,10 @@ class Shelf(Protocol):
 
 
 class Disk:
-    def __init__(self) -> None:
+    """Loads files from the disk, each once. `unsaved` holds the text of those that an editor has open."""
+
+    def __init__(self, unsaved: Mapping[Path, str] | None = None) -> None:
+        self._unsaved = {path.resolve(): text for path, text in (unsaved or {}).items()}
         self._sources: dict[Path, Source] = {}
         self._paths: dict[Source, Path] = {}
 
@@ -46,7 +58,7 @@ class Disk:
         name = os.fspath(file)
         if (suffix := Path(name).suffix.lower()) in _OTHER_FILES and os.path.isfile(name):
             raise UsageError(f"`{name}` is not a rule file. {_OTHER_FILES[suffix]}")
-        if os.path.isfile(name):
+        if os.path.isfile(name) or self._unsaved and Path(name).resolve() in self._unsaved:
             return self._read(Path(name), None, limits.RULE_FILE_BYTES)
         if name in (known := bundled()):
             return self._read(known[name], None, limits.RULE_FILE_BYTES)
@@ -57,29 +69,31 @@ class Disk:
 
     def follow(self, reference: Name, purpose: Purpose) -> Source:
         name, folder = reference.text, self._paths[reference.span.source].parent
-        if purpose != "cards" and name.isidentifier():
+        if purpose is not Purpose.CARDS and name.isidentifier():
             return self._read(self._bundled(reference, purpose, folder), reference, limits.RULE_FILE_BYTES)
         try:
             path = (folder / name).resolve()
-            if purpose == "cards" and not path.exists() and Path(name).name == name and (BUNDLED / name).exists():
+            if purpose is Purpose.CARDS and not path.exists() and Path(name).name == name and (BUNDLED / name).exists():
                 path = BUNDLED / name
         except (OSError, RuntimeError, ValueError):
             raise error(f"`{name}` is not a usable file name", reference.span) from None
         if path.suffix.lower() not in _SUFFIXES[purpose]:
-            wanted = "a card file, saved as CSV" if purpose == "cards" else "a rule file"
+            wanted = "a card file, saved as CSV" if purpose is Purpose.CARDS else "a rule file"
             raise error(f"`{name}` is not {wanted}", reference.span, f"Its name must end in {_SUFFIXES[purpose][0]}.")
-        if purpose != "base" and not (path.is_relative_to(folder) or path.is_relative_to(BUNDLED)):
+        if purpose is not Purpose.BASE and not (path.is_relative_to(folder) or path.is_relative_to(BUNDLED)):
             hint = "Put the file beside this one, or in a folder below."
             raise error(f"`{name}` is outside this rule file's folder", reference.span, hint)
-        if not os.path.isfile(path):
+        if not os.path.isfile(path) and path not in self._unsaved:
             own = self._paths[reference.span.source]
             hint = suggest(name, (near.name for near in folder.glob(f"*{_SUFFIXES[purpose][0]}") if near != own))
             raise error(f"there is no file `{name}`", reference.span, hint or "The path starts at this file's folder.")
-        return self._read(path, reference, limits.CARD_FILE_BYTES if purpose == "cards" else limits.RULE_FILE_BYTES)
+        return self._read(
+            path, reference, limits.CARD_FILE_BYTES if purpose is Purpose.CARDS else limits.RULE_FILE_BYTES
+        )
 
     def _bundled(self, reference: Name, purpose: Purpose, folder: Path) -> Path:
-        name, known = reference.text, bundled(parts=purpose == "part")
-        if name in known and purpose == "base" and known[name].resolve() not in self._sources:
+        name, known = reference.text, bundled(parts=purpose is Purpose.PART)
+        if name in known and purpose is Purpose.BASE and known[name].resolve() not in self._sources:
             # The user's own copy of a bundled game, once it is being played, is the one that variants build on.
             games = (path for path, source in self._sources.items() if re.search(r"(?m)^game\b", source.text))
             return next((path for path in games if path.stem == name), known[name])
@@ -87,15 +101,16 @@ class Disk:
             return known[name]
         own = f'For a file of your own, give its path in quotes: "{name}.gdl".'
         hint = own if os.path.exists(folder / f"{name}.gdl") else suggest(name, known, own)
-        raise error(f"no bundled {'part' if purpose == 'part' else 'game'} is called `{name}`", reference.span, hint)
+        raise error(
+            f"no bundled {'part' if purpose is Purpose.PART else 'game'} is called `{name}`", reference.span, hint
+        )
 
     def _read(self, path: Path, reference: Name | None, most: int) -> Source:
         path = path.resolve()
         if path not in self._sources:
             name, span = _shown(path), reference.span if reference else None
             try:
-                with path.open("rb") as file:
-                    data = file.read(most + 1)
+                data = self._bytes(path, most + 1)
                 if len(data) > most:
                     raise ValueError(f"it is larger than the limit of {most:,} bytes")
                 self._sources[path] = Source(name, decode(data))
@@ -103,6 +118,12 @@ class Disk:
                 raise error(f"cannot read {name}: {getattr(cause, 'strerror', cause)}", span) from None
             self._paths[self._sources[path]] = path
         return self._sources[path]
+
+    def _bytes(self, path: Path, most: int) -> bytes:
+        if path in self._unsaved:
+            return self._unsaved[path].encode("utf-8", "replace")
+        with path.open("rb") as file:
+            return file.read(most)
 
 
 def _shown(path: Path) -> str:
@@ -117,7 +138,7 @@ class Copies:
     `links` says which file each reference led to. With no `disk`, those are all the files there are.
     """
 
-    def __init__(self, disk: Shelf | None = None) -> None:
+    def __init__(self, disk: Loader | None = None) -> None:
         self._disk = disk
         self.sources: dict[str, Source] = {}
         self.links: dict[tuple[str, str], str] = {}

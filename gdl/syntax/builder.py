@@ -1,4 +1,4 @@
-"""Turns Lark's parse of one line into syntax nodes. Each method is named for a rule of the grammar."""
+"""Turns Lark's parse of one line into syntax nodes. Each public method is named for a rule of the grammar."""
 
 from __future__ import annotations
 
@@ -6,79 +6,153 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from lark import Token, Tree
+import lark
+from attrs import evolve, frozen
 
-from .. import limits
+from .. import keywords, limits
 from ..diagnostics import error
+from ..keywords import ClaimKind, Connective, Extreme, Operator, Quantifier, Relation, Visibility
 from ..source import Source, Span
 from . import tree as t
 from .layout import PLAIN, too_deep
 
-_PIECES = re.compile(r"\\(?P<escaped>.)|\{(?P<hole>[^{}]*)\}|(?P<brace>[{}])|(?P<wrap>[ \t]*\n\s*)|.", re.DOTALL)
-_COMMANDS = {
-    "let": "let",
-    "assign": "set",
-    "deal": "deal",
-    "shuffle": "shuffle",
-    "draw": "draw",
-    "move": "move",
-    "add": "add",
-    "discard": "remove",
-    "show": "show",
-    "say": "say",
-    "do": "do",
-    "take_turns": "take turns",
-    "leave": "end",
-    "label": "label",
-    "needs": "needs",
-    "given_chance": "chance",
-    "refusal": "refuse",
-    "expectation": "expect",
-}
-_OPERATORS = {
-    "interval": "to",
-    "arrow": "->",
-    "any_group": "some of",
-    "sized_group": "of",
-    "negation": "not",
-    "conditional": "if",
-    "index": "[]",
-}
-_WORDS = {"sight", "heap", "phase", "ending", "claim", "side", "extreme", "lattice", "way", "mood", "together"}
-_WORDS |= {"quantity", "article"}
-_TUPLES = {"names", "params", "bindings", "binding", "posts"}
-
+Parse = lark.Tree[lark.Token]
 Params = tuple[t.Param, ...] | None
-Test = tuple[str, t.Expr]
+
+_TEXT_PART = re.compile(r"\\(?P<escaped>.)|\{(?P<hole>[^{}]*)\}|(?P<brace>[{}])|(?P<wrap>[ \t]*\n\s*)|.", re.DOTALL)
+# Rules whose parts are a node's fields, in order.
+_NODES: dict[str, Callable[..., t.Node]] = {
+    "let": t.Let,
+    "assign": t.Set,
+    "roll": t.Roll,
+    "pick": t.Pick,
+    "deal": t.Deal,
+    "shuffle": t.Shuffle,
+    "draw": t.Draw,
+    "move": t.Move,
+    "add": t.Add,
+    "discard": t.Remove,
+    "show": t.Show,
+    "say": t.Say,
+    "do": t.Do,
+    "offer": t.Offer,
+    "otherwise": t.Fallback,
+    "each_do": t.For,
+    "repeat": t.Repeat,
+    "take_turns": t.TakeTurns,
+    "leave": t.End,
+    "label": t.Label,
+    "needs": t.Needs,
+    "given_chance": t.Chance,
+    "given_choice": t.Choose,
+    "refusal": t.Refuse,
+    "expectation": t.Expect,
+    "each_player": t.Each,
+    "each_square": t.Each,
+    "param": t.Param,
+    "binding": t.Binding,
+    "grid": t.Grid,
+    "track": t.Track,
+    "interval": t.Range,
+    "arrow": t.Arrow,
+    "sized_group": t.Subsets,
+    "negation": t.Not,
+    "quantified": t.Quantified,
+    "selection": t.Selection,
+    "mapping": t.Mapping,
+}
+# Rules that are one of a few keywords, and what each turns into.
+_KEYWORDS: dict[str, Callable[[str], object]] = {
+    "sight": Visibility,
+    "heap": t.HeapForm,
+    "ending": ClaimKind,
+    "claim": ClaimKind,
+    "extreme": Extreme,
+    "quantity": Quantifier,
+    "phase": lambda word: f"the {word}",
+    "side": lambda word: t.Before if word == "before" else t.After,
+    "lattice": lambda word: word == "hex",
+    "way": lambda word: word == "under",
+    "mood": lambda word: word == "may",
+    "article": lambda word: word == "the",
+    "together": lambda _: True,
+}
+_TUPLES = {"names", "params", "bindings", "posts"}
+_LEAVES = {"name", "number", "text"}
+_LEFT_CHAINS = {"either", "conjunction", "additive", "multiplicative"}
+
+
+@frozen
+class Else:
+    """An `else` line, until the parser joins it to the `if` above. With a condition it is an `else if`."""
+
+    span: Span
+    condition: t.Expr | None
+    body: t.Block
 
 
 class Builder:
+    """`nested` gives the block under the line, and `hole` parses what stands between braces in a text."""
+
     def __init__(self, source: Source, nested: Callable[[], t.Block], hole: Callable[[Span], t.Expr]) -> None:
         self._source = source
         self._nested = nested
         self._hole = hole
 
-    def build(self, parsed: Tree[Token] | Token | None, depth: int = 0) -> Any:
+    def build(self, parsed: Parse | lark.Token | None, depth: int = 0) -> Any:
         if parsed is None:
             return None
-        if isinstance(parsed, Token):
-            return self._token(parsed)
-        span = Span(self._source, parsed.meta.start_pos, parsed.meta.end_pos)
+        if isinstance(parsed, lark.Token):
+            return self._leaf(parsed)
+        span, rule = self._span(parsed), str(parsed.data)
         if depth > limits.NESTING:
             raise too_deep(span)
-        rule, parts = str(parsed.data), [self.build(child, depth + 1) for child in parsed.children]
-        if rule in _WORDS:
-            return " ".join(parts)
+        if rule in _LEFT_CHAINS:
+            return self._chain(parsed, depth + 1)
+        if rule == "conditional":
+            return self._conditional(parsed, depth + 1)
+        parts = [self.build(child, depth + 1) for child in parsed.children]
+        if rule in _NODES:
+            return _NODES[rule](span, *parts)
+        if rule in _KEYWORDS:
+            return _KEYWORDS[rule](" ".join(parts))
         if rule in _TUPLES:
             return tuple(parts)
-        if rule in _OPERATORS:
-            return t.Operation(span, _OPERATORS[rule], tuple(part for part in parts if part))
-        if rule in _COMMANDS:
-            operands = tuple(part for part in parts if not isinstance(part, str))
-            return t.Command(span, _COMMANDS[rule], operands, "under" in parts)
-        return parts[0] if rule in ("name", "number", "text") else getattr(self, rule)(span, *parts)
+        if rule in _LEAVES:
+            return parts[0]
+        return getattr(self, rule)(span, *parts)
 
-    def _token(self, token: Token) -> t.Expr | str:
+    def _span(self, parsed: Parse) -> Span:
+        return Span(self._source, parsed.meta.start_pos, parsed.meta.end_pos)
+
+    def _chain(self, parsed: Parse, depth: int) -> t.Expr:
+        """The grammar reads `a + b - c` as `(a + b) - c`. This goes down the left side without recursion."""
+        links: list[Parse] = []
+        leftmost: Any = parsed
+        while isinstance(leftmost, lark.Tree) and leftmost.data == parsed.data:
+            links.append(leftmost)
+            leftmost = leftmost.children[0]
+        links.reverse()
+        first = self.build(leftmost, depth)
+        operands = [self.build(link.children[2], depth) for link in links]
+        if parsed.data in ("either", "conjunction"):
+            return t.Logic(self._span(parsed), Connective(parsed.children[1]), (first, *operands))
+        terms = (
+            t.Term(self._span(link), Operator(link.children[1]), operand)
+            for link, operand in zip(links, operands, strict=True)
+        )
+        return t.Arithmetic(self._span(parsed), first, tuple(terms))
+
+    def _conditional(self, parsed: Parse, depth: int) -> t.Expr:
+        cases = []
+        rest: Any = parsed
+        while isinstance(rest, lark.Tree) and rest.data == "conditional":
+            span = self._span(rest)
+            condition, result, rest = rest.children
+            cases.append(t.Case(span, self.build(condition, depth), self.build(result, depth)))
+        return t.Conditional(self._span(parsed), tuple(cases), self.build(rest, depth))
+
+    def _leaf(self, token: lark.Token) -> t.Expr | str:
         span = Span(self._source, token.start_pos or 0, token.end_pos or 0)
         if token.type == "NAME":
             return t.Name(span, str(token))
@@ -91,165 +165,150 @@ class Builder:
     def _text(self, span: Span) -> t.Text:
         parts: list[str | t.Expr] = []
         run: list[str] = []
-        for found in _PIECES.finditer(self._source.text, span.start + 1, span.end - 1):
+        for found in _TEXT_PART.finditer(self._source.text, span.start + 1, span.end - 1):
             if found["brace"]:
                 hint = f"Write a name in braces, like {{me}}, or `\\{found[0]}` for the brace itself."
                 raise error("this brace has no partner", Span(self._source, *found.span()), hint)
-            if found["hole"] is None:
-                run.append(" " if found["wrap"] else found["escaped"] or found[0])
-            else:
+            if found["hole"] is not None:
                 parts += ["".join(run).translate(PLAIN), self._hole(Span(self._source, *found.span("hole")))]
                 run = []
-        return t.Text(span, tuple(part for part in [*parts, "".join(run).translate(PLAIN)] if part))
+            elif found["wrap"]:
+                run.append(" ")
+            else:
+                run.append(found["escaped"] or found[0])
+        parts.append("".join(run).translate(PLAIN))
+        return t.Text(span, tuple(part for part in parts if part))
 
     # Headings
 
     def game(self, span: Span, title: t.Text) -> t.Heading:
-        return t.Heading(span, "game", title.plain)
+        return t.Title(span, title.plain)
 
     def variant(self, span: Span, title: t.Text, base: t.Name | t.Text) -> t.Heading:
-        return t.Heading(span, "variant", title.plain, _reference(base))
+        return t.Title(span, title.plain, _reference(base))
 
     def use(self, span: Span, part: t.Name | t.Text) -> t.Heading:
-        return t.Heading(span, "use", "", _reference(part))
+        return t.Use(span, _reference(part))
 
     def about(self, span: Span, text: t.Text) -> t.Heading:
-        return t.Heading(span, "about", text.plain)
+        return t.About(span, text.plain)
 
     def format(self, span: Span, version: t.Number) -> t.Heading:
-        return t.Heading(span, "format", str(version.value))
-
-    def each_player(self, span: Span) -> t.Each:
-        return t.Each(span)
-
-    def each_square(self, span: Span, square: t.Name, board: t.Name) -> t.Each:
-        return t.Each(span, square, board)
+        return t.Format(span, version.value)
 
     # Declarations
 
     def players(self, span: Span, counts: t.Expr, going: t.Name | None) -> t.Decl:
-        return t.Players(span, "players", _own_name(span, "players"), going, formula=counts)
+        return t.Players(span, _own_name(span, "players"), going, formula=counts)
 
     def kind(self, span: Span, name: t.Name, words: t.Expr) -> t.Decl:
-        return t.Decl(span, "kind", name, formula=words)
+        return t.Kind(span, name, formula=words)
 
     def piece(
         self, span: Span, name: t.Name, params: Params, rows: t.Expr | None, called: t.Expr | None, shape: t.Name | None
     ) -> t.Decl:
-        return t.Piece(span, "piece", name, rows, called, shape, params=params or ())
+        return t.Piece(span, name, rows, called, shape, params=params or ())
 
     def setting(self, span: Span, name: t.Name, domain: t.Expr, default: t.Expr) -> t.Decl:
-        return t.Setting(span, "setting", name, domain, formula=default)
+        return t.Setting(span, name, domain, formula=default)
 
-    def die(self, span: Span, sight: str | None, name: t.Name, faces: t.Expr) -> t.Decl:
-        return t.Thing(span, "die", name, sight, formula=faces)
+    def die(self, span: Span, visibility: Visibility | None, name: t.Name, faces: t.Expr) -> t.Decl:
+        return t.Die(span, name, visibility, formula=faces)
 
     def value(
         self,
         span: Span,
-        sight: str | None,
+        visibility: Visibility | None,
         name: t.Name,
         domain: t.Expr | None,
         initial: t.Expr | None,
         during: tuple[t.Name, ...] | None,
     ) -> t.Decl:
-        return t.Thing(span, "value", name, sight, domain, during or (), formula=initial)
+        return t.Value(span, name, visibility, domain, during or (), formula=initial)
 
-    def token(self, span: Span, sight: str | None, name: t.Name, board: t.Name, initial: t.Expr | None) -> t.Decl:
-        return t.Thing(span, "token", name, sight, board, formula=initial)
+    def token(
+        self, span: Span, visibility: Visibility | None, name: t.Name, board: t.Name, initial: t.Expr | None
+    ) -> t.Decl:
+        return t.Token(span, name, visibility, board, formula=initial)
 
     def pile(
         self,
         span: Span,
-        sight: str | None,
-        form: str,
+        visibility: Visibility | None,
+        form: t.HeapForm,
         name: t.Name,
         piece: t.Name,
         contents: t.Expr | None,
         refill: t.Expr | None,
     ) -> t.Decl:
-        return t.Thing(span, form, name, sight, piece, refill=refill, formula=contents)
+        return t.Heap(span, name, visibility, form, piece, refill, formula=contents)
 
     def board(
         self,
         span: Span,
-        sight: str | None,
+        visibility: Visibility | None,
         name: t.Name,
         piece: t.Name | None,
-        shape: t.Shape,
+        shape: t.Grid | t.Track,
         square: t.Name | None,
         missing: t.Expr | None,
     ) -> t.Decl:
-        holes = t.Comprehension(span, "each", square, name, missing) if square else None
-        return t.Thing(span, "board", name, sight, piece, shape=shape, holes=holes)
-
-    def grid(self, span: Span, form: str, columns: t.Expr, rows: t.Expr) -> t.Shape:
-        return t.Shape(span, form, columns, rows)
-
-    def track(self, span: Span, first: t.Expr, last: t.Expr, width: t.Expr | None) -> t.Shape:
-        return t.Shape(span, "track", first, last, width)
+        holes = t.Selection(span, False, square, name, missing) if square else None
+        return t.Board(span, name, visibility, piece, shape, holes)
 
     def arrows(self, span: Span, name: t.Name, board: t.Name, arrows: t.Expr) -> t.Decl:
-        return t.Arrows(span, "arrows", name, board, formula=arrows)
+        return t.Arrows(span, name, board, formula=arrows)
 
     def rule(self, span: Span, name: t.Name, params: Params, formula: t.Expr) -> t.Decl:
-        return t.Decl(span, "rule", name, params=params or (), formula=formula)
+        return t.Rule(span, name, params=params or (), formula=formula)
 
     def score(self, span: Span, formula: t.Expr) -> t.Decl:
-        return t.Decl(span, "score", _own_name(span, "the score"), formula=formula)
+        return t.Score(span, _own_name(span, keywords.SCORE), formula=formula)
 
     def figure(self, span: Span, name: t.Name, formula: t.Expr) -> t.Decl:
-        return t.Decl(span, "figure", name, formula=formula)
+        return t.Figure(span, name, formula=formula)
 
     def first_named(self, span: Span, player: t.Expr) -> t.Decl:
-        return self.first_contest(span, "=", player)
+        return t.FirstPlayer(span, _own_name(span, keywords.FIRST_PLAYER), formula=player)
 
     def first_random(self, span: Span) -> t.Decl:
-        return self.first_contest(span, "random", None)
+        return t.FirstPlayer(span, _own_name(span, keywords.FIRST_PLAYER))
 
     def first_asked(self, span: Span, question: t.Text) -> t.Decl:
-        return self.first_contest(span, "asking", question)
+        return t.FirstPlayer(span, _own_name(span, keywords.FIRST_PLAYER), question=question)
 
-    def first_contest(self, span: Span, method: str, formula: t.Expr | None, body: t.Block = ()) -> t.Decl:
-        return t.First(span, "first player", _own_name(span, "first player"), method, formula=formula, body=body)
+    def first_contest(self, span: Span, extreme: Extreme, key: t.Expr, body: t.Block) -> t.Decl:
+        return t.FirstPlayer(span, _own_name(span, keywords.FIRST_PLAYER), extreme, formula=key, body=body)
 
     def next_player(self, span: Span, player: t.Expr) -> t.Decl:
-        return t.Decl(span, "next player", _own_name(span, "next player"), formula=player)
+        return t.NextPlayer(span, _own_name(span, keywords.NEXT_PLAYER), formula=player)
 
-    def phase_step(self, span: Span, phase: str, body: t.Block) -> t.Decl:
-        return t.Decl(span, "phase", _own_name(span, f"the {phase}"), body=body)
+    def phase_step(self, span: Span, key: str, body: t.Block) -> t.Decl:
+        return t.Phase(span, _own_name(span, key), body=body)
 
     def step(self, span: Span, name: t.Name, params: Params, body: t.Block) -> t.Decl:
-        return t.Decl(span, "step", name, params=params or (), body=body)
+        return t.Step(span, name, params=params or (), body=body)
 
     def action(self, span: Span, name: t.Name, params: Params, body: t.Block) -> t.Decl:
-        return t.Decl(span, "action", name, params=params or (), body=body)
+        return t.Action(span, name, params=params or (), body=body)
 
     def outcome(
-        self, span: Span, keyword: str, name: t.Name, text: t.Text | None, moment: t.Name | None, condition: t.Expr
+        self, span: Span, kind: ClaimKind, name: t.Name, text: t.Text | None, moment: t.Name | None, condition: t.Expr
     ) -> t.Decl:
-        return t.Claim(span, keyword, name, moment, text, formula=condition)
+        return t.Claim(span, name, kind, moment, text, formula=condition)
 
     def property(
-        self, span: Span, keyword: str, name: t.Name, moment: t.Name | None, params: Params, condition: t.Expr
+        self, span: Span, kind: ClaimKind, name: t.Name, moment: t.Name | None, params: Params, condition: t.Expr
     ) -> t.Decl:
-        return t.Claim(span, keyword, name, moment, params=params or (), formula=condition)
+        return t.Claim(span, name, kind, moment, params=params or (), formula=condition)
 
     def example(
-        self,
-        span: Span,
-        name: t.Name,
-        text: t.Text | None,
-        bindings: tuple[tuple[t.Name, t.Expr], ...] | None,
-        body: t.Block,
+        self, span: Span, name: t.Name, text: t.Text | None, bindings: tuple[t.Binding, ...] | None, body: t.Block
     ) -> t.Decl:
-        return t.Example(span, "example", name, text, bindings or (), body=body)
+        return t.Example(span, name, text, bindings or (), body=body)
 
     def limit(self, span: Span, turns: t.Number) -> t.Decl:
-        return t.Decl(span, "limit", _own_name(span, "the limit"), formula=turns)
-
-    def param(self, span: Span, name: t.Name, domain: t.Expr | None) -> t.Param:
-        return t.Param(span, name, domain)
+        return t.Limit(span, _own_name(span, keywords.LIMIT), formula=turns)
 
     # Edits
 
@@ -260,122 +319,96 @@ class Builder:
         return t.Name(span, f"{name.text} player")
 
     def replace(self, span: Span, declaration: t.Decl) -> t.Edit:
-        return t.Edit(span, "replace", declaration.name, declaration=declaration)
+        return t.Replace(span, declaration.name, declaration)
 
     def change_formula(self, span: Span, target: t.Name, params: Params, formula: t.Expr) -> t.Edit:
-        return t.Edit(span, "change", target, params or (), formula)
+        return t.Change(span, target, params=params or (), formula=formula)
 
     def change_steps(self, span: Span, target: t.Name, params: Params, body: t.Block) -> t.Edit:
-        return t.Edit(span, "change", target, params or (), body=body)
+        return t.Change(span, target, params=params or (), body=body)
 
     def change_source(self, span: Span, target: t.Name, rows: t.Expr) -> t.Edit:
-        return t.Edit(span, "change from", target, formula=rows)
+        return t.ChangeSource(span, target, formula=rows)
 
-    def addition(self, span: Span, side: str, target: t.Name, params: Params, body: t.Block) -> t.Edit:
-        return t.Edit(span, side, target, params or (), body=body)
+    def addition(
+        self, span: Span, side: type[t.Before | t.After], target: t.Name, params: Params, body: t.Block
+    ) -> t.Edit:
+        return side(span, target, params=params or (), body=body)
 
     def removal(self, span: Span, *targets: t.Name) -> list[t.Edit]:
-        return [t.Edit(span, "remove", target) for target in targets]
+        return [t.Removal(span, target) for target in targets]
 
     def entry_removal(self, span: Span, entry: t.Expr, target: t.Name) -> t.Edit:
-        return t.Edit(span, "remove from", target, formula=entry)
+        return t.EntryRemoval(span, target, formula=entry)
 
     # Statements
 
-    def block(self, span: Span, inline: t.Stmt | None) -> t.Block:
-        if isinstance(inline, t.Sequel):
-            raise error(f"`{inline.word}` starts a line of its own", inline.span)
+    def block(self, span: Span, inline: t.Stmt | Else | t.Fallback | None) -> t.Block:
+        if isinstance(inline, t.Fallback):
+            raise error("`otherwise` starts a line of its own", inline.span)
+        if isinstance(inline, Else):
+            raise error(f"`{'else if' if inline.condition else 'else'}` starts a line of its own", inline.span)
         return (inline,) if inline else self._nested()
 
-    def roll(self, span: Span, dice: tuple[t.Expr, ...]) -> t.Stmt:
-        return t.Command(span, "roll", dice)
-
-    def pick(self, span: Span, names: tuple[t.Name, ...], domain: t.Expr) -> t.Stmt:
-        return t.Command(span, "pick", (*names, domain))
-
-    def given_choice(self, span: Span, choices: tuple[t.Expr, ...]) -> t.Stmt:
-        return t.Command(span, "choose", choices)
-
-    def offer(self, span: Span, mood: str, actions: tuple[t.Expr, ...], prompt: t.Expr | None) -> t.Stmt:
-        return t.Offer(span, mood == "may", actions, prompt)
-
-    def otherwise(self, span: Span, body: t.Block) -> t.Stmt:
-        return t.Sequel(span, "otherwise", body)
-
     def when(self, span: Span, condition: t.Expr, body: t.Block) -> t.Stmt:
-        return t.If(span, condition, body)
+        return t.If(span, (t.Branch(span, condition, body),))
 
-    def else_when(self, span: Span, condition: t.Expr, body: t.Block) -> t.Stmt:
-        return t.Sequel(span, "else if", (t.If(span, condition, body),))
+    def else_when(self, span: Span, condition: t.Expr, body: t.Block) -> Else:
+        return Else(span, condition, body)
 
-    def else_only(self, span: Span, body: t.Block) -> t.Stmt:
-        return t.Sequel(span, "else", body)
+    def else_only(self, span: Span, body: t.Block) -> Else:
+        return Else(span, None, body)
 
-    def each_do(self, span: Span, name: t.Name, source: t.Expr, condition: t.Expr | None, body: t.Block) -> t.Stmt:
-        return t.For(span, name, t.Comprehension(span, "each", name, source, condition) if condition else source, body)
-
-    def act_as(self, span: Span, players: t.Expr, together: str | None, body: t.Block) -> t.Stmt:
-        return t.As(span, players, bool(together), body)
-
-    def repeat(self, span: Span, times: t.Expr | None, until: t.Expr | None, body: t.Block) -> t.Stmt:
-        return t.Repeat(span, times, until, body)
+    def act_as(self, span: Span, players: t.Expr, at_once: bool | None, body: t.Block) -> t.Stmt:
+        return t.As(span, players, bool(at_once), body)
 
     # Formulas
 
-    def listing(self, span: Span, *items: t.Expr) -> t.Expr:
-        return t.Listing(span, items, bracketed=not items or items[0].span.start > span.start)
+    def bracketed(self, span: Span, formula: t.Expr) -> t.Expr:
+        return evolve(formula, brackets=(*formula.brackets, span))
 
-    def binary(self, span: Span, left: t.Expr, operator: str, right: t.Expr) -> t.Expr:
-        return t.Operation(span, operator, (left, right))
+    def listing(self, span: Span, *items: t.Expr) -> t.Expr:
+        return t.Listing(span, items, square_brackets=False)
+
+    def literal(self, span: Span, *items: t.Expr) -> t.Expr:
+        return t.Listing(span, items, square_brackets=True)
+
+    def any_group(self, span: Span, source: t.Expr) -> t.Expr:
+        return t.Subsets(span, None, source)
 
     def negative(self, span: Span, _: str, operand: t.Expr) -> t.Expr:
-        return t.Operation(span, "-", (t.Number(span, 0), operand))
+        return t.Negative(span, operand)
 
-    def test(self, span: Span, *parts: Any) -> Test:
-        return " ".join(parts[:-1]), parts[-1]
+    def test(self, span: Span, *parts: Any) -> tuple[Relation, t.Expr]:
+        *words, operand = parts
+        return Relation(" ".join(words)), operand
 
-    def tested(self, span: Span, subject: t.Expr, test: Test) -> t.Expr:
-        return self.binary(span, subject, *test)
+    def tested(self, span: Span, subject: t.Expr, test: tuple[Relation, t.Expr]) -> t.Expr:
+        return t.Comparison(span, subject, *test)
 
-    def quantified(self, span: Span, form: str, name: t.Name, source: t.Expr, condition: t.Expr) -> t.Expr:
-        return t.Comprehension(span, form, name, source, condition)
-
-    def quantified_test(self, span: Span, form: str, name: t.Name, source: t.Expr, test: Test) -> t.Expr:
-        return t.Comprehension(span, form, name, source, self.tested(span, name, test))
-
-    def selection(
-        self,
-        span: Span,
-        form: str,
-        name: t.Name,
-        source: t.Expr,
-        condition: t.Expr | None,
-        extreme: str | None,
-        key: t.Expr | None,
+    def quantified_test(
+        self, span: Span, quantifier: Quantifier, name: t.Name, source: t.Expr, test: tuple[Relation, t.Expr]
     ) -> t.Expr:
-        return t.Comprehension(span, form, name, source, condition, key, extreme)
+        return t.Quantified(span, quantifier, name, source, self.tested(span, name, test))
 
-    def mapping(self, span: Span, result: t.Expr, name: t.Name, source: t.Expr, condition: t.Expr | None) -> t.Expr:
-        return t.Comprehension(span, "for", name, source, condition, result)
+    def index(self, span: Span, subject: t.Expr, first: t.Expr, second: t.Expr | None) -> t.Expr:
+        return t.Index(span, subject, (first, second) if second else (first,))
 
-    def field(self, span: Span, owner: t.Expr, _: str, name: t.Name) -> t.Expr:
-        return t.Field(span, owner, name)
+    def attribute(self, span: Span, subject: t.Expr, _: str, name: t.Name) -> t.Expr:
+        return t.Attribute(span, subject, name)
 
     def mine(self, span: Span, name: t.Name) -> t.Expr:
-        return t.Field(span, t.Name(Span(span.source, span.start, span.start + 2), "me"), name)
+        return t.Attribute(span, t.Name(Span(span.source, span.start, span.start + len("my")), "me"), name)
 
     def call(self, span: Span, name: t.Name, *arguments: t.Expr) -> t.Expr:
         return t.Call(span, name, arguments)
 
 
-def _own_name(span: Span, name: str) -> t.Name:
-    """The name of a declaration that a game has one of. The space in it keeps it apart from designers' names."""
-    return t.Name(Span(span.source, span.start, span.start + len(name.removeprefix("the "))), name)
+def _own_name(span: Span, key: str) -> t.Name:
+    """The name of a declaration that a game has one of, which is the keyword that starts its line."""
+    return t.Name(Span(span.source, span.start, span.start + len(keywords.as_written(key))), key)
 
 
 def _reference(written: t.Name | t.Text) -> t.Name:
-    """A bundled name, or a path as it stands between its quotes, where a backslash separates folders."""
-    if isinstance(written, t.Name):
-        return written
-    span = written.span
-    return t.Name(span, span.source.text[span.start + 1 : span.end - 1].replace("\\", "/"))
+    """A bundled name, or a path in quotes."""
+    return written if isinstance(written, t.Name) else written.as_path

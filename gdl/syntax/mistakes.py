@@ -6,7 +6,7 @@ import re
 
 from ..diagnostics import Diagnostic, listed, suggest
 from ..source import Span
-from .layout import Line, Word
+from .layout import Lexeme, LexemeKind, Line
 
 _KINDS = {"NAME": "a name", "NUMBER": "a number", "TEXT": "text in quotes", "$END": "the end of the line"}
 _FORMULA_STARTS = {"NAME", "NUMBER", "TEXT", "my", "(", "[", "-", "not", "if", "some", "every", "no", "each", "the"}
@@ -57,22 +57,26 @@ _LONGEST_PHRASE = 60  # words of a line that are searched
 
 def unexpected(line: Line, index: int, start: str, expected: set[str], starts: dict[str, set[str]]) -> Diagnostic:
     """The word at `index`, or the line's end, is not one of `expected`."""
-    if line.words[0].text not in ("arrows", "change"):
+    if line.lexemes[0].text not in ("arrows", "change"):
         expected = expected - {"->"}
-    if index == len(line.words):
-        end = line.words[-1].span
-        hint = _phrase(line) or _reserved(line.words[-1]) or ("Add a colon." if ":" in expected else _unclosed(line))
+    if index == len(line.lexemes):
+        end = line.lexemes[-1].span
+        hint = _phrase(line) or _reserved(line.lexemes[-1]) or ("Add a colon." if ":" in expected else _unclosed(line))
         return Diagnostic(f"this line stops early: {_wanted(expected)} should follow", _after(end), hint)
-    word = line.words[index]
-    if word.kind == "open":
-        return Diagnostic("this text has no closing quote", word.span, 'End it with ".')
+    word = line.lexemes[index]
+    if word.kind is LexemeKind.UNCLOSED_TEXT:
+        return Diagnostic(
+            "this text has no closing quote",
+            Span(word.span.source, word.span.start, word.span.start + 1),
+            'End it with ".',
+        )
     if index == 0 and start != "expr":
-        return _bad_start(line.words, start, starts)
+        return _bad_start(line.lexemes, start, starts)
     if expected >= starts["statement"]:
-        return _bad_start(line.words[index:], "statement", starts)
+        return _bad_start(line.lexemes[index:], "statement", starts)
     if index in line.continuations and word.text in starts["statement"] | starts["top"]:
         if ":" in expected:
-            return Diagnostic("a colon is missing here", _after(line.words[index - 1].span), "Add a colon.")
+            return Diagnostic("a colon is missing here", _after(line.lexemes[index - 1].span), "Add a colon.")
         message = "this line is indented further than the one above, so it reads as the rest of that line"
         return Diagnostic(message, word.span, _unclosed(line) or "Line it up with the line above.")
     found = f"`{word.span.text[:40]}`"
@@ -84,38 +88,40 @@ def unexpected(line: Line, index: int, start: str, expected: set[str], starts: d
 
 
 def _hint(line: Line, index: int, expected: set[str]) -> str:
-    word, before = line.words[index], line.words[index - 1]
-    if before.kind == "TEXT" and before.text.count("{") > before.text.count("}"):
+    word, before = line.lexemes[index], line.lexemes[index - 1]
+    if before.kind is LexemeKind.TEXT and before.text.count("{") > before.text.count("}"):
         return "Braces cannot hold quoted text. Name that formula with a `rule`, and put its name in the braces."
     if habit := _phrase(line) or _HABITS.get(word.text):
         return habit
     if word.text == "=" and "is" in expected:
         return _HABITS["=="]
-    if {word.text} | expected >= {":", "="} and word.text in (":", "="):
-        return f"Write `{'=' if word.text == ':' else ':'}` instead."
-    if word.kind != "NAME" and _reserved(before):
+    if word.text == ":" and "=" in expected:
+        return "Write `=` instead."
+    if word.text == "=" and ":" in expected:
+        return "Write `:` instead."
+    if word.kind is not LexemeKind.NAME and _reserved(before):
         return _reserved(before)
     if word.text in _RESERVED and "NUMBER" in expected:
         return "Put the formula that starts here in brackets: ( )."
-    if word.kind == "stray" and word.text[0].isdigit():
+    if word.kind is LexemeKind.STRAY and word.text[0].isdigit():
         return "A name starts with a letter, and a number has only digits."
     fallback = _unclosed(line)
-    if before.kind == word.kind == "NAME" and index > 1:
+    if before.kind is word.kind is LexemeKind.NAME and index > 1:
         commas = "; items have commas between them" if "," in expected else ""
         fallback = f"A name is one word, like `{before.text}_{word.text}`{commas}."
     return suggest(word.text, filter(str.islower, expected), fallback)
 
 
 def _phrase(line: Line) -> str:
-    words = " ".join('"' if word.kind == "TEXT" else word.text[:40] for word in line.words[:_LONGEST_PHRASE])
+    words = " ".join('"' if word.kind is LexemeKind.TEXT else word.text[:40] for word in line.lexemes[:_LONGEST_PHRASE])
     return next((hint for pattern, hint in _PHRASES.items() if re.search(pattern, words)), "")
 
 
-def _reserved(word: Word) -> str:
+def _reserved(word: Lexeme) -> str:
     return f"`{word.text}` is one of the few words that cannot be a name." if word.text in _RESERVED else ""
 
 
-def _bad_start(words: list[Word], start: str, starts: dict[str, set[str]]) -> Diagnostic:
+def _bad_start(words: list[Lexeme], start: str, starts: dict[str, set[str]]) -> Diagnostic:
     word, rest = words[0], [later.text for later in words[1:4]]
     if start == "top" and word.text in starts["statement"]:
         hint = "Indent it under `setup:`, `turn:`, a `step` or an `action`."
@@ -127,7 +133,7 @@ def _bad_start(words: list[Word], start: str, starts: dict[str, set[str]]) -> Di
         hint = f"To declare it, start with `value` or `rule`. In a variant, write `change {word.text} = ...`."
     elif start == "statement" and "=" in rest and (word.text == "my" or rest[0] in ("=", "'s", "+", "-")):
         hint = "To change a value, start the line with `set`; to name a new one, with `let`."
-    elif start == "statement" and word.kind == "NAME" and rest[:1] in ([], ["("]):
+    elif start == "statement" and word.kind is LexemeKind.NAME and rest[:1] in ([], ["("]):
         hint = suggest(word.text, starts[start], "Run a step with `do`, and offer an action with `may` or `must`.")
     else:
         hint = suggest(word.text, starts[start], f"A line here starts with one of: {', '.join(sorted(starts[start]))}.")
@@ -137,12 +143,14 @@ def _bad_start(words: list[Word], start: str, starts: dict[str, set[str]]) -> Di
 def _wanted(expected: set[str]) -> str:
     formula = "NUMBER" in expected and "(" in expected
     rest = expected - (_FORMULA_STARTS if formula else set()) - (_OPERATORS if "POSSESSIVE" in expected else set())
-    words = ["a value"] * formula + sorted((_KINDS.get(word, f"`{word}`") for word in rest), key=str.casefold)
+    words = sorted((_KINDS.get(word, f"`{word}`") for word in rest), key=str.casefold)
+    if formula:
+        words.insert(0, "a value")
     return listed(words[:8], "or")
 
 
 def _unclosed(line: Line) -> str:
-    signs = [word.text for word in line.words if word.kind == "sign"]
+    signs = [word.text for word in line.lexemes if word.kind is LexemeKind.SIGN]
     return next((f"A `{a}` has no `{b}`." for a, b in ("()", "[]") if signs.count(a) > signs.count(b)), "")
 
 

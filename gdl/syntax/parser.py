@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +17,11 @@ from .. import limits
 from ..diagnostics import Diagnostic, RulesError, error
 from ..source import Source, Span
 from . import tree as t
-from .builder import Builder
-from .layout import PLAIN, Line, Word, lines_of, scan, too_deep
+from .builder import Builder, Else
+from .layout import PLAIN, Lexeme, LexemeKind, Line, nested_lines, physical_lines, scan
 from .mistakes import unexpected
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
-_PER_OWNER = {"die", "value", "token", "pile", "stack", "deck", "board", "rule"}
-_WORDS_PER_LEVEL = 10  # at most, that the parser holds back for each level of a nested formula
 
 
 @functools.cache
@@ -45,13 +42,18 @@ def terminals() -> dict[str, str]:
 
 
 def parse(source: Source) -> t.File:
-    _check_format(source)
-    reader = _Reader(source)
-    items = [item for line in lines_of(source, reader.problems) for item in reader.top(line)]
-    if reader.problems:
-        in_order = sorted(reader.problems, key=lambda problem: problem.span.start if problem.span else 0)
-        raise RulesError(*in_order[: limits.ERRORS])
-    return t.File(source, tuple(items))
+    """Never raises: what is wrong is in the file's `errors`."""
+    rows, lexemes = physical_lines(source)
+    reader, items = _Reader(source), list[t.Item]()
+    try:
+        _check_format(source)
+        lines, reader.errors = nested_lines(rows)
+    except RulesError as failure:  # no line can be trusted
+        lines, reader.errors = [], list(failure.diagnostics)
+    for line in lines:
+        items += reader.top(line)
+    in_order = sorted(reader.errors, key=lambda problem: problem.span.start if problem.span else 0)
+    return t.File(source, tuple(items), tuple(lexemes), tuple(in_order[: limits.ERRORS]))
 
 
 def _check_format(source: Source) -> None:
@@ -66,95 +68,120 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.plain = source.text.translate(PLAIN)
-        self.problems: list[Diagnostic] = []
-        self.heading = ""  # a section title that is waiting for its first declaration
+        self.errors: list[Diagnostic] = []
+        self.section = ""  # a section title that is waiting for its first declaration
 
-    @contextlib.contextmanager
-    def recovering(self) -> Iterator[None]:
+    @property
+    def has_given_up(self) -> bool:
+        return len(self.errors) >= limits.ERRORS
+
+    def top(self, line: Line, each: t.Each | None = None) -> list[t.Item]:
+        if self.has_given_up:
+            return [_bad(line)]
+        self.section = line.section or self.section
+        holds_declarations = line.lexemes[0].text == "each" and line.opens_block
+        body = () if holds_declarations else self.block(line.children)
         try:
-            yield
+            return self.items(line, self.line(line, "top", body), each)
         except RulesError as failure:
-            self.problems += failure.diagnostics
+            self.errors += failure.diagnostics
+            return [_bad(line, body), *(_bad(child) for child in line.children if holds_declarations)]
 
-    def top(self, line: Line, each: t.Each | None = None) -> list[t.Heading | t.Decl | t.Edit]:
-        if len(self.problems) >= limits.ERRORS:
-            return []
-        self.heading = line.heading or self.heading
-        with self.recovering():
-            holds_declarations = line.words[0].text == "each" and line.opens_block
-            item = self.line(line, "top", () if holds_declarations else self.block(line.children))
-            if each and not (isinstance(inner := getattr(item, "declaration", item), t.Decl) and _fits(inner, each)):
-                hint = "Move this line out to the left margin."
-                raise error("only dice, values, tokens, piles, boards and rules belong under `each`", line.span, hint)
-            match item:
-                case t.Each():
-                    self.nested(line, tuple(line.children))
-                    return [found for child in line.children for found in self.top(child, item)]
-                case t.Decl():
-                    heading, self.heading = self.heading, ""
-                    return [evolve(item, each=each, comment=line.comment, heading=heading)]
-                case t.Edit():
-                    declaration = item.declaration and evolve(item.declaration, each=each, comment=line.comment)
-                    return [evolve(item, declaration=declaration, comment=line.comment)]
-            return item if isinstance(item, list) else [item]
-        return []
+    def items(self, line: Line, item: t.Item | list[t.Item], each: t.Each | None) -> list[t.Item]:
+        """What a top-level line gives, with its comment and the `each` that it stands under."""
+        if each and not _fits_under(each, item.declaration if isinstance(item, t.Replace) else item):
+            hint = "Move this line out to the left margin."
+            raise error("only dice, values, tokens, piles, boards and rules belong under `each`", line.span, hint)
+        if isinstance(item, list):
+            return item
+        if isinstance(item, t.Each):
+            _require_children(line)
+            return [item, *(found for child in line.children for found in self.top(child, item))]
+        if isinstance(item, t.Decl):
+            section, self.section = self.section, ""
+            return [evolve(item, each=each, comment=line.comment, section=section)]
+        if isinstance(item, t.Replace):
+            item = evolve(item, declaration=evolve(item.declaration, each=each, comment=line.comment))
+        return [evolve(item, comment=line.comment) if isinstance(item, t.Edit) else item]
 
     def block(self, lines: list[Line]) -> t.Block:
         statements: list[t.Stmt] = []
-        sound, chain = True, 0  # after a faulty line, an `else` may have lost its `if`
         for line in lines:
-            if len(self.problems) >= limits.ERRORS:
-                break
-            joinable, sound = sound, False
-            with self.recovering():
-                statement = self.line(line, "statement", self.block(line.children))
-                chain = chain + 1 if isinstance(statement, t.Sequel) else 0
-                if chain > limits.NESTING:
-                    raise too_deep(line.span)
-                if not chain:
+            if self.has_given_up:
+                statements.append(_bad(line))
+                continue
+            body, above = self.block(line.children), statements[-1] if statements else None
+            try:
+                statement = self.line(line, "statement", body)
+                if not isinstance(statement, Else | t.Fallback):
                     statements.append(statement)
-                elif joinable:
-                    statements[-1:] = [_join(statements[-1] if statements else None, statement)]
-                sound = joinable or not chain
+                elif isinstance(above, t.BadLine):  # it may have lost its `if`, which is no new error
+                    statements.append(t.BadLine(line.span, (), statement.body))
+                elif isinstance(statement, Else):
+                    statements[-1] = _with_else(above, statement)
+                else:
+                    statements[-1] = _with_otherwise(above, statement)
+            except RulesError as failure:
+                self.errors += failure.diagnostics
+                statements.append(_bad(line, body))
         return tuple(statements)
 
-    def nested(self, line: Line, body: tuple[Any, ...]) -> t.Block:
-        if not line.children:
-            hint = "Write what happens after the colon, or on indented lines below."
-            raise error("nothing follows this colon", line.words[-1].span, hint)
-        return body
-
     def hole(self, span: Span) -> t.Expr:
-        words = list(scan(self.source, self.plain, span.start, span.end))
-        if not words:
+        lexemes = list(scan(self.source, self.plain, span.start, span.end))
+        if not lexemes:
             raise error("these braces are empty", span, "Put a name between them, like {me}.")
-        formula: t.Expr = self.line(Line(words, ""), "expr", ())
+        formula: t.Expr = self.line(Line(lexemes, ""), "expr", ())
         return formula
 
     def line(self, line: Line, start: str, body: t.Block) -> Any:
-        parser: Any = _lark().parse_interactive(start=start)
-        for index, word in enumerate([*line.words, None]):
-            before = list(parser.parser_state.state_stack)
-            if len(before) > limits.NESTING * _WORDS_PER_LEVEL:
-                raise too_deep(line.span)
+        """Parses one line from the grammar's `start` rule. `body` is what the lines under it gave."""
+
+        def nested() -> t.Block:
+            _require_children(line)
+            return body
+
+        parser = _lark().parse_interactive(start=start)
+        for index, lexeme in enumerate([*line.lexemes, None]):
             try:
-                parsed = parser.feed_token(_token(word, parser.choices()))
+                parsed = _feed(parser, lexeme)
             except UnexpectedToken:
-                parser.parser_state.state_stack[:] = before
-                raise RulesError(unexpected(line, index, start, _acceptable(parser), _starts())) from None
-        return Builder(self.source, lambda: self.nested(line, body), self.hole).build(parsed)
+                expected = _expected_after(line.lexemes[:index], start)
+                raise RulesError(unexpected(line, index, start, expected, _starts())) from None
+        return Builder(self.source, nested, self.hole).build(parsed)
 
 
-def _fits(declaration: t.Decl, each: t.Each) -> bool:
-    return declaration.keyword in _PER_OWNER and not (each.board and declaration.keyword == "board")
+def _bad(line: Line, body: t.Block = ()) -> t.BadLine:
+    names = (t.Name(lexeme.span, lexeme.text) for lexeme in line.lexemes if lexeme.kind is LexemeKind.NAME)
+    return t.BadLine(line.span, tuple(names), body)
 
 
-def _token(word: Word | None, choices: dict[str, Any]) -> lark.Token:
-    if word is None:
-        return lark.Token("$END", "")
-    keyword = terminals().get(word.text)
-    kind = keyword if keyword and keyword in choices else word.kind
-    return lark.Token(kind, word.text, word.span.start, 1, 1, 1, 1, word.span.end)
+def _require_children(line: Line) -> None:
+    if not line.children:
+        hint = "Write what happens after the colon, or on indented lines below."
+        raise error("nothing follows this colon", line.lexemes[-1].span, hint)
+
+
+def _fits_under(each: t.Each, item: object) -> bool:
+    if isinstance(item, t.Board):
+        return not each.board
+    return isinstance(item, t.Component | t.Rule)
+
+
+def _feed(parser: Any, lexeme: Lexeme | None) -> Any:
+    """A name is a keyword only where the grammar can take that keyword. None is the end of the line."""
+    if lexeme is None:
+        return parser.feed_token(lark.Token("$END", ""))
+    keyword = terminals().get(lexeme.text)
+    kind = keyword if keyword and keyword in parser.choices() else lexeme.kind.value
+    return parser.feed_token(lark.Token(kind, lexeme.text, lexeme.span.start, 1, 1, 1, 1, lexeme.span.end))
+
+
+def _expected_after(lexemes: list[Lexeme], start: str) -> set[str]:
+    """A parser that has refused a lexeme has already moved on, so a new one is fed those before it."""
+    parser = _lark().parse_interactive(start=start)
+    for lexeme in lexemes:
+        _feed(parser, lexeme)
+    return _acceptable(parser)
 
 
 def _acceptable(parser: Any) -> set[str]:
@@ -176,20 +203,25 @@ def _acceptable(parser: Any) -> set[str]:
     return {written.get(name, name) for name in parser.choices() if name.isupper() and accepts(name)}
 
 
+@functools.cache
 def _starts() -> dict[str, set[str]]:
-    return {start: _acceptable(_lark().parse_interactive(start=start)) for start in ("top", "statement")}
+    """The words that can start a top-level line, and those that can start a statement."""
+    return {start: _expected_after([], start) for start in ("top", "statement")}
 
 
-def _join(above: t.Stmt | None, sequel: t.Sequel) -> t.Stmt:
-    """Hangs an `else` on the last `if` of a chain, or an `otherwise` on what came before it."""
-    if sequel.word == "otherwise":
-        if isinstance(above, t.Offer | t.Attempt) or isinstance(above, t.Command) and above.verb == "do":
-            return t.Attempt(above.span, above, sequel.body)
+def _with_else(above: t.Stmt | None, line: Else) -> t.Stmt:
+    if not isinstance(above, t.If) or above.otherwise:
+        hint = "After `may`, `must` or `do`, write `otherwise`." if isinstance(above, t.Offer) else ""
+        raise error("this `else` has no `if` lined up above it", line.span, hint)
+    if line.condition:
+        return evolve(above, branches=(*above.branches, t.Branch(line.span, line.condition, line.body)))
+    return evolve(above, otherwise=line.body)
+
+
+def _with_otherwise(above: t.Stmt | None, line: t.Fallback) -> t.Stmt:
+    if not isinstance(above, t.Offer | t.Attempt | t.Do):
         hint = "After an `if`, write `else`." if isinstance(above, t.If) else "Line it up under one of them."
-        raise error("`otherwise` follows a `may`, `must` or `do` line", sequel.span, hint)
-    if isinstance(above, t.If) and not above.otherwise:
-        return evolve(above, otherwise=sequel.body)
-    if isinstance(above, t.If) and above.otherwise[0].span.text.startswith("else"):
-        return evolve(above, otherwise=(_join(above.otherwise[0], sequel),))
-    hint = "After `may`, `must` or `do`, write `otherwise`." if isinstance(above, t.Offer) else ""
-    raise error("this `else` has no `if` lined up above it", sequel.span, hint)
+        raise error("`otherwise` follows a `may`, `must` or `do` line", line.span, hint)
+    if isinstance(above, t.Attempt):
+        return evolve(above, fallbacks=(*above.fallbacks, line))
+    return t.Attempt(above.span, above, (line,))

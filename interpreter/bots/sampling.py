@@ -11,11 +11,12 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
+from gdl import model as m
 from gdl.diagnostics import GdlError
-from gdl.things import NONE, NUMBER, Piece, Square, Store, Type
+from gdl.model.types import NONE, NUMBER, Piece, Square, Type
 
 from ..core import program as c
-from ..lowering.context import HiddenLocal
+from ..lowering.knowledge import HiddenLocal
 from ..lowering.memory import SHUFFLED, Area, bounds, population
 from ..runtime import views
 from ..runtime.compiled import CompiledGame
@@ -35,7 +36,7 @@ def has_secrets(state: State) -> bool:
     game = state.game
     if state.branches or game.lowered.hidden_locals:
         return True
-    return any(store.sight != "open" for store in game.model.stores)
+    return any(not component.is_open for component in game.model.components)
 
 
 def sample(state: State, seat: int, rng: random.Random, trial: int = _TRIAL_MOVES) -> State:
@@ -132,44 +133,42 @@ def _indexes(region: c.Region, copy: int, length: int) -> range:
 def _deal_pieces(game: CompiledGame, slots: list[int], seat: int, rng: random.Random) -> None:
     """Shuffles together all the pieces that the seat cannot see, and fills every unseen place from them."""
     areas = game.lowered.areas
-    holders = [
-        area
-        for store, area in areas.items()
-        if store.form in ("pile", "stack", "board") and isinstance(store.holds, Piece)
-    ]
+    sorts = {area: each.sort for each, area in areas.items() if isinstance(each, m.Container) and each.sort}
     unseen = {sort: population(game.model, sort) for sort in game.model.sorts}
-    for area in holders:
+    for area, sort in sorts.items():
         seen = Counter(slots[place] for place in _indexes(area.cells, 0, area.cells.size))
         for place, slot in enumerate(_indexes(area.counts, 0, area.counts.size)):
             if slots[slot]:
                 seen[place % area.kinds] += slots[slot]
-        unseen[area.store.sort].subtract(seen)
+        unseen[sort].subtract(seen)
     pools = {sort: sorted(counts.elements()) for sort, counts in unseen.items()}
     for pool in pools.values():
         rng.shuffle(pool)
-    for store, area in areas.items():
-        pool = pools[store.sort] if area in holders else []
-        for copy in range(store.copies):
-            if not views.sees(store, copy, 1 << seat):
+    for component, area in areas.items():
+        pool = pools[sorts[area]] if area in sorts else []
+        for copy in range(component.copies):
+            if not views.sees(component, copy, 1 << seat):
                 _deal_copy(game, slots, area, copy, seat, pool, rng)
 
 
 def _deal_copy(
     game: CompiledGame, slots: list[int], area: Area, copy: int, seat: int, pool: list[int], rng: random.Random
 ) -> None:
-    """Fills in one copy of a secret store. It is marked as shown to the seat just where it was known before."""
-    store = area.store
+    """Fills in one copy of a secret component. It is marked as shown to the seat just where it was known before."""
+    component = area.component
 
     def dealt() -> int:
-        if store.form in ("pile", "stack", "board"):
+        if isinstance(component, m.Container):
             return pool.pop() if pool else rng.randrange(area.kinds)
-        unset = store.initial[copy] == NONE and rng.random() < _STILL_UNSET
-        return NONE if unset else rng.choice(_range_of(game, store.holds, store.domain, store.initial[copy]))
+        unset = component.initial[copy] == NONE and rng.random() < _STILL_UNSET
+        return (
+            NONE if unset else rng.choice(_range_of(game, component.holds, component.domain, component.initial[copy]))
+        )
 
     if area.counts.size:
         counts = _indexes(area.counts, copy, area.kinds)
         known = slots[counts.start : counts.stop]
-        if store.form == "pile":
+        if isinstance(component, m.Pile):
             shown = _indexes(area.shown, copy * game.players + seat, area.kinds)
             slots[shown.start : shown.stop] = known
         for _ in range(slots[_indexes(area.counted, copy, 1)[0]] - sum(known)):
@@ -179,7 +178,7 @@ def _deal_copy(
     ):
         if slots[cell] == UNSEEN:
             slots[cell] = dealt()
-        elif store.form not in ("stack", "board") or slots[cell] not in (NONE, SHUFFLED):
+        elif not isinstance(component, m.Board | m.Stack) or slots[cell] not in (NONE, SHUFFLED):
             slots[shown_to] = 1 << seat
 
 
@@ -191,7 +190,7 @@ def _range_of(game: CompiledGame, type: Type, domain: Sequence[int] | None, star
         return range(max(near - _GUESSED, min(near, 0)), near + _GUESSED + 1)
     low, high = bounds(game.model, type)
     if isinstance(type, Square) and type.board.copies == 1:
-        return type.board.geometry.squares
+        return type.board.topology.squares
     return range(low, high + 1)
 
 
@@ -211,7 +210,7 @@ def _deal_local(
             return _indexes(expr.region, 0, expr.region.size) if kept else ()
         return [1 + pause.saved.index(expr)] if expr in pause.saved else ()
 
-    value, *place = (slots_of(field.expr) for field in local.value.words)
+    value, *place = (slots_of(field.expr) for field in local.value.fields)
     low, high = local.value.value.low, local.value.value.high
     if high - low > _WIDEST_RANGE:
         guesses = range(max(low, min(high, 0)), min(high, max(low, 0) + _GUESSED) + 1)
@@ -228,10 +227,10 @@ def _deal_local(
 
 def _pieces_at(game: CompiledGame, slots: list[int], copy: int, number: int, index: int) -> list[int]:
     """What a piece that was found in this place can now be."""
-    stores: list[Store] = game.model.stores
-    if not 0 <= number < len(stores) or stores[number].form not in ("pile", "stack", "board"):
+    components = game.model.components
+    if not 0 <= number < len(components) or not isinstance(components[number], m.Container):
         return []
-    area = game.lowered.areas[stores[number]]
+    area = game.lowered.areas[components[number]]
     cells = [slots[slot] for slot in _indexes(area.cells, copy, area.room)]
     loose = [kind for kind, slot in enumerate(_indexes(area.counts, copy, area.kinds)) for _ in range(slots[slot])]
     if index >= 0:

@@ -190,7 +190,7 @@ class _Search:
             scaled = [(score - self._lowest) / spread for score in scores]
         else:
             scaled = [(self._highest - score) / spread for score in scores]
-        weight = _SCORE_WEIGHT if any(claim.keyword != "end" for claim in lowered.endings) else 1
+        weight = _SCORE_WEIGHT if any(claim.kind.is_win for claim in lowered.endings) else 1
         return [(1 - weight) * share + weight * score for share, score in zip(shares, scaled, strict=True)]
 
 
@@ -205,13 +205,13 @@ def _shares(winners: int, players: int) -> tuple[float, ...]:
 def _visible(game: CompiledGame, seat: int, sealed: bool) -> npt.NDArray[np.intp]:
     """The slots that a seat can always see. While all choose at once, others' things may already have changed."""
     slots = [0, game.lowered.active]
-    for store, area in game.lowered.areas.items():
-        for copy in range(store.copies):
-            is_others = store.copies_per_seat and copy // store.copies_per_seat != seat
-            if views.sees(store, copy, 1 << seat) and not (sealed and is_others):
+    for component, area in game.lowered.areas.items():
+        for copy in range(component.copies):
+            is_others = component.owner.copies_per_seat and copy // component.owner.copies_per_seat != seat
+            if views.sees(component, copy, 1 << seat) and not (sealed and is_others):
                 for region in (area.cells, area.counts):
                     if region.base:
-                        length = region.size // store.copies
+                        length = region.size // component.copies
                         start = region.base + copy * length
                         slots += range(start, start + length)
     return np.array(slots, np.intp)

@@ -13,7 +13,7 @@ from attrs import Factory, define, frozen
 
 from gdl.source import Span
 
-DECLINE = -1  # the first word of an answer, in place of an action's index
+DECLINE = -1  # the first field of an answer, in place of an action's index
 NO_OPTION = -2
 
 
@@ -142,15 +142,15 @@ class Break(Stmt):
 
 @define(eq=False)
 class Emit(Stmt):
-    """Adds to the events: a token, which only the runtime knows the meaning of, and a value."""
+    """Adds to the events: the index of a meaning, which only the runtime looks up, and a value."""
 
-    token: int
+    meaning: int
     value: Expr
 
 
 @define(eq=False)
 class Fail(Stmt):
-    """Stops with a fault, which `body` puts into words."""
+    """Stops with a fault. `body` emits its message."""
 
     site: int
     body: Body
@@ -177,7 +177,7 @@ class Call(Stmt):
 
 @define(eq=False)
 class Yield(Stmt):
-    """In a choice's `options`: the first `width` words of its answer region are one option."""
+    """In a choice's `options`: the first `width` slots of its answer region are one option."""
 
     width: int
 
@@ -212,6 +212,14 @@ class Draw(Pause):
     heaviest: int  # no weight is more
 
 
+class ChoiceText(enum.Enum):
+    """The texts that every choice has code for."""
+
+    PROMPT = enum.auto()
+    LABEL = enum.auto()  # of one option
+    REFUSALS = enum.auto()
+
+
 @define(eq=False)
 class Choice(Pause):
     """`seat` picks one of `options`, or DECLINE if it is `optional`, and the pick is put in `answer`.
@@ -226,7 +234,7 @@ class Choice(Pause):
     optional: bool
     always: bool
     site: int
-    texts: dict[str, Body]
+    texts: dict[ChoiceText, Body]
 
 
 @define(eq=False)
@@ -261,7 +269,7 @@ class Program:
     body: Body = Factory(list)
     regions: list[Region] = Factory(list)
     procedures: list[Procedure] = Factory(list)
-    token_count: int = 0  # every `Emit` has a token below this
+    meaning_count: int = 0  # every `Emit` has a meaning below this
     sites: list[Site] = Factory(list)
     companions: dict[Var | Region, list[Var]] = Factory(dict)  # kept in the state wherever their keys are
     pauses: list[Pause] = Factory(list)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 import itertools
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
@@ -16,16 +15,8 @@ Slots = Sequence[int]
 # An option as integers: its action's index (or DECLINE, or NO_OPTION), and then a field for each of the action's parts.
 Encoding = tuple[int, ...]
 Answer = int | Encoding  # to a chance node, or to a choice
-Event = tuple[int, int]  # a token's index, and a value
+Event = tuple[int, int]  # a meaning's index, and a value
 Events = list[Event]
-
-
-class ChoiceText(enum.Enum):
-    """The texts that every choice has code for."""
-
-    PROMPT = "prompt"
-    LABEL = "label"  # of one option
-    REFUSALS = "refusals"
 
 
 class WeightedOutcome(NamedTuple):
@@ -85,12 +76,12 @@ class Machine:
             return [*options, (c.DECLINE,)] if choice.optional else options
         return [(c.NO_OPTION,)] if choice.always else []
 
-    def text(self, slots: Slots, which: ChoiceText, option: Encoding = ()) -> Events:
+    def text(self, slots: Slots, which: c.ChoiceText, option: Encoding = ()) -> Events:
         """One of the texts of the choice that the slots rest at."""
         choice = self.program.pauses[slots[0]]
         assert isinstance(choice, c.Choice)
         events = Events()
-        self._function_at(choice, which, choice.texts[which.value])(slots, option, events.append)
+        self._function_at(choice, which, choice.texts[which])(slots, option, events.append)
         return events
 
     def evaluate(self, slots: Slots, expr: c.Expr) -> int:

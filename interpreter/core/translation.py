@@ -141,7 +141,7 @@ class Translation:
             case c.Forget():
                 return [self.fill(s.region, 0, s.region.size, 0) if s.region.base is not None else "pass"]
             case c.Emit():
-                return [f"out(({s.token}, {self.expr(s.value)}))"]
+                return [f"out(({s.meaning}, {self.expr(s.value)}))"]
             case c.Fail():
                 return [
                     "message = []; out = message.append",

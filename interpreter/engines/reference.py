@@ -94,9 +94,9 @@ class ReferenceEngine:
         del emitted[TURN]
         landmarks = Counter[Landmark]()
         for index, times in emitted.items():
-            token = self.game.lowered.tokens[index]
-            if isinstance(token, Landmark):
-                landmarks[token] = times
+            meaning = self.game.lowered.meanings[index]
+            if isinstance(meaning, Landmark):
+                landmarks[meaning] = times
         return Batch(np.array(rows, np.int32), landmarks)
 
     def trace(self, job: Job, number: int) -> list[Answer]:
@@ -105,7 +105,7 @@ class ReferenceEngine:
         return answers
 
     def _play_one(self, job: Job, number: int, answers: list[Answer], emitted: Counter[int]) -> list[int]:
-        """Gives the game's row. Its answers are added to `answers`, and its tokens to `emitted`."""
+        """Gives the game's row. Its answers are added to `answers`, and its meanings to `emitted`."""
         game = self.game
         chooser = Chooser(job.policy, stream(job.seed, "game", number))
         turns = moves_in_turn = first = 0
@@ -116,8 +116,8 @@ class ReferenceEngine:
         try:
             state, events = (job.start, Events()) if job.start else begin(game)
             while True:
-                emitted.update(token for token, _ in events)
-                if started := [seat for token, seat in events if token == TURN]:
+                emitted.update(meaning for meaning, _ in events)
+                if started := [seat for meaning, seat in events if meaning == TURN]:
                     if turns == 0:
                         first = started[0]
                     turns += len(started)

@@ -4,31 +4,34 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from gdl import limits
 from gdl.diagnostics import error
+from gdl.model.types import NONE
 from gdl.source import Span
-from gdl.things import NONE
 
 from ..core import program as c
-from .notices import Token
+from .notices import Meaning
 from .numbers import Num, num
 
 _UNCOUNTED = 20_000  # loops that together cannot run more rounds than this do not count their steps
+NESTED_CASES = 12  # a longer chain of `else if` is written flat, so that its length is not a depth
 
 
 class Builder:
-    def __init__(self, span: Span) -> None:
+    def __init__(self, span: Span, players: int) -> None:
+        self.everyone = (1 << players) - 1  # the set of all seats
         self.program = c.Program()
         self.body = self.program.body
         self.span = span  # what is being lowered
         self.vars = 0
         self._size = 0
+        self._depth = 0
         self._slots = 0
         self._rounds = 1
         self._tables: dict[tuple[int, ...], c.Region] = {}
-        self.tokens: dict[Token, int] = {}
+        self.meanings: dict[Meaning, int] = {}
 
     def add(self, statement: c.Stmt) -> None:
         self.spend(1)
@@ -37,10 +40,18 @@ class Builder:
     def spend(self, operations: int) -> None:
         self._size += operations
         if self._size > limits.PROGRAM_SIZE:
-            hint = "Each rule and step is written out wherever it is used; use the large ones in fewer places."
-            raise error(
-                f"these rules come to more than the limit of {limits.PROGRAM_SIZE:,} operations", self.span, hint
-            )
+            raise limits.too_large_when_expanded(self.span)
+
+    @contextlib.contextmanager
+    def nested(self, span: Span) -> Iterator[None]:
+        """Counts one operation of the rules, and one level of their nesting."""
+        self.span = span
+        self.spend(1)
+        if self._depth > limits.EXPANDED_NESTING:
+            raise limits.too_deep_when_expanded(span)
+        self._depth += 1
+        yield
+        self._depth -= 1
 
     # Values
 
@@ -51,7 +62,7 @@ class Builder:
     def pin(self, value: Num | int) -> Num:
         """The value as it is now, and cheap to use twice."""
         value = num(value)
-        if isinstance(value.expr, int) or isinstance(value.expr, c.Var) and not value.expr.mutable:
+        if isinstance(value.expr, int) or (isinstance(value.expr, c.Var) and not value.expr.mutable):
             return value
         self.add(c.Set(var := self.var(), value.expr))
         return Num(var, value.low, value.high, value.maybe)
@@ -90,8 +101,10 @@ class Builder:
 
     def look_up(self, table: Sequence[int], index: Num) -> Num:
         """`table[index]`, as arithmetic where that will do."""
-        if index.fixed is not None or not table:
-            return num(table[index.fixed or 0] if 0 <= (index.fixed or 0) < len(table) else 0)
+        if index.fixed is not None and 0 <= index.fixed < len(table):
+            return num(table[index.fixed])
+        if index.fixed is not None or not table:  # this code is never reached
+            return num(0)
         step = table[1] - table[0] if len(table) > 1 else 0
         even = isinstance(table, range) or all(b - a == step for a, b in itertools.pairwise(table))
         if even and (not step or NONE not in (table[0], table[-1])):
@@ -103,9 +116,9 @@ class Builder:
         values = set(table) - {NONE}
         return self.load(self._tables[table], index, min(values), max(values), NONE in table)
 
-    def emit(self, token: Token, value: Num | int = 0) -> None:
-        self.add(c.Emit(self.tokens.setdefault(token, len(self.tokens)), num(value).expr))
-        self.program.token_count = len(self.tokens)
+    def emit(self, meaning: Meaning, value: Num | int = 0) -> None:
+        self.add(c.Emit(self.meanings.setdefault(meaning, len(self.meanings)), num(value).expr))
+        self.program.meaning_count = len(self.meanings)
 
     def site(self, span: Span, hint: str = "", claim: str = "") -> int:
         self.program.sites.append(c.Site(span, hint, claim))
@@ -120,6 +133,10 @@ class Builder:
             yield body
         finally:
             self.body = outer
+
+    def dry_run(self) -> contextlib.AbstractContextManager[c.Body]:
+        """What is written here is thrown away. It is for learning something about the code."""
+        return self.inside([])
 
     def gap(self) -> c.Body:
         """A place for code that is only known later. `close_gaps` splices it in."""
@@ -136,6 +153,23 @@ class Builder:
         """The other side of the `when` just written."""
         assert isinstance(branch := self.body[-1], c.If)
         return self.inside(branch.otherwise)
+
+    @contextlib.contextmanager
+    def chain(self, length: int) -> Iterator[Callable[[Num], contextlib.AbstractContextManager[None]]]:
+        """Gives a `when` for each of so many cases. What is written after a case runs only if that did not hold."""
+        with contextlib.ExitStack() as stack:
+            end = stack.enter_context(self.block()) if length > NESTED_CASES else None
+
+            @contextlib.contextmanager
+            def case(condition: Num) -> Iterator[None]:
+                with self.when(condition):
+                    yield
+                    if end:
+                        self.add(c.Break(end))
+                if not end:
+                    stack.enter_context(self.otherwise())
+
+            yield case
 
     @contextlib.contextmanager
     def count(self, stop: Num | int, independent: bool = False) -> Iterator[Num]:

@@ -1,294 +1,211 @@
-"""Lowers `may` and `must`: the list of options, the words for each, and what the chosen one does."""
+"""Lowers `may` and `must`: the pause, the words for each option, and what the chosen one does."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
-
-from attrs import define
+from collections.abc import Container
 
 from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.things import NONE, PLAYER, List, Piece, Square, Store, Type
+from gdl.model.types import NONE, PLAYER, Piece, Square, Type
 
 from ..core import program as c
-from . import claims, flow, formulas, holders, lists, locals, prose, secrecy
-from .context import Binding, Lowering, Names, Secret
+from . import cells, claims, locals, messages, options, prose, routines
+from .context import Binding, Lowering, Names, acting, me
 from .notices import Decision, GroupKind, Landmark, LandmarkKind, Literal, Reveal
 from .numbers import Num, num, select
-from .values import Atom, Layout, Stream, Value, indexed, pinned, room_for
+from .options import Offered
+from .values import Atom, Value
 
 
-class _Words:
-    """Hands out the words of a choice's answer, after the first, which says which action it is."""
-
-    def __init__(self, lo: Lowering, answer: c.Region) -> None:
-        self.lo, self.answer, self.used = lo, answer, 1
-
-    def __call__(self, length: int) -> Callable[[Num], c.Expr]:
-        start, self.used = self.used, self.used + length
-        self.lo.b.reserve(length)
-        self.answer.size = max(self.answer.size, self.used)
-        return lambda index: c.Load(self.answer, (index + start).expr)
-
-
-class _Part:
-    """One chosen parameter, as it is written into an answer and read back."""
-
-    def __init__(self, lo: Lowering, words: _Words) -> None:
-        self.lo, self.words = lo, words
-        self.single = Layout(lo.b, 1, words)
-        self.items = Layout(lo.b, 0, lambda _: words(self.room))
-        self.room = 0
-        self.secrets: set[Secret] = set()
-        self.tainted = False
-
-    def put(self, value: Value) -> None:
-        b = self.lo.b
-        if isinstance(value, Stream):
-            self.room = max(self.room, room_for(value))
-            length = b.variable(0, 0, room_for(value))
-            lists.append_all(self.lo, value, self.items, length, room_for(value))
-            value = Atom(length)
-        assert isinstance(value, Atom)
-        self.single.put(value)
-
-    def get(self, type: Type) -> Value:
-        b, found = self.lo.b, self.single.get()
-        if not isinstance(type, List):
-            return found
-        self.items.get()
-        return indexed(b, found.value, lambda at: pinned(b, self.items.get(at)))
-
-
-@define
-class _Offered:
-    action: m.Action
-    given: dict[m.Var, Binding]
-    parts: list[_Part]
-    width: int = 1
-
-    @property
-    def chosen(self) -> tuple[m.Var, ...]:
-        return self.action.params[len(self.given) :]
-
-    def values(self) -> list[Value]:
-        return [part.get(var.type) for part, var in zip(self.parts, self.chosen, strict=True)]
-
-
-def offer(lo: Lowering, s: m.Offer, names: Names) -> None:
-    b, me = lo.b, names[m.ME]
-    assert isinstance(me.value, Atom)
-    seat, answer = me.value.value, b.region(f"answer {b.var().id}", 1, lifetime=c.Lifetime.LOCAL)
+def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
+    b, knowledge, seat = lo.b, lo.knowledge, me(names)
+    answer = b.region(f"answer {b.var().id}", 1, lifetime=c.Lifetime.LOCAL)
     if lo.sealed:
         lo.require(seat.equals(lo.sealed.seat), "while players act at once, each chooses only for themselves")
-    givens = [
-        {var: locals.evaluate(lo, var, arg, names) for var, arg in zip(each.params, each.given, strict=False)}
-        for each in s.actions
-    ]
-    with b.inside([]) as options, lo.watching() as watch:
-        offered = [_list(lo, index, action, givens[index], me, answer) for index, action in enumerate(s.actions)]
-    tainted = watch.tainted or any(part.tainted for each in offered for part in each.parts)
+    givens = [_given(lo, action, names) for action in statement.actions]
+    with b.inside([]) as listing, knowledge.watching() as watch:
+        offered = [
+            options.list_options(lo, index, action, given, answer)
+            for index, (action, given) in enumerate(zip(statement.actions, givens, strict=True))
+        ]
+    from_secrets = watch.tainted or any(parameter.is_from_secrets for each in offered for parameter in each.parameters)
     picked = b.load(answer, 0, c.NO_OPTION, len(offered) - 1)
-    lo.tainted = False
-    texts = _texts(lo, s, names, offered, picked)
-    words_tainted = lo.tainted
-    concealed = [bool(lo.sealed) or secrecy.conceals(each.action.routine) for each in offered]
-    secret = tainted or any(concealed), tainted or words_tainted, lo.in_secret_branch, bool(lo.sealed)
-    about = Decision(s.span, s.actions, *secret, tuple(each.width for each in offered))
-    b.span = s.span
+    knowledge.tainted = False
+    texts = _texts(lo, statement, names, offered, picked)
+    decision = Decision(
+        statement.span,
+        statement.actions,
+        secret=from_secrets or any(_is_concealed(lo, action) for action in statement.actions),
+        reads_secrets=from_secrets or knowledge.tainted,
+        in_secret_branch=knowledge.in_secret_branch,
+        sealed=lo.sealed is not None,
+        widths=tuple(each.width for each in offered),
+    )
+    b.span = statement.span
     claims.check_always(lo)
-    always = s.optional and tainted
-    lo.pause(c.Choice(seat.expr, answer, options, s.optional, always, b.site(s.span), texts), about)
+    always_asks = statement.optional and from_secrets  # or else not being asked would give the secret away
+    choice = c.Choice(seat.expr, answer, listing, statement.optional, always_asks, b.site(statement.span), texts)
+    lo.decisions[choice] = decision
+    b.add(choice)
     picked = b.pin(picked)
-    if tainted:
+    if from_secrets:
         b.emit(Reveal())
-    _without_option(lo, s, seat, picked, always)
+    _without_action(lo, statement, seat, picked, always_asks)
     for index, each in enumerate(offered):
         with b.when(picked.equals(index)):
-            _perform(lo, each, me, concealed[index])
+            _perform(lo, each)
 
 
-def _candidates(
-    lo: Lowering,
-    each: _Offered,
-    names: Names,
-    accept: Callable[[Names], None],
-    refuse: Callable[[Names, m.Need], None] | None,
-) -> None:
-    """Walks the parameters in order. Each need is tested as soon as it can be, and never before an earlier one."""
-    b, action = lo.b, each.action
-
-    def narrow(known: int, needs: tuple[m.Need, ...], inner: Names) -> None:
-        if needs and needs[0].after <= known:
-            with b.when(formulas.sure(lo, needs[0].condition, inner)):
-                narrow(known, needs[1:], inner)
-            if refuse:
-                with b.otherwise():
-                    refuse(inner, needs[0])
-        elif known == len(action.params):
-            accept(inner)
-        else:
-            var, at = action.params[known], known - len(each.given)
-            domain, part = action.domains[at], each.parts[at]
-            with b.inside([]), lo.watching() as watch:  # a dry run, to learn whether the list is a secret
-                formulas.stream(lo, domain, inner).walk(lambda _: None)
-            part.tainted |= watch.tainted
-            part.secrets |= watch.secrets
-            walk = lists.distinct(lo, var.type, formulas.stream(lo, domain, inner))
-            walk(lambda item: narrow(known + 1, needs, formulas.given(lo, inner, var, item)))
-
-    narrow(len(each.given), action.needs, names)
+def _given(lo: Lowering, action: m.Action, names: Names) -> Names:
+    pairs = zip(action.params, action.given, strict=False)
+    return {**acting(names), **{var: locals.evaluate(lo, var, arg, names) for var, arg in pairs}}
 
 
-def _list(
-    lo: Lowering, index: int, action: m.Action, given: dict[m.Var, Binding], me: Binding, answer: c.Region
-) -> _Offered:
-    b, words, gaps = lo.b, _Words(lo, answer), []
-    each = _Offered(action, given, [_Part(lo, words) for _ in action.domains])
-
-    def accept(names: Names) -> None:
-        clearing = b.gap()
-        b.set(b.load(answer, 0, 0, 0), index)
-        for part, var in zip(each.parts, each.chosen, strict=True):
-            part.put(names[var].value)
-        gaps.append((clearing, b.gap()))
-
-    _candidates(lo, each, {m.ME: me, **given}, accept, None)
-    with b.inside([]):
-        each.values()
-    each.width = words.used
-    for clearing, ending in gaps:
-        if any(part.room for part in each.parts):  # so that nothing stands beyond a list's end
-            clearing.append(c.Fill(answer, 0, words.used, 0))
-        ending.append(c.Yield(words.used))
-    return each
+def _is_concealed(lo: Lowering, action: m.Action) -> bool:
+    return lo.sealed is not None or lo.analysis.summaries[action.routine].conceals
 
 
-def _readers(
-    lo: Lowering, each: _Offered, me: Binding, concealed: bool
-) -> Iterator[tuple[Num | None, frozenset[Secret]]]:
-    """For each chosen parameter, the seats that know it if not all do, and the secrets that it comes from."""
-    assert isinstance(me.value, Atom)
-    chooser = me.value.value.bit()
-    for part, value in zip(each.parts, each.values(), strict=True):
-        seen = chooser if concealed or part.tainted else None
-        if isinstance(value, Atom) and part.tainted and value.homes:
-            seen = num(0)
-            for home in sorted(value.homes, key=lambda home: lo.areas[home].number):
-                seen = select(value.store.equals(lo.areas[home].number), _knowing(lo, home, value, chooser), seen)
-        yield seen, frozenset(part.secrets)
+def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Container[int] = ()) -> Names:
+    """All the action's names, once an option is in the answer. `public` are the places of those that all will see."""
+    action, chooser = offered.action, me(offered.given).bit()
+    names = dict(offered.given)
+    for place, (parameter, value) in enumerate(
+        zip(offered.parameters, offered.values(), strict=True), len(action.given)
+    ):
+        seen: Num | None = None
+        if place not in public and parameter.is_from_secrets:
+            seen = _who_can_tell(lo, value, chooser)
+        elif place not in public and concealed:
+            seen = chooser
+        names[action.params[place]] = locals.bind(lo, action.params[place], value, seen)
+    return names
 
 
-def _knowing(lo: Lowering, home: Store, piece: Atom, chooser: Num) -> Num:
-    """Who can tell which piece was chosen. Knowing what is in a pile does not show which one another takes from it."""
+def _who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:
+    """Who knows what was chosen from a secret list. Even the chooser may not know a piece that lies face down."""
+    if not (isinstance(chosen, Atom) and chosen.homes):
+        return chooser
+    seen = num(0)
+    for home in cells.homes_of(lo, chosen):
+        seen = select(cells.lies_in(lo, chosen, home), _who_knows_piece(lo, home, chosen, chooser), seen)
+    return seen
+
+
+def _who_knows_piece(lo: Lowering, home: m.Container, piece: Atom, chooser: Num) -> Num:
+    """Knowing what is in a pile does not show which one another takes from it."""
     copy = piece.copy.within(0, home.copies - 1)
-    seats = lo.viewers(home, copy)
-    if home.form != "pile":
+    seats = lo.knowledge.viewers(home, copy)
+    if not isinstance(home, m.Pile):
         index = piece.index.within(0, lo.areas[home].room - 1)
-        return seats | select(piece.index.equals(NONE), 0, holders.shown(lo, home, copy, index))
-    for seat in range(lo.model.players) if home.sight != "open" else ():
-        seats |= holders.known_count(lo, home, copy, num(seat), piece.value.sure).differs(0) * (1 << seat) & chooser
+        return seats | select(piece.index.equals(NONE), 0, cells.shown(lo, home, copy, index))
+    if not home.is_open:
+        for seat in range(lo.model.players):
+            knows_of_one = cells.known_count(lo, home, copy, num(seat), piece.value.sure).differs(0)
+            seats |= (knows_of_one * (1 << seat)) & chooser
     return seats
-
-
-def _bound(
-    lo: Lowering, each: _Offered, me: Binding, concealed: bool, public: Container[int] = ()
-) -> dict[m.Var, Binding]:
-    """`public` are the places of the parameters that all are about to see."""
-    secrets = enumerate(_readers(lo, each, me, concealed), len(each.given))
-    readers = [(None, frozenset[Secret]()) if at in public else reader for at, reader in secrets]
-    pairs = zip(each.chosen, each.values(), readers, strict=True)
-    return {**each.given, **{var: locals.bind(lo, var, value, *reader) for var, value, reader in pairs}}
 
 
 def describe(lo: Lowering, type: Type, value: Value, seen: Num | None = None) -> None:
     """One part of an option. A piece on a board is named with its square."""
-    with prose.group(lo, GroupKind.PART):
-        with prose.group(lo, GroupKind.HOLE, num(lo.everyone) if seen is None else seen):
-            prose.show(lo, type, value)
+    b = lo.b
+    with messages.group(b, GroupKind.PART):
+        with messages.group(b, GroupKind.HOLE, lo.everyone if seen is None else seen):
+            messages.show(b, type, value)
         if isinstance(type, Piece) and isinstance(value, Atom):
-            for board in sorted((home for home in value.homes if home.form == "board"), key=lambda home: home.name):
-                with lo.b.when(value.store.equals(lo.areas[board].number)):
-                    lo.b.emit(Literal(" on "))
-                    prose.show(lo, Square(board), Atom(value.index.sure, value.copy))
+            for board in cells.homes_of(lo, value):
+                if isinstance(board, m.Board):
+                    with b.when(cells.lies_in(lo, value, board)):
+                        b.emit(Literal(" on "))
+                        messages.show(b, Square(board), Atom(value.index.sure, value.copy))
 
 
-def _texts(lo: Lowering, s: m.Offer, names: Names, offered: list[_Offered], picked: Num) -> dict[str, c.Body]:
-    b, me = lo.b, names[m.ME]
-    assert isinstance(me.value, Atom)
-    seat, texts = me.value.value, dict[str, c.Body]()
-    with b.inside([]) as texts["prompt"]:
-        if s.prompt:
-            prose.checked_text(lo, s.prompt, names, seat)
-    hidden_locals = len(lo.hidden_locals)
-    with b.inside([]) as texts["label"]:
+def _texts(
+    lo: Lowering, statement: m.Offer, names: Names, offered: list[Offered], picked: Num
+) -> dict[c.ChoiceText, c.Body]:
+    b = lo.b
+    with b.inside([]) as prompt:
+        if statement.prompt:
+            prose.text(lo, statement.prompt, names)
+    in_state = len(lo.knowledge.hidden_locals)
+    with b.inside([]) as label:
         for index, each in enumerate(offered):
             with b.when(picked.equals(index)):
-                bound = _bound(lo, each, me, concealed=False)
-                with prose.group(lo, GroupKind.LABEL):
-                    prose.checked_text(lo, each.action.label, {m.ME: me, **bound}, seat)
-                for var in each.chosen:
-                    describe(lo, var.type, bound[var].value, bound[var].seen)
-    del lo.hidden_locals[hidden_locals:]
-    with b.inside([]) as texts["refusals"]:
+                _label(lo, each)
+    del lo.knowledge.hidden_locals[in_state:]  # a label's locals are never part of a state
+    with b.inside([]) as refusals:
         for index, each in enumerate(offered):
-
-            def refuse(inner: Names, need: m.Need, index: int = index, each: _Offered = each) -> None:
-                with prose.group(lo, GroupKind.REFUSAL, index):
-                    with prose.group(lo, GroupKind.LABEL):
-                        prose.checked_text(lo, need.reason, inner, seat)
-                    for var, part in zip(each.chosen, each.parts, strict=True):
-                        if var in inner:
-                            own = all(secret.owner == seat.expr for secret in part.secrets)
-                            describe(lo, var.type, inner[var].value, None if own else num(0))
-
-            _candidates(lo, each, {m.ME: me, **each.given}, lambda _: None, refuse)
-    return texts
+            _refusals(lo, index, each)
+    return {c.ChoiceText.PROMPT: prompt, c.ChoiceText.LABEL: label, c.ChoiceText.REFUSALS: refusals}
 
 
-def _without_option(lo: Lowering, s: m.Offer, seat: Num, picked: Num, always: bool) -> None:
-    b, who = lo.b, (PLAYER, Atom(seat))
-    nothing = picked.equals(c.NO_OPTION)
-    if s.optional and not lo.sealed:
-        with b.when(picked < 0 if always else picked.equals(c.DECLINE)):
-            prose.message(lo, [who, " declines."])
-    if not s.optional:
-        attempt = lo.attempts[-1] if lo.attempts else None
-        if attempt and attempt.block:
-            with b.when(select(nothing, ~attempt.offered, 0)):
-                for frame in lo.frames[attempt.frames :]:
-                    flow.reset(lo, frame.name)
-                b.leave(attempt.block)
+def _label(lo: Lowering, offered: Offered) -> None:
+    names = _with_chosen(lo, offered, concealed=False)
+    with messages.group(lo.b, GroupKind.LABEL):
+        prose.text(lo, offered.action.label, names)
+    for var in offered.action.chosen:
+        describe(lo, var.type, names[var].value, names[var].seen)
+
+
+def _refusals(lo: Lowering, index: int, offered: Offered) -> None:
+    """For each candidate that a need refuses: the reason, and the parts that had been settled by then."""
+    action = offered.action
+
+    def refuse(names: Names, need: m.Need) -> None:
+        with messages.group(lo.b, GroupKind.REFUSAL, index):
+            with messages.group(lo.b, GroupKind.LABEL):
+                prose.text(lo, need.reason, names)
+            for var, domain, parameter in zip(action.chosen, action.domains, offered.parameters, strict=True):
+                if var in names:
+                    seen = options.who_knows(lo, domain, names) if parameter.is_from_secrets else None
+                    describe(lo, var.type, names[var].value, seen)
+
+    options.walk_candidates(lo, offered, lambda _: None, refuse)
+
+
+def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, always_asks: bool) -> None:
+    """What happens if the player declined, or had no option."""
+    b, who, nothing = lo.b, (PLAYER, Atom(seat)), picked.equals(c.NO_OPTION)
+    if not statement.optional:
+        _give_up_attempt(lo, nothing)
+        lo.knowledge.tainted = False
+        words = f" must {listed((action.name for action in statement.actions), 'or')}, but has no option"
         hint = "Say what happens then, on the next line, with `otherwise:`; or write `may`."
-        lo.tainted = False
-        lo.require(
-            ~nothing, who, f" must {listed((each.name for each in s.actions), 'or')}, but has no option", hint=hint
-        )
-    for attempt in lo.attempts:
+        lo.require(~nothing, who, words, hint=hint)
+    elif not lo.sealed:
+        with b.when(picked < 0 if always_asks else picked.equals(c.DECLINE)):
+            messages.message(b, [who, " declines."])
+    for attempt in lo.control.attempts:
         b.set(attempt.offered, attempt.offered | ~nothing)
 
 
-def _perform(lo: Lowering, each: _Offered, me: Binding, concealed: bool) -> None:
-    b, action = lo.b, each.action
-    assert isinstance(me.value, Atom)
-    b.emit(Landmark(LandmarkKind.ACTION, action.name, action.span))
-    bound = _bound(lo, each, me, concealed, () if lo.sealed else secrecy.laid_open(action.routine))
-    with (
-        b.inside([]) as announcement,
-        prose.group(lo, GroupKind.SAY, me.value.value.bit() if concealed else lo.everyone),
-    ):
-        prose.show(lo, PLAYER, me.value)
+def _give_up_attempt(lo: Lowering, nothing: Num) -> None:
+    """A `must` with no option goes to the nearest `otherwise`, unless something before it there was offered."""
+    attempts = lo.control.attempts
+    if attempts and (block := attempts[-1].block):
+        with lo.b.when(select(nothing, ~attempts[-1].offered, 0)):
+            for frame in lo.control.frames[attempts[-1].frames :]:
+                routines.reset(lo, frame.name)
+            lo.b.leave(block)
+
+
+def _perform(lo: Lowering, offered: Offered) -> None:
+    action = offered.action
+    summary, concealed = lo.analysis.summaries[action.routine], _is_concealed(lo, action)
+    lo.b.emit(Landmark(LandmarkKind.ACTION, action.name, action.span))
+    names = _with_chosen(lo, offered, concealed, () if lo.sealed else summary.lays_open)
+    if not summary.tells and not lo.sealed:
+        _announce(lo, action, names, concealed)
+    args: list[Binding] = [names[var] for var in action.params]
+    with lo.knowledge.branch(is_secret=concealed):
+        routines.run(lo, action.routine, args, names, lambda: claims.check_endings(lo))
+
+
+def _announce(lo: Lowering, action: m.Action, names: Names, concealed: bool) -> None:
+    """An action that says nothing is told by its label."""
+    b, chooser = lo.b, names[m.ME].value
+    with messages.group(b, GroupKind.SAY, me(names).bit() if concealed else lo.everyone):
+        messages.show(b, PLAYER, chooser)
         b.emit(Literal(": "))
-        prose.text(lo, action.label, {m.ME: me, **bound})
-    with b.inside(announcement), b.when(num(concealed)):
-        prose.message(lo, [(PLAYER, me.value), " makes a secret choice."])
-    gap, messages = b.gap(), lo.messages
-
-    def finish() -> None:
-        if lo.messages == messages and not lo.sealed:  # an action that says nothing is told by its label
-            gap.extend(announcement)
-        claims.check_endings(lo)
-
-    outer, lo.in_secret_branch = lo.in_secret_branch, lo.in_secret_branch or concealed
-    flow.run(lo, action.routine, [bound[var] for var in action.params], {m.ME: me}, finish)
-    lo.in_secret_branch = outer
+        prose.text(lo, action.label, names)
+    if concealed:
+        messages.message(b, [(PLAYER, chooser), " makes a secret choice."])

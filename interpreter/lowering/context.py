@@ -1,33 +1,30 @@
-"""What lowering carries along: the code so far, the names in scope, and who can know what is being read."""
+"""What the lowering carries along: the code so far, the names in scope, and the routines that are under way."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 from attrs import Factory, define, frozen
 
 from gdl import model as m
-from gdl.diagnostics import Diagnostic
+from gdl.analysis.game import Analysis
+from gdl.model.types import NONE
 from gdl.source import Span
-from gdl.things import NONE, Store, Type
 
 from ..core import program as c
 from .builder import Builder
-from .memory import Area, lay_out
+from .knowledge import Knowledge, owner_of
+from .memory import Area, Progress, lay_out
+from .messages import Part, emit_parts
 from .notices import Chance, Decision
 from .numbers import Num, num
 from .values import Atom, Value
 
-Part = str | tuple[Type, Value]  # of a message
-
 
 @frozen
-class Secret:
-    """A read of something that is not open."""
-
-    store: Store
-    owner: c.Expr | None
+class ListStorage:
+    length: Num
+    regions: tuple[c.Region, ...]  # one for each field of an item
 
 
 @define(eq=False)
@@ -36,167 +33,108 @@ class Binding:
 
     value: Value
     seen: Num | None = None
-    secrets: frozenset[Secret] = frozenset()
     cells: Atom | None = None  # the variables that `set` and `move` change
-    lists: tuple[Num, tuple[c.Region, ...]] | None = None  # a changing list's length and words
+    storage: ListStorage | None = None  # of a list that can change, or is a secret
 
 
 Names = Mapping[m.Var, Binding]
+Lower = Callable[["Lowering", m.Call, Names], Value]  # how one built-in operation is lowered
 
 
-@define
-class Watch:
-    """Gathers, while a formula is evaluated, the seats that know everything that it reads."""
-
-    start: c.Body
-    seen: Num
-    secrets: set[Secret] = Factory(set)
-    tainted: bool = False
+def as_player(seat: Num) -> dict[m.Var, Binding]:
+    return {m.ME: Binding(Atom(seat))}
 
 
-@frozen
-class HiddenLocal:
-    """A local that some seats do not know, so that it is dealt anew when a state is sampled for them."""
+def acting(names: Names) -> Names:
+    """What a routine takes over from its caller."""
+    return {m.ME: names[m.ME]} if m.ME in names else {}
 
-    seen: c.Var
-    type: Type
-    value: Atom  # its words are variables, or loads from a list's regions
+
+def me(names: Names) -> Num:
+    assert isinstance(player := names[m.ME].value, Atom)
+    return player.value
 
 
 @define
 class Frame:
-    """A named step or action that is under way."""
+    """A routine that is under way."""
 
     name: str
     start: c.Body
-    left: Num | None = None  # a variable, true once `end` has named it
+    ended: Num | None = None  # a variable, true once an `end` has named it; made when the first such `end` is met
 
 
 @define
 class Attempt:
+    """A statement with an `otherwise`, which is under way."""
+
     offered: Num
     block: c.Block | None  # None once a sealed block stands in between
+    frames: int  # how many were under way when it began
+
+
+@frozen
+class Sealed:
+    """An `at once` block that is under way."""
+
+    seat: Num
     frames: int
 
 
 @define
-class Sealed:
-    seat: Num
-    frames: int
-    outside: set[Binding] = Factory(set)  # the locals that all its seats share
-    writes: dict[Store, Span] = Factory(dict)
-    foreign_reads: dict[Store, Span] = Factory(dict)
+class Control:
+    """Where `end`, a win and a `must` with no option go."""
+
+    frames: list[Frame] = Factory(list)
+    attempts: list[Attempt] = Factory(list)
+    layer: c.Block | None = None  # the innermost body of a routine, which `end` leaves first
+    play: c.Block | None = None  # left when the game ends
+
+
+@define
+class Claims:
+    """The code of wins, endings and properties."""
+
+    testing: bool
+    unchecked: frozenset[str]
+    endings: list[m.Claim] = Factory(list)  # in the order in which `Progress.ending` numbers them
+    decide: c.Procedure | None = None  # looks at the wins and endings that name no moment
+    verify: c.Procedure | None = None  # and this at such properties
+    earlier: dict[m.Earlier, Binding] = Factory(dict)
 
 
 class Lowering:
-    def __init__(self, model: m.Model, testing: bool, example: m.Example | None, unchecked: frozenset[str]) -> None:
-        assert model.book.span
-        self.model, self.testing, self.unchecked = model, testing, unchecked
-        self.b = b = Builder(model.book.span)
-        self.everyone = (1 << model.players) - 1
-        self.has_secrets = any(store.sight != "open" for store in model.stores)
-        self.areas: dict[Store, Area] = lay_out(b, model, keep_dice=bool(example))
-        self.active = b.load(b.region("active", 1), 0, 0, model.players - 1)
-        self.previous = b.load(b.region("previous", 1, NONE, c.Lifetime.LOCAL), 0, 0, model.players - 1, maybe=True)
-        self.winners = b.load(b.region("winners", 1), 0, 0, self.everyone)
-        self.ending = b.load(b.region("ending", 1), 0, 0, 1 << 20)  # from 1, among `endings`
-        self.endings: list[m.Claim] = []
-        self.hidden_locals: list[HiddenLocal] = []
-        self.problems: list[Diagnostic] = []
-        self.tellings: list[tuple[Span, Secret]] = []  # the secrets that the text being lowered names
-        self.unreadable: list[tuple[Span, Store, bool]] = []  # those not its reader's own; true if surely not
-        self.shown: set[Store] = set()
-        self.messages = 0  # that are sure to be told, on the way to here
-        self.tainted = False  # the current statement has read a secret
-        self.in_secret_branch = False
-        self.frames: list[Frame] = []
-        self.layer: c.Block | None = None  # the innermost body of a step, which `end` leaves first
-        self.over: c.Block | None = None  # left when the game ends
-        self.leaving: set[int] = set()  # the frames that an `end` so far may be on its way out of
-        self.attempts: list[Attempt] = []
+    def __init__(self, model: m.Model, analysis: Analysis, claims: Claims, keep_dice: bool) -> None:
+        self.model, self.analysis, self.usage, self.claims = model, analysis, analysis.usage, claims
+        self.b = Builder(model.span, model.players)
+        self.everyone = self.b.everyone
+        self.areas: dict[m.Component, Area] = lay_out(self.b, model, self.usage, keep_dice)
+        self.progress = Progress.lay_out(self.b, model)
+        self.knowledge = Knowledge(self.b)
+        self.control = Control()
         self.sealed: Sealed | None = None
-        self.checks: dict[str, c.Procedure] = {}
-        self.earlier: dict[m.Expr, Binding] = {}
-        self.depth = 0
         self.decisions: dict[c.Pause, Decision] = {}
         self.chances: dict[c.Pause, Chance] = {}
-        self._watch: Watch | None = None
 
-    def report(self, message: str, span: Span, hint: str = "") -> None:
-        self.problems.append(Diagnostic(message, span, hint))
+    def begin_statement(self, span: Span) -> None:
+        self.b.span, self.knowledge.tainted = span, False
 
-    # Secrets
-
-    @contextlib.contextmanager
-    def watching(self) -> Iterator[Watch]:
-        outer, self._watch = self._watch, Watch(self.b.gap(), num(self.everyone))
-        yield self._watch
-        self._watch = outer
-
-    @property
-    def watched(self) -> bool:
-        return self._watch is not None
-
-    def saw(self, seen: Num, secrets: frozenset[Secret]) -> None:
-        self.tainted = True
-        if watch := self._watch:
-            if not watch.tainted:
-                with self.b.inside(watch.start):
-                    watch.seen = self.b.variable(self.everyone, 0, self.everyone)
-            watch.tainted = True
-            watch.secrets |= secrets
-            self.b.set(watch.seen, watch.seen & seen)
-
-    def owner(self, store: Store, copy: Num) -> Num:
-        return copy // store.copies_per_seat
-
-    def viewers(self, store: Store, copy: Num) -> Num:
-        """The seats that see all that is in a store."""
-        if store.sight == "private":
-            return self.owner(store, copy).bit()
-        return num(self.everyone if store.sight == "open" else 0)
-
-    def read(self, store: Store, copy: Num, shown: Num | None = None) -> None:
-        """Notes a read. `shown` are the other seats that know it; None for what all can see, like a pile's size."""
-        if self.sealed and (self.sealed.seat * store.copies_per_seat).expr not in _addends(copy.expr):
-            self.sealed.foreign_reads.setdefault(store, self.b.span)
-        if store.sight != "open" and shown is not None:
-            owner = copy.expr if store.sight == "private" and store.per_player else None
-            self.saw(self.viewers(store, copy) | shown, frozenset([Secret(store, owner)]))
-
-    def write(self, store: Store, copy: Num) -> None:
-        if not self.sealed:
-            return
-        self.sealed.writes.setdefault(store, self.b.span)
-        words = "while players act at once, each may change only their own things"
-        if not store.copies_per_seat:
-            self.report(
-                f"{words}, and `{store.name}` is shared",
-                self.b.span,
-                "Keep the choice in a value of their own, and act on it afterwards.",
-            )
-        else:
-            self.require(self.owner(store, copy).equals(self.sealed.seat), words)
-
-    def pause(self, pause: c.Pause, about: Decision | Chance | None = None) -> None:
-        if isinstance(about, Decision):
-            self.decisions[pause] = about
-        elif about:
-            self.chances[pause] = about
-        if self.sealed and not isinstance(pause, c.Choice):
-            hint = "Roll, draw or take turns before the `at once` block, or after it."
-            self.report("while players act at once, there can only be choices", self.b.span, hint)
+    def chance(self, pause: c.Pick | c.Draw, about: Chance) -> None:
+        self.chances[pause] = about
         self.b.add(pause)
 
-    # Faults
-
     def require(self, condition: Num, *parts: Part, hint: str = "") -> None:
-        """Stops play with a message unless the condition holds."""
-        from .prose import fault
+        """Stops play with a message unless the condition holds.
 
+        If the statement has read any secret, the values in the message are for nobody's eyes but a tester's.
+        """
+        b = self.b
         if condition.fixed != 1:
-            with self.b.when(~condition):
-                self.b.add(fault(self, self.b.site(self.b.span, hint), parts))
+            with b.when(~condition):
+                site = b.site(b.span, hint)
+                with b.inside([]) as words:
+                    emit_parts(b, parts, num(0 if self.knowledge.tainted else self.everyone))
+                b.add(c.Fail(site, words))
 
     def known(self, value: Num, span: Span) -> Num:
         """A value that must not be `none`."""
@@ -205,8 +143,8 @@ class Lowering:
             self.require(value.differs(NONE), f"`{span.text}` is none", hint="Set it first, or test it with `is none`.")
         return value.sure
 
-
-def _addends(expr: c.Expr) -> list[c.Expr]:
-    return (
-        [*_addends(expr.left), *_addends(expr.right)] if isinstance(expr, c.Binary) and expr.operator == "+" else [expr]
-    )
+    def require_own(self, component: m.Component, copy: Num) -> None:
+        """Comes before each change to a component."""
+        if self.sealed:
+            words = "while players act at once, each may change only their own things"
+            self.require(owner_of(component, copy).equals(self.sealed.seat), words)

@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import Any, assert_never
 
 from attrs import evolve
 
 from gdl import limits
 from gdl import model as m
-from gdl.things import NONE, NUMBER, List, Piece, Type
+from gdl.builtins import lists as records
+from gdl.keywords import Extreme
+from gdl.model.builtin import Builtin
+from gdl.model.types import NONE, NUMBER, List, Piece, Square, Type, item_type
 
-from ..core import program as c
-from . import formulas, holders
-from .builder import Builder
-from .context import Lowering, Names
+from . import arithmetic, cells, formulas
+from .context import Lower, Lowering, Names
 from .numbers import Num, both, either, num, select, spanning
 from .values import Allocate, Atom, Layout, Stream, Value, Visit, indexed, junction, pinned, room_for, same, scratch
 
 _UNROLLED = 8  # a longer list of single values is stored, and walked by a loop
-
-
-def item_of(formula: m.Expr) -> Type:
-    return formula.type.item if isinstance(formula.type, List) else formula.type
 
 
 def written_out(lo: Lowering, values: Sequence[Value]) -> Stream:
@@ -34,13 +32,6 @@ def written_out(lo: Lowering, values: Sequence[Value]) -> Stream:
 
     result = Stream(walk, len(items), len(items) == 1, lambda: num(len(items)), items=items)
     return stored(lo, result) if len(items) > _UNROLLED and isinstance(items[0], Atom) else result
-
-
-def define_all(b: Builder, branch: c.Stmt) -> None:
-    """Gives a start, just before the last statement, to the locals that it sets on only some paths."""
-    statements = list(c.walk([branch]))
-    variables = dict.fromkeys(s.var for s in statements if isinstance(s, c.Set) and not s.var.mutable)
-    b.body[-1:-1] = [*(c.Set(var, 0) for var in variables), *(s for s in statements if isinstance(s, c.Forget))]
 
 
 def length_of(lo: Lowering, source: Stream) -> Num:
@@ -64,17 +55,13 @@ def append_all(lo: Lowering, source: Stream, layout: Layout, length: Num, room: 
 def stored(lo: Lowering, source: Stream, allocate: Allocate | None = None) -> Stream:
     """A copy of the list as it is now, with direct access to its items."""
     if source.stable and source.item and not allocate:
-        return evolve(source, holder=None)
+        return evolve(source, container=None)
     b, room = lo.b, room_for(source)
     layout, length = Layout(b, room, allocate or scratch(b)), b.variable(0, 0, room)
     append_all(lo, source, layout, length, room)
     layout.get()
-    return indexed(
-        b,
-        num(len(source.items)) if source.items else b.pin(length),
-        lambda at: pinned(b, layout.get(at)),
-        source.unique,
-    )
+    final_length = num(len(source.items)) if source.items else b.pin(length)
+    return indexed(b, final_length, lambda at: pinned(b, layout.get(at)), source.unique)
 
 
 def direct(lo: Lowering, source: Stream) -> tuple[Num, Callable[[Num], Value]]:
@@ -89,8 +76,8 @@ def identical(lo: Lowering, type: Type, left: Atom, right: Atom) -> Num:
     alike = same(type, left, right)
     if not isinstance(type, Piece):
         return alike
-    alike = both(alike, both(left.store.equals(right.store), left.copy.equals(right.copy)))
-    return both(alike, holders.board_index(lo, left).equals(holders.board_index(lo, right)))
+    alike = both(alike, both(left.area.equals(right.area), left.copy.equals(right.copy)))
+    return both(alike, cells.board_index(lo, left).equals(cells.board_index(lo, right)))
 
 
 def distinct(lo: Lowering, type: Type, source: Stream) -> Callable[[Visit], None]:
@@ -112,7 +99,7 @@ def distinct(lo: Lowering, type: Type, source: Stream) -> Callable[[Visit], None
     return walk
 
 
-def exists(lo: Lowering, source: Stream, test: Callable[[Value], Num]) -> Num:
+def exists(lo: Lowering, source: Stream, test: Callable[[Any], Num]) -> Num:
     b = lo.b
     found = b.variable(0, 0, 1)
     with b.block() as search:
@@ -147,17 +134,20 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
         once = source.distinct and functools.partial(through, source.distinct)
         return Stream(functools.partial(through, source.walk), source.most, source.unique, distinct=once)
 
-    match formula.name:
-        case "some":
+    match formula:
+        case m.Some():
             return Atom(exists(lo, source, key))
-        case "filter":
+        case m.Filter():
             return kept(key)
-        case "map":
+        case m.Map():
             return Stream(lambda visit: source.walk(lambda item: visit(result(item))), source.most)
-        case "flatten":
+        case m.FlatMap():
             return _flattened(lo, source, result)
-    best = _extreme(lo, source, key, formula.name == "lowest")
-    return kept(lambda item: key(item).equals(best))
+        case m.Best():
+            best = _extreme(lo, source, key, formula.extreme is Extreme.LOWEST)
+            return kept(lambda item: key(item).equals(best))
+        case _:
+            assert_never(formula)
 
 
 def _flattened(lo: Lowering, source: Stream, result: Callable[[Value], Value]) -> Stream:
@@ -167,31 +157,31 @@ def _flattened(lo: Lowering, source: Stream, result: Callable[[Value], Value]) -
         return found
 
     sizes = [0]
-    with lo.b.inside([]):  # a dry run, to learn how long the inner lists can be
+    with lo.b.dry_run():  # to learn how long the inner lists can be
         source.walk(lambda item: sizes.append(inner(item).most))
     most = source.most * max(sizes)
     return Stream(lambda visit: source.walk(lambda item: inner(item).walk(visit)), most)
 
 
-def _extreme(lo: Lowering, source: Stream, key: Callable[[Value], Num], lowest: bool) -> Num:
+def _extreme(lo: Lowering, source: Stream, key: Callable[[Any], Num], lowest: bool) -> Num:
     """The lowest or highest key, or NONE for an empty list."""
     b, keys = lo.b, []
     best = b.variable(NONE, -limits.NUMBER, limits.NUMBER, maybe=True)
 
     def visit(item: Value) -> None:
         keys.append(found := b.pin(key(item)))
-        b.set(best, select(best.equals(NONE), found, found.least(best.sure) if lowest else found.most(best.sure)))
+        b.set(best, select(best.equals(NONE), found, found.minimum(best.sure) if lowest else found.maximum(best.sure)))
 
     (source.distinct or source.walk)(visit)
     return b.pin(spanning(best.expr, [num(NONE), *keys]))
 
 
-def _literal(lo: Lowering, op: m.Op, names: Names) -> Value:
-    return written_out(lo, [formulas.value(lo, arg, names) for arg in op.args])
+def _literal(lo: Lowering, call: m.Call, names: Names) -> Value:
+    return written_out(lo, [formulas.value(lo, arg, names) for arg in call.args])
 
 
-def _concat(lo: Lowering, op: m.Op, names: Names) -> Value:
-    sources = [formulas.stream(lo, arg, names) for arg in op.args]
+def _concat(lo: Lowering, call: m.Call, names: Names) -> Value:
+    sources = [formulas.stream(lo, arg, names) for arg in call.args]
 
     def walk(visit: Visit) -> None:
         for source in sources:
@@ -200,8 +190,8 @@ def _concat(lo: Lowering, op: m.Op, names: Names) -> Value:
     return Stream(walk, sum(source.most for source in sources))
 
 
-def _copies(lo: Lowering, op: m.Op, names: Names) -> Value:
-    times, source = lo.b.pin(formulas.sure(lo, op.args[0], names)), formulas.stream(lo, op.args[1], names)
+def _copies(lo: Lowering, call: m.Call, names: Names) -> Value:
+    times, source = lo.b.pin(formulas.sure(lo, call.args[0], names)), formulas.stream(lo, call.args[1], names)
 
     def walk(visit: Visit) -> None:
         with lo.b.count(times, independent=True):
@@ -210,16 +200,16 @@ def _copies(lo: Lowering, op: m.Op, names: Names) -> Value:
     return Stream(walk, max(times.high, 0) * source.most)
 
 
-def _range(lo: Lowering, op: m.Op, names: Names) -> Value:
-    low, high = (lo.b.pin(formulas.sure(lo, arg, names)) for arg in op.args)
-    length = lo.b.pin((high - low + 1).most(num(0)))
+def _range(lo: Lowering, call: m.Call, names: Names) -> Value:
+    low, high = (lo.b.pin(formulas.sure(lo, arg, names)) for arg in call.args)
+    length = lo.b.pin((high - low + 1).maximum(num(0)))
     return indexed(lo.b, length, lambda at: Atom((low + at).within(low.low, max(low.low, high.high))), unique=True)
 
 
-def _minus(lo: Lowering, op: m.Op, names: Names) -> Value:
+def _minus(lo: Lowering, call: m.Call, names: Names) -> Value:
     """Each item on the right cancels one alike item on the left."""
-    b, source = lo.b, formulas.stream(lo, op.args[0], names)
-    length, unwanted = direct(lo, formulas.stream(lo, op.args[1], names))
+    b, source = lo.b, formulas.stream(lo, call.args[0], names)
+    length, unwanted = direct(lo, formulas.stream(lo, call.args[1], names))
 
     def walk(visit: Visit) -> None:
         used = scratch(b)(max(length.high, 1))
@@ -231,7 +221,7 @@ def _minus(lo: Lowering, op: m.Op, names: Names) -> Value:
                 with b.count(length) as at:
                     other = unwanted(at)
                     assert isinstance(other, Atom)
-                    with b.when(both(~Num(used(at), 0, 1), same(item_of(op), item, other))):
+                    with b.when(both(~Num(used(at), 0, 1), same(item_type(call.type), item, other))):
                         b.set(Num(used(at), 0, 1), 1)
                         b.leave(cancelled)
                 visit(item)
@@ -241,88 +231,96 @@ def _minus(lo: Lowering, op: m.Op, names: Names) -> Value:
     return stored(lo, Stream(walk, source.most, source.unique))
 
 
-def _count(lo: Lowering, op: m.Op, names: Names) -> Value:
-    return Atom(length_of(lo, formulas.stream(lo, op.args[0], names)))
+def _count(lo: Lowering, call: m.Call, names: Names) -> Value:
+    return Atom(length_of(lo, formulas.stream(lo, call.args[0], names)))
 
 
-def _sum(lo: Lowering, op: m.Op, names: Names) -> Value:
-    source, total, terms = formulas.stream(lo, op.args[0], names), lo.b.variable(0, 0, 0), [num(0)]
+def _empty(lo: Lowering, call: m.Call, names: Names) -> Value:
+    (place,) = call.args
+    if not isinstance(place.type, Square):
+        return Atom(length_of(lo, formulas.stream(lo, place, names)).equals(0))
+    square = formulas.present(lo, place, names)  # a hidden piece lies face down, so all can see that it is there
+    return Atom(cells.cell(lo, place.type.board, square.copy, square.value).equals(NONE))
+
+
+def _end_of_stack(lo: Lowering, call: m.Call, names: Names) -> Value:
+    return cells.end_of(lo, *cells.stack(lo, call.args[0], names), top=call.builtin is records.TOP)
+
+
+def _sum(lo: Lowering, call: m.Call, names: Names) -> Value:
+    source, total, terms = formulas.stream(lo, call.args[0], names), lo.b.variable(0, 0, 0), [num(0)]
 
     def visit(item: Atom) -> None:
-        terms.append(lo.known(item.value, op.args[0].span))
+        terms.append(lo.known(item.value, call.args[0].span))
         lo.b.increase(total, terms[-1])
 
     source.walk(visit)
     each, most = spanning(0, terms), min(source.most, limits.NUMBER)
-    return Atom(formulas.limited(lo, Num(total.expr, each.low * most, each.high * most)))
+    return Atom(arithmetic.limited(lo, Num(total.expr, each.low * most, each.high * most)))
 
 
-def _least_or_most(lo: Lowering, op: m.Op, names: Names) -> Value:
-    source, span = formulas.stream(lo, op.args[0], names), op.args[0].span
+def _min_or_max(lo: Lowering, call: m.Call, names: Names) -> Value:
+    source, span = formulas.stream(lo, call.args[0], names), call.args[0].span
     if source.items:
         numbers = [lo.known(item.value, span) for item in source.items]
-        return Atom(functools.reduce(Num.least if op.name == "min" else Num.most, numbers))
-    best = _extreme(
-        lo, source, lambda item: lo.known(item.value, span) if isinstance(item, Atom) else num(0), op.name == "min"
-    )
-    lo.require(best.differs(NONE), f"`{span.text}` is empty, so it has no {op.name}")
+        return Atom(functools.reduce(Num.minimum if call.builtin is records.MIN else Num.maximum, numbers))
+    best = _extreme(lo, source, lambda item: lo.known(item.value, span), lowest=call.builtin is records.MIN)
+    lo.require(best.differs(NONE), f"`{span.text}` is empty, so it has no {call.builtin.name}")
     return Atom(best.sure)
 
 
-def _membership(lo: Lowering, op: m.Op, names: Names) -> Value:
-    item, among, type = pinned(lo.b, formulas.atom(lo, op.args[0], names)), op.args[1], op.args[0].type
+def _membership(lo: Lowering, call: m.Call, names: Names) -> Value:
+    item, among, type = pinned(lo.b, formulas.atom(lo, call.args[0], names)), call.args[1], call.args[0].type
     if isinstance(among, m.Const) and item.value.fixed is not None and item.copy.fixed == 0:
         return Atom(num(item.value.fixed in among.value))
     source = formulas.stream(lo, among, names)
     if source.items:
         return Atom(functools.reduce(either, (same(type, item, each) for each in source.items)))
-    if source.holder and source.holder[0].form == "pile":
-        return Atom(holders.pile_has(lo, *source.holder, item.value))
-    return Atom(exists(lo, source, lambda each: same(type, item, each) if isinstance(each, Atom) else num(0)))
+    if source.container and isinstance(pile := source.container[0], m.Pile):
+        return Atom(cells.pile_has(lo, pile, source.container[1], item.value))
+    return Atom(exists(lo, source, lambda each: same(type, item, each)))
 
 
-def _find(lo: Lowering, op: m.Op, names: Names) -> Value:
+def _find(lo: Lowering, call: m.Call, names: Names) -> Value:
     """`first`, `last` and `the`."""
-    b, source, text = lo.b, formulas.stream(lo, op.args[0], names), op.args[0].span.text
-    holders.require_order(lo, source)
-    if isinstance(op.type, List):
-        return _item_at(lo, op, source, num(1) if op.name != "last" else length_of(lo, source))
+    b, source, text = lo.b, formulas.stream(lo, call.args[0], names), call.args[0].span.text
+    cells.require_order(lo, source)
+    if isinstance(call.type, List):
+        return _item_at(lo, call, source, length_of(lo, source) if call.builtin is records.LAST else num(1))
     result, found = junction(b), b.variable(0, 0, limits.NUMBER)
     with b.block() as search:
 
         def visit(item: Atom) -> None:
             result.put(item)
             b.increase(found)
-            b.leave(search, op.name == "first")
+            b.leave(search, call.builtin is records.FIRST)
 
-        (distinct(lo, op.type, source) if op.name == "only" else source.walk)(visit)
-    if op.name == "only":
+        (distinct(lo, call.type, source) if call.builtin is records.ONLY else source.walk)(visit)
+    if call.builtin is records.ONLY:
         hint = "`the` needs exactly one. Say what happens in a tie, or use `each` or `first(each ...)`."
         lo.require(found.equals(1), (NUMBER, Atom(found)), f" fit `{text}`", hint=hint)
     else:
-        lo.require(found.differs(0), f"`{text}` is empty, so it has no {op.name}")
+        lo.require(found.differs(0), f"`{text}` is empty, so it has no {call.builtin.name}")
     return result.get()
 
 
-def _at(lo: Lowering, op: m.Op, names: Names) -> Value:
-    source = formulas.stream(lo, op.args[0], names)
-    holders.require_order(lo, source)
-    return _item_at(lo, op, source, formulas.sure(lo, op.args[1], names))
+def _at(lo: Lowering, call: m.Call, names: Names) -> Value:
+    source = formulas.stream(lo, call.args[0], names)
+    cells.require_order(lo, source)
+    return _item_at(lo, call, source, formulas.sure(lo, call.args[1], names))
 
 
-def _item_at(lo: Lowering, op: m.Op, source: Stream, place: Num) -> Value:
+def _item_at(lo: Lowering, call: m.Call, source: Stream, place: Num) -> Value:
     b, place = lo.b, lo.b.pin(place)
-    nested = isinstance(op.type, List) and not source.item
-    length, item = (b.pin(length_of(lo, source)), None) if nested else direct(lo, source)
-    words = (
-        f"`{op.args[0].span.text}` has ",
-        (NUMBER, Atom(length)),
-        " items, so none is number ",
-        (NUMBER, Atom(place)),
-    )
-    lo.require(place.between(1, length), *words)
-    if op.name == "only":
-        lo.require(length.equals(1), (NUMBER, Atom(length)), f" fit `{op.args[0].span.text}`")
+    item: Callable[[Num], Value] | None = None
+    if source.item or not isinstance(call.type, List):
+        length, item = direct(lo, source)
+    else:  # a list of lists cannot be stored, so the wanted one is picked out as it goes by
+        length = b.pin(length_of(lo, source))
+    has = f"`{call.args[0].span.text}` has ", (NUMBER, Atom(length)), " items"
+    lo.require(place.between(1, length), *has, ", so none is number ", (NUMBER, Atom(place)))
+    if call.builtin is records.ONLY:
+        lo.require(length.equals(1), (NUMBER, Atom(length)), f" fit `{call.args[0].span.text}`")
     if item:
         return item(place.within(1, max(length.high, 1)) - 1)
 
@@ -339,10 +337,10 @@ def _item_at(lo: Lowering, op: m.Op, source: Stream, place: Num) -> Value:
     return stored(lo, evolve(_flattened(lo, Stream(chosen, 1), lambda inner: inner), unique=False))
 
 
-def _position(lo: Lowering, op: m.Op, names: Names) -> Value:
-    b, item, among = lo.b, pinned(lo.b, formulas.atom(lo, op.args[0], names)), op.args[1]
+def _position(lo: Lowering, call: m.Call, names: Names) -> Value:
+    b, item, among = lo.b, pinned(lo.b, formulas.atom(lo, call.args[0], names)), call.args[1]
     if isinstance(among, m.Const) and len(set(among.value)) == len(among.value) > 0 and item.copy.fixed == 0:
-        place = b.pin(formulas.place_in(lo, among.value, lo.known(item.value, op.args[0].span)))
+        place = b.pin(arithmetic.place_in(lo, among.value, lo.known(item.value, call.args[0].span)))
         found = place.differs(NONE)
     else:
         source = evolve(formulas.stream(lo, among, names), distinct=None)
@@ -351,34 +349,37 @@ def _position(lo: Lowering, op: m.Op, names: Names) -> Value:
         def test(each: Value) -> Num:
             assert isinstance(each, Atom)
             b.increase(place)
-            return same(op.args[0].type, item, each)
+            return same(call.args[0].type, item, each)
 
         found = exists(lo, source, test)
-    lo.require(found, (op.args[0].type, item), f" is not in `{among.span.text}`")
+    lo.require(found, (call.args[0].type, item), f" is not in `{among.span.text}`")
     return Atom(place.sure + 1)
 
 
-def _reverse(lo: Lowering, op: m.Op, names: Names) -> Value:
-    source = stored(lo, formulas.stream(lo, op.args[0], names))
+def _reverse(lo: Lowering, call: m.Call, names: Names) -> Value:
+    source = stored(lo, formulas.stream(lo, call.args[0], names))
     length, item = direct(lo, source)
     return indexed(lo.b, length, lambda at: item((length - 1 - at).within(0, max(length.high - 1, 0))), source.unique)
 
 
-OPERATIONS: dict[str, Callable[[Lowering, m.Op, Names], Value]] = {
-    "list": _literal,
-    "concat": _concat,
-    "copies": _copies,
-    "range": _range,
-    "minus": _minus,
-    "count": _count,
-    "sum": _sum,
-    "min": _least_or_most,
-    "max": _least_or_most,
-    "in": _membership,
-    "first": _find,
-    "last": _find,
-    "only": _find,
-    "at": _at,
-    "position": _position,
-    "reverse": _reverse,
+LOWERINGS: dict[Builtin, Lower] = {
+    records.LISTING: _literal,
+    records.RANGE: _range,
+    records.CONCAT: _concat,
+    records.MINUS: _minus,
+    records.COPIES: _copies,
+    records.REVERSE: _reverse,
+    records.COUNT: _count,
+    records.EMPTY: _empty,
+    records.SUM: _sum,
+    records.MIN: _min_or_max,
+    records.MAX: _min_or_max,
+    records.CONTAINS: _membership,
+    records.POSITION: _position,
+    records.FIRST: _find,
+    records.LAST: _find,
+    records.ONLY: _find,
+    records.AT: _at,
+    records.TOP: _end_of_stack,
+    records.BOTTOM: _end_of_stack,
 }

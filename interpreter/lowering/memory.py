@@ -1,107 +1,179 @@
-"""Where each store lives in the state."""
+"""Where each component lives in the state."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import assert_never
 
-from attrs import define
+from attrs import frozen
 
 from gdl import limits
 from gdl import model as m
-from gdl.things import NONE, NUMBER, PLAYER, TRUTH, Piece, Sort, Square, Store, Type, Word
+from gdl.analysis.usage import Usage
+from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, Basic, List, Piece, Square, Type, Word
 
 from ..core import program as c
 from .builder import Builder
+from .numbers import Num
 
 SHUFFLED = -1  # in a stack: one of its shuffled pieces, and not yet any one in particular
 
 
-@define(eq=False)
+@frozen(eq=False)
 class Area:
-    """The regions of one store. Each has a run for every copy of the store.
+    """The regions of one component. Each has a run for every copy, and those that it has no use for are empty."""
 
-    `cells` are a value, a board's squares, or a stack from the bottom up. `counts` say how many of each piece
-    are in a pile, or in the shuffled part of a stack; `counted` is their sum. For what is not open, `shown` has
-    for each cell the other seats that know it, or for a pile how many of each piece each seat knows of.
-    """
-
-    store: Store
+    component: m.Component
     number: int
     room: int  # cells in each copy, or the most pieces that a pile can hold
-    alike: int  # the most of one piece that a pile can hold
-    cells: c.Region
-    height: c.Region
-    counts: c.Region
-    counted: c.Region
-    shown: c.Region
+    kinds: int  # how many different pieces it can hold
+    alike: int  # the most of one piece that it can hold
+    shuffles: bool  # it is a stack, and may have shuffled pieces
+    cells: c.Region  # a value, a board's squares, or a stack from the bottom up
+    height: c.Region  # of a stack
+    counts: c.Region  # how many of each piece are in a pile, or are shuffled in a stack
+    counted: c.Region  # the sum of those
+    shown: c.Region  # for each cell, the other seats that know it; for a pile, how many of each piece each knows of
 
-    @property
-    def kinds(self) -> int:
-        return self.store.sort.count
+
+@frozen
+class Progress:
+    """How far the game has got."""
+
+    active: Num
+    previous: Num
+    winners: Num  # a set of seats
+    ending: Num  # which win or ending it was, from 1
+
+    @classmethod
+    def lay_out(cls, b: Builder, model: m.Model) -> Progress:
+        last = model.players - 1
+        return cls(
+            b.load(b.region("active", 1), 0, 0, last),
+            b.load(b.region("previous", 1, NONE, c.Lifetime.LOCAL), 0, 0, last, maybe=True),
+            b.load(b.region("winners", 1), 0, 0, b.everyone),
+            b.load(b.region("ending", 1), 0, 0, limits.PROGRAM_SIZE),
+        )
 
 
 def bounds(model: m.Model, type: Type) -> tuple[int, int]:
+    """The least and the greatest value of a type, `none` aside."""
     match type:
         case Word():
             return min(type.codes), max(type.codes)
         case Piece():
             return 0, type.sort.count - 1
         case Square():
-            return 0, type.board.copies * type.board.geometry.size - 1
-    return {TRUTH: (0, 1), PLAYER: (0, model.players - 1), NUMBER: (-limits.NUMBER, limits.NUMBER)}.get(type, (0, 0))  # type: ignore[arg-type]
+            return 0, type.board.copies * type.board.topology.size - 1
+        case Basic():
+            known = {TRUTH: (0, 1), PLAYER: (0, model.players - 1), NUMBER: (-limits.NUMBER, limits.NUMBER)}
+            return known.get(type, (0, 0))
+        case List():
+            return 0, 0
+        case _:
+            assert_never(type)
 
 
-def may_be_none(store: Store) -> bool:
+def may_be_none(component: m.Component) -> bool:
     """A number or a truth that starts with a value always has one."""
-    return store.holds not in (NUMBER, TRUTH) or NONE in store.initial
+    return not isinstance(component, m.Scalar) or component.holds not in (NUMBER, TRUTH) or NONE in component.initial
 
 
-def population(model: m.Model, sort: Sort) -> Counter[int]:
+def population(model: m.Model, sort: m.Sort) -> Counter[int]:
     """The pieces that a game starts with."""
-    piles = [store for store in model.stores if store.holds == Piece(sort)]
-    return Counter(code for pile in piles for contents in pile.contents for code in contents)
+    heaps = [each for each in model.components if isinstance(each, m.Heap) and each.sort is sort]
+    return Counter(code for heap in heaps for contents in heap.contents for code in contents)
 
 
-def lay_out(b: Builder, model: m.Model, keep_dice: bool) -> dict[Store, Area]:
+def lay_out(b: Builder, model: m.Model, usage: Usage, keep_dice: bool) -> dict[m.Component, Area]:
     populations = {sort: population(model, sort) for sort in model.sorts}
-    return {store: _area(b, model, store, number, populations, keep_dice) for number, store in enumerate(model.stores)}
+    areas = {}
+    for number, component in enumerate(model.components):
+        b.span = component.span
+        match component:
+            case m.Die() | m.Variable() | m.Token():
+                area = _area(b, component, number, cells=1)
+                _start_scalar(area, component, keep_dice)
+            case m.Board():
+                area = _board(b, component, number)
+            case m.Pile() | m.Stack():
+                area = _heap(b, model, usage, component, number, populations[component.sort])
+            case _:
+                assert_never(component)
+        areas[component] = area
+    return areas
 
 
 def _area(
-    b: Builder, model: m.Model, store: Store, number: int, populations: dict[Sort, Counter[int]], keep_dice: bool
+    b: Builder,
+    component: m.Component,
+    number: int,
+    *,
+    room: int = 1,
+    kinds: int = 0,
+    alike: int = 1,
+    cells: int = 0,
+    counts: int = 0,
+    shown: int | None = None,
 ) -> Area:
-    b.span = store.span
-    pile, stack, board = (store.form == form for form in ("pile", "stack", "board"))
-    room = alike = store.geometry.size if board else 1
-    if pile or stack:
-        pieces = populations[store.sort]
-        room = max(1, pieces.total() + limits.ADDED_PIECES * store.sort.made)
-        alike = room if store.sort.made else max(pieces.values(), default=1)
-    kinds = store.sort.count if pile or store.shuffles else 0
-    cells = 0 if pile or board and not isinstance(store.holds, Piece) else room
-    known = 0 if store.sight == "open" else model.players * kinds if pile else cells
+    """`cells`, `counts` and `shown` are the slots in each copy. By default, `shown` has one for each cell."""
 
     def region(part: str, each: int, initial: int = 0) -> c.Region:
-        return b.region(f"{store.name} {part}", store.copies * each, initial)
+        return b.region(f"{component.name} {part}", component.copies * each, initial)
 
-    parts = (
-        region("cells", cells, NONE),
-        region("height", stack),
-        region("counts", kinds),
-        region("counted", bool(kinds)),
+    is_stack, known = isinstance(component, m.Stack), cells if shown is None else shown
+    return Area(
+        component,
+        number,
+        room,
+        kinds,
+        alike,
+        shuffles=is_stack and counts > 0,
+        cells=region("cells", cells, NONE),
+        height=region("height", 1 if is_stack else 0),
+        counts=region("counts", counts),
+        counted=region("counted", 1 if counts else 0),
+        shown=region("shown", 0 if component.is_open else known),
     )
-    area = Area(store, number, room, alike, *parts, region("shown", known))
-    if store.form == "die" and store.copies == 1 and store.sight == "open" and not keep_dice:
+
+
+def _start_scalar(area: Area, scalar: m.Scalar, keep_dice: bool) -> None:
+    """A die in the middle of the table is part of the state only while the rules still have a use for its face."""
+    if isinstance(scalar, m.Die) and scalar.copies == 1 and scalar.is_open and not keep_dice:
         area.cells.lifetime = c.Lifetime.LOCAL
-    elif store.initial:
-        area.cells.initial = store.initial
-    if board and cells:
-        area.cells.kinds = store.sort.count
-    if stack:
-        area.height.initial = [len(contents) for contents in store.contents]
-        laid = [[SHUFFLED] * len(contents) if store.shuffled else contents for contents in store.contents]
-        area.cells.initial = [cell for contents in laid for cell in (*contents, *[NONE] * (room - len(contents)))]
-    if pile or store.shuffled:
-        area.counted.initial = [len(contents) for contents in store.contents]
-        area.counts.initial = [count[kind] for count in map(Counter, store.contents) for kind in range(kinds)]
+    else:
+        area.cells.initial = scalar.initial
+
+
+def _board(b: Builder, board: m.Board, number: int) -> Area:
+    size, kinds = board.topology.size, board.sort.count if board.sort else 0
+    area = _area(b, board, number, room=size, kinds=kinds, alike=size, cells=size if board.sort else 0)
+    area.cells.kinds = kinds
     return area
+
+
+def _heap(b: Builder, model: m.Model, usage: Usage, heap: m.Heap, number: int, pieces: Counter[int]) -> Area:
+    kinds, grows = heap.sort.count, heap.sort in usage.added
+    room = max(1, pieces.total() + (limits.ADDED_PIECES if grows else 0))
+    alike = room if grows else max(pieces.values(), default=1)
+    if isinstance(heap, m.Pile):
+        area = _area(b, heap, number, room=room, kinds=kinds, alike=alike, counts=kinds, shown=model.players * kinds)
+        _start_unordered(area, heap.contents)
+        return area
+    counts = kinds if heap in usage.shuffled else 0
+    area = _area(b, heap, number, room=room, kinds=kinds, alike=alike, cells=room, counts=counts)
+    area.height.initial = [len(contents) for contents in heap.contents]
+    laid: list[int] = []
+    for contents in heap.contents:
+        laid += [SHUFFLED] * len(contents) if heap.starts_shuffled else contents
+        laid += [NONE] * (room - len(contents))
+    area.cells.initial = laid
+    if heap.starts_shuffled:
+        _start_unordered(area, heap.contents)
+    return area
+
+
+def _start_unordered(area: Area, copies: Sequence[tuple[int, ...]]) -> None:
+    area.counted.initial = [len(contents) for contents in copies]
+    area.counts.initial = [count[kind] for count in map(Counter, copies) for kind in range(area.kinds)]

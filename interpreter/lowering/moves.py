@@ -5,146 +5,167 @@ from __future__ import annotations
 from attrs import evolve
 
 from gdl import model as m
-from gdl.things import List, Piece, Square, Store
+from gdl.analysis.announcements import is_announced
+from gdl.builtins import lists as list_records
+from gdl.model.types import NONE, PLAYER, Square, container_of, item_type
 
-from . import effects, formulas, holders, lists, locals, prose, transfers
-from .context import Binding, Lowering, Names, Secret
+from . import cells, formulas, lists, locals, messages, transfers
+from .context import Lowering, Names, as_player
+from .knowledge import Watch
+from .messages import Part
 from .numbers import Num, num
-from .transfers import Destination
+from .transfers import Spot
 from .values import Atom, Stream, pinned
 
 
-def _destination(lo: Lowering, target: m.Expr, names: Names, under: bool) -> Destination:
-    if isinstance(target.type, Square):
-        square = formulas.present(lo, target, names)
-        return Destination(target.type.board, square.copy, square.value)
-    store, copy = holders.holder(lo, target, names)
-    return Destination(store, lo.b.pin(copy), under=under)
+def follow_arrows(lo: Lowering, board: m.Board, square: Atom, who: tuple[Part, ...], audience: Num) -> Atom:
+    """Where something that lands on a square comes to rest."""
+    if not board.arrows:
+        return square
+    b, size = lo.b, board.topology.size
+    here = b.variable(square.value, 0, size - 1)
+    with b.block(repeats=True) as resting:
+        head = b.pin(b.look_up([board.arrows.get(at, NONE) for at in range(size)], here))
+        b.leave(resting, head.equals(NONE))
+        b.set(here, head)
+        messages.message(b, [*who, " follows the arrow to ", (Square(board), Atom(here, square.copy)), "."], audience)
+    return Atom(b.pin(here), square.copy)
 
 
-def _land(lo: Lowering, to: Destination, code: Num, knowing: Num) -> Atom:
-    if to.index is not None:
-        resting = effects.follow_arrows(lo, to.store, Atom(to.index, to.copy), ["The piece"], num(lo.everyone))
+def _spot(lo: Lowering, destination: m.Destination, names: Names) -> Spot:
+    place = destination.place
+    if isinstance(place.type, Square):
+        square = formulas.present(lo, place, names)
+        return Spot(place.type.board, square.copy, square.value)
+    heap, copy = cells.heap(lo, place, names)
+    return Spot(heap, lo.b.pin(copy), under=destination.under)
+
+
+def _land(lo: Lowering, to: Spot, code: Num, knowing: Num) -> Atom:
+    if isinstance(to.container, m.Board) and to.index is not None:
+        resting = follow_arrows(lo, to.container, Atom(to.index, to.copy), ("The piece",), num(lo.everyone))
         to = evolve(to, index=resting.value)
     return transfers.put(lo, to, code, knowing)
 
 
-def transfer(lo: Lowering, effect: m.Effect, names: Names) -> None:
-    pieces, source, target = effect.args
-    assert pieces
-    to = _destination(lo, target, names, effect.under) if target else None
-    _transfer(lo, effect.verb == "add", pieces, source, to, names)
-
-
-def _transfer(
-    lo: Lowering,
-    new: bool,
-    formula: m.Expr,
-    source: m.Expr | None,
-    to: Destination | None,
-    names: Names,
-    mixed: bool = False,
-) -> None:
-    """With no destination the pieces leave the game. `mixed` if their order there will not matter."""
-    b, type = lo.b, lists.item_of(formula)
-    witnesses = b.pin(lo.viewers(to.store, to.copy) if to else 0)
-    whole = isinstance(formula.type, List) and formula.type.store is not None and not (new or source)
-    followed = whole or isinstance(formula, m.Op) and formula.name in ("top", "bottom")
-    origin = holders.holder(lo, source, names) if source else None
-    if whole and to and to.store.form == "stack" and not mixed:
-        store, copy = holders.holder(lo, formula, names)
-        if store.form == "stack":
-            with b.count(holders.size(lo, store, copy)) as at:
-                transfers.settle(lo, store, copy, at)
-    with lo.watching() as watch:
+def _picked_out(lo: Lowering, formula: m.Expr, names: Names) -> tuple[Stream, Watch]:
+    """The pieces as they are before any has moved, and who knows all that picked them out."""
+    with lo.knowledge.watching() as watch:
         value = formulas.value(lo, formula, names)
         pieces = lists.stored(lo, value) if isinstance(value, Stream) else lists.written_out(lo, [value])
-    # Seats that know all that picked the pieces out can follow them, wherever they go.
-    followers = b.pin(witnesses | watch.seen) if watch.tainted and not (lo.sealed or lo.in_secret_branch) else witnesses
-    binding = names[formula.var] if isinstance(formula, m.Local) and not new else None
+    return pieces, watch
 
-    def move(piece: Atom) -> None:
+
+def _is_unseen(lo: Lowering) -> bool:
+    """Whether others cannot even tell that this statement runs."""
+    return lo.sealed is not None or lo.knowledge.in_secret_branch
+
+
+def add(lo: Lowering, statement: m.Add, names: Names) -> None:
+    to = _spot(lo, statement.destination, names)
+    pieces, watch = _picked_out(lo, statement.pieces, names)
+    knowing = num(0) if _is_unseen(lo) else watch.seen
+
+    def add_one(piece: Atom) -> None:
+        _land(lo, to, lo.known(piece.value, statement.pieces.span), knowing)
+
+    pieces.walk(add_one)
+
+
+def move(lo: Lowering, statement: m.Move, names: Names) -> None:
+    to = _spot(lo, statement.destination, names)
+    is_whole_stack = not statement.source and isinstance(container_of(statement.pieces.type), m.Stack)
+    if is_whole_stack and isinstance(to.container, m.Stack):  # it keeps its order, so it must have one
+        stack, copy = cells.stack(lo, statement.pieces, names)
+        with lo.b.count(cells.size(lo, stack, copy)) as at:
+            transfers.settle(lo, stack, copy, at)
+    _transfer(lo, statement.pieces, statement.source, to, names)
+
+
+def remove(lo: Lowering, statement: m.Remove, names: Names) -> None:
+    _transfer(lo, statement.pieces, statement.source, None, names)
+
+
+def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | None, names: Names) -> None:
+    """With no spot to go to, the pieces leave the game."""
+    b, type = lo.b, item_type(formula.type)
+    witnesses = b.pin(lo.knowledge.viewers(to.container, to.copy) if to else 0)
+    is_whole = container_of(formula.type) is not None and not source
+    is_end = isinstance(formula, m.Call) and formula.builtin in (list_records.TOP, list_records.BOTTOM)
+    origin = cells.heap(lo, source, names) if source else None
+    pieces, watch = _picked_out(lo, formula, names)
+    # Seats that know all that picked the pieces out can follow them, wherever they go.
+    followers = b.pin(witnesses | watch.seen) if watch.tainted and not _is_unseen(lo) else witnesses
+    binding = names[formula.var] if isinstance(formula, m.Local) else None
+
+    def transfer_one(piece: Atom) -> None:
         piece = evolve(piece, value=lo.known(piece.value, formula.span))
+        where: tuple[Part, ...] = (" is no longer where it was found",)
         if origin:
-            piece = holders.located(lo, origin[0], b.pin(origin[1]), piece.value)
-        if new:
-            knowing = num(0) if lo.sealed or lo.in_secret_branch else watch.seen
-        else:
-            if not piece.homes and pieces.most:
-                hint = "Say where it is, with `from`, or bring a new piece into play with `add`."
-                lo.report(f"`{formula.span.text}` names a piece, but not one in any place", formula.span, hint)
-            where = (" is not in ", *transfers.named(lo, *origin)) if origin else (" is no longer where it was found",)
-            if whole:  # from the bottom up, so each is lowest when its turn comes
-                piece = evolve(piece, index=num(0))
-            knowing = transfers.take(lo, piece, followers, ((type, piece), *where), followed)
+            piece = cells.located(lo, origin[0], b.pin(origin[1]), piece.value)
+            where = " is not in ", *transfers.named(*origin)
+        if is_whole:  # from the bottom up, so each is lowest when its turn comes
+            piece = evolve(piece, index=num(0))
+        knowing = transfers.take(lo, piece, followers, ((type, piece), *where), followed=is_whole or is_end)
         place = _land(lo, to, piece.value, knowing) if to else None
         if binding:
             locals.relocate(lo, binding, place)
 
-    pieces.walk(move)
+    pieces.walk(transfer_one)
     if binding:
         locals.disclose(lo, binding, witnesses)
 
 
-def shuffle(lo: Lowering, effect: m.Effect, names: Names) -> None:
-    pieces, target = effect.args
-    assert target
-    to = _destination(lo, target, names, under=False)
-    if pieces:
-        _transfer(lo, False, pieces, None, to, names, mixed=True)
-    transfers.shuffle(lo, to.store, to.copy)
+def shuffle(lo: Lowering, statement: m.Shuffle, names: Names) -> None:
+    stack, copy = cells.stack(lo, statement.stack, names)
+    copy = lo.b.pin(copy)
+    if statement.pieces:
+        _transfer(lo, statement.pieces, None, Spot(stack, copy), names)
+    transfers.shuffle(lo, stack, copy)
 
 
-def draw(lo: Lowering, effect: m.Effect, names: Names) -> Binding | None:
-    b, (count, source, target) = lo.b, effect.args
-    assert source and target
-    store, copy = holders.holder(lo, source, names)
-    copy, to = b.pin(copy), _destination(lo, target, names, effect.under)
-    if count:
-        with b.count(formulas.sure(lo, count, names)):
-            _draw_one(lo, store, copy, to)
-        return None
-    piece, knowing = _draw_one(lo, store, copy, to)
-    seen = b.pin(knowing | lo.viewers(to.store, to.copy))
-    if to.store.sight == "open" and not effect.told and m.ME in names and to.index is None:
-        prose.message(lo, [*effects.actor(names), " draws ", (store.holds, piece), "."])
-    if not effect.var:
-        return None
-    if "open" in (to.store.sight, store.sight):
-        return locals.bind(lo, effect.var, piece)
-    owner = to.copy.expr if to.store.sight == "private" and to.store.per_player else None
-    secret = Secret(store if store.sight == "private" and to.store.sight == "hidden" else to.store, owner)
-    return locals.bind(lo, effect.var, piece, seen, frozenset([secret]))
+def draw(lo: Lowering, statement: m.Draw, names: Names) -> Names:
+    """Gives the names in scope below it."""
+    b, (heap, copy) = lo.b, cells.heap(lo, statement.source, names)
+    copy, to = b.pin(copy), _spot(lo, statement.destination, names)
+    if statement.count:
+        with b.count(formulas.sure(lo, statement.count, names)):
+            _draw_one(lo, heap, copy, to)
+        return names
+    piece, knowing = _draw_one(lo, heap, copy, to)
+    seen = b.pin(knowing | lo.knowledge.viewers(to.container, to.copy))
+    if is_announced(statement) and m.ME in names:
+        messages.message(b, [(PLAYER, names[m.ME].value), " draws ", (heap.holds, piece), "."])
+    if not statement.var:
+        return names
+    is_public = heap.is_open or to.container.is_open
+    return {**names, statement.var: locals.bind(lo, statement.var, piece, None if is_public else seen)}
 
 
-def _draw_one(lo: Lowering, store: Store, copy: Num, to: Destination) -> tuple[Atom, Num]:
-    b = lo.b
-    if store.refill:
-        with b.when(holders.size(lo, store, copy).equals(0)):
-            _refill(lo, store, copy)
-    hint = "Test `is empty` first" + (", or declare what it is `refilled from`." if not store.refill else ".")
-    lo.require(
-        holders.size(lo, store, copy).differs(0),
-        "there is nothing to draw from ",
-        *transfers.named(lo, store, copy),
-        hint=hint,
-    )
-    lo.write(store, copy)
-    if store.form == "pile":
-        code = transfers.by_chance(lo, store, copy)
-        knowing = transfers.take_from_pile(lo, store, copy, code, lo.viewers(to.store, to.copy), followed=False)
+def _draw_one(lo: Lowering, heap: m.Heap, copy: Num, to: Spot) -> tuple[Atom, Num]:
+    """The piece where it has landed, and the seats that knew it before."""
+    b, hint = lo.b, "Test `is empty` first, or declare what it is `refilled from`."
+    if heap.is_refilled:
+        hint = "Test `is empty` first."
+        with b.when(cells.size(lo, heap, copy).equals(0)):
+            _refill(lo, heap, copy)
+    words = "there is nothing to draw from ", *transfers.named(heap, copy)
+    lo.require(cells.size(lo, heap, copy).differs(0), *words, hint=hint)
+    lo.require_own(heap, copy)
+    if isinstance(heap, m.Pile):
+        code = transfers.by_chance(lo, heap, copy)
+        witnesses = lo.knowledge.viewers(to.container, to.copy)
+        knowing = transfers.take_from_pile(lo, heap, copy, code, witnesses, followed=False)
     else:
-        transfers.settle(lo, store, copy, top := holders.end_index(lo, store, copy, top=True))
-        code = b.pin(holders.cell(lo, store, copy, top).within(0, store.sort.count - 1))
-        knowing = transfers.remove_at(lo, store, copy)
+        top = cells.end_index(lo, heap, copy, top=True)
+        transfers.settle(lo, heap, copy, top)
+        code = b.pin(cells.cell(lo, heap, copy, top).within(0, heap.sort.count - 1))
+        knowing = transfers.remove_at(lo, heap, copy)
     return pinned(b, _land(lo, to, code, knowing)), knowing
 
 
-def _refill(lo: Lowering, store: Store, copy: Num) -> None:
-    assert store.refill and isinstance(store.holds, Piece)
-    names = {m.ME: Binding(Atom(copy))} if store.per_player else {}
-    _transfer(lo, False, store.refill, None, Destination(store, copy), names, mixed=True)
-    if store.form == "stack":
-        transfers.shuffle(lo, store, copy)
-    prose.message(lo, ["Nothing is left in ", *transfers.named(lo, store, copy), ", so it is refilled and shuffled."])
-    lo.messages -= 1  # it does not stand for an action's own announcement
+def _refill(lo: Lowering, heap: m.Heap, copy: Num) -> None:
+    _transfer(lo, lo.model.refills[heap], None, Spot(heap, copy), as_player(copy) if heap.per_player else {})
+    if isinstance(heap, m.Stack):
+        transfers.shuffle(lo, heap, copy)
+    messages.message(lo.b, ["Nothing is left in ", *transfers.named(heap, copy), ", so it is refilled and shuffled."])

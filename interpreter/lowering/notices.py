@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import enum
+from typing import assert_never
 
 from attrs import frozen
 
 from gdl import model as m
+from gdl.model.types import Type
 from gdl.source import Span
-from gdl.things import Sort, Type
 
 
 @frozen
@@ -31,11 +32,7 @@ class Decision:
     reads_secrets: bool  # nor is what is on offer
     in_secret_branch: bool  # whether play came here depends on a secret
     sealed: bool  # it is inside an `at once` block
-    widths: tuple[int, ...]  # how many words each action's options have
-
-    def action_name(self, index: int) -> str:
-        """`index` is the first word of an option."""
-        return self.actions[index].name if index >= 0 else "decline"
+    widths: tuple[int, ...]  # how many fields each action's options have
 
 
 class GroupKind(enum.Enum):
@@ -83,7 +80,7 @@ class Typed:
 class TraitText:
     """The event's value is a piece, and stands for the text of this trait."""
 
-    sort: Sort
+    sort: m.Sort
     index: int
 
 
@@ -106,4 +103,25 @@ class Landmark:
     span: Span
 
 
-Token = Open | Close | Literal | Typed | TraitText | Reveal | PositionSet | Landmark  # what an `Emit` means
+Meaning = Open | Close | Literal | Typed | TraitText | Reveal | PositionSet | Landmark  # of an `Emit`
+
+
+def described(meaning: Meaning) -> str:
+    """For a listing of the core."""
+    match meaning:
+        case Literal():
+            return repr(meaning.text)
+        case Close():
+            return f"close {meaning.kind.name.lower()}"
+        case Landmark():
+            return f"{meaning.kind} {meaning.name!r}"
+        case Open():
+            return "open"
+        case Typed() | TraitText():
+            return "value"
+        case Reveal():
+            return "reveal"
+        case PositionSet():
+            return "position"
+        case _:
+            assert_never(meaning)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from gdl.things import NONE
+from gdl.model.types import NONE
 
 from ..core import program as c
 
@@ -28,11 +28,9 @@ class Num:
     def within(self, low: int, high: int) -> Num:
         """The same value, once it has been checked not to be NONE, and to be in this range."""
         low = min(max(low, self.low), high)
-        return (
-            Num(self.expr, low, max(low, min(high, self.high)), False, self.size)
-            if self.fixed is None
-            else num(min(max(self.fixed, low), high))
-        )
+        if self.fixed is not None:
+            return num(min(max(self.fixed, low), high))
+        return Num(self.expr, low, max(low, min(high, self.high)), False, self.size)
 
     @property
     def sure(self) -> Num:
@@ -71,13 +69,11 @@ class Num:
 
     def __floordiv__(self, other: Num | int) -> Num:
         other = num(other)
+        if other.fixed == 1:
+            return self
         if other.low > 0:
             corners = [a // b for a in (self.low, self.high) for b in (other.low, other.high)]
-            return (
-                self
-                if other.fixed == 1
-                else self._with("/" if self.low >= 0 else "floor/", other, min(corners), max(corners))
-            )
+            return self._with("/" if self.low >= 0 else "floor/", other, min(corners), max(corners))
         most = max(abs(self.low), abs(self.high))
         return self._with("floor/", other, -most, most)
 
@@ -106,7 +102,9 @@ class Num:
 
     def bit(self) -> Num:
         """The set that holds only this seat or square."""
-        return num(1)._with("<<", self, 1 << self.low, 1 << self.high)
+        if self.low == self.high:
+            return num(1 << self.low)
+        return Num(c.Binary("<<", 1, self.expr), 1 << self.low, 1 << self.high, False, self.size + 2)
 
     def has(self, member: Num | int) -> Num:
         member = num(member)
@@ -114,7 +112,7 @@ class Num:
 
     def equals(self, other: Num | int) -> Num:
         other = num(other)
-        if self.fixed is not None and other.fixed is not None or self.expr == other.expr:
+        if (self.fixed is not None and other.fixed is not None) or self.expr == other.expr:
             return num(self.expr == other.expr)
         apart = max(self.low, other.low) > min(self.high, other.high) and not (self.maybe and other.maybe)
         return num(0) if apart else self._with("==", other, 0, 1)
@@ -142,10 +140,10 @@ class Num:
                 return Num(c.Binary("<=" if operator == "<" else "<", right, left), 0, 1, False, self.size)
         return self.equals(0)
 
-    def least(self, other: Num) -> Num:
+    def minimum(self, other: Num) -> Num:
         return self._with("min", other, min(self.low, other.low), min(self.high, other.high))
 
-    def most(self, other: Num) -> Num:
+    def maximum(self, other: Num) -> Num:
         return self._with("max", other, max(self.low, other.low), max(self.high, other.high))
 
     def __bool__(self) -> bool:
@@ -167,14 +165,10 @@ def spanning(expr: c.Expr, values: Sequence[Num], size: int = 1) -> Num:
 
 def select(condition: Num, then: Num | int, otherwise: Num | int) -> Num:
     then, otherwise = num(then), num(otherwise)
-    if condition.fixed is not None or then.expr == otherwise.expr:
-        return (
-            spanning(then.expr, (then, otherwise), then.size)
-            if condition.fixed is None
-            else then
-            if condition.fixed
-            else otherwise
-        )
+    if condition.fixed is not None:
+        return then if condition.fixed else otherwise
+    if then.expr == otherwise.expr:
+        return spanning(then.expr, (then, otherwise), then.size)
     if (then.fixed, otherwise.fixed) == (1, 0) and condition.low >= 0 and condition.high <= 1:
         return condition
     size = condition.size + then.size + otherwise.size + 1

@@ -2,79 +2,86 @@
 
 from __future__ import annotations
 
-from gdl import model as m
-from gdl.things import NONE, List, Piece, Store
+from typing import assert_never
 
-from . import formulas, holders, lists, locals, prose, transfers
-from .context import Lowering, Names, Part
+from gdl import model as m
+from gdl.builtins import lists as list_records
+from gdl.model.types import NONE, Piece, container_of, item_type
+
+from . import cells, formulas, lists, locals, messages, players, transfers
+from .context import Lowering, Names
+from .messages import Part
 from .notices import Reveal
 from .numbers import Num, num, select
-from .values import Atom, pinned
+from .values import Atom, Value, pinned
 
 
-def show(lo: Lowering, effect: m.Effect, names: Names) -> None:
-    assert effect.args[0]
+def show(lo: Lowering, statement: m.Show, names: Names) -> None:
     lo.b.emit(Reveal())
-    messages, audience = lo.messages, lo.b.pin(formulas.mask_of(lo, effect.args[1], names))
-    _show(lo, effect.args[0], names, audience, announced=not effect.told)
-    lo.messages = messages  # it does not stand for an action's own announcement
+    audience = lo.b.pin(players.mask_of(lo, statement.audience, names))
+    _show(lo, statement.subject, names, audience, announced=not statement.narrated)
 
 
 def _show(lo: Lowering, subject: m.Expr, names: Names, audience: Num, announced: bool) -> None:
-    b = lo.b
-    if isinstance(subject, m.Over) and subject.name in ("map", "flatten"):
-        owners = lists.stored(lo, formulas.stream(lo, subject.source, names))
-        return owners.walk(
-            lambda owner: _show(lo, subject.body, formulas.given(lo, names, subject.var, owner), audience, announced)
-        )
+    if isinstance(subject, m.Map | m.FlatMap):
+
+        def show_each(owner: Value) -> None:
+            _show(lo, subject.body, formulas.given(lo, names, subject.var, owner), audience, announced)
+
+        return lists.stored(lo, formulas.stream(lo, subject.source, names)).walk(show_each)
     if isinstance(subject, m.Local):
         locals.disclose(lo, names[subject.var], audience)
-    if isinstance(subject, m.Op) and subject.name in ("top", "bottom"):
-        stack, copy = holders.holder(lo, subject.args[0], names)
-        transfers.settle(lo, stack, copy, holders.end_index(lo, stack, copy, subject.name == "top"))
-    if isinstance(subject.type, List) and subject.type.store:
-        _show_all(lo, *holders.holder(lo, subject, names), audience)
-    elif isinstance(subject, m.Place):
-        copy = b.pin(holders.copy_of(lo, subject, names))
-        lo.write(subject.store, copy)
-        transfers.reveal(lo, subject.store, copy, 0, audience)
-    elif isinstance(lists.item_of(subject), Piece):
-        formulas.stream(lo, subject, names).walk(lambda piece: _show_piece(lo, pinned(b, piece), audience))
-    elif not isinstance(subject, m.Local):
-        hint = "Show a value, a pile or a piece. To tell something else, `let` names it, then `show` and `say` it."
-        lo.report(f"`{subject.span.text}` is worked out, so there is nothing to show", subject.span, hint)
-    if announced and not (isinstance(subject.type, List) and subject.type.store and subject.type.store.form == "board"):
+    if isinstance(subject, m.Call) and subject.builtin in (list_records.TOP, list_records.BOTTOM):
+        stack, copy = cells.stack(lo, subject.args[0], names)
+        transfers.settle(lo, stack, copy, cells.end_index(lo, stack, copy, subject.builtin is list_records.TOP))
+    whole = container_of(subject.type)
+    if whole:
+        _show_all(lo, *cells.container(lo, subject, names), audience)
+    elif isinstance(subject, m.Ref) and isinstance(subject.component, m.Scalar):
+        copy = lo.b.pin(cells.copy_of(lo, subject, names))
+        lo.require_own(subject.component, copy)
+        transfers.reveal(lo, subject.component, copy, 0, audience)
+    elif isinstance(item_type(subject.type), Piece):
+        formulas.stream(lo, subject, names).walk(lambda piece: _show_piece(lo, pinned(lo.b, piece), audience))
+    if announced and not isinstance(whole, m.Board):
         _announce(lo, subject, names, audience)
 
 
 def _announce(lo: Lowering, subject: m.Expr, names: Names, audience: Num) -> None:
     what: list[Part] = ["Shown: "]
-    if isinstance(subject, m.Place):
-        what = ["Shown, from ", *transfers.named(lo, subject.store, holders.copy_of(lo, subject, names)), ": "]
-    prose.message(lo, [*what, (subject.type, formulas.value(lo, subject, names)), "."], audience, audience)
+    if isinstance(subject, m.Ref):
+        what = ["Shown, from ", *transfers.named(subject.component, cells.copy_of(lo, subject, names)), ": "]
+    messages.message(lo.b, [*what, (subject.type, formulas.value(lo, subject, names)), "."], audience, audience)
 
 
-def _show_all(lo: Lowering, store: Store, copy: Num, audience: Num) -> None:
+def _show_all(lo: Lowering, container: m.Container, copy: Num, audience: Num) -> None:
     b = lo.b
-    lo.write(store, copy)
-    if store.form == "pile":
-        with b.count(lo.areas[store].kinds) as kind:
-            transfers.reveal_in_pile(lo, store, copy, kind, audience, holders.count(lo, store, copy, kind))
-    elif lo.areas[store].cells.size:
-        with b.count(holders.size(lo, store, copy) if store.form == "stack" else store.geometry.size) as at:
-            transfers.settle(lo, store, copy, at)
-            transfers.reveal(lo, store, copy, at, audience)
+    lo.require_own(container, copy)
+    match container:
+        case m.Pile():
+            with b.count(container.sort.count) as kind:
+                transfers.reveal_in_pile(lo, container, copy, kind, audience, cells.count(lo, container, copy, kind))
+        case m.Stack():
+            with b.count(cells.size(lo, container, copy)) as at:
+                transfers.settle(lo, container, copy, at)
+                transfers.reveal(lo, container, copy, at, audience)
+        case m.Board():
+            if container.sort:
+                with b.count(container.topology.size) as at:
+                    transfers.reveal(lo, container, copy, at, audience)
+        case _:
+            assert_never(container)
 
 
 def _show_piece(lo: Lowering, piece: Atom, audience: Num) -> None:
-    for home in sorted(piece.homes, key=lambda home: lo.areas[home].number):
-        with lo.b.when(select(piece.value.equals(NONE), 0, piece.store.equals(lo.areas[home].number))):
+    for home in cells.homes_of(lo, piece):
+        with lo.b.when(select(piece.value.equals(NONE), 0, cells.lies_in(lo, piece, home))):
             copy = piece.copy.within(0, home.copies - 1)
-            lo.write(home, copy)
-            if home.form == "pile":
+            lo.require_own(home, copy)
+            if isinstance(home, m.Pile):
                 transfers.reveal_in_pile(lo, home, copy, piece.value.sure, audience, num(1))
             else:
                 index = piece.index.within(0, lo.areas[home].room - 1)
-                there = select(piece.index.equals(NONE), 0, holders.cell(lo, home, copy, index).equals(piece.value))
+                there = select(piece.index.equals(NONE), 0, cells.cell(lo, home, copy, index).equals(piece.value))
                 with lo.b.when(there):
                     transfers.reveal(lo, home, copy, index, audience)

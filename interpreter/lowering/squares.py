@@ -1,93 +1,127 @@
-"""Lowers what formulas ask of boards and stacks. Geometry is worked out ahead, into tables."""
+"""Lowers what formulas ask of boards. The topology is worked out ahead, into tables."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import functools
 
 from gdl import model as m
-from gdl.geometry import DIRECTIONS
-from gdl.things import NONE, NUMBER, List, Square, Store
+from gdl.builtins import boards as records
+from gdl.model.builtin import Builtin, Constant
+from gdl.model.topology import DIRECTIONS
+from gdl.model.types import NONE, NUMBER, Square, board_of
 
-from . import formulas, holders, lists
-from .context import Lowering, Names
+from . import cells, formulas, lists
+from .context import Lower, Lowering, Names
+from .messages import Part
 from .numbers import Num, both, num, select
 from .values import Atom, Stream, Value, Visit, constant, indexed, packed, pinned, scratch, unpacked
 
 
-def _board(formula: m.Expr) -> Store:
-    type = formula.type
-    while isinstance(type, List):
-        type = type.item
-    assert isinstance(type, Square)
-    return type.board
+def _of_board(lo: Lowering, call: m.Call, names: Names) -> Value:
+    """For an operation whose other arguments are fixed: what it folds to, on the copy of the board that is meant."""
+    assert call.builtin.fold
+    others = [arg.value for arg in call.args[1:] if isinstance(arg, m.Const)]
+    table = call.builtin.fold([arg.type for arg in call.args], board_of(call.type).topology.squares, *others)
+    return constant(lo.b, call.type, [table], num(0), cells.container(lo, call.args[0], names)[1])
 
 
-def _coordinate(lo: Lowering, op: m.Op, names: Names) -> Value:
-    square, geometry = formulas.present(lo, op.args[0], names), _board(op.args[0]).geometry
-    index = square.value
-    found = {"column": index % geometry.width + 1, "row": index // geometry.width + 1, "number": index + geometry.first}
-    return Atom(found.get(op.name, square.copy))
+def _of_square(lo: Lowering, call: m.Call, names: Names) -> Value:
+    square = formulas.present(lo, call.args[0], names)
+    return constant(lo.b, call.type, _table(call.builtin, board_of(call.type)), square.value, square.copy)
 
 
-def _cell(lo: Lowering, op: m.Op, names: Names) -> Value:
-    """A grid's square by column and row, or a track's by number."""
-    b, (board, copy) = lo.b, holders.holder(lo, op.args[0], names)
-    geometry, place = board.geometry, [b.pin(formulas.sure(lo, arg, names)) for arg in op.args[1:]]
-    column, row = place if op.name == "cell" else (place[0] - (geometry.first - 1), num(1))
-    index = b.pin((row.within(1, geometry.height) - 1) * geometry.width + column.within(1, geometry.width) - 1)
-    there = both(column.between(1, geometry.width), row.between(1, geometry.height))
-    if geometry.holes:
-        there = both(there, b.look_up([at not in geometry.holes for at in range(geometry.size)], index))
-    shown = [(NUMBER, Atom(each)) for each in place]
-    where = ("at column ", shown[0], ", row ", shown[1]) if op.name == "cell" else shown
-    lo.require(there, f"{board.name} has no square ", *where, hint="Say what happens at the edge of the board.")
-    return Atom(index, copy)
+@functools.lru_cache(maxsize=16)
+def _table(builtin: Builtin, board: m.Board) -> list[Constant]:
+    """What an attribute folds to, for each square."""
+    assert builtin.fold
+    return [builtin.fold([Square(board)], square) for square in range(board.topology.size)]
 
 
-def _fixed_squares(lo: Lowering, op: m.Op, names: Names) -> Value:
-    return constant(lo.b, op.type, [op.detail], num(0), holders.holder(lo, op.args[0], names)[1])
+def _column(lo: Lowering, call: m.Call, names: Names) -> Value:
+    width = board_of(call.args[0].type).topology.shape.width
+    return Atom(formulas.present(lo, call.args[0], names).value % width + 1)
 
 
-def _from_square(lo: Lowering, op: m.Op, names: Names) -> Value:
-    square = formulas.present(lo, op.args[0], names)
-    return constant(lo.b, op.type, op.detail, square.value, square.copy)
+def _row(lo: Lowering, call: m.Call, names: Names) -> Value:
+    width = board_of(call.args[0].type).topology.shape.width
+    return Atom(formulas.present(lo, call.args[0], names).value // width + 1)
 
 
-def _step(lo: Lowering, board: Store, index: Num, direction: Num) -> Num:
-    geometry = board.geometry
+def _number(lo: Lowering, call: m.Call, names: Names) -> Value:
+    assert (track := board_of(call.args[0].type).track)
+    return Atom(formulas.present(lo, call.args[0], names).value + track.first)
+
+
+def _owner(lo: Lowering, call: m.Call, names: Names) -> Value:
+    return Atom(formulas.present(lo, call.args[0], names).copy)
+
+
+def _cell(lo: Lowering, call: m.Call, names: Names) -> Value:
+    _, copy = cells.container(lo, call.args[0], names)
+    column, row = (lo.b.pin(formulas.sure(lo, arg, names)) for arg in call.args[1:])
+    where = "at column ", (NUMBER, Atom(column)), ", row ", (NUMBER, Atom(row))
+    return Atom(_index_at(lo, board_of(call.type), column, row, where), copy)
+
+
+def _numbered(lo: Lowering, call: m.Call, names: Names) -> Value:
+    board, (_, copy) = board_of(call.type), cells.container(lo, call.args[0], names)
+    assert board.track
+    number = lo.b.pin(formulas.sure(lo, call.args[1], names))
+    return Atom(_index_at(lo, board, number - (board.track.first - 1), num(1), ((NUMBER, Atom(number)),)), copy)
+
+
+def _index_at(lo: Lowering, board: m.Board, column: Num, row: Num, where: tuple[Part, ...]) -> Num:
+    b, shape, holes = lo.b, board.topology.shape, board.topology.holes
+    index = b.pin((row.within(1, shape.height) - 1) * shape.width + column.within(1, shape.width) - 1)
+    exists = both(column.between(1, shape.width), row.between(1, shape.height))
+    if holes:
+        exists = both(exists, b.look_up([square not in holes for square in range(shape.size)], index))
+    lo.require(exists, f"{board.name} has no square ", *where, hint="Say what happens at the edge of the board.")
+    return index
+
+
+def _direction(lo: Lowering, formula: m.Expr, names: Names) -> Num:
+    word = lo.b.pin(formulas.sure(lo, formula, names))
+    lo.require(word < len(DIRECTIONS), (formula.type, Atom(word)), " is not a direction")
+    return word.within(0, len(DIRECTIONS) - 1)
+
+
+def _step(lo: Lowering, board: m.Board, index: Num, direction: Num) -> Num:
+    topology = board.topology
     ways = range(len(DIRECTIONS)) if direction.fixed is None else [direction.fixed]
-    table = [geometry.toward(at, way) for way in ways for at in range(geometry.size)]
-    return lo.b.look_up([NONE if at is None else at for at in table], (direction - ways[0]) * geometry.size + index)
+    table = [topology.toward(square, way) for way in ways for square in range(topology.size)]
+    return lo.b.look_up([NONE if end is None else end for end in table], (direction - ways[0]) * topology.size + index)
 
 
-def _toward(lo: Lowering, op: m.Op, names: Names) -> Value:
-    b, board, square = lo.b, _board(op), formulas.present(lo, op.args[0], names)
-    direction = b.pin(formulas.sure(lo, op.args[1], names))
-    lo.require(direction < len(DIRECTIONS), (op.args[1].type, Atom(direction)), " is not a direction")
-    direction = direction.within(0, len(DIRECTIONS) - 1)
-    if op.name == "toward":
-        return Atom(_step(lo, board, square.value, direction), square.copy)
+def _toward(lo: Lowering, call: m.Call, names: Names) -> Value:
+    square = formulas.present(lo, call.args[0], names)
+    return Atom(_step(lo, board_of(call.type), square.value, _direction(lo, call.args[1], names)), square.copy)
+
+
+def _ray(lo: Lowering, call: m.Call, names: Names) -> Value:
+    b, board, square = lo.b, board_of(call.type), formulas.present(lo, call.args[0], names)
+    direction = _direction(lo, call.args[1], names)
+    longest = max(board.topology.shape.width, board.topology.shape.height) - 1
 
     def walk(visit: Visit) -> None:
-        here = b.variable(square.value, 0, board.geometry.size - 1, maybe=True)
+        here = b.variable(square.value, 0, board.topology.size - 1, maybe=True)
         with b.block() as edge, b.count(longest):
             b.set(here, _step(lo, board, here.sure, direction))
             b.leave(edge, here.equals(NONE))
             visit(Atom(b.pin(here.sure), square.copy))
 
-    longest = max(board.geometry.width, board.geometry.height) - 1
     return Stream(walk, longest, unique=True)
 
 
-def _connected(lo: Lowering, op: m.Op, names: Names) -> Value:
-    """The squares among those given that are joined, side to side, to a starting one."""
-    b, board = lo.b, _board(op)
-    type, size = Square(board), board.copies * board.geometry.size
+def _connected(lo: Lowering, call: m.Call, names: Names) -> Value:
+    """A breadth-first search. `found` is both the result and the queue, and `waiting` flags what may still join."""
+    b, board = lo.b, board_of(call.type)
+    type, size = Square(board), board.copies * board.topology.size
     allocate = scratch(b)
     waiting, found, length = allocate(size), allocate(size), b.variable(0, 0, size)
 
     def flag(square: Atom) -> Num:
-        return Num(waiting(packed(type, Atom(lo.known(square.value, op.span), square.copy))), 0, 1)
+        return Num(waiting(packed(type, Atom(lo.known(square.value, call.span), square.copy))), 0, 1)
 
     def reach(square: Atom) -> None:
         with b.when(flag(square)):
@@ -100,70 +134,67 @@ def _connected(lo: Lowering, op: m.Op, names: Names) -> Value:
 
     with b.count(size) as at:
         b.set(Num(waiting(at), 0, 1), 0)
-    formulas.stream(lo, op.args[1], names).walk(lambda square: b.set(flag(square), 1))
-    formulas.stream(lo, op.args[0], names).walk(reach)
-    sides = [board.geometry.neighbors(at, corners=False) for at in range(board.geometry.size)]
+    formulas.stream(lo, call.args[1], names).walk(lambda square: b.set(flag(square), 1))
+    formulas.stream(lo, call.args[0], names).walk(reach)
     with b.block() as done, b.count(size) as at:
         b.leave(done, length <= at)
         square = item(at)
-        near = constant(b, op.type, sides, square.value, square.copy)
-        assert isinstance(near, Stream)
-        near.walk(reach)
+        sides = constant(b, call.type, board.topology.sides, square.value, square.copy)
+        assert isinstance(sides, Stream)
+        sides.walk(reach)
     return indexed(b, b.pin(length), item, unique=True)
 
 
-def _piece(lo: Lowering, op: m.Op, names: Names) -> Value:
-    square, board = formulas.present(lo, op.args[0], names), _board(op.args[0])
-    if op.name == "piece":
-        return holders.piece_at(lo, board, square.copy, square.value)
-    lo.read(board, square.copy)  # a hidden piece lies face down, so all can see that it is there
-    return Atom(holders.cell(lo, board, square.copy, square.value).equals(NONE))
+def _piece(lo: Lowering, call: m.Call, names: Names) -> Value:
+    square = formulas.present(lo, call.args[0], names)
+    return cells.piece_at(lo, board_of(call.args[0].type), square.copy, square.value)
 
 
-def _pieces(lo: Lowering, op: m.Op, names: Names) -> Value:
-    b, (board, copy) = lo.b, holders.holder(lo, op.args[0], names)
+def _pieces(lo: Lowering, call: m.Call, names: Names) -> Value:
+    """Counting them reads no secret."""
+    b, board, (_, copy) = lo.b, board_of(call.args[0].type), cells.container(lo, call.args[0], names)
+    size = board.topology.size
 
     def occupied(visit: Visit) -> None:
-        lo.read(board, copy)
-        with (
-            b.count(board.geometry.size, independent=True) as at,
-            b.when(holders.cell(lo, board, copy, at).differs(NONE)),
-        ):
+        with b.count(size, independent=True) as at, b.when(cells.cell(lo, board, copy, at).differs(NONE)):
             visit(at)
 
     def piece(at: Num) -> Atom:
-        found = holders.piece_at(lo, board, copy, at)
-        return Atom(b.pin(found.value.sure), *found.words[1:], found.homes)
+        found = cells.piece_at(lo, board, copy, at)
+        return Atom(b.pin(found.value.sure), found.copy, found.area, found.index, found.homes)
 
-    size = board.geometry.size
-    return Stream(
-        lambda visit: occupied(lambda at: visit(piece(at))),
-        size,
-        True,
-        lambda: lists.length_of(lo, Stream(occupied, size)),
-    )
+    def walk(visit: Visit) -> None:
+        occupied(lambda at: visit(piece(at)))
+
+    return Stream(walk, size, unique=True, length=lambda: lists.length_of(lo, Stream(occupied, size)))
 
 
-def _square_of(lo: Lowering, op: m.Op, names: Names) -> Value:
-    piece, board = formulas.present(lo, op.args[0], names), _board(op)
-    there = piece.store.equals(lo.areas[board].number)
-    index, copy = piece.index.within(0, board.geometry.size - 1), piece.copy.within(0, board.copies - 1)
+def _square_of(lo: Lowering, call: m.Call, names: Names) -> Value:
+    piece, board = formulas.present(lo, call.args[0], names), board_of(call.type)
+    there = cells.lies_in(lo, piece, board)
+    index, copy = piece.index.within(0, board.topology.size - 1), piece.copy.within(0, board.copies - 1)
     return Atom(select(there, index, NONE), select(there, copy, 0))
 
 
-def _end_of_stack(lo: Lowering, op: m.Op, names: Names) -> Value:
-    return holders.end_of(lo, *holders.holder(lo, op.args[0], names), op.name == "top")
-
-
-OPERATIONS: dict[str, Callable[[Lowering, m.Op, Names], Value]] = {
-    **dict.fromkeys(("column", "row", "number", "owner"), _coordinate),
-    **dict.fromkeys(("cell", "numbered"), _cell),
-    **dict.fromkeys(("lines", "squares"), _fixed_squares),
-    **dict.fromkeys(("near", "arrow"), _from_square),
-    **dict.fromkeys(("toward", "ray"), _toward),
-    **dict.fromkeys(("piece", "vacant"), _piece),
-    **dict.fromkeys(("top", "bottom"), _end_of_stack),
-    "connected": _connected,
-    "pieces": _pieces,
-    "square": _square_of,
+LOWERINGS: dict[Builtin, Lower] = {
+    records.ROWS: _of_board,
+    records.COLUMNS: _of_board,
+    records.DIAGONALS: _of_board,
+    records.CORNERS: _of_board,
+    records.LINES: _of_board,
+    records.PIECES: _pieces,
+    records.CELL: _cell,
+    records.NUMBERED: _numbered,
+    records.PIECE: _piece,
+    records.COLUMN: _column,
+    records.ROW: _row,
+    records.NUMBER_OF: _number,
+    records.OWNER: _owner,
+    records.ARROW: _of_square,
+    records.NEIGHBORS: _of_square,
+    records.SIDES: _of_square,
+    records.TOWARD: _toward,
+    records.RAY: _ray,
+    records.CONNECTED: _connected,
+    records.SQUARE_OF: _square_of,
 }

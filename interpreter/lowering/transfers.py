@@ -2,83 +2,112 @@
 
 from __future__ import annotations
 
+from typing import assert_never
+
 from attrs import frozen
 
-from gdl.things import NONE, PLAYER, Square, Store
+from gdl import model as m
+from gdl.model.types import NONE, PLAYER, Square
 
 from ..core import program as c
-from . import holders as h
-from .context import Lowering, Part
+from . import cells
+from .context import Lowering
 from .memory import SHUFFLED
+from .messages import Part
 from .notices import Chance, Reveal
 from .numbers import Num, both, num, select
 from .values import Atom, unpacked
 
 
 @frozen
-class Destination:
-    store: Store
+class Spot:
+    """Where a piece is put down."""
+
+    container: m.Container
     copy: Num
     index: Num | None = None  # on a board
     under: bool = False
 
 
-def named(lo: Lowering, store: Store, copy: Num) -> tuple[Part, ...]:
-    """A store, as a message names it."""
-    name = store.name.replace("_", " ")
-    if store.board:
-        return f"the {name} on ", (Square(store.board), unpacked(Square(store.board), copy))
-    return ((PLAYER, Atom(copy)), f"'s {name}") if store.per_player else (f"the {name}",)
+def named(component: m.Component, copy: Num) -> tuple[Part, ...]:
+    """One copy of a component, as a message names it."""
+    name, owner = component.name.replace("_", " "), component.owner
+    match owner:
+        case m.Shared():
+            return (f"the {name}",)
+        case m.EachPlayer():
+            return (PLAYER, Atom(copy)), f"'s {name}"
+        case m.EachSquare():
+            return f"the {name} on ", (Square(owner.board), unpacked(Square(owner.board), copy))
+        case _:
+            assert_never(owner)
 
 
 def _without(lo: Lowering, seats: Num, others: Num) -> Num:
-    return seats & num(lo.everyone) - others
+    return seats & (num(lo.everyone) - others)
 
 
-def put(lo: Lowering, to: Destination, code: Num, knowing: Num) -> Atom:
+def put(lo: Lowering, to: Spot, code: Num, knowing: Num) -> Atom:
     """Puts down a piece that the seats in `knowing` can follow there."""
-    b, store, copy, area = lo.b, to.store, to.copy, lo.areas[to.store]
-    lo.write(store, copy)
-    others = b.pin(_without(lo, knowing, lo.viewers(store, copy)))
-    if store.form != "board":
-        _make_room(lo, store, copy)
-    if store.form == "pile":
-        b.increase(h.count(lo, store, copy, code))
-        b.increase(h.counted(lo, store, copy))
-        if area.shown.size and others.fixed != 0:
-            with b.count(lo.model.players) as seat:
-                b.increase(h.known_count(lo, store, copy, seat, code), others.has(seat))
-        return h.located(lo, store, copy, code)
-    if to.index is not None:
-        index, hint = to.index, "A square holds one piece. Remove or move that one first, or test `is empty`."
-        lo.require(
-            h.cell(lo, store, copy, index).equals(NONE), (Square(store), Atom(index, copy)), " is not empty", hint=hint
-        )
-    else:
-        height = b.pin(h.size(lo, store, copy).within(0, area.room - 1))
-        if to.under:
-            with b.count(height) as step:
-                _shift(lo, store, copy, b.pin(height - step - 1), 1)
-        index = num(0) if to.under else height
-        b.increase(h.size(lo, store, copy))
-    _set_cell(lo, store, copy, index, code, others)
-    return h.located(lo, store, copy, code, index)
+    container = to.container
+    lo.require_own(container, to.copy)
+    others = lo.b.pin(_without(lo, knowing, lo.knowledge.viewers(container, to.copy)))
+    match container:
+        case m.Pile():
+            _put_in_pile(lo, container, to.copy, code, others)
+            return cells.located(lo, container, to.copy, code)
+        case m.Stack():
+            index = _make_cell(lo, container, to.copy, to.under)
+        case m.Board():
+            assert to.index is not None
+            index, square = to.index, (Square(container), Atom(to.index, to.copy))
+            hint = "A square holds one piece. Remove or move that one first, or test `is empty`."
+            lo.require(cells.cell(lo, container, to.copy, index).equals(NONE), square, " is not empty", hint=hint)
+        case _:
+            assert_never(container)
+    _set_cell(lo, container, to.copy, index, code, others)
+    return cells.located(lo, container, to.copy, code, index)
 
 
-def _make_room(lo: Lowering, store: Store, copy: Num) -> None:
-    room = lo.areas[store].room
-    if store.sort.made:
-        lo.require(h.size(lo, store, copy) < room, *named(lo, store, copy), f" is full: its limit is {room:,} pieces")
+def _put_in_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, others: Num) -> None:
+    b = lo.b
+    _require_room(lo, pile, copy)
+    b.increase(cells.count(lo, pile, copy, code))
+    b.increase(cells.counted(lo, pile, copy))
+    if not pile.is_open and others.fixed != 0:
+        with b.count(lo.model.players) as seat:
+            b.increase(cells.known_count(lo, pile, copy, seat, code), others.has(seat))
 
 
-def _set_cell(lo: Lowering, store: Store, copy: Num, index: Num, code: Num | int, shown: Num | int) -> None:
-    lo.b.set(h.cell(lo, store, copy, index), code)
-    if store.sight != "open":
-        lo.b.set(h.shown(lo, store, copy, index), shown)
+def _make_cell(lo: Lowering, stack: m.Stack, copy: Num, under: bool) -> Num:
+    """Makes a stack one higher, and gives the index of the new cell."""
+    b = lo.b
+    _require_room(lo, stack, copy)
+    height = b.pin(cells.size(lo, stack, copy).within(0, lo.areas[stack].room - 1))
+    if under:
+        with b.count(height) as step:
+            _shift(lo, stack, copy, b.pin(height - step - 1), 1)
+    b.increase(cells.size(lo, stack, copy))
+    return num(0) if under else height
 
 
-def _shift(lo: Lowering, stack: Store, copy: Num, index: Num, by: int) -> None:
-    _set_cell(lo, stack, copy, index + by, h.cell(lo, stack, copy, index), h.shown(lo, stack, copy, index))
+def _require_room(lo: Lowering, heap: m.Heap, copy: Num) -> None:
+    """A heap has room for every piece that the game starts with, so only `add` can fill it."""
+    room = lo.areas[heap].room
+    if heap.sort in lo.usage.added:
+        lo.require(cells.size(lo, heap, copy) < room, *named(heap, copy), f" is full: its limit is {room:,} pieces")
+
+
+def _set_cell(
+    lo: Lowering, container: m.Stack | m.Board, copy: Num, index: Num, code: Num | int, shown: Num | int
+) -> None:
+    lo.b.set(cells.cell(lo, container, copy, index), code)
+    if not container.is_open:
+        lo.b.set(cells.shown(lo, container, copy, index), shown)
+
+
+def _shift(lo: Lowering, stack: m.Stack, copy: Num, index: Num, by: int) -> None:
+    _set_cell(lo, stack, copy, index + by, cells.cell(lo, stack, copy, index), cells.shown(lo, stack, copy, index))
 
 
 def take(lo: Lowering, piece: Atom, witnesses: Num, missing: tuple[Part, ...], followed: bool = False) -> Num:
@@ -88,36 +117,39 @@ def take(lo: Lowering, piece: Atom, witnesses: Num, missing: tuple[Part, ...], f
     stack's top; if not, it was an unseen choice, and other seats lose track of what they knew to be there.
     """
     b = lo.b
-    homes = sorted(piece.homes, key=lambda home: lo.areas[home].number)
-    lo.require(piece.store.differs(NONE) if homes else num(0), *missing)
+    homes = cells.homes_of(lo, piece)
+    lo.require(piece.area.differs(NONE) if homes else num(0), *missing)
     knowing = b.variable(0, 0, lo.everyone)
     for home in homes:
-        with b.when(piece.store.equals(lo.areas[home].number) if homes[1:] else num(1)):
+        with b.when(cells.lies_in(lo, piece, home) if len(homes) > 1 else num(1)):
             copy = piece.copy.within(0, home.copies - 1)
-            lo.write(home, copy)
-            if home.form == "pile":
-                lo.require(h.count(lo, home, copy, piece.value).differs(0), *missing)
-                b.set(knowing, take_from_pile(lo, home, copy, piece.value, witnesses, followed))
-            elif home.form == "stack":
-                b.set(knowing, _take_from_stack(lo, home, copy, piece, missing, followed))
-            else:
-                index = piece.index.within(0, home.geometry.size - 1)
-                lo.require(h.cell(lo, home, copy, index).equals(piece.value), *missing)
-                b.set(knowing, lo.viewers(home, copy) | h.shown(lo, home, copy, index))
-                _set_cell(lo, home, copy, index, NONE, 0)
-    return num(lo.everyone) if all(home.sight == "open" for home in homes) else knowing
+            lo.require_own(home, copy)
+            match home:
+                case m.Pile():
+                    lo.require(cells.count(lo, home, copy, piece.value).differs(0), *missing)
+                    b.set(knowing, take_from_pile(lo, home, copy, piece.value, witnesses, followed))
+                case m.Stack():
+                    b.set(knowing, _take_from_stack(lo, home, copy, piece, missing, followed))
+                case m.Board():
+                    index = piece.index.within(0, home.topology.size - 1)
+                    lo.require(cells.cell(lo, home, copy, index).equals(piece.value), *missing)
+                    b.set(knowing, lo.knowledge.viewers(home, copy) | cells.shown(lo, home, copy, index))
+                    _set_cell(lo, home, copy, index, NONE, 0)
+                case _:
+                    assert_never(home)
+    return num(lo.everyone) if all(home.is_open for home in homes) else knowing
 
 
-def take_from_pile(lo: Lowering, pile: Store, copy: Num, code: Num, witnesses: Num, followed: bool) -> Num:
-    b, area, viewers = lo.b, lo.areas[pile], lo.viewers(pile, copy)
-    b.increase(h.count(lo, pile, copy, code), -1)
-    b.increase(h.counted(lo, pile, copy), -1)
+def take_from_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, witnesses: Num, followed: bool) -> Num:
+    b, area, viewers = lo.b, lo.areas[pile], lo.knowledge.viewers(pile, copy)
+    b.increase(cells.count(lo, pile, copy, code), -1)
+    b.increase(cells.counted(lo, pile, copy), -1)
     if not area.shown.size:
         return viewers
     b.emit(Reveal())
     knowing = b.variable(viewers, 0, lo.everyone)
     with b.count(lo.model.players) as seat:
-        known = h.known_count(lo, pile, copy, seat, code)
+        known = cells.known_count(lo, pile, copy, seat, code)
         with b.when(num(1) if followed else witnesses.has(seat)), b.when(known.differs(0)):
             b.increase(known, -1)
             b.set(knowing, knowing | seat.bit())
@@ -127,88 +159,89 @@ def take_from_pile(lo: Lowering, pile: Store, copy: Num, code: Num, witnesses: N
 
 
 def _take_from_stack(
-    lo: Lowering, stack: Store, copy: Num, piece: Atom, missing: tuple[Part, ...], followed: bool
+    lo: Lowering, stack: m.Stack, copy: Num, piece: Atom, missing: tuple[Part, ...], followed: bool
 ) -> Num:
     b, last = lo.b, lo.areas[stack].room - 1
     index, wanted = b.variable(piece.index, 0, last, maybe=True), b.variable(piece.value, SHUFFLED, piece.value.high)
-    height = b.pin(h.size(lo, stack, copy))
-    there = both(index.differs(NONE), both(index.sure < height, h.cell(lo, stack, copy, index.sure).equals(wanted)))
+    height = b.pin(cells.size(lo, stack, copy))
+    there = both(index.differs(NONE), both(index.sure < height, cells.cell(lo, stack, copy, index.sure).equals(wanted)))
     with b.when(~there):
         b.set(index, NONE)
-        if stack.shuffles:
-            with b.when(h.count(lo, stack, copy, piece.value).differs(0)):
+        if lo.areas[stack].shuffles:
+            with b.when(cells.count(lo, stack, copy, piece.value).differs(0)):
                 _uncount(lo, stack, copy, piece.value)
                 b.set(wanted, SHUFFLED)
-        with b.count(height) as at, b.when(h.cell(lo, stack, copy, at).equals(wanted)):
+        with b.count(height) as at, b.when(cells.cell(lo, stack, copy, at).equals(wanted)):
             b.set(index, at)
         lo.require(index.differs(NONE), *missing)
-    if stack.sight != "open" and not followed:
+    if not stack.is_open and not followed:
         b.add(c.Fill(lo.areas[stack].shown, (copy * (last + 1)).expr, last + 1, 0))
     return remove_at(lo, stack, copy, b.pin(index.sure))
 
 
-def remove_at(lo: Lowering, stack: Store, copy: Num, index: Num | None = None) -> Num:
+def remove_at(lo: Lowering, stack: m.Stack, copy: Num, index: Num | None = None) -> Num:
     """Takes out a stack's cell, by default the top one, and gives the seats that knew it."""
     b = lo.b
-    top = b.pin(h.size(lo, stack, copy).within(1, lo.areas[stack].room) - 1)
-    knowing = b.pin(lo.viewers(stack, copy) | h.shown(lo, stack, copy, top if index is None else index))
+    top = b.pin(cells.size(lo, stack, copy).within(1, lo.areas[stack].room) - 1)
+    knowing = b.pin(lo.knowledge.viewers(stack, copy) | cells.shown(lo, stack, copy, top if index is None else index))
     if index is not None:
         with b.count(top - index) as step:
             _shift(lo, stack, copy, b.pin(index + step + 1), -1)
     _set_cell(lo, stack, copy, top, NONE, 0)
-    b.set(h.size(lo, stack, copy), top)
-    if stack.sight != "open":
+    b.set(cells.size(lo, stack, copy), top)
+    if not stack.is_open:
         b.emit(Reveal())
     return knowing
 
 
-def _uncount(lo: Lowering, store: Store, copy: Num, code: Num) -> None:
-    lo.b.increase(h.count(lo, store, copy, code), -1)
-    lo.b.increase(h.counted(lo, store, copy), -1)
+def _uncount(lo: Lowering, container: m.Heap, copy: Num, code: Num) -> None:
+    lo.b.increase(cells.count(lo, container, copy, code), -1)
+    lo.b.increase(cells.counted(lo, container, copy), -1)
 
 
-def by_chance(lo: Lowering, store: Store, copy: Num) -> Num:
+def by_chance(lo: Lowering, container: m.Heap, copy: Num) -> Num:
     """One of the pieces that have no order, each as likely as any other."""
-    area, var = lo.areas[store], lo.b.var()
-    start, total = copy * area.kinds, h.counted(lo, store, copy)
-    about = Chance(store.holds, lo.b.span, store.name)
-    lo.pause(c.Draw(var, area.counts, start.expr, area.kinds, total.expr, area.alike), about)
+    area, var = lo.areas[container], lo.b.var()
+    start, total = copy * area.kinds, cells.counted(lo, container, copy)
+    about = Chance(container.holds, lo.b.span, container.name)
+    lo.chance(c.Draw(var, area.counts, start.expr, area.kinds, total.expr, area.alike), about)
     return Num(var, 0, area.kinds - 1)
 
 
-def settle(lo: Lowering, stack: Store, copy: Num, index: Num) -> None:
+def settle(lo: Lowering, stack: m.Stack, copy: Num, index: Num) -> None:
     """Makes a cell of a stack one piece in particular, if it is still shuffled."""
-    if stack.shuffles:
-        with lo.b.when(h.cell(lo, stack, copy, index).equals(SHUFFLED)):
+    if lo.areas[stack].shuffles:
+        with lo.b.when(cells.cell(lo, stack, copy, index).equals(SHUFFLED)):
             code = by_chance(lo, stack, copy)
             _uncount(lo, stack, copy, code)
-            lo.b.set(h.cell(lo, stack, copy, index), code)
+            lo.b.set(cells.cell(lo, stack, copy, index), code)
 
 
-def shuffle(lo: Lowering, stack: Store, copy: Num) -> None:
+def shuffle(lo: Lowering, stack: m.Stack, copy: Num) -> None:
     b = lo.b
-    lo.write(stack, copy)
-    with b.count(h.size(lo, stack, copy)) as at:
-        code = b.pin(h.cell(lo, stack, copy, at).sure)
+    lo.require_own(stack, copy)
+    with b.count(cells.size(lo, stack, copy)) as at:
+        code = b.pin(cells.cell(lo, stack, copy, at).sure)
         with b.when(code.differs(SHUFFLED)):
-            b.increase(h.count(lo, stack, copy, code.within(0, code.high)))
+            b.increase(cells.count(lo, stack, copy, code.within(0, code.high)))
             _set_cell(lo, stack, copy, at, SHUFFLED, 0)
-    b.set(h.counted(lo, stack, copy), h.size(lo, stack, copy))
+    b.set(cells.counted(lo, stack, copy), cells.size(lo, stack, copy))
 
 
-def reveal(lo: Lowering, store: Store, copy: Num, index: Num | int, audience: Num) -> None:
+def reveal(lo: Lowering, component: m.Scalar | m.Stack | m.Board, copy: Num, index: Num | int, audience: Num) -> None:
     """Shows a value, or one cell of a stack or board."""
-    if store.sight != "open":
-        lo.shown.add(store)
-        shown = h.shown(lo, store, copy, index)
-        empty = h.cell(lo, store, copy, index).equals(NONE) if store.form in ("stack", "board") else num(0)
-        lo.b.set(shown, select(empty, 0, shown | _without(lo, audience, lo.viewers(store, copy))))
+    if not component.is_open:
+        shown = cells.shown(lo, component, copy, index)
+        empty = num(0) if isinstance(component, m.Scalar) else cells.cell(lo, component, copy, index).equals(NONE)
+        lo.b.set(shown, select(empty, 0, shown | _without(lo, audience, lo.knowledge.viewers(component, copy))))
 
 
-def reveal_in_pile(lo: Lowering, pile: Store, copy: Num, code: Num, audience: Num, many: Num) -> None:
+def reveal_in_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, audience: Num, many: Num) -> None:
     """Shows that a pile holds at least so many of a piece."""
-    if pile.sight != "open":
-        lo.shown.add(pile)
-        with lo.b.count(lo.model.players) as seat, lo.b.when(_without(lo, audience, lo.viewers(pile, copy)).has(seat)):
-            known = h.known_count(lo, pile, copy, seat, code)
-            lo.b.set(known, known.most(many.least(h.count(lo, pile, copy, code))))
+    if not pile.is_open:
+        with (
+            lo.b.count(lo.model.players) as seat,
+            lo.b.when(_without(lo, audience, lo.knowledge.viewers(pile, copy)).has(seat)),
+        ):
+            known = cells.known_count(lo, pile, copy, seat, code)
+            lo.b.set(known, known.maximum(many.minimum(cells.count(lo, pile, copy, code))))

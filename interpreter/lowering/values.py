@@ -9,7 +9,8 @@ from typing import Any
 from attrs import frozen
 
 from gdl import limits
-from gdl.things import NONE, List, Square, Store, Type
+from gdl import model as m
+from gdl.model.types import NONE, List, Square, Type
 
 from ..core import program as c
 from .builder import Builder
@@ -22,18 +23,18 @@ _ZERO, _NOWHERE = num(0), num(NONE)
 class Atom:
     """A single value. A square has its index in `value` and its board's owner in `copy`.
 
-    A piece that was found somewhere also says where: which store of `homes`, which copy, and at what index.
+    A piece that was found somewhere also says where: the number of the area of one of its `homes`, which copy, and at what index.
     """
 
     value: Num
     copy: Num = _ZERO
-    store: Num = _NOWHERE
+    area: Num = _NOWHERE
     index: Num = _NOWHERE
-    homes: frozenset[Store] = frozenset()
+    homes: frozenset[m.Container] = frozenset()
 
     @property
-    def words(self) -> tuple[Num, Num, Num, Num]:
-        return self.value, self.copy, self.store, self.index
+    def fields(self) -> tuple[Num, Num, Num, Num]:
+        return self.value, self.copy, self.area, self.index
 
 
 Visit = Callable[[Any], None]
@@ -44,13 +45,13 @@ class Stream:
     """A list. `walk` writes a loop that runs the code of `visit` for each item."""
 
     walk: Callable[[Visit], None]
-    most: int
-    unique: bool = False
+    most: int  # a bound on its length
+    unique: bool = False  # no two items are alike
     length: Callable[[], Num] | None = None  # if it is known without walking
     item: Callable[[Num], Any] | None = None  # by index from 0, if that is direct
     stable: bool = False  # no statement can change it
     distinct: Callable[[Visit], None] | None = None  # walks alike pieces once, if that is direct
-    holder: tuple[Store, Num] | None = None  # the pile or board that it is, and which copy
+    container: tuple[m.Container, Num] | None = None  # the pile, stack or board that it is, and which copy
     items: tuple[Any, ...] | None = None  # if they are written out one by one
 
 
@@ -63,20 +64,20 @@ Value = Atom | Stream | Prose
 
 
 def pinned(b: Builder, atom: Atom) -> Atom:
-    value, copy, store, index = map(b.pin, atom.words)
-    return Atom(value, copy, store, index, atom.homes)
+    value, copy, area, index = map(b.pin, atom.fields)
+    return Atom(value, copy, area, index, atom.homes)
 
 
 def packed(type: Type, atom: Atom) -> Num:
     """The value as one integer."""
     if isinstance(type, Square) and type.board.copies > 1:
-        return select(atom.value.equals(NONE), NONE, atom.copy * type.board.geometry.size + atom.value.sure)
+        return select(atom.value.equals(NONE), NONE, atom.copy * type.board.topology.size + atom.value.sure)
     return atom.value
 
 
 def unpacked(type: Type, value: Num) -> Atom:
     if isinstance(type, Square) and type.board.copies > 1:
-        size, missing = type.board.geometry.size, value.equals(NONE)
+        size, missing = type.board.topology.size, value.equals(NONE)
         return Atom(select(missing, NONE, value.sure % size), select(missing, 0, value.sure // size))
     return Atom(value)
 
@@ -119,7 +120,7 @@ Allocate = Callable[[int], Callable[[Num], c.Expr]]  # given a length, makes roo
 
 
 class Layout:
-    """Room for values that arrive from several places. A word that is the same in all of them takes no room."""
+    """Room for values that arrive from several places. A field that is the same in all of them takes no room."""
 
     def __init__(self, b: Builder, length: int, allocate: Allocate) -> None:
         self._b, self._length, self._allocate = b, length, allocate
@@ -132,20 +133,21 @@ class Layout:
 
     def get(self, index: Num = _ZERO) -> Atom:
         """Nothing is put after the first `get`."""
-        self._readers = self._readers or [self._settle(word) for word in range(4)]
-        value, copy, store, place = (read(index) for read in self._readers)
-        return Atom(value, copy, store, place, frozenset().union(*(atom.homes for _, atom, _ in self._arrivals)))
+        self._readers = self._readers or [self._settle(field) for field in range(4)]
+        value, copy, area, place = (read(index) for read in self._readers)
+        return Atom(value, copy, area, place, frozenset().union(*(atom.homes for _, atom, _ in self._arrivals)))
 
-    def _settle(self, word: int) -> Callable[[Num], Num]:
-        values = [atom.words[word] for _, atom, _ in self._arrivals] or [_ZERO]
+    def _settle(self, field: int) -> Callable[[Num], Num]:
+        values = [atom.fields[field] for _, atom, _ in self._arrivals] or [_ZERO]
         first = values[0].expr
-        steady = isinstance(first, int) or isinstance(first, c.Var) and not first.mutable and first.id <= self._born
+        # A local that was made before this layout, and never changes, is still there when the value is read.
+        steady = isinstance(first, int) or (isinstance(first, c.Var) and not first.mutable and first.id <= self._born)
         if steady and all(value.expr == first for value in values):
             return lambda _: spanning(first, values)
         where = self._allocate(self._length)
         for gap, atom, index in self._arrivals:
             with self._b.inside(gap):
-                self._b.set(Num(where(index), 0, 0), atom.words[word])
+                self._b.set(Num(where(index), 0, 0), atom.fields[field])
         return lambda index: spanning(where(index), values, index.size + 1)
 
 
@@ -178,4 +180,5 @@ def scratch(b: Builder, regions: list[c.Region] | None = None) -> Allocate:
 
 
 def room_for(stream: Stream) -> int:
+    """How many items to make room for. A list that could be huge gets a fixed room, and a check in play."""
     return max(1, stream.most if stream.most <= limits.PIECES + limits.ADDED_PIECES else limits.LIST_ITEMS)

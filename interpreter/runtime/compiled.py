@@ -8,10 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from attrs import frozen
 
 from gdl import model as m
-from gdl.checker.game import check
 from gdl.diagnostics import Diagnostic, UsageError
+from gdl.frontend import load_model
 from gdl.loading.files import Copies, Disk
-from gdl.loading.variants import assemble
 from gdl.source import printable
 
 from ..core.reference import Machine
@@ -40,8 +39,10 @@ class Files:
         return cls(copies, tuple(copies.keep(disk.open(each)).name for each in (file, *named)))
 
     def model(self, players: int | None = None, settings: Mapping[str, SettingValue] | None = None) -> m.Model:
-        book = assemble([self.copies.sources[root] for root in self.roots], self.copies)
-        return check(book, self.copies, players, {name: _spelled(value) for name, value in (settings or {}).items()})
+        sources = [self.copies.sources[root] for root in self.roots]
+        return load_model(
+            sources, self.copies, players, {name: _spelled(value) for name, value in (settings or {}).items()}
+        )
 
 
 def _spelled(value: SettingValue) -> str:
@@ -98,7 +99,7 @@ class CompiledGame:
 
     def gather(self, events: Iterable[tuple[int, int]]) -> list[Node]:
         """Turns what the program emitted into messages and marks."""
-        return gather(self.lowered.tokens, events)
+        return gather(self.lowered.meanings, events)
 
 
 def checked_names(names: Sequence[str]) -> tuple[str, ...]:

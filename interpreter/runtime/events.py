@@ -12,12 +12,12 @@ from typing import Any, assert_never
 from attrs import frozen
 
 from gdl import model as m
-from gdl.checker.declarations import called
+from gdl.constants import piece_name
 from gdl.diagnostics import listed
+from gdl.model.types import NONE, PLAYER, TRUTH, List, Piece, Square, Type, Word
 from gdl.source import printable
-from gdl.things import NONE, PLAYER, TRUTH, List, Piece, Sort, Square, Type, Word
 
-from ..lowering.notices import Close, GroupKind, Landmark, Literal, Open, PositionSet, Reveal, Token, TraitText, Typed
+from ..lowering.notices import Close, GroupKind, Landmark, Literal, Meaning, Open, PositionSet, Reveal, TraitText, Typed
 
 TESTER = 0
 MASKED = "(hidden)"
@@ -44,32 +44,32 @@ class TurnBegins:
 
 
 Node = str | Datum | Group | TurnBegins | Reveal | PositionSet | Landmark
-TURN = -1  # stands where a token's index would, in the events that the engine's caller adds
+TURN = -1  # stands where a meaning's index would, in the events that the engine's caller adds
 
 
-def gather(tokens: Sequence[Token], events: Iterable[tuple[int, int]]) -> list[Node]:
-    """Builds trees from a flat run of events, in which `Open` and `Close` tokens are the brackets."""
+def gather(meanings: Sequence[Meaning], events: Iterable[tuple[int, int]]) -> list[Node]:
+    """Builds trees from a flat run of events, in which `Open` and `Close` meanings are the brackets."""
     open_groups: list[list[Node]] = [[]]
     for index, value in events:
         if index == TURN:
             open_groups[-1].append(TurnBegins(value))
             continue
-        match token := tokens[index]:
+        match meaning := meanings[index]:
             case Open():
                 open_groups.append([])
             case Close():
                 parts = tuple(open_groups.pop())
-                open_groups[-1].append(Group(token.kind, value, parts))
+                open_groups[-1].append(Group(meaning.kind, value, parts))
             case Literal():
-                open_groups[-1].append(token.text)
+                open_groups[-1].append(meaning.text)
             case Typed():
-                open_groups[-1].append(Datum(token.type, int(value)))
+                open_groups[-1].append(Datum(meaning.type, int(value)))
             case TraitText():
-                open_groups[-1].append(str(token.sort.trait(value, token.index)))
+                open_groups[-1].append(str(meaning.sort.trait(value, meaning.index)))
             case Reveal() | PositionSet() | Landmark():
-                open_groups[-1].append(token)
+                open_groups[-1].append(meaning)
             case _:
-                assert_never(token)
+                assert_never(meaning)
     return open_groups[0]
 
 
@@ -87,7 +87,7 @@ class Wording:
 
     def __init__(self, model: m.Model, names: Sequence[str]) -> None:
         self._model, self._names = model, names
-        self._pieces: dict[tuple[Sort, int], str] = {}
+        self._pieces: dict[tuple[m.Sort, int], str] = {}
 
     def name(self, type: Type, code: Any) -> str:
         if code == NONE:
@@ -96,10 +96,10 @@ class Wording:
             case Word():
                 return self._model.words[int(code)].replace("_", " ")
             case Square():
-                return type.board.geometry.name(code % type.board.geometry.size)
+                return type.board.topology.name(code % type.board.topology.size)
             case Piece():
                 if (type.sort, code) not in self._pieces:
-                    self._pieces[type.sort, code] = self.constant(called(type.sort, code))
+                    self._pieces[type.sort, code] = self.constant(piece_name(type.sort, code))
                 return self._pieces[type.sort, code]
             case List():
                 return listed(self.name(type.item, item) for item in code)

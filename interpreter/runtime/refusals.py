@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from ..core.reference import ChoiceText
+from ..core.program import ChoiceText
 from ..lowering.notices import GroupKind
 from .events import Group, groups
 from .state import State

@@ -13,7 +13,8 @@ from gdl.diagnostics import Diagnostic, UsageError
 from gdl.source import Span
 
 from ..core import program as c
-from ..core.reference import Answer, ChoiceText, Encoding, Events, Failure, WeightedOutcome, declines, ignore_event
+from ..core.program import ChoiceText
+from ..core.reference import Answer, Encoding, Events, Failure, WeightedOutcome, declines, ignore_event
 from ..lowering.notices import Chance, Decision, GroupKind
 from . import views
 from .events import TURN, Group, Node, groups

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from gdl import things
+from gdl import model as m
 from gdl.diagnostics import UsageError, suggest
-from gdl.things import NONE, Store, Type
+from gdl.model import types
+from gdl.model.types import NONE, Type
 
-from ..core.program import Region
-from ..core.reference import ChoiceText, Failure
+from ..core.program import ChoiceText, Region
+from ..core.reference import Failure
 from ..lowering.memory import SHUFFLED, Area
 from ..lowering.notices import GroupKind
 from .events import TESTER, groups
@@ -62,28 +63,28 @@ class View:
 
     def look(self, name: str, owner: int | None = None) -> Any:
         """A die, value, token, pile or board, by its name in the rule file; by default this seat's own."""
-        stores = {
-            f"{store.board.name}'s {store.name}" if store.board else store.name: store
-            for store in self.game.model.stores
-        }
-        if not (store := stores.get(name)):
-            raise UsageError(f"{self.game.title} has no `{name}`. {suggest(name, stores)}".strip())
+        components = {component.key: component for component in self.game.model.components}
+        if not (component := components.get(name)):
+            raise UsageError(f"{self.game.title} has no `{name}`. {suggest(name, components)}".strip())
         seat = self.seat if owner is None else owner
-        if not store.copies_per_seat:
+        if not component.owner.copies_per_seat:
             seat = 0
         if seat is None or seat not in range(self.game.players):
             raise UsageError(f"Every player has a `{name}`: give a seat as the owner.")
-        geometry = (store.board or store).geometry
-        if store.board:
-            return {geometry.name(at): self._held(store, seat * geometry.size + at) for at in geometry.squares}
-        if store.form == "board":
-            cells = self.codes(store, seat)
-            return {geometry.name(at): self._plain(store.holds, cells[at]) for at in geometry.squares}
-        return self._held(store, seat)
+        if component.on_board:
+            topology = component.on_board.topology
+            return {topology.name(at): self._held(component, seat * topology.size + at) for at in topology.squares}
+        if isinstance(component, m.Board):
+            cells = self.codes(component, seat)
+            return {
+                component.topology.name(at): self._plain(component.holds, cells[at])
+                for at in component.topology.squares
+            }
+        return self._held(component, seat)
 
-    def _held(self, store: Store, copy: int) -> Any:
-        found = [self._plain(store.holds, code) for code in self.codes(store, copy)]
-        return found if store.form in ("pile", "stack") else found[0]
+    def _held(self, component: m.Component, copy: int) -> Any:
+        found = [self._plain(component.holds, code) for code in self.codes(component, copy)]
+        return found if isinstance(component, m.Heap) else found[0]
 
     def _plain(self, type: Type, code: int) -> Any:
         """A code as the Python value that `look` gives."""
@@ -93,29 +94,29 @@ class View:
             return HIDDEN
         name = self.game.wording.name(type, code)
         match type:
-            case things.Piece(sort):
+            case types.Piece(sort):
                 traits = {}
                 for index, trait in enumerate(sort.traits):
                     value = sort.trait(code, index)
                     traits[trait.name] = value if isinstance(value, str) else self._plain(trait.type, value)
                 return Piece(name, traits)
-            case things.Word():
+            case types.Word():
                 return self.game.model.words[code]
-            case things.Square(board):
-                return int(name) if board.geometry.form == "track" else name
-        return bool(code) if type is things.TRUTH else code
+            case types.Square(board):
+                return int(name) if board.track else name
+        return bool(code) if type is types.TRUTH else code
 
-    def codes(self, store: Store, copy: int) -> list[int]:
+    def codes(self, component: m.Component, copy: int) -> list[int]:
         """A value, a board's squares, a stack from the bottom up, or a pile with its unknown pieces last."""
-        area, slots = self.game.lowered.areas[store], self.slots
-        if store.form == "pile":
+        area, slots = self.game.lowered.areas[component], self.slots
+        if isinstance(component, m.Pile):
             counts = _slots_of(slots, area.counts, copy, area.kinds)
             known = [kind for kind, many in enumerate(counts) for _ in range(many)]
             [total] = _slots_of(slots, area.counted, copy, 1)
             return known + [UNSEEN] * (total - len(known))
         is_in_state = area.cells.size and area.cells.base
         cells = _slots_of(slots, area.cells, copy, area.room) if is_in_state else [NONE] * area.room
-        if store.form == "stack":
+        if isinstance(component, m.Stack):
             return [UNSEEN if code == SHUFFLED else code for code in cells if code != NONE]
         return list(cells)
 
@@ -172,38 +173,38 @@ def masked(game: CompiledGame, slots: Sequence[int], reader: int) -> tuple[int, 
     result = [0] * len(slots)
     for place in (lowered.active, lowered.winners, lowered.ending):
         result[place] = slots[place]
-    for store, area in lowered.areas.items():
+    for component, area in lowered.areas.items():
         for region in (area.cells, area.height, area.counts, area.counted):
             if region.base is not None:
                 result[region.base : region.base + region.size] = slots[region.base : region.base + region.size]
-        for copy in range(store.copies):
-            if not sees(store, copy, reader):
+        for copy in range(component.copies):
+            if not sees(component, copy, reader):
                 _mask(game, area, copy, slots, result, reader)
     return tuple(result)
 
 
-def sees(store: Store, copy: int, reader: int) -> bool:
-    """Whether the reader can always see all of a store."""
-    return store.sight == "open" or reader in (TESTER, _owner(store, copy))
+def sees(component: m.Component, copy: int, reader: int) -> bool:
+    """Whether the reader can always see all of a component."""
+    return component.is_open or reader in (TESTER, _owner(component, copy))
 
 
-def _owner(store: Store, copy: int) -> int:
-    """The seat that can always see a private store, as a mask; for any other store, nobody."""
-    return 1 << (copy // store.copies_per_seat) if store.sight == "private" else 0
+def _owner(component: m.Component, copy: int) -> int:
+    """The seat that can always see a private component, as a mask; for any other component, nobody."""
+    return 1 << (copy // component.owner.copies_per_seat) if component.is_private else 0
 
 
 def _mask(game: CompiledGame, area: Area, copy: int, slots: Sequence[int], result: list[int], reader: int) -> None:
-    """Blots out of `result` whatever in one copy of a secret store has not been shown to all of the reader's seats."""
-    store = area.store
-    outsiders = reader & ~_owner(store, copy)
+    """Blots out of `result` whatever in one copy of a secret component has not been shown to all of the reader's seats."""
+    component = area.component
+    outsiders = reader & ~_owner(component, copy)
     if area.counts.size:
-        seats = [seat for seat in range(game.players) if outsiders >> seat & 1] if store.form == "pile" else []
+        seats = [seat for seat in range(game.players) if outsiders >> seat & 1] if isinstance(component, m.Pile) else []
         shown_counts = [_slots_of(slots, area.shown, copy * game.players + seat, area.kinds) for seat in seats]
         known = [min(counts) for counts in zip(*shown_counts, strict=True)] if seats else [0] * area.kinds
         start = (area.counts.base or 0) + copy * area.kinds
         result[start : start + area.kinds] = known
     if area.cells.size:
-        blank = (NONE, SHUFFLED) if store.form in ("stack", "board") else ()
+        blank = (NONE, SHUFFLED) if isinstance(component, m.Board | m.Stack) else ()
         start = (area.cells.base or 0) + copy * area.room
         for place, shown in enumerate(_slots_of(slots, area.shown, copy, area.room), start):
             if slots[place] not in blank and (shown & outsiders) != outsiders:

@@ -10,6 +10,9 @@ import numpy as np
 import numpy.typing as npt
 from attrs import frozen
 
+from gdl import model as m
+from gdl.keywords import Visibility
+
 from ..core import program as c
 from ..engines.protocol import Matrix
 from ..runtime.compiled import CompiledGame
@@ -103,18 +106,20 @@ def _check_sides(game: CompiledGame) -> None:
         )
     if game.players == 2 and any(isinstance(pause, c.Seal) for pause in game.program.pauses):
         raise _secret("the players choose at once")
-    for store in game.model.stores:
-        if (store.sight == "hidden" and store.form != "stack") or (store.sight == "private" and game.players == 2):
-            raise _secret(f"`{store.name}` is {store.sight}")
+    for component in game.model.components:
+        if (component.visibility is Visibility.HIDDEN and not isinstance(component, m.Stack)) or (
+            component.is_private and game.players == 2
+        ):
+            raise _secret(f"`{component.name}` is {component.visibility.value}")
 
 
 def _check_secrets(game: CompiledGame, states: Matrix) -> None:
     """A shuffled deck is no secret, as it has no order. A piece that lies face down in a set place is."""
-    for store, area in game.lowered.areas.items():
-        if store.sight == "hidden" and area.cells.base is not None:
+    for component, area in game.lowered.areas.items():
+        if component.visibility is Visibility.HIDDEN and area.cells.base is not None:
             cells, shown = _columns(states, area.cells), _columns(states, area.shown)
             if ((cells >= 0) & (shown != game.everyone)).any():
-                raise _secret(f"`{store.name}` holds pieces that a player has not seen")
+                raise _secret(f"`{component.name}` holds pieces that a player has not seen")
 
 
 def _columns(states: Matrix, region: c.Region) -> Matrix:

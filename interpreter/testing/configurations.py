@@ -6,7 +6,7 @@ import functools
 import itertools
 from collections.abc import Iterator, Mapping
 
-from gdl.diagnostics import Diagnostic, RulesError, UsageError, listed
+from gdl.diagnostics import Diagnostic, RulesError, Severity, UsageError, listed
 from gdl.model import Model
 
 from ..engines.protocol import Engine
@@ -31,7 +31,7 @@ class Configuration:
             model = self.files.model(self.players, self.settings)
             return CompiledGame(self.files, model, testing=True, unchecked=self.unchecked)
         except RulesError as problem:
-            note = Diagnostic(f"this is with {described(self.players, self.settings)}", severity="note")
+            note = Diagnostic(f"this is with {described(self.players, self.settings)}", severity=Severity.NOTE)
             raise RulesError(*problem.diagnostics, note) from None
 
     @functools.cached_property

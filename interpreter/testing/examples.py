@@ -9,7 +9,7 @@ from attrs import evolve
 from gdl import limits
 from gdl import model as m
 from gdl.diagnostics import Diagnostic, listed
-from gdl.things import Word, common
+from gdl.model.types import Word, common
 
 from ..lowering.notices import GroupKind, PositionSet
 from ..runtime.compiled import CompiledGame, Files
@@ -78,19 +78,23 @@ def _due(match: Match) -> int:
 
 def _follow(match: Match, cue: m.Cue) -> None:
     game = match.game
-    while cue.verb != "expect" and match.state.is_chance and not (cue.verb == "chance" and _is_for(match, cue)):
+    while (
+        not isinstance(cue, m.ExpectCue)
+        and match.state.is_chance
+        and not (isinstance(cue, m.ChanceCue) and _is_for(match, cue))
+    ):
         _unscripted(match)
     slots = match.state.snapshot.slots
     nodes = game.gather(guarded(game, lambda: game.machine.call(game.lowered.cues[cue], slots)))
     given = _texts(game, groups(nodes, GroupKind.PART))
-    if cue.verb == "expect":
+    if isinstance(cue, m.ExpectCue):
         if given != ["true"]:
             raise _Unmet(
                 "this is not so", *(game.wording.words(each, TESTER) for each in groups(nodes, GroupKind.DETAIL))
             )
     elif match.state.is_over:
         raise _Unmet("the game is over before this")
-    elif cue.verb == "chance":
+    elif isinstance(cue, m.ChanceCue):
         _chance(match, given[0])
     else:
         _choice(match, cue, given)
@@ -111,7 +115,7 @@ def _chance(match: Match, wanted: str) -> None:
     _play(match, labels.index(wanted))
 
 
-def _choice(match: Match, cue: m.Cue, given: list[str]) -> None:
+def _choice(match: Match, cue: m.ChooseCue | m.RefuseCue, given: list[str]) -> None:
     game, state, seat = match.game, match.state, _due(match)
     options = state.options(seat)
     found = [each for each in options if each.action == cue.action and _fits(given, _texts(game, each.parts))]
@@ -121,16 +125,16 @@ def _choice(match: Match, cue: m.Cue, given: list[str]) -> None:
         if each.action == cue.action and _fits(given, _texts(game, each.parts))
     ]
     first_reason = [f'the reason: "{reasons[0]}"'] if reasons else []
-    if cue.verb == "refuse" and found:
+    if isinstance(cue, m.RefuseCue) and found:
         raise _Unmet(f"this is not refused: {game.names[seat]} is offered it", f'the option: "{found[0]}"')
-    if cue.verb == "refuse" and cue.reason is not None and cue.reason not in reasons:
+    if isinstance(cue, m.RefuseCue) and cue.reason is not None and cue.reason not in reasons:
         raise _Unmet("this is refused, but not for that reason", *first_reason)
-    if cue.verb == "choose" and not found:
+    if isinstance(cue, m.ChooseCue) and not found:
         labels = [str(option) for option in options[:_OPTIONS_QUOTED]]
         if len(options) > _OPTIONS_QUOTED:
             labels.append("...")
         raise _Unmet("this is not on offer", *first_reason, f"{game.names[seat]} is offered: {'; '.join(labels)}")
-    if cue.verb == "choose":
+    if isinstance(cue, m.ChooseCue):
         _play(match, found[0])
 
 

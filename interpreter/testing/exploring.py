@@ -59,8 +59,8 @@ class Exploration:
     @property
     def unreached(self) -> list[Landmark]:
         """What some configuration's program could have done, and no game did."""
-        tokens = (token for configuration in self.played for token in configuration.game.lowered.tokens)
-        possible = {token for token in tokens if isinstance(token, Landmark)}
+        meanings = (meaning for configuration in self.played for meaning in configuration.game.lowered.meanings)
+        possible = {meaning for meaning in meanings if isinstance(meaning, Landmark)}
         return sorted(possible - self.reached, key=lambda mark: (mark.span.source.name, mark.span.start))
 
 

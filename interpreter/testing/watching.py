@@ -121,10 +121,10 @@ def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool
 
 def _take_in(run: Run, events: Events) -> int:
     """Adds the turns and landmarks among the events to the run. Gives how many turns began."""
-    started = sum(token == TURN for token, _ in events)
+    started = sum(meaning == TURN for meaning, _ in events)
     run.turns += started
-    tokens = [run.game.lowered.tokens[index] for index, _ in events if index != TURN]
-    run.landmarks.update(token for token in tokens if isinstance(token, Landmark))
+    meanings = [run.game.lowered.meanings[index] for index, _ in events if index != TURN]
+    run.landmarks.update(meaning for meaning in meanings if isinstance(meaning, Landmark))
     return started
 
 

@@ -75,8 +75,8 @@ class Referee:
     def check(self, frames, seat):
         """The frames are those that came since the last move."""
         state, known, checked = self.match.state, " ".join(self.story(seat)), 0
-        stores = {store.name for store in self.match.game.model.stores}
-        for owner in set(range(3)) - {seat} if "pocket" in stores else ():
+        components = {component.name for component in self.match.game.model.components}
+        for owner in set(range(3)) - {seat} if "pocket" in components else ():
             for card in state.view(owner).look("pocket"):
                 checked += str(card) not in known
                 assert str(card) in known or str(card) not in " ".join(frames)

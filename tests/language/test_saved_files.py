@@ -52,7 +52,7 @@ FORMS = {
 def played(path):
     game = load(path)
     match = random_match(game, 1)
-    about = [each.text for each in game.model.book.about]
+    about = [each.text for each in game.model.rules.about]
     return game.title, about, [move.label for move in match.record.moves], match.state.result.winners
 
 

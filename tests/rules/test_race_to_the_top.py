@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from support import bundled, follow, load, moves, random_move
 
+from gdl import model as m
 from gdl.interpreter.runtime.views import HIDDEN
 
 NAMES = ["Ann", "Bo", "Cy", "Di"]
@@ -64,8 +65,8 @@ def test_takes_three_to_ten_players_going_right():
 
 def test_the_board_and_the_pawns_off_it():
     game = bundled("race_to_the_top")
-    (hill,) = (store for store in game.model.stores if store.form == "board")
-    assert (dict(hill.arrows), hill.geometry.size, hill.geometry.winding) == (ARROWS, 101, 10)
+    (hill,) = (component for component in game.model.components if isinstance(component, m.Board))
+    assert (dict(hill.arrows), hill.topology.size, hill.row_length) == (ARROWS, 101, 10)
     assert [game.start().view().look("pawn", seat) for seat in range(3)] == [0, 0, 0]
 
 

@@ -248,5 +248,5 @@ def test_a_pocket_card_is_secret_is_played_instead_of_drawing_and_is_replaced(ra
 def test_the_tests_of_one_variant_never_keep_it_from_being_played_with_another(base):
     names = sorted(path.stem for path in (ROOT / "rules" / "variants").glob(f"{base[:4]}*.gdl"))
     for order in (names, names[::-1]):
-        titles = [variant.text for variant in bundled(base, None, *order).model.book.variants]
+        titles = [variant.text for variant in bundled(base, None, *order).model.rules.variants]
         assert len(titles) == len(names) == 6

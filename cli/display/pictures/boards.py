@@ -10,8 +10,9 @@ from typing import NamedTuple
 from attrs import frozen
 from markupsafe import Markup
 
-from gdl.geometry import Geometry, letters
+from gdl.model.topology import letters
 
+from ..geometry import Geometry
 from ..looks import Look, Marking, PieceShape
 from ..markup import joined, tag
 from ..scene import BoardView
@@ -54,21 +55,21 @@ def board(drawn: BoardView, name: str, window: Window | None = None, **attribute
     standing = []
     for index, square in drawn.squares.items():
         if square.pieces or square.tokens:
-            looks = _standing(tuple(square.pieces), tuple(square.tokens), places.square_width(index), geometry.form)
+            looks = _standing(tuple(square.pieces), tuple(square.tokens), places.square_width(index), geometry.is_track)
             standing.append(placed(*places.centers[index], 1, looks))
     window = window or Window(-4, -4, places.width + 8, places.height + 8)
     box = f"{window.left:g} {window.top:g} {window.width:g} {window.height:g}"
-    taps = _taps(geometry, drawn.store.name, drawn.copy)
+    taps = _taps(geometry, drawn.component.name, drawn.copy)
     return tag(
         "svg", _background(geometry, printed), standing, taps, viewBox=box, role="group", aria_label=name, **attributes
     )
 
 
 def _outline(geometry: Geometry, index: int, **attributes: str | float) -> Markup:
-    if geometry.form == "hex":
+    if geometry.is_hex:
         return tag("path", d=_HEXAGON, **attributes)
     room = layout(geometry).square_width(index)
-    rounding = 10 if geometry.form == "track" else 0
+    rounding = 10 if geometry.is_track else 0
     return tag("rect", x=-room / 2, y=-50, width=float(room), height=100, rx=rounding, **attributes)
 
 
@@ -83,8 +84,8 @@ def _taps(geometry: Geometry, name: str, copy: int) -> Markup:
                 geometry,
                 index,
                 fill="none",
-                data_key=square_key(name, copy * geometry.size + index),
-                data_name=geometry.name(index),
+                data_key=square_key(name, copy * geometry.shape.size + index),
+                data_name=geometry.shape.name(index),
             ),
         )
         for index, center in layout(geometry).centers.items()
@@ -105,28 +106,28 @@ def _background(geometry: Geometry, printed: tuple[_Printed, ...]) -> Markup:
         faces.append(placed(*centers[index], 1, _face(geometry, index, markings, arrow)))
         if arrow is not None:
             arrows.append(_arrow(centers[index], centers[arrow], is_up=arrow > index))
-    edges = _walls(geometry) if geometry.form == "track" else _coordinates(geometry)
+    edges = _walls(geometry) if geometry.is_track else _coordinates(geometry)
     return joined(_holes(geometry), squares, edges, arrows, faces)
 
 
 def _is_shaded(geometry: Geometry, index: int) -> bool:
     """Every other square is, as on a chessboard."""
-    if geometry.form == "hex":
+    if geometry.is_hex:
         return False
-    if geometry.form == "track":
+    if geometry.is_track:
         return index % 2 == 1
-    return (geometry.column(index) + geometry.row(index)) % 2 == 0
+    return (geometry.shape.column(index) + geometry.shape.row(index)) % 2 == 0
 
 
 def _face(geometry: Geometry, index: int, markings: tuple[Marking, ...], arrow: int | None) -> Iterator[Markup]:
-    places, is_track = layout(geometry), geometry.form == "track"
+    places, is_track = layout(geometry), geometry.is_track
     if index == places.start:
         yield text_at("Start", 55 - places.width / 2, 0, 28, fill=_FAINT, font_weight="700")
         return
     if is_track:
-        yield _label(geometry.name(index), -24, -31, 27, 46)
+        yield _label(geometry.shape.name(index), -24, -31, 27, 46)
     if arrow is not None:  # on the side away from its shaft
-        text = f"to {geometry.name(arrow)}"
+        text = f"to {geometry.shape.name(arrow)}"
         color = _UP if arrow > index else _DOWN
         if places.centers[arrow][1] > places.centers[index][1]:
             yield _label(text, x=24, y=-33, size=21, room=48, fill=color)
@@ -156,20 +157,20 @@ def _label(text: str, x: float, y: float, size: float, room: float, fill: str = 
 
 def _holes(geometry: Geometry) -> Markup | None:
     """A dark ground, which shows through where there is no square."""
-    if geometry.form != "grid" or not geometry.holes:
+    if geometry.is_track or geometry.is_hex or not geometry.topology.holes:
         return None
-    return tag("rect", x=MARGIN, width=geometry.width * SQUARE, height=geometry.height * SQUARE, fill=_LINE)
+    return tag("rect", x=MARGIN, width=geometry.shape.width * SQUARE, height=geometry.shape.height * SQUARE, fill=_LINE)
 
 
 def _coordinates(geometry: Geometry) -> Iterator[Markup]:
     """The numbers of the rows, and the letters of the columns."""
     spacing = row_spacing(geometry)
-    for row in range(geometry.height):
+    for row in range(geometry.shape.height):
         x = MARGIN / 2 - 2 + spacing.slant * row
-        y = spacing.top + (geometry.height - 1 - row) * spacing.pitch
+        y = spacing.top + (geometry.shape.height - 1 - row) * spacing.pitch
         yield text_at(str(row + 1), x, y, 24, 30, _FAINT)
     bottom = layout(geometry).height - MARGIN / 2
-    for column in range(geometry.width):
+    for column in range(geometry.shape.width):
         yield text_at(letters(column + 1), MARGIN + (column + 0.5) * SQUARE, bottom, 24, fill=_FAINT)
 
 
@@ -220,10 +221,10 @@ def _arrow(tail: Point, head: Point, is_up: bool) -> Markup:
 
 
 @functools.lru_cache(maxsize=4096)
-def _standing(stack: tuple[Look, ...], tokens: tuple[Look, ...], room: float, form: str) -> Markup:
+def _standing(stack: tuple[Look, ...], tokens: tuple[Look, ...], room: float, on_track: bool) -> Markup:
     """On a grid, pieces are stacked, and tokens stand on top. On a track, all stand side by side."""
     title = tag("title", ", ".join(look.name for look in stack + tokens))
-    if form == "track" or not stack:
+    if on_track or not stack:
         return joined(title, _side_by_side(stack + tokens, room))
     shown = stack[-_STACK_SHOWN:]
     beneath = len(shown) - 1

@@ -7,7 +7,7 @@ import math
 
 from attrs import frozen
 
-from gdl.geometry import Geometry
+from ..geometry import Geometry
 
 SQUARE = 100  # the width of one, in the picture's units
 MARGIN = 34  # for the names of rows and columns
@@ -33,19 +33,19 @@ class RowSpacing:
 
 
 def row_spacing(geometry: Geometry) -> RowSpacing:
-    if geometry.form == "hex":
+    if geometry.is_hex:
         return RowSpacing(slant=SQUARE / 2, pitch=SQUARE * math.sqrt(3) / 2, top=58)
     return RowSpacing(slant=0, pitch=SQUARE, top=50)
 
 
 @functools.lru_cache(maxsize=64)
 def layout(geometry: Geometry) -> Layout:
-    return _track(geometry) if geometry.form == "track" else _grid(geometry)
+    return _track(geometry) if geometry.is_track else _grid(geometry)
 
 
 def _track(geometry: Geometry) -> Layout:
-    in_rows = geometry.size - 1 if geometry.first == 0 else geometry.size
-    start, rows = geometry.winding_rows(max(1, min(geometry.winding, in_rows)))
+    in_rows = geometry.shape.size - 1 if geometry.starts_off_board else geometry.shape.size
+    start, rows = geometry.winding_rows(max(1, min(geometry.row_length, in_rows)))
     width = len(rows[0]) * SQUARE
     centers: dict[int, Point] = {}
     for number, row in enumerate(reversed(rows)):
@@ -61,12 +61,12 @@ def _track(geometry: Geometry) -> Layout:
 def _grid(geometry: Geometry) -> Layout:
     spacing = row_spacing(geometry)
     centers = {}
-    for index in geometry.squares:
-        column, row = geometry.column(index), geometry.row(index)
+    for index in geometry.topology.squares:
+        column, row = geometry.shape.column(index), geometry.shape.row(index)
         x = MARGIN + (column - 0.5) * SQUARE + spacing.slant * (row - 1)
-        y = spacing.top + (geometry.height - row) * spacing.pitch
+        y = spacing.top + (geometry.shape.height - row) * spacing.pitch
         centers[index] = x, y
-    rows_above = geometry.height - 1
-    width = MARGIN + geometry.width * SQUARE + spacing.slant * rows_above
+    rows_above = geometry.shape.height - 1
+    width = MARGIN + geometry.shape.width * SQUARE + spacing.slant * rows_above
     height = 2 * spacing.top + rows_above * spacing.pitch + MARGIN
     return Layout(width, height, centers)

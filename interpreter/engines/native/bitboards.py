@@ -13,7 +13,7 @@ processor stalls on one that comes just after a store to a single cell, and a wi
 
 from __future__ import annotations
 
-from gdl.things import NONE
+from gdl.model.types import NONE
 
 from ...core import program as c
 from .ir import Function, Value

@@ -93,7 +93,7 @@ def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], 
     program = lowered.program
     in_state = [region for region in program.regions if region.base is not None]
     if steered:
-        landmarks = {index for index, token in enumerate(lowered.tokens) if isinstance(token, Landmark)}
+        landmarks = {index for index, meaning in enumerate(lowered.meanings) if isinstance(meaning, Landmark)}
         wanted = in_state
     else:
         landmarks = set()

@@ -13,15 +13,15 @@ _PASSES = 3  # a loop or branch that one pass empties has a condition that the n
 
 
 def without_dead_code(
-    bodies: Sequence[c.Body], tokens: Collection[int], wanted: Collection[c.Region], resumable: bool
+    bodies: Sequence[c.Body], meanings: Collection[int], wanted: Collection[c.Region], resumable: bool
 ) -> list[c.Body]:
-    """The copies emit only these tokens, and still write the `wanted` regions.
+    """The copies emit only these meanings, and still write the `wanted` regions.
 
     Pauses keep their `index`, but save no locals unless the code is to be `resumable`.
     """
     needed: Collection[Variable] | None = None
     for _ in range(_PASSES):
-        bodies = [_Copier(tokens, needed, resumable).body(body) for body in bodies]
+        bodies = [_Copier(meanings, needed, resumable).body(body) for body in bodies]
         needed = _needed(bodies, wanted)
     return list(bodies)
 
@@ -73,8 +73,8 @@ def _needed(bodies: Sequence[c.Body], wanted: Collection[c.Region]) -> set[Varia
 class _Copier:
     """One pass. With `needed` as None, every assignment stays."""
 
-    def __init__(self, tokens: Collection[int], needed: Collection[Variable] | None, resumable: bool) -> None:
-        self._tokens, self._needed, self._resumable = tokens, needed, resumable
+    def __init__(self, meanings: Collection[int], needed: Collection[Variable] | None, resumable: bool) -> None:
+        self._meanings, self._needed, self._resumable = meanings, needed, resumable
         self._blocks: dict[c.Block, c.Block] = {}
 
     def body(self, body: c.Body) -> c.Body:
@@ -85,7 +85,7 @@ class _Copier:
             case c.Set() | c.Store() | c.Fill():
                 return s if self._needed is None or _target(s) in self._needed else None
             case c.Emit():
-                return s if s.token in self._tokens else None
+                return s if s.meaning in self._meanings else None
             case c.Forget():
                 is_saved = self._resumable and s.region.base is not None
                 return c.Fill(s.region, 0, s.region.size, 0) if is_saved else None

@@ -70,8 +70,8 @@ class NativeEngine:
         space = self._workspace(job, steered)
         rows = self._play(space, job, job.games)
         emitted = space.region(space.code.memory.landmarks).nonzero()[0]
-        tokens = [self.game.lowered.tokens[index] for index in emitted]
-        return Batch(rows, Counter(token for token in tokens if isinstance(token, Landmark)))
+        meanings = [self.game.lowered.meanings[index] for index in emitted]
+        return Batch(rows, Counter(meaning for meaning in meanings if isinstance(meaning, Landmark)))
 
     def trace(self, job: Job, number: int) -> list[Answer]:
         log = self._log(job, number)

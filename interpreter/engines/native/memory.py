@@ -55,7 +55,7 @@ class Memory:
         self._reach = 0  # the end of what a masked index can touch
         self.places: dict[c.Region, int] = {}
         self.streaks = self.region(len(program.pauses))  # at each pause, 1 more than what chance last brought
-        self.landmarks = self.region(program.token_count)
+        self.landmarks = self.region(program.meaning_count)
         self.bitboards = {
             each: self.region(2 * bitboard_count(each)) for each in program.regions if has_bitboards(each)
         }

@@ -77,7 +77,7 @@ class Statements:
             case c.Break():
                 f.jump(self._exits[s.block])
             case c.Emit():
-                self.memory.store(f, self.memory.landmarks, s.token, 1)
+                self.memory.store(f, self.memory.landmarks, s.meaning, 1)
             case c.Fail():
                 f.ret(int(Status.FAULT))
             case c.Tick():

@@ -6,19 +6,25 @@ from collections.abc import Callable
 
 from gdl import limits
 from gdl import model as m
-from gdl.things import Type
+from gdl.builtins import lists as records
+from gdl.model.builtin import Builtin
+from gdl.model.types import Type, item_type
 
 from . import formulas, lists
-from .context import Lowering, Names
+from .context import Lower, Lowering, Names
 from .numbers import Num, both, num
 from .values import Atom, Stream, Value, Visit, indexed, scratch
 
 
-def every_group(lo: Lowering, op: m.Op, names: Names) -> Value:
-    """Every way to take some, or so many, of the items; alike ones are taken in one way only."""
-    b, type = lo.b, lists.item_of(op.args[0])
-    source = formulas.stream(lo, op.args[0], names)
-    size = b.pin(formulas.sure(lo, op.args[1], names)) if op.args[1:] else None
+def _subsets(lo: Lowering, call: m.Call, names: Names) -> Value:
+    """Every way to take some, or so many, of the items; alike ones are taken in one way only.
+
+    It is a depth-first search without recursion: `taken` holds the indices of the `depth` items so far, and
+    `candidate` is the next index to try.
+    """
+    b, type = lo.b, item_type(call.args[0].type)
+    source = formulas.stream(lo, call.args[0], names)
+    size = b.pin(formulas.sure(lo, call.args[1], names)) if call.args[1:] else None
 
     def walk(visit: Visit) -> None:
         length, item = lists.direct(lo, source)
@@ -62,3 +68,6 @@ def _skip_repeat(
             assert isinstance(other, Atom) and isinstance(current, Atom)
             b.increase(passed, lists.identical(lo, type, other, current) * change)
     b.set(fresh, passed.equals(0))
+
+
+LOWERINGS: dict[Builtin, Lower] = {records.SUBSETS: _subsets}

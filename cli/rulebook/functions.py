@@ -1,0 +1,21 @@
+"""The words for each built-in function, with a place for each argument."""
+
+from gdl.builtins import boards, lists, numbers
+
+WORDS = {
+    numbers.ABS: "{} without its sign",
+    numbers.REMAINDER: "what is left over from dividing {} by {}",
+    lists.COUNT: "the number of {}",
+    lists.SUM: "the total of {}",
+    lists.MIN: "the lowest of {}",
+    lists.MAX: "the highest of {}",
+    lists.FIRST: "the first of {}",
+    lists.LAST: "the last of {}",
+    lists.REVERSE: "{} in reverse",
+    lists.EMPTY: "{} is empty",
+    lists.POSITION: "the place of {} among {}",
+    boards.LINES: "the straight runs on {} of {} squares",
+    boards.TOWARD: "the next square from {} going {}",
+    boards.RAY: "the squares from {} going {}",
+    boards.CONNECTED: "the squares joined to {} among {}",
+}

@@ -1,0 +1,268 @@
+"""Walks a game in the order of play, following each step and action at each place where it is used."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import assert_never
+
+from attrs import evolve, frozen
+
+from .. import keywords, limits
+from .. import model as m
+from ..constants import Budget
+from ..diagnostics import Diagnostic, RulesError
+from ..model.types import List
+from .announcements import Announcements
+from .effects import Effects
+from .findings import Sealed
+from .openness import Openness
+from .scopes import Local, Scope, acting
+from .traces import Unbound
+from .usage import Usage, container_at
+from .walking import blocks_of, statements
+
+
+@frozen
+class Summary:
+    """What a routine does, with the steps that it does and the actions that it offers."""
+
+    reads: frozenset[m.Component]
+    writes: frozenset[m.Component]
+    reveals: frozenset[m.Component]
+    tells: bool  # it is sure to say something
+    conceals: bool  # it puts something where not all can see it, so the choice that led to it is a secret too
+    lays_open: frozenset[int]  # the parameters that it is sure to move to where all can see them
+
+
+@frozen
+class Analysis:
+    usage: Usage
+    summaries: Mapping[m.Routine, Summary]
+    roaming: frozenset[m.Var | m.Expr]  # named pieces that move inside a loop, so their place is not known ahead
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def analyze(model: m.Model, testing: bool = False, example: m.Example | None = None) -> Analysis:
+    """With `testing`, the properties count as part of the game. With an `example`, so do its lines."""
+    usage = Usage.of(model, example)
+    walker = _Walker(model, usage, testing)
+    try:
+        with Budget().shared():
+            walker.game(example)
+    except RulesError as too_large:
+        return Analysis(usage, {}, frozenset(), too_large.diagnostics)
+    announcements = Announcements()
+    summaries = {
+        routine: Summary(
+            frozenset(footprint.reads),
+            frozenset(footprint.writes),
+            frozenset(footprint.reveals),
+            announcements.tells(routine),
+            _conceals(routine),
+            walker.openness.lays_open(routine),
+        )
+        for routine, footprint in walker.findings.footprints.items()
+    }
+    diagnostics = walker.findings.diagnostics()[: limits.ERRORS]
+    return Analysis(usage, summaries, frozenset(walker.roaming), tuple(diagnostics))
+
+
+def _conceals(routine: m.Routine) -> bool:
+    def is_secret(statement: m.Stmt) -> bool:
+        if isinstance(statement, m.Set | m.MoveToken):
+            return not (statement.target if isinstance(statement, m.Set) else statement.token).component.is_open
+        return isinstance(statement, m.Add) and not container_at(statement.destination.place).is_open
+
+    return any(map(is_secret, statements(blocks_of(routine), offers=False)))
+
+
+class _Walker(Effects):
+    def __init__(self, model: m.Model, usage: Usage, testing: bool) -> None:
+        super().__init__(model, usage)
+        self.testing, self.openness = testing, Openness(usage)
+        self.underway: list[str] = []  # the names of the routines that the walk is inside
+
+    def game(self, example: m.Example | None) -> None:
+        """All of it counts as inside `play`, since `end game` can come anywhere."""
+        model = self.model
+        self.claims(model.claims, (), {})
+        self.underway.append(keywords.PLAY)
+        self.routine(model.setup, (), {})
+        if example:
+            self.block(example.position, {m.ME: self.player(example)})
+        elif model.first:
+            self.first(model.first)
+        self.routine(model.play, (), {})
+        for formula in (model.score, *model.figures.values()):
+            if formula:
+                self.value(formula, {m.ME: self.player(formula)})
+
+    def first(self, first: m.First) -> None:
+        match first:
+            case m.FirstNamed():
+                self.value(first.player, {})
+            case m.FirstByContest():
+                self.value(first.key, self.block(first.body, {m.ME: self.player(first)}))
+            case m.FirstByChance():
+                pass
+            case _:
+                assert_never(first)
+
+    @contextlib.contextmanager
+    def branching(self, repeats: bool = False) -> Iterator[None]:
+        self.branches += 1
+        self.loops += repeats
+        yield
+        self.loops -= repeats
+        self.branches -= 1
+
+    def block(self, block: m.Block, scope: Scope) -> Scope:
+        """Gives the scope at its end."""
+        for statement in block:
+            self.tracer.enter(statement.span)
+            if isinstance(statement, m.Effect):
+                scope = self.effect(statement, scope)
+            else:
+                self.control(statement, scope)
+            self.tracer.leave()
+        return scope
+
+    def control(self, statement: m.Control, scope: Scope) -> None:
+        match statement:
+            case m.If():
+                with self.branching():
+                    for branch in statement.branches:
+                        self.value(branch.condition, scope)
+                        self.block(branch.body, scope)
+                    self.block(statement.otherwise, scope)
+            case m.Attempt():
+                with self.branching():
+                    for block in statement.blocks:
+                        self.block(block, scope)
+            case m.For():
+                source = self.value(statement.source, scope)
+                with self.branching(repeats=True):
+                    self.block(statement.body, {**scope, statement.var: self.item(statement.var, source)})
+            case m.Repeat():
+                for formula in filter(None, (statement.times, statement.until)):
+                    self.value(formula, scope)
+                with self.branching(repeats=True):
+                    self.block(statement.body, scope)
+            case m.As():
+                seat = self.value(statement.players, scope).seat
+                with self.branching(repeats=isinstance(statement.players.type, List)):
+                    self.block(statement.body, {**scope, m.ME: self.player(seat)})
+            case m.AtOnce():
+                self.value(statement.players, scope)
+                self.findings.pause(statement.span)
+                with self.branching(repeats=True), self.findings.sealing(Sealed(statement, len(self.underway))):
+                    self.block(statement.body, {**scope, m.ME: self.player(statement)})
+            case m.Do():
+                self.routine(statement.routine, self.arguments(statement.args, scope), acting(scope))
+            case m.DoBase():
+                self.layer(statement.layer, self.arguments(statement.args, scope), acting(scope))
+            case m.Offer():
+                self.offer(statement, scope)
+            case m.TakeTurns():
+                self.take_turns(statement, scope)
+            case m.End():
+                self.end(statement)
+            case _:
+                assert_never(statement)
+
+    def arguments(self, args: Sequence[m.Expr], scope: Scope) -> list[Local]:
+        """A name that never changes is shared with the step. Anything else is worked out for it."""
+        return [
+            scope[arg.var]
+            if isinstance(arg, m.Local) and arg.var not in self.usage.reassigned
+            else self.local(arg, self.argument(arg, scope))
+            for arg in args
+        ]
+
+    def routine(self, routine: m.Routine, args: Sequence[Local], actor: Scope) -> None:
+        self.underway.append(routine.name)
+        with self.findings.within(routine):
+            for layer in routine.layers:
+                self.layer(layer, args, actor)
+            self.claims(routine.claims, args, actor)
+            for component in self.model.components:
+                if isinstance(component, m.Variable) and routine.name in component.during:
+                    self.findings.write(component, routine.span)
+        self.underway.pop()
+
+    def layer(self, layer: m.Layer, args: Sequence[Local], actor: Scope) -> None:
+        own = {
+            var: self.local(var, arg.trace) if var in self.usage.reassigned else arg
+            for var, arg in zip(layer.params, args, strict=True)
+        }
+        self.block(layer.body, {**actor, **own})
+
+    def claims(self, claims: Sequence[m.Claim], args: Sequence[Local], actor: Scope) -> None:
+        """A win or ending is looked at for every player, and a property for the one who is acting."""
+        for claim in claims:
+            scope = dict(zip(claim.condition.params, args, strict=True))
+            if not claim.kind.is_property:
+                self.ending(claim, {**scope, m.ME: self.player(claim)})
+            elif self.testing:
+                self.earlier(claim, {**scope, **actor})
+                self.value(claim.condition.body, {m.ME: self.player(claim), **scope, **actor})
+
+    def ending(self, claim: m.Claim, scope: Scope) -> None:
+        if self.findings.sealed:
+            self.findings.report("the game cannot end while players act at once", claim.span, "Name a later moment.")
+            return
+        self.value(claim.condition.body, scope)
+        if claim.text:
+            self.findings.tell_all(self.text(claim.text, scope).tellings)
+
+    def earlier(self, claim: m.Claim, scope: Scope) -> None:
+        """`scope` is what there is when the property's routine begins."""
+        for part in m.within(claim.condition.body):
+            if isinstance(part, m.Earlier):
+                try:
+                    self.value(part.formula, scope)
+                except Unbound:
+                    hint = "Move `earlier` outward, so that it holds the whole list."
+                    self.findings.report("`earlier` cannot use a name that is given only later", part.span, hint)
+
+    def offer(self, offer: m.Offer, scope: Scope) -> None:
+        chooser = scope[m.ME].trace.seat
+        if offer.prompt:
+            self.findings.tell_some(self.text(offer.prompt, scope).tellings, chooser)
+        for action in offer.actions:
+            own = dict(acting(scope))
+            for var, arg in zip(action.params, action.given, strict=False):
+                own[var] = self.local(var, self.argument(arg, scope))
+            for var, domain in zip(action.chosen, action.domains, strict=True):
+                own[var] = self.item(var, self.value(domain, own))
+            for need in action.needs:
+                self.value(need.condition, own)
+            for text in (action.label, *(need.reason for need in action.needs)):
+                self.findings.tell_some(self.text(text, own).tellings, chooser)
+            args = [own[var] for var in action.params]
+            for place in () if self.findings.sealed else self.openness.lays_open(action.routine):
+                if place >= len(action.given):
+                    args[place].trace = evolve(args[place].trace, secrets=frozenset())
+            self.routine(action.routine, args, acting(scope))
+
+    def take_turns(self, statement: m.TakeTurns, scope: Scope) -> None:
+        turn, span = self.model.turn, statement.span
+        if not turn:
+            return self.findings.report("nothing says what happens in a turn", span, "Add `turn:` and its steps.")
+        if keywords.TURN in self.underway:
+            return self.findings.report("a turn cannot hold other turns", span, "Use `as players:`.")
+        for formula in filter(None, (statement.start, statement.until)):
+            self.value(formula, scope)
+        self.findings.pause(span)
+        actor = {m.ME: self.player(statement)}
+        self.routine(turn, (), actor)
+        if self.model.next_player:
+            self.value(self.model.next_player, actor)
+
+    def end(self, end: m.End) -> None:
+        name, sealed = keywords.as_written(end.name), self.findings.sealed
+        if end.name not in self.underway:
+            self.findings.report(f"`{name}` cannot be ended here, where no `{name}` is under way", end.span)
+        elif sealed and end.name not in self.underway[sealed.routines :]:
+            self.findings.report(f"`{name}` cannot be ended while players act at once", end.span)

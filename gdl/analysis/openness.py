@@ -1,0 +1,46 @@
+"""Which of an action's parameters are laid in the open, and so are known from the moment that they are chosen."""
+
+from __future__ import annotations
+
+from .. import model as m
+from .usage import Usage, container_at
+from .walking import statements
+
+
+class Openness:
+    def __init__(self, usage: Usage) -> None:
+        self._usage = usage
+        self._known: dict[m.Layer, frozenset[int]] = {}
+
+    def lays_open(self, routine: m.Routine) -> frozenset[int]:
+        """The places of the parameters that it is sure to move into the open before anyone has another choice."""
+        if any(_may_stop(layer.body) for layer in routine.before):
+            return frozenset()
+        return self._of_layer(routine.main)
+
+    def _of_layer(self, layer: m.Layer) -> frozenset[int]:
+        if layer not in self._known:
+            found = self._of_block(layer.body) - self._usage.reassigned
+            self._known[layer] = frozenset(place for place, var in enumerate(layer.params) if var in found)
+        return self._known[layer]
+
+    def _of_block(self, block: m.Block) -> set[m.Var]:
+        found: set[m.Var] = set()
+        for statement in block:
+            found |= {piece.var for piece in self._laid_by(statement) if isinstance(piece, m.Local)}
+            if _may_stop((statement,)):
+                break
+        return found
+
+    def _laid_by(self, statement: m.Stmt) -> list[m.Expr]:
+        if isinstance(statement, m.Move) and container_at(statement.destination.place).is_open:
+            return [statement.pieces]
+        if isinstance(statement, m.Do):
+            return [statement.args[place] for place in self.lays_open(statement.routine)]
+        if isinstance(statement, m.DoBase):
+            return [statement.args[place] for place in self._of_layer(statement.layer)]
+        return []
+
+
+def _may_stop(block: m.Block) -> bool:
+    return any(isinstance(statement, m.Offer | m.End) for statement in statements([block], offers=False))

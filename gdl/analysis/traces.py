@@ -1,0 +1,260 @@
+"""Traces a formula back to what it reads, without working out its value."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Mapping
+from typing import TypeVar, assert_never
+
+from attrs import evolve, frozen
+
+from .. import limits
+from .. import model as m
+from ..constants import evaluate
+from ..diagnostics import RulesError
+from ..keywords import Connective
+from ..model.builtin import BoardRead, Constant, Role
+from ..model.types import List, Square, Type, container_of
+from ..source import Span
+
+# Stands for a player who is not known until play. It is the statement or formula that picks the player out, so
+# whatever belongs to the seat of an `at once` block can be told from what may be another's.
+Seat = object
+
+T = TypeVar("T")
+_EFFORT = 4 * limits.PROGRAM_SIZE  # more than the lowering allows, since that can skip what ranges rule out
+
+
+@frozen
+class Read:
+    """A look at one seat's copy of a component."""
+
+    component: m.Component
+    seat: Seat
+    span: Span
+
+
+@frozen
+class Telling:
+    """A pair of braces in a text, and a secret that it names."""
+
+    span: Span
+    secret: Read
+
+
+@frozen
+class Trace:
+    reads: frozenset[Read] = frozenset()  # made in working it out
+    secrets: frozenset[Read] = frozenset()  # what it gives away, whenever that was read
+    unopened: frozenset[Read] = frozenset()  # piles that it names, whose pieces nothing has looked at yet
+    tellings: frozenset[Telling] = frozenset()
+    homes: frozenset[m.Container] = frozenset()  # where its pieces can lie
+    seat: Seat = None  # the player that it is, or whose pieces or squares it is
+    varies: bool = False  # it depends on play
+    constant: Constant | None = None  # the value of a name that does not vary
+
+    @property
+    def opened(self) -> Trace:
+        """The trace once the pieces of its piles are looked at."""
+        if not self.unopened:
+            return self
+        secrets = self.secrets | {read for read in self.unopened if not read.component.is_open}
+        return evolve(self, reads=self.reads | self.unopened, secrets=secrets, unopened=frozenset())
+
+    @property
+    def counted(self) -> Trace:
+        """The same, if they are only counted."""
+        return evolve(self, reads=self.reads | self.unopened, unopened=frozenset())
+
+    @property
+    def kept(self) -> Trace:
+        """The trace of a name that holds this value. Using the name reads nothing again."""
+        return evolve(self, reads=frozenset())
+
+
+Names = Mapping[m.Var, Trace]
+
+
+class Unbound(Exception):
+    """A formula uses a name that is not in scope, as one under `earlier` can."""
+
+
+def combined(origin: Seat, read: Iterable[Trace], sources: Iterable[Trace] = ()) -> Trace:
+    """The trace of a result that depends on all these, and whose players, pieces or squares are the `sources`'."""
+    sources = list(sources)
+    parts, seats = [*read, *sources], {source.seat for source in sources}
+    return Trace(
+        reads=_union(part.reads for part in parts),
+        secrets=_union(part.secrets for part in parts),
+        unopened=_union(part.unopened for part in parts),
+        tellings=_union(part.tellings for part in parts),
+        homes=_union(source.homes for source in sources),
+        seat=seats.pop() if len(seats) == 1 else origin,
+        varies=any(part.varies for part in parts),
+    )
+
+
+def _union(sets: Iterable[frozenset[T]]) -> frozenset[T]:
+    return functools.reduce(frozenset.union, filter(None, sets), frozenset())
+
+
+def _names_containers(type: Type) -> bool:
+    """Whether a value of this type is a pile itself, or a list of piles, and so can be passed on unopened."""
+    return isinstance(type, List) and (type.container is not None or _names_containers(type.item))
+
+
+class Tracer:
+    """Rules are followed at each use, as the lowering writes them out, so the work is bounded in the same way."""
+
+    def __init__(self) -> None:
+        self._effort = 0
+        self._depth = 0
+
+    def enter(self, span: Span) -> None:
+        """Counts one operation, and one level of nesting until `leave`."""
+        self._effort += 1
+        self._depth += 1
+        if self._effort > _EFFORT:
+            raise limits.too_large_when_expanded(span)
+        if self._depth > 2 * limits.EXPANDED_NESTING:
+            raise limits.too_deep_when_expanded(span)
+
+    def leave(self) -> None:
+        self._depth -= 1
+
+    def value(self, formula: m.Expr, names: Names) -> Trace:
+        """For a use that looks at all of the value."""
+        return self.trace(formula, names).opened
+
+    def argument(self, formula: m.Expr, names: Names) -> Trace:
+        """For a name that is given to the value."""
+        trace = self.trace(formula, names)
+        if trace.varies or isinstance(formula.type, List):
+            return trace
+        return evolve(trace, constant=_constant(formula, names))
+
+    def text(self, formula: m.Expr, names: Names) -> Trace:
+        """For a use that puts the value into words."""
+        trace = self.value(formula, names)
+        tellings = trace.tellings | {Telling(formula.span, secret) for secret in trace.secrets}
+        return Trace(reads=trace.reads, tellings=tellings, varies=trace.varies)
+
+    def trace(self, formula: m.Expr, names: Names) -> Trace:
+        self.enter(formula.span)
+        try:
+            return self._trace(formula, names)
+        finally:
+            self.leave()
+
+    def _trace(self, formula: m.Expr, names: Names) -> Trace:
+        match formula:
+            case m.Const():
+                return Trace(seat=formula)
+            case m.Local():
+                if formula.var not in names:
+                    raise Unbound
+                return names[formula.var]
+            case m.Ref():
+                return self._reference(formula, names)
+            case m.Call():
+                return self._call(formula, names)
+            case m.Arithmetic() | m.MakePiece() | m.TraitOf():
+                return combined(formula, [self.value(part, names) for part in m.subformulas(formula)])
+            case m.Logic():
+                return self._logic(formula, names)
+            case m.Conditional():
+                return self._conditional(formula, names)
+            case m.Earlier():
+                return Trace(seat=formula, varies=True)
+            case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
+                return self._over(formula, names)
+            case m.Apply():
+                args = (self.argument(arg, names) for arg in formula.args)
+                return self.trace(formula.rule.body, {**names, **dict(zip(formula.rule.params, args, strict=True))})
+            case m.Text():
+                return combined(formula, [self.text(part, names) for part in m.subformulas(formula)])
+            case _:
+                assert_never(formula)
+
+    def _reference(self, ref: m.Ref, names: Names) -> Trace:
+        component = ref.component
+        owner = self.value(ref.owner, names) if ref.owner else Trace()
+        trace = Trace(reads=owner.reads, secrets=owner.secrets, seat=owner.seat, varies=True)
+        if isinstance(component, m.Board):
+            return trace
+        trace = evolve(trace, unopened=frozenset([Read(component, owner.seat, ref.span)]))
+        if isinstance(component, m.Heap):
+            return evolve(trace, homes=frozenset([component]))
+        return evolve(trace.opened, seat=ref)
+
+    def _call(self, call: m.Call, names: Names) -> Trace:
+        builtin, read, sources = call.builtin, list[Trace](), list[Trace]()
+        args = [self.trace(arg, names) for arg in call.args]
+        for index, trace in enumerate(args):
+            match role := builtin.parameter(index).role:
+                case Role.READ:
+                    read.append(trace.opened)
+                case Role.SIZE:
+                    read.append(trace.counted)
+                case Role.SOURCE:
+                    sources.append(trace if _names_containers(call.type) else trace.opened)
+                case _:
+                    assert_never(role)
+        result = combined(call, read, sources)
+        if builtin.board_read is not BoardRead.NOTHING:
+            result = _with_board(result, call, args[0].seat)
+        return result if builtin.fold else evolve(result, varies=True)
+
+    def _logic(self, formula: m.Logic, names: Names) -> Trace:
+        """What follows an operand that always settles it is never looked at."""
+        traces = []
+        for operand in formula.operands:
+            traces.append(self.argument(operand, names))
+            if traces[-1].constant == (formula.connective is Connective.OR):
+                break
+        return combined(formula, traces)
+
+    def _conditional(self, formula: m.Conditional, names: Names) -> Trace:
+        conditions, results = list[Trace](), list[m.Expr]()
+        for case in formula.cases:
+            conditions.append(self.argument(case.condition, names))
+            if conditions[-1].constant != 0:
+                results.append(case.result)
+            if conditions[-1].constant == 1:
+                break
+        else:
+            results.append(formula.otherwise)
+        stays_unopened = len(results) == 1 or _names_containers(formula.type)
+        work_out = self.trace if stays_unopened else self.value
+        return combined(formula, conditions, [work_out(result, names) for result in results])
+
+    def _over(self, formula: m.Over, names: Names) -> Trace:
+        source = self.trace(formula.source, names)
+        item = evolve(source if _names_containers(formula.var.type) else source.opened, varies=True, constant=None)
+        body = self.trace(formula.body, {**names, formula.var: item})
+        if not _names_containers(formula.type):
+            body = body.opened
+        looked_at = evolve(item, unopened=frozenset())
+        if isinstance(formula, m.Map | m.FlatMap):
+            return combined(formula, [looked_at], [body])
+        return combined(formula, [body.opened], [looked_at if isinstance(formula, m.Some) else item])
+
+
+def _with_board(trace: Trace, call: m.Call, seat: Seat) -> Trace:
+    """Adds the look at the board that the first argument is, or is a square of."""
+    subject = call.args[0].type
+    board = subject.board if isinstance(subject, Square) else container_of(subject)
+    if not isinstance(board, m.Board):
+        return trace
+    trace = evolve(trace, unopened=frozenset([Read(board, seat, call.span)]), varies=True)
+    if call.builtin.board_read is BoardRead.OCCUPANCY:
+        return trace.counted
+    trace = evolve(trace, homes=frozenset([board]))
+    return trace if isinstance(call.type, List) else trace.opened
+
+
+def _constant(formula: m.Expr, names: Names) -> Constant | None:
+    try:
+        return evaluate(formula, {var: trace.constant for var, trace in names.items()})
+    except RulesError:
+        return None

@@ -1,0 +1,58 @@
+"""Walks the statements of a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import assert_never
+
+from .. import model as m
+
+
+def inner_blocks(statement: m.Stmt, offers: bool) -> tuple[m.Block, ...]:
+    """The blocks that a statement runs. With `offers`, those of the actions that it offers too."""
+    if isinstance(statement, m.Effect):
+        return ()
+    match statement:
+        case m.If():
+            return *(branch.body for branch in statement.branches), statement.otherwise
+        case m.For() | m.As() | m.AtOnce() | m.Repeat():
+            return (statement.body,)
+        case m.Attempt():
+            return statement.blocks
+        case m.Do():
+            return blocks_of(statement.routine)
+        case m.DoBase():
+            return (statement.layer.body,)
+        case m.Offer():
+            return tuple(block for action in statement.actions if offers for block in blocks_of(action.routine))
+        case m.TakeTurns() | m.End():
+            return ()
+        case _:
+            assert_never(statement)
+
+
+def blocks_of(routine: m.Routine) -> tuple[m.Block, ...]:
+    return tuple(layer.body for layer in routine.layers)
+
+
+def statements(blocks: Iterable[m.Block], offers: bool) -> Iterator[m.Stmt]:
+    """Every statement that the blocks can run, through the steps that they do, each once and in no set order."""
+    pending = [statement for block in blocks for statement in block]
+    seen = set(pending)
+    while pending:
+        statement = pending.pop()
+        yield statement
+        for block in inner_blocks(statement, offers):
+            pending += (inner for inner in block if inner not in seen)
+            seen.update(block)
+
+
+def reachable(model: m.Model, example: m.Example | None) -> Iterator[m.Stmt]:
+    """Every statement of the game, and of the example if one is being played."""
+    routines = [model.setup, model.play, *([model.turn] if model.turn else [])]
+    blocks = [block for routine in routines for block in blocks_of(routine)]
+    if isinstance(model.first, m.FirstByContest):
+        blocks.append(model.first.body)
+    if example:
+        blocks.append(example.position)
+    return statements(blocks, offers=True)

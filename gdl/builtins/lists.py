@@ -1,0 +1,199 @@
+"""Lists, piles and stacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..model.builtin import BoardRead, Builtin, Constant, Expect, Form, NoValue, Parameter, Role
+from ..model.types import NONE, NOTHING, NUMBER, TRUTH, List, Type, Word, common, item_type
+
+Types = Sequence[Type]
+Items = tuple[Constant, ...]
+
+_LIST = Parameter("list", Expect.LIST, Role.SOURCE)
+_STACK = Parameter("stack", Expect.STACK, Role.SOURCE)
+_ITEM = Parameter("item", Expect.ITEM)
+
+
+def _item(types: Types) -> Type:
+    return item_type(types[0])
+
+
+def _items(types: Types) -> Type:
+    return List(item_type(types[0]))
+
+
+def _word_or_number(types: Types) -> Type:
+    return _item(types) if isinstance(_item(types), Word) else NUMBER
+
+
+def _covering(types: Types) -> Type:
+    result: Type = NOTHING
+    for type in types:
+        result = common(result, type) or result
+    return result
+
+
+def _without_none(items: Items) -> Items:
+    if NONE in items:
+        raise NoValue
+    return items
+
+
+def _at(_: Types, items: Items, place: int) -> Constant:
+    if not 1 <= place <= len(items):
+        raise NoValue
+    return items[place - 1]
+
+
+def _only(types: Types, items: Items) -> Constant:
+    """Alike single values count as one."""
+    different = items if isinstance(item_type(types[0]), List) else tuple(set(items))
+    if len(different) != 1:
+        raise NoValue
+    return different[0]
+
+
+def _minus(_: Types, items: Items, unwanted: Items) -> Items:
+    left = list(items)
+    for item in unwanted:
+        if item in left:
+            left.remove(item)
+    return tuple(left)
+
+
+def _subsets(_: Types, items: Items, size: int | None = None) -> Items:
+    """In the order of a depth-first search. Of alike items, the earlier ones are taken first."""
+
+    def extend(taken: tuple[int, ...]) -> Iterator[Items]:
+        for at in range(taken[-1] + 1 if taken else 0, len(items)):
+            if all(before in taken for before in range(at) if items[before] == items[at]):
+                longer = (*taken, at)
+                if size in (None, len(longer)):
+                    yield tuple(items[index] for index in longer)
+                if size is None or len(longer) < size:
+                    yield from extend(longer)
+
+    return tuple(extend(()))
+
+
+def _subsets_cost(items: Items, size: int | None = None) -> int:
+    """A bound on the partial subsets that the search visits, times the work on each."""
+    longest = min(len(items) if size is None else max(size, 1), len(items), 32)
+    visited: int = min(2 ** min(len(items), 32), (len(items) + 1) ** longest)
+    return visited * len(items)
+
+
+# Building a list
+
+LISTING = Builtin(
+    "[...]",
+    Form.SYNTAX,
+    (Parameter("item", role=Role.SOURCE),),
+    lambda types: List(_covering(types)),
+    lambda _, *items: items,
+    takes_none=True,
+)
+RANGE = Builtin(
+    "to",
+    Form.SYNTAX,
+    (Parameter("low"), Parameter("high")),
+    lambda _: List(NUMBER),
+    lambda _, low, high: tuple(range(low, high + 1)),
+    cost=lambda low, high: high - low,
+)
+CONCAT = Builtin(
+    "list + list",
+    Form.SYNTAX,
+    (_LIST,),
+    lambda types: List(item_type(_covering(types))),
+    lambda _, *lists: tuple(item for items in lists for item in items),
+    cost=lambda *lists: sum(map(len, lists)),
+)
+MINUS = Builtin(
+    "list - list",
+    Form.SYNTAX,
+    (_LIST, Parameter("unwanted")),
+    _items,
+    _minus,
+    cost=lambda items, unwanted: len(items) * len(unwanted) // 8,
+)
+COPIES = Builtin(
+    "number * list",
+    Form.SYNTAX,
+    (Parameter("times"), _LIST),
+    lambda types: List(item_type(types[1])),
+    lambda _, times, items: items * times,
+    cost=lambda times, items: times * len(items),
+)
+SUBSETS = Builtin(
+    "some of",
+    Form.SYNTAX,
+    (_LIST, Parameter("size")),
+    lambda types: List(_items(types)),
+    _subsets,
+    cost=_subsets_cost,
+)
+REVERSE = Builtin(
+    "reverse", Form.FUNCTION, (Parameter("list", Expect.FLAT_LIST, Role.SOURCE),), _items, lambda _, items: items[::-1]
+)
+
+# Asking about one
+
+COUNT = Builtin(
+    "count", Form.FUNCTION, (Parameter("list", Expect.LIST, Role.SIZE),), lambda _: NUMBER, lambda _, items: len(items)
+)
+EMPTY = Builtin(
+    "empty",
+    Form.FUNCTION,
+    (Parameter("place", Expect.PLACE, Role.SIZE),),
+    lambda _: TRUTH,
+    lambda types, place: not place if isinstance(types[0], List) else None,
+    board_read=BoardRead.OCCUPANCY,
+)
+SUM = Builtin(
+    "sum",
+    Form.FUNCTION,
+    (Parameter("list", Expect.NUMBERS),),
+    lambda _: NUMBER,
+    lambda _, items: sum(_without_none(items)),
+)
+MIN = Builtin(
+    "min",
+    Form.FUNCTION,
+    (Parameter("list", Expect.ORDERED),),
+    _word_or_number,
+    lambda _, items: min(_without_none(items)),
+)
+MAX = Builtin(
+    "max",
+    Form.FUNCTION,
+    (Parameter("list", Expect.ORDERED),),
+    _word_or_number,
+    lambda _, items: max(_without_none(items)),
+)
+CONTAINS = Builtin(
+    "is in",
+    Form.SYNTAX,
+    (_ITEM, Parameter("list")),
+    lambda _: TRUTH,
+    lambda _, item, items: item in items,
+    takes_none=True,
+)
+POSITION = Builtin(
+    "position",
+    Form.FUNCTION,
+    (_ITEM, Parameter("list", Expect.LIST)),
+    lambda _: NUMBER,
+    lambda _, item, items: items.index(item) + 1,
+    takes_none=True,
+)
+
+# Picking an item
+
+FIRST = Builtin("first", Form.FUNCTION, (_LIST,), _item, lambda types, items: _at(types, items, 1))
+LAST = Builtin("last", Form.FUNCTION, (_LIST,), _item, lambda types, items: _at(types, items, len(items)))
+AT = Builtin("list[place]", Form.SYNTAX, (_LIST, Parameter("place")), _item, _at)
+ONLY = Builtin("the", Form.SYNTAX, (_LIST,), _item, _only)
+TOP = Builtin("top", Form.ATTRIBUTE, (_STACK,), _item, fold=None)
+BOTTOM = Builtin("bottom", Form.ATTRIBUTE, (_STACK,), _item, fold=None)

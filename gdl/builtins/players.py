@@ -1,0 +1,26 @@
+"""Players, and whose turn it is."""
+
+from __future__ import annotations
+
+from ..model.builtin import Builtin, Form, Parameter
+from ..model.types import PLAYER, List
+
+_PLAYER, _SEATS = Parameter("player"), Parameter("seats")  # the checker gives the number of seats
+
+ACTIVE = Builtin("active", Form.NAME, (), lambda _: PLAYER, fold=None)
+PREVIOUS = Builtin("previous", Form.NAME, (), lambda _: PLAYER, fold=None)
+WINNERS = Builtin("winners", Form.NAME, (), lambda _: List(PLAYER), fold=None)
+SEAT_AFTER = Builtin(
+    "left or right",
+    Form.SYNTAX,
+    (_PLAYER, _SEATS, Parameter("places")),
+    lambda _: PLAYER,
+    lambda _, player, seats, places: (player + places) % seats,
+)
+OTHERS = Builtin(
+    "others",
+    Form.SYNTAX,
+    (_PLAYER, _SEATS),
+    lambda _: List(PLAYER),
+    lambda _, player, seats: tuple((player + places) % seats for places in range(1, seats)),
+)

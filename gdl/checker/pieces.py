@@ -1,0 +1,123 @@
+"""Checks a `piece` declaration, and reads its rows."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from .. import limits
+from .. import model as m
+from ..constants import evaluate, piece_name
+from ..diagnostics import error, listed, suggest
+from ..loading.cardfile import read_cards
+from ..loading.files import Purpose
+from ..loading.ruleset import Entry
+from ..model.types import TEXT, Square
+from ..source import Span
+from ..syntax import tree as t
+from . import formulas, settings
+from .context import Context, Scope
+
+SHAPES = ("pyramid", "disc", "pawn", "card", "tile", "letter")
+Row = tuple[m.TraitValue, ...]
+
+
+def sort(context: Context, entry: Entry, use: Span) -> m.Sort:
+    assert isinstance(declaration := entry.declaration, t.Piece)
+    return context.once(declaration.key, (), use, lambda: _sort(Scope(context), declaration))
+
+
+def _sort(scope: Scope, declaration: t.Piece) -> m.Sort:
+    name, span = declaration.key, declaration.name.span
+    traits = _traits(scope, declaration)
+    catalog = _catalog(scope, declaration, traits)
+    if catalog.count > limits.PIECES:
+        raise error(f"there are more kinds of {name} than the limit of {limits.PIECES:,}", span)
+    scope.context.budget.spend(catalog.count * (1 + len(traits)), span)
+    shape = declaration.shape
+    if shape and shape.text not in SHAPES:
+        hint = suggest(shape.text, SHAPES, f"A piece is drawn as {listed(SHAPES, 'or')}.")
+        raise error(f"there is no shape `{shape.text}`", shape.span, hint)
+    result = m.Sort(name, span, traits, catalog, _called(scope, declaration, traits), shape.text if shape else "")
+    if result.called:
+        for code in range(result.count):  # so that a name with no value is an error now, and not in play
+            piece_name(result, code)
+    scope.context.sorts.append(result)
+    return result
+
+
+def _traits(scope: Scope, declaration: t.Piece) -> tuple[m.Trait, ...]:
+    traits: dict[str, m.Trait] = {}
+    for param in declaration.params:
+        name = param.name.text
+        if name in traits:
+            raise error(f"`{name}` is named twice", param.span)
+        if param.domain:
+            allowed = settings.domain(scope, param.domain)
+            traits[name] = m.Trait(name, allowed.type, allowed.values)
+        elif declaration.rows:
+            traits[name] = m.Trait(name, TEXT)
+        else:
+            hint = f'Write `{name} in ...`, or read the pieces from a card file: from "cards.csv".'
+            raise error(f"nothing says what `{name}` can be", param.span, hint)
+        if isinstance(traits[name].type, Square):
+            raise error("a piece's square is where it stands, not a part of it", param.span)
+    return tuple(traits.values())
+
+
+def _called(scope: Scope, declaration: t.Piece, traits: tuple[m.Trait, ...]) -> m.Rule | None:
+    if not declaration.called:
+        return None
+    pairs = zip(traits, declaration.params, strict=True)
+    params = tuple(m.Var(trait.name, trait.type, param.name.span) for trait, param in pairs)
+    inner = evolve(scope, names={var.name: var for var in params})
+    return m.Rule(params, formulas.check(inner, declaration.called, TEXT))
+
+
+def _catalog(scope: Scope, declaration: t.Piece, traits: tuple[m.Trait, ...]) -> m.Catalog:
+    written = declaration.rows
+    if not written:
+        return m.Combinations(tuple(trait.domain for trait in traits))
+    if not traits:
+        raise error("name the columns to read", declaration.name.span, f"Write `{declaration.key}(text) from ...`.")
+    if isinstance(written, t.Text):
+        rows = _rows_in_file(scope.context, declaration, written, traits)
+    else:
+        rows = _listed_rows(scope, declaration, written, traits)
+    codes = {row: code for code, row in enumerate(dict.fromkeys(rows))}
+    return m.Rows(tuple(codes), tuple(codes[row] for row in rows))
+
+
+def _rows_in_file(context: Context, declaration: t.Piece, path: t.Text, traits: tuple[m.Trait, ...]) -> list[Row]:
+    def value(cell: str, trait: m.Trait, span: Span) -> m.TraitValue:
+        allowed = settings.Domain(trait.type, trait.domain, context.vocabulary)
+        found = cell if trait.type is TEXT else allowed.read(cell)
+        if found is None:
+            raise error(f"`{cell[:40]}` cannot be a card's {trait.name}", span, f"Give {allowed.choices}.")
+        return found
+
+    source = context.loader.follow(path.as_path, Purpose.CARDS)
+    return [
+        tuple(value(cell, trait, row.span) for cell, trait in zip(row.cells, traits, strict=True))
+        for row in read_cards(source, [trait.name for trait in traits], declaration.name.span)
+    ]
+
+
+def _listed_rows(scope: Scope, declaration: t.Piece, written: t.Expr, traits: tuple[m.Trait, ...]) -> list[Row]:
+    has_several = isinstance(written, t.Listing) and not written.square_brackets
+    rows = []
+    for row in t.items_of(written) if has_several else (written,):
+        cells = t.items_of(row)
+        if len(cells) != len(traits):
+            hint = f"Write each as [{', '.join(trait.name for trait in traits)}]."
+            raise error(f"a {declaration.key} has {len(traits)} parts", row.span, hint)
+        rows.append(tuple(_listed_value(scope, cell, trait) for cell, trait in zip(cells, traits, strict=True)))
+    return rows
+
+
+def _listed_value(scope: Scope, written: t.Expr, trait: m.Trait) -> m.TraitValue:
+    if trait.type is TEXT and isinstance(written, t.Text):
+        return written.plain
+    value: int = evaluate(formulas.check(scope, written, trait.type))
+    if value not in trait.domain:
+        raise error(f"`{written.span.text}` cannot be a piece's {trait.name}", written.span)
+    return value

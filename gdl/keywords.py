@@ -1,0 +1,78 @@
+"""The small closed sets of words in the language. The syntax tree and the model share them."""
+
+import enum
+
+
+class Operator(enum.Enum):
+    PLUS = "+"
+    MINUS = "-"
+    TIMES = "*"
+    DIVIDE = "/"
+
+
+class Connective(enum.Enum):
+    AND = "and"
+    OR = "or"
+
+
+class Relation(enum.Enum):
+    IS = "is"
+    IS_NOT = "is not"
+    IS_IN = "is in"
+    IS_NOT_IN = "is not in"
+    LESS = "<"
+    AT_MOST = "<="
+    MORE = ">"
+    AT_LEAST = ">="
+
+
+class Quantifier(enum.Enum):
+    SOME = "some"
+    EVERY = "every"
+    NO = "no"
+
+
+class Extreme(enum.Enum):
+    LOWEST = "lowest"
+    HIGHEST = "highest"
+
+
+class Visibility(enum.Enum):
+    OPEN = "open"
+    PRIVATE = "private"  # its owner sees it
+    HIDDEN = "hidden"  # nobody does
+
+
+class ClaimKind(enum.Enum):
+    """A claim is a named condition that is looked at during play."""
+
+    WIN = "win"
+    SHARED_WIN = "shared win"
+    END = "end"
+    ALWAYS = "always"
+    SOMETIMES = "sometimes"
+
+    @property
+    def is_win(self) -> bool:
+        return self in (ClaimKind.WIN, ClaimKind.SHARED_WIN)
+
+    @property
+    def is_property(self) -> bool:
+        """A property is a test. The others end the game."""
+        return self in (ClaimKind.ALWAYS, ClaimKind.SOMETIMES)
+
+
+# The names of what a game has only one of. The space in each keeps it apart from any name that a designer can give.
+SETUP = "the setup"
+PLAY = "the play"
+TURN = "the turn"
+SCORE = "the score"
+LIMIT = "the limit"
+FIRST_PLAYER = "first player"
+NEXT_PLAYER = "next player"
+PHASES = (SETUP, PLAY, TURN)
+
+
+def as_written(key: str) -> str:
+    """A name as a rule file has it: `turn` for the turn."""
+    return key.removeprefix("the ")

@@ -1,0 +1,89 @@
+"""The rules in force: every declaration of a game, with what its variants have done to it."""
+
+from __future__ import annotations
+
+from attrs import Factory, define
+
+from .. import keywords
+from ..diagnostics import Diagnostic
+from ..source import Source, Span
+from ..syntax import tree as t
+
+
+@define(eq=False)
+class Entry:
+    """A declaration, and all that variants have done to it."""
+
+    declaration: t.Decl
+    replacement: t.Change | None = None  # a `change` that does not use `base`
+    wrappers: list[t.Change | t.EntryRemoval] = Factory(list)  # each `change` that does, and each `remove ... from`
+    additions: list[t.Before | t.After] = Factory(list)
+    history: list[t.Edit] = Factory(list)  # every edit, in order
+
+    @property
+    def layers(self) -> list[t.Decl | t.Edit]:
+        """Innermost first: in each, `base` stands for the one before."""
+        return [self.replacement or self.declaration, *self.wrappers]
+
+
+@define
+class RuleSet:
+    title: str = ""
+    span: Span | None = None  # of the `game` line
+    files: dict[Source, t.File] = Factory(dict)
+    links: dict[Span, Source] = Factory(dict)  # the file that each `use` or `variant` line names
+    ancestors: dict[Source, set[Source]] = Factory(dict)  # for each file, those that it builds on
+    parts: set[Source] = Factory(set)  # the files that `use` brought in
+    variants: list[t.Title] = Factory(list)
+    about: list[t.About] = Factory(list)
+    entries: dict[str, Entry] = Factory(dict)
+    removed: dict[str, t.Removal] = Factory(dict)
+    former: dict[str, t.Decl] = Factory(dict)  # what each removed name was
+    loading_errors: list[Diagnostic] = Factory(list)  # why the files could not all be put together
+    errors: list[Diagnostic] = Factory(list)  # in single declarations and edits, which were left out
+    warnings: list[Diagnostic] = Factory(list)
+
+    @property
+    def full_title(self) -> str:
+        return " + ".join([self.title, *(variant.text for variant in self.variants)])
+
+    @property
+    def syntax_errors(self) -> list[Diagnostic]:
+        return [problem for file in self.files.values() for problem in file.errors]
+
+    def declaration(self, key: str) -> t.Decl | None:
+        entry = self.entries.get(key)
+        return entry.declaration if entry else None
+
+    def key_of(self, name: str, flow: bool = False) -> str:
+        """The entry that a name means. With `flow`, it is wanted as a step, an action or a phase.
+
+        `turn` is the turn unless the game has a `turn` of its own, and `size` is `house's size` if only the squares
+        of `house` have one.
+        """
+        own = self.declaration(name)
+        if name in self.removed or (own and (isinstance(own, t.Routine) or not flow)):
+            return name
+        if f"the {name}" in (*keywords.PHASES, keywords.SCORE, keywords.LIMIT):
+            return f"the {name}"
+        if own:
+            return name
+        on_squares = [key for key in self.entries if key.endswith(f"'s {name}")]
+        return on_squares[0] if len(on_squares) == 1 else name
+
+    def known_to(self, source: Source) -> set[Source]:
+        """The files that the author of this one could see."""
+        return {source, *self.ancestors[source]}
+
+    def is_inherited(self, entry: Entry) -> bool:
+        """Whether a variant is in force that the entry's last author knew nothing of."""
+        known = self.known_to((entry.history[-1] if entry.history else entry.declaration).span.source)
+        return any(variant.span.source not in known for variant in self.variants)
+
+    def is_variant(self, source: Source) -> bool:
+        return source not in self.parts and any(base not in self.parts for base in self.ancestors.get(source, ()))
+
+
+def default_phase(key: str, span: Span, name_span: Span) -> t.Phase:
+    """A phase that the game does not declare. Play takes turns, and the others do nothing."""
+    return t.Phase(span, t.Name(name_span, key), body=(t.TakeTurns(span),) if key == keywords.PLAY else ())

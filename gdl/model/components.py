@@ -1,0 +1,177 @@
+"""The components of a game, which are the parts of its state, and who they belong to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from attrs import frozen
+
+from ..keywords import Visibility
+from ..source import Span
+from .sorts import Sort
+from .topology import Topology, Track
+from .types import NOTHING, List, Piece, Square, Type
+
+# Owners. A component is declared once, and has a copy for each of its owners. The copies belong to the seats in
+# equal runs of `copies_per_seat`, or if that is 0 to nobody.
+
+
+@frozen
+class Shared:
+    """There is one for the whole table."""
+
+    copies = 1
+    copies_per_seat = 0
+
+
+@frozen
+class EachPlayer:
+    copies: int
+    copies_per_seat = 1
+
+
+@frozen
+class EachSquare:
+    board: Board
+
+    @property
+    def copies(self) -> int:
+        return self.board.copies * self.board.topology.size
+
+    @property
+    def copies_per_seat(self) -> int:
+        return self.board.owner.copies_per_seat * self.board.topology.size
+
+
+Owner = Shared | EachPlayer | EachSquare
+
+
+@frozen(eq=False, repr=False)
+class _Component:
+    name: str
+    span: Span
+    visibility: Visibility
+    owner: Owner
+
+    @property
+    def copies(self) -> int:
+        return self.owner.copies
+
+    @property
+    def is_open(self) -> bool:
+        return self.visibility is Visibility.OPEN
+
+    @property
+    def is_private(self) -> bool:
+        return self.visibility is Visibility.PRIVATE
+
+    @property
+    def per_player(self) -> bool:
+        return isinstance(self.owner, EachPlayer)
+
+    @property
+    def on_board(self) -> Board | None:
+        """The board whose squares each have one."""
+        return self.owner.board if isinstance(self.owner, EachSquare) else None
+
+    @property
+    def key(self) -> str:
+        """Its name in the game's one namespace."""
+        return f"{self.on_board.name}'s {self.name}" if self.on_board else self.name
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.key}>"
+
+
+@frozen(eq=False, repr=False)
+class _Scalar(_Component):
+    """Each copy holds a single value."""
+
+    holds: Type
+    domain: Sequence[int] | None  # the values that it may take, if not all of its type
+    initial: Sequence[int]  # for each copy
+
+    @property
+    def type(self) -> Type:
+        """The type of its name in a formula."""
+        return self.holds
+
+
+class Die(_Scalar):
+    @property
+    def faces(self) -> Sequence[int]:
+        """A face may repeat."""
+        return self.domain or ()
+
+
+@frozen(eq=False, repr=False)
+class Variable(_Scalar):
+    """A `value` declaration."""
+
+    during: tuple[str, ...]  # it goes back to its start after each of these routines
+
+
+class Token(_Scalar):
+    """A square, on which it is drawn."""
+
+
+@frozen(eq=False, repr=False)
+class _Heap(_Component):
+    sort: Sort
+    contents: Sequence[tuple[int, ...]]  # at the start, for each copy
+    is_refilled: bool  # see `Model.refills`
+
+    @property
+    def holds(self) -> Piece:
+        return Piece(self.sort)
+
+
+class Pile(_Heap):
+    """Pieces in no order."""
+
+    @property
+    def type(self) -> Type:
+        return List(self.holds, self)
+
+
+@frozen(eq=False, repr=False)
+class Stack(_Heap):
+    """Pieces in order, from the bottom up. A deck is a stack that starts shuffled."""
+
+    starts_shuffled: bool
+
+    @property
+    def type(self) -> Type:
+        return List(self.holds, self)
+
+
+@frozen(eq=False, repr=False)
+class Board(_Component):
+    sort: Sort | None  # of the one piece that a square can hold
+    topology: Topology
+    arrows: Mapping[int, int]  # from tail to head
+    row_length: int  # how a track is drawn; it never changes the game
+
+    @property
+    def holds(self) -> Type:
+        return Piece(self.sort) if self.sort else NOTHING
+
+    @property
+    def type(self) -> Type:
+        return List(Square(self), self)
+
+    @property
+    def track(self) -> Track | None:
+        shape = self.topology.shape
+        return shape if isinstance(shape, Track) else None
+
+
+Scalar = Die | Variable | Token
+Heap = Pile | Stack
+Container = Heap | Board  # where pieces can be
+Component = Scalar | Container
+
+
+def on_track(type: Type) -> bool:
+    """Whether it is the type of a track's squares, which stand for their numbers."""
+    return isinstance(type, Square) and type.board.track is not None

@@ -1,0 +1,132 @@
+"""A whole game, with who starts it, its settings and its examples."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from attrs import frozen
+
+from ..diagnostics import Diagnostic, listed
+from ..keywords import Extreme
+from ..loading.ruleset import RuleSet
+from ..source import Span
+from .components import Board, Component, Heap
+from .expressions import Expr, Rule
+from .sorts import Sort
+from .statements import Block, Claim, Routine
+
+
+@frozen(eq=False)
+class FirstNamed:
+    span: Span
+    player: Expr
+
+
+@frozen(eq=False)
+class FirstByChance:
+    span: Span
+    question: str  # if there is one, the people at the table answer it
+
+
+@frozen(eq=False)
+class FirstByContest:
+    """Everyone runs the body, and those whose keys tie for best do so again."""
+
+    span: Span
+    extreme: Extreme
+    key: Expr
+    body: Block
+
+
+First = FirstNamed | FirstByChance | FirstByContest
+
+
+@frozen(eq=False)
+class _Cue:
+    """A line of an example's script."""
+
+    span: Span
+    args: tuple[Expr, ...]
+
+
+class ChanceCue(_Cue):
+    """Its one argument is what chance brings."""
+
+
+class ExpectCue(_Cue):
+    """Its one argument must be true."""
+
+
+@frozen(eq=False)
+class ChooseCue(_Cue):
+    action: str
+
+
+@frozen(eq=False)
+class RefuseCue(_Cue):
+    action: str
+    reason: str | None
+
+
+Cue = ChanceCue | ExpectCue | ChooseCue | RefuseCue
+
+
+@frozen(eq=False)
+class Example:
+    name: str
+    span: Span
+    players: int | None
+    settings: Mapping[str, str]
+    position: Block = ()
+    script: tuple[Cue, ...] = ()
+    checked: bool = True  # false if it asks for other settings or players than this model has
+
+
+@frozen
+class Setting:
+    """Its values are spelled as on the command line."""
+
+    name: str
+    choices: tuple[str, ...] | range
+    several: bool
+    default: str
+    value: str
+
+
+@frozen(eq=False, repr=False, kw_only=True)
+class Model:
+    rules: RuleSet
+    span: Span  # of the `game` line
+    players: int
+    player_counts: tuple[int, ...]
+    going: str  # "left" or "right"
+    words: tuple[str, ...]
+    settings: Mapping[str, Setting]
+    sorts: tuple[Sort, ...]
+    components: tuple[Component, ...]
+    refills: Mapping[Heap, Expr]  # what is shuffled into a heap when someone must draw and it is empty
+    square_rules: Mapping[Board, Mapping[str, Rule]]  # the rules under `each square`
+    setup: Routine
+    first: First | None
+    play: Routine
+    turn: Routine | None
+    next_player: Expr | None
+    claims: tuple[Claim, ...]  # those with no moment of their own
+    score: Expr | None
+    figures: Mapping[str, Expr]
+    turn_limit: int
+    examples: Mapping[str, Example]
+    broken_tests: Mapping[str, tuple[Diagnostic, ...]]  # inherited ones that no longer fit the rules
+    warnings: tuple[Diagnostic, ...]
+
+    @property
+    def title(self) -> str:
+        return self.rules.full_title
+
+
+def player_range(counts: tuple[int, ...]) -> str:
+    """Like "3 to 10 players", "2 or 4 players" or "1 player"."""
+    if counts == (1,):
+        return "1 player"
+    is_unbroken = len(counts) > 2 and counts[-1] - counts[0] < len(counts)
+    return f"{counts[0]} to {counts[-1]} players" if is_unbroken else f"{listed(map(str, counts), 'or')} players"

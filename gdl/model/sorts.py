@@ -1,0 +1,94 @@
+"""The sorts of piece. A piece is a code: its place among the different pieces of its sort."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from ..source import Span
+from .types import Type
+
+if TYPE_CHECKING:
+    from .expressions import Rule
+
+TraitValue = int | str
+
+
+@frozen
+class Trait:
+    """One of the things that tell pieces of a sort apart, such as a card's suit."""
+
+    name: str
+    type: Type
+    domain: Sequence[int] = ()  # empty for text
+
+
+@frozen(eq=False)
+class Combinations:
+    """One piece for each combination of values. Codes count like the digits of a number, the last trait fastest."""
+
+    domains: tuple[Sequence[int], ...]
+
+    @property
+    def count(self) -> int:
+        return math.prod(map(len, self.domains))
+
+    @property
+    def full_set(self) -> tuple[int, ...]:
+        return tuple(range(self.count))
+
+    def stride(self, index: int) -> int:
+        """How far apart the codes of two pieces are that differ by one step in this trait."""
+        return math.prod(map(len, self.domains[index + 1 :]))
+
+    def trait(self, code: int, index: int) -> TraitValue:
+        domain = self.domains[index]
+        return domain[code // self.stride(index) % len(domain)]
+
+    def code(self, values: Sequence[TraitValue]) -> int:
+        return sum(domain.index(values[at]) * self.stride(at) for at, domain in enumerate(self.domains))
+
+
+@frozen(eq=False)
+class Rows:
+    """One piece for each different row of a card file, or of a list in the declaration."""
+
+    rows: tuple[tuple[TraitValue, ...], ...]
+    full_set: tuple[int, ...]  # a code for each row as it was written, so alike rows give copies
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+    def trait(self, code: int, index: int) -> TraitValue:
+        return self.rows[code][index]
+
+    def code(self, values: Sequence[TraitValue]) -> int:
+        return self.rows.index(tuple(values))
+
+
+# Which pieces there are. `full_set` is what `all` gives, and `code` raises ValueError if there is no such piece.
+Catalog = Combinations | Rows
+
+
+@frozen(eq=False, repr=False)
+class Sort:
+    """A `piece` declaration."""
+
+    name: str
+    span: Span
+    traits: tuple[Trait, ...]
+    catalog: Catalog
+    called: Rule | None  # its name, from its traits
+    shape: str  # how it is drawn, if the rules say
+
+    @property
+    def count(self) -> int:
+        """How many different pieces there are."""
+        return self.catalog.count
+
+    def trait(self, code: int, index: int) -> TraitValue:
+        return self.catalog.trait(code, index)

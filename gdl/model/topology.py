@@ -1,0 +1,193 @@
+"""A board's squares and the links between them. How a board is drawn is no concern of this.
+
+A shape numbers the squares from 0, names them, and says where each step leads. A topology takes out the holes, and
+works out all else from the links: neighbors, sides, rays and lines.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+from attrs import frozen
+
+DIRECTIONS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+NORTH, NORTHEAST, EAST, SOUTHEAST, SOUTH, SOUTHWEST, WEST, NORTHWEST = range(len(DIRECTIONS))
+
+Squares = tuple[int, ...]
+
+
+@frozen
+class _Lattice:
+    """Squares in columns and rows, both counted from 1, and numbered row by row from the bottom left."""
+
+    STEPS: ClassVar[dict[int, tuple[int, int]]]  # for each direction, the change of column and of row
+    SIDES: ClassVar[tuple[int, ...]]  # the directions that cross a side, and not a corner
+    DIAGONALS: ClassVar[tuple[int, ...]]
+
+    width: int
+    height: int
+
+    @property
+    def size(self) -> int:
+        return self.width * self.height
+
+    def column(self, square: int) -> int:
+        return square % self.width + 1
+
+    def row(self, square: int) -> int:
+        return square // self.width + 1
+
+    def at(self, column: int, row: int) -> int | None:
+        if 1 <= column <= self.width and 1 <= row <= self.height:
+            return (row - 1) * self.width + column - 1
+        return None
+
+    def step(self, square: int, direction: int) -> int | None:
+        if direction not in self.STEPS:
+            return None
+        across, up = self.STEPS[direction]
+        return self.at(self.column(square) + across, self.row(square) + up)
+
+    def name(self, square: int) -> str:
+        return f"{letters(self.column(square))}{self.row(square)}"
+
+    def named(self, name: str) -> int | None:
+        found = re.fullmatch("([a-z]{1,3})([0-9]{1,5})", name.casefold())
+        if not found:
+            return None
+        column = 0
+        for letter in found[1]:
+            column = column * 26 + ord(letter) - ord("a") + 1
+        return self.at(column, int(found[2]))
+
+
+class Grid(_Lattice):
+    STEPS = dict(enumerate([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]))
+    SIDES = (NORTH, EAST, SOUTH, WEST)
+    DIAGONALS = (NORTHEAST, SOUTHEAST)
+
+
+class Hex(_Lattice):
+    """Each row sits half a cell further right than the one below."""
+
+    STEPS = {NORTHEAST: (0, 1), EAST: (1, 0), SOUTHEAST: (1, -1), SOUTHWEST: (0, -1), WEST: (-1, 0), NORTHWEST: (-1, 1)}
+    SIDES = tuple(STEPS)
+    DIAGONALS = (SOUTHEAST,)
+
+
+@frozen
+class Track(_Lattice):
+    """One row, whose squares bear numbers."""
+
+    STEPS = {EAST: (1, 0), WEST: (-1, 0)}
+    SIDES = tuple(STEPS)
+    DIAGONALS = (NORTHEAST, SOUTHEAST)
+
+    first: int  # the number on square 0
+
+    @property
+    def last(self) -> int:
+        return self.first + self.width - 1
+
+    def numbered(self, number: int) -> int | None:
+        return self.at(number - self.first + 1, 1)
+
+    def name(self, square: int) -> str:
+        return str(square + self.first)
+
+    def named(self, name: str) -> int | None:
+        return None
+
+
+Shape = Grid | Hex | Track
+
+
+@frozen
+class Topology:
+    """A hole keeps its number, so tables have an entry for it, but nothing leads to it."""
+
+    shape: Shape
+    holes: frozenset[int] = frozenset()
+
+    @property
+    def size(self) -> int:
+        """How many squares the shape has, holes included."""
+        return self.shape.size
+
+    @functools.cached_property
+    def squares(self) -> Squares:
+        return self._present(range(self.size))
+
+    def name(self, square: int) -> str:
+        return self.shape.name(square)
+
+    def unless_hole(self, square: int | None) -> int | None:
+        return None if square in self.holes else square
+
+    def toward(self, square: int, direction: int) -> int | None:
+        """Where the link in this direction leads, if there is one."""
+        return self.unless_hole(self.shape.step(square, direction))
+
+    def ray(self, square: int, direction: int) -> Iterator[int]:
+        further = self.toward(square, direction)
+        while further is not None:
+            yield further
+            further = self.toward(further, direction)
+
+    @functools.cached_property
+    def neighbors(self) -> tuple[Squares, ...]:
+        """For each square, all that it is linked to."""
+        return self._linked(range(len(DIRECTIONS)))
+
+    @functools.cached_property
+    def sides(self) -> tuple[Squares, ...]:
+        """For each square, the neighbors that share a side with it."""
+        return self._linked(self.shape.SIDES)
+
+    def _linked(self, directions: Iterable[int]) -> tuple[Squares, ...]:
+        ends = ([self.toward(square, direction) for direction in directions] for square in range(self.size))
+        return tuple(tuple(sorted(end for end in each if end is not None)) for each in ends)
+
+    @functools.cached_property
+    def rows(self) -> tuple[Squares, ...]:
+        width = self.shape.width
+        return tuple(self._present(range(start, start + width)) for start in range(0, self.size, width))
+
+    @functools.cached_property
+    def columns(self) -> tuple[Squares, ...]:
+        width = self.shape.width
+        return tuple(self._present(range(start, self.size, width)) for start in range(width))
+
+    @functools.cached_property
+    def diagonals(self) -> tuple[Squares, ...]:
+        """The longest ones."""
+        return self.lines(min(self.shape.width, self.shape.height), self.shape.DIAGONALS)
+
+    @property
+    def corners(self) -> Squares:
+        width = self.shape.width
+        return self._present(sorted({0, width - 1, self.size - width, self.size - 1}))
+
+    def lines(
+        self, length: int, directions: tuple[int, ...] = (EAST, NORTH, NORTHEAST, SOUTHEAST)
+    ) -> tuple[Squares, ...]:
+        """Every straight run of so many squares."""
+        found: list[Squares] = []
+        for direction in directions:
+            opposite = (direction + len(DIRECTIONS) // 2) % len(DIRECTIONS)
+            starts = (square for square in self.squares if self.toward(square, opposite) is None)
+            longest = [(start, *self.ray(start, direction)) for start in starts]
+            found += sorted(run[at : at + length] for run in longest for at in range(len(run) - length + 1))
+        return tuple(dict.fromkeys(found))
+
+    def _present(self, squares: Iterable[int]) -> Squares:
+        return tuple(square for square in squares if square not in self.holes)
+
+
+def letters(column: int) -> str:
+    """A column's name as a spreadsheet has it: a to z, then aa."""
+    more, last = divmod(column - 1, 26)
+    return (letters(more) if more else "") + chr(ord("a") + last)

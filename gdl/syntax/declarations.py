@@ -1,0 +1,323 @@
+"""The syntax of what starts at the left margin: headings, declarations, and a variant's edits."""
+
+from __future__ import annotations
+
+import enum
+from typing import ClassVar
+
+from attrs import field, frozen
+
+from ..keywords import ClaimKind, Extreme, Visibility
+from .formulas import Expr, Name, Selection, Text
+from .nodes import Node
+from .statements import Block
+
+# Headings
+
+
+@frozen(eq=False)
+class Title(Node):
+    """A `game` line, or with a base a `variant` line."""
+
+    text: str
+    base: Name | None = None
+
+
+@frozen(eq=False)
+class Use(Node):
+    part: Name
+
+
+@frozen(eq=False)
+class About(Node):
+    text: str
+
+
+@frozen(eq=False)
+class Format(Node):
+    version: int
+
+
+@frozen(eq=False)
+class Each(Node):
+    """`each player:`, or `each square in board:`. The declarations under it refer to it."""
+
+    square: Name | None = None
+    board: Name | None = None
+
+
+Heading = Title | Use | About | Format | Each
+
+# Declarations
+
+
+@frozen(eq=False)
+class Param(Node):
+    name: Name
+    domain: Expr | None
+
+
+@frozen(eq=False)
+class Layer(Node):
+    """A declaration or an edit. A variant's edits are layers around a declaration, so the two have these in common."""
+
+    params: tuple[Param, ...] = field(default=(), kw_only=True)
+    formula: Expr | None = field(default=None, kw_only=True)  # what `change NAME = ...` stands in for
+    body: Block = field(default=(), kw_only=True)  # what `change NAME: ...` stands in for
+    comment: str = field(default="", kw_only=True)  # the one directly above
+
+
+@frozen(eq=False)
+class _Declaration(Layer):
+    KEYWORD: ClassVar[str]
+
+    name: Name
+    each: Each | None = field(default=None, kw_only=True)
+    section: str = field(default="", kw_only=True)  # a comment above that stands alone, like a title
+
+    @property
+    def keyword(self) -> str:
+        """The word that declares it, for messages."""
+        return self.KEYWORD
+
+    @property
+    def key(self) -> str:
+        """Its name in the one namespace. What squares have goes under their board's name."""
+        if self.each and self.each.board:
+            return f"{self.each.board.text}'s {self.name.text}"
+        return self.name.text
+
+
+@frozen(eq=False)
+class Players(_Declaration):
+    KEYWORD = "players"
+    going: Name | None
+
+
+@frozen(eq=False)
+class Piece(_Declaration):
+    KEYWORD = "piece"
+    rows: Expr | None
+    called: Expr | None
+    shape: Name | None
+
+
+@frozen(eq=False)
+class Setting(_Declaration):
+    KEYWORD = "setting"
+    domain: Expr
+
+
+@frozen(eq=False)
+class _Component(_Declaration):
+    visibility: Visibility | None  # None if it is not stated
+
+
+class Die(_Component):
+    KEYWORD = "die"
+
+
+@frozen(eq=False)
+class Value(_Component):
+    KEYWORD = "value"
+    domain: Expr | None
+    during: tuple[Name, ...]
+
+
+@frozen(eq=False)
+class Token(_Component):
+    KEYWORD = "token"
+    board: Name
+
+
+class HeapForm(enum.Enum):
+    PILE = "pile"
+    STACK = "stack"
+    DECK = "deck"
+
+
+@frozen(eq=False)
+class Heap(_Component):
+    form: HeapForm
+    piece: Name
+    refill: Expr | None
+
+    @property
+    def keyword(self) -> str:
+        return self.form.value
+
+
+@frozen(eq=False)
+class Grid(Node):
+    is_hex: bool
+    columns: Expr
+    rows: Expr
+
+
+@frozen(eq=False)
+class Track(Node):
+    first: Expr
+    last: Expr
+    row_length: Expr | None
+
+
+@frozen(eq=False)
+class Board(_Component):
+    KEYWORD = "board"
+    piece: Name | None
+    shape: Grid | Track
+    holes: Selection | None
+
+
+@frozen(eq=False)
+class Arrows(_Declaration):
+    KEYWORD = "arrows"
+    board: Name
+
+
+@frozen(eq=False)
+class FirstPlayer(_Declaration):
+    """`= formula`; `with extreme formula:`; `asking question`; or with none of those, `at random`."""
+
+    KEYWORD = "first player"
+    extreme: Extreme | None = None
+    question: Text | None = None
+
+
+@frozen(eq=False)
+class Claim(_Declaration):
+    """A win, an ending or a property: a condition, and the moment at which it is looked at."""
+
+    kind: ClaimKind
+    moment: Name | None
+    text: Text | None = None
+
+    @property
+    def keyword(self) -> str:
+        return self.kind.value
+
+
+@frozen(eq=False)
+class Binding(Node):
+    name: Name
+    value: Expr
+
+
+@frozen(eq=False)
+class Example(_Declaration):
+    KEYWORD = "example"
+    text: Text | None
+    bindings: tuple[Binding, ...]
+
+
+class Kind(_Declaration):
+    KEYWORD = "kind"
+
+
+class Rule(_Declaration):
+    KEYWORD = "rule"
+
+
+class Score(_Declaration):
+    KEYWORD = "score"
+
+
+class Figure(_Declaration):
+    KEYWORD = "figure"
+
+
+class NextPlayer(_Declaration):
+    KEYWORD = "next player"
+
+
+class Limit(_Declaration):
+    KEYWORD = "limit"
+
+
+class Phase(_Declaration):
+    """`setup`, `play` or `turn`."""
+
+    KEYWORD = "phase"
+
+
+class Step(_Declaration):
+    KEYWORD = "step"
+
+
+class Action(_Declaration):
+    KEYWORD = "action"
+
+
+Component = Die | Value | Token | Heap | Board
+Routine = Phase | Step | Action
+Decl = (
+    Players
+    | Kind
+    | Piece
+    | Setting
+    | Component
+    | Arrows
+    | Rule
+    | Score
+    | Figure
+    | FirstPlayer
+    | NextPlayer
+    | Limit
+    | Routine
+    | Claim
+    | Example
+)
+
+
+def is_test(declaration: Decl) -> bool:
+    """Whether it is a property or an example, and so no part of the game."""
+    return isinstance(declaration, Example) or isinstance(declaration, Claim) and declaration.kind.is_property
+
+
+# Edits
+
+
+@frozen(eq=False)
+class _Edit(Layer):
+    KEYWORD: ClassVar[str]
+
+    target: Name
+
+
+@frozen(eq=False)
+class Replace(_Edit):
+    KEYWORD = "replace"
+    declaration: Decl
+
+
+class Change(_Edit):
+    """`change NAME = formula`, or `change NAME: body`."""
+
+    KEYWORD = "change"
+
+
+class ChangeSource(_Edit):
+    """`change NAME from formula`."""
+
+    KEYWORD = "change"
+
+
+class Before(_Edit):
+    KEYWORD = "before"
+
+
+class After(_Edit):
+    KEYWORD = "after"
+
+
+class Removal(_Edit):
+    KEYWORD = "remove"
+
+
+class EntryRemoval(_Edit):
+    """`remove formula from NAME`."""
+
+    KEYWORD = "remove"
+
+
+Edit = Replace | Change | ChangeSource | Before | After | Removal | EntryRemoval

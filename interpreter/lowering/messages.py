@@ -1,0 +1,51 @@
+"""Emits words and values as events. Each value carries the seats that may read it; the gate masks it for others."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import assert_never
+
+from gdl.model.types import Type, item_type
+
+from .builder import Builder
+from .notices import Close, GroupKind, Literal, Open, Typed
+from .numbers import Num, num
+from .values import Atom, Prose, Stream, Value, packed
+
+Part = str | tuple[Type, Value]  # of a message
+
+
+@contextlib.contextmanager
+def group(b: Builder, kind: GroupKind, value: Num | int = 0) -> Iterator[None]:
+    b.emit(Open())
+    yield
+    b.emit(Close(kind), value)
+
+
+def show(b: Builder, type: Type, value: Value) -> None:
+    match value:
+        case Prose():
+            value.emit()
+        case Stream():
+            with group(b, GroupKind.LIST):
+                value.walk(lambda each: show(b, item_type(type), each))
+        case Atom():
+            b.emit(Typed(type), packed(type, value))
+        case _:
+            assert_never(value)
+
+
+def message(b: Builder, parts: Sequence[Part], audience: Num | None = None, seen: Num | None = None) -> None:
+    """A line that the table adds itself, for the `audience`. Its values are for `seen`. Both are by default all."""
+    with group(b, GroupKind.SAY, b.everyone if audience is None else audience):
+        emit_parts(b, parts, num(b.everyone) if seen is None else seen)
+
+
+def emit_parts(b: Builder, parts: Sequence[Part], seen: Num) -> None:
+    for part in parts:
+        if isinstance(part, str):
+            b.emit(Literal(part))
+        else:
+            with group(b, GroupKind.HOLE, seen):
+                show(b, *part)

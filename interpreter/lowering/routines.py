@@ -1,0 +1,104 @@
+"""Lowers steps, phases and what actions do, and the `end` that leaves one early."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+
+from gdl import model as m
+
+from ..core import program as c
+from . import cells, claims, flow, locals
+from .context import Binding, Frame, Lowering, Names, acting
+from .numbers import num
+
+
+def arguments(lo: Lowering, args: Sequence[m.Expr], names: Names) -> list[Binding]:
+    """A name that never changes is shared with the step, so that a piece which the step moves is followed."""
+    return [
+        names[arg.var]
+        if isinstance(arg, m.Local) and arg.var not in lo.usage.reassigned
+        else locals.evaluate(lo, arg, arg, names)
+        for arg in args
+    ]
+
+
+def run(
+    lo: Lowering, routine: m.Routine, args: Sequence[Binding], names: Names, then: Callable[[], None] | None = None
+) -> None:
+    """`then` is lowered after its additions and claims, while the values that last `during` it still hold."""
+    actor = acting(names)
+    claims.remember(lo, routine.claims, args, actor)
+    lo.control.frames.append(Frame(routine.name, lo.b.gap()))
+    with leavable(lo):
+        begin(lo, routine, args, actor)
+    for layer in routine.after:
+        run_layer(lo, layer, args, actor)
+    claims.check_moment(lo, routine.claims, args, actor)
+    if then:
+        then()
+    reset(lo, routine.name)
+    lo.control.frames.pop()
+    _pass_on(lo)
+
+
+def begin(lo: Lowering, routine: m.Routine, args: Sequence[Binding], actor: Names) -> None:
+    """What comes before a routine, then the routine itself unless that has ended it."""
+    for layer in routine.before:
+        run_layer(lo, layer, args, actor)
+        _pass_on(lo)
+    run_layer(lo, routine.main, args, actor)
+
+
+def run_layer(lo: Lowering, layer: m.Layer, args: Sequence[Binding], names: Names) -> None:
+    """A parameter that the layer sets gets a copy of its own."""
+    own = {
+        param: locals.bind(lo, param, arg.value, arg.seen) if param in lo.usage.reassigned else arg
+        for param, arg in zip(layer.params, args, strict=True)
+    }
+    with leavable(lo):
+        flow.block(lo, layer.body, {**acting(names), **own})
+
+
+@contextlib.contextmanager
+def leavable(lo: Lowering) -> Iterator[c.Block]:
+    outer = lo.control.layer
+    with lo.b.block() as block:
+        lo.control.layer = block
+        yield block
+    lo.control.layer = outer
+
+
+def end(lo: Lowering, name: str) -> None:
+    """Leaves the innermost body. Each routine on the way out runs its additions, and then leaves its caller's body."""
+    frame = next(frame for frame in reversed(lo.control.frames) if frame.name == name)
+    if frame.ended is None:
+        with lo.b.inside(frame.start):
+            frame.ended = lo.b.variable(0, 0, 1)
+    lo.b.set(frame.ended, 1)
+    assert lo.control.layer
+    lo.b.leave(lo.control.layer)
+
+
+def _pass_on(lo: Lowering) -> None:
+    """Leaves the innermost body if a routine around it has been ended."""
+    layer = lo.control.layer
+    for frame in lo.control.frames[lo.sealed.frames if lo.sealed else 0 :]:
+        if frame.ended is not None and layer:
+            lo.b.leave(layer, frame.ended)
+
+
+def reset(lo: Lowering, moment: str) -> None:
+    """Values that last only `during` a routine go back to how they started. In a sealed block, only the seat's own."""
+    b = lo.b
+    for variable, area in lo.areas.items():
+        if not (isinstance(variable, m.Variable) and moment in variable.during):
+            continue
+        first, copies = num(0), variable.copies
+        if lo.sealed:
+            copies = variable.owner.copies_per_seat
+            first = lo.sealed.seat * copies
+        with b.count(copies) as at:
+            b.set(cells.cell(lo, variable, first + at), b.look_up(variable.initial, first + at))
+        if area.shown.size:
+            b.add(c.Fill(area.shown, first.expr, copies, 0))
