@@ -16,21 +16,29 @@ from gdl.source import printable
 from .commands import check, compare, explain, listing, new, play, printing, replay, serve, simulate, solve, test
 from .shell.exits import ExitStatus
 
-app = typer.Typer(
-    help="Play, vary and test tabletop games from their rule files.",
-    epilog="Examples:\n\ngdl play switch_house\n\ngdl new --from race_to_the_top our_race.gdl",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Playing": {"play": play.play, "serve": serve.serve, "print": printing.print_kit, "replay": replay.replay},
     "Writing": {"list": listing.list_games, "new": new.new, "check": check.check, "explain": explain.explain},
     "Testing": {"test": test.test, "simulate": simulate.simulate, "compare": compare.compare, "solve": solve.solve},
 }
-for heading, commands in COMMANDS.items():
-    for name, command in commands.items():
-        app.command(name, rich_help_panel=heading)(command)
+
+
+def application(first_argument: str = "") -> typer.Typer:
+    """Typer takes some milliseconds over each command, so if the first argument names one, the rest are left out."""
+    app = typer.Typer(
+        help="Play, vary and test tabletop games from their rule files.",
+        epilog="Examples:\n\ngdl play switch_house\n\ngdl new --from race_to_the_top our_race.gdl",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    is_command = any(first_argument in commands for commands in COMMANDS.values())
+    for heading, commands in COMMANDS.items():
+        for name, command in commands.items():
+            if name == first_argument or not is_command:
+                app.command(name, rich_help_panel=heading)(command)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -41,7 +49,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
@@ -53,7 +60,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        app(prog_name="gdl")
+        application(*sys.argv[1:2])(prog_name="gdl")
     except GdlError as problem:
         sys.stdout.flush()
         print("\n".join(map(printable, str(problem).split("\n"))), file=sys.stderr)

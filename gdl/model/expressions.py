@@ -14,7 +14,7 @@ from .components import Component
 from .types import PLAYER, Type
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Var:
     """A name given by `let`, a loop, a parameter or the like. `span` is where, if the rule file names it."""
 
@@ -26,23 +26,23 @@ class Var:
 ME = Var("me", PLAYER)
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class _Expr:
     span: Span
     type: Type
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Const(_Expr):
     value: Constant
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Local(_Expr):
     var: Var
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Ref(_Expr):
     """A component. `owner` is the player or square whose copy is meant."""
 
@@ -50,13 +50,13 @@ class Ref(_Expr):
     owner: Expr | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Call(_Expr):
     builtin: Builtin
     args: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Term:
     """An operator and what follows it. Its span starts where the whole chain does."""
 
@@ -65,7 +65,7 @@ class Term:
     operand: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Arithmetic(_Expr):
     """Numbers, worked out from left to right."""
 
@@ -73,7 +73,7 @@ class Arithmetic(_Expr):
     terms: tuple[Term, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Logic(_Expr):
     """An operand is looked at only if those before it have not settled the answer."""
 
@@ -81,39 +81,39 @@ class Logic(_Expr):
     operands: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Case:
     condition: Expr
     result: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Conditional(_Expr):
     cases: tuple[Case, ...]
     otherwise: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class MakePiece(_Expr):
     """The piece with these traits, which lies nowhere in particular."""
 
     traits: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class TraitOf(_Expr):
     piece: Expr
     index: int
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Earlier(_Expr):
     """In a property: the value as it was when the property's routine began."""
 
     formula: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class _Over(_Expr):
     """`body` is worked out with `var` as each item of `source`."""
 
@@ -138,14 +138,14 @@ class Some(_Over):
     pass
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Best(_Over):
     """All the items whose body is the lowest, or the highest."""
 
     extreme: Extreme
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Rule:
     """A formula with parameters, typed for one set of argument types."""
 
@@ -153,13 +153,13 @@ class Rule:
     body: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Apply(_Expr):
     rule: Rule
     args: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Text(_Expr):
     parts: tuple[str | Expr, ...]
 

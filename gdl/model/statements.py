@@ -13,7 +13,7 @@ from .components import Scalar
 from .expressions import Expr, Ref, Rule, Var
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Target:
     """What a statement writes to: `my gold`, or for `players' gold`, `ref` with `var` as each of `owners`."""
 
@@ -27,7 +27,7 @@ class Target:
         return self.ref.component
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Destination:
     """Where pieces go: a pile, a stack or a square."""
 
@@ -35,55 +35,55 @@ class Destination:
     under: bool = False
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class _Stmt:
     span: Span
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Let(_Stmt):
     var: Var
     value: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class SetLocal(_Stmt):
     var: Var
     value: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Set(_Stmt):
     target: Target
     value: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Roll(_Stmt):
     dice: tuple[Target, ...]
     narrated: bool
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Pick(_Stmt):
     var: Var
     source: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Deal(_Stmt):
     source: Expr
     target: Target
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class MoveToken(_Stmt):
     token: Target
     square: Expr
     narrated: bool
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Move(_Stmt):
     """`source` says where the pieces are, when the formula only names them."""
 
@@ -92,19 +92,19 @@ class Move(_Stmt):
     destination: Destination
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Add(_Stmt):
     pieces: Expr
     destination: Destination
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Remove(_Stmt):
     pieces: Expr
     source: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Draw(_Stmt):
     """Only a single draw, with no `count`, gives its piece a name."""
 
@@ -115,46 +115,46 @@ class Draw(_Stmt):
     narrated: bool
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Shuffle(_Stmt):
     pieces: Expr | None  # they are put into the stack first
     stack: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Show(_Stmt):
     subject: Expr
     audience: Expr | None  # a list of players; with none, everyone
     narrated: bool
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Say(_Stmt):
     text: Expr
     audience: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Branch:
     span: Span
     condition: Expr
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class If(_Stmt):
     branches: tuple[Branch, ...]
     otherwise: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class For(_Stmt):
     var: Var
     source: Expr
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class As(_Stmt):
     """Runs the body with `me` as one player, or as each of a list in turn."""
 
@@ -162,7 +162,7 @@ class As(_Stmt):
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class AtOnce(_Stmt):
     """A sealed block: the players make their choices unseen by each other."""
 
@@ -170,20 +170,20 @@ class AtOnce(_Stmt):
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Repeat(_Stmt):
     times: Expr | None
     until: Expr | None
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Do(_Stmt):
     routine: Routine
     args: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class DoBase(_Stmt):
     """`do base`, in a variant's layer."""
 
@@ -191,27 +191,27 @@ class DoBase(_Stmt):
     args: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Offer(_Stmt):
     optional: bool
     actions: tuple[Action, ...]
     prompt: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Attempt(_Stmt):
     """Each block after the first is an `otherwise`: it runs if none before it offered an option."""
 
     blocks: tuple[Block, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class TakeTurns(_Stmt):
     start: Expr | None
     until: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class End(_Stmt):
     """Skips the rest of the routine with this name. `end game` names the play."""
 
@@ -224,7 +224,7 @@ Stmt = Effect | Control
 Block = tuple[Stmt, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Layer:
     """One file's steps for a routine, under that file's own names for the parameters."""
 
@@ -232,7 +232,7 @@ class Layer:
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Claim:
     kind: ClaimKind
     name: str
@@ -241,7 +241,7 @@ class Claim:
     text: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Routine:
     """A phase, a step, or what an action does, typed for one set of argument types."""
 
@@ -257,14 +257,14 @@ class Routine:
         return *self.before, self.main, *self.after
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Need:
     condition: Expr
     reason: Expr
     after: int  # it can be checked once this many parameters are known
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Action:
     """An action as it is offered: `given` are its first arguments, and the player picks the rest from `domains`."""
 

@@ -15,7 +15,7 @@ from .statements import Block
 # Headings
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Title(Node):
     """A `game` line, or with a base a `variant` line."""
 
@@ -23,22 +23,22 @@ class Title(Node):
     base: Name | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Use(Node):
     part: Name
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class About(Node):
     text: str
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Format(Node):
     version: int
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Each(Node):
     """`each player:`, or `each square in board:`. The declarations under it refer to it."""
 
@@ -51,13 +51,13 @@ Heading = Title | Use | About | Format | Each
 # Declarations
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Param(Node):
     name: Name
     domain: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Layer(Node):
     """A declaration or an edit. A variant's edits are layers around a declaration, so the two have these in common."""
 
@@ -67,7 +67,7 @@ class Layer(Node):
     comment: str = field(default="", kw_only=True)  # the one directly above
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class _Declaration(Layer):
     KEYWORD: ClassVar[str]
 
@@ -88,13 +88,13 @@ class _Declaration(Layer):
         return self.name.text
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Players(_Declaration):
     KEYWORD = "players"
     going: Name | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Piece(_Declaration):
     KEYWORD = "piece"
     rows: Expr | None
@@ -102,13 +102,13 @@ class Piece(_Declaration):
     shape: Name | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Setting(_Declaration):
     KEYWORD = "setting"
     domain: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class _Component(_Declaration):
     visibility: Visibility | None  # None if it is not stated
 
@@ -117,14 +117,14 @@ class Die(_Component):
     KEYWORD = "die"
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Value(_Component):
     KEYWORD = "value"
     domain: Expr | None
     during: tuple[Name, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Token(_Component):
     KEYWORD = "token"
     board: Name
@@ -136,7 +136,7 @@ class HeapForm(enum.Enum):
     DECK = "deck"
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Heap(_Component):
     form: HeapForm
     piece: Name
@@ -147,21 +147,21 @@ class Heap(_Component):
         return self.form.value
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Grid(Node):
     is_hex: bool
     columns: Expr
     rows: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Track(Node):
     first: Expr
     last: Expr
     row_length: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Board(_Component):
     KEYWORD = "board"
     piece: Name | None
@@ -169,13 +169,13 @@ class Board(_Component):
     holes: Selection | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Arrows(_Declaration):
     KEYWORD = "arrows"
     board: Name
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class FirstPlayer(_Declaration):
     """`= formula`; `with extreme formula:`; `asking question`; or with none of those, `at random`."""
 
@@ -184,7 +184,7 @@ class FirstPlayer(_Declaration):
     question: Text | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Claim(_Declaration):
     """A win, an ending or a property: a condition, and the moment at which it is looked at."""
 
@@ -197,13 +197,13 @@ class Claim(_Declaration):
         return self.kind.value
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Binding(Node):
     name: Name
     value: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Example(_Declaration):
     KEYWORD = "example"
     text: Text | None
@@ -277,14 +277,14 @@ def is_test(declaration: Decl) -> bool:
 # Edits
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class _Edit(Layer):
     KEYWORD: ClassVar[str]
 
     target: Name
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Replace(_Edit):
     KEYWORD = "replace"
     declaration: Decl

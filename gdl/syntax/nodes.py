@@ -1,4 +1,7 @@
-"""What every node of the syntax tree has, and ways to walk one."""
+"""What every node of the syntax tree has, and ways to walk one.
+
+Nodes have no generated `repr`, here or in the model: writing one for each class would slow every start of gdl.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from attrs import fields, frozen
 from ..source import Span
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Node:
     span: Span
 

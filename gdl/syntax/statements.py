@@ -8,42 +8,42 @@ from .formulas import Expr, Name, Text
 from .nodes import Node
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Let(Node):
     name: Name
     value: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Set(Node):
     target: Expr
     value: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Roll(Node):
     dice: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Pick(Node):
     names: tuple[Name, ...]
     source: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Deal(Node):
     source: Expr
     targets: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Shuffle(Node):
     subject: Expr
     into: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Draw(Node):
     count: Expr | None
     source: Expr
@@ -52,7 +52,7 @@ class Draw(Node):
     name: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Move(Node):
     subject: Expr
     source: Expr | None
@@ -60,37 +60,37 @@ class Move(Node):
     destination: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Add(Node):
     pieces: Expr
     under: bool
     destination: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Remove(Node):
     pieces: Expr
     source: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Show(Node):
     subject: Expr
     audience: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Say(Node):
     text: Expr
     audience: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Do(Node):
     call: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Offer(Node):
     """`may` if it is optional, and `must` if not."""
 
@@ -99,14 +99,14 @@ class Offer(Node):
     prompt: Expr | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Fallback(Node):
     """An `otherwise` line."""
 
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Attempt(Node):
     """A `may`, `must` or `do`, and each `otherwise` that follows it."""
 
@@ -114,7 +114,7 @@ class Attempt(Node):
     fallbacks: tuple[Fallback, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Branch(Node):
     """An `if` or `else if` line."""
 
@@ -122,13 +122,13 @@ class Branch(Node):
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class If(Node):
     branches: tuple[Branch, ...]
     otherwise: Block = ()
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class For(Node):
     name: Name
     source: Expr
@@ -136,65 +136,65 @@ class For(Node):
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class As(Node):
     players: Expr
     at_once: bool
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Repeat(Node):
     times: Expr | None
     until: Expr | None
     body: Block
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class TakeTurns(Node):
     start: Expr | None = None
     until: Expr | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class End(Node):
     name: Name
     text: Text | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Label(Node):
     text: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Needs(Node):
     condition: Expr
     reason: Text | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Chance(Node):
     outcomes: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Choose(Node):
     calls: tuple[Expr, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Refuse(Node):
     call: Expr
     reason: Text | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class Expect(Node):
     condition: Expr
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class BadLine(Node):
     """A line that does not parse, with the names on it, any of which it may have been meant to give."""
 

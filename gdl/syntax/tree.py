@@ -23,7 +23,7 @@ from .statements import BadLine as BadLine
 Item = Heading | Decl | Edit | BadLine
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False)
 class File:
     source: Source
     items: tuple[Item, ...]

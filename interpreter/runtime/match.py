@@ -36,13 +36,14 @@ def stream(seed: int, *purpose: object) -> random.Random:
 
 
 def by_chance(state: State, rng: random.Random) -> Outcome:
-    outcomes, weights = zip(*state.outcomes(), strict=True)
-    chosen: Outcome = rng.choices(outcomes, [float(weight) for weight in weights])[0]
+    outcomes, weights = zip(*state.weighted_outcomes(), strict=True)
+    total = sum(weights)
+    chosen: Outcome = rng.choices(outcomes, [weight / total for weight in weights])[0]
     return chosen
 
 
 def _with_label(state: State, seat: int | None, label: str) -> list[Option | Outcome]:
-    moves = [outcome for outcome, _ in state.outcomes()] if seat is None else state.options(seat)
+    moves = [outcome for outcome, _ in state.weighted_outcomes()] if seat is None else state.options(seat)
     return [move for move in moves if str(move) == label]
 
 

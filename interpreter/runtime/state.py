@@ -107,7 +107,7 @@ class State:
         self.game, self.snapshot = game, snapshot
         self.pause = game.program.pauses[snapshot.slots[0]]
         self.branches = branches or {}  # in a sealed block, where each seat has got to by itself
-        self._outcomes: list[tuple[Outcome, Fraction]] | None = None
+        self._outcomes: list[tuple[Outcome, int]] | None = None
 
     @property
     def is_over(self) -> bool:
@@ -134,11 +134,16 @@ class State:
 
     def outcomes(self) -> list[tuple[Outcome, Fraction]]:
         """Empty unless this is a chance node."""
+        weighted = self.weighted_outcomes()
+        total = sum(weight for _, weight in weighted)
+        return [(outcome, Fraction(weight, total)) for outcome, weight in weighted]
+
+    def weighted_outcomes(self) -> list[tuple[Outcome, int]]:
+        """The same with whole weights, which is far cheaper."""
         if self._outcomes is None:
             found = self.game.machine.outcomes(self.snapshot.slots) if self.is_chance else []
-            total = sum(each.weight for each in found)
-            self._outcomes = [(self._named(each), Fraction(each.weight, total)) for each in found]
-        return list(self._outcomes)
+            self._outcomes = [(self._named(each), each.weight) for each in found]
+        return self._outcomes
 
     def _named(self, outcome: WeightedOutcome) -> Outcome:
         code = outcome.values[0]
@@ -245,7 +250,7 @@ def begin(game: CompiledGame) -> tuple[State, Events]:
 
 def step(state: State, move: Option | Outcome) -> tuple[State, Events]:
     """The next state, and what happened on the way."""
-    if isinstance(move, Outcome) and any(move == outcome for outcome, _ in state.outcomes()):
+    if isinstance(move, Outcome) and any(move == outcome for outcome, _ in state.weighted_outcomes()):
         return resume(state.game, state.snapshot.slots, move.answer)
     if isinstance(move, Option) and _is_offered(state, move):
         return choose(state, move.seat, move.encoding)

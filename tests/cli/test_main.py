@@ -5,9 +5,9 @@ import pytest
 import typer
 from support import gdl
 
-from gdl.cli.main import app
+from gdl.cli.main import application
 
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(application()).commands
 
 
 def test_version(run):

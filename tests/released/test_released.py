@@ -14,7 +14,7 @@ from support import moves
 
 import gdl.interpreter
 from gdl.cli.commands.check import problems
-from gdl.cli.main import app
+from gdl.cli.main import application
 from gdl.interpreter import Game, strategies
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
@@ -87,7 +87,7 @@ def test_a_users_program_still_works(program, tmp_path):
 
 
 def test_the_programs_use_every_public_name_command_and_flag():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(application()).commands
     flags = {flag for command in commands.values() for each in command.params for flag in each.opts if flag[0] == "-"}
     used = set(re.findall(r"[\w-]+", " ".join(path.read_text("utf-8") for path in PROGRAMS)))
     assert {*gdl.interpreter.__all__, *strategies.__all__, *commands, *flags} - used == set()
