@@ -45,6 +45,15 @@ def _leave_if_over(lo: Lowering) -> None:
         lo.b.leave(lo.control.play, lo.progress.ending.differs(0))
 
 
+def note_stop(lo: Lowering, name: str) -> None:
+    """Records that this is what stopped play, unless something else has."""
+    stops, stop = lo.claims.stops, lo.progress.stop
+    if name not in stops:
+        stops.append(name)
+    with lo.b.when(stop.equals(0)):
+        lo.b.set(stop, stops.index(name))
+
+
 def check_always(lo: Lowering) -> None:
     if lo.claims.verify and not lo.sealed:
         lo.b.add(c.Call(lo.claims.verify))
@@ -119,6 +128,7 @@ def _end_with(lo: Lowering, claim: m.Claim, names: Names, is_first: Num) -> None
         known.append(claim)
     with b.when(is_first):
         b.set(lo.progress.ending, [each.name for each in known].index(claim.name) + 1)
+        note_stop(lo, claim.name)
     b.emit(Landmark(LandmarkKind.WIN, claim.name, claim.span))
     with messages.group(b, GroupKind.SAY, lo.everyone):
         if claim.kind.is_win:

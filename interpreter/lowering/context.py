@@ -98,17 +98,18 @@ class Claims:
     testing: bool
     unchecked: frozenset[str]
     endings: list[m.Claim] = Factory(list)  # in the order in which `Progress.ending` numbers them
+    stops: list[str] = Factory(lambda: [""])  # in the order in which `Progress.stop` numbers them
     decide: c.Procedure | None = None  # looks at the wins and endings that name no moment
     verify: c.Procedure | None = None  # and this at such properties
     earlier: dict[m.Earlier, Binding] = Factory(dict)
 
 
 class Lowering:
-    def __init__(self, model: m.Model, analysis: Analysis, claims: Claims, keep_dice: bool) -> None:
+    def __init__(self, model: m.Model, analysis: Analysis, claims: Claims) -> None:
         self.model, self.analysis, self.usage, self.claims = model, analysis, analysis.usage, claims
         self.b = Builder(model.span, model.players)
         self.everyone = self.b.everyone
-        self.areas: dict[m.Component, Area] = lay_out(self.b, model, self.usage, keep_dice)
+        self.areas: dict[m.Component, Area] = lay_out(self.b, model, self.usage)
         self.progress = Progress.lay_out(self.b, model)
         self.knowledge = Knowledge(self.b)
         self.control = Control()

@@ -52,6 +52,8 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
         case m.DoBase():
             routines.run_layer(lo, statement.layer, routines.arguments(lo, statement.args, names), names)
         case m.End():
+            if statement.name == lo.model.play.name:
+                claims.note_stop(lo, statement.span.text)
             routines.end(lo, statement.name)
         case m.Offer():
             choices.offer(lo, statement, names)

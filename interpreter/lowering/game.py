@@ -18,6 +18,8 @@ from .memory import Area
 from .notices import Chance, Decision, GroupKind, Meaning, PositionSet
 from .numbers import Num, num
 
+RAN_ITS_COURSE = "play ran its course"
+
 
 @frozen(kw_only=True)
 class Lowered:
@@ -31,9 +33,11 @@ class Lowered:
     active: int
     winners: int
     ending: int  # it holds a place in `endings`, from 1
+    stop: int  # it holds an index into `stops`
     scores: int  # the first of one for each player
     figures: int  # the first of one for each figure
     endings: list[m.Claim]
+    stops: list[str]  # what can stop play: after a blank, names of wins and endings, `end game` lines, and RAN_ITS_COURSE
     decisions: dict[c.Pause, Decision]
     chances: dict[c.Pause, Chance]
     meanings: list[Meaning]
@@ -52,7 +56,7 @@ def lower(
     analysis = analyze(model, testing, example)
     if errors := [problem for problem in analysis.diagnostics if problem.severity is Severity.ERROR]:
         raise RulesError(*errors)
-    lo = Lowering(model, analysis, Claims(testing, unchecked), keep_dice=example is not None)
+    lo = Lowering(model, analysis, Claims(testing, unchecked))
     b = lo.b
     scores, figures = b.region("scores", model.players), b.region("figures", len(model.figures))
     claims.prepare(lo)
@@ -61,6 +65,8 @@ def lower(
     _results(lo, scores, figures)
     standings = _standings(lo)
     cues = {cue: _cue(lo, cue) for cue in example.script} if example else {}
+    for procedure in (standings, *cues.values()):
+        _keep_what_it_reads(lo, procedure)
     _finish(lo)
     return Lowered(
         program=b.program,
@@ -70,9 +76,11 @@ def lower(
         active=_slot(lo.progress.active),
         winners=_slot(lo.progress.winners),
         ending=_slot(lo.progress.ending),
+        stop=_slot(lo.progress.stop),
         scores=scores.base or 0,
         figures=figures.base or 0,
         endings=lo.claims.endings,
+        stops=lo.claims.stops,
         decisions=lo.decisions,
         chances=lo.chances,
         meanings=list(b.meanings),
@@ -94,6 +102,7 @@ def _play(lo: Lowering, example: m.Example | None) -> None:
         elif model.first:
             turns.settle_first(lo, model.first)
         routines.begin(lo, model.play, (), {})
+        claims.note_stop(lo, RAN_ITS_COURSE)
     lo.control.play = None
 
 
@@ -139,6 +148,14 @@ def _cue(lo: Lowering, cue: m.Cue) -> c.Procedure:
         if isinstance(cue, m.ExpectCue):
             explaining.explain(lo, cue.args[0], names, [])
     return procedure
+
+
+def _keep_what_it_reads(lo: Lowering, procedure: c.Procedure) -> None:
+    """It can be run at any pause, so what it reads of the game stays in the state even where no rule needs it."""
+    read = {each for s in c.walk(procedure.body) for operand in c.operands(s) for each in c.reads(operand)}
+    for region in (*c.reads(lo.progress.previous.expr), *(area.cells for area in lo.areas.values())):
+        if region in read and isinstance(region, c.Region):
+            region.lifetime = c.Lifetime.GAME
 
 
 def _finish(lo: Lowering) -> None:

@@ -45,6 +45,7 @@ class Progress:
     previous: Num
     winners: Num  # a set of seats
     ending: Num  # which win or ending it was, from 1
+    stop: Num  # what stopped play, which may have come before the win that decided it; 0 until something has
 
     @classmethod
     def lay_out(cls, b: Builder, model: m.Model) -> Progress:
@@ -54,6 +55,7 @@ class Progress:
             b.load(b.region("previous", 1, NONE, c.Lifetime.LOCAL), 0, 0, last, maybe=True),
             b.load(b.region("winners", 1), 0, 0, b.everyone),
             b.load(b.region("ending", 1), 0, 0, limits.PROGRAM_SIZE),
+            b.load(b.region("stop", 1), 0, 0, limits.PROGRAM_SIZE),
         )
 
 
@@ -86,7 +88,7 @@ def population(model: m.Model, sort: m.Sort) -> Counter[int]:
     return Counter(code for heap in heaps for contents in heap.contents for code in contents)
 
 
-def lay_out(b: Builder, model: m.Model, usage: Usage, keep_dice: bool) -> dict[m.Component, Area]:
+def lay_out(b: Builder, model: m.Model, usage: Usage) -> dict[m.Component, Area]:
     populations = {sort: population(model, sort) for sort in model.sorts}
     areas = {}
     for number, component in enumerate(model.components):
@@ -94,7 +96,7 @@ def lay_out(b: Builder, model: m.Model, usage: Usage, keep_dice: bool) -> dict[m
         match component:
             case m.Die() | m.Variable() | m.Token():
                 area = _area(b, component, number, cells=1)
-                _start_scalar(area, component, keep_dice)
+                _start_scalar(area, component)
             case m.Board():
                 area = _board(b, component, number)
             case m.Pile() | m.Stack():
@@ -138,9 +140,9 @@ def _area(
     )
 
 
-def _start_scalar(area: Area, scalar: m.Scalar, keep_dice: bool) -> None:
+def _start_scalar(area: Area, scalar: m.Scalar) -> None:
     """A die in the middle of the table is part of the state only while the rules still have a use for its face."""
-    if isinstance(scalar, m.Die) and scalar.copies == 1 and scalar.is_open and not keep_dice:
+    if isinstance(scalar, m.Die) and scalar.copies == 1 and scalar.is_open:
         area.cells.lifetime = c.Lifetime.LOCAL
     else:
         area.cells.initial = scalar.initial

@@ -12,6 +12,7 @@ from gdl.model.types import NONE, PLAYER, List
 from ..core import program as c
 from . import claims, effects, flow, formulas, messages, players, routines
 from .context import Lowering, Names, as_player
+from .numbers import num
 from .values import Atom
 
 
@@ -32,8 +33,10 @@ def take_turns(lo: Lowering, statement: m.TakeTurns, names: Names) -> None:
         def pass_turn() -> None:
             claims.check_endings(lo)
             claims.check_always(lo)
-            following = formulas.sure(lo, next_player, actor) if next_player else players.following(lo, seat, 1)
-            b.set(progress.active, following)
+            game_ended = lo.control.frames[0].ended
+            with b.when(num(1) if game_ended is None else ~game_ended):
+                following = formulas.sure(lo, next_player, actor) if next_player else players.following(lo, seat, 1)
+                b.set(progress.active, following)
             b.set(progress.previous, seat)
 
         routines.run(lo, lo.model.turn, (), actor, pass_turn)

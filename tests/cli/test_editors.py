@@ -25,14 +25,14 @@ def test_both_know_just_the_grammars_keywords():
 
 @pytest.mark.parametrize("name", bundled())
 def test_both_mark_every_word_that_the_parser_takes_for_a_keyword(name, monkeypatch):
-    source, taken, token = Disk().open(name), set(), parser._token
+    source, taken, feed = Disk().open(name), set(), parser._feed
 
-    def noting(word, choices):
-        if (found := token(word, choices)).type != "NAME" and word and word.kind == "NAME":
+    def noting(lark, word):
+        if word and word.text in KEYWORDS and parser.terminals()[word.text] in lark.choices():
             taken.add(word.span.start)
-        return found
+        return feed(lark, word)
 
-    monkeypatch.setattr(parser, "_token", noting)
+    monkeypatch.setattr(parser, "_feed", noting)
     parser.parse(source)
     tokens = list(get_lexer_for_filename("any.gdl").get_tokens_unprocessed(source.text))
     assert not [text for _, kind, text in tokens if kind is Error]
