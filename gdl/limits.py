@@ -23,6 +23,7 @@ LIST_ITEMS = 1_000  # kept in a list whose length the rules do not bound
 ADDED_PIECES = 250  # room in a stack for pieces that `add` brings in
 OPTIONS = 50_000  # at one decision
 STEPS = 1_000_000  # rounds of loops between one choice, chance or turn and the next
+WORK = 100_000_000  # operations between one choice or chance and the next, however many turns pass; see `core/costs.py`
 MOVES_IN_TURN = 10_000  # choices and chance outcomes in one turn
 TURNS = 5_000  # a game that passes this is taken not to end, unless its file states another `limit`
 ERRORS = 50  # reported in one run

@@ -19,7 +19,9 @@ def is_announced(statement: m.Roll | m.MoveToken | m.Draw) -> bool:
 
 
 class Announcements:
-    def __init__(self) -> None:
+    def __init__(self, to_all: bool = False) -> None:
+        """With `to_all`, what is said only to some does not count."""
+        self._to_all = to_all
         self._known: dict[m.Layer, bool] = {}
 
     def tells(self, routine: m.Routine) -> bool:
@@ -38,8 +40,11 @@ class Announcements:
         """A loop may not run at all, and a `show` or a further choice does not say what this one was."""
         match statement:
             case m.Say():
-                return True
-            case m.Roll() | m.MoveToken() | m.Draw():
+                return not (self._to_all and statement.audience)
+            case m.Roll() | m.MoveToken():
+                targets = statement.dice if isinstance(statement, m.Roll) else (statement.token,)
+                return is_announced(statement) and (not self._to_all or any(each.component.is_open for each in targets))
+            case m.Draw():
                 return is_announced(statement)
             case m.If():
                 blocks = [*(branch.body for branch in statement.branches), statement.otherwise]

@@ -7,24 +7,26 @@ from typing import assert_never
 from attrs import evolve
 
 from .. import model as m
-from ..builtins import lists
+from ..builtins import lists, players
 from ..diagnostics import warning
 from ..keywords import Visibility
 from ..model.types import List, Piece, container_of, item_type
 from ..source import Span
 from .findings import Findings
 from .scopes import Local, Scope, traces
-from .traces import Read, Seat, Trace, Tracer
+from .secrecy import Flows
+from .traces import SECRET, Origins, Read, Seat, Trace, Tracer
 from .usage import Usage, container_at
 
 
 class Effects:
     def __init__(self, model: m.Model, usage: Usage) -> None:
         self.model, self.usage = model, usage
-        self.tracer, self.findings = Tracer(), Findings()
+        self.tracer, self.findings, self.flows = Tracer(), Findings(), Flows()
         self.branches = 0  # how many branches and loops the walk is inside
         self.loops = 0
         self.roaming: set[m.Var | m.Expr] = set()
+        self.lets: set[m.Var | m.Expr] = set()
 
     # Formulas and names
 
@@ -46,18 +48,23 @@ class Effects:
         return trace
 
     def local(self, origin: m.Var | m.Expr, trace: Trace) -> Local:
-        if origin in self.usage.reassigned:
+        if isinstance(origin, m.Var) and origin in self.usage.reassigned:
+            self.flows.assign(origin, trace.origins)
             holders = (each for each in self.model.components if isinstance(each, m.Container))
             anywhere = frozenset(each for each in holders if each.holds == item_type(origin.type))
-            trace = evolve(trace, homes=anywhere, seat=object(), varies=True, constant=None)
+            trace = evolve(trace, homes=anywhere, origins=frozenset([origin]), seat=object(), varies=True, constant=None)
         return Local(origin, trace.kept, self.loops, self.findings.sealed)
 
-    def player(self, seat: Seat) -> Local:
-        return self.local(m.ME, Trace(seat=seat, varies=True))
+    def player(self, seat: Seat, origins: Origins = frozenset()) -> Local:
+        return self.local(m.ME, Trace(seat=seat, origins=origins, varies=True))
 
     def item(self, var: m.Var, source: Trace) -> Local:
         """One of a list's items."""
         return self.local(var, evolve(source, varies=True, constant=None))
+
+    def selected(self, var: m.Var, source: Trace) -> Local:
+        """The item that a player or chance selects. From a list that reads a secret, it is a secret already."""
+        return self.item(var, evolve(source, origins=frozenset([SECRET if SECRET in source.origins else var])))
 
     # Statements
 
@@ -68,40 +75,43 @@ class Effects:
             case m.Let():
                 trace = self.argument(statement.value, scope).opened
                 self.findings.read(trace.reads)
+                self.lets.add(statement.var)
                 return {**scope, statement.var: self.local(statement.var, trace)}
             case m.Pick():
                 self.findings.pause(span)
-                return {**scope, statement.var: self.item(statement.var, self.value(statement.source, scope))}
+                self.flows.picks.add(statement.var)
+                return {**scope, statement.var: self.selected(statement.var, self.value(statement.source, scope))}
             case m.Draw():
                 drawn = self.draw(statement, scope)
                 return {**scope, statement.var: self.local(statement.var, drawn)} if statement.var else scope
             case m.SetLocal():
                 self.set_local(statement, scope)
             case m.Set():
-                self.value(statement.value, scope)
-                self.write(statement.target, span, scope)
+                self.write(statement.target, self.value(statement.value, scope), span, scope)
             case m.MoveToken():
-                self.value(statement.square, scope)
-                self.write(statement.token, span, scope)
+                self.write(statement.token, self.value(statement.square, scope), span, scope)
             case m.Roll():
                 self.findings.pause(span)
                 for die in statement.dice:
-                    self.write(die, span, scope)
+                    self.write(die, None, span, scope)
             case m.Deal():
-                self.value(statement.source, scope)
                 self.findings.pause(span)
-                self.write(statement.target, span, scope)
+                self.write(statement.target, self.value(statement.source, scope), span, scope)
+                if not statement.target.component.is_open:
+                    self.flows.name_contents()
             case m.Move():
                 self.settle_whole_stack(statement)
-                self.transfer(statement.pieces, statement.source, statement.destination.place, span, scope)
+                self.transfer(statement.pieces, statement.source, statement.destination, span, scope)
             case m.Remove():
                 self.transfer(statement.pieces, statement.source, None, span, scope)
             case m.Add():
-                self.value(statement.pieces, scope)
+                pieces = self.value(statement.pieces, scope)
                 self.put(statement.destination.place, span, scope)
+                if not container_at(statement.destination.place).is_open:
+                    self.flows.stow(pieces.origins)
             case m.Shuffle():
                 if statement.pieces:
-                    self.transfer(statement.pieces, None, statement.stack, span, scope)
+                    self.transfer(statement.pieces, None, m.Destination(statement.stack), span, scope)
                 self.put(statement.stack, span, scope)
             case m.Show():
                 if statement.audience:
@@ -119,23 +129,28 @@ class Effects:
             message = f"while players act at once, they cannot all change `{statement.var.name}`"
             self.findings.report(message, statement.span, "Keep it in a value under `each player:`.")
         local.trace = evolve(local.trace, secrets=local.trace.secrets | trace.secrets)
+        self.flows.assign(statement.var, trace.origins)
 
-    def write(self, target: m.Target, span: Span, scope: Scope) -> None:
+    def write(self, target: m.Target, value: Trace | None, span: Span, scope: Scope) -> None:
+        """A die that is rolled has no `value`: only chance has a say in it."""
         if target.var and target.owners:
             scope = {**scope, target.var: self.item(target.var, self.value(target.owners, scope))}
-        if target.ref.owner:
-            self.value(target.ref.owner, scope)
+        owner = self.value(target.ref.owner, scope) if target.ref.owner else Trace()
         self.findings.write(target.component, span)
+        if value and not target.component.is_open:
+            self.flows.stow(value.origins | owner.origins)
 
     def put(self, place: m.Expr, span: Span, scope: Scope) -> Trace:
         self.findings.write(container_at(place), span)
         return self.argument(place, scope)
 
-    def transfer(self, pieces: m.Expr, source: m.Expr | None, place: m.Expr | None, span: Span, scope: Scope) -> None:
-        """With no `place`, the pieces leave the game."""
-        homes = self.value(pieces, scope).homes
-        if source:
-            homes = self.argument(source, scope).homes
+    def transfer(self, pieces: m.Expr, source: m.Expr | None, to: m.Destination | None, span: Span, scope: Scope) -> None:
+        """With nowhere `to` go, the pieces leave the game."""
+        place, moved = to.place if to else None, self.value(pieces, scope)
+        origin = self.argument(source, scope) if source else moved
+        homes = origin.homes
+        if not (place and container_at(place).is_open):
+            self.transfer_unseen(pieces, moved, origin, bool(to and to.under), scope)
         if not homes:
             self.homeless(pieces)
         for home in sorted(homes, key=lambda home: home.key):
@@ -152,6 +167,23 @@ class Effects:
                 local.trace = evolve(local.trace, homes=local.trace.homes | {container_at(place)})
             if container_at(place).visibility is not Visibility.HIDDEN:
                 _disclose(local)
+            if container_at(place).is_open:
+                self.flows.shown.add(local.origin)
+
+    def transfer_unseen(self, pieces: m.Expr, moved: Trace, origin: Trace, under: bool, scope: Scope) -> None:
+        """If the pieces also come from a secret place, then whatever says which they are is a secret."""
+        homes = [home for home in origin.homes if not home.is_open and home.sort and home.sort.count > 1]
+        if not homes:
+            return
+        is_active = isinstance(origin.seat, m.Call) and origin.seat.builtin is players.ACTIVE
+        is_own = is_active or origin.seat is self.flows.chooser or not all(home.is_private for home in homes)
+        is_in_view = container_of(pieces.type) is not None or _is_end(pieces)  # all can see which are taken
+        was_selected = isinstance(pieces, m.Local) and scope[pieces.var].origin not in self.lets
+        is_named = not (is_in_view or was_selected)
+        # To take a piece from a rival's hand, a player has to ask for it aloud.
+        self.flows.stow(frozenset() if is_in_view else moved.origins, guarded=is_named or under, choices=is_own)
+        if is_own and (is_named or under):
+            self.flows.name_contents()
 
     def homeless(self, pieces: m.Expr) -> None:
         """Through a name it is only a warning, since a branch that is never taken does no harm."""
@@ -181,6 +213,7 @@ class Effects:
         drawn = Trace(homes=frozenset([destination]), seat=place.seat, varies=True)
         if source.is_open or destination.is_open:
             return drawn
+        drawn = evolve(drawn, origins=frozenset([SECRET]))
         if source.is_private and not destination.is_private:
             return evolve(drawn, secrets=frozenset([Read(source, None, draw.span)]))
         return evolve(drawn, secrets=frozenset([Read(destination, place.seat, draw.span)]))
@@ -191,8 +224,8 @@ class Effects:
             return self.show(subject.body, span, {**scope, subject.var: owner})
         if isinstance(subject, m.Local):
             _disclose(scope[subject.var])
-        is_end = isinstance(subject, m.Call) and subject.builtin in (lists.TOP, lists.BOTTOM)
-        whole = container_of((subject.args[0] if isinstance(subject, m.Call) and is_end else subject).type)
+            self.flows.shown.add(scope[subject.var].origin)
+        whole = container_of((subject.args[0] if isinstance(subject, m.Call) and _is_end(subject) else subject).type)
         if whole in self.usage.shuffled:
             self.findings.pause(span)
         trace = self.value(subject, scope)
@@ -212,9 +245,16 @@ class Effects:
     def say(self, say: m.Say, scope: Scope) -> None:
         tellings = self.text(say.text, scope).tellings
         if not say.audience:
+            for part in m.subformulas(say.text):
+                if isinstance(part, m.Local):
+                    self.flows.say_to_all(scope[part.var].origin, part.span)
             return self.findings.tell_all(tellings)
         reader = self.value(say.audience, scope).seat
         self.findings.tell_some(tellings, reader if m.ME in scope and reader is scope[m.ME].trace.seat else None)
+
+
+def _is_end(formula: m.Expr) -> bool:
+    return isinstance(formula, m.Call) and formula.builtin in (lists.TOP, lists.BOTTOM)
 
 
 def _disclose(local: Local) -> None:

@@ -11,16 +11,17 @@ from attrs import evolve, frozen
 from .. import keywords, limits
 from .. import model as m
 from ..constants import Budget
-from ..diagnostics import Diagnostic, RulesError
+from ..diagnostics import Diagnostic, RulesError, warning
 from ..model.types import List
 from .announcements import Announcements
 from .effects import Effects
 from .findings import Sealed
 from .openness import Openness
 from .scopes import Local, Scope, acting
+from .secrecy import Conduct, Secrecy, transparent_places
 from .traces import Unbound
 from .usage import Usage, container_at
-from .walking import blocks_of, statements
+from .walking import blocks_of, reachable, statements
 
 
 @frozen
@@ -31,7 +32,8 @@ class Summary:
     writes: frozenset[m.Component]
     reveals: frozenset[m.Component]
     tells: bool  # it is sure to say something
-    conceals: bool  # it puts something where not all can see it, so the choice that led to it is a secret too
+    tells_all: bool  # and to everyone
+    conceals: bool  # it sets or adds something where not all can see it, so all of the choice that led to it is secret
     lays_open: frozenset[int]  # the parameters that it is sure to move to where all can see them
 
 
@@ -40,6 +42,7 @@ class Analysis:
     usage: Usage
     summaries: Mapping[m.Routine, Summary]
     roaming: frozenset[m.Var | m.Expr]  # named pieces that move inside a loop, so their place is not known ahead
+    secrecy: Secrecy
     diagnostics: tuple[Diagnostic, ...]
 
 
@@ -51,21 +54,29 @@ def analyze(model: m.Model, testing: bool = False, example: m.Example | None = N
         with Budget().shared():
             walker.game(example)
     except RulesError as too_large:
-        return Analysis(usage, {}, frozenset(), too_large.diagnostics)
-    announcements = Announcements()
+        return Analysis(usage, {}, frozenset(), Secrecy(), too_large.diagnostics)
+    announcements, public_announcements = Announcements(), Announcements(to_all=True)
     summaries = {
         routine: Summary(
             frozenset(footprint.reads),
             frozenset(footprint.writes),
             frozenset(footprint.reveals),
             announcements.tells(routine),
+            public_announcements.tells(routine),
             _conceals(routine),
             walker.openness.lays_open(routine),
         )
         for routine, footprint in walker.findings.footprints.items()
     }
-    diagnostics = walker.findings.diagnostics()[: limits.ERRORS]
-    return Analysis(usage, summaries, frozenset(walker.roaming), tuple(diagnostics))
+    conduct = {routine: Conduct(summary.conceals, _is_traceless(summary)) for routine, summary in summaries.items()}
+    secrecy = walker.flows.secrecy(conduct, walker.tracer.holes)
+    diagnostics = dict.fromkeys([*walker.findings.diagnostics(), *walker.flows.warnings(secrecy), *transparent_places(model)])
+    return Analysis(usage, summaries, frozenset(walker.roaming), secrecy, tuple(diagnostics)[: limits.ERRORS])
+
+
+def _is_traceless(summary: Summary) -> bool:
+    only_secrets = all(isinstance(each, m.Scalar) and not each.is_open for each in summary.writes)
+    return only_secrets and not summary.tells_all and not summary.reveals
 
 
 def _conceals(routine: m.Routine) -> bool:
@@ -88,7 +99,9 @@ class _Walker(Effects):
         model = self.model
         self.claims(model.claims, (), {})
         self.underway.append(keywords.PLAY)
+        self.tracer.reads_of_active.clear()
         self.routine(model.setup, (), {})
+        self.active_too_early()
         if example:
             self.block(example.position, {m.ME: self.player(example)})
         elif model.first:
@@ -97,6 +110,17 @@ class _Walker(Effects):
         for formula in (model.score, *model.figures.values()):
             if formula:
                 self.value(formula, {m.ME: self.player(formula)})
+
+    def active_too_early(self) -> None:
+        """Until the first player is settled, `active` is the first seat."""
+        names_a_start = any(isinstance(each, m.TakeTurns) and each.start for each in reachable(self.model, None))
+        for span in self.tracer.reads_of_active:
+            message = "nobody has been given the first turn yet, so here `active` is always the first seat"
+            if self.model.first:
+                hint = "`first player` is settled after `setup`. Put this under `before play:` in a variant, or at the top of `play:`."
+                self.findings.problems.append(warning(message, span, hint))
+            elif names_a_start:
+                self.findings.problems.append(warning(message, span, "Name the player whom `take turns from` names."))
 
     def first(self, first: m.First) -> None:
         match first:
@@ -113,7 +137,8 @@ class _Walker(Effects):
     def branching(self, repeats: bool = False) -> Iterator[None]:
         self.branches += 1
         self.loops += repeats
-        yield
+        with self.flows.scoped_guards():
+            yield
         self.loops -= repeats
         self.branches -= 1
 
@@ -133,7 +158,7 @@ class _Walker(Effects):
             case m.If():
                 with self.branching():
                     for branch in statement.branches:
-                        self.value(branch.condition, scope)
+                        self.flows.guard(self.value(branch.condition, scope).origins)
                         self.block(branch.body, scope)
                     self.block(statement.otherwise, scope)
             case m.Attempt():
@@ -145,14 +170,14 @@ class _Walker(Effects):
                 with self.branching(repeats=True):
                     self.block(statement.body, {**scope, statement.var: self.item(statement.var, source)})
             case m.Repeat():
-                for formula in filter(None, (statement.times, statement.until)):
-                    self.value(formula, scope)
                 with self.branching(repeats=True):
+                    for formula in filter(None, (statement.times, statement.until)):
+                        self.flows.guard(self.value(formula, scope).origins)
                     self.block(statement.body, scope)
             case m.As():
-                seat = self.value(statement.players, scope).seat
+                players = self.value(statement.players, scope)
                 with self.branching(repeats=isinstance(statement.players.type, List)):
-                    self.block(statement.body, {**scope, m.ME: self.player(seat)})
+                    self.block(statement.body, {**scope, m.ME: self.player(players.seat, players.origins)})
             case m.AtOnce():
                 self.value(statement.players, scope)
                 self.findings.pause(statement.span)
@@ -231,20 +256,29 @@ class _Walker(Effects):
         if offer.prompt:
             self.findings.tell_some(self.text(offer.prompt, scope).tellings, chooser)
         for action in offer.actions:
-            own = dict(acting(scope))
+            own = {m.ME: self.player(chooser)}
             for var, arg in zip(action.params, action.given, strict=False):
-                own[var] = self.local(var, self.argument(arg, scope))
-            for var, domain in zip(action.chosen, action.domains, strict=True):
-                own[var] = self.item(var, self.value(domain, own))
-            for need in action.needs:
-                self.value(need.condition, own)
-            for text in (action.label, *(need.reason for need in action.needs)):
-                self.findings.tell_some(self.text(text, own).tellings, chooser)
-            args = [own[var] for var in action.params]
-            for place in () if self.findings.sealed else self.openness.lays_open(action.routine):
-                if place >= len(action.given):
-                    args[place].trace = evolve(args[place].trace, secrets=frozenset())
-            self.routine(action.routine, args, acting(scope))
+                given = self.argument(arg, scope)
+                if chooser is not self.flows.chooser:  # an earlier choice that is handed to another player is told
+                    given = evolve(given, origins=self.flows.without_choices(given.origins))
+                own[var] = self.local(var, given)
+            with self.flows.choosing(offer, action, chooser, sealed=self.findings.sealed is not None):
+                self.action(action, own)
+
+    def action(self, action: m.Action, own: dict[m.Var, Local]) -> None:
+        """`own` has `me`, and the parts that the offer gives."""
+        for var, domain in zip(action.chosen, action.domains, strict=True):
+            own[var] = self.selected(var, self.value(domain, own))
+        for need in action.needs:
+            self.value(need.condition, own)
+        for text in (action.label, *(need.reason for need in action.needs)):
+            self.findings.tell_some(self.text(text, own).tellings, own[m.ME].trace.seat)
+        args = [own[var] for var in action.params]
+        for place in () if self.findings.sealed else self.openness.lays_open(action.routine):
+            if place >= len(action.given):
+                args[place].trace = evolve(args[place].trace, secrets=frozenset())
+                self.flows.shown.add(args[place].origin)
+        self.routine(action.routine, args, acting(own))
 
     def take_turns(self, statement: m.TakeTurns, scope: Scope) -> None:
         turn, span = self.model.turn, statement.span

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .. import model as m
+from ..model.types import List
 from .usage import Usage, container_at
 from .walking import statements
 
@@ -27,14 +28,24 @@ class Openness:
     def _of_block(self, block: m.Block) -> set[m.Var]:
         found: set[m.Var] = set()
         for statement in block:
-            found |= {piece.var for piece in self._laid_by(statement) if isinstance(piece, m.Local)}
+            found |= self._of_statement(statement)
             if _may_stop((statement,)):
                 break
         return found
 
+    def _of_statement(self, statement: m.Stmt) -> set[m.Var]:
+        if isinstance(statement, m.If):
+            blocks = [*(branch.body for branch in statement.branches), statement.otherwise]
+            return set.intersection(*map(self._of_block, blocks))
+        if isinstance(statement, m.As) and not isinstance(statement.players.type, List):
+            return self._of_block(statement.body)
+        return {piece.var for piece in self._laid_by(statement) if isinstance(piece, m.Local)}
+
     def _laid_by(self, statement: m.Stmt) -> list[m.Expr]:
         if isinstance(statement, m.Move) and container_at(statement.destination.place).is_open:
             return [statement.pieces]
+        if isinstance(statement, m.For) and not _may_stop(statement.body):
+            return [statement.source] if statement.var in self._of_block(statement.body) else []
         if isinstance(statement, m.Do):
             return [statement.args[place] for place in self.lays_open(statement.routine)]
         if isinstance(statement, m.DoBase):

@@ -10,16 +10,21 @@ from attrs import evolve, frozen
 
 from .. import limits
 from .. import model as m
+from ..builtins import players
 from ..constants import evaluate
 from ..diagnostics import RulesError
 from ..keywords import Connective
 from ..model.builtin import BoardRead, Constant, Role
-from ..model.types import List, Square, Type, container_of
+from ..model.types import NOTHING, List, Square, Type, container_of
 from ..source import Span
 
 # Stands for a player who is not known until play. It is the statement or formula that picks the player out, so
 # whatever belongs to the seat of an `at once` block can be told from what may be another's.
 Seat = object
+
+# What a value depends on: parts of choices, names of picks, and names that `set` changes. See `secrecy`.
+Origins = frozenset[m.Var]
+SECRET = m.Var("a secret", NOTHING)  # among origins, it stands for any component that is not open
 
 T = TypeVar("T")
 _EFFORT = 4 * limits.PROGRAM_SIZE  # more than the lowering allows, since that can skip what ranges rule out
@@ -48,6 +53,7 @@ class Trace:
     secrets: frozenset[Read] = frozenset()  # what it gives away, whenever that was read
     unopened: frozenset[Read] = frozenset()  # piles that it names, whose pieces nothing has looked at yet
     tellings: frozenset[Telling] = frozenset()
+    origins: Origins = frozenset()
     homes: frozenset[m.Container] = frozenset()  # where its pieces can lie
     seat: Seat = None  # the player that it is, or whose pieces or squares it is
     varies: bool = False  # it depends on play
@@ -59,7 +65,8 @@ class Trace:
         if not self.unopened:
             return self
         secrets = self.secrets | {read for read in self.unopened if not read.component.is_open}
-        return evolve(self, reads=self.reads | self.unopened, secrets=secrets, unopened=frozenset())
+        origins = self.origins | {SECRET} if secrets else self.origins
+        return evolve(self, reads=self.reads | self.unopened, secrets=secrets, origins=origins, unopened=frozenset())
 
     @property
     def counted(self) -> Trace:
@@ -88,6 +95,7 @@ def combined(origin: Seat, read: Iterable[Trace], sources: Iterable[Trace] = ())
         secrets=_union(part.secrets for part in parts),
         unopened=_union(part.unopened for part in parts),
         tellings=_union(part.tellings for part in parts),
+        origins=_union(part.origins for part in parts),
         homes=_union(source.homes for source in sources),
         seat=seats.pop() if len(seats) == 1 else origin,
         varies=any(part.varies for part in parts),
@@ -107,6 +115,8 @@ class Tracer:
     """Rules are followed at each use, as the lowering writes them out, so the work is bounded in the same way."""
 
     def __init__(self) -> None:
+        self.holes: dict[m.Expr, Origins] = {}  # the origins of each pair of braces
+        self.reads_of_active: list[Span] = []
         self._effort = 0
         self._depth = 0
 
@@ -137,7 +147,8 @@ class Tracer:
         """For a use that puts the value into words."""
         trace = self.value(formula, names)
         tellings = trace.tellings | {Telling(formula.span, secret) for secret in trace.secrets}
-        return Trace(reads=trace.reads, tellings=tellings, varies=trace.varies)
+        self.holes[formula] = self.holes.get(formula, frozenset()) | trace.origins
+        return Trace(reads=trace.reads, tellings=tellings, origins=trace.origins, varies=trace.varies)
 
     def trace(self, formula: m.Expr, names: Names) -> Trace:
         self.enter(formula.span)
@@ -179,7 +190,7 @@ class Tracer:
     def _reference(self, ref: m.Ref, names: Names) -> Trace:
         component = ref.component
         owner = self.value(ref.owner, names) if ref.owner else Trace()
-        trace = Trace(reads=owner.reads, secrets=owner.secrets, seat=owner.seat, varies=True)
+        trace = Trace(reads=owner.reads, secrets=owner.secrets, origins=owner.origins, seat=owner.seat, varies=True)
         if isinstance(component, m.Board):
             return trace
         trace = evolve(trace, unopened=frozenset([Read(component, owner.seat, ref.span)]))
@@ -190,6 +201,8 @@ class Tracer:
     def _call(self, call: m.Call, names: Names) -> Trace:
         builtin, read, sources = call.builtin, list[Trace](), list[Trace]()
         args = [self.trace(arg, names) for arg in call.args]
+        if builtin is players.ACTIVE:
+            self.reads_of_active.append(call.span)
         for index, trace in enumerate(args):
             match role := builtin.parameter(index).role:
                 case Role.READ:

@@ -125,6 +125,7 @@ class For(Stmt):
     most: int
     body: Body
     independent: bool = False  # no round reads what another wrote, so one may be run alone
+    site: int = 0  # where to report that it passed the limit on work
 
 
 @define(eq=False)
@@ -133,6 +134,7 @@ class Block(Stmt):
 
     body: Body
     repeats: bool = False
+    site: int = 0  # as for `For`
 
 
 @define(eq=False, repr=False)
@@ -270,6 +272,7 @@ class Program:
     regions: list[Region] = Factory(list)
     procedures: list[Procedure] = Factory(list)
     meaning_count: int = 0  # every `Emit` has a meaning below this
+    text_lengths: dict[int, int] = Factory(dict)  # for each meaning, the most characters that its words can take
     sites: list[Site] = Factory(list)
     companions: dict[Var | Region, list[Var]] = Factory(dict)  # kept in the state wherever their keys are
     pauses: list[Pause] = Factory(list)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from gdl import limits
 
 from . import program as c
+from .costs import Meter, meter
 from .translation import Translation
 
 Slots = Sequence[int]
@@ -36,6 +37,13 @@ class Failure(Exception):
         self.site, self.message = site, message
 
 
+class Overworked(Failure):
+    """The limit on work was passed, in the loop at this site."""
+
+    def __init__(self, site: int) -> None:
+        super().__init__(site, None)
+
+
 def declines(option: Encoding) -> bool:
     """Whether it takes no action, by choice or for want of any."""
     return option[0] < 0
@@ -48,27 +56,33 @@ def ignore_event(event: Event) -> None:
 class Machine:
     """Runs one program. Each piece of its code is translated when it is first needed."""
 
-    # Given the answer to the pause that the slots rest at, and somewhere to send events, this changes the slots to
-    # those at the next pause. If that is a choice, it gives the options.
-    resume: Callable[[list[int], Answer, Callable[[Event], None]], list[Encoding] | None]
-
     def __init__(self, program: c.Program) -> None:
         self.program = program
         self._names = {procedure: f"p{index}" for index, procedure in enumerate(program.procedures)}
-        self._globals: dict[str, Any] = {"Failure": Failure, "list_options": self.options}
+        self._globals: dict[str, Any] = {"Failure": Failure, "Overworked": Overworked, "list_options": self.options}
         self._functions: dict[Hashable, Callable[..., Any]] = {}
         flow = Translation(program, self._names)
-        source = flow.function("f(m, answer, out)", program.body, "part = resumes[m[0]]")
+        source = flow.function("f(m, answer, out, w)", program.body, "part = resumes[m[0]]")
         for procedure in {statement.procedure for statement in c.walk(program.body) if isinstance(statement, c.Call)}:
             self._globals[self._names[procedure]] = self._procedure(procedure)
-        self.resume = self._define(flow, source, resumes=flow.resumes)
+        self._resume: Callable[..., list[Encoding] | None] = self._define(flow, source, resumes=flow.resumes)
 
-    def options(self, index: int, slots: Slots) -> list[Encoding]:
+    def resume(
+        self, slots: list[int], answer: Answer, out: Callable[[Event], None], work: Meter | None = None
+    ) -> list[Encoding] | None:
+        """Answers the pause that the slots rest at, and changes them to those at the next. At a choice, gives its options.
+
+        Calls that make up one move share their `work`.
+        """
+        return self._resume(slots, answer, out, work or meter())
+
+    def options(self, index: int, slots: Slots, work: Meter | None = None) -> list[Encoding]:
         """Those of the choice with this index. Empty if play does not pause there."""
         choice = self.program.pauses[index]
         assert isinstance(choice, c.Choice)
         function = self._function_at(choice, "options", choice.options)
-        found = function(slots, [0] * choice.answer.size, None)  # a generator, or None if the code has no `Yield`
+        # This is a generator, or None if the code has no `Yield`.
+        found = function(slots, [0] * choice.answer.size, None, work or meter())
         options = list(itertools.islice(found or (), limits.OPTIONS + 1))
         if len(options) > limits.OPTIONS:
             raise Failure(choice.site, None)
@@ -81,7 +95,7 @@ class Machine:
         choice = self.program.pauses[slots[0]]
         assert isinstance(choice, c.Choice)
         events = Events()
-        self._function_at(choice, which, choice.texts[which])(slots, option, events.append)
+        self._function_at(choice, which, choice.texts[which])(slots, option, events.append, meter())
         return events
 
     def evaluate(self, slots: Slots, expr: c.Expr) -> int:
@@ -123,28 +137,28 @@ class Machine:
     def call(self, procedure: c.Procedure, slots: Slots) -> Events:
         """Runs a procedure that changes nothing, for what it emits."""
         events = Events()
-        self._procedure(procedure)(slots, events.append)
+        self._procedure(procedure)(slots, events.append, meter())
         return events
 
     def _emitted(self, slots: Slots, pause: c.Pause, key: Hashable, make_body: Callable[[], c.Body]) -> Events:
         """Runs some code at a pause. It is made only the first time that its key is seen there."""
         function = self._functions.get((pause, key)) or self._function_at(pause, key, make_body())
         events = Events()
-        function(slots, None, events.append)
+        function(slots, None, events.append, meter())
         return events
 
     def _function_at(self, pause: c.Pause, key: Hashable, body: c.Body) -> Callable[..., Any]:
         """The body as a function that has the locals saved at this pause."""
         if (pause, key) not in self._functions:
             code = Translation(self.program, self._names, pause.answer if isinstance(pause, c.Choice) else None)
-            source = code.function("f(m, a, out)", body, f"part = 0; {code.restore(pause)}")
+            source = code.function("f(m, a, out, w)", body, f"part = 0; {code.restore(pause)}")
             self._functions[pause, key] = self._define(code, source)
         return self._functions[pause, key]
 
     def _procedure(self, procedure: c.Procedure) -> Callable[..., Any]:
         if procedure not in self._functions:
             code = Translation(self.program, self._names)
-            self._functions[procedure] = self._define(code, code.function("f(m, out)", procedure.body))
+            self._functions[procedure] = self._define(code, code.function("f(m, out, w)", procedure.body))
         return self._functions[procedure]
 
     def _define(self, code: Translation, source: str, **more_globals: Any) -> Callable[..., Any]:

@@ -1,6 +1,7 @@
 """Writes core code as Python, statement for statement. Only integers and generated names reach the text.
 
-In that text `m` is the state, as a list; `out` collects events; `a` is a choice's answer; and `v3` is local 3.
+In that text `m` is the state, as a list; `out` collects events; `a` is a choice's answer; `w` is the meter of
+work; and `v3` is local 3.
 
 Most code keeps its shape: a `For` becomes a `for`, and an `If` an `if`. That will not do for code that pauses, since
 Python cannot jump into the middle of a loop to resume it, nor for code that is nested too deeply. Such code is cut into
@@ -27,9 +28,11 @@ from attrs import frozen
 from gdl import limits
 
 from . import program as c
+from .costs import SLOTS_PER_UNIT, Costs
 
 # Python nests only 20 loops and 100 indents. Deeper code, like code that pauses, is cut into numbered parts.
 _DEEPEST = 17
+_PREPAID = 1000  # a loop with no more rounds than this pays for all of them as it begins
 _PYTHON_OPERATORS = {"/": "//", "floor/": "//", "floor%": "%"}
 
 
@@ -59,6 +62,7 @@ class Translation:
         self.lines = self.parts[0]  # the part that is being written
         self.exits: dict[c.Block, int] = {}  # for each block that is cut, the part that follows it
         self.resumes: dict[int, int] = {0: 0}  # for each pause, the part that goes on from it
+        self.costs = Costs(program)
         self.shapes: dict[c.Stmt, _Shape] = {}
 
     def function(self, signature: str, body: c.Body, prelude: str = "part = 0") -> str:
@@ -66,7 +70,8 @@ class Translation:
         self.lines.append("return")
         code = self.parts[0] if len(self.parts) == 1 else ["while True:", *_indent(self.dispatch(0, len(self.parts)))]
         scratch = [f"{name} = [{region.initial}] * {region.size}" for region, name in self.scratch.items()]
-        lines = [f"fuel = {limits.STEPS}; leaving = 0", *scratch, prelude, *code]
+        cost = self.costs.of(body) + sum(region.size for region in self.scratch) // SLOTS_PER_UNIT
+        lines = [f"fuel = {limits.STEPS}; leaving = 0; w[0] -= {cost}", *scratch, prelude, *code]
         return "\n".join([f"def {signature}:", *_indent(lines)])
 
     def dispatch(self, low: int, high: int) -> list[str]:
@@ -83,6 +88,18 @@ class Translation:
 
     def restore(self, pause: c.Pause) -> str:
         return "; ".join(f"v{var.id} = m[{slot}]" for slot, var in enumerate(pause.saved, 1)) or "pass"
+
+    # Work. Only a loop can run for long, so only a loop looks at what is left.
+
+    def pay_round(self, loop: c.For | c.Block, rounds: str = "1") -> list[str]:
+        cost = 1 + self.costs.of(loop.body)
+        return [f"w[0] -= {cost} * {rounds}", f"if w[0] < 0: raise Overworked({loop.site})"]
+
+    def pay_branch(self, branch: c.Body) -> list[str]:
+        return [f"w[0] -= {self.costs.of(branch)}"] if self.costs.pays_for_itself(branch) else []
+
+    def branch(self, body: c.Body, loops: list[c.Stmt]) -> list[str]:
+        return _indent([*self.pay_branch(body), *self.nested(body, loops)])
 
     # Expressions
 
@@ -151,12 +168,12 @@ class Translation:
             case c.Tick():
                 return ["fuel -= 1", f"if fuel < 0: raise Failure({s.site}, None)"]
             case c.Call():
-                return [f"{self.names[s.procedure]}(m, out)"]
+                return [f"{self.names[s.procedure]}(m, out, w)"]
             case c.Yield():
                 return [f"yield tuple(a[:{s.width}])"]
             case c.If():
-                otherwise = ["else:", *_indent(self.nested(s.otherwise, loops))] if s.otherwise else []
-                return [f"if {self.expr(s.condition)}:", *_indent(self.nested(s.then, loops)), *otherwise]
+                otherwise = ["else:", *self.branch(s.otherwise, loops)] if s.otherwise else []
+                return [f"if {self.expr(s.condition)}:", *self.branch(s.then, loops), *otherwise]
             case c.Break():
                 return ["break"] if loops[-1] is s.block else [f"leaving = {loops.index(s.block) + 1}", "break"]
             case c.For() | c.Block():
@@ -173,13 +190,16 @@ class Translation:
         if isinstance(s, c.Block) and not s.repeats and len(s.body) == 1:
             inner = s.body[0]  # a block around a lone `For` needs no loop of its own
         if isinstance(inner, c.For):
-            lines = [
-                f"for v{inner.var.id} in range({self.expr(inner.stop)}):",
-                *_indent(self.nested(inner.body, [*loops, s])),
-            ]
+            stop, body = self.expr(inner.stop), self.nested(inner.body, [*loops, s])
+            head = f"for v{inner.var.id} in range({stop}):"
+            if inner.most > _PREPAID:
+                lines = [head, *_indent([*self.pay_round(inner), *body])]
+            else:
+                lines = [*self.pay_round(inner, f"({stop} if {stop} > 0 else 0)"), head, *_indent(body)]
+        elif isinstance(s, c.Block) and s.repeats:
+            lines = ["while True:", *_indent([*self.pay_round(s), *self.nested(s.body, [*loops, s])])]
         else:
-            last = [] if isinstance(s, c.Block) and s.repeats else ["break"]
-            lines = ["while True:", *_indent([*self.nested(s.body, [*loops, s]), *last])]
+            lines = ["while True:", *_indent([*self.nested(s.body, [*loops, s]), "break"])]
         if self.shape(s).leaves:
             lines += ["if leaving:", f" if leaving == {len(loops)}: leaving = 0", " break"]
         return lines
@@ -232,9 +252,11 @@ class Translation:
         after = self.new_part()
         otherwise = self.new_part() if s.otherwise else after
         self.lines.append(f"if not {self.expr(s.condition)}: part = {otherwise}; continue")
+        self.lines += self.pay_branch(s.then)
         self.cut(s.then)
         self.jump(after, next_part=otherwise)
         if s.otherwise:
+            self.lines += self.pay_branch(s.otherwise)
             self.cut(s.otherwise)
             self.jump(after, next_part=after)
 
@@ -243,6 +265,7 @@ class Translation:
         self.lines.append(f"v{s.var.id} = 0")
         self.jump(top, next_part=top)
         self.lines.append(f"if v{s.var.id} >= {self.expr(s.stop)}: part = {after}; continue")
+        self.lines += self.pay_round(s)
         self.cut(s.body)
         self.lines.append(f"v{s.var.id} += 1")
         self.jump(top, next_part=after)
@@ -252,6 +275,7 @@ class Translation:
         if s.repeats:
             top = self.new_part()
             self.jump(top, next_part=top)
+            self.lines += self.pay_round(s)
             self.cut(s.body)
             self.jump(top, next_part=after)
         else:
@@ -267,7 +291,7 @@ class Translation:
         resume = self.resumes[s.index] = self.new_part()
         if isinstance(s, c.Choice):
             self.lines += [
-                f"options = list_options({s.index}, m)",
+                f"options = list_options({s.index}, m, w)",
                 "if options: return options",
                 f"answer = {c.NO_OPTION},",
             ]

@@ -174,7 +174,7 @@ class Builder:
     @contextlib.contextmanager
     def count(self, stop: Num | int, independent: bool = False) -> Iterator[Num]:
         stop = self.pin(stop)
-        self.add(loop := c.For(self.var(), stop.expr, max(stop.high, 0), [], independent))
+        self.add(loop := c.For(self.var(), stop.expr, max(stop.high, 0), [], independent, self.site(self.span)))
         outer, self._rounds = self._rounds, self._rounds * max(stop.high, 1)
         with self.inside(loop.body):
             if self._rounds > _UNCOUNTED:
@@ -184,7 +184,7 @@ class Builder:
 
     @contextlib.contextmanager
     def block(self, repeats: bool = False) -> Iterator[c.Block]:
-        self.add(block := c.Block([], repeats))
+        self.add(block := c.Block([], repeats, self.site(self.span) if repeats else 0))
         with self.inside(block.body):
             yield block
 

@@ -16,6 +16,8 @@ from .numbers import Num, num, select
 from .options import Offered
 from .values import Atom, Value
 
+_SECRET_CHOICE = " makes a secret choice."
+
 
 def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
     b, knowledge, seat = lo.b, lo.knowledge, me(names)
@@ -62,7 +64,7 @@ def _given(lo: Lowering, action: m.Action, names: Names) -> Names:
 
 
 def _is_concealed(lo: Lowering, action: m.Action) -> bool:
-    return lo.sealed is not None or lo.analysis.summaries[action.routine].conceals
+    return lo.sealed is not None or action in lo.secrecy.concealed
 
 
 def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Container[int] = ()) -> Names:
@@ -75,7 +77,7 @@ def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Contai
         seen: Num | None = None
         if place not in public and parameter.is_from_secrets:
             seen = _who_can_tell(lo, value, chooser)
-        elif place not in public and concealed:
+        elif place not in public and concealed and (lo.sealed or action.params[place] in lo.secrecy.unseen):
             seen = chooser
         names[action.params[place]] = locals.bind(lo, action.params[place], value, seen)
     return names
@@ -173,7 +175,10 @@ def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, al
         lo.require(~nothing, who, words, hint=hint)
     elif not lo.sealed:
         with b.when(picked < 0 if always_asks else picked.equals(c.DECLINE)):
-            messages.message(b, [who, " declines."])
+            is_quiet = statement in lo.secrecy.quiet_declines
+            messages.message(b, [who, " declines."], seat.bit() if is_quiet else None)
+            if is_quiet:
+                messages.message(b, [who, _SECRET_CHOICE])
     for attempt in lo.control.attempts:
         b.set(attempt.offered, attempt.offered | ~nothing)
 
@@ -195,8 +200,10 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     names = _with_chosen(lo, offered, concealed, () if lo.sealed else summary.lays_open)
     if not summary.tells and not lo.sealed:
         _announce(lo, action, names, concealed)
+    if concealed and not summary.tells_all and not lo.sealed:
+        messages.message(lo.b, [(PLAYER, names[m.ME].value), _SECRET_CHOICE])
     args: list[Binding] = [names[var] for var in action.params]
-    with lo.knowledge.branch(is_secret=concealed):
+    with lo.knowledge.branch(me(names).bit() if concealed else None):
         routines.run(lo, action.routine, args, names, lambda: claims.check_endings(lo))
 
 
@@ -207,5 +214,3 @@ def _announce(lo: Lowering, action: m.Action, names: Names, concealed: bool) -> 
         messages.show(b, PLAYER, chooser)
         b.emit(Literal(": "))
         prose.text(lo, action.label, names)
-    if concealed:
-        messages.message(b, [(PLAYER, chooser), " makes a secret choice."])

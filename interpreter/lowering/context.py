@@ -107,6 +107,7 @@ class Claims:
 class Lowering:
     def __init__(self, model: m.Model, analysis: Analysis, claims: Claims) -> None:
         self.model, self.analysis, self.usage, self.claims = model, analysis, analysis.usage, claims
+        self.secrecy = analysis.secrecy
         self.b = Builder(model.span, model.players)
         self.everyone = self.b.everyone
         self.areas: dict[m.Component, Area] = lay_out(self.b, model, self.usage)

@@ -131,7 +131,8 @@ def _inlined(expr: c.Expr, code: c.Body) -> c.Expr:
 def _pick(lo: Lowering, pick: m.Pick, names: Names) -> Binding:
     with lo.knowledge.watching() as watch:
         source = lists.stored(lo, formulas.stream(lo, pick.source, names))
-    return locals.bind(lo, pick.var, by_chance(lo, pick.var.type, source, pick.var.name), watch.knowers)
+    seen = num(0) if pick.var in lo.secrecy.unseen else watch.knowers
+    return locals.bind(lo, pick.var, by_chance(lo, pick.var.type, source, pick.var.name), seen)
 
 
 def _roll(lo: Lowering, roll: m.Roll, names: Names) -> None:
@@ -178,6 +179,7 @@ def _deal(lo: Lowering, deal: m.Deal, names: Names) -> None:
                 b.set(b.load(region, at, 0, 0), code_at(left))
                 b.leave(removed)
             b.set(b.load(region, left, 0, 0), 0)
+        lo.knowledge.tainted |= not scalar.is_open  # so that an error does not tell what was dealt
         _write(lo, scalar, copy, code)
 
     _each_copy(lo, deal.target, names, give)

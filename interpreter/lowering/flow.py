@@ -9,19 +9,20 @@ from typing import assert_never
 from attrs import evolve
 
 from gdl import model as m
+from gdl.analysis.walking import inner_blocks, statements
 from gdl.model.types import List
 
 from ..core import program as c
 from . import choices, claims, effects, formulas, locals, players, routines, turns
 from .context import Attempt, Binding, Lowering, Names, Sealed, as_player
 from .notices import Landmark, LandmarkKind, Reveal
-from .numbers import Num
+from .numbers import Num, num
 from .values import Atom, Stream
 
 
-def block(lo: Lowering, statements: m.Block, names: Names) -> Names:
+def block(lo: Lowering, body: m.Block, names: Names) -> Names:
     """Gives the names in scope at its end."""
-    for statement in statements:
+    for statement in body:
         lo.begin_statement(statement.span)
         with lo.b.nested(statement.span):
             if isinstance(statement, m.Effect):
@@ -64,12 +65,25 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
 
 
 @contextlib.contextmanager
-def _depending(lo: Lowering) -> Iterator[None]:
-    """For code that runs or not by what the current statement has read, which may be a secret."""
-    if lo.knowledge.tainted:
+def _depending(lo: Lowering, statement: m.Control, names: Names, knowers: Num | None) -> Iterator[None]:
+    """For code that runs or not by something that only the `knowers` know, or with None that all do.
+
+    A name that the code may set tells of the secret even if it stays as it was, so it becomes a secret either way.
+    """
+    if knowers is not None:
         lo.b.emit(Reveal())
-    with lo.knowledge.branch(is_secret=lo.knowledge.tainted):
+        knowers = lo.b.pin(knowers)
+        for inner in statements(inner_blocks(statement, offers=False), offers=False):
+            if isinstance(inner, m.SetLocal) and inner.var in names and (seen := names[inner.var].seen) is not None:
+                lo.b.set(seen, seen & knowers)
+    with lo.knowledge.branch(knowers):
         yield
+
+
+def _watched(lo: Lowering, formula: m.Expr, names: Names) -> tuple[Num, Num | None]:
+    """A number or truth, and who knows it."""
+    with lo.knowledge.watching() as watch:
+        return formulas.sure(lo, formula, names), watch.knowers
 
 
 def _branch(lo: Lowering, body: m.Block, names: Names, is_in_doubt: bool = True) -> None:
@@ -83,8 +97,8 @@ def _if(lo: Lowering, statement: m.If, names: Names) -> None:
     with lo.b.chain(len(statement.branches)) as when, contextlib.ExitStack() as secrecy:
         for branch in statement.branches:
             lo.begin_statement(branch.span)
-            condition = formulas.sure(lo, branch.condition, names)
-            secrecy.enter_context(_depending(lo))
+            condition, knowers = _watched(lo, branch.condition, names)
+            secrecy.enter_context(_depending(lo, statement, names, knowers))
             with when(condition):
                 _branch(lo, branch.body, names, condition.fixed is None)
         _branch(lo, statement.otherwise, names, condition.fixed is None)
@@ -104,7 +118,7 @@ def _for(lo: Lowering, loop: m.For, names: Names) -> None:
     def visit(item: Atom) -> None:
         block(lo, loop.body, {**names, loop.var: locals.bind(lo, loop.var, item, seen)})
 
-    with _depending(lo):
+    with _depending(lo, loop, names, seen):
         items.walk(visit)
 
 
@@ -115,8 +129,8 @@ def _as(lo: Lowering, statement: m.As, names: Names) -> None:
 
     if not isinstance(statement.players.type, List):
         return visit(formulas.atom(lo, statement.players, names))
-    everyone_named, _ = _as_it_is_now(lo, statement.players, names)
-    with _depending(lo):
+    everyone_named, seen = _as_it_is_now(lo, statement.players, names)
+    with _depending(lo, statement, names, seen):
         everyone_named.walk(visit)
 
 
@@ -143,13 +157,17 @@ def _at_once(lo: Lowering, statement: m.AtOnce, names: Names) -> None:
 
 def _repeat(lo: Lowering, loop: m.Repeat, names: Names) -> None:
     b = lo.b
-    times = formulas.sure(lo, loop.times, names) if loop.times else None
-    with b.block() as done, b.block(repeats=True) if times is None else b.count(times):
+    times, knowers = _watched(lo, loop.times, names) if loop.times else (None, None)
+    with (
+        _depending(lo, loop, names, knowers),
+        b.block() as done,
+        b.block(repeats=True) if times is None else b.count(times),
+    ):
         if times is None:
             b.tick()
-        if loop.until:
-            b.leave(done, formulas.sure(lo, loop.until, names))
-        with _depending(lo):
+        is_done, knowers = _watched(lo, loop.until, names) if loop.until else (num(0), None)
+        with _depending(lo, loop, names, knowers):
+            b.leave(done, is_done)
             block(lo, loop.body, names)
 
 

@@ -15,7 +15,7 @@ from .builder import close_gaps
 from .context import Claims, Frame, Lowering, as_player
 from .knowledge import HiddenLocal
 from .memory import Area
-from .notices import Chance, Decision, GroupKind, Meaning, PositionSet
+from .notices import Chance, Decision, GroupKind, Meaning, PositionSet, longest_text
 from .numbers import Num, num
 
 RAN_ITS_COURSE = "play ran its course"
@@ -165,6 +165,7 @@ def _finish(lo: Lowering) -> None:
     if any(isinstance(s, c.Choice) and lo.decisions[s].in_secret_branch for s in c.walk(program.body)):
         for area in lo.areas.values():  # or else whether a die is still on the table would tell which branch it is
             area.cells.lifetime = c.Lifetime.GAME
+    program.text_lengths = {index: longest_text(meaning, lo.model) for meaning, index in lo.b.meanings.items()}
     liveness.finish(program)
 
 

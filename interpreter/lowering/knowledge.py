@@ -7,6 +7,8 @@ that know everything that it reads. While a `Watch` is open, each read of a secr
 from __future__ import annotations
 
 import contextlib
+import functools
+import operator
 from collections.abc import Iterator
 from typing import assert_never
 
@@ -48,7 +50,7 @@ class Knowledge:
         self._b = b
         self._watch: Watch | None = None
         self.tainted = False  # the current statement has read a secret
-        self.in_secret_branch = False  # whether play comes here depends on a secret
+        self._branches: list[Num] = []  # for each secret that play has branched on to come here, who knows it
         self.hidden_locals: list[HiddenLocal] = []
 
     @contextlib.contextmanager
@@ -62,11 +64,20 @@ class Knowledge:
         return self._watch is not None
 
     @contextlib.contextmanager
-    def branch(self, is_secret: bool) -> Iterator[None]:
-        outer = self.in_secret_branch
-        self.in_secret_branch = outer or is_secret
+    def branch(self, knowers: Num | None) -> Iterator[None]:
+        """For code that runs or not by a secret of these seats, or with None by nothing secret."""
+        outer = self._branches
+        self._branches = outer if knowers is None else [*outer, knowers]
         yield
-        self.in_secret_branch = outer
+        self._branches = outer
+
+    @property
+    def in_secret_branch(self) -> bool:
+        return bool(self._branches)
+
+    def in_branch(self, seen: Num) -> Num:
+        """Those of the seats that also know that play has come here."""
+        return functools.reduce(operator.and_, self._branches, seen)
 
     def read(self, seen: Num) -> None:
         """Notes a read of something that only these seats know."""

@@ -132,11 +132,10 @@ def _fill(lo: Lowering, storage: ListStorage, value: Stream) -> None:
 
 
 def assign(lo: Lowering, statement: m.SetLocal, names: Names) -> None:
-    """In a branch that depends on a secret, nobody is sure to know the new value."""
     binding, new = names[statement.var], evaluate(lo, m.Var("", statement.var.type), statement.value, names)
     if binding.seen is not None:
         known = num(lo.everyone) if new.seen is None else new.seen
-        lo.b.set(binding.seen, num(0) if lo.knowledge.in_secret_branch else known)
+        lo.b.set(binding.seen, lo.knowledge.in_branch(known))
     if isinstance(new.value, Stream):
         assert binding.storage
         return _fill(lo, binding.storage, new.value)

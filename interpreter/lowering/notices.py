@@ -8,7 +8,8 @@ from typing import assert_never
 from attrs import frozen
 
 from gdl import model as m
-from gdl.model.types import Type
+from gdl.model.types import Piece, Type, Word
+from gdl.model.sorts import Rows
 from gdl.source import Span
 
 
@@ -104,6 +105,21 @@ class Landmark:
 
 
 Meaning = Open | Close | Literal | Typed | TraitText | Reveal | PositionSet | Landmark  # of an `Emit`
+
+
+def longest_text(meaning: Meaning, model: m.Model) -> int:
+    """About the most characters that one event can stand for, where the rule file has a say in that."""
+    match meaning:
+        case Literal():
+            return len(meaning.text)
+        case Typed(type=Word(codes=codes)):
+            return max(len(model.words[code]) for code in codes)
+        case Typed(type=Piece(sort)) | TraitText(sort):
+            called = m.within(sort.called.body) if sort.called else ()
+            rows = sort.catalog.rows if isinstance(sort.catalog, Rows) else ()
+            longest_row = max((sum(len(str(value)) for value in row) for row in rows), default=0)
+            return longest_row + sum(len(each.span.text) for each in called if isinstance(each, m.Text))
+    return 0
 
 
 def described(meaning: Meaning) -> str:

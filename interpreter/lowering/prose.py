@@ -18,4 +18,4 @@ def text(lo: Lowering, formula: m.Expr, names: Names) -> None:
         lo.b.emit(Open())
         with lo.knowledge.watching() as watch:
             messages.show(lo.b, part.type, formulas.value(lo, part, names))
-        lo.b.emit(Close(GroupKind.HOLE), watch.seen)
+        lo.b.emit(Close(GroupKind.HOLE), lo.everyone if part in lo.secrecy.told else watch.seen)

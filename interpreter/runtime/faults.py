@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from gdl import limits
 from gdl.diagnostics import Diagnostic, RulesError
+from gdl.source import Span
 
 from ..core import program as c
-from ..core.reference import Failure
+from ..core.reference import Failure, Overworked
 from ..lowering.game import Lowered
 from ..lowering.notices import GroupKind
 from .events import TESTER, Node, Wording, gather, groups
@@ -31,6 +32,8 @@ class Unending(PlayError):
 
 def explained(failure: Failure, lowered: Lowered, wording: Wording, reader: int) -> PlayError:
     """The error for a failure of core code. Its text holds only what `reader` may know."""
+    if isinstance(failure, Overworked):
+        return overworked(lowered.program.sites[failure.site].span)
     if failure.message is None:
         return _limit_passed(lowered.program, failure.site)
     site = lowered.program.sites[failure.site]
@@ -44,6 +47,12 @@ def explained(failure: Failure, lowered: Lowered, wording: Wording, reader: int)
     fault.claim = site.claim
     fault.details = [wording.words(detail, TESTER) for detail in details]
     return fault
+
+
+def overworked(span: Span) -> PlayError:
+    message = "the rules have done or said more than the limit allows between one choice, roll or draw and the next"
+    hint = "Check that the loops here can finish, and that turns with nothing to decide come to an end."
+    return PlayError(Diagnostic(message, span, hint))
 
 
 def _limit_passed(program: c.Program, site: int) -> PlayError:

@@ -12,13 +12,15 @@ from attrs import frozen
 from gdl.diagnostics import Diagnostic, UsageError
 from gdl.source import Span
 
+from ..core import costs
 from ..core import program as c
+from ..core.costs import Meter
 from ..core.program import ChoiceText
-from ..core.reference import Answer, Encoding, Events, Failure, WeightedOutcome, declines, ignore_event
+from ..core.reference import Answer, Encoding, Events, Failure, Overworked, WeightedOutcome, declines, ignore_event
 from ..lowering.notices import Chance, Decision, GroupKind
 from . import views
 from .events import TURN, Group, Node, groups
-from .faults import Unending, explained
+from .faults import Unending, explained, overworked
 
 if TYPE_CHECKING:
     from .compiled import CompiledGame
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Slots = tuple[int, ...]
 DECLINE = "decline"  # stands for an action's name in an option that takes none
+_LAST_TURN = 10_000  # with less work left than this, it is the turns that used it up, and not the next small loop
 
 
 @frozen
@@ -231,7 +234,8 @@ def guarded(game: CompiledGame, run: Callable[[], T], events: Events | None = No
         return run()
     except Failure as failure:
         fault = explained(failure, game.lowered, game.wording, game.everyone)
-        fault.events = game.gather(events or ())
+        if not isinstance(failure, Overworked):  # which leaves too many to read
+            fault.events = game.gather(events or ())
         raise fault from None
 
 
@@ -276,71 +280,76 @@ def choose(state: State, seat: int, option: Encoding) -> tuple[State, Events]:
     if not state.branches:
         return resume(game, state.snapshot.slots, option)
     branch = state.branches[seat]
-    branches = {**state.branches, seat: _branch(game, branch.slots, option, (*branch.answers, option))}
+    branches = {**state.branches, seat: _branch(game, branch.slots, option, (*branch.answers, option), costs.meter())}
     if any(each.options for each in branches.values()):
         return State(game, state.snapshot, branches), []
-    slots, events = list(state.snapshot.slots), Events()
+    slots, events, work = list(state.snapshot.slots), Events(), costs.meter()
 
     def run() -> State:
-        options = _unseal(game, slots, branches, events)
-        return _settle(game, slots, options, events)
+        options = _unseal(game, slots, branches, events, work)
+        return _settle(game, slots, options, events, work)
 
     return guarded(game, run, events), events
 
 
 def resume(game: CompiledGame, start: Slots, answer: Answer) -> tuple[State, Events]:
     """Answers the pause that `start` rests at, and plays on until there is something to decide."""
-    slots, events = list(start), Events()
+    slots, events, work = list(start), Events(), costs.meter()
 
     def run() -> State:
-        options = game.machine.resume(slots, answer, events.append)
-        return _settle(game, slots, options, events)
+        options = game.machine.resume(slots, answer, events.append, work)
+        return _settle(game, slots, options, events, work)
 
     return guarded(game, run, events), events
 
 
-def _branch(game: CompiledGame, start: Slots, answer: Answer, answers: tuple[Encoding, ...]) -> Snapshot:
+def _branch(game: CompiledGame, start: Slots, answer: Answer, answers: tuple[Encoding, ...], work: Meter) -> Snapshot:
     """Plays one seat's part of a sealed block on, in a copy of the slots. Nothing is told until `_unseal`."""
     slots = list(start)
-    options = guarded(game, lambda: game.machine.resume(slots, answer, ignore_event))
+    work[0] -= len(slots) // costs.SLOTS_PER_UNIT
+    options = guarded(game, lambda: game.machine.resume(slots, answer, ignore_event, work))
     return Snapshot(tuple(slots), options, answers)
 
 
-def open_branches(game: CompiledGame, slots: Slots) -> dict[int, Snapshot]:
+def open_branches(game: CompiledGame, slots: Slots, work: Meter | None = None) -> dict[int, Snapshot]:
     """At the start of a sealed block: each seat's first choice in it."""
     seal = game.program.pauses[slots[0]]
     assert isinstance(seal, c.Seal)
     pending = game.machine.evaluate(slots, seal.pending)
-    return {seat: _branch(game, slots, seat, ()) for seat in range(game.players) if pending >> seat & 1}
+    work = work or costs.meter()
+    return {seat: _branch(game, slots, seat, (), work) for seat in range(game.players) if pending >> seat & 1}
 
 
 def _unseal(
-    game: CompiledGame, slots: list[int], branches: Mapping[int, Snapshot], events: Events
+    game: CompiledGame, slots: list[int], branches: Mapping[int, Snapshot], events: Events, work: Meter
 ) -> list[Encoding] | None:
     """Plays every seat's answers in seat order, and goes on past the sealed block."""
     for seat, branch in branches.items():
-        game.machine.resume(slots, seat, events.append)
+        game.machine.resume(slots, seat, events.append, work)
         for answer in branch.answers:
-            game.machine.resume(slots, answer, events.append)
-    return game.machine.resume(slots, 0, events.append)
+            game.machine.resume(slots, answer, events.append, work)
+    return game.machine.resume(slots, 0, events.append, work)
 
 
-def _settle(game: CompiledGame, slots: list[int], options: list[Encoding] | None, events: Events) -> State:
+def _settle(game: CompiledGame, slots: list[int], options: list[Encoding] | None, events: Events, work: Meter) -> State:
     """Goes on through the pauses at which nobody has anything to decide."""
     machine, model = game.machine, game.model
     for _ in range(model.turn_limit + 2):
+        work[0] -= costs.TURN
+        if work[0] < _LAST_TURN:
+            raise overworked((model.turn or model.play).span)
         pause = game.program.pauses[slots[0]]
         if isinstance(pause, c.Turn):
             events.append((TURN, slots[game.lowered.active]))
-            options = machine.resume(slots, 0, events.append)
+            options = machine.resume(slots, 0, events.append, work)
             continue
         reached = tuple(slots)
         if not isinstance(pause, c.Seal):
             return State(game, Snapshot(reached, options))
-        branches = open_branches(game, reached)
+        branches = open_branches(game, reached, work)
         if any(branch.options for branch in branches.values()):
             return State(game, Snapshot(reached), branches)
-        options = _unseal(game, slots, branches, events)
+        options = _unseal(game, slots, branches, events, work)
     message = f"{model.turn_limit:,} turns have passed with no choice and no chance, so this game does not end"
     raise Unending(
         Diagnostic(message, (model.turn or model.play).span, "If it really is that long, raise its `limit`.")

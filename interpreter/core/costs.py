@@ -1,0 +1,68 @@
+"""What core code costs, for the limit on work between two moves.
+
+The unit is about one operation. Whatever takes memory costs more, so the one limit bounds that too: it allows at most
+a million events, and 20 million characters or fields of options.
+"""
+
+from __future__ import annotations
+
+from gdl import limits
+
+from . import program as c
+
+EVENT = 100
+TURN = 200  # one that passes with nothing to decide
+KEPT = 5  # a character of text, or a field of an option
+SLOTS_PER_UNIT = 8  # when they are filled or copied together
+_SMALL_BRANCH = 40  # one that costs no more is paid for whether or not it runs
+
+Meter = list[int]  # its one item is the work that is left; generated code changes it in place
+
+
+def meter() -> Meter:
+    return [limits.WORK]
+
+
+class Costs:
+    def __init__(self, program: c.Program) -> None:
+        self._program = program
+        self._known: dict[c.Stmt, int] = {}
+
+    def of(self, body: c.Body) -> int:
+        """The cost of running it once, leaving out the loops and large branches in it, which pay for themselves."""
+        for statement in body:
+            if statement not in self._known:
+                self._known[statement] = 1 + sum(map(_size, c.operands(statement))) + self._extra(statement)
+        return sum(self._known[statement] for statement in body)
+
+    def pays_for_itself(self, branch: c.Body) -> bool:
+        return self.of(branch) > _SMALL_BRANCH
+
+    def _extra(self, s: c.Stmt) -> int:
+        match s:
+            case c.Emit():
+                return EVENT + KEPT * self._program.text_lengths.get(s.meaning, 0)
+            case c.Yield():
+                return KEPT * s.width
+            case c.Fill():
+                return s.count // SLOTS_PER_UNIT
+            case c.Forget():
+                return s.region.size // SLOTS_PER_UNIT
+            case c.Pause():
+                return EVENT + (self._program.frame + sum(region.size for region in s.stale)) // SLOTS_PER_UNIT
+            case c.If():
+                return max(0 if self.pays_for_itself(side) else self.of(side) for side in (s.then, s.otherwise))
+            case c.Block() if not s.repeats:
+                return self.of(s.body)
+        return 0
+
+
+def _size(expr: c.Expr) -> int:
+    match expr:
+        case c.Load():
+            return 1 + _size(expr.index)
+        case c.Binary():
+            return 1 + _size(expr.left) + _size(expr.right)
+        case c.Select():
+            return 1 + _size(expr.condition) + max(_size(expr.then), _size(expr.otherwise))
+    return 0
