@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import io
-import os
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
+from gdl.atomic import reason
 from gdl.diagnostics import GdlError, UsageError
 from gdl.source import printable
 
 from .commands import check, compare, explain, listing, new, play, printing, replay, serve, simulate, solve, test
 from .shell.exits import ExitStatus
+from .shell.streams import OutputLost, standard_streams
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Playing": {"play": play.play, "serve": serve.serve, "print": printing.print_kit, "replay": replay.replay},
@@ -56,16 +56,28 @@ def _options(
 
 
 def main() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    with standard_streams():
+        try:
+            _run()
+        except OutputLost as problem:
+            _stop(str(problem), ExitStatus.FAILED)
+
+
+def _run() -> None:
     try:
         application(*sys.argv[1:2])(prog_name="gdl")
     except GdlError as problem:
+        _stop(str(problem), ExitStatus.WRONG_CALL if isinstance(problem, UsageError) else ExitStatus.FAILED)
+    except OSError as cause:
+        subject = f"{cause.filename} cannot be used" if cause.filename else "gdl cannot go on"
+        _stop(f"{subject}: {reason(cause)}.", ExitStatus.FAILED)
+    finally:
+        sys.stdout.flush()  # or a short output would fail only as Python exits, in Python's words
+
+
+def _stop(message: str, status: ExitStatus) -> NoReturn:
+    try:
         sys.stdout.flush()
-        print("\n".join(map(printable, str(problem).split("\n"))), file=sys.stderr)
-        sys.exit(ExitStatus.WRONG_CALL if isinstance(problem, UsageError) else ExitStatus.FAILED)
-    except BrokenPipeError:
-        # Python flushes standard output as it exits, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(ExitStatus.FAILED)
+    finally:
+        print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    sys.exit(status)

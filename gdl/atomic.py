@@ -1,12 +1,19 @@
-"""Writes a file all at once or not at all."""
+"""Writes a file all at once or not at all, and says why it could not be written."""
 
 from __future__ import annotations
 
 import contextlib
+import errno
+import glob
 import os
+import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
+
+_SHARING_VIOLATIONS = (32, 33)  # Windows' codes for a file that is open or locked elsewhere
+_RETRY_AFTER = (0.02, 0.05, 0.1, 0.2)  # seconds
 
 
 @contextlib.contextmanager
@@ -16,18 +23,71 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[TextIO]:
     The text is UTF-8, with line endings as they are written. What UTF-8 cannot hold, such as an undecodable byte in
     a file's name, is written as an escape. A link is followed. Only its owner can read a `private` file.
     """
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     # Beside the target, since a rename is atomic only within one file system.
     scratch = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     handle = os.open(scratch, flags, 0o600 if private else 0o666)
+    file = os.fdopen(handle, "w", encoding="utf-8", errors="backslashreplace", newline="")
     try:
-        with os.fdopen(handle, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(scratch, target)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        _replace(scratch, target)
     except BaseException:
+        with contextlib.suppress(OSError):  # on a full disk closing fails too, which must not hide the first failure
+            file.close()
         with contextlib.suppress(OSError):
             scratch.unlink()
         raise
+
+
+def _replace(scratch: Path, target: Path) -> None:
+    """Windows replaces no file that is open, and a virus scanner or an indexer opens each new one for a moment."""
+    for wait in _RETRY_AFTER if _is_windows() else ():
+        try:
+            return os.replace(scratch, target)
+        except PermissionError:
+            time.sleep(wait)
+    return os.replace(scratch, target)
+
+
+def _is_windows() -> bool:
+    return sys.platform == "win32"
+
+
+def remove_scratch(path: Path) -> None:
+    """Removes what a kill in the middle of `replacing(path)` left. Nothing else may be writing `path`."""
+    target = Path(os.path.realpath(path))
+    for scratch in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.part"):
+        scratch.unlink(missing_ok=True)
+
+
+def beside(path: Path, suffix: str) -> Path:
+    """The name of a file that goes with `path`. It is the same by whichever link `path` is reached."""
+    return Path(os.path.realpath(path) + suffix)
+
+
+def sync_folder(folder: Path) -> None:
+    """Puts a folder's list of names on the disk, on systems that can."""
+    with contextlib.suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def reason(cause: OSError) -> str:
+    """Why a file or a stream cannot be used, to follow a colon."""
+    if getattr(cause, "winerror", None) in _SHARING_VIOLATIONS or cause.errno in (errno.EBUSY, errno.ETXTBSY):
+        return "another program has it open"
+    if cause.errno == errno.EPIPE:
+        return "the program that was reading it has closed it"
+    if cause.errno == errno.EBADF:
+        return "it is closed"
+    words = (cause.strerror or str(cause) or type(cause).__name__).rstrip(".")
+    if isinstance(cause, PermissionError) and _is_windows():  # which often says no more of a file that is held
+        return f"{words} (another program may have it open)"
+    return words

@@ -17,6 +17,8 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from gdl.diagnostics import GdlError
+
 from .guards import LARGEST_REQUEST, Guards
 from .pages import Pages, PageState
 from .room import Refused, Room
@@ -42,6 +44,8 @@ def application(room: Room, pages: Pages, lan: bool) -> ASGIApp:
         task = asyncio.create_task(room.run_bots())
         yield
         task.cancel()
+        with contextlib.suppress(GdlError):  # each move was saved as it was made
+            room.close()  # now, since after SIGTERM the process ends as soon as the server has
 
     routes = [
         *(Route(path, _file) for path in _FILES),
@@ -175,7 +179,5 @@ def _difference(sent: PageState, state: PageState) -> PageState:
     """The entries that have changed. Of a story that has only grown, just the new lines."""
     news = {name: value for name, value in state.items() if name not in sent or sent[name] != value}
     if "story" in news:
-        told, story = sent.get("story", []), news["story"]
-        kept = len(told) if story[: len(told)] == told else 0
-        news["story"] = {"from": kept, "lines": story[kept:]}
+        news["story"] = news["story"].news(sent.get("story"))
     return news

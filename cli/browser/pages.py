@@ -29,6 +29,22 @@ _STOPPED = "The game has stopped with an error."
 PageState = dict[str, Any]  # the JSON that a page shows; it is sent those entries that have changed
 
 
+@frozen(eq=False)
+class Story:
+    """The first `length` lines of a list that only grows. Two are compared without reading the lines."""
+
+    lines: list[str]
+    length: int
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Story) and self.lines is other.lines and self.length == other.length
+
+    def news(self, sent: Story | None) -> dict[str, Any]:
+        """What a page lacks that has been sent `sent`."""
+        kept = sent.length if sent and sent.lines is self.lines else 0
+        return {"from": kept, "lines": self.lines[kept : self.length]}
+
+
 class Pages:
     """Works out what each page shows, in the lobby and in play."""
 
@@ -108,7 +124,7 @@ class _MatchPages:
             "order": [(place + (seat or 0)) % len(seats) for place in range(len(seats))],
             "due": [] if room.is_over else list(view.to_move),
             "middle": self._cached(None, (middle, rolls), lambda: zones.middle(middle, rolls)),
-            "story": list(self._stories[seat]),
+            "story": Story(self._stories[seat], len(self._stories[seat])),
             "choice": None if seat is None else _choice(room, view, seat),
         }
         for place, zone in enumerate(seats):
@@ -133,7 +149,7 @@ class _MatchPages:
             for seat, story in self._stories.items():
                 story += game.wording.story(entries[place].events, game.everyone if seat is None else 1 << seat)
             move = entries[place].move
-            if move and move.seat is None and (name := entries[place - 1].state.chance.name) in self._dice:
+            if move and move.seat is None and (name := entries[place].source) in self._dice:
                 self._rolls[name] = move.label
         if self._told < len(entries):
             self._public = arrange(self.looks, self.match.state.view()).boards

@@ -20,6 +20,7 @@ from gdl.interpreter.runtime.state import Option, Outcome
 from ..shell.arguments import secret_seed
 from ..shell.notes import mention_record
 from ..table import saves
+from ..table.saver import Saver
 from ..table.seating import Setup
 from .seat_tokens import SeatTokens
 
@@ -42,22 +43,29 @@ class Room:
         self.names: list[str] = []
         self.match: Match | None = None
         self.path = Path()
-        self.lock = contextlib.ExitStack()  # on the record
+        self._saver: Saver | None = None
+        self._saving = contextlib.ExitStack()  # holds the saver open
         self.trouble = ""  # why play has stopped, if not because of the rules
         self.listeners: set[asyncio.Event] = set()
         self._wake = asyncio.Event()
 
     def begin(self, match: Match, path: Path) -> None:
+        self.close()
+        self._saver = self._saving.enter_context(Saver(match, path))
         _play_chance(match)
-        self.lock.close()
-        self.lock.enter_context(saves.locked(path))
-        records.write(match.record, path)
+        self._saver.save()
         self.match = match
         self.path = path
         self.names = list(match.game.names)
         self.trouble = ""
         saves.remember(path, finished=self.is_over)
+        if self.is_over:
+            self.close()
         self._seats_changed()
+
+    def close(self) -> None:
+        """Leaves the record as one file, for any gdl to open."""
+        self._saving.close()
 
     @property
     def people(self) -> list[int]:
@@ -134,7 +142,7 @@ class Room:
     def ticket(self, seat: int) -> str:
         """Names the choice that a seat has before it. Others' sealed answers do not change it, and nor does a restart."""
         assert self.match
-        made = sum(entry.move is not None and entry.move.seat == seat for entry in self.match.entries)
+        made = self.match.choices_made(seat)
         known = [self.path.name, seat, made, self.match.question, list(map(str, self.moves(seat)))]
         return hashlib.sha256(json.dumps(known).encode()).hexdigest()[:16]
 
@@ -149,21 +157,21 @@ class Room:
 
     def _play(self, move: Option | Outcome) -> None:
         match = self.match
-        assert match
+        assert match and self._saver
         before = len(match.entries)
         match.play(move)
         _play_chance(match)
         if not self.people:
             match.check_length()
         try:
-            records.write(match.record, self.path)
+            self._saver.save()
         except records.RecordError as problem:
-            del match.entries[before:]
-            match.fault = None
+            match.rewind(before)
             print(problem, file=sys.stderr)
             raise Refused("The game could not be saved, so the move was not made.", 500) from None
         if self.is_over:
             saves.remember(self.path, finished=True)
+            self.close()
         self._changed()
 
     def stop(self, fault: PlayError) -> None:

@@ -20,7 +20,9 @@ from .pages import Pages
 from .room import Room
 
 _PORT = 8000
-_VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "tailscale")
+# How the names of virtual adapters begin on Linux and macOS, and words in their descriptions on Windows.
+_VIRTUAL_NAMES = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "tailscale")
+_VIRTUAL_WORDS = ("virtual", "vmware", "hyper-v", "vpn", "tunnel", "tap-windows", "wireguard")
 
 
 def _ports_to_try(asked: int | None, former: int) -> list[int]:
@@ -42,12 +44,17 @@ def listen(port: int | None, former: int, lan: bool) -> socket.socket:
     raise UsageError(f"Port {port or _PORT} cannot be used: {problem}. Give another with --port.")
 
 
+def _is_virtual(adapter: ifaddr.Adapter) -> bool:
+    name = adapter.nice_name.casefold()  # on Windows, `name` is a UUID
+    return name.startswith(_VIRTUAL_NAMES) or any(word in name for word in _VIRTUAL_WORDS)
+
+
 def _lan_addresses() -> list[str]:
     """The likeliest for a phone to reach comes first: real adapters before virtual ones, then home networks."""
     real: list[str] = []
     virtual: list[str] = []
     for adapter in ifaddr.get_adapters():
-        found = virtual if adapter.name.startswith(_VIRTUAL) else real
+        found = virtual if _is_virtual(adapter) else real
         for each in adapter.ips:
             if not isinstance(each.ip, str):  # IPv6
                 continue

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import typer
 
-from ..table import saves
 from . import flags
 
 
@@ -36,5 +35,4 @@ def play(
             match, path = setup.start(people)
     except Quit:
         return
-    with saves.locked(path):
-        raise typer.Exit(Table(match, path, keyboard).run())
+    raise typer.Exit(Table(match, path, keyboard).run())

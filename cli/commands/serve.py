@@ -1,9 +1,11 @@
 from __future__ import annotations
 
+import contextlib
 from typing import Annotated
 
 import typer
 
+from ..shell.exits import ExitStatus
 from ..shell.notes import mention_slow_engine
 from . import flags
 
@@ -55,9 +57,10 @@ def serve(
     with server.listen(port, tokens.port, lan) as listener:
         tokens.port = listener.getsockname()[1]
         room = Room(tokens, pace, setup)
-        with room.lock:
+        with contextlib.closing(room):
             if saved:
                 room.begin(*saved)
             elif setup and humans is not None:
                 room.begin(*setup.start(parse_people(humans)))
             server.serve(room, listener, lan)
+    raise typer.Exit(ExitStatus.INTERRUPTED)  # nothing but Ctrl-C ends the serving

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import itertools
 import json
 import os
@@ -12,14 +11,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
 
-from gdl.atomic import replacing
+from gdl.atomic import reason, replacing
 from gdl.diagnostics import GdlError, UsageError
-from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime import journal, locks, records
 from gdl.source import printable
 
 _REMEMBERED = 50  # games
@@ -27,25 +25,6 @@ _REMEMBERED = 50  # games
 
 def home() -> Path:
     return Path(os.environ.get("GDL_HOME") or platformdirs.user_data_path("gdl"))
-
-
-@contextlib.contextmanager
-def locked(record: Path) -> Iterator[None]:
-    """Keeps two programs from playing one record, each over the other's moves. Raises UsageError in the second.
-
-    The lock ends with its process, however that ends. Where no lock can be made, play goes on without one.
-    """
-    import filelock  # slow to load, and most commands lock nothing
-
-    path = home() / "locks" / hashlib.sha256(bytes(record.resolve())).hexdigest()[:24]
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            file = stack.enter_context(path.open("ab"))
-            # Not FileLock: where the file system has no locks, that leaves a marker file which outlives a crash.
-            if not filelock.lock_descriptor(file.fileno(), blocking=False):
-                raise UsageError(f"{record} is being played by another gdl. Stop that one first.")
-        yield
 
 
 def place_for(game: str, asked: Path | None) -> Path:
@@ -64,17 +43,23 @@ def _new_place(game: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         handle, name = tempfile.mkstemp(suffix=".json", prefix=prefix, dir=folder)
     except OSError as cause:
-        raise UsageError(f"Games cannot be saved in {home()}: {cause.strerror}. Give --save RECORD.") from None
+        raise UsageError(f"Games cannot be saved in {home()}: {reason(cause)}. Give --save RECORD.") from None
     os.close(handle)
     return Path(name)
 
 
 def _move_aside(record: Path) -> None:
     """Renames game.json to game.1.json, or to the first such name that is free."""
-    with locked(record):
+    with locks.locked(record):
         numbered = (record.with_stem(f"{record.stem}.{number}") for number in itertools.count(1))
         kept = next(path for path in numbered if not path.exists())
-        record.rename(kept)
+        if os.path.isfile(journal.path_of(record)) and not record.is_symlink():  # it could not be folded in
+            records.write(records.read(record), record)
+            records.clear_up(record)
+        try:
+            record.rename(kept)
+        except OSError as cause:
+            raise UsageError(f"{record} cannot be moved aside: {reason(cause)}. Give --save another name.") from None
     print(f"The record that was in {record} is now in {kept}.", file=sys.stderr)
 
 

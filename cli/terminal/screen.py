@@ -41,8 +41,9 @@ class Screen:
 
     @property
     def can_hide(self) -> bool:
-        """Whether this terminal can wipe what is written inside `privately`."""
-        return self.console.is_terminal and not self.console.is_dumb_terminal
+        """Whether this terminal can wipe what is written inside `privately`. Windows' old console has no second screen."""
+        console = self.console
+        return console.is_terminal and not (console.is_dumb_terminal or console.legacy_windows)
 
     def say(self, words: str | Text = "", style: str = "", end: str = "\n") -> None:
         """A line of prose. It is wrapped between words on a terminal, and left whole in a pipe."""
@@ -85,16 +86,18 @@ class Screen:
 
     @contextlib.contextmanager
     def privately(self) -> Iterator[None]:
-        """What is written here leaves no trace on the screen or in the scrollback."""
+        """What is written here leaves no trace on the screen or in the scrollback, if this screen `can_hide`."""
         try:
-            self.console.set_alt_screen(True)
-            self.console.clear()
+            if self.can_hide:
+                self.console.set_alt_screen(True)
+                self.console.clear()
             self.is_private = True
             yield
         finally:
             self.is_private = False
-            self.console.clear()
-            self.console.set_alt_screen(False)
+            if self.can_hide:
+                self.console.clear()
+                self.console.set_alt_screen(False)
 
 
 def _locale_is_unicode() -> bool:

@@ -14,7 +14,6 @@ from gdl.diagnostics import UsageError
 from gdl.interpreter import PlayError
 from gdl.interpreter.bots import registry
 from gdl.interpreter.lowering.notices import Decision
-from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option
 from gdl.model import Model
@@ -25,6 +24,7 @@ from ..display.looks import Looks
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record, mention_slow_engine
 from ..table import saves
+from ..table.saver import Saver
 from ..table.seating import Setup, parse_people
 from . import story, why
 from .asking import Asker, Back, Commands, in_parts
@@ -84,6 +84,7 @@ class Table:
     def __init__(self, match: Match, path: Path, keyboard: Keyboard) -> None:
         self.match = match
         self.path = path
+        self.saver = Saver(match, path)
         self.keyboard = keyboard
         self.screen = keyboard.screen
         self.game = match.game
@@ -103,11 +104,15 @@ class Table:
 
     def run(self) -> ExitStatus:
         """Plays until the game ends or somebody stops it."""
+        with self.saver:
+            return self._run()
+
+    def _run(self) -> ExitStatus:
         try:
             with _terminated_like_ctrl_c():
                 self._play()
         except (Quit, KeyboardInterrupt) as stop:
-            self._save()
+            self.saver.save()
             saves.remember(self.path)
             self.screen.say()
             self.screen.say("The game is saved. To go on:")
@@ -115,7 +120,7 @@ class Table:
             return ExitStatus.OK if isinstance(stop, Quit) else ExitStatus.INTERRUPTED
         except PlayError as fault:
             self.match.fault = fault
-        self._save()
+        self.saver.save()
         saves.remember(self.path, finished=True)
         self._draw()
         mention_record(self.path)
@@ -125,7 +130,6 @@ class Table:
         return ExitStatus.OK
 
     def _play(self) -> None:
-        self._save()
         saves.remember(self.path)
         story.introduce(self.screen, self.match)
         if self.people:
@@ -157,9 +161,6 @@ class Table:
         story.tell(self.screen, self.match, self.match.entries[self.told :], self.reader)
         self.told = len(self.match.entries)
 
-    def _save(self) -> None:
-        records.write(self.match.record, self.path)
-
     def _move(self) -> None:
         match, state = self.match, self.match.state
         if match.question:
@@ -174,7 +175,7 @@ class Table:
         else:
             seat = self._next_to_choose()
             match.play(self._think(seat) if seat in self.bots else self._ask(seat))
-        self._save()
+        self.saver.save()
 
     def _think(self, seat: int) -> Option:
         """A bot's choice. With nobody waiting there is no limit on time, so that the seed alone decides."""
@@ -222,7 +223,8 @@ class Table:
             self.holder = None
             self.told_privately[seat] = len(self.match.entries)
             return self._choose(seat, decision, moves)
-        secrets = [line for line in news if line not in public]
+        told_to_all = set(public)
+        secrets = [line for line in news if line not in told_to_all]
         with self._handed_to(seat):
             self.holder = seat
             recent = news[-_RECAP:] if self.screen.can_hide else []
@@ -297,7 +299,7 @@ class Table:
         except UsageError as refusal:
             self.screen.say(str(refusal))
             return
-        self._save()
+        self.saver.save()
         self.told = len(self.match.entries)
         self.holder = None
         self.told_privately = {seat: min(told, self.told) for seat, told in self.told_privately.items()}

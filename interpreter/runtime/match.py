@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from gdl import limits
 from gdl.diagnostics import Diagnostic, UsageError
 
+from ..core.reference import Answer
 from ..lowering.notices import Reveal
 from .compiled import CompiledGame
 from .events import Node, TurnBegins
 from .faults import PlayError
 from .records import Move, Record, RecordError, Seat
-from .state import Option, Outcome, State, begin, step
+from .state import Option, Outcome, State, begin, choose, resume, step
 
 
 @frozen
@@ -23,8 +24,9 @@ class Entry:
     """A move, what came of it, and the counts after it. The first entry is the start, and has no move."""
 
     move: Move | None
-    state: State
     events: Sequence[Node]
+    answer: Answer | None = None  # the move as the core has it, for replaying; None if it led to no new state
+    source: str = ""  # of a roll or a draw, the name of what was rolled or drawn from
     turns: int = 0
     chances: int = 0
     moves_in_turn: int = 0
@@ -55,15 +57,52 @@ def find(state: State, move: Move) -> Option | Outcome | None:
     return alike[move.which] if 0 <= move.which < len(alike) else None
 
 
+def _replayed(state: State, entry: Entry) -> State:
+    if entry.answer is None:
+        return state
+    if isinstance(entry.answer, int):
+        return resume(state.game, state.snapshot.slots, entry.answer)[0]
+    assert entry.move and entry.move.seat is not None
+    return choose(state, entry.move.seat, entry.answer)[0]
+
+
+class _Checkpoints:
+    """A few of a match's states, by their entry's place. They thin out with age: about one for each power of two.
+
+    So going back by some moves replays only a few times as many, and a million moves keep 21 states.
+    """
+
+    def __init__(self) -> None:
+        self._states: dict[int, State] = {}
+
+    def add(self, latest: int, state: State) -> None:
+        """Any later ones are dropped. A place stays for twice as many moves as the highest power of two in it."""
+        self._states = {
+            place: kept
+            for place, kept in self._states.items()
+            if place == 0 or 0 < latest - place < 2 * (place & -place)
+        }
+        self._states[latest] = state
+
+    def at_or_before(self, wanted: int) -> tuple[int, State]:
+        place = max(place for place in self._states if place <= wanted)
+        return place, self._states[place]
+
+
 class Match:
-    """After a fault, `state` is the last sound one, and the record still holds the move that led to the fault."""
+    """After a fault, `state` is the last sound one, and the record still holds the move that led to the fault.
+
+    Only `play` and `rewind` may change `entries`. Neither they nor anything else done for each move looks at them all.
+    """
 
     def __init__(self, game: CompiledGame, seats: Sequence[Seat], seed: int) -> None:
         self.game, self.seats, self.seed = game, tuple(seats), seed
         self.fault: PlayError | None = None
-        state, events = begin(game)
+        self.state, events = begin(game)
         self.entries: list[Entry] = []
-        self._add_entry(None, state, game.gather(events))
+        self._checkpoints = _Checkpoints()
+        self._choices_made = [0] * game.players
+        self._add_entry(Entry(None, game.gather(events)), self.state)
 
     @classmethod
     def restore(cls, record: Record, testing: bool = False) -> Match:
@@ -81,10 +120,6 @@ class Match:
         return match
 
     @property
-    def state(self) -> State:
-        return self.entries[-1].state
-
-    @property
     def turns(self) -> int:
         return self.entries[-1].turns
 
@@ -96,27 +131,33 @@ class Match:
 
     @property
     def has_heard_a_person(self) -> bool:
-        return any(map(self._is_by_a_person, self.entries))
+        return any(made and not seat.bot for seat, made in zip(self.seats, self._choices_made, strict=False))
+
+    def choices_made(self, seat: int) -> int:
+        return self._choices_made[seat]
 
     def _is_by_a_person(self, entry: Entry) -> bool:
         return bool(entry.move and entry.move.seat is not None and not self.seats[entry.move.seat].bot)
 
     @property
     def record(self) -> Record:
+        """This looks at every entry, so a table saves through a journal instead."""
         moves = tuple(entry.move for entry in self.entries if entry.move)
         return Record(self.game.files, self.game.settings, self.seats, self.seed, moves)
 
     def play(self, move: Option | Outcome, named: Move | None = None) -> None:
         """`named` is the move as a record has it, if that is known. Sets `fault` if the rules break down."""
         seat = move.seat if isinstance(move, Option) else None
+        source = self.state.chance.name if self.state.is_chance else ""
         try:
             named = named or Move(seat, str(move), _with_label(self.state, seat, str(move)).index(move))
             state, events = step(self.state, move)
         except PlayError as fault:
             self.fault = fault
-            self._add_entry(named, self.state, fault.events)
+            self._add_entry(Entry(named, fault.events, source=source), self.state)
             return
-        self._add_entry(named, state, self.game.gather(events))
+        answer = move.encoding if isinstance(move, Option) else move.answer
+        self._add_entry(Entry(named, self.game.gather(events), answer, source), state)
         if self.entries[-1].moves_in_turn > limits.MOVES_IN_TURN and not state.is_over:
             message = (
                 f"this turn does not end: it has passed the limit of {limits.MOVES_IN_TURN:,} choices, rolls and draws"
@@ -132,19 +173,42 @@ class Match:
                 Diagnostic(message, (model.turn or model.play).span, "`gdl test` looks for the cause.")
             )
 
-    def _add_entry(self, move: Move | None, state: State, events: Sequence[Node]) -> None:
-        last = self.entries[-1] if self.entries else Entry(None, state, ())
-        turns_begun = sum(isinstance(event, TurnBegins) for event in events)
-        is_chance = move is not None and move.seat is None
-        entry = Entry(
-            move,
-            state,
-            events,
+    def _add_entry(self, entry: Entry, state: State) -> None:
+        """Fills in the entry's counts."""
+        last = self.entries[-1] if self.entries else entry
+        turns_begun = sum(isinstance(event, TurnBegins) for event in entry.events)
+        is_chance = entry.move is not None and entry.move.seat is None
+        counted = evolve(
+            entry,
             turns=last.turns + turns_begun,
             chances=last.chances + 1 if is_chance else last.chances,
             moves_in_turn=0 if turns_begun else last.moves_in_turn + 1,
         )
-        self.entries.append(entry)
+        self._checkpoints.add(len(self.entries), state)
+        self.entries.append(counted)
+        self.state = state
+        if entry.move and entry.move.seat is not None:
+            self._choices_made[entry.move.seat] += 1
+
+    def states(self) -> Iterator[State]:
+        """The state after each entry, by playing the match again."""
+        _, state = self._checkpoints.at_or_before(0)
+        for entry in self.entries:
+            state = _replayed(state, entry)
+            yield state
+
+    def rewind(self, length: int) -> None:
+        """Goes back to when there were this many entries, and no fault."""
+        for entry in self.entries[length:]:
+            if entry.move and entry.move.seat is not None:
+                self._choices_made[entry.move.seat] -= 1
+        del self.entries[length:]
+        start, state = self._checkpoints.at_or_before(length - 1)
+        self._checkpoints.add(start, state)
+        for place in range(start + 1, length):
+            state = _replayed(state, self.entries[place])
+            self._checkpoints.add(place, state)
+        self.state, self.fault = state, None
 
     @property
     def question(self) -> str:
@@ -157,16 +221,15 @@ class Match:
         self.play(by_chance(self.state, stream(self.seed, "chance", self.entries[-1].chances)))
 
     def bot_stream(self, seat: int) -> random.Random:
-        choices_made = sum(entry.move is not None and entry.move.seat == seat for entry in self.entries)
-        return stream(self.seed, "bot", seat, choices_made)
+        return stream(self.seed, "bot", seat, self.choices_made(seat))
 
     def step_back(self) -> bool:
         """After a fault, goes back to the last choice that a person made, if there was one."""
-        places = [place for place, entry in enumerate(self.entries) if self._is_by_a_person(entry)]
-        if places:
-            del self.entries[places[-1] :]
-            self.fault = None
-        return bool(places)
+        for place in reversed(range(len(self.entries))):
+            if self._is_by_a_person(self.entries[place]):
+                self.rewind(place)
+                return True
+        return False
 
     def undo(self) -> Move:
         """Takes back a person's last choice, and the bots' since. Raises UsageError if that would undo knowledge."""
@@ -182,5 +245,5 @@ class Match:
             if Reveal() in entry.events:
                 raise UsageError("Undo cannot take back something that has been shown.")
             if self._is_by_a_person(entry):
-                del self.entries[place:]
+                self.rewind(place)
                 return entry.move

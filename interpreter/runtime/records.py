@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
 from pathlib import Path
 from typing import Any
 
-from attrs import field, frozen, validators
+from attrs import evolve, field, frozen, validators
 
-from gdl.atomic import replacing
+from gdl.atomic import reason, remove_scratch, replacing
 from gdl.diagnostics import GdlError, UsageError
 from gdl.loading.files import Copies
 from gdl.source import Source
 
+from . import journal, locks
 from .compiled import Files
 
 FORMAT = 1
@@ -51,8 +53,8 @@ class Record:
     moves: tuple[Move, ...]
 
 
-def write(record: Record, path: Path) -> None:
-    """Whatever interrupts this, the file holds either the old record or the new one."""
+def write(record: Record, path: Path) -> str:
+    """Gives its checksum. Whatever interrupts this, the file holds either the old record or the new one."""
     copies = record.files.copies
     content = {
         "format": FORMAT,
@@ -60,18 +62,20 @@ def write(record: Record, path: Path) -> None:
         "settings": record.settings,
         "players": [{"name": seat.name, "bot": seat.bot} for seat in record.seats],
         "seed": record.seed,
-        "moves": [_move_content(move) for move in record.moves],
+        "moves": [move_content(move) for move in record.moves],
         "links": [{"from": origin, "name": name, "to": target} for (origin, name), target in copies.links.items()],
         "files": {name: source.text for name, source in copies.sources.items()},
     }
+    checksum = _checksum(content)
     try:
         with replacing(path, private=True) as file:
-            file.write(_layout(content))
+            file.write(_layout({**content, "checksum": checksum}))
     except OSError as cause:
-        raise RecordError(f"The game cannot be saved as {path}: {cause.strerror}.") from None
+        raise RecordError(f"The game cannot be saved as {path}: {reason(cause)}.") from None
+    return checksum
 
 
-def _move_content(move: Move) -> dict[str, Any]:
+def move_content(move: Move) -> dict[str, Any]:
     content: dict[str, Any] = {"chance": move.label} if move.seat is None else {"seat": move.seat, "choice": move.label}
     if move.which:
         content["which"] = move.which
@@ -82,7 +86,7 @@ def _layout(content: dict[str, Any]) -> str:
     """JSON with a line for each move."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     lines = []
-    for key, value in {**content, "checksum": _checksum(content)}.items():
+    for key, value in content.items():
         if key == "moves":
             moves = ",".join(f"\n  {encode(move)}" for move in value)
             lines.append(f' "moves": [{moves}\n ]')
@@ -96,14 +100,70 @@ def _checksum(content: dict[str, Any]) -> str:
 
 
 def read(path: Path) -> Record:
+    """The record, with the moves in its journal. If no program is playing it, it is also made one file again."""
     if not os.path.isfile(path):
         raise UsageError(f"There is no record at {path}.")
+    if os.path.lexists(journal.path_of(path)) or os.path.lexists(locks.path_of(path)):
+        with contextlib.suppress(locks.InPlay), locks.locked(path, patience=0) as is_held:
+            if is_held:
+                return _fold(path)
+    return _read_with_journal(path)[1]
+
+
+def clear_up(path: Path) -> None:
+    """Removes the journal and any half-written copy, for the holder of the lock. What cannot go now goes next time."""
+    with contextlib.suppress(OSError):
+        journal.discard(path)
+        remove_scratch(path)
+
+
+def _fold(path: Path) -> Record:
+    written, record = _read_with_journal(path)
+    with contextlib.suppress(RecordError):  # on a full disk it can still be read, and the journal stays
+        if record.moves != written.moves:
+            write(record, path)
+        clear_up(path)
+    return record
+
+
+def _read_with_journal(path: Path) -> tuple[Record, Record]:
+    """The record as its file has it, and as it is after its journal."""
+    # The journal first: if a player folds it in meanwhile, the record that is read next has its moves.
+    journal_path = journal.path_of(path)
+    changes = _bytes_of(journal_path) if os.path.isfile(journal_path) else b""
+    content, checksum = _checked_content(path)
+    try:
+        written = _record(content)
+    except (KeyError, TypeError, AttributeError, ValueError):
+        raise RecordError(f"{path} is damaged: a part of the record is missing or malformed.") from None
+    if not changes:
+        return written, written
+    try:
+        return written, evolve(written, moves=tuple(map(_move, journal.applied(changes, checksum, content["moves"]))))
+    except (journal.Damaged, KeyError, TypeError, AttributeError) as damage:
+        fault = damage if isinstance(damage, journal.Damaged) else "a move is malformed"
+        raise RecordError(
+            f"{journal_path}, which holds the latest moves of {path}, is damaged: {fault}."
+            " Move it away to open the record without them."
+        ) from None
+
+
+def _bytes_of(path: Path) -> bytes:
+    """Nothing, if the file has just gone."""
     try:
         if path.stat().st_size > _LARGEST:
             raise RecordError(f"{path} is too large to be a record.")
-        content = json.loads(path.read_bytes())
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
     except OSError as cause:
-        raise RecordError(f"{path} cannot be read: {cause.strerror}.") from None
+        raise RecordError(f"{path} cannot be read: {reason(cause)}.") from None
+
+
+def _checked_content(path: Path) -> tuple[dict[str, Any], str]:
+    """The file's JSON, and its checksum."""
+    try:
+        content = json.loads(_bytes_of(path))
     except (ValueError, RecursionError):
         if path.suffix == ".gdl":
             raise RecordError(f"{path} is a rule file, not a record.") from None
@@ -114,12 +174,10 @@ def read(path: Path) -> Record:
         raise RecordError(
             f"{path} was saved by a newer gdl (format {content['format']}; this one reads {FORMAT}). Upgrade gdl."
         )
-    if content.pop("checksum", None) != _checksum(content):
+    checksum = content.pop("checksum", None)
+    if checksum != _checksum(content):
         raise RecordError(f"{path} has been edited or damaged since it was saved: its checksum does not match.")
-    try:
-        return _record(content)
-    except (KeyError, TypeError, AttributeError, ValueError):
-        raise RecordError(f"{path} is damaged: a part of the record is missing or malformed.") from None
+    return content, checksum
 
 
 def _record(content: dict[str, Any]) -> Record:

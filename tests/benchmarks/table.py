@@ -1,4 +1,4 @@
-"""Times the terminal table with ten players: the wait for the first prompt, and each move."""
+"""Times the terminal table with ten players: the wait for the first prompt, and each move. Then a long game."""
 
 import gc
 import io
@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 from unittest import mock
 
 from gdl.cli.__main__ import GC_THRESHOLDS
@@ -19,6 +20,15 @@ from gdl.cli.terminal.table import Table
 GAMES = ("switch_house", "race_to_the_top")
 STARTS = 7
 MATCHES = 3
+LENGTHS = (1000, 4000, 16000)  # moves
+COUNTING = """game "Counting"
+players 2
+value count = 0
+turn: must go
+action go(pace in 1 to 2): set count = count + 1
+end over when count is {length}
+limit 20000 turns
+"""
 
 
 def first_prompt(game):
@@ -54,6 +64,16 @@ def move_times(game, seed):
     return [after - before for before, after in zip(table.ticks, table.ticks[1:], strict=False)]
 
 
+def long_game(folder, length):
+    """CPU seconds for each move of a game between bots, saving included."""
+    (rules := Path(folder, "counting.gdl")).write_text(COUNTING.format(length=length))
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        table = Table(*Setup.of(str(rules), "random", seed=1).start([]), Keyboard())
+        began = time.process_time()
+        table.run()
+    return (time.process_time() - began) / length
+
+
 def main():
     gc.set_threshold(*GC_THRESHOLDS)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GDL_HOME=home):
@@ -66,6 +86,8 @@ def main():
                 f"  {len(moves)} moves: median {statistics.median(moves):.1f} ms,"
                 f" 99th percentile {moves[len(moves) * 99 // 100]:.1f} ms, slowest {moves[-1]:.1f} ms (target 50)"
             )
+        costs = (f"{long_game(home, length) * 1000:.2f} ms in {length:,}" for length in LENGTHS)
+        print(f"CPU time for a move, by the moves in the game: {', '.join(costs)} (target: no growth)")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The browser table's routes, against a real server."""
 
 import json
+import os
 import re
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -123,6 +125,17 @@ def test_a_move_that_cannot_be_saved_is_not_made(serve, tmp_path):
     assert ann.move()[0] == 500
     folder.mkdir()
     assert ann.move()[0] == 200
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs Unix's signals")
+@pytest.mark.parametrize(("how", "status"), [("SIGINT", 130), ("SIGTERM", -15)])
+def test_a_server_that_is_stopped_leaves_one_file(serve, tmp_path, how, status):
+    server = serve(*NOUGHTS, "--save", record := tmp_path / "game.json")
+    server.sit(seat=0).move()
+    server.process.send_signal(signal.Signals[how])
+    server.process.communicate(timeout=60)
+    assert (server.process.returncode, list(tmp_path.glob("game.*"))) == (status, [record])
+    assert json.loads(record.read_bytes())["moves"] == [{"seat": 0, "choice": "Mark a1"}]
 
 
 def test_options_say_what_to_tap(serve):

@@ -158,7 +158,7 @@ def test_a_game_that_never_ends_is_told_up_to_where_it_is_lost_and_no_further(te
     text = RACE.replace("dice > 0", "my place is not 3").replace("2 to 5", "1") + "limit 200 turns\n"
     status, printed = tested(text, engine=engine)
     match = Match.restore(records.read(record_of(printed)))
-    places = [entry.state.view().look("place", 0) for entry in match.entries]
+    places = [state.view().look("place", 0) for state in match.states()]
     assert (status, "never ends" in printed, places[-1], 3 in places[:-1]) == (1, True, 3, False)
 
 

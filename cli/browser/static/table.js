@@ -112,7 +112,8 @@ function showStory({ from, lines }) {
   const wasAtEnd = story.scrollHeight - story.scrollTop - story.clientHeight < 40;
   if (from === 0) story.replaceChildren();
   for (const line of lines) story.append(create("p", { textContent: line }));
-  const latest = Array.from(story.children).slice(-LATELY);
+  const latest = [];
+  for (let line = story.lastChild; line && latest.length < LATELY; line = line.previousSibling) latest.unshift(line);
   $("lately").replaceChildren(...latest.map(({ textContent }) => create("li", { textContent })));
   $("telling").hidden = false;
   if (wasAtEnd || from === 0) story.scrollTop = story.scrollHeight;

@@ -1,0 +1,76 @@
+"""Makes a failure to write say what was being written, and why it failed."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TextIO, cast
+
+from gdl.atomic import reason
+
+
+class OutputLost(Exception):
+    """Standard output takes no more. It is no OSError, as Rich and Typer would end the program over one in silence."""
+
+
+class _Guarded:
+    def __init__(self, stream: TextIO, failed: Callable[[OSError], None]) -> None:
+        self._stream, self._failed = stream, failed
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+        except OSError as cause:
+            self._failed(cause)
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.write(line)
+
+    def flush(self) -> None:
+        try:
+            self._stream.flush()
+        except OSError as cause:
+            self._failed(cause)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def guarded(stream: TextIO, failed: Callable[[OSError], None]) -> TextIO:
+    """The same stream, but it calls `failed` where writing would raise OSError."""
+    return cast(TextIO, _Guarded(stream, failed))
+
+
+@contextlib.contextmanager
+def standard_streams() -> Iterator[None]:
+    """Within this, a failure of standard output raises OutputLost. One of standard error has nowhere to be told."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    output, errors = sys.stdout or _closed_stream(), sys.stderr or _closed_stream()
+
+    def output_failed(cause: OSError) -> None:
+        _silence(output)
+        raise OutputLost(f"The output cannot be written: {reason(cause)}.") from None
+
+    with (
+        contextlib.redirect_stdout(guarded(output, output_failed)),
+        contextlib.redirect_stderr(guarded(errors, lambda _: _silence(errors))),
+    ):
+        yield
+
+
+def _closed_stream() -> TextIO:
+    """Stands for one that was closed before gdl started, where Python has None. Writing to it fails."""
+    return open(os.open(os.devnull, os.O_RDONLY), "w", encoding="utf-8", errors="replace", closefd=False)
+
+
+def _silence(stream: TextIO) -> None:
+    """Python flushes the stream as it exits, which would fail again."""
+    with contextlib.suppress(OSError), open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
