@@ -12,6 +12,8 @@ from gdl.interpreter.runtime import journal, locks, records
 from gdl.interpreter.runtime.match import Entry, Match
 from gdl.source import printable
 
+from .saves import resume_command
+
 
 class Saver:
     """Entering locks the record and writes it. `save` adds to its journal. Leaving makes it one file again."""
@@ -67,8 +69,11 @@ class Saver:
         try:
             self._write_whole()
         except records.RecordError as problem:
-            if not (self._is_saved() and os.path.isfile(self._path)):
+            if not os.path.isfile(self._path):
                 raise
+            if not self._is_saved():
+                advice = f"It is kept as it was last saved. To go on:\n  {resume_command(self._path)}"
+                raise records.RecordError(f"{problem} {advice}") from None
             kept_in = journal.path_of(self._path)
             print(printable(f"{problem} No move is lost, as long as {kept_in} stays beside it."), file=sys.stderr)
         else:

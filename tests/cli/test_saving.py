@@ -183,7 +183,7 @@ def fail_with(code):
 
 
 def test_a_move_that_meets_a_full_disk_leaves_the_earlier_ones(match, save, monkeypatch):
-    with pytest.raises(RecordError, match="No space left"), Saver(match, save) as saver:
+    with pytest.raises(RecordError, match=r"(?s)No space left.*gdl play --resume"), Saver(match, save) as saver:
         mark(match, "a1")
         saver.save()
         monkeypatch.setattr(os, "fsync", fail_with(errno.ENOSPC))
