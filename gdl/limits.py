@@ -7,6 +7,9 @@ FORMAT = 1  # the version of the rule language that this release reads
 
 RULE_FILE_BYTES = 500_000
 CARD_FILE_BYTES = 5_000_000
+WORKBOOK_BYTES = 40_000_000  # unpacked
+WORKBOOK_ELEMENTS = 1_000_000  # of XML; a cell takes two to four
+WORKBOOK_CELLS = 500_000  # in all sheets, with the blank ones above and to the left of others
 FILES = 50  # rule files in one game: bases, variants and parts
 NESTING = 60  # blocks in blocks, formulas in formulas; keeps every tree walk within Python's stack
 EXPANDED_NESTING = 150  # the same, once rules and steps are written out where they are used

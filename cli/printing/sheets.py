@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve
@@ -12,7 +11,6 @@ from markupsafe import Markup
 
 from gdl import model as m
 from gdl.interpreter.core import program as c
-from gdl.interpreter.lowering.memory import population
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.model.types import List, Piece, Type, Word
 
@@ -22,6 +20,7 @@ from ..display.pictures import boards, pieces
 from ..display.pictures.layouts import SQUARE, layout
 from ..display.scene import BoardView
 from ..display.wording import sentence, several, spoken
+from .stock import needed
 
 WIDTH, HEIGHT = 186, 236  # what fits below a heading on both A4 and Letter
 _LARGEST_SQUARE = 34
@@ -93,7 +92,7 @@ def _changed_in_play(game: CompiledGame) -> list[m.Component]:
 
 def stock(looks: Looks) -> dict[str, list[Look]]:
     """Every piece and token that a game needs, by what they are called."""
-    model = looks.model
+    model, counts = looks.model, needed(looks.game)
     found = {}
     for sort in model.sorts:
         if homes := [
@@ -101,7 +100,7 @@ def stock(looks: Looks) -> dict[str, list[Look]]:
             for component in model.components
             if component.holds == Piece(sort) and isinstance(component, m.Container)
         ]:
-            codes = sorted((population(model, sort) + _added(looks.game, sort, homes)).elements())
+            codes = sorted(counts[sort].elements())
             found[sentence(several(sort.name))] = [looks.piece(homes[0], code) for code in codes]
     tokens = [
         looks.token(component, copy)
@@ -110,15 +109,6 @@ def stock(looks: Looks) -> dict[str, list[Look]]:
         for copy in range(component.copies)
     ]
     return {name: each for name, each in (found | {"Tokens": tokens}).items() if each}
-
-
-def _added(game: CompiledGame, sort: m.Sort, homes: Sequence[m.Component]) -> Counter[int]:
-    """How many to print of each piece that the rules add during play: enough to fill its boards, or with none six."""
-    if sort not in game.lowered.analysis.usage.added:
-        return Counter()
-    squares = sum(home.copies * home.topology.size for home in homes if isinstance(home, m.Board))
-    copies = math.ceil(squares / sort.count) if squares else 6
-    return Counter(dict.fromkeys(range(sort.count), copies))
 
 
 def cut_sheets(title: str, looks: Sequence[Look]) -> Iterator[Markup]:

@@ -7,11 +7,13 @@ from attrs import evolve
 from .. import limits
 from .. import model as m
 from ..constants import evaluate, piece_name
-from ..diagnostics import error, listed, suggest
+from ..diagnostics import RulesError, error, listed, suggest
+from ..loading import typed_values
 from ..loading.cardfile import read_cards
-from ..loading.files import Purpose
+from ..loading.files import Purpose, reading_warnings
 from ..loading.ruleset import Entry
-from ..model.types import TEXT, Square
+from ..loading.tables import Cell
+from ..model.types import NUMBER, TEXT, TRUTH, Square
 from ..source import Span
 from ..syntax import tree as t
 from . import formulas, settings
@@ -88,18 +90,46 @@ def _catalog(scope: Scope, declaration: t.Piece, traits: tuple[m.Trait, ...]) ->
 
 
 def _rows_in_file(context: Context, declaration: t.Piece, path: t.Text, traits: tuple[m.Trait, ...]) -> list[Row]:
-    def value(cell: str, trait: m.Trait, span: Span) -> m.TraitValue:
-        allowed = settings.Domain(trait.type, trait.domain, context.vocabulary)
-        found = cell if trait.type is TEXT else allowed.read(cell)
-        if found is None:
-            raise error(f"`{cell[:40]}` cannot be a card's {trait.name}", span, f"Give {allowed.choices}.")
-        return found
-
     source = context.loader.follow(path.as_path, Purpose.CARDS)
-    return [
-        tuple(value(cell, trait, row.span) for cell, trait in zip(row.cells, traits, strict=True))
-        for row in read_cards(source, [trait.name for trait in traits], declaration.name.span)
-    ]
+    context.warnings += reading_warnings(source)
+    try:
+        cards = read_cards(source, [trait.name for trait in traits], declaration.name.span)
+        rows = [
+            tuple(_cell_value(context, *pair, cards.thousands) for pair in zip(row.cells, traits, strict=True))
+            for row in cards.rows
+        ]
+    except RulesError as failure:  # of which a wrongly guessed encoding may be the cause
+        raise RulesError(*failure.diagnostics, *reading_warnings(source)) from None
+    context.warnings += cards.warnings
+    return rows
+
+
+def _cell_value(context: Context, cell: Cell, trait: m.Trait, thousands: str | None) -> m.TraitValue:
+    where = f" in cell {cell.address}" if cell.address else ""
+    if cell.content.fault:
+        hint = "Mend it in a spreadsheet program, and save the file from there."
+        raise error(f"the formula{where} {cell.content.fault}", cell.span, hint)
+    if not cell.text and trait.type is not TRUTH:
+        raise error(f"this card has nothing under `{trait.name}`{where}", cell.span, "Fill it in, or delete the row.")
+    if trait.type is TEXT:
+        return cell.text
+    allowed = settings.Domain(trait.type, trait.domain, context.vocabulary)
+    text = cell.content.value or cell.text
+    meanings = _meanings(text, allowed, thousands)
+    fitting = [value for value in meanings if value in allowed.values]
+    if len(fitting) == 1:
+        return fitting[0]
+    if trait.type is NUMBER and typed_values.is_ambiguous(text) and (fitting or not meanings):
+        hint = "Write a whole number, with no mark between its thousands."
+        raise error(f"`{cell.text[:40]}`{where} could have either decimals or thousands", cell.span, hint)
+    raise error(f"`{cell.text[:40]}`{where} cannot be a card's {trait.name}", cell.span, f"Give {allowed.choices}.")
+
+
+def _meanings(text: str, allowed: settings.Domain, thousands: str | None) -> list[int]:
+    if allowed.type is NUMBER:
+        return typed_values.numbers(text, thousands)
+    found = typed_values.truth(text) if allowed.type is TRUTH else allowed.read(text)
+    return [] if found is None else [int(found)]
 
 
 def _listed_rows(scope: Scope, declaration: t.Piece, written: t.Expr, traits: tuple[m.Trait, ...]) -> list[Row]:

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Protocol
 
 from .. import limits
-from ..diagnostics import UsageError, error, suggest
-from ..source import Source, decode
+from ..diagnostics import Diagnostic, UsageError, error, suggest, warning
+from ..source import Source, Span
 from ..syntax.tree import Name
+from . import tables
+from .decoding import decode
 
 
 class Purpose(enum.Enum):
@@ -25,9 +27,9 @@ class Purpose(enum.Enum):
 
 _HERE = Path(__file__).resolve().parent.parent
 BUNDLED = _HERE / "rules" if (_HERE / "rules").is_dir() else _HERE.parent / "rules"  # installed, or in a checkout
-_SUFFIXES = {Purpose.BASE: (".gdl",), Purpose.PART: (".gdl",), Purpose.CARDS: (".csv", ".tsv", ".txt")}
+_SUFFIXES = {Purpose.BASE: (".gdl",), Purpose.PART: (".gdl",), Purpose.CARDS: (".csv", ".tsv", ".txt", *tables.WORKBOOK_SUFFIXES)}
 _OTHER_FILES = {
-    **dict.fromkeys((".csv", ".tsv"), "To use or check a card file, give the .gdl file that names it."),
+    **dict.fromkeys((".csv", ".tsv", *tables.WORKBOOK_SUFFIXES), "To use or check a card file, give the .gdl file that names it."),
     ".json": "If it is a game's record, see it with `gdl replay`.",
 }
 
@@ -78,14 +80,16 @@ class Disk:
         except (OSError, RuntimeError, ValueError):
             raise error(f"`{name}` is not a usable file name", reference.span) from None
         if path.suffix.lower() not in _SUFFIXES[purpose]:
-            wanted = "a card file, saved as CSV" if purpose is Purpose.CARDS else "a rule file"
-            raise error(f"`{name}` is not {wanted}", reference.span, f"Its name must end in {_SUFFIXES[purpose][0]}.")
+            if purpose is Purpose.CARDS:
+                raise error(f"`{name}` is not a card file", reference.span, "Save it as .csv, .xlsx or .ods.")
+            raise error(f"`{name}` is not a rule file", reference.span, "Its name must end in .gdl.")
         if purpose is not Purpose.BASE and not (path.is_relative_to(folder) or path.is_relative_to(BUNDLED)):
             hint = "Put the file beside this one, or in a folder below."
             raise error(f"`{name}` is outside this rule file's folder", reference.span, hint)
         if not os.path.isfile(path) and path not in self._unsaved:
             own = self._paths[reference.span.source]
-            hint = suggest(name, (near.name for near in folder.glob(f"*{_SUFFIXES[purpose][0]}") if near != own))
+            nearby = (near for near in folder.glob("*") if near.suffix.lower() in _SUFFIXES[purpose])
+            hint = suggest(name, (near.name for near in nearby if near != own))
             raise error(f"there is no file `{name}`", reference.span, hint or "The path starts at this file's folder.")
         return self._read(
             path, reference, limits.CARD_FILE_BYTES if purpose is Purpose.CARDS else limits.RULE_FILE_BYTES
@@ -113,7 +117,7 @@ class Disk:
                 data = self._bytes(path, most + 1)
                 if len(data) > most:
                     raise ValueError(f"it is larger than the limit of {most:,} bytes")
-                self._sources[path] = Source(name, decode(data))
+                self._sources[path] = _source(name, data)
             except (OSError, ValueError) as cause:
                 raise error(f"cannot read {name}: {getattr(cause, 'strerror', cause)}", span) from None
             self._paths[self._sources[path]] = path
@@ -124,6 +128,20 @@ class Disk:
             return self._unsaved[path].encode("utf-8", "replace")
         with path.open("rb") as file:
             return file.read(most)
+
+
+def _source(name: str, data: bytes) -> Source:
+    if not tables.is_workbook(name):
+        return decode(name, data)
+    from .workbooks.reading import read_workbook
+
+    return Source(name, tables.as_text(read_workbook(data)))
+
+
+def reading_warnings(source: Source) -> list[Diagnostic]:
+    """Says so if the file's encoding was guessed."""
+    doubt = source.doubt
+    return [warning(doubt.message, Span(source, doubt.start, doubt.end), doubt.hint)] if doubt else []
 
 
 def _shown(path: Path) -> str:

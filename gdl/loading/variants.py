@@ -12,7 +12,7 @@ from ..diagnostics import Note, RulesError, error, suggest, warning
 from ..source import Source, Span
 from ..syntax import tree as t
 from ..syntax.parser import parse
-from .files import Loader, Purpose
+from .files import Loader, Purpose, reading_warnings
 from .ruleset import Entry, RuleSet, default_phase
 
 
@@ -44,6 +44,7 @@ class _Assembler:
         if len(rules.files) >= limits.FILES:
             raise error(f"this game is made of more than the limit of {limits.FILES} files", where)
         file = rules.files[source] = parse(source)
+        rules.warnings += reading_warnings(source)
         self.chain.append((source, via))
         titles = [item for item in file.items if isinstance(item, t.Title)]
         self.check_titles(source, titles, must_vary, part)

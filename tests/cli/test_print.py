@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import pytest
+from support import gdl
 
 from gdl.cli.printing.dice import roll_ranges
 from gdl.interpreter.runtime import records
@@ -74,3 +75,38 @@ def test_ordinary_dice_give_each_face_its_own_chance(faces):
     assert {face: many / counts.total() for face, many in counts.items()} == pytest.approx(
         {face: faces.count(face) / len(faces) for face in faces}
     )
+
+
+TOWN = """game "Town"
+players 1
+piece House(name, copies in 1 to 9) from ["Farm", 5], ["Inn", 2], ["Keep", 1] called "{name}" drawn as card
+die luck = 1 to 3
+pile seen of House
+turn: draw from cards to seen
+end done when cards is empty
+"""
+EMPTY, FULL = "deck cards of House\n", "deck cards of House = all\n"
+COPIES = "for house in House: add house's copies * house to cards"
+
+
+@pytest.mark.parametrize(
+    ("lines", "counts"),
+    [
+        (f"{EMPTY}setup:\n  {COPIES}\n  shuffle cards", [5, 2, 1]),
+        (f"{FULL}setup:\n  {COPIES}", [6, 3, 2]),
+        (f"{EMPTY}play:\n  {COPIES}\n  take turns", [5, 2, 1]),
+        (f"{EMPTY}setup:\n  as players: must build\naction build:\n  {COPIES}", [5, 2, 1]),
+        (f"{EMPTY}setup:\n  roll luck\n  for house in House: repeat luck times: add house to cards", [3, 3, 3]),
+        (f"{FULL}after turn: add first(House) to seen", [7, 1, 1]),
+        (f"{FULL}example more:\n  add first(House) to seen\n  expect count(seen) is 1", [1, 1, 1]),
+    ],
+)
+def test_the_kit_has_the_pieces_that_the_game_has(kit, write, lines, counts):
+    cards = kit(write(TOWN + lines)).partition('class="stock"')[2]
+    assert [cards.count(f">{name}<") for name in ("Farm", "Inn", "Keep")] == counts
+
+
+def test_printing_gives_the_warnings_about_a_card_file(write, tmp_path):
+    write("this,that,copies\nrun,walk,4\n", "ours.csv")
+    rules = write('variant "V" of race_to_the_top\nchange Question from "ours.csv"')
+    assert "the column `copies` is not read" in gdl("print", rules, "--out", tmp_path / "kit.html").stderr

@@ -103,7 +103,7 @@ SHEETS = {
 def cards_of(write, data):
     path = write(CARD_GAME)
     path.with_name("our cards.csv").write_bytes(data)
-    return load(path).model.sorts[0].rows
+    return load(path).model.sorts[0].catalog.rows
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

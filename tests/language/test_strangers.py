@@ -47,7 +47,7 @@ def test_other_files_are_not_read(gift, text, cause):
 @pytest.mark.parametrize("path", ["below/cards.csv", "below\\cards.csv"])
 def test_a_card_file_may_lie_in_a_folder_below(gift, path):
     game = load(gift(GAME + f'piece Card(text) from "{path}"'))
-    assert game.model.sorts[0].rows == (("confidential",),)
+    assert game.model.sorts[0].catalog.rows == (("confidential",),)
 
 
 def test_a_base_may_lie_anywhere(gift, write):

@@ -1,0 +1,112 @@
+"""Counts the pieces that a game needs."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from gdl import model as m
+from gdl.analysis.usage import container_at
+from gdl.analysis.walking import blocks_of, statements
+from gdl.constants import NotConstant, evaluate
+from gdl.diagnostics import RulesError
+from gdl.interpreter.lowering.memory import population
+from gdl.interpreter.runtime import views
+from gdl.interpreter.runtime.compiled import CompiledGame
+from gdl.interpreter.runtime.events import TESTER
+from gdl.interpreter.runtime.match import Match, by_chance, stream
+from gdl.interpreter.runtime.records import Seat
+from gdl.interpreter.runtime.state import State
+
+_SPARES = 6  # of each piece that is added during play, where nothing bounds how many
+_OPENINGS = 30  # played to see what the setup adds, since chance or a choice may decide it
+_OPENING_MOVES = 2_000  # in all of them together
+
+
+def needed(game: CompiledGame) -> dict[m.Sort, Counter[int]]:
+    """How many of each piece: those that the game starts with, those that its setup adds, and spares for play."""
+    model = game.model
+    opening, later = _phases(model)
+    added_at_first = {_sort(add) for add in _adds(opening)}
+    counts = _most_in_openings(game, [sort for sort in model.sorts if sort in added_at_first])
+    added_later = _adds(later)
+    found = {}
+    for sort in model.sorts:
+        at_first = population(model, sort) | counts.get(sort, Counter())
+        codes = {code for add in added_later if _sort(add) is sort for code in _codes(add)}
+        boards = [each for each in model.components if isinstance(each, m.Board) and each.sort is sort]
+        if squares := sum(board.copies * board.topology.size for board in boards):
+            filling = Counter(dict.fromkeys(codes, math.ceil(squares / sort.count)))
+            found[sort] = at_first | (population(model, sort) + filling)
+        else:
+            found[sort] = at_first + Counter(dict.fromkeys(codes, _SPARES))
+    return found
+
+
+def _phases(model: m.Model) -> tuple[list[m.Block], list[m.Block]]:
+    """What runs once, before any turn or choice of `play`, and all the rest."""
+
+    def is_preparation(statement: m.Stmt) -> bool:
+        inner = statements([(statement,)], offers=False)
+        return not any(isinstance(each, m.TakeTurns | m.Offer | m.Repeat) for each in inner)
+
+    play = [statement for block in blocks_of(model.play) for statement in block]
+    preparation = tuple(itertools.takewhile(is_preparation, play))
+    opening = [*blocks_of(model.setup), preparation]
+    if isinstance(model.first, m.FirstByContest):
+        opening.append(model.first.body)
+    return opening, [tuple(play[len(preparation) :]), *(blocks_of(model.turn) if model.turn else ())]
+
+
+def _adds(blocks: list[m.Block]) -> list[m.Add]:
+    return [each for each in statements(blocks, offers=True) if isinstance(each, m.Add)]
+
+
+def _sort(add: m.Add) -> m.Sort | None:
+    return container_at(add.destination.place).sort
+
+
+def _codes(add: m.Add) -> Iterable[int]:
+    """The pieces that it can add."""
+    try:
+        pieces = evaluate(add.pieces)
+    except (NotConstant, RulesError):
+        sort = _sort(add)
+        return range(sort.count if sort else 0)
+    return [code for code in ([pieces] if isinstance(pieces, int) else pieces) if code >= 0]
+
+
+def _most_in_openings(game: CompiledGame, sorts: list[m.Sort]) -> dict[m.Sort, Counter[int]]:
+    most = {sort: Counter[int]() for sort in sorts}
+    for state in itertools.islice(_opening_states(game), _OPENING_MOVES if sorts else 0):
+        for sort in sorts:
+            most[sort] |= _in_play(state, sort)
+    return most
+
+
+def _opening_states(game: CompiledGame) -> Iterator[State]:
+    """Up to the first turn, with random choices."""
+    for seed in range(_OPENINGS):
+        match, rng = Match(game, [Seat(name, "random") for name in game.names], seed), stream(seed, "kit")
+        yield (state := match.state)
+        while not (match.turns or match.fault or state.is_over):
+            match.play(by_chance(state, rng) if state.is_chance else rng.choice(state.options(state.to_move[0])))
+            yield (state := match.state)
+        if len(match.entries) == 1:
+            return
+
+
+def _in_play(state: State, sort: m.Sort) -> Counter[int]:
+    view = views.view(state, None, TESTER)
+    found = Counter[int]()
+    for component, area in state.game.lowered.areas.items():
+        if not (isinstance(component, m.Container) and component.sort is sort):
+            continue
+        for copy in range(component.copies):
+            found.update(code for code in view.codes(component, copy) if code >= 0)
+        if isinstance(component, m.Stack) and area.counts.base is not None:  # its shuffled pieces have no places
+            for at, many in enumerate(view.slots[area.counts.base : area.counts.base + area.counts.size]):
+                found[at % area.kinds] += many
+    return found

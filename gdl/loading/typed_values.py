@@ -1,0 +1,57 @@
+"""Reads numbers and truths as people and spreadsheets type them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+_TRUE = {"true", "yes", "y", "t", "x", "1", "✓", "✔", "☑", "✅"}
+_FALSE = {"false", "no", "n", "f", "", "0", "-", "–", "—", "☐"}
+# As spreadsheets in other languages write them, and the yes and no of those languages.
+_TRUE |= {"wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar", "prawda", "истина", "ja", "oui", "sí", "sì", "sim"}
+_FALSE |= {"falsch", "faux", "falso", "onwaar", "fałsz", "ложь", "nein", "non", "não", "nee"}
+_MINUS = str.maketrans(dict.fromkeys("−–—‐‑‒", "-") | {"’": "'"})
+_LONGEST = 40  # characters
+
+
+def truth(text: str) -> bool | None:
+    """A blank is an unticked box."""
+    word = text.casefold().removesuffix("\ufe0f")
+    return word in _TRUE if word in _TRUE | _FALSE else None
+
+
+def numbers(text: str, thousands: str | None) -> list[int]:
+    """The whole numbers that the text can mean.
+
+    `1,000` is one in Germany and a thousand in Britain. `thousands` is the mark that this file is known to have
+    between thousands, if any. With another mark, `1,000` has two meanings, and `1,500` none that is safe.
+    """
+    if len(text) > _LONGEST or re.search(r"[^\W\d]", text):  # which also keeps `2²` from becoming 22
+        return []
+    text = unicodedata.normalize("NFKC", text).translate(_MINUS)
+    text = "".join("$" if unicodedata.category(char) == "Sc" else char for char in text).removeprefix("'")
+    if brackets := re.fullmatch(r"(\$? ?)\((.*)\)", text):  # an accountant's minus
+        text = f"-{brackets[1]}{brackets[2]}" if "$" in text else ""
+    found = re.fullmatch(r"(?:\$ ?)?([-+]?) ?(?:\$ ?)?(\d(?:[\d.,' ]*\d)?) ?[$%]?", text)
+    if not found:
+        return []
+    sign = -1 if found[1] == "-" else 1
+    return [sign * each for each in _unsigned(found[2], thousands)]
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether it has one mark, which could stand before either thousands or decimals."""
+    return bool(re.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text))
+
+
+def _unsigned(digits: str, thousands: str | None) -> list[int]:
+    if is_ambiguous(digits):
+        whole, mark, rest = digits[:-4], digits[-4], digits[-3:]
+        if mark == thousands:
+            return [int(whole + rest)]
+        return [] if int(rest) else [int(whole), int(whole + rest)]
+    if plain := re.fullmatch(r"(\d+)(?:[.,]0+)?", digits):
+        return [int(plain[1])]
+    if grouped := re.fullmatch(r"([1-9]\d{0,2}([.,' ])(?:\d{2,3}\2)*\d{3})(?:(?!\2)[.,]0+)?", digits):
+        return [int(grouped[1].replace(grouped[2], ""))]
+    return []

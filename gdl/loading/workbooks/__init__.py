@@ -1,0 +1,1 @@
+"""Reads .xlsx and .ods card files. Nothing here is imported until a game names one."""

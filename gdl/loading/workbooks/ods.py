@@ -1,0 +1,98 @@
+"""Reads OpenDocument workbooks, which store each cell's text as it is shown."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+
+from odfdo import Document, Element
+
+from ..tables import BLANK, NEVER_WORKED_OUT, Content, Sheet, trimmed, whole_number
+from .bounds import Budget, Refusal
+
+_ROW_GROUPS = ("table:table-header-rows", "table:table-row-group", "table:table-rows")
+_CELLS = ("table:table-cell", "table:covered-table-cell")
+
+
+def sheets(archive: io.BytesIO, budget: Budget) -> list[Sheet]:
+    body = Document(archive).body
+    if body.tag != "office:spreadsheet":
+        raise Refusal("it is not a workbook, but another kind of document")
+    styles = body.get_elements("//style:style[style:table-properties/@table:display='false']")
+    hidden = {style.get_attribute_string("style:name") for style in styles}
+    return [
+        Sheet(table.get_attribute_string("table:name") or "", _rows(table, budget))
+        for table in body.children
+        if table.tag == "table:table" and table.get_attribute_string("table:style-name") not in hidden
+    ]
+
+
+def _rows(table: Element, budget: Budget) -> list[list[Content]]:
+    """Alike rows are stored once with a count, and so are the million blank ones at the end of a sheet."""
+    rows: list[list[Content]] = []
+    blanks = 0
+    for row in _stored_rows(table):
+        cells, times = _cells(row, budget), _count(row, "table:number-rows-repeated")
+        if not cells:
+            blanks += times
+            continue
+        budget.spend(blanks + (times - 1) * len(cells), (times - 1) * sum(len(cell.shown) for cell in cells))
+        rows += [[]] * blanks + [cells] * times
+        blanks = 0
+    return rows
+
+
+def _stored_rows(parent: Element) -> Iterator[Element]:
+    for child in parent.children:
+        if child.tag == "table:table-row":
+            yield child
+        elif child.tag in _ROW_GROUPS:
+            yield from _stored_rows(child)
+
+
+def _cells(row: Element, budget: Budget) -> list[Content]:
+    cells: list[Content] = []
+    blanks = 0
+    for cell in row.children:
+        if cell.tag not in _CELLS:
+            continue
+        content = _content(cell) if cell.tag == "table:table-cell" else BLANK
+        times = _count(cell, "table:number-columns-repeated")
+        if content == BLANK:
+            blanks += times
+            continue
+        budget.spend(blanks + times, times * len(content.shown))
+        cells += [BLANK] * blanks + [content] * times
+        blanks = 0
+    return trimmed(cells)
+
+
+def _count(element: Element, attribute: str) -> int:
+    return max(1, int(element.get_attribute_string(attribute) or 1))
+
+
+def _content(cell: Element) -> Content:
+    attribute = cell.get_attribute_string
+    paragraphs = [_text(child) for child in cell.children if child.tag == "text:p"]
+    text, kind = "\n".join(paragraphs), attribute("office:value-type")
+    if attribute("table:formula"):
+        if attribute("calcext:value-type") == "error":
+            return Content(text, fault=f"gives {text}")
+        if not (kind or paragraphs):
+            return Content(fault=NEVER_WORKED_OUT)
+    if kind == "boolean":
+        truth = attribute("office:boolean-value") or ""
+        return Content(text or truth.upper(), truth)
+    if kind in ("float", "currency", "percentage"):
+        number = float(attribute("office:value") or 0)
+        return Content(text, whole_number(number, text)) if paragraphs else Content(f"{number:.15g}")
+    return Content(text or attribute("office:string-value") or attribute("office:date-value") or "")
+
+
+def _text(element: Element) -> str:
+    """The library's own text spells out links, and writes a run of spaces in full, however long."""
+    if element.tag in ("text:s", "text:tab"):
+        return " "
+    if element.tag == "text:line-break":
+        return "\n"
+    return element.text + "".join(_text(child) + (child.tail or "") for child in element.children)
