@@ -20,6 +20,7 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _NO_SEPARATOR = "\x00"  # which no text file has
 _THOUSANDS = {",": ",", ";": "."}  # spreadsheets separate by semicolons where the comma is for decimals
 _HEADER_WITHIN = 50  # rows; a title and notes may stand above the header
+_TOTAL = re.compile(r"((grand |sub)?totals?( cards)?|sum|summe|gesamt|totale|totaal|итого|合計) ?:?")
 _COPIES = re.compile(
     r"(card_|deck_)?(qty|quantity|count)|((number|no|num|#)_(of_)?)?copies|(number|no|num|#)_(of_cards|in_deck)"
     r"|amount|how_many|anzahl|menge|quantité|exemplaires|cantidad|copias|quantità|quantidade|aantal|количество|枚数"
@@ -62,7 +63,7 @@ def read_cards(source: Source, columns: Sequence[str], wanted_by: Span) -> Cards
             raise error(f"this file has more than the limit of {limits.PIECES:,} cards", row.span)
     if not rows:
         raise error("there are no cards under this header", table.header.span)
-    warnings = [*table.warnings, *_unread_copies(table.header, rows, positions)]
+    warnings = [*table.warnings, *_unread_copies(table.header, rows, positions), *_row_of_totals(rows)]
     cards = [evolve(row, cells=tuple(map(row.cell, positions))) for row in rows]
     return Cards(cards, _THOUSANDS.get(table.separator) if len(table.header.cells) > 1 else None, warnings)
 
@@ -100,6 +101,15 @@ def _unread_copies(header: Row, rows: list[Row], positions: list[int]) -> Iterat
             return
 
 
+def _row_of_totals(rows: list[Row]) -> Iterator[Diagnostic]:
+    """Warns of a last row that is labelled as a total. It may be a card all the same."""
+    for cell in rows[-1].cells:
+        if _TOTAL.fullmatch(cell.text.casefold()):
+            hint = "If it only adds up the others, delete it, or move it to columns that are not read."
+            yield warning(f"the last row, `{cell.text}`, is read as a card", cell.span, hint)
+            return
+
+
 def _header_among(rows: Iterable[Row], wanted: list[str]) -> Row | None:
     return next((row for row in itertools.islice(rows, _HEADER_WITHIN) if set(wanted) <= set(_headings(row))), None)
 
@@ -121,11 +131,13 @@ def _table_in_workbook(source: Source, wanted: list[str], wanted_by: Span) -> _T
     sheets = [rows for sheet in tables.sheets_in(source) if (rows := tables.rows_of(sheet, source.name))]
     found = [(header, rows) for rows in sheets if (header := _header_among(rows, wanted))]
     if not found:
-        raise _no_header(sheets, wanted, sheets[0][0].span if sheets else Span(Source(source.name, ""), 0, 0), wanted_by)
+        raise _no_header(
+            sheets, wanted, sheets[0][0].span if sheets else Span(Source(source.name, ""), 0, 0), wanted_by
+        )
     (header, rows), *others = found
     message = f"this sheet has the headings too, but only {header.span.source.name} is read"
     hint = "Put all the cards in one sheet, or hide the sheets that are not in use."
-    warnings = tuple(warning(message, other.span, hint) for other, _ in others)
+    warnings = tuple(warning(message, other.span, hint) for other, _ in others[:1])
     return _Table(header, _below(header, rows), warnings=warnings)
 
 

@@ -122,12 +122,12 @@ def _is_nonsense(word: str) -> bool:
     if re.search(r"[À-ÖØ-öø-ÿ]{4}|[\x80-\x9f\u2500-\u259f\ue000-\uf8ff]", word):
         return True
     for before, char, after in zip(f" {word}", word, f"{word[1:]} ", strict=False):
-        if char.isalpha() and before.isalpha() and not (before + char).isascii():
-            if (before.islower() and char.isupper()) or _is_latin(before) != _is_latin(char):
-                return True
-        elif not char.isalpha() and before.isalpha() and after.isalpha():
-            if char not in _BETWEEN_LETTERS and _is_latin(before):
-                return True
+        if not before.isalpha() or (before + char).isascii():
+            continue
+        if char.isalpha() and ((before.islower() and char.isupper()) or _is_latin(before) != _is_latin(char)):
+            return True
+        if not char.isalpha() and after.isalpha() and _is_latin(before) and char not in _BETWEEN_LETTERS:
+            return True
     return False
 
 

@@ -27,9 +27,15 @@ class Purpose(enum.Enum):
 
 _HERE = Path(__file__).resolve().parent.parent
 BUNDLED = _HERE / "rules" if (_HERE / "rules").is_dir() else _HERE.parent / "rules"  # installed, or in a checkout
-_SUFFIXES = {Purpose.BASE: (".gdl",), Purpose.PART: (".gdl",), Purpose.CARDS: (".csv", ".tsv", ".txt", *tables.WORKBOOK_SUFFIXES)}
+_SUFFIXES = {
+    Purpose.BASE: (".gdl",),
+    Purpose.PART: (".gdl",),
+    Purpose.CARDS: (".csv", ".tsv", ".txt", *tables.WORKBOOK_SUFFIXES),
+}
 _OTHER_FILES = {
-    **dict.fromkeys((".csv", ".tsv", *tables.WORKBOOK_SUFFIXES), "To use or check a card file, give the .gdl file that names it."),
+    **dict.fromkeys(
+        (".csv", ".tsv", *tables.WORKBOOK_SUFFIXES), "To use or check a card file, give the .gdl file that names it."
+    ),
     ".json": "If it is a game's record, see it with `gdl replay`.",
 }
 

@@ -26,6 +26,9 @@ def numbers(text: str, thousands: str | None) -> list[int]:
     `1,000` is one in Germany and a thousand in Britain. `thousands` is the mark that this file is known to have
     between thousands, if any. With another mark, `1,000` has two meanings, and `1,500` none that is safe.
     """
+    if re.fullmatch(r"[-+]?\d([.,]\d{1,15})?[eE]\+?\d\d?", text):
+        value = float(text.replace(",", "."))
+        return [int(value)] if value.is_integer() else []
     if len(text) > _LONGEST or re.search(r"[^\W\d]", text):  # which also keeps `2²` from becoming 22
         return []
     text = unicodedata.normalize("NFKC", text).translate(_MINUS)

@@ -50,7 +50,18 @@ def test_a_code_page_is_read_rightly_and_the_guess_is_named(game, encoding, name
 
 @pytest.mark.parametrize(
     "card",
-    ["„Spaß“", "Café", "Don’t move…", "¿Qué año es?", "Gå två steg", "£5 – 2×", "Þú færð", "Å Ä Ö", "« café\xa0»", "½ m²"],
+    [
+        "„Spaß“",
+        "Café",
+        "Don’t move…",
+        "¿Qué año es?",
+        "Gå två steg",
+        "£5 – 2×",
+        "Þú færð",
+        "Å Ä Ö",
+        "« café\xa0»",
+        "½ m²",
+    ],
 )
 def test_western_text_stays_windows_1252_whatever_a_detector_thinks(game, card):
     assert column(game(saved([card], "cp1252"))) == [card.replace("\xa0", " ")]
@@ -123,6 +134,7 @@ def price(game, separator, typed, domain="-2000000 to 2000000"):
         (",", "($40)", -40),
         (",", "–2", -2),
         (",", "50%", 50),
+        (",", "1.20E+03", 1200),
         (",", "'007", 7),
         (",", "１２", 12),
     ],
@@ -167,3 +179,9 @@ def test_a_column_of_copies_that_is_not_read_is_warned_of(game, heading):
 )
 def test_other_columns_are_not_warned_of(game, sheet, parts):
     assert not game(sheet, parts).warnings
+
+
+def test_a_row_of_totals_is_a_card_and_is_warned_of(game):
+    found = game("text,price\nAxe,3\nBow,4\nTotal:,7\n")
+    assert column(found) == ["Axe", "Bow", "Total:"]
+    assert [each.message for each in found.warnings] == ["the last row, `Total:`, is read as a card"]

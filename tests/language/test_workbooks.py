@@ -49,7 +49,8 @@ def edited(data, part, old, new):
 
 def ods(*rows, before=""):
     spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text", "style")
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "style")
     )
     content = f"""<office:document-content {spaces}><office:automatic-styles><style:style style:name="hidden">
         <style:table-properties table:display="false"/></style:style></office:automatic-styles>
@@ -159,7 +160,9 @@ UNREADABLE = {
         edited(SMALL, SHEET, "<sheetData>", "<sheetData>" + " " * 500_000),
         "xl/workbook.xml",
         "</sheets>",
-        ALIASES.replace("<sheet ", '<sheet xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships" ')
+        ALIASES.replace(
+            "<sheet ", '<sheet xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships" '
+        )
         + "</sheets>",
     ),
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import itertools
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -91,12 +92,12 @@ def _moment(value: Moment, tokens: list[str]) -> str:
     numbers = {"d": moment.day, "m": moment.month, "h": hour, "s": moment.second}
     elapsed = {"h": seconds // 3600, "m": seconds // 60, "s": seconds}
     names = {"yy": "%y", "yyyy": "%Y", "mmm": "%b", "mmmm": "%B", "ddd": "%a", "dddd": "%A", "am/pm": "%p"}
-    words = []
+    words, in_a_time = [], _places_in_a_time(codes)
     for at, code in enumerate(codes):
         if code in names:
             words.append(moment.strftime(names[code]))
         elif code[0] in numbers:
-            is_minutes = code[0] == "m" and _is_in_a_time(codes, at)
+            is_minutes = code[0] == "m" and at in in_a_time
             words.append(str(moment.minute if is_minutes else numbers[code[0]]).zfill(len(code)))
         elif re.fullmatch(r"\[(h+|m+|s+)\]", code):
             words.append(str(elapsed[code[1]]).zfill(len(code) - 2))
@@ -105,8 +106,8 @@ def _moment(value: Moment, tokens: list[str]) -> str:
     return "".join(words)
 
 
-def _is_in_a_time(codes: list[str], at: int) -> bool:
-    """An `m` is for minutes after hours or before seconds, and otherwise for the month."""
-    units = [re.fullmatch(r"\[?([ymdhs])+\]?", code) for code in codes]
-    before, after = ([unit[1] for unit in side if unit] for side in (units[:at], units[at + 1 :]))
-    return before[-1:] == ["h"] or after[:1] == ["s"]
+def _places_in_a_time(codes: list[str]) -> set[int]:
+    """Those after hours or before seconds, where an `m` is for minutes and not for the month."""
+    units = [(at, unit[1]) for at, code in enumerate(codes) if (unit := re.fullmatch(r"\[?([ymdhs])+\]?", code))]
+    pairs = list(itertools.pairwise(units))
+    return {at for (_, unit), (at, _) in pairs if unit == "h"} | {at for (at, _), (_, unit) in pairs if unit == "s"}

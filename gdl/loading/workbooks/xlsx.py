@@ -34,7 +34,7 @@ def _has_formulas(archive: io.BytesIO) -> bool:
 
 def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # some programs state them wrongly
-    return iter(sheet.iter_rows())
+    yield from sheet.iter_rows()
 
 
 def _rows(
@@ -57,5 +57,5 @@ def _content(cell: Any, is_formula: bool, budget: Budget) -> Content:
     if isinstance(value, bool):
         return Content(str(value).upper())
     text = shown(value, cell.number_format)
-    budget.spend(characters=len(text))
+    budget.spend(characters=max(len(text), len(cell.number_format) // 2))  # a long format is work, whatever it shows
     return Content(text, whole_number(value, text) if isinstance(value, int | float) else "")
