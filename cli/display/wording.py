@@ -1,6 +1,7 @@
 """Names and numbers, as a sentence has them."""
 
 from gdl.model import Model
+from gdl.source import printable
 
 _PLURALS = {"man": "men", "woman": "women", "die": "dice", "mouse": "mice", "goose": "geese", "wolf": "wolves"}
 _PLURALS |= {"person": "people", "child": "children", "thief": "thieves", "sheep": "sheep", "fish": "fish"}
@@ -66,6 +67,12 @@ def ordinals(count: int) -> list[str]:
 def changed_settings(model: Model) -> list[str]:
     """'name = value', for each setting that is not at its default."""
     return [f"{name} = {each.value}" for name, each in model.settings.items() if each.value != each.default]
+
+
+def heading(model: Model) -> str:
+    """The title, which names the variants, and the settings that were changed."""
+    settings = changed_settings(model)
+    return printable(f"{model.title} ({', '.join(settings)})" if settings else model.title)
 
 
 def winners_line(winners: list[str]) -> str:

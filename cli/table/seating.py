@@ -10,13 +10,15 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from gdl import limits
-from gdl.diagnostics import UsageError
+from gdl.diagnostics import UsageError, listed
 from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import CompiledGame, Files, checked_names
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import Seat
+from gdl.loading.files import current_text
 from gdl.model import Model
+from gdl.source import printable
 
 from ..shell.arguments import parse_settings, secret_seed
 from . import saves
@@ -120,6 +122,13 @@ def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple
     saved = records.read(path)
     if not record:
         print(f"Resuming {saves.quoted(path)}", file=sys.stderr)
+    if changed := _changed_files(saved):
+        print(
+            printable(
+                f"The rules have changed since this game began, in {listed(changed)}. It goes on by the old ones."
+            ),
+            file=sys.stderr,
+        )
     match = Match.restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
     if match.fault and match.step_back():
         print(
@@ -129,6 +138,14 @@ def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple
     if save and save.resolve() != path.resolve():
         return match, saves.place_for(path.stem, save)
     return match, path
+
+
+def _changed_files(saved: records.Record) -> list[str]:
+    """Those of a record's files that are still there, and now say something else."""
+    copies = saved.files.copies.sources.values()
+    return [
+        Path(copy.name).name for copy in copies if (now := current_text(copy.name)) is not None and now != copy.text
+    ]
 
 
 def _reseated(seat: Seat, kind: str | None) -> Seat:

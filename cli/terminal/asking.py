@@ -9,9 +9,9 @@ from typing import Generic, TypeVar
 from attrs import frozen
 from rich.text import Text
 
+from ..table.matching import is_number, matching, words
+from ..table.narrowing import Candidate, split
 from .keyboard import Keyboard
-from .matching import is_number, matching, words
-from .narrowing import Candidate, split
 
 T = TypeVar("T")
 Commands = Mapping[str, Callable[[str], None]]  # each gets the rest of its line

@@ -23,14 +23,14 @@ from gdl.source import printable
 from ..display.looks import Looks
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record, mention_slow_engine
-from ..table import saves
+from ..table import saves, why
+from ..table.narrowing import Candidate, candidate
 from ..table.saver import Saver
 from ..table.seating import Setup, parse_people
-from . import story, why
+from . import story
 from .asking import Asker, Back, Commands, in_parts
 from .drawing import draw
 from .keyboard import Keyboard, Quit
-from .narrowing import Candidate, candidate
 from .screen import Screen
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
@@ -259,12 +259,16 @@ class Table:
 
         def ask_why(typed: str) -> None:
             commands = self._commands(seat, self._no_why("Pick the move that you want to ask about, or type back."))
-            why.explain(Asker(self.keyboard, name, commands, secret), state, seat, decision.actions, typed)
+            named = why.candidates(state, seat, typed)
+            reasons = [each.move for each in named]
+            with contextlib.suppress(Back):
+                if len(set(reasons)) != 1:
+                    question = "Which move do you mean? (`back` returns to your choice.)"
+                    reasons = Asker(self.keyboard, name, commands, secret).narrow(question, named)
+                self.screen.say(reasons[0])
 
         commands = {**self._commands(seat, ask_why), "hint": lambda _: self._hint(seat, decision)}
-        asker = Asker(
-            self.keyboard, name, commands, secret, objection=partial(why.objection, state, seat, decision.actions)
-        )
+        asker = Asker(self.keyboard, name, commands, secret, objection=partial(why.objection, state, seat))
         prompt = state.view(seat).prompt
         while True:
             try:

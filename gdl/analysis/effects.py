@@ -52,7 +52,9 @@ class Effects:
             self.flows.assign(origin, trace.origins)
             holders = (each for each in self.model.components if isinstance(each, m.Container))
             anywhere = frozenset(each for each in holders if each.holds == item_type(origin.type))
-            trace = evolve(trace, homes=anywhere, origins=frozenset([origin]), seat=object(), varies=True, constant=None)
+            trace = evolve(
+                trace, homes=anywhere, origins=frozenset([origin]), seat=object(), varies=True, constant=None
+            )
         return Local(origin, trace.kept, self.loops, self.findings.sealed)
 
     def player(self, seat: Seat, origins: Origins = frozenset()) -> Local:
@@ -144,7 +146,9 @@ class Effects:
         self.findings.write(container_at(place), span)
         return self.argument(place, scope)
 
-    def transfer(self, pieces: m.Expr, source: m.Expr | None, to: m.Destination | None, span: Span, scope: Scope) -> None:
+    def transfer(
+        self, pieces: m.Expr, source: m.Expr | None, to: m.Destination | None, span: Span, scope: Scope
+    ) -> None:
         """With nowhere `to` go, the pieces leave the game."""
         place, moved = to.place if to else None, self.value(pieces, scope)
         origin = self.argument(source, scope) if source else moved

@@ -70,7 +70,9 @@ def analyze(model: m.Model, testing: bool = False, example: m.Example | None = N
     }
     conduct = {routine: Conduct(summary.conceals, _is_traceless(summary)) for routine, summary in summaries.items()}
     secrecy = walker.flows.secrecy(conduct, walker.tracer.holes)
-    diagnostics = dict.fromkeys([*walker.findings.diagnostics(), *walker.flows.warnings(secrecy), *transparent_places(model)])
+    diagnostics = dict.fromkeys(
+        [*walker.findings.diagnostics(), *walker.flows.warnings(secrecy), *transparent_places(model)]
+    )
     return Analysis(usage, summaries, frozenset(walker.roaming), secrecy, tuple(diagnostics)[: limits.ERRORS])
 
 

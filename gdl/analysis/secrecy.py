@@ -140,7 +140,9 @@ def transparent_places(model: m.Model) -> Iterator[Diagnostic]:
             continue
         secret, only_owned = place.visibility.value, all(trait.type is PLAYER for trait in place.sort.traits)
         if isinstance(place, m.Board) and (place.sort.count == 1 or (only_owned and place.per_player)):
-            message = f"everyone can see which squares of {place.name} have a {place.sort.name}, so `{secret}` hides nothing"
+            message = (
+                f"everyone can see which squares of {place.name} have a {place.sort.name}, so `{secret}` hides nothing"
+            )
             hint = f"Keep the secret in a `{secret} value` under `each square in {place.name}:`."
             yield warning(message, place.span, hint)
         elif place.sort.count == 1:

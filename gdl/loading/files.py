@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import enum
 import os
 import re
@@ -27,6 +28,7 @@ class Purpose(enum.Enum):
 
 _HERE = Path(__file__).resolve().parent.parent
 BUNDLED = _HERE / "rules" if (_HERE / "rules").is_dir() else _HERE.parent / "rules"  # installed, or in a checkout
+_BUNDLED_PREFIX = "(bundled)/"
 _SUFFIXES = {
     Purpose.BASE: (".gdl",),
     Purpose.PART: (".gdl",),
@@ -150,10 +152,20 @@ def reading_warnings(source: Source) -> list[Diagnostic]:
     return [warning(doubt.message, Span(source, doubt.start, doubt.end), doubt.hint)] if doubt else []
 
 
+def current_text(name: str) -> str | None:
+    """What the file that a source was named for says now, if it is still there. The name may come from any record."""
+    path = BUNDLED / name.removeprefix(_BUNDLED_PREFIX) if name.startswith(_BUNDLED_PREFIX) else Path(name)
+    with contextlib.suppress(OSError, ValueError):
+        is_game_file = any(path.suffix.lower() in suffixes for suffixes in _SUFFIXES.values())
+        if is_game_file and path.is_file() and path.stat().st_size <= limits.CARD_FILE_BYTES:
+            return _source(name, path.read_bytes()).text
+    return None
+
+
 def _shown(path: Path) -> str:
     if path.is_relative_to(here := Path.cwd().resolve()):
         return path.relative_to(here).as_posix()
-    return f"(bundled)/{path.relative_to(BUNDLED).as_posix()}" if path.is_relative_to(BUNDLED) else str(path)
+    return _BUNDLED_PREFIX + path.relative_to(BUNDLED).as_posix() if path.is_relative_to(BUNDLED) else str(path)
 
 
 class Copies:

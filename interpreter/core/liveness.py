@@ -29,6 +29,13 @@ def finish(program: c.Program) -> None:
     _lay_out(program, {pause: analysis.variables(analysis.at_pause.get(pause, 0)) for pause in program.pauses})
 
 
+def finish_procedure(program: c.Program, body: c.Body) -> None:
+    """For one that is added to a finished program."""
+    analysis = _Analysis(program)
+    analysis.body(body, 0)
+    analysis.prune(body)
+
+
 def _lay_out(program: c.Program, live_at: dict[c.Pause, list[Variable]]) -> None:
     ever_live = {variable for live in live_at.values() for variable in live}
     in_state = [region for region in program.regions if region.lifetime is c.Lifetime.GAME or region in ever_live]

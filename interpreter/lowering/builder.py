@@ -31,7 +31,8 @@ class Builder:
         self._slots = 0
         self._rounds = 1
         self._tables: dict[tuple[int, ...], c.Region] = {}
-        self.meanings: dict[Meaning, int] = {}
+        self.meanings: list[Meaning] = []
+        self._indexes: dict[Meaning, int] = {}
 
     def add(self, statement: c.Stmt) -> None:
         self.spend(1)
@@ -117,7 +118,10 @@ class Builder:
         return self.load(self._tables[table], index, min(values), max(values), NONE in table)
 
     def emit(self, meaning: Meaning, value: Num | int = 0) -> None:
-        self.add(c.Emit(self.meanings.setdefault(meaning, len(self.meanings)), num(value).expr))
+        if meaning not in self._indexes:
+            self._indexes[meaning] = len(self.meanings)
+            self.meanings.append(meaning)
+        self.add(c.Emit(self._indexes[meaning], num(value).expr))
         self.program.meaning_count = len(self.meanings)
 
     def site(self, span: Span, hint: str = "", claim: str = "") -> int:

@@ -11,12 +11,10 @@ from gdl.model.types import NONE, PLAYER, Piece, Square, Type
 from ..core import program as c
 from . import cells, claims, locals, messages, options, prose, routines
 from .context import Binding, Lowering, Names, acting, me
-from .notices import Decision, GroupKind, Landmark, LandmarkKind, Literal, Reveal
+from .notices import SECRET_CHOICE, Decision, GroupKind, Landmark, LandmarkKind, Literal, Reveal
 from .numbers import Num, num, select
 from .options import Offered
 from .values import Atom, Value
-
-_SECRET_CHOICE = " makes a secret choice."
 
 
 def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
@@ -178,7 +176,7 @@ def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, al
             is_quiet = statement in lo.secrecy.quiet_declines
             messages.message(b, [who, " declines."], seat.bit() if is_quiet else None)
             if is_quiet:
-                messages.message(b, [who, _SECRET_CHOICE])
+                messages.message(b, [who, SECRET_CHOICE])
     for attempt in lo.control.attempts:
         b.set(attempt.offered, attempt.offered | ~nothing)
 
@@ -201,7 +199,7 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     if not summary.tells and not lo.sealed:
         _announce(lo, action, names, concealed)
     if concealed and not summary.tells_all and not lo.sealed:
-        messages.message(lo.b, [(PLAYER, names[m.ME].value), _SECRET_CHOICE])
+        messages.message(lo.b, [(PLAYER, names[m.ME].value), SECRET_CHOICE])
     args: list[Binding] = [names[var] for var in action.params]
     with lo.knowledge.branch(me(names).bit() if concealed else None):
         routines.run(lo, action.routine, args, names, lambda: claims.check_endings(lo))

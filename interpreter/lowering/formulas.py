@@ -87,7 +87,7 @@ def _value(lo: Lowering, formula: m.Expr, names: Names) -> Value:
         case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
             return lists.over(lo, formula, names)
         case m.Apply():
-            return _apply(lo, formula, names)
+            return value(lo, formula.rule.body, with_arguments(lo, formula, names))
         case m.Text():
             return Prose(lambda: prose.text(lo, formula, names))
         case _:
@@ -100,9 +100,10 @@ def _read(lo: Lowering, binding: Binding) -> Value:
     return binding.value
 
 
-def _apply(lo: Lowering, formula: m.Apply, names: Names) -> Value:
+def with_arguments(lo: Lowering, formula: m.Apply, names: Names) -> Names:
+    """The names under which a rule's body is worked out."""
     inner = names
     for param, arg in zip(formula.rule.params, formula.args, strict=True):
         item = Atom(sure(lo, arg, names)) if param is m.ME else value(lo, arg, names)
         inner = given(lo, inner, param, item)
-    return value(lo, formula.rule.body, inner)
+    return inner

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
+
 from attrs import frozen
 
 from gdl import model as m
@@ -10,7 +13,7 @@ from gdl.diagnostics import Diagnostic, RulesError, Severity
 
 from ..core import liveness
 from ..core import program as c
-from . import choices, claims, explaining, flow, formulas, messages, prose, routines, turns
+from . import choices, claims, explaining, flow, formulas, messages, prose, routines, turns, winning
 from .builder import close_gaps
 from .context import Claims, Frame, Lowering, as_player
 from .knowledge import HiddenLocal
@@ -37,10 +40,13 @@ class Lowered:
     scores: int  # the first of one for each player
     figures: int  # the first of one for each figure
     endings: list[m.Claim]
-    stops: list[str]  # what can stop play: after a blank, names of wins and endings, `end game` lines, and RAN_ITS_COURSE
+    stops: list[
+        str
+    ]  # what can stop play: after a blank, names of wins and endings, `end game` lines, and RAN_ITS_COURSE
     decisions: dict[c.Pause, Decision]
     chances: dict[c.Pause, Chance]
     meanings: list[Meaning]
+    winning_squares: Callable[[m.Claim, int], c.Procedure | None]  # for a win and its winner; it adds to `meanings`
     standings: c.Procedure  # emits each player's score so far
     cues: dict[m.Cue, c.Procedure]  # for an example: each emits the values of a line of its script
 
@@ -83,7 +89,8 @@ def lower(
         stops=lo.claims.stops,
         decisions=lo.decisions,
         chances=lo.chances,
-        meanings=list(b.meanings),
+        meanings=b.meanings,
+        winning_squares=functools.cache(functools.partial(winning.winning_squares, lo)),
         standings=standings,
         cues=cues,
     )
@@ -165,7 +172,7 @@ def _finish(lo: Lowering) -> None:
     if any(isinstance(s, c.Choice) and lo.decisions[s].in_secret_branch for s in c.walk(program.body)):
         for area in lo.areas.values():  # or else whether a die is still on the table would tell which branch it is
             area.cells.lifetime = c.Lifetime.GAME
-    program.text_lengths = {index: longest_text(meaning, lo.model) for meaning, index in lo.b.meanings.items()}
+    program.text_lengths = {index: longest_text(meaning, lo.model) for index, meaning in enumerate(lo.b.meanings)}
     liveness.finish(program)
 
 

@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
-from gdl.model.types import Type, item_type
+from gdl.model.types import NUMBER, Type, item_type
 
 from .builder import Builder
 from .notices import Close, GroupKind, Literal, Open, Typed
@@ -40,6 +40,14 @@ def message(b: Builder, parts: Sequence[Part], audience: Num | None = None, seen
     """A line that the table adds itself, for the `audience`. Its values are for `seen`. Both are by default all."""
     with group(b, GroupKind.SAY, b.everyone if audience is None else audience):
         emit_parts(b, parts, num(b.everyone) if seen is None else seen)
+
+
+def glimpse(b: Builder, number: int, copy: Num, type: Type, contents: Value, audience: Num) -> None:
+    """Notes what a component holds at a moment when play does not pause, so that a table can still show it."""
+    with group(b, GroupKind.GLIMPSE, audience):
+        b.emit(Typed(NUMBER), number)
+        b.emit(Typed(NUMBER), copy)
+        show(b, type, contents)
 
 
 def emit_parts(b: Builder, parts: Sequence[Part], seen: Num) -> None:

@@ -13,9 +13,11 @@ from . import cells, formulas, lists, locals, messages, transfers
 from .context import Lowering, Names, as_player
 from .knowledge import Watch
 from .messages import Part
-from .numbers import Num, num
+from .numbers import Num, both, num
 from .transfers import Spot
 from .values import Atom, Stream, pinned
+
+_MOST_GLIMPSED = 12  # pieces
 
 
 def follow_arrows(lo: Lowering, board: m.Board, square: Atom, who: tuple[Part, ...], audience: Num) -> Atom:
@@ -92,6 +94,8 @@ def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | N
     witnesses = b.pin(lo.knowledge.viewers(to.container, to.copy) if to else 0)
     is_whole = container_of(formula.type) is not None and not source
     is_end = isinstance(formula, m.Call) and formula.builtin in (list_records.TOP, list_records.BOTTOM)
+    if is_whole:
+        _glimpse_before_clearing(lo, formula, names)
     origin = cells.heap(lo, source, names) if source else None
     pieces, watch = _picked_out(lo, formula, names)
     # Seats that know all that picked the pieces out can follow them, wherever they go.
@@ -114,6 +118,16 @@ def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | N
     pieces.walk(transfer_one)
     if binding:
         locals.disclose(lo, binding, witnesses)
+
+
+def _glimpse_before_clearing(lo: Lowering, formula: m.Expr, names: Names) -> None:
+    """A few pieces in the middle of the table, such as a trick, may be swept away as soon as the last is laid."""
+    heap = container_of(formula.type)
+    if isinstance(heap, m.Heap) and heap.is_open and isinstance(heap.owner, m.Shared) and heap not in lo.usage.shuffled:
+        size = cells.size(lo, heap, num(0))
+        with lo.b.when(both(size.differs(0), size < _MOST_GLIMPSED + 1)):
+            pieces = formulas.value(lo, formula, names)
+            messages.glimpse(lo.b, lo.areas[heap].number, num(0), formula.type, pieces, num(lo.everyone))
 
 
 def shuffle(lo: Lowering, statement: m.Shuffle, names: Names) -> None:

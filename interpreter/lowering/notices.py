@@ -8,9 +8,11 @@ from typing import assert_never
 from attrs import frozen
 
 from gdl import model as m
-from gdl.model.types import Piece, Type, Word
 from gdl.model.sorts import Rows
+from gdl.model.types import Piece, Type, Word
 from gdl.source import Span
+
+SECRET_CHOICE = " makes a secret choice."  # after the chooser's name
 
 
 @frozen
@@ -45,6 +47,7 @@ class GroupKind(enum.Enum):
     LABEL = enum.auto()  # an option's label, or a refusal's reason
     PART = enum.auto()  # one parameter of an option, or one player's score
     DETAIL = enum.auto()  # a value in the report of a broken property
+    GLIMPSE = enum.auto()  # a component's number and copy, and what it held as the seats in the value saw it
     REFUSAL = enum.auto()  # a move that is not on offer, of the action whose index is the value
 
 

@@ -43,6 +43,9 @@ def _show(lo: Lowering, subject: m.Expr, names: Names, audience: Num, announced:
         transfers.reveal(lo, subject.component, copy, 0, audience)
     elif isinstance(item_type(subject.type), Piece):
         formulas.stream(lo, subject, names).walk(lambda piece: _show_piece(lo, pinned(lo.b, piece), audience))
+    if isinstance(subject, m.Ref) and not isinstance(whole, m.Board):
+        number, copy = lo.areas[subject.component].number, cells.copy_of(lo, subject, names)
+        messages.glimpse(lo.b, number, copy, subject.type, formulas.value(lo, subject, names), audience)
     if announced and not isinstance(whole, m.Board):
         _announce(lo, subject, names, audience)
 

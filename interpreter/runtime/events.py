@@ -6,7 +6,7 @@ a whole reads only what is public, and the empty set, for a tester, reads everyt
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, assert_never
 
 from attrs import frozen
@@ -77,7 +77,16 @@ def groups(nodes: Iterable[Node], kind: GroupKind) -> list[Group]:
     return [node for node in nodes if isinstance(node, Group) and node.kind is kind]
 
 
-def _may_read(reader: int, group: Group) -> bool:
+def data(nodes: Iterable[Node], reader: int) -> Iterator[Datum]:
+    """The values in some messages that the reader may know."""
+    for node in nodes:
+        if isinstance(node, Datum):
+            yield node
+        elif isinstance(node, Group) and (node.kind is not GroupKind.HOLE or may_read(reader, node)):
+            yield from data(node.parts, reader)
+
+
+def may_read(reader: int, group: Group) -> bool:
     """For a group whose value is the set of seats that may know it."""
     return (group.value & reader) == reader
 
@@ -119,7 +128,7 @@ class Wording:
                 return printable(node)
             case Datum():
                 return self.name(node.type, node.code)
-            case Group(kind=GroupKind.HOLE) if not _may_read(reader, node):
+            case Group(kind=GroupKind.HOLE) if not may_read(reader, node):
                 return MASKED
             case Group(kind=GroupKind.LIST):
                 return listed(self.words(part, reader) for part in node.parts)
@@ -135,4 +144,4 @@ class Wording:
 
     def story(self, nodes: Iterable[Node], reader: int) -> list[str]:
         """What is said to a reader."""
-        return [self.words(said, reader) for said in groups(nodes, GroupKind.SAY) if _may_read(reader, said)]
+        return [self.words(said, reader) for said in groups(nodes, GroupKind.SAY) if may_read(reader, said)]

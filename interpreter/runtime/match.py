@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from gdl import limits
 from gdl.diagnostics import Diagnostic, UsageError
 
+from ..core.program import NO_OPTION
 from ..core.reference import Answer
 from ..lowering.notices import Reveal
 from .compiled import CompiledGame
@@ -55,6 +56,14 @@ def find(state: State, move: Move) -> Option | Outcome | None:
         return None
     alike = _with_label(state, move.seat, move.label)
     return alike[move.which] if 0 <= move.which < len(alike) else None
+
+
+def _only_declining(state: State) -> Option | None:
+    """A seat with no option is asked all the same if that depends on a secret. An older record may lack that move."""
+    for seat in state.to_move:
+        if state.encodings(seat) == [(NO_OPTION,)]:
+            return state.options(seat)[0]
+    return None
 
 
 def _replayed(state: State, entry: Entry) -> State:
@@ -113,6 +122,8 @@ class Match:
             raise RecordError(f"This record does not fit its own rules. {cause}") from None
         match = cls(game, record.seats, record.seed)
         for number, move in enumerate(record.moves, 1):
+            while not (match.fault or find(match.state, move)) and (nothing := _only_declining(match.state)):
+                match.play(nothing)
             found = None if match.fault else find(match.state, move)
             if found is None:
                 raise RecordError(f"Move {number} of this record is not possible under its own rules.")
@@ -190,12 +201,14 @@ class Match:
         if entry.move and entry.move.seat is not None:
             self._choices_made[entry.move.seat] += 1
 
-    def states(self) -> Iterator[State]:
-        """The state after each entry, by playing the match again."""
-        _, state = self._checkpoints.at_or_before(0)
-        for entry in self.entries:
-            state = _replayed(state, entry)
-            yield state
+    def states(self, start: int = 0) -> Iterator[State]:
+        """The state after each entry from that place on. Those that were not kept are played again."""
+        first, state = self._checkpoints.at_or_before(start)
+        for place in range(first, len(self.entries)):
+            kept_at, kept = self._checkpoints.at_or_before(place)
+            state = kept if kept_at == place else _replayed(state, self.entries[place])
+            if place >= start:
+                yield state
 
     def rewind(self, length: int) -> None:
         """Goes back to when there were this many entries, and no fault."""

@@ -18,7 +18,7 @@ from ..core.program import ChoiceText, Region
 from ..core.reference import Failure
 from ..lowering.memory import SHUFFLED, Area
 from ..lowering.notices import GroupKind
-from .events import TESTER, groups
+from .events import TESTER, data, groups
 
 if TYPE_CHECKING:
     from .compiled import CompiledGame
@@ -165,6 +165,18 @@ def _scores(state: State, reader: int) -> tuple[int | None, ...]:
             shown = [game.wording.words(part, reader) for part in groups(nodes, GroupKind.PART)]
             return tuple(int(score) if score.lstrip("-").isdigit() else None for score in shown)
     return (None,) * game.players
+
+
+def winning_squares(state: State) -> set[tuple[m.Board, int]]:
+    """The squares that made the win of a finished game hold, each as its board and its code."""
+    lowered, slots = state.game.lowered, state.snapshot.slots
+    found = set()
+    for seat in state.result.winners:
+        if procedure := lowered.winning_squares(lowered.endings[slots[lowered.ending] - 1], seat):
+            with contextlib.suppress(Failure):  # what it reads may have been reset since
+                squares = data(state.game.gather(state.game.machine.call(procedure, slots)), state.game.everyone)
+                found |= {(each.type.board, each.code) for each in squares if isinstance(each.type, types.Square)}
+    return found
 
 
 def masked(game: CompiledGame, slots: Sequence[int], reader: int) -> tuple[int, ...]:

@@ -161,9 +161,13 @@ def episode(rng, number):
             declared += block("action act_EPISODE(held in my hand)", f"let x = held's n\n{body}")
         case "action":
             lines = f"{who}: must one_EPISODE, two_EPISODE\n"
-            declared = "".join(block(f"action {name}_EPISODE", sink.replace("X", x)) for name, x in [("one", "1"), ("two", "2")])
+            declared = "".join(
+                block(f"action {name}_EPISODE", sink.replace("X", x)) for name, x in [("one", "1"), ("two", "2")]
+            )
         case "sealed":
-            own = rng.choice([each for each in SINKS if not any(w in each for w in ("key", "path", "box", "heap", "cards", "deal"))])
+            own = rng.choice(
+                [each for each in SINKS if not any(w in each for w in ("key", "path", "box", "heap", "cards", "deal"))]
+            )
             lines = "as players[1]'s others at once: must act_EPISODE\n"
             declared = block("action act_EPISODE(x in 1 to 3)", own.replace("X", "x"))
         case _:
@@ -177,7 +181,7 @@ def generated(seed):
     rng, play, declared = random.Random(seed), "if small is 1: do show_all\n", ""
     for number in range(1, 5):
         lines, more = episode(rng, number)
-        play += f"{lines}{rng.choice(BETWEEN)}\nas players[1]: must look asking \"Is it {{my left's plan}}?\"\n"
+        play += f'{lines}{rng.choice(BETWEEN)}\nas players[1]: must look asking "Is it {{my left\'s plan}}?"\n'
         declared += more
     return PLACES + declared + block("play", play + rng.choice(ENDINGS))
 
@@ -217,5 +221,7 @@ def test_games_that_differ_only_in_secrets_look_the_same(write, seed):
 
 
 def test_the_comparison_sees_a_secret_that_is_told(write):
-    game = load(write(f"{PLACES}play:\n  if small is 1: do show_all\n  pick x in [1 to 3]\n  set key = x\n  show key\n"))
+    game = load(
+        write(f"{PLACES}play:\n  if small is 1: do show_all\n  pick x in [1 to 3]\n  set key = x\n  show key\n")
+    )
     assert len({tuple(witnessed(game, secrets)) for secrets in range(4)}) > 1

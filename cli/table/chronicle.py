@@ -1,0 +1,135 @@
+"""Follows a match move by move, and keeps what a table must remember beyond the state."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from attrs import frozen
+
+from gdl import model as m
+from gdl.interpreter.lowering.notices import GroupKind
+from gdl.interpreter.runtime.events import Group, TurnBegins, data, groups
+from gdl.interpreter.runtime.match import Entry, Match
+from gdl.interpreter.runtime.state import State
+from gdl.model.types import NONE, PLAYER
+
+from .answers import Answer, answer_in, in_own_words
+
+Answers = Mapping[tuple[m.Component | None, int | None], Answer]  # by the value that was set, and its seat
+
+
+@frozen
+class Said:
+    """A line of the story, not yet worded for any reader."""
+
+    line: Group
+    place: int  # of its entry in the match
+    turn: int
+    active: int  # whose turn that is
+    touched: int  # the seats that had something of theirs changed by another's move, as a mask
+    named: int  # the seats that any line of that move names, likewise
+
+
+@frozen
+class Roll:
+    """A die in the middle of the table keeps its face in view, even when the rules have no more use for it."""
+
+    die: m.Die
+    face: str
+    seat: int  # whose turn it was
+    place: int
+
+
+@frozen
+class Moment:
+    """A choice that was made."""
+
+    place: int
+    before: State
+
+
+@frozen
+class Glimpsed:
+    """An event of kind GLIMPSE, and the answers that stood when it came."""
+
+    event: Group
+    place: int
+    answers: Answers
+
+
+class Chronicle:
+    def __init__(self, match: Match) -> None:
+        self.match = match
+        components = match.game.model.components
+        self._dice = {each.name: each for each in components if isinstance(each, m.Die) and each.copies == 1}
+        self._owned = _owned_slots(match)
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self.said: list[Said] = []
+        self.glimpses: list[Glimpsed] = []
+        self.reveals: set[int] = set()  # the places of the entries that unsealed answers, or had a glimpse
+        self.rolls: dict[m.Component, Roll] = {}
+        self.answers: Answers = {}  # replaced, never changed
+        self.last_choices: dict[int, Moment] = {}
+        self.before_last_choice: State | None = None  # anybody's
+        self.first_turn: State | None = None
+        self._followed: list[Entry] = []
+        self._state = next(self.match.states())
+        self._turn = self._active = 0
+
+    def catch_up(self) -> None:
+        """After an undo, it follows the match again from the start."""
+        entries, count = self.match.entries, len(self._followed)
+        if count > len(entries) or (count and entries[count - 1] is not self._followed[-1]):
+            self._start_over()
+        if (start := len(self._followed)) < len(entries):
+            for place, state in enumerate(self.match.states(start), start):
+                self._follow(place, entries[place], state)
+                self._followed.append(entries[place])
+                self._state = state
+
+    def _follow(self, place: int, entry: Entry, state: State) -> None:
+        before, seat = self._state, entry.move.seat if entry.move else None
+        if seat is not None:
+            self.last_choices[seat], self.before_last_choice = Moment(place, before), before
+            if isinstance(entry.answer, tuple) and (answer := answer_in(before, seat, entry.answer)):
+                self.answers = {**self.answers, (answer.variable, seat): answer}
+        elif entry.move and (die := self._dice.get(entry.source)) and die.is_open:
+            self.rolls[die] = Roll(die, entry.move.label, self._active, place)
+        if before.branches and not state.branches:
+            self.reveals.add(place)
+        touched = self._touched(before, state, self._active if seat is None else seat) if self._turn else 0
+        said = data(groups(entry.events, GroupKind.SAY), self.match.game.everyone)
+        named = {each.code for each in said if each.type is PLAYER and each.code != NONE}
+        for event in entry.events:
+            if isinstance(event, TurnBegins):
+                self._turn, self._active, touched = self._turn + 1, event.seat, 0
+                self.first_turn = self.first_turn or state
+            elif isinstance(event, Group) and event.kind is GroupKind.SAY:
+                line = in_own_words(event, list(self.answers.values()), self.match.game.everyone)
+                self.said.append(Said(line, place, self._turn, self._active, touched, sum(1 << each for each in named)))
+            elif isinstance(event, Group) and event.kind is GroupKind.GLIMPSE:
+                self.glimpses.append(Glimpsed(event, place, self.answers))
+                self.reveals.add(place)
+
+    def _touched(self, before: State, after: State, mover: int) -> int:
+        if before.branches:  # everyone moved
+            return 0
+        old, new = before.snapshot.slots, after.snapshot.slots
+        changed = (seat for seat, runs in enumerate(self._owned) if any(old[run] != new[run] for run in runs))
+        return sum(1 << seat for seat in changed if seat != mover)
+
+
+def _owned_slots(match: Match) -> list[list[slice]]:
+    """For each seat, where its things are in a state: those that it can see, and that last."""
+    owned: list[list[slice]] = [[] for _ in match.seats]
+    for component, area in match.game.lowered.areas.items():
+        is_passing = isinstance(component, m.Variable) and component.during
+        if not component.owner.copies_per_seat or is_passing or not (component.is_open or component.is_private):
+            continue
+        for region in (area.cells, area.counts):
+            length, base = region.size // len(owned), region.base or 0
+            for seat, runs in enumerate(owned):
+                runs.append(slice(base + seat * length, base + (seat + 1) * length))
+    return owned

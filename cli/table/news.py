@@ -1,0 +1,124 @@
+"""What has happened since a player's last move, in words, and cut to fit a small screen."""
+
+from __future__ import annotations
+
+import bisect
+import enum
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from attrs import evolve, frozen
+
+from gdl import model as m
+from gdl.diagnostics import listed
+from gdl.interpreter.lowering.notices import SECRET_CHOICE
+from gdl.interpreter.runtime.events import data, may_read
+from gdl.interpreter.runtime.views import UNSEEN, View
+from gdl.model.types import PLAYER
+
+from ..display.wording import spoken
+from .chronicle import Chronicle, Said
+
+_MOST_LINES = 200  # of the story that count as news, however long ago the last move was
+_MOST_NAMED = 8  # new pieces in one line
+
+
+class Weight(enum.IntEnum):
+    """How much an item of news matters. What matters least is left out first."""
+
+    DETAIL = 0  # such as another player's roll, when what they did with it follows
+    OTHER = 1
+    OUTCOME = 2  # what came straight after the player's last move, such as who guessed right
+    NOW = 3  # what led up to this choice, such as the player's own roll
+    MINE = 4  # another's move that touched the player
+
+
+@frozen
+class Item:
+    text: str
+    weight: Weight
+    turn: int = 0  # items of one turn can be run together as a paragraph
+
+
+def news(chronicle: Chronicle, seat: int | None, since: int, reader: int) -> list[Item]:
+    """The story from the entry at that place on: first what touched the seat, and then the rest in order."""
+    wording, start = (
+        chronicle.match.game.wording,
+        bisect.bisect_left(chronicle.said, since, key=lambda said: said.place),
+    )
+    recent = chronicle.said[max(start, len(chronicle.said) - _MOST_LINES) :]
+    heard = [said for said in recent if may_read(reader, said.line) and not _is_for_others(said, reader)]
+    items = []
+    for said, following in itertools.zip_longest(heard, heard[1:]):
+        weight = _weight(chronicle, said, following, seat, since, reader)
+        items.append(Item(wording.words(said.line, reader), weight, said.turn))
+    return sorted(items, key=lambda item: item.weight is not Weight.MINE)
+
+
+def _is_for_others(said: Said, reader: int) -> bool:
+    """A chooser who has been told their own choice need not hear that it was a secret one."""
+    if said.line.parts[-1:] != (SECRET_CHOICE,):
+        return False
+    return all(1 << each.code == reader for each in data([said.line], reader))
+
+
+def _weight(
+    chronicle: Chronicle, said: Said, following: Said | None, seat: int | None, since: int, reader: int
+) -> Weight:
+    entries = chronicle.match.entries
+    move, latest = entries[said.place].move, entries[-1]
+    named = [each.code for each in data([said.line], reader) if each.type is PLAYER]
+    is_by_me = move is not None and (said.active if move.seat is None else move.seat) == seat
+    if seat is not None and not is_by_me:
+        is_touched = said.touched >> seat & 1 and (seat in named or not said.named >> seat & 1)
+        if is_touched or seat in named[1:]:
+            return Weight.MINE
+    if following is None or (said.turn == latest.turns and said.place >= _last_choice_by_anyone(chronicle)):
+        return Weight.NOW
+    if said.place == since or (seat is not None and seat in named) or said.place in chronicle.reveals:
+        return Weight.OUTCOME
+    is_chance = move is not None and move.seat is None
+    return Weight.DETAIL if is_chance and following.turn == said.turn else Weight.OTHER
+
+
+def _last_choice_by_anyone(chronicle: Chronicle) -> int:
+    return max((moment.place for moment in chronicle.last_choices.values()), default=0)
+
+
+def new_pieces(before: View, now: View, told: Sequence[Item]) -> Iterator[Item]:
+    """What has come into the seat's private piles, which the story does not tell of, as with a card that it drew."""
+    for heap in now.game.model.components:
+        if isinstance(heap, m.Heap) and heap.is_private and heap.per_player and now.seat is not None:
+            codes = Counter(now.codes(heap, now.seat)) - Counter(before.codes(heap, now.seat))
+            names = [now.game.wording.name(heap.holds, code) for code in codes.elements() if code != UNSEEN]
+            untold = [name for name in names if not any(name in item.text for item in told)]
+            if 0 < len(untold) <= _MOST_NAMED:
+                yield Item(
+                    f"New in your {spoken(heap.name)}: {listed(untold)}.", Weight.NOW, told[-1].turn if told else 0
+                )
+
+
+def paragraphs(items: Sequence[Item]) -> list[Item]:
+    """The items of each turn run together, which takes fewer rows. What touched the player stays apart."""
+    runs = (list(run) for _, run in itertools.groupby(items, lambda item: (item.turn, item.weight is Weight.MINE)))
+    return [evolve(max(run, key=lambda item: item.weight), text=" ".join(map(_stopped, run))) for run in runs]
+
+
+def _stopped(item: Item) -> str:
+    return f"{item.text}." if item.text[-1:].isalnum() else item.text
+
+
+def fitted(items: Sequence[Item], rows: int, rows_of: Callable[[str], int]) -> tuple[list[Item], int]:
+    """As much of the news as fits in so many rows, and how many items were left out.
+
+    Items are run together before any is left out. Then the least weighty go, the oldest first.
+    """
+    if sum(rows_of(item.text) for item in items) <= rows:
+        return list(items), 0
+    order = sorted(range(len(items)), key=lambda at: items[at].weight)
+    for dropped in range(len(items)):
+        shown = paragraphs([items[at] for at in sorted(order[dropped:])])
+        if sum(rows_of(item.text) for item in shown) <= rows or dropped == len(items) - 1:
+            return shown, dropped
+    return [], 0

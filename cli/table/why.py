@@ -1,0 +1,94 @@
+"""Answers `why`: the person names a move, and hears the rule's own reason against it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from gdl.interpreter.runtime.refusals import refusals
+from gdl.interpreter.runtime.state import State
+from gdl.model import Action, Board, Model
+from gdl.syntax import tree as t
+
+from ..display.wording import spoken
+from ..table.matching import has_words, words
+from ..table.narrowing import Candidate, candidate
+
+_REFUSED = "Not allowed: "
+_MUST = f"{_REFUSED}here the rules say must, not may."
+
+
+def candidates(state: State, seat: int, typed: str) -> list[Candidate[str]]:
+    """The moves that the words after `why` could mean, or else all. Each one's `move` is the sentence to say of it.
+
+    If those differ, a table asks which move is meant, part by part.
+    """
+    verdicts = _verdicts(state, seat)
+    return _named(state.game.model, verdicts, typed) or [each for each in verdicts if each.move != _MUST]
+
+
+def objection(state: State, seat: int, typed: str) -> str:
+    """Why a move that was typed is not on offer, if there is just one reason."""
+    if typed.isdecimal():
+        return ""
+    reasons = {each.move for each in _named(state.game.model, _verdicts(state, seat), typed)}
+    return reasons.pop() if len(reasons) == 1 else ""
+
+
+def _words_of(verdict: Candidate[str]) -> list[str]:
+    return words(" ".join(part if isinstance(part, str) else " ".join(part) for part in verdict.parts))
+
+
+def _named(model: Model, verdicts: list[Candidate[str]], typed: str) -> list[Candidate[str]]:
+    """A move may be refused before all its parts are settled. Then words for the later parts cannot count against it."""
+    wanted = words(typed)
+    if found := [each for each in verdicts if wanted and has_words(_words_of(each), wanted)]:
+        return found
+    boards = (each.topology for each in model.components if isinstance(each, Board))
+    known = {board.name(at) for board in boards for at in board.squares}
+    settled: dict[tuple[object, int], set[str]] = defaultdict(set)  # the words that so many parts of an action can have
+    most_parts = max(len(each.parts) for each in verdicts)
+    for each in verdicts:
+        known.update(_words_of(each))
+        for count in range(2, most_parts + 1):
+            settled[each.parts[0], count].update(_words_of(evolve(each, parts=each.parts[:count])))
+
+    def fits(verdict: Candidate[str]) -> bool:
+        early = [word for word in wanted if word in settled[verdict.parts[0], len(verdict.parts)]]
+        return bool(early) and has_words(_words_of(verdict), early)
+
+    return [each for each in verdicts if known.issuperset(wanted) and each.move.startswith(_REFUSED) and fits(each)]
+
+
+def _verdicts(state: State, seat: int) -> list[Candidate[str]]:
+    """Every move that could be asked about. Each candidate's `move` is the sentence to say about it."""
+    wording, actions = state.game.wording, state.decision(seat).actions
+    verdicts = [
+        candidate(wording, seat, refusal.action, actions, refusal.parts, f"{_REFUSED}{refusal.reason}.")
+        for refusal in refusals(state, seat)
+    ]
+    for option in state.options(seat):
+        verdicts.append(candidate(wording, seat, option.action, actions, option.parts, f"That is on offer: {option}."))
+    present = {each.parts[0] for each in verdicts}
+    for name, answer in _absences(state.game.model, actions):
+        if (title := spoken(name).capitalize()) not in present:
+            verdicts.append(Candidate((title,), ("action",), answer))
+    return verdicts
+
+
+def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, str]]:
+    """For each action of the game, what to answer if it has no move here, allowed or not."""
+    from ..rulebook.steps import when_offered  # slow to load, and the first prompt does not need it
+
+    for name, entry in model.rules.entries.items():
+        if not isinstance(entry.declaration, t.Action):
+            continue
+        if any(action.name == name for action in actions):
+            yield name, "Not possible: there is nothing to do that with."
+        elif conditions := when_offered(model, entry.declaration.key):
+            yield name, f"Not now: the rules offer that only {conditions}."
+        else:
+            yield name, "Not now: that belongs to another part of the game."
+    yield "decline", _MUST
