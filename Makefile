@@ -2,13 +2,16 @@ PYTHON ?= python3
 GAME ?= switch_house
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test lint bench docs
+.PHONY: play test figures lint bench docs
 
 play: .venv/play
 	$(BIN)/gdl play $(GAME)
 
 test: .venv/test
-	$(BIN)/python -m pytest -n auto -rs
+	$(BIN)/python -m pytest -n auto -rs -m "not figures"
+
+figures: .venv/test
+	$(BIN)/python -m pytest -n auto -rs -m figures
 
 lint: .venv/lint
 	$(BIN)/ruff check .

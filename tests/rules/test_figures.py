@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.figures
+
 GAMES = 200_000
 ROWS = [
     ("switch_house", 3, 97.37, 30.1, [0.330, 0.334, 0.336]),

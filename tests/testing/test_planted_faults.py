@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.figures
+
 FAULTS = sorted((Path(__file__).parent / "faults").glob("*.gdl"))
 # These can be caught with no game failing, so the default run would play on to its end.
 FEWER_GAMES = {"turn_skipped": 100, "win_out_of_reach": 300}
