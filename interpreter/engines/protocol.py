@@ -75,7 +75,10 @@ class Policy:
 
 @frozen
 class Job:
-    """Each of `games` has its own stream of chance from the seed, so it plays the same in any job."""
+    """Each of `games` has its own stream of chance from the seed, so it plays the same in any job.
+
+    The players draw on other streams, so their choices never change what the nth roll or draw brings.
+    """
 
     seed: int
     games: range
@@ -132,7 +135,11 @@ class Walker(Protocol):
     slots: Vector
 
     def restart(self, start: Vector, number: int) -> None:
-        """Begins a game from these slots. The same number brings the same chance."""
+        """Begins a game from these slots. The same number brings the same chance.
+
+        The native walker starts chance afresh with each turn, so that two lines of a search meet the same dice again
+        after one of them has rolled more often.
+        """
 
     def walk(self, answer: int, stop: Stop) -> int:
         """Answers the current pause, plays on, and gives a `Status`. With NO_ANSWER, it may stop where it is."""

@@ -40,10 +40,12 @@ _REPORTED = 7  # the fields of `Steps` after `states`
 
 
 class Chooser:
-    """Answers as a policy would."""
+    """Answers as a policy would. Chance and each seat have a random stream of their own."""
 
     def __init__(self, policy: Policy, rng: random.Random) -> None:
-        self._policy, self._rng = policy, rng
+        self._policy, self._seed = policy, rng.getrandbits(64)
+        self._chance = stream(self._seed, "chance")
+        self._seats: dict[int, random.Random] = {}
         self._last: dict[c.Pause, int] = {}  # what chance last brought at each pause
 
     def __call__(self, state: State) -> Answer:
@@ -53,27 +55,29 @@ class Chooser:
         outcomes = state.game.machine.outcomes(state.snapshot.slots)
         answers = [each.answer for each in outcomes]
         last = self._last.get(state.pause)
-        if self._policy.streaky and last is not None and self._rng.random() < STREAK:
+        if self._policy.streaky and last is not None and self._chance.random() < STREAK:
             # The same again, or if that piece has run out, the next kind that is left.
             answer = next((each for each in answers if each >= last), answers[0])
         else:
-            answer = self._rng.choices(answers, [each.weight for each in outcomes])[0]
+            answer = self._chance.choices(answers, [each.weight for each in outcomes])[0]
         self._last[state.pause] = answer
         return answer
 
     def _by_habit(self, state: State) -> Encoding:
         seat = state.to_move[0]
-        options = state.encodings(seat)
+        if seat not in self._seats:
+            self._seats[seat] = stream(self._seed, "seat", seat)
+        rng, options = self._seats[seat], state.encodings(seat)
         can_decline = declines(options[-1])  # declining is always listed last
         match habit := self._policy.habit_of(seat):
             case Habit.RANDOM:
-                return self._rng.choice(options)
+                return rng.choice(options)
             case Habit.FIRST:
                 return options[0]
             case Habit.LAST:
                 return options[-2] if can_decline and len(options) > 1 else options[-1]
             case Habit.DECLINE:
-                return options[-1] if can_decline else self._rng.choice(options)
+                return options[-1] if can_decline else rng.choice(options)
             case _:
                 assert_never(habit)
 
@@ -142,7 +146,7 @@ class ReferenceWalker:
 
     def __init__(self, game: CompiledGame, seed: int, turn_limit: int) -> None:
         self._game, self._seed, self._turn_limit = game, seed, turn_limit
-        self._rng = stream(seed)
+        self._chance, self._choices = stream(seed, "chance"), stream(seed, "choices")
         self._options: list[Encoding] | None = None
         self.slots = np.array(game.program.start, np.int32)
         self.failure: Failure | None = None  # the last one that ended a walk
@@ -151,7 +155,7 @@ class ReferenceWalker:
         self._first = self._answers = self._weight = self._total = 0  # as in `Steps`
 
     def restart(self, start: Vector, number: int) -> None:
-        self._rng = stream(self._seed, number)
+        self._chance, self._choices = stream(self._seed, "chance", number), stream(self._seed, "choices", number)
         self._go_to(start)
 
     def _go_to(self, slots: Vector) -> None:
@@ -204,7 +208,8 @@ class ReferenceWalker:
                 if answer == NO_ANSWER:
                     if _stops_at(pause, stop):
                         return Status.PAUSED
-                    answer = self._rng.choices(range(len(weights)), weights)[0]
+                    rng = self._choices if isinstance(pause, c.Choice) else self._chance
+                    answer = rng.choices(range(len(weights)), weights)[0]
                 self._weight, self._total = weights[answer], sum(weights)
                 self._moves_in_turn += 1
                 if self._weight == 0:

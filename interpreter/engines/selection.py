@@ -16,10 +16,14 @@ from .reference import ReferenceEngine, ReferenceWalker
 @functools.cache
 def _llvm_problem() -> str:
     try:
-        import llvmlite.binding  # noqa: F401
+        import llvmlite.binding
     except (ImportError, OSError) as cause:
         first_line = str(cause).partition("\n")[0]
         return f"llvmlite will not load ({first_line})"
+    try:
+        llvmlite.binding.check_jit_execution()
+    except OSError:  # compiled code would crash the process
+        return "this system forbids executable memory"
     return ""
 
 

@@ -6,6 +6,7 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -23,6 +24,7 @@ from .tallies import Tally
 T = TypeVar("T")
 _BATCH_SECONDS = 0.05
 _LARGEST_BATCH = 50_000
+_MOST_WINDOWS_PROCESSES = 61  # `ProcessPoolExecutor` refuses more there
 
 
 @frozen
@@ -73,6 +75,8 @@ def local(jobs: int, in_bulk: bool) -> Iterator[Workers]:
             with halted():  # whatever is still being played will not be counted
                 threads.shutdown()
     else:
+        if sys.platform == "win32":
+            jobs = min(jobs, _MOST_WINDOWS_PROCESSES)
         before = set(multiprocessing.active_children())
         pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _leave_ctrl_c_to_the_parent)
         try:

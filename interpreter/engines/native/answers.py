@@ -2,6 +2,9 @@
 
 `pick`, `draw` and `choose` answer a `Pick`, a `Draw` and a `Choice`. Each gives an index, or -1 if play is to stop
 there. Unless the code is `steered`, they only pick at random.
+
+Choices and chance have separate random streams. Each chance node has a stretch of its stream to itself, so what the
+nth one brings does not depend on how many random numbers were used before it.
 """
 
 from __future__ import annotations
@@ -11,12 +14,14 @@ from .ir import Function, Module, Value
 from .memory import Register, read, write
 
 _STRIDE, _MIXER = 0xA0761D6478BD642F, 0xE7037ED1A0B428DB  # the constants of the wyrand generator
+_CHANCE_STRIDE = 0xD1B54A32D192ED03  # from one chance node's stretch to the next
 _TRIES_AT_ONCE = 2
 _SPARSE = 12  # a draw is by rejection sampling if at least one try in so many succeeds
 
 
 def define(module: Module, steered: bool, has_pdep: bool) -> None:
     attributes = "noinline" if steered else "alwaysinline"
+    _next_below(module.function("next_below", "ptr %stream, i64 %count", attributes="alwaysinline"))
     _below(module.function("below", "ptr %r, i64 %count", attributes="alwaysinline"))
     _one_of(module.function("one_of", "ptr %r, i64 %mask", attributes="alwaysinline"), has_pdep)
     _is_random(module.function("is_random", "ptr %r, i64 %seat", attributes="alwaysinline"), steered)
@@ -42,13 +47,34 @@ def _call_below(f: Function, count: Value) -> str:
 
 
 def _below(f: Function) -> None:
+    """A random number below `%count`, for a player's choice."""
+    stream = f.slot()
+    f.put(stream, read(f, Register.CHOICES))
+    number = _from_stream(f, stream, "%count")
+    write(f, Register.CHOICES, f.get(stream))
+    f.ret(number)
+
+
+def _chance_stream(f: Function) -> str:
+    """Moves on to the next chance node's stretch. Gives a slot that holds the generator's state."""
+    start, stream = f.op("add", read(f, Register.CHANCE), _CHANCE_STRIDE), f.slot()
+    write(f, Register.CHANCE, start)
+    f.put(stream, start)
+    return stream
+
+
+def _from_stream(f: Function, stream: str, count: Value) -> str:
+    return f.value(f"call i64 @next_below(ptr {stream}, i64 {count})")
+
+
+def _next_below(f: Function) -> None:
     """A random number below `%count`, by Lemire's method: the high half of a random 64-bit number times the count.
 
     It is exactly even, since the few products that would tip the balance are drawn again.
     """
     again = f.begin()
-    state = f.op("add", read(f, Register.RANDOM), _STRIDE)
-    write(f, Register.RANDOM, state)
+    state = f.op("add", f.get("%stream"), _STRIDE)
+    f.put("%stream", state)
     high, low = _wide_product(f, mixed(f, state), "%count")
     with f.when(f.test("ult", low, "%count"), rarely=True):
         f.jump_if(f.test("ult", low, f.op("urem", f.op("sub", 0, "%count"), "%count")), again)
@@ -98,11 +124,11 @@ def _obey_caller(f: Function, stop: Stop, seat: Value, total: str, weights: str 
         f.ret(-1)
 
 
-def _streak_continues(f: Function) -> tuple[str, str]:
+def _streak_continues(f: Function, stream: str) -> tuple[str, str]:
     """Whether streaky chance brings again what it last did here, and what that was."""
     last, repeats = f.op("sub", f.load("%streak", 0), 1), f.slot("i1")
     with f.when(f.op("and", f.test("ne", read(f, Register.STREAKY)), f.test("sge", last), "i1")):
-        f.put(repeats, f.test("slt", _call_below(f, 100), round(STREAK * 100)), "i1")
+        f.put(repeats, f.test("slt", _from_stream(f, stream, 100), round(STREAK * 100)), "i1")
     return f.get(repeats, "i1"), last
 
 
@@ -116,25 +142,29 @@ def _return_outcome(f: Function, answer: str, steered: bool) -> None:
 def _pick(f: Function, steered: bool) -> None:
     if steered:
         _obey_caller(f, Stop.PAUSES, -1, "%count")
-        repeats, last = _streak_continues(f)
+    stream = _chance_stream(f)
+    if steered:
+        repeats, last = _streak_continues(f, stream)
         with f.when(f.op("and", repeats, f.test("slt", last, "%count"), "i1")):
             f.ret(last)
-    _return_outcome(f, _call_below(f, "%count"), steered)
+    _return_outcome(f, _from_stream(f, stream, "%count"), steered)
 
 
 def _draw(f: Function, steered: bool) -> None:
     if steered:
         _obey_caller(f, Stop.PAUSES, -1, "%total", "%weights")
-        repeats, last = _streak_continues(f)
+    stream = _chance_stream(f)
+    if steered:
+        repeats, last = _streak_continues(f, stream)
         with f.when(repeats), f.count("%count") as step:
             kind = f.op("urem", f.op("add", last, step), "%count")
             with f.when(f.test("ne", f.load("%weights", kind))):
                 _return_outcome(f, kind, steered)
     tickets = f.op("mul", "%count", "%heaviest")
     with f.when(f.test("sge", f.op("mul", "%total", _SPARSE), tickets)):
-        _return_outcome(f, _draw_by_rejection(f, tickets), steered)
+        _return_outcome(f, _draw_by_rejection(f, stream, tickets), steered)
     left = f.slot()
-    f.put(left, _call_below(f, "%total"))
+    f.put(left, _from_stream(f, stream, "%total"))
     with f.count("%count") as kind:
         remaining = f.op("sub", f.get(left), f.load("%weights", kind))
         f.put(left, remaining)
@@ -143,12 +173,12 @@ def _draw(f: Function, steered: bool) -> None:
     f.ret(0)
 
 
-def _draw_by_rejection(f: Function, tickets: str) -> str:
+def _draw_by_rejection(f: Function, stream: str, tickets: str) -> str:
     """Every kind has `%heaviest` tickets, of which as many win as it has weight. Draws tickets until one wins."""
     again = f.begin()
     found = "-1"
     for _ in range(_TRIES_AT_ONCE):
-        ticket = _call_below(f, tickets)
+        ticket = _from_stream(f, stream, tickets)
         kind = f.op("udiv", ticket, "%heaviest")
         wins = f.test("slt", f.op("urem", ticket, "%heaviest"), f.load("%weights", kind))
         # `found = kind if wins else found`, with no branch. Keeping the last winner is as fair as keeping the first.

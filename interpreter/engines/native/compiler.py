@@ -15,7 +15,7 @@ from ...lowering.notices import Landmark
 from ..protocol import Status
 from . import answers
 from .dead_code import without_dead_code
-from .flow import Flow
+from .flow import CHANCE_OFFSET, Flow
 from .ir import Function, Module, Value
 from .memory import Memory, Register, read, unrolled_range, write
 from .statements import Callee, Statements
@@ -30,7 +30,7 @@ STEP_REGISTERS = (Register.TURNS, Register.FIRST, Register.ANSWERS, Register.SEA
 
 @frozen
 class Code:
-    """MaskedLoop function takes the memory and the registers first."""
+    """Each function takes the memory and the registers first."""
 
     play: Callable[[int, int, int, int, int, int], int]  # start, rows, first game, games; gives the games played
     advance: Callable[[int, int, int, int, int, int], int]  # states, answers, reports, how many; changes the states
@@ -146,8 +146,9 @@ def _drivers(module: Module, memory: Memory, size: int, columns: list[int], stee
 def _restart(f: Function, start: str, game: Value, size: int) -> None:
     f.copy("%m", start, 4 * size)
     seed = answers.mixed(f, f.op("add", read(f, Register.SEED), f.op("mul", game, _GAME_STRIDE)))
-    for register in (Register.GAME_SEED, Register.RANDOM):
-        write(f, register, seed)
+    write(f, Register.GAME_SEED, seed)
+    write(f, Register.CHOICES, seed)
+    write(f, Register.CHANCE, f.op("add", seed, CHANCE_OFFSET))
     for register in (Register.TURNS, Register.MOVES, Register.FIRST):
         write(f, register, 0)
 

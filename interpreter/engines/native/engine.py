@@ -123,6 +123,7 @@ class NativeWalker:
     def __init__(self, game: CompiledGame, seed: int, turn_limit: int) -> None:
         self._game = game
         self._space = _Workspace(_code(game, steered=True), seed, turn_limit)
+        self._space.registers[Register.CHANCE_BY_TURN] = True
         self._registers = self._space.registers.data  # a memoryview, which is quicker to index than an array
         self._rows = self._space.region(self._space.code.rows)
         self._walk = functools.partial(self._space.code.walk, *self._space.addresses)

@@ -19,7 +19,8 @@ from .statements import Callee, Statements
 
 _MOST_SAMPLES = 24  # candidates that are drawn before all the options are listed instead
 _PLENTY = 8  # options; after a list with fewer, that choice is listed at once next time
-_TURN_STRIDE = 0x2545F4914F6CDD1D  # each turn has its own stretch of the random stream
+_TURN_STRIDE = 0x2545F4914F6CDD1D  # each turn has its own stretch of the players' random stream
+CHANCE_OFFSET = 0x5851F42D4C957F2D  # from the players' stream to that of chance
 
 
 class Flow(Statements):
@@ -133,7 +134,11 @@ class Flow(Statements):
         turns = f.op("add", before, 1)
         write(f, Register.TURNS, turns)
         write(f, Register.MOVES, 0)
-        write(f, Register.RANDOM, f.op("add", read(f, Register.GAME_SEED), f.op("mul", turns, _TURN_STRIDE)))
+        stretch = f.op("add", read(f, Register.GAME_SEED), f.op("mul", turns, _TURN_STRIDE))
+        write(f, Register.CHOICES, stretch)
+        if self.steered:
+            with f.when(f.test("ne", read(f, Register.CHANCE_BY_TURN))):
+                write(f, Register.CHANCE, f.op("add", stretch, CHANCE_OFFSET))
         f.put(self.fuel, limits.STEPS)
         is_too_long = f.test("sgt", turns, read(f, Register.TURN_LIMIT))
         self.fail_if(f.op("or", is_too_long, is_halted(f), "i1"), Status.TOO_LONG)

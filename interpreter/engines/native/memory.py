@@ -24,13 +24,15 @@ class Register(enum.IntEnum):
     HABIT = enum.auto()
     STUBBORN = enum.auto()
     STREAKY = enum.auto()
+    CHANCE_BY_TURN = enum.auto()  # whether each turn starts chance afresh; see `Walker.restart`
     STOP = enum.auto()  # see `protocol.Stop`
     GIVEN = enum.auto()  # the answer to the first pause, or -1
     LOG = enum.auto()  # an address
     LOG_ROOM = enum.auto()
     # How the game stands
     GAME_SEED = enum.auto()
-    RANDOM = enum.auto()
+    CHOICES = enum.auto()  # the state of the players' random stream
+    CHANCE = enum.auto()  # and of chance's
     TURNS = enum.auto()
     MOVES = enum.auto()
     FIRST = enum.auto()
@@ -117,7 +119,7 @@ def _padded_size(region: c.Region) -> int:
 
 
 def unrolled_range(f: Function, count: int) -> Iterator[Value]:
-    """MaskedLoop index below the count: written out if they are few, or else as one loop."""
+    """Each index below the count: written out if they are few, or else as one loop."""
     if count <= 8:
         yield from range(count)
     else:
