@@ -11,18 +11,19 @@ from pathlib import Path
 
 from attrs import frozen
 
-from gdl.diagnostics import UsageError
+from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter.bots import registry
 from gdl.interpreter.engines.selection import native_problem
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
-from gdl.interpreter.studies import batches, simulating
+from gdl.interpreter.studies import batches, cluster, simulating
 from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.simulating import Simulation, Workers
+from gdl.source import printable
 
 from ..reports import charts, figures_json, text
 from ..reports.csv_rows import CsvWriter
-from ..shell import outputs
+from ..reports.files import ReportFile
 from ..shell.arguments import short_seed
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_slow_engine
@@ -74,18 +75,20 @@ class Study:
         mention_slow_engine()
         with contextlib.ExitStack() as stack:
             # Both files are opened first, so that a bad path is refused before the long wait.
-            page = None
-            if self.html:
-                page = stack.enter_context(outputs.written(self.html, *games.values()))
-            csv_writer = None
-            if self.csv:
-                csv_writer = CsvWriter(stack.enter_context(outputs.written(self.csv, *games.values())), experiments)
-            results = self._play(experiments, csv_writer)
+            page = stack.enter_context(ReportFile(self.html, *games.values())) if self.html else None
+            sheet = stack.enter_context(ReportFile(self.csv, *games.values())) if self.csv else None
+            results = self._play(experiments, CsvWriter(sheet, experiments) if sheet else None)
             if page:
                 page.write(charts.report(results))
         self._show(results, side_by_side=len(games) > 1)
+        sys.stdout.flush()
+        problems = [each.problem for each in (*results.values(), page, sheet) if each and each.problem]
+        for problem in problems:
+            _note(problem)
         for each in results.values():
             _keep_failure(each)
+        if problems:
+            return ExitStatus.FAILED
         if any(each.interrupted for each in results.values()):
             return ExitStatus.INTERRUPTED
         if any(each.tally.failed for each in results.values()):
@@ -96,7 +99,7 @@ class Study:
         if self.cluster and self.jobs:
             raise UsageError("--jobs is for this machine and --cluster for others. Give only one.")
         if self.cluster:
-            return simulating.cluster(self.cluster)
+            return cluster.connected(self.cluster, _note)
         return simulating.local(self.jobs or simulating.cores(), in_bulk)
 
     def _play(self, experiments: Mapping[str, Experiment], csv_writer: CsvWriter | None) -> dict[str, Simulation]:
@@ -108,8 +111,12 @@ class Study:
         with self._workers(in_bulk) as workers, progress() as shown:
             for name, experiment in experiments.items():
                 keep = functools.partial(csv_writer.add, name, experiment) if csv_writer else None
-                results[name] = simulating.simulate(experiment, games, workers, _counter(shown, name, games), keep)
-                if results[name].interrupted:
+                counter = _counter(shown, name, games)
+                result = simulating.simulate(experiment, games, workers, counter, keep, paired=len(experiments) > 1)
+                if result.problem and not result.tally.games and not results:  # there is nothing to report
+                    raise GdlError(result.problem)
+                results[name] = result
+                if result.interrupted:
                     break
         return results
 
@@ -127,6 +134,10 @@ class Study:
             text.show_simulation(Screen(), first)
 
 
+def _note(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
 def _counter(shown: Callable[[str, int, int], None], name: str, games: int) -> Callable[[int], None]:
     return lambda done: shown(f"Playing {name}", done, games)
 
@@ -135,9 +146,8 @@ def _keep_failure(simulation: Simulation) -> None:
     if simulation.failure is None:
         return
     match = batches.replayed(simulation.experiment, simulation.failure)
-    path = saves.place_for(simulation.experiment.files.roots[0], None)
-    records.write(match.record, path)
-    sys.stdout.flush()
     cause = match.fault.unmasked if match.fault else "It did not fail again: a bot draws on chance of its own."
     print(f"\nGame {simulation.failure + 1:,} was the first to fail:\n{cause}", file=sys.stderr)
+    path = saves.place_for(simulation.experiment.files.roots[0], None)
+    records.write(match.record, path)
     print(f"To see it: gdl replay {saves.quoted(path)}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections import Counter
 
@@ -9,6 +10,7 @@ from attrs import field, frozen
 
 from gdl.diagnostics import listed
 from gdl.interpreter.studies.estimates import Estimate, Sample
+from gdl.interpreter.studies.pairing import Measure, Series
 from gdl.interpreter.studies.simulating import Simulation
 from gdl.interpreter.studies.tallies import Tally
 from gdl.model.types import TRUTH
@@ -29,7 +31,9 @@ NO_CHOICE = "turns with no choice"
 class Row:
     label: str
     estimate: Estimate
+    series: Series  # pairs it with the same row of another simulation
     is_share: bool = field(default=False, kw_only=True)  # shown as a percentage
+    is_seat_share: bool = field(default=False, kw_only=True)  # so it shrinks as players are added
 
     def number(self, value: float, signed: bool = False) -> str:
         if math.isinf(value):
@@ -89,15 +93,20 @@ def topics(simulation: Simulation) -> list[Topic]:
     found = [_wins_by_place(tally)]
     if len(set(simulation.experiment.bots)) > 1:
         found.append(_wins_by_bot(simulation))
-    found.append(Topic(LENGTH, [Row("turns", tally.turns.mean()), *_unfinished(tally)], _length_note(tally)))
+    series = tally.groups.series
+    turns = Row("turns", tally.turns.mean(), series(Measure.TURNS))
+    found.append(Topic(LENGTH, [turns, *_unfinished(tally)], _length_note(tally)))
     if model.score:
-        scores = [Row(name, tally.column(place).mean()) for place, name in enumerate(ordinals(tally.players))]
+        scores = [Row(name, tally.column(place).mean(), series(Measure.COLUMN, place)) for place, name in enumerate(ordinals(tally.players))]
         found.append(Topic("Scores by turn order", scores))
-    ending_rows = [Row(spoken(name), share, is_share=True) for name, share in endings(simulation).items()]
+    ending_rows = [
+        Row(spoken(name), tally.proportion(tally.endings[at]), series(Measure.ENDING, at), is_share=True)
+        for name, at in _ending_numbers(simulation).items()
+    ]
     found.append(Topic("How games ended", ending_rows))
     figure_rows = [
-        Row(spoken(name), estimate, is_share=model.figures[name].type is TRUTH)
-        for name, estimate in figures(simulation).items()
+        Row(spoken(name), estimate, series(Measure.COLUMN, at), is_share=model.figures[name].type is TRUTH)
+        for at, (name, estimate) in enumerate(figures(simulation).items(), tally.players)
     ]
     found.append(Topic("Figures", figure_rows))
     if tally.choices.idle.count:
@@ -109,24 +118,29 @@ def _unfinished(tally: Tally) -> list[Row]:
     unfinished = tally.games - tally.finished
     if not unfinished:
         return []
-    return [Row("unfinished", Sample(tally.games, unfinished, unfinished).share(), is_share=True)]
+    series = tally.groups.series(Measure.UNFINISHED, among=Measure.PLAYED)
+    return [Row("unfinished", Sample(tally.games, unfinished, unfinished).share(), series, is_share=True)]
 
 
 def _wins_by_place(tally: Tally) -> Topic:
     places = ordinals(tally.players)
-    draws = Row(NOBODY, tally.proportion(tally.by_place[0]), is_share=True)
-    rows = [*_shares(tally, tally.by_place, places), draws]
+    draws = Row(NOBODY, tally.proportion(tally.by_place[0]), tally.groups.series(Measure.NO_WINNER), is_share=True)
+    rows = [*_shares(tally, tally.by_place, Measure.WIN_BY_PLACE, places), draws]
     return Topic("Wins by turn order", rows, _verdict(tally, tally.by_place, places, "seat"))
 
 
 def _wins_by_bot(simulation: Simulation) -> Topic:
     tally = simulation.tally
     bots = [f"{number}. {kind}" for number, kind in enumerate(simulation.experiment.bots, 1)]
-    return Topic("Wins by bot", _shares(tally, tally.by_bot, bots), _verdict(tally, tally.by_bot, bots, "bot"))
+    rows = _shares(tally, tally.by_bot, Measure.WIN_BY_BOT, bots)
+    return Topic("Wins by bot", rows, _verdict(tally, tally.by_bot, bots, "bot"))
 
 
-def _shares(tally: Tally, winners: Counter[int], names: list[str]) -> list[Row]:
-    return [Row(name, share, is_share=True) for name, share in zip(names, tally.shares(winners), strict=True)]
+def _shares(tally: Tally, winners: Counter[int], measure: Measure, names: list[str]) -> list[Row]:
+    return [
+        Row(names[place], share, tally.groups.series(measure, place), is_share=True, is_seat_share=True)
+        for place, share in enumerate(tally.shares(winners))
+    ]
 
 
 def _verdict(tally: Tally, winners: Counter[int], names: list[str], what: str) -> str:
@@ -153,11 +167,15 @@ def _length_note(tally: Tally) -> str:
 
 def endings(simulation: Simulation) -> dict[str, Estimate]:
     """The share of games that ended in each way."""
-    tally, claims = simulation.tally, simulation.experiment.game.lowered.endings
-    shares = {claim.name: tally.proportion(tally.endings[at]) for at, claim in enumerate(claims, 1)}
-    if tally.endings[0]:
-        shares["play ran its course"] = tally.proportion(tally.endings[0])
-    return shares
+    tally = simulation.tally
+    return {name: tally.proportion(tally.endings[at]) for name, at in _ending_numbers(simulation).items()}
+
+
+def _ending_numbers(simulation: Simulation) -> dict[str, int]:
+    numbers = {claim.name: at for at, claim in enumerate(simulation.experiment.game.lowered.endings, 1)}
+    if simulation.tally.endings[0]:
+        numbers["play ran its course"] = 0
+    return numbers
 
 
 def figures(simulation: Simulation) -> dict[str, Estimate]:
@@ -177,11 +195,12 @@ def actions(simulation: Simulation) -> list[str]:
 
 def _choices(simulation: Simulation) -> Topic:
     choices = simulation.tally.choices
+    series = functools.partial(simulation.tally.groups.series, among=Measure.LOGGED)
     rows = []
     for name in actions(simulation):
-        rows.append(Row(f"{spoken(name)} offered", choices.per_game(choices.offered, name)))
-        rows.append(Row(f"{spoken(name)} taken", choices.per_game(choices.taken, name)))
-    rows.append(Row(NO_CHOICE, choices.idle.mean()))
+        rows.append(Row(f"{spoken(name)} offered", choices.per_game(choices.offered, name), series(Measure.OFFERED, name)))
+        rows.append(Row(f"{spoken(name)} taken", choices.per_game(choices.taken, name), series(Measure.TAKEN, name)))
+    rows.append(Row(NO_CHOICE, choices.idle.mean(), series(Measure.IDLE)))
     note = (
         f"From a separate sample of {counted(choices.idle.count, 'game')}." if simulation.experiment.is_random else ""
     )

@@ -108,4 +108,5 @@ def _comparison(columns: Mapping[str, Simulation]) -> Markup:
     for title, lines in comparison.compared(columns).items():
         rows.append(tag("tr", tag("th", tag("h3", title), colspan=len(columns) + 1)))
         rows += (tag("tr", tag("th", label, scope="row"), map(shown, cells)) for label, cells in lines.items())
-    return tag("section", tag("table", rows, class_="comparison"), tag("p", comparison.LEGEND))
+    legend = [tag("p", line) for line in comparison.legend(columns)]
+    return tag("section", tag("table", rows, class_="comparison"), legend)

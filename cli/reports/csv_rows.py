@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Mapping
-from typing import TextIO
 
 from gdl.interpreter.engines.protocol import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
 from gdl.interpreter.studies.batches import Experiment, Played
 from gdl.source import printable
+
+from .files import ReportFile
 
 _STATUS_WORDS = {Status.FINISHED: "finished", Status.FAULT: "error"}
 
@@ -22,7 +23,7 @@ def _escaped(text: str) -> str:
 class CsvWriter:
     """Seats count from 1. The numbered columns, and the winners, go by turn order."""
 
-    def __init__(self, file: TextIO, named: Mapping[str, Experiment]) -> None:
+    def __init__(self, file: ReportFile, named: Mapping[str, Experiment]) -> None:
         experiments = named.values()
         self._places = range(1, max(experiment.players for experiment in experiments) + 1)
         self._figures = list(

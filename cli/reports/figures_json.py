@@ -61,7 +61,7 @@ def of_comparison(columns: Mapping[str, Simulation]) -> dict[str, Any]:
         if column > 0:
             differences = {title: _differences(lines, column) for title, lines in topics.items()}
         written.append({"name": name, **of_simulation(simulation), "differences": differences})
-    return {"columns": written}
+    return {"columns": written, "notes": comparison.notes(columns)}
 
 
 def _differences(lines: comparison.Lines, column: int) -> dict[str, Any]:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.studies.chains import TOLERANCE
-from gdl.interpreter.studies.solving import Solution
+from gdl.interpreter.studies.solving import Opening, Solution
 
 from ..display.wording import counted, ordinals
 from ..shell.arguments import Policy
 from ..terminal.screen import Screen
+
+_LONGEST_RUN = 3  # of one outcome, that is written out
 
 
 def as_json(game: CompiledGame, solution: Solution, policy: Policy) -> dict[str, Any]:
@@ -54,13 +57,31 @@ def show(screen: Screen, game: CompiledGame, solution: Solution, policy: Policy)
 
 
 def _show_openings(screen: Screen, solution: Solution) -> None:
-    """A line for each set of best moves, with the rolls or deals after which it is best."""
-    chances_by_moves: dict[tuple[str, ...], list[str]] = {}
+    """A line for each different position, after the shortest way there; or one line, if it is the same for all."""
+    by_position: dict[int, Opening] = {}
     for opening in solution.openings:
-        chances_by_moves.setdefault(opening.moves, []).append(listed(opening.after) if opening.after else "")
-    if chances_by_moves:
+        by_position.setdefault(opening.position, opening)
+    openings = list(by_position.values())
+    if openings or not solution.has_all_openings:
         screen.say("\nBest opening moves", "bold")
-    for moves, chances in chances_by_moves.items():
-        lead = f"After {', or '.join(chances)}: " if len(chances_by_moves) > 1 else ""
-        remark = " (equally good)" if len(moves) > 1 else ""
-        screen.say(f"  {lead}{'; '.join(moves)}{remark}")
+    if solution.has_all_openings and len({opening.moves for opening in openings}) == 1:
+        screen.say(f"  {_moves(openings[0])}")
+        return
+    for opening in openings:
+        screen.say(f"  After {_way(opening)}: {_moves(opening)}")
+    if not solution.has_all_openings:
+        screen.say("  Chance can open the game in too many ways to list them all.")
+
+
+def _moves(opening: Opening) -> str:
+    remark = " (equally good)" if len(opening.moves) > 1 else ""
+    return "; ".join(opening.moves) + remark
+
+
+def _way(opening: Opening) -> str:
+    """What chance brought, with a long run of one outcome counted."""
+    parts = []
+    for outcome, run in itertools.groupby(opening.after):
+        times = len(list(run))
+        parts += [f"{outcome} ({times:,} times)"] if times > _LONGEST_RUN else [outcome] * times
+    return listed(parts)

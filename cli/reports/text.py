@@ -67,7 +67,9 @@ def show_comparison(screen: Screen, columns: Mapping[str, Simulation]) -> None:
         for label, cells in lines.items():
             rows.add_row(Text(f"  {label}"), *(_cell(screen, cell) for cell in cells))
     screen.tabulate(rows)
-    screen.say(f"\n{comparison.LEGEND}")
+    screen.say("")
+    for line in comparison.legend(columns):
+        screen.say(line)
 
 
 def _cell(screen: Screen, cell: comparison.Cell | None) -> Text:

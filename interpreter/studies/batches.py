@@ -21,7 +21,7 @@ from ..runtime.faults import Unending
 from ..runtime.match import Match, stream
 from ..runtime.records import Seat
 from ..runtime.state import action_name
-from .tallies import ChoiceLog, Choices, Tally
+from .tallies import ChoiceLog, Tally, grouped
 
 _SAMPLED_GAMES_NATIVE = 1_000
 _SAMPLED_GAMES_REFERENCE = 20
@@ -77,16 +77,24 @@ class Played:
     seconds: float
 
 
-def play(experiment: Experiment, games: range, keep_rows: bool) -> Played:
-    game, choices = experiment.game, Choices()
+def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) -> Played:
+    game, tally = experiment.game, Tally(experiment.players)
     engine = engine_for(game) if experiment.is_random else None
     began = time.perf_counter()
     if engine:
         rows = engine.play(experiment.job(games)).rows
     else:
-        rows = np.array([_row(*_with_bots(experiment, number, choices)) for number in games], np.int32)
-    tally = Tally.of(rows, games.start, game.players, bool(game.model.score))
-    tally.choices = choices
+        listed = []
+        for number in games:
+            log = ChoiceLog()
+            match, status = _with_bots(experiment, number, log)
+            listed.append(_row(match, status))
+            if status is Status.FINISHED:
+                tally.add_choices(number, log.summary(match.turns), paired)
+        rows = np.array(listed, np.int32)
+    tally.add(Tally.of(rows, games.start, game.players, bool(game.model.score)))
+    if paired:
+        tally.groups.add(grouped(rows, games.start, game.players, bool(game.model.score)))
     failure = games[int((rows[:, STATUS] == Status.FAULT).argmax())] if tally.failed else None
     return Played(games, tally, rows if keep_rows else None, failure, time.perf_counter() - began)
 
@@ -94,7 +102,7 @@ def play(experiment: Experiment, games: range, keep_rows: bool) -> Played:
 def replayed(experiment: Experiment, number: int) -> Match:
     """One of the games again, move by move."""
     if not experiment.is_random:
-        return _with_bots(experiment, number, Choices())[0]
+        return _with_bots(experiment, number, ChoiceLog())[0]
     match = Match(experiment.game, [Seat(name) for name in experiment.game.names], experiment.seed)
     for answer in engine_for(experiment.game).trace(experiment.job(range(0)), number):
         if not match.fault:
@@ -102,8 +110,8 @@ def replayed(experiment: Experiment, number: int) -> Match:
     return match
 
 
-def _with_bots(experiment: Experiment, number: int, choices: Choices) -> tuple[Match, Status]:
-    game, log = experiment.game, ChoiceLog()
+def _with_bots(experiment: Experiment, number: int, log: ChoiceLog) -> tuple[Match, Status]:
+    game = experiment.game
     seats = [Seat(name, experiment.bot_at(seat, number)) for seat, name in enumerate(game.names)]
     match = Match(game, seats, stream(experiment.seed, "game", number).getrandbits(60))
     players = [Player(experiment.bot_at(seat, number), experiment.think) for seat in range(game.players)]
@@ -119,7 +127,6 @@ def _with_bots(experiment: Experiment, number: int, choices: Choices) -> tuple[M
         return match, Status.STUCK if match.entries[-1].moves_in_turn > limits.MOVES_IN_TURN else Status.FAULT
     if match.fault or match.turns > game.model.turn_limit:
         return match, Status.TOO_LONG
-    choices.add(log.summary(match.turns))
     return match, Status.FINISHED
 
 
@@ -129,15 +136,17 @@ def _row(match: Match, status: Status) -> list[int]:
     return [status, match.turns, match.first, *results]
 
 
-def sampled_choices(experiment: Experiment, most: int) -> Choices:
-    """Bulk play never lists most options, so they are counted in some random games of their own."""
-    game, choices, made = experiment.game, Choices(), 0
+def sampled_choices(experiment: Experiment, most: int, paired: bool) -> Tally:
+    """Bulk play never lists most options, so they are counted in some random games of their own.
+
+    The tally holds nothing else.
+    """
+    game, tally, made = experiment.game, Tally(experiment.players), 0
     walker, start = walker_for(game, experiment.seed), np.array(game.program.start, np.int32)
-    rng = stream(experiment.seed, "choices")
     games = _SAMPLED_GAMES_NATIVE if walker.is_native else _SAMPLED_GAMES_REFERENCE
     for number in range(min(most, games)):
         walker.restart(start, number)
-        log = ChoiceLog()
+        log, rng = ChoiceLog(), stream(experiment.seed, "sampled choices", number)
         status = walker.walk(NO_ANSWER, Stop.CHOICES)
         while status == Status.PAUSED:
             decision = game.decision(walker.slots[0])
@@ -147,7 +156,7 @@ def sampled_choices(experiment: Experiment, most: int) -> Choices:
             log.note(walker.turns, offered, offered[answer])
             status = walker.walk(answer, Stop.CHOICES)
         if status == Status.FINISHED:
-            choices.add(log.summary(walker.turns))
+            tally.add_choices(number, log.summary(walker.turns), paired)
         if made > _SAMPLED_CHOICES:
             break
-    return choices
+    return tally

@@ -28,12 +28,21 @@ class Estimate:
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
 
-    def __sub__(self, other: Estimate) -> Estimate:
-        """Of independent samples."""
+    def minus(self, other: Estimate, correlation: float) -> Estimate:
+        """Combines the two intervals, as Newcombe does for paired shares. For means, it is Student's paired interval."""
         value = self.value - other.value
-        below = math.hypot(self.value - self.low, other.high - other.value)
-        above = math.hypot(self.high - self.value, other.value - other.low)
+        below = _margin_of_difference(self.value - self.low, other.high - other.value, correlation)
+        above = _margin_of_difference(self.high - self.value, other.value - other.low, correlation)
         return Estimate(value, value - below, value + above)
+
+    def widened(self, by: float) -> Estimate:
+        return Estimate(self.value, self.low - by, self.high + by)
+
+
+def _margin_of_difference(one: float, other: float, correlation: float) -> float:
+    if math.isinf(one) or math.isinf(other):
+        return math.inf
+    return math.sqrt(max(0.0, one * one + other * other - 2 * correlation * one * other))
 
 
 @frozen

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from attrs import define, frozen
 
-from gdl.diagnostics import GdlError, UsageError
+from gdl.diagnostics import GdlError
 
 from ..engines.selection import engine_for, native_problem
 from .batches import Experiment, Played, play, sampled_choices
@@ -25,6 +25,10 @@ T = TypeVar("T")
 _BATCH_SECONDS = 0.05
 _LARGEST_BATCH = 50_000
 _MOST_WINDOWS_PROCESSES = 61  # `ProcessPoolExecutor` refuses more there
+
+
+class WorkersLost(GdlError):
+    """No more games can be played. Those played so far are sound."""
 
 
 @frozen
@@ -40,7 +44,8 @@ class Simulation:
     tally: Tally
     seconds: float = 0.0
     failure: int | None = None  # the first game that raised an error
-    interrupted: bool = False
+    interrupted: bool = False  # by Ctrl-C, or by the `problem`
+    problem: str = ""  # why the workers could not go on
 
 
 class _InlineExecutor(Executor):
@@ -81,26 +86,10 @@ def local(jobs: int, in_bulk: bool) -> Iterator[Workers]:
         pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _leave_ctrl_c_to_the_parent)
         try:
             yield Workers(pool, jobs)
-        except BrokenExecutor:
-            raise GdlError("A worker process was killed. Try again, or with --jobs 1.") from None
         finally:
             for child in set(multiprocessing.active_children()) - before:
                 child.terminate()
             pool.shutdown()
-
-
-@contextlib.contextmanager
-def cluster(address: str) -> Iterator[Workers]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UsageError('--cluster needs Dask. In the folder that gdl came from: pip install ".[cluster]"') from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as cause:
-        raise UsageError(f"No Dask scheduler answers at {address}: {cause}") from None
-    with client:
-        yield Workers(client.get_executor(pure=False), max(2, sum(client.nthreads().values())), batch_seconds=0.5)
 
 
 def simulate(
@@ -109,8 +98,12 @@ def simulate(
     workers: Workers,
     progress: Callable[[int], None] = lambda _: None,
     keep: Callable[[Played], None] | None = None,
+    paired: bool = False,
 ) -> Simulation:
-    """Batches are taken in order, so after Ctrl-C the figures are those of the first so many games."""
+    """Batches are taken in order, so after Ctrl-C the figures are those of the first so many games.
+
+    Only a `paired` simulation keeps what it takes to compare it with another.
+    """
     result, pending = Simulation(experiment, Tally(experiment.players)), deque[Future[Played]]()
     experiment.game.start()  # a game that cannot start fails here, and not in every worker
     if experiment.is_random:
@@ -123,7 +116,7 @@ def simulate(
             while sent < games and len(pending) < most_pending:
                 batch = range(sent, min(games, sent + size))
                 sent = batch.stop
-                pending.append(workers.executor.submit(play, experiment, batch, keep is not None))
+                pending.append(workers.executor.submit(play, experiment, batch, keep is not None, paired))
             played = pending.popleft().result()
             with _uninterrupted():
                 result.tally.add(played.tally)
@@ -136,12 +129,16 @@ def simulate(
             progress(result.tally.games)
     except KeyboardInterrupt:
         result.interrupted = True
+    except WorkersLost as cause:
+        result.interrupted, result.problem = True, str(cause)
+    except BrokenExecutor:
+        result.interrupted, result.problem = True, "A worker process was killed. Try again, or with --jobs 1."
     finally:
         for future in pending:
             future.cancel()
     result.seconds = time.perf_counter() - began
     if experiment.is_random and not result.interrupted:
-        result.tally.choices = sampled_choices(experiment, games)
+        result.tally.add(sampled_choices(experiment, games, paired))
     return result
 
 

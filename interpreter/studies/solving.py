@@ -21,7 +21,8 @@ from .chains import TOLERANCE, Floats, Layers
 from .positions import RESULT_FIRST, RESULT_SCORES, RESULT_WINNERS, Graph, Unsolvable, default_limit, list_positions
 
 _TIE = TOLERANCE / 100  # moves that differ by less are equally good
-_OPENINGS = 100  # positions before the first choice that are looked through
+_MOST_OPENINGS = 100  # different positions at the first choice
+_MOST_CHANCE_MOVES = 20_000  # that are followed in the search for those
 _INSTEAD = "`--policy random` works for any game, and `gdl simulate --bots search` shows strong play."
 
 
@@ -29,6 +30,7 @@ _INSTEAD = "`--policy random` works for any game, and `gdl simulate --bots searc
 class Opening:
     after: tuple[str, ...]  # what chance brought before it
     moves: tuple[str, ...]
+    position: int  # openings with the same number are different ways to one position
 
 
 @frozen
@@ -42,6 +44,7 @@ class Solution:
     turns: float | None
     scores: tuple[float, ...]
     openings: tuple[Opening, ...]
+    has_all_openings: bool
 
 
 def solve(
@@ -69,6 +72,7 @@ def solve(
     scores = _from_first(graph, _scores(game, graph))
     ends = float(weights.sum())
     turns = float((visits[graph.origins] * chances * graph.turns) @ ending[graph.targets])
+    openings, has_all_openings = _openings(game, graph, chances) if best else ((), True)
     return Solution(
         states=len(graph.seats) - 1,
         wins=tuple((weights @ shares).tolist()),
@@ -76,7 +80,8 @@ def solve(
         never=max(0.0, 1 - ends) if ending[0] < 1 else 0.0,
         turns=turns / ends if ends else None,
         scores=tuple((weights @ scores / (ends or 1)).tolist()),
-        openings=_openings(game, graph, chances) if best else (),
+        openings=openings,
+        has_all_openings=has_all_openings,
     )
 
 
@@ -153,18 +158,33 @@ def _among_best(graph: Graph, values: Floats) -> Floats:
     return np.where(is_choice, is_best / np.maximum(ties, 1)[graph.origins], graph.chances)
 
 
-def _openings(game: CompiledGame, graph: Graph, chances: Floats) -> tuple[Opening, ...]:
-    """The best moves at the first choice, for each way that chance can lead there."""
-    found = []
-    waiting: deque[tuple[State, tuple[str, ...]]] = deque([(game.start(), ())])
-    for _ in range(_OPENINGS):
-        if not waiting:
-            break
+def _openings(game: CompiledGame, graph: Graph, chances: Floats) -> tuple[tuple[Opening, ...], bool]:
+    """The best moves at the first choice, with the shortest ways there first; and whether those are all.
+
+    Chance is followed only once from each position, so a roll that can repeat for ever adds no more ways.
+    """
+    found: list[Opening] = []
+    positions: set[int] = set()
+    start = game.start()
+    seen = {start}
+    waiting: deque[tuple[State, tuple[str, ...]]] = deque([(start, ())])
+    followed, is_whole = 0, True
+    while waiting:
         state, after = waiting.popleft()
-        waiting += ((state.apply(outcome), (*after, str(outcome))) for outcome, _ in state.outcomes())
         for seat in state.to_move:
-            slots = state.snapshot_for(seat).slots
-            first = np.searchsorted(graph.origins, graph.number(slots, game.players))
-            options = zip(state.options(seat), chances[first:], strict=False)
-            found.append(Opening(after, tuple(str(option) for option, chance in options if chance)))
-    return tuple(found)
+            position = graph.number(state.snapshot_for(seat).slots, game.players)
+            positions.add(position)
+            if len(positions) > _MOST_OPENINGS:
+                return tuple(found), False
+            options = zip(state.options(seat), chances[np.searchsorted(graph.origins, position) :], strict=False)
+            found.append(Opening(after, tuple(str(option) for option, chance in options if chance), position))
+        if state.is_chance and followed >= _MOST_CHANCE_MOVES:
+            is_whole = False
+            continue
+        for outcome, _ in state.outcomes():
+            followed += 1
+            reached = state.apply(outcome)
+            if not (reached.is_chance and reached in seen):
+                seen.add(reached)
+                waiting.append((reached, (*after, str(outcome))))
+    return tuple(found), is_whole

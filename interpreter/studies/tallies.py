@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from fractions import Fraction
 
@@ -10,6 +11,9 @@ from attrs import Factory, define
 
 from ..engines.protocol import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Matrix, Status, Vector
 from .estimates import TAIL, Estimate, Sample
+from .pairing import Groups, Measure
+
+_WHOLE_WIN = 232_792_560  # every number of winners up to 20 divides it
 
 
 @define
@@ -70,15 +74,14 @@ class Tally:
     endings: Counter[int] = Factory(Counter)
     columns: dict[int, Sample] = Factory(dict)  # each place's score, then the file's figures
     choices: Choices = Factory(Choices)
+    groups: Groups = Factory(Groups)  # empty unless the games are to be paired with another simulation's
 
     @classmethod
     def of(cls, rows: Matrix, first_game: int, players: int, has_scores: bool) -> Tally:
         """`first_game` is the number of the game in the first row."""
         status = rows[:, STATUS]
         tally = cls(players, games=len(rows), failed=int(np.count_nonzero(status == Status.FAULT)))
-        # The first bot's seat in each game: (first_game + row) % players, without a division for each row.
-        one_round = np.roll(np.arange(players, dtype=np.int32), -first_game)
-        first_bot = np.tile(one_round, len(rows) // players + 1)[: len(rows)]
+        first_bot = _first_bot_seats(first_game, len(rows), players)
         if status.any():
             is_finished = status == Status.FINISHED
             rows, first_bot = rows[is_finished], first_bot[is_finished]
@@ -88,8 +91,7 @@ class Tally:
         tally.by_bot = _counted(_rotated(rows[:, WINNERS], first_bot, players))
         if has_scores:
             for place in range(players):
-                seats = (rows[:, FIRST] + place) % players
-                tally.columns[place] = _sample(rows[np.arange(len(rows)), SCORES + seats])
+                tally.columns[place] = _sample(_scores_at(rows, place, players))
         for column in range(SCORES + players, rows.shape[1]):
             tally.columns[column - SCORES] = _sample(rows[:, column])
         return tally
@@ -103,6 +105,17 @@ class Tally:
         self.endings.update(other.endings)
         self.columns.update({at: self.column(at) + sample for at, sample in other.columns.items()})
         self.choices.add(other.choices)
+        self.groups.add(other.groups)
+
+    def add_choices(self, number: int, choices: Choices, paired: bool) -> None:
+        """Those of the one game with that number."""
+        self.choices.add(choices)
+        if paired:
+            self.groups.add_game(number, 1, Measure.LOGGED)
+            self.groups.add_game(number, int(choices.idle.total), Measure.IDLE)
+            for measure, counts in ((Measure.OFFERED, choices.offered), (Measure.TAKEN, choices.taken)):
+                for name, sample in counts.items():
+                    self.groups.add_game(number, int(sample.total), measure, name)
 
     @property
     def finished(self) -> int:
@@ -135,6 +148,42 @@ class Tally:
             even_share = Fraction(1, self.players) if mask else Fraction(0)
             counted.append((_share(mask, place) - even_share, many))
         return Sample.of(counted)
+
+
+def grouped(rows: Matrix, first_game: int, players: int, has_scores: bool) -> Groups:
+    """What `Tally.of` counts, by group. An unfinished game's row is 0 from WINNERS on, so it adds nothing there."""
+    groups = Groups()
+    add = functools.partial(groups.add_games, first_game)
+    is_finished, winners = rows[:, STATUS] == Status.FINISHED, rows[:, WINNERS]
+    add(np.ones(len(rows), np.int32), Measure.PLAYED)
+    add(~is_finished, Measure.UNFINISHED)
+    add(is_finished, Measure.FINISHED)
+    add(rows[:, TURNS] * is_finished, Measure.TURNS)
+    add(is_finished & (winners == 0), Measure.NO_WINNER)
+    for ending in _counted(rows[:, ENDING]):
+        add(is_finished & (rows[:, ENDING] == ending), Measure.ENDING, ending)
+    share = _WHOLE_WIN // np.maximum(sum(winners >> seat & 1 for seat in range(players)), 1)
+    by_place = _rotated(winners, rows[:, FIRST], players)
+    by_bot = _rotated(winners, _first_bot_seats(first_game, len(rows), players), players)
+    for place in range(players):
+        add(share * (by_place >> place & 1), Measure.WIN_BY_PLACE, place)
+        add(share * (by_bot >> place & 1), Measure.WIN_BY_BOT, place)
+        if has_scores:
+            add(_scores_at(rows, place, players), Measure.COLUMN, place)
+    for column in range(SCORES + players, rows.shape[1]):
+        add(rows[:, column], Measure.COLUMN, column - SCORES)
+    return groups
+
+
+def _first_bot_seats(first_game: int, games: int, players: int) -> Vector:
+    """For each game, its number modulo the players, without a division for each."""
+    one_round = np.roll(np.arange(players, dtype=np.int32), -first_game)
+    return np.tile(one_round, games // players + 1)[:games]
+
+
+def _scores_at(rows: Matrix, place: int, players: int) -> Vector:
+    seats = (rows[:, FIRST] + place) % players
+    return rows[np.arange(len(rows)), SCORES + seats]
 
 
 def _share(winners: int, place: int) -> Fraction:

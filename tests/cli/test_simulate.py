@@ -14,6 +14,7 @@ from support import GDL, ROOT, gdl, load
 from gdl.interpreter.engines.native.engine import NativeEngine
 from gdl.interpreter.studies import simulating
 from gdl.interpreter.studies.batches import Experiment
+from gdl.interpreter.studies.cluster import connected
 from gdl.interpreter.studies.estimates import Sample
 
 DICE = """game "<b>High</b> roll"
@@ -108,7 +109,7 @@ def test_a_dask_cluster_gives_the_same_figures_although_a_worker_is_killed(run):
                 killed.set()
                 os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
 
-        with simulating.cluster(cluster.scheduler_address) as workers:
+        with connected(cluster.scheduler_address) as workers:
             there = simulating.simulate(order, 60_000, workers, kill_one)
         by_flag = figures(run, "pig", "--games", 500, "--cluster", cluster.scheduler_address)
     with simulating.local(1, in_bulk=True) as here:
