@@ -107,7 +107,7 @@ class Study:
         games = self.games
         if games is None:
             games = _FAST_GAMES if in_bulk and not native_problem() else _SLOW_GAMES
-        results = {}
+        results: dict[str, Simulation] = {}
         with self._workers(in_bulk) as workers, progress() as shown:
             for name, experiment in experiments.items():
                 keep = functools.partial(csv_writer.add, name, experiment) if csv_writer else None

@@ -9,11 +9,13 @@ from collections import Counter
 from attrs import field, frozen
 
 from gdl.diagnostics import listed
+from gdl.interpreter.lowering.game import RAN_ITS_COURSE
 from gdl.interpreter.studies.estimates import Estimate, Sample
 from gdl.interpreter.studies.pairing import Measure, Series
 from gdl.interpreter.studies.simulating import Simulation
 from gdl.interpreter.studies.tallies import Tally
 from gdl.model.types import TRUTH
+from gdl.source import printable
 from gdl.syntax import tree as t
 
 from ..display.wording import changed_settings, counted, ordinals, spoken
@@ -97,13 +99,21 @@ def topics(simulation: Simulation) -> list[Topic]:
     turns = Row("turns", tally.turns.mean(), series(Measure.TURNS))
     found.append(Topic(LENGTH, [turns, *_unfinished(tally)], _length_note(tally)))
     if model.score:
-        scores = [Row(name, tally.column(place).mean(), series(Measure.COLUMN, place)) for place, name in enumerate(ordinals(tally.players))]
+        scores = [
+            Row(name, tally.column(place).mean(), series(Measure.COLUMN, place))
+            for place, name in enumerate(ordinals(tally.players))
+        ]
         found.append(Topic("Scores by turn order", scores))
     ending_rows = [
         Row(spoken(name), tally.proportion(tally.endings[at]), series(Measure.ENDING, at), is_share=True)
         for name, at in _ending_numbers(simulation).items()
     ]
     found.append(Topic("How games ended", ending_rows))
+    stop_rows = [
+        Row(spoken(name), tally.proportion(tally.stops[at]), series(Measure.STOP, at), is_share=True)
+        for name, at in _stop_numbers(simulation).items()
+    ]
+    found.append(Topic("How games stopped", stop_rows))
     figure_rows = [
         Row(spoken(name), estimate, series(Measure.COLUMN, at), is_share=model.figures[name].type is TRUTH)
         for at, (name, estimate) in enumerate(figures(simulation).items(), tally.players)
@@ -174,8 +184,20 @@ def endings(simulation: Simulation) -> dict[str, Estimate]:
 def _ending_numbers(simulation: Simulation) -> dict[str, int]:
     numbers = {claim.name: at for at, claim in enumerate(simulation.experiment.game.lowered.endings, 1)}
     if simulation.tally.endings[0]:
-        numbers["play ran its course"] = 0
+        numbers[RAN_ITS_COURSE] = 0
     return numbers
+
+
+def stops(simulation: Simulation) -> dict[str, Estimate]:
+    """The share of games in which each thing stopped play. A win that is settled afterwards is among `endings`."""
+    tally = simulation.tally
+    return {name: tally.proportion(tally.stops[at]) for name, at in _stop_numbers(simulation).items()}
+
+
+def _stop_numbers(simulation: Simulation) -> dict[str, int]:
+    """Those that stopped some game. The others include the wins after play, which never can."""
+    names = simulation.experiment.game.lowered.stops
+    return {printable(names[at]): at for at in sorted(simulation.tally.stops)}
 
 
 def figures(simulation: Simulation) -> dict[str, Estimate]:
@@ -198,7 +220,9 @@ def _choices(simulation: Simulation) -> Topic:
     series = functools.partial(simulation.tally.groups.series, among=Measure.LOGGED)
     rows = []
     for name in actions(simulation):
-        rows.append(Row(f"{spoken(name)} offered", choices.per_game(choices.offered, name), series(Measure.OFFERED, name)))
+        rows.append(
+            Row(f"{spoken(name)} offered", choices.per_game(choices.offered, name), series(Measure.OFFERED, name))
+        )
         rows.append(Row(f"{spoken(name)} taken", choices.per_game(choices.taken, name), series(Measure.TAKEN, name)))
     rows.append(Row(NO_CHOICE, choices.idle.mean(), series(Measure.IDLE)))
     note = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 from collections.abc import Mapping
 
-from gdl.interpreter.engines.protocol import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Status
+from gdl.interpreter.engines.protocol import ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Status
 from gdl.interpreter.studies.batches import Experiment, Played
 from gdl.source import printable
 
@@ -31,12 +31,13 @@ class CsvWriter:
         )
         self._writer = csv.writer(file)
         endings = [claim.name for experiment in experiments for claim in experiment.game.lowered.endings]
-        if not "".join([*named, *self._figures, *endings]).isascii():
+        stops = [stop for experiment in experiments for stop in experiment.game.lowered.stops]
+        if not "".join([*named, *self._figures, *endings, *stops]).isascii():
             file.write("\ufeff")  # or else some spreadsheets misread it
         numbered = [f"{name}_{place}" for name in ("bot", "score") for place in self._places]
         figures = [f"figure_{name}" for name in self._figures]
         self._writer.writerow(
-            ["rules", "game", "status", "turns", "first_seat", "winners", "ending", *numbered, *figures]
+            ["rules", "game", "status", "turns", "first_seat", "winners", "ending", *numbered, *figures, "stopped_by"]
         )
 
     def add(self, name: str, experiment: Experiment, played: Played) -> None:
@@ -46,6 +47,7 @@ class CsvWriter:
         players = experiment.players
         blanks = [""] * (len(self._places) - players)  # for seats that only another of the compared games has
         endings = ["", *(claim.name for claim in experiment.game.lowered.endings)]
+        stops = [_escaped(stop) for stop in experiment.game.lowered.stops]
         figure_columns = {figure: at for at, figure in enumerate(experiment.game.model.figures, SCORES + players)}
         for number, row in zip(played.games, played.rows.tolist(), strict=True):
             seats = [(row[FIRST] + place) % players for place in range(players)]
@@ -58,4 +60,4 @@ class CsvWriter:
             if row[STATUS] != Status.FINISHED:
                 results = [""] * len(results)
             course = [status, row[TURNS], row[FIRST] + 1, winners, endings[row[ENDING]]]
-            self._writer.writerow([name, number + 1, *course, *bots, *blanks, *results])
+            self._writer.writerow([name, number + 1, *course, *bots, *blanks, *results, stops[row[STOPPED_BY]]])

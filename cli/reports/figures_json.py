@@ -43,6 +43,7 @@ def of_simulation(simulation: Simulation) -> dict[str, Any]:
             "draws": _interval(draws),
         },
         "endings": {name: _estimate(each) for name, each in balance.endings(simulation).items()},
+        "stops": {name: _estimate(each) for name, each in balance.stops(simulation).items()},
         "figures": {name: _estimate(each) for name, each in balance.figures(simulation).items()},
         "choices": {
             "games": choices.idle.count,

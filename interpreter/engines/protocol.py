@@ -23,7 +23,7 @@ Vector = npt.NDArray[np.int32]
 Matrix = npt.NDArray[np.int32]
 
 # The columns of a game's row. There is a score for each seat, and the rule file's figures follow the scores.
-STATUS, TURNS, FIRST, WINNERS, ENDING, SCORES = range(6)
+STATUS, TURNS, FIRST, WINNERS, ENDING, STOPPED_BY, SCORES = range(7)
 
 STREAK = 0.75  # how often streaky chance repeats itself
 NO_ANSWER = -1  # tells a walker to stop or to answer at random, as its `Stop` says
@@ -35,7 +35,7 @@ def row_slots(game: CompiledGame) -> list[int]:
     lowered = game.lowered
     scores = range(lowered.scores, lowered.scores + game.players)
     figures = range(lowered.figures, lowered.figures + len(game.model.figures))
-    return [lowered.winners, lowered.ending, *scores, *figures]
+    return [lowered.winners, lowered.ending, lowered.stop, *scores, *figures]
 
 
 class Status(enum.IntEnum):

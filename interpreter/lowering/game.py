@@ -37,7 +37,9 @@ class Lowered:
     scores: int  # the first of one for each player
     figures: int  # the first of one for each figure
     endings: list[m.Claim]
-    stops: list[str]  # what can stop play: after a blank, names of wins and endings, `end game` lines, and RAN_ITS_COURSE
+    stops: list[
+        str
+    ]  # what can stop play: after a blank, names of wins and endings, `end game` lines, and RAN_ITS_COURSE
     decisions: dict[c.Pause, Decision]
     chances: dict[c.Pause, Chance]
     meanings: list[Meaning]

@@ -52,14 +52,12 @@ def connected(address: str, note: Callable[[str], None] = lambda _: None) -> Ite
 
 @contextlib.contextmanager
 def _without_dask_logs() -> Iterator[None]:
-    """Dask logs a traceback for each failure that is put into words here."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    """Dask logs a traceback for each failure that is put into words here, through many loggers with their own levels."""
+    logging.disable(logging.CRITICAL)
     try:
         yield
     finally:
-        logger.setLevel(level)
+        logging.disable(logging.NOTSET)
 
 
 class _Pending(Future[T]):
@@ -181,7 +179,9 @@ def _on_same_engine(problem_at_home: str, call: Callable[[], T]) -> T | Exceptio
     """Runs on a worker. An error is returned and not raised, so that it too passes the scheduler as bytes."""
     problem = native_problem()
     if bool(problem) != bool(problem_at_home):
-        there, here = (f"interprets games ({each})" if each else "compiles games" for each in (problem, problem_at_home))
+        there, here = (
+            f"interprets games ({each})" if each else "compiles games" for each in (problem, problem_at_home)
+        )
         return _WorkerFault(
             f"{there}, but this machine {here}. The two engines draw on a seed differently, so the figures would"
             " depend on who played. Use one engine everywhere: GDL_ENGINE=reference works on any machine."

@@ -32,6 +32,7 @@ class Measure(enum.Enum):
     WIN_BY_PLACE = enum.auto()
     WIN_BY_BOT = enum.auto()
     ENDING = enum.auto()
+    STOP = enum.auto()
     COLUMN = enum.auto()  # of `Tally.columns`
     # In the games whose choices were counted
     LOGGED = enum.auto()
@@ -40,7 +41,7 @@ class Measure(enum.Enum):
     IDLE = enum.auto()
 
 
-Which = int | str  # the place, ending, column or action, for a measure that has several
+Which = int | str  # the place, ending, stop, column or action, for a measure that has several
 
 
 @frozen(eq=False)

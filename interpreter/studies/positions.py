@@ -17,7 +17,8 @@ from ..engines.selection import walker_for
 from ..runtime.compiled import CompiledGame
 
 CHANCE, OVER = -1, -2  # in place of a seat
-RESULT_FIRST, RESULT_WINNERS, RESULT_ENDING, RESULT_SCORES = range(4)  # the columns of `Graph.results`
+# The columns of `Graph.results`.
+RESULT_FIRST, RESULT_WINNERS, RESULT_ENDING, RESULT_STOPPED_BY, RESULT_SCORES = range(5)
 MOST_POSITIONS = 3_000_000
 _MOST_SLOTS = 60_000_000  # in all the positions together, which bounds the time and memory before a refusal
 _BATCH_SLOTS_NATIVE = 2_000_000  # in the moves that are made at once

@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 from attrs import Factory, define
 
-from ..engines.protocol import ENDING, FIRST, SCORES, STATUS, TURNS, WINNERS, Matrix, Status, Vector
+from ..engines.protocol import ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Matrix, Status, Vector
 from .estimates import TAIL, Estimate, Sample
 from .pairing import Groups, Measure
 
@@ -72,6 +72,7 @@ class Tally:
     by_place: Counter[int] = Factory(Counter)  # how often each set of places won
     by_bot: Counter[int] = Factory(Counter)  # likewise, for the bots, which change seats from game to game
     endings: Counter[int] = Factory(Counter)
+    stops: Counter[int] = Factory(Counter)  # by their index in `Lowered.stops`
     columns: dict[int, Sample] = Factory(dict)  # each place's score, then the file's figures
     choices: Choices = Factory(Choices)
     groups: Groups = Factory(Groups)  # empty unless the games are to be paired with another simulation's
@@ -87,6 +88,7 @@ class Tally:
             rows, first_bot = rows[is_finished], first_bot[is_finished]
         tally.lengths = _counted(rows[:, TURNS])
         tally.endings = _counted(rows[:, ENDING])
+        tally.stops = _counted(rows[:, STOPPED_BY])
         tally.by_place = _counted(_rotated(rows[:, WINNERS], rows[:, FIRST], players))
         tally.by_bot = _counted(_rotated(rows[:, WINNERS], first_bot, players))
         if has_scores:
@@ -103,6 +105,7 @@ class Tally:
         self.by_place.update(other.by_place)
         self.by_bot.update(other.by_bot)
         self.endings.update(other.endings)
+        self.stops.update(other.stops)
         self.columns.update({at: self.column(at) + sample for at, sample in other.columns.items()})
         self.choices.add(other.choices)
         self.groups.add(other.groups)
@@ -160,8 +163,9 @@ def grouped(rows: Matrix, first_game: int, players: int, has_scores: bool) -> Gr
     add(is_finished, Measure.FINISHED)
     add(rows[:, TURNS] * is_finished, Measure.TURNS)
     add(is_finished & (winners == 0), Measure.NO_WINNER)
-    for ending in _counted(rows[:, ENDING]):
-        add(is_finished & (rows[:, ENDING] == ending), Measure.ENDING, ending)
+    for measure, column in ((Measure.ENDING, ENDING), (Measure.STOP, STOPPED_BY)):
+        for way in _counted(rows[:, column]):
+            add(is_finished & (rows[:, column] == way), measure, way)
     share = _WHOLE_WIN // np.maximum(sum(winners >> seat & 1 for seat in range(players)), 1)
     by_place = _rotated(winners, rows[:, FIRST], players)
     by_bot = _rotated(winners, _first_bot_seats(first_game, len(rows), players), players)

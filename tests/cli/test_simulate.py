@@ -216,8 +216,9 @@ def test_compare_gives_each_difference_with_its_interval(run):
     longer = bump["differences"]["Length"]["turns"]
     assert longer["value"] == pytest.approx(bump["turns"]["mean"] - base["turns"]["mean"])
     low, high = longer["interval"]
-    assert (high - low) / 2 == pytest.approx(1.96 * ((8.1**2 + 9.3**2) / 50_000) ** 0.5, rel=0.03)
-    assert re.search(r"turns +23\.\d\d \(±0\.07\) +24\.\d\d \(\+1\.\d\d ±0\.11\*\)", gdl(*arguments).stdout)
+    if_unpaired = 1.96 * ((8.1**2 + 9.3**2) / 50_000) ** 0.5
+    assert 0 < (high - low) / 2 < 0.7 * if_unpaired
+    assert re.search(r"turns +23\.\d\d \(±0\.07\) +24\.\d\d \(\+1\.\d\d ±0\.0\d\*\)", gdl(*arguments).stdout)
 
 
 def test_compare_varies_players_and_settings(run):

@@ -1,5 +1,6 @@
 """A user's program, for the names and flags that have come since the last release."""
 
+import json
 import subprocess
 import sys
 
@@ -11,3 +12,5 @@ def gdl(*arguments):
 
 
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
+assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())
+assert json.loads(gdl("compare", "pig", "--vary", "goal=5,6", "--games", "4", "--json"))["notes"] == []
