@@ -20,6 +20,7 @@ from .watching import Run, has_sealed_answers, replaying, watch
 # So many random games must all fail to finish, for a position to count as a dead end.
 _TRIALS_NATIVE = 30
 _TRIALS_REFERENCE = 2
+_FEWEST_TRIAL_TURNS = 200  # so that a low `limit` does not make a slow position look like a dead end
 _MORE_DEAD_ENDS = 4  # that the native engine looks for, in the hope of a shorter
 _LOOKED_THROUGH = 2000  # games, for each of those
 
@@ -88,7 +89,8 @@ def _without_idle_turns(configuration: Configuration, run: Run, seed: int) -> Ru
 def _is_dead(configuration: Configuration, state: State, seed: int, scale: int = 1) -> bool:
     trials = _TRIALS_NATIVE if configuration.engine.is_native else _TRIALS_REFERENCE
     games = range(trials * scale)
-    job = Job(seed, games, configuration.game.model.turn_limit, start=state, until=(Status.FINISHED, Status.FAULT))
+    turns = max(configuration.game.model.turn_limit, _FEWEST_TRIAL_TURNS)
+    job = Job(seed, games, turns, start=state, until=(Status.FINISHED, Status.FAULT))
     return not state.is_over and configuration.engine.play(job).rows[-1, STATUS] not in job.until
 
 
