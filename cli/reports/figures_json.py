@@ -43,6 +43,7 @@ def of_simulation(simulation: Simulation) -> dict[str, Any]:
             "draws": _interval(draws),
         },
         "endings": {name: _estimate(each) for name, each in balance.endings(simulation).items()},
+        "stops": {name: _estimate(each) for name, each in balance.stops(simulation).items()},
         "figures": {name: _estimate(each) for name, each in balance.figures(simulation).items()},
         "choices": {
             "games": choices.idle.count,
@@ -61,7 +62,7 @@ def of_comparison(columns: Mapping[str, Simulation]) -> dict[str, Any]:
         if column > 0:
             differences = {title: _differences(lines, column) for title, lines in topics.items()}
         written.append({"name": name, **of_simulation(simulation), "differences": differences})
-    return {"columns": written}
+    return {"columns": written, "notes": comparison.notes(columns)}
 
 
 def _differences(lines: comparison.Lines, column: int) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from support import GDL, ROOT, gdl, load
 from gdl.interpreter.engines.native.engine import NativeEngine
 from gdl.interpreter.studies import simulating
 from gdl.interpreter.studies.batches import Experiment
+from gdl.interpreter.studies.cluster import connected
 from gdl.interpreter.studies.estimates import Sample
 
 DICE = """game "<b>High</b> roll"
@@ -108,7 +109,7 @@ def test_a_dask_cluster_gives_the_same_figures_although_a_worker_is_killed(run):
                 killed.set()
                 os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
 
-        with simulating.cluster(cluster.scheduler_address) as workers:
+        with connected(cluster.scheduler_address) as workers:
             there = simulating.simulate(order, 60_000, workers, kill_one)
         by_flag = figures(run, "pig", "--games", 500, "--cluster", cluster.scheduler_address)
     with simulating.local(1, in_bulk=True) as here:
@@ -215,8 +216,9 @@ def test_compare_gives_each_difference_with_its_interval(run):
     longer = bump["differences"]["Length"]["turns"]
     assert longer["value"] == pytest.approx(bump["turns"]["mean"] - base["turns"]["mean"])
     low, high = longer["interval"]
-    assert (high - low) / 2 == pytest.approx(1.96 * ((8.1**2 + 9.3**2) / 50_000) ** 0.5, rel=0.03)
-    assert re.search(r"turns +23\.\d\d \(±0\.07\) +24\.\d\d \(\+1\.\d\d ±0\.11\*\)", gdl(*arguments).stdout)
+    if_unpaired = 1.96 * ((8.1**2 + 9.3**2) / 50_000) ** 0.5
+    assert 0 < (high - low) / 2 < 0.7 * if_unpaired
+    assert re.search(r"turns +23\.\d\d \(±0\.07\) +24\.\d\d \(\+1\.\d\d ±0\.0\d\*\)", gdl(*arguments).stdout)
 
 
 def test_compare_varies_players_and_settings(run):
