@@ -7,16 +7,14 @@ for every move, long games would shrink for minutes, or be dropped unfinished.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from hypothesis import strategies as st
 
 from gdl import limits
 from gdl.diagnostics import Diagnostic, UsageError
-from gdl.model import Setting
 
-from .core.reference import Answer
 from .engines.protocol import Policy
 from .engines.reference import Chooser
 from .engines.traces import apply_answer
@@ -26,25 +24,12 @@ from .runtime.events import TURN
 from .runtime.faults import PlayError
 from .runtime.match import stream
 from .runtime.state import State
+from .testing.varying import LAST_PLACE, LONGEST_OPENING, setting_values, with_opening
 
 __all__ = ["games", "playthroughs", "states"]
 
-openings = st.lists(st.integers(0, 50), max_size=12)
+openings = st.lists(st.integers(0, LAST_PLACE), max_size=LONGEST_OPENING)
 seeds = st.integers(0, 2**32 - 1)
-
-
-def setting_values(setting: Setting) -> list[str]:
-    """Some values worth trying: the default, then small ones."""
-    choices = setting.choices
-    if isinstance(choices, range):
-        default = int(setting.default)
-        near = [choices[0], choices[0] + 1, (choices[0] + default) // 2, choices[0] + 2, default + 1, default - 1]
-        values = [str(value) for value in near if value in choices]
-    else:
-        values = list(choices[:8])
-        if setting.several:
-            values += [",".join(choices[::2]), ",".join(choices)]
-    return list(dict.fromkeys([setting.default, *values]))
 
 
 def games(
@@ -70,19 +55,6 @@ def games(
     counts = st.sampled_from([players] if players else model.player_counts)
     loaded = st.builds(load, counts, st.tuples(*map(st.sampled_from, free.values())))
     return cast("st.SearchStrategy[Game]", loaded.filter(bool))
-
-
-def with_opening(opening: Sequence[int], afterward: Callable[[State], Answer]) -> Callable[[State], Answer]:
-    """Takes the first choices from the opening, by their place among the options."""
-    left = list(reversed(opening))
-
-    def chooser(state: State) -> Answer:
-        if state.is_chance or not left:
-            return afterward(state)
-        options = state.encodings(state.to_move[0])
-        return options[left.pop() % len(options)]
-
-    return chooser
 
 
 def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:

@@ -3,7 +3,7 @@ from __future__ import annotations
 import hashlib
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,10 +15,19 @@ from gdl.syntax import tree as t
 
 from ..display.wording import counted, noun_for
 from ..shell.arguments import parse_settings, short_seed
+from ..shell.defaults import SHORTEN_SECONDS
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_slow_engine
 from ..table import saves
 from . import flags
+
+if TYPE_CHECKING:  # these load NumPy
+    from gdl.interpreter.testing.exploring import Exploration
+    from gdl.interpreter.testing.findings import Finding
+    from gdl.interpreter.testing.shortening import Outcome
+    from gdl.model import Model
+
+    from ..terminal.screen import Screen
 
 
 def test(
@@ -29,6 +38,9 @@ def test(
     settings: flags.Settings = None,
     variants: flags.Variants = None,
     seed: flags.Seed = None,
+    shorten: Annotated[
+        int, typer.Option(metavar="SECONDS", min=0, help="The most time to spend on shortening a failing game.")
+    ] = SHORTEN_SECONDS,
 ) -> None:
     """Run a file's examples and properties, and play it thousands of times looking for faults.
 
@@ -39,7 +51,7 @@ def test(
     for file in files:
         try:
             opened = Files.open(file, variants or ())
-            passed &= _test(file, opened, players, parse_settings(settings), games, short_seed(seed), save)
+            passed &= _test(file, opened, players, parse_settings(settings), games, short_seed(seed), save, shorten)
         except RulesError as problem:
             print(f"{problem}\n", file=sys.stderr)
             print(f"{printable(file)}: FAILED: the rules have errors")
@@ -55,46 +67,99 @@ def _test(
     games: int | None,
     seed: int,
     save: Path | None,
+    seconds: int,
 ) -> bool:
-    """Tests one game and reports on it. Gives whether it passed."""
-    from gdl.interpreter.testing.examples import run_example
+    """Tests one game, and tells each failure as soon as it is found. Gives whether it passed."""
     from gdl.interpreter.testing.exploring import explore
+    from gdl.interpreter.testing.shortening import Outcome
 
     from ..reports import testing as report
-    from ..terminal.progress import progress
+    from ..terminal.heartbeat import heartbeat
     from ..terminal.screen import Screen
 
     screen = Screen()
-    model = files.model(players, settings)
+    with heartbeat("Loading"):
+        model = files.model(players, settings)
+    failures = _test_examples(screen, files, model)
     last_failure = _last_failure_path(files)
-    examples = [run_example(files, model, example) for example in model.examples]
-    with progress() as shown:
+    with heartbeat("Loading") as shown:
         result = explore(files, players, settings, games, seed, _read_failure(last_failure), progress=shown)
-    finding = result.failure.finding if result.failure else None
-    match = result.failure.match() if result.failure else None
 
-    without_a_game = report.unfit(model)
-    if not finding:
-        without_a_game += report.never_reached(model, result)
-    failures = [report.Failure(each) for each in without_a_game]
-    failures += [report.Failure(found, played) for found, played in examples if found]
-    if finding:
-        failures.append(report.Failure(finding, match))
-    for failure in report.distinct(failures):
-        report.show_failure(screen, model, failure)
-
-    if match:
-        _save_failure(match.record, last_failure, save, name)
-    if not finding:
+    outcome = Outcome.DONE
+    if result.failure:
+        record, outcome = _tell_failure(screen, model, result, seconds, failures)
+        if record:
+            _save_failure(record, last_failure, save, name)
+    else:
+        for finding in report.never_reached(model, result):
+            report.show_failure(screen, model, report.Failure(finding))
+            failures.append(finding)
         print("\n".join(report.coverage(result)))
         if result.retried:
             last_failure.unlink(missing_ok=True)
+    passed = not failures and not result.failure
     declarations = [entry.declaration for entry in model.rules.entries.values()]
     properties = sum(isinstance(each, t.Claim) and each.kind.is_property for each in declarations)
     tests = f"{properties} {noun_for(properties, 'property')} and {counted(len(model.examples), 'example')}"
     run = "the game that failed last time" if result.remembered else f"{report.played(result)} (--seed {seed})"
-    print(f"{printable(name)}: {'FAILED' if failures else 'passed'}: {run}; {tests}", flush=True)
-    return not failures
+    print(f"{printable(name)}: {'passed' if passed else 'FAILED'}: {run}; {tests}", flush=True)
+    if outcome is Outcome.INTERRUPTED:
+        raise KeyboardInterrupt
+    return passed
+
+
+def _test_examples(screen: Screen, files: Files, model: Model) -> list[Finding]:
+    """Tells of the tests that no longer fit, and of the examples that fail. A fault that several show is told once."""
+    from gdl.interpreter.testing.examples import run_example
+
+    from ..reports import testing as report
+    from ..terminal.heartbeat import heartbeat
+
+    told = report.unfit(model)
+    for unfit in told:
+        report.show_failure(screen, model, report.Failure(unfit))
+    waiting = list(model.examples)
+    while waiting:
+        finding = match = None
+        with heartbeat("Running examples") as shown:
+            while waiting and not finding:
+                shown("Running examples", len(model.examples) - len(waiting), len(model.examples))
+                finding, match = run_example(files, model, waiting.pop(0))
+        if finding and not any(map(finding.same, told)):
+            report.show_failure(screen, model, report.Failure(finding, match))
+            told.append(finding)
+    return told
+
+
+def _tell_failure(
+    screen: Screen, model: Model, result: Exploration, seconds: int, told: list[Finding]
+) -> tuple[records.Record | None, Outcome]:
+    """Tells the fault at once, and its game when that has been shortened."""
+    from gdl.interpreter.testing.shortening import shorten
+
+    from ..reports import testing as report
+    from ..terminal.heartbeat import heartbeat
+
+    assert result.failure and result.failure.finding
+    first = result.failure.finding
+    if any(map(first.same, told)) and (span := first.diagnostic.span):
+        screen.say(printable(f"\nPlay finds the fault at {span.source.name}:{span.line} too."))
+    else:
+        report.show_fault(screen, first)
+    if seconds and (result.overlong or (result.failure.steps and not result.remembered)):
+        print(f"Shortening the game, for at most {seconds} s. Ctrl-C tells the shortest so far.", file=sys.stderr)
+    with heartbeat("Shortening") as shown:
+        outcome = shorten(result, seconds)
+        shown("Writing the story", 0, 0)
+        finding, match = result.failure.finding, result.failure.match()
+    assert finding
+    if finding.diagnostic != first.diagnostic:
+        screen.say("\nOn a closer look:")
+        report.show_fault(screen, finding)
+    report.show_evidence(screen, model, report.Failure(finding, match))
+    if note := report.cut_short(outcome, seconds, "--shorten SECONDS"):
+        screen.say(note)
+    return match.record if match else None, outcome
 
 
 def _last_failure_path(files: Files) -> Path:

@@ -15,6 +15,7 @@ from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.examples import run_example
 from gdl.interpreter.testing.exploring import Exploration, explore
 from gdl.interpreter.testing.findings import Finding, FindingKind
+from gdl.interpreter.testing.shortening import Outcome, shorten
 from gdl.loading.files import Disk
 from gdl.syntax import tree as t
 from gdl.syntax.parser import parse
@@ -36,6 +37,7 @@ class RuleFile(pytest.File):
         except GdlError as problem:
             raise self.CollectError(str(problem)) from None
         self.explorations: list[Exploration] = []
+        self.notes: dict[str, str] = {}  # by item, for a story that depends on the clock
         tests = [key for key, entry in self.model.rules.entries.items() if t.is_test(entry.declaration)]
         for name in (PLAY, *tests):
             yield RuleTest.from_parent(self, name=name)
@@ -50,12 +52,24 @@ class RuleFile(pytest.File):
         while True:
             exploration = explore(self.files, games=games, seed=seed, unchecked=broken)
             explorations.append(exploration)
-            finding = exploration.failure.finding if exploration.failure else None
+            finding = self._shortened(exploration)
             if not finding or finding.kind != FindingKind.PROPERTY:
                 break
             broken |= {finding.claim}
         self.explorations = explorations
         return explorations
+
+    def _shortened(self, exploration: Exploration) -> Finding | None:
+        if not exploration.failure:
+            return None
+        seconds = self.config.getoption("gdl_shorten")
+        outcome = shorten(exploration, seconds)
+        if outcome is Outcome.INTERRUPTED:
+            raise KeyboardInterrupt
+        finding = exploration.failure.finding
+        assert finding
+        self.notes[_test_name(finding)] = report.cut_short(outcome, seconds, "--gdl-shorten SECONDS")
+        return finding
 
 
 def _test_name(finding: Finding) -> str:
@@ -99,7 +113,7 @@ class RuleTest(pytest.Item):
     def _fail(self, finding: Finding, match: Match | None) -> NoReturn:
         text = io.StringIO()
         report.show_failure(Screen(text, width=100), self.file.model, report.Failure(finding, match))
-        pytest.fail(text.getvalue(), pytrace=False)
+        pytest.fail(text.getvalue() + self.file.notes.get(self.name, ""), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int | None, str]:
         entry = self.file.model.rules.entries.get(self.name)

@@ -7,10 +7,18 @@ from pathlib import Path
 
 import pytest
 
+from ..shell.defaults import SHORTEN_SECONDS
+
 
 def _count(written: str) -> int:
     if not written.isdecimal() or int(written) < 1:
         raise argparse.ArgumentTypeError("give a whole number, at least 1")
+    return int(written)
+
+
+def _seconds(written: str) -> int:
+    if not written.isdecimal():
+        raise argparse.ArgumentTypeError("give a whole number of seconds")
     return int(written)
 
 
@@ -19,6 +27,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--gdl", action="store_true", help="collect .gdl rule files as tests")
     group.addoption("--gdl-games", type=_count, metavar="N", help="how many games to play of each rule file")
     group.addoption("--gdl-seed", type=int, default=0, metavar="N", help="the seed for those games (0)")
+    group.addoption(
+        "--gdl-shorten",
+        type=_seconds,
+        default=SHORTEN_SECONDS,
+        metavar="SECONDS",
+        help=f"the most time to spend on shortening each failing game ({SHORTEN_SECONDS})",
+    )
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

@@ -14,6 +14,7 @@ from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration
 from gdl.interpreter.testing.findings import Finding, FindingKind
+from gdl.interpreter.testing.shortening import Outcome
 from gdl.keywords import ClaimKind
 from gdl.model import Model
 from gdl.source import printable
@@ -35,28 +36,43 @@ class Failure:
     match: Match | None = None  # the game that shows it, if there is one
 
 
-def distinct(failures: Sequence[Failure]) -> list[Failure]:
-    """One failure for each fault. Of several that show the same fault, the last is kept."""
-    return [
-        failure
-        for index, failure in enumerate(failures)
-        if not any(failure.finding.same(later.finding) for later in failures[index + 1 :])
-    ]
-
-
 def show_failure(screen: Screen, model: Model, failure: Failure) -> None:
     """The fault and its values, then the game that shows it, with nothing hidden."""
+    show_fault(screen, failure.finding)
+    show_evidence(screen, model, failure)
+
+
+def show_fault(screen: Screen, finding: Finding) -> None:
+    _print(screen, str(finding.diagnostic).split("\n"))
+
+
+def show_evidence(screen: Screen, model: Model, failure: Failure) -> None:
     finding = failure.finding
-    lines = str(finding.diagnostic).split("\n")
-    lines += [f"  {detail}" for detail in finding.details]
-    lines += _inherited(model, finding.claim)
-    for line in lines:
-        screen.console.print(printable(line), soft_wrap=True)
+    _print(screen, [*(f"  {detail}" for detail in finding.details), *_inherited(model, finding.claim)])
     if failure.match:
         _story(screen, failure.match)
         _last_position(screen, failure.match, finding)
     else:
         screen.say()
+
+
+def _print(screen: Screen, lines: Sequence[str]) -> None:
+    for line in lines:
+        screen.console.print(printable(line), soft_wrap=True)
+
+
+def cut_short(outcome: Outcome, seconds: float, flag: str) -> str:
+    """A line for a story that the seed alone does not fix; nothing for any other."""
+    if outcome is Outcome.DONE:
+        return ""
+    if outcome is Outcome.INTERRUPTED:
+        return "Shortening was interrupted, so there may be a shorter game."
+    if not seconds:
+        return "This game was not shortened."
+    return (
+        f"Shortening was stopped after {seconds:g} s, so this story depends on the clock: the same seed finds the same "
+        f"failure, but may tell another game. {flag} gives it longer."
+    )
 
 
 def _story(screen: Screen, match: Match) -> None:

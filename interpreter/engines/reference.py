@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter
+from collections.abc import Callable
 from typing import assert_never
 
 import numpy as np
@@ -81,8 +82,8 @@ class Chooser:
 class ReferenceEngine:
     is_native = False
 
-    def __init__(self, game: CompiledGame) -> None:
-        self.game = game
+    def __init__(self, game: CompiledGame, before_move: Callable[[], None] = lambda: None) -> None:
+        self.game, self._before_move = game, before_move
 
     def play(self, job: Job) -> Batch:
         rows = []
@@ -128,6 +129,7 @@ class ReferenceEngine:
                     return unfinished(Status.STUCK)
                 if state.is_over:
                     return [Status.FINISHED, turns, first, *(state.snapshot.slots[slot] for slot in row_slots(game))]
+                self._before_move()
                 answers.append(chooser(state))
                 state, events = apply_answer(state, answers[-1])
                 moves_in_turn += 1

@@ -10,10 +10,10 @@ from gdl.diagnostics import Diagnostic, RulesError, Severity, UsageError, listed
 from gdl.model import Model
 
 from ..engines.protocol import Engine
-from ..engines.selection import engine_for
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.match import stream
-from ..strategies import setting_values
+from .timing import TimedEngine
+from .varying import setting_values
 
 MOST = 8  # each takes a compilation
 _DRAWS = 100
@@ -36,7 +36,7 @@ class Configuration:
 
     @functools.cached_property
     def engine(self) -> Engine:
-        return engine_for(self.game, thorough=True)
+        return TimedEngine(self.game)
 
     @property
     def is_allowed(self) -> bool:

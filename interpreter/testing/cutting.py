@@ -28,7 +28,7 @@ def cut(best: Run, judge: Callable[[list[Step], Run], Run | None], effort: int) 
         improved = False
         for edit in _edits(best):
             steps = edit(best)
-            effort -= len(best.steps) + 5
+            effort -= best.cost + 5
             if effort < give_up_at:
                 break
             found = judge(steps, best) if steps != best.steps else None

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from gdl.diagnostics import Diagnostic
 
 from ..core.reference import Answer
-from ..engines.protocol import STATUS, Job, Status
+from ..engines.protocol import STATUS, Job, Policy, Status
 from ..runtime.state import State
 from . import cutting
 from .configurations import Configuration
 from .findings import Finding, FindingKind
-from .shrinking import shrink, with_players
+from .shrinking import Shrinker, with_players
 from .watching import Run, has_sealed_answers, replaying, watch
 
 # So many random games must all fail to finish, for a position to count as a dead end.
@@ -24,39 +24,69 @@ _MORE_DEAD_ENDS = 4  # that the native engine looks for, in the hope of a shorte
 _LOOKED_THROUGH = 2000  # games, for each of those
 
 
-def played_on(configuration: Configuration, run: Run, seed: int) -> list[Answer] | None:
-    """A game's answers, with those of random play from where it stopped, if that passes the limit on turns."""
+@frozen
+class Overlong:
+    """A random game that passed the limit on turns."""
+
+    configuration: Configuration
+    answers: Sequence[Answer]
+
+    def as_found(self) -> Run:
+        """What can be said before any search. It has no moves, since replaying them all may take long."""
+        model = self.configuration.game.model
+        run = watch(self.configuration.game, replaying(()), model.turn_limit, inspect=False)
+        message = f"a random game passed the limit of {model.turn_limit:,} turns"
+        run.finding = Finding(FindingKind.TOO_LONG, Diagnostic(message, (model.turn or model.play).span))
+        return run
+
+
+def rest_of(run: Run, seed: int, policy: Policy, limit: int) -> Job | None:
+    """The job that plays on from where a game was stopped, if there is more to play."""
     if run.finding or run.states[-1].is_over or has_sealed_answers(run.states[-1]):
         return None
-    job = Job(seed, range(1), configuration.game.model.turn_limit, start=run.states[-1])
-    if configuration.engine.play(job).rows[0, STATUS] != Status.TOO_LONG:
+    return Job(seed, range(1), limit, policy, run.states[-1])
+
+
+def played_on(configuration: Configuration, run: Run, seed: int) -> list[Answer] | None:
+    """A game's answers, with those of random play from where it stopped, if that passes the limit on turns."""
+    job = rest_of(run, seed, Policy(), configuration.game.model.turn_limit)
+    if not job or configuration.engine.play(job).rows[0, STATUS] != Status.TOO_LONG:
         return None
     return [*run.answers, *configuration.engine.trace(job, 0)]
 
 
-def dead_end(
-    configuration: Configuration, configurations: Sequence[Configuration], answers: Sequence[Answer], seed: int
-) -> Run:
-    """The shortest story for a game that passed the limit on turns."""
-    best = earliest(configuration, answers, seed)
-    assert best.finding
-    if best.finding.kind not in (FindingKind.ENDLESS, FindingKind.TOO_LONG):
-        return shrink(best, configurations, seed)
-    if best.finding.kind == FindingKind.TOO_LONG:
-        return best
-    best = _without_idle_turns(configuration, best, seed)
-    fewest_players = with_players(best, configurations, configurations[0].players) or configuration
-    for other in dict.fromkeys([configurations[0], fewest_players]):
-        if not other.engine.is_native:
-            continue
-        for attempt in range(_MORE_DEAD_ENDS):
-            can_be_beaten = best.turns > 0 or other.players < best.game.players
-            found = _another(other, seed + 1 + attempt) if can_be_beaten else None
-            if not found:
-                break
-            if found.size < best.size:
-                best, configuration = found, other
-    return confirmed(configuration, best, seed)
+def find_dead_end(shrinker: Shrinker, overlong: Overlong, look_further: bool) -> None:
+    """Gives the shrinker the story of a game that passed the limit. With `look_further`, other games are tried too."""
+    configuration, configurations, seed = overlong.configuration, shrinker.configurations, shrinker.seed
+    shrinker.best = earliest(configuration, overlong.answers, seed)
+    assert shrinker.best.finding
+    if shrinker.best.finding.kind == FindingKind.TOO_LONG:
+        return
+    if not _is_endless(shrinker.best):
+        shrinker.shrink()
+        return
+    if look_further:
+        shrinker.best = _without_idle_turns(configuration, shrinker.best, seed)
+        fewest_players = with_players(shrinker.best, configurations, configurations[0].players) or configuration
+        for other in dict.fromkeys([configurations[0], fewest_players]):
+            if _look_in(other, shrinker):
+                configuration = other
+    shrinker.best = confirmed(configuration, shrinker.best, seed)
+
+
+def _look_in(configuration: Configuration, shrinker: Shrinker) -> bool:
+    """Looks for shorter dead ends in fresh games. Gives whether it found any."""
+    if not configuration.engine.is_native:
+        return False
+    before = shrinker.best
+    for attempt in range(_MORE_DEAD_ENDS):
+        can_be_beaten = shrinker.best.turns > 0 or configuration.players < shrinker.best.game.players
+        found = _another(configuration, shrinker.seed + 1 + attempt) if can_be_beaten else None
+        if not found:
+            break
+        if found.size < shrinker.best.size:
+            shrinker.best = found
+    return shrinker.best is not before
 
 
 def _another(configuration: Configuration, seed: int) -> Run | None:

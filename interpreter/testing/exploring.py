@@ -1,35 +1,37 @@
-"""Plays a rule file many times over, until something fails."""
+"""Plays a rule file many times over, until something fails.
+
+All chance comes from streams of the run's seed, and effort is counted in moves and turns, never in seconds. Hypothesis
+is not used here: what it draws depends on its version, and on the constants in whatever modules are loaded.
+"""
 
 from __future__ import annotations
 
-import contextlib
-import itertools
-import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-import hypothesis
-from attrs import Factory, define, frozen
-from hypothesis import strategies as st
-from hypothesis.configuration import set_hypothesis_home_dir
+from attrs import Factory, define, evolve, frozen
 
-from .. import strategies
 from ..core.reference import Answer
-from ..engines.protocol import STATUS, TURNS, Job, Policy, Status
+from ..engines.protocol import STATUS, TURNS, Batch, Job, Policy, Status
 from ..engines.reference import Chooser
 from ..lowering.notices import Landmark
 from ..runtime.compiled import Files
+from ..runtime.faults import PlayError
 from ..runtime.match import find, stream
 from ..runtime.records import Record
 from ..runtime.state import Option, State
 from . import endless, shrinking
 from .configurations import MOST, Configuration, configurations
-from .watching import Run, ignoring_turn, replaying, watch
+from .findings import Finding, finding_of
+from .inspection import inspect_choice
+from .varying import LAST_PLACE, LONGEST_OPENING, with_opening
+from .watching import MoveSource, Run, ignoring_turn, inspection_cost, watch, within
 
 _GAMES_NATIVE = 20_000  # in a run of the default length
 _GAMES_REFERENCE = 300
 _ROUNDS = 120  # each is one closely watched game, and a share of the rest
 _WATCHED_MOVES = 15_000  # in a run of the default length; the reference interpreter is slow
-_LEAST_EFFORT = 0.05  # of that, however few games are asked for
+_WATCHED_IN_ONE_GAME = 3_000  # of those; the engine plays the rest of it
+_LEAST_EFFORT = 0.05  # of a default run, however few games are asked for
 _STUBBORN_TURNS = 400  # turns that stubborn players get, since they may stall for ever
 _GAMES_EACH = 250  # for a configuration, at least, since it takes as long to compile as many games do to play
 _BULK_TURNS = 6_000_000  # in a run of the default length, so that a game of many turns plays fewer games
@@ -38,21 +40,22 @@ _UNFINISHED = tuple(status for status in Status if status is not Status.FINISHED
 
 @frozen
 class Plan:
-    """What Hypothesis draws for one round."""
+    """What is drawn for one round."""
 
     configuration: Configuration
-    policy: int
+    policy: Policy
     opening: Sequence[int]
-    seed: int
 
 
 @define
 class Exploration:
     configurations: list[Configuration]
+    seed: int
     played: set[Configuration] = Factory(set)
     games: int = 0
     reached: set[Landmark] = Factory(set)
-    failure: Run | None = None
+    failure: Run | None = None  # as it was found, until `shorten` is called
+    overlong: endless.Overlong | None = None  # if the failure is that a game did not end
     retried: bool = False  # the game that failed last time was played again
     remembered: bool = False  # and it is the failure
 
@@ -79,7 +82,7 @@ def explore(
 ) -> Exploration:
     """`earlier` is a game that once failed, which is tried first. Properties in `unchecked` are passed over."""
     most = min(MOST, max(2, games // _GAMES_EACH)) if games else MOST
-    result = Exploration(configurations(files, players, settings or {}, seed, unchecked, most))
+    result = Exploration(configurations(files, players, settings or {}, seed, unchecked, most), seed)
     explorer = _Explorer(result, games, seed, progress)
     if earlier and (players in (None, len(earlier.seats))) and (settings or {}).items() <= earlier.settings.items():
         result.retried = True
@@ -113,132 +116,112 @@ class _Explorer:
                 return None
             return found.encoding if isinstance(found, Option) else found.answer
 
-        run = watch(configuration.game, recorded, configuration.game.model.turn_limit)
-        if answers := endless.played_on(configuration, run, self.seed):
-            run = endless.confirmed(configuration, endless.earliest(configuration, answers, self.seed), self.seed)
+        self.progress("Replaying the game that failed last time", 0, 0)
+        run = watch(configuration.game, recorded, configuration.game.model.turn_limit, inspect=False)
+        if not run.finding and run.states[-1].to_move:
+            run.finding = _inspected(run)
         if run.finding:
             self.result.failure = run
+        elif answers := endless.played_on(configuration, run, self.seed):
+            self.fail_to_end(configuration, answers)
+        if self.result.failure:
             self.result.remembered = True
             self.result.games = 1
 
     def run(self) -> None:
-        found, rounds = self.result.configurations, min(_ROUNDS, self.wanted)
-        # The defaults come up most. The first round at each configuration is plain random play.
-        plans = st.builds(
-            Plan,
-            st.sampled_from([found[0], *found[:2], *found]),
-            st.integers(0, 1000),
-            strategies.openings,
-            strategies.seeds,
-        )
-        drawn: list[Plan] = []
-
-        @hypothesis.seed(self.seed)
-        @_settings(rounds)
-        @hypothesis.given(plans)
-        def draw(plan: Plan) -> None:
-            drawn.append(plan)
-
-        with _own_folder():
-            draw()
-        plain = [Plan(configuration, 0, (), 0) for configuration in found]
-        schedule = itertools.chain(plain, itertools.cycle(drawn))
-        for number, plan in enumerate(itertools.islice(schedule, rounds)):
+        self.progress("Compiling", 0, 0)
+        rounds = min(_ROUNDS, self.wanted)
+        for number in range(rounds):
             before = self.wanted * number // rounds
             done = self.wanted * (number + 1) // rounds
-            self.round(plan, number, games=done - before, share=(number + 1) / rounds)
+            self.progress("Playing", before, self.wanted)
+            self.round(self.plan(number), number, games=done - before, share=(number + 1) / rounds)
             if self.result.failure:
                 return
-            self.progress("Playing", done, self.wanted)
+
+    def plan(self, number: int) -> Plan:
+        """The first round at each configuration is plain random play. After those, the defaults come up most."""
+        found = self.result.configurations
+        if number < len(found):
+            return Plan(found[number], Policy(), ())
+        rng = stream(self.seed, "plan", number)
+        configuration = rng.choice([found[0], *found[:2], *found])
+        policies = shrinking.policies(configuration.players)
+        # Half of an opening's choices are the first or second option.
+        opening = [rng.randint(0, rng.choice([1, LAST_PLACE])) for _ in range(rng.randint(0, LONGEST_OPENING))]
+        return Plan(configuration, policies[number % len(policies)], opening)
 
     def round(self, plan: Plan, number: int, games: int, share: float) -> None:
         """`share` is how much of the run is done when this round is."""
-        self.result.played.add(plan.configuration)
-        configuration, policies = plan.configuration, shrinking.policies(plan.configuration.players)
+        configuration, policy = plan.configuration, plan.policy
+        self.result.played.add(configuration)
         effort = share * max(self.asked / _GAMES_NATIVE, _LEAST_EFFORT) if self.asked else share
-        policy = (
-            Policy() if number < len(self.result.configurations) else policies[(plan.policy + number) % len(policies)]
-        )
-        limit = (
-            configuration.game.model.turn_limit
-            if policy.is_random
-            else min(_STUBBORN_TURNS, configuration.game.model.turn_limit)
-        )
-        seed = stream(self.seed, number, plan.seed).getrandbits(48)
+        limit = configuration.game.model.turn_limit
+        if not policy.is_random:
+            limit = min(_STUBBORN_TURNS, limit)
+        seed = stream(self.seed, number).getrandbits(48)
         if self.watched <= _WATCHED_MOVES * effort or number < len(self.result.configurations):
             games -= 1
-            self.watch_one(plan, policy, min(limit, _STUBBORN_TURNS), seed)
+            self.watch_one(plan, limit, seed)
         if games and not self.result.failure and (self.asked or self.turns <= _BULK_TURNS * effort):
-            # Stubborn players may stall, so with them only an error counts.
-            until = _UNFINISHED if policy.is_random else (Status.FAULT,)
-            self.play_in_bulk(configuration, Job(seed, range(games), limit, policy, until=until))
+            job = Job(seed, range(games), limit, policy, until=_failing(policy))
+            batch = self.play(configuration, job)
+            self.result.games += len(batch.rows)
+            self.turns += int(batch.rows[:, TURNS].sum())
 
-    def watch_one(self, plan: Plan, policy: Policy, limit: int, seed: int) -> None:
-        """One game on the reference interpreter. If it is random and long, the configuration's engine finishes it."""
-        source = ignoring_turn(strategies.with_opening(plan.opening, Chooser(policy, stream(seed))))
-        run = watch(plan.configuration.game, source, limit, stalling=not policy.is_random)
-        self.watched += sum(map(_cost, run.states)) or 1
+    def watch_one(self, plan: Plan, limit: int, seed: int) -> None:
+        """One game on the reference interpreter. If it is long or costly, the configuration's engine finishes it."""
+        policy = plan.policy
+        source = within(_WATCHED_IN_ONE_GAME, ignoring_turn(with_opening(plan.opening, Chooser(policy, stream(seed)))))
+        run = watch(plan.configuration.game, source, min(limit, _STUBBORN_TURNS), stalling=not policy.is_random)
+        self.watched += sum(map(inspection_cost, run.states)) or 1
         self.result.games += 1
         self.result.reached |= run.landmarks
         if run.finding:
-            self.fail(run)
-        elif policy.is_random and (answers := endless.played_on(plan.configuration, run, seed)):
-            self.fail_to_end(plan.configuration, answers)
-
-    def play_in_bulk(self, configuration: Configuration, job: Job) -> None:
-        batch = configuration.engine.play(job)
-        self.result.games += len(batch.rows)
-        self.result.reached |= set(batch.landmarks)
-        self.turns += int(batch.rows[:, TURNS].sum())
-        if (status := batch.rows[-1, STATUS]) not in job.until:
+            self.result.failure = run
             return
-        answers = configuration.engine.trace(job, len(batch.rows) - 1)
+        turns_left = limit if policy.is_random else limit - run.turns
+        if turns_left > 0 and (rest := endless.rest_of(run, seed, policy, turns_left)):
+            self.play(plan.configuration, evolve(rest, until=_failing(policy)), run)
+
+    def play(self, configuration: Configuration, job: Job, before: Run | None = None) -> Batch:
+        """Plays on the engine, and notes a failure. `before` is the game up to the job's start."""
+        batch = configuration.engine.play(job)
+        self.result.reached |= set(batch.landmarks)
+        if (status := batch.rows[-1, STATUS]) not in job.until:
+            return batch
+        answers = [*(before.answers if before else ()), *configuration.engine.trace(job, len(batch.rows) - 1)]
         if status == Status.TOO_LONG:
             self.fail_to_end(configuration, answers)
-            return
-        run = watch(configuration.game, replaying(answers), job.turn_limit, inspect=False)
-        assert run.finding, "the engines disagree about this game"
-        self.fail(run)
+            return batch
+        turns = job.turn_limit + (before.turns if before else 0)
+        self.result.failure = watch(configuration.game, self.replaying(answers), turns, inspect=False)
+        assert self.result.failure.finding, "the engines disagree about this game"
+        return batch
 
-    def fail(self, run: Run) -> None:
-        self.progress("Shrinking", 0, 0)
-        self.result.failure = shrinking.shrink(run, self.result.configurations, self.seed)
+    def replaying(self, answers: Sequence[Answer]) -> MoveSource:
+        left = enumerate(answers)
+
+        def source(state: State, turn: int) -> Answer | None:
+            done, answer = next(left, (len(answers), None))
+            self.progress("A game has failed; replaying its moves", done, len(answers))
+            return answer
+
+        return source
 
     def fail_to_end(self, configuration: Configuration, answers: Sequence[Answer]) -> None:
-        self.progress("Shrinking", 0, 0)
-        self.result.failure = endless.dead_end(configuration, self.result.configurations, answers, self.seed)
+        self.result.overlong = endless.Overlong(configuration, answers)
+        self.result.failure = self.result.overlong.as_found()
 
 
-def _cost(state: State) -> int:
-    """In moves. Every option's label is worded, more than once if secrets are dealt again."""
-    if not state.to_move:
-        return 1
-    return 1 + len(state.encodings(state.to_move[0])) // 8
+def _failing(policy: Policy) -> tuple[Status, ...]:
+    """Stubborn players may stall, so with them only an error counts."""
+    return _UNFINISHED if policy.is_random else (Status.FAULT,)
 
 
-def _settings(examples: int) -> hypothesis.settings:
-    """Every setting is given, so that no profile of the user's changes a run. Shrinking is done on the record."""
-    return hypothesis.settings(
-        max_examples=examples,
-        derandomize=False,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate],
-        verbosity=hypothesis.Verbosity.quiet,
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-        print_blob=False,
-        backend="hypothesis",
-    )
-
-
-@contextlib.contextmanager
-def _own_folder() -> Iterator[None]:
-    """Keeps Hypothesis's files out of the user's folder."""
-    before = vars(hypothesis.configuration).get("__hypothesis_home_directory")
-    with tempfile.TemporaryDirectory() as folder:
-        set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            set_hypothesis_home_dir(before)
+def _inspected(run: Run) -> Finding | None:
+    """What is wrong with the choice at which a game stands."""
+    try:
+        return inspect_choice(run.states[-1], len(run.steps))
+    except PlayError as fault:
+        return finding_of(fault)

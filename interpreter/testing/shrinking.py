@@ -1,6 +1,6 @@
 """Makes a failing game short: fewest players first, then fewest turns and moves.
 
-Effort is counted in games and moves, never in seconds, so that a seed always gives the same story.
+Effort is counted in games, moves and options, so that a seed gives the same story unless the time limit stops it.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ _REPLAYED = 25_000  # moves, on the reference interpreter
 _SEARCHED_NATIVE, _BATCHES_NATIVE = 1_500_000, 60
 _SEARCHED_REFERENCE, _BATCHES_REFERENCE = 3_000, 6
 _INSPECTED = 4_000  # moves of fresh play in each configuration, for the faults that only the reference interpreter sees
+_OPTIONS_PER_TURN = 200  # a native turn that lists so many counts as one turn more
 _SHORT = 10  # turns; for a longer story, the smallest settings are tried too
 _FOUND_BY_INSPECTION = (FindingKind.LABELS, FindingKind.PEEKING)
 _FOUND_IN_BULK = (FindingKind.ERROR, FindingKind.PROPERTY, FindingKind.STUCK)
@@ -38,36 +39,120 @@ def policies(players: int) -> list[Policy]:
     return [policy for each in biased for policy in (Policy(), each)]
 
 
-def shrink(run: Run, configurations: Sequence[Configuration], seed: int) -> Run:
-    run = _cut(run, _REPLAYED // 5)
-    run = _try_in(configurations[0], run, seed)
-    run = _with_fewest_players(run, configurations, seed)
-    default = configurations[0]
-    own = with_players(run, configurations, run.game.players)
-    if own and own is not default:
-        run = _try_in(own, run, seed)
-    run = _cut(run, _REPLAYED)
-    smallest = next((each for each in configurations[1:] if each.players == default.players), None)
-    if smallest and run.turns > _SHORT:
-        other = _try_in(smallest, run, seed)
-        if other.size < run.size:
-            run = _cut(other, _REPLAYED // 5)
-    return run
+class Shrinker:
+    """`best` is the shortest failing game so far, at whatever point the work is stopped."""
 
+    def __init__(self, run: Run, configurations: Sequence[Configuration], seed: int) -> None:
+        self.best, self.configurations, self.seed = run, configurations, seed
 
-def _with_fewest_players(run: Run, configurations: Sequence[Configuration], seed: int) -> Run:
-    """The fewest are tried first. If they do not show the fault, it is taken to need some number or more: bisect."""
-    default = configurations[0]
-    counts = [count for count in run.game.model.player_counts if default.players <= count < run.game.players]
-    place = 0
-    while counts:
-        configuration = with_players(run, configurations, counts[place])
-        if configuration and configuration is not default:  # the default has been tried
-            run = _try_in(configuration, run, seed)
-        shows_the_fault = run.game.players == counts[place]
-        counts = counts[:place] if shows_the_fault else counts[place + 1 :]
-        place = len(counts) // 2
-    return run
+    def shrink(self) -> None:
+        default = self.configurations[0]
+        self._cut(_REPLAYED // 5)
+        self._try_in(default)
+        self._try_fewer_players()
+        own = with_players(self.best, self.configurations, self.best.game.players)
+        if own and own is not default:
+            self._try_in(own)
+        self._cut(_REPLAYED)
+        smallest = next((each for each in self.configurations[1:] if each.players == default.players), None)
+        if smallest and self.best.turns > _SHORT:
+            before = self.best
+            self._try_in(smallest)
+            if self.best.size < before.size:
+                self._cut(_REPLAYED // 5)
+            else:
+                self.best = before
+
+    def _offer(self, found: Run) -> bool:
+        """Keeps a game that shows the fault sooner. Gives whether this one does."""
+        is_better = _fails_alike(self.best, found) and found.size < self.best.size
+        if is_better:
+            self.best = found
+        return is_better
+
+    def _try_fewer_players(self) -> None:
+        """The fewest are tried first. If they do not show the fault, it is taken to need some number or more: bisect."""
+        default, game = self.configurations[0], self.best.game
+        counts = [count for count in game.model.player_counts if default.players <= count < game.players]
+        place = 0
+        while counts:
+            configuration = with_players(self.best, self.configurations, counts[place])
+            if configuration and configuration is not default:  # the default has been tried
+                self._try_in(configuration)
+            shows_the_fault = self.best.game.players == counts[place]
+            counts = counts[:place] if shows_the_fault else counts[place + 1 :]
+            place = len(counts) // 2
+
+    def _cut(self, effort: int) -> None:
+        def judge(steps: list[Step], best: Run) -> Run | None:
+            replayed = watch(best.game, cutting.replaying_loosely(steps), best.turns, _needs_inspection(best))
+            return replayed if self._offer(replayed) else None
+
+        cutting.cut(self.best, judge, effort)
+
+    def _try_in(self, configuration: Configuration) -> None:
+        """The same moves in another configuration, and then fresh games there."""
+        best = self.best
+        replayed = watch(configuration.game, cutting.replaying_loosely(best.steps), best.turns, _needs_inspection(best))
+        if _fails_alike(best, replayed) and replayed.size <= best.size:
+            self.best = replayed
+        assert self.best.finding
+        if self.best.finding.kind in _FOUND_IN_BULK and self.best.turns > 0:
+            self._search_in_bulk(configuration)
+        else:
+            self._search_by_watching(configuration)
+
+    def _search_by_watching(self, configuration: Configuration) -> None:
+        """Fresh games on the reference interpreter, each stopped when it is as long as the best."""
+        rng, ways = stream(self.seed, "closely", configuration.players), policies(configuration.players)
+        effort = _INSPECTED
+        while effort > 0 and (self.best.turns > 1 or configuration.players < self.best.game.players):
+            best = self.best
+            source = ignoring_turn(Chooser(rng.choice(ways), rng))
+            limit = best.turns - 1 if configuration.players == best.game.players else 2 * best.turns
+            found = watch(configuration.game, source, limit, _needs_inspection(best), stalling=True)
+            effort -= found.cost + 20
+            self._offer(found)
+
+    def _search_in_bulk(self, configuration: Configuration) -> None:
+        """Fresh games that must fail sooner, from the start or from part of the way through the best so far."""
+        assert self.best.finding
+        rng, engine = stream(self.seed, "search", configuration.players), configuration.engine
+        if self.best.finding.kind is FindingKind.STUCK:
+            ways = [Policy()]  # a stubborn player can make any turn last
+            status = Status.STUCK
+            overhead = limits.MOVES_IN_TURN // 100  # what a game costs beyond its turns
+        else:
+            ways = policies(configuration.players)
+            status = Status.FAULT
+            overhead = 5
+        budget = _SEARCHED_NATIVE if engine.is_native else _SEARCHED_REFERENCE
+        if status is Status.FAULT:
+            budget //= 1 + self.best.options // self.best.turns // _OPTIONS_PER_TURN
+        batches = _BATCHES_NATIVE if engine.is_native else _BATCHES_REFERENCE
+        for attempt in range(batches):
+            best = self.best
+            has_fewer_players = configuration.players < best.game.players
+            if has_fewer_players and attempt >= batches // 3:
+                break
+            if not has_fewer_players and best.turns <= 1:
+                break
+            kept = _steps_to_keep(best, rng) if best.game is configuration.game and attempt % 3 else 0
+            before = best.steps[kept].turn if kept else 0
+            # With fewer players, even a longer game is a better story.
+            most_turns = max(4 * best.turns, 200) if has_fewer_players else best.turns - 1
+            limit = most_turns - before
+            if limit < 0:
+                continue
+            games = range(max(1, budget // batches // (limit + overhead)))
+            start = best.states[kept] if kept else None
+            job = Job(rng.getrandbits(48), games, limit, ways[attempt % len(ways)], start)
+            rows = engine.play(job).rows
+            failing = sorted((int(rows[at, TURNS]), int(at)) for at in (rows[:, STATUS] == status).nonzero()[0])
+            for _, number in failing[:3]:
+                answers = [*best.answers[:kept], *engine.trace(job, number)]
+                if self._offer(watch(configuration.game, replaying(answers), before + limit, inspect=False)):
+                    break
 
 
 def with_players(run: Run, configurations: Sequence[Configuration], players: int) -> Configuration | None:
@@ -92,79 +177,6 @@ def _fails_alike(best: Run, other: Run) -> bool:
 
 def _needs_inspection(run: Run) -> bool:
     return bool(run.finding and run.finding.kind in _FOUND_BY_INSPECTION)
-
-
-def _cut(run: Run, effort: int) -> Run:
-    def judge(steps: list[Step], best: Run) -> Run | None:
-        replayed = watch(best.game, cutting.replaying_loosely(steps), best.turns, _needs_inspection(best))
-        return replayed if _fails_alike(best, replayed) else None
-
-    return cutting.cut(run, judge, effort)
-
-
-def _try_in(configuration: Configuration, best: Run, seed: int) -> Run:
-    """The same moves in another configuration, and then fresh games there."""
-    replayed = watch(configuration.game, cutting.replaying_loosely(best.steps), best.turns, _needs_inspection(best))
-    if _fails_alike(best, replayed) and replayed.size <= best.size:
-        best = replayed
-    assert best.finding
-    if best.finding.kind in _FOUND_IN_BULK and best.turns > 0:
-        return _search_in_bulk(best, configuration, seed)
-    return _search_by_watching(best, configuration, seed)
-
-
-def _search_by_watching(best: Run, configuration: Configuration, seed: int) -> Run:
-    """Fresh games on the reference interpreter, each stopped when it is as long as the best."""
-    rng, ways, effort = stream(seed, "closely", configuration.players), policies(configuration.players), _INSPECTED
-    while effort > 0 and (best.turns > 1 or configuration.players < best.game.players):
-        source = ignoring_turn(Chooser(rng.choice(ways), rng))
-        limit = best.turns - 1 if configuration.players == best.game.players else 2 * best.turns
-        found = watch(configuration.game, source, limit, _needs_inspection(best), stalling=True)
-        effort -= len(found.steps) + 20
-        if _fails_alike(best, found) and found.size < best.size:
-            best = found
-    return best
-
-
-def _search_in_bulk(best: Run, configuration: Configuration, seed: int) -> Run:
-    """Fresh games that must fail sooner, from the start or from part of the way through the best so far."""
-    assert best.finding
-    rng, engine = stream(seed, "search", configuration.players), configuration.engine
-    if best.finding.kind is FindingKind.STUCK:
-        ways = [Policy()]  # a stubborn player can make any turn last
-        status = Status.STUCK
-        overhead = limits.MOVES_IN_TURN // 100  # what a game costs beyond its turns
-    else:
-        ways = policies(configuration.players)
-        status = Status.FAULT
-        overhead = 5
-    budget = _SEARCHED_NATIVE if engine.is_native else _SEARCHED_REFERENCE
-    batches = _BATCHES_NATIVE if engine.is_native else _BATCHES_REFERENCE
-    for attempt in range(batches):
-        has_fewer_players = configuration.players < best.game.players
-        if has_fewer_players and attempt >= batches // 3:
-            break
-        if not has_fewer_players and best.turns <= 1:
-            break
-        kept = _steps_to_keep(best, rng) if best.game is configuration.game and attempt % 3 else 0
-        before = best.steps[kept].turn if kept else 0
-        # With fewer players, even a longer game is a better story.
-        most_turns = max(4 * best.turns, 200) if has_fewer_players else best.turns - 1
-        limit = most_turns - before
-        if limit < 0:
-            continue
-        games = range(max(1, budget // batches // (limit + overhead)))
-        start = best.states[kept] if kept else None
-        job = Job(rng.getrandbits(48), games, limit, ways[attempt % len(ways)], start)
-        rows = engine.play(job).rows
-        failing = sorted((int(rows[at, TURNS]), int(at)) for at in (rows[:, STATUS] == status).nonzero()[0])
-        for _, number in failing[:3]:
-            answers = [*best.answers[:kept], *engine.trace(job, number)]
-            found = watch(configuration.game, replaying(answers), before + limit, inspect=False)
-            if _fails_alike(best, found) and found.size < best.size:
-                best = found
-                break
-    return best
 
 
 def _steps_to_keep(run: Run, rng: random.Random) -> int:

@@ -21,6 +21,11 @@ from ..runtime.state import State, begin
 from .configurations import changed_settings, described
 from .findings import Finding, FindingKind, finding_of
 from .inspection import inspect_choice
+from .timing import check_time
+
+# So many options cost as much as one move: to list them, and to word their labels too.
+_LISTED_PER_MOVE = 50
+_WORDED_PER_MOVE = 8
 
 
 @frozen
@@ -49,6 +54,12 @@ class Run:
     finding: Finding | None = None
     landmarks: set[Landmark] = Factory(set)
     whole_game: Sequence[Answer] = ()  # if this is only the start of one
+    options: int = 0  # in all its choices
+
+    @property
+    def cost(self) -> int:
+        """The work of playing it again, in plain moves."""
+        return len(self.steps) + self.options // _LISTED_PER_MOVE
 
     @property
     def size(self) -> tuple[int, int, int]:
@@ -81,6 +92,26 @@ def ignoring_turn(chooser: Callable[[State], Answer]) -> MoveSource:
     return lambda state, turn: chooser(state)
 
 
+def _option_count(state: State) -> int:
+    return len(state.encodings(state.to_move[0])) if state.to_move else 0
+
+
+def inspection_cost(state: State) -> int:
+    """In plain moves. Every option's label is worded, more than once if secrets are dealt again."""
+    return 1 + _option_count(state) // _WORDED_PER_MOVE
+
+
+def within(effort: int, source: MoveSource) -> MoveSource:
+    """Stops an inspected game once it has cost so many plain moves."""
+
+    def bounded(state: State, turn: int) -> Answer | None:
+        nonlocal effort
+        effort -= inspection_cost(state)
+        return source(state, turn) if effort > 0 else None
+
+    return bounded
+
+
 def has_sealed_answers(state: State) -> bool:
     """If so, its slots are not the whole of it, and no engine can start from it."""
     return any(branch.answers for branch in state.branches.values())
@@ -94,12 +125,14 @@ def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool
     try:
         state, events = begin(game)
         while True:
+            check_time()
             started = _take_in(run, events)
             moves = 0 if started else moves + 1
             run.states.append(state)
             has_stalled = stalling and moves > limits.MOVES_IN_TURN // 10
             if state.is_over or run.turns > turn_limit or has_stalled:
                 break
+            run.options += _option_count(state)
             run.finding = _looping(state, forced, moves)
             if inspect and not run.finding and not state.is_chance:
                 run.finding = inspect_choice(state, len(run.steps))

@@ -1,0 +1,3 @@
+"""Defaults that a command shares with the pytest plugin. Both load this at every start."""
+
+SHORTEN_SECONDS = 30

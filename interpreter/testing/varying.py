@@ -1,0 +1,40 @@
+"""What `gdl test` and the Hypothesis strategies both vary: settings, and the first choices of a game."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from gdl.model import Setting
+
+from ..core.reference import Answer
+from ..runtime.state import State
+
+LONGEST_OPENING = 12
+LAST_PLACE = 50  # among the options, that an opening names
+
+
+def setting_values(setting: Setting) -> list[str]:
+    """Some values worth trying: the default, then small ones."""
+    choices = setting.choices
+    if isinstance(choices, range):
+        default = int(setting.default)
+        near = [choices[0], choices[0] + 1, (choices[0] + default) // 2, choices[0] + 2, default + 1, default - 1]
+        values = [str(value) for value in near if value in choices]
+    else:
+        values = list(choices[:8])
+        if setting.several:
+            values += [",".join(choices[::2]), ",".join(choices)]
+    return list(dict.fromkeys([setting.default, *values]))
+
+
+def with_opening(opening: Sequence[int], afterward: Callable[[State], Answer]) -> Callable[[State], Answer]:
+    """Takes the first choices from the opening, by their place among the options."""
+    left = list(reversed(opening))
+
+    def chooser(state: State) -> Answer:
+        if state.is_chance or not left:
+            return afterward(state)
+        options = state.encodings(state.to_move[0])
+        return options[left.pop() % len(options)]
+
+    return chooser
