@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from typing import assert_never
 
+from attrs import frozen
+
 from . import limits
 from . import model as m
+from .builtins import lists
 from .builtins.numbers import calculate
 from .diagnostics import RulesError, error
 from .keywords import Connective, Extreme
-from .model.builtin import Constant, NoValue
+from .model.builtin import Builtin, Constant, NoValue
 from .model.types import NONE, NUMBER, PLAYER, TEXT, Piece
 from .source import Span
 
@@ -74,11 +77,46 @@ def piece_name(sort: m.Sort, code: int) -> Constant:
     return tuple(parts)
 
 
+@frozen
+class _Unfinished:
+    """A list whose next item has no value. As in play, that is an error only for what reads so far."""
+
+    items: tuple[Constant, ...]
+    problem: RulesError
+
+
+def _split(items: Constant) -> tuple[tuple[Constant, ...], RulesError | None]:
+    return (items.items, items.problem) if isinstance(items, _Unfinished) else (items, None)
+
+
+def _joined(parts: Iterable[Constant]) -> Constant:
+    items: list[Constant] = []
+    for part in parts:
+        more, problem = _split(part)
+        items += more
+        if problem:
+            return _Unfinished(tuple(items), problem)
+    return tuple(items)
+
+
+def _as_far_as_needed(builtin: Builtin, values: list[Constant]) -> Constant:
+    """The items of an unfinished list that is an operation's last argument, if the operation needs no more."""
+    *others, unfinished = values
+    if builtin is lists.FIRST and unfinished.items:
+        return unfinished.items
+    if builtin in (lists.CONTAINS, lists.POSITION) and others[0] in unfinished.items:
+        return unfinished.items
+    if builtin is lists.COPIES and others[0] <= 0:
+        return ()
+    raise unfinished.problem
+
+
 class _Evaluator:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
 
-    def value(self, formula: m.Expr, names: Names) -> Constant:
+    def value(self, formula: m.Expr, names: Names, whole: bool = True) -> Constant:
+        """Unless it must be `whole`, a list may be `_Unfinished`."""
         self.budget.spend(1, formula.span)
         try:
             result = self.unchecked(formula, names)
@@ -90,6 +128,8 @@ class _Evaluator:
             hint = "Use numbers, words and settings here, or do it in `setup:`."
             problem = error(f"`{formula.span.text}` is not known before play begins", formula.span, hint)
             raise NotConstant(*problem.diagnostics)
+        if whole and isinstance(result, _Unfinished):
+            raise result.problem
         if formula.type is NUMBER and result != NONE:
             _check_size(result, formula.span)
         return int(result) if isinstance(result, bool) else result
@@ -119,7 +159,7 @@ class _Evaluator:
                 return combine(self.present(operand, names) for operand in formula.operands)
             case m.Conditional():
                 chosen = (case.result for case in formula.cases if self.present(case.condition, names))
-                return self.value(next(chosen, formula.otherwise), names)
+                return self.value(next(chosen, formula.otherwise), names, whole=False)
             case m.MakePiece():
                 assert isinstance(formula.type, Piece)
                 return formula.type.sort.catalog.code([self.present(trait, names) for trait in formula.traits])
@@ -132,8 +172,9 @@ class _Evaluator:
             case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
                 return self.over(formula, names)
             case m.Apply():
-                given = zip(formula.rule.params, (self.value(arg, names) for arg in formula.args), strict=True)
-                return self.value(formula.rule.body, {**names, **dict(given)})
+                args = (self.value(arg, names, whole=False) for arg in formula.args)
+                given = dict(zip(formula.rule.params, args, strict=True))
+                return self.value(formula.rule.body, {**names, **given}, whole=False)
             case m.Text():
                 text = tuple(bit for part in formula.parts for bit in self.text(part, names))
                 self.budget.spend(len(text), formula.span)
@@ -154,11 +195,20 @@ class _Evaluator:
 
     def call(self, call: m.Call, names: Names) -> Constant | None:
         builtin = call.builtin
-        values = [self.value(arg, names) for arg in call.args]
+        values = [self.value(arg, names, whole=False) for arg in call.args]
         if not builtin.fold:
             return None
         if NONE in values and not builtin.takes_none:
             raise NoValue
+        if unfinished := next((each for each in values if isinstance(each, _Unfinished)), None):
+            if builtin is lists.CONCAT:
+                self.budget.spend(sum(len(_split(each)[0]) for each in values), call.span)
+                return _joined(values)
+            if builtin is lists.COPIES and values[0] > 0:
+                return unfinished
+            if unfinished is not values[-1]:
+                raise unfinished.problem
+            values[-1] = _as_far_as_needed(builtin, values)
         self.budget.spend(builtin.cost(*values), call.span)
         result = builtin.fold([arg.type for arg in call.args], *values)
         if isinstance(result, tuple):
@@ -179,24 +229,43 @@ class _Evaluator:
         return value if part.type is TEXT else ((part.type, value),)
 
     def over(self, formula: m.Over, names: Names) -> Constant:
-        items = self.value(formula.source, names)
-        work_out = self.value if isinstance(formula, m.Map | m.FlatMap) else self.present
-        results = (work_out(formula.body, {**names, formula.var: item}) for item in items)
+        items, problem = _split(self.value(formula.source, names, whole=False))
+        results: list[Constant] = []
+        try:
+            for item in items:
+                inner = {**names, formula.var: item}
+                if isinstance(formula, m.Map | m.FlatMap):
+                    results.append(self.value(formula.body, inner, whole=isinstance(formula, m.Map)))
+                else:
+                    results.append(self.present(formula.body, inner))
+                if isinstance(formula, m.Some) and results[-1]:
+                    return True
+        except NotConstant:
+            raise
+        except RulesError as cause:
+            if self.budget.left < 0:
+                raise
+            problem = cause
+        if problem and isinstance(formula, m.Some | m.Best):
+            raise problem
+        found = self.gathered(formula, items, results)
+        return _joined([found, _Unfinished((), problem)]) if problem else found
+
+    def gathered(self, formula: m.Over, items: tuple[Constant, ...], results: list[Constant]) -> Constant:
+        """`results` has the body's value for each item, up to any that has none."""
         match formula:
             case m.Some():
-                return any(results)
+                return False
             case m.Map():
                 return tuple(results)
             case m.Filter():
-                return tuple(item for item, fits in zip(items, results, strict=True) if fits)
+                return tuple(item for item, fits in zip(items, results, strict=False) if fits)
             case m.FlatMap():
-                lists = list(results)
-                self.budget.spend(sum(map(len, lists)), formula.span)
-                return tuple(item for each in lists for item in each)
+                self.budget.spend(sum(len(_split(each)[0]) for each in results), formula.span)
+                return _joined(results)
             case m.Best():
-                keys = list(results)
-                best = (min if formula.extreme is Extreme.LOWEST else max)(keys, default=None)
-                return tuple(item for item, key in zip(items, keys, strict=True) if key == best)
+                best = (min if formula.extreme is Extreme.LOWEST else max)(results, default=None)
+                return tuple(item for item, key in zip(items, results, strict=True) if key == best)
             case _:
                 assert_never(formula)
 

@@ -13,7 +13,7 @@ from ..source import Span
 from ..syntax import tree as t
 from . import formulas, names
 from .context import Scope
-from .conversions import convert, items, ordered, single, unify
+from .conversions import comparable, convert, items, ordered, single, unify
 
 
 def check(scope: Scope, formula: t.Comparison) -> m.Expr:
@@ -68,22 +68,20 @@ def _membership(scope: Scope, formula: t.Comparison) -> m.Expr:
             _check_possible(scope, item, formulas.check(scope, each))
     is_setting = isinstance(among, t.Name) and among.text in scope.context.settings
     if isinstance(item.type, Word) and isinstance(member.type, Word) and not is_setting:
-        convert(scope, item, member.type)
+        comparable(scope, item, member.type)
     return m.call(formula.span, lists.CONTAINS, converted, convert(scope, source, List(type)))
 
 
 def _check_possible(scope: Scope, subject: m.Expr, other: m.Expr) -> None:
-    """Refuses a face that a die lacks, a word of another kind, or a square off the track."""
+    """Refuses a face that a die lacks, a word that a value's `in` lacks or of another kind, or a square off the track."""
     if isinstance(subject, m.Ref) and isinstance(subject.component, m.Die) and isinstance(other, m.Const):
         _check_face(scope, subject.component, other)
-    elif (
-        isinstance(subject.type, Word)
-        and isinstance(other.type, Word)
-        and not isinstance(subject, m.Const | m.Local)
-        or _on_shared_track(subject.type)
-        and isinstance(other, m.Const)
-        and other.type is NUMBER
-    ):
+    elif isinstance(subject.type, Word) and isinstance(other.type, Word):
+        if isinstance(subject, m.Ref | m.TraitOf) and other.span.text in scope.context.vocabulary.words:
+            convert(scope, other, subject.type)
+        elif not isinstance(subject, m.Const | m.Local):
+            comparable(scope, other, subject.type)
+    elif _on_shared_track(subject.type) and isinstance(other, m.Const) and other.type is NUMBER:
         convert(scope, other, subject.type)
 
 

@@ -10,6 +10,7 @@ from ..builtins import boards, lists, players
 from ..constants import NotConstant, evaluate
 from ..diagnostics import RulesError, error, suggest
 from ..model.builtin import Constant
+from ..model.topology import DIRECTIONS
 from ..model.types import NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Square, Type, Word, common, container_of, item_type
 from ..source import Span
 from .context import Scope
@@ -79,6 +80,16 @@ def convert(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
     elif wanted is TEXT:
         hint = f'Put it in quotes and braces: "{{{span.text[:60]}}}".'
     raise mismatch(scope, formula, scope.describe(wanted), hint)
+
+
+def comparable(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
+    """Like `convert`, for what is only compared or looked for. Then any word of the same kind will do."""
+    words = item_type(wanted)
+    if not isinstance(words, Word):
+        return convert(scope, formula, wanted)
+    kinds = [tuple(range(len(DIRECTIONS))), *scope.context.vocabulary.kinds.values()]
+    kindred = Word(words.codes.union(*(kind for kind in kinds if words.codes.intersection(kind))))
+    return convert(scope, formula, List(kindred) if isinstance(wanted, List) else kindred)
 
 
 def numbered(ref: m.Expr, number: m.Expr, board: m.Board) -> m.Expr:

@@ -16,7 +16,7 @@ from ..source import Span
 from ..syntax import tree as t
 from . import attributes, comparisons, names
 from .context import Scope
-from .conversions import as_list, convert, items, listing, mismatch, ordered, single_items, unify
+from .conversions import as_list, comparable, convert, items, listing, mismatch, ordered, single_items, unify
 
 
 def check(scope: Scope, formula: t.Expr, wanted: Type | None = None) -> m.Expr:
@@ -129,7 +129,7 @@ def _list_operation(scope: Scope, term: t.Term, left: m.Expr, right: m.Expr) -> 
     if term.operator is Operator.PLUS and (isinstance(left.type, List | Piece) or isinstance(right.type, List)):
         return _concatenation(scope, term.span, [left, right])
     if term.operator is Operator.MINUS and isinstance(left.type, List):
-        return m.call(term.span, lists.MINUS, left, convert(scope, as_list(right), List(single_items(scope, left))))
+        return m.call(term.span, lists.MINUS, left, comparable(scope, as_list(right), List(single_items(scope, left))))
     if term.operator is Operator.TIMES and isinstance(right.type, List | Piece | Word):
         return m.call(term.span, lists.COPIES, convert(scope, left, NUMBER), as_list(right))
     return None

@@ -15,7 +15,7 @@ from ..model.topology import DIRECTIONS
 from ..model.types import NONE, NUMBER, PLAYER, List, Square, Type, Word, board_of, container_of
 from ..source import Span
 from .context import Scope
-from .conversions import convert, items, keepable, listing, mismatch, ordered, piece_held, single, unify
+from .conversions import comparable, convert, items, keepable, listing, mismatch, ordered, piece_held, single, unify
 
 EARLIER = "earlier"  # it is written like a function, but says when its argument is worked out
 NAMES = (*builtins.FUNCTIONS, EARLIER)
@@ -66,7 +66,7 @@ def _argument(scope: Scope, span: Span, builtin: Builtin, index: int, args: Sequ
         case Expect.ORDERED:
             return arg if isinstance(items(scope, arg), Word) else convert(scope, arg, List(NUMBER))
         case Expect.ITEM:
-            return convert(scope, single(scope, arg), items(scope, args[-1]))
+            return comparable(scope, single(scope, arg), items(scope, args[-1]))
         case Expect.ITEMS:
             item = items(scope, _argument(scope, span, builtin, -1, args))
             return convert(scope, arg if isinstance(arg.type, List) else listing(span, arg.type, (arg,)), List(item))
