@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from gdl import model as m
 from gdl.constants import evaluate
@@ -110,6 +110,7 @@ class Marking:
     sizes: tuple[int, ...] = ()
 
 
+_TRUTH_SIGNS = "*#%&@$"
 FACE_DOWN = Look("hidden", PieceShape.HIDDEN, "?")
 
 
@@ -134,6 +135,7 @@ class Looks:
         self.seat_signs = signs(game.names)
         self._pieces: dict[tuple[m.Sort, int], Look] = {}
         self._markings: dict[object, list[Marking]] = {}
+        self._truths: dict[m.Board, list[str]] = {}  # the names of those that have been drawn on each board
 
     def piece(self, component: m.Component, code: int) -> Look:
         if code == UNSEEN:
@@ -217,8 +219,19 @@ class Looks:
         key = (board, square, values)
         if key not in self._markings:
             own = (self._marking(component.name, component.holds, code) for component, code in values)
-            self._markings[key] = [*self._fixed_markings(board, square), *filter(None, own)]
+            found = [*self._fixed_markings(board, square), *filter(None, own)]
+            self._markings[key] = [self._told_apart(board, marking) for marking in found]
         return self._markings[key]
+
+    def _told_apart(self, board: m.Board, marking: Marking) -> Marking:
+        """Gives each truth on a board a sign of its own. When the symbols run out, it is the name."""
+        if marking.sign != "*" or marking.text != spoken(marking.name):
+            return marking
+        names = self._truths.setdefault(board, [])
+        if marking.name not in names:
+            names.append(marking.name)
+        place = names.index(marking.name)
+        return evolve(marking, sign=_TRUTH_SIGNS[place] if place < len(_TRUTH_SIGNS) else f"({marking.name})")
 
     def _fixed_markings(self, board: m.Board, square: int) -> Iterable[Marking]:
         for name, rule in self.model.square_rules.get(board, {}).items():
