@@ -20,10 +20,10 @@ from gdl.interpreter.engines.protocol import SCORES, STATUS, Job, Status
 from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.engines.traces import apply_answer
 
-_FIRST, _, _LAST = os.environ.get("GDL_FORMULA_BATCHES", "6").rpartition("-")
+_FIRST, _, _LAST = os.environ.get("GDL_FORMULA_BATCHES", "2").rpartition("-")
 BATCHES = range(int(_FIRST or 0), int(_LAST))
-FORMULAS = 30  # in a batch
-WORLDS = 6  # sets of inputs for each batch
+FORMULAS = 80  # in a batch
+WORLDS = 8  # sets of inputs for each batch
 NATIVE_EVERY = 3  # batches, since compiling one takes longer than all its other checks
 MODULUS = 99_991
 TYPES = ["number"] * 8 + ["truth"] * 6 + ITEMS + [f"{item} list" for item in ITEMS]
@@ -84,7 +84,9 @@ def as_constants(inputs):
     """`none` is written so that it keeps its type."""
     lines = []
     for name, value in inputs.items():
-        text = source_of(value) if value is not None else f"if true then none else {source_of(DOMAINS[INPUTS[name]][0])}"
+        text = (
+            source_of(value) if value is not None else f"if true then none else {source_of(DOMAINS[INPUTS[name]][0])}"
+        )
         lines.append(f"rule {name} = {text}")
     return lines
 
@@ -123,8 +125,10 @@ def digest_of(value, type):
     for each in [value] if item == type else value:
         if each is None:
             code = -1
+        elif item == "number":
+            code = each % MODULUS
         else:
-            code = each % MODULUS if item == "number" else DOMAINS[item].index(each) + 1
+            code = DOMAINS[item].index(each) + 1
         digest = (31 * digest + 2 + code) % MODULUS
     return digest
 
@@ -201,8 +205,11 @@ class Batch:
         while len(self.formulas) < FORMULAS:
             type = rng.choice(TYPES)
             node = formula(rng, type, rng.choice([1, 2, 2, 3, 3, 4]))
-            is_idle = all(expected(node, inputs) == NO_VALUE for inputs in self.worlds) and rng.random() < 0.7
-            if node.parts and len(written(node)) < 400 and not is_idle:
+            # A formula tells most if its outermost form is new to the batch, and if its value varies.
+            seen = sum(other.form == node.form for _, other in self.formulas)
+            if not node.parts or rng.random() > 0.1**seen or len(written(node)) > 400:
+                continue
+            if len({spelled(expected(node, inputs)) for inputs in self.worlds}) > 1 or rng.random() < 0.1:
                 self.formulas.append((type, node))
         self.disagreements = {}
 
