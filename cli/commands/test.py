@@ -152,11 +152,12 @@ def _tell_failure(
         outcome = shorten(result, seconds)
         shown("Writing the story", 0, 0)
         finding, match = result.failure.finding, result.failure.match()
-    assert finding
+        assert finding
+        failure = report.Failure(finding, match)
     if finding.diagnostic != first.diagnostic:
         screen.say("\nOn a closer look:")
         report.show_fault(screen, finding)
-    report.show_evidence(screen, model, report.Failure(finding, match))
+    report.show_evidence(screen, model, failure)
     if note := report.cut_short(outcome, seconds, "--shorten SECONDS"):
         screen.say(note)
     return match.record if match else None, outcome

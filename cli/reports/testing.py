@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter.lowering.notices import LandmarkKind
@@ -34,6 +34,14 @@ _STORY_TAIL = 32
 class Failure:
     finding: Finding
     match: Match | None = None  # the game that shows it, if there is one
+    shown: Match | None = field(init=False)  # the same game, as far as its table is drawn
+
+    @shown.default
+    def _played_out(self) -> Match | None:
+        """A broken property stops the game in the middle of a move, so that is played again without properties."""
+        if self.match and self.finding.kind == FindingKind.PROPERTY and not self.match.game.lowered.cues:
+            return Match.restore(self.match.record)
+        return self.match
 
 
 def show_failure(screen: Screen, model: Model, failure: Failure) -> None:
@@ -49,9 +57,9 @@ def show_fault(screen: Screen, finding: Finding) -> None:
 def show_evidence(screen: Screen, model: Model, failure: Failure) -> None:
     finding = failure.finding
     _print(screen, [*(f"  {detail}" for detail in finding.details), *_inherited(model, finding.claim)])
-    if failure.match:
+    if failure.match and failure.shown:
         _story(screen, failure.match)
-        _last_position(screen, failure.match, finding)
+        _last_position(screen, failure.shown)
     else:
         screen.say()
 
@@ -87,10 +95,7 @@ def _story(screen: Screen, match: Match) -> None:
         screen.say(f"  {line}")
 
 
-def _last_position(screen: Screen, match: Match, finding: Finding) -> None:
-    """A broken property stops the game in the middle of a move, so that is played again without properties."""
-    if finding.kind == FindingKind.PROPERTY and not match.game.lowered.cues:
-        match = Match.restore(match.record)
+def _last_position(screen: Screen, match: Match) -> None:
     if match.fault:
         screen.say("The table before the last move:")
     draw(screen, Looks(match.game), views.view(match.state, None, TESTER))

@@ -56,3 +56,15 @@ def test_faults_of_the_rules_themselves(write, tmp_path):
     assert verdicts == {"game.gdl::plays soundly": "FAILED", "game.gdl::sane": "SKIPPED"}
     assert "nothing says how many can play" in done.stdout
     assert "Traceback" not in done.stdout
+
+
+def test_a_seed_tells_the_same_game_as_the_command_does_whatever_pytest_has_loaded(write, tmp_path, tested):
+    """A random game seldom takes the same number 25 times, so the round that fails is one with a drawn plan."""
+    text = GAME.split("always")[0].replace("1 to 2", "1 to 9").replace(">= 10", ">= 200")
+    text += "value ones = 0\nafter add_up(number): if number is 1: set ones = ones + 1\nalways few = ones < 25\n"
+    write(f"NUMBERS = {[*range(101, 1000, 7), *range(10**6, 10**9, 10**7)]}\n", "conftest.py")
+    by_command = tested(text, "--shorten", 0, games=30)[1]
+    by_plugin = pytest_in(tmp_path, "--gdl", "--gdl-games=30", "--gdl-seed=1", "--gdl-shorten=0")[1].stdout
+    story = re.search(r"With 2 players, in \d+ turns:\n(  .*\n)+", by_command)[0]
+    assert story in by_plugin
+    assert "This game was not shortened." in by_plugin

@@ -11,3 +11,4 @@ def gdl(*arguments):
 
 
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
+assert "passed" in gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "--shorten", "5")
