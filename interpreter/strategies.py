@@ -24,7 +24,7 @@ from .runtime.events import TURN
 from .runtime.faults import PlayError
 from .runtime.match import stream
 from .runtime.state import State
-from .testing.varying import LAST_PLACE, LONGEST_OPENING, setting_values, with_opening
+from .varying import LAST_PLACE, LONGEST_OPENING, setting_values, with_opening
 
 __all__ = ["games", "playthroughs", "states"]
 

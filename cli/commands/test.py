@@ -151,15 +151,16 @@ def _tell_failure(
     with heartbeat("Shortening") as shown:
         outcome = shorten(result, seconds)
         shown("Writing the story", 0, 0)
-        finding, match = result.failure.finding, result.failure.match()
-        assert finding
-        failure = report.Failure(finding, match)
+        failure = report.Failure.of(result.failure)
+    finding = failure.finding
     if finding.diagnostic != first.diagnostic:
         screen.say("\nOn a closer look:")
         report.show_fault(screen, finding)
     report.show_evidence(screen, model, failure)
     if note := report.cut_short(outcome, seconds, "--shorten SECONDS"):
         screen.say(note)
+    with heartbeat("Saving the game"):
+        match = result.failure.match()
     return match.record if match else None, outcome
 
 

@@ -11,7 +11,6 @@ import pytest
 
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
-from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.examples import run_example
 from gdl.interpreter.testing.exploring import Exploration, explore
 from gdl.interpreter.testing.findings import Finding, FindingKind
@@ -94,13 +93,13 @@ class RuleTest(pytest.Item):
         if self.name in file.model.examples:
             finding, match = run_example(file.files, file.model, self.name)
             if finding:
-                self._fail(finding, match)
+                self._fail(report.Failure(finding, match))
             return
         explorations = file.explored()
         for exploration in explorations:
             run = exploration.failure
             if run and run.finding and _test_name(run.finding) == self.name:
-                self._fail(run.finding, run.match())
+                self._fail(report.Failure.of(run))
         if explorations[-1].failure:
             pytest.skip(f"the games stopped early: see `{PLAY}`")
         self._fail_if_named(report.never_reached(file.model, explorations[-1]))
@@ -108,11 +107,11 @@ class RuleTest(pytest.Item):
     def _fail_if_named(self, findings: list[Finding]) -> None:
         for finding in findings:
             if finding.claim == self.name:
-                self._fail(finding, None)
+                self._fail(report.Failure(finding))
 
-    def _fail(self, finding: Finding, match: Match | None) -> NoReturn:
+    def _fail(self, failure: report.Failure) -> NoReturn:
         text = io.StringIO()
-        report.show_failure(Screen(text, width=100), self.file.model, report.Failure(finding, match))
+        report.show_failure(Screen(text, width=100), self.file.model, failure)
         pytest.fail(text.getvalue() + self.file.notes.get(self.name, ""), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int | None, str]:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter.lowering.notices import LandmarkKind
 from gdl.interpreter.runtime import views
+from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.events import TESTER
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration
 from gdl.interpreter.testing.findings import Finding, FindingKind
 from gdl.interpreter.testing.shortening import Outcome
+from gdl.interpreter.testing.watching import Run
 from gdl.keywords import ClaimKind
 from gdl.model import Model
 from gdl.source import printable
@@ -34,14 +36,15 @@ _STORY_TAIL = 32
 class Failure:
     finding: Finding
     match: Match | None = None  # the game that shows it, if there is one
-    shown: Match | None = field(init=False)  # the same game, as far as its table is drawn
+    played_out: Match | None = None  # the same game with its last move finished, if a property cut that short
 
-    @shown.default
-    def _played_out(self) -> Match | None:
+    @classmethod
+    def of(cls, run: Run) -> Failure:
         """A broken property stops the game in the middle of a move, so that is played again without properties."""
-        if self.match and self.finding.kind == FindingKind.PROPERTY and not self.match.game.lowered.cues:
-            return Match.restore(self.match.record)
-        return self.match
+        assert run.finding
+        if run.finding.kind != FindingKind.PROPERTY:
+            return cls(run.finding, run.story())
+        return cls(run.finding, run.story(), run.story(CompiledGame(run.game.files, run.game.model)))
 
 
 def show_failure(screen: Screen, model: Model, failure: Failure) -> None:
@@ -57,9 +60,9 @@ def show_fault(screen: Screen, finding: Finding) -> None:
 def show_evidence(screen: Screen, model: Model, failure: Failure) -> None:
     finding = failure.finding
     _print(screen, [*(f"  {detail}" for detail in finding.details), *_inherited(model, finding.claim)])
-    if failure.match and failure.shown:
+    if failure.match:
         _story(screen, failure.match)
-        _last_position(screen, failure.shown)
+        _last_position(screen, failure.played_out or failure.match)
     else:
         screen.say()
 

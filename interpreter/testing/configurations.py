@@ -12,8 +12,8 @@ from gdl.model import Model
 from ..engines.protocol import Engine
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.match import stream
+from ..varying import setting_values
 from .timing import TimedEngine
-from .varying import setting_values
 
 MOST = 8  # each takes a compilation
 _DRAWS = 100

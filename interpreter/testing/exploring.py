@@ -19,11 +19,11 @@ from ..runtime.faults import PlayError
 from ..runtime.match import find, stream
 from ..runtime.records import Record
 from ..runtime.state import Option, State
+from ..varying import LAST_PLACE, LONGEST_OPENING, with_opening
 from . import endless, shrinking
 from .configurations import MOST, Configuration, configurations
 from .findings import Finding, finding_of
 from .inspection import inspect_choice
-from .varying import LAST_PLACE, LONGEST_OPENING, with_opening
 from .watching import MoveSource, Run, ignoring_turn, inspection_cost, watch, within
 
 _GAMES_NATIVE = 20_000  # in a run of the default length

@@ -16,7 +16,7 @@ from ..runtime.compiled import CompiledGame
 from ..runtime.events import TURN, TurnBegins
 from ..runtime.faults import PlayError
 from ..runtime.match import Match
-from ..runtime.records import Seat
+from ..runtime.records import Move, Seat
 from ..runtime.state import State, begin
 from .configurations import changed_settings, described
 from .findings import Finding, FindingKind, finding_of
@@ -77,6 +77,20 @@ class Run:
         match = Match(self.game, [Seat(name) for name in self.game.names], 0)
         for step in self.steps:
             play_answer(match, step.answer)
+        return match
+
+    def story(self, game: CompiledGame | None = None) -> Match | None:
+        """Like `match`, but only to be told, never saved: it does not word every option to look for alike labels."""
+        if not self.states:
+            return None
+        match = Match(game or self.game, [Seat(name) for name in self.game.names], 0)
+        for step in self.steps:
+            if step.is_chance:
+                play_answer(match, step.answer)
+                continue
+            options = match.state.options(match.state.to_move[0])
+            option = next(each for each in options if each.encoding == step.answer)
+            match.play(option, Move(option.seat, str(option), 0))
         return match
 
 

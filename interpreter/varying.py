@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 from gdl.model import Setting
 
-from ..core.reference import Answer
-from ..runtime.state import State
+from .core.reference import Answer
+from .runtime.state import State
 
 LONGEST_OPENING = 12
 LAST_PLACE = 50  # among the options, that an opening names
