@@ -9,11 +9,14 @@ from attrs import evolve, frozen
 from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter.lowering.notices import LandmarkKind
 from gdl.interpreter.runtime import views
+from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.events import TESTER
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration
 from gdl.interpreter.testing.findings import Finding, FindingKind
+from gdl.interpreter.testing.shortening import Outcome
+from gdl.interpreter.testing.watching import Run
 from gdl.keywords import ClaimKind
 from gdl.model import Model
 from gdl.source import printable
@@ -33,30 +36,54 @@ _STORY_TAIL = 32
 class Failure:
     finding: Finding
     match: Match | None = None  # the game that shows it, if there is one
+    played_out: Match | None = None  # the same game with its last move finished, if a property cut that short
 
-
-def distinct(failures: Sequence[Failure]) -> list[Failure]:
-    """One failure for each fault. Of several that show the same fault, the last is kept."""
-    return [
-        failure
-        for index, failure in enumerate(failures)
-        if not any(failure.finding.same(later.finding) for later in failures[index + 1 :])
-    ]
+    @classmethod
+    def of(cls, run: Run) -> Failure:
+        """A broken property stops the game in the middle of a move, so that is played again without properties."""
+        assert run.finding
+        if run.finding.kind != FindingKind.PROPERTY:
+            return cls(run.finding, run.story())
+        return cls(run.finding, run.story(), run.story(CompiledGame(run.game.files, run.game.model)))
 
 
 def show_failure(screen: Screen, model: Model, failure: Failure) -> None:
     """The fault and its values, then the game that shows it, with nothing hidden."""
+    show_fault(screen, failure.finding)
+    show_evidence(screen, model, failure)
+
+
+def show_fault(screen: Screen, finding: Finding) -> None:
+    _print(screen, str(finding.diagnostic).split("\n"))
+
+
+def show_evidence(screen: Screen, model: Model, failure: Failure) -> None:
     finding = failure.finding
-    lines = str(finding.diagnostic).split("\n")
-    lines += [f"  {detail}" for detail in finding.details]
-    lines += _inherited(model, finding.claim)
-    for line in lines:
-        screen.console.print(printable(line), soft_wrap=True)
+    _print(screen, [*(f"  {detail}" for detail in finding.details), *_inherited(model, finding.claim)])
     if failure.match:
         _story(screen, failure.match)
-        _last_position(screen, failure.match, finding)
+        _last_position(screen, failure.played_out or failure.match)
     else:
         screen.say()
+
+
+def _print(screen: Screen, lines: Sequence[str]) -> None:
+    for line in lines:
+        screen.console.print(printable(line), soft_wrap=True)
+
+
+def cut_short(outcome: Outcome, seconds: float, flag: str) -> str:
+    """A line for a story that the seed alone does not fix; nothing for any other."""
+    if outcome is Outcome.DONE:
+        return ""
+    if outcome is Outcome.INTERRUPTED:
+        return "Shortening was interrupted, so there may be a shorter game."
+    if not seconds:
+        return "This game was not shortened."
+    return (
+        f"Shortening was stopped after {seconds:g} s, so this story depends on the clock: the same seed finds the same "
+        f"failure, but may tell another game. {flag} gives it longer."
+    )
 
 
 def _story(screen: Screen, match: Match) -> None:
@@ -71,10 +98,7 @@ def _story(screen: Screen, match: Match) -> None:
         screen.say(f"  {line}")
 
 
-def _last_position(screen: Screen, match: Match, finding: Finding) -> None:
-    """A broken property stops the game in the middle of a move, so that is played again without properties."""
-    if finding.kind == FindingKind.PROPERTY and not match.game.lowered.cues:
-        match = Match.restore(match.record)
+def _last_position(screen: Screen, match: Match) -> None:
     if match.fault:
         screen.say("The table before the last move:")
     draw(screen, Looks(match.game), views.view(match.state, None, TESTER))

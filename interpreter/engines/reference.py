@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import random
 from collections import Counter
+from collections.abc import Callable
 from typing import assert_never
 
 import numpy as np
 
 from gdl import limits
 
+from ..core import costs
 from ..core import program as c
-from ..core.reference import Answer, Encoding, Events, Failure, declines, ignore_event
+from ..core.reference import Answer, Encoding, Events, Failure, Overworked, declines, ignore_event
 from ..lowering.notices import Landmark
 from ..runtime.compiled import CompiledGame
 from ..runtime.events import TESTER, TURN
@@ -85,8 +87,8 @@ class Chooser:
 class ReferenceEngine:
     is_native = False
 
-    def __init__(self, game: CompiledGame) -> None:
-        self.game = game
+    def __init__(self, game: CompiledGame, before_move: Callable[[], None] = lambda: None) -> None:
+        self.game, self._before_move = game, before_move
 
     def play(self, job: Job) -> Batch:
         rows = []
@@ -132,6 +134,7 @@ class ReferenceEngine:
                     return unfinished(Status.STUCK)
                 if state.is_over:
                     return [Status.FINISHED, turns, first, *(state.snapshot.slots[slot] for slot in row_slots(game))]
+                self._before_move()
                 answers.append(chooser(state))
                 state, events = apply_answer(state, answers[-1])
                 moves_in_turn += 1
@@ -190,7 +193,7 @@ class ReferenceWalker:
             self.slots[:] = slots
 
     def _walk(self, slots: list[int], answer: int, stop: Stop) -> Status:
-        machine = self._game.machine
+        machine, work = self._game.machine, costs.meter()
         while not isinstance(pause := self._game.program.pauses[slots[0]], c.End):
             given: Answer = 0
             if isinstance(pause, c.Turn):
@@ -200,6 +203,9 @@ class ReferenceWalker:
                 self._moves_in_turn = 0
                 if self.turns > self._turn_limit:
                     return Status.TOO_LONG
+                work[0] -= costs.TURN
+                if work[0] < 0:
+                    raise Overworked(pause.site)
             elif isinstance(pause, c.Seal):
                 given = _lowest_seat(machine.evaluate(slots, pause.pending))
             elif isinstance(pause, c.Choice | c.Pick | c.Draw):
@@ -217,8 +223,8 @@ class ReferenceWalker:
                 if self._moves_in_turn > limits.MOVES_IN_TURN + 1:
                     return Status.STUCK
                 given = self._options[answer] if self._options else answer
-                answer = NO_ANSWER
-            self._options = machine.resume(slots, given, ignore_event)
+                answer, work = NO_ANSWER, costs.meter()
+            self._options = machine.resume(slots, given, ignore_event, work)
         return Status.FINISHED
 
     def _weights(self, slots: list[int], pause: c.Choice | c.Pick | c.Draw) -> list[int]:

@@ -26,7 +26,7 @@ def take_turns(lo: Lowering, statement: m.TakeTurns, names: Names) -> None:
         if statement.until:
             b.leave(turns, formulas.sure(lo, statement.until, names))
         b.span = statement.span
-        b.add(c.Turn(progress.active.expr))
+        b.add(c.Turn(progress.active.expr, b.site(lo.model.turn.span)))
         seat = b.pin(progress.active)
         actor = as_player(seat)
 

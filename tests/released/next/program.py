@@ -14,3 +14,4 @@ def gdl(*arguments):
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
 assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())
 assert json.loads(gdl("compare", "pig", "--vary", "goal=5,6", "--games", "4", "--json"))["notes"] == []
+assert "passed" in gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "--shorten", "5")
