@@ -58,6 +58,7 @@ def evaluate(formula: m.Expr, names: Names | None = None) -> Constant:
 
 def piece_name(sort: m.Sort, code: int) -> Constant:
     """A piece's name, as text. Records hold these names, so the wording cannot change."""
+    sort, code = sort.member(code)
     values = [sort.trait(code, index) for index in range(len(sort.traits))]
     if sort.called:
         given = [(value,) if isinstance(value, str) else value for value in values]
@@ -167,9 +168,9 @@ class _Evaluator:
                 assert isinstance(formula.piece.type, Piece)
                 trait = formula.piece.type.sort.trait(self.present(formula.piece, names), formula.index)
                 return (trait,) if isinstance(trait, str) else trait
-            case m.Earlier():
+            case m.Earlier() | m.Afterwards():
                 return None
-            case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
+            case m.Filter() | m.While() | m.Map() | m.FlatMap() | m.Some() | m.Best():
                 return self.over(formula, names)
             case m.Apply():
                 args = (self.value(arg, names, whole=False) for arg in formula.args)
@@ -240,6 +241,8 @@ class _Evaluator:
                     results.append(self.present(formula.body, inner))
                 if isinstance(formula, m.Some) and results[-1]:
                     return True
+                if isinstance(formula, m.While) and not results[-1]:
+                    return items[: len(results) - 1]
         except NotConstant:
             raise
         except RulesError as cause:
@@ -258,7 +261,7 @@ class _Evaluator:
                 return False
             case m.Map():
                 return tuple(results)
-            case m.Filter():
+            case m.Filter() | m.While():
                 return tuple(item for item, fits in zip(items, results, strict=False) if fits)
             case m.FlatMap():
                 self.budget.spend(sum(len(_split(each)[0]) for each in results), formula.span)

@@ -66,11 +66,13 @@ class ClaimKind(enum.Enum):
 SETUP = "the setup"
 PLAY = "the play"
 TURN = "the turn"
+SERIES = "the series"
+TEAM = "the team"
 SCORE = "the score"
 LIMIT = "the limit"
 FIRST_PLAYER = "first player"
 NEXT_PLAYER = "next player"
-PHASES = (SETUP, PLAY, TURN)
+PHASES = (SETUP, PLAY, TURN, SERIES)
 
 
 def as_written(key: str) -> str:

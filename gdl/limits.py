@@ -3,7 +3,7 @@
 from .diagnostics import RulesError, error
 from .source import Span
 
-FORMAT = 1  # the version of the rule language that this release reads
+FORMAT = 2  # the version of the rule language that this release reads
 
 RULE_FILE_BYTES = 500_000
 CARD_FILE_BYTES = 5_000_000

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from gdl.loading.files import Disk, bundled
+from gdl.loading.files import FOR_ANY_GAME, Disk, bundled
 from gdl.syntax import tree as t
 from gdl.syntax.parser import parse
 
@@ -26,4 +26,8 @@ def list_games() -> None:
         print(f"{stem:<{width}}  {description}")
         for variant, difference in variants.get(stem, {}).items():
             print(f"  {variant:<{width - 2}}  {difference}")
+    print("any game")
+    for stem, path in bundled(FOR_ANY_GAME).items():
+        about = next(item.text for item in parse(Disk().open(path)).items if isinstance(item, t.About))
+        print(f"  {stem:<{width - 2}}  {about}")
     print("\nPlay one with `gdl play NAME`, and add a variant with `--with NAME`.")

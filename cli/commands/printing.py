@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -28,8 +27,6 @@ def print_kit(
     from ..shell.outputs import written
 
     game = load_game(file, players, settings, variants)
-    for warning in game.warnings:  # before any paper is spent
-        print(warning, end="\n\n", file=sys.stderr)
     with written(out, game) as page:
         page.write(kit(game, short_seed(seed)))
     print(f"Wrote {printable(str(out))}. Open it in a browser, and print it at full size.")

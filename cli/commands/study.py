@@ -26,7 +26,7 @@ from ..reports.csv_rows import CsvWriter
 from ..reports.files import ReportFile
 from ..shell.arguments import short_seed
 from ..shell.exits import ExitStatus
-from ..shell.notes import mention_slow_engine
+from ..shell.notes import mention_slow_engine, mention_warnings
 from ..table import saves
 from ..terminal.progress import progress
 from ..terminal.screen import Screen
@@ -59,7 +59,9 @@ class Study:
         model = files.model(players, settings)
         if players is None and model.players < len(self.kinds) <= model.player_counts[-1]:
             model = files.model(next(count for count in model.player_counts if count >= len(self.kinds)), settings)
-        return CompiledGame(files, model)
+        game = CompiledGame(files, model)
+        mention_warnings(game.warnings)
+        return game
 
     def order(self, game: CompiledGame, seed: int) -> Experiment:
         kinds = self.kinds

@@ -17,7 +17,7 @@ from ..display.wording import counted, noun_for
 from ..shell.arguments import parse_settings, short_seed
 from ..shell.defaults import SHORTEN_SECONDS
 from ..shell.exits import ExitStatus
-from ..shell.notes import mention_slow_engine
+from ..shell.notes import mention_slow_engine, mention_warnings
 from ..table import saves
 from . import flags
 
@@ -80,6 +80,7 @@ def _test(
     screen = Screen()
     with heartbeat("Loading"):
         model = files.model(players, settings)
+    mention_warnings(each for each in model.warnings if each.span and not each.span.source.name.endswith(".gdl"))
     failures = _test_examples(screen, files, model)
     last_failure = _last_failure_path(files)
     with heartbeat("Loading") as shown:

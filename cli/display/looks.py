@@ -142,7 +142,8 @@ class Looks:
             return FACE_DOWN
         assert isinstance(type := component.holds, Piece)
         if (type.sort, code) not in self._pieces:
-            self._pieces[type.sort, code] = self._piece(type.sort, self.name(type, code), code)
+            sort, own_code = type.sort.member(code)
+            self._pieces[type.sort, code] = self._piece(sort, self.name(type, code), own_code)
         return self._pieces[type.sort, code]
 
     def token(self, token: m.Token, copy: int) -> Look:

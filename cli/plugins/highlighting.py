@@ -7,15 +7,15 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation
 
 # Those that can start a line, or a statement after a colon.
 OPENING = """about action add after always arrows as before board change chance choose deal deck die do draw end example
-expect figure first for format game hidden kind label let limit may move must needs next otherwise pick piece pile play
-players private refuse remove repeat replace roll rule say score set setting setup shared show shuffle sometimes stack
-step take token turn use value variant win"""
+expect figure first for format game hidden kind label let limit links look may move must needs next otherwise pick piece pile play
+players private refuse remove repeat replace roll rule say score series set setting setup shared show shuffle sometimes stack
+step take team token turn use value variant win"""
 # Those that are marked anywhere.
-JOINING = """after and as asking at because by called drawn during each else every for from going grid has hex highest if
-in into is lowest my no not of on once or random refilled some the then times to track turns under until when where with
+JOINING = """adds after and as asking at because by called copies drawn during each else every for from going grid has hex highest if
+in into is lowest map my no not of on once or random refilled some the then times to track turns under until when where while with
 without"""
 # Those that are keywords only side by side.
-PAIRED = "each player|first player|next player|shared win|rows of"
+PAIRED = "each player|first player|next player|shared win|rows of|part by part|play game"
 _LINE_START = r"(?:^|(?<=:))[ \t]*(?:(?:replace|private|hidden)[ \t]+)*"
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from attrs import field, frozen
 
 from gdl.diagnostics import listed
-from gdl.interpreter.lowering.game import RAN_ITS_COURSE
+from gdl.interpreter.lowering.phases import RAN_ITS_COURSE
 from gdl.interpreter.studies.estimates import Estimate, Sample
 from gdl.interpreter.studies.pairing import Measure, Series
 from gdl.interpreter.studies.simulating import Simulation

@@ -22,10 +22,12 @@ _NAMES = {
     "active": "the player whose turn it is",
     "previous": "the player who took the last turn",
     "others": "the other players",
+    "partners": "your partners",
+    "turn_number": "the number of the turn",
     "base": "the usual",
     **{word: word for word in ("true", "false", "none", "all", *DIRECTIONS)},
 }
-_SPECIAL_CALLS = {"base": "the usual result for {}", "earlier": "{} as it was before"}
+_SPECIAL_CALLS = {"base": "the usual result for {}", "earlier": "{} as it was before", "afterwards": "afterwards {}"}
 _ADJECTIVES = {"old", "new", "other", "first", "second", "third", "fourth", "fifth", "last", "next", "chosen"}
 _OPERATORS = {Operator.PLUS: "plus", Operator.MINUS: "minus", Operator.TIMES: "times", Operator.DIVIDE: "divided by"}
 _RELATIONS = {
@@ -165,6 +167,10 @@ class Phraser:
 
     def index(self, formula: t.Index) -> str:
         subject, keys = self.phrase(formula.subject, Precedence.TIGHTEST), formula.keys
+        group = formula.subject.name if isinstance(formula.subject, t.Attribute) else formula.subject
+        declaration = self.rules.declaration(group.text) if isinstance(group, t.Name) else None
+        if isinstance(declaration, t.Component) and declaration.keys:
+            return f"{subject} for {self.phrase(keys[0], Precedence.SUM)}"
         if isinstance(keys[-1], t.Text):
             return f"square {keys[-1].plain} of {subject}"
         if len(keys) == 2:
@@ -175,6 +181,8 @@ class Phraser:
     def call(self, formula: t.Call) -> str:
         name, arguments = formula.name.text, [self.phrase(each, Precedence.ARGUMENT) for each in formula.arguments]
         declaration = self.rules.declaration(name)
+        if not declaration and name == "can":
+            return f"you can {self.routine(formula.arguments[0])}"
         if not declaration and name in _SPECIAL_CALLS:
             return _SPECIAL_CALLS[name].format(listed(arguments))
         if not declaration and (builtin := builtins.FUNCTIONS.get(name)):
@@ -251,6 +259,8 @@ class Phraser:
                 return f"{self.phrase(formula.result)} for each {items}"
             case t.Selection():
                 items = self.among(formula.name, formula.source, formula.condition)
+                if formula.so_long_as:
+                    items += f", for as long as {self.phrase(formula.so_long_as)}"
                 if formula.extreme:
                     items += f" for which {self.phrase(formula.key)} is {formula.extreme.value}"
                 return f"{'the' if formula.only_one else 'each'} {items}"

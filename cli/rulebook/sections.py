@@ -11,15 +11,20 @@ from gdl import keywords
 from gdl.diagnostics import listed
 from gdl.keywords import ClaimKind, Visibility
 from gdl.loading.ruleset import Entry, RuleSet
-from gdl.model import Model, player_range
+from gdl.model import Family, Model, player_range
 from gdl.syntax import tree as t
 
 from ..display.wording import one, sentence, several, spoken
 from .steps import Narrator, Paragraph
 
 _VISIBILITY = {Visibility.PRIVATE: " Only its owner sees it.", Visibility.HIDDEN: " Nobody sees it."}
-_PHASES = {keywords.SETUP: "To set up", keywords.PLAY: "The course of play", keywords.TURN: "On your turn"}
-_MOMENTS = {keywords.SETUP: "setup", keywords.PLAY: "play", keywords.TURN: "each turn"}
+_PHASES = {
+    keywords.SETUP: "To set up",
+    keywords.PLAY: "The course of play",
+    keywords.TURN: "On your turn",
+    keywords.SERIES: "The series of games",
+}
+_MOMENTS = {keywords.SETUP: "setup", keywords.PLAY: "play", keywords.TURN: "each turn", keywords.SERIES: "the series"}
 _OUTCOMES = {
     ClaimKind.WIN: "You win",
     ClaimKind.SHARED_WIN: "You win, alone or with others,",
@@ -61,7 +66,7 @@ def _is_replaced(entry: Entry) -> bool:
 
 
 def _is_a_rule(declaration: t.Decl) -> bool:
-    return not (t.is_test(declaration) or isinstance(declaration, t.Figure | t.Limit))
+    return not (t.is_test(declaration) or isinstance(declaration, t.Figure | t.Limit | t.Look))
 
 
 def _rules_in_play(rules: RuleSet) -> set[str]:
@@ -183,6 +188,10 @@ class _Writer:
             case t.Arrows():
                 board = spoken(declaration.board.text)
                 return f'The arrows "{name}" on the {board} lead from {formula}. Whatever lands on one follows it.'
+            case t.Links():
+                return f'The links "{name}" on the {spoken(declaration.board.text)} join {formula}.'
+            case t.Team():
+                return f"Your team is {formula}. Partners win together."
             case t.Kind():
                 return f"The {several(name)} are {formula}."
             case t.Rule():
@@ -195,7 +204,7 @@ class _Writer:
                 return f"{_PHASES[declaration.key]}:"
             case t.Step() | t.Action():
                 return self.routine(declaration, layer)
-            case t.Figure() | t.Limit() | t.Example():
+            case t.Figure() | t.Limit() | t.Example() | t.Look():
                 return ""  # they are no part of the rules
             case _:
                 assert_never(declaration)
@@ -224,12 +233,14 @@ class _Writer:
         return f'"{sentence(name)}" holds{for_what} when {formula}.'
 
     def piece(self, piece: t.Piece) -> str:
+        family = f" They count as {several(piece.family.text)}." if piece.family else ""
         if not piece.params:
-            return f"The {several(piece.key)} are all alike."
-        count = next(sort.count for sort in self.model.sorts if sort.name == piece.key)
+            return f"The {several(piece.key)} are all alike.{family}"
+        members = (each.catalog.members if isinstance(each.catalog, Family) else (each,) for each in self.model.sorts)
+        count = next(sort.count for sorts in members for sort in sorts if sort.name == piece.key)
         source = f" in {self.phrase(piece.rows)}" if isinstance(piece.rows, t.Text) else ""
         traits = listed(self.trait(param) for param in piece.params)
-        return f"There are {count} different {several(piece.key)}{source}, each with {traits}."
+        return f"There are {count} different {several(piece.key)}{source}, each with {traits}.{family}"
 
     def trait(self, param: t.Param) -> str:
         name = spoken(param.name.text)
@@ -247,6 +258,8 @@ class _Writer:
         else:
             text = f"Each player's {name}: "
         text += f"{self.form(component, start)}."
+        if component.keys:
+            text += f" There is one for each of {self.phrase(component.keys)}."
         if component.visibility:
             text += _VISIBILITY[component.visibility]
         if start and not isinstance(component, t.Die):
@@ -254,7 +267,7 @@ class _Writer:
             text += f" It starts {link} {'all of them' if start == 'all' else start}."
         if isinstance(component, t.Heap) and component.refill:
             text += f" When someone must draw and it is empty, shuffle {self.phrase(component.refill)} into it."
-        if isinstance(component, t.Value) and component.during:
+        if component.during:
             text += f" It is reset after {listed((self.moment(moment.text) for moment in component.during), 'or')}."
         return text
 
@@ -283,6 +296,8 @@ class _Writer:
         shape = board.shape
         if isinstance(shape, t.Track):
             text = f"a track from {self.phrase(shape.first)} to {self.phrase(shape.last)}"
+        elif isinstance(shape, t.Map):
+            text = f"a map of {listed(place.name.plain for place in shape.places)}"
         else:
             cells = "hexagons" if shape.is_hex else "squares"
             text = f"a board of {cells} in {self.phrase(shape.columns)} columns and {self.phrase(shape.rows)} rows"

@@ -63,6 +63,10 @@ class Narrator(Phraser):
                 return [] if self.is_removed(line.call) else _one_line(self.routine(line.call))
             case t.TakeTurns():
                 return _one_line(f"take turns{self.part('starting with', line.start)}{self.part('until', line.until)}")
+            case t.PlayGame():
+                return _one_line("set up and play one whole game")
+            case t.End() if line.name.text == "repeat":
+                return _one_line("stop repeating")
             case t.End():
                 return _one_line(f"end the {self.routine(line.name)}")
             case t.Needs():
@@ -115,6 +119,8 @@ class Narrator(Phraser):
                 return self.assignment(line)
             case t.Roll():
                 return f"roll {listed(map(phrase, line.dice))}"
+            case t.Pick() if line.question:
+                return f"for {listed(map(phrase, line.names))}, ask: {phrase(line.question)}"
             case t.Pick():
                 return f"pick {listed(map(phrase, line.names))} at random from {phrase(line.source)}"
             case t.Deal():

@@ -8,6 +8,8 @@ import secrets
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 
+from .notes import mention_warnings
+
 
 class Policy(enum.StrEnum):
     """How everyone plays in a game that is being solved."""
@@ -31,7 +33,9 @@ def parse_settings(written: list[str] | None) -> dict[str, str]:
 
 def load_game(file: str, players: int | None, settings: list[str] | None, variants: list[str] | None) -> CompiledGame:
     files = Files.open(file, variants or ())
-    return CompiledGame(files, files.model(players, parse_settings(settings)))
+    game = CompiledGame(files, files.model(players, parse_settings(settings)))
+    mention_warnings(game.warnings)
+    return game
 
 
 def secret_seed(given: int | None = None) -> int:

@@ -57,7 +57,17 @@ class Announcements:
                 return self._layer_tells(statement.layer)
             case m.Let() | m.SetLocal() | m.Set() | m.Pick() | m.Deal() | m.Move() | m.Add() | m.Remove() | m.Shuffle():
                 return False
-            case m.Show() | m.For() | m.Repeat() | m.Offer() | m.Attempt() | m.TakeTurns() | m.End():
+            case (
+                m.Show()
+                | m.For()
+                | m.Repeat()
+                | m.Offer()
+                | m.Attempt()
+                | m.TakeTurns()
+                | m.PlayGame()
+                | m.End()
+                | m.EndRepeat()
+            ):
                 return False
             case _:
                 assert_never(statement)

@@ -109,7 +109,10 @@ class _Walker(Effects):
         elif model.first:
             self.first(model.first)
         self.routine(model.play, (), {})
-        for formula in (model.score, *model.figures.values()):
+        self.underway.pop()
+        if model.series:
+            self.routine(model.series, (), {})
+        for formula in (model.score, model.partners, *model.figures.values()):
             if formula:
                 self.value(formula, {m.ME: self.player(formula)})
 
@@ -195,6 +198,13 @@ class _Walker(Effects):
                 self.take_turns(statement, scope)
             case m.End():
                 self.end(statement)
+            case m.PlayGame():
+                if keywords.PLAY in self.underway or self.findings.sealed:
+                    self.findings.report(
+                        "a game cannot be played inside another", statement.span, "Put this under `series:`."
+                    )
+            case m.EndRepeat():
+                pass
             case _:
                 assert_never(statement)
 
@@ -214,7 +224,7 @@ class _Walker(Effects):
                 self.layer(layer, args, actor)
             self.claims(routine.claims, args, actor)
             for component in self.model.components:
-                if isinstance(component, m.Variable) and routine.name in component.during:
+                if routine.name in component.during:
                     self.findings.write(component, routine.span)
         self.underway.pop()
 
@@ -286,6 +296,8 @@ class _Walker(Effects):
         turn, span = self.model.turn, statement.span
         if not turn:
             return self.findings.report("nothing says what happens in a turn", span, "Add `turn:` and its steps.")
+        if keywords.PLAY not in self.underway:
+            return self.findings.report("turns are taken only in a game", span, "Write `play game`.")
         if keywords.TURN in self.underway:
             return self.findings.report("a turn cannot hold other turns", span, "Use `as players:`.")
         for formula in filter(None, (statement.start, statement.until)):

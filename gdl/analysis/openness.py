@@ -54,4 +54,4 @@ class Openness:
 
 
 def _may_stop(block: m.Block) -> bool:
-    return any(isinstance(statement, m.Offer | m.End) for statement in statements([block], offers=False))
+    return any(isinstance(statement, m.Offer | m.End | m.EndRepeat) for statement in statements([block], offers=False))

@@ -177,7 +177,9 @@ class Tracer:
                 return self._conditional(formula, names)
             case m.Earlier():
                 return Trace(seat=formula, varies=True)
-            case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
+            case m.Afterwards():
+                return evolve(combined(formula, [self.value(formula.formula, names)]), varies=True)
+            case m.Filter() | m.While() | m.Map() | m.FlatMap() | m.Some() | m.Best():
                 return self._over(formula, names)
             case m.Apply():
                 args = (self.argument(arg, names) for arg in formula.args)

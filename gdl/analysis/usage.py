@@ -11,7 +11,7 @@ from .walking import reachable
 
 @frozen
 class Usage:
-    added: frozenset[m.Sort]  # some `add` brings new pieces of these into play
+    added: frozenset[m.Sort]  # some `add`, or a place that is reset, brings new pieces of these into play
     shuffled: frozenset[m.Stack]  # at the start, or at any time
     reassigned: frozenset[m.Var]  # some `set` changes these
 
@@ -20,6 +20,8 @@ class Usage:
         stacks = (each for each in model.components if isinstance(each, m.Stack))
         shuffled = {stack for stack in stacks if stack.starts_shuffled or stack.is_refilled}
         added, reassigned = set[m.Sort](), set[m.Var]()
+        restocked = (each for each in model.components if isinstance(each, m.Container) and each.during)
+        added.update(each.sort for each in restocked if each.sort)
         for statement in reachable(model, example):
             if isinstance(statement, m.Add) and (sort := container_at(statement.destination.place).sort):
                 added.add(sort)

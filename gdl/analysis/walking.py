@@ -25,7 +25,7 @@ def inner_blocks(statement: m.Stmt, offers: bool) -> tuple[m.Block, ...]:
             return (statement.layer.body,)
         case m.Offer():
             return tuple(block for action in statement.actions if offers for block in blocks_of(action.routine))
-        case m.TakeTurns() | m.End():
+        case m.TakeTurns() | m.PlayGame() | m.End() | m.EndRepeat():
             return ()
         case _:
             assert_never(statement)
@@ -49,7 +49,7 @@ def statements(blocks: Iterable[m.Block], offers: bool) -> Iterator[m.Stmt]:
 
 def reachable(model: m.Model, example: m.Example | None) -> Iterator[m.Stmt]:
     """Every statement of the game, and of the example if one is being played."""
-    routines = [model.setup, model.play, *([model.turn] if model.turn else [])]
+    routines = [model.setup, model.play, *filter(None, (model.turn, model.series)), *model.tried]
     blocks = [block for routine in routines for block in blocks_of(routine)]
     if isinstance(model.first, m.FirstByContest):
         blocks.append(model.first.body)

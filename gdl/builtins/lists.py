@@ -10,6 +10,10 @@ from ..model.types import NONE, NOTHING, NUMBER, TRUTH, List, Type, Word, common
 Types = Sequence[Type]
 Items = tuple[Constant, ...]
 
+MOST_SPLIT = 30  # items that `leftovers` can split, so that a set of them fits a slot
+FINGERPRINT_BASE, FINGERPRINT_MODULUS = 314_159_257, 999_999_937  # both prime
+END_OF_LIST = NONE + 1
+
 _LIST = Parameter("list", Expect.LIST, Role.SOURCE)
 _STACK = Parameter("stack", Expect.STACK, Role.SOURCE)
 _ITEM = Parameter("item", Expect.ITEM)
@@ -84,6 +88,42 @@ def _subsets_cost(items: Items, size: int | None = None) -> int:
     return visited * len(items)
 
 
+def _fingerprint(_: Types, *things: Constant) -> int:
+    result = 0
+    for thing in things:
+        for item in (*thing, END_OF_LIST) if isinstance(thing, tuple) else (thing,):
+            result = (result * FINGERPRINT_BASE + item - NONE) % FINGERPRINT_MODULUS
+    return result
+
+
+def _leftovers(_: Types, items: Items, groups: tuple[Items, ...], worths: Items) -> Items:
+    """Of the ways to take out groups that share no item, the first that takes the most worth."""
+    if len(worths) != len(items) or len(items) > MOST_SPLIT:
+        raise NoValue
+    masks = [mask for group in groups if (mask := _places(items, group))]
+
+    def worth(mask: int) -> int:
+        return sum(each for at, each in enumerate(_without_none(worths)) if mask >> at & 1)
+
+    def best(start: int, taken: int) -> int:
+        more = (best(at + 1, taken | masks[at]) for at in range(start, len(masks)) if not taken & masks[at])
+        return max((taken, *more), key=worth)
+
+    taken = best(0, 0)
+    return tuple(item for at, item in enumerate(items) if not taken >> at & 1)
+
+
+def _places(items: Items, group: Items) -> int:
+    """Where the group's members first stand among the items, as a mask; 0 if some member is not there."""
+    mask = 0
+    for member in group:
+        place = next((at for at, item in enumerate(items) if item == member and not mask >> at & 1), None)
+        if place is None:
+            return 0
+        mask |= 1 << place
+    return mask
+
+
 # Building a list
 
 LISTING = Builtin(
@@ -137,8 +177,31 @@ SUBSETS = Builtin(
 REVERSE = Builtin(
     "reverse", Form.FUNCTION, (Parameter("list", Expect.FLAT_LIST, Role.SOURCE),), _items, lambda _, items: items[::-1]
 )
+SORTED = Builtin(
+    "sorted",
+    Form.FUNCTION,
+    (Parameter("list", Expect.ORDERED),),
+    lambda types: List(_word_or_number(types)),
+    lambda _, items: tuple(sorted(_without_none(items))),
+)
+LEFTOVERS = Builtin(
+    "leftovers",
+    Form.FUNCTION,
+    (
+        Parameter("list", Expect.FLAT_LIST, Role.SOURCE),
+        Parameter("groups", Expect.GROUPS),
+        Parameter("worths", Expect.NUMBERS),
+    ),
+    _items,
+    _leftovers,
+    cost=lambda items, groups, _: len(items) * min(2 ** min(len(groups), 32), (len(groups) + 1) ** min(len(items), 8)),
+)
 
 # Asking about one
+
+FINGERPRINT = Builtin(
+    "fingerprint", Form.FUNCTION, (Parameter("things", Expect.THINGS),), lambda _: NUMBER, _fingerprint, takes_none=True
+)
 
 COUNT = Builtin(
     "count", Form.FUNCTION, (Parameter("list", Expect.LIST, Role.SIZE),), lambda _: NUMBER, lambda _, items: len(items)
@@ -187,6 +250,16 @@ POSITION = Builtin(
     lambda _: NUMBER,
     lambda _, item, items: items.index(item) + 1,
     takes_none=True,
+)
+
+# A piece of one declaration, as one of its family. The second argument is the family's first piece of that declaration.
+
+IN_FAMILY = Builtin(
+    "piece of a family",
+    Form.SYNTAX,
+    (Parameter("piece"), Parameter("first")),
+    lambda types: types[1],
+    lambda _, code, first: first + code,
 )
 
 # Picking an item

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-from ..model.builtin import Builtin, Form, Parameter
-from ..model.types import PLAYER, List
+from ..model.builtin import Builtin, Form, Parameter, Role
+from ..model.types import NUMBER, PLAYER, List
 
 _PLAYER, _SEATS = Parameter("player"), Parameter("seats")  # the checker gives the number of seats
 
 ACTIVE = Builtin("active", Form.NAME, (), lambda _: PLAYER, fold=None)
 PREVIOUS = Builtin("previous", Form.NAME, (), lambda _: PLAYER, fold=None)
 WINNERS = Builtin("winners", Form.NAME, (), lambda _: List(PLAYER), fold=None)
+TURN_NUMBER = Builtin("turn_number", Form.NAME, (), lambda _: NUMBER, fold=None)
+COPY_OF = Builtin(
+    "group[key]",
+    Form.SYNTAX,
+    (Parameter("player", role=Role.SOURCE), Parameter("size"), Parameter("place")),
+    lambda _: NUMBER,
+    lambda _, player, size, place: player * size + place - 1,
+)
 SEAT_AFTER = Builtin(
     "left or right",
     Form.SYNTAX,

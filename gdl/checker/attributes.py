@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from .. import builtins
+from .. import builtins, keywords
 from .. import model as m
-from ..builtins import boards, lists, players
+from ..builtins import boards, lists, numbers, players
 from ..diagnostics import error, listed, suggest
+from ..keywords import Connective
+from ..loading.ruleset import Entry
 from ..model.builtin import BoardRead
-from ..model.types import NUMBER, PLAYER, TEXT, List, Piece, Square, Type, container_of
+from ..model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Square, Type, container_of
 from ..source import Span
 from ..syntax import tree as t
-from . import components, formulas, functions, names
+from . import components, formulas, functions, groups, names, pieces
 from .context import Reported, Scope
-from .conversions import fixed, items, numbered, piece_held
+from .conversions import fixed, items, numbered, piece_held, single
 
 
 def attribute(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr:
@@ -45,9 +47,13 @@ def _find(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr | N
         found = _of_square(scope, span, subject, type.board, name) or _built_in(scope, span, subject, name)
     elif isinstance(type, List):
         return _built_in(scope, span, subject, name) or _of_each(scope, span, subject, name)
-    declaration = scope.context.rules.declaration(name.text)
-    if not found and isinstance(declaration, t.Rule) and len(declaration.params) == 1:
+    entry = None if found else scope.context.meant(name)
+    if entry and isinstance(entry.declaration, t.Rule) and len(entry.declaration.params) == 1:
         return names.call(scope, span, name, (subject,))
+    if not found and type is PLAYER and name.text == "seat":
+        return m.call(span, lists.POSITION, subject, m.Const(span, List(PLAYER), tuple(range(scope.context.players))))
+    if not found and type is PLAYER and name.text == "partners":
+        return partners(scope, span, subject)
     return found
 
 
@@ -84,21 +90,54 @@ def _of_each(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr 
 
 def _of_player(scope: Scope, span: Span, player: m.Expr, name: t.Name) -> m.Expr | None:
     context = scope.context
-    entry = context.entry(name.text) or context.entry(f"the {name.text}")
+    entry = context.meant(name) or context.entry(f"the {name.text}")
     if entry and isinstance(entry.declaration, t.Component):
         names.note_use(scope, name, entry)
         component = components.component(context, entry, span)
-        if not component.per_player:
+        if not component.owner.copies_per_seat:
             raise error(f"there is one `{name.text}` for the whole table", span, f"Write just `{name.text}`.")
-        return m.Ref(span, component.type, component, player)
-    if entry and isinstance(entry.declaration, t.Rule | t.Score) and not entry.declaration.params:
+        return groups.reference(span, component, player)
+    if entry and _is_about_me(entry.declaration):
         names.note_use(scope, name, entry)
-        body = names.apply(evolve(scope, has_me=True), span, entry, ())
-        return m.Apply(span, body.type, m.Rule((m.ME,), body), (player,))
+        return _for_player(scope, span, entry, player)
     if name.text in ("left", "right"):
         places = 1 if name.text == context.going else context.players - 1
         return m.call(span, players.SEAT_AFTER, player, _seats(scope, span), m.Const(span, NUMBER, places))
     return others(scope, span, player) if name.text == "others" else None
+
+
+def _is_about_me(declaration: t.Decl) -> bool:
+    return (
+        isinstance(declaration, t.Rule | t.Score | t.Team) or names.is_outcome(declaration)
+    ) and not declaration.params
+
+
+def _for_player(scope: Scope, span: Span, entry: Entry, player: m.Expr) -> m.Expr:
+    body = names.apply(evolve(scope, has_me=True), span, entry, ())
+    return m.Apply(span, body.type, m.Rule((m.ME,), body), (player,))
+
+
+def quality(scope: Scope, span: Span, player: m.Expr, name: t.Name) -> m.Expr | None:
+    """`rival is last`, if that is a rule about `me` which is true or false, or such a value of each player."""
+    entry = None if name.text in scope.names else scope.context.meant(name)
+    if not entry or not (_is_about_me(entry.declaration) or entry.declaration.each):
+        return None
+    if isinstance(entry.declaration, t.Rule) and not scope.has_me:
+        found: m.Expr | None = _for_player(scope, span, entry, player)
+    else:
+        found = _of_player(scope, span, player, name)
+    return found if found and found.type is TRUTH else None
+
+
+def partners(scope: Scope, span: Span, player: m.Expr) -> m.Expr:
+    """The others who are in the player's team. A player whose team is `none` plays alone."""
+    if not (entry := scope.context.entry(keywords.TEAM)):
+        return m.Const(span, List(PLAYER), ())
+    other = m.Var("other", PLAYER)
+    own, theirs = (single(scope, _for_player(scope, span, entry, each)) for each in (player, m.local(span, other)))
+    has_team = formulas.negate(m.call(span, numbers.IS, own, m.Const(span, own.type, NONE)))
+    is_partner = m.Logic(span, TRUTH, Connective.AND, (has_team, m.call(span, numbers.IS, own, theirs)))
+    return m.Filter(span, List(PLAYER), other, others(scope, span, player), is_partner)
 
 
 def others(scope: Scope, span: Span, player: m.Expr) -> m.Expr:
@@ -113,9 +152,7 @@ def _of_piece(scope: Scope, span: Span, piece: m.Expr, sort: m.Sort, name: t.Nam
     context = scope.context
     for index, trait in enumerate(sort.traits):
         if trait.name == name.text:
-            context.annotations.definitions[name.span] = (
-                context.rules.entries[sort.name].declaration.params[index].name.span
-            )
+            context.annotations.definitions[name.span] = pieces.where_declared(context, sort, trait.name)
             return m.TraitOf(span, trait.type, piece, index)
     if name.text != "square":
         return None
@@ -165,6 +202,8 @@ def known_attributes(scope: Scope, type: Type) -> list[str]:
 def index(scope: Scope, span: Span, subject: m.Expr, keys: tuple[t.Expr, ...]) -> m.Expr:
     """`list[2]`, `track[12]`, `grid[3, 1]` or `grid["c1"]`."""
     item, board = items(scope, subject), container_of(subject.type)
+    if groups.is_whole(subject) and len(keys) == 1:
+        return groups.index(scope, span, subject, formulas.check(scope, keys[0]))
     if isinstance(board, m.Board) and not board.track:
         return _grid_square(scope, span, subject, board, keys)
     if len(keys) > 1:
@@ -178,13 +217,15 @@ def index(scope: Scope, span: Span, subject: m.Expr, keys: tuple[t.Expr, ...]) -
 
 
 def _grid_square(scope: Scope, span: Span, subject: m.Expr, board: m.Board, keys: tuple[t.Expr, ...]) -> m.Expr:
-    shape = board.topology.shape
+    shape, topology = board.topology.shape, board.topology
     if len(keys) == 2:
         column, row = (formulas.check(scope, key, NUMBER) for key in keys)
     elif not isinstance(keys[0], t.Text):
         raise error("a square of a grid needs a column and a row", span, 'Write [3, 1], or its name: ["c1"].')
-    elif (square := board.topology.unless_hole(shape.named(keys[0].plain))) is None:
+    elif (square := topology.named(keys[0].plain)) is None:
         hint = f"It runs from a1 to {shape.name(shape.size - 1)}."
+        if topology.names:
+            hint = suggest(keys[0].plain, map(topology.name, topology.squares))
         raise error(f"{board.name} has no square {keys[0].plain}", keys[0].span, hint)
     else:
         column, row = (m.Const(span, NUMBER, at) for at in (shape.column(square), shape.row(square)))

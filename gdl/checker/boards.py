@@ -7,14 +7,16 @@ from attrs import evolve, frozen
 from .. import limits
 from .. import model as m
 from ..constants import evaluate
-from ..diagnostics import Note, RulesError, error, listed
+from ..diagnostics import Note, RulesError, error, listed, suggest
 from ..loading.ruleset import Entry
-from ..model.topology import Grid, Hex, Shape, Topology, Track
-from ..model.types import NUMBER, TRUTH, Square
+from ..model.topology import Grid, Hex, Shape, Squares, Topology, Track
+from ..model.types import NUMBER, TRUTH, List, Square
+from ..source import Span, printable
 from ..syntax import tree as t
 from . import components, formulas, names
 from .context import Context, Scope
 
+_LARGEST_MAP = Grid(100, 100)
 _ROW_LENGTH = 10  # of a drawn track, unless it says `in rows of`
 
 
@@ -34,11 +36,74 @@ def named(context: Context, name: t.Name) -> m.Board:
 
 
 def board(scope: Scope, declaration: t.Board, header: components.Header, sort: m.Sort | None) -> m.Board:
-    shape, row_length = _shape(scope, declaration.shape)
-    result = m.Board(*header.fields, sort, Topology(shape), {}, row_length)
+    if isinstance(declaration.shape, t.Map):
+        topology, row_length = _map(scope, declaration.shape), _ROW_LENGTH
+    else:
+        shape, row_length = _shape(scope, declaration.shape)
+        topology = Topology(shape)
+    result = m.Board(*header.fields, sort, topology, {}, {}, row_length)
     if declaration.holes:
-        result = evolve(result, topology=Topology(shape, _holes(scope, declaration.holes, result)))
+        result = evolve(
+            result, topology=evolve(topology, holes=topology.holes | _holes(scope, declaration.holes, result))
+        )
+    if links := _links(scope, result):
+        every_path = tuple(path for each in links.values() for path in each)
+        result = evolve(result, links=links, topology=evolve(result.topology, paths=every_path))
     return evolve(result, arrows=_arrows(scope, result))
+
+
+def _map(scope: Scope, written: t.Map) -> Topology:
+    """A grid on which only the named cells are squares. They have no neighbors but by `links`."""
+    cells: dict[tuple[int, int], t.Place] = {}
+    taken: set[str] = set()
+    for place in written.places:
+        cell = place.cell or place.name
+        if (at := _LARGEST_MAP.named(cell.plain)) is None:
+            hint = f'Say where it lies, by column and row: {place.name.span.text} at "c4".'
+            raise error(
+                f"{cell.span.text} is not a cell from a1 to {_LARGEST_MAP.name(_LARGEST_MAP.size - 1)}", cell.span, hint
+            )
+        position = _LARGEST_MAP.column(at), _LARGEST_MAP.row(at)
+        if position in cells or place.name.plain.casefold() in taken:
+            raise error("this map already has a place here, or by this name", place.span)
+        cells[position] = place
+        taken.add(place.name.plain.casefold())
+    shape = Grid(max(column for column, _ in cells), max(row for _, row in cells))
+    scope.context.budget.spend(shape.size, written.span)
+    places = [cells.get((shape.column(at), shape.row(at))) for at in range(shape.size)]
+    names = tuple(printable(place.name.plain) if place else "" for place in places)
+    return Topology(shape, frozenset(at for at, place in enumerate(places) if not place), names, paths=())
+
+
+def _links(scope: Scope, board: m.Board) -> dict[str, tuple[Squares, ...]]:
+    found = {}
+    for key, entry in scope.context.rules.entries.items():
+        if isinstance(entry.declaration, t.Links) and entry.declaration.board.text == board.name:
+            scope.context.entry(key)
+            layers = [layer.formula for layer in entry.layers if layer.formula]
+            written = [item for formula in layers for item in _paths_in(formula)]
+            found[key] = tuple(_path(scope, each, board) for each in written if each.span.text != "base")
+    return found
+
+
+def _paths_in(formula: t.Expr) -> tuple[t.Expr, ...]:
+    return formula.items if isinstance(formula, t.Listing) and not formula.square_brackets else (formula,)
+
+
+def _path(scope: Scope, written: t.Expr, board: m.Board) -> Squares:
+    if not isinstance(written, t.Listing) or len(written.items) < 2:
+        raise error("this is not a path", written.span, 'List two or more squares in order, like ["a1", "d1", "g1"].')
+    return tuple(_end(scope, item, board) for item in written.items)
+
+
+def paths(context: Context, links: t.Links, span: Span) -> m.Expr:
+    """What the name of some links means: their paths, each a list of squares."""
+    board = named(context, links.board)
+    if board.per_player:
+        raise error(
+            f"every player has a {board.name}, so `{span.text}` is no one list", span, "Use a square's `neighbors`."
+        )
+    return m.Const(span, List(List(Square(board))), board.links[links.key])
 
 
 def _shape(scope: Scope, written: t.Grid | t.Track) -> tuple[Shape, int]:
@@ -147,9 +212,11 @@ def _end(scope: Scope, written: t.Expr, board: m.Board) -> int:
     if board.track:
         square = board.track.numbered(evaluate(formulas.check(scope, written, NUMBER)))
     elif isinstance(written, t.Text):
-        square = topology.shape.named(written.plain)
+        square = topology.named(written.plain)
     if square is None or square in topology.holes:
         hint = f"It runs from {_as_written(board, 0)} to {_as_written(board, topology.size - 1)}."
+        if topology.names:
+            hint = suggest(written.span.text.strip('"'), map(topology.name, topology.squares))
         raise error(f"{board.name} has no square {written.span.text}", written.span, hint)
     return square
 

@@ -31,10 +31,11 @@ class Header:
     span: Span
     visibility: Visibility
     owner: m.Owner
+    during: tuple[str, ...]
 
     @property
-    def fields(self) -> tuple[str, Span, Visibility, m.Owner]:
-        return self.name, self.span, self.visibility, self.owner
+    def fields(self) -> tuple[str, Span, Visibility, m.Owner, tuple[str, ...]]:
+        return self.name, self.span, self.visibility, self.owner, self.during
 
 
 def component(context: Context, entry: Entry, use: Span) -> m.Component:
@@ -45,7 +46,7 @@ def _component(context: Context, entry: Entry) -> m.Component:
     declaration = entry.declaration
     assert isinstance(declaration, t.Component)
     header = _header(context, declaration)
-    scope = Scope(context, has_me=isinstance(header.owner, m.EachPlayer))
+    scope = Scope(context, has_me=bool(declaration.each and not declaration.each.board))
     result: m.Component
     match declaration:
         case t.Die():
@@ -72,6 +73,8 @@ def _header(context: Context, declaration: t.Component) -> Header:
     owner: m.Owner = m.Shared()
     if each:
         owner = m.EachSquare(boards.named(context, each.board)) if each.board else m.EachPlayer(context.players)
+    if declaration.keys:
+        owner = _group(context, declaration.keys, owner)
     context.slots += owner.copies
     if context.slots > limits.STATE_SLOTS:
         raise error(f"`{name}` takes the game past the limit of {limits.STATE_SLOTS:,} slots of state", span)
@@ -80,7 +83,20 @@ def _header(context: Context, declaration: t.Component) -> Header:
     if visibility is Visibility.PRIVATE and not owner.copies_per_seat:
         hint = "Put it under `each player:`, or make it `hidden` from everyone."
         raise error(f"`{name}` has no owner, so it cannot be private", span, hint)
-    return Header(name, span, visibility, owner)
+    during: tuple[str, ...] = ()
+    with context.recovering():
+        during = tuple(routines.moment(context, moment) for moment in declaration.during)
+    return Header(name, span, visibility, owner, during)
+
+
+def _group(context: Context, written: t.Expr, holder: m.Owner) -> m.EachKey:
+    if not isinstance(holder, m.Shared | m.EachPlayer):
+        raise error("a square cannot have a group", written.span, "Give each of them a name of its own.")
+    keys = settings.domain(Scope(context), written)
+    if not (keys.type in (NUMBER, PLAYER) or isinstance(keys.type, Word)) or len(keys.values) > limits.LIST_ITEMS:
+        message = f"a group has one for each of up to {limits.LIST_ITEMS:,} numbers, words or players"
+        raise error(message, written.span, "Write, for example, `[1 to 5]`, or the name of a `kind`.")
+    return m.EachKey(holder, keys.type, tuple(keys.values), evolve(written.span))
 
 
 def _sort_named(scope: Scope, name: t.Name) -> m.Sort:
@@ -132,7 +148,8 @@ def _starting_formula(scope: Scope, entry: Entry, header: Header) -> tuple[m.Exp
     owner = header.owner
     rule = names.layered(scope, entry, (Square(owner.board),) if isinstance(owner, m.EachSquare) else ())
     var = rule.params[0] if rule.params else m.ME
-    return rule.body, [{var: copy} for copy in range(owner.copies if m.uses(rule.body, var) else 1)]
+    run = len(owner.keys) if isinstance(owner, m.EachKey) else 1
+    return rule.body, [{var: copy // run} for copy in range(owner.copies if m.uses(rule.body, var) else 1)]
 
 
 def _heap(scope: Scope, entry: Entry, declaration: t.Heap, header: Header) -> m.Heap:
@@ -179,10 +196,7 @@ def _variable(scope: Scope, entry: Entry, declaration: t.Value, header: Header) 
     if holds is NOTHING or (not declared and holds not in (NUMBER, TRUTH, PLAYER)):
         hint = f"Write `value {header.name} = 0`, or `value {header.name} in SomeKind`."
         raise error(f"nothing says what `{header.name}` can be", header.span, hint)
-    during: tuple[str, ...] = ()
-    with context.recovering():
-        during = tuple(routines.moment(context, name) for name in declaration.during)
-    return m.Variable(*header.fields, holds, domain, initial, during)
+    return m.Variable(*header.fields, holds, domain, initial)
 
 
 def _initial(scope: Scope, entry: Entry, header: Header, holds: Type | None) -> tuple[m.Expr | None, Sequence[int]]:

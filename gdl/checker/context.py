@@ -20,6 +20,8 @@ from ..source import Span
 from ..syntax import tree as t
 
 T = TypeVar("T")
+# A base may use these, although a variant that was written before them has its own by the same name.
+NEWER_BUILT_INS = ("partners", "seat", "turn_number", "sorted", "fingerprint", "leftovers", "can", "afterwards")
 BROKEN = m.Var("", NOTHING)  # stands for a name whose own line is wrong, so that its uses raise no more errors
 
 
@@ -104,6 +106,7 @@ class Context:
     used: set[str] = Factory(set)
     doubtful: frozenset[str] = frozenset()  # the names that a line which does not parse may have declared
     has_end_game: bool = False
+    tried: list[m.Routine] = Factory(list)
 
     # Work done
     budget: Budget = Factory(Budget)
@@ -120,6 +123,17 @@ class Context:
             self.used.add(key)
             self._touched.append(key)
         return entry
+
+    def is_meant(self, name: t.Name, declared: t.Name) -> bool:
+        """A name of the game's own takes the place of a built-in one, except in a file that could not know of it."""
+        reader = name.span.source
+        is_guarded = name.text in NEWER_BUILT_INS or reader in self.rules.for_any_game
+        return not is_guarded or declared.span.source in self.rules.known_to(reader)
+
+    def meant(self, name: t.Name) -> Entry | None:
+        """Looks up what a name in a formula is declared as."""
+        declaration = self.rules.declaration(name.text)
+        return self.entry(name.text) if declaration and self.is_meant(name, declaration.name) else None
 
     def once(self, name: str, variety: Hashable, use: Span, check: Callable[[], T]) -> T:
         """Checks something named the first time that it is needed, and remembers the result.
@@ -243,6 +257,8 @@ class Scope:
     base_steps: Base[m.Stmt] | None = None  # what `do base` does
     everything: m.Expr | None = None  # what `all` means
     has_earlier: bool = False  # `earlier(...)` has a moment to look back to
+    in_repeat: bool = False
+    action: tuple[m.Routine, tuple[m.Var, ...]] | None = None  # in a need: what `afterwards` runs, and with what
     params: frozenset[m.Var] = frozenset()  # those of the rule or property that this is the formula of
 
     def bind(self, name: t.Name, var: m.Var) -> Scope:
@@ -251,6 +267,8 @@ class Scope:
         declaration = context.rules.declaration(name.text)
         rival = declaration.name if declaration else context.vocabulary.declared.get(name.text)
         is_visible = rival is not None and rival.span.source in context.rules.known_to(name.span.source)
+        if rival and context.rules.is_newer(rival, name.span.source):
+            is_visible = False
         if name.text in self.names or name.text == "me" or is_visible:
             notes = [Note("it is declared here", rival.span)] if rival else []
             context.report(error(f"the name `{name.text}` is already in use", name.span, "Choose another.", *notes))

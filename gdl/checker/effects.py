@@ -7,6 +7,7 @@ from typing import assert_never
 from attrs import evolve
 
 from .. import model as m
+from ..builtins import boards
 from ..diagnostics import Note, error
 from ..model.types import (
     NOTHING,
@@ -24,7 +25,7 @@ from ..model.types import (
 )
 from ..source import Span
 from ..syntax import tree as t
-from . import formulas
+from . import attributes, formulas, groups, names
 from .context import Scope
 from .conversions import (
     as_list,
@@ -67,7 +68,10 @@ def check(scope: Scope, line: t.Effect, narrated: bool) -> tuple[Scope, m.Block]
         case t.Draw():
             return _draw(scope, line, narrated)
         case t.Set():
-            statement = _set(scope, span, formulas.check(scope, line.target), formulas.check(scope, line.value))
+            subject, value = formulas.check(scope, line.target), formulas.check(scope, line.value)
+            if isinstance(subject, m.TraitOf):
+                return scope, _set_trait(scope, span, subject, value)
+            statement = _set(scope, span, subject, value)
         case t.Roll():
             dice = [formulas.check(scope, die) for die in line.dice]
             statement = m.Roll(span, tuple(_dice(scope, each) for each in dice), narrated)
@@ -116,7 +120,7 @@ def _pick(scope: Scope, line: t.Pick) -> tuple[Scope, m.Block]:
     picks = []
     for name in line.names:
         scope, var = scope.define(name, type)
-        picks.append(m.Pick(line.span, var, source))
+        picks.append(m.Pick(line.span, var, source, line.question.plain if line.question else ""))
     return scope, tuple(picks)
 
 
@@ -130,6 +134,17 @@ def _as_target(formula: m.Expr) -> m.Target | None:
         return m.Target(formula)
     if isinstance(formula, m.Map) and isinstance(formula.body, m.Ref) and isinstance(formula.body.component, m.Scalar):
         return m.Target(formula.body, formula.var, formula.source)
+    if (
+        isinstance(formula, m.FlatMap)
+        and (each := _as_target(formula.body))
+        and each.var
+        and each.owners
+        and each.ref.owner
+    ):
+        span, copy = formula.span, m.Var("copy", each.ref.owner.type)  # everyone's group, as one list of copies
+        own = m.Map(span, List(copy.type), each.var, each.owners, each.ref.owner)
+        copies = m.FlatMap(span, own.type, formula.var, formula.source, own)
+        return m.Target(evolve(each.ref, owner=m.local(span, copy)), copy, copies)
     return None
 
 
@@ -147,6 +162,36 @@ def _set(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt:
     return m.Set(span, target, _for_target(scope, target, value))
 
 
+def _set_trait(scope: Scope, span: Span, trait: m.TraitOf, value: m.Expr) -> m.Block:
+    """The piece on a square gives way to one that differs in this part. A name for it follows the change."""
+    piece = trait.piece
+    sort = piece_type(scope, piece).sort
+    if isinstance(sort.catalog, m.Family) or not _is_on_a_board(scope, sort):
+        hint = "Only a piece on a board can change. `remove` it and `add` another."
+        raise error(f"`{trait.span.text}` cannot be set: it is not a `value`", trait.span, hint)
+    if isinstance(piece, m.Call) and piece.builtin is boards.PIECE:
+        where = piece.args[0]
+    else:
+        where = attributes.attribute(scope, piece.span, piece, t.Name(piece.span, "square"))
+    parts = [
+        value if at == trait.index else m.TraitOf(span, each.type, piece, at) for at, each in enumerate(sort.traits)
+    ]
+    square, changed = m.Var("square", where.type), m.Var("changed", piece.type)
+    there = m.local(where.span, square)
+    standing = m.call(piece.span, boards.PIECE, there)
+    steps: m.Block = (
+        m.Let(span, square, where),
+        m.Let(span, changed, names.make_piece(scope, span, sort, tuple(parts))),
+        m.Remove(span, standing, None),
+        m.Add(span, m.local(span, changed), m.Destination(there)),
+    )
+    return (*steps, m.SetLocal(span, piece.var, standing)) if isinstance(piece, m.Local) else steps
+
+
+def _is_on_a_board(scope: Scope, sort: m.Sort) -> bool:
+    return any(isinstance(each, m.Board) and each.sort is sort for each in scope.context.components)
+
+
 def _for_local(scope: Scope, local: m.Local, value: m.Expr) -> m.Expr:
     if item_type(local.type) is NOTHING or container_of(local.type):
         hint = "Start it with a value of the right sort, or declare a `value ... in ...`."
@@ -161,9 +206,7 @@ def _settable(formula: m.Expr) -> m.Target:
     if target := _as_target(formula):
         return target
     hint = ""
-    if isinstance(formula, m.TraitOf):
-        hint = "A piece's parts never change. `remove` it and `add` another, or keep this in a value of its square."
-    elif isinstance(item_type(formula.type), Piece):
+    if isinstance(item_type(formula.type), Piece):
         hint = "Pieces get there by `move`, `draw` or `add`."
     raise error(f"`{formula.span.text}` cannot be set: it is not a `value`", formula.span, hint)
 
@@ -171,9 +214,12 @@ def _settable(formula: m.Expr) -> m.Target:
 def _for_target(scope: Scope, target: m.Target, value: m.Expr) -> m.Expr:
     """The value, as what the target can hold. For a player's token, a number is a square of that player's track."""
     component, holds = target.component, target.component.holds
-    is_own_track = isinstance(holds, Square) and holds.board.track and holds.board.per_player and component.per_player
+    is_players = component.owner.copies_per_seat and not component.on_board
+    is_own_track = isinstance(holds, Square) and holds.board.track and holds.board.per_player and is_players
     if isinstance(holds, Square) and is_own_track and value.type is NUMBER:
-        return numbered(m.Ref(value.span, holds.board.type, holds.board, target.ref.owner), value, holds.board)
+        return numbered(
+            m.Ref(value.span, holds.board.type, holds.board, groups.player_of(target.ref)), value, holds.board
+        )
     value = convert(scope, value, holds)
     is_fixed = isinstance(value, m.Const) and value.type is not NOTHING
     if isinstance(value, m.Const) and is_fixed and component.domain and value.value not in component.domain:

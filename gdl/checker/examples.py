@@ -66,11 +66,24 @@ def _cues(scope: Scope, line: t.Cue) -> list[m.Cue]:
             outcomes = [single(scope, formulas.check(scope, item)) for item in t.items_of(line.outcomes)]
             return [m.ChanceCue(outcome.span, (outcome,)) for outcome in outcomes]
         case t.Choose():
-            return [m.ChooseCue(call.span, *_move(scope, call)) for call in line.calls]
+            return [cue for call in line.calls for cue in _choices(scope, call)]
         case t.Refuse():
             return [m.RefuseCue(line.call.span, *_move(scope, line.call), line.reason.plain if line.reason else None)]
         case _:
             assert_never(line)
+
+
+def _choices(scope: Scope, call: t.Expr) -> list[m.Cue]:
+    """An action that is chosen part by part is one choice for each."""
+    parts, name = _move(scope, call)
+    if parts and _is_part_by_part(scope, name):
+        return [m.ChooseCue(call.span, (part,), name) for part in parts]
+    return [m.ChooseCue(call.span, parts, name)]
+
+
+def _is_part_by_part(scope: Scope, name: str) -> bool:
+    declaration = scope.context.rules.declaration(name)
+    return isinstance(declaration, t.Action) and declaration.part_by_part
 
 
 def _move(scope: Scope, call: t.Expr) -> tuple[tuple[m.Expr, ...], str]:
@@ -79,7 +92,7 @@ def _move(scope: Scope, call: t.Expr) -> tuple[tuple[m.Expr, ...], str]:
     declaration = scope.context.rules.declaration(name.text)
     if not (isinstance(declaration, t.Action) if declaration else name.text == "decline"):
         raise names.unknown(scope, name, ("action",))
-    if written:
+    if written and not _is_part_by_part(scope, name.text):
         chosen = [param.name.text for param in declaration.params if param.domain] if declaration else []
         names.check_count(call.span, name.text, chosen, len(written))
     for arg in written:

@@ -14,7 +14,7 @@ from ..keywords import Operator, Quantifier
 from ..model.types import NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Type, Word
 from ..source import Span
 from ..syntax import tree as t
-from . import attributes, comparisons, names
+from . import attributes, comparisons, lookahead, names
 from .context import Scope
 from .conversions import as_list, comparable, convert, items, listing, mismatch, ordered, single_items, unify
 
@@ -40,6 +40,10 @@ def _check(scope: Scope, formula: t.Expr) -> m.Expr:
             return m.Text(span, TEXT, tuple(parts))
         case t.Name():
             return names.look_up(scope, formula)
+        case t.Call() if formula.name.text in (lookahead.CAN, lookahead.AFTERWARDS) and not scope.context.meant(
+            formula.name
+        ):
+            return lookahead.call(scope, formula)
         case t.Call():
             return names.call(scope, span, formula.name, tuple(check(scope, arg) for arg in formula.arguments))
         case t.Attribute():
@@ -166,7 +170,12 @@ def _quantified(scope: Scope, formula: t.Quantified) -> m.Expr:
 
 
 def _selection(scope: Scope, formula: t.Selection) -> m.Expr:
-    inner, var, source = filtered(scope, formula.span, formula.name, formula.source, formula.condition)
+    inner, var, source = filtered(scope, formula.span, formula.name, formula.source, None)
+    if formula.so_long_as:
+        single_items(scope, source)
+    for form, condition in ((m.While, formula.so_long_as), (m.Filter, formula.condition)):
+        if condition:
+            source = form(formula.span, List(var.type), var, source, check(inner, condition, TRUTH))
     if formula.extreme and formula.key:
         key = ordered(scope, check(inner, formula.key))
         source = m.Best(formula.span, List(var.type), var, source, key, formula.extreme)

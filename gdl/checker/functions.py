@@ -18,7 +18,7 @@ from .context import Scope
 from .conversions import comparable, convert, items, keepable, listing, mismatch, ordered, piece_held, single, unify
 
 EARLIER = "earlier"  # it is written like a function, but says when its argument is worked out
-NAMES = (*builtins.FUNCTIONS, EARLIER)
+NAMES = (*builtins.FUNCTIONS, EARLIER, "can", "afterwards")
 _DIRECTION = Word(frozenset(range(len(DIRECTIONS))))
 
 
@@ -28,7 +28,7 @@ def call(scope: Scope, span: Span, name: str, args: tuple[m.Expr, ...]) -> m.Exp
     builtin = builtins.FUNCTIONS[name]
     if builtin.params[0].expects in (Expect.NUMBERS, Expect.ORDERED) and len(args) > 1:
         args = (listing(span, *unify(scope, [ordered(scope, arg) for arg in args])),)
-    if len(args) != len(builtin.params):
+    if len(args) != len(builtin.params) and builtin.params[0].expects is not Expect.THINGS:
         raise error(f"`{name}` is written `{name}({', '.join(param.name for param in builtin.params)})`", span)
     return m.call(span, builtin, *(_argument(scope, span, builtin, index, args) for index in range(len(args))))
 
@@ -47,7 +47,7 @@ def fits(expects: Expect, type: Type) -> bool:
 
 
 def _argument(scope: Scope, span: Span, builtin: Builtin, index: int, args: Sequence[m.Expr]) -> m.Expr:
-    arg, param = args[index], builtin.params[index]
+    arg, param = args[index], builtin.parameter(index)
     match param.expects:
         case Expect.ANY:
             return arg
@@ -70,6 +70,14 @@ def _argument(scope: Scope, span: Span, builtin: Builtin, index: int, args: Sequ
         case Expect.ITEMS:
             item = items(scope, _argument(scope, span, builtin, -1, args))
             return convert(scope, arg if isinstance(arg.type, List) else listing(span, arg.type, (arg,)), List(item))
+        case Expect.GROUPS:
+            return convert(scope, arg, List(List(items(scope, args[0]))))
+        case Expect.THINGS:
+            if isinstance(container_of(arg.type), m.Board):
+                raise mismatch(
+                    scope, arg, "something that changes", f"For what stands on it, write `{arg.span.text}'s piece`."
+                )
+            return keepable(arg)
         case Expect.PLACE:
             return _place(scope, span, arg)
         case Expect.SQUARES:

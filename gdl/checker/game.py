@@ -16,7 +16,20 @@ from ..loading.files import Loader
 from ..loading.ruleset import Entry, RuleSet, default_phase
 from ..model.types import NUMBER, PLAYER, TRUTH, List, Square, Type
 from ..syntax import tree as t
-from . import boards, components, examples, formulas, kinds, names, pieces, routines, settings, statements, unused
+from . import (
+    attributes,
+    boards,
+    components,
+    examples,
+    formulas,
+    kinds,
+    names,
+    pieces,
+    routines,
+    settings,
+    statements,
+    unused,
+)
 from .context import Annotations, Context, Reported, Scope
 from .conversions import as_list, convert, ordered, stand_in
 
@@ -82,7 +95,8 @@ class _GameChecker:
             context.players, context.player_counts = 2, (2,)
         for key, entry in self.rules.entries.items():
             self.material(key, entry)
-        setup, play, turn = map(self.phase, keywords.PHASES)
+        setup, play, turn, series = map(self.phase, keywords.PHASES)
+        partners = self.partners()
         if not {keywords.TURN, keywords.PLAY} & self.rules.entries.keys():
             self.lacks("nothing says what happens in a turn", "Add `turn:` and its steps.")
         first = self.first()
@@ -111,7 +125,10 @@ class _GameChecker:
             first=first,
             play=play,
             turn=turn if keywords.TURN in self.rules.entries else None,
+            series=series if keywords.SERIES in self.rules.entries else None,
+            tried=tuple(context.tried),
             next_player=next_player,
+            partners=partners,
             claims=claims,
             score=score,
             figures=self.figures,
@@ -133,6 +150,8 @@ class _GameChecker:
             return self.lacks("nothing says how many can play", "Add a line like `players 2 to 4`.")
         formula = convert(scope, as_list(names.layered(scope, entry).body), List(NUMBER))
         counts = tuple(sorted(set(evaluate(formula))))
+        if not counts and entry.history:
+            raise error(f"this leaves no number of players who can play {self.rules.title}", formula.span)
         if not counts or counts[0] < 1 or counts[-1] > limits.PLAYERS:
             hint = "Write, for example, `players 2 to 4`."
             raise error(f"a game is for 1 to {limits.PLAYERS} players", formula.span, hint)
@@ -156,7 +175,7 @@ class _GameChecker:
                 pieces.sort(context, entry, declaration.span)
             elif isinstance(declaration, t.Component):
                 self.refill(components.component(context, entry, declaration.span), declaration)
-            elif isinstance(declaration, t.Arrows):
+            elif isinstance(declaration, t.Arrows | t.Links):
                 boards.named(context, declaration.board)
                 is_used = True
             elif declaration.each and declaration.each.board:
@@ -186,6 +205,13 @@ class _GameChecker:
                 body = names.apply(scope, entry.declaration.name.span, entry, ()).rule.body
                 is_share = isinstance(entry.declaration, t.Figure) and body.type is TRUTH
                 return body if is_share else convert(scope, body, type)
+        return None
+
+    def partners(self) -> m.Expr | None:
+        if entry := self.context.entry(keywords.TEAM):
+            span = entry.declaration.name.span
+            with self.context.recovering():
+                return attributes.partners(Scope(self.context, has_me=True), span, m.local(span, m.ME))
         return None
 
     def first(self) -> m.First | None:
@@ -242,7 +268,7 @@ def _can_stop_play(entry: Entry) -> bool:
     claim = entry.declaration
     if not isinstance(claim, t.Claim) or claim.kind.is_property:
         return False
-    return not claim.moment or claim.moment.text != "play"
+    return not claim.moment or claim.moment.text not in ("play", "series")
 
 
 def _is_endless(line: t.Stmt) -> bool:

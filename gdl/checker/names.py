@@ -13,11 +13,11 @@ from ..model.topology import DIRECTIONS
 from ..model.types import NONE, NOTHING, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
 from ..source import Span
 from ..syntax import tree as t
-from . import attributes, components, formulas, functions, pieces, settings
+from . import attributes, boards, components, formulas, functions, groups, pieces, settings
 from .context import BROKEN, Reported, Scope
 from .conversions import convert, fixed, single
 
-BUILT_IN = ("me", "players", "others", "none", "true", "false", "all", "base", "Direction", *builtins.NAMES)
+BUILT_IN = ("me", "players", "others", "none", "true", "false", "all", "base", "Direction", "partners", *builtins.NAMES)
 _MEANT = dict.fromkeys(("player", "current_player", "you", "I", "self"), "me") | {"everyone": "players"}
 _SAMPLE_DECLARATIONS = {"piece": "piece {}", "board": "board {} = grid 8 by 8", "setting": "setting {} in 1 to 9 = 1"}
 
@@ -30,10 +30,10 @@ def look_up(scope: Scope, name: t.Name) -> m.Expr:
         if var.span:
             context.annotations.definitions[span] = var.span
         return m.local(span, var)
-    if name.text in context.vocabulary.codes:
+    if name.text in context.vocabulary.codes and context.is_meant(name, context.vocabulary.declared[name.text]):
         context.annotations.definitions[span] = context.vocabulary.declared[name.text].span
         return _word(span, context.vocabulary.codes[name.text])
-    if name.text != "players" and (entry := context.entry(name.text)):
+    if name.text != "players" and (entry := context.meant(name)):
         note_use(scope, name, entry)
         return _declared(scope, name, entry)
     return _built_in(scope, name)
@@ -64,16 +64,21 @@ def _declared(scope: Scope, name: t.Name, entry: Entry) -> m.Expr:
         if declaration.each:
             hint = f"Write `my {name.text}`, or `active's {name.text}`."
             raise error(f"every player has a `{name.text}`: say whose", span, hint)
-        component = components.component(context, entry, span)
-        return m.Ref(span, component.type, component)
+        return groups.reference(span, components.component(context, entry, span))
+    if isinstance(declaration, t.Links):
+        return boards.paths(context, declaration, span)
     if isinstance(declaration, t.Setting):
         return evolve(settings.setting(context, entry, span), span=span)
     if isinstance(declaration, t.Piece):
-        sort = pieces.sort(context, entry, span)
-        return m.Const(span, List(Piece(sort)), sort.catalog.full_set) if sort.traits else m.Const(span, Piece(sort), 0)
+        own, first = pieces.member(context, entry, span)
+        return (
+            m.Const(span, List(first.type), tuple(first.value + code for code in own.catalog.full_set))
+            if own.traits
+            else first
+        )
     if isinstance(declaration, t.Kind):
         return _words(span, context.vocabulary.kinds[name.text])
-    if isinstance(declaration, t.Rule):
+    if isinstance(declaration, t.Rule) or is_outcome(declaration):
         return apply(scope, span, entry, ())
     hint = ""
     if isinstance(declaration, t.Step):
@@ -83,6 +88,11 @@ def _declared(scope: Scope, name: t.Name, entry: Entry) -> m.Expr:
     raise error(f"`{name.text}` is declared with `{declaration.keyword}`, so it has no value", span, hint)
 
 
+def is_outcome(declaration: t.Decl) -> bool:
+    """A win or an ending, whose name can stand for its condition."""
+    return isinstance(declaration, t.Claim) and not declaration.kind.is_property
+
+
 def _built_in(scope: Scope, name: t.Name) -> m.Expr:
     span, count = name.span, scope.context.players
     match name.text:
@@ -90,6 +100,8 @@ def _built_in(scope: Scope, name: t.Name) -> m.Expr:
             return _me(scope, span)
         case "others":
             return attributes.others(scope, span, _me(scope, span))
+        case "partners":
+            return attributes.partners(scope, span, _me(scope, span))
         case "players" if count:
             return m.Const(span, List(PLAYER), tuple(range(count)))
         case "none":
@@ -140,6 +152,7 @@ def _unknown_declaration(scope: Scope, name: t.Name, keywords: tuple[str, ...]) 
     hint = suggest(name.text, known, f"Declare it, like `{sample}`.")
     if name.text in ("setup", "play", "turn") and keywords == ("step",):
         hint = f"`{name.text}` runs by itself. To run its lines from here too, give them a `step` of their own."
+        hint += " For several games in a row, write `play game` under `series:`."
     return error(f"there is no {listed(keywords, 'or')} called `{name.text}`", name.span, hint)
 
 
@@ -149,6 +162,8 @@ def _unknown_value(scope: Scope, name: t.Name, fallback: str) -> RulesError:
     known = [*scope.names, *scope.context.vocabulary.codes, *declared, *BUILT_IN, *functions.NAMES]
     usual = f"Declare it, like `value {name.text} = 0`. A new word, such as a die's face, goes in a `kind` line."
     hint, notes = suggest(name.text, known, fallback or usual), list[Note]()
+    if name.text == "text":
+        hint = "A value cannot hold text. To let a player type, draw a card that has text, and `write on` it."
     if name.text in _MEANT:
         hint = f"Did you mean `{_MEANT[name.text]}`?"
     for entry in entries.values():
@@ -173,10 +188,14 @@ def is_test(scope: Scope, name: t.Name) -> bool:
 
 
 def call(scope: Scope, span: Span, name: t.Name, args: tuple[m.Expr, ...]) -> m.Expr:
-    entry = scope.context.entry(name.text)
+    entry = scope.context.meant(name)
     if entry and isinstance(entry.declaration, t.Piece):
         note_use(scope, name, entry)
-        return _make_piece(scope, span, pieces.sort(scope.context, entry, span), args)
+        own, first = pieces.member(scope.context, entry, span)
+        piece = make_piece(scope, span, own, args)
+        piece = piece if piece.type == first.type else m.call(span, builtins.lists.IN_FAMILY, piece, first)
+        code = fixed(piece)
+        return piece if code is None else m.Const(span, piece.type, code)
     if entry and isinstance(entry.declaration, t.Rule):
         note_use(scope, name, entry)
         return apply(scope, span, entry, args)
@@ -188,15 +207,13 @@ def call(scope: Scope, span: Span, name: t.Name, args: tuple[m.Expr, ...]) -> m.
     raise error(f"`{name.text}` is not a rule, so it takes nothing in brackets", name.span)
 
 
-def _make_piece(scope: Scope, span: Span, sort: m.Sort, args: tuple[m.Expr, ...]) -> m.Expr:
+def make_piece(scope: Scope, span: Span, sort: m.Sort, args: tuple[m.Expr, ...]) -> m.Expr:
     if any(trait.type is TEXT for trait in sort.traits):
         hint = f"Pick one out: `{sort.name}[1]`, or `the x in {sort.name} where ...`."
         raise error(f"a {sort.name} has text on it, so it cannot be named by its parts", span, hint)
     check_count(span, sort.name, [trait.name for trait in sort.traits], len(args))
     traits = tuple(convert(scope, arg, trait.type) for arg, trait in zip(args, sort.traits, strict=True))
-    piece = m.MakePiece(span, Piece(sort), traits)
-    code = fixed(piece)
-    return piece if code is None else m.Const(span, piece.type, code)
+    return m.MakePiece(span, Piece(sort), traits)
 
 
 def check_count(span: Span, name: str, params: list[str], given: int) -> None:

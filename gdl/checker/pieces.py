@@ -13,25 +13,84 @@ from ..loading.cardfile import read_cards
 from ..loading.files import Purpose, reading_warnings
 from ..loading.ruleset import Entry
 from ..loading.tables import Cell
-from ..model.types import NUMBER, TEXT, TRUTH, Square
+from ..model.types import NUMBER, TEXT, TRUTH, Piece, Square, common
 from ..source import Span
 from ..syntax import tree as t
-from . import formulas, settings
+from . import formulas, names, settings
 from .context import Context, Scope
+from .conversions import single_items
 
 SHAPES = ("pyramid", "disc", "pawn", "card", "tile", "letter")
 Row = tuple[m.TraitValue, ...]
 
 
 def sort(context: Context, entry: Entry, use: Span) -> m.Sort:
+    """The sort that piles and boards of this piece hold: its own, or its family's."""
+    assert isinstance(declaration := entry.declaration, t.Piece)
+    if family := declaration.family:
+        head = context.entry(family.text)
+        if not head or not isinstance(head.declaration, t.Piece):
+            raise names.unknown(Scope(context), family, ("piece",))
+        if head.declaration.family:
+            raise error(
+                f"`{family.text}` is itself one of another sort",
+                family.span,
+                f"Write `of {head.declaration.family.text}`.",
+            )
+        entry = head
+    return context.once(f"family of {entry.declaration.key}", (), use, lambda: _family(context, entry, use))
+
+
+def member(context: Context, entry: Entry, use: Span) -> tuple[m.Sort, m.Const]:
+    """Just this declaration's pieces, and the first of them as its family has it."""
+    whole, own = sort(context, entry, use), _own_sort(context, entry, use)
+    return own, m.Const(use, Piece(whole), whole.catalog.first_code(own) if isinstance(whole.catalog, m.Family) else 0)
+
+
+def where_declared(context: Context, whole: m.Sort, trait: str) -> Span:
+    declarations = (entry.declaration for entry in _members(context, context.rules.entries[whole.name]))
+    return next(param.name.span for each in declarations for param in each.params if param.name.text == trait)
+
+
+def _members(context: Context, head: Entry) -> list[Entry]:
+    def is_member(declaration: t.Decl) -> bool:
+        family = declaration.family if isinstance(declaration, t.Piece) else None
+        return family is not None and family.text == head.declaration.key
+
+    return [head, *(entry for entry in context.rules.entries.values() if is_member(entry.declaration))]
+
+
+def _own_sort(context: Context, entry: Entry, use: Span) -> m.Sort:
     assert isinstance(declaration := entry.declaration, t.Piece)
     return context.once(declaration.key, (), use, lambda: _sort(Scope(context), declaration))
 
 
+def _family(context: Context, head: Entry, use: Span) -> m.Sort:
+    result, *others = members = [_own_sort(context, entry, use) for entry in _members(context, head)]
+    if others:
+        traits: dict[str, m.Trait] = {}
+        for each in members:
+            for trait in each.traits:
+                earlier = traits.get(trait.name, trait)
+                if not (type := common(earlier.type, trait.type)):
+                    raise error(f"`{trait.name}` is of another type in the other pieces of {result.name}", each.span)
+                traits[trait.name] = m.Trait(trait.name, type, tuple(dict.fromkeys([*earlier.domain, *trait.domain])))
+        catalog = m.Family(tuple(members), tuple(traits.values()))
+        if catalog.count > limits.PIECES:
+            raise error(f"there are more kinds of {result.name} than the limit of {limits.PIECES:,}", result.span)
+        result = evolve(result, traits=catalog.traits, catalog=catalog)
+    context.sorts.append(result)
+    return result
+
+
 def _sort(scope: Scope, declaration: t.Piece) -> m.Sort:
     name, span = declaration.key, declaration.name.span
-    traits = _traits(scope, declaration)
-    catalog = _catalog(scope, declaration, traits)
+    catalog: m.Catalog
+    if _has_dependent_parts(scope.context, declaration):
+        traits, catalog = _dependent_rows(scope, declaration)
+    else:
+        traits = _traits(scope, declaration)
+        catalog = _catalog(scope, declaration, traits)
     if catalog.count > limits.PIECES:
         raise error(f"there are more kinds of {name} than the limit of {limits.PIECES:,}", span)
     scope.context.budget.spend(catalog.count * (1 + len(traits)), span)
@@ -43,7 +102,6 @@ def _sort(scope: Scope, declaration: t.Piece) -> m.Sort:
     if result.called:
         for code in range(result.count):  # so that a name with no value is an error now, and not in play
             piece_name(result, code)
-    scope.context.sorts.append(result)
     return result
 
 
@@ -64,6 +122,33 @@ def _traits(scope: Scope, declaration: t.Piece) -> tuple[m.Trait, ...]:
         if isinstance(traits[name].type, Square):
             raise error("a piece's square is where it stands, not a part of it", param.span)
     return tuple(traits.values())
+
+
+def _has_dependent_parts(context: Context, declaration: t.Piece) -> bool:
+    """As in `Bone(low in 0 to 6, high in low to 6)`."""
+    parts = [param.name.text for param in declaration.params]
+    own = [part for part in parts if part not in context.rules.entries and part not in context.vocabulary.codes]
+    domains = [param.domain for param in declaration.params]
+    is_named = any(t.mentions(domain, part) for domain in domains if domain for part in own if part != "players")
+    return is_named and all(domains) and not declaration.rows
+
+
+def _dependent_rows(scope: Scope, declaration: t.Piece) -> tuple[tuple[m.Trait, ...], m.Rows]:
+    rows: list[tuple[int, ...]] = [()]
+    parts: list[m.Var] = []
+    for param in declaration.params:
+        assert param.domain
+        domain = formulas.check(scope, param.domain)
+        rows = [
+            (*row, value)
+            for row in rows
+            for value in dict.fromkeys(evaluate(domain, dict(zip(parts, row, strict=True))))
+        ]
+        settings.require_values(param.domain.span, range(len(rows)))
+        scope, var = scope.define(param.name, single_items(scope, domain))
+        parts.append(var)
+    traits = (m.Trait(var.name, var.type, tuple(sorted({row[at] for row in rows}))) for at, var in enumerate(parts))
+    return tuple(traits), m.Rows(tuple(rows), tuple(range(len(rows))))
 
 
 def _called(scope: Scope, declaration: t.Piece, traits: tuple[m.Trait, ...]) -> m.Rule | None:

@@ -11,8 +11,8 @@ from ..loading.ruleset import Entry
 from ..model.types import TEXT, TRUTH, Type
 from ..source import Span
 from ..syntax import tree as t
-from . import effects, formulas, names, statements
-from .context import Context, Scope
+from . import effects, formulas, lookahead, names, statements
+from .context import Context, Reported, Scope
 from .conversions import convert, items, keepable
 
 
@@ -114,6 +114,16 @@ def claims(scope: Scope, key: str | None, types: tuple[Type, ...] = ()) -> tuple
 
 
 def offered(scope: Scope, call: t.Expr) -> m.Action | None:
+    action = whole_action(scope, call)
+    declaration = scope.context.rules.declaration(action.name) if action else None
+    return (
+        lookahead.part_by_part(action)
+        if action and isinstance(declaration, t.Action) and declaration.part_by_part
+        else action
+    )
+
+
+def whole_action(scope: Scope, call: t.Expr) -> m.Action | None:
     name, written = split_call(call)
     if not (entry := _entry(scope, name, t.Action)):
         return None
@@ -144,15 +154,24 @@ def _action(blank: Scope, entry: Entry, given: tuple[Type, ...]) -> m.Action:
     params, domains = _action_params(blank, declaration, given)
     needs: list[m.Need] = []
     label = _default_label(declaration, params[len(given) :])
+    steps: m.Routine | None = None
+    with blank.context.recovering():  # so that errors in the needs are found too
+        steps = routine(blank, entry, tuple(var.type for var in params), span)
     for term in _terms(entry):
         with blank.context.recovering():
             scope, lets = _term_scope(blank, term, params)
             if isinstance(term.line, t.Label):
                 label = _with_lets(formulas.check(scope, term.line.text, TEXT), lets)
             else:
+                scope = evolve(scope, action=(steps or _nothing(span), params))
                 needs.append(_need(scope, term.line, lets, params, needs[-1].after if needs else len(given)))
-    steps = routine(blank, entry, tuple(var.type for var in params), span)
+    if not steps:
+        raise Reported
     return m.Action(declaration.key, span, params, (), domains, tuple(needs), label, steps)
+
+
+def _nothing(span: Span) -> m.Routine:
+    return m.Routine("", span, (), m.Layer((), ()), (), ())
 
 
 def _action_params(

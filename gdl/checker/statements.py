@@ -52,11 +52,14 @@ def _control(scope: Scope, line: t.Control | t.ActionTerm | t.Cue) -> m.Block:
         case t.For():
             return _for(scope, line)
         case t.As():
-            body, players = block(evolve(scope, has_me=True), line.body), formulas.check(scope, line.players)
+            body, players = (
+                block(evolve(scope, has_me=True, in_repeat=scope.in_repeat and not line.at_once), line.body),
+                formulas.check(scope, line.players),
+            )
             players = convert(scope, players, List(PLAYER) if isinstance(players.type, List) else PLAYER)
             return (m.AtOnce(span, players, body) if line.at_once else m.As(span, players, body),)
         case t.Repeat():
-            body = block(scope, line.body)
+            body = block(evolve(scope, in_repeat=True), line.body)
             times, until = formulas.optional(scope, line.times, NUMBER), formulas.optional(scope, line.until, TRUTH)
             return (m.Repeat(span, times, until, body),)
         case t.TakeTurns():
@@ -72,6 +75,8 @@ def _control(scope: Scope, line: t.Control | t.ActionTerm | t.Cue) -> m.Block:
             return (m.Offer(span, line.optional, actions, formulas.optional(scope, line.prompt, TEXT)),)
         case t.Do():
             return routines.called(scope, line.call)
+        case t.PlayGame():
+            return (m.PlayGame(span),)
         case t.End():
             return _end(scope, line)
         case t.Label():
@@ -104,9 +109,11 @@ def _for(scope: Scope, line: t.For) -> m.Block:
 
 def _end(scope: Scope, line: t.End) -> m.Block:
     context, name = scope.context, line.name
-    if name.text == "repeat" and name.text not in context.rules.entries:
-        hint = "Write `repeat until ...:`, or put the loop in a `step` of its own and end that."
-        raise error("a loop has no name, so it cannot be ended", name.span, hint)
     said = [m.Say(line.span, formulas.check(scope, line.text), None)] if line.text else []
+    if name.text == "repeat" and name.text not in context.rules.entries:
+        if not scope.in_repeat:
+            hint = "To leave a loop from an action or another step, put the loop in a `step` of its own and end that."
+            raise error("this line is not under a `repeat`", name.span, hint)
+        return *said, m.EndRepeat(line.span)
     context.has_end_game |= name.text in ("game", "play")
     return *said, m.End(line.span, keywords.PLAY if name.text == "game" else routines.moment(context, name))

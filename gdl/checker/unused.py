@@ -16,7 +16,7 @@ def check_unused(context: Context) -> None:
     mentioned = {name.text for entry in rules.entries.values() for name in _names_used_by(entry)} | context.doubtful
     for key, entry in rules.entries.items():
         declaration = entry.declaration
-        if isinstance(declaration, t.Claim | t.Example | t.Figure | t.Players | t.Phase):
+        if isinstance(declaration, t.Claim | t.Example | t.Figure | t.Players | t.Phase | t.Look):
             continue
         words = [vocabulary.words[code] for code in vocabulary.kinds.get(key, ())]
         if key in context.used or mentioned.intersection(words) or rules.is_inherited(entry):
@@ -61,7 +61,7 @@ def _check_spelling(scope: Scope, declaration: t.Decl) -> None:
     context, nodes = scope.context, list(t.walk(declaration))
     local = {node.name.text for node in nodes if isinstance(node, t.Param | t.Comprehension | t.For | t.Attribute)}
     local |= {name for node in nodes if isinstance(node, t.Stmt) for name in effects.given_names(scope, node)}
-    local |= {"game", *map(keywords.as_written, keywords.PHASES)}
+    local |= {"game", "repeat", *map(keywords.as_written, keywords.PHASES)}
     declared = {*context.rules.entries, *context.rules.removed, *context.vocabulary.codes}
     known = local | declared | {*names.BUILT_IN, *DIRECTIONS, *functions.NAMES}
     for node in nodes:

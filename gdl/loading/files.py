@@ -28,6 +28,7 @@ class Purpose(enum.Enum):
 
 _HERE = Path(__file__).resolve().parent.parent
 BUNDLED = _HERE / "rules" if (_HERE / "rules").is_dir() else _HERE.parent / "rules"  # installed, or in a checkout
+PARTS, FOR_ANY_GAME = "parts", "any_game"  # folders of bundled files that cannot be played by themselves
 _BUNDLED_PREFIX = "(bundled)/"
 _SUFFIXES = {
     Purpose.BASE: (".gdl",),
@@ -42,10 +43,12 @@ _OTHER_FILES = {
 }
 
 
-def bundled(parts: bool = False) -> dict[str, Path]:
-    """The bundled games and variants by stem, or the bundled parts that `use` brings in."""
+def bundled(folder: str = "") -> dict[str, Path]:
+    """The bundled games and their variants, by stem; or else the files of PARTS or FOR_ANY_GAME."""
     paths = sorted(BUNDLED.rglob("*.gdl"), key=lambda path: (len(path.parts), path))
-    return {path.stem: path for path in paths if (path.parent.name == "parts") == parts}
+    if folder:
+        return {path.stem: path for path in paths if path.parent.name == folder}
+    return {path.stem: path for path in paths if path.parent.name not in (PARTS, FOR_ANY_GAME)}
 
 
 class Loader(Protocol):
@@ -70,7 +73,7 @@ class Disk:
             raise UsageError(f"`{name}` is not a rule file. {_OTHER_FILES[suffix]}")
         if os.path.isfile(name) or self._unsaved and Path(name).resolve() in self._unsaved:
             return self._read(Path(name), None, limits.RULE_FILE_BYTES)
-        if name in (known := bundled()):
+        if name in (known := bundled() | bundled(FOR_ANY_GAME)):
             return self._read(known[name], None, limits.RULE_FILE_BYTES)
         nearby = [str(path) for path in Path(name).parent.glob("*.gdl")] if os.path.isdir(Path(name).parent) else []
         hint = suggest(name, [*known, *nearby], "`gdl list` shows the bundled games.")
@@ -104,7 +107,7 @@ class Disk:
         )
 
     def _bundled(self, reference: Name, purpose: Purpose, folder: Path) -> Path:
-        name, known = reference.text, bundled(parts=purpose is Purpose.PART)
+        name, known = reference.text, bundled(PARTS) | bundled(FOR_ANY_GAME) if purpose is Purpose.PART else bundled()
         if name in known and purpose is Purpose.BASE and known[name].resolve() not in self._sources:
             # The user's own copy of a bundled game, once it is being played, is the one that variants build on.
             games = (path for path, source in self._sources.items() if re.search(r"(?m)^game\b", source.text))

@@ -34,6 +34,7 @@ class RuleSet:
     links: dict[Span, Source] = Factory(dict)  # the file that each `use` or `variant` line names
     ancestors: dict[Source, set[Source]] = Factory(dict)  # for each file, those that it builds on
     parts: set[Source] = Factory(set)  # the files that `use` brought in
+    for_any_game: set[Source] = Factory(set)  # the variants that name no base
     variants: list[t.Title] = Factory(list)
     about: list[t.About] = Factory(list)
     entries: dict[str, Entry] = Factory(dict)
@@ -64,7 +65,7 @@ class RuleSet:
         own = self.declaration(name)
         if name in self.removed or (own and (isinstance(own, t.Routine) or not flow)):
             return name
-        if f"the {name}" in (*keywords.PHASES, keywords.SCORE, keywords.LIMIT):
+        if f"the {name}" in (*keywords.PHASES, keywords.SCORE, keywords.TEAM, keywords.LIMIT):
             return f"the {name}"
         if own:
             return name
@@ -81,7 +82,14 @@ class RuleSet:
         return any(variant.span.source not in known for variant in self.variants)
 
     def is_variant(self, source: Source) -> bool:
-        return source not in self.parts and any(base not in self.parts for base in self.ancestors.get(source, ()))
+        return any(variant.span.source is source for variant in self.variants)
+
+    def is_newer(self, name: t.Name, reader: Source) -> bool:
+        """Whether a declared name came after the reader's format, so that the reader may have it for its own."""
+        home = self.files[name.span.source]
+        return name.span.source in self.for_any_game - {reader} or (
+            name.text in home.added_names and self.files[reader].format < home.format
+        )
 
 
 def default_phase(key: str, span: Span, name_span: Span) -> t.Phase:

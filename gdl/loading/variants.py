@@ -12,13 +12,22 @@ from ..diagnostics import Note, RulesError, error, suggest, warning
 from ..source import Source, Span
 from ..syntax import tree as t
 from ..syntax.parser import parse
+from . import newer_names
 from .files import Loader, Purpose, reading_warnings
 from .ruleset import Entry, RuleSet, default_phase
 
 
 def assemble(sources: Sequence[Source], loader: Loader) -> RuleSet:
     """The first source is the game or a variant of it; the others are further variants. Never raises."""
-    assembler = _Assembler(loader)
+    rules = _assemble(sources, loader, {})
+    if renamings := newer_names.renamings(rules):
+        rules = _assemble(sources, loader, renamings)
+    newer_names.drop_newer_tests(rules)
+    return rules
+
+
+def _assemble(sources: Sequence[Source], loader: Loader, renamings: newer_names.Renamings) -> RuleSet:
+    assembler = _Assembler(loader, renamings)
     try:
         for index, source in enumerate(sources):
             assembler.include(source, None, must_vary=index > 0)
@@ -28,8 +37,8 @@ def assemble(sources: Sequence[Source], loader: Loader) -> RuleSet:
 
 
 class _Assembler:
-    def __init__(self, loader: Loader) -> None:
-        self.loader = loader
+    def __init__(self, loader: Loader, renamings: newer_names.Renamings) -> None:
+        self.loader, self.renamings = loader, renamings
         self.rules = RuleSet()
         self.chain: list[tuple[Source, t.Name | None]] = []  # the files being read, and the line that named each
 
@@ -43,7 +52,10 @@ class _Assembler:
             return
         if len(rules.files) >= limits.FILES:
             raise error(f"this game is made of more than the limit of {limits.FILES} files", where)
-        file = rules.files[source] = parse(source)
+        file = parse(source)
+        if source in self.renamings:
+            file = newer_names.renamed(file, self.renamings[source])
+        rules.files[source] = file
         rules.warnings += reading_warnings(source)
         self.chain.append((source, via))
         titles = [item for item in file.items if isinstance(item, t.Title)]
@@ -51,7 +63,7 @@ class _Assembler:
         ancestors = self.include_ancestors(file)
         self.chain.pop()
         rules.ancestors[source] = ancestors
-        rules.variants += [title for title in titles if title.base]
+        rules.variants += [title for title in titles if title.is_variant]
         rules.about += [item for item in file.items if isinstance(item, t.About)]
         for item in file.items:
             try:
@@ -81,7 +93,12 @@ class _Assembler:
 
     def check_titles(self, source: Source, titles: list[t.Title], must_vary: bool, part: bool) -> None:
         rules = self.rules
-        if part:
+        if len(titles) == 1 and titles[0].is_variant and not titles[0].base:
+            if not rules.span:
+                hint = 'Add it to a game with `--with`, or name its base: `variant "Its name" of switch_house`.'
+                raise error("this variant does not say which game it is of", titles[0].span, hint)
+            rules.for_any_game.add(source)
+        elif part:
             rules.parts.add(source)
             if titles:
                 hint = "To build on a game, write a variant."
@@ -99,7 +116,13 @@ class _Assembler:
             rules.title, rules.span = titles[0].text, titles[0].span
 
     def declare(self, declaration: t.Decl) -> None:
-        if earlier := self.rules.entries.get(declaration.key):
+        earlier = self.rules.entries.get(declaration.key)
+        is_new_look = (
+            earlier
+            and isinstance(declaration, t.Look)
+            and earlier.declaration.span.source is not declaration.span.source
+        )
+        if earlier and not is_new_look:
             name, first = declaration.name.span.text, earlier.declaration.name.span
             inherited = first.source is not declaration.span.source
             hint = "To put this in its place, start the line with `replace`." if inherited else "Rename or drop one."
@@ -207,7 +230,7 @@ class _Assembler:
 
 def _has_default(declaration: t.Decl) -> bool:
     """Whether a game can leave it out, so that a variant may `replace` it without its base having declared it."""
-    return isinstance(declaration, t.Phase | t.Score | t.Limit | t.FirstPlayer | t.NextPlayer)
+    return isinstance(declaration, t.Phase | t.Look | t.Team | t.Score | t.Limit | t.FirstPlayer | t.NextPlayer)
 
 
 def _replaces(edit: t.Edit) -> bool:

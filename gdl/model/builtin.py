@@ -34,6 +34,8 @@ class Expect(enum.Enum):
     ORDERED = enum.auto()  # the same, or words
     ITEM = enum.auto()  # a single value that the last argument could hold
     ITEMS = enum.auto()  # one or a list of those
+    GROUPS = enum.auto()  # a list of lists of the first argument's items
+    THINGS = enum.auto()  # any number of single values and flat lists
     PLACE = enum.auto()  # a square, pile or list
     DIRECTION = enum.auto()
     SQUARE = enum.auto()

@@ -9,7 +9,7 @@ from attrs import frozen
 from ..keywords import Visibility
 from ..source import Span
 from .sorts import Sort
-from .topology import Topology, Track
+from .topology import Squares, Topology, Track
 from .types import NOTHING, List, Piece, Square, Type
 
 # Owners. A component is declared once, and has a copy for each of its owners. The copies belong to the seats in
@@ -43,7 +43,25 @@ class EachSquare:
         return self.board.owner.copies_per_seat * self.board.topology.size
 
 
-Owner = Shared | EachPlayer | EachSquare
+@frozen(eq=False)
+class EachKey:
+    """A group: the table, or each player, has one for each of these numbers or words."""
+
+    holder: Shared | EachPlayer
+    key_type: Type
+    keys: tuple[int, ...]
+    span: Span  # of the keys
+
+    @property
+    def copies(self) -> int:
+        return self.holder.copies * len(self.keys)
+
+    @property
+    def copies_per_seat(self) -> int:
+        return self.holder.copies_per_seat * len(self.keys)
+
+
+Owner = Shared | EachPlayer | EachSquare | EachKey
 
 
 @frozen(eq=False, repr=False)
@@ -52,6 +70,7 @@ class _Component:
     span: Span
     visibility: Visibility
     owner: Owner
+    during: tuple[str, ...]  # it goes back to its start after each of these routines
 
     @property
     def copies(self) -> int:
@@ -67,7 +86,12 @@ class _Component:
 
     @property
     def per_player(self) -> bool:
+        """Whether each player has just one, so that its copies are the seats."""
         return isinstance(self.owner, EachPlayer)
+
+    @property
+    def group(self) -> EachKey | None:
+        return self.owner if isinstance(self.owner, EachKey) else None
 
     @property
     def on_board(self) -> Board | None:
@@ -104,11 +128,8 @@ class Die(_Scalar):
         return self.domain or ()
 
 
-@frozen(eq=False, repr=False)
 class Variable(_Scalar):
     """A `value` declaration."""
-
-    during: tuple[str, ...]  # it goes back to its start after each of these routines
 
 
 class Token(_Scalar):
@@ -150,6 +171,7 @@ class Board(_Component):
     sort: Sort | None  # of the one piece that a square can hold
     topology: Topology
     arrows: Mapping[int, int]  # from tail to head
+    links: Mapping[str, tuple[Squares, ...]]  # the paths of each `links` declaration
     row_length: int  # how a track is drawn; it never changes the game
 
     @property

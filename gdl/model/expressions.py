@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from attrs import frozen
 
@@ -12,6 +12,9 @@ from ..source import Span
 from .builtin import Builtin, Constant
 from .components import Component
 from .types import PLAYER, Type
+
+if TYPE_CHECKING:
+    from .statements import Routine
 
 
 @frozen(eq=False, repr=False)
@@ -114,6 +117,15 @@ class Earlier(_Expr):
 
 
 @frozen(eq=False, repr=False)
+class Afterwards(_Expr):
+    """In a need: the value as it would be once the action's routine has run, as far as any choice or chance in it."""
+
+    formula: Expr
+    routine: Routine
+    args: tuple[Local, ...]
+
+
+@frozen(eq=False, repr=False)
 class _Over(_Expr):
     """`body` is worked out with `var` as each item of `source`."""
 
@@ -124,6 +136,10 @@ class _Over(_Expr):
 
 class Filter(_Over):
     pass
+
+
+class While(_Over):
+    """The items before the first for which the body is false."""
 
 
 class Map(_Over):
@@ -164,9 +180,22 @@ class Text(_Expr):
     parts: tuple[str | Expr, ...]
 
 
-Over = Filter | Map | FlatMap | Some | Best
+Over = Filter | While | Map | FlatMap | Some | Best
 Expr = (
-    Const | Local | Ref | Call | Arithmetic | Logic | Conditional | MakePiece | TraitOf | Earlier | Over | Apply | Text
+    Const
+    | Local
+    | Ref
+    | Call
+    | Arithmetic
+    | Logic
+    | Conditional
+    | MakePiece
+    | TraitOf
+    | Earlier
+    | Afterwards
+    | Over
+    | Apply
+    | Text
 )
 
 
@@ -199,7 +228,9 @@ def subformulas(formula: Expr) -> tuple[Expr, ...]:
             return (formula.piece,)
         case Earlier():
             return (formula.formula,)
-        case Filter() | Map() | FlatMap() | Some() | Best():
+        case Afterwards():
+            return formula.formula, *formula.args
+        case Filter() | While() | Map() | FlatMap() | Some() | Best():
             return formula.source, formula.body
         case Apply():
             return *formula.args, formula.rule.body

@@ -110,7 +110,10 @@ class Model:
     first: First | None
     play: Routine
     turn: Routine | None
+    series: Routine | None
+    tried: tuple[Routine, ...]  # those that an `afterwards` runs
     next_player: Expr | None
+    partners: Expr | None  # of `me`, if there are teams
     claims: tuple[Claim, ...]  # those with no moment of their own
     score: Expr | None
     figures: Mapping[str, Expr]

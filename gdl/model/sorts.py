@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ..source import Span
-from .types import Type
+from .types import NONE, TEXT, Type
 
 if TYPE_CHECKING:
     from .expressions import Rule
@@ -70,8 +70,47 @@ class Rows:
         return self.rows.index(tuple(values))
 
 
+@frozen(eq=False)
+class Family:
+    """The pieces of several declarations, which share piles and boards, as jokers share a deck with cards.
+
+    The first member is the one that the others are `of`. A piece has `none`, or no text, for a trait that it lacks.
+    """
+
+    members: tuple[Sort, ...]
+    traits: tuple[Trait, ...]
+
+    @property
+    def count(self) -> int:
+        return sum(member.count for member in self.members)
+
+    @property
+    def full_set(self) -> tuple[int, ...]:
+        return self.members[0].catalog.full_set
+
+    def first_code(self, member: Sort) -> int:
+        return sum(each.count for each in self.members[: self.members.index(member)])
+
+    def locate(self, code: int) -> tuple[Sort, int]:
+        for member in self.members:
+            if code < member.count:
+                return member, code
+            code -= member.count
+        raise ValueError(code)
+
+    def trait(self, code: int, index: int) -> TraitValue:
+        (member, own_code), wanted = self.locate(code), self.traits[index]
+        for place, trait in enumerate(member.traits):
+            if trait.name == wanted.name:
+                return member.trait(own_code, place)
+        return "" if wanted.type is TEXT else NONE
+
+    def code(self, values: Sequence[TraitValue]) -> int:
+        return self.members[0].catalog.code(values)
+
+
 # Which pieces there are. `full_set` is what `all` gives, and `code` raises ValueError if there is no such piece.
-Catalog = Combinations | Rows
+Catalog = Combinations | Rows | Family
 
 
 @frozen(eq=False, repr=False)
@@ -92,3 +131,7 @@ class Sort:
 
     def trait(self, code: int, index: int) -> TraitValue:
         return self.catalog.trait(code, index)
+
+    def member(self, code: int) -> tuple[Sort, int]:
+        """The declaration that a piece is from, and its code there. That is what names and draws it."""
+        return self.catalog.locate(code) if isinstance(self.catalog, Family) else (self, code)

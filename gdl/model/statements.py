@@ -68,6 +68,7 @@ class Roll(_Stmt):
 class Pick(_Stmt):
     var: Var
     source: Expr
+    question: str  # if there is one, the people at the table answer it
 
 
 @frozen(eq=False, repr=False)
@@ -218,8 +219,16 @@ class End(_Stmt):
     name: str
 
 
+class EndRepeat(_Stmt):
+    """Leaves the innermost `repeat` of its own routine."""
+
+
+class PlayGame(_Stmt):
+    """In a series: one whole game, from a fresh start."""
+
+
 Effect = Let | SetLocal | Set | Roll | Pick | Deal | MoveToken | Move | Add | Remove | Draw | Shuffle | Show | Say
-Control = If | For | As | AtOnce | Repeat | Do | DoBase | Offer | Attempt | TakeTurns | End
+Control = If | For | As | AtOnce | Repeat | Do | DoBase | Offer | Attempt | TakeTurns | PlayGame | End | EndRepeat
 Stmt = Effect | Control
 Block = tuple[Stmt, ...]
 
@@ -276,6 +285,7 @@ class Action:
     needs: tuple[Need, ...]
     label: Expr
     routine: Routine
+    is_partial: bool = False  # it only settles one part of an action that is chosen part by part
 
     @property
     def chosen(self) -> tuple[Var, ...]:

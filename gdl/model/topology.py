@@ -7,6 +7,7 @@ works out all else from the links: neighbors, sides, rays and lines.
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
@@ -111,6 +112,8 @@ class Topology:
 
     shape: Shape
     holes: frozenset[int] = frozenset()
+    names: tuple[str, ...] = ()  # on a map, for each square
+    paths: tuple[Squares, ...] | None = None  # if given, only squares that follow each other in one are neighbors
 
     @property
     def size(self) -> int:
@@ -122,7 +125,13 @@ class Topology:
         return self._present(range(self.size))
 
     def name(self, square: int) -> str:
-        return self.shape.name(square)
+        return self.names[square] if self.names else self.shape.name(square)
+
+    def named(self, name: str) -> int | None:
+        """The square with this name, in any letter case."""
+        if not self.names:
+            return self.unless_hole(self.shape.named(name))
+        return next((square for square in self.squares if self.names[square].casefold() == name.casefold()), None)
 
     def unless_hole(self, square: int | None) -> int | None:
         return None if square in self.holes else square
@@ -148,6 +157,12 @@ class Topology:
         return self._linked(self.shape.SIDES)
 
     def _linked(self, directions: Iterable[int]) -> tuple[Squares, ...]:
+        if self.paths is not None:
+            linked: list[set[int]] = [set() for _ in range(self.size)]
+            for one, other in (pair for path in self.paths for pair in itertools.pairwise(path)):
+                linked[one].add(other)
+                linked[other].add(one)
+            return tuple(tuple(sorted(each)) for each in linked)
         ends = ([self.toward(square, direction) for direction in directions] for square in range(self.size))
         return tuple(tuple(sorted(end for end in each if end is not None)) for each in ends)
 

@@ -17,6 +17,7 @@ from . import tree as t
 from .layout import PLAIN, too_deep
 
 Parse = lark.Tree[lark.Token]
+Names = tuple[t.Name, ...] | None
 Params = tuple[t.Param, ...] | None
 
 _TEXT_PART = re.compile(r"\\(?P<escaped>.)|\{(?P<hole>[^{}]*)\}|(?P<brace>[{}])|(?P<wrap>[ \t]*\n\s*)|.", re.DOTALL)
@@ -40,6 +41,7 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     "each_do": t.For,
     "repeat": t.Repeat,
     "take_turns": t.TakeTurns,
+    "play_game": t.PlayGame,
     "leave": t.End,
     "label": t.Label,
     "needs": t.Needs,
@@ -50,6 +52,8 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     "each_player": t.Each,
     "each_square": t.Each,
     "param": t.Param,
+    "trait": t.Param,
+    "place": t.Place,
     "binding": t.Binding,
     "grid": t.Grid,
     "track": t.Track,
@@ -58,7 +62,6 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     "sized_group": t.Subsets,
     "negation": t.Not,
     "quantified": t.Quantified,
-    "selection": t.Selection,
     "mapping": t.Mapping,
 }
 # Rules that are one of a few keywords, and what each turns into.
@@ -76,8 +79,9 @@ _KEYWORDS: dict[str, Callable[[str], object]] = {
     "mood": lambda word: word == "may",
     "article": lambda word: word == "the",
     "together": lambda _: True,
+    "stepwise": lambda _: True,
 }
-_TUPLES = {"names", "params", "bindings", "posts"}
+_TUPLES = {"names", "params", "traits", "bindings", "posts"}
 _LEAVES = {"name", "number", "text"}
 _LEFT_CHAINS = {"either", "conjunction", "additive", "multiplicative"}
 
@@ -184,8 +188,8 @@ class Builder:
     def game(self, span: Span, title: t.Text) -> t.Heading:
         return t.Title(span, title.plain)
 
-    def variant(self, span: Span, title: t.Text, base: t.Name | t.Text) -> t.Heading:
-        return t.Title(span, title.plain, _reference(base))
+    def variant(self, span: Span, title: t.Text, base: t.Name | t.Text | None) -> t.Heading:
+        return t.Title(span, title.plain, True, _reference(base) if base else None)
 
     def use(self, span: Span, part: t.Name | t.Text) -> t.Heading:
         return t.Use(span, _reference(part))
@@ -193,8 +197,8 @@ class Builder:
     def about(self, span: Span, text: t.Text) -> t.Heading:
         return t.About(span, text.plain)
 
-    def format(self, span: Span, version: t.Number) -> t.Heading:
-        return t.Format(span, version.value)
+    def format(self, span: Span, version: t.Number, added: Names) -> t.Heading:
+        return t.Format(span, version.value, added or ())
 
     # Declarations
 
@@ -204,60 +208,52 @@ class Builder:
     def kind(self, span: Span, name: t.Name, words: t.Expr) -> t.Decl:
         return t.Kind(span, name, formula=words)
 
-    def piece(
-        self, span: Span, name: t.Name, params: Params, rows: t.Expr | None, called: t.Expr | None, shape: t.Name | None
-    ) -> t.Decl:
-        return t.Piece(span, name, rows, called, shape, params=params or ())
+    def piece(self, span: Span, name: t.Name, params: Params, *rest: Any) -> t.Decl:
+        family, rows, copies, called, shape = rest
+        return t.Piece(span, name, family, rows, copies, called, shape, params=params or ())
 
     def setting(self, span: Span, name: t.Name, domain: t.Expr, default: t.Expr) -> t.Decl:
         return t.Setting(span, name, domain, formula=default)
 
-    def die(self, span: Span, visibility: Visibility | None, name: t.Name, faces: t.Expr) -> t.Decl:
-        return t.Die(span, name, visibility, formula=faces)
-
-    def value(
-        self,
-        span: Span,
-        visibility: Visibility | None,
-        name: t.Name,
-        domain: t.Expr | None,
-        initial: t.Expr | None,
-        during: tuple[t.Name, ...] | None,
+    def die(
+        self, span: Span, visibility: Visibility | None, name: t.Name, keys: t.Expr | None, faces: t.Expr
     ) -> t.Decl:
-        return t.Value(span, name, visibility, domain, during or (), formula=initial)
+        return t.Die(span, name, visibility, formula=faces, keys=keys)
 
-    def token(
-        self, span: Span, visibility: Visibility | None, name: t.Name, board: t.Name, initial: t.Expr | None
-    ) -> t.Decl:
-        return t.Token(span, name, visibility, board, formula=initial)
+    def value(self, span: Span, visibility: Visibility | None, name: t.Name, *rest: Any) -> t.Decl:
+        keys, domain, initial, file, during = rest
+        return t.Value(span, name, visibility, domain, file, formula=initial, keys=keys, during=during or ())
 
-    def pile(
-        self,
-        span: Span,
-        visibility: Visibility | None,
-        form: t.HeapForm,
-        name: t.Name,
-        piece: t.Name,
-        contents: t.Expr | None,
-        refill: t.Expr | None,
-    ) -> t.Decl:
-        return t.Heap(span, name, visibility, form, piece, refill, formula=contents)
+    def token(self, span: Span, visibility: Visibility | None, name: t.Name, *rest: Any) -> t.Decl:
+        keys, board, initial = rest
+        return t.Token(span, name, visibility, board, formula=initial, keys=keys)
 
-    def board(
-        self,
-        span: Span,
-        visibility: Visibility | None,
-        name: t.Name,
-        piece: t.Name | None,
-        shape: t.Grid | t.Track,
-        square: t.Name | None,
-        missing: t.Expr | None,
-    ) -> t.Decl:
+    def pile(self, span: Span, visibility: Visibility | None, form: t.HeapForm, name: t.Name, *rest: Any) -> t.Decl:
+        keys, piece, contents, refill, during = rest
+        return t.Heap(span, name, visibility, form, piece, refill, formula=contents, keys=keys, during=during or ())
+
+    def board(self, span: Span, visibility: Visibility | None, name: t.Name, *rest: Any) -> t.Decl:
+        piece, shape, square, missing, during = rest
         holes = t.Selection(span, False, square, name, missing) if square else None
-        return t.Board(span, name, visibility, piece, shape, holes)
+        return t.Board(span, name, visibility, piece, shape, holes, during=during or ())
+
+    def map(self, span: Span, *places: t.Place) -> t.Map:
+        return t.Map(span, places)
 
     def arrows(self, span: Span, name: t.Name, board: t.Name, arrows: t.Expr) -> t.Decl:
         return t.Arrows(span, name, board, formula=arrows)
+
+    def arrows_in_file(self, span: Span, name: t.Name, board: t.Name, file: t.Text) -> t.Decl:
+        return t.Arrows(span, name, board, file)
+
+    def links(self, span: Span, name: t.Name, board: t.Name, paths: t.Expr) -> t.Decl:
+        return t.Links(span, name, board, formula=paths)
+
+    def look(self, span: Span, name: t.Name, params: Params, looks: t.Expr) -> t.Decl:
+        return t.Look(span, name, params=params or (), formula=looks)
+
+    def team(self, span: Span, formula: t.Expr) -> t.Decl:
+        return t.Team(span, _own_name(span, keywords.TEAM), formula=formula)
 
     def rule(self, span: Span, name: t.Name, params: Params, formula: t.Expr) -> t.Decl:
         return t.Rule(span, name, params=params or (), formula=formula)
@@ -289,8 +285,8 @@ class Builder:
     def step(self, span: Span, name: t.Name, params: Params, body: t.Block) -> t.Decl:
         return t.Step(span, name, params=params or (), body=body)
 
-    def action(self, span: Span, name: t.Name, params: Params, body: t.Block) -> t.Decl:
-        return t.Action(span, name, params=params or (), body=body)
+    def action(self, span: Span, name: t.Name, params: Params, part_by_part: bool | None, body: t.Block) -> t.Decl:
+        return t.Action(span, name, bool(part_by_part), params=params or (), body=body)
 
     def outcome(
         self, span: Span, kind: ClaimKind, name: t.Name, text: t.Text | None, moment: t.Name | None, condition: t.Expr
@@ -390,6 +386,10 @@ class Builder:
         self, span: Span, quantifier: Quantifier, name: t.Name, source: t.Expr, test: tuple[Relation, t.Expr]
     ) -> t.Expr:
         return t.Quantified(span, quantifier, name, source, self.tested(span, name, test))
+
+    def selection(self, span: Span, only_one: bool, name: t.Name, source: t.Expr, *rest: Any) -> t.Expr:
+        so_long_as, condition, extreme, key = rest
+        return t.Selection(span, only_one, name, source, condition, extreme, key, so_long_as)
 
     def index(self, span: Span, subject: t.Expr, first: t.Expr, second: t.Expr | None) -> t.Expr:
         return t.Index(span, subject, (first, second) if second else (first,))

@@ -8,7 +8,7 @@ from typing import ClassVar
 from attrs import field, frozen
 
 from ..keywords import ClaimKind, Extreme, Visibility
-from .formulas import Expr, Name, Selection, Text
+from .formulas import Expr, Name, Number, Selection, Text
 from .nodes import Node
 from .statements import Block
 
@@ -17,9 +17,10 @@ from .statements import Block
 
 @frozen(eq=False, repr=False)
 class Title(Node):
-    """A `game` line, or with a base a `variant` line."""
+    """A `game` line or a `variant` line. A variant with no base is for any game."""
 
     text: str
+    is_variant: bool = False
     base: Name | None = None
 
 
@@ -36,6 +37,7 @@ class About(Node):
 @frozen(eq=False, repr=False)
 class Format(Node):
     version: int
+    added: tuple[Name, ...]  # the names that the file has gained in this version
 
 
 @frozen(eq=False, repr=False)
@@ -55,6 +57,8 @@ Heading = Title | Use | About | Format | Each
 class Param(Node):
     name: Name
     domain: Expr | None
+    column: Text | Number | None = None  # for a part of a piece: where a card file has it, by heading or position
+    blank: Expr | None = None  # and what an empty cell means
 
 
 @frozen(eq=False, repr=False)
@@ -97,7 +101,9 @@ class Players(_Declaration):
 @frozen(eq=False, repr=False)
 class Piece(_Declaration):
     KEYWORD = "piece"
+    family: Name | None  # the sort whose piles and boards it shares
     rows: Expr | None
+    copies: Text | Number | None  # the column that says how many there are of each
     called: Expr | None
     shape: Name | None
 
@@ -111,6 +117,8 @@ class Setting(_Declaration):
 @frozen(eq=False, repr=False)
 class _Component(_Declaration):
     visibility: Visibility | None  # None if it is not stated
+    keys: Expr | None = field(default=None, kw_only=True)  # there is one for each of these
+    during: tuple[Name, ...] = field(default=(), kw_only=True)
 
 
 class Die(_Component):
@@ -121,7 +129,7 @@ class Die(_Component):
 class Value(_Component):
     KEYWORD = "value"
     domain: Expr | None
-    during: tuple[Name, ...]
+    file: Text | None  # that has what it starts as on each square
 
 
 @frozen(eq=False, repr=False)
@@ -162,10 +170,23 @@ class Track(Node):
 
 
 @frozen(eq=False, repr=False)
+class Place(Node):
+    """A square of a map. With no `cell`, its name is that of its cell."""
+
+    name: Text
+    cell: Text | None
+
+
+@frozen(eq=False, repr=False)
+class Map(Node):
+    places: tuple[Place, ...]
+
+
+@frozen(eq=False, repr=False)
 class Board(_Component):
     KEYWORD = "board"
     piece: Name | None
-    shape: Grid | Track
+    shape: Grid | Track | Map
     holes: Selection | None
 
 
@@ -173,6 +194,23 @@ class Board(_Component):
 class Arrows(_Declaration):
     KEYWORD = "arrows"
     board: Name
+    file: Text | None = None  # that lists them, if no formula does
+
+
+@frozen(eq=False, repr=False)
+class Links(_Declaration):
+    KEYWORD = "links"
+    board: Name
+
+
+class Look(_Declaration):
+    """How the thing with this name is drawn."""
+
+    KEYWORD = "look"
+
+    @property
+    def key(self) -> str:
+        return f"look of {self.name.text}"
 
 
 @frozen(eq=False, repr=False)
@@ -222,6 +260,10 @@ class Score(_Declaration):
     KEYWORD = "score"
 
 
+class Team(_Declaration):
+    KEYWORD = "team"
+
+
 class Figure(_Declaration):
     KEYWORD = "figure"
 
@@ -235,7 +277,7 @@ class Limit(_Declaration):
 
 
 class Phase(_Declaration):
-    """`setup`, `play` or `turn`."""
+    """`setup`, `play`, `turn` or `series`."""
 
     KEYWORD = "phase"
 
@@ -244,8 +286,10 @@ class Step(_Declaration):
     KEYWORD = "step"
 
 
+@frozen(eq=False, repr=False)
 class Action(_Declaration):
     KEYWORD = "action"
+    part_by_part: bool
 
 
 Component = Die | Value | Token | Heap | Board
@@ -257,8 +301,11 @@ Decl = (
     | Setting
     | Component
     | Arrows
+    | Links
+    | Look
     | Rule
     | Score
+    | Team
     | Figure
     | FirstPlayer
     | NextPlayer

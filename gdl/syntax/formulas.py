@@ -162,6 +162,7 @@ class Selection(_Formula):
     condition: Expr | None
     extreme: Extreme | None = None
     key: Expr | None = None
+    so_long_as: Expr | None = None  # after `while`
 
 
 @frozen(eq=False, repr=False)

@@ -48,6 +48,8 @@ _PHRASES = {
     r"\b(grid|hex) \d+ ?[x*]": "Write its columns and rows like `grid 3 by 3`.",
     r"^change \w+ = (grid|hex|track) \w": "For another shape, write `replace board` and the whole declaration.",
     r'^(always|sometimes) (\w+ )?[:"]': "Write it like `always no_debt = my gold >= 0`.",
+    r"^(private |hidden )?value .* asking\b": 'Ask in `setup`, with `pick youngest in players asking "Who is the youngest?"`.',
+    r"(^|: )ask\b": 'To ask the table, write `pick x in LIST asking "..."`. To let a player type, draw a card and `write on` it.',
     r"^players [:=]": "Write, for example, `players 2 to 4`.",
     r"(^|: )draw (\w+ )?from\b(?!.* (to|under)\b)": "Say where it goes, like `draw from cards to my hand`.",
     r"(^|: )move (my )?\w+ (forward |by )?\w+$": "Say where it ends up, like `move my pawn to my pawn + 3`.",
@@ -70,6 +72,8 @@ def unexpected(line: Line, index: int, start: str, expected: set[str], starts: d
             Span(word.span.source, word.span.start, word.span.start + 1),
             'End it with ".',
         )
+    if index == 0 and word.text == "ask":
+        return Diagnostic("a line cannot start with `ask`", word.span, _phrase(line))
     if index == 0 and start != "expr":
         return _bad_start(line.lexemes, start, starts)
     if expected >= starts["statement"]:
@@ -126,7 +130,12 @@ def _bad_start(words: list[Lexeme], start: str, starts: dict[str, set[str]]) -> 
     if start == "top" and word.text in starts["statement"]:
         hint = "Indent it under `setup:`, `turn:`, a `step` or an `action`."
         return Diagnostic(f"`{word.text}` is something that happens in play, so it cannot stand alone", word.span, hint)
-    if start == "statement" and word.text in starts["top"] and word.text != "turn" and rest[:1] != ["="]:
+    if (
+        start == "statement"
+        and word.text in starts["top"]
+        and word.text not in ("turn", "team", "look", "links", "series")
+        and rest[:1] != ["="]
+    ):
         hint = "Move it out of this block. Within one, `let` names a value and `set` changes one."
         return Diagnostic(f"`{word.text}` declares something, so it starts at the left margin", word.span, hint)
     if start == "top" and rest[:1] == ["="]:

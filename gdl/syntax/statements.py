@@ -29,6 +29,7 @@ class Roll(Node):
 class Pick(Node):
     names: tuple[Name, ...]
     source: Expr
+    question: Text | None
 
 
 @frozen(eq=False, repr=False)
@@ -156,6 +157,10 @@ class TakeTurns(Node):
     until: Expr | None = None
 
 
+class PlayGame(Node):
+    pass
+
+
 @frozen(eq=False, repr=False)
 class End(Node):
     name: Name
@@ -203,7 +208,7 @@ class BadLine(Node):
 
 
 Effect = Let | Set | Roll | Pick | Deal | Shuffle | Draw | Move | Add | Remove | Show | Say
-Control = Do | Offer | Attempt | If | For | As | Repeat | TakeTurns | End
+Control = Do | Offer | Attempt | If | For | As | Repeat | TakeTurns | PlayGame | End
 ActionTerm = Label | Needs  # these belong directly under an action
 Cue = Chance | Choose | Refuse | Expect  # and these under an example
 Stmt = Effect | Control | ActionTerm | Cue | BadLine

@@ -13,6 +13,7 @@ from ..source import Source
 from .declarations import *  # noqa: F403
 from .declarations import Decl as Decl
 from .declarations import Edit as Edit
+from .declarations import Format as Format
 from .declarations import Heading as Heading
 from .formulas import *  # noqa: F403
 from .layout import Lexeme
@@ -29,3 +30,12 @@ class File:
     items: tuple[Item, ...]
     lexemes: tuple[Lexeme, ...]  # in order, with only white space between them
     errors: tuple[Diagnostic, ...]
+
+    @property
+    def format(self) -> int:
+        return max((item.version for item in self.items if isinstance(item, Format)), default=1)
+
+    @property
+    def added_names(self) -> set[str]:
+        """Those that a variant of an earlier format may have for itself."""
+        return {name.text for item in self.items if isinstance(item, Format) for name in item.added}

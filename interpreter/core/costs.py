@@ -13,6 +13,7 @@ from . import program as c
 EVENT = 100
 STEP = 2  # the least that a round of a loop with a `Tick` costs
 TURN = 200  # one that passes with nothing to decide
+LAST_TURN = 10_000  # with less than this left, it is the turns that used the work up, and not the next small loop
 KEPT = 5  # a character of text, or a field of an option
 SLOTS_PER_UNIT = 8  # when they are filled or copied together
 _SMALL_BRANCH = 40  # one that costs no more is paid for whether or not it runs

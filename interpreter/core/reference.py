@@ -137,7 +137,7 @@ class Machine:
     def call(self, procedure: c.Procedure, slots: Slots) -> Events:
         """Runs a procedure that changes nothing, for what it emits."""
         events = Events()
-        self._procedure(procedure)(slots, events.append, meter())
+        self._procedure(procedure)(list(slots), events.append, meter())
         return events
 
     def _emitted(self, slots: Slots, pause: c.Pause, key: Hashable, make_body: Callable[[], c.Body]) -> Events:
@@ -151,7 +151,11 @@ class Machine:
         """The body as a function that has the locals saved at this pause."""
         if (pause, key) not in self._functions:
             code = Translation(self.program, self._names, pause.answer if isinstance(pause, c.Choice) else None)
-            source = code.function("f(m, a, out, w)", body, f"part = 0; {code.restore(pause)}")
+            tries_moves = any(
+                isinstance(s, c.Store | c.Fill) and s.region.base and s.region is not code.answer for s in c.walk(body)
+            )
+            prelude = f"part = 0; {code.restore(pause)}"
+            source = code.function("f(m, a, out, w)", body, f"m = list(m); {prelude}" if tries_moves else prelude)
             self._functions[pause, key] = self._define(code, source)
         return self._functions[pause, key]
 

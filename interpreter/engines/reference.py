@@ -204,7 +204,7 @@ class ReferenceWalker:
                 if self.turns > self._turn_limit:
                     return Status.TOO_LONG
                 work[0] -= costs.TURN
-                if work[0] < 0:
+                if work[0] < costs.LAST_TURN:
                     raise Overworked(pause.site)
             elif isinstance(pause, c.Seal):
                 given = _lowest_seat(machine.evaluate(slots, pause.pending))

@@ -196,9 +196,10 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     summary, concealed = lo.analysis.summaries[action.routine], _is_concealed(lo, action)
     lo.b.emit(Landmark(LandmarkKind.ACTION, action.name, action.span))
     names = _with_chosen(lo, offered, concealed, () if lo.sealed else summary.lays_open)
-    if not summary.tells and not lo.sealed:
+    is_announced = not (lo.sealed or action.is_partial)
+    if is_announced and not summary.tells:
         _announce(lo, action, names, concealed)
-    if concealed and not summary.tells_all and not lo.sealed:
+    if is_announced and concealed and not summary.tells_all:
         messages.message(lo.b, [(PLAYER, names[m.ME].value), SECRET_CHOICE])
     args: list[Binding] = [names[var] for var in action.params]
     with lo.knowledge.branch(me(names).bit() if concealed else None):

@@ -55,13 +55,13 @@ def note_stop(lo: Lowering, name: str) -> None:
 
 
 def check_always(lo: Lowering) -> None:
-    if lo.claims.verify and not lo.sealed:
+    if lo.claims.verify and lo.control.is_in_game and not lo.sealed:
         lo.b.add(c.Call(lo.claims.verify))
 
 
 def remember(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], actor: Names) -> None:
     """Works out each `earlier(...)` of a routine's properties, as the routine begins."""
-    if not lo.claims.testing:
+    if not lo.claims.testing or lo.control.trial:
         return
     for claim in claims:
         names = {**actor, **dict(zip(claim.condition.params, args, strict=True))}
@@ -71,6 +71,8 @@ def remember(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], a
 
 
 def check_moment(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], actor: Names) -> None:
+    if lo.control.trial:
+        return
     if lo.claims.testing:
         _verify(lo, properties_among(claims), args, actor)
     if endings := endings_among(claims):
@@ -109,16 +111,32 @@ def _decide(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding]) ->
     with b.when(winners.differs(0)):
         lo.begin_statement(next((claim.span for claim in wins if claim.kind is ClaimKind.WIN), b.span))
         several = (winners & (winners - 1).within(0, lo.everyone)).differs(0)
+        sharing = winners
+        if lo.model.partners:
+            sharing, several = _with_partners(lo, lo.model.partners, winners)
         hint = "If they share the victory, write `shared win`. If not, add what breaks the tie."
         who = List(PLAYER), players.seats(lo, winners)
         lo.require(~both(must_be_alone, several), who, " win at the same moment", hint=hint)
-        b.set(lo.progress.winners, winners)
+        b.set(lo.progress.winners, sharing)
     with b.otherwise(), b.block() as ended:
         for claim in claims:
             if claim.kind is ClaimKind.END:
                 with _wherever_it_holds(lo, claim, args) as names:
                     _end_with(lo, claim, names, is_first=num(1))
                     b.leave(ended)
+
+
+def _with_partners(lo: Lowering, partners: m.Expr, winners: Num) -> tuple[Num, Num]:
+    """The winners with their partners, and whether they are of several teams."""
+    b = lo.b
+    sharing, several = b.variable(0, 0, lo.everyone), b.variable(0, 0, 1)
+    with b.count(lo.model.players) as seat, b.when(both(winners.has(seat), ~sharing.has(seat))):
+        b.set(several, sharing.differs(0))
+        b.set(sharing, sharing | seat.bit() | players.mask_of(lo, partners, as_player(seat)))
+    with b.when(sharing.differs(winners)):
+        also = players.seats(lo, b.pin((sharing - winners).within(0, lo.everyone)))
+        messages.message(b, ["The win is shared with ", (List(PLAYER), also), "."])
+    return sharing, several
 
 
 def _end_with(lo: Lowering, claim: m.Claim, names: Names, is_first: Num) -> None:

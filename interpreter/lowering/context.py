@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 
 from attrs import Factory, define, frozen
 
+from gdl import keywords
 from gdl import model as m
 from gdl.analysis.game import Analysis
 from gdl.model.types import NONE
@@ -89,6 +90,13 @@ class Control:
     attempts: list[Attempt] = Factory(list)
     layer: c.Block | None = None  # the innermost body of a routine, which `end` leaves first
     play: c.Block | None = None  # left when the game ends
+    loops: list[c.Block] = Factory(list)  # what `end repeat` leaves, the innermost last
+    trial: c.Block | None = None  # under `afterwards`: left at the first choice or chance
+
+    @property
+    def is_in_game(self) -> bool:
+        """Not so between the games of a series."""
+        return bool(self.frames) and self.frames[0].name == keywords.PLAY
 
 
 @define
@@ -122,6 +130,8 @@ class Lowering:
         self.b.span, self.knowledge.tainted = span, False
 
     def chance(self, pause: c.Pick | c.Draw, about: Chance) -> None:
+        if self.control.trial:
+            return self.b.leave(self.control.trial)
         self.chances[pause] = about
         self.b.add(pause)
 

@@ -16,7 +16,7 @@ from .memory import may_be_none
 from .messages import Part
 from .notices import Chance, GroupKind
 from .numbers import Num, num, select
-from .values import Atom, Stream, packed, scratch, unpacked
+from .values import Atom, Stream, Visit, packed, scratch, unpacked
 
 
 def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
@@ -132,7 +132,7 @@ def _pick(lo: Lowering, pick: m.Pick, names: Names) -> Binding:
     with lo.knowledge.watching() as watch:
         source = lists.stored(lo, formulas.stream(lo, pick.source, names))
     seen = num(0) if pick.var in lo.secrecy.unseen else watch.knowers
-    return locals.bind(lo, pick.var, by_chance(lo, pick.var.type, source, pick.var.name), seen)
+    return locals.bind(lo, pick.var, by_chance(lo, pick.var.type, source, pick.var.name, pick.question), seen)
 
 
 def _roll(lo: Lowering, roll: m.Roll, names: Names) -> None:
@@ -143,17 +143,31 @@ def _roll(lo: Lowering, roll: m.Roll, names: Names) -> None:
         faces = formulas.stream(lo, m.Const(roll.span, List(die.holds), die.domain), names)
         face = by_chance(lo, die.holds, faces, die.name)
         _store(lo, die, copy, face.value)
-        if die.is_open and die.copies == 1:
+        if die.is_open and isinstance(die.owner, m.Shared):
             together.extend([" and " if together else " rolls ", (die.holds, Atom(cells.cell(lo, die, copy).sure))])
-        elif is_announced(roll):
+        elif is_announced(roll) and not is_group:
             words = [*transfers.named(die, copy), " shows ", (die.holds, face), "."]
             messages.message(lo.b, words, audience=lo.knowledge.viewers(die, copy))
 
+    roller: Part = (PLAYER, names[m.ME].value) if m.ME in names else "The table"
     for target in roll.dice:
+        is_group = target.component.group is not None and not isinstance(target.owners, m.FlatMap)
         _each_copy(lo, target, names, throw)
+        if is_group and is_announced(roll):
+            _announce_group(lo, target, roller, names)
     if together and is_announced(roll):
-        roller: Part = (PLAYER, names[m.ME].value) if m.ME in names else "The table"
         messages.message(lo.b, [roller, *together, "."])
+
+
+def _announce_group(lo: Lowering, dice: m.Target, roller: Part, names: Names) -> None:
+    """In one line, to those who can see them."""
+    b, type, audience = lo.b, dice.component.holds, lo.b.variable(0, 0, lo.everyone)
+    _each_copy(lo, dice, names, lambda die, copy: b.set(audience, lo.knowledge.viewers(die, copy)))
+
+    def walk(visit: Visit) -> None:
+        _each_copy(lo, dice, names, lambda die, copy: visit(Atom(cells.cell(lo, die, copy))))
+
+    messages.message(b, [roller, " rolls ", (List(type), Stream(walk, dice.component.copies)), "."], audience)
 
 
 def _deal(lo: Lowering, deal: m.Deal, names: Names) -> None:

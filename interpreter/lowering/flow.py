@@ -13,7 +13,7 @@ from gdl.analysis.walking import inner_blocks, statements
 from gdl.model.types import List
 
 from ..core import program as c
-from . import choices, claims, effects, formulas, locals, players, routines, turns
+from . import choices, claims, effects, formulas, locals, phases, players, routines, turns
 from .context import Attempt, Binding, Lowering, Names, Sealed, as_player
 from .notices import Landmark, LandmarkKind, Reveal
 from .numbers import Num, num
@@ -35,6 +35,8 @@ def block(lo: Lowering, body: m.Block, names: Names) -> Names:
 
 
 def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
+    if lo.control.trial and _stops_a_trial(lo, statement):
+        return lo.b.leave(lo.control.trial)
     match statement:
         case m.If():
             _if(lo, statement, names)
@@ -56,12 +58,22 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
             if statement.name == lo.model.play.name:
                 claims.note_stop(lo, statement.span.text)
             routines.end(lo, statement.name)
+        case m.EndRepeat():
+            lo.b.leave(lo.control.loops[-1])
+        case m.PlayGame():
+            phases.next_game(lo)
         case m.Offer():
             choices.offer(lo, statement, names)
         case m.TakeTurns():
             turns.take_turns(lo, statement, names)
         case _:
             assert_never(statement)
+
+
+def _stops_a_trial(lo: Lowering, statement: m.Control) -> bool:
+    if isinstance(statement, m.End):
+        return all(frame.name != statement.name for frame in lo.control.frames)
+    return isinstance(statement, m.Offer | m.AtOnce | m.TakeTurns | m.PlayGame)
 
 
 @contextlib.contextmanager
@@ -168,7 +180,9 @@ def _repeat(lo: Lowering, loop: m.Repeat, names: Names) -> None:
         is_done, knowers = _watched(lo, loop.until, names) if loop.until else (num(0), None)
         with _depending(lo, loop, names, knowers):
             b.leave(done, is_done)
+            lo.control.loops.append(done)
             block(lo, loop.body, names)
+            lo.control.loops.pop()
 
 
 def _attempt(lo: Lowering, statement: m.Attempt, names: Names) -> None:

@@ -8,7 +8,7 @@ from typing import assert_never
 from gdl import model as m
 from gdl.model.builtin import Builtin
 
-from . import arithmetic, cells, conditions, lists, pieces, players, prose, squares, subsets
+from . import arithmetic, arranging, cells, conditions, lists, pieces, players, prose, squares, subsets, trials
 from .context import Binding, Lower, Lowering, Names
 from .numbers import Num, num
 from .values import Atom, Prose, Stream, Value, constant, pinned
@@ -19,7 +19,7 @@ _LARGEST = 30  # nodes in one expression, before it is given a variable
 @functools.cache
 def lowerings() -> dict[Builtin, Lower]:
     """How each built-in operation is lowered."""
-    modules = (arithmetic, lists, players, squares, subsets)
+    modules = (arithmetic, arranging, lists, pieces, players, squares, subsets)
     return {builtin: lower for module in modules for builtin, lower in module.LOWERINGS.items()}
 
 
@@ -84,7 +84,9 @@ def _value(lo: Lowering, formula: m.Expr, names: Names) -> Value:
             return pieces.trait(lo, formula, names)
         case m.Earlier():
             return lo.claims.earlier[formula].value
-        case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
+        case m.Afterwards():
+            return trials.afterwards(lo, formula, names)
+        case m.Filter() | m.While() | m.Map() | m.FlatMap() | m.Some() | m.Best():
             return lists.over(lo, formula, names)
         case m.Apply():
             return value(lo, formula.rule.body, with_arguments(lo, formula, names))

@@ -13,15 +13,13 @@ from gdl.diagnostics import Diagnostic, RulesError, Severity
 
 from ..core import liveness
 from ..core import program as c
-from . import choices, claims, explaining, flow, formulas, messages, prose, routines, turns, winning
+from . import choices, claims, explaining, formulas, messages, phases, prose, winning
 from .builder import close_gaps
-from .context import Claims, Frame, Lowering, as_player
+from .context import Claims, Lowering, as_player
 from .knowledge import HiddenLocal
 from .memory import Area
-from .notices import Chance, Decision, GroupKind, Meaning, PositionSet, longest_text
+from .notices import Chance, Decision, GroupKind, Meaning, longest_text
 from .numbers import Num, num
-
-RAN_ITS_COURSE = "play ran its course"
 
 
 @frozen(kw_only=True)
@@ -66,8 +64,10 @@ def lower(
     b = lo.b
     scores, figures = b.region("scores", model.players), b.region("figures", len(model.figures))
     claims.prepare(lo)
-    _play(lo, example)
-    _after_play(lo)
+    if model.series and not example:
+        phases.series(lo, model.series)
+    else:
+        phases.one_game(lo, example)
     _results(lo, scores, figures)
     standings = _standings(lo)
     cues = {cue: _cue(lo, cue) for cue in example.script} if example else {}
@@ -94,38 +94,6 @@ def lower(
         standings=standings,
         cues=cues,
     )
-
-
-def _play(lo: Lowering, example: m.Example | None) -> None:
-    """Set-up, who starts, and play; a win or an ending leaves all that at once."""
-    model = lo.model
-    claims.remember(lo, model.play.claims, (), {})
-    lo.control.frames.append(Frame(model.play.name, lo.b.gap()))
-    with routines.leavable(lo) as lo.control.play:
-        routines.run(lo, model.setup, (), {})
-        if example:
-            flow.block(lo, example.position, as_player(num(0)))
-            lo.b.emit(PositionSet())
-        elif model.first:
-            turns.settle_first(lo, model.first)
-        routines.begin(lo, model.play, (), {})
-        claims.note_stop(lo, RAN_ITS_COURSE)
-    lo.control.play = None
-
-
-def _after_play(lo: Lowering) -> None:
-    """Unless somebody has won already: the additions after play, and a last look at the wins."""
-    b, play, progress = lo.b, lo.model.play, lo.progress
-    with b.when(progress.winners.equals(0)):
-        for layer in play.after:
-            routines.run_layer(lo, layer, (), {})
-        if lo.claims.decide:
-            with b.when(progress.ending.equals(0)):
-                b.add(c.Call(lo.claims.decide))
-        with b.when(progress.winners.equals(0)):
-            claims.check_moment(lo, claims.endings_among(play.claims), (), {})
-    claims.check_moment(lo, claims.properties_among(play.claims), (), {})
-    claims.check_always(lo)
 
 
 def _results(lo: Lowering, scores: c.Region, figures: c.Region) -> None:
@@ -160,7 +128,11 @@ def _cue(lo: Lowering, cue: m.Cue) -> c.Procedure:
 def _keep_what_it_reads(lo: Lowering, procedure: c.Procedure) -> None:
     """It can be run at any pause, so what it reads of the game stays in the state even where no rule needs it."""
     read = {each for s in c.walk(procedure.body) for operand in c.operands(s) for each in c.reads(operand)}
-    for region in (*c.reads(lo.progress.previous.expr), *(area.cells for area in lo.areas.values())):
+    for region in (
+        *c.reads(lo.progress.previous.expr),
+        *c.reads(lo.progress.turns.expr),
+        *(area.cells for area in lo.areas.values()),
+    ):
         if region in read and isinstance(region, c.Region):
             region.lifetime = c.Lifetime.GAME
 

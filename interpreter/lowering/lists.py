@@ -139,6 +139,8 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
             return Atom(exists(lo, source, key))
         case m.Filter():
             return kept(key)
+        case m.While():
+            return _so_long_as(lo, source, key)
         case m.Map():
             return Stream(lambda visit: source.walk(lambda item: visit(result(item))), source.most)
         case m.FlatMap():
@@ -148,6 +150,21 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
             return kept(lambda item: key(item).equals(best))
         case _:
             assert_never(formula)
+
+
+def _so_long_as(lo: Lowering, source: Stream, test: Callable[[Value], Num]) -> Stream:
+    """The items are stored first, since the rounds of the source's loop may be run alone and in any order."""
+
+    def walk(visit: Visit) -> None:
+        with lo.b.block() as stop:
+
+            def sift(item: Value) -> None:
+                lo.b.leave(stop, ~test(item))
+                visit(item)
+
+            source.walk(sift)
+
+    return stored(lo, Stream(walk, source.most, source.unique))
 
 
 def _flattened(lo: Lowering, source: Stream, result: Callable[[Value], Value]) -> Stream:

@@ -36,6 +36,10 @@ class Area:
     counted: c.Region  # the sum of those
     shown: c.Region  # for each cell, the other seats that know it; for a pile, how many of each piece each knows of
 
+    @property
+    def regions(self) -> tuple[c.Region, ...]:
+        return self.cells, self.height, self.counts, self.counted, self.shown
+
 
 @frozen
 class Progress:
@@ -43,6 +47,7 @@ class Progress:
 
     active: Num
     previous: Num
+    turns: Num  # how many have begun
     winners: Num  # a set of seats
     ending: Num  # which win or ending it was, from 1
     stop: Num  # what stopped play, which may have come before the win that decided it; 0 until something has
@@ -53,10 +58,16 @@ class Progress:
         return cls(
             b.load(b.region("active", 1), 0, 0, last),
             b.load(b.region("previous", 1, NONE, c.Lifetime.LOCAL), 0, 0, last, maybe=True),
+            b.load(b.region("turns", 1, 0, c.Lifetime.LOCAL), 0, 0, limits.NUMBER),
             b.load(b.region("winners", 1), 0, 0, b.everyone),
             b.load(b.region("ending", 1), 0, 0, limits.PROGRAM_SIZE),
             b.load(b.region("stop", 1), 0, 0, limits.PROGRAM_SIZE),
         )
+
+    def restart(self, b: Builder) -> None:
+        for slot in (self.active, self.turns, self.winners, self.ending, self.stop):
+            b.set(slot, 0)
+        b.set(self.previous, NONE)
 
 
 def bounds(model: m.Model, type: Type) -> tuple[int, int]:

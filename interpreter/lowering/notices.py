@@ -8,7 +8,6 @@ from typing import assert_never
 from attrs import frozen
 
 from gdl import model as m
-from gdl.model.sorts import Rows
 from gdl.model.types import Piece, Type, Word
 from gdl.source import Span
 
@@ -118,8 +117,9 @@ def longest_text(meaning: Meaning, model: m.Model) -> int:
         case Typed(type=Word(codes=codes)):
             return max(len(model.words[code]) for code in codes)
         case Typed(type=Piece(sort)) | TraitText(sort):
-            called = m.within(sort.called.body) if sort.called else ()
-            rows = sort.catalog.rows if isinstance(sort.catalog, Rows) else ()
+            members = sort.catalog.members if isinstance(sort.catalog, m.Family) else (sort,)
+            called = (part for each in members if each.called for part in m.within(each.called.body))
+            rows = (row for each in members if isinstance(each.catalog, m.Rows) for row in each.catalog.rows)
             longest_row = max((sum(len(str(value)) for value in row) for row in rows), default=0)
             return longest_row + sum(len(each.span.text) for each in called if isinstance(each, m.Text))
     return 0

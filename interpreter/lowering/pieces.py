@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import assert_never
 
 from gdl import model as m
+from gdl.builtins import lists as records
+from gdl.model.builtin import Builtin
 from gdl.model.types import NONE, TEXT, Piece
 
 from . import arithmetic, formulas
-from .context import Lowering, Names
+from .context import Lower, Lowering, Names
 from .notices import TraitText
 from .numbers import Num, both, num
 from .values import Atom, Prose, Value
@@ -21,7 +23,7 @@ def trait(lo: Lowering, formula: m.TraitOf, names: Names) -> Value:
         code = lo.b.pin(code)
         return Prose(lambda: lo.b.emit(TraitText(sort, index), code))
     match catalog := sort.catalog:
-        case m.Rows():
+        case m.Rows() | m.Family():
             return Atom(lo.b.look_up(_column(catalog, index), code))
         case m.Combinations():
             domain = catalog.domains[index]
@@ -35,7 +37,7 @@ def make(lo: Lowering, formula: m.MakePiece, names: Names) -> Value:
     sort = formula.type.sort
     values = [lo.b.pin(formulas.sure(lo, each, names)) for each in formula.traits]
     match catalog := sort.catalog:
-        case m.Rows():
+        case m.Rows() | m.Family():
             code = _matching_row(lo, catalog, values)
             lo.require(code.differs(NONE), f"there is no such {sort.name} as `{formula.span.text}`")
             return Atom(code.sure)
@@ -45,11 +47,15 @@ def make(lo: Lowering, formula: m.MakePiece, names: Names) -> Value:
             assert_never(catalog)
 
 
-def _column(catalog: m.Rows, index: int) -> list[int]:
-    return [int(row[index]) for row in catalog.rows]
+def _in_family(lo: Lowering, call: m.Call, names: Names) -> Value:
+    return Atom(formulas.sure(lo, call.args[1], names) + formulas.sure(lo, call.args[0], names))
 
 
-def _matching_row(lo: Lowering, catalog: m.Rows, values: list[Num]) -> Num:
+def _column(catalog: m.Rows | m.Family, index: int) -> list[int]:
+    return [int(catalog.trait(code, index)) for code in range(catalog.count)]
+
+
+def _matching_row(lo: Lowering, catalog: m.Rows | m.Family, values: list[Num]) -> Num:
     b = lo.b
     code = b.variable(NONE, 0, catalog.count - 1, maybe=True)
     with b.count(catalog.count) as row:
@@ -68,3 +74,6 @@ def _combination(lo: Lowering, sort: m.Sort, catalog: m.Combinations, values: li
         lo.require(place.differs(NONE), f"a {sort.name}'s {each.name} cannot be ", (each.type, Atom(value)))
         code += place.sure * catalog.stride(index)
     return code
+
+
+LOWERINGS: dict[Builtin, Lower] = {records.IN_FAMILY: _in_family}

@@ -48,7 +48,14 @@ def _others(lo: Lowering, call: m.Call, names: Names) -> Value:
     return indexed(lo.b, num(lo.model.players - 1), lambda at: Atom(lo.b.pin(following(lo, seat, at + 1))), unique=True)
 
 
+def _copy_of(lo: Lowering, call: m.Call, names: Names) -> Value:
+    player, size, place = (formulas.sure(lo, arg, names) for arg in call.args)
+    return Atom(player * size + place - 1)
+
+
 LOWERINGS: dict[Builtin, Lower] = {
+    records.TURN_NUMBER: lambda lo, call, names: Atom(lo.progress.turns),
+    records.COPY_OF: _copy_of,
     records.ACTIVE: lambda lo, call, names: Atom(lo.progress.active),
     records.PREVIOUS: lambda lo, call, names: Atom(lo.progress.previous),
     records.WINNERS: lambda lo, call, names: seats(lo, lo.progress.winners),

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from gdl import model as m
 
 from ..core import program as c
-from . import cells, claims, flow, locals
+from . import claims, flow, locals
 from .context import Binding, Frame, Lowering, Names, acting
 from .numbers import num
 
@@ -89,16 +89,23 @@ def _pass_on(lo: Lowering) -> None:
 
 
 def reset(lo: Lowering, moment: str) -> None:
-    """Values that last only `during` a routine go back to how they started. In a sealed block, only the seat's own."""
-    b = lo.b
-    for variable, area in lo.areas.items():
-        if not (isinstance(variable, m.Variable) and moment in variable.during):
+    """What lasts only `during` a routine goes back to how it started."""
+    for component in lo.areas:
+        if moment in component.during:
+            restore(lo, component)
+
+
+def restore(lo: Lowering, component: m.Component) -> None:
+    """In a sealed block, only the seat's own copies."""
+    b, area = lo.b, lo.areas[component]
+    first, copies = num(0), component.copies
+    if lo.sealed:
+        copies = component.owner.copies_per_seat
+        first = lo.sealed.seat * copies
+    for region in filter(lambda region: region.size, area.regions):
+        each = region.size // component.copies
+        if region is area.shown:
+            b.add(c.Fill(region, (first * each).expr, copies * each, 0))
             continue
-        first, copies = num(0), variable.copies
-        if lo.sealed:
-            copies = variable.owner.copies_per_seat
-            first = lo.sealed.seat * copies
-        with b.count(copies) as at:
-            b.set(cells.cell(lo, variable, first + at), b.look_up(variable.initial, first + at))
-        if area.shown.size:
-            b.add(c.Fill(area.shown, first.expr, copies, 0))
+        with b.count(copies * each) as at:
+            b.set(b.load(region, first * each + at, 0, 0), b.look_up(region.contents, first * each + at))

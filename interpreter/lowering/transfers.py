@@ -39,8 +39,26 @@ def named(component: m.Component, copy: Num) -> tuple[Part, ...]:
             return (PLAYER, Atom(copy)), f"'s {name}"
         case m.EachSquare():
             return f"the {name} on ", (Square(owner.board), unpacked(Square(owner.board), copy))
+        case m.EachKey():
+            whose = ((PLAYER, Atom(copy // len(owner.keys))), "'s") if owner.copies_per_seat else ("the",)
+            return *whose, f" {name} ", (owner.key_type, Atom(_key(owner, copy)))
         case _:
             assert_never(owner)
+
+
+def _key(group: m.EachKey, copy: Num) -> Num:
+    """As a formula with no table, since it is only for words."""
+    place, keys = copy % len(group.keys), group.keys
+    if keys == tuple(range(keys[0], keys[0] + len(keys))):
+        return place + keys[0]
+    return _among(keys, place, 0)
+
+
+def _among(keys: tuple[int, ...], place: Num, first: int) -> Num:
+    half = len(keys) // 2
+    if not half:
+        return num(keys[0])
+    return select(place < first + half, _among(keys[:half], place, first), _among(keys[half:], place, first + half))
 
 
 def _without(lo: Lowering, seats: Num, others: Num) -> Num:

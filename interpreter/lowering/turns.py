@@ -27,6 +27,7 @@ def take_turns(lo: Lowering, statement: m.TakeTurns, names: Names) -> None:
             b.leave(turns, formulas.sure(lo, statement.until, names))
         b.span = statement.span
         b.add(c.Turn(progress.active.expr, b.site(lo.model.turn.span)))
+        b.increase(progress.turns)
         seat = b.pin(progress.active)
         actor = as_player(seat)
 

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Slots = tuple[int, ...]
 DECLINE = "decline"  # stands for an action's name in an option that takes none
-_LAST_TURN = 10_000  # with less work left than this, it is the turns that used it up, and not the next small loop
 
 
 @frozen
@@ -336,7 +335,7 @@ def _settle(game: CompiledGame, slots: list[int], options: list[Encoding] | None
     machine, model = game.machine, game.model
     for _ in range(model.turn_limit + 2):
         work[0] -= costs.TURN
-        if work[0] < _LAST_TURN:
+        if work[0] < costs.LAST_TURN:
             raise overworked((model.turn or model.play).span)
         pause = game.program.pauses[slots[0]]
         if isinstance(pause, c.Turn):

@@ -71,6 +71,9 @@ class View:
             seat = 0
         if seat is None or seat not in range(self.game.players):
             raise UsageError(f"Every player has a `{name}`: give a seat as the owner.")
+        if group := component.group:
+            keys = [self._plain(group.key_type, key) for key in group.keys]
+            return {key: self._held(component, seat * len(keys) + at) for at, key in enumerate(keys)}
         if component.on_board:
             topology = component.on_board.topology
             return {topology.name(at): self._held(component, seat * topology.size + at) for at in topology.squares}
@@ -94,10 +97,11 @@ class View:
             return HIDDEN
         name = self.game.wording.name(type, code)
         match type:
-            case types.Piece(sort):
+            case types.Piece(family):
                 traits = {}
+                sort, own_code = family.member(code)
                 for index, trait in enumerate(sort.traits):
-                    value = sort.trait(code, index)
+                    value = sort.trait(own_code, index)
                     traits[trait.name] = value if isinstance(value, str) else self._plain(trait.type, value)
                 return Piece(name, traits)
             case types.Word():

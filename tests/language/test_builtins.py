@@ -20,6 +20,8 @@ board path = track 5 to 9
 arrows up on path = 6 -> 8
 each player:
   board home = grid 2 by 2
+piece Card(number in 1 to 2)
+piece Wild(size in Size) of Card
 rule same(x) = x
 rule own = players[2]'s home
 play: say "{{sample}}"
@@ -40,6 +42,15 @@ SAMPLES = {
     lists.COPIES: ["2 * [1, 2]", "(0 - 1) * [1]"],
     lists.SUBSETS: ["[x for x in some of [1, 2, 1]]", "[x for x in 2 of [1, 2, 1, 3]]", "[x for x in 0 of [1]]"],
     lists.REVERSE: ["reverse(Size)"],
+    lists.SORTED: ["sorted(3, -1, 3)", "sorted(reverse(Size))", "sorted([1, none])", "sorted([2 to 1])"],
+    lists.LEFTOVERS: [
+        "leftovers([1, 2, 2, 3], [[1, 2], [2, 3], [2, 2], [7]], [1, 2, 2, 3])",
+        "leftovers([1, 2], [[1], [1, 2]], [1, 0])",
+        "leftovers([1, 2], [[1]], [1])",
+    ],
+    lists.FINGERPRINT: ['fingerprint(Size, none, -5, own["b1"], [])', "fingerprint([1, none], 1000000000)"],
+    lists.IN_FAMILY: ["[Wild(size) for size in Size]"],
+    players.COPY_OF: [],  # it only ever says which copy of a component is meant, and no component folds
     lists.COUNT: ["count(field)", "count([])"],
     lists.EMPTY: ["[] is empty", "Size is empty"],
     lists.SUM: ["sum(1, 2, 3)", "sum([])", "sum([1, none])", "sum(path)", "sum(1000000000, 1)"],

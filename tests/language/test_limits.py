@@ -44,7 +44,10 @@ PAST = {
     "brackets": (turn("[" * 50_000 + "1" + "]" * 50_000), "nested more than 60 deep"),
     "sums in sums": (turn("(1 + " * 20_000 + "1" + ")" * 20_000), "nested more than 60 deep"),
     "blocks": ("turn:\n" + "".join(" " * n + "if true:\n" for n in range(1, 500)), "nested more than 60 deep"),
-    "else chain": ("turn:\n  if tally > 0: end turn\n" + "  else if tally + tally + tally > 1: end turn\n" * 10_000, "limit of 100,000 operations"),
+    "else chain": (
+        "turn:\n  if tally > 0: end turn\n" + "  else if tally + tally + tally > 1: end turn\n" * 10_000,
+        "limit of 100,000 operations",
+    ),
     "rule chain": (turn("r0") + lines("rule r{n} = r{next}", 400) + "rule r400 = 1", "more than 150 deep"),
     "doubling steps": (
         "turn: do s0\n" + lines("step s{n}:\n  do s{next}\n  do s{next}", 30) + 'step s30: say "!"',
