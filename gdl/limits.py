@@ -29,6 +29,7 @@ STEPS = 1_000_000  # rounds of loops between one choice, chance or turn and the 
 WORK = 100_000_000  # operations between one choice or chance and the next, however many turns pass; see `core/costs.py`
 MOVES_IN_TURN = 10_000  # choices and chance outcomes in one turn
 TURNS = 5_000  # a game that passes this is taken not to end, unless its file states another `limit`
+TYPED_TEXT = 200  # characters that a player can write in place of one text of a piece
 ERRORS = 50  # reported in one run
 
 

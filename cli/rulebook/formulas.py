@@ -23,6 +23,7 @@ _NAMES = {
     "previous": "the player who took the last turn",
     "others": "the other players",
     "partners": "your partners",
+    "over": "the game is over",
     "turn_number": "the number of the turn",
     "base": "the usual",
     **{word: word for word in ("true", "false", "none", "all", *DIRECTIONS)},

@@ -1,6 +1,6 @@
 """The words for each built-in function, with a place for each argument."""
 
-from gdl.builtins import boards, lists, numbers
+from gdl.builtins import boards, lists, numbers, players
 
 WORDS = {
     numbers.ABS: "{} without its sign",
@@ -17,6 +17,7 @@ WORDS = {
     lists.LEFTOVERS: "what is left of {} after taking out the best of {} that do not overlap, going by {}",
     lists.EMPTY: "{} is empty",
     lists.POSITION: "the place of {} among {}",
+    players.KNOWS: "{} knows {}",
     boards.LINES: "the straight runs on {} of {} squares",
     boards.TOWARD: "the next square from {} going {}",
     boards.RAY: "the squares from {} going {}",

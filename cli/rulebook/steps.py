@@ -63,6 +63,8 @@ class Narrator(Phraser):
                 return [] if self.is_removed(line.call) else _one_line(self.routine(line.call))
             case t.TakeTurns():
                 return _one_line(f"take turns{self.part('starting with', line.start)}{self.part('until', line.until)}")
+            case t.Write():
+                return _one_line(f"you may make up your own words for {self.phrase(line.piece)}")
             case t.PlayGame():
                 return _one_line("set up and play one whole game")
             case t.End() if line.name.text == "repeat":

@@ -104,7 +104,7 @@ class _Walker(Effects):
         self.tracer.reads_of_active.clear()
         self.routine(model.setup, (), {})
         self.active_too_early()
-        if example:
+        if example and not example.from_the_start:
             self.block(example.position, {m.ME: self.player(example)})
         elif model.first:
             self.first(model.first)
@@ -115,6 +115,8 @@ class _Walker(Effects):
         for formula in (model.score, model.partners, *model.figures.values()):
             if formula:
                 self.value(formula, {m.ME: self.player(formula)})
+        for span in self.tracer.uses_of_knows:
+            self.findings.report("`knows` belongs in a property or an `expect` line", span, "Keep track of it in a value.")
 
     def active_too_early(self) -> None:
         """Until the first player is settled, `active` is the first seat."""
@@ -242,8 +244,10 @@ class _Walker(Effects):
             if not claim.kind.is_property:
                 self.ending(claim, {**scope, m.ME: self.player(claim)})
             elif self.testing:
+                in_rules = len(self.tracer.uses_of_knows)
                 self.earlier(claim, {**scope, **actor})
                 self.value(claim.condition.body, {m.ME: self.player(claim), **scope, **actor})
+                del self.tracer.uses_of_knows[in_rules:]
 
     def ending(self, claim: m.Claim, scope: Scope) -> None:
         if self.findings.sealed:

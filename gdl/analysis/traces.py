@@ -117,6 +117,7 @@ class Tracer:
     def __init__(self) -> None:
         self.holes: dict[m.Expr, Origins] = {}  # the origins of each pair of braces
         self.reads_of_active: list[Span] = []
+        self.uses_of_knows: list[Span] = []
         self._effort = 0
         self._depth = 0
 
@@ -205,6 +206,8 @@ class Tracer:
         args = [self.trace(arg, names) for arg in call.args]
         if builtin is players.ACTIVE:
             self.reads_of_active.append(call.span)
+        if builtin is players.KNOWS:
+            self.uses_of_knows.append(call.span)
         for index, trace in enumerate(args):
             match role := builtin.parameter(index).role:
                 case Role.READ:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..model.builtin import Builtin, Form, Parameter, Role
-from ..model.types import NUMBER, PLAYER, List
+from ..model.builtin import Builtin, Expect, Form, Parameter, Role
+from ..model.types import NUMBER, PLAYER, TRUTH, List
 
 _PLAYER, _SEATS = Parameter("player"), Parameter("seats")  # the checker gives the number of seats
 
@@ -11,6 +11,10 @@ ACTIVE = Builtin("active", Form.NAME, (), lambda _: PLAYER, fold=None)
 PREVIOUS = Builtin("previous", Form.NAME, (), lambda _: PLAYER, fold=None)
 WINNERS = Builtin("winners", Form.NAME, (), lambda _: List(PLAYER), fold=None)
 TURN_NUMBER = Builtin("turn_number", Form.NAME, (), lambda _: NUMBER, fold=None)
+OVER = Builtin("over", Form.NAME, (), lambda _: TRUTH, fold=None)
+KNOWS = Builtin(
+    "knows", Form.FUNCTION, (Parameter("player", Expect.PLAYER), Parameter("formula")), lambda _: TRUTH, fold=None
+)
 COPY_OF = Builtin(
     "group[key]",
     Form.SYNTAX,

@@ -5,12 +5,15 @@ from __future__ import annotations
 from typing import assert_never
 
 from .. import model as m
+from ..constants import evaluate
 from ..diagnostics import error
-from ..model.types import TRUTH
+from ..loading.ruleset import Entry
+from ..model.types import TEXT, TRUTH
+from ..source import Source
 from ..syntax import tree as t
-from . import formulas, names, routines, statements
+from . import formulas, functions, names, routines, statements
 from .context import Context, Scope
-from .conversions import keepable, single
+from .conversions import as_list, keepable, single
 
 
 def example(context: Context, declaration: t.Example) -> m.Example:
@@ -20,6 +23,8 @@ def example(context: Context, declaration: t.Example) -> m.Example:
         return m.Example(name, span, players, settings, checked=False)
     start = next((at for at, line in enumerate(lines) if isinstance(line, t.Cue)), len(lines))
     scope = Scope(context, has_me=True)
+    if declaration.from_the_start and start:
+        raise error("an example from the start has no position of its own", lines[0].span, "Leave out `from the start`.")
     position = statements.block(scope, lines[:start])
     script: list[m.Cue] = []
     for line in lines[start:]:
@@ -31,12 +36,13 @@ def example(context: Context, declaration: t.Example) -> m.Example:
                 raise error("an example sets up its position first", line.span, hint)
     if not any(isinstance(line, t.Expect | t.Refuse | t.BadLine) for line in lines):
         raise error("this example expects nothing", span, "End it with an `expect` or `refuse` line.")
-    return m.Example(name, span, players, settings, position, tuple(script))
+    return m.Example(name, span, players, settings, position, tuple(script), declaration.from_the_start)
 
 
 def _table(context: Context, declaration: t.Example) -> tuple[int, dict[str, str]]:
     """The player count and the settings that follow `with`."""
-    players, settings = context.player_counts[0], {}
+    known = context.rules.known_to(declaration.span.source)
+    players, settings = _usual_players(context, known), _usual_settings(context, known)
     for binding in declaration.bindings:
         name, value = binding.name, binding.value
         if name.text != "players":
@@ -50,6 +56,43 @@ def _table(context: Context, declaration: t.Example) -> tuple[int, dict[str, str
     return players, settings
 
 
+def _as_known(context: Context, key: str, known: set[Source]) -> Entry | None:
+    """An entry as an example's author knew it, if a variant has changed it since."""
+    entry = context.rules.entries.get(key)
+    if not entry or all(edit.span.source in known for edit in entry.history):
+        return None
+    items = (item for source in context.rules.ancestors if source in known for item in context.rules.files[source].items)
+    layers = [item.declaration if isinstance(item, t.Replace) else item for item in items]
+    declared = [each for each in layers if isinstance(each, t.Decl) and each.key == key]
+    changes = [edit for edit in entry.history if isinstance(edit, t.Change) and edit.span.source in known]
+    return Entry(declared[-1], wrappers=[*changes]) if declared else None
+
+
+def _usual_players(context: Context, known: set[Source]) -> int:
+    """The fewest that the example's own game allowed, for as long as that many can still play."""
+    if entry := _as_known(context, "players", known):
+        fewest: int = min(evaluate(as_list(names.layered(Scope(context), entry).body)), default=0)
+        if fewest in context.player_counts:
+            return fewest
+    return context.player_counts[0]
+
+
+def _usual_settings(context: Context, known: set[Source]) -> dict[str, str]:
+    """The defaults that a variant has changed since, if they are plain values that are still allowed."""
+    found = {}
+    for name, setting in context.settings.items():
+        entry = _as_known(context, name, known)
+        if entry and (formula := entry.layers[-1].formula):
+            written = [item.span.text for item in t.items_of(formula)]
+            if isinstance(setting.choices, range):
+                is_allowed = written[0].isdecimal() and int(written[0]) in setting.choices
+            else:
+                is_allowed = set(written) <= set(setting.choices) or (setting.several and written == ["all"])
+            if is_allowed:
+                found[name] = ",".join(written)
+    return found
+
+
 def _is_this_table(context: Context, players: int, settings: dict[str, str]) -> bool:
     def agrees(setting: m.Setting) -> bool:
         return set(settings.get(setting.name, setting.default).split(",")) == set(setting.value.split(","))
@@ -60,6 +103,8 @@ def _is_this_table(context: Context, players: int, settings: dict[str, str]) -> 
 
 def _cues(scope: Scope, line: t.Cue) -> list[m.Cue]:
     match line:
+        case t.Expect() if said := _said(scope, line):
+            return [said]
         case t.Expect():
             return [m.ExpectCue(line.span, (formulas.check(scope, line.condition, TRUTH),))]
         case t.Chance():
@@ -71,6 +116,14 @@ def _cues(scope: Scope, line: t.Cue) -> list[m.Cue]:
             return [m.RefuseCue(line.call.span, *_move(scope, line.call), line.reason.plain if line.reason else None)]
         case _:
             assert_never(line)
+
+
+def _said(scope: Scope, line: t.Expect) -> m.Cue | None:
+    call = line.condition.operand if isinstance(line.condition, t.Not) else line.condition
+    if not isinstance(call, t.Call) or call.name.text != functions.SAID or scope.context.meant(call.name):
+        return None
+    names.check_count(call.span, functions.SAID, ["text"], len(call.arguments))
+    return m.SaidCue(line.span, (formulas.check(scope, call.arguments[0], TEXT),), is_wanted=call is line.condition)
 
 
 def _choices(scope: Scope, call: t.Expr) -> list[m.Cue]:
@@ -90,7 +143,7 @@ def _move(scope: Scope, call: t.Expr) -> tuple[tuple[m.Expr, ...], str]:
     """The parts and the name of an action, or of `decline`."""
     name, written = routines.split_call(call)
     declaration = scope.context.rules.declaration(name.text)
-    if not (isinstance(declaration, t.Action) if declaration else name.text == "decline"):
+    if not (isinstance(declaration, t.Action) if declaration else name.text in ("decline", "write")):
         raise names.unknown(scope, name, ("action",))
     if written and not _is_part_by_part(scope, name.text):
         chosen = [param.name.text for param in declaration.params if param.domain] if declaration else []

@@ -18,13 +18,16 @@ from .context import Scope
 from .conversions import comparable, convert, items, keepable, listing, mismatch, ordered, piece_held, single, unify
 
 EARLIER = "earlier"  # it is written like a function, but says when its argument is worked out
-NAMES = (*builtins.FUNCTIONS, EARLIER, "can", "afterwards")
+SAID = "said"  # only an example has it
+NAMES = (*builtins.FUNCTIONS, EARLIER, "can", "afterwards", SAID)
 _DIRECTION = Word(frozenset(range(len(DIRECTIONS))))
 
 
 def call(scope: Scope, span: Span, name: str, args: tuple[m.Expr, ...]) -> m.Expr:
     if name == EARLIER:
         return _earlier(scope, span, args)
+    if name == SAID:
+        raise error("`said` stands by itself in an example", span, 'Write `expect said("...")`, or `expect not said("...")`.')
     builtin = builtins.FUNCTIONS[name]
     if builtin.params[0].expects in (Expect.NUMBERS, Expect.ORDERED) and len(args) > 1:
         args = (listing(span, *unify(scope, [ordered(scope, arg) for arg in args])),)
@@ -53,6 +56,8 @@ def _argument(scope: Scope, span: Span, builtin: Builtin, index: int, args: Sequ
             return arg
         case Expect.NUMBER:
             return convert(scope, arg, NUMBER)
+        case Expect.PLAYER:
+            return convert(scope, arg, PLAYER)
         case Expect.DIRECTION:
             return convert(scope, arg, _DIRECTION)
         case Expect.LIST:

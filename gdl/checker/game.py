@@ -105,6 +105,7 @@ class _GameChecker:
         turn_limit = self.turn_limit()
         self.tests_and_figures()
         self.check_ending()
+        self.intended()
         unused.check_unused(context)
         if context.errors or self.rules.syntax_errors or not (setup and play):
             return None
@@ -251,6 +252,14 @@ class _GameChecker:
                     self.figures[key] = figure
             if key in context.broken_tests:
                 self.examples.pop(key, None)
+
+    def intended(self) -> None:
+        rules = self.rules
+        lines = (item for file in rules.files.values() for item in file.items if isinstance(item, t.Intended))
+        for name in (doubt for line in lines for doubt in line.doubts if isinstance(doubt, t.Name)):
+            key = rules.key_of(name.text)
+            if key not in rules.entries and key not in rules.removed and key not in keywords.PHASES:
+                self.context.report(names.unknown(Scope(self.context), name, fallback="Name an action, a win or a component."))
 
     def check_ending(self) -> None:
         rules = self.rules

@@ -28,6 +28,7 @@ class Expect(enum.Enum):
 
     ANY = enum.auto()  # whatever the checker has made of it
     NUMBER = enum.auto()
+    PLAYER = enum.auto()
     LIST = enum.auto()
     FLAT_LIST = enum.auto()  # not a list of lists
     NUMBERS = enum.auto()  # a list of them, or several in brackets

@@ -68,7 +68,14 @@ class RefuseCue(_Cue):
     reason: str | None
 
 
-Cue = ChanceCue | ExpectCue | ChooseCue | RefuseCue
+@frozen(eq=False)
+class SaidCue(_Cue):
+    """Its one argument is text, which has been told since the last move of the script, or else has not."""
+
+    is_wanted: bool
+
+
+Cue = ChanceCue | ExpectCue | SaidCue | ChooseCue | RefuseCue
 
 
 @frozen(eq=False)
@@ -79,6 +86,7 @@ class Example:
     settings: Mapping[str, str]
     position: Block = ()
     script: tuple[Cue, ...] = ()
+    from_the_start: bool = False  # its script covers `setup` and who starts, and it has no position
     checked: bool = True  # false if it asks for other settings or players than this model has
 
 

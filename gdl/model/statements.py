@@ -286,6 +286,7 @@ class Action:
     label: Expr
     routine: Routine
     is_partial: bool = False  # it only settles one part of an action that is chosen part by part
+    is_writing: bool = False  # it is a `write on` line: a person may type over the text of the piece that it is given
 
     @property
     def chosen(self) -> tuple[Var, ...]:

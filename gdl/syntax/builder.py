@@ -41,6 +41,7 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     "each_do": t.For,
     "repeat": t.Repeat,
     "take_turns": t.TakeTurns,
+    "write": t.Write,
     "play_game": t.PlayGame,
     "leave": t.End,
     "label": t.Label,
@@ -80,6 +81,7 @@ _KEYWORDS: dict[str, Callable[[str], object]] = {
     "article": lambda word: word == "the",
     "together": lambda _: True,
     "stepwise": lambda _: True,
+    "whole": lambda _: True,
 }
 _TUPLES = {"names", "params", "traits", "bindings", "posts"}
 _LEAVES = {"name", "number", "text"}
@@ -200,6 +202,9 @@ class Builder:
     def format(self, span: Span, version: t.Number, added: Names) -> t.Heading:
         return t.Format(span, version.value, added or ())
 
+    def intended(self, span: Span, *parts: Any) -> t.Heading:
+        return t.Intended(span, parts[:-1], parts[-1])
+
     # Declarations
 
     def players(self, span: Span, counts: t.Expr, going: t.Name | None) -> t.Decl:
@@ -298,10 +303,9 @@ class Builder:
     ) -> t.Decl:
         return t.Claim(span, name, kind, moment, params=params or (), formula=condition)
 
-    def example(
-        self, span: Span, name: t.Name, text: t.Text | None, bindings: tuple[t.Binding, ...] | None, body: t.Block
-    ) -> t.Decl:
-        return t.Example(span, name, text, bindings or (), body=body)
+    def example(self, span: Span, name: t.Name, text: t.Text | None, *rest: Any) -> t.Decl:
+        bindings, from_the_start, body = rest
+        return t.Example(span, name, text, bindings or (), bool(from_the_start), body=body)
 
     def limit(self, span: Span, turns: t.Number) -> t.Decl:
         return t.Limit(span, _own_name(span, keywords.LIMIT), formula=turns)

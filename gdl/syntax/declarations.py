@@ -48,7 +48,15 @@ class Each(Node):
     board: Name | None = None
 
 
-Heading = Title | Use | About | Format | Each
+@frozen(eq=False, repr=False)
+class Intended(Node):
+    """What `gdl test` is not to doubt: declarations by their names, and needs by their reasons."""
+
+    doubts: tuple[Name | Text, ...]
+    reason: Text
+
+
+Heading = Title | Use | About | Format | Each | Intended
 
 # Declarations
 
@@ -246,6 +254,7 @@ class Example(_Declaration):
     KEYWORD = "example"
     text: Text | None
     bindings: tuple[Binding, ...]
+    from_the_start: bool
 
 
 class Kind(_Declaration):

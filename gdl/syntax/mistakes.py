@@ -133,7 +133,7 @@ def _bad_start(words: list[Lexeme], start: str, starts: dict[str, set[str]]) -> 
     if (
         start == "statement"
         and word.text in starts["top"]
-        and word.text not in ("turn", "team", "look", "links", "series")
+        and word.text not in ("turn", "team", "look", "links", "series", "intended")
         and rest[:1] != ["="]
     ):
         hint = "Move it out of this block. Within one, `let` names a value and `set` changes one."

@@ -157,6 +157,11 @@ class TakeTurns(Node):
     until: Expr | None = None
 
 
+@frozen(eq=False, repr=False)
+class Write(Node):
+    piece: Expr
+
+
 class PlayGame(Node):
     pass
 
@@ -208,7 +213,7 @@ class BadLine(Node):
 
 
 Effect = Let | Set | Roll | Pick | Deal | Shuffle | Draw | Move | Add | Remove | Show | Say
-Control = Do | Offer | Attempt | If | For | As | Repeat | TakeTurns | PlayGame | End
+Control = Do | Offer | Write | Attempt | If | For | As | Repeat | TakeTurns | PlayGame | End
 ActionTerm = Label | Needs  # these belong directly under an action
 Cue = Chance | Choose | Refuse | Expect  # and these under an example
 Stmt = Effect | Control | ActionTerm | Cue | BadLine

@@ -43,6 +43,8 @@ def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
     )
     b.span = statement.span
     claims.check_always(lo)
+    for each in offered:
+        _probe(lo, each)
     always_asks = statement.optional and from_secrets  # or else not being asked would give the secret away
     choice = c.Choice(seat.expr, answer, listing, statement.optional, always_asks, b.site(statement.span), texts)
     lo.decisions[choice] = decision
@@ -151,6 +153,8 @@ def _refusals(lo: Lowering, index: int, offered: Offered) -> None:
     action = offered.action
 
     def refuse(names: Names, need: m.Need) -> None:
+        if lo.claims.testing and need.condition.span != action.span:  # not one that `part by part` adds
+            lo.b.emit(_landmark(need))
         with messages.group(lo.b, GroupKind.REFUSAL, index):
             with messages.group(lo.b, GroupKind.LABEL):
                 prose.text(lo, need.reason, names)
@@ -160,6 +164,19 @@ def _refusals(lo: Lowering, index: int, offered: Offered) -> None:
                     describe(lo, var.type, names[var].value, seen)
 
     options.walk_candidates(lo, offered, lambda _: None, refuse)
+
+
+def _landmark(need: m.Need) -> Landmark:
+    return Landmark(LandmarkKind.NEED, need.reason.span.text, need.condition.span)
+
+
+def _probe(lo: Lowering, offered: Offered) -> None:
+    def refuse(names: Names, need: m.Need) -> None:
+        if _landmark(need) in lo.claims.probed:
+            lo.b.emit(_landmark(need))
+
+    if lo.claims.probed and lo.claims.probed.intersection(map(_landmark, offered.action.needs)):
+        options.walk_candidates(lo, offered, lambda _: None, refuse)
 
 
 def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, always_asks: bool) -> None:

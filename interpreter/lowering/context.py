@@ -17,7 +17,7 @@ from .builder import Builder
 from .knowledge import Knowledge, owner_of
 from .memory import Area, Progress, lay_out
 from .messages import Part, emit_parts
-from .notices import Chance, Decision
+from .notices import Chance, Decision, Landmark
 from .numbers import Num, num
 from .values import Atom, Value
 
@@ -105,6 +105,7 @@ class Claims:
 
     testing: bool
     unchecked: frozenset[str]
+    probed: frozenset[Landmark]  # needs whose refusals are looked for in play, which is slow
     endings: list[m.Claim] = Factory(list)  # in the order in which `Progress.ending` numbers them
     stops: list[str] = Factory(lambda: [""])  # in the order in which `Progress.stop` numbers them
     decide: c.Procedure | None = None  # looks at the wins and endings that name no moment

@@ -18,7 +18,7 @@ from .builder import close_gaps
 from .context import Claims, Lowering, as_player
 from .knowledge import HiddenLocal
 from .memory import Area
-from .notices import Chance, Decision, GroupKind, Meaning, longest_text
+from .notices import Chance, Decision, GroupKind, Landmark, Meaning, longest_text
 from .numbers import Num, num
 
 
@@ -54,13 +54,13 @@ class Lowered:
 
 
 def lower(
-    model: m.Model, testing: bool = False, example: m.Example | None = None, unchecked: frozenset[str] = frozenset()
+    model: m.Model, testing: bool = False, example: m.Example | None = None, unchecked: frozenset[str] = frozenset(), probed: frozenset[Landmark] = frozenset()
 ) -> Lowered:
     """Raises RulesError if the analysis finds errors, or the program is too large."""
     analysis = analyze(model, testing, example)
     if errors := [problem for problem in analysis.diagnostics if problem.severity is Severity.ERROR]:
         raise RulesError(*errors)
-    lo = Lowering(model, analysis, Claims(testing, unchecked))
+    lo = Lowering(model, analysis, Claims(testing, unchecked, probed))
     b = lo.b
     scores, figures = b.region("scores", model.players), b.region("figures", len(model.figures))
     claims.prepare(lo)

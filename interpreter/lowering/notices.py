@@ -53,6 +53,7 @@ class GroupKind(enum.Enum):
 class LandmarkKind(enum.StrEnum):
     ACTION = "action"
     BRANCH = "branch"
+    NEED = "need"  # it refused a move
     WIN = "win"
     SOMETIMES = "sometimes"
 

@@ -50,8 +50,10 @@ def _play(lo: Lowering, example: m.Example | None) -> None:
     claims.remember(lo, model.play.claims, (), {})
     lo.control.frames.append(Frame(model.play.name, lo.b.gap()))
     with routines.leavable(lo) as lo.control.play:
+        if example and example.from_the_start:
+            lo.b.emit(PositionSet())
         routines.run(lo, model.setup, (), {})
-        if example:
+        if example and not example.from_the_start:
             flow.block(lo, example.position, as_player(num(0)))
             lo.b.emit(PositionSet())
         elif model.first:

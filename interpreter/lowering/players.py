@@ -53,7 +53,16 @@ def _copy_of(lo: Lowering, call: m.Call, names: Names) -> Value:
     return Atom(player * size + place - 1)
 
 
+def _knows(lo: Lowering, call: m.Call, names: Names) -> Value:
+    seat = lo.b.pin(formulas.sure(lo, call.args[0], names))
+    with lo.knowledge.watching() as watch:
+        formulas.stream(lo, call.args[1], names).walk(lambda _: None)
+    return Atom(lo.b.pin(watch.seen.has(seat)))
+
+
 LOWERINGS: dict[Builtin, Lower] = {
+    records.OVER: lambda lo, call, names: Atom(lo.progress.stop.differs(0)),
+    records.KNOWS: _knows,
     records.TURN_NUMBER: lambda lo, call, names: Atom(lo.progress.turns),
     records.COPY_OF: _copy_of,
     records.ACTIVE: lambda lo, call, names: Atom(lo.progress.active),

@@ -15,7 +15,7 @@ from gdl.source import printable
 
 from ..core.reference import Machine
 from ..lowering.game import lower
-from ..lowering.notices import Chance, Decision
+from ..lowering.notices import Chance, Decision, Landmark
 from .events import Node, Wording, gather
 from .state import State, begin
 
@@ -58,7 +58,7 @@ class CompiledGame:
     """A model, lowered for one table. The runtime, the engines and the commands all work with this.
 
     With `testing`, every property that is not named in `unchecked` is checked during play. With an `example`, play
-    starts from its position.
+    starts from its position. Play emits the landmark of each `probed` need whenever that refuses a move.
     """
 
     def __init__(
@@ -69,6 +69,7 @@ class CompiledGame:
         testing: bool = False,
         example: m.Example | None = None,
         unchecked: frozenset[str] = frozenset(),
+        probed: frozenset[Landmark] = frozenset(),
     ) -> None:
         self.files, self.model = files, model
         self.title = printable(model.title)
@@ -78,7 +79,7 @@ class CompiledGame:
         self.names = checked_names(names or [f"Player {seat + 1}" for seat in range(model.players)])
         if len(self.names) != model.players:
             raise UsageError(f"There are {len(self.names)} names for {model.players} players.")
-        self.lowered = lower(model, testing, example, unchecked)
+        self.lowered = lower(model, testing, example, unchecked, probed)
         self.program = self.lowered.program
         self.machine = Machine(self.program)
         self.wording = Wording(model, self.names)
@@ -99,7 +100,7 @@ class CompiledGame:
 
     def gather(self, events: Iterable[tuple[int, int]]) -> list[Node]:
         """Turns what the program emitted into messages and marks."""
-        return gather(self.lowered.meanings, events)
+        return gather(self.lowered.meanings, events, self.wording)
 
 
 def checked_names(names: Sequence[str]) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ a whole reads only what is public, and the empty set, for a tester, reads everyt
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, assert_never
 
 from attrs import frozen
@@ -47,7 +47,7 @@ Node = str | Datum | Group | TurnBegins | Reveal | PositionSet | Landmark
 TURN = -1  # stands where a meaning's index would, in the events that the engine's caller adds
 
 
-def gather(meanings: Sequence[Meaning], events: Iterable[tuple[int, int]]) -> list[Node]:
+def gather(meanings: Sequence[Meaning], events: Iterable[tuple[int, int]], wording: Wording) -> list[Node]:
     """Builds trees from a flat run of events, in which `Open` and `Close` meanings are the brackets."""
     open_groups: list[list[Node]] = [[]]
     for index, value in events:
@@ -65,7 +65,7 @@ def gather(meanings: Sequence[Meaning], events: Iterable[tuple[int, int]]) -> li
             case Typed():
                 open_groups[-1].append(Datum(meaning.type, int(value)))
             case TraitText():
-                open_groups[-1].append(str(meaning.sort.trait(value, meaning.index)))
+                open_groups[-1].append(wording.trait_text(meaning.sort, value, meaning.index))
             case Reveal() | PositionSet() | Landmark():
                 open_groups[-1].append(meaning)
             case _:
@@ -97,6 +97,19 @@ class Wording:
     def __init__(self, model: m.Model, names: Sequence[str]) -> None:
         self._model, self._names = model, names
         self._pieces: dict[tuple[m.Sort, int], str] = {}
+        self._written: dict[tuple[m.Sort, int], Mapping[str, str]] = {}
+
+    def write_on(self, sort: m.Sort, code: int, texts: Mapping[str, str]) -> None:
+        """From now on, the piece is worded with these in place of its own texts of the same names."""
+        self._written[sort, code] = texts
+        self._pieces.pop((sort, code), None)
+
+    def erase(self) -> None:
+        for sort, code in list(self._written):
+            self.write_on(sort, code, {})
+
+    def trait_text(self, sort: m.Sort, code: int, index: int) -> str:
+        return self._written.get((sort, code), {}).get(sort.traits[index].name) or str(sort.trait(code, index))
 
     def name(self, type: Type, code: Any) -> str:
         if code == NONE:
@@ -108,7 +121,7 @@ class Wording:
                 return type.board.topology.name(code % type.board.topology.size)
             case Piece():
                 if (type.sort, code) not in self._pieces:
-                    self._pieces[type.sort, code] = self.constant(piece_name(type.sort, code))
+                    self._pieces[type.sort, code] = self.constant(piece_name(type.sort, code, self._written.get((type.sort, code))))
                 return self._pieces[type.sort, code]
             case List():
                 return listed(self.name(type.item, item) for item in code)

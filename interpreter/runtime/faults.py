@@ -37,7 +37,7 @@ def explained(failure: Failure, lowered: Lowered, wording: Wording, reader: int)
     if failure.message is None:
         return _limit_passed(lowered.program, failure.site)
     site = lowered.program.sites[failure.site]
-    nodes = gather(lowered.meanings, failure.message)
+    nodes = gather(lowered.meanings, failure.message, wording)
     details = groups(nodes, GroupKind.DETAIL)
     sentence = [node for node in nodes if node not in details]
     fault = PlayError(

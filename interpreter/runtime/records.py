@@ -42,6 +42,7 @@ class Move:
     seat: int | None = field(validator=validators.optional(_COUNT))
     label: str = field(validator=_TEXT)
     which: int = field(default=0, validator=_COUNT)
+    texts: tuple[str, ...] = field(default=(), validator=validators.deep_iterable(_TEXT))  # typed at a `write on`
 
 
 @frozen
@@ -79,6 +80,8 @@ def move_content(move: Move) -> dict[str, Any]:
     content: dict[str, Any] = {"chance": move.label} if move.seat is None else {"seat": move.seat, "choice": move.label}
     if move.which:
         content["which"] = move.which
+    if move.texts:
+        content["texts"] = list(move.texts)
     return content
 
 
@@ -192,7 +195,7 @@ def _record(content: dict[str, Any]) -> Record:
 
 def _move(content: dict[str, Any]) -> Move:
     label = content["choice"] if "seat" in content else content["chance"]
-    return Move(content.get("seat"), label, content.get("which", 0))
+    return Move(content.get("seat"), label, content.get("which", 0), tuple(content.get("texts", ())))
 
 
 def _text(value: object) -> str:

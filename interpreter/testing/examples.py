@@ -18,7 +18,7 @@ from ..runtime.faults import PlayError
 from ..runtime.match import Match
 from ..runtime.records import Seat
 from ..runtime.refusals import refusals
-from ..runtime.state import Option, guarded
+from ..runtime.state import DECLINE, Option, guarded
 from .findings import Finding, FindingKind, finding_of
 
 _OPTIONS_QUOTED = 8
@@ -31,11 +31,11 @@ class _Unmet(Exception):
         self.message, self.details = message, details
 
 
-def run_example(files: Files, model: m.Model, name: str) -> tuple[Finding | None, Match | None]:
+def run_example(files: Files, model: m.Model, name: str, unchecked: frozenset[str] = frozenset()) -> tuple[Finding | None, Match | None]:
     """What went wrong, if anything did, and the game so far. Properties are checked on the way."""
     example = model.examples[name]
     model = model if example.checked else files.model(example.players, example.settings)
-    game = CompiledGame(files, model, testing=True, example=model.examples[name])
+    game = CompiledGame(files, model, testing=True, example=model.examples[name], unchecked=unchecked)
     match, span = None, example.span
     try:
         match = Match(game, [Seat(each, "random") for each in game.names], 0)
@@ -43,9 +43,13 @@ def run_example(files: Files, model: m.Model, name: str) -> tuple[Finding | None
             if match.state.is_over:
                 raise _Unmet("the game is over before the example begins")
             _unscripted(match)
+        since = len(match.entries) - 1  # where the story that `said` looks at begins
         for cue in model.examples[name].script:
             span = cue.span
-            _follow(match, cue)
+            _pass_over(match, cue)
+            if isinstance(cue, m.ChanceCue | m.ChooseCue):
+                since = len(match.entries)
+            _follow(match, cue, since)
     except _Unmet as unmet:
         return Finding(
             FindingKind.EXAMPLE, Diagnostic(f"example `{name}`: {unmet.message}", span), unmet.details, name
@@ -76,14 +80,30 @@ def _due(match: Match) -> int:
     return min(match.state.to_move, key=lambda seat: (seat - active) % match.game.players)
 
 
-def _follow(match: Match, cue: m.Cue) -> None:
+def _pass_over(match: Match, cue: m.Cue) -> None:
+    """Plays what comes before the cue and is not in the script: other chance, and choices that a variant has added."""
+    while not match.state.is_over:
+        if match.state.is_chance:
+            if isinstance(cue, m.ExpectCue | m.SaidCue) or (isinstance(cue, m.ChanceCue) and _is_for(match, cue)):
+                return
+            _unscripted(match)
+        elif _is_added(match, cue):
+            options = match.state.options(_due(match))
+            _play(match, options[-1] if options[-1].action == DECLINE else options[0])
+        else:
+            return
+
+
+def _is_added(match: Match, cue: m.Cue) -> bool:
+    """Whether the choice that is due has no action which the cue's author could know of."""
+    known, decision = match.game.model.rules.known_to(cue.span.source), match.state.decision(_due(match))
+    if isinstance(cue, m.ChooseCue | m.RefuseCue) and any(action.name == cue.action for action in decision.actions):
+        return False
+    return decision.span.source not in known and all(action.span.source not in known for action in decision.actions)
+
+
+def _follow(match: Match, cue: m.Cue, since: int) -> None:
     game = match.game
-    while (
-        not isinstance(cue, m.ExpectCue)
-        and match.state.is_chance
-        and not (isinstance(cue, m.ChanceCue) and _is_for(match, cue))
-    ):
-        _unscripted(match)
     slots = match.state.snapshot.slots
     nodes = game.gather(guarded(game, lambda: game.machine.call(game.lowered.cues[cue], slots)))
     given = _texts(game, groups(nodes, GroupKind.PART))
@@ -92,6 +112,11 @@ def _follow(match: Match, cue: m.Cue) -> None:
             raise _Unmet(
                 "this is not so", *(game.wording.words(each, TESTER) for each in groups(nodes, GroupKind.DETAIL))
             )
+    elif isinstance(cue, m.SaidCue):
+        lines = [line for entry in match.entries[since:] for line in game.wording.story(entry.events, TESTER)]
+        if any(given[0] in line for line in lines) != cue.is_wanted:
+            told = [f"what was: {line}" for line in lines[:_OPTIONS_QUOTED]] or ["nothing was"]
+            raise _Unmet("this was not said" if cue.is_wanted else "this was said", *told)
     elif match.state.is_over:
         raise _Unmet("the game is over before this")
     elif isinstance(cue, m.ChanceCue):

@@ -1,0 +1,69 @@
+"""`write on`: a person types over the texts of a piece. The rules can tell the new words, but never look at them.
+
+So the words are no part of a state. They are kept in the move, and in the game's wording.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import evolve, frozen
+
+from gdl import limits
+from gdl import model as m
+from gdl.diagnostics import UsageError
+from gdl.model.types import TEXT, Piece
+from gdl.source import printable
+
+from ..lowering.notices import GroupKind
+from .events import TESTER, Datum, Group, Node, Wording, data
+from .state import Option, State
+
+
+@frozen
+class Blank:
+    """The piece that a person may write on."""
+
+    sort: m.Sort
+    code: int
+
+    @property
+    def fields(self) -> list[str]:
+        """The names of its texts."""
+        return [trait.name for trait in self.sort.member(self.code)[0].traits if trait.type is TEXT]
+
+    def fill_in(self, wording: Wording, texts: Sequence[str]) -> None:
+        """An empty text, or none, leaves the piece's own."""
+        wording.write_on(self.sort, self.code, dict(zip(self.fields, map(tidied, texts), strict=False)))
+
+
+def blank_of(state: State, option: Option) -> Blank | None:
+    """If the option is that of a `write on` line."""
+    if not state.decision(option.seat).actions[0].is_writing:
+        return None
+    piece = next(data(option.nodes, TESTER))
+    return Blank(piece.type.sort, piece.code) if isinstance(piece.type, Piece) and piece.code >= 0 else None
+
+
+def tidied(text: str) -> str:
+    """On one line, and no longer than the limit."""
+    return " ".join(printable(" ".join(text.split())).split())[: limits.TYPED_TEXT]
+
+
+def check_length(text: str) -> None:
+    if len(text) > limits.TYPED_TEXT:
+        raise UsageError(f"That has {len(text):,} characters, and there is room for {limits.TYPED_TEXT}.")
+
+
+def with_names_fixed(node: Node, sorts: frozenset[m.Sort], wording: Wording) -> Node:
+    """A line of the story keeps the words that its pieces had then, whatever is written on them later."""
+    if isinstance(node, Datum) and isinstance(node.type, Piece) and node.type.sort in sorts:
+        return wording.name(node.type, node.code)
+    if isinstance(node, Group) and node.kind is not GroupKind.GLIMPSE:
+        return evolve(node, parts=tuple(with_names_fixed(part, sorts, wording) for part in node.parts))
+    return node
+
+
+def writable_sorts(actions: Sequence[m.Action]) -> frozenset[m.Sort]:
+    types = (action.params[0].type for action in actions if action.is_writing)
+    return frozenset(each.sort for each in types if isinstance(each, Piece))
