@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
@@ -15,6 +16,7 @@ from gdl.interpreter.testing.examples import run_example
 from gdl.interpreter.testing.exploring import Exploration, explore
 from gdl.interpreter.testing.findings import Finding, FindingKind
 from gdl.interpreter.testing.shortening import Outcome, shorten
+from gdl.interpreter.testing.verdicts import Trial, never_reached, unfit
 from gdl.loading.files import Disk
 from gdl.syntax import tree as t
 from gdl.syntax.parser import parse
@@ -25,12 +27,17 @@ from ..terminal.screen import Screen
 PLAY = "plays soundly"  # the item for what must hold of any game
 
 
+class RulesWarning(UserWarning):
+    """A doubt about a rule file."""
+
+
 class RuleFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             file = parse(Disk().open(self.path))
-            if not file.errors and not any(isinstance(item, t.Title) for item in file.items):
-                return  # a part, which the games that use it test
+            titles = [item for item in file.items if isinstance(item, t.Title)]
+            if not file.errors and not any(title.base or not title.is_variant for title in titles):
+                return  # a part, or a variant for any game, which the games that use it test
             self.files = Files.open(self.path)
             self.model = self.files.model()
         except GdlError as problem:
@@ -89,7 +96,7 @@ class RuleTest(pytest.Item):
             raise pytest.fail.Exception(str(problem), pytrace=False) from None
 
     def _run(self, file: RuleFile) -> None:
-        self._fail_if_named(report.unfit(file.model))
+        self._fail_if_named(unfit(file.model))
         if self.name in file.model.examples:
             finding, match = run_example(file.files, file.model, self.name)
             if finding:
@@ -102,7 +109,14 @@ class RuleTest(pytest.Item):
                 self._fail(report.Failure.of(run))
         if explorations[-1].failure:
             pytest.skip(f"the games stopped early: see `{PLAY}`")
-        self._fail_if_named(report.never_reached(file.model, explorations[-1]))
+        self._fail_if_named(never_reached(file.model, explorations[-1]))
+        if self.name == PLAY:
+            self._warn(file, explorations[-1])
+
+    def _warn(self, file: RuleFile, exploration: Exploration) -> None:
+        for doubt in Trial(file.files, file.model, None, {}, exploration.seed).warnings(exploration):
+            name, line = (doubt.span.source.name, doubt.span.line) if doubt.span else (str(self.path), 1)
+            warnings.warn_explicit(doubt.message, RulesWarning, name, line)
 
     def _fail_if_named(self, findings: list[Finding]) -> None:
         for finding in findings:

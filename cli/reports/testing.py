@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter.lowering.notices import LandmarkKind
@@ -16,8 +16,8 @@ from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration
 from gdl.interpreter.testing.findings import Finding, FindingKind
 from gdl.interpreter.testing.shortening import Outcome
+from gdl.interpreter.testing.verdicts import Trial
 from gdl.interpreter.testing.watching import Run
-from gdl.keywords import ClaimKind
 from gdl.model import Model
 from gdl.source import printable
 from gdl.syntax import tree as t
@@ -30,6 +30,7 @@ from ..terminal.screen import Screen
 # A long story loses its middle: these many lines are kept at each end.
 _STORY_HEAD = 8
 _STORY_TAIL = 32
+_VALUES_IN_A_LINE = 3
 
 
 @frozen
@@ -60,11 +61,7 @@ def show_fault(screen: Screen, finding: Finding) -> None:
 def show_evidence(screen: Screen, model: Model, failure: Failure) -> None:
     finding = failure.finding
     _print(screen, [*(f"  {detail}" for detail in finding.details), *_inherited(model, finding.claim)])
-    if failure.match:
-        _story(screen, failure.match)
-        _last_position(screen, failure.played_out or failure.match)
-    else:
-        screen.say()
+    show_game(screen, failure)
 
 
 def _print(screen: Screen, lines: Sequence[str]) -> None:
@@ -84,6 +81,14 @@ def cut_short(outcome: Outcome, seconds: float, flag: str) -> str:
         f"Shortening was stopped after {seconds:g} s, so this story depends on the clock: the same seed finds the same "
         f"failure, but may tell another game. {flag} gives it longer."
     )
+
+
+def show_game(screen: Screen, failure: Failure) -> None:
+    if failure.match:
+        _story(screen, failure.match)
+        _last_position(screen, failure.played_out or failure.match)
+    else:
+        screen.say()
 
 
 def _story(screen: Screen, match: Match) -> None:
@@ -112,45 +117,40 @@ def _inherited(model: Model, name: str) -> Iterator[str]:
         yield f"  This test is inherited. If the variant breaks it on purpose, add `remove {name}`, or {other}."
 
 
-def unfit(model: Model) -> list[Finding]:
-    """The inherited tests that cannot be run, since they speak of something that a variant has changed."""
-    return [
-        Finding(
-            FindingKind.UNFIT,
-            evolve(first, message=f"`{name}` no longer fits the rules: {first.message}", hint=""),
-            claim=name,
-        )
-        for name, (first, *_) in model.broken_tests.items()
-    ]
+def show_inherited(screen: Screen, trial: Trial) -> None:
+    """A line for each inherited test that the variant breaks, and one to paste."""
+    broken = list(trial.inherited.values())
+    screen.say(f"This variant breaks {counted(len(broken), 'inherited test')}:", "bold")
+    for finding in broken:
+        values = f" ({'; '.join(finding.details[:_VALUES_IN_A_LINE])})" if finding.details else ""
+        _print(screen, [str(finding.diagnostic).split("\n")[0] + values])
+    left = len(trial.tests) - len(broken)
+    screen.say(f"If that is on purpose, add this line, which leaves {left} of its {counted(len(trial.tests), 'test')}:")
+    _print(screen, [f"  remove {', '.join(trial.inherited)}"])
 
 
-def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
-    """The `sometimes` properties that no game met."""
-    met = {mark.name for mark in exploration.reached if mark.kind == LandmarkKind.SOMETIMES}
-    hint = "If it is only rare, play more with --games."
-    return [
-        Finding(
-            FindingKind.SOMETIMES,
-            Diagnostic(
-                f"`{name}` never held, in {counted(exploration.games, 'game')}", entry.declaration.name.span, hint
-            ),
-            claim=name,
-        )
-        for name, entry in model.rules.entries.items()
-        if isinstance(entry.declaration, t.Claim)
-        and entry.declaration.kind is ClaimKind.SOMETIMES
-        and name not in met
-        and name not in model.broken_tests
-    ]
+def show_warnings(screen: Screen, warnings: Sequence[Diagnostic]) -> None:
+    for warning in warnings:
+        _print(screen, [*str(warning).split("\n"), ""])
+    if warnings:
+        screen.say('If a doubt is as you meant it, say so in the file: intended NAME because "..."', "dim")
 
 
-def coverage(exploration: Exploration) -> list[str]:
-    """Lines that list the parts of the rules that no game reached."""
-    missed = [mark for mark in exploration.unreached if mark.kind != LandmarkKind.SOMETIMES]
-    if not missed:
-        return ["Every action, branch and win happened."]
-    lines = [f"  {mark.span.source.name}:{mark.span.line}: {mark.kind} `{mark.name[:70]}`" for mark in missed]
-    return ["Never happened:", *map(printable, lines)]
+def coverage(exploration: Exploration, has_doubts: bool) -> list[str]:
+    """Lines that list the branches that no game took. An action or a win that never happened is a warning."""
+    missed = [mark for mark in exploration.unreached if mark.kind is LandmarkKind.BRANCH]
+    if missed:
+        lines = [f"  {mark.span.source.name}:{mark.span.line}: {mark.kind} `{mark.name[:70]}`" for mark in missed]
+        return ["Never happened:", *map(printable, lines)]
+    happenings = (LandmarkKind.ACTION, LandmarkKind.WIN)
+    is_whole = not has_doubts and not any(mark.kind in happenings for mark in exploration.unreached)
+    return ["Every action, branch and win happened."] if is_whole else []
+
+
+def proof(trial: Trial) -> str:
+    """'holds in all 5,478 positions', if they were all checked."""
+    others = f", and at {counted(trial.tables_proved - 1, 'other table')}" if trial.tables_proved > 1 else ""
+    return f"holds in all {counted(trial.positions, 'position')}{others}" if trial.positions else ""
 
 
 def played(exploration: Exploration) -> str:

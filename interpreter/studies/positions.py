@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 
@@ -15,6 +16,7 @@ from ..engines.protocol import NO_ANSWER, Matrix, Status, Vector, row_slots
 from ..engines.reference import fault_of
 from ..engines.selection import walker_for
 from ..runtime.compiled import CompiledGame
+from ..runtime.faults import PlayError
 
 CHANCE, OVER = -1, -2  # in place of a seat
 # The columns of `Graph.results`.
@@ -28,6 +30,14 @@ _NOBODY_YET = -1  # in place of whoever took the first turn
 
 class Unsolvable(GdlError):
     """This game has no exact figures of the kind asked for."""
+
+
+class FaultFound(PlayError):
+    """The rules break down after these moves from the start, each an answer as a `Walker` takes it."""
+
+    def __init__(self, fault: PlayError, path: list[int]) -> None:
+        super().__init__(fault.diagnostics[0], fault.unmasked)
+        self.path = path
 
 
 @frozen(eq=False)
@@ -62,7 +72,11 @@ class _Frontier:
 
 
 def list_positions(
-    game: CompiledGame, limit: int, progress: Callable[[int], None], inspect: Callable[[Matrix], None] = lambda _: None
+    game: CompiledGame,
+    limit: int,
+    progress: Callable[[int], None],
+    inspect: Callable[[Matrix], None] = lambda _: None,
+    most_moves: float = math.inf,
 ) -> Graph:
     """A breadth-first search, many moves at a time. `inspect` sees every position at which somebody chooses."""
     walker, size = walker_for(game), len(game.program.start)
@@ -72,6 +86,7 @@ def list_positions(
     seats = [np.array([CHANCE], np.int32)]
     origins: list[Vector] = []
     targets: list[Vector] = []
+    given: list[Vector] = []
     chances: list[npt.NDArray[np.float64]] = []
     turns: list[Vector] = []
     endings: list[Vector] = []
@@ -86,7 +101,10 @@ def list_positions(
         steps = walker.advance(states[:, :size], answers)
         faults = (steps.status == Status.FAULT).nonzero()[0]
         if len(faults):
-            raise fault_of(game, states[faults[0], :size], answers[faults[0]])
+            at = faults[0]
+            path = [] if is_first_move else [*_path_to(movers[at], origins, targets, given), int(answers[at])]
+            raise FaultFound(fault_of(game, states[at, :size], answers[at]), path)
+        most_moves -= len(answers)
 
         # Number the positions that the possible moves lead to.
         first = np.where((states[:, size] == _NOBODY_YET) & (steps.turns > 0), steps.first, states[:, size])
@@ -96,13 +114,14 @@ def list_positions(
         already_known = len(numbers)
         keys = reached.view(f"V{4 * (size + 1)}").ravel().tolist()  # each row as bytes
         reached_numbers = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
-        if len(numbers) - 1 > limit:
+        if len(numbers) - 1 > limit or most_moves < 0:
             raise Unsolvable(
                 f"{game.title} has more than {limit:,} positions. For close figures, use `gdl simulate`;"
                 " to go further, give a larger --max-positions."
             )
         origins.append(movers[possible])
         targets.append(reached_numbers)
+        given.append(answers[possible])
         chances.append(np.ones(1) if is_first_move else steps.weight[possible] / steps.total[possible])
         turns.append(steps.turns[possible])
 
@@ -129,6 +148,15 @@ def list_positions(
         endings=np.concatenate(endings),
         results=np.concatenate(results),
     )
+
+
+def _path_to(position: int, origins: list[Vector], targets: list[Vector], answers: list[Vector]) -> list[int]:
+    """The answers of the moves that first led to a position."""
+    origin, target, answer = map(np.concatenate, (origins, targets, answers))
+    path: list[int] = []
+    while position := int(origin[move := np.argmax(target == position)]):
+        path.insert(0, int(answer[move]))
+    return path
 
 
 def _next_moves(waiting: deque[_Frontier], most: int) -> tuple[Vector, Matrix, Vector]:

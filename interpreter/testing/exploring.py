@@ -20,7 +20,7 @@ from ..runtime.match import find, stream
 from ..runtime.records import Record
 from ..runtime.state import Option, State
 from ..varying import LAST_PLACE, LONGEST_OPENING, with_opening
-from . import endless, shrinking
+from . import coverage, endless, shrinking
 from .configurations import MOST, Configuration, configurations
 from .findings import Finding, finding_of
 from .inspection import inspect_choice
@@ -31,6 +31,7 @@ _GAMES_REFERENCE = 300
 _ROUNDS = 120  # each is one closely watched game, and a share of the rest
 _WATCHED_MOVES = 15_000  # in a run of the default length; the reference interpreter is slow
 _WATCHED_IN_ONE_GAME = 3_000  # of those; the engine plays the rest of it
+_SAMPLED_CHOICES = 6  # of each watched game
 _LEAST_EFFORT = 0.05  # of a default run, however few games are asked for
 _STUBBORN_TURNS = 400  # turns that stubborn players get, since they may stall for ever
 _GAMES_EACH = 250  # for a configuration, at least, since it takes as long to compile as many games do to play
@@ -54,6 +55,7 @@ class Exploration:
     played: set[Configuration] = Factory(set)
     games: int = 0
     reached: set[Landmark] = Factory(set)
+    choices: list[State] = Factory(list)  # a sample of the states at which somebody chose
     failure: Run | None = None  # as it was found, until `shorten` is called
     overlong: endless.Overlong | None = None  # if the failure is that a game did not end
     retried: bool = False  # the game that failed last time was played again
@@ -62,8 +64,7 @@ class Exploration:
     @property
     def unreached(self) -> list[Landmark]:
         """What some configuration's program could have done, and no game did."""
-        meanings = (meaning for configuration in self.played for meaning in configuration.game.lowered.meanings)
-        possible = {meaning for meaning in meanings if isinstance(meaning, Landmark)}
+        possible = {mark for configuration in self.played for mark in coverage.possible(configuration.game)}
         return sorted(possible - self.reached, key=lambda mark: (mark.span.source.name, mark.span.start))
 
 
@@ -177,6 +178,8 @@ class _Explorer:
         self.watched += sum(map(inspection_cost, run.states)) or 1
         self.result.games += 1
         self.result.reached |= run.landmarks
+        choices = [state for state in run.states if state.to_move]
+        self.result.choices += stream(seed, "sample").sample(choices, min(len(choices), _SAMPLED_CHOICES))
         if run.finding:
             self.result.failure = run
             return

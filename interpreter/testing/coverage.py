@@ -1,0 +1,210 @@
+"""Looks for what no game ever uses: squares, cards, secrets, seats and needs.
+
+Each question is first put to the default table. The other tables that were played can only answer it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from attrs import Factory, define
+
+from gdl import model as m
+from gdl.analysis.usage import container_at
+from gdl.analysis.walking import reachable
+from gdl.model.types import NONE, Square
+
+from ..core import program as c
+from ..engines.protocol import TURNS, Job, Matrix
+from ..engines.selection import engine_for
+from ..lowering.memory import Area
+from ..lowering.notices import Landmark, LandmarkKind
+from ..runtime import views
+from ..runtime.compiled import CompiledGame
+from ..runtime.faults import PlayError
+from ..runtime.state import State
+from .survey import positions
+
+_MOVES_AT_FIRST_TABLE, _MOVES_AT_OTHERS = 3_000, 1_000
+_MASKINGS = 400  # different values of one secret that are looked at
+_REFUSALS_READ = 200_000  # events, on the reference interpreter
+_PROBED_GAMES, _PROBED_TURNS = (200, 2_000, 10_000), 300_000  # in ever larger batches, up to so many turns
+
+
+@define
+class Unused:
+    """By the names of their components, since each table has a model of its own."""
+
+    squares: dict[str, set[str]] = Factory(dict)
+    cards: dict[str, set[str]] = Factory(dict)
+    secrets: set[str] = Factory(set)  # that no game has kept from anybody
+    seats: list[tuple[int, int]] = Factory(list)  # that never had a turn or a choice, each with its player count
+
+    def __bool__(self) -> bool:
+        return any([*self.squares.values(), *self.cards.values(), self.secrets])
+
+
+def unused(games: Sequence[CompiledGame], seed: int) -> Unused:
+    first = games[0]
+    found = Unused(
+        squares={board.name: _resting_places(board) for board in _boards_in_use(first.model)},
+        cards={heap.key: _cards_in(first, heap) for heap in _drawn_from(first.model)},
+        secrets={each.key for each in first.model.components if not each.is_open and not _is_deck(each)},
+    )
+    for game in games:
+        idle, seen_secrets = set(range(game.players)), set[bytes]()
+        for states, seats in positions(game, seed, _MOVES_AT_FIRST_TABLE if game is first else _MOVES_AT_OTHERS):
+            idle -= set(seats.tolist())
+            if len(states):
+                _strike_off(found, game, states, seen_secrets)
+            if not found and not idle:
+                break
+        if len(idle) < game.players:  # or else it is a game of no turns and no choices
+            found.seats += [(seat, game.players) for seat in sorted(idle)]
+    return found
+
+
+def _is_deck(component: m.Component) -> bool:
+    return isinstance(component, m.Stack) and component.starts_shuffled
+
+
+def _occupants(model: m.Model, board: m.Board) -> Iterator[m.Component]:
+    """What can stand on a board. Values on its squares say nothing of where play goes."""
+    for each in model.components:
+        is_token = isinstance(each, m.Token) and each.holds == Square(board)
+        if is_token or (each is board and board.sort) or (each.on_board is board and isinstance(each, m.Heap)):
+            yield each
+
+
+def _boards_in_use(model: m.Model) -> Iterator[m.Board]:
+    return (each for each in model.components if isinstance(each, m.Board) and any(_occupants(model, each)))
+
+
+def _resting_places(board: m.Board) -> set[str]:
+    return {board.topology.name(square) for square in board.topology.squares if square not in board.arrows}
+
+
+def _drawn_from(model: m.Model) -> set[m.Heap]:
+    sources = {container_at(each.source) for each in reachable(model, None) if isinstance(each, m.Draw)}
+    return {each for each in model.components if isinstance(each, m.Heap) and (each in sources or _is_deck(each))}
+
+
+def _cards_in(game: CompiledGame, heap: m.Heap) -> set[str]:
+    return {game.wording.name(heap.holds, code) for contents in heap.contents for code in set(contents)}
+
+
+def _columns(states: Matrix, region: c.Region) -> Matrix:
+    return states[:, region.base or 0 :][:, : region.size]
+
+
+def _strike_off(found: Unused, game: CompiledGame, states: Matrix, seen_secrets: set[bytes]) -> None:
+    for component, area in game.lowered.areas.items():
+        if isinstance(component, m.Board) and found.squares.get(component.name):
+            found.squares[component.name] -= set(map(component.topology.name, _reached(game, component, states)))
+        if isinstance(component, m.Heap) and found.cards.get(component.key):
+            found.cards[component.key] -= {game.wording.name(component.holds, code) for code in _drawn(area, states)}
+        if component.key in found.secrets and _is_kept(game, area, states, seen_secrets):
+            found.secrets.remove(component.key)
+
+
+def _reached(game: CompiledGame, board: m.Board, states: Matrix) -> set[int]:
+    codes: list[int] = []
+    for occupant in _occupants(game.model, board):
+        area = game.lowered.areas[occupant]
+        if isinstance(occupant, m.Token):
+            codes += np.unique(_columns(states, area.cells)).tolist()
+        elif isinstance(occupant, m.Board):
+            codes += np.flatnonzero((_columns(states, area.cells) != NONE).any(axis=0)).tolist()
+        else:
+            sizes = area.counted if isinstance(occupant, m.Pile) else area.height
+            codes += np.flatnonzero(_columns(states, sizes).any(axis=0)).tolist()
+    return {code % board.topology.size for code in codes if code != NONE}
+
+
+def _drawn(area: Area, states: Matrix) -> set[int]:
+    """The pieces that have left a heap. From one that has no order, any piece can if one has."""
+    heap = area.component
+    assert isinstance(heap, m.Heap)
+    sizes = _columns(states, area.counted if isinstance(heap, m.Pile) else area.height).min(axis=0).tolist()
+    drawn: set[int] = set()
+    for contents, least in zip(heap.contents, sizes, strict=True):
+        if isinstance(heap, m.Stack) and not area.shuffles and not heap.is_refilled:
+            drawn.update(contents[least:])
+            drawn.update(set(contents) if _has_been_cycled(area, states) else ())
+        elif least < len(contents) or _has_been_cycled(area, states):
+            drawn.update(contents)
+    return drawn
+
+
+def _has_been_cycled(area: Area, states: Matrix) -> bool:
+    """Whether something else lies at the bottom now, as when drawn cards go back under a stack."""
+    if not area.cells.size:
+        return False
+    return bool((_columns(states, area.cells)[:, 0] != area.cells.contents[0]).any())
+
+
+def _is_kept(game: CompiledGame, area: Area, states: Matrix, seen: set[bytes]) -> bool:
+    """Whether the table as a whole fails to know some of it, other than what a value starts as."""
+    component = area.component
+    own = np.hstack([_columns(states, region) for region in area.regions])
+    for state, row in zip(states, own, strict=True):
+        key = area.number.to_bytes(4) + row.tobytes()
+        if key in seen or len(seen) > _MASKINGS * len(game.model.components):
+            continue
+        seen.add(key)
+        slots = tuple(state.tolist())
+        public, whole = (views.masked(game, slots, reader) for reader in (game.everyone, 0))
+        if game.players == 1 and component.is_private:
+            return True
+        for region in (area.cells, area.counts):
+            for at in range(region.base or 0, (region.base or 0) + region.size):
+                is_as_it_began = isinstance(component, m.Scalar) and slots[at] == game.program.start[at]
+                if public[at] != whole[at] and not is_as_it_began:
+                    return True
+    return False
+
+
+def possible(game: CompiledGame) -> set[Landmark]:
+    """The landmarks that are in a game's code. What its settings turn off is not."""
+    program = game.program
+    bodies = [program.body, *(procedure.body for procedure in program.procedures)]
+    bodies += [each.texts[c.ChoiceText.REFUSALS] for each in program.pauses if isinstance(each, c.Choice)]
+    meanings = (game.lowered.meanings[s.meaning] for body in bodies for s in c.walk(body) if isinstance(s, c.Emit))
+    return {meaning for meaning in meanings if isinstance(meaning, Landmark)}
+
+
+def refusing_needs(games: Sequence[CompiledGame], watched: Sequence[State], seed: int) -> set[Landmark]:
+    """The needs that refuse some move. Most soon do. For the rest, a table is compiled again to look for them."""
+    wanted = {mark for game in games for mark in possible(game) if mark.kind is LandmarkKind.NEED}
+    found, budget = set[Landmark](), _REFUSALS_READ
+    for state in watched:
+        if budget < 0 or wanted <= found:
+            break
+        nodes = _refusals_at(state)
+        found.update(node for node in nodes if isinstance(node, Landmark))
+        budget -= 20 * len(nodes) + 20
+    for game in games:
+        if missing := (wanted - found) & possible(game):
+            found |= _probed(game, missing, seed)
+    return found
+
+
+def _refusals_at(state: State) -> Sequence[object]:
+    try:
+        return state.text(state.to_move[0], c.ChoiceText.REFUSALS)
+    except PlayError:  # in the words of a reason
+        return ()
+
+
+def _probed(game: CompiledGame, needs: set[Landmark], seed: int) -> set[Landmark]:
+    everything = frozenset(game.model.rules.entries)
+    probing = CompiledGame(game.files, game.model, testing=True, unchecked=everything, probed=frozenset(needs))
+    engine, found, played, turns = engine_for(probing, thorough=True), set[Landmark](), 0, 0
+    for games in _PROBED_GAMES if engine.is_native else (20,):
+        batch = engine.play(Job(seed, range(played, played + games), game.model.turn_limit))
+        found |= needs.intersection(batch.landmarks)
+        played, turns = played + games, turns + int(batch.rows[:, TURNS].sum())
+        if found == needs or turns * 10 > _PROBED_TURNS:
+            break
+    return found

@@ -1,0 +1,108 @@
+"""What a run that has found no fault still doubts, as warnings."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+from gdl import keywords
+from gdl import model as m
+from gdl.diagnostics import Diagnostic, listed, warning
+from gdl.loading.ruleset import RuleSet
+from gdl.source import Span
+from gdl.syntax import tree as t
+
+from ..lowering.notices import Landmark, LandmarkKind
+from . import coverage
+from .exploring import Exploration
+
+_NAMED = 8  # squares or cards in one warning
+
+
+def doubts(exploration: Exploration) -> list[Diagnostic]:
+    """Those in a variant's own lines come first. Those that a file says are intended are left out."""
+    games = [each.game for each in exploration.configurations if each in exploration.played]
+    if not games:
+        return []
+    model, seed = games[0].model, exploration.seed
+    reached = exploration.reached | coverage.refusing_needs(games, exploration.choices, seed)
+    missed = {mark for game in games for mark in coverage.possible(game)} - reached
+    found = [*_of_landmarks(model, missed), *_of_components(model, coverage.unused(games, seed))]
+    files = list(reversed(model.rules.ancestors))
+    kept = (each for each in found if each.span and not _is_intended(model.rules, each.span))
+    return sorted(kept, key=lambda each: (files.index(each.span.source), each.span.start) if each.span else (0, 0))
+
+
+def _of_landmarks(model: m.Model, missed: set[Landmark]) -> Iterator[Diagnostic]:
+    idle_actions = {mark.name for mark in missed if mark.kind is LandmarkKind.ACTION}
+    for mark in missed:
+        if mark.span.source in model.rules.parts:  # a part is written for many games, each of which uses some of it
+            continue
+        if mark.kind is LandmarkKind.ACTION:
+            yield warning(f"`{mark.name}` never happened", mark.span, "Check its needs, and the lines that offer it.")
+        elif mark.kind is LandmarkKind.WIN:
+            hint = "Check that it can come true, and that nothing else always ends the game first."
+            yield warning(f"no game ended by `{mark.name}`", mark.span, hint)
+        elif mark.kind is LandmarkKind.NEED and _declaration_at(model.rules, mark.span) not in idle_actions:
+            hint = "Check that it says what you mean. If what comes before it rules those moves out, delete it."
+            yield warning("this need never refused a move", mark.span, hint)
+
+
+def _of_components(model: m.Model, unused: coverage.Unused) -> Iterator[Diagnostic]:
+    for component in model.components:
+        name, span = component.name, component.span
+        if isinstance(component, m.Board) and (squares := unused.squares.get(name)):
+            hint = "Check the moves and the end of the game against the size of the board."
+            yield warning(f"nothing ever stood on {_squares(component, squares)} of {name}", span, hint)
+        if cards := sorted(unused.cards.get(component.key, ())):
+            yield warning(f"never drawn from {name}: {_some(cards)}", span, "Check how many are drawn, and when.")
+        if component.key in unused.secrets:
+            hint = "Check what is put there, and where it is shown."
+            yield warning(f"{name} is {component.visibility.value}, but everyone always knew it", span, hint)
+    for players, seats in itertools.groupby(dict.fromkeys(unused.seats), key=lambda pair: pair[1]):
+        who = listed(f"Player {seat + 1}" for seat, _ in seats)
+        span = (model.turn or model.play).span
+        yield warning(f"with {players} players, {who} never had a turn or a choice", span, "Check `next player`.")
+
+
+def _squares(board: m.Board, names: set[str]) -> str:
+    """In the board's order. On a track, a run is written as a range."""
+    missed = [square for square in board.topology.squares if board.topology.name(square) in names]
+    runs = [[square] for square in missed]
+    if board.track:
+        runs = [
+            [square for _, square in run] for _, run in itertools.groupby(enumerate(missed), lambda at: at[1] - at[0])
+        ]
+    ends = (dict.fromkeys(map(board.topology.name, (run[0], run[-1]))) for run in runs)
+    return f"{'square' if len(missed) == 1 else 'squares'} {_some([' to '.join(each) for each in ends])}"
+
+
+def _some(names: list[str]) -> str:
+    return listed(names if len(names) <= _NAMED else [*names[:_NAMED], f"{len(names) - _NAMED} more"])
+
+
+def _declaration_at(rules: RuleSet, span: Span) -> str:
+    """The key of what the declaration or edit above a span is about."""
+    key = ""
+    for item in rules.files[span.source].items:
+        if item.span.start <= span.start and isinstance(item, t.Decl | t.Edit):
+            key = item.key if isinstance(item, t.Decl) else rules.key_of(item.target.text)
+    return key
+
+
+def _intentions(rules: RuleSet) -> Iterable[t.Name | t.Text]:
+    lines = (item for file in rules.files.values() for item in file.items if isinstance(item, t.Intended))
+    return (doubt for line in lines for doubt in line.doubts)
+
+
+def _is_intended(rules: RuleSet, span: Span) -> bool:
+    needs = (node for item in rules.files[span.source].items for node in t.walk(item) if isinstance(node, t.Needs))
+    need = next((each for each in needs if each.span.start <= span.start < each.span.end), None)
+    key = _declaration_at(rules, span)
+    for doubt in _intentions(rules):
+        if isinstance(doubt, t.Text):
+            if need and need.reason and need.reason.plain == doubt.plain:
+                return True
+        elif rules.key_of(doubt.text) == key or (doubt.text == "turn" and key == keywords.PLAY):
+            return True
+    return False

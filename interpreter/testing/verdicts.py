@@ -1,0 +1,133 @@
+"""Runs all of a file's tests, and sorts what they find into its own failures, broken inherited tests, and doubts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from attrs import Factory, define, evolve
+
+from gdl import model as m
+from gdl.diagnostics import Diagnostic
+from gdl.keywords import ClaimKind
+from gdl.syntax import tree as t
+
+from ..lowering.notices import LandmarkKind
+from ..runtime.compiled import Files
+from ..runtime.match import Match
+from ..runtime.records import Record
+from .doubts import doubts
+from .examples import run_example
+from .exploring import Exploration, Progress, explore
+from .findings import Finding, FindingKind
+from .proof import proved
+from .watching import Run
+
+
+@define
+class Trial:
+    """One game under test. Its methods are the stages, in order."""
+
+    files: Files
+    model: m.Model
+    players: int | None
+    settings: Mapping[str, str]
+    seed: int
+    inherited: dict[str, Finding] = Factory(dict)  # the inherited tests that the variant breaks, by name
+    first_inherited: Exploration | None = None  # the run that broke the first of those that are properties
+    positions: int = 0  # of the default table, if all of them were checked
+    tables_proved: int = 0
+
+    def _is_inherited(self, finding: Finding) -> bool:
+        entry = self.model.rules.entries.get(finding.claim)
+        return entry is not None and self.model.rules.is_inherited(entry)
+
+    def _set_aside(self, finding: Finding) -> bool:
+        if is_inherited := self._is_inherited(finding):
+            self.inherited.setdefault(finding.claim, finding)
+        return is_inherited
+
+    def examples(self, progress: Progress) -> Iterator[tuple[Finding, Match | None]]:
+        """Gives each failure of the file's own. An example that breaks an inherited property is run again without it."""
+        for unfitting in unfit(self.model):
+            self._set_aside(unfitting)
+        unchecked = frozenset[str]()
+        for done, name in enumerate(self.model.examples):
+            progress("Running examples", done, len(self.model.examples))
+            finding, match = run_example(self.files, self.model, name, unchecked)
+            while finding and finding.kind is FindingKind.PROPERTY and self._is_inherited(finding):
+                self._set_aside(finding)
+                unchecked |= {finding.claim}
+                finding, match = run_example(self.files, self.model, name, unchecked)
+            if finding and not self._set_aside(finding):
+                yield finding, match
+
+    def play(self, games: int | None, earlier: Record | None, progress: Progress) -> Exploration:
+        """A broken inherited property stops a run, so it is begun again without that one."""
+        unchecked = frozenset[str]()
+        while True:
+            result = explore(self.files, self.players, self.settings, games, self.seed, earlier, unchecked, progress)
+            if not result.failure:
+                self._prove(result, progress)
+            finding = result.failure.finding if result.failure else None
+            if not (finding and self._set_aside(finding)):
+                return result
+            self.first_inherited = self.first_inherited or result
+            unchecked, earlier = unchecked | {finding.claim}, None
+
+    def _prove(self, result: Exploration, progress: Progress) -> None:
+        """Each table in turn, until one has too many positions."""
+        self.positions = self.tables_proved = 0
+        for table in (each for each in result.configurations if each in result.played):
+            outcome = proved(table.game, lambda listed: progress("Listing every position", listed, 0))
+            if isinstance(outcome, Run):
+                result.failure = outcome
+            if not isinstance(outcome, int):
+                return
+            self.positions, self.tables_proved = self.positions or outcome, self.tables_proved + 1
+
+    def unmet(self, result: Exploration) -> list[Finding]:
+        """The file's own `sometimes` properties that never held."""
+        return [finding for finding in never_reached(self.model, result) if not self._set_aside(finding)]
+
+    def warnings(self, result: Exploration) -> list[Diagnostic]:
+        """What `gdl check` warns of, and then what play leaves in doubt."""
+        game = result.configurations[0].game
+        unfitting = {problems[0].span for problems in game.model.broken_tests.values()}
+        checked = [each for each in game.warnings if each.span not in unfitting]
+        in_doubt = [] if result.failure else doubts(result)
+        return checked + [each for each in in_doubt if all(each.span != other.span for other in checked)]
+
+    @property
+    def tests(self) -> list[t.Decl]:
+        return [entry.declaration for entry in self.model.rules.entries.values() if t.is_test(entry.declaration)]
+
+
+def unfit(model: m.Model) -> list[Finding]:
+    """The inherited tests that cannot be run, since they speak of something that a variant has changed."""
+    return [
+        Finding(
+            FindingKind.UNFIT,
+            evolve(first, message=f"`{name}` no longer fits the rules: {first.message}", hint=""),
+            claim=name,
+        )
+        for name, (first, *_) in model.broken_tests.items()
+    ]
+
+
+def never_reached(model: m.Model, exploration: Exploration) -> list[Finding]:
+    """The `sometimes` properties that no game met."""
+    met = {mark.name for mark in exploration.reached if mark.kind == LandmarkKind.SOMETIMES}
+    games = "1 game" if exploration.games == 1 else f"{exploration.games:,} games"
+    hint = "If it is only rare, play more with --games."
+    return [
+        Finding(
+            FindingKind.SOMETIMES,
+            Diagnostic(f"`{name}` never held, in {games}", entry.declaration.name.span, hint),
+            claim=name,
+        )
+        for name, entry in model.rules.entries.items()
+        if isinstance(entry.declaration, t.Claim)
+        and entry.declaration.kind is ClaimKind.SOMETIMES
+        and name not in met
+        and name not in model.broken_tests
+    ]
