@@ -68,3 +68,10 @@ def test_a_seed_tells_the_same_game_as_the_command_does_whatever_pytest_has_load
     story = re.search(r"With 2 players, in \d+ turns:\n(  .*\n)+", by_command)[0]
     assert story in by_plugin
     assert "This game was not shortened." in by_plugin
+
+
+def test_a_doubt_is_one_of_pytests_warnings(tmp_path):
+    (tmp_path / "count.gdl").write_text(GAME.partition("always")[0] + "win never when total is 40\n")
+    flags = ["--gdl", "--gdl-games", "20", "-p", "no:cacheprovider"]
+    done = subprocess.run([sys.executable, "-m", "pytest", *flags], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "count.gdl:8: RulesWarning: no game ended by `never`" in done.stdout, done.stdout

@@ -15,3 +15,6 @@ assert "main:" in gdl("explain", "tic_tac_toe", "--core")
 assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())
 assert json.loads(gdl("compare", "pig", "--vary", "goal=5,6", "--games", "4", "--json"))["notes"] == []
 assert "passed" in gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "--shorten", "5")
+verdict = json.loads(gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "--strict", "--json"))
+assert (verdict["passed"], verdict["warnings"], verdict["failures"], verdict["positions"]) == (True, [], [], 5478)
+assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--with", "partners")

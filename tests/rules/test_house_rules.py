@@ -1,0 +1,80 @@
+"""The bundled variants that use teams, series, families of pieces and questions to the table."""
+
+import pytest
+from support import bundled, follow, load, moves, random_match, random_states
+
+from gdl.interpreter.testing.examples import run_example
+from gdl.loading.files import bundled as bundled_files
+
+NEW = [
+    *(f"switch_house_{name}" for name in ("partners", "best_of_three", "trading", "six_by_six", "own_boards")),
+    *(f"race_{name}" for name in ("jokers", "head_start", "high_hill", "typed_questions")),
+]
+
+
+def story(match):
+    return [line for entry in match.entries for line in match.game.wording.story(entry.events, match.game.everyone)]
+
+
+def code(path):
+    lines = [line.strip() for line in path.read_text("utf-8").splitlines()]
+    return [line for line in lines if line and not line.startswith(("#", "about", "variant"))]
+
+
+@pytest.mark.parametrize("name", NEW)
+def test_it_is_short_and_retypes_no_line_of_its_base(name):
+    base = "switch_house" if name.startswith("switch") else "race_to_the_top"
+    own = code(bundled_files()[name])
+    assert len(own) <= 12
+    assert {line for line in own if not line.startswith("each ")}.isdisjoint(code(bundled_files()[base]))
+
+
+@pytest.mark.parametrize(("game", "players"), [("switch_house", 6), ("race_to_the_top", 4), ("pig", 4), ("hearts", 4)])
+def test_partners_sit_opposite_and_win_together_in_any_game(game, players):
+    winners = set(random_match(bundled(game, players, "partners"), seed=1).state.result.winners)
+    assert winners and winners == {(seat + players // 2) % players for seat in winners}
+
+
+@pytest.mark.parametrize("game", ["race_to_the_top", "connect_four", "kuhn_poker"])
+def test_best_of_three_goes_to_the_first_with_two_games(game):
+    state = random_match(bundled(game, None, "best_of_three"), seed=1).state
+    won = [state.view().look("games_won", seat) for seat in range(state.game.players)]
+    assert max(won) == 2 and state.result.winners == tuple(seat for seat, games in enumerate(won) if games == 2)
+
+
+def test_a_trade_needs_consent():
+    state = next(each for each in random_states(bundled("switch_house_trading"), 1) if "Offer" in str(moves(each)[0]))
+    [trader], supply = state.to_move, lambda state, seat: sorted(map(str, state.view().look("supply", seat)))
+    for _ in range(3):
+        state = state.apply(moves(state)[0])
+    [rival] = state.to_move
+    assert rival != trader
+    assert supply(follow(state, "Decline"), trader) == supply(state, trader) != supply(follow(state, "Accept"), trader)
+
+
+def test_six_by_six_has_a_sixth_color_and_four_middle_squares(write):
+    filled = "a1 f1 a6 f6 c3 c4 d3".split()
+    text = 'variant "Position" of switch_house_six_by_six\nexample last_middle_square:\n'
+    text += "".join(f'  add Pyramid(small, my house["{at}"]\'s color) to my house["{at}"]\n' for at in filled)
+    text += "  set my house's size = small\n  chance small, blue\n  expect not over\n"
+    text += '  choose place(Pyramid(small, blue), my house["d4"])\n  expect me is in winners\n'
+    text += '  expect my house["f1"]\'s color is purple\nremove none_lost\n'
+    game = load(write(text))
+    assert run_example(game.files, game.model, "last_middle_square")[0] is None
+
+
+def test_a_joker_has_no_suit_and_trades_places():
+    lines = [line for seed in range(3) for line in story(random_match(bundled("race_jokers", 10), seed))]
+    assert any(line.endswith("draws the joker.") for line in lines)
+    assert any(move.label.startswith("Trade places") for move in random_match(bundled("race_jokers", 10), 0).record.moves)
+
+
+def test_the_table_names_the_youngest():
+    state = bundled("race_head_start").start()
+    assert state.chance.question == "Who is the youngest?"
+    assert [follow(state, "Player 2").view().look("pawn", seat) for seat in range(3)] == [0, 20, 0]
+
+
+def test_the_high_hill_is_won_at_150():
+    state = random_match(bundled("race_high_hill"), seed=1).state
+    assert state.view().look("pawn", state.result.winners[0]) == 150
