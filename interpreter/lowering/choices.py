@@ -11,7 +11,7 @@ from gdl.model.types import NONE, PLAYER, Piece, Square, Type
 from ..core import program as c
 from . import cells, claims, locals, messages, options, prose, routines
 from .context import Binding, Lowering, Names, acting, me
-from .notices import SECRET_CHOICE, Decision, GroupKind, Landmark, LandmarkKind, Literal, Reveal
+from .notices import SECRET_CHOICE, Decision, GroupKind, Landmark, LandmarkKind, Literal, Reveal, need_landmark
 from .numbers import Num, num, select
 from .options import Offered
 from .values import Atom, Value
@@ -154,7 +154,7 @@ def _refusals(lo: Lowering, index: int, offered: Offered) -> None:
 
     def refuse(names: Names, need: m.Need) -> None:
         if lo.claims.testing and need.condition.span != action.span:  # not one that `part by part` adds
-            lo.b.emit(_landmark(need))
+            lo.b.emit(need_landmark(need))
         with messages.group(lo.b, GroupKind.REFUSAL, index):
             with messages.group(lo.b, GroupKind.LABEL):
                 prose.text(lo, need.reason, names)
@@ -166,16 +166,12 @@ def _refusals(lo: Lowering, index: int, offered: Offered) -> None:
     options.walk_candidates(lo, offered, lambda _: None, refuse)
 
 
-def _landmark(need: m.Need) -> Landmark:
-    return Landmark(LandmarkKind.NEED, need.reason.span.text, need.condition.span)
-
-
 def _probe(lo: Lowering, offered: Offered) -> None:
     def refuse(names: Names, need: m.Need) -> None:
-        if _landmark(need) in lo.claims.probed:
-            lo.b.emit(_landmark(need))
+        if need_landmark(need) in lo.claims.probed:
+            lo.b.emit(need_landmark(need))
 
-    if lo.claims.probed and lo.claims.probed.intersection(map(_landmark, offered.action.needs)):
+    if lo.claims.probed and lo.claims.probed.intersection(map(need_landmark, offered.action.needs)):
         options.walk_candidates(lo, offered, lambda _: None, refuse)
 
 

@@ -107,6 +107,10 @@ class Landmark:
     span: Span
 
 
+def need_landmark(need: m.Need) -> Landmark:
+    return Landmark(LandmarkKind.NEED, need.reason.span.text, need.condition.span)
+
+
 Meaning = Open | Close | Literal | Typed | TraitText | Reveal | PositionSet | Landmark  # of an `Emit`
 
 

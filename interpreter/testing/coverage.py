@@ -19,7 +19,7 @@ from ..core import program as c
 from ..engines.protocol import TURNS, Job, Matrix
 from ..engines.selection import engine_for
 from ..lowering.memory import Area
-from ..lowering.notices import Landmark, LandmarkKind
+from ..lowering.notices import Landmark, LandmarkKind, need_landmark
 from ..runtime import views
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
@@ -172,6 +172,15 @@ def possible(game: CompiledGame) -> set[Landmark]:
     bodies += [each.texts[c.ChoiceText.REFUSALS] for each in program.pauses if isinstance(each, c.Choice)]
     meanings = (game.lowered.meanings[s.meaning] for body in bodies for s in c.walk(body) if isinstance(s, c.Emit))
     return {meaning for meaning in meanings if isinstance(meaning, Landmark)}
+
+
+def idle_needs(game: CompiledGame) -> set[Landmark]:
+    """Those that the compiler can see always hold, for some reason other than the settings or the player count."""
+    decisions = (game.lowered.decisions[each] for each in game.program.pauses if isinstance(each, c.Choice))
+    needs = (need for decision in decisions for action in decision.actions for need in action.needs if not action.is_partial)
+    adjustable = {*game.model.settings, "players"}
+    fixed = (need for need in needs if adjustable.isdisjoint(part.span.text for part in m.within(need.condition)))
+    return set(map(need_landmark, fixed)) - possible(game)
 
 
 def refusing_needs(games: Sequence[CompiledGame], watched: Sequence[State], seed: int) -> set[Landmark]:

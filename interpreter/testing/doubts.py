@@ -27,6 +27,7 @@ def doubts(exploration: Exploration) -> list[Diagnostic]:
     model, seed = games[0].model, exploration.seed
     reached = exploration.reached | coverage.refusing_needs(games, exploration.choices, seed)
     missed = {mark for game in games for mark in coverage.possible(game)} - reached
+    missed |= set.intersection(*map(coverage.idle_needs, games)) - reached
     found = [*_of_landmarks(model, missed), *_of_components(model, coverage.unused(games, seed))]
     files = list(reversed(model.rules.ancestors))
     kept = (each for each in found if each.span and not _is_intended(model.rules, each.span))

@@ -56,9 +56,9 @@ def test_six_by_six_has_a_sixth_color_and_four_middle_squares(write):
     filled = "a1 f1 a6 f6 c3 c4 d3".split()
     text = 'variant "Position" of switch_house_six_by_six\nexample last_middle_square:\n'
     text += "".join(f'  add Pyramid(small, my house["{at}"]\'s color) to my house["{at}"]\n' for at in filled)
-    text += "  set my house's size = small\n  chance small, blue\n  expect not over\n"
+    text += "  set my house["d4"]\'s size = small\n  chance small, blue\n  expect not over\n"
     text += '  choose place(Pyramid(small, blue), my house["d4"])\n  expect me is in winners\n'
-    text += '  expect my house["f1"]\'s color is purple\nremove none_lost\n'
+    text += '  expect my house["f1"]\'s color is purple\nremove none_lost, sizes_match, every_size_dealt\n'
     game = load(write(text))
     assert run_example(game.files, game.model, "last_middle_square")[0] is None
 

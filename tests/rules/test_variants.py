@@ -244,9 +244,13 @@ def test_a_pocket_card_is_secret_is_played_instead_of_drawing_and_is_replaced(ra
     assert (pawns(state), list(map(str, state.view(1).look("pocket", 1)))) == ([0, 9, 0], ["ten of clubs"])
 
 
+APART = ("switch_house_six_by_six", "switch_house_own_boards")  # their boards cannot also be the shared layout
+
+
 @pytest.mark.parametrize("base", ["race_to_the_top", "switch_house"])
 def test_the_tests_of_one_variant_never_keep_it_from_being_played_with_another(base):
     names = sorted(path.stem for path in (ROOT / "rules" / "variants").glob(f"{base[:4]}*.gdl"))
+    names = [name for name in names if name not in APART]
     for order in (names, names[::-1]):
         titles = [variant.text for variant in bundled(base, None, *order).model.rules.variants]
-        assert len(titles) == len(names) == 6
+        assert len(set(titles) - {"Partners", "Best of three"}) == len(names) >= 9
