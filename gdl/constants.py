@@ -56,10 +56,13 @@ def evaluate(formula: m.Expr, names: Names | None = None) -> Constant:
     return _Evaluator(_SHARED.get() or Budget()).value(formula, names or {})
 
 
-def piece_name(sort: m.Sort, code: int) -> Constant:
-    """A piece's name, as text. Records hold these names, so the wording cannot change."""
+def piece_name(sort: m.Sort, code: int, printed: bool = False) -> Constant:
+    """A piece's name, as text. Records hold these names, so the wording cannot change.
+
+    As it is `printed` on a card, it has the line breaks of its cells.
+    """
     sort, code = sort.member(code)
-    values = [sort.trait(code, index) for index in range(len(sort.traits))]
+    values = [(sort.printed_trait if printed else sort.trait)(code, index) for index in range(len(sort.traits))]
     if sort.called:
         given = [(value,) if isinstance(value, str) else value for value in values]
         return evaluate(sort.called.body, dict(zip(sort.called.params, given, strict=True)))
@@ -69,7 +72,8 @@ def piece_name(sort: m.Sort, code: int) -> Constant:
     if types == [PLAYER]:
         return (PLAYER, values[0]), f"'s {noun}"
     if TEXT in types:
-        return (" / ".join(value for value in values if isinstance(value, str)),)
+        shown = (value for value, trait in zip(values, sort.traits, strict=True) if value or not trait.may_be_blank)
+        return (" / ".join(value for value in shown if isinstance(value, str)),)
     if set(types) == {NUMBER}:
         return (f"{noun} {'-'.join(map(str, values))}",)
     parts: list[Constant] = []

@@ -180,7 +180,7 @@ class Looks:
             elif word in SUITS and isinstance(trait.type, Word):
                 suit = SUITS[word].symbol
                 color = SUITS[word].color
-            elif trait.name == "size" and len(trait.domain) <= 3 and sort.shape == "pyramid":
+            elif trait.name == "size" and len(trait.domain) <= 3 and value in trait.domain and sort.shape == "pyramid":
                 size = _size(trait.domain, value)
             else:
                 sign += self._sign(trait.type, value)

@@ -171,6 +171,8 @@ class Phraser:
         declaration = self.rules.declaration(group.text) if isinstance(group, t.Name) else None
         if isinstance(declaration, t.Component) and declaration.keys:
             return f"{subject} for {self.phrase(keys[0], Precedence.SUM)}"
+        if isinstance(declaration, t.Piece) and isinstance(keys[0], t.Text):
+            return f'the "{keys[0].plain}"'
         if isinstance(keys[-1], t.Text):
             return f"square {keys[-1].plain} of {subject}"
         if len(keys) == 2:

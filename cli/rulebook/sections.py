@@ -10,7 +10,7 @@ from attrs import frozen
 from gdl import keywords
 from gdl.diagnostics import listed
 from gdl.keywords import ClaimKind, Visibility
-from gdl.loading.ruleset import Entry, RuleSet
+from gdl.loading.ruleset import Entry, RuleSet, file_of
 from gdl.model import Family, Model, player_range
 from gdl.syntax import tree as t
 
@@ -122,6 +122,10 @@ class _Writer:
         name, formula = spoken(keywords.as_written(declaration.name.text)), self.phrase(edit.formula)
         if isinstance(edit, t.EntryRemoval):
             return Paragraph(f'{sentence(formula)} is taken out of "{name}".')
+        if isinstance(edit, t.ChangeSource) and isinstance(declaration, t.Arrows):
+            return Paragraph(f'The arrows "{name}" now come from {formula}.')
+        if isinstance(edit, t.ChangeSource) and isinstance(declaration, t.Value):
+            return Paragraph(f"The {name} of each square now comes from {formula}.")
         if isinstance(edit, t.ChangeSource):
             return Paragraph(f"The {several(name)} now come from {formula}.")
         if edit.formula and isinstance(declaration, t.Rule):
@@ -174,7 +178,7 @@ class _Writer:
             case t.Players():
                 return self.players()
             case t.Die() | t.Value() | t.Token() | t.Heap() | t.Board():
-                return self.component(declaration, formula)
+                return self.component(declaration, formula, file_of(layer))
             case t.Piece():
                 return self.piece(declaration)
             case t.FirstPlayer():
@@ -187,7 +191,8 @@ class _Writer:
                 return f"Before play, agree on the {name}: {self.phrase(declaration.domain)}. Here it is {chosen}."
             case t.Arrows():
                 board = spoken(declaration.board.text)
-                return f'The arrows "{name}" on the {board} lead from {formula}. Whatever lands on one follows it.'
+                course = f"are listed in {self.phrase(file_of(layer))}" if file_of(layer) else f"lead from {formula}"
+                return f'The arrows "{name}" on the {board} {course}. Whatever lands on one follows it.'
             case t.Links():
                 return f'The links "{name}" on the {spoken(declaration.board.text)} join {formula}.'
             case t.Team():
@@ -237,10 +242,19 @@ class _Writer:
         if not piece.params:
             return f"The {several(piece.key)} are all alike.{family}"
         members = (each.catalog.members if isinstance(each.catalog, Family) else (each,) for each in self.model.sorts)
-        count = next(sort.count for sorts in members for sort in sorts if sort.name == piece.key)
+        own = next(sort for sorts in members for sort in sorts if sort.name == piece.key)
+        copies = f" With their copies, there are {len(own.catalog.full_set)} in all." if piece.copies else ""
         source = f" in {self.phrase(piece.rows)}" if isinstance(piece.rows, t.Text) else ""
-        traits = listed(self.trait(param) for param in piece.params)
-        return f"There are {count} different {several(piece.key)}{source}, each with {traits}.{family}"
+        traits = listed(self.trait(param) + self.cell(param) for param in piece.params)
+        return f"There are {own.count} different {several(piece.key)}{source}, each with {traits}.{copies}{family}"
+
+    def cell(self, param: t.Param) -> str:
+        """Where a card file has the part, and what it is if that is blank."""
+        notes = [f"column {self.phrase(param.column)}"] if param.column else []
+        if param.blank:
+            meaning = self.phrase(param.blank)
+            notes.append("may be blank" if meaning == '""' else f"{meaning} if blank")
+        return f" ({'; '.join(notes)})" if notes else ""
 
     def trait(self, param: t.Param) -> str:
         name = spoken(param.name.text)
@@ -249,7 +263,7 @@ class _Writer:
         domain = self.phrase(param.domain)
         return one(name) if domain == f"the {several(name)}" else f"{one(name)} from {domain}"
 
-    def component(self, component: t.Component, start: str) -> str:
+    def component(self, component: t.Component, start: str, file: t.Text | None) -> str:
         name = spoken(component.name.text)
         if not component.each:
             text = f"The {name}: "
@@ -262,13 +276,22 @@ class _Writer:
             text += f" There is one for each of {self.phrase(component.keys)}."
         if component.visibility:
             text += _VISIBILITY[component.visibility]
-        if start and not isinstance(component, t.Die):
+        if file:
+            text += self.sheet(component, file, start)
+        elif start and not isinstance(component, t.Die):
             link = "at" if isinstance(component, t.Value | t.Token) else "with"
             text += f" It starts {link} {'all of them' if start == 'all' else start}."
         if isinstance(component, t.Heap) and component.refill:
             text += f" When someone must draw and it is empty, shuffle {self.phrase(component.refill)} into it."
         if component.during:
             text += f" It is reset after {listed((self.moment(moment.text) for moment in component.during), 'or')}."
+        return text
+
+    def sheet(self, value: t.Component, file: t.Text, blank: str) -> str:
+        text = f" It starts as {self.phrase(file)} has it" + (f", or at {blank} where that is blank." if blank else ".")
+        board = self.model.rules.declaration(value.each.board.text) if value.each and value.each.board else None
+        if board and board.each:
+            text += " The players take its boards in seat order, and if those run out, from the first again."
         return text
 
     def form(self, component: t.Component, faces: str) -> str:

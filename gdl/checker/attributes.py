@@ -208,6 +208,9 @@ def index(scope: Scope, span: Span, subject: m.Expr, keys: tuple[t.Expr, ...]) -
         return _grid_square(scope, span, subject, board, keys)
     if len(keys) > 1:
         raise error("only a grid has columns and rows", keys[1].span)
+    if isinstance(keys[0], t.Text) and isinstance(item, Piece):
+        hint = f"Write `{item.sort.name}[{keys[0].span.text}]`."
+        raise error(f"a piece is looked up by name in its sort, not in `{subject.span.text}`", span, hint)
     place = formulas.check(scope, keys[0], NUMBER)
     if isinstance(board, m.Board):
         return evolve(numbered(subject, place, board), span=span)

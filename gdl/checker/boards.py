@@ -8,12 +8,12 @@ from .. import limits
 from .. import model as m
 from ..constants import evaluate
 from ..diagnostics import Note, RulesError, error, listed, suggest
-from ..loading.ruleset import Entry
+from ..loading.ruleset import Entry, file_of
 from ..model.topology import Grid, Hex, Shape, Squares, Topology, Track
 from ..model.types import NUMBER, TRUTH, List, Square
-from ..source import Span, printable
+from ..source import Source, Span, printable
 from ..syntax import tree as t
-from . import components, formulas, names
+from . import board_files, components, formulas, names
 from .context import Context, Scope
 
 _LARGEST_MAP = Grid(100, 100)
@@ -23,7 +23,8 @@ _ROW_LENGTH = 10  # of a drawn track, unless it says `in rows of`
 @frozen
 class _Arrow:
     head: int
-    written: t.Arrow
+    span: Span
+    source: Source  # the rule file that has it, or that names the sheet which does
     line: str  # the name of its `arrows` line
 
 
@@ -157,11 +158,11 @@ def _refuse_circles(board: m.Board, arrows: dict[int, _Arrow]) -> None:
         while square in arrows and square not in settled:
             if square in path:
                 circle = list(path)[path[square] :]
-                notes = [Note("it goes through here", arrows[tail].written.span) for tail in circle[1:4]]
+                notes = [Note("it goes through here", arrows[tail].span) for tail in circle[1:4]]
                 message = (
                     f"these arrows go round for ever: {' -> '.join(map(board.topology.name, [*circle[:12], square]))}"
                 )
-                raise error(message, arrows[square].written.span, "Drop or move one of them.", *notes)
+                raise error(message, arrows[square].span, "Drop or move one of them.", *notes)
             path[square] = len(path)
             square = arrows[square].head
         settled.update(path)
@@ -170,22 +171,32 @@ def _refuse_circles(board: m.Board, arrows: dict[int, _Arrow]) -> None:
 def _rivals(scope: Scope, board: m.Board, tail: int, arrows: list[_Arrow]) -> RulesError:
     """Two arrows from one square. The error is at the one in the later file."""
     files = list(scope.context.rules.ancestors)
-    old, new = sorted(arrows, key=lambda arrow: files.index(arrow.written.span.source))
+    old, new = sorted(arrows, key=lambda arrow: files.index(arrow.source))
     hint = f"Drop the other: `remove {_as_written(board, tail)} from {old.line}`."
-    if old.written.span.source is new.written.span.source:
+    if old.source is new.source:
         hint = "Keep one."
     return _two_arrows(board, tail, old, new, hint)
 
 
 def _two_arrows(board: m.Board, tail: int, old: _Arrow, new: _Arrow, hint: str) -> RulesError:
     message = f"two arrows start on square {board.topology.name(tail)}"
-    return error(message, new.written.span, hint, Note("this is the other", old.written.span))
+    return error(message, new.span, hint, Note("this is the other", old.span))
 
 
 def _line_of_arrows(scope: Scope, entry: Entry, board: m.Board) -> dict[int, _Arrow]:
     """A variant's arrow takes the place of its base's arrow from the same square."""
     arrows: dict[int, _Arrow] = {}
+
+    def add(tail: int, arrow: _Arrow) -> None:
+        if tail in arrows and arrows[tail].source not in scope.context.rules.ancestors[arrow.source]:
+            raise _two_arrows(board, tail, arrows[tail], arrow, "Keep one.")
+        arrows[tail] = arrow
+
     for layer in entry.layers:
+        if path := file_of(layer):
+            for tail, head, span in board_files.arrows(scope.context, entry.declaration.name.text, path, board):
+                add(tail, _Arrow(head, span, path.span.source, entry.declaration.key))
+            continue
         assert layer.formula
         if isinstance(layer, t.EntryRemoval):
             if not arrows.pop(_end(scope, layer.formula, board), None):
@@ -197,12 +208,8 @@ def _line_of_arrows(scope: Scope, entry: Entry, board: m.Board) -> dict[int, _Ar
                 continue
             if not isinstance(written, t.Arrow):
                 raise error("this is not an arrow", written.span, "Write its tail and head, like `4 -> 12`.")
-            tail = _end(scope, written.tail, board)
-            arrow = _Arrow(_end(scope, written.head, board), written, entry.declaration.key)
-            bases = scope.context.rules.ancestors[written.span.source]
-            if tail in arrows and arrows[tail].written.span.source not in bases:
-                raise _two_arrows(board, tail, arrows[tail], arrow, "Keep one.")
-            arrows[tail] = arrow
+            tail, head = _end(scope, written.tail, board), _end(scope, written.head, board)
+            add(tail, _Arrow(head, written.span, written.span.source, entry.declaration.key))
     return arrows
 
 

@@ -13,7 +13,7 @@ from .. import model as m
 from ..constants import evaluate
 from ..diagnostics import error, warning
 from ..keywords import Visibility
-from ..loading.ruleset import Entry
+from ..loading.ruleset import Entry, file_of
 from ..model.builtin import Constant
 from ..model.types import NONE, NOTHING, NUMBER, PLAYER, TRUTH, List, Piece, Square, Type, Word, item_type
 from ..source import Span
@@ -181,6 +181,9 @@ def _contents(scope: Scope, entry: Entry, header: Header, sort: m.Sort) -> Seque
 
 def _variable(scope: Scope, entry: Entry, declaration: t.Value, header: Header) -> m.Variable:
     context, written = scope.context, declaration.domain
+    if declaration.file and not isinstance(header.owner, m.EachSquare):
+        hint = "Put it under `each square in BOARD:`, or give it a start with `=`."
+        raise error("only a value of each square can come from a file", declaration.file.span, hint)
     declared: Type | None = None
     domain: Sequence[int] | None = None
     if isinstance(written, t.Name) and isinstance(context.rules.declaration(written.text), t.Board):
@@ -201,7 +204,7 @@ def _variable(scope: Scope, entry: Entry, declaration: t.Value, header: Header) 
 
 def _initial(scope: Scope, entry: Entry, header: Header, holds: Type | None) -> tuple[m.Expr | None, Sequence[int]]:
     """The formula that a value or token starts as, if there is one, and what that is for each copy."""
-    if not entry.declaration.formula:
+    if not entry.declaration.formula and not file_of(entry.declaration):
         return None, [NONE] * header.owner.copies
     formula, copies = _starting_formula(scope, entry, header)
     formula = convert(scope, formula, holds) if holds else single(scope, formula)

@@ -14,7 +14,7 @@ from ..keywords import Operator, Quantifier
 from ..model.types import NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Type, Word
 from ..source import Span
 from ..syntax import tree as t
-from . import attributes, comparisons, lookahead, names
+from . import attributes, comparisons, lookahead, named_pieces, names
 from .context import Scope
 from .conversions import as_list, comparable, convert, items, listing, mismatch, ordered, single_items, unify
 
@@ -48,6 +48,8 @@ def _check(scope: Scope, formula: t.Expr) -> m.Expr:
             return names.call(scope, span, formula.name, tuple(check(scope, arg) for arg in formula.arguments))
         case t.Attribute():
             return attributes.attribute(scope, span, check(scope, formula.subject), formula.name)
+        case t.Index() if named_pieces.is_meant(scope, formula):
+            return named_pieces.find(scope, formula)
         case t.Index():
             return attributes.index(scope, span, check(scope, formula.subject), formula.keys)
         case t.Listing():

@@ -13,7 +13,7 @@ from ..model.topology import DIRECTIONS
 from ..model.types import NONE, NOTHING, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
 from ..source import Span
 from ..syntax import tree as t
-from . import attributes, boards, components, formulas, functions, groups, pieces, settings
+from . import attributes, board_files, boards, components, formulas, functions, groups, pieces, settings
 from .context import BROKEN, Reported, Scope
 from .conversions import convert, fixed, single
 
@@ -269,6 +269,8 @@ def layered(scope: Scope, entry: Entry, types: tuple[Type, ...] = (), depth: int
         rule = layered(scope, entry, tuple(arg.type for arg in args), level - 1)
         return m.Apply(span, rule.body.type, rule, args)
 
+    if isinstance(layer, t.Value) and layer.file:
+        return m.Rule(params, board_files.square_values(scope, layer, params[0]))
     assert layer.formula
     if isinstance(layer, t.EntryRemoval):
         return m.Rule(params, _without(scope, base(layer.target.span, None), layer.formula))

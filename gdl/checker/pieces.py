@@ -1,4 +1,4 @@
-"""Checks a `piece` declaration, and reads its rows."""
+"""Checks a `piece` declaration, and its family."""
 
 from __future__ import annotations
 
@@ -7,21 +7,16 @@ from attrs import evolve
 from .. import limits
 from .. import model as m
 from ..constants import evaluate, piece_name
-from ..diagnostics import RulesError, error, listed, suggest
-from ..loading import typed_values
-from ..loading.cardfile import read_cards
-from ..loading.files import Purpose, reading_warnings
+from ..diagnostics import error, listed, suggest
 from ..loading.ruleset import Entry
-from ..loading.tables import Cell
-from ..model.types import NUMBER, TEXT, TRUTH, Piece, Square, common
+from ..model.types import TEXT, Piece, Square, common
 from ..source import Span
 from ..syntax import tree as t
-from . import formulas, names, settings
+from . import cards, formulas, names, settings
 from .context import Context, Scope
 from .conversions import single_items
 
 SHAPES = ("pyramid", "disc", "pawn", "card", "tile", "letter")
-Row = tuple[m.TraitValue, ...]
 
 
 def sort(context: Context, entry: Entry, use: Span) -> m.Sort:
@@ -85,6 +80,7 @@ def _family(context: Context, head: Entry, use: Span) -> m.Sort:
 
 def _sort(scope: Scope, declaration: t.Piece) -> m.Sort:
     name, span = declaration.key, declaration.name.span
+    cards.require_file(scope.context, declaration)
     catalog: m.Catalog
     if _has_dependent_parts(scope.context, declaration):
         traits, catalog = _dependent_rows(scope, declaration)
@@ -115,7 +111,7 @@ def _traits(scope: Scope, declaration: t.Piece) -> tuple[m.Trait, ...]:
             allowed = settings.domain(scope, param.domain)
             traits[name] = m.Trait(name, allowed.type, allowed.values)
         elif declaration.rows:
-            traits[name] = m.Trait(name, TEXT)
+            traits[name] = m.Trait(name, TEXT, may_be_blank=param.blank is not None)
         else:
             hint = f'Write `{name} in ...`, or read the pieces from a card file: from "cards.csv".'
             raise error(f"nothing says what `{name}` can be", param.span, hint)
@@ -166,73 +162,4 @@ def _catalog(scope: Scope, declaration: t.Piece, traits: tuple[m.Trait, ...]) ->
         return m.Combinations(tuple(trait.domain for trait in traits))
     if not traits:
         raise error("name the columns to read", declaration.name.span, f"Write `{declaration.key}(text) from ...`.")
-    if isinstance(written, t.Text):
-        rows = _rows_in_file(scope.context, declaration, written, traits)
-    else:
-        rows = _listed_rows(scope, declaration, written, traits)
-    codes = {row: code for code, row in enumerate(dict.fromkeys(rows))}
-    return m.Rows(tuple(codes), tuple(codes[row] for row in rows))
-
-
-def _rows_in_file(context: Context, declaration: t.Piece, path: t.Text, traits: tuple[m.Trait, ...]) -> list[Row]:
-    source = context.loader.follow(path.as_path, Purpose.CARDS)
-    context.warnings += reading_warnings(source)
-    try:
-        cards = read_cards(source, [trait.name for trait in traits], declaration.name.span)
-        rows = [
-            tuple(_cell_value(context, *pair, cards.thousands) for pair in zip(row.cells, traits, strict=True))
-            for row in cards.rows
-        ]
-    except RulesError as failure:  # of which a wrongly guessed encoding may be the cause
-        raise RulesError(*failure.diagnostics, *reading_warnings(source)) from None
-    context.warnings += cards.warnings
-    return rows
-
-
-def _cell_value(context: Context, cell: Cell, trait: m.Trait, thousands: str | None) -> m.TraitValue:
-    where = f" in cell {cell.address}" if cell.address else ""
-    if cell.content.fault:
-        hint = "Mend it in a spreadsheet program, and save the file from there."
-        raise error(f"the formula{where} {cell.content.fault}", cell.span, hint)
-    if not cell.text and trait.type is not TRUTH:
-        raise error(f"this card has nothing under `{trait.name}`{where}", cell.span, "Fill it in, or delete the row.")
-    if trait.type is TEXT:
-        return cell.text
-    allowed = settings.Domain(trait.type, trait.domain, context.vocabulary)
-    text = cell.content.value or cell.text
-    meanings = _meanings(text, allowed, thousands)
-    fitting = [value for value in meanings if value in allowed.values]
-    if len(fitting) == 1:
-        return fitting[0]
-    if trait.type is NUMBER and typed_values.is_ambiguous(text) and (fitting or not meanings):
-        hint = "Write a whole number, with no mark between its thousands."
-        raise error(f"`{cell.text[:40]}`{where} could have either decimals or thousands", cell.span, hint)
-    raise error(f"`{cell.text[:40]}`{where} cannot be a card's {trait.name}", cell.span, f"Give {allowed.choices}.")
-
-
-def _meanings(text: str, allowed: settings.Domain, thousands: str | None) -> list[int]:
-    if allowed.type is NUMBER:
-        return typed_values.numbers(text, thousands)
-    found = typed_values.truth(text) if allowed.type is TRUTH else allowed.read(text)
-    return [] if found is None else [int(found)]
-
-
-def _listed_rows(scope: Scope, declaration: t.Piece, written: t.Expr, traits: tuple[m.Trait, ...]) -> list[Row]:
-    has_several = isinstance(written, t.Listing) and not written.square_brackets
-    rows = []
-    for row in t.items_of(written) if has_several else (written,):
-        cells = t.items_of(row)
-        if len(cells) != len(traits):
-            hint = f"Write each as [{', '.join(trait.name for trait in traits)}]."
-            raise error(f"a {declaration.key} has {len(traits)} parts", row.span, hint)
-        rows.append(tuple(_listed_value(scope, cell, trait) for cell, trait in zip(cells, traits, strict=True)))
-    return rows
-
-
-def _listed_value(scope: Scope, written: t.Expr, trait: m.Trait) -> m.TraitValue:
-    if trait.type is TEXT and isinstance(written, t.Text):
-        return written.plain
-    value: int = evaluate(formulas.check(scope, written, trait.type))
-    if value not in trait.domain:
-        raise error(f"`{written.span.text}` cannot be a piece's {trait.name}", written.span)
-    return value
+    return cards.catalog(scope, declaration, written, traits)

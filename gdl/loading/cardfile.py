@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from .. import limits
 from ..diagnostics import Diagnostic, Note, RulesError, error, listed, suggest, warning
 from ..source import Source, Span
-from . import tables
-from .tables import Cell, Content, Row
+from . import sheets, tables, typed_values
+from .sheets import NO_SEPARATOR, SEPARATORS, THOUSANDS, TOP_ROWS, text_rows
+from .tables import Cell, Row, heading
 
-_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-_NO_SEPARATOR = "\x00"  # which no text file has
-_THOUSANDS = {",": ",", ";": "."}  # spreadsheets separate by semicolons where the comma is for decimals
-_HEADER_WITHIN = 50  # rows; a title and notes may stand above the header
 _TOTAL = re.compile(r"((grand |sub)?totals?( cards)?|sum|summe|gesamt|totale|totaal|итого|合計) ?:?")
 _COPIES = re.compile(
     r"(card_|deck_)?(qty|quantity|count)|((number|no|num|#)_(of_)?)?copies|(number|no|num|#)_(of_cards|in_deck)"
@@ -28,76 +23,150 @@ _COPIES = re.compile(
 
 
 @frozen
+class Column:
+    """A column that a `piece` declaration reads."""
+
+    name: str  # of the part, or `copies`
+    headings: tuple[str, ...]  # that it may have, the best first
+    position: int | None = None  # from 0, if it is not found by its heading
+    is_value: Callable[[Cell], bool] | None = None  # tells a card's cell from a heading, unless it holds text
+
+
+@frozen
+class Request:
+    piece: str
+    span: Span  # where the columns are named
+    parts: tuple[Column, ...]
+    copies: Column | None = None
+    is_inherited: bool = False  # the columns were named for another file, so this one may lack that of copies
+
+    @property
+    def headed(self) -> list[Column]:
+        """Those by which the header is found."""
+        parts = [column for column in self.parts if column.position is None]
+        if not self.copies or self.copies.position is not None or (parts and self.is_inherited):
+            return parts
+        return [*parts, self.copies]
+
+    def advice(self, written: str) -> str:
+        """Says where to write something that belongs in the declaration."""
+        return f"`{written}`" + (f" in a `replace piece {self.piece}(...)` line" if self.is_inherited else "")
+
+
+@frozen
+class Card:
+    parts: tuple[Cell, ...]  # any of which may be blank
+    copies: Cell | None
+    span: Span
+
+
+@frozen
 class Cards:
-    rows: list[Row]  # each with a cell, which may be blank, for each wanted column
+    cards: list[Card]
     thousands: str | None  # the mark between thousands, where the file's form tells it
     warnings: list[Diagnostic]
 
 
 @frozen
 class _Table:
-    header: Row
+    header: Row | None
     body: Iterable[Row]
+    width: int
     separator: str = ""
     warnings: tuple[Diagnostic, ...] = ()
 
 
-def read_cards(source: Source, columns: Sequence[str], wanted_by: Span) -> Cards:
-    """The cells under the given column headings, a row for each card."""
-    wanted = list(map(_heading, columns))
-    find = _table_in_workbook if tables.is_workbook(source.name) else _table_in_text
-    table = find(source, wanted, wanted_by)
-    positions = _positions(table.header, wanted)
+def read_cards(source: Source, request: Request) -> Cards:
+    if not request.headed:
+        table = _table_by_position(source, request)
+    else:
+        table = (_table_in_workbook if tables.is_workbook(source.name) else _table_in_text)(source, request)
+    top = table.header.span if table.header else sheets.start_of(source)
+    positions = [at for part in request.parts if (at := _position(table.header, part)) is not None]
+    copies = _position(table.header, request.copies) if request.copies else None
+    read = positions if copies is None else [*positions, copies]
+    thousands = THOUSANDS.get(table.separator) if table.width > 1 else None
+    rows = _rows_of_cards(table, read)
+    if copies is not None and _adds_up(rows, positions, copies, thousands):
+        rows.pop()
+    if not rows:
+        raise error("there are no cards under this header" if table.header else "there are no cards in this file", top)
+    width = max(table.width, *(len(row.cells) for row in rows))
+    if max(read) >= width:
+        message = f"this file has no column {max(read) + 1}: its last is column {width}"
+        raise error(message, top, "", Note("the columns are named here", request.span))
+    warnings = [*table.warnings, *_row_of_totals(rows)]
+    if copies is None and request.copies:
+        message = f"this file has no column `{request.copies.headings[0]}`, so each row is one card"
+        warnings.append(warning(message, top, "Add that column, with how many there are of each."))
+    elif copies is None and table.header:
+        warnings += _unread_copies(table.header, rows, positions, request)
+    cards = [
+        Card(tuple(map(row.cell, positions)), None if copies is None else row.cell(copies), row.span) for row in rows
+    ]
+    return Cards(cards, thousands, warnings)
+
+
+def _rows_of_cards(table: _Table, read: list[int]) -> list[Row]:
+    """Without the blank ones, and those that repeat the header."""
+    header = [heading(table.header.cell(at).text) for at in read] if table.header else None
     rows = []
     for row in table.body:
-        cells = [row.cell(at) for at in positions]
-        is_blank = not any(cell.text or cell.content.fault for cell in cells)
-        if is_blank or [_heading(cell.text) for cell in cells] == wanted:
+        cells = [row.cell(at) for at in read]
+        if all(cell.is_blank for cell in cells) or [heading(cell.text) for cell in cells] == header:
             continue
-        if table.separator and _is_too_long(row, table.header):
-            hint = f"Put quotes around text that has {_SEPARATORS[table.separator]} in it."
-            message = f"this row has {len(row.cells)} cells, but the header has {len(table.header.cells)}"
-            raise error(message, row.span, hint)
+        if table.separator and _is_too_long(row, table.width):
+            hint = f"Put quotes around text that has {SEPARATORS[table.separator]} in it."
+            others = "the header has" if table.header else "most have"
+            raise error(f"this row has {len(row.cells)} cells, but {others} {table.width}", row.span, hint)
         rows.append(row)
         if len(rows) > limits.PIECES:
             raise error(f"this file has more than the limit of {limits.PIECES:,} cards", row.span)
-    if not rows:
-        raise error("there are no cards under this header", table.header.span)
-    warnings = [*table.warnings, *_unread_copies(table.header, rows, positions), *_row_of_totals(rows)]
-    cards = [evolve(row, cells=tuple(map(row.cell, positions))) for row in rows]
-    return Cards(cards, _THOUSANDS.get(table.separator) if len(table.header.cells) > 1 else None, warnings)
-
-
-def _heading(text: str) -> str:
-    return re.sub(r"[\s_-]+", "_", text.strip().casefold())
+    return rows
 
 
 def _headings(row: Row) -> list[str]:
-    return [_heading(cell.text) for cell in row.cells]
+    return [heading(cell.text) for cell in row.cells]
 
 
-def _positions(header: Row, wanted: list[str]) -> list[int]:
+def _position(header: Row | None, column: Column) -> int | None:
+    if column.position is not None or not header:
+        return column.position
     headings = _headings(header)
-    for column in wanted:
-        if headings.count(column) > 1:
-            raise error(f"two columns are headed `{column}`", header.span, "Rename or delete one of them.")
-    return list(map(headings.index, wanted))
+    for wanted in map(heading, column.headings):
+        if headings.count(wanted) > 1:
+            hint = f"Rename or delete one of them, or give its position: `from {headings.index(wanted) + 1}`."
+            raise error(f"two columns are headed `{wanted}`", header.span, hint)
+        if wanted in headings:
+            return headings.index(wanted)
+    return None
 
 
-def _is_too_long(row: Row, header: Row) -> bool:
-    return any(cell.text for cell in row.cells[len(header.cells) :])
+def _is_too_long(row: Row, width: int) -> bool:
+    return any(cell.text for cell in row.cells[width:])
 
 
-def _unread_copies(header: Row, rows: list[Row], positions: list[int]) -> Iterator[Diagnostic]:
+def _adds_up(rows: list[Row], positions: list[int], copies: int, thousands: str | None) -> bool:
+    """Whether the last row is no card, but the sum of the others' copies."""
+    if len(rows) < 2:
+        return False
+    texts = [rows[-1].cell(at).text.casefold() for at in positions if at != copies]
+    if any(texts) and not any(map(_TOTAL.fullmatch, texts)):
+        return False
+    *counts, total = (typed_values.copies(row.cell(copies).text, thousands) or 0 for row in rows)
+    return sum(counts) == total
+
+
+def _unread_copies(header: Row, rows: list[Row], positions: list[int], request: Request) -> Iterator[Diagnostic]:
     """Warns of a column that seems to say how many there are of each card."""
     for at, cell in enumerate(header.cells):
-        if at in positions or not _COPIES.fullmatch(_heading(re.sub(r"[.:?]", "", cell.text))):
+        if at in positions or not _COPIES.fullmatch(heading(re.sub(r"[.:?]", "", cell.text))):
             continue
-        counts = (re.fullmatch(r"[x×]? ?(\d{1,6})(?:[.,]0+)? ?[x×]?", row.cell(at).text) for row in rows)
-        if any(count and int(count[1]) != 1 for count in counts):
+        if any(typed_values.copies(row.cell(at).text, None) not in (None, 1) for row in rows):
             message = f"the column `{cell.text}` is not read, so each row is one card: {len(rows):,} in all"
-            hint = "If it gives the copies, repeat each row, or make it a part and `add` that many in `setup`."
-            yield warning(message, cell.span, f"{hint} If not, rename it.")
+            advice = request.advice(f'copies from "{cell.text}"')
+            hint = f"If it gives the copies, write {advice}, after the file's name. If not, rename it."
+            yield warning(message, header.cell(at).span, hint)
             return
 
 
@@ -110,73 +179,102 @@ def _row_of_totals(rows: list[Row]) -> Iterator[Diagnostic]:
             return
 
 
-def _header_among(rows: Iterable[Row], wanted: list[str]) -> Row | None:
-    return next((row for row in itertools.islice(rows, _HEADER_WITHIN) if set(wanted) <= set(_headings(row))), None)
+# By headings
 
 
-def _no_header(tops: Iterable[Iterable[Row]], wanted: list[str], where: Span, wanted_by: Span) -> RulesError:
-    seen = {heading for rows in tops for row in itertools.islice(rows, 5) for heading in _headings(row)}
-    missing = [column for column in wanted if column not in seen] or wanted
-    near = suggest(missing[0], seen).replace("Did you mean", "The nearest heading is").replace("?", ".")
-    message = f"no row of this file has the heading {listed(f'`{column}`' for column in missing)}"
-    hint = f"Put a header above the cards: {','.join(wanted)}. {near}".strip()
-    return error(message, where, hint, Note("the columns are named here", wanted_by))
+def _missing(row: Row, request: Request) -> list[Column]:
+    headings = set(_headings(row))
+    return [column for column in request.headed if headings.isdisjoint(map(heading, column.headings))]
 
 
-# Workbooks
+def _header_among(rows: Iterable[Row], request: Request) -> Row | None:
+    return next((row for row in itertools.islice(rows, TOP_ROWS) if not _missing(row, request)), None)
 
 
-def _table_in_workbook(source: Source, wanted: list[str], wanted_by: Span) -> _Table:
+def _no_header(tops: Iterable[Iterable[Row]], request: Request, where: Span) -> RulesError:
+    """The advice goes by the row that is most like a header."""
+    rows = [row for each in tops for row in itertools.islice(each, 5) if row.filled]
+    likeliest = min(rows, key=lambda row: (len(_missing(row, request)), -len(row.filled)), default=Row((), where))
+    missing, taken = _missing(likeliest, request), {heading(column.headings[0]) for column in request.headed}
+    spare = {cell.text: at for at, cell in enumerate(likeliest.cells) if cell.text and heading(cell.text) not in taken}
+    near = suggest(missing[0].headings[0], spare).removeprefix("Did you mean `").removesuffix("`?")
+    other = near or next(iter(spare), "Its heading")
+    by_position = request.advice(f"{missing[0].name} from {spare.get(other, 0) + 1}")
+    is_card = any(text.isdecimal() for text in spare)
+    by_heading = "" if is_card else f', or by heading: `from "{other[:40]}"`'
+    hints = [
+        f"The nearest heading is `{near}`." if near else "",
+        f"Say which column is meant by position, like {by_position}{by_heading}.",
+        f"Or put a header above the cards: {','.join(column.headings[0] for column in request.headed)}.",
+    ]
+    message = f"no row of this file has the heading {listed(f'`{column.headings[0]}`' for column in missing)}"
+    return error(message, where, " ".join(hints).strip(), Note("the columns are named here", request.span))
+
+
+def _table_in_workbook(source: Source, request: Request) -> _Table:
     """In the first sheet that has the headings."""
-    sheets = [rows for sheet in tables.sheets_in(source) if (rows := tables.rows_of(sheet, source.name))]
-    found = [(header, rows) for rows in sheets if (header := _header_among(rows, wanted))]
+    filled = [rows for sheet in tables.sheets_in(source) if (rows := tables.rows_of(sheet, source.name))]
+    found = [(header, rows) for rows in filled if (header := _header_among(rows, request))]
     if not found:
-        raise _no_header(
-            sheets, wanted, sheets[0][0].span if sheets else Span(Source(source.name, ""), 0, 0), wanted_by
-        )
+        raise _no_header(filled, request, filled[0][0].span if filled else sheets.start_of(source))
     (header, rows), *others = found
     message = f"this sheet has the headings too, but only {header.span.source.name} is read"
     hint = "Put all the cards in one sheet, or hide the sheets that are not in use."
     warnings = tuple(warning(message, other.span, hint) for other, _ in others[:1])
-    return _Table(header, _below(header, rows), warnings=warnings)
+    return _Table(header, _below(header, rows), len(header.cells), warnings=warnings)
 
 
 def _below(header: Row, rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if row.span.start > header.span.start)
 
 
-# CSV
-
-
-def _table_in_text(source: Source, wanted: list[str], wanted_by: Span) -> _Table:
+def _table_in_text(source: Source, request: Request) -> _Table:
     """By the separator that gives the earliest header, and then the widest."""
-    declared = re.match(r'(?i)"?sep=(.)', source.text)
-    stated = declared[1] if declared else None
-    found = [(mark, row) for mark in _SEPARATORS if (row := _header_among(_rows(source, mark), wanted))]
+    stated = sheets.stated_separator(source)
+    found = [(mark, row) for mark in SEPARATORS if (row := _header_among(text_rows(source, mark), request))]
     if not found:
-        raise _no_header((_rows(source, mark) for mark in _SEPARATORS), wanted, Span(source, 0, 0), wanted_by)
+        raise _no_header((text_rows(source, mark) for mark in SEPARATORS), request, Span(source, 0, 0))
     separator, header = min(found, key=lambda pair: (pair[1].span.start, -len(pair[1].cells), pair[0] != stated))
     is_plain_list = len(header.cells) == 1 and separator != stated
-    if is_plain_list and any(_is_too_long(row, header) for row in _below(header, _rows(source, separator))):
-        return _Table(header, _below(header, _rows(source, _NO_SEPARATOR, strict=True)))
-    return _Table(header, _below(header, _rows(source, separator, strict=True)), separator)
+    if is_plain_list and any(_is_too_long(row, 1) for row in _below(header, text_rows(source, separator))):
+        return _Table(header, _below(header, text_rows(source, NO_SEPARATOR, strict=True)), 1)
+    return _Table(header, _below(header, text_rows(source, separator, strict=True)), len(header.cells), separator)
 
 
-def _rows(source: Source, separator: str, strict: bool = False) -> Iterator[Row]:
-    """With `strict`, a misplaced quote is an error. Spaces after a closing quote never are."""
-    text = io.StringIO(source.text)
-    start = 0
-    try:
-        for cells in csv.reader(text, delimiter=separator, skipinitialspace=True):
-            span = Span(source, start, text.tell())
-            if strict and '"' in (written := source.text[span.start : span.end]):
-                tight = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', written)
-                list(csv.reader(io.StringIO(tight), delimiter=separator, skipinitialspace=True, strict=True))
-            blank = Cell(Content(), span)
-            yield Row(tuple(Cell(Content(cell), span) if cell else blank for cell in cells), span)
-            start = span.end
-    except csv.Error as cause:
-        if strict:
-            problem = "a cell is too long" if "limit" in str(cause) else "a quote is not closed where its cell ends"
-            hint = 'A cell that starts with a quote ends with one, and a quote inside it is doubled: "".'
-            raise error(f"in this row, {problem}", Span(source, start, text.tell()), hint) from None
+# By position alone
+
+
+def _table_by_position(source: Source, request: Request) -> _Table:
+    """The file may have a header or not. Unless its cells settle that, a warning says how it was taken."""
+    wanted = [*request.parts, *filter(None, [request.copies])]
+    columns = [(column.position, column) for column in wanted if column.position is not None]
+    least = max(at for at, _ in columns) + 1
+    sheet = sheets.read_sheet(source, request.piece, least)
+    rows = [row for row in sheet.rows if any(not row.cell(at).is_blank for at, _ in columns)]
+    width = sheets.usual_width(sheet.rows)
+    if any(len(row.cells) >= least for row in rows):
+        width = max(width, least)
+
+    def is_card(row: Row) -> bool:
+        cells = ((row.cell(at), column.is_value) for at, column in columns)
+        return any(is_value and cell.text and is_value(cell) for cell, is_value in cells)
+
+    def doubt(row: Row, message: str, otherwise: str) -> tuple[Diagnostic, ...]:
+        at, column = next(pair for pair in columns if not row.cell(pair[0]).is_blank)
+        advice = request.advice(f'{column.name} from "{row.cell(at).text[:40]}"')
+        hint = f"If it is a header, name a column by its heading, like {advice}. If it is a card, {otherwise}."
+        return *sheet.warnings, warning(message, row.span, hint)
+
+    for index, row in enumerate(itertools.takewhile(lambda row: not is_card(row), rows[:TOP_ROWS])):
+        named = [heading(row.cell(at).text) == heading(column.name) for at, column in columns]
+        has_misfit = any(column.is_value and row.cell(at).text for at, column in columns)
+        if all(named) or (any(named) and has_misfit and index == 0):
+            return _Table(row, rows[index + 1 :], max(width, len(row.cells)), sheet.separator, sheet.warnings)
+        if has_misfit:
+            message = "this row is taken for a header, so the cards start below it"
+            warnings = doubt(row, message, "mend its values")
+            return _Table(row, rows[index + 1 :], max(width, len(row.cells)), sheet.separator, warnings)
+    warnings = sheet.warnings
+    if rows and not is_card(rows[0]):
+        warnings = doubt(rows[0], "this first row is read as a card", "a header of the parts' names above it says so")
+    return _Table(None, rows, width, sheet.separator, warnings)

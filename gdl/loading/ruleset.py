@@ -92,6 +92,11 @@ class RuleSet:
         )
 
 
+def file_of(layer: t.Decl | t.Edit) -> t.Text | None:
+    """The sheet that stands in for the formula of a square's value, or of some arrows."""
+    return layer.file if isinstance(layer, t.Value | t.Arrows) else None
+
+
 def default_phase(key: str, span: Span, name_span: Span) -> t.Phase:
     """A phase that the game does not declare. Play takes turns, and the others do nothing."""
     return t.Phase(span, t.Name(name_span, key), body=(t.TakeTurns(span),) if key == keywords.PLAY else ())

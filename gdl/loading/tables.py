@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import json
+import re
 import unicodedata
 from collections.abc import Sequence
 
-from attrs import asdict, field, frozen, validators
+from attrs import asdict, evolve, field, frozen, validators
 
 from ..diagnostics import error
 from ..source import Source, Span
@@ -40,18 +42,41 @@ class Cell:
         """On one line."""
         return " ".join(self.content.shown.split())
 
+    @property
+    def broken_text(self) -> str:
+        """With its line breaks."""
+        return "\n".join(" ".join(line.split()) for line in self.content.shown.strip().splitlines())
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.content.shown.strip() and not self.content.fault
+
 
 @frozen
 class Row:
     cells: tuple[Cell, ...]
     span: Span
     number: int = 0  # in a workbook
+    separator: str = ""  # in CSV, where each of `cells` has the whole row's span, and `cell` narrows it
 
     def cell(self, column: int) -> Cell:
         """A row is blank beyond its last cell."""
-        if column < len(self.cells):
-            return self.cells[column]
-        return Cell(BLANK, self.span, f"{_letters(column)}{self.number}" if self.number else "")
+        if column >= len(self.cells):
+            return Cell(BLANK, self.span, f"{_letters(column)}{self.number}" if self.number else "")
+        if self.separator and column < len(self._bounds):
+            return evolve(self.cells[column], span=Span(self.span.source, *self._bounds[column]))
+        return self.cells[column]
+
+    @functools.cached_property
+    def _bounds(self) -> list[tuple[int, int]]:
+        mark = re.escape(self.separator)
+        cell = re.compile(rf' *((?:"[^"]*")*[^{mark}\n]*){mark}?')
+        return [found.span(1) for found in cell.finditer(self.span.source.text, self.span.start, self.span.end)]
+
+    @functools.cached_property
+    def filled(self) -> list[int]:
+        """The columns that are not blank."""
+        return [column for column, cell in enumerate(self.cells) if not cell.is_blank]
 
 
 @frozen
@@ -72,6 +97,11 @@ def whole_number(value: float, shown: str) -> str:
     """For `Content.value`. A percentage is left to be read as it is shown."""
     plain = f"{value:.15g}"  # which drops the error in a sum of decimals
     return plain if plain.removeprefix("-").isdigit() and plain != shown and "%" not in shown else ""
+
+
+def heading(text: str) -> str:
+    """The form in which headings and names are compared."""
+    return re.sub(r"[\s_-]+", "_", text.strip().casefold())
 
 
 def is_workbook(name: str) -> bool:

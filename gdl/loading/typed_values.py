@@ -42,6 +42,12 @@ def numbers(text: str, thousands: str | None) -> list[int]:
     return [sign * each for each in _unsigned(found[2], thousands)]
 
 
+def copies(text: str, thousands: str | None) -> int | None:
+    """How many there are of a card, which may be written `x3` or `3x`."""
+    found = numbers(re.sub(r"(?i)^[x×] ?| ?[x×]$", "", text, count=1), thousands)
+    return found[0] if len(found) == 1 and found[0] >= 0 else None
+
+
 def is_ambiguous(text: str) -> bool:
     """Whether it has one mark, which could stand before either thousands or decimals."""
     return bool(re.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text))

@@ -14,7 +14,7 @@ from ..syntax import tree as t
 from ..syntax.parser import parse
 from . import newer_names
 from .files import Loader, Purpose, reading_warnings
-from .ruleset import Entry, RuleSet, default_phase
+from .ruleset import Entry, RuleSet, default_phase, file_of
 
 
 def assemble(sources: Sequence[Source], loader: Loader) -> RuleSet:
@@ -155,8 +155,7 @@ class _Assembler:
                 )
                 entry.replacement = None
             case t.ChangeSource():
-                assert isinstance(old, t.Piece)
-                entry.declaration = evolve(old, rows=edit.formula)
+                entry.declaration, entry.replacement = _with_source(entry, edit), None
             case t.Removal():
                 del self.rules.entries[key]
                 self.rules.removed[key], self.rules.former[key] = edit, old
@@ -185,13 +184,19 @@ class _Assembler:
         if edit.body and not has_steps:
             hint = f"Write `change {name} = ...`, or `replace` and the whole declaration."
             raise error(f"`{name}` has no steps: it is not a step or an action", edit.target.span, hint, declared)
-        has_formula = declaration.formula and not isinstance(declaration, t.FirstPlayer)
+        has_formula = (declaration.formula or file_of(declaration)) and not isinstance(declaration, t.FirstPlayer)
         if isinstance(edit, t.Change) and edit.formula and not has_formula:
             whole = f"Write `replace {declaration.keyword} ...`."
             hint = f"Write `change {name}:` and its steps." if has_steps else whole
             raise error(f"`{name}` is not given by a formula", edit.target.span, hint, declared)
         if isinstance(edit, t.ChangeSource) and not isinstance(declaration, t.Piece):
-            raise error(f"`{name}` is not a piece, so it comes from no file", edit.target.span, "", declared)
+            is_on_squares = isinstance(declaration, t.Value) and declaration.each and declaration.each.board
+            if not is_on_squares and not isinstance(declaration, t.Arrows):
+                hint = "Only pieces, arrows and the values of squares do."
+                raise error(f"`{name}` is not a piece, so it comes from no file", edit.target.span, hint, declared)
+            if edit.formula and not isinstance(edit.formula, t.Text):
+                hint = f'Write `change {name} from "ours.csv"`, or `change {name} = ...`.'
+                raise error("this is not the name of a file", edit.formula.span, hint)
         if isinstance(edit, t.EntryRemoval) and not isinstance(
             declaration, t.Kind | t.Die | t.Arrows | t.Heap | t.Action
         ):
@@ -226,6 +231,18 @@ class _Assembler:
                 message = f"two changes compete for `{edit.target.span.text}`"
                 hint = "Keep one, or write a variant that says what the two do together."
                 raise error(message, edit.target.span, hint, Note("this is the other", rival.target.span))
+
+
+def _with_source(entry: Entry, edit: t.ChangeSource) -> t.Decl:
+    """A value keeps its formula, for the squares that the file leaves blank."""
+    old = entry.declaration
+    if isinstance(old, t.Piece):
+        return evolve(old, rows=edit.formula)
+    assert isinstance(edit.formula, t.Text)
+    if isinstance(old, t.Arrows):
+        return evolve(old, file=edit.formula, formula=None)
+    assert isinstance(old, t.Value)
+    return evolve(old, file=edit.formula, formula=entry.layers[0].formula)
 
 
 def _has_default(declaration: t.Decl) -> bool:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from ..source import Span
 from .types import NONE, TEXT, Type
@@ -24,6 +24,7 @@ class Trait:
     name: str
     type: Type
     domain: Sequence[int] = ()  # empty for text
+    may_be_blank: bool = False  # text that is left out of the piece's name when there is none
 
 
 @frozen(eq=False)
@@ -57,7 +58,8 @@ class Rows:
     """One piece for each different row of a card file, or of a list in the declaration."""
 
     rows: tuple[tuple[TraitValue, ...], ...]
-    full_set: tuple[int, ...]  # a code for each row as it was written, so alike rows give copies
+    full_set: tuple[int, ...]  # a code for each copy of each row, as they were written
+    broken_texts: Mapping[tuple[int, int], str] = Factory(dict)  # cells that have line breaks, by code and trait
 
     @property
     def count(self) -> int:
@@ -131,6 +133,15 @@ class Sort:
 
     def trait(self, code: int, index: int) -> TraitValue:
         return self.catalog.trait(code, index)
+
+    def printed_trait(self, code: int, index: int) -> TraitValue:
+        """As `trait`, but a text keeps the line breaks of its cell. Only the face of a card should show those."""
+        member, own_code = self.member(code)
+        names = [trait.name for trait in member.traits]
+        if isinstance(member.catalog, Rows) and self.traits[index].name in names:
+            place = own_code, names.index(self.traits[index].name)
+            return member.catalog.broken_texts.get(place, self.trait(code, index))
+        return self.trait(code, index)
 
     def member(self, code: int) -> tuple[Sort, int]:
         """The declaration that a piece is from, and its code there. That is what names and draws it."""

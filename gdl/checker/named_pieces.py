@@ -1,0 +1,102 @@
+"""Finds a piece by its name, as in `Card["Village"]`."""
+
+from __future__ import annotations
+
+from attrs import evolve, frozen
+
+from .. import model as m
+from ..constants import piece_name
+from ..diagnostics import error, listed, suggest
+from ..model.builtin import Constant
+from ..model.types import NONE, NUMBER, TEXT, TRUTH, Piece, Word
+from ..syntax import tree as t
+from . import names, pieces
+from .context import Context, Scope
+
+
+@frozen
+class _Names:
+    whole: list[str]  # for each code
+    short: list[str]  # its first text part, if it has one
+
+
+def is_meant(scope: Scope, formula: t.Index) -> bool:
+    subject = formula.subject
+    if not isinstance(subject, t.Name) or subject.text in scope.names or len(formula.keys) > 1:
+        return False
+    return isinstance(formula.keys[0], t.Text) and isinstance(scope.context.rules.declaration(subject.text), t.Piece)
+
+
+def find(scope: Scope, formula: t.Index) -> m.Expr:
+    """Among the declaration's own pieces, and then among those that are `of` it."""
+    context, subject, key = scope.context, formula.subject, formula.keys[0]
+    assert isinstance(subject, t.Name) and isinstance(key, t.Text)
+    if not all(isinstance(part, str) for part in key.parts):
+        hint = f"To find one in play, write `the x in {subject.text} where ...`."
+        raise error("a piece's name is looked up before play, so it cannot have braces", key.span, hint)
+    entry = context.entry(subject.text)
+    assert entry
+    names.note_use(scope, subject, entry)
+    own, first = pieces.member(context, entry, subject.span)
+    assert isinstance(first.type, Piece)
+    sort = first.type.sort
+    known = context.once(f"names of {sort.name}", (), key.span, lambda: _names(context, sort))
+    context.budget.spend(sort.count // 8, key.span)
+    own_codes = range(first.value, first.value + own.count)
+    all_codes = range(sort.count) if own.name == sort.name else own_codes
+    for codes in (own_codes, all_codes):
+        found = _matches(key.plain, known, codes)
+        if len(found) == 1:
+            return evolve(first, span=formula.span, value=found[0])
+        if found:
+            wholes = list(dict.fromkeys(f'"{known.whole[code][:60]}"' for code in found))
+            hint = f"Give the whole name: {listed(wholes[:3], 'or')}."
+            if len(wholes) == 1:
+                hint = f"Tell them apart with `called`, or write `the x in {subject.text} where ...`."
+            raise error(f"{len(found)} different pieces are called `{key.plain}`", key.span, hint)
+    choices = list(dict.fromkeys(known.short[code] or known.whole[code] for code in all_codes))
+    samples = listed((f"`{name[:40]}`" for name in choices[:3] if name), "or")
+    hint = suggest(key.plain, filter(None, choices), f"Give a name such as {samples}." if any(choices) else "")
+    raise error(f"no {subject.text} is called `{key.plain}`", key.span, hint)
+
+
+def _matches(wanted: str, known: _Names, codes: range) -> list[int]:
+    """An exact name comes before one in another letter case, and a whole name before a first part."""
+    for form in (str, _folded):
+        name = form(wanted)
+        for spellings in (known.whole, known.short):
+            if found := [code for code in codes if spellings[code] and form(spellings[code]) == name]:
+                return found
+    return []
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").replace("’", "'").split())
+
+
+def _names(context: Context, sort: m.Sort) -> _Names:
+    whole, short = [], []
+    for code in range(sort.count):
+        member, own_code = sort.member(code)
+        texts = (member.trait(own_code, at) for at, trait in enumerate(member.traits) if trait.type is TEXT)
+        short.append(str(next(texts, "")))
+        whole.append(_spelled(context, piece_name(sort, code)))
+    return _Names(whole, short)
+
+
+def _spelled(context: Context, name: Constant) -> str:
+    """Empty for a name that is not known before play, such as one with a player in it."""
+    words = []
+    for part in name:
+        type, value = (TEXT, part) if isinstance(part, str) else part
+        if value == NONE:
+            words.append("none")
+        elif isinstance(type, Word):
+            words.append(context.vocabulary.words[value].replace("_", " "))
+        elif type is TRUTH:
+            words.append(str(bool(value)).lower())
+        elif type in (TEXT, NUMBER):
+            words.append(str(value))
+        else:
+            return ""
+    return "".join(words)
