@@ -88,14 +88,17 @@ def _spelled(context: Context, name: Constant) -> str:
     """Empty for a name that is not known before play, such as one with a player in it."""
     words = []
     for part in name:
-        type, value = (TEXT, part) if isinstance(part, str) else part
+        if isinstance(part, str):
+            words.append(part)
+            continue
+        type, value = part
         if value == NONE:
             words.append("none")
         elif isinstance(type, Word):
             words.append(context.vocabulary.words[value].replace("_", " "))
         elif type is TRUTH:
             words.append(str(bool(value)).lower())
-        elif type in (TEXT, NUMBER):
+        elif type is NUMBER:
             words.append(str(value))
         else:
             return ""

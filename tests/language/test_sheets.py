@@ -179,9 +179,9 @@ def test_an_error_points_at_the_cell(game, rules, sheet, place, words):
 def test_boards_and_arrows_travel_in_a_record(game, tmp_path):
     sheets = {"size": [["s", "m", "l"], ["l", "l", "s"]], "up": [["a1", "c2"]]}
     path = tmp_path / "saved.json"
-    records.save(random_match(game(f'{GRID}\narrows up on b from "s.csv"', sheets), 1), path)
+    records.write(random_match(game(f'{GRID}\narrows up on b from "s.csv"', sheets), 1).record, path)
     (tmp_path / "s.xlsx").unlink()
-    opened = Match.load(path).game
+    opened = Match.restore(records.read(path)).game
     assert (sizes(opened), opened.model.components[0].arrows) == ("llssml", {0: 5})
 
 
