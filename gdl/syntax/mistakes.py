@@ -72,7 +72,7 @@ def unexpected(line: Line, index: int, start: str, expected: set[str], starts: d
             Span(word.span.source, word.span.start, word.span.start + 1),
             'End it with ".',
         )
-    if index == 0 and word.text == "ask":
+    if word.text == "ask" and expected >= starts["statement"]:
         return Diagnostic("a line cannot start with `ask`", word.span, _phrase(line))
     if index == 0 and start != "expr":
         return _bad_start(line.lexemes, start, starts)
