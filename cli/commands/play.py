@@ -1,8 +1,23 @@
 from __future__ import annotations
 
+import contextlib
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from gdl.diagnostics import Diagnostic
+from gdl.source import printable
+
+from ..display.wording import counted
 from . import flags
+
+_WARNINGS = 2  # that are shown before a game
+Plain = Annotated[bool, typer.Option("--plain", help="Write line by line, as for a screen reader.")]
 
 
 def play(
@@ -15,24 +30,54 @@ def play(
     settings: flags.Settings = None,
     variants: flags.Variants = None,
     seed: flags.Seed = None,
+    plain: Plain = False,
 ) -> None:
     """Play a game in the terminal. With --humans 0, watch the bots.
 
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
     from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
+    from ..table.table import Table
     from ..terminal.keyboard import Keyboard, Quit
-    from ..terminal.table import Table, ask_who_plays
+    from ..terminal.plain import PlainTable, ask_who_plays
 
     keyboard = Keyboard()
+    if resume:
+        check_resume_flags(humans, players, settings, variants, seed)
+        begin = partial(saved_match, file, save, bot)
+    else:
+        setup = Setup.of(file, bot, players, settings, variants, seed, save)
+        try:
+            begin = partial(setup.start, ask_who_plays(keyboard, setup) if humans is None else parse_people(humans))
+        except Quit:
+            return
+    with _overheard() as notes:
+        table = Table(*begin())
+        _mention(table.game.warnings)
+    if plain or not (keyboard.live and keyboard.screen.can_hide):
+        raise typer.Exit(PlainTable(table, keyboard).run())
+    from ..terminal.full.running import run
+
+    raise typer.Exit(run(table, keyboard.screen, notes.getvalue().splitlines()))
+
+
+@contextlib.contextmanager
+def _overheard() -> Iterator[io.StringIO]:
+    """Keeps a copy of what is said on standard error, since the full screen will cover it."""
+    notes = io.StringIO()
     try:
-        if resume:
-            check_resume_flags(humans, players, settings, variants, seed)
-            match, path = saved_match(file, save, bot)
-        else:
-            setup = Setup.of(file, bot, players, settings, variants, seed, save)
-            people = ask_who_plays(keyboard, setup) if humans is None else parse_people(humans)
-            match, path = setup.start(people)
-    except Quit:
-        return
-    raise typer.Exit(Table(match, path, keyboard).run())
+        with contextlib.redirect_stderr(notes):
+            yield notes
+    finally:
+        sys.stderr.write(notes.getvalue())
+
+
+def _mention(warnings: Sequence[Diagnostic]) -> None:
+    """A line each for the first few."""
+    for each in warnings[:_WARNINGS]:
+        place = f"{Path(each.span.source.name).name}:{each.span.line}: " if each.span else ""
+        print(printable(f"{place}warning: {each.message}"), file=sys.stderr)
+    if warnings:
+        more = len(warnings) - _WARNINGS
+        rest = f"has {counted(more, 'more warning')}" if more > 0 else "says more"
+        print(f"`gdl check` {rest}.", file=sys.stderr)

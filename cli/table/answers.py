@@ -10,8 +10,6 @@ from gdl.interpreter.runtime.events import TESTER, Datum, Group, Node, data
 from gdl.interpreter.runtime.state import State
 from gdl.model.types import PLAYER, Word
 
-from ..display.wording import spoken
-
 
 @frozen
 class Answer:
@@ -24,14 +22,13 @@ class Answer:
 
 
 def answer_in(state: State, seat: int, chosen: Encoding) -> Answer | None:
-    """If the option only picks a word to keep, and its label puts that in other words."""
+    """If the option only picks a word to keep. A label such as "Throw {hand}" has the word itself, which then stands."""
     if declines(chosen) or not (variable := _kept_in(state.decision(seat).actions[chosen[0]])):
         return None
     option = next(option for option in state.options(seat) if option.encoding == chosen)
     word = next(data(option.parts, TESTER))
-    if spoken(state.game.model.words[word.code]).casefold() in str(option).casefold():
-        return None
-    return Answer(variable, seat, word.code, option.nodes[0])
+    label = option.nodes[0]
+    return Answer(variable, seat, word.code, word if word in data([label], TESTER) else label)
 
 
 def _kept_in(action: m.Action) -> m.Variable | None:

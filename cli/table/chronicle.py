@@ -8,7 +8,7 @@ from attrs import frozen
 
 from gdl import model as m
 from gdl.interpreter.lowering.notices import GroupKind
-from gdl.interpreter.runtime.events import Group, TurnBegins, data, groups
+from gdl.interpreter.runtime.events import Group, TurnBegins, data, groups, may_read
 from gdl.interpreter.runtime.match import Entry, Match
 from gdl.interpreter.runtime.state import State
 from gdl.model.types import NONE, PLAYER
@@ -28,6 +28,7 @@ class Said:
     active: int  # whose turn that is
     touched: int  # the seats that had something of theirs changed by another's move, as a mask
     named: int  # the seats that any line of that move names, likewise
+    touched_openly: int = 0  # those of the touched whose change everyone could see
 
 
 @frozen
@@ -62,7 +63,8 @@ class Chronicle:
         self.match = match
         components = match.game.model.components
         self._dice = {each.name: each for each in components if isinstance(each, m.Die) and each.copies == 1}
-        self._owned = _owned_slots(match)
+        self._owned = _owned_slots(match, with_private=True)
+        self._owned_openly = _owned_slots(match, with_private=False)
         self._start_over()
 
     def _start_over(self) -> None:
@@ -89,6 +91,12 @@ class Chronicle:
                 self._followed.append(entries[place])
                 self._state = state
 
+    def story(self, reader: int) -> list[str]:
+        """All that has been said to the reader, with chosen answers in their own words."""
+        self.catch_up()
+        wording = self.match.game.wording
+        return [wording.words(said.line, reader) for said in self.said if may_read(reader, said.line)]
+
     def _follow(self, place: int, entry: Entry, state: State) -> None:
         before, seat = self._state, entry.move.seat if entry.move else None
         if seat is not None:
@@ -99,34 +107,56 @@ class Chronicle:
             self.rolls[die] = Roll(die, entry.move.label, self._active, place)
         if before.branches and not state.branches:
             self.reveals.add(place)
-        touched = self._touched(before, state, self._active if seat is None else seat) if self._turn else 0
+        mover = self._active if seat is None else seat
+        touched = _touched(self._owned, before, state, mover) if self._turn else 0
+        openly = touched and _touched(self._owned_openly, before, state, mover)
         said = data(groups(entry.events, GroupKind.SAY), self.match.game.everyone)
-        named = {each.code for each in said if each.type is PLAYER and each.code != NONE}
+        named = sum({1 << each.code for each in said if each.type is PLAYER and each.code != NONE})
+        shown = self._shown_answers(entry, before, state)
         for event in entry.events:
             if isinstance(event, TurnBegins):
                 self._turn, self._active, touched = self._turn + 1, event.seat, 0
                 self.first_turn = self.first_turn or state
             elif isinstance(event, Group) and event.kind is GroupKind.SAY:
-                line = in_own_words(event, list(self.answers.values()), self.match.game.everyone)
-                self.said.append(Said(line, place, self._turn, self._active, touched, sum(1 << each for each in named)))
+                own = [answer for answer in self.answers.values() if event.value == 1 << answer.seat]
+                line = in_own_words(event, [*shown, *own], self.match.game.everyone)
+                self.said.append(Said(line, place, self._turn, self._active, touched, named, openly & touched))
             elif isinstance(event, Group) and event.kind is GroupKind.GLIMPSE:
                 self.glimpses.append(Glimpsed(event, place, self.answers))
                 self.reveals.add(place)
 
-    def _touched(self, before: State, after: State, mover: int) -> int:
-        if before.branches:  # everyone moved
-            return 0
-        old, new = before.snapshot.slots, after.snapshot.slots
-        changed = (seat for seat, runs in enumerate(self._owned) if any(old[run] != new[run] for run in runs))
-        return sum(1 << seat for seat in changed if seat != mover)
+    def _shown_answers(self, entry: Entry, before: State, after: State) -> list[Answer]:
+        """Those that everyone knows by the end of this move. To reword a line with any other would give it away."""
+        game = self.match.game
+        if not self.answers or not groups(entry.events, GroupKind.SAY):
+            return []
+        glimpses = (each for each in groups(entry.events, GroupKind.GLIMPSE) if may_read(game.everyone, each))
+        glimpsed = {tuple(datum.code for datum in data([each], game.everyone)) for each in glimpses}
+        views = before.view(), after.view()
+
+        def is_shown(answer: Answer) -> bool:
+            number = game.model.components.index(answer.variable)
+            in_view = any(view.codes(answer.variable, answer.seat) == [answer.code] for view in views)
+            return in_view or (number, answer.seat, answer.code) in glimpsed
+
+        return list(filter(is_shown, self.answers.values()))
 
 
-def _owned_slots(match: Match) -> list[list[slice]]:
+def _touched(owned: list[list[slice]], before: State, after: State, mover: int) -> int:
+    if before.branches:  # everyone moved
+        return 0
+    old, new = before.snapshot.slots, after.snapshot.slots
+    changed = (seat for seat, runs in enumerate(owned) if any(old[run] != new[run] for run in runs))
+    return sum(1 << seat for seat in changed if seat != mover)
+
+
+def _owned_slots(match: Match, with_private: bool) -> list[list[slice]]:
     """For each seat, where its things are in a state: those that it can see, and that last."""
     owned: list[list[slice]] = [[] for _ in match.seats]
     for component, area in match.game.lowered.areas.items():
         is_passing = isinstance(component, m.Variable) and component.during
-        if not component.owner.copies_per_seat or is_passing or not (component.is_open or component.is_private):
+        is_seen = component.is_open or (with_private and component.is_private)
+        if not component.owner.copies_per_seat or is_passing or not is_seen:
             continue
         for region in (area.cells, area.counts):
             length, base = region.size // len(owned), region.base or 0

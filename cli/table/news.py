@@ -71,7 +71,8 @@ def _weight(
     named = [each.code for each in data([said.line], reader) if each.type is PLAYER]
     is_by_me = move is not None and (said.active if move.seat is None else move.seat) == seat
     if seat is not None and not is_by_me:
-        is_touched = said.touched >> seat & 1 and (seat in named or not said.named >> seat & 1)
+        touched = said.touched if reader == 1 << seat else said.touched_openly
+        is_touched = touched >> seat & 1 and (seat in named or not said.named >> seat & 1)
         if is_touched or seat in named[1:]:
             return Weight.MINE
     if following is None or (said.turn == latest.turns and said.place >= _last_choice_by_anyone(chronicle)):

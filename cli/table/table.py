@@ -80,6 +80,10 @@ class Table:
             self.match.rewind(before)
             raise
 
+    def save(self) -> None:
+        """After an interrupt, which may have come between a move and its saving."""
+        self._saver.save()
+
     def _play_chance(self) -> None:
         match = self.match
         match.check_length(since=self._last_person_turn)

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from rich.text import Text
-
 from gdl import model as m
 from gdl.interpreter.runtime.views import View
 
 from ..display.looks import FACE_DOWN, Look, Looks, PieceShape, seat_color
-from ..display.scene import PileView, ValueView, Zone, arrange
+from ..display.scene import PileView, Scene, ValueView, Zone, arrange
 from ..display.wording import spoken
 from . import boards
 from .boards import Renderer
-from .screen import Screen, packed, padded
+from .printer import Printer
+from .text import Text, across, flowed, packed, padded, side_by_side, widest
 
 _SPELLED_OUT = 110  # characters; a longer open pile is only counted
 _LONG_NAME = 40  # characters; nor is an open pile of such pieces listed
@@ -24,24 +23,34 @@ _PANEL = 20  # columns, at least
 _SIZE_ORDER = {"small": 0, "medium": 1, "large": 2}
 
 
-def draw(screen: Screen, looks: Looks, view: View) -> None:
-    screen.lines([Text(), *picture(screen, looks, view), Text()])
+def draw(screen: Printer, looks: Looks, view: View) -> None:
+    screen.show([Text(), *picture(screen, looks, view), Text()])
 
 
-def picture(screen: Screen, looks: Looks, view: View) -> list[Text]:
+def picture(screen: Printer, looks: Looks, view: View) -> list[Text]:
     renderer = Renderer(screen.has_unicode)
-    scene = arrange(looks, view)
+    titles = [title(name, seat, ">" if seat in view.to_move else " ") for seat, name in enumerate(looks.game.names)]
+    nearest = view.to_move[0] if view.seat is None and view.to_move else view.seat
+    lines = whole(renderer, arrange(looks, view), titles, screen.width, nearest)
+    return lines + legend(renderer, screen.width)
+
+
+def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, last: int | None = None) -> list[Text]:
+    """Everything, however many lines it takes. If players' boards take several rows, seat `last` comes last."""
     middle, seats = scene.middle, scene.seats
-    lines = screen.side_by_side([boards.draw(renderer, board, screen.width) for board in middle.boards])
-    lines += _flowed(screen, _items(renderer, middle), screen.width)
-    if any(zone.boards for zone in seats):
-        if lines:
-            lines.append(Text())
-        lines += _panels(screen, renderer, looks, view, seats)
-    else:
-        lines += _rows(screen, renderer, looks, view, seats)
-    legend = [Text(f"{sign} {meaning}", "dim") for sign, meaning in sorted(renderer.legend.items(), key=_legend_order)]
-    return lines + packed(legend, screen.width, "  ")
+    lines = side_by_side([boards.draw(renderer, board, width) for board in middle.boards], width)
+    lines += flowed(items(renderer, middle), width)
+    if not any(zone.boards for zone in seats):
+        return lines + rows(titles, [items(renderer, zone) for zone in seats], width)
+    panels = [panel(renderer, name, zone, width) for name, zone in zip(titles, seats, strict=True)]
+    if last is not None and across(panels, width) < len(panels):
+        panels = panels[last + 1 :] + panels[: last + 1]
+    return [*lines, Text(), *side_by_side(panels, width)] if lines else side_by_side(panels, width)
+
+
+def legend(renderer: Renderer, width: int) -> list[Text]:
+    entries = sorted(renderer.legend.items(), key=_legend_order)
+    return packed([Text(f"{sign} {meaning}", "dim") for sign, meaning in entries], width, "  ")
 
 
 def _legend_order(entry: tuple[str, str]) -> tuple[bool, bool, int, str]:
@@ -50,48 +59,32 @@ def _legend_order(entry: tuple[str, str]) -> tuple[bool, bool, int, str]:
     return sign.isalnum(), sign.islower(), _SIZE_ORDER.get(meaning.partition(" ")[0], len(_SIZE_ORDER)), meaning
 
 
-def _flowed(screen: Screen, items: Sequence[Text], width: int) -> list[Text]:
-    """As many items to a line as fit. One that is wider than a line is wrapped."""
-    return [part for line in packed(items, width, "   ") for part in screen.wrapped(line, width)]
+def title(name: str, seat: int, mark: str) -> Text:
+    return Text.assemble(f"{mark} ", (name, f"bold {seat_color(seat).terminal}"))
 
 
-def _title(looks: Looks, view: View, seat: int) -> Text:
-    mark = "> " if seat in view.to_move else "  "
-    return Text.assemble(mark, (looks.game.names[seat], f"bold {seat_color(seat).terminal}"))
+def panel(renderer: Renderer, name: Text, zone: Zone, width: int) -> list[Text]:
+    """A player with boards of their own."""
+    drawn = [line for board in zone.boards for line in boards.draw(renderer, board, width)]
+    return [name, *drawn, *flowed(items(renderer, zone), max(_PANEL, widest(drawn)))]
 
 
-def _panels(screen: Screen, renderer: Renderer, looks: Looks, view: View, seats: Sequence[Zone]) -> list[Text]:
-    """Players with boards of their own. If they take several rows, the viewer comes last, nearest the prompt."""
-    panels = []
-    for seat, zone in enumerate(seats):
-        drawn = [line for board in zone.boards for line in boards.draw(renderer, board, screen.width)]
-        width = max(_PANEL, *(line.cell_len for line in drawn))
-        panels.append([_title(looks, view, seat), *drawn, *_flowed(screen, _items(renderer, zone), width)])
-    nearest = view.seat
-    if nearest is None and view.to_move:
-        nearest = view.to_move[0]
-    if nearest is not None and screen.across(panels) < len(panels):
-        panels = panels[nearest + 1 :] + panels[: nearest + 1]
-    return screen.side_by_side(panels)
-
-
-def _rows(screen: Screen, renderer: Renderer, looks: Looks, view: View, seats: Sequence[Zone]) -> list[Text]:
-    """Players with no board of their own, a line to each."""
-    titles = [_title(looks, view, seat) for seat in range(len(seats))]
-    indent = max(title.cell_len for title in titles) + 2
+def rows(titles: Sequence[Text], things: Sequence[list[Text]], width: int) -> list[Text]:
+    """Players with no board of their own, a line to each who has anything."""
+    indent = widest(titles) + 2
     lines = []
-    for title, zone in zip(titles, seats, strict=True):
-        for number, line in enumerate(_flowed(screen, _items(renderer, zone), screen.width - indent)):
-            lines.append(padded(Text() if number else title, indent) + line)
+    for name, theirs in zip(titles, things, strict=True):
+        for number, line in enumerate(flowed(theirs, width - indent)):
+            lines.append(padded(Text() if number else name, indent) + line)
     return lines
 
 
-def _items(renderer: Renderer, zone: Zone) -> list[Text]:
-    piles = [_pile(renderer, pile) for pile in zone.piles if pile.is_worth_showing]
-    return [*(_value(renderer, value) for value in zone.values), *piles]
+def items(renderer: Renderer, zone: Zone) -> list[Text]:
+    piles = [pile_item(renderer, pile) for pile in zone.piles if pile.is_worth_showing]
+    return [*(value_item(renderer, value) for value in zone.values), *piles]
 
 
-def _value(renderer: Renderer, value: ValueView) -> Text:
+def value_item(renderer: Renderer, value: ValueView) -> Text:
     if not value.token:
         return Text(f"{value.name}: {value.text}")
     sign = renderer.piece(value.token)
@@ -99,7 +92,7 @@ def _value(renderer: Renderer, value: ValueView) -> Text:
     return Text.assemble(sign, f" {value.name}: {value.text}")
 
 
-def _pile(renderer: Renderer, pile: PileView) -> Text:
+def pile_item(renderer: Renderer, pile: PileView) -> Text:
     """A stack is listed from the top. An open pile that would take too much room is only counted."""
     is_deck = isinstance(pile.component, m.Stack) and pile.component.starts_shuffled
     name, count = spoken(pile.component.name), len(pile.pieces)
@@ -124,7 +117,7 @@ def _pile(renderer: Renderer, pile: PileView) -> Text:
         items.append(Text(f"{count - len(known)} hidden"))
 
     listing = Text(gap).join(items)
-    if is_open and (len(listing) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME):
+    if is_open and (len(listing.plain) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME):
         return Text.assemble(f"{name}: {count}, ", items[0], " on top") if is_stack else Text(f"{name}: {count}")
     return Text.assemble(f"{name} (top first): " if is_stack and count > 1 else f"{name}: ", listing)
 
@@ -141,5 +134,5 @@ def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:
     sizes: dict[str, Text] = {}
     for look in sorted(looks, key=lambda look: look.size or 0):
         symbol = renderer.symbol(look)
-        sizes.setdefault(symbol, Text(symbol)).append(renderer.piece(look)[len(symbol) :])
+        sizes[symbol] = sizes.get(symbol, Text(symbol)) + renderer.piece(look).cut(len(symbol))
     return list(sizes.values())

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from gdl.source import printable
 
-from .screen import Screen
+from .printer import Printer
 
 
 class Quit(Exception):
@@ -17,13 +17,13 @@ class Quit(Exception):
 
 class Keyboard:
     def __init__(self) -> None:
-        self.screen = Screen()
+        self.screen = Printer()
         self.live = bool(sys.stdin and sys.stdin.isatty())  # a person is typing
 
     def read(self, prompt: str, secret: bool = False) -> str:
         """Piped answers are echoed, so that the output reads like a screen; secret ones never are."""
         if secret and self.live:
-            with _unechoed():
+            with unechoed():
                 self.screen.say(prompt, "bold", end="")
                 line = _secret_line()
         else:
@@ -44,7 +44,7 @@ def _line() -> str:
 if sys.platform == "win32":
     import getpass
 
-    _unechoed = contextlib.nullcontext
+    unechoed = contextlib.nullcontext
 
     def _secret_line() -> str:
         return getpass.getpass("") + "\n"
@@ -55,7 +55,7 @@ else:
     _LOCAL_MODES = 3  # their index among a terminal's attributes
 
     @contextlib.contextmanager
-    def _unechoed() -> Iterator[None]:
+    def unechoed() -> Iterator[None]:
         before = termios.tcgetattr(sys.stdin)
         quiet = list(before)
         quiet[_LOCAL_MODES] &= ~termios.ECHO

@@ -6,36 +6,57 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gdl.interpreter.runtime.match import Entry, Match
+from gdl.model import Model
 
 from ..display.looks import Looks
 from ..display.wording import changed_settings, winners_line
 from ..table import saves
 from .drawing import draw
-from .screen import Screen
+from .printer import Printer
+from .text import Text
 
 
-def introduce(screen: Screen, match: Match) -> None:
+def introduce(screen: Printer, match: Match) -> None:
     game = match.game
     screen.say(game.title, "bold")
     screen.say("; ".join([f"Players: {', '.join(game.names)}", *changed_settings(game.model)]))
 
 
-def tell(screen: Screen, match: Match, entries: Iterable[Entry], reader: int) -> None:
+def tell(screen: Printer, match: Match, entries: Iterable[Entry], reader: int) -> None:
     for entry in entries:
         for line in match.game.wording.story(entry.events, reader):
             screen.say(line)
 
 
-def conclude(screen: Screen, match: Match) -> None:
+def result_lines(match: Match) -> list[str]:
+    """The scores, if the game has any, and then the winners."""
     game, result = match.game, match.state.result
-    if game.model.score:
-        screen.say(
-            "Scores: " + ", ".join(f"{name} {score}" for name, score in zip(game.names, result.scores, strict=True))
-        )
-    screen.console.print(winners_line([game.names[seat] for seat in result.winners]), style="bold", soft_wrap=True)
+    winners = winners_line([game.names[seat] for seat in result.winners])
+    scores = ", ".join(f"{name} {score}" for name, score in zip(game.names, result.scores, strict=True))
+    return [f"Scores: {scores}", winners] if game.model.score else [winners]
 
 
-def retell(screen: Screen, match: Match, path: Path | None = None) -> None:
+def conclude(screen: Printer, match: Match) -> None:
+    *scores, winners = result_lines(match)
+    for line in scores:
+        screen.say(line)
+    screen.show([Text(winners, "bold")])
+
+
+def say_how_to_resume(screen: Printer, path: Path) -> None:
+    screen.say("The game is saved. To go on:")
+    screen.say(f"  {saves.resume_command(path)}\n", end="")
+
+
+def rules_text(model: Model, width: int) -> str:
+    # The rulebook is slow to load, and the first prompt does not need it.
+    from ..rulebook.forms import as_text
+    from ..rulebook.sections import rulebook
+
+    return as_text(rulebook(model), width)
+
+
+def retell(screen: Printer, match: Match, path: Path | None = None) -> None:
     """`path` is the record's, if the reader may want to go on with it."""
     introduce(screen, match)
     tell(screen, match, match.entries, match.game.everyone)

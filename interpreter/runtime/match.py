@@ -12,7 +12,6 @@ from gdl.diagnostics import Diagnostic, UsageError
 
 from ..core.program import NO_OPTION
 from ..core.reference import Answer
-from ..lowering.notices import Reveal
 from .compiled import CompiledGame
 from .events import Node, TurnBegins
 from .faults import PlayError
@@ -243,20 +242,3 @@ class Match:
                 self.rewind(place)
                 return True
         return False
-
-    def undo(self) -> Move:
-        """Takes back a person's last choice, and the bots' since. Raises UsageError if that would undo knowledge."""
-        if not self.has_heard_a_person:
-            raise UsageError("There is no choice to take back.")
-        place = len(self.entries)
-        while True:
-            place -= 1
-            entry = self.entries[place]
-            assert entry.move
-            if entry.move.seat is None:
-                raise UsageError("Undo cannot take back a roll or a draw.")
-            if Reveal() in entry.events:
-                raise UsageError("Undo cannot take back something that has been shown.")
-            if self._is_by_a_person(entry):
-                self.rewind(place)
-                return entry.move

@@ -129,7 +129,7 @@ def test_a_journal_is_not_applied_to_another_record(killed):
 def test_a_journal_that_outlived_its_folding_is_not_applied_again(killed):
     changes = journal.path_of(killed).read_bytes()
     match = Match.restore(records.read(killed))
-    match.undo()
+    match.rewind(len(match.entries) - 1)
     records.write(match.record, killed)
     journal.path_of(killed).write_bytes(changes)
     assert squares(killed) == ["a1", "b2"]
