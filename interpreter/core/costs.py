@@ -11,6 +11,7 @@ from gdl import limits
 from . import program as c
 
 EVENT = 100
+STEP = 2  # the least that a round of a loop with a `Tick` costs
 TURN = 200  # one that passes with nothing to decide
 KEPT = 5  # a character of text, or a field of an option
 SLOTS_PER_UNIT = 8  # when they are filled or copied together

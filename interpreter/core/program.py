@@ -250,6 +250,7 @@ class Seal(Pause):
 @define(eq=False)
 class Turn(Pause):
     seat: Expr
+    site: int  # as for `For`
 
 
 @define(eq=False)
