@@ -8,7 +8,7 @@ from attrs import Factory, define
 
 from gdl import model as m
 from gdl.interpreter.runtime.views import UNSEEN, View
-from gdl.model.types import NONE, Square
+from gdl.model.types import NONE, NUMBER, Square
 
 SquareKey = tuple[m.Board, int, int]  # the board, which copy, and the square's index
 
@@ -44,7 +44,7 @@ def between(before: View, now: View) -> Changes:
 
 def _note(changes: Changes, component: m.Component, copy: int, old: list[int], new: list[int]) -> None:
     if component.on_board:
-        has_less = len(new) < len(old) or new == [NONE]
+        has_less = len(new) < len(old) or new == [NONE] or (component.holds is NUMBER and new == [0])
         changes.mark(component.on_board, copy, Mark.LEFT if has_less else Mark.ARRIVED)
         return
     changes.components.add((component, copy))

@@ -39,6 +39,7 @@ class Roll:
     face: str
     seat: int  # whose turn it was
     place: int
+    turn: int = 0
 
 
 @frozen
@@ -104,7 +105,7 @@ class Chronicle:
             if isinstance(entry.answer, tuple) and (answer := answer_in(before, seat, entry.answer)):
                 self.answers = {**self.answers, (answer.variable, seat): answer}
         elif entry.move and (die := self._dice.get(entry.source)) and die.is_open:
-            self.rolls[die] = Roll(die, entry.move.label, self._active, place)
+            self.rolls[die] = Roll(die, entry.move.label, self._active, place, self._turn)
         if before.branches and not state.branches:
             self.reveals.add(place)
         mover = self._active if seat is None else seat

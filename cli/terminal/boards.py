@@ -117,6 +117,12 @@ def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = 
     return _track(renderer, board, width) if height is None else _tight_track(renderer, board, width, height)
 
 
+def most_lines(board: BoardView) -> int:
+    """About how many it can come to, if it is not drawn tightly. A track has a line for what stands on each row."""
+    geometry = board.geometry
+    return 2 * len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_track else geometry.shape.height
+
+
 def _window(size: int, room: int, wanted: Sequence[int]) -> range:
     """A run of places that has the first of those wanted, and as many more of them as it can."""
     room = max(1, min(room, size))

@@ -12,11 +12,11 @@ from ...table.table import Table
 from .. import story
 from ..menu import command_in
 from ..text import Text
-from . import options, pages
+from . import lights, options, pages
 from .frame import Layout
 from .options import OptionGrid
 from .pages import Page
-from .session import Session
+from .session import Session, options_in
 from .tabletop import Tabletop
 
 MOVING_KEYS = ("up", "down", "left", "right", "pageup", "pagedown", "home", "end")
@@ -150,6 +150,8 @@ class Controls:
             session.select(jumps[key])
         elif at is None:
             session.select(last if key == "up" else 0)
+        elif (toward := lights.square_toward([options_in(left) for left in menu.left], at, key)) is not None:
+            session.select(toward)
         elif key in ("up", "down"):
             session.select((at + (1 if key == "down" else -1)) % (last + 1))
         elif 0 <= (beside := at + (column if key == "right" else -column)) <= last:

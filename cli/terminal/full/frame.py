@@ -20,6 +20,7 @@ from .tabletop import Tabletop
 
 _LEAST_NEWS = 3  # rows, if there is so much
 _LEAST_TABLE = 9  # rows, where the screen has them, however much weighty news there is
+_USUAL_TABLE = 11  # rows, before the rest of the news gets any more
 _GLIMPSE_ROWS = 2
 _EARLIER_ROWS = 12
 
@@ -51,15 +52,13 @@ class Layout:
         choice = self._choice(frame)
         glimpses = flowed(_glimpses(briefing, self.has_unicode), width)[:_GLIMPSE_ROWS]
         room = max(0, self.height - len(choice) - len(glimpses) - 3)  # less the title, the news' rule and the prompt
-        weighty = news.paragraphs([item for item in briefing.news if item.weight >= Weight.OUTCOME])
-        least = min(self._rows(briefing.news), max(_LEAST_NEWS, room // 4))
-        wanted = max(least, min(self._rows(weighty), max(room - _LEAST_TABLE, room // 2)))
         tabletop = Tabletop(briefing, frame.seat, self.has_unicode, frame.lit, frame.offered)
-        table, is_whole = tabletop.fitted(width, max(0, room - wanted))
+        table, is_whole = tabletop.fitted(width, max(0, room - self._news_rows(briefing.news, room)))
         room -= len(table)
 
         items, left_out = news.fitted(briefing.news, room, self._rows_of)
         told = [line for item in items for line in self._item(item)][:room]
+        touching = sum(len(self._item(item)) for item in items if item.weight is Weight.MINE)
         table += tabletop.legend(width)[: room - len(told)]
         room = self.height - len(table) - len(told) - len(glimpses) - len(choice) - 3
         earlier = [line for said in frame.earlier for line in wrapped(Text(said, "dim"), width)]
@@ -72,11 +71,23 @@ class Layout:
             *[Text()] * (room - len(earlier)),
             *earlier,
             self._rule(Text(frame.news_title, "dim"), more) if told or glimpses else Text(),
-            *told,
+            *told[:touching],
             *glimpses,
+            *told[touching:],
             *choice,
         ]
         return lines[max(0, len(lines) - self.height + 1) :]
+
+    def _news_rows(self, items: Sequence[Item], room: int) -> int:
+        """How many of the rows that the table and the news share are kept for the news."""
+
+        def rows_down_to(least: Weight) -> int:
+            return self._rows(news.paragraphs([item for item in items if item.weight >= least]))
+
+        return max(
+            min(rows_down_to(Weight.OUTCOME), max(room - _LEAST_TABLE, room // 2)),
+            min(rows_down_to(Weight.OTHER), max(_LEAST_NEWS, min(room - _USUAL_TABLE, room // 2))),
+        )
 
     def bar(self, left: str, right: str) -> Text:
         """The top row. What is on the right gives way."""
@@ -133,10 +144,11 @@ def _rolls(frame: Frame) -> Text:
     recent = [roll for roll in briefing.rolls if roll.place >= briefing.since or _is_in_play(briefing, roll.die)]
     if not recent:
         return Text()
-    seat = max(recent, key=lambda roll: roll.place).seat
-    faces = [Text.assemble(f"{spoken(roll.die.name)} ", (f"[{roll.face}]", "bold")) for roll in recent]
-    whose = "" if seat == frame.seat else f"{briefing.view.game.names[seat]}: "
-    return Text(whose) + Text("  ").join(faces)
+    latest = max(recent, key=lambda roll: roll.place)
+    shown = [roll for roll in recent if roll.turn == latest.turn or _is_in_play(briefing, roll.die)]
+    faces = [Text.assemble(f"{spoken(roll.die.name)} ", (f"[{roll.face}]", "bold")) for roll in shown]
+    is_mine_now = latest.seat == frame.seat and latest.turn == frame.turn
+    return Text("" if is_mine_now else f"{briefing.view.game.names[latest.seat]} rolled ") + Text("  ").join(faces)
 
 
 def _is_in_play(briefing: Briefing, die: object) -> bool:

@@ -13,8 +13,12 @@ from gdl.interpreter.runtime.events import TESTER, data
 from gdl.interpreter.runtime.state import Option, State
 from gdl.model.types import NONE, Square
 
+from ...display.geometry import Geometry
 from ...table import changes
 from ...table.changes import Mark, SquareKey
+
+_LEAST_SQUARES = 4  # answers; fewer are easier to take as a list
+_DIRECTIONS = {"up": (1, 0), "down": (-1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 def named_squares(option: Option) -> list[SquareKey]:
@@ -37,6 +41,32 @@ def lit_squares(state: State, options: Sequence[Option]) -> list[SquareKey]:
     if len(options) == 1:
         return named[0] or _landings(state, options[0])
     return [key for key in named[0] if all(key in each for each in named)] or list(any_squares(options))
+
+
+def square_toward(answers: Sequence[Sequence[Option]], start: int, key: str) -> int | None:
+    """If each answer is a square of one grid, the answer that an arrow key leads to on the board, if there is any."""
+    if len(answers) < _LEAST_SQUARES or not all(answers):
+        return None
+    named = [named_squares(options[0]) for options in answers]
+    if not all(named):
+        return None
+    for squares in ([each[0] for each in named], [each[-1] for each in named]):
+        board = squares[0][0]
+        is_one_grid = len({square[:2] for square in squares}) == 1 and not Geometry.of(board).is_track
+        if is_one_grid and len(set(squares)) == len(squares):
+            return _nearest([divmod(index, board.topology.shape.width) for *_, index in squares], start, key)
+    return None
+
+
+def _nearest(places: Sequence[tuple[int, int]], start: int, key: str) -> int | None:
+    """Places are rows and columns. Rows count upward."""
+    up, right = _DIRECTIONS[key]
+    distances = {}
+    for at, (row, column) in enumerate(places):
+        rise, run = row - places[start][0], column - places[start][1]
+        if (ahead := rise * up + run * right) > 0:
+            distances[at] = ahead, abs(rise * right + run * up)
+    return min(distances, key=distances.__getitem__, default=None)
 
 
 def _landings(state: State, option: Option) -> list[SquareKey]:

@@ -15,6 +15,7 @@ from gdl.interpreter.runtime.state import Option, Outcome
 from gdl.source import printable
 
 from ...table import why
+from ...table.narrowing import Candidate
 from ...table.table import Table
 from ...table.undo import Undo
 from .. import story
@@ -38,6 +39,11 @@ class Job:
 class _Question:
     menu: Menu[Any]
     then: Callable[[Any], None]
+
+
+def options_in(candidates: Sequence[Candidate[Any]]) -> list[Option]:
+    """None, if the menu is of something else, such as reasons."""
+    return [each.move for each in candidates if isinstance(each.move, Option)]
 
 
 class Session:
@@ -161,8 +167,7 @@ class Session:
     def _show_menu(self) -> None:
         menu = self._questions[-1].menu
         self.frame.question, self.frame.labels, self.frame.message = menu.question, menu.labels, []
-        moves = (each.move for left in menu.left for each in left)
-        self.frame.offered = lights.any_squares(move for move in moves if isinstance(move, Option))
+        self.frame.offered = lights.any_squares(option for left in menu.left for option in options_in(left))
         self.select(0 if len(menu.labels) == 1 else None)
 
     def _play(self, move: Option | Outcome) -> None:
@@ -188,7 +193,7 @@ class Session:
         if at is None or not self.menu or self.is_masked:
             return
         self.frame.selected = at
-        if options := [each.move for each in self.menu.left[at] if isinstance(each.move, Option)]:
+        if options := options_in(self.menu.left[at]):
             self.frame.lit = lights.lit_squares(self.match.state, options)
 
     def answer(self, typed: str) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
 from attrs import evolve
 
 from ...display.scene import BoardView, Scene, Zone
+from ...display.wording import spoken
 from ...table.briefing import Briefing, Standing
 from ...table.changes import SquareKey
 from .. import boards, drawing
@@ -43,10 +45,12 @@ class Tabletop:
 
     def fitted(self, width: int, height: int) -> tuple[list[Text], bool]:
         """The lines without their `legend`, and whether they have everything."""
-        lines = self._everything(width)
-        if len(lines) <= height and widest(line.rstrip() for line in lines) <= width:
-            return lines, True
-        self._renderer.legend.clear()
+        # A board that would fit now, but not as it fills, is drawn tightly from the start, so that it keeps its shape.
+        if all(boards.most_lines(board) <= height for board in self._scene.boards):
+            lines = self._everything(width)
+            if len(lines) <= height and widest(line.rstrip() for line in lines) <= width:
+                return lines, True
+            self._renderer.legend.clear()
         return self._tight(width, height)[:height], False
 
     def legend(self, width: int) -> list[Text]:
@@ -147,24 +151,24 @@ class Tabletop:
         titles = [self._title(seat, is_short=True) for seat in seats]
         if not any(zone.boards for zone in zones) and width > 3 * _SHORT_NAME:
             yield drawing.rows(titles, [self._items(zone) or [Text(" ")] for zone in zones], width)
-        for account in (self._counts, self._values, self._figure):
+        for account in (self._counts, self._values, self._figure, partial(self._figure, is_bare=True)):
             entries = [Text(" ").join([name, *account(zone)]) for name, zone in zip(titles, zones, strict=True)]
             yield side_by_side([[entry] for entry in entries], width, spaced=False)
             yield packed(entries, width, "  ")
 
     def _counts(self, zone: Zone) -> list[Text]:
         piles = (pile for pile in zone.piles if pile.is_worth_showing)
-        counts = [Text(f"{pile.component.name.replace('_', ' ')}: {len(pile.pieces)}") for pile in piles]
+        counts = [Text(f"{spoken(pile.component.name)}: {len(pile.pieces)}") for pile in piles]
         return [*self._values(zone), *counts]
 
     def _values(self, zone: Zone) -> list[Text]:
         return [drawing.value_item(self._renderer, value) for value in zone.values]
 
-    def _figure(self, zone: Zone) -> list[Text]:
+    def _figure(self, zone: Zone, is_bare: bool = False) -> list[Text]:
         """Where their token is, or else their score."""
         for value in zone.values:
             if value.token:
-                return [Text(value.token.sign, boards.piece_style(value.token)) + f":{value.text}"]
+                return [Text(value.text)] if is_bare else [Renderer(self._has_unicode).piece(value.token), Text(value.text)]
         return [Text(value.text) for value in zone.values if value.name == "score"]
 
     def _bare(self, seats: Sequence[int]) -> list[Text]:
