@@ -6,7 +6,10 @@ GC_THRESHOLDS = 100_000, 20, 100
 
 def run() -> None:
     gc.set_threshold(*GC_THRESHOLDS)
-    from .main import main
+    from .shell.bytecode import cached_attrs_methods
+
+    with cached_attrs_methods():
+        from .main import main
 
     main()
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 GAP = 3  # between panels that stand side by side
 _ATTRIBUTES = {"bold": "1", "dim": "2", "underline": "4", "reverse": "7"}
 _HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
+_PALETTE = {"dark_orange": 208, "pink1": 218, "orange4": 94, "grey62": 247}  # the other colors of seats
 
 
 @functools.cache
@@ -114,7 +115,9 @@ def _codes(style: str, has_color: bool) -> str:
 def _color_code(name: str) -> str:
     if (hue := name.removeprefix("bright_")) in _HUES:
         return str(_HUES.index(hue) + (30 if hue == name else 90))
-    from rich.color import Color, ColorSystem  # most tables need no other color
+    if name in _PALETTE:
+        return f"38;5;{_PALETTE[name]}"
+    from rich.color import Color, ColorSystem  # slow to load
 
     return ";".join(Color.parse(name).downgrade(ColorSystem.EIGHT_BIT).get_ansi_codes())
 
