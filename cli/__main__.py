@@ -8,7 +8,7 @@ def run() -> None:
     gc.set_threshold(*GC_THRESHOLDS)
     from .shell.bytecode import cached_attrs_methods
 
-    with cached_attrs_methods():
+    with cached_attrs_methods("main"):
         from .main import main
 
     main()

@@ -14,6 +14,7 @@ from gdl.diagnostics import Diagnostic
 from gdl.source import printable
 
 from ..display.wording import counted
+from ..shell.bytecode import cached_attrs_methods
 from . import flags
 
 _WARNINGS = 2  # that are shown before a game
@@ -36,10 +37,11 @@ def play(
 
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
-    from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
-    from ..table.table import Table
-    from ..terminal.keyboard import Keyboard, Quit
-    from ..terminal.plain import PlainTable, ask_who_plays
+    with cached_attrs_methods("play"):
+        from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
+        from ..table.table import Table
+        from ..terminal.keyboard import Keyboard, Quit
+        from ..terminal.plain import PlainTable, ask_who_plays
 
     keyboard = Keyboard()
     if resume:

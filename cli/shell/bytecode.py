@@ -25,9 +25,9 @@ Compiled = dict[tuple[str, str], CodeType]  # by the whole source and its file n
 
 
 @contextlib.contextmanager
-def cached_attrs_methods() -> Iterator[None]:
-    """For imports. The cache is code, so it is in the user's own folder. If it is missing or damaged, it is made anew."""
-    path = platformdirs.user_cache_path("gdl") / f"methods.{sys.implementation.cache_tag}.cache"
+def cached_attrs_methods(name: str) -> Iterator[None]:
+    """For a group of imports. The cache is code, so it is in the user's own folder. A damaged one is made anew."""
+    path = platformdirs.user_cache_path("gdl") / f"{name}.{sys.implementation.cache_tag}.cache"
     kept, original = _read(path), builtins.compile
     used: Compiled = {}
 

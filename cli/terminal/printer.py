@@ -15,6 +15,7 @@ from .text import Text
 OTHER_SCREEN, MAIN_SCREEN, CLEAR = "\x1b[?1049h", "\x1b[?1049l", "\x1b[H\x1b[2J"
 _PIPE_WIDTH = 80
 _WIDEST = 120
+_IS_WINDOWS = sys.platform == "win32"
 
 
 class Printer:
@@ -66,7 +67,7 @@ class Printer:
 
 def obeys_escapes() -> bool:
     """Whether the terminal moves its cursor and has a second screen. Windows' old console does not."""
-    if sys.platform == "win32":
+    if _IS_WINDOWS:
         from rich.console import detect_legacy_windows
 
         if detect_legacy_windows():

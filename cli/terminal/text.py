@@ -97,7 +97,8 @@ class Text:
                 if char != " " and at + _char_width(char) - starts[-1] > width:
                     starts.append(at)
                 at += _char_width(char)
-        return [self.cut(start, stop).rstrip() for start, stop in zip(starts, [*starts[1:], at], strict=True)]
+        spans = zip(starts, [*starts[1:], at], strict=True)
+        return [self.cut(start, min(stop, start + width)).rstrip() for start, stop in spans]
 
     def ansi(self, has_color: bool) -> str:
         coded = ((words, _codes(style, has_color)) for words, style in self.runs)

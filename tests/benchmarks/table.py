@@ -1,10 +1,10 @@
-"""Times the terminal table with ten players: the wait for the first prompt, and each move. Then a long game."""
+"""Times both terminal tables with ten players: the wait for the first prompt, and each move. Then a long game."""
 
 import gc
 import io
+import itertools
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,10 +12,15 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest import mock
 
+import pexpect
+
 from gdl.cli.__main__ import GC_THRESHOLDS
 from gdl.cli.table.seating import Setup
+from gdl.cli.table.table import Table
+from gdl.cli.terminal.full.controls import Controls
+from gdl.cli.terminal.full.frame import Layout
 from gdl.cli.terminal.keyboard import Keyboard
-from gdl.cli.terminal.table import Table
+from gdl.cli.terminal.plain import PlainTable
 
 GAMES = ("switch_house", "race_to_the_top")
 STARTS = 7
@@ -31,22 +36,22 @@ limit 20000 turns
 """
 
 
-def first_prompt(game):
-    """Seconds from starting the command to its first question about the game."""
-    command = [sys.executable, "-P", "-m", "gdl.cli", "play", game, "--players", "10", "--humans", "Ann", "--seed", "1"]
+def first_prompt(game, *flags):
+    """Seconds from starting the command in a terminal to its first question about the game, and until it reads keys."""
+    arguments = ["-P", "-m", "gdl.cli", "play", game, "--players", "10", "--humans", "Ann", "--seed", "1", *flags]
     began = time.perf_counter()
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        seen = b""
-        while not seen.endswith(b"> "):
-            if not (more := process.stdout.read1()):
-                raise RuntimeError(f"{game} ended before its first prompt")
-            seen += more
-        elapsed = time.perf_counter() - began
-        process.communicate()
-    return elapsed
+    with pexpect.spawn(sys.executable, arguments, env=os.environ | {"TERM": "xterm-256color"}) as process:
+        process.expect(rb"(Ann|\[1m)(\x1b\[\dm)*> (\x1b\[0m)? *($|\x1b\[2mwhy)")
+        shown = ready = time.perf_counter() - began
+        if not flags:
+            process.expect_exact(b"\x1b[?2004h")  # prompt_toolkit asks for bracketed paste as it starts
+            ready = time.perf_counter() - began
+        process.sendline("quit")
+        process.read()
+    return shown, ready
 
 
-class TimedTable(Table):
+class TimedTable(PlainTable):
     """Notes when each move has been made, saved and told. Drawing the table and its options counts too."""
 
     def _tell(self):
@@ -54,38 +59,61 @@ class TimedTable(Table):
         self.ticks.append(time.perf_counter())
 
 
-def move_times(game, seed):
-    """Seconds for each choice, roll and draw of a game in which one person always takes the first option."""
+def table_for(game, people, players=None, seed=1):
+    return Table(*Setup.of(game, "random", players, seed=seed).start(people))
+
+
+def plain_moves(game, seed):
+    """Seconds for each choice, with the chance after it, in a game in which one person always takes the first option."""
     with mock.patch("sys.stdin", io.StringIO("1\n" * 10_000)), redirect_stdout(io.StringIO()):
-        table = TimedTable(*Setup.of(game, "random", 10, seed=seed).start(["Ann"]), Keyboard())
-        table.ticks = [time.perf_counter()]
+        table = TimedTable(table_for(game, ["Ann"], 10, seed), Keyboard())
+        table.ticks = []
         with redirect_stderr(io.StringIO()):
             table.run()
-    return [after - before for before, after in zip(table.ticks, table.ticks[1:], strict=False)]
+    return [after - before for before, after in itertools.pairwise(table.ticks)]
+
+
+def full_screen_moves(game, seed):
+    """The same, each with a screen of 80 by 24 laid out. That leaves out prompt_toolkit's drawing of it."""
+    with table_for(game, ["Ann"], 10, seed) as table:
+        controls, ticks = Controls(table, Layout(80, 24, has_unicode=True)), [time.perf_counter()]
+        while not table.is_over:
+            if job := controls.session.job:
+                job.finish(job.think())
+            else:
+                controls.session.answer("1")
+            controls.screen()
+            ticks.append(time.perf_counter())
+    return [after - before for before, after in itertools.pairwise(ticks)]
 
 
 def long_game(folder, length):
     """CPU seconds for each move of a game between bots, saving included."""
     (rules := Path(folder, "counting.gdl")).write_text(COUNTING.format(length=length))
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-        table = Table(*Setup.of(str(rules), "random", seed=1).start([]), Keyboard())
+        table = PlainTable(table_for(str(rules), []), Keyboard())
         began = time.process_time()
         table.run()
     return (time.process_time() - began) / length
+
+
+def report(game, face, flags, move_times):
+    first_prompt(game, *flags)  # fills the caches
+    shown, ready = map(statistics.median, zip(*(first_prompt(game, *flags) for _ in range(STARTS)), strict=True))
+    moves = sorted(each * 1000 for seed in range(MATCHES) for each in move_times(game, seed))
+    print(f"{game}, 10 players, {face}: first prompt {shown:.2f} s (target 0.5), reading keys at {ready:.2f} s")
+    print(
+        f"  {len(moves)} moves: median {statistics.median(moves):.1f} ms,"
+        f" 99th percentile {moves[len(moves) * 99 // 100]:.1f} ms, slowest {moves[-1]:.1f} ms (target 50)"
+    )
 
 
 def main():
     gc.set_threshold(*GC_THRESHOLDS)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GDL_HOME=home):
         for game in GAMES:
-            first_prompt(game)  # fills the caches
-            start = statistics.median(first_prompt(game) for _ in range(STARTS))
-            moves = sorted(each * 1000 for seed in range(MATCHES) for each in move_times(game, seed))
-            print(f"{game}, 10 players: first prompt {start:.2f} s (target 0.5)")
-            print(
-                f"  {len(moves)} moves: median {statistics.median(moves):.1f} ms,"
-                f" 99th percentile {moves[len(moves) * 99 // 100]:.1f} ms, slowest {moves[-1]:.1f} ms (target 50)"
-            )
+            report(game, "full screen", [], full_screen_moves)
+            report(game, "line by line", ["--plain"], plain_moves)
         costs = (f"{long_game(home, length) * 1000:.2f} ms in {length:,}" for length in LENGTHS)
         print(f"CPU time for a move, by the moves in the game: {', '.join(costs)} (target: no growth)")
 

@@ -121,11 +121,14 @@ def test_undo_takes_back_a_choice_and_the_bots_reply(run, save):
     assert len(labels(save)) == 2
 
 
-def test_undo_never_takes_back_a_roll(run):
-    assert "cannot take back a roll or a draw" in run("play", *HOUSE, answers=["Ann", "1", "undo"])
+def test_alone_undo_goes_back_past_a_roll_and_says_so(run, save):
+    output = run("play", *HOUSE, "--save", save, answers=["Ann", "1", "undo"])
+    assert "That goes back past a roll or a draw, and the same will come again." in output
+    assert not [label for label in labels(save) if label.startswith("Place")]
 
 
-def test_undo_never_takes_back_what_was_shown(run, write):
+@pytest.mark.parametrize(("answer", "moves"), [("yes", []), ("no", ["Peek"]), ("back", ["Peek"])])
+def test_undo_takes_back_what_was_shown_only_if_the_others_agree(run, write, save, answer, moves):
     game = write("""game "Peek"
 players 2
 hidden value prize in 1 to 3 = 2
@@ -133,7 +136,16 @@ turn: must peek
 action peek: show prize
 win never "won" when prize is 3
 """)
-    assert "something that has been shown" in run("play", game, "--humans", 2, answers=["1", "undo"])
+    output = run("play", game, "--humans", 2, "--save", save, answers=["1", "undo", answer])
+    assert "past something that has been shown. Does Player 2 agree?" in output
+    assert labels(save) == moves
+
+
+def test_warnings_are_mentioned_briefly(write):
+    unused = "".join(f"rule spare_{number} = 1\n" for number in range(5))
+    done = gdl("play", write(NOUGHTS[0].read_text() + unused), "--humans", 2)
+    assert done.stderr.count(": warning: `spare_") == 2
+    assert done.stderr.endswith("`gdl check` has 3 more warnings.\n")
 
 
 def test_a_sealed_answer_can_be_undone_and_is_not_told(run, save):

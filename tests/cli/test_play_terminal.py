@@ -1,4 +1,4 @@
-"""The table on a terminal, as people at one keyboard see it."""
+"""The line-by-line table on a terminal, as people at one keyboard see it."""
 
 import os
 import re
@@ -26,7 +26,7 @@ class Terminal:
         inherited = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS", "LINES")}
         self.child = pexpect.spawn(
             GDL[0],
-            [*GDL[1:], "play", *map(str, arguments)],
+            [*GDL[1:], "play", "--plain", *map(str, arguments)],
             env=inherited | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"} | env,
             encoding="utf-8",
             dimensions=(24, 80),

@@ -14,4 +14,5 @@ def gdl(*arguments):
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
 assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())
 assert json.loads(gdl("compare", "pig", "--vary", "goal=5,6", "--games", "4", "--json"))["notes"] == []
+assert "Winner: " in gdl("play", "pig", "--humans", "0", "--bot", "random", "--seed", "1", "--plain")
 assert "passed" in gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "--shorten", "5")

@@ -1,0 +1,80 @@
+"""`undo` and `why`, as both tables have them, and what is said on resuming."""
+
+import pytest
+from seating import choose, let_bots_move, table_of
+
+from gdl.cli.table import why
+from gdl.cli.table.seating import saved_match
+from gdl.diagnostics import UsageError
+from gdl.interpreter.runtime import records
+
+RED_ROLL = """variant "Red" of switch_house
+change size_die = [large]
+change color_die = [red]
+after setup:
+  as players:
+    set my house["e3"]'s size = small
+    set my house["e2"]'s size = large
+"""
+
+
+def faces(table):
+    return [entry.move.label for entry in table.match.entries if entry.source.endswith("_die")]
+
+
+def test_undo_goes_back_past_a_roll_and_the_same_rolls_come_again():
+    with table_of("switch_house") as table:
+        choose(table, "Ann")
+        before, first, *_, last = table.match.state, *table.moves(0)
+        table.play(first)
+        let_bots_move(table)
+        rolled = faces(table)
+        plan = table.plan_undo(0)
+        assert (plan.passes_chance, plan.must_agree) == (True, ())
+        assert "past a roll" in table.undo(plan)
+        assert table.match.state == before
+        assert records.read(table.path).moves == table.match.record.moves
+        assert table.briefing(0).news[-1].text == "Ann rolls any and yellow."
+        table.play(last)
+        let_bots_move(table)
+        shorter = min(len(rolled), len(faces(table)))
+        assert shorter >= 8
+        assert faces(table)[:shorter] == rolled[:shorter]
+
+
+def test_others_must_agree_only_if_it_passes_a_roll_or_their_move():
+    with table_of("switch_house", ["Ann", "Bo", "Cy"]) as table:
+        choose(table, "Ann", "Decline")
+        assert table.plan_undo(0).must_agree == (1, 2)
+    with table_of("tic_tac_toe", ["Ann", "Bo"]) as table:
+        with pytest.raises(UsageError, match="no choice to take back"):
+            table.plan_undo(None)
+        choose(table, "Mark a1", "Mark b2")
+        assert [table.plan_undo(seat).must_agree for seat in (0, 1, None)] == [(1,), (), ()]
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [
+        ("large red e3", "Not allowed: a pyramid only fits an empty square of its own color and size."),
+        ("large red e2", "That is on offer: Place your large red on e2."),
+        ("small red e3", "Not allowed: that is not the size you rolled."),
+        ("large blue e3", "Not allowed: that is not the color you rolled."),
+    ],
+)
+def test_why_uses_all_its_words(write, typed, answer):
+    with table_of(write(RED_ROLL)) as table:
+        choose(table, "Ann")
+        assert {each.move for each in why.candidates(table.match.state, 0, typed)} == {answer}
+
+
+def test_resuming_says_so_only_if_the_rule_files_have_changed(write, capsys):
+    rules = write(RED_ROLL, "red.gdl")
+    with table_of(rules) as table:
+        choose(table, "Ann")
+    saved_match(str(table.path), None, None)
+    assert capsys.readouterr().err == ""
+    rules.write_text(RED_ROLL.replace("[red]", "[blue]"))
+    match, _ = saved_match(str(table.path), None, None)
+    assert "The rules have changed since this game began, in red.gdl." in capsys.readouterr().err
+    assert match.state.view().look("color_die") == "red"
