@@ -137,8 +137,11 @@ def _window(size: int, room: int, wanted: Sequence[int]) -> range:
 def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -> list[Text]:
     geometry, headings = board.geometry, _headings(board)
     headed = {marking.name for heading in headings for marking in heading}
-    squares = {}
+    squares, blank = {}, renderer.square(SquareView(0, "", [], [], [], None), [])
     for index, square in board.squares.items():
+        if not (square.pieces or square.tokens or square.markings) and square.arrow is None:
+            squares[index] = blank  # as most of a large board is
+            continue
         squares[index] = renderer.square(square, [marking for marking in square.markings if marking.name not in headed])
         if square.arrow is not None:
             squares[index] += f">{geometry.shape.name(square.arrow)}"
@@ -180,6 +183,8 @@ def _least_width(board: BoardView) -> int:
 
 def _headings(board: BoardView) -> list[list[Marking]]:
     """For each column, the colors that hold all along it and tell it from other columns."""
+    if not any(square.markings for square in board.squares.values()):
+        return []
     columns = [
         [set(board.squares[index].markings) for index in column] or [set()]
         for column in board.geometry.topology.columns

@@ -123,7 +123,9 @@ def test_a_console_with_no_second_screen_warns_before_it_shows_a_hand(monkeypatc
     monkeypatch.setattr("gdl.cli.terminal.keyboard.unechoed", contextlib.nullcontext)
     monkeypatch.setattr("gdl.cli.terminal.keyboard._secret_line", Typing().readline)
     monkeypatch.setattr(sys, "stdin", Typing())
-    assert status_of(monkeypatch, "play", "kuhn_poker", "--humans", "Ann,Bo", *([] if is_legacy else ["--plain"])) == 130
+    assert (
+        status_of(monkeypatch, "play", "kuhn_poker", "--humans", "Ann,Bo", *([] if is_legacy else ["--plain"])) == 130
+    )
     told = capsys.readouterr().out
     assert ("Only Ann should see" in told, "cannot be wiped" in told) == (True, is_legacy)
 

@@ -54,7 +54,12 @@ def test_the_news_runs_from_my_last_move_and_what_moved_is_marked():
         choose(table, "a2 to a3", "h7 to h6", "b2 to b3", "g7 to g6")
         briefing = table.briefing(0)
     assert texts(briefing) == ["Ann moves from b2 to b3.", "Bo moves from g7 to g6."]
-    assert marks(briefing) == {(0, "b2"): Mark.LEFT, (0, "b3"): Mark.ARRIVED, (0, "g7"): Mark.LEFT, (0, "g6"): Mark.ARRIVED}
+    assert marks(briefing) == {
+        (0, "b2"): Mark.LEFT,
+        (0, "b3"): Mark.ARRIVED,
+        (0, "g7"): Mark.LEFT,
+        (0, "g6"): Mark.ARRIVED,
+    }
 
 
 def test_the_line_that_won_is_marked_and_nothing_else():

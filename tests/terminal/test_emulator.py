@@ -33,8 +33,9 @@ def must_be_seen(table, since):
     """Worked out from the story alone, and not from a briefing: what touched Ann, the reveal, and her roll or card."""
     lines = [line for entry in table.match.entries[since:] for line in table.game.wording.story(entry.events, 1)]
     weighty = [line for line in lines if re.search("steals Ann's|guessed|would rather|is the primary", line)]
-    dice = [name for name in ("size_die", "color_die") if lines and lines[-1].startswith("Ann rolls")]
-    faces = [f"{name.replace('_', ' ')} [{table.match.state.view(0).look(name)}]" for name in dice]
+    latest = {entry.source: entry.move.label for entry in table.match.entries[since:] if entry.source.endswith("_die")}
+    is_my_roll = lines and lines[-1].startswith("Ann rolls")
+    faces = [f"{die.replace('_', ' ')} [{face}]" for die, face in latest.items() if is_my_roll]
     return [*weighty, *lines[-1:], *faces]
 
 

@@ -15,7 +15,9 @@ def test_wrapping_keeps_every_letter_within_the_width(words, width):
     lines = Text(f"a{words}").wrap(width)
     assert all(get_cwidth(line.plain) == line.cell_len <= width for line in lines)
     letters = "".join(line.plain for line in lines)
-    assert [char for char in letters if char not in " \u0301"] == [char for char in f"a{words}" if char not in " \u0301"]
+    assert [char for char in letters if char not in " \u0301"] == [
+        char for char in f"a{words}" if char not in " \u0301"
+    ]
 
 
 def test_half_a_wide_character_is_a_space():

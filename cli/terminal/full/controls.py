@@ -47,10 +47,7 @@ class Controls:
     def screen(self) -> tuple[list[Text], int]:
         """Every row, and the cursor's column in the last."""
         session, layout = self.session, self.layout
-        if self.page:
-            lines = self.page.lines(layout, heading(session.game.model))
-        else:
-            lines = layout.lines(session.frame)
+        lines = self.page.lines(layout, heading(session.game.model)) if self.page else layout.lines(session.frame)
         name = "" if session.seat is None or self.page else session.game.names[session.seat]
         is_hidden = session.is_masked or session.is_handing_over  # an answer typed too soon is not shown
         if session.is_masked and not self.page:

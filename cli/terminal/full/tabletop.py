@@ -168,7 +168,11 @@ class Tabletop:
         """Where their token is, or else their score."""
         for value in zone.values:
             if value.token:
-                return [Text(value.text)] if is_bare else [Renderer(self._has_unicode).piece(value.token), Text(value.text)]
+                return (
+                    [Text(value.text)]
+                    if is_bare
+                    else [Renderer(self._has_unicode).piece(value.token), Text(value.text)]
+                )
         return [Text(value.text) for value in zone.values if value.name == "score"]
 
     def _bare(self, seats: Sequence[int]) -> list[Text]:
