@@ -10,7 +10,8 @@ from support import ROOT
 from gdl.cli.terminal.full.controls import Controls
 from gdl.cli.terminal.full.frame import Layout
 
-GAMES = [*(ROOT / "rules" / "classics").glob("*.gdl"), *(ROOT / "tests" / "cli" / "tables").glob("*.gdl")]
+FOLDERS = ["rules/classics", "docs/examples", "tests/cli/tables"]
+GAMES = [path for folder in FOLDERS for path in (ROOT / folder).glob("*.gdl")]
 FIELD = """game "Field"
 players 2
 piece Stone(owner in players)
