@@ -56,9 +56,13 @@ def evaluate(formula: m.Expr, names: Names | None = None) -> Constant:
     return _Evaluator(_SHARED.get() or Budget()).value(formula, names or {})
 
 
-def piece_name(sort: m.Sort, code: int) -> Constant:
-    """A piece's name, as text. Records hold these names, so the wording cannot change."""
-    values = [sort.trait(code, index) for index in range(len(sort.traits))]
+def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None) -> Constant:
+    """A piece's name, as text. Records hold these names, so the wording cannot change.
+
+    `written` has texts to take the place of its own.
+    """
+    sort, code = sort.member(code)
+    values = [(written or {}).get(trait.name) or sort.trait(code, at) for at, trait in enumerate(sort.traits)]
     if sort.called:
         given = [(value,) if isinstance(value, str) else value for value in values]
         return evaluate(sort.called.body, dict(zip(sort.called.params, given, strict=True)))
@@ -167,9 +171,9 @@ class _Evaluator:
                 assert isinstance(formula.piece.type, Piece)
                 trait = formula.piece.type.sort.trait(self.present(formula.piece, names), formula.index)
                 return (trait,) if isinstance(trait, str) else trait
-            case m.Earlier():
+            case m.Earlier() | m.Afterwards():
                 return None
-            case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
+            case m.Filter() | m.While() | m.Map() | m.FlatMap() | m.Some() | m.Best():
                 return self.over(formula, names)
             case m.Apply():
                 args = (self.value(arg, names, whole=False) for arg in formula.args)
@@ -240,6 +244,8 @@ class _Evaluator:
                     results.append(self.present(formula.body, inner))
                 if isinstance(formula, m.Some) and results[-1]:
                     return True
+                if isinstance(formula, m.While) and not results[-1]:
+                    return items[: len(results) - 1]
         except NotConstant:
             raise
         except RulesError as cause:
@@ -258,7 +264,7 @@ class _Evaluator:
                 return False
             case m.Map():
                 return tuple(results)
-            case m.Filter():
+            case m.Filter() | m.While():
                 return tuple(item for item, fits in zip(items, results, strict=False) if fits)
             case m.FlatMap():
                 self.budget.spend(sum(len(_split(each)[0]) for each in results), formula.span)

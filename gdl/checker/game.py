@@ -16,7 +16,20 @@ from ..loading.files import Loader
 from ..loading.ruleset import Entry, RuleSet, default_phase
 from ..model.types import NUMBER, PLAYER, TRUTH, List, Square, Type
 from ..syntax import tree as t
-from . import boards, components, examples, formulas, kinds, names, pieces, routines, settings, statements, unused
+from . import (
+    attributes,
+    boards,
+    components,
+    examples,
+    formulas,
+    kinds,
+    names,
+    pieces,
+    routines,
+    settings,
+    statements,
+    unused,
+)
 from .context import Annotations, Context, Reported, Scope
 from .conversions import as_list, convert, ordered, stand_in
 
@@ -82,7 +95,8 @@ class _GameChecker:
             context.players, context.player_counts = 2, (2,)
         for key, entry in self.rules.entries.items():
             self.material(key, entry)
-        setup, play, turn = map(self.phase, keywords.PHASES)
+        setup, play, turn, series = map(self.phase, keywords.PHASES)
+        partners = self.partners()
         if not {keywords.TURN, keywords.PLAY} & self.rules.entries.keys():
             self.lacks("nothing says what happens in a turn", "Add `turn:` and its steps.")
         first = self.first()
@@ -91,6 +105,7 @@ class _GameChecker:
         turn_limit = self.turn_limit()
         self.tests_and_figures()
         self.check_ending()
+        self.intended()
         unused.check_unused(context)
         if context.errors or self.rules.syntax_errors or not (setup and play):
             return None
@@ -111,7 +126,10 @@ class _GameChecker:
             first=first,
             play=play,
             turn=turn if keywords.TURN in self.rules.entries else None,
+            series=series if keywords.SERIES in self.rules.entries else None,
+            tried=tuple(context.tried),
             next_player=next_player,
+            partners=partners,
             claims=claims,
             score=score,
             figures=self.figures,
@@ -133,6 +151,8 @@ class _GameChecker:
             return self.lacks("nothing says how many can play", "Add a line like `players 2 to 4`.")
         formula = convert(scope, as_list(names.layered(scope, entry).body), List(NUMBER))
         counts = tuple(sorted(set(evaluate(formula))))
+        if not counts and entry.history:
+            raise error(f"this leaves no number of players who can play {self.rules.title}", formula.span)
         if not counts or counts[0] < 1 or counts[-1] > limits.PLAYERS:
             hint = "Write, for example, `players 2 to 4`."
             raise error(f"a game is for 1 to {limits.PLAYERS} players", formula.span, hint)
@@ -156,7 +176,7 @@ class _GameChecker:
                 pieces.sort(context, entry, declaration.span)
             elif isinstance(declaration, t.Component):
                 self.refill(components.component(context, entry, declaration.span), declaration)
-            elif isinstance(declaration, t.Arrows):
+            elif isinstance(declaration, t.Arrows | t.Links):
                 boards.named(context, declaration.board)
                 is_used = True
             elif declaration.each and declaration.each.board:
@@ -186,6 +206,13 @@ class _GameChecker:
                 body = names.apply(scope, entry.declaration.name.span, entry, ()).rule.body
                 is_share = isinstance(entry.declaration, t.Figure) and body.type is TRUTH
                 return body if is_share else convert(scope, body, type)
+        return None
+
+    def partners(self) -> m.Expr | None:
+        if entry := self.context.entry(keywords.TEAM):
+            span = entry.declaration.name.span
+            with self.context.recovering():
+                return attributes.partners(Scope(self.context, has_me=True), span, m.local(span, m.ME))
         return None
 
     def first(self) -> m.First | None:
@@ -226,6 +253,16 @@ class _GameChecker:
             if key in context.broken_tests:
                 self.examples.pop(key, None)
 
+    def intended(self) -> None:
+        rules = self.rules
+        lines = (item for file in rules.files.values() for item in file.items if isinstance(item, t.Intended))
+        for name in (doubt for line in lines for doubt in line.doubts if isinstance(doubt, t.Name)):
+            key = rules.key_of(name.text)
+            if key not in rules.entries and key not in rules.removed and key not in keywords.PHASES:
+                self.context.report(
+                    names.unknown(Scope(self.context), name, fallback="Name an action, a win or a component.")
+                )
+
     def check_ending(self) -> None:
         rules = self.rules
         if self.context.errors or self.context.has_end_game or any(map(_can_stop_play, rules.entries.values())):
@@ -242,7 +279,7 @@ def _can_stop_play(entry: Entry) -> bool:
     claim = entry.declaration
     if not isinstance(claim, t.Claim) or claim.kind.is_property:
         return False
-    return not claim.moment or claim.moment.text != "play"
+    return not claim.moment or claim.moment.text not in ("play", "series")
 
 
 def _is_endless(line: t.Stmt) -> bool:

@@ -43,6 +43,8 @@ def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
     )
     b.span = statement.span
     claims.check_always(lo)
+    for each in offered:
+        _probe(lo, each)
     always_asks = statement.optional and from_secrets  # or else not being asked would give the secret away
     choice = c.Choice(seat.expr, answer, listing, statement.optional, always_asks, b.site(statement.span), texts)
     lo.decisions[choice] = decision
@@ -151,6 +153,8 @@ def _refusals(lo: Lowering, index: int, offered: Offered) -> None:
     action = offered.action
 
     def refuse(names: Names, need: m.Need) -> None:
+        if lo.claims.testing and need.condition.span != action.span:  # not one that `part by part` adds
+            lo.b.emit(_landmark(need))
         with messages.group(lo.b, GroupKind.REFUSAL, index):
             with messages.group(lo.b, GroupKind.LABEL):
                 prose.text(lo, need.reason, names)
@@ -160,6 +164,19 @@ def _refusals(lo: Lowering, index: int, offered: Offered) -> None:
                     describe(lo, var.type, names[var].value, seen)
 
     options.walk_candidates(lo, offered, lambda _: None, refuse)
+
+
+def _landmark(need: m.Need) -> Landmark:
+    return Landmark(LandmarkKind.NEED, need.reason.span.text, need.condition.span)
+
+
+def _probe(lo: Lowering, offered: Offered) -> None:
+    def refuse(names: Names, need: m.Need) -> None:
+        if _landmark(need) in lo.claims.probed:
+            lo.b.emit(_landmark(need))
+
+    if lo.claims.probed and lo.claims.probed.intersection(map(_landmark, offered.action.needs)):
+        options.walk_candidates(lo, offered, lambda _: None, refuse)
 
 
 def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, always_asks: bool) -> None:
@@ -196,9 +213,10 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     summary, concealed = lo.analysis.summaries[action.routine], _is_concealed(lo, action)
     lo.b.emit(Landmark(LandmarkKind.ACTION, action.name, action.span))
     names = _with_chosen(lo, offered, concealed, () if lo.sealed else summary.lays_open)
-    if not summary.tells and not lo.sealed:
+    is_announced = not (lo.sealed or action.is_partial)
+    if is_announced and not summary.tells:
         _announce(lo, action, names, concealed)
-    if concealed and not summary.tells_all and not lo.sealed:
+    if is_announced and concealed and not summary.tells_all:
         messages.message(lo.b, [(PLAYER, names[m.ME].value), SECRET_CHOICE])
     args: list[Binding] = [names[var] for var in action.params]
     with lo.knowledge.branch(me(names).bit() if concealed else None):

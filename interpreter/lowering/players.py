@@ -48,7 +48,23 @@ def _others(lo: Lowering, call: m.Call, names: Names) -> Value:
     return indexed(lo.b, num(lo.model.players - 1), lambda at: Atom(lo.b.pin(following(lo, seat, at + 1))), unique=True)
 
 
+def _copy_of(lo: Lowering, call: m.Call, names: Names) -> Value:
+    player, size, place = (formulas.sure(lo, arg, names) for arg in call.args)
+    return Atom(player * size + place - 1)
+
+
+def _knows(lo: Lowering, call: m.Call, names: Names) -> Value:
+    seat = lo.b.pin(formulas.sure(lo, call.args[0], names))
+    with lo.knowledge.watching() as watch:
+        formulas.stream(lo, call.args[1], names).walk(lambda _: None)
+    return Atom(lo.b.pin(watch.seen.has(seat)))
+
+
 LOWERINGS: dict[Builtin, Lower] = {
+    records.OVER: lambda lo, call, names: Atom(lo.progress.stop.differs(0)),
+    records.KNOWS: _knows,
+    records.TURN_NUMBER: lambda lo, call, names: Atom(lo.progress.turns),
+    records.COPY_OF: _copy_of,
     records.ACTIVE: lambda lo, call, names: Atom(lo.progress.active),
     records.PREVIOUS: lambda lo, call, names: Atom(lo.progress.previous),
     records.WINNERS: lambda lo, call, names: seats(lo, lo.progress.winners),
