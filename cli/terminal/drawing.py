@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 
@@ -113,13 +114,23 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
         items, gap = [_named(look, 1) for look in known], ", "
     else:
         items, gap = [_named(look, copies) for look, copies in Counter(known).items()], ", "
-    if len(known) < count:
+    if is_stack:
+        items = _with_hidden_between(items, pile.pieces[::-1])
+    elif len(known) < count:
         items.append(Text(f"{count - len(known)} hidden"))
 
     listing = Text(gap).join(items)
     if is_open and (len(listing.plain) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME):
         return Text.assemble(f"{name}: {count}, ", items[0], " on top") if is_stack else Text(f"{name}: {count}")
     return Text.assemble(f"{name} (top first): " if is_stack and count > 1 else f"{name}: ", listing)
+
+
+def _with_hidden_between(known: Sequence[Text], pieces: Sequence[Look]) -> list[Text]:
+    """Each run of unknown pieces is counted where it lies."""
+    rest, listing = iter(known), []
+    for is_hidden, run in itertools.groupby(pieces, lambda look: look is FACE_DOWN):
+        listing += [Text(f"{len(list(run))} hidden")] if is_hidden else [next(rest) for _ in run]
+    return listing
 
 
 def _named(look: Look, count: int) -> Text:

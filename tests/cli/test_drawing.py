@@ -115,5 +115,11 @@ def test_a_hand_is_drawn_only_for_its_owner(encoding):
     assert len(set(own.partition("hand:")[2].split())) == 13
 
 
+def test_cards_that_went_under_a_hand_are_listed_under_it():
+    states = random_states(bundled("beggar_my_neighbour"), 1)
+    line = next(line for state in states for line in drawn(state) if "hand (top first)" in line)
+    assert line.partition("hand (top first): ")[2].split()[1].startswith("hidden")
+
+
 def test_players_signs_differ():
     assert signs(["Ann", "Al", "A", "Bot 1", "Bot 2", "李"]) == ["A", "L", "1", "B", "2", "李"]

@@ -148,7 +148,7 @@ def _rolls(frame: Frame) -> Text:
     shown = [roll for roll in recent if roll.turn == latest.turn or _is_in_play(briefing, roll.die)]
     faces = [Text.assemble(f"{spoken(roll.die.name)} ", (f"[{roll.face}]", "bold")) for roll in shown]
     is_mine_now = latest.seat == frame.seat and latest.turn == frame.turn
-    return Text("" if is_mine_now else f"{briefing.view.game.names[latest.seat]} rolled ") + Text("  ").join(faces)
+    return Text("" if is_mine_now else f"{briefing.view.game.names[latest.seat]} rolled: ") + Text("  ").join(faces)
 
 
 def _is_in_play(briefing: Briefing, die: object) -> bool:
