@@ -127,9 +127,10 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
 
 def _with_hidden_between(known: Sequence[Text], pieces: Sequence[Look]) -> list[Text]:
     """Each run of unknown pieces is counted where it lies."""
-    rest, listing = iter(known), []
+    rest, listing = iter(known), list[Text]()
     for is_hidden, run in itertools.groupby(pieces, lambda look: look is FACE_DOWN):
-        listing += [Text(f"{len(list(run))} hidden")] if is_hidden else [next(rest) for _ in run]
+        count = len(list(run))
+        listing += [Text(f"{count} hidden")] if is_hidden else itertools.islice(rest, count)
     return listing
 
 
