@@ -1,7 +1,7 @@
 import gc
 
 # Starting up makes a great many objects and frees few, so collecting as often as Python does would only delay it.
-GC_THRESHOLDS = 100_000, 20, 100
+GC_THRESHOLDS = 200_000, 20, 100
 
 
 def run() -> None:
