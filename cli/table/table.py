@@ -67,12 +67,12 @@ class Table:
         state = self.match.state
         return [outcome for outcome, _ in state.outcomes()] if self.match.question else state.options(seat)
 
-    def play(self, move: Option | Outcome) -> None:
+    def play(self, move: Option | Outcome, texts: Sequence[str] = ()) -> None:
         """If it cannot be saved, the move is not made, and this raises RecordError."""
         before = len(self.match.entries)
         if not (isinstance(move, Option) and move.seat in self.bots):
             self._last_person_turn = self.match.turns
-        self.match.play(move)
+        self.match.play(move, texts=texts)
         self._play_chance()
         try:
             self._saver.save()

@@ -15,6 +15,7 @@ from gdl.source import printable
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record
 from ..table import why
+from ..table.forms import Form
 from ..table.narrowing import Candidate
 from ..table.seating import Setup, parse_people
 from ..table.table import Table
@@ -113,18 +114,20 @@ class PlainTable:
             outcomes = [outcome for outcome, _ in self.match.state.outcomes()]
             asker = Asker(self.keyboard, "", self._commands(self.viewer, self._no_why("The table decides this.")))
             self.table.play(asker.ask(Menu.of(printable(question), outcomes)))
+        elif (seat := self.seats.next_to_choose()) in self.table.bots:
+            self.table.play(self.seats.think(seat))
         else:
-            seat = self.seats.next_to_choose()
-            self.table.play(self.seats.think(seat) if seat in self.table.bots else self._ask(seat))
+            form = Form.due(self.match.state, seat)
+            self.table.play(self._ask(seat, form), form.texts if form else ())
 
-    def _ask(self, seat: int) -> Option:
+    def _ask(self, seat: int, form: Form | None) -> Option:
         seats, decision = self.seats, self.match.state.decision(seat)
         seats.warm_up()
         moves = seats.moves(seat)
         if not seats.needs_privacy(seat, in_parts(moves)):
             self._draw()
             seats.show_to(seat, privately=False)
-            return self._choose(seat, decision, moves)
+            return self._fill_in(form) if form else self._choose(seat, decision, moves)
         news = seats.story(seats.told_privately[seat], 1 << seat)
         told_to_all = set(seats.story(seats.told_privately[seat], self.game.everyone))
         secrets = [line for line in news if line not in told_to_all]
@@ -134,7 +137,16 @@ class PlainTable:
             for line in [line for line in secrets if line not in recent] + recent:
                 self.screen.say(line)
             draw(self.screen, self.looks, self.match.state.view(seat))
-            return self._choose(seat, decision, moves)
+            return self._fill_in(form) if form else self._choose(seat, decision, moves)
+
+    def _fill_in(self, form: Form) -> Option:
+        while not form.is_done:
+            self.screen.say(form.question)
+            try:
+                form.add(self.keyboard.read(f"{self.game.names[form.option.seat]}> "))
+            except UsageError as problem:
+                self.screen.say(str(problem))
+        return form.option
 
     @contextlib.contextmanager
     def _handed_to(self, seat: int) -> Iterator[None]:

@@ -11,7 +11,8 @@ from gdl import limits
 from gdl.diagnostics import Diagnostic, UsageError
 
 from ..core.program import NO_OPTION
-from ..core.reference import Answer
+from ..core.reference import Answer, Events
+from . import writing
 from .compiled import CompiledGame
 from .events import Node, TurnBegins
 from .faults import PlayError
@@ -27,6 +28,7 @@ class Entry:
     events: Sequence[Node]
     answer: Answer | None = None  # the move as the core has it, for replaying; None if it led to no new state
     source: str = ""  # of a roll or a draw, the name of what was rolled or drawn from
+    blank: writing.Blank | None = None  # the piece that the move wrote on
     turns: int = 0
     chances: int = 0
     moves_in_turn: int = 0
@@ -106,11 +108,13 @@ class Match:
     def __init__(self, game: CompiledGame, seats: Sequence[Seat], seed: int) -> None:
         self.game, self.seats, self.seed = game, tuple(seats), seed
         self.fault: PlayError | None = None
+        self._writable = writing.writable_sorts(game)
+        game.wording.erase()
         self.state, events = begin(game)
         self.entries: list[Entry] = []
         self._checkpoints = _Checkpoints()
         self._choices_made = [0] * game.players
-        self._add_entry(Entry(None, game.gather(events)), self.state)
+        self._add_entry(Entry(None, self._told(events)), self.state)
 
     @classmethod
     def restore(cls, record: Record, testing: bool = False) -> Match:
@@ -155,24 +159,37 @@ class Match:
         moves = tuple(entry.move for entry in self.entries if entry.move)
         return Record(self.game.files, self.game.settings, self.seats, self.seed, moves)
 
-    def play(self, move: Option | Outcome, named: Move | None = None) -> None:
-        """`named` is the move as a record has it, if that is known. Sets `fault` if the rules break down."""
+    def play(self, move: Option | Outcome, named: Move | None = None, texts: Sequence[str] = ()) -> None:
+        """Sets `fault` if the rules break down.
+
+        `named` is the move as a record has it, if that is known. `texts` are what was typed at a `write on` line.
+        """
         seat = move.seat if isinstance(move, Option) else None
         source = self.state.chance.name if self.state.is_chance else ""
         try:
             named = named or Move(seat, str(move), _with_label(self.state, seat, str(move)).index(move))
+            blank = writing.blank_of(self.state, move) if self._writable and isinstance(move, Option) else None
+            if blank:
+                named = evolve(named, texts=named.texts or tuple(map(writing.tidied, texts)))
+                blank.fill_in(self.game.wording, named.texts)
             state, events = step(self.state, move)
         except PlayError as fault:
             self.fault = fault
             self._add_entry(Entry(named, fault.events, source=source), self.state)
             return
         answer = move.encoding if isinstance(move, Option) else move.answer
-        self._add_entry(Entry(named, self.game.gather(events), answer, source), state)
+        self._add_entry(Entry(named, self._told(events), answer, source, blank), state)
         if self.entries[-1].moves_in_turn > limits.MOVES_IN_TURN and not state.is_over:
             message = (
                 f"this turn does not end: it has passed the limit of {limits.MOVES_IN_TURN:,} choices, rolls and draws"
             )
             self.fault = PlayError(Diagnostic(message, state.span, "Check that the loop around this line can finish."))
+
+    def _told(self, events: Events) -> list[Node]:
+        nodes = self.game.gather(events)
+        if self._writable:
+            return [writing.with_names_fixed(node, self._writable, self.game.wording) for node in nodes]
+        return nodes
 
     def check_length(self, since: int = 0) -> None:
         """Sets `fault` if too many turns have passed. It is for play in which no person has a say."""
@@ -215,6 +232,10 @@ class Match:
             if entry.move and entry.move.seat is not None:
                 self._choices_made[entry.move.seat] -= 1
         del self.entries[length:]
+        self.game.wording.erase()
+        for entry in self.entries if self._writable else ():
+            if entry.blank and entry.move:
+                entry.blank.fill_in(self.game.wording, entry.move.texts)
         start, state = self._checkpoints.at_or_before(length - 1)
         self._checkpoints.add(start, state)
         for place in range(start + 1, length):

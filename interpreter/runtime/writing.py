@@ -16,6 +16,7 @@ from gdl.model.types import TEXT, Piece
 from gdl.source import printable
 
 from ..lowering.notices import GroupKind
+from .compiled import CompiledGame
 from .events import TESTER, Datum, Group, Node, Wording, data
 from .state import Option, State
 
@@ -32,6 +33,12 @@ class Blank:
         """The names of its texts."""
         return [trait.name for trait in self.sort.member(self.code)[0].traits if trait.type is TEXT]
 
+    @property
+    def printed(self) -> list[str]:
+        """Its own words for each."""
+        member, code = self.sort.member(self.code)
+        return [printable(str(member.trait(code, at))) for at, trait in enumerate(member.traits) if trait.type is TEXT]
+
     def fill_in(self, wording: Wording, texts: Sequence[str]) -> None:
         """An empty text, or none, leaves the piece's own."""
         wording.write_on(self.sort, self.code, dict(zip(self.fields, map(tidied, texts), strict=False)))
@@ -39,7 +46,7 @@ class Blank:
 
 def blank_of(state: State, option: Option) -> Blank | None:
     """If the option is that of a `write on` line."""
-    if not state.decision(option.seat).actions[0].is_writing:
+    if not any(action.is_writing for action in state.decision(option.seat).actions):
         return None
     piece = next(data(option.nodes, TESTER))
     return Blank(piece.type.sort, piece.code) if isinstance(piece.type, Piece) and piece.code >= 0 else None
@@ -64,6 +71,7 @@ def with_names_fixed(node: Node, sorts: frozenset[m.Sort], wording: Wording) -> 
     return node
 
 
-def writable_sorts(actions: Sequence[m.Action]) -> frozenset[m.Sort]:
+def writable_sorts(game: CompiledGame) -> frozenset[m.Sort]:
+    actions = (action for decision in game.lowered.decisions.values() for action in decision.actions)
     types = (action.params[0].type for action in actions if action.is_writing)
     return frozenset(each.sort for each in types if isinstance(each, Piece))

@@ -127,13 +127,13 @@ class Controls:
     def _type(self, typed: str) -> None:
         """What is typed so far picks out an option, as soon as it can mean only one."""
         self.typed = typed
-        if menu := self.session.menu:
+        if (menu := self.session.menu) and not self.session.is_writing:
             found = matching(typed.strip(), menu.labels) if typed else range(len(menu.labels))
             self.session.select(found[0] if len(found) == 1 else None)
 
     def _move(self, key: str) -> None:
         session = self.session
-        if not (menu := session.menu):
+        if not (menu := session.menu) or session.is_writing:
             return
         self.typed = ""
         grid, last = OptionGrid(menu.labels, self.layout.width, self.layout.height), len(menu.labels) - 1
@@ -158,7 +158,9 @@ class Controls:
         session, typed = self.session, self.typed.strip()
         self.typed = ""
         word, rest = command_in(typed)
-        if word == "quit":
+        if session.is_writing and rest:  # such as "why not both"
+            session.answer(typed)
+        elif word == "quit":
             self.has_left = True
         elif word in _PAGE_WORDS:
             self._open(_PAGE_WORDS[word])

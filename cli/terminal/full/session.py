@@ -15,6 +15,7 @@ from gdl.interpreter.runtime.state import Option, Outcome
 from gdl.source import printable
 
 from ...table import why
+from ...table.forms import Form
 from ...table.narrowing import Candidate
 from ...table.table import Table
 from ...table.undo import Undo
@@ -54,6 +55,7 @@ class Session:
         self.seats, self._fit = HotSeat(table, is_live=True), fit
         self.seat: int | None = None  # the person who is being asked
         self.job: Job | None = None
+        self.form: Form | None = None  # while they are typing words of their own
         self.is_private = False  # of several people, only the one being asked is looking
         self.is_handing_over = False
         self._questions: list[_Question] = []  # the choice, and over it any question that a command has raised
@@ -65,6 +67,10 @@ class Session:
     @property
     def menu(self) -> Menu[Any] | None:
         return self._questions[-1].menu if self._questions and not (self.is_handing_over or self.job) else None
+
+    @property
+    def is_writing(self) -> bool:
+        return self.form is not None and self.menu is not None and len(self._questions) == 1
 
     @property
     def is_masked(self) -> bool:
@@ -82,7 +88,7 @@ class Session:
     # Going on to what is next
 
     def _advance(self, message: str = "") -> None:
-        self.seat, self.job, self._questions = None, None, []
+        self.seat, self.job, self.form, self._questions = None, None, None, []
         self.is_private = self.is_handing_over = self._is_secret = False
         try:
             self._begin_next()
@@ -130,6 +136,7 @@ class Session:
         self.seat, self._is_secret = seat, self.match.state.decision(seat).secret
         menu = Menu(self.seats.question(seat), self.seats.moves(seat), str, self._fit)
         self._questions = [_Question(menu, self._play)]
+        self.form = Form.due(self.match.state, seat)
         needs_privacy = self.seats.needs_privacy(seat, not menu.is_whole)
         if needs_privacy and not self.seats.holds_keyboard(seat):
             self._brief(seat)
@@ -169,11 +176,13 @@ class Session:
         self.frame.question, self.frame.labels, self.frame.message = menu.question, menu.labels, []
         self.frame.offered = lights.any_squares(option for left in menu.left for option in options_in(left))
         self.select(0 if len(menu.labels) == 1 else None)
+        if self.is_writing and self.form:
+            self.frame.question, self.frame.labels, self.frame.selected = self.form.question, (), None
 
-    def _play(self, move: Option | Outcome) -> None:
+    def _play(self, move: Option | Outcome, texts: Sequence[str] = ()) -> None:
         if self.job is None or (not self.table.people and self.match.turns > len(self.game.names)):
             self._notes = []
-        self.table.play(move)
+        self.table.play(move, texts)
         self._advance()
 
     @contextlib.contextmanager
@@ -202,6 +211,8 @@ class Session:
             self._show_choice(privately=True)
             if self._on_handed_over:
                 self._on_handed_over()
+        elif self.is_writing and self.form:
+            self._fill_in(self.form, typed)
         elif menu := self.menu:
             try:
                 if not typed and self.frame.selected is not None:
@@ -215,6 +226,16 @@ class Session:
                 self._follow_up()
         elif self.job and typed:
             self.say("That was too soon, so it does not count.")
+
+    def _fill_in(self, form: Form, typed: str) -> None:
+        try:
+            form.add(typed)
+        except UsageError as problem:
+            return self.say(str(problem))
+        if form.is_done:
+            self._play(form.option, form.texts)
+        else:
+            self._show_menu()
 
     def _objection(self, typed: str) -> str:
         if self.seat is None or self.is_masked or len(self._questions) > 1:
@@ -281,7 +302,7 @@ class Session:
             return
         # The others must see this question, so the screen becomes everyone's.
         self.seats.take_keyboard_back()
-        self.seat, self._questions = None, []
+        self.seat, self.form, self._questions = None, None, []
         self.is_private = self.is_handing_over = self._is_secret = False
         self._brief(None)
         self._put(agreement(plan, self.game.names), partial(self._undo_if_agreed, plan))
