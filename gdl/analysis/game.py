@@ -116,7 +116,9 @@ class _Walker(Effects):
             if formula:
                 self.value(formula, {m.ME: self.player(formula)})
         for span in self.tracer.uses_of_knows:
-            self.findings.report("`knows` belongs in a property or an `expect` line", span, "Keep track of it in a value.")
+            self.findings.report(
+                "`knows` belongs in a property or an `expect` line", span, "Keep track of it in a value."
+            )
 
     def active_too_early(self) -> None:
         """Until the first player is settled, `active` is the first seat."""

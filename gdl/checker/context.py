@@ -21,7 +21,19 @@ from ..syntax import tree as t
 
 T = TypeVar("T")
 # A base may use these, although a variant that was written before them has its own by the same name.
-NEWER_BUILT_INS = ("partners", "seat", "turn_number", "sorted", "fingerprint", "leftovers", "can", "afterwards", "over", "knows", "said")
+NEWER_BUILT_INS = (
+    "partners",
+    "seat",
+    "turn_number",
+    "sorted",
+    "fingerprint",
+    "leftovers",
+    "can",
+    "afterwards",
+    "over",
+    "knows",
+    "said",
+)
 BROKEN = m.Var("", NOTHING)  # stands for a name whose own line is wrong, so that its uses raise no more errors
 
 

@@ -24,7 +24,9 @@ def example(context: Context, declaration: t.Example) -> m.Example:
     start = next((at for at, line in enumerate(lines) if isinstance(line, t.Cue)), len(lines))
     scope = Scope(context, has_me=True)
     if declaration.from_the_start and start:
-        raise error("an example from the start has no position of its own", lines[0].span, "Leave out `from the start`.")
+        raise error(
+            "an example from the start has no position of its own", lines[0].span, "Leave out `from the start`."
+        )
     position = statements.block(scope, lines[:start])
     script: list[m.Cue] = []
     for line in lines[start:]:
@@ -61,7 +63,9 @@ def _as_known(context: Context, key: str, known: set[Source]) -> Entry | None:
     entry = context.rules.entries.get(key)
     if not entry or all(edit.span.source in known for edit in entry.history):
         return None
-    items = (item for source in context.rules.ancestors if source in known for item in context.rules.files[source].items)
+    items = (
+        item for source in context.rules.ancestors if source in known for item in context.rules.files[source].items
+    )
     layers = [item.declaration if isinstance(item, t.Replace) else item for item in items]
     declared = [each for each in layers if isinstance(each, t.Decl) and each.key == key]
     changes = [edit for edit in entry.history if isinstance(edit, t.Change) and edit.span.source in known]

@@ -27,7 +27,9 @@ def call(scope: Scope, span: Span, name: str, args: tuple[m.Expr, ...]) -> m.Exp
     if name == EARLIER:
         return _earlier(scope, span, args)
     if name == SAID:
-        raise error("`said` stands by itself in an example", span, 'Write `expect said("...")`, or `expect not said("...")`.')
+        raise error(
+            "`said` stands by itself in an example", span, 'Write `expect said("...")`, or `expect not said("...")`.'
+        )
     builtin = builtins.FUNCTIONS[name]
     if builtin.params[0].expects in (Expect.NUMBERS, Expect.ORDERED) and len(args) > 1:
         args = (listing(span, *unify(scope, [ordered(scope, arg) for arg in args])),)

@@ -259,7 +259,9 @@ class _GameChecker:
         for name in (doubt for line in lines for doubt in line.doubts if isinstance(doubt, t.Name)):
             key = rules.key_of(name.text)
             if key not in rules.entries and key not in rules.removed and key not in keywords.PHASES:
-                self.context.report(names.unknown(Scope(self.context), name, fallback="Name an action, a win or a component."))
+                self.context.report(
+                    names.unknown(Scope(self.context), name, fallback="Name an action, a win or a component.")
+                )
 
     def check_ending(self) -> None:
         rules = self.rules

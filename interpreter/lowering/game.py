@@ -54,7 +54,11 @@ class Lowered:
 
 
 def lower(
-    model: m.Model, testing: bool = False, example: m.Example | None = None, unchecked: frozenset[str] = frozenset(), probed: frozenset[Landmark] = frozenset()
+    model: m.Model,
+    testing: bool = False,
+    example: m.Example | None = None,
+    unchecked: frozenset[str] = frozenset(),
+    probed: frozenset[Landmark] = frozenset(),
 ) -> Lowered:
     """Raises RulesError if the analysis finds errors, or the program is too large."""
     analysis = analyze(model, testing, example)

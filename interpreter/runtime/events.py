@@ -121,7 +121,9 @@ class Wording:
                 return type.board.topology.name(code % type.board.topology.size)
             case Piece():
                 if (type.sort, code) not in self._pieces:
-                    self._pieces[type.sort, code] = self.constant(piece_name(type.sort, code, self._written.get((type.sort, code))))
+                    self._pieces[type.sort, code] = self.constant(
+                        piece_name(type.sort, code, self._written.get((type.sort, code)))
+                    )
                 return self._pieces[type.sort, code]
             case List():
                 return listed(self.name(type.item, item) for item in code)

@@ -31,7 +31,9 @@ class _Unmet(Exception):
         self.message, self.details = message, details
 
 
-def run_example(files: Files, model: m.Model, name: str, unchecked: frozenset[str] = frozenset()) -> tuple[Finding | None, Match | None]:
+def run_example(
+    files: Files, model: m.Model, name: str, unchecked: frozenset[str] = frozenset()
+) -> tuple[Finding | None, Match | None]:
     """What went wrong, if anything did, and the game so far. Properties are checked on the way."""
     example = model.examples[name]
     model = model if example.checked else files.model(example.players, example.settings)
