@@ -53,7 +53,7 @@ def test_a_trade_needs_consent():
 
 
 def test_six_by_six_has_a_sixth_color_and_four_middle_squares(write):
-    filled = "a1 f1 a6 f6 c3 c4 d3".split()
+    filled = ["a1", "f1", "a6", "f6", "c3", "c4", "d3"]
     text = 'variant "Position" of switch_house_six_by_six\nexample last_middle_square:\n'
     text += "".join(f'  add Pyramid(small, my house["{at}"]\'s color) to my house["{at}"]\n' for at in filled)
     text += "  set my house's size = small\n  chance small, blue\n  expect not over\n"
@@ -66,7 +66,9 @@ def test_six_by_six_has_a_sixth_color_and_four_middle_squares(write):
 def test_a_joker_has_no_suit_and_trades_places():
     lines = [line for seed in range(3) for line in story(random_match(bundled("race_jokers", 10), seed))]
     assert any(line.endswith("draws the joker.") for line in lines)
-    assert any(move.label.startswith("Trade places") for move in random_match(bundled("race_jokers", 10), 0).record.moves)
+    assert any(
+        move.label.startswith("Trade places") for move in random_match(bundled("race_jokers", 10), 0).record.moves
+    )
 
 
 def test_the_table_names_the_youngest():

@@ -21,7 +21,7 @@ CARDS = 'piece Card(number in 1 to 30) called "card {number}"\npile drawn of Car
 DOUBTS = {
     "need": ('before walk: needs dice < 9 else "too far"', "this need never refused a move"),
     "win": ("win twice when my pawn is 1 and dice is 3 and me is active", "no game ended by `twice`"),
-    "action": ("after turn: may fly\naction fly:\n  needs my pawn > 9\n  say \"Up!\"", "`fly` never happened"),
+    "action": ('after turn: may fly\naction fly:\n  needs my pawn > 9\n  say "Up!"', "`fly` never happened"),
     "squares": ("replace board path = track 0 to 9", "nothing ever stood on squares 7 to 9 of path"),
     "cards": (
         f"{CARDS}stack cards of Card = all\nafter setup: draw 28 from cards to drawn",
