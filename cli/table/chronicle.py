@@ -69,6 +69,7 @@ class Chronicle:
         self.said: list[Said] = []
         self.glimpses: list[Glimpsed] = []
         self.reveals: set[int] = set()  # the places of the entries that unsealed answers, or had a glimpse
+        self.sealed_since = 0  # the place of the entry that began the latest sealed block
         self.rolls: dict[m.Component, Roll] = {}
         self.answers: Answers = {}  # replaced, never changed
         self.last_choices: dict[int, Moment] = {}
@@ -99,6 +100,8 @@ class Chronicle:
             self.rolls[die] = Roll(die, entry.move.label, self._active, place)
         if before.branches and not state.branches:
             self.reveals.add(place)
+        if state.branches and (not before.branches or set(state.to_move) - set(before.to_move)):
+            self.sealed_since = place
         touched = self._touched(before, state, self._active if seat is None else seat) if self._turn else 0
         said = data(groups(entry.events, GroupKind.SAY), self.match.game.everyone)
         named = {each.code for each in said if each.type is PLAYER and each.code != NONE}
