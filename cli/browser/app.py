@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import json
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,29 +19,32 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from gdl.diagnostics import GdlError
 
+from . import advice
+from .bots import run_bots
 from .guards import LARGEST_REQUEST, Guards
 from .pages import Pages, PageState
-from .room import Refused, Room
+from .refused import Refused
+from .room import Room
+from .seats import Seating
 
 T = TypeVar("T")
+Body = dict[str, Any]
+Handler = Callable[[Body], Awaitable[Body | None]]
 MOST_SOCKETS = 40  # from one address
 _PATIENCE = 10  # seconds for a request's body, or a socket's greeting
 _STATIC = Path(__file__).with_name("static")
-_FILES = {
-    "/": (_STATIC / "index.html", "text/html"),
-    "/table.js": (_STATIC / "table.js", "text/javascript"),
-    "/choosing.js": (_STATIC / "choosing.js", "text/javascript"),
-    "/table.css": (_STATIC / "table.css", "text/css"),
-    "/icon.svg": (_STATIC / "icon.svg", "image/svg+xml"),
-}
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_FILES = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+_FILES["/"] = _FILES.pop("/index.html")
+_KINDS = {str: "text", int: "a whole number", bool: "true or false"}
 
 
-def application(room: Room, pages: Pages, lan: bool) -> ASGIApp:
+def application(room: Room, pages: Pages, lan: bool, public_url: str | None) -> ASGIApp:
     endpoints = _Endpoints(room, pages)
 
     @contextlib.asynccontextmanager
     async def with_bots(_: Starlette) -> AsyncIterator[None]:
-        task = asyncio.create_task(room.run_bots())
+        task = asyncio.create_task(run_bots(room))
         yield
         task.cancel()
         with contextlib.suppress(GdlError):  # each move was saved as it was made
@@ -49,18 +52,23 @@ def application(room: Room, pages: Pages, lan: bool) -> ASGIApp:
 
     routes = [
         *(Route(path, _file) for path in _FILES),
-        Route("/sit", endpoints.sit, methods=["POST"]),
-        Route("/leave", endpoints.leave, methods=["POST"]),
-        Route("/start", endpoints.start, methods=["POST"]),
-        Route("/move", endpoints.move, methods=["POST"]),
+        *(Route(path, _posted(handler), methods=["POST"]) for path, handler in endpoints.posts.items()),
         WebSocketRoute("/screen", endpoints.updates),
     ]
-    return Guards(Starlette(routes=routes, lifespan=with_bots, exception_handlers={Refused: _refused}), lan)
+    app = Starlette(routes=routes, lifespan=with_bots, exception_handlers={Refused: _refused})
+    return Guards(app, lan, public_url)
+
+
+def _posted(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        return JSONResponse(await handler(await _body(request)) or {})
+
+    return endpoint
 
 
 async def _file(request: Request) -> Response:
-    path, kind = _FILES[request.scope["path"]]
-    return Response(path.read_bytes(), media_type=kind)
+    path = _FILES[request.scope["path"]]
+    return Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
 
 
 async def _refused(_: Request, refusal: Exception) -> Response:
@@ -90,7 +98,7 @@ async def _body(request: Request) -> dict[str, Any]:
 
 def _field(body: dict[str, Any], name: str, kind: type[T]) -> T:
     if type(value := body.get(name)) is not kind:
-        raise Refused(f"The request needs `{name}`, as {'text' if kind is str else 'a whole number'}.", 400)
+        raise Refused(f"The request needs `{name}`, as {_KINDS[kind]}.", 400)
     return value
 
 
@@ -99,6 +107,24 @@ class _Endpoints:
         self._room = room
         self._pages = pages
         self._sockets = Counter[str]()  # how many are open, by address
+        self._seating = Seating(room)
+        self.posts: dict[str, Handler] = {
+            "/sit": self._sit,
+            "/leave": self._leave,
+            "/remove": self._remove,
+            "/variant": self._variant,
+            "/setting": self._setting,
+            "/players": self._players,
+            "/start": self._start,
+            "/lobby": self._lobby,
+            "/move": self._move,
+            "/why": self._why,
+            "/hint": self._hint,
+            "/undo": self._undo,
+            "/bot": self._bot,
+            "/free": self._free,
+            "/vote": self._vote,
+        }
 
     def _seat(self, body: dict[str, Any]) -> int | None:
         return self._room.tokens.seat_of(str(body.get("token")))
@@ -108,26 +134,56 @@ class _Endpoints:
             raise Refused("This device does not hold a seat.", 403)
         return seat
 
-    async def sit(self, request: Request) -> Response:
-        body = await _body(request)
+    async def _sit(self, body: Body) -> Body:
         if "name" in body:
-            token = self._room.sit(seat=None, name=_field(body, "name", str))
-        else:
-            token = self._room.sit(seat=_field(body, "seat", int), name=None)
-        return JSONResponse({"token": token})
+            return {"token": self._seating.join(_field(body, "name", str))}
+        return {"token": self._seating.take(_field(body, "seat", int))}
 
-    async def leave(self, request: Request) -> Response:
-        self._room.leave(self._holder(await _body(request)))
-        return JSONResponse({})
+    async def _leave(self, body: Body) -> None:
+        self._seating.leave(self._holder(body))
 
-    async def start(self, request: Request) -> Response:
-        self._room.start(self._seat(await _body(request)))
-        return JSONResponse({})
+    async def _remove(self, body: Body) -> None:
+        self._seating.remove(_field(body, "name", str))
 
-    async def move(self, request: Request) -> Response:
-        body = await _body(request)
+    async def _variant(self, body: Body) -> None:
+        with self._room.changing_lobby() as lobby:
+            lobby.pick_variant(_field(body, "variant", int), _field(body, "on", bool))
+
+    async def _setting(self, body: Body) -> None:
+        with self._room.changing_lobby() as lobby:
+            lobby.pick_setting(_field(body, "name", str), _field(body, "value", str))
+
+    async def _players(self, body: Body) -> None:
+        with self._room.changing_lobby() as lobby:
+            lobby.pick_players(_field(body, "players", int) or None)
+
+    async def _start(self, body: Body) -> None:
+        self._room.start(self._seat(body))
+
+    async def _lobby(self, body: Body) -> None:
+        self._room.open_lobby(self._seat(body))
+
+    async def _move(self, body: Body) -> None:
         self._room.move(self._holder(body), _field(body, "ticket", str), _field(body, "option", int))
-        return JSONResponse({})
+
+    async def _why(self, body: Body) -> Body:
+        return await advice.reasons(self._room, self._holder(body), _field(body, "words", str))
+
+    async def _hint(self, body: Body) -> Body:
+        return await advice.hint(self._room, self._holder(body))
+
+    async def _undo(self, body: Body) -> None:
+        self._room.ask_to_undo(self._holder(body))
+
+    async def _bot(self, body: Body) -> None:
+        change = self._seating.hand_to_bot if _field(body, "on", bool) else self._seating.take_back
+        change(self._holder(body), _field(body, "seat", int))
+
+    async def _free(self, body: Body) -> None:
+        self._seating.ask_to_free(self._holder(body), _field(body, "seat", int))
+
+    async def _vote(self, body: Body) -> None:
+        self._room.vote(self._holder(body), _field(body, "proposal", int), _field(body, "agree", bool))
 
     async def updates(self, socket: WebSocket) -> None:
         """The page sends one greeting, with its token if it has one, and any others that its browser remembers."""
@@ -159,20 +215,26 @@ class _Endpoints:
         remembered = greeting.get("remembered")
         tokens = list(map(str, remembered)) if isinstance(remembered, list) else []
         sent: PageState = {}
+        shown: object = None
+        token = str(greeting.get("token"))
         changed = asyncio.Event()
         room.listeners.add(changed)
         try:
+            room.presence.arrive(token)
             while True:
                 changed.clear()
                 state = self._pages.for_seat(self._seat(greeting))
+                if shown != (room.table, state["you"]):  # nothing of another game, or another seat, may stay
+                    shown, sent = (room.table, state["you"]), {}
                 seats = map(room.tokens.seat_of, tokens)
                 state["yours"] = [None if seat is None else room.names[seat] for seat in seats]
                 if news := _difference(sent, state):
-                    await socket.send_json(news)
+                    await socket.send_json(news if sent else news | {"fresh": True})
                 sent |= state
                 await changed.wait()
         finally:
             room.listeners.discard(changed)
+            room.presence.depart(token)
 
 
 def _difference(sent: PageState, state: PageState) -> PageState:

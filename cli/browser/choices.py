@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gdl import model as m
 from gdl.diagnostics import GdlError
 from gdl.interpreter.bots.sampling import sample
+from gdl.interpreter.core.reference import declines
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Datum, Group, Node
 from gdl.interpreter.runtime.state import Option, State, step
 from gdl.interpreter.runtime.views import View
-from gdl.model.types import NONE, PLAYER, Piece, Square
+from gdl.model.types import NONE, NUMBER, PLAYER, Piece, Square
 
 from ..display.pictures.boards import square_key
-from .zones import piece_key, seat_key
+from .zones import piece_key, seat_key, thing_key
 
 _TRIED = 12  # options that are played out, to see which square each leads to
 
 
 def described(state: State, view: View) -> list[dict[str, Any]]:
-    """The options as JSON. `taps` are the keys of what to tap, in order, or in any order if the option is `free`."""
+    """The options as JSON. `taps` are the keys of what to tap, in order, or in any order if the option is `free`.
+
+    One tap on any key in `shortcuts` makes the whole move.
+    """
     assert view.seat is not None
     game, options = state.game, state.options(view.seat)
     actions = {each.name: each for each in state.decision(view.seat).actions}
@@ -30,10 +35,74 @@ def described(state: State, view: View) -> list[dict[str, Any]]:
     has_tokens = any(isinstance(component, m.Token) for component in game.model.components)
     if has_tokens and not any(taps) and len(options) <= _TRIED and not state.branches:
         taps = _destinations(state, view.seat) or taps
-    return [
+    found: list[dict[str, Any]] = [
         {"label": label, "taps": keys, "free": any(map(_has_list, option.parts))}
         for option, label, keys in zip(options, view.options, taps, strict=True)
     ]
+    for each, option, keys in zip(found, options, _shortcuts(options, actions, view), strict=True):
+        if keys:
+            each["shortcuts"] = keys
+        if declines(option.encoding):
+            each["declines"] = True
+    return found
+
+
+def _shortcuts(options: list[Option], actions: dict[str, m.Action], view: View) -> list[list[str]]:
+    """For each option: the deck that it draws from, the die that it rolls, or its column, if no other has that too."""
+    keys = [
+        [*_chance_keys(actions[option.action].routine.layers, view), *_line_keys(option)]
+        if option.action in actions
+        else []
+        for option in options
+    ]
+    uses = Counter(key for each in keys for key in set(each))
+    return [[key for key in dict.fromkeys(each) if uses[key] == 1] for each in keys]
+
+
+def _chance_keys(layers: Iterable[m.Layer], view: View) -> Iterator[str]:
+    """What these steps always draw from or roll, if it lies in the middle or is the seat's own."""
+    for statement in (statement for layer in layers for statement in layer.body):
+        places: list[m.Expr] = []
+        match statement:
+            case m.Draw(source=source):
+                places = [source]
+            case m.Roll(dice=dice):
+                places = [die.ref for die in dice]
+            case m.Do(routine=routine):
+                yield from _chance_keys(routine.layers, view)
+        for place in places:
+            match place:
+                case m.Ref(component=component, owner=None):
+                    yield thing_key(component.name, 0)
+                case m.Ref(component=component, owner=m.Local(var=m.ME)):
+                    yield thing_key(component.name, view.seat or 0)
+
+
+def _line_keys(option: Option) -> list[str]:
+    """The squares of the line that an option picks: as a list, or by the number of the column or row in its label."""
+    chosen = list(_data(option.parts, option.seat))
+    if len(option.parts) == 1 and len(squares := _squares(chosen)) == len(chosen) > 1:
+        return squares if _is_line(chosen) else []
+    named = [each for each in _data(option.nodes[:1], option.seat) if isinstance(each.type, Square)]
+    if len(chosen) != 1 or chosen[0].type is not NUMBER or not named:
+        return []
+    assert isinstance(named[-1].type, Square)
+    board = named[-1].type.board
+    copy, index = divmod(named[-1].code, board.topology.size)
+    shape = board.topology.shape
+    for number_of in () if board.track else (shape.column, shape.row):
+        if number_of(index) == chosen[0].code:
+            line = (each for each in board.topology.squares if number_of(each) == chosen[0].code)
+            return [square_key(board.name, copy * board.topology.size + each) for each in line]
+    return []
+
+
+def _is_line(squares: list[Datum]) -> bool:
+    """Whether these are a whole column or row."""
+    assert isinstance(squares[0].type, Square)
+    board = squares[0].type.board
+    indices = {each.code % board.topology.size for each in squares}
+    return not board.track and indices in map(set, (*board.topology.columns, *board.topology.rows))
 
 
 def _has_list(node: Node) -> bool:

@@ -1,222 +1,252 @@
-"""One table: its people, its match and its bots. All changes happen on the event loop, one at a time."""
+"""One evening: a lobby, and the table of the game in play. All changes happen on the event loop, one at a time."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import hashlib
+import itertools
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+
+from attrs import evolve, frozen
 
 from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter import PlayError
-from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.compiled import checked_names
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option, Outcome
 
+from ..display.wording import winners_line
 from ..shell.arguments import secret_seed
 from ..shell.notes import mention_record
 from ..table import saves
-from ..table.saver import Saver
-from ..table.seating import Setup
+from ..table.table import Table
+from . import lobby_files
+from .lobby import Lobby
+from .presence import Presence
+from .proposals import Proposal
+from .refused import Refused
 from .seat_tokens import SeatTokens
 
 
-class Refused(Exception):
-    """A request that changes nothing, and why."""
+@frozen
+class Notice:
+    """News of the table itself, such as an undo or a change of seats."""
 
-    def __init__(self, reason: str, status: int = 409) -> None:
-        super().__init__(reason)
-        self.status = status
+    text: str
+    place: int  # how many entries the match had
 
 
 class Room:
-    """With a `setup` and no match yet, people join by name until one of them starts the game."""
+    """While it has no table, people are in the lobby."""
 
-    def __init__(self, tokens: SeatTokens, pace: float, setup: Setup | None = None) -> None:
-        self.tokens = tokens
-        self.setup = setup
-        self._pace = pace
-        self.names: list[str] = []
-        self.match: Match | None = None
-        self.path = Path()
-        self._saver: Saver | None = None
-        self._saving = contextlib.ExitStack()  # holds the saver open
+    def __init__(self, lobby: Lobby, tokens: SeatTokens, pace: float) -> None:
+        self.lobby, self.tokens, self.pace = lobby, tokens, pace
+        self.presence = Presence(tokens, self.changed)
+        self.table: Table | None = None
         self.trouble = ""  # why play has stopped, if not because of the rules
+        self.notices: list[Notice] = []
+        self.proposal: Proposal | None = None
+        self.undos = 0
         self.listeners: set[asyncio.Event] = set()
-        self._wake = asyncio.Event()
+        self._proposal_numbers = itertools.count(1)
+        self._saving = contextlib.ExitStack()  # holds the table's record open
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.table.game.names) if self.table else self.lobby.names
+
+    @property
+    def people(self) -> list[int]:
+        return self.table.people if self.table else list(range(len(self.lobby.names)))
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.table and (self.table.is_over or self.trouble))
+
+    def in_play(self) -> Table:
+        if not self.table or self.is_over:
+            raise Refused("The game is over." if self.table else "The game has not begun.")
+        return self.table
+
+    def announce(self, text: str) -> None:
+        if text and self.table:
+            self.notices.append(Notice(text, len(self.table.match.entries)))
+            self.changed()
+
+    def seats_changed(self) -> None:
+        if self.table:
+            self.tokens.save(self.table.path, self.table.match.seed)
+        else:
+            lobby_files.keep(self.lobby, self.tokens)
+        self.changed()
+
+    def changed(self) -> None:
+        if proposal := self.proposal:
+            if self.is_over or not proposal.stands():
+                self.proposal = None
+            elif not proposal.awaited:
+                self.proposal = None
+                proposal.carry_out()
+        for listener in self.listeners:
+            listener.set()
+
+    # From one game to the next
 
     def begin(self, match: Match, path: Path) -> None:
         self.close()
-        self._saver = self._saving.enter_context(Saver(match, path))
-        _play_chance(match)
-        self._saver.save()
-        self.match = match
-        self.path = path
-        self.names = list(match.game.names)
-        self.trouble = ""
-        saves.remember(path, finished=self.is_over)
+        self.table = self._saving.enter_context(Table(match, path))
+        self.trouble, self.notices, self.proposal = "", [], None
         if self.is_over:
             self.close()
-        self._seats_changed()
+        lobby_files.discard(self.tokens.port)
+        self.seats_changed()
 
     def close(self) -> None:
         """Leaves the record as one file, for any gdl to open."""
         self._saving.close()
 
-    @property
-    def people(self) -> list[int]:
-        if not self.match:
-            return list(range(len(self.names)))
-        return [number for number, seat in enumerate(self.match.seats) if not seat.bot]
-
-    @property
-    def is_over(self) -> bool:
-        return bool(self.match and (self.match.fault or self.match.state.is_over or self.trouble))
-
-    # Seats
-
-    def sit(self, seat: int | None, name: str | None) -> str:
-        """Gives the token that holds the seat."""
-        if not self.match:
-            seat = self._join(name or "")
-        elif seat is None or seat not in self.people:
-            raise Refused("The game has begun, and that is not one of the people's seats.")
-        elif self.tokens.is_taken(seat):
-            raise Refused(f"Somebody has already taken {self.names[seat]}'s seat.")
-        token = self.tokens.take(seat)
-        self._seats_changed()
-        return token
-
-    def _join(self, name: str) -> int:
-        assert self.setup
-        try:
-            names = checked_names([*self.names, name])
-            self.setup.players_for(len(names))
-        except UsageError as problem:
-            raise Refused(str(problem), 422) from None
-        self.names = list(names)
-        return len(names) - 1
-
-    def leave(self, seat: int) -> None:
-        self.tokens.free(seat, close_up=not self.match)
-        if not self.match:
-            del self.names[seat]
-        self._seats_changed()
-
-    def _seats_changed(self) -> None:
-        if self.match:
-            self.tokens.save(self.path, self.match.seed)
-        self._changed()
+    @contextlib.contextmanager
+    def changing_lobby(self) -> Iterator[Lobby]:
+        if self.table:
+            raise Refused("The game has begun. That can be changed between games.")
+        yield self.lobby
+        self.seats_changed()
 
     def start(self, seat: int | None) -> None:
-        """The first game, or another with the same people."""
-        if seat is None and (self.people or not self.match):
+        """The game that the lobby has ready, or another with the same people."""
+        if seat is None and (self.people or not self.table):
             raise Refused("Take a seat first.", 403)
-        if self.match and not self.is_over:
+        if self.table and not self.is_over:
             raise Refused("A game is under way.")
+        self.tokens.veils.clear()
         try:
-            if self.match:
-                match = Match(self.match.game, self.match.seats, secret_seed())
-                self.begin(match, saves.place_for(match.game.files.roots[0], None))
+            if last := self.table:
+                path = saves.place_for(last.game.files.roots[0], saves.following(last.path))
+                match = Match(last.game, last.match.seats, secret_seed())
             else:
-                assert self.setup
-                self.begin(*self.setup.start(self.names))
+                match, path = self.lobby.setup.start(self.lobby.names)
+            self.begin(match, path)
         except GdlError as problem:
             print(problem, file=sys.stderr)
             raise Refused("The game could not be started. The computer that serves it says why.", 500) from None
-        mention_record(self.path)
+        mention_record(path)
+
+    def may_open_lobby(self, seat: int | None) -> bool:
+        """The players decide when they have seen enough of the result, if any of them is still there."""
+        return self.is_over and (seat is not None or not self.presence.seats)
+
+    def open_lobby(self, seat: int | None) -> None:
+        if not (table := self.table):
+            return
+        if not self.may_open_lobby(seat):
+            raise Refused("One of the players opens the lobby." if self.is_over else "A game is under way.")
+        state, names = table.match.state, self.names
+        self.close()
+        self.lobby.names = [names[each] for each in table.people]
+        self.lobby.last_result = winners_line([names[each] for each in state.result.winners]) if state.is_over else ""
+        self.lobby.setup = evolve(self.lobby.setup, seed=secret_seed(), save=saves.following(table.path))
+        self.tokens.keep_only(table.people)
+        self.table = None
+        self.seats_changed()
 
     # Moves
 
     def moves(self, seat: int) -> list[Option] | list[Outcome]:
-        """What a person can do now. Anyone can answer a question to the whole table."""
-        if not self.match or self.is_over:
+        """What a person can do now. One whose seat a bot is playing can do nothing."""
+        if not self.table or self.is_over or (seat in self.table.bots and not self.table.match.question):
             return []
-        state = self.match.state
-        return [outcome for outcome, _ in state.outcomes()] if self.match.question else state.options(seat)
+        return self.table.moves(seat)
 
     def ticket(self, seat: int) -> str:
         """Names the choice that a seat has before it. Others' sealed answers do not change it, and nor does a restart."""
-        assert self.match
-        made = self.match.choices_made(seat)
-        known = [self.path.name, seat, made, self.match.question, list(map(str, self.moves(seat)))]
+        assert self.table
+        match, labels = self.table.match, list(map(str, self.table.moves(seat)))
+        known = [self.table.path.name, seat, match.choices_made(seat), self.undos, match.question, labels]
         return hashlib.sha256(json.dumps(known).encode()).hexdigest()[:16]
 
-    def move(self, seat: int, ticket: str, option: int) -> None:
+    def choosing(self, seat: int) -> list[Option] | list[Outcome]:
+        """As `moves`, but refuses if there are none."""
         if not (moves := self.moves(seat)):
             raise Refused("The game is over." if self.is_over else "You have no choice to make now.")
+        return moves
+
+    def move(self, seat: int, ticket: str, option: int) -> None:
+        moves = self.choosing(seat)
         if ticket != self.ticket(seat):
             raise Refused("That was for an earlier choice: the game has moved on.")
         if not 0 <= option < len(moves):
             raise Refused(f"That is not one of your {len(moves)} options.", 422)
-        self._play(moves[option])
+        self.play(moves[option])
 
-    def _play(self, move: Option | Outcome) -> None:
-        match = self.match
-        assert match and self._saver
-        before = len(match.entries)
-        match.play(move)
-        _play_chance(match)
-        if not self.people:
-            match.check_length()
+    def play(self, move: Option | Outcome) -> None:
         try:
-            self._saver.save()
+            self.in_play().play(move)
         except records.RecordError as problem:
-            match.rewind(before)
             print(problem, file=sys.stderr)
             raise Refused("The game could not be saved, so the move was not made.", 500) from None
         if self.is_over:
-            saves.remember(self.path, finished=True)
             self.close()
-        self._changed()
+        self.changed()
 
     def stop(self, fault: PlayError) -> None:
-        assert self.match
-        self.match.fault = self.match.fault or fault
-        self._changed()
+        assert self.table
+        self.table.match.fault = self.table.match.fault or fault
+        self.changed()
 
-    def _changed(self) -> None:
-        for listener in (*self.listeners, self._wake):
-            listener.set()
+    # What the others must agree to
 
-    # Bots
+    def propose(self, proposal: Proposal) -> None:
+        """It is carried out at once if there is nobody to ask."""
+        if not proposal.awaited:
+            return proposal.carry_out()
+        if self.proposal:
+            raise Refused(f"{self.names[self.proposal.asker]} has already asked the table something.")
+        self.proposal = evolve(proposal, number=next(self._proposal_numbers))
+        self.changed()
 
-    async def run_bots(self) -> None:
-        match, players = None, {}
-        while True:
-            await self._wake.wait()
-            self._wake.clear()
-            if self.match and self.match is not match:
-                match, players = self.match, registry.seated(self.match.seats)
-            try:
-                while match and match is self.match and not self.is_over:
-                    due = players.keys() & match.state.to_move
-                    if not due:
-                        break
-                    await self._bot_moves(match, players, min(due))
-            except PlayError as fault:
-                self.stop(fault)
-            except (GdlError, Refused) as problem:
-                print(problem, file=sys.stderr)
-                self.trouble = "A bot could not move. The computer that serves the game says why."
-                self._changed()
+    def vote(self, seat: int, number: int, agrees: bool) -> None:
+        """One voice against ends a proposal. That is also how it is withdrawn."""
+        proposal = self.proposal
+        if not proposal or proposal.number != number:
+            raise Refused("That has been settled already.")
+        if agrees:
+            proposal.agreed.add(seat)
+        else:
+            self.proposal = None
+            if seat != proposal.asker:
+                self.announce(f"{self.names[seat]} said no to {self.names[proposal.asker]}.")
+        self.changed()
 
-    async def _bot_moves(self, match: Match, players: dict[int, registry.Player], seat: int) -> None:
-        """It takes long enough for people to follow, unless all are choosing at once."""
-        state = match.state
-        thinking = asyncio.to_thread(players[seat].decide, state, seat, match.bot_stream(seat), registry.PATIENCE)
-        option, _ = await asyncio.gather(thinking, asyncio.sleep(0 if state.branches else self._pace))
-        if match is self.match and not self.is_over:
-            self._play(option)
+    def ask_to_undo(self, seat: int) -> None:
+        table = self.in_play()
+        try:
+            plan = table.plan_undo(seat)
+        except UsageError as problem:
+            raise Refused(str(problem)) from None
+        made = table.match.choices_made(seat)
+        self.propose(
+            Proposal(
+                asker=seat,
+                wish="take back their last choice",
+                caution=f"That goes back past {plan.what_it_passes}." if plan.what_it_passes else "",
+                voters=lambda: table.plan_undo(seat).must_agree,
+                carry_out=lambda: self._undo(table, seat),
+                stands=lambda: seat not in table.bots and table.match.choices_made(seat) == made,
+            )
+        )
 
-
-def _play_chance(match: Match) -> None:
-    """Rolls and draws, up to the next thing that somebody must decide."""
-    began = match.turns
-    while match.state.is_chance and not (match.fault or match.question):
-        match.roll()
-        match.check_length(since=began)
+    def _undo(self, table: Table, seat: int) -> None:
+        plan = table.plan_undo(seat)
+        self.undos += 1
+        self.proposal = None
+        self.notices = [each for each in self.notices if each.place < plan.place]
+        self.tokens.veils = {each: min(place, plan.place - 1) for each, place in self.tokens.veils.items()}
+        try:
+            self.announce(table.undo(plan))
+        except records.RecordError as problem:
+            print(problem, file=sys.stderr)
+            self.announce("A choice is taken back, but that could not be saved yet.")

@@ -6,13 +6,17 @@ import contextlib
 import hashlib
 import json
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from attrs import Factory, define
+from attrs import Factory, asdict, define
 
 from gdl.atomic import replacing
 
 from ..table import saves
+
+UNREADABLE = OSError, ValueError, KeyError, TypeError, AttributeError  # what a missing or damaged file can raise
 
 
 def _digest(token: str) -> str:
@@ -25,9 +29,13 @@ class SeatTokens:
 
     port: int = 0
     holders: dict[str, int] = Factory(dict)  # seats, by the digest of a token; the token itself is not kept
+    veils: dict[int, int] = Factory(dict)  # by seat, the place of a sealed answer that an earlier device gave
 
     def seat_of(self, token: str) -> int | None:
         return self.holders.get(_digest(token))
+
+    def seats_of(self, tokens: Iterable[str]) -> set[int]:
+        return {seat for seat in map(self.seat_of, tokens) if seat is not None}
 
     def is_taken(self, seat: int) -> bool:
         return seat in self.holders.values()
@@ -38,25 +46,33 @@ class SeatTokens:
         self.holders[_digest(token)] = seat
         return token
 
-    def free(self, seat: int, close_up: bool = False) -> None:
-        """With `close_up`, the holders of later seats each move down one."""
+    def free(self, seat: int) -> None:
         self.holders = {digest: held for digest, held in self.holders.items() if held != seat}
-        if close_up:
-            self.holders = {digest: held - 1 if held > seat else held for digest, held in self.holders.items()}
+
+    def keep_only(self, seats: list[int]) -> None:
+        """These become seats 0, 1 and so on, and any others are freed."""
+        self.holders = {digest: seats.index(held) for digest, held in self.holders.items() if held in seats}
 
     def save(self, record: Path, seed: int) -> None:
         with contextlib.suppress(OSError):  # after a restart, people would only have to take their seats again
             (path := _place(record, seed)).parent.mkdir(parents=True, exist_ok=True)
             with replacing(path, private=True) as file:
-                json.dump({"port": self.port, "holders": self.holders}, file)
+                json.dump(asdict(self), file)
 
     @classmethod
     def load(cls, record: Path, seed: int) -> SeatTokens:
         try:
-            saved = json.loads(_place(record, seed).read_bytes())
-            return cls(int(saved["port"]), {key: int(seat) for key, seat in saved["holders"].items()})
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
+            return cls.from_json(json.loads(_place(record, seed).read_bytes()))
+        except UNREADABLE:
             return cls()
+
+    @classmethod
+    def from_json(cls, saved: Any) -> SeatTokens:
+        return cls(
+            port=int(saved["port"]),
+            holders={digest: int(seat) for digest, seat in saved["holders"].items()},
+            veils={int(seat): int(place) for seat, place in saved.get("veils", {}).items()},
+        )
 
 
 def _place(record: Path, seed: int) -> Path:

@@ -20,6 +20,7 @@ from .pages import Pages
 from .room import Room
 
 _PORT = 8000
+_PING = 10  # seconds; a phone that has gone without a word is noticed within two of these
 # How the names of virtual adapters begin on Linux and macOS, and words in their descriptions on Windows.
 _VIRTUAL_NAMES = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "tailscale")
 _VIRTUAL_WORDS = ("virtual", "vmware", "hyper-v", "vpn", "tunnel", "tap-windows", "wireguard")
@@ -68,24 +69,27 @@ def _lan_addresses() -> list[str]:
     return sorted(real, key=home_first) + sorted(virtual, key=home_first)
 
 
-def serve(room: Room, listener: socket.socket, lan: bool) -> None:
+def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None) -> None:
     hosts = _lan_addresses() if lan else []
     first, *others = (f"http://{host}:{room.tokens.port}/" for host in hosts or ["127.0.0.1"])
     alternatives = f" (or {', '.join(others)})" if others else ""
     print(f"The table is at {first}{alternatives}", flush=True)
-    print(
-        "Anyone on this network can take a free seat."
-        if hosts
-        else "Only this computer can reach it; --lan lets phones in.",
-        file=sys.stderr,
-    )
-    app = application(room, Pages(room, first, is_local=not hosts), lan)
+    if public_url:
+        first = public_url.removesuffix("/") + "/"
+        print(f"People are invited to {first}, where anyone can take a free seat.", file=sys.stderr)
+    elif hosts:
+        print("Anyone on this network can take a free seat.", file=sys.stderr)
+    else:
+        print("Only this computer can reach it; --lan lets phones in.", file=sys.stderr)
+    app = application(room, Pages(room, first, is_local=not (hosts or public_url)), lan, public_url)
     config = uvicorn.Config(
         app,
         log_level="error",
         ws_max_size=LARGEST_REQUEST,
         ws_per_message_deflate=False,
-        proxy_headers=False,
+        ws_ping_interval=_PING,
+        ws_ping_timeout=_PING,
+        proxy_headers=bool(public_url),  # so that each person behind the proxy has a ration of their own
         server_header=False,
         limit_concurrency=1000,
         timeout_graceful_shutdown=2,
@@ -93,8 +97,11 @@ def serve(room: Room, listener: socket.socket, lan: bool) -> None:
     gc.freeze()  # so that no move waits while all that was loaded is looked through
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
-    if room.match and not room.is_over:
-        command = saves.resume_command(room.path, "serve")
-        if lan:
-            command += " --lan"
-        print(f"\nThe game is saved. To go on:\n  {command}", file=sys.stderr)
+    flags = " --lan" if lan else ""
+    if public_url:
+        flags += f" --public-url {public_url}"
+    if room.table and not room.is_over:
+        command = saves.resume_command(room.table.path, "serve")
+        print(f"\nThe game is saved. To go on:\n  {command}{flags}", file=sys.stderr)
+    elif not room.table and room.lobby.names:
+        print(f"\nThe lobby is saved. To go on:\n  gdl serve --resume{flags}", file=sys.stderr)

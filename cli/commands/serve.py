@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from typing import Annotated
 
 import typer
@@ -17,6 +18,9 @@ def serve(
         int | None, typer.Option(metavar="N", min=0, max=65535, help="By default 8000, or the next free one.")
     ] = None,
     lan: Annotated[bool, typer.Option("--lan", help="Let in other devices on this network.")] = False,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address of a proxy before the table, such as an https one.")
+    ] = None,
     bot: flags.Bot = None,
     pace: Annotated[
         float, typer.Option(metavar="SECONDS", min=0, max=60, help="The least time that a bot takes to move.")
@@ -35,32 +39,47 @@ def serve(
 
     Example: gdl serve race_to_the_top --lan
     """
-    from ..browser import server
+    from ..browser import lobby_files, server
+    from ..browser.guards import origin_of
+    from ..browser.lobby import Lobby
     from ..browser.room import Room
     from ..browser.seat_tokens import SeatTokens
-    from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
+    from ..table.seating import Setup, changed_rules_notice, check_resume_flags, parse_people, saved_match
 
+    if public_url is not None:
+        origin_of(public_url)
     saved = None
-    setup = None
-    tokens = SeatTokens()
+    kept = None
     if resume:
         check_resume_flags(humans, players, settings, variants, seed)
+        kept = None if file else lobby_files.latest()
+    if resume and not kept:
         saved = saved_match(file, save, bot)
         match, path = saved
-        tokens = SeatTokens.load(path, match.seed)
-        if reseat:
-            tokens = SeatTokens(tokens.port)
+        lobby, tokens, warnings = Lobby(Setup.like(match, bot)), SeatTokens.load(path, match.seed), match.game.warnings
     else:
-        setup = Setup.of(file, bot, players, settings, variants, seed, save)
-        setup.check()
+        setup = kept.setup(bot, save) if kept else Setup.of(file, bot, players, settings, variants, seed, save)
+        lobby, warnings = Lobby(setup), setup.check()
+        if not kept and humans is None:
+            kept = lobby_files.left_open(setup, port)
+        tokens = SeatTokens(kept.tokens.port if kept else 0)
+    for warning in warnings:
+        print(warning, end="\n\n", file=sys.stderr)
     mention_slow_engine()
     with server.listen(port, tokens.port, lan) as listener:
-        tokens.port = listener.getsockname()[1]
-        room = Room(tokens, pace, setup)
+        bound = listener.getsockname()[1]
+        if kept and (resume or kept.tokens.port == bound):  # on another port, it is another table's lobby
+            kept.restore(lobby)
+            tokens = kept.tokens
+        tokens.port = bound
+        room = Room(lobby, SeatTokens(bound) if reseat else tokens, pace)
         with contextlib.closing(room):
             if saved:
                 room.begin(*saved)
-            elif setup and humans is not None:
-                room.begin(*setup.start(parse_people(humans)))
-            server.serve(room, listener, lan)
+                room.announce(changed_rules_notice(saved[0].game.files))
+            elif humans is not None:
+                room.begin(*lobby.setup.start(parse_people(humans)))
+            else:
+                room.seats_changed()
+            server.serve(room, listener, lan, public_url)
     raise typer.Exit(ExitStatus.INTERRUPTED)  # nothing but Ctrl-C ends the serving

@@ -36,6 +36,16 @@ def place_for(game: str, asked: Path | None) -> Path:
     return asked
 
 
+def following(record: Path) -> Path | None:
+    """Where to save the game after this one: evening-2.json after evening.json. None if gdl's own folder will do."""
+    if record.resolve().parent == (home() / "games").resolve():
+        return None
+    stem, _, number = record.stem.rpartition("-")
+    first = record.with_stem(stem) if stem and number.isdecimal() and record.with_stem(stem).exists() else record
+    numbered = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
+    return next(path for path in numbered if not path.exists())
+
+
 def _new_place(game: str) -> Path:
     folder = home() / "games"
     prefix = f"{Path(game).stem}-{time.strftime('%Y%m%d-%H%M')}-"
@@ -93,6 +103,14 @@ def latest() -> Path:
         if os.path.isfile(each):
             return Path(each)
     raise UsageError("There is no saved game to resume. Start one with `gdl play FILE`.")
+
+
+def last_played() -> float:
+    """When a game was last begun, resumed or left, in seconds since the epoch."""
+    try:
+        return (home() / "recent.json").stat().st_mtime
+    except OSError:
+        return 0
 
 
 def _recent() -> list[str]:

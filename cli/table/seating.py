@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
 
 from gdl import limits
-from gdl.diagnostics import UsageError, listed
+from gdl.diagnostics import Diagnostic, UsageError, listed
 from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import CompiledGame, Files, checked_names
@@ -46,6 +46,7 @@ class Setup:
     settings: dict[str, str]
     seed: int
     save: Path | None
+    variants: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -72,13 +73,47 @@ class Setup:
             settings=chosen,
             seed=secret_seed(seed),
             save=save,
+            variants=tuple(variants or ()),
         )
 
-    def check(self) -> None:
-        """Raises now what would stop the game from starting, before people have gathered."""
-        CompiledGame(self.files, self.model).start()
+    @classmethod
+    def like(cls, match: Match, bot: str | None = None) -> Setup:
+        """For another game by the rules that a match was played by, whatever has become of their files."""
+        game, bots = match.game, [seat.bot for seat in match.seats if seat.bot]
+        file, *variants = map(_as_argument, game.files.roots)
+        changed = {name: each.value for name, each in game.model.settings.items() if each.value != each.default}
+        has_spare_seats = bool(bots) and game.players > game.model.player_counts[0]
+        return cls(
+            file=file,
+            files=game.files,
+            model=game.model,
+            bot=registry.check_kind(bot or next(iter(bots), registry.KINDS[0])),
+            players=game.players if has_spare_seats else None,
+            settings=changed,
+            seed=secret_seed(),
+            save=None,
+            variants=tuple(variants),
+        )
+
+    def changed(self, variants: Sequence[str], settings: Mapping[str, str], players: int | None) -> Setup:
+        """With other rules or seats. A setting that came with a variant goes with it."""
+        files = self.files
+        if tuple(variants) != self.variants:
+            files = Files.open(self.file, variants)
+            known = files.model(players).settings
+            settings = {name: value for name, value in settings.items() if name in known}
+        model = files.model(players, settings)
+        return evolve(
+            self, files=files, model=model, players=players, settings=dict(settings), variants=tuple(variants)
+        )
+
+    def check(self) -> list[Diagnostic]:
+        """Raises now what would stop the game from starting, before people have gathered. Gives its warnings."""
+        game = CompiledGame(self.files, self.model)
+        game.start()
         if self.save:
             saves.check_place(self.save)
+        return game.warnings
 
     def players_for(self, people: int) -> int:
         """The fewest seats that take everyone, unless a number was asked for."""
@@ -96,6 +131,11 @@ class Setup:
         model = self.model if count == self.model.players else self.files.model(count, self.settings)
         match = Match(CompiledGame(self.files, model, [seat.name for seat in seats]), seats, self.seed)
         return match, saves.place_for(self.file, self.save)
+
+
+def _as_argument(source: str) -> str:
+    """How a file that a record names would be given on the command line."""
+    return Path(source).stem if source.startswith("(bundled)/") else source
 
 
 def _bot_names(count: int, people: Sequence[str]) -> list[str]:
@@ -122,13 +162,8 @@ def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple
     saved = records.read(path)
     if not record:
         print(f"Resuming {saves.quoted(path)}", file=sys.stderr)
-    if changed := _changed_files(saved):
-        print(
-            printable(
-                f"The rules have changed since this game began, in {listed(changed)}. It goes on by the old ones."
-            ),
-            file=sys.stderr,
-        )
+    if notice := changed_rules_notice(saved.files):
+        print(notice, file=sys.stderr)
     match = Match.restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
     if match.fault and match.step_back():
         print(
@@ -140,12 +175,13 @@ def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple
     return match, path
 
 
-def _changed_files(saved: records.Record) -> list[str]:
-    """Those of a record's files that are still there, and now say something else."""
-    copies = saved.files.copies.sources.values()
-    return [
-        Path(copy.name).name for copy in copies if (now := current_text(copy.name)) is not None and now != copy.text
-    ]
+def changed_rules_notice(files: Files) -> str:
+    """What to say if any of a record's files is still there, and now says something else."""
+    copies = files.copies.sources.values()
+    changed = [Path(copy.name).name for copy in copies if current_text(copy.name) not in (None, copy.text)]
+    if not changed:
+        return ""
+    return printable(f"The rules have changed since this game began, in {listed(changed)}. It goes on by the old ones.")
 
 
 def _reseated(seat: Seat, kind: str | None) -> Seat:

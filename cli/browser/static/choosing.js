@@ -1,102 +1,124 @@
 // Makes a choice: by a button, or by tapping its pieces and squares one after another.
+import { $, all, button, create, notify, withWholeNames } from "./dom.js";
+import { connect, request, state } from "./link.js";
+import { candidates, nextTaps, prepared } from "./taps.js";
+
 const SHORT_LIST = 16; // a longer list gets a search box
-const MOST_BUTTONS = 400; // at one time
+const MOST_BUTTONS = 200; // at one time
+const DOUBLE_TAP = 500; // ms after a tap in which another may be the second of a pair
+const UNREAD = 250; // ms for which a new choice is too new to have been read
+const SAME_SPOT = 24; // px
 let choice = null;
-let send = null;
+let options = [];
 let tapped = [];
-let sending = false;
+let hinted = null;
+let sending = null; // the option that is on its way
+let deafUntil = 0;
+let settleTimer = null;
+let lastTap = { time: -Infinity, x: 0, y: 0 };
 
-export function $(id) {
-  return document.getElementById(id);
-}
-
-export function create(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
-}
-
-export function button(textContent, onclick) {
-  return create("button", { textContent, onclick });
-}
-
-// Shows a choice, or with null hides the last one. `sender` posts the option that is picked.
-export function offer(offered, sender) {
+// Shows a choice, or with null hides the last one. The same choice again, as after reconnecting, changes nothing.
+export function offer(offered) {
+  if (offered?.ticket === choice?.ticket) return;
   const hadFocus = $("choice").contains(document.activeElement) || document.activeElement === document.body;
   choice = offered;
-  send = sender;
+  options = prepared(choice?.options ?? []);
   tapped = [];
-  sending = false;
-  $("choice").hidden = !choice;
-  $("prompt").textContent = choice?.prompt ?? "";
+  hinted = null;
+  sending = null;
+  $("prompt").replaceChildren(...withWholeNames(choice?.prompt ?? "", state.names));
   $("filter").value = "";
-  $("filter").hidden = !choice || choice.options.length <= SHORT_LIST;
+  $("filter").hidden = options.length <= SHORT_LIST;
+  $("choice").hidden = !choice;
+  ignoreTapsFor(UNREAD);
   redraw();
   if (choice && hadFocus) $("prompt").focus({ preventScroll: true });
-  if (choice) scrollToLit();
 }
 
-// What an option still needs after these taps, or null if they rule it out.
-function remainder({ taps, free }, done) {
-  const left = [...taps];
-  for (const key of done) {
-    const at = left.indexOf(key);
-    if (at < 0 || (at > 0 && !free)) return null;
-    left.splice(at, 1);
-  }
-  return left;
+function ignoreTapsFor(time) {
+  deafUntil = Math.max(deafUntil, performance.now() + time);
+  $("dock").ariaDisabled = "true";
+  clearTimeout(settleTimer);
+  settleTimer = setTimeout(() => ($("dock").ariaDisabled = null), deafUntil - performance.now() + 1);
 }
 
-function candidates(done) {
-  const all = (choice?.options ?? []).map((option, index) => ({ ...option, index, left: remainder(option, done) }));
-  return all.filter(({ left }) => left !== null);
-}
-
-function nextTaps(done) {
-  return new Set(candidates(done).flatMap(({ left, free }) => (free ? left : left.slice(0, 1))));
-}
-
-async function choose(index) {
-  if (sending) return;
+// The ticket names the choice, so a move that is sent twice is still made once.
+async function send(option) {
   const made = choice;
-  sending = true;
-  const accepted = await send(made.ticket, index);
-  if (!accepted && choice === made) {
-    sending = false;
-    tapped = [];
-    redraw();
+  const isAgain = sending !== null;
+  sending = option;
+  ignoreTapsFor(DOUBLE_TAP);
+  showSending(`Sending: ${option.label}…`);
+  highlight();
+  const { status, answer } = await request("move", { ticket: made.ticket, option: option.index });
+  if (choice !== made) return;
+  if (status === 0 || status > 500) {
+    showSending(`Not sent yet: ${option.label}`);
+  } else if (isAgain && [200, 409].includes(status)) {
+    connect(); // the move has arrived, so it is the socket that is behind
+  } else if (status !== 200) {
+    notify(answer.reason);
+    sending = null;
+    restart();
   }
+}
+
+function showSending(words) {
+  $("sending").hidden = !words;
+  $("sending").firstChild.textContent = words;
+  $("options").inert = $("decline").disabled = Boolean(words);
+}
+
+function choose(option) {
+  if (!sending) send(option);
+}
+
+function restart() {
+  tapped = [];
+  changed();
+}
+
+function changed() {
+  redraw();
+  document.dispatchEvent(new Event("narrowed"));
 }
 
 function tap(key) {
-  if (nextTaps(tapped).has(key)) {
+  const shortcut = !tapped.length && options.find(({ shortcuts }) => shortcuts.includes(key));
+  if (shortcut) return choose(shortcut);
+  if (nextTaps(options, tapped).live.has(key)) {
     tapped.push(key);
   } else if (tapped.includes(key)) {
-    // A second tap takes it back. Where order matters, the others go with it.
-    const inAnyOrder = choice.options.some(({ free }) => free);
-    tapped = inAnyOrder ? tapped.filter((each) => each !== key) : [];
-  } else if (nextTaps([]).has(key)) {
-    tapped = [key];
+    // Tapping it again takes it back. Where order matters, the others go with it.
+    tapped = options.some(({ free }) => free) ? tapped.filter((each) => each !== key) : [];
   } else {
-    return;
+    tapped = [key];
   }
-  const possible = candidates(tapped);
-  redraw();
-  const isComplete = tapped.length > 0 && possible.length === 1 && possible[0].left.length === 0;
-  if (isComplete) choose(possible[0].index);
-  else scrollToLit();
+  const possible = candidates(options, tapped);
+  if (tapped.length && possible.length === 1 && !possible[0].left.length) choose(possible[0]);
+  else changed();
+}
+
+function canTap(key) {
+  return tapped.includes(key) || [tapped, []].some((done) => nextTaps(options, done).live.has(key));
 }
 
 // Lights what can be tapped next. The table may have been drawn again since.
 export function highlight() {
-  const lit = nextTaps(tapped);
-  for (const element of document.querySelectorAll("[data-key]")) {
+  const { lit, live } = nextTaps(sending ? [] : options, tapped);
+  const suggested = hinted ? [...hinted.taps, ...hinted.optional] : [];
+  for (const element of all("[data-key]")) {
     const { key, name } = element.dataset;
-    const isLive = lit.has(key) || tapped.includes(key);
-    if (!isLive && !element.hasAttribute("tabindex")) continue;
+    const isTapped = tapped.includes(key);
+    const isControl = lit.has(key) || isTapped;
     element.classList.toggle("lit", lit.has(key));
-    element.classList.toggle("tapped", tapped.includes(key));
-    const attributes = { tabindex: 0, role: "button", "aria-label": name, "aria-pressed": tapped.includes(key) };
+    element.classList.toggle("live", live.has(key) && !lit.has(key));
+    element.classList.toggle("tapped", isTapped);
+    element.classList.toggle("hinted", suggested.includes(key));
+    if (element.matches("button") || (!isControl && !element.hasAttribute("tabindex"))) continue;
+    const attributes = { tabindex: 0, role: "button", "aria-label": name, "aria-pressed": isTapped };
     for (const [attribute, value] of Object.entries(attributes)) {
-      if (isLive) element.setAttribute(attribute, value);
+      if (isControl) element.setAttribute(attribute, value);
       else element.removeAttribute(attribute);
     }
   }
@@ -105,40 +127,83 @@ export function highlight() {
 function redraw() {
   highlight();
   const wanted = $("filter").value.toLowerCase().split(/\s+/);
-  const shown = candidates(tapped).filter(({ label }) => wanted.every((word) => label.toLowerCase().includes(word)));
-  const buttons = shown.slice(0, MOST_BUTTONS).map(({ label, index }) => button(label, () => choose(index)));
-  if (tapped.length) {
-    const restart = button("Start this move again", () => offer(choice, send));
-    restart.className = "quiet";
-    buttons.push(restart);
+  const fitting = candidates(options, tapped).filter(({ label }) => wanted.every((word) => label.toLowerCase().includes(word)));
+  const declining = options.length > 1 && options.find(({ declines }) => declines);
+  const first = ({ index, left }) => (index === hinted?.index ? -2 : -(tapped.length && !left.length));
+  const shown = fitting.filter(({ index }) => index !== declining?.index).sort((one, other) => first(one) - first(other));
+  const buttons = shown.slice(0, MOST_BUTTONS).map((option) => {
+    const made = button("", () => choose(option), option.index === hinted?.index ? "hinted" : "");
+    made.append(...withWholeNames(option.label, state.names));
+    return made;
+  });
+  if (shown.length > MOST_BUTTONS) {
+    buttons.push(create("p", { textContent: `These are ${MOST_BUTTONS} of ${shown.length} moves. Tap or search for the rest.` }));
   }
+  if (choice && !shown.length) buttons.push(create("p", { textContent: "No move has those words." }));
   $("options").replaceChildren(...buttons);
   $("options").scrollTop = 0;
-  const hints = [];
-  if (document.querySelector(".lit")) hints.push("Tap what is lit, or pick below.");
-  if (shown.length > MOST_BUTTONS) {
-    hints.push(`These are ${MOST_BUTTONS} of ${shown.length} moves; search for the rest.`);
-  }
-  $("guide").textContent = hints.join(" ");
-  document.documentElement.style.setProperty("--choice", `${$("choice").offsetHeight}px`);
+  $("prompt").dataset.count = shown.length > 2 ? `${shown.length} options` : "";
+  $("restart").hidden = !tapped.length;
+  $("decline").hidden = !declining;
+  $("decline").textContent = declining?.label ?? "";
+  $("decline").classList.toggle("hinted", Boolean(declining) && declining.index === hinted?.index);
+  $("decline").onclick = () => choose(declining);
+  showSending(sending ? $("sending").firstChild.textContent : "");
 }
 
-// On a small screen, brings something lit into sight if nothing is.
-function scrollToLit() {
-  const covered = getComputedStyle($("choice")).position === "fixed" ? $("choice").offsetHeight : 0;
-  const headerHeight = document.querySelector("header").offsetHeight;
-  const isInSight = ({ top, bottom }) => top > headerHeight && bottom < innerHeight - covered;
-  const lit = [...document.querySelectorAll(".lit:not(h2)")];
-  if (!lit.some((each) => isInSight(each.getBoundingClientRect()))) lit[0]?.scrollIntoView({ block: "nearest" });
+export function showHint({ ticket, option, label }) {
+  if (ticket !== choice?.ticket) return;
+  hinted = options[option];
+  $("filter").value = "";
+  restart();
+  notify(`The bot would choose: ${label}`);
 }
 
+// Asks why a square that is not lit cannot be tapped, if squares are what this choice is made of.
+function askWhy(element) {
+  if (!element.matches(".board *") || !options.some(({ taps }) => taps.some((key) => key.startsWith("square:")))) return;
+  const names = tapped.map((key) => all("[data-key]").find((each) => each.dataset.key === key)?.dataset.name);
+  document.dispatchEvent(new CustomEvent("puzzled", { detail: [...names, element.dataset.name].join(" ") }));
+}
+
+function isTooSoon({ timeStamp, clientX, clientY, detail, target }) {
+  if (performance.now() < deafUntil) return true;
+  const isSameSpot = detail > 0 && Math.hypot(clientX - lastTap.x, clientY - lastTap.y) < SAME_SPOT;
+  const isOtherThing = target.isConnected && lastTap.target?.checkVisibility?.() && target !== lastTap.target;
+  if (isSameSpot && !isOtherThing && timeStamp - lastTap.time < DOUBLE_TAP) return true;
+  lastTap = { time: timeStamp, x: clientX, y: clientY, target };
+  return false;
+}
+
+// This runs before any button hears of a tap, so the second of a pair never reaches what has come in the first's place.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.target.closest("#dock button, #stage, #rolls, #chips .lit") && isTooSoon(event)) event.stopPropagation();
+  },
+  { capture: true },
+);
 document.addEventListener("click", ({ target }) => {
-  const element = target.closest(".lit, .tapped");
-  if (element && choice) tap(element.dataset.key);
+  if (!choice || sending) return;
+  const keyed = keyedAround(target);
+  const element = keyed.find((each) => canTap(each.dataset.key));
+  if (element) tap(element.dataset.key);
+  else if (keyed.length) askWhy(keyed[0]);
 });
 document.addEventListener("keydown", (event) => {
-  if (!["Enter", " "].includes(event.key) || !event.target.matches(".lit, .tapped")) return;
+  if (!["Enter", " "].includes(event.key)) return;
+  if (event.repeat && event.target.closest("#dock button")) event.preventDefault();
+  if (!event.target.matches(":is(.lit, .tapped):not(button)")) return;
   event.preventDefault();
-  tap(event.target.dataset.key);
+  if (!event.repeat && !sending && performance.now() >= deafUntil) tap(event.target.dataset.key);
 });
+
+// The element and those around it that have a key, from the inside out: a card, and then its pile.
+function keyedAround(target) {
+  const element = target?.closest("[data-key]");
+  return element ? [element, ...keyedAround(element.parentElement)] : [];
+}
+
 $("filter").oninput = redraw;
+$("restart").onclick = restart;
+$("sending").lastChild.onclick = () => send(sending);

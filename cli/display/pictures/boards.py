@@ -56,7 +56,8 @@ def board(drawn: BoardView, name: str, window: Window | None = None, **attribute
     for index, square in drawn.squares.items():
         if square.pieces or square.tokens:
             looks = _standing(tuple(square.pieces), tuple(square.tokens), places.square_width(index), geometry.is_track)
-            standing.append(placed(*places.centers[index], 1, looks))
+            key = square_key(drawn.component.name, drawn.copy * geometry.shape.size + index)
+            standing.append(placed(*places.centers[index], 1, tag("g", looks, data_place=key)))
     window = window or Window(-4, -4, places.width + 8, places.height + 8)
     box = f"{window.left:g} {window.top:g} {window.width:g} {window.height:g}"
     taps = _taps(geometry, drawn.component.name, drawn.copy)
@@ -125,22 +126,22 @@ def _face(geometry: Geometry, index: int, markings: tuple[Marking, ...], arrow: 
         yield text_at("Start", 55 - places.width / 2, 0, 28, fill=_FAINT, font_weight="700")
         return
     if is_track:
-        yield _label(geometry.shape.name(index), -24, -31, 27, 46)
+        yield _label(geometry.shape.name(index), -19, -28, 38, 58)
     if arrow is not None:  # on the side away from its shaft
         text = f"to {geometry.shape.name(arrow)}"
         color = _UP if arrow > index else _DOWN
         if places.centers[arrow][1] > places.centers[index][1]:
-            yield _label(text, x=24, y=-33, size=21, room=48, fill=color)
+            yield _label(text, x=30, y=-33, size=21, room=40, fill=color)
         else:
-            yield _label(text, x=0, y=36, size=21, room=90, fill=color)
+            yield _label(text, x=0, y=34, size=27, room=94, fill=color)
     colors = [each for each in markings if each.color and each.color.name == each.text]
     sized = [each for each in markings if each.sizes]
     for size in (size for marking in sized for size in marking.sizes):
         yield placed(0, 6, 0.8, triangle(size, fill="none", stroke=_FAINT, stroke_width=2, stroke_dasharray="5 4"))
     if sized:
-        yield text_at("/".join("/".join(each.sign.upper()) for each in sized), 0, 26, 20, 34, _FAINT)
+        yield text_at("/".join("/".join(each.sign.upper()) for each in sized), 0, 25, 26, 40, _FAINT)
     if colors:
-        yield text_at(" ".join(each.text for each in colors), 0, 38 if is_track else -39, 17, 80, _FAINT)
+        yield text_at(" ".join(each.text for each in colors), 0, 38 if is_track else -37, 23, 94, _FAINT)
     rest = [each.text for each in markings if each not in (*colors, *sized)][:3]
     lift = 12 if sized else 0  # clear of the letters for the sizes
     for line, text in enumerate(rest):
@@ -168,10 +169,10 @@ def _coordinates(geometry: Geometry) -> Iterator[Markup]:
     for row in range(geometry.shape.height):
         x = MARGIN / 2 - 2 + spacing.slant * row
         y = spacing.top + (geometry.shape.height - 1 - row) * spacing.pitch
-        yield text_at(str(row + 1), x, y, 24, 30, _FAINT)
+        yield text_at(str(row + 1), x, y, 30, 34, _FAINT)
     bottom = layout(geometry).height - MARGIN / 2
     for column in range(geometry.shape.width):
-        yield text_at(letters(column + 1), MARGIN + (column + 0.5) * SQUARE, bottom, 24, fill=_FAINT)
+        yield text_at(letters(column + 1), MARGIN + (column + 0.5) * SQUARE, bottom, 30, fill=_FAINT)
 
 
 def _walls(geometry: Geometry) -> Markup:
@@ -232,7 +233,7 @@ def _standing(stack: tuple[Look, ...], tokens: tuple[Look, ...], room: float, on
     if shown[0].shape is PieceShape.PYRAMID:  # it stands on its outline
         drop, scale = 6, 0.82
     drawn = [
-        placed(0, drop + (beneath / 2 - at) * 14, scale - 0.12 * beneath, piece(look)) for at, look in enumerate(shown)
+        placed(0, drop + (beneath / 2 - at) * 14, scale - 0.12 * beneath, _movable(look)) for at, look in enumerate(shown)
     ]
     count = _label(f"×{len(stack)}", 30, -36, 24, 38) if beneath else None
     on_top = placed(14, 14, 0.7, _side_by_side(tokens, room)) if tokens else None
@@ -250,4 +251,9 @@ def _side_by_side(looks: tuple[Look, ...], room: float) -> Iterator[Markup]:
         row, column = divmod(at, across)
         x = (column - (across - 1) / 2) * pitch
         y = (row - (down - 1) / 2) * pitch
-        yield placed(x + shift, y, min(0.92, pitch / 68), piece(look))
+        yield placed(x + shift, y, min(0.92, pitch / 68), _movable(look))
+
+
+def _movable(look: Look) -> Markup:
+    """A piece that the page can recognize on another square, and slide there."""
+    return tag("g", piece(look), data_piece=look.name)

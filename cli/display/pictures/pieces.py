@@ -121,11 +121,16 @@ def _paragraph(text: str) -> Content:
     return [text_at(line, 0, 2 + (at - (len(lines) - 1) / 2) * 1.22 * size, size) for at, line in enumerate(lines)]
 
 
+def is_wordy(look: Look) -> bool:
+    """Whether it is a card that has to be read."""
+    return look.shape is PieceShape.CARD and not look.suit and len(look.name) > 12
+
+
 def standalone(look: Look, **attributes: str | None) -> Markup:
     """A piece as a picture of its own."""
     if look.shape in (PieceShape.CARD, PieceShape.HIDDEN):
-        is_wordy = not look.suit and len(look.name) > 12
-        return picture(100, 140, look.name, card(look), class_="card wordy" if is_wordy else "card", **attributes)
+        kind = "card wordy" if is_wordy(look) else "card"
+        return picture(100, 140, look.name, card(look), class_=kind, **attributes)
     return picture(100, 100, look.name, piece(look), class_="piece", **attributes)
 
 

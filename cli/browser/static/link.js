@@ -1,0 +1,99 @@
+// The page's link to the server: its seat token, its requests, and the socket that keeps it in step.
+import { notify } from "./dom.js";
+
+const REMEMBERED = 20; // tokens
+export const state = {}; // all that the server has sent, each entry at its latest
+let socket = null;
+let retryTimer = null;
+let listener = null;
+
+// A tab holds one seat. The browser remembers its seats, so a closed tab can have its own back.
+let token = stored("sessionStorage", "token", null);
+let remembered = [];
+
+function stored(storage, key, otherwise) {
+  try {
+    return JSON.parse(window[storage].getItem(key)) ?? otherwise;
+  } catch {
+    return otherwise;
+  }
+}
+
+function useToken(held) {
+  token = held;
+  try {
+    sessionStorage.setItem("token", JSON.stringify(held));
+    const others = stored("localStorage", "tokens", []).filter((each) => each !== held);
+    localStorage.setItem("tokens", JSON.stringify([held, ...others].slice(0, REMEMBERED)));
+  } catch {
+    notify("This browser keeps nothing, so a reload will lose your seat.");
+  }
+  connect();
+}
+
+export function goBack(at) {
+  useToken(remembered[at]);
+}
+
+// Gives the status and the answer. The status is 0 if nothing came back.
+export async function request(path, body = {}) {
+  try {
+    const response = await fetch(path, { method: "POST", body: JSON.stringify({ token, ...body }) });
+    return { status: response.status, answer: await response.json() };
+  } catch {
+    return { status: 0, answer: { reason: "The table cannot be reached. Try again in a moment." } };
+  }
+}
+
+// Gives the answer, or says why there is none and gives null.
+export async function post(path, body) {
+  const { status, answer } = await request(path, body);
+  if (status === 200) return answer;
+  notify(answer.reason);
+  return null;
+}
+
+export async function sit(where) {
+  const answer = await post("sit", where);
+  if (answer) useToken(answer.token);
+}
+
+export function connect() {
+  clearTimeout(retryTimer);
+  if (socket) {
+    socket.onclose = null;
+    socket.onmessage = null;
+    socket.close();
+  }
+  remembered = stored("localStorage", "tokens", []);
+  const address = new URL("screen", location.href);
+  address.protocol = location.protocol === "https:" ? "wss:" : "ws:";
+  const opened = new WebSocket(address);
+  socket = opened;
+  opened.onopen = () => {
+    opened.send(JSON.stringify({ token, remembered }));
+    notify("");
+  };
+  opened.onmessage = (message) => receive(JSON.parse(message.data));
+  opened.onclose = () => {
+    notify("The table cannot be reached. Nothing is lost; trying again…", true);
+    retryTimer = setTimeout(connect, 700);
+  };
+}
+
+// A fresh message is the whole state: what came before may be of another game.
+function receive(news) {
+  if (news.fresh) for (const name of Object.keys(state)) delete state[name];
+  Object.assign(state, news);
+  listener(news);
+}
+
+export function listen(onNews) {
+  listener = onNews;
+  // A phone that slept may hold a dead connection without knowing it.
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) connect();
+  });
+  window.addEventListener("online", connect);
+  connect();
+}

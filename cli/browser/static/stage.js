@@ -1,0 +1,141 @@
+// Lays out the middle and the players' things so that they fill the room there is, and no more.
+// A wide screen shows every player's things. A narrow one shows one player's, and a chip for each.
+import { $, all, create, overflows, wide } from "./dom.js";
+import { state } from "./link.js";
+
+const SIZES = [2, 1.6, 1.3, 1.15, 1, 0.88, 0.76, 0.66]; // of the things on the table, in rem
+const MARKS = ["arrived", "left", "won", "changed"];
+const SIGNS = { answered: "✓", away: "!", "empty seat": "?", "bot playing": "⚙", winner: "★" };
+const MOST_NAMED_CHIPS = 4;
+let picked = null; // the seat that the reader has asked to see
+
+const panelOf = (seat) => $(`seat${seat}`);
+
+export function drawStage(news) {
+  if (news.fresh) $("middle").innerHTML = $("rolls").innerHTML = "";
+  for (const id of ["middle", "rolls"]) {
+    if (id in news) $(id).innerHTML = news[id];
+  }
+  if (news.fresh) $("seats").replaceChildren(...(state.order ?? []).map((seat) => create("section", { id: `seat${seat}` })));
+  for (const seat of state.order ?? []) {
+    const panel = panelOf(seat);
+    if (panel.id in news) panel.innerHTML = state[panel.id];
+    panel.classList.toggle("due", state.due.includes(seat));
+    panel.classList.toggle("own", seat === state.seat);
+  }
+  for (const element of all("#stage [data-key]")) {
+    for (const mark of MARKS) element.classList.toggle(mark, state.marks?.[element.dataset.key] === mark);
+  }
+  if (news.fresh || news.choice || news.over) picked = null;
+  drawChips();
+}
+
+function drawChips() {
+  const seats = state.order ?? [];
+  if ($("chips").children.length !== seats.length) $("chips").replaceChildren(...seats.map(() => create("button")));
+  $("chips").className = seats.length > MOST_NAMED_CHIPS ? "many" : "";
+  $("chips").hidden = seats.length < 2;
+  for (const [at, seat] of seats.entries()) {
+    const heading = panelOf(seat).querySelector("h2");
+    const { key, name, note, tally } = heading.dataset;
+    const chip = $("chips").children[at];
+    chip.replaceChildren(
+      heading.querySelector("svg").cloneNode(true),
+      create("span", { textContent: name }),
+      create("small", { textContent: tally }),
+      create("i", { textContent: SIGNS[note] ?? "" }),
+    );
+    Object.assign(chip.dataset, { key, note, seat });
+    chip.ariaLabel = `${name}'s things${note ? ` (${note})` : ""}`;
+    chip.classList.toggle("due", state.due.includes(seat));
+    chip.onclick = () => {
+      picked = picked === seat ? null : seat;
+      fitStage();
+    };
+  }
+}
+
+// Whose things a narrow screen shows: where the next tap is, or else the line that won, or else the reader's own.
+function seatInPlay() {
+  if (picked !== null) return picked;
+  const having = (selector) => state.order.find((seat) => panelOf(seat).querySelector(selector));
+  return having(".lit:not(h2)") ?? having(".won") ?? state.seat ?? state.due[0] ?? state.order[0];
+}
+
+export function forgetPick() {
+  picked = null;
+}
+
+export function fitStage() {
+  if (!state.order) return;
+  const stage = $("stage");
+  const shown = seatInPlay();
+  for (const chip of $("chips").children) {
+    const panel = panelOf(chip.dataset.seat);
+    panel.classList.toggle("shown", panel === panelOf(shown));
+    chip.ariaPressed = panel === panelOf(shown);
+    chip.classList.toggle("holds-lit", Boolean(panel.querySelector(".lit:not(h2)")));
+  }
+  const hasBoard = Boolean(stage.querySelector(".board"));
+  if (hasBoard === stage.contains($("rolls"))) (hasBoard ? $("briefing") : stage).prepend($("rolls"));
+  for (const wording of all("#middle .wording")) {
+    wording.classList.toggle("told", hasBoard && $("news").textContent.includes(wording.querySelector("q").textContent));
+  }
+  if (wide.matches) fitWide(stage, hasBoard);
+  else fitNarrow(stage, hasBoard);
+  const next = all(".large .lit, .things .lit", stage).find((each) => each.getBoundingClientRect().width);
+  next?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+// Tries each size from the largest allowed, and gives whether one fitted.
+function shrinkToFit(stage, largest) {
+  return SIZES.filter((size) => size <= largest).some((size) => {
+    stage.style.fontSize = `${size}rem`;
+    return ![stage, ...all("#middle, #seats, #seats > section", stage)].some(overflows);
+  });
+}
+
+// How large the smallest board in sight is drawn, in pixels to a square.
+function boardScale() {
+  const drawn = all("#stage .board:not(.large)").filter((board) => board.getBoundingClientRect().width);
+  return Math.min(...drawn.map((board) => 100 * board.getScreenCTM().a));
+}
+
+function best(choices, measure) {
+  const scores = choices.map(measure);
+  const chosen = choices[scores.indexOf(Math.max(...scores))];
+  measure(chosen);
+}
+
+// Things go beside the board or below it, whichever leaves the board larger.
+function fitNarrow(stage, hasBoard) {
+  if (!hasBoard) {
+    stage.className = "narrow";
+    return void shrinkToFit(stage, 1.6);
+  }
+  best(stage.querySelector("#middle .hand, .shown .hand") ? ["below"] : ["below", "beside"], (side) => {
+    stage.className = `narrow ${side}`;
+    return shrinkToFit(stage, 1) ? Math.min(boardScale(), 1000) : 0;
+  });
+}
+
+// The players' panels go in as many columns as leave their boards largest.
+function fitWide(stage, hasBoard) {
+  const count = state.order.length;
+  const setColumns = (columns) => stage.style.setProperty("--columns", columns);
+  stage.className = "wide";
+  if ($("seats").querySelector(".board")) {
+    const even = [1, 2, 3, 4].filter((rows) => rows <= count).map((rows) => Math.ceil(count / rows));
+    best([...new Set(even)], (columns) => {
+      setColumns(columns);
+      return shrinkToFit(stage, 1) ? Math.min(boardScale(), 1000) : 0;
+    });
+  } else {
+    setColumns(hasBoard ? Math.ceil(count / 6) : Math.ceil(count / Math.ceil(count / 5)));
+    shrinkToFit(stage, hasBoard ? 1.15 : 2);
+  }
+  for (const name of all("#seats h2 span")) {
+    name.style.fontSize = "";
+    if (overflows(name)) name.style.fontSize = `${Math.max(0.5, name.clientWidth / name.scrollWidth - 0.02)}em`;
+  }
+}
