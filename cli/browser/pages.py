@@ -12,7 +12,7 @@ from gdl.diagnostics import listed
 from gdl.interpreter import PlayError
 
 from ..display.markup import joined, tag
-from ..display.wording import heading, spoken
+from ..display.wording import counted, heading, spoken
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
 from .room import Room
@@ -90,9 +90,9 @@ class Pages:
     def _lobby(self) -> PageState:
         lobby = self.room.lobby
         model = lobby.setup.model
-        here = f"Here so far: {listed(lobby.names)}." if lobby.names else "Nobody is here yet."
+        here = f"{counted(len(lobby.names), 'person')} so far." if lobby.names else "Nobody is here yet."
         return {
-            "status": f"{here} Bots will fill any other seats.",
+            "status": f"{here} Bots fill any other seats.",
             "last_result": lobby.last_result,
             "picks": {
                 "variants": [{"title": each.title, "about": each.about, "on": lobby.has(each)} for each in lobby.variants],

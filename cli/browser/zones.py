@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from gdl import model as m
-from gdl.model.types import TRUTH
+from gdl.model.types import TRUTH, Square
 
 from ..display.looks import FACE_DOWN, Look, Looks, PieceShape, seat_color
 from ..display.markup import Content, joined, tag
@@ -63,7 +63,7 @@ def _is_shared_die(component: m.Component | None) -> bool:
 
 
 def middle(zone: Zone, glimpses: list[Glimpse]) -> Markup:
-    """All but the dice."""
+    """All but the dice. On a small screen, things of the class `minor` give way to a board."""
     values = [each for each in zone.values if not _is_shared_die(each.component)]
     return joined(_boards(zone, "the"), _things(zone, values, glimpses))
 
@@ -137,7 +137,9 @@ def _value(value: ValueView, copy: int) -> Markup | None:
     if value.component and isinstance(value.component, m.Die):
         return _labelled(value.name, pieces.die(value.text, value.name), key=key)
     is_phrase = len(value.text) > _LONGEST_FIGURE
-    return _labelled(value.name, tag("b", value.text), key=key, class_="phrase" if is_phrase else "number")
+    kind = "phrase" if is_phrase else "number"
+    is_on_a_board = value.token and value.component and isinstance(value.component.holds, Square)
+    return _labelled(value.name, tag("b", value.text), key=key, class_=f"{kind} minor" if is_on_a_board else kind)
 
 
 def _glimpse(glimpse: Glimpse) -> Markup:
@@ -145,7 +147,7 @@ def _glimpse(glimpse: Glimpse) -> Markup:
     label = f"last {spoken(glimpse.component.name)}"
     if glimpse.pieces and not any(map(pieces.is_wordy, glimpse.pieces)):
         return _labelled(label, map(pieces.standalone, glimpse.pieces[-_MOST_GLIMPSED:]), class_="glimpse")
-    return _labelled(label, tag("b", glimpse.text), class_="glimpse phrase")
+    return _labelled(label, tag("b", glimpse.text), class_="glimpse phrase minor")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -176,9 +178,9 @@ def _pile(pile: PileView, copy: int) -> Markup:
     ]
     label, key = f"{spoken(component.name)}: {len(pile.pieces)}", thing_key(component.name, copy)
     if len(known) < len(pile.pieces):
-        return _labelled(label, tag("span", _standalone(FACE_DOWN)), drawn, key=key)
+        return _labelled(label, tag("span", _standalone(FACE_DOWN)), drawn, key=key, class_=None if known else "minor")
     if not laid_out:
-        return _labelled(spoken(component.name), tag("b", len(pile.pieces)), drawn, key=key, class_="number")
+        return _labelled(spoken(component.name), tag("b", len(pile.pieces)), drawn, key=key, class_="number minor")
     return _labelled(label, drawn, key=key, class_="pile" if component.is_open else "hand")
 
 

@@ -2,23 +2,39 @@ import os
 import shutil
 
 import pytest
+from browsing import Device
 from serving import Server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture
-def serve():
+def serve(tmp_path):
     started = []
 
     def serve(*arguments):
-        started.append(Server(*arguments, *["--port", 0] * ("--resume" not in arguments)))
+        port = [] if {"--resume", "--port"} & set(arguments) else ["--port", 0]
+        started.append(Server(*arguments, *port, errors=tmp_path / f"errors{len(started)}.txt"))
         return started[-1]
 
     yield serve
     for server in started:
-        if server.process.returncode is None:
-            server.kill()
+        server.kill()
+        assert "Traceback" not in server.errors.read_text("utf-8")
+
+
+@pytest.fixture
+def device(chromium):
+    opened = []
+
+    def device(*arguments, **options):
+        opened.append(Device(chromium, *arguments, **options))
+        return opened[-1]
+
+    yield device
+    for each in opened:
+        each.close()
+    assert [error for each in opened for error in each.errors] == []
 
 
 @pytest.fixture(scope="module")

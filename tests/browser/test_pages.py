@@ -1,148 +1,40 @@
 """The pages, in real Chromium."""
 
 import io
-import json
 import random
-import re
 
 import pypdf
 import pytest
+from browsing import PHONE, TELEVISION
+from support import ROOT
 
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match, find
 from gdl.loading.files import bundled
 
-NAMES = ["Ann", "Bo", "Cy"]
-PHONE = {"width": 360, "height": 740}
 CLASSICS = [name for name, path in bundled().items() if path.parent.name == "classics"]
+EXAMPLES = [ROOT / "docs/examples" / name for name in ("kalah.gdl", "crazy_eights.gdl")]
 
 
-class Device:
-    """A browser of its own, which keeps all that it is sent."""
-
-    def __init__(self, chromium, server, name=None):
-        self.page, self.frames, self.responses, self.errors = chromium.new_page(viewport=PHONE), [], [], []
-        self.page.set_default_timeout(60_000)
-        self.page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: self.frames.append(frame)))
-        self.page.on("requestfinished", self._keep)
-        self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.on("console", lambda line: self.errors.append(line.text) if "Content Security" in line.text else None)
-        self.address = server.address
-        self.page.goto(server.address)
-        if name:
-            self.press(f"Play as {name}")
-            self.page.wait_for_selector("body.seated")
-
-    def _keep(self, request):
-        assert request.url.startswith(self.address)
-        self.responses.append(request.response().text())
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def await_story(self, lines):
-        self.page.wait_for_selector(f"#story p:nth-child({lines})", state="attached")
-
-    def offered(self):
-        return self.page.locator("#options button")
-
-
-@pytest.fixture
-def device(chromium):
-    opened = []
-    yield lambda *arguments: opened.append(Device(chromium, *arguments)) or opened[-1]
-    for each in opened:
-        each.page.remove_listener("requestfinished", each._keep)
-        each.page.context.close()
-    assert [error for each in opened for error in each.errors] == []
-
-
-class Referee:
-    """Follows the record, to know whose move it is and what is secret."""
-
-    def __init__(self, path):
-        self.path, self.match = path, Match.restore(records.read(path))
-
-    def catch_up(self):
-        for move in records.read(self.path).moves[len(self.match.entries) - 1 :]:
-            self.match.play(find(self.match.state, move), move)
-        return self.match.state
-
-    def story(self, seat):
-        reader = self.match.game.everyone if seat is None else 1 << seat
-        return [line for entry in self.match.entries for line in self.match.game.wording.story(entry.events, reader)]
-
-    def check(self, frames, seat):
-        """The frames are those that came since the last move."""
-        state, known, checked = self.match.state, " ".join(self.story(seat)), 0
-        components = {component.name for component in self.match.game.model.components}
-        for owner in set(range(3)) - {seat} if "pocket" in components else ():
-            for card in state.view(owner).look("pocket"):
-                checked += str(card) not in known
-                assert str(card) in known or str(card) not in " ".join(frames)
-        for owner in set(range(3)) - {seat, *state.to_move} if state.branches else ():
-            checked += 1
-            assert not any(
-                re.search("<b>(first|second)</b>", json.loads(frame).get(f"seat{owner}", "")) for frame in frames
-            )
-        return checked
-
-
-@pytest.mark.parametrize("game", ["switch_house", "race_to_the_top", "race_pocket_card"])
-def test_three_browsers_play_to_a_win_through_a_reload_and_a_restart(serve, device, tmp_path, game):
-    seed, record, rng = 880_000_000_417, tmp_path / "game.json", random.Random(1)
-    server = serve(game, "--humans", ",".join(NAMES), "--seed", seed, "--save", record)
-    devices = {seat: device(server, name) for seat, name in enumerate(NAMES)} | {None: device(server)}
-    referee, moves, secrets = Referee(record), 0, 0
-    while not (state := referee.catch_up()).is_over:
-        seat = rng.choice(state.to_move or [0])
-        labels = [str(option) for option in state.options(seat) if option.action != "decline"] or NAMES
-        marks = {each: len(devices[each].frames) for each in devices}
-        with devices[seat].page.expect_response("**/move") as answer:
-            devices[seat].page.locator("#options").get_by_role("button", name=rng.choice(labels), exact=True).click()
-        assert answer.value.ok
-        state = referee.catch_up()
-        for reader, each in devices.items():
-            each.await_story(len(referee.story(reader)))
-            while len(each.frames) == marks[reader]:
-                each.page.wait_for_timeout(5)
-            secrets += referee.check(each.frames[marks[reader] :], reader)
-        moves += 1
-        if moves == 6:
-            devices[1].page.reload()
-        if moves == 12:
-            server.kill()
-            devices[0].page.wait_for_selector("#notice:visible")
-            server = serve("--resume", record)
-            for each in devices.values():
-                each.page.wait_for_selector("#notice", state="hidden")
-    tokens = {seat: json.loads(devices[seat].page.evaluate("sessionStorage.token")) for seat in range(3)}
-    for reader, each in devices.items():
-        each.page.get_by_text(f"Winner: {NAMES[state.result.winners[0]]}").wait_for()
-        assert each.page.locator("#story p").all_text_contents() == referee.story(reader)
-        everything = " ".join([*each.frames, *each.responses])
-        assert [seat for seat, token in tokens.items() if token in everything] == [reader] * (reader is not None)
-        assert str(seed) not in everything and "checksum" not in everything
-    assert moves > 12 and (secrets > 0) == (game != "switch_house")
-    devices[2].press("Play another game")
-    devices[0].page.get_by_text("Winner:").wait_for(state="hidden")
+def choices(record):
+    return [move.label for move in records.read(record).moves if move.seat is not None]
 
 
 def test_a_move_is_made_by_tapping_a_piece_and_then_a_square(serve, device):
     page = device(serve("breakthrough", "--humans", "Ann,Bo"), "Ann").page
-    page.wait_for_selector(".lit")
+    page.wait_for_selector("#dock:not([aria-disabled]) #options button")
     assert page.locator(".lit").count() == 8
     page.get_by_role("button", name="d2", exact=True).click()
     assert sorted(each.get_attribute("data-name") for each in page.locator(".lit").all()) == ["c3", "d3", "e3"]
     page.get_by_role("button", name="e3", exact=True).click()
-    page.locator("#story").get_by_text("Ann moves from d2 to e3.").wait_for()
+    page.locator("#news").get_by_text("Ann moves from d2 to e3.").wait_for()
+    assert [page.locator(mark).get_attribute("data-name") for mark in (".left", ".arrived")] == ["d2", "e3"]
 
 
 def test_cards_are_picked_by_keyboard_in_any_order(serve, device, tmp_path):
     page = device(
         serve("hearts", "--humans", "Ann,Bo", "--bot", "random", "--save", tmp_path / "game.json"), "Ann"
     ).page
-    page.wait_for_selector(".lit")
+    page.wait_for_selector("#dock:not([aria-disabled]) #options button")
     cards = [page.locator(".lit").nth(at).get_attribute("data-name") for at in (12, 0, 6)]
     for card in cards:
         page.get_by_role("button", name=card, exact=True).press("Enter")
@@ -151,15 +43,29 @@ def test_cards_are_picked_by_keyboard_in_any_order(serve, device, tmp_path):
     assert all(card in passed for card in cards)
 
 
-@pytest.mark.parametrize("game", CLASSICS)
+@pytest.mark.figures
+@pytest.mark.parametrize("game", [*CLASSICS, *EXAMPLES], ids=lambda game: getattr(game, "stem", game))
 def test_one_tab_plays_each_classic_against_bots_on_a_phone(serve, device, game):
     ann = device(serve(game, "--bot", "random", "--seed", 1))
     ann.page.get_by_label("Your name").fill("Ann")
     ann.press("Join")
     ann.press("Everyone is here: start")
-    ann.offered().first.click()
+    ann.await_choice_or_end()
+    ann.check_screen(may_scroll=True)
+    ann.choose_at_random(random.Random(1), may_scroll=True)
     ann.await_story(1)
     assert ann.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    ann.page.set_viewport_size(TELEVISION)
+    ann.check_television()
+
+
+def test_a_phone_shows_the_news_the_roll_and_the_options_among_ten(serve, device):
+    server = serve("switch_house", "--humans", "Ann", "--players", 10, "--bot", "random", "--seed", 3)
+    ann, rng = device(server, "Ann"), random.Random(1)
+    for _ in range(2):
+        ann.await_choice_or_end()
+        ann.check_screen()
+        ann.choose_at_random(rng)
 
 
 def test_names_and_card_text_stay_text(serve, device, write):
@@ -180,6 +86,130 @@ def test_a_closed_tab_gets_its_seat_back(serve, device):
     ann.offered().first.wait_for()
 
 
+def test_a_double_tap_makes_one_move(serve, device, tmp_path):
+    ann = device(serve("pig", "--humans", "Ann,Bo", "--seed", 3, "--save", record := tmp_path / "game.json"), "Ann")
+    ann.await_choice_or_end()
+    # The second tap comes as soon as the next choice is there, however slow the machine.
+    ann.page.evaluate("""() => new Promise((done) => {
+        const tap = () => document.querySelector("#options button").click();
+        new MutationObserver((_, observer) => (observer.disconnect(), tap(), done())).observe(options, {childList: true});
+        tap();
+    })""")
+    ann.await_choice_or_end()
+    assert choices(record) == ["Roll the die"]
+    with ann.page.expect_response("**/move"):
+        ann.page.locator("#rolls .die").click()
+    assert choices(record) == ["Roll the die"] * 2
+
+
+def test_a_move_that_is_lost_on_the_way_can_be_sent_again(serve, device, tmp_path):
+    ann = device(serve("connect_four", "--humans", "Ann,Bo", "--save", record := tmp_path / "game.json"), "Ann")
+    ann.await_choice_or_end()
+    held = []
+    ann.page.route("**/move", lambda route: held.append(route), times=1)
+    ann.page.locator("[data-name=c6]").click()  # anywhere in the column
+    ann.page.get_by_text("Sending: Drop a disc to c1").wait_for()
+    while not held:
+        ann.page.wait_for_timeout(5)
+    held[0].abort()
+    ann.page.get_by_text("Not sent yet: Drop a disc to c1").wait_for()
+    ann.press("Send again")
+    ann.await_story(1)
+    assert choices(record) == ["Drop a disc to c1"]
+
+
+def test_tapping_a_deck_draws(serve, device):
+    ann = device(serve(EXAMPLES[1], "--humans", "Ann,Bo", "--seed", 1), "Ann")
+    ann.await_choice_or_end()
+    ann.page.get_by_role("button", name="stock").click()
+    ann.page.locator("#news").get_by_text("New in your hand:").wait_for()
+
+
+@pytest.mark.parametrize(("motion", "animated"), [("no-preference", ["g", "svg"]), ("reduce", [])])
+def test_pieces_slide_and_dice_turn_unless_the_device_asks_for_less(serve, device, motion, animated):
+    ann = device(serve("snakes_and_ladders", "--humans", "Ann"), "Ann", reduced_motion=motion)
+    ann.await_choice_or_end()
+    ann.page.evaluate("""() => {
+        const animate = Element.prototype.animate;
+        window.moved = [];
+        Element.prototype.animate = function (frames, timing) {
+            if (/rotate|translate/.test(frames[0].transform)) moved.push(this.tagName);
+            return animate.call(this, frames, timing);
+        };
+    }""")
+    ann.choose("Roll the die")
+    ann.await_story(1)
+    assert sorted(ann.page.evaluate("moved")) == animated
+
+
+def test_why_hint_undo_and_the_rules_are_in_the_menu(serve, device, tmp_path):
+    ann = device(serve("tic_tac_toe", "--humans", "Ann", "--bot", "random", "--seed", 1), "Ann")
+    ann.choose("Mark b2")
+    ann.await_story(2)
+    ann.await_choice_or_end()
+    ann.page.locator("[data-name=b2]").click()
+    ann.page.locator("#notice").get_by_text("Not allowed: that square is taken.").wait_for()
+    ann.press("Menu", "Why not?")
+    ann.page.get_by_label("Name a move").fill("b2")
+    ann.press("Ask")
+    ann.page.locator("#reasons").get_by_text("Mark: b2").wait_for()
+    ann.press("Close", "Menu")
+    ann.page.locator("summary", has_text="The rules").click()
+    assert "three in a row" in ann.page.locator("#rules").inner_text()
+    ann.press("Hint")
+    ann.page.wait_for_selector(".board .hinted")
+    ann.press("Menu", "Undo")
+    ann.page.locator("#news").get_by_text("Ann's last choice is taken back.").wait_for()
+    assert ann.page.locator(".board [data-piece], #story p").count() == 0
+
+
+def test_the_table_deals_with_somebody_who_has_gone(serve, device):
+    server = serve("tic_tac_toe", "--humans", "Ann,Bo")
+    ann, bo = device(server, "Ann"), server.sit(seat=1)
+    bo.socket.close()
+    ann.choose("Mark b2")
+    ann.page.get_by_text("Bo is away.").wait_for()
+    ann.press("Free Bo's seat")
+    bo = device(server, "Bo")
+    bo.press("Menu")
+    bo.page.get_by_text("People and seats").click()
+    bo.press("Let a bot play for me")
+    ann.await_story(2)
+    bo.press("Take my seat back")
+    ann.press("Menu", "Undo")
+    bo.press("Agree")
+    ann.page.locator("#news").get_by_text("taken back").wait_for()
+
+
+def test_an_open_page_drops_a_game_that_is_no_longer_served(serve, device):
+    ann = device(server := serve("tic_tac_toe", "--humans", "Ann,Bo"), "Ann")
+    ann.choose("Mark b2")
+    ann.await_story(1)
+    server.kill()
+    serve("switch_house", "--port", server.port)
+    ann.page.get_by_label("Your name").wait_for()
+    assert ann.page.locator(".board, #story p, #seats *").count() == 0
+    ann.page.get_by_label("Free center").check()
+    ann.page.get_by_role("heading", name="Free center").wait_for()
+    ann.page.get_by_label("rows").uncheck()
+    ann.page.get_by_role("heading", name="goal = columns,diagonals,corners").wait_for()
+
+
+def test_ten_players_fit_a_television_with_their_names_whole(serve, device):
+    server = serve("race_to_the_top")
+    names = ["Bartholomew Featherstonehaugh", "Wolfeschlegelsteinhausen", "Mary-Jane", *"ABCDEFG"]
+    people = [server.sit(name=name) for name in names]
+    screen = device(server, viewport=TELEVISION)
+    assert screen.page.locator("#welcome svg").bounding_box()["width"] > TELEVISION["height"] / 2
+    screen.check_television()
+    people[0].post("start")
+    people[0].play()
+    screen.page.locator("#seat0").get_by_text("answered").wait_for()
+    screen.check_television()
+    assert "join the next one" in screen.page.locator("#latecomer").inner_text()
+
+
+@pytest.mark.figures
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 @pytest.mark.parametrize("game", ["switch_house", "race_to_the_top"])
 def test_each_sheet_of_a_kit_fits_one_page(chromium, run, tmp_path, game, paper):

@@ -7,7 +7,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from serving import Client
+from serving import Client, Server
 from support import gdl
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
@@ -65,10 +65,11 @@ def test_what_others_are_sent_is_the_same_whatever_a_sealed_answer_is(serve, tmp
         server = serve(*RACE, "--with", "race_honest_primary", "--save", folder / "game.json")
         seats = [server.sit(seat=seat) for seat in range(3)]
         listeners = [Client(server), Client(server, seats[2].token)]
+        label = seats[0].choice["options"][answer]["label"]
         seats[0].move(answer)
         for listener in listeners:
             listener.until(lambda screen: screen["due"] == [1, 2])
-        assert ["first", "second"][answer] in seats[0].until(lambda screen: screen["due"] == [1, 2])["seat0"]
+        assert f"<b>{label}</b>" in seats[0].until(lambda screen: screen["due"] == [1, 2])["seat0"]
         return [[{**message, "invitation": None} for message in listener.received] for listener in listeners]
 
     assert heard(0) == heard(1)
@@ -129,8 +130,8 @@ def test_a_move_that_cannot_be_saved_is_not_made(serve, tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs Unix's signals")
 @pytest.mark.parametrize(("how", "status"), [("SIGINT", 130), ("SIGTERM", -15)])
-def test_a_server_that_is_stopped_leaves_one_file(serve, tmp_path, how, status):
-    server = serve(*NOUGHTS, "--save", record := tmp_path / "game.json")
+def test_a_server_that_is_stopped_leaves_one_file(tmp_path, how, status):
+    server = Server(*NOUGHTS, "--port", 0, "--save", record := tmp_path / "game.json")
     server.sit(seat=0).move()
     server.process.send_signal(signal.Signals[how])
     server.process.communicate(timeout=60)

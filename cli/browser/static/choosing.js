@@ -1,15 +1,16 @@
 // Makes a choice: by a button, or by tapping its pieces and squares one after another.
-import { $, all, button, create, notify, withWholeNames } from "./dom.js";
+import { $, all, create, notify, withWholeNames } from "./dom.js";
 import { connect, request, state } from "./link.js";
+import { drawOptions, wordsOf } from "./options.js";
 import { candidates, nextTaps, prepared } from "./taps.js";
 
 const SHORT_LIST = 16; // a longer list gets a search box
-const MOST_BUTTONS = 200; // at one time
 const DOUBLE_TAP = 500; // ms after a tap in which another may be the second of a pair
 const UNREAD = 250; // ms for which a new choice is too new to have been read
 const SAME_SPOT = 24; // px
 let choice = null;
-let options = [];
+let offered = [];
+let options = []; // those of the offered that the buttons so far leave open
 let tapped = [];
 let hinted = null;
 let sending = null; // the option that is on its way
@@ -18,11 +19,11 @@ let settleTimer = null;
 let lastTap = { time: -Infinity, x: 0, y: 0 };
 
 // Shows a choice, or with null hides the last one. The same choice again, as after reconnecting, changes nothing.
-export function offer(offered) {
-  if (offered?.ticket === choice?.ticket) return;
+export function offer(next) {
+  if (next?.ticket === choice?.ticket) return;
   const hadFocus = $("choice").contains(document.activeElement) || document.activeElement === document.body;
-  choice = offered;
-  options = prepared(choice?.options ?? []);
+  choice = next;
+  options = offered = prepared(choice?.options ?? []).map((option) => ({ ...option, words: wordsOf(option.label) }));
   tapped = [];
   hinted = null;
   sending = null;
@@ -31,7 +32,7 @@ export function offer(offered) {
   $("filter").hidden = options.length <= SHORT_LIST;
   $("choice").hidden = !choice;
   ignoreTapsFor(UNREAD);
-  redraw();
+  showSending("");
   if (choice && hadFocus) $("prompt").focus({ preventScroll: true });
 }
 
@@ -59,6 +60,7 @@ async function send(option) {
   } else if (status !== 200) {
     notify(answer.reason);
     sending = null;
+    showSending("");
     restart();
   }
 }
@@ -73,7 +75,14 @@ function choose(option) {
   if (!sending) send(option);
 }
 
+function narrow(group) {
+  options = group.map(({ index }) => offered[index]);
+  ignoreTapsFor(UNREAD);
+  changed();
+}
+
 function restart() {
+  options = offered;
   tapped = [];
   changed();
 }
@@ -124,36 +133,27 @@ export function highlight() {
   }
 }
 
-function redraw() {
+export function redraw() {
   highlight();
-  const wanted = $("filter").value.toLowerCase().split(/\s+/);
-  const fitting = candidates(options, tapped).filter(({ label }) => wanted.every((word) => label.toLowerCase().includes(word)));
-  const declining = options.length > 1 && options.find(({ declines }) => declines);
-  const first = ({ index, left }) => (index === hinted?.index ? -2 : -(tapped.length && !left.length));
-  const shown = fitting.filter(({ index }) => index !== declining?.index).sort((one, other) => first(one) - first(other));
-  const buttons = shown.slice(0, MOST_BUTTONS).map((option) => {
-    const made = button("", () => choose(option), option.index === hinted?.index ? "hinted" : "");
-    made.append(...withWholeNames(option.label, state.names));
-    return made;
-  });
-  if (shown.length > MOST_BUTTONS) {
-    buttons.push(create("p", { textContent: `These are ${MOST_BUTTONS} of ${shown.length} moves. Tap or search for the rest.` }));
-  }
-  if (choice && !shown.length) buttons.push(create("p", { textContent: "No move has those words." }));
-  $("options").replaceChildren(...buttons);
-  $("options").scrollTop = 0;
-  $("prompt").dataset.count = shown.length > 2 ? `${shown.length} options` : "";
-  $("restart").hidden = !tapped.length;
+  const declining = offered.length > 1 && offered.find(({ declines }) => declines);
+  $("restart").hidden = !tapped.length && options === offered;
   $("decline").hidden = !declining;
   $("decline").textContent = declining?.label ?? "";
-  $("decline").classList.toggle("hinted", Boolean(declining) && declining.index === hinted?.index);
+  $("decline").classList.toggle("hinted", Boolean(declining) && declining === hinted);
   $("decline").onclick = () => choose(declining);
-  showSending(sending ? $("sending").firstChild.textContent : "");
+  const wanted = $("filter").value.toLowerCase().split(/\s+/);
+  const isWanted = ({ label, index }) => index !== declining?.index && wanted.every((word) => label.toLowerCase().includes(word));
+  const urgency = ({ index, left }) => 2 * (index === hinted?.index) + (tapped.length > 0 && !left.length);
+  const shown = candidates(options, tapped).filter(isWanted).sort((one, other) => urgency(other) - urgency(one));
+  $("guide").textContent = $("stage").querySelector(".lit:not(h2, figure)") ? "Tap what is lit, or pick below." : "";
+  const whole = Boolean($("filter").value) || options.some(({ free }) => free);
+  drawOptions(shown, { choose, narrow, hinted: hinted?.index, whole });
+  if (choice && !shown.length) $("options").append(create("p", { textContent: "No move has those words." }));
 }
 
 export function showHint({ ticket, option, label }) {
   if (ticket !== choice?.ticket) return;
-  hinted = options[option];
+  hinted = offered[option];
   $("filter").value = "";
   restart();
   notify(`The bot would choose: ${label}`);
@@ -169,7 +169,7 @@ function askWhy(element) {
 function isTooSoon({ timeStamp, clientX, clientY, detail, target }) {
   if (performance.now() < deafUntil) return true;
   const isSameSpot = detail > 0 && Math.hypot(clientX - lastTap.x, clientY - lastTap.y) < SAME_SPOT;
-  const isOtherThing = target.isConnected && lastTap.target?.checkVisibility?.() && target !== lastTap.target;
+  const isOtherThing = target !== lastTap.target && lastTap.target?.getBoundingClientRect().width; // a neighbor
   if (isSameSpot && !isOtherThing && timeStamp - lastTap.time < DOUBLE_TAP) return true;
   lastTap = { time: timeStamp, x: clientX, y: clientY, target };
   return false;

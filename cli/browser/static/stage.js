@@ -6,6 +6,8 @@ import { state } from "./link.js";
 const SIZES = [2, 1.6, 1.3, 1.15, 1, 0.88, 0.76, 0.66]; // of the things on the table, in rem
 const MARKS = ["arrived", "left", "won", "changed"];
 const SIGNS = { answered: "✓", away: "!", "empty seat": "?", "bot playing": "⚙", winner: "★" };
+const THUMB = 44; // px
+const RECENT = 30; // lines of the story; a card that one of them has read out need not take room from a board
 const MOST_NAMED_CHIPS = 4;
 let picked = null; // the seat that the reader has asked to see
 
@@ -74,12 +76,14 @@ export function fitStage() {
     const panel = panelOf(chip.dataset.seat);
     panel.classList.toggle("shown", panel === panelOf(shown));
     chip.ariaPressed = panel === panelOf(shown);
-    chip.classList.toggle("holds-lit", Boolean(panel.querySelector(".lit:not(h2)")));
+    chip.classList.toggle("holds-lit", panel !== panelOf(shown) && Boolean(panel.querySelector(".lit:not(h2)")));
   }
   const hasBoard = Boolean(stage.querySelector(".board"));
   if (hasBoard === stage.contains($("rolls"))) (hasBoard ? $("briefing") : stage).prepend($("rolls"));
   for (const wording of all("#middle .wording")) {
-    wording.classList.toggle("told", hasBoard && $("news").textContent.includes(wording.querySelector("q").textContent));
+    const words = wording.querySelector("q").textContent;
+    wording.classList.toggle("told", hasBoard && $("news").textContent.includes(words));
+    wording.classList.toggle("minor", all(`#story p:nth-last-child(-n + ${RECENT})`).some((line) => line.textContent.includes(words)));
   }
   if (wide.matches) fitWide(stage, hasBoard);
   else fitNarrow(stage, hasBoard);
@@ -88,8 +92,8 @@ export function fitStage() {
 }
 
 // Tries each size from the largest allowed, and gives whether one fitted.
-function shrinkToFit(stage, largest) {
-  return SIZES.filter((size) => size <= largest).some((size) => {
+function shrinkToFit(stage, largest, smallest = 0) {
+  return SIZES.filter((size) => smallest <= size && size <= largest).some((size) => {
     stage.style.fontSize = `${size}rem`;
     return ![stage, ...all("#middle, #seats, #seats > section", stage)].some(overflows);
   });
@@ -107,15 +111,19 @@ function best(choices, measure) {
   measure(chosen);
 }
 
-// Things go beside the board or below it, whichever leaves the board larger.
+// Things go beside the board or below it, whichever leaves the board larger. If it would still be small, the minor things
+// give way, until the reader asks to see a player's things.
 function fitNarrow(stage, hasBoard) {
   if (!hasBoard) {
     stage.className = "narrow";
     return void shrinkToFit(stage, 1.6);
   }
-  best(stage.querySelector("#middle .hand, .shown .hand") ? ["below"] : ["below", "beside"], (side) => {
-    stage.className = `narrow ${side}`;
-    return shrinkToFit(stage, 1) ? Math.min(boardScale(), 1000) : 0;
+  const sides = stage.querySelector(".shown .hand > .row > :nth-child(3)") ? ["below"] : ["below", "beside"];
+  const sparse = picked === null ? sides.map((side) => `${side} sparse`) : [];
+  best([...sides, ...sparse], (layout) => {
+    stage.className = `narrow ${layout}`;
+    const scale = shrinkToFit(stage, 1, 0.88) ? boardScale() : 0;
+    return sparse.includes(layout) ? 0.95 * Math.min(scale, THUMB) : Math.min(scale, 1000);
   });
 }
 
@@ -131,7 +139,8 @@ function fitWide(stage, hasBoard) {
       return shrinkToFit(stage, 1) ? Math.min(boardScale(), 1000) : 0;
     });
   } else {
-    setColumns(hasBoard ? Math.ceil(count / 6) : Math.ceil(count / Math.ceil(count / 5)));
+    const abreast = Math.max(1, stage.querySelector(".own .hand") ? count - 1 : count); // a hand has a row to itself
+    setColumns(hasBoard ? Math.ceil(count / 6) : Math.ceil(abreast / Math.ceil(abreast / 5)));
     shrinkToFit(stage, hasBoard ? 1.15 : 2);
   }
   for (const name of all("#seats h2 span")) {

@@ -1,5 +1,5 @@
 // Keeps the page in step with the server. The server draws and escapes all markup; words go in as text.
-import { highlight, offer } from "./choosing.js";
+import { highlight, offer, redraw } from "./choosing.js";
 import { showDock } from "./dock.js";
 import { $, all, overflows, withWholeNames } from "./dom.js";
 import { listen, state } from "./link.js";
@@ -27,8 +27,9 @@ function show(news) {
   offer(state.choice ?? null);
   showMenu();
   if (state.lobby) return showLobby(news);
-  highlight();
   showDock();
+  if (["choice", "proposal"].some((name) => name in news)) redraw();
+  else highlight();
   if (news.news || news.fresh || overflows($("news"))) showNews();
   fitStage();
   animateFrom(before);
@@ -40,6 +41,7 @@ document.addEventListener("narrowed", () => {
 });
 window.addEventListener("resize", () => {
   if (state.lobby !== false) return;
+  redraw();
   showNews();
   fitStage();
 });

@@ -126,14 +126,10 @@ def _face(geometry: Geometry, index: int, markings: tuple[Marking, ...], arrow: 
         yield text_at("Start", 55 - places.width / 2, 0, 28, fill=_FAINT, font_weight="700")
         return
     if is_track:
-        yield _label(geometry.shape.name(index), -19, -28, 38, 58)
-    if arrow is not None:  # on the side away from its shaft
-        text = f"to {geometry.shape.name(arrow)}"
+        yield _label(geometry.shape.name(index), -17, -28, 36, 62)
+    if arrow is not None:
         color = _UP if arrow > index else _DOWN
-        if places.centers[arrow][1] > places.centers[index][1]:
-            yield _label(text, x=30, y=-33, size=21, room=40, fill=color)
-        else:
-            yield _label(text, x=0, y=34, size=27, room=94, fill=color)
+        yield _label(f"to {geometry.shape.name(arrow)}", x=0, y=34, size=27, room=94, fill=color)
     colors = [each for each in markings if each.color and each.color.name == each.text]
     sized = [each for each in markings if each.sizes]
     for size in (size for marking in sized for size in marking.sizes):

@@ -1,0 +1,67 @@
+// Draws the options as buttons. If they do not all fit, the words that they share are said once, and then those
+// that begin alike are put behind one button.
+import { $, button, create, overflows, withWholeNames } from "./dom.js";
+import { state } from "./link.js";
+
+const MOST_BUTTONS = 120; // at one time
+const MOST_TRIED = 40; // more buttons than this fit no screen
+
+// A name with spaces counts as one word.
+export function wordsOf(label) {
+  const marked = withWholeNames(label, state.names).map((part) => part.textContent?.replaceAll(" ", "\n") ?? part);
+  return marked.join("").split(" ").map((word) => word.replaceAll("\n", " "));
+}
+
+// How many words all begin with. Each keeps at least one of its own.
+function sharedLength(options) {
+  const { words } = options[0];
+  let length = 0;
+  while (options.every((each) => each.words.length > length + 1 && each.words[length] === words[length])) length += 1;
+  return length;
+}
+
+function groupsAt(options, depth) {
+  const groups = new Map();
+  for (const option of options) {
+    const key = option.words.slice(0, depth).join(" ");
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(option);
+  }
+  return [...groups.values()];
+}
+
+// `choose` takes an option, and `narrow` the options behind a button. With `whole`, none is put behind another.
+export function drawOptions(options, { choose, narrow, hinted, whole }) {
+  // Each button has its words from `start` up to `depth`. Gives whether they fit.
+  const draw = (groups, start, depth) => {
+    const buttons = groups.slice(0, MOST_BUTTONS).map((group) => {
+      const { words, label } = group[0];
+      const isMove = group.length === 1 && words.length <= depth;
+      const made = button("", () => (isMove ? choose(group[0]) : narrow(group)), isMove ? "move" : "group");
+      made.classList.toggle("hinted", group.some(({ index }) => index === hinted));
+      made.append(...withWholeNames(words.slice(start, depth).join(" ") + (isMove ? "" : "…"), state.names));
+      made.ariaLabel = isMove ? label : `${words.slice(0, depth).join(" ")}…`;
+      return made;
+    });
+    $("options").replaceChildren(...buttons);
+    $("stem").textContent = start ? `${options[0].words.slice(0, start).join(" ")}…` : "";
+    $("options").scrollTop = 0;
+    return !overflows($("options"));
+  };
+  const singly = options.map((option) => [option]);
+  const fits = (groups, start, depth) => groups.length <= MOST_TRIED && draw(groups, start, depth);
+  if (fits(singly, 0, Infinity) || !options.length) return;
+  const start = options.length > 1 ? sharedLength(options) : 0;
+  if (fits(singly, start, Infinity)) return;
+  const longest = options.reduce((most, { words }) => Math.max(most, words.length), 0);
+  for (let depth = longest - 1; depth > start && !whole; depth -= 1) {
+    const groups = groupsAt(options, depth);
+    if (groups.length > 1 && fits(groups, start, depth)) return;
+  }
+  const coarsest = groupsAt(options, start + 1);
+  if (!whole && coarsest.length > 1 && coarsest.length < options.length / 2) draw(coarsest, start, start + 1);
+  else draw(singly, start, Infinity);
+  if ($("options").children.length === MOST_BUTTONS) {
+    $("options").append(create("p", { textContent: `There are ${options.length} moves. Tap or search for the rest.` }));
+  }
+}

@@ -1,0 +1,156 @@
+"""What happens around the moves, against a real server: the lobby, absences, undo and advice."""
+
+import json
+
+import pytest
+from serving import Client
+
+from gdl.cli.table import saves
+from gdl.interpreter.runtime import records
+
+RACE = ["race_to_the_top", "--humans", "Ann,Bo,Cy", "--seed", 1]
+
+
+def person(client, seat, **wanted):
+    """Waits until the seat's person is so."""
+    return client.until(lambda screen: wanted.items() <= screen["people"][seat].items())
+
+
+def agree(client, agrees=True):
+    proposal = client.until(lambda screen: screen["proposal"])["proposal"]
+    assert proposal["asked"] and client.post("vote", proposal=proposal["number"], agree=agrees)[0] == 200
+    client.until(lambda screen: screen["proposal"] != proposal)
+    return proposal["text"]
+
+
+def test_alone_against_bots_undo_goes_back_past_a_roll_and_the_same_roll_comes_again(serve):
+    ann = serve("switch_house", "--humans", "Ann", "--bot", "random", "--seed", 1).sit(seat=0)
+    assert ann.post("undo") == (409, {"reason": "There is no choice to take back."})
+    ann.play()
+    first = ann.choice
+    ann.play()
+    second = ann.choice
+    assert ann.post("undo")[0] == 200
+    assert ann.told("past a roll or a draw, and the same will come again")["choice"]["options"] == first["options"]
+    assert ann.move(ticket=first["ticket"])[0] == 409  # a move that was delayed on the way does not undo the undo
+    ann.play()
+    assert ann.choice["options"] == second["options"]
+    assert not any("taken back" in item["text"] for item in ann.screen["news"])
+
+
+def test_among_people_undo_past_a_roll_needs_everyones_leave(serve, tmp_path):
+    server = serve("pig", "--humans", "Ann,Bo,Cy", "--seed", 3, "--save", record := tmp_path / "game.json")
+    ann, bo, cy = (server.sit(seat=seat) for seat in range(3))
+    ann.play()
+    ann.post("undo")
+    assert agree(bo, False) == "Ann asks to take back their last choice. That goes back past a roll or a draw."
+    ann.told("Bo said no")
+    ann.post("undo")
+    agree(bo)
+    assert len(records.read(record).moves) == 2
+    cy.until(lambda screen: (screen["proposal"] or {}).get("number") == 2)
+    agree(cy)
+    assert not records.read(record).moves
+
+
+def test_a_seat_goes_to_a_bot_and_back_and_to_a_new_device_that_sees_no_sealed_answer(serve):
+    server = serve(*RACE)
+    ann, bo, cy = (server.sit(seat=seat) for seat in range(3))
+    answer = f"<b>{bo.choice['options'][1]['label']}</b>"
+    assert answer in bo.play(1)["seat1"]
+    assert 'data-note="answered"' in ann.until(lambda screen: 1 not in screen["due"])["seat1"]
+    assert "still has the table open" in ann.post("free", seat=1)[1]["reason"]
+    assert server.post("free", seat=1)[0] == server.post("bot", seat=1, on=True)[0] == 403
+    bo.socket.close()
+    assert 'data-note="away"' in person(ann, 1, away=True)["seat1"]
+    ann.post("free", seat=1)
+    assert server.post("sit", seat=1)[0] == 409
+    assert "free Bo's seat" in agree(cy)
+    assert bo.post("undo")[0] == 403
+    token = server.sit(seat=1).token
+    cy.told("A new device has taken Bo's seat.")
+    server.kill()
+    server = serve("--resume")
+    ann, new, cy = (Client(server, token) for token in (ann.token, token, cy.token))
+    assert new.screen["you"] == "Bo" and answer not in json.dumps(new.received)
+    assert new.screen["story"] == Client(server).screen["story"]
+    ann.play()
+    ann.post("bot", seat=2, on=True)  # Cy's page is open, so Bo is asked
+    agree(new)
+    new.told("would rather")
+    assert not any("sealed" in item["text"] for item in new.screen["news"])
+    assert person(cy, 2, bot=True)["choice"] is None
+    cy.post("bot", seat=2, on=False)
+    ann.told("Cy is playing again.")
+
+
+def test_the_lobby_removes_a_name_picks_the_rules_and_survives_a_restart(serve):
+    server = serve("switch_house", "--bot", "random")
+    zed, ann = server.sit(name="Zed"), server.sit(name="Ann")
+    assert [server.post("remove", name="Zed")[0] for _ in range(2)] == [200, 409]
+    assert zed.until(lambda screen: not screen["you"])["people"][0]["name"] == "Ann"
+    titles = [each["title"] for each in ann.screen["picks"]["variants"]]
+    assert "Bump" not in titles
+    assert server.post("variant", variant=titles.index("Free center"), on=True)[0] == 200
+    assert server.post("setting", name="goal", value="rows")[0] == server.post("players", players=4)[0] == 200
+    assert "goal cannot be `up`" in server.post("setting", name="goal", value="up")[1]["reason"]
+    assert server.post("players", players=2)[0] == server.post("variant", variant=99, on=True)[0] == 422
+    for command in (["switch_house", "--bot", "random", "--port", server.port], ["--resume"]):
+        server.kill()
+        server = serve(*command)
+        ann = Client(server, ann.token)
+        assert ann.screen["you"] == "Ann" and "Free center" in ann.screen["title"]
+    ann.post("start")
+    screen = ann.until(lambda screen: not screen["lobby"])
+    assert screen["title"].endswith("(goal = rows)") and len(screen["order"]) == 4
+    assert server.post("remove", name="Ann")[0] == server.post("players", players=5)[0] == 409
+    assert "every seat is taken" in server.post("sit", name="Late")[1]["reason"]
+
+
+def test_the_lobby_comes_back_between_games_and_each_game_is_saved(serve, tmp_path):
+    server = serve("kuhn_poker", "--humans", "Ann,Bo", "--save", tmp_path / "evening.json")
+    ann, bo = server.sit(seat=0), server.sit(seat=1)
+    assert ann.post("lobby")[0] == 409
+    ann.play(1), bo.play(1)
+    assert server.post("lobby")[0] == 409
+    assert bo.post("lobby")[0] == ann.post("leave")[0] == 200
+    assert "middle" not in bo.until(lambda screen: screen["lobby"]) and bo.screen["last_result"] == "Winner: Ann"
+    cy = server.sit(name="Cy")
+    cy.post("start")
+    bo.play(1), cy.play(1)
+    cy.post("start")
+    played = [records.read(tmp_path / f"evening{end}.json") for end in ("", "-2", "-3")]
+    assert [[seat.name for seat in each.seats] for each in played] == [["Ann", "Bo"], ["Bo", "Cy"], ["Bo", "Cy"]]
+    assert len({each.seed for each in played}) == 3
+
+
+@pytest.mark.parametrize(("last", "following"), [("a.json", "a-3.json"), ("a-2.json", "a-3.json"), ("b-7", "b-7-2")])
+def test_where_the_next_game_is_saved(write, last, following):
+    write("", "a.json"), write("", "a-2.json")
+    assert saves.following(write("", last)).name == following
+
+
+def test_warnings_are_printed_and_changed_rules_are_told_on_the_page(serve, write):
+    rules = write('variant "V" of tic_tac_toe\nrule spare = 1\n')
+    server = serve(rules, "--humans", "Ann,Bo")
+    assert "warning" in server.errors.read_text() and "spare" in server.errors.read_text()
+    server.sit(seat=0).play()
+    server.kill()
+    write('variant "W" of tic_tac_toe\n')
+    Client(serve("--resume")).told("The rules have changed since this game began, in game.gdl.")
+
+
+def test_why_uses_all_its_words_and_a_hint_is_one_of_the_options(serve):
+    server = serve("breakthrough", "--humans", "Ann,Bo", "--set", "columns=2")
+    ann, bo = server.sit(seat=0), server.sit(seat=1)
+    (reason,) = ann.post("why", words="a2 a1")[1]["reasons"]
+    assert reason["says"] == "Not allowed: a pawn only goes forward."
+    hint = ann.post("hint")[1]
+    assert ann.choice["options"][hint["option"]]["label"] == hint["label"]
+    assert bo.post("hint")[0] == bo.post("why", words="")[0] == 409
+
+
+def test_a_finished_trick_stays_until_the_next_move(serve):
+    ann = serve("hearts", "--humans", "Ann", "--bot", "random", "--seed", 3).sit(seat=0)
+    ann.play(), ann.play()
+    assert ann.choice and ann.screen["middle"].partition('class="glimpse"')[2].count("<svg") == 4
