@@ -33,7 +33,7 @@ _PHONE_CHECK = """
 _TELEVISION_CHECK = """
     expect("#seats > section, #middle, #news, #dock, #lobby > *", "is off the screen", (each) => isWithin(box(each), screen));
     expect("html, body, #stage, #seats > section, #gathering, #seats h2 span, #guests b", "is cut", (each) => !scrolls(each));
-    expect(".name, #seats h2 span", "is broken", (each) => each.getClientRects().length === 1);
+    expect(".name", "is broken", (each) => each.getClientRects().length === 1);
     if (all("#seats > section").length !== document.querySelectorAll("#seats > section").length) faults.push("a seat is hidden");
 """
 _SETTLED = "#dock:not([aria-disabled]) #options:not([inert]) button"

@@ -5,9 +5,11 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter.runtime.compiled import checked_names
+from gdl.interpreter.runtime.match import Match
 
 from ..table.seating import Setup
 from .refused import Refused
@@ -37,6 +39,14 @@ class Lobby:
             raise Refused(str(problem), 422) from None
         self.names = list(names)
         return len(names) - 1
+
+    def start(self) -> tuple[Match, Path]:
+        """A restart with fewer seats can leave too many names."""
+        try:
+            self.setup.players_for(len(self.names))
+        except UsageError as problem:
+            raise Refused(str(problem), 422) from None
+        return self.setup.start(self.names)
 
     def pick_variant(self, number: int, on: bool) -> None:
         if not 0 <= number < len(self.variants):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 
 from gdl.atomic import replacing
 from gdl.diagnostics import UsageError, listed
@@ -59,6 +59,8 @@ class KeptLobby:
     def restore(self, lobby: Lobby) -> None:
         """What people had picked stands too, unless the command line now asks for something else."""
         lobby.names = self.names
+        if (save := lobby.setup.save) and str(saves.following(save.resolve())) == self.save:  # the evening goes on
+            lobby.setup = evolve(lobby.setup, save=Path(str(self.save)), seed=self.seed)
         if Picks.of(lobby.setup) == self.opened_with != self.picks:
             with contextlib.suppress(Refused):  # the files have changed, so people pick again
                 lobby.pick(self.picks.variants, self.picks.settings, self.picks.players)

@@ -128,7 +128,7 @@ class Room:
                 path = saves.place_for(last.game.files.roots[0], saves.following(last.path))
                 match = Match(last.game, last.match.seats, secret_seed())
             else:
-                match, path = self.lobby.setup.start(self.lobby.names)
+                match, path = self.lobby.start()
             self.begin(match, path)
         except GdlError as problem:
             print(problem, file=sys.stderr)
@@ -205,7 +205,8 @@ class Room:
             return proposal.carry_out()
         if self.proposal:
             raise Refused(f"{self.names[self.proposal.asker]} has already asked the table something.")
-        self.proposal = evolve(proposal, number=next(self._proposal_numbers))
+        proposal.number = next(self._proposal_numbers)
+        self.proposal = proposal
         self.changed()
 
     def vote(self, seat: int, number: int, agrees: bool) -> None:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
+
 from ..table.table import Table
 from .proposals import Proposal
 from .refused import Refused
 from .room import Room
+
+_PATIENCE = 15  # seconds in which a person can keep a bot out of their seat
 
 
 def why_no_seat(room: Room) -> str:
@@ -80,25 +84,30 @@ class Seating:
             lobby.names.remove(name)
 
     def hand_to_bot(self, asker: int, seat: int) -> None:
-        """If that person's page is open, the rest of the table must agree, and they themselves can say no."""
+        """A person whose page is open is asked first. They may have walked off, so silence counts as a yes."""
         room, table = self._room, self._table_with(seat)
-        name = room.names[seat]
+        if seat in table.bots:
+            return
+        name, made = room.names[seat], table.match.choices_made(seat)
 
         def carry_out() -> None:
             table.hand_to_bot(seat)
             room.announce(f"A bot is playing for {name}.")
 
-        def voters() -> set[int]:
-            is_here = seat != asker and seat in room.presence.seats
-            return room.presence.seats - {seat, *table.bots} if is_here else set()
+        def stop_waiting() -> None:
+            proposal.agreed.add(seat)
+            room.changed()
 
-        if seat not in table.bots:
-            made = table.match.choices_made(seat)
-            caution = f"{name} can take the seat back at any time."
-            wish = f"let a bot play for {name}"
-            room.propose(
-                Proposal(asker, wish, caution, voters, carry_out, lambda: table.match.choices_made(seat) == made)
-            )
+        proposal = Proposal(
+            asker=asker,
+            wish=f"let a bot play for {name}",
+            caution=f"Unless you say no, it will in {_PATIENCE} seconds.",
+            voters=lambda: room.presence.seats & {seat},
+            carry_out=carry_out,
+            stands=lambda: table.match.choices_made(seat) == made,
+        )
+        room.propose(proposal)
+        asyncio.get_running_loop().call_later(_PATIENCE, stop_waiting)
 
     def take_back(self, _asker: int, seat: int) -> None:
         room, table = self._room, self._table_with(seat)

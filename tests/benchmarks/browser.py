@@ -19,8 +19,9 @@ MOVES = 150
 def delays(game):
     server, rng, times = Server(game, "--humans", 10, "--port", 0, "--seed", 1), random.Random(1), []
     try:
-        tokens = [server.post("sit", seat=seat)[1]["token"] for seat in range(10)]
-        clients = [Client(server, token) for token in (*tokens, None)]
+        clients = [*(server.sit(seat=seat) for seat in range(10)), Client(server)]
+        for client in clients:
+            client.until(lambda screen: not screen["free"])
         while len(times) < MOVES and (due := [client for client in clients if client.screen["choice"]]):
             time.sleep(0.03)  # to stay within the limit on requests
             began = time.perf_counter()

@@ -75,8 +75,8 @@ def test_a_seat_goes_to_a_bot_and_back_and_to_a_new_device_that_sees_no_sealed_a
     assert new.screen["you"] == "Bo" and answer not in json.dumps(new.received)
     assert new.screen["story"] == Client(server).screen["story"]
     ann.play()
-    ann.post("bot", seat=2, on=True)  # Cy's page is open, so Bo is asked
-    agree(new)
+    ann.post("bot", seat=2, on=True)  # Cy's page is open, so Cy is asked
+    agree(cy)
     new.told("would rather")
     assert not any("sealed" in item["text"] for item in new.screen["news"])
     assert person(cy, 2, bot=True)["choice"] is None

@@ -155,7 +155,7 @@ def test_why_hint_undo_and_the_rules_are_in_the_menu(serve, device, tmp_path):
     ann.page.locator("#reasons").get_by_text("Mark: b2").wait_for()
     ann.press("Close", "Menu")
     ann.page.locator("summary", has_text="The rules").click()
-    assert "three in a row" in ann.page.locator("#rules").inner_text()
+    assert "Take turns to mark a square" in ann.page.locator("#rules").inner_text()
     ann.press("Hint")
     ann.page.wait_for_selector(".board .hinted")
     ann.press("Menu", "Undo")

@@ -105,7 +105,8 @@ def test_at_every_choice_a_phone_shows_the_news_the_roll_and_the_options(serve, 
             assert line in shown
         assert not told or told[-1] in shown or "chooses" in told[-1]
         if game == "switch_house" and not referee.match.question:
-            faces = [f"{die} die: {state.view(0).look(f'{die}_die')}" for die in ("size", "color")]
+            size, color = (entry.move.label for entry in referee.match.entries[-2:])
+            faces = [f"size die: {size}", f"color die: {color}"]
             assert ann.page.locator("#rolls title").all_text_contents() == faces
         assert ann.page.locator("#decline").is_visible() == ("Decline" in map(str, state.options(0)))
         ann.choose_at_random(rng)

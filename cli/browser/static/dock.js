@@ -44,7 +44,7 @@ function showAbsence() {
   const own = state.people.find(({ seat }) => seat === state.seat);
   if (state.over || state.choice || state.proposal || !own) return say("absent", "", []);
   if (own.bot) return say("absent", "A bot is playing for you.", remedies(own));
-  const gone = state.people.find(({ seat, away, bot }) => away && !bot && seat !== own.seat && state.due.includes(seat));
+  const gone = state.people.find(({ seat, away, bot }) => away && !bot && seat !== own.seat && state.due?.includes(seat));
   if (!gone) return say("absent", "", []);
   say("absent", gone.taken ? `${gone.name} is away.` : `Nobody has taken ${gone.name}'s seat yet.`, remedies(gone));
 }

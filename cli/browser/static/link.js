@@ -2,10 +2,12 @@
 import { notify } from "./dom.js";
 
 const REMEMBERED = 20; // tokens
+const GATHER = 15; // ms
 export const state = {}; // all that the server has sent, each entry at its latest
 let socket = null;
 let retryTimer = null;
 let listener = null;
+let undrawn = null; // what has come since the page was last drawn
 
 // A tab holds one seat. The browser remembers its seats, so a closed tab can have its own back.
 let token = stored("sessionStorage", "token", null);
@@ -81,8 +83,19 @@ export function connect() {
   };
 }
 
-// A fresh message is the whole state: what came before may be of another game.
+// Messages that come faster than the page can draw are drawn as one.
 function receive(news) {
+  if (!undrawn) setTimeout(draw, GATHER);
+  if (news.fresh || !undrawn) undrawn = {};
+  const earlier = undrawn.story;
+  Object.assign(undrawn, news);
+  if (earlier && news.story?.from) undrawn.story = { from: earlier.from, lines: [...earlier.lines, ...news.story.lines] };
+}
+
+// A fresh message is the whole state: what came before may be of another game.
+function draw() {
+  const news = undrawn;
+  undrawn = null;
   if (news.fresh) for (const name of Object.keys(state)) delete state[name];
   Object.assign(state, news);
   listener(news);

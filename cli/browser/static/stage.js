@@ -18,7 +18,7 @@ export function drawStage(news) {
   for (const id of ["middle", "rolls"]) {
     if (id in news) $(id).innerHTML = news[id];
   }
-  if (news.fresh) $("seats").replaceChildren(...(state.order ?? []).map((seat) => create("section", { id: `seat${seat}` })));
+  if (news.fresh || news.order) $("seats").replaceChildren(...(state.order ?? []).map((seat) => create("section", { id: `seat${seat}` })));
   for (const seat of state.order ?? []) {
     const panel = panelOf(seat);
     if (panel.id in news) panel.innerHTML = state[panel.id];
@@ -85,8 +85,14 @@ export function fitStage() {
     wording.classList.toggle("told", hasBoard && $("news").textContent.includes(words));
     wording.classList.toggle("minor", all(`#story p:nth-last-child(-n + ${RECENT})`).some((line) => line.textContent.includes(words)));
   }
+  // A board is slow to lay out, so it keeps its size while the others are tried, and is given its room afterwards.
+  stage.toggleAttribute("data-fitting", true);
   if (wide.matches) fitWide(stage, hasBoard);
   else fitNarrow(stage, hasBoard);
+  for (const { board, width, height } of boardRooms()) {
+    Object.assign(board.style, { width: `${width}px`, height: `${height}px` });
+  }
+  stage.toggleAttribute("data-fitting", false);
   const next = all(".large .lit, .things .lit", stage).find((each) => each.getBoundingClientRect().width);
   next?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
@@ -95,20 +101,35 @@ export function fitStage() {
 function shrinkToFit(stage, largest, smallest = 0) {
   return SIZES.filter((size) => smallest <= size && size <= largest).some((size) => {
     stage.style.fontSize = `${size}rem`;
+    if (wide.matches) all("#seats h2 span").forEach(fitName);
     return ![stage, ...all("#middle, #seats, #seats > section", stage)].some(overflows);
   });
 }
 
+// A long name gets smaller type, and goes on to a second line only at a space.
+function fitName(name) {
+  name.style.fontSize = name.style.whiteSpace = "";
+  if (name.clientWidth < 0.75 * name.scrollWidth) name.style.whiteSpace = "normal";
+  if (overflows(name)) name.style.fontSize = `${name.clientWidth / name.scrollWidth - 0.03}em`;
+}
+
+function boardRooms() {
+  const rooms = all("#stage .board:not(.large)").map((board) => {
+    return { board, width: board.parentElement.clientWidth, height: board.parentElement.clientHeight };
+  });
+  return rooms.filter(({ width }) => width);
+}
+
 // How large the smallest board in sight is drawn, in pixels to a square.
 function boardScale() {
-  const drawn = all("#stage .board:not(.large)").filter((board) => board.getBoundingClientRect().width);
-  return Math.min(...drawn.map((board) => 100 * board.getScreenCTM().a));
+  const scale = ({ board, width, height }) => Math.min(width / board.viewBox.baseVal.width, height / board.viewBox.baseVal.height);
+  return 100 * Math.min(...boardRooms().map(scale));
 }
 
 function best(choices, measure) {
   const scores = choices.map(measure);
   const chosen = choices[scores.indexOf(Math.max(...scores))];
-  measure(chosen);
+  if (chosen !== choices.at(-1)) measure(chosen);
 }
 
 // Things go beside the board or below it, whichever leaves the board larger. If it would still be small, the minor things
@@ -142,9 +163,5 @@ function fitWide(stage, hasBoard) {
     const abreast = Math.max(1, stage.querySelector(".own .hand") ? count - 1 : count); // a hand has a row to itself
     setColumns(hasBoard ? Math.ceil(count / 6) : Math.ceil(abreast / Math.ceil(abreast / 5)));
     shrinkToFit(stage, hasBoard ? 1.15 : 2);
-  }
-  for (const name of all("#seats h2 span")) {
-    name.style.fontSize = "";
-    if (overflows(name)) name.style.fontSize = `${Math.max(0.5, name.clientWidth / name.scrollWidth - 0.02)}em`;
   }
 }

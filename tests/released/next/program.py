@@ -11,3 +11,4 @@ def gdl(*arguments):
 
 
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
+assert "--public-url" in gdl("serve", "--help")
