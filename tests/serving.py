@@ -64,7 +64,9 @@ class Server(Remote):
             context = multiprocessing.get_context("forkserver")
             context.set_forkserver_preload(_LOADED)
             reading, writing = context.Pipe(duplex=False)
-            self.process = context.Process(target=_run, args=(arguments, dict(os.environ), os.getcwd(), writing, errors))
+            self.process = context.Process(
+                target=_run, args=(arguments, dict(os.environ), os.getcwd(), writing, errors)
+            )
             self.process.start()
             writing.close()
             self._output = open(os.dup(reading.fileno()))  # noqa: SIM115

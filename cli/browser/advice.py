@@ -47,7 +47,8 @@ async def reasons(room: Room, seat: int, words: str) -> dict[str, Any]:
     except GdlError:
         raise Refused("The rules cannot say why here.") from None
     moves: dict[str, list[Candidate[str]]] = defaultdict(list)
-    for each in found:
+    refused = [each for each in found if each.move.startswith("Not ")]
+    for each in found if words.strip() else refused or found:
         moves[each.move].append(each)
     refusals_first = sorted(moves, key=lambda says: not says.startswith("Not "))
     return {

@@ -22,10 +22,11 @@ from gdl.diagnostics import GdlError
 from . import advice
 from .bots import run_bots
 from .guards import LARGEST_REQUEST, Guards
-from .pages import Pages, PageState
+from .pages import Pages
 from .refused import Refused
 from .room import Room
 from .seats import Seating
+from .table_pages import PageState
 
 T = TypeVar("T")
 Body = dict[str, Any]

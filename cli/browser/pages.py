@@ -95,7 +95,9 @@ class Pages:
             "status": f"{here} Bots fill any other seats.",
             "last_result": lobby.last_result,
             "picks": {
-                "variants": [{"title": each.title, "about": each.about, "on": lobby.has(each)} for each in lobby.variants],
+                "variants": [
+                    {"title": each.title, "about": each.about, "on": lobby.has(each)} for each in lobby.variants
+                ],
                 "settings": [_setting(each) for each in model.settings.values()],
                 "players": lobby.setup.players or 0,
                 "player_counts": list(model.player_counts),

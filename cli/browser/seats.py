@@ -18,7 +18,7 @@ def why_no_seat(room: Room) -> str:
         return "This game is over. You can join as soon as one of its players opens the lobby."
     if all(map(room.tokens.is_taken, room.people)):
         return "The game has begun, and every seat is taken. You can watch, and join the next one."
-    return "The game has begun, so no new name can join. Take a free seat, or watch and join the next one."
+    return "Take a free seat. The game has begun, so a new name can only join the next one."
 
 
 def is_veiled(room: Room, seat: int) -> bool:

@@ -176,7 +176,9 @@ class TablePages:
             return printable(match.question)
         awaited = ["you"] if seat in state.to_move else []
         others = [names[each] for each in state.to_move if each != seat]
-        awaited += others if len(state.to_move) <= _MOST_AWAITED else [f"{len(others)} others"]
+        if len(state.to_move) > _MOST_AWAITED:
+            others = [f"{len(others)} others" if awaited else f"{len(others)} players"]
+        awaited += others
         waiting = f"Waiting for {listed(awaited)}."
         if not match.turns:
             return waiting

@@ -44,7 +44,8 @@ def thing_key(component: str, copy: int) -> str:
 
 def dice(model: m.Model, zone: Zone, rolls: list[Roll], throws: Mapping[str, int]) -> Markup:
     """The open dice of the middle as they last fell, even if the rules have no more use for that."""
-    faces = {roll.die: roll.face for roll in rolls} | {each.component: each.text for each in zone.values}
+    faces: dict[m.Component | None, str] = {roll.die: roll.face for roll in rolls}
+    faces |= {each.component: each.text for each in zone.values}
     return joined(
         _labelled(
             spoken(die.name),

@@ -98,7 +98,9 @@ def test_a_public_address_is_spelled_as_a_browser_spells_it(url, origin):
     assert origin_of(url) == origin
 
 
-@pytest.mark.parametrize("url", ["", "games.example", "ftp://games.example", "https://a;b", "https://a:99999", "https://a/?b"])
+@pytest.mark.parametrize(
+    "url", ["", "games.example", "ftp://games.example", "https://a;b", "https://a:99999", "https://a/?b"]
+)
 def test_a_bad_public_address_is_a_wrong_call(url):
     with pytest.raises(UsageError, match="--public-url takes an address such as"):
         origin_of(url)

@@ -42,9 +42,7 @@ class Referee:
                 assert str(card) in known or str(card) not in " ".join(frames)
         for owner in set(range(3)) - {seat, *state.to_move} if state.branches else ():
             checked += 1
-            assert not any(
-                "<figcaption>choice" in json.loads(frame).get(f"seat{owner}", "") for frame in frames
-            )
+            assert not any("<figcaption>choice" in json.loads(frame).get(f"seat{owner}", "") for frame in frames)
         return checked
 
 

@@ -145,18 +145,19 @@ export function redraw() {
   const isWanted = ({ label, index }) => index !== declining?.index && wanted.every((word) => label.toLowerCase().includes(word));
   const urgency = ({ index, left }) => 2 * (index === hinted?.index) + (tapped.length > 0 && !left.length);
   const shown = candidates(options, tapped).filter(isWanted).sort((one, other) => urgency(other) - urgency(one));
-  $("guide").textContent = $("stage").querySelector(".lit:not(h2, figure)") ? "Tap what is lit, or pick below." : "";
+  const guide = $("stage").querySelector(".lit:not(h2, figure)") ? "Tap what is lit, or pick below." : "";
+  $("guide").textContent = hinted ? `Hint: ${hinted.label}` : guide;
   const whole = Boolean($("filter").value) || options.some(({ free }) => free);
   drawOptions(shown, { choose, narrow, hinted: hinted?.index, whole });
   if (choice && !shown.length) $("options").append(create("p", { textContent: "No move has those words." }));
 }
 
-export function showHint({ ticket, option, label }) {
+export function showHint({ ticket, option }) {
+  notify("");
   if (ticket !== choice?.ticket) return;
   hinted = offered[option];
   $("filter").value = "";
   restart();
-  notify(`The bot would choose: ${label}`);
 }
 
 // Asks why a square that is not lit cannot be tapped, if squares are what this choice is made of.

@@ -50,14 +50,22 @@ export function drawOptions(options, { choose, narrow, hinted, whole }) {
   };
   const singly = options.map((option) => [option]);
   const fits = (groups, start, depth) => groups.length <= MOST_TRIED && draw(groups, start, depth);
-  if (fits(singly, 0, Infinity) || !options.length) return;
   const start = options.length > 1 ? sharedLength(options) : 0;
-  if (fits(singly, start, Infinity)) return;
   const longest = options.reduce((most, { words }) => Math.max(most, words.length), 0);
-  for (let depth = longest - 1; depth > start && !whole; depth -= 1) {
-    const groups = groupsAt(options, depth);
-    if (groups.length > 1 && fits(groups, start, depth)) return;
+  const fitsSomehow = () => {
+    if (fits(singly, 0, Infinity) || !options.length || fits(singly, start, Infinity)) return true;
+    for (let depth = longest - 1; depth > start && !whole; depth -= 1) {
+      const groups = groupsAt(options, depth);
+      if (groups.length > 1 && fits(groups, start, depth)) return true;
+    }
+    return false;
+  };
+  // Beside something to tap, they take more room from the table only if that lets them all be seen.
+  for (const room of ["", "roomy"]) {
+    $("options").className = room;
+    if (fitsSomehow()) return;
   }
+  $("options").className = "";
   const coarsest = groupsAt(options, start + 1);
   if (!whole && coarsest.length > 1 && coarsest.length < options.length / 2) draw(coarsest, start, start + 1);
   else draw(singly, start, Infinity);

@@ -189,7 +189,7 @@ def _walls(geometry: Geometry) -> Markup:
 
 def _arrow(tail: Point, head: Point, is_up: bool) -> Markup:
     """One that leads back is dashed, so that it needs no color."""
-    length = math.dist(tail, head) - 12
+    length = math.dist(tail, head) + 8  # so that the tip is clear of the square's number
     angle = math.degrees(math.atan2(head[1] - tail[1], head[0] - tail[0]))
     bow = min(length / 7, 60)
     color = _UP if is_up else _DOWN
@@ -229,7 +229,8 @@ def _standing(stack: tuple[Look, ...], tokens: tuple[Look, ...], room: float, on
     if shown[0].shape is PieceShape.PYRAMID:  # it stands on its outline
         drop, scale = 6, 0.82
     drawn = [
-        placed(0, drop + (beneath / 2 - at) * 14, scale - 0.12 * beneath, _movable(look)) for at, look in enumerate(shown)
+        placed(0, drop + (beneath / 2 - at) * 14, scale - 0.12 * beneath, _movable(look))
+        for at, look in enumerate(shown)
     ]
     count = _label(f"×{len(stack)}", 30, -36, 24, 38) if beneath else None
     on_top = placed(14, 14, 0.7, _side_by_side(tokens, room)) if tokens else None
