@@ -61,11 +61,11 @@ export function drawOptions(options, { choose, narrow, hinted, whole }) {
     return false;
   };
   // Beside something to tap, they take more room from the table only if that lets them all be seen.
-  for (const room of ["", "roomy"]) {
-    $("options").className = room;
+  for (const isRoomy of [false, true]) {
+    $("options").classList.toggle("roomy", isRoomy);
     if (fitsSomehow()) return;
   }
-  $("options").className = "";
+  $("options").classList.remove("roomy");
   const coarsest = groupsAt(options, start + 1);
   if (!whole && coarsest.length > 1 && coarsest.length < options.length / 2) draw(coarsest, start, start + 1);
   else draw(singly, start, Infinity);
