@@ -1,23 +1,21 @@
 from __future__ import annotations
 
-import hashlib
+import contextlib
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gdl.diagnostics import GdlError, RulesError
-from gdl.interpreter.runtime import records
+from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.source import printable
-from gdl.syntax import tree as t
 
-from ..display.wording import counted, noun_for
 from ..shell.arguments import parse_settings, short_seed
+from ..shell.defaults import SHORTEN_SECONDS
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_slow_engine
-from ..table import saves
 from . import flags
 
 
@@ -29,98 +27,35 @@ def test(
     settings: flags.Settings = None,
     variants: flags.Variants = None,
     seed: flags.Seed = None,
+    shorten: Annotated[
+        int, typer.Option(metavar="SECONDS", min=0, help="The most time to spend on shortening a failing game.")
+    ] = SHORTEN_SECONDS,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on a warning too.")] = False,
+    mutate: Annotated[
+        bool, typer.Option("--mutate", help="Test the tests: report each small change to the rules that none notices.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each file.")] = False,
 ) -> None:
     """Run a file's examples and properties, and play it thousands of times looking for faults.
 
     Example: gdl test our_race.gdl
     """
+    from ..reports.verdict import Request, Verdict, judge
+
     mention_slow_engine()
     passed = True
     for file in files:
-        try:
-            opened = Files.open(file, variants or ())
-            passed &= _test(file, opened, players, parse_settings(settings), games, short_seed(seed), save)
-        except RulesError as problem:
-            print(f"{problem}\n", file=sys.stderr)
-            print(f"{printable(file)}: FAILED: the rules have errors")
-            passed = False
-    raise typer.Exit(ExitStatus.OK if passed else ExitStatus.FAILED)
-
-
-def _test(
-    name: str,
-    files: Files,
-    players: int | None,
-    settings: dict[str, str],
-    games: int | None,
-    seed: int,
-    save: Path | None,
-) -> bool:
-    """Tests one game and reports on it. Gives whether it passed."""
-    from gdl.interpreter.testing.examples import run_example
-    from gdl.interpreter.testing.exploring import explore
-
-    from ..reports import testing as report
-    from ..terminal.progress import progress
-    from ..terminal.screen import Screen
-
-    screen = Screen()
-    model = files.model(players, settings)
-    last_failure = _last_failure_path(files)
-    examples = [run_example(files, model, example) for example in model.examples]
-    with progress() as shown:
-        result = explore(files, players, settings, games, seed, _read_failure(last_failure), progress=shown)
-    finding = result.failure.finding if result.failure else None
-    match = result.failure.match() if result.failure else None
-
-    without_a_game = report.unfit(model)
-    if not finding:
-        without_a_game += report.never_reached(model, result)
-    failures = [report.Failure(each) for each in without_a_game]
-    failures += [report.Failure(found, played) for found, played in examples if found]
-    if finding:
-        failures.append(report.Failure(finding, match))
-    for failure in report.distinct(failures):
-        report.show_failure(screen, model, failure)
-
-    if match:
-        _save_failure(match.record, last_failure, save, name)
-    if not finding:
-        print("\n".join(report.coverage(result)))
-        if result.retried:
-            last_failure.unlink(missing_ok=True)
-    declarations = [entry.declaration for entry in model.rules.entries.values()]
-    properties = sum(isinstance(each, t.Claim) and each.kind.is_property for each in declarations)
-    tests = f"{properties} {noun_for(properties, 'property')} and {counted(len(model.examples), 'example')}"
-    run = "the game that failed last time" if result.remembered else f"{report.played(result)} (--seed {seed})"
-    print(f"{printable(name)}: {'FAILED' if failures else 'passed'}: {run}; {tests}", flush=True)
-    return not failures
-
-
-def _last_failure_path(files: Files) -> Path:
-    """Where the last failure of these files is kept."""
-    key = hashlib.sha256(repr([str(Path(root).resolve()) for root in files.roots]).encode()).hexdigest()[:8]
-    return saves.home() / "failures" / f"{Path(files.roots[0]).stem}-{key}.json"
-
-
-def _read_failure(last_failure: Path) -> records.Record | None:
-    try:
-        return records.read(last_failure)
-    except GdlError:
-        return None
-
-
-def _save_failure(record: records.Record, last_failure: Path, save: Path | None, name: str) -> None:
-    paths = [saves.place_for(name, save)] if save else []
-    try:
-        last_failure.parent.mkdir(parents=True, exist_ok=True)
-        paths.append(last_failure)
-    except OSError as cause:
-        print(
-            f"The failure cannot be kept for the next run in {last_failure.parent}: {cause.strerror}.", file=sys.stderr
+        request = Request(
+            file, players, parse_settings(settings), games, short_seed(seed), save, shorten, strict, mutate
         )
-    for path in paths:
-        records.write(record, path)
-    if paths:
-        shown = saves.quoted(paths[0])
-        print(f"To see it all: gdl replay {shown}\nTo step into it: gdl play --resume {shown}")
+        with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+            try:
+                verdict = judge(Files.open(file, variants or ()), request)
+            except RulesError as problem:
+                print(f"{problem}\n", file=sys.stderr)
+                print(f"{printable(file)}: FAILED: the rules have errors")
+                verdict = Verdict(request, failures=list(problem.diagnostics))
+        if as_json:
+            print(json.dumps(verdict.as_json()), flush=True)
+        passed &= verdict.passed
+    raise typer.Exit(ExitStatus.OK if passed else ExitStatus.FAILED)

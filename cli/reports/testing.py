@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter.lowering.notices import LandmarkKind
 from gdl.interpreter.runtime import views
+from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.events import TESTER
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration
 from gdl.interpreter.testing.findings import Finding, FindingKind
-from gdl.keywords import ClaimKind
+from gdl.interpreter.testing.shortening import Outcome
+from gdl.interpreter.testing.verdicts import Trial
+from gdl.interpreter.testing.watching import Run
 from gdl.model import Model
 from gdl.source import printable
 from gdl.syntax import tree as t
@@ -27,34 +30,63 @@ from ..terminal.screen import Screen
 # A long story loses its middle: these many lines are kept at each end.
 _STORY_HEAD = 8
 _STORY_TAIL = 32
+_VALUES_IN_A_LINE = 3
 
 
 @frozen
 class Failure:
     finding: Finding
     match: Match | None = None  # the game that shows it, if there is one
+    played_out: Match | None = None  # the same game with its last move finished, if a property cut that short
 
-
-def distinct(failures: Sequence[Failure]) -> list[Failure]:
-    """One failure for each fault. Of several that show the same fault, the last is kept."""
-    return [
-        failure
-        for index, failure in enumerate(failures)
-        if not any(failure.finding.same(later.finding) for later in failures[index + 1 :])
-    ]
+    @classmethod
+    def of(cls, run: Run) -> Failure:
+        """A broken property stops the game in the middle of a move, so that is played again without properties."""
+        assert run.finding
+        if run.finding.kind != FindingKind.PROPERTY:
+            return cls(run.finding, run.story())
+        return cls(run.finding, run.story(), run.story(CompiledGame(run.game.files, run.game.model)))
 
 
 def show_failure(screen: Screen, model: Model, failure: Failure) -> None:
     """The fault and its values, then the game that shows it, with nothing hidden."""
+    show_fault(screen, failure.finding)
+    show_evidence(screen, model, failure)
+
+
+def show_fault(screen: Screen, finding: Finding) -> None:
+    _print(screen, str(finding.diagnostic).split("\n"))
+
+
+def show_evidence(screen: Screen, model: Model, failure: Failure) -> None:
     finding = failure.finding
-    lines = str(finding.diagnostic).split("\n")
-    lines += [f"  {detail}" for detail in finding.details]
-    lines += _inherited(model, finding.claim)
+    _print(screen, [*(f"  {detail}" for detail in finding.details), *_inherited(model, finding.claim)])
+    show_game(screen, failure)
+
+
+def _print(screen: Screen, lines: Sequence[str]) -> None:
     for line in lines:
         screen.console.print(printable(line), soft_wrap=True)
+
+
+def cut_short(outcome: Outcome, seconds: float, flag: str) -> str:
+    """A line for a story that the seed alone does not fix; nothing for any other."""
+    if outcome is Outcome.DONE:
+        return ""
+    if outcome is Outcome.INTERRUPTED:
+        return "Shortening was interrupted, so there may be a shorter game."
+    if not seconds:
+        return "This game was not shortened."
+    return (
+        f"Shortening was stopped after {seconds:g} s, so this story depends on the clock: the same seed finds the same "
+        f"failure, but may tell another game. {flag} gives it longer."
+    )
+
+
+def show_game(screen: Screen, failure: Failure) -> None:
     if failure.match:
         _story(screen, failure.match)
-        _last_position(screen, failure.match, finding)
+        _last_position(screen, failure.played_out or failure.match)
     else:
         screen.say()
 
@@ -71,10 +103,7 @@ def _story(screen: Screen, match: Match) -> None:
         screen.say(f"  {line}")
 
 
-def _last_position(screen: Screen, match: Match, finding: Finding) -> None:
-    """A broken property stops the game in the middle of a move, so that is played again without properties."""
-    if finding.kind == FindingKind.PROPERTY and not match.game.lowered.cues:
-        match = Match.restore(match.record)
+def _last_position(screen: Screen, match: Match) -> None:
     if match.fault:
         screen.say("The table before the last move:")
     draw(screen, Looks(match.game), views.view(match.state, None, TESTER))
@@ -88,45 +117,40 @@ def _inherited(model: Model, name: str) -> Iterator[str]:
         yield f"  This test is inherited. If the variant breaks it on purpose, add `remove {name}`, or {other}."
 
 
-def unfit(model: Model) -> list[Finding]:
-    """The inherited tests that cannot be run, since they speak of something that a variant has changed."""
-    return [
-        Finding(
-            FindingKind.UNFIT,
-            evolve(first, message=f"`{name}` no longer fits the rules: {first.message}", hint=""),
-            claim=name,
-        )
-        for name, (first, *_) in model.broken_tests.items()
-    ]
+def show_inherited(screen: Screen, trial: Trial) -> None:
+    """A line for each inherited test that the variant breaks, and one to paste."""
+    broken = list(trial.inherited.values())
+    screen.say(f"This variant breaks {counted(len(broken), 'inherited test')}:", "bold")
+    for finding in broken:
+        values = f" ({'; '.join(finding.details[:_VALUES_IN_A_LINE])})" if finding.details else ""
+        _print(screen, [str(finding.diagnostic).split("\n")[0] + values])
+    left = len(trial.tests) - len(broken)
+    screen.say(f"If that is on purpose, add this line, which leaves {left} of its {counted(len(trial.tests), 'test')}:")
+    _print(screen, [f"  remove {', '.join(trial.inherited)}"])
 
 
-def never_reached(model: Model, exploration: Exploration) -> list[Finding]:
-    """The `sometimes` properties that no game met."""
-    met = {mark.name for mark in exploration.reached if mark.kind == LandmarkKind.SOMETIMES}
-    hint = "If it is only rare, play more with --games."
-    return [
-        Finding(
-            FindingKind.SOMETIMES,
-            Diagnostic(
-                f"`{name}` never held, in {counted(exploration.games, 'game')}", entry.declaration.name.span, hint
-            ),
-            claim=name,
-        )
-        for name, entry in model.rules.entries.items()
-        if isinstance(entry.declaration, t.Claim)
-        and entry.declaration.kind is ClaimKind.SOMETIMES
-        and name not in met
-        and name not in model.broken_tests
-    ]
+def show_warnings(screen: Screen, warnings: Sequence[Diagnostic]) -> None:
+    for warning in warnings:
+        _print(screen, [*str(warning).split("\n"), ""])
+    if warnings:
+        screen.say('If a doubt is as you meant it, say so in the file: intended NAME because "..."', "dim")
 
 
-def coverage(exploration: Exploration) -> list[str]:
-    """Lines that list the parts of the rules that no game reached."""
-    missed = [mark for mark in exploration.unreached if mark.kind != LandmarkKind.SOMETIMES]
-    if not missed:
-        return ["Every action, branch and win happened."]
-    lines = [f"  {mark.span.source.name}:{mark.span.line}: {mark.kind} `{mark.name[:70]}`" for mark in missed]
-    return ["Never happened:", *map(printable, lines)]
+def coverage(exploration: Exploration, has_doubts: bool) -> list[str]:
+    """Lines that list the branches that no game took. An action or a win that never happened is a warning."""
+    missed = [mark for mark in exploration.unreached if mark.kind is LandmarkKind.BRANCH]
+    if missed:
+        lines = [f"  {mark.span.source.name}:{mark.span.line}: {mark.kind} `{mark.name[:70]}`" for mark in missed]
+        return ["Never happened:", *map(printable, lines)]
+    happenings = (LandmarkKind.ACTION, LandmarkKind.WIN)
+    is_whole = not has_doubts and not any(mark.kind in happenings for mark in exploration.unreached)
+    return ["Every action, branch and win happened."] if is_whole else []
+
+
+def proof(trial: Trial) -> str:
+    """'holds in all 5,478 positions', if they were all checked."""
+    others = f", and at {counted(trial.tables_proved - 1, 'other table')}" if trial.tables_proved > 1 else ""
+    return f"holds in all {counted(trial.positions, 'position')}{others}" if trial.positions else ""
 
 
 def played(exploration: Exploration) -> str:

@@ -104,14 +104,21 @@ class _Walker(Effects):
         self.tracer.reads_of_active.clear()
         self.routine(model.setup, (), {})
         self.active_too_early()
-        if example:
+        if example and not example.from_the_start:
             self.block(example.position, {m.ME: self.player(example)})
         elif model.first:
             self.first(model.first)
         self.routine(model.play, (), {})
-        for formula in (model.score, *model.figures.values()):
+        self.underway.pop()
+        if model.series:
+            self.routine(model.series, (), {})
+        for formula in (model.score, model.partners, *model.figures.values()):
             if formula:
                 self.value(formula, {m.ME: self.player(formula)})
+        for span in self.tracer.uses_of_knows:
+            self.findings.report(
+                "`knows` belongs in a property or an `expect` line", span, "Keep track of it in a value."
+            )
 
     def active_too_early(self) -> None:
         """Until the first player is settled, `active` is the first seat."""
@@ -195,6 +202,13 @@ class _Walker(Effects):
                 self.take_turns(statement, scope)
             case m.End():
                 self.end(statement)
+            case m.PlayGame():
+                if keywords.PLAY in self.underway or self.findings.sealed:
+                    self.findings.report(
+                        "a game cannot be played inside another", statement.span, "Put this under `series:`."
+                    )
+            case m.EndRepeat():
+                pass
             case _:
                 assert_never(statement)
 
@@ -214,7 +228,7 @@ class _Walker(Effects):
                 self.layer(layer, args, actor)
             self.claims(routine.claims, args, actor)
             for component in self.model.components:
-                if isinstance(component, m.Variable) and routine.name in component.during:
+                if routine.name in component.during:
                     self.findings.write(component, routine.span)
         self.underway.pop()
 
@@ -232,8 +246,10 @@ class _Walker(Effects):
             if not claim.kind.is_property:
                 self.ending(claim, {**scope, m.ME: self.player(claim)})
             elif self.testing:
+                in_rules = len(self.tracer.uses_of_knows)
                 self.earlier(claim, {**scope, **actor})
                 self.value(claim.condition.body, {m.ME: self.player(claim), **scope, **actor})
+                del self.tracer.uses_of_knows[in_rules:]
 
     def ending(self, claim: m.Claim, scope: Scope) -> None:
         if self.findings.sealed:
@@ -286,6 +302,8 @@ class _Walker(Effects):
         turn, span = self.model.turn, statement.span
         if not turn:
             return self.findings.report("nothing says what happens in a turn", span, "Add `turn:` and its steps.")
+        if keywords.PLAY not in self.underway:
+            return self.findings.report("turns are taken only in a game", span, "Write `play game`.")
         if keywords.TURN in self.underway:
             return self.findings.report("a turn cannot hold other turns", span, "Use `as players:`.")
         for formula in filter(None, (statement.start, statement.until)):

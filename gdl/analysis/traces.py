@@ -117,6 +117,7 @@ class Tracer:
     def __init__(self) -> None:
         self.holes: dict[m.Expr, Origins] = {}  # the origins of each pair of braces
         self.reads_of_active: list[Span] = []
+        self.uses_of_knows: list[Span] = []
         self._effort = 0
         self._depth = 0
 
@@ -177,7 +178,9 @@ class Tracer:
                 return self._conditional(formula, names)
             case m.Earlier():
                 return Trace(seat=formula, varies=True)
-            case m.Filter() | m.Map() | m.FlatMap() | m.Some() | m.Best():
+            case m.Afterwards():
+                return evolve(combined(formula, [self.value(formula.formula, names)]), varies=True)
+            case m.Filter() | m.While() | m.Map() | m.FlatMap() | m.Some() | m.Best():
                 return self._over(formula, names)
             case m.Apply():
                 args = (self.argument(arg, names) for arg in formula.args)
@@ -203,6 +206,8 @@ class Tracer:
         args = [self.trace(arg, names) for arg in call.args]
         if builtin is players.ACTIVE:
             self.reads_of_active.append(call.span)
+        if builtin is players.KNOWS:
+            self.uses_of_knows.append(call.span)
         for index, trace in enumerate(args):
             match role := builtin.parameter(index).role:
                 case Role.READ:

@@ -8,12 +8,12 @@ from .. import model as m
 from ..builtins import lists, numbers
 from ..diagnostics import error, listed, suggest
 from ..keywords import Relation
-from ..model.types import NONE, NUMBER, TRUTH, List, Square, Type, Word
+from ..model.types import NONE, NUMBER, PLAYER, TRUTH, List, Square, Type, Word
 from ..source import Span
 from ..syntax import tree as t
-from . import formulas, names
+from . import attributes, formulas, names
 from .context import Scope
-from .conversions import convert, items, ordered, single, unify
+from .conversions import comparable, convert, items, ordered, single, unify
 
 
 def check(scope: Scope, formula: t.Comparison) -> m.Expr:
@@ -48,6 +48,12 @@ def _sameness(scope: Scope, formula: t.Comparison) -> m.Expr:
     left, other = formulas.check(scope, formula.left), formula.right
     if isinstance(other, t.Name) and names.is_test(scope, other):
         return convert(scope, names.call(scope, formula.span, other, (left,)), TRUTH)
+    if (
+        isinstance(other, t.Name)
+        and left.type is PLAYER
+        and (quality := attributes.quality(scope, formula.span, left, other))
+    ):
+        return quality
     if isinstance(other, t.Name) and not isinstance(left.type, Word):
         hint = f"Say what it means, like `rule {other.text}(x) = ...`, or declare it as a `value`."
         names.check_known(scope, other, hint)
@@ -68,22 +74,20 @@ def _membership(scope: Scope, formula: t.Comparison) -> m.Expr:
             _check_possible(scope, item, formulas.check(scope, each))
     is_setting = isinstance(among, t.Name) and among.text in scope.context.settings
     if isinstance(item.type, Word) and isinstance(member.type, Word) and not is_setting:
-        convert(scope, item, member.type)
+        comparable(scope, item, member.type)
     return m.call(formula.span, lists.CONTAINS, converted, convert(scope, source, List(type)))
 
 
 def _check_possible(scope: Scope, subject: m.Expr, other: m.Expr) -> None:
-    """Refuses a face that a die lacks, a word of another kind, or a square off the track."""
+    """Refuses a face that a die lacks, a word that a value's `in` lacks or of another kind, or a square off the track."""
     if isinstance(subject, m.Ref) and isinstance(subject.component, m.Die) and isinstance(other, m.Const):
         _check_face(scope, subject.component, other)
-    elif (
-        isinstance(subject.type, Word)
-        and isinstance(other.type, Word)
-        and not isinstance(subject, m.Const | m.Local)
-        or _on_shared_track(subject.type)
-        and isinstance(other, m.Const)
-        and other.type is NUMBER
-    ):
+    elif isinstance(subject.type, Word) and isinstance(other.type, Word):
+        if isinstance(subject, m.Ref | m.TraitOf) and other.span.text in scope.context.vocabulary.words:
+            convert(scope, other, subject.type)
+        elif not isinstance(subject, m.Const | m.Local):
+            comparable(scope, other, subject.type)
+    elif _on_shared_track(subject.type) and isinstance(other, m.Const) and other.type is NUMBER:
         convert(scope, other, subject.type)
 
 

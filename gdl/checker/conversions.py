@@ -10,6 +10,7 @@ from ..builtins import boards, lists, players
 from ..constants import NotConstant, evaluate
 from ..diagnostics import RulesError, error, suggest
 from ..model.builtin import Constant
+from ..model.topology import DIRECTIONS
 from ..model.types import NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Square, Type, Word, common, container_of, item_type
 from ..source import Span
 from .context import Scope
@@ -27,6 +28,14 @@ def _usual_mend(scope: Scope, formula: m.Expr, wanted: str) -> str:
         if bare.isdigit() or bare in scope.context.vocabulary.codes:
             return f"Leave out the quotes: `{bare}`."
         return 'Text is only for showing. To put a value in it, use braces: "You have {my gold}."'
+    if (
+        isinstance(piece := item_type(formula.type), Piece)
+        and wanted.startswith("a ")
+        and wanted[2:] in scope.context.rules.entries
+    ):
+        return f"For the two to share a pile, declare it as `piece {piece.sort.name} of {wanted[2:]}`."
+    if wanted == NUMBER.name and isinstance(formula.type, Word) and "," in formula.span.whole_line:
+        return "A list holds only numbers or only words. For a mixed die, let a number stand for each word, or a word for each number."
     if wanted == NUMBER.name and re.fullmatch(r"[0-9]+(,[0-9]{3})+", written):
         return f"Write it without commas: `{written.replace(',', '')}`."
     if wanted == NUMBER.name and isinstance(formula.type, List):
@@ -79,6 +88,16 @@ def convert(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
     elif wanted is TEXT:
         hint = f'Put it in quotes and braces: "{{{span.text[:60]}}}".'
     raise mismatch(scope, formula, scope.describe(wanted), hint)
+
+
+def comparable(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
+    """Like `convert`, for what is only compared or looked for. Then any word of the same kind will do."""
+    words = item_type(wanted)
+    if not isinstance(words, Word):
+        return convert(scope, formula, wanted)
+    kinds = [tuple(range(len(DIRECTIONS))), *scope.context.vocabulary.kinds.values()]
+    kindred = Word(words.codes.union(*(kind for kind in kinds if words.codes.intersection(kind))))
+    return convert(scope, formula, List(kindred) if isinstance(wanted, List) else kindred)
 
 
 def numbered(ref: m.Expr, number: m.Expr, board: m.Board) -> m.Expr:

@@ -14,9 +14,9 @@ from ..keywords import Operator, Quantifier
 from ..model.types import NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Type, Word
 from ..source import Span
 from ..syntax import tree as t
-from . import attributes, comparisons, names
+from . import attributes, comparisons, lookahead, named_pieces, names
 from .context import Scope
-from .conversions import as_list, convert, items, listing, mismatch, ordered, single_items, unify
+from .conversions import as_list, comparable, convert, items, listing, mismatch, ordered, single_items, unify
 
 
 def check(scope: Scope, formula: t.Expr, wanted: Type | None = None) -> m.Expr:
@@ -40,10 +40,16 @@ def _check(scope: Scope, formula: t.Expr) -> m.Expr:
             return m.Text(span, TEXT, tuple(parts))
         case t.Name():
             return names.look_up(scope, formula)
+        case t.Call() if formula.name.text in (lookahead.CAN, lookahead.AFTERWARDS) and not scope.context.meant(
+            formula.name
+        ):
+            return lookahead.call(scope, formula)
         case t.Call():
             return names.call(scope, span, formula.name, tuple(check(scope, arg) for arg in formula.arguments))
         case t.Attribute():
             return attributes.attribute(scope, span, check(scope, formula.subject), formula.name)
+        case t.Index() if named_pieces.is_meant(scope, formula):
+            return named_pieces.find(scope, formula)
         case t.Index():
             return attributes.index(scope, span, check(scope, formula.subject), formula.keys)
         case t.Listing():
@@ -129,7 +135,7 @@ def _list_operation(scope: Scope, term: t.Term, left: m.Expr, right: m.Expr) -> 
     if term.operator is Operator.PLUS and (isinstance(left.type, List | Piece) or isinstance(right.type, List)):
         return _concatenation(scope, term.span, [left, right])
     if term.operator is Operator.MINUS and isinstance(left.type, List):
-        return m.call(term.span, lists.MINUS, left, convert(scope, as_list(right), List(single_items(scope, left))))
+        return m.call(term.span, lists.MINUS, left, comparable(scope, as_list(right), List(single_items(scope, left))))
     if term.operator is Operator.TIMES and isinstance(right.type, List | Piece | Word):
         return m.call(term.span, lists.COPIES, convert(scope, left, NUMBER), as_list(right))
     return None
@@ -166,7 +172,12 @@ def _quantified(scope: Scope, formula: t.Quantified) -> m.Expr:
 
 
 def _selection(scope: Scope, formula: t.Selection) -> m.Expr:
-    inner, var, source = filtered(scope, formula.span, formula.name, formula.source, formula.condition)
+    inner, var, source = filtered(scope, formula.span, formula.name, formula.source, None)
+    if formula.so_long_as:
+        single_items(scope, source)
+    for form, condition in ((m.While, formula.so_long_as), (m.Filter, formula.condition)):
+        if condition:
+            source = form(formula.span, List(var.type), var, source, check(inner, condition, TRUTH))
     if formula.extreme and formula.key:
         key = ordered(scope, check(inner, formula.key))
         source = m.Best(formula.span, List(var.type), var, source, key, formula.extreme)

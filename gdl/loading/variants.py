@@ -12,13 +12,22 @@ from ..diagnostics import Note, RulesError, error, suggest, warning
 from ..source import Source, Span
 from ..syntax import tree as t
 from ..syntax.parser import parse
+from . import newer_names
 from .files import Loader, Purpose, reading_warnings
-from .ruleset import Entry, RuleSet, default_phase
+from .ruleset import Entry, RuleSet, default_phase, file_of
 
 
 def assemble(sources: Sequence[Source], loader: Loader) -> RuleSet:
     """The first source is the game or a variant of it; the others are further variants. Never raises."""
-    assembler = _Assembler(loader)
+    rules = _assemble(sources, loader, {})
+    if renamings := newer_names.renamings(rules):
+        rules = _assemble(sources, loader, renamings)
+    newer_names.drop_newer_tests(rules)
+    return rules
+
+
+def _assemble(sources: Sequence[Source], loader: Loader, renamings: newer_names.Renamings) -> RuleSet:
+    assembler = _Assembler(loader, renamings)
     try:
         for index, source in enumerate(sources):
             assembler.include(source, None, must_vary=index > 0)
@@ -28,8 +37,8 @@ def assemble(sources: Sequence[Source], loader: Loader) -> RuleSet:
 
 
 class _Assembler:
-    def __init__(self, loader: Loader) -> None:
-        self.loader = loader
+    def __init__(self, loader: Loader, renamings: newer_names.Renamings) -> None:
+        self.loader, self.renamings = loader, renamings
         self.rules = RuleSet()
         self.chain: list[tuple[Source, t.Name | None]] = []  # the files being read, and the line that named each
 
@@ -43,7 +52,10 @@ class _Assembler:
             return
         if len(rules.files) >= limits.FILES:
             raise error(f"this game is made of more than the limit of {limits.FILES} files", where)
-        file = rules.files[source] = parse(source)
+        file = parse(source)
+        if source in self.renamings:
+            file = newer_names.renamed(file, self.renamings[source])
+        rules.files[source] = file
         rules.warnings += reading_warnings(source)
         self.chain.append((source, via))
         titles = [item for item in file.items if isinstance(item, t.Title)]
@@ -51,7 +63,7 @@ class _Assembler:
         ancestors = self.include_ancestors(file)
         self.chain.pop()
         rules.ancestors[source] = ancestors
-        rules.variants += [title for title in titles if title.base]
+        rules.variants += [title for title in titles if title.is_variant]
         rules.about += [item for item in file.items if isinstance(item, t.About)]
         for item in file.items:
             try:
@@ -81,7 +93,12 @@ class _Assembler:
 
     def check_titles(self, source: Source, titles: list[t.Title], must_vary: bool, part: bool) -> None:
         rules = self.rules
-        if part:
+        if len(titles) == 1 and titles[0].is_variant and not titles[0].base:
+            if not rules.span:
+                hint = 'Add it to a game with `--with`, or name its base: `variant "Its name" of switch_house`.'
+                raise error("this variant does not say which game it is of", titles[0].span, hint)
+            rules.for_any_game.add(source)
+        elif part:
             rules.parts.add(source)
             if titles:
                 hint = "To build on a game, write a variant."
@@ -99,7 +116,13 @@ class _Assembler:
             rules.title, rules.span = titles[0].text, titles[0].span
 
     def declare(self, declaration: t.Decl) -> None:
-        if earlier := self.rules.entries.get(declaration.key):
+        earlier = self.rules.entries.get(declaration.key)
+        is_new_look = (
+            earlier
+            and isinstance(declaration, t.Look)
+            and earlier.declaration.span.source is not declaration.span.source
+        )
+        if earlier and not is_new_look:
             name, first = declaration.name.span.text, earlier.declaration.name.span
             inherited = first.source is not declaration.span.source
             hint = "To put this in its place, start the line with `replace`." if inherited else "Rename or drop one."
@@ -132,8 +155,7 @@ class _Assembler:
                 )
                 entry.replacement = None
             case t.ChangeSource():
-                assert isinstance(old, t.Piece)
-                entry.declaration = evolve(old, rows=edit.formula)
+                entry.declaration, entry.replacement = _with_source(entry, edit), None
             case t.Removal():
                 del self.rules.entries[key]
                 self.rules.removed[key], self.rules.former[key] = edit, old
@@ -162,13 +184,19 @@ class _Assembler:
         if edit.body and not has_steps:
             hint = f"Write `change {name} = ...`, or `replace` and the whole declaration."
             raise error(f"`{name}` has no steps: it is not a step or an action", edit.target.span, hint, declared)
-        has_formula = declaration.formula and not isinstance(declaration, t.FirstPlayer)
+        has_formula = (declaration.formula or file_of(declaration)) and not isinstance(declaration, t.FirstPlayer)
         if isinstance(edit, t.Change) and edit.formula and not has_formula:
             whole = f"Write `replace {declaration.keyword} ...`."
             hint = f"Write `change {name}:` and its steps." if has_steps else whole
             raise error(f"`{name}` is not given by a formula", edit.target.span, hint, declared)
         if isinstance(edit, t.ChangeSource) and not isinstance(declaration, t.Piece):
-            raise error(f"`{name}` is not a piece, so it comes from no file", edit.target.span, "", declared)
+            is_on_squares = isinstance(declaration, t.Value) and declaration.each and declaration.each.board
+            if not is_on_squares and not isinstance(declaration, t.Arrows):
+                hint = "Only pieces, arrows and the values of squares do."
+                raise error(f"`{name}` is not a piece, so it comes from no file", edit.target.span, hint, declared)
+            if edit.formula and not isinstance(edit.formula, t.Text):
+                hint = f'Write `change {name} from "ours.csv"`, or `change {name} = ...`.'
+                raise error("this is not the name of a file", edit.formula.span, hint)
         if isinstance(edit, t.EntryRemoval) and not isinstance(
             declaration, t.Kind | t.Die | t.Arrows | t.Heap | t.Action
         ):
@@ -205,9 +233,21 @@ class _Assembler:
                 raise error(message, edit.target.span, hint, Note("this is the other", rival.target.span))
 
 
+def _with_source(entry: Entry, edit: t.ChangeSource) -> t.Decl:
+    """A value keeps its formula, for the squares that the file leaves blank."""
+    old = entry.declaration
+    if isinstance(old, t.Piece):
+        return evolve(old, rows=edit.formula)
+    assert isinstance(edit.formula, t.Text)
+    if isinstance(old, t.Arrows):
+        return evolve(old, file=edit.formula, formula=None)
+    assert isinstance(old, t.Value)
+    return evolve(old, file=edit.formula, formula=entry.layers[0].formula)
+
+
 def _has_default(declaration: t.Decl) -> bool:
     """Whether a game can leave it out, so that a variant may `replace` it without its base having declared it."""
-    return isinstance(declaration, t.Phase | t.Score | t.Limit | t.FirstPlayer | t.NextPlayer)
+    return isinstance(declaration, t.Phase | t.Look | t.Team | t.Score | t.Limit | t.FirstPlayer | t.NextPlayer)
 
 
 def _replaces(edit: t.Edit) -> bool:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from ..source import Span
-from .types import Type
+from .types import NONE, TEXT, Type
 
 if TYPE_CHECKING:
     from .expressions import Rule
@@ -24,6 +24,7 @@ class Trait:
     name: str
     type: Type
     domain: Sequence[int] = ()  # empty for text
+    may_be_blank: bool = False  # text that is left out of the piece's name when there is none
 
 
 @frozen(eq=False)
@@ -57,7 +58,8 @@ class Rows:
     """One piece for each different row of a card file, or of a list in the declaration."""
 
     rows: tuple[tuple[TraitValue, ...], ...]
-    full_set: tuple[int, ...]  # a code for each row as it was written, so alike rows give copies
+    full_set: tuple[int, ...]  # a code for each copy of each row, as they were written
+    broken_texts: Mapping[tuple[int, int], str] = Factory(dict)  # cells that have line breaks, by code and trait
 
     @property
     def count(self) -> int:
@@ -70,8 +72,47 @@ class Rows:
         return self.rows.index(tuple(values))
 
 
+@frozen(eq=False)
+class Family:
+    """The pieces of several declarations, which share piles and boards, as jokers share a deck with cards.
+
+    The first member is the one that the others are `of`. A piece has `none`, or no text, for a trait that it lacks.
+    """
+
+    members: tuple[Sort, ...]
+    traits: tuple[Trait, ...]
+
+    @property
+    def count(self) -> int:
+        return sum(member.count for member in self.members)
+
+    @property
+    def full_set(self) -> tuple[int, ...]:
+        return self.members[0].catalog.full_set
+
+    def first_code(self, member: Sort) -> int:
+        return sum(each.count for each in self.members[: self.members.index(member)])
+
+    def locate(self, code: int) -> tuple[Sort, int]:
+        for member in self.members:
+            if code < member.count:
+                return member, code
+            code -= member.count
+        raise ValueError(code)
+
+    def trait(self, code: int, index: int) -> TraitValue:
+        (member, own_code), wanted = self.locate(code), self.traits[index]
+        for place, trait in enumerate(member.traits):
+            if trait.name == wanted.name:
+                return member.trait(own_code, place)
+        return "" if wanted.type is TEXT else NONE
+
+    def code(self, values: Sequence[TraitValue]) -> int:
+        return self.members[0].catalog.code(values)
+
+
 # Which pieces there are. `full_set` is what `all` gives, and `code` raises ValueError if there is no such piece.
-Catalog = Combinations | Rows
+Catalog = Combinations | Rows | Family
 
 
 @frozen(eq=False, repr=False)
@@ -92,3 +133,16 @@ class Sort:
 
     def trait(self, code: int, index: int) -> TraitValue:
         return self.catalog.trait(code, index)
+
+    def printed_trait(self, code: int, index: int) -> TraitValue:
+        """As `trait`, but a text keeps the line breaks of its cell. Only the face of a card should show those."""
+        member, own_code = self.member(code)
+        names = [trait.name for trait in member.traits]
+        if isinstance(member.catalog, Rows) and self.traits[index].name in names:
+            place = own_code, names.index(self.traits[index].name)
+            return member.catalog.broken_texts.get(place, self.trait(code, index))
+        return self.trait(code, index)
+
+    def member(self, code: int) -> tuple[Sort, int]:
+        """The declaration that a piece is from, and its code there. That is what names and draws it."""
+        return self.catalog.locate(code) if isinstance(self.catalog, Family) else (self, code)

@@ -29,6 +29,7 @@ class Roll(Node):
 class Pick(Node):
     names: tuple[Name, ...]
     source: Expr
+    question: Text | None
 
 
 @frozen(eq=False, repr=False)
@@ -157,6 +158,15 @@ class TakeTurns(Node):
 
 
 @frozen(eq=False, repr=False)
+class Write(Node):
+    piece: Expr
+
+
+class PlayGame(Node):
+    pass
+
+
+@frozen(eq=False, repr=False)
 class End(Node):
     name: Name
     text: Text | None
@@ -203,7 +213,7 @@ class BadLine(Node):
 
 
 Effect = Let | Set | Roll | Pick | Deal | Shuffle | Draw | Move | Add | Remove | Show | Say
-Control = Do | Offer | Attempt | If | For | As | Repeat | TakeTurns | End
+Control = Do | Offer | Write | Attempt | If | For | As | Repeat | TakeTurns | PlayGame | End
 ActionTerm = Label | Needs  # these belong directly under an action
 Cue = Chance | Choose | Refuse | Expect  # and these under an example
 Stmt = Effect | Control | ActionTerm | Cue | BadLine

@@ -23,7 +23,7 @@ Vector = npt.NDArray[np.int32]
 Matrix = npt.NDArray[np.int32]
 
 # The columns of a game's row. There is a score for each seat, and the rule file's figures follow the scores.
-STATUS, TURNS, FIRST, WINNERS, ENDING, SCORES = range(6)
+STATUS, TURNS, FIRST, WINNERS, ENDING, STOPPED_BY, SCORES = range(7)
 
 STREAK = 0.75  # how often streaky chance repeats itself
 NO_ANSWER = -1  # tells a walker to stop or to answer at random, as its `Stop` says
@@ -35,7 +35,7 @@ def row_slots(game: CompiledGame) -> list[int]:
     lowered = game.lowered
     scores = range(lowered.scores, lowered.scores + game.players)
     figures = range(lowered.figures, lowered.figures + len(game.model.figures))
-    return [lowered.winners, lowered.ending, *scores, *figures]
+    return [lowered.winners, lowered.ending, lowered.stop, *scores, *figures]
 
 
 class Status(enum.IntEnum):
@@ -75,7 +75,10 @@ class Policy:
 
 @frozen
 class Job:
-    """Each of `games` has its own stream of chance from the seed, so it plays the same in any job."""
+    """Each of `games` has its own stream of chance from the seed, so it plays the same in any job.
+
+    The players draw on other streams, so their choices never change what the nth roll or draw brings.
+    """
 
     seed: int
     games: range
@@ -132,7 +135,11 @@ class Walker(Protocol):
     slots: Vector
 
     def restart(self, start: Vector, number: int) -> None:
-        """Begins a game from these slots. The same number brings the same chance."""
+        """Begins a game from these slots. The same number brings the same chance.
+
+        The native walker starts chance afresh with each turn, so that two lines of a search meet the same dice again
+        after one of them has rolled more often.
+        """
 
     def walk(self, answer: int, stop: Stop) -> int:
         """Answers the current pause, plays on, and gives a `Status`. With NO_ANSWER, it may stop where it is."""

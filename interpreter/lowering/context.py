@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 
 from attrs import Factory, define, frozen
 
+from gdl import keywords
 from gdl import model as m
 from gdl.analysis.game import Analysis
 from gdl.model.types import NONE
@@ -16,7 +17,7 @@ from .builder import Builder
 from .knowledge import Knowledge, owner_of
 from .memory import Area, Progress, lay_out
 from .messages import Part, emit_parts
-from .notices import Chance, Decision
+from .notices import Chance, Decision, Landmark
 from .numbers import Num, num
 from .values import Atom, Value
 
@@ -89,6 +90,13 @@ class Control:
     attempts: list[Attempt] = Factory(list)
     layer: c.Block | None = None  # the innermost body of a routine, which `end` leaves first
     play: c.Block | None = None  # left when the game ends
+    loops: list[c.Block] = Factory(list)  # what `end repeat` leaves, the innermost last
+    trial: c.Block | None = None  # under `afterwards`: left at the first choice or chance
+
+    @property
+    def is_in_game(self) -> bool:
+        """Not so between the games of a series."""
+        return bool(self.frames) and self.frames[0].name == keywords.PLAY
 
 
 @define
@@ -97,6 +105,7 @@ class Claims:
 
     testing: bool
     unchecked: frozenset[str]
+    probed: frozenset[Landmark]  # needs whose refusals are looked for in play, which is slow
     endings: list[m.Claim] = Factory(list)  # in the order in which `Progress.ending` numbers them
     stops: list[str] = Factory(lambda: [""])  # in the order in which `Progress.stop` numbers them
     decide: c.Procedure | None = None  # looks at the wins and endings that name no moment
@@ -122,6 +131,8 @@ class Lowering:
         self.b.span, self.knowledge.tainted = span, False
 
     def chance(self, pause: c.Pick | c.Draw, about: Chance) -> None:
+        if self.control.trial:
+            return self.b.leave(self.control.trial)
         self.chances[pause] = about
         self.b.add(pause)
 

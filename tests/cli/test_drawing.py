@@ -9,14 +9,14 @@ from support import bundled, follow, random_states
 
 from gdl.cli.display.looks import Looks, signs
 from gdl.cli.terminal.drawing import picture
-from gdl.cli.terminal.screen import Screen
+from gdl.cli.terminal.printer import Printer
 from gdl.interpreter import Game
 
 TABLES = Path(__file__).parent / "tables"
 
 
 def drawn(state, seat=None, encoding="utf-8", width=80):
-    screen = Screen(io.TextIOWrapper(io.BytesIO(), encoding), width)
+    screen = Printer(io.TextIOWrapper(io.BytesIO(), encoding), width)
     return [line.plain.rstrip() for line in picture(screen, Looks(state.game), state.view(seat))]
 
 
@@ -113,6 +113,12 @@ def test_a_hand_is_drawn_only_for_its_owner(encoding):
     (own,) = (line for line in drawn(state, 2, encoding) if "hand" in line and "hidden" not in line)
     assert "Player 3" in own
     assert len(set(own.partition("hand:")[2].split())) == 13
+
+
+def test_cards_that_went_under_a_hand_are_listed_under_it():
+    states = random_states(bundled("beggar_my_neighbour"), 1)
+    line = next(line for state in states for line in drawn(state) if "hand (top first)" in line)
+    assert line.partition("hand (top first): ")[2].split()[1].startswith("hidden")
 
 
 def test_players_signs_differ():

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from gdl import limits
 
+from ...core import costs
 from ...core import program as c
 from ..protocol import Status
 from .bitboards import OCCUPIED, bitboard_count
@@ -19,7 +20,8 @@ from .statements import Callee, Statements
 
 _MOST_SAMPLES = 24  # candidates that are drawn before all the options are listed instead
 _PLENTY = 8  # options; after a list with fewer, that choice is listed at once next time
-_TURN_STRIDE = 0x2545F4914F6CDD1D  # each turn has its own stretch of the random stream
+_TURN_STRIDE = 0x2545F4914F6CDD1D  # each turn has its own stretch of the players' random stream
+CHANCE_OFFSET = 0x5851F42D4C957F2D  # from the players' stream to that of chance
 
 
 class Flow(Statements):
@@ -31,6 +33,7 @@ class Flow(Statements):
         super().__init__(f, memory, callees)
         self.program, self.steered = program, steered
         self.rows = c.Region("options", 1, c.Lifetime.LOCAL)  # where any choice lists its options
+        self._work = f.slot(initial=0)  # since the last move; never more than the reference interpreter counts
         self._resumes: dict[int, str] = {}  # for each pause, the label that goes on from it
 
     def compile(self, body: c.Body) -> None:
@@ -119,6 +122,7 @@ class Flow(Statements):
             with f.when(f.test("ne", read(f, Register.LOG)), rarely=True):
                 f.do(f"call i64 @log(ptr %r, i64 {s.index}, ptr {self.memory.pointer(f, answer)}, i64 {size})")
         f.put(self.fuel, limits.STEPS)
+        f.put(self._work, 0)
         moves = f.op("add", read(f, Register.MOVES), 1)
         write(f, Register.MOVES, moves)
         self.fail_if(f.test("sgt", moves, limits.MOVES_IN_TURN + 1), Status.STUCK)
@@ -133,7 +137,15 @@ class Flow(Statements):
         turns = f.op("add", before, 1)
         write(f, Register.TURNS, turns)
         write(f, Register.MOVES, 0)
-        write(f, Register.RANDOM, f.op("add", read(f, Register.GAME_SEED), f.op("mul", turns, _TURN_STRIDE)))
+        stretch = f.op("add", read(f, Register.GAME_SEED), f.op("mul", turns, _TURN_STRIDE))
+        write(f, Register.CHOICES, stretch)
+        if self.steered:
+            with f.when(f.test("ne", read(f, Register.CHANCE_BY_TURN))):
+                write(f, Register.CHANCE, f.op("add", stretch, CHANCE_OFFSET))
+        steps = f.op("sub", limits.STEPS, f.get(self.fuel))
+        work = f.op("add", f.get(self._work), f.op("add", f.op("mul", steps, costs.STEP), costs.TURN))
+        f.put(self._work, work)
+        self.fail_if(f.test("sgt", work, limits.WORK))
         f.put(self.fuel, limits.STEPS)
         is_too_long = f.test("sgt", turns, read(f, Register.TURN_LIMIT))
         self.fail_if(f.op("or", is_too_long, is_halted(f), "i1"), Status.TOO_LONG)
