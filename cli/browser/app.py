@@ -165,7 +165,10 @@ class _Endpoints:
         self._room.open_lobby(self._seat(body))
 
     async def _move(self, body: Body) -> None:
-        self._room.move(self._holder(body), _field(body, "ticket", str), _field(body, "option", int))
+        texts = _field(body, "texts", list) if "texts" in body else []
+        if not all(isinstance(text, str) for text in texts):
+            raise Refused("`texts` is a list of texts.", 422)
+        self._room.move(self._holder(body), _field(body, "ticket", str), _field(body, "option", int), texts)
 
     async def _why(self, body: Body) -> Body:
         return await advice.reasons(self._room, self._holder(body), _field(body, "words", str))

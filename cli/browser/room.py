@@ -8,14 +8,14 @@ import hashlib
 import itertools
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
 
 from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter import PlayError
-from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime import records, writing
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option, Outcome
 
@@ -174,17 +174,22 @@ class Room:
             raise Refused("The game is over." if self.is_over else "You have no choice to make now.")
         return moves
 
-    def move(self, seat: int, ticket: str, option: int) -> None:
+    def move(self, seat: int, ticket: str, option: int, texts: Sequence[str] = ()) -> None:
         moves = self.choosing(seat)
         if ticket != self.ticket(seat):
             raise Refused("That was for an earlier choice: the game has moved on.")
         if not 0 <= option < len(moves):
             raise Refused(f"That is not one of your {len(moves)} options.", 422)
-        self.play(moves[option])
-
-    def play(self, move: Option | Outcome) -> None:
         try:
-            self.in_play().play(move)
+            for text in texts:
+                writing.check_length(text)
+        except UsageError as problem:
+            raise Refused(str(problem), 422) from None
+        self.play(moves[option], texts)
+
+    def play(self, move: Option | Outcome, texts: Sequence[str] = ()) -> None:
+        try:
+            self.in_play().play(move, texts)
         except records.RecordError as problem:
             print(problem, file=sys.stderr)
             raise Refused("The game could not be saved, so the move was not made.", 500) from None

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import frozen
 from markupsafe import Markup
 
+from gdl import limits
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.views import View
 from gdl.source import printable
@@ -17,6 +18,7 @@ from ..display.scene import BoardView, Zone
 from ..display.wording import winners_line
 from ..table.briefing import Briefing, Glimpse, Standing
 from ..table.chronicle import Roll
+from ..table.forms import Form
 from ..table.news import Weight
 from ..table.table import Table
 from . import choices, zones
@@ -200,6 +202,10 @@ class TablePages:
                 view = view or match.state.view(seat)
                 prompt, options = view.prompt or "Your move", choices.described(match.state, view)
             self._choices[seat] = {"ticket": self._room.ticket(seat), "prompt": prompt, "options": options}
+            if form := Form.due(match.state, seat):
+                texts = zip(form.blank.fields, form.blank.printed, strict=True)
+                blanks = [{"name": name, "printed": printed, "most": limits.TYPED_TEXT} for name, printed in texts]
+                self._choices[seat]["blanks"] = blanks
         return self._choices[seat]
 
 

@@ -170,7 +170,7 @@ class Match:
             named = named or Move(seat, str(move), _with_label(self.state, seat, str(move)).index(move))
             blank = writing.blank_of(self.state, move) if self._writable and isinstance(move, Option) else None
             if blank:
-                named = evolve(named, texts=named.texts or tuple(map(writing.tidied, texts)))
+                named = evolve(named, texts=named.texts or tuple(map(writing.tidied, texts[: len(blank.fields)])))
                 blank.fill_in(self.game.wording, named.texts)
             state, events = step(self.state, move)
         except PlayError as fault:

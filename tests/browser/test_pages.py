@@ -12,7 +12,7 @@ from gdl.interpreter.runtime import records
 from gdl.loading.files import bundled
 
 CLASSICS = [name for name, path in bundled().items() if path.parent.name == "classics"]
-EXAMPLES = [ROOT / "docs/examples" / name for name in ("kalah.gdl", "crazy_eights.gdl")]
+EXAMPLES = [ROOT / "docs/examples" / name for name in ("crazy_eights.gdl", "island_carts.gdl", "night_market.gdl")]
 
 
 def choices(record):
@@ -224,3 +224,18 @@ def test_each_sheet_of_a_kit_fits_one_page(chromium, run, tmp_path, game, paper)
     first = next(at for at, text in enumerate(pages) if text.startswith(headings[0]))
     assert all(text.startswith(tuple(headings)) for text in pages[first:])
     assert square >= (28 if game == "switch_house" else 17)  # a large pyramid, or a small one as a pawn
+
+
+def test_the_primary_types_a_question_of_their_own(serve, device, tmp_path):
+    server = serve("race_typed_questions", "--humans", "Ann,Bo,Cy", "--seed", 1, "--save", tmp_path / "game.json")
+    pages = [device(server, name).page for name in ("Ann", "Bo", "Cy")]
+    for page in pages:
+        page.wait_for_selector("#seat0", state="attached")
+    (typing,) = (page for page in pages if page.locator("#writing").is_visible())
+    typing.wait_for_selector("#dock:not([aria-disabled])")
+    typing.get_by_label("Your own this").fill("<b>Tea</b>")
+    typing.get_by_label("Your own that").fill("Coffee")
+    typing.get_by_role("button", name="Use my words").click()
+    for page in pages:
+        page.get_by_role("button", name="<b>Tea</b>").wait_for()
+    assert records.read(tmp_path / "game.json").moves[-1].texts == ("<b>Tea</b>", "Coffee")

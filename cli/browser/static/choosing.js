@@ -3,6 +3,7 @@ import { $, all, create, notify, withWholeNames } from "./dom.js";
 import { connect, request, state } from "./link.js";
 import { drawOptions, wordsOf } from "./options.js";
 import { candidates, nextTaps, prepared } from "./taps.js";
+import { offerWriting } from "./writing.js";
 
 const SHORT_LIST = 16; // a longer list gets a search box
 const DOUBLE_TAP = 500; // ms after a tap in which another may be the second of a pair
@@ -31,6 +32,7 @@ export function offer(next) {
   $("filter").value = "";
   $("filter").hidden = options.length <= SHORT_LIST;
   $("choice").hidden = !choice;
+  offerWriting(choice?.blanks, (texts) => choose({ ...offered[0], label: "Your words", texts }));
   ignoreTapsFor(UNREAD);
   showSending("");
   if (choice && hadFocus) $("prompt").focus({ preventScroll: true });
@@ -51,7 +53,7 @@ async function send(option) {
   ignoreTapsFor(DOUBLE_TAP);
   showSending(`Sending: ${option.label}…`);
   highlight();
-  const { status, answer } = await request("move", { ticket: made.ticket, option: option.index });
+  const { status, answer } = await request("move", { ticket: made.ticket, option: option.index, texts: option.texts });
   if (choice !== made) return;
   if (status === 0 || status > 500) {
     showSending(`Not sent yet: ${option.label}`);
