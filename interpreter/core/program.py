@@ -55,7 +55,10 @@ class Load:
 
 @frozen
 class Binary:
-    """`+ - * & | << >> == != < <= min max`; `/` and `%` of non-negatives; `floor/` and `floor%` of any."""
+    """`+ - * & | << >> == != < <= min max`; `/` and `%` of non-negatives; `floor/` and `floor%` of any.
+
+    Those divide numbers of 32 bits. `wide%` is the remainder of a non-negative of up to 64, by a positive constant.
+    """
 
     operator: str
     left: Expr

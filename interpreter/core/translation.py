@@ -33,7 +33,7 @@ from .costs import SLOTS_PER_UNIT, Costs
 # Python nests only 20 loops and 100 indents. Deeper code, like code that pauses, is cut into numbered parts.
 _DEEPEST = 17
 _PREPAID = 1000  # a loop with no more rounds than this pays for all of them as it begins
-_PYTHON_OPERATORS = {"/": "//", "floor/": "//", "floor%": "%"}
+_PYTHON_OPERATORS = {"/": "//", "floor/": "//", "floor%": "%", "wide%": "%"}
 
 
 @frozen

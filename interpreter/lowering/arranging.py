@@ -52,7 +52,7 @@ def _fingerprint(lo: Lowering, call: m.Call, names: Names) -> Value:
 
     def include(code: c.Expr) -> None:
         total = c.Binary("+", c.Binary("*", result.expr, records.FINGERPRINT_BASE), c.Binary("-", code, NONE))
-        b.set(result, Num(c.Binary("%", total, records.FINGERPRINT_MODULUS), 0, 0))
+        b.set(result, Num(c.Binary("wide%", total, records.FINGERPRINT_MODULUS), 0, 0))
 
     def include_all(arg: m.Expr) -> None:
         value = formulas.value(lo, arg, names)

@@ -9,7 +9,7 @@ from ...core import program as c
 from .ir import Function, Value
 from .memory import Memory
 
-_ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or"}
+_ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "wide%": "urem"}
 _RELATIONS = {"==": "eq", "!=": "ne", "<": "slt", "<=": "sle"}
 _SHIFTS = {"<<": "shl", ">>": "ashr"}
 UNSIGNED_DIVISIONS = {"/": "udiv", "%": "urem"}

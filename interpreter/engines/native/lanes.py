@@ -54,6 +54,7 @@ _OPERATIONS: dict[str, Callable[[Numbers, Numbers], Numbers]] = {
     "floor/": _quotient,
     "%": _remainder,
     "floor%": _remainder,
+    "wide%": _remainder,
 }
 
 
@@ -155,7 +156,7 @@ def _fits_a_lane(e: c.Binary) -> bool:
     """A lane has 32 bits, which hold a sum of two checked numbers but not their product."""
     if e.operator in ("/", "%"):
         return isinstance(e.right, int) and e.right > 0
-    return e.operator not in ("*", "floor/", "floor%")
+    return e.operator not in ("*", "floor/", "floor%", "wide%")
 
 
 def of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized:
