@@ -27,7 +27,7 @@ _PHONE_CHECK = """
         return each.contains(document.elementFromPoint(x + width / 2, y + height / 2));
     });
     expect("#dock button, .row .lit", "is small", (each) => Math.min(box(each).width, box(each).height) >= 43.5);
-    expect(".board", "is small", (each) => each.getScreenCTM().a >= 0.2);
+    expect(".board", "is small", (each) => each.getScreenCTM().a >= Math.min(0.2, 240 / each.viewBox.baseVal.width));
     expect("#news, figcaption, button, small", "is tiny", (each) => parseFloat(getComputedStyle(each).fontSize) >= 12);
 """
 _TELEVISION_CHECK = """

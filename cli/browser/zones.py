@@ -24,7 +24,7 @@ _MOST_LAID_OUT = 30  # different pieces of an open pile; more are only counted
 _STACK_SHOWN = 5
 _MOST_GLIMPSED = 10
 _LONGEST_FIGURE = 8  # characters of a value that is set in large type
-_WIDEST_WHOLE = 1300  # in a picture's units
+_WIDEST_WHOLE = 2000  # in a picture's units
 
 
 def piece_key(component: str, copy: int, name: str) -> str:
