@@ -43,6 +43,11 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[TextIO]:
         raise
 
 
+def write_bytes(path: Path, contents: bytes) -> None:
+    with replacing(path, private=True) as file:
+        file.buffer.write(contents)
+
+
 def _replace(scratch: Path, target: Path) -> None:
     """Windows replaces no file that is open, and a virus scanner or an indexer opens each new one for a moment."""
     for wait in _RETRY_AFTER if _is_windows() else ():

@@ -19,11 +19,10 @@ _TRIES_AT_ONCE = 2
 _SPARSE = 12  # a draw is by rejection sampling if at least one try in so many succeeds
 
 
-def define(module: Module, steered: bool, has_pdep: bool) -> None:
+def define(module: Module, steered: bool) -> None:
     attributes = "noinline" if steered else "alwaysinline"
     _next_below(module.function("next_below", "ptr %stream, i64 %count", attributes="alwaysinline"))
     _below(module.function("below", "ptr %r, i64 %count", attributes="alwaysinline"))
-    _one_of(module.function("one_of", "ptr %r, i64 %mask", attributes="alwaysinline"), has_pdep)
     _is_random(module.function("is_random", "ptr %r, i64 %seat", attributes="alwaysinline"), steered)
     _pick(module.function("pick", "ptr %r, ptr %streak, i64 %count", attributes=attributes), steered)
     weights = "ptr %weights, i64 %count, i64 %total, i64 %heaviest"
@@ -79,20 +78,6 @@ def _next_below(f: Function) -> None:
     with f.when(f.test("ult", low, "%count"), rarely=True):
         f.jump_if(f.test("ult", low, f.op("urem", f.op("sub", 0, "%count"), "%count")), again)
     f.ret(high)
-
-
-def _one_of(f: Function, has_pdep: bool) -> None:
-    """The place of a random set bit of `%mask`. To find the nth, x86 has `pdep`; elsewhere n bits are cleared."""
-    skipped = _call_below(f, f.intrinsic("ctpop", "i64", "%mask"))
-    if has_pdep:
-        f.module.declare("i64 @llvm.x86.bmi.pdep.64(i64, i64)")
-        left = f.value(f"call i64 @llvm.x86.bmi.pdep.64(i64 {f.op('shl', 1, skipped)}, i64 %mask)")
-    else:
-        bits = f.slot(initial="%mask")
-        with f.count(skipped):
-            f.put(bits, f.op("and", f.get(bits), f.op("sub", f.get(bits), 1)))
-        left = f.get(bits)
-    f.ret(f.intrinsic("cttz", "i64", left, zero_is_defined=True))
 
 
 def _habit(f: Function) -> str:

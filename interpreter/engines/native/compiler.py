@@ -6,23 +6,22 @@ import ctypes
 import threading
 from collections.abc import Callable
 
-import llvmlite.binding as llvm
 from attrs import frozen
 
 from ...core import program as c
 from ...lowering.game import Lowered
 from ...lowering.notices import Landmark
 from ..protocol import Status
-from . import answers
+from . import answers, machine_code
 from .dead_code import without_dead_code
 from .flow import CHANCE_OFFSET, Flow
 from .ir import Function, Module, Value
 from .memory import Memory, Register, read, unrolled_range, write
+from .outlining import Outliner
 from .statements import Callee, Statements
 from .vectorizing import vectorized
 
 _GAME_STRIDE = 0x9E3779B97F4A7C15
-_HUGE = 3_000_000  # characters of LLVM's text; more would take it minutes to optimize
 _LOCK = threading.Lock()
 _POINTER, _INT64 = ctypes.c_void_p, ctypes.c_int64
 STEP_REGISTERS = (Register.TURNS, Register.FIRST, Register.ANSWERS, Register.SEAT, Register.WEIGHT, Register.TOTAL)
@@ -44,15 +43,12 @@ class Code:
 def compiled(lowered: Lowered, columns: list[int], steered: bool) -> Code:
     """`columns` are the slots that a finished game's row is made of. Only `steered` code has more than `play`."""
     with _LOCK:
-        llvm.initialize_native_target()
-        llvm.initialize_native_asmprinter()
-        features = llvm.get_host_cpu_features()
-        module, program = Module(), lowered.program
+        module, program = Module(machine_code.has_pdep()), lowered.program
         memory = Memory(program, module)
-        answers.define(module, steered, bool(features.get("bmi2")))
+        answers.define(module, steered)
         rows = _flow(module, memory, lowered, columns, steered)
         _drivers(module, memory, len(program.start), columns, steered)
-        engine = _machine_code(str(module), features.flatten(), quick=steered)
+        engine = machine_code.linked(str(module), quick=steered)
 
     def function(name: str, *arguments: type[ctypes.c_int64 | ctypes.c_void_p]) -> Callable[..., int]:
         return ctypes.CFUNCTYPE(_INT64, _POINTER, _POINTER, *arguments)(engine.get_function_address(name))
@@ -66,26 +62,6 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool) -> Code:
         rows=rows,
         engine=engine,
     )
-
-
-def _machine_code(text: str, features: str, quick: bool) -> llvm.ExecutionEngine:
-    """With `quick`, compiling soon matters more than running fast."""
-    level = 1 if quick else 2
-    if len(text) > _HUGE:
-        level = 0
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    machine = target.create_target_machine(llvm.get_host_cpu_name(), features, opt=level, jit=True)
-    module = llvm.parse_assembly(text)
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=level)
-    options.loop_vectorization = options.slp_vectorization = False  # `vectorizing` does that, where it pays
-    options.loop_unrolling = not quick
-    builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
-    engine = llvm.create_mcjit_compiler(module, machine)
-    engine.finalize_object()
-    return engine
 
 
 def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], steered: bool) -> c.Region:
@@ -105,7 +81,7 @@ def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], 
     for procedure, body in zip(called, bodies, strict=True):
         callee = callees[procedure] = _callee(f"check{len(callees)}", body)
         f = module.function(callee.name, "ptr noalias %m", attributes="noinline" if steered else "inlinehint")
-        Statements(f, memory, {}).body(vectorized(body))
+        Statements(f, memory, {}, Outliner(vectorized(body))).body(body)
         f.ret(0)
     f = module.function("run", "ptr noalias %m, ptr noalias %r", attributes="noinline" if steered else "alwaysinline")
     flow = Flow(f, memory, callees, program, steered)
@@ -147,6 +123,8 @@ def _restart(f: Function, start: str, game: Value, size: int) -> None:
     f.copy("%m", start, 4 * size)
     seed = answers.mixed(f, f.op("add", read(f, Register.SEED), f.op("mul", game, _GAME_STRIDE)))
     write(f, Register.GAME_SEED, seed)
+    is_checked = f.test("eq", f.op("and", game, read(f, Register.UNCHECKED)))
+    write(f, Register.CHECKING, f.select(is_checked, 1, 0))
     write(f, Register.CHOICES, seed)
     write(f, Register.CHANCE, f.op("add", seed, CHANCE_OFFSET))
     for register in (Register.TURNS, Register.MOVES, Register.FIRST):

@@ -19,6 +19,7 @@ from .compiler import STEP_REGISTERS, Code, compiled
 from .halting import interruptible
 from .memory import MARGIN, Register
 
+CHECKED_ONE_IN = 1024  # games; only in these does plain random play look for errors in the options that it passes over
 _LOCK = threading.Lock()
 # Machine code is kept for as long as its game is.
 _RANDOM_CODE = WeakKeyDictionary[CompiledGame, Code]()
@@ -57,7 +58,7 @@ def _encoding(decision: Decision, row: list[int]) -> Encoding:
 
 
 class NativeEngine:
-    """Unless it is `thorough`, plain random play runs code that notes no landmarks."""
+    """Unless it is `thorough`, plain random play notes no landmarks, and seldom tests the options that it passes over."""
 
     is_native = True
 
@@ -103,6 +104,7 @@ class NativeEngine:
     def _workspace(self, job: Job, steered: bool) -> _Workspace:
         space = _Workspace(_code(self.game, steered), job.seed, job.turn_limit)
         space.registers[Register.UNTIL] = sum(1 << status for status in job.until)
+        space.registers[Register.UNCHECKED] = 0 if self._thorough else CHECKED_ONE_IN - 1
         space.registers[Register.HABIT] = job.policy.habit
         space.registers[Register.STUBBORN] = job.policy.stubborn
         space.registers[Register.STREAKY] = job.policy.streaky
@@ -124,6 +126,7 @@ class NativeWalker:
         self._game = game
         self._space = _Workspace(_code(game, steered=True), seed, turn_limit)
         self._space.registers[Register.CHANCE_BY_TURN] = True
+        self._space.registers[Register.UNCHECKED] = -1
         self._registers = self._space.registers.data  # a memoryview, which is quicker to index than an array
         self._rows = self._space.region(self._space.code.rows)
         self._walk = functools.partial(self._space.code.walk, *self._space.addresses)

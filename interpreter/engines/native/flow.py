@@ -15,11 +15,13 @@ from .ir import Function, Value
 from .masks import mask_of
 from .memory import Memory, Register, read, unrolled_range, write
 from .nodes import LaneTest, flattened
-from .options import Enumerator, RejectionSampler, can_sample, most_options
+from .options import Enumerator, most_options
+from .outlining import Outliner
+from .picking import SAMPLED, Picker
 from .statements import Callee, Statements
 
-_MOST_SAMPLES = 24  # candidates that are drawn before all the options are listed instead
-_PLENTY = 8  # options; after a list with fewer, that choice is listed at once next time
+_MANY_STATEMENTS = 40  # in a choice's options, which then get a function of their own
+_MANY_CHOICES = 16  # with more, all of them do
 _TURN_STRIDE = 0x2545F4914F6CDD1D  # each turn has its own stretch of the players' random stream
 CHANCE_OFFSET = 0x5851F42D4C957F2D  # from the players' stream to that of chance
 
@@ -33,6 +35,8 @@ class Flow(Statements):
         super().__init__(f, memory, callees)
         self.program, self.steered = program, steered
         self.rows = c.Region("options", 1, c.Lifetime.LOCAL)  # where any choice lists its options
+        self._spare = self.rows  # holds a sampled option while the rest are checked
+        self._has_many_choices = False
         self._work = f.slot(initial=0)  # since the last move; never more than the reference interpreter counts
         self._resumes: dict[int, str] = {}  # for each pause, the label that goes on from it
 
@@ -41,6 +45,9 @@ class Flow(Statements):
         choices = [s for s in flattened(body) if isinstance(s, c.Choice)]
         sizes = [(min(most_options(each.options), limits.OPTIONS) + 1) * each.answer.size for each in choices]
         self.rows = self.memory.region(max(sizes, default=1))
+        self._spare = self.memory.region(max((each.answer.size for each in choices), default=1))
+        self._has_many_choices = len(choices) > _MANY_CHOICES
+        self.outliner = Outliner(body)
         for board in self.memory.bitboards:
             self._fill_bitboards(board)
         f.jump(dispatch)
@@ -171,17 +178,15 @@ class Flow(Statements):
     def _choice(self, s: c.Choice) -> None:
         """Options are drafted in the answer's own region, which holds nothing that is needed until one is picked."""
         f, memory, size = self.f, self.memory, s.answer.size
-        picked, after, had_plenty = f.label(), f.label(), f.slot("i1", 1)
-        seat = self.expressions().number(s.seat)
-        if not s.optional and can_sample(s.options):
-            at_random = f.test("ne", f.value(f"call i64 @is_random(ptr %r, i64 {seat})"))
-            with f.when(f.op("and", f.get(had_plenty, "i1"), at_random, "i1")), f.count(_MOST_SAMPLES):
-                RejectionSampler(self, s, picked).body(s.options)
-        enumerator = Enumerator(self, s, self.rows)
-        enumerator.body(s.options)
-        listed = f.get(enumerator.count)
-        is_empty = f.test("eq", listed)
-        f.put(had_plenty, f.test("sge", listed, _PLENTY), "i1")
+        picked, after = f.label(), f.label()
+        picker = Picker(s, self.rows, self._spare)
+        if self.outliner.extents.size(s) >= _MANY_STATEMENTS or self._has_many_choices:
+            self.call_outlined(self.outlined(s, picker.results, picker.compile))
+        else:
+            picker.compile(self)
+        count = self.slot(picker.count)
+        f.jump_if(f.test("eq", f.get(count), SAMPLED), picked)
+        is_empty = f.test("eq", f.get(count))
         if not s.always:
             with f.when(is_empty):
                 self.fill(s.answer, 0, size, 0)
@@ -189,8 +194,9 @@ class Flow(Statements):
                 f.jump(after)
         if s.optional:
             memory.store(f, s.answer, 0, f.select(is_empty, c.NO_OPTION, c.DECLINE))
-            enumerator.append(1)
-        row = self._answer(s, f"@choose(ptr %r, i64 {seat}, i64 {f.get(enumerator.count)}, i1 {int(s.optional)})")
+            Enumerator(self, s, self.rows, count).append(1)
+        seat = self.expressions().number(s.seat)
+        row = self._answer(s, f"@choose(ptr %r, i64 {seat}, i64 {f.get(count)}, i1 {int(s.optional)})")
         for at in unrolled_range(f, size):
             memory.store(f, s.answer, at, memory.load(f, self.rows, f.op("add", f.op("mul", row, size), at)))
         f.begin(picked)

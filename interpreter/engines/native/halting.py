@@ -13,13 +13,14 @@ from .ir import Function
 
 T = TypeVar("T")
 _FLAG = ctypes.c_int32()
+SYMBOL, ADDRESS = "gdl_halted", ctypes.addressof(_FLAG)  # for the linker, since machine code outlasts a process
 _POLL_SECONDS = 0.1  # on Windows, a wait with no end hears no signal
 
 
 def is_halted(f: Function) -> str:
     """Writes the code that tests the flag."""
-    flag = f.cast("inttoptr", ctypes.addressof(_FLAG), "i64", "ptr")
-    return f.test("ne", f.value(f"load volatile i32, ptr {flag}{f.module.alias_tag('halting')}"), 0, "i32")
+    f.module.define(f"@{SYMBOL} = external global i32")
+    return f.test("ne", f.value(f"load volatile i32, ptr @{SYMBOL}{f.module.alias_tag('halting')}"), 0, "i32")
 
 
 @contextlib.contextmanager

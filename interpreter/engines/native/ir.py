@@ -8,17 +8,20 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 Value = str | int
 _RARELY = '!{!"branch_weights", i32 1, i32 5000}'
 
 
 class Module:
-    def __init__(self) -> None:
+    def __init__(self, has_pdep: bool = False) -> None:
+        self.has_pdep = has_pdep  # x86's instruction for finding the nth set bit
         self.functions: list[Function] = []
         self._globals: dict[str, None] = {}
         self._metadata: dict[str, str] = {}
         self._constants: dict[object, str] = {}
+        self._shared: dict[str, str] = {}
 
     def function(
         self, name: str, parameters: str, result: str = "i64", attributes: str = "", public: bool = False
@@ -26,6 +29,14 @@ class Module:
         linkage = "" if public else "internal "
         self.functions.append(Function(self, f"define {linkage}{result} @{name}({parameters}) nounwind {attributes}"))
         return self.functions[-1]
+
+    def share(self, f: Function, parameters: str) -> str:
+        """Adds a function that was made without a name, unless one has the same text. Gives the name."""
+        text = f"({parameters}) nounwind noinline {f.body()}"
+        return self._shared.setdefault(text, f"@part{len(self._shared)}")
+
+    def define(self, text: str) -> None:
+        self._globals[text] = None
 
     def declare(self, signature: str) -> None:
         self._globals[f"declare {signature}"] = None
@@ -50,18 +61,25 @@ class Module:
 
     def __str__(self) -> str:
         metadata = (f"{name} = {text}" for text, name in self._metadata.items())
-        return "\n".join([*self._globals, *map(str, self.functions), *metadata])
+        shared = (f"define internal i64 {name}{text}" for text, name in self._shared.items())
+        return "\n".join([*self._globals, *shared, *map(str, self.functions), *metadata])
 
 
 class Function:
-    def __init__(self, module: Module, header: str) -> None:
+    def __init__(self, module: Module, header: str = "") -> None:
+        """One with no header is to be shared, and takes the lists that it uses as parameters."""
         self.module, self._header = module, header
+        self.is_shared = not header
+        self.lists: dict[Any, str] = {}
         self._entry: list[str] = []
         self._lines: list[str] = []
         self._names = 0
 
     def __str__(self) -> str:
-        return "\n".join([f"{self._header} {{", *self._entry, *self._lines, "unreachable", "}"])
+        return f"{self._header} {self.body()}"
+
+    def body(self) -> str:
+        return "\n".join(["{", *self._entry, *self._lines, "unreachable", "}"])
 
     # Values
 
@@ -105,6 +123,15 @@ class Function:
         self._names += 1
         self._entry += [f"%s{self._names} = alloca {type}", f"store {type} {initial}, ptr %s{self._names}"]
         return f"%s{self._names}"
+
+    def array(self, length: int) -> str:
+        self._names += 1
+        self._entry.append(f"%s{self._names} = alloca [{length} x i64]")
+        return f"%s{self._names}"
+
+    def initialize(self, slot: str, value: Value) -> None:
+        """Sets a slot as the function begins."""
+        self._entry.append(f"store i64 {value}, ptr {slot}")
 
     def get(self, slot: str, type: str = "i64") -> str:
         return self.value(f"load {type}, ptr {slot}")
@@ -151,8 +178,12 @@ class Function:
 
     def jump_if(self, condition: str, label: str, rarely: bool = False) -> None:
         onward = self.label()
+        self._branch(condition, label, onward, rarely)
+        self._lines.append(f"{onward}:")
+
+    def _branch(self, condition: str, then: str, otherwise: str, rarely: bool) -> None:
         weights = f", !prof {self.module.metadata(_RARELY)}" if rarely else ""
-        self._lines += [f"br i1 {condition}, label %{label}, label %{onward}{weights}", f"{onward}:"]
+        self._lines.append(f"br i1 {condition}, label %{then}, label %{otherwise}{weights}")
 
     def ret(self, value: Value) -> None:
         self.end(f"ret i64 {value}")
@@ -160,9 +191,8 @@ class Function:
     @contextlib.contextmanager
     def when(self, condition: str, rarely: bool = False) -> Iterator[None]:
         then, after = self.label(), self.label()
-        self.jump_if(condition, then, rarely)
-        self.jump(after)
-        self.begin(then)
+        self._branch(condition, then, after, rarely)
+        self._lines.append(f"{then}:")
         yield
         self.begin(after)
 

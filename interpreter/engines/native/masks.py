@@ -8,7 +8,7 @@ from attrs import frozen
 
 from ...core import program as c
 from .expressions import UNSIGNED_DIVISIONS, Expressions
-from .ir import Value
+from .ir import Function, Value
 from .nodes import MOST_LANES, LaneTest, Lines
 from .symbolic import children, depends_on, substituted
 
@@ -32,6 +32,28 @@ def mask_of(scalars: Expressions, test: LaneTest) -> Mask:
     masks = _Masks(scalars, test)
     every_lane = (1 << test.lanes) - 1
     return Mask(f.op("and", masks.of(test.test), every_lane, masks.type), masks.type)
+
+
+def nth_set_bit(f: Function, mask: Mask, skipped: Value) -> str:
+    """The place of the set bit that comes after so many others."""
+    word, start = f.cast("trunc", mask.bits, mask.type, "i64"), "0"
+    for first in range(64, int(mask.type[1:]), 64):
+        here = f.intrinsic("ctpop", "i64", word)
+        is_later = f.test("sge", skipped, here)
+        is_later = f.op("and", is_later, f.test("eq", start, first - 64), "i1")
+        following = f.cast("trunc", f.op("lshr", mask.bits, first, mask.type), mask.type, "i64")
+        word, start = f.select(is_later, following, word), f.select(is_later, first, start)
+        skipped = f.select(is_later, f.op("sub", skipped, here), skipped)
+    if f.module.has_pdep:
+        f.module.declare("i64 @llvm.x86.bmi.pdep.64(i64, i64)")
+        word = f.value(f"call i64 @llvm.x86.bmi.pdep.64(i64 {f.op('shl', 1, skipped)}, i64 {word})")
+    else:
+        bits = f.slot()
+        f.put(bits, word)
+        with f.count(skipped):
+            f.put(bits, f.op("and", f.get(bits), f.op("sub", f.get(bits), 1)))
+        word = f.get(bits)
+    return f.op("add", start, f.intrinsic("cttz", "i64", word, zero_is_defined=True))
 
 
 def has_line(scalars: Expressions, test: LaneTest, lines: Lines) -> str:
@@ -180,7 +202,7 @@ class _VectorExpressions(Expressions):
         start = f.intrinsic("smin", "i64", self.scalars.number(e.index.left), e.region.size)
         start = f.intrinsic("smax", "i64", start, -MOST_LANES)
         pointer = f.at(self.memory.pointer(f, e.region), f.op("add", start, self.lanes[0]))
-        return f.value(f"load {self.type}, ptr {pointer}, align 4{self.memory.alias_tag(e.region)}")
+        return f.value(f"load {self.type}, ptr {pointer}, align 4{self.memory.alias_tag(f, e.region)}")
 
     def _division(self, operator: str, left: Value, right: Value) -> Value:
         """`lanes` lets through only division by a positive constant."""

@@ -25,12 +25,14 @@ class Register(enum.IntEnum):
     STUBBORN = enum.auto()
     STREAKY = enum.auto()
     CHANCE_BY_TURN = enum.auto()  # whether each turn starts chance afresh; see `Walker.restart`
+    UNCHECKED = enum.auto()  # a game whose number has none of these bits is `CHECKING`
     STOP = enum.auto()  # see `protocol.Stop`
     GIVEN = enum.auto()  # the answer to the first pause, or -1
     LOG = enum.auto()  # an address
     LOG_ROOM = enum.auto()
     # How the game stands
     GAME_SEED = enum.auto()
+    CHECKING = enum.auto()  # whether options are listed, to find their errors, even when one has been sampled
     CHOICES = enum.auto()  # the state of the players' random stream
     CHANCE = enum.auto()  # and of chance's
     TURNS = enum.auto()
@@ -56,6 +58,7 @@ class Memory:
         self.module, self.size = module, len(program.start)
         self._reach = 0  # the end of what a masked index can touch
         self.places: dict[c.Region, int] = {}
+        self._lists = {each for each in program.regions if each.lifetime is c.Lifetime.LOCAL}
         self.streaks = self.region(len(program.pauses))  # at each pause, 1 more than what chance last brought
         self.landmarks = self.region(program.meaning_count)
         self.bitboards = {
@@ -80,18 +83,22 @@ class Memory:
         if region.lifetime is c.Lifetime.TABLE:
             padding = [0] * (_padded_size(region) - region.size)
             return self.module.constant_array(region, [*region.contents, *padding])
+        if f.is_shared and region in self._lists:
+            return f.lists.setdefault(region, f"%list{len(f.lists)}")
         return f.at("%m", self.place(region))
 
-    def alias_tag(self, region: c.Region) -> str:
-        return "" if region.lifetime is c.Lifetime.TABLE else self.module.alias_tag(self.place(region))
+    def alias_tag(self, f: Function, region: c.Region) -> str:
+        if region.lifetime is c.Lifetime.TABLE or (f.is_shared and region in self._lists):
+            return ""
+        return self.module.alias_tag(self.place(region))
 
     def load(self, f: Function, region: c.Region, index: Value) -> str:
-        return f.load(self.pointer(f, region), self._masked(f, region, index), self.alias_tag(region))
+        return f.load(self.pointer(f, region), self._masked(f, region, index), self.alias_tag(f, region))
 
     def store(self, f: Function, region: c.Region, index: Value, value: Value) -> None:
         pointer = self.pointer(f, region)
         index = self._masked(f, region, index)
-        f.store(pointer, index, value, self.alias_tag(region))
+        f.store(pointer, index, value, self.alias_tag(f, region))
         if region in self.bitboards:
             self.bitboards_of(f, region).update(index, value)
 
@@ -106,6 +113,8 @@ class Memory:
         """
         if region.lifetime is not c.Lifetime.TABLE:
             self._reach = max(self._reach, self.place(region) + _padded_size(region))
+        if isinstance(index, int):
+            return index & (_padded_size(region) - 1)
         return f.op("and", index, _padded_size(region) - 1)
 
     @property

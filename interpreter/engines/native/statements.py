@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 
 from attrs import frozen
 
 from gdl import limits
 
 from ...core import program as c
+from ...core.liveness import Variable
 from ..protocol import Status
 from .expressions import Expressions
+from .extents import written
 from .halting import is_halted
 from .ir import Function, Value
 from .masks import Mask, has_line, mask_of
 from .memory import Memory, unrolled_range
-from .nodes import AnyLine, CountLanes, MaskedLoop
+from .nodes import AnyLine, CountLanes, MaskedLoop, flattened
+from .outlining import FIRST_EXIT, Outlined, Outliner, parameters
 
 
 @frozen
@@ -28,16 +31,27 @@ class Callee:
     writes: frozenset[c.Region]
 
 
+_FUEL = c.Var(-5)  # stands for it among an outlined function's inputs and outputs
+
+
 class Statements:
-    def __init__(self, f: Function, memory: Memory, callees: Mapping[c.Procedure, Callee]) -> None:
+    full_fuel = limits.STEPS
+
+    def __init__(
+        self, f: Function, memory: Memory, callees: Mapping[c.Procedure, Callee], outliner: Outliner | None = None
+    ) -> None:
+        """Large statements get functions of their own if they are among those of the `outliner`."""
         self.f, self.memory, self.callees = f, memory, callees
+        self.outliner = outliner or Outliner([])
         self.fuel = f.slot(initial=limits.STEPS)  # the steps that are left before the next pause
         self.slots: dict[c.Var, str] = {}
-        self._exits: dict[c.Block, str] = {}
+        self.exits: dict[c.Block, str] = {}  # the label after each block
         # A procedure is called again only if something that it looks at has changed since.
         self._outdated = {procedure: f.slot("i1", 1) for procedure in callees}
 
     def slot(self, var: c.Var) -> str:
+        if var is _FUEL:
+            return self.fuel
         if var not in self.slots:
             self.slots[var] = self.f.slot()
         return self.slots[var]
@@ -55,6 +69,60 @@ class Statements:
             self.statement(statement)
 
     def statement(self, s: c.Stmt) -> None:
+        if not self.outliner.is_worth_a_call(s):
+            return self.in_place(s)
+        inside = flattened([s])
+        if s not in self.outliner.known:
+            changed = {*written(inside), *([_FUEL] if any(isinstance(each, c.Tick) for each in inside) else [])}
+            self.outliner.known[s] = self.outlined(s, changed, lambda inner: inner.in_place(s))
+        self.call_outlined(self.outliner.known[s])
+        for region in dict.fromkeys(each.region for each in inside if isinstance(each, c.Store | c.Fill)):
+            self._invalidate(region)
+
+    def outlined(self, s: c.Stmt, changed: Container[Variable], write: Callable[[Statements], None]) -> Outlined:
+        """A function with the code that `write` gives for the statement."""
+        f = Function(self.f.module)
+        inner = Statements(f, self.memory, {}, self.outliner)
+        status, end = f.slot(), f.label()
+        write(inner)
+        f.jump(end)
+        blocks = {each for each in flattened([s]) if isinstance(each, c.Block)}
+        exits = [] if isinstance(s, c.Choice) else [block for block in inner.exits if block not in blocks]
+        for number, block in enumerate(exits, FIRST_EXIT):
+            f.begin(inner.exits[block])
+            f.put(status, number)
+            f.jump(end)
+        f.begin(end)
+        inputs = [var for var in inner.slots if not self.outliner.extents.owns(s, var)]
+        inputs += [_FUEL] if _FUEL in changed else []
+        outputs = [var for var in inputs if var in changed]
+        for place, var in enumerate(inputs):
+            f.initialize(inner.slot(var), f"%in{place}")
+        for place, var in enumerate(outputs):
+            f.put(f.at("%results", place, "i64"), f.get(inner.slot(var)))
+        f.ret(f.get(status))
+        has_registers = isinstance(s, c.Choice)
+        name = f.module.share(f, parameters(f, len(inputs), has_registers))
+        return Outlined(name, inputs, list(f.lists), outputs, exits, has_registers)
+
+    def call_outlined(self, callee: Outlined) -> None:
+        f, results = self.f, self.f.array(len(callee.outputs))
+        pointers = ["%m", *(["%r"] if callee.has_registers else []), results]
+        pointers += (self.memory.pointer(f, region) for region in callee.lists)
+        arguments = [*(f"ptr {each}" for each in pointers), *(f"i64 {f.get(self.slot(var))}" for var in callee.inputs)]
+        status = f.value(f"call i64 {callee.name}({', '.join(arguments)})")
+        self.fail_if(f.test("eq", status, int(Status.FAULT)))
+        for place, var in enumerate(callee.outputs):
+            f.put(self.slot(var), f.get(f.at(results, place, "i64")))
+        for number, block in enumerate(callee.exits, FIRST_EXIT):
+            f.jump_if(f.test("eq", status, number), self._exit(block))
+
+    def _exit(self, block: c.Block) -> str:
+        if block not in self.exits:
+            self.exits[block] = self.f.label()
+        return self.exits[block]
+
+    def in_place(self, s: c.Stmt) -> None:
         f, expressions = self.f, self.expressions()
         match s:
             case c.Set():
@@ -70,12 +138,13 @@ class Statements:
             case c.For():
                 self._for(s)
             case c.Block():
-                top, self._exits[s] = f.begin(), f.label()
+                top, self.exits[s] = f.begin(), f.label()
                 self.body(s.body)
-                f.jump(top if s.repeats else self._exits[s])
-                f.begin(self._exits[s])
+                if s.repeats:
+                    f.jump(top)
+                f.begin(self.exits[s])
             case c.Break():
-                f.jump(self._exits[s.block])
+                f.jump(self._exit(s.block))
             case c.Emit():
                 self.memory.store(f, self.memory.landmarks, s.meaning, 1)
             case c.Fail():
@@ -100,16 +169,19 @@ class Statements:
 
     def fill(self, region: c.Region, start: Value, count: int, value: int) -> None:
         for at in unrolled_range(self.f, count):
-            self.memory.store(self.f, region, self.f.op("add", start, at), value)
+            is_fixed = isinstance(start, int) and isinstance(at, int)
+            self.memory.store(self.f, region, int(start) + int(at) if is_fixed else self.f.op("add", start, at), value)
 
     def _branch(self, s: c.If) -> None:
         f, after = self.f, self.f.label()
         is_a_check = bool(s.then) and isinstance(s.then[0], c.Fail)
         with f.when(self.expressions().truth(s.condition), rarely=is_a_check):
             self.body(s.then)
-            f.jump(after)
-        self.body(s.otherwise)
-        f.begin(after)
+            if s.otherwise:
+                f.jump(after)
+        if s.otherwise:
+            self.body(s.otherwise)
+            f.begin(after)
 
     def _for(self, s: c.For) -> None:
         """The stop is read in each round, since a game may be resumed in the middle of one."""

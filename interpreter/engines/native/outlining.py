@@ -1,0 +1,50 @@
+"""Compiles a large statement as a function of its own, once for all the statements that come to the same text.
+
+The lowering writes a rule out wherever it is used, and LLVM's time grows faster than a function's length. A function
+takes the locals that it shares with its caller by value, and its lists by pointer, so neither names nor places tell two
+copies of a rule apart. It gives a status, and leaves the locals that it has set in `%results`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from ...core import program as c
+from .extents import Extents
+from .ir import Function
+from .nodes import MaskedLoop, flattened
+
+FIRST_EXIT = 16  # a function gives 0, a `Status`, or this plus the place in `exits` of the block that it leaves
+_SMALLEST = 16  # statements that are worth a call
+
+
+@frozen
+class Outlined:
+    """How to call one."""
+
+    name: str
+    inputs: Sequence[c.Var]
+    lists: Sequence[c.Region]
+    outputs: Sequence[c.Var]
+    exits: Sequence[c.Block]
+    has_registers: bool
+
+
+class Outliner:
+    """For the statements of one body."""
+
+    def __init__(self, body: c.Body) -> None:
+        self.extents = Extents(body)
+        self.known: dict[c.Stmt, Outlined] = {}
+
+    def is_worth_a_call(self, s: c.Stmt) -> bool:
+        if not isinstance(s, c.For | c.Block | MaskedLoop) or self.extents.size(s) < _SMALLEST:
+            return False
+        return s in self.known or not any(isinstance(each, c.Pause | c.Call | c.Yield) for each in flattened([s]))
+
+
+def parameters(f: Function, inputs: int, has_registers: bool) -> str:
+    pointers = ["%m", *(["%r"] if has_registers else []), "%results", *f.lists.values()]
+    return ", ".join([*(f"ptr noalias {each}" for each in pointers), *(f"i64 %in{at}" for at in range(inputs))])

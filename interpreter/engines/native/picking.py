@@ -1,0 +1,72 @@
+"""Compiles the first half of a choice: an option is sampled where that pays, and otherwise all are listed."""
+
+from __future__ import annotations
+
+from ...core import program as c
+from .memory import Register, read, unrolled_range
+from .options import Enumerator, can_fail
+from .sampling import Sampler, can_sample, is_costly
+from .statements import Statements
+
+SAMPLED = -1  # in place of a count: the answer is already there
+_PLENTY = 8  # options; after a list with fewer, that choice is listed at once next time
+_PLENTY_IF_COSTLY = 2
+
+
+class Picker:
+    """Leaves in `count` how many options it has listed in `rows`, or SAMPLED."""
+
+    def __init__(self, choice: c.Choice, rows: c.Region, spare: c.Region) -> None:
+        self.choice, self.rows, self.spare = choice, rows, spare
+        self.count, self._was_scarce = c.Var(-6), c.Var(-7)
+        self.results = {self.count, self._was_scarce}
+
+    def compile(self, code: Statements) -> None:
+        if can_sample(self.choice, code.outliner.extents):
+            self._sample_or_list(code)
+        else:
+            self._list(code)
+
+    def _list(self, code: Statements) -> None:
+        code.f.put(code.slot(self.count), 0)
+        Enumerator(code, self.choice, self.rows, code.slot(self.count)).body(self.choice.options)
+
+    def _sample_or_list(self, code: Statements) -> None:
+        """While `CHECKING`, the options are listed even after one is sampled, and the game goes the same way."""
+        f, choice, count, was_scarce = code.f, self.choice, code.slot(self.count), code.slot(self._was_scarce)
+        accepted, listing, sampled, end = (f.label() for _ in range(4))
+        declined, has_sample = f.slot(), f.slot()
+        f.put(declined, 0)
+        f.put(has_sample, 0)
+        at_random = f.value(f"call i64 @is_random(ptr %r, i64 {code.expressions().number(choice.seat)})")
+        with f.when(f.test("sgt", at_random, f.get(was_scarce))):
+            Sampler(code, choice, accepted, declined).compile()
+        f.jump(listing)
+
+        f.begin(accepted)
+        if can_fail(choice.options):
+            with f.when(f.test("ne", read(f, Register.CHECKING)), rarely=True):
+                self._copy(code, choice.answer, self.spare)
+                f.put(has_sample, 1)
+                f.jump(listing)
+        f.jump(sampled)
+
+        f.begin(listing)
+        self._list(code)
+        with f.when(f.test("ne", f.get(has_sample)), rarely=True):
+            self._copy(code, self.spare, choice.answer)
+            f.jump(sampled)
+        plenty = _PLENTY_IF_COSTLY if is_costly(choice) else _PLENTY
+        f.put(was_scarce, f.select(f.test("slt", f.get(count), plenty), 1, 0))
+        f.jump_if(f.test("eq", f.op("mul", f.get(declined), f.get(count))), end)
+
+        f.begin(sampled)
+        f.put(count, SAMPLED)
+        with f.when(f.test("ne", f.get(declined))):
+            code.fill(choice.answer, 0, choice.answer.size, 0)
+            code.memory.store(f, choice.answer, 0, c.DECLINE)
+        f.begin(end)
+
+    def _copy(self, code: Statements, source: c.Region, target: c.Region) -> None:
+        for at in unrolled_range(code.f, self.choice.answer.size):
+            code.memory.store(code.f, target, at, code.memory.load(code.f, source, at))

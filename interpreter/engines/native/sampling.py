@@ -1,0 +1,207 @@
+"""Picks one of a choice's options by rejection sampling, which is all that random play needs.
+
+To move a piece from any square to any other, it is far quicker to draw two squares and test that move, again and again,
+than to list every move. A *ticket* is one `Yield`, with one round of each loop around it. A try draws a ticket evenly,
+and runs only what leads to it. Every option has exactly one ticket, so the pick is exactly even, as long as the number
+of rounds that a loop draws among never depends on an earlier draw.
+
+What stands outside all loops is run once, and counts the tickets of each *branch* that it reaches: an outermost loop,
+or an option that is in none.
+"""
+
+from __future__ import annotations
+
+from attrs import evolve, frozen
+
+from ...core import program as c
+from .extents import Extents, written
+from .ir import Value
+from .masks import Mask, mask_of, nth_set_bit
+from .nodes import MaskedLoop, flattened, unmasked
+from .options import Options, most_options
+from .statements import Statements
+from .symbolic import UNKNOWN, depends_on, over_approximated, rewritten
+
+_MOST_TICKETS = 1 << 48
+_MOST_YIELDS = 64
+_CHEAP_TRIES = 24  # that are made before all the options are listed instead
+_COSTLY_TRIES = 1_000  # the same where a test has loops, but never more than there are tickets
+
+
+def _yields(statement: c.Stmt) -> list[c.Stmt]:
+    return [s for s in flattened([statement]) if isinstance(s, c.Yield)]
+
+
+def _loops(body: c.Body) -> list[c.Stmt]:
+    """The outermost loops in which something is yielded."""
+    found: list[c.Stmt] = []
+    for s in filter(_yields, body):
+        is_loop = isinstance(s, c.For | MaskedLoop)
+        found += [s] if is_loop else [loop for inner in c.bodies(s) for loop in _loops(inner)]
+    return found
+
+
+def _loop(statement: c.Stmt) -> c.For:
+    assert isinstance(loop := unmasked(statement), c.For)
+    return loop
+
+
+def can_sample(choice: c.Choice, extents: Extents) -> bool:
+    """A loop with no bound has too many tickets, and a branch has to be one that can be run again and again."""
+    statements = flattened(choice.options)
+    if any(isinstance(s, c.Block) and s.repeats and _yields(s) for s in statements):
+        return False
+    if most_options(choice.options) > _MOST_TICKETS or sum(isinstance(s, c.Yield) for s in statements) > _MOST_YIELDS:
+        return False
+    loops = _loops(choice.options)
+    return bool(loops) and all(extents.is_self_contained(loop, choice.answer) for loop in loops)
+
+
+def is_costly(choice: c.Choice) -> bool:
+    """Whether testing one candidate takes a loop."""
+    inside = flattened(_loops(choice.options))
+    return any(isinstance(s, c.For | c.Block) and not _yields(s) for s in inside)
+
+
+@frozen
+class _Rounds:
+    """The rounds that a loop draws among: so many from 0, or those of a mask. Each name is that of a slot."""
+
+    count: str
+    mask: Mask | None
+
+
+class _Counter(Options):
+    """Runs what is outside all loops, and leaves in a slot how many tickets each `Yield` has."""
+
+    def __init__(self, outer: Statements, choice: c.Choice) -> None:
+        super().__init__(outer, choice)
+        self.branches: list[c.Body] = []
+        self.rounds: dict[c.Stmt, _Rounds] = {}
+        self.tickets = {each: self.f.slot() for s in choice.options for each in _yields(s)}
+        for slot in self.tickets.values():
+            self.f.put(slot, 0)
+
+    def body(self, body: c.Body) -> None:
+        draft: c.Body = []  # from the first field of an option that is in no loop
+        for s in body:
+            if isinstance(s, c.Yield):
+                self.branches.append([*draft, s])
+                self.f.put(self.tickets[s], 1)
+                draft = []
+            elif draft or (isinstance(s, c.Store | c.Fill) and s.region is self.choice.answer):
+                draft.append(s)
+            elif isinstance(s, c.For | MaskedLoop) and _yields(s):
+                self.branches.append([s])
+                self._count([s], 1, set(written(flattened([s]))))
+            else:
+                self.statement(s)
+
+    def _count(self, body: c.Body, tickets: Value, changing: set[c.Var | c.Region]) -> None:
+        for s in filter(_yields, body):
+            if isinstance(s, c.Yield):
+                self.f.put(self.tickets[s], tickets)
+            elif isinstance(s, c.For | MaskedLoop):
+                rounds = self.rounds[s] = self._rounds(s, changing)
+                self._count(_loop(s).body, self.f.op("mul", tickets, self.f.get(rounds.count)), changing)
+            else:
+                for inner in c.bodies(s):
+                    self._count(inner, tickets, changing)
+
+    def _rounds(self, s: c.For | MaskedLoop, changing: set[c.Var | c.Region]) -> _Rounds:
+        """As few as can be told before the branch runs. An inner loop rejects those that turn out not to be there."""
+        f, loop, count = self.f, _loop(s), self.f.slot()
+
+        def hidden(e: c.Expr) -> c.Expr | None:
+            is_list = isinstance(e, c.Load) and e.region.lifetime is c.Lifetime.LOCAL and e.region in changing
+            is_lane = isinstance(s, MaskedLoop) and e is s.test.lane
+            return UNKNOWN if is_list or (isinstance(e, c.Var) and e in changing and not is_lane) else None
+
+        if isinstance(s, MaskedLoop) and (test := over_approximated(rewritten(s.test.test, hidden))) != 1:
+            mask = mask_of(self.expressions(), evolve(s.test, test=test))
+            kept = Mask(f.slot(mask.type), mask.type)
+            f.put(kept.bits, mask.bits, mask.type)
+            f.put(count, f.cast("trunc", f.intrinsic("ctpop", mask.type, mask.bits), mask.type, "i64"))
+            return _Rounds(count, kept)
+        is_known = not depends_on(UNKNOWN)(rewritten(loop.stop, hidden))
+        f.put(count, f.intrinsic("smax", "i64", self.expressions().number(loop.stop), 0) if is_known else loop.most)
+        return _Rounds(count, None)
+
+
+class Sampler(Options):
+    """Goes to `accepted` with an option in the answer, or else runs on.
+
+    If the choice is optional, declining has a ticket too. Drawing it sets the slot `declined`, and the tries go on,
+    since one can decline only where there is an option.
+    """
+
+    def __init__(self, outer: Statements, choice: c.Choice, accepted: str, declined: str) -> None:
+        super().__init__(outer, choice)
+        self._accepted, self._declined = accepted, declined
+        self._counter = _Counter(outer, choice)
+        self._order = list(self._counter.tickets)
+        self._drawn: Value = 0  # the place of the ticket's `Yield` in that order
+        self._wanted: list[tuple[c.Var, str]] = []  # of the loops that run every round, the round that was drawn
+
+    def compile(self) -> None:
+        f, counter = self.f, self._counter
+        counter.body(self.choice.options)
+        ends: list[Value] = []
+        for slot in counter.tickets.values():
+            ends.append(f.op("add", ends[-1] if ends else 0, f.get(slot)))
+        total = ends[-1]
+        tries = f.intrinsic("smin", "i64", total, _COSTLY_TRIES if is_costly(self.choice) else _CHEAP_TRIES)
+        with f.count(tries):
+            f.put(self.fuel, self.full_fuel)
+            if len(ends) > 1 or self.choice.optional:
+                ticket = self._below(f.op("add", total, int(self.choice.optional)))
+                for end in ends:
+                    self._drawn = f.op("add", self._drawn, f.select(f.test("sge", ticket, end), 1, 0))
+                with f.when(f.test("eq", self._drawn, len(ends))):
+                    f.put(self._declined, 1)
+            for branch in counter.branches:
+                with f.when(self._leads_to_ticket(branch[-1])):
+                    self.body(branch)
+
+    def statement(self, s: c.Stmt) -> None:
+        if not _yields(s):
+            super().statement(s)
+        elif isinstance(s, c.Yield):
+            with self.f.when(self._leads_to_ticket(s)):
+                self.fill(self.choice.answer, s.width, self.choice.answer.size - s.width, 0)
+                self.f.jump(self._accepted)
+        elif isinstance(s, c.For | MaskedLoop):
+            self._round(s)
+        else:
+            super().statement(s)
+
+    def _below(self, count: Value) -> str:
+        return self.f.value(f"call i64 @below(ptr %r, i64 {count})")
+
+    def _leads_to_ticket(self, s: c.Stmt) -> str:
+        f, inside = self.f, _yields(s)
+        test = f.test("ult", f.op("sub", self._drawn, self._order.index(inside[0])), len(inside))
+        for var, wanted in self._wanted:
+            test = f.op("and", test, f.test("eq", f.get(self.slot(var)), wanted), "i1")
+        return test
+
+    def _draw(self, rounds: _Rounds) -> str:
+        f = self.f
+        place = self._below(f.intrinsic("smax", "i64", f.get(rounds.count), 1))
+        if not rounds.mask:
+            return place
+        return nth_set_bit(f, Mask(f.get(rounds.mask.bits, rounds.mask.type), rounds.mask.type), place)
+
+    def _round(self, s: c.For | MaskedLoop) -> None:
+        """A round that depends on earlier ones, as along a ray, is reached by running them all."""
+        f, loop, rounds = self.f, _loop(s), self._counter.rounds[s]
+        if loop.independent and self.outliner.extents.is_self_contained(s, self.choice.answer):
+            with f.when(self._leads_to_ticket(s)):
+                drawn = self._draw(rounds)
+                with f.when(f.test("slt", drawn, self.expressions().number(loop.stop))):
+                    f.put(self.slot(loop.var), drawn)
+                    self.body(loop.body)
+        else:
+            self._wanted.append((loop.var, self._draw(rounds)))
+            super().statement(s)
+            self._wanted.pop()
