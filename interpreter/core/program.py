@@ -129,6 +129,7 @@ class For(Stmt):
     body: Body
     independent: bool = False  # no round reads what another wrote, so one may be run alone
     site: int = 0  # where to report that it passed the limit on work
+    ceiling: Expr | None = None  # a closer bound than `most`: the `stop` of a loop around it
 
 
 @define(eq=False)
@@ -138,6 +139,7 @@ class Block(Stmt):
     body: Body
     repeats: bool = False
     site: int = 0  # as for `For`
+    is_trial: bool = False  # by its end, it has undone all its stores to the game's regions
 
 
 @define(eq=False, repr=False)

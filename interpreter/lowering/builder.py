@@ -26,6 +26,8 @@ class Builder:
         self.body = self.program.body
         self.span = span  # what is being lowered
         self.vars = 0
+        self.loops = 0  # how many are open
+        self.is_dry = False
         self._size = 0
         self._depth = 0
         self._slots = 0
@@ -138,9 +140,25 @@ class Builder:
         finally:
             self.body = outer
 
-    def dry_run(self) -> contextlib.AbstractContextManager[c.Body]:
+    @contextlib.contextmanager
+    def dry_run(self) -> Iterator[None]:
         """What is written here is thrown away. It is for learning something about the code."""
-        return self.inside([])
+        outer, self.is_dry = self.is_dry, True
+        with self.inside([]):
+            yield
+        self.is_dry = outer
+
+    @contextlib.contextmanager
+    def on_demand(self) -> Iterator[Callable[[], None]]:
+        """What is written here is kept only if the function that it gives is called, outside a dry run."""
+        self.add(holder := c.If(0, [], []))
+
+        def demand() -> None:
+            if not self.is_dry:
+                holder.condition = 1
+
+        with self.inside(holder.then):
+            yield demand
 
     def gap(self) -> c.Body:
         """A place for code that is only known later. `close_gaps` splices it in."""
@@ -176,21 +194,26 @@ class Builder:
             yield case
 
     @contextlib.contextmanager
-    def count(self, stop: Num | int, independent: bool = False) -> Iterator[Num]:
+    def count(self, stop: Num | int, independent: bool = False, ceiling: Num | None = None) -> Iterator[Num]:
         stop = self.pin(stop)
         self.add(loop := c.For(self.var(), stop.expr, max(stop.high, 0), [], independent, self.site(self.span)))
+        loop.ceiling = None if ceiling is None else ceiling.expr
         outer, self._rounds = self._rounds, self._rounds * max(stop.high, 1)
+        self.loops += 1
         with self.inside(loop.body):
             if self._rounds > _UNCOUNTED:
                 self.tick()
             yield Num(loop.var, 0, max(stop.high - 1, 0))
+        self.loops -= 1
         self._rounds = outer
 
     @contextlib.contextmanager
     def block(self, repeats: bool = False) -> Iterator[c.Block]:
         self.add(block := c.Block([], repeats, self.site(self.span) if repeats else 0))
+        self.loops += repeats
         with self.inside(block.body):
             yield block
+        self.loops -= repeats
 
     def leave(self, block: c.Block, condition: Num | int = 1) -> None:
         with self.when(num(condition)):
@@ -217,7 +240,7 @@ def close_gaps(body: c.Body) -> c.Body:
         for s in statements:
             if isinstance(s, c.If) and isinstance(s.condition, int):
                 result += splice(s.then if s.condition else s.otherwise)
-            elif isinstance(s, c.Block) and not s.repeats and s not in left:
+            elif isinstance(s, c.Block) and not (s.repeats or s.is_trial) and s not in left:
                 result += splice(s.body)
             else:
                 for inner in c.bodies(s):

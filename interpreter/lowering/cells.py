@@ -63,7 +63,7 @@ def shown(lo: Lowering, component: HasCells, copy: Num, index: Num | int = 0) ->
 
 def count(lo: Lowering, heap: m.Heap, copy: Num, kind: Num) -> Num:
     area = lo.areas[heap]
-    return lo.b.load(area.counts, copy * area.kinds + kind, 0, area.room)
+    return lo.b.load(area.counts, copy * area.kinds + kind, 0, area.alike)
 
 
 def counted(lo: Lowering, heap: m.Heap, copy: Num) -> Num:
@@ -124,6 +124,7 @@ def contents(lo: Lowering, component: m.Component, copy: Num) -> Value:
             return Stream(
                 walk,
                 lo.areas[component].room,
+                unique=lo.areas[component].alike == 1,
                 length=functools.partial(size, lo, component, copy),
                 distinct=functools.partial(walk, alike_once=True) if isinstance(component, m.Pile) else None,
                 container=(component, copy),
@@ -144,7 +145,7 @@ def _walk(lo: Lowering, heap: m.Heap, copy: Num, visit: Visit, alike_once: bool 
     if area.counts.size:
         with b.count(area.kinds, independent=True) as kind:
             many = count(lo, heap, copy, kind)
-            with b.when(many.differs(0)) if alike_once else b.count(many, independent=True):
+            with b.when(many.differs(0)) if alike_once or area.alike == 1 else b.count(many, independent=True):
                 visit(located(lo, heap, copy, kind))
 
 

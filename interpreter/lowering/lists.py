@@ -15,7 +15,7 @@ from gdl.keywords import Extreme
 from gdl.model.builtin import Builtin
 from gdl.model.types import NONE, NUMBER, List, Piece, Square, Type, item_type
 
-from . import arithmetic, cells, formulas
+from . import arithmetic, cells, formulas, pruning
 from .context import Lower, Lowering, Names
 from .numbers import Num, both, either, num, select, spanning
 from .values import Allocate, Atom, Layout, Stream, Value, Visit, indexed, junction, pinned, room_for, same, scratch
@@ -55,7 +55,7 @@ def append_all(lo: Lowering, source: Stream, layout: Layout, length: Num, room: 
 def stored(lo: Lowering, source: Stream, allocate: Allocate | None = None) -> Stream:
     """A copy of the list as it is now, with direct access to its items."""
     if source.stable and source.item and not allocate:
-        return evolve(source, container=None)
+        return evolve(source, container=None, members=None)
     b, room = lo.b, room_for(source)
     layout, length = Layout(b, room, allocate or scratch(b)), b.variable(0, 0, room)
     append_all(lo, source, layout, length, room)
@@ -109,7 +109,7 @@ def exists(lo: Lowering, source: Stream, test: Callable[[Any], Num]) -> Num:
                 b.set(found, 1)
                 b.leave(search)
 
-        (source.distinct or source.walk)(visit)
+        source.search(visit)
     return found
 
 
@@ -131,8 +131,27 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
 
             walk(sift)
 
-        once = source.distinct and functools.partial(through, source.distinct)
-        return Stream(functools.partial(through, source.walk), source.most, source.unique, distinct=once)
+        def contains(item: Atom) -> Num:
+            assert source.contains
+            found = b.variable(source.contains(item), 0, 1)
+            with b.when(found):
+                b.set(found, test(evolve(item, value=item.value.sure)))
+            return found
+
+        return Stream(
+            functools.partial(through, source.walk),
+            source.most,
+            source.unique,
+            distinct=source.distinct and functools.partial(through, source.distinct),
+            members=functools.partial(through, source.search),
+            contains=contains if source.contains else None,
+        )
+
+    def mapped(walk: Callable[[Visit], None]) -> Callable[[Visit], None]:
+        return lambda visit: walk(lambda item: visit(result(item)))
+
+    if isinstance(formula, m.Some | m.Filter):
+        source = pruning.cut_short(lo, source, formula.var, [formula.body], names)
 
     match formula:
         case m.Some():
@@ -142,7 +161,7 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
         case m.While():
             return _so_long_as(lo, source, key)
         case m.Map():
-            return Stream(lambda visit: source.walk(lambda item: visit(result(item))), source.most)
+            return Stream(mapped(source.walk), source.most, members=mapped(source.search))
         case m.FlatMap():
             return _flattened(lo, source, result)
         case m.Best():
@@ -173,11 +192,24 @@ def _flattened(lo: Lowering, source: Stream, result: Callable[[Value], Value]) -
         assert isinstance(found, Stream)
         return found
 
-    sizes = [0]
+    def walk(visit: Visit) -> None:
+        source.walk(lambda item: inner(item).walk(visit))
+
+    def members(visit: Visit) -> None:
+        source.search(lambda item: inner(item).search(visit))
+
+    def length() -> Num:
+        with lo.b.dry_run():  # a choice that hangs on this is still asked as one that hangs on what the lists hold
+            walk(lambda _: None)
+        total = lo.b.variable(0, 0, min(most, limits.NUMBER))
+        source.walk(lambda item: lo.b.increase(total, length_of(lo, inner(item))))
+        return total
+
+    lists: list[Stream] = []
     with lo.b.dry_run():  # to learn how long the inner lists can be
-        source.walk(lambda item: sizes.append(inner(item).most))
-    most = source.most * max(sizes)
-    return Stream(lambda visit: source.walk(lambda item: inner(item).walk(visit)), most)
+        source.walk(lambda item: lists.append(inner(item)))
+    most = source.most * max((each.most for each in lists), default=0)
+    return Stream(walk, most, length=length if all(each.container for each in lists) else None, members=members)
 
 
 def _extreme(lo: Lowering, source: Stream, key: Callable[[Any], Num], lowest: bool) -> Num:
@@ -189,7 +221,7 @@ def _extreme(lo: Lowering, source: Stream, key: Callable[[Any], Num], lowest: bo
         keys.append(found := b.pin(key(item)))
         b.set(best, select(best.equals(NONE), found, found.minimum(best.sure) if lowest else found.maximum(best.sure)))
 
-    (source.distinct or source.walk)(visit)
+    source.search(visit)
     return b.pin(spanning(best.expr, [num(NONE), *keys]))
 
 
@@ -255,7 +287,8 @@ def _count(lo: Lowering, call: m.Call, names: Names) -> Value:
 def _empty(lo: Lowering, call: m.Call, names: Names) -> Value:
     (place,) = call.args
     if not isinstance(place.type, Square):
-        return Atom(length_of(lo, formulas.stream(lo, place, names)).equals(0))
+        source = formulas.stream(lo, place, names)
+        return Atom(source.length().equals(0) if source.length else ~exists(lo, source, lambda _: num(1)))
     square = formulas.present(lo, place, names)  # a hidden piece lies face down, so all can see that it is there
     return Atom(cells.cell(lo, place.type.board, square.copy, square.value).equals(NONE))
 
@@ -295,6 +328,8 @@ def _membership(lo: Lowering, call: m.Call, names: Names) -> Value:
         return Atom(functools.reduce(either, (same(type, item, each) for each in source.items)))
     if source.container and isinstance(pile := source.container[0], m.Pile):
         return Atom(cells.pile_has(lo, pile, source.container[1], item.value))
+    if source.contains:
+        return Atom(source.contains(item))
     return Atom(exists(lo, source, lambda each: same(type, item, each)))
 
 
@@ -360,7 +395,7 @@ def _position(lo: Lowering, call: m.Call, names: Names) -> Value:
         place = b.pin(arithmetic.place_in(lo, among.value, lo.known(item.value, call.args[0].span)))
         found = place.differs(NONE)
     else:
-        source = evolve(formulas.stream(lo, among, names), distinct=None)
+        source = evolve(formulas.stream(lo, among, names), distinct=None, members=None)
         place = b.variable(-1, 0, max(min(source.most, limits.NUMBER) - 1, 0))
 
         def test(each: Value) -> Num:

@@ -5,6 +5,7 @@ An answer is a row of slots. The first says which action it is, and the rest hol
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 
 from attrs import define
@@ -13,7 +14,7 @@ from gdl import model as m
 from gdl.model.types import List, Type
 
 from ..core import program as c
-from . import formulas, lists
+from . import formulas, lists, pruning
 from .context import Lowering, Names
 from .numbers import Num
 from .values import Atom, Layout, Stream, Value, indexed, pinned, room_for
@@ -120,7 +121,10 @@ def walk_candidates(
             domain = action.domains[place]
             with b.dry_run():
                 offered.parameters[place].is_from_secrets |= who_knows(lo, domain, names) is not None
-            walk = lists.distinct(lo, var.type, formulas.stream(lo, domain, names))
+            source = formulas.stream(lo, domain, names)
+            due = [need.condition for need in itertools.takewhile(lambda need: need.after <= known + 1, needs)]
+            source = pruning.cut_short(lo, source, var, due, names, spare_small=refuse is not None)
+            walk = lists.distinct(lo, var.type, source)
             walk(lambda item: narrow(known + 1, needs, formulas.given(lo, names, var, item)))
 
     narrow(len(action.given), action.needs, offered.given)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 
 from gdl import model as m
 from gdl.builtins import boards as records
@@ -114,35 +115,68 @@ def _ray(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 
 def _connected(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """A breadth-first search. `found` is both the result and the queue, and `waiting` flags what may still join."""
+    """The squares are found once and stored, unless all that is wanted is a search, which can stop early."""
+    b, board = lo.b, board_of(call.type)
+    among, starts = (formulas.stream(lo, arg, names) for arg in reversed(call.args))
+    loops = b.loops
+    with b.on_demand() as demand:
+        length, found = _spread(lo, call, starts, among, lambda _: None)
+        length = b.pin(length)
+
+    def demanded_length() -> Num:
+        demand()
+        return length
+
+    def item(at: Num) -> Atom:
+        demand()
+        return found(at)
+
+    def walk(visit: Visit) -> None:
+        indexed(b, demanded_length(), found).walk(visit)
+
+    def members(visit: Visit) -> None:
+        if b.loops == loops:
+            _spread(lo, call, starts, among, visit)
+        else:
+            walk(visit)
+
+    return Stream(walk, board.copies * board.topology.size, True, demanded_length, item, stable=True, members=members)
+
+
+def _spread(
+    lo: Lowering, call: m.Call, starts: Stream, among: Stream, visit: Visit
+) -> tuple[Num, Callable[[Num], Atom]]:
+    """A breadth-first search. `found` is both the result and the queue, and `closed` flags what can no longer join."""
     b, board = lo.b, board_of(call.type)
     type, size = Square(board), board.copies * board.topology.size
     allocate = scratch(b)
-    waiting, found, length = allocate(size), allocate(size), b.variable(0, 0, size)
+    closed, found, length = allocate(size), allocate(size), b.variable(0, 0, size)
 
     def flag(square: Atom) -> Num:
-        return Num(waiting(packed(type, Atom(lo.known(square.value, call.span), square.copy))), 0, 1)
+        return Num(closed(packed(type, Atom(lo.known(square.value, call.span), square.copy))), 0, 1)
 
     def reach(square: Atom) -> None:
-        with b.when(flag(square)):
-            b.set(flag(square), 0)
-            b.set(Num(found(length), 0, 0), packed(type, square))
-            b.increase(length)
+        with b.when(~flag(square)):
+            b.set(flag(square), 1)
+            with b.when(among.contains(square) if among.contains else num(1)):
+                b.set(Num(found(length), 0, 0), packed(type, square))
+                b.increase(length)
 
     def item(at: Num) -> Atom:
         return pinned(b, unpacked(type, b.pin(Num(found(at), 0, size - 1))))
 
     with b.count(size) as at:
-        b.set(Num(waiting(at), 0, 1), 0)
-    formulas.stream(lo, call.args[1], names).walk(lambda square: b.set(flag(square), 1))
-    formulas.stream(lo, call.args[0], names).walk(reach)
+        b.set(Num(closed(at), 0, 1), 0 if among.contains else 1)
+    if not among.contains:
+        among.walk(lambda square: b.set(flag(square), 0))
+    starts.walk(reach)
     with b.block() as done, b.count(size) as at:
         b.leave(done, length <= at)
-        square = item(at)
+        visit(square := item(at))
         sides = constant(b, call.type, board.topology.sides, square.value, square.copy)
         assert isinstance(sides, Stream)
         sides.walk(reach)
-    return indexed(b, b.pin(length), item, unique=True)
+    return length, item
 
 
 def _piece(lo: Lowering, call: m.Call, names: Names) -> Value:

@@ -8,7 +8,7 @@ from ..core import program as c
 from . import formulas, locals, routines
 from .context import Control, Lowering, Names, me
 from .numbers import Num
-from .values import Atom, pinned, scratch
+from .values import Atom, junction, scratch
 
 
 def afterwards(lo: Lowering, formula: m.Afterwards, names: Names) -> Atom:
@@ -24,10 +24,13 @@ def afterwards(lo: Lowering, formula: m.Afterwards, names: Names) -> Atom:
     del knowledge.hidden_locals[in_state:]
     if watch.tainted:
         knowledge.read(me(names).bit())
-    undoing = _run_reversibly(lo, trial)
-    result = pinned(b, formulas.atom(lo, formula.formula, {**names, **copies}))
-    b.body += undoing
-    return result
+    result = junction(b)
+    with b.block() as whole:
+        whole.is_trial = True
+        undoing = _run_reversibly(lo, trial)
+        result.put(formulas.atom(lo, formula.formula, {**names, **copies}))
+        b.body += undoing
+    return result.get()
 
 
 def _run_reversibly(lo: Lowering, trial: c.Body) -> c.Body:

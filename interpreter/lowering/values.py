@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from gdl import limits
 from gdl import model as m
@@ -17,6 +17,7 @@ from .builder import Builder
 from .numbers import Num, both, either, num, select, spanning
 
 _ZERO, _NOWHERE = num(0), num(NONE)
+_LARGEST_TABLE = 10_000  # entries, of which lists hold which items
 
 
 @frozen(eq=False)
@@ -53,6 +54,14 @@ class Stream:
     distinct: Callable[[Visit], None] | None = None  # walks alike pieces once, if that is direct
     container: tuple[m.Container, Num] | None = None  # the pile, stack or board that it is, and which copy
     items: tuple[Any, ...] | None = None  # if they are written out one by one
+    members: Callable[[Visit], None] | None = None  # a quicker walk for a search, which may leave out repeats
+    contains: Callable[[Atom], Num] | None = None  # if that is known without walking
+    pruned: Callable[[Callable[[Stream, Num], Num]], Stream] | None = None  # of subsets; see `pruning`
+
+    @property
+    def search(self) -> Callable[[Visit], None]:
+        """The quickest walk that visits every different item."""
+        return self.members or self.distinct or self.walk
 
 
 @frozen(eq=False)
@@ -113,7 +122,34 @@ def constant(b: Builder, type: Type, values: Sequence[Any], index: Num, copy: Nu
         found = constant(b, type.item, flat, start + at, copy)
         return pinned(b, found) if isinstance(found, Atom) else found
 
-    return indexed(b, length, item, unique)
+    result = indexed(b, length, item, unique)
+    if isinstance(type.item, List) or not flat or NONE in flat:
+        return result
+    codes = range(min(flat), max(flat) + 1)
+    if len(codes) * len(values) > _LARGEST_TABLE:
+        return result
+
+    def contains(atom: Atom) -> Num:
+        if copy is None:
+            return _is_member(b, values, index, codes, packed(type.item, atom))
+        return both(atom.copy.equals(copy), _is_member(b, values, index, codes, atom.value))
+
+    return evolve(result, contains=contains)
+
+
+def _is_member(b: Builder, lists: Sequence[Sequence[int]], index: Num, codes: range, code: Num) -> Num:
+    """By a table. The one that an inner loop is likelier to count varies fastest, so that it can be vectorized."""
+    code, sets = b.pin(code), [set(each) for each in lists]
+    place = code.within(codes[0], codes[-1]) - codes[0]
+    if _newest(place) >= _newest(index):
+        found = b.look_up([int(each in members) for members in sets for each in codes], index * len(codes) + place)
+    else:
+        found = b.look_up([int(each in members) for each in codes for members in sets], place * len(sets) + index)
+    return both(both(code.differs(NONE), code.sure.between(codes[0], codes[-1])), found)
+
+
+def _newest(value: Num) -> int:
+    return max((each.id for each in c.reads(value.expr) if isinstance(each, c.Var)), default=0)
 
 
 Allocate = Callable[[int], Callable[[Num], c.Expr]]  # given a length, makes room and says where each index is

@@ -98,7 +98,7 @@ class _Copier:
                 inner = self.body(s.body)
                 return evolve(s, body=inner) if inner else None
             case c.Block():
-                block = self._blocks[s] = c.Block([], s.repeats)
+                block = self._blocks[s] = evolve(s, body=[])
                 block.body = self.body(s.body)
                 return block
             case c.Break():

@@ -17,7 +17,8 @@ from ...runtime.match import stream
 from ..protocol import NO_ANSWER, WINNERS, Batch, Job, Matrix, Steps, Stop, Vector, row_slots
 from .compiler import STEP_REGISTERS, Code, compiled
 from .halting import interruptible
-from .memory import MARGIN, Register
+from .memory import Register
+from .nodes import MARGIN
 
 CHECKED_ONE_IN = 1024  # games; only in these does plain random play look for errors in the options that it passes over
 _LOCK = threading.Lock()

@@ -7,10 +7,12 @@ into a register, so nothing here writes a phi node.
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 Value = str | int
+_LONGEST_OPTIMIZED = 15_000  # lines
 _RARELY = '!{!"branch_weights", i32 1, i32 5000}'
 
 
@@ -76,7 +78,11 @@ class Function:
         self._names = 0
 
     def __str__(self) -> str:
-        return f"{self._header} {self.body()}"
+        """A very long function is left as it is, since the time to optimize it grows faster than its length."""
+        header = self._header
+        if len(self._lines) > _LONGEST_OPTIMIZED:
+            header = re.sub("alwaysinline|inlinehint|noinline", "", header) + " noinline optnone"
+        return f"{header} {self.body()}"
 
     def body(self) -> str:
         return "\n".join(["{", *self._entry, *self._lines, "unreachable", "}"])

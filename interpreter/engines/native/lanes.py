@@ -11,6 +11,7 @@ part that has no such form, like `board[other[i]]`, is UNKNOWN, and the test the
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import assert_never
 
@@ -19,7 +20,7 @@ import numpy.typing as npt
 from attrs import evolve, frozen
 
 from ...core import program as c
-from .nodes import MOST_LANES, LaneTest, Lines
+from .nodes import MARGIN, MOST_LANES, LaneTest, Lines
 from .predicates import LoopSummary
 from .symbolic import UNKNOWN, children, depends_on, has_unknown, negated, over_approximated, rewritten, substituted
 
@@ -131,8 +132,10 @@ class _Iterations:
                     return UNKNOWN  # two iterations in one lane disagree, or a value needs more than 32 bits
                 return c.Load(c.Region("lanes", count, c.Lifetime.TABLE, by_lane.tolist()), lane)
             if isinstance(e, c.Load):
-                start = None if e.region.lifetime is c.Lifetime.TABLE else self._start(e.index, lanes)
-                return UNKNOWN if start is None else c.Load(e.region, c.Binary("+", start, lane))
+                start, region = self._start(e.index, lanes), e.region
+                if start is not None and region.lifetime is c.Lifetime.TABLE:
+                    start, region = c.Binary("+", start, MARGIN), _with_margins(region)
+                return UNKNOWN if start is None else c.Load(region, c.Binary("+", start, lane))
             if isinstance(e, c.Binary) and not _fits_a_lane(e):
                 return UNKNOWN
             return None
@@ -150,6 +153,13 @@ class _Iterations:
                 if not self.varies(invariant) and (start := self._start(varying, lanes)) is not None:
                     return c.Binary("+", invariant, start)
         return None
+
+
+@functools.lru_cache(maxsize=64)
+def _with_margins(table: c.Region) -> c.Region:
+    """A copy that a vector load may read past either end of."""
+    margin = [0] * MARGIN
+    return c.Region(table.name, table.size + 2 * MARGIN, table.lifetime, [*margin, *table.contents, *margin])
 
 
 def _fits_a_lane(e: c.Binary) -> bool:

@@ -9,7 +9,7 @@ from attrs import frozen
 from ...core import program as c
 from .expressions import UNSIGNED_DIVISIONS, Expressions
 from .ir import Function, Value
-from .nodes import MOST_LANES, LaneTest, Lines
+from .nodes import MARGIN, MOST_LANES, LaneTest, Lines
 from .symbolic import children, depends_on, substituted
 
 _VECTOR_LANES = 16
@@ -193,14 +193,15 @@ class _VectorExpressions(Expressions):
             return self._splat(f.cast("trunc", self.scalars.number(e), "i64", "i32"), "i32")
         if not isinstance(e, c.Load):
             return super()._number(e)
-        if e.region.lifetime is c.Lifetime.TABLE:
+        is_table = e.region.lifetime is c.Lifetime.TABLE
+        if is_table and isinstance(e.index, c.Var):
             contents = e.region.contents
             values = [contents[lane] if lane < len(contents) else 0 for lane in self.lanes]
             return "<" + ", ".join(f"i32 {value}" for value in values) + ">"
         assert isinstance(e.index, c.Binary)
-        # Clamped like this, the load stays within the memory's margins.
-        start = f.intrinsic("smin", "i64", self.scalars.number(e.index.left), e.region.size)
-        start = f.intrinsic("smax", "i64", start, -MOST_LANES)
+        # Clamped like this, the load stays within the margins: the memory's, or those that are part of a table.
+        low, high = (0, e.region.size - MARGIN) if is_table else (-MOST_LANES, e.region.size)
+        start = f.intrinsic("smax", "i64", f.intrinsic("smin", "i64", self.scalars.number(e.index.left), high), low)
         pointer = f.at(self.memory.pointer(f, e.region), f.op("add", start, self.lanes[0]))
         return f.value(f"load {self.type}, ptr {pointer}, align 4{self.memory.alias_tag(f, e.region)}")
 

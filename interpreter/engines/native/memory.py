@@ -11,9 +11,6 @@ from collections.abc import Iterator
 from ...core import program as c
 from .bitboards import Bitboards, bitboard_count, has_bitboards
 from .ir import Function, Module, Value
-from .nodes import MOST_LANES
-
-MARGIN = 2 * MOST_LANES  # slots before and after, so that a vector load may read past either end of a region
 
 
 class Register(enum.IntEnum):

@@ -7,6 +7,7 @@ from attrs import define, frozen
 from ...core import program as c
 
 MOST_LANES = 256
+MARGIN = 2 * MOST_LANES  # slots before and after, so that a vector load may read past either end of a region
 Lines = tuple[tuple[int, ...], ...]  # each line is the lanes of its squares
 
 

@@ -61,7 +61,7 @@ class LoopSummary:
         self._all_uses = all_uses
         self._own_locals = {var for var, times in Counter(uses(loop.body)).items() if times == all_uses[var]}
         self._written: set[c.Var | c.Region] = {s.var for s in statements if isinstance(s, c.Set)}
-        self._written |= {s.region for s in statements if isinstance(s, c.Store | c.Fill)}
+        self._written |= _lasting_stores(statements)
         self._values: dict[c.Var, c.Expr] = {}  # of the own locals, so far
         # For each block inside the loop, when a `Break` leaves it.
         self._breaks: dict[c.Block, c.Expr] = {s: 0 for s in statements if isinstance(s, c.Block)}
@@ -173,6 +173,14 @@ class LoopSummary:
         if isinstance(s, c.Break):
             return s.block not in self._breaks
         return not isinstance(s, c.If | c.For | c.Block)
+
+
+def _lasting_stores(statements: c.Body) -> set[c.Region]:
+    """The regions that a round can leave changed."""
+    trials = [s for s in statements if isinstance(s, c.Block) and s.is_trial]
+    tried = set(c.walk(list(trials)))
+    stores = (s for s in statements if isinstance(s, c.Store | c.Fill))
+    return {s.region for s in stores if s not in tried or s.region.lifetime is not c.Lifetime.GAME}
 
 
 def _breaks_further_out(block: c.Block) -> bool:

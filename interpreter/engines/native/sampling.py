@@ -20,7 +20,7 @@ from .masks import Mask, mask_of, nth_set_bit
 from .nodes import MaskedLoop, flattened, unmasked
 from .options import Options, most_options
 from .statements import Statements
-from .symbolic import UNKNOWN, depends_on, over_approximated, rewritten
+from .symbolic import UNKNOWN, has_unknown, over_approximated, rewritten
 
 _MOST_TICKETS = 1 << 48
 _MOST_YIELDS = 64
@@ -123,8 +123,9 @@ class _Counter(Options):
             f.put(kept.bits, mask.bits, mask.type)
             f.put(count, f.cast("trunc", f.intrinsic("ctpop", mask.type, mask.bits), mask.type, "i64"))
             return _Rounds(count, kept)
-        is_known = not depends_on(UNKNOWN)(rewritten(loop.stop, hidden))
-        f.put(count, f.intrinsic("smax", "i64", self.expressions().number(loop.stop), 0) if is_known else loop.most)
+        bounds = (each for each in (loop.stop, loop.ceiling, loop.most) if each is not None)
+        bound = next(each for each in bounds if not has_unknown(rewritten(each, hidden)))
+        f.put(count, f.intrinsic("smax", "i64", self.expressions().number(bound), 0))
         return _Rounds(count, None)
 
 

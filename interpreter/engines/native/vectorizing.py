@@ -20,6 +20,7 @@ from . import lanes
 from .lanes import Vectorized
 from .nodes import MOST_LANES, AnyLine, CountLanes, MaskedLoop
 from .predicates import LoopSummary, uses
+from .simplifying import drop_small_ticks, over_its_items
 
 _FEWEST_LANES = 6  # for vectors to pay
 _MOST_UNROLLED = 8  # rounds that are cheaper to test in turn than to branch on
@@ -27,6 +28,7 @@ _MOST_UNROLLED = 8  # rounds that are cheaper to test in turn than to branch on
 
 def vectorized(body: c.Body) -> c.Body:
     """Changes the body in place, and gives it back."""
+    drop_small_ticks(body)
     _vectorize(body, Counter(uses(body)))
     return body
 
@@ -35,7 +37,12 @@ def _vectorize(body: c.Body, all_uses: Counter[c.Var]) -> None:
     """Outer loops go first, since a loop can be summarized only while all inside it is plain core code."""
     result: c.Body = []
     for s in body:
-        result += _replacement(s, all_uses) if isinstance(s, c.For) else [s]
+        replacement = [s]
+        if isinstance(s, c.For):
+            replacement = _replacement(s, all_uses)
+            if (direct := over_its_items(s, all_uses)) and (better := _replacement(direct, all_uses)) != [direct]:
+                s, replacement = direct, better
+        result += replacement
         if isinstance(s, c.Choice):
             _vectorize(s.options, all_uses)
         for inner in c.bodies(s):
