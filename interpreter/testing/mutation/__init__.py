@@ -1,0 +1,1 @@
+"""Tests the tests: changes the rules in small ways, and finds the changes that no test notices."""

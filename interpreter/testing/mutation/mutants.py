@@ -1,0 +1,89 @@
+"""The mutants of a game: its rule files, each time with one small change to their text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from attrs import frozen
+
+from gdl.diagnostics import GdlError, RulesError
+from gdl.frontend import inspect
+from gdl.loading.files import Copies
+from gdl.loading.ruleset import RuleSet
+from gdl.source import Source, Span
+from gdl.syntax import tree as t
+
+from ...runtime.compiled import CompiledGame, Files
+from .operators import Operators
+from .places import names_in, own_rules
+
+
+@frozen
+class Mutant:
+    file: str  # the name of the source
+    start: int
+    end: int
+    text: str  # what takes the place of that stretch
+    summary: str  # like "`every` for `some`"
+    declaration: str  # the name of what it is part of
+    mentions: frozenset[str]  # the names in that declaration
+
+    def span(self, files: Files) -> Span:
+        """In the rules as they are, without the space around it."""
+        source = files.copies.sources[self.file]
+        old = source.text[self.start : self.end]
+        start = self.end - len(old.lstrip())
+        return Span(source, start, start + len(old.strip()))
+
+    def applied_to(self, files: Files) -> Files:
+        old = files.copies.sources[self.file].text
+        return with_text(files, self.file, old[: self.start] + self.text + old[self.end :])
+
+    def loads(self, files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> bool:
+        changed = self.applied_to(files)
+        try:
+            return bool(CompiledGame(changed, changed.model(players, settings)))
+        except GdlError:
+            return False
+
+
+def with_text(files: Files, name: str, text: str) -> Files:
+    """The same files but for one's text. The files must have been loaded once, since these never look at the disk."""
+    copies = Copies()
+    copies.sources, copies.links = {**files.copies.sources, name: Source(name, text)}, files.copies.links
+    return Files(copies, files.roots)
+
+
+def candidates(files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> list[Mutant]:
+    """Every change, in the order of the text, whether or not it loads."""
+    found = inspect([files.copies.sources[root] for root in files.roots], files.copies, players, settings)
+    if not found.model:
+        raise RulesError(*found.diagnostics)
+    operators = Operators(found.types, dict(_next_words(found.rules)))
+    by_result: dict[tuple[str, tuple[str, ...]], Mutant] = {}
+    for item in own_rules(files, found.rules):
+        name = (item.name if isinstance(item, t.Decl) else item.target).text
+        mentions = frozenset(names_in([item]))
+        for change in sorted(operators.of_item(item), key=lambda each: each.span.start):
+            source, start, end = change.span.source, change.span.start, change.span.end
+            mutant = Mutant(source.name, start, end, change.text, change.summary, name, mentions)
+            if change.text != change.span.text:
+                result = source.text[:start] + change.text + source.text[end:]
+                by_result.setdefault((source.name, tuple(result.split())), mutant)
+    return list(by_result.values())
+
+
+def mutants(files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> Iterator[Mutant]:
+    """Those that load."""
+    return (each for each in candidates(files, players, settings) if each.loads(files, players, settings))
+
+
+def _next_words(rules: RuleSet) -> Iterator[tuple[str, str]]:
+    """Each word of a kind, with the one after it; for the last, the first."""
+    for entry in rules.entries.values():
+        if isinstance(entry.declaration, t.Kind):
+            layers = [layer for layer in entry.layers if not isinstance(layer, t.EntryRemoval)]
+            items = [item for layer in layers if layer.formula for item in t.items_of(layer.formula)]
+            words = [item.text for item in items if isinstance(item, t.Name) and item.text != "base"]
+            if len(words) > 1:
+                yield from zip(words, [*words[1:], words[0]], strict=True)

@@ -1,0 +1,62 @@
+"""Which declarations and edits of some files are the game's own rules, as against its tests, looks and figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from gdl.loading.ruleset import RuleSet
+from gdl.source import Source
+from gdl.syntax import tree as t
+
+from ...runtime.compiled import Files
+
+
+def own_rules(files: Files, rules: RuleSet) -> list[t.Decl | t.Edit]:
+    """For a variant, only its own lines. A `rule` that only tests, looks or figures use is left out."""
+    in_play = _rules_in_play(rules)
+
+    def is_of_the_game(item: t.Decl | t.Edit) -> bool:
+        if isinstance(item, t.Replace):
+            item = item.declaration
+        key = item.key if isinstance(item, t.Decl) else rules.key_of(item.target.text, bool(item.body))
+        declaration = rules.declaration(key) or rules.former.get(key)
+        if not declaration or _is_aside(declaration):
+            return False
+        return not isinstance(declaration, t.Rule) or declaration.name.text in in_play
+
+    items = (item for source in _own_sources(files, rules) for item in rules.files[source].items)
+    return [item for item in items if isinstance(item, t.Decl | t.Edit) and is_of_the_game(item)]
+
+
+def _own_sources(files: Files, rules: RuleSet) -> list[Source]:
+    """The added variants if there are any, or else the file; and the user's files that those bring in with `use`."""
+    sources = [files.copies.sources[name] for name in files.roots[1:] or files.roots]
+    for source in sources:
+        for item in rules.files[source].items:
+            if isinstance(item, t.Use) and not item.part.text.isidentifier():
+                if (part := rules.links[item.part.span]) not in sources:
+                    sources.append(part)
+    return sources
+
+
+def _is_aside(declaration: t.Decl) -> bool:
+    return t.is_test(declaration) or isinstance(declaration, t.Look | t.Figure | t.Limit)
+
+
+def _rules_in_play(rules: RuleSet) -> set[str]:
+    """The names that the game mentions, itself or through its rules."""
+    mentioned: set[str] = set()
+    waiting = [entry for entry in rules.entries.values() if not _is_aside(entry.declaration)]
+    while ready := [
+        entry
+        for entry in waiting
+        if not isinstance(entry.declaration, t.Rule) or entry.declaration.name.text in mentioned
+    ]:
+        waiting = [entry for entry in waiting if entry not in ready]
+        for entry in ready:
+            mentioned |= names_in([entry.declaration, *entry.layers, *entry.additions])
+    return mentioned
+
+
+def names_in(nodes: Iterable[t.Node]) -> set[str]:
+    return {each.text for node in nodes for each in t.walk(node) if isinstance(each, t.Name)}

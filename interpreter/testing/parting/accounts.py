@@ -1,0 +1,56 @@
+"""A parting in words, with nothing in it that cannot be sent between processes."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from ...engines.reference import Chooser
+from ...engines.protocol import Policy
+from ...runtime.events import TESTER, TurnBegins
+from ...runtime.match import stream
+from ..configurations import changed_settings
+from ..watching import Run, Step
+from ...engines.traces import play_answer
+from .differences import Aspect
+from .search import Parting
+
+_SEQUEL = 12  # moves
+
+
+@frozen
+class Account:
+    players: int
+    settings: dict[str, str]  # those that are not at their defaults
+    turns: int
+    story: tuple[str, ...]  # what is said under both sets of rules
+    aspect: Aspect
+    first: str  # what happens then under the first
+    second: str
+    sequel: tuple[str, ...]  # how that turn can go on under the first, if they have a move that the second lack
+
+
+def account_of(parting: Parting) -> Account:
+    run, game = parting.run, parting.pair.first
+    assert (difference := run.difference)
+    settings = changed_settings(game.model)
+    sequel = _sequel(run, Step(run.turns, difference.move)) if difference.move is not None else ()
+    return Account(
+        game.players, settings, run.turns, tuple(run.said), difference.aspect, difference.first, difference.second, sequel
+    )
+
+
+def _sequel(run: Run, step: Step) -> tuple[str, ...]:
+    match = Run(run.game, run.steps, [run.game.start()]).story()
+    assert match
+    chooser, answer = Chooser(Policy(), stream(0, "sequel")), step.answer
+    lines: list[str] = []
+    for _ in range(_SEQUEL):
+        play_answer(match, answer)
+        for event in match.entries[-1].events:
+            if isinstance(event, TurnBegins):
+                return tuple(lines)
+            lines += run.game.wording.story([event], TESTER)
+        if match.fault or match.state.is_over:
+            break
+        answer = chooser(match.state)
+    return tuple(lines)

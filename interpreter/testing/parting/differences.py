@@ -1,0 +1,307 @@
+"""Compares what players can notice of two games at one moment: what is said, won, offered and seen.
+
+The two have different programs, so everything is compared by its name and never by its code.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from attrs import evolve, frozen
+
+from gdl import model as m
+from gdl.diagnostics import listed
+from gdl.model.types import Piece
+
+from ...core import program as c
+from ...core.reference import Answer
+from ...lowering.notices import GroupKind
+from ...runtime.compiled import CompiledGame
+from ...runtime.events import TESTER, Group, Node, TurnBegins
+from ...runtime.state import Option, Outcome, State
+from ...runtime.views import HIDDEN, View, masked
+
+_QUOTED = 3  # options or outcomes in one sentence
+MoveName = tuple[str, int]  # a label, and which of the moves with that label it is
+
+
+class Aspect(enum.StrEnum):
+    SAID = "said"
+    WON = "won"
+    OFFERED = "offered"
+    CHANCE = "chance"
+    SEEN = "seen"
+    ERROR = "error"
+
+
+@frozen
+class Difference:
+    """What happens under each set of rules, in words."""
+
+    aspect: Aspect
+    first: str
+    second: str
+    move: Answer | None = None  # one that only the first rules have here
+
+
+@frozen
+class Line:
+    """A line of the story, or with no `audience` the start of a turn."""
+
+    text: str
+    audience: int | None = None
+    secrets: tuple[int, ...] = ()  # who can read each pair of braces that not all of the audience can
+
+
+def lines_of(game: CompiledGame, nodes: Iterable[Node]) -> list[Line]:
+    lines = []
+    for node in nodes:
+        if isinstance(node, TurnBegins):
+            lines.append(Line(f"{game.names[node.seat]}'s turn begins"))
+        elif isinstance(node, Group) and node.kind is GroupKind.SAY and node.value:
+            secrets = tuple(readers & node.value for readers in _holes(node) if readers & node.value != node.value)
+            lines.append(Line(game.wording.words(node, TESTER), node.value, secrets))
+    return lines
+
+
+def _holes(group: Group) -> Iterator[int]:
+    for part in group.parts:
+        if isinstance(part, Group):
+            if part.kind is GroupKind.HOLE:
+                yield part.value
+            yield from _holes(part)
+
+
+def named_moves(state: State, seat: int | None = None) -> dict[MoveName, Option | Outcome]:
+    """What chance can bring, or the options of a seat: by default the first that owes a choice."""
+    moves: Sequence[Option | Outcome]
+    if state.is_chance:
+        moves = [outcome for outcome, _ in state.weighted_outcomes()]
+    else:
+        moves = state.options(state.to_move[0] if seat is None else seat)
+    alike = Counter[str]()
+    named = {}
+    for move in moves:
+        label = str(move)
+        named[label, alike[label]] = move
+        alike[label] += 1
+    return named
+
+
+def answer_of(move: Option | Outcome) -> Answer:
+    return move.encoding if isinstance(move, Option) else move.answer
+
+
+def in_story(game: CompiledGame, first: Sequence[Line], second: Sequence[Line]) -> Difference | None:
+    if first == second:
+        return None
+    same = next((at for at, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]), None)
+    same = min(len(first), len(second)) if same is None else same
+    one, other = (_told(game, lines[same]) if same < len(lines) else "no more is said" for lines in (first, second))
+    return Difference(Aspect.SAID, one, other)
+
+
+def _told(game: CompiledGame, line: Line) -> str:
+    if line.audience is None:
+        return line.text
+    text = f'"{line.text}"'
+    if line.audience != game.everyone:
+        text += f", told only to {_seats(game, line.audience)}"
+    if line.secrets:
+        text += f", part of which only {_seats(game, line.secrets[0])} can read"
+    return text
+
+
+def _seats(game: CompiledGame, mask: int) -> str:
+    return listed(name for seat, name in enumerate(game.names) if mask >> seat & 1) if mask else "a tester"
+
+
+def in_what_is_due(first: State, second: State) -> Difference | None:
+    """Whether the game is over and how, who must choose and what they are asked, or what is left to chance."""
+    one, other = _due(first), _due(second)
+    if one == other:
+        return None
+    if first.is_over or second.is_over:
+        return Difference(Aspect.WON, one, other)
+    return Difference(Aspect.CHANCE if first.is_chance or second.is_chance else Aspect.OFFERED, one, other)
+
+
+def _due(state: State) -> str:
+    game = state.game
+    if state.is_over:
+        winners = listed(game.names[seat] for seat in state.result.winners) if state.result.winners else "nobody"
+        scores = f", with scores of {listed(map(str, state.result.scores))}" if game.model.score else ""
+        return f"the game is over, won by {winners}{scores}"
+    if state.is_chance:
+        return f"`{state.chance.name}` is left to chance next"
+    prompt = game.wording.text(state.text(state.to_move[0], c.ChoiceText.PROMPT), TESTER)
+    who = listed(game.names[seat] for seat in state.to_move)
+    return f'{who} must choose: "{prompt}"' if prompt else f"{who} must choose"
+
+
+def in_moves(
+    first: State, second: State, ours: dict[MoveName, Option | Outcome], theirs: dict[MoveName, Option | Outcome]
+) -> Difference | None:
+    """For two states at which the same is due, with the moves of each."""
+    if ours.keys() == theirs.keys():
+        return _in_odds(first, second, ours, theirs) if first.is_chance else None
+    only_ours, only_theirs = [name for name in ours if name not in theirs], [name for name in theirs if name not in ours]
+    if first.is_chance:
+        aspect, subject, neither = Aspect.CHANCE, f"`{first.chance.name}` can bring", "it cannot"
+    else:
+        aspect, subject, neither = Aspect.OFFERED, f"{first.game.names[first.to_move[0]]} is offered", "it is not"
+    if aspect is Aspect.OFFERED:
+        neither = "that is not offered"
+    one, other = (f"{subject} {_some(only)}" if only else neither for only in (only_ours, only_theirs))
+    return Difference(aspect, one, other, answer_of(ours[only_ours[0]]) if only_ours else None)
+
+
+def _some(names: Sequence[MoveName]) -> str:
+    quoted = [f'"{label}"' for label, _ in names[:_QUOTED]]
+    return listed([*quoted, f"{len(names) - _QUOTED} more"] if len(names) > _QUOTED else quoted)
+
+
+def _in_odds(first: State, second: State, ours: Iterable[MoveName], theirs: Iterable[MoveName]) -> Difference | None:
+    one, other = (
+        dict(zip(names, (weight for _, weight in state.weighted_outcomes()), strict=True))
+        for state, names in ((first, ours), (second, theirs))
+    )
+    totals = sum(one.values()), sum(other.values())
+    for name, weight in one.items():
+        if weight * totals[1] != other[name] * totals[0]:
+            odds = Fraction(weight, totals[0]), Fraction(other[name], totals[1])
+            texts = [f'`{first.chance.name}` brings "{name[0]}" with a chance of {each}' for each in odds]
+            return Difference(Aspect.CHANCE, *texts)
+    return None
+
+
+class Sight:
+    """Compares what the seats see of two games' components.
+
+    One that only one of the games has is compared with how it started, so that it shows when it is first used.
+    """
+
+    def __init__(self, first: CompiledGame, second: CompiledGame) -> None:
+        ours, theirs = _on_show(first), _on_show(second)
+        kept = {each.key for game in (first, second) for each in game.model.components}
+        passing = {key for key in kept for game, shown in ((first, ours), (second, theirs)) if _has(game, key) and key not in shown}
+        self._pairs = [(ours.get(key), theirs.get(key)) for key in {**ours, **theirs} if key not in passing]
+        self._coded_alike = {one for one, other in self._pairs if one and other and _is_coded_alike(first, one, second, other)}
+
+    def compare(self, first: State, second: State) -> Difference | None:
+        for one, other in self._pairs:
+            if one and other:
+                if one in self._coded_alike and _raw(first.game, one, first.snapshot.slots) == _raw(
+                    second.game, other, second.snapshot.slots
+                ):
+                    continue
+                found = _unlike(_looks(first.game, one, first.snapshot.slots), _looks(second.game, other, second.snapshot.slots))
+                if found:
+                    return Difference(Aspect.SEEN, *found)
+            elif one and (changed := _since_the_start(first, one)):
+                return Difference(Aspect.SEEN, changed, "there is no such thing")
+            elif other and (changed := _since_the_start(second, other)):
+                return Difference(Aspect.SEEN, "there is no such thing", changed)
+        return _in_scores(first, second)
+
+
+def _in_scores(first: State, second: State) -> Difference | None:
+    if not (first.game.model.score or second.game.model.score):
+        return None
+    scores = first.view().scores, second.view().scores
+    if scores[0] == scores[1]:
+        return None
+    texts = (listed("not shown" if score is None else str(score) for score in each) for each in scores)
+    one, other = (f"the scores are {text}" for text in texts)
+    return Difference(Aspect.SEEN, one, other)
+
+
+def _has(game: CompiledGame, key: str) -> bool:
+    return any(each.key == key for each in game.model.components)
+
+
+def _on_show(game: CompiledGame) -> dict[str, m.Component]:
+    return {each.key: each for each in game.model.components if is_lasting(game, each)}
+
+
+def is_lasting(game: CompiledGame, component: m.Component) -> bool:
+    """A die in the middle of the table is in the state only while the rules will read it."""
+    area = game.lowered.areas.get(component)
+    return area is not None and (not isinstance(component, m.Die) or area.cells.lifetime is c.Lifetime.GAME)
+
+
+def _is_coded_alike(first: CompiledGame, one: m.Component, second: CompiledGame, other: m.Component) -> bool:
+    """Whether equal slots must look the same."""
+    if (type(one), one.visibility, one.copies) != (type(other), other.visibility, other.copies):
+        return False
+    if isinstance(one.holds, Piece) and isinstance(other.holds, Piece):
+        names = [
+            [game.wording.name(holds, code) for code in range(holds.sort.count)]
+            for game, holds in ((first, one.holds), (second, other.holds))
+        ]
+        return names[0] == names[1]
+    return first.model.words == second.model.words and type(one.holds) is type(other.holds)
+
+
+def _raw(game: CompiledGame, component: m.Component, slots: Sequence[int]) -> list[Sequence[int]]:
+    area = game.lowered.areas[component]
+    regions = (area.cells, area.height, area.counts, area.shown)
+    return [slots[each.base : each.base + each.size] for each in regions if each.base is not None]
+
+
+def _since_the_start(state: State, component: m.Component) -> str:
+    game, now, start = state.game, state.snapshot.slots, tuple(state.game.program.start)
+    if _raw(game, component, now) == _raw(game, component, start):
+        return ""
+    found = _unlike(_looks(game, component, now), _looks(game, component, start))
+    return found[0] if found else ""
+
+
+Looks = dict[tuple[str, str], str]  # by who is looking and at which place, what they see there unless it is nothing
+
+
+def _looks(game: CompiledGame, component: m.Component, slots: Sequence[int]) -> Looks:
+    looks: Looks = {}
+    blank = View(None, (), False, "", (), (), (), game)
+    view = evolve(blank, slots=tuple(slots))
+    for seat, name in enumerate(game.names):
+        if not component.is_open:
+            view = evolve(blank, slots=masked(game, slots, 1 << seat))
+        if component.is_open and seat:
+            looks.update({(name, place): held for (who, place), held in looks.items() if who == game.names[0]})
+            continue
+        for owner in range(game.players) if component.owner.copies_per_seat else (None,):
+            whose = component.key if owner is None else f"{game.names[owner]}'s {component.key}"
+            held = view.look(component.key, owner)
+            for key, each in held.items() if isinstance(held, dict) else ((None, held),):
+                if each is not None and each != []:
+                    looks[name, whose if key is None else f"{whose} at {key}"] = _in_words(each, component)
+    return looks
+
+
+def _in_words(held: Any, component: m.Component) -> str:
+    if isinstance(held, list):
+        known = [str(each) for each in held if each is not HIDDEN]
+        unseen = [f"{len(held) - len(known)} face down"] if len(known) < len(held) else []
+        return ", ".join([*(sorted(known) if isinstance(component, m.Pile) else known), *unseen])
+    if held is HIDDEN:
+        return "hidden"
+    return str(held).lower() if isinstance(held, bool) else str(held)
+
+
+def _unlike(first: Looks, second: Looks) -> tuple[str, str] | None:
+    differing = [key for key in {**first, **second} if first.get(key) != second.get(key)]
+    if not differing:
+        return None
+    who, place = differing[0]
+    everyone = {looker for looker, _ in (*first, *second)}
+    is_common = all(looks.get((each, place)) == looks.get((who, place)) for looks in (first, second) for each in everyone)
+    one, other = (
+        f"{place} is {looks.get((who, place), 'empty')}{'' if is_common else f', as {who} sees it'}"
+        for looks in (first, second)
+    )
+    return one, other

@@ -1,0 +1,52 @@
+"""Sets a variant beside its base."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from gdl import model as m
+from gdl.diagnostics import GdlError
+from gdl.syntax import tree as t
+
+from ...runtime.compiled import CompiledGame, Files
+from ...varying import setting_values
+from .lockstep import Pair
+
+_MOST_TABLES = 6
+
+
+def base_of(files: Files, model: m.Model) -> Files | None:
+    """The game without the variants that were added to it; with none added, what the file is a variant of."""
+    if len(files.roots) > 1:
+        return Files(files.copies, files.roots[:1])
+    title = own_title(files, model)
+    if not title or not title.base:
+        return None
+    return Files(files.copies, (model.rules.links[title.base.span].name,))
+
+
+def own_title(files: Files, model: m.Model) -> t.Title | None:
+    """The `variant` line of the last file that was named."""
+    return next((title for title in model.rules.variants if title.span.source.name == files.roots[-1]), None)
+
+
+def pairs(files: Files, base: Files, players: int | None, settings: Mapping[str, str]) -> Iterator[Pair]:
+    """The variant and its base, at tables that both allow. The variant's own settings are varied before the others."""
+    model, inherited = files.model(players, settings), base.model()
+    counts = [count for count in ((players,) if players else model.player_counts) if count in inherited.player_counts]
+    if not counts:
+        return
+    free = sorted(model.settings.keys() - settings.keys(), key=lambda name: (name in inherited.settings, name))
+    values = [[(name, value) for value in setting_values(model.settings[name])[1:]] for name in free]
+    varied = [each[at] for at in range(_MOST_TABLES) for each in values if at < len(each)]
+    tables: list[tuple[int, dict[str, str]]] = [(count, {}) for count in dict.fromkeys([counts[0], counts[-1]])]
+    tables += [(counts[0], {name: value}) for name, value in varied]
+    tables[3:3] = [(count, {}) for count in counts[1:-1][:1]]
+    for count, changed in tables[:_MOST_TABLES]:
+        asked = {**changed, **settings}
+        try:
+            known = {name: value for name, value in asked.items() if name in inherited.settings}
+            pair = Pair(CompiledGame(files, files.model(count, asked)), CompiledGame(base, base.model(count, known)))
+        except GdlError:  # one of the two does not allow this table
+            continue
+        yield pair
