@@ -5,8 +5,15 @@ from typing import Annotated
 
 import typer
 
+from gdl.source import printable
 
-def replay(record: Annotated[Path, typer.Argument(metavar="RECORD", help="A saved game.")]) -> None:
+
+def replay(
+    record: Annotated[Path, typer.Argument(metavar="RECORD", help="A saved game.")],
+    as_example: Annotated[
+        bool, typer.Option("--as-example", help="Print it as an example to paste into the rules. This tells its secrets.")
+    ] = False,
+) -> None:
     """Retell a saved game, as the whole table saw it.
 
     Example: gdl replay evening.json
@@ -17,4 +24,11 @@ def replay(record: Annotated[Path, typer.Argument(metavar="RECORD", help="A save
     from ..terminal.screen import Screen
     from ..terminal.story import retell
 
-    retell(Screen(), Match.restore(records.read(record)), record)
+    match = Match.restore(records.read(record))
+    if not as_example:
+        retell(Screen(), match, record)
+        return
+    from gdl.interpreter.testing.transcribing import matches
+
+    for line in matches.as_example(match).split("\n"):
+        print(printable(line))

@@ -11,7 +11,7 @@ from gdl import model as m
 from gdl.diagnostics import Diagnostic, UsageError
 from gdl.frontend import load_model
 from gdl.loading.files import Copies, Disk
-from gdl.source import printable
+from gdl.source import Source, printable
 
 from ..core.reference import Machine
 from ..lowering.game import lower
@@ -43,6 +43,12 @@ class Files:
         return load_model(
             sources, self.copies, players, {name: _spelled(value) for name, value in (settings or {}).items()}
         )
+
+    def with_text(self, name: str, text: str) -> Files:
+        """The same but for one file's text. They never look at the disk, so these must have been loaded once."""
+        copies = Copies()
+        copies.sources, copies.links = {**self.copies.sources, name: Source(name, text)}, self.copies.links
+        return Files(copies, self.roots)
 
 
 def _spelled(value: SettingValue) -> str:

@@ -8,9 +8,8 @@ from attrs import frozen
 
 from gdl.diagnostics import GdlError, RulesError
 from gdl.frontend import inspect
-from gdl.loading.files import Copies
 from gdl.loading.ruleset import RuleSet
-from gdl.source import Source, Span
+from gdl.source import Span
 from gdl.syntax import tree as t
 
 from ...runtime.compiled import CompiledGame, Files
@@ -37,7 +36,7 @@ class Mutant:
 
     def applied_to(self, files: Files) -> Files:
         old = files.copies.sources[self.file].text
-        return with_text(files, self.file, old[: self.start] + self.text + old[self.end :])
+        return files.with_text(self.file, old[: self.start] + self.text + old[self.end :])
 
     def loads(self, files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> bool:
         changed = self.applied_to(files)
@@ -45,13 +44,6 @@ class Mutant:
             return bool(CompiledGame(changed, changed.model(players, settings)))
         except GdlError:
             return False
-
-
-def with_text(files: Files, name: str, text: str) -> Files:
-    """The same files but for one's text. The files must have been loaded once, since these never look at the disk."""
-    copies = Copies()
-    copies.sources, copies.links = {**files.copies.sources, name: Source(name, text)}, files.copies.links
-    return Files(copies, files.roots)
 
 
 def candidates(files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> list[Mutant]:

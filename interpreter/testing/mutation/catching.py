@@ -1,0 +1,121 @@
+"""Writes an example that passes under the rules and fails under a mutant, from a game in which the two part."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from gdl.diagnostics import GdlError
+
+from ...engines.protocol import Policy
+from ...engines.reference import Chooser
+from ...engines.traces import play_answer
+from ...runtime.compiled import Files
+from ...runtime.events import TESTER
+from ...runtime.faults import PlayError
+from ...runtime.match import Match, stream
+from ..parting.lockstep import PairedRun
+from ..transcribing import scenes
+from ..transcribing.drafts import Cue, Draft, Moment, Stage, cues_at, fewest, follow, play_cue
+from ..transcribing.positions import position_of, standing, telling_apart
+from ..transcribing.spelling import said
+from ..watching import Run
+
+_PLAYED_ON = 40  # moves; an example cannot see odds or who knows what, but may see what comes of them
+
+
+def catching_example(run: PairedRun, mutated: Files) -> Draft | None:
+    """From a position if it can be, and otherwise from the start."""
+    match = Run(run.game, run.steps, [run.game.start()]).story()
+    assert match
+    assert run.difference
+    before = len(match.entries) if run.difference.move is not None else max(1, len(match.entries) - 1)
+    openings = list(scenes.latest_openings(match, before))
+    _play_on(match)
+    for opening in (*openings, None):
+        with contextlib.suppress(GdlError):
+            draft = _shortest(scenes.scene(match, opening), run.game.files, mutated)
+            if draft and draft.passes(run.game.files) and draft.failure(mutated):
+                return draft
+    return None
+
+
+def _play_on(match: Match) -> None:
+    chooser = Chooser(Policy(), stream(0, "playing on"))
+    for _ in range(_PLAYED_ON):
+        if not (match.fault or match.state.is_over):
+            play_answer(match, chooser(match.state))
+
+
+def _shortest(draft: Draft, files: Files, mutated: Files) -> Draft | None:
+    stages = Stage(files, draft), Stage(mutated, draft)
+
+    def tried(kept: Sequence[int]) -> Draft | None:
+        try:
+            return _until_they_part(draft, stages, kept)
+        except PlayError:
+            return None
+
+    whole = tried(range(len(draft.position or ())))
+    if not whole or draft.position is None:
+        return whole
+    draft = evolve(draft, script=whole.script)
+    kept = fewest(len(whole.position or ()), lambda lines: tried(lines) == whole)
+    return evolve(whole, position=tuple(line for at, line in enumerate(whole.position or ()) if at in kept))
+
+
+def _until_they_part(draft: Draft, stages: tuple[Stage, Stage], kept: Sequence[int]) -> Draft | None:
+    """Cuts the script where something can first be checked. Raises PlayError if the rules themselves fail."""
+    start = stages[0].start(kept)
+    script: list[Cue] = []
+    theirs: Moment | None = None
+    for cue, ours in itertools.chain([(None, start)], follow(start, draft.script)):
+        script += [cue] if cue else []
+        try:
+            theirs = play_cue(theirs.state, cue) if theirs and cue else stages[1].start(kept)
+        except PlayError:
+            theirs = None
+        checks = next(_checks(ours, theirs), None) if theirs else (f"expect {standing(ours.state)}",)
+        if checks:
+            return evolve(draft, script=tuple(script), checks=checks)
+    return None
+
+
+def _checks(ours: Moment, theirs: Moment) -> Iterator[tuple[str, ...]]:
+    """Endings for a script that hold for ours and not for theirs, the plainest first."""
+    one, other = ours.state, theirs.state
+    if (one.is_over or other.is_over) and standing(one) != standing(other):
+        yield (f"expect {standing(one)}",)
+    for fact in telling_apart(position_of(one), position_of(other)):
+        yield (f"expect {fact}",)
+    if one.is_over and other.is_over:
+        for seat, (score, changed) in enumerate(zip(one.result.scores, other.result.scores, strict=True)):
+            if score != changed:
+                yield (f"expect players[{seat + 1}]'s score is {score}",)
+    if one.to_move and other.to_move:
+        offered = {cue.text for cue in cues_at(one)}
+        for cue in reversed(cues_at(other)):
+            if cue.text not in offered:
+                yield (f"refuse {cue.text}",)
+    if not (one.is_over or other.is_over):
+        possible = {cue.text for cue in cues_at(other)}
+        for cue in reversed(cues_at(one)):
+            is_due = one.is_chance == other.is_chance or other.to_move  # or else a script lets chance pass
+            if is_due and cue.text not in possible and (after := play_cue(one, cue)):
+                yield (f"{'chance' if one.is_chance else 'choose'} {cue.text}", f"expect {_outcome(ours, after)}")
+    told, told_instead = (each.state.game.wording.story(each.nodes, TESTER) for each in (ours, theirs))
+    if standing(one) != standing(other):
+        yield (f"expect {standing(one)}",)
+    for line in told:
+        if not any(line in each for each in told_instead):
+            yield (f"expect {said(line)}",)
+    for line in told_instead:
+        if not any(line in each for each in told):
+            yield (f"expect not {said(line)}",)
+
+
+def _outcome(before: Moment, after: Moment) -> str:
+    return next(telling_apart(position_of(after.state), position_of(before.state)), standing(after.state))

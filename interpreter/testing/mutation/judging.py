@@ -1,0 +1,231 @@
+"""Decides of one mutant whether the tests catch it, and if not, whether it shows in play.
+
+The cheapest checks come first: a few games on the reference interpreter, then the examples, and only then native code.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import functools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from attrs import frozen
+
+from gdl.diagnostics import GdlError, UsageError
+from gdl.model import Model
+
+from ...engines.protocol import STATUS, TURNS, Job, Policy, Status
+from ...engines.reference import Chooser
+from ...engines.selection import native_problem
+from ...lowering.notices import Landmark, LandmarkKind
+from ...runtime.compiled import Files
+from ...runtime.match import stream
+from ...varying import setting_values
+from ..configurations import MOST, Configuration, configurations
+from ..examples import run_example
+from ..parting.accounts import Account, account_of
+from ..parting.lockstep import Pair
+from ..parting.search import find_parting
+from ..shrinking import policies
+from ..timing import OutOfTime, time_limit
+from ..transcribing.drafts import Draft
+from ..watching import ignoring_turn, watch, within
+from .catching import catching_example
+from .mutants import Mutant
+
+_USUAL_TABLES = 3  # the defaults, the most players and the smallest settings
+_WATCHED = 450  # moves on the reference interpreter, at the first table
+_STUBBORN_TURNS = 400
+_BATCHES = 18  # at each table: one for each policy
+_BATCH_NATIVE, _BATCH_REFERENCE = 100, 2
+_BULK_TURNS = 400_000  # at each table
+_PATIENCE = 10  # times as many games are played before a `sometimes` is taken never to hold
+_SECONDS = 120  # for any one stage; all else that bounds the work is counted in moves
+
+
+class Fate(enum.Enum):
+    UNLOADABLE = enum.auto()
+    CAUGHT = enum.auto()
+    SURVIVED = enum.auto()
+    UNSHOWN = enum.auto()  # no test caught it, and no game showed it
+
+
+@frozen
+class Verdict:
+    mutant: Mutant
+    fate: Fate
+    caught_by: str = ""  # a test's name, or what else went wrong
+    account: Account | None = None  # of the game that shows a survivor
+    example: Draft | None = None  # that would catch it
+
+
+class Judge:
+    """It keeps what is compiled for the rules as they are, so one should serve for all their mutants."""
+
+    def __init__(self, files: Files, players: int | None, settings: Mapping[str, str], seed: int) -> None:
+        self.files, self.players, self.settings, self.seed = files, players, dict(settings), seed
+        self.tables = configurations(files, players, settings, seed, frozenset(), MOST)
+        self._own = _Tables(files, known=self.tables)
+        self._untested = _Tables(files, frozenset(self.tables[0].game.model.rules.entries))
+        self._catches = Counter[tuple[str, str]]()  # by declaration and example
+
+    def failure(self) -> str:
+        """The first test that the rules themselves fail, if any."""
+        model = self.tables[0].game.model
+        return _in_watched_games(self.tables[0], self.seed) or self._in_examples(self.files, model, "")
+
+    def verdict(self, mutant: Mutant) -> Verdict:
+        changed = _Tables(mutant.applied_to(self.files))
+        try:
+            first = changed.at(self.tables[0])
+            model = first.game.model
+        except GdlError:
+            return Verdict(mutant, Fate.UNLOADABLE)
+        try:
+            with time_limit(_SECONDS, halt_native_code=not native_problem()):
+                caught_by = (
+                    next(iter(model.broken_tests.keys() - self.tables[0].game.model.broken_tests.keys()), "")
+                    or _in_watched_games(first, self.seed)
+                    or self._in_examples(changed.files, model, mutant.declaration)
+                    or self._in_bulk(mutant, changed)
+                )
+        except OutOfTime:
+            caught_by = "play that takes too long"
+        if caught_by:
+            return Verdict(mutant, Fate.CAUGHT, caught_by)
+        if not (parting := find_parting(_pairs(self._tables_to_show(mutant), self._own, changed), self.seed)):
+            return Verdict(mutant, Fate.UNSHOWN)
+        if fault := parting.run.second_fault:
+            return Verdict(mutant, Fate.CAUGHT, fault.claim or "an error in play")
+        return Verdict(mutant, Fate.SURVIVED, "", account_of(parting), catching_example(parting.run, changed.files))
+
+    def shows(self, mutant: Mutant) -> bool:
+        """Whether some game goes otherwise under a mutant that loads. No test has a say in this."""
+        changed = _Tables(mutant.applied_to(self.files), self._untested.unchecked)
+        pairs = _pairs(self._tables_to_show(mutant), self._untested, changed)
+        return find_parting(pairs, self.seed, shorten=False) is not None
+
+    def _in_examples(self, files: Files, model: Model, declaration: str) -> str:
+        """Those that have caught other changes to the same declaration are run first, and then those that name it."""
+
+        def promise(name: str) -> tuple[int, bool, int]:
+            text = " ".join(line.span.text for line in model.rules.entries[name].declaration.body)
+            in_all = sum(count for (_, example), count in self._catches.items() if example == name)
+            return self._catches[declaration, name], declaration in re.findall(r"\w+", f"{name} {text}"), in_all
+
+        for name in sorted(model.examples, key=promise, reverse=True):
+            try:
+                has_failed = run_example(files, model, name)[0] is not None
+            except GdlError:  # at the example's own table
+                has_failed = True
+            if has_failed:
+                self._catches[declaration, name] += 1
+                return name
+        return ""
+
+    def _reads_settings(self, mutant: Mutant) -> bool:
+        return bool(mutant.mentions & self.tables[0].game.model.settings.keys())
+
+    def _tables_to_test(self, mutant: Mutant) -> Sequence[Configuration]:
+        """All of those that `gdl test` plays at, if the mutant's declaration speaks of a setting."""
+        if self._reads_settings(mutant):
+            return self.tables
+        return [self.tables[0], *(each for each in self.tables[1:_USUAL_TABLES] if each.settings or each is self.tables[1])]
+
+    @functools.cached_property
+    def _one_setting_each(self) -> list[Configuration]:
+        first, model = self.tables[0], self.tables[0].game.model
+        free = [each for name, each in model.settings.items() if name not in self.settings]
+        changes = [{each.name: value} for each in free for value in setting_values(each)[1:]]
+        return [Configuration(self.files, first.players, {**each, **self.settings}, frozenset()) for each in changes]
+
+    def _tables_to_show(self, mutant: Mutant) -> Iterator[Configuration]:
+        usual = self._tables_to_test(mutant)
+        yield usual[0]
+        yield from (each for each in self._one_setting_each if (each.settings.keys() - self.settings) & mutant.mentions)
+        yield from usual[1:_USUAL_TABLES]
+
+    def _in_bulk(self, mutant: Mutant, changed: _Tables) -> str:
+        reached: set[Landmark] = set()
+        tables = [changed.at(table) for table in self._tables_to_test(mutant)]
+        for table in tables:
+            try:
+                if found := _in_many_games(table, self.seed, reached):
+                    return found
+            except UsageError:  # the mutant does not allow these settings
+                tables = [each for each in tables if each is not table]
+            except GdlError:
+                return "an error at another table"
+        for attempt in range(1, _PATIENCE + 1):
+            if not self._sometimes - _met(reached):
+                return ""
+            for table in tables:
+                if found := _in_many_games(table, self.seed + attempt, reached):
+                    return found
+        return min(self._sometimes - _met(reached), default="")
+
+    @functools.cached_property
+    def _sometimes(self) -> set[str]:
+        """The `sometimes` properties that the rules themselves meet with no more effort than a mutant gets at first."""
+        reached: set[Landmark] = set()
+        for table in self.tables[:2]:
+            _in_many_games(table, self.seed, reached)
+        return _met(reached)
+
+
+class _Tables:
+    """Some files, and what has been compiled from them for each table."""
+
+    def __init__(self, files: Files, unchecked: frozenset[str] = frozenset(), known: Iterable[Configuration] = ()) -> None:
+        self.files, self.unchecked = files, unchecked
+        self._tables = {(each.players, frozenset(each.settings.items())): each for each in known}
+
+    def at(self, table: Configuration) -> Configuration:
+        fresh = Configuration(self.files, table.players, table.settings, self.unchecked)
+        return self._tables.setdefault((table.players, frozenset(table.settings.items())), fresh)
+
+
+def _pairs(tables: Iterable[Configuration], ours: _Tables, theirs: _Tables) -> Iterator[Pair]:
+    """Passes over a table that either does not allow."""
+    for table in tables:
+        with contextlib.suppress(GdlError):
+            yield Pair(ours.at(table).game, theirs.at(table).game)
+
+
+def _met(reached: set[Landmark]) -> set[str]:
+    return {mark.name for mark in reached if mark.kind is LandmarkKind.SOMETIMES}
+
+
+def _in_watched_games(table: Configuration, seed: int) -> str:
+    effort, number = _WATCHED, 0
+    while effort > 0:
+        chooser = Chooser(Policy(), stream(seed, "watched", number))
+        run = watch(table.game, within(effort, ignoring_turn(chooser)), table.game.model.turn_limit)
+        if run.finding:
+            return run.finding.claim or "an error in play"
+        effort -= run.cost + 1
+        number += 1
+    return ""
+
+
+def _in_many_games(table: Configuration, seed: int, reached: set[Landmark]) -> str:
+    """Adds what happens in them to `reached`. Stubborn players may stall, so with them only an error counts."""
+    habits, limit, turns = policies(table.players), table.game.model.turn_limit, 0
+    games = range(_BATCH_NATIVE if table.engine.is_native else _BATCH_REFERENCE)
+    for number in range(_BATCHES):
+        policy, own_seed = habits[number % len(habits)], stream(seed, "mutant", number).getrandbits(48)
+        if policy.is_random:
+            job = Job(own_seed, games, limit, until=(Status.FAULT, Status.STUCK, Status.TOO_LONG))
+        else:
+            job = Job(own_seed, games, min(limit, _STUBBORN_TURNS), policy, until=(Status.FAULT,))
+        batch = table.engine.play(job)
+        reached.update(batch.landmarks)
+        if (status := batch.rows[-1, STATUS]) in job.until:
+            return "a property or an error in play" if status == Status.FAULT else "a game that does not end"
+        turns += int(batch.rows[:, TURNS].sum())
+        if turns > _BULK_TURNS:
+            break
+    return ""

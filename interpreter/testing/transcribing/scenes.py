@@ -1,0 +1,68 @@
+"""The stretches of a match that an example might begin from: its start, or the start of one of its turns."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+
+from attrs import evolve, frozen
+
+from ...runtime.compiled import CompiledGame
+from ...runtime.events import Node, TurnBegins
+from ...runtime.match import Match
+from .drafts import Cue, Draft, Stage
+from .positions import Position, position_of, statements
+from .spelling import Speller
+
+
+@frozen
+class Opening:
+    entry: int  # the place of the entry in which the turn began
+    me: int  # whose turn it is
+
+
+def turn_openings(match: Match) -> list[Opening]:
+    """Turns in which nothing was left to choice or chance are passed over."""
+    found = []
+    for place, entry in enumerate(match.entries[: played_entries(match)]):
+        if seats := [event.seat for event in entry.events if isinstance(event, TurnBegins)]:
+            found.append(Opening(place, seats[-1]))
+    return found
+
+
+def latest_openings(match: Match, before: int) -> Iterator[Opening]:
+    """That of the last turn to begin before an entry. Then the first seat's last, since seats may not be alike."""
+    earlier = [each for each in turn_openings(match) if each.entry < before]
+    first_seats = [each for each in earlier if each.me == 0]
+    yield from dict.fromkeys([*earlier[-1:], *first_seats[-1:]])
+
+
+def played_entries(match: Match) -> int:
+    """A move that stopped the game with an error is no part of an example."""
+    return len(match.entries) - 1 if match.fault and match.entries[-1].answer is None else len(match.entries)
+
+
+def scene(match: Match, opening: Opening | None) -> Draft:
+    """The position at an opening, or with None the start, and every move since. Raises GdlError."""
+    start, speller = (opening.entry, Speller(match.game, opening.me)) if opening else (0, Speller(match.game))
+    draft, cues = Draft.for_table(match.game.model), []
+    if opening:
+        wanted = position_of(next(match.states(start)), opening.me)
+        draft = evolve(draft, position=tuple(statements(_after_setup(match.game), wanted)))
+    for state, entry in zip(match.states(start), match.entries[start + 1 : played_entries(match)], strict=False):
+        if isinstance(entry.answer, int):
+            cues.append(Cue(None, speller.outcomes(state)[entry.answer]))
+        elif entry.move and (seat := entry.move.seat) is not None:
+            option = next(each for each in state.options(seat) if each.encoding == entry.answer)
+            cues.append(Cue(speller.seat(seat), speller.move(state, option)))
+    return evolve(draft, script=tuple(cues))
+
+
+@functools.lru_cache(maxsize=4)
+def _after_setup(game: CompiledGame) -> Position:
+    return position_of(Stage(game.files, evolve(Draft.for_table(game.model), position=())).after_setup.state)
+
+
+def events_since(match: Match, opening: Opening) -> list[Node]:
+    """What came of the moves after it."""
+    return [event for entry in match.entries[opening.entry + 1 : played_entries(match)] for event in entry.events]

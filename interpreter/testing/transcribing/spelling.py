@@ -1,0 +1,117 @@
+"""Writes values, places and moves as a rule file would."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from gdl import model as m
+from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, Piece, Square, Type, Word
+
+from ...lowering.notices import GroupKind
+from ...runtime.compiled import CompiledGame
+from ...runtime.events import Datum, Group, Node
+from ...runtime.state import Option, Outcome, State
+
+
+@frozen
+class Speller:
+    """In an example `me` is the first seat. Here that is the seat `me`, so the others are counted from there."""
+
+    game: CompiledGame
+    me: int = 0
+
+    def seat(self, seat: int) -> int:
+        return (seat - self.me) % self.game.players
+
+    def player(self, seat: int) -> str:
+        place, going = self.seat(seat), self.game.model.going
+        if place == 0:
+            return "me"
+        if place == 1:
+            return f"my {going}"
+        if place == self.game.players - 1:
+            return "my right" if going == "left" else "my left"
+        return f"players[{place + 1}]"
+
+    def value(self, type: Type, code: int) -> str:
+        if code == NONE:
+            return "none"
+        match type:
+            case Word():
+                return self.game.model.words[code]
+            case Square(board):
+                return self.square(board, code)
+            case Piece(sort):
+                return self._piece(*sort.member(code))
+        if type is PLAYER:
+            return self.player(code)
+        if type is TRUTH:
+            return "true" if code else "false"
+        return str(code)
+
+    def _piece(self, sort: m.Sort, code: int) -> str:
+        if not sort.traits:
+            return sort.name
+        if any(trait.type is TEXT for trait in sort.traits):
+            return f"{sort.name}[{sort.catalog.full_set.index(code) + 1}]"
+        parts = (self.value(trait.type, int(sort.trait(code, at))) for at, trait in enumerate(sort.traits))
+        return f"{sort.name}({', '.join(parts)})"
+
+    def square(self, board: m.Board, code: int) -> str:
+        copy, square = divmod(code, board.topology.size)
+        name = board.topology.name(square)
+        return f"{self.place(board, copy)}[{name if board.track else quoted(name)}]"
+
+    def place(self, component: m.Component, copy: int) -> str:
+        """One copy of a component."""
+        if board := component.on_board:
+            return f"{self.square(board, copy)}'s {component.name}"
+        name = component.name
+        if group := component.group:
+            copy, at = divmod(copy, len(group.keys))
+            name += f"[{self.value(group.key_type, group.keys[at])}]"
+        if not component.owner.copies_per_seat:
+            return name
+        return f"my {name}" if copy == self.me else f"{self.player(copy)}'s {name}"
+
+    def move(self, state: State, move: Option | Outcome) -> str:
+        """As it follows `chance` or `choose`."""
+        if isinstance(move, Outcome):
+            return self.outcomes(state)[move.answer]
+        parts = ", ".join(map(self._part, move.parts))
+        return f"{move.action}({parts})" if parts else move.action
+
+    def outcomes(self, state: State) -> dict[int, str]:
+        """By their answers."""
+        found = state.game.machine.outcomes(state.snapshot.slots)
+        return {each.answer: self.value(state.chance.type, each.values[0]) for each in found}
+
+    def _part(self, part: Group) -> str:
+        """A piece that stands on a board comes with its square, and is named by that."""
+        hole, *rest = part.parts
+        assert isinstance(hole, Group)
+        for square in rest:
+            if isinstance(square, Datum):
+                return f"{self.value(square.type, square.code)}'s piece"
+        return "".join(self._values(hole.parts))
+
+    def _values(self, nodes: tuple[Node, ...]) -> Iterator[str]:
+        for node in nodes:
+            if isinstance(node, Datum):
+                yield self.value(node.type, node.code)
+            elif isinstance(node, Group):
+                items = ", ".join(sorted(self._values(node.parts)))
+                yield f"[{items}]" if node.kind is GroupKind.LIST else items
+
+
+def quoted(text: str) -> str:
+    return '"' + re.sub(r'["{}\\]', lambda found: "\\" + found[0], text) + '"'
+
+
+def said(line: str) -> str:
+    """A rule file reads curly quotes as straight ones, so only the longest stretch without any is asked for."""
+    stretch: str = max(re.split("[“”„‘’«»]|\\s{2,}|[^\\S ]", line), key=len)
+    return f"said({quoted(stretch)})"
