@@ -17,6 +17,7 @@ from ...runtime.compiled import Files
 from ...runtime.events import TESTER
 from ...runtime.faults import PlayError
 from ...runtime.match import Match, stream
+from ..parting.differences import Aspect
 from ..parting.lockstep import PairedRun
 from ..transcribing import scenes
 from ..transcribing.drafts import Cue, Draft, Moment, Stage, cues_at, fewest, follow, play_cue
@@ -32,8 +33,11 @@ def catching_example(run: PairedRun, mutated: Files) -> Draft | None:
     match = Run(run.game, run.steps, [run.game.start()]).story()
     assert match
     assert run.difference
-    before = len(match.entries) if run.difference.move is not None else max(1, len(match.entries) - 1)
+    is_yet_to_come = run.difference.aspect in (Aspect.OFFERED, Aspect.CHANCE)  # or else the last move brought it
+    before = len(match.entries) if is_yet_to_come else max(1, len(match.entries) - 1)
     openings = list(scenes.latest_openings(match, before))
+    if run.difference.move is not None:
+        play_answer(match, run.difference.move)
     _play_on(match)
     for opening in (*openings, None):
         with contextlib.suppress(GdlError):

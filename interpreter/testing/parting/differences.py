@@ -6,6 +6,7 @@ The two have different programs, so everything is compared by its name and never
 from __future__ import annotations
 
 import enum
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -45,7 +46,7 @@ class Difference:
     aspect: Aspect
     first: str
     second: str
-    move: Answer | None = None  # one that only the first rules have here
+    move: Answer | None = None  # one that the first rules have here, and the second do not
 
 
 @frozen
@@ -96,13 +97,26 @@ def answer_of(move: Option | Outcome) -> Answer:
     return move.encoding if isinstance(move, Option) else move.answer
 
 
-def in_story(game: CompiledGame, first: Sequence[Line], second: Sequence[Line]) -> Difference | None:
-    if first == second:
+def in_story(first: State, ours: Sequence[Line], second: State, theirs: Sequence[Line]) -> Difference | None:
+    """For two states, with the lines that led to each. Where one has no more to say, what is due there is told."""
+    if ours == theirs:
         return None
-    same = next((at for at, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]), None)
-    same = min(len(first), len(second)) if same is None else same
-    one, other = (_told(game, lines[same]) if same < len(lines) else "no more is said" for lines in (first, second))
-    return Difference(Aspect.SAID, one, other)
+    same = next(at for at, (one, other) in enumerate(itertools.zip_longest(ours, theirs)) if one != other)
+    one, other = (
+        _told(state.game, lines[same]) if same < len(lines) else _what_comes(state)
+        for state, lines in ((first, ours), (second, theirs))
+    )
+    return Difference(Aspect.SAID, one, other, _any_move(first) if same == len(ours) else None)
+
+
+def _what_comes(state: State) -> str:
+    if not state.to_move:
+        return _due(state)
+    return f"{state.game.names[state.to_move[0]]} is offered {_some(list(named_moves(state)))}"
+
+
+def _any_move(state: State) -> Answer | None:
+    return None if state.is_over else answer_of(next(iter(named_moves(state).values())))
 
 
 def _told(game: CompiledGame, line: Line) -> str:
@@ -125,9 +139,10 @@ def in_what_is_due(first: State, second: State) -> Difference | None:
     one, other = _due(first), _due(second)
     if one == other:
         return None
-    if first.is_over or second.is_over:
-        return Difference(Aspect.WON, one, other)
-    return Difference(Aspect.CHANCE if first.is_chance or second.is_chance else Aspect.OFFERED, one, other)
+    if first.to_move and second.to_move:
+        return Difference(Aspect.OFFERED, one, other)
+    aspect = Aspect.WON if first.is_over or second.is_over else Aspect.CHANCE
+    return Difference(aspect, _what_comes(first), _what_comes(second), _any_move(first))
 
 
 def _due(state: State) -> str:
@@ -153,9 +168,7 @@ def in_moves(
     if first.is_chance:
         aspect, subject, neither = Aspect.CHANCE, f"`{first.chance.name}` can bring", "it cannot"
     else:
-        aspect, subject, neither = Aspect.OFFERED, f"{first.game.names[first.to_move[0]]} is offered", "it is not"
-    if aspect is Aspect.OFFERED:
-        neither = "that is not offered"
+        aspect, subject, neither = Aspect.OFFERED, f"{first.game.names[first.to_move[0]]} is offered", "that is not offered"
     one, other = (f"{subject} {_some(only)}" if only else neither for only in (only_ours, only_theirs))
     return Difference(aspect, one, other, answer_of(ours[only_ours[0]]) if only_ours else None)
 
@@ -187,8 +200,7 @@ class Sight:
 
     def __init__(self, first: CompiledGame, second: CompiledGame) -> None:
         ours, theirs = _on_show(first), _on_show(second)
-        kept = {each.key for game in (first, second) for each in game.model.components}
-        passing = {key for key in kept for game, shown in ((first, ours), (second, theirs)) if _has(game, key) and key not in shown}
+        passing = {each.key for game in (first, second) for each in game.model.components if not is_lasting(game, each)}
         self._pairs = [(ours.get(key), theirs.get(key)) for key in {**ours, **theirs} if key not in passing]
         self._coded_alike = {one for one, other in self._pairs if one and other and _is_coded_alike(first, one, second, other)}
 
@@ -218,10 +230,6 @@ def _in_scores(first: State, second: State) -> Difference | None:
     texts = (listed("not shown" if score is None else str(score) for score in each) for each in scores)
     one, other = (f"the scores are {text}" for text in texts)
     return Difference(Aspect.SEEN, one, other)
-
-
-def _has(game: CompiledGame, key: str) -> bool:
-    return any(each.key == key for each in game.model.components)
 
 
 def _on_show(game: CompiledGame) -> dict[str, m.Component]:
@@ -300,8 +308,8 @@ def _unlike(first: Looks, second: Looks) -> tuple[str, str] | None:
     who, place = differing[0]
     everyone = {looker for looker, _ in (*first, *second)}
     is_common = all(looks.get((each, place)) == looks.get((who, place)) for looks in (first, second) for each in everyone)
+    viewer = "" if is_common else f", as {who} sees it"
     one, other = (
-        f"{place} is {looks.get((who, place), 'empty')}{'' if is_common else f', as {who} sees it'}"
-        for looks in (first, second)
+        f"{place}: {looks.get((who, place), 'nothing')}{viewer}" for looks in (first, second)
     )
     return one, other

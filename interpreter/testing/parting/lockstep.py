@@ -127,7 +127,7 @@ class Pair:
         run.options += len(ours)
         is_on_show = not first.state.is_chance or first.turns > run.turns
         run.difference = (
-            differences.in_story(self.first, first.lines, second.lines)
+            differences.in_story(first.state, first.lines, second.state, second.lines)
             or differences.in_what_is_due(first.state, second.state)
             or (self._sight.compare(first.state, second.state) if is_on_show else None)
             or differences.in_moves(first.state, second.state, ours, theirs)

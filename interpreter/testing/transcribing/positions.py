@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from gdl import model as m
-from gdl.model.types import NONE, Square, on_track
+from gdl.model.types import NONE, Square
 
 from ...runtime import views
 from ...runtime.events import TESTER
@@ -63,7 +63,7 @@ def _shuffled(state: State, stack: m.Component, copy: int) -> list[int]:
 
 def _spelled(speller: Speller, component: m.Component, code: int) -> str:
     holds = component.holds
-    if code != NONE and isinstance(holds, Square) and on_track(holds):
+    if code != NONE and isinstance(holds, Square) and holds.board.track:
         return holds.board.topology.name(code % holds.board.topology.size)
     return speller.value(holds, code)
 
