@@ -122,7 +122,8 @@ def _ended(draft: Draft, start: Moment, moves: Sequence[tuple[Cue, Moment]]) -> 
     now = position_of(last.state)
     facts: dict[str, None] = {}
     for back in (1, 2, 4, 8, _SHORT_SCRIPT):
-        facts |= dict.fromkeys(telling_apart(now, position_of(moments[max(0, len(moves) - back)].state)))
+        earlier = position_of(moments[max(0, len(moves) - back)].state)
+        facts |= dict.fromkeys(telling_apart(now, earlier, counting=False))
     lines = last.state.game.wording.story(last.nodes, TESTER) if moves else []
     checks = [*map(said, lines[-1:]), *itertools.islice(facts, _MOST_FACTS), standing(last.state)]
     return evolve(draft, script=tuple(cue for cue, _ in moves), checks=tuple(f"expect {each}" for each in checks))

@@ -118,8 +118,11 @@ def _exchange(start: Holding, wanted: Holding) -> tuple[list[str], list[str]]:
     return list(start.items[kept:]), list(wanted.items[kept:])
 
 
-def telling_apart(position: Position, other: Position) -> Iterator[str]:
-    """Formulas that hold in the position and not in the other, at most one for each place."""
+def telling_apart(position: Position, other: Position, counting: bool = True) -> Iterator[str]:
+    """Formulas that hold in the position and not in the other, at most one for each place.
+
+    Without `counting`, nothing is said of a deck, whose size depends on all that has gone before.
+    """
     for place, held in position.items():
         if place not in other or _is_alike(held, other[place]):
             continue
@@ -128,10 +131,13 @@ def telling_apart(position: Position, other: Position) -> Iterator[str]:
             yield f"{place} is {held.items[0]}"
         elif isinstance(held.component, m.Board):
             yield f"{place}'s piece is {held.items[0]}" if held.items else f"{place} is empty"
-        elif len(held.items) != len(theirs):
-            yield f"count({place}) is {len(held.items)}"
         elif not held.is_shuffled and (gained := [piece for piece in held.items if piece not in theirs]):
-            yield f"{gained[0]} is in {place}"
+            yield f"{gained[-1]} is in {place}"
+        elif not held.is_shuffled and (lost := [piece for piece in theirs if piece not in held.items]):
+            yield f"{lost[-1]} is not in {place}"
+        elif len(held.items) != len(theirs):
+            if counting or not held.is_shuffled:
+                yield f"count({place}) is {len(held.items)}"
         elif _has_order(held) and _has_order(other[place]) and held.items[-1] != theirs[-1]:
             yield f"{place}'s top is {held.items[-1]}"
 
