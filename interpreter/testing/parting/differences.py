@@ -16,7 +16,7 @@ from attrs import evolve, frozen
 
 from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.model.types import Piece
+from gdl.model.types import Piece, Square, Type, Word
 
 from ...core import program as c
 from ...core.reference import Answer
@@ -202,12 +202,12 @@ class Sight:
         ours, theirs = _on_show(first), _on_show(second)
         passing = {each.key for game in (first, second) for each in game.model.components if not is_lasting(game, each)}
         self._pairs = [(ours.get(key), theirs.get(key)) for key in {**ours, **theirs} if key not in passing]
-        self._coded_alike = {one for one, other in self._pairs if one and other and _is_coded_alike(first, one, second, other)}
+        self._alike = {one for one, other in self._pairs if one and other and _is_laid_out_alike(first, one, second, other)}
 
     def compare(self, first: State, second: State) -> Difference | None:
         for one, other in self._pairs:
             if one and other:
-                if one in self._coded_alike and _raw(first.game, one, first.snapshot.slots) == _raw(
+                if one in self._alike and _raw(first.game, one, first.snapshot.slots) == _raw(
                     second.game, other, second.snapshot.slots
                 ):
                     continue
@@ -242,17 +242,24 @@ def is_lasting(game: CompiledGame, component: m.Component) -> bool:
     return area is not None and (not isinstance(component, m.Die) or area.cells.lifetime is c.Lifetime.GAME)
 
 
-def _is_coded_alike(first: CompiledGame, one: m.Component, second: CompiledGame, other: m.Component) -> bool:
+def _is_laid_out_alike(first: CompiledGame, one: m.Component, second: CompiledGame, other: m.Component) -> bool:
     """Whether equal slots must look the same."""
-    if (type(one), one.visibility, one.copies) != (type(other), other.visibility, other.copies):
-        return False
-    if isinstance(one.holds, Piece) and isinstance(other.holds, Piece):
-        names = [
-            [game.wording.name(holds, code) for code in range(holds.sort.count)]
-            for game, holds in ((first, one.holds), (second, other.holds))
-        ]
-        return names[0] == names[1]
-    return first.model.words == second.model.words and type(one.holds) is type(other.holds)
+    is_same_sort = (type(one), one.visibility, one.copies) == (type(other), other.visibility, other.copies)
+    return is_same_sort and is_coded_alike(first, one.holds, second, other.holds)
+
+
+def is_coded_alike(first: CompiledGame, one: Type, second: CompiledGame, other: Type) -> bool:
+    """Whether each code has the same name in both games."""
+    match one, other:
+        case Piece(ours), Piece(theirs):
+            return ours.count == theirs.count and all(
+                first.wording.name(one, code) == second.wording.name(other, code) for code in range(ours.count)
+            )
+        case Square(), Square():
+            return one.board.topology == other.board.topology
+        case Word(), Word():
+            return first.model.words == second.model.words
+    return one == other
 
 
 def _raw(game: CompiledGame, component: m.Component, slots: Sequence[int]) -> list[Sequence[int]]:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 from attrs import Factory, define
 
 from gdl import limits
 
+from ...core import program as c
 from ...core.reference import Answer, Events
 from ...engines.traces import apply_answer
 from ...lowering.notices import Landmark
@@ -54,7 +57,7 @@ class _Side:
 
     def moves(self) -> dict[MoveName, Option | Outcome]:
         try:
-            return named_moves(self.state)
+            return {} if self.fault or self.state.is_over else named_moves(self.state)
         except PlayError as fault:  # in a label
             self.fault = fault
             return {}
@@ -80,6 +83,7 @@ class Pair:
         self._sight = Sight(first, second)
         ours, theirs = ({each.name for each in game.lowered.chances.values()} for game in (first, second))
         self._shared_chance = ours & theirs
+        self._coded_alike: dict[tuple[c.Pause, c.Pause], bool] = {}
 
     def play(self, source: MoveSource, turn_limit: int) -> PairedRun:
         """`source` answers for the first rules. The same move, by its name, is made under the second."""
@@ -93,8 +97,8 @@ class Pair:
                 second.play(by_chance(second.state, own_chance).answer)
                 continue
             is_alone = first.is_at_chance_other_than(self._shared_chance)
-            ours, theirs = ({}, {}) if is_alone else self._compare(run, first, second)
-            if run.difference or not (is_alone or ours):
+            same_move = None if is_alone else self._compare(run, first, second)
+            if not (is_alone or same_move):
                 break
             if first.turns > run.turns:
                 run.turns, moves_in_turn = first.turns, 0
@@ -102,23 +106,22 @@ class Pair:
             if answer is None:
                 break
             run.steps.append(Step(run.turns, answer))
-            if not is_alone:
-                second.play(answer_of(theirs[_name_of(first.state, answer, ours)]))
+            if same_move:
+                second.play(same_move(answer))
             first.play(answer)
-        if run.difference and run.difference.aspect in (Aspect.OFFERED, Aspect.CHANCE):
+        if run.difference and run.difference.aspect in (Aspect.OFFERED, Aspect.CHANCE):  # it is in what comes next
             run.turns = first.turns
         return run
 
-    def _compare(
-        self, run: PairedRun, first: _Side, second: _Side
-    ) -> tuple[dict[MoveName, Option | Outcome], dict[MoveName, Option | Outcome]]:
-        """Notes the first difference in the run. Gives the moves of each side, if play can go on."""
-        ours, theirs = ({} if side.fault or side.state.is_over else side.moves() for side in (first, second))
+    def _compare(self, run: PairedRun, first: _Side, second: _Side) -> Callable[[Answer], Answer] | None:
+        """Notes any difference in the run. If play can go on, gives the second's answer for each of the first's."""
+        is_same_chance = not (first.fault or second.fault) and self._is_same_chance(first.state, second.state)
+        ours, theirs = ({} if is_same_chance else side.moves() for side in (first, second))
         if first.fault or second.fault:
             run.second_fault = second.fault
             if not (first.fault and second.fault):
                 run.difference = Difference(Aspect.ERROR, _fate(first), _fate(second))
-            return {}, {}
+            return None
         for one, other in zip(first.lines, second.lines, strict=False):
             if one != other:
                 break
@@ -130,10 +133,28 @@ class Pair:
             differences.in_story(first.state, first.lines, second.state, second.lines)
             or differences.in_what_is_due(first.state, second.state)
             or (self._sight.compare(first.state, second.state) if is_on_show else None)
-            or differences.in_moves(first.state, second.state, ours, theirs)
+            or (None if is_same_chance else differences.in_moves(first.state, second.state, ours, theirs))
         )
         first.lines, second.lines = [], []
-        return ours, theirs
+        if run.difference or first.state.is_over:
+            return None
+        if is_same_chance:
+            return lambda answer: answer
+        return lambda answer: answer_of(theirs[_name_of(first.state, answer, ours)])
+
+    def _is_same_chance(self, first: State, second: State) -> bool:
+        """Naming every card of a deck is slow, and there is no need where the codes and their weights are the same."""
+        if not (first.is_chance and second.is_chance):
+            return False
+        if (pauses := (first.pause, second.pause)) not in self._coded_alike:
+            types = first.chance.type, second.chance.type
+            self._coded_alike[pauses] = differences.is_coded_alike(self.first, types[0], self.second, types[1])
+        return self._coded_alike[pauses] and _lots(first) == _lots(second)
+
+
+def _lots(state: State) -> Sequence[object]:
+    machine, slots = state.game.machine, state.snapshot.slots
+    return machine.draw_weights(slots, state.pause) if isinstance(state.pause, c.Draw) else machine.picks(slots)
 
 
 def _fate(side: _Side) -> str:

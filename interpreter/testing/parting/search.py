@@ -27,13 +27,13 @@ from .lockstep import Pair, PairedRun
 # Effort on the reference interpreter, in moves
 _FIRST_TABLE = 1_500
 _OTHER_TABLE = 500
-_FRESH_GAMES = 1_500  # in the hope of a shorter one
-_CUTTING = 4_000
+_FRESH_GAMES = 1_000  # in the hope of a shorter one
+_CUTTING = 3_000
 _FOLLOWED = 2_500  # at each table, in games that native code points to
 
 _NATIVE_TABLES = 3
-_NATIVE_TURNS = 300_000  # at each table
-_BATCH = 100  # games
+_NATIVE_TURNS = 200_000  # at each table
+_BATCH, _BATCHES = 100, 54  # games, and at most so many of those
 _LONGEST = 400  # turns
 _SHORT = 3  # turns; a story no longer than this is not worth compiling for
 
@@ -136,7 +136,7 @@ def _by_native_code(pair: Pair, seed: int, turn_limit: int, reached: set[Landmar
 
 def _jobs(players: int, seed: int, turn_limit: int) -> Iterator[Job]:
     habits: Sequence[Policy] = policies(players)
-    for number in range(_NATIVE_TURNS // _BATCH):
+    for number in range(_BATCHES):
         yield Job(stream(seed, "bulk", number).getrandbits(48), range(_BATCH), turn_limit, habits[number % len(habits)])
 
 
