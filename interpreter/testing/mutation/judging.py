@@ -1,6 +1,6 @@
 """Decides of one mutant whether the tests catch it, and if not, whether it shows in play.
 
-The cheapest checks come first: a few games on the reference interpreter, then the examples, and only then native code.
+The cheapest checks come first. Each example takes a lowering, so only the likeliest come before native code.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from attrs import frozen
 
 from gdl.diagnostics import GdlError, UsageError
 from gdl.model import Model
+from gdl.syntax import tree as t
 
 from ...engines.protocol import STATUS, TURNS, Job, Policy, Status
 from ...engines.reference import Chooser
@@ -32,12 +33,13 @@ from ..parting.search import find_parting
 from ..shrinking import policies
 from ..timing import OutOfTime, time_limit
 from ..transcribing.drafts import Draft
-from ..watching import ignoring_turn, watch, within
+from ..watching import ignoring_turn, inspection_cost, watch, within
 from .catching import catching_example
 from .mutants import Mutant
 
 _USUAL_TABLES = 3  # the defaults, the most players and the smallest settings
 _WATCHED = 450  # moves on the reference interpreter, at the first table
+_LIKELY_EXAMPLES = 4
 _STUBBORN_TURNS = 400
 _BATCHES = 18  # at each table: one for each policy
 _BATCH_NATIVE, _BATCH_REFERENCE = 100, 2
@@ -75,23 +77,17 @@ class Judge:
     def failure(self) -> str:
         """The first test that the rules themselves fail, if any."""
         model = self.tables[0].game.model
-        return _in_watched_games(self.tables[0], self.seed) or self._in_examples(self.files, model, "")
+        return _in_watched_games(self.tables[0], self.seed) or self._in_examples(self.files, model, model.examples)
 
     def verdict(self, mutant: Mutant) -> Verdict:
         changed = _Tables(mutant.applied_to(self.files))
         try:
-            first = changed.at(self.tables[0])
-            model = first.game.model
+            model = changed.at(self.tables[0]).game.model
         except GdlError:
             return Verdict(mutant, Fate.UNLOADABLE)
         try:
             with time_limit(_SECONDS, halt_native_code=not native_problem()):
-                caught_by = (
-                    next(iter(model.broken_tests.keys() - self.tables[0].game.model.broken_tests.keys()), "")
-                    or _in_watched_games(first, self.seed)
-                    or self._in_examples(changed.files, model, mutant.declaration)
-                    or self._in_bulk(mutant, changed)
-                )
+                caught_by = self._first_failure(mutant, changed, model)
         except OutOfTime:
             caught_by = "play that takes too long"
         if caught_by:
@@ -108,21 +104,44 @@ class Judge:
         pairs = _pairs(self._tables_to_show(mutant), self._untested, changed)
         return find_parting(pairs, self.seed, shorten=False) is not None
 
-    def _in_examples(self, files: Files, model: Model, declaration: str) -> str:
-        """Those that have caught other changes to the same declaration are run first, and then those that name it."""
+    def _first_failure(self, mutant: Mutant, changed: _Tables, model: Model) -> str:
+        first, examples = changed.at(self.tables[0]), self._likeliest_first(mutant)
+        reached: set[Landmark] = set()
+        found = (
+            min(model.broken_tests.keys() - self.tables[0].game.model.broken_tests.keys(), default="")
+            or _in_watched_games(first, self.seed)
+            or self._in_examples(changed.files, model, examples[:_LIKELY_EXAMPLES])
+            or _in_many_games(first, self.seed, reached)
+            or self._in_examples(changed.files, model, examples[_LIKELY_EXAMPLES:])
+            or self._at_other_tables(mutant, changed, reached)
+        )
+        self._catches[mutant.declaration, found] += 1
+        return found
 
-        def promise(name: str) -> tuple[int, bool, int]:
-            text = " ".join(line.span.text for line in model.rules.entries[name].declaration.body)
-            in_all = sum(count for (_, example), count in self._catches.items() if example == name)
-            return self._catches[declaration, name], declaration in re.findall(r"\w+", f"{name} {text}"), in_all
+    def _likeliest_first(self, mutant: Mutant) -> list[str]:
+        """The examples that share rare words with the changed line, or have caught other changes near it."""
+        span = mutant.span(self.files)
+        wanted = _words(f"{mutant.declaration} {span.whole_line}")
+        frequency = Counter(word for words in self._example_words.values() for word in words)
 
-        for name in sorted(model.examples, key=promise, reverse=True):
+        def promise(name: str) -> float:
+            shared = sum(1 / frequency[word] for word in sorted(wanted & self._example_words[name]))
+            return shared + min(self._catches[mutant.declaration, name], 2)
+
+        return sorted(self._example_words, key=promise, reverse=True)
+
+    @functools.cached_property
+    def _example_words(self) -> dict[str, set[str]]:
+        model = self.tables[0].game.model
+        declarations = {name: model.rules.entries[name].declaration for name in model.examples}
+        return {name: _words(" ".join(node.span.text for node in t.children(each))) for name, each in declarations.items()}
+
+    def _in_examples(self, files: Files, model: Model, names: Iterable[str]) -> str:
+        for name in names:
             try:
-                has_failed = run_example(files, model, name)[0] is not None
+                if run_example(files, model, name)[0]:
+                    return name
             except GdlError:  # at the example's own table
-                has_failed = True
-            if has_failed:
-                self._catches[declaration, name] += 1
                 return name
         return ""
 
@@ -148,10 +167,10 @@ class Judge:
         yield from (each for each in self._one_setting_each if (each.settings.keys() - self.settings) & mutant.mentions)
         yield from usual[1:_USUAL_TABLES]
 
-    def _in_bulk(self, mutant: Mutant, changed: _Tables) -> str:
-        reached: set[Landmark] = set()
+    def _at_other_tables(self, mutant: Mutant, changed: _Tables, reached: set[Landmark]) -> str:
+        """Last of all, the `sometimes` properties must have held somewhere."""
         tables = [changed.at(table) for table in self._tables_to_test(mutant)]
-        for table in tables:
+        for table in tables[1:]:
             try:
                 if found := _in_many_games(table, self.seed, reached):
                     return found
@@ -195,6 +214,10 @@ def _pairs(tables: Iterable[Configuration], ours: _Tables, theirs: _Tables) -> I
             yield Pair(ours.at(table).game, theirs.at(table).game)
 
 
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
+
+
 def _met(reached: set[Landmark]) -> set[str]:
     return {mark.name for mark in reached if mark.kind is LandmarkKind.SOMETIMES}
 
@@ -206,7 +229,7 @@ def _in_watched_games(table: Configuration, seed: int) -> str:
         run = watch(table.game, within(effort, ignoring_turn(chooser)), table.game.model.turn_limit)
         if run.finding:
             return run.finding.claim or "an error in play"
-        effort -= run.cost + 1
+        effort -= sum(map(inspection_cost, run.states)) + 1
         number += 1
     return ""
 
