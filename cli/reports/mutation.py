@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -98,13 +99,17 @@ def run(screen: Screen | None, files: Files, players: int | None, settings: Mapp
 
 
 def _lines(report: Report) -> Iterator[str]:
+    printed: set[str] = set()  # examples, without their names
     for each in report.survivors:
         assert each.account
         yield f"{each.span}: no test notices this change: {each.change}"
         yield from excerpt(each.span)
         yield f"It shows {parting.moment(each.account)}:"
         yield from parting.story(each.account, "As written", "Changed")
-        if each.example:
+        if each.example and (nameless := re.sub(r"^example \w+", "", each.example)) in printed:
+            yield "An example above would catch this too."
+        elif each.example:
+            printed.add(nameless)
             yield from ("This would catch it:", "", *each.example.split("\n"))
         else:
             yield _BEYOND_EXAMPLES.get(each.account.aspect, "No example was found that catches it.")

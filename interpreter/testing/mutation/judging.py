@@ -77,7 +77,7 @@ class Judge:
     def failure(self) -> str:
         """The first test that the rules themselves fail, if any."""
         model = self.tables[0].game.model
-        return _in_watched_games(self.tables[0], self.seed) or self._in_examples(self.files, model, model.examples)
+        return _in_watched_games(self.tables[0], self.seed, set()) or self._in_examples(self.files, model, model.examples)
 
     def verdict(self, mutant: Mutant) -> Verdict:
         changed = _Tables(mutant.applied_to(self.files))
@@ -109,7 +109,8 @@ class Judge:
         reached: set[Landmark] = set()
         found = (
             min(model.broken_tests.keys() - self.tables[0].game.model.broken_tests.keys(), default="")
-            or _in_watched_games(first, self.seed)
+            or _in_watched_games(first, self.seed, reached)
+            or self._if_nobody_acts(first, reached)
             or self._in_examples(changed.files, model, examples[:_LIKELY_EXAMPLES])
             or _in_many_games(first, self.seed, reached)
             or self._in_examples(changed.files, model, examples[_LIKELY_EXAMPLES:])
@@ -117,6 +118,11 @@ class Judge:
         )
         self._catches[mutant.declaration, found] += 1
         return found
+
+    def _if_nobody_acts(self, table: Configuration, reached: set[Landmark]) -> str:
+        """Then an example would wait for its choice through thousands of moves, and bulk play is the quicker."""
+        has_acted = any(mark.kind is LandmarkKind.ACTION for mark in reached)
+        return "" if has_acted else _in_many_games(table, self.seed, reached)
 
     def _likeliest_first(self, mutant: Mutant) -> list[str]:
         """The examples that share rare words with the changed line, or have caught other changes near it."""
@@ -222,13 +228,14 @@ def _met(reached: set[Landmark]) -> set[str]:
     return {mark.name for mark in reached if mark.kind is LandmarkKind.SOMETIMES}
 
 
-def _in_watched_games(table: Configuration, seed: int) -> str:
+def _in_watched_games(table: Configuration, seed: int, reached: set[Landmark]) -> str:
     effort, number = _WATCHED, 0
     while effort > 0:
         chooser = Chooser(Policy(), stream(seed, "watched", number))
         run = watch(table.game, within(effort, ignoring_turn(chooser)), table.game.model.turn_limit)
         if run.finding:
             return run.finding.claim or "an error in play"
+        reached |= run.landmarks
         effort -= sum(map(inspection_cost, run.states)) + 1
         number += 1
     return ""
