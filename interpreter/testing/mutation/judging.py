@@ -43,7 +43,7 @@ _LIKELY_EXAMPLES = 4
 _STUBBORN_TURNS = 400
 _BATCHES = 18  # at each table: one for each policy
 _BATCH_NATIVE, _BATCH_REFERENCE = 100, 2
-_BULK_TURNS = 400_000  # at each table
+_BULK_TURNS = 600_000  # at each table, over its number of players, since each adds to the work of a turn
 _PATIENCE = 10  # times as many games are played before a `sometimes` is taken never to hold
 _SECONDS = 120  # for any one stage; all else that bounds the work is counted in moves
 
@@ -256,6 +256,6 @@ def _in_many_games(table: Configuration, seed: int, reached: set[Landmark]) -> s
         if (status := batch.rows[-1, STATUS]) in job.until:
             return "a property or an error in play" if status == Status.FAULT else "a game that does not end"
         turns += int(batch.rows[:, TURNS].sum())
-        if turns > _BULK_TURNS:
+        if turns * table.players > _BULK_TURNS:
             break
     return ""

@@ -32,7 +32,7 @@ _CUTTING = 3_000
 _FOLLOWED = 2_500  # at each table, in games that native code points to
 
 _NATIVE_TABLES = 3
-_NATIVE_TURNS = 200_000  # at each table
+_NATIVE_TURNS = 450_000  # at each table, over its number of players
 _BATCH, _BATCHES = 100, 54  # games, and at most so many of those
 _LONGEST = 400  # turns
 _SHORT = 3  # turns; a story no longer than this is not worth compiling for
@@ -126,7 +126,7 @@ def _by_native_code(pair: Pair, seed: int, turn_limit: int, reached: set[Landmar
             if mark not in (reached or ()) and mark.kind is not LandmarkKind.SOMETIMES:
                 rare.setdefault(mark, job)
         turns += int(batch.rows[:, TURNS].sum()) + _BATCH
-        if turns > _NATIVE_TURNS or (batch.rows[:, STATUS] == Status.STUCK).any():
+        if turns * pair.first.players > _NATIVE_TURNS or (batch.rows[:, STATUS] == Status.STUCK).any():
             break
     unlike.sort(key=lambda each: each[0])
     games = [(job, _first_to_reach(ours, job, mark)) for mark, job in rare.items()]
