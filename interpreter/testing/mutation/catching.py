@@ -17,12 +17,13 @@ from ...runtime.compiled import Files
 from ...runtime.events import TESTER
 from ...runtime.faults import PlayError
 from ...runtime.match import Match, stream
+from ...runtime.state import Option, State
 from ..parting.differences import Aspect
 from ..parting.lockstep import PairedRun
 from ..transcribing import scenes
-from ..transcribing.drafts import Cue, Draft, Moment, Stage, cues_at, fewest, follow, play_cue
+from ..transcribing.drafts import Cue, Draft, Moment, Stage, cues_at, due, fewest, follow, play_cue
 from ..transcribing.positions import position_of, standing, telling_apart
-from ..transcribing.spelling import said
+from ..transcribing.spelling import Speller, said
 from ..watching import Run
 
 _PLAYED_ON = 40  # moves; an example cannot see odds or who knows what, but may see what comes of them
@@ -100,15 +101,10 @@ def _checks(ours: Moment, theirs: Moment) -> Iterator[tuple[str, ...]]:
             if score != changed:
                 yield (f"expect players[{seat + 1}]'s score is {score}",)
     if one.to_move and other.to_move:
-        offered = {cue.text for cue in cues_at(one)}
-        for cue in reversed(cues_at(other)):
-            if cue.text not in offered:
-                yield (f"refuse {cue.text}",)
-    if not (one.is_over or other.is_over):
-        possible = {cue.text for cue in cues_at(other)}
-        for cue in reversed(cues_at(one)):
-            is_due = one.is_chance == other.is_chance or other.to_move  # or else a script lets chance pass
-            if is_due and cue.text not in possible and (after := play_cue(one, cue)):
+        yield from ((f"refuse {cue.text}",) for cue in _only_at(other, one))
+    if not (one.is_over or other.is_over) and (one.is_chance or other.to_move):  # or else a script lets chance pass
+        for cue in _only_at(one, other):
+            if after := play_cue(one, cue):
                 yield (f"{'chance' if one.is_chance else 'choose'} {cue.text}", f"expect {_outcome(ours, after)}")
     told, told_instead = (each.state.game.wording.story(each.nodes, TESTER) for each in (ours, theirs))
     if standing(one) != standing(other):
@@ -119,6 +115,23 @@ def _checks(ours: Moment, theirs: Moment) -> Iterator[tuple[str, ...]]:
     for line in told_instead:
         if not any(line in each for each in told):
             yield (f"expect not {said(line)}",)
+
+
+def _only_at(state: State, other: State) -> Iterator[Cue]:
+    """The moves that a script can make in the one state, and not in the other."""
+    if state.is_chance:
+        possible = cues_at(other)
+        yield from (cue for cue in reversed(cues_at(state)) if cue not in possible)
+        return
+    offered = {_as_matched(option) for option in other.options(due(other))} if other.to_move else set()
+    for option in state.options(due(state)):
+        if _as_matched(option) not in offered:
+            yield Cue(option.seat, Speller(state.game).move(state, option))
+
+
+def _as_matched(option: Option) -> tuple[str, ...]:
+    """A script finds its option by the names of the parts, which do not say whose board a square is on."""
+    return option.action, *(option.game.wording.words(part, TESTER) for part in option.parts)
 
 
 def _outcome(before: Moment, after: Moment) -> str:
