@@ -11,7 +11,8 @@ from gdl.source import printable
 def replay(
     record: Annotated[Path, typer.Argument(metavar="RECORD", help="A saved game.")],
     as_example: Annotated[
-        bool, typer.Option("--as-example", help="Print it as an example to paste into the rules. This tells its secrets.")
+        bool,
+        typer.Option("--as-example", help="Print it as an example to paste into the rules. This tells its secrets."),
     ] = False,
 ) -> None:
     """Retell a saved game, as the whole table saw it.

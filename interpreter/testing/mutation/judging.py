@@ -77,7 +77,9 @@ class Judge:
     def failure(self) -> str:
         """The first test that the rules themselves fail, if any."""
         model = self.tables[0].game.model
-        return _in_watched_games(self.tables[0], self.seed, set()) or self._in_examples(self.files, model, model.examples)
+        return _in_watched_games(self.tables[0], self.seed, set()) or self._in_examples(
+            self.files, model, model.examples
+        )
 
     def verdict(self, mutant: Mutant) -> Verdict:
         changed = _Tables(mutant.applied_to(self.files))
@@ -140,7 +142,9 @@ class Judge:
     def _example_words(self) -> dict[str, set[str]]:
         model = self.tables[0].game.model
         declarations = {name: model.rules.entries[name].declaration for name in model.examples}
-        return {name: _words(" ".join(node.span.text for node in t.children(each))) for name, each in declarations.items()}
+        return {
+            name: _words(" ".join(node.span.text for node in t.children(each))) for name, each in declarations.items()
+        }
 
     def _in_examples(self, files: Files, model: Model, names: Iterable[str]) -> str:
         for name in names:
@@ -158,7 +162,10 @@ class Judge:
         """All of those that `gdl test` plays at, if the mutant's declaration speaks of a setting."""
         if self._reads_settings(mutant):
             return self.tables
-        return [self.tables[0], *(each for each in self.tables[1:_USUAL_TABLES] if each.settings or each is self.tables[1])]
+        return [
+            self.tables[0],
+            *(each for each in self.tables[1:_USUAL_TABLES] if each.settings or each is self.tables[1]),
+        ]
 
     @functools.cached_property
     def _one_setting_each(self) -> list[Configuration]:
@@ -176,7 +183,7 @@ class Judge:
     def _at_other_tables(self, mutant: Mutant, changed: _Tables, reached: set[Landmark]) -> str:
         """Last of all, the `sometimes` properties must have held somewhere."""
         tables = [changed.at(table) for table in self._tables_to_test(mutant)]
-        for table in tables[1:]:
+        for table in sorted(tables[1:], key=lambda each: each.players):  # the cheapest first
             try:
                 if found := _in_many_games(table, self.seed, reached):
                     return found
@@ -204,7 +211,9 @@ class Judge:
 class _Tables:
     """Some files, and what has been compiled from them for each table."""
 
-    def __init__(self, files: Files, unchecked: frozenset[str] = frozenset(), known: Iterable[Configuration] = ()) -> None:
+    def __init__(
+        self, files: Files, unchecked: frozenset[str] = frozenset(), known: Iterable[Configuration] = ()
+    ) -> None:
         self.files, self.unchecked = files, unchecked
         self._tables = {(each.players, frozenset(each.settings.items())): each for each in known}
 

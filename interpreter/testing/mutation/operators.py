@@ -216,7 +216,9 @@ class Operators:
         span = formula.span
         match formula:
             case t.Number():
-                yield from (_replace(span, str(value)) for value in (formula.value + 1, formula.value - 1) if value >= 0)
+                yield from (
+                    _replace(span, str(value)) for value in (formula.value + 1, formula.value - 1) if value >= 0
+                )
             case t.Name() if span.text == formula.text:
                 if other := self._next_word.get(formula.text) or _NAMES.get(formula.text):
                     yield _replace(span, other)

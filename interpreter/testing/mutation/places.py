@@ -32,10 +32,9 @@ def _own_sources(files: Files, rules: RuleSet) -> list[Source]:
     """The added variants if there are any, or else the file; and the user's files that those bring in with `use`."""
     sources = [files.copies.sources[name] for name in files.roots[1:] or files.roots]
     for source in sources:
-        for item in rules.files[source].items:
-            if isinstance(item, t.Use) and not item.part.text.isidentifier():
-                if (part := rules.links[item.part.span]) not in sources:
-                    sources.append(part)
+        uses = [item.part for item in rules.files[source].items if isinstance(item, t.Use)]
+        parts = [rules.links[name.span] for name in uses if not name.text.isidentifier()]  # a bare name is bundled
+        sources += [part for part in parts if part not in sources]
     return sources
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from ...engines.reference import Chooser
 from ...engines.protocol import Policy
+from ...engines.reference import Chooser
+from ...engines.traces import play_answer
 from ...runtime.events import TESTER, TurnBegins
 from ...runtime.match import stream
 from ..configurations import changed_settings
 from ..watching import Run, Step
-from ...engines.traces import play_answer
 from .differences import Aspect
 from .search import Parting
 
@@ -35,7 +35,14 @@ def account_of(parting: Parting) -> Account:
     settings = changed_settings(game.model)
     sequel = _sequel(run, Step(run.turns, difference.move)) if difference.move is not None else ()
     return Account(
-        game.players, settings, run.turns, tuple(run.said), difference.aspect, difference.first, difference.second, sequel
+        game.players,
+        settings,
+        run.turns,
+        tuple(run.said),
+        difference.aspect,
+        difference.first,
+        difference.second,
+        sequel,
     )
 
 

@@ -164,11 +164,18 @@ def in_moves(
     """For two states at which the same is due, with the moves of each."""
     if ours.keys() == theirs.keys():
         return _in_odds(first, second, ours, theirs) if first.is_chance else None
-    only_ours, only_theirs = [name for name in ours if name not in theirs], [name for name in theirs if name not in ours]
+    only_ours, only_theirs = (
+        [name for name in ours if name not in theirs],
+        [name for name in theirs if name not in ours],
+    )
     if first.is_chance:
         aspect, subject, neither = Aspect.CHANCE, f"`{first.chance.name}` can bring", "it cannot"
     else:
-        aspect, subject, neither = Aspect.OFFERED, f"{first.game.names[first.to_move[0]]} is offered", "that is not offered"
+        aspect, subject, neither = (
+            Aspect.OFFERED,
+            f"{first.game.names[first.to_move[0]]} is offered",
+            "that is not offered",
+        )
     one, other = (f"{subject} {_some(only)}" if only else neither for only in (only_ours, only_theirs))
     return Difference(aspect, one, other, answer_of(ours[only_ours[0]]) if only_ours else None)
 
@@ -187,8 +194,8 @@ def _in_odds(first: State, second: State, ours: Iterable[MoveName], theirs: Iter
     for name, weight in one.items():
         if weight * totals[1] != other[name] * totals[0]:
             odds = Fraction(weight, totals[0]), Fraction(other[name], totals[1])
-            texts = [f'`{first.chance.name}` brings "{name[0]}" with a chance of {each}' for each in odds]
-            return Difference(Aspect.CHANCE, *texts)
+            here, there = [f'`{first.chance.name}` brings "{name[0]}" with a chance of {each}' for each in odds]
+            return Difference(Aspect.CHANCE, here, there)
     return None
 
 
@@ -202,7 +209,9 @@ class Sight:
         ours, theirs = _on_show(first), _on_show(second)
         passing = {each.key for game in (first, second) for each in game.model.components if not is_lasting(game, each)}
         self._pairs = [(ours.get(key), theirs.get(key)) for key in {**ours, **theirs} if key not in passing]
-        self._alike = {one for one, other in self._pairs if one and other and _is_laid_out_alike(first, one, second, other)}
+        self._alike = {
+            one for one, other in self._pairs if one and other and _is_laid_out_alike(first, one, second, other)
+        }
 
     def compare(self, first: State, second: State) -> Difference | None:
         for one, other in self._pairs:
@@ -211,7 +220,9 @@ class Sight:
                     second.game, other, second.snapshot.slots
                 ):
                     continue
-                found = _unlike(_looks(first.game, one, first.snapshot.slots), _looks(second.game, other, second.snapshot.slots))
+                found = _unlike(
+                    _looks(first.game, one, first.snapshot.slots), _looks(second.game, other, second.snapshot.slots)
+                )
                 if found:
                     return Difference(Aspect.SEEN, *found)
             elif one and (changed := _since_the_start(first, one)):
@@ -314,9 +325,9 @@ def _unlike(first: Looks, second: Looks) -> tuple[str, str] | None:
         return None
     who, place = differing[0]
     everyone = {looker for looker, _ in (*first, *second)}
-    is_common = all(looks.get((each, place)) == looks.get((who, place)) for looks in (first, second) for each in everyone)
-    viewer = "" if is_common else f", as {who} sees it"
-    one, other = (
-        f"{place}: {looks.get((who, place), 'nothing')}{viewer}" for looks in (first, second)
+    is_common = all(
+        looks.get((each, place)) == looks.get((who, place)) for looks in (first, second) for each in everyone
     )
+    viewer = "" if is_common else f", as {who} sees it"
+    one, other = (f"{place}: {looks.get((who, place), 'nothing')}{viewer}" for looks in (first, second))
     return one, other

@@ -49,13 +49,17 @@ def as_example(match: Match, name: str = "as_played") -> str:
         notes.append(f"# This game breaks `{finding.claim}`, so the example fails until that is mended.")
         finding = draft.failure(game.files, _properties(match))
     if finding:
-        raise UsageError("This game cannot be written as an example, since a script cannot tell two of its moves apart.")
+        raise UsageError(
+            "This game cannot be written as an example, since a script cannot tell two of its moves apart."
+        )
     return "\n".join([*notes, draft.text(name)])
 
 
 def _properties(match: Match) -> frozenset[str]:
     entries = match.game.model.rules.entries.items()
-    return frozenset(key for key, entry in entries if isinstance(entry.declaration, t.Claim) and t.is_test(entry.declaration))
+    return frozenset(
+        key for key, entry in entries if isinstance(entry.declaration, t.Claim) and t.is_test(entry.declaration)
+    )
 
 
 def _openings(match: Match) -> Iterator[Opening]:

@@ -41,7 +41,9 @@ def position_of(state: State, me: int = 0) -> Position:
             if isinstance(component, m.Board):
                 for square in component.topology.squares:
                     piece = () if codes[square] == NONE else (speller.value(component.holds, codes[square]),)
-                    found[speller.square(component, copy * component.topology.size + square)] = Holding(component, piece)
+                    found[speller.square(component, copy * component.topology.size + square)] = Holding(
+                        component, piece
+                    )
             elif not _is_on_a_hole(component, copy):
                 shuffled = _shuffled(state, component, copy) if views.UNSEEN in codes else []
                 codes = [*shuffled, *(code for code in codes if code != views.UNSEEN)]
@@ -71,7 +73,9 @@ def _spelled(speller: Speller, component: m.Component, code: int) -> str:
 def statements(start: Position, wanted: Position) -> list[str]:
     """Those that make the one position into the other. They cannot say who has been shown what."""
     differing = {place: held for place, held in wanted.items() if place in start and not _is_alike(held, start[place])}
-    lines = [f"set {place} = {held.items[0]}" for place, held in differing.items() if isinstance(held.component, m.Scalar)]
+    lines = [
+        f"set {place} = {held.items[0]}" for place, held in differing.items() if isinstance(held.component, m.Scalar)
+    ]
     spare: list[tuple[str, str]] = []  # each piece that must leave a pile or a stack, with its place
     lacking: list[tuple[str, str]] = []
     shuffles = []
@@ -150,4 +154,6 @@ def standing(state: State, me: int = 0) -> str:
     winners = sorted(state.result.winners, key=speller.seat)
     if not winners:
         return "over and winners is empty"
-    return " and ".join([*(f"{speller.player(seat)} is in winners" for seat in winners), f"count(winners) is {len(winners)}"])
+    return " and ".join(
+        [*(f"{speller.player(seat)} is in winners" for seat in winners), f"count(winners) is {len(winners)}"]
+    )
