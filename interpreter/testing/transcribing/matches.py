@@ -100,7 +100,7 @@ def _from_position(match: Match, opening: Opening) -> Draft | None:
             return None
         told = _words(stage.game.wording, [node for _, moment in moves for node in moment.nodes])
         is_cut_short = match.game.model.series and moves and moves[-1][1].state.is_over
-        is_faithful = set(told) <= set(wanted) if is_cut_short else told == wanted
+        is_faithful = set(told) <= set(wanted) if is_cut_short else (told, len(moves)) == (wanted, len(draft.script))
         return _ended(draft, start, moves) if is_faithful else None
 
     whole = played(range(len(draft.position)))

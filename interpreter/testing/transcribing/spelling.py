@@ -50,7 +50,7 @@ class Speller:
             return self.player(code)
         if type is TRUTH:
             return "true" if code else "false"
-        return str(code)
+        return str(int(code))  # the reference interpreter can leave a bool where a number is meant
 
     def _piece(self, sort: m.Sort, code: int) -> str:
         if not sort.traits:
