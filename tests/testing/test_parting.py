@@ -103,8 +103,8 @@ def test_a_variant_can_differ_in_more_than_play(told, lines, said):
 
 def test_native_code_finds_a_rare_difference(told, monkeypatch):
     monkeypatch.delenv("GDL_ENGINE")
-    base = BASE.replace("1 to 3", "1 to 3\ndie big = 1 to 2000").replace("roll dice", "roll dice, big")
-    assert '> Here: "Lucky!"' in told('after walk: if big is 77 and dice is 2: say "Lucky!"', base)[0]
+    lines = 'after walk:\n  pick a, b, c in 1 to 15\n  if a is 7 and b is 3 and c is 9: say "Lucky!"'
+    assert '> Here: "Lucky!"' in told(lines, BASE.replace("2 to 3", "2"))[0]
 
 
 def test_an_added_variant_is_set_beside_the_game_without_it(write, monkeypatch):
