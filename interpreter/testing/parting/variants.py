@@ -46,7 +46,13 @@ def pairs(files: Files, base: Files, players: int | None, settings: Mapping[str,
         asked = {**changed, **settings}
         try:
             known = {name: value for name, value in asked.items() if name in inherited.settings}
-            pair = Pair(CompiledGame(files, files.model(count, asked)), CompiledGame(base, base.model(count, known)))
+            pair = Pair(_compiled(files, count, asked), _compiled(base, count, known))
         except GdlError:  # one of the two does not allow this table
             continue
         yield pair
+
+
+def _compiled(files: Files, players: int, settings: Mapping[str, str]) -> CompiledGame:
+    """As for testing, so that it notes the branches that it takes, but with no property checked."""
+    model = files.model(players, settings)
+    return CompiledGame(files, model, testing=True, unchecked=frozenset(model.rules.entries))
