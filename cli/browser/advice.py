@@ -1,4 +1,4 @@
-"""Answers `why` and `hint`. Both can take a while, so they are worked out off the event loop."""
+"""Answers `why`, `hint` and `example`. Each can take a while, so they are worked out off the event loop."""
 
 from __future__ import annotations
 
@@ -37,6 +37,16 @@ async def hint(room: Room, seat: int) -> dict[str, Any]:
     except GdlError:
         raise Refused("The bot cannot work out a hint here.") from None
     return {"ticket": ticket, "option": table.match.state.options(seat).index(option), "label": str(option)}
+
+
+async def example(room: Room) -> dict[str, Any]:
+    table = copy.copy(room.in_play())
+    table.match = copy.copy(table.match)
+    table.match.entries = list(table.match.entries)
+    try:
+        return {"example": await asyncio.to_thread(table.as_example)}
+    except GdlError as problem:
+        raise Refused(str(problem)) from None
 
 
 async def reasons(room: Room, seat: int, words: str) -> dict[str, Any]:

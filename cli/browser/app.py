@@ -121,6 +121,7 @@ class _Endpoints:
             "/move": self._move,
             "/why": self._why,
             "/hint": self._hint,
+            "/example": self._example,
             "/undo": self._undo,
             "/bot": self._bot,
             "/free": self._free,
@@ -175,6 +176,10 @@ class _Endpoints:
 
     async def _hint(self, body: Body) -> Body:
         return await advice.hint(self._room, self._holder(body))
+
+    async def _example(self, body: Body) -> Body:
+        self._holder(body)
+        return await advice.example(self._room)
 
     async def _undo(self, body: Body) -> None:
         self._room.ask_to_undo(self._holder(body))

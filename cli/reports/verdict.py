@@ -23,6 +23,7 @@ from ..display.wording import counted
 from ..table import saves
 from ..terminal.heartbeat import heartbeat
 from ..terminal.screen import Screen
+from . import mutation, parting
 from . import testing as report
 
 
@@ -100,6 +101,8 @@ def judge(files: Files, request: Request) -> Verdict:
     verdict = Verdict(request, failures, list(trial.inherited), games=result.games, positions=trial.positions)
     if outcome is not Outcome.INTERRUPTED:
         _tell_doubts(screen, trial, result, verdict)
+    if request.mutate and outcome is not Outcome.INTERRUPTED:
+        _mutate(screen, trial.files, verdict)
     print(_last_line(trial, shown_game if shown_game and shown_game.remembered else result, verdict), flush=True)
     if outcome is Outcome.INTERRUPTED:
         raise KeyboardInterrupt
@@ -112,9 +115,20 @@ def _tell_doubts(screen: Screen, trial: Trial, result: Exploration, verdict: Ver
         return
     with heartbeat("Looking for what never happens"):
         verdict.warnings = trial.warnings(result)
+    request = verdict.request
+    if no_change := parting.tell(screen, trial.files, request.players, request.settings, request.seed):
+        verdict.warnings.insert(0, no_change)
     for line in report.coverage(result, bool(verdict.warnings)):
         print(line)
     report.show_warnings(screen, verdict.warnings)
+
+
+def _mutate(screen: Screen, files: Files, verdict: Verdict) -> None:
+    request = verdict.request
+    if verdict.failures:
+        screen.say("No change was tried, since the rules must pass their tests first.")
+    else:
+        verdict.mutation = mutation.run(screen, files, request.players, request.settings, request.seed).as_json()
 
 
 def _last_line(trial: Trial, result: Exploration, verdict: Verdict) -> str:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+from gdl.diagnostics import UsageError
 from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
@@ -104,6 +105,18 @@ class Table:
     def hint(self, seat: int) -> Option:
         """What the search bot would do, knowing only what the seat knows."""
         return registry.Player("search").decide(self.match.state, seat, self.match.bot_stream(seat), registry.PATIENCE)
+
+    def as_example(self) -> str:
+        """The game so far, to paste into a rule file. Raises UsageError while that would tell one person another's secret."""
+        from gdl.interpreter.testing.transcribing.matches import as_example  # slow to load
+
+        game = self.game
+        has_secrets = any(not each.is_open for each in game.model.components) or any(
+            decision.secret for decision in game.lowered.decisions.values()
+        )
+        if has_secrets and len(self.people) > 1 and not self.is_over:
+            raise UsageError("An example tells every secret, so ask again when the game is over.")
+        return as_example(self.match)
 
     def hand_to_bot(self, seat: int) -> None:
         """The record still has the seat as the person's."""

@@ -20,6 +20,7 @@ HELP = """Type the number of an option, or enough of its words to single it out.
   hint    ask what the search bot would do
   board   draw the table again
   rules   read the rules
+  example write the game so far as a test, which tells its secrets
   quit    stop; the game is saved"""
 
 

@@ -199,6 +199,7 @@ class PlainTable:
             "hint": lambda _: self.screen.say("Ask that at your own choice."),
             "undo": lambda _: self._undo(),
             "rules": lambda _: self.screen.say(story.rules_text(self.game.model, self.screen.width)),
+            "example": lambda _: self.screen.say(story.example_text(self.table)),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
         }
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
+from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.match import Entry, Match
 from gdl.model import Model
 
 from ..display.looks import Looks
 from ..display.wording import changed_settings, winners_line
 from ..table import saves
+from ..table.table import Table
 from .drawing import draw
 from .printer import Printer
 from .text import Text
@@ -69,3 +71,11 @@ def retell(screen: Printer, match: Match, path: Path | None = None) -> None:
     screen.say(f"The game is not finished: it stops in turn {match.turns}." if match.turns else "Play has not begun.")
     if path:
         screen.say(f"To go on: {saves.resume_command(path)}\n", end="")
+
+
+def example_text(table: Table) -> str:
+    """Or why there is none."""
+    try:
+        return table.as_example()
+    except GdlError as problem:
+        return str(problem)

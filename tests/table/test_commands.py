@@ -78,3 +78,15 @@ def test_resuming_says_so_only_if_the_rule_files_have_changed(write, capsys):
     match, _ = saved_match(str(table.path), None, None)
     assert "The rules have changed since this game began, in red.gdl." in capsys.readouterr().err
     assert match.state.view().look("color_die") == "red"
+
+
+def test_the_game_so_far_becomes_an_example_unless_that_tells_a_rivals_secret():
+    with table_of("tic_tac_toe", people=("Ann", "Bo")) as table:
+        table.play(table.moves(0)[4])
+        assert 'choose mark(sheet["b2"])' in table.as_example()
+    with table_of("kuhn_poker", people=("Ann", "Bo")) as table:
+        with pytest.raises(UsageError, match="tells every secret"):
+            table.as_example()
+        while not table.is_over:
+            table.play(table.moves(table.match.state.to_move[0])[0])
+        assert table.as_example().startswith("example as_played")

@@ -60,7 +60,7 @@ def test_running_out_of_time_keeps_the_shortest_so_far_and_says_so(tested, monke
         raise OutOfTime
 
     whole = turns_told(tested(BROKEN, "--shorten", 0, "--players", 2)[1])
-    monkeypatch.setattr("gdl.cli.commands.test._read_failure", lambda _: None)
+    monkeypatch.setattr("gdl.cli.reports.verdict._read_failure", lambda _: None)
     monkeypatch.setattr("gdl.interpreter.testing.shrinking.Shrinker._try_in", out_of_time)
     status, printed = tested(BROKEN, "--shorten", 70)
     assert (status, turns_told(printed) < whole) == (1, True)

@@ -46,8 +46,9 @@ def test_a_pass_counts_the_games_and_names_what_never_happened(tested):
     status, printed = tested(text + 'action fly:\n  needs dice > my place + 3\n  say "Up"\nwin odd when my place < 0\n')
     assert status == 0
     assert "passed: 40 games with 2 and 5 players" in printed
-    missed = set(re.findall(r"game.gdl:(\d+): (.*)", printed))
-    assert missed == {("10", 'branch `say "Oops"`'), ("17", "action `fly`"), ("20", "win `odd`")}
+    assert re.findall(r"game.gdl:(\d+): (.*)", printed) == [("10", 'branch `say "Oops"`')]
+    assert "`fly` never happened" in printed
+    assert "no game ended by `odd`" in printed
 
 
 @ENGINES
@@ -222,7 +223,7 @@ def test_a_variant_that_breaks_an_inherited_test_is_told_how_to_drop_it(tested, 
     text = f'variant "Ours" of "base.gdl"\n{edit}\n'
     status, printed = tested(text)
     assert (status, f"`fair` {complaint}" in printed) == (1, True)
-    assert "add `remove fair`, or `change fair = ...`" in printed
+    assert re.search(r"(?m)^ +remove fair$", printed)
     assert tested(text + "remove fair\n")[0] == 0
 
 

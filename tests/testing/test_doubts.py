@@ -91,7 +91,8 @@ def test_strict_fails_on_a_warning_unless_it_is_intended(verdict):
 
 def test_a_variants_own_doubts_come_first(verdict):
     found = verdict("change walk: move my pawn to 6\nbefore walk: needs dice < 9")[1]
-    assert [each["file"].rpartition("/")[2] for each in found["warnings"]] == ["game.gdl", "walk.gdl"]
+    own, *inherited = (each["file"].rpartition("/")[2] for each in found["warnings"])
+    assert (own, set(inherited)) == ("game.gdl", {"walk.gdl"})
 
 
 def test_a_small_game_is_proved(command):

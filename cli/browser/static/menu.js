@@ -34,7 +34,7 @@ export function showMenu() {
   }
   $("menu-title").textContent = state.title;
   $("telling").hidden = $("company").hidden = state.lobby;
-  $("leave").hidden = state.you === null || state.lobby;
+  $("as-test").hidden = $("leave").hidden = state.you === null || state.lobby;
   $("leave").textContent = `Give up ${state.you}'s seat`;
   if (!state.choice) $("why").close();
 }
@@ -61,6 +61,13 @@ for (const dialog of all("dialog")) {
 $("open-menu").onclick = () => $("menu").showModal();
 $("news").onclick = openStory;
 $("telling").ontoggle = () => ($("story").scrollTop = $("story").scrollHeight);
+$("as-test").ontoggle = async () => {
+  $("example").textContent = $("as-test").open ? "Writing…" : "";
+  if (!$("as-test").open) return;
+  const answer = await post("example");
+  $("example").textContent = answer?.example ?? "";
+};
+$("menu").onclose = () => ($("as-test").open = false);
 $("why-form").onsubmit = (event) => {
   event.preventDefault();
   explain();

@@ -21,7 +21,7 @@ from .tabletop import Tabletop
 
 MOVING_KEYS = ("up", "down", "left", "right", "pageup", "pagedown", "home", "end")
 PAGE_KEYS = {"f1": "help", "f2": "table", "f3": "story", "f4": "rules"}
-_PAGE_WORDS = {"board": "table", "story": "story", "rules": "rules", "help": "help", "?": "help"}
+_PAGE_WORDS = {"board": "table", "story": "story", "rules": "rules", "help": "help", "?": "help", "example": "example"}
 _PACE = 0.8  # seconds for a move, when only bots play
 _LONGEST_ANSWER = 500  # characters
 
@@ -58,6 +58,8 @@ class Controls:
     def _keys(self) -> str:
         """Where there is not room for all, the first go."""
         session, more = self.session, "Tab: table, story, rules"
+        if self.page and self.page.name not in pages.NAMES:
+            return "Arrows: scroll   Esc: game"
         if self.page:
             following = (*pages.NAMES, "game")[pages.NAMES.index(self.page.name) + 1]
             return f"Arrows: scroll   Tab: {following}   Esc: game"
@@ -81,6 +83,9 @@ class Controls:
             case "rules":
                 model = session.game.model
                 self.page = Page(name, lambda width: pages.prose(story.rules_text(model, width).split("\n"), width))
+            case "example":
+                written = [Text(printable(line)) for line in story.example_text(session.table).split("\n")]
+                self.page = Page(name, lambda _: written)
             case "help":
                 help_text = pages.HELP.format(answered="✓" if self.layout.has_unicode else "=")
                 self.page = Page(name, lambda width: pages.prose(help_text.split("\n"), width))
@@ -94,7 +99,8 @@ class Controls:
         with self.session.catching_faults():
             if key in ("tab", "backtab"):
                 order = (None, *pages.NAMES)
-                at = order.index(self.page.name if self.page else None) + (1 if key == "tab" else -1)
+                at = order.index(self.page.name) if self.page and self.page.name in order else 0
+                at += 1 if key == "tab" else -1
                 self._open(order[at % len(order)])
             elif key in PAGE_KEYS:
                 self._open(None if self.page and self.page.name == PAGE_KEYS[key] else PAGE_KEYS[key])

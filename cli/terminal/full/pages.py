@@ -17,6 +17,7 @@ Esc        close a page, clear what is typed, or go back one part of a move
 why        ask why a move is not on offer; add its words, as in `why b2`
 hint       ask what the search bot would do
 undo       take back the last choice, even past a roll; it comes again
+example    write the game so far as a test, which tells its secrets
 quit       stop; the game is saved
 
 After a square:  + just came   - just left   ! won   < in the option picked
