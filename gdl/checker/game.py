@@ -23,6 +23,7 @@ from . import (
     examples,
     formulas,
     kinds,
+    looks,
     names,
     pieces,
     routines,
@@ -105,6 +106,7 @@ class _GameChecker:
         turn_limit = self.turn_limit()
         self.tests_and_figures()
         self.check_ending()
+        declared_looks = looks.looks(context)
         unused.check_unused(context)
         if context.errors or self.rules.syntax_errors or not (setup and play):
             return None
@@ -121,6 +123,7 @@ class _GameChecker:
             components=tuple(sorted(context.components, key=lambda component: order[component.key])),
             refills=self.refills,
             square_rules=self.square_rules,
+            looks=declared_looks,
             setup=setup,
             first=first,
             play=play,

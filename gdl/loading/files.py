@@ -14,7 +14,7 @@ from .. import limits
 from ..diagnostics import Diagnostic, UsageError, error, suggest, warning
 from ..source import Source, Span
 from ..syntax.tree import Name
-from . import tables
+from . import pictures, tables
 from .decoding import decode
 
 
@@ -24,6 +24,7 @@ class Purpose(enum.Enum):
     BASE = enum.auto()
     PART = enum.auto()
     CARDS = enum.auto()
+    PICTURE = enum.auto()
 
 
 _HERE = Path(__file__).resolve().parent.parent
@@ -34,6 +35,7 @@ _SUFFIXES = {
     Purpose.BASE: (".gdl",),
     Purpose.PART: (".gdl",),
     Purpose.CARDS: (".csv", ".tsv", ".txt", *tables.WORKBOOK_SUFFIXES),
+    Purpose.PICTURE: pictures.SUFFIXES,
 }
 _OTHER_FILES = {
     **dict.fromkeys(
@@ -82,7 +84,7 @@ class Disk:
 
     def follow(self, reference: Name, purpose: Purpose) -> Source:
         name, folder = reference.text, self._paths[reference.span.source].parent
-        if purpose is not Purpose.CARDS and name.isidentifier():
+        if purpose in (Purpose.BASE, Purpose.PART) and name.isidentifier():
             return self._read(self._bundled(reference, purpose, folder), reference, limits.RULE_FILE_BYTES)
         try:
             path = (folder / name).resolve()
@@ -93,6 +95,8 @@ class Disk:
         if path.suffix.lower() not in _SUFFIXES[purpose]:
             if purpose is Purpose.CARDS:
                 raise error(f"`{name}` is not a card file", reference.span, "Save it as .csv, .xlsx or .ods.")
+            if purpose is Purpose.PICTURE:
+                raise error(f"`{name}` is not a picture", reference.span, "Save it as .png, .jpg or .svg.")
             raise error(f"`{name}` is not a rule file", reference.span, "Its name must end in .gdl.")
         if purpose is not Purpose.BASE and not (path.is_relative_to(folder) or path.is_relative_to(BUNDLED)):
             hint = "Put the file beside this one, or in a folder below."
@@ -102,9 +106,8 @@ class Disk:
             nearby = (near for near in folder.glob("*") if near.suffix.lower() in _SUFFIXES[purpose])
             hint = suggest(name, (near.name for near in nearby if near != own))
             raise error(f"there is no file `{name}`", reference.span, hint or "The path starts at this file's folder.")
-        return self._read(
-            path, reference, limits.CARD_FILE_BYTES if purpose is Purpose.CARDS else limits.RULE_FILE_BYTES
-        )
+        most = {Purpose.CARDS: limits.CARD_FILE_BYTES, Purpose.PICTURE: limits.PICTURE_BYTES}
+        return self._read(path, reference, most.get(purpose, limits.RULE_FILE_BYTES))
 
     def _bundled(self, reference: Name, purpose: Purpose, folder: Path) -> Path:
         name, known = reference.text, bundled(PARTS) | bundled(FOR_ANY_GAME) if purpose is Purpose.PART else bundled()
@@ -142,6 +145,8 @@ class Disk:
 
 
 def _source(name: str, data: bytes) -> Source:
+    if pictures.is_picture(name):
+        return Source(name, pictures.as_text(data))
     if not tables.is_workbook(name):
         return decode(name, data)
     from .workbooks.reading import read_workbook

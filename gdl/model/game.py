@@ -12,6 +12,7 @@ from ..loading.ruleset import RuleSet
 from ..source import Span
 from .components import Board, Component, Heap
 from .expressions import Expr, Rule
+from .looks import Looks
 from .sorts import Sort
 from .statements import Block, Claim, Routine
 
@@ -106,6 +107,7 @@ class Model:
     components: tuple[Component, ...]
     refills: Mapping[Heap, Expr]  # what is shuffled into a heap when someone must draw and it is empty
     square_rules: Mapping[Board, Mapping[str, Rule]]  # the rules under `each square`
+    looks: Looks
     setup: Routine
     first: First | None
     play: Routine
