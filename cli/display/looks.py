@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import unicodedata
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 from typing import Any
@@ -14,6 +15,7 @@ from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.views import UNSEEN
+from gdl.model.looks import Face, Picture
 from gdl.model.topology import DIRECTIONS
 from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
 
@@ -26,6 +28,12 @@ class Color:
     letter: str  # so that nothing depends on color alone
     terminal: str  # Rich's name for it
     ink: str  # in SVG
+
+    @property
+    def is_pale(self) -> bool:
+        """Whether dark letters are easier to read on it than white ones."""
+        red, green, blue = bytes.fromhex(self.ink[1:])
+        return 0.3 * red + 0.59 * green + 0.11 * blue > 132
 
 
 COLORS = {
@@ -69,6 +77,23 @@ RANKS = {"ace": "A", "jack": "J", "queen": "Q", "king": "K"} | {
 }
 
 
+def named_color(name: str) -> Color:
+    """By its name, or by a code like "#c08040"."""
+    return COLORS.get(name) or Color(name, "", name, name)
+
+
+def shaded(symbol: str, shade: str) -> str:
+    """The "WHITE" or the "BLACK" form of a symbol that has both, such as ♔ and ♚."""
+    forms = []
+    for char in symbol:
+        first, _, rest = unicodedata.name(char, "").partition(" ")
+        try:
+            forms.append(unicodedata.lookup(f"{shade} {rest}") if first in ("WHITE", "BLACK") else char)
+        except KeyError:
+            forms.append(char)
+    return "".join(forms)
+
+
 def seat_color(seat: int) -> Color:
     return _SEAT_COLORS[seat % len(_SEAT_COLORS)]
 
@@ -97,6 +122,15 @@ class Look:
     owner: int | None = None
     suit: str = ""
     details: str = ""  # on a card with text, the parts that its name leaves out
+    symbol: str = ""
+    badge: str = ""  # beside a symbol that pieces of several colors have
+    picture: Picture | None = None
+
+    @property
+    def is_stone(self) -> bool:
+        """A disc that is only black or white, and needs no letter to say which."""
+        is_bare = self.shape is PieceShape.DISC and not (self.sign or self.symbol)
+        return is_bare and self.color in (COLORS["black"], COLORS["white"])
 
 
 @frozen
@@ -108,9 +142,20 @@ class Marking:
     sign: str
     color: Color | None = None
     sizes: tuple[int, ...] = ()
+    symbol: str = ""  # in place of its text; then the color is the symbol's, and not the square's
+
+
+@frozen
+class Decor:
+    """What the rule file's look puts on a square."""
+
+    name: str = ""
+    symbol: str = ""
+    color: Color | None = None
 
 
 _TRUTH_SIGNS = "*#%&@$"
+_NO_FACE, NO_DECOR = Face(), Decor()
 FACE_DOWN = Look("hidden", PieceShape.HIDDEN, "?")
 
 
@@ -133,32 +178,103 @@ class Looks:
         self.model = game.model
         self.name = game.wording.name
         self.seat_signs = signs(game.names)
+        self.declared = game.model.looks
+        chosen = [named_color(name) for name in self.declared.seat_colors]
+        self._seat_colors = chosen + [color for color in _SEAT_COLORS if color not in chosen]
+        self._decor: dict[tuple[m.Board, int], Decor] = {}
+        self._symbol_colors: dict[m.Sort, dict[str, set[Color | None]]] = {}
         self._pieces: dict[tuple[m.Sort, int], Look] = {}
         self._markings: dict[object, list[Marking]] = {}
         self._truths: dict[m.Board, list[str]] = {}  # the names of those that have been drawn on each board
+
+    def seat_color(self, seat: int) -> Color:
+        return self._seat_colors[seat % len(self._seat_colors)]
+
+    def is_on_table(self, component: m.Component) -> bool:
+        return component.key not in self.declared.off_table
 
     def piece(self, component: m.Component, code: int) -> Look:
         if code == UNSEEN:
             return FACE_DOWN
         assert isinstance(type := component.holds, Piece)
         if (type.sort, code) not in self._pieces:
-            sort, own_code = type.sort.member(code)
-            self._pieces[type.sort, code] = self._piece(sort, self.name(type, code), own_code)
+            look = self._with_face(type.sort, code)
+            if look.symbol and len(self._colors_by_symbol(type.sort)[_in_ink(look)]) > 1:
+                letter = look.color.letter if look.color else ""
+                look = evolve(look, badge=letter if look.owner is None else self.seat_signs[look.owner])
+            self._pieces[type.sort, code] = look
         return self._pieces[type.sort, code]
 
     def token(self, token: m.Token, copy: int) -> Look:
-        name = spoken(token.name)
-        if not token.per_player:
-            return Look(name, PieceShape.PAWN, name[0].lower())
-        siblings = [
-            component for component in self.model.components if isinstance(component, m.Token) and component.per_player
-        ]
-        sign = self.seat_signs[copy]
-        if len(siblings) > 1:
-            sign += signs(component.name for component in siblings)[siblings.index(token)].lower()
-        return Look(f"{self.game.names[copy]}'s {name}", PieceShape.PAWN, sign, seat_color(copy), owner=copy)
+        """One of a group bears its number, or its word's first letter."""
+        name, sign, seat = spoken(token.name), "", seat_of(token, copy)
+        if token.group:
+            keys = [self.name(token.group.key_type, key) for key in token.group.keys]
+            place = copy % len(keys)
+            name = f"{name} {keys[place]}"
+            sign = keys[place] if token.group.key_type is NUMBER else signs(keys)[place].lower()
+        face = self.declared.values.get((token, seat or 0), _NO_FACE)
+        if seat is None:
+            look = Look(name, PieceShape.PAWN, name[0].lower() + sign, badge=sign)
+        else:
+            components = self.model.components
+            siblings = [each for each in components if isinstance(each, m.Token) and each.owner.copies_per_seat]
+            if len(siblings) > 1:
+                sign = signs(each.name for each in siblings)[siblings.index(token)].lower() + sign
+            name, sign = f"{self.game.names[seat]}'s {name}", self.seat_signs[seat] + sign
+            look = Look(name, PieceShape.PAWN, sign, self.seat_color(seat), owner=seat, badge=sign)
+        return self._dressed(look, face, has_shape=False)
 
-    def _piece(self, sort: m.Sort, name: str, code: int) -> Look:
+    def value(self, component: m.Scalar, code: int) -> Decor:
+        """What a die or value shows, with its words as the name."""
+        face = _NO_FACE if isinstance(component, m.Token) else self.declared.values.get((component, code), _NO_FACE)
+        return Decor(self.name(component.holds, code), face.symbol, self._color(face))
+
+    def rolled(self, die: m.Die, label: str) -> Decor:
+        """The same, for the face that has this label."""
+        if not self.declared.values:
+            return Decor(label)
+        return next((face for code in die.faces if (face := self.value(die, code)).name == label), Decor(label))
+
+    def decor(self, board: m.Board, square: int) -> Decor:
+        look = self.declared.boards.get(board)
+        if not look or square not in look.faces:
+            return NO_DECOR
+        if (board, square) not in self._decor:
+            face = look.faces[square]
+            self._decor[board, square] = Decor(self.game.wording.constant(face.name), face.symbol, self._color(face))
+        return self._decor[board, square]
+
+    def _color(self, face: Face) -> Color | None:
+        if isinstance(face.color, int):
+            return self.seat_color(face.color)
+        return named_color(face.color) if face.color else None
+
+    def _with_face(self, family: m.Sort, code: int) -> Look:
+        """A joker with no shape of its own has that of the cards that it goes with."""
+        sort, own_code = family.member(code)
+        shape = _shape(sort if sort.shape else family)
+        look = self._piece(sort, shape, self.name(Piece(family), code), own_code)
+        has_shape = bool(sort.shape or family.shape) or shape is PieceShape.CARD
+        return self._dressed(look, self.declared.pieces.get((family, code), _NO_FACE), has_shape)
+
+    def _dressed(self, look: Look, face: Face, has_shape: bool) -> Look:
+        """A symbol or picture goes on the piece's shape, and stands alone if the rules give none."""
+        shape = look.shape if has_shape or not (face.symbol or face.picture) else PieceShape.LETTER
+        sign = look.sign
+        if not sign and look.color and (shape is not look.shape or face.color is not None):  # it is no longer a stone
+            sign = look.color.letter
+        color = self._color(face) or look.color
+        return evolve(look, shape=shape, sign=sign, color=color, symbol=face.symbol, picture=face.picture)
+
+    def _colors_by_symbol(self, sort: m.Sort) -> dict[str, set[Color | None]]:
+        if sort not in self._symbol_colors:
+            colors = self._symbol_colors[sort] = {}
+            for look in (self._with_face(sort, code) for code in range(sort.count)):
+                colors.setdefault(_in_ink(look), set()).add(look.color)
+        return self._symbol_colors[sort]
+
+    def _piece(self, sort: m.Sort, shape: PieceShape, name: str, code: int) -> Look:
         """Each trait shows as a color, a suit or a size if it can, and otherwise adds to the sign."""
         color = None
         size = None
@@ -172,7 +288,7 @@ class Looks:
             word = self.name(trait.type, value)
             if trait.type is PLAYER:
                 owner = value
-                color = color or seat_color(value)
+                color = color or self.seat_color(value)
                 sign += self.seat_signs[value]
             elif word in COLORS and isinstance(trait.type, Word):
                 color = COLORS[word]
@@ -184,10 +300,12 @@ class Looks:
                 size = _size(trait.domain, value)
             else:
                 sign += self._sign(trait.type, value)
-        if len(name) <= 2 and size is None:
+        if (len(name) <= 2 and size is None) or (shape is PieceShape.CARD and not sign and len(name) <= 12):
             sign = name
+        elif shape is PieceShape.DISC and len(sort.traits) == 1 and color in (COLORS["black"], COLORS["white"]):
+            sign = ""
         details = self._details(sort, code)
-        return Look(name, _shape(sort), sign, color=color, size=size, owner=owner, suit=suit, details=details)
+        return Look(name, shape, sign, color=color, size=size, owner=owner, suit=suit, details=details)
 
     def _details(self, sort: m.Sort, code: int) -> str:
         values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]
@@ -215,14 +333,22 @@ class Looks:
             return RANKS[word]
         return signs(siblings)[siblings.index(word)].lower()
 
-    def markings(self, board: m.Board, square: int, values: tuple[tuple[m.Component, int], ...]) -> list[Marking]:
+    def markings(self, board: m.Board, square: int, values: tuple[tuple[m.Scalar, int], ...]) -> list[Marking]:
         """What is printed on a square. `values` pairs each value that the square has with its code in the view."""
         key = (board, square, values)
         if key not in self._markings:
-            own = (self._marking(component.name, component.holds, code) for component, code in values)
+            own = (self._value_marking(component, code) for component, code in values)
             found = [*self._fixed_markings(board, square), *filter(None, own)]
             self._markings[key] = [self._told_apart(board, marking) for marking in found]
         return self._markings[key]
+
+    def _value_marking(self, component: m.Scalar, code: int) -> Marking | None:
+        marking = self._marking(component.name, component.holds, code)
+        face = self.declared.values.get((component, code), _NO_FACE)
+        if face is _NO_FACE or not (marking or face.symbol or face.color is not None):
+            return marking
+        marking = marking or Marking(component.name, "", "")
+        return evolve(marking, symbol=face.symbol, color=self._color(face) or marking.color)
 
     def _told_apart(self, board: m.Board, marking: Marking) -> Marking:
         """Gives each truth on a board a sign of its own. When the symbols run out, it is the name."""
@@ -236,6 +362,8 @@ class Looks:
 
     def _fixed_markings(self, board: m.Board, square: int) -> Iterable[Marking]:
         for name, rule in self.model.square_rules.get(board, {}).items():
+            if f"{board.name}'s {name}" in self.declared.off_table:
+                continue
             try:
                 marking = self._marking(name, rule.body.type, evaluate(rule.body, {rule.params[0]: square}))
             except RulesError:  # it depends on play, so it is not printed on the board
@@ -258,12 +386,27 @@ class Looks:
         if item is NUMBER:
             return Marking(name, text, sign) if any(codes) else None
         if item is PLAYER:
-            return Marking(name, text, sign, seat_color(codes[0]))
+            return Marking(name, text, sign, self.seat_color(codes[0]))
         if not isinstance(item, Word):
             return None
         sized = name == "size" and len(item.codes) <= 3
         sizes = tuple(_size(sorted(item.codes), code) for code in codes) if sized else ()
         return Marking(name, text, sign, COLORS.get(text), sizes)
+
+
+def seat_of(component: m.Component, copy: int) -> int | None:
+    """Whose a copy is."""
+    per_seat = component.owner.copies_per_seat
+    return copy // per_seat if per_seat else None
+
+
+def in_one_ink(symbol: str, color: Color | None) -> str:
+    """A white thing's symbol is its outline."""
+    return shaded(symbol, "WHITE") if color is COLORS["white"] else symbol
+
+
+def _in_ink(look: Look) -> str:
+    return in_one_ink(look.symbol, look.color)
 
 
 def _shape(sort: m.Sort) -> PieceShape:

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
+from gdl import keywords
 from gdl import model as m
+from gdl.constants import evaluate
+from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime.views import UNSEEN, View
-from gdl.model.types import NONE, Piece, Square
+from gdl.model.looks import PileStyle
+from gdl.model.types import NONE, NUMBER, PLAYER, List, Piece, Square
 
 from .geometry import Geometry
-from .looks import Look, Looks, Marking
-from .wording import spoken
+from .looks import NO_DECOR, Color, Decor, Look, Looks, Marking
+from .wording import noun_for, spoken
 
 
 @frozen
@@ -25,6 +29,7 @@ class SquareView:
     markings: list[Marking]
     tokens: list[Look]
     arrow: int | None  # the square that it leads to
+    decor: Decor = NO_DECOR
 
 
 @frozen
@@ -32,10 +37,7 @@ class BoardView:
     component: m.Board
     copy: int  # the seat, if each player has such a board
     squares: dict[int, SquareView]
-
-    @property
-    def geometry(self) -> Geometry:
-        return Geometry.of(self.component)
+    geometry: Geometry
 
 
 @frozen
@@ -44,6 +46,9 @@ class PileView:
 
     component: m.Heap
     pieces: list[Look]
+    copy: int
+    name: str
+    style: PileStyle | None
 
     @property
     def is_worth_showing(self) -> bool:
@@ -55,11 +60,29 @@ class PileView:
 class ValueView:
     """A value, die or token that has something to show."""
 
-    component: m.Scalar | None  # None for a score
+    component: m.Scalar | None  # None for a score, or for partners
     name: str
     text: str
     piece: Look | None = None  # if it holds one
     token: Look | None = None  # if it is one
+    copy: int = 0
+    symbol: str = ""
+    color: Color | None = None
+
+
+@frozen
+class GroupView:
+    """Dice, values or tokens under one name. Each member is named for its key; its text is "?" if it is not seen."""
+
+    component: m.Scalar
+    name: str
+    members: list[ValueView]
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether its keys have to be written beside its values, as on a score sheet."""
+        assert self.component.group
+        return isinstance(self.component, m.Variable) or self.component.group.key_type is not NUMBER
 
 
 @define
@@ -70,6 +93,7 @@ class Zone:
     boards: list[BoardView] = Factory(list)
     piles: list[PileView] = Factory(list)
     values: list[ValueView] = Factory(list)
+    groups: list[GroupView] = Factory(list)
 
 
 @frozen
@@ -82,33 +106,79 @@ class Scene:
         return [board for zone in (self.middle, *self.seats) for board in zone.boards]
 
 
-def arrange(looks: Looks, view: View, public: Sequence[BoardView] = ()) -> Scene:
-    """Sorts everything in a view into zones.
+def arrange(looks: Looks, view: View, public: Sequence[BoardView] = (), side: int | None = None) -> Scene:
+    """Sorts everything in a view into zones, as it is seen from the seat `side`, or else from the view's own.
 
     `public` saves time when there are several viewers: it holds the boards of the same position as everyone sees
     them, and a board with nothing secret on it is taken from there.
     """
     ready = {(board.component, board.copy): board for board in public if _has_no_secrets(looks, board.component)}
-    middle = Zone(None)
-    seats = [Zone(seat) for seat in range(looks.game.players)]
-    for component in looks.model.components:
+    players, side = looks.game.players, view.seat if side is None else side
+    middle, seats = Zone(None), [Zone(seat) for seat in range(players)]
+    for component in filter(looks.is_on_table, looks.model.components):
         if component.on_board:  # what a square has is drawn with its board
             continue
-        for copy, zone in enumerate(seats if component.per_player else [middle]):
-            codes = view.codes(component, copy)
+        per_seat = component.owner.copies_per_seat
+        for place, zone in enumerate(seats if per_seat else [middle]):
+            copies = range(place * per_seat, (place + 1) * per_seat) if per_seat else range(component.copies)
             if isinstance(component, m.Board):
-                zone.boards.append(ready.get((component, copy)) or _board(looks, view, component, copy))
+                board = ready.get((component, place)) or _board(looks, view, component, place)
+                geometry = board.geometry.seen_by(side, players)
+                zone.boards.append(board if geometry is board.geometry else evolve(board, geometry=geometry))
             elif isinstance(component, m.Heap):
-                zone.piles.append(PileView(component, [looks.piece(component, code) for code in codes]))
-            elif codes[0] not in (NONE, UNSEEN):
-                piece = looks.piece(component, codes[0]) if isinstance(component.holds, Piece) else None
-                token = looks.token(component, copy) if isinstance(component, m.Token) else None
-                text = looks.name(component.holds, codes[0])
-                zone.values.append(ValueView(component, spoken(component.name), text, piece, token))
-    for zone, score in zip(seats, view.scores, strict=True):
-        if score is not None and all(value.name != "score" for value in zone.values):
+                zone.piles += (_pile(looks, view, component, copy) for copy in copies)
+            else:
+                _add_values(zone, looks, view, component, copies)
+    for seat, (zone, score) in enumerate(zip(seats, view.scores, strict=True)):
+        is_shown = keywords.SCORE not in looks.declared.off_table and all(each.name != "score" for each in zone.values)
+        if score is not None and is_shown:
             zone.values.append(ValueView(None, "score", str(score)))
+        if partners := _partners(looks.model, seat):
+            zone.values.append(ValueView(None, noun_for(len(partners), "partner"), looks.name(List(PLAYER), partners)))
     return Scene(middle, seats)
+
+
+def key_name(looks: Looks, component: m.Component, copy: int) -> str:
+    """Which of its group a copy is, or nothing if it is in none."""
+    group = component.group
+    return looks.name(group.key_type, group.keys[copy % len(group.keys)]) if group else ""
+
+
+def _pile(looks: Looks, view: View, heap: m.Heap, copy: int) -> PileView:
+    pieces = [looks.piece(heap, code) for code in view.codes(heap, copy)]
+    name = f"{spoken(heap.name)} {key_name(looks, heap, copy)}".rstrip()
+    return PileView(heap, pieces, copy, name, looks.declared.piles.get(heap))
+
+
+def _add_values(zone: Zone, looks: Looks, view: View, component: m.Scalar, copies: range) -> None:
+    """What is not seen is left out, and so is what is `none`, but for the empty boxes of a sheet."""
+    codes = [view.codes(component, copy)[0] for copy in copies]
+    members = [_value(looks, component, copy, code) for copy, code in zip(copies, codes, strict=True)]
+    is_empty_sheet = component.group and isinstance(component, m.Variable) and NONE in codes and not component.during
+    if set(codes) <= {NONE, UNSEEN} and not is_empty_sheet:
+        return
+    if component.group:
+        zone.groups.append(GroupView(component, spoken(component.name), members))
+    else:
+        zone.values += members
+
+
+def _value(looks: Looks, component: m.Scalar, copy: int, code: int) -> ValueView:
+    name = key_name(looks, component, copy) or spoken(component.name)
+    if code in (NONE, UNSEEN):
+        return ValueView(component, name, "?" if code == UNSEEN else "", copy=copy)
+    piece = looks.piece(component, code) if isinstance(component.holds, Piece) else None
+    token = looks.token(component, copy) if isinstance(component, m.Token) else None
+    face = looks.value(component, code)
+    return ValueView(component, name, face.name, piece, token, copy, face.symbol, face.color)
+
+
+def _partners(model: m.Model, seat: int) -> tuple[int, ...]:
+    """Only teams that are fixed before play. Others follow from values, which are shown to those who may see them."""
+    try:
+        return evaluate(model.partners, {m.ME: seat}) if model.partners else ()
+    except RulesError:
+        return ()
 
 
 def _has_no_secrets(looks: Looks, board: m.Board) -> bool:
@@ -117,7 +187,7 @@ def _has_no_secrets(looks: Looks, board: m.Board) -> bool:
 
 
 def _board(looks: Looks, view: View, board: m.Board, copy: int) -> BoardView:
-    topology, components = board.topology, looks.model.components
+    topology, components = board.topology, list(filter(looks.is_on_table, looks.model.components))
     tokens: dict[int, list[Look]] = {}
     for token in (
         component for component in components if isinstance(component, m.Token) and component.holds == Square(board)
@@ -140,7 +210,15 @@ def _board(looks: Looks, view: View, board: m.Board, copy: int) -> BoardView:
         markings = looks.markings(
             board, square, tuple((component, view.codes(component, square)[0]) for component in values)
         )
-        squares[index] = SquareView(
-            index, topology.name(index), pieces, markings, tokens.get(square, []), board.arrows.get(index)
-        )
-    return BoardView(board, copy, squares)
+        name, arrow, decor = topology.name(index), board.arrows.get(index), looks.decor(board, square)
+        squares[index] = SquareView(index, name, pieces, markings, tokens.get(square, []), arrow, decor)
+    geometry = Geometry.of(board, looks.model)
+    if geometry.look.cropped:
+        names = {each.name for each in values}
+        used = (at for at, each in squares.items() if each.pieces or each.tokens or _has_any(each.markings, names))
+        geometry = geometry.around(list(used))
+    return BoardView(board, copy, squares, geometry)
+
+
+def _has_any(markings: list[Marking], names: set[str]) -> bool:
+    return any(marking.name in names for marking in markings)
