@@ -56,13 +56,14 @@ def evaluate(formula: m.Expr, names: Names | None = None) -> Constant:
     return _Evaluator(_SHARED.get() or Budget()).value(formula, names or {})
 
 
-def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None) -> Constant:
+def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None, printed: bool = False) -> Constant:
     """A piece's name, as text. Records hold these names, so the wording cannot change.
 
-    `written` has texts to take the place of its own.
+    `written` has texts to take the place of its own. As it is `printed` on a card, it has the line breaks of its cells.
     """
     sort, code = sort.member(code)
-    values = [(written or {}).get(trait.name) or sort.trait(code, at) for at, trait in enumerate(sort.traits)]
+    own = sort.printed_trait if printed else sort.trait
+    values = [(written or {}).get(trait.name) or own(code, at) for at, trait in enumerate(sort.traits)]
     if sort.called:
         given = [(value,) if isinstance(value, str) else value for value in values]
         return evaluate(sort.called.body, dict(zip(sort.called.params, given, strict=True)))
@@ -72,7 +73,8 @@ def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None
     if types == [PLAYER]:
         return (PLAYER, values[0]), f"'s {noun}"
     if TEXT in types:
-        return (" / ".join(value for value in values if isinstance(value, str)),)
+        shown = (value for value, trait in zip(values, sort.traits, strict=True) if value or not trait.may_be_blank)
+        return (" / ".join(value for value in shown if isinstance(value, str)),)
     if set(types) == {NUMBER}:
         return (f"{noun} {'-'.join(map(str, values))}",)
     parts: list[Constant] = []
