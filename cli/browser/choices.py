@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gdl import model as m
+from gdl.analysis.walking import statements
 from gdl.diagnostics import GdlError
 from gdl.interpreter.bots.sampling import sample
 from gdl.interpreter.core.reference import declines
@@ -32,6 +34,9 @@ def described(state: State, view: View) -> list[dict[str, Any]]:
     game, options = state.game, state.options(view.seat)
     actions = {each.name: each for each in state.decision(view.seat).actions}
     taps = [_taps(option, actions[option.action], view) if option.action in actions else [] for option in options]
+    uses = Counter(map(tuple, taps))
+    if any(keys and count > 1 for keys, count in uses.items()):  # as when two pieces can reach one square
+        taps = [_taps(each, actions[each.action], view, True) if each.action in actions else [] for each in options]
     has_tokens = any(isinstance(component, m.Token) for component in game.model.components)
     if has_tokens and not any(taps) and len(options) <= _TRIED and not state.branches:
         taps = _destinations(state, view.seat) or taps
@@ -122,24 +127,67 @@ def _squares(data: Iterable[Datum]) -> list[str]:
     return [square_key(each.type.board.name, each.code) for each in data if isinstance(each.type, Square)]
 
 
-def _taps(option: Option, action: m.Action, view: View) -> list[str]:
-    """The squares and pieces chosen; failing those, the last square in the label; failing that, the players chosen."""
+def _taps(option: Option, action: m.Action, view: View, is_by_way: bool = False) -> list[str]:
+    """The squares and pieces chosen; or else the members of a group; or else the label's last square; or the players.
+
+    With `is_by_way`, it is every square in the label.
+    """
     keys: list[str] = []
     seats: list[int] = []
-    for part, domain in zip(option.parts, action.domains, strict=True):
+    members: list[str] = []
+    for part, var, domain in zip(option.parts, action.chosen, action.domains, strict=True):
         data = list(_data([part], option.seat))
         seats += [each.code for each in data if each.type is PLAYER]
+        if not action.is_partial and (group := _group_keyed_by(var, action)):
+            members += (key for each in data for key in _member(group, each.code, view))
         if squares := _squares(data):
             keys += squares
             continue
         for each in data:
             if isinstance(each.type, Piece):
                 keys += _in_pile(each, domain, [*seats, option.seat], view)
-    if keys:
-        return keys
+    if keys or members:
+        return keys or members
     if in_label := _squares(_data(option.nodes[:1], option.seat)):
-        return [in_label[-1]]
+        return in_label if is_by_way else [in_label[-1]]
     return [seat_key(seat) for seat in seats]
+
+
+@functools.lru_cache(maxsize=256)
+def _group_keyed_by(part: m.Var, action: m.Action) -> m.Component | None:
+    """The group whose members this part picks out to be changed, as `chosen` does in `roll dice[chosen]`."""
+    layer = action.routine.main
+    own = layer.params[action.params.index(part)]
+    for statement in statements([layer.body], offers=False):
+        for ref, keys in _changed(statement):
+            if ref.component.group and isinstance(ref.owner, m.Call) and m.uses(keys or ref.owner.args[-1], own):
+                return ref.component
+    return None
+
+
+def _changed(statement: m.Stmt) -> list[tuple[m.Ref, m.Expr | None]]:
+    """What a statement writes to, each with the list that it goes through if it is for several."""
+    match statement:
+        case m.Roll(dice=targets):
+            return [(target.ref, target.owners) for target in targets]
+        case m.Set(target=target) | m.MoveToken(token=target):
+            return [(target.ref, target.owners)]
+        case m.Draw(source=m.Ref() as ref) if ref.component.group:
+            return [(ref, None)]
+        case m.Move() | m.Add() | m.Draw() if isinstance(place := statement.destination.place, m.Ref):
+            return [(place, None)]
+    return []
+
+
+def _member(component: m.Component, key: int, view: View) -> list[str]:
+    """The key of one of a group that is the table's or the seat's own. A token is tapped where it stands."""
+    assert (group := component.group)
+    if key not in group.keys:
+        return []
+    copy = (view.seat or 0) * group.copies_per_seat + group.keys.index(key)
+    if isinstance(component, m.Token) and isinstance(component.holds, Square):
+        return [square_key(component.holds.board.name, code) for code in view.codes(component, copy) if code >= 0]
+    return [thing_key(component.name, copy)]
 
 
 def _in_pile(piece: Datum, domain: m.Expr, owners: list[int], view: View) -> list[str]:
@@ -147,7 +195,8 @@ def _in_pile(piece: Datum, domain: m.Expr, owners: list[int], view: View) -> lis
     for place in m.within(domain):
         if isinstance(place, m.Ref) and isinstance(place.component, m.Heap) and place.component.holds == piece.type:
             component = place.component
-            likeliest = owners if component.per_player else []
+            per_seat = 0 if component.on_board else component.owner.copies_per_seat
+            likeliest = [seat * per_seat + at for seat in owners for at in range(per_seat)]
             for copy in [*likeliest, *range(component.copies)]:
                 if piece.code in view.codes(component, copy):
                     name = view.game.wording.name(piece.type, piece.code)

@@ -13,6 +13,7 @@ from gdl.interpreter.runtime.views import View
 from gdl.source import printable
 
 from ..display.pictures.boards import square_key
+from ..display.pictures.pieces import gallery
 from ..display.scene import BoardView, Zone
 from ..display.wording import winners_line
 from ..table.briefing import Briefing, Glimpse, Standing
@@ -57,6 +58,7 @@ class TablePages:
 
     def __init__(self, room: Room, table: Table) -> None:
         self._room, self.table = room, table
+        self._gallery = gallery(table.game.model.looks.pictures.values())
         self._moment: object = None  # which position the next four are for
         self._briefings: dict[tuple[int | None, bool], Briefing] = {}
         self._choices: dict[int, dict[str, Any]] = {}
@@ -84,8 +86,11 @@ class TablePages:
             "order": [(place + (seat or 0)) % len(seats) for place in range(len(seats))],
             "due": [] if room.is_over else list(match.state.to_move),
             "over": room.is_over,
-            "middle": self._cached(None, (middle, glimpses[None]), lambda: zones.middle(middle, glimpses[None])),
-            "rolls": zones.dice(self.table.game.model, middle, briefing.rolls, self._throws),
+            "middle": self._cached(
+                _is_turned(middle), (middle, glimpses[None]), lambda: zones.middle(middle, glimpses[None])
+            ),
+            "gallery": self._gallery,
+            "rolls": zones.dice(self.table.looks, middle, briefing.rolls, self._throws),
             "news": self._news(briefing, seat, is_private),
             "marks": _marks(briefing),
             "story": Story(story, len(story)),
@@ -193,14 +198,20 @@ class TablePages:
         if seat not in self._choices:
             if match.question:
                 prompt = printable(match.question)
+                seat_keys = {name: [zones.seat_key(at)] for at, name in enumerate(match.game.names)}
                 options: list[dict[str, Any]] = [
-                    {"label": str(move), "taps": [zones.seat_key(at)], "free": False} for at, move in enumerate(moves)
+                    {"label": str(move), "taps": seat_keys.get(str(move), []), "free": False} for move in moves
                 ]
             else:
                 view = view or match.state.view(seat)
                 prompt, options = view.prompt or "Your move", choices.described(match.state, view)
             self._choices[seat] = {"ticket": self._room.ticket(seat), "prompt": prompt, "options": options}
         return self._choices[seat]
+
+
+def _is_turned(middle: Zone) -> bool:
+    """The middle is drawn once for each side that it is seen from."""
+    return any(board.geometry.is_turned for board in middle.boards)
 
 
 def _marks(briefing: Briefing) -> dict[str, str]:

@@ -9,13 +9,14 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from gdl import model as m
+from gdl.model.looks import PileStyle
 from gdl.model.types import TRUTH, Square
 
-from ..display.looks import FACE_DOWN, Look, Looks, PieceShape, seat_color
+from ..display.looks import FACE_DOWN, Decor, Look, Looks, PieceShape
 from ..display.markup import Content, joined, tag
 from ..display.pictures import boards, pieces
 from ..display.pictures.layouts import layout
-from ..display.scene import BoardView, PileView, ValueView, Zone
+from ..display.scene import BoardView, GroupView, PileView, ValueView, Zone
 from ..display.wording import spoken
 from ..table.briefing import Glimpse
 from ..table.chronicle import Roll
@@ -24,7 +25,8 @@ _MOST_LAID_OUT = 30  # different pieces of an open pile; more are only counted
 _STACK_SHOWN = 5
 _MOST_GLIMPSED = 10
 _LONGEST_FIGURE = 8  # characters of a value that is set in large type
-_WIDEST_WHOLE = 1300  # in a picture's units
+_WIDEST_WHOLE = 1340  # in a picture's units
+_WIDEST_ROUTE = 1700  # of a board that is only moved along, where what can be tapped lies far apart
 
 
 def piece_key(component: str, copy: int, name: str) -> str:
@@ -42,25 +44,30 @@ def thing_key(component: str, copy: int) -> str:
     return f"thing:{component}:{copy}"
 
 
-def dice(model: m.Model, zone: Zone, rolls: list[Roll], throws: Mapping[str, int]) -> Markup:
+def dice(looks: Looks, zone: Zone, rolls: list[Roll], throws: Mapping[str, int]) -> Markup:
     """The open dice of the middle as they last fell, even if the rules have no more use for that."""
+    shown = (die for die in looks.model.components if isinstance(die, m.Die) and _is_shared_die(die))
     faces: dict[m.Component | None, str] = {roll.die: roll.face for roll in rolls}
     faces |= {each.component: each.text for each in zone.values}
     return joined(
         _labelled(
             spoken(die.name),
-            pieces.die(faces.get(die, "?"), spoken(die.name)),
+            _die(looks.rolled(die, faces.get(die, "?")), spoken(die.name)),
             key=thing_key(die.name, 0),
             class_=None if die in faces else "spare",
             data_throw=throws.get(die.name, 0),
         )
-        for die in model.components
-        if _is_shared_die(die)
+        for die in shown
+        if looks.is_on_table(die)
     )
 
 
+def _die(face: Decor, name: str) -> Markup:
+    return pieces.die(face.name, name, face.symbol, face.color)
+
+
 def _is_shared_die(component: m.Component | None) -> bool:
-    return isinstance(component, m.Die) and component.is_open and not (component.per_player or component.on_board)
+    return isinstance(component, m.Die) and component.is_open and isinstance(component.owner, m.Shared)
 
 
 def middle(zone: Zone, glimpses: list[Glimpse]) -> Markup:
@@ -73,7 +80,7 @@ def seat(looks: Looks, zone: Zone, note: str, glimpses: list[Glimpse]) -> Markup
     assert zone.seat is not None
     name = looks.game.names[zone.seat]
     badge = pieces.standalone(
-        Look(name, PieceShape.DISC, looks.seat_signs[zone.seat], seat_color(zone.seat)), aria_hidden="true"
+        Look(name, PieceShape.DISC, looks.seat_signs[zone.seat], looks.seat_color(zone.seat)), aria_hidden="true"
     )
     heading = tag(
         "h2",
@@ -99,11 +106,10 @@ def _tally(zone: Zone) -> str:
 
 
 def _things(zone: Zone, values: list[ValueView], glimpses: list[Glimpse]) -> Markup | None:
-    copy = zone.seat or 0
-    piles = [_pile(pile, copy) for pile in zone.piles if pile.is_worth_showing]
+    piles = [_pile(pile) for pile in zone.piles if pile.is_worth_showing]
     shown = {each.component for each in values}
     past = [_glimpse(each) for each in glimpses if each.component not in shown and not _is_shared_die(each.component)]
-    things = [*filter(None, (_value(each, copy) for each in values)), *piles, *past]
+    things = [*filter(None, map(_value, values)), *map(_group, zone.groups), *piles, *past]
     return tag("div", things, class_="things") if things else None
 
 
@@ -114,10 +120,12 @@ def _boards(zone: Zone, whose: str) -> Markup | None:
 def _board(board: BoardView, whose: str) -> Markup:
     """One that is too large to tap when it is shown whole can be panned instead."""
     places, name = layout(board.geometry), f"{whose} {spoken(board.component.name)}"
-    if max(places.width, places.height) > _WIDEST_WHOLE:
-        drawn = boards.board(board, name, class_="board large", width=f"{places.width * 0.4:.0f}")
+    style = board.geometry.style.value
+    is_tapped_anywhere = board.component.sort or not board.geometry.links
+    if max(places.width, places.height) > (_WIDEST_WHOLE if is_tapped_anywhere else _WIDEST_ROUTE):
+        drawn = boards.board(board, name, class_="board large", data_style=style, width=f"{places.width * 0.4:.0f}")
     else:
-        drawn = boards.board(board, name, class_="board")
+        drawn = boards.board(board, name, class_="board", data_style=style)
     return tag("div", drawn, class_="scroller")
 
 
@@ -126,21 +134,48 @@ def _labelled(label: str, *contents: Content, key: str | None = None, **attribut
     return tag("figure", row, tag("figcaption", label), data_key=key, data_place=key, data_name=label, **attributes)
 
 
-def _value(value: ValueView, copy: int) -> Markup | None:
-    key = thing_key(value.component.name, copy) if value.component else None
+def _value(value: ValueView) -> Markup | None:
+    key = thing_key(value.component.name, value.copy) if value.component else None
     if value.component and value.component.holds is TRUTH:
-        return tag("mark", value.name) if value.text == "true" else None
+        return tag("mark", value.symbol or value.name) if value.text == "true" else None
     if value.piece and pieces.is_wordy(value.piece):
+        words = [[tag("br") if at else None, line] for at, line in enumerate(_lines(value.piece))]
         details = tag("small", value.piece.details) if value.piece.details else None
-        return _labelled(value.name, tag("q", value.piece.name), details, key=key, class_="wording")
+        return _labelled(value.name, tag("q", words), details, key=key, class_="wording")
     if value.piece:
         return _labelled(value.name, _standalone(value.piece), key=key)
     if value.component and isinstance(value.component, m.Die):
-        return _labelled(value.name, pieces.die(value.text, value.name), key=key)
+        return _labelled(value.name, pieces.die(value.text, value.name, value.symbol, value.color), key=key)
     is_phrase = len(value.text) > _LONGEST_FIGURE
     kind = "phrase" if is_phrase else "number"
     is_on_a_board = value.token and value.component and isinstance(value.component.holds, Square)
-    return _labelled(value.name, tag("b", value.text), key=key, class_=f"{kind} minor" if is_on_a_board else kind)
+    return _labelled(
+        value.name, tag("b", value.symbol or value.text), key=key, class_=f"{kind} minor" if is_on_a_board else kind
+    )
+
+
+def _lines(card: Look) -> list[str]:
+    """A space ends each but the last, so that they read as the card's name does in the story."""
+    *others, last = "\n".join(filter(None, (card.heading or card.name, card.text))).split("\n")
+    return [*(f"{line} " for line in others), last]
+
+
+def _group(group: GroupView) -> Markup:
+    """Each member can be tapped by itself."""
+    members = []
+    for each in group.members:
+        key, name = thing_key(group.component.name, each.copy), f"{group.name} {each.name}"
+        shown: Content = tag("b", each.symbol or each.text)
+        if isinstance(group.component, m.Die) and each.text:
+            shown = pieces.die(each.text, name, each.symbol, each.color)
+        elif each.piece:
+            shown = _standalone(each.piece)
+        if group.is_sheet or each.text:
+            caption = tag("small", each.name) if group.is_sheet else None
+            members.append(tag("div", caption, shown, class_="member", data_key=key, data_name=name))
+    if isinstance(group.component, m.Token):
+        return _labelled(group.name, members, class_="phrase tokens minor")
+    return _labelled(group.name, members, class_="sheet" if isinstance(group.component, m.Variable) else "dice")
 
 
 def _glimpse(glimpse: Glimpse) -> Markup:
@@ -157,9 +192,9 @@ def _standalone(look: Look, key: str | None = None) -> Markup:
     return pieces.standalone(look, data_key=key, data_name=name if key else None, data_piece=name)
 
 
-def _pile(pile: PileView, copy: int) -> Markup:
+def _pile(pile: PileView) -> Markup:
     """A stack has its top on the right. Pieces not laid out are `spare`: they appear when they can be chosen."""
-    component = pile.component
+    component, copy = pile.component, pile.copy
     known = [look for look in pile.pieces if look is not FACE_DOWN]
     if isinstance(component, m.Stack):
         counts = [(look, 1) for look in known]
@@ -168,6 +203,8 @@ def _pile(pile: PileView, copy: int) -> Markup:
         copies = Counter(known)
         counts = [(look, copies[look]) for look in sorted(copies, key=lambda look: (look.suit, look.size or 0))]
         laid_out = 0 if component.is_open and _is_bulky(list(copies)) else len(counts)
+    if pile.style:
+        laid_out = len(counts) if pile.style is PileStyle.SPREAD else min(len(counts), 1)
     drawn = [
         tag(
             "span",
@@ -177,16 +214,17 @@ def _pile(pile: PileView, copy: int) -> Markup:
         )
         for at, (look, count) in enumerate(counts)
     ]
-    label, key = f"{spoken(component.name)}: {len(pile.pieces)}", thing_key(component.name, copy)
+    label, key = f"{pile.name}: {len(pile.pieces)}", thing_key(component.name, copy)
     if len(known) < len(pile.pieces):
         return _labelled(label, tag("span", _standalone(FACE_DOWN)), drawn, key=key, class_=None if known else "minor")
     if not laid_out:
-        return _labelled(spoken(component.name), tag("b", len(pile.pieces)), drawn, key=key, class_="number minor")
-    return _labelled(label, drawn, key=key, class_="pile" if component.is_open else "hand")
+        return _labelled(pile.name, tag("b", len(pile.pieces)), drawn, key=key, class_="number minor")
+    kind = "spread" if pile.style is PileStyle.SPREAD else "pile"
+    return _labelled(label, drawn, key=key, class_=kind if component.is_open else "hand")
 
 
 def _is_bulky(different: list[Look]) -> bool:
     """Whether these pieces would take too much room if each were shown."""
     has_cards = any(look.shape is PieceShape.CARD for look in different)
     most = _STACK_SHOWN if has_cards else _MOST_LAID_OUT
-    return len(different) > most or any(len(look.name) > 40 for look in different)
+    return len(different) > most or any(len(look.name) > 40 or look.text for look in different)

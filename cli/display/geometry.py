@@ -120,16 +120,18 @@ class Geometry:
         is_lined = self.topology.paths is not None or self.is_track or self.style is BoardStyle.POINTS
         if not is_lined or self.is_winding or self.style in (BoardStyle.PITS, BoardStyle.SPIKES):
             return []
-        sides = self.topology.sides
-        return [(one, other) for one in self.cells for other in sides[one] if one < other and other in self.cells]
+        squares, sides = self.topology.squares, self.topology.sides
+        pairs = [(one, other) for one in squares for other in sides[one] if one < other]
+        if self.look.is_ring:
+            pairs.append((squares[0], squares[-1]))
+        return [(one, other) for one, other in pairs if one in self.cells and other in self.cells]
 
     @functools.cached_property
     def stores(self) -> frozenset[int]:
         """The pits that have a column to themselves, and so reach across the board."""
         if self.style is not BoardStyle.PITS or len(self.rows) == 1:
             return frozenset()
-        counts = Counter(column for column, _ in self.cells.values())
-        return frozenset(square for square, (column, _) in self.cells.items() if counts[column] == 1)
+        return _alone_in_column(self.cells)
 
     def is_dark(self, square: int) -> bool:
         """Every other square is, as on a chessboard."""
@@ -139,6 +141,15 @@ class Geometry:
 
     @functools.cached_property
     def _placed(self) -> dict[int, Cell]:
+        """A row that has only stores in it takes no room."""
+        cells = self._declared()
+        if self.style is not BoardStyle.PITS or self.has_coordinates:
+            return cells
+        stores = _alone_in_column(cells)
+        rows = sorted({row for square, (_, row) in cells.items() if square not in stores})
+        return {square: (column, rows.index(row) + 1 if row in rows else 1) for square, (column, row) in cells.items()}
+
+    def _declared(self) -> dict[int, Cell]:
         if self.look.cells:
             return dict(self.look.cells)
         if not self.is_track:
@@ -165,3 +176,8 @@ class Geometry:
     def _drawn(self, axis: int) -> range:
         span = self.crop[axis] if self.crop else self._extent(axis)
         return span[::-1] if self.is_turned else span
+
+
+def _alone_in_column(cells: dict[int, Cell]) -> frozenset[int]:
+    counts = Counter(column for column, _ in cells.values())
+    return frozenset(square for square, (column, _) in cells.items() if counts[column] == 1)

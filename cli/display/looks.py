@@ -18,6 +18,7 @@ from gdl.interpreter.runtime.views import UNSEEN
 from gdl.model.looks import Face, Picture
 from gdl.model.topology import DIRECTIONS
 from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
+from gdl.source import printable
 
 from .wording import spoken
 
@@ -125,6 +126,13 @@ class Look:
     symbol: str = ""
     badge: str = ""  # beside a symbol that pieces of several colors have
     picture: Picture | None = None
+    heading: str = ""  # its name as a card has it, if that has line breaks
+    text: str = ""  # on a card, below its name; it may have line breaks
+
+    @property
+    def is_numbered(self) -> bool:
+        """A token that bears its number in a group."""
+        return len(self.badge) > 1 and self.badge[-1].isdecimal()
 
     @property
     def is_stone(self) -> bool:
@@ -143,6 +151,11 @@ class Marking:
     color: Color | None = None
     sizes: tuple[int, ...] = ()
     symbol: str = ""  # in place of its text; then the color is the symbol's, and not the square's
+
+    @property
+    def captioned(self) -> str:
+        """Its text, with what it counts if it is a number."""
+        return f"{spoken(self.name)} {self.text}" if self.text.lstrip("-").isdecimal() else self.text
 
 
 @frozen
@@ -197,7 +210,8 @@ class Looks:
         if code == UNSEEN:
             return FACE_DOWN
         assert isinstance(type := component.holds, Piece)
-        if (type.sort, code) not in self._pieces:
+        known = self._pieces.get((type.sort, code))
+        if not known or known.name != self.name(type, code):  # a player may have written on it
             look = self._with_face(type.sort, code)
             if look.symbol and len(self._colors_by_symbol(type.sort)[_in_ink(look)]) > 1:
                 letter = look.color.letter if look.color else ""
@@ -221,6 +235,8 @@ class Looks:
             siblings = [each for each in components if isinstance(each, m.Token) and each.owner.copies_per_seat]
             if len(siblings) > 1:
                 sign = signs(each.name for each in siblings)[siblings.index(token)].lower() + sign
+            if sign.isdecimal() and self.seat_signs[seat].isdecimal():
+                sign = f".{sign}"
             name, sign = f"{self.game.names[seat]}'s {name}", self.seat_signs[seat] + sign
             look = Look(name, PieceShape.PAWN, sign, self.seat_color(seat), owner=seat, badge=sign)
         return self._dressed(look, face, has_shape=False)
@@ -253,10 +269,18 @@ class Looks:
     def _with_face(self, family: m.Sort, code: int) -> Look:
         """A joker with no shape of its own has that of the cards that it goes with."""
         sort, own_code = family.member(code)
+        face = self.declared.pieces.get((family, code), _NO_FACE)
         shape = _shape(sort if sort.shape else family)
+        if face.texts and not (sort.shape or family.shape):
+            shape = PieceShape.CARD
         look = self._piece(sort, shape, self.name(Piece(family), code), own_code)
         has_shape = bool(sort.shape or family.shape) or shape is PieceShape.CARD
-        return self._dressed(look, self.declared.pieces.get((family, code), _NO_FACE), has_shape)
+        text = "\n".join(filter(None, map(self.game.wording.constant, face.texts)))
+        heading = _with_line_breaks(sort, own_code, look.name)
+        look = evolve(
+            look, heading=heading if heading != look.name else "", text=_with_line_breaks(sort, own_code, text)
+        )
+        return self._dressed(look, face, has_shape)
 
     def _dressed(self, look: Look, face: Face, has_shape: bool) -> Look:
         """A symbol or picture goes on the piece's shape, and stands alone if the rules give none."""
@@ -407,6 +431,15 @@ def in_one_ink(symbol: str, color: Color | None) -> str:
 
 def _in_ink(look: Look) -> str:
     return in_one_ink(look.symbol, look.color)
+
+
+def _with_line_breaks(sort: m.Sort, code: int, text: str) -> str:
+    """Gives back to a piece's own texts, wherever they stand in this one, the line breaks of their cells."""
+    for index in range(len(sort.traits)):
+        flat, broken = sort.trait(code, index), sort.printed_trait(code, index)
+        if isinstance(flat, str) and isinstance(broken, str) and flat != broken:
+            text = text.replace(printable(flat), "\n".join(map(printable, broken.split("\n"))))
+    return text
 
 
 def _shape(sort: m.Sort) -> PieceShape:

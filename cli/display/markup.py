@@ -46,10 +46,11 @@ def _attribute(value: str | float | bool) -> str:
 
 def page(title: str, style: str, *body: Content) -> str:
     """A page that needs nothing else, and may fetch and run nothing."""
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     head = [
         tag("meta", charset="utf-8"),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("meta", http_equiv="Content-Security-Policy", content="default-src 'none'; style-src 'unsafe-inline'"),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
         tag("title", title),
         tag("style", Markup(style)),
     ]

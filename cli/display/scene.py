@@ -90,6 +90,7 @@ class Zone:
     """The things of one player, or with no seat those in the middle."""
 
     seat: int | None
+    color: Color | None = None
     boards: list[BoardView] = Factory(list)
     piles: list[PileView] = Factory(list)
     values: list[ValueView] = Factory(list)
@@ -114,7 +115,7 @@ def arrange(looks: Looks, view: View, public: Sequence[BoardView] = (), side: in
     """
     ready = {(board.component, board.copy): board for board in public if _has_no_secrets(looks, board.component)}
     players, side = looks.game.players, view.seat if side is None else side
-    middle, seats = Zone(None), [Zone(seat) for seat in range(players)]
+    middle, seats = Zone(None), [Zone(seat, looks.seat_color(seat)) for seat in range(players)]
     for component in filter(looks.is_on_table, looks.model.components):
         if component.on_board:  # what a square has is drawn with its board
             continue
@@ -170,7 +171,10 @@ def _value(looks: Looks, component: m.Scalar, copy: int, code: int) -> ValueView
     piece = looks.piece(component, code) if isinstance(component.holds, Piece) else None
     token = looks.token(component, copy) if isinstance(component, m.Token) else None
     face = looks.value(component, code)
-    return ValueView(component, name, face.name, piece, token, copy, face.symbol, face.color)
+    holds = component.holds
+    place = looks.decor(holds.board, code).name if isinstance(holds, Square) and not holds.board.topology.names else ""
+    text = f"{face.name} ({place})" if place else face.name
+    return ValueView(component, name, text, piece, token, copy, face.symbol, face.color)
 
 
 def _partners(model: m.Model, seat: int) -> tuple[int, ...]:

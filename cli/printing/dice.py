@@ -37,9 +37,15 @@ def roll_ranges(faces: Sequence[str]) -> list[RollRange]:
     return ranges
 
 
-def key(name: str, faces: Sequence[str]) -> Markup:
+def key(name: str, faces: Sequence[str], how_many: str = "") -> Markup:
+    """`how_many` is for a group of dice."""
     if sorted(faces) == list("123456"):
-        return tag("p", f"The {name} is an ordinary die.")
+        return tag(
+            "p",
+            f"For the {name}, use {how_many}, of the ordinary sort." if how_many else f"The {name} is an ordinary die.",
+        )
+    if how_many:
+        name = f"{name} ({how_many}), one die at a time"
     ranges = roll_ranges(faces)
     dice = len(ranges[0].first)
     how = "roll an ordinary die" if dice == 1 else f"roll an ordinary die {dice} times, and read the rolls as digits"

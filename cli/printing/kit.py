@@ -12,8 +12,8 @@ from gdl.interpreter.runtime.records import Seat
 
 from ..display.looks import Looks
 from ..display.markup import Content, page, tag
-from ..display.pictures import boards
-from ..display.scene import BoardView, arrange
+from ..display.pictures import boards, pieces
+from ..display.scene import BoardView, SquareView, arrange
 from ..display.wording import counted, spoken
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
@@ -39,30 +39,47 @@ def kit(game: CompiledGame, seed: int) -> str:
     about = f"A kit for {counted(game.players, 'player')}, from --seed {seed}"
     if contents:
         about += f", with {listed(contents)}"
+    sizes = {sheets.TOKENS: sheets.token_size(game, every_board)}
+    cutouts = [sheets.cut_sheets(name, each, sizes.get(name, sheets.COUNTER)) for name, each in stock.items()]
     return page(
         game.title,
         _STYLE.read_text(encoding="utf-8"),
+        pieces.gallery(game.model.looks.pictures.values()),
         tag(
             "section",
             tag("h1", game.title),
             tag("p", f"{about}. Print it at full size, on one side of A4 or Letter."),
             tag("div", as_html(rulebook(game.model)[1:]), class_="rules"),
-            _dice(game),
+            _dice(looks),
             _start(game, every_board),
         ),
         (sheets.board_sheets(game, board) for board in every_board),
+        sheets.score_sheets(looks),
         sheets.answer_sheets(game),
-        tag("div", (sheets.cut_sheets(name, each) for name, each in stock.items()), class_="stock") if stock else None,
+        tag("div", cutouts, class_="stock") if stock else None,
     )
 
 
-def _dice(game: CompiledGame) -> Content:
+def _dice(looks: Looks) -> Content:
     keys = [
-        dice.key(spoken(component.name), [game.wording.name(component.holds, face) for face in component.domain or ()])
-        for component in game.model.components
-        if isinstance(component, m.Die)
+        dice.key(spoken(die.name), [looks.name(die.holds, face) for face in die.faces], _how_many(die))
+        for die in looks.model.components
+        if isinstance(die, m.Die)
     ]
     return tag("div", tag("h2", "Dice"), keys, class_="whole") if keys else None
+
+
+def _how_many(die: m.Die) -> str:
+    if not die.group:
+        return ""
+    count = counted(len(die.group.keys), "die")
+    return f"{count} for each player" if die.owner.copies_per_seat else count
+
+
+def _is_set_up(game: CompiledGame, board: BoardView, square: SquareView) -> bool:
+    """Whether it starts with anything that is not printed on it, but for tokens at the start of a track."""
+    has_tokens = square.tokens and not board.geometry.is_track
+    return bool(square.pieces or has_tokens or square.markings != sheets.printed(game, board, square))
 
 
 def _start(game: CompiledGame, every_board: list[BoardView]) -> Content:
@@ -70,6 +87,6 @@ def _start(game: CompiledGame, every_board: list[BoardView]) -> Content:
     pictures = [
         boards.board(board, spoken(board.component.name), class_="start")
         for board in every_board
-        if any(square.pieces for square in board.squares.values())
+        if any(_is_set_up(game, board, square) for square in board.squares.values())
     ]
     return tag("div", tag("h2", "At the start"), pictures, class_="whole") if pictures else None

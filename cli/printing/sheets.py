@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -12,22 +13,24 @@ from markupsafe import Markup
 from gdl import model as m
 from gdl.interpreter.core import program as c
 from gdl.interpreter.runtime.compiled import CompiledGame
-from gdl.model.types import List, Piece, Type, Word
+from gdl.model.types import NUMBER, List, Piece, Type, Word
 
 from ..display.looks import Look, Looks, Marking, PieceShape
 from ..display.markup import Content, tag
 from ..display.pictures import boards, pieces
 from ..display.pictures.layouts import SQUARE, layout
-from ..display.scene import BoardView
+from ..display.scene import BoardView, SquareView, key_name
 from ..display.wording import sentence, several, spoken
 from .stock import needed
 
 WIDTH, HEIGHT = 186, 236  # what fits below a heading on both A4 and Letter
 _LARGEST_SQUARE = 34
 _SMALLEST_SQUARE = 17
+_SMALLEST_BARE_SQUARE = 12
 _SMALLEST_FOR_PYRAMIDS = 28  # the base of a large pyramid is 25.4 across
 _CARD = 41, 57.4
-_COUNTER = 20, 20
+COUNTER = 20
+TOKENS = "Tokens"
 _TICK = 3  # the length of a cut mark
 _ROUNDS = 25  # in each half of an answer sheet
 
@@ -45,28 +48,19 @@ def _sized(width: float, height: float) -> dict[str, str]:
 
 def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
     """Empty, at a size for real pieces, and in several parts if it has to be."""
+    board = evolve(board, geometry=evolve(board.geometry, crop=None))
     places, component = layout(board.geometry), board.component
     title = (
         f"{game.names[board.copy]}'s {spoken(component.name)}"
         if component.per_player
         else f"The {spoken(component.name)}"
     )
-    held = [
-        each.holds.sort
-        for each in game.model.components
-        if component in (each, each.on_board) and isinstance(each.holds, Piece)
-    ]
-    least = _SMALLEST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _SMALLEST_SQUARE
-    width, height = places.width + 8, places.height + 8
-    scale = max(least / SQUARE, min(_LARGEST_SQUARE / SQUARE, WIDTH / width, HEIGHT / height))
+    width, height, scale = places.width + 8, places.height + 8, _scale(game, board)
     across, down = math.ceil(width * scale / WIDTH - 1e-6), math.ceil(height * scale / HEIGHT - 1e-6)
-    changing = _changed_in_play(game)
-
-    def is_printed(marking: Marking) -> bool:
-        return not any(each.on_board is component and each.name == marking.name for each in changing)
-
+    if board.geometry.look.cropped and across * down > 1:  # it stands for the table itself
+        return
     squares = {
-        at: evolve(square, pieces=[], tokens=[], markings=list(filter(is_printed, square.markings)))
+        at: evolve(square, pieces=[], tokens=[], markings=printed(game, board, square))
         for at, square in board.squares.items()
     }
     for row, column in itertools.product(range(down), range(across)):
@@ -80,6 +74,32 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
         )
 
 
+def _scale(game: CompiledGame, board: BoardView) -> float:
+    """Millimeters to a unit of its picture."""
+    places, on_it = (
+        layout(board.geometry),
+        (each for each in game.model.components if board.component in (each, each.on_board)),
+    )
+    held = [each.holds.sort for each in on_it if isinstance(each.holds, Piece)]
+    least = _SMALLEST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _SMALLEST_SQUARE
+    if board.geometry.is_map or not (held or board.geometry.is_track):  # only tokens or pencil marks have to fit
+        least = _SMALLEST_BARE_SQUARE
+    return max(least / SQUARE, min(_LARGEST_SQUARE / SQUARE, WIDTH / (places.width + 8), HEIGHT / (places.height + 8)))
+
+
+def token_size(game: CompiledGame, every_board: Sequence[BoardView]) -> float:
+    """Tokens are cut smaller than other counters if a board's squares call for that."""
+    squares = (_scale(game, board) * layout(board.geometry).square[0] for board in every_board)
+    return min([COUNTER, *(size for size in squares if size < _SMALLEST_SQUARE - 0.01)])
+
+
+def printed(game: CompiledGame, board: BoardView, square: SquareView) -> list[Marking]:
+    """The markings that stay as they are all through the game."""
+    changing = {each.name for each in _changed_in_play(game) if each.on_board is board.component}
+    return [marking for marking in square.markings if marking.name not in changing]
+
+
+@functools.lru_cache(maxsize=1)
 def _changed_in_play(game: CompiledGame) -> list[m.Component]:
     """What the rules write to once the first turn or choice has come, and so cannot be printed on a board."""
     later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
@@ -93,27 +113,26 @@ def _changed_in_play(game: CompiledGame) -> list[m.Component]:
 def stock(looks: Looks) -> dict[str, list[Look]]:
     """Every piece and token that a game needs, by what they are called."""
     model, counts = looks.model, needed(looks.game)
-    found = {}
+    found: dict[str, list[Look]] = {}
     for sort in model.sorts:
-        if homes := [
-            component
-            for component in model.components
-            if component.holds == Piece(sort) and isinstance(component, m.Container)
-        ]:
+        if homes := [each for each in model.components if each.holds == Piece(sort) and isinstance(each, m.Container)]:
             codes = sorted(counts[sort].elements())
-            found[sentence(several(sort.name))] = [looks.piece(homes[0], code) for code in codes]
+            for code in codes:
+                look, member = looks.piece(homes[0], code), sort.member(code)[0]
+                is_alike = (look.shape is PieceShape.CARD) == (looks.piece(homes[0], 0).shape is PieceShape.CARD)
+                found.setdefault(sentence(several((sort if is_alike else member).name)), []).append(look)
     tokens = [
         looks.token(component, copy)
         for component in model.components
         if isinstance(component, m.Token)
         for copy in range(component.copies)
     ]
-    return {name: each for name, each in (found | {"Tokens": tokens}).items() if each}
+    return {name: each for name, each in (found | {TOKENS: tokens}).items() if each}
 
 
-def cut_sheets(title: str, looks: Sequence[Look]) -> Iterator[Markup]:
+def cut_sheets(title: str, looks: Sequence[Look], counter: float = COUNTER) -> Iterator[Markup]:
     is_cards = looks[0].shape is PieceShape.CARD
-    width, height = _CARD if is_cards else _COUNTER
+    width, height = _CARD if is_cards else (counter, counter)
     across, down = int((WIDTH - 2 * _TICK) // width), int((HEIGHT - 2 * _TICK) // height)
     for first in range(0, len(looks), across * down):
         some = looks[first : first + across * down]
@@ -156,6 +175,24 @@ def _cut_marks(columns: int, rows: int, width: float, height: float) -> Markup:
     return tag("path", d="".join(marks), stroke="#000", stroke_width=0.2, class_="cut-marks")
 
 
+# Score sheets
+
+
+def score_sheets(looks: Looks) -> Iterator[Markup]:
+    """A sheet to fill in for each group of values: a row for each key, and a column for each player who may see it."""
+    for component in filter(looks.is_on_table, looks.model.components):
+        if not (isinstance(component, m.Variable) and component.group) or component.during:
+            continue
+        names = list(looks.game.names) if component.owner.copies_per_seat else [""]
+        keys = [sentence(key_name(looks, component, copy)) for copy in range(len(component.group.keys))]
+        if component.holds is NUMBER and component.owner.copies_per_seat:
+            keys.append("Total")
+        for columns in [names] if component.is_open else [[name] for name in names]:
+            heading = tag("tr", tag("th", ""), (tag("th", name) for name in columns))
+            rows = (tag("tr", tag("th", key), (tag("td") for _ in columns)) for key in keys)
+            yield sheet(sentence(spoken(component.name)), tag("table", heading, rows, class_="scores"))
+
+
 # Answers
 
 
@@ -166,7 +203,7 @@ def answer_sheets(game: CompiledGame) -> Iterator[Markup]:
         action.name: action
         for decision in decisions
         for action in decision.actions
-        if game.lowered.analysis.summaries[action.routine].conceals
+        if (game.lowered.analysis.summaries[action.routine].conceals and not _is_called_out(action))
         or (decision.sealed and not any(_is_pieces(var.type) for var in action.params))
     }
     if not actions:
@@ -181,6 +218,12 @@ def answer_sheets(game: CompiledGame) -> Iterator[Markup]:
             tag("p", "Mark each choice unseen, and show it when the rules say so."),
             tag("div", tables, class_="answers"),
         )
+
+
+def _is_called_out(action: m.Action) -> bool:
+    """Whether it has no parts, and its first line tells everyone of it."""
+    first = action.routine.main.body[:1]
+    return not action.chosen and any(isinstance(line, m.Say) and not line.audience for line in first)
 
 
 def _is_pieces(type: Type) -> bool:

@@ -19,6 +19,7 @@ from gdl.interpreter.runtime.events import TESTER
 from gdl.interpreter.runtime.match import Match, by_chance, stream
 from gdl.interpreter.runtime.records import Seat
 from gdl.interpreter.runtime.state import State
+from gdl.model.types import Word
 
 _SPARES = 6  # of each piece that is added during play, where nothing bounds how many
 _OPENINGS = 30  # played to see what the setup adds, since chance or a choice may decide it
@@ -74,8 +75,14 @@ def _codes(add: m.Add) -> Iterable[int]:
         pieces = evaluate(add.pieces)
     except (NotConstant, RulesError):
         sort = _sort(add)
-        return range(sort.count if sort else 0)
+        return [code for code in range(sort.count) if _may_be(add.pieces, sort, code)] if sort else ()
     return [code for code in ([pieces] if isinstance(pieces, int) else pieces) if code >= 0]
+
+
+def _may_be(piece: m.Expr, sort: m.Sort, code: int) -> bool:
+    """A piece that is named by its parts can have only the words that those parts can be."""
+    parts = piece.traits if isinstance(piece, m.MakePiece) else ()
+    return all(sort.trait(code, at) in part.type.codes for at, part in enumerate(parts) if isinstance(part.type, Word))
 
 
 def _most_in_openings(game: CompiledGame, sorts: list[m.Sort]) -> dict[m.Sort, Counter[int]]:

@@ -17,7 +17,7 @@ from gdl.interpreter.runtime.events import data, may_read
 from gdl.interpreter.runtime.state import State
 from gdl.model.types import NONE, Piece
 
-from ..display.looks import Look, Looks
+from ..display.looks import Look, Looks, seat_of
 from ..display.scene import BoardView, Scene, arrange
 from . import changes, news
 from .changes import Changes, Mark
@@ -77,12 +77,13 @@ def briefing(
     if match.state.is_over:
         for board, code in views.winning_squares(match.state):
             changed.mark(board, code, Mark.WON)
+    on_table = filter(looks.is_on_table, match.game.model.components)
     return Briefing(
         view=view,
-        scene=_in_own_words(arrange(looks, view, public), chronicle, view, reader),
+        scene=_in_own_words(arrange(looks, view, public, seat), chronicle, view, reader),
         news=items,
         changes=changed,
-        rolls=[chronicle.rolls[die] for die in match.game.model.components if die in chronicle.rolls],
+        rolls=[chronicle.rolls[die] for die in on_table if die in chronicle.rolls],
         glimpses=list(_glimpses(chronicle, looks, view, since, reader)),
         standings=[_standing(match.state, each) for each in range(match.game.players)],
         since=since,
@@ -116,7 +117,7 @@ def _words(chronicle: Chronicle, component: m.Component | None, seat: int | None
 def _in_own_words(scene: Scene, chronicle: Chronicle, view: views.View, reader: int) -> Scene:
     for seat, zone in enumerate(scene.seats):
         for at, value in enumerate(zone.values):
-            code = view.codes(value.component, seat)[0] if value.component else 0
+            code = view.codes(value.component, value.copy)[0] if value.component else 0
             if words := _words(chronicle, value.component, seat, code, reader):
                 zone.values[at] = evolve(value, text=words)
     return scene
@@ -131,8 +132,10 @@ def _glimpses(chronicle: Chronicle, looks: Looks, view: views.View, since: int, 
             latest[number, copy] = codes, each
     for (number, copy), (codes, each) in latest.items():
         component = looks.model.components[number]
-        if codes and codes != [NONE] and codes != view.codes(component, copy) and not component.on_board:
-            seat = copy if component.per_player else None
+        if component.on_board or not looks.is_on_table(component):
+            continue
+        if codes and codes != [NONE] and codes != view.codes(component, copy):
+            seat = seat_of(component, copy)
             answer = each.answers.get((component, seat))
             words = answer.label if answer and [answer.code] == codes else each.event.parts[-1]
             pieces = [looks.piece(component, code) for code in codes] if isinstance(component.holds, Piece) else []

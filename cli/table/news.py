@@ -90,8 +90,12 @@ def _last_choice_by_anyone(chronicle: Chronicle) -> int:
 def new_pieces(before: View, now: View, told: Sequence[Item]) -> Iterator[Item]:
     """What has come into the seat's private piles, which the story does not tell of, as with a card that it drew."""
     for heap in now.game.model.components:
-        if isinstance(heap, m.Heap) and heap.is_private and heap.per_player and now.seat is not None:
-            codes = Counter(now.codes(heap, now.seat)) - Counter(before.codes(heap, now.seat))
+        if isinstance(heap, m.Heap) and heap.is_private and not heap.on_board and now.seat is not None:
+            copies = range(now.seat * heap.owner.copies_per_seat, (now.seat + 1) * heap.owner.copies_per_seat)
+            held, earlier = (
+                Counter(code for copy in copies for code in view.codes(heap, copy)) for view in (now, before)
+            )
+            codes = held - earlier
             names = [now.game.wording.name(heap.holds, code) for code in codes.elements() if code != UNSEEN]
             untold = [name for name in names if not any(name in item.text for item in told)]
             if 0 < len(untold) <= _MOST_NAMED:

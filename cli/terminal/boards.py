@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
 
+from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
 from gdl.model.types import Piece
 
-from ..display.looks import FACE_DOWN, SUITS, Look, Marking, PieceShape
+from ..display.looks import COLORS, FACE_DOWN, NO_DECOR, SUITS, Look, Marking, PieceShape, in_one_ink
 from ..display.scene import BoardView, SquareView
 from ..display.wording import spoken
 from ..table.changes import Mark, SquareKey
+from . import charts
+from .canvas import Canvas
 from .text import Text, packed, padded, widest
 
 _SIZES = ("small", "medium", "large")
@@ -24,6 +29,8 @@ _MARKS = {
     Mark.LEFT: ("-", "just left", ""),
     Mark.WON: ("!", "won", "reverse"),
 }
+_CHECKERS = "on_tan ink", "on_brown ink"  # the styles of a light square and a dark one
+_CROWD = 7  # columns for all that stands on one square
 _LIT = "<"  # after a square of the option that is picked out
 
 
@@ -58,14 +65,22 @@ class Renderer:
         occupied = (index for index, square in board.squares.items() if square.pieces or square.tokens)
         return [index for *_, index in keys] or list(occupied)
 
+    def can_show(self, symbol: str) -> bool:
+        return bool(symbol) and (self.has_unicode or symbol.isascii())
+
     def piece(self, look: Look) -> Text:
+        if self.can_show(look.symbol) and not look.suit:
+            sign = (in_one_ink(look.symbol, look.color) if self.has_unicode else look.symbol) + look.badge
+            is_ambiguous = self.legend.get(sign, look.name) != look.name  # then the symbol is all that there is to say
+            self.legend[sign] = "" if is_ambiguous or _says_it_all(sign, look.name) else look.name
+            return Text(sign, piece_style(look))
         symbol = self.symbol(look)
         suit = look.suit if self.has_unicode else _SUIT_LETTERS.get(look.suit, "")
         sign = f"{symbol}{look.sign}{suit}" or "o"
         if look.size is not None and look.color and look.sign == look.color.letter:
             self.legend[symbol] = _SIZES[look.size]
             self.legend[look.sign] = look.color.name
-        elif sign != look.name and not look.suit:
+        elif sign != look.name and not look.suit and not look.is_numbered:
             self.legend[sign] = look.name
         return Text(sign, piece_style(look))
 
@@ -76,6 +91,8 @@ class Renderer:
             return by_size[1 if look.size is None else look.size]
         if look.sign == look.name:
             return ""
+        if look.is_stone:
+            return in_one_ink("●", look.color) if self.has_unicode else "XO"[look.color is COLORS["white"]]
         if look.shape is PieceShape.PAWN:
             return "♟" if self.has_unicode else "@"
         if look.shape is PieceShape.DISC and self.has_unicode:
@@ -84,7 +101,9 @@ class Renderer:
 
     def marking(self, marking: Marking, heading: bool = False) -> Text:
         sign = marking.sign.upper() if heading else marking.sign
-        if marking.color or marking.text == spoken(marking.name):
+        if self.can_show(marking.symbol):
+            sign = marking.symbol
+        if marking.color or marking.symbol or marking.text == spoken(marking.name):
             self.legend[sign] = marking.text
         elif sign != marking.text:
             self.legend[sign] = f"{marking.text} {'square' if marking.sizes else marking.name}"
@@ -92,7 +111,10 @@ class Renderer:
 
     def square(self, square: SquareView, printed: Sequence[Marking]) -> Text:
         """What stands on a square of a grid, or else what is printed on it."""
-        if square.pieces or square.tokens:
+        self.explain(square)
+        if square.tokens and not square.pieces:
+            return self.crowd(square.tokens, 4 if square.tokens[0].is_numbered else _CROWD)
+        if square.pieces:
             shown = square.pieces[-_STACK_SHOWN:]
             beneath = len(square.pieces) - len(shown)
             if len(shown) > 1:
@@ -100,8 +122,54 @@ class Renderer:
             if len(shown) == _STACK_SHOWN:
                 self.legend["stacks:"] += ", and 2+ for two more beneath"
             return Text(f"{beneath}+" if beneath else "") + Text().join(map(self.piece, [*shown, *square.tokens]))
-        text = Text().join(map(self.marking, printed)) or Text("·" if self.has_unicode else ".")
-        return text.styled(next((each.color.terminal for each in square.markings if each.color), "")).styled("dim")
+        text, decor = Text().join(map(self.marking, printed)), square.decor
+        if any(each.symbol for each in printed):
+            return text
+        color = next((each.color for each in square.markings if each.color), decor.color)
+        blank = decor.symbol if self.can_show(decor.symbol) else ("·" if self.has_unicode else ".")
+        text = (text or Text(blank)).styled(color.terminal if color else "")
+        return text.styled("bold" if decor.color else "dim")
+
+    def crowd(self, looks: Sequence[Look], width: int = _CROWD) -> Text:
+        """Each by itself if they fit; or else alike ones counted, their bare signs, or how many they are in all."""
+        each = Text().join(map(self.piece, looks))
+        if each.cell_len <= width:
+            return each
+        times = "×" if self.has_unicode else "x"
+        counts = Counter(looks).items()
+        alike = Text(" ").join(self.piece(look) + (f"{times}{count}" if count > 1 else "") for look, count in counts)
+        signs = Text().join(Text(look.sign or "o", piece_style(look)) for look in looks)
+        is_one_side = len({look.owner for look in looks}) == 1 and looks[0].owner is not None
+        total = Text(f"{looks[0].sign[:1]}{times}{len(looks)}", piece_style(looks[0]))
+        if not is_one_side:
+            total = Text(f"{times}{len(looks)}", "bold")
+        return next((text for text in (alike, signs) if text.cell_len <= width), total)
+
+    def explain(self, square: SquareView) -> None:
+        """A name that there is no room for on the square goes in the legend."""
+        if square.decor.name:
+            self.legend[square.name] = square.decor.name
+
+    def numbered(self, board: BoardView, square: SquareView) -> Text:
+        """A square's own name, and what is printed on it."""
+        decor = square.decor
+        style = "dim" if square.arrow is None and not square.markings else ""
+        return Text(square.name, decor.color.terminal if decor.color else style) + self.printed(board, square)
+
+    def printed(self, board: BoardView, square: SquareView) -> Text:
+        face = Text(square.decor.symbol if self.can_show(square.decor.symbol) else "")
+        if square.arrow is not None:
+            up, down = "↑↓" if self.has_unicode else "^v"
+            sign, color = (up, "green") if square.arrow > square.index else (down, "red")
+            face += Text(sign + board.geometry.topology.name(square.arrow), color)
+        for marking in square.markings:
+            face += Text(":" if marking.sign[:1].isdecimal() else "") + self.marking(marking)
+        return face
+
+
+def _says_it_all(sign: str, name: str) -> bool:
+    """As ♔ does for "white king"."""
+    return len(sign) == 1 and set(name.upper().split()) <= set(unicodedata.name(sign, "").split())
 
 
 def piece_style(look: Look) -> str:
@@ -112,6 +180,8 @@ def piece_style(look: Look) -> str:
 
 def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = None) -> list[Text]:
     """With a height, it is drawn tightly, and if it is still too large, only the part around the renderer's focus."""
+    if charts.is_chart(board.geometry):
+        return _within(renderer, board, charts.draw(renderer, board, width, height), width, height)
     if not board.geometry.is_track:
         return _grid(renderer, board, width, height)
     return _track(renderer, board, width) if height is None else _tight_track(renderer, board, width, height)
@@ -120,7 +190,7 @@ def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = 
 def most_lines(board: BoardView) -> int:
     """About how many it can come to, if it is not drawn tightly. A track has a line for what stands on each row."""
     geometry = board.geometry
-    return 2 * len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_track else geometry.shape.height
+    return 2 * len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_winding else len(geometry.rows)
 
 
 def _window(size: int, room: int, wanted: Sequence[int]) -> range:
@@ -134,30 +204,53 @@ def _window(size: int, room: int, wanted: Sequence[int]) -> range:
     return range(start, start + room)
 
 
+def _within(renderer: Renderer, board: BoardView, canvas: Canvas, width: int, height: int | None) -> list[Text]:
+    lines = canvas.lines()
+    if height is None:
+        return lines
+    focus = [canvas.squares[index] for index in renderer.focus(board) if index in canvas.squares]
+    columns = _window(widest(lines), width, [column + _CROWD // 2 for _, column in focus])
+    rows = _window(len(lines), height, [line for line, _ in focus])
+    return [lines[line].cut(columns.start, columns.stop) for line in rows]
+
+
 def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -> list[Text]:
     geometry, headings = board.geometry, _headings(board)
     headed = {marking.name for heading in headings for marking in heading}
     squares, blank = {}, renderer.square(SquareView(0, "", [], [], [], None), [])
-    for index, square in board.squares.items():
-        if not (square.pieces or square.tokens or square.markings) and square.arrow is None:
+    for index in geometry.cells:
+        square = board.squares[index]
+        if (
+            not (square.pieces or square.tokens or square.markings)
+            and square.arrow is None
+            and square.decor is NO_DECOR
+        ):
             squares[index] = blank  # as most of a large board is
             continue
         squares[index] = renderer.square(square, [marking for marking in square.markings if marking.name not in headed])
         if square.arrow is not None:
             squares[index] += f">{geometry.shape.name(square.arrow)}"
     width = max(_least_width(board), widest(squares.values())) + 1
+    inset = " " if geometry.style is BoardStyle.CHECKERED else ""
+    if inset:
+        width = widest(squares.values()) + 2
     slant = 0
     if geometry.is_hex:
         width += width % 2
         slant = width // 2
     margin = len(str(geometry.shape.height))
-    rows, columns = range(geometry.shape.height), range(geometry.shape.width)
+    rows, columns = range(len(geometry.rows)), range(len(geometry.columns))
     if height is not None:
-        focus = [divmod(index, len(columns)) for index in renderer.focus(board)]
+        focus = [geometry.cells[index][::-1] for index in renderer.focus(board) if index in geometry.cells]
         most_rows = min(height - (2 if headed else 1), room // (2 * slant) if slant else height)
         rows = _window(len(rows), most_rows, [row for row, _ in focus])
         most_columns = (room - margin - 1 - slant * len(rows)) // width
         columns = _window(len(columns), most_columns, [column for _, column in focus])
+
+    def face(index: int) -> Text:
+        if index not in squares or not inset:
+            return renderer.marked(board, index, squares.get(index, Text()))
+        return _checker(renderer, board, index, squares[index], width)
 
     def line(label: str, row: int, texts: Iterable[Text]) -> Text:
         start = Text(f"{' ' * (row * slant)}{label:>{margin}} ", "dim")
@@ -165,14 +258,26 @@ def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -
 
     lines = []
     if headed:
-        titles = (Text().join(renderer.marking(each, heading=True) for each in headings[column]) for column in columns)
+        shown = (headings[geometry.columns[column] - 1] for column in columns)
+        titles = (Text().join(renderer.marking(each, heading=True) for each in heading) for heading in shown)
         lines.append(line("", len(rows), titles))
     for row in reversed(rows):
-        indices = (row * geometry.shape.width + column for column in columns)
-        faces = (renderer.marked(board, index, squares.get(index, Text())) for index in indices)
-        lines.append(line(str(row + 1), row - rows.start, faces))
-    footer = line("", 0, (Text(letters(column + 1), "dim") for column in columns))
+        indices = ((geometry.rows[row] - 1) * geometry.shape.width + geometry.columns[at] - 1 for at in columns)
+        lines.append(line(str(geometry.rows[row]), row - rows.start, map(face, indices)))
+    footer = line("", 0, (Text(inset + letters(geometry.columns[column]), "dim") for column in columns))
     return [*lines, footer.cut(slant)]  # on a hex board each letter lies where its slanting column leads
+
+
+def _checker(renderer: Renderer, board: BoardView, index: int, face: Text, width: int) -> Text:
+    """Black and white pieces are both in dark ink. Only a dark square has a dot, for a terminal with no colors."""
+    square, is_dark = board.squares[index], board.geometry.is_dark(index)
+    colors = {look.color for look in (*square.pieces, *square.tokens)}
+    if not (colors or square.markings or square.decor.symbol or is_dark):
+        face = Text(" ")
+    elif colors <= {COLORS["black"], COLORS["white"]}:
+        face = Text(face.plain)
+    cell = padded(Text(" ") + renderer.marked(board, index, face), width)
+    return Text.assemble(*((words, f"{_CHECKERS[is_dark]} {style}") for words, style in cell.runs))
 
 
 def _least_width(board: BoardView) -> int:
@@ -279,17 +384,10 @@ def _sides(renderer: Renderer, row: int, rows: int) -> tuple[_Ends, _Ends]:
 
 def _face(renderer: Renderer, board: BoardView, square: SquareView) -> Text:
     """A square of a track. Brackets show that the pawns in the next line are on it, and not on the square below."""
+    renderer.explain(square)
     if square.pieces or square.tokens:
-        face = Text.assemble((f"[{square.name}]", "bold"))
-    else:
-        face = Text.assemble((square.name, "dim" if square.arrow is None and not square.markings else ""))
-    if square.arrow is not None:
-        up, down = "↑↓" if renderer.has_unicode else "^v"
-        sign, color = (up, "green") if square.arrow > square.index else (down, "red")
-        face += Text(sign + board.geometry.shape.name(square.arrow), color)
-    for marking in square.markings:
-        face += Text(":" if marking.sign[:1].isdecimal() else "") + renderer.marking(marking)
-    return face
+        return Text(f"[{square.name}]", "bold") + renderer.printed(board, square)
+    return renderer.numbered(board, square)
 
 
 def _standing(renderer: Renderer, square: SquareView | None) -> list[Text]:

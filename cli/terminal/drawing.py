@@ -6,13 +6,15 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from gdl import model as m
 from gdl.interpreter.runtime.views import View
+from gdl.model.looks import PileStyle
 
-from ..display.looks import FACE_DOWN, Look, Looks, PieceShape, seat_color
+from ..display.looks import FACE_DOWN, Color, Look, Looks, PieceShape
 from ..display.scene import PileView, Scene, ValueView, Zone, arrange
-from ..display.wording import spoken
-from . import boards
+from . import boards, groups
 from .boards import Renderer
 from .printer import Printer
 from .text import Text, across, flowed, packed, padded, side_by_side, widest
@@ -30,9 +32,13 @@ def draw(screen: Printer, looks: Looks, view: View) -> None:
 
 def picture(screen: Printer, looks: Looks, view: View) -> list[Text]:
     renderer = Renderer(screen.has_unicode)
-    titles = [title(name, seat, ">" if seat in view.to_move else " ") for seat, name in enumerate(looks.game.names)]
+    scene = arrange(looks, view)
+    titles = [
+        title(name, scene.seats[seat].color, ">" if seat in view.to_move else " ")
+        for seat, name in enumerate(looks.game.names)
+    ]
     nearest = view.to_move[0] if view.seat is None and view.to_move else view.seat
-    lines = whole(renderer, arrange(looks, view), titles, screen.width, nearest)
+    lines = whole(renderer, scene, titles, screen.width, nearest)
     return lines + legend(renderer, screen.width)
 
 
@@ -41,6 +47,9 @@ def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, 
     middle, seats = scene.middle, scene.seats
     lines = side_by_side([boards.draw(renderer, board, width) for board in middle.boards], width)
     lines += flowed(items(renderer, middle), width)
+    sheets = groups.sheets(renderer, seats, [name.cut(2) for name in titles], width)
+    lines += (line for table in sheets.values() for line in table)
+    seats = [evolve(zone, groups=[each for each in zone.groups if each.component not in sheets]) for zone in seats]
     if not any(zone.boards for zone in seats):
         return lines + rows(titles, [items(renderer, zone) for zone in seats], width)
     panels = [panel(renderer, name, zone, width) for name, zone in zip(titles, seats, strict=True)]
@@ -51,7 +60,7 @@ def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, 
 
 def legend(renderer: Renderer, width: int) -> list[Text]:
     entries = sorted(renderer.legend.items(), key=_legend_order)
-    return packed([Text(f"{sign} {meaning}", "dim") for sign, meaning in entries], width, "  ")
+    return packed([Text(f"{sign} {meaning}", "dim") for sign, meaning in entries if meaning], width, "  ")
 
 
 def _legend_order(entry: tuple[str, str]) -> tuple[bool, bool, int, str]:
@@ -60,8 +69,8 @@ def _legend_order(entry: tuple[str, str]) -> tuple[bool, bool, int, str]:
     return sign.isalnum(), sign.islower(), _SIZE_ORDER.get(meaning.partition(" ")[0], len(_SIZE_ORDER)), meaning
 
 
-def title(name: str, seat: int, mark: str) -> Text:
-    return Text.assemble(f"{mark} ", (name, f"bold {seat_color(seat).terminal}"))
+def title(name: str, color: Color | None, mark: str) -> Text:
+    return Text.assemble(f"{mark} ", (name, f"bold {color.terminal}" if color else "bold"))
 
 
 def panel(renderer: Renderer, name: Text, zone: Zone, width: int) -> list[Text]:
@@ -81,22 +90,40 @@ def rows(titles: Sequence[Text], things: Sequence[list[Text]], width: int) -> li
 
 
 def items(renderer: Renderer, zone: Zone) -> list[Text]:
-    piles = [pile_item(renderer, pile) for pile in zone.piles if pile.is_worth_showing]
-    return [*(value_item(renderer, value) for value in zone.values), *piles]
+    piles = [item for pile in zone.piles if pile.is_worth_showing for item in _pile_items(renderer, pile)]
+    grouped = (groups.item(renderer, group) for group in zone.groups)
+    return [*(value_item(renderer, value) for value in zone.values), *grouped, *piles]
 
 
 def value_item(renderer: Renderer, value: ValueView) -> Text:
+    if value.piece and value.piece.text:
+        return Text(f"{value.name}: {value.text}: {_on_one_line(value.piece.text)}")
     if not value.token:
-        return Text(f"{value.name}: {value.text}")
+        return Text(f"{value.name}: ") + groups.face(renderer, value)
     sign = renderer.piece(value.token)
     renderer.legend.pop(sign.plain, None)  # this line says whose it is
     return Text.assemble(sign, f" {value.name}: {value.text}")
 
 
+def _pile_items(renderer: Renderer, pile: PileView) -> list[Text]:
+    """Cards with text that are spread out are an item each, with that text."""
+    if pile.style is not PileStyle.SPREAD or not any(look.text for look in pile.pieces):
+        return [pile_item(renderer, pile)]
+    cards = [
+        _named(look, copies).styled("bold") + (f": {_on_one_line(look.text)}" if look.text else "")
+        for look, copies in Counter(pile.pieces).items()
+    ]
+    return [Text(f"{pile.name}: ") + cards[0], *cards[1:]]
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def pile_item(renderer: Renderer, pile: PileView) -> Text:
     """A stack is listed from the top. An open pile that would take too much room is only counted."""
     is_deck = isinstance(pile.component, m.Stack) and pile.component.starts_shuffled
-    name, count = spoken(pile.component.name), len(pile.pieces)
+    name, count = pile.name, len(pile.pieces)
     is_stack, is_open = isinstance(pile.component, m.Stack), pile.component.is_open
     known = [look for look in pile.pieces if look is not FACE_DOWN]
     if not known:
@@ -108,7 +135,9 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
 
     if known[0].shape is PieceShape.PYRAMID and not is_stack:
         items, gap = _pyramids(renderer, known), " "
-    elif known[0].suit and (is_open or len(known) > _CARDS_NAMED):
+    elif all(look.is_stone for look in known) and not is_stack:
+        items, gap = [renderer.piece(look) + f" x {copies}" for look, copies in Counter(known).items()], ", "
+    elif any(look.suit for look in known) and (is_open or count > _CARDS_NAMED):
         items, gap = [renderer.piece(look) for look in known], " "
     elif is_stack:
         items, gap = [_named(look, 1) for look in known], ", "
@@ -120,7 +149,10 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
         items.append(Text(f"{count - len(known)} hidden"))
 
     listing = Text(gap).join(items)
-    if is_open and (len(listing.plain) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME):
+    is_bulky = is_open and (len(listing.plain) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME)
+    if pile.style is PileStyle.TOP and pile.pieces[-1] is FACE_DOWN:
+        return Text(f"{name}: {count}")
+    if pile.style is PileStyle.TOP or (is_bulky and pile.style is not PileStyle.SPREAD):
         return Text.assemble(f"{name}: {count}, ", items[0], " on top") if is_stack else Text(f"{name}: {count}")
     return Text.assemble(f"{name} (top first): " if is_stack and count > 1 else f"{name}: ", listing)
 

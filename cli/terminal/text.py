@@ -10,7 +10,8 @@ from collections.abc import Iterable, Sequence
 GAP = 3  # between panels that stand side by side
 _ATTRIBUTES = {"bold": "1", "dim": "2", "underline": "4", "reverse": "7"}
 _HUES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
-_PALETTE = {"dark_orange": 208, "pink1": 218, "orange4": 94, "grey62": 247}  # the other colors of seats
+_PALETTE = {"dark_orange": 208, "pink1": 218, "orange4": 94, "grey62": 247, "ink": 16}  # the other colors of pieces
+_BACKGROUNDS = {"on_tan": "48;5;223", "on_brown": "48;5;179"}
 
 
 @functools.cache
@@ -109,7 +110,8 @@ class Text:
 def _codes(style: str, has_color: bool) -> str:
     names = dict.fromkeys(style.split())
     codes = [_ATTRIBUTES[name] for name in names if name in _ATTRIBUTES]
-    colors = [name for name in names if name not in _ATTRIBUTES]
+    colors = [name for name in names if name not in _ATTRIBUTES and name not in _BACKGROUNDS]
+    codes += [_BACKGROUNDS[name] for name in names if name in _BACKGROUNDS and has_color]
     return ";".join([*codes, _color_code(colors[-1])] if colors and has_color else codes)
 
 
@@ -118,6 +120,9 @@ def _color_code(name: str) -> str:
         return str(_HUES.index(hue) + (30 if hue == name else 90))
     if name in _PALETTE:
         return f"38;5;{_PALETTE[name]}"
+    if name.startswith("#"):  # the nearest in the terminal's cube of six shades each way
+        red, green, blue = (max(0, round((shade - 55) / 40)) for shade in bytes.fromhex(name[1:]))
+        return f"38;5;{16 + 36 * red + 6 * green + blue}"
     from rich.color import Color, ColorSystem  # slow to load
 
     return ";".join(Color.parse(name).downgrade(ColorSystem.EIGHT_BIT).get_ansi_codes())

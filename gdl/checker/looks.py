@@ -33,13 +33,14 @@ _SAMPLES = {
     "picture": 'picture("king.png")',
     "color": 'color("red")',
     "named": 'named("Home")',
+    "text": 'text("Draw two cards.")',
     "at": "at(column, row)",
     "colors": 'colors("white", "black")',
 }
 _BOARD_STYLES = ("checkered", "points", "pits", "spikes")
 _RIVALS = (_BOARD_STYLES, ("ring", "at"), ("spread", "top"))  # a look has at most one of each
 _WORDS = {
-    "a piece": ("symbol", "picture", "color"),
+    "a piece": ("symbol", "picture", "color", "text"),
     "a token": ("symbol", "picture", "color", "off_table"),
     "a die or value": ("symbol", "color", "off_table"),
     "a pile": ("spread", "off_table"),
@@ -165,6 +166,11 @@ class _LookChecker:
         elif word == "at" and board:
             columns, rows = (self.values(convert(scope, arg, NUMBER), var, board.topology.squares) for arg in args)
             draft.cells = _cells(board, {square: (columns[square], rows[square]) for square in columns}, span)
+        elif word == "text":
+            paragraphs = [self.values(convert(scope, arg, TEXT), var, subject.codes) for arg in args]
+            for code in subject.codes:
+                texts = tuple(each[code] for each in paragraphs)
+                draft.faces[code] = evolve(draft.faces.get(code, Face()), texts=texts)
         elif args:
             is_color = word == "color" and (args[0].type is PLAYER or isinstance(args[0].type, Word))
             formula = args[0] if is_color else convert(scope, args[0], TEXT)
@@ -228,14 +234,13 @@ class _LookChecker:
         source = self.context.loader.follow(t.Name(span, name), Purpose.PICTURE)
         if source.name not in known:
             try:
-                address = pictures.checked(source.text)
+                picture = Picture(len(known), pictures.checked(source.text))
             except ValueError as cause:
                 raise error(f"cannot read {source.name}: {cause}", span) from None
-            size = (len(address) + sum(len(each.address) for each in known.values())) * 3 // 4  # out of base 64
-            if size > limits.ALL_PICTURE_BYTES:
+            if picture.size + sum(each.size for each in known.values()) > limits.ALL_PICTURE_BYTES:
                 message = f"`{name}` takes the game's pictures past the limit of {limits.ALL_PICTURE_BYTES:,} bytes"
                 raise error(message, span, "Make them smaller.")
-            known[source.name] = Picture(len(known), address)
+            known[source.name] = picture
         return known[source.name]
 
     def keep(self, key: str, subject: _Subject, draft: _Draft) -> None:
@@ -247,7 +252,14 @@ class _LookChecker:
             result.pieces.update({(thing, code): face for code, face in draft.faces.items()})
         elif isinstance(thing, m.Board):
             style = next((BoardStyle(word) for word in words if word in _BOARD_STYLES), BoardStyle.SQUARES)
-            result.boards[thing] = BoardLook(style, draft.faces, draft.cells, "own_side" in words, "cropped" in words)
+            result.boards[thing] = BoardLook(
+                style,
+                draft.faces,
+                draft.cells,
+                own_side="own_side" in words,
+                cropped="cropped" in words,
+                is_ring="ring" in words,
+            )
         elif isinstance(thing, m.Heap):
             result.piles.update({thing: style for style in PileStyle if style.value in words})
         elif thing:
@@ -284,7 +296,7 @@ def _word(item: t.Expr, subject: _Subject, draft: _Draft) -> tuple[str, tuple[t.
         if any(word in others for others in _WORDS.values()):
             raise error(f"`{word}` is not a look for {subject.noun}", name.span, choices)
         raise error(f"there is no look `{word}`", name.span, suggest(word, allowed, choices))
-    wanted = {"at": 2, "colors": max(len(args), 1)}.get(word, int(word in _SAMPLES))
+    wanted = {"at": 2, "colors": len(args) or 1, "text": len(args) or 1}.get(word, int(word in _SAMPLES))
     if len(args) != wanted:
         hint = f"Write it like `{_SAMPLES[word]}`." if wanted else f"Write just `{word}`."
         raise error(f"`{word}` takes {wanted or 'nothing'} in brackets", item.span, hint)

@@ -23,6 +23,11 @@ class Picture:
     number: int  # among the game's pictures
     address: str  # a data URI
 
+    @property
+    def size(self) -> int:
+        """Of its file, in bytes."""
+        return len(self.address.partition(",")[2].rstrip("=")) * 3 // 4
+
 
 @frozen
 class Face:
@@ -32,6 +37,7 @@ class Face:
     picture: Picture | None = None
     color: str | int | None = None  # one of COLOR_NAMES, "#rrggbb", or the seat whose color it is
     name: Constant = ()  # as text
+    texts: tuple[Constant, ...] = ()  # on a card, below its name
 
 
 class BoardStyle(enum.Enum):
@@ -54,6 +60,7 @@ class BoardLook:
     cells: Mapping[int, Cell] = Factory(dict)  # by the square's index; empty if the board's shape places them
     own_side: bool = False
     cropped: bool = False
+    is_ring: bool = False
 
 
 @frozen(eq=False)

@@ -131,7 +131,7 @@ class Wording:
             return str(self._names[code])
         if type is TRUTH:
             return "true" if code else "false"
-        return str(code)
+        return str(int(code))  # a slot may hold False for 0
 
     def constant(self, text: Sequence[Any]) -> str:
         """Text as `gdl.constants.evaluate` gives it."""

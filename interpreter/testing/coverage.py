@@ -177,7 +177,9 @@ def possible(game: CompiledGame) -> set[Landmark]:
 def idle_needs(game: CompiledGame) -> set[Landmark]:
     """Those that the compiler can see always hold, for some reason other than the settings or the player count."""
     decisions = (game.lowered.decisions[each] for each in game.program.pauses if isinstance(each, c.Choice))
-    needs = (need for decision in decisions for action in decision.actions for need in action.needs if not action.is_partial)
+    needs = (
+        need for decision in decisions for action in decision.actions for need in action.needs if not action.is_partial
+    )
     adjustable = {*game.model.settings, "players"}
     fixed = (need for need in needs if adjustable.isdisjoint(part.span.text for part in m.within(need.condition)))
     return set(map(need_landmark, fixed)) - possible(game)

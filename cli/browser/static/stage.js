@@ -15,7 +15,7 @@ const panelOf = (seat) => $(`seat${seat}`);
 
 export function drawStage(news) {
   if (news.fresh) $("middle").innerHTML = $("rolls").innerHTML = "";
-  for (const id of ["middle", "rolls"]) {
+  for (const id of ["gallery", "middle", "rolls"]) {
     if (id in news) $(id).innerHTML = news[id];
   }
   if (news.fresh || news.order) $("seats").replaceChildren(...(state.order ?? []).map((seat) => create("section", { id: `seat${seat}` })));

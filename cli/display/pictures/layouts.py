@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 
-from attrs import frozen
+from attrs import Factory, frozen
+
+from gdl.model.looks import BoardStyle
 
 from ..geometry import Geometry
 
 SQUARE = 100  # the width of one, in the picture's units
 MARGIN = 34  # for the names of rows and columns
 Point = tuple[float, float]
+Size = tuple[float, float]
+
+_PLACE = 196, 112  # on a map
+_PLACE_PITCH = 236, 160  # between the nearest two
+_SPARSEST = 4  # cells; places that are farther apart than this are not drawn any closer
+_HEIGHTS = {BoardStyle.PITS: 210, BoardStyle.SPIKES: 500}
 
 
 @frozen
@@ -20,9 +29,11 @@ class Layout:
     height: float
     centers: dict[int, Point]
     start: int | None = None  # a track's square 0, which lies along the bottom
+    square: Size = (SQUARE, SQUARE)
+    odd_sizes: dict[int, Size] = Factory(dict)
 
-    def square_width(self, index: int) -> float:
-        return self.width if index == self.start else SQUARE
+    def size(self, index: int) -> Size:
+        return self.odd_sizes.get(index, self.square)
 
 
 @frozen
@@ -35,12 +46,15 @@ class RowSpacing:
 def row_spacing(geometry: Geometry) -> RowSpacing:
     if geometry.is_hex:
         return RowSpacing(slant=SQUARE / 2, pitch=SQUARE * math.sqrt(3) / 2, top=58)
-    return RowSpacing(slant=0, pitch=SQUARE, top=50)
+    height = _HEIGHTS.get(geometry.style, SQUARE)
+    return RowSpacing(slant=0, pitch=height, top=height / 2)
 
 
 @functools.lru_cache(maxsize=64)
 def layout(geometry: Geometry) -> Layout:
-    return _track(geometry) if geometry.is_track else _grid(geometry)
+    if geometry.is_winding:
+        return _track(geometry)
+    return _map(geometry) if geometry.is_map else _grid(geometry)
 
 
 def _track(geometry: Geometry) -> Layout:
@@ -55,18 +69,41 @@ def _track(geometry: Geometry) -> Layout:
     if start is None:
         return Layout(width, len(rows) * SQUARE, centers)
     centers[start] = width / 2, (len(rows) + 0.55) * SQUARE
-    return Layout(width, (len(rows) + 1.05) * SQUARE, centers, start)
+    return Layout(width, (len(rows) + 1.05) * SQUARE, centers, start, odd_sizes={start: (width, SQUARE)})
 
 
 def _grid(geometry: Geometry) -> Layout:
-    spacing = row_spacing(geometry)
+    spacing, rows_above = row_spacing(geometry), len(geometry.rows) - 1
+    margin = MARGIN if geometry.has_coordinates else 0
+    rim = MARGIN + 10 if geometry.style is BoardStyle.SPIKES and not margin else 0  # for the names of the spikes
+    depth = 2 * spacing.top + rows_above * spacing.pitch
     centers = {}
-    for index in geometry.topology.squares:
-        column, row = geometry.shape.column(index), geometry.shape.row(index)
-        x = MARGIN + (column - 0.5) * SQUARE + spacing.slant * (row - 1)
-        y = spacing.top + (geometry.shape.height - row) * spacing.pitch
-        centers[index] = x, y
-    rows_above = geometry.shape.height - 1
-    width = MARGIN + geometry.shape.width * SQUARE + spacing.slant * rows_above
-    height = 2 * spacing.top + rows_above * spacing.pitch + MARGIN
-    return Layout(width, height, centers)
+    for index, (column, row) in geometry.cells.items():
+        x = margin + (column + 0.5) * SQUARE + spacing.slant * row
+        y = depth / 2 if index in geometry.stores else spacing.top + (rows_above - row) * spacing.pitch
+        centers[index] = x, rim + y
+    width = margin + len(geometry.columns) * SQUARE + spacing.slant * rows_above
+    square = SQUARE, _HEIGHTS.get(geometry.style, SQUARE)
+    stores: dict[int, Size] = dict.fromkeys(geometry.stores, (SQUARE, depth))
+    return Layout(width, depth + margin + 2 * rim, centers, square=square, odd_sizes=stores)
+
+
+def _map(geometry: Geometry) -> Layout:
+    """The nearest two places have just room for a road between them."""
+    cells = set(geometry.cells.values())
+
+    def has_pair_within(across: int, up: int) -> bool:
+        steps = [step for step in itertools.product(range(-across, across + 1), range(-up, up + 1)) if any(step)]
+        return any((column + right, row + rise) in cells for column, row in cells for right, rise in steps)
+
+    rows_apart = next((reach for reach in range(1, _SPARSEST) if has_pair_within(reach, reach)), _SPARSEST)
+    reaches = range(rows_apart, 2 * rows_apart)  # places in different rows may lie closer than their width
+    columns_apart = next((reach for reach in reaches if has_pair_within(reach, rows_apart - 1)), 2 * rows_apart)
+    across, down = _PLACE_PITCH[0] / columns_apart, _PLACE_PITCH[1] / rows_apart
+    left, top = (pitch / 2 for pitch in _PLACE_PITCH)
+    last_column, last_row = len(geometry.columns) - 1, len(geometry.rows) - 1
+    centers = {
+        index: (left + column * across, top + (last_row - row) * down)
+        for index, (column, row) in geometry.cells.items()
+    }
+    return Layout(2 * left + last_column * across, 2 * top + last_row * down, centers, square=_PLACE)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterable
 from typing import assert_never
 
 from markupsafe import Markup
 from rich.cells import cell_len
 
-from ..looks import COLORS, FACE_DOWN, RANKS, Color, Look, PieceShape
+from gdl.model.looks import Picture
+
+from ..looks import COLORS, FACE_DOWN, RANKS, Color, Look, PieceShape, shaded
 from ..markup import Content, joined, tag
 
-INK, PAPER = "#22252b", "#fffdf7"
+INK, FAINT, PAPER = "#22252b", "#5f5a4e", "#fffdf7"
 PYRAMIDS = 0.56, 0.78, 1.0  # the widths of the three sizes
-_PALE = {"yellow", "white", "pink", "cyan", "orange", "gray"}
+_AS_TEXT = "\ufe0e"  # after a chess pawn, which phones would otherwise draw as an emoji
 _PLAIN = Color("", "", "", "#e3d5b8")
 _PAWN = "M-13-12a21 21 0 1 1 26 0Q17 14 34 30v12h-68V30Q-17 14-13-12z"
 # For each face, which places of a three-by-three grid have a pip.
@@ -41,8 +44,52 @@ def text_at(text: str, x: float, y: float, size: float, room: float = 1000, fill
 
 def _bold(text: str, y: float, size: float, room: float, color: Color) -> Markup:
     """Text that is readable on the given color."""
-    is_pale = color is _PLAIN or color.name in _PALE
-    return text_at(text, 0, y, size, room, INK if is_pale else "#fff", font_weight="700")
+    return text_at(text, 0, y, size, room, INK if color.is_pale else "#fff", font_weight="700")
+
+
+def label(text: str, x: float, y: float, size: float, room: float, fill: str = INK) -> Markup:
+    """It stays readable where an arrow crosses it."""
+    return text_at(
+        text, x, y, size, room, fill, font_weight="700", stroke=PAPER, stroke_width="5", paint_order="stroke"
+    )
+
+
+def glyph(symbol: str, color: Color | None, size: float) -> Markup:
+    """A symbol by itself. A pale one is filled in, and has a dark edge."""
+    is_pale = color is not None and color.is_pale
+    text = (shaded(symbol, "BLACK") if is_pale else symbol).replace("♟", f"♟{_AS_TEXT}")
+    edge = {"stroke": INK, "stroke_width": f"{size / 20:g}", "paint_order": "stroke"} if is_pale else {}
+    size = min(size, 96 / (0.55 * max(cell_len(symbol), 1)))
+    return text_at(text, 0, 0, size, 1000, color.ink if color else INK, stroke_linejoin="round", **edge)
+
+
+def gallery(pictures: Iterable[Picture]) -> Markup:
+    """The game's pictures, once for a whole page. Pieces refer to them."""
+    images = [
+        tag("symbol", tag("image", href=each.address, width="100%", height="100%"), id=f"picture-{each.number}")
+        for each in pictures
+    ]
+    return tag("svg", images, class_="gallery", width=0, height=0, aria_hidden="true") if images else Markup("")
+
+
+def _image(shown: Picture, y: float, width: float, height: float) -> Markup:
+    return tag("use", href=f"#picture-{shown.number}", x=-width / 2, y=y - height / 2, width=width, height=height)
+
+
+def _emblem(look: Look, y: float, size: float, room: float, color: Color) -> Markup:
+    """What is on a piece's shape: its picture, its symbol, or else its sign."""
+    if look.picture:
+        return _image(look.picture, y, room, room)
+    return _bold(look.symbol + look.badge if look.symbol else look.sign, y, size, room, color)
+
+
+def _bare(look: Look) -> Markup:
+    """A piece with no shape."""
+    if not (look.picture or look.symbol):
+        return text_at(look.name, 0, 0, 84, 90, look.color.ink if look.color else INK, font_weight="700")
+    drawn = _image(look.picture, 0, 96, 96) if look.picture else glyph(look.symbol, look.color, 100)
+    ink = look.color.ink if look.color and not look.color.is_pale else INK
+    return joined(drawn, label(look.badge, 32, 34, 32, 44, ink) if look.badge else None)
 
 
 def triangle(size: int, **attributes: str | float) -> Markup:
@@ -67,19 +114,21 @@ def piece(look: Look) -> Markup:
             pips = (
                 tag("circle", cx=(pip - size / 2) * 11, cy=35, r=2.6, fill=PAPER, stroke=INK) for pip in range(size + 1)
             )
-            sign = _bold(look.sign, 19 - 4 * size, 21 + 5 * size, 26 + 8 * size, color)
+            sign = _emblem(look, 19 - 4 * size, 21 + 5 * size, 26 + 8 * size, color)
             return joined(triangle(size, **paint), sign, pips if look.size is not None else None)
         case PieceShape.PAWN:
-            return joined(placed(0, 5, 0.95, tag("path", d=_PAWN, **paint)), _bold(look.sign, -22, 30, 34, color))
+            is_long = len(look.sign) > 1 and not (look.symbol or look.picture)  # too long for its head
+            sign = label(look.sign, 0, 28, 38, 76) if is_long else _emblem(look, -22, 30, 34, color)
+            return joined(placed(0, 5, 0.95, tag("path", d=_PAWN, **paint)), sign)
         case PieceShape.TILE:
             return joined(
-                tag("rect", x=-40, y=-40, width=80, height=80, rx=10, **paint), _bold(look.sign, 0, 46, 68, color)
+                tag("rect", x=-40, y=-40, width=80, height=80, rx=10, **paint), _emblem(look, 0, 46, 68, color)
             )
         case PieceShape.LETTER:
-            return text_at(look.name, 0, 0, 84, 90, look.color.ink if look.color else INK, font_weight="700")
+            return _bare(look)
         case PieceShape.DISC:
             rim = tag("circle", r=32, fill="none", stroke="#fff", stroke_opacity=0.45, stroke_width=2)
-            return joined(tag("circle", r=41, **paint), rim, _bold(look.sign, 0, 40, 56, color))
+            return joined(tag("circle", r=41, **paint), rim, _emblem(look, 0, 40, 56, color))
         case _:
             assert_never(look.shape)
 
@@ -90,7 +139,11 @@ def card(look: Look) -> Markup:
     if look is FACE_DOWN:
         back = tag("rect", x=-42, y=-62, width=84, height=124, rx=4, fill="#35578f")
         return joined(edge, back, tag("path", d="M0-44 28 0 0 44-28 0z", fill="none", stroke="#c9d8f2", stroke_width=3))
-    ink = look.color.ink if look.color and look.color.name not in _PALE else INK
+    ink = look.color.ink if look.color and not look.color.is_pale else INK
+    if look.text:
+        return joined(edge, _titled(look))
+    if look.picture or look.symbol:
+        return joined(edge, _illustrated(look, ink))
     if look.suit:
         corner = [
             text_at(look.sign, -28, -50, 30, 36, ink, font_weight="700"),
@@ -105,25 +158,50 @@ def card(look: Look) -> Markup:
             text_at(look.name, 0, 46, 20, 88),
         )
     band = tag("rect", x=-43, y=-63, width=86, height=9, rx=3, fill=(look.color or _PLAIN).ink)
-    return joined(edge, band, _paragraph(look.name), text_at(look.details, 0, 59, 8, 88) if look.details else None)
+    return joined(
+        edge, band, _paragraph(look.heading or look.name), text_at(look.details, 0, 59, 8, 88) if look.details else None
+    )
 
 
-def _paragraph(text: str) -> Content:
+def _titled(look: Look) -> Content:
+    """A card with its name on a band, then any picture or symbol, and its text."""
+    color = look.color or _PLAIN
+    top = [tag("rect", x=-45, y=-65, width=90, height=24, rx=5, fill=color.ink), _bold(look.name, -53, 15, 96, color)]
+    if not (look.picture or look.symbol):
+        return [top, _paragraph(look.text, 13, 100, 14)]
+    drawn = _image(look.picture, -16, 88, 44) if look.picture else placed(0, -18, 1, glyph(look.symbol, None, 38))
+    return [top, drawn, _paragraph(look.text, 37, 58, 14)]
+
+
+def _illustrated(look: Look, ink: str) -> Content:
+    """A card's picture or symbol, with its words below, or its rank and suit in the corner."""
+    y, height = (14, 84) if look.suit else (-34, 58)
+    drawn = _image(look.picture, y, 86, height) if look.picture else placed(0, y, 1, glyph(look.symbol, look.color, 52))
+    if look.suit:
+        return [drawn, text_at(look.sign + look.suit, -18, -50, 28, 54, ink, font_weight="700")]
+    return [
+        drawn,
+        _paragraph(look.heading or look.name, 26, 54),
+        text_at(look.details, 0, 60, 8, 88) if look.details else None,
+    ]
+
+
+def _paragraph(text: str, y: float = 2, height: float = 102, largest: int = 22) -> Content:
     """In the largest type that fits a card."""
     wide = cell_len(text) / max(len(text), 1)
-    for size in (22, 17, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3):
+    for size in (each for each in (22, 17, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3) if each <= largest):
         across = int(86 / (0.56 * size * wide))
-        lines = textwrap.wrap(text, across)
-        fits = len(lines) * 1.22 * size <= 102
+        lines = [line for part in text.split("\n") for line in textwrap.wrap(part, across) or [""]]
+        fits = len(lines) * 1.22 * size <= height
         splits_a_word = any(len(word) > across for word in text.split())
         if fits and (size <= 12 or not splits_a_word):
             break
-    return [text_at(line, 0, 2 + (at - (len(lines) - 1) / 2) * 1.22 * size, size) for at, line in enumerate(lines)]
+    return [text_at(line, 0, y + (at - (len(lines) - 1) / 2) * 1.22 * size, size) for at, line in enumerate(lines)]
 
 
 def is_wordy(look: Look) -> bool:
     """Whether it is a card that has to be read."""
-    return look.shape is PieceShape.CARD and not look.suit and len(look.name) > 12
+    return look.shape is PieceShape.CARD and not look.suit and bool(look.text or len(look.name) > 12)
 
 
 def standalone(look: Look, **attributes: str | None) -> Markup:
@@ -134,18 +212,19 @@ def standalone(look: Look, **attributes: str | None) -> Markup:
     return picture(100, 100, look.name, piece(look), class_="piece", **attributes)
 
 
-def die(face: str, name: str = "") -> Markup:
-    color = COLORS.get(face)
+def die(face: str, name: str = "", symbol: str = "", color: Color | None = None) -> Markup:
+    color = color or COLORS.get(face)
     body = tag(
         "rect", x=-46, y=-46, width=92, height=92, rx=18, fill=color.ink if color else PAPER, stroke=INK, stroke_width=3
     )
-    pips = _PIPS.get(face, [])
-    marks = [tag("circle", cx=(pip % 3 - 1) * 24, cy=(pip // 3 - 1) * 24, r=8.5, fill=INK) for pip in pips]
+    pips = [] if symbol else _PIPS.get(face, [])
+    ink = INK if not color or color.is_pale else "#fff"
+    marks = [tag("circle", cx=(pip % 3 - 1) * 24, cy=(pip // 3 - 1) * 24, r=8.5, fill=ink) for pip in pips]
     return picture(
         100,
         100,
         f"{name}: {face}" if name else face,
         body,
-        marks or _bold(face, 0, 44, 78, color or _PLAIN),
+        marks or _bold(symbol or face, 0, 64 if symbol else 44, 78, color or _PLAIN),
         class_="die",
     )

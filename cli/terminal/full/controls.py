@@ -14,7 +14,6 @@ from ..menu import command_in
 from ..text import Text
 from . import lights, options, pages
 from .frame import Layout
-from .options import OptionGrid
 from .pages import Page
 from .session import Session, options_in
 from .tabletop import Tabletop
@@ -136,18 +135,19 @@ class Controls:
         if not (menu := session.menu) or session.is_writing:
             return
         self.typed = ""
-        grid, last = OptionGrid(menu.labels, self.layout.width, self.layout.height), len(menu.labels) - 1
+        grid, last = self.layout.grid(session.frame), len(menu.labels) - 1
         if session.is_masked:  # the others would see which option is picked out
             session.hand_over(then=lambda: session.select(0))
             return
         at = session.frame.selected
         page, column = grid.page_of(at), grid.rows if grid.across > 1 else 1
         jumps = {"home": 0, "end": last, "pagedown": min(page.stop, last), "pageup": max(page.start - 1, 0)}
+        answers = [options_in(left) for left in menu.left]
         if key in jumps:
             session.select(jumps[key])
         elif at is None:
             session.select(last if key == "up" else 0)
-        elif (toward := lights.square_toward([options_in(left) for left in menu.left], at, key)) is not None:
+        elif (toward := lights.square_toward(answers, at, key, session.frame.briefing.scene)) is not None:
             session.select(toward)
         elif key in ("up", "down"):
             session.select((at + (1 if key == "down" else -1)) % (last + 1))

@@ -112,6 +112,11 @@ class Layout:
         end = Text.assemble(" ", right, (f" {dash * 2}", "dim")) if right else Text()
         return Text.assemble(start, (dash * (self.width - start.cell_len - end.cell_len), "dim"), end)
 
+    def grid(self, frame: Frame) -> OptionGrid:
+        boards = (board for board in frame.briefing.scene.boards if not board.geometry.is_winding)
+        rows = max((len(board.geometry.rows) + 1 + board.component.per_player for board in boards), default=0)
+        return OptionGrid(frame.labels, self.width, self.height, rows)
+
     def _choice(self, frame: Frame) -> list[Text]:
         """The roll shares a row with the question if both are short."""
         question, rolls, width = Text(frame.question, "bold"), _rolls(frame), self.width
@@ -122,7 +127,7 @@ class Layout:
         else:
             lines = [self._rule(Text(), Text()), *rolls.wrap(width)[:3], *question.wrap(width)[: self.height // 5 + 1]]
         if frame.labels:
-            lines += OptionGrid(frame.labels, width, self.height).lines(frame.selected)
+            lines += self.grid(frame).lines(frame.selected)
         message = [part for line in frame.message for part in wrapped(Text(line, "bold yellow"), width)]
         return lines + message[: self.height // 3]
 

@@ -13,7 +13,7 @@ from gdl.interpreter.runtime.events import TESTER, data
 from gdl.interpreter.runtime.state import Option, State
 from gdl.model.types import NONE, Square
 
-from ...display.geometry import Geometry
+from ...display.scene import Scene
 from ...table import changes
 from ...table.changes import Mark, SquareKey
 
@@ -43,18 +43,19 @@ def lit_squares(state: State, options: Sequence[Option]) -> list[SquareKey]:
     return [key for key in named[0] if all(key in each for each in named)] or list(any_squares(options))
 
 
-def square_toward(answers: Sequence[Sequence[Option]], start: int, key: str) -> int | None:
-    """If each answer is a square of one grid, the answer that an arrow key leads to on the board, if there is any."""
+def square_toward(answers: Sequence[Sequence[Option]], start: int, key: str, scene: Scene) -> int | None:
+    """If each answer is a square of one board, the answer that an arrow key leads to on the board, if there is any."""
     if len(answers) < _LEAST_SQUARES or not all(answers):
         return None
     named = [named_squares(options[0]) for options in answers]
     if not all(named):
         return None
     for squares in ([each[0] for each in named], [each[-1] for each in named]):
-        board = squares[0][0]
-        is_one_grid = len({square[:2] for square in squares}) == 1 and not Geometry.of(board).is_track
-        if is_one_grid and len(set(squares)) == len(squares):
-            return _nearest([divmod(index, board.topology.shape.width) for *_, index in squares], start, key)
+        for board in scene.boards:
+            cells = {} if board.geometry.is_winding else board.geometry.cells
+            is_all_here = all(each[:2] == (board.component, board.copy) and each[2] in cells for each in squares)
+            if is_all_here and len(set(squares)) == len(squares):
+                return _nearest([cells[index][::-1] for *_, index in squares], start, key)
     return None
 
 

@@ -8,14 +8,19 @@ from collections.abc import Sequence
 from ..text import Text, columns, padded, wrapped
 
 _GAP = 2  # between columns
+_LEAST_PAGE = 3  # rows
+_OTHER_ROWS = 9  # for the title, the news, the question, the prompt and the rules between them
 
 
 class OptionGrid:
-    """The numbers run down each column. Labels that are too long for two columns are wrapped, in one."""
+    """The numbers run down each column. Labels that are too long for two columns are wrapped, in one.
 
-    def __init__(self, labels: Sequence[str], width: int, screen_height: int) -> None:
+    Its pages are shorter if that lets a board of `board_rows` be seen whole.
+    """
+
+    def __init__(self, labels: Sequence[str], width: int, screen_height: int, board_rows: int = 0) -> None:
         self._labels, self._width = labels, width
-        self._most_rows = max(2, screen_height // 3)
+        self._most_rows = max(2, min(screen_height // 3, max(_LEAST_PAGE, screen_height - board_rows - _OTHER_ROWS)))
         self._margin = len(str(len(labels))) + 3  # for the pointer and the number
         self._pitch = self._margin + max(map(columns, labels), default=0) + _GAP
         usual_rows = max(1, screen_height // 12)

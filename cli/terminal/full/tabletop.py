@@ -8,7 +8,6 @@ from functools import partial
 from attrs import evolve
 
 from ...display.scene import BoardView, Scene, Zone
-from ...display.wording import spoken
 from ...table.briefing import Briefing, Standing
 from ...table.changes import SquareKey
 from .. import boards, drawing
@@ -71,7 +70,9 @@ class Tabletop:
         signs = {Standing.IDLE: " ", Standing.CHOOSING: ">", Standing.ANSWERED: answered, Standing.WINNER: winner}
         if standing is Standing.ANSWERED:
             self._renderer.legend[answered] = "has answered"
-        return drawing.title((name.clipped(_SHORT_NAME) if is_short else name).plain, seat, signs[standing])
+        return drawing.title(
+            (name.clipped(_SHORT_NAME) if is_short else name).plain, self._scene.seats[seat].color, signs[standing]
+        )
 
     def _items(self, zone: Zone) -> list[Text]:
         return drawing.items(self._renderer, zone)
@@ -91,6 +92,8 @@ class Tabletop:
         others = [seat for seat in range(len(seats)) if seat not in drawn]
         left = widest(lines) + GAP - 1
         if lines and (beside := self._roster(others, width - left, len(lines))):
+            if self._seat in others and all(any(each.plain in line.plain for line in beside) for each in mine):
+                own = []
             beside += [Text()] * (len(lines) - len(beside))
             lines, others = [padded(line, left) + more for line, more in zip(lines, beside, strict=True)], []
         others = [seat for seat in others if seat != self._seat or not own]
@@ -158,7 +161,7 @@ class Tabletop:
 
     def _counts(self, zone: Zone) -> list[Text]:
         piles = (pile for pile in zone.piles if pile.is_worth_showing)
-        counts = [Text(f"{spoken(pile.component.name)}: {len(pile.pieces)}") for pile in piles]
+        counts = [Text(f"{pile.name}: {len(pile.pieces)}") for pile in piles]
         return [*self._values(zone), *counts]
 
     def _values(self, zone: Zone) -> list[Text]:
