@@ -109,7 +109,9 @@ def test_a_cropped_board_follows_what_is_on_it(start):
 
 def test_a_ring_with_named_squares(start):
     rules = "board path = track 1 to 8\ntoken pawn on path = 3\n"
-    state = start(rules + 'look path(square) = ring, named(if square is 3 then "Jail" else if square is 5 then "Inn" else "")')
+    state = start(
+        rules + 'look path(square) = ring, named(if square is 3 then "Jail" else if square is 5 then "Inn" else "")'
+    )
     assert drawn(state)[:6] == [
         "[3]────4──────5",
         "♟p            Inn",
@@ -254,4 +256,7 @@ def test_a_variant_replaces_a_look_and_keeps_what_still_fits(write):
 
     assert (board("").geometry.is_winding, board("").squares[0].decor.color.name) == (False, "red")
     assert (board("remove left").geometry.is_winding, board("remove left").squares[0].decor.color.name) == (True, "red")
-    assert (board("look path = plain").geometry.is_winding, board("look path = plain").squares[0].decor.color) == (True, None)
+    assert (board("look path = plain").geometry.is_winding, board("look path = plain").squares[0].decor.color) == (
+        True,
+        None,
+    )
