@@ -261,7 +261,7 @@ class _LookChecker:
                 is_ring="ring" in words,
             )
         elif isinstance(thing, m.Heap):
-            result.piles.update({thing: style for style in PileStyle if style.value in words})
+            result.piles.update((thing, style) for style in PileStyle if style.value in words)
         elif thing:
             result.values.update({(thing, code): face for code, face in draft.faces.items()})
 

@@ -92,7 +92,7 @@ def test_all_the_pictures_together_are_limited(write, tmp_path, monkeypatch):
 def test_a_record_keeps_its_pictures_and_they_are_checked_again(write, tmp_path):
     (tmp_path / "gem.svg").write_bytes(SVG)
     game = load(write(GAME.format(count=1, name="gem.svg")))
-    records.write(random_match(game, seed=1).record(), tmp_path / "game.json")
+    records.write(random_match(game, seed=1).record, tmp_path / "game.json")
     (tmp_path / "gem.svg").unlink()
     assert addresses(Match.restore(records.read(tmp_path / "game.json")).game) == addresses(game)
 
