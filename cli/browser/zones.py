@@ -25,8 +25,7 @@ _MOST_LAID_OUT = 30  # different pieces of an open pile; more are only counted
 _STACK_SHOWN = 5
 _MOST_GLIMPSED = 10
 _LONGEST_FIGURE = 8  # characters of a value that is set in large type
-_WIDEST_WHOLE = 1340  # in a picture's units
-_WIDEST_ROUTE = 1700  # of a board that is only moved along, where what can be tapped lies far apart
+_WIDEST_WHOLE = 2000  # in a picture's units
 
 
 def piece_key(component: str, copy: int, name: str) -> str:
@@ -121,8 +120,7 @@ def _board(board: BoardView, whose: str) -> Markup:
     """One that is too large to tap when it is shown whole can be panned instead."""
     places, name = layout(board.geometry), f"{whose} {spoken(board.component.name)}"
     style = board.geometry.style.value
-    is_tapped_anywhere = board.component.sort or not board.geometry.links
-    if max(places.width, places.height) > (_WIDEST_WHOLE if is_tapped_anywhere else _WIDEST_ROUTE):
+    if max(places.width, places.height) > _WIDEST_WHOLE:
         drawn = boards.board(board, name, class_="board large", data_style=style, width=f"{places.width * 0.4:.0f}")
     else:
         drawn = boards.board(board, name, class_="board", data_style=style)
