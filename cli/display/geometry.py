@@ -26,6 +26,7 @@ class Geometry:
     crop: tuple[range, range] | None = None  # the columns and the rows that are drawn
 
     @classmethod
+    @functools.lru_cache(maxsize=64)  # so that what it works out is kept from one move to the next
     def of(cls, board: m.Board, model: m.Model) -> Geometry:
         return cls(board.topology, board.row_length, model.looks.boards.get(board, _UNDECLARED))
 

@@ -111,6 +111,9 @@ class PieceShape(enum.Enum):
     HIDDEN = "hidden"
 
 
+_STONES = PieceShape.DISC, PieceShape.PAWN
+
+
 @frozen
 class Look:
     """A piece. `sign` is a few characters that tell it from others of its shape and size."""
@@ -136,8 +139,8 @@ class Look:
 
     @property
     def is_stone(self) -> bool:
-        """A disc that is only black or white, and needs no letter to say which."""
-        is_bare = self.shape is PieceShape.DISC and not (self.sign or self.symbol)
+        """A disc or pawn that is only black or white, and needs no letter to say which."""
+        is_bare = self.shape in _STONES and not (self.sign or self.symbol)
         return is_bare and self.color in (COLORS["black"], COLORS["white"])
 
 
@@ -326,7 +329,7 @@ class Looks:
                 sign += self._sign(trait.type, value)
         if (len(name) <= 2 and size is None) or (shape is PieceShape.CARD and not sign and len(name) <= 12):
             sign = name
-        elif shape is PieceShape.DISC and len(sort.traits) == 1 and color in (COLORS["black"], COLORS["white"]):
+        elif shape in _STONES and len(sort.traits) == 1 and color in (COLORS["black"], COLORS["white"]):
             sign = ""
         details = self._details(sort, code)
         return Look(name, shape, sign, color=color, size=size, owner=owner, suit=suit, details=details)

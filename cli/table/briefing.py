@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import bisect
 import enum
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
@@ -84,7 +84,7 @@ def briefing(
         news=items,
         changes=changed,
         rolls=[chronicle.rolls[die] for die in on_table if die in chronicle.rolls],
-        glimpses=list(_glimpses(chronicle, looks, view, since, reader)),
+        glimpses=_by_group(_glimpses(chronicle, looks, view, since, reader)),
         standings=[_standing(match.state, each) for each in range(match.game.players)],
         since=since,
     )
@@ -121,6 +121,16 @@ def _in_own_words(scene: Scene, chronicle: Chronicle, view: views.View, reader: 
             if words := _words(chronicle, value.component, seat, code, reader):
                 zone.values[at] = evolve(value, text=words)
     return scene
+
+
+def _by_group(glimpses: Iterable[Glimpse]) -> list[Glimpse]:
+    """One for all the members of a group that a player has."""
+    joined: dict[tuple[m.Component, int | None], Glimpse] = {}
+    for each in glimpses:
+        if earlier := joined.get((each.component, each.seat)):
+            each = evolve(each, text=f"{earlier.text} {each.text}", pieces=earlier.pieces + each.pieces)
+        joined[each.component, each.seat] = each
+    return list(joined.values())
 
 
 def _glimpses(chronicle: Chronicle, looks: Looks, view: views.View, since: int, reader: int) -> Iterator[Glimpse]:

@@ -92,7 +92,8 @@ class Renderer:
         if look.sign == look.name:
             return ""
         if look.is_stone:
-            return in_one_ink("●", look.color) if self.has_unicode else "XO"[look.color is COLORS["white"]]
+            symbol = "♟" if look.shape is PieceShape.PAWN else "●"
+            return in_one_ink(symbol, look.color) if self.has_unicode else "XO"[look.color is COLORS["white"]]
         if look.shape is PieceShape.PAWN:
             return "♟" if self.has_unicode else "@"
         if look.shape is PieceShape.DISC and self.has_unicode:

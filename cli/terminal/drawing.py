@@ -152,7 +152,7 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
     is_bulky = is_open and (len(listing.plain) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME)
     if pile.style is PileStyle.TOP and pile.pieces[-1] is FACE_DOWN:
         return Text(f"{name}: {count}")
-    if pile.style is PileStyle.TOP or (is_bulky and pile.style is not PileStyle.SPREAD):
+    if (pile.style is PileStyle.TOP and count > 1) or (is_bulky and pile.style is not PileStyle.SPREAD):
         return Text.assemble(f"{name}: {count}, ", items[0], " on top") if is_stack else Text(f"{name}: {count}")
     return Text.assemble(f"{name} (top first): " if is_stack and count > 1 else f"{name}: ", listing)
 

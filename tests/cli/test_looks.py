@@ -1,6 +1,7 @@
 """Declared looks, and the default ones of groups, maps, families and teams: in the terminal, the page and the kit."""
 
 import io
+import itertools
 import re
 
 import pytest
@@ -260,3 +261,33 @@ def test_a_variant_replaces_a_look_and_keeps_what_still_fits(write):
         True,
         None,
     )
+
+
+SHAPES = {
+    "grid": "grid 3 by 2",
+    "one square": "grid 1 by 1",
+    "track": "track 0 to 6 in rows of 3 without square where square is 4",
+    "hex": "hex 2 by 2",
+    "map": 'map "Far" at "a1", "Near" at "b3", "Away" at "f3"\nlinks roads on field = ["Far", "Near", "Away"]',
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_square_can_be_tapped_and_every_piece_seen_in_any_style(start, shape):
+    rules = f"""piece Man(owner in players)
+board field of Man = {SHAPES[shape]}
+token flag on field = last(field)
+each square in field:
+  value worth = 2
+setup: add Man(first(players)) to first(field)
+look field(square) = own_side, named("No {{square}}"), color("#336699"), """
+    layouts = ["plain", "at(2 * position(square, field), 1)", *(["ring"] if shape == "track" else [])]
+    styles = ["", *([] if shape == "hex" else [", checkered", ", points", ", pits", ", spikes"])]
+    for look in map("".join, itertools.product(layouts, styles)):
+        state = start(rules + look)
+        board = scene(state, 1).boards[0]
+        assert page(state, 1).count('data-key="square:') == len(board.squares), look
+        assert page(state, 1).count("data-piece=") == 2, look
+        assert "●A" in "".join(drawn(state, 1)), look
+        assert "".join(drawn(state, 1, "ascii")).isascii(), look
+        assert len(boards.draw(boards.Renderer(True), board, 20, 4)) <= 4, look
