@@ -119,7 +119,7 @@ def test_a_move_that_is_lost_on_the_way_can_be_sent_again(serve, device, tmp_pat
 
 
 def test_tapping_a_deck_draws(serve, device):
-    ann = device(serve(EXAMPLES[1], "--humans", "Ann,Bo", "--seed", 1), "Ann")
+    ann = device(serve(EXAMPLES[0], "--humans", "Ann,Bo", "--seed", 1), "Ann")
     ann.await_choice_or_end()
     ann.page.get_by_role("button", name="stock").click()
     ann.page.locator("#news").get_by_text("New in your hand:").wait_for()
@@ -239,3 +239,16 @@ def test_the_primary_types_a_question_of_their_own(serve, device, tmp_path):
     for page in pages:
         page.get_by_role("button", name="<b>Tea</b>").wait_for()
     assert records.read(tmp_path / "game.json").moves[-1].texts == ("<b>Tea</b>", "Coffee")
+
+
+def test_a_picture_is_shown_and_runs_nothing(serve, device, write):
+    script = "<script>top.ran = true</script>"
+    write(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1">{script}<rect width="1" height="1"/></svg>', "gem.svg")
+    rules = 'game "Gems"\nplayers 1\npiece Gem\npile gems of Gem = Gem\nlook Gem = picture("gem.svg")\n'
+    rules += "turn: may take\naction take(gem in gems): remove gem\nwin rich when gems is empty\n"
+    ann = device(serve(write(rules), "--humans", "Ann"), "Ann")
+    ann.await_choice_or_end()
+    load = "(image) => Object.assign(new Image(), { src: image.href.baseVal }).decode().then(() => true)"
+    assert ann.page.locator("#gallery image").evaluate(load)
+    assert ann.page.locator("#middle use").bounding_box()["width"] > 20
+    assert ann.page.evaluate("window.ran") is None

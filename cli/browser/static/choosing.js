@@ -8,6 +8,7 @@ import { offerWriting } from "./writing.js";
 const SHORT_LIST = 16; // a longer list gets a search box
 const DOUBLE_TAP = 500; // ms after a tap in which another may be the second of a pair
 const UNREAD = 250; // ms for which a new choice is too new to have been read
+const MOST_BOLDLY_LIT = 30; // more would hide the board
 const SAME_SPOT = 24; // px
 let choice = null;
 let offered = [];
@@ -117,6 +118,7 @@ function canTap(key) {
 // Lights what can be tapped next. The table may have been drawn again since.
 export function highlight() {
   const { lit, live } = nextTaps(sending ? [] : options, tapped);
+  $("stage").toggleAttribute("data-crowded", lit.size > MOST_BOLDLY_LIT);
   const suggested = hinted ? [...hinted.taps, ...hinted.optional] : [];
   for (const element of all("[data-key]")) {
     const { key, name } = element.dataset;
