@@ -243,7 +243,10 @@ def test_the_primary_types_a_question_of_their_own(serve, device, tmp_path):
 
 def test_a_picture_is_shown_and_runs_nothing(serve, device, write):
     script = "<script>top.ran = true</script>"
-    write(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1">{script}<rect width="1" height="1"/></svg>', "gem.svg")
+    write(
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1">{script}<rect width="1" height="1"/></svg>',
+        "gem.svg",
+    )
     rules = 'game "Gems"\nplayers 1\npiece Gem\npile gems of Gem = Gem\nlook Gem = picture("gem.svg")\n'
     rules += "turn: may take\naction take(gem in gems): remove gem\nwin rich when gems is empty\n"
     ann = device(serve(write(rules), "--humans", "Ann"), "Ann")
