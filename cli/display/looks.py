@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import enum
-import unicodedata
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 from typing import Any
@@ -20,44 +19,8 @@ from gdl.model.topology import DIRECTIONS
 from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
 from gdl.source import printable
 
+from .colors import COLORS, SEAT_COLORS, Color, in_one_ink, named_color
 from .wording import spoken
-
-
-@frozen
-class Color:
-    name: str
-    letter: str  # so that nothing depends on color alone
-    terminal: str  # Rich's name for it
-    ink: str  # in SVG
-
-    @property
-    def is_pale(self) -> bool:
-        """Whether dark letters are easier to read on it than white ones."""
-        red, green, blue = bytes.fromhex(self.ink[1:])
-        return 0.3 * red + 0.59 * green + 0.11 * blue > 132
-
-
-COLORS = {
-    color.name: color
-    for color in (
-        Color("red", "R", "red", "#d6402f"),
-        Color("blue", "B", "bright_blue", "#2f6fd0"),
-        Color("green", "G", "green", "#2e9450"),
-        Color("yellow", "Y", "yellow", "#f0c020"),
-        Color("purple", "P", "magenta", "#8a4fc0"),
-        Color("orange", "O", "dark_orange", "#ee8420"),
-        Color("cyan", "C", "cyan", "#22b0c0"),
-        Color("pink", "N", "pink1", "#ee82b0"),
-        Color("brown", "D", "orange4", "#8a5a34"),
-        Color("black", "K", "bright_black", "#30323a"),
-        Color("white", "W", "default", "#fafafa"),
-        Color("gray", "A", "grey62", "#90949c"),
-    )
-}
-_SEAT_COLORS = [
-    COLORS[name] for name in ("red", "blue", "green", "yellow", "purple", "orange", "cyan", "pink", "brown", "gray")
-]
-COLORS["grey"] = COLORS["gray"]
 
 
 @frozen
@@ -76,27 +39,6 @@ RANKS = {"ace": "A", "jack": "J", "queen": "Q", "king": "K"} | {
     word: str(number)
     for number, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 2)
 }
-
-
-def named_color(name: str) -> Color:
-    """By its name, or by a code like "#c08040"."""
-    return COLORS.get(name) or Color(name, "", name, name)
-
-
-def shaded(symbol: str, shade: str) -> str:
-    """The "WHITE" or the "BLACK" form of a symbol that has both, such as ♔ and ♚."""
-    forms = []
-    for char in symbol:
-        first, _, rest = unicodedata.name(char, "").partition(" ")
-        try:
-            forms.append(unicodedata.lookup(f"{shade} {rest}") if first in ("WHITE", "BLACK") else char)
-        except KeyError:
-            forms.append(char)
-    return "".join(forms)
-
-
-def seat_color(seat: int) -> Color:
-    return _SEAT_COLORS[seat % len(_SEAT_COLORS)]
 
 
 class PieceShape(enum.Enum):
@@ -196,7 +138,7 @@ class Looks:
         self.seat_signs = signs(game.names)
         self.declared = game.model.looks
         chosen = [named_color(name) for name in self.declared.seat_colors]
-        self._seat_colors = chosen + [color for color in _SEAT_COLORS if color not in chosen]
+        self._seat_colors = chosen + [color for color in SEAT_COLORS if color not in chosen]
         self._decor: dict[tuple[m.Board, int], Decor] = {}
         self._symbol_colors: dict[m.Sort, dict[str, set[Color | None]]] = {}
         self._pieces: dict[tuple[m.Sort, int], Look] = {}
@@ -425,11 +367,6 @@ def seat_of(component: m.Component, copy: int) -> int | None:
     """Whose a copy is."""
     per_seat = component.owner.copies_per_seat
     return copy // per_seat if per_seat else None
-
-
-def in_one_ink(symbol: str, color: Color | None) -> str:
-    """A white thing's symbol is its outline."""
-    return shaded(symbol, "WHITE") if color is COLORS["white"] else symbol
 
 
 def _in_ink(look: Look) -> str:

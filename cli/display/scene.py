@@ -14,8 +14,9 @@ from gdl.interpreter.runtime.views import UNSEEN, View
 from gdl.model.looks import PileStyle
 from gdl.model.types import NONE, NUMBER, PLAYER, List, Piece, Square
 
+from .colors import Color
 from .geometry import Geometry
-from .looks import NO_DECOR, Color, Decor, Look, Looks, Marking
+from .looks import NO_DECOR, Decor, Look, Looks, Marking
 from .wording import noun_for, spoken
 
 

@@ -12,7 +12,8 @@ from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
 from gdl.model.types import Piece
 
-from ..display.looks import COLORS, FACE_DOWN, NO_DECOR, SUITS, Look, Marking, PieceShape, in_one_ink
+from ..display.colors import COLORS, in_one_ink
+from ..display.looks import FACE_DOWN, NO_DECOR, SUITS, Look, Marking, PieceShape
 from ..display.scene import BoardView, SquareView
 from ..display.wording import spoken
 from ..table.changes import Mark, SquareKey

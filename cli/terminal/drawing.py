@@ -12,7 +12,8 @@ from gdl import model as m
 from gdl.interpreter.runtime.views import View
 from gdl.model.looks import PileStyle
 
-from ..display.looks import FACE_DOWN, Color, Look, Looks, PieceShape
+from ..display.colors import Color
+from ..display.looks import FACE_DOWN, Look, Looks, PieceShape
 from ..display.scene import PileView, Scene, ValueView, Zone, arrange
 from . import boards, groups
 from .boards import Renderer

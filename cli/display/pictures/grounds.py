@@ -9,8 +9,8 @@ from markupsafe import Markup
 from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
 
+from ..colors import Color
 from ..geometry import Geometry
-from ..looks import Color
 from ..markup import Content, tag
 from .layouts import MARGIN, SQUARE, layout, row_spacing
 from .pieces import FAINT, INK, PAPER, text_at

@@ -11,7 +11,8 @@ from rich.cells import cell_len
 
 from gdl.model.looks import Picture
 
-from ..looks import COLORS, FACE_DOWN, RANKS, Color, Look, PieceShape, shaded
+from ..colors import COLORS, Color, shaded
+from ..looks import FACE_DOWN, RANKS, Look, PieceShape
 from ..markup import Content, joined, tag
 
 INK, FAINT, PAPER = "#22252b", "#5f5a4e", "#fffdf7"
