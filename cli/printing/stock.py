@@ -7,6 +7,8 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
 from gdl import model as m
 from gdl.analysis.usage import container_at
 from gdl.analysis.walking import blocks_of, statements
@@ -62,7 +64,15 @@ def _phases(model: m.Model) -> tuple[list[m.Block], list[m.Block]]:
 
 
 def _adds(blocks: list[m.Block]) -> list[m.Add]:
-    return [each for each in statements(blocks, offers=True) if isinstance(each, m.Add)]
+    """With the formula in place of a `let` name that never changes."""
+    lines = list(statements(blocks, offers=True))
+    changed = {each.var for each in lines if isinstance(each, m.SetLocal)}
+    lets = {each.var: each.value for each in lines if isinstance(each, m.Let) and each.var not in changed}
+    return [
+        evolve(each, pieces=lets.get(each.pieces.var, each.pieces)) if isinstance(each.pieces, m.Local) else each
+        for each in lines
+        if isinstance(each, m.Add)
+    ]
 
 
 def _sort(add: m.Add) -> m.Sort | None:

@@ -291,3 +291,15 @@ look field(square) = own_side, named("No {{square}}"), color("#336699"), """
         assert "●A" in "".join(drawn(state, 1)), look
         assert "".join(drawn(state, 1, "ascii")).isascii(), look
         assert len(boards.draw(boards.Renderer(True), board, 20, 4)) <= 4, look
+
+
+def test_the_kit_has_spares_only_of_what_a_piece_can_become(start):
+    state = start("""kind Role = pawn, queen, king
+piece Man(role in Role)
+board field of Man = grid 3 by 1
+look Man(man) = symbol("{man's role}")
+setup: add Man(pawn) to field["a1"]
+turn: must promote
+action promote(role in [queen]): set field["a1"]'s piece's role = role
+end done "Done." when field["a1"]'s piece's role is queen""")
+    assert words(kit(state.game, 1).partition('class="cutouts"')[2]) == ["pawn", "queen"]

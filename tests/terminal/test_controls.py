@@ -84,7 +84,10 @@ def test_any_game_fits_any_screen_in_ascii(sit, game):
         text = player.press("down")
         assert text.isascii()
         if width >= 80 and player.session.menu:
-            assert all(squeezed(label) in squeezed(text) for label in player.session.menu.labels)
+            frame = player.session.frame
+            page = player.controls.layout.grid(frame).page_of(frame.selected)
+            assert len(page) >= min(len(frame.labels), 9)
+            assert all(squeezed(frame.labels[at]) in squeezed(text) for at in page)
         player.press("enter")
     assert all(player.press("tab").isascii() for _ in range(5))
 

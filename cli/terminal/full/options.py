@@ -25,6 +25,8 @@ class OptionGrid:
         self._pitch = self._margin + max(map(columns, labels), default=0) + _GAP
         usual_rows = max(1, screen_height // 12)
         self.across = max(1, min((width + _GAP) // self._pitch, math.ceil(len(labels) / usual_rows)))
+        if math.ceil(len(labels) / self.across) == self._most_rows + 1 <= screen_height // 3:
+            self._most_rows += 1  # the row that would tell of a second page
         self.rows = min(math.ceil(len(labels) / self.across), self._most_rows)  # of labels, on a page
         self.pages = self._pages()
 
