@@ -1,0 +1,270 @@
+"""Decides of one mutant whether the tests catch it, and if not, whether it shows in play.
+
+The cheapest checks come first. Each example takes a lowering, so only the likeliest come before native code.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import functools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from attrs import frozen
+
+from gdl.diagnostics import GdlError, UsageError
+from gdl.model import Model
+from gdl.syntax import tree as t
+
+from ...engines.protocol import STATUS, TURNS, Job, Policy, Status
+from ...engines.reference import Chooser
+from ...engines.selection import native_problem
+from ...lowering.notices import Landmark, LandmarkKind
+from ...runtime.compiled import Files
+from ...runtime.match import stream
+from ...varying import setting_values
+from ..configurations import MOST, Configuration, configurations
+from ..examples import run_example
+from ..parting.accounts import Account, account_of
+from ..parting.lockstep import Pair
+from ..parting.search import find_parting
+from ..shrinking import policies
+from ..timing import OutOfTime, time_limit
+from ..transcribing.drafts import Draft
+from ..watching import ignoring_turn, inspection_cost, watch, within
+from .catching import catching_example
+from .mutants import Mutant
+
+_USUAL_TABLES = 3  # the defaults, the most players and the smallest settings
+_WATCHED = 450  # moves on the reference interpreter, at the first table
+_LIKELY_EXAMPLES = 4
+_STUBBORN_TURNS = 400
+_BATCHES = 18  # at each table: one for each policy
+_BATCH_NATIVE, _BATCH_REFERENCE = 100, 2
+_BULK_TURNS = 600_000  # at each table, over its number of players, since each adds to the work of a turn
+_PATIENCE = 10  # times as many games are played before a `sometimes` is taken never to hold
+_SECONDS = 120  # for any one stage; all else that bounds the work is counted in moves
+
+
+class Fate(enum.Enum):
+    UNLOADABLE = enum.auto()
+    CAUGHT = enum.auto()
+    SURVIVED = enum.auto()
+    UNSHOWN = enum.auto()  # no test caught it, and no game showed it
+
+
+@frozen
+class Verdict:
+    mutant: Mutant
+    fate: Fate
+    caught_by: str = ""  # a test's name, or what else went wrong
+    account: Account | None = None  # of the game that shows a survivor
+    example: Draft | None = None  # that would catch it
+
+
+class Judge:
+    """It keeps what is compiled for the rules as they are, so one should serve for all their mutants."""
+
+    def __init__(self, files: Files, players: int | None, settings: Mapping[str, str], seed: int) -> None:
+        self.files, self.players, self.settings, self.seed = files, players, dict(settings), seed
+        self.tables = configurations(files, players, settings, seed, frozenset(), MOST)
+        self._own = _Tables(files, known=self.tables)
+        self._untested = _Tables(files, frozenset(self.tables[0].game.model.rules.entries))
+        self._catches = Counter[tuple[str, str]]()  # by declaration and example
+
+    def failure(self) -> str:
+        """The first test that the rules themselves fail, if any."""
+        model = self.tables[0].game.model
+        return _in_watched_games(self.tables[0], self.seed, set()) or self._in_examples(
+            self.files, model, model.examples
+        )
+
+    def verdict(self, mutant: Mutant) -> Verdict:
+        changed = _Tables(mutant.applied_to(self.files))
+        try:
+            model = changed.at(self.tables[0]).game.model
+        except GdlError:
+            return Verdict(mutant, Fate.UNLOADABLE)
+        try:
+            with time_limit(_SECONDS, halt_native_code=not native_problem()):
+                caught_by = self._first_failure(mutant, changed, model)
+        except OutOfTime:
+            caught_by = "play that takes too long"
+        if caught_by:
+            return Verdict(mutant, Fate.CAUGHT, caught_by)
+        if not (parting := find_parting(_pairs(self._tables_to_show(mutant), self._own, changed), self.seed)):
+            return Verdict(mutant, Fate.UNSHOWN)
+        if fault := parting.run.second_fault:
+            return Verdict(mutant, Fate.CAUGHT, fault.claim or "an error in play")
+        return Verdict(mutant, Fate.SURVIVED, "", account_of(parting), catching_example(parting.run, changed.files))
+
+    def shows(self, mutant: Mutant) -> bool:
+        """Whether some game goes otherwise under a mutant that loads. No test has a say in this."""
+        changed = _Tables(mutant.applied_to(self.files), self._untested.unchecked)
+        pairs = _pairs(self._tables_to_show(mutant), self._untested, changed)
+        return find_parting(pairs, self.seed, shorten=False) is not None
+
+    def _first_failure(self, mutant: Mutant, changed: _Tables, model: Model) -> str:
+        first, examples = changed.at(self.tables[0]), self._likeliest_first(mutant)
+        reached: set[Landmark] = set()
+        found = (
+            min(model.broken_tests.keys() - self.tables[0].game.model.broken_tests.keys(), default="")
+            or _in_watched_games(first, self.seed, reached)
+            or self._if_nobody_acts(first, reached)
+            or self._in_examples(changed.files, model, examples[:_LIKELY_EXAMPLES])
+            or _in_many_games(first, self.seed, reached)
+            or self._in_examples(changed.files, model, examples[_LIKELY_EXAMPLES:])
+            or self._at_other_tables(mutant, changed, reached)
+        )
+        self._catches[mutant.declaration, found] += 1
+        return found
+
+    def _if_nobody_acts(self, table: Configuration, reached: set[Landmark]) -> str:
+        """Then an example would wait for its choice through thousands of moves, and bulk play is the quicker."""
+        has_acted = any(mark.kind is LandmarkKind.ACTION for mark in reached)
+        return "" if has_acted else _in_many_games(table, self.seed, reached)
+
+    def _likeliest_first(self, mutant: Mutant) -> list[str]:
+        """The examples that share rare words with the changed line, or have caught other changes near it."""
+        span = mutant.span(self.files)
+        wanted = _words(f"{mutant.declaration} {span.whole_line}")
+        frequency = Counter(word for words in self._example_words.values() for word in words)
+
+        def promise(name: str) -> float:
+            shared = sum(1 / frequency[word] for word in sorted(wanted & self._example_words[name]))
+            return shared + min(self._catches[mutant.declaration, name], 2)
+
+        return sorted(self._example_words, key=promise, reverse=True)
+
+    @functools.cached_property
+    def _example_words(self) -> dict[str, set[str]]:
+        model = self.tables[0].game.model
+        declarations = {name: model.rules.entries[name].declaration for name in model.examples}
+        return {
+            name: _words(" ".join(node.span.text for node in t.children(each))) for name, each in declarations.items()
+        }
+
+    def _in_examples(self, files: Files, model: Model, names: Iterable[str]) -> str:
+        for name in names:
+            try:
+                if run_example(files, model, name)[0]:
+                    return name
+            except GdlError:  # at the example's own table
+                return name
+        return ""
+
+    def _reads_settings(self, mutant: Mutant) -> bool:
+        return bool(mutant.mentions & self.tables[0].game.model.settings.keys())
+
+    def _tables_to_test(self, mutant: Mutant) -> Sequence[Configuration]:
+        """All of those that `gdl test` plays at, if the mutant's declaration speaks of a setting."""
+        if self._reads_settings(mutant):
+            return self.tables
+        return [
+            self.tables[0],
+            *(each for each in self.tables[1:_USUAL_TABLES] if each.settings or each is self.tables[1]),
+        ]
+
+    @functools.cached_property
+    def _one_setting_each(self) -> list[Configuration]:
+        first, model = self.tables[0], self.tables[0].game.model
+        free = [each for name, each in model.settings.items() if name not in self.settings]
+        changes = [{each.name: value} for each in free for value in setting_values(each)[1:]]
+        return [Configuration(self.files, first.players, {**each, **self.settings}, frozenset()) for each in changes]
+
+    def _tables_to_show(self, mutant: Mutant) -> Iterator[Configuration]:
+        usual = self._tables_to_test(mutant)
+        yield usual[0]
+        yield from (each for each in self._one_setting_each if (each.settings.keys() - self.settings) & mutant.mentions)
+        yield from usual[1:_USUAL_TABLES]
+
+    def _at_other_tables(self, mutant: Mutant, changed: _Tables, reached: set[Landmark]) -> str:
+        """Last of all, the `sometimes` properties must have held somewhere."""
+        tables = [changed.at(table) for table in self._tables_to_test(mutant)]
+        for table in sorted(tables[1:], key=lambda each: each.players):  # the cheapest first
+            try:
+                if found := _in_many_games(table, self.seed, reached):
+                    return found
+            except UsageError:  # the mutant does not allow these settings
+                tables = [each for each in tables if each is not table]
+            except GdlError:
+                return "an error at another table"
+        for attempt in range(1, _PATIENCE + 1):
+            if not self._sometimes - _met(reached):
+                return ""
+            for table in tables:
+                if found := _in_many_games(table, self.seed + attempt, reached):
+                    return found
+        return min(self._sometimes - _met(reached), default="")
+
+    @functools.cached_property
+    def _sometimes(self) -> set[str]:
+        """The `sometimes` properties that the rules themselves meet with no more effort than a mutant gets at first."""
+        reached: set[Landmark] = set()
+        for table in self.tables[:2]:
+            _in_many_games(table, self.seed, reached)
+        return _met(reached)
+
+
+class _Tables:
+    """Some files, and what has been compiled from them for each table."""
+
+    def __init__(
+        self, files: Files, unchecked: frozenset[str] = frozenset(), known: Iterable[Configuration] = ()
+    ) -> None:
+        self.files, self.unchecked = files, unchecked
+        self._tables = {(each.players, frozenset(each.settings.items())): each for each in known}
+
+    def at(self, table: Configuration) -> Configuration:
+        fresh = Configuration(self.files, table.players, table.settings, self.unchecked)
+        return self._tables.setdefault((table.players, frozenset(table.settings.items())), fresh)
+
+
+def _pairs(tables: Iterable[Configuration], ours: _Tables, theirs: _Tables) -> Iterator[Pair]:
+    """Passes over a table that either does not allow."""
+    for table in tables:
+        with contextlib.suppress(GdlError):
+            yield Pair(ours.at(table).game, theirs.at(table).game)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _met(reached: set[Landmark]) -> set[str]:
+    return {mark.name for mark in reached if mark.kind is LandmarkKind.SOMETIMES}
+
+
+def _in_watched_games(table: Configuration, seed: int, reached: set[Landmark]) -> str:
+    effort, number = _WATCHED, 0
+    while effort > 0:
+        chooser = Chooser(Policy(), stream(seed, "watched", number))
+        run = watch(table.game, within(effort, ignoring_turn(chooser)), table.game.model.turn_limit)
+        if run.finding:
+            return run.finding.claim or "an error in play"
+        reached |= run.landmarks
+        effort -= sum(map(inspection_cost, run.states)) + 1
+        number += 1
+    return ""
+
+
+def _in_many_games(table: Configuration, seed: int, reached: set[Landmark]) -> str:
+    """Adds what happens in them to `reached`. Stubborn players may stall, so with them only an error counts."""
+    habits, limit, turns = policies(table.players), table.game.model.turn_limit, 0
+    games = range(_BATCH_NATIVE if table.engine.is_native else _BATCH_REFERENCE)
+    for number in range(_BATCHES):
+        policy, own_seed = habits[number % len(habits)], stream(seed, "mutant", number).getrandbits(48)
+        if policy.is_random:
+            job = Job(own_seed, games, limit, until=(Status.FAULT, Status.STUCK, Status.TOO_LONG))
+        else:
+            job = Job(own_seed, games, min(limit, _STUBBORN_TURNS), policy, until=(Status.FAULT,))
+        batch = table.engine.play(job)
+        reached.update(batch.landmarks)
+        if (status := batch.rows[-1, STATUS]) in job.until:
+            return "a property or an error in play" if status == Status.FAULT else "a game that does not end"
+        turns += int(batch.rows[:, TURNS].sum())
+        if turns * table.players > _BULK_TURNS:
+            break
+    return ""
