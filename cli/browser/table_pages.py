@@ -14,6 +14,7 @@ from gdl.interpreter.runtime.views import View
 from gdl.source import printable
 
 from ..display.pictures.boards import square_key
+from ..display.pictures.pieces import gallery
 from ..display.scene import BoardView, Zone
 from ..display.wording import winners_line
 from ..table.briefing import Briefing, Glimpse, Standing
@@ -59,6 +60,7 @@ class TablePages:
 
     def __init__(self, room: Room, table: Table) -> None:
         self._room, self.table = room, table
+        self._gallery = gallery(table.game.model.looks.pictures.values())
         self._moment: object = None  # which position the next four are for
         self._briefings: dict[tuple[int | None, bool], Briefing] = {}
         self._choices: dict[int, dict[str, Any]] = {}
@@ -86,8 +88,11 @@ class TablePages:
             "order": [(place + (seat or 0)) % len(seats) for place in range(len(seats))],
             "due": [] if room.is_over else list(match.state.to_move),
             "over": room.is_over,
-            "middle": self._cached(None, (middle, glimpses[None]), lambda: zones.middle(middle, glimpses[None])),
-            "rolls": zones.dice(self.table.game.model, middle, briefing.rolls, self._throws),
+            "middle": self._cached(
+                _is_turned(middle), (middle, glimpses[None]), lambda: zones.middle(middle, glimpses[None])
+            ),
+            "gallery": self._gallery,
+            "rolls": zones.dice(self.table.looks, middle, briefing.rolls, self._throws),
             "news": self._news(briefing, seat, is_private),
             "marks": _marks(briefing),
             "story": Story(story, len(story)),
@@ -195,8 +200,9 @@ class TablePages:
         if seat not in self._choices:
             if match.question:
                 prompt = printable(match.question)
+                seat_keys = {name: [zones.seat_key(at)] for at, name in enumerate(match.game.names)}
                 options: list[dict[str, Any]] = [
-                    {"label": str(move), "taps": [zones.seat_key(at)], "free": False} for at, move in enumerate(moves)
+                    {"label": str(move), "taps": seat_keys.get(str(move), []), "free": False} for move in moves
                 ]
             else:
                 view = view or match.state.view(seat)
@@ -207,6 +213,11 @@ class TablePages:
                 blanks = [{"name": name, "printed": printed, "most": limits.TYPED_TEXT} for name, printed in texts]
                 self._choices[seat]["blanks"] = blanks
         return self._choices[seat]
+
+
+def _is_turned(middle: Zone) -> bool:
+    """The middle is drawn once for each side that it is seen from."""
+    return any(board.geometry.is_turned for board in middle.boards)
 
 
 def _marks(briefing: Briefing) -> dict[str, str]:
