@@ -12,14 +12,34 @@ from gdl.atomic import reason
 from gdl.diagnostics import GdlError, UsageError
 from gdl.source import printable
 
-from .commands import check, compare, explain, listing, new, play, printing, replay, serve, simulate, solve, test
+from .commands import (
+    check,
+    compare,
+    explain,
+    listing,
+    new,
+    play,
+    printing,
+    profile,
+    replay,
+    serve,
+    simulate,
+    solve,
+    test,
+)
 from .shell.exits import ExitStatus
 from .shell.streams import OutputLost, standard_streams
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Playing": {"play": play.play, "serve": serve.serve, "print": printing.print_kit, "replay": replay.replay},
     "Writing": {"list": listing.list_games, "new": new.new, "check": check.check, "explain": explain.explain},
-    "Testing": {"test": test.test, "simulate": simulate.simulate, "compare": compare.compare, "solve": solve.solve},
+    "Testing": {
+        "test": test.test,
+        "simulate": simulate.simulate,
+        "compare": compare.compare,
+        "solve": solve.solve,
+        "profile": profile.profile,
+    },
 }
 
 

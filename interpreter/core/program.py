@@ -9,7 +9,7 @@ from __future__ import annotations
 import enum
 from collections.abc import Iterator, Sequence
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, field, frozen
 
 from gdl.source import Span
 
@@ -77,8 +77,9 @@ class Select:
 Expr = int | Var | Load | Binary | Select
 
 
+@define(eq=False)
 class Stmt:
-    __slots__ = ()
+    span: Span | None = field(default=None, kw_only=True, repr=False)  # what it was written for
 
 
 Body = list[Stmt]
@@ -297,10 +298,11 @@ def bodies(statement: Stmt) -> tuple[Body, ...]:
 
 def walk(body: Body) -> Iterator[Stmt]:
     """Every statement, but not those of a choice's options or a called procedure."""
-    for statement in body:
-        yield statement
-        for inner in bodies(statement):
-            yield from walk(inner)
+    pending = body[::-1]
+    while pending:
+        yield (statement := pending.pop())
+        for inner in bodies(statement)[::-1]:
+            pending += inner[::-1]
 
 
 def operands(statement: Stmt) -> tuple[Expr, ...]:

@@ -38,6 +38,7 @@ class Builder:
 
     def add(self, statement: c.Stmt) -> None:
         self.spend(1)
+        statement.span = self.span
         self.body.append(statement)
 
     def spend(self, operations: int) -> None:

@@ -42,9 +42,10 @@ def _by_loops(lo: Lowering, source: Stream, size: int, can_grow: CanGrow, visit:
     """Unlike a search, plain loops let random play draw one subset without listing the rest."""
     b = lo.b
     length, item = lists.direct(lo, source)
-    last, where = max(length.high - 1, 0), scratch(b)(size)
+    last = max(length.high - 1, 0)
 
     def subset(indices: list[Num]) -> Stream:
+        where = scratch(b)(len(indices))
         for depth, index in enumerate(indices):
             b.set(Num(where(num(depth)), 0, last), index)
         return indexed(b, num(len(indices)), lambda at: item(b.pin(Num(where(at), 0, last))), unique=True)

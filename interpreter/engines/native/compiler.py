@@ -40,11 +40,11 @@ class Code:
     _engine: object  # owns the machine code
 
 
-def compiled(lowered: Lowered, columns: list[int], steered: bool) -> Code:
+def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: bool = False) -> Code:
     """`columns` are the slots that a finished game's row is made of. Only `steered` code has more than `play`."""
     with _LOCK:
         module, program = Module(machine_code.has_pdep()), lowered.program
-        memory = Memory(program, module)
+        memory = Memory(program, module, notes_lines)
         answers.define(module, steered)
         rows = _flow(module, memory, lowered, columns, steered)
         _drivers(module, memory, len(program.start), columns, steered)

@@ -93,7 +93,7 @@ class _Copier:
                 return c.Fail(s.site, [])
             case c.If():
                 then, otherwise = self.body(s.then), self.body(s.otherwise)
-                return c.If(s.condition, then, otherwise) if then or otherwise else None
+                return evolve(s, then=then, otherwise=otherwise) if then or otherwise else None
             case c.For():
                 inner = self.body(s.body)
                 return evolve(s, body=inner) if inner else None

@@ -35,7 +35,7 @@ def _code(game: CompiledGame, steered: bool) -> Code:
         return cache[game]
 
 
-class _Workspace:
+class Workspace:
     """The memory and the registers for one caller of compiled code."""
 
     def __init__(self, code: Code, seed: int, turn_limit: int) -> None:
@@ -102,8 +102,8 @@ class NativeEngine:
         entries: list[int] = log[:-1].tolist()
         return entries
 
-    def _workspace(self, job: Job, steered: bool) -> _Workspace:
-        space = _Workspace(_code(self.game, steered), job.seed, job.turn_limit)
+    def _workspace(self, job: Job, steered: bool) -> Workspace:
+        space = Workspace(_code(self.game, steered), job.seed, job.turn_limit)
         space.registers[Register.UNTIL] = sum(1 << status for status in job.until)
         space.registers[Register.UNCHECKED] = 0 if self._thorough else CHECKED_ONE_IN - 1
         space.registers[Register.HABIT] = job.policy.habit
@@ -111,7 +111,7 @@ class NativeEngine:
         space.registers[Register.STREAKY] = job.policy.streaky
         return space
 
-    def _play(self, space: _Workspace, job: Job, games: range) -> Matrix:
+    def _play(self, space: Workspace, job: Job, games: range) -> Matrix:
         start = np.array(job.start.snapshot.slots if job.start else self.game.program.start, np.int32)
         columns = np.empty((WINNERS + len(row_slots(self.game)), len(games)), np.int32)
         played = interruptible(
@@ -125,7 +125,7 @@ class NativeWalker:
 
     def __init__(self, game: CompiledGame, seed: int, turn_limit: int) -> None:
         self._game = game
-        self._space = _Workspace(_code(game, steered=True), seed, turn_limit)
+        self._space = Workspace(_code(game, steered=True), seed, turn_limit)
         self._space.registers[Register.CHANCE_BY_TURN] = True
         self._space.registers[Register.UNCHECKED] = -1
         self._registers = self._space.registers.data  # a memoryview, which is quicker to index than an array

@@ -49,7 +49,9 @@ class Extents:
                 self._number(s.options)
             else:
                 self._note(s)
-            for inner in ([s.loop],) if isinstance(s, MaskedLoop) else c.bodies(s):
+            if isinstance(s, MaskedLoop):
+                self._number([s.loop])
+            for inner in c.bodies(s):
                 self._number(inner)
             self._statements[s] = range(start, self._count)
 

@@ -71,6 +71,8 @@ class Flow(Statements):
 
     def statement(self, s: c.Stmt) -> None:
         f = self.f
+        if isinstance(s, c.Pause):
+            self.memory.note_line(f, s.span)
         match s:
             case c.Turn():
                 self._turn(s)

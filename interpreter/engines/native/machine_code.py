@@ -20,6 +20,7 @@ from gdl import atomic
 from . import halting
 
 _HUGE = 3_000_000  # characters of LLVM's text; more would take it minutes to optimize
+_LARGE = 400_000  # with more, unrolling loops takes too long
 _SLOW = 20_000  # characters; less is compiled as soon as it is read
 _KEPT = 300  # files; those that were used least lately go first
 _DIGEST_BYTES = 32
@@ -64,7 +65,7 @@ def _optimized(text: str, machine: llvm.TargetMachine, level: int) -> llvm.Modul
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=level)
     options.loop_vectorization = options.slp_vectorization = False  # `vectorizing` does that, where it pays
-    options.loop_unrolling = level > 1
+    options.loop_unrolling = level > 1 and len(text) < _LARGE
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
     return module

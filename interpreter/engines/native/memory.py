@@ -8,6 +8,8 @@ from __future__ import annotations
 import enum
 from collections.abc import Iterator
 
+from gdl.source import Source, Span
+
 from ...core import program as c
 from .bitboards import Bitboards, bitboard_count, has_bitboards
 from .ir import Function, Module, Value
@@ -51,13 +53,16 @@ def write(f: Function, register: Register, value: Value) -> None:
 
 
 class Memory:
-    def __init__(self, program: c.Program, module: Module) -> None:
+    def __init__(self, program: c.Program, module: Module, notes_lines: bool = False) -> None:
         self.module, self.size = module, len(program.start)
         self._reach = 0  # the end of what a masked index can touch
         self.places: dict[c.Region, int] = {}
         self._lists = {each for each in program.regions if each.lifetime is c.Lifetime.LOCAL}
         self.streaks = self.region(len(program.pauses))  # at each pause, 1 more than what chance last brought
         self.landmarks = self.region(program.meaning_count)
+        self.line = self.region(1)  # for the profiler: the number of the line that play is at, from 1
+        self.lines: dict[tuple[Source, int], tuple[int, Span]] = {}  # that number, and a span on the line
+        self._notes_lines = notes_lines
         self.bitboards = {
             each: self.region(2 * bitboard_count(each)) for each in program.regions if has_bitboards(each)
         }
@@ -98,6 +103,11 @@ class Memory:
         f.store(pointer, index, value, self.alias_tag(f, region))
         if region in self.bitboards:
             self.bitboards_of(f, region).update(index, value)
+
+    def note_line(self, f: Function, span: Span | None) -> None:
+        if span and self._notes_lines:
+            number, _ = self.lines.setdefault((span.source, span.line), (len(self.lines) + 1, span))
+            f.do(f"store volatile i32 {number}, ptr {self.pointer(f, self.line)}{self.alias_tag(f, self.line)}")
 
     def bitboards_of(self, f: Function, region: c.Region) -> Bitboards:
         return Bitboards(f, region, self.pointer(f, self.bitboards[region]))

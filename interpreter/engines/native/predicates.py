@@ -24,6 +24,7 @@ from ...core import program as c
 from .symbolic import UNKNOWN, both, either, negated, rewritten, select
 
 _MOST_STATEMENTS = 150  # that are followed in one loop; whatever comes later is taken to be an effect
+_MOST_IF_NESTED = 25  # with several loops inside, the test cannot be exact, and a long one is slow to compile
 
 
 def uses(body: c.Body) -> Iterator[c.Var]:
@@ -65,7 +66,8 @@ class LoopSummary:
         self._values: dict[c.Var, c.Expr] = {}  # of the own locals, so far
         # For each block inside the loop, when a `Break` leaves it.
         self._breaks: dict[c.Block, c.Expr] = {s: 0 for s in statements if isinstance(s, c.Block)}
-        self._followed = 0
+        is_nested = sum(isinstance(s, c.For) for s in statements) > 2
+        self._left = _MOST_IF_NESTED if is_nested else _MOST_STATEMENTS
         self._follow(loop.body, 1)
 
     @property
@@ -101,10 +103,10 @@ class LoopSummary:
     def _follow(self, body: c.Body, path: c.Expr) -> c.Expr:
         """`path` is the condition under which the body is reached. Gives that for reaching its end with no effect."""
         for at, s in enumerate(body):
-            self._followed += 1
+            self._left -= 1
             if path == 0:
                 break
-            if self._followed > _MOST_STATEMENTS:
+            if self._left < 0:
                 self._add_effect(path, [])
                 return 0
             if isinstance(s, c.Set) and s.var in self._own_locals:

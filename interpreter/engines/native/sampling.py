@@ -111,6 +111,7 @@ class _Counter(Options):
     def _rounds(self, s: c.For | MaskedLoop, changing: set[c.Var | c.Region]) -> _Rounds:
         """As few as can be told before the branch runs. An inner loop rejects those that turn out not to be there."""
         f, loop, count = self.f, _loop(s), self.f.slot()
+        self.memory.note_line(f, s.span)
 
         def hidden(e: c.Expr) -> c.Expr | None:
             is_list = isinstance(e, c.Load) and e.region.lifetime is c.Lifetime.LOCAL and e.region in changing
@@ -196,6 +197,7 @@ class Sampler(Options):
     def _round(self, s: c.For | MaskedLoop) -> None:
         """A round that depends on earlier ones, as along a ray, is reached by running them all."""
         f, loop, rounds = self.f, _loop(s), self._counter.rounds[s]
+        self.memory.note_line(f, s.span)
         if loop.independent and self.outliner.extents.is_self_contained(s, self.choice.answer):
             with f.when(self._leads_to_ticket(s)):
                 drawn = self._draw(rounds)

@@ -124,6 +124,7 @@ class Statements:
 
     def in_place(self, s: c.Stmt) -> None:
         f, expressions = self.f, self.expressions()
+        self.memory.note_line(f, s.span)
         match s:
             case c.Set():
                 f.put(self.slot(s.var), expressions.number(s.value))

@@ -59,15 +59,18 @@ def _replacement(loop: c.For, all_uses: Counter[c.Var]) -> c.Body:
     passed = c.Var(-4)
     if found := lanes.of_lines(loop, summary):
         then: c.Body = summary.on_found if found.is_exact and summary.on_found else [loop]
-        return [AnyLine(passed, found.test, found.lines), c.If(passed, then, [])]
+        return [AnyLine(passed, found.test, found.lines, span=loop.span), c.If(passed, then, [])]
     found = _test_of_rounds(loop, summary)
     if found is None or _filters_nothing(found.test.test, loop):
         return [loop]
     if found.is_exact and summary.on_found:
-        return [CountLanes(passed, found.test), c.If(passed, summary.on_found, [])]
+        return [CountLanes(passed, found.test, span=loop.span), c.If(passed, summary.on_found, [])]
     if found.is_exact and summary.counter:
-        return [CountLanes(passed, found.test), c.Set(summary.counter, c.Binary("+", summary.counter, passed))]
-    return [MaskedLoop(loop, found.test)]
+        return [
+            CountLanes(passed, found.test, span=loop.span),
+            c.Set(summary.counter, c.Binary("+", summary.counter, passed)),
+        ]
+    return [MaskedLoop(loop, found.test, span=loop.span)]
 
 
 def _test_of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized | None:
