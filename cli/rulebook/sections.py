@@ -1,343 +1,237 @@
-"""Puts declarations into a rulebook's words, under the headings that the rule file gives them."""
+"""The player's rulebook, section by section, for the players and settings in force."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import assert_never
 
-from attrs import frozen
+from attrs import evolve
 
 from gdl import keywords
+from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.keywords import ClaimKind, Visibility
-from gdl.loading.ruleset import Entry, RuleSet, file_of
-from gdl.model import Family, Model, player_range
+from gdl.interpreter.runtime.compiled import Files
+from gdl.keywords import ClaimKind
 from gdl.syntax import tree as t
 
-from ..display.wording import one, sentence, several, spoken
-from .steps import Narrator, Paragraph
+from ..display.wording import changed_settings, sentence, spoken
+from . import actions, box, examples, nouns, steps, terms
+from .document import Paragraph, Section, finished, headed
+from .english import THAT_PLAYER, Phrase
+from .scope import Scope
+from .survey import Survey, walk
 
-_VISIBILITY = {Visibility.PRIVATE: " Only its owner sees it.", Visibility.HIDDEN: " Nobody sees it."}
-_PHASES = {
-    keywords.SETUP: "To set up",
-    keywords.PLAY: "The course of play",
-    keywords.TURN: "On your turn",
-    keywords.SERIES: "The series of games",
-}
-_MOMENTS = {keywords.SETUP: "setup", keywords.PLAY: "play", keywords.TURN: "each turn", keywords.SERIES: "the series"}
-_OUTCOMES = {
-    ClaimKind.WIN: "You win",
-    ClaimKind.SHARED_WIN: "You win, alone or with others,",
-    ClaimKind.END: "The game ends",
-}
+OBJECTIVE, TURN, WINNING = "Objective", "On your turn", "How to win"
+_OUTCOMES = {ClaimKind.WIN: "you win", ClaimKind.SHARED_WIN: "you win, alone or with others,", ClaimKind.END: "the game ends"}
+_PAGE = 2600  # letters that fit one page with their headings, at 80 to a line
 
 
-@frozen
-class Section:
-    title: str
-    paragraphs: tuple[Paragraph, ...]
+def rulebook(model: m.Model, files: Files | None = None, dealt: bool = False) -> list[Section]:
+    """The first section is the title. With the game's `files`, its examples are played and shown.
 
-
-def rulebook(model: Model) -> list[Section]:
-    """The first section is the title. For a variant, what differs comes next."""
-    rules, writer = model.rules, _Writer(model)
+    `dealt` is for a printed kit, whose boards already bear what the set-up gives their squares.
+    """
+    scope = Scope(Survey(model, dealt))
+    rules, is_changed = model.rules, bool(model.rules.variants or changed_settings(model))
     about = [Paragraph(each.text) for each in rules.about if not rules.is_variant(each.span.source)]
-    sections = [Section(model.title, ())]
-    for variant in rules.variants:
-        sections.append(Section(f"What {variant.text} changes", tuple(writer.differences(variant))))
-    sections.append(Section(f"About {rules.title}", (*about, Paragraph(writer.players()))))
-    parts: dict[str, list[Paragraph]] = {}
-    title, from_parts = "The rules", []
-    for entry in rules.entries.values():
-        declaration = entry.declaration
-        if declaration.span.source in rules.parts:
-            from_parts += writer.entry(entry)
+    opens = not is_changed and not scope.survey.words(keywords.GAME)
+    sections = [_section(scope, f"What {each.text} changes", _changes(scope, each)) for each in rules.variants]
+    sections += [
+        _section(scope, OBJECTIVE, [*(about if opens else []), *_objective(scope, bool(about) and opens)]),
+        _section(scope, "What is in the box", box.contents(scope)),
+        _section(scope, "Set-up", _set_up(scope)),
+        _section(scope, "The course of play", _course(scope)),
+        _section(scope, TURN, _turn(scope)),
+        _section(scope, WINNING, _winning(scope)),
+    ]
+    if files:
+        sections.append(_section(Scope(scope.survey), "Examples of play", examples.played(scope.survey, files), False))
+    if not opens:
+        sections.append(Section("About the original game" if is_changed else "About this game", tuple(about)))
+    return [Section(model.title, ()), *(each for each in sections if each.paragraphs)]
+
+
+def summary(model: m.Model) -> list[Section]:
+    """A player's aid: the objective, a turn and how to win, in as much detail as fits one page."""
+    title, *sections = rulebook(model)
+    kept = [each for each in sections if each.title in (OBJECTIVE, TURN, WINNING) or each.title.endswith(" changes")]
+    if not any(each.title == TURN for each in kept):
+        kept[-1:-1] = [each for each in sections if each.title == "The course of play"]
+    for has_terms, depth in ((True, 9), (False, 9), (False, 2), (False, 1), (False, 0)):
+        aid = [evolve(each, paragraphs=tuple(_shortened(each.paragraphs, has_terms, depth))) for each in kept]
+        if sum(_length(each.paragraphs) for each in aid) <= _PAGE:
+            break
+    return [evolve(title, title=f"{title.title}, in brief"), *aid]
+
+
+def _shortened(paragraphs: Iterable[Paragraph], has_terms: bool, depth: int) -> Iterator[Paragraph]:
+    for each in paragraphs:
+        if each.is_term and not has_terms:
             continue
-        if rules.is_variant(declaration.span.source) and not _is_replaced(entry):
-            title = "Added by variants"
-        title = declaration.section or title
-        parts.setdefault(title, []).extend(writer.entry(entry))
-    parts["Standard parts"] = from_parts
-    return sections + [Section(title, tuple(paragraphs)) for title, paragraphs in parts.items() if paragraphs]
-
-
-def _is_replaced(entry: Entry) -> bool:
-    return any(isinstance(edit, t.Replace) for edit in entry.history)
-
-
-def _is_a_rule(declaration: t.Decl) -> bool:
-    return not (t.is_test(declaration) or isinstance(declaration, t.Figure | t.Limit | t.Look))
-
-
-def _rules_in_play(rules: RuleSet) -> set[str]:
-    """Everything but tests and figures, and the named formulas that only they use."""
-    formulas = {key for key, entry in rules.entries.items() if isinstance(entry.declaration, t.Rule) and " " not in key}
-    pending = [key for key, entry in rules.entries.items() if _is_a_rule(entry.declaration)]
-    pending = [key for key in pending if key not in formulas]
-    found = set(pending)
-    while pending:
-        entry = rules.entries[pending.pop()]
-        layers = (entry.declaration, *entry.history)
-        named = {node.text for layer in layers for node in t.walk(layer) if isinstance(node, t.Name)}
-        pending += (named & formulas) - found
-        found |= named & formulas
-    return found
-
-
-class _Writer:
-    def __init__(self, model: Model) -> None:
-        self.model, self.phraser = model, Narrator(model.rules)
-        self.phrase = self.phraser.phrase
-        self.in_play = _rules_in_play(model.rules)
-
-    def players(self) -> str:
-        counts = self.model.player_counts
-        direction = "" if counts == (1,) else f" Play passes to the {self.model.going}."
-        return f"For {player_range(counts)}.{direction}"
-
-    def differences(self, variant: t.Title) -> Iterator[Paragraph]:
-        rules, source = self.model.rules, variant.span.source
-        yield from (Paragraph(each.text) for each in rules.about if each.span.source is source)
-        for entry in rules.entries.values():
-            declaration = entry.declaration
-            if declaration.key not in self.in_play:
-                continue
-            if declaration.span.source is source:
-                paragraph = self.declaration(declaration, declaration)
-                status = "Replaced" if _is_replaced(entry) else "New"
-                yield Paragraph(f"{status}: {paragraph.text}", paragraph.under)
-            edits = [edit for edit in entry.history if edit.span.source is source and not isinstance(edit, t.Replace)]
-            yield from (self.edit(declaration, edit) for edit in edits)
-        removed = [key for key, edit in rules.removed.items() if edit.span.source is source]
-        if gone := [f'"{spoken(key)}"' for key in removed if _is_a_rule(rules.former[key])]:
-            yield Paragraph(f"Removed: {listed(gone)}.")
-
-    def entry(self, entry: Entry) -> list[Paragraph]:
-        if entry.declaration.key not in self.in_play or isinstance(entry.declaration, t.Players):
-            return []
-        changes = [self.edit(entry.declaration, edit) for edit in (*entry.wrappers, *entry.additions)]
-        return [self.declaration(entry.declaration, entry.layers[0]), *changes]
-
-    def edit(self, declaration: t.Decl, edit: t.Edit) -> Paragraph:
-        name, formula = spoken(keywords.as_written(declaration.name.text)), self.phrase(edit.formula)
-        if isinstance(edit, t.EntryRemoval):
-            return Paragraph(f'{sentence(formula)} is taken out of "{name}".')
-        if isinstance(edit, t.ChangeSource) and isinstance(declaration, t.Arrows):
-            return Paragraph(f'The arrows "{name}" now come from {formula}.')
-        if isinstance(edit, t.ChangeSource) and isinstance(declaration, t.Value):
-            return Paragraph(f"The {name} of each square now comes from {formula}.")
-        if isinstance(edit, t.ChangeSource):
-            return Paragraph(f"The {several(name)} now come from {formula}.")
-        if edit.formula and isinstance(declaration, t.Rule):
-            return Paragraph(f"Changed: {self.rule(declaration, edit)}")
-        if edit.formula:
-            return Paragraph(self.new_value(declaration, formula))
-        moment = self.moment(declaration.key) + _given(edit.params)
-        opening = (
-            f"{sentence(moment)} now goes like this"
-            if isinstance(edit, t.Change)
-            else f"{sentence(edit.KEYWORD)} {moment}"
-        )
-        steps = self.phraser.steps(edit.body)
-        return Paragraph(f"{opening}:", steps) if steps else Paragraph(f"{opening}: only the wording differs.")
-
-    def new_value(self, declaration: t.Decl, formula: str) -> str:
-        name = spoken(keywords.as_written(declaration.name.text))
-        if isinstance(declaration, t.Kind):
-            return f"The {several(name)} are now {formula}."
-        if isinstance(declaration, t.Die):
-            return f"The faces of the {name} are now {formula}."
-        if isinstance(declaration, t.Arrows):
-            return f'The arrows "{name}" are now {formula}.'
-        if isinstance(declaration, t.Players):
-            return f"The game is now for {formula} players."
-        if isinstance(declaration, t.Setting | t.Score | t.NextPlayer):
-            return f"The {name} is now {formula}."
-        if isinstance(declaration, t.Claim):
-            return f'"{sentence(name)}" now needs this: {formula}.'
-        return f"The {name} now starts as {formula}."
-
-    def moment(self, name: str) -> str:
-        key = self.model.rules.key_of(name, flow=True)
-        return _MOMENTS.get(key, f'"{spoken(name)}"')
-
-    def declaration(self, declaration: t.Decl, layer: t.Decl | t.Edit) -> Paragraph:
-        """`layer` gives the formula or steps, which a variant may have put in place of the declaration's."""
-        body = layer.body
-        if layer is not declaration and isinstance(declaration, t.Action):
-            needs = [line for line in declaration.body if isinstance(line, t.Needs)]
-            body = (*needs, *body)
-        text, steps = self.summary(declaration, layer), self.phraser.steps(body)
-        if body and not steps:
-            steps = (Paragraph("Nothing changes."),)
-        return Paragraph(f"{declaration.comment} {text}".strip(), steps)
-
-    def summary(self, declaration: t.Decl, layer: t.Decl | t.Edit) -> str:
-        name, formula = spoken(declaration.name.text), self.phrase(layer.formula)
-        match declaration:
-            case t.Players():
-                return self.players()
-            case t.Die() | t.Value() | t.Token() | t.Heap() | t.Board():
-                return self.component(declaration, formula, file_of(layer))
-            case t.Piece():
-                return self.piece(declaration)
-            case t.FirstPlayer():
-                return self.first_player(declaration)
-            case t.Claim():
-                moment = f"after {self.moment(declaration.moment.text)} if" if declaration.moment else "as soon as"
-                return f"{sentence(name)}: {_OUTCOMES[declaration.kind]} {moment} {formula}."
-            case t.Setting():
-                chosen = listed(map(spoken, self.model.settings[declaration.key].value.split(",")))
-                return f"Before play, agree on the {name}: {self.phrase(declaration.domain)}. Here it is {chosen}."
-            case t.Arrows():
-                board = spoken(declaration.board.text)
-                course = f"are listed in {self.phrase(file_of(layer))}" if file_of(layer) else f"lead from {formula}"
-                return f'The arrows "{name}" on the {board} {course}. Whatever lands on one follows it.'
-            case t.Links():
-                return f'The links "{name}" on the {spoken(declaration.board.text)} join {formula}.'
-            case t.Team():
-                return f"Your team is {formula}. Partners win together."
-            case t.Kind():
-                return f"The {several(name)} are {formula}."
-            case t.Rule():
-                return self.rule(declaration, layer)
-            case t.Score():
-                return f"Your score is {formula}."
-            case t.NextPlayer():
-                return f"Who plays after you: {formula}."
-            case t.Phase():
-                return f"{_PHASES[declaration.key]}:"
-            case t.Step() | t.Action():
-                return self.routine(declaration, layer)
-            case t.Figure() | t.Limit() | t.Example() | t.Look():
-                return ""  # they are no part of the rules
-            case _:
-                assert_never(declaration)
-
-    def routine(self, declaration: t.Step | t.Action, layer: t.Decl | t.Edit) -> str:
-        name, params = spoken(declaration.name.text), layer.params or declaration.params
-        chosen = listed(self.choice(param) for param in declaration.params if param.domain)
-        choosing = f", choose {chosen}" if any(param.domain for param in declaration.params) else ""
-        given = tuple(param for param, own in zip(params, declaration.params, strict=False) if not own.domain)
-        return f"To {name}{_given(given)}{choosing}:"
-
-    def choice(self, param: t.Param) -> str:
-        return f"{self.phraser.name(param.name.text)} from {self.phrase(param.domain)}"
-
-    def rule(self, declaration: t.Decl, layer: t.Decl | t.Edit) -> str:
-        name, formula = spoken(declaration.name.text), self.phrase(layer.formula)
-        subjects = [one(spoken(param.name.text)) for param in layer.params or declaration.params]
-        if (each := declaration.each) and each.square and each.board:
-            subjects = [f"{one(spoken(each.square.text))} of the {spoken(each.board.text)}"]
-        if not self.phraser.is_test(declaration.formula):
-            whose = f" of {listed(subjects)}" if subjects else ""
-            return f'The "{name}"{whose}: {formula}.'
-        if len(subjects) == 1:
-            return f'{sentence(subjects[0])} is "{name}" when {formula}.'
-        for_what = f" for {listed(subjects)}" if subjects else ""
-        return f'"{sentence(name)}" holds{for_what} when {formula}.'
-
-    def piece(self, piece: t.Piece) -> str:
-        family = f" They count as {several(piece.family.text)}." if piece.family else ""
-        if not piece.params:
-            return f"The {several(piece.key)} are all alike.{family}"
-        members = (each.catalog.members if isinstance(each.catalog, Family) else (each,) for each in self.model.sorts)
-        own = next(sort for sorts in members for sort in sorts if sort.name == piece.key)
-        copies = f" With their copies, there are {len(own.catalog.full_set)} in all." if piece.copies else ""
-        source = f" in {self.phrase(piece.rows)}" if isinstance(piece.rows, t.Text) else ""
-        traits = listed(self.trait(param) + self.cell(param) for param in piece.params)
-        return f"There are {own.count} different {several(piece.key)}{source}, each with {traits}.{copies}{family}"
-
-    def cell(self, param: t.Param) -> str:
-        """Where a card file has the part, and what it is if that is blank."""
-        notes = [f"column {self.phrase(param.column)}"] if param.column else []
-        if param.blank:
-            meaning = self.phrase(param.blank)
-            notes.append("may be blank" if meaning == '""' else f"{meaning} if blank")
-        return f" ({'; '.join(notes)})" if notes else ""
-
-    def trait(self, param: t.Param) -> str:
-        name = spoken(param.name.text)
-        if not param.domain:
-            return f'a text "{name}"'
-        domain = self.phrase(param.domain)
-        return one(name) if domain == f"the {several(name)}" else f"{one(name)} from {domain}"
-
-    def component(self, component: t.Component, start: str, file: t.Text | None) -> str:
-        name = spoken(component.name.text)
-        if not component.each:
-            text = f"The {name}: "
-        elif component.each.board:
-            text = f"The {name} of each square of the {spoken(component.each.board.text)}: "
+        if depth or not each.under:
+            yield evolve(each, under=tuple(_shortened(each.under, has_terms, depth - 1)))
         else:
-            text = f"Each player's {name}: "
-        text += f"{self.form(component, start)}."
-        if component.keys:
-            text += f" There is one for each of {self.phrase(component.keys)}."
-        if component.visibility:
-            text += _VISIBILITY[component.visibility]
-        if file:
-            text += self.sheet(component, file, start)
-        elif start and not isinstance(component, t.Die):
-            link = "at" if isinstance(component, t.Value | t.Token) else "with"
-            text += f" It starts {link} {'all of them' if start == 'all' else start}."
-        if isinstance(component, t.Heap) and component.refill:
-            text += f" When someone must draw and it is empty, shuffle {self.phrase(component.refill)} into it."
-        if component.during:
-            text += f" It is reset after {listed((self.moment(moment.text) for moment in component.during), 'or')}."
-        return text
+            yield Paragraph(f"{each.text.removesuffix(':')} (see the full rules)." if each.text.endswith(":") else each.text)
 
-    def sheet(self, value: t.Component, file: t.Text, blank: str) -> str:
-        text = f" It starts as {self.phrase(file)} has it" + (f", or at {blank} where that is blank." if blank else ".")
-        board = self.model.rules.declaration(value.each.board.text) if value.each and value.each.board else None
-        if board and board.each:
-            text += " The players take its boards in seat order, and if those run out, from the first again."
-        return text
 
-    def form(self, component: t.Component, faces: str) -> str:
-        match component:
-            case t.Die():
-                return f"a die with the faces {faces}"
-            case t.Value() if component.domain:
-                return f"one of {self.phrase(component.domain)}"
-            case t.Value():
-                return "true or false" if self.phraser.is_test(component.formula) else "something to keep track of"
-            case t.Token():
-                return f"a token on {self.phrase(component.board)}"
-            case t.Heap() if component.form is t.HeapForm.DECK:
-                return (
-                    f"a shuffled deck of {several(component.piece.text)}{'' if component.visibility else ', face down'}"
-                )
-            case t.Heap():
-                return f"a {component.keyword} of {several(component.piece.text)}"
-            case t.Board():
-                return self.board(component)
+def _length(paragraphs: Iterable[Paragraph]) -> int:
+    """In letters, counting what is left blank of each last line."""
+    return sum(len(each.text) + 50 + 80 * len(each.table) + _length(each.under) for each in paragraphs)
+
+
+def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], explains: bool = True) -> Section:
+    """The paragraphs, then the actions and steps that they name, and last the terms."""
+    found, waiting = list(paragraphs), scope.agenda.waiting
+    while waiting and explains:
+        topic = min(waiting, key=lambda each: isinstance(each, m.Rule))
+        waiting.remove(topic)
+        match topic:
+            case m.Action():
+                found += actions.explained(scope, topic)
+            case m.Routine():
+                body = steps.routine(scope, topic)
+                if scope.survey.words(topic.name) and scope.survey.uses[topic.name] == 1:
+                    found += body
+                else:
+                    found += headed(f"to {spoken(topic.name)}{actions.given(topic.main.params)}", body or [Paragraph("do nothing")])
+            case m.Rule():
+                if topic.name != keywords.SCORE:
+                    found.append(evolve(terms.definition(scope, topic), is_term=not scope.survey.words(topic.name)))
             case _:
-                assert_never(component)
+                assert_never(topic)
+    return Section(title, tuple(map(finished, found)))
 
-    def board(self, board: t.Board) -> str:
-        shape = board.shape
-        if isinstance(shape, t.Track):
-            text = f"a track from {self.phrase(shape.first)} to {self.phrase(shape.last)}"
-        elif isinstance(shape, t.Map):
-            text = f"a map of {listed(place.name.plain for place in shape.places)}"
+
+def _changes(scope: Scope, variant: t.Title) -> list[Paragraph]:
+    """The variant's own words, or else the names of what it touches."""
+    rules, source = scope.survey.rules, variant.span.source
+    if about := [Paragraph(each.text) for each in rules.about if each.span.source is source]:
+        return about
+    touched: dict[str, list[str]] = {"adds": [], "changes": [], "takes out": []}
+    for key, entry in rules.entries.items():
+        if not t.is_test(entry.declaration) and not isinstance(entry.declaration, t.Figure | t.Look | t.Limit):
+            if any(edit.span.source is source for edit in entry.history):
+                touched["changes"].append(key)
+            elif entry.declaration.span.source is source:
+                touched["adds"].append(key)
+    touched["takes out"] = [key for key, edit in rules.removed.items() if edit.span.source is source and not t.is_test(rules.former[key])]
+    parts = [f"{verb} {listed(map(steps.moment, keys))}" for verb, keys in touched.items() if keys]
+    return [Paragraph(f"It {'; it '.join(parts)}. The rules below are as they now stand.")] if parts else []
+
+
+def _live_outcomes(scope: Scope) -> list[m.Claim]:
+    order = list(scope.survey.rules.entries)
+    live = (claim for claim in scope.survey.outcomes if scope.truth(claim.condition.body) is not False)
+    return sorted(live, key=lambda claim: order.index(claim.name))
+
+
+def _objective(scope: Scope, is_told: bool) -> Iterator[Paragraph]:
+    model, wins = scope.survey.model, [claim for claim in _live_outcomes(scope) if claim.kind.is_win]
+    if words := scope.survey.words(keywords.GAME):
+        yield Paragraph(words)
+    elif not is_told and wins:
+        if all(isinstance(claim.text, m.Text) for claim in wins):
+            deeds = [nouns.text(scope, claim.text) for claim in wins if isinstance(claim.text, m.Text)]
+            yield Paragraph(f"the winner is the player who {listed(deeds, 'or')}")
         else:
-            cells = "hexagons" if shape.is_hex else "squares"
-            text = f"a board of {cells} in {self.phrase(shape.columns)} columns and {self.phrase(shape.rows)} rows"
-        if board.piece:
-            text += f", for {several(board.piece.text)}"
-        return f"{text}, without {self.phraser.comprehension(board.holes)}" if board.holes else text
-
-    def first_player(self, first: t.FirstPlayer) -> str:
-        if first.extreme:
-            best = f"{self.phrase(first.formula)} is the {first.extreme.value}"
-            return f"Everyone does the following. You go first if {best}; those who tie do it again:"
-        if first.question:
-            return f"To see who goes first, ask: {self.phrase(first.question)}"
-        if first.formula:
-            return f"First to play is {self.phrase(first.formula)}."
-        return "Who goes first is picked at random."
+            yield from (_outcome(Scope(scope.survey), claim) for claim in wins)
+    options = [
+        f"{spoken(name)}: {listed(map(spoken, each.value.split(',')))}" for name, each in model.settings.items()
+    ]
+    played = f" These rules are for {'; '.join(options)}." if options else ""
+    yield Paragraph(f"For {m.player_range(model.player_counts)}.{played}")
 
 
-def _given(params: tuple[t.Param, ...]) -> str:
-    return f" with {listed(one(spoken(param.name.text)) for param in params)}" if params else ""
+def _set_up(scope: Scope) -> Iterator[Paragraph]:
+    survey, model = scope.survey, scope.survey.model
+    yield from box.starting_places(scope)
+    if survey.printed:
+        names = listed(spoken(each.name) for each in survey.printed)
+        yield Paragraph(f"the boards in this kit are ready to use: each square's {names} is printed on it")
+    yield from steps.routine(scope, model.setup)
+    if model.player_counts != (1,):
+        yield from _first(scope, model.first)
+
+
+def _first(scope: Scope, first: m.First | None) -> Iterator[Paragraph]:
+    if words := scope.survey.words(keywords.FIRST_PLAYER):
+        terms.mention_beneath(scope, first)
+        yield Paragraph(words)
+        return
+    match first:
+        case None:
+            found = Paragraph("the 1st player starts")
+        case m.FirstNamed():
+            found = Paragraph(f"the player who starts is {nouns.noun(scope, first.player).text}")
+        case m.FirstByChance():
+            found = Paragraph(f'to see who starts, ask: "{first.question}"' if first.question else "pick who starts at random")
+        case m.FirstByContest():
+            each = scope.bind(m.ME, THAT_PLAYER)
+            body = steps.block(each, first.body)
+            best = f"the player for whom {nouns.noun(each, first.key).closed} is {first.extreme.value} starts. Those who tie try again"
+            found = Paragraph("to see who starts, each player does this", (*body, Paragraph(best)))
+        case _:
+            assert_never(first)
+    yield terms.commented(scope, keywords.FIRST_PLAYER, found)
+
+
+def _course(scope: Scope) -> Iterator[Paragraph]:
+    survey, model = scope.survey, scope.survey.model
+    if model.partners:
+        team = next(node for node in walk(model.partners) if isinstance(node, m.Rule) and node.name == keywords.TEAM)
+        scope.agenda.add(team)
+        yield Paragraph("players in the same team are partners, and win together")
+    if model.series:
+        yield from headed("several games make a match", steps.routine(scope, model.series), ": ")
+    play = steps.routine(scope, model.play)
+    is_usual = [each.text for each in play] == ["take turns"]
+    if not is_usual:
+        yield from headed("in each game", play) if model.series else play
+    if model.next_player:
+        yield _formula(scope, keywords.NEXT_PLAYER, Phrase("after your turn, the next player"), model.next_player)
+    elif model.turn and model.player_counts != (1,):
+        way = "" if model.player_counts == (2,) else f", passing to the {model.going}"
+        yield Paragraph(f"players take turns{way}")
+
+
+def _formula(scope: Scope, key: str, term: Phrase, formula: m.Expr) -> Paragraph:
+    if words := scope.survey.words(key):
+        terms.mention_beneath(scope, (formula,))
+        return Paragraph(words)
+    return terms.commented(scope, key, terms.equated(scope, term, formula))
+
+
+def _turn(scope: Scope) -> list[Paragraph]:
+    turn = scope.survey.model.turn
+    return steps.routine(scope, turn) if turn else []
+
+
+def _winning(scope: Scope) -> Iterator[Paragraph]:
+    model, outcomes = scope.survey.model, _live_outcomes(scope)
+    if model.score:
+        yield _formula(scope, keywords.SCORE, Phrase("your score"), model.score)
+    yield from (_outcome(scope, claim) for claim in outcomes)
+    if not any(claim.kind.is_win for claim in outcomes):
+        yield Paragraph("the rules name no winner")
+
+
+def _outcome(scope: Scope, claim: m.Claim) -> Paragraph:
+    survey = scope.survey
+    if words := survey.words(claim.name):
+        terms.mention_beneath(scope, (claim.condition.body,))
+        return Paragraph(words)
+    declaration, opening, link = survey.rules.declaration(claim.name), _OUTCOMES[claim.kind], "as soon as"
+    if isinstance(declaration, t.Claim) and declaration.moment:
+        key = survey.rules.key_of(declaration.moment.text, flow=True)
+        when = {keywords.PLAY: "when play is over", keywords.TURN: "at the end of any turn", keywords.SERIES: "when the match is over"}
+        opening, link = f"{when.get(key, f'after {steps.moment(key)}')}, {opening}", "if"
+    if claim.kind is ClaimKind.END:
+        wins_after = any(each.kind.is_win for each in survey.model.play.claims)
+        opening += "" if wins_after else ", with no winner,"
+        scope = scope.bind(m.ME, Phrase("a player"))if _mentions_me_once(claim) else scope
+    found = terms.explained(scope, opening, claim.condition.body, link)
+    return terms.commented(scope, claim.name, evolve(found, text=sentence(found.text)))
+
+
+def _mentions_me_once(claim: m.Claim) -> bool:
+    return sum(isinstance(each, m.Local) and each.var is m.ME for each in m.within(claim.condition.body)) == 1

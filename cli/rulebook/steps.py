@@ -1,202 +1,203 @@
-"""Puts statements into a rulebook's words."""
+"""Words for the flow of play: branches, loops, who acts, and what is offered."""
 
 from __future__ import annotations
 
+import re
 from typing import assert_never
 
-from attrs import evolve, frozen
+from attrs import evolve
 
+from gdl import keywords
+from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.keywords import Operator
-from gdl.model import Model
+from gdl.model.types import List
 from gdl.syntax import tree as t
 
-from ..display.wording import sentence
-from .formulas import Phraser
+from ..display.wording import spoken
+from . import clauses, effects, nouns, terms
+from .document import Paragraph, headed
+from .effects import does
+from .english import THAT_PLAYER, YOU, third_person
+from .scope import Scope, variable_noun
+from .survey import walk, written
+
+_DEMANDS = re.compile(r"\b(must|should|shall|has to|have to|may not|needs? to)\b", re.IGNORECASE)
+_MOMENTS = {keywords.SETUP: "the set-up", keywords.PLAY: "the game", keywords.TURN: "the turn"}
 
 
-@frozen
-class Paragraph:
-    text: str
-    under: tuple[Paragraph, ...] = ()
+def block(scope: Scope, lines: m.Block) -> list[Paragraph]:
+    """A `let` is worded last, and only if the other lines have used its name."""
+    only_tells = all(isinstance(line, m.Say | m.Let | m.End) for line in lines)
+    worded: list[list[Paragraph]] = []
+    for line in lines:
+        is_left = isinstance(line, m.Let) or (isinstance(line, m.Say) and _narrates(scope, line, only_tells))
+        worded.append([] if is_left else _statement(scope, line))
+    for place, line in reversed(list(enumerate(lines))):
+        if isinstance(line, m.Let) and line.var in scope.agenda.variables:
+            worded[place] = _statement(scope, line)
+    return [paragraph for each in worded for paragraph in each]
 
 
-def _one_line(words: str) -> list[Paragraph]:
-    return [Paragraph(f"{sentence(words)}.")] if words else []
+def _narrates(scope: Scope, line: m.Say, only_tells: bool) -> bool:
+    """Whether a `say` only reports what the lines beside it do. Any other may be a rule, such as a forfeit."""
+    if only_tells or _DEMANDS.search(line.span.text):
+        return False
+    if any(isinstance(part, m.Ref | m.Local) and part.span.text not in ("me", "my") for part in m.within(line.text)):
+        return True
+    return spoken(scope.routine).partition(" ")[0] in line.span.text.lower()
 
 
-class Narrator(Phraser):
-    def steps(self, block: t.Block) -> tuple[Paragraph, ...]:
-        return tuple(paragraph for statement in block for paragraph in self.statement(statement))
-
-    def under(self, opening: str, block: t.Block) -> list[Paragraph]:
-        inner = self.steps(block)
-        if len(inner) == 1 and not inner[0].under:
-            return [Paragraph(f"{opening}, {inner[0].text[0].lower()}{inner[0].text[1:]}")]
-        return [Paragraph(f"{opening}:", inner)] if inner else []
-
-    def part(self, opening: str, formula: t.Expr | None) -> str:
-        """A part of a line that can be left out."""
-        return f" {opening} {self.phrase(formula)}" if formula else ""
-
-    def statement(self, line: t.Stmt) -> list[Paragraph]:
-        if isinstance(line, t.Effect):
-            return _one_line(self.effect(line))
-        match line:
-            case t.If():
-                return self.branches(line)
-            case t.For():
-                return self.under(f"For each {self.among(line.name, line.source, line.condition)}", line.body)
-            case t.As():
-                return self.under(self.acting(line), line.body)
-            case t.Repeat():
-                bounds = [f"{self.phrase(line.times)} times"] if line.times else []
-                bounds += [f"until {self.phrase(line.until)}"] if line.until else []
-                return self.under(sentence(" or ".join(bounds)) or "Again and again", line.body)
-            case t.Attempt():
-                return self.attempt(line)
-            case t.Offer():
-                actions = [self.routine(each) for each in line.actions if not self.is_removed(each)]
-                mood = "may" if line.optional else "must"
-                return _one_line(f"you {mood} {listed(actions, 'or')}") if actions else []
-            case t.Do():
-                return [] if self.is_removed(line.call) else _one_line(self.routine(line.call))
-            case t.TakeTurns():
-                return _one_line(f"take turns{self.part('starting with', line.start)}{self.part('until', line.until)}")
-            case t.Write():
-                return _one_line(f"you may make up your own words for {self.phrase(line.piece)}")
-            case t.PlayGame():
-                return _one_line("set up and play one whole game")
-            case t.End() if line.name.text == "repeat":
-                return _one_line("stop repeating")
-            case t.End():
-                return _one_line(f"end the {self.routine(line.name)}")
-            case t.Needs():
-                return _one_line(f"only if {self.phrase(line.condition)}")
-            case t.Label() | t.Chance() | t.Choose() | t.Refuse() | t.Expect() | t.BadLine():
-                return []
-            case _:
-                assert_never(line)
-
-    def attempt(self, line: t.Attempt) -> list[Paragraph]:
-        paragraphs = self.statement(line.first)
-        for fallback in line.fallbacks:
-            if paragraphs:
-                paragraphs += self.under("If that gives you no option", fallback.body)
-            else:  # a variant has removed what came before
-                paragraphs += self.steps(fallback.body)
-        return paragraphs
-
-    def acting(self, line: t.As) -> str:
-        who = self.phrase(line.players)
-        if line.at_once:
-            return f"For {'everyone' if who == 'the players' else who} at once, in secret"
-        if who == "the players":
-            return "For each player in turn"
-        return f"For each of {who} in turn" if isinstance(line.players, t.Name) and who.endswith("s") else f"As {who}"
-
-    def branches(self, line: t.If) -> list[Paragraph]:
-        """Works back from the end, since a branch that does nothing is worth a line only if a later one does more."""
-        if len(line.branches) == 1 and not self.steps(line.branches[0].body):
-            return self.under(f"Unless {self.phrase(line.branches[0].condition)}", line.otherwise)
-        later = self.under("Otherwise", line.otherwise)[::-1]
-        for branch in reversed(line.branches):
-            opening = f"{'If' if branch is line.branches[0] else 'Otherwise, if'} {self.phrase(branch.condition)}"
-            own = self.under(opening, branch.body)
-            if own or later:
-                later += own or [Paragraph(f"{opening}, nothing changes.")]
-        return later[::-1]
-
-    def is_removed(self, call: t.Expr) -> bool:
-        name = call.name if isinstance(call, t.Call) else call
-        return isinstance(name, t.Name) and name.text in self.rules.removed
-
-    def effect(self, line: t.Effect) -> str:
-        """A `say` is left out: it tells of the rules, and is not a rule itself."""
-        phrase, part = self.phrase, self.part
-        match line:
-            case t.Let():
-                return f"let {phrase(line.name)} be {phrase(line.value)}"
-            case t.Set():
-                return self.assignment(line)
-            case t.Roll():
-                return f"roll {listed(map(phrase, line.dice))}"
-            case t.Pick() if line.question:
-                return f"for {listed(map(phrase, line.names))}, ask: {phrase(line.question)}"
-            case t.Pick():
-                return f"pick {listed(map(phrase, line.names))} at random from {phrase(line.source)}"
-            case t.Deal():
-                return f"deal {phrase(line.source)} in random order to {phrase(line.targets)}"
-            case t.Shuffle():
-                return f"shuffle {phrase(line.subject)}{part('into', line.into)}"
-            case t.Show():
-                return f"show {phrase(line.subject)}{part('to', line.audience)}"
-            case t.Remove():
-                return f"take {phrase(line.pieces)}{part('in', line.source)} out of play"
-            case t.Draw():
-                return f"draw {phrase(line.count or line.name) or 'one'} from {phrase(line.source)}{self.onto(line)}"
-            case t.Move():
-                return f"move {phrase(line.subject)}{part('from', line.source)}{self.onto(line)}"
-            case t.Add():
-                return f"add {phrase(line.pieces)}{self.onto(line)}"
-            case t.Say():
-                return ""
-            case _:
-                assert_never(line)
-
-    def onto(self, line: t.Draw | t.Move | t.Add) -> str:
-        return self.part("under" if line.under else "to", line.destination)
-
-    def assignment(self, line: t.Set) -> str:
-        target, value, formula = self.phrase(line.target), self.phrase(line.value), line.value
-        if (
-            isinstance(formula, t.Arithmetic)
-            and len(formula.terms) == 1
-            and formula.first.span.text == line.target.span.text
-        ):
-            operator, amount = formula.terms[0].operator, self.phrase(formula.terms[0].operand)
-            if operator is Operator.PLUS:
-                return f"add {amount} to {target}"
-            if operator is Operator.MINUS:
-                return f"take {amount} from {target}"
-        if not self.is_test(line.target):
-            return f"set {target} to {value}"
-        if isinstance(formula, t.Not) and formula.operand.span.text == line.target.span.text:
-            return f"reverse whether {target}"
-        outcomes = {"true": f"from now on, {target}", "false": f"it is no longer so that {target}"}
-        return outcomes.get(value, f"from now on, {target} if until now {value}")
+def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
+    if _is_printed(scope, line):
+        return []
+    if isinstance(line, m.Effect):
+        words = effects.effect(scope, line)
+        return [Paragraph(words)] if words else []
+    match line:
+        case m.If():
+            return _branches(scope, line)
+        case m.For():
+            return headed(f"for each {nouns.among(scope, variable_noun(line.var), line.source, line.var)}", block(scope, line.body))
+        case m.As() | m.AtOnce():
+            return _acting(scope, line)
+        case m.Repeat():
+            return _repeat(scope, line)
+        case m.Do():
+            return _do(scope, line)
+        case m.DoBase():
+            return block(terms.given(scope, line.layer.params, line.args), line.layer.body)
+        case m.Offer():
+            return _offer(scope, line)
+        case m.Attempt():
+            return _attempt(scope, line)
+        case m.TakeTurns():
+            start = f", starting with {nouns.noun(scope, line.start).text}" if line.start else ""
+            until = f", until {clauses.clause(scope, line.until).text}" if line.until else ""
+            return [Paragraph(f"take turns{start}{until}")]
+        case m.PlayGame():
+            return [Paragraph("set up and play one whole game")]
+        case m.End():
+            return [Paragraph(f"{moment(line.name)} ends at once")]
+        case m.EndRepeat():
+            return [Paragraph("stop repeating")]
+        case _:
+            assert_never(line)
 
 
-def when_offered(model: Model, action: str) -> str:
-    """The conditions around the places that offer an action, or nothing if one has none."""
-    phraser, found = Narrator(model.rules), list[str]()
+def _is_printed(scope: Scope, line: m.Stmt) -> bool:
+    """Whether all that it does is already done, on the boards of a kit."""
+    if not scope.survey.printed or not (changed := written(line)) or not changed <= set(scope.survey.printed):
+        return False
+    quiet = m.Let | m.SetLocal | m.Pick | m.Set | m.Deal | m.Roll | m.If | m.For | m.As | m.Repeat | m.Do | m.DoBase
+    return all(isinstance(node, quiet) for node in walk(line) if isinstance(node, m.Stmt))
 
-    def search(block: t.Block, conditions: tuple[str, ...]) -> None:
-        for line in block:
-            if isinstance(line, t.Offer) and any(t.mentions(each, action) for each in line.actions):
-                found.append(" and ".join(conditions))
-            elif isinstance(line, t.If):
-                search_branches(line, conditions)
-            elif isinstance(line, t.Attempt):
-                search_attempt(line, conditions)
-            elif isinstance(line, t.For | t.As | t.Repeat):
-                search(line.body, conditions)
 
-    def search_branches(line: t.If, conditions: tuple[str, ...]) -> None:
-        for branch in line.branches:
-            search(branch.body, (*conditions, f"when {phraser.phrase(branch.condition)}"))
-            conditions += (f"when {phraser.denial(branch.condition)}",)
-        search(line.otherwise, conditions)
+def moment(key: str) -> str:
+    return _MOMENTS.get(key, key if key in keywords.PHASES else f'"{spoken(key)}"')
 
-    def search_attempt(line: t.Attempt, conditions: tuple[str, ...]) -> None:
-        search((line.first,), conditions)
-        for place, fallback in enumerate(line.fallbacks):
-            before = t.walk(evolve(line, fallbacks=line.fallbacks[:place]))
-            offers = sorted((node for node in before if isinstance(node, t.Offer)), key=lambda offer: offer.span.start)
-            tried = [phraser.routine(each) for offer in offers for each in offer.actions] or ["do anything else"]
-            search(fallback.body, (*conditions, f"when you cannot {listed(tried, 'or')}"))
 
-    for entry in model.rules.entries.values():
-        for layer in (*entry.layers, *entry.additions):
-            search(layer.body, ())
-    return ", or ".join(found) if all(found) else ""
+def _branches(scope: Scope, line: m.If) -> list[Paragraph]:
+    """Leaves out the branches that the settings rule out, and any at the end that do nothing."""
+    branches, otherwise = [], line.otherwise
+    for branch in line.branches:
+        settled = scope.truth(branch.condition)
+        if settled:
+            otherwise = branch.body
+            break
+        if settled is None:
+            branches.append((branch.condition, block(scope, branch.body)))
+    last = block(scope, otherwise)
+    while branches and not last and not branches[-1][1]:
+        branches.pop()
+    if not branches:
+        return last
+    if len(branches) == 1 and not branches[0][1]:
+        return headed(f"if {clauses.clause(scope, branches[0][0], denied=True).text}", last)
+    found: list[Paragraph] = []
+    for condition, body in branches:
+        opening = f"{'otherwise, if' if found else 'if'} {clauses.clause(scope, condition).text}"
+        found += headed(opening, body or [Paragraph("nothing happens")])
+    return found + headed("otherwise", last)
+
+
+def _acting(scope: Scope, line: m.As | m.AtOnce) -> list[Paragraph]:
+    players = nouns.noun(scope, line.players)
+    who, manner = players.text, ""
+    if isinstance(line.players.type, List):
+        who = "each player" if players is nouns.EVERYONE else f"each of {players.closed}"
+        manner = ", secretly and at the same time," if isinstance(line, m.AtOnce) else ", in turn,"
+    elif players == scope.me:
+        return block(scope, line.body)
+    body = block(scope.bind(m.ME, THAT_PLAYER), line.body)
+    if len(body) == 1 and body[0].is_plain and body[0].text.startswith("they "):
+        _, verb, rest = [*body[0].text.split(" ", 2), ""][:3]
+        return [Paragraph(f"{who}{manner} {third_person(verb)} {rest}".rstrip())]
+    return [Paragraph(f"{who}{manner} does this", tuple(body))] if body else []
+
+
+def _repeat(scope: Scope, line: m.Repeat) -> list[Paragraph]:
+    bounds = [f"{nouns.noun(scope, line.times).closed} times"] if line.times else []
+    if line.until:
+        bounds.append(f"until {clauses.clause(scope, line.until).text}")
+    body = block(scope, line.body)
+    return headed(f"do this {', or '.join(bounds) or 'again and again'}", body, ": ")
+
+
+def _do(scope: Scope, line: m.Do) -> list[Paragraph]:
+    """A step is put in place, unless it is long and done from several places, or something ends it by its name."""
+    step, survey = line.routine, scope.survey
+    is_short = sum(len(layer.body) for layer in step.layers) <= 2 and not any(isinstance(each, m.Do) for each in walk(step))
+    is_named = step.name in survey.ended or any(not claim.kind.is_property for claim in step.claims)
+    if not is_named and (survey.uses[step.name] == 1 or (is_short and not survey.words(step.name))):
+        scope.agenda.named.add(step.name)
+        return routine(scope, step, line.args)
+    scope.agenda.add(step)
+    return [Paragraph(does(scope, f"{spoken(step.name)}{_with(scope, line.args)} (see below)"))]
+
+
+def _with(scope: Scope, args: tuple[m.Expr, ...]) -> str:
+    return f" with {listed(nouns.noun(scope, each).closed for each in args)}" if args else ""
+
+
+def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = None) -> list[Paragraph]:
+    """Its layers in order. The author's words stand for those that the author knew of."""
+    survey = scope.survey
+    args = tuple(m.local(whole.span, var) for var in whole.main.params) if args is None else args
+    entry = survey.rules.entries.get(whole.name)
+    additions = entry.additions if entry else []
+    edits = [*(each for each in additions if isinstance(each, t.Before)), None, *(each for each in additions if isinstance(each, t.After))]
+    found: list[Paragraph] = []
+    for layer, edit in zip(whole.layers, edits, strict=True):
+        if survey.is_covered(whole.name, edit.span if edit else None):
+            terms.mention_beneath(scope, layer)
+            found += [] if edit else [Paragraph(survey.words(whole.name))]
+            continue
+        comment = edit.comment if edit else survey.comment(whole.name)
+        found += [Paragraph(comment)] if comment else []
+        found += block(evolve(terms.given(scope, layer.params, args), routine=whole.name), layer.body)
+    return found
+
+
+def _offer(scope: Scope, line: m.Offer) -> list[Paragraph]:
+    actions = [each for each in line.actions if all(scope.truth(need.condition) is not False for need in each.needs)]
+    if actions and actions[0].is_writing:
+        return [Paragraph(does(scope, f"may make up new words for {nouns.noun(scope, actions[0].given[0]).text}", True))]
+    for action in actions:
+        scope.agenda.add(action)
+    names = listed((spoken(each.name) + _with(scope, each.given) for each in actions), "or")
+    return [Paragraph(does(scope, f"{'may' if line.optional else 'must'} {names}", True))] if actions else []
+
+
+def _attempt(scope: Scope, line: m.Attempt) -> list[Paragraph]:
+    found: list[Paragraph] = []
+    before: m.Block = ()
+    for attempt in line.blocks:
+        body = block(scope, attempt)
+        if found:
+            is_offer = len(before) == 1 and isinstance(before[0], m.Offer)
+            who = "you" if scope.me == YOU else "they"
+            tried = [spoken(each.name) for each in before[0].actions] if is_offer and isinstance(before[0], m.Offer) else []
+            body = headed(f"if {who} cannot {listed(tried, 'or')}" if tried else f"if {who} had no move to make in that", body)
+        found += body
+        before = attempt
+    return found

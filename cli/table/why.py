@@ -80,7 +80,7 @@ def _verdicts(state: State, seat: int) -> list[Candidate[str]]:
 
 def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, str]]:
     """For each action of the game, what to answer if it has no move here, allowed or not."""
-    from ..rulebook.steps import when_offered  # slow to load, and the first prompt does not need it
+    from ..rulebook.exact.steps import when_offered  # slow to load, and the first prompt does not need it
 
     for name, entry in model.rules.entries.items():
         if not isinstance(entry.declaration, t.Action):

@@ -20,6 +20,7 @@ from . import (
     attributes,
     boards,
     components,
+    descriptions,
     examples,
     formulas,
     kinds,
@@ -107,6 +108,7 @@ class _GameChecker:
         self.check_ending()
         self.intended()
         unused.check_unused(context)
+        described = descriptions.in_force(context)
         if context.errors or self.rules.syntax_errors or not (setup and play):
             return None
         order = {key: place for place, key in enumerate(self.rules.entries)}
@@ -135,6 +137,7 @@ class _GameChecker:
             figures=self.figures,
             turn_limit=turn_limit,
             examples=self.examples,
+            descriptions=described,
             broken_tests=context.broken_tests,
             warnings=tuple(context.warnings),
         )

@@ -39,7 +39,7 @@ def call(scope: Scope, formula: t.Call) -> m.Expr:
         return m.Const(span, TRUTH, 0)
     given = len(action.given)
     possible = _all_hold(span, [*_needs(action, given), _can_be_completed(span, action, given)])
-    return m.Apply(span, TRUTH, m.Rule(action.params[:given], possible), action.given)
+    return m.Apply(span, TRUTH, m.Rule(action.params[:given], possible, action=action.name), action.given)
 
 
 def _needs(action: m.Action, known: int) -> list[m.Expr]:

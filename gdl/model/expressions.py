@@ -167,6 +167,8 @@ class Rule:
 
     params: tuple[Var, ...]
     body: Expr
+    name: str = ""  # the key of its declaration, if it is the whole of one
+    action: str = ""  # if it is what `can(action)` stands for
 
 
 @frozen(eq=False, repr=False)

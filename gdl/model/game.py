@@ -10,6 +10,7 @@ from ..diagnostics import Diagnostic, listed
 from ..keywords import Extreme
 from ..loading.ruleset import RuleSet
 from ..source import Span
+from .builtin import Constant
 from .components import Board, Component, Heap
 from .expressions import Expr, Rule
 from .sorts import Sort
@@ -101,6 +102,14 @@ class Setting:
     value: str
 
 
+@frozen
+class Description:
+    """The author's words for something, with their values filled in."""
+
+    span: Span
+    text: Constant
+
+
 @frozen(eq=False, repr=False, kw_only=True)
 class Model:
     rules: RuleSet
@@ -127,6 +136,7 @@ class Model:
     figures: Mapping[str, Expr]
     turn_limit: int
     examples: Mapping[str, Example]
+    descriptions: Mapping[str, Description]  # by key; only those that no variant has outdated
     broken_tests: Mapping[str, tuple[Diagnostic, ...]]  # inherited ones that no longer fit the rules
     warnings: tuple[Diagnostic, ...]
 

@@ -199,6 +199,9 @@ class Builder:
     def about(self, span: Span, text: t.Text) -> t.Heading:
         return t.About(span, text.plain)
 
+    def description(self, span: Span, target: t.Name, text: t.Text) -> t.Heading:
+        return t.Description(span, target, text)
+
     def format(self, span: Span, version: t.Number, added: Names) -> t.Heading:
         return t.Format(span, version.value, added or ())
 

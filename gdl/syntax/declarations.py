@@ -35,6 +35,14 @@ class About(Node):
 
 
 @frozen(eq=False, repr=False)
+class Description(Node):
+    """`about NAME "text"`: the author's words for something, which the rulebook gives in place of its own."""
+
+    target: Name
+    text: Text
+
+
+@frozen(eq=False, repr=False)
 class Format(Node):
     version: int
     added: tuple[Name, ...]  # the names that the file has gained in this version
@@ -56,7 +64,7 @@ class Intended(Node):
     reason: Text
 
 
-Heading = Title | Use | About | Format | Each | Intended
+Heading = Title | Use | About | Description | Format | Each | Intended
 
 # Declarations
 

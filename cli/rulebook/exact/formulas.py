@@ -1,4 +1,4 @@
-"""Puts formulas into a rulebook's words."""
+"""Reads formulas out literally."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from gdl.loading.ruleset import RuleSet
 from gdl.model.topology import DIRECTIONS
 from gdl.syntax import tree as t
 
-from ..display.wording import several, spoken
-from .functions import WORDS
+from ...display.wording import several, spoken
+from ..functions import WORDS
 
 _NAMES = {
     "me": "you",
@@ -87,14 +87,16 @@ class Phraser:
             case t.Index():
                 return self.index(formula), Precedence.TIGHTEST
             case t.Call():
-                trails_off = formula.name.text in ("remainder", "min", "max", "sum") and len(formula.arguments) > 1
+                trails_off = len(formula.arguments) > 1
                 return self.call(formula), Precedence.COMPARISON if trails_off else Precedence.TIGHTEST
             case t.Listing():
-                return self.items(formula), Precedence.LOOSEST if len(formula.items) > 1 else Precedence.TIGHTEST
+                if formula.square_brackets:
+                    return f"[{self.items(formula)}]", Precedence.TIGHTEST
+                return self.items(formula), Precedence.LOOSEST
             case t.Quantified() | t.Selection() | t.Mapping():
-                return self.comprehension(formula), Precedence.AND
+                return self.comprehension(formula), Precedence.LOOSEST
             case t.Conditional():
-                cases = [f"if {self.phrase(case.condition)}, {self.phrase(case.result)}" for case in formula.cases]
+                cases = [f"if {self.inner(case.condition)}, {self.inner(case.result)}" for case in formula.cases]
                 return "; otherwise, ".join([*cases, self.phrase(formula.otherwise)]), Precedence.LOOSEST
             case t.Logic():
                 return self.logic(formula)
@@ -116,6 +118,10 @@ class Phraser:
                 return f"{size} of {self.phrase(formula.source, Precedence.COMPARISON)}", Precedence.COMPARISON
             case _:
                 assert_never(formula)
+
+    def inner(self, formula: t.Expr) -> str:
+        """A formula that more words follow, so that it needs brackets if it would run on into them."""
+        return self.phrase(formula, Precedence.OR)
 
     def pair(self, left: t.Expr, link: str, right: t.Expr) -> str:
         return f"{self.phrase(left, Precedence.COMPARISON)} {link} {self.phrase(right, Precedence.COMPARISON)}"
@@ -202,14 +208,14 @@ class Phraser:
     def routine(self, call: t.Expr) -> str:
         """A step that is done, or an action that is offered."""
         if isinstance(call, t.Call):
-            return f"{self.routine(call.name)} with {listed(map(self.phrase, call.arguments))}"
+            return f"{self.routine(call.name)} with {listed(map(self.inner, call.arguments))}"
         if isinstance(call, t.Name):
             return "do as usual" if call.text == "base" else spoken(call.text)
         return self.phrase(call)
 
     def logic(self, formula: t.Logic) -> tuple[str, Precedence]:
         own = Precedence.AND if formula.connective is Connective.AND else Precedence.OR
-        first, operands = formula.operands[0], [self.phrase(operand, own) for operand in formula.operands]
+        first, operands = formula.operands[0], [self.phrase(operand, Precedence.NOT) for operand in formula.operands]
         if isinstance(first, t.Name) and first.text == "base":
             operands[0] = "the usual rule says so"
         return f" {formula.connective.value} ".join(operands), own
@@ -218,7 +224,7 @@ class Phraser:
         if isinstance(operand, t.Attribute) and self.is_test(operand):
             name = spoken(operand.name.text)
             return f"{self.phrase(operand).removesuffix(name)}not {name}"
-        return f"it is not so that {self.phrase(operand, Precedence.NOT)}"
+        return f"it is not so that {self.phrase(operand, Precedence.SUM)}"
 
     def arithmetic(self, formula: t.Arithmetic) -> tuple[str, Precedence]:
         is_sum = formula.terms[0].operator in (Operator.PLUS, Operator.MINUS)
@@ -229,7 +235,7 @@ class Phraser:
         return " ".join([self.phrase(formula.first, own), *terms]), own
 
     def comparison(self, formula: t.Comparison) -> str:
-        subject, predicate = self.phrase(formula.left, Precedence.COMPARISON), self.predicate(formula)
+        subject, predicate = self.phrase(formula.left, Precedence.SUM), self.predicate(formula)
         return f"you are {predicate.removeprefix('is ')}" if subject == "you" else f"{subject} {predicate}"
 
     def predicate(self, formula: t.Comparison) -> str:
@@ -239,7 +245,7 @@ class Phraser:
             return f"{relation.value.removesuffix(' in')} {self.items(right, 'or')}"
         if relation in (Relation.IS, Relation.IS_NOT) and isinstance(right, t.Name) and self.is_adjective(right.text):
             return f"{relation.value} {spoken(right.text)}"
-        return f"{_RELATIONS.get(relation, relation.value)} {self.phrase(right, Precedence.COMPARISON)}"
+        return f"{_RELATIONS.get(relation, relation.value)} {self.phrase(right, Precedence.SUM)}"
 
     def is_adjective(self, name: str) -> bool:
         declaration = self.rules.declaration(name)
@@ -247,7 +253,7 @@ class Phraser:
 
     def among(self, name: t.Name, source: t.Expr, condition: t.Expr | None = None) -> str:
         items = self.phrase(source, Precedence.COMPARISON)
-        where = f" where {self.phrase(condition)}" if condition else ""
+        where = f" where {self.inner(condition)}" if condition else ""
         return f"{spoken(name.text)} {'among' if items.endswith('s') else 'in'} {items}{where}"
 
     def comprehension(self, formula: t.Comprehension) -> str:
@@ -259,7 +265,7 @@ class Phraser:
                 return f"for {formula.quantifier.value} {items}, {self.phrase(condition)}"
             case t.Mapping():
                 items = self.among(formula.name, formula.source, formula.condition)
-                return f"{self.phrase(formula.result)} for each {items}"
+                return f"{self.inner(formula.result)} for each {items}"
             case t.Selection():
                 items = self.among(formula.name, formula.source, formula.condition)
                 if formula.so_long_as:

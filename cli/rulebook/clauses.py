@@ -1,0 +1,213 @@
+"""Words for a formula that is true or false."""
+
+from __future__ import annotations
+
+from gdl import model as m
+from gdl.builtins import boards, lists, numbers, players
+from gdl.keywords import Connective
+from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, List, Piece, Square, Word
+
+from ..display.wording import spoken
+from . import nouns, terms
+from .english import Phrase, indefinite
+from .scope import Scope, type_noun, variable_noun
+
+# How the left side stands to the right, by whether the comparison is strict and whether the left is the lesser.
+_ORDER = {(True, True): "less than", (False, True): "at most", (True, False): "more than", (False, False): "at least"}
+
+
+def clause(scope: Scope, formula: m.Expr, denied: bool = False) -> Phrase:
+    """With `denied`, words for its opposite."""
+    match formula:
+        case m.Call(builtin=numbers.NOT):
+            return clause(scope, formula.args[0], not denied)
+        case m.Logic() if scope.truth(formula) is None:
+            return _logic(scope, formula, denied)
+        case _ if (settled := scope.truth(formula)) is not None:
+            return Phrase("this is always so" if settled != denied else "this is never so")
+        case m.Some():
+            return _quantified(scope, formula, denied)
+        case m.Apply():
+            return terms.condition(scope, formula, denied)
+        case m.Conditional():
+            return _conditional(scope, formula, denied)
+        case m.Afterwards():
+            inner = clause(scope, formula.formula, denied)
+            return Phrase(f"after the move {inner.text}", is_loose=inner.is_loose)
+        case m.Call() if found := _test(scope, formula, denied):
+            return found
+        case m.Ref() if not formula.component.group:
+            subjects = [nouns.noun(scope, formula.owner)] if formula.owner else []
+            return predicate(spoken(formula.component.name), subjects, denied)
+        case m.Ref():
+            return _says(nouns.reference(scope, formula), "true", denied)
+        case m.TraitOf(piece=m.Expr() as piece) if isinstance(piece.type, Piece):
+            return predicate(spoken(piece.type.sort.traits[formula.index].name), [nouns.noun(scope, piece)], denied)
+        case m.Local():
+            return _says(scope.phrase(formula.var), "true", denied)
+    return _says(Phrase(f'"{spoken(formula.span.text)}"'), "true", denied)
+
+
+def _says(subject: Phrase, quality: str, denied: bool) -> Phrase:
+    return Phrase(f"{subject.closed} {subject.be} {'not ' if denied else ''}{quality}")
+
+
+def predicate(name: str, subjects: list[Phrase], denied: bool) -> Phrase:
+    """A name that is true or false, said of some things: 'the line is full', 'the pyramid fits the square'."""
+    first, _, rest = name.partition(" ")
+    words = [each.closed for each in subjects]
+    if len(subjects) == 1 and first in ("can", "may", "must"):
+        return Phrase(f"{words[0]} {first}{' not' if denied else ''} {rest}".replace(" can not ", " cannot "))
+    if len(subjects) == 1 and first == "has":
+        verb = ("do not have", "does not have") if denied else ("have", "has")
+        return Phrase(f"{words[0]} {verb[not subjects[0].is_plural]} {rest}")
+    if " is " in name or " are " in name:
+        stated = name.replace(" is ", " is not ").replace(" are ", " are not ") if denied else name
+        stated = stated if first in ("a", "an", "the", "all") else f"the {stated}"
+        return Phrase(f"{stated} for {' and '.join(words)}" if words else stated)
+    if len(subjects) == 1:
+        return _says(subjects[0], name.removeprefix("is "), denied)
+    if len(subjects) == 2 and first.endswith("s") and not subjects[0].is_plural:
+        verb_phrase = f"does not {first[:-1]} {rest}".rstrip() if denied else name
+        return Phrase(f"{words[0]} {verb_phrase} {words[1]}")
+    applies = f'"{name}" {"does not apply" if denied else "applies"}'
+    return Phrase(f"{applies} to {' and '.join(words)}" if words else applies)
+
+
+def operands(scope: Scope, formula: m.Logic) -> list[m.Expr]:
+    """Those that the settings leave open."""
+    return [each for each in formula.operands if scope.truth(each) is None]
+
+
+def _logic(scope: Scope, formula: m.Logic, denied: bool) -> Phrase:
+    parts = [clause(scope, each, denied) for each in operands(scope, formula)]
+    if len(parts) == 1:
+        return parts[0]
+    link = "and" if (formula.connective is Connective.AND) != denied else "or"
+    subject, verb, _ = parts[0].text.partition(" is ")
+    if verb and all(not each.is_loose and each.text.startswith(f"{subject} is ") for each in parts):
+        if not subject.startswith(("some ", "no ", "every ")):
+            return Phrase(f" {link} ".join([parts[0].text, *(each.text[len(subject) + 1 :] for each in parts[1:])]), is_loose=True)
+    is_long = len(parts) > 2 or any(each.text.count(" ") > 5 for each in parts)
+    return Phrase(f"{',' if is_long else ''} {link} ".join(each.closed for each in parts), is_loose=True)
+
+
+def _conditional(scope: Scope, formula: m.Conditional, denied: bool) -> Phrase:
+    cases, otherwise = nouns.open_cases(scope, formula)
+    if not cases:
+        return clause(scope, otherwise, denied)
+    each = [f"{clause(scope, case.result, denied).closed} when {clause(scope, case.condition).text}" for case in cases]
+    return Phrase(f"{'; '.join(each)}; and otherwise {clause(scope, otherwise, denied).text}", is_loose=True)
+
+
+def _quantified(scope: Scope, formula: m.Some, denied: bool) -> Phrase:
+    """The model writes `every` and `no` with `some`."""
+    body, word = formula.body, "no" if denied else "some"
+    if denied and isinstance(body, m.Call) and body.builtin is numbers.NOT:
+        body, word = body.args[0], "every"
+    test, subject = clause(scope, body), scope.phrase(formula.var).text
+    items = nouns.among(scope, variable_noun(formula.var), formula.source)
+    is_simple = not test.is_loose and test.text.count(subject) == 1 and not (word == "every" and " not " in test.text)
+    if is_simple and test.text.startswith((f"{subject} ", f"{subject}'s " if " " not in items else f"{subject} ")):
+        return Phrase(f"{word} {items}{test.text.removeprefix(subject)}")
+    if is_simple and test.text.endswith(f" {subject}") and word != "no" and " not " not in test.text:
+        if not test.text.startswith(("some ", "no ", "every ")):
+            return Phrase(f"{test.text.removesuffix(subject)}{word} {items}")
+    if word == "every":
+        return Phrase(f"for every {items}, {test.closed}", is_loose=True)
+    link = "for whom" if formula.var.type is PLAYER else "for which"
+    return Phrase(f"there is {word} {items} {link} {test.closed}", is_loose=True)
+
+
+def _test(scope: Scope, call: m.Call, denied: bool) -> Phrase | None:
+    builtin, args = call.builtin, call.args
+    if builtin is players.OVER:
+        return _says(Phrase("the game"), "over", denied)
+    if builtin is numbers.IS:
+        return _sameness(scope, args[0], args[1], denied)
+    if builtin in (numbers.LESS, numbers.AT_MOST):
+        return _order(scope, call, denied)
+    if builtin is lists.CONTAINS:
+        return _membership(scope, args[0], args[1], denied)
+    if builtin is lists.EMPTY:
+        place = nouns.noun(scope, args[0])
+        if place.is_plural and not isinstance(args[0], m.FlatMap):
+            some = place.text.removeprefix("the ") if place.text.startswith("the ") else f"of {place.text}"
+            none = "none" if some.startswith("of ") else "no"
+            return Phrase(f"there are {'some' if denied else none} {some}", is_loose=place.is_loose)
+        return _says(place, "empty", denied)
+    return None
+
+
+def _placed(formula: m.Expr) -> m.Expr:
+    """A square of a track, where the model has its number."""
+    return formula.args[0] if isinstance(formula, m.Call) and formula.builtin is boards.NUMBER_OF else formula
+
+
+def _is_die(formula: m.Expr) -> bool:
+    return isinstance(formula, m.Ref) and isinstance(formula.component, m.Die)
+
+
+def _sameness(scope: Scope, left: m.Expr, right: m.Expr, denied: bool) -> Phrase:
+    if left.type is TRUTH:
+        if (settled := scope.truth(right)) is not None:
+            return clause(scope, left, denied == settled)
+        both = f"({clause(scope, left).text}) and ({clause(scope, right).text})"
+        return Phrase(f"{'just one of' if denied else 'both or neither of'} {both} hold{'s' if denied else ''}")
+    if isinstance(left, m.Call) and left.builtin is players.ACTIVE:
+        left, right = right, left
+    subject, other = nouns.noun(scope, _placed(left)), nouns.noun(scope, _placed(right))
+    if isinstance(right, m.Call) and right.builtin is players.ACTIVE:
+        return Phrase(f"it is {'not ' if denied else ''}{subject.owning('turn').text}")
+    if scope.value(right) == NONE:
+        if isinstance(left, m.Ref) and not left.owner:
+            name = subject.text.removeprefix("the ")
+            return Phrase(f"there is {indefinite(name) if denied else f'no {name}'}")
+        return _says(subject, "blank" if isinstance(left, m.Ref) else "none", denied)
+    if isinstance(left, m.Call) and left.builtin is boards.PIECE:
+        square = nouns.noun(scope, left.args[0]).closed
+        return Phrase(f"{square} {'does not hold' if denied else 'holds'} {other.closed}")
+    if nouns.is_token(_placed(left)):
+        where = f"the same square as {other.text}" if nouns.is_token(_placed(right)) else other.closed
+        return _says(subject, f"on {where}", denied)
+    if _is_die(left):
+        return Phrase(f"{subject.text} {'does not show' if denied else 'shows'} {_face(scope, right)}")
+    if isinstance(left, m.Ref | m.TraitOf) and isinstance(right, m.Ref | m.TraitOf):
+        return _says(subject, f"the same as {other.closed}", denied)
+    return _says(subject, other.closed, denied)
+
+
+def _face(scope: Scope, face: m.Expr) -> str:
+    if isinstance(face, m.Call) and face.builtin is lists.LISTING:
+        return " or ".join(_face(scope, each) for each in face.args)
+    words = nouns.noun(scope, face, "or").closed
+    return f'"{words}"' if isinstance(face, m.Const) and isinstance(face.type, Word) else words
+
+
+def _order(scope: Scope, call: m.Call, denied: bool) -> Phrase:
+    """The model turns `a > b` round, and this turns it back."""
+    is_strict, is_lesser = call.builtin is numbers.LESS, call.args[0].span.start <= call.args[1].span.start
+    left, right = call.args if is_lesser else reversed(call.args)
+    if denied:
+        is_strict, is_lesser = not is_strict, not is_lesser
+    subject = nouns.noun(scope, left)
+    return Phrase(f"{subject.text} {subject.be} {_ORDER[is_strict, is_lesser]} {nouns.noun(scope, right).text}")
+
+
+def _membership(scope: Scope, item: m.Expr, source: m.Expr, denied: bool) -> Phrase:
+    assert isinstance(source.type, List)
+    subject, whole = nouns.noun(scope, _placed(item)), nouns.noun(scope, source, "or")
+    is_listed = isinstance(source, m.Call) and source.builtin is lists.LISTING
+    if is_listed or (not whole.text.startswith("the ") and scope.value(source) is not None and not isinstance(source.type.item, Square)):
+        if _is_die(item):
+            return Phrase(f"{subject.text} {'does not show' if denied else 'shows'} {_face(scope, source)}")
+        link = "on " if nouns.is_token(_placed(item)) else ""
+        if source.type.item is NUMBER and " to " in whole.text:
+            link += "any of "
+        return _says(subject, link + whole.closed, denied)
+    if isinstance(source, m.Const) and isinstance(item.type, Piece):
+        return _says(subject, f"one of {whole.text}", denied)
+    link = "among" if whole.is_plural else "in"
+    if item.type is NUMBER and subject.text.isdigit() and whole.text.endswith(f" {type_noun(item.type)}s"):
+        link = "one of"
+    return _says(subject, f"{link} {whole.closed}", denied)

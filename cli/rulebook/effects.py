@@ -1,0 +1,137 @@
+"""Words for a statement that changes or tells something."""
+
+from __future__ import annotations
+
+from typing import assert_never
+
+from gdl import model as m
+from gdl.model.types import container_of, List
+from gdl.builtins import boards
+from gdl.diagnostics import listed
+from gdl.keywords import Operator
+from gdl.model.types import NONE, TRUTH, Square, item_type
+
+from . import clauses, nouns
+from .english import YOU, Phrase, indefinite, plural
+from .scope import Scope, type_noun, variable_noun
+
+
+def does(scope: Scope, words: str, needs_subject: bool = False) -> str:
+    """An order to the reader, or under `as` what those players do."""
+    if scope.me == YOU or scope.names:
+        return f"you {words}" if needs_subject else words
+    return f"they {words}"
+
+
+def effect(scope: Scope, line: m.Effect) -> str:
+    """Empty for what is only bookkeeping."""
+
+    def noun(formula: m.Expr) -> str:
+        return nouns.noun(scope, formula).text
+
+    def part(opening: str, formula: m.Expr | None) -> str:
+        return f" {opening} {noun(formula)}" if formula else ""
+
+    match line:
+        case m.Let():
+            return f"note {scope.phrase(line.var).text}: {noun(line.value)}"
+        case m.SetLocal():
+            return _change(scope, scope.phrase(line.var), line.var.name, line.value)
+        case m.Set():
+            return _set(scope, line)
+        case m.Roll():
+            words = f"roll {listed(_target(scope, each).text for each in line.dice)}"
+        case m.Pick() if line.question:
+            return f'to settle {scope.phrase(line.var).text}, ask: "{line.question}"'
+        case m.Pick():
+            words = f"pick {indefinite(nouns.among(scope, variable_noun(line.var), line.source) + ' at random')}"
+        case m.Deal():
+            words = f"give out {noun(line.source)} in random order, as {_target(scope, line.target).text}"
+        case m.MoveToken():
+            words = _move_token(scope, line)
+        case m.Move():
+            words = f"move {nouns.noun(scope, line.pieces).closed}{part('from', line.source)} {_onto(scope, line.destination, 'to')}"
+        case m.Add():
+            link = "on" if isinstance(line.destination.place.type, Square) else "with"
+            held = line.destination.place
+            link = "in" if link == "with" and not nouns.noun(scope, held).is_plural else link
+            words = f"put {nouns.noun(scope, line.pieces).closed} {_onto(scope, line.destination, link)}"
+        case m.Remove():
+            words = f"take {nouns.noun(scope, line.pieces).closed}{part('from', line.source)} out of play"
+        case m.Draw():
+            words = _draw(scope, line)
+        case m.Shuffle():
+            words = f"shuffle {noun(line.pieces)} into {noun(line.stack)}" if line.pieces else f"shuffle {noun(line.stack)}"
+        case m.Show():
+            words = f"show {noun(line.subject)}{part('to', line.audience) or ' to everyone'}"
+        case m.Say():
+            return f"tell {noun(line.audience)}: {noun(line.text)}" if line.audience else f"announce: {noun(line.text)}"
+        case _:
+            assert_never(line)
+    return does(scope, words)
+
+
+def _target(scope: Scope, target: m.Target) -> Phrase:
+    if target.var and target.owners:
+        each = m.Map(target.ref.span, List(target.ref.type), target.var, target.owners, target.ref)
+        return nouns.noun(scope, each)
+    return nouns.reference(scope, target.ref)
+
+
+def _onto(scope: Scope, destination: m.Destination, link: str) -> str:
+    return f"{'under' if destination.under else link} {nouns.noun(scope, destination.place).text}"
+
+
+def _set(scope: Scope, line: m.Set) -> str:
+    ref = line.target.ref
+    if scope.survey.is_bookkeeping(ref.component) and not scope.names:
+        return ""
+    if ref.type is TRUTH and not line.target.owners:
+        if (settled := scope.truth(line.value)) is not None:
+            return f"from now on, {clauses.clause(scope, ref, denied=not settled).text}"
+        if clauses.clause(scope, line.value) == clauses.clause(scope, ref, denied=True):
+            return f"reverse whether {clauses.clause(scope, ref).text}"
+        return f"from now on, {clauses.clause(scope, ref).text} only if at this moment {clauses.clause(scope, line.value).text}"
+    target = _target(scope, line.target)
+    if ref.type is TRUTH and (settled := scope.truth(line.value)) is not None:
+        return f"from now on, {target.text} {target.be} {'true' if settled else 'false'}"
+    if scope.value(line.value) == NONE:
+        return does(scope, f"clear {target.text}")
+    if nouns.is_token(ref):
+        return does(scope, f"put {target.text} on {nouns.noun(scope, line.value).text}")
+    return _change(scope, target, ref.span.text, line.value)
+
+
+def _change(scope: Scope, target: Phrase, written: str, value: m.Expr) -> str:
+    if step := _step(value, written):
+        amount = nouns.noun(scope, step.operand).closed
+        return does(scope, f"add {amount} to {target.text}" if step.operator is Operator.PLUS else f"take {amount} from {target.text}")
+    return f"{target.text} {'become' if target.is_plural else 'becomes'} {nouns.noun(scope, value).text}"
+
+
+def _step(value: m.Expr, written: str) -> m.Term | None:
+    """What is added or taken away, if the value is only that much more or less than what is written."""
+    if isinstance(value, m.Arithmetic) and len(value.terms) == 1 and value.first.span.text == written:
+        return value.terms[0] if value.terms[0].operator in (Operator.PLUS, Operator.MINUS) else None
+    return None
+
+
+def _move_token(scope: Scope, line: m.MoveToken) -> str:
+    token, square = _target(scope, line.token).text, line.square
+    is_numbered = isinstance(square, m.Call) and square.builtin is boards.NUMBERED
+    if is_numbered and isinstance(square, m.Call) and (step := _step(square.args[1], line.token.ref.span.text)):
+        way = "forward" if step.operator is Operator.PLUS else "back"
+        return f"move {token} {way} by {nouns.noun(scope, step.operand).text}"
+    place = nouns.noun(scope, square)
+    return f"move {token} to {place.owning('square').text if nouns.is_token(square) else place.text}"
+
+
+def _draw(scope: Scope, line: m.Draw) -> str:
+    held = type_noun(item_type(line.source.type))
+    amount = f"{nouns.noun(scope, line.count).closed} {plural(held)}" if line.count else indefinite(held)
+    if isinstance(container_of(line.source.type), m.Pile):
+        amount += " at random"
+    words = f"draw {amount} from {nouns.noun(scope, line.source).closed} {_onto(scope, line.destination, 'to')}"
+    if line.var and line.var.span and variable_noun(line.var) != held:
+        return f"{words}, and call it {scope.phrase(line.var).text}"
+    return words

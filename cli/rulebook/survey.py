@@ -1,0 +1,96 @@
+"""What must be known of a whole game in order to word any part of it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+import attrs
+
+from gdl import model as m
+from gdl.interpreter.runtime.events import Wording
+from gdl.source import Span
+from gdl.syntax import tree as t
+
+from ..display.wording import ordinal
+
+_PARTS = (m.Target, m.Destination, m.Branch, m.Layer, m.Routine, m.Action, m.Need, m.Rule, m.Case, m.Term)
+
+
+def walk(root: object, enters: Callable[[object], bool] = lambda _: True) -> Iterator[object]:
+    """The formulas, statements, routines and actions under something, in reading order, and each once."""
+    pending, seen = [root], set()
+    while pending:
+        node = pending.pop()
+        if isinstance(node, tuple):
+            pending += reversed(node)
+        elif (isinstance(node, m.Expr | m.Stmt | m.First) or isinstance(node, _PARTS)) and node not in seen:
+            seen.add(node)
+            yield node
+            if not isinstance(node, m.Const) and (node is root or enters(node)):
+                pending += reversed(attrs.astuple(node, recurse=False))
+
+
+class Survey:
+    def __init__(self, model: m.Model, dealt: bool = False) -> None:
+        self.model, self.rules = model, model.rules
+        self.wording = Wording(model, [f"the {ordinal(seat + 1)} player" for seat in range(model.players)])
+        lines = (item for file in self.rules.files.values() for item in file.items)
+        self._described = {self.rules.key_of(line.target.text) for line in lines if isinstance(line, t.Description)}
+        routines = model.setup, model.play, model.turn, model.series, model.first
+        nodes = list(walk(routines))
+        everywhere = [*model.claims, *(claim for node in nodes if isinstance(node, m.Routine) for claim in node.claims)]
+        self.outcomes = list({claim.name: claim for claim in everywhere if not claim.kind.is_property}.values())
+        self.uses = Counter(name for name, _ in {(node.routine.name, node.span) for node in nodes if isinstance(node, m.Do)})
+        self.ended = {node.name for node in nodes if isinstance(node, m.End)}
+        formulas = model.next_player, model.partners, model.score, *model.refills.values()
+        self.read = _read((*routines, *formulas, *(claim.condition for claim in self.outcomes)))
+        self.printed = _printed(model) if dealt else []
+
+    def words(self, key: str) -> str:
+        """What an `about` line says of it."""
+        description = self.model.descriptions.get(key)
+        return self.wording.constant(description.text) if description else ""
+
+    def is_described(self, key: str) -> bool:
+        """Whether some file has words for it, even if they are out of date. Other words may then lean on those."""
+        return key in self._described
+
+    def is_covered(self, key: str, addition: Span | None) -> bool:
+        """Whether the author's words stand for the thing itself, or for this addition to it."""
+        description = self.model.descriptions.get(key)
+        if not description or not addition:
+            return bool(description)
+        return addition.source in self.rules.known_to(description.span.source)
+
+    def comment(self, key: str) -> str:
+        """The comment above its declaration, or above the last change to it."""
+        if not (entry := self.rules.entries.get(key)):
+            return ""
+        changes = [edit for edit in entry.history if not isinstance(edit, t.Before | t.After)]
+        return changes[-1].comment if changes else entry.declaration.comment
+
+    def is_bookkeeping(self, component: m.Component) -> bool:
+        """Whether it is a value that only tests and figures look at."""
+        return isinstance(component, m.Variable) and component not in self.read
+
+
+def written(root: object) -> set[m.Component]:
+    """The values that some steps set."""
+    return {node.component for node in walk(root) if isinstance(node, m.Target)}
+
+
+def _printed(model: m.Model) -> list[m.Component]:
+    """What the set-up gives the squares once and for all, which a kit prints on them."""
+    settled = written(model.setup) - written((model.play, model.turn))
+    return [each for each in model.components if each in settled and each.on_board and each.is_open]
+
+
+def _read(roots: tuple[object, ...]) -> set[m.Component]:
+    """The components that matter to something other than their own next value."""
+    nodes = list(walk(roots, lambda node: not isinstance(node, m.Set)))
+    found = {node.component for node in nodes if isinstance(node, m.Ref)}
+    for change in (node for node in nodes if isinstance(node, m.Set)):
+        sources = walk((change.value, change.target.ref.owner, change.target.owners))
+        found |= {node.component for node in sources if isinstance(node, m.Ref)} - {change.target.component}
+    return found

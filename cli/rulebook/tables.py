@@ -1,0 +1,101 @@
+"""A rule over a small kind, a sort of piece or a board's squares, worked out for each and set out as a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from gdl import model as m
+from gdl.model.types import TRUTH
+from gdl.constants import evaluate
+from gdl.diagnostics import RulesError, listed
+from gdl.model.builtin import Constant
+from gdl.model.topology import letters
+from gdl.model.types import NONE, TEXT, Piece, Square, Word
+
+from ..display.wording import sentence, spoken
+from . import nouns
+from .names import piece_words
+from .scope import Scope, type_noun, variable_noun
+
+Table = tuple[tuple[str, str], ...]
+Results = dict[int, Constant]
+_MOST_VALUES, _MOST_ROWS, _MOST_IN_A_ROW = 400, 16, 13
+
+
+def of_rule(scope: Scope, rule: m.Rule) -> Table:
+    """Empty if the rule depends on play, or its table would be too long."""
+    if len(rule.params) != 1 or rule.body.type is TEXT:
+        return ()
+    [var], wording = rule.params, scope.survey.wording
+    codes = _codes(var)
+    try:
+        results = {code: evaluate(rule.body, {var: code}) for code in codes if len(codes) <= _MOST_VALUES}
+    except RulesError:
+        return ()
+    heading, rows = variable_noun(var), None
+    for name, aspect in _aspects(scope, var):
+        if rows := _grouped(results, aspect):
+            heading = name
+            break
+    type = var.type
+    if not rows and isinstance(type, Piece):
+        rows = _grouped(results, lambda code: piece_words(wording, type.sort, code))
+    rows = rows or _grouped(results, lambda code: wording.name(type, code))
+    if not rows or len(rows) > _MOST_ROWS:
+        return ()
+    usual = max(rows, key=lambda result: len(rows[result]))
+    if len(rows[usual]) > _MOST_IN_A_ROW // 2:
+        del rows[usual]
+        rows[usual] = [f"any other {heading}" if rows else f"every {heading}"]
+    if any(len(names) > _MOST_IN_A_ROW for names in rows.values()):
+        return ()
+    body = ((listed(names, "or"), _result(scope, rule, result)) for result, names in rows.items())
+    return (sentence(heading), sentence(spoken(rule.name.rpartition("'s ")[2]))), *body
+
+
+def _result(scope: Scope, rule: m.Rule, result: Constant) -> str:
+    if rule.body.type is TRUTH:
+        return "yes" if result else "no"
+    return nouns.constant(scope, rule.body.type, result, "or").text
+
+
+def _codes(var: m.Var) -> Sequence[int]:
+    if isinstance(var.type, Word):
+        return sorted(var.type.codes) if len(var.type.codes) > 1 else ()
+    if isinstance(var.type, Piece):
+        return range(var.type.sort.count)
+    return var.type.board.topology.squares if isinstance(var.type, Square) else ()
+
+
+def _aspects(scope: Scope, var: m.Var) -> list[tuple[str, Callable[[int], str]]]:
+    """What alone may settle a rule's value, such as a card's rank or a square's column."""
+    type, wording = var.type, scope.survey.wording
+    if isinstance(type, Square) and not type.board.track and not type.board.topology.names:
+        shape = type.board.topology.shape
+        return [("column", lambda at: letters(shape.column(at))), ("row", lambda at: str(shape.row(at)))]
+    if not isinstance(type, Piece):
+        return []
+    sort = type.sort
+
+    def trait_name(index: int) -> Callable[[int], str]:
+        def name(code: int) -> str:
+            value = sort.trait(code, index)
+            if value in (NONE, ""):
+                return type_noun(Piece(sort.member(code)[0]))
+            return value if isinstance(value, str) else wording.name(sort.traits[index].type, value)
+
+        return name
+
+    return [(spoken(trait.name), trait_name(index)) for index, trait in enumerate(sort.traits)]
+
+
+def _grouped(results: Results, name_of: Callable[[int], str]) -> dict[Constant, list[str]]:
+    """For each result, the names that have it. Empty if one name has two."""
+    by_name: dict[str, Constant] = {}
+    for code, result in results.items():
+        if by_name.setdefault(name_of(code), result) != result:
+            return {}
+    rows: dict[Constant, list[str]] = {}
+    for name, result in by_name.items():
+        rows.setdefault(result, []).append(name)
+    return rows

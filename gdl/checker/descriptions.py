@@ -1,0 +1,92 @@
+"""Checks the `about NAME "text"` lines, and finds those that still describe the rules in force."""
+
+from __future__ import annotations
+
+from .. import keywords
+from .. import model as m
+from ..constants import NotConstant, evaluate
+from ..diagnostics import Note, error
+from ..loading.ruleset import Entry, RuleSet
+from ..syntax import tree as t
+from . import formulas, names
+from .context import Context, Scope
+
+
+def in_force(context: Context) -> dict[str, m.Description]:
+    """For each thing, the latest words for it, unless a variant has since changed what they describe."""
+    rules = context.rules
+    lines = [item for source in rules.ancestors for item in rules.files[source].items]
+    latest: dict[str, t.Description] = {}
+    for line in (each for each in lines if isinstance(each, t.Description)):
+        with context.recovering():
+            key = _key(context, line.target)
+            if key in latest and latest[key].span.source is line.span.source:
+                note = Note("first here", latest[key].target.span)
+                raise error(f"`{line.target.span.text}` is described twice", line.target.span, "Join the two.", note)
+            latest[key] = line
+    found = {}
+    for key, line in latest.items():
+        if key in rules.removed or _is_outdated(rules, key, line, set(latest)):
+            continue
+        known = rules.known_to(line.span.source)
+        is_inherited = any(variant.span.source not in known for variant in rules.variants)
+        with context.apart() if is_inherited else context.recovering():
+            found[key] = _filled_in(context, line)
+    return found
+
+
+def _key(context: Context, name: t.Name) -> str:
+    rules = context.rules
+    key = rules.key_of(name.text)
+    if key in rules.entries or key in rules.removed or key in keywords.PHASES:
+        return key
+    if name.text == "game":
+        return keywords.GAME
+    raise names.unknown(Scope(context), name, fallback="Name a rule, a step, an action, a win, a component or `game`.")
+
+
+def _filled_in(context: Context, line: t.Description) -> m.Description:
+    text = formulas.check(Scope(context, has_me=True), line.text)
+    try:
+        return m.Description(line.span, evaluate(text))
+    except NotConstant as cause:
+        hint = "Braces here can hold settings, and rules that do not depend on play."
+        raise error("a rulebook is written before play, so this is not known", cause.diagnostics[0].span, hint) from None
+
+
+def _is_outdated(rules: RuleSet, key: str, line: t.Description, described: set[str]) -> bool:
+    """Words cover their thing, and the rules and steps under it that have no words of their own.
+
+    What a variant adds `before` or `after` the thing itself is told beside the words, and what the words name in
+    braces keeps itself up to date.
+    """
+    known = rules.known_to(line.span.source)
+    live = {node.text for node in t.walk(line.text) if isinstance(node, t.Name)}
+    if key == keywords.GAME:
+        if any(_is_outcome(rules.former[name]) and edit.span.source not in known for name, edit in rules.removed.items()):
+            return True
+        pending = [entry for entry in rules.entries.values() if _is_outcome(entry.declaration)]
+    else:
+        pending = [rules.entries[key]] if key in rules.entries else []
+    seen = {key}
+    while pending:
+        entry = pending.pop()
+        is_own = entry.declaration.key == key
+        edits = [edit for edit in entry.history if not (is_own and isinstance(edit, t.Before | t.After))]
+        if any(layer.span.source not in known for layer in (entry.declaration, *edits)):
+            return True
+        for name in {rules.key_of(each) for each in _names_in(entry) - live} - seen:
+            seen.add(name)
+            if name in rules.removed and rules.removed[name].span.source not in known:
+                return True
+            if name not in described and isinstance(rules.declaration(name), t.Rule | t.Step):
+                pending.append(rules.entries[name])
+    return False
+
+
+def _is_outcome(declaration: t.Decl) -> bool:
+    return names.is_outcome(declaration) or isinstance(declaration, t.Team)
+
+
+def _names_in(entry: Entry) -> set[str]:
+    return {node.text for layer in entry.layers for node in t.walk(layer) if isinstance(node, t.Name)}
