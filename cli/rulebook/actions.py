@@ -43,7 +43,8 @@ def explained(scope: Scope, offered: m.Action) -> list[Paragraph]:
     if words := survey.words(action.name):
         terms.mention_beneath(scope, action.domains)
         if body[0].text == words:
-            return [Paragraph(f"{name}: {words}", (*needs, *body[1:]))]
+            words = words if words.lower().startswith(f"to {name.lower()}") else f"{name}: {words}"
+            return [Paragraph(words, (*needs, *body[1:]))]
         return [Paragraph(name, (*needs, *body))]
     comment = survey.comment(action.name)
     choices = [_choice(scope, var, domain) for var, domain in zip(action.chosen, action.domains, strict=True)]
@@ -62,8 +63,7 @@ def given(params: tuple[m.Var, ...]) -> str:
 def _choice(scope: Scope, var: m.Var, domain: m.Expr) -> str:
     if isinstance(domain, m.Call) and domain.builtin is lists.SUBSETS:
         return nouns.noun(scope, domain).text
-    name = variable_noun(var)
-    return indefinite(name).removesuffix(name) + nouns.among(scope, name, domain)
+    return nouns.any_one(scope, var, domain)
 
 
 def reason(scope: Scope, need: m.Need) -> str:
@@ -77,6 +77,6 @@ def reason(scope: Scope, need: m.Need) -> str:
 def _need(scope: Scope, need: m.Need) -> Paragraph:
     why = reason(scope, need)
     if _STATES_A_RULE.search(why) and not why.startswith("that "):
-        return terms.explained(scope, f"{why}: you may do this", need.condition, "only if")
-    condition = terms.explained(scope, "you may do this", need.condition, "only if")
+        return terms.explained(scope, f"{why}: it is allowed", need.condition, "only if")
+    condition = terms.explained(scope, "this is allowed", need.condition, "only if")
     return evolve(condition, text=f"{condition.text} (otherwise {why})") if why else condition

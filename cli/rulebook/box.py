@@ -38,18 +38,15 @@ def contents(scope: Scope) -> Iterator[Paragraph]:
             tokens = so_many(_group_size(component), spoken(component.name))
             yield _described(scope, component.key, Paragraph(tokens + _for_each(component)))
     for key, entry in model.rules.entries.items():
-        is_listed = isinstance(entry.declaration, t.Kind | t.Setting | t.Players)
-        if is_listed and (words := scope.survey.words(key) or scope.survey.comment(key)):
-            is_setting = key in model.settings and not scope.survey.words(key)
-            if not is_setting:
-                yield Paragraph(words)
+        if isinstance(entry.declaration, t.Kind) and (words := scope.survey.words(key)):
+            yield Paragraph(words)
 
 
 def _described(scope: Scope, key: str, paragraph: Paragraph) -> Paragraph:
     """The author's words take the place of its first line. What is listed under that is still so."""
     if words := scope.survey.words(key):
         return Paragraph(words, paragraph.under)
-    return terms.commented(scope, key, paragraph)
+    return terms.annotated(scope, key, paragraph)
 
 
 def _group_size(component: m.Component) -> int:
@@ -72,7 +69,19 @@ def _sort(scope: Scope, sort: m.Sort) -> Paragraph:
         if trait.type is not PLAYER
     ]
     owned = " for each player" if any(trait.type is PLAYER for trait in sort.traits) else ""
+    if supply := _supply(scope.survey.model, sort):
+        name, owned = f"{supply[0]} {name}", supply[1]
     return Paragraph(f"{name}{owned}, each with {listed(traits)}" if traits else name + owned)
+
+
+def _supply(model: m.Model, sort: m.Sort) -> tuple[int, str] | None:
+    """How many pieces there are, and whose, if they all start in the middle or all with the players."""
+    heaps = [each for each in model.components if isinstance(each, m.Heap)]
+    counts = {heap: sum(heap.sort.member(code)[0] is sort for code in heap.contents[0]) for heap in heaps}
+    holders = [heap for heap in heaps if counts[heap]]
+    if not holders or any(heap.group or heap.on_board or heap.owner != holders[0].owner for heap in holders):
+        return None
+    return sum(counts.values()), _for_each(holders[0])
 
 
 def _die(scope: Scope, die: m.Die) -> Paragraph:
@@ -125,7 +134,8 @@ def _arrows(scope: Scope, board: m.Board) -> Paragraph:
 def _on_squares(scope: Scope, component: m.Component, board: m.Board) -> Paragraph:
     name, topology = component_noun(component, scope.survey.model), board.topology
     if not isinstance(component, m.Scalar):
-        return Paragraph(f"each square can hold any number of {plural(type_noun(component.holds))}, its {name}")
+        held = plural(type_noun(component.holds))
+        return Paragraph(f"each square can hold any number of {held}{'' if name == held else f', its {name}'}")
     words = f"each square has {indefinite(name)}{_choices(scope, component)}{_SECRECY[component.visibility]}"
     starts: dict[int, list[str]] = {}
     for square in topology.squares:
@@ -160,19 +170,24 @@ def _start(scope: Scope, value: m.Scalar) -> str:
 
 
 def _lasting(component: m.Component) -> str:
+    verb = "reset" if isinstance(component, m.Scalar) and set(component.initial) != {NONE} else "cleared"
     moments = [steps.moment(each) for each in component.during]
-    return f", and started afresh after {listed(moments, 'or')}".replace("the turn", "each turn") if moments else ""
+    return f" (cleared after {listed(moments, 'or')})".replace("the turn", "each turn").replace("cleared", verb) if moments else ""
 
 
 def starting_places(scope: Scope) -> Iterator[Paragraph]:
     """Where things are before the steps of the set-up, and the values to keep track of."""
-    survey, tracked = scope.survey, []
+    survey, tracked, empty = scope.survey, [], []
     for component in survey.model.components:
         if component.on_board or survey.is_bookkeeping(component):
             continue
         name = component_noun(component, survey.model)
         held = (Phrase("each player").owning(name) if component.owner.copies_per_seat else Phrase(f"the {name}", is_plural(name)))
-        if isinstance(component, m.Heap):
+        has_words = survey.words(component.key) or survey.comment(component.key)
+        if isinstance(component, m.Heap) and not (any(component.contents) or component.is_refilled or has_words):
+            secrecy = _SECRECY[component.visibility].removeprefix(", ")
+            empty.append(held.text + (f" ({secrecy})" if secrecy else "") + _lasting(component))
+        elif isinstance(component, m.Heap):
             yield _described(scope, component.key, _heap(scope, component, held))
         elif isinstance(component, m.Token) and (start := _start(scope, component)):
             yield Paragraph(f"put {held.text}{start.removeprefix(', starting')}")
@@ -185,6 +200,8 @@ def starting_places(scope: Scope) -> Iterator[Paragraph]:
                 what += f" for each of {nouns.constant(scope, List(group.key_type), group.keys).text}"
             details = _choices(scope, component) + _SECRECY[component.visibility] + _start(scope, component) + _lasting(component)
             tracked.append(_described(scope, component.key, Paragraph(what + details)))
+    if empty:
+        yield Paragraph(f"leave room for {listed(empty)}")
     if tracked:
         yield Paragraph("keep track of", tuple(tracked))
 

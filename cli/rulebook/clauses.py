@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from gdl import model as m
 from gdl.builtins import boards, lists, numbers, players
+from gdl.diagnostics import listed
 from gdl.keywords import Connective
 from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, List, Piece, Square, Word
 
 from ..display.wording import spoken
 from . import nouns, terms
-from .english import Phrase, indefinite
+from .english import Phrase, indefinite, second_person
 from .scope import Scope, type_noun, variable_noun
 
 # How the left side stands to the right, by whether the comparison is strict and whether the left is the lesser.
@@ -64,14 +65,16 @@ def predicate(name: str, subjects: list[Phrase], denied: bool) -> Phrase:
     if " is " in name or " are " in name:
         stated = name.replace(" is ", " is not ").replace(" are ", " are not ") if denied else name
         stated = stated if first in ("a", "an", "the", "all") else f"the {stated}"
-        return Phrase(f"{stated} for {' and '.join(words)}" if words else stated)
+        return Phrase(f"{stated} for {listed(words)}" if words else stated)
     if len(subjects) == 1:
-        return _says(subjects[0], name.removeprefix("is "), denied)
+        return _says(subjects[0], "yours" if name == "mine" else name.removeprefix("is "), denied)
+    if len(subjects) > 1 and first == "is":
+        return _says(subjects[0], f"{rest} for {listed(words[1:])}", denied)
     if len(subjects) == 2 and first.endswith("s") and not subjects[0].is_plural:
-        verb_phrase = f"does not {first[:-1]} {rest}".rstrip() if denied else name
+        verb_phrase = f"does not {second_person(first)} {rest}".rstrip() if denied else name
         return Phrase(f"{words[0]} {verb_phrase} {words[1]}")
     applies = f'"{name}" {"does not apply" if denied else "applies"}'
-    return Phrase(f"{applies} to {' and '.join(words)}" if words else applies)
+    return Phrase(f"{applies} to {listed(words)}" if words else applies)
 
 
 def operands(scope: Scope, formula: m.Logic) -> list[m.Expr]:
@@ -89,7 +92,8 @@ def _logic(scope: Scope, formula: m.Logic, denied: bool) -> Phrase:
         if not subject.startswith(("some ", "no ", "every ")):
             return Phrase(f" {link} ".join([parts[0].text, *(each.text[len(subject) + 1 :] for each in parts[1:])]), is_loose=True)
     is_long = len(parts) > 2 or any(each.text.count(" ") > 5 for each in parts)
-    return Phrase(f"{',' if is_long else ''} {link} ".join(each.closed for each in parts), is_loose=True)
+    *most, last = (each.closed for each in parts)
+    return Phrase(f"{', '.join(most)}{',' if is_long else ''} {link} {last}", is_loose=True)
 
 
 def _conditional(scope: Scope, formula: m.Conditional, denied: bool) -> Phrase:
@@ -106,6 +110,8 @@ def _quantified(scope: Scope, formula: m.Some, denied: bool) -> Phrase:
     if denied and isinstance(body, m.Call) and body.builtin is numbers.NOT:
         body, word = body.args[0], "every"
     test, subject = clause(scope, body), scope.phrase(formula.var).text
+    if word == "every" and " not " in test.text and " not " not in (opposite := clause(scope, body, True)).text:
+        test, word = opposite, "no"
     items = nouns.among(scope, variable_noun(formula.var), formula.source)
     is_simple = not test.is_loose and test.text.count(subject) == 1 and not (word == "every" and " not " in test.text)
     if is_simple and test.text.startswith((f"{subject} ", f"{subject}'s " if " " not in items else f"{subject} ")):
@@ -132,9 +138,11 @@ def _test(scope: Scope, call: m.Call, denied: bool) -> Phrase | None:
     if builtin is lists.EMPTY:
         place = nouns.noun(scope, args[0])
         if place.is_plural and not isinstance(args[0], m.FlatMap):
-            some = place.text.removeprefix("the ") if place.text.startswith("the ") else f"of {place.text}"
-            none = "none" if some.startswith("of ") else "no"
-            return Phrase(f"there are {'some' if denied else none} {some}", is_loose=place.is_loose)
+            amount = "some" if denied else "no"
+            if (items := nouns.bare(place)) != place.text:
+                return Phrase(f"there are {amount} {items}", is_loose=place.is_loose)
+            if items.startswith("your ") and not place.is_loose:
+                return Phrase(f"you have {amount} {items.removeprefix('your ')}")
         return _says(place, "empty", denied)
     return None
 
@@ -170,11 +178,11 @@ def _sameness(scope: Scope, left: m.Expr, right: m.Expr, denied: bool) -> Phrase
     if nouns.is_token(_placed(left)):
         where = f"the same square as {other.text}" if nouns.is_token(_placed(right)) else other.closed
         return _says(subject, f"on {where}", denied)
-    if _is_die(left):
-        return Phrase(f"{subject.text} {'does not show' if denied else 'shows'} {_face(scope, right)}")
-    if isinstance(left, m.Ref | m.TraitOf) and isinstance(right, m.Ref | m.TraitOf):
+    if isinstance(left, m.Ref) and _is_die(left):
+        return Phrase(f"{nouns.reference(scope, left).text} {'does not show' if denied else 'shows'} {_face(scope, right)}")
+    if "'s " in subject.text and subject.text.rpartition(" ")[2] == other.text.rpartition(" ")[2]:
         return _says(subject, f"the same as {other.closed}", denied)
-    return _says(subject, other.closed, denied)
+    return _says(subject, other.text if isinstance(right, m.Arithmetic) else other.closed, denied)
 
 
 def _face(scope: Scope, face: m.Expr) -> str:
@@ -199,8 +207,8 @@ def _membership(scope: Scope, item: m.Expr, source: m.Expr, denied: bool) -> Phr
     subject, whole = nouns.noun(scope, _placed(item)), nouns.noun(scope, source, "or")
     is_listed = isinstance(source, m.Call) and source.builtin is lists.LISTING
     if is_listed or (not whole.text.startswith("the ") and scope.value(source) is not None and not isinstance(source.type.item, Square)):
-        if _is_die(item):
-            return Phrase(f"{subject.text} {'does not show' if denied else 'shows'} {_face(scope, source)}")
+        if isinstance(item, m.Ref) and _is_die(item):
+            return Phrase(f"{nouns.reference(scope, item).text} {'does not show' if denied else 'shows'} {_face(scope, source)}")
         link = "on " if nouns.is_token(_placed(item)) else ""
         if source.type.item is NUMBER and " to " in whole.text:
             link += "any of "
@@ -208,6 +216,4 @@ def _membership(scope: Scope, item: m.Expr, source: m.Expr, denied: bool) -> Phr
     if isinstance(source, m.Const) and isinstance(item.type, Piece):
         return _says(subject, f"one of {whole.text}", denied)
     link = "among" if whole.is_plural else "in"
-    if item.type is NUMBER and subject.text.isdigit() and whole.text.endswith(f" {type_noun(item.type)}s"):
-        link = "one of"
     return _says(subject, f"{link} {whole.closed}", denied)

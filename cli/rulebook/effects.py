@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import assert_never
 
 from gdl import model as m
@@ -12,7 +13,7 @@ from gdl.keywords import Operator
 from gdl.model.types import NONE, TRUTH, Square, item_type
 
 from . import clauses, nouns
-from .english import YOU, Phrase, indefinite, plural
+from .english import YOU, Phrase, indefinite, plural, second_person
 from .scope import Scope, type_noun, variable_noun
 
 
@@ -33,8 +34,10 @@ def effect(scope: Scope, line: m.Effect) -> str:
         return f" {opening} {noun(formula)}" if formula else ""
 
     match line:
+        case m.Let() if noun(line.value) == scope.phrase(line.var).text:
+            return ""
         case m.Let():
-            return f"note {scope.phrase(line.var).text}: {noun(line.value)}"
+            return f"{scope.phrase(line.var).text} here {scope.phrase(line.var).be} {noun(line.value)}"
         case m.SetLocal():
             return _change(scope, scope.phrase(line.var), line.var.name, line.value)
         case m.Set():
@@ -44,7 +47,7 @@ def effect(scope: Scope, line: m.Effect) -> str:
         case m.Pick() if line.question:
             return f'to settle {scope.phrase(line.var).text}, ask: "{line.question}"'
         case m.Pick():
-            words = f"pick {indefinite(nouns.among(scope, variable_noun(line.var), line.source) + ' at random')}"
+            words = f"pick {nouns.any_one(scope, line.var, line.source)} at random"
         case m.Deal():
             words = f"give out {noun(line.source)} in random order, as {_target(scope, line.target).text}"
         case m.MoveToken():
@@ -65,10 +68,22 @@ def effect(scope: Scope, line: m.Effect) -> str:
         case m.Show():
             words = f"show {noun(line.subject)}{part('to', line.audience) or ' to everyone'}"
         case m.Say():
-            return f"tell {noun(line.audience)}: {noun(line.text)}" if line.audience else f"announce: {noun(line.text)}"
+            return _say(scope, line)
         case _:
             assert_never(line)
     return does(scope, words)
+
+
+def _say(scope: Scope, line: m.Say) -> str:
+    """What is said of whoever acts is put to them: "{me} must sing" is "you must sing"."""
+    said = nouns.noun(scope, line.text).text
+    if line.audience:
+        return f"tell {nouns.noun(scope, line.audience).text}: {said}"
+    parts = line.text.parts if isinstance(line.text, m.Text) else ()
+    if len(parts) != 2 or not isinstance(parts[0], m.Local) or parts[0].var is not m.ME or not str(parts[1]).startswith(" "):
+        return f"announce: {said}"
+    rest = re.sub(r"(^ |, and )(\w+)", lambda found: found[1] + second_person(found[2]), str(parts[1]))
+    return does(scope, (re.sub(r"\btheir\b", "your", rest) if scope.me == YOU else rest).strip(), needs_subject=True)
 
 
 def _target(scope: Scope, target: m.Target) -> Phrase:
@@ -95,6 +110,8 @@ def _set(scope: Scope, line: m.Set) -> str:
     target = _target(scope, line.target)
     if ref.type is TRUTH and (settled := scope.truth(line.value)) is not None:
         return f"from now on, {target.text} {target.be} {'true' if settled else 'false'}"
+    if isinstance(line.value, m.Local) and scope.phrase(line.value.var).text == target.text:
+        return ""  # as after `draw ... as question`
     if scope.value(line.value) == NONE:
         return does(scope, f"clear {target.text}")
     if nouns.is_token(ref):

@@ -56,7 +56,7 @@ def plural(noun: str) -> str:
     from inflex import Noun
 
     start, space, last = noun.rpartition(" ")
-    return noun if is_plural(noun) or not last.isalpha() else f"{start}{space}{Noun(last).plural()}"
+    return noun if is_plural(noun) or not last.isalpha() or last in ("left", "in", "off", "out") else f"{start}{space}{Noun(last).plural()}"
 
 
 @functools.cache
@@ -88,6 +88,13 @@ def third_person(verb: str) -> str:
     return verb if verb in ("may", "must", "can") else str(Verb(verb).singular())
 
 
+def second_person(verb: str) -> str:
+    """'draw', for 'draws'. Any other word is left as it is."""
+    from inflex import Verb
+
+    return str(Verb(verb).plural()) if verb.isalpha() and verb.endswith("s") else verb
+
+
 def is_participle(name: str) -> bool:
     """Whether a name such as `kept` or `standing` wants a noun after it."""
-    return name.endswith(_PARTICIPLES) and not name.endswith(("seed", "speed", "token", "ring", "king"))
+    return name.endswith(_PARTICIPLES) and not name.endswith(("seed", "speed", "token", "ring", "king", "wing", "thing"))

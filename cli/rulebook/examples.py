@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gdl import model as m
-from gdl.diagnostics import GdlError, listed
+from gdl.diagnostics import GdlError
 from gdl.interpreter.lowering.notices import PositionSet
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.runtime.events import TESTER
@@ -13,6 +13,7 @@ from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import State
 from gdl.interpreter.runtime.views import view
 from gdl.interpreter.testing.examples import run_example
+from gdl.model.types import Piece, Square
 from gdl.syntax import tree as t
 
 from ..display.looks import Looks
@@ -75,7 +76,7 @@ def _story(scope: Scope, match: Match, example: m.Example, start: int) -> Iterat
             name = game.names[entry.move.seat]
             while cues and isinstance(cue := cues.pop(0), m.RefuseCue):
                 yield _refusal(scope, name, cue)
-            if not any(entry.move.label in line for line in told):
+            if not any(line.startswith(name) and entry.move.label.lower() in line.lower() for line in told[:1]):
                 yield f'{name} chooses "{entry.move.label}".'
         yield from told
     waiting = [game.names[seat] for seat in match.state.to_move]
@@ -83,7 +84,10 @@ def _story(scope: Scope, match: Match, example: m.Example, start: int) -> Iterat
 
 
 def _refusal(scope: Scope, name: str, cue: m.RefuseCue) -> str:
-    parts = f" with {listed(nouns.noun(scope, each).closed for each in cue.args)}" if cue.args else ""
+    parts = ""
+    for arg in cue.args:
+        link = " on" if isinstance(arg.type, Square) else " with"
+        parts += f"{'' if isinstance(arg.type, Piece) and not parts else link} {nouns.noun(scope, arg).closed}"
     return f"{name} may not {spoken(cue.action)}{parts}{f': {cue.reason}' if cue.reason else ''}"
 
 

@@ -44,6 +44,8 @@ def noun(scope: Scope, formula: m.Expr, last: str = "and") -> Phrase:
             return _written_constant(scope, formula, last)
         case m.Local():
             return scope.phrase(formula.var)
+        case m.Ref(component=m.Die()) if formula.type is NUMBER and not formula.component.group:
+            return Phrase(f"the number on {reference(scope, formula).text}")
         case m.Ref():
             return reference(scope, formula)
         case m.Call():
@@ -88,6 +90,10 @@ def _is_better_folded(scope: Scope, formula: m.Expr) -> bool:
 
 def _written_constant(scope: Scope, formula: m.Const, last: str) -> Phrase:
     declaration = scope.survey.rules.declaration(formula.span.text)
+    if isinstance(formula.type, List) and isinstance(line := formula.type.item, List) and isinstance(line.item, Square):
+        for name, paths in line.item.board.links.items():
+            if paths == formula.value:
+                return Phrase(f"the {spoken(name)}", is_plural(name))
     if isinstance(formula.type, List) and declaration:
         is_long_kind = isinstance(declaration, t.Kind) and len(formula.value) > _LONGEST_LIST
         if is_long_kind or isinstance(declaration, t.Piece | t.Links) and len(formula.value) > 1:
@@ -146,7 +152,7 @@ def _call(scope: Scope, call: m.Call, last: str) -> Phrase:
     if builtin is lists.FIRST and isinstance(chosen := args[0], m.Filter):
         return Phrase(f"the first {selection(scope, chosen, variable_noun(chosen.var))}", is_loose=True)
     if builtin in (lists.LISTING, lists.CONCAT):
-        items = [noun(scope, each, last) for each in args]
+        items = [noun(scope, each, last) for each in args if scope.value(each) != ()] or [Phrase("nothing")]
         return items[0] if len(items) == 1 else Phrase(listed((each.closed for each in items), last), is_plural=True)
     if builtin in (lists.MIN, lists.MAX) and (bounded := _bounded(scope, call)):
         return bounded
@@ -195,7 +201,7 @@ def _of_boards(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase | None
         topology, at = board_of(call.type).topology, [scope.value(each) for each in call.args[1:]]
         if at[0] and at[1] and (square := topology.shape.at(at[0], at[1])) is not None:
             return Phrase(f"{topology.name(square)} of {first.closed}")
-        column, row = (f"{word} {part.closed}" if not part.text.endswith(word) else part.text for word, part in zip(("column", "row"), parts[1:], strict=True))
+        column, row = (f"{word} {part.closed}" if not part.text.endswith(word) else part.text.replace(f"the {word}", f"that {word}") for word, part in zip(("column", "row"), parts[1:], strict=True))
         return Phrase(f"the square of {first.closed} in {column} and {row}")
     if builtin is boards.PIECE:
         held = type_noun(call.type)
@@ -222,10 +228,13 @@ def _of_lists(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase:
     if builtin is lists.COUNT:
         if not first.is_plural:
             return Phrase(f"the number of {plural(type_noun(item_type(call.args[0].type)))} in {first.closed}")
-        return Phrase(f"the number of {first.text.removeprefix('the ')}", is_loose=first.is_loose)
+        return Phrase(f"the number of {bare(first)}", is_loose=first.is_loose)
     if builtin is lists.AT:
         if (place := scope.value(call.args[1])) is not None:
             return Phrase(f"the {ordinal(place)} of {first.closed}")
+        if isinstance(lines := call.args[0], m.Call) and lines.builtin in (boards.ROWS, boards.COLUMNS):
+            line, board = singular(lines.builtin.name), noun(scope, lines.args[0]).closed
+            return Phrase(f"that {line} of {board}" if words[1] == f"the {line}" else f"{line} {words[1]} of {board}")
         return Phrase(f"whichever of {first.closed} is numbered by {words[1]}", is_loose=True)
     if builtin is lists.RANGE:
         return Phrase(f"{words[0]} to {words[1]}", is_plural=True)
@@ -241,10 +250,17 @@ def _of_lists(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase:
     if builtin is numbers.ABS and first.is_loose and isinstance(gap := call.args[0], m.Arithmetic):
         if [term.operator for term in gap.terms] == [Operator.MINUS]:
             pair = (noun(scope, each).closed for each in (gap.first, gap.terms[0].operand))
-            return Phrase(f"the difference between {listed(pair)}")
+            return Phrase(f"the difference between {listed(pair)}", is_loose=True)
+    if builtin in (lists.FIRST, lists.LAST) and first is EVERYONE:
+        return Phrase(f"the {builtin.name} player")
     if len(builtin.params) == 1:
         return Phrase(WORDS[builtin].format(listed(words)), isinstance(call.type, List))
     return Phrase(WORDS[builtin].format(*words), isinstance(call.type, List), is_loose=builtin is numbers.REMAINDER)
+
+
+def bare(several: Phrase) -> str:
+    """Without its own article. That of "the rival's pawns" is the rival's."""
+    return several.text if "'" in " ".join(several.text.split()[:3]) else several.text.removeprefix("the ")
 
 
 def _as_several(piece: Phrase) -> str:
@@ -299,6 +315,8 @@ def _piece(scope: Scope, formula: m.MakePiece) -> Phrase:
     name, traits = type_noun(formula.type), formula.type.sort.traits
     if [trait.type for trait in traits] == [PLAYER]:
         return Phrase(f"one of {noun(scope, formula.traits[0]).owning(plural(name)).text}")
+    if all(isinstance(trait.type, Word) for trait in traits) and len(traits) == 1:
+        return Phrase(f"{indefinite(name)} of {noun(scope, formula.traits[0]).closed}")
     parts = (f"whose {spoken(trait.name)} is {noun(scope, each).closed}" for trait, each in zip(traits, formula.traits, strict=True))
     return Phrase(f"{indefinite(name)} {listed(parts)}")
 
@@ -328,15 +346,26 @@ def among(scope: Scope, name: str, source: m.Expr, var: m.Var | None = None) -> 
         return name if singular(name) in ("rival", "opponent") else f"other {name}".replace("other other", "other")
     if whole.text.startswith(f"the {plural(name)} ") and not whole.is_loose:
         return name + whole.text.removeprefix(f"the {plural(name)}")
+    if whole.text.startswith(f"the {plural(name.rpartition(' ')[2])} on ") and not whole.is_loose:
+        return f"{name} on {whole.text.partition(' on ')[2]}"
     if whole.text == f"the {plural(name)}":
         return name
     if isinstance(source, m.Call) and source.builtin is boards.LINES:
         return f"straight {name}{whole.text.removeprefix('the straight lines')}"
     if isinstance(container_of(source.type), m.Board):
-        return f"{name} of {whole.closed}"
+        return f"{name} {'of' if singular(name) == 'square' else 'on'} {whole.closed}"
     if item_type(source.type) is NUMBER or scope.value(source) is not None and isinstance(item_type(source.type), Word):
         return f"{name} from {whole.closed}"
     return f"{name} {'among' if whole.is_plural else 'in'} {whole.closed}"
+
+
+def any_one(scope: Scope, var: m.Var, source: m.Expr) -> str:
+    """'a card in your hand'."""
+    name = variable_noun(var)
+    items = among(scope, name, source)
+    if not items.startswith(name):
+        return f"an{items}" if items.startswith("other ") else f"a {items}"
+    return indefinite(name).removesuffix(name) + items
 
 
 def selection(scope: Scope, formula: m.Filter | m.While | m.Best, name: str) -> str:

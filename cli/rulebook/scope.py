@@ -61,7 +61,7 @@ class Scope:
         if var in self.phrases:
             return self.phrases[var]
         noun = variable_noun(var)
-        return Phrase(noun if len(noun) == 1 else f"the {noun}", isinstance(var.type, List) or is_plural(noun))
+        return Phrase(noun if len(noun) == 1 else f"the {noun}", is_plural(noun))
 
     def value(self, formula: m.Expr) -> Constant | None:
         """None if it depends on play, or on a number of players that the rulebook leaves open."""
@@ -103,8 +103,8 @@ def variable_noun(var: m.Var) -> str:
     name = spoken(var.name)
     if name in ("", "item"):
         return type_noun(var.type)
-    if name in _ADJECTIVES or is_participle(name) or name.endswith("est"):
-        noun = type_noun(item_type(var.type))
+    noun = type_noun(item_type(var.type))
+    if name in _ADJECTIVES or (noun != "one" and (is_participle(name) or name.endswith("est"))):
         return f"{'original' if name == 'mine' else name} {plural(noun) if isinstance(var.type, List) else noun}"
     return name
 

@@ -44,6 +44,7 @@ def rulebook(model: m.Model, files: Files | None = None, dealt: bool = False) ->
         _section(scope, TURN, _turn(scope)),
         _section(scope, WINNING, _winning(scope)),
     ]
+    sections.append(_section(scope, "The settings used here", _settings(scope)))
     if files:
         sections.append(_section(Scope(scope.survey), "Examples of play", examples.played(scope.survey, files), False))
     if not opens:
@@ -90,10 +91,10 @@ def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], explains
                 found += actions.explained(scope, topic)
             case m.Routine():
                 body = steps.routine(scope, topic)
-                if scope.survey.words(topic.name) and scope.survey.uses[topic.name] == 1:
+                if scope.survey.words(topic.name):
                     found += body
                 else:
-                    found += headed(f"to {spoken(topic.name)}{actions.given(topic.main.params)}", body or [Paragraph("do nothing")])
+                    found += headed(f'to carry out "{spoken(topic.name)}"{actions.given(topic.main.params)}', body or [Paragraph("do nothing")])
             case m.Rule():
                 if topic.name != keywords.SCORE:
                     found.append(evolve(terms.definition(scope, topic), is_term=not scope.survey.words(topic.name)))
@@ -135,11 +136,16 @@ def _objective(scope: Scope, is_told: bool) -> Iterator[Paragraph]:
             yield Paragraph(f"the winner is the player who {listed(deeds, 'or')}")
         else:
             yield from (_outcome(Scope(scope.survey), claim) for claim in wins)
-    options = [
-        f"{spoken(name)}: {listed(map(spoken, each.value.split(',')))}" for name, each in model.settings.items()
-    ]
-    played = f" These rules are for {'; '.join(options)}." if options else ""
-    yield Paragraph(f"For {m.player_range(model.player_counts)}.{played}")
+    players = Paragraph(f"For {m.player_range(model.player_counts)}")
+    yield Paragraph(words) if (words := scope.survey.words("players")) else terms.commented(scope, "players", players)
+
+
+def _settings(scope: Scope) -> Iterator[Paragraph]:
+    """The values that have been worked into the rules."""
+    for name, setting in scope.survey.model.settings.items():
+        value = {"true": "on", "false": "off"}.get(setting.value) or listed(map(spoken, setting.value.split(",")))
+        words = scope.survey.words(name)
+        yield Paragraph(words) if words else terms.annotated(scope, name, Paragraph(f"{spoken(name)}: {value}"))
 
 
 def _set_up(scope: Scope) -> Iterator[Paragraph]:
@@ -160,7 +166,7 @@ def _first(scope: Scope, first: m.First | None) -> Iterator[Paragraph]:
         return
     match first:
         case None:
-            found = Paragraph("the 1st player starts")
+            found = Paragraph("agree on a first player, who starts")
         case m.FirstNamed():
             found = Paragraph(f"the player who starts is {nouns.noun(scope, first.player).text}")
         case m.FirstByChance():
@@ -188,10 +194,12 @@ def _course(scope: Scope) -> Iterator[Paragraph]:
     if not is_usual:
         yield from headed("in each game", play) if model.series else play
     if model.next_player:
+        yield from play if is_usual else ()
         yield _formula(scope, keywords.NEXT_PLAYER, Phrase("after your turn, the next player"), model.next_player)
-    elif model.turn and model.player_counts != (1,):
-        way = "" if model.player_counts == (2,) else f", passing to the {model.going}"
-        yield Paragraph(f"players take turns{way}")
+    elif model.turn and max(model.player_counts) > 2:
+        yield Paragraph(f"{'take turns, passing' if is_usual else 'turns pass'} to the {model.going}")
+    elif model.turn and model.players == 2 and is_usual:
+        yield Paragraph("take turns")
 
 
 def _formula(scope: Scope, key: str, term: Phrase, formula: m.Expr) -> Paragraph:
@@ -228,7 +236,7 @@ def _outcome(scope: Scope, claim: m.Claim) -> Paragraph:
     if claim.kind is ClaimKind.END:
         wins_after = any(each.kind.is_win for each in survey.model.play.claims)
         opening += "" if wins_after else ", with no winner,"
-        scope = scope.bind(m.ME, Phrase("a player"))if _mentions_me_once(claim) else scope
+        scope = scope.bind(m.ME, Phrase("a player")) if _mentions_me_once(claim) else scope
     found = terms.explained(scope, opening, claim.condition.body, link)
     return terms.commented(scope, claim.name, evolve(found, text=sentence(found.text)))
 

@@ -25,9 +25,9 @@ _DEMANDS = re.compile(r"\b(must|should|shall|has to|have to|may not|needs? to)\b
 _MOMENTS = {keywords.SETUP: "the set-up", keywords.PLAY: "the game", keywords.TURN: "the turn"}
 
 
-def block(scope: Scope, lines: m.Block) -> list[Paragraph]:
+def block(scope: Scope, lines: m.Block, is_loop: bool = False) -> list[Paragraph]:
     """A `let` is worded last, and only if the other lines have used its name."""
-    only_tells = all(isinstance(line, m.Say | m.Let | m.End) for line in lines)
+    only_tells = not is_loop and all(isinstance(line, m.Say | m.Let) for line in lines)
     worded: list[list[Paragraph]] = []
     for line in lines:
         is_left = isinstance(line, m.Let) or (isinstance(line, m.Say) and _narrates(scope, line, only_tells))
@@ -57,7 +57,7 @@ def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
         case m.If():
             return _branches(scope, line)
         case m.For():
-            return headed(f"for each {nouns.among(scope, variable_noun(line.var), line.source, line.var)}", block(scope, line.body))
+            return headed(f"for each {nouns.among(scope, variable_noun(line.var), line.source, line.var)}", block(scope, line.body, True))
         case m.As() | m.AtOnce():
             return _acting(scope, line)
         case m.Repeat():
@@ -77,7 +77,7 @@ def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
         case m.PlayGame():
             return [Paragraph("set up and play one whole game")]
         case m.End():
-            return [Paragraph(f"{moment(line.name)} ends at once")]
+            return [Paragraph(f"{moment(line.name)} ends")]
         case m.EndRepeat():
             return [Paragraph("stop repeating")]
         case _:
@@ -128,7 +128,7 @@ def _acting(scope: Scope, line: m.As | m.AtOnce) -> list[Paragraph]:
         manner = ", secretly and at the same time," if isinstance(line, m.AtOnce) else ", in turn,"
     elif players == scope.me:
         return block(scope, line.body)
-    body = block(scope.bind(m.ME, THAT_PLAYER), line.body)
+    body = block(scope.bind(m.ME, THAT_PLAYER), line.body, is_loop=True)
     if len(body) == 1 and body[0].is_plain and body[0].text.startswith("they "):
         _, verb, rest = [*body[0].text.split(" ", 2), ""][:3]
         return [Paragraph(f"{who}{manner} {third_person(verb)} {rest}".rstrip())]
@@ -148,11 +148,11 @@ def _do(scope: Scope, line: m.Do) -> list[Paragraph]:
     step, survey = line.routine, scope.survey
     is_short = sum(len(layer.body) for layer in step.layers) <= 2 and not any(isinstance(each, m.Do) for each in walk(step))
     is_named = step.name in survey.ended or any(not claim.kind.is_property for claim in step.claims)
-    if not is_named and (survey.uses[step.name] == 1 or (is_short and not survey.words(step.name))):
+    if survey.words(step.name) or not is_named and (survey.uses[step.name] == 1 or (is_short and not survey.comment(step.name))):
         scope.agenda.named.add(step.name)
         return routine(scope, step, line.args)
     scope.agenda.add(step)
-    return [Paragraph(does(scope, f"{spoken(step.name)}{_with(scope, line.args)} (see below)"))]
+    return [Paragraph(does(scope, f'carry out "{spoken(step.name)}"{_with(scope, line.args)}'))]
 
 
 def _with(scope: Scope, args: tuple[m.Expr, ...]) -> str:
@@ -169,12 +169,23 @@ def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = No
     found: list[Paragraph] = []
     for layer, edit in zip(whole.layers, edits, strict=True):
         if survey.is_covered(whole.name, edit.span if edit else None):
-            terms.mention_beneath(scope, layer)
             found += [] if edit else [Paragraph(survey.words(whole.name))]
+            found += _beneath(scope, layer)
             continue
         comment = edit.comment if edit else survey.comment(whole.name)
         found += [Paragraph(comment)] if comment else []
         found += block(evolve(terms.given(scope, layer.params, args), routine=whole.name), layer.body)
+    return found
+
+
+def _beneath(scope: Scope, layer: m.Layer) -> list[Paragraph]:
+    """Under the author's words for some steps come those for the steps that they do."""
+    found = []
+    for topic in terms.topics_beneath(scope, layer):
+        if isinstance(topic, m.Routine) and topic.name not in scope.agenda.named:
+            scope.agenda.named.add(topic.name)
+            found += routine(scope, topic)
+        scope.agenda.add(topic)
     return found
 
 

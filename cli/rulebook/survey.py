@@ -34,7 +34,7 @@ def walk(root: object, enters: Callable[[object], bool] = lambda _: True) -> Ite
 class Survey:
     def __init__(self, model: m.Model, dealt: bool = False) -> None:
         self.model, self.rules = model, model.rules
-        self.wording = Wording(model, [f"the {ordinal(seat + 1)} player" for seat in range(model.players)])
+        self.wording = Wording(model, [_seat(seat) for seat in range(model.players)])
         lines = (item for file in self.rules.files.values() for item in file.items)
         self._described = {self.rules.key_of(line.target.text) for line in lines if isinstance(line, t.Description)}
         routines = model.setup, model.play, model.turn, model.series, model.first
@@ -73,6 +73,11 @@ class Survey:
     def is_bookkeeping(self, component: m.Component) -> bool:
         """Whether it is a value that only tests and figures look at."""
         return isinstance(component, m.Variable) and component not in self.read
+
+
+def _seat(seat: int) -> str:
+    words = "first", "second", "third", "fourth"
+    return f"the {words[seat] if seat < len(words) else ordinal(seat + 1)} player"
 
 
 def written(root: object) -> set[m.Component]:

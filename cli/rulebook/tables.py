@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from gdl import model as m
@@ -10,7 +11,7 @@ from gdl.constants import evaluate
 from gdl.diagnostics import RulesError, listed
 from gdl.model.builtin import Constant
 from gdl.model.topology import letters
-from gdl.model.types import NONE, TEXT, Piece, Square, Word
+from gdl.model.types import NONE, PLAYER, item_type, TEXT, Piece, Square, Word
 
 from ..display.wording import sentence, spoken
 from . import nouns
@@ -39,7 +40,7 @@ def of_rule(scope: Scope, rule: m.Rule) -> Table:
             break
     type = var.type
     if not rows and isinstance(type, Piece):
-        rows = _grouped(results, lambda code: piece_words(wording, type.sort, code))
+        rows = _grouped(results, _piece_names(scope, var, results))
     rows = rows or _grouped(results, lambda code: wording.name(type, code))
     if not rows or len(rows) > _MOST_ROWS:
         return ()
@@ -51,6 +52,21 @@ def of_rule(scope: Scope, rule: m.Rule) -> Table:
         return ()
     body = ((listed(names, "or"), _result(scope, rule, result)) for result, names in rows.items())
     return (sentence(heading), sentence(spoken(rule.name.rpartition("'s ")[2]))), *body
+
+
+def by_player(scope: Scope, rule: m.Rule) -> Table:
+    """For a rule that is settled by a player's seat, such as which side they play."""
+    model = scope.survey.model
+    if rule.params or len(model.player_counts) > 1 or item_type(rule.body.type) in (PLAYER, TEXT, TRUTH):
+        return ()
+    try:
+        results = [evaluate(rule.body, {m.ME: seat}) for seat in range(model.players)]
+    except RulesError:
+        return ()
+    if len(set(results)) == 1 or isinstance(square := item_type(rule.body.type), Square) and square.board.per_player:
+        return ()
+    rows = ((scope.survey.wording.name(PLAYER, seat), nouns.constant(scope, rule.body.type, each).text) for seat, each in enumerate(results))
+    return ("For", sentence(spoken(rule.name))), *rows
 
 
 def _result(scope: Scope, rule: m.Rule, result: Constant) -> str:
@@ -87,6 +103,21 @@ def _aspects(scope: Scope, var: m.Var) -> list[tuple[str, Callable[[int], str]]]
         return name
 
     return [(spoken(trait.name), trait_name(index)) for index, trait in enumerate(sort.traits)]
+
+
+def _piece_names(scope: Scope, var: m.Var, results: Results) -> Callable[[int], str]:
+    """Pieces that share a trait and a result go by one name, such as "any card whose suit is hearts"."""
+    assert isinstance(var.type, Piece)
+    names = {code: piece_words(scope.survey.wording, var.type.sort, code) for code in results}
+    usual = Counter(results.values()).most_common(1)[0][0] if results else None
+    for trait, aspect in _aspects(scope, var):
+        groups: dict[str, list[int]] = {}
+        for code in results:
+            groups.setdefault(aspect(code), []).append(code)
+        for value, codes in groups.items():
+            if len(codes) > 2 and len({results[code] for code in codes}) == 1 and results[codes[0]] != usual:
+                names |= dict.fromkeys(codes, f"any {type_noun(var.type)} whose {trait} is {value}")
+    return names.__getitem__
 
 
 def _grouped(results: Results, name_of: Callable[[int], str]) -> dict[Constant, list[str]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
@@ -16,7 +16,7 @@ from ..display.wording import sentence, spoken
 from . import clauses, nouns, tables
 from .document import Paragraph
 from .english import YOU, Phrase, indefinite, is_participle, is_plural, plural
-from .scope import Scope, type_noun, variable_noun
+from .scope import Scope, Topic, type_noun, variable_noun
 from .survey import walk
 
 _SMALL_CONDITION, _SMALL_VALUE = 16, 6  # in formulas, with the rules that it uses written out
@@ -27,13 +27,15 @@ def _is_put_in_place(scope: Scope, rule: m.Rule) -> bool:
     survey = scope.survey
     if not rule.name:
         return True
-    if survey.words(rule.name) or survey.comment(rule.name) or rule.name in (keywords.SCORE, keywords.TEAM):
+    if survey.is_described(rule.name) or survey.comment(rule.name) or rule.name in (keywords.SCORE, keywords.TEAM):
         return False
     if _is_printed(rule) or (rule.body.type is not TRUTH and _is_of_a_small_kind(rule) and tables.of_rule(scope, rule)):
         return False
+    if tables.by_player(scope, rule):
+        return False
     parts = list(m.within(rule.body))
     if rule.body.type is TRUTH:
-        return len(parts) <= _SMALL_CONDITION and not any(isinstance(each, m.Conditional) for each in parts)
+        return len(parts) <= _SMALL_CONDITION and not any(isinstance(each, m.Conditional | m.Some) for each in parts)
     return len(parts) <= _SMALL_VALUE and not any(isinstance(each, m.Conditional | m.Filter) for each in parts)
 
 
@@ -105,7 +107,12 @@ def _stated(scope: Scope, rule: m.Rule, args: list[Phrase], denied: bool) -> Phr
 
 
 def mention_beneath(scope: Scope, root: object) -> None:
-    """Where the author's words stand for something, what it offers or uses that has its own is still explained."""
+    """Where the author's words stand for something, its actions and its terms with words are still explained."""
+    for topic in topics_beneath(scope, root):
+        scope.agenda.add(topic)
+
+
+def topics_beneath(scope: Scope, root: object) -> Iterator[Topic]:
     survey = scope.survey
 
     def is_apart(node: object) -> bool:
@@ -113,7 +120,7 @@ def mention_beneath(scope: Scope, root: object) -> None:
 
     for node in walk(root, lambda node: not is_apart(node) and not isinstance(node, m.Afterwards)):
         if node is not root and isinstance(node, m.Rule | m.Routine | m.Action) and is_apart(node):
-            scope.agenda.add(node)
+            yield node
 
 
 def definition(scope: Scope, rule: m.Rule) -> Paragraph:
@@ -124,7 +131,7 @@ def definition(scope: Scope, rule: m.Rule) -> Paragraph:
     args = [Phrase(indefinite(variable_noun(var)), is_plural(var.name)) for var in rule.params]
     if rule.body.type is TRUTH:
         body = explained(scope, _stated(scope, rule, args, False).text, rule.body)
-    elif table := tables.of_rule(scope, rule):
+    elif table := tables.of_rule(scope, rule) or tables.by_player(scope, rule):
         body = Paragraph(_called(scope, rule, args).text, table=table)
     else:
         body = equated(scope, _called(scope, rule, args), rule.body)
@@ -134,6 +141,12 @@ def definition(scope: Scope, rule: m.Rule) -> Paragraph:
 def commented(scope: Scope, key: str, paragraph: Paragraph) -> Paragraph:
     comment = scope.survey.comment(key)
     return evolve(paragraph, text=f"{comment} {sentence(paragraph.text)}") if comment else paragraph
+
+
+def annotated(scope: Scope, key: str, paragraph: Paragraph) -> Paragraph:
+    """With the comment after it, as suits an item in a list."""
+    comment = scope.survey.comment(key)
+    return evolve(paragraph, text=f"{paragraph.text.removesuffix('.')}. {comment}") if comment else paragraph
 
 
 def _opened(scope: Scope, formula: m.Expr) -> tuple[Scope, m.Expr]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from .. import keywords
 from .. import model as m
 from ..constants import NotConstant, evaluate
@@ -24,9 +26,11 @@ def in_force(context: Context) -> dict[str, m.Description]:
                 note = Note("first here", latest[key].target.span)
                 raise error(f"`{line.target.span.text}` is described twice", line.target.span, "Join the two.", note)
             latest[key] = line
-    found = {}
+    found: dict[str, m.Description] = {}
+    if context.errors:  # such as steps that go round in a circle
+        return found
     for key, line in latest.items():
-        if key in rules.removed or _is_outdated(rules, key, line, set(latest)):
+        if key in rules.removed or _is_outdated(rules, key, latest):
             continue
         known = rules.known_to(line.span.source)
         is_inherited = any(variant.span.source not in known for variant in rules.variants)
@@ -54,12 +58,13 @@ def _filled_in(context: Context, line: t.Description) -> m.Description:
         raise error("a rulebook is written before play, so this is not known", cause.diagnostics[0].span, hint) from None
 
 
-def _is_outdated(rules: RuleSet, key: str, line: t.Description, described: set[str]) -> bool:
+def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description]) -> bool:
     """Words cover their thing, and the rules and steps under it that have no words of their own.
 
     What a variant adds `before` or `after` the thing itself is told beside the words, and what the words name in
     braces keeps itself up to date.
     """
+    line = described[key]
     known = rules.known_to(line.span.source)
     live = {node.text for node in t.walk(line.text) if isinstance(node, t.Name)}
     if key == keywords.GAME:
@@ -81,6 +86,8 @@ def _is_outdated(rules: RuleSet, key: str, line: t.Description, described: set[s
                 return True
             if name not in described and isinstance(rules.declaration(name), t.Rule | t.Step):
                 pending.append(rules.entries[name])
+            elif isinstance(rules.declaration(name), t.Step) and _is_outdated(rules, name, described):
+                return True
     return False
 
 
