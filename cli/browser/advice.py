@@ -10,6 +10,7 @@ from typing import Any
 from gdl.diagnostics import GdlError
 from gdl.source import printable
 
+from ..rulebook.names import option_words
 from ..table import why
 from ..table.narrowing import Candidate
 from ..table.table import Table
@@ -36,7 +37,7 @@ async def hint(room: Room, seat: int) -> dict[str, Any]:
         option = await asyncio.to_thread(table.hint, seat)
     except GdlError:
         raise Refused("The bot cannot work out a hint here.") from None
-    return {"ticket": ticket, "option": table.match.state.options(seat).index(option), "label": str(option)}
+    return {"ticket": ticket, "option": table.match.state.options(seat).index(option), "label": option_words(option)}
 
 
 async def reasons(room: Room, seat: int, words: str) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from gdl.interpreter.runtime.views import View
 from gdl.model.types import NONE, NUMBER, PLAYER, Piece, Square
 
 from ..display.pictures.boards import square_key
+from ..rulebook.names import option_words
 from .zones import piece_key, seat_key, thing_key
 
 _TRIED = 12  # options that are played out, to see which square each leads to
@@ -36,8 +37,8 @@ def described(state: State, view: View) -> list[dict[str, Any]]:
     if has_tokens and not any(taps) and len(options) <= _TRIED and not state.branches:
         taps = _destinations(state, view.seat) or taps
     found: list[dict[str, Any]] = [
-        {"label": label, "taps": keys, "free": any(map(_has_list, option.parts))}
-        for option, label, keys in zip(options, view.options, taps, strict=True)
+        {"label": option_words(option), "taps": keys, "free": any(map(_has_list, option.parts))}
+        for option, keys in zip(options, taps, strict=True)
     ]
     for each, option, keys in zip(found, options, _shortcuts(options, actions, view), strict=True):
         if keys:

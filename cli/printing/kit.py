@@ -46,7 +46,7 @@ def kit(game: CompiledGame, seed: int) -> str:
             "section",
             tag("h1", game.title),
             tag("p", f"{about}. Print it at full size, on one side of A4 or Letter."),
-            tag("div", as_html(rulebook(game.model)[1:]), class_="rules"),
+            tag("div", as_html(rulebook(game.model, game.files, dealt=True)[1:]), class_="rules"),
             _dice(game),
             _start(game, every_board),
         ),

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from gdl import keywords
 from gdl import model as m
-from gdl.model.types import Word
 from gdl.diagnostics import listed
 from gdl.keywords import Visibility
 from gdl.model.topology import Hex, letters
-from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, List, Piece, Square
+from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, List, Piece, Square, Word
 from gdl.syntax import tree as t
 
 from ..display.wording import spoken
@@ -105,7 +105,11 @@ def _board(scope: Scope, board: m.Board) -> Paragraph:
     if topology.holes and not topology.names:
         is_sparse = len(topology.holes) > _MOST_NAMED
         holes = listed(map(topology.name, sorted(topology.holes)))
-        points.append(Paragraph(f"only the {len(topology.squares)} squares drawn on it are used" if is_sparse else f"it has no {holes}"))
+        points.append(
+            Paragraph(
+                f"only the {len(topology.squares)} squares drawn on it are used" if is_sparse else f"it has no {holes}"
+            )
+        )
     if board.arrows:
         points.append(_arrows(scope, board))
     for name, paths in board.links.items():
@@ -114,14 +118,24 @@ def _board(scope: Scope, board: m.Board) -> Paragraph:
     for rule in model.square_rules.get(board, {}).values():
         scope.agenda.named.add(rule.name)
         points.append(terms.definition(scope, rule))
-    points += [_described(scope, each.key, _on_squares(scope, each, board)) for each in model.components if each.on_board is board and not scope.survey.is_bookkeeping(each)]
+    points += [
+        _described(scope, each.key, _on_squares(scope, each, board))
+        for each in model.components
+        if each.on_board is board and not scope.survey.is_bookkeeping(each)
+    ]
     owner = "a board for each player, their" if board.per_player else "a board, the"
-    return Paragraph(f"{owner} {spoken(board.name)}: {form}{_SECRECY[board.visibility]}{_lasting(board)}.", tuple(points))
+    return Paragraph(
+        f"{owner} {spoken(board.name)}: {form}{_SECRECY[board.visibility]}{_lasting(board)}.", tuple(points)
+    )
 
 
 def _arrows(scope: Scope, board: m.Board) -> Paragraph:
     name, survey = board.topology.name, scope.survey
-    keys = [key for key, entry in survey.rules.entries.items() if isinstance(each := entry.declaration, t.Arrows) and each.board.text == board.name]
+    keys = [
+        key
+        for key, entry in survey.rules.entries.items()
+        if isinstance(each := entry.declaration, t.Arrows) and each.board.text == board.name
+    ]
     words = " ".join(filter(None, (survey.words(key) or survey.comment(key) for key in keys)))
     ways: dict[str, list[str]] = {}
     for tail, head in sorted(board.arrows.items()):
@@ -145,7 +159,11 @@ def _on_squares(scope: Scope, component: m.Component, board: m.Board) -> Paragra
     if any(value != component.initial[at % topology.size] for at, value in enumerate(component.initial)):
         return Paragraph(f"{words}, as printed on that player's board")
     usual = max(starts, key=lambda value: len(starts[value]))
-    rows = [(scope.survey.wording.name(component.holds, value), listed(squares)) for value, squares in starts.items() if value != usual]
+    rows = [
+        (scope.survey.wording.name(component.holds, value), listed(squares))
+        for value, squares in starts.items()
+        if value != usual
+    ]
     rows.append((scope.survey.wording.name(component.holds, usual), "all the others"))
     return Paragraph(words, table=((name.capitalize(), "Squares"), *rows))
 
@@ -171,8 +189,12 @@ def _start(scope: Scope, value: m.Scalar) -> str:
 
 def _lasting(component: m.Component) -> str:
     verb = "reset" if isinstance(component, m.Scalar) and set(component.initial) != {NONE} else "cleared"
-    moments = [steps.moment(each) for each in component.during]
-    return f" (cleared after {listed(moments, 'or')})".replace("the turn", "each turn").replace("cleared", verb) if moments else ""
+    moments = [steps.moment(each) for each in component.during if each != keywords.SERIES]
+    return (
+        f" (cleared after {listed(moments, 'or')})".replace("the turn", "each turn").replace("cleared", verb)
+        if moments
+        else ""
+    )
 
 
 def starting_places(scope: Scope) -> Iterator[Paragraph]:
@@ -182,7 +204,11 @@ def starting_places(scope: Scope) -> Iterator[Paragraph]:
         if component.on_board or survey.is_bookkeeping(component):
             continue
         name = component_noun(component, survey.model)
-        held = (Phrase("each player").owning(name) if component.owner.copies_per_seat else Phrase(f"the {name}", is_plural(name)))
+        held = (
+            Phrase("each player").owning(name)
+            if component.owner.copies_per_seat
+            else Phrase(f"the {name}", is_plural(name))
+        )
         has_words = survey.words(component.key) or survey.comment(component.key)
         if isinstance(component, m.Heap) and not (any(component.contents) or component.is_refilled or has_words):
             secrecy = _SECRECY[component.visibility].removeprefix(", ")
@@ -198,7 +224,12 @@ def starting_places(scope: Scope) -> Iterator[Paragraph]:
                 what = f"whether {clauses.predicate(name, subjects, False).text}"
             if group := component.group:
                 what += f" for each of {nouns.constant(scope, List(group.key_type), group.keys).text}"
-            details = _choices(scope, component) + _SECRECY[component.visibility] + _start(scope, component) + _lasting(component)
+            details = (
+                _choices(scope, component)
+                + _SECRECY[component.visibility]
+                + _start(scope, component)
+                + _lasting(component)
+            )
             tracked.append(_described(scope, component.key, Paragraph(what + details)))
     if empty:
         yield Paragraph(f"leave room for {listed(empty)}")
@@ -229,9 +260,15 @@ def _pieces(scope: Scope, sort: m.Sort, codes: Sequence[int]) -> str:
     sets = min((counts[code] // each for code, each in full.items()), default=0) if len(full) > 1 else 0
     name, words = plural(type_noun(Piece(sort))), []
     if sets:
-        words.append(f"a full set of {full.total()} {name}" if sets == 1 else f"{sets} full sets of {full.total()} {name}")
+        words.append(
+            f"a full set of {full.total()} {name}" if sets == 1 else f"{sets} full sets of {full.total()} {name}"
+        )
     rest = counts - Counter({code: each * sets for code, each in full.items()})
     for code, count in rest.items():
         piece = piece_words(scope.survey.wording, sort, code)
-        words.append(so_many(count, piece) if piece.replace(" ", "").isalpha() and " of " not in piece else f'{count} of "{piece}"')
+        words.append(
+            so_many(count, piece)
+            if piece.replace(" ", "").isalpha() and " of " not in piece
+            else f'{count} of "{piece}"'
+        )
     return listed(words) or "nothing"

@@ -11,10 +11,11 @@ from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, List, Piece, Square, Wo
 from ..display.wording import spoken
 from . import nouns, terms
 from .english import Phrase, indefinite, second_person
-from .scope import Scope, type_noun, variable_noun
+from .scope import Scope, variable_noun
 
 # How the left side stands to the right, by whether the comparison is strict and whether the left is the lesser.
 _ORDER = {(True, True): "less than", (False, True): "at most", (True, False): "more than", (False, False): "at least"}
+_QUANTIFIERS = ("some ", "no ", "every ")
 
 
 def clause(scope: Scope, formula: m.Expr, denied: bool = False) -> Phrase:
@@ -42,7 +43,7 @@ def clause(scope: Scope, formula: m.Expr, denied: bool = False) -> Phrase:
             return predicate(spoken(formula.component.name), subjects, denied)
         case m.Ref():
             return _says(nouns.reference(scope, formula), "true", denied)
-        case m.TraitOf(piece=m.Expr() as piece) if isinstance(piece.type, Piece):
+        case m.TraitOf(piece=piece) if isinstance(piece.type, Piece):
             return predicate(spoken(piece.type.sort.traits[formula.index].name), [nouns.noun(scope, piece)], denied)
         case m.Local():
             return _says(scope.phrase(formula.var), "true", denied)
@@ -88,9 +89,10 @@ def _logic(scope: Scope, formula: m.Logic, denied: bool) -> Phrase:
         return parts[0]
     link = "and" if (formula.connective is Connective.AND) != denied else "or"
     subject, verb, _ = parts[0].text.partition(" is ")
-    if verb and all(not each.is_loose and each.text.startswith(f"{subject} is ") for each in parts):
-        if not subject.startswith(("some ", "no ", "every ")):
-            return Phrase(f" {link} ".join([parts[0].text, *(each.text[len(subject) + 1 :] for each in parts[1:])]), is_loose=True)
+    is_shared = verb and all(not each.is_loose and each.text.startswith(f"{subject} is ") for each in parts)
+    if is_shared and not subject.startswith(_QUANTIFIERS):
+        rest = (each.text.removeprefix(f"{subject} ") for each in parts[1:])
+        return Phrase(f" {link} ".join([parts[0].text, *rest]), is_loose=True)
     is_long = len(parts) > 2 or any(each.text.count(" ") > 5 for each in parts)
     *most, last = (each.closed for each in parts)
     return Phrase(f"{', '.join(most)}{',' if is_long else ''} {link} {last}", is_loose=True)
@@ -116,9 +118,9 @@ def _quantified(scope: Scope, formula: m.Some, denied: bool) -> Phrase:
     is_simple = not test.is_loose and test.text.count(subject) == 1 and not (word == "every" and " not " in test.text)
     if is_simple and test.text.startswith((f"{subject} ", f"{subject}'s " if " " not in items else f"{subject} ")):
         return Phrase(f"{word} {items}{test.text.removeprefix(subject)}")
-    if is_simple and test.text.endswith(f" {subject}") and word != "no" and " not " not in test.text:
-        if not test.text.startswith(("some ", "no ", "every ")):
-            return Phrase(f"{test.text.removesuffix(subject)}{word} {items}")
+    is_affirmed = word != "no" and " not " not in test.text and not test.text.startswith(_QUANTIFIERS)
+    if is_simple and is_affirmed and test.text.endswith(f" {subject}"):
+        return Phrase(f"{test.text.removesuffix(subject)}{word} {items}")
     if word == "every":
         return Phrase(f"for every {items}, {test.closed}", is_loose=True)
     link = "for whom" if formula.var.type is PLAYER else "for which"
@@ -141,7 +143,10 @@ def _test(scope: Scope, call: m.Call, denied: bool) -> Phrase | None:
             amount = "some" if denied else "no"
             if (items := nouns.bare(place)) != place.text:
                 return Phrase(f"there are {amount} {items}", is_loose=place.is_loose)
-            if items.startswith("your ") and not place.is_loose:
+            owner, link, owned = items.partition("'s ")
+            if link and not place.is_loose and " of " not in owner:
+                return Phrase(f"{owner} has {amount} {owned}")
+            if items.startswith("your ") and "'" not in items and not place.is_loose:
                 return Phrase(f"you have {amount} {items.removeprefix('your ')}")
         return _says(place, "empty", denied)
     return None
@@ -179,7 +184,9 @@ def _sameness(scope: Scope, left: m.Expr, right: m.Expr, denied: bool) -> Phrase
         where = f"the same square as {other.text}" if nouns.is_token(_placed(right)) else other.closed
         return _says(subject, f"on {where}", denied)
     if isinstance(left, m.Ref) and _is_die(left):
-        return Phrase(f"{nouns.reference(scope, left).text} {'does not show' if denied else 'shows'} {_face(scope, right)}")
+        return Phrase(
+            f"{nouns.reference(scope, left).text} {'does not show' if denied else 'shows'} {_face(scope, right)}"
+        )
     if "'s " in subject.text and subject.text.rpartition(" ")[2] == other.text.rpartition(" ")[2]:
         return _says(subject, f"the same as {other.closed}", denied)
     return _says(subject, other.text if isinstance(right, m.Arithmetic) else other.closed, denied)
@@ -206,9 +213,15 @@ def _membership(scope: Scope, item: m.Expr, source: m.Expr, denied: bool) -> Phr
     assert isinstance(source.type, List)
     subject, whole = nouns.noun(scope, _placed(item)), nouns.noun(scope, source, "or")
     is_listed = isinstance(source, m.Call) and source.builtin is lists.LISTING
-    if is_listed or (not whole.text.startswith("the ") and scope.value(source) is not None and not isinstance(source.type.item, Square)):
+    if is_listed or (
+        not whole.text.startswith("the ")
+        and scope.value(source) is not None
+        and not isinstance(source.type.item, Square)
+    ):
         if isinstance(item, m.Ref) and _is_die(item):
-            return Phrase(f"{nouns.reference(scope, item).text} {'does not show' if denied else 'shows'} {_face(scope, source)}")
+            return Phrase(
+                f"{nouns.reference(scope, item).text} {'does not show' if denied else 'shows'} {_face(scope, source)}"
+            )
         link = "on " if nouns.is_token(_placed(item)) else ""
         if source.type.item is NUMBER and " to " in whole.text:
             link += "any of "

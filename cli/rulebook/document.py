@@ -46,7 +46,8 @@ def finished(paragraph: Paragraph) -> Paragraph:
 
 def headed(opening: str, points: list[Paragraph], link: str = ", ") -> list[Paragraph]:
     """Points under an opening. A single short one goes in the same sentence, and with none there is nothing to say."""
-    if len(points) == 1 and points[0].is_plain and not points[0].text[:1].isupper():
-        if not points[0].text.startswith(("if ", "otherwise")) or link != ", ":
-            return [Paragraph(f"{opening}{link}{points[0].text}")]
+    if len(points) == 1 and points[0].is_plain:
+        text = points[0].text
+        if not text[:1].isupper() and not (link == ", " and text.startswith("if ")):
+            return [Paragraph(f"{opening}{link}{text}")]
     return [Paragraph(opening, tuple(points))] if points else []

@@ -6,11 +6,10 @@ import re
 from typing import assert_never
 
 from gdl import model as m
-from gdl.model.types import container_of, List
 from gdl.builtins import boards
 from gdl.diagnostics import listed
 from gdl.keywords import Operator
-from gdl.model.types import NONE, TRUTH, Square, item_type
+from gdl.model.types import NONE, TRUTH, List, Square, container_of, item_type
 
 from . import clauses, nouns
 from .english import YOU, Phrase, indefinite, plural, second_person
@@ -64,7 +63,11 @@ def effect(scope: Scope, line: m.Effect) -> str:
         case m.Draw():
             words = _draw(scope, line)
         case m.Shuffle():
-            words = f"shuffle {noun(line.pieces)} into {noun(line.stack)}" if line.pieces else f"shuffle {noun(line.stack)}"
+            words = (
+                f"shuffle {noun(line.pieces)} into {noun(line.stack)}" if line.pieces else f"shuffle {noun(line.stack)}"
+            )
+        case m.Show(audience=m.Call(args=(m.Local(var=m.ME),))):
+            words = f"look at {noun(line.subject)}"
         case m.Show():
             words = f"show {noun(line.subject)}{part('to', line.audience) or ' to everyone'}"
         case m.Say():
@@ -80,7 +83,12 @@ def _say(scope: Scope, line: m.Say) -> str:
     if line.audience:
         return f"tell {nouns.noun(scope, line.audience).text}: {said}"
     parts = line.text.parts if isinstance(line.text, m.Text) else ()
-    if len(parts) != 2 or not isinstance(parts[0], m.Local) or parts[0].var is not m.ME or not str(parts[1]).startswith(" "):
+    if (
+        len(parts) != 2
+        or not isinstance(parts[0], m.Local)
+        or parts[0].var is not m.ME
+        or not str(parts[1]).startswith(" ")
+    ):
         return f"announce: {said}"
     rest = re.sub(r"(^ |, and )(\w+)", lambda found: found[1] + second_person(found[2]), str(parts[1]))
     return does(scope, (re.sub(r"\btheir\b", "your", rest) if scope.me == YOU else rest).strip(), needs_subject=True)
@@ -122,7 +130,10 @@ def _set(scope: Scope, line: m.Set) -> str:
 def _change(scope: Scope, target: Phrase, written: str, value: m.Expr) -> str:
     if step := _step(value, written):
         amount = nouns.noun(scope, step.operand).closed
-        return does(scope, f"add {amount} to {target.text}" if step.operator is Operator.PLUS else f"take {amount} from {target.text}")
+        return does(
+            scope,
+            f"add {amount} to {target.text}" if step.operator is Operator.PLUS else f"take {amount} from {target.text}",
+        )
     return f"{target.text} {'become' if target.is_plural else 'becomes'} {nouns.noun(scope, value).text}"
 
 

@@ -48,7 +48,9 @@ def is_plural(noun: str) -> bool:
     from inflex import Noun
 
     last = noun.rpartition(" ")[2]
-    return last in ("dice", "men") or (last.endswith("s") and not last.endswith("ss") and singular(last) != last and bool(Noun(last).is_plural()))
+    return last in ("dice", "men") or (
+        last.endswith("s") and not last.endswith("ss") and singular(last) != last and bool(Noun(last).is_plural())
+    )
 
 
 @functools.cache
@@ -56,7 +58,11 @@ def plural(noun: str) -> str:
     from inflex import Noun
 
     start, space, last = noun.rpartition(" ")
-    return noun if is_plural(noun) or not last.isalpha() or last in ("left", "in", "off", "out") else f"{start}{space}{Noun(last).plural()}"
+    return (
+        noun
+        if is_plural(noun) or not last.isalpha() or last in ("left", "in", "off", "out")
+        else f"{start}{space}{Noun(last).plural()}"
+    )
 
 
 @functools.cache
@@ -97,4 +103,6 @@ def second_person(verb: str) -> str:
 
 def is_participle(name: str) -> bool:
     """Whether a name such as `kept` or `standing` wants a noun after it."""
-    return name.endswith(_PARTICIPLES) and not name.endswith(("seed", "speed", "token", "ring", "king", "wing", "thing"))
+    return name.endswith(_PARTICIPLES) and not name.endswith(
+        ("seed", "speed", "token", "ring", "king", "wing", "thing")
+    )

@@ -19,7 +19,7 @@ from gdl.syntax import tree as t
 from ..display.looks import Looks
 from ..display.scene import BoardView, arrange
 from ..display.wording import spoken
-from . import clauses, nouns, steps
+from . import clauses, names, nouns, steps
 from .document import Paragraph, Picture
 from .english import Phrase
 from .scope import Scope
@@ -71,7 +71,7 @@ def _story(scope: Scope, match: Match, example: m.Example, start: int) -> Iterat
     game, cues = match.game, [cue for cue in example.script if isinstance(cue, m.ChooseCue | m.RefuseCue)]
     for place, entry in enumerate(match.entries[start:]):
         events = entry.events[entry.events.index(PositionSet()) :] if not place else entry.events
-        told = game.wording.story(events, TESTER)
+        told = names.story(game.wording, events, TESTER)
         if place and entry.move and entry.move.seat is not None:
             name = game.names[entry.move.seat]
             while cues and isinstance(cue := cues.pop(0), m.RefuseCue):

@@ -74,7 +74,9 @@ def _diagram(picture: Picture, key: dict[str, str]) -> list[str]:
         return _mark(standing[-1].name, key) if standing else "."
 
     columns = range(1, shape.width + 1)
-    rows = [f"{row:>2} " + "".join(f"{cell(column, row):<3}" for column in columns) for row in range(shape.height, 0, -1)]
+    rows = [
+        f"{row:>2} " + "".join(f"{cell(column, row):<3}" for column in columns) for row in range(shape.height, 0, -1)
+    ]
     return [picture.caption, *rows, "   " + "".join(f"{letters(column):<3}" for column in columns)]
 
 

@@ -7,12 +7,25 @@ from typing import assert_never
 from attrs import evolve
 
 from gdl import model as m
-from gdl.model.types import container_of, board_of
 from gdl.builtins import boards, lists, numbers, players
 from gdl.diagnostics import listed
 from gdl.keywords import Operator
 from gdl.model.builtin import Constant, Form
-from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Square, Type, Word, item_type
+from gdl.model.types import (
+    NONE,
+    NUMBER,
+    PLAYER,
+    TEXT,
+    TRUTH,
+    List,
+    Piece,
+    Square,
+    Type,
+    Word,
+    board_of,
+    container_of,
+    item_type,
+)
 from gdl.syntax import tree as t
 
 from ..display.wording import ordinal, spoken
@@ -59,11 +72,15 @@ def noun(scope: Scope, formula: m.Expr, last: str = "and") -> Phrase:
         case m.TraitOf():
             assert isinstance(formula.piece.type, Piece)
             trait = formula.piece.type.sort.traits[formula.index]
-            return noun(scope, formula.piece).owning(f'"{spoken(trait.name)}" text' if trait.type is TEXT else spoken(trait.name))
+            return noun(scope, formula.piece).owning(
+                f'"{spoken(trait.name)}" text' if trait.type is TEXT else spoken(trait.name)
+            )
         case m.Earlier():
             return Phrase(f"{noun(scope, formula.formula).closed} beforehand")
         case m.Afterwards():
             return Phrase(f"{noun(scope, formula.formula).closed} after the move")
+        case m.Filter(source=m.Call(builtin=players.OTHERS, args=(player, _))) if not formula.var.span:
+            return noun(scope, player).owning("partners")
         case m.Filter() | m.While() | m.Best():
             return Phrase(f"the {selection(scope, formula, plural(variable_noun(formula.var)))}", True, is_loose=True)
         case m.Map() | m.FlatMap():
@@ -137,7 +154,11 @@ def reference(scope: Scope, ref: m.Ref, whole: bool = False) -> Phrase:
         else:
             key = noun(scope, place.args[0] if isinstance(place, m.Call) else place).closed
             if key.isdigit():
-                return Phrase(f"{singular(name)} {key}") if not owner else noun(scope, owner).owning(f"{singular(name)} {key}")
+                return (
+                    Phrase(f"{singular(name)} {key}")
+                    if not owner
+                    else noun(scope, owner).owning(f"{singular(name)} {key}")
+                )
             held = noun(scope, owner).owning(name).text if owner else f"the {name}"
             return Phrase(f"{held} for {key}")
     return noun(scope, owner).owning(name) if owner else Phrase(f"the {name}", is_plural(name))
@@ -170,7 +191,9 @@ def _bounded(scope: Scope, call: m.Call) -> Phrase | None:
         return None
     limit = "at most" if call.builtin is lists.MIN else "at least"
     inner = noun(scope, free).text
-    return Phrase(f"{inner}{' and' if ', but at ' in inner else ', but'} {limit} {noun(scope, bound).text}", is_loose=True)
+    return Phrase(
+        f"{inner}{' and' if ', but at ' in inner else ', but'} {limit} {noun(scope, bound).text}", is_loose=True
+    )
 
 
 def _of_players(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase | None:
@@ -201,11 +224,18 @@ def _of_boards(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase | None
         topology, at = board_of(call.type).topology, [scope.value(each) for each in call.args[1:]]
         if at[0] and at[1] and (square := topology.shape.at(at[0], at[1])) is not None:
             return Phrase(f"{topology.name(square)} of {first.closed}")
-        column, row = (f"{word} {part.closed}" if not part.text.endswith(word) else part.text.replace(f"the {word}", f"that {word}") for word, part in zip(("column", "row"), parts[1:], strict=True))
+        column, row = (
+            f"{word} {part.closed}"
+            if not part.text.endswith(word)
+            else part.text.replace(f"the {word}", f"that {word}")
+            for word, part in zip(("column", "row"), parts[1:], strict=True)
+        )
         return Phrase(f"the square of {first.closed} in {column} and {row}")
     if builtin is boards.PIECE:
         held = type_noun(call.type)
-        return Phrase(f"the {plural(held) if first.is_each else held} on {first.closed}", first.is_each, is_each=first.is_each)
+        return Phrase(
+            f"the {plural(held) if first.is_each else held} on {first.closed}", first.is_each, is_each=first.is_each
+        )
     if builtin is boards.PIECES:
         return Phrase(f"the {plural(type_noun(item_type(call.type)))} on {first.closed}", is_plural=True)
     if builtin is boards.SQUARE_OF:
@@ -241,16 +271,19 @@ def _of_lists(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase:
     if builtin is lists.MINUS:
         return Phrase(f"{words[0]} apart from {words[1]}", is_plural=True, is_loose=True)
     if builtin is lists.COPIES:
-        return Phrase(f"{words[0]} {'of' if first.text.isdigit() else 'copies of'} {_as_several(parts[1])}", is_plural=True)
+        return Phrase(
+            f"{words[0]} {'of' if first.text.isdigit() else 'copies of'} {_as_several(parts[1])}", is_plural=True
+        )
     if builtin is lists.SUBSETS:
         held = plural(type_noun(item_type(call.args[0].type)))
         return Phrase(f"{words[1] if len(words) > 1 else 'one or more'} {held} from {words[0]}", is_plural=True)
     if builtin in (lists.IN_FAMILY, lists.ONLY):
         return first
-    if builtin is numbers.ABS and first.is_loose and isinstance(gap := call.args[0], m.Arithmetic):
-        if [term.operator for term in gap.terms] == [Operator.MINUS]:
-            pair = (noun(scope, each).closed for each in (gap.first, gap.terms[0].operand))
-            return Phrase(f"the difference between {listed(pair)}", is_loose=True)
+    gap = call.args[0]
+    is_gap = isinstance(gap, m.Arithmetic) and [term.operator for term in gap.terms] == [Operator.MINUS]
+    if builtin is numbers.ABS and is_gap:
+        pair = (noun(scope, each).closed for each in m.subformulas(gap))
+        return Phrase(f"the difference between {listed(pair)}", is_loose=True)
     if builtin in (lists.FIRST, lists.LAST) and first is EVERYONE:
         return Phrase(f"the {builtin.name} player")
     if len(builtin.params) == 1:
@@ -291,7 +324,7 @@ def _arithmetic(scope: Scope, formula: m.Arithmetic) -> Phrase:
 
 def open_cases(scope: Scope, formula: m.Conditional) -> tuple[list[m.Case], m.Expr]:
     """The cases that the settings leave open, and what comes of it if none holds."""
-    cases = []
+    cases: list[m.Case] = []
     for case in formula.cases:
         settled = scope.truth(case.condition)
         if settled:
@@ -305,7 +338,9 @@ def _conditional(scope: Scope, formula: m.Conditional, last: str) -> Phrase:
     cases, otherwise = open_cases(scope, formula)
     if not cases:
         return noun(scope, otherwise, last)
-    each = [f"{noun(scope, case.result, last).closed} if {clauses.clause(scope, case.condition).text}" for case in cases]
+    each = [
+        f"{noun(scope, case.result, last).closed} if {clauses.clause(scope, case.condition).text}" for case in cases
+    ]
     words = f"{'; '.join(each)}{';' if len(each) > 1 else ','} and otherwise {noun(scope, otherwise, last).text}"
     return Phrase(words, isinstance(formula.type, List), is_loose=True)
 
@@ -317,7 +352,10 @@ def _piece(scope: Scope, formula: m.MakePiece) -> Phrase:
         return Phrase(f"one of {noun(scope, formula.traits[0]).owning(plural(name)).text}")
     if all(isinstance(trait.type, Word) for trait in traits) and len(traits) == 1:
         return Phrase(f"{indefinite(name)} of {noun(scope, formula.traits[0]).closed}")
-    parts = (f"whose {spoken(trait.name)} is {noun(scope, each).closed}" for trait, each in zip(traits, formula.traits, strict=True))
+    parts = (
+        f"whose {spoken(trait.name)} is {noun(scope, each).closed}"
+        for trait, each in zip(traits, formula.traits, strict=True)
+    )
     return Phrase(f"{indefinite(name)} {listed(parts)}")
 
 

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from attrs import Factory, define, evolve, frozen
 
 from gdl import model as m
-from gdl.model.types import NUMBER
 from gdl.builtins import numbers
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
 from gdl.keywords import Connective
 from gdl.model.builtin import Constant
-from gdl.model.types import PLAYER, List, Piece, Square, Type, item_type
+from gdl.model.types import NUMBER, PLAYER, List, Piece, Square, Type, item_type
 
 from ..display.wording import spoken
 from .english import YOU, Phrase, is_participle, is_plural, plural
@@ -96,7 +95,9 @@ def type_noun(type: Type) -> str:
         return spoken(type.sort.name).lower()
     if isinstance(type, Square):
         return "square"
-    return {PLAYER: "player", NUMBER: "number"}.get(type, "one")
+    if type is PLAYER:
+        return "player"
+    return "number" if type is NUMBER else "one"
 
 
 def variable_noun(var: m.Var) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import assert_never
 
 from attrs import evolve
@@ -22,7 +22,11 @@ from .scope import Scope
 from .survey import Survey, walk
 
 OBJECTIVE, TURN, WINNING = "Objective", "On your turn", "How to win"
-_OUTCOMES = {ClaimKind.WIN: "you win", ClaimKind.SHARED_WIN: "you win, alone or with others,", ClaimKind.END: "the game ends"}
+_OUTCOMES = {
+    ClaimKind.WIN: "you win",
+    ClaimKind.SHARED_WIN: "you win, alone or with others,",
+    ClaimKind.END: "the game ends",
+}
 _PAGE = 2600  # letters that fit one page with their headings, at 80 to a line
 
 
@@ -35,21 +39,26 @@ def rulebook(model: m.Model, files: Files | None = None, dealt: bool = False) ->
     rules, is_changed = model.rules, bool(model.rules.variants or changed_settings(model))
     about = [Paragraph(each.text) for each in rules.about if not rules.is_variant(each.span.source)]
     opens = not is_changed and not scope.survey.words(keywords.GAME)
+    of_the_turn = _terms_in(model.turn) - {keywords.TEAM}
     sections = [_section(scope, f"What {each.text} changes", _changes(scope, each)) for each in rules.variants]
     sections += [
         _section(scope, OBJECTIVE, [*(about if opens else []), *_objective(scope, bool(about) and opens)]),
         _section(scope, "What is in the box", box.contents(scope)),
-        _section(scope, "Set-up", _set_up(scope)),
-        _section(scope, "The course of play", _course(scope)),
+        _section(scope, "Set-up", _set_up(scope), of_the_turn - _terms_in(model.first)),
+        _section(scope, "The course of play", _course(scope), of_the_turn),
         _section(scope, TURN, _turn(scope)),
         _section(scope, WINNING, _winning(scope)),
     ]
     sections.append(_section(scope, "The settings used here", _settings(scope)))
     if files:
-        sections.append(_section(Scope(scope.survey), "Examples of play", examples.played(scope.survey, files), False))
+        sections.append(Section("Examples of play", tuple(map(finished, examples.played(scope.survey, files)))))
     if not opens:
         sections.append(Section("About the original game" if is_changed else "About this game", tuple(about)))
     return [Section(model.title, ()), *(each for each in sections if each.paragraphs)]
+
+
+def _terms_in(part: m.Routine | m.First | None) -> set[str]:
+    return {node.name for node in walk(part) if isinstance(node, m.Rule)}
 
 
 def summary(model: m.Model) -> list[Section]:
@@ -72,7 +81,9 @@ def _shortened(paragraphs: Iterable[Paragraph], has_terms: bool, depth: int) -> 
         if depth or not each.under:
             yield evolve(each, under=tuple(_shortened(each.under, has_terms, depth - 1)))
         else:
-            yield Paragraph(f"{each.text.removesuffix(':')} (see the full rules)." if each.text.endswith(":") else each.text)
+            yield Paragraph(
+                f"{each.text.removesuffix(':')} (see the full rules)." if each.text.endswith(":") else each.text
+            )
 
 
 def _length(paragraphs: Iterable[Paragraph]) -> int:
@@ -80,11 +91,12 @@ def _length(paragraphs: Iterable[Paragraph]) -> int:
     return sum(len(each.text) + 50 + 80 * len(each.table) + _length(each.under) for each in paragraphs)
 
 
-def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], explains: bool = True) -> Section:
-    """The paragraphs, then the actions and steps that they name, and last the terms."""
+def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], later: Container[str] = ()) -> Section:
+    """The paragraphs, then the actions and steps that they name, and last the terms, but for those that come `later`."""
     found, waiting = list(paragraphs), scope.agenda.waiting
-    while waiting and explains:
-        topic = min(waiting, key=lambda each: isinstance(each, m.Rule))
+    order = {key: place for place, key in enumerate(scope.survey.rules.entries)}
+    while due := [each for each in waiting if each.name not in later]:
+        topic = min(due, key=lambda each: (isinstance(each, m.Rule), order.get(each.name, 0)))
         waiting.remove(topic)
         match topic:
             case m.Action():
@@ -94,7 +106,10 @@ def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], explains
                 if scope.survey.words(topic.name):
                     found += body
                 else:
-                    found += headed(f'to carry out "{spoken(topic.name)}"{actions.given(topic.main.params)}', body or [Paragraph("do nothing")])
+                    found += headed(
+                        f'to carry out "{spoken(topic.name)}"{actions.given(topic.main.params)}',
+                        body or [Paragraph("do nothing")],
+                    )
             case m.Rule():
                 if topic.name != keywords.SCORE:
                     found.append(evolve(terms.definition(scope, topic), is_term=not scope.survey.words(topic.name)))
@@ -115,7 +130,9 @@ def _changes(scope: Scope, variant: t.Title) -> list[Paragraph]:
                 touched["changes"].append(key)
             elif entry.declaration.span.source is source:
                 touched["adds"].append(key)
-    touched["takes out"] = [key for key, edit in rules.removed.items() if edit.span.source is source and not t.is_test(rules.former[key])]
+    touched["takes out"] = [
+        key for key, edit in rules.removed.items() if edit.span.source is source and not t.is_test(rules.former[key])
+    ]
     parts = [f"{verb} {listed(map(steps.moment, keys))}" for verb, keys in touched.items() if keys]
     return [Paragraph(f"It {'; it '.join(parts)}. The rules below are as they now stand.")] if parts else []
 
@@ -128,12 +145,16 @@ def _live_outcomes(scope: Scope) -> list[m.Claim]:
 
 def _objective(scope: Scope, is_told: bool) -> Iterator[Paragraph]:
     model, wins = scope.survey.model, [claim for claim in _live_outcomes(scope) if claim.kind.is_win]
+    if model.series:
+        wins = [claim for claim in wins if claim not in model.series.claims]
     if words := scope.survey.words(keywords.GAME):
         yield Paragraph(words)
     elif not is_told and wins:
         if all(isinstance(claim.text, m.Text) for claim in wins):
             deeds = [nouns.text(scope, claim.text) for claim in wins if isinstance(claim.text, m.Text)]
-            yield Paragraph(f"the winner is the player who {listed(deeds, 'or')}")
+            yield Paragraph(
+                f"{'a game is won by' if model.series else 'the winner is'} the player who {listed(deeds, 'or')}"
+            )
         else:
             yield from (_outcome(Scope(scope.survey), claim) for claim in wins)
     players = Paragraph(f"For {m.player_range(model.player_counts)}")
@@ -153,7 +174,7 @@ def _set_up(scope: Scope) -> Iterator[Paragraph]:
     yield from box.starting_places(scope)
     if survey.printed:
         names = listed(spoken(each.name) for each in survey.printed)
-        yield Paragraph(f"the boards in this kit are ready to use: each square's {names} is printed on it")
+        yield Paragraph(f"the boards in this kit are ready to use: each square's {names} is already printed")
     yield from steps.routine(scope, model.setup)
     if model.player_counts != (1,):
         yield from _first(scope, model.first)
@@ -170,7 +191,9 @@ def _first(scope: Scope, first: m.First | None) -> Iterator[Paragraph]:
         case m.FirstNamed():
             found = Paragraph(f"the player who starts is {nouns.noun(scope, first.player).text}")
         case m.FirstByChance():
-            found = Paragraph(f'to see who starts, ask: "{first.question}"' if first.question else "pick who starts at random")
+            found = Paragraph(
+                f'to see who starts, ask: "{first.question}"' if first.question else "pick who starts at random"
+            )
         case m.FirstByContest():
             each = scope.bind(m.ME, THAT_PLAYER)
             body = steps.block(each, first.body)
@@ -182,11 +205,15 @@ def _first(scope: Scope, first: m.First | None) -> Iterator[Paragraph]:
 
 
 def _course(scope: Scope) -> Iterator[Paragraph]:
-    survey, model = scope.survey, scope.survey.model
+    model = scope.survey.model
     if model.partners:
         team = next(node for node in walk(model.partners) if isinstance(node, m.Rule) and node.name == keywords.TEAM)
         scope.agenda.add(team)
-        yield Paragraph("players in the same team are partners, and win together")
+        yield Paragraph(
+            "partners win together"
+            if scope.survey.words(keywords.TEAM)
+            else "those in the same team are partners, and win together"
+        )
     if model.series:
         yield from headed("several games make a match", steps.routine(scope, model.series), ": ")
     play = steps.routine(scope, model.play)
@@ -231,7 +258,11 @@ def _outcome(scope: Scope, claim: m.Claim) -> Paragraph:
     declaration, opening, link = survey.rules.declaration(claim.name), _OUTCOMES[claim.kind], "as soon as"
     if isinstance(declaration, t.Claim) and declaration.moment:
         key = survey.rules.key_of(declaration.moment.text, flow=True)
-        when = {keywords.PLAY: "when play is over", keywords.TURN: "at the end of any turn", keywords.SERIES: "when the match is over"}
+        when = {
+            keywords.PLAY: "when play is over",
+            keywords.TURN: "at the end of any turn",
+            keywords.SERIES: "when the match is over",
+        }
         opening, link = f"{when.get(key, f'after {steps.moment(key)}')}, {opening}", "if"
     if claim.kind is ClaimKind.END:
         wins_after = any(each.kind.is_win for each in survey.model.play.claims)

@@ -42,6 +42,8 @@ def _narrates(scope: Scope, line: m.Say, only_tells: bool) -> bool:
     """Whether a `say` only reports what the lines beside it do. Any other may be a rule, such as a forfeit."""
     if only_tells or _DEMANDS.search(line.span.text):
         return False
+    if line.audience and line.audience.span.text == "me":
+        return True
     if any(isinstance(part, m.Ref | m.Local) and part.span.text not in ("me", "my") for part in m.within(line.text)):
         return True
     return spoken(scope.routine).partition(" ")[0] in line.span.text.lower()
@@ -57,7 +59,10 @@ def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
         case m.If():
             return _branches(scope, line)
         case m.For():
-            return headed(f"for each {nouns.among(scope, variable_noun(line.var), line.source, line.var)}", block(scope, line.body, True))
+            return headed(
+                f"for each {nouns.among(scope, variable_noun(line.var), line.source, line.var)}",
+                block(scope, line.body, True),
+            )
         case m.As() | m.AtOnce():
             return _acting(scope, line)
         case m.Repeat():
@@ -84,7 +89,7 @@ def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
             assert_never(line)
 
 
-def _is_printed(scope: Scope, line: m.Stmt) -> bool:
+def _is_printed(scope: Scope, line: m.Stmt | m.Layer) -> bool:
     """Whether all that it does is already done, on the boards of a kit."""
     if not scope.survey.printed or not (changed := written(line)) or not changed <= set(scope.survey.printed):
         return False
@@ -146,9 +151,15 @@ def _repeat(scope: Scope, line: m.Repeat) -> list[Paragraph]:
 def _do(scope: Scope, line: m.Do) -> list[Paragraph]:
     """A step is put in place, unless it is long and done from several places, or something ends it by its name."""
     step, survey = line.routine, scope.survey
-    is_short = sum(len(layer.body) for layer in step.layers) <= 2 and not any(isinstance(each, m.Do) for each in walk(step))
+    is_short = sum(len(layer.body) for layer in step.layers) <= 2 and not any(
+        isinstance(each, m.Do) for each in walk(step)
+    )
     is_named = step.name in survey.ended or any(not claim.kind.is_property for claim in step.claims)
-    if survey.words(step.name) or not is_named and (survey.uses[step.name] == 1 or (is_short and not survey.comment(step.name))):
+    if (
+        survey.words(step.name)
+        or not is_named
+        and (survey.uses[step.name] == 1 or (is_short and not survey.comment(step.name)))
+    ):
         scope.agenda.named.add(step.name)
         return routine(scope, step, line.args)
     scope.agenda.add(step)
@@ -165,9 +176,15 @@ def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = No
     args = tuple(m.local(whole.span, var) for var in whole.main.params) if args is None else args
     entry = survey.rules.entries.get(whole.name)
     additions = entry.additions if entry else []
-    edits = [*(each for each in additions if isinstance(each, t.Before)), None, *(each for each in additions if isinstance(each, t.After))]
+    edits = [
+        *(each for each in additions if isinstance(each, t.Before)),
+        None,
+        *(each for each in additions if isinstance(each, t.After)),
+    ]
     found: list[Paragraph] = []
     for layer, edit in zip(whole.layers, edits, strict=True):
+        if _is_printed(scope, layer):
+            continue
         if survey.is_covered(whole.name, edit.span if edit else None):
             found += [] if edit else [Paragraph(survey.words(whole.name))]
             found += _beneath(scope, layer)
@@ -192,7 +209,9 @@ def _beneath(scope: Scope, layer: m.Layer) -> list[Paragraph]:
 def _offer(scope: Scope, line: m.Offer) -> list[Paragraph]:
     actions = [each for each in line.actions if all(scope.truth(need.condition) is not False for need in each.needs)]
     if actions and actions[0].is_writing:
-        return [Paragraph(does(scope, f"may make up new words for {nouns.noun(scope, actions[0].given[0]).text}", True))]
+        return [
+            Paragraph(does(scope, f"may make up new words for {nouns.noun(scope, actions[0].given[0]).text}", True))
+        ]
     for action in actions:
         scope.agenda.add(action)
     names = listed((spoken(each.name) + _with(scope, each.given) for each in actions), "or")
@@ -201,14 +220,15 @@ def _offer(scope: Scope, line: m.Offer) -> list[Paragraph]:
 
 def _attempt(scope: Scope, line: m.Attempt) -> list[Paragraph]:
     found: list[Paragraph] = []
-    before: m.Block = ()
+    who, failure = "you" if scope.me == YOU else "they", ""
     for attempt in line.blocks:
         body = block(scope, attempt)
-        if found:
-            is_offer = len(before) == 1 and isinstance(before[0], m.Offer)
-            who = "you" if scope.me == YOU else "they"
-            tried = [spoken(each.name) for each in before[0].actions] if is_offer and isinstance(before[0], m.Offer) else []
-            body = headed(f"if {who} cannot {listed(tried, 'or')}" if tried else f"if {who} had no move to make in that", body)
-        found += body
-        before = attempt
+        if found and len(body) == 1:  # not "if you cannot take, you cannot take, and pass"
+            body = [evolve(body[0], text=body[0].text.replace(f"{who} {failure}, and ", f"{who} ", 1))]
+        found += headed(f"if {who} {failure}", body) if found else body
+        match attempt:
+            case (m.Offer(actions=actions),) if actions:
+                failure = f"cannot {listed((spoken(each.name) for each in actions), 'or')}"
+            case _:
+                failure = "had no move to make there"
     return found

@@ -14,7 +14,21 @@ from gdl.syntax import tree as t
 
 from ..display.wording import ordinal
 
-_PARTS = (m.Target, m.Destination, m.Branch, m.Layer, m.Routine, m.Action, m.Need, m.Rule, m.Case, m.Term)
+_NODES = (
+    m.Expr
+    | m.Stmt
+    | m.First
+    | m.Target
+    | m.Destination
+    | m.Branch
+    | m.Layer
+    | m.Routine
+    | m.Action
+    | m.Need
+    | m.Rule
+    | m.Case
+    | m.Term
+)
 
 
 def walk(root: object, enters: Callable[[object], bool] = lambda _: True) -> Iterator[object]:
@@ -24,7 +38,7 @@ def walk(root: object, enters: Callable[[object], bool] = lambda _: True) -> Ite
         node = pending.pop()
         if isinstance(node, tuple):
             pending += reversed(node)
-        elif (isinstance(node, m.Expr | m.Stmt | m.First) or isinstance(node, _PARTS)) and node not in seen:
+        elif isinstance(node, _NODES) and node not in seen:
             seen.add(node)
             yield node
             if not isinstance(node, m.Const) and (node is root or enters(node)):
@@ -41,7 +55,9 @@ class Survey:
         nodes = list(walk(routines))
         everywhere = [*model.claims, *(claim for node in nodes if isinstance(node, m.Routine) for claim in node.claims)]
         self.outcomes = list({claim.name: claim for claim in everywhere if not claim.kind.is_property}.values())
-        self.uses = Counter(name for name, _ in {(node.routine.name, node.span) for node in nodes if isinstance(node, m.Do)})
+        self.uses = Counter(
+            name for name, _ in {(node.routine.name, node.span) for node in nodes if isinstance(node, m.Do)}
+        )
         self.ended = {node.name for node in nodes if isinstance(node, m.End)}
         formulas = model.next_player, model.partners, model.score, *model.refills.values()
         self.read = _read((*routines, *formulas, *(claim.condition for claim in self.outcomes)))

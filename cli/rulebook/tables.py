@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from gdl import model as m
-from gdl.model.types import TRUTH
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError, listed
 from gdl.model.builtin import Constant
 from gdl.model.topology import letters
-from gdl.model.types import NONE, PLAYER, item_type, TEXT, Piece, Square, Word
+from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, Piece, Square, Word, item_type
 
 from ..display.wording import sentence, spoken
 from . import nouns
@@ -65,7 +64,10 @@ def by_player(scope: Scope, rule: m.Rule) -> Table:
         return ()
     if len(set(results)) == 1 or isinstance(square := item_type(rule.body.type), Square) and square.board.per_player:
         return ()
-    rows = ((scope.survey.wording.name(PLAYER, seat), nouns.constant(scope, rule.body.type, each).text) for seat, each in enumerate(results))
+    rows = (
+        (scope.survey.wording.name(PLAYER, seat), nouns.constant(scope, rule.body.type, each).text)
+        for seat, each in enumerate(results)
+    )
     return ("For", sentence(spoken(rule.name))), *rows
 
 

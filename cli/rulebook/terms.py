@@ -57,11 +57,12 @@ def given(scope: Scope, params: Sequence[m.Var], args: Sequence[m.Expr]) -> Scop
 
 
 def _name(rule: m.Rule) -> str:
-    return spoken(keywords.as_written(rule.name).rpartition("'s ")[2])
+    return spoken(keywords.as_written(rule.name).rpartition("'s ")[2]).strip()
 
 
 def _is_personal(rule: m.Rule) -> bool:
     """Whether it is about `me`, and not only about some player that it names."""
+
     def keeps_me(node: object) -> bool:
         return not (isinstance(node, m.Rule) and m.ME in node.params)
 
@@ -80,7 +81,7 @@ def _called(scope: Scope, rule: m.Rule, args: list[Phrase]) -> Phrase:
     if " " not in name and is_participle(name) and not args:
         name = f"{name} {plural(type_noun(type.item)) if isinstance(type, List) else type_noun(type)}"
     if len(args) == 1 and (_is_printed(rule) or _is_of_a_small_kind(rule)):
-        if isinstance(type, List) and not is_plural(name):
+        if isinstance(type, List) and not is_plural(name) and not isinstance(type.item, Word):
             name += f" {plural(type_noun(type.item))}"
         return args[0].owning(name)
     is_others = _is_personal(rule) and (not args or scope.me != YOU)
@@ -92,7 +93,9 @@ def condition(scope: Scope, use: m.Apply, denied: bool) -> Phrase:
     rule = use.rule
     if rule.action:
         able = f"{scope.me.text} {'cannot' if denied else 'can'} {spoken(rule.action)}"
-        return Phrase(f"{able} with {listed(nouns.noun(scope, each).closed for each in use.args)}" if use.args else able)
+        return Phrase(
+            f"{able} with {listed(nouns.noun(scope, each).closed for each in use.args)}" if use.args else able
+        )
     if _is_put_in_place(scope, rule):
         return clauses.clause(given(scope, rule.params, use.args), rule.body, denied)
     scope.agenda.add(rule)
@@ -164,7 +167,10 @@ def equated(scope: Scope, term: Phrase, formula: m.Expr) -> Paragraph:
     if isinstance(formula, m.Conditional):
         cases, otherwise = nouns.open_cases(scope, formula)
         if len(cases) > 1:
-            points = [f"if {clauses.clause(scope, each.condition).text}: {nouns.noun(scope, each.result).text}" for each in cases]
+            points = [
+                f"if {clauses.clause(scope, each.condition).text}: {nouns.noun(scope, each.result).text}"
+                for each in cases
+            ]
             points.append(f"otherwise: {nouns.noun(scope, otherwise).text}")
             return Paragraph(f"{term.text} {term.be} the first of these that applies", tuple(map(Paragraph, points)))
     return Paragraph(f"{term.text} {term.be} {nouns.noun(scope, formula).text}")
@@ -180,7 +186,10 @@ def explained(scope: Scope, opening: str, formula: m.Expr, link: str = "if") -> 
         return Paragraph(f"{opening} {link} {how_many} so", tuple(map(Paragraph, points)))
     if len(words) > _LONGEST_SENTENCE and isinstance(formula, m.Conditional):
         cases, otherwise = nouns.open_cases(scope, formula)
-        points = [f"when {clauses.clause(scope, each.condition).text}: {clauses.clause(scope, each.result).text}" for each in cases]
+        points = [
+            f"when {clauses.clause(scope, each.condition).text}: {clauses.clause(scope, each.result).text}"
+            for each in cases
+        ]
         points.append(f"otherwise: {clauses.clause(scope, otherwise).text}")
         return Paragraph(f"{opening} {link}, in the first case that applies", tuple(map(Paragraph, points)))
     return Paragraph(f"{opening} {link} {words}")

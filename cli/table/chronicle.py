@@ -13,6 +13,7 @@ from gdl.interpreter.runtime.match import Entry, Match
 from gdl.interpreter.runtime.state import State
 from gdl.model.types import NONE, PLAYER
 
+from ..rulebook.names import with_pieces_named
 from .answers import Answer, answer_in, in_own_words
 
 Answers = Mapping[tuple[m.Component | None, int | None], Answer]  # by the value that was set, and its seat
@@ -124,6 +125,7 @@ class Chronicle:
             elif isinstance(event, Group) and event.kind is GroupKind.SAY:
                 own = [answer for answer in self.answers.values() if event.value == 1 << answer.seat]
                 line = in_own_words(event, [*shown, *own], self.match.game.everyone)
+                line = with_pieces_named(line, self.match.game.wording)
                 self.said.append(Said(line, place, self._turn, self._active, touched, named, openly & touched))
             elif isinstance(event, Group) and event.kind is GroupKind.GLIMPSE:
                 self.glimpses.append(Glimpsed(event, place, self.answers))

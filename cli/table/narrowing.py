@@ -13,6 +13,7 @@ from gdl.interpreter.runtime.events import Group, Wording
 from gdl.model import Action
 
 from ..display.wording import spoken
+from ..rulebook.names import with_pieces_named
 
 T = TypeVar("T")
 DONE = "No more"
@@ -42,6 +43,7 @@ def candidate(
 
 def _texts(wording: Wording, part: Group, reader: int) -> str | tuple[str, ...]:
     """The words for a part, or for each of its items if it is a list that the reader may see."""
+    part = with_pieces_named(part, wording)
     match part.parts:
         case (Group(parts=(Group(kind=GroupKind.LIST, parts=items),), value=seen),) if seen & reader:
             return tuple(wording.words(item, reader) for item in items)

@@ -19,7 +19,7 @@ HELP = """Type the number of an option, or enough of its words to single it out.
   undo    take back the last choice, even past a roll; the same roll comes again
   hint    ask what the search bot would do
   board   draw the table again
-  rules   read the rules
+  rules   read the rules in brief; `rules all` gives the whole rulebook
   quit    stop; the game is saved"""
 
 

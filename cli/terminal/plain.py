@@ -12,6 +12,7 @@ from gdl.interpreter.lowering.notices import Decision
 from gdl.interpreter.runtime.state import Option
 from gdl.source import printable
 
+from ..rulebook.names import option_words
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record
 from ..table import why
@@ -38,8 +39,8 @@ def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
     while True:
         screen.say("Who is playing? Bots take the other seats.", "bold")
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
-        if typed.casefold() == "rules":
-            screen.say(story.rules_text(setup.model, screen.width))
+        if typed.casefold() in ("rules", "rules all"):
+            screen.say(story.rules_text(setup.model, screen.width, whole=typed.casefold() == "rules all"))
         elif typed.casefold() in ("help", "undo", "why", "hint", "back", "board", "?"):
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
@@ -177,7 +178,7 @@ class PlainTable:
         asker = Asker(self.keyboard, name, commands, secret, objection=partial(why.objection, state, seat))
         while True:
             try:
-                return asker.ask(Menu(self.seats.question(seat), moves, str))
+                return asker.ask(Menu(self.seats.question(seat), moves, option_words))
             except Back:
                 self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
 
@@ -198,7 +199,9 @@ class PlainTable:
             "why": ask_why,
             "hint": lambda _: self.screen.say("Ask that at your own choice."),
             "undo": lambda _: self._undo(),
-            "rules": lambda _: self.screen.say(story.rules_text(self.game.model, self.screen.width)),
+            "rules": lambda more: self.screen.say(
+                story.rules_text(self.game.model, self.screen.width, bool(more), self.game.files)
+            ),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
         }
 

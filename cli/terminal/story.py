@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from pathlib import Path
 
+from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.match import Entry, Match
 from gdl.model import Model
 
 from ..display.looks import Looks
 from ..display.wording import changed_settings, winners_line
+from ..rulebook.names import story
 from ..table import saves
 from .drawing import draw
 from .printer import Printer
@@ -24,7 +27,7 @@ def introduce(screen: Printer, match: Match) -> None:
 
 def tell(screen: Printer, match: Match, entries: Iterable[Entry], reader: int) -> None:
     for entry in entries:
-        for line in match.game.wording.story(entry.events, reader):
+        for line in story(match.game.wording, entry.events, reader):
             screen.say(line)
 
 
@@ -48,12 +51,24 @@ def say_how_to_resume(screen: Printer, path: Path) -> None:
     screen.say(f"  {saves.resume_command(path)}\n", end="")
 
 
-def rules_text(model: Model, width: int) -> str:
+def rules_text(model: Model, width: int, whole: bool = False, files: Files | None = None) -> str:
+    """The one-page summary, or the whole rulebook."""
     # The rulebook is slow to load, and the first prompt does not need it.
     from ..rulebook.forms import as_text
-    from ..rulebook.sections import rulebook
+    from ..rulebook.sections import rulebook, summary
 
-    return as_text(rulebook(model), width)
+    if whole:
+        return as_text(rulebook(model, files), width)
+    return f"{as_text(summary(model), width)}\n\nType `rules all` for the whole rulebook."
+
+
+@functools.lru_cache(maxsize=1)
+def rules_page(game: CompiledGame, width: int) -> str:
+    """For a page that scrolls: the summary, and then the whole rulebook."""
+    from ..rulebook.forms import as_text
+    from ..rulebook.sections import rulebook, summary
+
+    return "\n\n\n".join(as_text(each, width) for each in (summary(game.model), rulebook(game.model, game.files)))
 
 
 def retell(screen: Printer, match: Match, path: Path | None = None) -> None:

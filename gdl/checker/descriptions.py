@@ -27,8 +27,6 @@ def in_force(context: Context) -> dict[str, m.Description]:
                 raise error(f"`{line.target.span.text}` is described twice", line.target.span, "Join the two.", note)
             latest[key] = line
     found: dict[str, m.Description] = {}
-    if context.errors:  # such as steps that go round in a circle
-        return found
     for key, line in latest.items():
         if key in rules.removed or _is_outdated(rules, key, latest):
             continue
@@ -55,7 +53,9 @@ def _filled_in(context: Context, line: t.Description) -> m.Description:
         return m.Description(line.span, evaluate(text))
     except NotConstant as cause:
         hint = "Braces here can hold settings, and rules that do not depend on play."
-        raise error("a rulebook is written before play, so this is not known", cause.diagnostics[0].span, hint) from None
+        raise error(
+            "a rulebook is written before play, so this is not known", cause.diagnostics[0].span, hint
+        ) from None
 
 
 def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description]) -> bool:
@@ -67,8 +67,12 @@ def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description
     line = described[key]
     known = rules.known_to(line.span.source)
     live = {node.text for node in t.walk(line.text) if isinstance(node, t.Name)}
+    if key in live:
+        return False
     if key == keywords.GAME:
-        if any(_is_outcome(rules.former[name]) and edit.span.source not in known for name, edit in rules.removed.items()):
+        if any(
+            _is_outcome(rules.former[name]) and edit.span.source not in known for name, edit in rules.removed.items()
+        ):
             return True
         pending = [entry for entry in rules.entries.values() if _is_outcome(entry.declaration)]
     else:
@@ -86,7 +90,9 @@ def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description
                 return True
             if name not in described and isinstance(rules.declaration(name), t.Rule | t.Step):
                 pending.append(rules.entries[name])
-            elif isinstance(rules.declaration(name), t.Step) and _is_outdated(rules, name, described):
+            elif isinstance(rules.declaration(name), t.Step) and _is_outdated(
+                rules, name, {other: each for other, each in described.items() if other != key}
+            ):
                 return True
     return False
 

@@ -107,8 +107,8 @@ class _GameChecker:
         self.tests_and_figures()
         self.check_ending()
         self.intended()
-        unused.check_unused(context)
         described = descriptions.in_force(context)
+        unused.check_unused(context)
         if context.errors or self.rules.syntax_errors or not (setup and play):
             return None
         order = {key: place for place, key in enumerate(self.rules.entries)}

@@ -229,7 +229,9 @@ def apply(scope: Scope, span: Span, entry: Entry, args: tuple[m.Expr, ...]) -> m
     types = tuple(arg.type for arg in args)
     blank = Scope(scope.context, has_me=scope.has_me, has_earlier=scope.has_earlier)
     variety = (types, scope.has_me, scope.has_earlier) if types or not scope.has_me else ()
-    rule = scope.context.once(declaration.key, variety, span, lambda: evolve(layered(blank, entry, types), name=declaration.key))
+    rule = scope.context.once(
+        declaration.key, variety, span, lambda: evolve(layered(blank, entry, types), name=declaration.key)
+    )
     return m.Apply(span, rule.body.type, rule, args)
 
 

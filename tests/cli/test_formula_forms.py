@@ -48,7 +48,8 @@ def test_every_command_takes_it_and_gets_the_right_value(case, write, run):
     lines, words, total = CASES[case]
     path = write(f"{HEAD}{lines}\n{TAIL}")
     assert run("check", path) == f"{path}: no faults found\n"
-    assert words in " ".join(run("explain", path).split())
+    assert words in " ".join(run("explain", path, "--exact").split())
+    assert "How to win" in run("explain", path)
     assert f"The total is {total}." in run("play", path, "--humans", 0, "--bot", "random")
     figures = json.loads(run("simulate", path, "--games", 2, "--jobs", 1, "--json"))["figures"]
     assert figures["result"]["value"] == total
@@ -57,7 +58,7 @@ def test_every_command_takes_it_and_gets_the_right_value(case, write, run):
 def test_a_function_with_a_part_missing_in_an_unused_step_still_has_a_rulebook(write, run):
     path = write(f"{HEAD}step work: set total = 1\nstep later(n): set total = remainder(n)\n{TAIL}")
     assert "1 warning" in run("check", path)
-    assert 'the "remainder" of n' in run("explain", path)
+    assert 'the "remainder" of n' in run("explain", path, "--exact")
     assert "The total is 1." in run("play", path, "--humans", 0, "--bot", "random")
     assert json.loads(run("simulate", path, "--games", 2, "--jobs", 1, "--json"))["figures"]["result"]["value"] == 1
 

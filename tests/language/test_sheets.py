@@ -190,7 +190,7 @@ def test_the_rulebook_names_the_sheets(game, run, tmp_path, write):
     write("Title,Cost,Qty\nInn,,3\n", "c.csv")
     piece = 'piece C(name from "Title", cost in 0 to 9 else 1) from "c.csv" copies from 3\npile p of C = C["Inn"]'
     game(f'{OWN}\narrows up on b from "a.csv"\n{piece}', "s,m,l\nl,l,s\n", variant='change size from "s.csv"')
-    text = " ".join(run("explain", tmp_path / "v.gdl").split())
+    text = " ".join(run("explain", tmp_path / "v.gdl", "--exact").split())
     for words in (
         'The size of each square now comes from "s.csv".',
         'It starts as "s.csv" has it. The players take its boards in seat order',

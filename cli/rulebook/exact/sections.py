@@ -187,7 +187,9 @@ class _Writer:
             case t.Setting():
                 usual = f"It is usually {formula}."
                 chosen = listed(map(spoken, self.model.settings[declaration.key].value.split(",")))
-                return f"Before play, agree on the {name}: {self.phrase(declaration.domain)}. {usual} Here it is {chosen}."
+                return (
+                    f"Before play, agree on the {name}: {self.phrase(declaration.domain)}. {usual} Here it is {chosen}."
+                )
             case t.Arrows():
                 board = spoken(declaration.board.text)
                 course = f"are listed in {self.phrase(file_of(layer))}" if file_of(layer) else f"lead from {formula}"
@@ -330,7 +332,9 @@ class _Writer:
             text = f"a track from {self.phrase(shape.first)} to {self.phrase(shape.last)}"
             text += self.phraser.part("in rows of", shape.row_length)
         elif isinstance(shape, t.Map):
-            text = f"a map of {listed(place.name.plain + self.phraser.part('at', place.cell) for place in shape.places)}"
+            text = (
+                f"a map of {listed(place.name.plain + self.phraser.part('at', place.cell) for place in shape.places)}"
+            )
         else:
             cells = "hexagons" if shape.is_hex else "squares"
             text = f"a board of {cells} in {self.phrase(shape.columns)} columns and {self.phrase(shape.rows)} rows"

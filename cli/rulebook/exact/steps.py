@@ -53,7 +53,11 @@ class Narrator(Phraser):
             case t.Offer():
                 actions = [self.routine(each) for each in line.actions if not self.is_removed(each)]
                 mood = "may" if line.optional else "must"
-                return _one_line(f"you {mood} {listed(actions, 'or')}{self.part('when asked', line.prompt)}") if actions else []
+                return (
+                    _one_line(f"you {mood} {listed(actions, 'or')}{self.part('when asked', line.prompt)}")
+                    if actions
+                    else []
+                )
             case t.Do():
                 return [] if self.is_removed(line.call) else _one_line(self.routine(line.call))
             case t.TakeTurns():
@@ -118,7 +122,9 @@ class Narrator(Phraser):
             case t.Roll():
                 return f"roll {listed(map(phrase, line.dice))}"
             case t.Pick() if line.question:
-                return f"for {listed(map(phrase, line.names))}, from {phrase(line.source)}, ask: {phrase(line.question)}"
+                return (
+                    f"for {listed(map(phrase, line.names))}, from {phrase(line.source)}, ask: {phrase(line.question)}"
+                )
             case t.Pick():
                 return f"pick {listed(map(phrase, line.names))} at random from {phrase(line.source)}"
             case t.Deal():

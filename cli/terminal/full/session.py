@@ -14,6 +14,7 @@ from gdl.interpreter import PlayError
 from gdl.interpreter.runtime.state import Option, Outcome
 from gdl.source import printable
 
+from ...rulebook.names import option_words
 from ...table import why
 from ...table.forms import Form
 from ...table.narrowing import Candidate
@@ -134,7 +135,7 @@ class Session:
 
     def _ask(self, seat: int) -> None:
         self.seat, self._is_secret = seat, self.match.state.decision(seat).secret
-        menu = Menu(self.seats.question(seat), self.seats.moves(seat), str, self._fit)
+        menu = Menu(self.seats.question(seat), self.seats.moves(seat), option_words, self._fit)
         self._questions = [_Question(menu, self._play)]
         self.form = Form.due(self.match.state, seat)
         needs_privacy = self.seats.needs_privacy(seat, not menu.is_whole)

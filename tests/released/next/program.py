@@ -11,6 +11,7 @@ def gdl(*arguments):
     return done.stdout
 
 
+assert "in brief" in gdl("explain", "pig", "--summary") and "The option reads" in gdl("explain", "pig", "--exact")
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
 assert "--public-url" in gdl("serve", "--help")
 assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())

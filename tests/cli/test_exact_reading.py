@@ -1,0 +1,68 @@
+"""`gdl explain --exact` leaves nothing out, and gives no two rules the same words."""
+
+import pytest
+from support import load
+
+from gdl.cli.rulebook.exact.sections import exact_reading
+from gdl.cli.rulebook.forms import as_text
+
+SMALL = 'game "Small"\nplayers 2\nvalue awake = true\neach player:\n  value gold = 0\nend over when my gold > 9\n'
+
+
+def exact(model):
+    return as_text(exact_reading(model), 1000)
+
+
+def test_what_differs_comes_first(run):
+    text = run("explain", "switch_house", "--exact", "--with", "switch_house_long", "--with", "switch_house_fair_trade")
+    assert text.index("What Long game changes") < text.index("What Fair trade changes") < text.index("About Switch")
+    assert "The goal is now columns." in text
+
+
+def test_it_has_every_text_and_no_tests():
+    text = exact(load("switch_house", settings={"goal": "rows,corners"}).model)
+    for words in (
+        "Here it is rows and corners.",
+        'or else "that is not the size you rolled"',
+        'The option reads "Place your [the pyramid] on [the square]"',
+        'Say "[you] rolls [the size die] and [the color die]."',
+        'It is told as "filled a row"',
+        "In the author's words: The middle is square c3.",
+    ):
+        assert words in text
+    assert "none lost" not in text
+
+
+def test_a_removed_action_is_no_longer_offered(write):
+    text = exact(load(write('variant "Peace" of switch_house\nremove steal')).model)
+    assert 'Removed: "steal".' in text
+    assert "may steal" not in text
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("set my gold = my gold + 2", "Add 2 to your gold."),
+        ("set my gold = 10 - (my gold - 1)", "Set your gold to 10 minus (your gold minus 1)."),
+        ("set my gold = max(my gold - 1, 0)", "Set your gold to the highest of (your gold minus 1) and 0."),
+        ("set awake = not awake", 'Reverse whether "awake" holds.'),
+        ("if my gold is not in [1, 2]: end turn", "If your gold is not 1 or 2, end the turn."),
+        ('end game "Enough."', 'End the game and say "Enough.".'),
+    ],
+)
+def test_a_statement_is_read_out(write, line, words):
+    assert f"  - {words.removesuffix('.')}" in exact(load(write(f"{SMALL}turn:\n  {line}\n")).model)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("(no p in others has p's gold > 5) and awake", "no p in others has (p's gold > 5 and awake)"),
+        ("(awake or my gold > 1) and my gold < 5", "awake or (my gold > 1 and my gold < 5)"),
+        ("not (awake and my gold > 1)", "(not awake) and my gold > 1"),
+        ("(if awake then awake else false) or my gold > 1", "if awake then awake else (false or my gold > 1)"),
+    ],
+)
+def test_brackets_change_the_words(write, one, other):
+    texts = {exact(load(write(f"{SMALL}turn:\n  if {each}: set my gold = 1\n")).model) for each in (one, other)}
+    assert len(texts) == 2

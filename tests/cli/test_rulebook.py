@@ -1,0 +1,193 @@
+"""The player's rulebook. After changing it on purpose, run this with GDL_UPDATE_SNAPSHOTS=1 and read the difference."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from support import load
+
+from gdl.cli.printing.kit import kit
+from gdl.cli.rulebook.forms import as_html, as_text
+from gdl.cli.rulebook.names import option_words
+from gdl.cli.rulebook.sections import rulebook, summary
+from gdl.interpreter.runtime.compiled import CompiledGame, Files
+from gdl.loading.files import bundled
+
+SNAPSHOTS = Path(__file__).with_name("rulebooks")
+SMALL = 'game "Small"\nplayers 2 to 4\neach player:\n  value gold = 0\nwin rich "got rich" when my gold > 9\n'
+CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\b[Mm]y |\bthe the\b|\b[Yy]ou is\b|:\n\n"
+
+
+def written(file, examples=False, **settings):
+    files = Files.open(file)
+    return as_text(rulebook(files.model(None, settings), files if examples else None), 1000)
+
+
+def without_words(name):
+    """A bundled game with its comments and its `about` lines taken out."""
+    return re.sub(r'(?m)^ *#.*\n|^about [^"]*"(?:\\.|[^"\\])*"\n', "", bundled()[name].read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", ["switch_house", "race_to_the_top"])
+@pytest.mark.parametrize("has_words", [True, False])
+def test_the_main_games_read_as_they_did(write, name, has_words):
+    files = Files.open(name if has_words else write(without_words(name)))
+    text = as_text(rulebook(files.model(), files if has_words else None), 100) + "\n"
+    snapshot = SNAPSHOTS / f"{name}{'' if has_words else '_generated'}.txt"
+    if os.environ.get("GDL_UPDATE_SNAPSHOTS"):
+        snapshot.write_text(text, "utf-8")
+    assert text == snapshot.read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", bundled())
+def test_every_bundled_game_has_its_parts_in_order_and_a_summary_of_one_page(name):
+    model = Files.open(name).model()
+    sections = rulebook(model)
+    order = ["Objective", "What is in the box", "Set-up", "On your turn", "How to win"]
+    assert [each.title for each in sections if each.title in order] == order
+    assert re.findall(CODE, re.sub(r"\n=+", "", as_text(sections, 1000))) == []
+    assert len(as_text(summary(model), 80).splitlines()) <= 66
+
+
+@pytest.mark.parametrize("name", ["chess", "backgammon", "gin_rummy", "hearts", "ludo", "yacht", "go", "kalah"])
+def test_a_game_with_no_words_still_explains_every_action(write, name):
+    source = without_words(name)
+    text = written(write(source))
+    assert re.findall(CODE, re.sub(r"\n=+", "", text)) == []
+    for action in re.findall(r"(?m)^action (\w+)", source):
+        assert f"To {action.replace('_', ' ')}" in text
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("set my gold = my gold + 2", "Add 2 to your gold."),
+        ("set my gold = 10 - (my gold - 1)", "Your gold becomes 10 minus (your gold minus 1)."),
+        ("set my gold = max(my gold - 1, 0)", "Your gold becomes your gold minus 1, but at least 0."),
+        ("set my gold = count(players)", "Your gold becomes the number of players."),
+        ("if my gold is not in [1, 2]: end turn", "If your gold is not 1 or 2, the turn ends."),
+        ("if not my gold > 3: end turn", "If your gold is at most 3, the turn ends."),
+        ("as others: set my gold = my gold - 1", "Each of the other players, in turn, takes 1 from their gold."),
+        ("as my right: set my gold = my gold + 1", "The player on your right adds 1 to their gold."),
+        ("as my left: set my gold = my gold + 1", "The player on your left adds 1 to their gold."),
+        ("if every rival in others has rival's gold > 2: end turn", "If every rival's gold is more than 2, the turn"),
+        ('if my gold is 7: say "{me} must sing a song."', "If your gold is 7, you must sing a song."),
+        ('set my gold = 1\n  say "{me} hops on one leg."', "You hop on one leg."),
+    ],
+)
+def test_a_statement_reads_as_a_sentence(write, lines, words):
+    assert f"\n{words}" in written(write(f"{SMALL}turn:\n  {lines}\n"))
+
+
+def test_narration_and_bookkeeping_are_left_out(write):
+    turn = 'turn:\n  set my gold = my gold + 1\n  say "{me} now has {my gold}."\n  set tally = tally + 1\n'
+    text = written(write(f"{SMALL}value tally = 0\nfigure turns_taken = tally\n{turn}"))
+    assert "Add 1 to your gold." in text
+    assert "now has" not in text and "tally" not in text
+
+
+def test_what_happens_to_one_who_cannot_move_is_told(write):
+    turn = 'turn:\n  must dig\n  otherwise: say "{me} cannot dig, and passes."\n'
+    action = 'action dig:\n  needs my gold < 5 else "your bag is full"\n  set my gold = my gold + 6\n'
+    text = written(write(SMALL + turn + action))
+    assert "If you cannot dig, you pass." in text
+    assert "only if your gold is less than 5 (otherwise your bag is full)" in text
+
+
+def test_brackets_are_not_blurred(write):
+    conditions = (
+        "(no p in others has p's gold > 5) and my gold < 3",
+        "no p in others has (p's gold > 5 and my gold < 3)",
+    )
+    assert len({written(write(f"{SMALL}turn:\n  if {each}: set my gold = 1\n")) for each in conditions}) == 2
+
+
+def test_what_a_setting_turns_off_is_left_out(write):
+    path = write(f"{SMALL}setting tax in [true, false] = true\nturn:\n  if tax and my gold > 2: set my gold = 0\n")
+    assert "If your gold is more than 2, your gold becomes 0." in written(path)
+    assert "becomes" not in written(path, tax=False)
+    long_game = written("switch_house_long")
+    assert "whole column" in long_game and "whole row" not in long_game and "corners" not in long_game
+
+
+def test_a_rule_over_a_small_kind_is_a_table(write):
+    path = write(without_words("race_to_the_top"))
+    assert re.search(r"ace +1 or 11\n.*five +-5\n", written(path), re.DOTALL)
+    assert "<tr><td>five</td><td>-5</td></tr>" in as_html(rulebook(Files.open(path).model()))
+
+
+def test_the_authors_words_have_live_values():
+    assert "banked 50 or more" in written("pig", goal=50)
+    assert "your pawn reaches 150" in written("race_high_hill")
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_kept"),
+    [
+        ("change dig: set my gold = 3", False),
+        ("change find = 3", False),
+        ("remove pay", False),
+        ("change pay: set my gold = 0", False),
+        ("change bonus = 5", True),
+        ("after dig: set my gold = 3", True),
+        ('before dig: needs my gold < 8 else "your bag is full"', True),
+    ],
+)
+def test_words_are_dropped_when_a_variant_changes_what_they_describe(write, edit, is_kept):
+    rules = "rule find = 2\nrule bonus = 1\nstep pay: set my gold = my gold - 1\nturn: must dig\n"
+    dig = (
+        'about dig "Gain a little, and {bonus} more."\naction dig:\n  set my gold = my gold + find + bonus\n  do pay\n'
+    )
+    write(SMALL + rules + dig, "base.gdl")
+    text = written(write(f'variant "V" of "base.gdl"\n{edit}\n'))
+    assert ("Gain a little" in text) == is_kept
+    assert ("gold becomes 3" in text) == edit.endswith("gold = 3")
+    assert ("your bag is full" in text) == ("needs" in edit)
+    assert "Our own." in written(write(f'variant "V" of "base.gdl"\n{edit}\nabout dig "Our own."\n'))
+
+
+def test_a_comment_is_printed_until_its_thing_is_changed(write):
+    base = write(f"{SMALL}# Dig deep.\nturn: set my gold = my gold + 1\n", "base.gdl")
+    assert "Dig deep." in written(base)
+    assert "Dig deep." not in written(write('variant "V" of "base.gdl"\nchange turn: set my gold = my gold + 2\n'))
+
+
+def test_a_variant_says_what_changes_and_then_gives_the_arrows_in_force(write):
+    text = written(write('variant "Moved" of race_to_the_top\nremove 49 from down\nchange down = base, 50 -> 32\n'))
+    assert text.index('It changes "down".') < text.index("Objective")
+    assert "50 to 32" in text and "49 to 32" not in text
+
+
+def test_an_example_shows_the_position_the_move_and_the_result(write):
+    text = written("switch_house", examples=True)
+    assert "Player 1 takes back a small green and places a small blue on d1." in text
+    assert re.search(r"1 \.  Sg \.  \.  \. +1 \.  \.  \.  Sb \.", text)
+    broken = write('variant "V" of switch_house\nbefore swap: needs false else "no swaps"\n')
+    assert "small green" not in written(broken, examples=True)
+
+
+def test_the_kit_does_not_ask_for_boards_that_it_has_printed():
+    files = Files.open("switch_house")
+    page = kit(CompiledGame(files, files.model()), 1)
+    assert "To make a board" in written("switch_house") and "To make a board" not in page
+    assert "ready to use" in page and "<figcaption>Player 1&#39;s house, after" in page
+
+
+def test_the_table_shows_the_summary_first(run):
+    brief = run("play", "pig", "--humans", 1, answers=["rules", "quit"])
+    assert "Pig, in brief" in brief and "What is in the box" not in brief
+    assert "What is in the box" in run("play", "pig", "--humans", 1, answers=["rules all", "quit"])
+
+
+def test_pieces_and_options_with_no_name_are_put_into_words(write, run):
+    path = write(
+        'game "Towers"\nplayers 2\npiece Tower(owner in players, height in 1 to 2)\n'
+        "each player:\n  pile row of Tower = Tower(me, 1), Tower(me, 2)\nturn: must topple\n"
+        "action topple(rival in others, tower in rival's row): remove tower from rival's row\n"
+        "win last when my left's row is empty\n"
+    )
+    option = load(path).start().options(0)[0]
+    assert (str(option), option_words(option)) == ("Topple Player 2, Player 2 1", "Topple Player 2's height 1 tower")
+    played = run("play", path, "--humans", 1, "--bot", "random", answers=["2", "quit"])
+    assert "2. Topple Bot 1's height 2 tower" in played and "Player 1: Topple Bot 1's height 2 tower" in played
