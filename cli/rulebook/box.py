@@ -13,7 +13,7 @@ from gdl.model.topology import Hex, letters
 from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, List, Piece, Square, Word
 from gdl.syntax import tree as t
 
-from ..display.wording import spoken
+from ..display.wording import counted, spoken
 from . import clauses, nouns, steps, terms
 from .document import Paragraph
 from .english import Phrase, indefinite, is_plural, plural, so_many
@@ -99,7 +99,7 @@ def _board(scope: Scope, board: m.Board) -> Paragraph:
     elif topology.names:
         form = f"a map of {listed(map(topology.name, topology.squares))}"
     else:
-        form = f"{shape.width} columns (a to {letters(shape.width)}) by {shape.height} rows"
+        form = f"{counted(shape.width, 'column')} (a to {letters(shape.width)}) by {counted(shape.height, 'row')}"
         form += " of hexagons" if isinstance(shape, Hex) else ""
     points = []
     if topology.holes and not topology.names:

@@ -114,7 +114,11 @@ def _quantified(scope: Scope, formula: m.Some, denied: bool) -> Phrase:
     test, subject = clause(scope, body), scope.phrase(formula.var).text
     if word == "every" and " not " in test.text and " not " not in (opposite := clause(scope, body, True)).text:
         test, word = opposite, "no"
+    if only := _only_item(formula.source):
+        return clause(scope.bind(formula.var, nouns.noun(scope, only)), formula.body, denied)
     items = nouns.among(scope, variable_noun(formula.var), formula.source)
+    if word == "some" and items.startswith("line among "):
+        word, items = "one of", items.removeprefix("line among ")
     is_simple = not test.is_loose and test.text.count(subject) == 1 and not (word == "every" and " not " in test.text)
     if is_simple and test.text.startswith((f"{subject} ", f"{subject}'s " if " " not in items else f"{subject} ")):
         return Phrase(f"{word} {items}{test.text.removeprefix(subject)}")
@@ -125,6 +129,14 @@ def _quantified(scope: Scope, formula: m.Some, denied: bool) -> Phrase:
         return Phrase(f"for every {items}, {test.closed}", is_loose=True)
     link = "for whom" if formula.var.type is PLAYER else "for which"
     return Phrase(f"there is {word} {items} {link} {test.closed}", is_loose=True)
+
+
+def _only_item(source: m.Expr) -> m.Expr | None:
+    """Of a list that is written with just one."""
+    while isinstance(source, m.Apply) and not source.args:
+        source = source.rule.body
+    is_single = isinstance(source, m.Call) and source.builtin is lists.LISTING and len(source.args) == 1
+    return m.subformulas(source)[0] if is_single else None
 
 
 def _test(scope: Scope, call: m.Call, denied: bool) -> Phrase | None:

@@ -217,16 +217,30 @@ def _course(scope: Scope) -> Iterator[Paragraph]:
     if model.series:
         yield from headed("several games make a match", steps.routine(scope, model.series), ": ")
     play = steps.routine(scope, model.play)
+    if _runs_out(model.play) and not scope.survey.words(keywords.PLAY):
+        play.append(Paragraph("play is then over"))
     is_usual = [each.text for each in play] == ["take turns"]
+    if model.turn and max(model.player_counts) > 2 and not model.next_player and play[-1:] == [Paragraph("take turns")]:
+        play[-1] = Paragraph(f"take turns, passing to the {model.going}")
+        yield from headed("in each game", play) if model.series else play
+        return
     if not is_usual:
         yield from headed("in each game", play) if model.series else play
     if model.next_player:
         yield from play if is_usual else ()
         yield _formula(scope, keywords.NEXT_PLAYER, Phrase("after your turn, the next player"), model.next_player)
     elif model.turn and max(model.player_counts) > 2:
-        yield Paragraph(f"{'take turns, passing' if is_usual else 'turns pass'} to the {model.going}")
+        yield Paragraph(f"turns pass to the {model.going}")
     elif model.turn and model.players == 2 and is_usual:
         yield Paragraph("take turns")
+
+
+def _runs_out(play: m.Routine) -> bool:
+    """Whether its steps come to an end by themselves."""
+    for line in walk(play, lambda node: not isinstance(node, m.Action)):
+        if isinstance(line, m.TakeTurns) and not line.until:
+            return False
+    return not any(isinstance(line, m.Repeat) and not (line.times or line.until) for line in play.main.body)
 
 
 def _formula(scope: Scope, key: str, term: Phrase, formula: m.Expr) -> Paragraph:

@@ -70,7 +70,7 @@ def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
         case m.Do():
             return _do(scope, line)
         case m.DoBase():
-            return block(terms.given(scope, line.layer.params, line.args), line.layer.body)
+            return _layer(scope, line.layer, line.args)
         case m.Offer():
             return _offer(scope, line)
         case m.Attempt():
@@ -191,8 +191,21 @@ def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = No
             continue
         comment = edit.comment if edit else survey.comment(whole.name)
         found += [Paragraph(comment)] if comment else []
-        found += block(evolve(terms.given(scope, layer.params, args), routine=whole.name), layer.body)
+        found += _layer(evolve(scope, routine=whole.name), layer, args)
     return found
+
+
+def _layer(scope: Scope, layer: m.Layer, args: tuple[m.Expr, ...]) -> list[Paragraph]:
+    """What it is given is put in place, unless the steps may change that. Then it is named first, as it is now."""
+    changed = written(layer)
+    set_anew = {node.var for node in walk(layer) if isinstance(node, m.SetLocal)}
+    inner, lets = scope, []
+    for var, arg in zip(layer.params, args, strict=False):
+        if var in set_anew or any(isinstance(part, m.Ref) and part.component in changed for part in m.within(arg)):
+            lets.append(m.Let(arg.span, var, arg))
+        else:
+            inner = inner.bind(var, nouns.noun(scope, arg), scope.value(arg))
+    return block(inner, (*lets, *layer.body))
 
 
 def _beneath(scope: Scope, layer: m.Layer) -> list[Paragraph]:
@@ -221,6 +234,7 @@ def _offer(scope: Scope, line: m.Offer) -> list[Paragraph]:
 def _attempt(scope: Scope, line: m.Attempt) -> list[Paragraph]:
     found: list[Paragraph] = []
     who, failure = "you" if scope.me == YOU else "they", ""
+    tried: list[str] = []
     for attempt in line.blocks:
         body = block(scope, attempt)
         if found and len(body) == 1:  # not "if you cannot take, you cannot take, and pass"
@@ -228,7 +242,8 @@ def _attempt(scope: Scope, line: m.Attempt) -> list[Paragraph]:
         found += headed(f"if {who} {failure}", body) if found else body
         match attempt:
             case (m.Offer(actions=actions),) if actions:
-                failure = f"cannot {listed((spoken(each.name) for each in actions), 'or')}"
+                tried += (spoken(each.name) for each in actions)
+                failure = f"cannot {listed(tried, 'or')}"
             case _:
                 failure = "had no move to make there"
     return found

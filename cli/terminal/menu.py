@@ -120,9 +120,9 @@ class Menu(Generic[T]):
 
 
 def command_in(typed: str) -> tuple[str, str]:
-    """What may be a command, and the rest. Only `why` takes more words, so `back two squares` is an option."""
+    """What may be a command, and the rest. Only `why` takes any words, so `back two squares` is an option."""
     word, _, rest = typed.casefold().partition(" ")
-    return (word, rest) if word == "why" or not rest else ("", "")
+    return (word, rest) if word == "why" or not rest or (word, rest) == ("rules", "all") else ("", "")
 
 
 def _asks_for_list(candidates: Sequence[Candidate[T]]) -> bool:

@@ -95,6 +95,12 @@ def test_what_happens_to_one_who_cannot_move_is_told(write):
     assert "only if your gold is less than 5 (otherwise your bag is full)" in text
 
 
+def test_what_a_step_is_given_keeps_its_value_though_the_step_changes_things(write):
+    step = "step refund(amount):\n  set my gold = 0\n  set my left's gold = amount\n"
+    text = written(write(f"{SMALL}turn: do refund(my gold)\n{step}"))
+    assert "The amount here is your gold." in text and "left becomes the amount." in text
+
+
 def test_brackets_are_not_blurred(write):
     conditions = (
         "(no p in others has p's gold > 5) and my gold < 3",
