@@ -134,7 +134,8 @@ def _change(scope: Scope, target: Phrase, written: str, value: m.Expr) -> str:
             scope,
             f"add {amount} to {target.text}" if step.operator is Operator.PLUS else f"take {amount} from {target.text}",
         )
-    return f"{target.text} {'become' if target.is_plural else 'becomes'} {nouns.noun(scope, value).text}"
+    verb = "become" if target.is_plural else "becomes"
+    return f"{target.text} {target.be if scope.names else verb} {nouns.noun(scope, value).text}"
 
 
 def _step(value: m.Expr, written: str) -> m.Term | None:

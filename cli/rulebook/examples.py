@@ -13,7 +13,7 @@ from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import State
 from gdl.interpreter.runtime.views import view
 from gdl.interpreter.testing.examples import run_example
-from gdl.model.types import Piece, Square
+from gdl.model.types import PLAYER, Piece, Square
 from gdl.syntax import tree as t
 
 from ..display.looks import Looks
@@ -31,12 +31,13 @@ _MOST_LINES = 24  # of one example's story; the middle of a longer one is left o
 def played(survey: Survey, files: Files) -> Iterator[Paragraph]:
     """Those that hold for the settings in force. One that a variant has broken is left out."""
     model = survey.model
+    properties = frozenset(key for key, entry in model.rules.entries.items() if t.is_test(entry.declaration))
     for name, example in model.examples.items():
         declaration = model.rules.declaration(name)
         if not (isinstance(declaration, t.Example) and declaration.text) or not _has_these_settings(model, example):
             continue
         try:
-            finding, match = run_example(files, model, name)
+            finding, match = run_example(files, model, name, unchecked=properties)
         except GdlError:
             continue
         if match and not finding:
@@ -76,7 +77,8 @@ def _story(scope: Scope, match: Match, example: m.Example, start: int) -> Iterat
             name = game.names[entry.move.seat]
             while cues and isinstance(cue := cues.pop(0), m.RefuseCue):
                 yield _refusal(scope, name, cue)
-            if not any(line.startswith(name) and entry.move.label.lower() in line.lower() for line in told[:1]):
+            verb = spoken(entry.move.label).partition(" ")[0].lower()
+            if not any(line.startswith((f"{name} {verb}", f"{name}: ")) for line in told[:1]):
                 yield f'{name} chooses "{entry.move.label}".'
         yield from told
     waiting = [game.names[seat] for seat in match.state.to_move]
@@ -84,10 +86,18 @@ def _story(scope: Scope, match: Match, example: m.Example, start: int) -> Iterat
 
 
 def _refusal(scope: Scope, name: str, cue: m.RefuseCue) -> str:
-    parts = ""
+    parts, before = "", None
     for arg in cue.args:
-        link = " on" if isinstance(arg.type, Square) else " with"
-        parts += f"{'' if isinstance(arg.type, Piece) and not parts else link} {nouns.noun(scope, arg).closed}"
+        words = nouns.noun(scope, arg).closed
+        if isinstance(arg.type, Square):
+            parts += f" {'to' if isinstance(before, Square) else 'on'} {words}"
+        elif isinstance(arg.type, Piece) and before is PLAYER:
+            parts += f"'s {words.removeprefix('the ')}"
+        elif not before and (arg.type is PLAYER or isinstance(arg.type, Piece)):
+            parts += f" {words}"
+        else:
+            parts += f" with {words}"
+        before = arg.type
     return f"{name} may not {spoken(cue.action)}{parts}{f': {cue.reason}' if cue.reason else ''}"
 
 

@@ -60,7 +60,9 @@ class Survey:
         )
         self.ended = {node.name for node in nodes if isinstance(node, m.End)}
         formulas = model.next_player, model.partners, model.score, *model.refills.values()
-        self.read = _read((*routines, *formulas, *(claim.condition for claim in self.outcomes)))
+        conditions = tuple(claim.condition for claim in self.outcomes)
+        self.read = _read((*routines, *formulas, *conditions))
+        self.terms = {node.name for node in walk((*routines, *formulas, *conditions)) if isinstance(node, m.Rule)}
         self.printed = _printed(model) if dealt else []
 
     def words(self, key: str) -> str:

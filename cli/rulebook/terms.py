@@ -25,7 +25,7 @@ _LONGEST_SENTENCE = 130  # letters, beyond which a condition is set out in point
 
 def _is_put_in_place(scope: Scope, rule: m.Rule) -> bool:
     survey = scope.survey
-    if not rule.name:
+    if not rule.name or (scope.names and rule.name not in scope.survey.terms):  # an example defines nothing
         return True
     if survey.is_described(rule.name) or survey.comment(rule.name) or rule.name in (keywords.SCORE, keywords.TEAM):
         return False
@@ -86,7 +86,8 @@ def _called(scope: Scope, rule: m.Rule, args: list[Phrase]) -> Phrase:
         return args[0].owning(name)
     is_others = _is_personal(rule) and (not args or scope.me != YOU)
     term = scope.me.owning(name) if is_others else Phrase(f"the {name}", is_plural(name))
-    return evolve(term, text=f"{term.text} for {listed(each.closed for each in args)}") if args else term
+    link = "" if name.endswith((" for", " of", " on", " from", " in", " at", " to")) else " for"
+    return evolve(term, text=f"{term.text}{link} {listed(each.closed for each in args)}") if args else term
 
 
 def condition(scope: Scope, use: m.Apply, denied: bool) -> Phrase:

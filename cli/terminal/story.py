@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterable
 from pathlib import Path
 
-from gdl.interpreter.runtime.compiled import CompiledGame, Files
+from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.runtime.match import Entry, Match
 from gdl.model import Model
 
@@ -63,12 +63,12 @@ def rules_text(model: Model, width: int, whole: bool = False, files: Files | Non
 
 
 @functools.lru_cache(maxsize=1)
-def rules_page(game: CompiledGame, width: int) -> str:
-    """For a page that scrolls: the summary, and then the whole rulebook."""
+def rules_page(model: Model, width: int) -> str:
+    """For a page that scrolls: the summary, and then the rulebook, without the examples that take time to play."""
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook, summary
 
-    return "\n\n\n".join(as_text(each, width) for each in (summary(game.model), rulebook(game.model, game.files)))
+    return "\n\n\n".join(as_text(each, width) for each in (summary(model), rulebook(model)))
 
 
 def retell(screen: Printer, match: Match, path: Path | None = None) -> None:

@@ -16,6 +16,25 @@ from gdl.loading.files import bundled
 
 SNAPSHOTS = Path(__file__).with_name("rulebooks")
 SMALL = 'game "Small"\nplayers 2 to 4\neach player:\n  value gold = 0\nwin rich "got rich" when my gold > 9\n'
+FLAGS = """game "Flags"
+players 2
+piece Flag
+board field of Flag = grid 2 by 1
+each square in field:
+  value size in 1 to 2
+setup: deal [1, 2] to field's size
+turn: must plant
+action plant(square in field):
+  needs square's size is 1 else "it is too big"
+  add Flag to square
+win planted when me is active and field's pieces is not empty
+example small "Small ones only.":
+  set field["a1"]'s size = 2
+  set field["b1"]'s size = 1
+  refuse plant(field["a1"]) because "it is too big"
+  choose plant(field["b1"])
+  expect field["b1"] is not empty
+"""
 CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\b[Mm]y |\bthe the\b|\b[Yy]ou is\b|:\n\n"
 
 
@@ -166,18 +185,18 @@ def test_a_variant_says_what_changes_and_then_gives_the_arrows_in_force(write):
 
 
 def test_an_example_shows_the_position_the_move_and_the_result(write):
-    text = written("switch_house", examples=True)
-    assert "Player 1 takes back a small green and places a small blue on d1." in text
-    assert re.search(r"1 \.  Sg \.  \.  \. +1 \.  \.  \.  Sb \.", text)
-    broken = write('variant "V" of switch_house\nbefore swap: needs false else "no swaps"\n')
-    assert "small green" not in written(broken, examples=True)
+    text = written(write(FLAGS, "base.gdl"), examples=True)
+    assert "- The size of a1 of the field is 2.\n  - Player 1 may not plant on a1 of the field: it is too big." in text
+    assert "Now b1 of the field is not empty." in text
+    assert re.search(r"1 \.  \. +1 \.  f\n", text)
+    assert "Small ones only" not in written(write('variant "V" of "base.gdl"\nchange plant: end turn\n'), examples=True)
 
 
-def test_the_kit_does_not_ask_for_boards_that_it_has_printed():
-    files = Files.open("switch_house")
+def test_the_kit_does_not_ask_for_boards_that_it_has_printed(write):
+    files = Files.open(path := write(FLAGS))
     page = kit(CompiledGame(files, files.model()), 1)
-    assert "To make a board" in written("switch_house") and "To make a board" not in page
-    assert "ready to use" in page and "<figcaption>Player 1&#39;s house, after" in page
+    assert "in random order" in written(path) and "in random order" not in page
+    assert "ready to use" in page and "<figcaption>The field, after" in page
 
 
 def test_the_table_shows_the_summary_first(run):

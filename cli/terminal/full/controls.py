@@ -79,8 +79,8 @@ class Controls:
                 told = session.table.chronicle.story(session.reader) or ["Nothing has happened yet."]
                 self.page = Page(name, lambda width: pages.prose(told, width), starts_at_end=True)
             case "rules":
-                game = session.game
-                self.page = Page(name, lambda width: pages.prose(story.rules_page(game, width).split("\n"), width))
+                model = session.game.model
+                self.page = Page(name, lambda width: pages.prose(story.rules_page(model, width).split("\n"), width))
             case "help":
                 help_text = pages.HELP.format(answered="✓" if self.layout.has_unicode else "=")
                 self.page = Page(name, lambda width: pages.prose(help_text.split("\n"), width))
