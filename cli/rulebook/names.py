@@ -56,7 +56,7 @@ def option_words(option: Option | Outcome) -> str:
 
 
 def with_pieces_named(group: Group, wording: Wording) -> Group:
-    """A label, or a line of the story, with words for each piece whose plain name is only a row of values."""
+    """A label, or a line of the story, with words for each piece whose plain name would not be said, as "Ann 2"."""
     parts: list[Node] = []
     for at, part in enumerate(group.parts):
         if _repeats_the_owner(group.parts[max(at - 2, 0) : at + 1]):
@@ -86,7 +86,7 @@ def _lacks_words(piece: Datum) -> bool:
     if not isinstance(piece.type, Piece) or piece.code < 0:
         return False
     sort = piece.type.sort.member(piece.code)[0]
-    return not _has_a_name(sort) and not all(isinstance(trait.type, Word) for trait in sort.traits)
+    return not _has_a_name(sort) and any(trait.type in (PLAYER, TRUTH) for trait in sort.traits)
 
 
 def _repeats_the_owner(nodes: Sequence[Node]) -> bool:

@@ -1,10 +1,15 @@
 """`gdl explain --exact` leaves nothing out, and gives no two rules the same words."""
 
+import contextlib
+
 import pytest
 from support import load
 
 from gdl.cli.rulebook.exact.sections import exact_reading
 from gdl.cli.rulebook.forms import as_text
+from gdl.diagnostics import GdlError
+from gdl.interpreter.runtime.compiled import Files
+from gdl.interpreter.testing.mutation.mutants import candidates
 
 SMALL = 'game "Small"\nplayers 2\nvalue awake = true\neach player:\n  value gold = 0\nend over when my gold > 9\n'
 
@@ -66,3 +71,22 @@ def test_a_statement_is_read_out(write, line, words):
 def test_brackets_change_the_words(write, one, other):
     texts = {exact(load(write(f"{SMALL}turn:\n  if {each}: set my gold = 1\n")).model) for each in (one, other)}
     assert len(texts) == 2
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "pig",
+        "tic_tac_toe",
+        "race_jokers",
+        *(pytest.param(name, marks=pytest.mark.figures) for name in ("switch_house", "race_to_the_top", "kuhn_poker")),
+    ],
+)
+def test_every_mutant_that_loads_changes_the_text(name):
+    files = Files.open(name)
+    usual, texts = exact(files.model()), {}
+    for mutant in candidates(files):
+        with contextlib.suppress(GdlError):
+            texts[mutant] = exact(mutant.applied_to(files).model())
+    assert len(texts) > 10
+    assert [mutant for mutant, text in texts.items() if text == usual] == []

@@ -144,7 +144,7 @@ def test_rivals_boards_the_story_and_the_rules_are_a_key_away(sit):
     assert player.press("tab").startswith(" Table")
     assert "Bot 9" in player.press("end")
     assert "Ann goes first." in player.press("tab")
-    assert "A game of stealing and chance" in player.press("f4")
+    assert "Free center, in brief" in player.press("f4")
     assert player.press("escape") == game
 
 
