@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 
 from attrs import frozen
 
@@ -32,7 +33,7 @@ class Phrase:
         noun = plural(noun) if self.is_each else noun
         if self.possessive:
             text = f"{self.possessive} {noun}"
-        elif self.is_loose or self.text.count(" ") > 2 or "'" in self.text:
+        elif self.is_loose or self.text.count(" ") > 2 or "'" in self.text or re.fullmatch("[a-z]+[0-9]+", self.text):
             text = f"the {noun} of {self.closed}"
         else:
             text = f"{self.text}' {noun}" if self.text.endswith("s") else f"{self.text}'s {noun}"

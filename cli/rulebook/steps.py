@@ -158,7 +158,7 @@ def _do(scope: Scope, line: m.Do) -> list[Paragraph]:
     if (
         survey.words(step.name)
         or not is_named
-        and (survey.uses[step.name] == 1 or (is_short and not survey.comment(step.name)))
+        and (survey.uses[step.name] <= 1 or (is_short and not survey.comment(step.name)))
     ):
         scope.agenda.named.add(step.name)
         return routine(scope, step, line.args)

@@ -186,8 +186,8 @@ def test_a_variant_says_what_changes_and_then_gives_the_arrows_in_force(write):
 
 def test_an_example_shows_the_position_the_move_and_the_result(write):
     text = written(write(FLAGS, "base.gdl"), examples=True)
-    assert "- The size of b1 of the field is 1.\n  - Player 1 may not plant on a1 of the field: it is too big." in text
-    assert "Now b1 of the field is not empty." in text
+    assert "- The size of b1 is 1.\n  - Player 1 may not plant on a1: it is too big." in text
+    assert "Now b1 is not empty." in text
     assert re.search(r"1 \.  \. +1 \.  f\n", text)
     assert "Small ones only" not in written(write('variant "V" of "base.gdl"\nchange plant: end turn\n'), examples=True)
 
