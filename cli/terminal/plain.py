@@ -202,6 +202,7 @@ class PlainTable:
             "rules": lambda more: self.screen.say(
                 story.rules_text(self.game.model, self.screen.width, bool(more), self.game.files)
             ),
+            "example": lambda _: self.screen.say(story.example_text(self.table)),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
         }
 
