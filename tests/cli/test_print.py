@@ -13,7 +13,10 @@ from gdl.loading.files import bundled
 
 
 @pytest.fixture
-def kit(run, tmp_path):
+def kit(run, tmp_path, monkeypatch):
+    """Without the rulebook's examples, which take seconds to play and have tests of their own."""
+    monkeypatch.setattr("gdl.cli.rulebook.examples.played", lambda *_: ())
+
     def kit(*arguments):
         run("print", *arguments, "--out", tmp_path / "kit.html")
         return (tmp_path / "kit.html").read_text(encoding="utf-8")
@@ -28,7 +31,7 @@ def headings(page):
 @pytest.mark.parametrize("name", bundled())
 def test_every_bundled_file_gives_a_page_that_stands_alone(kit, name):
     page = kit(name)
-    assert "<h2>About " in page
+    assert "<h2>Objective</h2>" in page
     assert not re.search(r"<script|src=|href=|url\(|@import", page)
 
 
@@ -50,7 +53,7 @@ def test_the_race_has_its_cards_and_an_answer_sheet_each(kit):
 
 def test_the_rules_in_force_come_with_what_differs_first(kit):
     page = kit("race_to_the_top", "--with", "race_bump")
-    assert page.index("What Bump changes") < page.index("About Race to the Top")
+    assert page.index("What Bump changes") < page.index("Objective")
 
 
 def test_a_large_board_is_spread_over_sheets(kit):

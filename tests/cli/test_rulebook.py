@@ -192,6 +192,15 @@ def test_an_example_shows_the_position_the_move_and_the_result(write):
     assert "Small ones only" not in written(write('variant "V" of "base.gdl"\nchange plant: end turn\n'), examples=True)
 
 
+@pytest.mark.figures
+@pytest.mark.parametrize("name", bundled())
+def test_the_examples_of_every_bundled_game_can_be_shown(name):
+    files = Files.open(name)
+    sections = rulebook(model := files.model(), files)
+    assert "<h2>Examples of play</h2>" in as_html(sections) or model.rules.variants
+    assert re.findall(CODE, re.sub(r"\n=+", "", as_text(sections, 1000))) == []
+
+
 def test_the_kit_does_not_ask_for_boards_that_it_has_printed(write):
     files = Files.open(path := write(FLAGS))
     page = kit(CompiledGame(files, files.model()), 1)
