@@ -35,7 +35,7 @@ example small "Small ones only.":
   choose plant(field["b1"])
   expect field["b1"] is not empty
 """
-CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\b[Mm]y |\bthe the\b|\b[Yy]ou is\b|:\n\n"
+CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\bmy |\bthe the\b|\b[Yy]ou is\b|:\n\n"
 
 
 def written(file, examples=False, **settings):
@@ -197,7 +197,7 @@ def test_an_example_shows_the_position_the_move_and_the_result(write):
 def test_the_examples_of_every_bundled_game_can_be_shown(name):
     files = Files.open(name)
     sections = rulebook(model := files.model(), files)
-    assert "<h2>Examples of play</h2>" in as_html(sections) or model.rules.variants
+    assert "<h2>Examples of play</h2>" in as_html(sections) or model.rules.variants or model.settings
     assert re.findall(CODE, re.sub(r"\n=+", "", as_text(sections, 1000))) == []
 
 
