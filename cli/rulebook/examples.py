@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 
 from gdl import model as m
@@ -25,17 +26,21 @@ from .english import Phrase
 from .scope import Scope
 from .survey import Survey
 
+_PATIENCE = 8  # CPU seconds after which no more are begun, since each example compiles the game anew
 _MOST_LINES = 24  # of one example's story; the middle of a longer one is left out
 
 
 def played(survey: Survey, files: Files) -> Iterator[Paragraph]:
     """Those that hold for the settings in force. One that a variant has broken is left out."""
-    model = survey.model
+    model, began = survey.model, time.process_time()
     properties = frozenset(key for key, entry in model.rules.entries.items() if t.is_test(entry.declaration))
     for name, example in model.examples.items():
         declaration = model.rules.declaration(name)
         if not (isinstance(declaration, t.Example) and declaration.text) or not _has_these_settings(model, example):
             continue
+        if time.process_time() - began > _PATIENCE:
+            yield Paragraph("The rule file has more examples, which would take too long to play here.")
+            return
         try:
             finding, match = run_example(files, model, name, unchecked=properties)
         except GdlError:
