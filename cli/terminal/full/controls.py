@@ -81,7 +81,7 @@ class Controls:
                 self.page = Page(name, lambda width: pages.prose(told, width), starts_at_end=True)
             case "rules":
                 model = session.game.model
-                self.page = Page(name, lambda width: pages.prose(story.rules_text(model, width).split("\n"), width))
+                self.page = Page(name, lambda width: pages.prose(story.rules_page(model, width).split("\n"), width))
             case "example":
                 written = [Text(printable(line)) for line in story.example_text(session.table).split("\n")]
                 self.page = Page(name, lambda _: written)
