@@ -20,6 +20,7 @@ from . import (
     attributes,
     boards,
     components,
+    descriptions,
     examples,
     formulas,
     kinds,
@@ -108,6 +109,7 @@ class _GameChecker:
         self.check_ending()
         declared_looks = looks.looks(context)
         self.intended()
+        described = descriptions.in_force(context)
         unused.check_unused(context)
         if context.errors or self.rules.syntax_errors or not (setup and play):
             return None
@@ -138,6 +140,7 @@ class _GameChecker:
             figures=self.figures,
             turn_limit=turn_limit,
             examples=self.examples,
+            descriptions=described,
             broken_tests=context.broken_tests,
             warnings=tuple(context.warnings),
         )
