@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from .runtime.compiled import CompiledGame, File, Files, SettingValue
 from .runtime.state import State
+
+if TYPE_CHECKING:
+    from .runtime.planes import Plane
 
 
 class Game:
@@ -48,6 +52,20 @@ class Game:
     def settings(self) -> dict[str, str]:
         """Every setting's value, spelled as on the command line."""
         return dict(self.compiled.settings)
+
+    @property
+    def option_count(self) -> int:
+        """Every option number is below this."""
+        return self.compiled.numbering.count
+
+    def option_name(self, number: int) -> str:
+        """What a number stands for, whenever it is on offer."""
+        return self.compiled.numbering.name(number)
+
+    @property
+    def planes(self) -> dict[str, Plane]:
+        """The stretches of a view's array, by name and in order."""
+        return {plane.name: plane for plane in self.compiled.planes.described}
 
     def __repr__(self) -> str:
         return f"<Game {self.title!r} for {self.players}>"

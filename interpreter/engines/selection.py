@@ -11,6 +11,7 @@ import os
 from ..runtime.compiled import CompiledGame
 from .protocol import Engine, Walker
 from .reference import ReferenceEngine, ReferenceWalker
+from .stepping import ReferenceStepper, Stepper
 
 
 @functools.cache
@@ -51,3 +52,11 @@ def walker_for(game: CompiledGame, seed: int = 0, turn_limit: int | None = None,
     from .native.engine import NativeWalker
 
     return NativeWalker(game, seed, turn_limit)
+
+
+def stepper_for(game: CompiledGame, size: int, restarts: bool) -> Stepper:
+    if native_problem():
+        return ReferenceStepper(game, size, restarts)
+    from .native.stepper import NativeStepper
+
+    return NativeStepper(game, size, restarts)

@@ -6,12 +6,13 @@ from collections.abc import Container
 
 from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.model.types import NONE, PLAYER, Piece, Square, Type
+from gdl.model.types import NONE, PLAYER, List, Piece, Square, Type
 
 from ..core import program as c
 from . import cells, claims, locals, messages, options, prose, routines
 from .context import Binding, Lowering, Names, acting, me
 from .notices import SECRET_CHOICE, Decision, GroupKind, Landmark, LandmarkKind, Literal, Reveal, need_landmark
+from .numbering import ITEM, Encoded
 from .numbers import Num, num, select
 from .options import Offered
 from .values import Atom, Value
@@ -40,6 +41,7 @@ def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
         in_secret_branch=knowledge.in_secret_branch,
         sealed=lo.sealed is not None,
         widths=tuple(each.width for each in offered),
+        parts=tuple(_encoded(lo, each) for each in offered),
     )
     b.span = statement.span
     claims.check_always(lo)
@@ -81,6 +83,21 @@ def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Contai
             seen = chooser
         names[action.params[place]] = locals.bind(lo, action.params[place], value, seen)
     return names
+
+
+def _encoded(lo: Lowering, offered: Offered) -> tuple[Encoded, ...]:
+    chooser, found = me(offered.given), []
+    for var, parameter in zip(offered.action.chosen, offered.parameters, strict=True):
+        value = parameter.single.get()
+        if isinstance(var.type, List):
+            found.append(Encoded(var.name, var.type.item, parameter.items.get(ITEM), length=value.value))
+            continue
+        is_own = value.copy.expr == chooser.expr
+        in_sight = all(home.is_open or (home.is_private and home.per_player and is_own) for home in value.homes)
+        may_be_face_down = parameter.is_from_secrets and not in_sight
+        known = _who_can_tell(lo, value, chooser.bit()).has(chooser) if may_be_face_down else None
+        found.append(Encoded(var.name, var.type, value, known=known))
+    return tuple(found)
 
 
 def _who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:

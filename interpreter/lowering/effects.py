@@ -106,7 +106,7 @@ def by_chance(lo: Lowering, type: Type, source: Stream, name: str, question: str
     if isinstance(type, Piece):
         outcome += [found.area, found.copy, cells.board_index(lo, found)]
     written_out = tuple(_inlined(part.expr, code) for part in outcome)
-    lo.chance(c.Pick(var, length.expr, written_out), Chance(type, b.span, name, question))
+    lo.chance(c.Pick(var, length.expr, written_out), Chance(type, b.span, name, question, length.high))
     b.body += code
     return found
 

@@ -36,6 +36,7 @@ class Lowered:
     ending: int  # it holds a place in `endings`, from 1
     stop: int  # it holds an index into `stops`
     scores: int  # the first of one for each player
+    score_range: tuple[int, int]  # no score is less or more
     figures: int  # the first of one for each figure
     endings: list[m.Claim]
     stops: list[
@@ -72,7 +73,7 @@ def lower(
         phases.series(lo, model.series)
     else:
         phases.one_game(lo, example)
-    _results(lo, scores, figures)
+    score = _results(lo, scores, figures)
     standings = _standings(lo)
     cues = {cue: _cue(lo, cue) for cue in example.script} if example else {}
     for procedure in (standings, *cues.values()):
@@ -88,6 +89,7 @@ def lower(
         ending=_slot(lo.progress.ending),
         stop=_slot(lo.progress.stop),
         scores=scores.base or 0,
+        score_range=(score.low, score.high),
         figures=figures.base or 0,
         endings=lo.claims.endings,
         stops=lo.claims.stops,
@@ -100,14 +102,17 @@ def lower(
     )
 
 
-def _results(lo: Lowering, scores: c.Region, figures: c.Region) -> None:
-    b, model = lo.b, lo.model
+def _results(lo: Lowering, scores: c.Region, figures: c.Region) -> Num:
+    """Gives a seat's score, for its range."""
+    b, model, score = lo.b, lo.model, num(0)
     if model.score:
         with b.count(model.players) as seat:
-            b.set(b.load(scores, seat, 0, 0), formulas.sure(lo, model.score, as_player(seat)))
+            score = formulas.sure(lo, model.score, as_player(seat))
+            b.set(b.load(scores, seat, 0, 0), score)
     for index, figure in enumerate(model.figures.values()):
         b.set(b.load(figures, index, 0, 0), formulas.sure(lo, figure, {}))
     b.add(c.End())
+    return score
 
 
 def _standings(lo: Lowering) -> c.Procedure:

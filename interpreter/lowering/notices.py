@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import enum
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
-from attrs import frozen
+from attrs import field, frozen
 
 from gdl import model as m
 from gdl.model.types import Piece, Type, Word
 from gdl.source import Span
+
+if TYPE_CHECKING:
+    from .numbering import Encoded
 
 SECRET_CHOICE = " makes a secret choice."  # after the chooser's name
 
@@ -22,6 +25,7 @@ class Chance:
     span: Span
     name: str
     question: str = ""
+    faces: int = 0  # of a roll or a pick, the most that it can have
 
 
 @frozen
@@ -35,6 +39,7 @@ class Decision:
     in_secret_branch: bool  # whether play came here depends on a secret
     sealed: bool  # it is inside an `at once` block
     widths: tuple[int, ...]  # how many fields each action's options have
+    parts: tuple[tuple[Encoded, ...], ...] = field(eq=False)  # where each action's chosen parts are in those fields
 
 
 class GroupKind(enum.Enum):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
@@ -18,6 +20,10 @@ from ..lowering.game import lower
 from ..lowering.notices import Chance, Decision, Landmark
 from .events import Node, Wording, gather
 from .state import State, begin
+
+if TYPE_CHECKING:
+    from .numbering import Numbering
+    from .planes import Planes
 
 File = str | os.PathLike[str]
 SettingValue = str | int | bool | Iterable[str | int]
@@ -89,6 +95,31 @@ class CompiledGame:
         self.program = self.lowered.program
         self.machine = Machine(self.program)
         self.wording = Wording(model, self.names)
+        self._is_plain = not (testing or example or probed)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the text of the files, so it opens where they are not."""
+        if not self._is_plain:
+            raise UsageError("A game that was compiled for its tests cannot be pickled. Use one from `Game.load`.")
+        copies = self.files.copies
+        texts = tuple((name, source.text) for name, source in copies.sources.items())
+        settings = tuple(self.settings.items())
+        return _unpickled, (texts, tuple(copies.links.items()), self.files.roots, settings, self.names)
+
+    def __deepcopy__(self, memo: object) -> CompiledGame:
+        return self
+
+    @functools.cached_property
+    def numbering(self) -> Numbering:
+        from .numbering import Numbering
+
+        return Numbering(self)
+
+    @functools.cached_property
+    def planes(self) -> Planes:
+        from .planes import Planes  # loads NumPy
+
+        return Planes(self)
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -107,6 +138,21 @@ class CompiledGame:
     def gather(self, events: Iterable[tuple[int, int]]) -> list[Node]:
         """Turns what the program emitted into messages and marks."""
         return gather(self.lowered.meanings, events, self.wording)
+
+
+@functools.lru_cache(maxsize=8)
+def _unpickled(
+    texts: tuple[tuple[str, str], ...],
+    links: tuple[tuple[tuple[str, str], str], ...],
+    roots: tuple[str, ...],
+    settings: tuple[tuple[str, str], ...],
+    names: tuple[str, ...],
+) -> CompiledGame:
+    """States that arrive one by one share a game, which is compiled only once."""
+    copies = Copies()
+    copies.sources, copies.links = {name: Source(name, text) for name, text in texts}, dict(links)
+    files = Files(copies, roots)
+    return CompiledGame(files, files.model(len(names), dict(settings)), names)
 
 
 def checked_names(names: Sequence[str]) -> tuple[str, ...]:

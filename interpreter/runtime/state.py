@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import frozen
 
@@ -23,6 +23,9 @@ from .events import TURN, Group, Node, groups
 from .faults import Unending, explained, overworked
 
 if TYPE_CHECKING:
+    import numpy as np
+    import numpy.typing as npt
+
     from .compiled import CompiledGame
 
 T = TypeVar("T")
@@ -48,25 +51,46 @@ class Snapshot:
 class Option:
     """Something that a seat can choose. `str` gives its label."""
 
-    def __init__(
-        self, seat: int, action: str, encoding: Encoding, label_of: Callable[[Encoding], list[Node]], game: CompiledGame
-    ) -> None:
+    def __init__(self, seat: int, action: str, encoding: Encoding, snapshot: Snapshot, game: CompiledGame) -> None:
         self.seat = seat
         self.action = action  # its name in the rule file, or "decline"
         self.encoding = encoding
         self.game = game
-        self._label_of = label_of
+        self._snapshot = snapshot
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Option, (self.seat, self.action, self.encoding, self._snapshot, self.game)
 
     @functools.cached_property
     def nodes(self) -> list[Node]:
         """Its label, and then its parts."""
         if declines(self.encoding):
             return [Group(GroupKind.LABEL, 0, ("Decline",))]
-        return self._label_of(self.encoding)
+        return _text(self.game, self._snapshot, ChoiceText.LABEL, self.encoding)
 
     @property
     def parts(self) -> list[Group]:
         return groups(self.nodes, GroupKind.PART)
+
+    @property
+    def parts_by_name(self) -> dict[str, Any]:
+        """What is chosen, as `View.look` would give it."""
+        if declines(self.encoding):
+            return {}
+        action = self.game.decision(self._snapshot.slots[0]).actions[self.encoding[0]]
+        pairs = zip(action.chosen, self.parts, strict=True)
+        return {var.name: views.plain_part(self.game, part, 1 << self.seat) for var, part in pairs}
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        """Its fixed number, or several if it is chosen part by part."""
+        return self.game.numbering.of(self._snapshot)[self.encoding]
+
+    @property
+    def number(self) -> int:
+        if len(self.numbers) > 1:
+            raise UsageError(f"{self!r} is chosen part by part, so it has several `numbers`.")
+        return self.numbers[0]
 
     def __str__(self) -> str:
         return self.game.wording.words(self.nodes[0], 1 << self.seat)
@@ -157,8 +181,12 @@ class State:
         if seat not in self.to_move or not snapshot.options:
             return []
         decision = game.decision(snapshot.slots[0])
-        label_of = functools.partial(_text, game, snapshot, ChoiceText.LABEL)
-        return [Option(seat, action_name(decision, each[0]), each, label_of, game) for each in snapshot.options]
+        return [Option(seat, action_name(decision, each[0]), each, snapshot, game) for each in snapshot.options]
+
+    def mask(self, seat: int, chosen: Sequence[int] = ()) -> npt.NDArray[np.bool_]:
+        """Which option numbers the seat can give now, or after the parts that it has `chosen`."""
+        snapshot, numbering = self.snapshot_for(seat), self.game.numbering
+        return numbering.mask(numbering.following(snapshot, chosen) if seat in self.to_move else ())
 
     def encodings(self, seat: int) -> list[Encoding]:
         """The options of a seat that is to move, as the core has them. This is far cheaper than `options`."""
@@ -204,6 +232,9 @@ class State:
 
     def __hash__(self) -> int:
         return hash(_state_key(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return State, (self.game, self.snapshot, self.branches)
 
     def __deepcopy__(self, memo: object) -> State:
         return self

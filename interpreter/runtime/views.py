@@ -18,9 +18,12 @@ from ..core.program import ChoiceText, Region
 from ..core.reference import Failure
 from ..lowering.memory import SHUFFLED, Area
 from ..lowering.notices import GroupKind
-from .events import TESTER, data, groups
+from .events import TESTER, Group, data, groups, may_read
 
 if TYPE_CHECKING:
+    import numpy as np
+    import numpy.typing as npt
+
     from .compiled import CompiledGame
     from .state import State
 
@@ -72,7 +75,7 @@ class View:
         if seat is None or seat not in range(self.game.players):
             raise UsageError(f"Every player has a `{name}`: give a seat as the owner.")
         if group := component.group:
-            keys = [self._plain(group.key_type, key) for key in group.keys]
+            keys = [_plain(self.game, group.key_type, key) for key in group.keys]
             return {key: self._held(component, seat * len(keys) + at) for at, key in enumerate(keys)}
         if component.on_board:
             topology = component.on_board.topology
@@ -80,35 +83,18 @@ class View:
         if isinstance(component, m.Board):
             cells = self.codes(component, seat)
             return {
-                component.topology.name(at): self._plain(component.holds, cells[at])
+                component.topology.name(at): _plain(self.game, component.holds, cells[at])
                 for at in component.topology.squares
             }
         return self._held(component, seat)
 
     def _held(self, component: m.Component, copy: int) -> Any:
-        found = [self._plain(component.holds, code) for code in self.codes(component, copy)]
+        found = [_plain(self.game, component.holds, code) for code in self.codes(component, copy)]
         return found if isinstance(component, m.Heap) else found[0]
 
-    def _plain(self, type: Type, code: int) -> Any:
-        """A code as the Python value that `look` gives."""
-        if code == NONE:
-            return None
-        if code == UNSEEN:
-            return HIDDEN
-        name = self.game.wording.name(type, code)
-        match type:
-            case types.Piece(family):
-                traits = {}
-                sort, own_code = family.member(code)
-                for index, trait in enumerate(sort.traits):
-                    value = sort.trait(own_code, index)
-                    traits[trait.name] = value if isinstance(value, str) else self._plain(trait.type, value)
-                return Piece(name, traits)
-            case types.Word():
-                return self.game.model.words[code]
-            case types.Square(board):
-                return int(name) if board.track else name
-        return bool(code) if type is types.TRUTH else code
+    def array(self, chosen: Sequence[int] = ()) -> npt.NDArray[np.float32]:
+        """Laid out as `Game.planes` says. `chosen` are the numbers so far of an option that is chosen part by part."""
+        return self.game.planes.array(self.slots, self.seat, chosen)
 
     def codes(self, component: m.Component, copy: int) -> list[int]:
         """A value, a board's squares, a stack from the bottom up, or a pile with its unknown pieces last."""
@@ -127,6 +113,37 @@ class View:
     def __repr__(self) -> str:
         whom = "all" if self.seat is None else f"seat {self.seat}"
         return f"<View of {self.game.title!r} for {whom}>"
+
+
+def _plain(game: CompiledGame, type: Type, code: int) -> Any:
+    """A code as the Python value that `look` gives."""
+    if code == NONE:
+        return None
+    if code == UNSEEN:
+        return HIDDEN
+    name = game.wording.name(type, code)
+    match type:
+        case types.Piece(family):
+            traits = {}
+            sort, own_code = family.member(code)
+            for index, trait in enumerate(sort.traits):
+                value = sort.trait(own_code, index)
+                traits[trait.name] = value if isinstance(value, str) else _plain(game, trait.type, value)
+            return Piece(name, traits)
+        case types.Word():
+            return game.model.words[code]
+        case types.Square(board):
+            return int(name) if board.track else name
+    return bool(code) if type is types.TRUTH else code
+
+
+def plain_part(game: CompiledGame, part: Group, reader: int) -> Any:
+    """One part of an option, as `look` would give it."""
+    [hole] = groups(part.parts, GroupKind.HOLE)
+    if not may_read(reader, hole):
+        return HIDDEN
+    found = [_plain(game, each.type, each.code) for each in data(hole.parts, reader)]
+    return found if groups(hole.parts, GroupKind.LIST) else found[0]
 
 
 def _slots_of(slots: Sequence[int], region: Region, copy: int, length: int) -> Sequence[int]:

@@ -1,4 +1,4 @@
-"""Compiles the core to machine code, with LLVM. Only `engine` and `halting` are used from outside.
+"""Compiles the core to machine code, with LLVM. Only `engine`, `stepper` and `halting` are used from outside.
 
 `compiler` runs the passes in this order:
 

@@ -1,0 +1,111 @@
+"""Steps many compiled games at once. `step_driver.py` has the code that this calls."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from gdl.diagnostics import Diagnostic
+
+from ...core import program as c
+from ...runtime.compiled import CompiledGame
+from ...runtime.faults import PlayError, explained
+from ...runtime.match import stream
+from ..protocol import NO_ANSWER, Status, Stop
+from ..reference import ReferenceWalker
+from ..stepping import Actions, NotOnOffer, Report, nothing_to_choose
+from .memory import Register
+from .nodes import MARGIN
+from .observing import own_regions
+from .step_driver import Counter, StepCode, compiled_steps
+
+_LOCK = threading.Lock()
+_CODE = WeakKeyDictionary[CompiledGame, StepCode]()
+_LOG_ROOM = 1 << 16  # slots, for the chance between one choice and the next
+
+
+def _code(game: CompiledGame) -> StepCode:
+    with _LOCK:
+        if game not in _CODE:
+            _CODE[game] = compiled_steps(game)
+        return _CODE[game]
+
+
+class NativeStepper:
+    is_native = True
+
+    def __init__(self, game: CompiledGame, size: int, restarts: bool) -> None:
+        self._game, self._size, self._restarts = game, size, restarts
+        self._code = code = _code(game)
+        self._records = np.zeros((size, code.record.size), np.int32)
+        self._counters = np.zeros((size, len(Counter)), np.int64)
+        self._offers = np.zeros((size, game.numbering.count), np.uint16)
+        self._log = np.zeros(_LOG_ROOM, np.int32)
+        self._registers = registers = np.zeros(len(Register), np.int64)
+        registers[Register.STOP], registers[Register.TURN_LIMIT] = Stop.CHOICES, game.model.turn_limit
+        registers[Register.LOG], registers[Register.LOG_ROOM] = self._log.ctypes.data, _LOG_ROOM
+        memory = np.zeros(code.memory.slot_count + 2 * MARGIN, np.int32)[MARGIN:]
+        start = np.array(game.program.start, np.int32)
+        self._arrays = memory, registers, start, self._records, self._counters, self._offers
+        self._addresses = [each.ctypes.data for each in self._arrays]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy has arrays of its own, at other addresses."""
+        return NativeStepper, (self._game, self._size, self._restarts), (self._records, self._counters, self._offers)
+
+    def __setstate__(self, arrays: tuple[Actions, ...]) -> None:
+        self._records[:], self._counters[:], self._offers[:] = arrays
+
+    def seed(self, seed: int) -> None:
+        rng = stream(seed, "stepping")
+        self._counters[:, Counter.CHANCE] = [rng.getrandbits(63) for _ in range(self._size)]
+
+    def reset(self) -> Report:
+        return self._call(None)
+
+    def step(self, actions: Actions) -> Report:
+        actions = np.ascontiguousarray(actions, np.int64)
+        assert actions.shape == (self._size,)
+        return self._call(actions.ctypes.data)
+
+    def _call(self, actions: int | None) -> Report:
+        report = Report.empty(self._game, self._size)
+        arrays = report.status, report.results, report.seats, report.observations, report.masks
+        addresses = (each.ctypes.data for each in arrays)
+        done = self._code.step(*self._addresses, actions, *addresses, self._size, self._restarts)
+        if done < 0:
+            raise NotOnOffer(-1 - done)
+        if done < self._size:
+            raise self._fault(done) if report.status[done] == Status.FAULT else nothing_to_choose(self._game)
+        return report
+
+    def slots(self, index: int, seat: int | None) -> Sequence[int]:
+        record = self._code.record
+        state, sealed = np.split(self._records[index, : record.state + record.sealed], [record.state])
+        known: list[int] = (sealed[1:] if sealed[:1].any() else state).tolist()
+        for base, length, is_by_seat in own_regions(self._game):
+            if seat is not None or not is_by_seat:
+                start = base + (seat or 0) * length if is_by_seat else base
+                known[start : start + length] = state[start : start + length].tolist()
+        return known
+
+    def _fault(self, index: int) -> PlayError:
+        """Plays the logged moves again on the reference interpreter, for the words."""
+        game = self._game
+        walker = ReferenceWalker(game, 0, game.model.turn_limit)
+        walker.slots[:] = self._records[index, : self._code.record.state]
+        first = int(self._counters[index, Counter.ANSWER])
+        log = self._log[: self._registers[Register.LOGGED]].tolist()
+        if first != NO_ANSWER:
+            choice = game.program.pauses[walker.slots[0]]
+            assert isinstance(choice, c.Choice)
+            del log[: 1 + choice.answer.size]
+        for answer in [first, *log[1::2]]:
+            if walker.walk(answer, Stop.PAUSES) != Status.PAUSED:
+                break
+        if walker.failure is None:
+            return PlayError(Diagnostic("the rules broke down in play", game.model.span, "`gdl test` looks for the cause."))
+        return explained(walker.failure, game.lowered, game.wording, game.everyone)

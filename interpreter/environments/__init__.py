@@ -1,0 +1,39 @@
+"""Any rule file as an environment for programs that learn. `docs/research.md` describes these names."""
+
+from __future__ import annotations
+
+import importlib.util
+from typing import TYPE_CHECKING
+
+from gdl.diagnostics import UsageError
+
+from ..game import Game
+from .agents import Agent
+from .batch import Batch, Step
+
+if TYPE_CHECKING:
+    from .aec import Environment
+    from .spiel import SpielGame
+
+__all__ = ["Agent", "Batch", "Step", "open_spiel_game", "pettingzoo_env"]
+
+
+def pettingzoo_env(game: Game, reward: str | None = None, render_mode: str | None = None) -> Environment:
+    """An AEC environment, with action masks."""
+    _need("pettingzoo", "pettingzoo_env needs PettingZoo", "pettingzoo")
+    from .aec import Environment
+
+    return Environment(game, reward, render_mode)
+
+
+def open_spiel_game(game: Game, reward: str | None = None, zero_sum: bool = False) -> SpielGame:
+    """A `pyspiel.Game`, whose information states have perfect recall. `zero_sum` promises that the rewards are so."""
+    _need("pyspiel", "open_spiel_game needs OpenSpiel", "open-spiel")
+    from .spiel import SpielGame
+
+    return SpielGame(game, reward, zero_sum)
+
+
+def _need(module: str, complaint: str, extra: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        raise UsageError(f'{complaint}. In the folder that gdl came from: pip install ".[{extra}]"')

@@ -1,0 +1,33 @@
+"""Seats a trained policy at a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import numpy.typing as npt
+
+from gdl.diagnostics import UsageError
+
+from ..bots.registry import Bot
+from ..runtime.state import Option, State
+from ..runtime.views import View
+
+
+class Agent(Bot):
+    """A bot that is asked as the environments ask. Subclass this and write `act`."""
+
+    def act(self, observation: npt.NDArray[np.float32], mask: npt.NDArray[np.bool_]) -> int:
+        """A number that the mask allows. For an option that is chosen part by part, it is called for each part."""
+        raise NotImplementedError
+
+    def choose(self, view: View, options: Sequence[Option], sample: Callable[[], State]) -> Option:
+        chosen: tuple[int, ...] = ()
+        while options[0].numbers != chosen:
+            mask = view.game.numbering.mask(option.numbers[len(chosen)] for option in options)
+            number = int(self.act(view.array(chosen), mask))
+            options = [option for option in options if option.numbers[len(chosen)] == number]
+            if not options:
+                raise UsageError(f"`act` gave {number}, which its mask does not allow.")
+            chosen += (number,)
+        return options[0]

@@ -1,0 +1,215 @@
+"""A game as one of OpenSpiel's. It runs on the reference interpreter, since information states need the story."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from gdl import limits
+from gdl.diagnostics import UsageError
+
+from ..bots.sampling import has_secrets
+from ..core import program as c
+from ..game import Game
+from ..runtime import views
+from ..runtime.compiled import CompiledGame
+from ..runtime.events import TESTER
+from ..runtime.faults import PlayError
+from ..runtime.positions import Position
+from .batch import described
+from .rewards import Reward, checked
+from .texts import Describer, History, recollection, written
+
+_SMALL_GAME = 2_000  # positions in its tree; all the ends of such a game are looked at, to see if it is zero-sum
+_LONGEST_GAME = 10_000_000  # OpenSpiel multiplies this in 32 bits
+Kind = pyspiel.GameType
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    """Make one with `open_spiel_game`."""
+
+    def __init__(self, game: Game, reward: str | None, zero_sum: bool) -> None:
+        compiled, rule = checked(game, reward)
+        start = History(Position.start(compiled))
+        is_zero_sum = zero_sum or rule is Reward.SHARE or _always_sums_to_zero(start.position, rule)
+        low, high = rule.bounds(compiled)
+        moves = (compiled.model.turn_limit + 1) * limits.MOVES_IN_TURN
+        info = pyspiel.GameInfo(
+            num_distinct_actions=game.option_count,
+            max_chance_outcomes=_most_outcomes(compiled),
+            num_players=game.players,
+            min_utility=float(low),
+            max_utility=float(high),
+            utility_sum=0.0 if is_zero_sum else None,
+            max_game_length=min(moves, _LONGEST_GAME),
+        )
+        super().__init__(_game_type(compiled, is_zero_sum), info, {})
+        self.game, self.reward, self.is_zero_sum = game, rule, is_zero_sum
+        self.start, self.describer = start, Describer(compiled)
+
+    def new_initial_state(self) -> SpielState:
+        return SpielState(self)
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> _Observer:
+        if isinstance(iig_obs_type, dict):  # OpenSpiel gives the parameters alone when there is no type
+            iig_obs_type, params = None, iig_obs_type
+        wanted = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        if params or not wanted.public_info or wanted.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            raise UsageError("The only observations are all that one seat knows, with or without perfect recall.")
+        return _Observer(self.game, self.describer, wanted.perfect_recall)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SpielGame, (self.game, str(self.reward), self.is_zero_sum)
+
+
+def _game_type(game: CompiledGame, is_zero_sum: bool) -> Any:
+    has_seals = any(isinstance(pause, c.Seal) for pause in game.program.pauses)
+    is_hidden = has_seals or has_secrets(game.start())
+    return Kind(
+        short_name="gdl_" + re.sub(r"[^a-z0-9]+", "_", game.title.lower()).strip("_"),
+        long_name=game.title,
+        dynamics=Kind.Dynamics.SEQUENTIAL,
+        chance_mode=Kind.ChanceMode.EXPLICIT_STOCHASTIC if _most_outcomes(game) else Kind.ChanceMode.DETERMINISTIC,
+        information=Kind.Information.IMPERFECT_INFORMATION if is_hidden else Kind.Information.PERFECT_INFORMATION,
+        utility=Kind.Utility.ZERO_SUM if is_zero_sum else Kind.Utility.GENERAL_SUM,
+        reward_model=Kind.RewardModel.TERMINAL,
+        max_num_players=game.players,
+        min_num_players=game.players,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+    )
+
+
+def _most_outcomes(game: CompiledGame) -> int:
+    """A chance action is the face of a roll, or the kind of a drawn piece."""
+    pauses = [pause for pause in game.program.pauses if isinstance(pause, c.Pick | c.Draw)]
+    counts = (pause.kinds if isinstance(pause, c.Draw) else game.chance(pause.index).faces for pause in pauses)
+    return min(max(counts, default=0), limits.STEPS)
+
+
+def _returns(position: Position, reward: Reward) -> list[float]:
+    state = position.state
+    if not state.is_over:
+        return [0.0] * state.game.players
+    results = np.array([[state.snapshot.slots[state.game.lowered.winners], *state.result.scores]], np.int32)
+    returns: list[float] = reward.of(results)[0].tolist()
+    return returns
+
+
+def _always_sums_to_zero(start: Position, reward: Reward) -> bool:
+    """False unless the game is small enough to be sure."""
+
+    def children(position: Position) -> Iterator[Position]:
+        if position.has_ended:
+            return iter(())
+        if position.state.is_chance:
+            return (position.after_chance(outcome.answer) for outcome, _ in position.state.weighted_outcomes())
+        return map(position.after, position.following)
+
+    pending = [iter([start])]
+    try:
+        for _ in range(_SMALL_GAME):
+            while pending and (position := next(pending[-1], None)) is None:
+                pending.pop()
+            if not pending or position is None:
+                return True
+            if sum(_returns(position, reward)):
+                return False
+            pending.append(children(position))
+    except PlayError:
+        pass
+    return False
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        self.past = game.start  # OpenSpiel clones a state by copying its attributes, so there is only this one
+
+    @property
+    def position(self) -> Position:
+        return self.past.position
+
+    def current_player(self) -> int:
+        if self.position.has_ended:
+            return int(pyspiel.PlayerId.TERMINAL)
+        return int(pyspiel.PlayerId.CHANCE) if self.position.seat is None else self.position.seat
+
+    def is_terminal(self) -> bool:
+        return self.position.has_ended
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return sorted(self.position.following) if player == self.position.seat else []
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return [(outcome.answer, float(chance)) for outcome, chance in self.position.state.outcomes()]
+
+    def _apply_action(self, action: int) -> None:
+        position = self.position
+        if action in position.following:
+            after = position.after(action)
+        elif not position.has_ended and any(each.answer == action for each, _ in position.state.weighted_outcomes()):
+            after = position.after_chance(action)
+        else:
+            name = action if position.seat is None else described(position.state.game, action)
+            raise UsageError(f"Action {name} is not one of this state's `legal_actions()`.")
+        self.past = History(after, self.past, action)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        state = self.position.state
+        if player != pyspiel.PlayerId.CHANCE:
+            return state.game.numbering.name(action)
+        names = {outcome.answer: str(outcome) for outcome, _ in state.weighted_outcomes()}
+        if action not in names:
+            return f"chance {action}"
+        return names[action] if list(names.values()).count(names[action]) == 1 else f"{names[action]}#{action}"
+
+    def returns(self) -> list[float]:
+        game = self.get_game()
+        returns = _returns(self.position, game.reward)
+        if game.is_zero_sum and abs(sum(returns)) > 1e-9:
+            raise UsageError(f"`zero_sum` was promised, but this game has ended with the rewards {returns}.")
+        return returns
+
+    def __str__(self) -> str:
+        """With every secret. It ends with the actions so far, since some of OpenSpiel's algorithms take it as a key."""
+        state = self.position.state
+        facts = self.get_game().describer.components(views.masked(state.game, state.snapshot.slots, TESTER))
+        return written(facts | {"(history)": self.history_str()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _replayed, (self.get_game(), self.history())
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.clone()
+
+
+def _replayed(game: SpielGame, actions: list[int]) -> SpielState:
+    state = game.new_initial_state()
+    for action in actions:
+        state.apply_action(action)
+    return state
+
+
+class _Observer:
+    """As OpenSpiel's `PyObserver` has it. No array of fixed size could hold every history, so recall is only text."""
+
+    def __init__(self, game: Game, describer: Describer, recalls: bool) -> None:
+        self._describer, self._recalls = describer, recalls
+        self.tensor = None if recalls else np.zeros(game.compiled.planes.size, np.float32)
+        self.dict = {} if self.tensor is None else {name: plane.of(self.tensor) for name, plane in game.planes.items()}
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        if self.tensor is not None:
+            self.tensor[:] = state.position.observation(player)
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        if self._recalls:
+            return recollection(state.past, player, self._describer)
+        return written({"(seat)": str(player)} | self._describer.facts(state.position, player))

@@ -1,0 +1,123 @@
+"""What a seat knows as text: now, and with all that it has seen, heard and done. It reads only views and the story."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+
+from gdl import model as m
+from gdl.model.types import NONE, Piece, Square, Type
+
+from ..runtime.compiled import CompiledGame
+from ..runtime.events import MASKED
+from ..runtime.positions import Position
+from ..runtime.views import UNSEEN, View
+
+Facts = dict[str, str]
+_LONGEST_OPTIONS = 100  # characters; more are given as a digest
+
+
+class Describer:
+    def __init__(self, game: CompiledGame) -> None:
+        self._game = game
+        self._namesakes: dict[m.Sort, Counter[str]] = {}
+
+    def components(self, masked: Sequence[int]) -> Facts:
+        """By place, such as "hand[0]" or "rack c1". Those that are empty or unset are left out."""
+        view = View(None, (), False, "", (), (), tuple(masked), self._game)
+        facts = {"active": self._game.names[view.active]}
+        for component in self._game.model.components:
+            for copy in range(component.copies):
+                names = [self._name(component.holds, code) for code in view.codes(component, copy)]
+                if isinstance(component, m.Board):
+                    facts |= {_square(component, component, copy * len(names) + at): name for at, name in enumerate(names)}
+                elif component.on_board:
+                    facts[_square(component, component.on_board, copy)] = ", ".join(names)
+                else:
+                    facts[f"{component.name}[{copy}]" if component.copies > 1 else component.name] = ", ".join(names)
+        return {place: held for place, held in facts.items() if held}
+
+    def facts(self, position: Position, seat: int) -> Facts:
+        """All of the seat's view."""
+        view = position.state.view(seat)
+        options = " / ".join(view.options)
+        if len(options) > _LONGEST_OPTIONS or len(set(view.options)) < len(view.options):
+            numbers = [option.numbers for option in position.state.options(seat)]
+            digest = hashlib.blake2b(repr((view.options, numbers)).encode(), digest_size=12).hexdigest()
+            options = f"{len(view.options)}, {digest}"
+        more = {
+            "(to move)": ", ".join(map(str, view.to_move)),
+            "(scores)": ", ".join(map(str, view.scores)) if self._game.model.score else "",
+            "(prompt)": view.prompt,
+            "(options)": options,
+            "(chosen)": ", ".join(map(str, position.chosen)) if seat == position.seat else "",
+        }
+        return self.components(view.slots) | {name: text for name, text in more.items() if text}
+
+    def _name(self, type: Type, code: int) -> str:
+        """Pieces that share a name are told apart by their codes."""
+        wording = self._game.wording
+        if code in (NONE, UNSEEN):
+            return MASKED if code == UNSEEN else ""
+        name = wording.name(type, code)
+        if isinstance(type, Square) and type.board.copies > 1:
+            return f"{type.board.name}[{code // type.board.topology.size}] {name}"
+        if not isinstance(type, Piece):
+            return name
+        if type.sort not in self._namesakes:
+            self._namesakes[type.sort] = Counter(wording.name(type, each) for each in range(type.sort.count))
+        return name if name and self._namesakes[type.sort][name] == 1 else f"{name}#{code}"
+
+
+def _square(component: m.Component, board: m.Board, code: int) -> str:
+    copy, square = divmod(code, board.topology.size)
+    name = f"{component.name}[{copy}]" if board.copies > 1 else component.name
+    return f"{name} {board.topology.name(square) or square}"
+
+
+def written(facts: Facts) -> str:
+    return "\n".join(f"{place}: {held}" for place, held in facts.items())
+
+
+class History:
+    """A position, and the way to it. It never changes, so games that branch share what came before."""
+
+    def __init__(self, position: Position, earlier: History | None = None, number: int = 0) -> None:
+        self.position, self.earlier = position, earlier
+        self.number = number  # that led here, if a seat gave it
+        self.recalled: dict[int, tuple[str, Facts]] = {}  # by seat: its new lines here, and the last view that it had
+
+    def __deepcopy__(self, memo: object) -> History:
+        return self
+
+
+def recollection(history: History, seat: int, describer: Describer) -> str:
+    """The seat's own numbers, what it was told, and each change in its view, in order.
+
+    A step that it cannot notice adds nothing, so the text does not tell how many there were.
+    """
+    chain = [history]
+    while chain[-1].earlier:
+        chain.append(chain[-1].earlier)
+    lines: list[str] = [f"seat {seat}"]
+    facts: Facts = {}
+    for link in reversed(chain):
+        if seat not in link.recalled:
+            link.recalled[seat] = _news(link, seat, facts, describer)
+        news, facts = link.recalled[seat]
+        lines.append(news)
+    return "\n".join(filter(None, lines))
+
+
+def _news(link: History, seat: int, before: Facts, describer: Describer) -> tuple[str, Facts]:
+    position, game = link.position, link.position.state.game
+    lines = []
+    if link.earlier and link.earlier.position.seat == seat:
+        lines.append(f"> {link.number} {game.numbering.name(link.number)}")
+    lines += (f'"{line}"' for line in game.wording.story(game.gather(position.events), 1 << seat))
+    if position.state.is_chance:  # a table does not stop there
+        return "\n".join(lines), before
+    now = describer.facts(position, seat)
+    changes = (f"{place}: {now.get(place, '-')}" for place in before | now if before.get(place) != now.get(place))
+    return "\n".join(filter(None, [*lines, "; ".join(changes)])), now

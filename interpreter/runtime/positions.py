@@ -1,0 +1,83 @@
+"""A game as learning programs take it: one seat moves at a time, with one number, and play that goes on is cut short."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from attrs import evolve, frozen
+
+from gdl import limits
+
+from ..core.reference import Encoding, Events
+from . import views
+from .compiled import CompiledGame
+from .events import TURN
+from .faults import Unending
+from .state import State, begin, choose, resume
+
+if TYPE_CHECKING:
+    from .planes import Array
+
+
+@frozen(eq=False, slots=False)
+class Position:
+    state: State
+    events: Events  # of the last step
+    chosen: tuple[int, ...] = ()  # the numbers so far of an option that is chosen part by part
+    turns: int = 0
+    moves_in_turn: int = 0
+    is_cut_short: bool = False  # by the limit on turns, or on the moves in one
+
+    @classmethod
+    def start(cls, game: CompiledGame) -> Position:
+        state, events = begin(game)
+        return cls(state, events, turns=_turns_begun(events))
+
+    @property
+    def has_ended(self) -> bool:
+        return self.is_cut_short or self.state.is_over
+
+    @functools.cached_property
+    def seat(self) -> int | None:
+        """Who moves; None at a chance node and at the end."""
+        return None if self.is_cut_short else next(iter(self.state.to_move), None)
+
+    @functools.cached_property
+    def following(self) -> dict[int, Encoding | None]:
+        """Each number on offer, and the option that it completes, if it does."""
+        if self.seat is None:
+            return {}
+        return self.state.game.numbering.following(self.state.snapshot_for(self.seat), self.chosen)
+
+    def after(self, number: int) -> Position:
+        """The number must be on offer."""
+        option, seat = self.following[number], self.seat
+        assert seat is not None
+        if option is None:
+            return evolve(self, events=Events(), chosen=(*self.chosen, number))
+        return self._after_move(lambda: choose(self.state, seat, option))
+
+    def after_chance(self, answer: int) -> Position:
+        return self._after_move(lambda: resume(self.state.game, self.state.snapshot.slots, answer))
+
+    def _after_move(self, move: Callable[[], tuple[State, Events]]) -> Position:
+        try:
+            state, events = move()
+        except Unending:
+            return Position(self.state, Events(), is_cut_short=True)
+        begun = _turns_begun(events)
+        turns, moves = self.turns + begun, 0 if begun else self.moves_in_turn + 1
+        is_too_long = turns > state.game.model.turn_limit or moves > limits.MOVES_IN_TURN
+        return Position(state, events, (), turns, moves, is_too_long and not state.is_over)
+
+    def observation(self, seat: int) -> Array:
+        """As `view(seat).array()`, without the cost of wording the options."""
+        game = self.state.game
+        masked = views.masked(game, self.state.snapshot_for(seat).slots, 1 << seat)
+        return game.planes.array(masked, seat, self.chosen if seat == self.seat else ())
+
+
+def _turns_begun(events: Events) -> int:
+    return sum(meaning == TURN for meaning, _ in events)
