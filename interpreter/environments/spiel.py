@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -51,6 +53,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         self.game, self.reward, self.is_zero_sum = game, rule, is_zero_sum
         self.start, self.describer = start, Describer(compiled)
 
+    @functools.cached_property
+    def action_names(self) -> dict[int, str]:
+        return _unique({number: self.game.option_name(number) for number in range(self.game.option_count)})
+
     def new_initial_state(self) -> SpielState:
         return SpielState(self)
 
@@ -64,6 +70,12 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SpielGame, (self.game, str(self.reward), self.is_zero_sum)
+
+
+def _unique(names: dict[int, str]) -> dict[int, str]:
+    """OpenSpiel finds an action by its name, so no two may share one."""
+    uses = Counter(names.values())
+    return {action: name if uses[name] == 1 else f"{name} #{action}" for action, name in names.items()}
 
 
 def _game_type(game: CompiledGame, is_zero_sum: bool) -> Any:
@@ -164,11 +176,9 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def _action_to_string(self, player: int, action: int) -> str:
         state = self.position.state
         if player != pyspiel.PlayerId.CHANCE:
-            return state.game.numbering.name(action)
-        names = {outcome.answer: str(outcome) for outcome, _ in state.weighted_outcomes()}
-        if action not in names:
-            return f"chance {action}"
-        return names[action] if list(names.values()).count(names[action]) == 1 else f"{names[action]}#{action}"
+            return str(self.get_game().action_names[action])
+        names = _unique({outcome.answer: str(outcome) for outcome, _ in state.weighted_outcomes()})
+        return names.get(action, f"chance {action}")
 
     def returns(self) -> list[float]:
         game = self.get_game()

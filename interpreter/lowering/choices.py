@@ -6,13 +6,12 @@ from collections.abc import Container
 
 from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.model.types import NONE, PLAYER, List, Piece, Square, Type
+from gdl.model.types import NONE, PLAYER, List, Piece, Square, Type, item_type
 
 from ..core import program as c
 from . import cells, claims, locals, messages, options, prose, routines
 from .context import Binding, Lowering, Names, acting, me
-from .notices import SECRET_CHOICE, Decision, GroupKind, Landmark, LandmarkKind, Literal, Reveal, need_landmark
-from .numbering import ITEM, Encoded
+from .notices import ITEM, SECRET_CHOICE, Decision, Encoded, GroupKind, Landmark, LandmarkKind, Literal, Reveal, need_landmark
 from .numbers import Num, num, select
 from .options import Offered
 from .values import Atom, Value
@@ -88,15 +87,14 @@ def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Contai
 def _encoded(lo: Lowering, offered: Offered) -> tuple[Encoded, ...]:
     chooser, found = me(offered.given), []
     for var, parameter in zip(offered.action.chosen, offered.parameters, strict=True):
-        value = parameter.single.get()
+        value, length = parameter.single.get(), None
         if isinstance(var.type, List):
-            found.append(Encoded(var.name, var.type.item, parameter.items.get(ITEM), length=value.value))
-            continue
+            value, length = parameter.items.get(ITEM), value.value
         is_own = value.copy.expr == chooser.expr
         in_sight = all(home.is_open or (home.is_private and home.per_player and is_own) for home in value.homes)
         may_be_face_down = parameter.is_from_secrets and not in_sight
         known = _who_can_tell(lo, value, chooser.bit()).has(chooser) if may_be_face_down else None
-        found.append(Encoded(var.name, var.type, value, known=known))
+        found.append(Encoded(var.name, item_type(var.type), value, length, known))
     return tuple(found)
 
 

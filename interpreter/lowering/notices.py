@@ -11,10 +11,14 @@ from gdl import model as m
 from gdl.model.types import Piece, Type, Word
 from gdl.source import Span
 
+from ..core.program import Var
+from .numbers import Num
+
 if TYPE_CHECKING:
-    from .numbering import Encoded
+    from .values import Atom
 
 SECRET_CHOICE = " makes a secret choice."  # after the chooser's name
+ITEM = Num(Var(-20), 0, 1 << 30)  # stands for the index of an item in an `Encoded` list
 
 
 @frozen
@@ -26,6 +30,17 @@ class Chance:
     name: str
     question: str = ""
     faces: int = 0  # of a roll or a pick, the most that it can have
+
+
+@frozen(eq=False)
+class Encoded:
+    """One chosen part of an action at one choice, as expressions over the answer and the state."""
+
+    name: str
+    type: Type  # for a list, that of its items
+    value: Atom  # for a list, the item at ITEM
+    length: Num | None = None  # of a list
+    known: Num | None = None  # whether the chooser knows the piece, unless that is sure
 
 
 @frozen

@@ -22,25 +22,13 @@ from gdl.model.types import NONE, NUMBER, Piece, Square, Type, Word
 from ..core import program as c
 from .builder import Builder, close_gaps
 from .memory import Area
-from .notices import Decision
-from .numbers import Num, num, select
-from .values import Atom
+from .notices import ITEM, Decision, Encoded
+from .numbers import Num, num
 
 MOST = 5_000  # numbers for one action; enough for a move from any square of a chessboard to any other
 BASE = 100  # a number that can take more than MOST values is given digit by digit, in this base
+_HUGE = 1 << 30  # more than any count or field
 END = -1  # emitted after each option's numbers
-ITEM = Num(c.Var(-20), 0, 1 << 30)  # stands for the index of a list's item
-
-
-@frozen(eq=False)
-class Encoded:
-    """One chosen part of an action at one choice, as expressions over the answer and the state."""
-
-    name: str
-    type: Type  # for a list, that of its items
-    value: Atom  # for a list, the item at ITEM
-    length: Num | None = None  # of a list
-    known: Num | None = None  # whether the chooser knows the piece, unless that is sure
 
 
 @frozen
@@ -113,20 +101,21 @@ class Layout:
 
 def lay_out(areas: dict[m.Component, Area], decisions: dict[c.Choice, Decision]) -> Layout:
     """An action has one range wherever it is offered. If one choice offers it twice, it has two."""
-    uses: dict[object, list[tuple[m.Action, tuple[Encoded, ...]]]] = {}
+    uses: dict[object, list[tuple[str, tuple[Encoded, ...]]]] = {}
     keys: dict[c.Choice, list[object]] = {choice: [] for choice in decisions}
     for choice, decision in decisions.items():
         earlier = Counter[object]()
         for action, parts in zip(decision.actions, decision.parts, strict=True):
             signature = action.name, *((part.name, _family(part.type), part.length is None) for part in parts)
-            keys[choice].append((signature, earlier[signature]))
-            uses.setdefault(keys[choice][-1], []).append((action, parts))
             earlier[signature] += 1
+            name = f"{action.name}#{earlier[signature]}" if earlier[signature] > 1 else action.name
+            keys[choice].append((name, signature))
+            uses.setdefault(keys[choice][-1], []).append((name, parts))
     ranges, start = {}, 0
-    for key in sorted(uses, key=lambda key: uses[key][0][0].name):
-        actions, encoded = zip(*uses[key], strict=True)
+    for key in sorted(uses, key=lambda key: uses[key][0][0]):
+        names, encoded = zip(*uses[key], strict=True)
         numbered = tuple(_part(areas, each) for each in zip(*encoded, strict=True))
-        ranges[key] = Range(actions[0].name, start, numbered)
+        ranges[key] = Range(names[0], start, numbered)
         start += ranges[key].size
     declining = [Range("decline", start, ())] if any(choice.optional for choice in decisions) else []
     at = {choice: tuple(ranges[key] for key in keys[choice]) for choice in decisions}
@@ -195,10 +184,8 @@ class Writer:
         self._frame = c.Region("frame", 1 + len(choice.saved), c.Lifetime.GAME, base=0)
         self._b = b = Builder(decision.span, 0)
         self._item = b.variable(0, ITEM.low, ITEM.high)
-        face_down = [part for parts in decision.parts for part in parts if part.known is not None]
-        self._unseen = {part: b.variable(0, 0, 1 << 30) for part in face_down}  # how many there have been
-        self._last_rows = {part: b.variable(0, 0, 1 << 30) for part in face_down}  # and where the last one was
-        with self._loop(b.load(count, 0, 0, 1 << 30)) as self._row:
+        self._unseen = {part: self._tally(part) for parts in decision.parts for part in parts if part.known is not None}
+        with self._loop(b.load(count, 0, 0, _HUGE)) as self._row:
             action = b.pin(self._field(self._row, 0))
             for index, (numbers, parts) in enumerate(zip(layout.at[choice], decision.parts, strict=True)):
                 with b.when(action.equals(index)):
@@ -220,20 +207,20 @@ class Writer:
         self._b.add(c.Emit(0, number.expr))
 
     def _field(self, row: Num, index: Num | int) -> Num:
-        return self._b.load(self._rows, row * self._choice.answer.size + index, c.NO_OPTION, 1 << 30, maybe=True)
+        return self._b.load(self._rows, row * self._choice.answer.size + index, c.NO_OPTION, _HUGE, maybe=True)
 
-    def _here(self, value: Num, default: int = 0) -> Num:
-        """An expression of the choice, for this row. A local that the state does not keep reads as the default."""
+    def _here(self, value: Num, default: int = 0, item: Num | None = None, row: Num | None = None) -> Num:
+        """An expression of the choice, by default for the current row and item. A local that the state does not keep reads as the default."""
 
         def moved(e: c.Expr) -> c.Expr:
             match e:
                 case c.Var() if e is ITEM.expr:
-                    return self._item.expr
+                    return (self._item if item is None else item).expr
                 case c.Var():
                     saved = self._choice.saved
                     return c.Load(self._frame, 1 + saved.index(e)) if e in saved else default
                 case c.Load() if e.region is self._choice.answer:
-                    return self._field(self._row, Num(moved(e.index), 0, e.region.size)).expr
+                    return self._field(self._row if row is None else row, Num(moved(e.index), 0, e.region.size)).expr
                 case c.Load():
                     return c.Load(e.region, moved(e.index))
                 case c.Binary():
@@ -310,24 +297,34 @@ class Writer:
                             b.set(index, self._count_unseen(encoded) + (part.placed - 1))
             start += run.size
 
+    def _tally(self, encoded: Encoded) -> c.Region:
+        """For each item of a list, or the one piece: how many unseen ones there have been, and the row of the last."""
+        items = 1 if encoded.length is None else max(encoded.length.high, 1)
+        region = self._b.region("unseen", 2 * items, lifetime=c.Lifetime.LOCAL)
+        self._b.add(c.Fill(region, 0, region.size, 0))
+        return region
+
     def _count_unseen(self, encoded: Encoded) -> Num:
-        """How many unseen pieces this part has had, among the options that are the same up to it. Those stand together."""
-        b, counted = self._b, self._unseen[encoded]
-        loads = [field.expr for field in encoded.value.fields if isinstance(field.expr, c.Load)]
-        fields = [load.index for load in loads if isinstance(load.index, int)]
-        if not fields:
+        """How many unseen pieces have stood here, in the options that are the same up to here. Those are listed together."""
+        b = self._b
+        item = num(0) if encoded.length is None else b.pin(self._item)
+        counted, last_row = (b.load(self._unseen[encoded], item * 2 + at, 0, _HUGE) for at in range(2))
+        fields = [field for field in encoded.value.fields if _varies(field)]
+        first = next(iter(fields), None) if encoded.length is None else encoded.length
+        if first is None:
             return num(1)
-        last_row = self._last_rows[encoded]
-        with b.when(self._differ(last_row, min(fields))):
+        assert isinstance(first.expr, c.Load) and isinstance(first.expr.index, int)
+
+        def differs(field: Num, at: Num) -> Num:
+            return self._here(field, item=at).differs(self._here(field, item=at, row=last_row))
+
+        with self._loop(num(first.expr.index)) as at, b.when(self._field(last_row, at).differs(self._field(self._row, at))):
             b.set(counted, 0)
-        with b.when(select(counted.equals(0), 1, self._differ(last_row, max(fields) + 1))):
-            b.increase(counted)
+        is_new = b.variable(0, 0, 1)
+        for field in fields:
+            with self._loop(item) as earlier, b.when(differs(field, earlier)):
+                b.set(counted, 0)
+            b.set(is_new, is_new | differs(field, item))
+        b.increase(counted, is_new | counted.equals(0))
         b.set(last_row, self._row)
         return counted
-
-    def _differ(self, other_row: Num, width: int) -> Num:
-        """Whether that row and this one differ in their first fields."""
-        differs = self._b.variable(0, 0, 1)
-        with self._loop(num(width)) as at, self._b.when(self._field(other_row, at).differs(self._field(self._row, at))):
-            self._b.set(differs, 1)
-        return differs

@@ -45,7 +45,7 @@ class Plane:
 
     def of(self, array: npt.NDArray[Any]) -> npt.NDArray[Any]:
         """Its part of one array, or of each in a batch, in its own shape."""
-        return array[..., self.start : self.start + self.size].reshape(*array.shape[:-1], *self.shape)
+        return array[..., self.start : self.start + self.size].reshape(array.shape[:-1] + self.shape)
 
 
 # Where a plane's entries come from. Each reads the slots from `slot` on.

@@ -86,6 +86,7 @@ class NativeStepper:
         record = self._code.record
         state, sealed = np.split(self._records[index, : record.state + record.sealed], [record.state])
         known: list[int] = (sealed[1:] if sealed[:1].any() else state).tolist()
+        known[0] = state.item(0)  # the pause
         for base, length, is_by_seat in own_regions(self._game):
             if seat is not None or not is_by_seat:
                 start = base + (seat or 0) * length if is_by_seat else base
