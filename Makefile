@@ -2,7 +2,7 @@ PYTHON ?= python3
 GAME ?= switch_house
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test figures lint bench docs
+.PHONY: play test figures lint bench docs vscode
 
 play: .venv/play
 	$(BIN)/gdl play $(GAME)
@@ -23,6 +23,14 @@ bench: .venv/test
 
 docs: .venv/play
 	$(BIN)/python docs/build.py build/manual
+
+vscode: docs/vscode/node_modules
+	mkdir -p build
+	cd docs/vscode && npm run --silent package -- --out ../../build/tabletop-gdl.vsix
+
+docs/vscode/node_modules: docs/vscode/package.json
+	cd docs/vscode && npm install --no-audit --no-fund
+	touch $@
 
 $(BIN):
 	$(PYTHON) -m venv .venv

@@ -22,6 +22,7 @@ USES = [
     ("list", "switch_house"),
     ("new ours.gdl", "Wrote"),
     ("check ours.gdl", "no faults found"),
+    ("format ours.gdl --check", ""),
     ("explain pig", "Pig"),
     ("explain pig --source", "game"),
     ("play tic_tac_toe --humans 0 --bot random --seed 1 --save game.json", "Bot 1"),
@@ -37,6 +38,7 @@ USES = [
 TESTS = [
     "tests/browser/test_server.py",
     "tests/cli/test_main.py",
+    "tests/editor/test_protocol.py",
     "tests/interpreter/test_atomic.py",
     "tests/language/test_mistakes.py",
     "tests/testing/test_plugin.py",
@@ -79,7 +81,7 @@ def install(folder: Path) -> Path:
 
     # A copy is built, so that no build folder is left in the checkout, nor taken from it.
     source = folder / "source"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__"))
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "node_modules"))
     uv = (tools / "uv", "pip", "install", "--quiet", "--python", tools / "python")
     run(*uv, "--resolution", "lowest-direct", "--only-binary", ":all:", *wanted, cwd=folder)
     run(*uv, "--no-deps", source, cwd=folder)

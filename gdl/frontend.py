@@ -2,47 +2,101 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-
-from attrs import frozen
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from . import limits
 from . import model as m
 from .analysis.game import Analysis, analyze
-from .checker.context import Annotations
-from .checker.game import check
+from .checker.context import Context
+from .checker.game import Checked, check
 from .diagnostics import Diagnostic, RulesError
 from .loading.files import Loader
 from .loading.ruleset import RuleSet
 from .loading.variants import assemble
 from .model.types import Type
+from .references import References, Role, resolve
 from .source import Source, Span
 from .syntax import tree as t
 
 
-@frozen(eq=False)
 class Inspection:
-    """All that is known about some rule files. Only `model` and `analysis` need the files to be sound."""
+    """All that is known about some rule files. Only `model` and `analysis` need the files to be sound.
 
-    rules: RuleSet
-    types: Mapping[Span, Type]  # of each formula, and of each name where it is given
-    definitions: Mapping[Span, Span]  # from each use of a name, or of a file, to where it is given
-    diagnostics: tuple[Diagnostic, ...]
-    model: m.Model | None
-    analysis: Analysis | None
+    Each stage runs when something first needs it, so an editor waits only for what it has asked.
+    """
+
+    def __init__(
+        self, rules: RuleSet, loader: Loader, players: int | None = None, settings: Mapping[str, str] | None = None
+    ) -> None:
+        self.rules, self._loader = rules, loader
+        self._players, self._settings = players, settings or {}
 
     @property
     def trees(self) -> Mapping[Source, t.File]:
         return self.rules.files
 
+    @cached_property
+    def checked(self) -> Checked:
+        """Raises UsageError for a player count or a setting that the game does not have."""
+        rules = self.rules
+        if rules.loading_errors:
+            return Checked(None, [] if rules.syntax_errors else rules.loading_errors, [], Context(rules, self._loader, None, {}))
+        return check(rules, self._loader, self._players, self._settings)
+
+    @property
+    def model(self) -> m.Model | None:
+        return self.checked.model
+
+    @property
+    def types(self) -> Mapping[Span, Type]:
+        """Of each formula, and of each name where it is given."""
+        return self.checked.context.annotations.types
+
+    @cached_property
+    def analysis(self) -> Analysis | None:
+        return analyze(self.model, testing=True) if self.model else None
+
+    @property
+    def early_diagnostics(self) -> tuple[Diagnostic, ...]:
+        """Those that need no analysis."""
+        return *self.rules.syntax_errors, *self.checked.errors, *self.checked.warnings
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return *self.early_diagnostics, *(self.analysis.diagnostics if self.analysis else ())
+
+    @cached_property
+    def references(self) -> References:
+        return resolve(self.rules, self.checked.context.annotations)
+
+    @cached_property
+    def definitions(self) -> Mapping[Span, Span]:
+        """From each use of a name, or of a file, to where it is given: for a replaced name, where it now is."""
+        found = {reference: Span(source, 0, 0) for reference, source in self.rules.links.items()}
+        for use, symbol in self.references.symbols.items():
+            in_force = self.rules.declaration(symbol.key) if symbol.role is Role.DECLARED else None
+            found[use] = in_force.name.span if in_force and in_force.name.span != use else symbol.span
+        return found
+
     def type_at(self, source: Source, offset: int) -> Type | None:
         """The type of the smallest formula around a character."""
-        span = _innermost(list(self.types), source, offset)
+        span = innermost(self.types, source, offset)
         return self.types[span] if span else None
 
     def definition_at(self, source: Source, offset: int) -> Span | None:
-        span = _innermost(list(self.definitions), source, offset)
+        span = innermost(self.definitions, source, offset)
         return self.definitions[span] if span else None
+
+    def other_tables(self) -> Iterator[Inspection]:
+        """For the most players, and for what each example asks for, as `gdl check` has it. Some may not be checkable."""
+        if not (model := self.model):
+            return
+        tables = [(each.players, each.settings) for each in model.examples.values() if not each.checked]
+        if model.player_counts[-1] != model.players:
+            tables.append((model.player_counts[-1], {}))
+        for players, settings in dict.fromkeys((count, tuple(chosen.items())) for count, chosen in tables):
+            yield Inspection(self.rules, self._loader, players, dict(settings))
 
 
 def inspect(
@@ -53,20 +107,9 @@ def inspect(
     Nothing in the files makes this raise, even if they are half typed. It raises UsageError for a player count or a
     setting that the game does not have.
     """
-    rules = assemble(sources, loader)
-    if rules.loading_errors:
-        diagnostics = rules.syntax_errors or rules.loading_errors
-        return Inspection(rules, {}, _definitions(rules, Annotations()), tuple(diagnostics), None, None)
-    checked = check(rules, loader, players, settings or {})
-    analysis = analyze(checked.model, testing=True) if checked.model else None
-    diagnostics = [
-        *rules.syntax_errors,
-        *checked.errors,
-        *checked.warnings,
-        *(analysis.diagnostics if analysis else ()),
-    ]
-    definitions = _definitions(rules, checked.annotations)
-    return Inspection(rules, checked.annotations.types, definitions, tuple(diagnostics), checked.model, analysis)
+    inspection = Inspection(assemble(sources, loader), loader, players, settings)
+    _ = inspection.checked
+    return inspection
 
 
 def load_model(sources: Sequence[Source], loader: Loader, players: int | None, settings: Mapping[str, str]) -> m.Model:
@@ -80,33 +123,6 @@ def load_model(sources: Sequence[Source], loader: Loader, players: int | None, s
     return checked.model
 
 
-def _definitions(rules: RuleSet, annotations: Annotations) -> dict[Span, Span]:
-    """The checker resolves the names in the formulas that it types. Every other name is one of the whole game's."""
-    words = {
-        word.text: word.span
-        for entry in rules.entries.values()
-        if isinstance(entry.declaration, t.Kind)
-        for layer in entry.layers
-        if layer.formula and not isinstance(layer, t.EntryRemoval)
-        for word in t.items_of(layer.formula)
-        if isinstance(word, t.Name) and word.text != "base"
-    }
-    found = {reference: Span(source, 0, 0) for reference, source in rules.links.items()}
-    for name in (node for file in rules.files.values() for item in file.items for node in _names_in(item)):
-        key = rules.key_of(name.text)
-        declaration = rules.declaration(key) or rules.former.get(key)
-        if definition := declaration.name.span if declaration else words.get(name.text):
-            found.setdefault(name.span, definition)
-    return found | annotations.definitions
-
-
-def _names_in(item: t.Item) -> list[t.Name]:
-    """But for those after `'s`, whose meaning depends on a type."""
-    nodes = list(t.walk(item))
-    attributes = {node.name for node in nodes if isinstance(node, t.Attribute)}
-    return [node for node in nodes if isinstance(node, t.Name) and node not in attributes]
-
-
-def _innermost(spans: list[Span], source: Source, offset: int) -> Span | None:
+def innermost(spans: Iterable[Span], source: Source, offset: int) -> Span | None:
     around = (span for span in spans if span.source is source and span.start <= offset < span.end)
     return min(around, key=lambda span: span.end - span.start, default=None)

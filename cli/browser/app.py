@@ -46,8 +46,12 @@ def application(room: Room, pages: Pages, lan: bool, public_url: str | None) -> 
     @contextlib.asynccontextmanager
     async def with_bots(_: Starlette) -> AsyncIterator[None]:
         task = asyncio.create_task(run_bots(room))
+        watching = asyncio.create_task(pages.watch.run()) if pages.watch else None
         yield
         task.cancel()
+        if watching:
+            watching.cancel()
+            await asyncio.wait([watching])  # which ends its `gdl test`
         with contextlib.suppress(GdlError):  # each move was saved as it was made
             room.close()  # now, since after SIGTERM the process ends as soon as the server has
 

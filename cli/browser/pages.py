@@ -18,11 +18,12 @@ from ..rulebook.sections import rulebook
 from .room import Room
 from .seats import why_no_seat
 from .table_pages import STOPPED, PageState, TablePages
+from .watching import Watch
 
 
 class Pages:
-    def __init__(self, room: Room, address: str, is_local: bool) -> None:
-        self.room = room
+    def __init__(self, room: Room, address: str, is_local: bool, watch: Watch | None = None) -> None:
+        self.room, self.watch = room, watch
         code = Markup(segno.make(address, error="m").svg_inline(omitsize=True, border=2, light="#fff", title="QR code"))
         aside = tag("small", "Only this computer can reach it. To let phones in, serve with --lan.")
         self._invitation = joined(
@@ -48,6 +49,8 @@ class Pages:
             "lobby": not room.table,
             "again": room.is_over and (seat is not None or not room.people),
         }
+        if self.watch:
+            state["watch"] = self.watch.page(seat)
         if not room.table:
             return state | self._lobby()
         state["latecomer"] = why_no_seat(room) if seat is None else ""

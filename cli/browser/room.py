@@ -105,6 +105,23 @@ class Room:
         lobby_files.discard(self.tokens.port)
         self.seats_changed()
 
+    def replace_rules(self, match: Match, path: Path) -> None:
+        """Goes on with the same people in a match that has been played again. If that fails, nothing changes."""
+        old, kept = self.table, len(match.entries)
+        assert old
+        stand_ins = [seat for seat in old.people if seat in old.bots]
+        try:
+            self.begin(match, path)
+        except GdlError:
+            self.begin(old.match, old.path)
+            raise
+        finally:
+            assert self.table
+            for seat in stand_ins:
+                self.table.hand_to_bot(seat)
+        self.undos += 1  # so that no ticket from before is good
+        self.tokens.veils = {seat: min(place, kept - 1) for seat, place in self.tokens.veils.items()}
+
     def close(self) -> None:
         """Leaves the record as one file, for any gdl to open."""
         self._saving.close()

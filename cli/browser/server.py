@@ -18,6 +18,7 @@ from .app import application
 from .guards import LARGEST_REQUEST
 from .pages import Pages
 from .room import Room
+from .watching import Watch
 
 _PORT = 8000
 _PING = 10  # seconds; a phone that has gone without a word is noticed within two of these
@@ -69,7 +70,7 @@ def _lan_addresses() -> list[str]:
     return sorted(real, key=home_first) + sorted(virtual, key=home_first)
 
 
-def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None) -> None:
+def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None, watch: bool = False) -> None:
     hosts = _lan_addresses() if lan else []
     first, *others = (f"http://{host}:{room.tokens.port}/" for host in hosts or ["127.0.0.1"])
     alternatives = f" (or {', '.join(others)})" if others else ""
@@ -81,7 +82,8 @@ def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None
         print("Anyone on this network can take a free seat.", file=sys.stderr)
     else:
         print("Only this computer can reach it; --lan lets phones in.", file=sys.stderr)
-    app = application(room, Pages(room, first, is_local=not (hosts or public_url)), lan, public_url)
+    pages = Pages(room, first, is_local=not (hosts or public_url), watch=Watch(room) if watch else None)
+    app = application(room, pages, lan, public_url)
     config = uvicorn.Config(
         app,
         log_level="error",
@@ -98,6 +100,8 @@ def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
     flags = " --lan" if lan else ""
+    if watch:
+        flags += " --watch"
     if public_url:
         flags += f" --public-url {public_url}"
     if room.table and not room.is_over:

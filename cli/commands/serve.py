@@ -21,6 +21,9 @@ def serve(
     public_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The address of a proxy before the table, such as an https one.")
     ] = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="At each save, reload the rules, replay the game so far, and test them.")
+    ] = False,
     bot: flags.Bot = None,
     pace: Annotated[
         float, typer.Option(metavar="SECONDS", min=0, max=60, help="The least time that a bot takes to move.")
@@ -81,5 +84,5 @@ def serve(
                 room.begin(*lobby.setup.start(parse_people(humans)))
             else:
                 room.seats_changed()
-            server.serve(room, listener, lan, public_url)
+            server.serve(room, listener, lan, public_url, watch)
     raise typer.Exit(ExitStatus.INTERRUPTED)  # nothing but Ctrl-C ends the serving

@@ -61,6 +61,11 @@ def rulebook(model: Model) -> list[Section]:
     return sections + [Section(title, tuple(paragraphs)) for title, paragraphs in parts.items() if paragraphs]
 
 
+def entry_reading(model: Model, entry: Entry) -> list[Paragraph]:
+    """One declaration, with what variants have done to it. Nothing, if it is no part of play."""
+    return _Writer(model).entry(entry)
+
+
 def _is_replaced(entry: Entry) -> bool:
     return any(isinstance(edit, t.Replace) for edit in entry.history)
 

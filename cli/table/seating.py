@@ -123,11 +123,15 @@ class Setup:
             raise UsageError(f"{people} people cannot play: there {seats}.")
         return next(count for count in counts if count >= people)
 
+    def seats_for(self, people: Sequence[str]) -> list[Seat]:
+        """Theirs, and then bots in those that are left."""
+        spare = self.players_for(len(people)) - len(people)
+        return [*map(Seat, people), *(Seat(name, self.bot) for name in _bot_names(spare, people))]
+
     def start(self, people: Sequence[str]) -> tuple[Match, Path]:
-        """A new match with bots in the seats that are left, and where to save it."""
-        count = self.players_for(len(people))
-        seats = [Seat(name) for name in people]
-        seats += [Seat(name, self.bot) for name in _bot_names(count - len(people), people)]
+        """A new match, and where to save it."""
+        seats = self.seats_for(people)
+        count = len(seats)
         model = self.model if count == self.model.players else self.files.model(count, self.settings)
         match = Match(CompiledGame(self.files, model, [seat.name for seat in seats]), seats, self.seed)
         return match, saves.place_for(self.file, self.save)

@@ -30,7 +30,7 @@ from . import (
     statements,
     unused,
 )
-from .context import Annotations, Context, Reported, Scope
+from .context import Context, Reported, Scope
 from .conversions import as_list, convert, ordered, stand_in
 
 _FRAMES_PER_LEVEL = 40  # of Python's stack, for each level of nesting in the rules
@@ -41,7 +41,7 @@ class Checked:
     model: m.Model | None  # None if there are errors
     errors: list[Diagnostic]
     warnings: list[Diagnostic]
-    annotations: Annotations
+    context: Context  # for tools: its annotations, and its vocabulary
 
 
 def check(rules: RuleSet, loader: Loader, players: int | None, asked: Mapping[str, str]) -> Checked:
@@ -66,7 +66,7 @@ def check(rules: RuleSet, loader: Loader, players: int | None, asked: Mapping[st
         span = problem.span
         return (files.index(span.source), span.start) if span and span.source in files else (-1, 0)
 
-    return Checked(model, sorted(context.errors, key=position)[: limits.ERRORS], context.warnings, context.annotations)
+    return Checked(model, sorted(context.errors, key=position)[: limits.ERRORS], context.warnings, context)
 
 
 def _check_setting_names(rules: RuleSet, asked: Mapping[str, str]) -> None:

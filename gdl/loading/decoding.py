@@ -55,6 +55,11 @@ def decode(name: str, data: bytes) -> Source:
     return Source(name, text, _doubt(text, encoding, rival))
 
 
+def encoding_of(data: bytes) -> str:
+    """The one that `decode` reads them in."""
+    return _unicode_encoding(data) or _code_page(data)[0]
+
+
 def _text(data: bytes, encoding: str) -> str:
     try:
         text = data.decode(encoding)

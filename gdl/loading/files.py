@@ -6,7 +6,7 @@ import contextlib
 import enum
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -29,6 +29,7 @@ class Purpose(enum.Enum):
 _HERE = Path(__file__).resolve().parent.parent
 BUNDLED = _HERE / "rules" if (_HERE / "rules").is_dir() else _HERE.parent / "rules"  # installed, or in a checkout
 PARTS, FOR_ANY_GAME = "parts", "any_game"  # folders of bundled files that cannot be played by themselves
+INSTALLED = ("site-packages", "dist-packages", "node_modules")  # folders whose files are not the user's own
 _BUNDLED_PREFIX = "(bundled)/"
 _SUFFIXES = {
     Purpose.BASE: (".gdl",),
@@ -51,6 +52,15 @@ def bundled(folder: str = "") -> dict[str, Path]:
     return {path.stem: path for path in paths if path.parent.name not in (PARTS, FOR_ANY_GAME)}
 
 
+def rule_files_under(folder: Path, depth: int = 100) -> Iterator[Path]:
+    """To so many folders down, but for hidden folders and those of installed packages."""
+    for parent, folders, names in os.walk(folder):
+        is_deepest = len(Path(parent).parts) - len(folder.parts) >= depth
+        folders[:] = [] if is_deepest else [each for each in folders if each[0] != "." and each not in INSTALLED]
+        paths = (Path(parent, name) for name in names if name[0] != "." and name.lower().endswith(".gdl"))
+        yield from filter(os.path.isfile, paths)
+
+
 class Loader(Protocol):
     """Where a game's files come from: the disk, or a record."""
 
@@ -65,6 +75,11 @@ class Disk:
         self._unsaved = {path.resolve(): text for path, text in (unsaved or {}).items()}
         self._sources: dict[Path, Source] = {}
         self._paths: dict[Source, Path] = {}
+
+    @property
+    def paths(self) -> Mapping[Source, Path]:
+        """Of the files that have been read."""
+        return self._paths
 
     def open(self, file: str | os.PathLike[str]) -> Source:
         """A file that the user names: a path, or the stem of a bundled file."""
@@ -155,9 +170,14 @@ def reading_warnings(source: Source) -> list[Diagnostic]:
     return [warning(doubt.message, Span(source, doubt.start, doubt.end), doubt.hint)] if doubt else []
 
 
+def path_named(name: str) -> Path:
+    """Where the file is that a source was named for."""
+    return BUNDLED / name.removeprefix(_BUNDLED_PREFIX) if name.startswith(_BUNDLED_PREFIX) else Path(name)
+
+
 def current_text(name: str) -> str | None:
     """What the file that a source was named for says now, if it is still there. The name may come from any record."""
-    path = BUNDLED / name.removeprefix(_BUNDLED_PREFIX) if name.startswith(_BUNDLED_PREFIX) else Path(name)
+    path = path_named(name)
     with contextlib.suppress(OSError, ValueError):
         is_game_file = any(path.suffix.lower() in suffixes for suffixes in _SUFFIXES.values())
         if is_game_file and path.is_file() and path.stat().st_size <= limits.CARD_FILE_BYTES:

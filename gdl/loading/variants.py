@@ -11,23 +11,23 @@ from .. import keywords, limits
 from ..diagnostics import Note, RulesError, error, suggest, warning
 from ..source import Source, Span
 from ..syntax import tree as t
-from ..syntax.parser import parse
+from ..syntax.parser import LineCache, parse
 from . import newer_names
 from .files import Loader, Purpose, reading_warnings
 from .ruleset import Entry, RuleSet, default_phase, file_of
 
 
-def assemble(sources: Sequence[Source], loader: Loader) -> RuleSet:
+def assemble(sources: Sequence[Source], loader: Loader, cache: LineCache | None = None) -> RuleSet:
     """The first source is the game or a variant of it; the others are further variants. Never raises."""
-    rules = _assemble(sources, loader, {})
+    rules = _assemble(sources, loader, {}, cache)
     if renamings := newer_names.renamings(rules):
-        rules = _assemble(sources, loader, renamings)
+        rules = _assemble(sources, loader, renamings, cache)
     newer_names.drop_newer_tests(rules)
     return rules
 
 
-def _assemble(sources: Sequence[Source], loader: Loader, renamings: newer_names.Renamings) -> RuleSet:
-    assembler = _Assembler(loader, renamings)
+def _assemble(sources: Sequence[Source], loader: Loader, renamings: newer_names.Renamings, cache: LineCache | None) -> RuleSet:
+    assembler = _Assembler(loader, renamings, cache)
     try:
         for index, source in enumerate(sources):
             assembler.include(source, None, must_vary=index > 0)
@@ -37,8 +37,8 @@ def _assemble(sources: Sequence[Source], loader: Loader, renamings: newer_names.
 
 
 class _Assembler:
-    def __init__(self, loader: Loader, renamings: newer_names.Renamings) -> None:
-        self.loader, self.renamings = loader, renamings
+    def __init__(self, loader: Loader, renamings: newer_names.Renamings, cache: LineCache | None) -> None:
+        self.loader, self.renamings, self.cache = loader, renamings, cache
         self.rules = RuleSet()
         self.chain: list[tuple[Source, t.Name | None]] = []  # the files being read, and the line that named each
 
@@ -52,7 +52,7 @@ class _Assembler:
             return
         if len(rules.files) >= limits.FILES:
             raise error(f"this game is made of more than the limit of {limits.FILES} files", where)
-        file = parse(source)
+        file = parse(source, self.cache)
         if source in self.renamings:
             file = newer_names.renamed(file, self.renamings[source])
         rules.files[source] = file

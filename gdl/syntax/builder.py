@@ -100,10 +100,11 @@ class Else:
 class Builder:
     """`nested` gives the block under the line, and `hole` parses what stands between braces in a text."""
 
-    def __init__(self, source: Source, nested: Callable[[], t.Block], hole: Callable[[Span], t.Expr]) -> None:
+    def __init__(self, source: Source, nested: Callable[[], t.Block], hole: Callable[[Span], t.Expr], shift: int) -> None:
         self._source = source
         self._nested = nested
         self._hole = hole
+        self._shift = shift  # how far the line has moved since Lark parsed it
 
     def build(self, parsed: Parse | lark.Token | None, depth: int = 0) -> Any:
         if parsed is None:
@@ -129,7 +130,7 @@ class Builder:
         return getattr(self, rule)(span, *parts)
 
     def _span(self, parsed: Parse) -> Span:
-        return Span(self._source, parsed.meta.start_pos, parsed.meta.end_pos)
+        return Span(self._source, parsed.meta.start_pos + self._shift, parsed.meta.end_pos + self._shift)
 
     def _chain(self, parsed: Parse, depth: int) -> t.Expr:
         """The grammar reads `a + b - c` as `(a + b) - c`. This goes down the left side without recursion."""
@@ -159,7 +160,7 @@ class Builder:
         return t.Conditional(self._span(parsed), tuple(cases), self.build(rest, depth))
 
     def _leaf(self, token: lark.Token) -> t.Expr | str:
-        span = Span(self._source, token.start_pos or 0, token.end_pos or 0)
+        span = Span(self._source, (token.start_pos or 0) + self._shift, (token.end_pos or 0) + self._shift)
         if token.type == "NAME":
             return t.Name(span, str(token))
         if token.type == "NUMBER":

@@ -41,10 +41,14 @@ def terminals() -> dict[str, str]:
     return {terminal.pattern.value: terminal.name for terminal in _lark().terminals}
 
 
-def parse(source: Source) -> t.File:
+# For an editor, which parses nearly the same file at each key: Lark's parse of each line, and where the line then was.
+LineCache = dict[tuple[str, str], tuple[Any, int]]
+
+
+def parse(source: Source, cache: LineCache | None = None) -> t.File:
     """Never raises: what is wrong is in the file's `errors`."""
     rows, lexemes = physical_lines(source)
-    reader, items = _Reader(source), list[t.Item]()
+    reader, items = _Reader(source, {} if cache is None else cache), list[t.Item]()
     try:
         _check_format(source)
         lines, reader.errors = nested_lines(rows)
@@ -65,8 +69,8 @@ def _check_format(source: Source) -> None:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, cache: LineCache) -> None:
+        self.source, self.cache = source, cache
         self.plain = source.text.translate(PLAIN)
         self.errors: list[Diagnostic] = []
         self.section = ""  # a section title that is waiting for its first declaration
@@ -140,14 +144,23 @@ class _Reader:
             _require_children(line)
             return body
 
-        parser = _lark().parse_interactive(start=start)
-        for index, lexeme in enumerate([*line.lexemes, None]):
-            try:
-                parsed = _feed(parser, lexeme)
-            except UnexpectedToken:
-                expected = _expected_after(line.lexemes[:index], start)
-                raise RulesError(unexpected(line, index, start, expected, _starts())) from None
-        return Builder(self.source, nested, self.hole).build(parsed)
+        span = line.span
+        key = start, self.plain[span.start : span.end]
+        if key not in self.cache:
+            self.cache[key] = _parsed(line, start), span.start
+        parsed, origin = self.cache[key]
+        return Builder(self.source, nested, self.hole, span.start - origin).build(parsed)
+
+
+def _parsed(line: Line, start: str) -> Any:
+    parser = _lark().parse_interactive(start=start)
+    for index, lexeme in enumerate([*line.lexemes, None]):
+        try:
+            parsed = _feed(parser, lexeme)
+        except UnexpectedToken:
+            expected = expected_after(line.lexemes[:index], start)
+            raise RulesError(unexpected(line, index, start, expected, _starts())) from None
+    return parsed
 
 
 def _bad(line: Line, body: t.Block = ()) -> t.BadLine:
@@ -176,11 +189,14 @@ def _feed(parser: Any, lexeme: Lexeme | None) -> Any:
     return parser.feed_token(lark.Token(kind, lexeme.text, lexeme.span.start, 1, 1, 1, 1, lexeme.span.end))
 
 
-def _expected_after(lexemes: list[Lexeme], start: str) -> set[str]:
-    """A parser that has refused a lexeme has already moved on, so a new one is fed those before it."""
+def expected_after(lexemes: list[Lexeme], start: str) -> set[str]:
+    """What can follow these: keywords and signs, NAME, NUMBER, TEXT, POSSESSIVE and $END. Nothing, if they are wrong."""
     parser = _lark().parse_interactive(start=start)
-    for lexeme in lexemes:
-        _feed(parser, lexeme)
+    try:
+        for lexeme in lexemes:
+            _feed(parser, lexeme)
+    except UnexpectedToken:
+        return set()
     return _acceptable(parser)
 
 
@@ -206,7 +222,7 @@ def _acceptable(parser: Any) -> set[str]:
 @functools.cache
 def _starts() -> dict[str, set[str]]:
     """The words that can start a top-level line, and those that can start a statement."""
-    return {start: _expected_after([], start) for start in ("top", "statement")}
+    return {start: expected_after([], start) for start in ("top", "statement")}
 
 
 def _with_else(above: t.Stmt | None, line: Else) -> t.Stmt:

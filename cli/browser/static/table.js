@@ -8,6 +8,7 @@ import { showMenu } from "./menu.js";
 import { animateFrom, positions } from "./motion.js";
 import { showNews, showStory } from "./news.js";
 import { drawStage, fitStage, forgetPick } from "./stage.js";
+import { showWatch } from "./watch.js";
 
 function show(news) {
   const title = state.you ? `${state.you} · ${state.title}` : state.title;
@@ -19,6 +20,7 @@ function show(news) {
   $("trouble").hidden = !state.trouble;
   $("lobby").hidden = !state.lobby;
   $("game").hidden = state.lobby;
+  if ("watch" in news || news.fresh) showWatch(state.watch);
   if ("rules" in news) $("rules").innerHTML = news.rules;
   if ("invitation" in news) for (const place of all(".invitation")) place.innerHTML = news.invitation;
   if (news.story || news.fresh) showStory(news.story ?? { from: 0, lines: [] });

@@ -12,6 +12,7 @@ def gdl(*arguments):
 
 
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
+assert "--check" in gdl("format", "--help") and "--watch" in gdl("serve", "--help") and gdl("lsp", "--help")
 assert "--public-url" in gdl("serve", "--help")
 assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())
 assert json.loads(gdl("compare", "pig", "--vary", "goal=5,6", "--games", "4", "--json"))["notes"] == []

@@ -1,0 +1,17 @@
+// With --watch, the panel beside the table: what the last save did, and what `gdl test` makes of the rules.
+import { $, create } from "./dom.js";
+
+export function showWatch(watch) {
+  $("watch").hidden = !watch;
+  document.body.classList.toggle("watched", Boolean(watch));
+  if (!watch) return;
+  const { outcome, errors, warnings, test } = watch;
+  const problem = (className) => (textContent) => create("pre", { textContent, className, tabIndex: 0 });
+  $("watch").dataset.state = errors.length ? "failed" : test.state;
+  $("watch-outcome").textContent = outcome;
+  $("watch-problems").replaceChildren(...errors.map(problem("error")), ...warnings.map(problem("warning")));
+  $("watch-verdict").textContent = test.summary;
+  $("watch-findings").replaceChildren(...test.findings.map((textContent) => create("li", { textContent })));
+  $("watch-report").hidden = !test.report;
+  $("watch-report").querySelector("pre").textContent = test.report;
+}

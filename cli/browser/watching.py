@@ -1,0 +1,203 @@
+"""`gdl serve --watch`: at each save, loads the rules again and replays the game so far under them."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve, frozen
+
+from gdl.diagnostics import Diagnostic, GdlError, RulesError, Severity
+from gdl.interpreter.runtime.compiled import CompiledGame, Files
+from gdl.interpreter.runtime.match import Match
+from gdl.loading.files import Copies, Disk, current_text, path_named
+from gdl.source import printable
+
+from ..display.wording import counted
+from ..shell.notes import mention_record
+from ..table import replaying, saves
+from ..table.replaying import Step, Stop
+from ..table.seating import Setup
+from ..table.table import Table
+from .room import Room
+from .testing import BackgroundTest
+
+_POLL = 0.1  # seconds. A file has to stay the same for one more of these, since editors save in several steps.
+
+
+@frozen
+class _Loaded:
+    setup: Setup
+    warnings: list[Diagnostic]
+    match: Match | None  # at its start, if a game is in play
+
+
+@frozen
+class _Remainder:
+    """A game that a save has cut short. A later save can bring all of it back, until a person plays on."""
+
+    steps: list[Step]
+    table: Table
+    choices: tuple[int, ...]
+
+
+class Watch:
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        self._test = BackgroundTest(room.changed)
+        self._errors: Sequence[Diagnostic] = ()
+        self._warnings: Sequence[Diagnostic] = ()
+        self._outcome = "Save the rule file, and the table follows."
+        self._stop: tuple[Table, Stop] | None = None
+        self._remainder: _Remainder | None = None
+        self._names = list(room.lobby.setup.files.copies.sources)  # of the files that the last load read
+
+    def page(self, seat: int | None) -> dict[str, Any]:
+        outcome = self._outcome
+        if self._errors:
+            outcome = f"The rules have {counted(len(self._errors), 'error')}, so the table keeps the last that worked."
+        elif self._stop and self._stop[0] is self._room.table:
+            outcome += f" {_why(self._stop[1], self._room.names, seat)}"
+        return {
+            "outcome": printable(outcome),
+            "errors": list(map(str, self._errors)),
+            "warnings": list(dict.fromkeys(map(str, self._warnings))),
+            "test": self._test.page,
+        }
+
+    async def run(self) -> None:
+        """Until it is cancelled. What people pick in the lobby counts as a change too."""
+        seen: object = None
+        try:
+            while True:
+                now = self._fingerprint()
+                await asyncio.sleep(_POLL)
+                if now != seen and now == self._fingerprint():
+                    seen = now
+                    await self._reload()
+        finally:
+            await self._test.stop()
+
+    def _fingerprint(self) -> object:
+        """After an error, the folders too: it may be for want of a file."""
+        paths = [path_named(name) for name in self._names]
+        if self._errors:
+            paths += [path.parent for path in paths]
+        setup = self._room.lobby.setup
+        return [_stamp(path) for path in paths], setup.variants, setup.settings, setup.players
+
+    async def _reload(self) -> None:
+        room, setup = self._room, self._room.lobby.setup
+        in_force = [setup.files, *([room.table.game.files] if room.table else [])]
+        if not self._errors and all(map(_is_current, in_force)):
+            self._names = list(setup.files.copies.sources)
+            return await self._test.start(setup)
+        copies = Copies(disk := Disk())
+        try:
+            roots = tuple(copies.keep(disk.open(each)).name for each in (setup.file, *setup.variants))
+            await self._take_up(Files(copies, roots))
+        except GdlError as problem:
+            self._names = list(dict.fromkeys([*self._names, *copies.sources]))
+            await self._test.stop()
+            self._fail(problem)
+        else:
+            self._names, self._errors = list(copies.sources), ()
+            await self._test.start(room.lobby.setup)
+        return room.changed()
+
+    def _fail(self, problem: GdlError) -> None:
+        found = problem.diagnostics if isinstance(problem, RulesError) else (Diagnostic(str(problem)),)
+        errors = [each for each in found if each.severity is Severity.ERROR]
+        if list(map(str, errors)) != list(map(str, self._errors)):
+            print(*errors, sep="\n\n", end="\n\n", file=sys.stderr)
+        self._errors, self._warnings = errors, ()
+
+    async def _take_up(self, files: Files) -> None:
+        """Play goes on while the rules load. If people start a game or pick other rules meanwhile, they load again."""
+        room = self._room
+        while True:
+            setup, table = room.lobby.setup, room.table
+            loaded = await asyncio.to_thread(_loaded, setup, files, table.match if table else None)
+            if table is room.table and setup is room.lobby.setup:
+                break
+            if setup.variants != room.lobby.setup.variants:  # which has read the files afresh
+                return
+        if table and loaded.match:
+            self._resume(table, loaded.match)
+        else:
+            self._outcome, self._stop = "The rules are reloaded.", None
+        room.lobby.setup, self._warnings = loaded.setup, loaded.warnings
+
+    def _steps(self, table: Table) -> list[Step]:
+        kept = self._remainder
+        if kept and kept.table is table and kept.choices == self._choices(table):
+            return kept.steps
+        return list(replaying.steps_of(table.match))
+
+    def _choices(self, table: Table) -> tuple[int, ...]:
+        return *map(table.match.choices_made, table.people), self._room.undos
+
+    def _resume(self, old: Table, match: Match) -> None:
+        """If the moves are not just the same, the old record stays as it is, and the game goes on in a new one."""
+        room, path = self._room, old.path
+        is_new = match.seats != old.match.seats
+        steps = [] if is_new else self._steps(old)
+        stop = replaying.replay(match, steps)
+        if is_new or match.record.moves != old.match.record.moves:
+            path = saves.place_for(room.lobby.setup.file, saves.following(old.path))
+        room.replace_rules(match, path)
+        assert room.table
+        if is_new:
+            outcome = f"They are not for {counted(old.game.players, 'player')}, so this is a new game."
+        elif stop:
+            outcome = f"Replayed {stop.number - 1} of {counted(len(steps), 'move')}."
+        else:
+            outcome = f"Replayed the whole game so far: {counted(len(steps), 'move')}." if steps else ""
+        self._outcome = f"The rules are reloaded. {outcome}".strip()
+        self._stop = (room.table, stop) if stop else None
+        self._remainder = _Remainder(steps, room.table, self._choices(room.table)) if stop else None
+        room.announce(self._outcome)
+        print(self._outcome, file=sys.stderr)
+        if path != old.path:
+            mention_record(path)
+
+
+def _loaded(setup: Setup, files: Files, old: Match | None) -> _Loaded:
+    """Raises GdlError. It changes nothing that is in play, so it can run in a thread."""
+    setup = evolve(setup, files=files, model=files.model(setup.players, setup.settings))
+    if not old:
+        return _Loaded(setup, evolve(setup, save=None).check(), None)
+    seats = list(old.seats)
+    if len(seats) not in setup.model.player_counts:
+        seats = setup.seats_for([seat.name for seat in seats if not seat.bot])
+    model = setup.model if len(seats) == setup.model.players else files.model(len(seats), setup.settings)
+    match = Match(CompiledGame(files, model, [seat.name for seat in seats]), seats, old.seed)
+    return _Loaded(setup, match.game.warnings, match)
+
+
+def _why(stop: Stop, names: Sequence[str], reader: int | None) -> str:
+    """A choice, a roll or a draw may be a secret, so only the player who made a choice is told what it was."""
+    seat, opening = stop.step.move.seat, f"It stopped at move {stop.number}"
+    if seat is None:
+        cause = "cannot come out that way now" if stop.is_due else "no longer comes there"
+        return f"{opening}, a roll or a draw that {cause}."
+    choice = f'your choice "{stop.step.move.label}"' if seat == reader else f"a choice of {names[seat]}'s"
+    if not stop.is_due:
+        return f"{opening}, {choice}: the game no longer asks for one there."
+    reason = f": {stop.reason}" if stop.reason and seat == reader else ""
+    return f"{opening}, {choice}, which is no longer allowed{reason}."
+
+
+def _is_current(files: Files) -> bool:
+    return all(current_text(name) == source.text for name, source in files.copies.sources.items())
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    with contextlib.suppress(OSError, ValueError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return ()

@@ -1,0 +1,1 @@
+"""The language server. `server.py` speaks the protocol, and each other module answers one sort of question."""

@@ -1,0 +1,200 @@
+"""Finds every use of a name in the user's files, and renames it only if the games stay the same."""
+
+from __future__ import annotations
+
+import bisect
+import contextlib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from attrs import frozen
+from lsprotocol import types as lsp
+
+from gdl.diagnostics import GdlError, UsageError
+from gdl.loading.files import BUNDLED, INSTALLED, rule_files_under
+from gdl.references import Role, Symbol
+from gdl.source import Span
+from gdl.syntax import tree as t
+
+from .workspace import Document, Workspace
+
+Place = tuple[Path, int]  # a file and an offset: unlike a span, it is the same in every game that reads the file
+_RESERVED = ("my", "not", "if", "some", "every", "no", "each", "the", "me", "base", "players", "game", "repeat")
+
+
+class Refusal(GdlError):
+    """Why a name cannot be changed."""
+
+
+@frozen
+class Use:
+    document: Document  # in which it was found
+    span: Span
+
+
+def renamable(document: Document, offset: int) -> tuple[Span, Symbol]:
+    """The name at the cursor. Raises Refusal."""
+    if not (found := document.symbol_at(offset)):
+        raise Refusal("Only a name that a rule file gives can be renamed, and not one of the language's own.")
+    span, symbol = found
+    declaration = symbol.declaration if symbol.role is Role.DECLARED else None
+    if declaration and declaration.name.span.start == declaration.span.start:
+        raise Refusal(f"`{span.text}` is a word of the language, so it cannot be renamed.")
+    _require_own(document.workspace, span.text, document.disk.paths[symbol.span.source])
+    return found
+
+
+def uses(document: Document, symbol: Symbol) -> list[Use]:
+    return list(_uses(_games(document, symbol), _place(document, symbol.span), symbol.span.text).values())
+
+
+def rename(document: Document, offset: int, new: str) -> lsp.WorkspaceEdit:
+    """Raises Refusal."""
+    _, symbol = renamable(document, offset)
+    old, new = symbol.span.text, unicodedata.normalize("NFC", new.strip())
+    if not new.isidentifier():
+        raise Refusal(f"`{new}` cannot be a name. A name is letters, digits and _, and starts with no digit.")
+    if new in _RESERVED:
+        raise Refusal(f"`{new}` is a word of the language. Choose another name.")
+    home = _place(document, symbol.span)
+    games = _games(document, symbol, new)
+    found = _uses(games, home, old)
+    paths = {path for path, _ in found}
+    for path in paths:
+        _require_own(document.workspace, old, path)
+    games = [game for game in games if paths & {game.disk.paths[source] for source in game.inspection.trees}]
+    if symbol.role is not Role.LOCAL:
+        _require_certainty(games, home, old)
+    change = _Change(found, old, new)
+    for game in games:
+        _require_same_game(game, change)
+    edits: dict[str, list[lsp.TextEdit]] = defaultdict(list)
+    for _, use in sorted(found.items(), key=lambda each: each[0]):
+        location = use.document.location(use.span)
+        edits[location.uri].append(lsp.TextEdit(location.range, new))
+    return lsp.WorkspaceEdit(dict(edits))
+
+
+def _place(document: Document, span: Span) -> Place:
+    return document.disk.paths[span.source], span.start
+
+
+def _require_own(workspace: Workspace, name: str, path: Path) -> None:
+    """A bundled file is the user's only in a checkout of gdl that the editor has open."""
+    is_open = any(path.is_relative_to(folder) for folder in workspace.folders) and not set(INSTALLED) & set(path.parts)
+    if path.is_relative_to(BUNDLED) and not is_open:
+        raise Refusal(f"`{name}` belongs to {path.name}, which comes with gdl, so it cannot be renamed.")
+
+
+def _games(document: Document, symbol: Symbol, new: str = "") -> list[Document]:
+    """This one, and each other in the user's folders that has either name in a file of its own."""
+    if symbol.role is Role.LOCAL:
+        return [document]
+    workspace, home = document.workspace, document.disk.paths[symbol.span.source]
+    near = {path.parent for path in (document.path, home) if not path.is_relative_to(BUNDLED)}
+    paths = [
+        *(document.disk.paths[source] for source in document.inspection.trees),
+        *workspace.texts,
+        *(path for folder in workspace.folders for path in rule_files_under(folder)),
+        *(path for folder in near for path in rule_files_under(folder, depth=1)),
+    ]
+    games = [document]
+    for path in sorted({path.resolve() for path in paths} - {document.path}):
+        text = unicodedata.normalize("NFC", workspace.text(path))
+        is_heir = "variant" in text or "use" in text or path in document.disk.paths.values()
+        if is_heir and (symbol.span.text in text or (new and new in text)):
+            with contextlib.suppress(GdlError):  # what cannot be read is no rule file
+                games.append(workspace.document(path))
+    return games
+
+
+def _meanings(game: Document, name: str) -> dict[Span, Symbol | None]:
+    """What each use of a name is known to be. None is something built in."""
+    references = game.inspection.references
+    tables = [references]
+    if any(span.text == name for span in references.unsure):
+        for table in game.inspection.other_tables():
+            with contextlib.suppress(UsageError):
+                tables.append(table.references)
+    found: dict[Span, Symbol | None] = {}
+    for each in reversed(tables):
+        found |= dict.fromkeys(each.built_in) | each.symbols
+    return {span: symbol for span, symbol in found.items() if span.end - span.start == len(name) and span.text == name}
+
+
+def _reading(games: Iterable[Document], path: Path) -> list[Document]:
+    return [game for game in games if path in game.disk.paths.values()]
+
+
+def _uses(games: Sequence[Document], home: Place, name: str) -> dict[Place, Use]:
+    return {
+        _place(game, span): Use(game, span)
+        for game in _reading(games, home[0])
+        for span, symbol in _meanings(game, name).items()
+        if symbol and _place(game, symbol.span) == home
+    }
+
+
+def _require_certainty(games: Sequence[Document], home: Place, name: str) -> None:
+    settled = {_place(game, span) for game in games for span in _meanings(game, name)}
+    for game in games:
+        for span, candidates in game.inspection.references.unsure.items():
+            if _place(game, span) not in settled and home in (_place(game, each.span) for each in candidates):
+                raise Refusal(
+                    f"It is not clear which `{name}` is meant at {_where(game, span)}, as that formula has no type."
+                    " Use it somewhere, or mend its error, and try again."
+                )
+
+
+def _where(game: Document, span: Span) -> str:
+    return f"line {span.line} of {game.disk.paths[span.source].name}"
+
+
+class _Change:
+    """The files' texts after the renaming, and where each place has gone."""
+
+    def __init__(self, found: Mapping[Place, Use], old: str, new: str) -> None:
+        self.old, self.new = old, new
+        self.texts: dict[Path, str] = {}
+        self._starts: dict[Path, list[int]] = defaultdict(list)
+        for (path, start), use in sorted(found.items(), key=lambda each: each[0], reverse=True):
+            text = self.texts.get(path, use.span.source.text)
+            self.texts[path] = text[:start] + new + text[use.span.end :]
+            self._starts[path].insert(0, start)
+
+    def moved(self, place: Place) -> Place:
+        path, offset = place
+        return path, offset + bisect.bisect_left(self._starts[path], offset) * (len(self.new) - len(self.old))
+
+
+def _require_same_game(game: Document, change: _Change) -> None:
+    """Every name still means what it did, there is no new complaint, and the sheets are read as before."""
+    workspace, before = game.workspace, game.inspection
+    for file in before.trees.values():
+        for line in (node for item in file.items for node in t.walk(item) if isinstance(node, t.BadLine)):
+            if any(name.text == change.old for name in line.names):
+                raise Refusal(f"Mend {_where(game, line.span)} first: it has `{change.old}`, and does not parse.")
+    renamed = Document(workspace, game.path, game.root, workspace.texts | change.texts)
+    after, refusal = renamed.inspection, f"`{change.old}` cannot become `{change.new}`"
+    known = {change.moved(_place(game, span)) for span in _complaints(game)}
+    for span, message in _complaints(renamed).items():
+        if _place(renamed, span) not in known:
+            raise Refusal(f"{refusal}. At {_where(renamed, span)}: {message}.")
+    meant = {
+        change.moved(_place(game, span)): change.moved(_place(game, symbol.span))
+        for span, symbol in before.references.symbols.items()
+    }
+    open_to_doubt = {change.moved(_place(game, span)) for span in before.references.unsure}
+    for span, symbol in after.references.symbols.items():
+        place = _place(renamed, span)
+        if meant.get(place) != _place(renamed, symbol.span) and place not in open_to_doubt:
+            raise Refusal(f"{refusal}. At {_where(renamed, span)}, `{span.text}` would mean something else.")
+    counts = [[sort.count for sort in each.model.sorts] if each.model else None for each in (before, after)]
+    if counts[0] and counts[0] != counts[1]:
+        raise Refusal(f"{refusal}, since a card file would be read differently. Change its heading too.")
+
+
+def _complaints(game: Document) -> dict[Span, str]:
+    return {each.span: each.message for each in game.inspection.early_diagnostics if each.span}
