@@ -81,7 +81,9 @@ def install(folder: Path) -> Path:
 
     # A copy is built, so that no build folder is left in the checkout, nor taken from it.
     source = folder / "source"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "node_modules"))
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "node_modules")
+    )
     uv = (tools / "uv", "pip", "install", "--quiet", "--python", tools / "python")
     run(*uv, "--resolution", "lowest-direct", "--only-binary", ":all:", *wanted, cwd=folder)
     run(*uv, "--no-deps", source, cwd=folder)

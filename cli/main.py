@@ -12,13 +12,35 @@ from gdl.atomic import reason
 from gdl.diagnostics import GdlError, UsageError
 from gdl.source import printable
 
-from .commands import check, compare, explain, formatting, listing, lsp, new, play, printing, replay, serve, simulate, solve, test
+from .commands import (
+    check,
+    compare,
+    explain,
+    formatting,
+    listing,
+    lsp,
+    new,
+    play,
+    printing,
+    replay,
+    serve,
+    simulate,
+    solve,
+    test,
+)
 from .shell.exits import ExitStatus
 from .shell.streams import OutputLost, standard_streams
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Playing": {"play": play.play, "serve": serve.serve, "print": printing.print_kit, "replay": replay.replay},
-    "Writing": {"list": listing.list_games, "new": new.new, "check": check.check, "explain": explain.explain, "format": formatting.format_files, "lsp": lsp.lsp},
+    "Writing": {
+        "list": listing.list_games,
+        "new": new.new,
+        "check": check.check,
+        "explain": explain.explain,
+        "format": formatting.format_files,
+        "lsp": lsp.lsp,
+    },
     "Testing": {"test": test.test, "simulate": simulate.simulate, "compare": compare.compare, "solve": solve.solve},
 }
 

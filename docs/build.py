@@ -32,7 +32,12 @@ def with_anchor(heading: re.Match[str]) -> str:
 def build(folder: Path) -> None:
     markdown = MarkdownIt("commonmark", {"highlight": highlighted}).enable("table")
     style = Markup(STYLE + HtmlFormatter().get_style_defs("pre code"))
-    shutil.copytree(ROOT / "docs", folder / "docs", ignore=shutil.ignore_patterns("*.md", "*.py*", "node_modules", "dist"), dirs_exist_ok=True)
+    shutil.copytree(
+        ROOT / "docs",
+        folder / "docs",
+        ignore=shutil.ignore_patterns("*.md", "*.py*", "node_modules", "dist"),
+        dirs_exist_ok=True,
+    )
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         body = re.sub(r'(href="[^":]*)\.md', r"\1.html", markdown.render(page.read_text(encoding="utf-8")))
         body = re.sub(r"<(h[1-3])>(.*)(?=</h)", with_anchor, body)

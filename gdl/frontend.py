@@ -41,7 +41,9 @@ class Inspection:
         """Raises UsageError for a player count or a setting that the game does not have."""
         rules = self.rules
         if rules.loading_errors:
-            return Checked(None, [] if rules.syntax_errors else rules.loading_errors, [], Context(rules, self._loader, None, {}))
+            return Checked(
+                None, [] if rules.syntax_errors else rules.loading_errors, [], Context(rules, self._loader, None, {})
+            )
         return check(rules, self._loader, self._players, self._settings)
 
     @property

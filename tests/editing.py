@@ -57,6 +57,8 @@ def edited(text, edits, codec="utf-16-le", unit=2):
         before = lines[position.line].encode(codec)[: position.character * unit].decode(codec)
         return sum(map(len, lines[: position.line])) + len(before)
 
-    for start, end, new in sorted(((offset(e.range.start), offset(e.range.end), e.new_text) for e in edits), reverse=True):
+    for start, end, new in sorted(
+        ((offset(e.range.start), offset(e.range.end), e.new_text) for e in edits), reverse=True
+    ):
         text = text[:start] + new + text[end:]
     return text

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import sys
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated
 
@@ -78,7 +79,8 @@ def _format(path: Path, check: bool) -> bool:
         print(f"{name}: left as it is: {reason(cause)}", file=sys.stderr)
         return False
     if new != old and check:
-        line = os.path.commonprefix([old, new]).count(b"\n") + 1
+        pairs = enumerate(zip_longest(old.splitlines(keepends=True), new.splitlines(keepends=True)), 1)
+        line = next(number for number, (before, after) in pairs if before != after)
         print(f"{name}:{line}: would be formatted")
     elif new != old:
         print(f"{name}: formatted")

@@ -9,7 +9,9 @@ from gdl.diagnostics import GdlError
 
 
 def lsp(
-    stdio: Annotated[bool, typer.Option("--stdio", hidden=True, help="Many editors add this. It is the only way.")] = True,
+    stdio: Annotated[
+        bool, typer.Option("--stdio", hidden=True, help="Many editors add this. It is the only way.")
+    ] = True,
 ) -> None:
     """Be an editor's language server, on standard input and output. The editor starts it.
 

@@ -20,7 +20,7 @@ from gdl.source import printable
 from gdl.syntax import tree as t
 
 from .hover import heading_of
-from .probing import PROBE, probe
+from .probing import FILLER, PROBE, probe
 from .workspace import Document
 
 _KINDS: dict[type, Kind] = {
@@ -47,11 +47,11 @@ def completions(document: Document, offset: int) -> list[lsp.CompletionItem]:
     """The game's own names first, the nearest before the rest, and keywords last."""
     if not (found := probe(document.source, offset)):
         return []
-    choices = list(_Names(document.with_text(found.text)).at_probe()) if found.text else []
+    choices = list(_Names(document.with_text(found.text), found.word.start).at_probe()) if found.text else []
     choices += (_Choice(word, Kind.Keyword) for word in found.keywords)
     unique: dict[str, _Choice] = {}
     for choice in choices:
-        if PROBE not in choice.text and "gdl_filler" not in choice.text:
+        if PROBE not in choice.text and FILLER not in choice.text:
             unique.setdefault(choice.text, choice)
     place = document.range(found.word)
     return [
@@ -70,10 +70,11 @@ def completions(document: Document, offset: int) -> list[lsp.CompletionItem]:
 class _Names:
     """The names that fit where the probe stands in a file."""
 
-    def __init__(self, probed: Document) -> None:
+    def __init__(self, probed: Document, offset: int) -> None:
         self.document, self.rules = probed, probed.inspection.rules
         self.references = resolve(self.rules, Annotations())
-        self.parents = {child: node for item in probed.tree.items for node in t.walk(item) for child in t.children(node)}
+        items = (item for item in probed.tree.items if item.span.start <= offset)
+        self.parents = {child: node for item in list(items)[-1:] for node in t.walk(item) for child in t.children(node)}
 
     def at_probe(self) -> Iterable[_Choice]:
         name = next((node for node in self.parents if isinstance(node, t.Name) and PROBE in node.text), None)
@@ -95,7 +96,10 @@ class _Names:
                 return (_Choice(stem, Kind.File) for stem in bundled(PARTS) | bundled(FOR_ANY_GAME))
             case t.Do():
                 edit = self.item_of(parent)
-                return [*self.declared(t.Step), *([_Choice("base", Kind.Keyword)] if isinstance(edit, t.Change) else [])]
+                return [
+                    *self.declared(t.Step),
+                    *([_Choice("base", Kind.Keyword)] if isinstance(edit, t.Change) else []),
+                ]
             case t.Offer() if node is not parent.prompt:
                 return self.declared(t.Action)
             case t.Choose() | t.Refuse():
@@ -144,7 +148,9 @@ class _Names:
     def symbols(self, *sorts: type) -> list[Symbol]:
         """The declarations in force, but not those that a variant has taken out."""
         declared = (each for each in self.references.declared.values() if each.role is Role.DECLARED)
-        return [each for each in declared if isinstance(self.current(each), sorts) and each.key not in self.rules.removed]
+        return [
+            each for each in declared if isinstance(self.current(each), sorts) and each.key not in self.rules.removed
+        ]
 
     def current(self, symbol: Symbol) -> t.Decl:
         assert symbol.declaration
@@ -173,7 +179,9 @@ class _Names:
                 yield self.choice(symbol, f"my {symbol.key}")
         for word in (each for each in self.references.declared.values() if each.role is Role.WORD):
             yield _Choice(word.key, Kind.EnumMember, f"a word of {self.current(word).name.text}")
-        yield from (_Choice(each, Kind.Constant) for each in (*names.BUILT_IN, *DIRECTIONS) if each != "base" or has_base)
+        yield from (
+            _Choice(each, Kind.Constant) for each in (*names.BUILT_IN, *DIRECTIONS) if each != "base" or has_base
+        )
         for function in functions.NAMES:
             params = builtins.FUNCTIONS[function].params if function in builtins.FUNCTIONS else ()
             yield _Choice(function, Kind.Function, f"{function}({', '.join(each.name for each in params) or '...'})")

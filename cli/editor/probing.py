@@ -12,11 +12,11 @@ from gdl.source import Source, Span
 from gdl.syntax.layout import PLAIN, Lexeme, LexemeKind, Line, nested_lines, physical_lines, scan
 from gdl.syntax.parser import expected_after
 
-PROBE = "gdl_probe"
+PROBE, FILLER = "gdl_probe", "gdl_filler"  # the name at the cursor, and any other that the line needs
 # What to finish a line with: of those that the grammar allows, always the first here.
 _CLOSERS = (")", "]", ":", "then", "has", "=", "when", "to", "from", "else", "NUMBER", "in", "NAME", "TEXT")
 _LINKS = ("by", "of", "on", "because", "times", "player", "where")
-_SAMPLES = {"NUMBER": "1", "NAME": "gdl_filler", "TEXT": '""'}
+_SAMPLES = {"NUMBER": "1", "NAME": FILLER, "TEXT": '""'}
 _MOST_CLOSERS = 100
 _OPEN_BRACE = re.compile(r'(?<!\\)\{[^{}"]*$')
 
@@ -94,7 +94,8 @@ def _cut(line: Line, rule: str, at: int, addition: str, lexemes: Sequence[Lexeme
         last = last.children[-1]
     ending = _ending(lexemes, rule)
     if ending.endswith(":"):
-        ending += f"\n{line.indent}  {'value gdl_filler = 1' if _holds_declarations(line, rule) else 'say 1'}"
+        body = f"value {FILLER} = 1" if _holds_declarations(line, rule) else "say 1"
+        ending += f"\n{line.indent}  {body}"
     return f"{text[:at]}{addition}{ending}{text[last.span.end :]}"
 
 

@@ -29,7 +29,7 @@ def found_in(document: Document) -> list[Diagnostic]:
     A variant for any game is not wrong for naming none, but without one only its syntax can be checked.
     """
     file = document.tree
-    if document.root == document.path and not stands_alone(file):
+    if document.root == document.path and not stands_alone(document.source):
         has_title = any(isinstance(item, t.Title) for item in file.items)
         if has_title or document.path.is_relative_to(BUNDLED / PARTS):
             return list(file.errors)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import contextlib
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,6 +22,7 @@ from gdl.syntax import tree as t
 from .workspace import Document, Workspace
 
 Place = tuple[Path, int]  # a file and an offset: unlike a span, it is the same in every game that reads the file
+_GAME, _USE = re.compile(r"^game\b", re.MULTILINE), re.compile(r"^use\b", re.MULTILINE)
 _RESERVED = ("my", "not", "if", "some", "every", "no", "each", "the", "me", "base", "players", "game", "repeat")
 
 
@@ -64,7 +66,7 @@ def rename(document: Document, offset: int, new: str) -> lsp.WorkspaceEdit:
     paths = {path for path, _ in found}
     for path in paths:
         _require_own(document.workspace, old, path)
-    games = [game for game in games if paths & {game.disk.paths[source] for source in game.inspection.trees}]
+    games = [game for game in games if paths.intersection(game.rule_files)]
     if symbol.role is not Role.LOCAL:
         _require_certainty(games, home, old)
     change = _Change(found, old, new)
@@ -95,7 +97,7 @@ def _games(document: Document, symbol: Symbol, new: str = "") -> list[Document]:
     workspace, home = document.workspace, document.disk.paths[symbol.span.source]
     near = {path.parent for path in (document.path, home) if not path.is_relative_to(BUNDLED)}
     paths = [
-        *(document.disk.paths[source] for source in document.inspection.trees),
+        *document.rule_files,
         *workspace.texts,
         *(path for folder in workspace.folders for path in rule_files_under(folder)),
         *(path for folder in near for path in rule_files_under(folder, depth=1)),
@@ -103,8 +105,8 @@ def _games(document: Document, symbol: Symbol, new: str = "") -> list[Document]:
     games = [document]
     for path in sorted({path.resolve() for path in paths} - {document.path}):
         text = unicodedata.normalize("NFC", workspace.text(path))
-        is_heir = "variant" in text or "use" in text or path in document.disk.paths.values()
-        if is_heir and (symbol.span.text in text or (new and new in text)):
+        is_apart = _GAME.search(text) and not _USE.search(text) and not document.reads(path)
+        if not is_apart and (symbol.span.text in text or (new and new in text)):
             with contextlib.suppress(GdlError):  # what cannot be read is no rule file
                 games.append(workspace.document(path))
     return games
@@ -124,14 +126,11 @@ def _meanings(game: Document, name: str) -> dict[Span, Symbol | None]:
     return {span: symbol for span, symbol in found.items() if span.end - span.start == len(name) and span.text == name}
 
 
-def _reading(games: Iterable[Document], path: Path) -> list[Document]:
-    return [game for game in games if path in game.disk.paths.values()]
-
-
 def _uses(games: Sequence[Document], home: Place, name: str) -> dict[Place, Use]:
     return {
         _place(game, span): Use(game, span)
-        for game in _reading(games, home[0])
+        for game in games
+        if game.reads(home[0])
         for span, symbol in _meanings(game, name).items()
         if symbol and _place(game, symbol.span) == home
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from lsprotocol import types as lsp
@@ -22,6 +23,7 @@ from gdl.syntax.parser import LineCache
 from .positions import Positions
 
 _CACHED_LINES = 20_000
+_TITLE = re.compile(r'^[ \t]*(game\b|variant\b.*["”“»]\s*of\b)', re.MULTILINE)
 _HOST_FOLDERS = 3  # how far up from a part to look for a file that uses it
 
 
@@ -32,14 +34,27 @@ class Document:
         """Raises GdlError if either cannot be read."""
         self.workspace, self.path, self.root = workspace, path, root
         self._texts, self.disk = texts, Disk(texts)
-        self.inspection = Inspection(assemble([self.disk.open(root)], self.disk, workspace.lines), self.disk)
-        self.source = self.disk.open(path)
-        self._stamps = {each: _stamp(each) for each in self.disk.paths.values()}
+        self._root_source, self.source = self.disk.open(root), self.disk.open(path)
+        self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._positions: dict[Source, Positions] = {}
+
+    @cached_property
+    def inspection(self) -> Inspection:
+        """Completion does without it, since it asks about another text."""
+        rules = assemble([self._root_source], self.disk, self.workspace.lines)
+        self._stamps = {each: _stamp(each) for each in self.disk.paths.values()}
+        return Inspection(rules, self.disk)
 
     @property
     def tree(self) -> t.File:
         return self.inspection.trees[self.source]
+
+    @property
+    def rule_files(self) -> list[Path]:
+        return [self.disk.paths[source] for source in self.inspection.trees]
+
+    def reads(self, path: Path) -> bool:
+        return path in self.rule_files or path in self.disk.paths.values()
 
     @property
     def is_stale(self) -> bool:
@@ -106,7 +121,7 @@ class Workspace:
         self._documents = {
             path: document
             for path, document in self._documents.items()
-            if changed and changed not in document.disk.paths.values() and not document.inspection.rules.loading_errors
+            if changed and not document.reads(changed) and not document.inspection.rules.loading_errors
         }
         if len(self.lines) > _CACHED_LINES:
             self.lines.clear()
@@ -122,7 +137,7 @@ class Workspace:
 
     def _load(self, path: Path) -> Document:
         document = Document(self, path, path, dict(self.texts))
-        if stands_alone(document.tree):
+        if stands_alone(document.source):
             return document
         for root in self._possible_hosts(path):
             with contextlib.suppress(GdlError):
@@ -138,9 +153,9 @@ class Workspace:
         return (path for path in dict.fromkeys([*self.texts, *nearby]) if path != part and line.search(self.text(path)))
 
 
-def stands_alone(file: t.File) -> bool:
+def stands_alone(source: Source) -> bool:
     """Whether it is a game, or a variant of one. A part is not, and nor is a variant for any game."""
-    return any(isinstance(item, t.Title) and (item.base or not item.is_variant) for item in file.items)
+    return bool(_TITLE.search(source.text))
 
 
 def text_on_disk(path: Path) -> str:

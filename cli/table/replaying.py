@@ -35,8 +35,8 @@ class Stop:
 def steps_of(match: Match) -> Iterator[Step]:
     for state, entry in zip(match.states(), match.entries[1:], strict=False):
         assert entry.move
-        is_choice = entry.move.seat is not None and entry.answer is not None
-        options = state.options(entry.move.seat) if is_choice else []
+        seat = entry.move.seat
+        options = [] if seat is None or entry.answer is None else state.options(seat)
         option = next((each for each in options if each.encoding == entry.answer), None)
         yield Step(entry.move, option.action, _parts(option)) if option else Step(entry.move)
 

@@ -26,7 +26,9 @@ def assemble(sources: Sequence[Source], loader: Loader, cache: LineCache | None 
     return rules
 
 
-def _assemble(sources: Sequence[Source], loader: Loader, renamings: newer_names.Renamings, cache: LineCache | None) -> RuleSet:
+def _assemble(
+    sources: Sequence[Source], loader: Loader, renamings: newer_names.Renamings, cache: LineCache | None
+) -> RuleSet:
     assembler = _Assembler(loader, renamings, cache)
     try:
         for index, source in enumerate(sources):

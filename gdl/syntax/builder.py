@@ -100,7 +100,9 @@ class Else:
 class Builder:
     """`nested` gives the block under the line, and `hole` parses what stands between braces in a text."""
 
-    def __init__(self, source: Source, nested: Callable[[], t.Block], hole: Callable[[Span], t.Expr], shift: int) -> None:
+    def __init__(
+        self, source: Source, nested: Callable[[], t.Block], hole: Callable[[Span], t.Expr], shift: int
+    ) -> None:
         self._source = source
         self._nested = nested
         self._hole = hole

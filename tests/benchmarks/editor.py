@@ -43,13 +43,16 @@ class Editor:
             if found.version == self.version:
                 return found
 
-    async def time(self, name, text, ask=None):
-        """From the change to the answer. Work that the server has begun on the diagnostics by then counts too."""
+    async def time(self, name, text, ask=None, is_settled=False):
+        """From the change to the answer. If it `is_settled`, the request waits for the errors, and is timed from then."""
         times = []
         for _ in range(ROUNDS):
             start = self.milliseconds()
             self.put(text)
             diagnostics = asyncio.ensure_future(self.diagnostics())
+            if is_settled:
+                await diagnostics
+                start = self.milliseconds()
             assert await (ask() if ask else diagnostics) is not None
             times.append(self.milliseconds() - start)
             await diagnostics
@@ -81,6 +84,8 @@ async def measure(path, text):
     for name, (typed, method, params) in requests.items():
         send = getattr(client, f"text_document_{method}_async")
         await editor.time(name, typed, lambda send=send, params=params: send(params))
+    rename = requests["rename"][2]
+    await editor.time("rename, once errors are shown", text, lambda: client.text_document_rename_async(rename), True)
     await client.shutdown_session()
     await client.stop()
 

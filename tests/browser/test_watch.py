@@ -53,7 +53,9 @@ def test_a_save_replays_the_game_as_far_as_it_is_legal(serve, write, tmp_path):
     assert bo.screen["title"].startswith("More sticks")
 
     write(NO_THREES)
-    told = 'Replayed 1 of 4 moves. It stopped at move 2, your choice "Take 3", which is no longer allowed: that is greedy.'
+    told = (
+        'Replayed 1 of 4 moves. It stopped at move 2, your choice "Take 3", which is no longer allowed: that is greedy.'
+    )
     assert watch(bo, "stopped")["outcome"].endswith(told) and bo.screen["watch"]["errors"] == []
     assert watch(ann, "stopped")["outcome"].endswith("move 2, a choice of Bo's, which is no longer allowed.")
     assert moves_in(record) == ["Take 1", "Take 3", "Take 2", "Take 1"]
@@ -93,6 +95,7 @@ def test_the_lobby_follows_too_and_only_with_the_flag(serve, write):
     assert screen.until(lambda page: page["title"].startswith("Twigs"))["lobby"]
 
 
+@pytest.mark.figures
 def test_the_page_shows_errors_as_text_and_what_gdl_test_finds(serve, write, device):
     server = serve(write(STICKS), "--watch", "--humans", "2")
     page = device(server, viewport=TELEVISION).page

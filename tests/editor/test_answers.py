@@ -48,7 +48,10 @@ class Desk:
 
     def problems(self, text, name="game"):
         document = self.open(text, name)
-        return [(each.range.start.line + 1, each.message) for each in problems.published(document, problems.found_in(document))]
+        return [
+            (each.range.start.line + 1, each.message)
+            for each in problems.published(document, problems.found_in(document))
+        ]
 
 
 @pytest.fixture
@@ -109,7 +112,7 @@ def test_a_part_is_checked_in_a_game_that_uses_it(desk):
         ("  set my |", "gold hand left seat", "cards worth"),
         ("  set rival's go|", "gold hand", "price"),
         ("  if card's |", "color price", "gold row"),
-        ('  say "{rival\'s |', "gold", "price"),
+        ("  say \"{rival's |", "gold", "price"),
         ('  say "a {count(|} b"', "cards card rival", "sell"),
         ('  let x = stalls["a1"]\'s |', "price piece row", "gold"),
         ("  let x = [a| for apple in cards]", "apple", "amount"),
@@ -137,11 +140,16 @@ def test_completion_on_a_half_typed_line(desk, line, wanted, unwanted):
 @pytest.mark.parametrize(
     ("line", "wanted", "unwanted"),
     [
-        ("change |", ["worth", "gold", "turn", "sell", "stalls's price", "Color", "players", "rich"], ["stalls", "red"]),
+        (
+            "change |",
+            ["worth", "gold", "turn", "sell", "stalls's price", "Color", "players", "rich"],
+            ["stalls", "red"],
+        ),
         ("change stalls's |", ["price"], ["gold"]),
         ("before |", ["sell", "earn", "turn", "setup"], ["worth", "gold"]),
         ("replace rule |", ["worth"], ["sell"]),
         ("remove |", ["three", "sell", "red", '"they are in debt" from sell'], ["count"]),
+        ("remove three, |", ["sell"], ["count"]),
         ("remove red from |", ["Color"], ["worth"]),
         ("change rich = |", ["base", "worth", "my gold"], ["sell"]),
     ],
@@ -166,7 +174,7 @@ def test_hover_gives_the_type_and_the_rules_words(desk):
     for text in (GAME, GAME.replace("> 9", ">")):
         about = told("earn(wor|th", text)
         assert "rule worth(card) = if" in about and "**Type:** a number" in about
-        assert "What a card sells for." in about and "if the card's color is red" in about
+        assert "What a card sells for." in about and "the card's price; otherwise, 1" in about
     assert "**Type:** a player" in told("needs |rival")
     assert "**Type:** a Card" in told("as drawn|")
     assert "change worth(item) = base" in told("change |worth", VARIANT, "dear")
@@ -228,10 +236,13 @@ def test_renaming_tells_apart_things_with_one_name(desk):
 
 
 def test_renaming_reaches_replacements_and_removals_but_no_other_game(desk):
-    other = 'variant "O" of "game.gdl"\nreplace rule worth(x) = 2\nrule idle(y) = worth(y)\nintended worth because "so"\n'
+    other = (
+        'variant "O" of "game.gdl"\nreplace rule worth(x) = 2\nrule idle(y) = worth(y)\nintended worth because "so"\n'
+    )
     desk.save(other=other, own=GAME.replace("Market", "Fair use"))
+    desk.save(user='variant "U" of "game.gdl"\nuse "part.gdl"\n', part="figure best = worth(first(Card))\n")
     texts = desk.rename("value_of", "rule |worth")
-    assert set(texts) == {"game", "dear", "other"} and texts["other"] == other.replace("worth", "value_of")
+    assert set(texts) == {"game", "dear", "other", "part"} and texts["other"] == other.replace("worth", "value_of")
 
 
 def test_renaming_counts_columns_as_the_editor_does(desk):

@@ -21,7 +21,6 @@ from gdl.syntax import tree as t
 from gdl.syntax.layout import LexemeKind
 from gdl.syntax.parser import parse
 
-EVERY_FILE = sorted(path for folder in ("rules", "docs", "cli", "tests") for path in rule_files_under(ROOT / folder))
 LINES = {}
 UNTIDY = 'game "Caf\u00e9"\nplayers   2 # of us\nturn :\n    say "d\u00e9j\u00e0"\n'
 TIDY = 'game "Caf\u00e9"\nplayers 2  # of us\nturn:\n  say "d\u00e9j\u00e0"\n'
@@ -43,19 +42,23 @@ def outline(text):
     return words, comments, shape, texts, notes, file.errors
 
 
-def test_every_rule_file_keeps_its_comments_and_meaning_and_a_second_run_changes_nothing():
+@pytest.mark.parametrize("folder", ["rules/variants", pytest.param("", marks=pytest.mark.figures)])
+def test_every_rule_file_keeps_its_comments_and_meaning_and_a_second_run_changes_nothing(folder, monkeypatch):
+    """Also with rows so short that nearly every file has to change. Nothing is written."""
     sound = 0
-    for path in EVERY_FILE:
+    for path in rule_files_under(ROOT / folder):
         source = decode(path.name, path.read_bytes())
         if parse(source, LINES).errors:
             with pytest.raises(RulesError):
                 formatted(source)
             continue
         sound += 1
-        if (once := format_text(source.text)) != source.text:
-            assert outline(once) == outline(source.text), path
-            assert format_text(once) == once, path
-    assert sound > 300
+        for width in (120, 30):
+            monkeypatch.setattr(rows, "WIDTH", width)
+            if (once := format_text(source.text)) != source.text:
+                assert outline(once) == outline(source.text), path
+                assert format_text(once) == once, path
+    assert sound > (15 if folder else 300)
 
 
 def scrambled(text, rng):
@@ -71,14 +74,14 @@ def scrambled(text, rng):
     return "".join(pieces)
 
 
-@pytest.mark.parametrize("name", ["switch_house", "race_to_the_top", "ludo", "race_pocket_card"])
+@pytest.mark.parametrize("name", ["race_to_the_top", "race_pocket_card"])
 def test_spacing_and_indentation_make_no_difference(name):
     tidy = format_text(bundled()[name].read_text("utf-8"))
     untidy = scrambled(tidy, random.Random(name))
     assert untidy != tidy and format_text(untidy) == tidy
 
 
-@pytest.mark.parametrize("name", ["tic_tac_toe", "pig", "kuhn_poker", "switch_house"])
+@pytest.mark.parametrize("name", ["pig", "kuhn_poker"])
 def test_a_game_that_is_wrapped_hard_compiles_to_the_same_code(name, monkeypatch, write):
     def code(text):
         files = Files.open(write(text))

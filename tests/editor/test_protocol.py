@@ -36,7 +36,9 @@ async def session(client, folder):
 
     def type_in(uri, text):
         change = [lsp.TextDocumentContentChangeWholeDocument(text)]
-        client.text_document_did_change(lsp.DidChangeTextDocumentParams(lsp.VersionedTextDocumentIdentifier(1, uri), change))
+        client.text_document_did_change(
+            lsp.DidChangeTextDocumentParams(lsp.VersionedTextDocumentIdentifier(1, uri), change)
+        )
 
     open_file(dear, VARIANT)
     await messages(client, dear, lambda found: not found)
@@ -61,9 +63,13 @@ async def session(client, folder):
     offered = await client.text_document_completion_async(lsp.CompletionParams(**place(dear, half, "after e|")))
     [earn] = (each for each in offered.items if each.label == "earn")
     assert edited(half, [earn.text_edit]).endswith("\nafter earn") and earn.detail == "step earn(amount):"
-    symbols = await client.text_document_document_symbol_async(lsp.DocumentSymbolParams(lsp.TextDocumentIdentifier(dear)))
+    symbols = await client.text_document_document_symbol_async(
+        lsp.DocumentSymbolParams(lsp.TextDocumentIdentifier(dear))
+    )
     assert [each.name for each in symbols] == ["worth", "stalls's price", "sell"]
-    renamed = await client.text_document_rename_async(lsp.RenameParams(new_name="coins", **place(dear, half, "'s |gold")))
+    renamed = await client.text_document_rename_async(
+        lsp.RenameParams(new_name="coins", **place(dear, half, "'s |gold"))
+    )
     assert edited(GAME, renamed.changes[game]) == GAME.replace("gold", "coins")
     with pytest.raises(JsonRpcException, match="language's own"):
         await client.text_document_prepare_rename_async(lsp.PrepareRenameParams(**place(dear, half, "|base")))

@@ -17,7 +17,11 @@ from gdl.syntax.layout import LexemeKind
 from gdl.syntax.parser import parse
 
 EXTENSION = ROOT / "docs/vscode"
-SCOPES = {LexemeKind.COMMENT: "comment", LexemeKind.NUMBER: "constant.numeric", LexemeKind.POSSESSIVE: "keyword.operator"}
+SCOPES = {
+    LexemeKind.COMMENT: "comment",
+    LexemeKind.NUMBER: "constant.numeric",
+    LexemeKind.POSSESSIVE: "keyword.operator",
+}
 
 
 @pytest.fixture(autouse=True)
