@@ -72,6 +72,7 @@ SCORE = "the score"
 LIMIT = "the limit"
 FIRST_PLAYER = "first player"
 NEXT_PLAYER = "next player"
+BOT_SCORE = "bot score"
 PHASES = (SETUP, PLAY, TURN, SERIES)
 
 

@@ -33,6 +33,7 @@ from ..terminal.screen import Screen
 
 # How many games to play, unless --games says.
 _FAST_GAMES = 100_000  # of random bots, in native code
+_SENSIBLE_GAMES = 5_000
 _SLOW_GAMES = 200
 
 
@@ -105,10 +106,12 @@ class Study:
         return simulating.local(self.jobs or simulating.cores(), in_bulk)
 
     def _play(self, experiments: Mapping[str, Experiment], csv_writer: CsvWriter | None) -> dict[str, Simulation]:
-        in_bulk = set(self.kinds) == {"random"}
+        in_bulk = set(self.kinds) <= registry.IN_BULK
         games = self.games
         if games is None:
-            games = _FAST_GAMES if in_bulk and not native_problem() else _SLOW_GAMES
+            games = _SLOW_GAMES
+            if in_bulk and not native_problem():
+                games = _SENSIBLE_GAMES if "sensible" in self.kinds else _FAST_GAMES
         results: dict[str, Simulation] = {}
         with self._workers(in_bulk) as workers, progress() as shown:
             for name, experiment in experiments.items():

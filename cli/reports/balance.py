@@ -226,7 +226,7 @@ def _choices(simulation: Simulation) -> Topic:
         rows.append(Row(f"{spoken(name)} taken", choices.per_game(choices.taken, name), series(Measure.TAKEN, name)))
     rows.append(Row(NO_CHOICE, choices.idle.mean(), series(Measure.IDLE)))
     note = (
-        f"From a separate sample of {counted(choices.idle.count, 'game')}." if simulation.experiment.is_random else ""
+        f"From a separate sample of {counted(choices.idle.count, 'game')}." if simulation.experiment.in_bulk else ""
     )
     return Topic("Choices in a game", rows, note)
 

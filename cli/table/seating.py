@@ -188,7 +188,7 @@ def _reseated(seat: Seat, kind: str | None) -> Seat:
     """The seat, with the bot that --bot names. A record may be a stranger's, so only --bot can import a custom one."""
     if seat.bot and kind:
         return Seat(seat.name, registry.check_kind(kind))
-    if seat.bot and seat.bot not in registry.KINDS:
+    if seat.bot and not registry.is_built_in(seat.bot):
         raise UsageError(
             f"{seat.name} is played by `{seat.bot}`. Name that with --bot if you trust it, or give --bot search."
         )

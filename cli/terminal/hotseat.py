@@ -95,14 +95,14 @@ class HotSeat:
         """With nobody waiting there is no limit on time, so that the seed alone decides."""
         table = self._table
         brief = bool(table.people) and not self._match.has_heard_a_person
-        if table.bots[seat].kind == "search" and not brief:
+        if registry.thinks(table.bots[seat].kind) and not brief:
             self._mention_slow_engine()
         return table.think(seat, registry.PATIENCE if self._is_live and table.people else math.inf, brief)
 
     def warm_up(self) -> None:
-        """Compiles for the search bots while the person thinks."""
-        has_search = any(bot.kind == "search" for bot in self._table.bots.values())
-        if self._is_live and has_search and not self._warm_up_timer:
+        """Compiles for the bots while the person thinks."""
+        has_thinker = any(registry.thinks(bot.kind) for bot in self._table.bots.values())
+        if self._is_live and has_thinker and not self._warm_up_timer:
             self._warm_up_timer = threading.Timer(_WARM_UP, registry.warm_up, [self._game])
             self._warm_up_timer.start()
 

@@ -112,7 +112,7 @@ class _Walker(Effects):
         self.underway.pop()
         if model.series:
             self.routine(model.series, (), {})
-        for formula in (model.score, model.partners, *model.figures.values()):
+        for formula in (model.score, model.bot_score, model.partners, *model.figures.values()):
             if formula:
                 self.value(formula, {m.ME: self.player(formula)})
         for span in self.tracer.uses_of_knows:

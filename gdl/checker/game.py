@@ -101,6 +101,7 @@ class _GameChecker:
             self.lacks("nothing says what happens in a turn", "Add `turn:` and its steps.")
         first = self.first()
         next_player, score = self.formula(keywords.NEXT_PLAYER, PLAYER), self.formula(keywords.SCORE, NUMBER)
+        bot_score = self.formula(keywords.BOT_SCORE, NUMBER)
         claims = routines.claims(Scope(context), None)
         turn_limit = self.turn_limit()
         self.tests_and_figures()
@@ -132,6 +133,7 @@ class _GameChecker:
             partners=partners,
             claims=claims,
             score=score,
+            bot_score=bot_score,
             figures=self.figures,
             turn_limit=turn_limit,
             examples=self.examples,

@@ -247,7 +247,7 @@ def _with_source(entry: Entry, edit: t.ChangeSource) -> t.Decl:
 
 def _has_default(declaration: t.Decl) -> bool:
     """Whether a game can leave it out, so that a variant may `replace` it without its base having declared it."""
-    return isinstance(declaration, t.Phase | t.Look | t.Team | t.Score | t.Limit | t.FirstPlayer | t.NextPlayer)
+    return isinstance(declaration, t.Phase | t.Look | t.Team | t.Score | t.BotScore | t.Limit | t.FirstPlayer | t.NextPlayer)
 
 
 def _replaces(edit: t.Edit) -> bool:

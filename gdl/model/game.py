@@ -124,6 +124,7 @@ class Model:
     partners: Expr | None  # of `me`, if there are teams
     claims: tuple[Claim, ...]  # those with no moment of their own
     score: Expr | None
+    bot_score: Expr | None  # what bots play for, in place of their own measure of progress
     figures: Mapping[str, Expr]
     turn_limit: int
     examples: Mapping[str, Example]

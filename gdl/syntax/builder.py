@@ -263,6 +263,9 @@ class Builder:
     def rule(self, span: Span, name: t.Name, params: Params, formula: t.Expr) -> t.Decl:
         return t.Rule(span, name, params=params or (), formula=formula)
 
+    def bot_score(self, span: Span, formula: t.Expr) -> t.Decl:
+        return t.BotScore(span, _own_name(span, keywords.BOT_SCORE), formula=formula)
+
     def score(self, span: Span, formula: t.Expr) -> t.Decl:
         return t.Score(span, _own_name(span, keywords.SCORE), formula=formula)
 

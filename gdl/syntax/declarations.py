@@ -269,6 +269,10 @@ class Score(_Declaration):
     KEYWORD = "score"
 
 
+class BotScore(_Declaration):
+    KEYWORD = "bot score"
+
+
 class Team(_Declaration):
     KEYWORD = "team"
 
@@ -314,6 +318,7 @@ Decl = (
     | Look
     | Rule
     | Score
+    | BotScore
     | Team
     | Figure
     | FirstPlayer

@@ -7,6 +7,7 @@ import importlib
 import math
 import os
 import random
+import re
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -20,7 +21,13 @@ from ..runtime.state import Option, State
 from ..runtime.views import View
 from .sampling import NoSample, sample
 
-KINDS = ("search", "random")
+KINDS = ("search", "sensible", "random", "easy", "normal", "hard")
+LEVELS = ("easy", "normal", "hard")
+IN_BULK = frozenset({"sensible", "random"})  # those that an engine can play by itself
+MOST_EFFORT = 1_000_000
+_WITH_EFFORT = re.compile("search:([0-9]+)")
+_SEARCHING = ("search", "hard")
+_SLIPS = 0.4  # how often an easy bot chooses at random
 PATIENCE = 0.6  # seconds, after which a bot that people are waiting for stops thinking
 
 
@@ -34,16 +41,40 @@ class Bot:
         raise NotImplementedError
 
 
+def is_built_in(kind: str) -> bool:
+    """Any other kind is somebody's own code."""
+    return kind in KINDS or bool(_WITH_EFFORT.fullmatch(kind))
+
+
+def thinks(kind: str) -> bool:
+    """Whether it is one of those that need the game compiled."""
+    return is_built_in(kind) and kind != "random"
+
+
 def check_kind(kind: str) -> str:
-    if kind not in KINDS:
+    if is_built_in(kind):
+        _effort(kind)
+    else:
         _own_class(kind)
     return kind
 
 
+def _effort(kind: str) -> int | None:
+    """The number in `search:400`."""
+    if not (found := _WITH_EFFORT.fullmatch(kind)):
+        return None
+    if len(found[1]) > len(str(MOST_EFFORT)) or not 1 <= int(found[1]) <= MOST_EFFORT:
+        raise UsageError(f"A search's effort is from 1 to {MOST_EFFORT:,} simulations, so `{kind[:40]}` will not do.")
+    return int(found[1])
+
+
 def _own_class(kind: str) -> type[Bot]:
     module, _, name = kind.partition(":")
+    if module in KINDS and name.isdigit():
+        raise UsageError(f"Only `search` takes an effort, so `{kind}` will not do.")
     if not (module and name):
-        hint = suggest(kind, KINDS, "There are search and random, or give your own as module:Class.")
+        known = f"There are {', '.join(KINDS)} and search:400, with any effort; or give your own as module:Class."
+        hint = suggest(kind, KINDS, known)
         raise UsageError(f"There is no bot called `{kind}`. {hint}")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
@@ -63,17 +94,17 @@ def seated(seats: Sequence[Seat]) -> dict[int, Player]:
 
 
 def warm_up(game: CompiledGame) -> None:
-    """Compiles the game now, so that the search bot's first move need not wait for it."""
-    from ..engines.selection import walker_for  # loads NumPy
+    """Compiles the game and tunes the bots now, so that their first move need not wait for it."""
+    from .sensible import prepared  # loads NumPy
 
-    walker_for(game)
+    prepared(game, brief=False)
 
 
 class Player:
     """One seat's bot, for one game."""
 
     def __init__(self, kind: str, think: int | None = None, together: int = 1) -> None:
-        self.kind, self._think, self._together = kind, think, together
+        self.kind, self._think, self._together = kind, _effort(kind) or think, together
 
     @functools.cached_property
     def _own(self) -> Bot:
@@ -85,16 +116,18 @@ class Player:
         """A search that runs out of `seconds` no longer follows from its seed. A `brief` one loads no compiler."""
         sharing = self._together if state.branches else 1
         options = state.options(seat)
-        if self.kind not in KINDS:
+        if not is_built_in(self.kind):
             return self._ask(state, seat, options, rng)
-        if self.kind == "random" or len(options) == 1:
+        if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < _SLIPS):
             return rng.choice(options)
-        from .search import THINK, Effort, best_option  # loads NumPy
+        from . import search, sensible  # they load NumPy
 
         deal = functools.partial(sample, state, seat, rng, trial=0)
-        effort = Effort(think=(self._think or THINK) // sharing, seconds=seconds / sharing, brief=brief)
         try:
-            return options[best_option(deal, seat, rng, effort)]
+            if self.kind.partition(":")[0] not in _SEARCHING:
+                return options[sensible.best_option(deal, seat, rng, brief)]
+            think = max((self._think or search.THINK) // sharing, 1)
+            return options[search.best_option(deal, seat, rng, search.Effort(think, seconds / sharing, brief))]
         except NoSample:  # the rules leak a secret; guessing is better than peeking
             return rng.choice(options)
 

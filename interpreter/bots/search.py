@@ -1,8 +1,8 @@
 """Information-set Monte Carlo tree search. It sees only the states that a sampler deals it.
 
-The tree has a node for each information set: each situation that a seat can tell apart. So no simulated player acts on
-another's secret. Inside the tree, options are picked by UCB1. The root uses sequential halving instead: all the options
-left are tried against the same deals and the same dice, and then the worse half is dropped.
+This is the root, which uses sequential halving: all the options left are tried against the same deals and the same
+dice, and then the worse half is dropped. An option's worth starts from the sensible bot's glance at it, and moves away
+from that only as far as the simulations are more than luck. The simulations are in `thinking/kernels/searching.py`.
 """
 
 from __future__ import annotations
@@ -11,27 +11,34 @@ import functools
 import math
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import numpy.typing as npt
-from attrs import define, frozen
+from attrs import frozen
 
-from ..engines.protocol import NO_ANSWER, Status, Stop, Vector
-from ..engines.selection import walker_for
+from ..engines.thinking.kernels.basics import Ints, Random, blank_floats, blank_ints, ints
+from ..engines.thinking.kernels.searching import DEEPEST, Search, Tree
+from ..engines.thinking.workshop import GLANCE, Tuning, Workshop
 from ..runtime import views
 from ..runtime.compiled import CompiledGame
-from ..runtime.state import DECLINE, State
+from ..runtime.state import State
+from .sensible import option_rows, prepared, weigh
+
+Array = npt.NDArray[np.float64]
 
 THINK = 2_000  # simulations for a decision
-_TURNS_NATIVE = 300  # allowed for each of those, on average
-_TURNS_REFERENCE = 1
+_COST = 150_000  # allowed for each of those, on average, in the units of `thinking/tuning.py`
+_SLOWDOWN = 300  # of the reference engine
 _BRIEF_TURNS = 300  # for the whole table, in a search that must not wait for compiling
+_ROUNDS_AHEAD = 3  # that a simulation plays, if the judge can be trusted after that
 _MOST_DEALS = 30  # of the secrets, which the simulations take in turn
-_DEEPEST = 60  # choices that one simulation makes in the tree
-_EXPLORATION = 0.7  # UCB1's exploration constant
-_REWARD_DEVIATION = 0.7  # the standard deviation of the difference between two games' rewards, at most
-_SCORE_WEIGHT = 0.2  # beside the win
+_GLANCES = 4  # deals in which the root's options get a glance
+_EDGES = 30  # room in the tree, for each simulation
+_MOST_NODES = 100_000
+_GLANCE_ERROR = 0.02  # of a win: the least that a glance is taken to be out by
+_NOISE = 0.3  # of a win: the standard deviation of one simulation, until that has been measured
+_SURE = 3.0  # standard errors by which declining must be better, where at a glance it is not
 
 
 @frozen
@@ -41,177 +48,133 @@ class Effort:
     brief: bool = False
 
 
-@define
-class _Node:
-    """An information set, with the visits and the total reward of each of its options."""
-
-    visits: list[int]
-    rewards: list[float]
-    total_visits: int = 0
-
-    def select(self, offset: int) -> int:
-        """Each option once, starting from `offset`, and after that by its upper confidence bound."""
-        count = len(self.visits)
-        if self.total_visits < count:
-            start = offset % count
-            best = self.visits.index(0, start) if 0 in self.visits[start:] else self.visits.index(0)
-        else:
-            exploration = _EXPLORATION * math.sqrt(math.log(self.total_visits))
-            bounds = [
-                reward / visits + exploration / math.sqrt(visits)
-                for reward, visits in zip(self.rewards, self.visits, strict=True)
-            ]
-            best = bounds.index(max(bounds))
-        self.visits[best] += 1
-        self.total_visits += 1
-        return best
-
-
-_Path = list[tuple[_Node, int, int]]  # each node that a simulation passed, the option taken there, and by which seat
-
-
 def best_option(deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> int:
     """The place of the best among the seat's options."""
-    first = deal()
-    options = first.options(seat)
-    search = _Search(first, deal, seat, rng.getrandbits(60), effort)
-    deadline = time.monotonic() + effort.seconds
-    left = list(range(len(options)))
-    rng.shuffle(left)
-    rewards, visits = [0.0] * len(options), [0] * len(options)
-
-    def mean_reward(option: int) -> float:
-        if not visits[option]:
-            return -math.inf
-        total = rewards[option]
-        if options[option].action == DECLINE:  # it has to be better by more than luck would explain
-            total -= _REWARD_DEVIATION * math.sqrt(visits[option])
-        return total / visits[option]
-
+    root = _Root(deal, seat, rng, effort)
+    left = root.candidates[: max(effort.think // 2, 2)]
+    results = np.empty((0, len(left)))  # by round, and then as `left`
     stages = math.ceil(math.log2(len(left)))
-    number = 0  # picks the deal and the dice
     for stage in range(stages):
-        budget = (effort.think - search.played) // (stages - stage)
-        for _ in range(max(1, budget // len(left))):
-            number += 1
-            for option in left:
-                if search.turns_left > 0 and search.played < effort.think and time.monotonic() < deadline:
-                    rewards[option] += search.simulate(number, option)
-                    visits[option] += 1
-        left.sort(key=mean_reward, reverse=True)
-        left = left[: (len(left) + 1) // 2]
-    return left[0]
+        rounds = max(1, int(root.simulations_left() / (stages - stage)) // len(left))
+        results = np.concatenate([results, root.simulate(left, rounds)])
+        order = np.argsort(-_worth(results, root.glances[left], root.declines[left]), kind="stable")
+        kept = order[: (len(left) + 1) // 2]
+        left, results = left[kept], results[:, kept]
+    return int(left[0])
 
 
-class _Search:
-    def __init__(self, first: State, deal: Callable[[], State], seat: int, seed: int, effort: Effort) -> None:
-        game = self.game = first.game
-        self.seat, self._deal, self._first = seat, deal, first
-        if effort.brief:
-            self.turns_left = _BRIEF_TURNS // game.players
-            self.walker = walker_for(game, seed, self.turns_left, reference=True)
-        else:
-            self.walker = walker_for(game, seed)
-            self.turns_left = effort.think * (_TURNS_NATIVE if self.walker.is_native else _TURNS_REFERENCE)
-        self.played = 0
-        self._deals = min(_MOST_DEALS, 4 + effort.think // 40)
-        self._starts: list[Vector] = []
-        self._nodes: dict[tuple[int, bytes, bytes], _Node] = {}
-        self._lowest, self._highest = math.inf, -math.inf  # of the scores so far
-        self._trend = 0.0  # above 0 if winners have had the higher scores, and below if the lower
-
-    def _start(self, number: int) -> Vector:
-        if len(self._starts) < min(self._deals, number):
-            state = self._deal() if self._starts else self._first
-            self._starts.append(np.array(state.snapshot.slots, np.int32))
-        return self._starts[(number - 1) % len(self._starts)]
-
-    def simulate(self, number: int, option: int) -> float:
-        """Takes the option, follows the tree to a new node, and plays out at random. Gives this seat's reward."""
-        walker = self.walker
-        path: _Path = []
-        walker.restart(self._start(number), number)
-        if self._first.branches:
-            self._reach_own_choice(number, path)
-        status = walker.walk(option, Stop.CHOICES)
-        while status == Status.PAUSED:
-            answer = self._tree_policy(number, path) if len(path) < _DEEPEST else NO_ANSWER
-            status = walker.walk(answer, Stop.NEVER if answer == NO_ANSWER else Stop.CHOICES)
-        self.turns_left -= max(walker.turns, 1)
-        self.played += 1
-        rewards = self._rewards(status)
-        for node, answer, seat in path:
-            node.rewards[answer] += rewards[seat]
-        return rewards[self.seat]
-
-    def _reach_own_choice(self, number: int, path: _Path) -> None:
-        """In a sealed block, the seats before this one choose afresh, and its own earlier answers stand."""
-        walker, given = self.walker, list(self._first.snapshot_for(self.seat).answers)
-        status = walker.walk(NO_ANSWER, Stop.CHOICES)
-        while status == Status.PAUSED and (walker.seat != self.seat or given):
-            if walker.seat == self.seat:
-                encoding = given.pop(0)
-                matches = (walker.options()[:, : len(encoding)] == encoding).all(axis=1)
-                answer = int(matches.argmax())
-            else:
-                answer = self._tree_policy(number, path)
-                if answer == NO_ANSWER:  # the node has only just been added, and this time it will answer
-                    answer = self._tree_policy(number, path)
-            status = walker.walk(answer, Stop.CHOICES)
-
-    def _tree_policy(self, number: int, path: _Path) -> int:
-        """The answer at this choice; or none if the situation is new, and then it is added to the tree."""
-        walker, seat = self.walker, self.walker.seat
-        options, sealed = walker.options(), self.game.decision(walker.slots.item(0)).sealed
-        key = seat, walker.slots.take(_visible(self.game, seat, sealed)).tobytes(), options.tobytes()
-        if not (node := self._nodes.get(key)):
-            self._nodes[key] = _Node([0] * len(options), [0.0] * len(options))
-            return NO_ANSWER
-        answer = node.select(number)
-        path.append((node, answer, seat))
-        return answer
-
-    def _rewards(self, status: int) -> Sequence[float]:
-        """For each seat, from 0 to 1: its share of the win, and a little for its score.
-
-        Whether a high or a low score is good is learned from who has won so far.
-        """
-        players, lowered, slots = self.game.players, self.game.lowered, self.walker.slots
-        winners = slots.item(lowered.winners) if status == Status.FINISHED else 0
-        shares = _shares(winners, players)
-        if not self.game.model.score or status != Status.FINISHED:
-            return shares
-        scores = slots[lowered.scores : lowered.scores + players].tolist()
-        self._lowest, self._highest = min(self._lowest, *scores), max(self._highest, *scores)
-        if winners:
-            self._trend += sum((share - 1 / players) * score for share, score in zip(shares, scores, strict=True))
-        spread = (self._highest - self._lowest) or 1
-        if self._trend >= 0:
-            scaled = [(score - self._lowest) / spread for score in scores]
-        else:
-            scaled = [(self._highest - score) / spread for score in scores]
-        weight = _SCORE_WEIGHT if any(claim.kind.is_win for claim in lowered.endings) else 1
-        return [(1 - weight) * share + weight * score for share, score in zip(shares, scaled, strict=True)]
+def _worth(results: Array, glances: Array, declines: npt.NDArray[np.bool_]) -> Array:
+    """An empirical Bayes estimate: the further the simulations are from the glances, the less those count."""
+    rounds, options = results.shape
+    if not rounds:
+        return glances
+    relative = results - results.mean(axis=1, keepdims=True)  # a round's luck is shared
+    means = relative.mean(axis=0)
+    variance = (((relative - means) ** 2).sum() + _NOISE**2) / ((rounds - 1) * (options - 1) + 1)
+    noise, surprises = variance / rounds, means - (glances - glances.mean())
+    glance_error = max(surprises.var(ddof=1) - noise, _GLANCE_ERROR**2)
+    worth: Array = glances + surprises * glance_error / (glance_error + noise)
+    if not declines[glances.argmax()]:
+        worth -= declines * _SURE * math.sqrt(2 * noise)
+    return worth
 
 
-@functools.lru_cache(maxsize=1024)
-def _shares(winners: int, players: int) -> tuple[float, ...]:
-    if not winners:
-        return (1 / players if players > 1 else 0.0,) * players
-    return tuple((winners >> seat & 1) / winners.bit_count() for seat in range(players))
+class _Root:
+    def __init__(self, deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> None:
+        self._deal, self._seat, self._effort, self._states = deal, seat, effort, [deal()]
+        self._shop, tuning = prepared(self._states[0].game, effort.brief)
+        self._deadline = time.monotonic() + effort.seconds
+        self._search, self._turns_allowed = _search(self._shop, tuning, seat, rng, effort)
+        self._most_deals = min(_MOST_DEALS, 4 + effort.think // 40) if self._shop.has_secrets else 1
+        self._packed: dict[int, Ints] = {}
+        self._number, self._rounds, self._played = rng.getrandbits(30), 0, 0
+        self.declines = np.array([each[0] < 0 for each in self._states[0].encodings(seat)])
+        self.glances = np.zeros(len(self.declines))
+        self.candidates = self._glance(rng)  # the best first
+
+    def _state(self, place: int) -> State:
+        while len(self._states) <= place:
+            self._states.append(self._deal())
+        return self._states[place]
+
+    def _glance(self, rng: random.Random) -> npt.NDArray[np.intp]:
+        chooser = self._search.chooser
+        chooser.allow_all(len(self.glances))
+        chooser.begin()
+        deals = min(self._most_deals, _GLANCES) if self._shop.backend.is_native else 1
+        for place in range(deals):
+            weigh(chooser, self._state(place), self._seat)
+        candidates = chooser.candidates[: chooser.left].tolist()
+        self.glances[candidates] = np.round(np.asarray(chooser.totals)[: chooser.left] / deals, 12)
+        self.glances -= 1e-9 * self.declines
+        rng.shuffle(candidates)
+        return np.array(sorted(candidates, key=lambda option: -self.glances[option]))
+
+    def simulations_left(self) -> float:
+        """By its count or by its turns, whichever will run out first."""
+        by_count, turns = self._effort.think - self._played, self._search.turns
+        each = turns / self._played if self._played else min(self._search.horizon + 1, 30)
+        return min(by_count, (self._turns_allowed - turns) / each)
+
+    def simulate(self, options: npt.NDArray[np.intp], rounds: int) -> Array:
+        """A row for each round that there was time for."""
+        listed, results, rows = ints(options), blank_floats(len(options)), []
+        for _ in range(rounds):
+            if self.simulations_left() < len(options) or time.monotonic() > self._deadline:
+                break
+            place = self._rounds % self._most_deals
+            if place not in self._packed:
+                state = self._state(place)
+                own = state.snapshot_for(self._seat).slots
+                self._packed[place] = ints([*own, *state.snapshot.slots, *option_rows(state, self._seat)])
+            self._search.try_each(self._packed[place], self._number + self._rounds, listed, results)
+            self._rounds, self._played = self._rounds + 1, self._played + len(options)
+            rows.append(results.tolist())
+        return np.array(rows).reshape(-1, len(options))
 
 
-@functools.lru_cache(maxsize=64)
-def _visible(game: CompiledGame, seat: int, sealed: bool) -> npt.NDArray[np.intp]:
-    """The slots that a seat can always see. While all choose at once, others' things may already have changed."""
-    slots = [0, game.lowered.active]
+def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effort: Effort) -> tuple[Search, float]:
+    """Also gives how many turns it may play. Where self-play found the judge poor, simulations go on to the end."""
+    game, backend = shop.game, shop.backend
+    horizon, glances, cost = _ROUNDS_AHEAD * game.players, True, tuning.glance_cost
+    if tuning.manner.horizon > game.players:
+        horizon, glances, cost = game.model.turn_limit, False, tuning.turn_cost
+    elif effort.brief:
+        horizon, glances = game.players, False
+    else:
+        horizon = max(min(horizon, _COST // max(cost, 1)), 2)
+    allowed = effort.think * _COST / max(cost, 1) / (1 if backend.is_native else _SLOWDOWN)
+    nodes = min(effort.think, _MOST_NODES) + 1
+    edges = _EDGES * nodes
+    tree = Tree(blank_ints(4 * nodes), blank_ints(2 * nodes), blank_ints(2 * nodes), blank_ints(edges), blank_floats(edges))
+    search = Search(
+        game=backend.runner(0, is_trial=True, keeps_seals=True),
+        chooser=shop.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),
+        tree=tree,
+        seat=seat,
+        visible=_visible(game),
+        horizon=horizon,
+        glances=glances,
+        path=blank_ints(2 * DEEPEST),
+    )
+    return backend.bind(search), _BRIEF_TURNS / game.players if effort.brief else allowed
+
+
+@functools.lru_cache(maxsize=8)
+def _visible(game: CompiledGame) -> Ints:
+    """The slots that each seat can always see. While all choose at once, others' things may already have changed."""
+    flags = np.zeros((2, game.players, len(game.program.start)), np.int32)
+    flags[:, :, [0, game.lowered.active]] = 1
     for component, area in game.lowered.areas.items():
-        for copy in range(component.copies):
-            is_others = component.owner.copies_per_seat and copy // component.owner.copies_per_seat != seat
-            if views.sees(component, copy, 1 << seat) and not (sealed and is_others):
-                for region in (area.cells, area.counts):
-                    if region.base:
-                        length = region.size // component.copies
-                        start = region.base + copy * length
-                        slots += range(start, start + length)
-    return np.array(slots, np.intp)
+        per_seat = component.owner.copies_per_seat
+        for region in (area.cells, area.counts):
+            if not (region.base and region.size):
+                continue
+            length = region.size // component.copies
+            for seat in range(game.players):
+                first, copies = (seat * per_seat, per_seat) if per_seat else (0, component.copies)
+                if views.sees(component, first, 1 << seat):
+                    flags[:, seat, region.base + first * length :][:, : copies * length] = 1
+                if component.is_open:
+                    flags[0, seat, region.base : region.base + region.size] = 1
+    return ints(flags)

@@ -58,16 +58,31 @@ class Habit(enum.IntEnum):
 
 @frozen
 class Policy:
-    """How bulk play answers. Stubborn seats keep to the habit, and the others pick evenly."""
+    """How bulk play answers. Stubborn seats keep to the habit, sensible ones try to win, and the others pick evenly.
+
+    Habits and streaks are for testing, and cannot be mixed with sensible or restricted seats.
+    """
 
     habit: Habit = Habit.RANDOM
     stubborn: int = 0  # a bit for each seat
     streaky: bool = False  # each roll or draw tends to bring what it brought last time
+    sensible: int = 0  # a bit for each seat
+    restricted: int = 0  # these seats take the `forbidden` action only where they have no other option
+    forbidden: str = ""  # an action's name, or "decline"
+    rotates: bool = False  # in game n, the sensible and the restricted seats are each n seats further on
+
+    def __attrs_post_init__(self) -> None:
+        if self.needs_bots and (self.stubborn or self.streaky):
+            raise ValueError("habits and streaks cannot be mixed with sensible or restricted seats")
+
+    @property
+    def needs_bots(self) -> bool:
+        return self.sensible != 0 or self.restricted != 0
 
     @property
     def is_random(self) -> bool:
         has_habit = self.habit is not Habit.RANDOM and self.stubborn != 0
-        return not has_habit and not self.streaky
+        return not has_habit and not self.streaky and not self.needs_bots
 
     def habit_of(self, seat: int) -> Habit:
         return self.habit if self.stubborn >> seat & 1 else Habit.RANDOM
@@ -91,7 +106,7 @@ class Job:
 @frozen(eq=False)
 class Batch:
     rows: Matrix  # one for each game that was played
-    landmarks: Counter[Landmark]
+    landmarks: Counter[Landmark]  # none, if the policy `needs_bots`
 
 
 class Engine(Protocol):

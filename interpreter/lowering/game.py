@@ -17,7 +17,7 @@ from . import choices, claims, explaining, formulas, messages, phases, prose, wi
 from .builder import close_gaps
 from .context import Claims, Lowering, as_player
 from .knowledge import HiddenLocal
-from .memory import Area
+from .memory import Area, Progress
 from .notices import Chance, Decision, GroupKind, Landmark, Meaning, longest_text
 from .numbers import Num, num
 
@@ -29,6 +29,7 @@ class Lowered:
     program: c.Program
     analysis: Analysis
     areas: dict[m.Component, Area]
+    progress: Progress
     hidden_locals: list[HiddenLocal]
     # Slots of the state
     active: int
@@ -82,6 +83,7 @@ def lower(
         program=b.program,
         analysis=analysis,
         areas=lo.areas,
+        progress=lo.progress,
         hidden_locals=lo.knowledge.hidden_locals,
         active=_slot(lo.progress.active),
         winners=_slot(lo.progress.winners),

@@ -12,8 +12,8 @@ from attrs import field, frozen
 from gdl import limits
 from gdl.loading.files import Copies
 
-from ..bots.registry import Player
-from ..engines.protocol import NO_ANSWER, STATUS, Job, Matrix, Status, Stop, row_slots
+from ..bots.registry import IN_BULK, Player
+from ..engines.protocol import NO_ANSWER, STATUS, Job, Matrix, Policy, Status, Stop, row_slots
 from ..engines.selection import engine_for, walker_for
 from ..engines.traces import play_answer
 from ..runtime.compiled import CompiledGame, Files
@@ -26,6 +26,7 @@ from .tallies import ChoiceLog, Tally, grouped
 _SAMPLED_GAMES_NATIVE = 1_000
 _SAMPLED_GAMES_REFERENCE = 20
 _SAMPLED_CHOICES = 30_000
+_SAMPLED_SHARE = 4  # games of sensible bots are slow, so only one in so many is played again
 
 
 @frozen
@@ -56,8 +57,14 @@ class Experiment:
     def is_random(self) -> bool:
         return set(self.bots) == {"random"}
 
+    @property
+    def in_bulk(self) -> bool:
+        """Whether an engine plays whole games by itself."""
+        return set(self.bots) <= IN_BULK
+
     def job(self, games: range) -> Job:
-        return Job(self.seed, games, self.game.model.turn_limit)
+        sensible = sum(1 << seat for seat, kind in enumerate(self.bots) if kind == "sensible")
+        return Job(self.seed, games, self.game.model.turn_limit, Policy(sensible=sensible, rotates=True))
 
     def bot_at(self, seat: int, number: int) -> str:
         return self.bots[(seat - number) % self.players]
@@ -79,7 +86,7 @@ class Played:
 
 def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) -> Played:
     game, tally = experiment.game, Tally(experiment.players)
-    engine = engine_for(game) if experiment.is_random else None
+    engine = engine_for(game) if experiment.in_bulk else None
     began = time.perf_counter()
     if engine:
         rows = engine.play(experiment.job(games)).rows
@@ -101,7 +108,7 @@ def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) ->
 
 def replayed(experiment: Experiment, number: int) -> Match:
     """One of the games again, move by move."""
-    if not experiment.is_random:
+    if not experiment.in_bulk:
         return _with_bots(experiment, number, ChoiceLog())[0]
     match = Match(experiment.game, [Seat(name) for name in experiment.game.names], experiment.seed)
     for answer in engine_for(experiment.game).trace(experiment.job(range(0)), number):
@@ -137,10 +144,12 @@ def _row(match: Match, status: Status) -> list[int]:
 
 
 def sampled_choices(experiment: Experiment, most: int, paired: bool) -> Tally:
-    """Bulk play never lists most options, so they are counted in some random games of their own.
+    """Bulk play never lists most options, so they are counted in some games of their own.
 
     The tally holds nothing else.
     """
+    if not experiment.is_random:
+        return _choices_of_bots(experiment, most, paired)
     game, tally, made = experiment.game, Tally(experiment.players), 0
     walker, start = walker_for(game, experiment.seed), np.array(game.program.start, np.int32)
     games = _SAMPLED_GAMES_NATIVE if walker.is_native else _SAMPLED_GAMES_REFERENCE
@@ -157,6 +166,28 @@ def sampled_choices(experiment: Experiment, most: int, paired: bool) -> Tally:
             status = walker.walk(answer, Stop.CHOICES)
         if status == Status.FINISHED:
             tally.add_choices(number, log.summary(walker.turns), paired)
+        if made > _SAMPLED_CHOICES:
+            break
+    return tally
+
+
+def _choices_of_bots(experiment: Experiment, most: int, paired: bool) -> Tally:
+    from ..engines.thinking.playing import BotPlay
+
+    game, tally, made = experiment.game, Tally(experiment.players), 0
+    bots = BotPlay(game, experiment.job(range(0)))
+    games = _SAMPLED_GAMES_NATIVE if bots.is_native else _SAMPLED_GAMES_REFERENCE
+    for number in range(min(most // _SAMPLED_SHARE + 1, games)):
+        log, status = ChoiceLog(), bots.begin(number)
+        while status == Status.PAUSED:
+            decision = game.decision(bots.slots[0])
+            offered = [action_name(decision, index) for index in bots.options()[:, 0].tolist()]
+            answer = bots.choose()
+            made += 1
+            log.note(bots.turns, offered, offered[answer])
+            status = bots.take(answer)
+        if status == Status.FINISHED:
+            tally.add_choices(number, log.summary(bots.turns), paired)
         if made > _SAMPLED_CHOICES:
             break
     return tally

@@ -67,7 +67,7 @@ def _leave_ctrl_c_to_the_parent() -> None:
 
 @contextlib.contextmanager
 def local(jobs: int, in_bulk: bool) -> Iterator[Workers]:
-    """Compiled random play runs outside Python's lock, so for that, threads will do."""
+    """Compiled bulk play runs outside Python's lock, so for that, threads will do."""
     if jobs == 1:
         yield Workers(_InlineExecutor(), 1)
     elif in_bulk and not native_problem():
@@ -106,8 +106,8 @@ def simulate(
     """
     result, pending = Simulation(experiment, Tally(experiment.players)), deque[Future[Played]]()
     experiment.game.start()  # a game that cannot start fails here, and not in every worker
-    if experiment.is_random:
-        engine_for(experiment.game)  # compiling is no part of the playing time
+    if experiment.in_bulk:  # compiling and tuning are no part of the playing time
+        engine_for(experiment.game).play(experiment.job(range(0)))
     began = time.perf_counter()
     most_pending = 3 * workers.count - 2  # enough to keep several busy; a lone one gets a batch at a time
     sent, size = 0, 1
@@ -137,7 +137,7 @@ def simulate(
         for future in pending:
             future.cancel()
     result.seconds = time.perf_counter() - began
-    if experiment.is_random and not result.interrupted:
+    if experiment.in_bulk and not result.interrupted:
         result.tally.add(sampled_choices(experiment, games, paired))
     return result
 

@@ -52,7 +52,7 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool) -> Code:
         answers.define(module, steered, bool(features.get("bmi2")))
         rows = _flow(module, memory, lowered, columns, steered)
         _drivers(module, memory, len(program.start), columns, steered)
-        engine = _machine_code(str(module), features.flatten(), quick=steered)
+        engine = machine_code(str(module), features.flatten(), quick=steered)
 
     def function(name: str, *arguments: type[ctypes.c_int64 | ctypes.c_void_p]) -> Callable[..., int]:
         return ctypes.CFUNCTYPE(_INT64, _POINTER, _POINTER, *arguments)(engine.get_function_address(name))
@@ -68,7 +68,7 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool) -> Code:
     )
 
 
-def _machine_code(text: str, features: str, quick: bool) -> llvm.ExecutionEngine:
+def machine_code(text: str, features: str, quick: bool) -> llvm.ExecutionEngine:
     """With `quick`, compiling soon matters more than running fast."""
     level = 1 if quick else 2
     if len(text) > _HUGE:

@@ -33,6 +33,10 @@ def _code(game: CompiledGame, steered: bool) -> Code:
         return cache[game]
 
 
+def steered_code(game: CompiledGame) -> Code:
+    return _code(game, steered=True)
+
+
 class _Workspace:
     """The memory and the registers for one caller of compiled code."""
 
@@ -56,6 +60,21 @@ def _encoding(decision: Decision, row: list[int]) -> Encoding:
     return tuple(row[:width])
 
 
+def answers_in_log(game: CompiledGame, log: list[int]) -> list[Answer]:
+    answers: list[Answer] = []
+    at = 0
+    while at < len(log):
+        pause = game.program.pauses[log[at]]
+        at += 1
+        if isinstance(pause, c.Choice):
+            answers.append(_encoding(game.decision(pause.index), log[at : at + pause.answer.size]))
+            at += pause.answer.size
+        else:
+            answers.append(log[at])
+            at += 1
+    return answers
+
+
 class NativeEngine:
     """Unless it is `thorough`, plain random play runs code that notes no landmarks."""
 
@@ -66,6 +85,10 @@ class NativeEngine:
         _code(game, thorough)
 
     def play(self, job: Job) -> Batch:
+        if job.policy.needs_bots:
+            from ..thinking.playing import BotPlay
+
+            return BotPlay(self.game, job, native=True).batch()
         steered = self._thorough or job.start is not None or not job.policy.is_random
         space = self._workspace(job, steered)
         rows = self._play(space, job, job.games)
@@ -74,19 +97,11 @@ class NativeEngine:
         return Batch(rows, Counter(meaning for meaning in meanings if isinstance(meaning, Landmark)))
 
     def trace(self, job: Job, number: int) -> list[Answer]:
-        log = self._log(job, number)
-        answers: list[Answer] = []
-        at = 0
-        while at < len(log):
-            pause = self.game.program.pauses[log[at]]
-            at += 1
-            if isinstance(pause, c.Choice):
-                answers.append(_encoding(self.game.decision(pause.index), log[at : at + pause.answer.size]))
-                at += pause.answer.size
-            else:
-                answers.append(log[at])
-                at += 1
-        return answers
+        if job.policy.needs_bots:
+            from ..thinking.playing import BotPlay
+
+            return BotPlay(self.game, job, native=True).trace(number)
+        return answers_in_log(self.game, self._log(job, number))
 
     def _log(self, job: Job, number: int) -> list[int]:
         """For each move of one game: the index of its pause, and then its answer."""

@@ -9,6 +9,7 @@ from gdl import limits
 from ...core import costs
 from ...core import program as c
 from ..protocol import Status
+from . import shortcuts
 from .bitboards import OCCUPIED, bitboard_count
 from .halting import is_halted
 from .ir import Function, Value
@@ -75,6 +76,8 @@ class Flow(Statements):
                 self._chance(s)
             case c.Seal():
                 self._resume_point(s)
+                if self.steered:
+                    shortcuts.keep_state_before_seal(self, s, len(self.program.start))
                 # The lowest seat that is pending goes next. The extra bit bounds the result when there is none.
                 pending = f.op("or", self.expressions().number(s.pending), 1 << limits.PLAYERS)
                 f.put(self.slot(s.var), f.intrinsic("cttz", "i64", pending, zero_is_defined=True))
@@ -172,6 +175,8 @@ class Flow(Statements):
         """Options are drafted in the answer's own region, which holds nothing that is needed until one is picked."""
         f, memory, size = self.f, self.memory, s.answer.size
         picked, after, had_plenty = f.label(), f.label(), f.slot("i1", 1)
+        if self.steered:
+            shortcuts.take_written_option(self, s, self.rows, picked)
         seat = self.expressions().number(s.seat)
         if not s.optional and can_sample(s.options):
             at_random = f.test("ne", f.value(f"call i64 @is_random(ptr %r, i64 {seat})"))

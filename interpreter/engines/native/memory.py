@@ -26,10 +26,12 @@ class Register(enum.IntEnum):
     STREAKY = enum.auto()
     CHANCE_BY_TURN = enum.auto()  # whether each turn starts chance afresh; see `Walker.restart`
     STOP = enum.auto()  # see `protocol.Stop`
-    GIVEN = enum.auto()  # the answer to the first pause, or -1
+    GIVEN = enum.auto()  # the answer to the first pause, or -1, or `shortcuts.WRITTEN`
     LOG = enum.auto()  # an address
     LOG_ROOM = enum.auto()
+    BEFORE_SEAL = enum.auto()  # an address to copy the state to as each sealed block begins, or 0
     # How the game stands
+    SEALED = enum.auto()  # the seats of the sealed block that is under way; kept only with BEFORE_SEAL
     GAME_SEED = enum.auto()
     CHOICES = enum.auto()  # the state of the players' random stream
     CHANCE = enum.auto()  # and of chance's

@@ -1,0 +1,57 @@
+"""The sensible bot, one choice at a time. It sees only the states that a sampler deals it."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+
+from ..engines.selection import native_problem
+from ..engines.thinking.kernels.basics import Ints, Random, ints
+from ..engines.thinking.kernels.choosing import Chooser
+from ..engines.thinking.workshop import Tuning, Workshop, workshop_for
+from ..runtime.compiled import CompiledGame
+from ..runtime.state import State
+
+
+def prepared(game: CompiledGame, brief: bool) -> tuple[Workshop, Tuning]:
+    """If it is to be `brief`, nothing is compiled, and there is no self-play."""
+    shop = workshop_for(game, native=not (brief or native_problem()))
+    if brief:
+        return shop, shop.untuned
+    from ..engines.thinking.store import tuning_for
+
+    return shop, tuning_for(shop)
+
+
+def option_rows(state: State, seat: int) -> list[int]:
+    """The seat's options, one after another, each padded to the same width."""
+    width = option_width(state, seat)
+    return [field for each in state.encodings(seat) for field in each + (0,) * (width - len(each))]
+
+
+def option_width(state: State, seat: int) -> int:
+    return max(1, *state.decision(seat).widths)
+
+
+def weigh(chooser: Chooser, state: State, seat: int) -> Ints:
+    """Tries the chooser's candidates in one deal. Gives the rows of its options.
+
+    In a sealed block the seat's own part has begun, and the others' will follow it.
+    """
+    rows = ints(option_rows(state, seat))
+    chooser.world[:] = ints(state.snapshot_for(seat).slots)
+    chooser.weigh(rows, seat)
+    return rows
+
+
+def best_option(deal: Callable[[], State], seat: int, rng: random.Random, brief: bool = False) -> int:
+    """The place of its choice among the seat's options."""
+    first = deal()
+    shop, tuning = prepared(first.game, brief)
+    chooser = shop.backend.bind(shop.chooser(tuning, tuning.manner, Random(rng.getrandbits(32))))
+    chooser.allow_all(len(first.encodings(seat)))
+    tries = chooser.begin()
+    rows = weigh(chooser, first, seat)
+    for _ in range(tries - 1):
+        weigh(chooser, deal(), seat)
+    return chooser.best(rows, option_width(first, seat), tries)

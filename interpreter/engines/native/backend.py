@@ -1,0 +1,122 @@
+"""The native engine's side of the bots: their kernels compiled once for all games, and each game's measures."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+from collections.abc import Callable
+from typing import TypeVar
+
+import llvmlite.binding as llvm
+import numpy as np
+
+from ...core import program as c
+from ...core.reference import Answer
+from ...lowering.measures import Measures
+from ...runtime.compiled import CompiledGame
+from ...runtime.match import stream
+from ..protocol import NO_ANSWER
+from ..thinking.kernels.basics import Gauge, Runner, blank_floats, blank_ints
+from ..thinking.kernels.choosing import Chooser
+from ..thinking.kernels.games import Games
+from ..thinking.kernels.judging import Judge
+from ..thinking.kernels.searching import Search
+from .binding import Binder, CompiledKernels, address_of
+from .compiler import machine_code
+from .dead_code import without_dead_code
+from .engine import answers_in_log, steered_code
+from .halting import interruptible
+from .ir import Function, Module
+from .memory import MARGIN, Memory, Register
+from .runner import Foreign, NativeGauge, NativeRunner
+from .statements import Statements
+from .vectorizing import vectorized
+
+T = TypeVar("T")
+_CALLED_FROM_PYTHON: dict[type, tuple[str, ...]] = {
+    Games: ("begin", "choose", "take", "play", "study"),
+    Chooser: ("allow_all", "begin", "list_options", "weigh", "best"),
+    Judge: ("estimate",),
+    Search: ("try_each",),
+    NativeRunner: ("seat", "count", "turns"),
+}
+
+
+def _compile(text: str) -> llvm.ExecutionEngine:
+    return machine_code(text, llvm.get_host_cpu_features().flatten(), quick=False)
+
+
+@functools.cache
+def _kernels() -> CompiledKernels:
+    return CompiledKernels(_CALLED_FROM_PYTHON, {Runner: NativeRunner, Gauge: NativeGauge}, _compile)
+
+
+class _Measuring(Statements):
+    """Each `Emit` writes the next of `%readings`."""
+
+    def __init__(self, f: Function, memory: Memory) -> None:
+        super().__init__(f, memory, {})
+        self._written = f.slot()
+
+    def statement(self, s: c.Stmt) -> None:
+        if not isinstance(s, c.Emit):
+            return super().statement(s)
+        f = self.f
+        reading = f.cast("sitofp", self.expressions().number(s.value), "i64", "double")
+        f.put(f.at("%readings", f.get(self._written), "double"), reading, "double")
+        f.increment(self._written)
+
+
+class NativeBackend:
+    is_native = True
+
+    def __init__(self, game: CompiledGame, measures: Measures) -> None:
+        self._game, self._readings = game, measures.count(game.players)
+        self._code, self._kernels = steered_code(game), _kernels()
+        module = Module()
+        self._gauge_memory = Memory(game.program, module)
+        self._gauge_memory.bitboards.clear()  # they would have to be filled for each reading
+        f = module.function("measures", "ptr noalias %m, ptr noalias %readings", public=True)
+        [body] = without_dead_code([measures.code.body], {0}, [], resumable=False)
+        _Measuring(f, self._gauge_memory).body(vectorized(body))
+        f.ret(0)
+        engine = _compile(str(module))
+        self._measures = Foreign(engine.get_function_address("measures"), engine)
+
+    def _foreign(self, function: Callable[..., int]) -> Foreign:
+        return Foreign(ctypes.cast(function, ctypes.c_void_p).value or 0, self._code)  # type: ignore[arg-type]
+
+    def runner(self, seed: int, is_trial: bool, keeps_seals: bool) -> Runner:
+        code, size = self._code, len(self._game.program.start)
+        memory = blank_ints(code.memory.slot_count + 2 * MARGIN)[MARGIN:]
+        registers, before_seal = np.zeros(len(Register), np.int64), blank_ints(size)
+        registers[Register.SEED] = stream(seed, "trial" if is_trial else "native").getrandbits(63)
+        registers[Register.GIVEN] = NO_ANSWER
+        registers[Register.CHANCE_BY_TURN] = is_trial
+        registers[Register.BEFORE_SEAL] = address_of(before_seal) if keeps_seals else 0
+        rows = memory[code.memory.place(code.rows) :][: code.rows.size]
+        restart, walk = self._foreign(code.restart), self._foreign(code.walk)
+        return NativeRunner(memory, registers.data, memory[:size], rows, before_seal, restart, walk)
+
+    def gauge(self) -> Gauge:
+        memory = blank_ints(self._gauge_memory.slot_count + 2 * MARGIN)[MARGIN:]
+        return NativeGauge(memory, blank_floats(self._readings), self._measures)
+
+    def bind(self, kernel: T) -> T:
+        return Binder(self._kernels).bound(kernel)
+
+    def call(self, long_call: Callable[[], T]) -> T:
+        return interruptible(long_call)
+
+    def trace(self, runner: Runner, play: Callable[[], object]) -> list[Answer]:
+        registers = runner.registers  # type: ignore[attr-defined]
+        registers[Register.LOGGED] = 0
+        for _ in range(2):  # the first time, only to learn how long the log is
+            log = blank_ints(registers[Register.LOGGED])
+            registers[Register.LOG], registers[Register.LOG_ROOM] = address_of(log), len(log)
+            registers[Register.LOGGED] = 0
+            try:
+                play()
+            finally:
+                registers[Register.LOG] = 0
+        return answers_in_log(self._game, log.tolist())

@@ -1,0 +1,33 @@
+"""What steered code does for the bots, which try many options from one state and must not see sealed answers."""
+
+from __future__ import annotations
+
+from ...core import program as c
+from ..protocol import NO_ANSWER
+from .memory import Register, read, unrolled_range, write
+from .statements import Statements
+
+WRITTEN = -2  # as the given answer: the option itself has been written in the first of the rows
+
+
+def take_written_option(flow: Statements, choice: c.Choice, rows: c.Region, picked: str) -> None:
+    """Spares listing all the options again for each one that is tried."""
+    f, memory = flow.f, flow.memory
+    with f.when(f.test("eq", read(f, Register.GIVEN), WRITTEN)):
+        write(f, Register.GIVEN, NO_ANSWER)
+        for at in unrolled_range(f, choice.answer.size):
+            memory.store(f, choice.answer, at, memory.load(f, rows, at))
+        f.jump(picked)
+
+
+def keep_state_before_seal(flow: Statements, seal: c.Seal, size: int) -> None:
+    """A `Seal` comes before each seat's part, and once more when none is pending. Only the first copies the state."""
+    f = flow.f
+    address = read(f, Register.BEFORE_SEAL)
+    with f.when(f.test("ne", address)):
+        pending = flow.expressions().number(seal.pending)
+        with f.when(f.test("eq", read(f, Register.SEALED))):
+            f.copy(f.cast("inttoptr", address, "i64", "ptr"), "%m", 4 * size)
+            write(f, Register.SEALED, pending)
+        with f.when(f.test("eq", pending)):
+            write(f, Register.SEALED, 0)

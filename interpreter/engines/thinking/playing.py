@@ -1,0 +1,79 @@
+"""Plays a job that has sensible or restricted seats: in bulk, or a choice at a time for whoever wants to watch."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import numpy as np
+
+from ...core.reference import Answer
+from ...runtime.compiled import CompiledGame
+from ..protocol import WINNERS, Batch, Job, Matrix, Vector, row_slots
+from ..selection import native_problem
+from .kernels.basics import blank_ints
+from .store import tuning_for
+from .workshop import workshop_for
+
+
+class BotPlay:
+    """A game is the same whether it is played by `batch` or from `begin`. One object is for one thread.
+
+    To watch a game:
+
+        status = play.begin(number)
+        while status == Status.PAUSED:
+            status = play.take(play.choose())
+    """
+
+    def __init__(self, game: CompiledGame, job: Job, native: bool | None = None) -> None:
+        """By default it is `native` wherever it can be. The first for a game compiles and tunes."""
+        self.is_native = not native_problem() if native is None else native
+        shop = workshop_for(game, self.is_native)
+        self._job, self._backend, self._width = job, shop.backend, WINNERS + len(row_slots(game))
+        self._games = shop.games(job, tuning_for(shop) if job.policy.sensible else shop.untuned)
+        self._runner, self._judge = self._games.game, self._games.chosen.judge
+        self._widths = [choice.width for choice in self._games.chosen.dealer.choices]
+        self.slots: Vector = np.asarray(self._runner.slots)  # it changes as play goes on
+
+    def batch(self) -> Batch:
+        return Batch(self._rows(self._job.games), Counter())
+
+    def trace(self, number: int) -> list[Answer]:
+        return self._backend.trace(self._runner, lambda: self._rows(range(number, number + 1)))
+
+    def _rows(self, games: range) -> Matrix:
+        rows, until = blank_ints(len(games) * self._width), sum(1 << status for status in self._job.until)
+        played = self._backend.call(lambda: self._games.play(games.start, len(games), until, rows))
+        return np.asarray(rows).reshape(-1, self._width)[:played]
+
+    def begin(self, number: int) -> int:
+        """Like `take`, it plays on to the next choice, and gives a `Status`."""
+        return self._games.begin(number)
+
+    def choose(self) -> int:
+        """The place of the option that the policy takes. Ask once at each choice."""
+        return self._games.choose()
+
+    def take(self, answer: int) -> int:
+        return self._games.take(answer)
+
+    def options(self) -> Matrix:
+        """As `Walker.options`."""
+        width = self._widths[self.slots[0]]
+        return np.asarray(self._runner.rows)[: self._runner.count() * width].reshape(-1, width)
+
+    @property
+    def seat(self) -> int:
+        return self._runner.seat()
+
+    @property
+    def turns(self) -> int:
+        return self._runner.turns()
+
+    def chances(self) -> list[float]:
+        """How likely each seat looks to win from here, with every secret seen. The rest is the chance that nobody does.
+
+        They are fitted to self-play only if the job has a sensible seat, and the rules have no `bot score`.
+        """
+        self._judge.estimate(self._runner.slots)
+        return list(self._judge.chances)

@@ -1,0 +1,211 @@
+"""Sharpens the sensible bot for one game by seeded self-play.
+
+1. Random games show how long a game is, which way the score is good, and what the secrets tend to be.
+2. Games among glancing bots give the positions to which the judge's weights are fitted.
+3. Matches decide between the fitted weights and the rules' own, and whether a slower manner is worth its time.
+
+No clock is read. Effort is estimated from counts, in units of about a nanosecond, so the result is the same anywhere.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from attrs import evolve, frozen
+
+from ..protocol import SCORES, STATUS, TURNS, WINNERS, Job, Matrix, Policy, Status, Stop, row_slots
+from . import fitting
+from .fitting import Array, Positions, rounded
+from .kernels.basics import blank_floats, blank_ints, ints
+from .kernels.choosing import MOST_TRIALS
+from .kernels.dealing import POOL
+from .kernels.games import Games
+from .reference import ReferenceRunner
+from .secrets import pools_of
+from .workshop import AT_RANDOM, Manner, Tuning, Workshop
+
+_STAGE = 300_000_000  # the effort of each series of games
+_SLOWDOWN = 150  # of the reference engine
+_MOST_GAMES = 2_000  # in a series
+_FEWEST_GAMES = 16  # from which anything is concluded
+_KEPT = 6  # positions of each game
+_EXPLORATION = 0.15  # how often a bot chooses at random in the games that it learns from
+_DEAREST_GAME = 12_000_000  # for one seat: a manner that would take more is not tried
+_TRIES = 8
+_SURE = 2.0  # standard errors by which a challenger must be ahead
+_WORTH_IT = 0.08  # and the part of a win, if it is slower
+_LOOKS = 200  # at a kind of choice that never showed a difference, before it is taken to be blind
+_SAMPLED_MOVES = 60  # on the reference interpreter, to learn what a move costs
+_SAMPLED_WORK = 2_000_000
+_WORK_PER_UNIT = 8  # of the reference interpreter
+
+
+@frozen(eq=False)
+class _Series:
+    games: Games
+    rows: Matrix
+    values: Array  # by game and seat
+    positions: Positions
+    choices: int
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+
+def tune(shop: Workshop) -> Tuning:
+    if not shop.kinds:
+        return shop.untuned
+    return _Tuner(shop).tune()
+
+
+class _Tuner:
+    def __init__(self, shop: Workshop) -> None:
+        self.shop, self.game, self.players = shop, shop.game, shop.game.players
+        self.is_steered = self.game.model.bot_score is not None
+        self.stage = _STAGE if shop.backend.is_native else _STAGE // _SLOWDOWN
+        self.turn_limit, self.seed = self.game.model.turn_limit, 0
+        size = len(self.game.program.start)
+        move_cost, self.turn_cost = self._costs()
+        self.choice_cost = move_cost + 100
+        self.trial_cost = move_cost // 2 + shop.measures.work // 4 + size // (4 if shop.has_secrets else 16) + 100
+
+    def _costs(self) -> tuple[int, int]:
+        """Of a choice and of a turn, from the start of one random game."""
+        runner = ReferenceRunner(self.game, 0)
+        runner.restart(ints(self.game.program.start), 0)
+        runner.limit_turns(_SAMPLED_MOVES)
+        status, choices = runner.walk(Stop.CHOICES), 0
+        setup = runner.work
+        while status == Status.PAUSED and choices < _SAMPLED_MOVES and runner.work < _SAMPLED_WORK:
+            choices += 1
+            pause = self.game.program.pauses[runner.slots[0]]
+            width = pause.answer.size  # type: ignore[attr-defined]
+            status = runner.take(runner.rows[choices * 7919 % runner.count() * width :][:width], Stop.CHOICES)
+        work = (runner.work - setup) // _WORK_PER_UNIT
+        return work // max(choices, 1) + 1, work // max(runner.turns(), 1) + 1
+
+    def tune(self) -> Tuning:
+        at_random = self._play(evolve(self.shop.untuned, manner=AT_RANDOM))
+        by_rules = self._basics(self.shop.untuned, at_random)
+        self.turn_limit = min(self.turn_limit, by_rules.long_game)
+        practice = self._play(by_rules, exploration=_EXPLORATION)
+        best = evolve(by_rules, turn_cost=self.turn_cost, glance_cost=self._glance_cost(practice))
+        if practice.count < _FEWEST_GAMES:
+            return best
+        if self.is_steered:
+            best = self._scaled(best, practice.positions)
+        else:
+            best = self._learned(best, at_random.positions + practice.positions)
+        best, own_play = self._best_manner(best)
+        chooser = own_play.games.chosen
+        blind = [kind for kind, looks in enumerate(chooser.looked) if looks >= _LOOKS and not chooser.mattered[kind]]
+        return evolve(best, blind=tuple(blind), length=round(own_play.rows[:, TURNS].mean()))
+
+    def _glance_cost(self, series: _Series) -> int:
+        return self._effort(series.games, series.choices) // max(int(series.rows[:, TURNS].sum()), series.count)
+
+    def _basics(self, tuning: Tuning, series: _Series) -> Tuning:
+        """Which way the score is good is seen from who won."""
+        pools = [pool.rows[: min(pool.offered, POOL) * pool.width] for pool in pools_of(series.games.chosen.dealer)]
+        tuning = evolve(tuning, pools=tuple(map(tuple, pools)), long_game=3 * int(series.rows[:, TURNS].mean()) + 50)
+        rows = series.rows[series.rows[:, STATUS] == Status.FINISHED]
+        shares, scores = self._shares(rows), rows[:, SCORES : SCORES + self.players].astype(np.float64)
+        if (won := shares.any(axis=1)).any():
+            sharing = np.count_nonzero(shares[won], axis=1)
+            tuning = evolve(tuning, prize=rounded((0.5 * sharing + 0.5).mean()))
+        if len(rows) and scores.std():
+            trend = ((shares - shares.mean()) * (scores - scores.mean())).mean()
+            scale = (-1 if trend < -1e-9 else 1) / scores.std()
+            tuning = evolve(tuning, score_mean=rounded(scores.mean()), score_scale=rounded(scale))
+        return tuning
+
+    def _shares(self, rows: Matrix) -> Array:
+        won = rows[:, WINNERS, None] >> np.arange(self.players) & 1
+        shares: Array = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
+        return shares
+
+    def _scaled(self, tuning: Tuning, positions: Positions) -> Tuning:
+        """A bot score is followed whether or not it wins games. Only its scale is learned."""
+        bot_scores = positions.features[:, :, 1]
+        weight = rounded(1 / (bot_scores.std() or 1))
+        weights = (rounded(-weight * bot_scores.mean()), weight, 0.0) * self.players
+        return evolve(tuning, win_weights=weights, score_weights=weights)
+
+    def _learned(self, by_rules: Tuning, positions: Positions) -> Tuning:
+        measures = self.shop.measures
+        basis = fitting.every_feature(self.players, measures.common, len(measures.own))
+
+        def fitted(positions: Positions) -> Tuning:
+            scores = fitting.fit_scores(positions, basis, by_rules.score_mean, by_rules.score_scale)
+            return evolve(by_rules, win_weights=fitting.fit_wins(positions, basis), score_weights=scores)
+
+        positions += self._play(fitted(positions), exploration=_EXPLORATION).positions
+        learned = fitted(positions)
+        scaled = fitting.fit_wins(positions, fitting.in_proportion(by_rules.win_weights, self.players))
+        plain = evolve(by_rules, win_weights=scaled)
+        return plain if self._beats(plain, learned, self._play(learned), margin=0.0) else learned
+
+    def _best_manner(self, best: Tuning) -> tuple[Tuning, _Series]:
+        """Also gives some games of the best against itself."""
+        own_play = self._play(best)
+        trials = own_play.games.chosen.trials / own_play.count / self.players
+        length = own_play.rows[:, TURNS].mean()
+        manners = [Manner(_TRIES, Stop.CHOICES), Manner(_TRIES, Stop.NEVER, self.players - 1)]
+        if self.shop.is_certain:
+            del manners[0]
+        if not self.is_steered:
+            manners.append(Manner(2 * _TRIES, Stop.NEVER, self.turn_limit))
+        for manner in manners:
+            cost = trials * (self.trial_cost + min(manner.horizon + 1, length) * self.turn_cost)
+            challenger = evolve(best, manner=evolve(manner, tries=min(manner.tries, int(_DEAREST_GAME // (cost + 1)))))
+            if challenger.manner.tries > 1 and self._beats(challenger, best, own_play, _WORTH_IT):
+                best, own_play = challenger, self._play(challenger)
+        return best, own_play
+
+    def _beats(self, challenger: Tuning, holder: Tuning, own_play: _Series, margin: float) -> bool:
+        """Whether one seat does better with it, against the holder, than seats do in the holder's own games."""
+        match = self._play(challenger, holder)
+        if match.count < _FEWEST_GAMES:
+            return False
+        results = match.values[np.arange(match.count), np.arange(match.count) % self.players]
+        usual = own_play.values.mean(axis=1)
+        error = math.sqrt(results.var() / match.count + usual.var() / own_play.count)
+        if not any(claim.kind.is_win for claim in self.game.lowered.endings) or not own_play.values.std() > 0.2:
+            margin *= 2 * own_play.values.std()  # only the score is at stake
+        LOG(challenger.manner, match.count, results.mean() - usual.mean(), error, margin)
+        return bool(results.mean() - usual.mean() > max(_SURE * error, margin))
+
+    def _effort(self, games: Games, choices: int) -> int:
+        trials, turns = games.chosen.trials + games.others.trials, games.chosen.turns + games.others.turns
+        return choices * self.choice_cost + trials * self.trial_cost + turns * self.turn_cost
+
+    def _play(self, chosen: Tuning, others: Tuning | None = None, exploration: float = 0.0) -> _Series:
+        """One stage's worth of games. With `others`, the chosen have one seat, going round."""
+        self.seed += 1
+        policy = Policy(sensible=1 if others else self.game.everyone, rotates=True)
+        games = self.shop.games(Job(self.seed, range(0), self.turn_limit, policy), chosen, others, exploration)
+        features, values = blank_floats(_KEPT * self.players * self.shop.width), blank_floats(self.players)
+        row = blank_ints(WINNERS + len(row_slots(self.game)))
+        most_trials = max(self.stage // self.trial_cost, MOST_TRIALS)
+        rows, worth, kept, counts, choices, turns = [], [], [], [], 0, 0
+        while len(rows) < _MOST_GAMES and self._effort(games, choices) + turns * self.turn_cost < self.stage:
+            made = games.study(len(rows), most_trials, features, values, row)
+            choices, turns = choices + made + _KEPT, turns + row[TURNS]
+            rows.append(row.tolist())
+            worth.append(values.tolist())
+            counts.append(min(made, _KEPT))
+            kept.append(features[: counts[-1] * self.players * self.shop.width].tobytes())
+        table = np.array(rows, np.int32)
+        positions = Positions(
+            np.frombuffer(b"".join(kept)).reshape(-1, self.players, self.shop.width),
+            np.repeat(self._shares(table), counts, axis=0),
+            np.repeat(table[:, SCORES : SCORES + self.players].astype(np.float64), counts, axis=0),
+            np.repeat(1 / np.maximum(counts, 1), counts),
+        )
+        LOG("series", chosen.manner, len(rows), (self._effort(games, choices) + turns * self.turn_cost) / 1e9)
+        return _Series(games, table, np.array(worth), positions, choices)
+
+
+def LOG(*a): pass
