@@ -17,7 +17,7 @@ import numpy as np
 import numpy.typing as npt
 from attrs import frozen
 
-from ..engines.thinking.kernels.basics import Ints, Random, blank_floats, blank_ints, ints
+from ..engines.thinking.kernels.basics import Ints, Purpose, Random, blank_floats, blank_ints, ints
 from ..engines.thinking.kernels.searching import DEEPEST, Search, Tree
 from ..engines.thinking.workshop import GLANCE, Tuning, Workshop
 from ..runtime import views
@@ -148,7 +148,7 @@ def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effor
     edges = _EDGES * nodes
     tree = Tree(blank_ints(4 * nodes), blank_ints(2 * nodes), blank_ints(2 * nodes), blank_ints(edges), blank_floats(edges))
     search = Search(
-        game=backend.runner(0, is_trial=True, keeps_seals=True),
+        game=backend.runner(0, Purpose.SIMULATION),
         chooser=shop.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),
         tree=tree,
         seat=seat,

@@ -7,7 +7,6 @@ import functools
 from collections.abc import Callable
 from typing import TypeVar
 
-import llvmlite.binding as llvm
 import numpy as np
 
 from ...core import program as c
@@ -16,18 +15,19 @@ from ...lowering.measures import Measures
 from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
 from ..protocol import NO_ANSWER
-from ..thinking.kernels.basics import Gauge, Runner, blank_floats, blank_ints
+from ..thinking.kernels.basics import Gauge, Purpose, Runner, blank_floats, blank_ints
 from ..thinking.kernels.choosing import Chooser
 from ..thinking.kernels.games import Games
 from ..thinking.kernels.judging import Judge
 from ..thinking.kernels.searching import Search
+from . import machine_code
 from .binding import Binder, CompiledKernels, address_of
-from .compiler import machine_code
 from .dead_code import without_dead_code
 from .engine import answers_in_log, steered_code
 from .halting import interruptible
 from .ir import Function, Module
-from .memory import MARGIN, Memory, Register
+from .memory import Memory, Register
+from .nodes import MARGIN
 from .runner import Foreign, NativeGauge, NativeRunner
 from .statements import Statements
 from .vectorizing import vectorized
@@ -42,13 +42,9 @@ _CALLED_FROM_PYTHON: dict[type, tuple[str, ...]] = {
 }
 
 
-def _compile(text: str) -> llvm.ExecutionEngine:
-    return machine_code(text, llvm.get_host_cpu_features().flatten(), quick=False)
-
-
 @functools.cache
 def _kernels() -> CompiledKernels:
-    return CompiledKernels(_CALLED_FROM_PYTHON, {Runner: NativeRunner, Gauge: NativeGauge}, _compile)
+    return CompiledKernels(_CALLED_FROM_PYTHON, {Runner: NativeRunner, Gauge: NativeGauge})
 
 
 class _Measuring(Statements):
@@ -73,27 +69,29 @@ class NativeBackend:
     def __init__(self, game: CompiledGame, measures: Measures) -> None:
         self._game, self._readings = game, measures.count(game.players)
         self._code, self._kernels = steered_code(game), _kernels()
-        module = Module()
+        module = Module(machine_code.has_pdep())
         self._gauge_memory = Memory(game.program, module)
         self._gauge_memory.bitboards.clear()  # they would have to be filled for each reading
         f = module.function("measures", "ptr noalias %m, ptr noalias %readings", public=True)
         [body] = without_dead_code([measures.code.body], {0}, [], resumable=False)
         _Measuring(f, self._gauge_memory).body(vectorized(body))
         f.ret(0)
-        engine = _compile(str(module))
+        engine = machine_code.linked(str(module), quick=False)
         self._measures = Foreign(engine.get_function_address("measures"), engine)
 
     def _foreign(self, function: Callable[..., int]) -> Foreign:
         return Foreign(ctypes.cast(function, ctypes.c_void_p).value or 0, self._code)  # type: ignore[arg-type]
 
-    def runner(self, seed: int, is_trial: bool, keeps_seals: bool) -> Runner:
+    def runner(self, seed: int, purpose: Purpose) -> Runner:
         code, size = self._code, len(self._game.program.start)
         memory = blank_ints(code.memory.slot_count + 2 * MARGIN)[MARGIN:]
         registers, before_seal = np.zeros(len(Register), np.int64), blank_ints(size)
-        registers[Register.SEED] = stream(seed, "trial" if is_trial else "native").getrandbits(63)
+        registers[Register.SEED] = stream(seed, "native" if purpose is Purpose.GAME else "trial").getrandbits(63)
         registers[Register.GIVEN] = NO_ANSWER
-        registers[Register.CHANCE_BY_TURN] = is_trial
-        registers[Register.BEFORE_SEAL] = address_of(before_seal) if keeps_seals else 0
+        registers[Register.CHANCE_BY_TURN] = purpose is not Purpose.GAME
+        registers[Register.UNCHECKED] = -1
+        registers[Register.STOPS_AT_SEAL] = purpose is Purpose.TRIAL
+        registers[Register.BEFORE_SEAL] = 0 if purpose is Purpose.TRIAL else address_of(before_seal)
         rows = memory[code.memory.place(code.rows) :][: code.rows.size]
         restart, walk = self._foreign(code.restart), self._foreign(code.walk)
         return NativeRunner(memory, registers.data, memory[:size], rows, before_seal, restart, walk)

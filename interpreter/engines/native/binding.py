@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
-import llvmlite.binding as llvm
 import numpy as np
 
+from . import machine_code
 from .kernel_expressions import FLOAT, FOREIGN, INT, Array, Type
 from .kernels import Kernels
 
@@ -24,14 +25,13 @@ class CompiledKernels:
     def __init__(
         self,
         exported: Mapping[type, Sequence[str]],
-        implementations: Mapping[type, type],
-        compile: Callable[[str], llvm.ExecutionEngine],
+        implementations: Mapping[type, type]
     ) -> None:
         kernels = Kernels(implementations)
         methods = [(kernel, name) for kernel, names in exported.items() for name in names]
         for kernel, name in methods:
             kernels.export(kernel, name)
-        self._engine, self.fields = compile(str(kernels.module)), kernels.fields
+        self._engine, self.fields = machine_code.linked(str(kernels.module), quick=False), kernels.fields
         self.methods: dict[tuple[type, str], Callable[..., int]] = {}
         for kernel, name in methods:
             signature = kernels.signature(getattr(kernel, name), kernel)
@@ -82,7 +82,7 @@ class _Proxy:
     def __getattr__(self, name: str) -> Any:
         binder, kernel = self._binder, self._kernel
         if method := binder.code.methods.get((type(kernel), name)):
-            found: Any = _caller(method, ctypes.addressof(self._words))
+            found: Any = functools.partial(_call, method, binder, ctypes.addressof(self._words))
         else:
             place, of = binder.code.fields(type(kernel))[name]
             if of in (INT, FLOAT):
@@ -101,11 +101,9 @@ class _Proxy:
         [self._words[place]] = self._binder.encoded(value, of)
 
 
-def _caller(method: Callable[..., int], address: int) -> Callable[..., int]:
-    def call(*arguments: int | memoryview[Any]) -> int:
-        words = [address]
-        for each in arguments:
-            words += (address_of(each), len(each)) if isinstance(each, memoryview) else (each,)
-        return method(*words)
-
-    return call
+def _call(method: Callable[..., int], owner: Binder, address: int, *arguments: int | memoryview[Any]) -> int:
+    """The `owner` is here so that the object at the address outlives the call."""
+    words = [address]
+    for each in arguments:
+        words += (address_of(each), len(each)) if isinstance(each, memoryview) else (each,)
+    return method(*words)

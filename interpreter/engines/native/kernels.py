@@ -41,7 +41,7 @@ class Kernels:
     """`implementations` gives the class that stands for each protocol."""
 
     def __init__(self, implementations: Mapping[type, type]) -> None:
-        self.module, self._implementations = Module(), implementations
+        self.module, self._implementations = Module(False), implementations
         self.fields = functools.cache(self._fields)
         self._signatures: dict[Callable[..., Any], Signature] = {}
 

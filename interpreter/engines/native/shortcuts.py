@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...core import program as c
-from ..protocol import NO_ANSWER
+from ..protocol import NO_ANSWER, Status
 from .memory import Register, read, unrolled_range, write
 from .statements import Statements
 
@@ -20,12 +20,13 @@ def take_written_option(flow: Statements, choice: c.Choice, rows: c.Region, pick
         f.jump(picked)
 
 
-def keep_state_before_seal(flow: Statements, seal: c.Seal, size: int) -> None:
+def at_seal(flow: Statements, seal: c.Seal, size: int) -> None:
     """A `Seal` comes before each seat's part, and once more when none is pending. Only the first copies the state."""
-    f = flow.f
+    f, pending = flow.f, flow.expressions().number(seal.pending)
+    would_stop = f.op("and", f.test("ne", pending), f.test("ne", read(f, Register.STOP)), "i1")
+    flow.fail_if(f.op("and", would_stop, f.test("ne", read(f, Register.STOPS_AT_SEAL)), "i1"), Status.PAUSED)
     address = read(f, Register.BEFORE_SEAL)
     with f.when(f.test("ne", address)):
-        pending = flow.expressions().number(seal.pending)
         with f.when(f.test("eq", read(f, Register.SEALED))):
             f.copy(f.cast("inttoptr", address, "i64", "ptr"), "%m", 4 * size)
             write(f, Register.SEALED, pending)

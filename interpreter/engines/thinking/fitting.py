@@ -12,7 +12,8 @@ from attrs import frozen
 Array = npt.NDArray[np.float64]
 
 _RIDGE = 1.0  # in games' worth of evidence that a weight is 0, for a feature with a standard deviation of 1
-_ROUNDS = 8  # of Newton's method
+_ROUNDS = 10  # of Newton's method
+_CLOSE_ENOUGH = 0.1  # twice what another round would take off the loss
 _MOST_SEATS = 4  # with more, the table's measures are left out: there would be too many weights
 _MOST_PRODUCTS = 40_000_000  # in one round; positions are thinned to keep within it
 _DIGITS = 4  # kept of a weight, so that the last bits of a machine's arithmetic change no game
@@ -104,6 +105,8 @@ def fit_wins(positions: Positions, basis: Array) -> tuple[float, ...]:
         expected = np.einsum("ps,psf->pf", chances, columns)
         hessian = (flat.T * (chances * weights[:, None]).ravel()) @ flat - (expected.T * weights) @ expected
         step = np.linalg.solve(hessian + _RIDGE * np.eye(free), gradient)
+        if gradient @ step < _CLOSE_ENOUGH:
+            break
         for size in (1, 0.5, 0.2, 0.05):
             new_loss, new_chances = loss_and_chances(solution - size * step)
             if new_loss < loss:

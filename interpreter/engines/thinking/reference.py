@@ -16,14 +16,14 @@ from ...lowering.measures import Measures
 from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
 from ..protocol import Status, Stop
-from .kernels.basics import Gauge, Ints, Runner, blank_floats, blank_ints
+from .kernels.basics import Gauge, Ints, Purpose, Runner, blank_floats, blank_ints
 
 T = TypeVar("T")
 
 
 class ReferenceRunner:
-    def __init__(self, game: CompiledGame, seed: int) -> None:
-        self._game, self._seed = game, seed
+    def __init__(self, game: CompiledGame, seed: int, purpose: Purpose) -> None:
+        self._game, self._seed, self._purpose = game, seed, purpose
         self.slots, self.before_seal = blank_ints(len(game.program.start)), blank_ints(len(game.program.start))
         self.rows = blank_ints((limits.OPTIONS + 1) * widest_answer(game))
         self.answers: list[Answer] = []  # since the restart
@@ -65,7 +65,10 @@ class ReferenceRunner:
                 if self._turns > self._turn_limit:
                     return Status.TOO_LONG
             elif isinstance(pause, c.Seal):
-                answer = self._next_in_seal(slots, machine.evaluate(slots, pause.pending))
+                pending = machine.evaluate(slots, pause.pending)
+                if pending and stop and self._purpose is Purpose.TRIAL:
+                    return Status.PAUSED
+                answer = self._next_in_seal(slots, pending)
             elif isinstance(pause, c.Choice | c.Pick | c.Draw):
                 if answer is None and isinstance(pause, c.Choice):
                     options = options or machine.options(pause.index, slots)
@@ -90,7 +93,7 @@ class ReferenceRunner:
 
     def _rng(self) -> random.Random:
         """Seeding takes longer than most trials, which never need it."""
-        self._random = self._random or stream(self._seed, self._number)
+        self._random = self._random or stream(self._seed, self._purpose.name, self._number)
         return self._random
 
     def _by_chance(self, slots: list[int], pause: c.Pick | c.Draw) -> int:
@@ -155,8 +158,8 @@ class ReferenceBackend:
     def __init__(self, game: CompiledGame, measures: Measures) -> None:
         self._game, self._measures = game, measures
 
-    def runner(self, seed: int, is_trial: bool, keeps_seals: bool) -> Runner:
-        return ReferenceRunner(self._game, stream(seed, "trial" if is_trial else "game").getrandbits(60))
+    def runner(self, seed: int, purpose: Purpose) -> Runner:
+        return ReferenceRunner(self._game, seed, purpose)
 
     def gauge(self) -> Gauge:
         return ReferenceGauge(self._game, self._measures)

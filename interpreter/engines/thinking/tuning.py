@@ -17,7 +17,7 @@ from attrs import evolve, frozen
 from ..protocol import SCORES, STATUS, TURNS, WINNERS, Job, Matrix, Policy, Status, Stop, row_slots
 from . import fitting
 from .fitting import Array, Positions, rounded
-from .kernels.basics import blank_floats, blank_ints, ints
+from .kernels.basics import Purpose, blank_floats, blank_ints, ints
 from .kernels.choosing import MOST_TRIALS
 from .kernels.dealing import POOL
 from .kernels.games import Games
@@ -73,7 +73,7 @@ class _Tuner:
 
     def _costs(self) -> tuple[int, int]:
         """Of a choice and of a turn, from the start of one random game."""
-        runner = ReferenceRunner(self.game, 0)
+        runner = ReferenceRunner(self.game, 0, Purpose.GAME)
         runner.restart(ints(self.game.program.start), 0)
         runner.limit_turns(_SAMPLED_MOVES)
         status, choices = runner.walk(Stop.CHOICES), 0

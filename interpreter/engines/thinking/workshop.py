@@ -21,7 +21,7 @@ from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
 from ...runtime.state import DECLINE
 from ..protocol import Job, Stop, row_slots
-from .kernels.basics import Gauge, Ints, Random, Runner, blank_floats, blank_ints, floats, ints
+from .kernels.basics import Gauge, Ints, Purpose, Random, Runner, blank_floats, blank_ints, floats, ints
 from .kernels.choosing import MOST_TRIALS, Chooser
 from .kernels.games import Games
 from .kernels.judging import Judge
@@ -36,8 +36,7 @@ _LOCK = threading.Lock()
 class Backend(Protocol):
     is_native: bool
 
-    def runner(self, seed: int, is_trial: bool, keeps_seals: bool) -> Runner:
-        """A trial's chance has nothing to do with that of a real game with the same seed."""
+    def runner(self, seed: int, purpose: Purpose) -> Runner: ...
 
     def gauge(self) -> Gauge: ...
 
@@ -129,7 +128,7 @@ class Workshop:
 
     def chooser(self, tuning: Tuning, manner: Manner, random: Random, jitters: bool = True) -> Chooser:
         game, backend, lowered = self.game, self.backend, self.game.lowered
-        dealer, trial = dealer_for(game), backend.runner(0, is_trial=True, keeps_seals=False)
+        dealer, trial = dealer_for(game), backend.runner(0, Purpose.TRIAL)
         for pool, rows in zip(pools_of(dealer), tuning.pools, strict=False):
             pool.rows[: len(rows)], pool.offered = ints(rows), len(rows) // max(pool.width, 1)
         judge = Judge(
@@ -170,7 +169,7 @@ class Workshop:
         """The job's sensible seats play as `chosen` says, and the rest as `others` does, or else at random."""
         game, policy, random = self.game, job.policy, Random()
         games = Games(
-            game=self.backend.runner(job.seed, is_trial=False, keeps_seals=True),
+            game=self.backend.runner(job.seed, Purpose.GAME),
             chosen=self.chooser(chosen, chosen.manner, random),
             others=self.chooser(others or self.untuned, others.manner if others else AT_RANDOM, random),
             random=random,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -57,6 +58,14 @@ class Random:
 
     def unit(self) -> float:
         return self.word() / (_WORD + 1)
+
+
+class Purpose(enum.Enum):
+    """Of a runner. The chance of the last two has nothing to do with that of any real game."""
+
+    GAME = enum.auto()
+    SIMULATION = enum.auto()  # of a search
+    TRIAL = enum.auto()  # of one option; where it would stop at another seat's sealed choice, it lists no options
 
 
 class Runner(Protocol):
