@@ -116,6 +116,7 @@ class _Endpoints:
             "/variant": self._variant,
             "/setting": self._setting,
             "/players": self._players,
+            "/level": self._level,
             "/start": self._start,
             "/lobby": self._lobby,
             "/move": self._move,
@@ -157,6 +158,10 @@ class _Endpoints:
     async def _players(self, body: Body) -> None:
         with self._room.changing_lobby() as lobby:
             lobby.pick_players(_field(body, "players", int) or None)
+
+    async def _level(self, body: Body) -> None:
+        with self._room.changing_lobby() as lobby:
+            lobby.pick_level(_field(body, "level", str))
 
     async def _start(self, body: Body) -> None:
         self._room.start(self._seat(body))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import sys
+import threading
 
 from gdl.diagnostics import GdlError
 from gdl.interpreter import PlayError
@@ -19,8 +20,12 @@ _LINGER = 3  # times the pace, after a finished trick or a reveal
 async def run_bots(room: Room) -> None:
     wake = asyncio.Event()
     room.listeners.add(wake)
+    warmed = None
     while True:
         wake.clear()
+        if room.table and room.table is not warmed and any(registry.thinks(bot.kind) for bot in room.table.bots.values()):
+            warmed = room.table
+            threading.Thread(target=registry.warm_up, args=[warmed.game]).start()  # while people make their moves
         try:
             while (table := room.table) and not room.is_over and table.bots_due:
                 await _move(room, table, table.bots_due[0])

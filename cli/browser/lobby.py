@@ -7,7 +7,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gdl.diagnostics import GdlError, UsageError
+from attrs import evolve
+
+from gdl.diagnostics import GdlError, UsageError, listed
+from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime.compiled import checked_names
 from gdl.interpreter.runtime.match import Match
 
@@ -60,6 +63,12 @@ class Lobby:
 
     def pick_players(self, players: int | None) -> None:
         self.pick(self.setup.variants, self.setup.settings, players)
+
+    def pick_level(self, level: str) -> None:
+        """A page can name no other kind of bot, since that could import code."""
+        if level not in registry.LEVELS:
+            raise Refused(f"Bots can be {listed(registry.LEVELS, 'or')}.", 422)
+        self.setup = evolve(self.setup, bot=level)
 
     def pick(self, variants: Sequence[str], settings: Mapping[str, str], players: int | None) -> None:
         """Changes nothing unless the game could start that way."""

@@ -13,6 +13,7 @@ from attrs import asdict, evolve, frozen
 
 from gdl.atomic import replacing
 from gdl.diagnostics import UsageError, listed
+from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime.compiled import checked_names
 
 from ..table import saves
@@ -59,6 +60,8 @@ class KeptLobby:
     def restore(self, lobby: Lobby) -> None:
         """What people had picked stands too, unless the command line now asks for something else."""
         lobby.names = self.names
+        if self.bot in registry.LEVELS and lobby.setup.bot == registry.KINDS[0]:
+            lobby.pick_level(self.bot)
         if (save := lobby.setup.save) and str(saves.following(save.resolve())) == self.save:  # the evening goes on
             lobby.setup = evolve(lobby.setup, save=Path(str(self.save)), seed=self.seed)
         if Picks.of(lobby.setup) == self.opened_with != self.picks:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter import PlayError
+from gdl.interpreter.bots import registry
 
 from ..display.markup import joined, tag
 from ..display.wording import counted, heading, spoken
@@ -101,6 +102,8 @@ class Pages:
                 "settings": [_setting(each) for each in model.settings.values()],
                 "players": lobby.setup.players or 0,
                 "player_counts": list(model.player_counts),
+                "level": registry.level_of(lobby.setup.bot) or lobby.setup.bot,
+                "levels": list(registry.LEVELS),
             },
         }
 

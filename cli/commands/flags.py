@@ -35,7 +35,7 @@ Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed bring
 Humans = Annotated[str | None, typer.Option(metavar="N|NAMES", help="How many people play, or their names: Ann,Bo.")]
 Bot = Annotated[
     str | None,
-    typer.Option(metavar="KIND", help="Who takes the other seats: search (the default), random or module:Class."),
+    typer.Option(metavar="KIND", help="Who takes the other seats: easy, normal, hard (the default), random, search:N or module:Class."),
 ]
 Save = Annotated[Path | None, typer.Option(metavar="RECORD", help="Where to save the record.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with a saved game: the last, or the record named.")]
@@ -43,12 +43,12 @@ GameOrRecord = Annotated[
     str | None, typer.Argument(metavar="FILE", help=f"{_FILE} With --resume, a record.", autocompletion=complete_file)
 ]
 Games = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="How many to play. By default 100,000; 200 if bots think.")
+    int | None, typer.Option(metavar="N", min=1, help="How many to play. By default 100,000; 5,000 with sensible bots; else 200.")
 ]
 Bots = Annotated[
-    str, typer.Option(metavar="KIND,...", help="random, search or module:Class. The last fills the other seats.")
+    str, typer.Option(metavar="KIND,...", help="random, sensible, search, search:N or module:Class. The last fills the other seats.")
 ]
-Think = Annotated[int | None, typer.Option(metavar="N", min=1, help="The search bot's simulations for a decision.")]
+Think = Annotated[int | None, typer.Option(metavar="N", min=1, help="Simulations for a decision of a search with no :N.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, max=1024, help="How many cores to use. By default all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster with this scheduler.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]

@@ -50,9 +50,10 @@ def play(
     else:
         setup = Setup.of(file, bot, players, settings, variants, seed, save)
         try:
-            begin = partial(setup.start, ask_who_plays(keyboard, setup) if humans is None else parse_people(humans))
+            setup, people = ask_who_plays(keyboard, setup) if humans is None else (setup, parse_people(humans))
         except Quit:
             return
+        begin = partial(setup.start, people)
     with _overheard() as notes:
         table = Table(*begin())
         _mention(table.game.warnings)

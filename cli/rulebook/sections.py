@@ -66,7 +66,7 @@ def _is_replaced(entry: Entry) -> bool:
 
 
 def _is_a_rule(declaration: t.Decl) -> bool:
-    return not (t.is_test(declaration) or isinstance(declaration, t.Figure | t.Limit | t.Look))
+    return not (t.is_test(declaration) or isinstance(declaration, t.Figure | t.BotScore | t.Limit | t.Look))
 
 
 def _rules_in_play(rules: RuleSet) -> set[str]:
@@ -209,7 +209,7 @@ class _Writer:
                 return f"{_PHASES[declaration.key]}:"
             case t.Step() | t.Action():
                 return self.routine(declaration, layer)
-            case t.Figure() | t.Limit() | t.Example() | t.Look():
+            case t.Figure() | t.BotScore() | t.Limit() | t.Example() | t.Look():
                 return ""  # they are no part of the rules
             case _:
                 assert_never(declaration)

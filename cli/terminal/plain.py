@@ -6,8 +6,11 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from gdl.diagnostics import UsageError
+from attrs import evolve
+
+from gdl.diagnostics import UsageError, listed
 from gdl.interpreter import PlayError
+from gdl.interpreter.bots import registry
 from gdl.interpreter.lowering.notices import Decision
 from gdl.interpreter.runtime.state import Option
 from gdl.source import printable
@@ -33,13 +36,18 @@ class Undone(Exception):
     """The question that was being asked no longer stands."""
 
 
-def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
+def ask_who_plays(keyboard: Keyboard, setup: Setup) -> tuple[Setup, list[str]]:
+    """The setup may have other bots than it came with."""
     screen = keyboard.screen
     while True:
         screen.say("Who is playing? Bots take the other seats.", "bold")
+        if level := registry.level_of(setup.bot):
+            screen.say(f"They are {level}. Type {listed([each for each in registry.LEVELS if each != level], 'or')} to change that.")
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
         if typed.casefold() == "rules":
             screen.say(story.rules_text(setup.model, screen.width))
+        elif typed.casefold() in registry.LEVELS:
+            setup = evolve(setup, bot=typed.casefold())
         elif typed.casefold() in ("help", "undo", "why", "hint", "back", "board", "?"):
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
@@ -49,7 +57,7 @@ def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
             except UsageError as problem:
                 screen.say(str(problem))
             else:
-                return people
+                return setup, people
 
 
 class PlainTable:

@@ -51,6 +51,11 @@ def thinks(kind: str) -> bool:
     return is_built_in(kind) and kind != "random"
 
 
+def level_of(kind: str) -> str | None:
+    """The one of LEVELS that plays just like it, if any does."""
+    return kind if kind in LEVELS else {"sensible": "normal", "search": "hard"}.get(kind)
+
+
 def check_kind(kind: str) -> str:
     if is_built_in(kind):
         _effort(kind)

@@ -24,7 +24,7 @@ from .builder import close_gaps
 from .context import Claims, Lowering, as_player
 from .game import Lowered
 from .numbers import Num, num, select
-from .soft import NEVER, leave_on_failure, softly
+from .soft import NEVER, guarded, leave_on_failure
 
 _MOST_WORK = 20_000  # statements that a win or the score may run; a slower one is left out
 _ROUNDS = 10  # taken for a loop with no bound
@@ -111,7 +111,7 @@ def _of_a_seat(lo: Lowering, lowered: Lowered, seat: Num, promise: Num) -> Itera
     model, names = lo.model, as_player(seat)
 
     def distance(win: m.Claim) -> Num:
-        found = softly(lo, win.condition.body, names)
+        found = guarded(lo, win.condition.body, names)
         lo.b.set(promise, (promise + found.promise).minimum(num(NEVER)))
         return select(found.distance < NEVER, found.distance, 0)
 
@@ -119,8 +119,7 @@ def _of_a_seat(lo: Lowering, lowered: Lowered, seat: Num, promise: Num) -> Itera
         yield Role.BOT_SCORE, functools.partial(formulas.sure, lo, model.bot_score, names)
         return
     for win in lowered.endings:
-        tries_moves = any(isinstance(part, m.Afterwards) for part in m.within(win.condition.body))
-        if win.kind.is_win and not win.condition.params and not tries_moves:
+        if win.kind.is_win and not win.condition.params:
             yield Role.DISTANCE, functools.partial(distance, win)
     if model.score:
         yield Role.SCORE, functools.partial(formulas.sure, lo, model.score, names)

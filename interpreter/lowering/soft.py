@@ -51,7 +51,7 @@ def softly(lo: Lowering, formula: m.Expr, names: Names, wanted: bool = True) -> 
             case m.Logic():
                 total, add = _gathering(lo, needs_all=(formula.connective is Connective.AND) == wanted)
                 for operand in formula.operands:
-                    add(_guarded(lo, operand, names, wanted))
+                    add(guarded(lo, operand, names, wanted))
                 return total
             case m.Some():
                 total, add = _gathering(lo, needs_all=not wanted)
@@ -65,9 +65,14 @@ def softly(lo: Lowering, formula: m.Expr, names: Names, wanted: bool = True) -> 
                 return _plainly(lo, formula, names, wanted)
 
 
-def _guarded(lo: Lowering, operand: m.Expr, names: Names, wanted: bool) -> Soft:
-    """Every operand is looked at, even one that an earlier one was there to guard. If it fails, it is not yet so."""
+def guarded(lo: Lowering, operand: m.Expr, names: Names, wanted: bool = True) -> Soft:
+    """Every operand is looked at, even one that an earlier one was there to guard.
+
+    One that fails, or that would try moves to find out, is taken not to be so yet.
+    """
     b = lo.b
+    if tries_moves(operand) and not isinstance(operand, m.Logic):
+        return Soft(num(_OPEN), num(1))
     result = Soft(b.variable(_OPEN, 0, NEVER), b.variable(1, 0, NEVER))
     with b.block() as attempt:
         found = softly(lo, operand, names, wanted)
@@ -75,6 +80,10 @@ def _guarded(lo: Lowering, operand: m.Expr, names: Names, wanted: bool) -> Soft:
         b.set(result.distance, found.distance)
     leave_on_failure(attempt.body, attempt)
     return result
+
+
+def tries_moves(formula: m.Expr) -> bool:
+    return any(isinstance(part, m.Afterwards) for part in m.within(formula))
 
 
 def leave_on_failure(body: c.Body, block: c.Block) -> None:

@@ -37,7 +37,7 @@ def test_states_with_one_view_give_one_choice_in_kuhn_poker():
         choices[state.view(seat)].append([str(searched(state, seat, seed, 6)) for seed in range(6)])
     assert len(choices) == 12
     assert all(one == other for one, other in choices.values())
-    assert any(len(set(one)) > 1 for one, _ in choices.values())  # so the seeds do matter
+    assert {"Call", "Fold"} <= {each for one, _ in choices.values() for each in one}  # so its own card does matter
 
 
 @pytest.mark.parametrize("name", ["hearts", "race_pocket_card"])

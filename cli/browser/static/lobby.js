@@ -65,10 +65,14 @@ function setting({ name, label, value, several, choices, least, most }) {
 }
 
 function showPicks() {
-  const { variants, settings, players, player_counts: counts } = state.picks;
+  const { variants, settings, players, player_counts: counts, level, levels } = state.picks;
   const controls = () => all("input, select", $("picks"));
   const focused = controls().indexOf(document.activeElement);
   const parts = settings.map(setting);
+  if (counts.at(-1) > 1) {
+    const choices = select([...new Set([...levels, level])].map((each) => [each, each]), level);
+    parts.unshift(field("Bots", choices, (chosen) => pick("level", { level: chosen })));
+  }
   if (counts.length > 1) {
     const choices = select([[0, "as few as will do"], ...counts.map((count) => [count, count])], players);
     parts.unshift(field("Seats", choices, (count) => pick("players", { players: Number(count) })));

@@ -15,7 +15,7 @@ _RIDGE = 1.0  # in games' worth of evidence that a weight is 0, for a feature wi
 _ROUNDS = 10  # of Newton's method
 _CLOSE_ENOUGH = 0.1  # twice what another round would take off the loss
 _MOST_SEATS = 4  # with more, the table's measures are left out: there would be too many weights
-_MOST_PRODUCTS = 40_000_000  # in one round; positions are thinned to keep within it
+_MOST_NUMBERS = 300_000  # in the design matrix; positions are thinned to keep within it
 _DIGITS = 4  # kept of a weight, so that the last bits of a machine's arithmetic change no game
 
 
@@ -68,7 +68,7 @@ class _Design:
     def __init__(self, positions: Positions, basis: Array) -> None:
         players, _, free = basis.shape
         self._basis, self._players = basis, players
-        self.positions = positions.thinned(_MOST_PRODUCTS // (players * free * free))
+        self.positions = positions.thinned(_MOST_NUMBERS // (players * free))
         features = self.positions.features
         self._means = features.mean(axis=(0, 1))
         self._means[0] = 0

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gdl import model as m
+from gdl.model.types import NONE
 
 from ...core import program as c
-from ...lowering.memory import Area, population
+from ...lowering.memory import Area, bounds, population
 from ...runtime.compiled import CompiledGame
 from .kernels.basics import blank_ints, ints
 from .kernels.dealing import CONTEXTS, MOST_SIDES, POOL, Choice, Dealer, Local, Pieces, Place, Pool, Secret
+
+_GUESSES = 10  # for a number with a wide range
 
 
 def dealer_for(game: CompiledGame) -> Dealer:
     """One that has learned nothing yet."""
     areas = game.lowered.areas
     secrets = [
-        _secret(area, each) for each, area in areas.items() if isinstance(each, m.Scalar) and not each.is_open
+        _secret(game, area, each) for each, area in areas.items() if isinstance(each, m.Scalar) and not each.is_open
     ]
     owned = [
         (region.base, region.size // game.players)
@@ -43,8 +46,17 @@ def _actions(game: CompiledGame, pause: c.Pause) -> tuple[str, ...]:
     return tuple(action.name for action in game.lowered.decisions[pause].actions)
 
 
-def _pool(first_row: list[int]) -> Pool:
-    return Pool(ints(first_row * POOL), len(first_row))
+def _pool(guesses: Sequence[Sequence[int]]) -> Pool:
+    """`guesses` has the likely values for each slot of a row."""
+    return Pool(ints([[each[row * len(each) // POOL] for each in guesses] for row in range(POOL)]), len(guesses))
+
+
+def _likely(low: int, high: int, usual: int) -> range:
+    """All of a narrow range, and of a wide one those near the usual value."""
+    if high - low < POOL:
+        return range(low, max(low, high) + 1)
+    usual = min(max(usual, low), high)
+    return range(usual, min(usual + _GUESSES, high + 1))
 
 
 def _place(area: Area) -> Place:
@@ -63,11 +75,12 @@ def _place(area: Area) -> Place:
     )
 
 
-def _secret(area: Area, scalar: m.Scalar) -> Secret:
+def _secret(game: CompiledGame, area: Area, scalar: m.Scalar) -> Secret:
     sides = scalar.on_board.topology.sides if scalar.on_board else ()
     padded = [[*each, *[-1] * MOST_SIDES][:MOST_SIDES] for each in sides]
-    guess = scalar.domain[len(scalar.domain) // 2] if scalar.domain else scalar.initial[0]
-    return Secret(_place(area), ints(padded), tuple(_pool([guess]) for _ in range(CONTEXTS if sides else 1)))
+    usual = 0 if scalar.initial[0] == NONE else scalar.initial[0]
+    guesses = scalar.domain or _likely(*bounds(game.model, scalar.holds), usual)
+    return Secret(_place(area), ints(padded), tuple(_pool([guesses]) for _ in range(CONTEXTS if sides else 1)))
 
 
 def _pieces(game: CompiledGame) -> Iterator[Pieces]:
@@ -116,7 +129,7 @@ def _locals(game: CompiledGame, pause: c.Pause) -> Iterator[Local]:
     for local in game.lowered.hidden_locals:
         if local.seen not in pause.saved:
             continue
-        guesses: dict[int, int] = {}  # for each of its slots
+        guesses: dict[int, range] = {}  # for each of its slots
         for field in local.value.fields:
             places: range | list[int] = []
             if isinstance(field.expr, c.Load):
@@ -125,6 +138,6 @@ def _locals(game: CompiledGame, pause: c.Pause) -> Iterator[Local]:
                     places = range(region.base, region.base + region.size)
             elif field.expr in pause.saved:
                 places = [1 + pause.saved.index(field.expr)]
-            guesses |= dict.fromkeys(places, min(max(field.low, 0), field.high))
+            guesses |= dict.fromkeys(places, _likely(field.low, field.high, 0))
         seen = 1 + pause.saved.index(local.seen)
         yield Local(seen, ints(list(guesses)), _pool(list(guesses.values())), blank_ints(len(guesses)))

@@ -10,6 +10,7 @@ No clock is read. Effort is estimated from counts, in units of about a nanosecon
 from __future__ import annotations
 
 import math
+import threading
 
 import numpy as np
 from attrs import evolve, frozen
@@ -26,15 +27,17 @@ from .secrets import pools_of
 from .workshop import AT_RANDOM, Manner, Tuning, Workshop
 
 _STAGE = 300_000_000  # the effort of each series of games
-_SLOWDOWN = 150  # of the reference engine
-_MOST_GAMES = 2_000  # in a series
+_SLOWDOWN = 1_000  # of the reference engine
+_MOST_GAMES = 1_000  # in a series
+_ENOUGH_GAMES = 100  # a series to learn from goes on to so many
+_MOST_STAGES = 4  # but for no longer than this, and nor does a close match
 _FEWEST_GAMES = 16  # from which anything is concluded
 _KEPT = 6  # positions of each game
 _EXPLORATION = 0.15  # how often a bot chooses at random in the games that it learns from
 _DEAREST_GAME = 12_000_000  # for one seat: a manner that would take more is not tried
 _TRIES = 8
 _SURE = 2.0  # standard errors by which a challenger must be ahead
-_WORTH_IT = 0.08  # and the part of a win, if it is slower
+_WORTH_IT = 0.3  # and, if it is slower, by this many standard deviations of a result for each player
 _LOOKS = 200  # at a kind of choice that never showed a difference, before it is taken to be blind
 _SAMPLED_MOVES = 60  # on the reference interpreter, to learn what a move costs
 _SAMPLED_WORK = 2_000_000
@@ -87,10 +90,10 @@ class _Tuner:
         return work // max(choices, 1) + 1, work // max(runner.turns(), 1) + 1
 
     def tune(self) -> Tuning:
-        at_random = self._play(evolve(self.shop.untuned, manner=AT_RANDOM))
+        at_random = self._play(evolve(self.shop.untuned, manner=AT_RANDOM), is_practice=True)
         by_rules = self._basics(self.shop.untuned, at_random)
         self.turn_limit = min(self.turn_limit, by_rules.long_game)
-        practice = self._play(by_rules, exploration=_EXPLORATION)
+        practice = self._play(by_rules, is_practice=True)
         best = evolve(by_rules, turn_cost=self.turn_cost, glance_cost=self._glance_cost(practice))
         if practice.count < _FEWEST_GAMES:
             return best
@@ -141,7 +144,7 @@ class _Tuner:
             scores = fitting.fit_scores(positions, basis, by_rules.score_mean, by_rules.score_scale)
             return evolve(by_rules, win_weights=fitting.fit_wins(positions, basis), score_weights=scores)
 
-        positions += self._play(fitted(positions), exploration=_EXPLORATION).positions
+        positions += self._play(fitted(positions), is_practice=True).positions
         learned = fitted(positions)
         scaled = fitting.fit_wins(positions, fitting.in_proportion(by_rules.win_weights, self.players))
         plain = evolve(by_rules, win_weights=scaled)
@@ -157,7 +160,7 @@ class _Tuner:
             del manners[0]
         if not self.is_steered:
             manners.append(Manner(2 * _TRIES, Stop.NEVER, self.turn_limit))
-        for manner in manners:
+        for manner in manners if trials else []:
             cost = trials * (self.trial_cost + min(manner.horizon + 1, length) * self.turn_cost)
             challenger = evolve(best, manner=evolve(manner, tries=min(manner.tries, int(_DEAREST_GAME // (cost + 1)))))
             if challenger.manner.tries > 1 and self._beats(challenger, best, own_play, _WORTH_IT):
@@ -166,23 +169,25 @@ class _Tuner:
 
     def _beats(self, challenger: Tuning, holder: Tuning, own_play: _Series, margin: float) -> bool:
         """Whether one seat does better with it, against the holder, than seats do in the holder's own games."""
-        match = self._play(challenger, holder)
-        if match.count < _FEWEST_GAMES:
-            return False
-        results = match.values[np.arange(match.count), np.arange(match.count) % self.players]
-        usual = own_play.values.mean(axis=1)
-        error = math.sqrt(results.var() / match.count + usual.var() / own_play.count)
-        if not any(claim.kind.is_win for claim in self.game.lowered.endings) or not own_play.values.std() > 0.2:
-            margin *= 2 * own_play.values.std()  # only the score is at stake
-        LOG(challenger.manner, match.count, results.mean() - usual.mean(), error, margin)
-        return bool(results.mean() - usual.mean() > max(_SURE * error, margin))
+        usual, results = own_play.values.mean(axis=1), np.empty(0)
+        margin *= own_play.values.std() / self.players
+        for _ in range(_MOST_STAGES):
+            match = self._play(challenger, holder)
+            results = np.append(results, match.values[np.arange(match.count), np.arange(match.count) % self.players])
+            lead = results.mean() - usual.mean()
+            error = math.sqrt(results.var() / len(results) + usual.var() / own_play.count)
+            LOG(challenger.manner, len(results), lead, error, margin)
+            if lead <= margin or (len(results) >= _FEWEST_GAMES and lead > _SURE * error):
+                return bool(lead > margin)
+        return False
 
     def _effort(self, games: Games, choices: int) -> int:
         trials, turns = games.chosen.trials + games.others.trials, games.chosen.turns + games.others.turns
         return choices * self.choice_cost + trials * self.trial_cost + turns * self.turn_cost
 
-    def _play(self, chosen: Tuning, others: Tuning | None = None, exploration: float = 0.0) -> _Series:
+    def _play(self, chosen: Tuning, others: Tuning | None = None, is_practice: bool = False) -> _Series:
         """One stage's worth of games. With `others`, the chosen have one seat, going round."""
+        exploration = _EXPLORATION if is_practice else 0.0
         self.seed += 1
         policy = Policy(sensible=1 if others else self.game.everyone, rotates=True)
         games = self.shop.games(Job(self.seed, range(0), self.turn_limit, policy), chosen, others, exploration)
@@ -190,7 +195,12 @@ class _Tuner:
         row = blank_ints(WINNERS + len(row_slots(self.game)))
         most_trials = max(self.stage // self.trial_cost, MOST_TRIALS)
         rows, worth, kept, counts, choices, turns = [], [], [], [], 0, 0
-        while len(rows) < _MOST_GAMES and self._effort(games, choices) + turns * self.turn_cost < self.stage:
+        while len(rows) < _MOST_GAMES:
+            stages = _MOST_STAGES if is_practice and len(rows) < _ENOUGH_GAMES else 1
+            if self._effort(games, choices) + turns * self.turn_cost >= stages * self.stage:
+                break
+            if not threading.main_thread().is_alive():  # the program is waiting for this thread, to end
+                raise SystemExit
             made = games.study(len(rows), most_trials, features, values, row)
             choices, turns = choices + made + _KEPT, turns + row[TURNS]
             rows.append(row.tolist())

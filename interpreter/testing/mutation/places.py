@@ -39,7 +39,7 @@ def _own_sources(files: Files, rules: RuleSet) -> list[Source]:
 
 
 def _is_aside(declaration: t.Decl) -> bool:
-    return t.is_test(declaration) or isinstance(declaration, t.Look | t.Figure | t.Limit)
+    return t.is_test(declaration) or isinstance(declaration, t.Look | t.Figure | t.BotScore | t.Limit)
 
 
 def _rules_in_play(rules: RuleSet) -> set[str]:

@@ -20,14 +20,14 @@ MOST_SIDES = 6
 
 @define
 class Pool:
-    """An even sample of the rows of values that it has been offered. It starts with one row, for want of any."""
+    """An even sample of the rows of values that it has been offered. Until it has been offered any, it is full of guesses."""
 
     rows: Ints
     width: int
     offered: int = 0
 
     def draw(self, random: Random) -> Ints:
-        start = random.below(max(min(self.offered, POOL), 1)) * self.width
+        start = random.below(min(self.offered, POOL) if self.offered else POOL) * self.width
         return self.rows[start : start + self.width]
 
     def offer(self, row: Ints, random: Random) -> None:

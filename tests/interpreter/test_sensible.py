@@ -1,0 +1,272 @@
+"""The sensible bot in bulk: that it tries, what it is told not to do, and that it sees no secret."""
+
+import functools
+import random
+
+import numpy as np
+import pytest
+from attrs import evolve
+from support import bundled, follow, load, random_states
+
+from gdl.diagnostics import UsageError
+from gdl.interpreter.bots.registry import Player
+from gdl.interpreter.bots.sampling import sample
+from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Policy, Status
+from gdl.interpreter.engines.reference import ReferenceEngine
+from gdl.interpreter.engines.selection import engine_for
+from gdl.interpreter.engines.thinking import store, tuning
+from gdl.interpreter.engines.thinking.kernels.basics import ints
+from gdl.interpreter.engines.thinking.playing import BotPlay
+from gdl.interpreter.engines.thinking.workshop import Workshop, workshop_for
+from gdl.interpreter.engines.traces import apply_answer
+from gdl.interpreter.lowering.soft import CERTAIN
+
+ENGINES = pytest.mark.parametrize("engine", [engine_for, ReferenceEngine])
+CLIMB = """game "Climb"
+format 2
+players 2
+die dice = 1 to 2
+each player:
+  value height = 0
+  value leaps = 0
+turn:
+  roll dice
+  if my height < 9: may creep, leap
+  else: must leap
+action creep: set my height = my height + dice
+action leap:
+  set my height = my height + dice + 2
+  set my leaps = my leaps + 1
+win top when my height >= 10
+score = my leaps
+"""
+
+
+@pytest.fixture(scope="module")
+def climb(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("climb") / "climb.gdl").write_text(CLIMB)
+    return load(path)
+
+
+def job(games, **policy):
+    return Job(1, range(games), 500, Policy(**policy))
+
+
+def wins(rows, seats):
+    return (rows[:, WINNERS] >> seats & 1).mean()
+
+
+@ENGINES
+def test_it_beats_random_play_from_either_seat(climb, engine):
+    rows = engine(climb).play(job(60, sensible=1, rotates=True)).rows
+    assert wins(rows, np.arange(60) % 2) > 0.8
+    assert wins(engine(climb).play(job(60, sensible=2)).rows, 1) > 0.7
+
+
+def test_it_wins_switch_house_with_no_steering():
+    game = bundled("switch_house")
+    assert game.model.bot_score is None
+    assert wins(engine_for(game).play(job(1500, sensible=1, rotates=True)).rows, np.arange(1500) % 3) > 0.85
+
+
+def test_its_promise_is_four_to_the_power_of_the_squares_filled():
+    game = bundled("switch_house")
+    rows = [range(start, start + 5) for start in range(0, 25, 5)]
+    lines = [*rows, *zip(*rows, strict=True), range(0, 25, 6), range(4, 21, 4), [0, 4, 12, 20, 24]]
+    gauge = workshop_for(game, native=False).backend.gauge()
+    for state in list(random_states(game, 2))[200::40]:
+        filled = [piece is not None for piece in state.view(2).look("house").values()]
+        gauge.read(ints(state.snapshot.slots))
+        assert gauge.readings[-1] * 4**5 / CERTAIN == sum(4 ** sum(filled[at] for at in line) for line in lines)
+
+
+@ENGINES
+@pytest.mark.parametrize("sensible", [0, 3])
+def test_a_forbidden_action_is_taken_only_for_want_of_another(climb, engine, sensible):
+    rows = engine(climb).play(job(30, sensible=sensible, restricted=2, forbidden="leap")).rows
+    assert set(rows[:, SCORES + 1]) <= {0, 1}
+    assert rows[:, SCORES].max() >= 3
+    both = engine(climb).play(job(30, sensible=sensible, restricted=3, forbidden="leap")).rows
+    assert (set(both[:, STATUS]), both[:, SCORES:].max()) == ({Status.FINISHED}, 1)
+
+
+def test_declining_can_be_forbidden_and_a_wrong_name_is_refused(climb):
+    rows = engine_for(climb).play(job(200, restricted=3, forbidden="decline")).rows
+    assert rows[:, TURNS].max() <= 19 < engine_for(climb).play(job(2000)).rows[:, TURNS].max()
+    with pytest.raises(UsageError, match=r"no action called `lep`.*leap"):
+        engine_for(climb).play(job(1, restricted=1, forbidden="lep"))
+
+
+@ENGINES
+def test_a_game_is_the_same_in_any_batch_and_in_its_trace(climb, engine):
+    whole = job(12, sensible=1, rotates=True)
+    rows = engine(climb).play(whole).rows
+    assert (engine(climb).play(evolve(whole, games=range(5, 12))).rows == rows[5:]).all()
+    for number, row in enumerate(rows):
+        state = functools.reduce(
+            lambda state, answer: apply_answer(state, answer)[0], engine(climb).trace(whole, number), climb.start()
+        )
+        assert (1 << state.result.winners[0], state.result.scores) == (row[WINNERS], tuple(row[SCORES:]))
+
+
+def test_a_watched_game_is_the_one_that_is_played_in_bulk(climb):
+    play = BotPlay(climb, job(40, sensible=3))
+    foreseen = []
+    for number, row in enumerate(play.batch().rows):
+        status = play.begin(number)
+        while status == Status.PAUSED:
+            chances = play.chances()
+            status = play.take(play.choose())
+        assert (status, play.turns, play.slots[climb.lowered.winners]) == (row[STATUS], row[TURNS], row[WINNERS])
+        foreseen.append(chances[row[WINNERS] - 1])
+    assert np.mean(foreseen) > 0.6
+
+
+def test_a_bot_score_steers_it_even_toward_losing(write):
+    game = load(write(CLIMB + "bot score = -my height\n"))
+    rows = engine_for(game).play(Job(1, range(100), 500, Policy(sensible=1))).rows
+    assert wins(rows, 0) < 0.05
+    state = follow(game.start(), "2")
+    assert str(Player("sensible").decide(state, 0, random.Random(1))) == "Decline"
+
+
+def test_bots_that_would_go_round_in_circles_still_finish(write):
+    game = load(
+        write("""game "Stall"
+format 2
+players 2
+value sticks = 3
+turn:
+  repeat: must wait, take
+action wait: say "Waiting."
+action take:
+  set sticks = sticks - 1
+  end turn
+end gone when sticks is 0
+each player:
+  value calm = 0
+after take: set my calm = my calm - 1
+bot score = my calm
+""")
+    )
+    assert set(engine_for(game).play(job(5, sensible=3)).rows[:, STATUS]) == {Status.FINISHED}
+
+
+def test_a_measure_that_fails_reads_as_nothing(write):
+    game = load(write(CLIMB.replace("score = my leaps", "score = if over then 0 else 7 / my leaps")))
+    assert wins(ReferenceEngine(game).play(job(30, sensible=1)).rows, 0) > 0.8
+
+
+def test_tuning_is_repeatable_and_a_damaged_cache_is_made_anew(climb, tmp_path, monkeypatch):
+    monkeypatch.setattr(store.platformdirs, "user_cache_path", lambda _: tmp_path)
+    first = store.tuning_for(Workshop(climb, native=False))
+    [path] = (tmp_path / "bots").iterdir()
+    kept = path.read_text()
+    path.write_text(kept.replace("1", "2"))
+    assert store.tuning_for(Workshop(climb, native=False)) == first == tuning.tune(Workshop(climb, native=False))
+    assert path.read_text() == kept
+    monkeypatch.setattr(store, "tune", None)
+    assert store.tuning_for(Workshop(climb, native=False)) == first
+
+
+# Secrets
+
+GUESS = """game "Guess"
+format 2
+players 2
+value right = false
+each player:
+  value said = 0
+{}
+action guess(number in 1 to 2): set my said = number
+win guessed after play when me is players[2] and right
+"""
+ASK = "  as players[2]: must guess\n"
+SECRETS = {
+    "a hidden die": "hidden die coin = 1 to 2\nplay:\n  roll coin\n{show}" + ASK + "  set right = coin is players[2]'s said",
+    "a later roll": "die coin = 1 to 2\nplay:\n" + ASK + "  roll coin\n  set right = coin is players[2]'s said",
+    "a rival's card": """piece Card(number in 1 to 2)
+deck cards of Card = all
+each player:
+  private pile hand of Card
+play:
+  draw from cards to players[1]'s hand
+"""
+    + ASK
+    + "  set right = Card(players[2]'s said) is in players[1]'s hand",
+    "a name for a secret": """hidden die coin = 1 to 2
+play:
+  roll coin
+  let before = coin
+  roll coin
+"""
+    + ASK
+    + "  set right = before is players[2]'s said",
+    "a secret branch": """hidden die coin = 1 to 2
+play:
+  roll coin
+  if coin is 1:
+    as players[2]: must guess
+    set right = players[2]'s said is 1
+  else:
+    as players[2]: must guess
+    set right = players[2]'s said is 2""",
+    "a sealed answer": "play:\n  as players at once: must guess\n  set right = players[1]'s said is players[2]'s said",
+}
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_it_guesses_a_secret_no_better_than_chance(write, secret):
+    game = load(write(GUESS.format(SECRETS[secret].format(show=""))))
+    for engine in (engine_for, ReferenceEngine):
+        assert 0.38 < wins(engine(game).play(job(200, sensible=2)).rows, 1) < 0.62
+
+
+def test_but_it_uses_one_that_it_is_shown(write):
+    game = load(write(GUESS.format(SECRETS["a hidden die"].format(show="  show coin to players[2]\n"))))
+    assert wins(engine_for(game).play(job(200, sensible=2)).rows, 1) == 1
+
+
+def thoughts(game, start, answers=(), native=False):
+    """All that goes into the next choice, in a few games: the deal, and what each option was worth in it."""
+    shop = workshop_for(game, native)
+    games = shop.games(Job(1, range(0), 500, Policy(sensible=game.everyone), start), shop.untuned)
+    found = []
+    for number in range(2):
+        games.begin(number)
+        for answer in answers:
+            games.take(answer)
+        found.append((games.choose(), games.chosen.world.tolist(), games.chosen.totals.tolist()))
+    assert found[0][1] != found[1][1]
+    return found
+
+
+def choices_in(game):
+    """Some from one game, outside sealed blocks."""
+    states = (state for state in random_states(game, 3) if state.to_move and not state.branches)
+    return [state for state in states if 1 < len(state.encodings(state.to_move[0])) < 95][3:30:9]
+
+
+@pytest.mark.parametrize("name", ["hearts", "liars_dice", "battleship"])
+def test_states_that_differ_only_in_secrets_give_the_same_thoughts(name):
+    game = bundled(name)
+    pairs = [(state, sample(state, state.to_move[0], random.Random(1), trial=0)) for state in choices_in(game)]
+    assert any(state != other for state, other in pairs)
+    for state, other in pairs:
+        assert thoughts(game, state) == thoughts(game, other)
+        choose = functools.partial(Player("sensible").decide, seat=state.to_move[0], brief=True)
+        assert str(choose(state, rng=random.Random(2))) == str(choose(other, rng=random.Random(2)))
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_earlier_sealed_answers_leave_no_trace(native):
+    game = bundled("race_to_the_top")
+    start = next(state for state in random_states(game, 1) if state.branches)
+    assert thoughts(game, start, [0, 0], native) == thoughts(game, start, [1, 0], native)
+
+
+@pytest.mark.parametrize("name", ["hearts", "liars_dice"])
+def test_compiled_kernels_think_just_as_python_does(name):
+    game = bundled(name)
+    for state in choices_in(game):
+        assert thoughts(game, state, native=True) == thoughts(game, state, native=False)
