@@ -125,7 +125,9 @@ def _changes(scope: Scope, variant: t.Title) -> list[Paragraph]:
         return about
     touched: dict[str, list[str]] = {"adds": [], "changes": [], "takes out": []}
     for key, entry in rules.entries.items():
-        if not t.is_test(entry.declaration) and not isinstance(entry.declaration, t.Figure | t.Look | t.Limit):
+        if not t.is_test(entry.declaration) and not isinstance(
+            entry.declaration, t.Figure | t.BotScore | t.Look | t.Limit
+        ):
             if any(edit.span.source is source for edit in entry.history):
                 touched["changes"].append(key)
             elif entry.declaration.span.source is source:

@@ -60,7 +60,7 @@ def _is_replaced(entry: Entry) -> bool:
 
 
 def _is_a_rule(declaration: t.Decl) -> bool:
-    return not (t.is_test(declaration) or isinstance(declaration, t.Figure))
+    return not (t.is_test(declaration) or isinstance(declaration, t.Figure | t.BotScore))
 
 
 def _rules_in_play(rules: RuleSet) -> set[str]:
@@ -214,7 +214,7 @@ class _Writer:
                 return f"Random play that lasts more than {formula} turns is taken never to end."
             case t.Look():
                 return f'"{sentence(name)}"{_given(declaration.params)} is drawn as {formula}.'
-            case t.Figure() | t.Example():
+            case t.Figure() | t.BotScore() | t.Example():
                 return ""  # they are no part of the rules
             case _:
                 assert_never(declaration)
