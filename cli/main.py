@@ -22,6 +22,7 @@ from .commands import (
     new,
     play,
     printing,
+    profile,
     replay,
     serve,
     simulate,
@@ -41,7 +42,13 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "format": formatting.format_files,
         "lsp": lsp.lsp,
     },
-    "Testing": {"test": test.test, "simulate": simulate.simulate, "compare": compare.compare, "solve": solve.solve},
+    "Testing": {
+        "test": test.test,
+        "simulate": simulate.simulate,
+        "compare": compare.compare,
+        "solve": solve.solve,
+        "profile": profile.profile,
+    },
 }
 
 

@@ -9,7 +9,7 @@ from lsprotocol import types as lsp
 from lsprotocol.types import CompletionItemKind as Kind
 
 from gdl import builtins, keywords
-from gdl.checker import functions, names, pieces
+from gdl.checker import functions, looks, names, pieces
 from gdl.checker.attributes import known_attributes
 from gdl.checker.context import Annotations, Context, Scope
 from gdl.loading.files import FOR_ANY_GAME, PARTS, bundled
@@ -134,6 +134,8 @@ class _Names:
             return self.targets(item)
         if isinstance(item, t.Look) and node is item.name:
             return self.declared(t.Piece, t.Players, t.Die, t.Value, t.Token, t.Heap, t.Board)
+        if isinstance(item, t.Look) and item.formula and node in t.items_of(item.formula):
+            return (_Choice(word, Kind.Keyword) for word in looks.ALL_WORDS)
         if isinstance(item, t.Heading) and self.parents[node] is item:
             return self.declared(object)
         if name.span in self.references.symbols or name.span not in self.references.locals:
@@ -148,6 +150,7 @@ class _Names:
     def symbols(self, *sorts: type) -> list[Symbol]:
         """The declarations in force, but not those that a variant has taken out."""
         declared = (each for each in self.references.declared.values() if each.role is Role.DECLARED)
+        declared = (each for each in declared if each.key != keywords.BOT_SCORE)  # which no line can name
         return [
             each for each in declared if isinstance(self.current(each), sorts) and each.key not in self.rules.removed
         ]

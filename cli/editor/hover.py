@@ -17,8 +17,9 @@ from gdl.syntax import tree as t
 
 from ..display.wording import sentence
 from ..rulebook.functions import WORDS
-from ..rulebook.sections import entry_reading
-from ..rulebook.steps import Narrator, Paragraph
+from ..rulebook.exact.sections import entry_reading
+from ..rulebook.document import Paragraph
+from ..rulebook.exact.steps import Narrator
 from .workspace import Document
 
 _LONGEST_HEADING = 300

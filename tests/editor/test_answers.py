@@ -128,6 +128,8 @@ def test_a_part_is_checked_in_a_game_that_uses_it(desk):
         ("pile spare of |", "Card", "Color cards"),
         ("token pawn on |", "stalls", "cards"),
         ("always fair after |", "sell earn turn play", "worth"),
+        ("look stalls = plain, |", "checkered symbol", "gold"),
+        ("about |", "sell worth", "red"),
         ("use |", "playing_cards knockout", "pig"),
         ("ru|", "rule win each", "set gold"),
     ],
@@ -237,12 +239,19 @@ def test_renaming_tells_apart_things_with_one_name(desk):
 
 def test_renaming_reaches_replacements_and_removals_but_no_other_game(desk):
     other = (
-        'variant "O" of "game.gdl"\nreplace rule worth(x) = 2\nrule idle(y) = worth(y)\nintended worth because "so"\n'
+        'variant "O" of "game.gdl"\nreplace rule worth(x) = 2\nrule idle(y) = worth(y)\nintended worth because "so"\nabout worth "Two."\n'
     )
     desk.save(other=other, own=GAME.replace("Market", "Fair use"))
     desk.save(user='variant "U" of "game.gdl"\nuse "part.gdl"\n', part="figure best = worth(first(Card))\n")
     texts = desk.rename("value_of", "rule |worth")
     assert set(texts) == {"game", "dear", "other", "part"} and texts["other"] == other.replace("worth", "value_of")
+
+
+def test_renaming_leaves_the_words_of_a_look_alone(desk):
+    looks = 'look stalls = points\nlook Card(card) = color("{card\'s color}")\n'
+    assert desk.rename("hue", "Card(|color", GAME + looks)["game"].endswith(looks.replace("s color", "s hue"))
+    text = (GAME + looks).replace("stalls", "points")
+    assert "look shops = points\n" in desk.rename("shops", "board |points", text)["game"]
 
 
 def test_renaming_counts_columns_as_the_editor_does(desk):

@@ -30,7 +30,18 @@ MOVES = 250
 RESTARTS = 12
 
 
-@pytest.fixture(params=[*FILES, *RECIPES], ids=lambda each: each[1] if isinstance(each, tuple) else each.stem)
+QUICK = {"switch_house", "race_to_the_top", "hearts", "tic_tac_toe", "kuhn_poker"}
+
+
+def case(source):
+    """The small programs and a few games are always run, and the rest by `make figures`."""
+    if isinstance(source, tuple):
+        return pytest.param(source, id=source[1], marks=pytest.mark.figures)
+    is_quick = source.stem in QUICK or ROOT / "tests" in source.parents
+    return pytest.param(source, id=source.stem, marks=() if is_quick else pytest.mark.figures)
+
+
+@pytest.fixture(params=[case(each) for each in (*FILES, *RECIPES)])
 def game(request, write):
     files = Files.open(write(request.param[0]) if isinstance(request.param, tuple) else request.param)
     return CompiledGame(files, files.model(), testing=True)
@@ -99,11 +110,14 @@ def replayed(game, answers):
 def compare_games(game):
     """Bulk play takes a faster road than steered play does, and both must lead where the reference goes."""
     job = Job(5, range(200), 300)
-    rows = engine_for(game).play(job).rows
-    assert rows.tolist() == engine_for(game, thorough=True).play(job).rows.tolist()
+    thorough = engine_for(game, thorough=True)
+    rows, quick = thorough.play(job).rows, engine_for(game).play(job).rows
+    comparable = rows[:, STATUS] != Status.FAULT  # bulk play seldom sees an error in an option that it passes over
+    assert quick[comparable].tolist() == rows[comparable].tolist()
+    assert quick[0].tolist() == rows[0].tolist()
     one_of_each = {status: number for number, status in enumerate(rows[:, STATUS].tolist())}
     for number in {0, 1, *one_of_each.values()}:
-        expected = replayed(game, engine_for(game).trace(job, number))
+        expected = replayed(game, thorough.trace(job, number))
         assert rows[number, : len(expected)].tolist() == expected
 
 
@@ -112,6 +126,7 @@ def test_the_engines_agree(game):
     compare_games(game)
 
 
+@pytest.mark.figures
 @pytest.mark.parametrize(
     ("name", "players", "settings"),
     [

@@ -9,6 +9,7 @@ from gdl import limits
 from ...core import costs
 from ...core import program as c
 from ..protocol import Status
+from . import shortcuts
 from .bitboards import OCCUPIED, bitboard_count
 from .halting import is_halted
 from .ir import Function, Value
@@ -71,6 +72,8 @@ class Flow(Statements):
 
     def statement(self, s: c.Stmt) -> None:
         f = self.f
+        if isinstance(s, c.Pause):
+            self.memory.note_line(f, s.span)
         match s:
             case c.Turn():
                 self._turn(s)
@@ -82,6 +85,8 @@ class Flow(Statements):
                 self._chance(s)
             case c.Seal():
                 self._resume_point(s)
+                if self.steered:
+                    shortcuts.at_seal(self, s, len(self.program.start))
                 # The lowest seat that is pending goes next. The extra bit bounds the result when there is none.
                 pending = f.op("or", self.expressions().number(s.pending), 1 << limits.PLAYERS)
                 f.put(self.slot(s.var), f.intrinsic("cttz", "i64", pending, zero_is_defined=True))
@@ -179,6 +184,8 @@ class Flow(Statements):
         """Options are drafted in the answer's own region, which holds nothing that is needed until one is picked."""
         f, memory, size = self.f, self.memory, s.answer.size
         picked, after = f.label(), f.label()
+        if self.steered:
+            shortcuts.take_written_option(self, s, self.rows, picked)
         picker = Picker(s, self.rows, self._spare)
         if self.outliner.extents.size(s) >= _MANY_STATEMENTS or self._has_many_choices:
             self.call_outlined(self.outlined(s, picker.results, picker.compile))

@@ -11,6 +11,7 @@ def gdl(*arguments):
     return done.stdout
 
 
+assert "in brief" in gdl("explain", "pig", "--summary") and "The option reads" in gdl("explain", "pig", "--exact")
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
 assert "--check" in gdl("format", "--help") and "--watch" in gdl("serve", "--help") and gdl("lsp", "--help")
 assert "--public-url" in gdl("serve", "--help")
