@@ -16,10 +16,10 @@ from gdl.source import Span, printable
 from gdl.syntax import tree as t
 
 from ..display.wording import sentence
-from ..rulebook.functions import WORDS
-from ..rulebook.exact.sections import entry_reading
 from ..rulebook.document import Paragraph
+from ..rulebook.exact.sections import entry_reading
 from ..rulebook.exact.steps import Narrator
+from ..rulebook.functions import WORDS
 from .workspace import Document
 
 _LONGEST_HEADING = 300

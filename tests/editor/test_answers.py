@@ -238,9 +238,7 @@ def test_renaming_tells_apart_things_with_one_name(desk):
 
 
 def test_renaming_reaches_replacements_and_removals_but_no_other_game(desk):
-    other = (
-        'variant "O" of "game.gdl"\nreplace rule worth(x) = 2\nrule idle(y) = worth(y)\nintended worth because "so"\nabout worth "Two."\n'
-    )
+    other = 'variant "O" of "game.gdl"\nreplace rule worth(x) = 2\nrule idle(y) = worth(y)\nintended worth because "so"\nabout worth "Two."\n'
     desk.save(other=other, own=GAME.replace("Market", "Fair use"))
     desk.save(user='variant "U" of "game.gdl"\nuse "part.gdl"\n', part="figure best = worth(first(Card))\n")
     texts = desk.rename("value_of", "rule |worth")
