@@ -45,7 +45,8 @@ _PHRASES = {
     r"(^|: )(set|let|change) [^=:]* (to|be)\b": "Write `=` before the new value.",
     r"""(^|: )(say|label|about|game|variant) [^"']*$""": "Put the words in double quotes.",
     r"^(shared win|win|end) when\b": "Give it a name first, like `win first_home when ...`.",
-    r"\b(grid|hex) \d+ ?[x*]": "Write its columns and rows like `grid 3 by 3`.",
+    r"^(private |hidden )?(board|pile|stack|deck) \w+ of \w+ (,|and|or) ": "It holds one sort. Make the other one of its family: `piece Joker of Card`.",
+    r"\b(grid|hex) \d+ ?[x*](?!\w\w)": "Write its columns and rows like `grid 3 by 3`.",
     r"^change \w+ = (grid|hex|track) \w": "For another shape, write `replace board` and the whole declaration.",
     r'^(always|sometimes) (\w+ )?[:"]': "Write it like `always no_debt = my gold >= 0`.",
     r"^(private |hidden )?value .* asking\b": 'Ask in `setup`, with `pick youngest in players asking "Who is the youngest?"`.',
@@ -93,7 +94,8 @@ def unexpected(line: Line, index: int, start: str, expected: set[str], starts: d
 
 def _hint(line: Line, index: int, expected: set[str]) -> str:
     word, before = line.lexemes[index], line.lexemes[index - 1]
-    if before.kind is LexemeKind.TEXT and before.text.count("{") > before.text.count("}"):
+    is_escaped_quote = word.span.source.text.startswith('\\"', word.span.start)
+    if is_escaped_quote or (before.kind is LexemeKind.TEXT and before.text.count("{") > before.text.count("}")):
         return "Braces cannot hold quoted text. Name that formula with a `rule`, and put its name in the braces."
     if habit := _phrase(line) or _HABITS.get(word.text):
         return habit

@@ -123,7 +123,7 @@ def _one_walk(b: Builder, condition: Num, then: Side, otherwise: Side) -> Value:
         second = otherwise()
     _define_ahead(b)
 
-    def branch(run_first: Callable[[], None], run_second: Callable[[], None]) -> None:
+    def branch(run_first: Callable[[], object], run_second: Callable[[], object]) -> None:
         with b.when(condition):
             run_first()
         with b.otherwise():

@@ -49,8 +49,7 @@ def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
         case m.Show():
             showing.show(lo, statement, names)
         case m.Say():
-            with messages.group(lo.b, GroupKind.SAY, players.mask_of(lo, statement.audience, names)):
-                prose.text(lo, statement.text, names)
+            prose.say(lo, statement, names)
         case _:
             assert_never(statement)
     return names

@@ -91,7 +91,7 @@ def _value(lo: Lowering, formula: m.Expr, names: Names) -> Value:
         case m.Apply():
             return value(lo, formula.rule.body, with_arguments(lo, formula, names))
         case m.Text():
-            return Prose(lambda: prose.text(lo, formula, names))
+            return Prose(functools.partial(prose.text, lo, formula, names))
         case _:
             assert_never(formula)
 

@@ -56,6 +56,8 @@ class LandmarkKind(enum.StrEnum):
     NEED = "need"  # it refused a move
     WIN = "win"
     SOMETIMES = "sometimes"
+    SPOKEN = "spoken"  # a secret was in braces in a text for everyone
+    UNDERSTOOD = "understood"  # and they all knew it
 
 
 @frozen

@@ -66,7 +66,7 @@ class Stream:
 
 @frozen(eq=False)
 class Prose:
-    emit: Callable[[], None]
+    emit: Callable[[], object]
 
 
 Value = Atom | Stream | Prose

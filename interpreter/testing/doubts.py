@@ -5,6 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
 from gdl import keywords
 from gdl import model as m
 from gdl.diagnostics import Diagnostic, listed, warning
@@ -44,6 +46,9 @@ def _of_landmarks(model: m.Model, missed: set[Landmark]) -> Iterator[Diagnostic]
         elif mark.kind is LandmarkKind.WIN:
             hint = "Check that it can come true, and that nothing else always ends the game first."
             yield warning(f"no game ended by `{mark.name}`", mark.span, hint)
+        elif mark.kind is LandmarkKind.UNDERSTOOD and evolve(mark, kind=LandmarkKind.SPOKEN) not in missed:
+            hint = "`show` it first, or `say` it only `to` those who know it."
+            yield warning(f"`{mark.span.text}` was always `(hidden)` from somebody who heard this", mark.span, hint)
         elif mark.kind is LandmarkKind.NEED and _declaration_at(model.rules, mark.span) not in idle_actions:
             hint = "Check that it says what you mean. If what comes before it rules those moves out, delete it."
             yield warning("this need never refused a move", mark.span, hint)

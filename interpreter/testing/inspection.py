@@ -63,7 +63,7 @@ def _alike_labels(state: State, options: list[Option], labels: Counter[str]) -> 
     alike = [option for option in options if str(option) == label]
     actions = state.decision(state.to_move[0]).actions
     span = next((action.label.span for action in actions if action.name == alike[0].action), state.span)
-    hint = "Name in the label whatever tells them apart."
+    hint = "Name in the label whatever tells them apart. If nothing does, choose among values, as in `some of dice`."
     diagnostic = Diagnostic(f'{many} options have one label: "{label}"', span, hint)
     return Finding(FindingKind.LABELS, diagnostic, tuple(map(_as_call, alike[:3])))
 

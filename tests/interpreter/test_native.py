@@ -1,5 +1,6 @@
 """Holds the native engine to the reference interpreter, on every bundled file and every small program."""
 
+import contextlib
 import random
 import re
 from collections import Counter
@@ -7,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy import stats
-from support import ROOT, gdl, load
+from support import ROOT, gdl, load, moves
 
 from gdl import limits
 from gdl.interpreter import PlayError
@@ -85,7 +86,7 @@ def compare_steps(game):
 
 def replayed(game, answers):
     """The row that the reference interpreter gives for these answers, each of which must be possible."""
-    seats, moves = [], 0
+    seats, in_turn = [], 0
     try:
         state, events = begin(game)
         for given in [*answers, None]:
@@ -94,11 +95,11 @@ def replayed(game, answers):
                 break
             assert isinstance(given, int) or given in state.encodings(state.to_move[0])
             state, events = apply_answer(state, given)
-            moves = 0 if any(token == TURN for token, _ in events) else moves + 1
+            in_turn = 0 if any(token == TURN for token, _ in events) else in_turn + 1
     except PlayError as fault:
         return [Status.TOO_LONG if isinstance(fault, Unending) else Status.FAULT]
     if not state.is_over:
-        return [Status.STUCK if moves > limits.MOVES_IN_TURN else Status.TOO_LONG]
+        return [Status.STUCK if in_turn > limits.MOVES_IN_TURN else Status.TOO_LONG]
     return [
         Status.FINISHED,
         len(seats),
@@ -121,9 +122,27 @@ def compare_games(game):
         assert rows[number, : len(expected)].tolist() == expected
 
 
+def compare_picks(game):
+    """At some choices of one game, bulk play picks each of the reference's options equally often."""
+    engine, rng, choices = engine_for(game), random.Random(2), []
+    with contextlib.suppress(PlayError):
+        state = begin(game)[0]
+        for answer in engine.trace(Job(5, range(1), 300), 0)[:MOVES]:
+            if state.to_move and not state.decision(state.to_move[0]).sealed and 1 < len(moves(state)) < 60:
+                choices.append(state)
+            state = apply_answer(state, answer)[0]
+    for state in rng.sample(choices, min(len(choices), 3)):
+        options = [option.encoding for option in moves(state)]
+        job = Job(7, range(15 * len(options)), 0, start=state)
+        picks = Counter(engine.trace(job, number)[0] for number in job.games)
+        assert set(picks) <= set(options)
+        assert stats.chisquare([picks[each] for each in options]).pvalue > 1e-5
+
+
 def test_the_engines_agree(game):
     compare_steps(game)
     compare_games(game)
+    compare_picks(game)
 
 
 @pytest.mark.figures
@@ -137,15 +156,6 @@ def test_the_engines_agree(game):
 )
 def test_the_engines_agree_on_large_games(name, players, settings):
     test_the_engines_agree(load(name, players, settings))
-
-
-def test_a_drawn_move_is_an_even_pick_although_its_parts_are_uneven():
-    game = load(PROGRAMS / "uneven.gdl")
-    start = game.start()
-    expected = {start.apply(option).result.scores[0] for option in start.options(0)}
-    counts = Counter(engine_for(game).play(Job(1, range(200_000), 10)).rows[:, SCORES].tolist())
-    assert set(counts) == expected
-    assert stats.chisquare(list(counts.values())).pvalue > 0.001
 
 
 @pytest.mark.parametrize("contents", ["5 * Chip(1), 2 * Chip(2), 4 * Chip(3)", "40 * Chip(1), Chip(2), 3 * Chip(30)"])

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 import pytest
-from support import bundled, follow, load, moves
+from support import ROOT, bundled, follow, load, moves
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -164,18 +164,7 @@ def test_chess_in_step_to_each_ending(seed, ending):
 
 # Go
 
-THEIR_GO = """variant "As in OpenSpiel" of go
-about "A position that comes back is a draw, and the game is counted after two moves for each point."
-value boards[0 to 2 * size * size] = 0
-value repeated = false
-after setup: set boards[0] = fingerprint(goban's piece)
-after place:
-  let now = fingerprint(goban's piece)
-  set repeated = now is in boards
-  set boards[turn_number] = now
-end cut_short after turn when repeated or turn_number is 2 * size * size
-change larger_area = base and not repeated
-"""
+THEIR_GO = (ROOT / "tests/benchmarks/games/short_go.gdl").read_text("utf-8")
 
 
 @pytest.mark.parametrize(("size", "komi", "games"), [(9, 7, 1), (4, 0, 15), slow(9, 7, 20), slow(13, 6, 1)])
@@ -209,9 +198,7 @@ def test_go_is_counted_on_the_full_board():
 
 POINTS = "a7 d7 g7 b6 d6 f6 c5 d5 e5 a4 b4 c4 e4 f4 g4 c3 d3 e3 b2 d2 f2 a1 d1 g1".split()  # noqa: SIM905
 
-THEIR_MORRIS = """variant "As in OpenSpiel" of nine_mens_morris
-change fifty_moves = turn_number is 200
-"""
+THEIR_MORRIS = (ROOT / "tests/benchmarks/games/short_morris.gdl").read_text("utf-8")
 
 
 def morris_labels(theirs, action):

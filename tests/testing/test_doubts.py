@@ -27,6 +27,10 @@ DOUBTS = {
         f"{CARDS}stack cards of Card = all\nafter setup: draw 28 from cards to drawn",
         "never drawn from cards: card 1 and card 2",
     ),
+    "hidden words": (
+        'hidden value luck = 0\nafter walk:\n  set luck = dice\n  let felt = luck\n  show luck\n  set luck = 9\n  say "It was {felt}."',
+        "`felt` was always `(hidden)` from somebody who heard this",
+    ),
     "secret": (
         "each player:\n  private value last_roll = 0\nafter walk:\n  set my last_roll = dice\n  show my last_roll",
         "last_roll is private, but everyone always knew it",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...core import program as c
 from ...core.liveness import Variable
-from .nodes import AnyLine, CountLanes, MaskedLoop, flattened
+from .nodes import AnyLine, CountLanes, MaskedLoop, flattened, unmasked
 from .symbolic import children
 
 
@@ -68,7 +68,7 @@ def _is_of_the_game(variable: Variable) -> bool:
 
 def written(statements: c.Body) -> Iterator[Variable]:
     """What these statements themselves set, leaving aside those inside them."""
-    for s in statements:
+    for s in map(unmasked, statements):
         if isinstance(s, c.Set | c.For | c.Pick | c.Draw | c.Seal | CountLanes | AnyLine):
             yield s.var
         elif isinstance(s, c.Store | c.Fill):
