@@ -73,8 +73,8 @@ class _Names:
     def __init__(self, probed: Document, offset: int) -> None:
         self.document, self.rules = probed, probed.inspection.rules
         self.references = resolve(self.rules, Annotations())
-        items = (item for item in probed.tree.items if item.span.start <= offset)
-        self.parents = {child: node for item in list(items)[-1:] for node in t.walk(item) for child in t.children(node)}
+        nodes = (node for item in probed.items_at(offset) for node in t.walk(item))
+        self.parents = {child: node for node in nodes for child in t.children(node)}
 
     def at_probe(self) -> Iterable[_Choice]:
         name = next((node for node in self.parents if isinstance(node, t.Name) and PROBE in node.text), None)

@@ -27,7 +27,7 @@ _LONGEST_HEADING = 300
 
 def hover(document: Document, offset: int) -> lsp.Hover | None:
     inspection = document.inspection
-    nodes = (node for item in document.tree.items for node in t.walk(item))
+    nodes = (node for item in document.items_at(offset) for node in t.walk(item))
     # A call or an attribute has its type as a whole, and is pointed at by its name.
     wholes = {node.name.span: node for node in nodes if isinstance(node, t.Call | t.Attribute)}
     if found := document.symbol_at(offset):

@@ -65,6 +65,11 @@ class Document:
     def with_text(self, text: str) -> Document:
         return Document(self.workspace, self.path, self.root, {**self._texts, self.path: text})
 
+    def items_at(self, offset: int) -> list[t.Item]:
+        """The declaration or edit whose lines have the cursor. One `remove` line can be several."""
+        start = max((item.span.start for item in self.tree.items if item.span.start <= offset), default=0)
+        return [item for item in self.tree.items if item.span.start == start]
+
     def symbol_at(self, offset: int) -> tuple[Span, Symbol] | None:
         symbols = self.inspection.references.symbols
         span = self.around(symbols, offset)

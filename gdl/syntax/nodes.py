@@ -5,6 +5,7 @@ Nodes have no generated `repr`, here or in the model: writing one for each class
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 
 from attrs import fields, frozen
@@ -17,12 +18,20 @@ class Node:
     span: Span
 
 
+@functools.cache
+def _field_names(node_type: type) -> tuple[str, ...]:
+    """Of those that can hold nodes."""
+    return tuple(each.name for each in fields(node_type) if each.name not in ("span", "brackets"))
+
+
 def children(parent: Node) -> Iterator[Node]:
-    for attribute in fields(type(parent)):
-        value = getattr(parent, attribute.name)
-        for child in value if isinstance(value, tuple) else (value,):
-            if isinstance(child, Node):
-                yield child
+    node_type: type = type(parent)
+    for name in _field_names(node_type):
+        value = getattr(parent, name)
+        if isinstance(value, Node):
+            yield value
+        elif value and isinstance(value, tuple):
+            yield from (child for child in value if isinstance(child, Node))
 
 
 def walk(root: Node) -> Iterator[Node]:
