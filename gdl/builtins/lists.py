@@ -11,8 +11,7 @@ Types = Sequence[Type]
 Items = tuple[Constant, ...]
 
 MOST_SPLIT = 30  # items that `leftovers` can split, so that a set of them fits a slot
-FINGERPRINT_BASE, FINGERPRINT_MODULUS = 314_159_257, 999_999_937  # both prime
-END_OF_LIST = NONE + 1
+FINGERPRINT_BASE, FINGERPRINT_ITEM_BASE, FINGERPRINT_MODULUS = 314_159_257, 271_828_171, 999_999_937
 
 _LIST = Parameter("list", Expect.LIST, Role.SOURCE)
 _STACK = Parameter("stack", Expect.STACK, Role.SOURCE)
@@ -89,10 +88,13 @@ def _subsets_cost(items: Items, size: int | None = None) -> int:
 
 
 def _fingerprint(_: Types, *things: Constant) -> int:
+    """Each item has a weight for its place, so that working them out need not wait for one another."""
     result = 0
     for thing in things:
-        for item in (*thing, END_OF_LIST) if isinstance(thing, tuple) else (thing,):
-            result = (result * FINGERPRINT_BASE + item - NONE) % FINGERPRINT_MODULUS
+        items = thing if isinstance(thing, tuple) else (thing,)
+        codes = (1 if item == NONE else 2 * item for item in items)
+        total = sum(code * pow(FINGERPRINT_ITEM_BASE, at, FINGERPRINT_MODULUS) for at, code in enumerate(codes, 1))
+        result = (result * FINGERPRINT_BASE + total + len(items)) % FINGERPRINT_MODULUS
     return result
 
 

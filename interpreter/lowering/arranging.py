@@ -8,15 +8,17 @@ from gdl import limits
 from gdl import model as m
 from gdl.builtins import lists as records
 from gdl.model.builtin import Builtin
-from gdl.model.types import NONE, item_type
+from gdl.model.types import NONE, List, Type, item_type
 
 from ..core import program as c
 from . import formulas, lists
 from .context import Lower, Lowering, Names
-from .numbers import Num, both, num, spanning
+from .numbers import Num, both, num, select, spanning
 from .values import Atom, Stream, Value, Visit, indexed, packed, room_for, same, scratch
 
 Array = Callable[[Num], Num]
+_TABLED_WEIGHTS = 2_000
+_LARGEST_SUM = 1 << 61
 
 
 def _array(lo: Lowering, length: int, low: int, high: int) -> Array:
@@ -47,24 +49,40 @@ def _sorted(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 
 def _fingerprint(lo: Lowering, call: m.Call, names: Names) -> Value:
-    b = lo.b
-    result = b.variable(0, 0, records.FINGERPRINT_MODULUS - 1)
-
-    def include(code: c.Expr) -> None:
-        total = c.Binary("+", c.Binary("*", result.expr, records.FINGERPRINT_BASE), c.Binary("-", code, NONE))
-        b.set(result, Num(c.Binary("wide%", total, records.FINGERPRINT_MODULUS), 0, 0))
-
-    def include_all(arg: m.Expr) -> None:
-        value = formulas.value(lo, arg, names)
-        if isinstance(value, Stream):
-            value.walk(lambda item: include(packed(item_type(arg.type), item).expr))
-            include(records.END_OF_LIST)
-        elif isinstance(value, Atom):
-            include(packed(arg.type, value).expr)
-
+    result = num(0)
     for arg in call.args:
-        include_all(arg)
-    return Atom(b.pin(result))
+        type = item_type(arg.type) if isinstance(arg.type, List) else arg.type
+        total = _weighted_sum(lo, type, formulas.stream(lo, arg, names))
+        result = lo.b.pin(_reduced(result * records.FINGERPRINT_BASE + total))
+    return Atom(result)
+
+
+def _reduced(value: Num) -> Num:
+    modulus = records.FINGERPRINT_MODULUS
+    return Num(c.Binary("wide%", value.expr, modulus), 0, modulus - 1)
+
+
+def _weighted_sum(lo: Lowering, type: Type, source: Stream) -> Num:
+    """With the list's length added. A short list of small items needs no division until the end."""
+    b, modulus, base = lo.b, records.FINGERPRINT_MODULUS, records.FINGERPRINT_ITEM_BASE
+    is_short = source.most <= _TABLED_WEIGHTS
+    weights = [pow(base, at + 1, modulus) for at in range(max(source.most, 1) if is_short else 0)]
+    total, length = b.variable(0, 0, _LARGEST_SUM), b.variable(0, 0, source.most)
+    power = b.variable(1, 0, modulus - 1)
+
+    def include(item: Atom) -> None:
+        value = b.pin(packed(type, item))
+        code = select(value.equals(NONE), 1, value.sure % modulus * 2)
+        if is_short:
+            term = code * b.look_up(weights, length.within(0, len(weights) - 1))
+        else:
+            b.set(power, _reduced(power * base))
+            term = code * power
+        b.increase(total, term if term.high * source.most <= _LARGEST_SUM else _reduced(term))
+        b.increase(length)
+
+    source.walk(include)
+    return total + length
 
 
 def _leftovers(lo: Lowering, call: m.Call, names: Names) -> Value:
