@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core import program as c
 from .memory import Register, read, unrolled_range
-from .options import Enumerator, can_fail
+from .options import Enumerator, can_fail, most_options
 from .sampling import Sampler, can_sample, is_costly
 from .statements import Statements
 
@@ -19,10 +19,11 @@ class Picker:
     def __init__(self, choice: c.Choice, rows: c.Region, spare: c.Region) -> None:
         self.choice, self.rows, self.spare = choice, rows, spare
         self.count, self._was_scarce = c.Var(-6), c.Var(-7)
+        self._plenty = _PLENTY_IF_COSTLY if is_costly(choice) else _PLENTY
         self.results = {self.count, self._was_scarce}
 
     def compile(self, code: Statements) -> None:
-        if can_sample(self.choice, code.outliner.extents):
+        if most_options(self.choice.options) >= self._plenty and can_sample(self.choice, code.outliner.extents):
             self._sample_or_list(code)
         else:
             self._list(code)
@@ -56,8 +57,7 @@ class Picker:
         with f.when(f.test("ne", f.get(has_sample)), rarely=True):
             self._copy(code, self.spare, choice.answer)
             f.jump(sampled)
-        plenty = _PLENTY_IF_COSTLY if is_costly(choice) else _PLENTY
-        f.put(was_scarce, f.select(f.test("slt", f.get(count), plenty), 1, 0))
+        f.put(was_scarce, f.select(f.test("slt", f.get(count), self._plenty), 1, 0))
         f.jump_if(f.test("eq", f.op("mul", f.get(declined), f.get(count))), end)
 
         f.begin(sampled)
