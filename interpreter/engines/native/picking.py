@@ -23,7 +23,10 @@ class Picker:
         self.results = {self.count, self._was_scarce}
 
     def compile(self, code: Statements) -> None:
-        if most_options(self.choice.options) >= self._plenty and can_sample(self.choice, code.outliner.extents):
+        choice = self.choice
+        # A few cheap tests are as soon made as drawn. A `may` often has no option, which only listing can show.
+        pays = not choice.optional or (is_costly(choice) and most_options(choice.options) >= _PLENTY)
+        if pays and can_sample(choice, code.outliner.extents):
             self._sample_or_list(code)
         else:
             self._list(code)
