@@ -141,11 +141,10 @@ class Flow(Statements):
 
     def _turn(self, s: c.Turn) -> None:
         f, before = self.f, read(self.f, Register.TURNS)
-        write(
-            f,
-            Register.FIRST,
-            f.select(f.test("eq", before), self.expressions().number(s.seat), read(f, Register.FIRST)),
-        )
+        with f.when(f.test("eq", read(f, Register.MOVES)), rarely=True):
+            self._count_idle_turn()
+        with f.when(f.test("eq", before), rarely=True):
+            write(f, Register.FIRST, self.expressions().number(s.seat))
         turns = f.op("add", before, 1)
         write(f, Register.TURNS, turns)
         write(f, Register.MOVES, 0)
@@ -154,13 +153,16 @@ class Flow(Statements):
         if self.steered:
             with f.when(f.test("ne", read(f, Register.CHANCE_BY_TURN))):
                 write(f, Register.CHANCE, f.op("add", stretch, CHANCE_OFFSET))
+        f.put(self.fuel, limits.STEPS)
+        is_too_long = f.test("sgt", turns, read(f, Register.TURN_LIMIT))
+        self.fail_if(f.op("or", is_too_long, is_halted(f), "i1"), Status.TOO_LONG)
+
+    def _count_idle_turn(self) -> None:
+        f = self.f
         steps = f.op("sub", limits.STEPS, f.get(self.fuel))
         work = f.op("add", f.get(self._work), f.op("add", f.op("mul", steps, costs.STEP), costs.TURN))
         f.put(self._work, work)
         self.fail_if(f.test("sgt", work, limits.WORK))
-        f.put(self.fuel, limits.STEPS)
-        is_too_long = f.test("sgt", turns, read(f, Register.TURN_LIMIT))
-        self.fail_if(f.op("or", is_too_long, is_halted(f), "i1"), Status.TOO_LONG)
 
     def _chance(self, s: c.Pick | c.Draw) -> None:
         f, expressions, memory = self.f, self.expressions(), self.memory

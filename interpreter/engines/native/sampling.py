@@ -152,8 +152,8 @@ class Sampler(Options):
         for slot in counter.tickets.values():
             ends.append(f.op("add", ends[-1] if ends else 0, f.get(slot)))
         total = ends[-1]
-        tries = f.intrinsic("smin", "i64", total, _COSTLY_TRIES if is_costly(self.choice) else _CHEAP_TRIES)
-        with f.count(tries):
+        tries = f.intrinsic("smin", "i64", total, _COSTLY_TRIES) if is_costly(self.choice) else _CHEAP_TRIES
+        with f.when(f.test("ne", total)), f.count(tries):
             f.put(self.fuel, self.full_fuel)
             if len(ends) > 1 or self.choice.optional:
                 ticket = self._below(f.op("add", total, int(self.choice.optional)))
@@ -189,7 +189,7 @@ class Sampler(Options):
 
     def _draw(self, rounds: _Rounds) -> str:
         f = self.f
-        place = self._below(f.intrinsic("smax", "i64", f.get(rounds.count), 1))
+        place = self._below(f.get(rounds.count))
         if not rounds.mask:
             return place
         return nth_set_bit(f, Mask(f.get(rounds.mask.bits, rounds.mask.type), rounds.mask.type), place)
