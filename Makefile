@@ -16,6 +16,7 @@ figures: .venv/test
 lint: .venv/lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/gdl format --check rules docs/examples cli/commands/starter.gdl
 	$(BIN)/python .ci/typecheck.py
 
 bench: .venv/test
