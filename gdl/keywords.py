@@ -73,6 +73,7 @@ LIMIT = "the limit"
 GAME = "the game"  # only `about` names it
 FIRST_PLAYER = "first player"
 NEXT_PLAYER = "next player"
+BOT_SCORE = "bot score"
 PHASES = (SETUP, PLAY, TURN, SERIES)
 
 

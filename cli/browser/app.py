@@ -46,8 +46,12 @@ def application(room: Room, pages: Pages, lan: bool, public_url: str | None) -> 
     @contextlib.asynccontextmanager
     async def with_bots(_: Starlette) -> AsyncIterator[None]:
         task = asyncio.create_task(run_bots(room))
+        watching = asyncio.create_task(pages.watch.run()) if pages.watch else None
         yield
         task.cancel()
+        if watching:
+            watching.cancel()
+            await asyncio.wait([watching])  # which ends its `gdl test`
         with contextlib.suppress(GdlError):  # each move was saved as it was made
             room.close()  # now, since after SIGTERM the process ends as soon as the server has
 
@@ -116,6 +120,7 @@ class _Endpoints:
             "/variant": self._variant,
             "/setting": self._setting,
             "/players": self._players,
+            "/level": self._level,
             "/start": self._start,
             "/lobby": self._lobby,
             "/move": self._move,
@@ -158,6 +163,10 @@ class _Endpoints:
     async def _players(self, body: Body) -> None:
         with self._room.changing_lobby() as lobby:
             lobby.pick_players(_field(body, "players", int) or None)
+
+    async def _level(self, body: Body) -> None:
+        with self._room.changing_lobby() as lobby:
+            lobby.pick_level(_field(body, "level", str))
 
     async def _start(self, body: Body) -> None:
         self._room.start(self._seat(body))

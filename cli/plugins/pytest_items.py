@@ -84,6 +84,8 @@ def _test_name(finding: Finding) -> str:
 
 
 class RuleTest(pytest.Item):
+    funcargs: dict[str, object] = {}  # it has no fixtures, but pytest-lsp's plugin fails on any item without this
+
     @property
     def file(self) -> RuleFile:
         assert isinstance(self.parent, RuleFile)

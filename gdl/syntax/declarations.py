@@ -277,6 +277,10 @@ class Score(_Declaration):
     KEYWORD = "score"
 
 
+class BotScore(_Declaration):
+    KEYWORD = "bot score"
+
+
 class Team(_Declaration):
     KEYWORD = "team"
 
@@ -322,6 +326,7 @@ Decl = (
     | Look
     | Rule
     | Score
+    | BotScore
     | Team
     | Figure
     | FirstPlayer

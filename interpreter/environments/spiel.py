@@ -28,6 +28,7 @@ from .texts import Describer, History, recollection, written
 
 _SMALL_GAME = 2_000  # positions in its tree; all the ends of such a game are looked at, to see if it is zero-sum
 _LONGEST_GAME = 10_000_000  # OpenSpiel multiplies this in 32 bits
+_REMEMBERED = 5_000  # steps, since solvers walk the same tree again and again
 Kind = pyspiel.GameType
 
 
@@ -52,6 +53,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         super().__init__(_game_type(compiled, is_zero_sum), info, {})
         self.game, self.reward, self.is_zero_sum = game, rule, is_zero_sum
         self.start, self.describer = start, Describer(compiled)
+        self.after = functools.lru_cache(_REMEMBERED)(_after)
 
     @functools.cached_property
     def action_names(self) -> dict[int, str]:
@@ -70,6 +72,18 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SpielGame, (self.game, str(self.reward), self.is_zero_sum)
+
+
+def _after(history: History, action: int) -> History:
+    position = history.position
+    if action in position.following:
+        after = position.after(action)
+    elif not position.has_ended and any(each.answer == action for each, _ in position.state.weighted_outcomes()):
+        after = position.after_chance(action)
+    else:
+        name = action if position.seat is None else described(position.state.game, action)
+        raise UsageError(f"Action {name} is not one of this state's `legal_actions()`.")
+    return History(after, history, action)
 
 
 def _unique(names: dict[int, str]) -> dict[int, str]:
@@ -163,15 +177,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return [(outcome.answer, float(chance)) for outcome, chance in self.position.state.outcomes()]
 
     def _apply_action(self, action: int) -> None:
-        position = self.position
-        if action in position.following:
-            after = position.after(action)
-        elif not position.has_ended and any(each.answer == action for each, _ in position.state.weighted_outcomes()):
-            after = position.after_chance(action)
-        else:
-            name = action if position.seat is None else described(position.state.game, action)
-            raise UsageError(f"Action {name} is not one of this state's `legal_actions()`.")
-        self.past = History(after, self.past, action)
+        self.past = self.get_game().after(self.past, action)
 
     def _action_to_string(self, player: int, action: int) -> str:
         state = self.position.state

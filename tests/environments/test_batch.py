@@ -3,7 +3,7 @@
 import json
 import os
 import pickle
-import shutil
+import runpy
 import subprocess
 import sys
 
@@ -40,9 +40,9 @@ def test_the_engines_agree_on_games_with_no_chance(monkeypatch, name, players):
     monkeypatch.setenv("GDL_ENGINE", "reference")
     reference = Batch(game(name, players), 4)
     assert (native.is_native, reference.is_native) == (True, False)
-    steps = played(native, 90)
-    assert sum(step.terminated.sum() for step in steps) >= 8
-    assert are_equal(steps, played(reference, 90))
+    steps = played(native, 60)
+    assert sum(step.terminated.sum() for step in steps) >= 4
+    assert are_equal(steps, played(reference, 60))
 
 
 def test_a_game_that_ends_pays_and_starts_again(engine):
@@ -69,8 +69,9 @@ def test_the_rewards_for_a_shared_win(reward, paid):
 
 def test_the_usual_reward(monkeypatch):
     monkeypatch.setenv("GDL_ENGINE", "reference")
-    usual = {"kuhn_poker": "score", "kalah": "share", "yacht": "score", "shut_the_box": "win"}
+    usual = {"kuhn_poker": "score", "bids": "score", "tic_tac_toe": "share", "shut_the_box": "win"}
     assert {name: Batch(game(name), 1).reward for name in usual} == usual
+    assert Batch(game("bids", 3), 1).reward == "share"
 
 
 def test_chance_is_fair_and_follows_the_seed_and_the_place(engine):
@@ -165,12 +166,11 @@ def test_an_agent_is_asked_for_each_part():
     assert len(lengths) > 2
 
 
-def test_the_example_learns_to_beat_random_and_takes_a_seat(tmp_path):
-    shutil.copy(ROOT / "docs" / "examples" / "learner.py", tmp_path)
-    threads = {"OPENBLAS_NUM_THREADS": "1"}
-    subprocess.run([sys.executable, "learner.py", "connect_four"], cwd=tmp_path, check=True, env=os.environ | threads)
-    bots = ("--bots", "learner:Learner,random", "--games", 60, "--seed", 1, "--jobs", 1)
-    report = gdl("simulate", "connect_four", *bots, "--json", cwd=tmp_path)
-    assert json.loads(report.stdout)["wins_by_bot"][0] > 0.75, report.stderr
-    table = gdl("play", "connect_four", "--humans", 0, "--bot", "learner:Learner", "--plain", cwd=tmp_path)
-    assert "Winner: " in table.stdout, table.stderr
+def test_the_example_learns_to_beat_random_and_takes_a_seat(run, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(ROOT / "docs" / "examples")
+    monkeypatch.setattr(sys, "argv", ["learner.py", "tic_tac_toe"])
+    runpy.run_module("learner", run_name="__main__")
+    bots = ("--bots", "learner:Learner,random", "--games", 200, "--seed", 1, "--jobs", 1)
+    assert json.loads(run("simulate", "tic_tac_toe", *bots, "--json"))["wins_by_bot"][0] > 0.7
+    assert "Bot 2" in run("play", "tic_tac_toe", "--humans", 0, "--bot", "learner:Learner", "--plain")

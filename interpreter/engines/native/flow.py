@@ -9,6 +9,7 @@ from gdl import limits
 from ...core import costs
 from ...core import program as c
 from ..protocol import Status
+from . import shortcuts
 from .bitboards import OCCUPIED, bitboard_count
 from .halting import is_halted
 from .ir import Function, Value
@@ -84,6 +85,8 @@ class Flow(Statements):
                 self._chance(s)
             case c.Seal():
                 self._resume_point(s)
+                if self.steered:
+                    shortcuts.at_seal(self, s, len(self.program.start))
                 # The lowest seat that is pending goes next. The extra bit bounds the result when there is none.
                 pending = f.op("or", self.expressions().number(s.pending), 1 << limits.PLAYERS)
                 f.put(self.slot(s.var), f.intrinsic("cttz", "i64", pending, zero_is_defined=True))
@@ -138,11 +141,10 @@ class Flow(Statements):
 
     def _turn(self, s: c.Turn) -> None:
         f, before = self.f, read(self.f, Register.TURNS)
-        write(
-            f,
-            Register.FIRST,
-            f.select(f.test("eq", before), self.expressions().number(s.seat), read(f, Register.FIRST)),
-        )
+        with f.when(f.test("eq", read(f, Register.MOVES)), rarely=True):
+            self._count_idle_turn()
+        with f.when(f.test("eq", before), rarely=True):
+            write(f, Register.FIRST, self.expressions().number(s.seat))
         turns = f.op("add", before, 1)
         write(f, Register.TURNS, turns)
         write(f, Register.MOVES, 0)
@@ -151,13 +153,16 @@ class Flow(Statements):
         if self.steered:
             with f.when(f.test("ne", read(f, Register.CHANCE_BY_TURN))):
                 write(f, Register.CHANCE, f.op("add", stretch, CHANCE_OFFSET))
+        f.put(self.fuel, limits.STEPS)
+        is_too_long = f.test("sgt", turns, read(f, Register.TURN_LIMIT))
+        self.fail_if(f.op("or", is_too_long, is_halted(f), "i1"), Status.TOO_LONG)
+
+    def _count_idle_turn(self) -> None:
+        f = self.f
         steps = f.op("sub", limits.STEPS, f.get(self.fuel))
         work = f.op("add", f.get(self._work), f.op("add", f.op("mul", steps, costs.STEP), costs.TURN))
         f.put(self._work, work)
         self.fail_if(f.test("sgt", work, limits.WORK))
-        f.put(self.fuel, limits.STEPS)
-        is_too_long = f.test("sgt", turns, read(f, Register.TURN_LIMIT))
-        self.fail_if(f.op("or", is_too_long, is_halted(f), "i1"), Status.TOO_LONG)
 
     def _chance(self, s: c.Pick | c.Draw) -> None:
         f, expressions, memory = self.f, self.expressions(), self.memory
@@ -181,6 +186,8 @@ class Flow(Statements):
         """Options are drafted in the answer's own region, which holds nothing that is needed until one is picked."""
         f, memory, size = self.f, self.memory, s.answer.size
         picked, after = f.label(), f.label()
+        if self.steered:
+            shortcuts.take_written_option(self, s, self.rows, picked)
         picker = Picker(s, self.rows, self._spare)
         if self.outliner.extents.size(s) >= _MANY_STATEMENTS or self._has_many_choices:
             self.call_outlined(self.outlined(s, picker.results, picker.compile))

@@ -26,10 +26,13 @@ class Register(enum.IntEnum):
     CHANCE_BY_TURN = enum.auto()  # whether each turn starts chance afresh; see `Walker.restart`
     UNCHECKED = enum.auto()  # a game whose number has none of these bits is `CHECKING`
     STOP = enum.auto()  # see `protocol.Stop`
-    GIVEN = enum.auto()  # the answer to the first pause, or -1
+    GIVEN = enum.auto()  # the answer to the first pause, or -1, or `shortcuts.WRITTEN`
     LOG = enum.auto()  # an address
     LOG_ROOM = enum.auto()
+    BEFORE_SEAL = enum.auto()  # an address to copy the state to as each sealed block begins, or 0
+    STOPS_AT_SEAL = enum.auto()  # for good, in place of listing the options of the next seat in a sealed block
     # How the game stands
+    SEALED = enum.auto()  # the seats of the sealed block that is under way; kept only with BEFORE_SEAL
     GAME_SEED = enum.auto()
     CHECKING = enum.auto()  # whether options are listed, to find their errors, even when one has been sampled
     CHOICES = enum.auto()  # the state of the players' random stream

@@ -1,8 +1,12 @@
 """A user's program, for the names and flags that have come since the last release."""
 
 import json
+import pickle
 import subprocess
 import sys
+
+from gdl.interpreter import Game
+from gdl.interpreter.environments import Agent, Batch, Step, open_spiel_game, pettingzoo_env
 
 
 def gdl(*arguments):
@@ -13,6 +17,7 @@ def gdl(*arguments):
 
 assert "in brief" in gdl("explain", "pig", "--summary") and "The option reads" in gdl("explain", "pig", "--exact")
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
+assert "--check" in gdl("format", "--help") and "--watch" in gdl("serve", "--help") and gdl("lsp", "--help")
 assert "--public-url" in gdl("serve", "--help")
 assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())
 assert json.loads(gdl("compare", "pig", "--vary", "goal=5,6", "--games", "4", "--json"))["notes"] == []
@@ -23,3 +28,24 @@ assert (verdict["passed"], verdict["warnings"], verdict["failures"], verdict["po
 assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--with", "partners")
 assert "--mutate" in gdl("test", "--help")
 assert "--as-example" in gdl("replay", "--help")
+
+
+class First(Agent):
+    def act(self, observation, mask):
+        return mask.argmax()
+
+
+noughts = pickle.loads(pickle.dumps(Game.load("tic_tac_toe")))
+start, sheet = noughts.start(), noughts.planes["sheet"]
+corner = First().choose(start.view(0), start.options(0), lambda: start)
+assert (corner.number, corner.numbers, corner.parts_by_name) == (0, (0,), {"square": "a1"})
+assert start.mask(0, chosen=()).sum() == noughts.option_count and "a1" in noughts.option_name(0)
+assert sheet.of(start.view(0).array(chosen=())).shape == sheet.shape == (len(sheet.values), 3, 3)
+assert (sheet.name, sheet.start, sheet.size, sheet.axes[0], sheet.low, sheet.high) == ("sheet", 4, 18, "value", 0, 1)
+batch = Batch(noughts, size=2, seed=1, reward="win")
+assert isinstance(batch.reset(seed=2), Step) and (batch.game, batch.size, batch.reward) == (noughts, 2, "win")
+step = batch.step([0, 1])
+assert (step.seats.tolist(), step.observations.shape, step.masks.sum()) == ([1, 1], (2, 22), 16)
+assert not (step.rewards.any() or step.terminated.any() or step.truncated.any()) and batch.is_native in (True, False)
+assert pettingzoo_env(noughts, reward="share", render_mode="ansi").possible_agents == ["player_0", "player_1"]
+assert open_spiel_game(noughts, reward="share", zero_sum=True).num_distinct_actions() == 9
