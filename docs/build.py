@@ -35,7 +35,7 @@ def build(folder: Path) -> None:
     shutil.copytree(
         ROOT / "docs",
         folder / "docs",
-        ignore=shutil.ignore_patterns("*.md", "*.py*", "node_modules", "dist"),
+        ignore=shutil.ignore_patterns("*.md", "build.py", "__pycache__", "node_modules", "dist"),
         dirs_exist_ok=True,
     )
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):

@@ -66,7 +66,9 @@ class Batch:
         except NotOnOffer as refusal:
             self._is_ready = True
             number = described(self._compiled, int(numbers[refusal.index]))
-            raise UsageError(f"Option {number} is not in the mask of game {refusal.index}. No game was stepped.") from None
+            raise UsageError(
+                f"Option {number} is not in the mask of game {refusal.index}. No game was stepped."
+            ) from None
 
     def _stepped(self, call: Callable[[], Report]) -> Step:
         self._is_ready = False

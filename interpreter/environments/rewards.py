@@ -47,7 +47,9 @@ def checked(game: Game, reward: str | None) -> tuple[CompiledGame, Reward]:
     if reward is None:
         return compiled, _usual(compiled)
     if reward not in list(Reward):
-        raise UsageError(f"There is no reward called {reward!r}. Use {listed((repr(str(each)) for each in Reward), 'or')}.")
+        raise UsageError(
+            f"There is no reward called {reward!r}. Use {listed((repr(str(each)) for each in Reward), 'or')}."
+        )
     if reward == Reward.SCORE and not compiled.model.score:
         raise UsageError(f"{game.title} has no `score`, so that cannot be the reward.")
     if reward == Reward.SHARE and game.players == 1:

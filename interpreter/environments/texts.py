@@ -31,7 +31,9 @@ class Describer:
             for copy in range(component.copies):
                 names = [self._name(component.holds, code) for code in view.codes(component, copy)]
                 if isinstance(component, m.Board):
-                    facts |= {_square(component, component, copy * len(names) + at): name for at, name in enumerate(names)}
+                    facts |= {
+                        _square(component, component, copy * len(names) + at): name for at, name in enumerate(names)
+                    }
                 elif component.on_board:
                     facts[_square(component, component.on_board, copy)] = ", ".join(names)
                 else:

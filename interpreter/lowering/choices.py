@@ -11,7 +11,18 @@ from gdl.model.types import NONE, PLAYER, List, Piece, Square, Type, item_type
 from ..core import program as c
 from . import cells, claims, locals, messages, options, prose, routines
 from .context import Binding, Lowering, Names, acting, me
-from .notices import ITEM, SECRET_CHOICE, Decision, Encoded, GroupKind, Landmark, LandmarkKind, Literal, Reveal, need_landmark
+from .notices import (
+    ITEM,
+    SECRET_CHOICE,
+    Decision,
+    Encoded,
+    GroupKind,
+    Landmark,
+    LandmarkKind,
+    Literal,
+    Reveal,
+    need_landmark,
+)
 from .numbers import Num, num, select
 from .options import Offered
 from .values import Atom, Value

@@ -318,7 +318,10 @@ class Writer:
         def differs(field: Num, at: Num) -> Num:
             return self._here(field, item=at).differs(self._here(field, item=at, row=last_row))
 
-        with self._loop(num(first.expr.index)) as at, b.when(self._field(last_row, at).differs(self._field(self._row, at))):
+        with (
+            self._loop(num(first.expr.index)) as at,
+            b.when(self._field(last_row, at).differs(self._field(self._row, at))),
+        ):
             b.set(counted, 0)
         is_new = b.variable(0, 0, 1)
         for field in fields:

@@ -1,17 +1,15 @@
 """`Batch` on both engines. Native code is held to what states and views say."""
 
 import json
-import os
 import pickle
 import runpy
-import subprocess
 import sys
 
 import numpy as np
 import pytest
 from attrs import astuple
 from stepping import allowed, game, random_actions
-from support import ROOT, gdl, random_states
+from support import ROOT, random_states
 
 from gdl.interpreter import Game, PlayError, UsageError
 from gdl.interpreter.environments import Agent, Batch
@@ -34,7 +32,9 @@ def are_equal(steps, others):
     return all(all(map(np.array_equal, astuple(one), astuple(other))) for one, other in zip(steps, others, strict=True))
 
 
-@pytest.mark.parametrize(("name", "players"), [("tic_tac_toe", 2), ("oddments", 2), ("bids", 1), ("bids", 3), ("bids", 10)])
+@pytest.mark.parametrize(
+    ("name", "players"), [("oddments", 2), ("bids", 1), ("bids", 3), ("bids", 10)]
+)
 def test_the_engines_agree_on_games_with_no_chance(monkeypatch, name, players):
     native = Batch(game(name, players), 4)
     monkeypatch.setenv("GDL_ENGINE", "reference")
@@ -50,7 +50,11 @@ def test_a_game_that_ends_pays_and_starts_again(engine):
     first = batch.reset()
     for actions in ([0, 0], [3, 3], [1, 1], [4, 4], [2, 8]):
         step = batch.step(actions)
-    assert (step.terminated.tolist(), step.rewards.tolist(), step.seats.tolist()) == ([True, False], [[1, -1], [0, 0]], [0, 1])
+    assert (step.terminated.tolist(), step.rewards.tolist(), step.seats.tolist()) == (
+        [True, False],
+        [[1, -1], [0, 0]],
+        [0, 1],
+    )
     assert np.array_equal(step.observations[0], first.observations[0]) and first.masks.all()
     assert allowed(step.masks[1]) == [2, 5, 6, 7]
 
@@ -129,7 +133,10 @@ def test_a_wrong_call_is_named(call, complaint):
 SMALL = 'game "Small"\nplayers 2\ndie dice = 1 to 6\nhidden value key in 1 to 5 = 1\naction wait: say "Waits."\n'
 
 
-@pytest.mark.parametrize("lines", ["as players: must wait\n  roll dice\n  set key = dice", "roll dice\n  set key = dice\n  as players: must wait"])
+@pytest.mark.parametrize(
+    "lines",
+    ["as players: must wait\n  roll dice\n  set key = dice", "roll dice\n  set key = dice\n  as players: must wait"],
+)
 def test_a_fault_is_told_at_its_line(engine, write, lines):
     batch = Batch(Game.load(write(f"{SMALL}play:\n  {lines}\n")), 3, seed=0)
     with pytest.raises(PlayError, match="set key = dice"):

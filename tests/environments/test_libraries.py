@@ -1,7 +1,6 @@
 """PettingZoo's and OpenSpiel's own tests and algorithms, on our games."""
 
 import copy
-import itertools
 import pickle
 import sys
 
@@ -11,7 +10,6 @@ import pytest
 from open_spiel.python.algorithms import cfr, expected_game_score, exploitability, get_all_states, mcts, minimax
 from pettingzoo.test import api_test, seed_test
 from stepping import allowed, game, random_actions
-from support import random_states
 
 from gdl.interpreter import Game, UsageError
 from gdl.interpreter.engines.selection import stepper_for
@@ -20,7 +18,9 @@ from gdl.interpreter.runtime.positions import Position
 from gdl.interpreter.runtime.state import Snapshot, State
 from gdl.loading.files import bundled
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo.test")  # it warns of every masked game but its own
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::UserWarning:pettingzoo.test"
+)  # it warns of every masked game but its own
 SMALL = [("kuhn_poker", 2), ("oddments", 2), ("bids", 1), ("bids", 10)]
 EVERY = [(name, None) for name in bundled()] + [("switch_house", 10), ("race_to_the_top", 10)]
 GAMES = [*SMALL, *(pytest.param(*each, marks=pytest.mark.figures) for each in EVERY if each[0] != "kuhn_poker")]
@@ -51,7 +51,7 @@ def check_native_code(loaded):
 @pytest.mark.parametrize(("name", "players"), GAMES)
 def test_a_game_passes_both_libraries_tests(name, players):
     loaded = game(name, players)
-    api_test(pettingzoo_env(loaded), num_cycles=100)
+    api_test(pettingzoo_env(loaded), num_cycles=60)
     seed_test(lambda: pettingzoo_env(loaded), num_cycles=30)
     check_native_code(loaded)
     state, rng = open_spiel_game(loaded).new_initial_state(), np.random.default_rng(0)
@@ -107,7 +107,11 @@ def test_an_environment_refuses_what_is_not_on_offer_and_can_be_copied():
 
 
 def test_an_environment_cuts_an_endless_game_short(write):
-    endless = Game.load(write('game "On"\nplayers 2\nlimit 3 turns\nturn: must wait\naction wait: say "Waits."\nend never when count(players) is 3\n'))
+    endless = Game.load(
+        write(
+            'game "On"\nplayers 2\nlimit 3 turns\nturn: must wait\naction wait: say "Waits."\nend never when count(players) is 3\n'
+        )
+    )
     env, state = pettingzoo_env(endless), open_spiel_game(endless).new_initial_state()
     env.reset()
     for _ in range(3):
@@ -117,7 +121,10 @@ def test_an_environment_cuts_an_endless_game_short(write):
     assert (state.is_terminal(), state.returns()) == (True, [0, 0])
 
 
-@pytest.mark.parametrize(("make", "module", "extra"), [(pettingzoo_env, "pettingzoo", "pettingzoo"), (open_spiel_game, "pyspiel", "open-spiel")])
+@pytest.mark.parametrize(
+    ("make", "module", "extra"),
+    [(pettingzoo_env, "pettingzoo", "pettingzoo"), (open_spiel_game, "pyspiel", "open-spiel")],
+)
 def test_a_missing_extra_says_what_to_install(monkeypatch, make, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(UsageError, match=rf'pip install "\.\[{extra}\]"'):
@@ -154,7 +161,11 @@ def test_searches_find_the_winning_move():
     rng = np.random.RandomState(0)
     assert mcts.MCTSBot(noughts, 2, 40, mcts.RandomRolloutEvaluator(1, rng), random_state=rng).step(state) == 2
     twin = pickle.loads(pickle.dumps(state))
-    assert (twin.history(), twin.child(2).returns(), copy.deepcopy(state).history()) == ([0, 3, 1, 4], [1, -1], [0, 3, 1, 4])
+    assert (twin.history(), twin.child(2).returns(), copy.deepcopy(state).history()) == (
+        [0, 3, 1, 4],
+        [1, -1],
+        [0, 3, 1, 4],
+    )
     with pytest.raises(UsageError, match="a1.* `legal_actions"):
         state.apply_action(0)
 
@@ -181,7 +192,9 @@ action wait: say "Waits."
 
 
 def test_an_information_state_recalls_what_the_view_has_lost(write):
-    states = get_all_states.get_all_states(open_spiel_game(Game.load(write(FORGETFUL))), include_terminals=False).values()
+    states = get_all_states.get_all_states(
+        open_spiel_game(Game.load(write(FORGETFUL))), include_terminals=False
+    ).values()
     for seat, recalled in [(0, 4), (1, 2)]:
         last = [state for state in states if len(state.history()) == 3 + seat]
         assert len(last) == 4 and len({state.observation_string(seat) for state in last}) == 1

@@ -48,7 +48,9 @@ def test_a_wide_number_is_given_digit_by_digit():
 def test_a_list_is_chosen_item_by_item():
     odd = game("oddments")
     state = odd.start().apply(odd.start().options(0)[0])
-    pair = next(each for each in state.options(0) if [card.traits["n"] for card in each.parts_by_name["cards"]] == [3, 3])
+    pair = next(
+        each for each in state.options(0) if [card.traits["n"] for card in each.parts_by_name["cards"]] == [3, 3]
+    )
     three, again, done = pair.numbers
     assert three == again and names(pair, odd)[2] == "buy cards=(done) ..."
     assert allowed(state.mask(0, [three])) == [three, three + 1, done]
@@ -121,7 +123,13 @@ def test_what_is_unpickled_is_equal_and_plays_on():
     state = follow(bids.start(), str(bids.start().options(0)[1]))
     option = state.options(1)[2]
     copied, twin, view, move = pickle.loads(pickle.dumps((bids, state, state.view(0), option)))
-    assert (copied.title, copied.names, twin, view, str(move)) == (bids.title, bids.names, state, state.view(0), str(option))
+    assert (copied.title, copied.names, twin, view, str(move)) == (
+        bids.title,
+        bids.names,
+        state,
+        state.view(0),
+        str(option),
+    )
     assert twin.apply(move) == state.apply(option)
     assert pickle.loads(pickle.dumps(state)).game is copied.compiled
     assert copy.deepcopy(state.view(0)).game is bids.compiled
@@ -132,8 +140,12 @@ def test_a_pickle_opens_in_another_process_without_its_files(write, tmp_path):
     short = Game.load(path, settings={"goal": 7}, names=["Ann", "Bo", "Cy"])
     state = list(random_states(short, 1))[3]
     path.unlink()
-    code = "import pickle, sys; game, state = pickle.load(sys.stdin.buffer); print(game.settings, game.names, hash(state))"
-    done = subprocess.run([sys.executable, "-c", code], input=pickle.dumps((short, state)), capture_output=True, cwd=tmp_path)
+    code = (
+        "import pickle, sys; game, state = pickle.load(sys.stdin.buffer); print(game.settings, game.names, hash(state))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], input=pickle.dumps((short, state)), capture_output=True, cwd=tmp_path
+    )
     assert done.stdout.decode().strip() == f"{short.settings} {short.names} {hash(state)}", done.stderr
 
 
@@ -152,5 +164,7 @@ def test_a_game_with_its_tests_compiled_in_does_not_pickle():
 
 def test_playing_imports_none_of_this():
     code = "import sys, gdl.cli.commands.play, gdl.interpreter as i; i.Game.load('pig').start().view(0); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-P", "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert [name for name in loaded if name.endswith(("numpy", "environments", "numbering", "planes"))] == []

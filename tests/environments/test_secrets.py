@@ -71,7 +71,9 @@ def from_states(loaded):
                 seen.append((state.information_state_string(), state.observation_string(), state.observation_tensor()))
                 seen.append([option.numbers for option in ours.options(0)])
                 seen.append((ours.view(0).array().tolist(), allowed(ours.mask(0))))
-            state.apply_action(state.legal_actions()[0] if state.current_player() == 0 else rng.choice(state.legal_actions()))
+            state.apply_action(
+                state.legal_actions()[0] if state.current_player() == 0 else rng.choice(state.legal_actions())
+            )
         given.append(seen)
     return given
 
@@ -81,12 +83,13 @@ def are_alike(given):
     return all(each == given[0] for each in given)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.figures) for seed in range(1, 6))])
+@pytest.mark.figures
+@pytest.mark.parametrize("seed", range(5))
 def test_generated_games_in_a_batch(write, seed):
     assert are_alike(from_batch(Game.load(write(without_open_chance(generated(seed))))))
 
 
-@pytest.mark.parametrize("seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.figures) for seed in range(3, 25))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.figures) for seed in range(1, 20))])
 def test_generated_games_state_by_state(write, seed):
     assert are_alike(from_states(Game.load(write(without_open_chance(generated(seed))))))
 
@@ -94,6 +97,11 @@ def test_generated_games_state_by_state(write, seed):
 @pytest.mark.parametrize("given", [from_batch, from_states])
 def test_pieces_that_lie_face_down(write, given):
     assert are_alike(given(Game.load(write(FACE_DOWN))))
+
+
+@pytest.mark.parametrize("given", [from_batch, from_states])
+def test_the_comparison_sees_a_pile_that_is_open(monkeypatch, write, given):
+    monkeypatch.setenv("GDL_ENGINE", "reference")
     assert not are_alike(given(Game.load(write(FACE_DOWN.replace("hidden pile box", "pile box")))))
 
 

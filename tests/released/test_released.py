@@ -15,7 +15,7 @@ from support import moves
 import gdl.interpreter
 from gdl.cli.commands.check import problems
 from gdl.cli.main import application
-from gdl.interpreter import environments, Game, strategies
+from gdl.interpreter import Game, environments, strategies
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 

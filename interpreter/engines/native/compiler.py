@@ -47,7 +47,7 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: b
         module, program = Module(machine_code.has_pdep()), lowered.program
         memory = Memory(program, module, notes_lines)
         answers.define(module, steered)
-        rows = _flow(module, memory, lowered, columns, steered).rows
+        rows = _flow(module, memory, lowered, columns, steered)
         _drivers(module, memory, len(program.start), columns, steered)
         engine = machine_code.linked(str(module), quick=steered)
 
@@ -66,21 +66,19 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: b
 
 
 def with_own_drivers(
-    lowered: Lowered, flow_type: type[Flow], drivers: Callable[[Module, Flow], None]
+    lowered: Lowered, drivers: Callable[[Module, Memory, c.Region], None]
 ) -> tuple[ExecutionEngine, Memory]:
-    """The steered `run`, as that type of flow compiles it, with other functions around it than those of `Code`."""
+    """The steered `run`, with other functions around it than those of `Code`. Their writer is given the `rows`."""
     with _LOCK:
         module = Module(machine_code.has_pdep())
         memory = Memory(lowered.program, module)
         answers.define(module, steered=True)
-        drivers(module, _flow(module, memory, lowered, [], True, flow_type))
+        drivers(module, memory, _flow(module, memory, lowered, [], steered=True))
         return machine_code.linked(str(module), quick=True), memory
 
 
-def _flow(
-    module: Module, memory: Memory, lowered: Lowered, columns: list[int], steered: bool, flow_type: type[Flow] = Flow
-) -> Flow:
-    """Writes the procedures and `run`."""
+def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], steered: bool) -> c.Region:
+    """Writes the procedures and `run`. Gives the region in which options are listed."""
     program = lowered.program
     in_state = [region for region in program.regions if region.base is not None]
     if steered:
@@ -99,9 +97,9 @@ def _flow(
         Statements(f, memory, {}, Outliner(vectorized(body))).body(body)
         f.ret(0)
     f = module.function("run", "ptr noalias %m, ptr noalias %r", attributes="noinline" if steered else "alwaysinline")
-    flow = flow_type(f, memory, callees, program, steered)
+    flow = Flow(f, memory, callees, program, steered)
     flow.compile(vectorized(main))
-    return flow
+    return flow.rows
 
 
 def _callee(name: str, body: c.Body) -> Callee:

@@ -19,39 +19,39 @@ from ..protocol import NO_ANSWER, NO_SEAT, Status
 from ..stepping import MOST_DEALS
 from . import observing
 from .compiler import with_own_drivers
-from .flow import Flow
 from .ir import Function, Module, Value
 from .memory import Memory, Register, read, write
 from .statements import Statements
 
 # An offer is 0 for a number that is not on offer, MORE if others must follow it, and else FIRST plus the option's row.
 _MORE, _FIRST = 1, 2
-_KEPT = (Register.CHANCE, Register.TURNS, Register.MOVES)
+_KEPT = (Register.CHANCE, Register.TURNS, Register.MOVES, Register.SEALED)
 _POINTERS = ("m", "r", "start", "records", "counters", "offers")  # the same in every call
 _ARRAYS = ("actions", "status", "results", "seats", "observations", "masks")
 
 
 class Counter(enum.IntEnum):
-    CHANCE = 0  # the first three are the registers of those names
+    CHANCE = 0  # the first four are the registers of those names
     TURNS = enum.auto()
     MOVES = enum.auto()
+    SEALED = enum.auto()
     CHOSEN = enum.auto()  # how many numbers of an option have been given so far
     ANSWER = enum.auto()  # the last that `run` was given
 
 
 @frozen
 class Record:
-    """The state comes first. In a game with a sealed block, whether play is in one and the state as it began follow."""
+    """The lengths of its three stretches."""
 
-    state: int  # its length
-    sealed: int  # the length of those two
-    chosen: int  # room for the numbers given so far
+    state: int
+    sealed: int  # the state as the sealed block began, in a game that has one
+    chosen: int  # the numbers given so far
 
     @classmethod
     def of(cls, game: CompiledGame) -> Record:
         size = len(game.program.start)
         has_seals = any(isinstance(pause, c.Seal) for pause in game.program.pauses)
-        return cls(size, 1 + size if has_seals else 0, game.numbering.most_numbers)
+        return cls(size, size if has_seals else 0, game.numbering.most_numbers)
 
     @property
     def size(self) -> int:
@@ -75,32 +75,16 @@ class StepCode:
 def compiled_steps(game: CompiledGame) -> StepCode:
     record = Record.of(game)
 
-    def drivers(module: Module, flow: Flow) -> None:
-        assert isinstance(flow, _SealNotingFlow)
-        _offer(module.function("offer", "ptr %m, i64 %options, ptr %chosen, i64 %depth, ptr %offers, ptr %mask"), game, flow)
-        parameters = [*(f"ptr noalias %{name}" for name in (*_POINTERS, *_ARRAYS)), "i64 %size", "i64 %restarts"]
-        _Step(module.function("step", ", ".join(parameters), public=True), game, flow, record).write()
+    def drivers(module: Module, memory: Memory, rows: c.Region) -> None:
+        f = module.function("offer", "ptr %m, i64 %options, ptr %chosen, i64 %depth, ptr %offers, ptr %mask")
+        _offer(f, game, memory, rows)
+        parameters = [*(f"ptr %{name}" for name in (*_POINTERS, *_ARRAYS)), "i64 %size", "i64 %restarts"]
+        _Step(module.function("step", ", ".join(parameters), public=True), game, memory, record).write()
 
-    engine, memory = with_own_drivers(game.lowered, _SealNotingFlow, drivers)
+    engine, memory = with_own_drivers(game.lowered, drivers)
     pointers = [ctypes.c_void_p] * (len(_POINTERS) + len(_ARRAYS))
     signature = ctypes.CFUNCTYPE(ctypes.c_int64, *pointers, ctypes.c_int64, ctypes.c_int64)
     return StepCode(signature(engine.get_function_address("step")), memory, record, engine)
-
-
-class _SealNotingFlow(Flow):
-    """Compiled code plays a sealed block seat by seat on one state. This keeps a copy from before any seat acts."""
-
-    def compile(self, body: c.Body) -> None:
-        self.sealed = self.memory.region(1 + len(self.program.start))
-        super().compile(body)
-
-    def statement(self, s: c.Stmt) -> None:
-        if isinstance(s, c.Seal):
-            f, sealed = self.f, self.memory.pointer(self.f, self.sealed)
-            with f.when(f.test("eq", f.load(sealed, 0))):
-                f.copy(f.at(sealed, 1), "%m", 4 * len(self.program.start))
-            f.store(sealed, 0, self.expressions().number(s.pending))
-        super().statement(s)
 
 
 class _Offering(Statements):
@@ -136,22 +120,22 @@ class _Offering(Statements):
         f.put(self._fits, 1, "i1")
 
 
-def _offer(f: Function, game: CompiledGame, flow: Flow) -> None:
-    memory, numbering, pause = flow.memory, game.numbering, f.load("%m", 0)
+def _offer(f: Function, game: CompiledGame, memory: Memory, rows: c.Region) -> None:
+    numbering, pause = game.numbering, f.load("%m", 0)
     count = memory.region(1)
     memory.store(f, count, 0, "%options")
     for choice in numbering.choices:
         with f.when(f.test("eq", pause, choice.index)):
-            _Offering(f, memory, numbering.count).body(numbering.code(choice, count, flow.rows))
+            _Offering(f, memory, numbering.count).body(numbering.code(choice, count, rows))
             f.ret(0)
     f.ret(0)
 
 
 class _Step:
-    def __init__(self, f: Function, game: CompiledGame, flow: _SealNotingFlow, record: Record) -> None:
-        self.f, self.game, self.record, self.memory = f, game, record, flow.memory
-        self.sealed = flow.memory.pointer(f, flow.sealed)
-        self.spare = flow.memory.pointer(f, flow.memory.region(record.state))
+    def __init__(self, f: Function, game: CompiledGame, memory: Memory, record: Record) -> None:
+        self.f, self.game, self.record = f, game, record
+        self.spare = memory.pointer(f, memory.region(record.state))
+        self.index = ""  # of the game, in the loop that is being written
 
     def write(self) -> None:
         f, status = self.f, self.f.slot()
@@ -222,7 +206,8 @@ class _Step:
         """Plays on from the record, and gives the status. At a fault, `step` itself returns."""
         f, record = self.f, self.record
         f.copy("%m", self._slots(), 4 * record.state)
-        f.copy(self.sealed, self._slots(record.state), 4 * record.sealed)
+        if record.sealed:
+            write(f, Register.BEFORE_SEAL, f.cast("ptrtoint", self._slots(record.state), "ptr", "i64"))
         f.put(self._counter(Counter.ANSWER), answer)
         write(f, Register.GIVEN, answer)
         write(f, Register.LOGGED, 0)
@@ -235,11 +220,10 @@ class _Step:
     def _restart(self) -> None:
         f, dealt = self.f, self.f.label()
         f.copy(self._slots(), "%start", 4 * self.record.state)
-        observing.clear(f, self._slots(self.record.state), 4 * self.record.sealed)
         f.put(self._counter(Counter.CHOSEN), 0)
         with f.count(MOST_DEALS):
-            write(f, Register.TURNS, 0)
-            write(f, Register.MOVES, 0)
+            for register in (Register.TURNS, Register.MOVES, Register.SEALED):
+                write(f, register, 0)
             f.jump_if(f.test("eq", self._run(NO_ANSWER), int(Status.PAUSED)), dealt)
         f.store("%status", self.index, int(Status.FINISHED))
         f.ret(self.index)
@@ -248,7 +232,6 @@ class _Step:
     def _save(self) -> None:
         f, record = self.f, self.record
         f.copy(self._slots(), "%m", 4 * record.state)
-        f.copy(self._slots(record.state), self.sealed, 4 * record.sealed)
         for place, register in enumerate(_KEPT):
             f.put(self._counter(Counter(place)), read(f, register))
 
@@ -277,4 +260,5 @@ class _Step:
         f = self.f
         if not self.record.sealed:
             return None
-        return f.value(f"select i1 {f.test('ne', f.load(self.sealed, 0))}, ptr {f.at(self.sealed, 1)}, ptr %m")
+        is_sealed = f.test("ne", read(f, Register.SEALED))
+        return f.value(f"select i1 {is_sealed}, ptr {self._slots(self.record.state)}, ptr %m")

@@ -85,7 +85,7 @@ class NativeStepper:
     def slots(self, index: int, seat: int | None) -> Sequence[int]:
         record = self._code.record
         state, sealed = np.split(self._records[index, : record.state + record.sealed], [record.state])
-        known: list[int] = (sealed[1:] if sealed[:1].any() else state).tolist()
+        known: list[int] = (sealed if self._counters[index, Counter.SEALED] else state).tolist()
         known[0] = state.item(0)  # the pause
         for base, length, is_by_seat in own_regions(self._game):
             if seat is not None or not is_by_seat:
@@ -108,5 +108,7 @@ class NativeStepper:
             if walker.walk(answer, Stop.PAUSES) != Status.PAUSED:
                 break
         if walker.failure is None:
-            return PlayError(Diagnostic("the rules broke down in play", game.model.span, "`gdl test` looks for the cause."))
+            return PlayError(
+                Diagnostic("the rules broke down in play", game.model.span, "`gdl test` looks for the cause.")
+            )
         return explained(walker.failure, game.lowered, game.wording, game.everyone)
