@@ -18,7 +18,22 @@ from gdl.model.types import NONE, NUMBER, List, Piece, Square, Type, item_type
 from . import arithmetic, cells, formulas, pruning
 from .context import Lower, Lowering, Names
 from .numbers import Num, both, either, num, select, spanning
-from .values import Allocate, Atom, Layout, Stream, Value, Visit, indexed, junction, pinned, room_for, same, scratch
+from .values import (
+    Allocate,
+    Atom,
+    Layout,
+    Stream,
+    Value,
+    Visit,
+    constant,
+    indexed,
+    junction,
+    packed,
+    pinned,
+    room_for,
+    same,
+    scratch,
+)
 
 _UNROLLED = 8  # a longer list of single values is stored, and walked by a loop
 
@@ -226,7 +241,21 @@ def _extreme(lo: Lowering, source: Stream, key: Callable[[Any], Num], lowest: bo
 
 
 def _literal(lo: Lowering, call: m.Call, names: Names) -> Value:
-    return written_out(lo, [formulas.value(lo, arg, names) for arg in call.args])
+    """Many lists of fixed items, such as the lines of a board, become a table."""
+    values = [formulas.value(lo, arg, names) for arg in call.args]
+    if len(values) > _UNROLLED and isinstance(row := item_type(call.type), List):
+        rows = [_fixed_items(row.item, each) for each in values]
+        if None not in rows:
+            return constant(lo.b, call.type, [rows], num(0))
+    return written_out(lo, values)
+
+
+def _fixed_items(type: Type, source: Value) -> tuple[int | None, ...] | None:
+    items = source.items if isinstance(source, Stream) else None
+    if items is None or not all(isinstance(item, Atom) and not item.homes for item in items):
+        return None
+    codes = tuple(packed(type, item).fixed for item in items)
+    return None if None in codes else codes
 
 
 def _concat(lo: Lowering, call: m.Call, names: Names) -> Value:

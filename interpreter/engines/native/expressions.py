@@ -54,6 +54,8 @@ class Expressions:
             case c.Select():
                 condition, then, otherwise = map(self.truth, (e.condition, e.then, e.otherwise))
                 return f.value(f"select {bit} {condition}, {bit} {then}, {bit} {otherwise}")
+            case int() if is_scalar:
+                return "true" if e else "false"
             case _:
                 return f.test("ne", self.number(e), self.number(0), self.type)
 

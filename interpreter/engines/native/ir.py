@@ -149,14 +149,17 @@ class Function:
         self.put(slot, self.op("add", self.get(slot), 1))
 
     def at(self, pointer: str, index: Value, type: str = "i32") -> str:
-        return self.value(f"getelementptr {type}, ptr {pointer}, i64 {index}")
+        return pointer if index == 0 else self.value(f"getelementptr {type}, ptr {pointer}, i64 {index}")
 
     def load(self, pointer: str, index: Value, alias_tag: str = "") -> str:
         """A 32-bit integer, widened to 64."""
         return self.cast("sext", self.value(f"load i32, ptr {self.at(pointer, index)}{alias_tag}"), "i32", "i64")
 
     def store(self, pointer: str, index: Value, value: Value, alias_tag: str = "") -> None:
-        self.do(f"store i32 {self.cast('trunc', value, 'i64', 'i32')}, ptr {self.at(pointer, index)}{alias_tag}")
+        narrow = (
+            int(value) if isinstance(value, int) and abs(value) < 1 << 31 else self.cast("trunc", value, "i64", "i32")
+        )
+        self.do(f"store i32 {narrow}, ptr {self.at(pointer, index)}{alias_tag}")
 
     def copy(self, target: str, source: str, size: int) -> None:
         """`size` is in bytes."""

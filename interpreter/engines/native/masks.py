@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable
 
 from attrs import frozen
@@ -185,10 +186,14 @@ class _VectorExpressions(Expressions):
         return self.f.value(f"shufflevector {vector} {first}, {vector} poison, {self.type} zeroinitializer")
 
     def _truth(self, e: c.Expr) -> str:
+        if isinstance(e, int):
+            return f"splat (i1 {int(e != 0)})"
         return super()._truth(e) if self.varies(e) else self._splat(self.scalars.truth(e), "i1")
 
     def _number(self, e: c.Expr) -> Value:
         f = self.f
+        if isinstance(e, int):
+            return f"splat (i32 {ctypes.c_int32(e).value})"
         if not self.varies(e):
             return self._splat(f.cast("trunc", self.scalars.number(e), "i64", "i32"), "i32")
         if not isinstance(e, c.Load):

@@ -22,5 +22,6 @@ assert "passed" in gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "
 verdict = json.loads(gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "--strict", "--json"))
 assert (verdict["passed"], verdict["warnings"], verdict["failures"], verdict["positions"]) == (True, [], [], 5478)
 assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--with", "partners")
+assert "lines" in json.loads(gdl("profile", "tic_tac_toe", "--seconds", "0.1", "--json"))
 assert "--mutate" in gdl("test", "--help")
 assert "--as-example" in gdl("replay", "--help")
