@@ -32,9 +32,7 @@ def are_equal(steps, others):
     return all(all(map(np.array_equal, astuple(one), astuple(other))) for one, other in zip(steps, others, strict=True))
 
 
-@pytest.mark.parametrize(
-    ("name", "players"), [("oddments", 2), ("bids", 1), ("bids", 3), ("bids", 10)]
-)
+@pytest.mark.parametrize(("name", "players"), [("oddments", 2), ("bids", 1), ("bids", 3), ("bids", 10)])
 def test_the_engines_agree_on_games_with_no_chance(monkeypatch, name, players):
     native = Batch(game(name, players), 4)
     monkeypatch.setenv("GDL_ENGINE", "reference")
