@@ -25,7 +25,7 @@ from .notices import (
 )
 from .numbers import Num, num, select
 from .options import Offered
-from .values import Atom, Value
+from .values import Atom, Stream, Value
 
 
 def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
@@ -111,6 +111,10 @@ def _encoded(lo: Lowering, offered: Offered) -> tuple[Encoded, ...]:
 
 def _who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:
     """Who knows what was chosen from a secret list. Even the chooser may not know a piece that lies face down."""
+    if isinstance(chosen, Stream):
+        of_all = lo.b.variable(chooser, 0, lo.everyone)
+        chosen.walk(lambda item: lo.b.set(of_all, of_all & _who_can_tell(lo, item, chooser)))
+        return lo.b.pin(of_all)
     if not (isinstance(chosen, Atom) and chosen.homes):
         return chooser
     seen = num(0)

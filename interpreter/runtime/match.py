@@ -14,7 +14,7 @@ from ..core.program import NO_OPTION
 from ..core.reference import Answer, Events
 from . import writing
 from .compiled import CompiledGame
-from .events import Node, TurnBegins
+from .events import TESTER, Node, TurnBegins
 from .faults import PlayError
 from .records import Move, Record, RecordError, Seat
 from .state import Option, Outcome, State, begin, choose, resume, step
@@ -56,6 +56,9 @@ def find(state: State, move: Move) -> Option | Outcome | None:
     if move.seat is not None and move.seat not in state.to_move:
         return None
     alike = _with_label(state, move.seat, move.label)
+    if not alike and move.seat is not None:  # an older record may name pieces that its chooser cannot see
+        words = state.game.wording.words
+        alike = [each for each in state.options(move.seat) if words(each.nodes[0], TESTER) == move.label]
     return alike[move.which] if 0 <= move.which < len(alike) else None
 
 

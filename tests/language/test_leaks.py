@@ -16,7 +16,8 @@ from support import load
 
 from gdl.interpreter import PlayError
 from gdl.interpreter.bots.sampling import sample
-from gdl.interpreter.runtime.match import by_chance
+from gdl.interpreter.runtime.match import by_chance, find
+from gdl.interpreter.runtime.records import Move
 from gdl.interpreter.runtime.refusals import refusals
 from gdl.interpreter.runtime.state import begin, step
 
@@ -225,3 +226,24 @@ def test_the_comparison_sees_a_secret_that_is_told(write):
         write(f"{PLACES}play:\n  if small is 1: do show_all\n  pick x in [1 to 3]\n  set key = x\n  show key\n")
     )
     assert len({tuple(witnessed(game, secrets)) for secrets in range(4)}) > 1
+
+
+def test_several_cards_taken_blind_are_not_named_and_an_older_record_of_them_opens(write):
+    game = load(
+        write("""game "Blind pair"
+players 2
+piece Card(number in 1 to 3) called "card {number}"
+pile cards of Card = all
+each player:
+  private pile hand of Card
+setup:
+  as players[2]: draw 3 from cards to my hand
+play: as players[1]: must take
+action take(two in 2 of my left's hand): move two to cards
+""")
+    )
+    state, rng = game.start(), random.Random(1)
+    while state.is_chance:
+        state = state.apply(by_chance(state, rng))
+    assert {str(option) for option in state.options(0)} == {"Take (hidden)"}
+    assert find(state, Move(0, "Take card 1 and card 3", 0)) == state.options(0)[1]

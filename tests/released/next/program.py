@@ -28,6 +28,7 @@ assert (verdict["passed"], verdict["warnings"], verdict["failures"], verdict["po
 assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--with", "partners")
 assert "lines" in json.loads(gdl("profile", "tic_tac_toe", "--seconds", "0.1", "--json"))
 assert "--mutate" in gdl("test", "--help")
+assert gdl("lsp", "--stdio", "--help")
 assert "--as-example" in gdl("replay", "--help")
 
 
