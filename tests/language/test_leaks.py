@@ -233,7 +233,7 @@ def test_several_cards_taken_blind_are_not_named_and_an_older_record_of_them_ope
         write("""game "Blind pair"
 players 2
 piece Card(number in 1 to 3) called "card {number}"
-pile cards of Card = all
+deck cards of Card = all
 each player:
   private pile hand of Card
 setup:
