@@ -56,14 +56,13 @@ def evaluate(formula: m.Expr, names: Names | None = None) -> Constant:
     return _Evaluator(_SHARED.get() or Budget()).value(formula, names or {})
 
 
-def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None, printed: bool = False) -> Constant:
+def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None) -> Constant:
     """A piece's name, as text. Records hold these names, so the wording cannot change.
 
-    `written` has texts to take the place of its own. As it is `printed` on a card, it has the line breaks of its cells.
+    `written` has texts to take the place of its own.
     """
     sort, code = sort.member(code)
-    own = sort.printed_trait if printed else sort.trait
-    values = [(written or {}).get(trait.name) or own(code, at) for at, trait in enumerate(sort.traits)]
+    values = [(written or {}).get(trait.name) or sort.trait(code, at) for at, trait in enumerate(sort.traits)]
     if sort.called:
         given = [(value,) if isinstance(value, str) else value for value in values]
         return evaluate(sort.called.body, dict(zip(sort.called.params, given, strict=True)))

@@ -19,6 +19,7 @@ from gdl.interpreter.runtime.state import Option, State, step
 from gdl.interpreter.runtime.views import View
 from gdl.model.types import NONE, NUMBER, PLAYER, Piece, Square
 
+from ..display.naming import shown_name
 from ..display.pictures.boards import square_key
 from ..rulebook.names import option_words
 from .zones import piece_key, seat_key, thing_key
@@ -200,7 +201,7 @@ def _in_pile(piece: Datum, domain: m.Expr, owners: list[int], view: View) -> lis
             likeliest = [seat * per_seat + at for seat in owners for at in range(per_seat)]
             for copy in [*likeliest, *range(component.copies)]:
                 if piece.code in view.codes(component, copy):
-                    name = view.game.wording.name(piece.type, piece.code)
+                    name = shown_name(view.game.wording, component.sort, piece.code)
                     return [
                         square_key(component.on_board.name, copy)
                         if component.on_board

@@ -10,16 +10,18 @@ from typing import Any
 from attrs import evolve, frozen
 
 from gdl import model as m
-from gdl.constants import evaluate
+from gdl.constants import evaluate, piece_name
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.views import UNSEEN
+from gdl.model.builtin import Constant
 from gdl.model.looks import Face, Picture
 from gdl.model.topology import DIRECTIONS
 from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
 from gdl.source import printable
 
 from .colors import COLORS, SEAT_COLORS, Color, in_one_ink, named_color
+from .naming import shown_name
 from .wording import spoken
 
 
@@ -73,6 +75,7 @@ class Look:
     picture: Picture | None = None
     heading: str = ""  # its name as a card has it, if that has line breaks
     text: str = ""  # on a card, below its name; it may have line breaks
+    size_sign: str = ""  # the letter of its size, as a square's outline has it
 
     @property
     def is_numbered(self) -> bool:
@@ -141,7 +144,7 @@ class Looks:
         self._seat_colors = chosen + [color for color in SEAT_COLORS if color not in chosen]
         self._decor: dict[tuple[m.Board, int], Decor] = {}
         self._symbol_colors: dict[m.Sort, dict[str, set[Color | None]]] = {}
-        self._pieces: dict[tuple[m.Sort, int], Look] = {}
+        self._pieces: dict[tuple[m.Sort, int], tuple[dict[str, str], Look]] = {}  # with the texts that each was drawn from
         self._markings: dict[object, list[Marking]] = {}
         self._truths: dict[m.Board, list[str]] = {}  # the names of those that have been drawn on each board
 
@@ -156,13 +159,13 @@ class Looks:
             return FACE_DOWN
         assert isinstance(type := component.holds, Piece)
         known = self._pieces.get((type.sort, code))
-        if not known or known.name != self.name(type, code):  # a player may have written on it
+        if not known or (known[0] and known[0] != self._own_texts(type.sort, code)):  # a player has written on it
             look = self._with_face(type.sort, code)
             if look.symbol and len(self._colors_by_symbol(type.sort)[_in_ink(look)]) > 1:
                 letter = look.color.letter if look.color else ""
                 look = evolve(look, badge=letter if look.owner is None else self.seat_signs[look.owner])
-            self._pieces[type.sort, code] = look
-        return self._pieces[type.sort, code]
+            known = self._pieces[type.sort, code] = self._own_texts(type.sort, code), look
+        return known[1]
 
     def token(self, token: m.Token, copy: int) -> Look:
         """One of a group bears its number, or its word's first letter."""
@@ -220,12 +223,27 @@ class Looks:
             shape = PieceShape.CARD
         look = self._piece(sort, shape, self.name(Piece(family), code), own_code)
         has_shape = bool(sort.shape or family.shape) or shape is PieceShape.CARD
-        text = "\n".join(filter(None, map(self.game.wording.constant, face.texts)))
-        heading = _with_line_breaks(sort, own_code, look.name)
-        look = evolve(
-            look, heading=heading if heading != look.name else "", text=_with_line_breaks(sort, own_code, text)
-        )
+        name, texts = shown_name(self.game.wording, family, code), self._own_texts(family, code)
+        heading = self._in_lines(piece_name(family, code, texts)) if texts else name
+        # The look's text was worked out before play, from the cells as they are on one line.
+        now = {family.trait(code, at): texts[each.name] for at, each in enumerate(family.traits) if each.name in texts}
+        lines = (self._in_lines([now.get(bit, bit) for bit in each]) for each in face.texts)
+        look = evolve(look, name=name, heading=heading if heading != name else "", text="\n".join(filter(None, lines)))
         return self._dressed(look, face, has_shape)
+
+    def _own_texts(self, family: m.Sort, code: int) -> dict[str, str]:
+        """What a card now has for each of its text parts: a player's words, or its cell with the line breaks."""
+        texts = {}
+        for index, trait in enumerate(family.traits):
+            if trait.type is TEXT and isinstance(own := family.trait(code, index), str):
+                written = self.game.wording.trait_text(family, code, index)
+                texts[trait.name] = str(family.printed_trait(code, index)) if written == own else written
+        return texts
+
+    def _in_lines(self, text: Constant) -> str:
+        """As `Wording.constant`, but it keeps line breaks."""
+        whole = "".join(bit if isinstance(bit, str) else self.name(*bit) for bit in text)
+        return "\n".join(map(printable, whole.split("\n")))
 
     def _dressed(self, look: Look, face: Face, has_shape: bool) -> Look:
         """A symbol or picture goes on the piece's shape, and stands alone if the rules give none."""
@@ -249,7 +267,7 @@ class Looks:
         size = None
         owner = None
         suit = ""
-        sign = ""
+        sign = size_sign = ""
         for index, trait in enumerate(sort.traits):
             value = sort.trait(code, index)
             if isinstance(value, str):
@@ -266,7 +284,7 @@ class Looks:
                 suit = SUITS[word].symbol
                 color = SUITS[word].color
             elif trait.name == "size" and len(trait.domain) <= 3 and value in trait.domain and sort.shape == "pyramid":
-                size = _size(trait.domain, value)
+                size, size_sign = _size(trait.domain, value), self._sign(trait.type, value).upper()
             else:
                 sign += self._sign(trait.type, value)
         if (len(name) <= 2 and size is None) or (shape is PieceShape.CARD and not sign and len(name) <= 12):
@@ -274,7 +292,7 @@ class Looks:
         elif shape in _STONES and len(sort.traits) == 1 and color in (COLORS["black"], COLORS["white"]):
             sign = ""
         details = self._details(sort, code)
-        return Look(name, shape, sign, color=color, size=size, owner=owner, suit=suit, details=details)
+        return Look(name, shape, sign, color=color, size=size, owner=owner, suit=suit, details=details, size_sign=size_sign)
 
     def _details(self, sort: m.Sort, code: int) -> str:
         values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]
@@ -371,15 +389,6 @@ def seat_of(component: m.Component, copy: int) -> int | None:
 
 def _in_ink(look: Look) -> str:
     return in_one_ink(look.symbol, look.color)
-
-
-def _with_line_breaks(sort: m.Sort, code: int, text: str) -> str:
-    """Gives back to a piece's own texts, wherever they stand in this one, the line breaks of their cells."""
-    for index in range(len(sort.traits)):
-        flat, broken = sort.trait(code, index), sort.printed_trait(code, index)
-        if isinstance(flat, str) and isinstance(broken, str) and flat != broken:
-            text = text.replace(printable(flat), "\n".join(map(printable, broken.split("\n"))))
-    return text
 
 
 def _shape(sort: m.Sort) -> PieceShape:

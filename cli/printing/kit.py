@@ -17,7 +17,7 @@ from ..display.scene import BoardView, SquareView, arrange
 from ..display.wording import counted, spoken
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
-from . import dice, sheets
+from . import cutouts, dice, sheets
 
 _STYLE = Path(__file__).with_name("kit.css")
 
@@ -32,15 +32,21 @@ def kit(game: CompiledGame, seed: int) -> str:
     if match.fault:
         raise match.fault
     every_board = arrange(looks, view).boards
-    stock = sheets.stock(looks)
-    contents = [f"{name.lower()} ({len(each)})" for name, each in stock.items()]
+    stock = cutouts.batches(looks, every_board)
+    contents = [f"{each.title.lower()} ({len(each.looks)})" for each in stock]
     if every_board:
         contents.insert(0, counted(len(every_board), "board"))
     about = f"A kit for {counted(game.players, 'player')}, from --seed {seed}"
     if contents:
         about += f", with {listed(contents)}"
-    sizes = {sheets.TOKENS: sheets.token_size(game, every_board)}
-    cutouts = [sheets.cut_sheets(name, each, sizes.get(name, sheets.COUNTER)) for name, each in stock.items()]
+    counters = [sheet for each in stock if not each.is_cards for sheet in cutouts.counter_sheets(each)]
+    cards = [sheet for each in stock if each.is_cards for sheet in cutouts.card_sheets(each)]
+    how = "Print it at full size, on one side of A4 or Letter."
+    if cards:
+        how += (
+            f" The last {len(cards)} pages are cards and their backs:"
+            " print those by themselves, on both sides, flipped on the long edge."
+        )
     return page(
         game.title,
         _STYLE.read_text(encoding="utf-8"),
@@ -48,7 +54,7 @@ def kit(game: CompiledGame, seed: int) -> str:
         tag(
             "section",
             tag("h1", game.title),
-            tag("p", f"{about}. Print it at full size, on one side of A4 or Letter."),
+            tag("p", f"{about}. {how}"),
             tag("div", as_html(rulebook(game.model, game.files, dealt=True)[1:]), class_="rules"),
             _dice(looks),
             _start(game, every_board),
@@ -56,7 +62,7 @@ def kit(game: CompiledGame, seed: int) -> str:
         (sheets.board_sheets(game, board) for board in every_board),
         sheets.score_sheets(looks),
         sheets.answer_sheets(game),
-        tag("div", cutouts, class_="stock") if stock else None,
+        tag("div", counters, cards, class_="stock") if stock else None,
     )
 
 

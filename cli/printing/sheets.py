@@ -1,11 +1,11 @@
-"""The things in a kit that are cut out or written on. Sizes are in millimeters."""
+"""The things in a kit that are played or written on. Sizes are in millimeters."""
 
 from __future__ import annotations
 
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from attrs import evolve
 from markupsafe import Markup
@@ -15,23 +15,18 @@ from gdl.interpreter.core import program as c
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.model.types import NUMBER, List, Piece, Type, Word
 
-from ..display.looks import Look, Looks, Marking, PieceShape
+from ..display.looks import Looks, Marking
 from ..display.markup import Content, tag
-from ..display.pictures import boards, pieces
+from ..display.pictures import boards
 from ..display.pictures.layouts import SQUARE, layout
 from ..display.scene import BoardView, SquareView, key_name
-from ..display.wording import sentence, several, spoken
-from .stock import needed
+from ..display.wording import sentence, spoken
 
 WIDTH, HEIGHT = 186, 236  # what fits below a heading on both A4 and Letter
 _LARGEST_SQUARE = 34
 _SMALLEST_SQUARE = 17
 _SMALLEST_BARE_SQUARE = 12
 _SMALLEST_FOR_PYRAMIDS = 28  # the base of a large pyramid is 25.4 across
-_CARD = 41, 57.4
-COUNTER = 20
-TOKENS = "Tokens"
-_TICK = 3  # the length of a cut mark
 _ROUNDS = 25  # in each half of an answer sheet
 
 
@@ -39,7 +34,7 @@ def sheet(title: str, *contents: Content) -> Markup:
     return tag("section", tag("h2", title), contents, class_="sheet")
 
 
-def _sized(width: float, height: float) -> dict[str, str]:
+def sized(width: float, height: float) -> dict[str, str]:
     return {"width": f"{width:.1f}mm", "height": f"{height:.1f}mm"}
 
 
@@ -55,8 +50,8 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
         if component.per_player
         else f"The {spoken(component.name)}"
     )
-    width, height, scale = places.width + 8, places.height + 8, _scale(game, board)
-    across, down = math.ceil(width * scale / WIDTH - 1e-6), math.ceil(height * scale / HEIGHT - 1e-6)
+    width, height, unit = places.width + 8, places.height + 8, scale(game, board)
+    across, down = math.ceil(width * unit / WIDTH - 1e-6), math.ceil(height * unit / HEIGHT - 1e-6)
     if board.geometry.look.cropped and across * down > 1:  # it stands for the table itself
         return
     squares = {
@@ -69,12 +64,12 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
         yield sheet(
             title + part,
             boards.board(
-                evolve(board, squares=squares), title, window, **_sized(window.width * scale, window.height * scale)
+                evolve(board, squares=squares), title, window, **sized(window.width * unit, window.height * unit)
             ),
         )
 
 
-def _scale(game: CompiledGame, board: BoardView) -> float:
+def scale(game: CompiledGame, board: BoardView) -> float:
     """Millimeters to a unit of its picture."""
     places, on_it = (
         layout(board.geometry),
@@ -87,92 +82,18 @@ def _scale(game: CompiledGame, board: BoardView) -> float:
     return max(least / SQUARE, min(_LARGEST_SQUARE / SQUARE, WIDTH / (places.width + 8), HEIGHT / (places.height + 8)))
 
 
-def token_size(game: CompiledGame, every_board: Sequence[BoardView]) -> float:
-    """Tokens are cut smaller than other counters if a board's squares call for that."""
-    squares = (_scale(game, board) * layout(board.geometry).square[0] for board in every_board)
-    return min([COUNTER, *(size for size in squares if size < _SMALLEST_SQUARE - 0.01)])
-
-
 def printed(game: CompiledGame, board: BoardView, square: SquareView) -> list[Marking]:
     """The markings that stay as they are all through the game."""
-    changing = {each.name for each in _changed_in_play(game) if each.on_board is board.component}
+    changing = {each.name for each in changed_in_play(game) if each.on_board is board.component}
     return [marking for marking in square.markings if marking.name not in changing]
 
 
 @functools.lru_cache(maxsize=1)
-def _changed_in_play(game: CompiledGame) -> list[m.Component]:
+def changed_in_play(game: CompiledGame) -> list[m.Component]:
     """What the rules write to once the first turn or choice has come, and so cannot be printed on a board."""
     later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
     written = {s.region for s in later if isinstance(s, c.Store)}
     return [component for component, area in game.lowered.areas.items() if area.cells in written]
-
-
-# Cards and counters
-
-
-def stock(looks: Looks) -> dict[str, list[Look]]:
-    """Every piece and token that a game needs, by what they are called."""
-    model, counts = looks.model, needed(looks.game)
-    found: dict[str, list[Look]] = {}
-    for sort in model.sorts:
-        if homes := [each for each in model.components if each.holds == Piece(sort) and isinstance(each, m.Container)]:
-            codes = sorted(counts[sort].elements())
-            for code in codes:
-                look, member = looks.piece(homes[0], code), sort.member(code)[0]
-                is_alike = (look.shape is PieceShape.CARD) == (looks.piece(homes[0], 0).shape is PieceShape.CARD)
-                found.setdefault(sentence(several((sort if is_alike else member).name)), []).append(look)
-    tokens = [
-        looks.token(component, copy)
-        for component in model.components
-        if isinstance(component, m.Token)
-        for copy in range(component.copies)
-    ]
-    return {name: each for name, each in (found | {TOKENS: tokens}).items() if each}
-
-
-def cut_sheets(title: str, looks: Sequence[Look], counter: float = COUNTER) -> Iterator[Markup]:
-    is_cards = looks[0].shape is PieceShape.CARD
-    width, height = _CARD if is_cards else (counter, counter)
-    across, down = int((WIDTH - 2 * _TICK) // width), int((HEIGHT - 2 * _TICK) // height)
-    for first in range(0, len(looks), across * down):
-        some = looks[first : first + across * down]
-        columns, rows = min(across, len(some)), math.ceil(len(some) / across)
-        drawn = (
-            pieces.placed(
-                (at % across + 0.5) * width,
-                (at // across + 0.5) * height,
-                width / 108,
-                pieces.card(look) if is_cards else pieces.piece(look),
-            )
-            for at, look in enumerate(some)
-        )
-        whole_width = columns * width + 2 * _TICK
-        whole_height = rows * height + 2 * _TICK
-        box = f"{-_TICK} {-_TICK} {whole_width:g} {whole_height:g}"
-        picture = tag(
-            "svg",
-            drawn,
-            _cut_marks(columns, rows, width, height),
-            viewBox=box,
-            role="img",
-            aria_label=title,
-            **_sized(whole_width, whole_height),
-        )
-        yield tag(
-            "section",
-            tag("h2", f"{title}: {first + 1} to {first + len(some)} of {len(looks)}"),
-            picture,
-            class_="cutouts",
-        )
-
-
-def _cut_marks(columns: int, rows: int, width: float, height: float) -> Markup:
-    """A tick at each end of every cut, and a small cross wherever two meet."""
-    xs, ys = [at * width for at in range(columns + 1)], [at * height for at in range(rows + 1)]
-    marks = [f"M{x:g} {-_TICK}v{_TICK}M{x:g} {ys[-1]:g}v{_TICK}" for x in xs]
-    marks += (f"M{-_TICK} {y:g}h{_TICK}M{xs[-1]:g} {y:g}h{_TICK}" for y in ys)
-    marks += (f"M{x - 1:g} {y:g}h2M{x:g} {y - 1:g}v2" for x in xs for y in ys)
-    return tag("path", d="".join(marks), stroke="#000", stroke_width=0.2, class_="cut-marks")
 
 
 # Score sheets

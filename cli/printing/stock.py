@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from gdl import model as m
 from gdl.analysis.usage import container_at
@@ -28,24 +28,42 @@ _OPENINGS = 30  # played to see what the setup adds, since chance or a choice ma
 _OPENING_MOVES = 2_000  # in all of them together
 
 
-def needed(game: CompiledGame) -> dict[m.Sort, Counter[int]]:
-    """How many of each piece: those that the game starts with, those that its setup adds, and spares for play."""
+@frozen
+class Supply:
+    pieces: Counter[int]
+    spares: Counter[int]  # to stand in for a piece that is promoted
+
+
+def needed(game: CompiledGame) -> dict[m.Sort, Supply]:
+    """How many of each piece: those that the game starts with, those that its setup adds, and more for play."""
     model = game.model
     opening, later = _phases(model)
     added_at_first = {_sort(add) for add in _adds(opening)}
     counts = _most_in_openings(game, [sort for sort in model.sorts if sort in added_at_first])
     added_later = _adds(later)
+    swaps = {each.span for each in statements(later, offers=True) if isinstance(each, m.Remove)}
     found = {}
     for sort in model.sorts:
         at_first = population(model, sort) | counts.get(sort, Counter())
         codes = {code for add in added_later if _sort(add) is sort for code in _codes(add)}
         boards = [each for each in model.components if isinstance(each, m.Board) and each.sort is sort]
-        if squares := sum(board.copies * board.topology.size for board in boards):
+        spares = Counter[int]()
+        only_changes = all(add.span in swaps for add in added_later if _sort(add) is sort)  # by `set PIECE's PART`
+        if codes and only_changes and not codes >= set(at_first):
+            pieces, spares = at_first, _for_promotion(at_first, codes)
+        elif squares := sum(board.copies * board.topology.size for board in boards):
             filling = Counter(dict.fromkeys(codes, math.ceil(squares / sort.count)))
-            found[sort] = at_first | (population(model, sort) + filling)
+            pieces = at_first | (population(model, sort) + filling)
         else:
-            found[sort] = at_first + Counter(dict.fromkeys(codes, _SPARES))
+            pieces = at_first + Counter(dict.fromkeys(codes, _SPARES))
+        found[sort] = Supply(pieces, spares)
     return found
+
+
+def _for_promotion(at_first: Counter[int], codes: set[int]) -> Counter[int]:
+    """One more of a piece that the set has already. Of any other, a share of the pieces that could become it."""
+    share = math.ceil(sum(many for code, many in at_first.items() if code not in codes) / len(codes))
+    return Counter({code: 1 if at_first[code] else share for code in codes})
 
 
 def _phases(model: m.Model) -> tuple[list[m.Block], list[m.Block]]:

@@ -9,35 +9,13 @@ from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
-from gdl import model as m
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Datum, Group, Node, Wording, groups
 from gdl.interpreter.runtime.state import Option, Outcome
-from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, Piece, Square, Word
+from gdl.model.types import PLAYER, Piece, Square
 
+from ..display.naming import lacks_words, piece_words
 from ..display.wording import spoken
-
-
-def piece_words(wording: Wording, family: m.Sort, code: int) -> str:
-    """Like "small red pyramid" or "Ann's size 2 pyramid", where the plain names are "small red" and "Ann 2"."""
-    sort, own_code = family.member(code)
-    types = [trait.type for trait in sort.traits]
-    if _has_a_name(sort):
-        return wording.name(Piece(family), code)
-    owners, qualities = list[str](), list[str]()
-    for index, trait in enumerate(sort.traits):
-        value = sort.trait(own_code, index)
-        if value == NONE or (trait.type is TRUTH and not value):
-            continue
-        word = wording.name(trait.type, value)
-        if trait.type is PLAYER and not owners:
-            owners.append(f"{word}'s")
-        elif isinstance(trait.type, Word):
-            qualities.append(word)
-        else:
-            qualities.append(spoken(trait.name) if trait.type is TRUTH else f"{spoken(trait.name)} {word}")
-    is_named_by_a_word = len(types) == 1 and isinstance(types[0], Word)
-    return " ".join([*owners, *qualities, *([] if is_named_by_a_word else [spoken(sort.name).lower()])])
 
 
 def option_words(option: Option | Outcome) -> str:
@@ -83,10 +61,7 @@ def _datum(node: Node) -> Datum | None:
 
 
 def _lacks_words(piece: Datum) -> bool:
-    if not isinstance(piece.type, Piece) or piece.code < 0:
-        return False
-    sort = piece.type.sort.member(piece.code)[0]
-    return not _has_a_name(sort) and any(trait.type in (PLAYER, TRUTH) for trait in sort.traits)
+    return isinstance(piece.type, Piece) and piece.code >= 0 and lacks_words(piece.type.sort, piece.code)
 
 
 def _repeats_the_owner(nodes: Sequence[Node]) -> bool:
@@ -103,8 +78,3 @@ def _repeats_the_owner(nodes: Sequence[Node]) -> bool:
     sort = piece.type.sort
     owners = [sort.trait(piece.code, at) for at, trait in enumerate(sort.traits) if trait.type is PLAYER]
     return owners[:1] == [player.code]
-
-
-def _has_a_name(sort: m.Sort) -> bool:
-    types = [trait.type for trait in sort.traits]
-    return bool(sort.called) or TEXT in types or types == [PLAYER] or set(types) <= {NUMBER}

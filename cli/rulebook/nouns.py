@@ -28,11 +28,11 @@ from gdl.model.types import (
 )
 from gdl.syntax import tree as t
 
+from ..display.naming import piece_words
 from ..display.wording import ordinal, spoken
 from . import clauses, terms
 from .english import YOU, Phrase, indefinite, is_plural, plural, singular
 from .functions import WORDS
-from .names import piece_words
 from .scope import Scope, component_noun, type_noun, variable_noun
 
 _OPERATORS = {Operator.PLUS: "plus", Operator.MINUS: "minus", Operator.TIMES: "times", Operator.DIVIDE: "divided by"}

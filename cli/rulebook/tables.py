@@ -12,9 +12,9 @@ from gdl.model.builtin import Constant
 from gdl.model.topology import letters
 from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, Piece, Square, Word, item_type
 
+from ..display.naming import piece_words
 from ..display.wording import sentence, spoken
 from . import nouns
-from .names import piece_words
 from .scope import Scope, type_noun, variable_noun
 
 Table = tuple[tuple[str, str], ...]

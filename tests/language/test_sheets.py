@@ -98,7 +98,6 @@ def test_line_breaks_are_kept_only_for_printing(game):
     (sort,) = game(rules, 'name,text\nKeep," 4  walls\n\n2 gold\n"\n').model.sorts
     assert (sort.trait(2, 2), sort.printed_trait(2, 2)) == ("4 walls 2 gold", "4 walls\n\n2 gold")
     assert "".join(piece_name(sort, 2)) == "Keep: 4 walls 2 gold"
-    assert "".join(piece_name(sort, 2, printed=True)) == "Keep: 4 walls\n\n2 gold"
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from ..markup import joined, tag
 from ..scene import BoardView
 from . import grounds
 from .layouts import Point, layout
-from .pieces import FAINT, glyph, label, placed, text_at, triangle
+from .pieces import FAINT, OUTLINE, glyph, label, placed, text_at, triangle
 from .standing import seeds, standing
 
 _UP, _DOWN = "#1f7a45", "#b8352a"
@@ -157,7 +157,7 @@ def _markings(markings: list[Marking], is_track: bool) -> Iterator[Markup]:
     colors = [each for each in markings if each.color and each.color.name == each.text]
     sized = [each for each in markings if each.sizes]
     for size in (size for marking in sized for size in marking.sizes):
-        yield placed(0, 6, 0.8, triangle(size, fill="none", stroke=FAINT, stroke_width=2, stroke_dasharray="5 4"))
+        yield placed(0, 6, OUTLINE, triangle(size, fill="none", stroke=FAINT, stroke_width=2, stroke_dasharray="5 4"))
     if sized:
         yield text_at("/".join("/".join(each.sign.upper()) for each in sized), 0, 25, 26, 40, FAINT)
     if colors:

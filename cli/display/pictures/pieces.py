@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterable
 from typing import assert_never
 
@@ -14,9 +13,13 @@ from gdl.model.looks import Picture
 from ..colors import COLORS, Color, shaded
 from ..looks import FACE_DOWN, RANKS, Look, PieceShape
 from ..markup import Content, joined, tag
+from . import lettering
 
 INK, FAINT, PAPER = "#22252b", "#5f5a4e", "#fffdf7"
 PYRAMIDS = 0.56, 0.78, 1.0  # the widths of the three sizes
+OUTLINE = 0.8  # the scale of a pyramid's outline on a square
+CARD = 98, 138  # the size of a card's edge
+_CARD_ROOM = 84  # the width of its text
 _AS_TEXT = "\ufe0e"  # after a chess pawn, which phones would otherwise draw as an emoji
 _PLAIN = Color("", "", "", "#e3d5b8")
 _PAWN = "M-13-12a21 21 0 1 1 26 0Q17 14 34 30v12h-68V30Q-17 14-13-12z"
@@ -36,8 +39,7 @@ def placed(x: float, y: float, scale: float, *contents: Content) -> Markup:
 
 def text_at(text: str, x: float, y: float, size: float, room: float = 1000, fill: str = INK, **more: str) -> Markup:
     """Centered on a point, and smaller if it would be wider than the room."""
-    letter_width = 0.7 if "font_weight" in more else 0.6  # as a share of the type size
-    size = min(size, room / (letter_width * max(cell_len(text), 1)))
+    size = min(size, room / (lettering.width(text, "font_weight" in more) or 1))
     return tag(
         "text", text, x=float(x), y=y + 0.35 * size, font_size=float(size), fill=fill, text_anchor="middle", **more
     )
@@ -115,7 +117,7 @@ def piece(look: Look) -> Markup:
             pips = (
                 tag("circle", cx=(pip - size / 2) * 11, cy=35, r=2.6, fill=PAPER, stroke=INK) for pip in range(size + 1)
             )
-            sign = _emblem(look, 19 - 4 * size, 21 + 5 * size, 26 + 8 * size, color)
+            sign = _emblem(look, 21 - 4 * size, 21 + 5 * size, 24 + 9 * size, color)
             return joined(triangle(size, **paint), sign, pips if look.size is not None else None)
         case PieceShape.PAWN:
             is_long = len(look.sign) > 1 and not (look.symbol or look.picture)  # too long for its head
@@ -136,7 +138,8 @@ def piece(look: Look) -> Markup:
 
 def card(look: Look) -> Markup:
     """Draws a card within a box of 100 by 140."""
-    edge = tag("rect", x=-49, y=-69, width=98, height=138, rx=8, fill=PAPER, stroke=INK, stroke_width=1.2)
+    width, height = CARD
+    edge = tag("rect", x=-width / 2, y=-height / 2, width=width, height=height, rx=8, fill=PAPER, stroke=INK, stroke_width=1.2)
     if look is FACE_DOWN:
         back = tag("rect", x=-42, y=-62, width=84, height=124, rx=4, fill="#35578f")
         return joined(edge, back, tag("path", d="M0-44 28 0 0 44-28 0z", fill="none", stroke="#c9d8f2", stroke_width=3))
@@ -147,8 +150,8 @@ def card(look: Look) -> Markup:
         return joined(edge, _illustrated(look, ink))
     if look.suit:
         corner = [
-            text_at(look.sign, -28, -50, 30, 36, ink, font_weight="700"),
-            text_at(look.suit, -28, -22, 28, fill=ink),
+            text_at(look.sign, -26, -48, 30, 34, ink, font_weight="700"),
+            text_at(look.suit, -26, -20, 28, fill=ink),
         ]
         return joined(edge, corner, text_at(look.suit, 12, 28, 68, fill=ink))
     is_numbered = look.sign.isdigit() and len(look.name) <= 12 and not look.details
@@ -156,18 +159,25 @@ def card(look: Look) -> Markup:
         return joined(
             edge,
             text_at(RANKS.get(look.name, look.sign), 0, -12, 64, 80, ink, font_weight="700"),
-            text_at(look.name, 0, 46, 20, 88),
+            text_at(look.name, 0, 46, 20, _CARD_ROOM),
         )
     band = tag("rect", x=-43, y=-63, width=86, height=9, rx=3, fill=(look.color or _PLAIN).ink)
     return joined(
-        edge, band, _paragraph(look.heading or look.name), text_at(look.details, 0, 59, 8, 88) if look.details else None
+        edge, band, _paragraph(look.heading or look.name), text_at(look.details, 0, 59, 8, _CARD_ROOM) if look.details else None
     )
+
+
+def printed_back(title: str) -> Markup:
+    """The back of a card on paper. It has a white margin and no edge, as the two sides are never quite in line."""
+    panel = tag("rect", x=-41, y=-61, width=82, height=122, rx=4, fill="#35578f")
+    diamond = tag("path", d="M0-52 34 0 0 52-34 0z", fill="none", stroke="#c9d8f2", stroke_width=2)
+    return joined(panel, diamond, text_at(title, 0, 0, 11, 52, "#fff", font_weight="700"))
 
 
 def _titled(look: Look) -> Content:
     """A card with its name on a band, then any picture or symbol, and its text."""
     color = look.color or _PLAIN
-    top = [tag("rect", x=-45, y=-65, width=90, height=24, rx=5, fill=color.ink), _bold(look.name, -53, 15, 96, color)]
+    top = [tag("rect", x=-45, y=-65, width=90, height=24, rx=5, fill=color.ink), _bold(look.name, -53, 15, _CARD_ROOM, color)]
     if not (look.picture or look.symbol):
         return [top, _paragraph(look.text, 13, 100, 14)]
     drawn = _image(look.picture, -16, 88, 44) if look.picture else placed(0, -18, 1, glyph(look.symbol, None, 38))
@@ -179,23 +189,21 @@ def _illustrated(look: Look, ink: str) -> Content:
     y, height = (14, 84) if look.suit else (-34, 58)
     drawn = _image(look.picture, y, 86, height) if look.picture else placed(0, y, 1, glyph(look.symbol, look.color, 52))
     if look.suit:
-        return [drawn, text_at(look.sign + look.suit, -18, -50, 28, 54, ink, font_weight="700")]
+        return [drawn, text_at(look.sign + look.suit, -17, -50, 28, 52, ink, font_weight="700")]
     return [
         drawn,
         _paragraph(look.heading or look.name, 26, 54),
-        text_at(look.details, 0, 60, 8, 88) if look.details else None,
+        text_at(look.details, 0, 60, 8, _CARD_ROOM) if look.details else None,
     ]
 
 
 def _paragraph(text: str, y: float = 2, height: float = 102, largest: int = 22) -> Content:
     """In the largest type that fits a card."""
-    wide = cell_len(text) / max(len(text), 1)
     for size in (each for each in (22, 17, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3) if each <= largest):
-        across = int(86 / (0.56 * size * wide))
-        lines = [line for part in text.split("\n") for line in textwrap.wrap(part, across) or [""]]
+        lines = lettering.wrapped(text, _CARD_ROOM / size)
         fits = len(lines) * 1.22 * size <= height
-        splits_a_word = any(len(word) > across for word in text.split())
-        if fits and (size <= 12 or not splits_a_word):
+        splits_a_word = any(lettering.width(word) * size > _CARD_ROOM for word in text.split())
+        if fits and (size <= 8 or not splits_a_word):
             break
     return [text_at(line, 0, y + (at - (len(lines) - 1) / 2) * 1.22 * size, size) for at, line in enumerate(lines)]
 
