@@ -144,7 +144,9 @@ class Looks:
         self._seat_colors = chosen + [color for color in SEAT_COLORS if color not in chosen]
         self._decor: dict[tuple[m.Board, int], Decor] = {}
         self._symbol_colors: dict[m.Sort, dict[str, set[Color | None]]] = {}
-        self._pieces: dict[tuple[m.Sort, int], tuple[dict[str, str], Look]] = {}  # with the texts that each was drawn from
+        self._pieces: dict[
+            tuple[m.Sort, int], tuple[dict[str, str], Look]
+        ] = {}  # with the texts that each was drawn from
         self._markings: dict[object, list[Marking]] = {}
         self._truths: dict[m.Board, list[str]] = {}  # the names of those that have been drawn on each board
 
@@ -292,7 +294,9 @@ class Looks:
         elif shape in _STONES and len(sort.traits) == 1 and color in (COLORS["black"], COLORS["white"]):
             sign = ""
         details = self._details(sort, code)
-        return Look(name, shape, sign, color=color, size=size, owner=owner, suit=suit, details=details, size_sign=size_sign)
+        return Look(
+            name, shape, sign, color=color, size=size, owner=owner, suit=suit, details=details, size_sign=size_sign
+        )
 
     def _details(self, sort: m.Sort, code: int) -> str:
         values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]

@@ -11,13 +11,13 @@ from gdl.builtins import lists
 from gdl.diagnostics import listed
 
 from ..display.wording import sentence, spoken
-from . import nouns, steps, terms
+from . import nouns, selections, steps, terms
 from .document import Paragraph, headed
 from .english import indefinite
 from .scope import Scope, variable_noun
 
 # A reason that states a rule ("you must follow suit"), and not what is wrong with one move ("that square is taken").
-_STATES_A_RULE = re.compile(r"^(an?|only|it takes) |\b(must|only|never|cannot)\b")
+_STATES_A_RULE = re.compile(r"^(an?|only|it takes) |\b(must|only|never|cannot)\b|, (take|choose|pick|play|use) ")
 
 
 def whole(action: m.Action) -> m.Action:
@@ -63,7 +63,7 @@ def given(params: tuple[m.Var, ...]) -> str:
 def _choice(scope: Scope, var: m.Var, domain: m.Expr) -> str:
     if isinstance(domain, m.Call) and domain.builtin is lists.SUBSETS:
         return nouns.noun(scope, domain).text
-    return nouns.any_one(scope, var, domain)
+    return selections.any_one(scope, var, domain)
 
 
 def reason(scope: Scope, need: m.Need) -> str:

@@ -22,6 +22,8 @@ from .scope import Scope, component_noun, type_noun
 
 _SECRECY = {Visibility.PRIVATE: ", kept secret from the others", Visibility.HIDDEN: ", face down", Visibility.OPEN: ""}
 _MOST_NAMED = 12  # pieces or values that are listed one by one
+_FEW, _SHORT = 6, 24  # pieces with text that are listed by name, and the letters of each name
+_MOST_HOLES = 24
 
 
 def contents(scope: Scope) -> Iterator[Paragraph]:
@@ -62,6 +64,8 @@ def _sort(scope: Scope, sort: m.Sort) -> Paragraph:
     if any(trait.type is TEXT for trait in sort.traits):
         total = len(sort.catalog.full_set)
         copies = f", {total} with their copies" if total != sort.count else ""
+        if 1 < sort.count <= _FEW and not copies and all(len(each) <= _SHORT for each in _names(scope, sort)):
+            return Paragraph(f"{name}: {listed(_names(scope, sort))}")
         return Paragraph(f"{sort.count} different {name}{copies}")
     traits = [
         f"{indefinite(spoken(trait.name))} ({nouns.constant(scope, List(trait.type), tuple(trait.domain), 'or').text})"
@@ -72,6 +76,10 @@ def _sort(scope: Scope, sort: m.Sort) -> Paragraph:
     if supply := _supply(scope.survey.model, sort):
         name, owned = f"{supply[0]} {name}", supply[1]
     return Paragraph(f"{name}{owned}, each with {listed(traits)}" if traits else name + owned)
+
+
+def _names(scope: Scope, sort: m.Sort) -> list[str]:
+    return [nouns.constant(scope, Piece(sort), code).text for code in range(sort.count)]
 
 
 def _supply(model: m.Model, sort: m.Sort) -> tuple[int, str] | None:
@@ -103,8 +111,8 @@ def _board(scope: Scope, board: m.Board) -> Paragraph:
         form += " of hexagons" if isinstance(shape, Hex) else ""
     points = []
     if topology.holes and not topology.names:
-        is_sparse = len(topology.holes) > _MOST_NAMED
-        holes = listed(map(topology.name, sorted(topology.holes)))
+        is_sparse = len(topology.holes) > _MOST_HOLES
+        holes = listed(map(topology.name, sorted(topology.holes)), "or")
         points.append(
             Paragraph(
                 f"only the {len(topology.squares)} squares drawn on it are used" if is_sparse else f"it has no {holes}"
@@ -179,7 +187,7 @@ def _start(scope: Scope, value: m.Scalar) -> str:
     if starts == [NONE]:
         return ""
     if value.holds is TRUTH:
-        return f", which is {'so' if starts[0] else 'not so'} at first"
+        return f": {'yes' if starts[0] else 'no'} at first"
     if isinstance(value.holds, Square):
         starts = list(dict.fromkeys(each % value.holds.board.topology.size for each in starts))
     values = starts if len(starts) == 1 else value.initial
@@ -222,7 +230,13 @@ def starting_places(scope: Scope) -> Iterator[Paragraph]:
             if component.holds is TRUTH and not component.group:
                 subjects = [Phrase("each player")] if component.per_player else []
                 what = f"whether {clauses.predicate(name, subjects, False).text}"
-            if group := component.group:
+            if component.holds is TRUTH and component.group:
+                keys = nouns.constant(scope, List(component.group.key_type), component.group.keys).text
+                if component.owner.copies_per_seat:
+                    what = f"whether {clauses.predicate(name, [Phrase('each player')], False).text}, for each of {keys}"
+                else:
+                    what = f"whether {clauses.predicate(name, [Phrase(f'each of {keys}')], False).text}"
+            elif group := component.group:
                 what += f" for each of {nouns.constant(scope, List(group.key_type), group.keys).text}"
             details = (
                 _choices(scope, component)

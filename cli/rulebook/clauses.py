@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
+
 from gdl import model as m
 from gdl.builtins import boards, lists, numbers, players
 from gdl.diagnostics import listed
 from gdl.keywords import Connective
-from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, List, Piece, Square, Word
+from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, List, Piece, Square, Word, item_type
 
 from ..display.wording import spoken
-from . import nouns, terms
+from . import nouns, selections, terms
 from .english import Phrase, indefinite, second_person
 from .scope import Scope, variable_noun
 
 # How the left side stands to the right, by whether the comparison is strict and whether the left is the lesser.
 _ORDER = {(True, True): "less than", (False, True): "at most", (True, False): "more than", (False, False): "at least"}
+_RELATIVE = re.compile(r"\(|\b(what|that|which|whose|who|if)\b")  # a verb after one of these may not be the main one
 _QUANTIFIERS = ("some ", "no ", "every ")
 
 
@@ -42,12 +45,32 @@ def clause(scope: Scope, formula: m.Expr, denied: bool = False) -> Phrase:
             subjects = [nouns.noun(scope, formula.owner)] if formula.owner else []
             return predicate(spoken(formula.component.name), subjects, denied)
         case m.Ref():
-            return _says(nouns.reference(scope, formula), "true", denied)
+            return _member(scope, formula, denied)
         case m.TraitOf(piece=piece) if isinstance(piece.type, Piece):
             return predicate(spoken(piece.type.sort.traits[formula.index].name), [nouns.noun(scope, piece)], denied)
         case m.Local():
             return _says(scope.phrase(formula.var), "true", denied)
     return _says(Phrase(f'"{spoken(formula.span.text)}"'), "true", denied)
+
+
+def _member(scope: Scope, ref: m.Ref, denied: bool) -> Phrase:
+    """One of a group of values that are true or false: 'the number is kept', 'you may castle for the wing'."""
+    group = ref.component.group
+    assert group and isinstance(ref.owner, m.Call)
+    player, _, place = ref.owner.args
+    key = nouns.noun(scope, place.args[0] if isinstance(place, m.Call) else place)
+    if not group.copies_per_seat:
+        return predicate(spoken(ref.component.name), [key], denied)
+    stated = predicate(spoken(ref.component.name), [nouns.noun(scope, player)], denied)
+    return Phrase(f"{stated.text} for {key.closed}")
+
+
+def of_each(scope: Scope, ref: m.Ref, var: m.Var, source: m.Expr, denied: bool) -> Phrase:
+    """That a value is true, or false, for all of several: 'the numbers are kept'."""
+    several = nouns.noun(scope, source)
+    if item_type(source.type) is NUMBER and not several.text.startswith("the "):
+        several = Phrase(f"the numbers {several.text}", is_plural=True)
+    return clause(scope.bind(var, several), ref, denied)
 
 
 def _says(subject: Phrase, quality: str, denied: bool) -> Phrase:
@@ -67,6 +90,9 @@ def predicate(name: str, subjects: list[Phrase], denied: bool) -> Phrase:
         stated = name.replace(" is ", " is not ").replace(" are ", " are not ") if denied else name
         stated = stated if first in ("a", "an", "the", "all") else f"the {stated}"
         return Phrase(f"{stated} for {listed(words)}" if words else stated)
+    if len(subjects) == 1 and rest and first in ("all", "any", "no", "none", "some", "every", "each"):
+        verb = ("do not count", "does not count") if denied else ("count", "counts")
+        return Phrase(f'{words[0]} {verb[not subjects[0].is_plural]} as "{name}"')
     if len(subjects) == 1:
         return _says(subjects[0], "yours" if name == "mine" else name.removeprefix("is "), denied)
     if len(subjects) > 1 and first == "is":
@@ -90,7 +116,7 @@ def _logic(scope: Scope, formula: m.Logic, denied: bool) -> Phrase:
     link = "and" if (formula.connective is Connective.AND) != denied else "or"
     subject, verb, _ = parts[0].text.partition(" is ")
     is_shared = verb and all(not each.is_loose and each.text.startswith(f"{subject} is ") for each in parts)
-    if is_shared and not subject.startswith(_QUANTIFIERS):
+    if is_shared and not subject.startswith(_QUANTIFIERS) and not _RELATIVE.search(subject):
         rest = (each.text.removeprefix(f"{subject} ") for each in parts[1:])
         return Phrase(f" {link} ".join([parts[0].text, *rest]), is_loose=True)
     is_long = len(parts) > 2 or any(each.text.count(" ") > 5 for each in parts)
@@ -112,11 +138,16 @@ def _quantified(scope: Scope, formula: m.Some, denied: bool) -> Phrase:
     if denied and isinstance(body, m.Call) and body.builtin is numbers.NOT:
         body, word = body.args[0], "every"
     test, subject = clause(scope, body), scope.phrase(formula.var).text
-    if word == "every" and " not " in test.text and " not " not in (opposite := clause(scope, body, True)).text:
+    if (
+        word == "every"
+        and " not " in test.text
+        and not test.is_loose
+        and " not " not in (opposite := clause(scope, body, True)).text
+    ):
         test, word = opposite, "no"
     if only := _only_item(formula.source):
         return clause(scope.bind(formula.var, nouns.noun(scope, only)), formula.body, denied)
-    items = nouns.among(scope, variable_noun(formula.var), formula.source)
+    items = selections.among(scope, variable_noun(formula.var), formula.source)
     if word == "some" and items.startswith("line among "):
         word, items = "one of", items.removeprefix("line among ")
     is_simple = not test.is_loose and test.text.count(subject) == 1 and not (word == "every" and " not " in test.text)
@@ -181,6 +212,13 @@ def _sameness(scope: Scope, left: m.Expr, right: m.Expr, denied: bool) -> Phrase
         return Phrase(f"{'just one of' if denied else 'both or neither of'} {both} hold{'s' if denied else ''}")
     if isinstance(left, m.Call) and left.builtin is players.ACTIVE:
         left, right = right, left
+    if (
+        isinstance(left, m.Call)
+        and left.builtin is numbers.REMAINDER
+        and scope.value(left.args[1]) == 2
+        and (odd := scope.value(right)) in (0, 1)
+    ):
+        return _says(nouns.noun(scope, left.args[0]), "odd" if bool(odd) != denied else "even", False)
     subject, other = nouns.noun(scope, _placed(left)), nouns.noun(scope, _placed(right))
     if isinstance(right, m.Call) and right.builtin is players.ACTIVE:
         return Phrase(f"it is {'not ' if denied else ''}{subject.owning('turn').text}")
@@ -199,6 +237,8 @@ def _sameness(scope: Scope, left: m.Expr, right: m.Expr, denied: bool) -> Phrase
         return Phrase(
             f"{nouns.reference(scope, left).text} {'does not show' if denied else 'shows'} {_face(scope, right)}"
         )
+    if isinstance(left, m.TraitOf) and subject.text.endswith(f"'s {(trait := other.text.removeprefix('the '))}"):
+        return _says(nouns.noun(scope, left.piece), f"of that {trait}", denied)
     if "'s " in subject.text and subject.text.rpartition(" ")[2] == other.text.rpartition(" ")[2]:
         return _says(subject, f"the same as {other.closed}", denied)
     return _says(subject, other.text if isinstance(right, m.Arithmetic) else other.closed, denied)
@@ -207,6 +247,8 @@ def _sameness(scope: Scope, left: m.Expr, right: m.Expr, denied: bool) -> Phrase
 def _face(scope: Scope, face: m.Expr) -> str:
     if isinstance(face, m.Call) and face.builtin is lists.LISTING:
         return " or ".join(_face(scope, each) for each in face.args)
+    if isinstance(face, m.Ref) and _is_die(face):
+        return f"the same as {nouns.reference(scope, face).text}"
     words = nouns.noun(scope, face, "or").closed
     return f'"{words}"' if isinstance(face, m.Const) and isinstance(face.type, Word) else words
 

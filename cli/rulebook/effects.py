@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from typing import assert_never
 
@@ -9,11 +10,13 @@ from gdl import model as m
 from gdl.builtins import boards
 from gdl.diagnostics import listed
 from gdl.keywords import Operator
-from gdl.model.types import NONE, TRUTH, List, Square, container_of, item_type
+from gdl.model.types import NONE, PLAYER, TRUTH, List, Square, container_of, item_type
 
-from . import clauses, nouns
+from . import clauses, nouns, selections
 from .english import YOU, Phrase, indefinite, plural, second_person
 from .scope import Scope, type_noun, variable_noun
+
+_ARTICLE = re.compile(r"\b(an?|the) $")
 
 
 def does(scope: Scope, words: str, needs_subject: bool = False) -> str:
@@ -46,7 +49,7 @@ def effect(scope: Scope, line: m.Effect) -> str:
         case m.Pick() if line.question:
             return f'to settle {scope.phrase(line.var).text}, ask: "{line.question}"'
         case m.Pick():
-            words = f"pick {nouns.any_one(scope, line.var, line.source)} at random"
+            words = f"pick {selections.any_one(scope, line.var, line.source)} at random"
         case m.Deal():
             words = f"give out {noun(line.source)} in random order, as {_target(scope, line.target).text}"
         case m.MoveToken():
@@ -80,18 +83,33 @@ def effect(scope: Scope, line: m.Effect) -> str:
 def _say(scope: Scope, line: m.Say) -> str:
     """What is said of whoever acts is put to them: "{me} must sing" is "you must sing"."""
     said = nouns.noun(scope, line.text).text
+    if line.audience and line.audience.span.text == "me":
+        return does(scope, f"are told: {said}", needs_subject=True)
     if line.audience:
         return f"tell {nouns.noun(scope, line.audience).text}: {said}"
-    parts = line.text.parts if isinstance(line.text, m.Text) else ()
+    subject, *rest = line.text.parts if isinstance(line.text, m.Text) and len(line.text.parts) > 1 else ("", "")
     if (
-        len(parts) != 2
-        or not isinstance(parts[0], m.Local)
-        or parts[0].var is not m.ME
-        or not str(parts[1]).startswith(" ")
+        isinstance(subject, str)
+        or subject.type is not PLAYER
+        or not (isinstance(rest[0], str) and rest[0].startswith(" "))
     ):
         return f"announce: {said}"
-    rest = re.sub(r"(^ |, and )(\w+)", lambda found: found[1] + second_person(found[2]), str(parts[1]))
-    return does(scope, (re.sub(r"\btheir\b", "your", rest) if scope.me == YOU else rest).strip(), needs_subject=True)
+    for before, part in itertools.pairwise(rest):
+        if not isinstance(part, str) and part.type is not PLAYER and not _ARTICLE.search(str(before)):
+            return f"announce: {said}"  # what is filled in would not read as part of a sentence
+    is_me = isinstance(subject, m.Local) and subject.var is m.ME
+    words = ""
+    for part in rest:
+        if not isinstance(part, str):
+            filled = nouns.noun(scope, part).closed
+            words = (_ARTICLE.sub("", words) if filled.startswith("the ") else words) + filled
+        elif is_me:
+            verbs = r"(, and )(\w+)" if words else r"(^ |, and )(\w+)"
+            part = re.sub(verbs, lambda found: found[1] + second_person(found[2]), part)
+            words += re.sub(r"\btheir\b", "your", part) if scope.me == YOU else part
+        else:
+            words += part
+    return does(scope, words.strip(), needs_subject=True) if is_me else nouns.noun(scope, subject).closed + words
 
 
 def _target(scope: Scope, target: m.Target) -> Phrase:
@@ -117,7 +135,8 @@ def _set(scope: Scope, line: m.Set) -> str:
         return f"from now on, {clauses.clause(scope, ref).text} only if at this moment {clauses.clause(scope, line.value).text}"
     target = _target(scope, line.target)
     if ref.type is TRUTH and (settled := scope.truth(line.value)) is not None:
-        return f"from now on, {target.text} {target.be} {'true' if settled else 'false'}"
+        assert line.target.var and line.target.owners
+        return f"from now on, {clauses.of_each(scope, ref, line.target.var, line.target.owners, not settled).text}"
     if isinstance(line.value, m.Local) and scope.phrase(line.value.var).text == target.text:
         return ""  # as after `draw ... as question`
     if scope.value(line.value) == NONE:

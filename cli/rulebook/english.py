@@ -8,6 +8,7 @@ import re
 from attrs import frozen
 
 _PARTICIPLES = ("ed", "ing", "ken", "kept", "won", "held", "off", "lost", "left")
+_QUALITIES = ("free", "open", "empty", "full", "legal", "live", "spare", "safe", "available", "vacant", "adjacent")
 
 
 @frozen
@@ -100,6 +101,11 @@ def second_person(verb: str) -> str:
     from inflex import Verb
 
     return str(Verb(verb).plural()) if verb.isalpha() and verb.endswith("s") else verb
+
+
+def is_quality(name: str) -> bool:
+    """Whether a name such as `free` says what some things are like, and not what they are."""
+    return name in _QUALITIES
 
 
 def is_participle(name: str) -> bool:

@@ -46,8 +46,10 @@ def as_text(sections: Iterable[Section], width: int) -> str:
 
 def _diagrams(pictures: tuple[Picture, ...], width: int) -> Iterator[str]:
     """Small grids, side by side if there is room, with a key to their letters. The words say enough of any other."""
-    key: dict[str, str] = {}
-    drawn = [_diagram(each, key) for each in pictures if _is_a_small_grid(each)]
+    grids = [each for each in pictures if _is_a_small_grid(each)]
+    squares = [square for each in grids for square in each.board.squares.values()]
+    key = _marks(sorted({look.name for square in squares for look in [*square.pieces, *square.tokens][-1:]}))
+    drawn = [_diagram(each, key) for each in grids]
     room = max((len(line) for each in drawn for line in each), default=0) + 4
     across = max(1, (width - 4) // room)
     for start in range(0, len(drawn), across):
@@ -71,7 +73,7 @@ def _diagram(picture: Picture, key: dict[str, str]) -> list[str]:
         if at is None or at not in squares:
             return ""
         standing = [*squares[at].pieces, *squares[at].tokens]
-        return _mark(standing[-1].name, key) if standing else "."
+        return key[standing[-1].name] if standing else "."
 
     columns = range(1, shape.width + 1)
     rows = [
@@ -80,14 +82,15 @@ def _diagram(picture: Picture, key: dict[str, str]) -> list[str]:
     return [picture.caption, *rows, "   " + "".join(f"{letters(column):<3}" for column in columns)]
 
 
-def _mark(name: str, key: dict[str, str]) -> str:
-    """One or two letters for a piece, which no other has."""
-    if name not in key:
+def _marks(names: list[str]) -> dict[str, str]:
+    """One or two letters for each piece, which no other has. In order of name, so that a king has its k."""
+    key: dict[str, str] = {}
+    for name in names:
         *before, last = name.split() or ["?"]
         first = before[-1][0].upper() if before else ""
         tried = [name] if len(name) <= 2 else [first + letter for letter in last]
         key[name] = next((each for each in tried if each not in key.values()), str(len(key) + 1))
-    return key[name]
+    return key
 
 
 def as_html(sections: Iterable[Section]) -> Markup:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import assert_never
 
 from attrs import evolve
@@ -23,14 +24,13 @@ from gdl.model.types import (
     Type,
     Word,
     board_of,
-    container_of,
     item_type,
 )
 from gdl.syntax import tree as t
 
 from ..display.naming import piece_words
 from ..display.wording import ordinal, spoken
-from . import clauses, terms
+from . import clauses, selections, terms
 from .english import YOU, Phrase, indefinite, is_plural, plural, singular
 from .functions import WORDS
 from .scope import Scope, component_noun, type_noun, variable_noun
@@ -82,7 +82,9 @@ def noun(scope: Scope, formula: m.Expr, last: str = "and") -> Phrase:
         case m.Filter(source=m.Call(builtin=players.OTHERS, args=(player, _))) if not formula.var.span:
             return noun(scope, player).owning("partners")
         case m.Filter() | m.While() | m.Best():
-            return Phrase(f"the {selection(scope, formula, plural(variable_noun(formula.var)))}", True, is_loose=True)
+            chosen = selections.selection(scope, formula, name := plural(variable_noun(formula.var)))
+            is_short = re.fullmatch(rf"{name} of that \w+( in [\w']+( [\w']+){{1,2}})?", chosen)
+            return Phrase(f"the {chosen}", True, is_loose=not is_short)
         case m.Map() | m.FlatMap():
             return _mapping(scope, formula)
         case m.Apply():
@@ -99,7 +101,8 @@ def _is_better_folded(scope: Scope, formula: m.Expr) -> bool:
     if isinstance(formula, m.Const) or (isinstance(formula, m.Apply) and scope.survey.words(formula.rule.name)):
         return False
     if isinstance(formula.type, List):
-        return formula.type.item is NUMBER or isinstance(formula.type.item, Word)
+        item = formula.type.item
+        return item is NUMBER or isinstance(item, Word) or (isinstance(item, Piece) and bool(scope.names))
     if isinstance(formula.type, Square):
         return not formula.type.board.per_player
     return formula.type is not TEXT and (formula.type is not PLAYER or bool(scope.names))
@@ -169,9 +172,9 @@ def _call(scope: Scope, call: m.Call, last: str) -> Phrase:
     if builtin in _NAMES:
         return _NAMES[builtin]
     if builtin is lists.ONLY and isinstance(chosen := args[0], m.Filter | m.While | m.Best):
-        return Phrase(f"the {selection(scope, chosen, variable_noun(chosen.var))}", is_loose=True)
+        return Phrase(f"the {selections.selection(scope, chosen, variable_noun(chosen.var))}", is_loose=True)
     if builtin is lists.FIRST and isinstance(chosen := args[0], m.Filter):
-        return Phrase(f"the first {selection(scope, chosen, variable_noun(chosen.var))}", is_loose=True)
+        return Phrase(f"the first {selections.selection(scope, chosen, variable_noun(chosen.var))}", is_loose=True)
     if builtin in (lists.LISTING, lists.CONCAT):
         items = [noun(scope, each, last) for each in args if scope.value(each) != ()] or [Phrase("nothing")]
         return items[0] if len(items) == 1 else Phrase(listed((each.closed for each in items), last), is_plural=True)
@@ -256,8 +259,11 @@ def _of_lists(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase:
     if builtin.form is Form.ATTRIBUTE:
         return first.owning(builtin.name)
     if builtin is lists.COUNT:
-        if not first.is_plural:
-            return Phrase(f"the number of {plural(type_noun(item_type(call.args[0].type)))} in {first.closed}")
+        counted = call.args[0].body if isinstance(call.args[0], m.FlatMap) else call.args[0]
+        held = plural(type_noun(item_type(call.args[0].type)))
+        is_heap = isinstance(counted, m.Ref) and isinstance(counted.component, m.Heap)
+        if not first.is_plural or (is_heap and held not in first.text.split()):  # a pile called `books` holds cards
+            return Phrase(f"the number of {held} in {first.closed}")
         return Phrase(f"the number of {bare(first)}", is_loose=first.is_loose)
     if builtin is lists.AT:
         if (place := scope.value(call.args[1])) is not None:
@@ -276,7 +282,8 @@ def _of_lists(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase:
         )
     if builtin is lists.SUBSETS:
         held = plural(type_noun(item_type(call.args[0].type)))
-        return Phrase(f"{words[1] if len(words) > 1 else 'one or more'} {held} from {words[0]}", is_plural=True)
+        source = f"of {words[0]}" if words[0].endswith(f" {held}") else f"{held} from {words[0]}"
+        return Phrase(f"{words[1] if len(words) > 1 else 'one or more'} {source}", is_plural=True)
     if builtin in (lists.IN_FAMILY, lists.ONLY):
         return first
     gap = call.args[0]
@@ -369,59 +376,8 @@ def _mapping(scope: Scope, formula: m.Map | m.FlatMap) -> Phrase:
     if not var.span:  # as in `players' hand`
         source = evolve(noun(scope, formula.source), is_each=True)
         return evolve(noun(scope.bind(var, source), body), is_plural=True, is_each=False)
-    each = among(scope, variable_noun(var), formula.source, var)
+    each = selections.among(scope, variable_noun(var), formula.source, var)
     return Phrase(f"{noun(scope, body).text}, for each {each}", is_plural=True, is_loose=True)
-
-
-def among(scope: Scope, name: str, source: m.Expr, var: m.Var | None = None) -> str:
-    """'card in your hand', with no article. `var` is what stands for each, if a condition on them may use it."""
-    if isinstance(source, m.Filter | m.While | m.Best) and source.var is var:
-        return selection(scope, source, name)
-    whole = noun(scope, source, "or" if not is_plural(name) else "and")
-    if whole is EVERYONE:
-        return name if singular(name) == "player" else f"{name} among the players"
-    if whole.text == "the other players":
-        return name if singular(name) in ("rival", "opponent") else f"other {name}".replace("other other", "other")
-    if whole.text.startswith(f"the {plural(name)} ") and not whole.is_loose:
-        return name + whole.text.removeprefix(f"the {plural(name)}")
-    if whole.text.startswith(f"the {plural(name.rpartition(' ')[2])} on ") and not whole.is_loose:
-        return f"{name} on {whole.text.partition(' on ')[2]}"
-    if whole.text == f"the {plural(name)}":
-        return name
-    if isinstance(source, m.Call) and source.builtin is boards.LINES:
-        return f"straight {name}{whole.text.removeprefix('the straight lines')}"
-    if isinstance(container_of(source.type), m.Board):
-        return f"{name} {'of' if singular(name) == 'square' else 'on'} {whole.closed}"
-    if item_type(source.type) is NUMBER or scope.value(source) is not None and isinstance(item_type(source.type), Word):
-        return f"{name} from {whole.closed}"
-    return f"{name} {'among' if whole.is_plural else 'in'} {whole.closed}"
-
-
-def any_one(scope: Scope, var: m.Var, source: m.Expr) -> str:
-    """'a card in your hand'."""
-    name = variable_noun(var)
-    items = among(scope, name, source)
-    if not items.startswith(name):
-        return f"an{items}" if items.startswith("other ") else f"a {items}"
-    return indefinite(name).removesuffix(name) + items
-
-
-def selection(scope: Scope, formula: m.Filter | m.While | m.Best, name: str) -> str:
-    """'squares of the field that are empty', with no article."""
-    items, subject = among(scope, name, formula.source, formula.var), scope.phrase(formula.var).text
-    if isinstance(formula, m.Best):
-        return f"{items}{',' if ' who' in items else ''} for which {noun(scope, formula.body).closed} is {formula.extreme.value}"
-    test = clauses.clause(scope, formula.body)
-    if isinstance(formula, m.While):
-        return f"{items}, for as long as {test.text}"
-    is_person = formula.var.type is PLAYER
-    if test.text.count(subject) == 1 and not test.is_loose:
-        if test.text.startswith(f"{subject}'s "):
-            return f"{items} whose {test.text.removeprefix(subject)[3:]}"
-        if test.text.startswith(f"{subject} is "):
-            link = f"{'who' if is_person else 'that'} {'are' if is_plural(name) else 'is'}"
-            return f"{items} {link} {test.text.removeprefix(f'{subject} is ')}"
-    return f"{items} for {'whom' if is_person else 'which'} {test.text}"
 
 
 def text(scope: Scope, formula: m.Text) -> str:

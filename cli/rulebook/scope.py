@@ -12,13 +12,14 @@ from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
 from gdl.keywords import Connective
 from gdl.model.builtin import Constant
-from gdl.model.types import NUMBER, PLAYER, List, Piece, Square, Type, item_type
+from gdl.model.types import NUMBER, PLAYER, TRUTH, List, Piece, Square, Type, item_type
 
 from ..display.wording import spoken
 from .english import YOU, Phrase, is_participle, is_plural, plural
 from .survey import Survey
 
 _ADJECTIVES = {"old", "new", "other", "first", "second", "third", "last", "next", "chosen", "given", "mine", "extra"}
+PREPOSITIONS = ("at ", "in ", "of ", "on ", "to ", "for ", "per ", "with ")
 Topic = m.Rule | m.Routine | m.Action
 
 
@@ -43,7 +44,6 @@ class Scope:
     phrases: Mapping[m.Var, Phrase] = Factory(lambda: {m.ME: YOU})
     values: Mapping[m.Var, Constant] = Factory(dict)
     names: tuple[str, ...] = ()  # of the players, in an example
-    routine: str = ""  # whose steps these are
 
     @property
     def me(self) -> Phrase:
@@ -123,6 +123,10 @@ def component_noun(component: m.Component, model: m.Model) -> str:
         if name.startswith("to "):
             return f"{plural(held)} {name}"
         return f"{name} {plural(held)}" if is_participle(name) else name
+    if isinstance(component, m.Variable) and component.holds is TRUTH:
+        return name
+    if isinstance(component, m.Variable) and name.startswith(PREPOSITIONS):
+        return f"{'amount' if component.holds is NUMBER else type_noun(component.holds)} {name}"
     if isinstance(component, m.Variable) and " " not in name and is_participle(name):
         return f"{name} {'total' if component.holds is NUMBER else type_noun(component.holds)}"
     return name

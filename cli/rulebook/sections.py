@@ -189,7 +189,7 @@ def _first(scope: Scope, first: m.First | None) -> Iterator[Paragraph]:
         return
     match first:
         case None:
-            found = Paragraph("agree on a first player, who starts")
+            found = Paragraph("agree on who goes first")
         case m.FirstNamed():
             found = Paragraph(f"the player who starts is {nouns.noun(scope, first.player).text}")
         case m.FirstByChance():

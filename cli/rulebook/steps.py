@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import assert_never
 
 from attrs import evolve
@@ -14,14 +13,14 @@ from gdl.model.types import List
 from gdl.syntax import tree as t
 
 from ..display.wording import spoken
-from . import clauses, effects, nouns, terms
+from . import clauses, effects, nouns, selections, terms
 from .document import Paragraph, headed
 from .effects import does
 from .english import THAT_PLAYER, YOU, third_person
+from .narration import narrates
 from .scope import Scope, variable_noun
 from .survey import walk, written
 
-_DEMANDS = re.compile(r"\b(must|should|shall|has to|have to|may not|needs? to)\b", re.IGNORECASE)
 _MOMENTS = {keywords.SETUP: "the set-up", keywords.PLAY: "the game", keywords.TURN: "the turn"}
 
 
@@ -30,23 +29,12 @@ def block(scope: Scope, lines: m.Block, is_loop: bool = False) -> list[Paragraph
     only_tells = not is_loop and all(isinstance(line, m.Say | m.Let) for line in lines)
     worded: list[list[Paragraph]] = []
     for line in lines:
-        is_left = isinstance(line, m.Let) or (isinstance(line, m.Say) and _narrates(scope, line, only_tells))
+        is_left = isinstance(line, m.Let) or (isinstance(line, m.Say) and not only_tells and narrates(scope, line))
         worded.append([] if is_left else _statement(scope, line))
     for place, line in reversed(list(enumerate(lines))):
         if isinstance(line, m.Let) and line.var in scope.agenda.variables:
             worded[place] = _statement(scope, line)
     return [paragraph for each in worded for paragraph in each]
-
-
-def _narrates(scope: Scope, line: m.Say, only_tells: bool) -> bool:
-    """Whether a `say` only reports what the lines beside it do. Any other may be a rule, such as a forfeit."""
-    if only_tells or _DEMANDS.search(line.span.text):
-        return False
-    if line.audience and line.audience.span.text == "me":
-        return True
-    if any(isinstance(part, m.Ref | m.Local) and part.span.text not in ("me", "my") for part in m.within(line.text)):
-        return True
-    return spoken(scope.routine).partition(" ")[0] in line.span.text.lower()
 
 
 def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
@@ -60,7 +48,7 @@ def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
             return _branches(scope, line)
         case m.For():
             return headed(
-                f"for each {nouns.among(scope, variable_noun(line.var), line.source, line.var)}",
+                f"for each {selections.among(scope, variable_noun(line.var), line.source, line.var)}",
                 block(scope, line.body, True),
             )
         case m.As() | m.AtOnce():
@@ -191,7 +179,7 @@ def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = No
             continue
         comment = edit.comment if edit else survey.comment(whole.name)
         found += [Paragraph(comment)] if comment else []
-        found += _layer(evolve(scope, routine=whole.name), layer, args)
+        found += _layer(scope, layer, args)
     return found
 
 

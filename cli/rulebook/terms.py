@@ -15,8 +15,8 @@ from gdl.model.types import TRUTH, List, Piece, Word
 from ..display.wording import sentence, spoken
 from . import clauses, nouns, tables
 from .document import Paragraph
-from .english import YOU, Phrase, indefinite, is_participle, is_plural, plural
-from .scope import Scope, Topic, type_noun, variable_noun
+from .english import YOU, Phrase, indefinite, is_participle, is_plural, is_quality, plural
+from .scope import PREPOSITIONS, Scope, Topic, type_noun, variable_noun
 from .survey import walk
 
 _SMALL_CONDITION, _SMALL_VALUE = 16, 6  # in formulas, with the rules that it uses written out
@@ -25,7 +25,8 @@ _LONGEST_SENTENCE = 130  # letters, beyond which a condition is set out in point
 
 def _is_put_in_place(scope: Scope, rule: m.Rule) -> bool:
     survey = scope.survey
-    if not rule.name or (scope.names and rule.name not in scope.survey.terms):  # an example defines nothing
+    is_term = rule.name in survey.terms or rule.name == keywords.SCORE
+    if not rule.name or (scope.names and not is_term):  # an example defines nothing
         return True
     if survey.is_described(rule.name) or survey.comment(rule.name) or rule.name in (keywords.SCORE, keywords.TEAM):
         return False
@@ -34,6 +35,8 @@ def _is_put_in_place(scope: Scope, rule: m.Rule) -> bool:
     if tables.by_player(scope, rule):
         return False
     parts = list(m.within(rule.body))
+    if rule.body.type is not TRUTH and _name(rule).startswith((*PREPOSITIONS, "how ", "which ")):  # it makes no noun
+        return len(parts) <= _SMALL_CONDITION
     if rule.body.type is TRUTH:
         return len(parts) <= _SMALL_CONDITION and not any(isinstance(each, m.Conditional | m.Some) for each in parts)
     return len(parts) <= _SMALL_VALUE and not any(isinstance(each, m.Conditional | m.Filter) for each in parts)
@@ -78,7 +81,7 @@ def value(scope: Scope, use: m.Apply, last: str) -> Phrase:
 
 def _called(scope: Scope, rule: m.Rule, args: list[Phrase]) -> Phrase:
     name, type = _name(rule), rule.body.type
-    if " " not in name and is_participle(name) and not args:
+    if " " not in name and (is_participle(name) or is_quality(name)) and not args:
         name = f"{name} {plural(type_noun(type.item)) if isinstance(type, List) else type_noun(type)}"
     if len(args) == 1 and (_is_printed(rule) or _is_of_a_small_kind(rule)):
         if isinstance(type, List) and not is_plural(name) and not isinstance(type.item, Word):
@@ -132,7 +135,7 @@ def definition(scope: Scope, rule: m.Rule) -> Paragraph:
     if words := survey.words(rule.name):
         mention_beneath(scope, rule)
         return Paragraph(words)
-    args = [Phrase(indefinite(variable_noun(var)), is_plural(var.name)) for var in rule.params]
+    args = [_unspecified(var) for var in rule.params]
     if rule.body.type is TRUTH:
         body = explained(scope, _stated(scope, rule, args, False).text, rule.body)
     elif table := tables.of_rule(scope, rule) or tables.by_player(scope, rule):
@@ -140,6 +143,14 @@ def definition(scope: Scope, rule: m.Rule) -> Paragraph:
     else:
         body = equated(scope, _called(scope, rule, args), rule.body)
     return commented(scope, rule.name, body)
+
+
+def _unspecified(var: m.Var) -> Phrase:
+    """'a card', 'a group of faces', 'a number of times'."""
+    name = variable_noun(var)
+    if is_plural(name):
+        return Phrase(f"a {'group' if isinstance(var.type, List) else 'number'} of {name}")
+    return Phrase(indefinite(name))
 
 
 def commented(scope: Scope, key: str, paragraph: Paragraph) -> Paragraph:

@@ -78,8 +78,7 @@ def test_brackets_change_the_words(write, one, other):
     [
         "pig",
         "tic_tac_toe",
-        "race_jokers",
-        *(pytest.param(name, marks=pytest.mark.figures) for name in ("switch_house", "race_to_the_top", "kuhn_poker")),
+        *(pytest.param(name, marks=pytest.mark.figures) for name in ("race_jokers", "switch_house", "race_to_the_top", "kuhn_poker")),
     ],
 )
 def test_every_mutant_that_loads_changes_the_text(name):

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 
 import pytest
-from support import gdl
+from support import gdl, load
 
+from gdl.cli.display.looks import Looks
+from gdl.cli.display.pictures import lettering
 from gdl.cli.printing.dice import roll_ranges
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
@@ -25,10 +27,15 @@ def kit(run, tmp_path, monkeypatch):
 
 
 def headings(page):
-    return list(map(html.unescape, re.findall(r'class="(?:sheet|cutouts)"><h2>(.*?)</h2>', page)))
+    return list(map(html.unescape, re.findall(r'class="(?:sheet|cutouts|cards faces)"><h2>(.*?)</h2>', page)))
 
 
-@pytest.mark.parametrize("name", bundled())
+QUICK = {"switch_house", "race_jokers", "kalah", "yacht", "battleship"}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(each, marks=() if each in QUICK else pytest.mark.figures) for each in bundled()]
+)
 def test_every_bundled_file_gives_a_page_that_stands_alone(kit, name):
     page = kit(name)
     assert "<h2>Objective</h2>" in page
@@ -111,5 +118,102 @@ def test_the_kit_has_the_pieces_that_the_game_has(kit, write, lines, counts):
 
 def test_printing_gives_the_warnings_about_a_card_file(write, tmp_path):
     write("this,that,copies\nrun,walk,4\n", "ours.csv")
-    rules = write('variant "V" of race_to_the_top\nchange Question from "ours.csv"')
+    rules = write('game "G"\nplayers 1\npiece Q(this, that) from "ours.csv"\ndeck d of Q = all\nturn: shuffle d\n')
     assert "the column `copies` is not read" in gdl("print", rules, "--out", tmp_path / "kit.html").stderr
+
+
+def drawings(page, kind):
+    return re.findall(rf'class="{kind}"><h2>.*?</h2>(<svg.*?)</section>', page)
+
+
+def millimeters_to_a_unit(svg):
+    units, width = re.match(r'<svg viewBox="\S+ \S+ (\S+) .*? width="([\d.]+)mm"', svg).groups()
+    return float(width) / float(units)
+
+
+def test_a_pyramid_is_the_size_of_its_outline_and_has_its_letter(kit):
+    page = kit("switch_house")
+    triangle = r'scale\(([\d.]+)\)"><path d="M0 -?\d+L(\d+) 40H.*?>([SML])[a-z]?</text>'
+    outlines, pyramids = (
+        {
+            letter: 2 * int(half) * float(scale) * millimeters_to_a_unit(svg)
+            for scale, half, letter in re.findall(triangle, svg)
+        }
+        for svg in (drawings(page, "sheet")[0], drawings(page, "cutouts")[0])
+    )
+    assert set(pyramids) == set("SML")
+    assert pyramids == pytest.approx(outlines, abs=0.1)
+
+
+def test_cards_are_poker_size_and_each_has_a_back_behind_it(kit):
+    page = kit("kuhn_poker")
+    (faces,), (backs,) = drawings(page, "cards faces"), drawings(page, "cards backs")
+    laid = r"translate\(([\d.]+) ([\d.]+)\) rotate\((-?90)\) scale\(([\d.]+) ([\d.]+)\)"
+    front, back = ([tuple(map(float, each)) for each in re.findall(laid, side)] for side in (faces, backs))
+    assert len(front) == 3 and millimeters_to_a_unit(faces) == millimeters_to_a_unit(backs) == 1
+    assert 'width="98" height="138"' in faces
+    assert (98 * front[0][3], 138 * front[0][4]) == pytest.approx((63, 88), abs=0.01)
+    assert [(176 - x, y, -angle, *scale) for x, y, angle, *scale in front] == back
+    assert "The last 2 pages are cards" in page
+
+
+def test_capitals_stay_inside_a_card_and_line_breaks_are_kept(kit, write):
+    write(f'name,copies\n"WOW MAMMOTH WOMAN\n2 gold",1\n{"W" * 40},1\n', "houses.csv")
+    rules = re.sub(r"from \[.*\] called", 'from "houses.csv" called', TOWN) + FULL
+    lines = re.findall(r'font-size="([\d.]+)"[^>]*>([^<]+)<', drawings(kit(write(rules)), "cards faces")[0])
+    assert "2 gold" in [text for _, text in lines]
+    in_dejavu_sans = {"W": 0.989, "M": 0.863, "O": 0.787}
+    assert max(float(size) * sum(in_dejavu_sans.get(each, 0.3) for each in text) for size, text in lines) <= 86
+
+
+def test_text_is_wrapped_without_losing_any():
+    assert lettering.wrapped("ill ill WWWW\n\na", 3) == ["ill ill", "WW", "WW", "", "a"]
+
+
+PROMOTION = """game "Crowns"
+players 1
+kind Role = man, king, queen
+piece Man(role in Role)
+board field of Man = grid 4 by 4
+setup:
+  for square in field's rows[1]: add Man(man) to square
+  add Man(queen) to field["a2"]
+turn: must crown
+action crown(square in field, role in ROLES):
+  needs square is not empty
+  set square's piece's role = role
+end done when turn_number > 3
+"""
+
+
+@pytest.mark.parametrize(
+    ("roles", "contents"),
+    [("[queen]", "men (5) and spare men (1)"), ("[king]", "men (5) and spare men (5)"), ("Role", "men (18).")],
+)
+def test_pieces_that_are_only_changed_into_others_get_spares(kit, write, roles, contents):
+    assert contents in kit(write(PROMOTION.replace("ROLES", roles)))
+
+
+@pytest.mark.figures
+def test_chess_has_one_set_of_men(kit):
+    assert "men (32) and spare men (8)" in kit("chess")
+
+
+def test_pits_come_with_their_seeds(kit):
+    assert "Seeds: 1 to 36 of 36" in headings(kit("kalah", "--set", "seeds_per_pit=3"))
+
+
+def test_a_card_that_is_written_on_is_drawn_with_the_new_words(write):
+    game = load(
+        write(
+            'game "Notes"\nplayers 1\npiece Note(title, body) from ["Tea", "At four"] called "{title}"\n'
+            "stack notes of Note = all\nturn: write on notes' top\nend done when turn_number > 2\n"
+            'look Note(note) = text("Says: {note\'s body}")\n'
+        )
+    )
+    looks, (notes,) = Looks(game), game.model.components
+    assert looks.piece(notes, 0).text == "Says: At four"
+    game.wording.write_on(notes.sort, 0, {"body": "At five"})
+    assert looks.piece(notes, 0).text == "Says: At five"
+    game.wording.write_on(notes.sort, 0, {"title": "Lunch"})
+    assert (looks.piece(notes, 0).name, looks.piece(notes, 0).text) == ("Lunch", "Says: At four")

@@ -1,5 +1,6 @@
 """The player's rulebook. After changing it on purpose, run this with GDL_UPDATE_SNAPSHOTS=1 and read the difference."""
 
+import itertools
 import os
 import re
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import load
 
+from gdl.cli.display.looks import Looks
 from gdl.cli.printing.kit import kit
 from gdl.cli.rulebook.forms import as_html, as_text
 from gdl.cli.rulebook.names import option_words
@@ -38,6 +40,11 @@ example small "Small ones only.":
 CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\bmy |\bthe the\b|\b[Yy]ou is\b|:\n\n"
 
 
+def quick_or_slow(names):
+    quick = {"switch_house_partners", "race_jokers", "hearts", "yacht", "kalah", "liars_dice", "battleship"}
+    return [pytest.param(name, marks=() if name in quick else pytest.mark.figures) for name in names]
+
+
 def written(file, examples=False, **settings):
     files = Files.open(file)
     return as_text(rulebook(files.model(None, settings), files if examples else None), 1000)
@@ -59,7 +66,7 @@ def test_the_main_games_read_as_they_did(write, name, has_words):
     assert text == snapshot.read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", bundled())
+@pytest.mark.parametrize("name", quick_or_slow(bundled()))
 def test_every_bundled_game_has_its_parts_in_order_and_a_summary_of_one_page(name):
     model = Files.open(name).model()
     sections = rulebook(model)
@@ -69,7 +76,9 @@ def test_every_bundled_game_has_its_parts_in_order_and_a_summary_of_one_page(nam
     assert len(as_text(summary(model), 80).splitlines()) <= 66
 
 
-@pytest.mark.parametrize("name", ["chess", "backgammon", "gin_rummy", "hearts", "ludo", "yacht", "go", "kalah"])
+@pytest.mark.parametrize(
+    "name", quick_or_slow(["chess", "backgammon", "gin_rummy", "hearts", "ludo", "yacht", "go", "kalah"])
+)
 def test_a_game_with_no_words_still_explains_every_action(write, name):
     source = without_words(name)
     text = written(write(source))
@@ -92,6 +101,11 @@ def test_a_game_with_no_words_still_explains_every_action(write, name):
         ("as my left: set my gold = my gold + 1", "The player on your left adds 1 to their gold."),
         ("if every rival in others has rival's gold > 2: end turn", "If every rival's gold is more than 2, the turn"),
         ('if my gold is 7: say "{me} must sing a song."', "If your gold is 7, you must sing a song."),
+        ('set my gold = 1\n  say "{me} hops {my gold} times."', 'Announce: "[your name] hops [your gold] times."'),
+        ('set my gold = 1\n  say "{me} gives {my left} a hug."', "You give the player on your left a hug."),
+        ('set my gold = 1\n  say "{my left} takes a drink."', "The player on your left takes a drink."),
+        ('set my gold = 1\n  say "Sing a song." to me', 'You are told: "Sing a song."'),
+        ("if remainder(my gold, 2) is not 1: end turn", "If your gold is even, the turn ends."),
         ('set my gold = 1\n  say "{me} hops on one leg."', "You hop on one leg."),
     ],
 )
@@ -192,12 +206,59 @@ def test_an_example_shows_the_position_the_move_and_the_result(write):
     assert "Small ones only" not in written(write('variant "V" of "base.gdl"\nchange plant: end turn\n'), examples=True)
 
 
+def test_how_many_examples_are_shown_depends_on_the_work_and_not_on_the_clock(write, monkeypatch):
+    path = write(FLAGS + FLAGS[FLAGS.index("example") :].replace("small", "again").replace("Small", "Again, small"))
+    monkeypatch.setattr("time.process_time", itertools.count(step=1000).__next__)
+    assert "Again, small" in written(path, examples=True)
+    monkeypatch.setattr("gdl.cli.rulebook.examples._MOST_WORK", 1)
+    text = written(path, examples=True)
+    assert "Small ones only" in text and "Again, small" not in text and "has more examples" in text
+
+
+def test_examples_for_other_settings_are_shown_only_if_the_usual_ones_have_none():
+    text = written("liars_dice", examples=True)
+    assert 'Here "dice each" is set to 2.' in text and 'Player 2 is told: "You roll 4 and 5."' in text
+    assert "With no wild face" not in text
+    assert "Examples of play" not in written("liars_dice", examples=True, wild=6)
+
+
+def test_a_position_made_by_steps_is_given_as_it_stands():
+    text = written("kuhn_poker", examples=True)
+    assert "- The position:\n    - Player 1's hand: the queen.\n    - Player 2's hand: the jack.\n" in text
+    assert "- Now Player 1's score is -2.\n  - Player 2 wins." in text
+
+
+def test_names_that_are_not_nouns_or_adjectives_still_make_sentences(write):
+    text = written(
+        write(
+            f"{SMALL}use playing_cards\ndeck cards of Card = all\npile books of Card\n"
+            "value held[1 to 4] = false\nvalue in_pot = 0\n"
+            "rule free = each number in 1 to 4 where not held[number]\n"
+            "rule of_suit(pieces, suit) = each card in pieces where card's suit is suit\n"
+            "rule all_low(numbers) = every number in numbers has number < count(books)\n"
+            "turn: must hold\naction hold(numbers in some of free, suit in Suit):\n  needs numbers is all_low\n"
+            "  set held[numbers] = true\n  set in_pot = in_pot + 1\n  set my gold = in_pot\n"
+            "  move of_suit(books, suit) to cards\n"
+        )
+    )
+    for words in (
+        "Whether each of 1 to 4 is held: no at first.",
+        "The free numbers are the numbers from 1 to 4 that are not held.",
+        'only if the numbers count as "all low"',
+        "From now on, the numbers are held.",
+        "Add 1 to the amount in pot.",
+        "the cards of that suit among the books",
+        "the number of cards in the books",
+    ):
+        assert words in text
+
+
 @pytest.mark.figures
 @pytest.mark.parametrize("name", bundled())
 def test_the_examples_of_every_bundled_game_can_be_shown(name):
     files = Files.open(name)
     sections = rulebook(model := files.model(), files)
-    assert "<h2>Examples of play</h2>" in as_html(sections) or model.rules.variants or model.settings
+    assert "<h2>Examples of play</h2>" in as_html(sections) or model.rules.variants
     assert re.findall(CODE, re.sub(r"\n=+", "", as_text(sections, 1000))) == []
 
 
@@ -224,4 +285,6 @@ def test_pieces_and_options_with_no_name_are_put_into_words(write, run):
     option = load(path).start().options(0)[0]
     assert (str(option), option_words(option)) == ("Topple Player 2, Player 2 1", "Topple Player 2's height 1 tower")
     played = run("play", path, "--humans", 1, "--bot", "random", answers=["2", "quit"])
+    looks = Looks(load(path))
+    assert looks.piece(looks.model.components[0], 0).name == "Player 1's height 1 tower"
     assert "2. Topple Bot 1's height 2 tower" in played and "Player 1: Topple Bot 1's height 2 tower" in played

@@ -139,7 +139,9 @@ def piece(look: Look) -> Markup:
 def card(look: Look) -> Markup:
     """Draws a card within a box of 100 by 140."""
     width, height = CARD
-    edge = tag("rect", x=-width / 2, y=-height / 2, width=width, height=height, rx=8, fill=PAPER, stroke=INK, stroke_width=1.2)
+    edge = tag(
+        "rect", x=-width / 2, y=-height / 2, width=width, height=height, rx=8, fill=PAPER, stroke=INK, stroke_width=1.2
+    )
     if look is FACE_DOWN:
         back = tag("rect", x=-42, y=-62, width=84, height=124, rx=4, fill="#35578f")
         return joined(edge, back, tag("path", d="M0-44 28 0 0 44-28 0z", fill="none", stroke="#c9d8f2", stroke_width=3))
@@ -163,7 +165,10 @@ def card(look: Look) -> Markup:
         )
     band = tag("rect", x=-43, y=-63, width=86, height=9, rx=3, fill=(look.color or _PLAIN).ink)
     return joined(
-        edge, band, _paragraph(look.heading or look.name), text_at(look.details, 0, 59, 8, _CARD_ROOM) if look.details else None
+        edge,
+        band,
+        _paragraph(look.heading or look.name),
+        text_at(look.details, 0, 59, 8, _CARD_ROOM) if look.details else None,
     )
 
 
@@ -177,7 +182,10 @@ def printed_back(title: str) -> Markup:
 def _titled(look: Look) -> Content:
     """A card with its name on a band, then any picture or symbol, and its text."""
     color = look.color or _PLAIN
-    top = [tag("rect", x=-45, y=-65, width=90, height=24, rx=5, fill=color.ink), _bold(look.name, -53, 15, _CARD_ROOM, color)]
+    top = [
+        tag("rect", x=-45, y=-65, width=90, height=24, rx=5, fill=color.ink),
+        _bold(look.name, -53, 15, _CARD_ROOM, color),
+    ]
     if not (look.picture or look.symbol):
         return [top, _paragraph(look.text, 13, 100, 14)]
     drawn = _image(look.picture, -16, 88, 44) if look.picture else placed(0, -18, 1, glyph(look.symbol, None, 38))
