@@ -118,7 +118,9 @@ def test_the_kit_has_the_pieces_that_the_game_has(kit, write, lines, counts):
 
 def test_printing_gives_the_warnings_about_a_card_file(write, tmp_path):
     write("this,that,copies\nrun,walk,4\n", "ours.csv")
-    rules = write('game "G"\nplayers 1\npiece Q(this, that) from "ours.csv"\ndeck d of Q = all\nturn: shuffle d\n')
+    rules = write(
+        'game "G"\nplayers 1\npiece Q(this, that) from "ours.csv"\ndeck d of Q = all\nturn: shuffle d\nend over when turn_number > 1\n'
+    )
     assert "the column `copies` is not read" in gdl("print", rules, "--out", tmp_path / "kit.html").stderr
 
 
