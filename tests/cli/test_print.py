@@ -30,7 +30,7 @@ def headings(page):
     return list(map(html.unescape, re.findall(r'class="(?:sheet|cutouts|cards faces)"><h2>(.*?)</h2>', page)))
 
 
-QUICK = {"switch_house", "race_jokers", "kalah", "yacht", "battleship"}
+QUICK = {"yacht", "battleship"}
 
 
 @pytest.mark.parametrize(

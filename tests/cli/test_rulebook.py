@@ -41,7 +41,7 @@ CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\bmy |\bthe the\b|\b[Yy]ou is\b|:\n\n"
 
 
 def quick_or_slow(names):
-    quick = {"switch_house_partners", "race_jokers", "hearts", "yacht", "kalah", "liars_dice", "battleship"}
+    quick = {"race_jokers", "yacht", "kalah"}
     return [pytest.param(name, marks=() if name in quick else pytest.mark.figures) for name in names]
 
 
@@ -215,11 +215,13 @@ def test_how_many_examples_are_shown_depends_on_the_work_and_not_on_the_clock(wr
     assert "Small ones only" in text and "Again, small" not in text and "has more examples" in text
 
 
-def test_examples_for_other_settings_are_shown_only_if_the_usual_ones_have_none():
-    text = written("liars_dice", examples=True)
-    assert 'Here "dice each" is set to 2.' in text and 'Player 2 is told: "You roll 4 and 5."' in text
-    assert "With no wild face" not in text
-    assert "Examples of play" not in written("liars_dice", examples=True, wild=6)
+def test_examples_for_other_settings_are_shown_only_if_the_usual_ones_have_none(write):
+    rules = f'{SMALL}setting gain in 1 to 5 = 1\nturn: must dig\naction dig:\n  say "You dig." to me\n  set my gold = gain\n'
+    other = 'example deep "Deep." with gain = 3:\n  choose dig\n  expect my gold is 3\n'
+    text = written(path := write(rules + other), examples=True)
+    assert 'Here "gain" is set to 3.' in text and 'Player 1 is told: "You dig."' in text
+    assert "Deep." not in written(path, examples=True, gain=2)
+    assert "Deep." not in written(write(f'{rules}{other}example usual "Usual.":\n  choose dig\n'), examples=True)
 
 
 def test_a_position_made_by_steps_is_given_as_it_stands():
