@@ -30,7 +30,7 @@ def headings(page):
     return list(map(html.unescape, re.findall(r'class="(?:sheet|cutouts|cards faces)"><h2>(.*?)</h2>', page)))
 
 
-QUICK = {"yacht", "battleship"}
+QUICK = {"yacht"}
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\bmy |\bthe the\b|\b[Yy]ou is\b|:\n\n"
 
 
 def quick_or_slow(names):
-    quick = {"race_jokers", "yacht", "kalah"}
+    quick = {"yacht", "kalah"}
     return [pytest.param(name, marks=() if name in quick else pytest.mark.figures) for name in names]
 
 
@@ -221,7 +221,9 @@ def test_examples_for_other_settings_are_shown_only_if_the_usual_ones_have_none(
     text = written(path := write(rules + other), examples=True)
     assert 'Here "gain" is set to 3.' in text and 'Player 1 is told: "You dig."' in text
     assert "Deep." not in written(path, examples=True, gain=2)
-    assert "Deep." not in written(write(f'{rules}{other}example usual "Usual.":\n  choose dig\n'), examples=True)
+    assert "Deep." not in written(
+        write(f'{rules}{other}example usual "Usual.":\n  choose dig\n  expect my gold is 1\n'), examples=True
+    )
 
 
 def test_a_position_made_by_steps_is_given_as_it_stands():
