@@ -53,13 +53,15 @@ def softly(lo: Lowering, formula: m.Expr, names: Names, wanted: bool = True) -> 
                 for operand in formula.operands:
                     add(guarded(lo, operand, names, wanted))
                 return total
+            case m.Some() if not wanted and _is_plain(formula.body, wanted):
+                return _by_misses(lo, formula, names)
             case m.Some():
                 total, add = _gathering(lo, needs_all=not wanted)
                 formulas.stream(lo, formula.source, names).walk(
                     lambda item: add(softly(lo, formula.body, formulas.given(lo, names, formula.var, item), wanted))
                 )
                 return total
-            case m.Call():
+            case m.Call() if not _is_plain(formula, wanted):
                 return _test(lo, formula, names, wanted)
             case _:
                 return _plainly(lo, formula, names, wanted)
@@ -118,24 +120,50 @@ def _gathering(lo: Lowering, needs_all: bool) -> tuple[Soft, Callable[[Soft], No
     return total, add
 
 
+def _is_plain(formula: m.Expr, wanted: bool) -> bool:
+    """Whether it is just so or not, with no nearer or further."""
+    match formula:
+        case m.Call(builtin=numbers.NOT):
+            return _is_plain(formula.args[0], not wanted)
+        case m.Apply():
+            return _is_plain(formula.rule.body, wanted)
+        case m.Call(builtin=numbers.LESS | numbers.AT_MOST):
+            return False
+        case m.Call(builtin=numbers.IS, args=(subject, _)) if wanted:
+            return not (subject.type is NUMBER or m.on_track(subject.type) or isinstance(subject.type, Piece))
+        case m.Call(builtin=lists.EMPTY, args=(subject,)) if wanted:
+            return not isinstance(subject.type, List)
+        case _:
+            return not isinstance(formula, m.Const | m.Logic | m.Some)
+
+
+def _by_misses(lo: Lowering, some: m.Some, names: Names) -> Soft:
+    """That no item passes a plain test. Counting those that do is quicker than multiplying."""
+    b = lo.b
+    misses = b.variable(0, 0, NEVER)
+    formulas.stream(lo, some.source, names).walk(
+        lambda item: b.increase(misses, formulas.sure(lo, some.body, formulas.given(lo, names, some.var, item)))
+    )
+    shift = (misses * 2).minimum(num(_BITS + 1))
+    return Soft(b.pin(Num(c.Binary(">>", CERTAIN, shift.expr), 0, CERTAIN)), misses)
+
+
 def _test(lo: Lowering, call: m.Call, names: Names, wanted: bool) -> Soft:
-    subject = call.args[0].type if call.args else None
-    if call.builtin in (numbers.LESS, numbers.AT_MOST):
-        left, right = (formulas.sure(lo, arg, names) for arg in call.args)
-        strict = int(call.builtin is numbers.LESS)
-        return _short_by(lo, left - right + strict if wanted else right - left + (1 - strict))
-    if call.builtin is numbers.IS and wanted and subject and (subject is NUMBER or m.on_track(subject)):
-        left, right = (formulas.sure(lo, arg, names) for arg in call.args)
-        return _short_by(lo, (left - right).maximum(right - left))
-    if call.builtin is numbers.IS and wanted and isinstance(subject, Piece):
+    """A comparison or an `is empty` that is not plain."""
+    subject = call.args[0].type
+    if call.builtin is lists.EMPTY:
+        return _short_by(lo, length_of(lo, formulas.stream(lo, call.args[0], names)))
+    if isinstance(subject, Piece):
         one, other = (formulas.atom(lo, arg, names) for arg in call.args)
         holds = lo.b.pin(same(subject, one, other))
         is_open = lo.b.pin(either(one.value.equals(NONE), other.value.equals(NONE)))
         promise, distance = select(is_open, _OPEN, _BLOCKED), select(is_open, 1, _BLOCKED_STEPS)
         return Soft(select(holds, CERTAIN, promise), select(holds, 0, distance))
-    if call.builtin is lists.EMPTY and wanted and isinstance(subject, List):
-        return _short_by(lo, length_of(lo, formulas.stream(lo, call.args[0], names)))
-    return _plainly(lo, call, names, wanted)
+    left, right = (formulas.sure(lo, arg, names) for arg in call.args)
+    if call.builtin is numbers.IS:
+        return _short_by(lo, (left - right).maximum(right - left))
+    strict = int(call.builtin is numbers.LESS)
+    return _short_by(lo, left - right + strict if wanted else right - left + (1 - strict))
 
 
 def _short_by(lo: Lowering, gap: Num) -> Soft:

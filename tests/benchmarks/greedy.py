@@ -1,4 +1,4 @@
-"""A peer for Switch House!, written by hand: it takes the option that leaves the most promise on its own board."""
+"""A peer for Switch House!, made for that one game: it takes the option that leaves the most promise on its own board."""
 
 from gdl.interpreter import Bot
 

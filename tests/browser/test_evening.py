@@ -84,6 +84,15 @@ def test_a_seat_goes_to_a_bot_and_back_and_to_a_new_device_that_sees_no_sealed_a
     ann.told("Cy is playing again.")
 
 
+def test_the_lobby_picks_the_level_of_the_bots_but_no_other_kind(serve):
+    server = serve("tic_tac_toe")
+    ann = server.sit(name="Ann")
+    assert ann.screen["picks"]["level"] == "hard"
+    assert server.post("level", level="os:system") == (422, {"reason": "Bots can be easy, normal or hard."})
+    assert server.post("level", level="easy")[0] == 200
+    assert ann.until(lambda screen: screen["picks"]["level"] == "easy")
+
+
 def test_the_lobby_removes_a_name_picks_the_rules_and_survives_a_restart(serve):
     server = serve("switch_house", "--bot", "random")
     zed, ann = server.sit(name="Zed"), server.sit(name="Ann")

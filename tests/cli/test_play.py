@@ -23,6 +23,12 @@ def labels(record):
     return [move.label for move in records.read(record).moves]
 
 
+def test_the_level_of_the_bots_can_be_typed_there(run, tmp_path):
+    output = run("play", "tic_tac_toe", "--save", tmp_path / "game.json", answers=["Easy", "Ann"])
+    assert output.index("They are hard. Type easy or normal") < output.index("They are easy. Type normal or hard")
+    assert [seat.bot for seat in records.read(tmp_path / "game.json").seats] == [None, "easy"]
+
+
 def test_with_no_flags_it_asks_who_plays_and_seats_bots(run):
     output = run("play", "race_to_the_top", answers=["help", "Ann, ann", "11", "Ann, Bo"])
     for line in ("Who is playing?", "has not begun", "Two players are called", "only 10 seats"):

@@ -7,7 +7,8 @@ import pytest
 from support import bundled, follow, load, moves, random_states
 
 from gdl.interpreter import GdlError
-from gdl.interpreter.bots.registry import Player
+from gdl.interpreter.bots import search
+from gdl.interpreter.bots.registry import Player, check_kind
 from gdl.interpreter.bots.sampling import sample
 
 
@@ -92,3 +93,47 @@ def test_a_faulty_bot_is_named(write, tmp_path, monkeypatch, body, complaint):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(GdlError, match=complaint):
         Player(f"{name}:Bad").decide(bundled("tic_tac_toe").start(), 0, random.Random(1))
+
+
+@pytest.mark.parametrize("players", [3, 10])
+def test_with_no_time_to_compile_it_still_places_a_pyramid_when_it_can(players):
+    game = bundled("switch_house", players)
+    for seed in range(8):
+        state = next(state for state in random_states(game, seed) if state.to_move)
+        assert Player("search").decide(state, state.to_move[0], random.Random(seed), brief=True).action == "place"
+
+
+def test_each_level_blocks_a_line_but_an_easy_bot_sometimes_slips():
+    state = bundled("tic_tac_toe").start()
+    for square in ("a1", "b2", "a2"):
+        state = state.apply(next(option for option in moves(state) if square in str(option)))
+
+    def blocks(kind, times):
+        return sum("a3" in str(Player(kind).decide(state, 1, random.Random(seed))) for seed in range(times))
+
+    assert blocks("normal", 10) == 10 and blocks("hard", 2) == blocks("search:50", 2) == 2
+    assert 20 < blocks("easy", 50) < 45
+
+
+def test_a_seat_s_own_effort_comes_before_the_general_one(monkeypatch):
+    efforts = []
+    monkeypatch.setattr(search, "best_option", lambda deal, seat, rng, effort: efforts.append(effort.think) or 0)
+    for kind, think in (("search:400", 7), ("search", 7), ("hard", None)):
+        Player(kind, think).decide(bundled("tic_tac_toe").start(), 0, random.Random(1))
+    assert efforts == [400, 7, search.THINK]
+
+
+@pytest.mark.parametrize(
+    ("kind", "complaint"),
+    [
+        ("search:0", "effort is from 1 to 1,000,000"),
+        ("search:" + "9" * 5000, "effort is from 1 to 1,000,000"),
+        ("sensible:400", "Only `search` takes an effort"),
+        ("search:Clever", "`search:Clever` cannot be loaded"),
+        ("sensibel", "Did you mean `sensible`"),
+    ],
+    ids=lambda text: text[:16],
+)
+def test_a_kind_that_is_none_is_refused(kind, complaint):
+    with pytest.raises(GdlError, match=complaint):
+        check_kind(kind)

@@ -142,13 +142,15 @@ class _Tuner:
 
         def fitted(positions: Positions) -> Tuning:
             scores = fitting.fit_scores(positions, basis, by_rules.score_mean, by_rules.score_scale)
-            return evolve(by_rules, win_weights=fitting.fit_wins(positions, basis), score_weights=scores)
+            wins = fitting.fit_wins(positions, basis, by_rules.win_weights)
+            return evolve(by_rules, win_weights=wins, score_weights=scores)
 
         positions += self._play(fitted(positions), is_practice=True).positions
         learned = fitted(positions)
-        scaled = fitting.fit_wins(positions, fitting.in_proportion(by_rules.win_weights, self.players))
+        scaled = fitting.fit_wins(positions, fitting.in_proportion(by_rules.win_weights, self.players), by_rules.win_weights)
         plain = evolve(by_rules, win_weights=scaled)
-        return plain if self._beats(plain, learned, self._play(learned), margin=0.0) else learned
+        says_nothing = not any(scaled[at] for at, weight in enumerate(by_rules.win_weights) if weight)
+        return learned if says_nothing or self._beats(learned, plain, self._play(plain), margin=0.0) else plain
 
     def _best_manner(self, best: Tuning) -> tuple[Tuning, _Series]:
         """Also gives some games of the best against itself."""

@@ -21,3 +21,6 @@ verdict = json.loads(gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1",
 assert (verdict["passed"], verdict["warnings"], verdict["failures"], verdict["positions"]) == (True, [], [], 5478)
 assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--with", "partners")
 assert "--as-example" in gdl("replay", "--help")
+seated = gdl("simulate", "tic_tac_toe", "--bots", "sensible,search:20", "--games", "2", "--jobs", "1", "--json")
+assert len(json.loads(seated)["wins_by_bot"]) == 2
+assert "Bot 1" in gdl("play", "tic_tac_toe", "--humans", "0", "--bot", "easy", "--seed", "1", "--plain")
