@@ -23,7 +23,11 @@ async def run_bots(room: Room) -> None:
     warmed = None
     while True:
         wake.clear()
-        if room.table and room.table is not warmed and any(registry.thinks(bot.kind) for bot in room.table.bots.values()):
+        if (
+            room.table
+            and room.table is not warmed
+            and any(registry.thinks(bot.kind) for bot in room.table.bots.values())
+        ):
             warmed = room.table
             threading.Thread(target=registry.warm_up, args=[warmed.game]).start()  # while people make their moves
         try:

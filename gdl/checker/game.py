@@ -20,9 +20,11 @@ from . import (
     attributes,
     boards,
     components,
+    descriptions,
     examples,
     formulas,
     kinds,
+    looks,
     names,
     pieces,
     routines,
@@ -106,7 +108,9 @@ class _GameChecker:
         turn_limit = self.turn_limit()
         self.tests_and_figures()
         self.check_ending()
+        declared_looks = looks.looks(context)
         self.intended()
+        described = descriptions.in_force(context)
         unused.check_unused(context)
         if context.errors or self.rules.syntax_errors or not (setup and play):
             return None
@@ -123,6 +127,7 @@ class _GameChecker:
             components=tuple(sorted(context.components, key=lambda component: order[component.key])),
             refills=self.refills,
             square_rules=self.square_rules,
+            looks=declared_looks,
             setup=setup,
             first=first,
             play=play,
@@ -137,6 +142,7 @@ class _GameChecker:
             figures=self.figures,
             turn_limit=turn_limit,
             examples=self.examples,
+            descriptions=described,
             broken_tests=context.broken_tests,
             warnings=tuple(context.warnings),
         )

@@ -146,7 +146,9 @@ def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effor
     allowed = effort.think * _COST / max(cost, 1) / (1 if backend.is_native else _SLOWDOWN)
     nodes = min(effort.think, _MOST_NODES) + 1
     edges = _EDGES * nodes
-    tree = Tree(blank_ints(4 * nodes), blank_ints(2 * nodes), blank_ints(2 * nodes), blank_ints(edges), blank_floats(edges))
+    tree = Tree(
+        blank_ints(4 * nodes), blank_ints(2 * nodes), blank_ints(2 * nodes), blank_ints(edges), blank_floats(edges)
+    )
     search = Search(
         game=backend.runner(0, Purpose.SIMULATION),
         chooser=shop.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),

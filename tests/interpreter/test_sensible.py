@@ -183,7 +183,9 @@ win guessed after play when me is players[2] and right
 """
 ASK = "  as players[2]: must guess\n"
 SECRETS = {
-    "a hidden die": "hidden die coin = 1 to 2\nplay:\n  roll coin\n{show}" + ASK + "  set right = coin is players[2]'s said",
+    "a hidden die": "hidden die coin = 1 to 2\nplay:\n  roll coin\n{show}"
+    + ASK
+    + "  set right = coin is players[2]'s said",
     "a later roll": "die coin = 1 to 2\nplay:\n" + ASK + "  roll coin\n  set right = coin is players[2]'s said",
     "a rival's card": """piece Card(number in 1 to 2)
 deck cards of Card = all

@@ -84,7 +84,10 @@ def test_any_game_fits_any_screen_in_ascii(sit, game):
         text = player.press("down")
         assert text.isascii()
         if width >= 80 and player.session.menu:
-            assert all(squeezed(label) in squeezed(text) for label in player.session.menu.labels)
+            frame = player.session.frame
+            page = player.controls.layout.grid(frame).page_of(frame.selected)
+            assert len(page) >= min(len(frame.labels), 9)
+            assert all(squeezed(frame.labels[at]) in squeezed(text) for at in page)
         player.press("enter")
     assert all(player.press("tab").isascii() for _ in range(5))
 
@@ -144,7 +147,7 @@ def test_rivals_boards_the_story_and_the_rules_are_a_key_away(sit):
     assert player.press("tab").startswith(" Table")
     assert "Bot 9" in player.press("end")
     assert "Ann goes first." in player.press("tab")
-    assert "A game of stealing and chance" in player.press("f4")
+    assert "Free center, in brief" in player.press("f4")
     assert player.press("escape") == game
 
 

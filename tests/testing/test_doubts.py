@@ -27,6 +27,10 @@ DOUBTS = {
         f"{CARDS}stack cards of Card = all\nafter setup: draw 28 from cards to drawn",
         "never drawn from cards: card 1 and card 2",
     ),
+    "hidden words": (
+        'hidden value luck = 0\nafter walk:\n  set luck = dice\n  let felt = luck\n  show luck\n  set luck = 9\n  say "It was {felt}."',
+        "`felt` was always `(hidden)` from somebody who heard this",
+    ),
     "secret": (
         "each player:\n  private value last_roll = 0\nafter walk:\n  set my last_roll = dice\n  show my last_roll",
         "last_roll is private, but everyone always knew it",
@@ -91,7 +95,8 @@ def test_strict_fails_on_a_warning_unless_it_is_intended(verdict):
 
 def test_a_variants_own_doubts_come_first(verdict):
     found = verdict("change walk: move my pawn to 6\nbefore walk: needs dice < 9")[1]
-    assert [each["file"].rpartition("/")[2] for each in found["warnings"]] == ["game.gdl", "walk.gdl"]
+    own, *inherited = (each["file"].rpartition("/")[2] for each in found["warnings"])
+    assert (own, set(inherited)) == ("game.gdl", {"walk.gdl"})
 
 
 def test_a_small_game_is_proved(command):

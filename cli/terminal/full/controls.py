@@ -14,14 +14,13 @@ from ..menu import command_in
 from ..text import Text
 from . import lights, options, pages
 from .frame import Layout
-from .options import OptionGrid
 from .pages import Page
 from .session import Session, options_in
 from .tabletop import Tabletop
 
 MOVING_KEYS = ("up", "down", "left", "right", "pageup", "pagedown", "home", "end")
 PAGE_KEYS = {"f1": "help", "f2": "table", "f3": "story", "f4": "rules"}
-_PAGE_WORDS = {"board": "table", "story": "story", "rules": "rules", "help": "help", "?": "help"}
+_PAGE_WORDS = {"board": "table", "story": "story", "rules": "rules", "help": "help", "?": "help", "example": "example"}
 _PACE = 0.8  # seconds for a move, when only bots play
 _LONGEST_ANSWER = 500  # characters
 
@@ -58,6 +57,8 @@ class Controls:
     def _keys(self) -> str:
         """Where there is not room for all, the first go."""
         session, more = self.session, "Tab: table, story, rules"
+        if self.page and self.page.name not in pages.NAMES:
+            return "Arrows: scroll   Esc: game"
         if self.page:
             following = (*pages.NAMES, "game")[pages.NAMES.index(self.page.name) + 1]
             return f"Arrows: scroll   Tab: {following}   Esc: game"
@@ -80,7 +81,10 @@ class Controls:
                 self.page = Page(name, lambda width: pages.prose(told, width), starts_at_end=True)
             case "rules":
                 model = session.game.model
-                self.page = Page(name, lambda width: pages.prose(story.rules_text(model, width).split("\n"), width))
+                self.page = Page(name, lambda width: pages.prose(story.rules_page(model, width).split("\n"), width))
+            case "example":
+                written = [Text(printable(line)) for line in story.example_text(session.table).split("\n")]
+                self.page = Page(name, lambda _: written)
             case "help":
                 help_text = pages.HELP.format(answered="✓" if self.layout.has_unicode else "=")
                 self.page = Page(name, lambda width: pages.prose(help_text.split("\n"), width))
@@ -94,7 +98,8 @@ class Controls:
         with self.session.catching_faults():
             if key in ("tab", "backtab"):
                 order = (None, *pages.NAMES)
-                at = order.index(self.page.name if self.page else None) + (1 if key == "tab" else -1)
+                at = order.index(self.page.name) if self.page and self.page.name in order else 0
+                at += 1 if key == "tab" else -1
                 self._open(order[at % len(order)])
             elif key in PAGE_KEYS:
                 self._open(None if self.page and self.page.name == PAGE_KEYS[key] else PAGE_KEYS[key])
@@ -136,18 +141,19 @@ class Controls:
         if not (menu := session.menu) or session.is_writing:
             return
         self.typed = ""
-        grid, last = OptionGrid(menu.labels, self.layout.width, self.layout.height), len(menu.labels) - 1
+        grid, last = self.layout.grid(session.frame), len(menu.labels) - 1
         if session.is_masked:  # the others would see which option is picked out
             session.hand_over(then=lambda: session.select(0))
             return
         at = session.frame.selected
         page, column = grid.page_of(at), grid.rows if grid.across > 1 else 1
         jumps = {"home": 0, "end": last, "pagedown": min(page.stop, last), "pageup": max(page.start - 1, 0)}
+        answers = [options_in(left) for left in menu.left]
         if key in jumps:
             session.select(jumps[key])
         elif at is None:
             session.select(last if key == "up" else 0)
-        elif (toward := lights.square_toward([options_in(left) for left in menu.left], at, key)) is not None:
+        elif (toward := lights.square_toward(answers, at, key, session.frame.briefing.scene)) is not None:
             session.select(toward)
         elif key in ("up", "down"):
             session.select((at + (1 if key == "down" else -1)) % (last + 1))

@@ -22,11 +22,7 @@ def address_of(array: memoryview[Any]) -> int:
 
 
 class CompiledKernels:
-    def __init__(
-        self,
-        exported: Mapping[type, Sequence[str]],
-        implementations: Mapping[type, type]
-    ) -> None:
+    def __init__(self, exported: Mapping[type, Sequence[str]], implementations: Mapping[type, type]) -> None:
         kernels = Kernels(implementations)
         methods = [(kernel, name) for kernel, names in exported.items() for name in names]
         for kernel, name in methods:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...core import program as c
 from ...core.liveness import Variable
-from .nodes import AnyLine, CountLanes, MaskedLoop, flattened
+from .nodes import AnyLine, CountLanes, MaskedLoop, flattened, unmasked
 from .symbolic import children
 
 
@@ -49,7 +49,9 @@ class Extents:
                 self._number(s.options)
             else:
                 self._note(s)
-            for inner in ([s.loop],) if isinstance(s, MaskedLoop) else c.bodies(s):
+            if isinstance(s, MaskedLoop):
+                self._number([s.loop])
+            for inner in c.bodies(s):
                 self._number(inner)
             self._statements[s] = range(start, self._count)
 
@@ -66,7 +68,7 @@ def _is_of_the_game(variable: Variable) -> bool:
 
 def written(statements: c.Body) -> Iterator[Variable]:
     """What these statements themselves set, leaving aside those inside them."""
-    for s in statements:
+    for s in map(unmasked, statements):
         if isinstance(s, c.Set | c.For | c.Pick | c.Draw | c.Seal | CountLanes | AnyLine):
             yield s.var
         elif isinstance(s, c.Store | c.Fill):

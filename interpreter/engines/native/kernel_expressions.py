@@ -181,7 +181,9 @@ class Expressions:
         items = f.intrinsic("umin", "i64", self.length(target), self.length(source))
         size = f.op("mul", items, 4 if target.type.item is _SLOT else 8)
         f.module.declare("void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)")
-        f.do(f"call void @llvm.memmove.p0.p0.i64(ptr {self._address(target)}, ptr {self._address(source)}, i64 {size}, i1 0)")
+        f.do(
+            f"call void @llvm.memmove.p0.p0.i64(ptr {self._address(target)}, ptr {self._address(source)}, i64 {size}, i1 0)"
+        )
 
     # Values
 

@@ -97,7 +97,9 @@ class Kernels:
 class _Function(Expressions):
     def __init__(self, kernels: Kernels, signature: Signature, constants: Mapping[str, Any]) -> None:
         declared = ", ".join(f"{llvm_type(type)} %{name}.given" for name, type in signature.parameters.items())
-        super().__init__(kernels.module.function(signature.name, declared, llvm_type(signature.result)), kernels, constants)
+        super().__init__(
+            kernels.module.function(signature.name, declared, llvm_type(signature.result)), kernels, constants
+        )
         self._signature = signature
         self._loops: list[tuple[str, str]] = []  # where `continue` and `break` go
 

@@ -82,7 +82,9 @@ class _Design:
         weights = self._basis @ (solution * self._scales)
         weights = np.vectorize(rounded)(np.where(np.abs(weights) < 1e-12, 0, weights))
         weights[:, 0] -= weights @ self._means
-        return tuple(round(each, 3) if at % len(self._means) == 0 else each for at, each in enumerate(weights.ravel().tolist()))
+        return tuple(
+            round(each, 3) if at % len(self._means) == 0 else each for at, each in enumerate(weights.ravel().tolist())
+        )
 
 
 def fit_wins(positions: Positions, basis: Array, suggested: tuple[float, ...]) -> tuple[float, ...]:

@@ -112,7 +112,9 @@ class ReferenceRunner:
 
     def _list(self, slots: list[int], choice: c.Choice, options: list[tuple[int, ...]]) -> None:
         self._seat, self._count = self._game.machine.evaluate(slots, choice.seat), len(options)
-        padded = array.array("i", (field for each in options for field in each + (0,) * (choice.answer.size - len(each))))
+        padded = array.array(
+            "i", (field for each in options for field in each + (0,) * (choice.answer.size - len(each)))
+        )
         self.rows[: len(padded)] = memoryview(padded)
 
     def seat(self) -> int:

@@ -85,7 +85,9 @@ def _secret(game: CompiledGame, area: Area, scalar: m.Scalar) -> Secret:
 
 def _pieces(game: CompiledGame) -> Iterator[Pieces]:
     for sort in game.model.sorts:
-        areas = [area for each, area in game.lowered.areas.items() if isinstance(each, m.Container) and each.sort is sort]
+        areas = [
+            area for each, area in game.lowered.areas.items() if isinstance(each, m.Container) and each.sort is sort
+        ]
         if not all(area.component.is_open for area in areas):
             counts = population(game.model, sort)
             room = max(counts.total(), *(area.room for area in areas))

@@ -47,7 +47,9 @@ def _digest(text: str) -> str:
 def _key(shop: Workshop) -> str:
     game = shop.game
     texts = [source.text for source in game.files.copies.sources.values()]
-    return _digest(json.dumps([_release(), shop.backend.is_native, texts, game.settings, game.players, game.program.start]))
+    return _digest(
+        json.dumps([_release(), shop.backend.is_native, texts, game.settings, game.players, game.program.start])
+    )
 
 
 @functools.cache

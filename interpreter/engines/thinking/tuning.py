@@ -220,4 +220,5 @@ class _Tuner:
         return _Series(games, table, np.array(worth), positions, choices)
 
 
-def LOG(*a): pass
+def LOG(*a):
+    pass

@@ -11,6 +11,7 @@ def gdl(*arguments):
     return done.stdout
 
 
+assert "in brief" in gdl("explain", "pig", "--summary") and "The option reads" in gdl("explain", "pig", "--exact")
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
 assert "--public-url" in gdl("serve", "--help")
 assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())
@@ -20,6 +21,7 @@ assert "passed" in gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "
 verdict = json.loads(gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "--strict", "--json"))
 assert (verdict["passed"], verdict["warnings"], verdict["failures"], verdict["positions"]) == (True, [], [], 5478)
 assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--with", "partners")
+assert "--mutate" in gdl("test", "--help")
 assert "--as-example" in gdl("replay", "--help")
 seated = gdl("simulate", "tic_tac_toe", "--bots", "sensible,search:20", "--games", "2", "--jobs", "1", "--json")
 assert len(json.loads(seated)["wins_by_bot"]) == 2
