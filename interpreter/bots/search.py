@@ -31,7 +31,9 @@ THINK = 2_000  # simulations for a decision
 _COST = 150_000  # allowed for each of those, on average, in the units of `thinking/tuning.py`
 _SLOWDOWN = 300  # of the reference engine
 _BRIEF_TURNS = 300  # for the whole table, in a search that must not wait for compiling
-_ROUNDS_AHEAD = 3  # that a simulation plays, if the judge can be trusted after that
+_ROUNDS_AHEAD = 4  # that a simulation plays, if the judge can be trusted after that
+_EXPLORATION = 0.25  # of a win, in the tree's upper bounds
+_EXPLORATION_AMID_CHANCE = 0.08  # where a node has too few visits to find a better option, trying others is only noise
 _MOST_DEALS = 30  # of the secrets, which the simulations take in turn
 _GLANCES = 4  # deals in which the root's options get a glance
 _EDGES = 30  # room in the tree, for each simulation
@@ -144,10 +146,11 @@ def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effor
     else:
         horizon = max(min(horizon, _COST // max(cost, 1)), 2)
     allowed = effort.think * _COST / max(cost, 1) / (1 if backend.is_native else _SLOWDOWN)
+    exploration = _EXPLORATION if shop.is_certain or not glances else _EXPLORATION_AMID_CHANCE
     nodes = min(effort.think, _MOST_NODES) + 1
     edges = _EDGES * nodes
     tree = Tree(
-        blank_ints(4 * nodes), blank_ints(2 * nodes), blank_ints(2 * nodes), blank_ints(edges), blank_floats(edges)
+        blank_ints(4 * nodes), blank_ints(2 * nodes), blank_ints(2 * nodes), blank_ints(edges), blank_floats(edges), exploration
     )
     search = Search(
         game=backend.runner(0, Purpose.SIMULATION),

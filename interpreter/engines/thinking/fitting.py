@@ -87,17 +87,7 @@ class _Design:
         )
 
 
-def fit_wins(positions: Positions, basis: Array, suggested: tuple[float, ...]) -> tuple[float, ...]:
-    """A feature that comes out against its `suggested` weight is left out: it only happens to go with winning."""
-    while True:
-        weights = _fit_wins(positions, basis)
-        is_contrary = np.reshape(np.multiply(weights, suggested) < 0, basis.shape[:2])
-        if not is_contrary.any():
-            return weights
-        basis = basis[:, :, ~basis[is_contrary].any(axis=0)]
-
-
-def _fit_wins(positions: Positions, basis: Array) -> tuple[float, ...]:
+def fit_wins(positions: Positions, basis: Array) -> tuple[float, ...]:
     design = _Design(positions, basis)
     columns, shares, weights = design.columns, design.positions.shares, design.positions.weights
     free = columns.shape[2]

@@ -23,24 +23,27 @@ from .kernels.choosing import MOST_TRIALS
 from .kernels.dealing import POOL
 from .kernels.games import Games
 from .reference import ReferenceRunner
-from .secrets import pools_of
+from .dealers import pools_of
 from .workshop import AT_RANDOM, Manner, Tuning, Workshop
 
 _STAGE = 300_000_000  # the effort of each series of games
 _SLOWDOWN = 1_000  # of the reference engine
 _MOST_GAMES = 1_000  # in a series
+_RARE_WINS = 8  # times as many, if fewer than one random game in so many is won
 _ENOUGH_GAMES = 100  # a series to learn from goes on to so many
 _MOST_STAGES = 4  # but for no longer than this, and nor does a close match
 _FEWEST_GAMES = 16  # from which anything is concluded
 _KEPT = 6  # positions of each game
 _EXPLORATION = 0.15  # how often a bot chooses at random in the games that it learns from
 _DEAREST_GAME = 12_000_000  # for one seat: a manner that would take more is not tried
+_DEAREST_MEASURES = 5_000  # a higher bound on their work comes from loops that seldom run long
 _TRIES = 8
 _SURE = 2.0  # standard errors by which a challenger must be ahead
 _WORTH_IT = 0.3  # and, if it is slower, by this many standard deviations of a result for each player
 _LOOKS = 200  # at a kind of choice that never showed a difference, before it is taken to be blind
 _SAMPLED_MOVES = 60  # on the reference interpreter, to learn what a move costs
 _SAMPLED_WORK = 2_000_000
+_LONG_LOOPS = 2_000
 _WORK_PER_UNIT = 8  # of the reference interpreter
 
 
@@ -57,6 +60,11 @@ class _Series:
         return len(self.rows)
 
 
+def _damped(cost: int) -> int:
+    """Much work means long loops, which machine code runs many rounds at a time, or leaves early."""
+    return 1 + min(cost, math.isqrt(cost * _LONG_LOOPS))
+
+
 def tune(shop: Workshop) -> Tuning:
     if not shop.kinds:
         return shop.untuned
@@ -68,11 +76,11 @@ class _Tuner:
         self.shop, self.game, self.players = shop, shop.game, shop.game.players
         self.is_steered = self.game.model.bot_score is not None
         self.stage = _STAGE if shop.backend.is_native else _STAGE // _SLOWDOWN
-        self.turn_limit, self.seed = self.game.model.turn_limit, 0
+        self.turn_limit, self.most_games, self.seed = self.game.model.turn_limit, _MOST_GAMES, 0
         size = len(self.game.program.start)
         move_cost, self.turn_cost = self._costs()
         self.choice_cost = move_cost + 100
-        self.trial_cost = move_cost // 2 + shop.measures.work // 4 + size // (4 if shop.has_secrets else 16) + 100
+        self.trial_cost = move_cost // 2 + min(shop.measures.work // 4, _DEAREST_MEASURES) + size // (4 if shop.has_secrets else 16) + 100
 
     def _costs(self) -> tuple[int, int]:
         """Of a choice and of a turn, from the start of one random game."""
@@ -87,12 +95,14 @@ class _Tuner:
             width = pause.answer.size  # type: ignore[attr-defined]
             status = runner.take(runner.rows[choices * 7919 % runner.count() * width :][:width], Stop.CHOICES)
         work = (runner.work - setup) // _WORK_PER_UNIT
-        return work // max(choices, 1) + 1, work // max(runner.turns(), 1) + 1
+        return _damped(work // max(choices, 1)), _damped(work // max(runner.turns(), 1))
 
     def tune(self) -> Tuning:
         at_random = self._play(evolve(self.shop.untuned, manner=AT_RANDOM), is_practice=True)
         by_rules = self._basics(self.shop.untuned, at_random)
         self.turn_limit = min(self.turn_limit, by_rules.long_game)
+        if 0 < _RARE_WINS * np.count_nonzero(at_random.rows[:, WINNERS]) < at_random.count:
+            self.most_games *= _RARE_WINS
         practice = self._play(by_rules, is_practice=True)
         best = evolve(by_rules, turn_cost=self.turn_cost, glance_cost=self._glance_cost(practice))
         if practice.count < _FEWEST_GAMES:
@@ -137,17 +147,18 @@ class _Tuner:
         return evolve(tuning, win_weights=weights, score_weights=weights)
 
     def _learned(self, by_rules: Tuning, positions: Positions) -> Tuning:
+        """What goes with winning need not lead to it, so fitted weights have to beat the rules' own in a match."""
         measures = self.shop.measures
         basis = fitting.every_feature(self.players, measures.common, len(measures.own))
 
         def fitted(positions: Positions) -> Tuning:
             scores = fitting.fit_scores(positions, basis, by_rules.score_mean, by_rules.score_scale)
-            wins = fitting.fit_wins(positions, basis, by_rules.win_weights)
+            wins = fitting.fit_wins(positions, basis)
             return evolve(by_rules, win_weights=wins, score_weights=scores)
 
         positions += self._play(fitted(positions), is_practice=True).positions
         learned = fitted(positions)
-        scaled = fitting.fit_wins(positions, fitting.in_proportion(by_rules.win_weights, self.players), by_rules.win_weights)
+        scaled = fitting.fit_wins(positions, fitting.in_proportion(by_rules.win_weights, self.players))
         plain = evolve(by_rules, win_weights=scaled)
         says_nothing = not any(scaled[at] for at, weight in enumerate(by_rules.win_weights) if weight)
         return learned if says_nothing or self._beats(learned, plain, self._play(plain), margin=0.0) else plain
@@ -178,7 +189,6 @@ class _Tuner:
             results = np.append(results, match.values[np.arange(match.count), np.arange(match.count) % self.players])
             lead = results.mean() - usual.mean()
             error = math.sqrt(results.var() / len(results) + usual.var() / own_play.count)
-            LOG(challenger.manner, len(results), lead, error, margin)
             if lead <= margin or (len(results) >= _FEWEST_GAMES and lead > _SURE * error):
                 return bool(lead > margin)
         return False
@@ -197,7 +207,7 @@ class _Tuner:
         row = blank_ints(WINNERS + len(row_slots(self.game)))
         most_trials = max(self.stage // self.trial_cost, MOST_TRIALS)
         rows, worth, kept, counts, choices, turns = [], [], [], [], 0, 0
-        while len(rows) < _MOST_GAMES:
+        while len(rows) < self.most_games:
             stages = _MOST_STAGES if is_practice and len(rows) < _ENOUGH_GAMES else 1
             if self._effort(games, choices) + turns * self.turn_cost >= stages * self.stage:
                 break
@@ -216,9 +226,7 @@ class _Tuner:
             np.repeat(table[:, SCORES : SCORES + self.players].astype(np.float64), counts, axis=0),
             np.repeat(1 / np.maximum(counts, 1), counts),
         )
-        LOG("series", chosen.manner, len(rows), (self._effort(games, choices) + turns * self.turn_cost) / 1e9)
         return _Series(games, table, np.array(worth), positions, choices)
 
 
-def LOG(*a):
     pass

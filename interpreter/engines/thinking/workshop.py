@@ -26,7 +26,7 @@ from .kernels.choosing import MOST_TRIALS, Chooser
 from .kernels.games import Games
 from .kernels.judging import Judge
 from .reference import ReferenceBackend, ReferenceGauge
-from .secrets import dealer_for, kinds_of_choice, pools_of
+from .dealers import dealer_for, kinds_of_choice, pools_of
 
 T = TypeVar("T")
 _JITTER = 0.03  # of a win: the noise in a game with no chance, where every game would otherwise be the same

@@ -16,7 +16,6 @@ from .basics import Floats, Ints, Runner, mixed
 from .choosing import MOST_TRIALS, Chooser
 
 DEEPEST = 60  # choices that one simulation makes in the tree
-_EXPLORATION = 0.25  # in wins
 _GLANCE_VISITS = 1.0  # how many visits a glance is worth
 _LONGEST = 2_000  # choices, after which a simulation goes on at random
 _NEW = -1
@@ -31,6 +30,7 @@ class Tree:
     edges: Ints  # where its run starts, plus 1
     edge_visits: Ints
     edge_totals: Floats
+    exploration: float  # in wins
     nodes_used: int = 0
     edges_used: int = 0
 
@@ -49,7 +49,7 @@ class Tree:
     def select(self, node: int, count: int) -> int:
         """Gives the option with the highest upper bound."""
         first, best, highest = self.edges[node] - 1, 0, -1e9
-        reach = _EXPLORATION * math.sqrt(math.sqrt(self.visits[node] - 1))
+        reach = self.exploration * math.sqrt(math.sqrt(self.visits[node] - 1))
         for option in range(count):
             visits = self.edge_visits[first + option] + _GLANCE_VISITS
             bound = self.edge_totals[first + option] / visits + reach / math.sqrt(visits)
