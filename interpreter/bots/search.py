@@ -150,7 +150,12 @@ def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effor
     nodes = min(effort.think, _MOST_NODES) + 1
     edges = _EDGES * nodes
     tree = Tree(
-        blank_ints(4 * nodes), blank_ints(2 * nodes), blank_ints(2 * nodes), blank_ints(edges), blank_floats(edges), exploration
+        blank_ints(4 * nodes),
+        blank_ints(2 * nodes),
+        blank_ints(2 * nodes),
+        blank_ints(edges),
+        blank_floats(edges),
+        exploration,
     )
     search = Search(
         game=backend.runner(0, Purpose.SIMULATION),

@@ -10,11 +10,11 @@ from gdl.analysis.announcements import is_announced
 from gdl.model.types import NONE, NUMBER, PLAYER, List, Piece, Square, Type, item_type
 
 from ..core import program as c
-from . import arithmetic, cells, formulas, lists, locals, messages, moves, players, prose, showing, transfers
+from . import arithmetic, cells, formulas, lists, locals, messages, moves, prose, showing, transfers
 from .context import Binding, Lowering, Names
 from .memory import may_be_none
 from .messages import Part
-from .notices import Chance, GroupKind
+from .notices import Chance
 from .numbers import Num, num, select
 from .values import Atom, Stream, Visit, packed, scratch, unpacked
 

@@ -68,7 +68,9 @@ def outcome(game, policy, games):
     shares = won[np.arange(games), seats] / np.maximum(won.sum(axis=1), 1)
     scores = rows[np.arange(games), SCORES + seats]
     margin = 1.96 / games**0.5
-    return f"{shares.mean():6.1%} ± {margin * shares.std():.1%}, score {scores.mean():6.1f} ± {margin * scores.std():.1f}"
+    return (
+        f"{shares.mean():6.1%} ± {margin * shares.std():.1%}, score {scores.mean():6.1f} ± {margin * scores.std():.1f}"
+    )
 
 
 def everywhere(names=GAMES):
@@ -107,7 +109,13 @@ def choices(game, games, **options):
 
 
 def table():
-    for name, players in (("switch_house", 3), ("switch_house", 10), ("race_to_the_top", 10), ("hearts", 4), ("chess", 2)):
+    for name, players in (
+        ("switch_house", 3),
+        ("switch_house", 10),
+        ("race_to_the_top", 10),
+        ("hearts", 4),
+        ("chess", 2),
+    ):
         game = Game.load(name, players).compiled
         registry.warm_up(game)
         times = [each for _, each in choices(game, 1, seconds=registry.PATIENCE)]
@@ -125,7 +133,9 @@ def first_moves():
                 while state.is_chance:
                     state = state.apply(by_chance(state, rng))
                 taken.append(registry.Player("search").decide(state, state.to_move[0], rng, brief=brief).action)
-            print(f"{players} players, {'brief' if brief else 'full'}: declines {taken.count('decline')} of 100 first moves")
+            print(
+                f"{players} players, {'brief' if brief else 'full'}: declines {taken.count('decline')} of 100 first moves"
+            )
 
 
 PARTS = {each.__name__: each for each in (sensible, speed, everywhere, variants, first_moves, table, search)}

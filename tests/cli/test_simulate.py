@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import random
 import re
 import signal
@@ -99,6 +100,7 @@ def test_any_executor_will_do():
 def test_a_dask_cluster_gives_the_same_figures_although_a_worker_is_killed(run):
     distributed = pytest.importorskip("distributed")
     order = Experiment.of(load("switch_house"), ("random",) * 3, None, 1)
+    sensible = "switch_house", "--games", 300, "--bots", "sensible,random"
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
@@ -111,10 +113,16 @@ def test_a_dask_cluster_gives_the_same_figures_although_a_worker_is_killed(run):
 
         with connected(cluster.scheduler_address) as workers:
             there = simulating.simulate(order, 60_000, workers, kill_one)
-        by_flag = figures(run, "pig", "--games", 500, "--cluster", cluster.scheduler_address)
+        by_flag = figures(run, *sensible, "--cluster", cluster.scheduler_address)
     with simulating.local(1, in_bulk=True) as here:
         assert killed.is_set() and there.tally == simulating.simulate(order, 60_000, here).tally
-    assert without_time(by_flag) == without_time(figures(run, "pig", "--games", 500))
+    assert without_time(by_flag) == without_time(figures(run, *sensible, "--jobs", 2))
+
+
+def test_sensible_bots_change_seats_too_and_their_choices_are_counted(run):
+    found = figures(run, "switch_house", "--bots", "random,sensible,random", "--games", 600)
+    assert found["wins_by_bot"][1] > 0.8 and max(found["wins"]) < 0.45
+    assert re.search(r"place taken +[1-9]", run("simulate", "switch_house", "--bots", "sensible", "--games", 40))
 
 
 def test_bots_change_seats_and_wins_go_by_bot(run, write, tmp_path, monkeypatch):

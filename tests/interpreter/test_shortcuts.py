@@ -61,7 +61,9 @@ def assert_even(game):
 @pytest.mark.parametrize("offer", ["must hop, slide, rest", "may join, never", "must lay, rest", "may hop, either"])
 def test_a_sampled_option_is_an_even_pick(write, monkeypatch, offer):
     sampled = []
-    monkeypatch.setattr(picking.Sampler, "compile", lambda self, real=picking.Sampler.compile: sampled.append(real(self)))
+    monkeypatch.setattr(
+        picking.Sampler, "compile", lambda self, real=picking.Sampler.compile: sampled.append(real(self))
+    )
     assert_even(one_choice(write, offer))
     assert sampled
 
@@ -104,7 +106,9 @@ NEEDS = {
     "min(coins' worth) is 1 and Coin(3) is not in coins": lambda coins: min(coins) == 1 and 3 not in coins,
     "Coin(5) is in coins and count(coins) < 3": lambda coins: 5 in coins and len(coins) < 3,
     "count(coins) > 1 and 6 / (count(coins) - 1) is 2": lambda coins: len(coins) == 4,
-    "count(coins) > 2 and every coin in coins has 1 / (coin's worth - min(coins' worth) + 1) >= 0": lambda c: len(c) > 2,
+    "count(coins) > 2 and every coin in coins has 1 / (coin's worth - min(coins' worth) + 1) >= 0": lambda c: (
+        len(c) > 2
+    ),
     "last(coins) is Coin(3)": lambda coins: coins[-1] == 3,
 }
 

@@ -27,7 +27,8 @@ class CompiledKernels:
         methods = [(kernel, name) for kernel, names in exported.items() for name in names]
         for kernel, name in methods:
             kernels.export(kernel, name)
-        self._engine, self.fields = machine_code.linked(str(kernels.module), quick=False), kernels.fields
+        self._engine = machine_code.linked(str(kernels.module), quick=False)
+        self.fields: Callable[[type], Mapping[str, tuple[int, Type]]] = kernels.fields
         self.methods: dict[tuple[type, str], Callable[..., int]] = {}
         for kernel, name in methods:
             signature = kernels.signature(getattr(kernel, name), kernel)

@@ -17,13 +17,13 @@ from attrs import evolve, frozen
 
 from ..protocol import SCORES, STATUS, TURNS, WINNERS, Job, Matrix, Policy, Status, Stop, row_slots
 from . import fitting
+from .dealers import pools_of
 from .fitting import Array, Positions, rounded
 from .kernels.basics import Purpose, blank_floats, blank_ints, ints
 from .kernels.choosing import MOST_TRIALS
 from .kernels.dealing import POOL
 from .kernels.games import Games
 from .reference import ReferenceRunner
-from .dealers import pools_of
 from .workshop import AT_RANDOM, Manner, Tuning, Workshop
 
 _STAGE = 300_000_000  # the effort of each series of games
@@ -80,7 +80,12 @@ class _Tuner:
         size = len(self.game.program.start)
         move_cost, self.turn_cost = self._costs()
         self.choice_cost = move_cost + 100
-        self.trial_cost = move_cost // 2 + min(shop.measures.work // 4, _DEAREST_MEASURES) + size // (4 if shop.has_secrets else 16) + 100
+        self.trial_cost = (
+            move_cost // 2
+            + min(shop.measures.work // 4, _DEAREST_MEASURES)
+            + size // (4 if shop.has_secrets else 16)
+            + 100
+        )
 
     def _costs(self) -> tuple[int, int]:
         """Of a choice and of a turn, from the start of one random game."""
@@ -206,7 +211,8 @@ class _Tuner:
         features, values = blank_floats(_KEPT * self.players * self.shop.width), blank_floats(self.players)
         row = blank_ints(WINNERS + len(row_slots(self.game)))
         most_trials = max(self.stage // self.trial_cost, MOST_TRIALS)
-        rows, worth, kept, counts, choices, turns = [], [], [], [], 0, 0
+        rows: list[list[int]] = []
+        worth, kept, counts, choices, turns = [], [], [], 0, 0
         while len(rows) < self.most_games:
             stages = _MOST_STAGES if is_practice and len(rows) < _ENOUGH_GAMES else 1
             if self._effort(games, choices) + turns * self.turn_cost >= stages * self.stage:
@@ -227,6 +233,5 @@ class _Tuner:
             np.repeat(1 / np.maximum(counts, 1), counts),
         )
         return _Series(games, table, np.array(worth), positions, choices)
-
 
     pass

@@ -21,12 +21,12 @@ from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
 from ...runtime.state import DECLINE
 from ..protocol import Job, Stop, row_slots
+from .dealers import dealer_for, kinds_of_choice, pools_of
 from .kernels.basics import Gauge, Ints, Purpose, Random, Runner, blank_floats, blank_ints, floats, ints
 from .kernels.choosing import MOST_TRIALS, Chooser
 from .kernels.games import Games
 from .kernels.judging import Judge
 from .reference import ReferenceBackend, ReferenceGauge
-from .dealers import dealer_for, kinds_of_choice, pools_of
 
 T = TypeVar("T")
 _JITTER = 0.03  # of a win: the noise in a game with no chance, where every game would otherwise be the same
