@@ -16,7 +16,9 @@ from .commands import (
     check,
     compare,
     explain,
+    formatting,
     listing,
+    lsp,
     new,
     play,
     printing,
@@ -32,7 +34,14 @@ from .shell.streams import OutputLost, standard_streams
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Playing": {"play": play.play, "serve": serve.serve, "print": printing.print_kit, "replay": replay.replay},
-    "Writing": {"list": listing.list_games, "new": new.new, "check": check.check, "explain": explain.explain},
+    "Writing": {
+        "list": listing.list_games,
+        "new": new.new,
+        "check": check.check,
+        "explain": explain.explain,
+        "format": formatting.format_files,
+        "lsp": lsp.lsp,
+    },
     "Testing": {
         "test": test.test,
         "simulate": simulate.simulate,

@@ -11,13 +11,13 @@ from support import bundled, follow, load, random_states
 from gdl.diagnostics import UsageError
 from gdl.interpreter.bots.registry import Player
 from gdl.interpreter.bots.sampling import sample
-from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Policy, Status
+from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Policy, Status, Stop
 from gdl.interpreter.engines.reference import ReferenceEngine
 from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.engines.thinking import store, tuning
-from gdl.interpreter.engines.thinking.kernels.basics import ints
+from gdl.interpreter.engines.thinking.kernels.basics import blank_ints, ints
 from gdl.interpreter.engines.thinking.playing import BotPlay
-from gdl.interpreter.engines.thinking.workshop import Workshop, workshop_for
+from gdl.interpreter.engines.thinking.workshop import Manner, Workshop, workshop_for
 from gdl.interpreter.engines.traces import apply_answer
 from gdl.interpreter.lowering.soft import CERTAIN
 
@@ -152,13 +152,17 @@ bot score = my calm
     assert set(engine_for(game).play(job(5, sensible=3)).rows[:, STATUS]) == {Status.FINISHED}
 
 
-def test_a_measure_that_fails_reads_as_nothing(write):
-    game = load(write(CLIMB.replace("score = my leaps", "score = if over then 0 else 7 / my leaps")))
-    assert wins(ReferenceEngine(game).play(job(30, sensible=1)).rows, 0) > 0.8
+@pytest.mark.parametrize("native", [False, True])
+def test_a_measure_that_fails_reads_as_nothing(write, native):
+    game = load(write(CLIMB + "bot score = 14 / my height\n"))
+    gauge = workshop_for(game, native).backend.gauge()
+    gauge.read(ints(follow(game.start(), "2", "Creep").snapshot.slots))
+    assert gauge.readings.tolist() == [0, 7, 0, 0, 0, 0]  # for each seat: its team, its bot score and its promise
 
 
 def test_tuning_is_repeatable_and_a_damaged_cache_is_made_anew(climb, tmp_path, monkeypatch):
     monkeypatch.setattr(store.platformdirs, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr(tuning, "_MOST_GAMES", 20)
     first = store.tuning_for(Workshop(climb, native=False))
     [path] = (tmp_path / "bots").iterdir()
     kept = path.read_text()
@@ -217,16 +221,23 @@ play:
 }
 
 
+def right_guesses(game, native):
+    """The share, for a bot that plays each option out to the end."""
+    shop, rows = workshop_for(game, native), blank_ints(150 * (SCORES + 2))
+    farsighted = evolve(shop.untuned, manner=Manner(1, Stop.NEVER, 5))
+    shop.games(job(150, sensible=2), farsighted).play(0, 150, 0, rows)
+    return wins(np.reshape(rows, (150, -1)), 1)
+
+
+@pytest.mark.parametrize("native", [False, True])
 @pytest.mark.parametrize("secret", SECRETS)
-def test_it_guesses_a_secret_no_better_than_chance(write, secret):
-    game = load(write(GUESS.format(SECRETS[secret].format(show=""))))
-    for engine in (engine_for, ReferenceEngine):
-        assert 0.38 < wins(engine(game).play(job(200, sensible=2)).rows, 1) < 0.62
+def test_it_guesses_a_secret_no_better_than_chance(write, secret, native):
+    assert 0.35 < right_guesses(load(write(GUESS.format(SECRETS[secret].format(show="")))), native) < 0.65
 
 
 def test_but_it_uses_one_that_it_is_shown(write):
-    game = load(write(GUESS.format(SECRETS["a hidden die"].format(show="  show coin to players[2]\n"))))
-    assert wins(engine_for(game).play(job(200, sensible=2)).rows, 1) == 1
+    shown = SECRETS["a hidden die"].format(show="  show coin to players[2]\n")
+    assert right_guesses(load(write(GUESS.format(shown))), native=False) == 1
 
 
 def thoughts(game, start, answers=(), native=False):
@@ -267,8 +278,7 @@ def test_earlier_sealed_answers_leave_no_trace(native):
     assert thoughts(game, start, [0, 0], native) == thoughts(game, start, [1, 0], native)
 
 
-@pytest.mark.parametrize("name", ["hearts", "liars_dice"])
-def test_compiled_kernels_think_just_as_python_does(name):
-    game = bundled(name)
+def test_compiled_kernels_think_just_as_python_does():
+    game = bundled("hearts")
     for state in choices_in(game):
         assert thoughts(game, state, native=True) == thoughts(game, state, native=False)

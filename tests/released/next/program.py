@@ -13,6 +13,7 @@ def gdl(*arguments):
 
 assert "in brief" in gdl("explain", "pig", "--summary") and "The option reads" in gdl("explain", "pig", "--exact")
 assert "main:" in gdl("explain", "tic_tac_toe", "--core")
+assert "--check" in gdl("format", "--help") and "--watch" in gdl("serve", "--help") and gdl("lsp", "--help")
 assert "--public-url" in gdl("serve", "--help")
 assert {"value", "interval"} <= set(*json.loads(gdl("simulate", "pig", "--games", "4", "--json"))["stops"].values())
 assert json.loads(gdl("compare", "pig", "--vary", "goal=5,6", "--games", "4", "--json"))["notes"] == []
@@ -21,6 +22,7 @@ assert "passed" in gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "
 verdict = json.loads(gdl("test", "tic_tac_toe", "--games", "200", "--seed", "1", "--strict", "--json"))
 assert (verdict["passed"], verdict["warnings"], verdict["failures"], verdict["positions"]) == (True, [], [], 5478)
 assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--with", "partners")
+assert "lines" in json.loads(gdl("profile", "tic_tac_toe", "--seconds", "0.1", "--json"))
 assert "--mutate" in gdl("test", "--help")
 assert "--as-example" in gdl("replay", "--help")
 seated = gdl("simulate", "tic_tac_toe", "--bots", "sensible,search:20", "--games", "2", "--jobs", "1", "--json")
