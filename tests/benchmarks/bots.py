@@ -14,14 +14,14 @@ from gdl.interpreter import Game
 from gdl.interpreter.bots import registry
 from gdl.interpreter.engines.protocol import SCORES, WINNERS, Job, Policy
 from gdl.interpreter.engines.selection import engine_for
-from gdl.interpreter.engines.thinking import tuning
+from gdl.interpreter.engines.thinking import store
 from gdl.interpreter.engines.thinking.workshop import workshop_for
 from gdl.interpreter.runtime.match import by_chance
 
 HERE = Path(__file__).parent
 RULES = HERE.parents[1] / "rules"
 GAMES = ["switch_house", "race_to_the_top", *sorted(path.stem for path in (RULES / "classics").glob("*.gdl"))]
-SECONDS = 2  # for each game, against random play
+SECONDS = 0.5  # for each game, against random play
 
 
 def timed(game, games, policy):
@@ -50,11 +50,11 @@ def search():
 
 
 def speed():
-    for name, games in (("switch_house", 4_000), ("race_to_the_top", 30_000)):
+    for name, games in (("switch_house", 2_000), ("race_to_the_top", 10_000)):
         for players in (3, 4):
             game = Game.load(name, players).compiled
             policies = (Policy(), 8 * games), (Policy(sensible=game.everyone), games)
-            rates = [[many / timed(game, range(many), policy)[1] for policy, many in policies] for _ in range(5)]
+            rates = [[many / timed(game, range(many), policy)[1] for policy, many in policies] for _ in range(3)]
             at_random, trying = np.median(rates, axis=0)
             ratio = statistics.median(one / other for one, other in rates)
             print(f"{name}, {players} players: {trying:,.0f} games a second, 1/{ratio:.1f} of {at_random:,.0f} (1/30)")
@@ -74,15 +74,16 @@ def outcome(game, policy, games):
 
 
 def everywhere(names=GAMES):
+    """With an empty cache, this times the tuning too."""
     for name in names:
         game, policy = Game.load(name).compiled, Policy(sensible=1, rotates=True)
         shop = workshop_for(game, native=True)
         began = time.process_time()
-        tries = tuning.tune(shop).manner.tries
+        tries = store.tuning_for(shop).manner.tries
         tuned = time.process_time() - began
         games = max(100, min(10_000, int(20 * SECONDS / timed(game, range(20), policy)[1]) // 100 * 100))
         print(
-            f"{name:26} {games:6,} games: {outcome(game, policy, games)}; at random {outcome(game, Policy(), 10_000)};"
+            f"{name:26} {games:6,} games: {outcome(game, policy, games)}; at random {outcome(game, Policy(), max(games, 2_000))};"
             f" tuned in {tuned:.1f} s, to {tries} tries",
             flush=True,
         )
@@ -128,13 +129,13 @@ def first_moves():
         game, rng = Game.load("switch_house", players).compiled, random.Random(1)
         for brief in (True, False):
             taken = []
-            while len(taken) < 100:
+            while len(taken) < 40:
                 state = game.start()
                 while state.is_chance:
                     state = state.apply(by_chance(state, rng))
                 taken.append(registry.Player("search").decide(state, state.to_move[0], rng, brief=brief).action)
             print(
-                f"{players} players, {'brief' if brief else 'full'}: declines {taken.count('decline')} of 100 first moves"
+                f"{players} players, {'brief' if brief else 'full'}: declines {taken.count('decline')} of 40 first moves"
             )
 
 

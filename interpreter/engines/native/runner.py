@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import ctypes
 from typing import TypeAlias
 
 from attrs import define, frozen
 
 from ..protocol import NO_ANSWER
 from ..thinking.kernels.basics import Floats, Ints
+from .binding import address_of
 from .memory import Register
 from .shortcuts import WRITTEN
 
@@ -16,13 +18,15 @@ Longs: TypeAlias = "memoryview[int]"  # of 64 bits
 
 @frozen
 class Foreign:
-    """A compiled function, which only compiled kernels can call."""
+    """A compiled function. A compiled kernel calls it directly, and not through this class."""
 
     address: int
     owner: object  # of the machine code
 
     def __call__(self, *arguments: int | Ints | Floats) -> int:
-        raise NotImplementedError
+        words = [each if isinstance(each, int) else address_of(each) for each in arguments]
+        result: int = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * len(words))(self.address)(*words)
+        return result
 
 
 @define
