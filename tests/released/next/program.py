@@ -51,3 +51,7 @@ assert (step.seats.tolist(), step.observations.shape, step.masks.sum()) == ([1, 
 assert not (step.rewards.any() or step.terminated.any() or step.truncated.any()) and batch.is_native in (True, False)
 assert pettingzoo_env(noughts, reward="share", render_mode="ansi").possible_agents == ["player_0", "player_1"]
 assert open_spiel_game(noughts, reward="share", zero_sum=True).num_distinct_actions() == 9
+
+seated = gdl("simulate", "tic_tac_toe", "--bots", "sensible,search:20", "--games", "2", "--jobs", "1", "--json")
+assert len(json.loads(seated)["wins_by_bot"]) == 2
+assert "Bot 1" in gdl("play", "tic_tac_toe", "--humans", "0", "--bot", "easy", "--seed", "1", "--plain")
