@@ -1,7 +1,8 @@
 """Determinization: deals again everything that a seat does not know, giving a state that looks the same to it.
 
 A sample is built from the seat's masked slots and the locals that it knows, never from the secrets themselves.
-It forgets what the seat could have worked out, such as a suit that a rival has run out of.
+It forgets what the seat could have worked out, such as a suit that a rival has run out of. So it is the fallback of
+`memory.py`, and is for callers that have a state but no history.
 """
 
 from __future__ import annotations
@@ -11,22 +12,26 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from gdl import model as m
 from gdl.diagnostics import GdlError
 from gdl.model.types import NONE, NUMBER, Piece, Square, Type
 
 from ..core import program as c
 from ..lowering.knowledge import HiddenLocal
-from ..lowering.memory import SHUFFLED, Area, bounds, population
+from ..lowering.memory import SHUFFLED, Area, bounds
 from ..runtime import views
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
 from ..runtime.match import by_chance
 from ..runtime.state import Snapshot, State, choose, guarded, open_branches
 from ..runtime.views import UNSEEN
+from .census import Census, Recollection, after_setup
+from .sight import indexes
 
 _TRIES = 40
-_TRIAL_MOVES = 12  # a sample counts as playable if this many random moves from it raise no error
+TRIAL_MOVES = 12  # a sample counts as playable if this many random moves from it raise no error
 _STILL_UNSET = 0.2  # the chance that a secret value which starts unset is guessed to be so still
 _WIDEST_RANGE = 1000  # a secret local with a wider range is guessed near 0
 _GUESSED = 10  # a secret number with no declared range is guessed within this much of where it starts
@@ -39,14 +44,21 @@ def has_secrets(state: State) -> bool:
     return any(not component.is_open for component in game.model.components)
 
 
-def sample(state: State, seat: int, rng: random.Random, trial: int = _TRIAL_MOVES) -> State:
-    """A playable state with the same view. If the tries find none that is playable, one that only fits."""
+def sample(
+    state: State, seat: int, rng: random.Random, trial: int = TRIAL_MOVES, recollection: Recollection = Recollection()
+) -> State:
+    """A playable state with the same view. If the tries find none that is playable, one that only fits.
+
+    The unseen pieces and roles are those of the recollection's state, or else of a new game.
+    """
     if not has_secrets(state):
         return state
     view, fitting = state.view(seat), None
-    for _ in range(_TRIES):
+    if not recollection.state:
+        recollection = evolve(recollection, state=after_setup(state.game, rng))
+    for attempt in range(_TRIES):
         with contextlib.suppress(PlayError):
-            guess = redeal(state, seat, rng)
+            guess = redeal(state, seat, rng, recollection=recollection if attempt < _TRIES // 2 else Recollection())
             if guess and guess.view(seat) == view:
                 fitting = guess
                 _play_on(guess, trial, rng)
@@ -69,7 +81,7 @@ class NoSample(GdlError):
     """The rules let a seat's options depend on a secret."""
 
 
-def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True) -> State | None:
+def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True, recollection: Recollection = Recollection()) -> State | None:
     """One try at a sample, in which the seat's options may differ. None if the deal leaves it with no choice to make.
 
     With `anywhere`, if a secret decided which branch of the rules play is in, that is dealt again too.
@@ -85,7 +97,11 @@ def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True) -
         lowered = game.lowered
         end = lowered.figures + len(game.model.figures)
         slots[lowered.scores : end] = true[lowered.scores : end]
-    _deal_pieces(game, slots, seat, rng)
+    census = Census(game, slots, recollection, rng)
+    for component, area in game.lowered.areas.items():
+        for copy in range(component.copies):
+            if not views.sees(component, copy, 1 << seat):
+                _deal_copy(game, slots, area, copy, seat, census, rng)
     for local in game.lowered.hidden_locals:
         if local.seen in pause.saved:
             _deal_local(game, slots, pause, local, seat, rng)
@@ -117,72 +133,50 @@ def _reseal(state: State, slots: tuple[int, ...], seat: int, rng: random.Random)
         if answer not in guess.encodings(seat):
             return None
         guess = choose(guess, seat, answer)[0]
-    if not set(state.to_move) <= set(guess.to_move) or guess.snapshot.slots is not slots:
+    return answered(guess, state.to_move, rng) if guess.snapshot.slots is slots else None
+
+
+def answered(guess: State, to_move: Sequence[int], rng: random.Random) -> State | None:
+    """In a sealed block, the seats that are done make their choices. None if some that are not have none to make."""
+    if not set(to_move) <= set(guess.to_move):
         return None
-    while done := [other for other in guess.to_move if other not in state.to_move]:
+    while done := [other for other in guess.to_move if other not in to_move]:
         guess = choose(guess, done[0], rng.choice(guess.encodings(done[0])))[0]
     return guess
 
 
-def _indexes(region: c.Region, copy: int, length: int) -> range:
-    """Where one copy's part of a region is in the state."""
-    start = (region.base or 0) + copy * length
-    return range(start, start + length) if region.size else range(0)
-
-
-def _deal_pieces(game: CompiledGame, slots: list[int], seat: int, rng: random.Random) -> None:
-    """Shuffles together all the pieces that the seat cannot see, and fills every unseen place from them."""
-    areas = game.lowered.areas
-    sorts = {area: each.sort for each, area in areas.items() if isinstance(each, m.Container) and each.sort}
-    unseen = {sort: population(game.model, sort) for sort in game.model.sorts}
-    for area, sort in sorts.items():
-        seen = Counter(slots[place] for place in _indexes(area.cells, 0, area.cells.size))
-        for place, slot in enumerate(_indexes(area.counts, 0, area.counts.size)):
-            if slots[slot]:
-                seen[place % area.kinds] += slots[slot]
-        unseen[sort].subtract(seen)
-    pools = {sort: sorted(counts.elements()) for sort, counts in unseen.items()}
-    for pool in pools.values():
-        rng.shuffle(pool)
-    for component, area in areas.items():
-        pool = pools[sorts[area]] if area in sorts else []
-        for copy in range(component.copies):
-            if not views.sees(component, copy, 1 << seat):
-                _deal_copy(game, slots, area, copy, seat, pool, rng)
-
-
 def _deal_copy(
-    game: CompiledGame, slots: list[int], area: Area, copy: int, seat: int, pool: list[int], rng: random.Random
+    game: CompiledGame, slots: list[int], area: Area, copy: int, seat: int, census: Census, rng: random.Random
 ) -> None:
     """Fills in one copy of a secret component. It is marked as shown to the seat just where it was known before."""
     component = area.component
 
     def dealt() -> int:
         if isinstance(component, m.Container):
-            return pool.pop() if pool else rng.randrange(area.kinds)
+            return census.piece(component, copy)
         unset = component.initial[copy] == NONE and rng.random() < _STILL_UNSET
         return (
-            NONE if unset else rng.choice(_range_of(game, component.holds, component.domain, component.initial[copy]))
+            NONE if unset else rng.choice(range_of(game, component.holds, component.domain, component.initial[copy]))
         )
 
     if area.counts.size:
-        counts = _indexes(area.counts, copy, area.kinds)
+        counts = indexes(area.counts, copy, area.kinds)
         known = slots[counts.start : counts.stop]
         if isinstance(component, m.Pile):
-            shown = _indexes(area.shown, copy * game.players + seat, area.kinds)
+            shown = indexes(area.shown, copy * game.players + seat, area.kinds)
             slots[shown.start : shown.stop] = known
-        for _ in range(slots[_indexes(area.counted, copy, 1)[0]] - sum(known)):
+        for _ in range(slots[indexes(area.counted, copy, 1)[0]] - sum(known)):
             slots[counts[dealt()]] += 1
     for cell, shown_to in zip(
-        _indexes(area.cells, copy, area.room), _indexes(area.shown, copy, area.room), strict=False
+        indexes(area.cells, copy, area.room), indexes(area.shown, copy, area.room), strict=False
     ):
         if slots[cell] == UNSEEN:
-            slots[cell] = dealt()
+            slots[cell] = census.values[cell] if cell in census.values else dealt()
         elif not isinstance(component, m.Board | m.Stack) or slots[cell] not in (NONE, SHUFFLED):
             slots[shown_to] = 1 << seat
 
 
-def _range_of(game: CompiledGame, type: Type, domain: Sequence[int] | None, start: int = 0) -> Sequence[int]:
+def range_of(game: CompiledGame, type: Type, domain: Sequence[int] | None, start: int = 0) -> Sequence[int]:
     if domain:
         return domain
     if type is NUMBER:
@@ -207,7 +201,7 @@ def _deal_local(
     def slots_of(expr: c.Expr) -> Sequence[int]:
         if isinstance(expr, c.Load):
             kept = expr.region.base is not None and expr.region not in pause.stale
-            return _indexes(expr.region, 0, expr.region.size) if kept else ()
+            return indexes(expr.region, 0, expr.region.size) if kept else ()
         return [1 + pause.saved.index(expr)] if expr in pause.saved else ()
 
     value, *place = (slots_of(field.expr) for field in local.value.fields)
@@ -231,8 +225,8 @@ def _pieces_at(game: CompiledGame, slots: list[int], copy: int, number: int, ind
     if not 0 <= number < len(components) or not isinstance(components[number], m.Container):
         return []
     area = game.lowered.areas[components[number]]
-    cells = [slots[slot] for slot in _indexes(area.cells, copy, area.room)]
-    loose = [kind for kind, slot in enumerate(_indexes(area.counts, copy, area.kinds)) for _ in range(slots[slot])]
+    cells = [slots[slot] for slot in indexes(area.cells, copy, area.room)]
+    loose = [kind for kind, slot in enumerate(indexes(area.counts, copy, area.kinds)) for _ in range(slots[slot])]
     if index >= 0:
         cells = cells[index : index + 1]
     return [code for code in cells if code >= 0] or loose

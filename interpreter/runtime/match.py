@@ -16,6 +16,7 @@ from . import writing
 from .compiled import CompiledGame
 from .events import Node, TurnBegins
 from .faults import PlayError
+from .history import History, Witness
 from .records import Move, Record, RecordError, Seat
 from .state import Option, Outcome, State, begin, choose, resume, step
 
@@ -114,6 +115,7 @@ class Match:
         self.entries: list[Entry] = []
         self._checkpoints = _Checkpoints()
         self._choices_made = [0] * game.players
+        self._witnesses: dict[int, Witness] = {}
         self._add_entry(Entry(None, self._told(events)), self.state)
 
     @classmethod
@@ -225,6 +227,12 @@ class Match:
             state = kept if kept_at == place else _replayed(state, self.entries[place])
             if place >= start:
                 yield state
+
+    def history(self, seat: int) -> History:
+        """What the seat has seen and done. It stays as it is, whatever the match does next."""
+        if seat not in self._witnesses:
+            self._witnesses[seat] = Witness(self.game, seat, self.seed)
+        return self._witnesses[seat].history(self.entries)
 
     def rewind(self, length: int) -> None:
         """Goes back to when there were this many entries, and no fault."""

@@ -1,0 +1,164 @@
+"""Samples that fit all that a seat has seen and done: a particle filter whose particles are repaired, not dropped.
+
+A memory keeps some worlds, and at each of the seat's choices brings them up to date within a budget of work. That
+is done in the same way whenever samples come to be asked for, so they follow from the seed and the history alone.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import random
+import time
+from collections.abc import Iterator
+
+from ..runtime.compiled import CompiledGame
+from ..runtime.history import History, Observation
+from ..runtime.match import stream
+from ..runtime.state import State
+from .census import Recollection
+from .clues import Clues
+from .repair import Workshop
+from .replay import Budget, Replay, Spent
+from .sampling import NoSample, answered, has_secrets, sample
+from .shuffling import Shuffle
+from .worlds import World
+
+WORLDS = 16
+_WORK = 4_000_000  # for bringing the worlds up to date at one choice
+_WORK_TO_STIR = 300_000  # of that, once they are
+_WORK_FOR_MORE = 1_500_000  # at one choice, for samples beyond one from each world
+_WORK_FOR_ONE = 40_000  # of that, in stirring a world for its next sample
+_STIRS = 6  # of each world, at most, for a choice or a sample
+_LAG = 3  # choices for which a world may be behind before it is given up
+_KEPT_SLOTS = 300_000  # in the states of one world; older legs can no longer be changed
+_KEPT_LEGS = 400
+
+
+class Memory:
+    """One seat's, for one match."""
+
+    def __init__(self, game: CompiledGame, seat: int, size: int = WORLDS) -> None:
+        self._game, self._seat, self._size = game, seat, size
+        self._kept = max(min(_KEPT_LEGS, _KEPT_SLOTS // len(game.program.start)), 10)
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._replay = Replay(self._game, self._seat)
+        self._clues = Clues(self._replay)
+        self._workshop = Workshop(self._replay, self._clues)
+        self._worlds = [World(self._replay.start)] * self._size
+        self._lags = [0] * self._size
+        self._updated = 0  # how many moments there were at the last update
+
+    def samples(
+        self, history: History, state: State, rng: random.Random, seconds: float = math.inf, trial: int = 0
+    ) -> Iterator[State]:
+        """Without end. `state` is the true one, which is read only as `sampling.sample` reads it."""
+        deadline = time.monotonic() + seconds
+        while not has_secrets(state):
+            yield state
+        self._catch_up(history, deadline)
+        reach = len(history.observations)
+        if live := list(dict.fromkeys(world for world in self._worlds if world.reach == reach)):
+            rng.shuffle(live)
+            for guess in self._varied(live, rng, deadline):
+                yield answered(guess, state.to_move, rng) or sample(state, self._seat, rng, trial, self._recalled(rng))
+        while True:
+            yield sample(state, self._seat, rng, trial, self._recalled(rng))
+
+    def _varied(self, worlds: list[World], rng: random.Random, deadline: float) -> Iterator[State]:
+        """Each world's state, and then round again with changes to them for as long as the budget lasts."""
+        found = [world.state for world in worlds]
+        yield from found
+        self._replay.budget = budget = Budget(_WORK_FOR_MORE, deadline)
+        shuffles_fit = True
+        with contextlib.suppress(Spent):
+            while True:
+                place = len(found) % len(worlds)
+                world, stop = worlds[place], budget.work - _WORK_FOR_ONE
+                if self._is_long(world) and (mixed := self._mixed(world, rng)):
+                    tried = self._workshop.advanced(world.changed(mixed.changes()), world.reach, rng)
+                    budget.spend(1)
+                    shuffles_fit = shuffles_fit and tried.reach == world.reach
+                    world = tried if tried.reach == world.reach else world
+                else:
+                    for _ in range(_STIRS):
+                        world = self._workshop.stirred(world, rng) if budget.work > stop else world
+                worlds[place] = world
+                found.append(world.state)
+                yield world.state
+        may_skip_replay = self._is_long(worlds[0]) and not self._names_a_secret(found[0])
+        while True:  # a replay of each would take too long, so these are trusted if those that were replayed did fit
+            mixed = self._mixed(rng.choice(worlds), rng) if may_skip_replay and shuffles_fit else None
+            yield mixed.state() if mixed else rng.choice(found)
+
+    def _names_a_secret(self, state: State) -> bool:
+        """Whether unseen pieces may be in more than their places: in a local, or in a seat's part of a sealed block."""
+        return bool(state.branches) or any(each.seen in state.pause.saved for each in self._game.lowered.hidden_locals)
+
+    def _is_long(self, world: World) -> bool:
+        """Whether stirring one step at a time would be too slow."""
+        return self._replay.step_cost * sum(len(leg.steps) for leg in world.legs) > _WORK_FOR_ONE
+
+    def _mixed(self, world: World, rng: random.Random) -> Shuffle | None:
+        if not (shuffle := Shuffle(self._replay, self._clues, world, rng)):
+            return None
+        shuffle.mix()
+        return shuffle if shuffle.heed_clues() else None
+
+    # Keeping up
+
+    def _catch_up(self, history: History, deadline: float) -> None:
+        observations, known = history.observations, len(self._replay.targets)
+        if known > len(observations) or (known and observations[known - 1] is not self._last_observation()):
+            self._start_over()  # moves were taken back
+        ends = [end for end in range(self._updated + 1, len(observations)) if observations[end - 1].asked]
+        is_hurried = deadline < math.inf and len(ends) > _LAG  # as for a first hint, late in a game
+        for end in [] if is_hurried else ends:
+            self._update(history, end, Budget(_WORK, deadline))
+        if self._updated < len(observations):
+            self._update(history, len(observations), Budget(math.inf if is_hurried else _WORK, deadline))
+
+    def _last_observation(self) -> Observation:
+        return self._replay.targets[-1].observation
+
+    def _update(self, history: History, reach: int, budget: Budget) -> None:
+        replay, workshop, worlds = self._replay, self._workshop, self._worlds
+        for moment in range(len(replay.targets), reach):
+            replay.add(history.observations[moment])
+            self._clues.note_shown(moment)
+        replay.budget, rng = budget, stream(history.seed, "memory", self._seat, reach)
+        order = sorted(range(self._size), key=lambda place: -worlds[place].reach)
+        for place in order:
+            if worlds[place].reach == self._updated > 0:  # cheap, and it spares repairs from starting with no clues
+                worlds[place] = workshop.advanced(worlds[place], reach, rng)
+        for place in order:
+            worlds[place] = workshop.repaired(workshop.advanced(worlds[place], reach, rng), reach, rng)
+        budget.work = min(budget.work, _WORK_TO_STIR)
+        with contextlib.suppress(Spent):
+            for place in rng.sample(order, len(order)) * _STIRS:
+                if worlds[place].reach == reach:
+                    worlds[place] = workshop.stirred(worlds[place], rng)
+        self._replace_laggards(history, reach, rng)
+        self._updated = reach
+
+    def _replace_laggards(self, history: History, reach: int, rng: random.Random) -> None:
+        """With a copy of a world that fits. If none does, one starts again from a state that fits only the view."""
+        live = [world for world in self._worlds if world.reach == reach]
+        for place, world in enumerate(self._worlds):
+            self._lags[place] = 0 if world.reach == reach else self._lags[place] + 1
+            if self._lags[place] > _LAG and live:
+                world, self._lags[place] = rng.choice(live), 0
+            elif self._lags[place] > 2 * _LAG:
+                with contextlib.suppress(NoSample):
+                    world = World(sample(history.states[reach - 1], self._seat, rng, 0, self._recalled(rng)), reach)
+                    self._lags[place] = 0
+            self._worlds[place] = world.with_only(self._kept) if len(world.legs) > self._kept else world
+
+    def _recalled(self, rng: random.Random) -> Recollection:
+        """One of the worlds that got furthest, and the pieces that the seat has seen since."""
+        reach = max(world.reach for world in self._worlds)
+        world = rng.choice([world for world in self._worlds if world.reach == reach])
+        seen = [piece for target in self._replay.targets[reach:] for piece in +target.pieces]
+        return Recollection(world.state if reach else None, frozenset(seen))

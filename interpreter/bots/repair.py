@@ -1,0 +1,172 @@
+"""Changes the unseen steps of a world: to repair one that does not fit the next moment, or to stir one that does."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import math
+import random
+from collections import Counter
+
+from attrs import evolve
+
+from .clues import Clues
+from .replay import Ranking, Replay, Spent, Step, Value
+from .shuffling import Shuffle
+from .sight import Place
+from .worlds import At, World, extended
+
+_BLIND = 0.25  # how often a repair pays no heed to the clues, which can be wrong
+_SETBACK = 0.2  # how often it goes on from a blind change that made things worse
+_AFRESH = 0.15  # how often a blind change redraws all from some step on
+
+
+class Workshop:
+    def __init__(self, replay: Replay, clues: Clues) -> None:
+        self._replay, self._clues = replay, clues
+
+    def advanced(self, world: World, reach: int, rng: random.Random, heeding: bool = False) -> World:
+        """Played on without repair. If it is `heeding` the clues, they rank the moves that have to be found afresh."""
+
+        def ranking(moment: int) -> Ranking | None:
+            is_hidden = heeding and any(step.writes for step in world.plans.get(moment, ()))
+            return functools.partial(self._clues.agreement, moment) if is_hidden else None
+
+        further = extended(self._replay, world, reach, rng, ranking)
+        with contextlib.suppress(Spent):
+            for moment in range(world.reach, further.reach):
+                self._clues.study(further.before(moment), moment, further.leg(moment).steps, rng)
+        return further
+
+    def repaired(self, world: World, reach: int, rng: random.Random) -> World:
+        """A local search, until the budget runs out. Gives the world that got furthest."""
+        best = world
+        with contextlib.suppress(Spent):
+            while world.reach < reach:
+                self._replay.budget.spend(10 * len(world.legs) + 500)
+                changes = None if rng.random() < _BLIND else self._by_clues(world, rng)
+                is_blind = not changes
+                changes = changes or self._blindly(world, rng)
+                tried = self.advanced(world.changed(changes), reach, rng, heeding=self._heeds(changes, rng))
+                if tried.reach >= world.reach or not is_blind or rng.random() < _SETBACK:
+                    world = tried
+                if world.reach >= best.reach:
+                    best = world
+        return best
+
+    @staticmethod
+    def _heeds(changes: dict[At, Value], rng: random.Random) -> bool:
+        return not all(changes.values()) and rng.random() > _BLIND / 2
+
+    def _by_clues(self, world: World, rng: random.Random) -> dict[At, Value]:
+        return self._values_mended(world, rng) or self._pieces_mended(world, rng)
+
+    def _values_mended(self, world: World, rng: random.Random) -> dict[At, Value]:
+        """Redraws the step that set each value that is known to be wrong, or else one that could have set it right."""
+        slots, place_of = world.state.snapshot.slots, self._replay.sight.place_of
+        changes: dict[At, Value] = {}
+        for slot, allowed in self._clues.values[world.reach].items():
+            if slots[slot] in allowed:
+                continue
+            area = place_of[slot].area
+            writers = [(at, step) for at, step in world.steps() if any(place_of[each].area is area for each in step.writes)]
+            last = [at for at, step in writers if slot in step.writes][-1:]
+            alike = [at for at, step in writers if allowed.intersection(step.writes.values())]
+            if last and all(len(step.writes) == 1 for _, step in writers):
+                alike = []
+            if writers:
+                for at in last + [rng.choice(alike)] if alike else last or [rng.choice(writers)[0]]:
+                    changes[at] = ()
+        return changes
+
+    def _pieces_mended(self, world: World, rng: random.Random) -> dict[At, Value]:
+        """Puts the pieces that were seen into a pile that they could have come from, and others where they can be."""
+        replay, clues, moment, state = self._replay, self._clues, world.reach, world.state
+        if not (replay.sight.piles and (shuffle := Shuffle(replay, clues, world, rng))):
+            return {}
+        piles = [clues.source[moment]] if moment in clues.source else self._sources(world, rng)
+        if rng.random() < 0.5:
+            shuffle.mix()
+        if piles:
+            pile, known = rng.choice(piles), replay.view_slots(moment - 1)
+            seen = Counter({code: many for (sort, code), many in replay.targets[moment].pieces.items() if sort is pile.sort})
+            shuffle.bring(pile, seen - Counter(pile.pieces(known)))
+        shuffle.heed_clues()
+        return shuffle.changes()
+
+    def _sources(self, world: World, rng: random.Random) -> list[Place]:
+        """The piles that may be to blame. If one would fit with nothing in it but what was seen, that is a clue."""
+        replay, clues, moment, state = self._replay, self._clues, world.reach, world.state
+        read = dict.fromkeys(replay.sight.place_of[at] for at in self._reads(world, rng))
+        piles = [place for place in read if place in replay.sight.piles]
+        for pile in () if state.branches else piles:
+            emptied = clues.with_slots(state, clues.with_only_seen(state, moment, pile))
+            if emptied and (leg := replay.leg(emptied, moment, rng, loosely=True)):
+                clues.study(emptied, moment, leg.steps, rng)
+                clues.source[moment] = pile
+                return [pile]
+        return piles
+
+    def _reads(self, world: World, rng: random.Random) -> list[int]:
+        script = world.plans.get(world.reach) or self._replay.targets[world.reach].solved or ()
+        return self._clues.reads(world.state, world.reach, script, rng)
+
+    def _blindly(self, world: World, rng: random.Random) -> dict[At, Value]:
+        """Redraws a step that set something which the next leg reads, or now and then any that was not seen."""
+        if not (free := self._free_steps(world)):
+            return {}
+        if rng.random() < _AFRESH:
+            start = rng.choice([0, rng.randrange(len(free))])
+            return {at: () for at, _ in free[start:]}
+        writers = {slot: at for at, step in free for slot in step.writes}
+        suspects = list(dict.fromkeys(writers[slot] for slot in self._reads(world, rng) if slot in writers))
+        if suspects and rng.random() > _BLIND:
+            return {rng.choice([suspects[0], rng.choice(suspects)]): ()}
+        return {free[-1 - int(len(free) * rng.random() ** 2)][0]: ()}  # the later the likelier
+
+    def _free_steps(self, world: World) -> list[tuple[At, Step]]:
+        """Those that could have gone another way without the seat's knowing, as far as can be told."""
+        replay = self._replay
+        return [
+            (at, step)
+            for at, step in world.steps()
+            if step.mover != replay.seat
+            and step.probability < 1
+            and (step.writes or replay.targets[at.moment].may_vary(at.place))
+        ]
+
+    def stirred(self, world: World, rng: random.Random) -> World:
+        """One step of Metropolis-Hastings. Repairs favor some worlds, and enough of these restore the true odds.
+
+        It redraws a step or two, exchanges two, or redraws all from some step on. The others are taken to choose at random.
+        """
+        replay = self._replay
+        replay.budget.spend(10 * len(world.legs) + 500)
+        if not (free := self._free_steps(world)):
+            return world
+        start = rng.randrange(len(free))
+        (one, step), (other, twin) = free[start], rng.choice(free)
+        changes: dict[At, Value] = rng.choice(
+            [
+                {one: ()},
+                {one: (), other: ()},
+                {one: twin.value, other: step.value} if step.pause == twin.pause else {one: ()},
+                {at: () for at, _ in free[start:]},
+            ]
+        )
+        changed, odds = world.changed(changes), 1.0
+        legs, state, last = list(changed.legs), changed.state, max(changes).moment
+        for moment in range(changed.reach, world.reach):
+            if moment > last and state == world.before(moment):
+                legs += world.legs[moment - world.first :]
+                break
+            if not (leg := replay.follow(state, moment, rng, changed.plans[moment])):
+                return world
+            for planned, old, new in zip(changed.plans[moment], world.leg(moment).steps, leg.steps, strict=False):
+                if planned.value and (new.pause, new.mover) == (old.pause, old.mover) and new.mover != replay.seat:
+                    odds *= new.probability / old.probability
+            legs.append(leg)
+            state = leg.state
+        proposed = evolve(world, legs=tuple(legs))
+        odds *= len(free) / max(len(self._free_steps(proposed)), 1)
+        return proposed if rng.random() < odds or math.isnan(odds) else world
