@@ -70,8 +70,10 @@ SERIES = "the series"
 TEAM = "the team"
 SCORE = "the score"
 LIMIT = "the limit"
+GAME = "the game"  # only `about` names it
 FIRST_PLAYER = "first player"
 NEXT_PLAYER = "next player"
+BOT_SCORE = "bot score"
 PHASES = (SETUP, PLAY, TURN, SERIES)
 
 

@@ -6,12 +6,16 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from gdl.diagnostics import UsageError
+from attrs import evolve
+
+from gdl.diagnostics import UsageError, listed
 from gdl.interpreter import PlayError
+from gdl.interpreter.bots import registry
 from gdl.interpreter.lowering.notices import Decision
 from gdl.interpreter.runtime.state import Option
 from gdl.source import printable
 
+from ..rulebook.names import option_words
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record
 from ..table import why
@@ -33,13 +37,20 @@ class Undone(Exception):
     """The question that was being asked no longer stands."""
 
 
-def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
+def ask_who_plays(keyboard: Keyboard, setup: Setup) -> tuple[Setup, list[str]]:
+    """The setup may have other bots than it came with."""
     screen = keyboard.screen
     while True:
         screen.say("Who is playing? Bots take the other seats.", "bold")
+        if level := registry.level_of(setup.bot):
+            screen.say(
+                f"They are {level}. Type {listed([each for each in registry.LEVELS if each != level], 'or')} to change that."
+            )
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
-        if typed.casefold() == "rules":
-            screen.say(story.rules_text(setup.model, screen.width))
+        if typed.casefold() in ("rules", "rules all"):
+            screen.say(story.rules_text(setup.model, screen.width, whole=typed.casefold() == "rules all"))
+        elif typed.casefold() in registry.LEVELS:
+            setup = evolve(setup, bot=typed.casefold())
         elif typed.casefold() in ("help", "undo", "why", "hint", "back", "board", "?"):
             screen.say("The game has not begun. Type names like `Ann, Bo`, a number (0 to watch), `rules` or `quit`.")
         else:
@@ -49,7 +60,7 @@ def ask_who_plays(keyboard: Keyboard, setup: Setup) -> list[str]:
             except UsageError as problem:
                 screen.say(str(problem))
             else:
-                return people
+                return setup, people
 
 
 class PlainTable:
@@ -177,7 +188,7 @@ class PlainTable:
         asker = Asker(self.keyboard, name, commands, secret, objection=partial(why.objection, state, seat))
         while True:
             try:
-                return asker.ask(Menu(self.seats.question(seat), moves, str))
+                return asker.ask(Menu(self.seats.question(seat), moves, option_words))
             except Back:
                 self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
 
@@ -198,7 +209,9 @@ class PlainTable:
             "why": ask_why,
             "hint": lambda _: self.screen.say("Ask that at your own choice."),
             "undo": lambda _: self._undo(),
-            "rules": lambda _: self.screen.say(story.rules_text(self.game.model, self.screen.width)),
+            "rules": lambda more: self.screen.say(
+                story.rules_text(self.game.model, self.screen.width, bool(more), self.game.files)
+            ),
             "example": lambda _: self.screen.say(story.example_text(self.table)),
             "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
         }

@@ -20,6 +20,7 @@ from . import (
     attributes,
     boards,
     components,
+    descriptions,
     examples,
     formulas,
     kinds,
@@ -102,12 +103,14 @@ class _GameChecker:
             self.lacks("nothing says what happens in a turn", "Add `turn:` and its steps.")
         first = self.first()
         next_player, score = self.formula(keywords.NEXT_PLAYER, PLAYER), self.formula(keywords.SCORE, NUMBER)
+        bot_score = self.formula(keywords.BOT_SCORE, NUMBER)
         claims = routines.claims(Scope(context), None)
         turn_limit = self.turn_limit()
         self.tests_and_figures()
         self.check_ending()
         declared_looks = looks.looks(context)
         self.intended()
+        described = descriptions.in_force(context)
         unused.check_unused(context)
         if context.errors or self.rules.syntax_errors or not (setup and play):
             return None
@@ -135,9 +138,11 @@ class _GameChecker:
             partners=partners,
             claims=claims,
             score=score,
+            bot_score=bot_score,
             figures=self.figures,
             turn_limit=turn_limit,
             examples=self.examples,
+            descriptions=described,
             broken_tests=context.broken_tests,
             warnings=tuple(context.warnings),
         )

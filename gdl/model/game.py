@@ -10,6 +10,7 @@ from ..diagnostics import Diagnostic, listed
 from ..keywords import Extreme
 from ..loading.ruleset import RuleSet
 from ..source import Span
+from .builtin import Constant
 from .components import Board, Component, Heap
 from .expressions import Expr, Rule
 from .looks import Looks
@@ -102,6 +103,14 @@ class Setting:
     value: str
 
 
+@frozen
+class Description:
+    """The author's words for something, with their values filled in."""
+
+    span: Span
+    text: Constant
+
+
 @frozen(eq=False, repr=False, kw_only=True)
 class Model:
     rules: RuleSet
@@ -126,9 +135,11 @@ class Model:
     partners: Expr | None  # of `me`, if there are teams
     claims: tuple[Claim, ...]  # those with no moment of their own
     score: Expr | None
+    bot_score: Expr | None  # what bots play for, in place of their own measure of progress
     figures: Mapping[str, Expr]
     turn_limit: int
     examples: Mapping[str, Example]
+    descriptions: Mapping[str, Description]  # by key; only those that no variant has outdated
     broken_tests: Mapping[str, tuple[Diagnostic, ...]]  # inherited ones that no longer fit the rules
     warnings: tuple[Diagnostic, ...]
 

@@ -199,6 +199,9 @@ class Builder:
     def about(self, span: Span, text: t.Text) -> t.Heading:
         return t.About(span, text.plain)
 
+    def description(self, span: Span, target: t.Name, text: t.Text) -> t.Heading:
+        return t.Description(span, target, text)
+
     def format(self, span: Span, version: t.Number, added: Names) -> t.Heading:
         return t.Format(span, version.value, added or ())
 
@@ -262,6 +265,9 @@ class Builder:
 
     def rule(self, span: Span, name: t.Name, params: Params, formula: t.Expr) -> t.Decl:
         return t.Rule(span, name, params=params or (), formula=formula)
+
+    def bot_score(self, span: Span, formula: t.Expr) -> t.Decl:
+        return t.BotScore(span, _own_name(span, keywords.BOT_SCORE), formula=formula)
 
     def score(self, span: Span, formula: t.Expr) -> t.Decl:
         return t.Score(span, _own_name(span, keywords.SCORE), formula=formula)
