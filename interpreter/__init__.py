@@ -5,6 +5,7 @@ from gdl.diagnostics import GdlError, RulesError, UsageError
 from .bots.registry import Bot
 from .game import Game
 from .runtime.faults import PlayError
+from .runtime.history import Moment
 from .runtime.state import Option, Outcome, Result, State
 from .runtime.views import HIDDEN, Piece, View
 
@@ -13,6 +14,7 @@ __all__ = [
     "Bot",
     "Game",
     "GdlError",
+    "Moment",
     "Option",
     "Outcome",
     "Piece",

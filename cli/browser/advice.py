@@ -28,6 +28,7 @@ def _as_it_stands(room: Room, seat: int) -> Table:
     if table.match.question:
         raise Refused("This is for the people at the table to settle.")
     table.match = copy.copy(table.match)
+    table.match.entries = list(table.match.entries)
     return table
 
 

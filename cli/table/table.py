@@ -33,6 +33,7 @@ class Table:
         self.chronicle = Chronicle(match)
         self.people = [seat for seat, each in enumerate(match.seats) if not each.bot]
         self.bots = registry.seated(match.seats)  # and those that stand in for people
+        self._advisers: dict[int, registry.Player] = {}  # by seat; each remembers from one hint to the next
         self._saver = Saver(match, path)
         self._last_person_turn = match.turns if self.people else 0
 
@@ -100,11 +101,11 @@ class Table:
 
     def think(self, seat: int, seconds: float = math.inf, brief: bool = False) -> Option:
         """A bot's choice. With no limit on time, the seed alone decides it."""
-        return self.bots[seat].decide(self.match.state, seat, self.match.bot_stream(seat), seconds, brief)
+        return self.bots[seat].move(self.match, seat, seconds, brief)
 
     def hint(self, seat: int) -> Option:
         """What the search bot would do, knowing only what the seat knows."""
-        return registry.Player("search").decide(self.match.state, seat, self.match.bot_stream(seat), registry.PATIENCE)
+        return self._advisers.setdefault(seat, registry.Player("search")).move(self.match, seat, registry.PATIENCE)
 
     def as_example(self) -> str:
         """The game so far, to paste into a rule file. Raises UsageError while that would tell one person another's secret."""

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import bisect
 import contextlib
-import functools
 import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -16,33 +15,19 @@ from typing import Any
 from gdl import model as m
 
 from ..core import program as c
-from ..core.costs import Meter
-from ..core.reference import Answer, Encoding, Failure, Machine, ignore_event
-from ..runtime.compiled import CompiledGame
+from ..core.reference import Encoding, Failure
 from ..runtime.faults import PlayError
 from ..runtime.state import Snapshot, State
 from ..runtime.views import UNSEEN
-from .replay import Move, Recording, Replay, Script, Value
+from .probing import PROBE_WORK, Recording, resume_unlisted, stores
+from .replay import Move, Replay, Script, Value
 from .sampling import range_of
-from .sight import Place, differences
+from .sight import Place
 
 _FEW_READS = 2  # a leg that read no more secret values than this says something about each
 _MOST_VALUES = 30  # of a value, or
 _MOST_KINDS = 150  # of piece, for each to be tried
-_PROBE_WORK = 300_000  # allowed for running code on a state that play could never reach
 _PROBE_COST = 1_000
-
-
-class _Unlisting(Machine):
-    """Stops at every choice without listing its options, which is most of the work of some moves."""
-
-    def options(self, index: int, slots: Sequence[int], work: Meter | None = None) -> list[Encoding]:
-        return [(c.NO_OPTION,)]
-
-
-@functools.lru_cache(maxsize=4)
-def _unlisting(game: CompiledGame) -> Machine:
-    return _Unlisting(game.program)
 
 
 class Clues:
@@ -55,6 +40,10 @@ class Clues:
         self._effects: dict[tuple[int, int, Value], Mapping[int, int]] = {}
         self._studied: set[int] = set()
         self._cells = [at for place in self._sight.unseen for at in place.cells]
+
+    @property
+    def has_values(self) -> bool:
+        return bool(self._moments)
 
     # A clue of a moment is about the state before its leg.
 
@@ -132,7 +121,7 @@ class Clues:
     def _options(self, slots: Any) -> list[Encoding]:
         self._replay.budget.spend(_PROBE_COST)
         try:
-            return self._game.machine.options(slots[0], slots, [_PROBE_WORK])
+            return self._game.machine.options(slots[0], slots, [PROBE_WORK])
         except Failure:
             return []
 
@@ -167,7 +156,7 @@ class Clues:
                 if not moves:
                     break
                 replay.budget.spend(10 * _PROBE_COST)
-                self._resume(slots, rng.choice(scripted or moves).answer)
+                resume_unlisted(self._game.program, slots, rng.choice(scripted or moves).answer)
                 if not isinstance(pauses[slots[0]], c.Pick | c.Draw):
                     break
                 written.update(script[place].writes.keys() - slots.read.keys() if script else ())
@@ -175,22 +164,13 @@ class Clues:
         read = [at for at in slots.read if at in self._sight.place_of and at not in written]
         return list(dict.fromkeys(read + self._listing_reads(state)))
 
-    def _resume(self, slots: Any, answer: Answer) -> None:
-        machine, work = _unlisting(self._game), [_PROBE_WORK]
-        machine.resume(slots, answer, ignore_event, work)
-        if isinstance(self._game.program.pauses[slots[0]], c.Turn):
-            machine.resume(slots, 0, ignore_event, work)
-
     def agreement(self, moment: int, steps: Script, state: State, mover: int | None, move: Move) -> float:
         """Ranks a move by how many of the values that it sets are borne out later, less those that are belied."""
         key = moment, len(steps), move.value
         if key not in self._effects:
             self._replay.budget.spend(_PROBE_COST)
-            before = list(state.snapshot_for(mover).slots)
-            after = list(before)
-            with contextlib.suppress(Failure):
-                self._resume(after, move.answer)
-            self._effects[key] = {at: after[at] for at in differences(before, after, self._sight.secret_runs)}
+            stored = stores(self._game.program, state.snapshot_for(mover).slots, move.answer)
+            self._effects[key] = {at: value for at, value in stored.items() if at in self._sight.place_of}
         score = 0
         for at, value in self._effects[key].items():
             moments = self._moments.get(at, ())

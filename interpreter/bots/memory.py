@@ -9,8 +9,9 @@ from __future__ import annotations
 import contextlib
 import math
 import random
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..runtime.compiled import CompiledGame
 from ..runtime.history import History, Observation
@@ -22,12 +23,13 @@ from .repair import Workshop
 from .replay import Budget, Replay, Spent
 from .sampling import NoSample, answered, has_secrets, sample
 from .shuffling import Shuffle
-from .worlds import World
+from .worlds import World, extended
 
 WORLDS = 16
-_WORK = 4_000_000  # for bringing the worlds up to date at one choice
-_WORK_TO_STIR = 300_000  # of that, once they are
-_WORK_FOR_MORE = 1_500_000  # at one choice, for samples beyond one from each world
+_WORK = 1_200_000  # for bringing the worlds up to date at one choice, and
+_WORK_FOR_EACH = 150_000  # more for each of them
+_WORK_TO_STIR = 20_000  # of that for each, once they are
+_WORK_FOR_MORE = 50_000  # for each world, at one choice: for samples beyond the first from each
 _WORK_FOR_ONE = 40_000  # of that, in stirring a world for its next sample
 _STIRS = 6  # of each world, at most, for a choice or a sample
 _LAG = 3  # choices for which a world may be behind before it is given up
@@ -41,6 +43,7 @@ class Memory:
     def __init__(self, game: CompiledGame, seat: int, size: int = WORLDS) -> None:
         self._game, self._seat, self._size = game, seat, size
         self._kept = max(min(_KEPT_LEGS, _KEPT_SLOTS // len(game.program.start)), 10)
+        self._lock = threading.Lock()  # a table can be asked for two hints at once
         self._start_over()
 
     def _start_over(self) -> None:
@@ -51,34 +54,43 @@ class Memory:
         self._lags = [0] * self._size
         self._updated = 0  # how many moments there were at the last update
 
-    def samples(
+    def sampler(
         self, history: History, state: State, rng: random.Random, seconds: float = math.inf, trial: int = 0
-    ) -> Iterator[State]:
-        """Without end. `state` is the true one, which is read only as `sampling.sample` reads it."""
+    ) -> Callable[[], State]:
+        """`state` is the true one, which is read only as `sampling.sample` reads it. Nothing is done until a call."""
+        fitting = self._fitting(history, state, rng, seconds)
+
+        def deal() -> State:
+            if not has_secrets(state):
+                return state
+            with self._lock:
+                return next(fitting, None) or sample(state, self._seat, rng, trial, self._recalled(rng))
+
+        return deal
+
+    def _fitting(self, history: History, state: State, rng: random.Random, seconds: float) -> Iterator[State | None]:
+        """Without end, unless no world fits."""
         deadline = time.monotonic() + seconds
-        while not has_secrets(state):
-            yield state
         self._catch_up(history, deadline)
         reach = len(history.observations)
         if live := list(dict.fromkeys(world for world in self._worlds if world.reach == reach)):
             rng.shuffle(live)
             for guess in self._varied(live, rng, deadline):
-                yield answered(guess, state.to_move, rng) or sample(state, self._seat, rng, trial, self._recalled(rng))
-        while True:
-            yield sample(state, self._seat, rng, trial, self._recalled(rng))
+                yield answered(State(self._game, guess.snapshot, guess.branches), state.to_move, rng)
 
     def _varied(self, worlds: list[World], rng: random.Random, deadline: float) -> Iterator[State]:
         """Each world's state, and then round again with changes to them for as long as the budget lasts."""
         found = [world.state for world in worlds]
         yield from found
-        self._replay.budget = budget = Budget(_WORK_FOR_MORE, deadline)
+        budget = Budget(_WORK_FOR_MORE * self._size, deadline)
+        self._replay.begin(budget, is_learning=False)  # or later samples would depend on how many are taken now
         shuffles_fit = True
         with contextlib.suppress(Spent):
             while True:
                 place = len(found) % len(worlds)
                 world, stop = worlds[place], budget.work - _WORK_FOR_ONE
                 if self._is_long(world) and (mixed := self._mixed(world, rng)):
-                    tried = self._workshop.advanced(world.changed(mixed.changes()), world.reach, rng)
+                    tried = extended(self._replay, world.changed(mixed.changes()), world.reach, rng)
                     budget.spend(1)
                     shuffles_fit = shuffles_fit and tried.reach == world.reach
                     world = tried if tried.reach == world.reach else world
@@ -114,11 +126,12 @@ class Memory:
         if known > len(observations) or (known and observations[known - 1] is not self._last_observation()):
             self._start_over()  # moves were taken back
         ends = [end for end in range(self._updated + 1, len(observations)) if observations[end - 1].asked]
+        work = _WORK + _WORK_FOR_EACH * self._size
         is_hurried = deadline < math.inf and len(ends) > _LAG  # as for a first hint, late in a game
         for end in [] if is_hurried else ends:
-            self._update(history, end, Budget(_WORK, deadline))
+            self._update(history, end, Budget(work, deadline))
         if self._updated < len(observations):
-            self._update(history, len(observations), Budget(math.inf if is_hurried else _WORK, deadline))
+            self._update(history, len(observations), Budget(math.inf if is_hurried else work, deadline))
 
     def _last_observation(self) -> Observation:
         return self._replay.targets[-1].observation
@@ -128,14 +141,15 @@ class Memory:
         for moment in range(len(replay.targets), reach):
             replay.add(history.observations[moment])
             self._clues.note_shown(moment)
-        replay.budget, rng = budget, stream(history.seed, "memory", self._seat, reach)
+        replay.begin(budget, is_learning=True)
+        rng = stream(history.seed, "memory", self._seat, reach)
         order = sorted(range(self._size), key=lambda place: -worlds[place].reach)
         for place in order:
             if worlds[place].reach == self._updated > 0:  # cheap, and it spares repairs from starting with no clues
                 worlds[place] = workshop.advanced(worlds[place], reach, rng)
         for place in order:
             worlds[place] = workshop.repaired(workshop.advanced(worlds[place], reach, rng), reach, rng)
-        budget.work = min(budget.work, _WORK_TO_STIR)
+        budget.work = min(budget.work, _WORK_TO_STIR * self._size)
         with contextlib.suppress(Spent):
             for place in rng.sample(order, len(order)) * _STIRS:
                 if worlds[place].reach == reach:
@@ -152,8 +166,8 @@ class Memory:
                 world, self._lags[place] = rng.choice(live), 0
             elif self._lags[place] > 2 * _LAG:
                 with contextlib.suppress(NoSample):
-                    world = World(sample(history.states[reach - 1], self._seat, rng, 0, self._recalled(rng)), reach)
-                    self._lags[place] = 0
+                    guess = sample(history.states[reach - 1], self._seat, rng, 0, self._recalled(rng))
+                    world, self._lags[place] = World(State(self._replay.game, guess.snapshot, guess.branches), reach), 0
             self._worlds[place] = world.with_only(self._kept) if len(world.legs) > self._kept else world
 
     def _recalled(self, rng: random.Random) -> Recollection:

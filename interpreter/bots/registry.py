@@ -11,15 +11,23 @@ import re
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import evolve
 
 from gdl.diagnostics import GdlError, UsageError, suggest
 
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
+from ..runtime.history import History
+from ..runtime.match import Match
 from ..runtime.records import Seat
 from ..runtime.state import Option, State
 from ..runtime.views import View
-from .sampling import NoSample, sample
+from .sampling import TRIAL_MOVES, NoSample, keeps_secrets, sample
+
+if TYPE_CHECKING:
+    from .memory import Memory
 
 KINDS = ("search", "sensible", "random", "easy", "normal", "hard")
 LEVELS = ("easy", "normal", "hard")
@@ -28,6 +36,9 @@ MOST_EFFORT = 1_000_000
 _WITH_EFFORT = re.compile("search:([0-9]+)")
 _SEARCHING = ("search", "hard")
 _SLIPS = 0.4  # how often an easy bot chooses at random
+_FEWEST_WORLDS = 4  # that a bot remembers with; a search has one more for
+_THINK_PER_WORLD = 100  # simulations
+_SHARE_FOR_SAMPLES = 0.5  # of a limit on time, which the first sample may take on top of it
 PATIENCE = 0.6  # seconds, after which a bot that people are waiting for stops thinking
 
 
@@ -37,7 +48,7 @@ class Bot:
     rng: random.Random  # set before each choice, from the game's seed
 
     def choose(self, view: View, options: Sequence[Option], sample: Callable[[], State]) -> Option:
-        """One of `options`. `sample()` gives a playable state that fits the view, with every secret dealt anew."""
+        """One of `options`. `sample()` gives a playable state that could have led to all of `view.history`."""
         raise NotImplementedError
 
 
@@ -110,24 +121,42 @@ class Player:
 
     def __init__(self, kind: str, think: int | None = None, together: int = 1) -> None:
         self.kind, self._think, self._together = kind, _effort(kind) or think, together
+        self._memory: Memory | None = None
 
     @functools.cached_property
     def _own(self) -> Bot:
         return _own_class(self.kind)()
 
+    def history(self, match: Match, seat: int) -> History | None:
+        """For `decide`, if this bot has a use for it."""
+        is_wanted = not is_built_in(self.kind) or (thinks(self.kind) and keeps_secrets(match.game))
+        return match.history(seat) if is_wanted else None
+
+    def move(self, match: Match, seat: int, seconds: float = math.inf, brief: bool = False) -> Option:
+        history = None if brief and is_built_in(self.kind) else self.history(match, seat)
+        return self.decide(match.state, seat, match.bot_stream(seat), seconds, brief, history)
+
     def decide(
-        self, state: State, seat: int, rng: random.Random, seconds: float = math.inf, brief: bool = False
+        self,
+        state: State,
+        seat: int,
+        rng: random.Random,
+        seconds: float = math.inf,
+        brief: bool = False,
+        history: History | None = None,
     ) -> Option:
         """A search that runs out of `seconds` no longer follows from its seed. A `brief` one loads no compiler."""
         sharing = self._together if state.branches else 1
         options = state.options(seat)
         if not is_built_in(self.kind):
-            return self._ask(state, seat, options, rng)
+            deal = self._sampler(state, seat, rng, seconds / sharing, history, TRIAL_MOVES)
+            view = evolve(state.view(seat), history=history.moments if history else ())
+            return self._ask(view, options, deal, rng)
         if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < _SLIPS):
             return rng.choice(options)
         from . import search, sensible  # they load NumPy
 
-        deal = functools.partial(sample, state, seat, rng, trial=0)
+        deal = self._sampler(state, seat, rng, seconds / sharing, history, trial=0)
         try:
             if self.kind.partition(":")[0] not in _SEARCHING:
                 return options[sensible.best_option(deal, seat, rng, brief)]
@@ -136,10 +165,25 @@ class Player:
         except NoSample:  # the rules leak a secret; guessing is better than peeking
             return rng.choice(options)
 
-    def _ask(self, state: State, seat: int, options: list[Option], rng: random.Random) -> Option:
+    def _sampler(
+        self, state: State, seat: int, rng: random.Random, seconds: float, history: History | None, trial: int
+    ) -> Callable[[], State]:
+        if not history:
+            return functools.partial(sample, state, seat, rng, trial)
+        from .memory import WORLDS, Memory
+
+        size = WORLDS
+        if is_built_in(self.kind) and self.kind.partition(":")[0] not in _SEARCHING:
+            size = _FEWEST_WORLDS
+        elif self._think and is_built_in(self.kind):
+            size = min(_FEWEST_WORLDS + self._think // _THINK_PER_WORLD, WORLDS)
+        self._memory = self._memory or Memory(state.game, seat, size)
+        return self._memory.sampler(history, state, rng, seconds * _SHARE_FOR_SAMPLES, trial)
+
+    def _ask(self, view: View, options: list[Option], deal: Callable[[], State], rng: random.Random) -> Option:
         try:
             self._own.rng = rng
-            chosen = self._own.choose(state.view(seat), list(options), lambda: sample(state, seat, rng))
+            chosen = self._own.choose(view, list(options), deal)
         except PlayError:
             raise
         except Exception as cause:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import math
 import random
 from collections import Counter
 
@@ -13,11 +12,14 @@ from attrs import evolve
 from .clues import Clues
 from .replay import Ranking, Replay, Spent, Step, Value
 from .shuffling import Shuffle
-from .sight import Place
+from .sight import Place, pieces_in
 from .worlds import At, World, extended
 
-_BLIND = 0.25  # how often a repair pays no heed to the clues, which can be wrong
+_PATIENCE = 3  # repairs that get no further, after which
+_BLIND = 0.4  # this share of them pay no heed to the clues, which can be wrong
+_WANDERING = 6  # changes after which a repair goes back to the world that got furthest
 _SETBACK = 0.2  # how often it goes on from a blind change that made things worse
+_NEIGHBORS = 12  # choices that set values of one name, and may be redrawn together
 _AFRESH = 0.15  # how often a blind change redraws all from some step on
 
 
@@ -40,23 +42,21 @@ class Workshop:
 
     def repaired(self, world: World, reach: int, rng: random.Random) -> World:
         """A local search, until the budget runs out. Gives the world that got furthest."""
-        best = world
+        best, setbacks = world, 0
         with contextlib.suppress(Spent):
             while world.reach < reach:
                 self._replay.budget.spend(10 * len(world.legs) + 500)
-                changes = None if rng.random() < _BLIND else self._by_clues(world, rng)
+                trusts_clues = setbacks < _PATIENCE or rng.random() > _BLIND
+                changes = self._by_clues(world, rng) if trusts_clues else {}
                 is_blind = not changes
                 changes = changes or self._blindly(world, rng)
-                tried = self.advanced(world.changed(changes), reach, rng, heeding=self._heeds(changes, rng))
-                if tried.reach >= world.reach or not is_blind or rng.random() < _SETBACK:
-                    world = tried
-                if world.reach >= best.reach:
-                    best = world
+                heeding = bool(self._clues.has_values and (trusts_clues or rng.random() > _BLIND))
+                tried = self.advanced(world.changed(changes), reach, rng, heeding)
+                setbacks = 0 if tried.reach > best.reach else setbacks + 1
+                best = tried if tried.reach >= best.reach else best
+                goes_on = setbacks % _WANDERING and (not is_blind or rng.random() < _SETBACK)
+                world = tried if goes_on else best
         return best
-
-    @staticmethod
-    def _heeds(changes: dict[At, Value], rng: random.Random) -> bool:
-        return not all(changes.values()) and rng.random() > _BLIND / 2
 
     def _by_clues(self, world: World, rng: random.Random) -> dict[At, Value]:
         return self._values_mended(world, rng) or self._pieces_mended(world, rng)
@@ -69,14 +69,14 @@ class Workshop:
             if slots[slot] in allowed:
                 continue
             area = place_of[slot].area
-            writers = [(at, step) for at, step in world.steps() if any(place_of[each].area is area for each in step.writes)]
-            last = [at for at, step in writers if slot in step.writes][-1:]
+            writers = [(at, step) for at, step in world.steps() if step.mover != self._replay.seat and any(place_of[each].area is area for each in step.writes)]
+            last = [(at, step) for at, step in writers if slot in step.writes][-1:]
             alike = [at for at, step in writers if allowed.intersection(step.writes.values())]
-            if last and all(len(step.writes) == 1 for _, step in writers):
-                alike = []
-            if writers:
-                for at in last + [rng.choice(alike)] if alike else last or [rng.choice(writers)[0]]:
-                    changes[at] = ()
+            changes.update({at: () for at, _ in last})
+            if rng.random() < 0.5:  # others may be in the way, as ships are
+                changes.update({at: () for at, step in writers[-_NEIGHBORS:] if step.mover is not None})
+            if writers and not (last and last[0][1].mover is None):
+                changes[rng.choice(alike or [at for at, _ in last or writers])] = ()
         return changes
 
     def _pieces_mended(self, world: World, rng: random.Random) -> dict[At, Value]:
@@ -88,18 +88,41 @@ class Workshop:
         if rng.random() < 0.5:
             shuffle.mix()
         if piles:
-            pile, known = rng.choice(piles), replay.view_slots(moment - 1)
-            seen = Counter({code: many for (sort, code), many in replay.targets[moment].pieces.items() if sort is pile.sort})
-            shuffle.bring(pile, seen - Counter(pile.pieces(known)))
+            shuffle.bring(pile := rng.choice(piles), self._seen(pile, moment))
+        for pile in () if state.branches else replay.sight.piles:
+            self._look_ahead(shuffle, pile, moment)
         shuffle.heed_clues()
         return shuffle.changes()
+
+    def _seen(self, pile: Place, moment: int) -> Counter[int]:
+        """The pieces that came into sight on the way to a moment, but for those that the pile was known to have."""
+        replay = self._replay
+        before, now = replay.view_slots(moment - 1), replay.view_slots(moment)
+        near = [place for place in replay.sight.seen if place.owner in (None, pile.owner)]
+        seen = pieces_in(near, now) - pieces_in(near, before) or replay.targets[moment].pieces
+        known = Counter(pile.pieces(before))
+        return Counter({code: many for (sort, code), many in seen.items() if sort is pile.sort}) - known
+
+    def _look_ahead(self, shuffle: Shuffle, pile: Place, start: int) -> None:
+        """A world that is behind would need a repair for each piece that has since been played from the pile."""
+        for moment in range(start + 1, len(self._replay.targets)):
+            sizes = [pile.size(self._replay.view_slots(each)) for each in (moment - 2, moment - 1, moment)]
+            if sizes[1] > sizes[0] or sizes[2] > sizes[1]:
+                break
+            if (seen := self._seen(pile, moment)).total() == sizes[1] - sizes[2] > 0:
+                shuffle.bring(pile, seen)
+            shuffle.horizons[pile] = moment
 
     def _sources(self, world: World, rng: random.Random) -> list[Place]:
         """The piles that may be to blame. If one would fit with nothing in it but what was seen, that is a clue."""
         replay, clues, moment, state = self._replay, self._clues, world.reach, world.state
         read = dict.fromkeys(replay.sight.place_of[at] for at in self._reads(world, rng))
         piles = [place for place in read if place in replay.sight.piles]
-        for pile in () if state.branches else piles:
+        if state.branches:
+            target = replay.targets[moment]
+            givers = {step.mover for step in target.solved or () if target.piece_codes.intersection(step.value[1:])}
+            return [pile for pile in piles if pile.owner in givers] or piles
+        for pile in clues.piles_read(state):
             emptied = clues.with_slots(state, clues.with_only_seen(state, moment, pile))
             if emptied and (leg := replay.leg(emptied, moment, rng, loosely=True)):
                 clues.study(emptied, moment, leg.steps, rng)
@@ -169,4 +192,4 @@ class Workshop:
             state = leg.state
         proposed = evolve(world, legs=tuple(legs))
         odds *= len(free) / max(len(self._free_steps(proposed)), 1)
-        return proposed if rng.random() < odds or math.isnan(odds) else world
+        return proposed if rng.random() < odds else world

@@ -6,6 +6,7 @@ found by a depth-first search, which tries first what a *script* says: the steps
 
 from __future__ import annotations
 
+import copy
 import functools
 import math
 import operator
@@ -13,28 +14,32 @@ import random
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from attrs import Factory, define, frozen
 
+from gdl import limits
 from gdl import model as m
 from gdl.model.types import Piece
 
-from ..core.reference import Answer, Failure
+from ..core.program import Pick
+from ..core.reference import Answer, Events, Failure
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
 from ..runtime.history import Heard, Listener, Observation, is_moment
 from ..runtime.state import State, begin, choose, resume
-from .sight import Sight, differences
+from .probing import Recording, Remembering, stores
+from .sight import Sight, differences, pieces_in
 
 Value = tuple[int, ...]  # an option's encoding, or what tells an outcome from the others
-_DEAD_ENDS = 12  # after which the search of a leg gives up
+_DEAD_ENDS = 5  # after which the search of a leg gives up
 _SEALED_TRIES = 12  # for each answer in a sealed block
 _MANY_OPTIONS = 40  # of more, those with the pieces that the seat saw are tried first
 _MOST_REMEMBERED = 5_000  # runs of events, with what the seat hears of them
 _STEP_COST = 1_500  # of masking and comparing a state, beside `_SLOT_COST` for each slot
 _SLOT_COST = 1
-_OPTION_COST = 60  # for each option of the choice that a step arrives at
+_CORE_COST = 0.2  # for each unit of the core's own count
+_LEAST_WORK = 1_000_000  # of those units, that a step may take however little is left
 
 
 class Spent(Exception):
@@ -93,31 +98,13 @@ class Target:
     label_slots: dict[int, tuple[int, ...]] = Factory(dict)  # by pause: the slots that its words were seen to read
     labelled: set[object] = Factory(set)  # what those slots held, and the options, where the words were right
 
+    @property
+    def piece_codes(self) -> set[int]:
+        return {code for _, code in self.pieces}
+
     def may_vary(self, place: int) -> bool:
         """Whether the step at that place may have been unseen: two moves have fitted there, or none has failed."""
         return len(self.fitted[place]) > 1 or not self.failed[place]
-
-
-class Recording(Sequence[int]):
-    """Slots that note which of them are read, in order."""
-
-    def __init__(self, slots: Sequence[int]) -> None:
-        self._slots = list(slots)
-        self.read: dict[int, None] = {}
-
-    def __getitem__(self, at: Any) -> Any:
-        self.read.update(dict.fromkeys(range(len(self._slots))[at] if isinstance(at, slice) else (at,)))
-        return self._slots[at]
-
-    def __setitem__(self, at: Any, value: Any) -> None:
-        self._slots[at] = value
-
-    def __len__(self) -> int:
-        return len(self._slots)
-
-    def contents(self) -> tuple[int, ...]:
-        """This counts as no read."""
-        return tuple(self._slots)
 
 
 @define
@@ -135,27 +122,32 @@ class _Node:
 
 class Replay:
     def __init__(self, game: CompiledGame, seat: int) -> None:
-        self.game, self.seat = game, seat
         self.sight, self.listener = Sight(game, seat), Listener(game, seat)
+        self._machine = Remembering(game.program, seat, self.sight.place_of)
+        self.game, self.seat = copy.copy(game), seat  # its states have to be given back their own game
+        self.game.machine = self._machine
         self.targets: list[Target] = []
         self.budget = Budget(math.inf)
-        self.start, opening = begin(game)
+        self.is_learning = True  # if not, what it finds out is not kept
+        self._stored: dict[tuple[object, ...], list[int]] = {}
+        self.start, opening = begin(self.game)
         self._opening = len(self.listener.heard(self.listener.nodes(opening)))
         self._heard = functools.lru_cache(_MOST_REMEMBERED)(lambda run: self.listener.heard(self.listener.nodes(run)))
         self.step_cost = _STEP_COST + _SLOT_COST * len(game.program.start)
 
+    def begin(self, budget: Budget, is_learning: bool) -> None:
+        """A spell of work."""
+        self.budget, self.is_learning, self._machine.is_learning = budget, is_learning, is_learning
+
     def add(self, observation: Observation) -> None:
         """The next moment of the history."""
-        now = observation.moment.view.slots
-        before = self.view_slots(len(self.targets) - 1)
-        pieces = Counter[tuple[m.Sort, int]]()
-        for place in self.sight.places:
-            if sort := place.sort:
-                arrived = Counter(place.pieces(now)) - Counter(place.pieces(before))
-                pieces.update({(sort, code): many for code, many in arrived.items()})
-        for datum in observation.mentioned:
-            if isinstance(datum.type, Piece) and datum.code >= 0:
-                pieces[datum.type.sort, datum.code] = max(pieces[datum.type.sort, datum.code], 1)
+        now, before = observation.moment.view.slots, self.view_slots(len(self.targets) - 1)
+        in_sight = pieces_in(self.sight.seen, before)
+        pieces = pieces_in(self.sight.seen, now) - in_sight
+        for place in self.sight.unseen:
+            pieces |= pieces_in([place], now) - pieces_in([place], before) - in_sight
+        named = [(each.type.sort, each.code) for each in observation.mentioned if isinstance(each.type, Piece)]
+        pieces |= Counter(dict.fromkeys([piece for piece in named if piece[1] >= 0], 1)) - in_sight
         self.targets.append(Target(observation, pieces))
 
     def view_slots(self, moment: int) -> tuple[int, ...]:
@@ -186,25 +178,44 @@ class Replay:
         chance = self.game.lowered.chances.get(self.game.program.pauses[pause])
         return chance.type.sort if chance and isinstance(chance.type, Piece) else None
 
+    def _play(self, state: State, mover: int | None, move: Move) -> tuple[State, Events] | None:
+        """None if the rules break down."""
+        self.budget.spend(self.step_cost)
+        allowed = int(min(limits.WORK, self.budget.work / _CORE_COST + _LEAST_WORK))
+        meter = [allowed]
+        try:
+            if mover is None:
+                return resume(self.game, state.snapshot.slots, move.answer, meter)
+            return choose(state, mover, move.value, meter)
+        except PlayError:
+            return None
+        finally:
+            self.budget.work -= (allowed - meter[0]) * _CORE_COST
+
     def _advance(self, node: _Node, move: Move, target: Target) -> _Node | None:
         """None if the seat would have heard something else, or the rules break down."""
         state, mover = node.state, node.mover
-        self.budget.spend(self.step_cost)
-        try:
-            if mover is None:
-                after, events = resume(self.game, state.snapshot.slots, move.answer)
-            else:
-                after, events = choose(state, mover, move.value)
-        except PlayError:
+        if not (played := self._play(state, mover, move)):
             return None
-        self.budget.spend(_OPTION_COST * len(after.snapshot.options or ()))
+        after, events = played
         heard: tuple[Heard, ...] = self._heard(tuple(events)) if events else ()
         if heard != target.observation.heard[node.heard : node.heard + len(heard)]:
             return None
         old, new = state.snapshot_for(mover).slots, after.snapshot_for(mover if state.branches else None).slots
         writes = {at: new[at] for at in differences(old, new, self.sight.secret_runs)}
+        if self.sight.has_unseen_values and mover != self.seat and not writes:
+            writes = {at: new[at] for at in self._values_set(old, move) if at in self.sight.place_of}
         step = Step(old[0], mover, move.value, move.weight / node.total, writes)
         return _Node(after, node.heard + len(heard), step)
+
+    def _values_set(self, slots: Sequence[int], move: Move) -> list[int]:
+        """The values that a move sets, though it may be to what they were, as when a die shows the same again."""
+        key = slots[: 1 + self.game.program.frame], slots[self.game.lowered.active], move.value
+        if (found := self._stored.get(key)) is None:
+            found = [at for at in stores(self.game.program, slots, move.answer) if at in self.sight.value_slots]
+            if self.is_learning:
+                self._stored[key] = found
+        return found
 
     # Whether it fits
 
@@ -237,22 +248,30 @@ class Replay:
                 return False
         except Failure:
             return False
-        read = target.label_slots[slots[0]] = tuple(recording.read)
-        target.labelled.add((read, tuple(slots[at] for at in read), options))
+        if self.is_learning:
+            read = target.label_slots[slots[0]] = tuple(recording.read)
+            target.labelled.add((read, tuple(slots[at] for at in read), options))
         return True
 
-    def _strays(self, path: list[_Node], after: _Node, target: Target) -> int:
+    def _strays(self, path: list[_Node], move: Move, after: _Node, target: Target) -> int:
         """A guess, in the middle of a leg, at how many things a step has done that the view will not bear out."""
         old, new, wanted = path[-1].state.snapshot.slots, after.state.snapshot.slots, target.observation.moment.view.slots
         strays = 0
-        for at in differences(old, new, self.sight.seen_runs):
+        changed = set(differences(old, new, self.sight.seen_runs))
+        if isinstance(path[-1].state.pause, Pick):
+            changed.update(at for at in self._values_set(old, move) if at not in self.sight.place_of)
+        for at in changed:
             if at in self.sight.count_slots:
                 strays += not min(old[at], wanted[at]) <= new[at] <= max(old[at], wanted[at])
             else:
                 strays += new[at] != wanted[at]
         assert after.step
         sort, code = self.drawn_sort(after.step.pause), after.step.value[0]
-        if sort and target.pieces[sort, code] and self.hides_a_piece(after.step):  # leave enough for the seat to see
+        piles = [place for at in after.step.writes if (place := self.sight.place_of[at]) in self.sight.piles]
+        if sort and (emptied := [pile for pile in piles if pile.size(new) and not pile.size(wanted)]):
+            near = [place for place in self.sight.seen if place.owner in (None, emptied[0].owner)]  # it will be seen there
+            strays += pieces_in([emptied[0], *near], new)[sort, code] > pieces_in(near, wanted)[sort, code]
+        elif sort and target.pieces[sort, code] and self.hides_a_piece(after.step):  # leave enough for the seat to see
             steps = [node.step for node in path if node.step and node.step.value == after.step.value]
             found = sum(self.drawn_sort(each.pause) is sort and not self.hides_a_piece(each) for each in steps)
             strays += round(after.step.probability * path[-1].total) <= target.pieces[sort, code] - found
@@ -308,7 +327,12 @@ class Replay:
         steps, choices, least = self._unsealed(state, target, rng, script, ranking)
         place = 0
         while least and place < len(steps):
-            for move in choices[place][1:_SEALED_TRIES]:
+            others = choices[place][1:_SEALED_TRIES]
+            if len(choices[place]) > _MANY_OPTIONS and (pieces := target.piece_codes):
+                most = max(len(pieces.intersection(move.value[1:])) for move in others)
+                is_better = most > len(pieces.intersection(steps[place].value[1:]))
+                others = [move for move in others if is_better and len(pieces.intersection(move.value[1:])) == most][:1]
+            for move in others:
                 changed = [*steps[:place], steps[place]._replace(value=move.value), *steps[place + 1 :]]
                 tried = self._unsealed(state, target, rng, changed, ranking)
                 if tried[2] < least:
@@ -331,11 +355,9 @@ class Replay:
             if not moves:
                 return steps, choices, math.inf
             steps.append(Step(state.snapshot_for(mover).slots[0], mover, choices[-1][0].value, 1, {}))
-            self.budget.spend(self.step_cost + _OPTION_COST * len(moves))
-            try:
-                after, events = choose(state, mover, steps[-1].value)
-            except PlayError:
+            if not (played := self._play(state, mover, choices[-1][0])):
                 return steps, choices, math.inf
+            after, events = played
             arrived = is_moment(state, mover, after, self.seat)
             if arrived or after.is_chance:
                 break
@@ -368,7 +390,7 @@ class Replay:
                         return None, False
                     continue
                 is_scripted = scripted and len(node.tried) == 1
-                strays = 0 if is_scripted or node.mover is not None else self._strays(path, after, target)
+                strays = 0 if is_scripted or node.mover is not None else self._strays(path, move, after, target)
                 if strays < fewest:
                     chosen, fewest = after, strays
                 if strays <= target.least_stray.get(place, 0):
@@ -376,7 +398,8 @@ class Replay:
             else:
                 if chosen:  # it may be that all stray, as a card does that is turned up and then cleared away
                     assert chosen.step
-                    target.least_stray[place] = int(fewest)
+                    if self.is_learning:
+                        target.least_stray[place] = int(fewest)
                     others = [each for each in self.moves(node.state, node.mover, target) if each.value != chosen.step.value]
                     node.left, node.tried = iter(_shuffled(others, rng)), []
             if chosen:
@@ -418,15 +441,17 @@ class Replay:
             first = [_nearest(moves, wanted, rng)]
         yield from first
         rest = _shuffled([move for move in moves if move not in first], rng)
+        rest.sort(key=lambda move: move.value in target.failed[place])
         if ranking:
             rest.sort(key=lambda move: -ranking(steps[:place], state, mover, move))
-        elif mover is not None and len(rest) > _MANY_OPTIONS and (pieces := {code for _, code in +target.pieces}):
+        elif mover is not None and len(rest) > _MANY_OPTIONS and (pieces := target.piece_codes):
             rest.sort(key=lambda move: -len(pieces.intersection(move.value[1:])))
-        rest.sort(key=lambda move: move.value in target.failed[place])
         yield from rest
 
     def _finish(self, path: list[_Node], target: Target) -> Leg:
         steps = tuple(node.step for node in path if node.step)
+        if not self.is_learning:
+            return Leg(steps, path[-1].state)
         for place, (node, step) in enumerate(zip(path, steps, strict=False)):
             target.fitted[place].add(step.value)
             target.failed[place] = target.failed[place].union(node.tried) - target.fitted[place]

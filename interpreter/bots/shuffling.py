@@ -32,10 +32,14 @@ class Shuffle:
 
     def __init__(self, replay: Replay, clues: Clues, world: World, rng: random.Random) -> None:
         self._replay, self._clues, self._world, self._rng = replay, clues, world, rng
+        self.horizons: dict[Place, int] = {}  # for a pile, a later moment up to which it is to fit the clues
         self._arrivals: dict[int, int] = {}
         self._draws: dict[tuple[object, int], list[tuple[At, Step]]] = defaultdict(list)
         self._linked: dict[Place, list[Place]] = {}
+        self._returns: dict[tuple[object, int], At] = {}  # when each kind of piece was last shuffled into a deck
+        slots = list(world.root.snapshot.slots)
         for at, step in world.steps():
+            self._note_returns(at, step, slots)
             self._arrivals.update(dict.fromkeys(step.writes, at.moment))
             if step.mover is None and (sort := replay.drawn_sort(step.pause)) and replay.hides_a_piece(step):
                 self._draws[sort, step.value[0]].append((at, step))
@@ -45,6 +49,13 @@ class Shuffle:
 
     def __bool__(self) -> bool:
         return any(len({piece.place for piece in group}) > 1 for group in self._groups)
+
+    def _note_returns(self, at: At, step: Step, slots: list[int]) -> None:
+        for slot, value in step.writes.items():
+            place = self._replay.sight.place_of[slot]
+            if place.area.shuffles and slot in place.counts and value > slots[slot]:
+                self._returns[place.sort, slot - place.counts.start] = at
+            slots[slot] = value
 
     def _link(self, places: list[Place]) -> None:
         merged = list(dict.fromkeys(each for place in places for each in self._linked.get(place, [place])))
@@ -66,7 +77,9 @@ class Shuffle:
         return pieces
 
     def _is_misplaced(self, piece: _Piece, kind: int) -> bool:
-        return self._clues.lacks(piece.place, kind, piece.arrived, self._world.reach)
+        if piece.draw and kind != piece.was and piece.draw < self._returns.get((piece.place.sort, kind), piece.draw):
+            return True
+        return self._clues.lacks(piece.place, kind, piece.arrived, self.horizons.get(piece.place, self._world.reach))
 
     def mix(self) -> None:
         for group in self._groups:
@@ -78,7 +91,7 @@ class Shuffle:
     def bring(self, pile: Place, kinds: Counter[int]) -> None:
         """Puts these into the pile, as far as they can be found."""
         group = next((each for each in self._groups if any(piece.place is pile for piece in each)), [])
-        for kind in kinds.elements():
+        for kind in self._rng.sample(list(kinds.elements()), kinds.total()):
             free = [piece for piece in group if not piece.is_needed]
             inside, alike = [each for each in free if each.place is pile], [each for each in free if each.kind == kind]
             if there := [piece for piece in alike if piece.place is pile]:

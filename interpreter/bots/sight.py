@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from attrs import frozen
@@ -34,6 +35,15 @@ class Place:
         component = self.area.component
         return component.sort if isinstance(component, m.Container) else None
 
+    @property
+    def owner(self) -> int | None:
+        per_seat = self.area.component.owner.copies_per_seat
+        return self.copy // per_seat if per_seat else None
+
+    def size(self, slots: Slots) -> int:
+        """Of a pile."""
+        return slots[(self.area.counted.base or 0) + self.copy]
+
     def pieces(self, slots: Slots) -> list[int]:
         """In masked slots, those that the seat knows of."""
         found = [code for code in slots[self.cells.start : self.cells.stop] if code >= 0]
@@ -41,6 +51,10 @@ class Place:
             if many:
                 found += [kind] * many
         return found
+
+
+def pieces_in(places: Sequence[Place], slots: Slots) -> Counter[tuple[m.Sort, int]]:
+    return Counter((sort, code) for place in places if (sort := place.sort) for code in place.pieces(slots))
 
 
 def indexes(region: Region, copy: int, length: int) -> range:
@@ -68,7 +82,7 @@ def differences(one: Slots, other: Slots, runs: Sequence[slice]) -> Iterator[int
 class Sight:
     def __init__(self, game: CompiledGame, seat: int) -> None:
         lowered, self._bit = game.lowered, 1 << seat
-        self.places: list[Place] = []
+        self.seen: list[Place] = []  # always
         self.unseen: list[Place] = []
         plain = [range(at, at + 1) for at in (lowered.active, lowered.winners, lowered.ending)]
         contents: list[range] = []
@@ -82,8 +96,8 @@ class Sight:
                 place = Place(
                     area, copy, indexes(area.cells, copy, area.room), indexes(area.counts, copy, area.kinds), shown
                 )
-                self.places.append(place)
                 if views.sees(component, copy, self._bit):
+                    self.seen.append(place)
                     contents += [place.cells, place.counts]
                 else:
                     self.unseen.append(place)
@@ -92,7 +106,9 @@ class Sight:
         self.secret_runs = _joined([run for place in self.unseen for run in (place.cells, place.counts)])
         self.runs = self._plain + self.secret_runs
         self.place_of = {at: place for place in self.unseen for at in (*place.cells, *place.counts)}
-        self.count_slots = frozenset(at for place in self.places for at in place.counts)
+        self.count_slots = frozenset(at for place in self.seen for at in place.counts)
+        self.value_slots = frozenset(at for place in self.seen + self.unseen if not place.sort for at in place.cells)
+        self.has_unseen_values = any(not place.sort for place in self.unseen)
         self.piles = [place for place in self.unseen if isinstance(place.area.component, m.Pile)]
         self._values = self._cell_runs([place for place in self.unseen if isinstance(place.area.component, m.Scalar)])
         self._cells = self._cell_runs([place for place in self.unseen if place.sort and place.cells])

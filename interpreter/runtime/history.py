@@ -6,6 +6,7 @@ cannot count the rolls and draws that are made in secret. Nor have the others' c
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -113,6 +114,7 @@ class Witness:
     def __init__(self, game: CompiledGame, seat: int, seed: int) -> None:
         self._game, self._seat, self._seed = game, seat, seed
         self._listener = Listener(game, seat)
+        self._lock = threading.Lock()  # a table works out hints in other threads
         self._start_over()
 
     def _start_over(self) -> None:
@@ -125,13 +127,14 @@ class Witness:
         self._chose: str | None = None
 
     def history(self, entries: Sequence[Entry]) -> History:
-        count = len(self._followed)
-        if count > len(entries) or (count and entries[count - 1] is not self._followed[-1]):
-            self._start_over()
-        for entry in entries[len(self._followed) :]:
-            self._follow(entry)
-            self._followed.append(entry)
-        return History(self._seat, tuple(self._observations), self._seed, tuple(self._states))
+        with self._lock:
+            count = len(self._followed)
+            if count > len(entries) or (count and entries[count - 1] is not self._followed[-1]):
+                self._start_over()
+            for entry in entries[len(self._followed) :]:
+                self._follow(entry)
+                self._followed.append(entry)
+            return History(self._seat, tuple(self._observations), self._seed, tuple(self._states))
 
     def _follow(self, entry: Entry) -> None:
         before, mover = self._state, entry.move.seat if entry.move else None

@@ -273,16 +273,16 @@ def _is_offered(state: State, option: Option) -> bool:
     return action_name(state.decision(option.seat), option.encoding[0]) == option.action
 
 
-def choose(state: State, seat: int, option: Encoding) -> tuple[State, Events]:
+def choose(state: State, seat: int, option: Encoding, meter: Meter | None = None) -> tuple[State, Events]:
     """Takes one of a seat's options, unchecked."""
     game = state.game
     if not state.branches:
-        return resume(game, state.snapshot.slots, option)
+        return resume(game, state.snapshot.slots, option, meter)
     branch = state.branches[seat]
     branches = {**state.branches, seat: _branch(game, branch.slots, option, (*branch.answers, option), costs.meter())}
     if any(each.options for each in branches.values()):
         return State(game, state.snapshot, branches), []
-    slots, events, work = list(state.snapshot.slots), Events(), costs.meter()
+    slots, events, work = list(state.snapshot.slots), Events(), meter or costs.meter()
 
     def run() -> State:
         options = _unseal(game, slots, branches, events, work)
@@ -291,9 +291,9 @@ def choose(state: State, seat: int, option: Encoding) -> tuple[State, Events]:
     return guarded(game, run, events), events
 
 
-def resume(game: CompiledGame, start: Slots, answer: Answer) -> tuple[State, Events]:
+def resume(game: CompiledGame, start: Slots, answer: Answer, meter: Meter | None = None) -> tuple[State, Events]:
     """Answers the pause that `start` rests at, and plays on until there is something to decide."""
-    slots, events, work = list(start), Events(), costs.meter()
+    slots, events, work = list(start), Events(), meter or costs.meter()
 
     def run() -> State:
         options = game.machine.resume(slots, answer, events.append, work)

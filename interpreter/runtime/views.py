@@ -22,6 +22,7 @@ from .events import TESTER, data, groups
 
 if TYPE_CHECKING:
     from .compiled import CompiledGame
+    from .history import Moment
     from .state import State
 
 UNSEEN = NONE + 1  # in a masked cell
@@ -55,6 +56,7 @@ class View:
     scores: tuple[int | None, ...]  # so far; None where the rules declare no score, or it is not known
     slots: tuple[int, ...]
     game: CompiledGame = field(eq=False)
+    history: tuple[Moment, ...] = field(default=(), eq=False)  # in the view that a bot is given; a state has none
 
     @property
     def active(self) -> int:

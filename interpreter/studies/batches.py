@@ -127,7 +127,7 @@ def _with_bots(experiment: Experiment, number: int, log: ChoiceLog) -> tuple[Mat
             match.roll()
             continue
         state, seat = match.state, match.state.to_move[0]
-        option = players[seat].decide(state, seat, match.bot_stream(seat))
+        option = players[seat].move(match, seat)
         log.note(match.turns, [each.action for each in state.options(seat)], option.action)
         match.play(option)
     if match.fault and not isinstance(match.fault, Unending):
