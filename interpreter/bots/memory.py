@@ -164,7 +164,7 @@ class Memory:
             self._lags[place] = 0 if world.reach == reach else self._lags[place] + 1
             if self._lags[place] > _LAG and live:
                 world, self._lags[place] = rng.choice(live), 0
-            elif self._lags[place] > 2 * _LAG:
+            elif self._lags[place] > 2 * _LAG or (self._lags[place] and not (live or world.legs) and world.first):
                 with contextlib.suppress(NoSample):
                     guess = sample(history.states[reach - 1], self._seat, rng, 0, self._recalled(rng))
                     world, self._lags[place] = World(State(self._replay.game, guess.snapshot, guess.branches), reach), 0

@@ -50,6 +50,8 @@ class Workshop:
                 changes = self._by_clues(world, rng) if trusts_clues else {}
                 is_blind = not changes
                 changes = changes or self._blindly(world, rng)
+                if not changes and setbacks > _WANDERING:  # there is nothing to change
+                    break
                 heeding = bool(self._clues.has_values and (trusts_clues or rng.random() > _BLIND))
                 tried = self.advanced(world.changed(changes), reach, rng, heeding)
                 setbacks = 0 if tried.reach > best.reach else setbacks + 1
@@ -100,6 +102,8 @@ class Workshop:
         before, now = replay.view_slots(moment - 1), replay.view_slots(moment)
         near = [place for place in replay.sight.seen if place.owner in (None, pile.owner)]
         seen = pieces_in(near, now) - pieces_in(near, before) or replay.targets[moment].pieces
+        if not pile.size(now) and near:  # all laid out together, though others may have left sight meanwhile
+            seen |= max((pieces_in([place], now) - pieces_in([place], before) for place in near), key=Counter.total)
         known = Counter(pile.pieces(before))
         return Counter({code: many for (sort, code), many in seen.items() if sort is pile.sort}) - known
 

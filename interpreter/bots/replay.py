@@ -269,8 +269,9 @@ class Replay:
         sort, code = self.drawn_sort(after.step.pause), after.step.value[0]
         piles = [place for at in after.step.writes if (place := self.sight.place_of[at]) in self.sight.piles]
         if sort and (emptied := [pile for pile in piles if pile.size(new) and not pile.size(wanted)]):
-            near = [place for place in self.sight.seen if place.owner in (None, emptied[0].owner)]  # it will be seen there
-            strays += pieces_in([emptied[0], *near], new)[sort, code] > pieces_in(near, wanted)[sort, code]
+            near = [place for place in self.sight.seen if place.sort is sort and place.owner in (None, emptied[0].owner)]  # it will be seen there
+            held = emptied[0].pieces(new).count(code)
+            strays += all(place.pieces(wanted).count(code) - place.pieces(new).count(code) < held for place in near)
         elif sort and target.pieces[sort, code] and self.hides_a_piece(after.step):  # leave enough for the seat to see
             steps = [node.step for node in path if node.step and node.step.value == after.step.value]
             found = sum(self.drawn_sort(each.pause) is sort and not self.hides_a_piece(each) for each in steps)
