@@ -51,6 +51,7 @@ _WORDS = {
     "the players": ("colors",),
 }
 _PLAIN = "plain"  # says nothing, so that a variant can undo its base's look
+ALL_WORDS = (*dict.fromkeys(word for words in _WORDS.values() for word in words), _PLAIN)
 _LONGEST_SYMBOL = 8  # characters
 _LONGEST_NAME = 40
 _FARTHEST_CELL = 100
