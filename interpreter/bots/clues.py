@@ -20,7 +20,8 @@ from ..runtime.faults import PlayError
 from ..runtime.state import Snapshot, State
 from ..runtime.views import UNSEEN
 from .probing import PROBE_WORK, Recording, resume_unlisted, stores
-from .replay import Move, Replay, Script, Value
+from .legs import Move, Script, Value
+from .replay import Replay
 from .sampling import range_of
 from .sight import Place
 

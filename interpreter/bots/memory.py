@@ -7,6 +7,7 @@ is done in the same way whenever samples come to be asked for, so they follow fr
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 import random
 import threading
@@ -19,8 +20,9 @@ from ..runtime.match import stream
 from ..runtime.state import State
 from .census import Recollection
 from .clues import Clues
-from .repair import Workshop
-from .replay import Budget, Replay, Spent
+from .repair import Repairs
+from .legs import Budget, Spent
+from .replay import Replay
 from .sampling import NoSample, answered, has_secrets, sample
 from .shuffling import Shuffle
 from .worlds import World, extended
@@ -29,8 +31,8 @@ WORLDS = 16
 _WORK = 1_200_000  # for bringing the worlds up to date at one choice, and
 _WORK_FOR_EACH = 150_000  # more for each of them
 _WORK_TO_STIR = 20_000  # of that for each, once they are
-_WORK_FOR_MORE = 50_000  # for each world, at one choice: for samples beyond the first from each
-_WORK_FOR_ONE = 40_000  # of that, in stirring a world for its next sample
+_WORK_FOR_ONE = 40_000  # for each sample beyond the first from each world, on average, beside
+_WORK_FOR_MORE = 20_000  # for each world
 _STIRS = 6  # of each world, at most, for a choice or a sample
 _LAG = 3  # choices for which a world may be behind before it is given up
 _KEPT_SLOTS = 300_000  # in the states of one world; older legs can no longer be changed
@@ -49,7 +51,7 @@ class Memory:
     def _start_over(self) -> None:
         self._replay = Replay(self._game, self._seat)
         self._clues = Clues(self._replay)
-        self._workshop = Workshop(self._replay, self._clues)
+        self._repairs = Repairs(self._replay, self._clues)
         self._worlds = [World(self._replay.start)] * self._size
         self._lags = [0] * self._size
         self._updated = 0  # how many moments there were at the last update
@@ -79,31 +81,29 @@ class Memory:
                 yield answered(State(self._game, guess.snapshot, guess.branches), state.to_move, rng)
 
     def _varied(self, worlds: list[World], rng: random.Random, deadline: float) -> Iterator[State]:
-        """Each world's state, and then round again with changes to them for as long as the budget lasts."""
-        found = [world.state for world in worlds]
-        yield from found
-        budget = Budget(_WORK_FOR_MORE * self._size, deadline)
-        self._replay.begin(budget, is_learning=False)  # or later samples would depend on how many are taken now
-        shuffles_fit = True
-        with contextlib.suppress(Spent):
-            while True:
-                place = len(found) % len(worlds)
-                world, stop = worlds[place], budget.work - _WORK_FOR_ONE
-                if self._is_long(world) and (mixed := self._mixed(world, rng)):
+        """Each world's state, and then round and round, with as much change to them as each sample can pay for."""
+        yield from [world.state for world in worlds]
+        credit, shuffles_fit = float(_WORK_FOR_MORE * self._size), True
+        for place in itertools.cycle(range(len(worlds))):
+            world, credit = worlds[place], credit + _WORK_FOR_ONE
+            mixed = self._mixed(world, rng) if self._is_long(world) else None
+            if credit < 0 or time.monotonic() > deadline:  # a shuffle is trusted if all that were replayed did fit
+                is_trusted = shuffles_fit and not self._names_a_secret(world.state)
+                yield mixed.state() if mixed and is_trusted else world.state
+                continue
+            budget = Budget(_WORK, deadline)
+            self._replay.begin(budget, is_learning=False)  # or later samples would depend on how many are taken now
+            with contextlib.suppress(Spent):
+                if mixed:
                     tried = extended(self._replay, world.changed(mixed.changes()), world.reach, rng)
-                    budget.spend(1)
+                    budget.spend(0)
                     shuffles_fit = shuffles_fit and tried.reach == world.reach
                     world = tried if tried.reach == world.reach else world
-                else:
-                    for _ in range(_STIRS):
-                        world = self._workshop.stirred(world, rng) if budget.work > stop else world
-                worlds[place] = world
-                found.append(world.state)
-                yield world.state
-        may_skip_replay = self._is_long(worlds[0]) and not self._names_a_secret(found[0])
-        while True:  # a replay of each would take too long, so these are trusted if those that were replayed did fit
-            mixed = self._mixed(rng.choice(worlds), rng) if may_skip_replay and shuffles_fit else None
-            yield mixed.state() if mixed else rng.choice(found)
+                for _ in range(_STIRS):
+                    if _WORK - budget.work < _WORK_FOR_ONE:
+                        world = self._repairs.stirred(world, rng)
+            worlds[place], credit = world, credit - (_WORK - budget.work)
+            yield world.state
 
     def _names_a_secret(self, state: State) -> bool:
         """Whether unseen pieces may be in more than their places: in a local, or in a seat's part of a sealed block."""
@@ -137,7 +137,7 @@ class Memory:
         return self._replay.targets[-1].observation
 
     def _update(self, history: History, reach: int, budget: Budget) -> None:
-        replay, workshop, worlds = self._replay, self._workshop, self._worlds
+        replay, repairs, worlds = self._replay, self._repairs, self._worlds
         for moment in range(len(replay.targets), reach):
             replay.add(history.observations[moment])
             self._clues.note_shown(moment)
@@ -146,14 +146,14 @@ class Memory:
         order = sorted(range(self._size), key=lambda place: -worlds[place].reach)
         for place in order:
             if worlds[place].reach == self._updated > 0:  # cheap, and it spares repairs from starting with no clues
-                worlds[place] = workshop.advanced(worlds[place], reach, rng)
+                worlds[place] = repairs.advanced(worlds[place], reach, rng)
         for place in order:
-            worlds[place] = workshop.repaired(workshop.advanced(worlds[place], reach, rng), reach, rng)
+            worlds[place] = repairs.repaired(repairs.advanced(worlds[place], reach, rng), reach, rng)
         budget.work = min(budget.work, _WORK_TO_STIR * self._size)
         with contextlib.suppress(Spent):
             for place in rng.sample(order, len(order)) * _STIRS:
                 if worlds[place].reach == reach:
-                    worlds[place] = workshop.stirred(worlds[place], rng)
+                    worlds[place] = repairs.stirred(worlds[place], rng)
         self._replace_laggards(history, reach, rng)
         self._updated = reach
 

@@ -10,7 +10,9 @@ from collections import Counter
 from attrs import evolve
 
 from .clues import Clues
-from .replay import Ranking, Replay, Spent, Step, Value
+from .backtracking import Backtracking
+from .legs import Ranking, Spent, Step, Value
+from .replay import Replay
 from .shuffling import Shuffle
 from .sight import Place, pieces_in
 from .worlds import At, World, extended
@@ -20,10 +22,11 @@ _BLIND = 0.4  # this share of them pay no heed to the clues, which can be wrong
 _WANDERING = 6  # changes after which a repair goes back to the world that got furthest
 _SETBACK = 0.2  # how often it goes on from a blind change that made things worse
 _NEIGHBORS = 12  # choices that set values of one name, and may be redrawn together
+_RECENT = 12  # steps, to which half of all stirring is kept
 _AFRESH = 0.15  # how often a blind change redraws all from some step on
 
 
-class Workshop:
+class Repairs:
     def __init__(self, replay: Replay, clues: Clues) -> None:
         self._replay, self._clues = replay, clues
 
@@ -128,7 +131,7 @@ class Workshop:
             return [pile for pile in piles if pile.owner in givers] or piles
         for pile in clues.piles_read(state):
             emptied = clues.with_slots(state, clues.with_only_seen(state, moment, pile))
-            if emptied and (leg := replay.leg(emptied, moment, rng, loosely=True)):
+            if emptied and (leg := Backtracking(replay, moment, rng, loosely=True).leg(emptied)):
                 clues.study(emptied, moment, leg.steps, rng)
                 clues.source[moment] = pile
                 return [pile]
@@ -158,8 +161,7 @@ class Workshop:
             (at, step)
             for at, step in world.steps()
             if step.mover != replay.seat
-            and step.probability < 1
-            and (step.writes or replay.targets[at.moment].may_vary(at.place))
+            and (step.writes or (step.probability < 1 and replay.targets[at.moment].may_vary(at.place)))
         ]
 
     def stirred(self, world: World, rng: random.Random) -> World:
@@ -171,8 +173,9 @@ class Workshop:
         replay.budget.spend(10 * len(world.legs) + 500)
         if not (free := self._free_steps(world)):
             return world
-        start = rng.randrange(len(free))
-        (one, step), (other, twin) = free[start], rng.choice(free)
+        earliest = rng.choice([0, max(len(free) - _RECENT, 0)])
+        start = rng.randrange(earliest, len(free))
+        (one, step), (other, twin) = free[start], rng.choice(free[earliest:])
         changes: dict[At, Value] = rng.choice(
             [
                 {one: ()},

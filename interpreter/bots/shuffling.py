@@ -9,7 +9,8 @@ from attrs import define
 
 from ..runtime.state import Snapshot, State
 from .clues import Clues
-from .replay import Replay, Step, Value
+from .legs import Step, Value
+from .replay import Replay
 from .sight import Place
 from .worlds import At, World
 

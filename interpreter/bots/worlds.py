@@ -9,9 +9,9 @@ from typing import NamedTuple
 from attrs import Factory, evolve, frozen
 
 from ..runtime.state import State
-from .replay import Leg, Ranking, Replay, Script, Spent, Step
-
-Value = tuple[int, ...]
+from .backtracking import Backtracking
+from .legs import Leg, Ranking, Script, Spent, Step, Value
+from .replay import Replay
 
 
 class At(NamedTuple):
@@ -76,7 +76,7 @@ def extended(
     legs, state = list(world.legs), world.state
     try:
         for moment in range(world.reach, reach):
-            if not (leg := replay.leg(state, moment, rng, world.plans.get(moment, ()), ranking(moment))):
+            if not (leg := Backtracking(replay, moment, rng, ranking(moment)).leg(state, world.plans.get(moment, ()))):
                 break
             legs.append(leg)
             state = leg.state
