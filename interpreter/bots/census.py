@@ -17,7 +17,7 @@ from ..runtime.faults import PlayError
 from ..runtime.match import by_chance
 from ..runtime.state import State
 from ..runtime.views import UNSEEN
-from .sight import Place, indexes
+from .sight import Place, indexes, owner_of
 
 _LONGEST_SETUP = 2_000  # rolls and draws
 
@@ -28,6 +28,10 @@ class Recollection:
 
     state: State | None = None  # imagined, and fitting the history up to some moment
     seen_since: frozenset[tuple[m.Sort, int]] = frozenset()  # pieces
+    is_new: bool = False  # the state is of a new game, and may have put other pieces out of play than the true one did
+
+
+NOTHING = Recollection()
 
 
 def after_setup(game: CompiledGame, rng: random.Random) -> State:
@@ -41,11 +45,6 @@ def after_setup(game: CompiledGame, rng: random.Random) -> State:
     return state
 
 
-def _seat_of(component: m.Component, copy: int) -> int | None:
-    per_seat = component.owner.copies_per_seat
-    return copy // per_seat if per_seat else None
-
-
 class Census:
     """Hands out what the seat's masked `slots` leave unaccounted for. With no recollection, that is by the rules' piles."""
 
@@ -54,7 +53,7 @@ class Census:
     ) -> None:
         self._game, self._slots, self._rng = game, tuple(slots), rng
         self._earlier = recollection.state.snapshot.slots if recollection.state else None
-        self._seen_since = recollection.seen_since
+        self._seen_since, self._is_new = recollection.seen_since, recollection.is_new
         self._pools: dict[tuple[m.Sort, int | None], list[int]] = {}  # by owner; the last piece is handed out first
         self.values: dict[int, int] = {}  # by slot
         for sort in game.model.sorts:
@@ -67,7 +66,7 @@ class Census:
         assert container.sort
         sort = container.sort
         others = (pool for (each, _), pool in self._pools.items() if each is sort)
-        pools = (self._pools.get((sort, _seat_of(container, copy))), self._pools[sort, None], *others)
+        pools = (self._pools.get((sort, owner_of(container, copy))), self._pools[sort, None], *others)
         if pool := next(filter(None, pools), None):
             return pool.pop()
         seen = sorted(code for each, code in self._seen_since if each is sort)  # they may have been added since
@@ -82,11 +81,15 @@ class Census:
         for container, area in areas.items():
             for copy in range(container.copies):
                 cells, counts = indexes(area.cells, copy, area.room), indexes(area.counts, copy, area.kinds)
-                place, seat = Place(area, copy, cells, counts, range(0)), _seat_of(container, copy)
+                place, seat = Place(area, copy, cells, counts, range(0)), owner_of(container, copy)
                 now[seat].update(place.pieces(self._slots))
                 then[seat].update(place.pieces(self._earlier) if self._earlier else ())
         everything = sum(then.values(), Counter[int]()) if self._earlier else population(self._game.model, sort)
         unseen = everything - sum(now.values(), Counter[int]())
+        if self._is_new:
+            put_away = population(self._game.model, sort) - everything - sum(now.values(), Counter[int]())
+            stand_ins = [code for code in self._shuffled(sort, put_away) if (sort, code) not in self._seen_since]
+            unseen.update(stand_ins[: sum((sort, code) in self._seen_since for code in unseen)])
         if all(each.is_open or each.owner.copies_per_seat for each in areas):
             for seat in range(self._game.players):
                 own = (then[seat] - now[seat]) & unseen

@@ -74,11 +74,13 @@ class Memory:
         """Without end, unless no world fits."""
         deadline = time.monotonic() + seconds
         self._catch_up(history, deadline)
-        reach = len(history.observations)
+        replay, reach = self._replay, len(history.observations)
         if live := list(dict.fromkeys(world for world in self._worlds if world.reach == reach)):
             rng.shuffle(live)
             for guess in self._varied(live, rng, deadline):
                 yield answered(State(self._game, guess.snapshot, guess.branches), state.to_move, rng)
+                if self._replay is not replay:  # moves have been taken back since this sampler was made
+                    return
 
     def _varied(self, worlds: list[World], rng: random.Random, deadline: float) -> Iterator[State]:
         """Each world's state, and then round and round, with as much change to them as each sample can pay for."""

@@ -27,7 +27,7 @@ from ..runtime.faults import PlayError
 from ..runtime.match import by_chance
 from ..runtime.state import Snapshot, State, choose, guarded, open_branches
 from ..runtime.views import UNSEEN
-from .census import Census, Recollection, after_setup
+from .census import NOTHING, Census, Recollection, after_setup
 from .sight import indexes
 
 _TRIES = 40
@@ -51,7 +51,7 @@ def _has_secret_parts(game: CompiledGame) -> bool:
 
 
 def sample(
-    state: State, seat: int, rng: random.Random, trial: int = TRIAL_MOVES, recollection: Recollection = Recollection()
+    state: State, seat: int, rng: random.Random, trial: int = TRIAL_MOVES, recollection: Recollection = NOTHING
 ) -> State:
     """A playable state with the same view. If the tries find none that is playable, one that only fits.
 
@@ -61,10 +61,10 @@ def sample(
         return state
     view, fitting = state.view(seat), None
     if not recollection.state:
-        recollection = evolve(recollection, state=after_setup(state.game, rng))
+        recollection = evolve(recollection, state=after_setup(state.game, rng), is_new=True)
     for attempt in range(_TRIES):
         with contextlib.suppress(PlayError):
-            guess = redeal(state, seat, rng, recollection=recollection if attempt < _TRIES // 2 else Recollection())
+            guess = redeal(state, seat, rng, recollection=recollection if attempt < _TRIES // 2 else NOTHING)
             if guess and guess.view(seat) == view:
                 fitting = guess
                 _play_on(guess, trial, rng)
@@ -87,7 +87,7 @@ class NoSample(GdlError):
     """The rules let a seat's options depend on a secret."""
 
 
-def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True, recollection: Recollection = Recollection()) -> State | None:
+def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True, recollection: Recollection = NOTHING) -> State | None:
     """One try at a sample, in which the seat's options may differ. None if the deal leaves it with no choice to make.
 
     With `anywhere`, if a secret decided which branch of the rules play is in, that is dealt again too.
@@ -143,11 +143,14 @@ def _reseal(state: State, slots: tuple[int, ...], seat: int, rng: random.Random)
 
 
 def answered(guess: State, to_move: Sequence[int], rng: random.Random) -> State | None:
-    """In a sealed block, the seats that are done make their choices. None if some that are not have none to make."""
+    """In a sealed block, the seats that are done make their choices. None if some that are not have none to make, or on a fault."""
     if not set(to_move) <= set(guess.to_move):
         return None
-    while done := [other for other in guess.to_move if other not in to_move]:
-        guess = choose(guess, done[0], rng.choice(guess.encodings(done[0])))[0]
+    try:
+        while done := [other for other in guess.to_move if other not in to_move]:
+            guess = choose(guess, done[0], rng.choice(guess.encodings(done[0])))[0]
+    except PlayError:
+        return None
     return guess
 
 

@@ -37,8 +37,7 @@ class Place:
 
     @property
     def owner(self) -> int | None:
-        per_seat = self.area.component.owner.copies_per_seat
-        return self.copy // per_seat if per_seat else None
+        return owner_of(self.area.component, self.copy)
 
     def size(self, slots: Slots) -> int:
         """Of a pile."""
@@ -51,6 +50,11 @@ class Place:
             if many:
                 found += [kind] * many
         return found
+
+
+def owner_of(component: m.Component, copy: int) -> int | None:
+    per_seat = component.owner.copies_per_seat
+    return copy // per_seat if per_seat else None
 
 
 def pieces_in(places: Sequence[Place], slots: Slots) -> Counter[tuple[m.Sort, int]]:

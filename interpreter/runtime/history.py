@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 from attrs import field, frozen
 
 from ..core.program import ChoiceText
-from ..core.reference import Events
+from ..core.reference import Events, declines
 from ..lowering.notices import GroupKind
-from . import views
+from . import views, writing
 from .compiled import CompiledGame
-from .events import Datum, Group, Node, TurnBegins, Wording, data, gather, groups, may_read
-from .state import State, begin, choose, resume
+from .events import Datum, Group, Node, TurnBegins, Wording, data, gather, may_read
+from .state import DECLINE_LABEL, State, begin, choose, resume
 
 if TYPE_CHECKING:
     from .match import Entry
@@ -94,11 +94,11 @@ class Listener:
     def asked(self, slots: Sequence[int], options: Iterable[tuple[int, ...]]) -> tuple[str, ...]:
         """The prompt and the labels of the choice that the slots rest at."""
         machine = self._game.machine
-        texts = [self.nodes(machine.text(slots, ChoiceText.PROMPT))]
+        texts = [self._wording.text(self.nodes(machine.text(slots, ChoiceText.PROMPT)), self._reader)]
         for option in options:
-            label = self.nodes(machine.text(slots, ChoiceText.LABEL, option)) if option[0] >= 0 else []
-            texts.append(list(groups(label, GroupKind.LABEL)))
-        return tuple(self._wording.text(each, self._reader) for each in texts)
+            label = DECLINE_LABEL if declines(option) else self.nodes(machine.text(slots, ChoiceText.LABEL, option))[0]
+            texts.append(self._wording.words(label, self._reader))
+        return tuple(texts)
 
 
 def is_moment(before: State, mover: int | None, after: State, seat: int) -> bool:
@@ -114,6 +114,7 @@ class Witness:
     def __init__(self, game: CompiledGame, seat: int, seed: int) -> None:
         self._game, self._seat, self._seed = game, seat, seed
         self._listener = Listener(game, seat)
+        self._has_writing = bool(writing.writable_sorts(game))
         self._lock = threading.Lock()  # a table works out hints in other threads
         self._start_over()
 
@@ -155,13 +156,16 @@ class Witness:
 
     def _observe(self, state: State) -> None:
         listener, seat = self._listener, self._seat
-        nodes, own = listener.nodes(self._events), state.snapshot_for(seat)
+        nodes, view = listener.nodes(self._events), state.view(seat)
+        asked = (view.prompt, *view.options) if view.options else ()
+        if asked and self._has_writing:
+            asked = listener.asked(state.snapshot_for(seat).slots, state.encodings(seat))
         observation = Observation(
-            moment=Moment(state.view(seat), self._chose, tuple(self._said)),
+            moment=Moment(view, self._chose, tuple(self._said)),
             answer=self._answer,
             heard=listener.heard(nodes),
             mentioned=listener.mentioned(nodes),
-            asked=listener.asked(own.slots, state.encodings(seat)) if seat in state.to_move else (),
+            asked=asked,
         )
         self._observations.append(observation)
         self._states.append(state)

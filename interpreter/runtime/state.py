@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Slots = tuple[int, ...]
 DECLINE = "decline"  # stands for an action's name in an option that takes none
+DECLINE_LABEL = "Decline"
 
 
 @frozen
@@ -61,7 +62,7 @@ class Option:
     def nodes(self) -> list[Node]:
         """Its label, and then its parts."""
         if declines(self.encoding):
-            return [Group(GroupKind.LABEL, 0, ("Decline",))]
+            return [Group(GroupKind.LABEL, 0, (DECLINE_LABEL,))]
         return self._label_of(self.encoding)
 
     @property

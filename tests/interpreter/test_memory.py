@@ -131,16 +131,16 @@ def test_the_fallback_gives_each_seat_its_own_pieces(no_work):
 
 
 def test_the_fallback_does_not_deal_back_what_was_seen_to_leave(no_work):
-    match = played(small("burnt"), ["1", "4", "2"])
+    match = played(small("burnt"), ["card 1", "card 4", "card 2"])
     no_work()
     assert {guess.view(0).look("hand")[0].traits["n"] for guess in samples(match, 1, 20)} == {2, 3}
 
 
 def test_the_search_names_the_only_card_that_is_left(write):
     game = load(write((FOLDER / "burnt.gdl").read_text().replace("draw 2", "draw 3")))
-    for seed in range(4):
+    for seed in range(6):
         match = random_match(game, seed, most_moves=4)
-        match.play(Player("search", 40).move(match, 1))
+        match.play(Player("search").decide(match.state, 1, match.bot_stream(1), brief=True, history=match.history(1)))
         assert match.state.result.winners == (1,)
 
 

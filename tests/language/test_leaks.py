@@ -15,8 +15,10 @@ import pytest
 from support import load
 
 from gdl.interpreter import PlayError
+from gdl.interpreter.bots.memory import Memory
 from gdl.interpreter.bots.sampling import sample
-from gdl.interpreter.runtime.match import by_chance
+from gdl.interpreter.runtime.match import Match, by_chance
+from gdl.interpreter.runtime.records import Seat
 from gdl.interpreter.runtime.refusals import refusals
 from gdl.interpreter.runtime.state import begin, step
 
@@ -218,6 +220,31 @@ def test_games_that_differ_only_in_secrets_look_the_same(write, seed):
     assert sum(isinstance(each, tuple) for each in first) == 4, text
     for twin in twins:
         assert twin == first, text
+
+
+def remembered(game, seed):
+    """The first seat's history and samples at each of its choices. The seed decides only the secrets."""
+    openly, secretly = random.Random(0), random.Random(seed)
+    match, memory = Match(game, [Seat(name) for name in game.names], 0), Memory(game, 0, size=2)
+    while not (match.fault or (state := match.state).is_over):
+        if state.is_chance:
+            match.play(by_chance(state, openly if state.span.whole_line.endswith("# open") else secretly))
+        elif state.to_move == (0,):
+            deal = memory.sampler(match.history(0), state, random.Random(0))
+            guesses = [deal() for _ in range(3)]
+            assert all(guess.view(0) == state.view(0) for guess in guesses)
+            yield match.history(0), guesses
+            match.play(openly.choice(state.options(0)))
+        else:
+            match.play(secretly.choice(state.options(state.to_move[0])))
+
+
+@pytest.mark.parametrize("seed", range(FILES // 6))
+def test_games_that_differ_only_in_secrets_are_remembered_alike(write, seed):
+    game = load(write(text := generated(seed)))
+    first, twin = (list(remembered(game, secrets)) for secrets in range(2))
+    assert len(first) == 4, text
+    assert twin == first, text
 
 
 def test_the_comparison_sees_a_secret_that_is_told(write):

@@ -3,10 +3,12 @@
 import json
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 
-def gdl(*arguments):
-    done = subprocess.run([sys.executable, "-P", "-m", "gdl.cli", *arguments], capture_output=True, text=True)
+def gdl(*arguments, cwd=None):
+    done = subprocess.run([sys.executable, "-P", "-m", "gdl.cli", *arguments], capture_output=True, text=True, cwd=cwd)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -25,3 +27,18 @@ assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--wi
 assert "lines" in json.loads(gdl("profile", "tic_tac_toe", "--seconds", "0.1", "--json"))
 assert "--mutate" in gdl("test", "--help")
 assert "--as-example" in gdl("replay", "--help")
+
+HISTORIAN = """
+from gdl.interpreter import Bot, Moment
+
+class Historian(Bot):
+    def choose(self, view, options, sample):
+        first, now = view.history[0], view.history[-1]
+        assert isinstance(now, Moment) and now.view == view == sample().view(view.seat)
+        assert (first.chose, first.said) == (None, ())
+        assert view.seat == 0 or now.said == ("Player 1 checks.",)
+        return options[0]
+"""
+with tempfile.TemporaryDirectory() as folder:
+    Path(folder, "historian.py").write_text(HISTORIAN)
+    gdl("simulate", "kuhn_poker", "--bots", "historian:Historian", "--games", "2", "--jobs", "1", cwd=folder)
