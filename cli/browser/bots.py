@@ -56,7 +56,9 @@ async def _move(room: Room, table: Table, seat: int) -> None:
     """People may undo, or take their seat back, while it thinks. So it thinks about the state as it is now."""
     match, ticket = table.match, room.ticket(seat)
     bot, rng = table.bots[seat], match.bot_stream(seat)
-    thinking = asyncio.to_thread(bot.decide, match.state, seat, rng, registry.PATIENCE, history=bot.history(match, seat))
+    thinking = asyncio.to_thread(
+        bot.decide, match.state, seat, rng, registry.PATIENCE, history=bot.history(match, seat)
+    )
     option, _ = await asyncio.gather(thinking, asyncio.sleep(_pause(room, table)))
     if table is room.table and not room.is_over and seat in table.bots_due and ticket == room.ticket(seat):
         room.play(option)

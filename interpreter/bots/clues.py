@@ -9,7 +9,7 @@ import bisect
 import contextlib
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from gdl import model as m
@@ -19,8 +19,8 @@ from ..core.reference import Encoding, Failure
 from ..runtime.faults import PlayError
 from ..runtime.state import Snapshot, State
 from ..runtime.views import UNSEEN
-from .probing import PROBE_WORK, Recording, resume_unlisted, stores
 from .legs import Move, Script, Value
+from .probing import PROBE_WORK, Recording, resume_unlisted, stores
 from .replay import Replay
 from .sampling import range_of
 from .sight import Place

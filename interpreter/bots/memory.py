@@ -20,8 +20,8 @@ from ..runtime.match import stream
 from ..runtime.state import State
 from .census import Recollection
 from .clues import Clues
-from .repair import Repairs
 from .legs import Budget, Spent
+from .repair import Repairs
 from .replay import Replay
 from .sampling import NoSample, answered, has_secrets, sample
 from .shuffling import Shuffle

@@ -9,8 +9,8 @@ from collections import Counter
 
 from attrs import evolve
 
-from .clues import Clues
 from .backtracking import Backtracking
+from .clues import Clues
 from .legs import Ranking, Spent, Step, Value
 from .replay import Replay
 from .shuffling import Shuffle
@@ -74,7 +74,11 @@ class Repairs:
             if slots[slot] in allowed:
                 continue
             area = place_of[slot].area
-            writers = [(at, step) for at, step in world.steps() if step.mover != self._replay.seat and any(place_of[each].area is area for each in step.writes)]
+            writers = [
+                (at, step)
+                for at, step in world.steps()
+                if step.mover != self._replay.seat and any(place_of[each].area is area for each in step.writes)
+            ]
             last = [(at, step) for at, step in writers if slot in step.writes][-1:]
             alike = [at for at, step in writers if allowed.intersection(step.writes.values())]
             changes.update({at: () for at, _ in last})
@@ -106,7 +110,9 @@ class Repairs:
         near = [place for place in replay.sight.seen if place.owner in (None, pile.owner)]
         seen = pieces_in(near, now) - pieces_in(near, before) or replay.targets[moment].pieces
         if not pile.size(now) and near:  # all laid out together, though others may have left sight meanwhile
-            seen |= max((pieces_in([place], now) - pieces_in([place], before) for place in near), key=Counter.total)
+            arrivals = [pieces_in([place], now) - pieces_in([place], before) for place in near]
+            most = max(arrivals, key=lambda pieces: pieces.total())
+            seen = seen | most
         known = Counter(pile.pieces(before))
         return Counter({code: many for (sort, code), many in seen.items() if sort is pile.sort}) - known
 

@@ -87,7 +87,9 @@ class NoSample(GdlError):
     """The rules let a seat's options depend on a secret."""
 
 
-def redeal(state: State, seat: int, rng: random.Random, anywhere: bool = True, recollection: Recollection = NOTHING) -> State | None:
+def redeal(
+    state: State, seat: int, rng: random.Random, anywhere: bool = True, recollection: Recollection = NOTHING
+) -> State | None:
     """One try at a sample, in which the seat's options may differ. None if the deal leaves it with no choice to make.
 
     With `anywhere`, if a secret decided which branch of the rules play is in, that is dealt again too.
@@ -164,9 +166,7 @@ def _deal_copy(
         if isinstance(component, m.Container):
             return census.piece(component, copy)
         unset = component.initial[copy] == NONE and rng.random() < _STILL_UNSET
-        return (
-            NONE if unset else rng.choice(range_of(game, component.holds, component.domain, component.initial[copy]))
-        )
+        return NONE if unset else rng.choice(range_of(game, component.holds, component.domain, component.initial[copy]))
 
     if area.counts.size:
         counts = indexes(area.counts, copy, area.kinds)
@@ -176,9 +176,7 @@ def _deal_copy(
             slots[shown.start : shown.stop] = known
         for _ in range(slots[indexes(area.counted, copy, 1)[0]] - sum(known)):
             slots[counts[dealt()]] += 1
-    for cell, shown_to in zip(
-        indexes(area.cells, copy, area.room), indexes(area.shown, copy, area.room), strict=False
-    ):
+    for cell, shown_to in zip(indexes(area.cells, copy, area.room), indexes(area.shown, copy, area.room), strict=False):
         if slots[cell] == UNSEEN:
             slots[cell] = census.values[cell] if cell in census.values else dealt()
         elif not isinstance(component, m.Board | m.Stack) or slots[cell] not in (NONE, SHUFFLED):

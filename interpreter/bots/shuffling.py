@@ -130,7 +130,11 @@ class Shuffle:
         by_kind = {(piece.place.sort, piece.was): piece for piece in changed}
         for at, step in world.steps():
             if step.mover not in (None, self._replay.seat) and step.writes:
-                moved = {(place.sort, slot - place.counts.start) for slot in step.writes if slot in (place := place_of[slot]).counts}
+                moved = {
+                    (place.sort, slot - place.counts.start)
+                    for slot in step.writes
+                    if slot in (place := place_of[slot]).counts
+                }
                 pieces = [by_kind[each] for each in moved if each in by_kind]
                 if renamed := {piece.was: piece.kind for piece in pieces if piece.draw and piece.draw < at}:
                     values[at] = (step.value[0], *(renamed.get(field, field) for field in step.value[1:]))

@@ -126,7 +126,9 @@ class Sight:
         return [
             pair
             for alike in by_area.values()
-            for pair in zip(_joined([each.cells for each in alike]), _joined([each.shown for each in alike]), strict=True)
+            for pair in zip(
+                _joined([each.cells for each in alike]), _joined([each.shown for each in alike]), strict=True
+            )
         ]
 
     def masked(self, slots: Slots) -> tuple[int, ...]:

@@ -86,7 +86,9 @@ def test_samples_are_the_states_that_could_have_come_about_in_their_true_proport
 @pytest.mark.parametrize("name", SMALL)
 def test_matches_that_differ_only_in_secrets_give_the_same_history_and_samples(name):
     game, seat = small(name), SMALL[name]
-    ways = max(information_sets(game, seat), key=lambda ways: (len({state for _, state, _ in ways}) > 1, len(ways[0][0])))
+    ways = max(
+        information_sets(game, seat), key=lambda ways: (len({state for _, state, _ in ways}) > 1, len(ways[0][0]))
+    )
     one, other = (played(game, moves) for moves in (ways[0][0], next(w[0] for w in ways if w[1] != ways[0][1])))
     assert one.state != other.state
     assert one.history(seat) == other.history(seat)
@@ -110,7 +112,10 @@ def roles(state):
 
 def test_the_fallback_keeps_the_view_and_the_roles_in_their_numbers(no_work):
     game = small("spies")
-    one, other = (played(game, [*dealt, "Unmask Player 3"]) for dealt in (["spy", "agent", "spy", "agent"], ["agent", "agent", "spy", "spy"]))
+    one, other = (
+        played(game, [*dealt, "Unmask Player 3"])
+        for dealt in (["spy", "agent", "spy", "agent"], ["agent", "agent", "spy", "spy"])
+    )
     no_work()
     guesses = samples(one, 1, 20)
     assert guesses == samples(other, 1, 20)
@@ -146,7 +151,7 @@ def test_the_search_names_the_only_card_that_is_left(write):
 
 def test_a_hearts_sample_heeds_the_suits_that_were_not_followed():
     game = bundled("hearts")
-    match, rng, remembering = random_match(game, 4, most_moves=56), random.Random(4), Memory(game, 0)
+    match, rng, remembering = random_match(game, 4, most_moves=56), random.Random(4), Memory(game, 0, size=6)
     lacks, checked = set(), 0
     while not match.state.is_over and checked < 2:
         (seat,), trick = match.state.to_move, match.state.view().look("trick")
