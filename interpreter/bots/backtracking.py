@@ -212,7 +212,7 @@ class Backtracking:
                 is_better = self._pieces_seen(likeliest.value) > self._pieces_seen(steps[place].value)
                 others = [likeliest] if is_better else []
             for move in others:
-                changed = [*steps[:place], steps[place]._replace(value=move.value), *steps[place + 1 :]]
+                changed = [*steps[:place], steps[place].with_value(move.value), *steps[place + 1 :]]
                 best = min(best, self._unsealed(state, changed), key=lambda tried: tried.misfits)
                 if not best.misfits:
                     break

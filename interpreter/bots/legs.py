@@ -55,6 +55,10 @@ class Step(NamedTuple):
     probability: float  # if the other seats choose at random
     writes: Mapping[int, int]  # the slots that it changed and the seat cannot see, with their new values
 
+    def with_value(self, value: Value) -> Step:
+        """For a script, in which an empty value is to be found afresh."""
+        return Step(self.pause, self.mover, value, self.probability, self.writes)
+
 
 @frozen(eq=False)
 class Leg:

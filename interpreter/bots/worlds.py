@@ -59,7 +59,7 @@ class World:
         plans = dict(self.plans)
         for moment in range(start, self.reach):
             plans[moment] = [
-                step._replace(value=values[at]) if (at := At(moment, place)) in values else step
+                step.with_value(values[at]) if (at := At(moment, place)) in values else step
                 for place, step in enumerate(self.leg(moment).steps)
             ]
         return evolve(self, legs=self.legs[: start - self.first], plans=plans)
