@@ -22,6 +22,7 @@ from .sight import differences
 
 _DEAD_ENDS = 5  # after which a search gives up
 _SEALED_TRIES = 12  # for each answer in a sealed block
+_FEW_MOVES = 12  # of more, those that the seat heard named are tried early
 _MANY_OPTIONS = 40  # of more, those with the pieces that the seat saw are tried first
 
 
@@ -146,6 +147,10 @@ class Backtracking:
             rest.sort(key=lambda move: -ranking(steps, state, mover, move))
         elif mover is not None and len(rest) > _MANY_OPTIONS and self._target.pieces:
             rest.sort(key=lambda move: -self._pieces_seen(move.value))
+        elif len(rest) > _FEW_MOVES:  # if the first does not fit, the move was probably seen
+            named, fields = self._target.named_codes, slice(1) if mover is None else slice(1, None)
+            yield rest.pop(0)
+            rest.sort(key=lambda move: -len(named.intersection(move.value[fields])))
         yield from rest
 
     def _pieces_seen(self, option: Value) -> int:

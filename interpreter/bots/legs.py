@@ -15,6 +15,7 @@ from typing import NamedTuple
 from attrs import Factory, define, frozen
 
 from gdl import model as m
+from gdl.model.types import Square
 
 from ..core.reference import Answer
 from ..runtime.history import Observation
@@ -86,6 +87,14 @@ class Target:
     @property
     def piece_codes(self) -> set[int]:
         return {code for _, code in self.pieces}
+
+    @property
+    def named_codes(self) -> set[int]:
+        """Those of the pieces and values that it saw or heard named, as an option would have them."""
+        return self.piece_codes | {
+            each.code % each.type.board.topology.size if isinstance(each.type, Square) else each.code
+            for each in self.observation.mentioned
+        }
 
     def may_vary(self, place: int) -> bool:
         """Whether the step at that place may have been unseen: two moves have fitted there, or none has failed."""

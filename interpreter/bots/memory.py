@@ -145,6 +145,7 @@ class Memory:
             self._clues.note_shown(moment)
         replay.begin(budget, is_learning=True)
         rng = stream(history.seed, "memory", self._seat, reach)
+        before = [world.reach for world in worlds]
         order = sorted(range(self._size), key=lambda place: -worlds[place].reach)
         for place in order:
             if worlds[place].reach == self._updated > 0:  # cheap, and it spares repairs from starting with no clues
@@ -156,6 +157,9 @@ class Memory:
             for place in rng.sample(order, len(order)) * _STIRS:
                 if worlds[place].reach == reach:
                     worlds[place] = repairs.stirred(worlds[place], rng)
+        for place, world in enumerate(worlds):
+            is_keeping_up = world.reach == reach or world.reach - before[place] > reach - self._updated
+            self._lags[place] = 0 if is_keeping_up else self._lags[place] + 1
         self._replace_laggards(history, reach, rng)
         self._updated = reach
 
@@ -163,7 +167,6 @@ class Memory:
         """With a copy of a world that fits. If none does, one starts again from a state that fits only the view."""
         live = [world for world in self._worlds if world.reach == reach]
         for place, world in enumerate(self._worlds):
-            self._lags[place] = 0 if world.reach == reach else self._lags[place] + 1
             if self._lags[place] > _LAG and live:
                 world, self._lags[place] = rng.choice(live), 0
             elif self._lags[place] > 2 * _LAG or (self._lags[place] and not (live or world.legs) and world.first):
