@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from ..runtime.compiled import CompiledGame
-from ..runtime.history import History, Observation
+from ..runtime.history import History
 from ..runtime.match import stream
 from ..runtime.state import State
 from .census import Recollection
@@ -46,9 +46,10 @@ class Memory:
         self._game, self._seat, self._size = game, seat, size
         self._kept = max(min(_KEPT_LEGS, _KEPT_SLOTS // len(game.program.start)), 10)
         self._lock = threading.Lock()  # a table can be asked for two hints at once
-        self._start_over()
+        self._has_started = False  # that takes some milliseconds, and a bot may never ask for a sample
 
     def _start_over(self) -> None:
+        self._has_started = True
         self._replay = Replay(self._game, self._seat)
         self._clues = Clues(self._replay)
         self._repairs = Repairs(self._replay, self._clues)
@@ -72,28 +73,27 @@ class Memory:
 
     def _fitting(self, history: History, state: State, rng: random.Random, seconds: float) -> Iterator[State | None]:
         """Without end, unless no world fits."""
-        deadline = time.monotonic() + seconds
-        self._catch_up(history, deadline)
+        self._catch_up(history, time.monotonic() + seconds)
         replay, reach = self._replay, len(history.observations)
         if live := list(dict.fromkeys(world for world in self._worlds if world.reach == reach)):
             rng.shuffle(live)
-            for guess in self._varied(live, rng, deadline):
+            for guess in self._varied(live, rng):
                 yield answered(State(self._game, guess.snapshot, guess.branches), state.to_move, rng)
                 if self._replay is not replay:  # moves have been taken back since this sampler was made
                     return
 
-    def _varied(self, worlds: list[World], rng: random.Random, deadline: float) -> Iterator[State]:
+    def _varied(self, worlds: list[World], rng: random.Random) -> Iterator[State]:
         """Each world's state, and then round and round, with as much change to them as each sample can pay for."""
         yield from [world.state for world in worlds]
         credit, shuffles_fit = float(_WORK_FOR_MORE * self._size), True
         for place in itertools.cycle(range(len(worlds))):
             world, credit = worlds[place], credit + _WORK_FOR_ONE
             mixed = self._mixed(world, rng) if self._is_long(world) else None
-            if credit < 0 or time.monotonic() > deadline:  # a shuffle is trusted if all that were replayed did fit
+            if credit < 0:  # a shuffle is trusted if all that were replayed did fit
                 is_trusted = shuffles_fit and not self._names_a_secret(world.state)
                 yield mixed.state() if mixed and is_trusted else world.state
                 continue
-            budget = Budget(_WORK, deadline)
+            budget = Budget(_WORK)
             self._replay.begin(budget, is_learning=False)  # or later samples would depend on how many are taken now
             with contextlib.suppress(Spent):
                 if mixed:
@@ -124,9 +124,9 @@ class Memory:
     # Keeping up
 
     def _catch_up(self, history: History, deadline: float) -> None:
-        observations, known = history.observations, len(self._replay.targets)
-        if known > len(observations) or (known and observations[known - 1] is not self._last_observation()):
-            self._start_over()  # moves were taken back
+        observations = history.observations
+        if not (self._has_started and self._has_followed(history)):
+            self._start_over()
         ends = [end for end in range(self._updated + 1, len(observations)) if observations[end - 1].asked]
         work = _WORK + _WORK_FOR_EACH * self._size
         is_hurried = deadline < math.inf and len(ends) > _LAG  # as for a first hint, late in a game
@@ -135,8 +135,10 @@ class Memory:
         if self._updated < len(observations):
             self._update(history, len(observations), Budget(math.inf if is_hurried else work, deadline))
 
-    def _last_observation(self) -> Observation:
-        return self._replay.targets[-1].observation
+    def _has_followed(self, history: History) -> bool:
+        """False if moves have been taken back."""
+        targets, observations = self._replay.targets, history.observations
+        return not targets or (len(targets) <= len(observations) and observations[len(targets) - 1] is targets[-1].observation)
 
     def _update(self, history: History, reach: int, budget: Budget) -> None:
         replay, repairs, worlds = self._replay, self._repairs, self._worlds

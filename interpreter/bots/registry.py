@@ -150,8 +150,9 @@ class Player:
         options = state.options(seat)
         if not is_built_in(self.kind):
             deal = self._sampler(state, seat, rng, seconds / sharing, history, TRIAL_MOVES)
-            view = evolve(state.view(seat), history=history.moments if history else ())
-            return self._ask(view, options, deal, rng)
+            moments = history.moments if history else ()
+            view = moments[-1].view if moments and not state.branches else state.view(seat)
+            return self._ask(evolve(view, history=moments), options, deal, rng)
         if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < _SLIPS):
             return rng.choice(options)
         from . import search, sensible  # they load NumPy
