@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import numpy.typing as npt
 
     from .compiled import CompiledGame
+    from .history import Moment
     from .state import State
 
 UNSEEN = NONE + 1  # in a masked cell
@@ -58,6 +59,7 @@ class View:
     scores: tuple[int | None, ...]  # so far; None where the rules declare no score, or it is not known
     slots: tuple[int, ...]
     game: CompiledGame = field(eq=False)
+    history: tuple[Moment, ...] = field(default=(), eq=False)  # in the view that a bot is given; a state has none
 
     @property
     def active(self) -> int:

@@ -4,13 +4,15 @@ import json
 import pickle
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 from gdl.interpreter import Game
 from gdl.interpreter.environments import Agent, Batch, Step, open_spiel_game, pettingzoo_env
 
 
-def gdl(*arguments):
-    done = subprocess.run([sys.executable, "-P", "-m", "gdl.cli", *arguments], capture_output=True, text=True)
+def gdl(*arguments, cwd=None):
+    done = subprocess.run([sys.executable, "-P", "-m", "gdl.cli", *arguments], capture_output=True, text=True, cwd=cwd)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -55,3 +57,18 @@ assert open_spiel_game(noughts, reward="share", zero_sum=True).num_distinct_acti
 seated = gdl("simulate", "tic_tac_toe", "--bots", "sensible,search:20", "--games", "2", "--jobs", "1", "--json")
 assert len(json.loads(seated)["wins_by_bot"]) == 2
 assert "Bot 1" in gdl("play", "tic_tac_toe", "--humans", "0", "--bot", "easy", "--seed", "1", "--plain")
+
+HISTORIAN = """
+from gdl.interpreter import Bot, Moment
+
+class Historian(Bot):
+    def choose(self, view, options, sample):
+        first, now = view.history[0], view.history[-1]
+        assert isinstance(now, Moment) and now.view == view == sample().view(view.seat)
+        assert (first.chose, first.said) == (None, ())
+        assert view.seat == 0 or now.said == ("Player 1 checks.",)
+        return options[0]
+"""
+with tempfile.TemporaryDirectory() as folder:
+    Path(folder, "historian.py").write_text(HISTORIAN)
+    gdl("simulate", "kuhn_poker", "--bots", "historian:Historian", "--games", "2", "--jobs", "1", cwd=folder)
