@@ -19,6 +19,7 @@ EXPANDED_NESTING = 150  # the same, once rules and steps are written out where t
 PROGRAM_SIZE = 100_000  # operations, once rules and steps are written out where they are used
 LOADING_STEPS = 3_000_000  # operations and list items, to work out all that is fixed before play
 WORDS = 5_000  # in one kind
+FIGURE_KEYS = 200  # words or numbers that one figure is given for
 EDITS = 200  # of one name, by all variants together
 PLAYERS = 20  # a set of seats fits one 32-bit slot
 NUMBER = 1_000_000_000  # fits a 32-bit slot, and a product of two fits 64 bits

@@ -5,28 +5,35 @@ from __future__ import annotations
 import functools
 import math
 from collections import Counter
+from collections.abc import Sequence
 
 from attrs import field, frozen
 
 from gdl.diagnostics import listed
 from gdl.interpreter.lowering.phases import RAN_ITS_COURSE
 from gdl.interpreter.studies.estimates import Estimate, Sample
+from gdl.interpreter.studies.figures import figures
 from gdl.interpreter.studies.pairing import Measure, Series
 from gdl.interpreter.studies.simulating import Simulation
 from gdl.interpreter.studies.tallies import Tally
-from gdl.model.types import TRUTH
 from gdl.source import printable
 from gdl.syntax import tree as t
 
-from ..display.wording import changed_settings, counted, ordinals, spoken
+from ..display.wording import changed_settings, counted, ordinal, ordinals, spoken
 
 _MOST_BARS = 14  # in a histogram
 _FEW = 30  # games; with fewer, no edge is called real
 
-LENGTH = "Length"  # the title of the topic that has the histogram
+# The titles of topics.
+LENGTH = "Length"  # it has the histogram
+WINS, WINS_BY_BOT = "Wins by turn order", "Wins by bot"
+SCORES, SCORES_BY_BOT = "Scores by turn order", "Scores by bot"
+ENDINGS, STOPS = "How games ended", "How games stopped"
+FIGURES, CHOICES = "Figures", "Choices in a game"
 # The labels of rows that close their topic.
 NOBODY = "nobody"
 NO_CHOICE = "turns with no choice"
+UNFINISHED = "unfinished"
 
 
 @frozen
@@ -86,6 +93,16 @@ def cautions(simulation: Simulation) -> list[str]:
     return lines
 
 
+def advice(simulation: Simulation) -> str:
+    """Where to get better figures than those of random play. A game with no choices has none."""
+    if not (simulation.experiment.is_random and simulation.experiment.game.lowered.decisions):
+        return ""
+    return (
+        "These figures are of random play, and players who try may get very different ones."
+        " For those, add `--bots sensible`, or run `gdl playtest`."
+    )
+
+
 def topics(simulation: Simulation) -> list[Topic]:
     """Those that have something to say, in the order of the report."""
     tally = simulation.tally
@@ -103,25 +120,27 @@ def topics(simulation: Simulation) -> list[Topic]:
             Row(name, tally.column(place).mean(), series(Measure.COLUMN, place))
             for place, name in enumerate(ordinals(tally.players))
         ]
-        found.append(Topic("Scores by turn order", scores))
+        found.append(Topic(SCORES, scores))
+    if model.score and len(set(simulation.experiment.bots)) > 1:
+        scores = [
+            Row(name, tally.bot_score(bot).mean(), series(Measure.SCORE_BY_BOT, bot))
+            for bot, name in enumerate(_bot_names(simulation))
+        ]
+        found.append(Topic(SCORES_BY_BOT, scores))
     ending_rows = [
         Row(spoken(name), tally.proportion(tally.endings[at]), series(Measure.ENDING, at), is_share=True)
         for name, at in _ending_numbers(simulation).items()
     ]
-    found.append(Topic("How games ended", ending_rows))
+    found.append(Topic(ENDINGS, ending_rows))
     stop_rows = [
         Row(spoken(name), tally.proportion(tally.stops[at]), series(Measure.STOP, at), is_share=True)
         for name, at in _stop_numbers(simulation).items()
     ]
-    found.append(Topic("How games stopped", stop_rows))
-    figure_rows = [
-        Row(spoken(name), estimate, series(Measure.COLUMN, at), is_share=model.figures[name].type is TRUTH)
-        for at, (name, estimate) in enumerate(figures(simulation).items(), tally.players)
-    ]
-    found.append(Topic("Figures", figure_rows))
+    found.append(Topic(STOPS, stop_rows))
+    found.append(_figures(simulation))
     if tally.choices.idle.count:
         found.append(_choices(simulation))
-    return [topic for topic in found if topic.rows]
+    return [topic for topic in found if topic.rows or topic.note]
 
 
 def _unfinished(tally: Tally) -> list[Row]:
@@ -129,21 +148,24 @@ def _unfinished(tally: Tally) -> list[Row]:
     if not unfinished:
         return []
     series = tally.groups.series(Measure.UNFINISHED, among=Measure.PLAYED)
-    return [Row("unfinished", Sample(tally.games, unfinished, unfinished).share(), series, is_share=True)]
+    return [Row(UNFINISHED, Sample(tally.games, unfinished, unfinished).share(), series, is_share=True)]
 
 
 def _wins_by_place(tally: Tally) -> Topic:
     places = ordinals(tally.players)
     draws = Row(NOBODY, tally.proportion(tally.by_place[0]), tally.groups.series(Measure.NO_WINNER), is_share=True)
     rows = [*_shares(tally, tally.by_place, Measure.WIN_BY_PLACE, places), draws]
-    return Topic("Wins by turn order", rows, _verdict(tally, tally.by_place, places, "seat"))
+    return Topic(WINS, rows, _verdict(tally, tally.by_place, places, "seat"))
+
+
+def _bot_names(simulation: Simulation) -> list[str]:
+    return [f"{number}. {kind}" for number, kind in enumerate(simulation.experiment.bots, 1)]
 
 
 def _wins_by_bot(simulation: Simulation) -> Topic:
-    tally = simulation.tally
-    bots = [f"{number}. {kind}" for number, kind in enumerate(simulation.experiment.bots, 1)]
+    tally, bots = simulation.tally, _bot_names(simulation)
     rows = _shares(tally, tally.by_bot, Measure.WIN_BY_BOT, bots)
-    return Topic("Wins by bot", rows, _verdict(tally, tally.by_bot, bots, "bot"))
+    return Topic(WINS_BY_BOT, rows, _verdict(tally, tally.by_bot, bots, "bot"))
 
 
 def _shares(tally: Tally, winners: Counter[int], measure: Measure, names: list[str]) -> list[Row]:
@@ -200,11 +222,22 @@ def _stop_numbers(simulation: Simulation) -> dict[str, int]:
     return {printable(names[at]): at for at in sorted(simulation.tally.stops)}
 
 
-def figures(simulation: Simulation) -> dict[str, Estimate]:
-    """For each `figure` of the rule file, its mean, or how often it was true."""
-    tally, declared = simulation.tally, simulation.experiment.game.model.figures
-    samples = {name: tally.column(at) for at, name in enumerate(declared, tally.players)}
-    return {name: each.share() if declared[name].type is TRUTH else each.mean() for name, each in samples.items()}
+def _figures(simulation: Simulation) -> Topic:
+    """A figure that applied to no game has no row."""
+    tally, model = simulation.tally, simulation.experiment.game.model
+    rows, partial = [], dict[int, list[str]]()
+    for at, (name, found) in enumerate(figures(model, tally).items(), tally.players):
+        stem, _, key = name.partition(".")
+        if (seat := model.figures[name].seat) is not None:
+            key = ordinal(seat + 1)
+        label = spoken(f"{stem}: {key}" if key else stem)
+        if found.games:
+            series = tally.groups.series(Measure.COLUMN, at, among=Measure.APPLIES)
+            rows.append(Row(label, found.estimate, series, is_share=found.is_share))
+        if found.games < tally.finished:
+            partial.setdefault(found.games, []).append(f'"{label}"')
+    notes = [f"{counted(games, 'game')} counted for {listed(labels)}." for games, labels in partial.items()]
+    return Topic(FIGURES, rows, " ".join(notes))
 
 
 def actions(simulation: Simulation) -> list[str]:
@@ -226,7 +259,7 @@ def _choices(simulation: Simulation) -> Topic:
         rows.append(Row(f"{spoken(name)} taken", choices.per_game(choices.taken, name), series(Measure.TAKEN, name)))
     rows.append(Row(NO_CHOICE, choices.idle.mean(), series(Measure.IDLE)))
     note = f"From a separate sample of {counted(choices.idle.count, 'game')}." if simulation.experiment.in_bulk else ""
-    return Topic("Choices in a game", rows, note)
+    return Topic(CHOICES, rows, note)
 
 
 @frozen
@@ -235,12 +268,16 @@ class Bar:
     games: int
 
 
-def histogram(tally: Tally) -> list[Bar]:
-    """Games by their length, in bars 1, 2, 5, 10, 20... turns wide. The longest thousandth all go in the last bar."""
+def histogram(tally: Tally, beside: Sequence[Tally] = ()) -> list[Bar]:
+    """Games by their length, in bars 1, 2, 5, 10, 20... turns wide. The longest thousandth all go in the last bar.
+
+    The bars also suit the tallies that it is drawn `beside`, so all of those get the same ones.
+    """
     if not tally.finished:
         return []
-    shortest, longest = min(tally.lengths), max(tally.lengths)
-    cutoff = _length_at(tally, 0.999)
+    drawn = [each for each in (tally, *beside) if each.finished]
+    shortest, longest = min(min(each.lengths) for each in drawn), max(max(each.lengths) for each in drawn)
+    cutoff = max(length_at(each, 0.999) for each in drawn)
     widths = (step * 10**power for power in range(10) for step in (1, 2, 5))
     width = next(width for width in widths if (cutoff - shortest) // width < _MOST_BARS)
     games = Counter[int]()
@@ -249,14 +286,20 @@ def histogram(tally: Tally) -> list[Bar]:
 
     def label(bar: int) -> str:
         low, high = bar * width, (bar + 1) * width - 1
-        if bar == max(games) and longest > high:
+        if bar == cutoff // width and longest > high:
             return f"{low}+"
         return f"{low}-{high}" if width > 1 else str(low)
 
-    return [Bar(label(bar), games[bar]) for bar in range(min(games), max(games) + 1)]
+    return [Bar(label(bar), games[bar]) for bar in range(shortest // width, cutoff // width + 1)]
 
 
-def _length_at(tally: Tally, quantile: float) -> int:
+def lengths(tallies: Sequence[Tally]) -> tuple[list[str], list[list[float]]]:
+    """The labels of bars that suit all these tallies, and for each tally its share of games in each bar."""
+    labels = [bar.label for bar in histogram(tallies[0], tallies)] if tallies else []
+    return labels, [[bar.games / tally.finished for bar in histogram(tally, tallies)] for tally in tallies]
+
+
+def length_at(tally: Tally, quantile: float) -> int:
     """The fewest turns within which that share of the finished games had ended."""
     ended = 0
     for length in sorted(tally.lengths):

@@ -9,8 +9,9 @@ from pathlib import Path
 from markupsafe import Markup
 
 from gdl.interpreter.studies.simulating import Simulation
+from gdl.interpreter.studies.tallies import Tally
 
-from ..display.markup import Content, page, tag
+from ..display.markup import Content, joined, page, tag
 from . import balance, comparison
 from .balance import Row, Topic
 
@@ -20,28 +21,31 @@ _WIDTH, _HEIGHT = 600, 170
 
 def report(columns: Mapping[str, Simulation]) -> str:
     title = " / ".join(dict.fromkeys(each.experiment.game.title for each in columns.values()))
-    sections = [_simulation(name if len(columns) > 1 else "", each) for name, each in columns.items()]
+    tallies = [each.tally for each in columns.values()]
+    sections = [_simulation(name if len(columns) > 1 else "", each, tallies) for name, each in columns.items()]
     side_by_side = _comparison(columns) if len(columns) > 1 else None
     return page(title, _STYLE.read_text(encoding="utf-8"), tag("main", tag("h1", title), side_by_side, sections))
 
 
-def _simulation(name: str, simulation: Simulation) -> Content:
+def _simulation(name: str, simulation: Simulation, beside: list[Tally]) -> Content:
+    advice = balance.advice(simulation)
     return [
         tag("h2", name) if name else None,
         tag("p", f"{balance.summary(simulation)}. Each whisker and range is a 95% interval."),
         (tag("p", caution, class_="caution") for caution in balance.cautions(simulation)),
-        (_topic(topic, simulation) for topic in balance.topics(simulation)),
+        tag("p", advice, class_="caution") if advice and not name else None,
+        (_topic(topic, simulation, beside) for topic in balance.topics(simulation)),
     ]
 
 
-def _topic(topic: Topic, simulation: Simulation) -> Markup:
+def _topic(topic: Topic, simulation: Simulation, beside: list[Tally]) -> Markup:
     ends = [
         end
         for row in topic.rows
         for end in (row.estimate.low, row.estimate.value, row.estimate.high)
         if math.isfinite(end)
     ]
-    low, high = min(0, *ends), max(0, *ends)
+    low, high = min([0, *ends]), max([0, *ends])
     is_length = topic.title == balance.LENGTH
     has_bars = not is_length and len({row.is_share for row in topic.rows}) == 1
     rows = (
@@ -54,7 +58,7 @@ def _topic(topic: Topic, simulation: Simulation) -> Markup:
         )
         for row in topic.rows
     )
-    chart = _histogram(simulation) if is_length and simulation.tally.finished else None
+    chart = _histogram(simulation.tally, beside) if is_length and simulation.tally.finished else None
     return tag(
         "section", tag("h3", topic.title), tag("table", rows), chart, tag("p", topic.note) if topic.note else None
     )
@@ -71,17 +75,17 @@ def _bar(row: Row, low: float, high: float) -> Markup:
     return tag("svg", bar, whisker, viewBox="0 0 100 16", preserveAspectRatio="none", aria_hidden="true")
 
 
-def _histogram(simulation: Simulation) -> Markup:
-    bars = balance.histogram(simulation.tally)
+def _histogram(tally: Tally, beside: list[Tally]) -> Markup:
+    bars = balance.histogram(tally, beside)
     pitch = _WIDTH / max(len(bars), 6)
-    most = max(bar.games for bar in bars)
+    most = max(bar.games / each.finished for each in beside for bar in balance.histogram(each, beside))
     shapes = []
     for place, bar in enumerate(bars):
-        height = (_HEIGHT - 40) * bar.games / most
+        height = (_HEIGHT - 40) * bar.games / tally.finished / most
         middle = (place + 0.5) * pitch
         shapes += [
             tag("rect", x=place * pitch + 2.0, y=_HEIGHT - 20 - height, width=pitch - 4, height=height),
-            tag("text", f"{bar.games / simulation.tally.finished:.1%}", x=middle, y=_HEIGHT - 25 - height),
+            tag("text", f"{bar.games / tally.finished:.1%}", x=middle, y=_HEIGHT - 25 - height),
             tag("text", bar.label, x=middle, y=_HEIGHT - 6),
         ]
     return tag(
@@ -108,5 +112,22 @@ def _comparison(columns: Mapping[str, Simulation]) -> Markup:
     for title, lines in comparison.compared(columns).items():
         rows.append(tag("tr", tag("th", tag("h3", title), colspan=len(columns) + 1)))
         rows += (tag("tr", tag("th", label, scope="row"), map(shown, cells)) for label, cells in lines.items())
+    tallies = {name: each.tally for name, each in columns.items()}
     legend = [tag("p", line) for line in comparison.legend(columns)]
-    return tag("section", tag("table", rows, class_="comparison"), legend)
+    return joined(
+        (tag("p", sentence) for sentence in comparison.summary(columns)),
+        tag("section", tag("table", rows, class_="comparison"), legend),
+        tag("section", tag("h3", "Games by their number of turns"), lengths(tallies)),
+    )
+
+
+def lengths(tallies: Mapping[str, Tally]) -> Markup:
+    """Histograms side by side, on the same bars and to the same scale. They lie on their sides, to suit a phone."""
+    drawn = {name: tally for name, tally in tallies.items() if tally.finished}
+    labels, shares = balance.lengths(list(drawn.values()))
+    most = max(map(max, shares), default=1)
+    rows = [tag("tr", tag("td"), (tag("th", name, scope="col") for name in drawn))]
+    for label, *row in zip(labels, *shares, strict=True):
+        cells = (tag("td", tag("div", f"{each:.1%}", style=f"background-size:{each / most:.0%} 100%")) for each in row)
+        rows.append(tag("tr", tag("th", label, scope="row"), cells))
+    return tag("table", rows, class_="lengths")

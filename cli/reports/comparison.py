@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
+from gdl.diagnostics import listed
 from gdl.interpreter.studies.estimates import Estimate
 from gdl.interpreter.studies.simulating import Simulation
 
@@ -14,6 +15,25 @@ from .balance import Row
 
 _LEGEND = "Each difference is from the first column, with its 95% interval; * marks one that is not likely to be luck."
 _SEATS_DIFFER = "Win shares are not compared between different numbers of players, since an even share is not the same."
+
+_FEW = 30  # games; with fewer, nothing is said to have changed
+_MOST_CHANGES = 4  # in a sentence
+# How a change in each topic is put, in the order in which they are told.
+_PHRASES = {
+    balance.LENGTH: "games last {new} turns instead of {old}",
+    balance.WINS: "the {label} player wins {new} instead of {old}",
+    balance.WINS_BY_BOT: "bot {label} wins {new} instead of {old}",
+    balance.FIGURES: '"{label}" is {new} instead of {old}',
+    balance.ENDINGS: '{new} of games end by "{label}" instead of {old}',
+    balance.SCORES: "the {label} player scores {new} instead of {old}",
+    balance.SCORES_BY_BOT: "bot {label} scores {new} instead of {old}",
+    balance.STOPS: '{new} of games are stopped by "{label}" instead of {old}',
+    balance.CHOICES: '"{label}" comes to {new} a game instead of {old}',
+}
+_OWN_PHRASES = {
+    (balance.LENGTH, balance.UNFINISHED): "{new} of games are unfinished instead of {old}",
+    (balance.WINS, balance.NOBODY): "nobody wins {new} of games instead of {old}",
+}
 
 
 @frozen
@@ -68,10 +88,47 @@ def _difference(row: Row, first: Row) -> Estimate:
     return difference.widened(1 / games)
 
 
+def summary(columns: Mapping[str, Simulation]) -> list[str]:
+    """For each column after the first, a sentence on what changed. It allows for how many lines were compared."""
+    topics, (first, *others) = compared(columns), columns
+    sentences = []
+    for column, name in enumerate(others, 1):
+        if min(columns[each].tally.games for each in (first, name)) < _FEW:
+            sentences.append(f"These are too few games to tell {name} from {first}.")
+        elif changes := _changes(topics, column):
+            sentences.append(f"With {name}, against {first}, {listed(changes[:_MOST_CHANGES])}.")
+        else:
+            sentences.append(f"Between {first} and {name}, nothing changed that these games can tell from luck.")
+    return sentences
+
+
+def _changes(topics: Mapping[str, Lines], column: int) -> list[str]:
+    """The largest sure change in each topic. Stops mostly repeat endings, so they are told only in their place."""
+    looked_at = sum(bool(cell and cell.difference) for lines in topics.values() for cell in _later_cells(lines))
+    changes = {}
+    for title, phrase in _PHRASES.items():
+        sure = []
+        for label, cells in topics.get(title, {}).items():
+            old, new = cells[0], cells[column]
+            if old and new and new.difference and new.difference.among(looked_at).excludes_zero:
+                before, after = old.row.estimate.value, new.row.estimate.value
+                size = abs(after - before) / (1 if new.row.is_share else max(abs(before), abs(after)))
+                words = _OWN_PHRASES.get((title, label), phrase)
+                sure.append((size, words.format(label=label, old=old.row.value, new=new.row.value)))
+        if sure and not (title == balance.STOPS and balance.ENDINGS in changes):
+            changes[title] = max(sure)[1]
+    return list(changes.values())
+
+
+def _later_cells(lines: Lines) -> list[Cell | None]:
+    return [cell for cells in lines.values() for cell in cells[1:]]
+
+
 def notes(columns: Mapping[str, Simulation]) -> list[str]:
     """What was left uncompared, and why."""
     return [_SEATS_DIFFER] if len({each.tally.players for each in columns.values()}) > 1 else []
 
 
 def legend(columns: Mapping[str, Simulation]) -> list[str]:
-    return [_LEGEND, *notes(columns)]
+    advice = dict.fromkeys(filter(None, map(balance.advice, columns.values())))
+    return [_LEGEND, *notes(columns), *advice]

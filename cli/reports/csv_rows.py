@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from gdl.interpreter.engines.protocol import ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Status
 from gdl.interpreter.studies.batches import Experiment, Played
+from gdl.model.types import NONE
 from gdl.source import printable
 
 from .files import ReportFile
@@ -55,8 +56,8 @@ class CsvWriter:
             status = _STATUS_WORDS.get(row[STATUS], "unfinished")
             bots = [_escaped(experiment.bot_at(seat, number)) for seat in seats]
             scores = [row[SCORES + seat] for seat in seats]
-            figures = [row[figure_columns[figure]] if figure in figure_columns else "" for figure in self._figures]
-            results = [*scores, *blanks, *figures]
+            figures = [row[figure_columns[figure]] if figure in figure_columns else NONE for figure in self._figures]
+            results = [*scores, *blanks, *("" if figure == NONE else figure for figure in figures)]
             if row[STATUS] != Status.FINISHED:
                 results = [""] * len(results)
             course = [status, row[TURNS], row[FIRST] + 1, winners, endings[row[ENDING]]]

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gdl.interpreter.studies.estimates import Estimate
+from gdl.interpreter.studies.figures import Measured, figures
 from gdl.interpreter.studies.simulating import Simulation
 
 from . import balance, comparison
@@ -18,6 +19,7 @@ def of_simulation(simulation: Simulation) -> dict[str, Any]:
     draws = tally.proportion(tally.by_place[0])
     scores = [tally.column(place).mean() for place in range(tally.players)]
     lists = {"wins": tally.shares(tally.by_place), "wins_by_bot": tally.shares(tally.by_bot), "scores": scores}
+    lists["scores_by_bot"] = [tally.bot_score(bot).mean() for bot in range(tally.players)]
     actions = balance.actions(simulation)
     return {
         "game": experiment.game.title,
@@ -42,14 +44,14 @@ def of_simulation(simulation: Simulation) -> dict[str, Any]:
             **{name: list(map(_interval, estimates)) for name, estimates in lists.items()},
             "draws": _interval(draws),
         },
-        "endings": {name: _estimate(each) for name, each in balance.endings(simulation).items()},
-        "stops": {name: _estimate(each) for name, each in balance.stops(simulation).items()},
-        "figures": {name: _estimate(each) for name, each in balance.figures(simulation).items()},
+        "endings": {name: of_estimate(each) for name, each in balance.endings(simulation).items()},
+        "stops": {name: of_estimate(each) for name, each in balance.stops(simulation).items()},
+        "figures": {name: of_figure(each) for name, each in figures(experiment.game.model, tally).items()},
         "choices": {
             "games": choices.idle.count,
-            "offered": {name: _estimate(choices.per_game(choices.offered, name)) for name in actions},
-            "taken": {name: _estimate(choices.per_game(choices.taken, name)) for name in actions},
-            "turns_with_no_choice": _estimate(choices.idle.mean()),
+            "offered": {name: of_estimate(choices.per_game(choices.offered, name)) for name in actions},
+            "taken": {name: of_estimate(choices.per_game(choices.taken, name)) for name in actions},
+            "turns_with_no_choice": of_estimate(choices.idle.mean()),
         },
     }
 
@@ -62,7 +64,13 @@ def of_comparison(columns: Mapping[str, Simulation]) -> dict[str, Any]:
         if column > 0:
             differences = {title: _differences(lines, column) for title, lines in topics.items()}
         written.append({"name": name, **of_simulation(simulation), "differences": differences})
-    return {"columns": written, "notes": comparison.notes(columns)}
+    return {"columns": written, "notes": comparison.notes(columns), "summary": comparison.summary(columns)}
+
+
+def of_figure(figure: Measured) -> dict[str, Any]:
+    if not figure.games:
+        return {"value": None, "interval": [None, None], "games": 0}
+    return {**of_estimate(figure.estimate), "games": figure.games}
 
 
 def _differences(lines: comparison.Lines, column: int) -> dict[str, Any]:
@@ -70,7 +78,7 @@ def _differences(lines: comparison.Lines, column: int) -> dict[str, Any]:
     for label, cells in lines.items():
         cell = cells[column]
         if cell and cell.difference:
-            differences[label] = _estimate(cell.difference)
+            differences[label] = of_estimate(cell.difference)
     return differences
 
 
@@ -78,5 +86,5 @@ def _interval(estimate: Estimate) -> list[float | None]:
     return [None if math.isinf(end) else end for end in (estimate.low, estimate.high)]
 
 
-def _estimate(estimate: Estimate) -> dict[str, Any]:
+def of_estimate(estimate: Estimate) -> dict[str, Any]:
     return {"value": estimate.value, "interval": _interval(estimate)}

@@ -9,6 +9,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from gdl.interpreter.studies.simulating import Simulation
+from gdl.interpreter.studies.tallies import Tally
 from gdl.source import printable
 
 from ..terminal.screen import Screen
@@ -17,7 +18,7 @@ from . import balance, comparison
 _LONGEST_BAR = 40  # columns
 
 
-def _columns(*sides: JustifyMethod) -> RichTable:
+def columns_of(*sides: JustifyMethod) -> RichTable:
     """Empty columns with no borders, each justified to the side given."""
     columns = RichTable(box=None, show_header=False, padding=(0, 0, 0, 2))
     for side in sides:
@@ -30,9 +31,11 @@ def show_simulation(screen: Screen, simulation: Simulation) -> None:
     screen.say(f"{balance.summary(simulation)}, in {simulation.seconds:.1f} s. In brackets, 95% intervals.")
     for caution in balance.cautions(simulation):
         screen.say(caution, "bold")
+    if advice := balance.advice(simulation):
+        screen.say(advice)
     for topic in balance.topics(simulation):
         screen.say(f"\n{topic.title}", "bold")
-        rows = _columns("left", "right", "left")
+        rows = columns_of("left", "right", "left")
         for row in topic.rows:
             rows.add_row(Text(row.label), Text(row.value), Text(f"({row.interval})", "dim"))
         screen.tabulate(rows)
@@ -46,7 +49,7 @@ def _histogram(screen: Screen, simulation: Simulation) -> None:
     bars = balance.histogram(simulation.tally)
     most = max((bar.games for bar in bars), default=0)
     block = "█" if screen.has_unicode else "#"
-    rows = _columns("right", "right", "left")
+    rows = columns_of("right", "right", "left")
     for bar in bars:
         length = round(_LONGEST_BAR * bar.games / most)
         rows.add_row(bar.label, f"{bar.games / simulation.tally.finished:.1%}", Text(block * length, "cyan"))
@@ -58,8 +61,11 @@ def show_comparison(screen: Screen, columns: Mapping[str, Simulation]) -> None:
         screen.say(Text.assemble((printable(name), "bold"), f": {balance.summary(simulation)}"))
         for caution in balance.cautions(simulation):
             screen.say(f"  {caution}", "bold")
+    screen.say("")
+    for sentence in comparison.summary(columns):
+        screen.say(printable(sentence))
     sides: list[JustifyMethod] = ["right"] * len(columns)
-    rows = _columns("left", *sides)
+    rows = columns_of("left", *sides)
     rows.add_row()
     rows.add_row("", *(Text(printable(name), "bold") for name in columns))
     for title, lines in comparison.compared(columns).items():
@@ -67,9 +73,27 @@ def show_comparison(screen: Screen, columns: Mapping[str, Simulation]) -> None:
         for label, cells in lines.items():
             rows.add_row(Text(f"  {label}"), *(_cell(screen, cell) for cell in cells))
     screen.tabulate(rows)
+    screen.say("\nGames by their number of turns", "bold")
+    show_lengths(screen, {name: each.tally for name, each in columns.items()})
     screen.say("")
     for line in comparison.legend(columns):
         screen.say(line)
+
+
+def show_lengths(screen: Screen, tallies: Mapping[str, Tally]) -> None:
+    """Histograms side by side, on the same bars and to the same scale."""
+    drawn = {name: tally for name, tally in tallies.items() if tally.finished}
+    labels, shares = balance.lengths(list(drawn.values()))
+    if not shares:
+        return
+    room = max(4, min(_LONGEST_BAR // 2, (screen.width - 12) // len(drawn) - 10))
+    scale, block = room / max(map(max, shares)), "█" if screen.has_unicode else "#"
+    sides: list[JustifyMethod] = ["left"] * len(drawn)
+    rows = columns_of("right", *sides)
+    rows.add_row("", *(Text(printable(name)) for name in drawn))
+    for label, *row in zip(labels, *shares, strict=True):
+        rows.add_row(label, *(Text.assemble(f"{each:6.1%} ", (block * round(each * scale), "cyan")) for each in row))
+    screen.tabulate(rows)
 
 
 def _cell(screen: Screen, cell: comparison.Cell | None) -> Text:

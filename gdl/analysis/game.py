@@ -112,7 +112,8 @@ class _Walker(Effects):
         self.underway.pop()
         if model.series:
             self.routine(model.series, (), {})
-        for formula in (model.score, model.bot_score, model.partners, *model.figures.values()):
+        figures = [formula for each in model.figures.values() for formula in (each.condition, each.formula)]
+        for formula in (model.score, model.bot_score, model.partners, *figures):
             if formula:
                 self.value(formula, {m.ME: self.player(formula)})
         for span in self.tracer.uses_of_knows:

@@ -14,7 +14,7 @@ from ..constants import evaluate
 from ..diagnostics import Diagnostic, Note, UsageError, error, listed, suggest
 from ..loading.files import Loader
 from ..loading.ruleset import Entry, RuleSet, default_phase
-from ..model.types import NUMBER, PLAYER, TRUTH, List, Square, Type
+from ..model.types import NUMBER, PLAYER, List, Square, Type
 from ..syntax import tree as t
 from . import (
     attributes,
@@ -22,6 +22,7 @@ from . import (
     components,
     descriptions,
     examples,
+    figures,
     formulas,
     kinds,
     looks,
@@ -85,7 +86,7 @@ class _GameChecker:
         self.context, self.rules, self.span = context, context.rules, context.rules.span
         self.refills: dict[m.Heap, m.Expr] = {}
         self.square_rules: dict[m.Board, dict[str, m.Rule]] = {}
-        self.figures: dict[str, m.Expr] = {}
+        self.figures: dict[str, m.Figure] = {}
         self.examples: dict[str, m.Example] = {}
 
     def model(self) -> m.Model | None:
@@ -207,13 +208,11 @@ class _GameChecker:
             return routines.routine(Scope(self.context, has_me=key == keywords.TURN), entry, (), entry.declaration.span)
         return None
 
-    def formula(self, key: str, type: Type, has_me: bool = True) -> m.Expr | None:
+    def formula(self, key: str, type: Type) -> m.Expr | None:
         if entry := self.context.entry(key):
             with self.context.recovering():
-                scope = Scope(self.context, has_me=has_me)
-                body = names.apply(scope, entry.declaration.name.span, entry, ()).rule.body
-                is_share = isinstance(entry.declaration, t.Figure) and body.type is TRUTH
-                return body if is_share else convert(scope, body, type)
+                scope = Scope(self.context, has_me=True)
+                return convert(scope, names.apply(scope, entry.declaration.name.span, entry, ()).rule.body, type)
         return None
 
     def partners(self) -> m.Expr | None:
@@ -256,8 +255,9 @@ class _GameChecker:
                     routines.moment(context, declaration.moment)
                 elif isinstance(declaration, t.Example):
                     self.examples[key] = examples.example(context, declaration)
-                elif isinstance(declaration, t.Figure) and (figure := self.formula(key, NUMBER, has_me=False)):
-                    self.figures[key] = figure
+                elif isinstance(declaration, t.Figure):
+                    with context.recovering():
+                        self.figures |= figures.figures(context, entry)
             if key in context.broken_tests:
                 self.examples.pop(key, None)
 

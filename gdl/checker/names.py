@@ -276,7 +276,8 @@ def layered(scope: Scope, entry: Entry, types: tuple[Type, ...] = (), depth: int
     assert layer.formula
     if isinstance(layer, t.EntryRemoval):
         return m.Rule(params, _without(scope, base(layer.target.span, None), layer.formula))
-    if isinstance(layer, t.Decl) and (typed := next((param for param in layer.params if param.domain), None)):
+    typed = next((param for param in layer.params if param.domain), None)
+    if typed and isinstance(layer, t.Decl) and not isinstance(layer, t.Figure):
         raise error("a rule's parts take whatever it is given", typed.span, f"Write only `{typed.name.text}`.")
     inner = evolve(inner, params=frozenset(params), base_formula=base if level else None)
     return m.Rule(params, formulas.check(inner, layer.formula))

@@ -103,6 +103,15 @@ class Setting:
     value: str
 
 
+@frozen(eq=False)
+class Figure:
+    """One number or truth about a finished game. One that is for each player has an entry for each seat, in order."""
+
+    formula: Expr
+    condition: Expr | None  # games in which it is false are left out
+    seat: int | None
+
+
 @frozen
 class Description:
     """The author's words for something, with their values filled in."""
@@ -136,7 +145,7 @@ class Model:
     claims: tuple[Claim, ...]  # those with no moment of their own
     score: Expr | None
     bot_score: Expr | None  # what bots play for, in place of their own measure of progress
-    figures: Mapping[str, Expr]
+    figures: Mapping[str, Figure]
     turn_limit: int
     examples: Mapping[str, Example]
     descriptions: Mapping[str, Description]  # by key; only those that no variant has outdated

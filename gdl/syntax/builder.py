@@ -272,8 +272,8 @@ class Builder:
     def score(self, span: Span, formula: t.Expr) -> t.Decl:
         return t.Score(span, _own_name(span, keywords.SCORE), formula=formula)
 
-    def figure(self, span: Span, name: t.Name, formula: t.Expr) -> t.Decl:
-        return t.Figure(span, name, formula=formula)
+    def figure(self, span: Span, name: t.Name, params: Params, formula: t.Expr, condition: t.Expr | None) -> t.Decl:
+        return t.Figure(span, name, condition, params=params or (), formula=formula)
 
     def first_named(self, span: Span, player: t.Expr) -> t.Decl:
         return t.FirstPlayer(span, _own_name(span, keywords.FIRST_PLAYER), formula=player)

@@ -285,8 +285,11 @@ class Team(_Declaration):
     KEYWORD = "team"
 
 
+@frozen(eq=False, repr=False)
 class Figure(_Declaration):
     KEYWORD = "figure"
+
+    condition: Expr | None = None  # games in which it is false are left out
 
 
 class NextPlayer(_Declaration):

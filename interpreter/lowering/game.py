@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable
 
@@ -10,6 +11,7 @@ from attrs import frozen
 from gdl import model as m
 from gdl.analysis.game import Analysis, analyze
 from gdl.diagnostics import Diagnostic, RulesError, Severity
+from gdl.model.types import NONE
 
 from ..core import liveness
 from ..core import program as c
@@ -37,7 +39,7 @@ class Lowered:
     ending: int  # it holds a place in `endings`, from 1
     stop: int  # it holds an index into `stops`
     scores: int  # the first of one for each player
-    figures: int  # the first of one for each figure
+    figures: int  # the first of one for each figure; it holds `none` where the figure does not apply
     endings: list[m.Claim]
     stops: list[
         str
@@ -108,7 +110,11 @@ def _results(lo: Lowering, scores: c.Region, figures: c.Region) -> None:
         with b.count(model.players) as seat:
             b.set(b.load(scores, seat, 0, 0), formulas.sure(lo, model.score, as_player(seat)))
     for index, figure in enumerate(model.figures.values()):
-        b.set(b.load(figures, index, 0, 0), formulas.sure(lo, figure, {}))
+        slot = b.load(figures, index, 0, 0)
+        if figure.condition:
+            b.set(slot, NONE)
+        with b.when(formulas.sure(lo, figure.condition, {})) if figure.condition else contextlib.nullcontext():
+            b.set(slot, formulas.sure(lo, figure.formula, {}))
     b.add(c.End())
 
 

@@ -13,7 +13,7 @@ from gdl import limits
 from gdl.loading.files import Copies
 
 from ..bots.registry import IN_BULK, Player
-from ..engines.protocol import NO_ANSWER, STATUS, Job, Matrix, Policy, Status, Stop, row_slots
+from ..engines.protocol import FIRST, NO_ANSWER, SCORES, STATUS, Job, Matrix, Policy, Status, Stop, row_slots
 from ..engines.selection import engine_for, walker_for
 from ..engines.traces import play_answer
 from ..runtime.compiled import CompiledGame, Files
@@ -99,11 +99,20 @@ def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) ->
             if status is Status.FINISHED:
                 tally.add_choices(number, log.summary(match.turns), paired)
         rows = np.array(listed, np.int32)
+    _put_figures_in_turn_order(game, rows)
     tally.add(Tally.of(rows, games.start, game.players, bool(game.model.score)))
     if paired:
         tally.groups.add(grouped(rows, games.start, game.players, bool(game.model.score)))
     failure = games[int((rows[:, STATUS] == Status.FAULT).argmax())] if tally.failed else None
     return Played(games, tally, rows if keep_rows else None, failure, time.perf_counter() - began)
+
+
+def _put_figures_in_turn_order(game: CompiledGame, rows: Matrix) -> None:
+    """An engine gives a figure for each player by seat."""
+    for column, figure in enumerate(game.model.figures.values(), SCORES + game.players):
+        if figure.seat == 0:
+            seats = (rows[:, FIRST, None] + np.arange(game.players)) % game.players
+            rows[:, column : column + game.players] = np.take_along_axis(rows, column + seats, axis=1)
 
 
 def replayed(experiment: Experiment, number: int) -> Match:

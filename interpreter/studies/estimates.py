@@ -35,6 +35,12 @@ class Estimate:
         above = _margin_of_difference(self.high - self.value, other.value - other.low, correlation)
         return Estimate(value, value - below, value + above)
 
+    def among(self, looked_at: int) -> Estimate:
+        """A 95% interval, stretched so that so many of them all hold together (Bonferroni)."""
+        stretch = NormalDist().inv_cdf(1 - TAIL / max(looked_at, 1)) / _Z
+        below, above = self.value - self.low, self.high - self.value
+        return Estimate(self.value, self.value - stretch * below, self.value + stretch * above)
+
     def widened(self, by: float) -> Estimate:
         return Estimate(self.value, self.low - by, self.high + by)
 

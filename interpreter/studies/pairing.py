@@ -34,6 +34,8 @@ class Measure(enum.Enum):
     ENDING = enum.auto()
     STOP = enum.auto()
     COLUMN = enum.auto()  # of `Tally.columns`
+    APPLIES = enum.auto()  # the figure in that column does
+    SCORE_BY_BOT = enum.auto()
     # In the games whose choices were counted
     LOGGED = enum.auto()
     OFFERED = enum.auto()
@@ -94,4 +96,5 @@ class Groups:
 
     def series(self, measure: Measure, which: Which = 0, among: Measure = Measure.FINISHED) -> Series:
         nothing = np.zeros(GROUPS, np.int64)
-        return Series(self.sums.get((measure, which), nothing), self.sums.get((among, 0), nothing))
+        games = self.sums.get((among, which if among is Measure.APPLIES else 0), nothing)
+        return Series(self.sums.get((measure, which), nothing), games)

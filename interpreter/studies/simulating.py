@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import math
 import multiprocessing
 import os
 import signal
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from attrs import define, frozen
 
@@ -25,6 +27,20 @@ T = TypeVar("T")
 _BATCH_SECONDS = 0.05
 _LARGEST_BATCH = 50_000
 _MOST_WINDOWS_PROCESSES = 61  # `ProcessPoolExecutor` refuses more there
+_KILLED = "A worker process was killed. Try again, or with --jobs 1."
+
+
+class Timed(Protocol):
+    """What a worker gives back for a batch."""
+
+    @property
+    def games(self) -> range: ...
+
+    @property
+    def seconds(self) -> float: ...
+
+
+B = TypeVar("B", bound=Timed)
 
 
 class WorkersLost(GdlError):
@@ -99,47 +115,79 @@ def simulate(
     progress: Callable[[int], None] = lambda _: None,
     keep: Callable[[Played], None] | None = None,
     paired: bool = False,
+    seconds: float = math.inf,
 ) -> Simulation:
     """Batches are taken in order, so after Ctrl-C the figures are those of the first so many games.
 
     Only a `paired` simulation keeps what it takes to compare it with another.
     """
-    result, pending = Simulation(experiment, Tally(experiment.players)), deque[Future[Played]]()
+    result = Simulation(experiment, Tally(experiment.players))
     experiment.game.start()  # a game that cannot start fails here, and not in every worker
     if experiment.in_bulk:  # compiling and tuning are no part of the playing time
         engine_for(experiment.game).play(experiment.job(range(0)))
     began = time.perf_counter()
-    most_pending = 3 * workers.count - 2  # enough to keep several busy; a lone one gets a batch at a time
-    sent, size = 0, 1
+
+    def count(played: Played) -> None:
+        result.tally.add(played.tally)
+        if result.failure is None:
+            result.failure = played.failure
+        if keep:
+            keep(played)
+
     try:
-        while pending or sent < games:
-            while sent < games and len(pending) < most_pending:
-                batch = range(sent, min(games, sent + size))
-                sent = batch.stop
-                pending.append(workers.executor.submit(play, experiment, batch, keep is not None, paired))
-            played = pending.popleft().result()
-            with _uninterrupted():
-                result.tally.add(played.tally)
-                if result.failure is None:
-                    result.failure = played.failure
-                if keep:
-                    keep(played)
-            pace = len(played.games) / max(played.seconds, 1e-6)
-            size = max(1, min(int(pace * workers.batch_seconds), 8 * len(played.games), _LARGEST_BATCH))
-            progress(result.tally.games)
+        task = functools.partial(play, experiment, keep_rows=keep is not None, paired=paired)
+        in_batches(workers, task, games, count, progress, seconds)
     except KeyboardInterrupt:
         result.interrupted = True
     except WorkersLost as cause:
         result.interrupted, result.problem = True, str(cause)
-    except BrokenExecutor:
-        result.interrupted, result.problem = True, "A worker process was killed. Try again, or with --jobs 1."
-    finally:
-        for future in pending:
-            future.cancel()
     result.seconds = time.perf_counter() - began
     if experiment.in_bulk and not result.interrupted:
         result.tally.add(sampled_choices(experiment, games, paired))
     return result
+
+
+def in_batches(
+    workers: Workers,
+    task: Callable[[range], B],
+    games: int,
+    count: Callable[[B], None],
+    progress: Callable[[int], None],
+    seconds: float = math.inf,
+) -> None:
+    """Shares out the games, and counts each batch, in order. No more are sent once each worker has played `seconds`."""
+    pending = deque[Future[B]]()
+    most_pending = 3 * workers.count - 2  # enough to keep several busy; a lone one gets a batch at a time
+    sent, size, left = 0, 1, seconds * workers.count
+    try:
+        while pending or (sent < games and left > 0):
+            while sent < games and left > 0 and len(pending) < most_pending:
+                batch = range(sent, min(games, sent + size))
+                sent = batch.stop
+                pending.append(workers.executor.submit(task, batch))
+            played = pending.popleft().result()
+            with _uninterrupted():
+                count(played)
+            left -= played.seconds
+            pace = len(played.games) / max(played.seconds, 1e-6)
+            size = max(1, min(int(pace * workers.batch_seconds), 8 * len(played.games), _LARGEST_BATCH))
+            progress(played.games.stop)
+    except BrokenExecutor:
+        raise WorkersLost(_KILLED) from None
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def each_of(workers: Workers, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
+    """Gives each task whole to one worker, and yields their results in order."""
+    try:
+        if workers.count == 1:
+            yield from (workers.executor.submit(task).result() for task in tasks)
+        else:
+            yield from (future.result() for future in [workers.executor.submit(task) for task in tasks])
+    except BrokenExecutor:
+        raise WorkersLost(_KILLED) from None
 
 
 @contextlib.contextmanager

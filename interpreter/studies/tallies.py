@@ -9,6 +9,8 @@ from fractions import Fraction
 import numpy as np
 from attrs import Factory, define
 
+from gdl.model.types import NONE
+
 from ..engines.protocol import ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Matrix, Status, Vector
 from .estimates import TAIL, Estimate, Sample
 from .pairing import Groups, Measure
@@ -73,7 +75,8 @@ class Tally:
     by_bot: Counter[int] = Factory(Counter)  # likewise, for the bots, which change seats from game to game
     endings: Counter[int] = Factory(Counter)
     stops: Counter[int] = Factory(Counter)  # by their index in `Lowered.stops`
-    columns: dict[int, Sample] = Factory(dict)  # each place's score, then the file's figures
+    columns: dict[int, Sample] = Factory(dict)  # each place's score, then the file's figures where they apply
+    bot_scores: dict[int, Sample] = Factory(dict)
     choices: Choices = Factory(Choices)
     groups: Groups = Factory(Groups)  # empty unless the games are to be paired with another simulation's
 
@@ -93,7 +96,8 @@ class Tally:
         tally.by_bot = _counted(_rotated(rows[:, WINNERS], first_bot, players))
         if has_scores:
             for place in range(players):
-                tally.columns[place] = _sample(_scores_at(rows, place, players))
+                tally.columns[place] = _sample(_scores_at(rows, rows[:, FIRST] + place, players))
+                tally.bot_scores[place] = _sample(_scores_at(rows, first_bot + place, players))
         for column in range(SCORES + players, rows.shape[1]):
             tally.columns[column - SCORES] = _sample(rows[:, column])
         return tally
@@ -107,6 +111,7 @@ class Tally:
         self.endings.update(other.endings)
         self.stops.update(other.stops)
         self.columns.update({at: self.column(at) + sample for at, sample in other.columns.items()})
+        self.bot_scores.update({at: self.bot_score(at) + sample for at, sample in other.bot_scores.items()})
         self.choices.add(other.choices)
         self.groups.add(other.groups)
 
@@ -131,6 +136,9 @@ class Tally:
     def column(self, index: int) -> Sample:
         return self.columns.get(index, Sample())
 
+    def bot_score(self, bot: int) -> Sample:
+        return self.bot_scores.get(bot, Sample())
+
     def shares(self, winners: Counter[int]) -> list[Estimate]:
         return [
             Sample.of((_share(mask, place), many) for mask, many in winners.items()).share()
@@ -140,10 +148,10 @@ class Tally:
     def proportion(self, many: int) -> Estimate:
         return Sample(self.finished, many, many).share()
 
-    def edges(self, winners: Counter[int]) -> list[Estimate]:
+    def edges(self, winners: Counter[int], tail: float = TAIL) -> list[Estimate]:
         """How far each share is from an even one. The intervals are widened so that all hold together (Bonferroni)."""
         comparisons = self.players if self.players > 2 else 1  # with two, each edge is the other's negative
-        return [self._edge(winners, place).mean(TAIL / comparisons) for place in range(self.players)]
+        return [self._edge(winners, place).mean(tail / comparisons) for place in range(self.players)]
 
     def _edge(self, winners: Counter[int], place: int) -> Sample:
         counted = []
@@ -168,14 +176,18 @@ def grouped(rows: Matrix, first_game: int, players: int, has_scores: bool) -> Gr
             add(is_finished & (rows[:, column] == way), measure, way)
     share = _WHOLE_WIN // np.maximum(sum(winners >> seat & 1 for seat in range(players)), 1)
     by_place = _rotated(winners, rows[:, FIRST], players)
-    by_bot = _rotated(winners, _first_bot_seats(first_game, len(rows), players), players)
+    first_bot = _first_bot_seats(first_game, len(rows), players)
+    by_bot = _rotated(winners, first_bot, players)
     for place in range(players):
         add(share * (by_place >> place & 1), Measure.WIN_BY_PLACE, place)
         add(share * (by_bot >> place & 1), Measure.WIN_BY_BOT, place)
         if has_scores:
-            add(_scores_at(rows, place, players), Measure.COLUMN, place)
+            add(_scores_at(rows, rows[:, FIRST] + place, players), Measure.COLUMN, place)
+            add(_scores_at(rows, first_bot + place, players), Measure.SCORE_BY_BOT, place)
     for column in range(SCORES + players, rows.shape[1]):
-        add(rows[:, column], Measure.COLUMN, column - SCORES)
+        applies = is_finished & (rows[:, column] != NONE)
+        add(rows[:, column] * applies, Measure.COLUMN, column - SCORES)
+        add(applies, Measure.APPLIES, column - SCORES)
     return groups
 
 
@@ -185,9 +197,9 @@ def _first_bot_seats(first_game: int, games: int, players: int) -> Vector:
     return np.tile(one_round, games // players + 1)[:games]
 
 
-def _scores_at(rows: Matrix, place: int, players: int) -> Vector:
-    seats = (rows[:, FIRST] + place) % players
-    return rows[np.arange(len(rows)), SCORES + seats]
+def _scores_at(rows: Matrix, seats: Vector, players: int) -> Vector:
+    """Of one seat in each game, counting on round the table past the last."""
+    return rows[np.arange(len(rows)), SCORES + seats % players]
 
 
 def _share(winners: int, place: int) -> Fraction:
@@ -212,4 +224,4 @@ def _rotated(seats: Vector, first: Vector, players: int) -> Vector:
 
 
 def _sample(values: Vector) -> Sample:
-    return Sample.of(_counted(values).items())
+    return Sample.of((value, many) for value, many in _counted(values).items() if value != NONE)
