@@ -87,9 +87,9 @@ class Study:
         sys.stdout.flush()
         problems = [each.problem for each in (*results.values(), page, sheet) if each and each.problem]
         for problem in problems:
-            _note(problem)
+            note(problem)
         for each in results.values():
-            _keep_failure(each)
+            keep_failure(each)
         if problems:
             return ExitStatus.FAILED
         if any(each.interrupted for each in results.values()):
@@ -97,13 +97,6 @@ class Study:
         if any(each.tally.failed for each in results.values()):
             return ExitStatus.FAILED
         return ExitStatus.OK
-
-    def _workers(self, in_bulk: bool) -> contextlib.AbstractContextManager[Workers]:
-        if self.cluster and self.jobs:
-            raise UsageError("--jobs is for this machine and --cluster for others. Give only one.")
-        if self.cluster:
-            return cluster.connected(self.cluster, _note)
-        return simulating.local(self.jobs or simulating.cores(), in_bulk)
 
     def _play(self, experiments: Mapping[str, Experiment], csv_writer: CsvWriter | None) -> dict[str, Simulation]:
         in_bulk = set(self.kinds) <= registry.IN_BULK
@@ -113,7 +106,7 @@ class Study:
             if in_bulk and not native_problem():
                 games = _SENSIBLE_GAMES if "sensible" in self.kinds else _FAST_GAMES
         results: dict[str, Simulation] = {}
-        with self._workers(in_bulk) as workers, progress() as shown:
+        with workers_for(self.jobs, self.cluster, in_bulk) as workers, progress() as shown:
             for name, experiment in experiments.items():
                 keep = functools.partial(csv_writer.add, name, experiment) if csv_writer else None
                 counter = _counter(shown, name, games)
@@ -139,7 +132,16 @@ class Study:
             text.show_simulation(Screen(), first)
 
 
-def _note(line: str) -> None:
+def workers_for(jobs: int | None, address: str | None, in_bulk: bool) -> contextlib.AbstractContextManager[Workers]:
+    """From --jobs and --cluster."""
+    if address and jobs:
+        raise UsageError("--jobs is for this machine and --cluster for others. Give only one.")
+    if address:
+        return cluster.connected(address, note)
+    return simulating.local(jobs or simulating.cores(), in_bulk)
+
+
+def note(line: str) -> None:
     print(printable(line), file=sys.stderr, flush=True)
 
 
@@ -147,7 +149,7 @@ def _counter(shown: Callable[[str, int, int], None], name: str, games: int) -> C
     return lambda done: shown(f"Playing {name}", done, games)
 
 
-def _keep_failure(simulation: Simulation) -> None:
+def keep_failure(simulation: Simulation) -> None:
     if simulation.failure is None:
         return
     match = batches.replayed(simulation.experiment, simulation.failure)

@@ -79,10 +79,13 @@ def summary(simulation: Simulation) -> str:
 
 
 def cautions(simulation: Simulation) -> list[str]:
+    stopped = ["Stopped early: these are the games played so far."] if simulation.interrupted else []
+    return [*stopped, *mishaps(simulation)]
+
+
+def mishaps(simulation: Simulation) -> list[str]:
     tally, limit = simulation.tally, simulation.experiment.game.model.turn_limit
     lines = []
-    if simulation.interrupted:
-        lines.append("Stopped early: these are the games played so far.")
     if endless := tally.games - tally.finished - tally.failed:
         lines.append(
             f"{counted(endless, 'game')} did not end within {limit:,} turns, or never ended a turn, and"

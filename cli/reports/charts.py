@@ -128,6 +128,10 @@ def lengths(tallies: Mapping[str, Tally]) -> Markup:
     most = max(map(max, shares), default=1)
     rows = [tag("tr", tag("td"), (tag("th", name, scope="col") for name in drawn))]
     for label, *row in zip(labels, *shares, strict=True):
-        cells = (tag("td", tag("div", f"{each:.1%}", style=f"background-size:{each / most:.0%} 100%")) for each in row)
-        rows.append(tag("tr", tag("th", label, scope="row"), cells))
+        rows.append(tag("tr", tag("th", label, scope="row"), (filled(share, share / most) for share in row)))
     return tag("table", rows, class_="lengths")
+
+
+def filled(share: float, length: float) -> Markup:
+    """A cell with a percentage, over a bar whose length is from 0 to 1."""
+    return tag("td", tag("div", f"{share:.1%}", style=f"background-size:{length:.0%} 100%"))

@@ -27,7 +27,7 @@ IN_BULK = frozenset({"sensible", "random"})  # those that an engine can play by 
 MOST_EFFORT = 1_000_000
 _WITH_EFFORT = re.compile("search:([0-9]+)")
 _SEARCHING = ("search", "hard")
-_SLIPS = 0.4  # how often an easy bot chooses at random
+SLIPS = 0.4  # how often an easy bot chooses at random
 PATIENCE = 0.6  # seconds, after which a bot that people are waiting for stops thinking
 
 
@@ -123,7 +123,7 @@ class Player:
         options = state.options(seat)
         if not is_built_in(self.kind):
             return self._ask(state, seat, options, rng)
-        if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < _SLIPS):
+        if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < SLIPS):
             return rng.choice(options)
         from . import search, sensible  # they load NumPy
 

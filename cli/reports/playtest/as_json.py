@@ -1,0 +1,82 @@
+"""A playtest's report, as JSON. At the top it is a simulation of sensible bots."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+
+from gdl.interpreter.studies.estimates import Sample
+from gdl.interpreter.studies.playtest.leads import STAGES, Leads
+from gdl.interpreter.studies.playtest.things import things_of
+from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
+from gdl.interpreter.studies.playtest.verdicts import Contrast, Ranking, Standing, Verdicts
+
+from ..figures_json import of_estimate, of_simulation
+from . import answers
+from .findings import findings
+from .phrases import Results, family_title
+
+
+def of_playtest(verdicts: Verdicts) -> dict[str, Any]:
+    playtest = verdicts.playtest
+    things, forbidden, nudged = things_of(playtest.sensible.experiment.game), {}, []
+    for each in verdicts.handicaps:
+        match each.trial.handicap:
+            case Forbidden(action):
+                forbidden[action] = _contrast(each)
+            case Nudged(thing, takes):
+                action = things.families[thing[0]].name
+                nudged.append({"action": action, "name": things.name(thing), "takes": takes, **_contrast(each)})
+    ladder = [{"bot": rung.trial.bot, "others": rung.trial.others, **_contrast(rung)} for rung in verdicts.ladder]
+    return {
+        **of_simulation(playtest.sensible),
+        "interrupted": playtest.interrupted,
+        "seconds": playtest.seconds,
+        "random": of_simulation(playtest.random) if playtest.random else None,
+        "answers": {answer.key: answer.text for answer in answers.answers(verdicts)},
+        "findings": [attrs.asdict(finding) for finding in findings(verdicts)],
+        "looked_at": verdicts.looked_at,
+        "results_are": Results.of(playtest.yardstick).verb,
+        "skill": {"matters": answers.skill_matters(verdicts), "ladder": ladder},
+        "actions": {each.name: {**_standing(each), "forbidden": forbidden.get(each.name)} for each in verdicts.actions},
+        "nudges": nudged,
+        "things": list(map(_ranking, verdicts.rankings)),
+        "lead": _lead(playtest.seen.leads),
+    }
+
+
+def _contrast(contrast: Contrast) -> dict[str, Any]:
+    return {
+        "games": contrast.games,
+        "unfinished": len(contrast.trial.rows) - contrast.games,
+        "result": contrast.result if contrast.games else None,
+        "usual": contrast.usual,
+        "gain": of_estimate(contrast.gain),
+        "effect": contrast.effect,
+    }
+
+
+def _standing(standing: Standing) -> dict[str, Any]:
+    result = of_estimate(standing.result) if standing.result else None
+    return {"per_game": standing.per_game, "taken": standing.taken, "result": result}
+
+
+def _ranking(ranking: Ranking) -> dict[str, Any]:
+    family = ranking.family
+    members = [{"name": each.name, **_standing(each), "stands_out": each.stands_out} for each in ranking.standings]
+    named = {"title": family_title(family), "source": family.source, "name": family.name, "part": family.part}
+    return {**named, "usual": ranking.usual, "members": members}
+
+
+def _lead(leads: Leads) -> dict[str, Any] | None:
+    if not leads.games:
+        return None
+    stage = answers.known_from(leads)
+    return {
+        "games": leads.games,
+        "changes": of_estimate(Sample.of(leads.changes.items()).mean()),
+        "never_changes": leads.changes[0] / leads.games,
+        "leader_wins": [{"at": at / 10, **of_estimate(leads.leader_wins(at).share())} for at in STAGES],
+        "known_from": stage / 10 if stage else None,
+    }

@@ -1,0 +1,163 @@
+"""What a designer may want to change, in plain words. Only what stands beyond luck is here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from gdl.diagnostics import listed
+from gdl.interpreter.runtime.state import DECLINE
+from gdl.interpreter.studies.playtest.things import ACTIONS, Things, things_of
+from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
+from gdl.interpreter.studies.playtest.verdicts import FEW, Contrast, Effect, Ranking, Standing, Verdicts
+from gdl.model.types import Type
+
+from ...display.wording import counted, ordinal, sentence
+from . import answers
+from .phrases import Results, coming_by, percent, quoted
+
+_NEVER = 500  # games in which something has not to happen, for that to be worth saying
+_MANY_DRAWS = 0.25
+_RUNAWAY = 3  # tenths of a game; it is decided early if the winner is known by then
+_DOMINANT = 0.95  # how often an action is preferred to any other, if it leaves no real choice
+_OFTEN = 200  # such choices
+_MOST_NAMED = 3  # things in one finding
+
+
+@frozen
+class Finding:
+    kind: str
+    subjects: list[str]
+    text: str
+
+
+def findings(verdicts: Verdicts) -> list[Finding]:
+    words, things = Results.of(verdicts.playtest.yardstick), things_of(verdicts.playtest.sensible.experiment.game)
+    found = list(_of_the_whole(verdicts))
+    for contrast in verdicts.handicaps:
+        if isinstance(handicap := contrast.trial.handicap, Forbidden):
+            found += _of_an_action(verdicts, contrast, handicap.action, things, words)
+        elif handicap:
+            found += _of_a_nudge(verdicts, contrast, handicap, things, words)
+    return [*found, *_unused(verdicts, things), *_standing_out(verdicts.rankings, words)]
+
+
+def _of_the_whole(verdicts: Verdicts) -> Iterator[Finding]:
+    playtest = verdicts.playtest
+    tally, leads = playtest.sensible.tally, playtest.seen.leads
+    if verdicts.is_unfair:
+        shares = [share.value for share in tally.shares(tally.by_place)]
+        best, even = ordinal(shares.index(max(shares)) + 1), sum(shares) / len(shares)
+        text = f"Turn order matters: the {best} player wins {max(shares):.1%}, where an even share is {even:.1%}."
+        yield Finding("unfair", [best], text)
+    if answers.skill_matters(verdicts) is False:
+        why = "no bot did better than a random one" if playtest.seen.choices else "nobody ever has a choice"
+        yield Finding("luck", [], f"It plays as a game of pure luck: {why}.")
+    draws = tally.proportion(tally.by_place[0])
+    if verdicts.edges and draws.among(verdicts.looked_at).low > _MANY_DRAWS:
+        yield Finding("draws", [], f"Among sensible players, nobody wins {percent(draws.value)} of games.")
+    if leads.games >= FEW and (early := leads.leader_wins(_RUNAWAY).share()).among(verdicts.looked_at).low > answers.KNOWN:
+        text = f"It is decided early: whoever leads {_RUNAWAY * 10}% of the way through wins {percent(early.value)}."
+        yield Finding("decided_early", [], text)
+
+
+def _does(contrast: Contrast, words: Results) -> str:
+    return f"{words.verb} {words.rough(contrast.result)} instead of {words.rough(contrast.usual)}"
+
+
+def _of_an_action(
+    verdicts: Verdicts, contrast: Contrast, action: str, things: Things, words: Results
+) -> Iterator[Finding]:
+    seen, thing = verdicts.playtest.seen, (ACTIONS, things.actions.index(action))
+    if action == DECLINE:
+        return
+    if contrast.effect is Effect.NONE:
+        bound = words.gap(abs(contrast.gain.value) + contrast.gain.margin)
+        yield Finding(
+            "useless",
+            [action],
+            f"{sentence(quoted(action))} is not needed: a bot that is forbidden it does as well, to within {bound} points."
+            f" Bots take it {percent(seen.offers.rate(thing) or 0)} of the times that they have the choice.",
+        )
+    elif contrast.effect is Effect.BETTER and contrast.is_notable:
+        yield Finding("trap", [action], f"{quoted(action)} is a trap: a bot that is forbidden it {_does(contrast, words)}.")
+    elif contrast.effect is Effect.WORSE and contrast.is_notable:
+        rate = seen.contests.rate(thing) or 0
+        if rate >= _DOMINANT and seen.contests.offered[thing] >= _OFTEN:
+            yield Finding(
+                "too_strong",
+                [action],
+                f"{quoted(action)} may be too strong: bots prefer it to any other action {percent(rate)} of the time,"
+                f" and one that is forbidden it {_does(contrast, words)}.",
+            )
+
+
+def _of_a_nudge(
+    verdicts: Verdicts, contrast: Contrast, nudge: Nudged, things: Things, words: Results
+) -> Iterator[Finding]:
+    if contrast.effect is not Effect.WORSE or not contrast.is_notable:
+        return
+    seen, name = verdicts.playtest.seen, things.name(nudge.thing)
+    subject = sentence(coming_by(things.families[nudge.thing[0]], name))
+    if nudge.takes:
+        yield Finding(
+            "never_worth_it",
+            [name],
+            f"{subject} is hardly ever worth it: bots do so {percent(seen.offers.rate(nudge.thing) or 0)} of the times"
+            f" that they can, and one that is made to, once, {_does(contrast, words)}.",
+        )
+    else:
+        yield Finding(
+            "too_strong",
+            [name],
+            f"{subject} may be too strong: bots prefer it {percent(seen.contests.rate(nudge.thing) or 0)} of the time,"
+            f" and one that passes it up once, for another at random, {_does(contrast, words)}.",
+        )
+
+
+def _unused(verdicts: Verdicts, things: Things) -> Iterator[Finding]:
+    seen, simulation = verdicts.playtest.seen, verdicts.playtest.sensible
+    offered = {standing.name for standing in verdicts.actions}
+    idle = [name for name in things.actions if name in things.declared_actions - offered]
+    if idle and seen.games >= _NEVER:
+        text = f"In {counted(seen.games, 'game')}, nobody had the chance to {listed(map(quoted, idle), 'or')}."
+        yield Finding("never_offered", idle, text)
+    endings, tally = simulation.experiment.game.lowered.endings, simulation.tally
+    reached = {claim.name for at, claim in enumerate(endings, 1) if tally.endings[at]}
+    unmet = list(dict.fromkeys(claim.name for claim in endings if claim.kind.is_win and claim.name not in reached))
+    if unmet and tally.finished >= _NEVER:
+        text = f"In {counted(tally.finished, 'game')}, nobody won by {listed(map(quoted, unmet), 'or')}."
+        yield Finding("never_won", unmet, text)
+
+
+def _standing_out(rankings: list[Ranking], words: Results) -> Iterator[Finding]:
+    """A card that is bought is also held, and so on. Each is told of only in the first family where it stands out."""
+    told: set[tuple[Type, int, int]] = set()
+    for ranking in rankings:
+        for direction in (1, -1):
+            keys = {each: (ranking.family.type, each.thing[1], direction) for each in ranking.standings}
+            fresh = [each for each, key in keys.items() if each.stands_out == direction and key not in told]
+            told.update(keys[each] for each in fresh)
+            if fresh:
+                yield _goes_with(ranking, sorted(fresh, key=_distance, reverse=True), direction, words)
+
+
+def _distance(standing: Standing) -> float:
+    assert standing.result and standing.usual is not None
+    return abs(standing.result.value - standing.usual)
+
+
+def _goes_with(ranking: Ranking, standings: list[Standing], direction: int, words: Results) -> Finding:
+    named = standings[:_MOST_NAMED]
+    subject = sentence(coming_by(ranking.family, listed((each.name for each in named), "or")))
+    results = listed((words.rough(each.result.value) for each in named if each.result), "or")
+    if ranking.family.is_ordered:
+        usual = f"{listed((words.rough(each.usual or 0) for each in named), 'or')} for those next to it"
+    else:
+        usual = f"{words.rough(ranking.usual or 0)} for the usual one"
+    text = f"{subject} goes with {words.going_with(direction)}: that player {words.verb} {results}, against {usual}."
+    if more := len(standings) - len(named):
+        text += f" So {'does' if more == 1 else 'do'} {more:,} more."
+    kind = "goes_with_winning" if direction > 0 else "goes_with_losing"
+    return Finding(kind, [each.name for each in standings], text)

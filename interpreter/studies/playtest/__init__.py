@@ -1,0 +1,1 @@
+"""`gdl playtest`: `running` plays the games, and `verdicts` says what they show beyond luck."""

@@ -1,0 +1,196 @@
+"""Plays all the games of a playtest, stage by stage, within a budget."""
+
+from __future__ import annotations
+
+import functools
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+from attrs import Factory, define, evolve, frozen
+
+from gdl.model.types import Piece, Word
+
+from ...bots.registry import warm_up
+from ...engines.protocol import Matrix
+from ...engines.selection import engine_for
+from ..batches import Experiment
+from ..simulating import Simulation, Workers, WorkersLost, each_of, in_batches, simulate
+from . import trials
+from .things import ACTIONS, Source, things_of
+from .trials import Forbidden, Handicap, Nudged
+from .watching import Observations, watch
+from .yardstick import Yardstick
+
+Progress = Callable[[str, int, int], None]
+
+# Each stage's share of the time. What one leaves is shared among those after it.
+_SHARES = {"sensible": 8, "random": 3, "watching": 22, "forbidding": 20, "nudging": 8, "ladder": 12, "search": 27}
+_STEPPED = 4  # games that are followed move by move are slower, so there are so many times fewer
+_SEARCHED = 40  # and those of a search
+_OFTEN = 200  # offers, from which it can be said that a thing is hardly ever taken, or nearly always
+_HARDLY_EVER, _NEARLY_ALWAYS = 0.02, 0.9
+_MOST_NUDGES = 3  # of each kind
+
+
+@frozen
+class Budget:
+    games: int  # for the largest stages
+    seconds: float = math.inf  # for the whole playtest
+
+
+@frozen(eq=False)
+class Trial:
+    """One bot among others, and the games of those others alone, from the same seed."""
+
+    bot: str
+    others: str
+    handicap: Handicap | None
+    rows: Matrix
+    baseline: Matrix
+
+
+@define
+class Playtest:
+    """If it was `interrupted`, the later stages are missing."""
+
+    sensible: Simulation
+    random: Simulation | None = None
+    rows: dict[str, Matrix] = Factory(dict)  # of each kind of bot among its like
+    yardstick: Yardstick | None = None
+    seen: Observations = Factory(Observations)
+    trials: list[Trial] = Factory(list)
+    seconds: float = 0.0
+    interrupted: bool = False
+    problem: str = ""  # why the workers could not go on
+
+
+def playtest(experiment: Experiment, budget: Budget, workers: Workers, progress: Progress) -> Playtest:
+    """The experiment's bots are all sensible, and its `think` is the effort of the search on the ladder."""
+    return _Runner(experiment, budget, workers, progress).run()
+
+
+def _prepare(experiment: Experiment) -> None:
+    warm_up(experiment.game)
+    engine_for(experiment.game).play(experiment.job(range(0)))
+
+
+class _Runner:
+    def __init__(self, experiment: Experiment, budget: Budget, workers: Workers, progress: Progress) -> None:
+        self._experiment, self._budget, self._workers, self._progress = experiment, budget, workers, progress
+        self._began, self._shares = time.monotonic(), dict(_SHARES)
+        self._rows: dict[str, Matrix] = {}
+
+    def run(self) -> Playtest:
+        self._experiment.game.start()  # a game that cannot start fails here, and not in every worker
+        self._progress("Letting the bots learn the game", 0, 0)
+        _prepare(self._experiment)  # first here, so that this machine's workers find the result in the cache
+        list(each_of(self._workers, [functools.partial(_prepare, self._experiment)] * self._workers.count))
+        result = Playtest(self._simulate("sensible"), rows=self._rows)
+        try:
+            _go_on_after(result.sensible)
+            result.random = self._simulate("random")
+            _go_on_after(result.random)
+            if result.sensible.tally.finished:
+                self._look_closer(result)
+        except KeyboardInterrupt:
+            result.interrupted = True
+        except WorkersLost as cause:
+            result.interrupted, result.problem = True, str(cause)
+        result.seconds = time.monotonic() - self._began
+        return result
+
+    def _seconds(self, stage: str) -> float:
+        """However long the bots took to learn, a third of the budget is left for playing."""
+        whole, shares = self._budget.seconds, sum(self._shares.values())
+        left = max(whole - (time.monotonic() - self._began), whole / 3 * shares / sum(_SHARES.values()))
+        return left * self._shares.pop(stage) / shares
+
+    def _games(self, fewer: int = 1) -> int:
+        """A whole number of rounds, so that each bot has each seat equally often."""
+        players = self._experiment.players
+        return math.ceil(self._budget.games / fewer / players) * players
+
+    def _table(self, bot: str, others: str) -> Experiment:
+        return evolve(self._experiment, bots=(bot, *[others] * (self._experiment.players - 1)))
+
+    def _counter(self, doing: str, games: int) -> Callable[[int], None]:
+        """Where the clock may end a stage, its total is not known."""
+        return lambda done: self._progress(doing, done, games if math.isinf(self._budget.seconds) else 0)
+
+    def _simulate(self, kind: str) -> Simulation:
+        kept, games = list[Matrix | None](), self._budget.games
+        counter, seconds = self._counter(f"Games of {kind} bots", games), self._seconds(kind)
+        table = self._table(kind, kind)
+        result = simulate(table, games, self._workers, counter, lambda each: kept.append(each.rows), seconds=seconds)
+        if kept:
+            self._rows[kind] = np.concatenate([rows for rows in kept if rows is not None])
+        return result
+
+    def _look_closer(self, result: Playtest) -> None:
+        players = self._experiment.players
+        yardstick = result.yardstick = Yardstick.of(np.concatenate(list(self._rows.values())), players)
+        by_turn = result.sensible.tally.turns.mean().value > 2 * players
+        task, games = functools.partial(watch, self._experiment, yardstick, by_turn), self._games(_STEPPED)
+        counter, seconds = self._counter("Games watched move by move", games), self._seconds("watching")
+        in_batches(self._workers, task, games, lambda each: result.seen.add(each.observations), counter, seconds)
+        if not result.seen.choices:
+            return
+        actions = things_of(self._experiment.game).actions
+        forbidden = [Forbidden(name) for code, name in enumerate(actions) if result.seen.offers.offered[ACTIONS, code]]
+        self._handicap(result, "forbidding", [*forbidden], self._games())
+        self._handicap(result, "nudging", [*self._nudges(result.seen)], self._games(_STEPPED))
+        self._ladder(result)
+
+    def _handicap(self, result: Playtest, stage: str, handicaps: list[Handicap], games: int) -> None:
+        seconds = self._seconds(stage)
+        for handicap in handicaps:
+            self._try(result, "sensible", "sensible", handicap, games, seconds / len(handicaps))
+
+    def _nudges(self, seen: Observations) -> list[Nudged]:
+        """Cards and words that bots shun or favor. That may be only their whim, so it is put to the test."""
+        families, nudges = things_of(self._experiment.game).families, []
+        for takes, offers in ((True, seen.offers), (False, seen.contests)):
+            suspects = []
+            for thing, offered in sorted(offers.offered.items(), key=lambda each: (-each[1], each[0])):
+                family, rate = families[thing[0]], offers.taken[thing] / offered
+                is_extreme = rate < _HARDLY_EVER if takes else rate > _NEARLY_ALWAYS
+                is_card = family.source is Source.CHOSEN and isinstance(family.type, Piece | Word)
+                if is_card and is_extreme and offered >= _OFTEN:
+                    suspects.append(Nudged(thing, takes))
+            nudges += suspects[:_MOST_NUDGES]
+        return nudges
+
+    def _ladder(self, result: Playtest) -> None:
+        seconds, games = self._seconds("ladder") / 4, self._games(_STEPPED)
+        self._try(result, "sensible", "random", None, self._games(), seconds)
+        self._try(result, "easy", "random", None, games, seconds)
+        self._rows["easy"] = self._play(self._table("easy", "easy"), None, games, seconds, "Games of easy bots")
+        self._try(result, "sensible", "easy", None, games, seconds)
+        search = f"search:{self._experiment.think}"
+        self._try(result, search, "sensible", None, self._games(_SEARCHED), self._seconds("search"))
+
+    def _try(
+        self, result: Playtest, bot: str, others: str, handicap: Handicap | None, games: int, seconds: float
+    ) -> None:
+        doing = f"Games of {bot} against {others}"
+        if isinstance(handicap, Forbidden):
+            doing = f"Games with one bot forbidden `{handicap.action}`"
+        elif handicap:
+            doing = "Games with one choice overruled"
+        rows = self._play(self._table(bot, others), handicap, games, seconds, doing)
+        result.trials.append(Trial(bot, others, handicap, rows, self._rows[others]))
+
+    def _play(self, table: Experiment, handicap: Handicap | None, games: int, seconds: float, doing: str) -> Matrix:
+        kept, task = list[Matrix](), functools.partial(trials.play, table, handicap)
+        in_batches(self._workers, task, games, lambda each: kept.append(each.rows), self._counter(doing, games), seconds)
+        return np.concatenate(kept)
+
+
+def _go_on_after(simulation: Simulation) -> None:
+    """A simulation notes why it stopped early, and returns. A playtest has to stop too."""
+    if simulation.problem:
+        raise WorkersLost(simulation.problem)
+    if simulation.interrupted:
+        raise KeyboardInterrupt

@@ -1,0 +1,50 @@
+"""What counts as doing well in a game."""
+
+from __future__ import annotations
+
+import numpy as np
+import numpy.typing as npt
+from attrs import frozen
+
+from ...engines.protocol import SCORES, STATUS, WINNERS, Matrix, Status
+
+Array = npt.NDArray[np.float64]
+_MANY_DRAWS = 0.01  # of games; fewer are not worth a mention
+
+
+@frozen
+class Yardstick:
+    """Being among the winners; or the score, if nobody ever wins. Among rivals, a draw is an even share of a win."""
+
+    players: int
+    by_score: bool
+    has_rivals: bool  # some win while others lose
+    has_draws: bool
+
+    @classmethod
+    def of(cls, rows: Matrix, players: int) -> Yardstick:
+        winners = rows[rows[:, STATUS] == Status.FINISHED, WINNERS]
+        has_rivals = bool(((winners != 0) & (winners != (1 << players) - 1)).any())
+        has_draws = has_rivals and bool((winners == 0).mean() >= _MANY_DRAWS)
+        by_score = not winners.any() and bool(rows[:, SCORES : SCORES + players].any())
+        return cls(players, by_score, has_rivals, has_draws)
+
+    @property
+    def unit(self) -> int:
+        """The points for a win, or for 1 of score. Points are whole, so that their sums are exact."""
+        return 1 if self.by_score else self.players
+
+    def points(self, winners: int, scores: list[int]) -> list[int]:
+        """By seat."""
+        if self.by_score:
+            return scores
+        if self.has_rivals and not winners:
+            return [1] * self.players
+        return [self.unit * (winners >> seat & 1) for seat in range(self.players)]
+
+    def outcomes(self, rows: Matrix) -> Array:
+        """By game and seat, in wins or in score. An unfinished game has NaN."""
+        points = [self.points(row[WINNERS], row[SCORES : SCORES + self.players]) for row in rows.tolist()]
+        outcomes = np.array(points, np.float64).reshape(-1, self.players) / self.unit
+        outcomes[rows[:, STATUS] != Status.FINISHED] = np.nan
+        return outcomes
