@@ -27,6 +27,7 @@ from .commands import (
     simulate,
     solve,
     test,
+    tune,
 )
 from .shell.exits import ExitStatus
 from .shell.streams import OutputLost, standard_streams
@@ -39,6 +40,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "simulate": simulate.simulate,
         "compare": compare.compare,
         "playtest": playtest.playtest,
+        "tune": tune.tune,
         "solve": solve.solve,
         "profile": profile.profile,
     },

@@ -39,7 +39,7 @@ _SLOW_GAMES = 200
 
 @frozen(kw_only=True)
 class Study:
-    """The flags that both commands take."""
+    """The flags that `simulate`, `compare` and `tune` take."""
 
     games: int | None
     bots: str
@@ -48,8 +48,8 @@ class Study:
     cluster: str | None
     seed: int | None
     as_json: bool
-    html: Path | None
-    csv: Path | None
+    html: Path | None = None
+    csv: Path | None = None
 
     @property
     def kinds(self) -> list[str]:
