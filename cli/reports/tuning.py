@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +97,8 @@ def variant(tuned: Tuned, origin: Origin) -> str:
     roots = zip(origin.files, files.roots, strict=True)
     base = [typed for typed, root in roots if files.copies.sources[root] not in model.rules.for_any_game][-1]
     if Path(base).is_file() or not base.isidentifier():
-        base = '"{}"'.format(Path(base).as_posix().replace('"', '\\"').replace("{", "{{").replace("}", "}}"))
+        escaped = re.sub(r'(["{}\\])', r"\\\1", Path(base).as_posix())
+        base = f'"{escaped}"'
     settings = {name: model.settings[name].value for name in origin.fixed} | tuned.request.space.settings(tuned.best.point)
     lines = [f'variant "Tuned" of {base}']
     for name, value in settings.items():

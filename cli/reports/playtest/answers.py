@@ -69,7 +69,7 @@ def answers(verdicts: Verdicts) -> list[Answer]:
         Answer("fairness", "Is it fair?", fairness(verdicts)),
         Answer("endings", "How does it end?", _endings(playtest.sensible)),
         Answer("skill", "Does skill matter?", skill(verdicts)),
-        Answer("lead", "Does the lead change hands?", _lead(playtest.seen.leads)),
+        Answer("lead", "Does the lead change hands?", _lead(verdicts.leads)),
     ]
     return [answer for answer in found if answer.text]
 

@@ -42,7 +42,7 @@ def of_playtest(verdicts: Verdicts) -> dict[str, Any]:
         "actions": {each.name: {**_standing(each), "forbidden": forbidden.get(each.name)} for each in verdicts.actions},
         "nudges": nudged,
         "things": list(map(_ranking, verdicts.rankings)),
-        "lead": _lead(playtest.seen.leads),
+        "lead": _lead(verdicts.leads),
     }
 
 

@@ -45,7 +45,7 @@ def findings(verdicts: Verdicts) -> list[Finding]:
 
 def _of_the_whole(verdicts: Verdicts) -> Iterator[Finding]:
     playtest = verdicts.playtest
-    tally, leads = playtest.sensible.tally, playtest.seen.leads
+    tally, leads = playtest.sensible.tally, verdicts.leads
     if verdicts.is_unfair:
         shares = [share.value for share in tally.shares(tally.by_place)]
         best, even = ordinal(shares.index(max(shares)) + 1), sum(shares) / len(shares)

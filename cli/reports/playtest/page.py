@@ -42,7 +42,7 @@ def report(verdicts: Verdicts) -> str:
         _section("Games by their number of turns", charts.lengths(tallies)),
         map(_titled, (tables.ladder(verdicts), tables.actions(verdicts), tables.handicaps(verdicts))),
         (_ranking(ranking, verdicts) for ranking in verdicts.rankings),
-        _lead(tables.leader_wins(playtest)),
+        _lead(tables.leader_wins(verdicts)),
         _section("How to read this", (tag("p", paragraph) for paragraph in answers.method(verdicts))),
     ]
     return page(f"Playtest of {title}", _STYLE.read_text(encoding="utf-8"), tag("main", body, class_="playtest"))

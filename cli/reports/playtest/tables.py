@@ -128,11 +128,11 @@ def ranked(ranking: Ranking, words: Results, most: int) -> Table:
     return Table(family_title(ranking.family), headings, lines, " ".join(notes))
 
 
-def leader_wins(playtest: Playtest) -> dict[str, float]:
+def leader_wins(verdicts: Verdicts) -> dict[str, float]:
     """By how far the game has got. It is empty if there were too few games."""
-    leads = playtest.seen.leads
+    leads = verdicts.leads
     return {f"{stage * 10}%": leads.leader_wins(stage).share().value for stage in STAGES if leads.games >= FEW}
 
 
 LEAD_TITLE = "How often the leader wins, by how far the game has got"
-LEAD_NOTE = "The leader is whoever the sensible bot thinks likeliest to win, if it is shown every secret."
+LEAD_NOTE = "The leader is whoever is likeliest to win, by a forecast that sees every secret and is fitted to other games."

@@ -44,7 +44,7 @@ def show(screen: Screen, verdicts: Verdicts) -> None:
     for table in (tables.ladder(verdicts), tables.actions(verdicts), tables.handicaps(verdicts)):
         _table(screen, table)
     _rankings(screen, verdicts)
-    if curve := tables.leader_wins(playtest):
+    if curve := tables.leader_wins(verdicts):
         line = tables.Line(["wins", *(f"{share:.0%}" for share in curve.values())])
         _table(screen, Table(tables.LEAD_TITLE, ["at", *curve], [line], tables.LEAD_NOTE))
     screen.say("\nHow to read this", "bold")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 import numpy as np
+import numpy.typing as npt
 
 from ...core.reference import Answer
 from ...runtime.compiled import CompiledGame
@@ -77,3 +78,7 @@ class BotPlay:
         """
         self._judge.estimate(self._runner.slots)
         return list(self._judge.chances)
+
+    def features(self) -> npt.NDArray[np.float64]:
+        """By seat, the measures behind the last `chances`."""
+        return np.asarray(self._judge.features).reshape(len(self._judge.chances), -1)

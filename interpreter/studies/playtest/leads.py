@@ -1,52 +1,47 @@
-"""Who is ahead as games go on. The leaders are those whom the sensible bot thinks likeliest to win."""
+"""Who is ahead as games go on. The leaders are those who are likeliest to win, with every secret seen."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from fractions import Fraction
 
-from attrs import Factory, define
+import numpy as np
+import numpy.typing as npt
+from attrs import Factory, define, frozen
 
 from ..estimates import Sample
 
+Array = npt.NDArray[np.float32]
+
 STAGES = range(1, 10)  # tenths of a game
-_TIE = 1e-9
+_LEVEL = 0.02  # seats whose chances are so near are level
+_MOST_ROUNDS = 100  # in a longer game, only every second is looked at, or every third
+_LEARNED = 3  # of each game's stages, one in so many is fitted to
 
 
-def leaders(chances: list[float]) -> int:
-    """As a set of seats."""
-    best = max(chances)
-    return sum(1 << seat for seat, chance in enumerate(chances) if chance >= best - _TIE)
+@frozen(eq=False)
+class Course:
+    """One game that some won and others lost."""
+
+    positions: Array  # by position, seat and feature: one for each of STAGES, and then one for each round
+    winners: int
+    widths: list[int]  # see `forecasting.chances`
+
+    @classmethod
+    def of(cls, steps: list[Array], winners: int, widths: list[int]) -> Course:
+        """Changes of lead are looked for once a round, since having the move is an edge that changes hands anyway."""
+        players = len(steps[0])
+        stride = players * math.ceil(len(steps) / players / _MOST_ROUNDS)
+        stages = [steps[len(steps) * stage // 10] for stage in STAGES]
+        return cls(np.array([*stages, *steps[stride::stride]]), winners, widths)
 
 
 @define
 class Leads:
-    """Over the games that some won and others lost."""
-
     changes: Counter[int] = Factory(Counter)  # games, by how often the lead changed hands
-    # For each stage: games, by how many of the leaders went on to win, and how many leaders there were
+    # Games, by a stage, how many of the leaders there went on to win, and how many leaders there were
     fates: Counter[tuple[int, int, int]] = Factory(Counter)
-
-    def add(self, other: Leads) -> None:
-        self.changes.update(other.changes)
-        self.fates.update(other.fates)
-
-    def add_game(self, course: list[int], winners: int, players: int, has_teams: bool) -> None:
-        """`course` has the leaders at each step. Changes are counted once a round, since the move itself is an edge."""
-        everyone = (1 << players) - 1
-        if not course or winners in (0, everyone):
-            return
-        for stage in STAGES:
-            ahead = course[len(course) * stage // 10]
-            self.fates[stage, (ahead & winners).bit_count(), ahead.bit_count()] += 1
-        holders, changes = everyone, 0
-        for ahead in (*course[players::players], winners):
-            if has_teams:  # the lead does not change hands within a side
-                ahead = sum(side for side in (winners, everyone & ~winners) if side & ahead)
-            if not ahead & holders:
-                changes += 1
-            holders = ahead & holders or ahead
-        self.changes[changes] += 1
 
     @property
     def games(self) -> int:
@@ -54,3 +49,35 @@ class Leads:
 
     def leader_wins(self, stage: int) -> Sample:
         return Sample.of((Fraction(won, ahead), games) for (at, won, ahead), games in self.fates.items() if at == stage)
+
+    def add_game(self, leaders: list[int], winners: int, sides: tuple[int, int] | None) -> None:
+        """`leaders` has a set of seats for each position of a course. The lead does not change within one of `sides`."""
+        for stage, ahead in zip(STAGES, leaders, strict=False):
+            self.fates[stage, (ahead & winners).bit_count(), ahead.bit_count()] += 1
+        holders, changes = -1, 0
+        for ahead in (*leaders[len(STAGES) :], winners):
+            if sides:
+                ahead = sum(side for side in sides if side & ahead)
+            if not ahead & holders:
+                changes += 1
+            holders = ahead & holders or ahead
+        self.changes[changes] += 1
+
+
+def leads_in(courses: list[Course], players: int, has_teams: bool) -> Leads:
+    from .forecasting import chances  # SciPy is slow to load, and the workers never need it
+
+    leads, lengths, seats = Leads(), [len(course.positions) for course in courses], np.arange(players)
+    if len(courses) < 2:
+        return leads
+    games = np.repeat(np.arange(len(courses)), lengths)
+    places = np.concatenate([np.arange(length) for length in lengths])
+    won = (np.array([course.winners for course in courses])[games, None] >> seats & 1).astype(np.float32)
+    learned = (places < len(STAGES)) & ((places + games) % _LEARNED == 0)
+    positions = np.concatenate([course.positions for course in courses])
+    forecast = chances(positions, won / won.sum(axis=1, keepdims=True), games % 2 == 0, learned, courses[0].widths)
+    leaders = (forecast >= forecast.max(axis=1, keepdims=True) - _LEVEL) @ (1 << seats)
+    for course, own in zip(courses, np.split(leaders, np.cumsum(lengths)[:-1]), strict=True):
+        losers = (1 << players) - 1 & ~course.winners
+        leads.add_game(own.tolist(), course.winners, (course.winners, losers) if has_teams else None)
+    return leads

@@ -8,7 +8,7 @@ from __future__ import annotations
 import enum
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from attrs import frozen
@@ -85,6 +85,17 @@ class Things:
     def name(self, thing: Thing) -> str:
         family, code = thing
         return self.actions[code] if family == ACTIONS else self._game.wording.name(self.families[family].type, code)
+
+    def countable(self, most: int) -> list[Thing]:
+        """The cards and words of as many whole families as there is room for."""
+        found: list[Thing] = []
+        for place, family in enumerate(self.families):
+            codes: Sequence[int] = sorted(family.type.codes) if isinstance(family.type, Word) else ()
+            if isinstance(family.type, Piece):
+                codes = range(family.type.sort.count)
+            if len(found) + len(codes) <= most:
+                found += [(place, code) for code in codes]
+        return found
 
     def action_of(self, pause: int, index: int) -> Thing:
         """From the first field of an option."""

@@ -16,6 +16,7 @@ from attrs import frozen
 from scipy.special import stdtrit
 
 from ..estimates import TAIL, Estimate
+from .leads import Leads, leads_in
 from .running import Playtest, Trial
 from .things import ACTIONS, Family, Thing, things_of
 from .watching import Uses
@@ -83,13 +84,14 @@ class Verdicts:
     handicaps: list[Contrast]
     actions: list[Standing]
     rankings: list[Ranking]
+    leads: Leads
     looked_at: int
 
 
 def verdicts(playtest: Playtest) -> Verdicts:
     yardstick, tally = playtest.yardstick, playtest.sensible.tally
     if not yardstick:
-        return Verdicts(playtest, [], False, [], [], [], [], 0)
+        return Verdicts(playtest, [], False, [], [], [], [], Leads(), 0)
     outcomes = yardstick.outcomes(np.concatenate([playtest.rows["sensible"], playtest.rows["random"]]))
     deviation = float(np.nanstd(outcomes))
     edges = tally.edges(tally.by_place, TAIL / _QUESTIONS) if yardstick.has_rivals and tally.finished >= FEW else []
@@ -101,8 +103,10 @@ def verdicts(playtest: Playtest) -> Verdicts:
     )
     ranker = _Ranker(playtest, yardstick, deviation)
     actions, *rankings = ranker.rankings()
+    has_teams = playtest.sensible.experiment.game.model.partners is not None
+    leads = leads_in(playtest.seen.courses, tally.players, has_teams)
     looked_at = len(edges) + len(playtest.trials) + ranker.looked_at
-    return Verdicts(playtest, edges, is_unfair, ladder, handicaps, actions.standings, rankings, looked_at)
+    return Verdicts(playtest, edges, is_unfair, ladder, handicaps, actions.standings, rankings, leads, looked_at)
 
 
 def _stretch(games: int, looked_at: int) -> float:

@@ -13,11 +13,14 @@ from ...engines.protocol import NO_ANSWER, Status, Stop
 from ...engines.selection import walker_for
 from ...engines.thinking.playing import BotPlay
 from ..batches import Experiment
-from .leads import Leads, leaders
+from .leads import Array, Course
 from .things import Thing, things_of
 from .yardstick import Yardstick
 
 MOST_OPTIONS = 200  # at a choice with more, the parts of the options that were passed over are not read
+_MOST_COURSES = 3_000  # games in which the lead is followed
+_MOST_NUMBERS = 8_000_000  # in their positions
+_MOST_COUNTED = 120  # things whose numbers are among a position's features
 
 
 @define
@@ -86,7 +89,7 @@ class Observations:
     uses: dict[Thing, Uses] = Factory(lambda: defaultdict(Uses))
     offers: Offers = Factory(Offers)
     contests: Offers = Factory(Offers)  # the same, where declining was neither the other option nor the one taken
-    leads: Leads = Factory(Leads)
+    courses: list[Course] = Factory(list)
 
     def add(self, other: Observations) -> None:
         self.games += other.games
@@ -95,7 +98,11 @@ class Observations:
             self.uses[thing].add(uses)
         self.offers.add(other.offers)
         self.contests.add(other.contests)
-        self.leads.add(other.leads)
+        room = _MOST_NUMBERS - sum(course.positions.size for course in self.courses)
+        for course in other.courses:
+            if room > 0:
+                self.courses.append(course)
+            room -= course.positions.size
 
 
 @frozen(eq=False)
@@ -122,29 +129,48 @@ class _Watcher:
         self._walker = walker_for(self._game)
         self._start = np.array(self._game.program.start, np.int32)
         self._times = Counter[tuple[int, Thing]]()  # in this game, by seat
+        self._counted = {thing: at for at, thing in enumerate(self._things.countable(_MOST_COUNTED))}
+        self._counts = np.zeros((self._game.players, len(self._counted)), np.float32)  # the same, of those things
         self.seen = Observations()
 
     def watch(self, number: int) -> None:
         """What the last move of a game brings is not counted as held: it is the win itself, or comes too late."""
         walker, things = self._walker, self._things
         self._times.clear()
+        self._counts[:] = 0
         walker.restart(self._start, number)
         status, held = walker.walk(NO_ANSWER, Stop.PAUSES), self._start[things.slots]
-        course, turn = list[int](), 0
+        steps, turn, order = list[Array](), 0, None
+        follows_lead = self._yardstick.has_rivals and number < _MOST_COURSES
         for answer in self._bots.trace(number):
             if status != Status.PAUSED:
                 break
             before, held = held, walker.slots[things.slots]
             for seat, thing, many in things.arrivals(before, held):
-                self._times[seat, thing] += many
+                self._count(seat, thing, many)
             is_step = walker.turns != turn if self._by_turn else not isinstance(answer, int)
-            if is_step and self._yardstick.has_rivals:
-                turn = walker.turns
-                self._bots.slots[:] = walker.slots
-                course.append(leaders(self._bots.chances()))
+            if is_step and follows_lead:
+                turn, order = walker.turns, self._turn_order() if order is None else order
+                steps.append(self._position(order))
             status = walker.walk(self._noted(answer), Stop.PAUSES)
         if status == Status.FINISHED:
-            self._settle(course)
+            self._settle(steps)
+
+    def _count(self, seat: int, thing: Thing, many: int = 1) -> None:
+        self._times[seat, thing] += many
+        if thing in self._counted:
+            self._counts[seat, self._counted[thing]] += many
+
+    def _turn_order(self) -> Array:
+        """For each seat, a 1 at its place, counting from whoever is active now."""
+        active = self._walker.slots.item(self._game.lowered.active)
+        return np.roll(np.eye(self._game.players, dtype=np.float32), active, axis=0)
+
+    def _position(self, order: Array) -> Array:
+        """For each seat: the judge's opinion and its place in turn order; the judge's measures; and what it has had."""
+        self._bots.slots[:] = self._walker.slots
+        opinion = np.log(np.maximum(self._bots.chances(), 1e-6))[:, None]
+        return np.concatenate([opinion, order, self._bots.features(), self._counts], axis=1, dtype=np.float32)
 
     def _noted(self, answer: Answer) -> int:
         """Gives the answer as the walker takes it."""
@@ -152,7 +178,7 @@ class _Watcher:
         pause = walker.slots.item(0)
         if isinstance(answer, int):
             if pause in things.draws and walker.turns:
-                self._times[walker.slots.item(self._game.lowered.active), (things.draws[pause], answer)] += 1
+                self._count(walker.slots.item(self._game.lowered.active), (things.draws[pause], answer))
             return answer
         rows: list[list[int]] = walker.options().tolist()
         place = rows.index([*answer, *[0] * (len(rows[0]) - len(answer))])
@@ -170,10 +196,10 @@ class _Watcher:
             self.seen.contests.note([each for each in options if each != decline], offer_taken)
         is_partial = answer[0] >= 0 and self._game.decision(pause).actions[answer[0]].is_partial
         for thing in taken[1:] if is_partial else taken:
-            self._times[walker.seat, thing] += 1
+            self._count(walker.seat, thing)
         return place
 
-    def _settle(self, course: list[int]) -> None:
+    def _settle(self, steps: list[Array]) -> None:
         game, slots = self._game, self._walker.slots
         winners = slots.item(game.lowered.winners)
         by_seat = self._yardstick.points(winners, slots[game.lowered.scores :][: game.players].tolist())
@@ -184,4 +210,7 @@ class _Watcher:
         for thing, many in times.items():
             self.seen.uses[thing].add_game(many, points[thing])
         self.seen.games += 1
-        self.seen.leads.add_game(course, winners, game.players, game.model.partners is not None)
+        if steps and winners not in (0, game.everyone):
+            width = steps[0].shape[1]
+            widths = sorted({1 + game.players, width - len(self._counted), width})
+            self.seen.courses.append(Course.of(steps, winners, widths))
