@@ -7,7 +7,7 @@ import json
 import time
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from gdl import limits
 from gdl.loading.files import Copies
@@ -51,7 +51,7 @@ class Experiment:
 
     @property
     def game(self) -> CompiledGame:
-        return _load(self)
+        return _load(evolve(self, bots=(), think=None, seed=0))  # so that other bots and seeds share the machine code
 
     @property
     def is_random(self) -> bool:

@@ -17,6 +17,7 @@ from .phrases import Results, amount, percent, quoted
 KNOWN = 0.9  # how often the leader has to go on to win, for the winner to count as known
 _TOO_FEW = "There were too few games to tell."
 _MOST_ENDINGS = 4
+_NOT_QUITE = 0.8  # the worst seat's wins over the best's; a game with less is plainly unfair
 
 
 @frozen
@@ -74,9 +75,17 @@ def answers(verdicts: Verdicts) -> list[Answer]:
     return [answer for answer in found if answer.text]
 
 
+def has_turns(verdicts: Verdicts) -> bool:
+    return any(verdicts.playtest.sensible.tally.lengths)
+
+
 def _length(verdicts: Verdicts) -> str:
     tally, random = verdicts.playtest.sensible.tally, verdicts.playtest.random
     short, long = balance.length_at(tally, 0.1), balance.length_at(tally, 0.9)
+    if not has_turns(verdicts):
+        seen = verdicts.playtest.seen
+        choices = f" Between them, the players make about {amount(seen.choices / seen.games)} choices." if seen.games else ""
+        return f"It is not played in turns.{choices}"
     if len(tally.lengths) == 1:
         text = f"Sensible players always took {counted(short, 'turn')}."
     else:
@@ -100,8 +109,11 @@ def fairness(verdicts: Verdicts) -> str:
         most = max(abs(edge.value) + edge.margin for edge in verdicts.edges)
         return f"No seat has an edge that these games can tell from luck. Any edge is under {100 * most:.1f} points."
     best, worst = shares.index(max(shares)), shares.index(min(shares))
+    verdict = "Nearly"
+    if verdicts.is_unfair:
+        verdict = "Not quite" if shares[worst] > _NOT_QUITE * shares[best] else "No"
     return (
-        f"{'No' if verdicts.is_unfair else 'Nearly'}. The {ordinal(best + 1)} player wins {shares[best]:.1%} of games,"
+        f"{verdict}. The {ordinal(best + 1)} player wins {shares[best]:.1%} of games,"
         f" and the {ordinal(worst + 1)} {shares[worst]:.1%}."
     )
 

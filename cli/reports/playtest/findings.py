@@ -8,6 +8,7 @@ from attrs import frozen
 
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.state import DECLINE
+from gdl.interpreter.studies.playtest.running import HARDLY_EVER
 from gdl.interpreter.studies.playtest.things import ACTIONS, Things, things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
 from gdl.interpreter.studies.playtest.verdicts import FEW, Contrast, Effect, Ranking, Standing, Verdicts
@@ -74,11 +75,13 @@ def _of_an_action(
         return
     if contrast.effect is Effect.NONE:
         bound = words.gap(abs(contrast.gain.value) + contrast.gain.margin)
+        rate = seen.offers.rate(thing) or 0
         yield Finding(
             "useless",
             [action],
-            f"{sentence(quoted(action))} is not needed: a bot that is forbidden it does as well, to within {bound} points."
-            f" Bots take it {percent(seen.offers.rate(thing) or 0)} of the times that they have the choice.",
+            f"{quoted(action)} {'is hardly ever worth it' if rate < HARDLY_EVER else 'is not needed'}: a bot that is"
+            f" forbidden it does as well, to within {bound} points. Bots take it {percent(rate)} of the times that they"
+            " have the choice.",
         )
     elif contrast.effect is Effect.BETTER and contrast.is_notable:
         yield Finding("trap", [action], f"{quoted(action)} is a trap: a bot that is forbidden it {_does(contrast, words)}.")

@@ -39,7 +39,7 @@ def report(verdicts: Verdicts) -> str:
         tag("section", tag("dl", questions)),
         _section("Findings", listing if found else tag("p", "Nothing stands out in these games.")),
         _titled(tables.side_by_side(playtest)),
-        _section("Games by their number of turns", charts.lengths(tallies)),
+        _section("Games by their number of turns", charts.lengths(tallies)) if answers.has_turns(verdicts) else None,
         map(_titled, (tables.ladder(verdicts), tables.actions(verdicts), tables.handicaps(verdicts))),
         (_ranking(ranking, verdicts) for ranking in verdicts.rankings),
         _lead(tables.leader_wins(verdicts)),

@@ -25,6 +25,7 @@ class Course:
     """One game that some won and others lost."""
 
     positions: Array  # by position, seat and feature: one for each of STAGES, and then one for each round
+    ages: list[int]  # the step of each
     winners: int
     widths: list[int]  # see `forecasting.chances`
 
@@ -33,8 +34,8 @@ class Course:
         """Changes of lead are looked for once a round, since having the move is an edge that changes hands anyway."""
         players = len(steps[0])
         stride = players * math.ceil(len(steps) / players / _MOST_ROUNDS)
-        stages = [steps[len(steps) * stage // 10] for stage in STAGES]
-        return cls(np.array([*stages, *steps[stride::stride]]), winners, widths)
+        ages = [*(len(steps) * stage // 10 for stage in STAGES), *range(stride, len(steps), stride)]
+        return cls(np.array([steps[age] for age in ages]), ages, winners, widths)
 
 
 @define
@@ -65,7 +66,7 @@ class Leads:
 
 
 def leads_in(courses: list[Course], players: int, has_teams: bool) -> Leads:
-    from .forecasting import chances  # SciPy is slow to load, and the workers never need it
+    from .forecasting import Positions, chances  # SciPy is slow to load, and the workers never need it
 
     leads, lengths, seats = Leads(), [len(course.positions) for course in courses], np.arange(players)
     if len(courses) < 2:
@@ -73,9 +74,14 @@ def leads_in(courses: list[Course], players: int, has_teams: bool) -> Leads:
     games = np.repeat(np.arange(len(courses)), lengths)
     places = np.concatenate([np.arange(length) for length in lengths])
     won = (np.array([course.winners for course in courses])[games, None] >> seats & 1).astype(np.float32)
-    learned = (places < len(STAGES)) & ((places + games) % _LEARNED == 0)
-    positions = np.concatenate([course.positions for course in courses])
-    forecast = chances(positions, won / won.sum(axis=1, keepdims=True), games % 2 == 0, learned, courses[0].widths)
+    positions = Positions(
+        features=np.concatenate([course.positions for course in courses]),
+        shares=won / won.sum(axis=1, keepdims=True),
+        ages=np.array([age for course in courses for age in course.ages], np.float32),
+        games=games,
+        learned=(places < len(STAGES)) & ((places + games) % _LEARNED == 0),
+    )
+    forecast = chances(positions, courses[0].widths)
     leaders = (forecast >= forecast.max(axis=1, keepdims=True) - _LEVEL) @ (1 << seats)
     for course, own in zip(courses, np.split(leaders, np.cumsum(lengths)[:-1]), strict=True):
         losers = (1 << players) - 1 & ~course.winners

@@ -30,7 +30,7 @@ _SHARES = {"sensible": 8, "random": 3, "watching": 22, "forbidding": 20, "nudgin
 _STEPPED = 4  # games that are followed move by move are slower, so there are so many times fewer
 _SEARCHED = 40  # and those of a search
 _OFTEN = 200  # offers, from which it can be said that a thing is hardly ever taken, or nearly always
-_HARDLY_EVER, _NEARLY_ALWAYS = 0.02, 0.9
+HARDLY_EVER, _NEARLY_ALWAYS = 0.02, 0.9
 _MOST_NUDGES = 3  # of each kind
 
 
@@ -155,7 +155,7 @@ class _Runner:
             suspects = []
             for thing, offered in sorted(offers.offered.items(), key=lambda each: (-each[1], each[0])):
                 family, rate = families[thing[0]], offers.taken[thing] / offered
-                is_extreme = rate < _HARDLY_EVER if takes else rate > _NEARLY_ALWAYS
+                is_extreme = rate < HARDLY_EVER if takes else rate > _NEARLY_ALWAYS
                 is_card = family.source is Source.CHOSEN and isinstance(family.type, Piece | Word)
                 if is_card and is_extreme and offered >= _OFTEN:
                     suspects.append(Nudged(thing, takes))

@@ -212,5 +212,5 @@ class _Watcher:
         self.seen.games += 1
         if steps and winners not in (0, game.everyone):
             width = steps[0].shape[1]
-            widths = sorted({1 + game.players, width - len(self._counted), width})
+            widths = sorted({1, 1 + game.players, width - len(self._counted), width})
             self.seen.courses.append(Course.of(steps, winners, widths))
