@@ -55,6 +55,8 @@ def method(verdicts: Verdicts) -> list[str]:
             f"The findings and the margins allow for the {counted(verdicts.looked_at, 'thing')} looked at:"
             " in at most one playtest in twenty does luck alone bring a finding."
         )
+    if any(winners.bit_count() > 1 for winners in verdicts.playtest.sensible.tally.by_place):
+        lines.append("By turn order, a shared win is split. Elsewhere it counts as a win for each who shares it.")
     if (yardstick := verdicts.playtest.yardstick) and yardstick.has_draws:
         lines.append("For skill, actions, cards and squares, a game that nobody wins counts as an even share of a win.")
     return lines
@@ -70,7 +72,7 @@ def answers(verdicts: Verdicts) -> list[Answer]:
         Answer("fairness", "Is it fair?", fairness(verdicts)),
         Answer("endings", "How does it end?", _endings(playtest.sensible)),
         Answer("skill", "Does skill matter?", skill(verdicts)),
-        Answer("lead", "Does the lead change hands?", _lead(verdicts.leads)),
+        Answer("lead", "Does the lead change hands?", _lead(verdicts)),
     ]
     return [answer for answer in found if answer.text]
 
@@ -143,6 +145,8 @@ def skill_matters(verdicts: Verdicts) -> bool | None:
 
 def skill(verdicts: Verdicts) -> str:
     words, matters = Results.of(verdicts.playtest.yardstick), skill_matters(verdicts)
+    if matters is None and (yardstick := verdicts.playtest.yardstick) and not yardstick.varies:
+        return "Every game had the same winners and the same scores, so there is nothing to tell it by."
     if not verdicts.ladder:
         return "No. Nobody ever had a choice to make, so it is all luck." if matters is False else ""
     first, *rest = verdicts.ladder
@@ -181,9 +185,9 @@ def known_from(leads: Leads) -> int | None:
     return stage if stage in STAGES else None
 
 
-def _lead(leads: Leads) -> str:
-    if leads.games < FEW:
-        return _TOO_FEW if leads.games else ""
+def _lead(verdicts: Verdicts) -> str:
+    if not (leads := verdicts.leads).games:
+        return _TOO_FEW if verdicts.playtest.seen.courses else ""
     changes, halfway = Sample.of(leads.changes.items()).mean().value, leads.leader_wins(5).share().value
     if stage := known_from(leads):
         known = f"from {stage * 10}% of the way through, the leader wins nine times in ten or more"

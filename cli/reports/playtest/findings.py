@@ -11,7 +11,7 @@ from gdl.interpreter.runtime.state import DECLINE
 from gdl.interpreter.studies.playtest.running import HARDLY_EVER
 from gdl.interpreter.studies.playtest.things import ACTIONS, Things, things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
-from gdl.interpreter.studies.playtest.verdicts import FEW, Contrast, Effect, Ranking, Standing, Verdicts
+from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Ranking, Standing, Verdicts
 from gdl.model.types import Type
 
 from ...display.wording import counted, ordinal, sentence
@@ -58,7 +58,7 @@ def _of_the_whole(verdicts: Verdicts) -> Iterator[Finding]:
     draws = tally.proportion(tally.by_place[0])
     if verdicts.edges and draws.among(verdicts.looked_at).low > _MANY_DRAWS:
         yield Finding("draws", [], f"Among sensible players, nobody wins {percent(draws.value)} of games.")
-    if leads.games >= FEW and (early := leads.leader_wins(_RUNAWAY).share()).among(verdicts.looked_at).low > answers.KNOWN:
+    if leads.games and (early := leads.leader_wins(_RUNAWAY).share()).among(verdicts.looked_at).low > answers.KNOWN:
         text = f"It is decided early: whoever leads {_RUNAWAY * 10}% of the way through wins {percent(early.value)}."
         yield Finding("decided_early", [], text)
 

@@ -82,4 +82,4 @@ def coming_by(family: Family, thing: str) -> str:
     if isinstance(family.type, Square):
         is_board = family.type.board.name == family.name
         return f"holding {thing} on the {name}" if is_board else f"having {one(name)} on {thing}"
-    return f"having {thing} {'in' if isinstance(family.type, Piece) else 'as'} one's {quoted(name)}"
+    return f"getting {thing} {'into' if isinstance(family.type, Piece) else 'as'} one's {quoted(name)}"

@@ -8,7 +8,7 @@ from gdl.interpreter.studies.playtest.leads import STAGES
 from gdl.interpreter.studies.playtest.running import Playtest
 from gdl.interpreter.studies.playtest.things import things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
-from gdl.interpreter.studies.playtest.verdicts import FEW, Contrast, Effect, Ranking, Standing, Verdicts
+from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Ranking, Standing, Verdicts
 from gdl.interpreter.studies.simulating import Simulation
 
 from ...display.wording import counted, spoken
@@ -131,7 +131,7 @@ def ranked(ranking: Ranking, words: Results, most: int) -> Table:
 def leader_wins(verdicts: Verdicts) -> dict[str, float]:
     """By how far the game has got. It is empty if there were too few games."""
     leads = verdicts.leads
-    return {f"{stage * 10}%": leads.leader_wins(stage).share().value for stage in STAGES if leads.games >= FEW}
+    return {f"{stage * 10}%": leads.leader_wins(stage).share().value for stage in STAGES if leads.games}
 
 
 LEAD_TITLE = "How often the leader wins, by how far the game has got"

@@ -9,6 +9,7 @@ from gdl.interpreter.studies.playtest.verdicts import Ranking, Verdicts
 from gdl.model.topology import letters
 from gdl.source import printable
 
+from ...display.wording import counted
 from ...terminal.screen import Screen
 from ..text import columns_of, show_lengths
 from . import answers, tables
@@ -96,7 +97,7 @@ def _rankings(screen: Screen, verdicts: Verdicts) -> None:
             _table(screen, tables.ranked(ranking, words, _MOST_LINES))
     if skipped:
         screen.say("")
-        _prose(screen, f"Tables in which nothing more stands out are in --html and --json: {len(skipped)} of them.")
+        _prose(screen, f"With --html or --json there {'is' if len(skipped) == 1 else 'are'} also {counted(len(skipped), 'table')} in which nothing more stands out.")
 
 
 def _board(board: Heat) -> list[Text]:

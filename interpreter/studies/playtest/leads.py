@@ -69,8 +69,6 @@ def leads_in(courses: list[Course], players: int, has_teams: bool) -> Leads:
     from .forecasting import Positions, chances  # SciPy is slow to load, and the workers never need it
 
     leads, lengths, seats = Leads(), [len(course.positions) for course in courses], np.arange(players)
-    if len(courses) < 2:
-        return leads
     games = np.repeat(np.arange(len(courses)), lengths)
     places = np.concatenate([np.arange(length) for length in lengths])
     won = (np.array([course.winners for course in courses])[games, None] >> seats & 1).astype(np.float32)

@@ -135,7 +135,7 @@ class _Runner:
         task, games = functools.partial(watch, self._experiment, yardstick, by_turn), self._games(_STEPPED)
         counter, seconds = self._counter("Games watched move by move", games), self._seconds("watching")
         in_batches(self._workers, task, games, lambda each: result.seen.add(each.observations), counter, seconds)
-        if not result.seen.choices:
+        if not (result.seen.choices and yardstick.varies):
             return
         actions = things_of(self._experiment.game).actions
         forbidden = [Forbidden(name) for code, name in enumerate(actions) if result.seen.offers.offered[ACTIONS, code]]

@@ -28,6 +28,7 @@ _QUESTIONS = 4
 _NOTABLE = 0.04  # the least edge of a seat or a bot that is worth a finding
 _NEGLIGIBLE = 0.06  # the most that can be lost by something that makes no difference
 _STRIKING = 0.1  # the least by which a thing stands out from its family
+_FEW_FORECAST = 60  # games, of which half are fitted to
 _NEIGHBORS = 4  # on each side, that a member of an ordered family is compared with
 _MOSTLY_FINISHED = 0.9  # of a trial's games, or else those that finished are no fair sample
 
@@ -103,8 +104,11 @@ def verdicts(playtest: Playtest) -> Verdicts:
     )
     ranker = _Ranker(playtest, yardstick, deviation)
     actions, *rankings = ranker.rankings()
+    if not yardstick.varies:
+        rankings = []
     has_teams = playtest.sensible.experiment.game.model.partners is not None
-    leads = leads_in(playtest.seen.courses, tally.players, has_teams)
+    courses = playtest.seen.courses
+    leads = leads_in(courses, tally.players, has_teams) if len(courses) >= _FEW_FORECAST else Leads()
     looked_at = len(edges) + len(playtest.trials) + ranker.looked_at
     return Verdicts(playtest, edges, is_unfair, ladder, handicaps, actions.standings, rankings, leads, looked_at)
 

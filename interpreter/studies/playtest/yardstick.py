@@ -14,20 +14,23 @@ _MANY_DRAWS = 0.01  # of games; fewer are not worth a mention
 
 @frozen
 class Yardstick:
-    """Being among the winners; or the score, if nobody ever wins. Among rivals, a draw is an even share of a win."""
+    """Being among the winners; or the score, if those never vary. Among rivals, a draw is an even share of a win."""
 
     players: int
     by_score: bool
     has_rivals: bool  # some win while others lose
     has_draws: bool
+    varies: bool  # if not, every game has the same result, and nothing can go with doing well
 
     @classmethod
     def of(cls, rows: Matrix, players: int) -> Yardstick:
-        winners = rows[rows[:, STATUS] == Status.FINISHED, WINNERS]
+        rows = rows[rows[:, STATUS] == Status.FINISHED]
+        winners = rows[:, WINNERS]
         has_rivals = bool(((winners != 0) & (winners != (1 << players) - 1)).any())
         has_draws = has_rivals and bool((winners == 0).mean() >= _MANY_DRAWS)
-        by_score = not winners.any() and bool(rows[:, SCORES : SCORES + players].any())
-        return cls(players, by_score, has_rivals, has_draws)
+        by_wins = has_rivals or bool(np.ptp(winners))
+        by_score = not by_wins and bool(np.ptp(rows[:, SCORES : SCORES + players]))
+        return cls(players, by_score, has_rivals, has_draws, varies=by_wins or by_score)
 
     @property
     def unit(self) -> int:
