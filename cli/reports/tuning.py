@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +34,9 @@ def _number(value: float, is_share: bool) -> str:
 
 
 def _with_interval(found: Measured) -> str:
-    value, low, high = (_number(each, found.is_share) for each in (found.estimate.value, found.estimate.low, found.estimate.high))
+    value, low, high = (
+        _number(each, found.is_share) for each in (found.estimate.value, found.estimate.low, found.estimate.high)
+    )
     return f"{value} ({low} to {high})" if found.games > 1 else value
 
 
@@ -56,7 +57,10 @@ def _verdict(tuned: Tuned) -> list[str]:
     assert best
     if tuned.confirming:
         opening = "As wanted" if tuned.is_met else "Nothing that was tried is as wanted. The nearest"
-        lines = [f"{opening}: {_settings(tuned, best)}.", f"In {counted(best.games, 'fresh game')}, with 95% intervals:"]
+        lines = [
+            f"{opening}: {_settings(tuned, best)}.",
+            f"In {counted(best.games, 'fresh game')}, with 95% intervals:",
+        ]
     else:
         lines = [f"Stopped early, so this is not confirmed. The best so far: {_settings(tuned, best)}."]
     for want in request.wants:
@@ -86,7 +90,9 @@ def _tries(tuned: Tuned) -> list[str]:
             figures.append(f"unfinished {each.unfinished:.1%}")
         lines.append(f"  {_settings(tuned, each).ljust(width)}   {each.problem or ', '.join(figures)}")
     if failed := [each for each in tuned.ranked[_MOST_LINES:] if each.problem]:
-        lines.append(f"{len(failed):,} more could not be judged. With {_settings(tuned, failed[0])}, {failed[0].problem}.")
+        lines.append(
+            f"{len(failed):,} more could not be judged. With {_settings(tuned, failed[0])}, {failed[0].problem}."
+        )
     return lines
 
 
@@ -97,9 +103,10 @@ def variant(tuned: Tuned, origin: Origin) -> str:
     roots = zip(origin.files, files.roots, strict=True)
     base = [typed for typed, root in roots if files.copies.sources[root] not in model.rules.for_any_game][-1]
     if Path(base).is_file() or not base.isidentifier():
-        escaped = re.sub(r'(["{}\\])', r"\\\1", Path(base).as_posix())
-        base = f'"{escaped}"'
-    settings = {name: model.settings[name].value for name in origin.fixed} | tuned.request.space.settings(tuned.best.point)
+        base = f'"{Path(base).as_posix()}"'
+    settings = {name: model.settings[name].value for name in origin.fixed} | tuned.request.space.settings(
+        tuned.best.point
+    )
     lines = [f'variant "Tuned" of {base}']
     for name, value in settings.items():
         lines.append(f"replace players {value}" if name == PLAYERS else f"change {name} = {value.replace(',', ', ')}")

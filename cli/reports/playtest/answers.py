@@ -53,7 +53,7 @@ def method(verdicts: Verdicts) -> list[str]:
     if verdicts.looked_at:
         lines.append(
             f"The findings and the margins allow for the {counted(verdicts.looked_at, 'thing')} looked at:"
-            " in at most one playtest in twenty does luck alone bring a finding."
+            " luck alone brings a finding in about one playtest in twenty, or fewer."
         )
     if any(winners.bit_count() > 1 for winners in verdicts.playtest.sensible.tally.by_place):
         lines.append("By turn order, a shared win is split. Elsewhere it counts as a win for each who shares it.")
@@ -86,7 +86,9 @@ def _length(verdicts: Verdicts) -> str:
     short, long = balance.length_at(tally, 0.1), balance.length_at(tally, 0.9)
     if not has_turns(verdicts):
         seen = verdicts.playtest.seen
-        choices = f" Between them, the players make about {amount(seen.choices / seen.games)} choices." if seen.games else ""
+        choices = (
+            f" Between them, the players make about {amount(seen.choices / seen.games)} choices." if seen.games else ""
+        )
         return f"It is not played in turns.{choices}"
     if len(tally.lengths) == 1:
         text = f"Sensible players always took {counted(short, 'turn')}."

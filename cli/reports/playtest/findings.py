@@ -84,7 +84,9 @@ def _of_an_action(
             " have the choice.",
         )
     elif contrast.effect is Effect.BETTER and contrast.is_notable:
-        yield Finding("trap", [action], f"{quoted(action)} is a trap: a bot that is forbidden it {_does(contrast, words)}.")
+        yield Finding(
+            "trap", [action], f"{quoted(action)} is a trap: a bot that is forbidden it {_does(contrast, words)}."
+        )
     elif contrast.effect is Effect.WORSE and contrast.is_notable:
         rate = seen.contests.rate(thing) or 0
         if rate >= _DOMINANT and seen.contests.offered[thing] >= _OFTEN:

@@ -9,7 +9,7 @@ from gdl.model import Model
 from gdl.model.types import Square
 
 from ...display.geometry import Geometry
-from .phrases import Results, amount
+from .phrases import NONE_STANDS_OUT, Results, amount, standing_out
 
 _LEAST_RANGE = 3  # margins; so that where squares differ only by luck, the whole board stays pale
 
@@ -38,9 +38,10 @@ def heat(ranking: Ranking, model: Model, words: Results) -> Heat | None:
     spots = {}
     for each, result in results.items():
         text = amount(result.value) if words.by_score else f"{100 * result.value:.0f}"
-        spots[each.thing[1]] = Spot(each, text + ("*" if each.stands_out else ""), (result.value - usual) / (scale or 1))
+        spots[each.thing[1]] = Spot(
+            each, text + ("*" if each.stands_out else ""), (result.value - usual) / (scale or 1)
+        )
     legend = "The score of the square's player." if words.by_score else "How often in 100 the square's player wins."
     legend += f" The usual is {words.rough(usual).removesuffix('%')}."
-    if any(each.stands_out for each in results):
-        legend += f" * stands out from {'its neighbors' if ranking.family.is_ordered else 'that'}, beyond luck."
+    legend += f" {standing_out(ranking) if any(each.stands_out for each in results) else NONE_STANDS_OUT}"
     return Heat(Geometry.of(type.board, model), spots, legend)

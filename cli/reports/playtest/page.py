@@ -15,7 +15,7 @@ from .. import charts
 from . import answers, tables
 from .findings import findings
 from .heat import Heat, heat
-from .phrases import Results
+from .phrases import NONE_STANDS_OUT, Results
 from .tables import Table
 
 _STYLE = Path(__file__).parents[1] / "report.css"
@@ -77,12 +77,14 @@ def _cell(text: str) -> Markup:
 def _ranking(ranking: Ranking, verdicts: Verdicts) -> Markup:
     words, model = Results.of(verdicts.playtest.yardstick), verdicts.playtest.sensible.experiment.game.model
     whole = tables.ranked(ranking, words, _MOST_LINES)
-    folded = tag("details", tag("summary", f"A table of all {len(whole.lines)}"), _table(whole))
+    folded = tag("details", tag("summary", f"A table of {len(whole.lines)}"), _table(whole))
     if board := heat(ranking, model, words):
-        legend = tag("p", f"{board.legend} Orange is above it, and blue below.", class_="aside")
+        legend = tag("p", f"{board.legend} Orange is above the usual, and blue below.", class_="aside")
         return _section(whole.title, _board(board, whole.title), legend, folded)
     if len(whole.lines) <= _SHORT:
         return _section(whole.title, _table(whole))
+    if not any(each.stands_out for each in ranking.standings):
+        return _section(whole.title, tag("p", NONE_STANDS_OUT), folded)
     return _section(whole.title, _table(tables.ranked(ranking, words, _SHORT // 2 + 1)), folded)
 
 
@@ -98,7 +100,9 @@ def _board(board: Heat, name: str) -> Markup:
             shapes.append(tag("text", geometry.topology.name(square), x=x, y=y - 20.0, class_="name"))
         if spot:
             below = 15.0 if geometry.has_coordinates else 32.0
-            shapes.append(tag("text", spot.text, x=x, y=y + below, class_="marked" if spot.standing.stands_out else None))
+            shapes.append(
+                tag("text", spot.text, x=x, y=y + below, class_="marked" if spot.standing.stands_out else None)
+            )
     if geometry.has_coordinates:
         for square, (column, row) in geometry.cells.items():
             x, y = places.centers[square]

@@ -7,10 +7,13 @@ import math
 from attrs import frozen
 
 from gdl.interpreter.studies.playtest.things import Family, Source
+from gdl.interpreter.studies.playtest.verdicts import Ranking
 from gdl.interpreter.studies.playtest.yardstick import Yardstick
 from gdl.model.types import Piece, Square
 
 from ...display.wording import one, spoken
+
+NONE_STANDS_OUT = "None stands out by enough to be sure that it matters."
 
 
 def percent(share: float) -> str:
@@ -70,6 +73,10 @@ def family_title(family: Family) -> str:
     if isinstance(family.type, Piece):
         return f"The {spoken(family.type.sort.name).lower()} that comes to a player's {quoted(name)}"
     return f"A player's {quoted(name)}"
+
+
+def standing_out(ranking: Ranking) -> str:
+    return f"A star marks one that differs from {'its neighbors' if ranking.family.is_ordered else 'that'} beyond luck."
 
 
 def coming_by(family: Family, thing: str) -> str:

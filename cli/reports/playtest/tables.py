@@ -13,10 +13,10 @@ from gdl.interpreter.studies.simulating import Simulation
 
 from ...display.wording import counted, spoken
 from .. import balance
-from .phrases import Results, family_title, percent
+from .phrases import NONE_STANDS_OUT, Results, family_title, percent, standing_out
 
 _SHOWN_TOPICS = (balance.LENGTH, balance.WINS, balance.SCORES, balance.ENDINGS, balance.FIGURES)
-STAR = "* is beyond luck."
+STAR = "A star marks what is beyond luck."
 
 
 @frozen
@@ -120,9 +120,13 @@ def ranked(ranking: Ranking, words: Results, most: int) -> Table:
     if all(each.taken is None for each in kept):
         for cells in (headings, *(line.cells for line in lines)):
             del cells[2]
-    notes = [] if ranking.usual is None else [f"With the usual one, a player {words.verb} {words.exact(ranking.usual)}."]
+    notes = (
+        [] if ranking.usual is None else [f"With the usual one, a player {words.verb} {words.exact(ranking.usual)}."]
+    )
     if any(each.stands_out for each in kept):
-        notes.append(f"* stands out from {'its neighbors' if ranking.family.is_ordered else 'that'}, beyond luck.")
+        notes.append(standing_out(ranking))
+    elif ranking.usual is not None:
+        notes.append(NONE_STANDS_OUT)
     if len(kept) < len(standings):
         notes.append(f"These are {len(kept)} of {len(standings):,}.")
     return Table(family_title(ranking.family), headings, lines, " ".join(notes))
@@ -135,4 +139,6 @@ def leader_wins(verdicts: Verdicts) -> dict[str, float]:
 
 
 LEAD_TITLE = "How often the leader wins, by how far the game has got"
-LEAD_NOTE = "The leader is whoever is likeliest to win, by a forecast that sees every secret and is fitted to other games."
+LEAD_NOTE = (
+    "The leader is whoever is likeliest to win, by a forecast that sees every secret and is fitted to other games."
+)

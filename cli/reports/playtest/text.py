@@ -97,7 +97,10 @@ def _rankings(screen: Screen, verdicts: Verdicts) -> None:
             _table(screen, tables.ranked(ranking, words, _MOST_LINES))
     if skipped:
         screen.say("")
-        _prose(screen, f"With --html or --json there {'is' if len(skipped) == 1 else 'are'} also {counted(len(skipped), 'table')} in which nothing more stands out.")
+        _prose(
+            screen,
+            f"With --html or --json there {'is' if len(skipped) == 1 else 'are'} also {counted(len(skipped), 'table')} in which nothing more stands out.",
+        )
 
 
 def _board(board: Heat) -> list[Text]:

@@ -184,7 +184,9 @@ class _Runner:
 
     def _play(self, table: Experiment, handicap: Handicap | None, games: int, seconds: float, doing: str) -> Matrix:
         kept, task = list[Matrix](), functools.partial(trials.play, table, handicap)
-        in_batches(self._workers, task, games, lambda each: kept.append(each.rows), self._counter(doing, games), seconds)
+        in_batches(
+            self._workers, task, games, lambda each: kept.append(each.rows), self._counter(doing, games), seconds
+        )
         return np.concatenate(kept)
 
 

@@ -190,12 +190,19 @@ class _Ranker:
 
     def _standing(self, thing: Thing, typical: tuple[float, float] | None) -> Standing:
         uses = self._seen.uses.get(thing, Uses())
-        name, per_game, taken = self._things.name(thing), uses.times / max(self._seen.games, 1), self._seen.offers.rate(thing)
+        name, per_game, taken = (
+            self._things.name(thing),
+            uses.times / max(self._seen.games, 1),
+            self._seen.offers.rate(thing),
+        )
         if not typical:
             return Standing(thing, name, per_game, taken, None, None, 0)
         (value, error), (usual, usual_error) = self._measured(thing), typical
         stretch, stands_out = _stretch(uses.games, self.looked_at), 0
-        if abs(value - usual) > max(stretch * (error + usual_error), _STRIKING * self._deviation) and thing[0] != ACTIONS:
+        if (
+            abs(value - usual) > max(stretch * (error + usual_error), _STRIKING * self._deviation)
+            and thing[0] != ACTIONS
+        ):
             stands_out = 1 if value > usual else -1
         low, high = value - stretch * error, value + stretch * error
         if not self._yardstick.by_score:

@@ -71,7 +71,9 @@ class _Explorer:
                 ' came from: pip install ".[tune]". Without it, every combination is tried: vary fewer, or raise --trials.'
             ) from None
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=max(4, trials // 4), constant_liar=True)
+        sampler = optuna.samplers.TPESampler(
+            seed=seed % 2**32, n_startup_trials=max(4, trials // 4), constant_liar=True
+        )
         self._space, self._study = space, optuna.create_study(sampler=sampler)
         self._waiting: list[tuple[int, Point]] = []  # Optuna's number for each try that it has not heard the end of
 

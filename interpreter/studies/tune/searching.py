@@ -45,7 +45,9 @@ class Request:
         players = int(settings.pop(PLAYERS, base.players))
         bots = (*base.bots, *[base.bots[-1]] * players)[:players]
         seed = stream(base.seed, "tune", purpose).randrange(10**6)
-        return evolve(base, players=players, settings=tuple((dict(base.settings) | settings).items()), bots=bots, seed=seed)
+        return evolve(
+            base, players=players, settings=tuple((dict(base.settings) | settings).items()), bots=bots, seed=seed
+        )
 
 
 @frozen
@@ -111,7 +113,9 @@ def _search(result: Tuned, proposer: Proposer, workers: Workers, progress: Progr
 
 def _confirm(result: Tuned, point: Point, workers: Workers, progress: Progress) -> None:
     games = _LONGER * result.request.games
-    played = simulate(result.request.at(point, "confirm"), games, workers, lambda done: progress("Confirming", done, games))
+    played = simulate(
+        result.request.at(point, "confirm"), games, workers, lambda done: progress("Confirming", done, games)
+    )
     result.interrupted, result.problem = played.interrupted, played.problem
     if not played.interrupted:
         result.confirming, result.best = played, _judged(result.request, point, played.experiment, played.tally)

@@ -25,3 +25,23 @@ assert "Best of three" in gdl("explain", "pig", "--with", "best_of_three", "--wi
 assert "lines" in json.loads(gdl("profile", "tic_tac_toe", "--seconds", "0.1", "--json"))
 assert "--mutate" in gdl("test", "--help")
 assert "--as-example" in gdl("replay", "--help")
+assert "scores_by_bot" in json.loads(gdl("simulate", "pig", "--games", "4", "--json"))
+assert len(json.loads(gdl("compare", "pig", "--vary", "goal=5,6", "--games", "4", "--json"))["summary"]) == 1
+played = json.loads(gdl("playtest", "pig", "--set", "goal=5", "--games", "8", "--think", "2", "--jobs", "1", "--json"))
+assert {"turns", "wins", "skill", "findings", "answers", "actions", "nudges", "things", "lead", "random"} <= set(played)
+assert all(flag in gdl("playtest", "--help") for flag in ("--seconds", "--html", "--cluster"))
+wanted = [
+    "--vary",
+    "goal=5..6",
+    "--want",
+    "turns=4",
+    "--trials",
+    "2",
+    "--games",
+    "4",
+    "--bots",
+    "random",
+    "--jobs",
+    "1",
+]
+assert json.loads(gdl("tune", "pig", *wanted, "--json"))["best"]["settings"]["goal"] in ("5", "6")
