@@ -17,6 +17,7 @@ from .phrases import Results, amount, percent, quoted
 KNOWN = 0.9  # how often the leader has to go on to win, for the winner to count as known
 _TOO_FEW = "There were too few games to tell."
 _MOST_ENDINGS = 4
+_ENOUGH_WATCHED = 500  # games
 _NOT_QUITE = 0.8  # the worst seat's wins over the best's; a game with less is plainly unfair
 
 
@@ -41,6 +42,11 @@ def cautions(verdicts: Verdicts) -> list[str]:
     for kind, simulation in (("sensible", playtest.sensible), ("random", playtest.random)):
         if simulation:
             lines += [f"Among {kind} bots, {line}" for line in balance.mishaps(simulation)]
+    if 0 < playtest.seen.games < _ENOUGH_WATCHED and not playtest.interrupted:
+        lines.append(
+            f"Cards, squares and the lead rest on only {counted(playtest.seen.games, 'game')}, in which little can"
+            " stand out. For more, raise --seconds or --games."
+        )
     return lines
 
 
