@@ -21,6 +21,7 @@ from .commands import (
     lsp,
     new,
     play,
+    playtest,
     printing,
     profile,
     replay,
@@ -28,6 +29,7 @@ from .commands import (
     simulate,
     solve,
     test,
+    tune,
 )
 from .shell.exits import ExitStatus
 from .shell.streams import OutputLost, standard_streams
@@ -46,6 +48,8 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "test": test.test,
         "simulate": simulate.simulate,
         "compare": compare.compare,
+        "playtest": playtest.playtest,
+        "tune": tune.tune,
         "solve": solve.solve,
         "profile": profile.profile,
     },

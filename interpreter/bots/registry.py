@@ -35,7 +35,7 @@ IN_BULK = frozenset({"sensible", "random"})  # those that an engine can play by 
 MOST_EFFORT = 1_000_000
 _WITH_EFFORT = re.compile("search:([0-9]+)")
 _SEARCHING = ("search", "hard")
-_SLIPS = 0.4  # how often an easy bot chooses at random
+SLIPS = 0.4  # how often an easy bot chooses at random
 _FEWEST_WORLDS = 4  # that a bot remembers with; a search has one more for
 _THINK_PER_WORLD = 100  # simulations
 _SHARE_FOR_SAMPLES = 0.5  # of a limit on time, which the first sample may take on top of it
@@ -153,7 +153,7 @@ class Player:
             moments = history.moments if history else ()
             view = moments[-1].view if moments and not state.branches else state.view(seat)
             return self._ask(evolve(view, history=moments), options, deal, rng)
-        if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < _SLIPS):
+        if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < SLIPS):
             return rng.choice(options)
         from . import search, sensible  # they load NumPy
 
