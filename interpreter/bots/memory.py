@@ -138,7 +138,9 @@ class Memory:
     def _has_followed(self, history: History) -> bool:
         """False if moves have been taken back."""
         targets, observations = self._replay.targets, history.observations
-        return not targets or (len(targets) <= len(observations) and observations[len(targets) - 1] is targets[-1].observation)
+        return not targets or (
+            len(targets) <= len(observations) and observations[len(targets) - 1] is targets[-1].observation
+        )
 
     def _update(self, history: History, reach: int, budget: Budget) -> None:
         replay, repairs, worlds = self._replay, self._repairs, self._worlds
