@@ -106,6 +106,12 @@ class CompiledGame:
         settings = tuple(self.settings.items())
         return _unpickled, (texts, tuple(copies.links.items()), self.files.roots, settings, self.names)
 
+    def __copy__(self) -> CompiledGame:
+        """It shares the program. Without this, `copy` would go through a pickle and give a cached game."""
+        twin = object.__new__(CompiledGame)
+        vars(twin).update(vars(self))
+        return twin
+
     def __deepcopy__(self, memo: object) -> CompiledGame:
         return self
 

@@ -14,10 +14,12 @@ from pathlib import Path
 import pytest
 from support import GDL, bundled, gdl, load, random_move
 
+from gdl.cli.browser.lobby import Lobby
 from gdl.cli.browser.pages import Pages
 from gdl.cli.browser.room import Room
 from gdl.cli.browser.seat_tokens import SeatTokens
 from gdl.cli.table.saver import Saver
+from gdl.cli.table.seating import Setup
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime import journal, locks, records
 from gdl.interpreter.runtime.match import Match
@@ -284,7 +286,8 @@ def test_the_terminal_does_work_in_step_with_the_length_of_the_game(run, write, 
 
 
 def test_a_late_move_in_the_browser_costs_what_an_early_one_does(write, save, work):
-    game, room = load(write(COUNTING)), Room(SeatTokens(), pace=0)
+    game = load(write(COUNTING))
+    room = Room(Lobby(Setup.like(Match(game, PEOPLE, seed=1), None)), SeatTokens(), pace=0)
     pages, costs, told = Pages(room, "http://localhost/", is_local=True), [], None
     with contextlib.closing(room):
         room.begin(Match(game, PEOPLE, seed=1), save)
