@@ -8,7 +8,7 @@ from gdl.cli.commands.listing import list_games
 from gdl.cli.commands.new import new
 from gdl.diagnostics import UsageError
 from gdl.interpreter import Game
-from gdl.loading.files import bundled
+from gdl.loading.files import FOR_ANY_GAME, bundled
 
 
 @pytest.fixture(autouse=True)
@@ -58,5 +58,6 @@ def test_what_a_variant_lists_can_be_uncommented(tmp_path, base):
 def test_the_list_has_every_bundled_file_with_variants_under_their_game(capsys):
     list_games()
     listing = capsys.readouterr().out.partition("\n\n")[0]
-    assert sorted(line.split()[0] for line in listing.splitlines()) == sorted(bundled())
+    names = [line.split()[0] for line in listing.splitlines() if line != "any game"]
+    assert sorted(names) == sorted([*bundled(), *bundled(FOR_ANY_GAME)])
     assert re.search(r"(?m)^race_to_the_top +Race to the Top, for 3 to 10 players\n  race_bump +A pawn", listing)

@@ -300,5 +300,8 @@ def test_a_late_move_in_the_browser_costs_what_an_early_one_does(write, save, wo
         gc.collect()
         held = sum(type(each) is State and each.game is game for each in gc.get_objects())
         assert work == [0]
-    assert costs[399] == costs[101] and costs[399][1] < 100
+    early_reads, *early = costs[101]
+    late_reads, *late = costs[399]
+    assert late_reads <= early_reads + 2  # a binary search through four times as much takes two more steps
+    assert late == early and late[0] < 100
     assert held <= 10

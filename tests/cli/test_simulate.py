@@ -181,7 +181,7 @@ end never when total < 0
     play = NativeEngine.play
 
     def play_and_interrupt(engine, job):
-        if job.games.start == 0:
+        if 0 in job.games:
             threading.Timer(0.2, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
         return play(engine, job)
 

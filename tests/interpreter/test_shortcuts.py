@@ -58,7 +58,9 @@ def assert_even(game):
     assert stats.chisquare([counts[each] for each in expected], [600 * n for n in expected.values()]).pvalue > 0.001
 
 
-@pytest.mark.parametrize("offer", ["must hop, slide, rest", "may join, never", "must lay, rest", "may hop, either"])
+@pytest.mark.parametrize(
+    "offer", ["must hop, slide, rest", "may join, never", "must lay, rest", "must hop, either", "may join, either"]
+)
 def test_a_sampled_option_is_an_even_pick(write, monkeypatch, offer):
     sampled = []
     monkeypatch.setattr(
