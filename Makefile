@@ -2,16 +2,16 @@ PYTHON ?= python3
 GAME ?= switch_house
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test figures lint bench docs vscode
+.PHONY: play test slow lint bench docs vscode
 
 play: .venv/play
 	$(BIN)/gdl play $(GAME)
 
 test: .venv/test
-	$(BIN)/python -m pytest -n auto -rs -m "not figures"
+	$(BIN)/python -m pytest -n auto -rs -m "not slow"
 
-figures: .venv/test
-	$(BIN)/python -m pytest -n auto -rs -m figures
+slow: .venv/test
+	$(BIN)/python -m pytest -n auto -rs -m slow
 
 lint: .venv/lint
 	$(BIN)/ruff check .

@@ -35,6 +35,7 @@ from gdl.cli.main import main
 from gdl.interpreter import Bot, Game
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SLOW_PAGES = {"balance.md", "cookbook.md", "tutorial.md"}
 BLOCK = re.compile(r"^```(gdl|csv|console|python)\b(.*)\n((?:.*\n)*?)```$", re.MULTILINE)
 OWN_TESTS = re.compile(r"^(always|sometimes|example) ", re.MULTILINE)
 WHOLE_GAMES = sorted((ROOT / "docs" / "examples").glob("*.gdl"))
@@ -97,7 +98,12 @@ def run_python(text):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=pytest.mark.slow if page.name in SLOW_PAGES else ())
+        for page in PAGES
+        if BLOCK.search(page.read_text(encoding="utf-8"))
+    ],
 )
 def test_every_example_works(page, tmp_path, monkeypatch, capsys):
     text = page.read_text(encoding="utf-8")
@@ -115,6 +121,7 @@ def test_every_example_works(page, tmp_path, monkeypatch, capsys):
                 raise
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "path", [path for path in WHOLE_GAMES if OWN_TESTS.search(path.read_text("utf-8"))], ids=lambda path: path.name
 )

@@ -15,7 +15,9 @@ LAYERS = [
     "gdl.interpreter.runtime",
     "gdl.interpreter.engines.protocol",
     "gdl.interpreter.engines",
+    "gdl.interpreter.engines.thinking.kernels",
     "gdl.interpreter.engines.native",
+    "gdl.interpreter.engines.thinking",
     "gdl.interpreter.engines.selection",
     "gdl.interpreter.bots",
     "gdl.interpreter",
@@ -57,8 +59,9 @@ def imported_names(module, node):
 
 
 def longest_prefix(name, candidates):
-    within = [each for each in candidates if f"{name}.".startswith(f"{each}.")]
-    return max(within, key=len, default=None)
+    while name and name not in candidates:
+        name = name.rpartition(".")[0]
+    return name or None
 
 
 def in_folder(folder, problems):

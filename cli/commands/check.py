@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from gdl.analysis.game import analyze
 from gdl.diagnostics import Diagnostic, RulesError, Severity, UsageError
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.source import printable
@@ -57,8 +58,10 @@ def problems(file: str, players: int | None, settings: dict[str, str], variants:
             except UsageError as problem:
                 return [Diagnostic(str(problem), example.span)]
             warnings += own.warnings
-            if example.name not in own.broken_tests:
-                CompiledGame(files, own, example=own.examples[example.name])
+            if example.name not in own.broken_tests:  # lowering the game again for each would take most of the time
+                found = analyze(own, False, own.examples[example.name]).diagnostics
+                if errors := [each for each in found if each.severity is Severity.ERROR]:
+                    return errors
         game.start()
     except RulesError as failure:
         return list(failure.diagnostics)

@@ -110,6 +110,8 @@ class Batch:
 
 
 class Engine(Protocol):
+    """Only one from `selection.engine_for` takes a policy that `needs_bots`."""
+
     is_native: bool
 
     def play(self, job: Job) -> Batch: ...

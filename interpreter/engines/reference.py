@@ -91,10 +91,6 @@ class ReferenceEngine:
         self.game, self._before_move = game, before_move
 
     def play(self, job: Job) -> Batch:
-        if job.policy.needs_bots:
-            from .thinking.playing import BotPlay
-
-            return BotPlay(self.game, job, native=False).batch()
         rows = []
         emitted = Counter[int]()
         for number in job.games:
@@ -110,10 +106,6 @@ class ReferenceEngine:
         return Batch(np.array(rows, np.int32), landmarks)
 
     def trace(self, job: Job, number: int) -> list[Answer]:
-        if job.policy.needs_bots:
-            from .thinking.playing import BotPlay
-
-            return BotPlay(self.game, job, native=False).trace(number)
         answers: list[Answer] = []
         self._play_one(job, number, answers, Counter())
         return answers

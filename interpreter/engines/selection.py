@@ -7,11 +7,16 @@ from __future__ import annotations
 
 import functools
 import os
+from typing import TYPE_CHECKING
 
+from ..core.reference import Answer
 from ..runtime.compiled import CompiledGame
-from .protocol import Engine, Walker
+from .protocol import Batch, Engine, Job, Walker
 from .reference import ReferenceEngine, ReferenceWalker
 from .stepping import ReferenceStepper, Stepper
+
+if TYPE_CHECKING:
+    from .thinking.playing import BotPlay
 
 
 @functools.cache
@@ -38,10 +43,34 @@ def native_problem() -> str:
 def engine_for(game: CompiledGame, thorough: bool = False) -> Engine:
     """Only a `thorough` one is sure to report landmarks."""
     if native_problem():
-        return ReferenceEngine(game)
+        return _WithBots(game, ReferenceEngine(game))
     from .native.engine import NativeEngine
 
-    return NativeEngine(game, thorough)
+    return _WithBots(game, NativeEngine(game, thorough))
+
+
+def bot_play_for(game: CompiledGame, job: Job) -> BotPlay:
+    from .thinking.playing import BotPlay
+
+    return BotPlay(game, job, native=not native_problem())
+
+
+class _WithBots:
+    """An engine that hands a job with sensible or restricted seats to the bots."""
+
+    def __init__(self, game: CompiledGame, engine: Engine) -> None:
+        self.is_native = engine.is_native
+        self._game, self._engine = game, engine
+
+    def play(self, job: Job) -> Batch:
+        if job.policy.needs_bots:
+            return bot_play_for(self._game, job).batch()
+        return self._engine.play(job)
+
+    def trace(self, job: Job, number: int) -> list[Answer]:
+        if job.policy.needs_bots:
+            return bot_play_for(self._game, job).trace(number)
+        return self._engine.trace(job, number)
 
 
 def walker_for(game: CompiledGame, seed: int = 0, turn_limit: int | None = None, reference: bool = False) -> Walker:

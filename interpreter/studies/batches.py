@@ -14,7 +14,7 @@ from gdl.loading.files import Copies
 
 from ..bots.registry import IN_BULK, Player
 from ..engines.protocol import FIRST, NO_ANSWER, SCORES, STATUS, Job, Matrix, Policy, Status, Stop, row_slots
-from ..engines.selection import engine_for, walker_for
+from ..engines.selection import bot_play_for, engine_for, walker_for
 from ..engines.traces import play_answer
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.faults import Unending
@@ -181,10 +181,9 @@ def sampled_choices(experiment: Experiment, most: int, paired: bool) -> Tally:
 
 
 def _choices_of_bots(experiment: Experiment, most: int, paired: bool) -> Tally:
-    from ..engines.thinking.playing import BotPlay
 
     game, tally, made = experiment.game, Tally(experiment.players), 0
-    bots = BotPlay(game, experiment.job(range(0)))
+    bots = bot_play_for(game, experiment.job(range(0)))
     games = _SAMPLED_GAMES_NATIVE if bots.is_native else _SAMPLED_GAMES_REFERENCE
     for number in range(min(most // _SAMPLED_SHARE + 1, games)):
         log, status = ChoiceLog(), bots.begin(number)

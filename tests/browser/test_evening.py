@@ -53,6 +53,7 @@ def test_among_people_undo_past_a_roll_needs_everyones_leave(serve, tmp_path):
     assert not records.read(record).moves
 
 
+@pytest.mark.slow
 def test_a_seat_goes_to_a_bot_and_back_and_to_a_new_device_that_sees_no_sealed_answer(serve):
     server = serve(*RACE)
     ann, bo, cy = (server.sit(seat=seat) for seat in range(3))

@@ -73,7 +73,7 @@ def proxy(tmp_path):
         relay.shutdown()
 
 
-@pytest.mark.parametrize("rewrites_host", [pytest.param(False, marks=pytest.mark.figures), True])
+@pytest.mark.parametrize("rewrites_host", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_game_is_played_through_an_https_proxy(serve, device, proxy, rewrites_host):
     address = f"https://games.localhost:{proxy.server_address[1]}/table/"
     server = serve("tic_tac_toe", "--humans", "Ann,Bo", "--public-url", address)

@@ -30,6 +30,7 @@ def test_a_move_is_made_by_tapping_a_piece_and_then_a_square(serve, device):
     assert [page.locator(mark).get_attribute("data-name") for mark in (".left", ".arrived")] == ["d2", "e3"]
 
 
+@pytest.mark.slow
 def test_cards_are_picked_by_keyboard_in_any_order(serve, device, tmp_path):
     page = device(
         serve("hearts", "--humans", "Ann,Bo", "--bot", "random", "--save", tmp_path / "game.json"), "Ann"
@@ -43,7 +44,7 @@ def test_cards_are_picked_by_keyboard_in_any_order(serve, device, tmp_path):
     assert all(card in passed for card in cards)
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [*CLASSICS, *EXAMPLES], ids=lambda game: getattr(game, "stem", game))
 def test_one_tab_plays_each_classic_against_bots_on_a_phone(serve, device, game):
     ann = device(serve(game, "--bot", "random", "--seed", 1))
@@ -78,6 +79,7 @@ def test_names_and_card_text_stay_text(serve, device, write):
     assert page.locator("#seat0 h2 span").text_content() == name
 
 
+@pytest.mark.slow
 def test_a_closed_tab_gets_its_seat_back(serve, device):
     ann = device(server := serve("tic_tac_toe", "--humans", "Ann,Bo"), "Ann")
     ann.page.evaluate("sessionStorage.clear()")
@@ -102,6 +104,7 @@ def test_a_double_tap_makes_one_move(serve, device, tmp_path):
     assert choices(record) == ["Roll the die"] * 2
 
 
+@pytest.mark.slow
 def test_a_move_that_is_lost_on_the_way_can_be_sent_again(serve, device, tmp_path):
     ann = device(serve("connect_four", "--humans", "Ann,Bo", "--save", record := tmp_path / "game.json"), "Ann")
     ann.await_choice_or_end()
@@ -125,6 +128,7 @@ def test_tapping_a_deck_draws(serve, device):
     ann.page.locator("#news").get_by_text("New in your hand:").wait_for()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("motion", "animated"), [("no-preference", ["g", "svg"]), ("reduce", [])])
 def test_pieces_slide_and_dice_turn_unless_the_device_asks_for_less(serve, device, motion, animated):
     ann = device(serve("snakes_and_ladders", "--humans", "Ann"), "Ann", reduced_motion=motion)
@@ -142,6 +146,7 @@ def test_pieces_slide_and_dice_turn_unless_the_device_asks_for_less(serve, devic
     assert sorted(ann.page.evaluate("moved")) == animated
 
 
+@pytest.mark.slow
 def test_why_hint_undo_and_the_rules_are_in_the_menu(serve, device, tmp_path):
     ann = device(serve("tic_tac_toe", "--humans", "Ann", "--bot", "random", "--seed", 1), "Ann")
     ann.choose("Mark b2")
@@ -163,6 +168,7 @@ def test_why_hint_undo_and_the_rules_are_in_the_menu(serve, device, tmp_path):
     assert ann.page.locator(".board [data-piece], #story p").count() == 0
 
 
+@pytest.mark.slow
 def test_the_table_deals_with_somebody_who_has_gone(serve, device):
     server = serve("tic_tac_toe", "--humans", "Ann,Bo")
     ann, bo = device(server, "Ann"), server.sit(seat=1)
@@ -181,6 +187,7 @@ def test_the_table_deals_with_somebody_who_has_gone(serve, device):
     ann.page.locator("#news").get_by_text("taken back").wait_for()
 
 
+@pytest.mark.slow
 def test_an_open_page_drops_a_game_that_is_no_longer_served(serve, device):
     ann = device(server := serve("tic_tac_toe", "--humans", "Ann,Bo"), "Ann")
     ann.choose("Mark b2")
@@ -195,6 +202,7 @@ def test_an_open_page_drops_a_game_that_is_no_longer_served(serve, device):
     ann.page.get_by_role("heading", name="goal = columns,diagonals,corners").wait_for()
 
 
+@pytest.mark.slow
 def test_ten_players_fit_a_television_with_their_names_whole(serve, device):
     server = serve("race_to_the_top")
     names = ["Bartholomew Featherstonehaugh", "Wolfeschlegelsteinhausen", "Mary-Jane", *"ABCDEFG"]
@@ -209,7 +217,7 @@ def test_ten_players_fit_a_television_with_their_names_whole(serve, device):
     assert "join the next one" in screen.page.locator("#latecomer").inner_text()
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 @pytest.mark.parametrize("game", ["switch_house", "race_to_the_top"])
 def test_each_sheet_of_a_kit_fits_one_page(chromium, run, tmp_path, game, paper):
@@ -226,6 +234,7 @@ def test_each_sheet_of_a_kit_fits_one_page(chromium, run, tmp_path, game, paper)
     assert square >= (28 if game == "switch_house" else 17)  # a large pyramid, or a small one as a pawn
 
 
+@pytest.mark.slow
 def test_the_primary_types_a_question_of_their_own(serve, device, tmp_path):
     server = serve("race_typed_questions", "--humans", "Ann,Bo,Cy", "--seed", 1, "--save", tmp_path / "game.json")
     pages = [device(server, name).page for name in ("Ann", "Bo", "Cy")]

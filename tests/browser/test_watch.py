@@ -95,7 +95,7 @@ def test_the_lobby_follows_too_and_only_with_the_flag(serve, write):
     assert screen.until(lambda page: page["title"].startswith("Twigs"))["lobby"]
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_the_page_shows_errors_as_text_and_what_gdl_test_finds(serve, write, device):
     server = serve(write(STICKS), "--watch", "--humans", "2")
     page = device(server, viewport=TELEVISION).page

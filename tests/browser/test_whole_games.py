@@ -11,7 +11,7 @@ from gdl.cli.table.chronicle import Chronicle
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match, find
 
-pytestmark = pytest.mark.figures
+pytestmark = pytest.mark.slow
 NAMES = ["Ann", "Bo", "Cy"]
 
 

@@ -1,3 +1,4 @@
+import pytest
 from support import gdl
 
 from gdl.cli.commands.check import problems
@@ -6,6 +7,7 @@ from gdl.loading.files import bundled
 GAME = 'game "Small"\nplayers 2 to 4\ndie dice = 1 to 6\nturn: roll dice\nend six when dice is 6\n'
 
 
+@pytest.mark.slow
 def test_bundled_files_have_no_error_and_no_warning():
     assert [str(found) for name in bundled() for found in problems(name, None, {}, [])] == []
 

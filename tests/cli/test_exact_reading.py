@@ -78,7 +78,7 @@ def test_brackets_change_the_words(write, one, other):
     [
         "tic_tac_toe",
         *(
-            pytest.param(name, marks=pytest.mark.figures)
+            pytest.param(name, marks=pytest.mark.slow)
             for name in ("pig", "race_jokers", "switch_house", "race_to_the_top", "kuhn_poker")
         ),
     ],

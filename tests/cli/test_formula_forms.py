@@ -43,6 +43,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_every_command_takes_it_and_gets_the_right_value(case, write, run):
     lines, words, total = CASES[case]

@@ -177,6 +177,7 @@ def test_a_sealed_answer_survives_a_quit_and_stays_sealed(run, save):
     assert " guessed right." in run("play", "--resume", answers=["2", "2"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["switch_house", "race_to_the_top"])
 def test_a_resumed_game_goes_as_it_would_have(run, tmp_path, game):
     whole, broken = tmp_path / "whole.json", tmp_path / "broken.json"
@@ -225,6 +226,7 @@ def test_a_wrong_call(run, arguments, complaint):
     assert complaint in run("play", *arguments, status=2)
 
 
+@pytest.mark.slow
 def test_replay_retells_a_finished_game(run, save):
     played = run("play", "race_to_the_top", "--humans", 0, "--seed", 1, "--save", save)
     assert run("replay", save) == played

@@ -45,6 +45,7 @@ def found_in(report):
     return {(finding["kind"], *finding["subjects"]) for finding in report["findings"]}
 
 
+@pytest.mark.slow
 def test_it_finds_an_overpowered_card_and_a_useless_action(run):
     report = playtest(run, "overpowered.gdl", 1200, "--with", PLANTED / "useless.gdl")
     assert found_in(report) == {("too_strong", "amber"), ("goes_with_winning", "amber"), ("useless", "whistle")}
@@ -63,18 +64,18 @@ def test_a_game_of_luck_is_called_so_although_winners_open_more_doors(run):
     assert report["actions"]["open"]["result"]["value"] > 1 / 3
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_it_stays_quiet_about_a_sound_game(run):
     assert sum(bool(playtest(run, "fair.gdl", 2000, seed=seed)["findings"]) for seed in range(20)) <= 2
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_it_finds_a_card_that_is_never_worth_it_and_an_action_that_always_is(run):
     found = found_in(playtest(run, "lopsided.gdl", 2000))
     assert {("never_worth_it", "salt"), ("too_strong", "gamble"), ("never_offered", "retire")} <= found
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_the_split_changes_nothing(run):
     one, two = (playtest(run, "luck.gdl", 600, "--jobs", jobs) for jobs in (1, 2))
     for report in (one, two):
@@ -82,7 +83,7 @@ def test_the_split_changes_nothing(run):
     assert one == two
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_findings_and_settings(run):
     distributed = pytest.importorskip("distributed")
     playing = ["playtest", PLANTED / "luck.gdl", "--games", 400, "--think", 2]

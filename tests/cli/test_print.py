@@ -34,7 +34,7 @@ QUICK = {"yacht"}
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(each, marks=() if each in QUICK else pytest.mark.figures) for each in bundled()]
+    "name", [pytest.param(each, marks=() if each in QUICK else pytest.mark.slow) for each in bundled()]
 )
 def test_every_bundled_file_gives_a_page_that_stands_alone(kit, name):
     page = kit(name)
@@ -196,7 +196,7 @@ def test_pieces_that_are_only_changed_into_others_get_spares(kit, write, roles, 
     assert contents in kit(write(PROMOTION.replace("ROLES", roles)))
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_chess_has_one_set_of_men(kit):
     assert "men (32) and spare men (8)" in kit("chess")
 

@@ -42,7 +42,7 @@ CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\bmy |\bthe the\b|\b[Yy]ou is\b|:\n\n"
 
 def quick_or_slow(names):
     quick = {"yacht", "kalah"}
-    return [pytest.param(name, marks=() if name in quick else pytest.mark.figures) for name in names]
+    return [pytest.param(name, marks=() if name in quick else pytest.mark.slow) for name in names]
 
 
 def written(file, examples=False, **settings):
@@ -257,7 +257,7 @@ def test_names_that_are_not_nouns_or_adjectives_still_make_sentences(write):
         assert words in text
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize("name", bundled())
 def test_the_examples_of_every_bundled_game_can_be_shown(name):
     files = Files.open(name)

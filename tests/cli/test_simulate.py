@@ -96,6 +96,7 @@ def test_any_executor_will_do():
     assert tallies[0] == tallies[1]
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_figures_although_a_worker_is_killed(run):
     distributed = pytest.importorskip("distributed")
     order = Experiment.of(load("switch_house"), ("random",) * 3, None, 1)
@@ -153,6 +154,7 @@ def test_a_game_that_fails_is_saved_as_a_record(run, write):
     assert "hill has no square" in run("replay", re.search(r"gdl replay (.*)", complaint)[1], status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="sends a signal")
 def test_ctrl_c_reports_what_has_been_played():
     command = [*GDL, "simulate", "pig", "--games", str(10**12), "--json"]
@@ -217,6 +219,7 @@ def test_a_report_never_takes_the_place_of_a_card_file(run, write):
     assert cards.read_text() == "this,that\nrun,walk\n"
 
 
+@pytest.mark.slow
 def test_compare_gives_each_difference_with_its_interval(run):
     arguments = ["compare", "race_to_the_top", "race_bump", "--players", 4, "--games", 50_000, "--seed", 1]
     base, bump = json.loads(run(*arguments, "--json"))["columns"]
@@ -228,6 +231,7 @@ def test_compare_gives_each_difference_with_its_interval(run):
     assert re.search(r"turns +23\.\d\d \(±0\.07\) +24\.\d\d \(\+1\.\d\d ±0\.0\d\*\)", gdl(*arguments).stdout)
 
 
+@pytest.mark.slow
 def test_compare_varies_players_and_settings(run):
     arguments = ["switch_house", "--vary", "players=3,4", "--vary", "goal=all,rows+corners", "--games", 50, "--json"]
     columns = json.loads(run("compare", *arguments))["columns"]

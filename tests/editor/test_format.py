@@ -42,7 +42,7 @@ def outline(text):
     return words, comments, shape, texts, notes, file.errors
 
 
-@pytest.mark.parametrize("folder", ["rules/variants", pytest.param("", marks=pytest.mark.figures)])
+@pytest.mark.parametrize("folder", ["rules/variants", pytest.param("", marks=pytest.mark.slow)])
 def test_every_rule_file_keeps_its_comments_and_meaning_and_a_second_run_changes_nothing(folder, monkeypatch):
     """Also with rows so short that nearly every file has to change. Nothing is written."""
     sound = 0

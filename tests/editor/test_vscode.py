@@ -86,7 +86,7 @@ def test_it_starts_the_gdl_that_is_meant(tmp_path):
     assert started("tools/gdl") == [str(tmp_path / "tools/gdl"), "lsp"]
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_it_builds_to_a_vsix_that_needs_no_other_package(tmp_path):
     command = [shutil.which("npm"), "run", "package", "--", "--out", tmp_path / "gdl.vsix"]
     subprocess.run(command, cwd=EXTENSION, stdin=subprocess.DEVNULL, capture_output=True, check=True)

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings(
 )  # it warns of every masked game but its own
 SMALL = [("kuhn_poker", 2), ("oddments", 2), ("bids", 1), ("bids", 10)]
 EVERY = [(name, None) for name in bundled()] + [("switch_house", 10), ("race_to_the_top", 10)]
-GAMES = [*SMALL, *(pytest.param(*each, marks=pytest.mark.figures) for each in EVERY if each[0] != "kuhn_poker")]
+GAMES = [*SMALL, *(pytest.param(*each, marks=pytest.mark.slow) for each in EVERY if each[0] != "kuhn_poker")]
 
 
 def check_native_code(loaded):
@@ -131,7 +131,7 @@ def test_a_missing_extra_says_what_to_install(monkeypatch, make, module, extra):
         make(game("tic_tac_toe"))
 
 
-@pytest.mark.parametrize("solver", [cfr.CFRPlusSolver, pytest.param(cfr.CFRSolver, marks=pytest.mark.figures)])
+@pytest.mark.parametrize("solver", [cfr.CFRPlusSolver, pytest.param(cfr.CFRSolver, marks=pytest.mark.slow)])
 def test_cfr_finds_that_the_first_player_of_kuhn_poker_loses_an_eighteenth(solver):
     kuhn = open_spiel_game(game("kuhn_poker"))
     solving = solver(kuhn)

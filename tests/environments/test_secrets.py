@@ -83,13 +83,13 @@ def are_alike(given):
     return all(each == given[0] for each in given)
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_generated_games_in_a_batch(write, seed):
     assert are_alike(from_batch(Game.load(write(without_open_chance(generated(seed))))))
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.figures) for seed in range(1, 20))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))])
 def test_generated_games_state_by_state(write, seed):
     assert are_alike(from_states(Game.load(write(without_open_chance(generated(seed))))))
 

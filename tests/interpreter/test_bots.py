@@ -16,6 +16,7 @@ def searched(state, seat, seed=0, think=None):
     return Player("search", think).decide(state, seat, random.Random(seed))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seat", [0, 1])
 def test_no_line_of_play_beats_it_at_tic_tac_toe(seat):
     @functools.cache
@@ -41,6 +42,7 @@ def test_states_with_one_view_give_one_choice_in_kuhn_poker():
     assert {"Call", "Fold"} <= {each for one, _ in choices.values() for each in one}  # so its own card does matter
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["hearts", "race_pocket_card"])
 def test_a_sample_has_the_same_view_and_gives_the_same_choice(name):
     states = [state for state in random_states(bundled(name), 3) if state.to_move]

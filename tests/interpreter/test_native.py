@@ -35,11 +35,11 @@ QUICK = {"switch_house", "race_to_the_top", "hearts", "tic_tac_toe", "kuhn_poker
 
 
 def case(source):
-    """The small programs and a few games are always run, and the rest by `make figures`."""
+    """The small programs and a few games are always run, and the rest by `make slow`."""
     if isinstance(source, tuple):
-        return pytest.param(source, id=source[1], marks=pytest.mark.figures)
+        return pytest.param(source, id=source[1], marks=pytest.mark.slow)
     is_quick = source.stem in QUICK or ROOT / "tests" in source.parents
-    return pytest.param(source, id=source.stem, marks=() if is_quick else pytest.mark.figures)
+    return pytest.param(source, id=source.stem, marks=() if is_quick else pytest.mark.slow)
 
 
 @pytest.fixture(params=[case(each) for each in (*FILES, *RECIPES)])
@@ -145,7 +145,7 @@ def test_the_engines_agree(game):
     compare_picks(game)
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "players", "settings"),
     [

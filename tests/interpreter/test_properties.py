@@ -2,6 +2,7 @@
 
 import itertools
 
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from support import bundled, moves, random_match, random_states
@@ -35,6 +36,7 @@ def sealed_state(game, seed, number):
     return rounds[-1]
 
 
+@pytest.mark.slow
 @given(games, seeds, st.integers(0, 200))
 def test_a_record_replays_to_the_same_state(tmp_path_factory, game, seed, length):
     match, path = random_match(game, seed, length), tmp_path_factory.getbasetemp() / "replayed.json"

@@ -12,16 +12,13 @@ from gdl.diagnostics import UsageError
 from gdl.interpreter.bots.registry import Player
 from gdl.interpreter.bots.sampling import sample
 from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Policy, Status, Stop
-from gdl.interpreter.engines.reference import ReferenceEngine
-from gdl.interpreter.engines.selection import engine_for
+from gdl.interpreter.engines.selection import bot_play_for, engine_for
 from gdl.interpreter.engines.thinking import store, tuning
 from gdl.interpreter.engines.thinking.kernels.basics import blank_ints, ints
-from gdl.interpreter.engines.thinking.playing import BotPlay
 from gdl.interpreter.engines.thinking.workshop import Manner, Workshop, workshop_for
 from gdl.interpreter.engines.traces import apply_answer
 from gdl.interpreter.lowering.soft import CERTAIN
 
-ENGINES = pytest.mark.parametrize("engine", [engine_for, ReferenceEngine])
 CLIMB = """game "Climb"
 format 2
 players 2
@@ -48,6 +45,12 @@ def climb(tmp_path_factory):
     return load(path)
 
 
+@pytest.fixture(params=["native", "reference"])
+def engine(request, monkeypatch):
+    monkeypatch.setenv("GDL_ENGINE", request.param)
+    return engine_for
+
+
 def job(games, **policy):
     return Job(1, range(games), 500, Policy(**policy))
 
@@ -56,7 +59,6 @@ def wins(rows, seats):
     return (rows[:, WINNERS] >> seats & 1).mean()
 
 
-@ENGINES
 def test_it_beats_random_play_from_either_seat(climb, engine):
     rows = engine(climb).play(job(60, sensible=1, rotates=True)).rows
     assert wins(rows, np.arange(60) % 2) > 0.8
@@ -80,7 +82,6 @@ def test_its_promise_is_four_to_the_power_of_the_squares_filled():
         assert gauge.readings[-1] * 4**5 / CERTAIN == sum(4 ** sum(filled[at] for at in line) for line in lines)
 
 
-@ENGINES
 @pytest.mark.parametrize("sensible", [0, 3])
 def test_a_forbidden_action_is_taken_only_for_want_of_another(climb, engine, sensible):
     rows = engine(climb).play(job(30, sensible=sensible, restricted=2, forbidden="leap")).rows
@@ -97,7 +98,6 @@ def test_declining_can_be_forbidden_and_a_wrong_name_is_refused(climb):
         engine_for(climb).play(job(1, restricted=1, forbidden="lep"))
 
 
-@ENGINES
 def test_a_game_is_the_same_in_any_batch_and_in_its_trace(climb, engine):
     whole = job(12, sensible=1, rotates=True)
     rows = engine(climb).play(whole).rows
@@ -110,7 +110,7 @@ def test_a_game_is_the_same_in_any_batch_and_in_its_trace(climb, engine):
 
 
 def test_a_watched_game_is_the_one_that_is_played_in_bulk(climb):
-    play = BotPlay(climb, job(40, sensible=3))
+    play = bot_play_for(climb, job(40, sensible=3))
     foreseen = []
     for number, row in enumerate(play.batch().rows):
         status = play.begin(number)

@@ -68,6 +68,7 @@ def test_an_unused_step_and_an_example_change_nothing(analysis):
     assert names(analysis.usage.shuffled) == ["cards"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", bundled())
 def test_the_lowered_code_writes_just_the_values_and_pieces_that_the_analysis_says(name):
     lowered = load(name).lowered

@@ -129,6 +129,7 @@ def test_a_variant_leads_into_its_base(tmp_path):
         assert looked.found.definition_at(looked.source, looked.offset(marked)).source.name.endswith("tic_tac_toe.gdl")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["switch_house", "race_to_the_top", "classics/hearts"])
 def test_it_never_raises_wherever_the_typing_stops(tmp_path, name):
     text, rng = (ROOT / "rules" / f"{name}.gdl").read_text("utf-8"), random.Random(1)

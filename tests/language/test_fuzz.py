@@ -86,6 +86,7 @@ def check_mutant(seed, folder):
     return any(diagnostic.severity == "error" for diagnostic in found)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
 def test_mutants_are_accepted_or_refused_at_a_line(tmp_path):
     refused = [check_mutant(seed, tmp_path) for seed in range(100)]

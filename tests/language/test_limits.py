@@ -98,6 +98,7 @@ def capped_check():
         yield check
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PAST)
 def test_a_file_past_a_limit_is_refused(capped_check, write, name):
     text, message = PAST[name]

@@ -129,4 +129,5 @@ def test_a_card_file_gives_the_same_cards(write, sheet, encoding):
 def test_an_unclear_card_file_is_refused_at_its_row(write, sheet, line, cause):
     with pytest.raises(RulesError, match=cause) as refusal:
         cards_of(write, sheet.encode())
-    assert f"our cards.csv:{line}:1: error" in str(refusal.value)
+    column = len("Hurry on,") + 1 if sheet.startswith("card_text,steps\nHurry on,") else 1  # a bad cell is pointed at
+    assert f"our cards.csv:{line}:{column}: error" in str(refusal.value)

@@ -79,6 +79,7 @@ def test_a_rule_file_that_is_too_new_says_so(run, write):
     assert "Upgrade gdl" in run("check", write('format 3\ngame "Later" with new words\n'), status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.parent.name)
 def test_a_users_program_still_works(program, tmp_path):
     folder = shutil.copytree(program.parent, tmp_path / "copy")

@@ -71,6 +71,6 @@ def test_a_game_in_step():
     game_in_step(0)
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_games_in_step_with_every_stake():
     assert {game_in_step(seed) for seed in range(1, 16)} == {1, 2, 3}

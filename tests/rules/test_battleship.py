@@ -56,7 +56,7 @@ def test_the_table_tells_nothing_of_where_a_rival_placed():
     assert not any(word in line for line in told for word in ("across", "down", " from "))
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_random_shots_win_as_often_as_they_should():
     """A random player is done at the last of 17 places among 100. The first player wins when both need as many."""
     chances = [math.comb(shots - 1, 16) / math.comb(100, 17) for shots in range(17, 101)]

@@ -10,7 +10,7 @@ from support import ROOT, bundled, follow, load, moves
 
 pyspiel = pytest.importorskip("pyspiel")
 
-slow = functools.partial(pytest.param, marks=pytest.mark.figures)
+slow = functools.partial(pytest.param, marks=pytest.mark.slow)
 
 
 def in_step(game, theirs, labels, seed, players=(0, 1)):
@@ -111,7 +111,7 @@ def test_chess_paths(depth):
     assert paths(bundled("chess"), depth) == [20, 400, 8_902, 197_281][:depth]
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fen",
     [
@@ -209,6 +209,7 @@ def morris_labels(theirs, action):
     return [f"Move from {POINTS[start]} to {POINTS[target]}"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("games", [12, slow(60)])
 def test_nine_mens_morris_in_step(write, games):
     game, their_game = load(write(THEIR_MORRIS)), pyspiel.load_game("nine_mens_morris")

@@ -53,9 +53,10 @@ def test_tic_tac_toe_whole_games():
 
 def test_tic_tac_toe_takes_under_sixteen_lines():
     rules = (ROOT / "rules/classics/tic_tac_toe.gdl").read_text(encoding="utf-8").partition("# Tests")[0]
-    assert len([line for line in rules.splitlines() if line.strip() and not line.startswith("#")]) < 16
+    assert len([line for line in rules.splitlines() if line.strip() and not line.startswith(("#", "about "))]) < 16
 
 
+@pytest.mark.slow
 def test_connect_four_paths():
     assert paths(bundled("connect_four"), 7)[-1] == 823_536
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-pytestmark = pytest.mark.figures
+pytestmark = pytest.mark.slow
 
 GAMES = 200_000
 ROWS = [

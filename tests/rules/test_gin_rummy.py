@@ -30,7 +30,7 @@ def dealt(game, pack):
 
 
 @pytest.mark.parametrize("ranks", [13, 8, 6])
-@pytest.mark.parametrize("deals", [20, pytest.param(150, marks=pytest.mark.figures)])
+@pytest.mark.parametrize("deals", [20, pytest.param(150, marks=pytest.mark.slow)])
 def test_deadwood_of_random_hands(write, ranks, deals):
     game, rng = load(write(COUNTING)), random.Random(deals)
     for _ in range(deals):

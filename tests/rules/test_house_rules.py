@@ -1,5 +1,7 @@
 """The bundled variants that use teams, series, families of pieces and questions to the table."""
 
+import re
+
 import pytest
 from support import bundled, follow, load, moves, random_match, random_states
 
@@ -17,8 +19,9 @@ def story(match):
 
 
 def code(path):
-    lines = [line.strip() for line in path.read_text("utf-8").splitlines()]
-    return [line for line in lines if line and not line.startswith(("#", "about", "variant"))]
+    without_words = re.sub(r'(?m)^about [^"]*"[^"]*"', "", path.read_text("utf-8"))
+    lines = [line.strip() for line in without_words.splitlines()]
+    return [line for line in lines if line and not line.startswith(("#", "variant"))]
 
 
 @pytest.mark.parametrize("name", NEW)

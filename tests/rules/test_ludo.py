@@ -72,7 +72,7 @@ def play_turn(state, model, seat, rng):
     [
         (2, True, 0),
         *(
-            pytest.param(players, blocks, seed, marks=pytest.mark.figures)
+            pytest.param(players, blocks, seed, marks=pytest.mark.slow)
             for players, blocks in [(2, False), (3, True), (4, True), (4, False)]
             for seed in (1, 2)
         ),
@@ -91,7 +91,7 @@ def test_a_whole_game_in_step(players, blocks, seed):
     assert list(state.result.scores) == [pawns.count(HOME) for pawns in model.pawns]
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_the_board_is_the_usual_cross(write, run):
     """Each route is 57 squares that touch. Turning the board a quarter turn gives the next player's."""
     variant = write("""

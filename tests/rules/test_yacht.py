@@ -33,7 +33,7 @@ def test_every_roll_in_every_box():
         assert len(options) - len(offered) == 2**5 - 1
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_the_best_chance_of_five_alike_in_three_rolls():
     known = {}
 

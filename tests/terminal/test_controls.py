@@ -76,6 +76,7 @@ def sit(write):
         yield sit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", sorted(GAMES), ids=lambda path: path.stem)
 def test_any_game_fits_any_screen_in_ascii(sit, game):
     player = sit(game, has_unicode=False)

@@ -71,7 +71,7 @@ def play(terminal, table, most_choices=None):
     return choices
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [3, 5, 10])
 @pytest.mark.parametrize("game", ["switch_house", "race_to_the_top"])
 def test_the_news_the_roll_and_the_options_are_on_the_screen_at_every_choice(start, game, players):

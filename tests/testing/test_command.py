@@ -147,6 +147,7 @@ def test_random_play_that_passes_the_limit_is_told_to_raise_it(tested):
     assert tested(RACE + "limit 400 turns\n")[0] == 0
 
 
+@pytest.mark.slow
 def test_a_turn_that_never_ends(tested):
     status, printed = tested(
         RACE.replace("may walk", "may walk\n  if my place is 3:\n    repeat: roll dice"), engine="native"
@@ -163,6 +164,7 @@ def test_a_game_that_never_ends_is_told_up_to_where_it_is_lost_and_no_further(te
     assert (status, "never ends" in printed, places[-1], 3 in places[:-1]) == (1, True, 3, False)
 
 
+@pytest.mark.slow
 def test_no_stealing_is_well_formed_but_never_ends(command):
     path = ROOT / "docs" / "examples" / "no_stealing.gdl"
     assert command("check", path) == (0, f"{path}: no faults found\n")

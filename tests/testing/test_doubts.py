@@ -53,7 +53,7 @@ def verdict(command, write, monkeypatch):
 
 
 def messages(found):
-    return [each["message"] for each in found["warnings"] if "parts from its base" not in each["message"]]
+    return [each["message"] for each in found["warnings"] if "this variant parts from" not in each["message"]]
 
 
 @pytest.mark.parametrize("doubt", DOUBTS)
@@ -80,11 +80,13 @@ def test_what_does_happen_or_is_turned_off_is_not_doubted(verdict, lines):
     assert messages(verdict(lines)[1]) == []
 
 
+@pytest.mark.slow
 def test_a_need_that_refuses_only_rarely_is_not_doubted(verdict):
     lines = "die luck = 1 to 900\nchange turn:\n  roll dice, luck\n  may walk\nbefore walk: needs luck is not 7"
     assert messages(verdict(lines)[1]) == []
 
 
+@pytest.mark.slow
 def test_strict_fails_on_a_warning_unless_it_is_intended(verdict):
     lines = f'{DOUBTS["need"][0]}\n{DOUBTS["squares"][0]}\nafter walk: say "Done."'
     status, found = verdict(lines, "--strict")

@@ -79,7 +79,7 @@ def test_only_a_variants_own_lines_are_changed(write):
     assert [each.summary for each in mutants(files)] == ["`8` for `9`"]
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "summary", "line"),
     [
@@ -92,13 +92,14 @@ def test_the_main_games_catch_these_slips(game, summary, line):
     assert Judge(files, None, {}, 1).verdict(named(files, summary, line)).fate is Fate.CAUGHT
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 def test_switch_house_catches_a_steal_that_ignores_the_color_die():
     files = Files.open("switch_house")
     [mutant] = [each for each in candidates(files) if each.declaration == "steal" and "needs color_die" in each.summary]
     assert Judge(files, None, {}, 1).verdict(mutant).caught_by == "steal_by_color"
 
 
+@pytest.mark.slow
 def test_pasting_the_examples_leaves_no_survivor(write):
     printed = io.StringIO()
     report = mutation.run(Screen(printed), Files.open(write(STICKS)), None, {}, 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.figures
+pytestmark = pytest.mark.slow
 
 FAULTS = sorted((Path(__file__).parent / "faults").glob("*.gdl"))
 # These can be caught with no game failing, so the default run would play on to its end.

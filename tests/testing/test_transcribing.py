@@ -54,7 +54,7 @@ def pasted(match):
     return text, replayed
 
 
-@pytest.mark.figures
+@pytest.mark.slow
 @pytest.mark.parametrize("name", bundle.bundled())
 @pytest.mark.parametrize(("seed", "moves"), [(1, 3000), (2, 9), (3, 130)])
 def test_a_random_game_of_each_bundled_file_passes(name, seed, moves):

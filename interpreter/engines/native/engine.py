@@ -87,10 +87,6 @@ class NativeEngine:
         _code(game, thorough)
 
     def play(self, job: Job) -> Batch:
-        if job.policy.needs_bots:
-            from ..thinking.playing import BotPlay
-
-            return BotPlay(self.game, job, native=True).batch()
         steered = self._thorough or job.start is not None or not job.policy.is_random
         space = self._workspace(job, steered)
         rows = self._play(space, job, job.games)
@@ -99,10 +95,6 @@ class NativeEngine:
         return Batch(rows, Counter(meaning for meaning in meanings if isinstance(meaning, Landmark)))
 
     def trace(self, job: Job, number: int) -> list[Answer]:
-        if job.policy.needs_bots:
-            from ..thinking.playing import BotPlay
-
-            return BotPlay(self.game, job, native=True).trace(number)
         return answers_in_log(self.game, self._log(job, number))
 
     def _log(self, job: Job, number: int) -> list[int]:

@@ -10,7 +10,6 @@ import numpy.typing as npt
 from ...core.reference import Answer
 from ...runtime.compiled import CompiledGame
 from ..protocol import WINNERS, Batch, Job, Matrix, Vector, row_slots
-from ..selection import native_problem
 from .kernels.basics import blank_ints
 from .store import tuning_for
 from .workshop import workshop_for
@@ -26,10 +25,10 @@ class BotPlay:
             status = play.take(play.choose())
     """
 
-    def __init__(self, game: CompiledGame, job: Job, native: bool | None = None) -> None:
-        """By default it is `native` wherever it can be. The first for a game compiles and tunes."""
-        self.is_native = not native_problem() if native is None else native
-        shop = workshop_for(game, self.is_native)
+    def __init__(self, game: CompiledGame, job: Job, native: bool) -> None:
+        """The first for a game compiles and tunes."""
+        self.is_native = native
+        shop = workshop_for(game, native)
         self._job, self._backend, self._width = job, shop.backend, WINNERS + len(row_slots(game))
         self._games = shop.games(job, tuning_for(shop) if job.policy.sensible else shop.untuned)
         self._runner, self._judge = self._games.game, self._games.chosen.judge

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from ...bots.registry import IN_BULK, SLIPS
 from ...engines.protocol import Matrix, Policy, Status, row_slots
-from ...engines.selection import engine_for
+from ...engines.selection import bot_play_for, engine_for
 from ...engines.thinking.playing import BotPlay
 from ...runtime.match import stream
 from .. import batches
@@ -63,7 +63,7 @@ def _overruled(experiment: Experiment, nudge: Nudged | None, games: range) -> Ma
     """Sensible bots, some of whose choices are made for them: an easy bot's slips, and a nudge."""
     game, rows = experiment.game, []
     thinking = sum(1 << seat for seat, kind in enumerate(experiment.bots) if kind != "random")
-    bots = BotPlay(game, evolve(experiment.job(games), policy=Policy(sensible=thinking, rotates=True)))
+    bots = bot_play_for(game, evolve(experiment.job(games), policy=Policy(sensible=thinking, rotates=True)))
     for number in games:
         rng, due = stream(experiment.seed, "slips", number), nudge
         status = bots.begin(number)

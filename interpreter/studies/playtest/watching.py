@@ -10,8 +10,7 @@ from attrs import Factory, define, frozen
 
 from ...core.reference import Answer
 from ...engines.protocol import NO_ANSWER, Status, Stop
-from ...engines.selection import walker_for
-from ...engines.thinking.playing import BotPlay
+from ...engines.selection import bot_play_for, walker_for
 from ..batches import Experiment
 from .leads import Array, Course
 from .things import Thing, things_of
@@ -125,7 +124,7 @@ class _Watcher:
     def __init__(self, experiment: Experiment, yardstick: Yardstick, by_turn: bool) -> None:
         self._game, self._yardstick, self._by_turn = experiment.game, yardstick, by_turn
         self._things = things_of(self._game)
-        self._bots = BotPlay(self._game, experiment.job(range(0)))
+        self._bots = bot_play_for(self._game, experiment.job(range(0)))
         self._walker = walker_for(self._game)
         self._start = np.array(self._game.program.start, np.int32)
         self._times = Counter[tuple[int, Thing]]()  # in this game, by seat
