@@ -2,7 +2,10 @@ import pytest
 from support import ROOT
 
 FILES = [path for path in sorted((ROOT / "rules").rglob("*.gdl")) if path.parent.name not in ("parts", "any_game")]
-GAMES = {}  # for those in which something happens too rarely to be seen in a few hundred
+GAMES = {
+    "gin_rummy": 20_000,
+    "nine_mens_morris": 20_000,
+}  # in these, something happens too rarely to be seen in a few hundred
 
 
 @pytest.mark.slow

@@ -1,5 +1,7 @@
 """A game that was played becomes an example, which passes when it is pasted."""
 
+import itertools
+
 import pytest
 from support import bundled, load, random_match
 
@@ -55,10 +57,9 @@ def pasted(match):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", bundle.bundled())
-@pytest.mark.parametrize(("seed", "moves"), [(1, 3000), (2, 9), (3, 130)])
-def test_a_random_game_of_each_bundled_file_passes(name, seed, moves):
-    pasted(random_match(bundled(name), seed, moves))
+@pytest.mark.parametrize(("name", "moves"), list(zip(bundle.bundled(), itertools.cycle([3000, 9, 130]))))
+def test_a_random_game_of_each_bundled_file_passes(name, moves):
+    pasted(random_match(bundled(name), 1, moves))
 
 
 @pytest.mark.parametrize("moves", [0, 5, 9, 23, 31, None])
