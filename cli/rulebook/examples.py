@@ -188,8 +188,10 @@ def _parts(scope: Scope, params: Sequence[m.Var], args: Sequence[m.Expr]) -> str
         is_start = any(isinstance(each.type, Square) or each.type is NUMBER for each in params[place + 1 : place + 2])
         wanted = params[place].type if place < len(params) else arg.type
         if isinstance(wanted, Square):
-            has_started = isinstance(before, Square) or " on " in parts
-            parts += f" {'to' if has_started else 'from' if is_start else 'on'} {words}"
+            if isinstance(before, Square) or " on " in parts:
+                parts += f" to {words}"
+            else:
+                parts += f" from {words}" if is_start else f" on {words}"
         elif isinstance(arg.type, Piece) and before is PLAYER:
             parts += f"'s {words.removeprefix('the ')}"
         elif not before and (arg.type is PLAYER or isinstance(item_type(arg.type), Piece)):

@@ -128,7 +128,8 @@ class Renderer:
         if any(each.symbol for each in printed):
             return text
         color = next((each.color for each in square.markings if each.color), decor.color)
-        blank = decor.symbol if self.can_show(decor.symbol) else ("·" if self.has_unicode else ".")
+        dot = "·" if self.has_unicode else "."
+        blank = decor.symbol if self.can_show(decor.symbol) else dot
         text = (text or Text(blank)).styled(color.terminal if color else "")
         return text.styled("bold" if decor.color else "dim")
 

@@ -65,7 +65,9 @@ def square_values(scope: Scope, declaration: t.Value, square: m.Var) -> m.Expr:
             if value != NONE and value not in allowed.values:
                 message = f"`{declaration.name.text}` cannot start at `{body.span.text}`"
                 raise error(message, body.span, f"Give {allowed.choices}.")
-        values.append((0 if allowed.type is TRUTH else NONE) if value is None else value)
+        if value is None:
+            value = 0 if allowed.type is TRUTH else NONE
+        values.append(value)
     one = m.Term(span, Operator.PLUS, m.Const(span, NUMBER, 1))
     place = m.Arithmetic(span, NUMBER, m.local(span, square), (one,))
     return m.call(span, lists.AT, m.Const(span, List(allowed.type), tuple(values)), place)

@@ -107,7 +107,9 @@ class _CardReader:
         if cell.is_blank and blank is not None:
             return blank
         if cell.is_blank and trait.type is not TRUTH:
-            meaning = '""' if trait.type is TEXT else "0" if trait.type is NUMBER and 0 in trait.domain else "none"
+            meaning = "0" if trait.type is NUMBER and 0 in trait.domain else "none"
+            if trait.type is TEXT:
+                meaning = '""'
             advice = self.request.advice(f"{self.declaration.params[index].span.text} else {meaning}")
             hint = f"Fill it in, delete the row, or say what a blank means, like {advice}."
             raise error(f"this card has nothing under `{trait.name}`{cells.where(cell)}", cell.span, hint)

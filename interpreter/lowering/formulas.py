@@ -8,7 +8,20 @@ from typing import assert_never
 from gdl import model as m
 from gdl.model.builtin import Builtin
 
-from . import arithmetic, arranging, cells, conditions, lists, pieces, players, prose, squares, subsets, trials
+from . import (
+    arithmetic,
+    arranging,
+    cells,
+    conditions,
+    list_functions,
+    lists,
+    pieces,
+    players,
+    prose,
+    squares,
+    subsets,
+    trials,
+)
 from .context import Binding, Lower, Lowering, Names
 from .numbers import Num, num
 from .values import Atom, Prose, Stream, Value, constant, pinned
@@ -19,7 +32,7 @@ _LARGEST = 30  # nodes in one expression, before it is given a variable
 @functools.cache
 def lowerings() -> dict[Builtin, Lower]:
     """How each built-in operation is lowered."""
-    modules = (arithmetic, arranging, lists, pieces, players, squares, subsets)
+    modules = (arithmetic, arranging, list_functions, pieces, players, squares, subsets)
     return {builtin: lower for module in modules for builtin, lower in module.LOWERINGS.items()}
 
 

@@ -161,6 +161,8 @@ def test_why_hint_undo_and_the_rules_are_in_the_menu(serve, device, tmp_path):
     ann.press("Close", "Menu")
     ann.page.locator("summary", has_text="The rules").click()
     assert "Take turns to mark a square" in ann.page.locator("#rules").inner_text()
+    ann.page.locator("#as-test summary").click()
+    ann.page.locator("#example").get_by_text('choose mark(sheet["b2"])').wait_for()
     ann.press("Hint")
     ann.page.wait_for_selector(".board .hinted")
     ann.press("Menu", "Undo")

@@ -120,7 +120,7 @@ def test_a_change_that_makes_no_difference_is_set_apart(write):
     files = Files.open(write(STICKS.replace("  needs", "  needs number > 0\n  needs")))
     judge, idle = Judge(files, None, {}, 1), named(files, "`>=` for `>`", "needs")
     assert judge.verdict(idle).fate is Fate.UNSHOWN
-    assert not judge.shows(idle) and judge.shows(named(files, "`6` for `5`", "value"))
+    assert judge.verdict(named(files, "`6` for `5`", "value")).fate is not Fate.UNSHOWN
 
 
 def test_a_mutant_that_never_ends_is_caught(write):

@@ -71,7 +71,6 @@ class Judge:
         self.files, self.players, self.settings, self.seed = files, players, dict(settings), seed
         self.tables = configurations(files, players, settings, seed, frozenset(), MOST)
         self._own = _Tables(files, known=self.tables)
-        self._untested = _Tables(files, frozenset(self.tables[0].game.model.rules.entries))
         self._catches = Counter[tuple[str, str]]()  # by declaration and example
 
     def failure(self) -> str:
@@ -99,12 +98,6 @@ class Judge:
         if fault := parting.run.second_fault:
             return Verdict(mutant, Fate.CAUGHT, fault.claim or "an error in play")
         return Verdict(mutant, Fate.SURVIVED, "", account_of(parting), catching_example(parting.run, changed.files))
-
-    def shows(self, mutant: Mutant) -> bool:
-        """Whether some game goes otherwise under a mutant that loads. No test has a say in this."""
-        changed = _Tables(mutant.applied_to(self.files), self._untested.unchecked)
-        pairs = _pairs(self._tables_to_show(mutant), self._untested, changed)
-        return find_parting(pairs, self.seed, shorten=False) is not None
 
     def _first_failure(self, mutant: Mutant, changed: _Tables, model: Model) -> str:
         first, examples = changed.at(self.tables[0]), self._likeliest_first(mutant)
