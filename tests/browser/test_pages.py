@@ -227,12 +227,15 @@ def test_each_sheet_of_a_kit_fits_one_page(chromium, run, tmp_path, game, paper)
     with chromium.new_page() as page:
         page.goto((tmp_path / "kit.html").as_uri())
         headings = page.locator(".sheet > h2, .cutouts > h2").all_text_contents()
+        cards = page.locator(".cards > h2").all_text_contents()  # these stand in the margin, and are read last
         pages = [
             " ".join(each.extract_text().split()) for each in pypdf.PdfReader(io.BytesIO(page.pdf(format=paper))).pages
         ]
         square = page.locator(".sheet [data-key]").nth(1).bounding_box()["width"] / 0.93 * 25.4 / 96
     first = next(at for at, text in enumerate(pages) if text.startswith(headings[0]))
-    assert all(text.startswith(tuple(headings)) for text in pages[first:])
+    first_cards = len(pages) - len(cards)
+    assert all(text.startswith(tuple(headings)) for text in pages[first:first_cards])
+    assert all(text.endswith(heading) for text, heading in zip(pages[first_cards:], cards, strict=True))
     assert square >= (28 if game == "switch_house" else 17)  # a large pyramid, or a small one as a pawn
 
 

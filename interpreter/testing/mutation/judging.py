@@ -204,14 +204,12 @@ class Judge:
 class _Tables:
     """Some files, and what has been compiled from them for each table."""
 
-    def __init__(
-        self, files: Files, unchecked: frozenset[str] = frozenset(), known: Iterable[Configuration] = ()
-    ) -> None:
-        self.files, self.unchecked = files, unchecked
+    def __init__(self, files: Files, known: Iterable[Configuration] = ()) -> None:
+        self.files = files
         self._tables = {(each.players, frozenset(each.settings.items())): each for each in known}
 
     def at(self, table: Configuration) -> Configuration:
-        fresh = Configuration(self.files, table.players, table.settings, self.unchecked)
+        fresh = Configuration(self.files, table.players, table.settings, frozenset())
         return self._tables.setdefault((table.players, frozenset(table.settings.items())), fresh)
 
 
