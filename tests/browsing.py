@@ -36,6 +36,7 @@ _TELEVISION_CHECK = """
     expect(".name", "is broken", (each) => each.getClientRects().length === 1);
     if (all("#seats > section").length !== document.querySelectorAll("#seats > section").length) faults.push("a seat is hidden");
 """
+_DOUBLE_TAP = 510  # ms
 _SETTLED = "#dock:not([aria-disabled]) #options:not([inert]) button"
 
 
@@ -99,6 +100,7 @@ class Device:
             self.offered().nth(names.index(name)).click()
             if name == label:
                 return
+            self.page.wait_for_timeout(_DOUBLE_TAP)  # the next button may come in the same spot
 
     def choose_at_random(self, rng, may_scroll=False):
         """Checks the screen at each step of the way."""
