@@ -24,9 +24,9 @@ from gdl.loading.files import bundled
 PROGRAMS = ROOT / "tests" / "interpreter" / "programs"
 FILES = [*bundled().values(), *sorted((ROOT / "tests").glob("*/tables/*.gdl")), *sorted(PROGRAMS.glob("*.gdl"))]
 FILES += sorted((ROOT / "docs" / "examples").glob("*.gdl"))
-RECIPES = re.findall(
-    r'(?m)^```gdl.*\n(game "(.*)"\n(?:.*\n)*?)```$', (ROOT / "docs" / "cookbook.md").read_text("utf-8")
-)
+COOKBOOK = (ROOT / "docs" / "cookbook.md").read_text("utf-8")
+RECIPES = re.findall(r'(?m)^```gdl.*\n(game "(.*)"\n(?:.*\n)*?)```$', COOKBOOK)
+SHEETS = re.findall(r"(?m)^```csv (.*)\n((?:.*\n)*?)```$", COOKBOOK)
 MOVES = 250
 RESTARTS = 12
 
@@ -44,6 +44,8 @@ def case(source):
 
 @pytest.fixture(params=[case(each) for each in (*FILES, *RECIPES)])
 def game(request, write):
+    for name, text in SHEETS:
+        write(text, name)
     files = Files.open(write(request.param[0]) if isinstance(request.param, tuple) else request.param)
     return CompiledGame(files, files.model(), testing=True)
 
