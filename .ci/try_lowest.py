@@ -7,34 +7,17 @@ turn is left at its newest, as a user's pip would leave it.
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import tomllib
-import urllib.request
 import venv
 from pathlib import Path
 
+from uses import run, try_commands
+
 ROOT = Path(__file__).resolve().parent.parent
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
-USES = [
-    ("--help", "simulate"),
-    ("list", "switch_house"),
-    ("new ours.gdl", "Wrote"),
-    ("check ours.gdl", "no faults found"),
-    ("format ours.gdl --check", ""),
-    ("explain pig", "Pig"),
-    ("explain pig --source", "game"),
-    ("play tic_tac_toe --humans 0 --bot random --seed 1 --save game.json", "Bot 1"),
-    ("replay game.json", "Bot 1"),
-    ("test tic_tac_toe --games 200 --seed 1", "passed"),
-    ("simulate race_bump --games 200 --seed 1 --html report.html --csv games.csv", "Wins by turn order"),
-    ("simulate kuhn_poker --games 4 --bots search,random --think 20 --jobs 2", "Wins by bot"),
-    ("compare race_to_the_top race_bump --games 100 --seed 1", "race_bump"),
-    ("solve kuhn_poker", "+0.125000"),
-    ("print race_own_questions --out kit.html", "Wrote"),
-]
-# Between them, these reach what the commands above do not: the socket, messages, saving, plugins and strategies.
+# Between them, these reach what the commands do not: the socket, messages, saving, plugins and strategies.
 TESTS = [
     "tests/browser/test_server.py",
     "tests/cli/test_main.py",
@@ -44,13 +27,6 @@ TESTS = [
     "tests/testing/test_plugin.py",
     "tests/testing/test_strategies.py",
 ]
-
-
-def run(*command: str | Path, cwd: Path) -> str:
-    done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8")
-    if done.returncode:
-        sys.exit(f"{done.stdout}\nThis failed with the lowest versions: {' '.join(map(str, command))}")
-    return done.stdout
 
 
 def name_of(requirement: str) -> str:
@@ -92,34 +68,11 @@ def install(folder: Path) -> Path:
     return tools
 
 
-def try_commands(tools: Path, folder: Path) -> None:
-    """A command that `USES` does not know is at least asked for its help, which builds all its flags."""
-    names = "from gdl.cli.main import COMMANDS; print(*(name for group in COMMANDS.values() for name in group))"
-    unused = set(run(tools / "python", "-c", names, cwd=folder).split()) - {use.split()[0] for use, _ in USES}
-    helps = [(f"{name} --help", "Usage") for name in sorted(unused)]
-    for arguments, expected in [*helps, *USES]:
-        printed = run(tools / "gdl", *arguments.split(), cwd=folder)
-        if expected not in printed:
-            sys.exit(f"{printed}\n`gdl {arguments}` did not print `{expected}` with the lowest versions.")
-
-
-def try_serving(tools: Path, folder: Path) -> None:
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    command = [str(tools / "gdl"), "serve", "switch_house", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            assert b"table.js" in opener.open(server.stdout.readline().split()[-1], timeout=60).read()
-        finally:
-            server.terminate()
-
-
 with tempfile.TemporaryDirectory() as scratch:
     folder = Path(scratch)
     os.environ.update(GDL_HOME=str(folder / "home"), XDG_CACHE_HOME=str(folder / "cache"), PYTHONIOENCODING="utf-8")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # uv compiles nothing, so every command would do it again
     tools = install(folder)
-    try_commands(tools, folder)
-    try_serving(tools, folder)
+    try_commands(tools, folder / "work")
     print(run(tools / "pytest", "-q", "-x", *TESTS, cwd=folder / "source").splitlines()[-1])
     print("It works with the lowest versions allowed.")
