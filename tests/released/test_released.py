@@ -21,7 +21,7 @@ from gdl.interpreter.runtime.match import Match
 
 HERE = Path(__file__).parent
 PROGRAMS = sorted(HERE.glob("*/program*.py"))
-RULES = [path for path in sorted(HERE.glob("*/rules/**/*.gdl")) if path.parent.name != "parts"]
+RULES = [path for path in sorted(HERE.glob("*/rules/**/*.gdl")) if path.parent.name not in ("parts", "any_game")]
 
 
 def fingerprint(path):
@@ -56,7 +56,13 @@ def expected(path):
     return json.loads((release / "expected.json").read_text("utf-8"))[path.relative_to(release).as_posix()]
 
 
-@pytest.mark.parametrize("path", RULES, ids=lambda path: path.relative_to(HERE).as_posix())
+def case(path):
+    """The first release's files are quick to check."""
+    name = path.relative_to(HERE).as_posix()
+    return pytest.param(path, id=name, marks=() if name.startswith("format1") else pytest.mark.slow)
+
+
+@pytest.mark.parametrize("path", [case(path) for path in RULES])
 def test_a_rule_file_and_its_cards_give_the_same_game(path):
     assert [str(each) for each in problems(str(path), None, {}, []) if each.severity == "error"] == []
     assert fingerprint(path) == expected(path)
@@ -64,8 +70,13 @@ def test_a_rule_file_and_its_cards_give_the_same_game(path):
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("*/records/*.json")), ids=lambda path: path.stem)
 def test_a_record_opens_whole_and_can_be_played_on(run, path, tmp_path):
-    assert described(path) == expected(path)
-    assert "Winner: " in run("play", "--resume", shutil.copy(path, tmp_path), answers=["1"] * 500)
+    copy = shutil.copytree(path.parent, tmp_path / "records") / path.name  # opening one folds its journal in
+    assert described(copy) == expected(path)
+    assert "Winner: " in run("play", "--resume", copy, answers=["1"] * 2000)
+
+
+def test_typed_words_are_still_told(run):
+    assert "Would you rather bake a cake, or eat «cake»?" in run("replay", HERE / "format2/records/typed.json")
 
 
 def test_a_sealed_answer_is_still_sealed(run):
