@@ -18,7 +18,7 @@ from gdl.loading.variants import assemble
 from gdl.references import Symbol
 from gdl.source import Source, Span
 from gdl.syntax import tree as t
-from gdl.syntax.parser import LineCache
+from gdl.syntax.layout import LineCache
 
 from .positions import Positions
 

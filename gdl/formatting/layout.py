@@ -7,8 +7,8 @@ from attrs import Factory, define, evolve
 from ..diagnostics import RulesError
 from ..source import Source
 from ..syntax import tree as t
-from ..syntax.layout import Lexeme, LexemeKind, Line, nested_lines, physical_lines
-from ..syntax.parser import LineCache, parse
+from ..syntax.layout import Lexeme, LexemeKind, Line, LineCache, nested_lines, physical_lines
+from ..syntax.parser import parse
 from .meaning import require_same
 from .rows import INDENT, is_too_long, rows_of
 from .spacing import Speller

@@ -11,7 +11,8 @@ from .. import keywords, limits
 from ..diagnostics import Note, RulesError, error, suggest, warning
 from ..source import Source, Span
 from ..syntax import tree as t
-from ..syntax.parser import LineCache, parse
+from ..syntax.cache import parse_cached
+from ..syntax.layout import LineCache
 from . import newer_names
 from .files import Loader, Purpose, reading_warnings
 from .ruleset import Entry, RuleSet, default_phase, file_of
@@ -54,7 +55,7 @@ class _Assembler:
             return
         if len(rules.files) >= limits.FILES:
             raise error(f"this game is made of more than the limit of {limits.FILES} files", where)
-        file = parse(source, self.cache)
+        file = parse_cached(source, self.cache)
         if source in self.renamings:
             file = newer_names.renamed(file, self.renamings[source])
         rules.files[source] = file

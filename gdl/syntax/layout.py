@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from attrs import Factory, define, frozen
 
@@ -32,6 +33,9 @@ _LEXEME = re.compile(
 )
 _TEXT_END = re.compile(rf'(?:[^"{_CURLY}\\\n]|\\.|\n(?=[ \t]+\S))*["{_CURLY}](?=[ \t]*(?:\n|$|\#))')
 _TAB_WIDTHS = (8, 4, 2)
+
+# For an editor, which parses nearly the same file at each key: Lark's parse of each line, and where the line then was.
+LineCache = dict[tuple[str, str], tuple[Any, int]]
 
 
 class LexemeKind(enum.Enum):

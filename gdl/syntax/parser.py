@@ -18,7 +18,7 @@ from ..diagnostics import Diagnostic, RulesError, error
 from ..source import Source, Span
 from . import tree as t
 from .builder import Builder, Else
-from .layout import PLAIN, Lexeme, LexemeKind, Line, nested_lines, physical_lines, scan
+from .layout import PLAIN, Lexeme, LexemeKind, Line, LineCache, nested_lines, physical_lines, scan
 from .mistakes import unexpected
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
@@ -39,10 +39,6 @@ def _lark() -> lark.Lark:
 def terminals() -> dict[str, str]:
     """Each keyword and sign, with Lark's name for it."""
     return {terminal.pattern.value: terminal.name for terminal in _lark().terminals}
-
-
-# For an editor, which parses nearly the same file at each key: Lark's parse of each line, and where the line then was.
-LineCache = dict[tuple[str, str], tuple[Any, int]]
 
 
 def parse(source: Source, cache: LineCache | None = None) -> t.File:

@@ -161,14 +161,14 @@ def test_a_measure_that_fails_reads_as_nothing(write, native):
 
 
 def test_tuning_is_repeatable_and_a_damaged_cache_is_made_anew(climb, tmp_path, monkeypatch):
-    monkeypatch.setattr(store.platformdirs, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path)
     monkeypatch.setattr(tuning, "_MOST_GAMES", 20)
     first = store.tuning_for(Workshop(climb, native=False))
     [path] = (tmp_path / "bots").iterdir()
-    kept = path.read_text()
-    path.write_text(kept.replace("1", "2"))
+    kept = path.read_bytes()
+    path.write_bytes(kept.replace(b"1", b"2"))
     assert store.tuning_for(Workshop(climb, native=False)) == first == tuning.tune(Workshop(climb, native=False))
-    assert path.read_text() == kept
+    assert path.read_bytes() == kept
     monkeypatch.setattr(store, "tune", None)
     assert store.tuning_for(Workshop(climb, native=False)) == first
 

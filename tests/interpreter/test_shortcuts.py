@@ -155,7 +155,7 @@ def test_machine_code_is_kept_and_its_loss_costs_only_time(tmp_path, monkeypatch
     compiles = []
     real = machine_code._optimized
     monkeypatch.setattr(machine_code, "_optimized", lambda *given: compiles.append(1) or real(*given))
-    monkeypatch.setattr(machine_code.platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
 
     def compiled_and_played():
         compiles.clear()

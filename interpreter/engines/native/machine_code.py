@@ -6,24 +6,18 @@ contents. One that is missing, damaged or cannot be written costs only the time 
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import hashlib
-from pathlib import Path
 
 import llvmlite
 import llvmlite.binding as llvm
-import platformdirs
 
-from gdl import atomic
+from gdl import caching
 
 from . import halting
 
 _HUGE = 3_000_000  # characters of LLVM's text; more would take it minutes to optimize
 _LARGE = 400_000  # with more, unrolling loops takes too long
 _SLOW = 20_000  # characters; less is compiled as soon as it is read
-_KEPT = 300  # files; those that were used least lately go first
-_DIGEST_BYTES = 32
 
 
 @functools.cache
@@ -47,15 +41,15 @@ def linked(text: str, quick: bool) -> llvm.ExecutionEngine:
     processor, triple = _processor(), llvm.get_process_triple()
     machine = llvm.Target.from_triple(triple).create_target_machine(*processor, opt=level, jit=True)
     key = repr((llvmlite.__version__, llvm.llvm_version_info, triple, processor, level, text))
-    path = platformdirs.user_cache_path("gdl") / "native" / hashlib.sha256(key.encode()).hexdigest()
-    kept = _read(path)
+    path = caching.path_for("native", key)
+    kept = caching.read(path)
     module = llvm.parse_assembly("") if kept else _optimized(text, machine, level)
     engine = llvm.create_mcjit_compiler(module, machine)
     made: list[bytes] = []
     engine.set_object_cache(lambda _, code: made.append(code), lambda _: kept)
     engine.finalize_object()
     if made and len(text) > _SLOW:
-        _write(path, made[0])
+        caching.write(path, made[0])
     return engine
 
 
@@ -69,26 +63,3 @@ def _optimized(text: str, machine: llvm.TargetMachine, level: int) -> llvm.Modul
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
     return module
-
-
-def _digest(path: Path, code: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + code).digest()
-
-
-def _read(path: Path) -> bytes | None:
-    try:
-        contents = path.read_bytes()
-    except OSError:
-        return None
-    with contextlib.suppress(OSError):
-        path.touch()
-    digest, code = contents[:_DIGEST_BYTES], contents[_DIGEST_BYTES:]
-    return code if digest == _digest(path, code) else None
-
-
-def _write(path: Path, code: bytes) -> None:
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        atomic.write_bytes(path, _digest(path, code) + code)
-        for old in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_KEPT]:
-            old.unlink()
