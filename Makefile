@@ -36,9 +36,10 @@ docs/vscode/node_modules: docs/vscode/package.json
 $(BIN):
 	$(PYTHON) -m venv .venv
 
-# Each of these files marks that one set of packages is installed.
+# Each of these files marks that one set of packages is installed. Playing uses few of the libraries' modules, so those
+# are compiled as they are first imported.
 .venv/play: pyproject.toml | $(BIN)
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet --no-compile --editable .
 	$(BIN)/python -m compileall -q gdl interpreter cli
 	touch $@
 
