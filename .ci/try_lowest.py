@@ -72,6 +72,7 @@ with tempfile.TemporaryDirectory() as scratch:
     folder = Path(scratch)
     os.environ.update(GDL_HOME=str(folder / "home"), XDG_CACHE_HOME=str(folder / "cache"), PYTHONIOENCODING="utf-8")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # uv compiles nothing, so every command would do it again
+    os.environ["PYTHONSAFEPATH"] = "1"  # or the copy's `gdl` folder would hide the installed package from subprocesses
     tools = install(folder)
     try_commands(tools, folder / "work")
     print(run(tools / "pytest", "-q", "-x", *TESTS, cwd=folder / "source").splitlines()[-1])
