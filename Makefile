@@ -45,4 +45,5 @@ $(BIN):
 
 .venv/test .venv/lint: pyproject.toml | $(BIN)
 	$(BIN)/python -m pip install --quiet --editable ".[$(@F)]"
+	$(BIN)/python -m compileall -q gdl interpreter cli
 	touch $@
