@@ -44,6 +44,13 @@ def test_a_variant_finds_its_base_from_another_folder(tmp_path):
     assert Game.load(path).title == "Our game + Fast"
 
 
+def test_a_new_variant_inherits_every_test_and_offers_no_helper_of_theirs(tmp_path):
+    new(path := tmp_path / "ours.gdl", "switch_house")
+    ours, base = (Game.load(each).compiled.model for each in (path, "switch_house"))
+    assert set(ours.examples) == set(base.examples)
+    assert "change full(line)" in path.read_text() and "has_met_a_goal" not in path.read_text()
+
+
 @pytest.mark.parametrize("base", ["switch_house", "race_to_the_top"])
 def test_what_a_variant_lists_can_be_uncommented(tmp_path, base):
     new(path := tmp_path / "ours.gdl", base)

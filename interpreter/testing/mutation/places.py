@@ -13,7 +13,7 @@ from ...runtime.compiled import Files
 
 def own_rules(files: Files, rules: RuleSet) -> list[t.Decl | t.Edit]:
     """For a variant, only its own lines. A `rule` that only tests, looks or figures use is left out."""
-    in_play = _rules_in_play(rules)
+    in_play = rules_in_play(rules)
 
     def is_of_the_game(item: t.Decl | t.Edit) -> bool:
         if isinstance(item, t.Replace):
@@ -42,7 +42,7 @@ def _is_aside(declaration: t.Decl) -> bool:
     return t.is_test(declaration) or isinstance(declaration, t.Look | t.Figure | t.BotScore | t.Limit)
 
 
-def _rules_in_play(rules: RuleSet) -> set[str]:
+def rules_in_play(rules: RuleSet) -> set[str]:
     """The names that the game mentions, itself or through its rules."""
     mentioned: set[str] = set()
     waiting = [entry for entry in rules.entries.values() if not _is_aside(entry.declaration)]
