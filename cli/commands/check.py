@@ -59,9 +59,7 @@ def problems(file: str, players: int | None, settings: dict[str, str], variants:
                 return [Diagnostic(str(problem), example.span)]
             warnings += own.warnings
             if example.name not in own.broken_tests:  # lowering the game again for each would take most of the time
-                found = analyze(own, False, own.examples[example.name]).diagnostics
-                if errors := [each for each in found if each.severity is Severity.ERROR]:
-                    return errors
+                analyze(own, example=own.examples[example.name]).raise_errors()
         game.start()
     except RulesError as failure:
         return list(failure.diagnostics)

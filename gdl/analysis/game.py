@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 from .. import keywords, limits
 from .. import model as m
 from ..constants import Budget
-from ..diagnostics import Diagnostic, RulesError, warning
+from ..diagnostics import Diagnostic, RulesError, Severity, warning
 from ..model.types import List
 from .announcements import Announcements
 from .effects import Effects
@@ -44,6 +44,10 @@ class Analysis:
     roaming: frozenset[m.Var | m.Expr]  # named pieces that move inside a loop, so their place is not known ahead
     secrecy: Secrecy
     diagnostics: tuple[Diagnostic, ...]
+
+    def raise_errors(self) -> None:
+        if errors := [problem for problem in self.diagnostics if problem.severity is Severity.ERROR]:
+            raise RulesError(*errors)
 
 
 def analyze(model: m.Model, testing: bool = False, example: m.Example | None = None) -> Analysis:

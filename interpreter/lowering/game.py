@@ -10,7 +10,7 @@ from attrs import frozen
 
 from gdl import model as m
 from gdl.analysis.game import Analysis, analyze
-from gdl.diagnostics import Diagnostic, RulesError, Severity
+from gdl.diagnostics import Diagnostic
 from gdl.model.types import NONE
 
 from ..core import liveness
@@ -66,8 +66,7 @@ def lower(
 ) -> Lowered:
     """Raises RulesError if the analysis finds errors, or the program is too large."""
     analysis = analyze(model, testing, example)
-    if errors := [problem for problem in analysis.diagnostics if problem.severity is Severity.ERROR]:
-        raise RulesError(*errors)
+    analysis.raise_errors()
     lo = Lowering(model, analysis, Claims(testing, unchecked, probed))
     b = lo.b
     scores, figures = b.region("scores", model.players), b.region("figures", len(model.figures))
