@@ -88,11 +88,17 @@ def _width(text: str) -> int:
     return len(spacing) + sum(unicodedata.east_asian_width(char) in "WF" for char in spacing)
 
 
-def suggest(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
-    """A "did you mean" hint, if any candidate is close."""
+def nearest(word: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that is most like the word, if any is close."""
     folded = {candidate.casefold(): candidate for candidate in sorted(candidates) if candidate != word}
     close = difflib.get_close_matches(word.casefold()[:80], folded, n=1, cutoff=0.7)
-    return f"Did you mean `{folded[close[0]]}`?" if close else otherwise
+    return folded[close[0]] if close else None
+
+
+def suggest(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
+    """A "did you mean" hint."""
+    close = nearest(word, candidates)
+    return f"Did you mean `{close}`?" if close else otherwise
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:

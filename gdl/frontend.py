@@ -15,7 +15,7 @@ from .loading.files import Loader
 from .loading.ruleset import RuleSet
 from .loading.variants import assemble
 from .model.types import Type
-from .references import References, Role, resolve
+from .references import References, SymbolRole, resolve
 from .source import Source, Span
 from .syntax import tree as t
 
@@ -77,18 +77,9 @@ class Inspection:
         """From each use of a name, or of a file, to where it is given: for a replaced name, where it now is."""
         found = {reference: Span(source, 0, 0) for reference, source in self.rules.links.items()}
         for use, symbol in self.references.symbols.items():
-            in_force = self.rules.declaration(symbol.key) if symbol.role is Role.DECLARED else None
+            in_force = self.rules.declaration(symbol.key) if symbol.role is SymbolRole.DECLARED else None
             found[use] = in_force.name.span if in_force and in_force.name.span != use else symbol.span
         return found
-
-    def type_at(self, source: Source, offset: int) -> Type | None:
-        """The type of the smallest formula around a character."""
-        span = innermost(self.types, source, offset)
-        return self.types[span] if span else None
-
-    def definition_at(self, source: Source, offset: int) -> Span | None:
-        span = innermost(self.definitions, source, offset)
-        return self.definitions[span] if span else None
 
     def other_tables(self) -> Iterator[Inspection]:
         """For the most players, and for what each example asks for, as `gdl check` has it. Some may not be checkable."""

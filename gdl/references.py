@@ -19,7 +19,7 @@ from .source import Span
 from .syntax import tree as t
 
 
-class Role(enum.Enum):
+class SymbolRole(enum.Enum):
     DECLARED = enum.auto()
     WORD = enum.auto()  # of a kind
     TRAIT = enum.auto()  # a part of a piece
@@ -30,7 +30,7 @@ class Role(enum.Enum):
 class Symbol:
     """Something with a name. A declaration and those that replace it are one symbol."""
 
-    role: Role
+    role: SymbolRole
     key: str  # as `RuleSet.entries` has it, if it is declared
     span: Span  # where it is first given
     declaration: t.Decl | None = None  # its own, or that of its kind or piece
@@ -73,24 +73,26 @@ class _Resolver:
         declaration = item.declaration if isinstance(item, t.Replace) else item
         if isinstance(declaration, t.Decl) and not isinstance(declaration, t.Look):
             replaced = self.target(declaration.name.text) if item is not declaration and not declaration.each else None
-            self.give(Role.DECLARED, replaced.key if replaced else declaration.key, declaration.name, declaration)
+            self.give(SymbolRole.DECLARED, replaced.key if replaced else declaration.key, declaration.name, declaration)
         if isinstance(declaration, t.Piece):
             family = (declaration.family or declaration.name).text
             for param in declaration.params:
-                self.give(Role.TRAIT, f"{family}'s {param.name.text}", param.name, declaration)
+                self.give(SymbolRole.TRAIT, f"{family}'s {param.name.text}", param.name, declaration)
         kind: t.Item | None = declaration
         if isinstance(item, t.Change):
             kind = target.declaration if (target := self.target(item.target.text)) else None
         if isinstance(kind, t.Kind) and isinstance(declaration, t.Layer) and declaration.formula:
             for word in t.items_of(declaration.formula):
                 if isinstance(word, t.Name) and word.text != "base":
-                    self.give(Role.WORD, word.text, word, kind)
+                    self.give(SymbolRole.WORD, word.text, word, kind)
 
-    def give(self, role: Role, key: str, name: t.Name, declaration: t.Decl) -> None:
+    def give(self, role: SymbolRole, key: str, name: t.Name, declaration: t.Decl) -> None:
         if key not in self.declared:
             self.declared[key] = symbol = Symbol(role, key, name.span, declaration)
-            is_about_a_player = role is Role.DECLARED and isinstance(declaration, t.Rule | t.Claim | t.Score | t.Team)
-            if role is Role.TRAIT or declaration.each or is_about_a_player:
+            is_about_a_player = role is SymbolRole.DECLARED and isinstance(
+                declaration, t.Rule | t.Claim | t.Score | t.Team
+            )
+            if role is SymbolRole.TRAIT or declaration.each or is_about_a_player:
                 self.attributes[keywords.as_written(name.text)].append(symbol)
         self.found.symbols[name.span] = self.declared[key]
 
@@ -101,7 +103,9 @@ class _Resolver:
             return own
         if f"the {name}" in keywords.PHASES:
             return self.declared.get(f"the {name}")
-        on_squares = [each for each in self.attributes.get(name, ()) if each.role is Role.DECLARED and each.key != name]
+        on_squares = [
+            each for each in self.attributes.get(name, ()) if each.role is SymbolRole.DECLARED and each.key != name
+        ]
         return self.declared.get(f"the {name}") or own or (on_squares[0] if len(on_squares) == 1 else None)
 
     # Uses
@@ -120,7 +124,7 @@ class _Resolver:
             self.note(span, self.target(name.text, flow))
 
     def bind(self, name: t.Name, scope: Locals) -> Locals:
-        symbol = self.found.symbols.setdefault(name.span, Symbol(Role.LOCAL, name.text, name.span))
+        symbol = self.found.symbols.setdefault(name.span, Symbol(SymbolRole.LOCAL, name.text, name.span))
         return {**scope, name.text: symbol}
 
     def name(self, name: t.Name, scope: Locals) -> None:
@@ -275,7 +279,7 @@ class _Resolver:
 
     def is_new(self, name: t.Name, scope: Locals) -> bool:
         symbol = self.declared.get(name.text)
-        return name.text not in scope and not (symbol and symbol.role is Role.DECLARED)
+        return name.text not in scope and not (symbol and symbol.role is SymbolRole.DECLARED)
 
     def formula(self, node: t.Node | None, scope: Locals) -> None:
         if isinstance(node, t.Name):

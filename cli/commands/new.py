@@ -65,15 +65,13 @@ def _free_name(stem: str) -> Path:
 
 def _variant(title: str, base: str, path: Path) -> str:
     """It states the format, since a variant of an earlier one does not inherit the tests that its base has gained."""
-    from gdl.interpreter.testing.mutation.places import rules_in_play
-
     rules = Files.open(base).model().rules
-    in_play = rules_in_play(rules)
+    in_play = rules.in_play()
     lines = [f'variant "{title}" of {_reference(base, path)}', f"format {limits.FORMAT}", _VERBS]
     lines += ["# To change one of these, take away its # and edit it.", ""]
     tests = [key for key, entry in rules.entries.items() if t.is_test(entry.declaration)]
     for key, entry in rules.entries.items():
-        serves_tests = isinstance(entry.declaration, t.Rule) and entry.declaration.name.text not in in_play
+        serves_tests = isinstance(entry.declaration, t.Rule) and key not in in_play
         if key not in tests and not serves_tests:
             suggested = _suggestions(keywords.as_written(key), entry.declaration, entry.layers[0])
             lines += (f"# {printable(line)}" for each in suggested for line in each.split("\n"))

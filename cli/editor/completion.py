@@ -15,7 +15,7 @@ from gdl.checker.context import Annotations, Context, Scope
 from gdl.loading.files import FOR_ANY_GAME, PARTS, bundled
 from gdl.model.topology import DIRECTIONS
 from gdl.model.types import PLAYER
-from gdl.references import Role, Symbol, resolve
+from gdl.references import Symbol, SymbolRole, resolve
 from gdl.source import printable
 from gdl.syntax import tree as t
 
@@ -149,7 +149,7 @@ class _Names:
 
     def symbols(self, *sorts: type) -> list[Symbol]:
         """The declarations in force, but not those that a variant has taken out."""
-        declared = (each for each in self.references.declared.values() if each.role is Role.DECLARED)
+        declared = (each for each in self.references.declared.values() if each.role is SymbolRole.DECLARED)
         declared = (each for each in declared if each.key != keywords.BOT_SCORE)  # which no line can name
         return [
             each for each in declared if isinstance(self.current(each), sorts) and each.key not in self.rules.removed
@@ -157,7 +157,9 @@ class _Names:
 
     def current(self, symbol: Symbol) -> t.Decl:
         assert symbol.declaration
-        return (self.rules.declaration(symbol.key) if symbol.role is Role.DECLARED else None) or symbol.declaration
+        return (
+            self.rules.declaration(symbol.key) if symbol.role is SymbolRole.DECLARED else None
+        ) or symbol.declaration
 
     def choice(self, symbol: Symbol, text: str = "") -> _Choice:
         declaration = self.current(symbol)
@@ -180,7 +182,7 @@ class _Names:
                 yield self.choice(symbol)
             elif declaration.each and not declaration.each.board:
                 yield self.choice(symbol, f"my {symbol.key}")
-        for word in (each for each in self.references.declared.values() if each.role is Role.WORD):
+        for word in (each for each in self.references.declared.values() if each.role is SymbolRole.WORD):
             yield _Choice(word.key, Kind.EnumMember, f"a word of {self.current(word).name.text}")
         yield from (
             _Choice(each, Kind.Constant) for each in (*names.BUILT_IN, *DIRECTIONS) if each != "base" or has_base
@@ -196,7 +198,7 @@ class _Names:
         own = {
             each.key.rpartition("'s ")[2]: each
             for each in self.references.declared.values()
-            if each.role is Role.TRAIT or (each.role is Role.DECLARED and self.current(each).each)
+            if each.role is SymbolRole.TRAIT or (each.role is SymbolRole.DECLARED and self.current(each).each)
         }
         if type and not self.rules.loading_errors:
             known = known_attributes(Scope(Context(self.rules, self.document.disk, None, {})), type)
@@ -204,7 +206,11 @@ class _Names:
             known = [*own, *builtins.ATTRIBUTES, "left", "right", "others"]
         for text in known:
             symbol = self.references.declared.get(text) if type is PLAYER else own.get(text)
-            yield self.choice(symbol, text) if symbol and symbol.role is Role.DECLARED else _Choice(text, Kind.Field)
+            yield (
+                self.choice(symbol, text)
+                if symbol and symbol.role is SymbolRole.DECLARED
+                else _Choice(text, Kind.Field)
+            )
         if "others" in known:
             yield from self.declared(t.Score, t.Team)
             yield from (_Choice(each, Kind.Field) for each in ("seat", "partners"))
@@ -226,7 +232,7 @@ class _Names:
 
     def entries(self) -> Iterator[_Choice]:
         """What `remove ... from` can take: the words of kinds, and the needs of actions."""
-        for word in (each for each in self.references.declared.values() if each.role is Role.WORD):
+        for word in (each for each in self.references.declared.values() if each.role is SymbolRole.WORD):
             yield _Choice(word.key, Kind.EnumMember, f"a word of {self.current(word).name.text}")
         for action in self.symbols(t.Action):
             for line in self.current(action).body:

@@ -11,7 +11,7 @@ from gdl import builtins
 from gdl.frontend import Inspection
 from gdl.loading.ruleset import Entry
 from gdl.model.types import Type
-from gdl.references import Role, Symbol
+from gdl.references import Symbol, SymbolRole
 from gdl.source import Span, printable
 from gdl.syntax import tree as t
 
@@ -58,7 +58,11 @@ def _type_of(document: Document, symbol: Symbol) -> Type | None:
     """Where it is declared, or else at any use."""
     inspection = document.inspection
     types, declaration = inspection.types, inspection.rules.declaration(symbol.key)
-    if symbol.role is Role.DECLARED and isinstance(declaration, t.Rule | t.Score | t.Figure) and declaration.formula:
+    if (
+        symbol.role is SymbolRole.DECLARED
+        and isinstance(declaration, t.Rule | t.Score | t.Figure)
+        and declaration.formula
+    ):
         return types.get(declaration.formula.span)
     uses = (span for span, other in inspection.references.symbols.items() if other is symbol and span in types)
     return types.get(next(uses, symbol.span))
@@ -67,7 +71,7 @@ def _type_of(document: Document, symbol: Symbol) -> Type | None:
 def _declared(inspection: Inspection, symbol: Symbol) -> list[str]:
     if not symbol.declaration:
         return [_code([symbol.span.text])]
-    entry = inspection.rules.entries.get(symbol.key if symbol.role is Role.DECLARED else symbol.declaration.key)
+    entry = inspection.rules.entries.get(symbol.key if symbol.role is SymbolRole.DECLARED else symbol.declaration.key)
     layers = [entry.declaration, *entry.history] if entry else [symbol.declaration]
     return [_code(heading_of(layer) for layer in layers if not isinstance(layer, t.Replace))]
 
@@ -77,7 +81,7 @@ def _typed(inspection: Inspection, type: Type | None) -> list[str]:
 
 
 def _words(inspection: Inspection, symbol: Symbol) -> list[str]:
-    entry = inspection.rules.entries.get(symbol.key) if symbol.role is Role.DECLARED else None
+    entry = inspection.rules.entries.get(symbol.key) if symbol.role is SymbolRole.DECLARED else None
     if not entry:
         return []
     paragraphs = entry_reading(inspection.model, entry) if inspection.model else []

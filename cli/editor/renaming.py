@@ -15,7 +15,7 @@ from lsprotocol import types as lsp
 
 from gdl.diagnostics import GdlError, UsageError
 from gdl.loading.files import BUNDLED, INSTALLED, rule_files_under
-from gdl.references import Role, Symbol
+from gdl.references import Symbol, SymbolRole
 from gdl.source import Span
 from gdl.syntax import tree as t
 
@@ -41,7 +41,7 @@ def renamable(document: Document, offset: int) -> tuple[Span, Symbol]:
     if not (found := document.symbol_at(offset)):
         raise Refusal("Only a name that a rule file gives can be renamed, and not one of the language's own.")
     span, symbol = found
-    declaration = symbol.declaration if symbol.role is Role.DECLARED else None
+    declaration = symbol.declaration if symbol.role is SymbolRole.DECLARED else None
     if declaration and declaration.name.span.start == declaration.span.start:
         raise Refusal(f"`{span.text}` is a word of the language, so it cannot be renamed.")
     _require_own(document.workspace, span.text, document.disk.paths[symbol.span.source])
@@ -67,7 +67,7 @@ def rename(document: Document, offset: int, new: str) -> lsp.WorkspaceEdit:
     for path in paths:
         _require_own(document.workspace, old, path)
     games = [game for game in games if paths.intersection(game.rule_files)]
-    if symbol.role is not Role.LOCAL:
+    if symbol.role is not SymbolRole.LOCAL:
         _require_certainty(games, home, old)
     change = _Change(found, old, new)
     for game in games:
@@ -92,7 +92,7 @@ def _require_own(workspace: Workspace, name: str, path: Path) -> None:
 
 def _games(document: Document, symbol: Symbol, new: str = "") -> list[Document]:
     """This one, and each other in the user's folders that has either name in a file of its own."""
-    if symbol.role is Role.LOCAL:
+    if symbol.role is SymbolRole.LOCAL:
         return [document]
     workspace, home = document.workspace, document.disk.paths[symbol.span.source]
     near = {path.parent for path in (document.path, home) if not path.is_relative_to(BUNDLED)}

@@ -49,8 +49,7 @@ class Survey:
     def __init__(self, model: m.Model, dealt: bool = False) -> None:
         self.model, self.rules = model, model.rules
         self.wording = Wording(model, [_seat(seat) for seat in range(model.players)])
-        lines = (item for file in self.rules.files.values() for item in file.items)
-        self._described = {self.rules.key_of(line.target.text) for line in lines if isinstance(line, t.Description)}
+        self._described = {self.rules.key_of(line.target.text) for line in self.rules.items(t.Description)}
         routines = model.setup, model.play, model.turn, model.series, model.first
         nodes = list(walk(routines))
         everywhere = [*model.claims, *(claim for node in nodes if isinstance(node, m.Routine) for claim in node.claims)]

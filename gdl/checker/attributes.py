@@ -107,9 +107,8 @@ def _of_player(scope: Scope, span: Span, player: m.Expr, name: t.Name) -> m.Expr
 
 
 def _is_about_me(declaration: t.Decl) -> bool:
-    return (
-        isinstance(declaration, t.Rule | t.Score | t.Team) or names.is_outcome(declaration)
-    ) and not declaration.params
+    is_formula = isinstance(declaration, t.Rule | t.Score | t.Team) or names.is_outcome(declaration)
+    return is_formula and not declaration.params
 
 
 def _for_player(scope: Scope, span: Span, entry: Entry, player: m.Expr) -> m.Expr:
@@ -119,7 +118,9 @@ def _for_player(scope: Scope, span: Span, entry: Entry, player: m.Expr) -> m.Exp
 
 def quality(scope: Scope, span: Span, player: m.Expr, name: t.Name) -> m.Expr | None:
     """`rival is last`, if that is a rule about `me` which is true or false, or such a value of each player."""
-    entry = None if name.text in scope.names else scope.context.meant(name)
+    if player.type is not PLAYER or name.text in scope.names:
+        return None
+    entry = scope.context.meant(name)
     if not entry or not (_is_about_me(entry.declaration) or entry.declaration.each):
         return None
     if isinstance(entry.declaration, t.Rule) and not scope.has_me:

@@ -11,7 +11,7 @@ from .. import limits
 from .. import model as m
 from ..builtins import lists
 from ..constants import evaluate
-from ..diagnostics import error, suggest, warning
+from ..diagnostics import error, nearest, suggest, warning
 from ..keywords import Operator
 from ..loading import boardfile, typed_values
 from ..loading.ruleset import Entry
@@ -117,11 +117,9 @@ def _listed(sheet: PlainSheet, value: t.Value, board: m.Board, allowed: settings
         found.append({})
         for named, cell in rows:
             if (at := _square(board, named)) in found[-1]:
-                hint = (
-                    "Keep one. To start the next player's board, repeat the header."
-                    if board.per_player
-                    else "Keep one."
-                )
+                hint = "Keep one."
+                if board.per_player:
+                    hint += " To start the next player's board, repeat the header."
                 raise error(f"square {board.topology.name(at)} is listed twice", named.span, hint)
             found[-1][at] = cell
     return found
@@ -141,7 +139,7 @@ def _check_count(context: Context, found: list[dict[int, Cell]], board: m.Board,
 def _is_square(board: m.Board, cell: Cell) -> bool:
     """Whether the cell is meant as a square, even if a wrong one, and not as a title or a heading."""
     if board.topology.names:
-        return board.topology.named(cell.text) is not None or bool(suggest(cell.text, board.topology.names))
+        return board.topology.named(cell.text) is not None or bool(nearest(cell.text, board.topology.names))
     return bool(typed_values.numbers(cell.text, None) or re.fullmatch(r"[a-zA-Z]{0,2}[\d.,]+", cell.text))
 
 

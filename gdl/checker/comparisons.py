@@ -8,7 +8,7 @@ from .. import model as m
 from ..builtins import lists, numbers
 from ..diagnostics import error, listed, suggest
 from ..keywords import Relation
-from ..model.types import NONE, NUMBER, PLAYER, TRUTH, List, Square, Type, Word
+from ..model.types import NONE, NUMBER, TRUTH, List, Square, Type, Word
 from ..source import Span
 from ..syntax import tree as t
 from . import attributes, formulas, names
@@ -48,11 +48,7 @@ def _sameness(scope: Scope, formula: t.Comparison) -> m.Expr:
     left, other = formulas.check(scope, formula.left), formula.right
     if isinstance(other, t.Name) and names.is_test(scope, other):
         return convert(scope, names.call(scope, formula.span, other, (left,)), TRUTH)
-    if (
-        isinstance(other, t.Name)
-        and left.type is PLAYER
-        and (quality := attributes.quality(scope, formula.span, left, other))
-    ):
+    if isinstance(other, t.Name) and (quality := attributes.quality(scope, formula.span, left, other)):
         return quality
     if isinstance(other, t.Name) and not isinstance(left.type, Word):
         hint = f"Say what it means, like `rule {other.text}(x) = ...`, or declare it as a `value`."

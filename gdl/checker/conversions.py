@@ -13,6 +13,7 @@ from ..model.builtin import Constant
 from ..model.topology import DIRECTIONS
 from ..model.types import NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Square, Type, Word, common, container_of, item_type
 from ..source import Span
+from ..syntax import tree as t
 from .context import Scope
 
 
@@ -28,12 +29,9 @@ def _usual_mend(scope: Scope, formula: m.Expr, wanted: str) -> str:
         if bare.isdigit() or bare in scope.context.vocabulary.codes:
             return f"Leave out the quotes: `{bare}`."
         return 'Text is only for showing. To put a value in it, use braces: "You have {my gold}."'
-    if (
-        isinstance(piece := item_type(formula.type), Piece)
-        and wanted.startswith("a ")
-        and wanted[2:] in scope.context.rules.entries
-    ):
-        return f"For the two to share a pile, declare it as `piece {piece.sort.name} of {wanted[2:]}`."
+    piece, wanted_sort = item_type(formula.type), wanted.removeprefix("a ")
+    if isinstance(piece, Piece) and isinstance(scope.context.rules.declaration(wanted_sort), t.Piece):
+        return f"For the two to share a pile, declare it as `piece {piece.sort.name} of {wanted_sort}`."
     if wanted == NUMBER.name and isinstance(formula.type, Word) and "," in formula.span.whole_line:
         return "A list holds only numbers or only words. For a mixed die, let a number stand for each word, or a word for each number."
     if wanted == NUMBER.name and re.fullmatch(r"[0-9]+(,[0-9]{3})+", written):

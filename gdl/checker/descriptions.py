@@ -8,7 +8,7 @@ from .. import keywords
 from .. import model as m
 from ..constants import NotConstant, evaluate
 from ..diagnostics import Note, error
-from ..loading.ruleset import Entry, RuleSet
+from ..loading.ruleset import RuleSet
 from ..syntax import tree as t
 from . import formulas, names
 from .context import Context, Scope
@@ -40,7 +40,7 @@ def in_force(context: Context) -> dict[str, m.Description]:
 def _key(context: Context, name: t.Name) -> str:
     rules = context.rules
     key = rules.key_of(name.text)
-    if key in rules.entries or key in rules.removed or key in keywords.PHASES:
+    if rules.can_name(key):
         return key
     if name.text == "game":
         return keywords.GAME
@@ -66,40 +66,33 @@ def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description
     """
     line = described[key]
     known = rules.known_to(line.span.source)
-    live = {node.text for node in t.walk(line.text) if isinstance(node, t.Name)}
+    live = t.names_in(line.text)
     if key in live:
         return False
     if key == keywords.GAME:
-        if any(
-            _is_outcome(rules.former[name]) and edit.span.source not in known for name, edit in rules.removed.items()
-        ):
+        removals = [edit for name, edit in rules.removed.items() if _is_outcome(rules.former[name])]
+        if any(edit.span.source not in known for edit in removals):
             return True
         pending = [entry for entry in rules.entries.values() if _is_outcome(entry.declaration)]
     else:
         pending = [rules.entries[key]] if key in rules.entries else []
-    seen = {key}
+    seen, others = {key}, {other: each for other, each in described.items() if other != key}
     while pending:
         entry = pending.pop()
         is_own = entry.declaration.key == key
         edits = [edit for edit in entry.history if not (is_own and isinstance(edit, t.Before | t.After))]
         if any(layer.span.source not in known for layer in (entry.declaration, *edits)):
             return True
-        for name in {rules.key_of(each) for each in _names_in(entry) - live} - seen:
+        for name in {rules.key_of(each) for each in t.names_in(*entry.layers) - live} - seen:
             seen.add(name)
             if name in rules.removed and rules.removed[name].span.source not in known:
                 return True
             if name not in described and isinstance(rules.declaration(name), t.Rule | t.Step):
                 pending.append(rules.entries[name])
-            elif isinstance(rules.declaration(name), t.Step) and _is_outdated(
-                rules, name, {other: each for other, each in described.items() if other != key}
-            ):
+            elif isinstance(rules.declaration(name), t.Step) and _is_outdated(rules, name, others):
                 return True
     return False
 
 
 def _is_outcome(declaration: t.Decl) -> bool:
     return names.is_outcome(declaration) or isinstance(declaration, t.Team)
-
-
-def _names_in(entry: Entry) -> set[str]:
-    return {node.text for layer in entry.layers for node in t.walk(layer) if isinstance(node, t.Name)}

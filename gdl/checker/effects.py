@@ -134,18 +134,18 @@ def _as_target(formula: m.Expr) -> m.Target | None:
         return m.Target(formula)
     if isinstance(formula, m.Map) and isinstance(formula.body, m.Ref) and isinstance(formula.body.component, m.Scalar):
         return m.Target(formula.body, formula.var, formula.source)
-    if (
-        isinstance(formula, m.FlatMap)
-        and (each := _as_target(formula.body))
-        and each.var
-        and each.owners
-        and each.ref.owner
-    ):
-        span, copy = formula.span, m.Var("copy", each.ref.owner.type)  # everyone's group, as one list of copies
-        own = m.Map(span, List(copy.type), each.var, each.owners, each.ref.owner)
-        copies = m.FlatMap(span, own.type, formula.var, formula.source, own)
-        return m.Target(evolve(each.ref, owner=m.local(span, copy)), copy, copies)
-    return None
+    return _all_groups(formula) if isinstance(formula, m.FlatMap) else None
+
+
+def _all_groups(formula: m.FlatMap) -> m.Target | None:
+    """`players' dice`, where each has a group of them, as one list of copies."""
+    each = _as_target(formula.body)
+    if not (each and each.var and each.owners and each.ref.owner):
+        return None
+    span, copy = formula.span, m.Var("copy", each.ref.owner.type)
+    own = m.Map(span, List(copy.type), each.var, each.owners, each.ref.owner)
+    copies = m.FlatMap(span, own.type, formula.var, formula.source, own)
+    return m.Target(evolve(each.ref, owner=m.local(span, copy)), copy, copies)
 
 
 def _dice(scope: Scope, formula: m.Expr) -> m.Target:
@@ -215,14 +215,12 @@ def _for_target(scope: Scope, target: m.Target, value: m.Expr) -> m.Expr:
     """The value, as what the target can hold. For a player's token, a number is a square of that player's track."""
     component, holds = target.component, target.component.holds
     is_players = component.owner.copies_per_seat and not component.on_board
-    is_own_track = isinstance(holds, Square) and holds.board.track and holds.board.per_player and is_players
-    if isinstance(holds, Square) and is_own_track and value.type is NUMBER:
-        return numbered(
-            m.Ref(value.span, holds.board.type, holds.board, groups.player_of(target.ref)), value, holds.board
-        )
+    board = holds.board if isinstance(holds, Square) else None
+    if board and board.track and board.per_player and is_players and value.type is NUMBER:
+        return numbered(m.Ref(value.span, board.type, board, groups.player_of(target.ref)), value, board)
     value = convert(scope, value, holds)
-    is_fixed = isinstance(value, m.Const) and value.type is not NOTHING
-    if isinstance(value, m.Const) and is_fixed and component.domain and value.value not in component.domain:
+    domain = component.domain
+    if isinstance(value, m.Const) and value.type is not NOTHING and domain and value.value not in domain:
         what = "has no face" if isinstance(component, m.Die) else "cannot be"
         note = Note("it is declared here", component.span)
         raise error(f"{component.name} {what} `{value.span.text}`", value.span, "", note)

@@ -133,14 +133,9 @@ def _said(scope: Scope, line: t.Expect) -> m.Cue | None:
 def _choices(scope: Scope, call: t.Expr) -> list[m.Cue]:
     """An action that is chosen part by part is one choice for each."""
     parts, name = _move(scope, call)
-    if parts and _is_part_by_part(scope, name):
+    if parts and routines.is_part_by_part(scope, name):
         return [m.ChooseCue(call.span, (part,), name) for part in parts]
     return [m.ChooseCue(call.span, parts, name)]
-
-
-def _is_part_by_part(scope: Scope, name: str) -> bool:
-    declaration = scope.context.rules.declaration(name)
-    return isinstance(declaration, t.Action) and declaration.part_by_part
 
 
 def _move(scope: Scope, call: t.Expr) -> tuple[tuple[m.Expr, ...], str]:
@@ -149,7 +144,7 @@ def _move(scope: Scope, call: t.Expr) -> tuple[tuple[m.Expr, ...], str]:
     declaration = scope.context.rules.declaration(name.text)
     if not (isinstance(declaration, t.Action) if declaration else name.text in ("decline", "write")):
         raise names.unknown(scope, name, ("action",))
-    if written and not _is_part_by_part(scope, name.text):
+    if written and not routines.is_part_by_part(scope, name.text):
         chosen = [param.name.text for param in declaration.params if param.domain] if declaration else []
         names.check_count(call.span, name.text, chosen, len(written))
     for arg in written:

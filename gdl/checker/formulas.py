@@ -40,9 +40,7 @@ def _check(scope: Scope, formula: t.Expr) -> m.Expr:
             return m.Text(span, TEXT, tuple(parts))
         case t.Name():
             return names.look_up(scope, formula)
-        case t.Call() if formula.name.text in (lookahead.CAN, lookahead.AFTERWARDS) and not scope.context.meant(
-            formula.name
-        ):
+        case t.Call() if lookahead.is_meant(scope, formula):
             return lookahead.call(scope, formula)
         case t.Call():
             return names.call(scope, span, formula.name, tuple(check(scope, arg) for arg in formula.arguments))
@@ -175,9 +173,9 @@ def _selection(scope: Scope, formula: t.Selection) -> m.Expr:
     inner, var, source = filtered(scope, formula.span, formula.name, formula.source, None)
     if formula.so_long_as:
         single_items(scope, source)
-    for form, condition in ((m.While, formula.so_long_as), (m.Filter, formula.condition)):
-        if condition:
-            source = form(formula.span, List(var.type), var, source, check(inner, condition, TRUTH))
+        source = m.While(formula.span, List(var.type), var, source, check(inner, formula.so_long_as, TRUTH))
+    if formula.condition:
+        source = m.Filter(formula.span, List(var.type), var, source, check(inner, formula.condition, TRUTH))
     if formula.extreme and formula.key:
         key = ordered(scope, check(inner, formula.key))
         source = m.Best(formula.span, List(var.type), var, source, key, formula.extreme)

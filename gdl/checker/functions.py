@@ -19,7 +19,8 @@ from .conversions import comparable, convert, items, keepable, listing, mismatch
 
 EARLIER = "earlier"  # it is written like a function, but says when its argument is worked out
 SAID = "said"  # only an example has it
-NAMES = (*builtins.FUNCTIONS, EARLIER, "can", "afterwards", SAID)
+CAN, AFTERWARDS = "can", "afterwards"  # their arguments are not worked out first; see `lookahead`
+NAMES = (*builtins.FUNCTIONS, EARLIER, CAN, AFTERWARDS, SAID)
 _DIRECTION = Word(frozenset(range(len(DIRECTIONS))))
 
 

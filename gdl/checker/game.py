@@ -51,8 +51,7 @@ def check(rules: RuleSet, loader: Loader, players: int | None, asked: Mapping[st
     """Raises UsageError for a player count or a setting that the game does not have."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.EXPANDED_NESTING * _FRAMES_PER_LEVEL))
     _check_setting_names(rules, asked)
-    bad_lines = [item for file in rules.files.values() for item in file.items if isinstance(item, t.BadLine)]
-    doubtful = frozenset(name.text for line in bad_lines for name in line.names)
+    doubtful = frozenset(name.text for line in rules.items(t.BadLine) for name in line.names)
     context = Context(
         rules, loader, players, asked, errors=[*rules.errors], warnings=[*rules.warnings], doubtful=doubtful
     )
@@ -263,13 +262,10 @@ class _GameChecker:
 
     def intended(self) -> None:
         rules = self.rules
-        lines = (item for file in rules.files.values() for item in file.items if isinstance(item, t.Intended))
-        for name in (doubt for line in lines for doubt in line.doubts if isinstance(doubt, t.Name)):
-            key = rules.key_of(name.text)
-            if key not in rules.entries and key not in rules.removed and key not in keywords.PHASES:
-                self.context.report(
-                    names.unknown(Scope(self.context), name, fallback="Name an action, a win or a component.")
-                )
+        for name in (doubt for line in rules.items(t.Intended) for doubt in line.doubts if isinstance(doubt, t.Name)):
+            if not rules.can_name(rules.key_of(name.text)):
+                hint = "Name an action, a win or a component."
+                self.context.report(names.unknown(Scope(self.context), name, fallback=hint))
 
     def check_ending(self) -> None:
         rules = self.rules

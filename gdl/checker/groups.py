@@ -38,8 +38,7 @@ def _member(span: Span, component: m.Component, player: m.Expr, key: m.Expr) -> 
 
 def player_of(ref: m.Ref) -> m.Expr | None:
     """Whose it is, whether or not it is one of a group."""
-    is_member = ref.component.group and isinstance(ref.owner, m.Call)
-    return ref.owner.args[0] if is_member and isinstance(ref.owner, m.Call) else ref.owner
+    return ref.owner.args[0] if ref.component.group and isinstance(ref.owner, m.Call) else ref.owner
 
 
 def is_whole(formula: m.Expr) -> bool:

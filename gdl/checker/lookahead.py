@@ -13,8 +13,11 @@ from ..syntax import tree as t
 from . import formulas, routines
 from .context import Scope
 from .conversions import single
+from .functions import AFTERWARDS, CAN
 
-CAN, AFTERWARDS = "can", "afterwards"  # written like functions, but their arguments are not worked out first
+
+def is_meant(scope: Scope, formula: t.Call) -> bool:
+    return formula.name.text in (CAN, AFTERWARDS) and not scope.context.meant(formula.name)
 
 
 def call(scope: Scope, formula: t.Call) -> m.Expr:
@@ -62,7 +65,7 @@ def _can_be_completed(span: Span, action: m.Action, known: int) -> m.Expr:
 def part_by_part(action: m.Action) -> m.Action:
     """A chain of actions with one part each. Each offers the next, and none leads to a dead end."""
     span, first = action.span, len(action.given) + 1
-    link = action
+    link, title = action, _spoken(action.name).capitalize()
     for known in reversed(range(first, len(action.params) + 1)):
         params, part = action.params[:known], action.params[known - 1]
         needs = tuple(need for need in action.needs if max(need.after, first) == known)
@@ -70,14 +73,13 @@ def part_by_part(action: m.Action) -> m.Action:
         own = evolve(action, params=params, given=given, domains=(action.domains[known - first],), needs=needs)
         if known < len(action.params):
             reason = m.Text(span, TEXT, ("the rest of the move could not then be chosen",))
-            prompt = m.Text(span, TEXT, (f"{_spoken(action.name).capitalize()}: {_spoken(link.params[-1].name)}?",))
+            prompt = m.Text(span, TEXT, (f"{title}: {_spoken(link.params[-1].name)}?",))
+            label = m.Text(span, TEXT, (f"{title} {_spoken(part.name)}: ", m.local(span, part)))
             rest = m.Layer(params, (m.Offer(span, False, (link,), prompt),))
             own = evolve(
                 own,
                 needs=(*needs, m.Need(_can_be_completed(span, action, known), reason, known)),
-                label=m.Text(
-                    span, TEXT, (f"{_spoken(action.name).capitalize()} {_spoken(part.name)}: ", m.local(span, part))
-                ),
+                label=label,
                 routine=m.Routine(f"{action.name} up to {part.name}", span, (), rest, (), ()),
                 is_partial=True,
             )

@@ -297,7 +297,7 @@ def _word(item: t.Expr, subject: _Subject, draft: _Draft) -> tuple[str, tuple[t.
         if any(word in others for others in _WORDS.values()):
             raise error(f"`{word}` is not a look for {subject.noun}", name.span, choices)
         raise error(f"there is no look `{word}`", name.span, suggest(word, allowed, choices))
-    wanted = {"at": 2, "colors": len(args) or 1, "text": len(args) or 1}.get(word, int(word in _SAMPLES))
+    wanted = _arguments_wanted(word, len(args))
     if len(args) != wanted:
         hint = f"Write it like `{_SAMPLES[word]}`." if wanted else f"Write just `{word}`."
         raise error(f"`{word}` takes {wanted or 'nothing'} in brackets", item.span, hint)
@@ -307,6 +307,14 @@ def _word(item: t.Expr, subject: _Subject, draft: _Draft) -> tuple[str, tuple[t.
     if earlier := next((each for each in draft.words if each in rivals), None):
         raise error(f"this look already has `{earlier}`", item.span, "Keep one.")
     return word, args
+
+
+def _arguments_wanted(word: str, given: int) -> int:
+    if word in ("colors", "text"):
+        return max(given, 1)
+    if word == "at":
+        return 2
+    return 1 if word in _SAMPLES else 0
 
 
 def _check_length(text: str, most: int, noun: str, span: Span) -> None:

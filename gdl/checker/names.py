@@ -71,11 +71,9 @@ def _declared(scope: Scope, name: t.Name, entry: Entry) -> m.Expr:
         return evolve(settings.setting(context, entry, span), span=span)
     if isinstance(declaration, t.Piece):
         own, first = pieces.member(context, entry, span)
-        return (
-            m.Const(span, List(first.type), tuple(first.value + code for code in own.catalog.full_set))
-            if own.traits
-            else first
-        )
+        if not own.traits:
+            return first
+        return m.Const(span, List(first.type), tuple(first.value + code for code in own.catalog.full_set))
     if isinstance(declaration, t.Kind):
         return _words(span, context.vocabulary.kinds[name.text])
     if isinstance(declaration, t.Rule) or is_outcome(declaration):
@@ -172,7 +170,7 @@ def _unknown_value(scope: Scope, name: t.Name, fallback: str) -> RulesError:
             if name.text in parts and name in t.walk(edit):
                 named = ", ".join(parts[: parts.index(name.text) + 1])
                 hint = f"Name the parts that you use: `{edit.KEYWORD} {edit.target.span.text}({named})`."
-        if isinstance(entry.declaration, t.Kind) and entry.history and t.mentions(entry.declaration, name.text):
+        if isinstance(entry.declaration, t.Kind) and entry.history and name.text in t.names_in(entry.declaration):
             notes.append(Note("its kind is changed here", entry.history[-1].target.span))
             hint = "Change or remove what names it too; or keep the word, and remove only its faces or pieces."
     return error(f"nothing is called `{name.text}`", name.span, hint, *notes)

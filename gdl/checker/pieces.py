@@ -27,11 +27,8 @@ def sort(context: Context, entry: Entry, use: Span) -> m.Sort:
         if not head or not isinstance(head.declaration, t.Piece):
             raise names.unknown(Scope(context), family, ("piece",))
         if head.declaration.family:
-            raise error(
-                f"`{family.text}` is itself one of another sort",
-                family.span,
-                f"Write `of {head.declaration.family.text}`.",
-            )
+            hint = f"Write `of {head.declaration.family.text}`."
+            raise error(f"`{family.text}` is itself one of another sort", family.span, hint)
         entry = head
     return context.once(f"family of {entry.declaration.key}", (), use, lambda: _family(context, entry, use))
 
@@ -123,9 +120,9 @@ def _traits(scope: Scope, declaration: t.Piece) -> tuple[m.Trait, ...]:
 def _has_dependent_parts(context: Context, declaration: t.Piece) -> bool:
     """As in `Bone(low in 0 to 6, high in low to 6)`."""
     parts = [param.name.text for param in declaration.params]
-    own = [part for part in parts if part not in context.rules.entries and part not in context.vocabulary.codes]
+    own = set(parts) - {"players", *context.rules.entries, *context.vocabulary.codes}
     domains = [param.domain for param in declaration.params]
-    is_named = any(t.mentions(domain, part) for domain in domains if domain for part in own if part != "players")
+    is_named = bool(t.names_in(*filter(None, domains)) & own)
     return is_named and all(domains) and not declaration.rows
 
 

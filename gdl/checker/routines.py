@@ -115,12 +115,12 @@ def claims(scope: Scope, key: str | None, types: tuple[Type, ...] = ()) -> tuple
 
 def offered(scope: Scope, call: t.Expr) -> m.Action | None:
     action = whole_action(scope, call)
-    declaration = scope.context.rules.declaration(action.name) if action else None
-    return (
-        lookahead.part_by_part(action)
-        if action and isinstance(declaration, t.Action) and declaration.part_by_part
-        else action
-    )
+    return lookahead.part_by_part(action) if action and is_part_by_part(scope, action.name) else action
+
+
+def is_part_by_part(scope: Scope, name: str) -> bool:
+    declaration = scope.context.rules.declaration(name)
+    return isinstance(declaration, t.Action) and declaration.part_by_part
 
 
 def whole_action(scope: Scope, call: t.Expr) -> m.Action | None:

@@ -52,10 +52,8 @@ def _control(scope: Scope, line: t.Control | t.ActionTerm | t.Cue) -> m.Block:
         case t.For():
             return _for(scope, line)
         case t.As():
-            body, players = (
-                block(evolve(scope, has_me=True, in_repeat=scope.in_repeat and not line.at_once), line.body),
-                formulas.check(scope, line.players),
-            )
+            body = block(evolve(scope, has_me=True, in_repeat=scope.in_repeat and not line.at_once), line.body)
+            players = formulas.check(scope, line.players)
             players = convert(scope, players, List(PLAYER) if isinstance(players.type, List) else PLAYER)
             return (m.AtOnce(span, players, body) if line.at_once else m.As(span, players, body),)
         case t.Repeat():

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from attrs import Factory, define, frozen
 
 from ..syntax.layout import LexemeKind
-from .spacing import CLOSING, OPENING, Word
+from .spacing import CLOSING, OPENING, Spelling
 
 WIDTH = 120
 INDENT = 2
@@ -32,7 +32,7 @@ _CURLY_QUOTE = re.compile("[“”„«»]")  # a text that has one cannot run o
 
 @frozen
 class Row:
-    words: Sequence[Word]
+    words: Sequence[Spelling]
     indent: int
     text: str  # with its indentation. It has several lines if a quoted text runs on.
 
@@ -45,12 +45,12 @@ class _Nesting:
     hang: int  # how much further the others are indented
     open: list[tuple[str, int]] = Factory(list)
 
-    def indent_of(self, first: Word) -> int:
+    def indent_of(self, first: Spelling) -> int:
         if first.text in CLOSING:
             return next(indent for opener, indent in reversed(self.open) if opener in OPENING)
         return max(self.margin + self.hang, self.open[-1][1] + INDENT if self.open else 0)
 
-    def take(self, row: Sequence[Word], indent: int) -> None:
+    def take(self, row: Sequence[Spelling], indent: int) -> None:
         for word in row:
             if word.text in (",", *CLOSING):
                 while self.open and self.open[-1][0] == "has":
@@ -63,7 +63,7 @@ class _Nesting:
             self.open.append(("has", indent))
 
 
-def rows_of(words: Sequence[Word], breaks: Sequence[int], margin: int, wrap: bool = True) -> Iterator[Row]:
+def rows_of(words: Sequence[Spelling], breaks: Sequence[int], margin: int, wrap: bool = True) -> Iterator[Row]:
     """`breaks` are the indices of the words that start a row already. The head of a block hangs clear of its body."""
     nesting = _Nesting(margin, 2 * INDENT if words[-1].text == ":" else INDENT)
     start = 0
@@ -82,7 +82,7 @@ def is_too_long(text: str) -> bool:
     return any(len(line) > WIDTH for line in text.split("\n"))
 
 
-def _row_end(words: Sequence[Word], start: int, stop: int, indent: int) -> int:
+def _row_end(words: Sequence[Spelling], start: int, stop: int, indent: int) -> int:
     """The best break that fits; or if none does, the first there is."""
     column, depth = indent + len(words[start].text.partition("\n")[0]), 0
     best: tuple[tuple[bool, int, int], int] | None = None
@@ -99,7 +99,7 @@ def _row_end(words: Sequence[Word], start: int, stop: int, indent: int) -> int:
     return stop
 
 
-def _rank(before: Word, word: Word) -> int | None:
+def _rank(before: Spelling, word: Spelling) -> int | None:
     if not word.spaced:
         return None
     is_negation = word.text == "-" and before.keyword and before.text not in CLOSING
@@ -110,7 +110,7 @@ def _rank(before: Word, word: Word) -> int | None:
     return None
 
 
-def _written(row: Sequence[Word], indent: int, may_fill: bool) -> str:
+def _written(row: Sequence[Spelling], indent: int, may_fill: bool) -> str:
     pieces = [" " * indent]
     for index, word in enumerate(row):
         if index and word.spaced:

@@ -14,7 +14,7 @@ OPENING, CLOSING = ("(", "["), (")", "]")
 
 
 @frozen
-class Word:
+class Spelling:
     """A lexeme as it will be written."""
 
     text: str
@@ -33,9 +33,9 @@ class Speller:
         self._name_ends = {node.span.end for node in nodes if isinstance(node, t.Name) and node not in keywords}
         self._quoted = _quoted_needs(nodes)
 
-    def words(self, lexemes: Sequence[Lexeme]) -> list[Word]:
+    def words(self, lexemes: Sequence[Lexeme]) -> list[Spelling]:
         """Of one logical line."""
-        words: list[Word] = []
+        words: list[Spelling] = []
         after_negation = False
         for lexeme in lexemes:
             before = words[-1] if words else None
@@ -53,12 +53,12 @@ class Speller:
             text, span = _spelled(lexeme), lexeme.span
             if before and any(each.start < span.start < each.end for each in self._quoted):
                 is_tight = before.span.end == span.start
-            words.append(Word(text, lexeme.kind, span, not is_tight, is_keyword))
+            words.append(Spelling(text, lexeme.kind, span, not is_tight, is_keyword))
             after_negation = text == "-" and not follows_operand
         return words
 
 
-def _ends_operand(word: Word) -> bool:
+def _ends_operand(word: Spelling) -> bool:
     return word.text in CLOSING or not word.keyword
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from attrs import frozen
 
 from .. import limits
-from ..diagnostics import Diagnostic, Note, RulesError, error, listed, suggest, warning
+from ..diagnostics import Diagnostic, Note, RulesError, error, listed, nearest, warning
 from ..source import Source, Span
 from . import sheets, tables, typed_values
 from .sheets import NO_SEPARATOR, SEPARATORS, THOUSANDS, TOP_ROWS, text_rows
@@ -79,8 +79,10 @@ class _Table:
 def read_cards(source: Source, request: Request) -> Cards:
     if not request.headed:
         table = _table_by_position(source, request)
+    elif tables.is_workbook(source.name):
+        table = _table_in_workbook(source, request)
     else:
-        table = (_table_in_workbook if tables.is_workbook(source.name) else _table_in_text)(source, request)
+        table = _table_in_text(source, request)
     top = table.header.span if table.header else sheets.start_of(source)
     positions = [at for part in request.parts if (at := _position(table.header, part)) is not None]
     copies = _position(table.header, request.copies) if request.copies else None
@@ -197,7 +199,7 @@ def _no_header(tops: Iterable[Iterable[Row]], request: Request, where: Span) -> 
     likeliest = min(rows, key=lambda row: (len(_missing(row, request)), -len(row.filled)), default=Row((), where))
     missing, taken = _missing(likeliest, request), {heading(column.headings[0]) for column in request.headed}
     spare = {cell.text: at for at, cell in enumerate(likeliest.cells) if cell.text and heading(cell.text) not in taken}
-    near = suggest(missing[0].headings[0], spare).removeprefix("Did you mean `").removesuffix("`?")
+    near = nearest(missing[0].headings[0], spare)
     other = near or next(iter(spare), "Its heading")
     by_position = request.advice(f"{missing[0].name} from {spare.get(other, 0) + 1}")
     is_card = any(text.isdecimal() for text in spare)

@@ -88,7 +88,7 @@ class Disk:
         name = os.fspath(file)
         if (suffix := Path(name).suffix.lower()) in _OTHER_FILES and os.path.isfile(name):
             raise UsageError(f"`{name}` is not a rule file. {_OTHER_FILES[suffix]}")
-        if os.path.isfile(name) or self._unsaved and Path(name).resolve() in self._unsaved:
+        if os.path.isfile(name) or (self._unsaved and Path(name).resolve() in self._unsaved):
             return self._read(Path(name), None, limits.RULE_FILE_BYTES)
         if name in (known := bundled() | bundled(FOR_ANY_GAME)):
             return self._read(known[name], None, limits.RULE_FILE_BYTES)

@@ -21,7 +21,7 @@ Renamings = dict[Source, dict[str, str]]
 
 def renamings(rules: RuleSet) -> Renamings:
     """For each file, the names that must be read as others."""
-    kinds = {item.name.text for file in rules.files.values() for item in file.items if isinstance(item, t.Kind)}
+    kinds = {item.name.text for item in rules.items(t.Kind)}
     declared = {source: _declared_names(file, kinds) for source, file in rules.files.items()}
     found: Renamings = {}
     for source in rules.ancestors:
@@ -69,9 +69,8 @@ def renamed(file: t.File, names: Mapping[str, str]) -> t.File:
             return done.setdefault(value, evolve(value, text=names.get(value.text, value.text)))
         if isinstance(value, t.Node) and not isinstance(value, t.Format):
             if value not in done:
-                done[value] = evolve(
-                    value, **{each.name: copy(getattr(value, each.name)) for each in fields(type(value))}
-                )
+                parts = {each.name: copy(getattr(value, each.name)) for each in fields(type(value))}
+                done[value] = evolve(value, **parts)
             return done[value]
         return value
 

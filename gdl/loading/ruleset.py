@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from attrs import Factory, define
 
 from .. import keywords
 from ..diagnostics import Diagnostic
 from ..source import Source, Span
 from ..syntax import tree as t
+
+Item = TypeVar("Item", bound=t.Item)
 
 
 @define(eq=False)
@@ -51,6 +56,31 @@ class RuleSet:
     @property
     def syntax_errors(self) -> list[Diagnostic]:
         return [problem for file in self.files.values() for problem in file.errors]
+
+    def items(self, kind: type[Item]) -> list[Item]:
+        """The lines of one kind in all the files, whether or not they are still in force."""
+        return [item for file in self.files.values() for item in file.items if isinstance(item, kind)]
+
+    def in_use(self, is_root: Callable[[t.Decl], bool]) -> set[str]:
+        """The keys of the roots, and of every `rule` that they name, themselves or through other rules."""
+        formulas = [entry for entry in self.entries.values() if isinstance(entry.declaration, t.Rule)]
+        found = {entry for entry in self.entries.values() if is_root(entry.declaration)}
+        pending = list(found)
+        while pending:
+            entry = pending.pop()
+            named = t.names_in(entry.declaration, *entry.layers, *entry.additions)
+            reached = [each for each in formulas if each.declaration.name.text in named and each not in found]
+            found.update(reached)
+            pending += reached
+        return {key for key, entry in self.entries.items() if entry in found}
+
+    def in_play(self) -> set[str]:
+        """The keys of the game's own rules. A `rule` that only tests, looks or figures use is not one."""
+        return self.in_use(lambda declaration: t.bears_on_play(declaration) and not isinstance(declaration, t.Rule))
+
+    def can_name(self, key: str) -> bool:
+        """Whether a line that only speaks of something may name this, as `about` and `intended` do."""
+        return key in self.entries or key in self.removed or key in keywords.PHASES
 
     def declaration(self, key: str) -> t.Decl | None:
         entry = self.entries.get(key)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from attrs import asdict, evolve, field, frozen, validators
 
 from ..diagnostics import error
+from ..model.topology import letters
 from ..source import Source, Span
 
 WORKBOOK_SUFFIXES = (".xlsx", ".ods")
@@ -62,7 +63,7 @@ class Row:
     def cell(self, column: int) -> Cell:
         """A row is blank beyond its last cell."""
         if column >= len(self.cells):
-            return Cell(BLANK, self.span, f"{_letters(column)}{self.number}" if self.number else "")
+            return Cell(BLANK, self.span, _address(column, self.number) if self.number else "")
         if self.separator and column < len(self._bounds):
             return evolve(self.cells[column], span=Span(self.span.source, *self._bounds[column]))
         return self.cells[column]
@@ -142,7 +143,7 @@ def rows_of(sheet: Sheet, file: str) -> list[Row]:
     for number, (contents, line) in enumerate(zip(sheet.rows, texts, strict=True), 1):
         cells, at = [], start
         for column, (content, text) in enumerate(zip(contents, line, strict=True)):
-            cells.append(Cell(content, Span(source, at, at + len(text)), f"{_letters(column)}{number}"))
+            cells.append(Cell(content, Span(source, at, at + len(text)), _address(column, number)))
             at += len(text) + len(_BETWEEN_CELLS)
         end = cells[-1].span.end if cells else start
         if cells:
@@ -151,6 +152,6 @@ def rows_of(sheet: Sheet, file: str) -> list[Row]:
     return rows
 
 
-def _letters(column: int) -> str:
-    """A for 0, and AA for 26."""
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+def _address(column: int, row: int) -> str:
+    """A1 for column 0 of row 1."""
+    return f"{letters(column + 1).upper()}{row}"

@@ -119,17 +119,13 @@ class _Assembler:
             rules.title, rules.span = titles[0].text, titles[0].span
 
     def declare(self, declaration: t.Decl) -> None:
-        earlier = self.rules.entries.get(declaration.key)
-        is_new_look = (
-            earlier
-            and isinstance(declaration, t.Look)
-            and earlier.declaration.span.source is not declaration.span.source
-        )
-        if earlier and not is_new_look:
-            name, first = declaration.name.span.text, earlier.declaration.name.span
-            inherited = first.source is not declaration.span.source
+        """A variant's look takes the place of its base's, with no `replace`."""
+        if earlier := self.rules.declaration(declaration.key):
+            name, first = declaration.name.span, earlier.name.span
+            inherited = first.source is not name.source
             hint = "To put this in its place, start the line with `replace`." if inherited else "Rename or drop one."
-            raise error(f"`{name}` is declared twice", declaration.name.span, hint, Note("first here", first))
+            if not (inherited and isinstance(declaration, t.Look)):
+                raise error(f"`{name.text}` is declared twice", name, hint, Note("first here", first))
         self.rules.removed.pop(declaration.key, None)
         self.rules.entries[declaration.key] = Entry(declaration)
 
@@ -200,9 +196,8 @@ class _Assembler:
             if edit.formula and not isinstance(edit.formula, t.Text):
                 hint = f'Write `change {name} from "ours.csv"`, or `change {name} = ...`.'
                 raise error("this is not the name of a file", edit.formula.span, hint)
-        if isinstance(edit, t.EntryRemoval) and not isinstance(
-            declaration, t.Kind | t.Die | t.Arrows | t.Heap | t.Action
-        ):
+        has_entries = isinstance(declaration, t.Kind | t.Die | t.Arrows | t.Heap | t.Action)
+        if isinstance(edit, t.EntryRemoval) and not has_entries:
             hint = "Entries can be removed from a kind, a die, arrows, a pile, or an action's needs."
             raise error(f"`{name}` has no entries to remove", edit.target.span, hint, declared)
         for param in edit.params:
@@ -260,4 +255,4 @@ def _replaces(edit: t.Edit) -> bool:
     if not isinstance(edit, t.Change):
         return isinstance(edit, t.Replace | t.ChangeSource)
     only_adds_terms = bool(edit.body) and all(isinstance(line, t.ActionTerm) for line in edit.body)
-    return not t.mentions(edit, "base") and not only_adds_terms
+    return "base" not in t.names_in(edit) and not only_adds_terms

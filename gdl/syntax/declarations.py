@@ -343,7 +343,11 @@ Decl = (
 
 def is_test(declaration: Decl) -> bool:
     """Whether it is a property or an example, and so no part of the game."""
-    return isinstance(declaration, Example) or isinstance(declaration, Claim) and declaration.kind.is_property
+    return isinstance(declaration, Example) or (isinstance(declaration, Claim) and declaration.kind.is_property)
+
+
+def bears_on_play(declaration: Decl) -> bool:
+    return not (is_test(declaration) or isinstance(declaration, Look | Figure | BotScore | Limit))
 
 
 # Edits

@@ -202,5 +202,5 @@ def items_of(formula: Expr) -> tuple[Expr, ...]:
     return formula.items if isinstance(formula, Listing) else (formula,)
 
 
-def mentions(root: Node, name: str) -> bool:
-    return any(isinstance(found, Name) and found.text == name for found in walk(root))
+def names_in(*roots: Node) -> set[str]:
+    return {found.text for root in roots for found in walk(root) if isinstance(found, Name)}

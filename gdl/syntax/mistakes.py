@@ -12,6 +12,8 @@ _KINDS = {"NAME": "a name", "NUMBER": "a number", "TEXT": "text in quotes", "$EN
 _FORMULA_STARTS = {"NAME", "NUMBER", "TEXT", "my", "(", "[", "-", "not", "if", "some", "every", "no", "each", "the"}
 _OPERATORS = {"+", "-", "*", "/", "<", "<=", ">", ">=", "is", "and", "or", "POSSESSIVE", "[", "("}
 _RESERVED = {"my", "not", "if", "some", "every", "no", "each", "the"}
+# In a block, these keywords are more likely to be meant as a designer's own names, or as verbs.
+_LIKELY_NAMES = {"turn", "team", "look", "links", "series", "intended"}
 _HABITS = {
     "==": "To compare two things, write `is`.",
     "!=": "Write `is not`.",
@@ -51,6 +53,7 @@ _PHRASES = {
     r'^(always|sometimes) (\w+ )?[:"]': "Write it like `always no_debt = my gold >= 0`.",
     r"^(private |hidden )?value .* asking\b": 'Ask in `setup`, with `pick youngest in players asking "Who is the youngest?"`.',
     r"(^|: )ask\b": 'To ask the table, write `pick x in LIST asking "..."`. To let a player type, draw a card and `write on` it.',
+    r"^(private |hidden )?token .* on my \w": "Leave out `my`. Under `each player:`, the board is the player's own.",
     r"^players [:=]": "Write, for example, `players 2 to 4`.",
     r"(^|: )draw (\w+ )?from\b(?!.* (to|under)\b)": "Say where it goes, like `draw from cards to my hand`.",
     r"(^|: )move (my )?\w+ (forward |by )?\w+$": "Say where it ends up, like `move my pawn to my pawn + 3`.",
@@ -132,12 +135,7 @@ def _bad_start(words: list[Lexeme], start: str, starts: dict[str, set[str]]) -> 
     if start == "top" and word.text in starts["statement"]:
         hint = "Indent it under `setup:`, `turn:`, a `step` or an `action`."
         return Diagnostic(f"`{word.text}` is something that happens in play, so it cannot stand alone", word.span, hint)
-    if (
-        start == "statement"
-        and word.text in starts["top"]
-        and word.text not in ("turn", "team", "look", "links", "series", "intended")
-        and rest[:1] != ["="]
-    ):
+    if start == "statement" and word.text in starts["top"] - _LIKELY_NAMES and rest[:1] != ["="]:
         hint = "Move it out of this block. Within one, `let` names a value and `set` changes one."
         return Diagnostic(f"`{word.text}` declares something, so it starts at the left margin", word.span, hint)
     if start == "top" and rest[:1] == ["="]:

@@ -97,7 +97,7 @@ def _declaration_at(rules: RuleSet, span: Span) -> str:
 
 
 def _intentions(rules: RuleSet) -> Iterable[t.Name | t.Text]:
-    lines = (item for file in rules.files.values() for item in file.items if isinstance(item, t.Intended))
+    lines = rules.items(t.Intended)
     return (doubt for line in lines for doubt in line.doubts)
 
 

@@ -10,7 +10,7 @@ from lsprotocol import types as lsp
 from gdl.cli.editor import completion, hover, outline, problems, renaming
 from gdl.cli.editor.workspace import Workspace
 from gdl.loading.files import BUNDLED, bundled
-from gdl.references import Role
+from gdl.references import SymbolRole
 from gdl.syntax import tree as t
 
 EVERYWHERE = lsp.Range(lsp.Position(0, 0), lsp.Position(9999, 0))
@@ -188,7 +188,8 @@ def test_hover_gives_the_type_and_the_rules_words(desk):
 def test_definitions_need_no_types(desk):
     def line(marked, text, name="game"):
         document, offset = desk.at(marked, text, name)
-        return document.inspection.definition_at(document.source, offset).line
+        definitions = document.inspection.definitions
+        return definitions[document.around(definitions, offset)].line
 
     assert line("needs |buyer", VARIANT, "dear") == 4
     assert line("stalls's |price", VARIANT, "dear") == 14
@@ -211,7 +212,7 @@ def test_the_trees_alone_resolve_names_as_the_checker_does(desk, name):
     edits = [item for file in inspection.trees.values() for item in file.items if isinstance(item, t.Edit)]
     in_edits = {node.span for edit in edits for node in t.walk(edit)}
     for use, definition in inspection.checked.context.annotations.definitions.items():
-        if use.text.isidentifier() and not (use in in_edits and symbols[use].role is Role.LOCAL):
+        if use.text.isidentifier() and not (use in in_edits and symbols[use].role is SymbolRole.LOCAL):
             assert symbols[use] is symbols[definition], use
 
 

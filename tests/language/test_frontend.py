@@ -5,7 +5,7 @@ import random
 import pytest
 from support import ROOT
 
-from gdl.frontend import inspect
+from gdl.frontend import innermost, inspect
 from gdl.loading.files import Disk, bundled
 from gdl.model.types import NUMBER, PLAYER, TRUTH, Piece
 from gdl.source import Source
@@ -45,10 +45,13 @@ class Looked:
         return self.text.index(marked.replace("|", "")) + marked.index("|")
 
     def type(self, marked):
-        return self.found.type_at(self.source, self.offset(marked))
+        return self.found.types.get(innermost(self.found.types, self.source, self.offset(marked)))
+
+    def defining_span(self, marked):
+        return self.found.definitions.get(innermost(self.found.definitions, self.source, self.offset(marked)))
 
     def definition(self, marked):
-        span = self.found.definition_at(self.source, self.offset(marked))
+        span = self.defining_span(marked)
         return span and (span.line, span.text)
 
 
@@ -126,7 +129,7 @@ def test_what_a_bad_line_would_have_given_raises_no_more_errors(tmp_path, whole,
 def test_a_variant_leads_into_its_base(tmp_path):
     looked = Looked(tmp_path, 'variant "V" of tic_tac_toe\nbefore mark(square):\n  needs square is not sheet["b2"]\n')
     for marked in ("of |tic_tac_toe", "before |mark", "not |sheet"):
-        assert looked.found.definition_at(looked.source, looked.offset(marked)).source.name.endswith("tic_tac_toe.gdl")
+        assert looked.defining_span(marked).source.name.endswith("tic_tac_toe.gdl")
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from gdl import keywords
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.events import Wording
 from gdl.keywords import ClaimKind, Visibility
-from gdl.loading.ruleset import Entry, RuleSet, file_of
+from gdl.loading.ruleset import Entry, file_of
 from gdl.model import Family, Model, player_range
 from gdl.syntax import tree as t
 
@@ -68,19 +68,10 @@ def _is_a_rule(declaration: t.Decl) -> bool:
     return not (t.is_test(declaration) or isinstance(declaration, t.Figure | t.BotScore))
 
 
-def _rules_in_play(rules: RuleSet) -> set[str]:
-    """Everything but tests and figures, and the named formulas that only they use."""
-    formulas = {key for key, entry in rules.entries.items() if isinstance(entry.declaration, t.Rule) and " " not in key}
-    pending = [key for key, entry in rules.entries.items() if _is_a_rule(entry.declaration)]
-    pending = [key for key in pending if key not in formulas]
-    found = set(pending)
-    while pending:
-        entry = rules.entries[pending.pop()]
-        layers = (entry.declaration, *entry.history)
-        named = {node.text for layer in layers for node in t.walk(layer) if isinstance(node, t.Name)}
-        pending += (named & formulas) - found
-        found |= named & formulas
-    return found
+def _is_told_anyway(declaration: t.Decl) -> bool:
+    """A `rule` is told only if another thing names it, but one of each square is drawn on the board."""
+    is_formula = isinstance(declaration, t.Rule) and not (declaration.each and declaration.each.board)
+    return _is_a_rule(declaration) and not is_formula
 
 
 class _Writer:
@@ -88,7 +79,7 @@ class _Writer:
         self.model, self.phraser = model, Narrator(model.rules)
         self.phrase = self.phraser.phrase
         self.wording = Wording(model, [f"Player {seat + 1}" for seat in range(model.players)])
-        self.in_play = _rules_in_play(model.rules)
+        self.in_play = model.rules.in_use(_is_told_anyway)
 
     def players(self) -> str:
         counts = self.model.player_counts

@@ -175,7 +175,7 @@ def when_offered(model: Model, action: str) -> str:
 
     def search(block: t.Block, conditions: tuple[str, ...]) -> None:
         for line in block:
-            if isinstance(line, t.Offer) and any(t.mentions(each, action) for each in line.actions):
+            if isinstance(line, t.Offer) and any(action in t.names_in(each) for each in line.actions):
                 found.append(" and ".join(conditions))
             elif isinstance(line, t.If):
                 search_branches(line, conditions)

@@ -14,7 +14,7 @@ from gdl.syntax import tree as t
 
 from ...runtime.compiled import CompiledGame, Files
 from .operators import Operators
-from .places import names_in, own_rules
+from .places import own_rules
 
 
 @frozen
@@ -55,7 +55,7 @@ def candidates(files: Files, players: int | None = None, settings: Mapping[str, 
     by_result: dict[tuple[str, tuple[str, ...]], Mutant] = {}
     for item in own_rules(files, found.rules):
         name = (item.name if isinstance(item, t.Decl) else item.target).text
-        mentions = frozenset(names_in([item]))
+        mentions = frozenset(t.names_in(item))
         for change in sorted(operators.of_item(item), key=lambda each: each.span.start):
             source, start, end = change.span.source, change.span.start, change.span.end
             mutant = Mutant(source.name, start, end, change.text, change.summary, name, mentions)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from gdl.loading.ruleset import RuleSet
 from gdl.source import Source
 from gdl.syntax import tree as t
@@ -13,16 +11,16 @@ from ...runtime.compiled import Files
 
 def own_rules(files: Files, rules: RuleSet) -> list[t.Decl | t.Edit]:
     """For a variant, only its own lines. A `rule` that only tests, looks or figures use is left out."""
-    in_play = rules_in_play(rules)
+    in_play = rules.in_play()
 
     def is_of_the_game(item: t.Decl | t.Edit) -> bool:
         if isinstance(item, t.Replace):
             item = item.declaration
         key = item.key if isinstance(item, t.Decl) else rules.key_of(item.target.text, bool(item.body))
         declaration = rules.declaration(key) or rules.former.get(key)
-        if not declaration or _is_aside(declaration):
+        if not declaration or not t.bears_on_play(declaration):
             return False
-        return not isinstance(declaration, t.Rule) or declaration.name.text in in_play
+        return not isinstance(declaration, t.Rule) or key in in_play or key in rules.removed
 
     items = (item for source in _own_sources(files, rules) for item in rules.files[source].items)
     return [item for item in items if isinstance(item, t.Decl | t.Edit) and is_of_the_game(item)]
@@ -36,26 +34,3 @@ def _own_sources(files: Files, rules: RuleSet) -> list[Source]:
         parts = [rules.links[name.span] for name in uses if not name.text.isidentifier()]  # a bare name is bundled
         sources += [part for part in parts if part not in sources]
     return sources
-
-
-def _is_aside(declaration: t.Decl) -> bool:
-    return t.is_test(declaration) or isinstance(declaration, t.Look | t.Figure | t.BotScore | t.Limit)
-
-
-def rules_in_play(rules: RuleSet) -> set[str]:
-    """The names that the game mentions, itself or through its rules."""
-    mentioned: set[str] = set()
-    waiting = [entry for entry in rules.entries.values() if not _is_aside(entry.declaration)]
-    while ready := [
-        entry
-        for entry in waiting
-        if not isinstance(entry.declaration, t.Rule) or entry.declaration.name.text in mentioned
-    ]:
-        waiting = [entry for entry in waiting if entry not in ready]
-        for entry in ready:
-            mentioned |= names_in([entry.declaration, *entry.layers, *entry.additions])
-    return mentioned
-
-
-def names_in(nodes: Iterable[t.Node]) -> set[str]:
-    return {each.text for node in nodes for each in t.walk(node) if isinstance(each, t.Name)}
