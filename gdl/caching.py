@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import platformdirs
@@ -40,3 +41,8 @@ def write(path: Path, body: bytes) -> None:
 
 def _digest(path: Path, body: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + body).digest()
+
+
+def code_version(paths: Iterable[Path]) -> str:
+    """For a key: it changes with any of these files."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()

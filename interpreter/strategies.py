@@ -16,11 +16,11 @@ from gdl import limits
 from gdl.diagnostics import Diagnostic, UsageError
 
 from .engines.protocol import Policy
-from .engines.reference import Chooser
+from .engines.reference import PolicyPlayer
 from .engines.traces import apply_answer
 from .game import Game
 from .runtime.compiled import CompiledGame, File, Files, SettingValue
-from .runtime.events import TURN
+from .runtime.events import turns_begun
 from .runtime.faults import PlayError
 from .runtime.match import stream
 from .runtime.state import State
@@ -59,14 +59,14 @@ def games(
 
 def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
     state, turns, moves = game.start(), 0, 0
-    chooser = with_opening(opening, Chooser(Policy(), stream(seed)))
+    chooser = with_opening(opening, PolicyPlayer(Policy(), stream(seed)))
     yield state
     while not state.is_over:
         if turns > game.compiled.model.turn_limit or moves > limits.MOVES_IN_TURN:
             message = f"{game.title} has not ended after {turns:,} turns, and {moves:,} moves of the last"
             raise PlayError(Diagnostic(message, hint="`gdl test` finds where it goes wrong."))
         state, events = apply_answer(state, chooser(state))
-        started = sum(meaning == TURN for meaning, _ in events)
+        started = turns_begun(events)
         turns += started
         moves = 0 if started else moves + 1
         yield state

@@ -8,16 +8,11 @@ import contextlib
 import marshal
 import re
 import sys
-import zlib
 from collections.abc import Iterator
-from importlib.util import MAGIC_NUMBER
-from pathlib import Path
 from types import CodeType
 from typing import Any
 
-import platformdirs
-
-from gdl.atomic import replacing
+from gdl import caching
 
 _GENERATED = "<attrs generated"  # how the file name of such code begins
 _SALT = re.compile(r"\n +-?\d+,(?=\n)")  # a line of `__hash__` that differs in each process; any number will do
@@ -26,9 +21,10 @@ Compiled = dict[tuple[str, str], CodeType]  # by the whole source and its file n
 
 @contextlib.contextmanager
 def cached_attrs_methods(name: str) -> Iterator[None]:
-    """For a group of imports. The cache is code, so it is in the user's own folder. A damaged one is made anew."""
-    path = platformdirs.user_cache_path("gdl") / f"{name}.{sys.implementation.cache_tag}.cache"
-    kept, original = _read(path), builtins.compile
+    """For a group of imports."""
+    path, original = caching.path_for("bytecode", f"{name} {sys.version}"), builtins.compile
+    body = caching.read(path)
+    kept: Compiled = marshal.loads(body) if body else {}
     used: Compiled = {}
 
     def compile_once(source: Any, filename: Any, *rest: Any, **options: Any) -> Any:
@@ -44,26 +40,4 @@ def cached_attrs_methods(name: str) -> Iterator[None]:
     finally:
         builtins.compile = original
     if not used.keys() <= kept.keys():
-        _write(path, used)
-
-
-def _seal(body: bytes) -> bytes:
-    return MAGIC_NUMBER + zlib.crc32(body).to_bytes(4)
-
-
-def _read(path: Path) -> Compiled:
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return {}
-    body = content[len(_seal(b"")) :]
-    kept: Compiled = marshal.loads(body) if content.startswith(_seal(body)) else {}
-    return kept
-
-
-def _write(path: Path, compiled: Compiled) -> None:
-    body = marshal.dumps(compiled)
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path, private=True) as file:
-            file.buffer.write(_seal(body) + body)
+        caching.write(path, marshal.dumps(used))

@@ -6,7 +6,7 @@ import contextlib
 import enum
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -206,6 +206,17 @@ class Copies:
         self._disk = disk
         self.sources: dict[str, Source] = {}
         self.links: dict[tuple[str, str], str] = {}
+
+    @classmethod
+    def of(cls, sources: Iterable[Source], links: Mapping[tuple[str, str], str]) -> Copies:
+        """With no disk. Of two sources with one name, the later is kept."""
+        copies = cls()
+        copies.sources, copies.links = {source.name: source for source in sources}, dict(links)
+        return copies
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {name: source.text for name, source in self.sources.items()}
 
     def keep(self, source: Source) -> Source:
         return self.sources.setdefault(source.name, source)

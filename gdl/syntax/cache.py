@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
 import io
 import pickle
 import sys
@@ -46,8 +45,8 @@ def _parse(source: Source, lines: LineCache | None = None) -> t.File:
 def _version() -> str:
     """Of all the code that makes a tree, or that its classes come from."""
     syntax = Path(__file__).parent
-    paths = sorted([*syntax.glob("*.py"), *syntax.glob("*.lark"), *syntax.parent.glob("*.py")])
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest() + sys.version + attrs.__version__
+    paths = [*syntax.glob("*.py"), *syntax.glob("*.lark"), *syntax.parent.glob("*.py")]
+    return caching.code_version(paths) + sys.version + attrs.__version__
 
 
 class _Pickler(pickle.Pickler):

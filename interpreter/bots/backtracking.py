@@ -229,9 +229,8 @@ class Backtracking:
         steps, choices = list[Step](), list[list[Move]]()
         while True:
             mover = replay.mover(state)
-            if not (
-                moves := list(self._in_order(replay.moves(state, mover, self._target), steps, state, mover, script))
-            ):
+            moves = list(self._in_order(replay.moves(state, mover, self._target), steps, state, mover, script))
+            if not moves:
                 return _Unsealing(steps, choices, math.inf)
             choices.append(moves)
             steps.append(Step(state.snapshot_for(mover).slots[0], mover, moves[0].value, 1, {}))

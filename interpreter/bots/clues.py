@@ -100,7 +100,8 @@ class Clues:
             for kind, at in enumerate(pile.counts):
                 if not slots[at]:
                     slots[at] = 1
-                    barred += [] if option in self._options(slots) else [kind]
+                    if option not in self._options(slots):
+                        barred.append(kind)
                     slots[at] = 0
             for kind in barred:
                 bisect.insort(self.absent[pile, kind], moment)
@@ -177,5 +178,8 @@ class Clues:
             moments = self._moments.get(at, ())
             if (later := bisect.bisect_right(moments, moment)) < len(moments):
                 allowed = self.values[moments[later]][at]
-                score += -2 if value not in allowed else len(allowed) == 1
+                if value not in allowed:
+                    score -= 2
+                elif len(allowed) == 1:
+                    score += 1
         return score

@@ -66,8 +66,7 @@ class Remembering(Machine):
         self._listed: dict[int, dict[tuple[int, ...], dict[tuple[int, ...], list[Encoding]]]] = defaultdict(dict)
 
     def options(self, index: int, slots: Sequence[int], work: Meter | None = None) -> list[Encoding]:
-        choice, work = self.program.pauses[index], work or meter()
-        assert isinstance(choice, c.Choice)
+        choice, work = self.program.choice(index), work or meter()
         if isinstance(slots, Recording) or self.evaluate(slots, choice.seat) != self._seat:
             return super().options(index, slots, work)
         listed = self._listed[index]

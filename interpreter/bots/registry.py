@@ -24,7 +24,7 @@ from ..runtime.match import Match
 from ..runtime.records import Seat
 from ..runtime.state import Option, State
 from ..runtime.views import View
-from .sampling import TRIAL_MOVES, NoSample, keeps_secrets, sample
+from .sampling import TRIAL_MOVES, NoSample, sample
 
 if TYPE_CHECKING:
     from .memory import Memory
@@ -121,6 +121,7 @@ class Player:
 
     def __init__(self, kind: str, think: int | None = None, together: int = 1) -> None:
         self.kind, self._think, self._together = kind, _effort(kind) or think, together
+        self._searches = kind.partition(":")[0] in _SEARCHING
         self._memory: Memory | None = None
 
     @functools.cached_property
@@ -129,7 +130,7 @@ class Player:
 
     def history(self, match: Match, seat: int) -> History | None:
         """For `decide`, if this bot has a use for it."""
-        is_wanted = not is_built_in(self.kind) or (thinks(self.kind) and keeps_secrets(match.game))
+        is_wanted = not is_built_in(self.kind) or (thinks(self.kind) and match.game.keeps_secrets)
         return match.history(seat) if is_wanted else None
 
     def move(self, match: Match, seat: int, seconds: float = math.inf, brief: bool = False) -> Option:
@@ -159,7 +160,7 @@ class Player:
 
         deal = self._sampler(state, seat, rng, seconds / sharing, history, trial=0)
         try:
-            if self.kind.partition(":")[0] not in _SEARCHING:
+            if not self._searches:
                 return options[sensible.best_option(deal, seat, rng, brief)]
             think = max((self._think or search.THINK) // sharing, 1)
             return options[search.best_option(deal, seat, rng, search.Effort(think, seconds / sharing, brief))]
@@ -174,7 +175,7 @@ class Player:
         from .memory import WORLDS, Memory
 
         size = WORLDS
-        if is_built_in(self.kind) and self.kind.partition(":")[0] not in _SEARCHING:
+        if is_built_in(self.kind) and not self._searches:
             size = _FEWEST_WORLDS
         elif self._think and is_built_in(self.kind):
             size = min(_FEWEST_WORLDS + self._think // _THINK_PER_WORLD, WORLDS)

@@ -37,17 +37,8 @@ _WIDEST_RANGE = 1000  # a secret local with a wider range is guessed near 0
 _GUESSED = 10  # a secret number with no declared range is guessed within this much of where it starts
 
 
-def keeps_secrets(game: CompiledGame) -> bool:
-    """Whether any of its states can have one."""
-    return _has_secret_parts(game) or any(isinstance(pause, c.Seal) for pause in game.program.pauses)
-
-
 def has_secrets(state: State) -> bool:
-    return bool(state.branches) or _has_secret_parts(state.game)
-
-
-def _has_secret_parts(game: CompiledGame) -> bool:
-    return bool(game.lowered.hidden_locals) or any(not component.is_open for component in game.model.components)
+    return bool(state.branches) or state.game.has_secret_parts
 
 
 def sample(

@@ -87,7 +87,7 @@ class _Root:
         self._shop, tuning = prepared(self._states[0].game, effort.brief)
         self._deadline = time.monotonic() + effort.seconds
         self._search, self._turns_allowed = _search(self._shop, tuning, seat, rng, effort)
-        self._most_deals = min(_MOST_DEALS, 4 + effort.think // 40) if self._shop.has_secrets else 1
+        self._most_deals = min(_MOST_DEALS, 4 + effort.think // 40) if self._shop.game.keeps_secrets else 1
         self._packed: dict[int, Ints] = {}
         self._number, self._rounds, self._played = rng.getrandbits(30), 0, 0
         self.declines = np.array([each[0] < 0 for each in self._states[0].encodings(seat)])

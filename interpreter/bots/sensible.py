@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable
 
+from ..core.reference import padded
 from ..engines.selection import native_problem
 from ..engines.thinking.kernels.basics import Ints, Random, ints
 from ..engines.thinking.kernels.choosing import Chooser
@@ -26,7 +27,7 @@ def prepared(game: CompiledGame, brief: bool) -> tuple[Workshop, Tuning]:
 def option_rows(state: State, seat: int) -> list[int]:
     """The seat's options, one after another, each padded to the same width."""
     width = option_width(state, seat)
-    return [field for each in state.encodings(seat) for field in each + (0,) * (width - len(each))]
+    return [field for each in state.encodings(seat) for field in padded(each, width)]
 
 
 def option_width(state: State, seat: int) -> int:

@@ -286,6 +286,12 @@ class Program:
     start: tuple[int, ...] = ()  # the state before anything has run, at pause 0
     frame: int = 0  # how many slots after the first are for locals
 
+    def choice(self, index: int) -> Choice:
+        """The pause with this index, which must be one."""
+        pause = self.pauses[index]
+        assert isinstance(pause, Choice)
+        return pause
+
 
 def bodies(statement: Stmt) -> tuple[Body, ...]:
     match statement:
@@ -341,3 +347,9 @@ def reads(expr: Expr) -> Iterator[Var | Region]:
         case Select():
             for part in (expr.condition, expr.then, expr.otherwise):
                 yield from reads(part)
+
+
+def regions_read(body: Body) -> frozenset[Region]:
+    """By the statements that `walk` gives."""
+    read = (each for statement in walk(body) for operand in operands(statement) for each in reads(operand))
+    return frozenset(each for each in read if isinstance(each, Region))

@@ -49,6 +49,17 @@ def declines(option: Encoding) -> bool:
     return option[0] < 0
 
 
+def padded(option: Encoding, width: int) -> Encoding:
+    """As a row of a table of options."""
+    return option + (0,) * (width - len(option))
+
+
+def lowest_seat(seats: int) -> int:
+    """Of a mask; 0 if it is empty."""
+    lowest_bit = seats & -seats
+    return max(lowest_bit.bit_length() - 1, 0)
+
+
 def ignore_event(event: Event) -> None:
     pass
 
@@ -78,8 +89,7 @@ class Machine:
 
     def options(self, index: int, slots: Slots, work: Meter | None = None) -> list[Encoding]:
         """Those of the choice with this index. Empty if play does not pause there."""
-        choice = self.program.pauses[index]
-        assert isinstance(choice, c.Choice)
+        choice = self.program.choice(index)
         function = self._function_at(choice, "options", choice.options)
         # This is a generator, or None if the code has no `Yield`.
         found = function(slots, [0] * choice.answer.size, None, work or meter())
@@ -92,8 +102,7 @@ class Machine:
 
     def text(self, slots: Slots, which: c.ChoiceText, option: Encoding = ()) -> Events:
         """One of the texts of the choice that the slots rest at."""
-        choice = self.program.pauses[slots[0]]
-        assert isinstance(choice, c.Choice)
+        choice = self.program.choice(slots[0])
         events = Events()
         self._function_at(choice, which, choice.texts[which])(slots, option, events.append, meter())
         return events

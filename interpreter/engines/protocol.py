@@ -1,7 +1,7 @@
 """What the reference engine and the native engine both offer, and the data that passes in and out of them.
 
 An `Engine` plays whole games in bulk, for simulation and testing. A `Walker` moves through one game on raw slots,
-for search and solving. `selection` picks the implementation.
+for studies and solving. `selection` picks the implementation.
 """
 
 from __future__ import annotations
@@ -104,7 +104,7 @@ class Job:
 
 
 @frozen(eq=False)
-class Batch:
+class Results:
     rows: Matrix  # one for each game that was played
     landmarks: Counter[Landmark]  # none, if the policy `needs_bots`
 
@@ -114,7 +114,7 @@ class Engine(Protocol):
 
     is_native: bool
 
-    def play(self, job: Job) -> Batch: ...
+    def play(self, job: Job) -> Results: ...
 
     def trace(self, job: Job, number: int) -> list[Answer]:
         """Every answer in the game with that number. Sealed choices come by seat, each seat's together."""
@@ -152,11 +152,7 @@ class Walker(Protocol):
     slots: Vector
 
     def restart(self, start: Vector, number: int) -> None:
-        """Begins a game from these slots. The same number brings the same chance.
-
-        The native walker starts chance afresh with each turn, so that two lines of a search meet the same dice again
-        after one of them has rolled more often.
-        """
+        """Begins a game from these slots. The same number brings the same chance."""
 
     def walk(self, answer: int, stop: Stop) -> int:
         """Answers the current pause, plays on, and gives a `Status`. With NO_ANSWER, it may stop where it is."""

@@ -13,7 +13,7 @@ from gdl import limits
 
 from ..core import costs
 from ..core import program as c
-from ..core.reference import Answer, Encoding, Events, Failure, Overworked, declines, ignore_event
+from ..core.reference import Answer, Encoding, Events, Failure, Overworked, declines, ignore_event, lowest_seat, padded
 from ..lowering.notices import Landmark
 from ..runtime.compiled import CompiledGame
 from ..runtime.events import TESTER, TURN
@@ -25,11 +25,11 @@ from .protocol import (
     NO_SEAT,
     STATUS,
     STREAK,
-    Batch,
     Habit,
     Job,
     Matrix,
     Policy,
+    Results,
     Status,
     Steps,
     Stop,
@@ -41,7 +41,7 @@ from .traces import apply_answer
 _REPORTED = 7  # the fields of `Steps` after `states`
 
 
-class Chooser:
+class PolicyPlayer:
     """Answers as a policy would. Chance and each seat have a random stream of their own."""
 
     def __init__(self, policy: Policy, rng: random.Random) -> None:
@@ -90,7 +90,7 @@ class ReferenceEngine:
     def __init__(self, game: CompiledGame, before_move: Callable[[], None] = lambda: None) -> None:
         self.game, self._before_move = game, before_move
 
-    def play(self, job: Job) -> Batch:
+    def play(self, job: Job) -> Results:
         rows = []
         emitted = Counter[int]()
         for number in job.games:
@@ -103,7 +103,7 @@ class ReferenceEngine:
             meaning = self.game.lowered.meanings[index]
             if isinstance(meaning, Landmark):
                 landmarks[meaning] = times
-        return Batch(np.array(rows, np.int32), landmarks)
+        return Results(np.array(rows, np.int32), landmarks)
 
     def trace(self, job: Job, number: int) -> list[Answer]:
         answers: list[Answer] = []
@@ -113,7 +113,7 @@ class ReferenceEngine:
     def _play_one(self, job: Job, number: int, answers: list[Answer], emitted: Counter[int]) -> list[int]:
         """Gives the game's row. Its answers are added to `answers`, and its meanings to `emitted`."""
         game = self.game
-        chooser = Chooser(job.policy, stream(job.seed, "game", number))
+        chooser = PolicyPlayer(job.policy, stream(job.seed, "game", number))
         turns = moves_in_turn = first = 0
 
         def unfinished(status: Status) -> list[int]:
@@ -166,10 +166,9 @@ class ReferenceWalker:
         self.turns = self._first = self._moves_in_turn = 0
 
     def options(self) -> Matrix:
-        choice = self._game.program.pauses[self.slots[0]]
-        assert isinstance(choice, c.Choice) and self._options
-        padded = [option + (0,) * (choice.answer.size - len(option)) for option in self._options]
-        return np.array(padded, np.int32)
+        assert self._options
+        width = self._game.program.choice(self.slots[0]).answer.size
+        return np.array([padded(option, width) for option in self._options], np.int32)
 
     def advance(self, states: Matrix, answers: Vector) -> Steps:
         states = states.copy()
@@ -207,7 +206,7 @@ class ReferenceWalker:
                 if work[0] < costs.LAST_TURN:
                     raise Overworked(pause.site)
             elif isinstance(pause, c.Seal):
-                given = _lowest_seat(machine.evaluate(slots, pause.pending))
+                given = lowest_seat(machine.evaluate(slots, pause.pending))
             elif isinstance(pause, c.Choice | c.Pick | c.Draw):
                 weights = self._weights(slots, pause)
                 self._answers = len(weights)
@@ -246,12 +245,6 @@ class ReferenceWalker:
 
 def _stops_at(pause: c.Pause, stop: Stop) -> bool:
     return stop is Stop.PAUSES or (stop is Stop.CHOICES and isinstance(pause, c.Choice))
-
-
-def _lowest_seat(seats: int) -> int:
-    """Of a mask; 0 if it is empty."""
-    lowest_bit = seats & -seats
-    return max(lowest_bit.bit_length() - 1, 0)
 
 
 def fault_of(game: CompiledGame, slots: Vector, answer: int) -> PlayError:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..core.reference import Answer
 from ..runtime.compiled import CompiledGame
-from .protocol import Batch, Engine, Job, Walker
+from .protocol import Engine, Job, Results, Walker
 from .reference import ReferenceEngine, ReferenceWalker
 from .stepping import ReferenceStepper, Stepper
 
@@ -62,7 +62,7 @@ class _WithBots:
         self.is_native = engine.is_native
         self._game, self._engine = game, engine
 
-    def play(self, job: Job) -> Batch:
+    def play(self, job: Job) -> Results:
         if job.policy.needs_bots:
             return bot_play_for(self._game, job).batch()
         return self._engine.play(job)

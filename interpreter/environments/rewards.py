@@ -66,6 +66,4 @@ def _usual(game: CompiledGame) -> Reward:
 
 def _is_payout(game: CompiledGame) -> bool:
     """Whether the score is worked out from who won, as the chips are in poker."""
-    statements = c.walk(game.lowered.standings.body)
-    reads = (each for statement in statements for operand in c.operands(statement) for each in c.reads(operand))
-    return any(isinstance(each, c.Region) and each.base == game.lowered.winners for each in reads)
+    return any(region.base == game.lowered.winners for region in c.regions_read(game.lowered.standings.body))

@@ -14,7 +14,6 @@ import pyspiel
 from gdl import limits
 from gdl.diagnostics import UsageError
 
-from ..bots.sampling import has_secrets
 from ..core import program as c
 from ..game import Game
 from ..runtime import views
@@ -24,7 +23,7 @@ from ..runtime.faults import PlayError
 from ..runtime.positions import Position
 from .batch import described
 from .rewards import Reward, checked
-from .texts import Describer, History, recollection, written
+from .texts import Describer, Past, recollection, written
 
 _SMALL_GAME = 2_000  # positions in its tree; all the ends of such a game are looked at, to see if it is zero-sum
 _LONGEST_GAME = 10_000_000  # OpenSpiel multiplies this in 32 bits
@@ -37,7 +36,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
     def __init__(self, game: Game, reward: str | None, zero_sum: bool) -> None:
         compiled, rule = checked(game, reward)
-        start = History(Position.start(compiled))
+        start = Past(Position.start(compiled))
         is_zero_sum = zero_sum or rule is Reward.SHARE or _always_sums_to_zero(start.position, rule)
         low, high = rule.bounds(compiled)
         moves = (compiled.model.turn_limit + 1) * limits.MOVES_IN_TURN
@@ -74,7 +73,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return SpielGame, (self.game, str(self.reward), self.is_zero_sum)
 
 
-def _after(history: History, action: int) -> History:
+def _after(history: Past, action: int) -> Past:
     position = history.position
     if action in position.following:
         after = position.after(action)
@@ -83,7 +82,7 @@ def _after(history: History, action: int) -> History:
     else:
         name = action if position.seat is None else described(position.state.game, action)
         raise UsageError(f"Action {name} is not one of this state's `legal_actions()`.")
-    return History(after, history, action)
+    return Past(after, history, action)
 
 
 def _unique(names: dict[int, str]) -> dict[int, str]:
@@ -93,14 +92,13 @@ def _unique(names: dict[int, str]) -> dict[int, str]:
 
 
 def _game_type(game: CompiledGame, is_zero_sum: bool) -> Any:
-    has_seals = any(isinstance(pause, c.Seal) for pause in game.program.pauses)
-    is_hidden = has_seals or has_secrets(game.start())
+    information = Kind.Information.IMPERFECT_INFORMATION if game.keeps_secrets else Kind.Information.PERFECT_INFORMATION
     return Kind(
         short_name="gdl_" + re.sub(r"[^a-z0-9]+", "_", game.title.lower()).strip("_"),
         long_name=game.title,
         dynamics=Kind.Dynamics.SEQUENTIAL,
         chance_mode=Kind.ChanceMode.EXPLICIT_STOCHASTIC if _most_outcomes(game) else Kind.ChanceMode.DETERMINISTIC,
-        information=Kind.Information.IMPERFECT_INFORMATION if is_hidden else Kind.Information.PERFECT_INFORMATION,
+        information=information,
         utility=Kind.Utility.ZERO_SUM if is_zero_sum else Kind.Utility.GENERAL_SUM,
         reward_model=Kind.RewardModel.TERMINAL,
         max_num_players=game.players,

@@ -82,19 +82,19 @@ def written(facts: Facts) -> str:
     return "\n".join(f"{place}: {held}" for place, held in facts.items())
 
 
-class History:
+class Past:
     """A position, and the way to it. It never changes, so games that branch share what came before."""
 
-    def __init__(self, position: Position, earlier: History | None = None, number: int = 0) -> None:
+    def __init__(self, position: Position, earlier: Past | None = None, number: int = 0) -> None:
         self.position, self.earlier = position, earlier
         self.number = number  # that led here, if a seat gave it
         self.recalled: dict[int, tuple[str, Facts]] = {}  # by seat: its new lines here, and the last view that it had
 
-    def __deepcopy__(self, memo: object) -> History:
+    def __deepcopy__(self, memo: object) -> Past:
         return self
 
 
-def recollection(history: History, seat: int, describer: Describer) -> str:
+def recollection(history: Past, seat: int, describer: Describer) -> str:
     """The seat's own numbers, what it was told, and each change in its view, in order.
 
     A step that it cannot notice adds nothing, so the text does not tell how many there were.
@@ -112,7 +112,7 @@ def recollection(history: History, seat: int, describer: Describer) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _news(link: History, seat: int, before: Facts, describer: Describer) -> tuple[str, Facts]:
+def _news(link: Past, seat: int, before: Facts, describer: Describer) -> tuple[str, Facts]:
     position, game = link.position, link.position.state.game
     lines = []
     if link.earlier and link.earlier.position.seat == seat:

@@ -14,6 +14,7 @@ from gdl.model.types import NONE
 
 from . import formulas
 from .context import Lower, Lowering, Names
+from .memory import extremes
 from .numbers import Num, num, select
 from .values import Atom, Value, same
 
@@ -57,7 +58,7 @@ def limited(lo: Lowering, result: Num) -> Num:
 
 def place_in(lo: Lowering, domain: Sequence[int], item: Num) -> Num:
     """Where an item stands in a fixed list without repeats, or NONE."""
-    low, high = (domain[0], domain[-1]) if isinstance(domain, range) else (min(domain), max(domain))
+    low, high = extremes(domain)
     if isinstance(domain, range) or list(domain) == list(range(low, low + len(domain))):
         return select(item.between(low, high), item.within(low, high) - low, NONE)
     if high - low <= limits.PIECES:

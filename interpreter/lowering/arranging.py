@@ -8,7 +8,7 @@ from gdl import limits
 from gdl import model as m
 from gdl.builtins import lists as records
 from gdl.model.builtin import Builtin
-from gdl.model.types import NONE, List, Type, item_type
+from gdl.model.types import NONE, Type, item_type
 
 from ..core import program as c
 from . import formulas, lists
@@ -51,8 +51,7 @@ def _sorted(lo: Lowering, call: m.Call, names: Names) -> Value:
 def _fingerprint(lo: Lowering, call: m.Call, names: Names) -> Value:
     result = num(0)
     for arg in call.args:
-        type = item_type(arg.type) if isinstance(arg.type, List) else arg.type
-        total = _weighted_sum(lo, type, formulas.stream(lo, arg, names))
+        total = _weighted_sum(lo, item_type(arg.type), formulas.stream(lo, arg, names))
         result = lo.b.pin(_reduced(result * records.FINGERPRINT_BASE + total))
     return Atom(result)
 

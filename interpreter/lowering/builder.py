@@ -253,3 +253,11 @@ def close_gaps(body: c.Body) -> c.Body:
         return result
 
     return splice(body)
+
+
+def leave_on_failure(body: c.Body, block: c.Block) -> None:
+    """Changes each `Fail` into a `Break`."""
+    body[:] = [c.Break(block) if isinstance(s, c.Fail) else s for s in body]
+    for s in body:
+        for inner in c.bodies(s):
+            leave_on_failure(inner, block)

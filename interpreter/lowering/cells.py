@@ -12,7 +12,7 @@ from gdl.model.types import NONE, List, Square
 
 from . import formulas
 from .context import Lowering, Names
-from .memory import SHUFFLED, bounds, may_be_none
+from .memory import SHUFFLED, cell_bounds, may_be_none
 from .numbers import Num, both, num, select
 from .values import Atom, Stream, Value, Visit, constant, packed, unpacked
 
@@ -47,9 +47,7 @@ def stack(lo: Lowering, formula: m.Expr, names: Names) -> tuple[m.Stack, Num]:
 
 
 def cell(lo: Lowering, component: HasCells, copy: Num, index: Num | int = 0) -> Num:
-    area, (low, high) = lo.areas[component], bounds(lo.model, component.holds)
-    if isinstance(component, m.Scalar) and (domain := component.domain):
-        low, high = (domain[0], domain[-1]) if isinstance(domain, range) else (min(domain), max(domain))
+    area, (low, high) = lo.areas[component], cell_bounds(lo.model, component)
     if area.shuffles:
         low = SHUFFLED
     return lo.b.load(area.cells, copy * area.room + index, low, high, may_be_none(component))

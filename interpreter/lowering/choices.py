@@ -83,9 +83,8 @@ def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Contai
     """All the action's names, once an option is in the answer. `public` are the places of those that all will see."""
     action, chooser = offered.action, me(offered.given).bit()
     names = dict(offered.given)
-    for place, (parameter, value) in enumerate(
-        zip(offered.parameters, offered.values(), strict=True), len(action.given)
-    ):
+    chosen = zip(offered.parameters, offered.values(), strict=True)
+    for place, (parameter, value) in enumerate(chosen, len(action.given)):
         seen: Num | None = None
         if place not in public and parameter.is_from_secrets:
             seen = _who_can_tell(lo, value, chooser)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 from typing import assert_never
 
+from attrs import evolve
+
 from gdl import model as m
 from gdl.model.builtin import Builtin
 
@@ -67,7 +69,7 @@ def sure(lo: Lowering, formula: m.Expr, names: Names) -> Num:
 def present(lo: Lowering, formula: m.Expr, names: Names) -> Atom:
     """A piece or square that must not be `none`."""
     found = pinned(lo.b, atom(lo, formula, names))
-    return Atom(lo.known(found.value, formula.span), found.copy, found.area, found.index, found.homes)
+    return evolve(found, value=lo.known(found.value, formula.span))
 
 
 def given(lo: Lowering, names: Names, var: m.Var, item: Value) -> Names:

@@ -42,9 +42,7 @@ class Lowered:
     score_range: tuple[int, int]  # no score is less or more
     figures: int  # the first of one for each figure; it holds `none` where the figure does not apply
     endings: list[m.Claim]
-    stops: list[
-        str
-    ]  # what can stop play: after a blank, names of wins and endings, `end game` lines, and RAN_ITS_COURSE
+    stops: list[str]  # what can stop play: a blank, and then wins, endings, `end game` lines and RAN_ITS_COURSE
     decisions: dict[c.Pause, Decision]
     chances: dict[c.Pause, Chance]
     meanings: list[Meaning]
@@ -143,14 +141,10 @@ def _cue(lo: Lowering, cue: m.Cue) -> c.Procedure:
 
 def _keep_what_it_reads(lo: Lowering, procedure: c.Procedure) -> None:
     """It can be run at any pause, so what it reads of the game stays in the state even where no rule needs it."""
-    read = {each for s in c.walk(procedure.body) for operand in c.operands(s) for each in c.reads(operand)}
-    for region in (
-        *c.reads(lo.progress.previous.expr),
-        *c.reads(lo.progress.turns.expr),
-        *(area.cells for area in lo.areas.values()),
-    ):
-        if region in read and isinstance(region, c.Region):
-            region.lifetime = c.Lifetime.GAME
+    of_the_game = {*c.reads(lo.progress.previous.expr), *c.reads(lo.progress.turns.expr)}
+    of_the_game |= {area.cells for area in lo.areas.values()}
+    for region in c.regions_read(procedure.body) & of_the_game:
+        region.lifetime = c.Lifetime.GAME
 
 
 def _finish(lo: Lowering) -> None:

@@ -168,7 +168,8 @@ def _find(lo: Lowering, call: m.Call, names: Names) -> Value:
             b.increase(found)
             b.leave(search, call.builtin is records.FIRST)
 
-        (distinct(lo, call.type, source) if call.builtin is records.ONLY else source.walk)(visit)
+        walk = distinct(lo, call.type, source) if call.builtin is records.ONLY else source.walk
+        walk(visit)
     if call.builtin is records.ONLY:
         hint = "`the` needs exactly one. Say what happens in a tie, or use `each` or `first(each ...)`."
         lo.require(found.equals(1), (NUMBER, Atom(found)), f" fit `{text}`", hint=hint)

@@ -20,11 +20,11 @@ from gdl.model.types import NONE, NUMBER, TRUTH
 from ..core import liveness
 from ..core import program as c
 from . import cells, formulas, players
-from .builder import close_gaps
+from .builder import close_gaps, leave_on_failure
 from .context import Claims, Lowering, as_player
 from .game import Lowered
 from .numbers import Num, num, select
-from .soft import NEVER, guarded, leave_on_failure
+from .soft import NEVER, guarded
 
 _MOST_WORK = 20_000  # statements that a win or the score may run; a slower one is left out
 _ROUNDS = 10  # taken for a loop with no bound

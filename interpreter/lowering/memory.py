@@ -88,6 +88,18 @@ def bounds(model: m.Model, type: Type) -> tuple[int, int]:
             assert_never(type)
 
 
+def extremes(values: Sequence[int]) -> tuple[int, int]:
+    """The least and the greatest. A range may be far too long to go through."""
+    return (values[0], values[-1]) if isinstance(values, range) else (min(values), max(values))
+
+
+def cell_bounds(model: m.Model, component: m.Scalar | m.Stack | m.Board) -> tuple[int, int]:
+    """Of what one of its cells can hold, `none` aside."""
+    if isinstance(component, m.Scalar) and component.domain:
+        return extremes(component.domain)
+    return bounds(model, component.holds)
+
+
 def may_be_none(component: m.Component) -> bool:
     """A number or a truth that starts with a value always has one."""
     return not isinstance(component, m.Scalar) or component.holds not in (NUMBER, TRUTH) or NONE in component.initial

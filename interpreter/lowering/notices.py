@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, assert_never
 
 from attrs import field, frozen
@@ -55,6 +56,11 @@ class Decision:
     sealed: bool  # it is inside an `at once` block
     widths: tuple[int, ...]  # how many fields each action's options have
     parts: tuple[tuple[Encoded, ...], ...] = field(eq=False)  # where each action's chosen parts are in those fields
+
+    def unpadded(self, row: Sequence[int]) -> tuple[int, ...]:
+        """An option's encoding, from its row in a table of them."""
+        action = row[0]
+        return tuple(row[: self.widths[action] if action >= 0 else 1])
 
 
 class GroupKind(enum.Enum):

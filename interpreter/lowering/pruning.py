@@ -16,8 +16,8 @@ from gdl import model as m
 from gdl.builtins import lists, numbers
 from gdl.keywords import Connective, Operator
 
-from ..core import program as c
 from . import formulas
+from .builder import leave_on_failure
 from .context import Lowering, Names
 from .numbers import Num, both, either, num
 from .values import Atom, Stream
@@ -63,17 +63,10 @@ def cut_short(
                 with b.when(~_may_come_to_hold(lo, condition, inner, {var: Trend.RISES})):
                     b.set(result, 0)
                     b.leave(end)
-        _leave_in_place_of_failing(end.body, end)
+        leave_on_failure(end.body, end)
         return result
 
     return source.pruned(can_grow)
-
-
-def _leave_in_place_of_failing(body: c.Body, end: c.Block) -> None:
-    body[:] = [c.Break(end) if isinstance(s, c.Fail) else s for s in body]
-    for s in body:
-        for inner in c.bodies(s):
-            _leave_in_place_of_failing(inner, end)
 
 
 def _may_come_to_hold(lo: Lowering, formula: m.Expr, names: Names, trends: Trends) -> Num:

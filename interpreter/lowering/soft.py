@@ -18,6 +18,7 @@ from gdl.model.types import NONE, NUMBER, List, Piece
 
 from ..core import program as c
 from . import formulas
+from .builder import leave_on_failure
 from .context import Lowering, Names
 from .lists import length_of
 from .numbers import Num, either, num, select
@@ -86,16 +87,6 @@ def guarded(lo: Lowering, operand: m.Expr, names: Names, wanted: bool = True) ->
 
 def tries_moves(formula: m.Expr) -> bool:
     return any(isinstance(part, m.Afterwards) for part in m.within(formula))
-
-
-def leave_on_failure(body: c.Body, block: c.Block) -> None:
-    """Changes each `Fail` into a `Break`."""
-    for at, statement in enumerate(body):
-        if isinstance(statement, c.Fail):
-            body[at] = c.Break(block)
-        else:
-            for inner in c.bodies(statement):
-                leave_on_failure(inner, block)
 
 
 def _of_nothing(needs_all: bool) -> Soft:

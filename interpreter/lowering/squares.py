@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
+from attrs import evolve
+
 from gdl import model as m
 from gdl.builtins import boards as records
 from gdl.model.builtin import Builtin, Constant
@@ -195,7 +197,7 @@ def _pieces(lo: Lowering, call: m.Call, names: Names) -> Value:
 
     def piece(at: Num) -> Atom:
         found = cells.piece_at(lo, board, copy, at)
-        return Atom(b.pin(found.value.sure), found.copy, found.area, found.index, found.homes)
+        return evolve(found, value=b.pin(found.value.sure))
 
     def walk(visit: Visit) -> None:
         occupied(lambda at: visit(piece(at)))

@@ -160,8 +160,7 @@ def take(lo: Lowering, piece: Atom, witnesses: Num, missing: tuple[Part, ...], f
 
 def take_from_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, witnesses: Num, followed: bool) -> Num:
     b, area, viewers = lo.b, lo.areas[pile], lo.knowledge.viewers(pile, copy)
-    b.increase(cells.count(lo, pile, copy, code), -1)
-    b.increase(cells.counted(lo, pile, copy), -1)
+    _uncount(lo, pile, copy, code)
     if not area.shown.size:
         return viewers
     b.emit(Reveal())

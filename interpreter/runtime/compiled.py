@@ -15,6 +15,7 @@ from gdl.frontend import load_model
 from gdl.loading.files import Copies, Disk
 from gdl.source import Source, printable
 
+from ..core.program import Seal
 from ..core.reference import Machine
 from ..lowering.game import lower
 from ..lowering.notices import Chance, Decision, Landmark
@@ -52,9 +53,7 @@ class Files:
 
     def with_text(self, name: str, text: str) -> Files:
         """The same but for one file's text. They never look at the disk, so these must have been loaded once."""
-        copies = Copies()
-        copies.sources, copies.links = {**self.copies.sources, name: Source(name, text)}, self.copies.links
-        return Files(copies, self.roots)
+        return Files(Copies.of([*self.copies.sources.values(), Source(name, text)], self.copies.links), self.roots)
 
 
 def _spelled(value: SettingValue) -> str:
@@ -102,8 +101,7 @@ class CompiledGame:
         if not self._is_plain:
             raise UsageError("A game that was compiled for its tests cannot be pickled. Use one from `Game.load`.")
         copies = self.files.copies
-        texts = tuple((name, source.text) for name, source in copies.sources.items())
-        settings = tuple(self.settings.items())
+        texts, settings = tuple(copies.texts.items()), tuple(self.settings.items())
         return _unpickled, (texts, tuple(copies.links.items()), self.files.roots, settings, self.names)
 
     def __copy__(self) -> CompiledGame:
@@ -126,6 +124,20 @@ class CompiledGame:
         from .planes import Planes  # loads NumPy
 
         return Planes(self)
+
+    @functools.cached_property
+    def has_seals(self) -> bool:
+        """Whether players ever choose at once."""
+        return any(isinstance(pause, Seal) for pause in self.program.pauses)
+
+    @functools.cached_property
+    def has_secret_parts(self) -> bool:
+        return bool(self.lowered.hidden_locals) or not all(each.is_open for each in self.model.components)
+
+    @property
+    def keeps_secrets(self) -> bool:
+        """Whether any of its states can have one."""
+        return self.has_seals or self.has_secret_parts
 
     @property
     def warnings(self) -> list[Diagnostic]:
@@ -155,9 +167,7 @@ def _unpickled(
     names: tuple[str, ...],
 ) -> CompiledGame:
     """States that arrive one by one share a game, which is compiled only once."""
-    copies = Copies()
-    copies.sources, copies.links = {name: Source(name, text) for name, text in texts}, dict(links)
-    files = Files(copies, roots)
+    files = Files(Copies.of((Source(*each) for each in texts), dict(links)), roots)
     return CompiledGame(files, files.model(len(names), dict(settings)), names)
 
 

@@ -160,3 +160,7 @@ class Wording:
     def story(self, nodes: Iterable[Node], reader: int) -> list[str]:
         """What is said to a reader."""
         return [self.words(said, reader) for said in groups(nodes, GroupKind.SAY) if may_read(reader, said)]
+
+
+def turns_begun(events: Iterable[tuple[int, int]]) -> int:
+    return sum(meaning == TURN for meaning, _ in events)

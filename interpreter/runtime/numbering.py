@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -16,7 +15,7 @@ from gdl.diagnostics import UsageError
 from gdl.model.types import Square
 
 from ..core import program as c
-from ..core.reference import Encoding
+from ..core.reference import Encoding, padded
 from ..lowering.numbering import END, Part, Run, Writer, lay_out
 
 if TYPE_CHECKING:
@@ -54,15 +53,14 @@ class Numbering:
 
     def _run(self, slots: Sequence[int], options: list[Encoding]) -> list[tuple[int, int]]:
         """The code finds the options in slots that follow the state's."""
-        choice = self._game.program.pauses[slots[0]]
-        assert isinstance(choice, c.Choice)
+        choice = self._game.program.choice(slots[0])
         width = choice.answer.size
         if choice not in self._procedures:
             count = c.Region("count", 1, c.Lifetime.GAME, base=len(slots))
             rows = c.Region("rows", (limits.OPTIONS + 1) * width, c.Lifetime.GAME, base=len(slots) + 1)
             self._procedures[choice] = c.Procedure(self.code(choice, count, rows))
-        padded = itertools.chain.from_iterable(option + (0,) * (width - len(option)) for option in options)
-        return self._game.machine.call(self._procedures[choice], [*slots, len(options), *padded])
+        fields = [field for option in options for field in padded(option, width)]
+        return self._game.machine.call(self._procedures[choice], [*slots, len(options), *fields])
 
     def following(self, snapshot: Snapshot, chosen: Sequence[int]) -> dict[int, Encoding | None]:
         """Each number that can come after those, and the option that it completes, if it does."""

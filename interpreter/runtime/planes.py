@@ -14,7 +14,7 @@ from gdl import model as m
 from gdl.diagnostics import UsageError
 from gdl.model.types import NONE, NUMBER, TRUTH, Type
 
-from ..lowering.memory import Area, bounds, may_be_none
+from ..lowering.memory import Area, cell_bounds, may_be_none
 from .views import UNSEEN
 
 if TYPE_CHECKING:
@@ -135,7 +135,8 @@ class Planes:
         board = component if isinstance(component, m.Board) else component.on_board
         owners, squares = _owner_axes(board or component), _square_axes(board) if board else []
         copies, cells = (board.copies, board.topology.size) if board else (component.copies, 1)
-        codes = _codes(self._game.model, component)
+        low, high = cell_bounds(self._game.model, component)
+        codes = range(low, high + 1)
         axes = [*owners, *squares]
 
         def flag(suffix: str, code: int) -> None:
@@ -207,14 +208,6 @@ def _entries(source: Source, slots: npt.NDArray[np.int64]) -> npt.NDArray[Any]:
             return np.equal(np.where(places >= 0, pieces, NONE)[..., None], np.arange(source.kinds))
         case _:
             assert_never(source)
-
-
-def _codes(model: m.Model, component: m.Scalar | m.Board) -> range:
-    """All that one cell can hold, `none` aside."""
-    low, high = bounds(model, component.holds)
-    if isinstance(component, m.Scalar) and (domain := component.domain):
-        low, high = (domain[0], domain[-1]) if isinstance(domain, range) else (min(domain), max(domain))
-    return range(low, high + 1)
 
 
 def _square_axes(board: m.Board) -> Axes:

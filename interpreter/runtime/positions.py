@@ -13,7 +13,7 @@ from gdl import limits
 from ..core.reference import Encoding, Events
 from . import views
 from .compiled import CompiledGame
-from .events import TURN
+from .events import turns_begun
 from .faults import Unending
 from .state import State, begin, choose, resume
 
@@ -33,7 +33,7 @@ class Position:
     @classmethod
     def start(cls, game: CompiledGame) -> Position:
         state, events = begin(game)
-        return cls(state, events, turns=_turns_begun(events))
+        return cls(state, events, turns=turns_begun(events))
 
     @property
     def has_ended(self) -> bool:
@@ -67,7 +67,7 @@ class Position:
             state, events = move()
         except Unending:
             return Position(self.state, Events(), is_cut_short=True)
-        begun = _turns_begun(events)
+        begun = turns_begun(events)
         turns, moves = self.turns + begun, 0 if begun else self.moves_in_turn + 1
         is_too_long = turns > state.game.model.turn_limit or moves > limits.MOVES_IN_TURN
         return Position(state, events, (), turns, moves, is_too_long and not state.is_over)
@@ -77,7 +77,3 @@ class Position:
         game = self.state.game
         masked = views.masked(game, self.state.snapshot_for(seat).slots, 1 << seat)
         return game.planes.array(masked, seat, self.chosen if seat == self.seat else ())
-
-
-def _turns_begun(events: Events) -> int:
-    return sum(meaning == TURN for meaning, _ in events)

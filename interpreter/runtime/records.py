@@ -65,7 +65,7 @@ def write(record: Record, path: Path) -> str:
         "seed": record.seed,
         "moves": [move_content(move) for move in record.moves],
         "links": [{"from": origin, "name": name, "to": target} for (origin, name), target in copies.links.items()],
-        "files": {name: source.text for name, source in copies.sources.items()},
+        "files": copies.texts,
     }
     checksum = _checksum(content)
     try:
@@ -184,9 +184,8 @@ def _checked_content(path: Path) -> tuple[dict[str, Any], str]:
 
 
 def _record(content: dict[str, Any]) -> Record:
-    copies = Copies()
-    copies.sources = {name: Source(name, _text(text)) for name, text in content["files"].items()}
-    copies.links = {(link["from"], link["name"]): _text(link["to"]) for link in content["links"]}
+    sources = [Source(name, _text(text)) for name, text in content["files"].items()]
+    copies = Copies.of(sources, {(link["from"], link["name"]): _text(link["to"]) for link in content["links"]})
     first, *others = (copies.sources[name].name for name in content["rules"])
     seats = tuple(Seat(player["name"], player["bot"]) for player in content["players"])
     moves = tuple(map(_move, content["moves"]))

@@ -256,7 +256,7 @@ def _state_key(state: State) -> tuple[Slots, tuple[tuple[Encoding, ...], ...]]:
 
 def _identity(game: CompiledGame) -> object:
     """What two loadings of one game have in common."""
-    return [source.text for source in game.files.copies.sources.values()], game.settings, game.players
+    return list(game.files.copies.texts.values()), game.settings, game.players
 
 
 def guarded(game: CompiledGame, run: Callable[[], T], events: Events | None = None) -> T:

@@ -43,9 +43,8 @@ class Experiment:
 
     @classmethod
     def of(cls, game: CompiledGame, bots: tuple[str, ...], think: int | None, seed: int) -> Experiment:
-        copies = Copies()
-        copies.sources, copies.links = game.files.copies.sources, game.files.copies.links
-        identity = json.dumps([game.files.roots, [source.text for source in copies.sources.values()]])
+        copies = Copies.of(game.files.copies.sources.values(), game.files.copies.links)
+        identity = json.dumps([game.files.roots, list(copies.texts.values())])
         files = Files(copies, game.files.roots)
         return cls(files, identity, game.players, tuple(game.settings.items()), bots, think, seed)
 

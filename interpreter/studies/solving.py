@@ -109,7 +109,7 @@ def _check_sides(game: CompiledGame) -> None:
             f"With {game.players} players there is no one best play: what is best for each depends on whom the"
             f" others favor. {_INSTEAD}"
         )
-    if game.players == 2 and any(isinstance(pause, c.Seal) for pause in game.program.pauses):
+    if game.players == 2 and game.has_seals:
         raise _secret("the players choose at once")
     for component in game.model.components:
         if (component.visibility is Visibility.HIDDEN and not isinstance(component, m.Stack)) or (

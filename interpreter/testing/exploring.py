@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping, Sequence
 from attrs import Factory, define, evolve, frozen
 
 from ..core.reference import Answer
-from ..engines.protocol import STATUS, TURNS, Batch, Job, Policy, Status
-from ..engines.reference import Chooser
+from ..engines.protocol import STATUS, TURNS, Job, Policy, Results, Status
+from ..engines.reference import PolicyPlayer
 from ..lowering.notices import Landmark
 from ..runtime.compiled import Files
 from ..runtime.faults import PlayError
@@ -173,7 +173,9 @@ class _Explorer:
     def watch_one(self, plan: Plan, limit: int, seed: int) -> None:
         """One game on the reference interpreter. If it is long or costly, the configuration's engine finishes it."""
         policy = plan.policy
-        source = within(_WATCHED_IN_ONE_GAME, ignoring_turn(with_opening(plan.opening, Chooser(policy, stream(seed)))))
+        source = within(
+            _WATCHED_IN_ONE_GAME, ignoring_turn(with_opening(plan.opening, PolicyPlayer(policy, stream(seed))))
+        )
         run = watch(plan.configuration.game, source, min(limit, _STUBBORN_TURNS), stalling=not policy.is_random)
         self.watched += sum(map(inspection_cost, run.states)) or 1
         self.result.games += 1
@@ -187,7 +189,7 @@ class _Explorer:
         if turns_left > 0 and (rest := endless.rest_of(run, seed, policy, turns_left)):
             self.play(plan.configuration, evolve(rest, until=_failing(policy)), run)
 
-    def play(self, configuration: Configuration, job: Job, before: Run | None = None) -> Batch:
+    def play(self, configuration: Configuration, job: Job, before: Run | None = None) -> Results:
         """Plays on the engine, and notes a failure. `before` is the game up to the job's start."""
         batch = configuration.engine.play(job)
         self.result.reached |= set(batch.landmarks)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from gdl import limits
 
 from ..engines.protocol import STATUS, TURNS, Habit, Job, Policy, Status
-from ..engines.reference import Chooser
+from ..engines.reference import PolicyPlayer
 from ..runtime.match import stream
 from . import cutting
 from .configurations import Configuration, changed_settings
@@ -108,7 +108,7 @@ class Shrinker:
         effort = _INSPECTED
         while effort > 0 and (self.best.turns > 1 or configuration.players < self.best.game.players):
             best = self.best
-            source = ignoring_turn(Chooser(rng.choice(ways), rng))
+            source = ignoring_turn(PolicyPlayer(rng.choice(ways), rng))
             limit = best.turns - 1 if configuration.players == best.game.players else 2 * best.turns
             found = watch(configuration.game, source, limit, _needs_inspection(best), stalling=True)
             effort -= found.cost + 20

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 
 from ..core.reference import Answer
-from ..engines.protocol import Batch, Engine, Job
+from ..engines.protocol import Engine, Job, Results
 from ..engines.reference import ReferenceEngine
 from ..engines.selection import engine_for
 from ..runtime.compiled import CompiledGame
@@ -64,7 +64,7 @@ class TimedEngine:
         self.is_native = engine.is_native
         self._engine: Engine = engine if engine.is_native else ReferenceEngine(game, before_move=check_time)
 
-    def play(self, job: Job) -> Batch:
+    def play(self, job: Job) -> Results:
         batch = self._engine.play(job)
         check_time()
         return batch

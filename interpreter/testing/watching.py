@@ -13,7 +13,7 @@ from ..core.reference import Answer, Events, declines
 from ..engines.traces import apply_answer, play_answer
 from ..lowering.notices import Landmark
 from ..runtime.compiled import CompiledGame
-from ..runtime.events import TURN, TurnBegins
+from ..runtime.events import TURN, TurnBegins, turns_begun
 from ..runtime.faults import PlayError
 from ..runtime.match import Match
 from ..runtime.records import Move, Seat
@@ -168,7 +168,7 @@ def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool
 
 def _take_in(run: Run, events: Events) -> int:
     """Adds the turns and landmarks among the events to the run. Gives how many turns began."""
-    started = sum(meaning == TURN for meaning, _ in events)
+    started = turns_begun(events)
     run.turns += started
     meanings = [run.game.lowered.meanings[index] for index, _ in events if index != TURN]
     run.landmarks.update(meaning for meaning in meanings if isinstance(meaning, Landmark))

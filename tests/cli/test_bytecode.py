@@ -6,7 +6,7 @@ from support import gdl
 def test_it_is_written_once_and_made_anew_if_damaged(tmp_path):
     def listing():
         done = gdl("check", "pig", env={"XDG_CACHE_HOME": str(tmp_path), "HOME": str(tmp_path)})
-        (cache,) = tmp_path.rglob("main.*.cache")
+        (cache,) = tmp_path.rglob("bytecode/*")
         return done.returncode, done.stdout, cache, cache.stat().st_ino
 
     *first, cache, _ = written = listing()

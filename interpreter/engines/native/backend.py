@@ -23,11 +23,10 @@ from ..thinking.kernels.searching import Search
 from . import machine_code
 from .binding import Binder, CompiledKernels, address_of
 from .dead_code import without_dead_code
-from .engine import answers_in_log, steered_code
+from .engine import steered_code, traced
 from .halting import interruptible
 from .ir import Function, Module
 from .memory import Memory, Register
-from .nodes import MARGIN
 from .runner import Foreign, NativeGauge, NativeRunner
 from .statements import Statements
 from .vectorizing import vectorized
@@ -84,7 +83,7 @@ class NativeBackend:
 
     def runner(self, seed: int, purpose: Purpose) -> Runner:
         code, size = self._code, len(self._game.program.start)
-        memory = blank_ints(code.memory.slot_count + 2 * MARGIN)[MARGIN:]
+        memory = code.memory.allocated().data
         registers, before_seal = np.zeros(len(Register), np.int64), blank_ints(size)
         registers[Register.SEED] = stream(seed, "native" if purpose is Purpose.GAME else "trial").getrandbits(63)
         registers[Register.GIVEN] = NO_ANSWER
@@ -97,7 +96,7 @@ class NativeBackend:
         return NativeRunner(memory, registers.data, memory[:size], rows, before_seal, restart, walk)
 
     def gauge(self) -> Gauge:
-        memory = blank_ints(self._gauge_memory.slot_count + 2 * MARGIN)[MARGIN:]
+        memory = self._gauge_memory.allocated().data
         return NativeGauge(memory, blank_floats(self._readings), self._measures)
 
     def bind(self, kernel: T) -> T:
@@ -107,14 +106,4 @@ class NativeBackend:
         return interruptible(long_call)
 
     def trace(self, runner: Runner, play: Callable[[], object]) -> list[Answer]:
-        registers = runner.registers  # type: ignore[attr-defined]
-        registers[Register.LOGGED] = 0
-        for _ in range(2):  # the first time, only to learn how long the log is
-            log = blank_ints(registers[Register.LOGGED])
-            registers[Register.LOG], registers[Register.LOG_ROOM] = address_of(log), len(log)
-            registers[Register.LOGGED] = 0
-            try:
-                play()
-            finally:
-                registers[Register.LOG] = 0
-        return answers_in_log(self._game, log.tolist())
+        return traced(self._game, runner.registers, play)  # type: ignore[attr-defined]

@@ -103,13 +103,8 @@ def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], 
 
 
 def _callee(name: str, body: c.Body) -> Callee:
-    statements = list(c.walk(body))
-    reads = (each for s in statements for operand in c.operands(s) for each in c.reads(operand))
-    return Callee(
-        name,
-        reads=frozenset(each for each in reads if isinstance(each, c.Region)),
-        writes=frozenset(s.region for s in statements if isinstance(s, c.Store | c.Fill)),
-    )
+    writes = frozenset(s.region for s in c.walk(body) if isinstance(s, c.Store | c.Fill))
+    return Callee(name, reads=c.regions_read(body), writes=writes)
 
 
 def _drivers(module: Module, memory: Memory, size: int, columns: list[int], steered: bool) -> None:

@@ -5,20 +5,20 @@ from __future__ import annotations
 import functools
 import threading
 from collections import Counter
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...core import program as c
-from ...core.reference import Answer, Encoding
-from ...lowering.notices import Decision, Landmark
+from ...core.reference import Answer
+from ...lowering.notices import Landmark
 from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
-from ..protocol import NO_ANSWER, WINNERS, Batch, Job, Matrix, Steps, Stop, Vector, row_slots
+from ..protocol import NO_ANSWER, WINNERS, Job, Matrix, Results, Steps, Stop, Vector, row_slots
 from .compiler import STEP_REGISTERS, Code, compiled
 from .halting import interruptible
 from .memory import Register
-from .nodes import MARGIN
 
 CHECKED_ONE_IN = 1024  # games; only in these does plain random play look for errors in the options that it passes over
 _LOCK = threading.Lock()
@@ -44,7 +44,7 @@ class Workspace:
 
     def __init__(self, code: Code, seed: int, turn_limit: int) -> None:
         self.code = code
-        self.memory = np.zeros(code.memory.slot_count + 2 * MARGIN, np.int32)[MARGIN:]
+        self.memory = code.memory.allocated()
         self.registers = np.zeros(len(Register), np.int64)
         self.registers[Register.SEED] = stream(seed, "native").getrandbits(63)
         self.registers[Register.GIVEN] = NO_ANSWER
@@ -55,21 +55,29 @@ class Workspace:
         return self.memory[self.code.memory.place(region) :][: region.size]
 
 
-def _encoding(decision: Decision, row: list[int]) -> Encoding:
-    """An option as the reference interpreter has it, without the padding of its row."""
-    action = row[0]
-    width = decision.widths[action] if action >= 0 else 1
-    return tuple(row[:width])
+def traced(game: CompiledGame, registers: memoryview[int], play: Callable[[], object]) -> list[Answer]:
+    """The answers of the one game that `play` plays, with these registers."""
+    registers[Register.LOGGED] = 0
+    for _ in range(2):  # the first time, only to learn how long the log is
+        log = np.zeros(registers[Register.LOGGED] + 1, np.int32)
+        registers[Register.LOG], registers[Register.LOG_ROOM] = log.ctypes.data, len(log)
+        registers[Register.LOGGED] = 0
+        try:
+            play()
+        finally:
+            registers[Register.LOG] = 0
+    return _answers_in_log(game, log[:-1].tolist())
 
 
-def answers_in_log(game: CompiledGame, log: list[int]) -> list[Answer]:
+def _answers_in_log(game: CompiledGame, log: list[int]) -> list[Answer]:
+    """For each move, a log has the index of its pause, and then its answer."""
     answers: list[Answer] = []
     at = 0
     while at < len(log):
         pause = game.program.pauses[log[at]]
         at += 1
         if isinstance(pause, c.Choice):
-            answers.append(_encoding(game.decision(pause.index), log[at : at + pause.answer.size]))
+            answers.append(game.decision(pause.index).unpadded(log[at : at + pause.answer.size]))
             at += pause.answer.size
         else:
             answers.append(log[at])
@@ -86,28 +94,17 @@ class NativeEngine:
         self.game, self._thorough = game, thorough
         _code(game, thorough)
 
-    def play(self, job: Job) -> Batch:
+    def play(self, job: Job) -> Results:
         steered = self._thorough or job.start is not None or not job.policy.is_random
         space = self._workspace(job, steered)
         rows = self._play(space, job, job.games)
         emitted = space.region(space.code.memory.landmarks).nonzero()[0]
         meanings = [self.game.lowered.meanings[index] for index in emitted]
-        return Batch(rows, Counter(meaning for meaning in meanings if isinstance(meaning, Landmark)))
+        return Results(rows, Counter(meaning for meaning in meanings if isinstance(meaning, Landmark)))
 
     def trace(self, job: Job, number: int) -> list[Answer]:
-        return answers_in_log(self.game, self._log(job, number))
-
-    def _log(self, job: Job, number: int) -> list[int]:
-        """For each move of one game: the index of its pause, and then its answer."""
         space = self._workspace(job, steered=True)
-        for _ in range(2):  # the first time, only to learn how long the log is
-            log = np.zeros(space.registers[Register.LOGGED] + 1, np.int32)
-            space.registers[Register.LOG] = log.ctypes.data
-            space.registers[Register.LOG_ROOM] = len(log)
-            space.registers[Register.LOGGED] = 0
-            self._play(space, job, range(number, number + 1))
-        entries: list[int] = log[:-1].tolist()
-        return entries
+        return traced(self.game, space.registers.data, lambda: self._play(space, job, range(number, number + 1)))
 
     def _workspace(self, job: Job, steered: bool) -> Workspace:
         space = Workspace(_code(self.game, steered), job.seed, job.turn_limit)
@@ -161,8 +158,7 @@ class NativeWalker:
     def options(self) -> Matrix:
         pause, count = self.slots.item(0), self._registers[Register.ANSWERS]
         if (pause, count) not in self._option_views:
-            choice = self._game.program.pauses[pause]
-            assert isinstance(choice, c.Choice)
+            choice = self._game.program.choice(pause)
             width = choice.answer.size
             self._option_views[pause, count] = self._rows[: count * width].reshape(-1, width)
         return self._option_views[pause, count]

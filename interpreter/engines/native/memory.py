@@ -8,11 +8,15 @@ from __future__ import annotations
 import enum
 from collections.abc import Iterator
 
+import numpy as np
+
 from gdl.source import Source, Span
 
 from ...core import program as c
+from ..protocol import Vector
 from .bitboards import Bitboards, bitboard_count, has_bitboards
 from .ir import Function, Module, Value
+from .nodes import MARGIN
 
 
 class Register(enum.IntEnum):
@@ -23,7 +27,7 @@ class Register(enum.IntEnum):
     HABIT = enum.auto()
     STUBBORN = enum.auto()
     STREAKY = enum.auto()
-    CHANCE_BY_TURN = enum.auto()  # whether each turn starts chance afresh; see `Walker.restart`
+    CHANCE_BY_TURN = enum.auto()  # each turn starts chance afresh, so that two lines of a search meet the same dice
     UNCHECKED = enum.auto()  # a game whose number has none of these bits is `CHECKING`
     STOP = enum.auto()  # see `protocol.Stop`
     GIVEN = enum.auto()  # the answer to the first pause, or -1, or `shortcuts.WRITTEN`
@@ -127,9 +131,9 @@ class Memory:
             return index & (_padded_size(region) - 1)
         return f.op("and", index, _padded_size(region) - 1)
 
-    @property
-    def slot_count(self) -> int:
-        return max(self.size, self._reach)
+    def allocated(self) -> Vector:
+        """An array for `%m`, with a margin on either side. Call it only once all the code is written."""
+        return np.zeros(max(self.size, self._reach) + 2 * MARGIN, np.int32)[MARGIN:]
 
 
 def _padded_size(region: c.Region) -> int:

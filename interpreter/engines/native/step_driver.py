@@ -1,6 +1,6 @@
 """Compiles `step`, which takes an option number for each of many games, and plays each on to its next choice.
 
-Between calls a game is a *record* of slots, a row of `Counter`s, and a row of *offers*. That row says for each number
+Between calls a game is a *record* of slots, a row of `StepRegister`s, and a row of *offers*. That row says for each number
 whether it is on offer, and if it completes an option, which.
 """
 
@@ -30,7 +30,7 @@ _POINTERS = ("m", "r", "start", "records", "counters", "offers")  # the same in 
 _ARRAYS = ("actions", "status", "results", "seats", "observations", "masks")
 
 
-class Counter(enum.IntEnum):
+class StepRegister(enum.IntEnum):
     CHANCE = 0  # the first four are the registers of those names
     TURNS = enum.auto()
     MOVES = enum.auto()
@@ -50,8 +50,7 @@ class Record:
     @classmethod
     def of(cls, game: CompiledGame) -> Record:
         size = len(game.program.start)
-        has_seals = any(isinstance(pause, c.Seal) for pause in game.program.pauses)
-        return cls(size, size if has_seals else 0, game.numbering.most_numbers)
+        return cls(size, size if game.has_seals else 0, game.numbering.most_numbers)
 
     @property
     def size(self) -> int:
@@ -144,7 +143,7 @@ class _Step:
             self._check()
         with f.count("%size") as self.index:
             for place, register in enumerate(_KEPT):
-                write(f, register, f.get(self._counter(Counter(place))))
+                write(f, register, f.get(self._counter(StepRegister(place))))
             f.put(status, int(Status.FINISHED))
             f.store("%status", self.index, int(Status.PAUSED))
             with f.when(has_actions):
@@ -161,8 +160,8 @@ class _Step:
         """This game's."""
         return self.f.at(array, self.f.op("mul", self.index, length), type)
 
-    def _counter(self, counter: Counter) -> str:
-        return self.f.at(self._row("%counters", len(Counter), "i64"), int(counter), "i64")
+    def _counter(self, counter: StepRegister) -> str:
+        return self.f.at(self._row("%counters", len(StepRegister), "i64"), int(counter), "i64")
 
     def _slots(self, start: int = 0) -> str:
         return self.f.at(self._row("%records", self.record.size, "i32"), start)
@@ -189,11 +188,11 @@ class _Step:
 
     def _take_action(self) -> str:
         """After a part of an option, play is resumed with no answer, which only lists the options again."""
-        f, number, depth = self.f, self._action(), self.f.get(self._counter(Counter.CHOSEN))
+        f, number, depth = self.f, self._action(), self.f.get(self._counter(StepRegister.CHOSEN))
         offer = self._offered(number)
         is_part = f.test("eq", offer, _MORE)
         f.store(self._chosen(), f.intrinsic("umin", "i64", depth, self.record.chosen - 1), number)
-        f.put(self._counter(Counter.CHOSEN), f.select(is_part, f.op("add", depth, 1), 0))
+        f.put(self._counter(StepRegister.CHOSEN), f.select(is_part, f.op("add", depth, 1), 0))
         status = self._run(f.select(is_part, NO_ANSWER, f.op("sub", offer, _FIRST)))
         f.store("%status", self.index, status)
         with f.when(f.test("eq", status, int(Status.FINISHED))):
@@ -208,7 +207,7 @@ class _Step:
         f.copy("%m", self._slots(), 4 * record.state)
         if record.sealed:
             write(f, Register.BEFORE_SEAL, f.cast("ptrtoint", self._slots(record.state), "ptr", "i64"))
-        f.put(self._counter(Counter.ANSWER), answer)
+        f.put(self._counter(StepRegister.ANSWER), answer)
         write(f, Register.GIVEN, answer)
         write(f, Register.LOGGED, 0)
         status = f.value("call i64 @run(ptr %m, ptr %r)")
@@ -220,7 +219,7 @@ class _Step:
     def _restart(self) -> None:
         f, dealt = self.f, self.f.label()
         f.copy(self._slots(), "%start", 4 * self.record.state)
-        f.put(self._counter(Counter.CHOSEN), 0)
+        f.put(self._counter(StepRegister.CHOSEN), 0)
         with f.count(MOST_DEALS):
             for register in (Register.TURNS, Register.MOVES, Register.SEALED):
                 write(f, register, 0)
@@ -233,7 +232,7 @@ class _Step:
         f, record = self.f, self.record
         f.copy(self._slots(), "%m", 4 * record.state)
         for place, register in enumerate(_KEPT):
-            f.put(self._counter(Counter(place)), read(f, register))
+            f.put(self._counter(StepRegister(place)), read(f, register))
 
     def _report(self, is_in_play: str) -> None:
         f, game, after = self.f, self.game, self.f.label()
@@ -244,7 +243,7 @@ class _Step:
         observing.clear(f, mask, count)
         f.store("%seats", self.index, f.select(is_in_play, seat, NO_SEAT))
         with f.when(is_in_play):
-            chosen, depth = self._chosen(), f.get(self._counter(Counter.CHOSEN))
+            chosen, depth = self._chosen(), f.get(self._counter(StepRegister.CHOSEN))
             options = read(f, Register.ANSWERS)
             f.do(f"call i64 @offer(ptr %m, i64 {options}, ptr {chosen}, i64 {depth}, ptr {offers}, ptr {mask})")
             observing.observe(f, game, "%m", self._before_sealing(), self.spare, seat, out)

@@ -10,7 +10,6 @@ import numpy as np
 
 from gdl.diagnostics import Diagnostic
 
-from ...core import program as c
 from ...runtime.compiled import CompiledGame
 from ...runtime.faults import PlayError, explained
 from ...runtime.match import stream
@@ -18,9 +17,8 @@ from ..protocol import NO_ANSWER, Status, Stop
 from ..reference import ReferenceWalker
 from ..stepping import Actions, NotOnOffer, Report, nothing_to_choose
 from .memory import Register
-from .nodes import MARGIN
 from .observing import own_regions
-from .step_driver import Counter, StepCode, compiled_steps
+from .step_driver import StepCode, StepRegister, compiled_steps
 
 _LOCK = threading.Lock()
 _CODE = WeakKeyDictionary[CompiledGame, StepCode]()
@@ -41,13 +39,13 @@ class NativeStepper:
         self._game, self._size, self._restarts = game, size, restarts
         self._code = code = _code(game)
         self._records = np.zeros((size, code.record.size), np.int32)
-        self._counters = np.zeros((size, len(Counter)), np.int64)
+        self._counters = np.zeros((size, len(StepRegister)), np.int64)
         self._offers = np.zeros((size, game.numbering.count), np.uint16)
         self._log = np.zeros(_LOG_ROOM, np.int32)
         self._registers = registers = np.zeros(len(Register), np.int64)
         registers[Register.STOP], registers[Register.TURN_LIMIT] = Stop.CHOICES, game.model.turn_limit
         registers[Register.LOG], registers[Register.LOG_ROOM] = self._log.ctypes.data, _LOG_ROOM
-        memory = np.zeros(code.memory.slot_count + 2 * MARGIN, np.int32)[MARGIN:]
+        memory = code.memory.allocated()
         start = np.array(game.program.start, np.int32)
         self._arrays = memory, registers, start, self._records, self._counters, self._offers
         self._addresses = [each.ctypes.data for each in self._arrays]
@@ -61,7 +59,7 @@ class NativeStepper:
 
     def seed(self, seed: int) -> None:
         rng = stream(seed, "stepping")
-        self._counters[:, Counter.CHANCE] = [rng.getrandbits(63) for _ in range(self._size)]
+        self._counters[:, StepRegister.CHANCE] = [rng.getrandbits(63) for _ in range(self._size)]
 
     def reset(self) -> Report:
         return self._call(None)
@@ -85,7 +83,7 @@ class NativeStepper:
     def slots(self, index: int, seat: int | None) -> Sequence[int]:
         record = self._code.record
         state, sealed = np.split(self._records[index, : record.state + record.sealed], [record.state])
-        known: list[int] = (sealed if self._counters[index, Counter.SEALED] else state).tolist()
+        known: list[int] = (sealed if self._counters[index, StepRegister.SEALED] else state).tolist()
         known[0] = state.item(0)  # the pause
         for base, length, is_by_seat in own_regions(self._game):
             if seat is not None or not is_by_seat:
@@ -98,11 +96,10 @@ class NativeStepper:
         game = self._game
         walker = ReferenceWalker(game, 0, game.model.turn_limit)
         walker.slots[:] = self._records[index, : self._code.record.state]
-        first = int(self._counters[index, Counter.ANSWER])
+        first = int(self._counters[index, StepRegister.ANSWER])
         log = self._log[: self._registers[Register.LOGGED]].tolist()
         if first != NO_ANSWER:
-            choice = game.program.pauses[walker.slots[0]]
-            assert isinstance(choice, c.Choice)
+            choice = game.program.choice(walker.slots[0])
             del log[: 1 + choice.answer.size]
         for answer in [first, *log[1::2]]:
             if walker.walk(answer, Stop.PAUSES) != Status.PAUSED:

@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from ...core.reference import Answer
 from ...runtime.compiled import CompiledGame
-from ..protocol import WINNERS, Batch, Job, Matrix, Vector, row_slots
+from ..protocol import WINNERS, Job, Matrix, Results, Vector, row_slots
 from .kernels.basics import blank_ints
 from .store import tuning_for
 from .workshop import workshop_for
@@ -35,8 +35,8 @@ class BotPlay:
         self._widths = [choice.width for choice in self._games.chosen.dealer.choices]
         self.slots: Vector = np.asarray(self._runner.slots)  # it changes as play goes on
 
-    def batch(self) -> Batch:
-        return Batch(self._rows(self._job.games), Counter())
+    def batch(self) -> Results:
+        return Results(self._rows(self._job.games), Counter())
 
     def trace(self, number: int) -> list[Answer]:
         return self._backend.trace(self._runner, lambda: self._rows(range(number, number + 1)))

@@ -11,7 +11,7 @@ from gdl import limits
 
 from ...core import costs
 from ...core import program as c
-from ...core.reference import Answer, Failure, ignore_event
+from ...core.reference import Answer, Failure, ignore_event, lowest_seat, padded
 from ...lowering.measures import Measures
 from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
@@ -44,8 +44,7 @@ class ReferenceRunner:
         return self._play(None, stop)
 
     def take(self, option: Ints, stop: int) -> int:
-        width = self._game.decision(self.slots[0]).widths[option[0]] if option[0] >= 0 else 1
-        return self._play(tuple(option[:width]), stop)
+        return self._play(self._game.decision(self.slots[0]).unpadded(option), stop)
 
     def _play(self, answer: Answer | None, stop: int) -> int:
         slots = self.slots.tolist()
@@ -108,14 +107,12 @@ class ReferenceRunner:
             self.before_seal[:], self._sealed = memoryview(array.array("i", slots)), pending
         if not pending:
             self._sealed = 0
-        return max((pending & -pending).bit_length() - 1, 0)
+        return lowest_seat(pending)
 
     def _list(self, slots: list[int], choice: c.Choice, options: list[tuple[int, ...]]) -> None:
         self._seat, self._count = self._game.machine.evaluate(slots, choice.seat), len(options)
-        padded = array.array(
-            "i", (field for each in options for field in each + (0,) * (choice.answer.size - len(each)))
-        )
-        self.rows[: len(padded)] = memoryview(padded)
+        fields = array.array("i", (field for each in options for field in padded(each, choice.answer.size)))
+        self.rows[: len(fields)] = memoryview(fields)
 
     def seat(self) -> int:
         return self._seat

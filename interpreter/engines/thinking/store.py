@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import hashlib
 import json
 import threading
 from pathlib import Path
@@ -36,17 +35,14 @@ def _tuning(shop: Workshop) -> Tuning:
 
 def _key(shop: Workshop) -> str:
     game = shop.game
-    texts = [source.text for source in game.files.copies.sources.values()]
+    texts = list(game.files.copies.texts.values())
     return json.dumps([_release(), shop.backend.is_native, texts, game.settings, game.players, game.program.start])
 
 
 @functools.cache
 def _release() -> str:
     """Any change to the interpreter may change what self-play finds."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[2].rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+    return caching.code_version(Path(__file__).parents[2].rglob("*.py"))
 
 
 def _decoded(fields: dict[str, Any]) -> Tuning:

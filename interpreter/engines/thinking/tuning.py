@@ -80,12 +80,9 @@ class _Tuner:
         size = len(self.game.program.start)
         move_cost, self.turn_cost = self._costs()
         self.choice_cost = move_cost + 100
-        self.trial_cost = (
-            move_cost // 2
-            + min(shop.measures.work // 4, _DEAREST_MEASURES)
-            + size // (4 if shop.has_secrets else 16)
-            + 100
-        )
+        judging = min(shop.measures.work // 4, _DEAREST_MEASURES)
+        dealing = size // (4 if self.game.keeps_secrets else 16)
+        self.trial_cost = move_cost // 2 + judging + dealing + 100
 
     def _costs(self) -> tuple[int, int]:
         """Of a choice and of a turn, from the start of one random game."""
@@ -96,8 +93,7 @@ class _Tuner:
         setup = runner.work
         while status == Status.PAUSED and choices < _SAMPLED_MOVES and runner.work < _SAMPLED_WORK:
             choices += 1
-            pause = self.game.program.pauses[runner.slots[0]]
-            width = pause.answer.size  # type: ignore[attr-defined]
+            width = self.game.program.choice(runner.slots[0]).answer.size
             status = runner.take(runner.rows[choices * 7919 % runner.count() * width :][:width], Stop.CHOICES)
         work = (runner.work - setup) // _WORK_PER_UNIT
         return _damped(work // max(choices, 1)), _damped(work // max(runner.turns(), 1))
@@ -233,5 +229,3 @@ class _Tuner:
             np.repeat(1 / np.maximum(counts, 1), counts),
         )
         return _Series(games, table, np.array(worth), positions, choices)
-
-    pass

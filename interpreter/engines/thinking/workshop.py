@@ -92,15 +92,9 @@ class Workshop:
             self.backend = NativeBackend(game, self.measures)
 
     @functools.cached_property
-    def has_secrets(self) -> bool:
-        lowered = self.game.lowered
-        is_sealed = any(decision.sealed for decision in lowered.decisions.values())
-        return is_sealed or bool(lowered.hidden_locals) or not all(each.is_open for each in lowered.areas)
-
-    @functools.cached_property
     def is_certain(self) -> bool:
         """Whether it has no secret and no chance, but for who starts."""
-        return not self.has_secrets and all(each.type is PLAYER for each in self.game.lowered.chances.values())
+        return not self.game.keeps_secrets and all(each.type is PLAYER for each in self.game.lowered.chances.values())
 
     @functools.cached_property
     def untuned(self) -> Tuning:

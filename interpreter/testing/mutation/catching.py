@@ -11,7 +11,7 @@ from attrs import evolve
 from gdl.diagnostics import GdlError
 
 from ...engines.protocol import Policy
-from ...engines.reference import Chooser
+from ...engines.reference import PolicyPlayer
 from ...engines.traces import play_answer
 from ...runtime.compiled import Files
 from ...runtime.events import TESTER
@@ -49,7 +49,7 @@ def catching_example(run: PairedRun, mutated: Files) -> Draft | None:
 
 
 def _play_on(match: Match) -> None:
-    chooser = Chooser(Policy(), stream(0, "playing on"))
+    chooser = PolicyPlayer(Policy(), stream(0, "playing on"))
     for _ in range(_PLAYED_ON):
         if not (match.fault or match.state.is_over):
             play_answer(match, chooser(match.state))

@@ -19,7 +19,7 @@ from gdl.model import Model
 from gdl.syntax import tree as t
 
 from ...engines.protocol import STATUS, TURNS, Job, Policy, Status
-from ...engines.reference import Chooser
+from ...engines.reference import PolicyPlayer
 from ...engines.selection import native_problem
 from ...lowering.notices import Landmark, LandmarkKind
 from ...runtime.compiled import Files
@@ -231,7 +231,7 @@ def _met(reached: set[Landmark]) -> set[str]:
 def _in_watched_games(table: Configuration, seed: int, reached: set[Landmark]) -> str:
     effort, number = _WATCHED, 0
     while effort > 0:
-        chooser = Chooser(Policy(), stream(seed, "watched", number))
+        chooser = PolicyPlayer(Policy(), stream(seed, "watched", number))
         run = watch(table.game, within(effort, ignoring_turn(chooser)), table.game.model.turn_limit)
         if run.finding:
             return run.finding.claim or "an error in play"

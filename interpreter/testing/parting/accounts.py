@@ -5,7 +5,7 @@ from __future__ import annotations
 from attrs import frozen
 
 from ...engines.protocol import Policy
-from ...engines.reference import Chooser
+from ...engines.reference import PolicyPlayer
 from ...engines.traces import play_answer
 from ...runtime.events import TESTER, TurnBegins
 from ...runtime.match import stream
@@ -49,7 +49,7 @@ def account_of(parting: Parting) -> Account:
 def _sequel(run: Run, step: Step) -> tuple[str, ...]:
     match = Run(run.game, run.steps, [run.game.start()]).story()
     assert match
-    chooser, answer = Chooser(Policy(), stream(0, "sequel")), step.answer
+    chooser, answer = PolicyPlayer(Policy(), stream(0, "sequel")), step.answer
     lines: list[str] = []
     for _ in range(_SEQUEL):
         play_answer(match, answer)

@@ -13,7 +13,7 @@ from attrs import evolve, frozen
 
 from ...core.reference import Answer
 from ...engines.protocol import FIRST, SCORES, STATUS, TURNS, WINNERS, Engine, Job, Policy, Status
-from ...engines.reference import Chooser
+from ...engines.reference import PolicyPlayer
 from ...engines.selection import native_problem
 from ...lowering.notices import Landmark, LandmarkKind
 from ...runtime.match import stream
@@ -86,7 +86,7 @@ def _shortened(pair: Pair, best: PairedRun, seed: int, ask_native: bool) -> Pair
 def _random(pair: Pair, seed: int, number: int, moves: int) -> MoveSource:
     """Every other game has stubborn players or streaky chance."""
     habits = policies(pair.first.players)
-    chooser = Chooser(habits[number % len(habits)], stream(seed, "parting", number))
+    chooser = PolicyPlayer(habits[number % len(habits)], stream(seed, "parting", number))
     left = iter(range(moves))
 
     def source(state: State, _: int) -> Answer | None:
