@@ -1,4 +1,4 @@
-"""Writes a file all at once or not at all, and says why it could not be written."""
+"""Writes a file all at once or not at all, says why it could not be written, and tells when it has changed."""
 
 from __future__ import annotations
 
@@ -96,3 +96,12 @@ def reason(cause: OSError) -> str:
     if isinstance(cause, PermissionError) and _is_windows():  # which often says no more of a file that is held
         return f"{words} (another program may have it open)"
     return words
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """Changes if the file is edited, replaced or deleted."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns

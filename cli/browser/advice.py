@@ -10,7 +10,7 @@ from typing import Any
 from gdl.diagnostics import GdlError
 from gdl.source import printable
 
-from ..rulebook.names import option_words
+from ..display.naming import option_words
 from ..table import why
 from ..table.narrowing import Candidate
 from ..table.table import Table
@@ -21,19 +21,23 @@ _MOST_REASONS = 12
 _EXAMPLES = 3  # moves that are named for each reason
 
 
-def _as_it_stands(room: Room, seat: int) -> Table:
+def _as_it_stands(room: Room) -> Table:
     """A copy of the table for another thread to read, whose state stays as it is now."""
-    room.choosing(seat)
     table = copy.copy(room.in_play())
-    if table.match.question:
-        raise Refused("This is for the people at the table to settle.")
     table.match = copy.copy(table.match)
     table.match.entries = list(table.match.entries)
     return table
 
 
+def _at_a_choice(room: Room, seat: int) -> Table:
+    room.choosing(seat)
+    if room.in_play().match.question:
+        raise Refused("This is for the people at the table to settle.")
+    return _as_it_stands(room)
+
+
 async def hint(room: Room, seat: int) -> dict[str, Any]:
-    table, ticket = _as_it_stands(room, seat), room.ticket(seat)
+    table, ticket = _at_a_choice(room, seat), room.ticket(seat)
     try:
         option = await asyncio.to_thread(table.hint, seat)
     except GdlError:
@@ -42,9 +46,7 @@ async def hint(room: Room, seat: int) -> dict[str, Any]:
 
 
 async def example(room: Room) -> dict[str, Any]:
-    table = copy.copy(room.in_play())
-    table.match = copy.copy(table.match)
-    table.match.entries = list(table.match.entries)
+    table = _as_it_stands(room)
     try:
         return {"example": await asyncio.to_thread(table.as_example)}
     except GdlError as problem:
@@ -53,7 +55,7 @@ async def example(room: Room) -> dict[str, Any]:
 
 async def reasons(room: Room, seat: int, words: str) -> dict[str, Any]:
     """What the rules say of the moves that the words could mean, with a few of the moves for each answer."""
-    state = _as_it_stands(room, seat).match.state
+    state = _at_a_choice(room, seat).match.state
     try:
         found = await asyncio.to_thread(why.candidates, state, seat, words)
     except GdlError:

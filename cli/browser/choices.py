@@ -14,14 +14,13 @@ from gdl.diagnostics import GdlError
 from gdl.interpreter.bots.sampling import sample
 from gdl.interpreter.core.reference import declines
 from gdl.interpreter.lowering.notices import GroupKind
-from gdl.interpreter.runtime.events import Datum, Group, Node
+from gdl.interpreter.runtime.events import Datum, Group, Node, data, groups, may_read
 from gdl.interpreter.runtime.state import Option, State, step
 from gdl.interpreter.runtime.views import View
 from gdl.model.types import NONE, NUMBER, PLAYER, Piece, Square
 
-from ..display.naming import shown_name
+from ..display.naming import option_words, shown_name
 from ..display.pictures.boards import square_key
-from ..rulebook.names import option_words
 from .zones import piece_key, seat_key, thing_key
 
 _TRIED = 12  # options that are played out, to see which square each leads to
@@ -95,9 +94,11 @@ def _line_keys(option: Option) -> list[str]:
         return []
     assert isinstance(named[-1].type, Square)
     board = named[-1].type.board
+    if board.track:
+        return []
     copy, index = divmod(named[-1].code, board.topology.size)
     shape = board.topology.shape
-    for number_of in () if board.track else (shape.column, shape.row):
+    for number_of in (shape.column, shape.row):
         if number_of(index) == chosen[0].code:
             line = (each for each in board.topology.squares if number_of(each) == chosen[0].code)
             return [square_key(board.name, copy * board.topology.size + each) for each in line]
@@ -117,16 +118,11 @@ def _has_list(node: Node) -> bool:
 
 
 def _data(nodes: Iterable[Node], seat: int) -> Iterator[Datum]:
-    """The values named in some wording, at any depth, as far as the seat may read them."""
-    for node in nodes:
-        if isinstance(node, Datum) and node.code != NONE:
-            yield node
-        elif isinstance(node, Group) and (node.kind not in (GroupKind.HOLE, GroupKind.SAY) or node.value >> seat & 1):
-            yield from _data(node.parts, seat)
+    return (each for each in data(nodes, 1 << seat) if each.code != NONE)
 
 
-def _squares(data: Iterable[Datum]) -> list[str]:
-    return [square_key(each.type.board.name, each.code) for each in data if isinstance(each.type, Square)]
+def _squares(named: Iterable[Datum]) -> list[str]:
+    return [square_key(each.type.board.name, each.code) for each in named if isinstance(each.type, Square)]
 
 
 def _taps(option: Option, action: m.Action, view: View, is_by_way: bool = False) -> list[str]:
@@ -138,14 +134,14 @@ def _taps(option: Option, action: m.Action, view: View, is_by_way: bool = False)
     seats: list[int] = []
     members: list[str] = []
     for part, var, domain in zip(option.parts, action.chosen, action.domains, strict=True):
-        data = list(_data([part], option.seat))
-        seats += [each.code for each in data if each.type is PLAYER]
+        named = list(_data([part], option.seat))
+        seats += [each.code for each in named if each.type is PLAYER]
         if not action.is_partial and (group := _group_keyed_by(var, action)):
-            members += (key for each in data for key in _member(group, each.code, view))
-        if squares := _squares(data):
+            members += (key for each in named for key in _member(group, each.code, view))
+        if squares := _squares(named):
             keys += squares
             continue
-        for each in data:
+        for each in named:
             if isinstance(each.type, Piece):
                 keys += _in_pile(each, domain, [*seats, option.seat], view)
     if keys or members:
@@ -215,6 +211,7 @@ def _destinations(state: State, seat: int) -> list[list[str]]:
     try:
         guess = sample(state, seat, random.Random(0), trial=0)
         stories = (state.game.gather(step(guess, option)[1]) for option in guess.options(seat))
-        return [_squares(_data(story, seat))[:1] for story in stories]
+        heard = ([line for line in groups(story, GroupKind.SAY) if may_read(1 << seat, line)] for story in stories)
+        return [_squares(_data(lines, seat))[:1] for lines in heard]
     except GdlError:
         return []

@@ -15,7 +15,7 @@ from gdl.interpreter.runtime.compiled import checked_names
 from gdl.interpreter.runtime.match import Match
 
 from ..table.seating import Setup
-from .refused import Refused
+from .refused import Refused, refusing
 from .variants import Variant, on_offer, path_of
 
 
@@ -35,20 +35,16 @@ class Lobby:
 
     def join(self, name: str) -> int:
         """Gives the seat."""
-        try:
+        with refusing():
             names = checked_names([*self.names, name])
             self.setup.players_for(len(names))
-        except UsageError as problem:
-            raise Refused(str(problem), 422) from None
         self.names = list(names)
         return len(names) - 1
 
     def start(self) -> tuple[Match, Path]:
         """A restart with fewer seats can leave too many names."""
-        try:
+        with refusing():
             self.setup.players_for(len(self.names))
-        except UsageError as problem:
-            raise Refused(str(problem), 422) from None
         return self.setup.start(self.names)
 
     def pick_variant(self, number: int, on: bool) -> None:

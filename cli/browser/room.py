@@ -13,7 +13,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from gdl.diagnostics import GdlError, UsageError
+from gdl.diagnostics import GdlError
 from gdl.interpreter import PlayError
 from gdl.interpreter.runtime import records, writing
 from gdl.interpreter.runtime.match import Match
@@ -28,7 +28,7 @@ from . import lobby_files
 from .lobby import Lobby
 from .presence import Presence
 from .proposals import Proposal
-from .refused import Refused
+from .refused import Refused, refusing
 from .seat_tokens import SeatTokens
 
 
@@ -197,11 +197,9 @@ class Room:
             raise Refused("That was for an earlier choice: the game has moved on.")
         if not 0 <= option < len(moves):
             raise Refused(f"That is not one of your {len(moves)} options.", 422)
-        try:
+        with refusing():
             for text in texts:
                 writing.check_length(text)
-        except UsageError as problem:
-            raise Refused(str(problem), 422) from None
         self.play(moves[option], texts)
 
     def play(self, move: Option | Outcome, texts: Sequence[str] = ()) -> None:
@@ -246,10 +244,8 @@ class Room:
 
     def ask_to_undo(self, seat: int) -> None:
         table = self.in_play()
-        try:
+        with refusing(409):
             plan = table.plan_undo(seat)
-        except UsageError as problem:
-            raise Refused(str(problem)) from None
         made = table.match.choices_made(seat)
         self.propose(
             Proposal(

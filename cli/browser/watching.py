@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from attrs import evolve, frozen
 
+from gdl.atomic import stamp
 from gdl.diagnostics import Diagnostic, GdlError, RulesError, Severity
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.match import Match
@@ -88,7 +87,7 @@ class Watch:
         if self._errors:
             paths += [path.parent for path in paths]
         setup = self._room.lobby.setup
-        return [_stamp(path) for path in paths], setup.variants, setup.settings, setup.players
+        return [stamp(path) for path in paths], setup.variants, setup.settings, setup.players
 
     async def _reload(self) -> None:
         room, setup = self._room, self._room.lobby.setup
@@ -194,10 +193,3 @@ def _why(stop: Stop, names: Sequence[str], reader: int | None) -> str:
 
 def _is_current(files: Files) -> bool:
     return all(current_text(name) == source.text for name, source in files.copies.sources.items())
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    with contextlib.suppress(OSError, ValueError):
-        status = path.stat()
-        return status.st_ino, status.st_size, status.st_mtime_ns
-    return ()

@@ -64,7 +64,7 @@ class Study:
         mention_warnings(game.warnings)
         return game
 
-    def order(self, game: CompiledGame, seed: int) -> Experiment:
+    def experiment(self, game: CompiledGame, seed: int) -> Experiment:
         kinds = self.kinds
         if len(kinds) > game.players:
             raise UsageError(f"--bots names {len(kinds)} bots, but {game.title} has seats for {game.players} here.")
@@ -74,7 +74,7 @@ class Study:
     def run(self, games: Mapping[str, CompiledGame]) -> ExitStatus:
         """Simulates each of the named games, and reports on them."""
         seed = short_seed(self.seed)
-        experiments = {name: self.order(game, seed) for name, game in games.items()}
+        experiments = {name: self.experiment(game, seed) for name, game in games.items()}
         mention_slow_engine()
         with contextlib.ExitStack() as stack:
             # Both files are opened first, so that a bad path is refused before the long wait.

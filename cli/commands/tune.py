@@ -52,7 +52,7 @@ def tune(
     study = Study(games=games, bots=bots, think=think, jobs=jobs, cluster=cluster, seed=seed, as_json=as_json)
     fixed = parse_settings(settings)
     game = study.game(Files.open(file, variants or ()), players, fixed)
-    experiment, varied = study.order(game, short_seed(seed)), space.parse(vary, game.model)
+    experiment, varied = study.experiment(game, short_seed(seed)), space.parse(vary, game.model)
     for axis in varied.axes:
         if axis.name in fixed or (axis.name == space.PLAYERS and players is not None):
             raise UsageError(f"`{axis.name}` cannot be both varied and fixed.")

@@ -144,9 +144,8 @@ class Looks:
         self._seat_colors = chosen + [color for color in SEAT_COLORS if color not in chosen]
         self._decor: dict[tuple[m.Board, int], Decor] = {}
         self._symbol_colors: dict[m.Sort, dict[str, set[Color | None]]] = {}
-        self._pieces: dict[
-            tuple[m.Sort, int], tuple[dict[str, str], Look]
-        ] = {}  # with the texts that each was drawn from
+        # Each look is kept with the texts that it was drawn from.
+        self._pieces: dict[tuple[m.Sort, int], tuple[dict[str, str], Look]] = {}
         self._markings: dict[object, list[Marking]] = {}
         self._truths: dict[m.Board, list[str]] = {}  # the names of those that have been drawn on each board
 

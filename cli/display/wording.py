@@ -1,4 +1,4 @@
-"""Names and numbers, as a sentence has them."""
+"""Names and numbers, as a sentence has them. `rulebook/english.py` knows more, but is too slow to load for a table."""
 
 from gdl.model import Model
 from gdl.source import printable

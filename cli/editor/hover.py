@@ -19,7 +19,7 @@ from ..display.wording import sentence
 from ..rulebook.document import Paragraph
 from ..rulebook.exact.sections import entry_reading
 from ..rulebook.exact.steps import Narrator
-from ..rulebook.functions import WORDS
+from ..rulebook.vocabulary import WORDS
 from .workspace import Document
 
 _LONGEST_HEADING = 300

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
+from gdl.atomic import stamp
 from gdl.diagnostics import GdlError
 from gdl.frontend import Inspection, innermost
 from gdl.loading.decoding import encoding_of
@@ -35,14 +36,14 @@ class Document:
         self.workspace, self.path, self.root = workspace, path, root
         self._texts, self.disk = texts, Disk(texts)
         self._root_source, self.source = self.disk.open(root), self.disk.open(path)
-        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._stamps: dict[Path, tuple[int, ...]] = {}
         self._positions: dict[Source, Positions] = {}
 
     @cached_property
     def inspection(self) -> Inspection:
         """Completion does without it, since it asks about another text."""
         rules = assemble([self._root_source], self.disk, self.workspace.lines)
-        self._stamps = {each: _stamp(each) for each in self.disk.paths.values()}
+        self._stamps = {each: stamp(each) for each in self.disk.paths.values()}
         return Inspection(rules, self.disk)
 
     @property
@@ -60,7 +61,7 @@ class Document:
     def is_stale(self) -> bool:
         """Whether another program has changed a file that it has read."""
         paths = (each for each in self.disk.paths.values() if each not in self._texts)
-        return any(self._stamps.setdefault(each, _stamp(each)) != _stamp(each) for each in paths)
+        return any(self._stamps.setdefault(each, stamp(each)) != stamp(each) for each in paths)
 
     def with_text(self, text: str) -> Document:
         return Document(self.workspace, self.path, self.root, {**self._texts, self.path: text})
@@ -170,13 +171,6 @@ def text_on_disk(path: Path) -> str:
             data = path.read_bytes()
             return data.decode(encoding_of(data))
     return ""
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError):
-        status = path.stat()
-        return status.st_mtime_ns, status.st_size
-    return None
 
 
 def _is_letter(char: str) -> bool:

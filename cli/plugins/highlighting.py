@@ -6,14 +6,18 @@ from pygments.lexer import RegexLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
 # Those that can start a line, or a statement after a colon.
-OPENING = """about action add after always arrows as before board change chance choose deal deck die do draw end example
-expect figure first for format game hidden intended kind label let limit links look may move must needs next otherwise pick piece pile play
-players private refuse remove repeat replace roll rule say score series set setting setup shared show shuffle sometimes stack
-step take team token turn use value variant win write"""
+OPENING = """
+    about action add after always arrows as before board change chance choose deal deck die do draw end example
+    expect figure first for format game hidden intended kind label let limit links look may move must needs next
+    otherwise pick piece pile play players private refuse remove repeat replace roll rule say score series set
+    setting setup shared show shuffle sometimes stack step take team token turn use value variant win write
+"""
 # Those that are marked anywhere.
-JOINING = """adds after and as asking at because by called copies drawn during each else every for from going grid has hex highest if
-in into is lowest map my no not of on once or random refilled some the then times to track turns under until when where while with
-without"""
+JOINING = """
+    adds after and as asking at because by called copies drawn during each else every for from going grid has hex
+    highest if in into is lowest map my no not of on once or random refilled some the then times to track turns
+    under until when where while with without
+"""
 # Those that are keywords only side by side.
 PAIRED = "each player|first player|next player|bot score|shared win|rows of|part by part|play game|from the start"
 _LINE_START = r"(?:^|(?<=:))[ \t]*(?:(?:replace|private|hidden)[ \t]+)*"

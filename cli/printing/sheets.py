@@ -71,10 +71,8 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
 
 def scale(game: CompiledGame, board: BoardView) -> float:
     """Millimeters to a unit of its picture."""
-    places, on_it = (
-        layout(board.geometry),
-        (each for each in game.model.components if board.component in (each, each.on_board)),
-    )
+    places = layout(board.geometry)
+    on_it = (each for each in game.model.components if board.component in (each, each.on_board))
     held = [each.holds.sort for each in on_it if isinstance(each.holds, Piece)]
     least = _SMALLEST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _SMALLEST_SQUARE
     if board.geometry.is_map or not (held or board.geometry.is_track):  # only tokens or pencil marks have to fit

@@ -11,7 +11,7 @@ from attrs import field, frozen
 
 from gdl.diagnostics import listed
 from gdl.interpreter.lowering.phases import RAN_ITS_COURSE
-from gdl.interpreter.studies.estimates import Estimate, Sample
+from gdl.interpreter.studies.estimates import FEW, Estimate, Sample
 from gdl.interpreter.studies.figures import figures
 from gdl.interpreter.studies.pairing import Measure, Series
 from gdl.interpreter.studies.simulating import Simulation
@@ -22,7 +22,6 @@ from gdl.syntax import tree as t
 from ..display.wording import changed_settings, counted, ordinal, ordinals, spoken
 
 _MOST_BARS = 14  # in a histogram
-_FEW = 30  # games; with fewer, no edge is called real
 
 # The titles of topics.
 LENGTH = "Length"  # it has the histogram
@@ -179,7 +178,7 @@ def _shares(tally: Tally, winners: Counter[int], measure: Measure, names: list[s
 
 
 def _verdict(tally: Tally, winners: Counter[int], names: list[str], what: str) -> str:
-    if tally.players > 1 and tally.finished < _FEW:
+    if tally.players > 1 and tally.finished < FEW:
         return f"These are too few games to tell whether any {what} has an edge."
     if tally.players == 1 or not any(winners):
         return ""

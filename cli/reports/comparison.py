@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from attrs import frozen
 
 from gdl.diagnostics import listed
-from gdl.interpreter.studies.estimates import Estimate
+from gdl.interpreter.studies.estimates import FEW, Estimate
 from gdl.interpreter.studies.simulating import Simulation
 
 from . import balance
@@ -16,7 +16,6 @@ from .balance import Row
 _LEGEND = "Each difference is from the first column, with its 95% interval; * marks one that is not likely to be luck."
 _SEATS_DIFFER = "Win shares are not compared between different numbers of players, since an even share is not the same."
 
-_FEW = 30  # games; with fewer, nothing is said to have changed
 _MOST_CHANGES = 4  # in a sentence
 # How a change in each topic is put, in the order in which they are told.
 _PHRASES = {
@@ -93,7 +92,7 @@ def summary(columns: Mapping[str, Simulation]) -> list[str]:
     topics, (first, *others) = compared(columns), columns
     sentences = []
     for column, name in enumerate(others, 1):
-        if min(columns[each].tally.games for each in (first, name)) < _FEW:
+        if min(columns[each].tally.games for each in (first, name)) < FEW:
             sentences.append(f"These are too few games to tell {name} from {first}.")
         elif changes := _changes(topics, column):
             sentences.append(f"With {name}, against {first}, {listed(changes[:_MOST_CHANGES])}.")

@@ -192,7 +192,8 @@ def _start(scope: Scope, value: m.Scalar) -> str:
         starts = list(dict.fromkeys(each % value.holds.board.topology.size for each in starts))
     values = starts if len(starts) == 1 else value.initial
     words = listed(nouns.constant(scope, value.holds, each).text for each in values)
-    return f", starting {'on' if isinstance(value, m.Token) else 'at'} {words}{' in seat order' if len(starts) > 1 else ''}"
+    link = "on" if isinstance(value, m.Token) else "at"
+    return f", starting {link} {words}{' in seat order' if len(starts) > 1 else ''}"
 
 
 def _lasting(component: m.Component) -> str:

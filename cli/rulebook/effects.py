@@ -55,7 +55,8 @@ def effect(scope: Scope, line: m.Effect) -> str:
         case m.MoveToken():
             words = _move_token(scope, line)
         case m.Move():
-            words = f"move {nouns.noun(scope, line.pieces).closed}{part('from', line.source)} {_onto(scope, line.destination, 'to')}"
+            pieces = nouns.noun(scope, line.pieces).closed
+            words = f"move {pieces}{part('from', line.source)} {_onto(scope, line.destination, 'to')}"
         case m.Add():
             link = "on" if isinstance(line.destination.place.type, Square) else "with"
             held = line.destination.place
@@ -132,7 +133,8 @@ def _set(scope: Scope, line: m.Set) -> str:
             return f"from now on, {clauses.clause(scope, ref, denied=not settled).text}"
         if clauses.clause(scope, line.value) == clauses.clause(scope, ref, denied=True):
             return f"reverse whether {clauses.clause(scope, ref).text}"
-        return f"from now on, {clauses.clause(scope, ref).text} only if at this moment {clauses.clause(scope, line.value).text}"
+        condition = clauses.clause(scope, line.value).text
+        return f"from now on, {clauses.clause(scope, ref).text} only if at this moment {condition}"
     target = _target(scope, line.target)
     if ref.type is TRUTH and (settled := scope.truth(line.value)) is not None:
         assert line.target.var and line.target.owners

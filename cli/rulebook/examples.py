@@ -20,10 +20,11 @@ from gdl.keywords import Connective
 from gdl.model.types import NUMBER, PLAYER, List, Piece, Square, common, item_type
 from gdl.syntax import tree as t
 
+from ..display import naming
 from ..display.looks import Looks
 from ..display.scene import BoardView, arrange
 from ..display.wording import changed_settings, counted, spoken
-from . import clauses, names, nouns, terms
+from . import clauses, nouns, terms
 from .actions import whole
 from .document import Paragraph, Picture
 from .english import Phrase, singular
@@ -133,7 +134,7 @@ def _told(game: CompiledGame, events: Sequence[Node]) -> list[str]:
     lines = []
     for said in groups(events, GroupKind.SAY):
         hearers = [name for seat, name in enumerate(game.names) if said.value >> seat & 1]
-        for line in names.story(game.wording, [said], TESTER):
+        for line in naming.story(game.wording, [said], TESTER):
             is_personal = len(hearers) == 1 and re.search(r"\byour?\b", line, re.IGNORECASE)
             lines.append(f'{hearers[0]} is told: "{line}"' if is_personal else line)
     return lines
@@ -198,7 +199,9 @@ def _parts(scope: Scope, params: Sequence[m.Var], args: Sequence[m.Expr]) -> str
             parts += f" {words}"
         elif item_type(arg.type) is NUMBER and place < len(params):
             name = variable_noun(params[place])
-            parts += f" {'and' if ' with ' in parts else 'with'} {singular(name) if isinstance(wanted, List) and ' ' not in words else name} {words}"
+            if isinstance(wanted, List) and " " not in words:
+                name = singular(name)
+            parts += f" {'and' if ' with ' in parts else 'with'} {name} {words}"
         else:
             parts += f" with {words}"
         before = wanted

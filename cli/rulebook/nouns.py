@@ -32,10 +32,9 @@ from ..display.naming import piece_words
 from ..display.wording import ordinal, spoken
 from . import clauses, selections, terms
 from .english import YOU, Phrase, indefinite, is_plural, plural, singular
-from .functions import WORDS
 from .scope import Scope, component_noun, type_noun, variable_noun
+from .vocabulary import OPERATORS, WORDS
 
-_OPERATORS = {Operator.PLUS: "plus", Operator.MINUS: "minus", Operator.TIMES: "times", Operator.DIVIDE: "divided by"}
 _NAMES = {
     players.ACTIVE: Phrase("the player whose turn it is"),
     players.PREVIOUS: Phrase("the player who took the last turn"),
@@ -323,7 +322,7 @@ def _arithmetic(scope: Scope, formula: m.Arithmetic) -> Phrase:
         if adds and is_product:
             words = f"({words})"
         adds = not is_product
-        words = f"{words} {_OPERATORS[term.operator]} {noun(scope, term.operand).closed}".lstrip()
+        words = f"{words} {OPERATORS[term.operator]} {noun(scope, term.operand).closed}".lstrip()
         if term.operator is Operator.DIVIDE:
             words += " (rounded down)"
     return Phrase(words, is_loose=True)

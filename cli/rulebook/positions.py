@@ -139,7 +139,8 @@ def _on_a_board(scope: Scope, component: m.Component, board: m.Board, copy: int,
     for code, squares in sorted(where.items()):
         if isinstance(component, m.Scalar):
             name = spoken(component.name)
-            yield f"the {name} of {listed(squares)}{whose} {'are' if is_plural(name) else 'is'} {wording.name(component.holds, code)}"
+            verb = "are" if is_plural(name) else "is"
+            yield f"the {name} of {listed(squares)}{whose} {verb} {wording.name(component.holds, code)}"
         elif isinstance(component, m.Container) and component.sort:
             piece = piece_words(wording, component.sort, code)
             if isinstance(component, m.Heap):

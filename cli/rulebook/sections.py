@@ -20,13 +20,9 @@ from .document import Paragraph, Section, finished, headed
 from .english import THAT_PLAYER, Phrase
 from .scope import Scope
 from .survey import Survey, walk
+from .vocabulary import OUTCOMES
 
 OBJECTIVE, TURN, WINNING = "Objective", "On your turn", "How to win"
-_OUTCOMES = {
-    ClaimKind.WIN: "you win",
-    ClaimKind.SHARED_WIN: "you win, alone or with others,",
-    ClaimKind.END: "the game ends",
-}
 _PAGE = 2600  # letters that fit one page with their headings, at 80 to a line
 
 
@@ -199,7 +195,8 @@ def _first(scope: Scope, first: m.First | None) -> Iterator[Paragraph]:
         case m.FirstByContest():
             each = scope.bind(m.ME, THAT_PLAYER)
             body = steps.block(each, first.body)
-            best = f"the player for whom {nouns.noun(each, first.key).closed} is {first.extreme.value} starts. Those who tie try again"
+            key = nouns.noun(each, first.key).closed
+            best = f"the player for whom {key} is {first.extreme.value} starts. Those who tie try again"
             found = Paragraph("to see who starts, each player does this", (*body, Paragraph(best)))
         case _:
             assert_never(first)
@@ -271,7 +268,7 @@ def _outcome(scope: Scope, claim: m.Claim) -> Paragraph:
     if words := survey.words(claim.name):
         terms.mention_beneath(scope, (claim.condition.body,))
         return Paragraph(words)
-    declaration, opening, link = survey.rules.declaration(claim.name), _OUTCOMES[claim.kind], "as soon as"
+    declaration, opening, link = survey.rules.declaration(claim.name), OUTCOMES[claim.kind], "as soon as"
     if isinstance(declaration, t.Claim) and declaration.moment:
         key = survey.rules.key_of(declaration.moment.text, flow=True)
         when = {

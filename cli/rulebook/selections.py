@@ -52,7 +52,8 @@ def selection(scope: Scope, formula: m.Filter | m.While | m.Best, name: str) -> 
     """'squares of the field that are empty', with no article."""
     items, subject = among(scope, name, formula.source, formula.var), scope.phrase(formula.var).text
     if isinstance(formula, m.Best):
-        return f"{items}{',' if ' who' in items else ''} for which {nouns.noun(scope, formula.body).closed} is {formula.extreme.value}"
+        key = nouns.noun(scope, formula.body).closed
+        return f"{items}{',' if ' who' in items else ''} for which {key} is {formula.extreme.value}"
     test = clauses.clause(scope, formula.body)
     if isinstance(formula, m.While):
         return f"{items}, for as long as {test.text}"

@@ -13,7 +13,7 @@ from gdl.interpreter.runtime.match import Entry, Match
 from gdl.interpreter.runtime.state import State
 from gdl.model.types import NONE, PLAYER
 
-from ..rulebook.names import with_pieces_named
+from ..display.naming import with_pieces_named
 from .answers import Answer, answer_in, in_own_words
 
 Answers = Mapping[tuple[m.Component | None, int | None], Answer]  # by the value that was set, and its seat

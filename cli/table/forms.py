@@ -19,10 +19,9 @@ class Form:
     @classmethod
     def due(cls, state: State, seat: int) -> Form | None:
         """If the seat's choice is at a `write on` line."""
-        for option in state.options(seat)[:1]:
-            if blank := writing.blank_of(state, option):
-                return cls(option, blank)
-        return None
+        options = state.options(seat)
+        blank = writing.blank_of(state, options[0]) if options else None
+        return cls(options[0], blank) if blank else None
 
     @property
     def is_done(self) -> bool:
@@ -33,7 +32,8 @@ class Form:
     def question(self) -> str:
         place = len(self.texts)
         keep = "these words" if self.texts else "the card"
-        return f'Type your own "{spoken(self.blank.fields[place])}" in place of "{self.blank.printed[place]}". Enter keeps {keep}.'
+        name, printed = spoken(self.blank.fields[place]), self.blank.printed[place]
+        return f'Type your own "{name}" in place of "{printed}". Enter keeps {keep}.'
 
     def add(self, text: str) -> None:
         """Raises UsageError if it is too long."""

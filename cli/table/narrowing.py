@@ -12,8 +12,8 @@ from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Group, Wording
 from gdl.model import Action
 
+from ..display.naming import with_pieces_named
 from ..display.wording import spoken
-from ..rulebook.names import with_pieces_named
 
 T = TypeVar("T")
 DONE = "No more"

@@ -17,6 +17,7 @@ from gdl.interpreter.runtime.events import data, may_read
 from gdl.interpreter.runtime.views import UNSEEN, View
 from gdl.model.types import PLAYER
 
+from ..display.naming import shown_name
 from ..display.wording import spoken
 from .chronicle import Chronicle, Said
 
@@ -43,10 +44,8 @@ class Item:
 
 def news(chronicle: Chronicle, seat: int | None, since: int, reader: int) -> list[Item]:
     """The story from the entry at that place on: first what touched the seat, and then the rest in order."""
-    wording, start = (
-        chronicle.match.game.wording,
-        bisect.bisect_left(chronicle.said, since, key=lambda said: said.place),
-    )
+    wording = chronicle.match.game.wording
+    start = bisect.bisect_left(chronicle.said, since, key=lambda said: said.place)
     recent = chronicle.said[max(start, len(chronicle.said) - _MOST_LINES) :]
     heard = [said for said in recent if may_read(reader, said.line) and not _is_for_others(said, reader)]
     items = []
@@ -96,7 +95,7 @@ def new_pieces(before: View, now: View, told: Sequence[Item]) -> Iterator[Item]:
                 Counter(code for copy in copies for code in view.codes(heap, copy)) for view in (now, before)
             )
             codes = held - earlier
-            names = [now.game.wording.name(heap.holds, code) for code in codes.elements() if code != UNSEEN]
+            names = [shown_name(now.game.wording, heap.sort, code) for code in codes.elements() if code != UNSEEN]
             untold = [name for name in names if not any(name in item.text for item in told)]
             if 0 < len(untold) <= _MOST_NAMED:
                 yield Item(

@@ -7,6 +7,7 @@ import os
 import sys
 from pathlib import Path
 
+from gdl.atomic import stamp
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime import journal, locks, records
 from gdl.interpreter.runtime.match import Entry, Match
@@ -53,7 +54,7 @@ class Saver:
             return
         # Set aside until the line is whole, so that nothing is ever added after an interrupted one.
         current, self._journal = self._journal, None
-        if current and _stamp(self._path) == self._stamp:
+        if current and stamp(self._path) == self._stamp:
             with contextlib.suppress(OSError):
                 moves = [records.move_content(entry.move) for entry in entries[kept:] if entry.move]
                 current.add(kept - 1, moves)  # the first entry has no move
@@ -82,7 +83,7 @@ class Saver:
     def _write_whole(self) -> str:
         self._journal = None
         checksum = records.write(self._match.record, self._path)
-        self._saved, self._stamp = list(self._match.entries), _stamp(self._path)
+        self._saved, self._stamp = list(self._match.entries), stamp(self._path)
         return checksum
 
     def _kept(self) -> int:
@@ -95,12 +96,3 @@ class Saver:
 
     def _is_saved(self) -> bool:
         return self._kept() == len(self._saved) == len(self._match.entries)
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    """Changes if the file is deleted, replaced or edited."""
-    try:
-        status = path.stat()
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns

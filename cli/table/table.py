@@ -112,10 +112,7 @@ class Table:
         from gdl.interpreter.testing.transcribing.matches import as_example  # slow to load
 
         game = self.game
-        has_secrets = any(not each.is_open for each in game.model.components) or any(
-            decision.secret for decision in game.lowered.decisions.values()
-        )
-        if has_secrets and len(self.people) > 1 and not self.is_over:
+        if game.keeps_secrets and len(self.people) > 1 and not self.is_over:
             raise UsageError("An example tells every secret, so ask again when the game is over.")
         return as_example(self.match)
 

@@ -12,6 +12,7 @@ from gdl.interpreter.runtime.state import State
 from gdl.model import Action, Board, Model
 from gdl.syntax import tree as t
 
+from ..display.naming import option_words
 from ..display.wording import spoken
 from ..table.matching import has_words, words
 from ..table.narrowing import Candidate, candidate
@@ -70,7 +71,8 @@ def _verdicts(state: State, seat: int) -> list[Candidate[str]]:
         for refusal in refusals(state, seat)
     ]
     for option in state.options(seat):
-        verdicts.append(candidate(wording, seat, option.action, actions, option.parts, f"That is on offer: {option}."))
+        answer = f"That is on offer: {option_words(option)}."
+        verdicts.append(candidate(wording, seat, option.action, actions, option.parts, answer))
     present = {each.parts[0] for each in verdicts}
     for name, answer in _absences(state.game.model, actions):
         if (title := spoken(name).capitalize()) not in present:

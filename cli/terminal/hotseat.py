@@ -14,7 +14,7 @@ from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime.state import Option
 from gdl.model.types import NONE
 
-from ..rulebook import names
+from ..display import naming
 from ..shell.notes import mention_slow_engine
 from ..table.narrowing import Candidate, candidate
 from ..table.table import Table
@@ -54,7 +54,7 @@ class HotSeat:
 
     def story(self, start: int, reader: int, stop: int | None = None) -> list[str]:
         entries = self._match.entries[start:stop]
-        return [line for entry in entries for line in names.story(self._game.wording, entry.events, reader)]
+        return [line for entry in entries for line in naming.story(self._game.wording, entry.events, reader)]
 
     # Secrets
 

@@ -15,7 +15,7 @@ from gdl.interpreter.lowering.notices import Decision
 from gdl.interpreter.runtime.state import Option
 from gdl.source import printable
 
-from ..rulebook.names import option_words
+from ..display.naming import option_words
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record
 from ..table import why
@@ -43,9 +43,8 @@ def ask_who_plays(keyboard: Keyboard, setup: Setup) -> tuple[Setup, list[str]]:
     while True:
         screen.say("Who is playing? Bots take the other seats.", "bold")
         if level := registry.level_of(setup.bot):
-            screen.say(
-                f"They are {level}. Type {listed([each for each in registry.LEVELS if each != level], 'or')} to change that."
-            )
+            others = listed([each for each in registry.LEVELS if each != level], "or")
+            screen.say(f"They are {level}. Type {others} to change that.")
         typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
         if typed.casefold() in ("rules", "rules all"):
             screen.say(story.rules_text(setup.model, screen.width, whole=typed.casefold() == "rules all"))
@@ -193,7 +192,7 @@ class PlainTable:
                 self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
 
     def _hint(self, seat: int, decision: Decision) -> None:
-        hint = self.table.hint(seat)
+        hint = option_words(self.table.hint(seat))
         if decision.secret and self.viewer is None and self.keyboard.live and not self.screen.is_private:
             with self._handed_to(seat):
                 Asker(self.keyboard, self.game.names[seat], {}, secret=True).wait(f"Hint: {hint}. Press Enter.")

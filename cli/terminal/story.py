@@ -12,8 +12,8 @@ from gdl.interpreter.runtime.match import Entry, Match
 from gdl.model import Model
 
 from ..display.looks import Looks
+from ..display.naming import story
 from ..display.wording import changed_settings, winners_line
-from ..rulebook.names import story
 from ..table import saves
 from ..table.table import Table
 from .drawing import draw

@@ -90,8 +90,8 @@ def redeal(
     pause = rng.choice(_lookalikes(game, state.pause)) if anywhere else state.pause
     slots[: 1 + game.program.frame] = pause.index, *true[1 : 1 + game.program.frame]
     for region in game.program.regions:
-        if region.lifetime is c.Lifetime.LOCAL and region.base is not None:
-            slots[region.base : region.base + region.size] = true[region.base : region.base + region.size]
+        if region.lifetime is c.Lifetime.LOCAL:
+            slots[region.slots] = true[region.slots]
     if state.is_over:
         lowered = game.lowered
         end = lowered.figures + len(game.model.figures)

@@ -186,5 +186,5 @@ def _visible(game: CompiledGame) -> Ints:
                 if views.sees(component, first, 1 << seat):
                     flags[:, seat, region.base + first * length :][:, : copies * length] = 1
                 if component.is_open:
-                    flags[0, seat, region.base : region.base + region.size] = 1
+                    flags[0, seat, region.slots] = 1
     return ints(flags)

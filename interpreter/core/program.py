@@ -43,6 +43,11 @@ class Region:
     kinds: int = 0  # if not 0, each slot is NONE or below this, and no `Fill` writes to it
 
     @property
+    def slots(self) -> slice:
+        """Its part of a state, which is empty if it has no place there."""
+        return slice(0) if self.base is None else slice(self.base, self.base + self.size)
+
+    @property
     def contents(self) -> Sequence[int]:
         return [self.initial] * self.size if isinstance(self.initial, int) else self.initial
 

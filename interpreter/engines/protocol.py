@@ -38,6 +38,13 @@ def row_slots(game: CompiledGame) -> list[int]:
     return [lowered.winners, lowered.ending, lowered.stop, *scores, *figures]
 
 
+def win_shares(winners: npt.NDArray[np.integer], players: int) -> npt.NDArray[np.float64]:
+    """By game and seat, from each game's mask of winners. A win is split evenly among them."""
+    won = winners[:, None] >> np.arange(players) & 1
+    shares: npt.NDArray[np.float64] = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
+    return shares
+
+
 class Status(enum.IntEnum):
     FINISHED = 0
     TOO_LONG = 1  # it passed the limit on turns

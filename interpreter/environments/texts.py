@@ -12,7 +12,7 @@ from gdl.model.types import NONE, Piece, Square, Type
 from ..runtime.compiled import CompiledGame
 from ..runtime.events import MASKED
 from ..runtime.positions import Position
-from ..runtime.views import UNSEEN, View
+from ..runtime.views import UNSEEN, bare_view
 
 Facts = dict[str, str]
 _LONGEST_OPTIONS = 100  # characters; more are given as a digest
@@ -25,7 +25,7 @@ class Describer:
 
     def components(self, masked: Sequence[int]) -> Facts:
         """By place, such as "hand[0]" or "rack c1". Those that are empty or unset are left out."""
-        view = View(None, (), False, "", (), (), tuple(masked), self._game)
+        view = bare_view(self._game, masked)
         facts = {"active": self._game.names[view.active]}
         for component in self._game.model.components:
             for copy in range(component.copies):

@@ -75,7 +75,7 @@ def known_count(lo: Lowering, pile: m.Pile, copy: Num, seat: Num, kind: Num | in
 
 def size(lo: Lowering, heap: m.Heap, copy: Num) -> Num:
     area = lo.areas[heap]
-    return counted(lo, heap, copy) if isinstance(heap, m.Pile) else lo.b.load(area.height, copy, 0, area.room)
+    return lo.b.load(area.sizes, copy, 0, area.room)
 
 
 # Pieces, and where they lie

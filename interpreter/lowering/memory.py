@@ -37,6 +37,11 @@ class Area:
     shown: c.Region  # for each cell, the other seats that know it; for a pile, how many of each piece each knows of
 
     @property
+    def sizes(self) -> c.Region:
+        """How many pieces each copy of a pile or stack has."""
+        return self.counted if isinstance(self.component, m.Pile) else self.height
+
+    @property
     def regions(self) -> tuple[c.Region, ...]:
         return self.cells, self.height, self.counts, self.counted, self.shown
 

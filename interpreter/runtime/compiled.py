@@ -51,6 +51,10 @@ class Files:
             sources, self.copies, players, {name: _spelled(value) for name, value in (settings or {}).items()}
         )
 
+    def detached(self) -> Files:
+        """Only the copies, which can be sent to another process. They must have been loaded once."""
+        return Files(Copies.of(self.copies.sources.values(), self.copies.links), self.roots)
+
     def with_text(self, name: str, text: str) -> Files:
         """The same but for one file's text. They never look at the disk, so these must have been loaded once."""
         return Files(Copies.of([*self.copies.sources.values(), Source(name, text)], self.copies.links), self.roots)

@@ -18,7 +18,7 @@ from .events import TESTER, Node, TurnBegins
 from .faults import PlayError
 from .history import History, Witness
 from .records import Move, Record, RecordError, Seat
-from .state import Option, Outcome, State, begin, choose, resume, step
+from .state import Option, Outcome, State, answer_of, begin, choose, resume, step
 
 
 @frozen
@@ -182,8 +182,7 @@ class Match:
             self.fault = fault
             self._add_entry(Entry(named, fault.events, source=source), self.state)
             return
-        answer = move.encoding if isinstance(move, Option) else move.answer
-        self._add_entry(Entry(named, self._told(events), answer, source, blank), state)
+        self._add_entry(Entry(named, self._told(events), answer_of(move), source, blank), state)
         if self.entries[-1].moves_in_turn > limits.MOVES_IN_TURN and not state.is_over:
             message = (
                 f"this turn does not end: it has passed the limit of {limits.MOVES_IN_TURN:,} choices, rolls and draws"

@@ -125,6 +125,11 @@ class Outcome:
         return f"<Outcome {self._label!r}>"
 
 
+def answer_of(move: Option | Outcome) -> Answer:
+    """The move as the core has it."""
+    return move.encoding if isinstance(move, Option) else move.answer
+
+
 class State:
     """A position. It never changes, and two that play alike are equal."""
 

@@ -178,6 +178,11 @@ def view(state: State, seat: int | None, reader: int | None = None) -> View:
     )
 
 
+def bare_view(game: CompiledGame, slots: Sequence[int]) -> View:
+    """For reading the components out of some slots. It masks nothing, and words no choice."""
+    return View(None, (), False, "", (), (), tuple(slots), game)
+
+
 def _scores(state: State, reader: int) -> tuple[int | None, ...]:
     game = state.game
     if game.model.score and state.is_over:
@@ -210,8 +215,8 @@ def masked(game: CompiledGame, slots: Sequence[int], reader: int) -> tuple[int, 
         result[place] = slots[place]
     for component, area in lowered.areas.items():
         for region in (area.cells, area.height, area.counts, area.counted):
-            if region.base is not None:
-                result[region.base : region.base + region.size] = slots[region.base : region.base + region.size]
+            run = region.slots
+            result[run] = slots[run]
         for copy in range(component.copies):
             if not sees(component, copy, reader):
                 _mask(game, area, copy, slots, result, reader)

@@ -10,7 +10,6 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from gdl import limits
-from gdl.loading.files import Copies
 
 from ..bots.registry import IN_BULK, Player
 from ..engines.protocol import FIRST, NO_ANSWER, SCORES, STATUS, Job, Matrix, Policy, Status, Stop, row_slots
@@ -43,9 +42,8 @@ class Experiment:
 
     @classmethod
     def of(cls, game: CompiledGame, bots: tuple[str, ...], think: int | None, seed: int) -> Experiment:
-        copies = Copies.of(game.files.copies.sources.values(), game.files.copies.links)
-        identity = json.dumps([game.files.roots, list(copies.texts.values())])
-        files = Files(copies, game.files.roots)
+        files = game.files.detached()
+        identity = json.dumps([files.roots, list(files.copies.texts.values())])
         return cls(files, identity, game.players, tuple(game.settings.items()), bots, think, seed)
 
     @property

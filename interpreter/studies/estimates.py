@@ -10,6 +10,7 @@ from statistics import NormalDist
 from attrs import frozen
 
 Exact = int | Fraction
+FEW = 30  # games; nothing is concluded from fewer
 TAIL = 0.025  # the chance that the truth lies above an interval, and again below
 _Z = NormalDist().inv_cdf(1 - TAIL)
 

@@ -13,8 +13,7 @@ from attrs import frozen
 from gdl import model as m
 from gdl.keywords import Visibility
 
-from ..core import program as c
-from ..engines.protocol import Matrix
+from ..engines.protocol import Matrix, win_shares
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
 from .chains import TOLERANCE, Floats, Layers
@@ -86,9 +85,7 @@ def solve(
 
 
 def _shares(game: CompiledGame, graph: Graph) -> Floats:
-    won = (graph.results[:, [RESULT_WINNERS]] >> np.arange(game.players)) & 1
-    shares: Floats = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
-    return shares
+    return win_shares(graph.results[:, RESULT_WINNERS], game.players)
 
 
 def _scores(game: CompiledGame, graph: Graph) -> Floats:
@@ -112,9 +109,8 @@ def _check_sides(game: CompiledGame) -> None:
     if game.players == 2 and game.has_seals:
         raise _secret("the players choose at once")
     for component in game.model.components:
-        if (component.visibility is Visibility.HIDDEN and not isinstance(component, m.Stack)) or (
-            component.is_private and game.players == 2
-        ):
+        is_hidden = component.visibility is Visibility.HIDDEN and not isinstance(component, m.Stack)
+        if is_hidden or (component.is_private and game.players == 2):
             raise _secret(f"`{component.name}` is {component.visibility.value}")
 
 
@@ -122,14 +118,9 @@ def _check_secrets(game: CompiledGame, states: Matrix) -> None:
     """A shuffled deck is no secret, as it has no order. A piece that lies face down in a set place is."""
     for component, area in game.lowered.areas.items():
         if component.visibility is Visibility.HIDDEN and area.cells.base is not None:
-            cells, shown = _columns(states, area.cells), _columns(states, area.shown)
+            cells, shown = states[:, area.cells.slots], states[:, area.shown.slots]
             if ((cells >= 0) & (shown != game.everyone)).any():
                 raise _secret(f"`{component.name}` holds pieces that a player has not seen")
-
-
-def _columns(states: Matrix, region: c.Region) -> Matrix:
-    start = region.base or 0
-    return states[:, start : start + region.size]
 
 
 def _secret(cause: str) -> Unsolvable:

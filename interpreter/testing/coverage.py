@@ -94,10 +94,6 @@ def _cards_in(game: CompiledGame, heap: m.Heap) -> set[str]:
     return {game.wording.name(heap.holds, code) for contents in heap.contents for code in set(contents)}
 
 
-def _columns(states: Matrix, region: c.Region) -> Matrix:
-    return states[:, region.base or 0 :][:, : region.size]
-
-
 def _strike_off(found: Unused, game: CompiledGame, states: Matrix, seen_secrets: set[bytes]) -> None:
     for component, area in game.lowered.areas.items():
         if isinstance(component, m.Board) and found.squares.get(component.name):
@@ -113,12 +109,11 @@ def _reached(game: CompiledGame, board: m.Board, states: Matrix) -> set[int]:
     for occupant in _occupants(game.model, board):
         area = game.lowered.areas[occupant]
         if isinstance(occupant, m.Token):
-            codes += np.unique(_columns(states, area.cells)).tolist()
+            codes += np.unique(states[:, area.cells.slots]).tolist()
         elif isinstance(occupant, m.Board):
-            codes += np.flatnonzero((_columns(states, area.cells) != NONE).any(axis=0)).tolist()
+            codes += np.flatnonzero((states[:, area.cells.slots] != NONE).any(axis=0)).tolist()
         else:
-            sizes = area.counted if isinstance(occupant, m.Pile) else area.height
-            codes += np.flatnonzero(_columns(states, sizes).any(axis=0)).tolist()
+            codes += np.flatnonzero(states[:, area.sizes.slots].any(axis=0)).tolist()
     return {code % board.topology.size for code in codes if code != NONE}
 
 
@@ -126,7 +121,7 @@ def _drawn(area: Area, states: Matrix) -> set[int]:
     """The pieces that have left a heap. From one that has no order, any piece can if one has."""
     heap = area.component
     assert isinstance(heap, m.Heap)
-    sizes = _columns(states, area.counted if isinstance(heap, m.Pile) else area.height).min(axis=0).tolist()
+    sizes = states[:, area.sizes.slots].min(axis=0).tolist()
     drawn: set[int] = set()
     for contents, least in zip(heap.contents, sizes, strict=True):
         if isinstance(heap, m.Stack) and not area.shuffles and not heap.is_refilled:
@@ -141,13 +136,13 @@ def _has_been_cycled(area: Area, states: Matrix) -> bool:
     """Whether something else lies at the bottom now, as when drawn cards go back under a stack."""
     if not area.cells.size:
         return False
-    return bool((_columns(states, area.cells)[:, 0] != area.cells.contents[0]).any())
+    return bool((states[:, area.cells.slots][:, 0] != area.cells.contents[0]).any())
 
 
 def _is_kept(game: CompiledGame, area: Area, states: Matrix, seen: set[bytes]) -> bool:
     """Whether the table as a whole fails to know some of it, other than what a value starts as."""
     component = area.component
-    own = np.hstack([_columns(states, region) for region in area.regions])
+    own = np.hstack([states[:, region.slots] for region in area.regions])
     for state, row in zip(states, own, strict=True):
         key = area.number.to_bytes(4) + row.tobytes()
         if key in seen or len(seen) > _MASKINGS * len(game.model.components):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from attrs import evolve
 
@@ -96,16 +96,11 @@ def _declaration_at(rules: RuleSet, span: Span) -> str:
     return key
 
 
-def _intentions(rules: RuleSet) -> Iterable[t.Name | t.Text]:
-    lines = rules.items(t.Intended)
-    return (doubt for line in lines for doubt in line.doubts)
-
-
 def _is_intended(rules: RuleSet, span: Span) -> bool:
     needs = (node for item in rules.files[span.source].items for node in t.walk(item) if isinstance(node, t.Needs))
     need = next((each for each in needs if each.span.start <= span.start < each.span.end), None)
     key = _declaration_at(rules, span)
-    for doubt in _intentions(rules):
+    for doubt in (each for line in rules.items(t.Intended) for each in line.doubts):
         if isinstance(doubt, t.Text):
             if need and need.reason and need.reason.plain == doubt.plain:
                 return True

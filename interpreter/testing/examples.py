@@ -18,7 +18,7 @@ from ..runtime.faults import PlayError
 from ..runtime.match import Match
 from ..runtime.records import Seat
 from ..runtime.refusals import refusals
-from ..runtime.state import DECLINE, Option, guarded
+from ..runtime.state import DECLINE, Option, State, guarded
 from .findings import Finding, FindingKind, finding_of
 
 _OPTIONS_QUOTED = 8
@@ -53,9 +53,8 @@ def run_example(
                 since = len(match.entries)
             _follow(match, cue, since)
     except _Unmet as unmet:
-        return Finding(
-            FindingKind.EXAMPLE, Diagnostic(f"example `{name}`: {unmet.message}", span), unmet.details, name
-        ), match
+        diagnostic = Diagnostic(f"example `{name}`: {unmet.message}", span)
+        return Finding(FindingKind.EXAMPLE, diagnostic, unmet.details, name), match
     except PlayError as fault:
         found = finding_of(fault)
         return evolve(found, details=(*found.details, f"in the example `{name}`")), match
@@ -73,13 +72,13 @@ def _play(match: Match, move: Option | int) -> None:
 
 def _unscripted(match: Match) -> None:
     """What the script leaves open goes the first way that it can."""
-    _play(match, 0 if match.state.is_chance else match.state.options(_due(match))[0])
+    _play(match, 0 if match.state.is_chance else match.state.options(due(match.state))[0])
 
 
-def _due(match: Match) -> int:
-    """Of those who choose at once, the script speaks for each in the order of play, from whoever's turn it is."""
-    active = match.state.view().active
-    return min(match.state.to_move, key=lambda seat: (seat - active) % match.game.players)
+def due(state: State) -> int:
+    """Of those who choose at once, a script speaks for each in the order of play, from whoever's turn it is."""
+    active = state.snapshot.slots[state.game.lowered.active]
+    return min(state.to_move, key=lambda seat: (seat - active) % state.game.players)
 
 
 def _pass_over(match: Match, cue: m.Cue) -> None:
@@ -90,7 +89,7 @@ def _pass_over(match: Match, cue: m.Cue) -> None:
                 return
             _unscripted(match)
         elif _is_added(match, cue):
-            options = match.state.options(_due(match))
+            options = match.state.options(due(match.state))
             _play(match, options[-1] if options[-1].action == DECLINE else options[0])
         else:
             return
@@ -98,7 +97,7 @@ def _pass_over(match: Match, cue: m.Cue) -> None:
 
 def _is_added(match: Match, cue: m.Cue) -> bool:
     """Whether the choice that is due has no action which the cue's author could know of."""
-    known, decision = match.game.model.rules.known_to(cue.span.source), match.state.decision(_due(match))
+    known, decision = match.game.model.rules.known_to(cue.span.source), match.state.decision(due(match.state))
     if isinstance(cue, m.ChooseCue | m.RefuseCue) and any(action.name == cue.action for action in decision.actions):
         return False
     return decision.span.source not in known and all(action.span.source not in known for action in decision.actions)
@@ -129,13 +128,13 @@ def _follow(match: Match, cue: m.Cue, since: int) -> None:
 
 def _is_for(match: Match, cue: m.Cue) -> bool:
     """Whether the cue names the sort of thing that the chance node due now brings."""
-    due, written = match.state.chance.type, cue.args[0].type
-    return bool(common(due, written)) and (not isinstance(due, Word) or isinstance(written, Word))
+    brought, written = match.state.chance.type, cue.args[0].type
+    return bool(common(brought, written)) and (not isinstance(brought, Word) or isinstance(written, Word))
 
 
 def _chance(match: Match, wanted: str) -> None:
     if not match.state.is_chance:
-        raise _Unmet(f"no chance is due here: {match.game.names[_due(match)]} has a choice to make")
+        raise _Unmet(f"no chance is due here: {match.game.names[due(match.state)]} has a choice to make")
     labels = [str(outcome) for outcome, _ in match.state.outcomes()]
     if wanted not in labels:
         raise _Unmet(f"{wanted} cannot come up here", f"what can: {listed(labels[:12])}")
@@ -143,7 +142,7 @@ def _chance(match: Match, wanted: str) -> None:
 
 
 def _choice(match: Match, cue: m.ChooseCue | m.RefuseCue, given: list[str]) -> None:
-    game, state, seat = match.game, match.state, _due(match)
+    game, state, seat = match.game, match.state, due(match.state)
     options = state.options(seat)
     found = [each for each in options if each.action == cue.action and _fits(given, _texts(game, each.parts))]
     reasons = [

@@ -18,7 +18,7 @@ from ..runtime.compiled import Files
 from ..runtime.faults import PlayError
 from ..runtime.match import find, stream
 from ..runtime.records import Record
-from ..runtime.state import Option, State
+from ..runtime.state import State, answer_of
 from ..varying import LAST_PLACE, LONGEST_OPENING, with_opening
 from . import coverage, endless, shrinking
 from .configurations import MOST, Configuration, configurations
@@ -33,7 +33,6 @@ _WATCHED_MOVES = 15_000  # in a run of the default length; the reference interpr
 _WATCHED_IN_ONE_GAME = 3_000  # of those; the engine plays the rest of it
 _SAMPLED_CHOICES = 6  # of each watched game
 _LEAST_EFFORT = 0.05  # of a default run, however few games are asked for
-_STUBBORN_TURNS = 400  # turns that stubborn players get, since they may stall for ever
 _GAMES_EACH = 250  # for a configuration, at least, since it takes as long to compile as many games do to play
 _BULK_TURNS = 6_000_000  # in a run of the default length, so that a game of many turns plays fewer games
 _UNFINISHED = tuple(status for status in Status if status is not Status.FINISHED)
@@ -113,9 +112,7 @@ class _Explorer:
         def recorded(state: State, _: int) -> Answer | None:
             move = next(moves, None)
             found = find(state, move) if move else None
-            if found is None:
-                return None
-            return found.encoding if isinstance(found, Option) else found.answer
+            return None if found is None else answer_of(found)
 
         self.progress("Replaying the game that failed last time", 0, 0)
         run = watch(configuration.game, recorded, configuration.game.model.turn_limit, inspect=False)
@@ -159,7 +156,7 @@ class _Explorer:
         effort = share * max(self.asked / _GAMES_NATIVE, _LEAST_EFFORT) if self.asked else share
         limit = configuration.game.model.turn_limit
         if not policy.is_random:
-            limit = min(_STUBBORN_TURNS, limit)
+            limit = min(shrinking.STUBBORN_TURNS, limit)
         seed = stream(self.seed, number).getrandbits(48)
         if self.watched <= _WATCHED_MOVES * effort or number < len(self.result.configurations):
             games -= 1
@@ -176,7 +173,9 @@ class _Explorer:
         source = within(
             _WATCHED_IN_ONE_GAME, ignoring_turn(with_opening(plan.opening, PolicyPlayer(policy, stream(seed))))
         )
-        run = watch(plan.configuration.game, source, min(limit, _STUBBORN_TURNS), stalling=not policy.is_random)
+        run = watch(
+            plan.configuration.game, source, min(limit, shrinking.STUBBORN_TURNS), stalling=not policy.is_random
+        )
         self.watched += sum(map(inspection_cost, run.states)) or 1
         self.result.games += 1
         self.result.reached |= run.landmarks

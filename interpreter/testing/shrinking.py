@@ -18,6 +18,7 @@ from .configurations import Configuration, changed_settings
 from .findings import FindingKind
 from .watching import Run, Step, has_sealed_answers, ignoring_turn, replaying, watch
 
+STUBBORN_TURNS = 400  # that stubborn players get, since they may stall for ever
 _REPLAYED = 25_000  # moves, on the reference interpreter
 # Turns of fresh play in each configuration, and the batches that they are split into.
 _SEARCHED_NATIVE, _BATCHES_NATIVE = 1_500_000, 60

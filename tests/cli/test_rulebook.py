@@ -9,9 +9,9 @@ import pytest
 from support import load
 
 from gdl.cli.display.looks import Looks
+from gdl.cli.display.naming import option_words
 from gdl.cli.printing.kit import kit
 from gdl.cli.rulebook.forms import as_html, as_text
-from gdl.cli.rulebook.names import option_words
 from gdl.cli.rulebook.sections import rulebook, summary
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.loading.files import bundled
@@ -288,7 +288,8 @@ def test_pieces_and_options_with_no_name_are_put_into_words(write, run):
     )
     option = load(path).start().options(0)[0]
     assert (str(option), option_words(option)) == ("Topple Player 2, Player 2 1", "Topple Player 2's height 1 tower")
-    played = run("play", path, "--humans", 1, "--bot", "random", answers=["2", "quit"])
+    played = run("play", path, "--humans", 1, "--bot", "random", answers=["hint", "why topple 2", "2", "quit"])
+    assert "Hint: Topple Bot 1's height" in played and "That is on offer: Topple Bot 1's height 2 tower." in played
     looks = Looks(load(path))
     assert looks.piece(looks.model.components[0], 0).name == "Player 1's height 1 tower"
     assert "2. Topple Bot 1's height 2 tower" in played and "Player 1: Topple Bot 1's height 2 tower" in played

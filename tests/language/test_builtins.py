@@ -6,7 +6,7 @@ from support import load, random_match
 from gdl import builtins
 from gdl import model as m
 from gdl.builtins import boards, lists, numbers, players
-from gdl.cli.rulebook.functions import WORDS
+from gdl.cli.rulebook.vocabulary import WORDS
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
 from gdl.interpreter.lowering.formulas import lowerings

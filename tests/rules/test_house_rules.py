@@ -80,6 +80,14 @@ def test_the_table_names_the_youngest():
     assert [follow(state, "Player 2").view().look("pawn", seat) for seat in range(3)] == [0, 20, 0]
 
 
-def test_the_high_hill_is_won_at_150():
-    state = random_match(bundled("race_high_hill"), seed=1).state
+@pytest.mark.parametrize("others", [(), ("race_exact_finish",), ("race_finish_the_round",), ("race_honest_primary",)])
+def test_the_high_hill_is_won_at_150(others):
+    state = random_match(bundled("race_high_hill", None, *others), seed=1).state
     assert state.view().look("pawn", state.result.winners[0]) == 150
+
+
+def test_square_100_is_no_refuge_from_a_bump_on_the_high_hill(write):
+    text = 'variant "Position" of race_high_hill\nexample bumped:\n  set my pawn = 100\n  set my right\'s pawn = 97\n'
+    text += "  choose answer(first), answer(first), answer(second)\n  chance Card(three, clubs)\n"
+    game = load(write(text + "  choose advance(3)\n  expect sum(players' pawn) is 100\n"), variants=["race_bump"])
+    assert run_example(game.files, game.model, "bumped")[0] is None

@@ -11,7 +11,7 @@ from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.testing.examples import run_example
 from gdl.interpreter.testing.mutation.judging import Fate, Judge
-from gdl.interpreter.testing.mutation.mutants import candidates, mutants
+from gdl.interpreter.testing.mutation.mutants import candidates
 from gdl.interpreter.testing.mutation.running import judge_all
 
 STICKS = """\
@@ -76,7 +76,6 @@ def test_only_a_variants_own_lines_are_changed(write):
     write(STICKS, "sticks.gdl")
     files = Files.open(write('variant "More" of "sticks.gdl"\nchange sticks = 9\n'))
     assert [each.summary for each in candidates(files)] == ["`10` for `9`", "`8` for `9`"]
-    assert [each.summary for each in mutants(files)] == ["`8` for `9`"]
 
 
 @pytest.mark.slow

@@ -5,9 +5,9 @@ from __future__ import annotations
 from attrs import frozen
 
 from gdl.diagnostics import listed
-from gdl.interpreter.studies.estimates import Sample
+from gdl.interpreter.studies.estimates import FEW, Sample
 from gdl.interpreter.studies.playtest.leads import STAGES, Leads
-from gdl.interpreter.studies.playtest.verdicts import FEW, Contrast, Effect, Verdicts
+from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Verdicts
 from gdl.interpreter.studies.simulating import Simulation
 
 from ...display.wording import changed_settings, counted, ordinal, sentence

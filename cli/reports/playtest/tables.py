@@ -99,7 +99,8 @@ def handicaps(verdicts: Verdicts) -> Table:
             case Forbidden(action):
                 label = f"may not {spoken(action)}"
             case Nudged(thing, takes):
-                label = f"{'takes' if takes else 'passes up'} {things.name(thing)} once ({spoken(things.families[thing[0]].name)})"
+                action = spoken(things.families[thing[0]].name)
+                label = f"{'takes' if takes else 'passes up'} {things.name(thing)} once ({action})"
         cells = [label, words.exact(each.result) if each.games else "-", _gain(each, words), f"{each.games:,}"]
         lines.append(Line(cells, each.effect in (Effect.BETTER, Effect.WORSE)))
     note = f"One sensible bot is held to this, and any others are not. It still takes an action that is its only option. {STAR}"

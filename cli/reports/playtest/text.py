@@ -98,8 +98,7 @@ def _rankings(screen: Screen, verdicts: Verdicts) -> None:
     if skipped:
         screen.say("")
         _prose(
-            screen,
-            f"With --html or --json there {'is' if len(skipped) == 1 else 'are'} also {counted(len(skipped), 'table')} in which nothing more stands out.",
+            screen, f"--html and --json also have {counted(len(skipped), 'table')} in which nothing more stands out."
         )
 
 

@@ -15,7 +15,7 @@ from gdl.model.topology import DIRECTIONS
 from gdl.syntax import tree as t
 
 from ...display.wording import several, spoken
-from ..functions import WORDS
+from ..vocabulary import OPERATORS, WORDS
 
 _NAMES = {
     "me": "you",
@@ -30,7 +30,6 @@ _NAMES = {
 }
 _SPECIAL_CALLS = {"base": "the usual result for {}", "earlier": "{} as it was before", "afterwards": "afterwards {}"}
 _ADJECTIVES = {"old", "new", "other", "first", "second", "third", "fourth", "fifth", "last", "next", "chosen"}
-_OPERATORS = {Operator.PLUS: "plus", Operator.MINUS: "minus", Operator.TIMES: "times", Operator.DIVIDE: "divided by"}
 _RELATIONS = {
     Relation.LESS: "is less than",
     Relation.AT_MOST: "is at most",
@@ -230,7 +229,7 @@ class Phraser:
         is_sum = formula.terms[0].operator in (Operator.PLUS, Operator.MINUS)
         own = Precedence.SUM if is_sum else Precedence.PRODUCT
         terms = (
-            f"{_OPERATORS[term.operator]} {self.phrase(term.operand, Precedence(own + 1))}" for term in formula.terms
+            f"{OPERATORS[term.operator]} {self.phrase(term.operand, Precedence(own + 1))}" for term in formula.terms
         )
         return " ".join([self.phrase(formula.first, own), *terms]), own
 

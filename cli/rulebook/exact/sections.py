@@ -8,13 +8,14 @@ from typing import assert_never
 from gdl import keywords
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.events import Wording
-from gdl.keywords import ClaimKind, Visibility
+from gdl.keywords import Visibility
 from gdl.loading.ruleset import Entry, file_of
 from gdl.model import Family, Model, player_range
 from gdl.syntax import tree as t
 
 from ...display.wording import one, sentence, several, spoken
 from ..document import Paragraph, Section
+from ..vocabulary import OUTCOMES
 from .steps import Narrator
 
 _VISIBILITY = {Visibility.PRIVATE: " Only its owner sees it.", Visibility.HIDDEN: " Nobody sees it."}
@@ -25,11 +26,6 @@ _PHASES = {
     keywords.SERIES: "The series of games",
 }
 _MOMENTS = {keywords.SETUP: "setup", keywords.PLAY: "play", keywords.TURN: "each turn", keywords.SERIES: "the series"}
-_OUTCOMES = {
-    ClaimKind.WIN: "You win",
-    ClaimKind.SHARED_WIN: "You win, alone or with others,",
-    ClaimKind.END: "The game ends",
-}
 
 
 def exact_reading(model: Model) -> list[Section]:
@@ -179,7 +175,7 @@ class _Writer:
             case t.Claim():
                 told = f" It is told as {self.phrase(declaration.text)}." if declaration.text else ""
                 moment = f"after {self.moment(declaration.moment.text)} if" if declaration.moment else "as soon as"
-                return f"{sentence(name)}: {_OUTCOMES[declaration.kind]} {moment} {formula}.{told}"
+                return f"{sentence(name)}: {sentence(OUTCOMES[declaration.kind])} {moment} {formula}.{told}"
             case t.Setting():
                 usual = f"It is usually {formula}."
                 chosen = listed(map(spoken, self.model.settings[declaration.key].value.split(",")))

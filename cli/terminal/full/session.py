@@ -14,7 +14,7 @@ from gdl.interpreter import PlayError
 from gdl.interpreter.runtime.state import Option, Outcome
 from gdl.source import printable
 
-from ...rulebook.names import option_words
+from ...display.naming import option_words
 from ...table import why
 from ...table.forms import Form
 from ...table.narrowing import Candidate
@@ -287,7 +287,7 @@ class Session:
         assert self.menu
         agreeing = (at for at, left in enumerate(self.menu.left) if any(each.move == move for each in left))
         self.select(next(agreeing, None))
-        self.say(f"Hint: {move}")
+        self.say(f"Hint: {option_words(move)}")
 
     def undo(self) -> None:
         if self.job:

@@ -15,7 +15,7 @@ import threading
 import numpy as np
 from attrs import evolve, frozen
 
-from ..protocol import SCORES, STATUS, TURNS, WINNERS, Job, Matrix, Policy, Status, Stop, row_slots
+from ..protocol import SCORES, STATUS, TURNS, WINNERS, Job, Matrix, Policy, Status, Stop, row_slots, win_shares
 from . import fitting
 from .dealers import pools_of
 from .fitting import Array, Positions, rounded
@@ -125,7 +125,8 @@ class _Tuner:
         pools = [pool.rows[: min(pool.offered, POOL) * pool.width] for pool in pools_of(series.games.chosen.dealer)]
         tuning = evolve(tuning, pools=tuple(map(tuple, pools)), long_game=3 * int(series.rows[:, TURNS].mean()) + 50)
         rows = series.rows[series.rows[:, STATUS] == Status.FINISHED]
-        shares, scores = self._shares(rows), rows[:, SCORES : SCORES + self.players].astype(np.float64)
+        shares = win_shares(rows[:, WINNERS], self.players)
+        scores = rows[:, SCORES : SCORES + self.players].astype(np.float64)
         if (won := shares.any(axis=1)).any():
             sharing = np.count_nonzero(shares[won], axis=1)
             tuning = evolve(tuning, prize=rounded((0.5 * sharing + 0.5).mean()))
@@ -134,11 +135,6 @@ class _Tuner:
             scale = (-1 if trend < -1e-9 else 1) / scores.std()
             tuning = evolve(tuning, score_mean=rounded(scores.mean()), score_scale=rounded(scale))
         return tuning
-
-    def _shares(self, rows: Matrix) -> Array:
-        won = rows[:, WINNERS, None] >> np.arange(self.players) & 1
-        shares: Array = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
-        return shares
 
     def _scaled(self, tuning: Tuning, positions: Positions) -> Tuning:
         """A bot score is followed whether or not it wins games. Only its scale is learned."""
@@ -224,7 +220,7 @@ class _Tuner:
         table = np.array(rows, np.int32)
         positions = Positions(
             np.frombuffer(b"".join(kept)).reshape(-1, self.players, self.shop.width),
-            np.repeat(self._shares(table), counts, axis=0),
+            np.repeat(win_shares(table[:, WINNERS], self.players), counts, axis=0),
             np.repeat(table[:, SCORES : SCORES + self.players].astype(np.float64), counts, axis=0),
             np.repeat(1 / np.maximum(counts, 1), counts),
         )

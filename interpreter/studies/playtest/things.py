@@ -134,7 +134,7 @@ class Things:
         if option[0] < 0:
             return
         try:
-            nodes = game.gather(game.machine.text(slots, c.ChoiceText.LABEL, option[: decision.widths[option[0]]]))
+            nodes = game.gather(game.machine.text(slots, c.ChoiceText.LABEL, decision.unpadded(option)))
         except Failure:  # of the label, which bulk play never needs
             return
         parts = events.groups(nodes, GroupKind.PART)

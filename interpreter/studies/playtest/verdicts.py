@@ -15,14 +15,13 @@ import numpy as np
 from attrs import frozen
 from scipy.special import stdtrit
 
-from ..estimates import TAIL, Estimate
+from ..estimates import FEW, TAIL, Estimate
 from .leads import Leads, leads_in
 from .running import Playtest, Trial
 from .things import ACTIONS, Family, Thing, things_of
 from .watching import Uses
 from .yardstick import Yardstick
 
-FEW = 30  # games; nothing is concluded from fewer
 _QUESTIONS = 4
 # Sizes, in standard deviations of one player's result. With two players, 0.1 is 5 points of the chance to win.
 _NOTABLE = 0.04  # the least edge of a seat or a bot that is worth a finding
@@ -99,9 +98,8 @@ def verdicts(playtest: Playtest) -> Verdicts:
     is_unfair = any(edge.excludes_zero and abs(edge.value) >= _NOTABLE * deviation for edge in edges)
     rungs = [trial for trial in playtest.trials if not trial.handicap]
     handicapped = [trial for trial in playtest.trials if trial.handicap]
-    ladder, handicaps = (
-        [_contrast(trial, yardstick, deviation, len(some)) for trial in some] for some in (rungs, handicapped)
-    )
+    ladder = [_contrast(trial, yardstick, deviation, len(rungs)) for trial in rungs]
+    handicaps = [_contrast(trial, yardstick, deviation, len(handicapped)) for trial in handicapped]
     ranker = _Ranker(playtest, yardstick, deviation)
     actions, *rankings = ranker.rankings()
     if not yardstick.varies:
@@ -190,19 +188,14 @@ class _Ranker:
 
     def _standing(self, thing: Thing, typical: tuple[float, float] | None) -> Standing:
         uses = self._seen.uses.get(thing, Uses())
-        name, per_game, taken = (
-            self._things.name(thing),
-            uses.times / max(self._seen.games, 1),
-            self._seen.offers.rate(thing),
-        )
+        name, taken = self._things.name(thing), self._seen.offers.rate(thing)
+        per_game = uses.times / max(self._seen.games, 1)
         if not typical:
             return Standing(thing, name, per_game, taken, None, None, 0)
         (value, error), (usual, usual_error) = self._measured(thing), typical
         stretch, stands_out = _stretch(uses.games, self.looked_at), 0
-        if (
-            abs(value - usual) > max(stretch * (error + usual_error), _STRIKING * self._deviation)
-            and thing[0] != ACTIONS
-        ):
+        least_gap = max(stretch * (error + usual_error), _STRIKING * self._deviation)
+        if abs(value - usual) > least_gap and thing[0] != ACTIONS:
             stands_out = 1 if value > usual else -1
         low, high = value - stretch * error, value + stretch * error
         if not self._yardstick.by_score:

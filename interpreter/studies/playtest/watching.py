@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 import numpy as np
 from attrs import Factory, define, frozen
 
-from ...core.reference import Answer
+from ...core.reference import Answer, padded
 from ...engines.protocol import NO_ANSWER, Status, Stop
 from ...engines.selection import bot_play_for, walker_for
 from ..batches import Experiment
@@ -180,7 +180,7 @@ class _Watcher:
                 self._count(walker.slots.item(self._game.lowered.active), (things.draws[pause], answer))
             return answer
         rows: list[list[int]] = walker.options().tolist()
-        place = rows.index([*answer, *[0] * (len(rows[0]) - len(answer))])
+        place = rows.index(list(padded(answer, len(rows[0]))))
         if len(rows) <= MOST_OPTIONS:
             options = things.in_options(walker.slots, rows)
             taken = offer_taken = options[place]

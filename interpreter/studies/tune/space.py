@@ -61,9 +61,8 @@ def parse(written: list[str], model: Model) -> Space:
         name, equals, text = (part.strip() for part in each.partition("="))
         if name not in known:
             usual = f"It has {listed(model.settings)}." if model.settings else "It has no settings."
-            usual += (
-                f" To make one, write a line like `setting {name if name.isidentifier() else 'goal'} in 1 to 100 = 50`."
-            )
+            sample = name if name.isidentifier() else "goal"
+            usual += f" To make one, write a line like `setting {sample} in 1 to 100 = 50`."
             raise UsageError(f"{model.title} has no setting `{name}`. {suggest(name, known, usual)}")
         if name in axes:
             raise UsageError(f"`{name}` is varied twice. Give all its values in one --vary.")
@@ -99,9 +98,8 @@ def _values(setting: Setting, text: str) -> range | tuple[str, ...]:
             raise UsageError(f"A range runs upward, so write {name}={found[2]}..{found[1]}.")
         if isinstance(choices, range) and span[0] in choices and span[-1] in choices:
             return span
-        within = (
-            [] if isinstance(choices, range) else [each for each in choices if _is_number(each) and int(each) in span]
-        )
+        listed_choices = () if isinstance(choices, range) else choices
+        within = [each for each in listed_choices if _is_number(each) and int(each) in span]
         if not within:
             raise UsageError(f"{name} cannot be {text}. It can be {allowed}.")
         return _in_order(within)

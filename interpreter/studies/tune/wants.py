@@ -73,8 +73,8 @@ def parse(written: list[str], game: CompiledGame) -> list[Want]:
             raise UsageError(f"--want takes FIGURE=VALUE, such as turns=40, not `{each}`.")
         name = name if name in known else _ALIASES.get(name, name)
         if name not in known:
-            hint = suggest(name, known, "")
-            raise UsageError(f"{game.title} has no figure `{name}`. {hint} It has {listed(known)}.".replace("  ", " "))
+            sentences = f"{game.title} has no figure `{name}`.", suggest(name, known), f"It has {listed(known)}."
+            raise UsageError(" ".join(filter(None, sentences)))
         if name in wants:
             raise UsageError(f"`{name}` is wanted twice. Give it one value.")
         wants[name] = Want(name, _value(name, text, known[name].is_share))

@@ -18,10 +18,11 @@ from ...runtime.events import TESTER
 from ...runtime.faults import PlayError
 from ...runtime.match import Match, stream
 from ...runtime.state import Option, State
+from ..examples import due
 from ..parting.differences import Aspect
 from ..parting.lockstep import PairedRun
 from ..transcribing import scenes
-from ..transcribing.drafts import Cue, Draft, Moment, Stage, cues_at, due, fewest, follow, play_cue
+from ..transcribing.drafts import Cue, Draft, Moment, Stage, cues_at, fewest, follow, play_cue
 from ..transcribing.positions import position_of, standing, telling_apart
 from ..transcribing.spelling import Speller, said
 from ..watching import Run

@@ -30,7 +30,7 @@ from ..examples import run_example
 from ..parting.accounts import Account, account_of
 from ..parting.lockstep import Pair
 from ..parting.search import find_parting
-from ..shrinking import policies
+from ..shrinking import STUBBORN_TURNS, policies
 from ..timing import OutOfTime, time_limit
 from ..transcribing.drafts import Draft
 from ..watching import ignoring_turn, inspection_cost, watch, within
@@ -40,7 +40,6 @@ from .mutants import Mutant
 _USUAL_TABLES = 3  # the defaults, the most players and the smallest settings
 _WATCHED = 450  # moves on the reference interpreter, at the first table
 _LIKELY_EXAMPLES = 4
-_STUBBORN_TURNS = 400
 _BATCHES = 18  # at each table: one for each policy
 _BATCH_NATIVE, _BATCH_REFERENCE = 100, 2
 _BULK_TURNS = 600_000  # at each table, over its number of players, since each adds to the work of a turn
@@ -76,9 +75,8 @@ class Judge:
     def failure(self) -> str:
         """The first test that the rules themselves fail, if any."""
         model = self.tables[0].game.model
-        return _in_watched_games(self.tables[0], self.seed, set()) or self._in_examples(
-            self.files, model, model.examples
-        )
+        in_play = _in_watched_games(self.tables[0], self.seed, set())
+        return in_play or self._in_examples(self.files, model, model.examples)
 
     def verdict(self, mutant: Mutant) -> Verdict:
         changed = _Tables(mutant.applied_to(self.files))
@@ -250,7 +248,7 @@ def _in_many_games(table: Configuration, seed: int, reached: set[Landmark]) -> s
         if policy.is_random:
             job = Job(own_seed, games, limit, until=(Status.FAULT, Status.STUCK, Status.TOO_LONG))
         else:
-            job = Job(own_seed, games, min(limit, _STUBBORN_TURNS), policy, until=(Status.FAULT,))
+            job = Job(own_seed, games, min(limit, STUBBORN_TURNS), policy, until=(Status.FAULT,))
         batch = table.engine.play(job)
         reached.update(batch.landmarks)
         if (status := batch.rows[-1, STATUS]) in job.until:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 
 from attrs import frozen
 
-from gdl.diagnostics import GdlError, RulesError
+from gdl.diagnostics import RulesError
 from gdl.frontend import inspect
 from gdl.loading.ruleset import RuleSet
 from gdl.source import Span
 from gdl.syntax import tree as t
 
-from ...runtime.compiled import CompiledGame, Files
+from ...runtime.compiled import Files
 from .operators import Operators
 from .places import own_rules
 
@@ -38,13 +38,6 @@ class Mutant:
         old = files.copies.sources[self.file].text
         return files.with_text(self.file, old[: self.start] + self.text + old[self.end :])
 
-    def loads(self, files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> bool:
-        changed = self.applied_to(files)
-        try:
-            return bool(CompiledGame(changed, changed.model(players, settings)))
-        except GdlError:
-            return False
-
 
 def candidates(files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> list[Mutant]:
     """Every change, in the order of the text, whether or not it loads."""
@@ -63,11 +56,6 @@ def candidates(files: Files, players: int | None = None, settings: Mapping[str, 
                 result = source.text[:start] + change.text + source.text[end:]
                 by_result.setdefault((source.name, tuple(result.split())), mutant)
     return list(by_result.values())
-
-
-def mutants(files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> Iterator[Mutant]:
-    """Those that load."""
-    return (each for each in candidates(files, players, settings) if each.loads(files, players, settings))
 
 
 def _next_words(rules: RuleSet) -> Iterator[tuple[str, str]]:

@@ -43,9 +43,8 @@ def judge_all(
 ) -> list[Verdict]:
     """One for each mutant that loads, in the order of the text. Raises UsageError if the rules fail their own tests."""
     waiting = candidates(files, players, settings)
-    root = files.copies.sources[files.roots[0]]
-    texts = (*files.roots, *(source.text for source in files.copies.sources.values()))
-    task = _Task(files.with_text(root.name, root.text), texts, players, tuple(settings.items()), seed)
+    texts = (*files.roots, *files.copies.texts.values())
+    task = _Task(files.detached(), texts, players, tuple(settings.items()), seed)
     if failure := _judge(task).failure():
         raise UsageError(f"Changes can be tried only on rules that pass their tests. These fail by: {failure}.")
     jobs = jobs or max(1, min(cores(), len(waiting) // _WORTH_A_PROCESS))

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from gdl import model as m
 from gdl.diagnostics import listed
@@ -23,8 +23,8 @@ from ...core.reference import Answer
 from ...lowering.notices import GroupKind
 from ...runtime.compiled import CompiledGame
 from ...runtime.events import TESTER, Group, Node, TurnBegins
-from ...runtime.state import Option, Outcome, State
-from ...runtime.views import HIDDEN, View, masked
+from ...runtime.state import Option, Outcome, State, answer_of
+from ...runtime.views import HIDDEN, bare_view, masked
 
 _QUOTED = 3  # options or outcomes in one sentence
 MoveName = tuple[str, int]  # a label, and which of the moves with that label it is
@@ -91,10 +91,6 @@ def named_moves(state: State, seat: int | None = None) -> dict[MoveName, Option 
         named[label, alike[label]] = move
         alike[label] += 1
     return named
-
-
-def answer_of(move: Option | Outcome) -> Answer:
-    return move.encoding if isinstance(move, Option) else move.answer
 
 
 def in_story(first: State, ours: Sequence[Line], second: State, theirs: Sequence[Line]) -> Difference | None:
@@ -164,18 +160,13 @@ def in_moves(
     """For two states at which the same is due, with the moves of each."""
     if ours.keys() == theirs.keys():
         return _in_odds(first, second, ours, theirs) if first.is_chance else None
-    only_ours, only_theirs = (
-        [name for name in ours if name not in theirs],
-        [name for name in theirs if name not in ours],
-    )
+    only_ours = [name for name in ours if name not in theirs]
+    only_theirs = [name for name in theirs if name not in ours]
     if first.is_chance:
         aspect, subject, neither = Aspect.CHANCE, f"`{first.chance.name}` can bring", "it cannot"
     else:
-        aspect, subject, neither = (
-            Aspect.OFFERED,
-            f"{first.game.names[first.to_move[0]]} is offered",
-            "that is not offered",
-        )
+        chooser = first.game.names[first.to_move[0]]
+        aspect, subject, neither = Aspect.OFFERED, f"{chooser} is offered", "that is not offered"
     one, other = (f"{subject} {_some(only)}" if only else neither for only in (only_ours, only_theirs))
     return Difference(aspect, one, other, answer_of(ours[only_ours[0]]) if only_ours else None)
 
@@ -214,16 +205,12 @@ class Sight:
         }
 
     def compare(self, first: State, second: State) -> Difference | None:
+        ours, theirs = first.snapshot.slots, second.snapshot.slots
         for one, other in self._pairs:
             if one and other:
-                if one in self._alike and _raw(first.game, one, first.snapshot.slots) == _raw(
-                    second.game, other, second.snapshot.slots
-                ):
+                if one in self._alike and _raw(first.game, one, ours) == _raw(second.game, other, theirs):
                     continue
-                found = _unlike(
-                    _looks(first.game, one, first.snapshot.slots), _looks(second.game, other, second.snapshot.slots)
-                )
-                if found:
+                if found := _unlike(_looks(first.game, one, ours), _looks(second.game, other, theirs)):
                     return Difference(Aspect.SEEN, *found)
             elif one and (changed := _since_the_start(first, one)):
                 return Difference(Aspect.SEEN, changed, "there is no such thing")
@@ -276,7 +263,7 @@ def is_coded_alike(first: CompiledGame, one: Type, second: CompiledGame, other: 
 def _raw(game: CompiledGame, component: m.Component, slots: Sequence[int]) -> list[Sequence[int]]:
     area = game.lowered.areas[component]
     regions = (area.cells, area.height, area.counts, area.shown)
-    return [slots[each.base : each.base + each.size] for each in regions if each.base is not None]
+    return [slots[each.slots] for each in regions]
 
 
 def _since_the_start(state: State, component: m.Component) -> str:
@@ -292,11 +279,10 @@ Looks = dict[tuple[str, str], str]  # by who is looking and at which place, what
 
 def _looks(game: CompiledGame, component: m.Component, slots: Sequence[int]) -> Looks:
     looks: Looks = {}
-    blank = View(None, (), False, "", (), (), (), game)
-    view = evolve(blank, slots=tuple(slots))
+    view = bare_view(game, slots)
     for seat, name in enumerate(game.names):
         if not component.is_open:
-            view = evolve(blank, slots=masked(game, slots, 1 << seat))
+            view = bare_view(game, masked(game, slots, 1 << seat))
         if component.is_open and seat:
             looks.update({(name, place): held for (who, place), held in looks.items() if who == game.names[0]})
             continue

@@ -16,11 +16,11 @@ from ...runtime.compiled import CompiledGame
 from ...runtime.events import TurnBegins
 from ...runtime.faults import PlayError
 from ...runtime.match import by_chance, stream
-from ...runtime.state import Option, Outcome, State, begin
+from ...runtime.state import Option, Outcome, State, answer_of, begin
 from ..timing import check_time
 from ..watching import MoveSource, Run, Step
 from . import differences
-from .differences import Aspect, Difference, Line, MoveName, Sight, answer_of, named_moves
+from .differences import Aspect, Difference, Line, MoveName, Sight, named_moves
 
 _LONGEST_TURN = limits.MOVES_IN_TURN // 10  # moves; stubborn players may stall
 

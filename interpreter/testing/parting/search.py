@@ -122,8 +122,8 @@ def _by_native_code(pair: Pair, seed: int, turn_limit: int, reached: set[Landmar
         lengths = np.minimum(batch.rows[:, TURNS], other[:, TURNS])
         differs = (batch.rows[:, columns] != other[:, columns]).any(axis=1)
         unlike += [(int(lengths[number]), job, int(number)) for number in differs.nonzero()[0]]
-        for mark in batch.landmarks if reached is not None else ():
-            if mark not in (reached or ()) and mark.kind is not LandmarkKind.SOMETIMES:
+        for mark in batch.landmarks:
+            if reached is not None and mark not in reached and mark.kind is not LandmarkKind.SOMETIMES:
                 rare.setdefault(mark, job)
         turns += int(batch.rows[:, TURNS].sum()) + _BATCH
         if turns * pair.first.players > _NATIVE_TURNS or (batch.rows[:, STATUS] == Status.STUCK).any():

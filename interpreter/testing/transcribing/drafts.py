@@ -19,7 +19,7 @@ from ...lowering.notices import PositionSet
 from ...runtime.compiled import CompiledGame, Files
 from ...runtime.events import Node
 from ...runtime.state import State, begin, choose, resume
-from ..examples import run_example
+from ..examples import due, run_example
 from ..findings import Finding
 from .spelling import Speller, quoted
 
@@ -155,12 +155,6 @@ class Stage:
 
 def _is_flag(state: State) -> bool:
     return state.is_chance and state.chance.name.startswith(_FLAG)
-
-
-def due(state: State) -> int:
-    """Of those who choose at once, a script speaks for each in the order of play, from whoever's turn it is."""
-    active = state.snapshot.slots[state.game.lowered.active]
-    return min(state.to_move, key=lambda seat: (seat - active) % state.game.players)
 
 
 def cues_at(state: State) -> dict[Cue, Answer]:

@@ -31,7 +31,7 @@ Position = dict[str, Holding]  # by the formula that names the place
 
 def position_of(state: State, me: int = 0) -> Position:
     game, speller = state.game, Speller(state.game, me)
-    view = views.View(None, (), False, "", (), (), state.snapshot.slots, game)
+    view = views.bare_view(game, state.snapshot.slots)
     found: Position = {}
     for component in game.model.components:
         if not is_lasting(game, component) or (isinstance(component, m.Board) and not component.sort):
@@ -40,10 +40,9 @@ def position_of(state: State, me: int = 0) -> Position:
             codes = view.codes(component, copy)
             if isinstance(component, m.Board):
                 for square in component.topology.squares:
+                    place = speller.square(component, copy * component.topology.size + square)
                     piece = () if codes[square] == NONE else (speller.value(component.holds, codes[square]),)
-                    found[speller.square(component, copy * component.topology.size + square)] = Holding(
-                        component, piece
-                    )
+                    found[place] = Holding(component, piece)
             elif not _is_on_a_hole(component, copy):
                 shuffled = _shuffled(state, component, copy) if views.UNSEEN in codes else []
                 codes = [*shuffled, *(code for code in codes if code != views.UNSEEN)]

@@ -1,7 +1,15 @@
-"""The words for each built-in function, with a place for each argument."""
+"""The words for what is built into the language, which the rulebook and the exact reading share."""
 
 from gdl.builtins import boards, lists, numbers, players
+from gdl.keywords import ClaimKind, Operator
 
+OPERATORS = {Operator.PLUS: "plus", Operator.MINUS: "minus", Operator.TIMES: "times", Operator.DIVIDE: "divided by"}
+OUTCOMES = {
+    ClaimKind.WIN: "you win",
+    ClaimKind.SHARED_WIN: "you win, alone or with others,",
+    ClaimKind.END: "the game ends",
+}
+# For each function, with a place for each argument.
 WORDS = {
     numbers.ABS: "{} without its sign",
     numbers.REMAINDER: "what is left over from dividing {} by {}",
