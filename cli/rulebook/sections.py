@@ -18,6 +18,7 @@ from ..display.wording import changed_settings, sentence, spoken
 from . import actions, box, examples, nouns, steps, terms
 from .document import Paragraph, Section, finished, headed
 from .english import THAT_PLAYER, Phrase
+from .exact.sections import variant_reading
 from .scope import Scope
 from .survey import Survey, walk
 from .vocabulary import OUTCOMES
@@ -115,10 +116,12 @@ def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], later: C
 
 
 def _changes(scope: Scope, variant: t.Title) -> list[Paragraph]:
-    """The variant's own words, or else the names of what it touches."""
+    """The variant's own words. Or else its lines, read out, if they are few; or else the names of what it touches."""
     rules, source = scope.survey.rules, variant.span.source
     if about := [Paragraph(each.text) for each in rules.about if each.span.source is source]:
         return about
+    if (reading := variant_reading(scope.survey.model, variant)) and _length(reading) <= _PAGE // 3:
+        return list(reading)
     touched: dict[str, list[str]] = {"adds": [], "changes": [], "takes out": []}
     for key, entry in rules.entries.items():
         if not t.is_test(entry.declaration) and not isinstance(

@@ -45,7 +45,7 @@ def ask_who_plays(keyboard: Keyboard, setup: Setup) -> tuple[Setup, list[str]]:
         if level := registry.level_of(setup.bot):
             others = listed([each for each in registry.LEVELS if each != level], "or")
             screen.say(f"They are {level}. Type {others} to change that.")
-        typed = keyboard.read("Names with commas between them, or how many people (Enter for 1)> ")
+        typed = keyboard.read("Names, with commas, or how many (Enter for 1)> ")
         if typed.casefold() in ("rules", "rules all"):
             screen.say(story.rules_text(setup.model, screen.width, whole=typed.casefold() == "rules all"))
         elif typed.casefold() in registry.LEVELS:

@@ -20,6 +20,7 @@ from ..source import Span
 from ..syntax import tree as t
 
 T = TypeVar("T")
+OFFERING = "offering "  # before an action's name, for the checking of its parts and needs apart from its steps
 # A base may use these, although a variant that was written before them has its own by the same name.
 NEWER_BUILT_INS = (
     "partners",
@@ -172,9 +173,12 @@ class Context:
     def _refuse_circle(self, name: str, use: Span) -> None:
         names = [each.name for each in self._underway]
         if name in names:
-            circle = [keywords.as_written(each) for each in (*names[names.index(name) :], name)]
+            written = (keywords.as_written(each.removeprefix(OFFERING)) for each in names[names.index(name) :])
+            circle = list(dict.fromkeys(written))
             hint = "To do something again and again, use `repeat`."
-            raise error(f"`{circle[0]}` is defined by itself: {' -> '.join(circle)}", use, hint)
+            if name.startswith(OFFERING):
+                hint = "An action cannot lead to itself. Offer it again from the turn, as under `after turn:` or in a `repeat`."
+            raise error(f"`{circle[0]}` is defined by itself: {' -> '.join([*circle, circle[0]])}", use, hint)
 
     @contextlib.contextmanager
     def recovering(self) -> Iterator[None]:

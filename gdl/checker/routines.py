@@ -12,7 +12,7 @@ from ..model.types import TEXT, TRUTH, Type
 from ..source import Span
 from ..syntax import tree as t
 from . import effects, formulas, lookahead, names, statements
-from .context import Context, Reported, Scope
+from .context import OFFERING, Context, Reported, Scope
 from .conversions import convert, items, keepable
 
 
@@ -132,7 +132,7 @@ def whole_action(scope: Scope, call: t.Expr) -> m.Action | None:
     names.check_count(call.span, name.text, wanted, len(given))
     types = tuple(arg.type for arg in given)
     blank = Scope(scope.context, has_me=True)
-    action = scope.context.once(f"offering {name.text}", types, call.span, lambda: _action(blank, entry, types))
+    action = scope.context.once(OFFERING + name.text, types, call.span, lambda: _action(blank, entry, types))
     return evolve(action, given=given)
 
 

@@ -30,6 +30,14 @@ def test_a_move_is_made_by_tapping_a_piece_and_then_a_square(serve, device):
     assert [page.locator(mark).get_attribute("data-name") for mark in (".left", ".arrived")] == ["d2", "e3"]
 
 
+def test_the_question_stays_in_the_news_while_others_answer(serve, device):
+    ann = device(serve("race_to_the_top", "--humans", "Ann,Bo,Cy"), "Ann")
+    ann.await_choice_or_end()
+    ann.offered().first.click()
+    ann.page.wait_for_selector("#choice", state="hidden")
+    assert "Would you rather" in ann.page.locator("#news").text_content()
+
+
 @pytest.mark.slow
 def test_cards_are_picked_by_keyboard_in_any_order(serve, device, tmp_path):
     page = device(

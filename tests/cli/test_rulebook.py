@@ -194,8 +194,15 @@ def test_a_comment_is_printed_until_its_thing_is_changed(write):
 
 def test_a_variant_says_what_changes_and_then_gives_the_arrows_in_force(write):
     text = written(write('variant "Moved" of race_to_the_top\nremove 49 from down\nchange down = base, 50 -> 32\n'))
-    assert text.index('It changes "down".') < text.index("Objective")
-    assert "50 to 32" in text and "49 to 32" not in text
+    changes, rules = text.split("Objective")
+    assert '49 is taken out of "down".' in changes and "the usual and 50 to 32" in changes
+    assert "50 to 32" in rules and "49 to 32" not in rules
+
+
+def test_a_long_variant_with_no_words_names_what_it_changes(write):
+    steps = "".join(f"  if my pawn is {square}: move my pawn to 0\n" for square in range(30, 45))
+    text = written(write(f'variant "Traps" of race_to_the_top\nafter advance:\n{steps}'))
+    assert text.index('It changes "advance".') < text.index("Objective")
 
 
 def test_an_example_shows_the_position_the_move_and_the_result(write):

@@ -45,7 +45,11 @@ export function showNews() {
   const items = state.news ?? [];
   const news = $("news");
   news.className = "";
-  if (!items.length) return news.replaceChildren(create("p", { textContent: "The game has begun." }));
+  if (!items.length) {
+    // As after a sealed answer: what was said last still stands.
+    const textContent = $("story").lastChild?.textContent ?? "The game has begun.";
+    return news.replaceChildren(create("p", { textContent }));
+  }
   if (draw(items, 0, false)) return;
   const minor = Math.min(items.filter(({ weight }) => weight < VITAL).length, items.length - 1);
   if (drawFewer(items, minor)) return;

@@ -51,6 +51,11 @@ def exact_reading(model: Model) -> list[Section]:
     return sections + [Section(title, tuple(paragraphs)) for title, paragraphs in parts.items() if paragraphs]
 
 
+def variant_reading(model: Model, variant: t.Title) -> tuple[Paragraph, ...]:
+    """What one variant adds, changes and removes."""
+    return tuple(_Writer(model).differences(variant))
+
+
 def entry_reading(model: Model, entry: Entry) -> list[Paragraph]:
     """One declaration, with what variants have done to it. Nothing, if it is no part of play."""
     return _Writer(model).entry(entry)
