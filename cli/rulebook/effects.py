@@ -17,6 +17,9 @@ from .english import YOU, Phrase, indefinite, plural, second_person
 from .scope import Scope, type_noun, variable_noun
 
 _ARTICLE = re.compile(r"\b(an?|the) $")
+_MAYBE_A_VERB = re.compile(
+    r"((?<!,) and|\b(?:or|but|then|so)) \w+s\b"
+)  # "and sings" would need changing, but not "and coins"
 
 
 def does(scope: Scope, words: str, needs_subject: bool = False) -> str:
@@ -99,6 +102,8 @@ def _say(scope: Scope, line: m.Say) -> str:
         if not isinstance(part, str) and part.type is not PLAYER and not _ARTICLE.search(str(before)):
             return f"announce: {said}"  # what is filled in would not read as part of a sentence
     is_me = isinstance(subject, m.Local) and subject.var is m.ME
+    if is_me and any(_MAYBE_A_VERB.search(part) for part in rest if isinstance(part, str)):
+        return f"announce: {said}"
     words = ""
     for part in rest:
         if not isinstance(part, str):

@@ -100,6 +100,8 @@ def second_person(verb: str) -> str:
     """'draw', for 'draws'. Any other word is left as it is."""
     from inflex import Verb
 
+    if verb.endswith("sses"):  # the library has "misse"
+        return verb.removesuffix("es")
     return str(Verb(verb).plural()) if verb.isalpha() and verb.endswith("s") else verb
 
 

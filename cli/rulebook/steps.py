@@ -169,7 +169,10 @@ def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = No
         None,
         *(each for each in additions if isinstance(each, t.After)),
     ]
+    # An author's words for what others do say who those are, so what is added to it has to follow them.
+    is_for_others = scope.me == THAT_PLAYER and bool(survey.words(whole.name))
     found: list[Paragraph] = []
+    added: list[Paragraph] = []
     for layer, edit in zip(whole.layers, edits, strict=True):
         if _is_printed(scope, layer):
             continue
@@ -178,9 +181,12 @@ def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = No
             found += _beneath(scope, layer)
             continue
         comment = edit.comment if edit else survey.comment(whole.name)
-        found += [Paragraph(comment)] if comment else []
-        found += _layer(scope, layer, args)
-    return found
+        told = [*([Paragraph(comment)] if comment else []), *_layer(scope, layer, args)]
+        if edit and is_for_others:
+            added += headed(f"just {edit.KEYWORD} a player does that", told)
+        else:
+            found += told
+    return found + added
 
 
 def _layer(scope: Scope, layer: m.Layer, args: tuple[m.Expr, ...]) -> list[Paragraph]:
@@ -199,10 +205,11 @@ def _layer(scope: Scope, layer: m.Layer, args: tuple[m.Expr, ...]) -> list[Parag
 def _beneath(scope: Scope, layer: m.Layer) -> list[Paragraph]:
     """Under the author's words for some steps come those for the steps that they do."""
     found = []
+    for_others = set(walk(tuple(line.body for line in walk(layer) if isinstance(line, m.As | m.AtOnce))))
     for topic in terms.topics_beneath(scope, layer):
         if isinstance(topic, m.Routine) and topic.name not in scope.agenda.named:
             scope.agenda.named.add(topic.name)
-            found += routine(scope, topic)
+            found += routine(scope.bind(m.ME, THAT_PLAYER) if topic in for_others else scope, topic)
         scope.agenda.add(topic)
     return found
 

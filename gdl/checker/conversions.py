@@ -30,6 +30,8 @@ def _usual_mend(scope: Scope, formula: m.Expr, wanted: str) -> str:
             return f"Leave out the quotes: `{bare}`."
         return 'Text is only for showing. To put a value in it, use braces: "You have {my gold}."'
     piece, wanted_sort = item_type(formula.type), wanted.removeprefix("a ")
+    if isinstance(formula.type, Word) and (hint := _part_meant(scope, formula.type, wanted_sort)):
+        return hint
     if isinstance(piece, Piece) and isinstance(scope.context.rules.declaration(wanted_sort), t.Piece):
         return f"For the two to share a pile, declare it as `piece {piece.sort.name} of {wanted_sort}`."
     if wanted == NUMBER.name and isinstance(formula.type, Word) and "," in formula.span.whole_line:
@@ -40,6 +42,16 @@ def _usual_mend(scope: Scope, formula: m.Expr, wanted: str) -> str:
         return "For how many it has, write `count(...)`."
     if "stack" in wanted and isinstance(pile := container_of(formula.type), m.Pile):
         return f"A pile has no order. Declare {pile.name} as a `stack` or a `deck`."
+    return ""
+
+
+def _part_meant(scope: Scope, word: Word, sort: str) -> str:
+    """For a word that stands where a piece is needed, as in `card is queen`."""
+    declaration = scope.context.rules.declaration(sort)
+    kinds = {name for name, codes in scope.context.vocabulary.kinds.items() if word.codes <= set(codes)}
+    for part in declaration.params if isinstance(declaration, t.Piece) else ():
+        if part.domain and part.domain.span.text in kinds:
+            return f"That is one part of a {sort}. To ask about it, write `{sort.lower()}'s {part.name.text}`."
     return ""
 
 
@@ -146,7 +158,10 @@ def listing(span: Span, item: Type, items: tuple[m.Expr, ...]) -> m.Expr:
 def items(scope: Scope, formula: m.Expr) -> Type:
     """The type of a list's items."""
     if not isinstance(formula.type, List):
-        raise mismatch(scope, formula, "a list", "Write a range as `1 to 6`, and a list in square brackets.")
+        hint = "Write a range as `1 to 6`, and a list in square brackets."
+        if isinstance(formula, m.Call) and formula.builtin in (lists.COUNT, lists.SUM):
+            hint = "For one number to each, write a list like `count(player's hand) for player in players`."
+        raise mismatch(scope, formula, "a list", hint)
     return formula.type.item
 
 

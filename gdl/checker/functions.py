@@ -9,7 +9,7 @@ from .. import builtins, limits
 from .. import model as m
 from ..builtins import lists
 from ..constants import evaluate
-from ..diagnostics import error
+from ..diagnostics import error, warning
 from ..model.builtin import Builtin, Expect
 from ..model.topology import DIRECTIONS
 from ..model.types import NONE, NUMBER, PLAYER, List, Square, Type, Word, board_of, container_of
@@ -36,7 +36,19 @@ def call(scope: Scope, span: Span, name: str, args: tuple[m.Expr, ...]) -> m.Exp
         args = (listing(span, *unify(scope, [ordered(scope, arg) for arg in args])),)
     if len(args) != len(builtin.params) and builtin.params[0].expects is not Expect.THINGS:
         raise error(f"`{name}` is written `{name}({', '.join(param.name for param in builtin.params)})`", span)
+    if builtin is lists.COUNT:
+        _check_counted(scope, span, args[0])
     return m.call(span, builtin, *(_argument(scope, span, builtin, index, args) for index in range(len(args))))
+
+
+def _check_counted(scope: Scope, span: Span, counted: m.Expr) -> None:
+    """Every player's board has the same squares, so whoever counts another's must mean the pieces."""
+    match counted:
+        case m.Ref(owner=None | m.Local(var=m.ME)):
+            pass
+        case m.Ref(component=m.Board() as board) if board.sort:
+            hint = f"For what stands on it, write `count({counted.span.text}'s pieces)`."
+            scope.context.warnings.append(warning("this counts the board's squares, which never change", span, hint))
 
 
 def fits(expects: Expect, type: Type) -> bool:

@@ -180,6 +180,10 @@ def path_named(name: str) -> Path:
     return BUNDLED / name.removeprefix(_BUNDLED_PREFIX) if name.startswith(_BUNDLED_PREFIX) else Path(name)
 
 
+def is_bundled(source: Source) -> bool:
+    return path_named(source.name).resolve().is_relative_to(BUNDLED)
+
+
 def current_text(name: str) -> str | None:
     """What the file that a source was named for says now, if it is still there. The name may come from any record."""
     path = path_named(name)

@@ -41,11 +41,12 @@ def drop_newer_tests(rules: RuleSet) -> None:
     """A test that a base has gained is not inherited by a variant that was written before it."""
     for source, file in rules.files.items():
         heirs = (other for other, bases in rules.ancestors.items() if source in bases)
-        if any(rules.files[heir].format < file.format for heir in heirs):
+        if older := [heir for heir in heirs if rules.files[heir].format < file.format]:
             for name in (each for added in file.added_names for each in (added, f"other {added}")):
                 test = rules.declaration(name)
                 if test and t.is_test(test) and test.span.source is source:
                     del rules.entries[name]
+                    rules.newer_tests[name] = older
 
 
 def _declared_names(file: t.File, kinds: set[str]) -> set[str]:

@@ -45,6 +45,7 @@ class RuleSet:
     entries: dict[str, Entry] = Factory(dict)
     removed: dict[str, t.Removal] = Factory(dict)
     former: dict[str, t.Decl] = Factory(dict)  # what each removed name was
+    newer_tests: dict[str, list[Source]] = Factory(dict)  # those left out, each with the variants too old to inherit it
     loading_errors: list[Diagnostic] = Factory(list)  # why the files could not all be put together
     errors: list[Diagnostic] = Factory(list)  # in single declarations and edits, which were left out
     warnings: list[Diagnostic] = Factory(list)

@@ -17,6 +17,14 @@ from . import newer_names
 from .files import Loader, Purpose, reading_warnings
 from .ruleset import Entry, RuleSet, default_phase, file_of
 
+# What a game can leave out, each with a line that declares it.
+_OPTIONAL = {
+    "next player": "next player = if dice is 6 then me else my left",
+    "first player": "first player at random",
+    "score": "score = my gold",
+    "bot score": "bot score = my gold",
+}
+
 
 def assemble(sources: Sequence[Source], loader: Loader, cache: LineCache | None = None) -> RuleSet:
     """The first source is the game or a variant of it; the others are further variants. Never raises."""
@@ -96,6 +104,7 @@ class _Assembler:
 
     def check_titles(self, source: Source, titles: list[t.Title], must_vary: bool, part: bool) -> None:
         rules = self.rules
+        where = next((link.span for _, link in reversed(self.chain) if link), None)  # the line that led here
         if len(titles) == 1 and titles[0].is_variant and not titles[0].base:
             if not rules.span:
                 hint = 'Add it to a game with `--with`, or name its base: `variant "Its name" of switch_house`.'
@@ -104,8 +113,11 @@ class _Assembler:
         elif part:
             rules.parts.add(source)
             if titles:
-                hint = "To build on a game, write a variant."
-                raise error("`use` brings in a part, not a game", titles[0].span, hint)
+                what = "variant of a game" if titles[0].is_variant else "game"
+                hint = (
+                    'To build on it, name it in the first line: `variant "Its name" of ...`. Or add it with `--with`.'
+                )
+                raise error(f"`use` brings in a part, not a {what}", where or titles[0].span, hint)
         elif not titles:
             hint = 'Start it with `game "Its name"`, or `variant "Its name" of switch_house`.'
             raise error("this file does not say which game it is", Span(source, 0, 0), hint)
@@ -113,8 +125,9 @@ class _Assembler:
             raise error("a file has one title", titles[1].span, "", Note("the first is here", titles[0].span))
         elif not titles[0].base and rules.span:
             message = "this is a game, not a variant" if must_vary else "these files are not variants of one game"
-            where = next((link.span for _, link in reversed(self.chain) if link), titles[0].span)
-            raise error(message, where, "", Note(f"the game being played is {rules.title}", rules.span))
+            raise error(
+                message, where or titles[0].span, "", Note(f"the game being played is {rules.title}", rules.span)
+            )
         elif not titles[0].base:
             rules.title, rules.span = titles[0].text, titles[0].span
 
@@ -124,6 +137,10 @@ class _Assembler:
             name, first = declaration.name.span, earlier.name.span
             inherited = first.source is not name.source
             hint = "To put this in its place, start the line with `replace`." if inherited else "Rename or drop one."
+            if inherited and first.source not in self.rules.ancestors[name.source]:
+                hint = (
+                    "Neither file builds on the other. To let one win, start its line with `replace`, and name it last."
+                )
             if not (inherited and isinstance(declaration, t.Look)):
                 raise error(f"`{name.text}` is declared twice", name, hint, Note("first here", first))
         self.rules.removed.pop(declaration.key, None)
@@ -171,9 +188,12 @@ class _Assembler:
         name = edit.target.span.text
         if removal := self.rules.removed.get(key):
             return error(f"`{name}` has been removed", edit.target.span, "", Note("here", removal.target.span))
+        if isinstance(edit, t.Change) and name in _OPTIONAL:
+            hint = f"Declare it, with no `change` and no `base`, like `{_OPTIONAL[name]}`."
+            return error(f"{self.rules.title} has no `{name}` line to change", edit.target.span, hint)
         names = [keywords.as_written(key) for key in self.rules.entries]
         is_whole = isinstance(edit, t.Replace)
-        fallback = "To add it, leave out `replace`." if is_whole else "`gdl explain` shows what has a name."
+        fallback = "To add it, leave out `replace`." if is_whole else "`gdl new --from GAME` lists what has a name."
         hint = suggest(name, names, fallback)
         return error(f"{self.rules.title} has nothing called `{name}`", edit.target.span, hint)
 

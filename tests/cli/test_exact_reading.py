@@ -28,9 +28,9 @@ def test_it_has_every_text_and_no_tests():
     text = exact(load("switch_house", settings={"goal": "rows,corners"}).model)
     for words in (
         "Here it is rows and corners.",
-        'or else "that is not the size you rolled"',
+        'if not, the reason is "that is not the size you rolled"',
         'The option reads "Place your [the pyramid] on [the square]"',
-        'Say "[you] rolls [the size die] and [the color die]."',
+        'Say "[your name] rolls [the size die] and [the color die]."',
         'It is told as "filled a row"',
         "In the author's words: The middle is square c3.",
     ):

@@ -300,3 +300,21 @@ def test_pieces_and_options_with_no_name_are_put_into_words(write, run):
     looks = Looks(load(path))
     assert looks.piece(looks.model.components[0], 0).name == "Player 1's height 1 tower"
     assert "2. Topple Bot 1's height 2 tower" in played and "Player 1: Topple Bot 1's height 2 tower" in played
+
+
+def test_what_is_added_to_a_step_that_others_do_is_put_to_them(write):
+    text = written(write('variant "V" of race_to_the_top\nbefore draw_and_move: if my pawn is 0: move my pawn to 1\n'))
+    turn = text.split("On your turn\n")[1]
+    assert turn.index("Those who matched") < turn.index("Just before a player does that")
+    assert "If their pawn is on 0, they move their pawn to 1." in turn and "If your pawn is on 0" not in turn
+
+
+@pytest.mark.parametrize(
+    ("said", "told"),
+    [
+        ("{me} misses a go.", "you miss a go."),
+        ("{me} hops and sings a song.", 'announce: "[your name] hops and sings a song."'),
+    ],
+)
+def test_a_forfeit_keeps_its_grammar(write, said, told):
+    assert told in written(write(f'variant "V" of race_to_the_top\nafter advance: if my pawn is 9: say "{said}"\n'))

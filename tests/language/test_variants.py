@@ -230,6 +230,18 @@ def test_two_that_compete_for_one_thing_are_an_error_that_shows_both(start, one,
     assert refusal(start, first, second)[1] == {("v1.gdl", first), ("v2.gdl", second)}
 
 
+def test_two_that_declare_the_same_thing_are_told_how_to_let_one_win(start):
+    with pytest.raises(RulesError, match="start its line with `replace`, and name it last"):
+        start("replace next player = me", "next player = my left")
+    assert start("next player = my left", "replace next player = me")
+
+
+def test_using_a_variant_is_an_error_at_the_line_that_uses_it(variant):
+    variant("", "other")
+    message, places = refusal(Game.load, variant('use "other.gdl"', "ours"))
+    assert "not a variant of a game" in message and places == {("ours.gdl", 'use "other.gdl"')}
+
+
 def test_two_may_remove_the_same_thing(start):
     assert "Gamble" not in labels(start("remove gamble", "remove gamble"))
 

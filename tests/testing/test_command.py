@@ -229,6 +229,13 @@ def test_a_variant_that_breaks_an_inherited_test_is_told_how_to_drop_it(tested, 
     assert tested(text + "remove fair\n")[0] == 0
 
 
+def test_a_variant_with_no_format_is_told_of_the_tests_that_it_goes_without(tested, write):
+    write(RACE + "format 2 adds onward\nalways onward = my place >= 0\n", "base.gdl")
+    text = 'variant "Ours" of "base.gdl"\nafter walk: say "Done."\n'
+    assert "Not run: 1 newer test of the base. To inherit all its tests, add `format 2`" in tested(text)[1]
+    assert "Not run" not in tested(text + "format 2\n")[1]
+
+
 def test_a_failure_is_saved_for_replay_and_resume(tested, command, tmp_path):
     tested(RACE + "always near = my place < 6\n", "--save", path := tmp_path / "failure.json")
     status, printed = command("replay", path)

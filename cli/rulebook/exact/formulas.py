@@ -77,7 +77,7 @@ class Phraser:
             case t.Number():
                 return str(formula.value), Precedence.TIGHTEST
             case t.Text():
-                words = "".join(part if isinstance(part, str) else f"[{self.phrase(part)}]" for part in formula.parts)
+                words = "".join(part if isinstance(part, str) else self.blank(part) for part in formula.parts)
                 return f'"{words}"', Precedence.TIGHTEST
             case t.Name():
                 return self.name(formula.text), Precedence.TIGHTEST
@@ -117,6 +117,11 @@ class Phraser:
                 return f"{size} of {self.phrase(formula.source, Precedence.COMPARISON)}", Precedence.COMPARISON
             case _:
                 assert_never(formula)
+
+    def blank(self, formula: t.Expr) -> str:
+        """What is filled into a text during play."""
+        words = self.phrase(formula)
+        return "[your name]" if words == "you" else f"[{words}]"
 
     def inner(self, formula: t.Expr) -> str:
         """A formula that more words follow, so that it needs brackets if it would run on into them."""
@@ -248,7 +253,11 @@ class Phraser:
 
     def is_adjective(self, name: str) -> bool:
         declaration = self.rules.declaration(name)
-        return isinstance(declaration, t.Rule) and bool(declaration.params) if declaration else name == "empty"
+        if not declaration:
+            return name == "empty"
+        if declaration.each:
+            return self.is_test(declaration.formula)
+        return isinstance(declaration, t.Rule) and bool(declaration.params)
 
     def among(self, name: t.Name, source: t.Expr, condition: t.Expr | None = None) -> str:
         items = self.phrase(source, Precedence.COMPARISON)

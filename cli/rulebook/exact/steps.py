@@ -17,7 +17,8 @@ from .formulas import Phraser
 
 
 def _one_line(words: str) -> list[Paragraph]:
-    return [Paragraph(f"{sentence(words)}.")] if words else []
+    stop = "" if words.endswith(('."', '!"', '?"')) else "."
+    return [Paragraph(sentence(words) + stop)] if words else []
 
 
 class Narrator(Phraser):
@@ -71,7 +72,8 @@ class Narrator(Phraser):
             case t.End():
                 return _one_line(f"end the {self.routine(line.name)}{self.part('and say', line.text)}")
             case t.Needs():
-                return _one_line(f"only if {self.phrase(line.condition)}{self.part('or else', line.reason)}")
+                reason = f"; if not, the reason is {self.phrase(line.reason)}" if line.reason else ""
+                return _one_line(f"only if {self.phrase(line.condition)}{reason}")
             case t.Label():
                 return _one_line(f"the option reads {self.phrase(line.text)}")
             case t.Chance() | t.Choose() | t.Refuse() | t.Expect() | t.BadLine():
