@@ -108,7 +108,7 @@ def _say(scope: Scope, line: m.Say) -> str:
     for part in rest:
         if not isinstance(part, str):
             filled = nouns.noun(scope, part).closed
-            words = (_ARTICLE.sub("", words) if filled.startswith("the ") else words) + filled
+            words = (_ARTICLE.sub("", words) if filled.startswith(("the ", "your ", "their ")) else words) + filled
         elif is_me:
             verbs = r"(, and )(\w+)" if words else r"(^ |, and )(\w+)"
             part = re.sub(verbs, lambda found: found[1] + second_person(found[2]), part)

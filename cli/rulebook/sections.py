@@ -151,7 +151,7 @@ def _objective(scope: Scope, is_told: bool) -> Iterator[Paragraph]:
     if words := scope.survey.words(keywords.GAME):
         yield Paragraph(words)
     elif not is_told and wins:
-        if all(isinstance(claim.text, m.Text) for claim in wins):
+        if all(isinstance(claim.text, m.Text) and not scope.survey.is_changed(claim.name) for claim in wins):
             deeds = [nouns.text(scope, claim.text) for claim in wins if isinstance(claim.text, m.Text)]
             yield Paragraph(
                 f"{'a game is won by' if model.series else 'the winner is'} the player who {listed(deeds, 'or')}"

@@ -34,7 +34,17 @@ def block(scope: Scope, lines: m.Block, is_loop: bool = False) -> list[Paragraph
     for place, line in reversed(list(enumerate(lines))):
         if isinstance(line, m.Let) and line.var in scope.agenda.variables:
             worded[place] = _statement(scope, line)
-    return [paragraph for each in worded for paragraph in each]
+    found: list[Paragraph] = []
+    for line, own in reversed(list(zip(lines, worded, strict=True))):
+        found = own + (_despite_ending(line.layer, found) if isinstance(line, m.DoBase) else found)
+    return found
+
+
+def _despite_ending(layer: m.Layer, following: list[Paragraph]) -> list[Paragraph]:
+    """An `end` skips only the rest of its own layer, and not what a variant has put after that."""
+    lines = walk(layer, lambda node: not isinstance(node, m.Action))
+    ended = dict.fromkeys(moment(line.name) for line in lines if isinstance(line, m.End))
+    return headed(f"then, even if {listed(ended, 'or')} has ended", following) if ended else following
 
 
 def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
@@ -139,6 +149,8 @@ def _repeat(scope: Scope, line: m.Repeat) -> list[Paragraph]:
 def _do(scope: Scope, line: m.Do) -> list[Paragraph]:
     """A step is put in place, unless it is long and done from several places, or something ends it by its name."""
     step, survey = line.routine, scope.survey
+    if not survey.words_fit(line, is_by_others=scope.me != YOU):
+        return [paragraph for layer in step.layers for paragraph in _layer(scope, layer, line.args)]
     is_short = sum(len(layer.body) for layer in step.layers) <= 2 and not any(
         isinstance(each, m.Do) for each in walk(step)
     )
@@ -184,6 +196,8 @@ def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = No
         told = [*([Paragraph(comment)] if comment else []), *_layer(scope, layer, args)]
         if edit and is_for_others:
             added += headed(f"just {edit.KEYWORD} a player does that", told)
+        elif isinstance(edit, t.After) and not survey.words(whole.name):
+            found += _despite_ending(whole.main, told)
         else:
             found += told
     return found + added

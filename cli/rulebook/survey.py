@@ -73,6 +73,20 @@ class Survey:
         """Whether some file has words for it, even if they are out of date. Other words may then lean on those."""
         return key in self._described
 
+    def is_changed(self, key: str) -> bool:
+        """Whether a variant has changed it in a way that may leave its own texts untrue."""
+        entry = self.rules.entries[key]
+        return bool(entry.replacement or entry.wrappers) or (self.is_described(key) and not self.words(key))
+
+    def words_fit(self, line: m.Do, is_by_others: bool) -> bool:
+        """Words for a step say who does it, so they may be wrong where a variant has other players do it."""
+        description = self.model.descriptions.get(line.routine.name)
+        if not description or line.span.source in self.rules.known_to(description.span.source):
+            return True
+        nodes = (node for file in self.rules.files.values() for item in file.items for node in t.walk(item))
+        blocks = (node.body for node in nodes if isinstance(node, t.As))
+        return not is_by_others and all(line.routine.name not in t.names_in(*block) for block in blocks)
+
     def is_covered(self, key: str, addition: Span | None) -> bool:
         """Whether the author's words stand for the thing itself, or for this addition to it."""
         description = self.model.descriptions.get(key)

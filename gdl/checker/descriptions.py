@@ -27,8 +27,9 @@ def in_force(context: Context) -> dict[str, m.Description]:
                 raise error(f"`{line.target.span.text}` is described twice", line.target.span, "Join the two.", note)
             latest[key] = line
     found: dict[str, m.Description] = {}
+    outdated: dict[str, bool] = {}
     for key, line in latest.items():
-        if key in rules.removed or _is_outdated(rules, key, latest):
+        if key in rules.removed or _is_outdated(rules, key, latest, outdated):
             continue
         known = rules.known_to(line.span.source)
         is_inherited = any(variant.span.source not in known for variant in rules.variants)
@@ -58,9 +59,18 @@ def _filled_in(context: Context, line: t.Description) -> m.Description:
         ) from None
 
 
-def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description]) -> bool:
-    """Words cover their thing, and the rules and steps under it that have no words of their own.
+def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description], outdated: dict[str, bool]) -> bool:
+    """`outdated` has the answers so far."""
+    if key not in outdated:
+        outdated[key] = False  # in case it leads back to itself, which is reported elsewhere
+        outdated[key] = _covers_a_change(rules, key, described, outdated)
+    return outdated[key]
 
+
+def _covers_a_change(
+    rules: RuleSet, key: str, described: Mapping[str, t.Description], outdated: dict[str, bool]
+) -> bool:
+    """Words cover their thing and what is under it, but for a term with words of its own that they refer to by name.
     What a variant adds `before` or `after` the thing itself is told beside the words, and what the words name in
     braces keeps itself up to date.
     """
@@ -76,7 +86,7 @@ def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description
         pending = [entry for entry in rules.entries.values() if _is_outcome(entry.declaration)]
     else:
         pending = [rules.entries[key]] if key in rules.entries else []
-    seen, others = {key}, {other: each for other, each in described.items() if other != key}
+    seen = {key}
     while pending:
         entry = pending.pop()
         is_own = entry.declaration.key == key
@@ -87,11 +97,26 @@ def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description
             seen.add(name)
             if name in rules.removed and rules.removed[name].span.source not in known:
                 return True
-            if name not in described and isinstance(rules.declaration(name), t.Rule | t.Step):
+            if not _is_covered(declaration := rules.declaration(name)):
+                continue
+            is_referred_to = not isinstance(declaration, t.Step) and _mentions(line, name)
+            if name not in described:
                 pending.append(rules.entries[name])
-            elif isinstance(rules.declaration(name), t.Step) and _is_outdated(rules, name, others):
+            elif not is_referred_to and _is_outdated(rules, name, described, outdated):
                 return True
     return False
+
+
+def _is_covered(declaration: t.Decl | None) -> bool:
+    """Whether words for what uses it are likely to say what it is. They seldom do for what is printed on a board."""
+    if isinstance(declaration, t.Value):
+        return not (declaration.each and declaration.each.board)
+    return isinstance(declaration, t.Rule | t.Step | t.Score)
+
+
+def _mentions(line: t.Description, key: str) -> bool:
+    term = keywords.as_written(key).replace("_", " ")
+    return term.casefold() in line.text.span.text.casefold()
 
 
 def _is_outcome(declaration: t.Decl) -> bool:

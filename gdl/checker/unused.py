@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from .. import keywords
-from ..diagnostics import warning
-from ..loading.ruleset import Entry
+from ..diagnostics import Diagnostic, listed, warning
+from ..loading.ruleset import Entry, RuleSet
 from ..model.topology import DIRECTIONS
 from ..syntax import tree as t
 from . import effects, functions, names, routines
@@ -19,6 +19,8 @@ def check_unused(context: Context) -> None:
         if isinstance(declaration, t.Claim | t.Example | t.Figure | t.Players | t.Phase | t.Look):
             continue
         words = [vocabulary.words[code] for code in vocabulary.kinds.get(key, ())]
+        if key not in context.used:
+            context.warnings += _bypassed(rules, entry)
         if key in context.used or mentioned.intersection(words) or rules.is_inherited(entry):
             continue  # what a variant leaves idle in its base does no harm, even if it no longer fits
         is_named = declaration.name.text in mentioned or declaration.span.source in rules.parts
@@ -26,6 +28,20 @@ def check_unused(context: Context) -> None:
             context.warnings.append(warning(f"`{key}` is never used", declaration.name.span, _how_to_use(declaration)))
         with context.recovering():
             _check(Scope(context, has_me=True), declaration)
+
+
+def _bypassed(rules: RuleSet, entry: Entry) -> list[Diagnostic]:
+    """One variant may leave idle what another has changed, when neither knows of the other."""
+    if not isinstance(entry.declaration, t.Step | t.Action):
+        return []
+    found = []
+    for edit in entry.history:
+        source = edit.span.source
+        others = (each for each in rules.variants if each.span.source not in rules.known_to(source))
+        if strangers := [each.text for each in others if source not in rules.known_to(each.span.source)]:
+            message = f"with {listed(strangers)}, `{edit.target.span.text}` is never used, so this does nothing"
+            found.append(warning(message, edit.target.span, "Write a variant that says what they do together."))
+    return found
 
 
 def _how_to_use(declaration: t.Decl) -> str:

@@ -102,21 +102,25 @@ def _wherever_it_holds(lo: Lowering, claim: m.Claim, args: Sequence[Binding]) ->
 def _decide(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding]) -> None:
     """Sets the winners and the ending, if a claim holds. A win comes before an `end`."""
     b, wins = lo.b, [claim for claim in claims if claim.kind.is_win]
-    winners, must_be_alone = b.variable(0, 0, lo.everyone), b.variable(0, 0, 1)
+    sole_wins = [claim for claim in wins if claim.kind is ClaimKind.WIN]
+    winners = b.variable(0, 0, lo.everyone)
+    last_sole_win = b.variable(0, 0, len(sole_wins))  # counted from 1, among those that have held
     for claim in wins:
         with _wherever_it_holds(lo, claim, args) as names, b.when(~winners.has(me(names))):
             b.set(winners, winners | me(names).bit())
-            b.set(must_be_alone, must_be_alone | (claim.kind is ClaimKind.WIN))
+            if claim.kind is ClaimKind.WIN:
+                b.set(last_sole_win, sole_wins.index(claim) + 1)
             _end_with(lo, claim, names, is_first=winners.equals(me(names).bit()))
     with b.when(winners.differs(0)):
-        lo.begin_statement(next((claim.span for claim in wins if claim.kind is ClaimKind.WIN), b.span))
         several = (winners & (winners - 1).within(0, lo.everyone)).differs(0)
         sharing = winners
         if lo.model.partners:
             sharing, several = _with_partners(lo, lo.model.partners, winners)
         hint = "If they share the victory, write `shared win`. If not, add what breaks the tie."
         who = List(PLAYER), players.seats(lo, winners)
-        lo.require(~both(must_be_alone, several), who, " win at the same moment", hint=hint)
+        for number, claim in enumerate(sole_wins, 1):
+            lo.begin_statement(claim.span)
+            lo.require(~both(last_sole_win.equals(number), several), who, " win at the same moment", hint=hint)
         b.set(lo.progress.winners, sharing)
     with b.otherwise(), b.block() as ended:
         for claim in claims:

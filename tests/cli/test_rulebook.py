@@ -318,3 +318,39 @@ def test_what_is_added_to_a_step_that_others_do_is_put_to_them(write):
 )
 def test_a_forfeit_keeps_its_grammar(write, said, told):
     assert told in written(write(f'variant "V" of race_to_the_top\nafter advance: if my pawn is 9: say "{said}"\n'))
+
+
+@pytest.mark.parametrize(
+    ("game", "edit", "untrue", "true"),
+    [
+        (
+            "kalah",
+            "change most_seeds = my score < my left's score",
+            "who has the most seeds",
+            "your score is less than",
+        ),
+        ("ludo", "change score = 2 * base", "all four of your pawns are home", "your score is 4"),
+        ("yacht", "change rolls_left = 1", "twice", "Take 1 from the rolls left"),
+        ("race_to_the_top", "change pips(card) = ace_low(card)", "king moves 10", "To advance with a card"),
+    ],
+)
+def test_words_that_a_variant_has_made_untrue_give_way(write, game, edit, untrue, true):
+    text = written(write(f'variant "V" of {game}\n{edit}\n')).split("About the original game")[0]
+    assert untrue not in text and true in text
+
+
+def test_words_that_only_name_a_changed_term_stay(write):
+    text = written(write('variant "V" of switch_house\nchange fits(pyramid, square) = square is empty\n'))
+    assert "on a square of your board that it fits" in text and "of its own color and size." not in text
+
+
+def test_words_that_say_who_does_a_step_are_not_used_for_another_player(write):
+    text = written(write('variant "V" of race_to_the_top\nafter turn: if matchers is empty: do draw_and_move\n'))
+    assert text.count("Those who matched the primary move") == 1
+    assert "If you have no matchers:\n  - Draw a card" in text
+
+
+@pytest.mark.parametrize("edit", ["change roll:\n  do base\n", "change roll:\n  do base\nafter roll:\n"])
+def test_what_follows_an_ending_is_said_to_happen_anyway(write, edit):
+    text = written(write(f'variant "V" of pig\n{edit}  set my banked = my banked + 1\n'))
+    assert "Then, even if the turn has ended, add 1 to your banked total." in text

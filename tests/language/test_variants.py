@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 from support import follow, load, moves
 
-from gdl.diagnostics import RulesError
+from gdl.diagnostics import GdlError, RulesError
 from gdl.interpreter import Game
 
 BASE = """game "Base"
@@ -240,6 +240,18 @@ def test_using_a_variant_is_an_error_at_the_line_that_uses_it(variant):
     variant("", "other")
     message, places = refusal(Game.load, variant('use "other.gdl"', "ours"))
     assert "not a variant of a game" in message and places == {("ours.gdl", 'use "other.gdl"')}
+
+
+def test_a_change_that_another_variant_bypasses_is_warned_of():
+    [warning] = load("race_jokers", variants=["race_pocket_card"]).warnings
+    assert warning.message == "with Pocket card, `follow_card` is never used, so this does nothing"
+    assert not load("race_jokers", variants=["race_bump"]).warnings
+
+
+def test_a_tie_is_reported_at_the_win_that_held(start):
+    with pytest.raises(GdlError, match="win at the same moment") as failure:
+        start("win lucky when trail is 0")
+    assert "win lucky" in str(failure.value)
 
 
 def test_two_may_remove_the_same_thing(start):
