@@ -17,9 +17,8 @@ from .english import YOU, Phrase, indefinite, plural, second_person
 from .scope import Scope, type_noun, variable_noun
 
 _ARTICLE = re.compile(r"\b(an?|the) $")
-_MAYBE_A_VERB = re.compile(
-    r"((?<!,) and|\b(?:or|but|then|so)) \w+s\b"
-)  # "and sings" would need changing, but not "and coins"
+# Put to "you", "and sings" would have to change, but not "and coins".
+_MAYBE_A_VERB = re.compile(r"((?<!,) and|\b(?:or|but|then|so)) \w+s\b")
 
 
 def does(scope: Scope, words: str, needs_subject: bool = False) -> str:

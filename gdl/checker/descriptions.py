@@ -27,9 +27,9 @@ def in_force(context: Context) -> dict[str, m.Description]:
                 raise error(f"`{line.target.span.text}` is described twice", line.target.span, "Join the two.", note)
             latest[key] = line
     found: dict[str, m.Description] = {}
-    outdated: dict[str, bool] = {}
+    outdated = _outdated(rules, latest)
     for key, line in latest.items():
-        if key in rules.removed or _is_outdated(rules, key, latest, outdated):
+        if key in rules.removed or key in outdated:
             continue
         known = rules.known_to(line.span.source)
         is_inherited = any(variant.span.source not in known for variant in rules.variants)
@@ -59,20 +59,25 @@ def _filled_in(context: Context, line: t.Description) -> m.Description:
         ) from None
 
 
-def _is_outdated(rules: RuleSet, key: str, described: Mapping[str, t.Description], outdated: dict[str, bool]) -> bool:
-    """`outdated` has the answers so far."""
-    if key not in outdated:
-        outdated[key] = False  # in case it leads back to itself, which is reported elsewhere
-        outdated[key] = _covers_a_change(rules, key, described, outdated)
-    return outdated[key]
+def _outdated(rules: RuleSet, described: Mapping[str, t.Description]) -> set[str]:
+    """Words that cover a change, and words that restate those."""
+    restated_by: dict[str, list[str]] = {key: [] for key in described}
+    pending = [key for key in described if _covers_a_change(rules, key, described, restated_by)]
+    found = set(pending)
+    while pending:
+        reached = set(restated_by[pending.pop()]) - found
+        found |= reached
+        pending += reached
+    return found
 
 
 def _covers_a_change(
-    rules: RuleSet, key: str, described: Mapping[str, t.Description], outdated: dict[str, bool]
+    rules: RuleSet, key: str, described: Mapping[str, t.Description], restated_by: dict[str, list[str]]
 ) -> bool:
     """Words cover their thing and what is under it, but for a term with words of its own that they refer to by name.
+
     What a variant adds `before` or `after` the thing itself is told beside the words, and what the words name in
-    braces keeps itself up to date.
+    braces keeps itself up to date. For other words that these restate, it adds the key to `restated_by`.
     """
     line = described[key]
     known = rules.known_to(line.span.source)
@@ -102,8 +107,8 @@ def _covers_a_change(
             is_referred_to = not isinstance(declaration, t.Step) and _mentions(line, name)
             if name not in described:
                 pending.append(rules.entries[name])
-            elif not is_referred_to and _is_outdated(rules, name, described, outdated):
-                return True
+            elif not is_referred_to:
+                restated_by[name].append(key)
     return False
 
 

@@ -114,9 +114,7 @@ class _Assembler:
             rules.parts.add(source)
             if titles:
                 what = "variant of a game" if titles[0].is_variant else "game"
-                hint = (
-                    'To build on it, name it in the first line: `variant "Its name" of ...`. Or add it with `--with`.'
-                )
+                hint = 'To build on it, start with `variant "Its name" of ...`, or add it with `--with`.'
                 raise error(f"`use` brings in a part, not a {what}", where or titles[0].span, hint)
         elif not titles:
             hint = 'Start it with `game "Its name"`, or `variant "Its name" of switch_house`.'
@@ -125,9 +123,8 @@ class _Assembler:
             raise error("a file has one title", titles[1].span, "", Note("the first is here", titles[0].span))
         elif not titles[0].base and rules.span:
             message = "this is a game, not a variant" if must_vary else "these files are not variants of one game"
-            raise error(
-                message, where or titles[0].span, "", Note(f"the game being played is {rules.title}", rules.span)
-            )
+            played = Note(f"the game being played is {rules.title}", rules.span)
+            raise error(message, where or titles[0].span, "", played)
         elif not titles[0].base:
             rules.title, rules.span = titles[0].text, titles[0].span
 
@@ -138,9 +135,7 @@ class _Assembler:
             inherited = first.source is not name.source
             hint = "To put this in its place, start the line with `replace`." if inherited else "Rename or drop one."
             if inherited and first.source not in self.rules.ancestors[name.source]:
-                hint = (
-                    "Neither file builds on the other. To let one win, start its line with `replace`, and name it last."
-                )
+                hint = "To let one of these files win, start its line with `replace`, and name it last."
             if not (inherited and isinstance(declaration, t.Look)):
                 raise error(f"`{name.text}` is declared twice", name, hint, Note("first here", first))
         self.rules.removed.pop(declaration.key, None)

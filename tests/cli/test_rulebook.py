@@ -13,6 +13,7 @@ from gdl.cli.display.naming import option_words
 from gdl.cli.printing.kit import kit
 from gdl.cli.rulebook.forms import as_html, as_text
 from gdl.cli.rulebook.sections import rulebook, summary
+from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.loading.files import bundled
 
@@ -354,3 +355,9 @@ def test_words_that_say_who_does_a_step_are_not_used_for_another_player(write):
 def test_what_follows_an_ending_is_said_to_happen_anyway(write, edit):
     text = written(write(f'variant "V" of pig\n{edit}  set my banked = my banked + 1\n'))
     assert "Then, even if the turn has ended, add 1 to your banked total." in text
+
+
+def test_a_long_chain_of_described_rules_is_refused_in_words(write):
+    chain = "".join(f'about r{at} "Words."\nrule r{at} = r{at + 1}\n' for at in range(1200))
+    with pytest.raises(RulesError, match="nested more than"):
+        written(write(f'{SMALL}turn: say "{{r0}}"\n{chain}rule r1200 = 1\n'))
