@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping
 from attrs import Factory, define, frozen
 
 from . import builtins, keywords
-from .checker.context import NEWER_BUILT_INS, Annotations
+from .checker.context import BUILT_IN_NAMES, Annotations
 from .loading.ruleset import RuleSet
 from .source import Span
 from .syntax import tree as t
@@ -129,12 +129,11 @@ class _Resolver:
 
     def name(self, name: t.Name, scope: Locals) -> None:
         self.found.locals[name.span] = scope
-        symbol = scope.get(name.text)
-        if not symbol and (symbol := self.declared.get(name.text)):
-            reader = name.span.source
-            is_guarded = name.text in NEWER_BUILT_INS or reader in self.rules.for_any_game
-            if is_guarded and symbol.span.source not in {reader, *self.rules.ancestors.get(reader, ())}:
+        symbol, declared = scope.get(name.text), self.declared.get(name.text)
+        if declared and not symbol:
+            if not self.rules.can_mean(name, t.Name(declared.span, name.text), name.text in BUILT_IN_NAMES):
                 return
+            symbol = declared
         self.note(name.span, symbol)
 
     def attribute(self, node: t.Attribute) -> None:

@@ -64,7 +64,7 @@ def _free_name(stem: str) -> Path:
 
 
 def _variant(title: str, base: str, path: Path) -> str:
-    """It states the format, since a variant of an earlier one does not inherit the tests that its base has gained."""
+
     rules = Files.open(base).model().rules
     in_play = rules.in_play()
     lines = [f'variant "{title}" of {_reference(base, path)}', f"format {limits.FORMAT}", _VERBS]

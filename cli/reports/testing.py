@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
-from gdl import limits
 from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter.lowering.notices import LandmarkKind
 from gdl.interpreter.runtime import views
@@ -19,7 +18,6 @@ from gdl.interpreter.testing.findings import Finding, FindingKind
 from gdl.interpreter.testing.shortening import Outcome
 from gdl.interpreter.testing.verdicts import Trial
 from gdl.interpreter.testing.watching import Run
-from gdl.loading.files import is_bundled
 from gdl.model import Model
 from gdl.source import printable
 from gdl.syntax import tree as t
@@ -129,18 +127,6 @@ def show_inherited(screen: Screen, trial: Trial) -> None:
     left = len(trial.tests) - len(broken)
     screen.say(f"If that is on purpose, add this line, which leaves {left} of its {counted(len(trial.tests), 'test')}:")
     _print(screen, [f"  remove {', '.join(trial.inherited)}"])
-
-
-def not_inherited(model: Model) -> str:
-    """A line on the tests that a variant goes without, if its author can mend that. A bundled variant's cannot."""
-    missed = [older for older in model.rules.newer_tests.values() if not any(map(is_bundled, older))]
-    if not missed:
-        return ""
-    files = listed(dict.fromkeys(source.name for older in missed for source in older))
-    return printable(
-        f"Not run: {counted(len(missed), 'newer test')} of the base. To inherit all its tests, add"
-        f" `format {limits.FORMAT}` under the first line of {files}."
-    )
 
 
 def show_warnings(screen: Screen, warnings: Sequence[Diagnostic]) -> None:

@@ -103,8 +103,6 @@ def judge(files: Files, request: Request) -> Verdict:
         _tell_doubts(screen, trial, result, verdict)
     if request.mutate and outcome is not Outcome.INTERRUPTED:
         _mutate(screen, trial.files, verdict)
-    if note := report.not_inherited(model):
-        screen.say(note)
     print(_last_line(trial, shown_game if shown_game and shown_game.remembered else result, verdict), flush=True)
     if outcome is Outcome.INTERRUPTED:
         raise KeyboardInterrupt

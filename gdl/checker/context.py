@@ -8,12 +8,13 @@ from typing import Any, TypeVar, assert_never, cast
 
 from attrs import Factory, define, evolve, frozen
 
-from .. import keywords, limits
+from .. import builtins, keywords, limits
 from .. import model as m
 from ..constants import Budget
 from ..diagnostics import Diagnostic, Note, RulesError, error, listed, warning
 from ..loading.files import Loader
 from ..loading.ruleset import Entry, RuleSet
+from ..loading.shared_names import shared_name_warning
 from ..model.topology import DIRECTIONS
 from ..model.types import NOTHING, Basic, List, Piece, Square, Type, Word
 from ..source import Span
@@ -21,19 +22,10 @@ from ..syntax import tree as t
 
 T = TypeVar("T")
 OFFERING = "offering "  # before an action's name, for the checking of its parts and needs apart from its steps
-# A base may use these, although a variant that was written before them has its own by the same name.
-NEWER_BUILT_INS = (
-    "partners",
-    "seat",
-    "turn_number",
-    "sorted",
-    "fingerprint",
-    "leftovers",
-    "can",
-    "afterwards",
-    "over",
-    "knows",
-    "said",
+# The names that mean something when no file declares them.
+BUILT_IN_NAMES = frozenset(
+    {"players", "others", "none", "true", "false", "all", "base", "Direction", "partners", "seat", *DIRECTIONS}
+    | {"earlier", "can", "afterwards", "said", *builtins.NAMES, *builtins.FUNCTIONS}
 )
 BROKEN = m.Var("", NOTHING)  # stands for a name whose own line is wrong, so that its uses raise no more errors
 
@@ -138,10 +130,7 @@ class Context:
         return entry
 
     def is_meant(self, name: t.Name, declared: t.Name) -> bool:
-        """A name of the game's own takes the place of a built-in one, except in a file that could not know of it."""
-        reader = name.span.source
-        is_guarded = name.text in NEWER_BUILT_INS or reader in self.rules.for_any_game
-        return not is_guarded or declared.span.source in self.rules.known_to(reader)
+        return self.rules.can_mean(name, declared, name.text in BUILT_IN_NAMES)
 
     def meant(self, name: t.Name) -> Entry | None:
         """Looks up what a name in a formula is declared as."""
@@ -278,16 +267,17 @@ class Scope:
     params: frozenset[m.Var] = frozenset()  # those of the rule or property that this is the formula of
 
     def bind(self, name: t.Name, var: m.Var) -> Scope:
-        """Adds a local name, which may hide no other that its file can see."""
-        context = self.context
-        declaration = context.rules.declaration(name.text)
+        """Adds a local name. It may hide a name of its base, with a warning, but none of its own file."""
+        context, rules, reader = self.context, self.context.rules, name.span.source
+        declaration = rules.declaration(name.text)
         rival = declaration.name if declaration else context.vocabulary.declared.get(name.text)
-        is_visible = rival is not None and rival.span.source in context.rules.known_to(name.span.source)
-        if rival and context.rules.is_newer(rival, name.span.source):
-            is_visible = False
-        if name.text in self.names or name.text == "me" or is_visible:
+        if name.text in self.names or name.text == "me" or (rival and rival.span.source is reader):
             notes = [Note("it is declared here", rival.span)] if rival else []
             context.report(error(f"the name `{name.text}` is already in use", name.span, "Choose another.", *notes))
+        elif rival and rival.span.source in rules.ancestors[reader] - rules.for_any_game:
+            hiding = shared_name_warning(name, rival)
+            if hiding not in context.warnings:  # a rule can be checked several times
+                context.warnings.append(hiding)
         context.annotations.types.setdefault(name.span, var.type)
         context.annotations.definitions[name.span] = name.span
         return evolve(self, names={**self.names, name.text: var})

@@ -109,7 +109,9 @@ def claims(scope: Scope, key: str | None, types: tuple[Type, ...] = ()) -> tuple
             inner = Scope(context, has_me=True, has_earlier=key is not None and claim.kind.is_property)
             rule = names.layered(inner, entry, types)
             rule = evolve(rule, body=convert(inner, rule.body, TRUTH))
-            found.append(m.Claim(claim.kind, claim.key, claim.name.span, rule, formulas.optional(inner, claim.text)))
+            is_changed = entry.layers != [claim]  # then its words may no longer be true
+            text = None if is_changed else formulas.optional(inner, claim.text)
+            found.append(m.Claim(claim.kind, claim.key, claim.name.span, rule, text))
     return tuple(claim for claim in found if claim.name not in context.broken_tests)
 
 

@@ -45,7 +45,6 @@ class RuleSet:
     entries: dict[str, Entry] = Factory(dict)
     removed: dict[str, t.Removal] = Factory(dict)
     former: dict[str, t.Decl] = Factory(dict)  # what each removed name was
-    newer_tests: dict[str, list[Source]] = Factory(dict)  # those left out, each with the variants too old to inherit it
     loading_errors: list[Diagnostic] = Factory(list)  # why the files could not all be put together
     errors: list[Diagnostic] = Factory(list)  # in single declarations and edits, which were left out
     warnings: list[Diagnostic] = Factory(list)
@@ -115,12 +114,36 @@ class RuleSet:
     def is_variant(self, source: Source) -> bool:
         return any(variant.span.source is source for variant in self.variants)
 
-    def is_newer(self, name: t.Name, reader: Source) -> bool:
-        """Whether a declared name came after the reader's format, so that the reader may have it for its own."""
-        home = self.files[name.span.source]
-        return name.span.source in self.for_any_game - {reader} or (
-            name.text in home.added_names and self.files[reader].format < home.format
-        )
+    def is_used(self, declared: t.Name) -> bool:
+        """Whether a line of the name's own file, or of a file that builds on it, does something with it."""
+        home = declared.span.source
+        for reader in (source for source in self.ancestors if home in self.known_to(source)):
+            for item in self.files[reader].items:
+                if isinstance(item, t.Decl) and item.name.span == declared.span:
+                    if t.acts_by_itself(item):
+                        return True
+                elif _names_for_use(item, declared.text):
+                    return True
+        return False
+
+    def can_mean(self, name: t.Name, declared: t.Name, is_built_in: bool) -> bool:
+        """Whether a name in a formula stands for the declaration that is spelled alike.
+
+        A variant's own name does not hide a built-in one from a file that knows nothing of the variant. If the variant
+        never uses the name, then taking the built-in one's place is all that it can be for.
+        """
+        reader = name.span.source
+        if declared.span.source is reader or declared.span.source in self.ancestors.get(reader, ()):
+            return True
+        return reader not in self.for_any_game and not (is_built_in and self.is_used(declared))
+
+
+def _names_for_use(item: t.Item, spelling: str) -> bool:
+    """An `about`, a `look` or the target of an edit only speaks of a name, and does not use it."""
+    if not isinstance(item, t.Decl | t.Edit) or isinstance(item, t.Look):
+        return False
+    target = item.target if isinstance(item, t.Edit) else None
+    return any(isinstance(node, t.Name) and node.text == spelling and node is not target for node in t.walk(item))
 
 
 def file_of(layer: t.Decl | t.Edit) -> t.Text | None:

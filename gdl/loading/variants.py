@@ -13,9 +13,10 @@ from ..source import Source, Span
 from ..syntax import tree as t
 from ..syntax.cache import parse_cached
 from ..syntax.layout import LineCache
-from . import newer_names
+from . import shared_names
 from .files import Loader, Purpose, reading_warnings
 from .ruleset import Entry, RuleSet, default_phase, file_of
+from .shared_names import Renamings
 
 # What a game can leave out, each with a line that declares it.
 _OPTIONAL = {
@@ -29,15 +30,14 @@ _OPTIONAL = {
 def assemble(sources: Sequence[Source], loader: Loader, cache: LineCache | None = None) -> RuleSet:
     """The first source is the game or a variant of it; the others are further variants. Never raises."""
     rules = _assemble(sources, loader, {}, cache)
-    if renamings := newer_names.renamings(rules):
-        rules = _assemble(sources, loader, renamings, cache)
-    newer_names.drop_newer_tests(rules)
+    separation = shared_names.separate(rules)
+    if separation.renamings:
+        rules = _assemble(sources, loader, separation.renamings, cache)
+    rules.warnings += separation.warnings
     return rules
 
 
-def _assemble(
-    sources: Sequence[Source], loader: Loader, renamings: newer_names.Renamings, cache: LineCache | None
-) -> RuleSet:
+def _assemble(sources: Sequence[Source], loader: Loader, renamings: Renamings, cache: LineCache | None) -> RuleSet:
     assembler = _Assembler(loader, renamings, cache)
     try:
         for index, source in enumerate(sources):
@@ -48,7 +48,7 @@ def _assemble(
 
 
 class _Assembler:
-    def __init__(self, loader: Loader, renamings: newer_names.Renamings, cache: LineCache | None) -> None:
+    def __init__(self, loader: Loader, renamings: Renamings, cache: LineCache | None) -> None:
         self.loader, self.renamings, self.cache = loader, renamings, cache
         self.rules = RuleSet()
         self.chain: list[tuple[Source, t.Name | None]] = []  # the files being read, and the line that named each
@@ -65,7 +65,7 @@ class _Assembler:
             raise error(f"this game is made of more than the limit of {limits.FILES} files", where)
         file = parse_cached(source, self.cache)
         if source in self.renamings:
-            file = newer_names.renamed(file, self.renamings[source])
+            file = shared_names.renamed(file, self.renamings[source])
         rules.files[source] = file
         rules.warnings += reading_warnings(source)
         self.chain.append((source, via))

@@ -45,7 +45,7 @@ class Description(Node):
 @frozen(eq=False, repr=False)
 class Format(Node):
     version: int
-    added: tuple[Name, ...]  # the names that the file has gained in this version
+    added: tuple[Name, ...]  # only stored files have these; see `loading/shared_names.py`
 
 
 @frozen(eq=False, repr=False)
@@ -344,6 +344,11 @@ Decl = (
 def is_test(declaration: Decl) -> bool:
     """Whether it is a property or an example, and so no part of the game."""
     return isinstance(declaration, Example) or (isinstance(declaration, Claim) and declaration.kind.is_property)
+
+
+def acts_by_itself(declaration: Decl) -> bool:
+    """Whether it has its effect even if nothing names it, as a win does."""
+    return isinstance(declaration, Claim | Example | Figure | Arrows | Links)
 
 
 def bears_on_play(declaration: Decl) -> bool:

@@ -32,10 +32,5 @@ class File:
     errors: tuple[Diagnostic, ...]
 
     @property
-    def format(self) -> int:
-        return max((item.version for item in self.items if isinstance(item, Format)), default=1)
-
-    @property
     def added_names(self) -> set[str]:
-        """Those that a variant of an earlier format may have for itself."""
         return {name.text for item in self.items if isinstance(item, Format) for name in item.added}

@@ -295,3 +295,21 @@ def test_a_variant_may_not_ask_about_a_face_that_it_removed(start):
     message, places = refusal(start, "remove skip from dice\nafter gamble: if dice is skip: do note(2)")
     assert "skip" in message
     assert ("v1.gdl", "after gamble: if dice is skip: do note(2)") in places
+
+
+def test_a_name_that_a_variant_declares_again_and_uses_is_its_own_with_a_warning(variant):
+    game = load(variant("value trail = 7\nbefore turn: set trail = trail + 1"))
+    [warning] = game.warnings
+    assert "`trail` is also a name in" in warning.message and "`replace`" in warning.hint
+    assert (game.start().view().look("trail"), game.start().view().look("other trail")) == (8, 0)
+
+
+def test_a_name_that_a_variant_declares_again_and_never_uses_is_an_error_that_suggests_replace(variant):
+    with pytest.raises(RulesError, match="(?s)declared twice.*start the line with `replace`"):
+        load(variant("value trail = 7"))
+
+
+def test_a_variants_test_does_not_hide_an_inherited_one_of_the_same_name(write):
+    write('game "Base"\nplayers 1\nplay: say "Hi."\nalways sound = true\n', "base.gdl")
+    model = load(write('variant "Ours" of "base.gdl"\nalways sound = 1 < 2\n')).model
+    assert [claim.name for claim in model.claims] == ["other sound", "sound"]

@@ -229,11 +229,13 @@ def test_a_variant_that_breaks_an_inherited_test_is_told_how_to_drop_it(tested, 
     assert tested(text + "remove fair\n")[0] == 0
 
 
-def test_a_variant_with_no_format_is_told_of_the_tests_that_it_goes_without(tested, write):
-    write(RACE + "format 2 adds onward\nalways onward = my place >= 0\n", "base.gdl")
-    text = 'variant "Ours" of "base.gdl"\nafter walk: say "Done."\n'
-    assert "Not run: 1 newer test of the base. To inherit all its tests, add `format 2`" in tested(text)[1]
-    assert "Not run" not in tested(text + "format 2\n")[1]
+@pytest.mark.parametrize("line", ["format 2", "format 2 adds onward"])
+def test_a_variant_inherits_every_test_whatever_its_format_and_whatever_is_added_to_it(tested, write, line):
+    write(f"{RACE}{line}\nalways onward = my place >= 0\n", "base.gdl")
+    harmless = write('variant "Harmless" of "base.gdl"\nafter walk: say "Done."\n', "harmless.gdl")
+    for flags in ([], ["--with", harmless]):
+        status, printed = tested('variant "Ours" of "base.gdl"\nafter walk: set my place = -1\n', *flags)
+        assert (status, "`onward` does not hold" in printed) == (1, True)
 
 
 def test_a_failure_is_saved_for_replay_and_resume(tested, command, tmp_path):
