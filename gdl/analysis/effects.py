@@ -48,6 +48,8 @@ class Effects:
         return trace
 
     def local(self, origin: m.Var | m.Expr, trace: Trace) -> Local:
+        if origin.type in self.usage.changed:
+            trace = evolve(trace, varies=True, constant=None)
         if isinstance(origin, m.Var) and origin in self.usage.reassigned:
             self.flows.assign(origin, trace.origins)
             holders = (each for each in self.model.components if isinstance(each, m.Container))

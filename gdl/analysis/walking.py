@@ -47,6 +47,12 @@ def statements(blocks: Iterable[m.Block], offers: bool) -> Iterator[m.Stmt]:
             seen.update(block)
 
 
+def may_pause(block: m.Block) -> bool:
+    """Whether play can stop in the block for a choice, a roll, a pick or a new turn."""
+    pausing = m.Offer | m.Roll | m.Pick | m.Deal | m.TakeTurns | m.PlayGame
+    return any(isinstance(statement, pausing) for statement in statements([block], offers=False))
+
+
 def reachable(model: m.Model, example: m.Example | None) -> Iterator[m.Stmt]:
     """Every statement of the game, and of the example if one is being played."""
     routines = [model.setup, model.play, *filter(None, (model.turn, model.series)), *model.tried]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 
 from ..model.builtin import BoardRead, Builtin, Constant, Expect, Form, NoValue, Parameter, Role
@@ -11,6 +12,7 @@ Types = Sequence[Type]
 Items = tuple[Constant, ...]
 
 MOST_SPLIT = 30  # items that `leftovers` can split, so that a set of them fits a slot
+_MOST_TRIES = 5_000  # for `leftovers` before play
 FINGERPRINT_BASE, FINGERPRINT_ITEM_BASE, FINGERPRINT_MODULUS = 314_159_257, 271_828_171, 999_999_937
 
 _LIST = Parameter("list", Expect.LIST, Role.SOURCE)
@@ -99,31 +101,31 @@ def _fingerprint(_: Types, *things: Constant) -> int:
 
 
 def _leftovers(_: Types, items: Items, groups: tuple[Items, ...], worths: Items) -> Items:
-    """Of the ways to take out groups that share no item, the first that takes the most worth."""
+    """Of the ways to take out groups that share no item, the first that takes the most worth.
+
+    A group can be taken out again while there are copies of its members. The copies that are worth most go first.
+    """
     if len(worths) != len(items) or len(items) > MOST_SPLIT:
         raise NoValue
-    masks = [mask for group in groups if (mask := _places(items, group))]
+    order = sorted(range(len(items)), key=lambda at: -worths[at])
+    tries = iter(range(_MOST_TRIES))
 
-    def worth(mask: int) -> int:
-        return sum(each for at, each in enumerate(_without_none(worths)) if mask >> at & 1)
+    def without(left: frozenset[int], group: Items) -> frozenset[int] | None:
+        for member in group:
+            if (place := next((at for at in order if at in left and items[at] == member), None)) is None:
+                return None
+            left -= {place}
+        return left
 
-    def best(start: int, taken: int) -> int:
-        more = (best(at + 1, taken | masks[at]) for at in range(start, len(masks)) if not taken & masks[at])
-        return max((taken, *more), key=worth)
+    @functools.cache
+    def best(start: int, left: frozenset[int]) -> frozenset[int]:
+        if next(tries, None) is None:
+            raise NoValue("has too many combinations to work out before play")
+        rests = ((at, without(left, groups[at])) for at in range(start, len(groups)) if groups[at])
+        ways = (best(at, rest) for at, rest in rests if rest is not None)
+        return min((left, *ways), key=lambda way: sum(_without_none(worths)[at] for at in way))
 
-    taken = best(0, 0)
-    return tuple(item for at, item in enumerate(items) if not taken >> at & 1)
-
-
-def _places(items: Items, group: Items) -> int:
-    """Where the group's members first stand among the items, as a mask; 0 if some member is not there."""
-    mask = 0
-    for member in group:
-        place = next((at for at, item in enumerate(items) if item == member and not mask >> at & 1), None)
-        if place is None:
-            return 0
-        mask |= 1 << place
-    return mask
+    return tuple(items[at] for at in sorted(best(0, frozenset(order))))
 
 
 # Building a list
@@ -196,7 +198,7 @@ LEFTOVERS = Builtin(
     ),
     _items,
     _leftovers,
-    cost=lambda items, groups, _: len(items) * min(2 ** min(len(groups), 32), (len(groups) + 1) ** min(len(items), 8)),
+    cost=lambda items, groups, _: len(items) * min(2 ** min(len(groups), 32), _MOST_TRIES),
 )
 
 # Asking about one

@@ -185,7 +185,7 @@ def _set_trait(scope: Scope, span: Span, trait: m.TraitOf, value: m.Expr) -> m.B
         m.Remove(span, standing, None),
         m.Add(span, m.local(span, changed), m.Destination(there)),
     )
-    return (*steps, m.SetLocal(span, piece.var, standing)) if isinstance(piece, m.Local) else steps
+    return (*steps, m.SetLocal(span, piece.var, standing, is_same_piece=True)) if isinstance(piece, m.Local) else steps
 
 
 def _is_on_a_board(scope: Scope, sort: m.Sort) -> bool:

@@ -48,8 +48,11 @@ class Let(_Stmt):
 
 @frozen(eq=False, repr=False)
 class SetLocal(_Stmt):
+    """With `is_same_piece`, a part of the piece has been set, and whoever gave the piece to this routine sees that too."""
+
     var: Var
     value: Expr
+    is_same_piece: bool = False
 
 
 @frozen(eq=False, repr=False)

@@ -276,6 +276,7 @@ class Site:
     span: Span
     hint: str = ""
     claim: str = ""
+    is_repeat: bool = False  # it is a loop that the rules wrote, and not one that works out a formula
 
 
 @define(eq=False, repr=False)

@@ -32,6 +32,7 @@ class Builder:
         self._depth = 0
         self._slots = 0
         self._rounds = 1
+        self._repeat: Span | None = None
         self._tables: dict[tuple[int, ...], c.Region] = {}
         self.meanings: list[Meaning] = []
         self._indexes: dict[Meaning, int] = {}
@@ -127,8 +128,8 @@ class Builder:
         self.add(c.Emit(self._indexes[meaning], num(value).expr))
         self.program.meaning_count = len(self.meanings)
 
-    def site(self, span: Span, hint: str = "", claim: str = "") -> int:
-        self.program.sites.append(c.Site(span, hint, claim))
+    def site(self, span: Span, hint: str = "", claim: str = "", is_repeat: bool = False) -> int:
+        self.program.sites.append(c.Site(span, hint, claim, is_repeat))
         return len(self.program.sites) - 1
 
     # Control
@@ -221,7 +222,15 @@ class Builder:
             self.add(c.Break(block))
 
     def tick(self) -> None:
-        self.add(c.Tick(self.site(self.span)))
+        """Counts one round toward the limit on steps. Under a `repeat` that may not end, that is what is blamed."""
+        self.add(c.Tick(self.site(self._repeat or self.span, is_repeat=self._repeat is not None)))
+
+    @contextlib.contextmanager
+    def repeating(self, span: Span | None) -> Iterator[None]:
+        """For the rounds of a `repeat` in the rules. With no span, they pause, so the loop cannot pass the limit."""
+        outer, self._repeat = self._repeat, span
+        yield
+        self._repeat = outer
 
     @contextlib.contextmanager
     def procedure(self) -> Iterator[c.Procedure]:

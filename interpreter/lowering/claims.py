@@ -35,9 +35,17 @@ def prepare(lo: Lowering) -> None:
 
 
 def check_endings(lo: Lowering) -> None:
-    if lo.claims.decide and lo.control.play and not lo.sealed:
-        lo.b.add(c.Call(lo.claims.decide))
+    if lo.control.play and not lo.sealed and endings_among(lo.model.claims):
+        decide_now(lo)
         _leave_if_over(lo)
+
+
+def decide_now(lo: Lowering) -> None:
+    """Looks at the wins and endings that name no moment. A trial needs its own copy of that code, to undo its stores."""
+    if lo.control.trial:
+        check_moment(lo, lo.model.claims, (), {})
+    elif lo.claims.decide:
+        lo.b.add(c.Call(lo.claims.decide))
 
 
 def _leave_if_over(lo: Lowering) -> None:
@@ -71,11 +79,9 @@ def remember(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], a
 
 
 def check_moment(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], actor: Names) -> None:
-    if lo.control.trial:
-        return
-    if lo.claims.testing:
+    if lo.claims.testing and not lo.control.trial:
         _verify(lo, properties_among(claims), args, actor)
-    if endings := endings_among(claims):
+    if lo.control.sees_wins and (endings := endings_among(claims)):
         _decide(lo, endings, args)
         _leave_if_over(lo)
 

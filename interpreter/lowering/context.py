@@ -92,6 +92,7 @@ class Control:
     play: c.Block | None = None  # left when the game ends
     loops: list[c.Block] = Factory(list)  # what `end repeat` leaves, the innermost last
     trial: c.Block | None = None  # under `afterwards`: left at the first choice or chance
+    sees_wins: bool = True  # not in a trial whose formula has no use for them
 
     @property
     def is_in_game(self) -> bool:
@@ -108,6 +109,7 @@ class Claims:
     probed: frozenset[Landmark]  # needs whose refusals are looked for in play, which is slow
     endings: list[m.Claim] = Factory(list)  # in the order in which `Progress.ending` numbers them
     stops: list[str] = Factory(lambda: [""])  # in the order in which `Progress.stop` numbers them
+    is_deciding_in_trial: bool = False  # so that a win which asks what a player `can` do is not looked at without end
     decide: c.Procedure | None = None  # looks at the wins and endings that name no moment
     verify: c.Procedure | None = None  # and this at such properties
     earlier: dict[m.Earlier, Binding] = Factory(dict)
@@ -128,7 +130,9 @@ class Lowering:
         self.chances: dict[c.Pause, Chance] = {}
 
     def begin_statement(self, span: Span) -> None:
-        self.b.span, self.knowledge.tainted = span, False
+        """In a trial, any value may have come from a secret that the move has not yet brought to light."""
+        is_in_doubt = self.control.trial is not None and not all(each.is_open for each in self.areas)
+        self.b.span, self.knowledge.tainted = span, is_in_doubt
 
     def chance(self, pause: c.Pick | c.Draw, about: Chance) -> None:
         if self.control.trial:

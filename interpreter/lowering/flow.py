@@ -9,7 +9,7 @@ from typing import assert_never
 from attrs import evolve
 
 from gdl import model as m
-from gdl.analysis.walking import inner_blocks, statements
+from gdl.analysis.walking import inner_blocks, may_pause, statements
 from gdl.model.types import List
 
 from ..core import program as c
@@ -35,7 +35,7 @@ def block(lo: Lowering, body: m.Block, names: Names) -> Names:
 
 
 def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
-    if lo.control.trial and _stops_a_trial(lo, statement):
+    if lo.control.trial and isinstance(statement, m.Offer | m.AtOnce | m.TakeTurns | m.PlayGame):
         return lo.b.leave(lo.control.trial)
     match statement:
         case m.If():
@@ -68,12 +68,6 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
             turns.take_turns(lo, statement, names)
         case _:
             assert_never(statement)
-
-
-def _stops_a_trial(lo: Lowering, statement: m.Control) -> bool:
-    if isinstance(statement, m.End):
-        return all(frame.name != statement.name for frame in lo.control.frames)
-    return isinstance(statement, m.Offer | m.AtOnce | m.TakeTurns | m.PlayGame)
 
 
 @contextlib.contextmanager
@@ -172,6 +166,7 @@ def _repeat(lo: Lowering, loop: m.Repeat, names: Names) -> None:
     times, knowers = _watched(lo, loop.times, names) if loop.times else (None, None)
     with (
         _depending(lo, loop, names, knowers),
+        b.repeating(None if may_pause(loop.body) else loop.span),
         b.block() as done,
         b.block(repeats=True) if times is None else b.count(times),
     ):

@@ -15,6 +15,7 @@ from . import (
     arranging,
     cells,
     conditions,
+    leftovers,
     list_functions,
     lists,
     pieces,
@@ -34,7 +35,7 @@ _LARGEST = 30  # nodes in one expression, before it is given a variable
 @functools.cache
 def lowerings() -> dict[Builtin, Lower]:
     """How each built-in operation is lowered."""
-    modules = (arithmetic, arranging, list_functions, pieces, players, squares, subsets)
+    modules = (arithmetic, arranging, leftovers, list_functions, pieces, players, squares, subsets)
     return {builtin: lower for module in modules for builtin, lower in module.LOWERINGS.items()}
 
 

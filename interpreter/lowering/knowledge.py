@@ -24,7 +24,7 @@ from .numbers import Num, num
 from .values import Atom
 
 
-@define
+@define(eq=False)
 class Watch:
     start: c.Body  # where its variable is made, if it comes to need one
     seen: Num
@@ -49,6 +49,7 @@ class Knowledge:
     def __init__(self, b: Builder) -> None:
         self._b = b
         self._watch: Watch | None = None
+        self._throughout: list[Watch] = []  # those that also hear the reads of the watches inside them
         self.tainted = False  # the current statement has read a secret
         self._branches: list[Num] = []  # for each secret that play has branched on to come here, who knows it
         self.hidden_locals: list[HiddenLocal] = []
@@ -58,6 +59,14 @@ class Knowledge:
         outer, self._watch = self._watch, Watch(self._b.gap(), num(self._b.everyone))
         yield self._watch
         self._watch = outer
+
+    @contextlib.contextmanager
+    def watching_throughout(self) -> Iterator[Watch]:
+        """Watches whole statements, whose own watches would otherwise keep their reads to themselves."""
+        with self.watching() as watch:
+            self._throughout.append(watch)
+            yield watch
+            self._throughout.pop()
 
     @property
     def is_watching(self) -> bool:
@@ -81,15 +90,13 @@ class Knowledge:
 
     def read(self, seen: Num) -> None:
         """Notes a read of something that only these seats know."""
-        b, watch = self._b, self._watch
-        self.tainted = True
-        if not watch:
-            return
-        if not watch.tainted:
-            with b.inside(watch.start):
-                watch.seen = b.variable(b.everyone, 0, b.everyone)
-            watch.tainted = True
-        b.set(watch.seen, watch.seen & seen)
+        b, self.tainted = self._b, True
+        for watch in filter(None, dict.fromkeys([self._watch, *self._throughout])):
+            if not watch.tainted:
+                with b.inside(watch.start):
+                    watch.seen = b.variable(b.everyone, 0, b.everyone)
+                watch.tainted = True
+            b.set(watch.seen, watch.seen & seen)
 
     def read_component(self, component: m.Component, copy: Num, shown: Num) -> None:
         """`shown` are the seats that know what is read although they cannot see the component."""

@@ -109,10 +109,10 @@ def distinct(lo: Lowering, type: Type, source: Stream) -> Callable[[Visit], None
     return walk
 
 
-def exists(lo: Lowering, source: Stream, test: Callable[[Any], Num]) -> Num:
+def exists(lo: Lowering, source: Stream, test: Callable[[Any], Num], only_if: Num | int = 1) -> Num:
     b = lo.b
     found = b.variable(0, 0, 1)
-    with b.block() as search:
+    with b.when(num(only_if)), b.block() as search:
 
         def visit(item: Value) -> None:
             with b.when(test(item)):
@@ -165,7 +165,7 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
 
     match formula:
         case m.Some():
-            return Atom(exists(lo, source, key))
+            return Atom(exists(lo, source, key, only_if=pruning.may_be_found(lo, formula, names)))
         case m.Filter():
             return kept(key)
         case m.While():

@@ -55,8 +55,11 @@ def _bind_cells(lo: Lowering, origin: Origin, binding: Binding, value: Atom) -> 
     )
     if origin in lo.usage.reassigned:
         binding.value = binding.cells = Atom(code, copy, area, index, widest.homes)
-    else:  # only its place can change, so the value keeps its range
-        code = value.value if binding.seen is None else evolve(value.value, expr=code.expr)
+    else:
+        if origin.type in lo.usage.changed:
+            code = evolve(code, maybe=value.value.maybe)
+        else:  # only its place can change, so the value keeps its range
+            code = value.value if binding.seen is None else evolve(value.value, expr=code.expr)
         binding.cells = Atom(code, copy, area, index, widest.homes)
         binding.value = binding.cells if origin in lo.analysis.roaming else evolve(value, value=code)
     _register(lo, origin.type, binding, binding.cells)

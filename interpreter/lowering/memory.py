@@ -69,6 +69,11 @@ class Progress:
             b.load(b.region("stop", 1), 0, 0, limits.PROGRAM_SIZE),
         )
 
+    @property
+    def regions(self) -> list[c.Region]:
+        slots = (self.active, self.previous, self.turns, self.winners, self.ending, self.stop)
+        return [slot.expr.region for slot in slots if isinstance(slot.expr, c.Load)]
+
     def restart(self, b: Builder) -> None:
         for slot in (self.active, self.turns, self.winners, self.ending, self.stop):
             b.set(slot, 0)

@@ -175,6 +175,8 @@ def _draw_one(lo: Lowering, heap: m.Heap, copy: Num, to: Spot) -> tuple[Atom, Nu
         transfers.settle(lo, heap, copy, top)
         code = b.pin(cells.cell(lo, heap, copy, top).within(0, heap.sort.count - 1))
         knowing = transfers.remove_at(lo, heap, copy)
+        if lo.control.trial and not heap.is_open:  # nobody sees the piece until the move is really made
+            lo.knowledge.read(knowing)
     return pinned(b, _land(lo, to, code, knowing)), knowing
 
 

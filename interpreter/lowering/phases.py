@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from gdl import model as m
 
-from ..core import program as c
 from . import claims, flow, routines, turns
 from .context import Control, Frame, Lowering, as_player
 from .notices import PositionSet
@@ -16,7 +15,7 @@ RAN_ITS_COURSE = "play ran its course"
 def one_game(lo: Lowering, example: m.Example | None = None) -> None:
     outer, lo.control = lo.control, Control()
     _play(lo, example)
-    _after_play(lo)
+    after_play(lo)
     lo.control = outer
 
 
@@ -63,15 +62,14 @@ def _play(lo: Lowering, example: m.Example | None) -> None:
     lo.control.play = None
 
 
-def _after_play(lo: Lowering) -> None:
+def after_play(lo: Lowering) -> None:
     """Unless somebody has won already: the additions after play, and a last look at the wins."""
     b, play, progress = lo.b, lo.model.play, lo.progress
     with b.when(progress.winners.equals(0)):
         for layer in play.after:
             routines.run_layer(lo, layer, (), {})
-        if lo.claims.decide:
-            with b.when(progress.ending.equals(0)):
-                b.add(c.Call(lo.claims.decide))
+        with b.when(progress.ending.equals(0)):
+            claims.decide_now(lo)
         with b.when(progress.winners.equals(0)):
             claims.check_moment(lo, claims.endings_among(play.claims), (), {})
     claims.check_moment(lo, claims.properties_among(play.claims), (), {})

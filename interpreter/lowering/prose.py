@@ -30,6 +30,8 @@ def text(lo: Lowering, formula: m.Expr, names: Names) -> list[tuple[m.Expr, Num]
 
 
 def say(lo: Lowering, statement: m.Say, names: Names) -> None:
+    if lo.control.trial:
+        return
     b, audience = lo.b, players.mask_of(lo, statement.audience, names)
     with messages.group(b, GroupKind.SAY, audience):
         secrets = text(lo, statement.text, names)

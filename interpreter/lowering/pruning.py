@@ -1,8 +1,10 @@
-"""Tells from a condition on a subset whether any larger subset could meet it, so that the search can be cut short.
+"""Cuts searches short, by knowing which way a condition goes as a subset or a number grows.
 
 The search adds items at the end. As it does, a count, a sum of numbers that are not negative, a `max` and a `some` can
 only rise, and a `min` and an `every` can only fall. So once `sum(coins' worth)` is over 3, no larger subset has
 `sum(coins' worth) is 3`. Whatever has no such trend, and whatever would be an error, is taken to allow anything.
+
+Likewise, no `b` and `c` from 0 to 200 give `150 + b + c is 100`, since the sum is already too large when both are 0.
 """
 
 from __future__ import annotations
@@ -15,6 +17,7 @@ from attrs import evolve
 from gdl import model as m
 from gdl.builtins import lists, numbers
 from gdl.keywords import Connective, Operator
+from gdl.model.types import NONE, NUMBER, List
 
 from . import formulas
 from .builder import leave_on_failure
@@ -69,6 +72,51 @@ def cut_short(
     return source.pruned(can_grow)
 
 
+def may_be_found(lo: Lowering, search: m.Some, names: Names) -> Num:
+    """False if a search through several ranges of numbers is sure to fail, going by the ends of those ranges."""
+    ranges, conditions = _nested_ranges(search)
+    if len(ranges) < 2:
+        return num(1)
+    b = lo.b
+    result = b.variable(1, 0, 1)
+    for end_of_range, trend in enumerate((Trend.RISES, Trend.FALLS)):
+        with b.block() as end:
+            inner = names
+            for var, ends in ranges.items():
+                inner = formulas.given(lo, inner, var, Atom(formulas.sure(lo, ends[end_of_range], names)))
+            for condition in conditions:
+                with b.when(~_may_come_to_hold(lo, condition, inner, dict.fromkeys(ranges, trend))):
+                    b.set(result, 0)
+        leave_on_failure(end.body, end)
+    return result
+
+
+def _nested_ranges(search: m.Some) -> tuple[dict[m.Var, tuple[m.Expr, m.Expr]], list[m.Expr]]:
+    """The ends of each range that a search and the searches inside it go through, and the conditions that must all hold."""
+    ranges: dict[m.Var, tuple[m.Expr, m.Expr]] = {}
+    conditions, pending = list[m.Expr](), list[m.Expr]([search])
+    while pending:
+        match formula := pending.pop():
+            case m.Logic(connective=Connective.AND):
+                pending += reversed(formula.operands)
+            case m.Some() if (ends := _ends(formula.source)) and not any(m.uses(formula.source, var) for var in ranges):
+                ranges[formula.var] = ends
+                pending.append(formula.body)
+            case _:
+                conditions.append(formula)
+    return ranges, conditions
+
+
+def _ends(source: m.Expr) -> tuple[m.Expr, m.Expr] | None:
+    """The least and the greatest of a list of numbers, if they are plain to see."""
+    match source:
+        case m.Call(builtin=lists.RANGE, args=(low, high)):
+            return low, high
+        case m.Const(type=List(item=item), value=values) if item is NUMBER and values and NONE not in values:
+            return m.Const(source.span, NUMBER, min(values)), m.Const(source.span, NUMBER, max(values))
+    return None
+
+
 def _may_come_to_hold(lo: Lowering, formula: m.Expr, names: Names, trends: Trends) -> Num:
     if _trend(lo, formula, names, trends).never_rises:
         return formulas.sure(lo, formula, names)
@@ -91,7 +139,7 @@ def _may_come_to_hold(lo: Lowering, formula: m.Expr, names: Names, trends: Trend
 
 
 def _together(trends: Sequence[Trend]) -> Trend:
-    """Of something that rises with each of its parts."""
+    """The trend of a formula that grows whenever any of its operands grows."""
     moving = set(trends) - {Trend.STEADY}
     return Trend.UNKNOWN if len(moving) > 1 else next(iter(moving), Trend.STEADY)
 
@@ -114,6 +162,8 @@ def _trend(lo: Lowering, formula: m.Expr, names: Names | None, trends: Trends) -
             with lo.b.dry_run():
                 inner_names = None if names is None else formulas.with_arguments(lo, formula, names)
             return _trend(lo, formula.rule.body, inner_names, inner)
+        case m.Call(builtin=lists.SUM, args=(m.Call(builtin=lists.LISTING, args=terms),)):
+            return _together([_trend(lo, term, names, trends) for term in terms])
         case m.Filter() | m.Map() | m.FlatMap() | m.Some():
             source, body = _trend(lo, formula.source, names, trends), _trend(lo, formula.body, None, trends)
             return source if body is Trend.STEADY and source is not Trend.FALLS else Trend.UNKNOWN
@@ -126,6 +176,10 @@ def _trend(lo: Lowering, formula: m.Expr, names: Names | None, trends: Trends) -
         case m.Arithmetic() if all(term.operator in (Operator.PLUS, Operator.MINUS) for term in formula.terms):
             signs = (True, *(term.operator is Operator.PLUS for term in formula.terms))
             return _together([part if is_added else part.opposite for part, is_added in zip(parts, signs, strict=True)])
+        case m.Arithmetic() if all(term.operator is Operator.TIMES for term in formula.terms):
+            factors = (each for each, part in zip(m.subformulas(formula), parts, strict=True) if part is Trend.STEADY)
+            is_scaled = sum(isinstance(each, m.Const) and each.value >= 0 for each in factors) == len(formula.terms)
+            return _together(parts) if is_scaled else Trend.UNKNOWN
         case m.Call():
             return _of_call(lo, formula, parts, names)
     return Trend.UNKNOWN

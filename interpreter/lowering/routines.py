@@ -71,7 +71,8 @@ def leavable(lo: Lowering) -> Iterator[c.Block]:
 
 def end(lo: Lowering, name: str) -> None:
     """Leaves the innermost body. Each routine on the way out runs its additions, and then leaves its caller's body."""
-    frame = next(frame for frame in reversed(lo.control.frames) if frame.name == name)
+    frames = lo.control.frames  # in a trial they begin with the action, which is as much as can be ended there
+    frame = next((frame for frame in reversed(frames) if frame.name == name), frames[0])
     if frame.ended is None:
         with lo.b.inside(frame.start):
             frame.ended = lo.b.variable(0, 0, 1)

@@ -18,7 +18,7 @@ from .values import Atom, Value, pinned
 
 def show(lo: Lowering, statement: m.Show, names: Names) -> None:
     lo.b.emit(Reveal())
-    audience = lo.b.pin(players.mask_of(lo, statement.audience, names))
+    audience = num(0) if lo.control.trial else lo.b.pin(players.mask_of(lo, statement.audience, names))
     _show(lo, statement.subject, names, audience, announced=not statement.narrated)
 
 

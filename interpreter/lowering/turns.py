@@ -62,7 +62,7 @@ def settle_first(lo: Lowering, first: m.First) -> None:
 def _contest(lo: Lowering, first: m.FirstByContest) -> None:
     b, active, sign = lo.b, lo.progress.active, 1 if first.extreme is Extreme.HIGHEST else -1
     leaders = b.variable(lo.everyone, 0, lo.everyone)
-    with b.block(repeats=True) as rounds:
+    with b.repeating(first.span), b.block(repeats=True) as rounds:
         b.tick()
         trying, best = b.pin(leaders), b.variable(NONE, NONE, limits.NUMBER)
         with b.count(lo.model.players) as seat, b.when(trying.has(seat)):

@@ -215,6 +215,12 @@ def scratch(b: Builder, regions: list[c.Region] | None = None) -> Allocate:
     return allocate
 
 
+def array(b: Builder, length: int, low: int, high: int) -> Callable[[Num], Num]:
+    """Scratch room for so many numbers in a range. The result gives the slot at an index."""
+    where = scratch(b)(length)
+    return lambda at: Num(where(at), low, high)
+
+
 def room_for(stream: Stream) -> int:
     """How many items to make room for. A list that could be huge gets a fixed room, and a check in play."""
     return max(1, stream.most if stream.most <= limits.PIECES + limits.ADDED_PIECES else limits.LIST_ITEMS)

@@ -51,7 +51,7 @@ def explained(failure: Failure, lowered: Lowered, wording: Wording, reader: int)
 
 def overworked(span: Span) -> PlayError:
     message = "the rules have done or said more than the limit allows between one choice, roll or draw and the next"
-    hint = "Check that the loops here can finish, and that turns with nothing to decide come to an end."
+    hint = "Check for a loop that cannot finish, a formula with very many combinations, or endless turns with nothing to decide."
     return PlayError(Diagnostic(message, span, hint))
 
 
@@ -59,9 +59,12 @@ def _limit_passed(program: c.Program, site: int) -> PlayError:
     if any(isinstance(pause, c.Choice) and pause.site == site for pause in program.pauses):
         message = f"this choice has more than the limit of {limits.OPTIONS:,} options"
         hint = "Split it into two choices, one after the other."
-    else:
+    elif program.sites[site].is_repeat:
         message = (
             f"this went round more than the limit of {limits.STEPS:,} times without a choice, a roll or a new turn"
         )
         hint = "Check that what it waits for can come true."
+    else:
+        message = f"working this out means trying more than the limit of {limits.STEPS:,} combinations"
+        hint = "Give it shorter lists to go through, or split it into smaller questions."
     return PlayError(Diagnostic(message, program.sites[site].span, hint))

@@ -19,6 +19,7 @@ from .flow import CHANCE_OFFSET, Flow
 from .ir import Function, Module, Value
 from .memory import Memory, Register, read, unrolled_range, write
 from .outlining import Outliner
+from .picking import CHECKS_IN_FIRST_GAME
 from .statements import Callee, Statements
 from .vectorizing import vectorized
 
@@ -132,7 +133,8 @@ def _restart(f: Function, start: str, game: Value, size: int) -> None:
     seed = answers.mixed(f, f.op("add", read(f, Register.SEED), f.op("mul", game, _GAME_STRIDE)))
     write(f, Register.GAME_SEED, seed)
     is_checked = f.test("eq", f.op("and", game, read(f, Register.UNCHECKED)))
-    write(f, Register.CHECKING, f.select(is_checked, 1, 0))
+    allowance = f.op("udiv", CHECKS_IN_FIRST_GAME, f.op("add", game, 1))
+    write(f, Register.CHECKS, f.select(is_checked, 1 << 62, allowance))
     write(f, Register.CHOICES, seed)
     write(f, Register.CHANCE, f.op("add", seed, CHANCE_OFFSET))
     for register in (Register.TURNS, Register.MOVES, Register.FIRST):

@@ -20,7 +20,7 @@ from .compiler import STEP_REGISTERS, Code, compiled
 from .halting import interruptible
 from .memory import Register
 
-CHECKED_ONE_IN = 1024  # games; only in these does plain random play look for errors in the options that it passes over
+CHECKED_ONE_IN = 1024  # games, in which random play looks for errors in every option; see `picking` for the others
 _LOCK = threading.Lock()
 # Machine code is kept for as long as its game is.
 _RANDOM_CODE = WeakKeyDictionary[CompiledGame, Code]()
@@ -86,7 +86,7 @@ def _answers_in_log(game: CompiledGame, log: list[int]) -> list[Answer]:
 
 
 class NativeEngine:
-    """Unless it is `thorough`, plain random play notes no landmarks, and seldom tests the options that it passes over."""
+    """Unless it is `thorough`, plain random play notes no landmarks, and may not test the options that it passes over."""
 
     is_native = True
 

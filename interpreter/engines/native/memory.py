@@ -28,7 +28,7 @@ class Register(enum.IntEnum):
     STUBBORN = enum.auto()
     STREAKY = enum.auto()
     CHANCE_BY_TURN = enum.auto()  # each turn starts chance afresh, so that two lines of a search meet the same dice
-    UNCHECKED = enum.auto()  # a game whose number has none of these bits is `CHECKING`
+    UNCHECKED = enum.auto()  # a game whose number has none of these bits has no end of `CHECKS`
     STOP = enum.auto()  # see `protocol.Stop`
     GIVEN = enum.auto()  # the answer to the first pause, or -1, or `shortcuts.WRITTEN`
     LOG = enum.auto()  # an address
@@ -38,7 +38,7 @@ class Register(enum.IntEnum):
     # How the game stands
     SEALED = enum.auto()  # the seats of the sealed block that is under way; kept only with BEFORE_SEAL
     GAME_SEED = enum.auto()
-    CHECKING = enum.auto()  # whether options are listed, to find their errors, even when one has been sampled
+    CHECKS = enum.auto()  # how often options may still be listed to find their errors, when one has been sampled
     CHOICES = enum.auto()  # the state of the players' random stream
     CHANCE = enum.auto()  # and of chance's
     TURNS = enum.auto()

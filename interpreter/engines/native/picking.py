@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...core import program as c
-from .memory import Register, read, unrolled_range
+from .memory import Register, read, unrolled_range, write
 from .options import Enumerator, can_fail, most_options
 from .sampling import Sampler, can_sample, is_costly
 from .statements import Statements
@@ -11,6 +11,12 @@ from .statements import Statements
 SAMPLED = -1  # in place of a count: the answer is already there
 _PLENTY = 8  # options; after a list with fewer, that choice is listed at once next time
 _PLENTY_IF_COSTLY = 2
+
+# Sampling tests only the option that it draws, so it could pass over an error that would stop the game at a table.
+# Listing every option is up to ten times slower, so a long run cannot always do both. Each game has an allowance of
+# listings, which for game N is this divided by N: a short run lists them all, and a long one pays about 0.1 s.
+CHECKS_IN_FIRST_GAME = 500_000
+_CHECKS_IF_COSTLY = 128  # what a listing counts as, if testing one option takes a loop
 
 
 class Picker:
@@ -36,7 +42,7 @@ class Picker:
         Enumerator(code, self.choice, self.rows, code.slot(self.count)).body(self.choice.options)
 
     def _sample_or_list(self, code: Statements) -> None:
-        """While `CHECKING`, the options are listed even after one is sampled, and the game goes the same way."""
+        """While `CHECKS` are left, the options are listed even after one is sampled. The game goes the same way."""
         f, choice, count, was_scarce = code.f, self.choice, code.slot(self.count), code.slot(self._was_scarce)
         accepted, listing, sampled, end = (f.label() for _ in range(4))
         declined, has_sample = f.slot(), f.slot()
@@ -49,7 +55,9 @@ class Picker:
 
         f.begin(accepted)
         if can_fail(choice.options):
-            with f.when(f.test("ne", read(f, Register.CHECKING)), rarely=True):
+            cost = _CHECKS_IF_COSTLY if is_costly(choice) else 1
+            with f.when(f.test("sge", checks := read(f, Register.CHECKS), cost), rarely=True):
+                write(f, Register.CHECKS, f.op("sub", checks, cost))
                 self._copy(code, choice.answer, self.spare)
                 f.put(has_sample, 1)
                 f.jump(listing)
