@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -143,7 +144,30 @@ def test_an_error_names_the_sheet_the_row_and_the_cell(game, price, message):
 
 
 SMALL = xlsx(Cards=[["text"], ["Axe"]])
-FAR_CELLS = "".join(f'<row r="{number}"><c r="XFD{number}"/></row>' for number in range(3, 99))
+
+
+def with_rows(rows):
+    return edited(SMALL, SHEET, "</sheetData>", f"{rows}</sheetData>")
+
+
+def strict():
+    """Returns the small workbook with the namespaces of Strict Open XML."""
+    archive = zipfile.ZipFile(io.BytesIO(SMALL))
+    usual = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006"
+    return packed({name: re.sub(usual, rb"purl.oclc.org/ooxml/\1", archive.read(name)) for name in archive.namelist()})
+
+
+@pytest.mark.parametrize(
+    "padding",
+    ['<row r="1048576"/>', "".join(f'<row r="{number}"><c r="XFD{number}" s="0"/></row>' for number in range(5, 99))],
+    ids=["a last row", "formatted cells"],
+)
+def test_blanks_after_the_cards_do_not_count_against_the_limit(game, padding):
+    bow = '<row r="4"><c r="A4" t="str"><f>"Bow"</f><v>Bow</v></c><c r="XFD4"/></row>'
+    assert cards(game(with_rows(bow + padding))) == [("Axe",), ("Bow",)]
+
+
+FAR_CELLS = "".join(f'<row r="{number}"><c r="XFD{number}"><v>1</v></c></row>' for number in range(3, 99))
 ALIASES = "".join(f'<sheet name="S{at}" sheetId="{at + 2}" r:id="rId1"/>' for at in range(60))
 UNREADABLE = {
     "it is not a workbook; if it is CSV": lambda: b"text\nAxe\n",
@@ -153,7 +177,13 @@ UNREADABLE = {
     "XML elements": lambda: packed({"a.xml": f"<a>{'<b/>' * limits.WORKBOOK_ELEMENTS}</a>"}),
     "levels of XML": lambda: packed({"a.xml": "<a>" * 100}),
     "XML entities": lambda: edited(SMALL, SHEET, "<worksheet", '<!DOCTYPE a [<!ENTITY b "c">]><worksheet'),
-    "500,000 cells; copy": lambda: edited(SMALL, SHEET, "</sheetData>", f"{FAR_CELLS}</sheetData>"),
+    "500,000 cells; copy": lambda: with_rows(FAR_CELLS),
+    "of 500,000 cells": lambda: with_rows('<row r="1048576"><c r="A1048576"><v>1</v></c></row>'),
+    "10,000,000 blank rows and cells": lambda: with_rows(
+        "".join(f'<row r="{number}"><c r="XFD{number}"/></row>' for number in range(3, 2000))
+    ),
+    "of 10,000,000 blank rows": lambda: with_rows('<row r="999999999999"/>'),
+    'not as "Strict Open XML"': strict,
     "500,000 cells": lambda: ods(row(cell("a", 'table:number-columns-repeated="9999"'), times=10**9)),
     "5,000,000 characters": lambda: ods(row("a" * 1000, times=10_000)),
     "its sheets repeat each other": lambda: edited(
@@ -195,3 +225,8 @@ def test_a_broken_or_huge_workbook_is_refused_with_the_cause(game, cause):
 )
 def test_a_number_format(value, code, text):
     assert shown(value, code) == text
+
+
+@pytest.mark.parametrize("code", ["# ?/8", "?/8", "?/?", "00-000", "0-0%;(0-0%)", "##0.0E+0", '[>9]"big";0'])
+def test_a_number_format_that_is_not_understood_gives_the_plain_number(code):
+    assert [shown(value, code) for value in (1.5, -12345)] == ["1.5", "-12345"]

@@ -13,6 +13,7 @@ from ... import limits
 _PARTS = 2_000
 _DEPTH = 60  # of XML elements
 _PASSES = 8  # over an unpacked workbook; the libraries go over a sheet up to four times
+_PADDING = 10_000_000  # blank rows and cells that are passed over; one sheet can end in a million blank rows
 
 
 class Refusal(ValueError):
@@ -29,6 +30,13 @@ class Budget:
 
     cells: int = 0
     characters: int = 0
+    padding: int = 0
+
+    def pass_over(self, blanks: int) -> None:
+        """Counts blank rows or cells that are not kept, but that the library takes time to go through."""
+        self.padding += blanks
+        if self.padding > _PADDING:
+            raise _too_large(_PADDING, "blank rows and cells")
 
     def spend(self, cells: int = 0, characters: int = 0) -> None:
         self.cells += cells

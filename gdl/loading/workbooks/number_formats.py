@@ -1,4 +1,7 @@
-"""Shows a number or a date as an Excel number format does in English. The library gives only the format's code."""
+"""Applies the common Excel number formats, in English. The library gives only a format's code.
+
+This is not all of Excel, and is not meant to be. A number whose format is not understood is given as a plain number.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +16,8 @@ _TOKEN = re.compile(
     r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|am/pm|y+|m+|d+|h+|s+|[0#?][0#?,.]*(?:e[-+]0+)?|\.[0#?]+|.', re.IGNORECASE
 )
 _BY_LOCALE = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm"}  # Excel shows these as the computer is set
+_FRACTIONS = {"# ?/?": 9, "# ??/??": 99}  # Excel's two standard formats, each with its largest denominator
+_SCIENTIFIC = "0.00E+00"  # Excel's standard format
 Moment = datetime.date | datetime.time | datetime.timedelta
 
 
@@ -26,13 +31,28 @@ def shown(value: float | Moment, code: str | None) -> str:
             sections[-1].append(token)
     if not isinstance(value, int | float):
         return _moment(value, sections[0]) if code != "General" else str(value)
-    if re.search(r"\[[<>=]", code):  # sections with conditions of their own
+    if code in _FRACTIONS:
+        return ("-" if value < 0 else "") + _fraction(abs(value), _FRACTIONS[code])
+    if code == _SCIENTIFIC:
+        return f"{value:.2E}"
+    if not all(map(_is_understood, sections)):
         return _general(value)
     if value < 0 and len(sections) > 1:
         return _number(-value, sections[1])
     if value == 0 and len(sections) > 2:
         return _number(value, sections[2])
     return ("-" if value < 0 else "") + _number(abs(value), sections[0])
+
+
+def _is_understood(section: list[str]) -> bool:
+    """Returns whether a section has at most one run of digits, and no condition, fraction or exponent."""
+    patterns = _digit_patterns(section)
+    has_condition = any(re.match(r"\[[<>=]", token) for token in section)
+    return len(patterns) <= 1 and not (has_condition or "/" in section or "e" in "".join(patterns).lower())
+
+
+def _digit_patterns(tokens: list[str]) -> list[str]:
+    return [token for token in tokens if re.match(r"\.?[0#?]", token)]
 
 
 def _general(value: float) -> str:
@@ -49,9 +69,7 @@ def _literal(token: str) -> str:
 
 def _number(value: float, tokens: list[str]) -> str:
     value *= 100 if "%" in tokens else 1
-    patterns = [token for token in tokens if re.match(r"\.?[0#?]", token)]
-    if len(patterns) > 1:
-        return _fraction(value, len(patterns[-1])) if "/" in tokens else _general(value)
+    patterns = _digit_patterns(tokens)
     words = []
     for token in tokens:
         if token in patterns:
@@ -61,18 +79,15 @@ def _number(value: float, tokens: list[str]) -> str:
     return "".join(words)
 
 
-def _fraction(value: float, digits: int) -> str:
-    whole, rest = divmod(Fraction(value).limit_denominator(10**digits - 1), 1)
+def _fraction(value: float, largest_denominator: int) -> str:
+    whole, rest = divmod(Fraction(value).limit_denominator(largest_denominator), 1)
     return " ".join(str(part) for part in (whole, rest) if part) or "0"
 
 
 def _digits(value: float, pattern: str) -> str:
-    mantissa, has_exponent, _ = pattern.lower().partition("e")
-    scaled = mantissa.rstrip(",")  # each comma at the end divides by a thousand
+    scaled = pattern.rstrip(",")  # each comma at the end divides by a thousand
     before, point, after = scaled.partition(".")
-    if has_exponent:
-        return f"{value:.{len(after)}E}"
-    exact = Decimal(_general(value)).scaleb(3 * (len(scaled) - len(mantissa)))
+    exact = Decimal(_general(value)).scaleb(3 * (len(scaled) - len(pattern)))
     rounded = exact.quantize(Decimal(1).scaleb(-len(after)), ROUND_HALF_UP, Context(prec=1000))
     whole, _, decimals = format(rounded, ",f" if "," in before else "f").partition(".")
     return whole.lstrip("0").zfill(before.count("0")) + point + decimals.rstrip("0").ljust(after.count("0"), "0")

@@ -9,15 +9,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 
-from ..tables import BLANK, NEVER_WORKED_OUT, Content, Sheet, trimmed, whole_number
-from .bounds import Budget
+from ..tables import BLANK, NEVER_WORKED_OUT, Content, Sheet, whole_number
+from .bounds import Budget, Refusal
 from .number_formats import shown
 
 
 def sheets(archive: io.BytesIO, budget: Budget) -> list[Sheet]:
     """The library gives either the formulas or their last values, so a workbook with formulas is read twice."""
     values = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
+    if not values.worksheets:  # the library drops the sheets that it cannot find, and raises no error
+        raise Refusal('none of its sheets can be read; save it as an "Excel Workbook", and not as "Strict Open XML"')
     formulas = openpyxl.load_workbook(archive, read_only=True, keep_links=False) if _has_formulas(archive) else None
     found = []
     for at, sheet in enumerate(values.worksheets):
@@ -40,10 +43,30 @@ def _cells(sheet: Any) -> Iterator[tuple[Any, ...]]:
 def _rows(
     values: Iterable[tuple[Any, ...]], formulas: Iterator[tuple[Any, ...]], budget: Budget
 ) -> Iterator[list[Content]]:
+    """Yields the rows down to the last one that holds anything. A sheet can store blank rows far below that one."""
+    blank_rows = 0
     for row in values:
-        budget.spend(cells=len(row) or 1)
-        computed = {at for at, cell in enumerate(next(formulas, ())) if cell.data_type == "f"}
-        yield trimmed([_content(cell, at in computed, budget) for at, cell in enumerate(row)])
+        formula_row = next(formulas, ())
+        contents = _contents(row, formula_row, budget) if row else []
+        budget.pass_over(len(row) - len(contents) if row else 1)
+        if not contents:
+            blank_rows += 1
+            continue
+        budget.spend(cells=blank_rows + len(contents))
+        yield from ([] for _ in range(blank_rows))
+        yield contents
+        blank_rows = 0
+
+
+def _contents(row: tuple[Any, ...], formula_row: tuple[Any, ...], budget: Budget) -> list[Content]:
+    """Returns the cells of a row, up to the last one that holds anything."""
+    stored = {
+        at: _content(cell, bool(formula_row) and formula_row[at].data_type == "f", budget)
+        for at, cell in enumerate(row)
+        if cell is not EMPTY_CELL
+    }
+    width = max((at + 1 for at, content in stored.items() if content != BLANK), default=0)
+    return [stored.get(at, BLANK) for at in range(width)]
 
 
 def _content(cell: Any, is_formula: bool, budget: Budget) -> Content:
