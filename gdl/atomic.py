@@ -32,7 +32,7 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[TextIO]:
     try:
         yield file
         file.flush()
-        os.fsync(file.fileno())
+        sync(file.fileno())
         file.close()
         _replace(scratch, target)
     except BaseException:
@@ -74,12 +74,22 @@ def beside(path: Path, suffix: str) -> Path:
     return Path(os.path.realpath(path) + suffix)
 
 
+def sync(handle: int) -> None:
+    """Puts an open file on the disk, so that it survives a power cut."""
+    os.fsync(handle)
+    if sys.platform == "darwin":  # where `fsync` leaves the data in the drive's own cache
+        import fcntl
+
+        with contextlib.suppress(OSError):  # network drives refuse this request, with various codes
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+
+
 def sync_folder(folder: Path) -> None:
     """Puts a folder's list of names on the disk, on systems that can."""
     with contextlib.suppress(OSError):
         handle = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(handle)
+            sync(handle)
         finally:
             os.close(handle)
 

@@ -13,7 +13,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from gdl.atomic import beside, sync_folder
+from gdl.atomic import beside, sync, sync_folder
 
 _WRITING = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
 
@@ -59,7 +59,7 @@ class Journal:
                 rest = line
                 while rest:
                     rest = rest[file.write(rest) :]
-                os.fsync(file.fileno())
+                sync(file.fileno())
             except OSError:
                 with contextlib.suppress(OSError):
                     file.truncate(self._size)

@@ -1,11 +1,15 @@
 """A file is replaced whole, or not at all."""
 
+import errno
 import os
 import stat
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 from gdl.atomic import replacing
+from gdl.interpreter.runtime import journal
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs Unix's modes and links")
 
@@ -47,3 +51,25 @@ def test_a_link_is_followed(tmp_path):
         file.write("new")
     assert (tmp_path / "link").is_symlink()
     assert (tmp_path / "notes.txt").read_text() == "new"
+
+
+@posix_only
+@pytest.mark.parametrize("is_refused", [False, True], ids=["a local disk", "a network drive"])
+def test_on_macos_the_drive_is_asked_to_empty_its_cache(tmp_path, monkeypatch, is_refused):
+    path, asked = tmp_path / "game.json", []
+
+    def fcntl(handle, request):
+        status = os.fstat(handle)
+        asked.append((request, "folder" if stat.S_ISDIR(status.st_mode) else status.st_size))
+        if is_refused:
+            raise OSError(errno.ENOTSUP, "Operation not supported")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        patch.setitem(sys.modules, "fcntl", SimpleNamespace(fcntl=fcntl, F_FULLFSYNC=51))
+        with replacing(path) as file:
+            file.write("whole")
+        journal.Journal(path, "sum").add(0, [{"move": 1}])
+    written = journal.path_of(path).read_bytes()
+    assert asked == [(51, 5), (51, written.index(b"\n") + 1), (51, "folder"), (51, len(written))]
+    assert (path.read_text(), journal.applied(written, "sum", [])) == ("whole", [{"move": 1}])
