@@ -1,7 +1,9 @@
 import json
 import subprocess
 import sys
+import warnings
 
+import optuna
 import pytest
 
 from gdl.interpreter import Game
@@ -99,3 +101,15 @@ def test_it_closes_in_on_two_wants_among_a_million_combinations():
 def test_only_tune_imports_optuna():
     program = "import sys, gdl.cli.main, gdl.cli.commands.study; sys.exit('optuna' in sys.modules)"
     assert subprocess.run([sys.executable, "-P", "-c", program]).returncode == 0
+
+
+def test_optunas_warning_of_an_experimental_argument_is_not_shown(monkeypatch, recwarn):
+    real = optuna.samplers.TPESampler
+
+    def as_in_optuna_4(**arguments):
+        warnings.warn("`constant_liar` is experimental.", optuna.exceptions.ExperimentalWarning, stacklevel=2)
+        return real(**arguments)
+
+    monkeypatch.setattr(optuna.samplers, "TPESampler", as_in_optuna_4)
+    assert len(Proposer(Space((Axis("a", range(1000)),)), 8, seed=1).propose({}, 4)) == 4
+    assert [str(each.message) for each in recwarn] == []

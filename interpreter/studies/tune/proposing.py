@@ -7,6 +7,7 @@ it is slow to close in. For that, some tries are Gauss-Newton steps from the bes
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -71,9 +72,11 @@ class _Explorer:
                 ' came from: pip install ".[tune]". Without it, every combination is tried: vary fewer, or raise --trials.'
             ) from None
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        sampler = optuna.samplers.TPESampler(
-            seed=seed % 2**32, n_startup_trials=max(4, trials // 4), constant_liar=True
-        )
+        # Optuna 4.0 warns that `constant_liar` is experimental, which is nothing that a user of gdl can act on.
+        with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
+            sampler = optuna.samplers.TPESampler(
+                seed=seed % 2**32, n_startup_trials=max(4, trials // 4), constant_liar=True
+            )
         self._space, self._study = space, optuna.create_study(sampler=sampler)
         self._waiting: list[tuple[int, Point]] = []  # Optuna's number for each try that it has not heard the end of
 
