@@ -48,10 +48,13 @@ def guarded(stream: TextIO, failed: Callable[[OSError], None]) -> TextIO:
 
 @contextlib.contextmanager
 def standard_streams() -> Iterator[None]:
-    """Within this, a failure of standard output raises OutputLost. One of standard error has nowhere to be told."""
+    """Within this, a failure of standard output raises OutputLost. One of standard error has nowhere to be told.
+
+    A terminal keeps its own encoding. A file or a pipe is UTF-8, where Windows would give it the ANSI code page.
+    """
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     output, errors = sys.stdout or _closed_stream(), sys.stderr or _closed_stream()
 
     def output_failed(cause: OSError) -> None:

@@ -1,5 +1,6 @@
 """The table with piped answers. Most tests run the command in this process, which spares them its start."""
 
+import io
 from pathlib import Path
 
 import pytest
@@ -265,11 +266,17 @@ win nine "reached nine" when total is 9
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-def test_a_console_that_is_not_utf8(encoding):
-    done = gdl("play", *HOUSE[:2], "李", "--seed", 1, stdin="1\n1\n", env={"PYTHONIOENCODING": encoding})
-    assert done.returncode == 0
-    assert done.stdout.isascii()
-    assert "/\\ large" in done.stdout
+def test_a_console_that_is_not_utf8(run, monkeypatch, encoding):
+    class Console(io.BytesIO):
+        def isatty(self):
+            return True
+
+    with monkeypatch.context() as patch:
+        patch.setenv("TERM", "dumb")
+        patch.setattr("sys.stdout", output := io.TextIOWrapper(Console(), encoding, write_through=True))
+        run("play", *HOUSE[:2], "李", "--seed", 1, answers=[1, 1])
+    assert output.buffer.getvalue().isascii()
+    assert b"/\\ large" in output.buffer.getvalue()
 
 
 def test_enter_takes_a_lone_option(run):
