@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import gc
 import ipaddress
+import os
 import socket
 import sys
 
@@ -23,7 +25,11 @@ from .watching import Watch
 _PORT = 8000
 _PING = 10  # seconds; a phone that has gone without a word is noticed within two of these
 # How the names of virtual adapters begin on Linux and macOS, and words in their descriptions on Windows.
-_VIRTUAL_NAMES = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun", "tailscale")
+_VIRTUAL_NAMES = (
+    *("docker", "podman", "cni", "lxcbr", "lxdbr", "incusbr", "br-", "veth"),  # containers
+    *("bridge1", "vmenet", "vnic", "virbr", "vmnet", "vbox"),  # virtual machines; macOS starts at bridge100
+    *("utun", "tun", "tap", "ppp", "ipsec", "wg", "zt", "feth", "tailscale"),  # private networks
+)
 _VIRTUAL_WORDS = ("virtual", "vmware", "hyper-v", "vpn", "tunnel", "tap-windows", "wireguard")
 
 
@@ -38,12 +44,29 @@ def _ports_to_try(asked: int | None, former: int) -> list[int]:
 def listen(port: int | None, former: int, lan: bool) -> socket.socket:
     for candidate in _ports_to_try(port, former):
         try:
+            for overlapping in ["127.0.0.1", *_lan_addresses()] if lan else ["0.0.0.0"]:
+                _require_free(overlapping, candidate)
             listener = socket.create_server(("0.0.0.0" if lan else "127.0.0.1", candidate))
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # small messages must not wait for more
             return listener
         except OSError as cause:
             problem = str(cause.strerror).partition(" (")[0]
     raise UsageError(f"Port {port or _PORT} cannot be used: {problem}. Give another with --port.")
+
+
+def _require_free(address: str, port: int) -> None:
+    """Raises OSError if another program listens at this address and port.
+
+    macOS and Windows let one program listen at 0.0.0.0 and another at a single address, with the same port. The second
+    then takes the first one's visitors. Only the very same address is refused, so each must be tried.
+    """
+    with socket.socket() as probe:  # it never listens, so nobody can connect to it
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")  # as `create_server` does
+        try:
+            probe.bind((address, port))
+        except OSError as cause:
+            if cause.errno == errno.EADDRINUSE:
+                raise
 
 
 def _is_virtual(adapter: ifaddr.Adapter) -> bool:

@@ -4,18 +4,19 @@ import contextlib
 import errno
 import io
 import os
+import socket
 import subprocess
 import sys
 
 import ifaddr
 import pytest
-from support import GDL
+from support import GDL, gdl
 
 from gdl import atomic
 from gdl.cli.browser import server
 from gdl.cli.main import main
 from gdl.cli.shell.outputs import written
-from gdl.diagnostics import GdlError
+from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter.runtime import records
 
 has_full_disk = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
@@ -136,6 +137,10 @@ def test_a_console_with_no_second_screen_warns_before_it_shows_a_hand(monkeypatc
         ("Hyper-V Virtual Ethernet Adapter", "Intel(R) Wi-Fi 6 AX201 160MHz"),
         ("VirtualBox Host-Only Ethernet Adapter", "Realtek PCIe GbE Family Controller"),
         ("docker0", "wlan0"),
+        ("bridge100", "en0"),
+        ("vnic0", "en1"),
+        ("wg0", "wlp3s0"),
+        ("lxdbr0", "bridge0"),
     ],
 )
 def test_a_real_adapters_address_comes_before_a_virtual_ones(monkeypatch, virtual, real):
@@ -145,3 +150,31 @@ def test_a_real_adapters_address_comes_before_a_virtual_ones(monkeypatch, virtua
     ]
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
     assert server._lan_addresses() == ["10.0.0.7", "192.168.56.1"]
+
+
+@pytest.mark.parametrize(("taken", "lan"), [("0.0.0.0", False), ("127.0.0.1", True), ("10.0.0.7", True)])
+def test_a_port_is_busy_though_macos_would_share_it(monkeypatch, taken, lan):
+    class MacSocket(socket.socket):
+        """Refuses only the very address that is taken. It binds nothing."""
+
+        def bind(self, address):
+            if address == (taken, 8000):
+                raise OSError(errno.EADDRINUSE, "Address already in use")
+            self.address = address
+
+        def listen(self):
+            self.is_listening = True
+
+    monkeypatch.setattr(socket, "socket", MacSocket)
+    monkeypatch.setattr(server, "_lan_addresses", lambda: ["10.0.0.7"])
+    with server.listen(None, 0, lan) as listener:
+        assert (listener.address, listener.is_listening) == (("0.0.0.0" if lan else "127.0.0.1", 8001), True)
+    with pytest.raises(UsageError, match="Port 8000 cannot be used: Address already in use"):
+        server.listen(8000, 0, lan)
+
+
+def test_files_and_pipes_are_utf8_whatever_the_code_page(write):
+    rules = write('game "围棋"\nplayers 2\nplay: must 落子, wait\naction 落子: say "Łódź."\naction wait: say "No."\n')
+    windows = {"PYTHONIOENCODING": "cp1252"}
+    assert "Łódź." in gdl("play", rules, "--humans", "Ann,Bo", stdin="落子\n", env=windows).stdout
+    assert "`围棋`" in gdl("check", "围棋", env=windows).stderr
