@@ -29,8 +29,16 @@ export function withWholeNames(text, names) {
   if (!names?.length) return [text];
   const longestFirst = [...names].sort((one, other) => other.length - one.length);
   const escaped = longestFirst.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
-  const parts = text.split(new RegExp(`(?<![\\p{L}\\p{N}])(${escaped.join("|")})(?![\\p{L}\\p{N}])`, "u"));
-  return parts.map((part, at) => (at % 2 ? create("span", { className: "name", textContent: part }) : part));
+  // Any other word is matched whole, so that no name is found inside it. Safari before 16.4 has no lookbehind.
+  const nameOrWord = new RegExp(`(${escaped.join("|")})(?![\\p{L}\\p{N}])|[\\p{L}\\p{N}]+.?`, "gu");
+  const nodes = [];
+  let end = 0;
+  for (const { 1: name, index } of text.matchAll(nameOrWord)) {
+    if (!name) continue;
+    nodes.push(text.slice(end, index), create("span", { className: "name", textContent: name }));
+    end = index + name.length;
+  }
+  return [...nodes, text.slice(end)];
 }
 
 export function notify(words, lasting = false) {
