@@ -61,7 +61,7 @@ def _placed(document: Document, problem: Diagnostic) -> lsp.Diagnostic | None:
         if not own and ((problem.severity is not Severity.ERROR and not is_sheet) or document.root != document.path):
             return None
         notes = [Note(problem.message, span), *(note for note in notes if note.span is not own)]
-        message = f"{document.disk.paths[span.source].name}, line {span.line}: {message}"
+        message = f"{document.path_of(span.source).name}, line {span.line}: {message}"
         span = own or _link_to(document, span)
     return lsp.Diagnostic(
         range=document.range(span or Span(document.source, 0, 0)),
@@ -75,7 +75,7 @@ def _placed(document: Document, problem: Diagnostic) -> lsp.Diagnostic | None:
 
 
 def _link_to(document: Document, span: Span) -> Span | None:
-    rules, name = document.inspection.rules, document.disk.paths[span.source].name
+    rules, name = document.inspection.rules, document.path_of(span.source).name
     for node in (node for item in document.tree.items for node in t.walk(item)):
         if isinstance(node, t.Text) and node.as_path.text.rpartition("/")[2] == name:
             return node.span

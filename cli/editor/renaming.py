@@ -14,7 +14,11 @@ from attrs import frozen
 from lsprotocol import types as lsp
 
 from gdl.diagnostics import GdlError, UsageError
-from gdl.loading.files import BUNDLED, INSTALLED, rule_files_under
+from gdl.loading.files import BUNDLED, INSTALLED, Purpose, rule_files_under
+from gdl.loading.ruleset import file_of
+from gdl.loading.sheets import read_sheet
+from gdl.loading.tables import is_workbook
+from gdl.model.sorts import Rows
 from gdl.references import Symbol, SymbolRole
 from gdl.source import Span
 from gdl.syntax import tree as t
@@ -44,7 +48,7 @@ def renamable(document: Document, offset: int) -> tuple[Span, Symbol]:
     declaration = symbol.declaration if symbol.role is SymbolRole.DECLARED else None
     if declaration and declaration.name.span.start == declaration.span.start:
         raise Refusal(f"`{span.text}` is a word of the language, so it cannot be renamed.")
-    _require_own(document.workspace, span.text, document.disk.paths[symbol.span.source])
+    _require_own(document.workspace, span.text, document.path_of(symbol.span.source))
     return found
 
 
@@ -71,6 +75,7 @@ def rename(document: Document, offset: int, new: str) -> lsp.WorkspaceEdit:
         _require_certainty(games, home, old)
     change = _Change(found, old, new)
     for game in games:
+        _require_same_sheets(game, home, change)
         _require_same_game(game, change)
     edits: dict[str, list[lsp.TextEdit]] = defaultdict(list)
     for _, use in sorted(found.items(), key=lambda each: each[0]):
@@ -80,7 +85,7 @@ def rename(document: Document, offset: int, new: str) -> lsp.WorkspaceEdit:
 
 
 def _place(document: Document, span: Span) -> Place:
-    return document.disk.paths[span.source], span.start
+    return document.path_of(span.source), span.start
 
 
 def _require_own(workspace: Workspace, name: str, path: Path) -> None:
@@ -94,7 +99,7 @@ def _games(document: Document, symbol: Symbol, new: str = "") -> list[Document]:
     """This one, and each other in the user's folders that has either name in a file of its own."""
     if symbol.role is SymbolRole.LOCAL:
         return [document]
-    workspace, home = document.workspace, document.disk.paths[symbol.span.source]
+    workspace, home = document.workspace, document.path_of(symbol.span.source)
     near = {path.parent for path in (document.path, home) if not path.is_relative_to(BUNDLED)}
     paths = [
         *document.rule_files,
@@ -148,7 +153,7 @@ def _require_certainty(games: Sequence[Document], home: Place, name: str) -> Non
 
 
 def _where(game: Document, span: Span) -> str:
-    return f"line {span.line} of {game.disk.paths[span.source].name}"
+    return f"line {span.line} of {game.path_of(span.source).name}"
 
 
 class _Change:
@@ -190,9 +195,33 @@ def _require_same_game(game: Document, change: _Change) -> None:
         place = _place(renamed, span)
         if meant.get(place) != _place(renamed, symbol.span) and place not in open_to_doubt:
             raise Refusal(f"{refusal}. At {_where(renamed, span)}, `{span.text}` would mean something else.")
-    counts = [[sort.count for sort in each.model.sorts] if each.model else None for each in (before, after)]
-    if counts[0] and counts[0] != counts[1]:
-        raise Refusal(f"{refusal}, since a card file would be read differently. Change its heading too.")
+    if before.model and _pieces(game) != _pieces(renamed):
+        raise Refusal(f"{refusal}, since a card file would be read differently. Change its heading or sheet name too.")
+
+
+def _pieces(game: Document) -> list[object]:
+    """Returns the rows of each sort of piece that has rows, and the number of pieces in each other sort."""
+    sorts = game.inspection.model.sorts if game.inspection.model else ()
+    return [sort.catalog.rows if isinstance(sort.catalog, Rows) else sort.count for sort in sorts]
+
+
+def _require_same_sheets(game: Document, home: Place, change: _Change) -> None:
+    """Refuses if the new name would pick another sheet of a workbook for some arrows or a value of squares."""
+    entries = game.inspection.rules.entries.values()
+    named = (entry for entry in entries if _place(game, entry.declaration.name.span) == home)
+    for file in (file_of(layer) for entry in named for layer in entry.layers):
+        if not (file and is_workbook(name := file.as_path.text)):
+            continue
+        try:
+            book = game.disk.follow(file.as_path, Purpose.CARDS)
+            before, after = (read_sheet(book, each, 1).rows[0].span.source.name for each in (change.old, change.new))
+        except GdlError:  # the diagnostics say why it cannot be read
+            continue
+        if before != after:
+            raise Refusal(
+                f"`{change.old}` cannot become `{change.new}`, since another sheet of {name} would be read."
+                " Rename the sheet and the name together, by hand."
+            )
 
 
 def _complaints(game: Document) -> dict[Span, str]:

@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import gc
 import hashlib
+import importlib
 import os
 import sys
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from pygls.uris import to_fs_path
 
 from gdl.diagnostics import GdlError, RulesError
 from gdl.formatting.layout import formatted
+from gdl.loading import pictures, tables
 from gdl.source import Source, Span, printable
 from gdl.syntax.parser import parse
 
@@ -28,12 +30,15 @@ from .workspace import Document, Workspace
 
 _PAUSE = 0.015  # seconds to wait for the next key, or for a request that came with this one
 _IDLE = 0.15  # before the slower checks: of secrets, and for other numbers of players
+_WATCHED_SUFFIXES = (".gdl", ".csv", ".tsv", ".txt", *tables.WORKBOOK_SUFFIXES, *pictures.SUFFIXES)
 
 
 def serve() -> int:
     """Until the editor says to exit. Gives the status that the protocol asks for."""
     session = _Session()
     parse(Source("", 'game ""'))  # loads the grammar now, and not at the first key
+    # Reading a workbook imports NumPy. On Windows that import hangs once another thread is waiting on a piped input.
+    importlib.import_module("numpy")
     gc.freeze()
     # pygls closes what it writes to, so it gets a copy. A stray print must not break the protocol.
     with open(os.dup(sys.stdout.fileno()), "wb") as output, contextlib.redirect_stdout(sys.stderr):
@@ -50,7 +55,7 @@ class _Session:
         self._checking: asyncio.Task[None] | None = None
         self._checked: dict[Path, Document] = {}  # each open file as it was when all its checks were last done
         self._doubted: set[Path] = set()  # those in which only the slower checks found something
-        self._on(lsp.INITIALIZED, self._set_up)
+        self._on(lsp.INITIALIZED, self._initialized)
         self._on(lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._set_up)
         self._on(lsp.SHUTDOWN, self._shut_down)
         self._on(lsp.TEXT_DOCUMENT_DID_OPEN, self._changed)
@@ -96,6 +101,16 @@ class _Session:
         return folder / f"untitled-{hashlib.sha256(uri.encode(errors='replace')).hexdigest()[:8]}.gdl"
 
     # What the editor tells
+
+    def _initialized(self, params: object) -> None:
+        """Asks the editor to report changes on the disk, which it does only for a server that has registered."""
+        self._set_up(params)
+        able = self.server.client_capabilities.workspace
+        if able and able.did_change_watched_files and able.did_change_watched_files.dynamic_registration:
+            watchers = [lsp.FileSystemWatcher(f"**/*{suffix}") for suffix in _WATCHED_SUFFIXES]
+            options = lsp.DidChangeWatchedFilesRegistrationOptions(watchers)
+            registration = lsp.Registration("gdl-files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            self.server.client_register_capability(lsp.RegistrationParams([registration]))
 
     def _set_up(self, _: object) -> None:
         theirs = self.server.workspace

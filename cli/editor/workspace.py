@@ -52,10 +52,15 @@ class Document:
 
     @property
     def rule_files(self) -> list[Path]:
-        return [self.disk.paths[source] for source in self.inspection.trees]
+        return [self.path_of(source) for source in self.inspection.trees]
 
     def reads(self, path: Path) -> bool:
         return path in self.rule_files or path in self.disk.paths.values()
+
+    def path_of(self, source: Source) -> Path:
+        """Returns the file that a source came from. Each sheet of a workbook is a source, named `FILE[SHEET]`."""
+        paths = self.disk.paths
+        return paths.get(source) or next(paths[book] for book in paths if source.name.startswith(f"{book.name}["))
 
     @property
     def is_stale(self) -> bool:
@@ -90,11 +95,11 @@ class Document:
         return self._positions_in(span.source).range(span)
 
     def location(self, span: Span) -> lsp.Location:
-        return lsp.Location(self.workspace.uri(self.disk.paths[span.source]), self.range(span))
+        return lsp.Location(self.workspace.uri(self.path_of(span.source)), self.range(span))
 
     def _positions_in(self, source: Source) -> Positions:
         if source not in self._positions:
-            path = self.disk.paths[source]
+            path = self.path_of(source)
             written = self._texts[path] if path in self._texts else text_on_disk(path)
             self._positions[source] = Positions(source.text, written, self.workspace.encoding)
         return self._positions[source]

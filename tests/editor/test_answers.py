@@ -3,6 +3,7 @@
 import random
 import re
 
+import openpyxl
 import pytest
 from editing import GAME, VARIANT, edited, offset_of
 from lsprotocol import types as lsp
@@ -287,6 +288,48 @@ def test_a_name_that_a_card_file_has_is_not_renamed(desk):
     (desk.folder / "jokes.csv").write_text("joke\nWhy?\nWho?\n")
     with pytest.raises(renaming.Refusal, match="jokes.csv|card file|joke"):
         desk.rename("gag", "Joke(|joke", GAME + 'piece Joke(joke) from "jokes.csv"\nfigure f = count(Joke)\n')
+
+
+def save_workbook(desk, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(desk.folder / "book.xlsx")
+
+
+TOLLS = GAME + 'each square in stalls:\n  value toll in 0 to 9 from "book.xlsx"\n'
+LOW, HIGH = [[1, 2], [3, 4]], [[5, 6], [7, 8]]
+
+
+@pytest.mark.parametrize(
+    ("sheets", "why"),
+    [
+        ({"Notes": LOW, "Toll": HIGH}, "another sheet of book.xlsx would be read"),
+        ({"Toll": LOW, "Fee": HIGH}, "another sheet of book.xlsx would be read"),
+        ({"Notes": LOW, "Fees": HIGH}, "another sheet of book.xlsx would be read"),
+        ({"Toll": LOW, "Notes": HIGH}, "line 1 of book.xlsx: of the 2 sheets"),
+    ],
+)
+def test_a_name_that_picks_a_workbooks_sheet_is_not_renamed(desk, sheets, why):
+    save_workbook(desk, **sheets)
+    with pytest.raises(renaming.Refusal, match=why):
+        desk.rename("fee", "value |toll", TOLLS)
+
+
+def test_a_piece_is_not_renamed_if_it_would_get_another_sheets_cards(desk):
+    save_workbook(desk, Jokes=[["joke"], ["Why?"]], Gags=[["joke"], ["Who?"]])
+    with pytest.raises(renaming.Refusal, match="a card file would be read differently"):
+        desk.rename("Gag", "piece |Joke", GAME + 'piece Joke(joke from 1) from "book.xlsx"\n')
+
+
+def test_a_problem_in_a_workbook_is_shown_and_stops_no_other_renaming(desk):
+    save_workbook(desk, Notes=LOW, More=HIGH)
+    [(line, message)] = [each for each in desk.problems(TOLLS) if "book.xlsx" in each[1]]
+    assert line == TOLLS.count("\n") and message.startswith("book.xlsx, line 1: of the 2 sheets")
+    assert desk.rename("fee", "value |toll", TOLLS) == {"game": TOLLS.replace("toll", "fee")}
 
 
 def test_a_bundled_file_is_never_renamed_from_outside(desk):

@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -101,12 +102,19 @@ def folder(tmp_path, write):
     return tmp_path.resolve()
 
 
-def test_a_session_with_a_client_library(folder):
+def registrations_in(session, folder, able):
+    """Runs a session with a client that has these capabilities, and returns what the server registered for."""
+    registered = []
+
     async def run():
         client = await ClientServerConfig(server_command=[*GDL, "lsp", "--stdio"]).start()
+
+        @client.feature(lsp.CLIENT_REGISTER_CAPABILITY)
+        def register(params):
+            registered.extend(params.registrations)
+
         try:
             async with asyncio.timeout(120):
-                able = client_capabilities("visual-studio-code")
                 await client.initialize_session(lsp.InitializeParams(able, root_uri=folder.as_uri()))
                 await session(client, folder)
         finally:
@@ -114,6 +122,51 @@ def test_a_session_with_a_client_library(folder):
             await client.stop()
 
     asyncio.run(run())
+    return registered
+
+
+def test_a_session_with_a_client_library(folder):
+    assert len(registrations_in(session, folder, client_capabilities("visual-studio-code"))) == 1
+
+
+@pytest.mark.parametrize("can_watch", [True, False])
+def test_an_editor_that_can_watch_files_is_asked_to(folder, can_watch):
+    async def remove_the_base(client, folder):
+        dear = (folder / "dear.gdl").as_uri()
+        client.text_document_did_open(lsp.DidOpenTextDocumentParams(lsp.TextDocumentItem(dear, "gdl", 0, VARIANT)))
+        await messages(client, dear, lambda found: not found)
+        (folder / "game.gdl").unlink()
+        event = lsp.FileEvent((folder / "game.gdl").as_uri(), lsp.FileChangeType.Deleted)
+        client.workspace_did_change_watched_files(lsp.DidChangeWatchedFilesParams([event]))
+        assert "there is no file `game.gdl`" in (await messages(client, dear, bool))[0]
+
+    able = client_capabilities("visual-studio-code")
+    able.workspace.did_change_watched_files.dynamic_registration = can_watch
+    watched = {
+        (each.method, watcher["globPattern"])
+        for each in registrations_in(remove_the_base, folder, able)
+        for watcher in each.register_options["watchers"]
+    }
+    suffixes = ["gdl", "csv", "tsv", "txt", "xlsx", "ods", "png", "jpg", "jpeg", "svg"] if can_watch else []
+    assert watched == {("workspace/didChangeWatchedFiles", f"**/*.{suffix}") for suffix in suffixes}
+
+
+def test_no_numerical_library_is_first_imported_while_the_input_is_read():
+    program = """
+import sys
+from pygls.lsp.server import LanguageServer
+from gdl.cli.editor.server import serve
+
+def start_io(*_):
+    before = set(sys.modules)
+    import chardet, gdl.loading.workbooks.ods, gdl.loading.workbooks.xlsx  # the loader imports these when it needs them
+    print("numpy" in before, {"numpy", "scipy"} & (set(sys.modules) - before))
+
+LanguageServer.start_io = start_io
+serve()
+"""
+    done = subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, text=True)
+    assert done.stderr == "True set()\n"
 
 
 def test_a_session_in_neovim(folder):
