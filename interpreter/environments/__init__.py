@@ -26,12 +26,17 @@ def pettingzoo_env(game: Game, reward: str | None = None, render_mode: str | Non
     return Environment(game, reward, render_mode)
 
 
-def open_spiel_game(game: Game, reward: str | None = None, zero_sum: bool = False) -> SpielGame:
-    """A `pyspiel.Game`, whose information states have perfect recall. `zero_sum` promises that the rewards are so."""
+def open_spiel_game(
+    game: Game, reward: str | None = None, zero_sum: bool = False, max_game_length: int | None = None
+) -> SpielGame:
+    """A `pyspiel.Game`, whose information states have perfect recall. `zero_sum` promises that the rewards are so.
+
+    `max_game_length` is the most actions that OpenSpiel is told to expect. By default it is found by playing the game.
+    """
     _need("pyspiel", "open_spiel_game needs OpenSpiel", "open-spiel")
     from .spiel import SpielGame
 
-    return SpielGame(game, reward, zero_sum)
+    return SpielGame(game, reward, zero_sum, max_game_length)
 
 
 def _need(module: str, complaint: str, extra: str) -> None:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import random
 import re
+import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,19 +17,26 @@ import pyspiel
 from gdl import limits
 from gdl.diagnostics import UsageError
 
+from ..bots.sampling import has_secrets
 from ..core import program as c
 from ..game import Game
 from ..runtime import views
 from ..runtime.compiled import CompiledGame
 from ..runtime.events import TESTER
 from ..runtime.faults import PlayError
+from ..runtime.match import by_chance
 from ..runtime.positions import Position
 from .batch import described
+from .resampling import Resampler
 from .rewards import Reward, checked
 from .texts import Describer, Past, recollection, written
 
 _SMALL_GAME = 2_000  # positions in its tree; all the ends of such a game are looked at, to see if it is zero-sum
 _LONGEST_GAME = 10_000_000  # OpenSpiel multiplies this in 32 bits
+_TRIAL_ACTIONS = 1_000  # in all the random games that are played to estimate a game's length
+_SHORT_GAME = 20  # actions; if no random game is longer, the whole tree may be small enough to measure
+_MARGIN = 10  # times the longest random game, since players with a plan can take much longer
+_LEAST_ESTIMATE = 1_000  # actions
 _REMEMBERED = 5_000  # steps, since solvers walk the same tree again and again
 Kind = pyspiel.GameType
 
@@ -34,12 +44,13 @@ Kind = pyspiel.GameType
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     """Make one with `open_spiel_game`."""
 
-    def __init__(self, game: Game, reward: str | None, zero_sum: bool) -> None:
+    def __init__(self, game: Game, reward: str | None, zero_sum: bool, max_game_length: int | None = None) -> None:
+        if max_game_length is not None and not 1 <= max_game_length <= _LONGEST_GAME:
+            raise UsageError(f"`max_game_length` must be from 1 to {_LONGEST_GAME:,}.")
         compiled, rule = checked(game, reward)
         start = Past(Position.start(compiled))
         is_zero_sum = zero_sum or rule is Reward.SHARE or _always_sums_to_zero(start.position, rule)
         low, high = rule.bounds(compiled)
-        moves = (compiled.model.turn_limit + 1) * limits.MOVES_IN_TURN
         info = pyspiel.GameInfo(
             num_distinct_actions=game.option_count,
             max_chance_outcomes=_most_outcomes(compiled),
@@ -47,12 +58,13 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             min_utility=float(low),
             max_utility=float(high),
             utility_sum=0.0 if is_zero_sum else None,
-            max_game_length=min(moves, _LONGEST_GAME),
+            max_game_length=max_game_length or _most_actions(start.position),
         )
         super().__init__(_game_type(compiled, is_zero_sum), info, {})
         self.game, self.reward, self.is_zero_sum = game, rule, is_zero_sum
         self.start, self.describer = start, Describer(compiled)
         self.after = functools.lru_cache(_REMEMBERED)(_after)
+        self.resampler = functools.cache(lambda seat: Resampler(start, seat, self.describer))
 
     @functools.cached_property
     def action_names(self) -> dict[int, str]:
@@ -70,7 +82,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return _Observer(self.game, self.describer, wanted.perfect_recall)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SpielGame, (self.game, str(self.reward), self.is_zero_sum)
+        return SpielGame, (self.game, str(self.reward), self.is_zero_sum, self.max_game_length())
 
 
 def _after(history: Past, action: int) -> Past:
@@ -126,29 +138,58 @@ def _returns(position: Position, reward: Reward) -> list[float]:
     return returns
 
 
-def _always_sums_to_zero(start: Position, reward: Reward) -> bool:
-    """False unless the game is small enough to be sure."""
+def _children(position: Position) -> Iterator[Position]:
+    if position.has_ended:
+        return iter(())
+    if position.state.is_chance:
+        return (position.after_chance(outcome.answer) for outcome, _ in position.state.weighted_outcomes())
+    return map(position.after, position.following)
 
-    def children(position: Position) -> Iterator[Position]:
-        if position.has_ended:
-            return iter(())
-        if position.state.is_chance:
-            return (position.after_chance(outcome.answer) for outcome, _ in position.state.weighted_outcomes())
-        return map(position.after, position.following)
 
-    pending = [iter([start])]
-    try:
+def _depth_of_small_tree(start: Position, holds: Callable[[Position], bool] = lambda _: True) -> int | None:
+    """Returns the most actions in any game, or None if the tree is large, has a fault, or has a position that fails."""
+    pending, depth = [iter([start])], 0
+    with contextlib.suppress(PlayError):
         for _ in range(_SMALL_GAME):
             while pending and (position := next(pending[-1], None)) is None:
                 pending.pop()
             if not pending or position is None:
-                return True
-            if sum(_returns(position, reward)):
-                return False
-            pending.append(children(position))
-    except PlayError:
-        pass
-    return False
+                return depth
+            if not holds(position):
+                return None
+            depth = max(depth, len(pending) - 1)
+            pending.append(_children(position))
+    return None
+
+
+def _always_sums_to_zero(start: Position, reward: Reward) -> bool:
+    """False unless the game is small enough to be sure."""
+    return _depth_of_small_tree(start, lambda position: not sum(_returns(position, reward))) is not None
+
+
+def _most_actions(start: Position) -> int:
+    """Returns the length of the longest game, with its chance actions: exactly if it is small, or else generously."""
+    longest = _longest_random_game(start)
+    exact = _depth_of_small_tree(start) if longest <= _SHORT_GAME else None
+    return exact or max(_MARGIN * longest, _LEAST_ESTIMATE)
+
+
+def _longest_random_game(start: Position) -> int:
+    """Plays the same games on every run. The last one counts as far as it got."""
+    rng, position, length, longest = random.Random(0), start, 0, 0
+    for _ in range(0 if start.has_ended else _TRIAL_ACTIONS):
+        length += 1
+        longest = max(longest, length)
+        try:
+            if position.seat is None:
+                position = position.after_chance(by_chance(position.state, rng).answer)
+            else:
+                position = position.after(rng.choice(sorted(position.following)))
+        except PlayError:  # it is raised again if a real game meets it
+            position, length = start, 0
+        if position.has_ended:
+            position, length = start, 0
+    return longest
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -175,7 +216,25 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return [(outcome.answer, float(chance)) for outcome, chance in self.position.state.outcomes()]
 
     def _apply_action(self, action: int) -> None:
-        self.past = self.get_game().after(self.past, action)
+        game = self.get_game()
+        self.past = game.after(self.past, action)
+        if self.move_number() == game.max_game_length():
+            warnings.warn(
+                f"This game has passed its `max_game_length` of {game.max_game_length():,} actions. It goes on, but an"
+                " algorithm that relies on that length may fail. Give `open_spiel_game` a larger `max_game_length`.",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+
+    def resample_from_infostate(self, player: int, probability_sampler: Callable[[], float]) -> SpielState:
+        """Returns a state with the same information state for the player to move, and its secrets dealt again."""
+        if player != self.position.seat:
+            raise UsageError("A state can be resampled only for the player who is to move.")
+        if not has_secrets(self.position.state):
+            twin: SpielState = self.clone()
+            return twin
+        game = self.get_game()
+        return _replayed(game, [], game.resampler(player).resampled(self.past, probability_sampler()))
 
     def _action_to_string(self, player: int, action: int) -> str:
         state = self.position.state
@@ -198,14 +257,17 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return written(facts | {"(history)": self.history_str()})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _replayed, (self.get_game(), self.history())
+        game, root = self.get_game(), self.past.chain()[0]
+        return _replayed, (game, self.history(), None if root is game.start else root)
 
     def __deepcopy__(self, memo: object) -> Any:
         return self.clone()
 
 
-def _replayed(game: SpielGame, actions: list[int]) -> SpielState:
+def _replayed(game: SpielGame, actions: list[int], sampled: Past | None = None) -> SpielState:
+    """Returns the state after these actions, from the start of the game or from a sampled position."""
     state = game.new_initial_state()
+    state.past = sampled or game.start
     for action in actions:
         state.apply_action(action)
     return state

@@ -90,6 +90,13 @@ class Past:
         self.number = number  # that led here, if a seat gave it
         self.recalled: dict[int, tuple[str, Facts]] = {}  # by seat: its new lines here, and the last view that it had
 
+    def chain(self) -> list[Past]:
+        """Returns every step from the first to this one."""
+        links = [self]
+        while links[-1].earlier:
+            links.append(links[-1].earlier)
+        return links[::-1]
+
     def __deepcopy__(self, memo: object) -> Past:
         return self
 
@@ -99,12 +106,9 @@ def recollection(history: Past, seat: int, describer: Describer) -> str:
 
     A step that it cannot notice adds nothing, so the text does not tell how many there were.
     """
-    chain = [history]
-    while chain[-1].earlier:
-        chain.append(chain[-1].earlier)
     lines: list[str] = [f"seat {seat}"]
     facts: Facts = {}
-    for link in reversed(chain):
+    for link in history.chain():
         if seat not in link.recalled:
             link.recalled[seat] = _news(link, seat, facts, describer)
         news, facts = link.recalled[seat]
