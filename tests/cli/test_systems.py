@@ -174,7 +174,9 @@ def test_a_port_is_busy_though_macos_would_share_it(monkeypatch, taken, lan):
 
 
 def test_files_and_pipes_are_utf8_whatever_the_code_page(write):
-    rules = write('game "围棋"\nplayers 2\nplay: must 落子, wait\naction 落子: say "Łódź."\naction wait: say "No."\n')
+    rules = write(
+        'game "围棋"\nplayers 2\nplay:\n  as players: must 落子, wait\naction 落子: say "Łódź."\naction wait: say "No."\n'
+    )
     windows = {"PYTHONIOENCODING": "cp1252"}
     assert "Łódź." in gdl("play", rules, "--humans", "Ann,Bo", stdin="落子\n", env=windows).stdout
     assert "`围棋`" in gdl("check", "围棋", env=windows).stderr
