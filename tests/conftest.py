@@ -1,3 +1,4 @@
+import importlib.util
 import io
 import signal
 import sys
@@ -13,6 +14,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the programs that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_runtest_setup(item):
+    """Without llvmlite, skips a test that is marked `native`, or whose parameters ask for the native engine."""
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    is_asked = given.get("native") is True or any(each == "native" for each in given.values() if isinstance(each, str))
+    if (is_asked or item.get_closest_marker("native")) and not importlib.util.find_spec("llvmlite"):
+        pytest.skip("needs llvmlite")
 
 
 @pytest.fixture(autouse=True)

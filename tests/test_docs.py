@@ -107,6 +107,8 @@ def run_python(text):
 )
 def test_every_example_works(page, tmp_path, monkeypatch, capsys):
     text = page.read_text(encoding="utf-8")
+    if "from open_spiel" in text:
+        pytest.importorskip("pyspiel")
     with contextlib.chdir(tmp_path):
         for block in BLOCK.finditer(text):
             try:

@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import GDL, ROOT, gdl, load
 
-from gdl.interpreter.engines.native.engine import NativeEngine
 from gdl.interpreter.studies import simulating
 from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.cluster import connected
@@ -49,6 +48,7 @@ def near(estimate, exact):
     return low - (high - low) / 2 <= exact <= high + (high - low) / 2 and high - low < 0.1 * max(exact, 1)
 
 
+@pytest.mark.native
 def test_the_figures_of_a_game_that_can_be_worked_out(run, write):
     found = figures(run, write(DICE), "--games", 100_000)
     assert found["wins"] == pytest.approx([215 / 648] * 3, abs=0.006)
@@ -63,6 +63,7 @@ def test_the_figures_of_a_game_that_can_be_worked_out(run, write):
     assert near(choices["turns_with_no_choice"], 5 / 2)
 
 
+@pytest.mark.native
 def test_plain_words_say_whether_an_edge_is_real(run, write):
     assert "No seat has an edge" in run("simulate", write(DICE), "--seed", 1)
     assert re.search(
@@ -83,10 +84,12 @@ def test_intervals_hold_the_truth_95_times_in_100():
 @pytest.mark.parametrize(
     "arguments", [["hearts", "--games", 3000], ["kuhn_poker", "--games", 20, "--bots", "search,random", "--think", 20]]
 )
+@pytest.mark.native
 def test_the_split_changes_no_figure(run, arguments):
     assert without_time(figures(run, *arguments, "--jobs", 1)) == without_time(figures(run, *arguments, "--jobs", 3))
 
 
+@pytest.mark.native
 def test_any_executor_will_do():
     order = Experiment.of(load("pig"), ("random", "random"), None, 1)
     with simulating.local(1, in_bulk=True) as here, ThreadPoolExecutor(5) as threads:
@@ -119,6 +122,7 @@ def test_a_dask_cluster_gives_the_same_figures_although_a_worker_is_killed(run):
     assert without_time(by_flag) == without_time(figures(run, *sensible, "--jobs", 2))
 
 
+@pytest.mark.native
 def test_sensible_bots_change_seats_too_and_their_choices_are_counted(run):
     found = figures(run, "switch_house", "--bots", "random,sensible,random", "--games", 600)
     assert found["wins_by_bot"][1] > 0.8 and max(found["wins"]) < 0.45
@@ -140,6 +144,7 @@ def test_there_are_seats_for_all_the_bots_and_the_last_fills_the_rest(run, liste
     )
 
 
+@pytest.mark.native
 def test_unfinished_games_are_counted_and_left_out(run):
     found = figures(run, ROOT / "docs/examples/no_stealing.gdl", "--players", 4, "--games", 5000)
     assert found["unfinished"] / found["games"] == pytest.approx(0.017, abs=0.008)
@@ -180,14 +185,15 @@ turn:
 end never when total < 0
 """
     order = Experiment.of(load(write(rules)), ("random",), None, 1)
-    play = NativeEngine.play
+    native = pytest.importorskip("gdl.interpreter.engines.native.engine").NativeEngine
+    play = native.play
 
     def play_and_interrupt(engine, job):
         if 0 in job.games:
             threading.Timer(0.2, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
         return play(engine, job)
 
-    monkeypatch.setattr(NativeEngine, "play", play_and_interrupt)
+    monkeypatch.setattr(native, "play", play_and_interrupt)
     with simulating.local(jobs, in_bulk=True) as workers:
         result = simulating.simulate(order, 4, workers)
     assert (result.interrupted, result.tally.games) == (True, 0)

@@ -11,9 +11,9 @@ import pytest
 from support import GDL, gdl, load
 
 from gdl.cli.reports import comparison
-from gdl.interpreter.engines.native.engine import NativeEngine
 from gdl.interpreter.engines.protocol import SCORES, Habit, Job, Policy
 from gdl.interpreter.engines.reference import ReferenceEngine
+from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.studies import batches, simulating
 from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.simulating import Simulation
@@ -46,7 +46,7 @@ figure seen = history
 """
 
 
-@pytest.mark.parametrize("engine", [ReferenceEngine, lambda game: NativeEngine(game, thorough=False)])
+@pytest.mark.parametrize("engine", [ReferenceEngine, pytest.param(engine_for, marks=pytest.mark.native)])
 def test_choices_never_change_the_deals(write, engine):
     def deals(chats, policy):
         rows = engine(load(write(ROUNDS), settings={"chats": chats})).play(Job(5, range(20), 500, policy)).rows

@@ -33,6 +33,7 @@ def are_equal(steps, others):
 
 
 @pytest.mark.parametrize(("name", "players"), [("oddments", 2), ("bids", 1), ("bids", 3), ("bids", 10)])
+@pytest.mark.native
 def test_the_engines_agree_on_games_with_no_chance(monkeypatch, name, players):
     native = Batch(game(name, players), 4)
     monkeypatch.setenv("GDL_ENGINE", "reference")
@@ -171,6 +172,7 @@ def test_an_agent_is_asked_for_each_part():
     assert len(lengths) > 2
 
 
+@pytest.mark.native
 def test_the_example_learns_to_beat_random_and_takes_a_seat(run, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(ROOT / "docs" / "examples")

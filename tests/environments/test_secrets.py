@@ -62,6 +62,7 @@ def from_batch(loaded):
 
 
 def from_states(loaded):
+    pytest.importorskip("pyspiel")
     spiel, given = open_spiel_game(loaded), []
     for twin in range(TWINS):
         state, rng, seen = spiel.new_initial_state(), random.Random(twin), []
@@ -120,6 +121,7 @@ def test_what_earlier_seats_have_sealed_stays_sealed(monkeypatch, engine):
 
 
 def test_a_sealed_answer_is_in_no_other_seats_information_state():
+    pytest.importorskip("pyspiel")
     spiel, texts = open_spiel_game(game("bids", 3)), set()
     for seed in range(8):
         state, rng = spiel.new_initial_state(), random.Random(seed)

@@ -10,6 +10,8 @@ from attrs import define
 from hypothesis import given
 from hypothesis import strategies as st
 
+pytest.importorskip("llvmlite")
+
 from gdl.interpreter.engines.native.binding import Binder, CompiledKernels
 from gdl.interpreter.engines.thinking.kernels.basics import Floats, Ints, Random, blank_floats, ints, mixed
 

@@ -141,6 +141,7 @@ def compare_picks(game):
         assert stats.chisquare([picks[each] for each in options]).pvalue > 1e-5
 
 
+@pytest.mark.native
 def test_the_engines_agree(game):
     compare_steps(game)
     compare_games(game)
@@ -156,6 +157,7 @@ def test_the_engines_agree(game):
         ("switch_house", 10, {}),
     ],
 )
+@pytest.mark.native
 def test_the_engines_agree_on_large_games(name, players, settings):
     test_the_engines_agree(load(name, players, settings))
 

@@ -65,6 +65,7 @@ def test_it_beats_random_play_from_either_seat(climb, engine):
     assert wins(engine(climb).play(job(60, sensible=2)).rows, 1) > 0.7
 
 
+@pytest.mark.native
 def test_it_wins_switch_house_with_no_steering():
     game = bundled("switch_house")
     assert game.model.bot_score is None
@@ -278,6 +279,7 @@ def test_earlier_sealed_answers_leave_no_trace(native):
     assert thoughts(game, start, [0, 0], native) == thoughts(game, start, [1, 0], native)
 
 
+@pytest.mark.native
 def test_compiled_kernels_think_just_as_python_does():
     game = bundled("hearts")
     for state in choices_in(game):

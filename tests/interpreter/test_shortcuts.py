@@ -8,6 +8,8 @@ import pytest
 from scipy import stats
 from support import ROOT, load
 
+pytest.importorskip("llvmlite")
+
 from gdl.interpreter.engines.native import machine_code, picking
 from gdl.interpreter.engines.protocol import SCORES, STATUS, Job, Status
 from gdl.interpreter.engines.selection import engine_for

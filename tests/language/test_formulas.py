@@ -265,6 +265,7 @@ def test_gdl_agrees_with_the_plain_evaluator(seed, write, monkeypatch):
     batch.check_constants(write)
     batch.check_play(write)
     if seed % NATIVE_EVERY == 0:
+        pytest.importorskip("llvmlite")
         batch.check_native(write)
     if batch.disagreements:
         pytest.fail("\n".join(batch.disagreements.values()), pytrace=False)

@@ -45,6 +45,7 @@ def test_the_fault_is_printed_before_any_shortening_and_ctrl_c_keeps_the_game(te
     assert len(records.read(path).moves) == turns_told(printed)
 
 
+@pytest.mark.native
 def test_shortening_that_ends_by_itself_says_nothing_of_the_clock(tested):
     status, printed = tested(BROKEN, engine="native")
     assert (status, turns_told(printed), "clock" in printed) == (1, 10, False)

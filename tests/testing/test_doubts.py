@@ -101,6 +101,7 @@ def test_a_variants_own_doubts_come_first(verdict):
     assert (own, set(inherited)) == ("game.gdl", {"walk.gdl"})
 
 
+@pytest.mark.native
 def test_a_small_game_is_proved(command):
     assert "holds in all 5,478 positions" in command("test", "tic_tac_toe", "--games", 50)[1]
 

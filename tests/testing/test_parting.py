@@ -101,6 +101,7 @@ def test_a_variant_can_differ_in_more_than_play(told, lines, said):
     assert said in printed and warning is None
 
 
+@pytest.mark.native
 def test_native_code_finds_a_rare_difference(told, monkeypatch):
     monkeypatch.delenv("GDL_ENGINE")
     lines = 'after walk:\n  pick a, b, c in 1 to 15\n  if a is 7 and b is 3 and c is 9: say "Lucky!"'
