@@ -57,7 +57,7 @@ def evaluate(formula: m.Expr, names: Names | None = None) -> Constant:
 
 
 def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None) -> Constant:
-    """A piece's name, as text. Records hold these names, so the wording cannot change.
+    """A piece's name, as text. Records of format 1 name their moves by this wording.
 
     `written` has texts to take the place of its own.
     """

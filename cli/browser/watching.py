@@ -13,19 +13,20 @@ from gdl.atomic import stamp
 from gdl.diagnostics import Diagnostic, GdlError, RulesError, Severity
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.records import Move
+from gdl.interpreter.runtime.restoring import Stop, replay
 from gdl.loading.files import Copies, Disk, current_text, path_named
 from gdl.source import printable
 
 from ..display.wording import counted
 from ..shell.notes import mention_record
-from ..table import replaying, saves
-from ..table.replaying import Step, Stop
+from ..table import saves
 from ..table.seating import Setup
 from ..table.table import Table
 from .room import Room
 from .testing import BackgroundTest
 
-_POLL = 0.1  # seconds. A file has to stay the same for one more of these, since editors save in several steps.
+_POLL = 0.1  # seconds. A file has to stay the same for one more of these, since editors save in several moves.
 
 
 @frozen
@@ -39,7 +40,7 @@ class _Loaded:
 class _Remainder:
     """A game that a save has cut short. A later save can bring all of it back, until a person plays on."""
 
-    steps: list[Step]
+    moves: list[Move]
     table: Table
     choices: tuple[int, ...]
 
@@ -131,11 +132,11 @@ class Watch:
             self._outcome, self._stop = "The rules are reloaded.", None
         room.lobby.setup, self._warnings = loaded.setup, loaded.warnings
 
-    def _steps(self, table: Table) -> list[Step]:
+    def _moves(self, table: Table) -> list[Move]:
         kept = self._remainder
         if kept and kept.table is table and kept.choices == self._choices(table):
-            return kept.steps
-        return list(replaying.steps_of(table.match))
+            return kept.moves
+        return list(table.match.record.moves)
 
     def _choices(self, table: Table) -> tuple[int, ...]:
         return *map(table.match.choices_made, table.people), self._room.undos
@@ -144,8 +145,10 @@ class Watch:
         """If the moves are not just the same, the old record stays as it is, and the game goes on in a new one."""
         room, path = self._room, old.path
         is_new = match.seats != old.match.seats
-        steps = [] if is_new else self._steps(old)
-        stop = replaying.replay(match, steps)
+        moves = [] if is_new else self._moves(old)
+        stop = replay(match, moves)
+        if match.fault:
+            raise match.fault
         if is_new or match.record.moves != old.match.record.moves:
             path = saves.place_for(room.lobby.setup.file, saves.following(old.path))
         room.replace_rules(match, path)
@@ -153,12 +156,12 @@ class Watch:
         if is_new:
             outcome = f"They are not for {counted(old.game.players, 'player')}, so this is a new game."
         elif stop:
-            outcome = f"Replayed {stop.number - 1} of {counted(len(steps), 'move')}."
+            outcome = f"Replayed {stop.number - 1} of {counted(len(moves), 'move')}."
         else:
-            outcome = f"Replayed the whole game so far: {counted(len(steps), 'move')}." if steps else ""
+            outcome = f"Replayed the whole game so far: {counted(len(moves), 'move')}." if moves else ""
         self._outcome = f"The rules are reloaded. {outcome}".strip()
         self._stop = (room.table, stop) if stop else None
-        self._remainder = _Remainder(steps, room.table, self._choices(room.table)) if stop else None
+        self._remainder = _Remainder(moves, room.table, self._choices(room.table)) if stop else None
         room.announce(self._outcome)
         print(self._outcome, file=sys.stderr)
         if path != old.path:
@@ -180,11 +183,11 @@ def _loaded(setup: Setup, files: Files, old: Match | None) -> _Loaded:
 
 def _why(stop: Stop, names: Sequence[str], reader: int | None) -> str:
     """A choice, a roll or a draw may be a secret, so only the player who made a choice is told what it was."""
-    seat, opening = stop.step.move.seat, f"It stopped at move {stop.number}"
+    seat, opening = stop.move.seat, f"It stopped at move {stop.number}"
     if seat is None:
         cause = "cannot come out that way now" if stop.is_due else "no longer comes there"
         return f"{opening}, a roll or a draw that {cause}."
-    choice = f'your choice "{stop.step.move.label}"' if seat == reader else f"a choice of {names[seat]}'s"
+    choice = f'your choice "{stop.move.label}"' if seat == reader else f"a choice of {names[seat]}'s"
     if not stop.is_due:
         return f"{opening}, {choice}: the game no longer asks for one there."
     reason = f": {stop.reason}" if stop.reason and seat == reader else ""

@@ -20,12 +20,17 @@ def replay(
     Example: gdl replay evening.json
     """
     from gdl.interpreter.runtime import records
-    from gdl.interpreter.runtime.match import Match
+    from gdl.interpreter.runtime.restoring import Stopped, restore
 
     from ..terminal.screen import Screen
-    from ..terminal.story import retell
+    from ..terminal.story import introduce, retell, tell
 
-    match = Match.restore(records.read(record))
+    try:
+        match = restore(records.read(record))
+    except Stopped as stopped:
+        introduce(Screen(), stopped.match)
+        tell(Screen(), stopped.match, stopped.match.entries, stopped.match.game.everyone)
+        raise
     if not as_example:
         retell(Screen(), match, record)
         return

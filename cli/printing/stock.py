@@ -14,7 +14,6 @@ from gdl.analysis.usage import container_at
 from gdl.analysis.walking import blocks_of, statements
 from gdl.constants import NotConstant, evaluate
 from gdl.diagnostics import RulesError
-from gdl.interpreter.lowering.memory import population
 from gdl.interpreter.runtime import views
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.events import TESTER
@@ -44,7 +43,7 @@ def needed(game: CompiledGame) -> dict[m.Sort, Supply]:
     swaps = {each.span for each in statements(later, offers=True) if isinstance(each, m.Remove)}
     found = {}
     for sort in model.sorts:
-        at_first = population(model, sort) | counts.get(sort, Counter())
+        at_first = model.population(sort) | counts.get(sort, Counter())
         codes = {code for add in added_later if _sort(add) is sort for code in _codes(add)}
         boards = [each for each in model.components if isinstance(each, m.Board) and each.sort is sort]
         spares = Counter[int]()
@@ -53,7 +52,7 @@ def needed(game: CompiledGame) -> dict[m.Sort, Supply]:
             pieces, spares = at_first, _for_promotion(at_first, codes)
         elif squares := sum(board.copies * board.topology.size for board in boards):
             filling = Counter(dict.fromkeys(codes, math.ceil(squares / sort.count)))
-            pieces = at_first | (population(model, sort) + filling)
+            pieces = at_first | (model.population(sort) + filling)
         else:
             pieces = at_first + Counter(dict.fromkeys(codes, _SPARES))
         found[sort] = Supply(pieces, spares)

@@ -16,6 +16,7 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import CompiledGame, Files, checked_names
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import Seat
+from gdl.interpreter.runtime.restoring import restore
 from gdl.loading.files import current_text
 from gdl.model import Model
 from gdl.source import printable
@@ -168,7 +169,7 @@ def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple
         print(f"Resuming {saves.quoted(path)}", file=sys.stderr)
     if notice := changed_rules_notice(saved.files):
         print(notice, file=sys.stderr)
-    match = Match.restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
+    match = restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
     if match.fault and match.step_back():
         print(
             "This game stopped with an error. It goes on from the choice before that, as a new record.", file=sys.stderr

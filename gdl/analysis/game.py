@@ -23,6 +23,8 @@ from .traces import Unbound
 from .usage import Usage, container_at
 from .walking import blocks_of, reachable, statements
 
+_REPEAT = "the repeat"  # stands for the innermost loop, among the names of what can be ended
+
 
 @frozen
 class Summary:
@@ -34,7 +36,7 @@ class Summary:
     tells: bool  # it is sure to say something
     tells_all: bool  # and to everyone
     conceals: bool  # it sets or adds something where not all can see it, so all of the choice that led to it is secret
-    lays_open: frozenset[int]  # the parameters that it is sure to move to where all can see them
+    lays_open: frozenset[int]  # the parameters that it is sure to put in plain view
 
 
 @frozen
@@ -72,7 +74,10 @@ def analyze(model: m.Model, testing: bool = False, example: m.Example | None = N
         )
         for routine, footprint in walker.findings.footprints.items()
     }
-    conduct = {routine: Conduct(summary.conceals, _is_traceless(summary)) for routine, summary in summaries.items()}
+    conduct = {
+        routine: Conduct(summary.conceals, _is_traceless(summary), any(each.is_open for each in summary.writes))
+        for routine, summary in summaries.items()
+    }
     secrecy = walker.flows.secrecy(conduct, walker.tracer.holes)
     diagnostics = dict.fromkeys(
         [*walker.findings.diagnostics(), *walker.flows.warnings(secrecy), *transparent_places(model)]
@@ -87,6 +92,8 @@ def _is_traceless(summary: Summary) -> bool:
 
 def _conceals(routine: m.Routine) -> bool:
     def is_secret(statement: m.Stmt) -> bool:
+        if isinstance(statement, m.Offer):  # the next part of an action that is chosen part by part
+            return statement.span == routine.span and any(_conceals(each.routine) for each in statement.actions)
         if isinstance(statement, m.Set | m.MoveToken):
             return not (statement.target if isinstance(statement, m.Set) else statement.token).component.is_open
         return isinstance(statement, m.Add) and not container_at(statement.destination.place).is_open
@@ -184,7 +191,7 @@ class _Walker(Effects):
                 with self.branching(repeats=True):
                     self.block(statement.body, {**scope, statement.var: self.item(statement.var, source)})
             case m.Repeat():
-                with self.branching(repeats=True):
+                with self.branching(repeats=True), self.flows.skippable(_REPEAT):
                     for formula in filter(None, (statement.times, statement.until)):
                         self.flows.guard(self.value(formula, scope).origins)
                     self.block(statement.body, scope)
@@ -207,13 +214,15 @@ class _Walker(Effects):
                 self.take_turns(statement, scope)
             case m.End():
                 self.end(statement)
+                if statement.name != keywords.PLAY:  # all can see that the game goes on
+                    self.flows.keep_guards(statement.name)
             case m.PlayGame():
                 if keywords.PLAY in self.underway or self.findings.sealed:
                     self.findings.report(
                         "a game cannot be played inside another", statement.span, "Put this under `series:`."
                     )
             case m.EndRepeat():
-                pass
+                self.flows.keep_guards(_REPEAT)
             case _:
                 assert_never(statement)
 
@@ -228,7 +237,7 @@ class _Walker(Effects):
 
     def routine(self, routine: m.Routine, args: Sequence[Local], actor: Scope) -> None:
         self.underway.append(routine.name)
-        with self.findings.within(routine):
+        with self.findings.within(routine), self.flows.skippable(routine.name):
             for layer in routine.layers:
                 self.layer(layer, args, actor)
             self.claims(routine.claims, args, actor)

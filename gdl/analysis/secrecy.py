@@ -25,6 +25,7 @@ class Conduct:
 
     conceals: bool  # it sets or adds something in a secret place
     is_traceless: bool  # it says nothing to the others, and changes only secret values
+    is_in_view: bool  # it changes something that all can see
 
 
 @frozen
@@ -32,6 +33,7 @@ class Secrecy:
     unseen: frozenset[m.Var] = frozenset()  # parts that only their chooser knows, and picks that nobody does
     concealed: frozenset[m.Action] = frozenset()  # others hear only that a choice was made
     quiet_declines: frozenset[m.Offer] = frozenset()  # and so they do if one of these is declined
+    evident: frozenset[tuple[m.Offer, m.Action]] = frozenset()  # concealed, but all can see which action it was
     told: frozenset[m.Expr] = frozenset()  # braces whose only secret is a pick, which the text is the way to tell
 
 
@@ -44,6 +46,7 @@ class Flows:
         self.shown: set[m.Var | m.Expr] = set()
         self._action: m.Action | None = None
         self._guards: Origins = frozenset()  # of the conditions that the walk is under
+        self._skips: dict[str, Origins] = {}  # of the conditions of each `end` so far, by what it ends
         self._offers: dict[m.Offer, bool] = {}  # and whether each is ever in a sealed block
         self._assigned: dict[m.Var, set[m.Var]] = defaultdict(set)  # the origins of each name that `set` changes
         self._stowed: list[tuple[Origins, bool]] = []  # and whether choices count, as well as picks
@@ -60,20 +63,35 @@ class Flows:
         self._guards |= origins
 
     @contextlib.contextmanager
+    def skippable(self, name: str) -> Iterator[None]:
+        """For a routine or a loop. Once it is over, it no longer matters what ended it."""
+        outer = self._skips.pop(name, frozenset())
+        yield
+        self._skips[name] = outer
+
+    def keep_guards(self, name: str) -> None:
+        """The walk is at an `end`, so the lines that it skips are under its conditions too."""
+        self._skips[name] = self._skips.get(name, frozenset()) | self._guards
+
+    @property
+    def _conditions(self) -> Origins:
+        return self._guards.union(*self._skips.values())
+
+    @contextlib.contextmanager
     def choosing(self, offer: m.Offer, action: m.Action, chooser: Seat, sealed: bool) -> Iterator[None]:
         """All can see that a choice is due, so what led to it is no secret of its actions."""
         self._offers[offer] = sealed or self._offers.get(offer, False)
-        outer = self._action, self.chooser, self._guards
-        self._action, self.chooser, self._guards = action, chooser, frozenset()
+        outer = self._action, self.chooser, self._guards, self._skips
+        self._action, self.chooser, self._guards, self._skips = action, chooser, frozenset(), {}
         yield
-        self._action, self.chooser, self._guards = outer
+        self._action, self.chooser, self._guards, self._skips = outer
 
     def assign(self, var: m.Var, origins: Origins) -> None:
-        self._assigned[var] |= origins | self._guards
+        self._assigned[var] |= origins | self._conditions
 
     def stow(self, origins: Origins, guarded: bool = True, choices: bool = True) -> None:
         """With `guarded`, the conditions count too."""
-        self._stowed.append((origins | self._guards if guarded else origins, choices))
+        self._stowed.append((origins | self._conditions if guarded else origins, choices))
 
     def name_contents(self) -> None:
         if self._action:
@@ -115,10 +133,16 @@ class Flows:
             if concealed.intersection(traceless):  # then doing nothing looks the same, unless it is announced
                 concealed.update(traceless)
                 quiet.add(offer)
+        evident = {
+            (offer, action)
+            for offer in self._offers
+            for action in offer.actions
+            if concealed.intersection(offer.actions) == {action} and conduct[action.routine].is_in_view
+        }
         other_secrets = {SECRET, *(unseen - self.picks), *self._sealed_parts()}
         sources = {hole: self._sources(origins) for hole, origins in holes.items()}
         told = (hole for hole, found in sources.items() if found & unseen and not found & other_secrets)
-        return Secrecy(frozenset(unseen), frozenset(concealed), frozenset(quiet), frozenset(told))
+        return Secrecy(frozenset(unseen), frozenset(concealed), frozenset(quiet), frozenset(evident), frozenset(told))
 
     def _sealed_parts(self) -> set[m.Var]:
         sealed = (offer for offer, is_sealed in self._offers.items() if is_sealed)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
+from .. import keywords
 from .. import model as m
 
 
@@ -45,6 +46,30 @@ def statements(blocks: Iterable[m.Block], offers: bool) -> Iterator[m.Stmt]:
         for block in inner_blocks(statement, offers):
             pending += (inner for inner in block if inner not in seen)
             seen.update(block)
+
+
+def targets_of(statement: m.Stmt) -> tuple[m.Target, ...]:
+    """The dice, values and tokens that a statement sets."""
+    match statement:
+        case m.Set() | m.Deal():
+            return (statement.target,)
+        case m.MoveToken():
+            return (statement.token,)
+        case m.Roll():
+            return statement.dice
+    return ()
+
+
+def may_skip(statement: m.Stmt) -> bool:
+    """Whether the statement can skip those after it, other than by ending the game."""
+    inside = list(statements([(statement,)], offers=False))
+    own_steps = {each.routine.name for each in inside if isinstance(each, m.Do)}
+    own_loops = set(statements((each.body for each in inside if isinstance(each, m.Repeat)), offers=False))
+    return any(
+        (isinstance(each, m.End) and each.name not in (keywords.PLAY, *own_steps))
+        or (isinstance(each, m.EndRepeat) and each not in own_loops)
+        for each in inside
+    )
 
 
 def may_pause(block: m.Block) -> bool:

@@ -32,6 +32,7 @@ from . import (
     settings,
     statements,
     unused,
+    writing,
 )
 from .context import Context, Reported, Scope
 from .conversions import as_list, convert, ordered, stand_in
@@ -62,6 +63,8 @@ def check(rules: RuleSet, loader: Loader, players: int | None, asked: Mapping[st
     model = None
     with contextlib.suppress(Reported), context.budget.shared():
         model = _GameChecker(context).model()
+    if model:
+        writing.set_codes_aside(model)
     files = list(rules.ancestors)
 
     def position(problem: Diagnostic) -> tuple[int, int]:

@@ -82,6 +82,7 @@ def part_by_part(action: m.Action) -> m.Action:
                 label=label,
                 routine=m.Routine(f"{action.name} up to {part.name}", span, (), rest, (), ()),
                 is_partial=True,
+                next_part=link,
             )
         link = own
     return link

@@ -193,7 +193,7 @@ def _action_params(
 
 
 def _default_label(declaration: t.Decl, chosen: tuple[m.Var, ...]) -> m.Expr:
-    """Like "Place small red, c3". Records hold labels, so the wording cannot change."""
+    """Like "Place small red, c3". Records of format 1 name their moves by this wording."""
     span = declaration.name.span
     parts: list[str | m.Expr] = [declaration.key.replace("_", " ").capitalize()]
     for var in chosen:

@@ -9,11 +9,11 @@ from attrs import evolve
 from .. import keywords
 from .. import model as m
 from ..diagnostics import error
-from ..model.types import NUMBER, PLAYER, TEXT, TRUTH, List, Piece
+from ..model.types import NUMBER, PLAYER, TEXT, TRUTH, List
 from ..syntax import tree as t
-from . import effects, formulas, routines
+from . import effects, formulas, routines, writing
 from .context import Scope
-from .conversions import convert, keepable, mismatch, stand_in
+from .conversions import convert, keepable, stand_in
 
 
 def block(scope: Scope, lines: t.Block) -> m.Block:
@@ -74,7 +74,7 @@ def _control(scope: Scope, line: t.Control | t.ActionTerm | t.Cue) -> m.Block:
         case t.Do():
             return routines.called(scope, line.call)
         case t.Write():
-            return (_write(scope, line),)
+            return (writing.statement(scope, line),)
         case t.PlayGame():
             return (m.PlayGame(span),)
         case t.End():
@@ -88,20 +88,6 @@ def _control(scope: Scope, line: t.Control | t.ActionTerm | t.Cue) -> m.Block:
             raise error(f"`{type(line).__name__.lower()}` belongs directly under an example", span)
         case _:
             assert_never(line)
-
-
-def _write(scope: Scope, line: t.Write) -> m.Stmt:
-    """A choice with one option, which changes nothing in the game. What a person types is kept beside the state."""
-    span, piece = line.span, formulas.check(scope, line.piece)
-    if not scope.has_me:
-        raise error("nobody is acting here, so nobody can write", span, "Put this under `as active:`.")
-    if not (isinstance(piece.type, Piece) and any(trait.type is TEXT for trait in piece.type.sort.traits)):
-        raise mismatch(scope, piece, "a piece with text on it")
-    var = m.Var("piece", piece.type)
-    label = m.Text(span, TEXT, ("Keep the card: ", m.local(piece.span, var)))
-    nothing = m.Routine("write on", span, (), m.Layer((var,), ()), (), ())
-    action = m.Action("write", span, (var,), (piece,), (), (), label, nothing, is_partial=True, is_writing=True)
-    return m.Offer(span, False, (action,), m.Text(span, TEXT, ("Write your own, or keep the card.",)))
 
 
 def _if(scope: Scope, line: t.If) -> m.Stmt:

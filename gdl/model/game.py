@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 
 from attrs import frozen
@@ -155,6 +156,11 @@ class Model:
     @property
     def title(self) -> str:
         return self.rules.full_title
+
+    def population(self, sort: Sort) -> Counter[int]:
+        """How many of each piece of a sort the game starts with."""
+        heaps = [each for each in self.components if isinstance(each, Heap) and each.sort is sort]
+        return Counter(code for heap in heaps for contents in heap.contents for code in contents)
 
 
 def player_range(counts: tuple[int, ...]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -65,6 +66,11 @@ class Rows:
     def count(self) -> int:
         return len(self.rows)
 
+    @functools.cached_property
+    def places(self) -> Mapping[int, int]:
+        """Where each piece first stands in the full set, from 1. A piece with no copies is not there."""
+        return {code: place for place, code in reversed(list(enumerate(self.full_set, 1)))}
+
     def trait(self, code: int, index: int) -> TraitValue:
         return self.rows[code][index]
 
@@ -125,14 +131,24 @@ class Sort:
     catalog: Catalog
     called: Rule | None  # its name, from its traits
     shape: str  # how it is drawn, if the rules say
+    # A copy that is written on gets a code of its own, from `count` up. For each of those, this has the printed piece.
+    written: list[int] = Factory(list)
 
     @property
     def count(self) -> int:
         """How many different pieces there are."""
         return self.catalog.count
 
+    @property
+    def codes(self) -> int:
+        """How many codes a piece can have in play."""
+        return self.count + len(self.written)
+
+    def printed(self, code: int) -> int:
+        return self.written[code - self.count] if self.written and code >= self.count else code
+
     def trait(self, code: int, index: int) -> TraitValue:
-        return self.catalog.trait(code, index)
+        return self.catalog.trait(self.printed(code), index)
 
     def printed_trait(self, code: int, index: int) -> TraitValue:
         """As `trait`, but a text keeps the line breaks of its cell. Only the face of a card should show those."""
@@ -145,4 +161,5 @@ class Sort:
 
     def member(self, code: int) -> tuple[Sort, int]:
         """The declaration that a piece is from, and its code there. That is what names and draws it."""
+        code = self.printed(code)
         return self.catalog.locate(code) if isinstance(self.catalog, Family) else (self, code)

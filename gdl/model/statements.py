@@ -290,6 +290,12 @@ class Action:
     routine: Routine
     is_partial: bool = False  # it only settles one part of an action that is chosen part by part
     is_writing: bool = False  # it is a `write on` line: a person may type over the text of the piece that it is given
+    next_part: Action | None = None  # if it is chosen part by part, what its routine offers
+
+    @property
+    def choices(self) -> int:
+        """How many choices it takes to choose it whole."""
+        return 1 + self.next_part.choices if self.next_part else 1
 
     @property
     def chosen(self) -> tuple[Var, ...]:

@@ -11,7 +11,6 @@ from attrs import frozen
 
 from gdl import model as m
 
-from ..lowering.memory import population
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
 from ..runtime.match import by_chance
@@ -84,10 +83,10 @@ class Census:
                 place, seat = Place(area, copy, cells, counts, range(0)), owner_of(container, copy)
                 now[seat].update(place.pieces(self._slots))
                 then[seat].update(place.pieces(self._earlier) if self._earlier else ())
-        everything = sum(then.values(), Counter[int]()) if self._earlier else population(self._game.model, sort)
+        everything = sum(then.values(), Counter[int]()) if self._earlier else self._game.model.population(sort)
         unseen = everything - sum(now.values(), Counter[int]())
         if self._is_new:
-            put_away = population(self._game.model, sort) - everything - sum(now.values(), Counter[int]())
+            put_away = self._game.model.population(sort) - everything - sum(now.values(), Counter[int]())
             stand_ins = [code for code in self._shuffled(sort, put_away) if (sort, code) not in self._seen_since]
             unseen.update(stand_ins[: sum((sort, code) in self._seen_since for code in unseen)])
         if all(each.is_open or each.owner.copies_per_seat for each in areas):

@@ -61,7 +61,7 @@ class Memory:
         self, history: History, state: State, rng: random.Random, seconds: float = math.inf, trial: int = 0
     ) -> Callable[[], State]:
         """`state` is the true one, which is read only as `sampling.sample` reads it. Nothing is done until a call."""
-        fitting = self._fitting(history, state, rng, seconds)
+        fitting = self.fitting(history, state, rng, seconds)
 
         def deal() -> State:
             if not has_secrets(state):
@@ -71,8 +71,10 @@ class Memory:
 
         return deal
 
-    def _fitting(self, history: History, state: State, rng: random.Random, seconds: float) -> Iterator[State | None]:
-        """Without end, unless no world fits."""
+    def fitting(
+        self, history: History, state: State, rng: random.Random, seconds: float = math.inf
+    ) -> Iterator[State | None]:
+        """Samples that fit the whole history. They come without end, unless no world fits."""
         self._catch_up(history, time.monotonic() + seconds)
         replay, reach = self._replay, len(history.observations)
         if live := list(dict.fromkeys(world for world in self._worlds if world.reach == reach)):

@@ -180,7 +180,7 @@ class Replay:
             return False
         if self.sight.masked(own.slots) != view.slots:
             return False
-        return loosely or self.seat not in view.to_move or self._is_asked_alike(state, target)
+        return loosely or not target.observation.asked or self._is_asked_alike(state, target)
 
     def _is_asked_alike(self, state: State, target: Target) -> bool:
         """Wording options is slow, so it is done again only if something that the words read is different."""

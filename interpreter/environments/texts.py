@@ -68,7 +68,7 @@ class Describer:
         if not isinstance(type, Piece):
             return name
         if type.sort not in self._namesakes:
-            self._namesakes[type.sort] = Counter(wording.name(type, each) for each in range(type.sort.count))
+            self._namesakes[type.sort] = Counter(wording.name(type, each) for each in range(type.sort.codes))
         return name if name and self._namesakes[type.sort][name] == 1 else f"{name}#{code}"
 
 

@@ -87,7 +87,7 @@ def _not(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 def _is(lo: Lowering, call: m.Call, names: Names) -> Value:
     left, right = (formulas.atom(lo, arg, names) for arg in call.args)
-    return Atom(same(call.args[0].type, left, right))
+    return Atom(same(lo.b, call.args[0].type, left, right))
 
 
 def _in_order(lo: Lowering, call: m.Call, names: Names) -> Value:

@@ -12,7 +12,7 @@ from ..core import program as c
 from . import formulas
 from .context import Lower, Lowering, Names
 from .numbers import Num, num, select, spanning
-from .values import Atom, Stream, Value, array, indexed, packed, room_for
+from .values import Atom, Stream, Value, array, as_printed, indexed, packed, room_for
 
 _TABLED_WEIGHTS = 2_000
 _LARGEST_SUM = 1 << 61
@@ -62,7 +62,7 @@ def _weighted_sum(lo: Lowering, type: Type, source: Stream) -> Num:
     power = b.variable(1, 0, modulus - 1)
 
     def include(item: Atom) -> None:
-        value = b.pin(packed(type, item))
+        value = b.pin(as_printed(b, type, packed(type, item)))
         code = select(value.equals(NONE), 1, value.sure % modulus * 2)
         if is_short:
             term = code * b.look_up(weights, length.within(0, len(weights) - 1))

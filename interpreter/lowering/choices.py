@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Container
 
 from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.model.types import NONE, PLAYER, List, Piece, Square, Type, item_type
+from gdl.model.types import NONE, PLAYER, TEXT, List, Piece, Square, Type, item_type
+from gdl.source import Span
 
 from ..core import program as c
-from . import cells, claims, locals, messages, options, prose, routines
-from .context import Binding, Lowering, Names, acting, me
+from . import cells, claims, doubt, face_down, locals, messages, options, prose, routines, writing
+from .context import Binding, Lowering, Names, acting, as_player, me
 from .notices import (
+    GO_ON,
     ITEM,
     SECRET_CHOICE,
     Decision,
@@ -23,9 +26,11 @@ from .notices import (
     Reveal,
     need_landmark,
 )
-from .numbers import Num, num, select
+from .numbers import Num, both, either, num, select
 from .options import Offered
 from .values import Atom, Stream, Value
+
+_WAITING = "There is nothing more to choose. You are asked all the same, so that the others cannot tell what you chose."
 
 
 def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
@@ -64,13 +69,42 @@ def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
     picked = b.pin(picked)
     if from_secrets:
         b.emit(Reveal())
+    _keep_secret_which(lo, statement, offered, seat, picked)
     _without_action(lo, statement, seat, picked, always_asks)
     for index, each in enumerate(offered):
         with b.when(picked.equals(index)):
-            _perform(lo, each)
+            if any(parameter.may_be_face_down for parameter in each.parameters) and not lo.sealed:
+                face_down.pick_again(lo, each.listing, answer, each.width)
+            _perform(lo, statement, each)
+
+
+def _keep_secret_which(lo: Lowering, statement: m.Offer, offered: list[Offered], seat: Num, picked: Num) -> None:
+    """Whichever of the secret options was taken, the others forget the same values, and wait for as many choices."""
+    b = lo.b
+    secret = {index: each for index, each in enumerate(offered) if _is_concealed(lo, each.action)}
+    is_quiet = statement.optional and (lo.sealed is not None or statement in lo.secrecy.quiet_declines)
+    with b.when(functools.reduce(either, map(picked.equals, secret), picked < 0 if is_quiet else num(0))):
+        for each in secret.values():
+            doubt.about_action(lo, each.action, each.given, seat.bit())
+        longest = max((each.action.choices for each in secret.values()), default=1)
+        if longest > 1 and not lo.is_as_in_format_1:
+            made = num(1)
+            for index, each in secret.items():
+                made = select(picked.equals(index), each.action.choices, made)
+            with b.count(num(longest) - made), lo.knowledge.branch(seat.bit()):
+                _wait(lo, statement.span, seat)
+
+
+def _wait(lo: Lowering, span: Span, seat: Num) -> None:
+    """A choice with one option, which does nothing."""
+    label, prompt = (m.Text(span, TEXT, (words,)) for words in ("Go on", _WAITING))
+    action = m.Action(GO_ON, span, (), (), (), (), label, m.Routine(GO_ON, span, (), m.Layer((), ()), (), ()), True)
+    offer(lo, m.Offer(span, False, (action,), prompt), as_player(seat))
 
 
 def _given(lo: Lowering, action: m.Action, names: Names) -> Names:
+    if action.is_writing:
+        return {**acting(names), action.params[0]: writing.card_to_write_on(lo, action, names)}
     pairs = zip(action.params, action.given, strict=False)
     return {**acting(names), **{var: locals.evaluate(lo, var, arg, names) for var, arg in pairs}}
 
@@ -86,8 +120,11 @@ def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Contai
     chosen = zip(offered.parameters, offered.values(), strict=True)
     for place, (parameter, value) in enumerate(chosen, len(action.given)):
         seen: Num | None = None
+        with_markers = value
+        if parameter.may_be_face_down:
+            value = face_down.Spread(lo, action.domains[place - len(action.given)], names).turned_up(value)
         if place not in public and parameter.is_from_secrets:
-            seen = _who_can_tell(lo, value, chooser)
+            seen = _who_can_tell(lo, with_markers, chooser)
         elif place not in public and concealed and (lo.sealed or action.params[place] in lo.secrecy.unseen):
             seen = chooser
         names[action.params[place]] = locals.bind(lo, action.params[place], value, seen)
@@ -100,9 +137,7 @@ def _encoded(lo: Lowering, offered: Offered) -> tuple[Encoded, ...]:
         value, length = parameter.single.get(), None
         if isinstance(var.type, List):
             value, length = parameter.items.get(ITEM), value.value
-        is_own = value.copy.expr == chooser.expr
-        in_sight = all(home.is_open or (home.is_private and home.per_player and is_own) for home in value.homes)
-        may_be_face_down = parameter.is_from_secrets and not in_sight
+        may_be_face_down = parameter.is_from_secrets and not face_down.is_always_seen(value, chooser)
         known = _who_can_tell(lo, value, chooser.bit()).has(chooser) if may_be_face_down else None
         found.append(Encoded(var.name, item_type(var.type), value, length, known))
     return tuple(found)
@@ -130,9 +165,10 @@ def _who_knows_piece(lo: Lowering, home: m.Container, piece: Atom, chooser: Num)
         index = piece.index.within(0, lo.areas[home].room - 1)
         return seats | select(piece.index.equals(NONE), 0, cells.shown(lo, home, copy, index))
     if not home.is_open:
+        code = piece.value.within(0, lo.areas[home].kinds - 1)
         for seat in range(lo.model.players):
-            knows_of_one = cells.known_count(lo, home, copy, num(seat), piece.value.sure).differs(0)
-            seats |= (knows_of_one * (1 << seat)) & chooser
+            knows_of_one = cells.known_count(lo, home, copy, num(seat), code).differs(0)
+            seats |= (both(~face_down.is_marker(piece.value), knows_of_one) * (1 << seat)) & chooser
     return seats
 
 
@@ -233,19 +269,31 @@ def _give_up_attempt(lo: Lowering, nothing: Num) -> None:
             lo.b.leave(block)
 
 
-def _perform(lo: Lowering, offered: Offered) -> None:
+def _perform(lo: Lowering, statement: m.Offer, offered: Offered) -> None:
     action = offered.action
+    if action.name == GO_ON:
+        return
     summary, concealed = lo.analysis.summaries[action.routine], _is_concealed(lo, action)
     lo.b.emit(Landmark(LandmarkKind.ACTION, action.name, action.span))
     names = _with_chosen(lo, offered, concealed, () if lo.sealed else summary.lays_open)
     is_announced = not (lo.sealed or action.is_partial)
-    if is_announced and not summary.tells:
-        _announce(lo, action, names, concealed)
-    if is_announced and concealed and not summary.tells_all:
-        messages.message(lo.b, [(PLAYER, names[m.ME].value), SECRET_CHOICE])
+    is_named = not concealed or (statement, action) in lo.secrecy.evident
+    if is_announced and not (summary.tells_all if concealed and is_named else summary.tells):
+        _announce(lo, action, names, concealed=not is_named)
+    if is_announced and not is_named and not summary.tells_all:
+        _announce_secret_choice(lo, action, names, summary.lays_open)
     args: list[Binding] = [names[var] for var in action.params]
     with lo.knowledge.branch(me(names).bit() if concealed else None):
         routines.run(lo, action.routine, args, names, lambda: claims.check_endings(lo))
+
+
+def _announce_secret_choice(lo: Lowering, action: m.Action, names: Names, public: Container[int]) -> None:
+    """The others hear that a choice was made, and those parts of it that are in plain view."""
+    words: list[messages.Part] = [(PLAYER, names[m.ME].value), SECRET_CHOICE]
+    in_view = [var for place, var in enumerate(action.params) if place in public and var in action.chosen]
+    for var in in_view:
+        words += [" In plain view: " if var is in_view[0] else ", ", (var.type, names[var].value)]
+    messages.message(lo.b, [*words, "."] if in_view else words)
 
 
 def _announce(lo: Lowering, action: m.Action, names: Names, concealed: bool) -> None:

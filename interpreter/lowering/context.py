@@ -75,6 +75,25 @@ class Attempt:
 
 
 @frozen
+class Loop:
+    """A `repeat` that is under way."""
+
+    block: c.Block  # what `end repeat` leaves
+    lines: m.Block
+    names: Names
+
+
+@define
+class Sequel:
+    """The rest of a block, which the statement that is under way may skip with an `end`."""
+
+    lines: m.Block
+    names: Names
+    start: c.Body
+    knowers: Num | None = None  # a variable with the seats that know whether it was skipped, if a secret has a say
+
+
+@frozen
 class Sealed:
     """An `at once` block that is under way."""
 
@@ -90,7 +109,10 @@ class Control:
     attempts: list[Attempt] = Factory(list)
     layer: c.Block | None = None  # the innermost body of a routine, which `end` leaves first
     play: c.Block | None = None  # left when the game ends
-    loops: list[c.Block] = Factory(list)  # what `end repeat` leaves, the innermost last
+    loops: list[Loop] = Factory(list)  # the innermost last
+    sequels: list[Sequel | None] = Factory(
+        list
+    )  # for each block that is under way; None if nothing of it can be skipped
     trial: c.Block | None = None  # under `afterwards`: left at the first choice or chance
     sees_wins: bool = True  # not in a trial whose formula has no use for them
 
@@ -116,7 +138,10 @@ class Claims:
 
 
 class Lowering:
-    def __init__(self, model: m.Model, analysis: Analysis, claims: Claims) -> None:
+    def __init__(self, model: m.Model, analysis: Analysis, claims: Claims, is_as_in_format_1: bool = False) -> None:
+        self.is_as_in_format_1 = (
+            is_as_in_format_1  # the options are those that old records name; see `runtime/restoring.py`
+        )
         self.model, self.analysis, self.usage, self.claims = model, analysis, analysis.usage, claims
         self.secrecy = analysis.secrecy
         self.b = Builder(model.span, model.players)
@@ -124,6 +149,9 @@ class Lowering:
         self.areas: dict[m.Component, Area] = lay_out(self.b, model, self.usage)
         self.progress = Progress.lay_out(self.b, model)
         self.knowledge = Knowledge(self.b)
+        shown = {each for summary in analysis.summaries.values() for each in summary.reveals}
+        self.can_be_forgotten = {each for each in shown if isinstance(each, m.Scalar) and not each.is_open}
+        self.has_secrets = bool(self.secrecy.unseen) or not all(each.is_open for each in model.components)
         self.control = Control()
         self.sealed: Sealed | None = None
         self.decisions: dict[c.Pause, Decision] = {}
@@ -131,8 +159,7 @@ class Lowering:
 
     def begin_statement(self, span: Span) -> None:
         """In a trial, any value may have come from a secret that the move has not yet brought to light."""
-        is_in_doubt = self.control.trial is not None and not all(each.is_open for each in self.areas)
-        self.b.span, self.knowledge.tainted = span, is_in_doubt
+        self.b.span, self.knowledge.tainted = span, self.has_secrets and self.control.trial is not None
 
     def chance(self, pause: c.Pick | c.Draw, about: Chance) -> None:
         if self.control.trial:

@@ -7,20 +7,22 @@ from typing import assert_never
 
 from gdl import model as m
 from gdl.analysis.announcements import is_announced
+from gdl.analysis.walking import targets_of
 from gdl.model.types import NONE, NUMBER, PLAYER, List, Piece, Square, Type, item_type
 
 from ..core import program as c
-from . import arithmetic, cells, formulas, lists, locals, messages, moves, prose, showing, transfers
+from . import arithmetic, cells, doubt, formulas, lists, locals, messages, moves, prose, showing, transfers
 from .context import Binding, Lowering, Names
 from .memory import may_be_none
 from .messages import Part
 from .notices import Chance
 from .numbers import Num, num, select
-from .values import Atom, Stream, Visit, packed, scratch, unpacked
+from .values import Atom, Stream, Visit, as_printed, packed, scratch, unpacked
 
 
 def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
     """Gives the names in scope below it."""
+    _doubt_secret_owners(lo, statement, names)
     match statement:
         case m.Let():
             return {**names, statement.var: locals.evaluate(lo, statement.var, statement.value, names)}
@@ -55,6 +57,16 @@ def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
     return names
 
 
+def _doubt_secret_owners(lo: Lowering, statement: m.Effect, names: Names) -> None:
+    """If a secret says whose value is set, those who do not know the secret forget the value of everyone it could be."""
+    for target in targets_of(statement):
+        if target.component in lo.can_be_forgotten:
+            with lo.knowledge.watching() as watch:
+                _each_copy(lo, target, names, lambda *_: None)
+            if watch.tainted:
+                doubt.about(lo, [(statement,)], names, watch.seen)
+
+
 def _each_copy(lo: Lowering, target: m.Target, names: Names, visit: Callable[[m.Scalar, Num], None]) -> None:
     """The copy that `my gold` names, or each that `players' gold` does."""
 
@@ -72,7 +84,7 @@ def _write(lo: Lowering, scalar: m.Scalar, copy: Num, value: Num) -> None:
     value, allowed = lo.b.pin(value), num(1)
     if scalar.domain:
         domain = scalar.domain if isinstance(scalar.domain, range) else tuple(sorted(set(scalar.domain)))
-        allowed = arithmetic.place_in(lo, domain, value.sure).differs(NONE)
+        allowed = arithmetic.place_in(lo, domain, as_printed(lo.b, scalar.holds, value.sure)).differs(NONE)
     words = (*transfers.named(scalar, copy), " cannot be ", (scalar.holds, unpacked(scalar.holds, value)))
     hint = "See what follows `in` where it is declared."
     lo.require(select(value.equals(NONE), int(may_be_none(scalar)), allowed), *words, hint=hint)

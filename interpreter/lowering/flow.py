@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from attrs import evolve
 
 from gdl import model as m
-from gdl.analysis.walking import inner_blocks, may_pause, statements
+from gdl.analysis.walking import may_pause, may_skip, statements
 from gdl.model.types import List
 
 from ..core import program as c
-from . import choices, claims, effects, formulas, locals, phases, players, routines, turns
-from .context import Attempt, Binding, Lowering, Names, Sealed, as_player
+from . import choices, claims, doubt, effects, formulas, locals, phases, players, routines, turns
+from .context import Attempt, Binding, Loop, Lowering, Names, Sealed, Sequel, as_player
 from .notices import Landmark, LandmarkKind, Reveal
 from .numbers import Num, num
 from .values import Atom, Stream
@@ -22,15 +23,25 @@ from .values import Atom, Stream
 
 def block(lo: Lowering, body: m.Block, names: Names) -> Names:
     """Gives the names in scope at its end."""
-    for statement in body:
-        lo.begin_statement(statement.span)
-        with lo.b.nested(statement.span):
-            if isinstance(statement, m.Effect):
-                names = effects.effect(lo, statement, names)
-                if lo.knowledge.tainted:
-                    lo.b.emit(Reveal())
-            else:
-                _control(lo, statement, names)
+    with contextlib.ExitStack() as secrecy:
+        for place, statement in enumerate(body):
+            lo.begin_statement(statement.span)
+            if isinstance(statement, m.Offer | m.TakeTurns):  # all can see that play has come this far
+                secrecy.close()
+            with lo.b.nested(statement.span):
+                if isinstance(statement, m.Effect):
+                    names = effects.effect(lo, statement, names)
+                    if lo.knowledge.tainted:
+                        lo.b.emit(Reveal())
+                else:
+                    sequel = (
+                        Sequel(body[place + 1 :], names, lo.b.gap()) if lo.has_secrets and may_skip(statement) else None
+                    )
+                    lo.control.sequels.append(sequel)
+                    _control(lo, statement, names)
+                    lo.control.sequels.pop()
+                    if sequel and sequel.knowers is not None:
+                        secrecy.enter_context(lo.knowledge.branch(sequel.knowers))
     return names
 
 
@@ -59,7 +70,7 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
                 claims.note_stop(lo, statement.span.text)
             routines.end(lo, statement.name)
         case m.EndRepeat():
-            lo.b.leave(lo.control.loops[-1])
+            lo.b.leave(lo.control.loops[-1].block)
         case m.PlayGame():
             phases.next_game(lo)
         case m.Offer():
@@ -74,16 +85,31 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
 def _depending(lo: Lowering, statement: m.Control, names: Names, knowers: Num | None) -> Iterator[None]:
     """For code that runs or not by something that only the `knowers` know, or with None that all do.
 
-    A name that the code may set tells of the secret even if it stays as it was, so it becomes a secret either way.
+    A name or value that the code may set tells of the secret even if it stays as it was, so it becomes a secret either
+    way. If the code can `end` something, the lines that this would skip depend on the secret too.
     """
     if knowers is not None:
         lo.b.emit(Reveal())
         knowers = lo.b.pin(knowers)
-        for inner in statements(inner_blocks(statement, offers=False), offers=False):
-            if isinstance(inner, m.SetLocal) and inner.var in names and (seen := names[inner.var].seen) is not None:
-                lo.b.set(seen, seen & knowers)
+        _doubt(lo, [(statement,)], names, knowers)
+        for sequel in itertools.takewhile(bool, reversed(lo.control.sequels)):
+            assert sequel
+            if sequel.knowers is None:
+                with lo.b.inside(sequel.start):
+                    sequel.knowers = lo.b.variable(lo.everyone, 0, lo.everyone)
+            lo.b.set(sequel.knowers, sequel.knowers & knowers)
+            _doubt(lo, [sequel.lines], sequel.names, knowers)
+        if may_skip(statement) and lo.control.loops:  # and so do the later rounds of a loop
+            _doubt(lo, [lo.control.loops[-1].lines], lo.control.loops[-1].names, knowers)
     with lo.knowledge.branch(knowers):
         yield
+
+
+def _doubt(lo: Lowering, blocks: Sequence[m.Block], names: Names, knowers: Num) -> None:
+    doubt.about(lo, blocks, names, knowers)
+    for inner in statements(blocks, offers=False):
+        if isinstance(inner, m.SetLocal) and inner.var in names and (seen := names[inner.var].seen) is not None:
+            lo.b.set(seen, seen & knowers)
 
 
 def _watched(lo: Lowering, formula: m.Expr, names: Names) -> tuple[Num, Num | None]:
@@ -175,7 +201,7 @@ def _repeat(lo: Lowering, loop: m.Repeat, names: Names) -> None:
         is_done, knowers = _watched(lo, loop.until, names) if loop.until else (num(0), None)
         with _depending(lo, loop, names, knowers):
             b.leave(done, is_done)
-            lo.control.loops.append(done)
+            lo.control.loops.append(Loop(done, loop.body, names))
             block(lo, loop.body, names)
             lo.control.loops.pop()
 

@@ -11,17 +11,18 @@ from attrs import frozen
 from gdl import model as m
 from gdl.analysis.game import Analysis, analyze
 from gdl.diagnostics import Diagnostic
-from gdl.model.types import NONE
+from gdl.model.types import NONE, NUMBER, PLAYER
 
 from ..core import liveness
 from ..core import program as c
-from . import choices, claims, explaining, formulas, messages, phases, prose, winning
-from .builder import close_gaps
+from . import choices, claims, explaining, formulas, messages, phases, winning
+from .builder import close_gaps, leave_on_failure
 from .context import Claims, Lowering, as_player
 from .knowledge import HiddenLocal
 from .memory import Area, Progress
 from .notices import Chance, Decision, GroupKind, Landmark, Meaning, longest_text
 from .numbers import Num, num
+from .values import Atom
 
 
 @frozen(kw_only=True)
@@ -47,7 +48,7 @@ class Lowered:
     chances: dict[c.Pause, Chance]
     meanings: list[Meaning]
     winning_squares: Callable[[m.Claim, int], c.Procedure | None]  # for a win and its winner; it adds to `meanings`
-    standings: c.Procedure  # emits each player's score so far
+    standings: c.Procedure  # emits each seat with its score so far
     cues: dict[m.Cue, c.Procedure]  # for an example: each emits the values of a line of its script
 
     @property
@@ -61,11 +62,12 @@ def lower(
     example: m.Example | None = None,
     unchecked: frozenset[str] = frozenset(),
     probed: frozenset[Landmark] = frozenset(),
+    is_as_in_format_1: bool = False,
 ) -> Lowered:
     """Raises RulesError if the analysis finds errors, or the program is too large."""
     analysis = analyze(model, testing, example)
     analysis.raise_errors()
-    lo = Lowering(model, analysis, Claims(testing, unchecked, probed))
+    lo = Lowering(model, analysis, Claims(testing, unchecked, probed), is_as_in_format_1)
     b = lo.b
     scores, figures = b.region("scores", model.players), b.region("figures", len(model.figures))
     claims.prepare(lo)
@@ -121,10 +123,17 @@ def _results(lo: Lowering, scores: c.Region, figures: c.Region) -> Num:
 
 
 def _standings(lo: Lowering) -> c.Procedure:
-    with lo.b.procedure() as procedure:
+    """A score need only make sense at the end. One that cannot be worked out yet is left out, and the others stand."""
+    b = lo.b
+    with b.procedure() as procedure:
         if lo.model.score:
-            with lo.b.count(lo.model.players) as seat, messages.group(lo.b, GroupKind.PART):
-                prose.text(lo, lo.model.score, as_player(seat))
+            with b.count(lo.model.players) as seat, b.block() as one_score:
+                with lo.knowledge.watching() as watch:
+                    score = b.pin(formulas.sure(lo, lo.model.score, as_player(seat)))
+                with messages.group(b, GroupKind.HOLE, watch.seen):
+                    messages.show(b, PLAYER, Atom(seat))
+                    messages.show(b, NUMBER, Atom(score))
+            leave_on_failure(one_score.body, one_score)
     return procedure
 
 

@@ -67,7 +67,7 @@ class _Packing:
     def _is_at(self, at: Num, wanted: Value) -> Num:
         found = self.item(at)
         assert isinstance(found, Atom) and isinstance(wanted, Atom)
-        return same(self.type, found, wanted)
+        return same(self.b, self.type, found, wanted)
 
     def _free_copy(self, wanted: Value, used: Num) -> Num:
         """The place of the next item to take that is like this one, or _NO_COPY."""

@@ -22,6 +22,7 @@ from .values import (
     Stream,
     Value,
     Visit,
+    as_printed,
     constant,
     indexed,
     junction,
@@ -91,7 +92,7 @@ def _minus(lo: Lowering, call: m.Call, names: Names) -> Value:
                 with b.count(length) as at:
                     other = unwanted(at)
                     assert isinstance(other, Atom)
-                    with b.when(both(~Num(used(at), 0, 1), same(item_type(call.type), item, other))):
+                    with b.when(both(~Num(used(at), 0, 1), same(lo.b, item_type(call.type), item, other))):
                         b.set(Num(used(at), 0, 1), 1)
                         b.leave(cancelled)
                 visit(item)
@@ -146,12 +147,12 @@ def _membership(lo: Lowering, call: m.Call, names: Names) -> Value:
         return Atom(num(item.value.fixed in among.value))
     source = formulas.stream(lo, among, names)
     if source.items:
-        return Atom(functools.reduce(either, (same(type, item, each) for each in source.items)))
-    if source.container and isinstance(pile := source.container[0], m.Pile):
+        return Atom(functools.reduce(either, (same(lo.b, type, item, each) for each in source.items)))
+    if source.container and isinstance(pile := source.container[0], m.Pile) and not pile.sort.written:
         return Atom(cells.pile_has(lo, pile, source.container[1], item.value))
     if source.contains:
         return Atom(source.contains(item))
-    return Atom(exists(lo, source, lambda each: same(type, item, each)))
+    return Atom(exists(lo, source, lambda each: same(lo.b, type, item, each)))
 
 
 def _find(lo: Lowering, call: m.Call, names: Names) -> Value:
@@ -214,7 +215,11 @@ def _item_at(lo: Lowering, call: m.Call, source: Stream, place: Num) -> Value:
 def _position(lo: Lowering, call: m.Call, names: Names) -> Value:
     b, item, among = lo.b, pinned(lo.b, formulas.atom(lo, call.args[0], names)), call.args[1]
     if isinstance(among, m.Const) and len(set(among.value)) == len(among.value) > 0 and item.copy.fixed == 0:
-        place = b.pin(arithmetic.place_in(lo, among.value, lo.known(item.value, call.args[0].span)))
+        place = b.pin(
+            arithmetic.place_in(
+                lo, among.value, as_printed(b, call.args[0].type, lo.known(item.value, call.args[0].span))
+            )
+        )
         found = place.differs(NONE)
     else:
         source = evolve(formulas.stream(lo, among, names), distinct=None, members=None)
@@ -223,7 +228,7 @@ def _position(lo: Lowering, call: m.Call, names: Names) -> Value:
         def test(each: Value) -> Num:
             assert isinstance(each, Atom)
             b.increase(place)
-            return same(call.args[0].type, item, each)
+            return same(lo.b, call.args[0].type, item, each)
 
         found = exists(lo, source, test)
     lo.require(found, (call.args[0].type, item), f" is not in `{among.span.text}`")

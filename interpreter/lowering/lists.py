@@ -83,14 +83,15 @@ def direct(lo: Lowering, source: Stream) -> tuple[Num, Callable[[Num], Value]]:
 
 def identical(lo: Lowering, type: Type, left: Atom, right: Atom) -> Num:
     """Whether two items are one option: alike pieces are in one pile, but never on a board."""
-    alike = same(type, left, right)
     if not isinstance(type, Piece):
-        return alike
-    alike = both(alike, both(left.area.equals(right.area), left.copy.equals(right.copy)))
+        return same(lo.b, type, left, right)
+    alike = both(left.value.equals(right.value), both(left.area.equals(right.area), left.copy.equals(right.copy)))
     return both(alike, cells.board_index(lo, left).equals(cells.board_index(lo, right)))
 
 
-def distinct(lo: Lowering, type: Type, source: Stream) -> Callable[[Visit], None]:
+def distinct(
+    lo: Lowering, type: Type, source: Stream, may_repeat: Callable[[Atom], Num] = lambda _: num(1)
+) -> Callable[[Visit], None]:
     """Walks a list, passing over repeats."""
     if source.unique or source.distinct or isinstance(type, List):
         return source.distinct or source.walk
@@ -100,9 +101,10 @@ def distinct(lo: Lowering, type: Type, source: Stream) -> Callable[[Visit], None
         length, item = direct(lo, source)
         with b.count(length, independent=True) as at, b.block() as repeat:
             current = item(at)
-            with b.count(at) as before:
+            assert isinstance(current, Atom)
+            with b.when(may_repeat(current)), b.count(at) as before:
                 earlier = item(before)
-                assert isinstance(earlier, Atom) and isinstance(current, Atom)
+                assert isinstance(earlier, Atom)
                 b.leave(repeat, identical(lo, type, earlier, current))
             visit(current)
 

@@ -56,7 +56,7 @@ def _bind_cells(lo: Lowering, origin: Origin, binding: Binding, value: Atom) -> 
     if origin in lo.usage.reassigned:
         binding.value = binding.cells = Atom(code, copy, area, index, widest.homes)
     else:
-        if origin.type in lo.usage.changed:
+        if origin.type in lo.usage.changed or (isinstance(origin.type, Piece) and origin.type.sort.written):
             code = evolve(code, maybe=value.value.maybe)
         else:  # only its place can change, so the value keeps its range
             code = value.value if binding.seen is None else evolve(value.value, expr=code.expr)

@@ -86,7 +86,7 @@ def bounds(model: m.Model, type: Type) -> tuple[int, int]:
         case Word():
             return min(type.codes), max(type.codes)
         case Piece():
-            return 0, type.sort.count - 1
+            return 0, type.sort.codes - 1
         case Square():
             return 0, type.board.copies * type.board.topology.size - 1
         case Basic():
@@ -105,7 +105,8 @@ def extremes(values: Sequence[int]) -> tuple[int, int]:
 
 def cell_bounds(model: m.Model, component: m.Scalar | m.Stack | m.Board) -> tuple[int, int]:
     """Of what one of its cells can hold, `none` aside."""
-    if isinstance(component, m.Scalar) and component.domain:
+    is_writable = isinstance(component.holds, Piece) and component.holds.sort.written
+    if isinstance(component, m.Scalar) and component.domain and not is_writable:
         return extremes(component.domain)
     return bounds(model, component.holds)
 
@@ -115,14 +116,8 @@ def may_be_none(component: m.Component) -> bool:
     return not isinstance(component, m.Scalar) or component.holds not in (NUMBER, TRUTH) or NONE in component.initial
 
 
-def population(model: m.Model, sort: m.Sort) -> Counter[int]:
-    """The pieces that a game starts with."""
-    heaps = [each for each in model.components if isinstance(each, m.Heap) and each.sort is sort]
-    return Counter(code for heap in heaps for contents in heap.contents for code in contents)
-
-
 def lay_out(b: Builder, model: m.Model, usage: Usage) -> dict[m.Component, Area]:
-    populations = {sort: population(model, sort) for sort in model.sorts}
+    populations = {sort: model.population(sort) for sort in model.sorts}
     areas = {}
     for number, component in enumerate(model.components):
         b.span = component.span
@@ -182,14 +177,14 @@ def _start_scalar(area: Area, scalar: m.Scalar) -> None:
 
 
 def _board(b: Builder, board: m.Board, number: int) -> Area:
-    size, kinds = board.topology.size, board.sort.count if board.sort else 0
+    size, kinds = board.topology.size, board.sort.codes if board.sort else 0
     area = _area(b, board, number, room=size, kinds=kinds, alike=size, cells=size if board.sort else 0)
     area.cells.kinds = kinds
     return area
 
 
 def _heap(b: Builder, model: m.Model, usage: Usage, heap: m.Heap, number: int, pieces: Counter[int]) -> Area:
-    kinds, grows = heap.sort.count, heap.sort in usage.added
+    kinds, grows = heap.sort.codes, heap.sort in usage.added
     room = max(1, pieces.total() + (limits.ADDED_PIECES if grows else 0))
     alike = room if grows else max(pieces.values(), default=1)
     if isinstance(heap, m.Pile):

@@ -14,7 +14,7 @@ from .context import Lowering, Names, as_player
 from .knowledge import Watch
 from .messages import Part
 from .numbers import Num, both, num
-from .transfers import Spot
+from .transfers import Followers, Spot
 from .values import Atom, Stream, pinned
 
 _MOST_GLIMPSED = 12  # pieces
@@ -93,13 +93,12 @@ def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | N
     b, type = lo.b, item_type(formula.type)
     witnesses = b.pin(lo.knowledge.viewers(to.container, to.copy) if to else 0)
     is_whole = container_of(formula.type) is not None and not source
-    is_end = isinstance(formula, m.Call) and formula.builtin in (list_records.TOP, list_records.BOTTOM)
     if is_whole:
         _glimpse_before_clearing(lo, formula, names)
     origin = cells.heap(lo, source, names) if source else None
     pieces, watch = _picked_out(lo, formula, names)
-    # Seats that know all that picked the pieces out can follow them, wherever they go.
-    followers = b.pin(witnesses | watch.seen) if watch.tainted and not _is_unseen(lo) else witnesses
+    by_position = b.pin(lo.everyone if is_whole else num(0) if source else _who_sees_position(lo, formula, names))
+    followers = Followers(b.pin(lo.everyone if is_whole else _who_follows(lo, watch)), by_position)
     binding = names[formula.var] if isinstance(formula, m.Local) else None
 
     def transfer_one(piece: Atom) -> None:
@@ -110,14 +109,33 @@ def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | N
             where = " is not in ", *transfers.named(*origin)
         if is_whole:  # from the bottom up, so each is lowest when its turn comes
             piece = evolve(piece, index=num(0))
-        knowing = transfers.take(lo, piece, followers, ((type, piece), *where), followed=is_whole or is_end)
-        place = _land(lo, to, piece.value, knowing) if to else None
+        code, knowing = transfers.take(lo, piece, witnesses, followers, ((type, piece), *where))
+        place = _land(lo, to, code, knowing) if to else None
         if binding:
             locals.relocate(lo, binding, place)
 
     pieces.walk(transfer_one)
     if binding:
         locals.disclose(lo, binding, witnesses)
+
+
+def _who_follows(lo: Lowering, watch: Watch) -> Num:
+    """The seats that know all that was watched, and that this statement runs."""
+    return lo.knowledge.in_branch(watch.seen & lo.sealed.seat.bit() if lo.sealed else watch.seen)
+
+
+def _who_sees_position(lo: Lowering, formula: m.Expr, names: Names) -> Num:
+    """The seats that see where in a stack a piece is taken from, as in `my stack's top` or `my stack[place]`."""
+    if not (isinstance(formula, m.Call) and formula.args and isinstance(container_of(formula.args[0].type), m.Stack)):
+        return num(0)
+    if formula.builtin in (list_records.TOP, list_records.BOTTOM):
+        return num(lo.everyone)
+    if formula.builtin not in (list_records.AT, list_records.FIRST, list_records.LAST):
+        return num(0)
+    with lo.knowledge.watching() as watch:
+        for place in formula.args[1:]:
+            formulas.atom(lo, place, names)
+    return _who_follows(lo, watch)
 
 
 def _glimpse_before_clearing(lo: Lowering, formula: m.Expr, names: Names) -> None:
@@ -169,11 +187,11 @@ def _draw_one(lo: Lowering, heap: m.Heap, copy: Num, to: Spot) -> tuple[Atom, Nu
     if isinstance(heap, m.Pile):
         code = transfers.by_chance(lo, heap, copy)
         witnesses = lo.knowledge.viewers(to.container, to.copy)
-        knowing = transfers.take_from_pile(lo, heap, copy, code, witnesses, followed=False)
+        knowing = transfers.take_from_pile(lo, heap, copy, code, witnesses)
     else:
         top = cells.end_index(lo, heap, copy, top=True)
         transfers.settle(lo, heap, copy, top)
-        code = b.pin(cells.cell(lo, heap, copy, top).within(0, heap.sort.count - 1))
+        code = b.pin(cells.cell(lo, heap, copy, top).within(0, heap.sort.codes - 1))
         knowing = transfers.remove_at(lo, heap, copy)
         if lo.control.trial and not heap.is_open:  # nobody sees the piece until the move is really made
             lo.knowledge.read(knowing)

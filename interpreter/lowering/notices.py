@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from .values import Atom
 
 SECRET_CHOICE = " makes a secret choice."  # after the chooser's name
+FACE_DOWN_PICK = "face-down pick"  # the chance that settles which of several options that look the same was chosen
+GO_ON = "go on"  # the action of a choice that is only there so that a secret choice takes as long as another
 ITEM = Num(Var(-20), 0, 1 << 30)  # stands for the index of an item in an `Encoded` list
 
 

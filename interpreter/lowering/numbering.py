@@ -142,10 +142,10 @@ def _part(areas: dict[m.Component, Area], uses: Sequence[Encoded]) -> Part:
         homes = sorted({home for atom in atoms for home in atom.homes}, key=lambda home: areas[home].number)
         runs = [_in_home(type, home, home.copies if copy_varies else 1) for home in homes]
         if not homes or any(atom.area.maybe or isinstance(atom.area.expr, c.Var) for atom in atoms):
-            runs.append(Run(type, 0, type.sort.count))
+            runs.append(Run(type, 0, type.sort.codes))
         if any(each.known is not None for each in uses):
             heaps = [run for run in runs if isinstance(run.home, m.Heap) and not run.home.is_open]
-            unseen = sum(run.copies * min(run.count, areas[run.home].room) for run in heaps if run.home)
+            unseen = max((areas[run.home].room for run in heaps if run.home), default=0)  # room for every piece
     elif isinstance(type, Square):
         runs = [Run(type, 0, type.board.topology.size, type.board.copies if copy_varies else 1)]
     elif type is NUMBER and high - low >= MOST:
@@ -162,7 +162,7 @@ def _part(areas: dict[m.Component, Area], uses: Sequence[Encoded]) -> Part:
 
 
 def _in_home(type: Piece, home: m.Container, copies: int) -> Run:
-    return Run(type, 0, home.topology.size if isinstance(home, m.Board) else type.sort.count, copies, home)
+    return Run(type, 0, home.topology.size if isinstance(home, m.Board) else type.sort.codes, copies, home)
 
 
 class Writer:
@@ -294,7 +294,7 @@ class Writer:
                     b.set(index, copy * run.count + place + start)
                     if encoded.known is not None and isinstance(run.home, m.Heap) and not run.home.is_open:
                         with b.when(~self._here(encoded.known)):
-                            b.set(index, self._count_unseen(encoded) + (part.placed - 1))
+                            b.set(index, self._count_unseen(encoded).minimum(num(part.unseen)) + (part.placed - 1))
             start += run.size
 
     def _tally(self, encoded: Encoded) -> c.Region:

@@ -8,13 +8,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 
-from attrs import define
+from attrs import Factory, define
 
 from gdl import model as m
-from gdl.model.types import List, Type
+from gdl.model.types import NOTHING, List, Type
 
 from ..core import program as c
-from . import formulas, lists, pruning
+from . import face_down, formulas, lists, pruning
 from .context import Lowering, Names
 from .numbers import Num
 from .values import Atom, Layout, Stream, Value, indexed, pinned, room_for
@@ -42,6 +42,8 @@ class Parameter:
         self.items = Layout(lo.b, 0, lambda _: allocate(self.room))
         self.room = 0
         self.is_from_secrets = False  # the list that it is chosen from reads one
+        self.may_be_face_down = False  # then the answer may have markers in place of pieces; see `face_down`
+        self.with_markers = m.Var("", NOTHING)  # its name for the value as the answer has it
 
     def put(self, value: Value) -> None:
         if isinstance(value, Stream):
@@ -68,6 +70,7 @@ class Offered:
     given: Names  # `me`, and the parameters that the offer gives
     parameters: list[Parameter]
     width: int = 1  # the slots of the answer that it uses
+    listing: c.Body = Factory(list)  # the code that yields its options
 
     def values(self) -> list[Value]:
         """The chosen parameters, read from the answer."""
@@ -84,10 +87,12 @@ def list_options(lo: Lowering, index: int, action: m.Action, given: Names, answe
         before = b.gap()
         b.set(b.load(answer, 0, 0, 0), index)
         for parameter, var in zip(offered.parameters, action.chosen, strict=True):
-            parameter.put(names[var].value)
+            parameter.put(names.get(parameter.with_markers, names[var]).value)
         gaps.append((before, b.gap()))
 
-    walk_candidates(lo, offered, accept)
+    offered.listing = b.gap()
+    with b.inside(offered.listing):
+        walk_candidates(lo, offered, accept)
     with b.dry_run():  # to lay out the answer
         offered.values()
     offered.width = allocate.used
@@ -118,14 +123,20 @@ def walk_candidates(
             accept(names)
         else:
             var, place = action.params[known], known - len(action.given)
-            domain = action.domains[place]
+            domain, parameter = action.domains[place], offered.parameters[place]
             with b.dry_run():
-                offered.parameters[place].is_from_secrets |= who_knows(lo, domain, names) is not None
-            source = formulas.stream(lo, domain, names)
+                parameter.is_from_secrets |= who_knows(lo, domain, names) is not None
+            parameter.may_be_face_down |= parameter.is_from_secrets and face_down.may_be_in(lo, domain, names)
+            spread = face_down.Spread(lo, domain, names) if parameter.may_be_face_down else None
+            source = spread.candidates() if spread else formulas.stream(lo, domain, names)
             due = [need.condition for need in itertools.takewhile(lambda need: need.after <= known + 1, needs)]
             source = pruning.cut_short(lo, source, var, due, names, spare_small=refuse is not None)
-            walk = lists.distinct(lo, var.type, source)
-            walk(lambda item: narrow(known + 1, needs, formulas.given(lo, names, var, item)))
+
+            def with_item(item: Value) -> None:
+                inner = formulas.given(lo, names, parameter.with_markers, item) if spread else names
+                narrow(known + 1, needs, formulas.given(lo, inner, var, spread.turned_up(item) if spread else item))
+
+            lists.distinct(lo, var.type, source)(with_item)
 
     narrow(len(action.given), action.needs, offered.given)
 

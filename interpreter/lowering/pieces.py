@@ -13,7 +13,7 @@ from . import arithmetic, formulas
 from .context import Lower, Lowering, Names
 from .notices import TraitText
 from .numbers import Num, both, num
-from .values import Atom, Prose, Value
+from .values import Atom, Prose, Value, as_printed
 
 
 def trait(lo: Lowering, formula: m.TraitOf, names: Names) -> Value:
@@ -24,7 +24,7 @@ def trait(lo: Lowering, formula: m.TraitOf, names: Names) -> Value:
         return Prose(lambda: lo.b.emit(TraitText(sort, index), code))
     match catalog := sort.catalog:
         case m.Rows() | m.Family():
-            return Atom(lo.b.look_up(_column(catalog, index), code))
+            return Atom(lo.b.look_up(_column(catalog, index), as_printed(lo.b, formula.piece.type, code)))
         case m.Combinations():
             domain = catalog.domains[index]
             return Atom(lo.b.look_up(domain, code // catalog.stride(index) % len(domain)))

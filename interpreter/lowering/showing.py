@@ -62,7 +62,7 @@ def _show_all(lo: Lowering, container: m.Container, copy: Num, audience: Num) ->
     lo.require_own(container, copy)
     match container:
         case m.Pile():
-            with b.count(container.sort.count) as kind:
+            with b.count(container.sort.codes) as kind:
                 transfers.reveal_in_pile(lo, container, copy, kind, audience, cells.count(lo, container, copy, kind))
         case m.Stack():
             with b.count(cells.size(lo, container, copy)) as at:

@@ -146,7 +146,7 @@ def _test(lo: Lowering, call: m.Call, names: Names, wanted: bool) -> Soft:
         return _short_by(lo, length_of(lo, formulas.stream(lo, call.args[0], names)))
     if isinstance(subject, Piece):
         one, other = (formulas.atom(lo, arg, names) for arg in call.args)
-        holds = lo.b.pin(same(subject, one, other))
+        holds = lo.b.pin(same(lo.b, subject, one, other))
         is_open = lo.b.pin(either(one.value.equals(NONE), other.value.equals(NONE)))
         promise, distance = select(is_open, _OPEN, _BLOCKED), select(is_open, 1, _BLOCKED_STEPS)
         return Soft(select(holds, CERTAIN, promise), select(holds, 0, distance))

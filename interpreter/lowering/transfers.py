@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import assert_never
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from gdl import model as m
-from gdl.model.types import NONE, PLAYER, Square
+from gdl.model.types import NONE, PLAYER, Piece, Square
 
 from ..core import program as c
 from . import cells
@@ -16,7 +16,7 @@ from .memory import SHUFFLED
 from .messages import Part
 from .notices import Chance, Reveal
 from .numbers import Num, both, num, select
-from .values import Atom, unpacked
+from .values import Atom, same, unpacked
 
 
 @frozen
@@ -27,6 +27,14 @@ class Spot:
     copy: Num
     index: Num | None = None  # on a board
     under: bool = False
+
+
+@frozen
+class Followers:
+    """The seats that can tell which piece a statement takes."""
+
+    by_formula: Num  # they know all that picked it out
+    by_position: Num  # they see where in a stack it lies, as with the top one
 
 
 def named(component: m.Component, copy: Num) -> tuple[Part, ...]:
@@ -61,7 +69,7 @@ def _among(keys: tuple[int, ...], place: Num, first: int) -> Num:
     return select(place < first + half, _among(keys[:half], place, first), _among(keys[half:], place, first + half))
 
 
-def _without(lo: Lowering, seats: Num, others: Num) -> Num:
+def without(lo: Lowering, seats: Num, others: Num) -> Num:
     return seats & (num(lo.everyone) - others)
 
 
@@ -69,7 +77,7 @@ def put(lo: Lowering, to: Spot, code: Num, knowing: Num) -> Atom:
     """Puts down a piece that the seats in `knowing` can follow there."""
     container = to.container
     lo.require_own(container, to.copy)
-    others = lo.b.pin(_without(lo, knowing, lo.knowledge.viewers(container, to.copy)))
+    others = lo.b.pin(without(lo, knowing, lo.knowledge.viewers(container, to.copy)))
     match container:
         case m.Pile():
             _put_in_pile(lo, container, to.copy, code, others)
@@ -83,7 +91,7 @@ def put(lo: Lowering, to: Spot, code: Num, knowing: Num) -> Atom:
             lo.require(cells.cell(lo, container, to.copy, index).equals(NONE), square, " is not empty", hint=hint)
         case _:
             assert_never(container)
-    _set_cell(lo, container, to.copy, index, code, others)
+    set_cell(lo, container, to.copy, index, code, others)
     return cells.located(lo, container, to.copy, code, index)
 
 
@@ -116,7 +124,7 @@ def _require_room(lo: Lowering, heap: m.Heap, copy: Num) -> None:
         lo.require(cells.size(lo, heap, copy) < room, *named(heap, copy), f" is full: its limit is {room:,} pieces")
 
 
-def _set_cell(
+def set_cell(
     lo: Lowering, container: m.Stack | m.Board, copy: Num, index: Num, code: Num | int, shown: Num | int
 ) -> None:
     lo.b.set(cells.cell(lo, container, copy, index), code)
@@ -125,40 +133,67 @@ def _set_cell(
 
 
 def _shift(lo: Lowering, stack: m.Stack, copy: Num, index: Num, by: int) -> None:
-    _set_cell(lo, stack, copy, index + by, cells.cell(lo, stack, copy, index), cells.shown(lo, stack, copy, index))
+    set_cell(lo, stack, copy, index + by, cells.cell(lo, stack, copy, index), cells.shown(lo, stack, copy, index))
 
 
-def take(lo: Lowering, piece: Atom, witnesses: Num, missing: tuple[Part, ...], followed: bool = False) -> Num:
-    """Takes a piece from its place, and gives the seats that know which piece it is.
+def take(lo: Lowering, piece: Atom, witnesses: Num, followers: Followers, missing: tuple[Part, ...]) -> tuple[Num, Num]:
+    """Takes a piece from its place. Gives its code, and the seats that know which piece it is.
 
-    `witnesses` will see it where it goes. If it is `followed`, all saw which place it came from, as with a
-    stack's top; if not, it was an unseen choice, and other seats lose track of what they knew to be there.
+    The `witnesses` will see it where it goes. To any seat that cannot follow it, it is an unseen choice, and that seat
+    loses track of what it knew to be there.
     """
     b = lo.b
     homes = cells.homes_of(lo, piece)
     lo.require(piece.area.differs(NONE) if homes else num(0), *missing)
-    knowing = b.variable(0, 0, lo.everyone)
+    knowing, code = b.variable(0, 0, lo.everyone), piece.value
+    if is_written := any(home.sort and home.sort.written for home in homes):
+        code = b.variable(code, 0, max(lo.areas[home].kinds for home in homes) - 1)
     for home in homes:
         with b.when(cells.lies_in(lo, piece, home) if len(homes) > 1 else num(1)):
             copy = piece.copy.within(0, home.copies - 1)
             lo.require_own(home, copy)
+            if is_written:
+                _find_written_copy(lo, home, copy, code)
             match home:
                 case m.Pile():
-                    lo.require(cells.count(lo, home, copy, piece.value).differs(0), *missing)
-                    b.set(knowing, take_from_pile(lo, home, copy, piece.value, witnesses, followed))
+                    lo.require(cells.count(lo, home, copy, code).differs(0), *missing)
+                    b.set(knowing, take_from_pile(lo, home, copy, code, witnesses | followers.by_formula))
                 case m.Stack():
-                    b.set(knowing, _take_from_stack(lo, home, copy, piece, missing, followed))
+                    b.set(knowing, _take_from_stack(lo, home, copy, evolve(piece, value=code), followers, missing))
                 case m.Board():
                     index = piece.index.within(0, home.topology.size - 1)
-                    lo.require(cells.cell(lo, home, copy, index).equals(piece.value), *missing)
+                    lo.require(cells.cell(lo, home, copy, index).equals(code), *missing)
                     b.set(knowing, lo.knowledge.viewers(home, copy) | cells.shown(lo, home, copy, index))
-                    _set_cell(lo, home, copy, index, NONE, 0)
+                    set_cell(lo, home, copy, index, NONE, 0)
                 case _:
                     assert_never(home)
-    return num(lo.everyone) if all(home.is_open for home in homes) else knowing
+    return code, num(lo.everyone) if all(home.is_open for home in homes) else knowing
 
 
-def take_from_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, witnesses: Num, followed: bool) -> Num:
+def _find_written_copy(lo: Lowering, home: m.Container, copy: Num, code: Num) -> None:
+    """If the piece that the variable names is not there, a copy of it that has been written on will do."""
+    b, found = lo.b, lo.b.variable(code, code.low, code.high)
+    assert isinstance(type := home.holds, Piece)
+
+    def consider(there: Num) -> None:
+        with (
+            b.when(both(there.differs(NONE), there.differs(SHUFFLED))),
+            b.when(same(b, type, Atom(there.within(0, code.high)), Atom(code))),
+        ):
+            b.set(found, there)
+            b.leave(search, there.equals(code))
+
+    with b.block() as search:
+        if not isinstance(home, m.Pile):
+            with b.count(lo.areas[home].room) as at:
+                consider(b.pin(cells.cell(lo, home, copy, at)))
+        if isinstance(home, m.Heap) and lo.areas[home].counts.size:
+            with b.count(lo.areas[home].kinds) as kind, b.when(cells.count(lo, home, copy, kind).differs(0)):
+                consider(kind)
+    b.set(code, found)
+
+
+def take_from_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, followers: Num) -> Num:
     b, area, viewers = lo.b, lo.areas[pile], lo.knowledge.viewers(pile, copy)
     _uncount(lo, pile, copy, code)
     if not area.shown.size:
@@ -167,16 +202,17 @@ def take_from_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, witnesses: 
     knowing = b.variable(viewers, 0, lo.everyone)
     with b.count(lo.model.players) as seat:
         known = cells.known_count(lo, pile, copy, seat, code)
-        with b.when(num(1) if followed else witnesses.has(seat)), b.when(known.differs(0)):
+        with b.when(followers.has(seat)), b.when(known.differs(0)):
             b.increase(known, -1)
             b.set(knowing, knowing | seat.bit())
-        with b.otherwise():
-            b.add(c.Fill(area.shown, ((copy * lo.model.players + seat) * area.kinds).expr, area.kinds, 0))
+        if not lo.control.trial:  # nobody loses track of anything by a move that is only imagined
+            with b.otherwise():
+                b.add(c.Fill(area.shown, ((copy * lo.model.players + seat) * area.kinds).expr, area.kinds, 0))
     return knowing
 
 
 def _take_from_stack(
-    lo: Lowering, stack: m.Stack, copy: Num, piece: Atom, missing: tuple[Part, ...], followed: bool
+    lo: Lowering, stack: m.Stack, copy: Num, piece: Atom, followers: Followers, missing: tuple[Part, ...]
 ) -> Num:
     b, last = lo.b, lo.areas[stack].room - 1
     index, wanted = b.variable(piece.index, 0, last, maybe=True), b.variable(piece.value, SHUFFLED, piece.value.high)
@@ -191,8 +227,12 @@ def _take_from_stack(
         with b.count(height) as at, b.when(cells.cell(lo, stack, copy, at).equals(wanted)):
             b.set(index, at)
         lo.require(index.differs(NONE), *missing)
-    if not stack.is_open and not followed:
-        b.add(c.Fill(lo.areas[stack].shown, (copy * (last + 1)).expr, last + 1, 0))
+    if not stack.is_open and followers.by_position.fixed != lo.everyone and not lo.control.trial:
+        following = b.variable(followers.by_formula, 0, lo.everyone)
+        with b.count(height) as at:  # to find a piece by what it is, a seat has to know them all
+            b.set(following, following & cells.shown(lo, stack, copy, at))
+        with b.count(height) as at:
+            b.set(shown := cells.shown(lo, stack, copy, at), shown & (following | followers.by_position))
     return remove_at(lo, stack, copy, b.pin(index.sure))
 
 
@@ -204,7 +244,7 @@ def remove_at(lo: Lowering, stack: m.Stack, copy: Num, index: Num | None = None)
     if index is not None:
         with b.count(top - index) as step:
             _shift(lo, stack, copy, b.pin(index + step + 1), -1)
-    _set_cell(lo, stack, copy, top, NONE, 0)
+    set_cell(lo, stack, copy, top, NONE, 0)
     b.set(cells.size(lo, stack, copy), top)
     if not stack.is_open:
         b.emit(Reveal())
@@ -241,7 +281,7 @@ def shuffle(lo: Lowering, stack: m.Stack, copy: Num) -> None:
         code = b.pin(cells.cell(lo, stack, copy, at).sure)
         with b.when(code.differs(SHUFFLED)):
             b.increase(cells.count(lo, stack, copy, code.within(0, code.high)))
-            _set_cell(lo, stack, copy, at, SHUFFLED, 0)
+            set_cell(lo, stack, copy, at, SHUFFLED, 0)
     b.set(cells.counted(lo, stack, copy), cells.size(lo, stack, copy))
 
 
@@ -250,7 +290,7 @@ def reveal(lo: Lowering, component: m.Scalar | m.Stack | m.Board, copy: Num, ind
     if not component.is_open:
         shown = cells.shown(lo, component, copy, index)
         empty = num(0) if isinstance(component, m.Scalar) else cells.cell(lo, component, copy, index).equals(NONE)
-        lo.b.set(shown, select(empty, 0, shown | _without(lo, audience, lo.knowledge.viewers(component, copy))))
+        lo.b.set(shown, select(empty, 0, shown | without(lo, audience, lo.knowledge.viewers(component, copy))))
 
 
 def reveal_in_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, audience: Num, many: Num) -> None:
@@ -258,7 +298,7 @@ def reveal_in_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, audience: N
     if not pile.is_open:
         with (
             lo.b.count(lo.model.players) as seat,
-            lo.b.when(_without(lo, audience, lo.knowledge.viewers(pile, copy)).has(seat)),
+            lo.b.when(without(lo, audience, lo.knowledge.viewers(pile, copy)).has(seat)),
         ):
             known = cells.known_count(lo, pile, copy, seat, code)
             lo.b.set(known, known.maximum(many.minimum(cells.count(lo, pile, copy, code))))

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from gdl import limits
 from gdl import model as m
-from gdl.model.types import NONE, List, Square, Type
+from gdl.model.types import NONE, List, Piece, Square, Type
 
 from ..core import program as c
 from .builder import Builder
@@ -91,11 +91,19 @@ def unpacked(type: Type, value: Num) -> Atom:
     return Atom(value)
 
 
-def same(type: Type, left: Atom, right: Atom) -> Num:
+def as_printed(b: Builder, type: Type, code: Num) -> Num:
+    """For a copy that has been written on, the code of the piece that it was. Rules cannot tell the two apart."""
+    if not (isinstance(type, Piece) and type.sort.written and code.high >= type.sort.count):
+        return code
+    printed = b.look_up([*range(type.sort.count), *type.sort.written], code.within(0, type.sort.codes - 1))
+    return select(code.equals(NONE), NONE, printed)
+
+
+def same(b: Builder, type: Type, left: Atom, right: Atom) -> Num:
     """Alike pieces are the same wherever they are."""
     if isinstance(type, Square):
         return both(left.value.equals(right.value), either(left.copy.equals(right.copy), left.value.equals(NONE)))
-    return left.value.equals(right.value)
+    return as_printed(b, type, left.value).equals(as_printed(b, type, right.value))
 
 
 def indexed(b: Builder, length: Num, item: Callable[[Num], Any], unique: bool = False) -> Stream:
@@ -131,7 +139,7 @@ def constant(b: Builder, type: Type, values: Sequence[Any], index: Num, copy: Nu
 
     def contains(atom: Atom) -> Num:
         if copy is None:
-            return _is_member(b, values, index, codes, packed(type.item, atom))
+            return _is_member(b, values, index, codes, as_printed(b, type.item, packed(type.item, atom)))
         return both(atom.copy.equals(copy), _is_member(b, values, index, codes, atom.value))
 
     return evolve(result, contains=contains)

@@ -85,6 +85,7 @@ class CompiledGame:
         example: m.Example | None = None,
         unchecked: frozenset[str] = frozenset(),
         probed: frozenset[Landmark] = frozenset(),
+        is_as_in_format_1: bool = False,
     ) -> None:
         self.files, self.model = files, model
         self.title = printable(model.title)
@@ -94,7 +95,7 @@ class CompiledGame:
         self.names = checked_names(names or [f"Player {seat + 1}" for seat in range(model.players)])
         if len(self.names) != model.players:
             raise UsageError(f"There are {len(self.names)} names for {model.players} players.")
-        self.lowered = lower(model, testing, example, unchecked, probed)
+        self.lowered = lower(model, testing, example, unchecked, probed, is_as_in_format_1)
         self.program = self.lowered.program
         self.machine = Machine(self.program)
         self.wording = Wording(model, self.names)

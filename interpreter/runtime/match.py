@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import operator
 import random
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
 from gdl import limits
-from gdl.diagnostics import Diagnostic, UsageError
+from gdl.diagnostics import Diagnostic
 
-from ..core.program import NO_OPTION
 from ..core.reference import Answer, Events
+from ..lowering.notices import GO_ON
 from . import writing
 from .compiled import CompiledGame
-from .events import TESTER, Node, TurnBegins
+from .events import Node, TurnBegins
 from .faults import PlayError
 from .history import History, Witness
-from .records import Move, Record, RecordError, Seat
+from .records import Move, Record, Seat
+from .spelling import Speller
 from .state import Option, Outcome, State, answer_of, begin, choose, resume, step
 
 
@@ -47,28 +49,41 @@ def by_chance(state: State, rng: random.Random) -> Outcome:
     return chosen
 
 
-def _with_label(state: State, seat: int | None, label: str) -> list[Option | Outcome]:
-    moves = [outcome for outcome, _ in state.weighted_outcomes()] if seat is None else state.options(seat)
-    return [move for move in moves if str(move) == label]
+def moves_at(state: State, seat: int | None) -> Sequence[Option | Outcome]:
+    """The options of a seat, or with None the outcomes of chance."""
+    if seat is None:
+        return [outcome for outcome, _ in state.weighted_outcomes()]
+    return state.options(seat) if seat in state.to_move else []
+
+
+def spelled(state: State, move: Option | Outcome) -> tuple[str, ...]:
+    """A move's parts as a record has them: as its chooser would write them in a rule file."""
+    if isinstance(move, Outcome):
+        return (Speller(state.game).value(state.chance.type, move.code),)
+    return Speller(state.game, move.seat).parts(move.parts, 1 << move.seat)
+
+
+def _spelled_alike(state: State, seat: int | None, action: str, parts: tuple[str, ...]) -> Iterator[Option | Outcome]:
+    moves = (move for move in moves_at(state, seat) if isinstance(move, Outcome) or move.action == action)
+    return (move for move in moves if spelled(state, move) == parts)
+
+
+def name_of(state: State, move: Option | Outcome) -> Move:
+    seat, action = (move.seat, move.action) if isinstance(move, Option) else (None, "")
+    parts = spelled(state, move)
+    which = operator.indexOf(_spelled_alike(state, seat, action, parts), move)
+    return Move(seat, str(move), which, action=action, parts=parts)
 
 
 def find(state: State, move: Move) -> Option | Outcome | None:
     """The move that a record names, if it can be made here."""
-    if move.seat is not None and move.seat not in state.to_move:
-        return None
-    alike = _with_label(state, move.seat, move.label)
-    if not alike and move.seat is not None:  # an older record may name pieces that its chooser cannot see
-        words = state.game.wording.words
-        alike = [each for each in state.options(move.seat) if words(each.nodes[0], TESTER) == move.label]
-    return alike[move.which] if 0 <= move.which < len(alike) else None
+    alike = enumerate(_spelled_alike(state, move.seat, move.action, move.parts))
+    return next((found for which, found in alike if which == move.which), None)
 
 
-def _only_declining(state: State) -> Option | None:
-    """A seat with no option is asked all the same if that depends on a secret. An older record may lack that move."""
-    for seat in state.to_move:
-        if state.encodings(seat) == [(NO_OPTION,)]:
-            return state.options(seat)[0]
-    return None
+def waiting_option(state: State) -> Option | None:
+    seats = (seat for seat in state.to_move if [action.name for action in state.decision(seat).actions] == [GO_ON])
+    return next((state.options(seat)[0] for seat in seats), None)
 
 
 def _replayed(state: State, entry: Entry) -> State:
@@ -121,23 +136,6 @@ class Match:
         self._witnesses: dict[int, Witness] = {}
         self._add_entry(Entry(None, self._told(events)), self.state)
 
-    @classmethod
-    def restore(cls, record: Record, testing: bool = False) -> Match:
-        try:
-            model = record.files.model(len(record.seats), record.settings)
-            game = CompiledGame(record.files, model, [seat.name for seat in record.seats], testing)
-        except UsageError as cause:
-            raise RecordError(f"This record does not fit its own rules. {cause}") from None
-        match = cls(game, record.seats, record.seed)
-        for number, move in enumerate(record.moves, 1):
-            while not (match.fault or find(match.state, move)) and (nothing := _only_declining(match.state)):
-                match.play(nothing)
-            found = None if match.fault else find(match.state, move)
-            if found is None:
-                raise RecordError(f"Move {number} of this record is not possible under its own rules.")
-            match.play(found, move)
-        return match
-
     @property
     def turns(self) -> int:
         return self.entries[-1].turns
@@ -169,10 +167,9 @@ class Match:
 
         `named` is the move as a record has it, if that is known. `texts` are what was typed at a `write on` line.
         """
-        seat = move.seat if isinstance(move, Option) else None
         source = self.state.chance.name if self.state.is_chance else ""
         try:
-            named = named or Move(seat, str(move), _with_label(self.state, seat, str(move)).index(move))
+            named = named or name_of(self.state, move)
             blank = writing.blank_of(self.state, move) if self._writable and isinstance(move, Option) else None
             if blank:
                 named = evolve(named, texts=named.texts or tuple(map(writing.tidied, texts[: len(blank.fields)])))
@@ -188,6 +185,18 @@ class Match:
                 f"this turn does not end: it has passed the limit of {limits.MOVES_IN_TURN:,} choices, rolls and draws"
             )
             self.fault = PlayError(Diagnostic(message, state.span, "Check that the loop around this line can finish."))
+
+    def play_as_named(self, option: Option, texts: Sequence[str] = ()) -> None:
+        """Plays an option so that it takes the very pieces that a tester reads in its parts, even if they lie face down."""
+        outcome = self.state.lookalikes(option).index(option.encoding)
+        self.play(option, texts=texts)
+        if self.state.is_face_down_pick and not self.fault:
+            self.play(self.state.weighted_outcomes()[outcome][0])
+
+    def go_on(self) -> None:
+        """Answers the choices that are only there so that one secret choice takes as long as another."""
+        while not self.fault and (option := waiting_option(self.state)):
+            self.play(option)
 
     def _told(self, events: Events) -> list[Node]:
         nodes = self.game.gather(events)

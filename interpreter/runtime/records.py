@@ -19,7 +19,7 @@ from gdl.source import Source
 from . import journal, locks
 from .compiled import Files
 
-FORMAT = 1
+FORMAT = 2
 _LARGEST = 200_000_000  # bytes
 _TEXT = validators.instance_of(str)
 _COUNT = validators.instance_of(int)
@@ -37,12 +37,18 @@ class Seat:
 
 @frozen
 class Move:
-    """A choice by its label, or with no seat a chance outcome. `which` tells apart those that share a label."""
+    """A choice by its action and parts, or with no seat a chance outcome, whose one part is what it brought.
+
+    The parts are spelled as in a rule file, and `which` tells apart the moves that are spelled alike. The label is for
+    people to read. In a record of format 1 there is only the label, and `which` counts the moves that share it.
+    """
 
     seat: int | None = field(validator=validators.optional(_COUNT))
     label: str = field(validator=_TEXT)
     which: int = field(default=0, validator=_COUNT)
     texts: tuple[str, ...] = field(default=(), validator=validators.deep_iterable(_TEXT))  # typed at a `write on`
+    action: str = field(default="", validator=_TEXT)
+    parts: tuple[str, ...] = field(default=(), validator=validators.deep_iterable(_TEXT))
 
 
 @frozen
@@ -52,13 +58,14 @@ class Record:
     seats: tuple[Seat, ...]
     seed: int = field(validator=_COUNT)  # only for what is yet to be rolled
     moves: tuple[Move, ...]
+    format: int = FORMAT
 
 
 def write(record: Record, path: Path) -> str:
     """Gives its checksum. Whatever interrupts this, the file holds either the old record or the new one."""
     copies = record.files.copies
     content = {
-        "format": FORMAT,
+        "format": record.format,
         "rules": list(record.files.roots),
         "settings": record.settings,
         "players": [{"name": seat.name, "bot": seat.bot} for seat in record.seats],
@@ -78,6 +85,10 @@ def write(record: Record, path: Path) -> str:
 
 def move_content(move: Move) -> dict[str, Any]:
     content: dict[str, Any] = {"chance": move.label} if move.seat is None else {"seat": move.seat, "choice": move.label}
+    if move.action:
+        content["action"] = move.action
+    if move.parts:
+        content["parts"] = list(move.parts)
     if move.which:
         content["which"] = move.which
     if move.texts:
@@ -189,12 +200,15 @@ def _record(content: dict[str, Any]) -> Record:
     first, *others = (copies.sources[name].name for name in content["rules"])
     seats = tuple(Seat(player["name"], player["bot"]) for player in content["players"])
     moves = tuple(map(_move, content["moves"]))
-    return Record(Files(copies, (first, *others)), content["settings"], seats, content["seed"], moves)
+    return Record(
+        Files(copies, (first, *others)), content["settings"], seats, content["seed"], moves, content["format"]
+    )
 
 
 def _move(content: dict[str, Any]) -> Move:
     label = content["choice"] if "seat" in content else content["chance"]
-    return Move(content.get("seat"), label, content.get("which", 0), tuple(content.get("texts", ())))
+    texts, parts = (tuple(content.get(key, ())) for key in ("texts", "parts"))
+    return Move(content.get("seat"), label, content.get("which", 0), texts, content.get("action", ""), parts)
 
 
 def _text(value: object) -> str:

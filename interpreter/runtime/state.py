@@ -17,7 +17,8 @@ from ..core import program as c
 from ..core.costs import Meter
 from ..core.program import ChoiceText
 from ..core.reference import Answer, Encoding, Events, Failure, Overworked, WeightedOutcome, declines, ignore_event
-from ..lowering.notices import Chance, Decision, GroupKind
+from ..lowering import face_down
+from ..lowering.notices import FACE_DOWN_PICK, Chance, Decision, GroupKind
 from . import views
 from .events import TURN, Group, Node, groups
 from .faults import Unending, explained, overworked
@@ -116,7 +117,7 @@ class Outcome:
 
     _label: str
     answer: int
-    _code: int
+    code: int  # the value that it brings
 
     def __str__(self) -> str:
         return self._label
@@ -148,6 +149,10 @@ class State:
     @property
     def is_chance(self) -> bool:
         return isinstance(self.pause, c.Pick | c.Draw)
+
+    @property
+    def is_face_down_pick(self) -> bool:
+        return self.is_chance and self.chance.name == FACE_DOWN_PICK
 
     @property
     def to_move(self) -> tuple[int, ...]:
@@ -188,6 +193,10 @@ class State:
             return []
         decision = game.decision(snapshot.slots[0])
         return [Option(seat, action_name(decision, each[0]), each, snapshot, game) for each in snapshot.options]
+
+    def lookalikes(self, option: Option) -> list[Encoding]:
+        """If the option takes a face-down piece from a pile, chance picks again among these, one for each outcome."""
+        return face_down.lookalikes(self.encodings(option.seat), option.encoding)
 
     def mask(self, seat: int, chosen: Sequence[int] = ()) -> npt.NDArray[np.bool_]:
         """Which option numbers the seat can give now, or after the parts that it has `chosen`."""

@@ -187,12 +187,13 @@ def _scores(state: State, reader: int) -> tuple[int | None, ...]:
     game = state.game
     if game.model.score and state.is_over:
         return state.result.scores
+    scores: list[int | None] = [None] * game.players
     if game.model.score:
-        with contextlib.suppress(Failure):  # a score need only make sense at the end
-            nodes = game.gather(game.machine.call(game.lowered.standings, state.snapshot.slots))
-            shown = [game.wording.words(part, reader) for part in groups(nodes, GroupKind.PART)]
-            return tuple(int(score) if score.lstrip("-").isdigit() else None for score in shown)
-    return (None,) * game.players
+        with contextlib.suppress(Failure):  # it has passed a limit
+            for each in game.gather(game.machine.call(game.lowered.standings, state.snapshot.slots)):
+                if readable := [datum.code for datum in data([each], reader)]:
+                    seat, scores[seat] = readable
+    return tuple(scores)
 
 
 def winning_squares(state: State) -> set[tuple[m.Board, int]]:

@@ -52,17 +52,26 @@ def unused(games: Sequence[CompiledGame], seed: int) -> Unused:
         cards={heap.key: _cards_in(first, heap) for heap in _drawn_from(first.model)},
         secrets={each.key for each in first.model.components if not each.is_open and not _is_deck(each)},
     )
+    changed: set[str] = set()
     for game in games:
         idle, seen_secrets = set(range(game.players)), set[bytes]()
         for states, seats in positions(game, seed, _MOVES_AT_FIRST_TABLE if game is first else _MOVES_AT_OTHERS):
             idle -= set(seats.tolist())
             if len(states):
                 _strike_off(found, game, states, seen_secrets)
+                changed |= {each.key for each, area in game.lowered.areas.items() if _has_changed(game, area, states)}
             if not found and not idle:
                 break
         if len(idle) < game.players:  # or else it is a game of no turns and no choices
             found.seats += [(seat, game.players) for seat in sorted(idle)]
+    # A place that the rules fill and empty again between two choices is never seen in use, so nothing is known of it.
+    written = {each.key for summary in first.lowered.analysis.summaries.values() for each in summary.writes}
+    found.secrets -= written - changed
     return found
+
+
+def _has_changed(game: CompiledGame, area: Area, states: Matrix) -> bool:
+    return any((states[:, each.slots] != game.program.start[each.slots]).any() for each in (area.cells, area.counts))
 
 
 def _is_deck(component: m.Component) -> bool:

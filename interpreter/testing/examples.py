@@ -63,7 +63,11 @@ def run_example(
 
 def _play(match: Match, move: Option | int) -> None:
     """An integer is the place of an outcome."""
-    match.play(match.state.outcomes()[move][0] if isinstance(move, int) else move)
+    if isinstance(move, int):
+        match.play(match.state.outcomes()[move][0])
+    else:
+        match.play_as_named(move)
+        match.go_on()
     if match.fault:
         raise match.fault
     if len(match.entries) > limits.MOVES_IN_TURN:

@@ -226,6 +226,6 @@ def _failing(policy: Policy) -> tuple[Status, ...]:
 def _inspected(run: Run) -> Finding | None:
     """What is wrong with the choice at which a game stands."""
     try:
-        return inspect_choice(run.states[-1], len(run.steps))
+        return inspect_choice(run.states[-1], len(run.steps), run.story)
     except PlayError as fault:
         return finding_of(fault)

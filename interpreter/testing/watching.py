@@ -149,7 +149,7 @@ def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool
             run.options += _option_count(state)
             run.finding = _looping(state, forced, moves)
             if inspect and not run.finding and not state.is_chance:
-                run.finding = inspect_choice(state, len(run.steps))
+                run.finding = inspect_choice(state, len(run.steps), run.story)
             if run.finding:
                 break
             given = source(state, run.turns)

@@ -9,7 +9,8 @@ from browsing import TELEVISION
 
 from gdl.cli.table.chronicle import Chronicle
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match, find
+from gdl.interpreter.runtime.match import find
+from gdl.interpreter.runtime.restoring import restore
 
 pytestmark = pytest.mark.slow
 NAMES = ["Ann", "Bo", "Cy"]
@@ -19,7 +20,7 @@ class Referee:
     """Follows the record, to know whose move it is and what is secret."""
 
     def __init__(self, path):
-        self.path, self.match = path, Match.restore(records.read(path))
+        self.path, self.match = path, restore(records.read(path))
         self.chronicle = Chronicle(self.match)
 
     def catch_up(self):

@@ -9,7 +9,7 @@ import pytest
 from support import GDL, gdl
 
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
@@ -83,7 +83,7 @@ def start(tmp_path):
 
 @pytest.fixture
 def saved(tmp_path):
-    return lambda: Match.restore(records.read(tmp_path / "game.json")).state
+    return lambda: restore(records.read(tmp_path / "game.json")).state
 
 
 def pockets(state):

@@ -10,7 +10,7 @@ from gdl.cli.display.looks import Looks
 from gdl.cli.display.pictures import lettering
 from gdl.cli.printing.dice import roll_ranges
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 from gdl.loading.files import bundled
 
 
@@ -44,7 +44,7 @@ def test_every_bundled_file_gives_a_page_that_stands_alone(kit, name):
 
 def test_the_boards_are_those_that_the_seed_deals_at_the_table(kit, run, tmp_path):
     run("play", "switch_house", "--humans", 1, "--seed", 7, "--save", tmp_path / "game.json")
-    view = Match.restore(records.read(tmp_path / "game.json")).state.view()
+    view = restore(records.read(tmp_path / "game.json")).state.view()
     sheets = kit("switch_house", "--seed", 7).split('class="sheet"')[1:]
     dealt = [[size[0].upper() for size in view.look("house's size", seat).values()] for seat in range(3)]
     assert [re.findall(">([SML])<", sheet.partition('class="stock"')[0]) for sheet in sheets] == dealt

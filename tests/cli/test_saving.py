@@ -24,6 +24,7 @@ from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime import journal, locks, records
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import RecordError, Seat
+from gdl.interpreter.runtime.restoring import restore
 from gdl.interpreter.runtime.state import State
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs Unix's modes and links")
@@ -130,7 +131,7 @@ def test_a_journal_is_not_applied_to_another_record(killed):
 
 def test_a_journal_that_outlived_its_folding_is_not_applied_again(killed):
     changes = journal.path_of(killed).read_bytes()
-    match = Match.restore(records.read(killed))
+    match = restore(records.read(killed))
     match.rewind(len(match.entries) - 1)
     records.write(match.record, killed)
     journal.path_of(killed).write_bytes(changes)
@@ -150,7 +151,7 @@ def test_a_killed_record_that_is_in_the_way_is_kept_with_its_moves(run, killed):
 
 
 def test_moves_made_between_reading_a_record_and_locking_it_are_not_overwritten(killed):
-    late, early = (Match.restore(records.read(killed)) for _ in range(2))
+    late, early = (restore(records.read(killed)) for _ in range(2))
     with Saver(early, killed):
         mark(early, "a3")
     with pytest.raises(UsageError, match="just changed"), Saver(late, killed):

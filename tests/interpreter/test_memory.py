@@ -20,6 +20,7 @@ from gdl.interpreter.runtime import views
 from gdl.interpreter.runtime.events import groups, may_read
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import Seat
+from gdl.interpreter.runtime.restoring import restore
 from gdl.interpreter.runtime.state import begin, step
 
 FOLDER = Path(__file__).parent / "secrets"
@@ -187,7 +188,7 @@ def test_samples_do_not_depend_on_when_others_were_taken_nor_on_moves_taken_back
         if match.state.to_move == (0,):
             samples(match, 0, rng.randrange(12), remembering)
         match.play(random_move(match.state, rng))
-    resumed = Match.restore(match.record)
+    resumed = restore(match.record)
     expected = samples(resumed, 0, 8, Memory(resumed.game, 0, size=4))
     assert samples(match, 0, 8, remembering) == expected
     length = len(match.entries)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import bundled, moves, random_match, random_states
 
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 from gdl.interpreter.runtime.state import step
 
 RACES = [
@@ -41,7 +41,7 @@ def sealed_state(game, seed, number):
 def test_a_record_replays_to_the_same_state(tmp_path_factory, game, seed, length):
     match, path = random_match(game, seed, length), tmp_path_factory.getbasetemp() / "replayed.json"
     records.write(match.record, path)
-    again = Match.restore(records.read(path))
+    again = restore(records.read(path))
     assert again.state == match.state
     assert views(again.state, range(game.players)) == views(match.state, range(game.players))
 

@@ -9,6 +9,7 @@ from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import Move, RecordError, Seat
+from gdl.interpreter.runtime.restoring import restore
 
 TWINS = """game "Twins"
 players 2
@@ -44,7 +45,7 @@ def test_a_record_names_every_move_and_holds_every_file(match, saved):
 
 
 def test_replaying_needs_no_seed(match):
-    assert Match.restore(evolve(match.record, seed=999)).state == match.state
+    assert restore(evolve(match.record, seed=999)).state == match.state
 
 
 def test_a_record_outlives_its_variant_and_card_file(write, tmp_path):
@@ -54,13 +55,13 @@ def test_a_record_outlives_its_variant_and_card_file(write, tmp_path):
     records.write(match.record, tmp_path / "game.json")
     cards.unlink()
     variant.write_text("not a game")
-    assert Match.restore(records.read(tmp_path / "game.json")).state == match.state
+    assert restore(records.read(tmp_path / "game.json")).state == match.state
 
 
 def test_settings_and_names_in_any_script_are_kept(tmp_path):
     game = load("switch_house", settings={"goal": "rows,corners"}, names=["Zoë", "李", 'A "B"'])
     records.write(random_match(game, seed=1, most_moves=3).record, tmp_path / "game.json")
-    again = Match.restore(records.read(tmp_path / "game.json")).game
+    again = restore(records.read(tmp_path / "game.json")).game
     assert (again.settings, again.names) == (game.settings, game.names)
 
 
@@ -68,7 +69,7 @@ def test_options_with_one_label_are_told_apart(write, tmp_path):
     match = Match(load(write(TWINS)), [Seat("Ann"), Seat("Bo")], seed=0)
     match.play(match.state.options(0)[1])
     records.write(match.record, tmp_path / "game.json")
-    assert Match.restore(records.read(tmp_path / "game.json")).state.view().look("total") == 2
+    assert restore(records.read(tmp_path / "game.json")).state.view().look("total") == 2
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_other_spacing_and_line_ends_are_no_damage(match, saved):
 @pytest.mark.parametrize("move", [Move(0, "Fly"), Move(99, "Decline"), Move(None, "no such card")])
 def test_an_impossible_move_is_refused(match, move):
     with pytest.raises(RecordError, match="Move 21 "):
-        Match.restore(evolve(match.record, moves=(*match.record.moves, move)))
+        restore(evolve(match.record, moves=(*match.record.moves, move)))
 
 
 def test_a_missing_record_is_a_wrong_call(tmp_path):

@@ -8,7 +8,7 @@ from support import load, random_match
 
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_a_rule_file_in_a_code_page_is_warned_of_and_its_record_opens_alone(tmp_
     assert "Windows-1251" in game.warnings[0].message
     records.write(random_match(game, 1).record, tmp_path / "g.json")
     path.unlink()
-    assert Match.restore(records.read(tmp_path / "g.json")).game.title == "Большая гонка"
+    assert restore(records.read(tmp_path / "g.json")).game.title == "Большая гонка"
 
 
 def test_utf_8_and_csv_load_no_detector_and_no_workbook_library():

@@ -9,7 +9,7 @@ from support import load, random_match
 from gdl import limits
 from gdl.interpreter import RulesError
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"><rect width="1" height="1"/></svg>'
 GAME = """game "Gems"
@@ -94,11 +94,11 @@ def test_a_record_keeps_its_pictures_and_they_are_checked_again(write, tmp_path)
     game = load(write(GAME.format(count=1, name="gem.svg")))
     records.write(random_match(game, seed=1).record, tmp_path / "game.json")
     (tmp_path / "gem.svg").unlink()
-    assert addresses(Match.restore(records.read(tmp_path / "game.json")).game) == addresses(game)
+    assert addresses(restore(records.read(tmp_path / "game.json")).game) == addresses(game)
 
     record = records.read(tmp_path / "game.json")
     sources = record.files.copies.sources
     name = next(name for name in sources if name.endswith(".svg"))
     sources[name] = type(sources[name])(name, "data:text/html;base64," + base64.b64encode(b"<p>Hi</p>").decode())
     with pytest.raises(RulesError, match="not a PNG, JPEG or SVG"):
-        Match.restore(record)
+        restore(record)

@@ -3,7 +3,7 @@
 import pytest
 from support import load, random_match
 
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 
 GAME = """game "Fragile"
 players 2
@@ -35,4 +35,4 @@ def test_a_fault_points_at_its_line_and_replays(write, line, told, untold):
     assert diagnostic.span.line == 13
     assert [words for words in told if words not in diagnostic.message] == []
     assert not untold or untold not in diagnostic.message
-    assert str(Match.restore(match.record).fault) == str(match.fault)
+    assert str(restore(match.record).fault) == str(match.fault)

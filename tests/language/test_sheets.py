@@ -7,7 +7,7 @@ from support import load, random_match
 from gdl.constants import piece_name
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 
 GRID = 'kind Size = s, m, l\nboard b = grid 3 by 2\neach square in b:\n  value size in Size from "s.csv"'
 SPARSE = GRID.replace("Size from", "Size = none from")
@@ -180,7 +180,7 @@ def test_boards_and_arrows_travel_in_a_record(game, tmp_path):
     path = tmp_path / "saved.json"
     records.write(random_match(game(f'{GRID}\narrows up on b from "s.csv"', sheets), 1).record, path)
     (tmp_path / "s.xlsx").unlink()
-    opened = Match.restore(records.read(path)).game
+    opened = restore(records.read(path)).game
     assert (sizes(opened), opened.model.components[0].arrows) == ("llssml", {0: 5})
 
 

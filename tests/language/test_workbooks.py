@@ -12,7 +12,7 @@ from support import load, random_match
 from gdl import limits
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 from gdl.loading.workbooks.number_formats import shown
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -99,7 +99,7 @@ def test_an_xlsx_gives_what_its_designer_sees_and_travels_in_a_record(game, tmp_
     assert cards(found) == expected and not found.warnings
     records.write(random_match(found, 1).record, tmp_path / "g.json")
     (tmp_path / "c.xlsx").unlink()
-    assert cards(Match.restore(records.read(tmp_path / "g.json")).game) == expected
+    assert cards(restore(records.read(tmp_path / "g.json")).game) == expected
 
 
 def test_an_ods_gives_what_its_designer_sees(game):

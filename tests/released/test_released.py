@@ -17,7 +17,7 @@ from gdl.cli.commands.check import problems
 from gdl.cli.main import application
 from gdl.interpreter import Game, environments, strategies
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 
 HERE = Path(__file__).parent
 PROGRAMS = sorted(HERE.glob("*/program*.py"))
@@ -42,7 +42,7 @@ def fingerprint(path):
 
 
 def described(path):
-    state = (match := Match.restore(records.read(path))).state
+    state = (match := restore(records.read(path))).state
     views = [state.view(seat) for seat in range(match.game.players)]
     return {
         "moves": len(match.entries) - 1,
@@ -80,7 +80,7 @@ def test_typed_words_are_still_told(run):
 
 
 def test_a_sealed_answer_is_still_sealed(run):
-    state = Match.restore(records.read(path := HERE / "format1/records/sealed.json")).state
+    state = restore(records.read(path := HERE / "format1/records/sealed.json")).state
     (seat,) = set(range(3)) - set(state.to_move)
     assert state.view(seat).look("choice") == "second" != state.view().look("choice", seat)
     assert "would rather" not in run("replay", path)

@@ -8,7 +8,7 @@ import pytest
 from seating import Emulator, choose, let_bots_move, squeezed, table_of
 
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 
 pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
@@ -106,7 +106,7 @@ def test_ten_players_a_resize_and_a_quit(start):
 def test_a_private_screen_leaves_no_trace(start, tmp_path, how):
     terminal = start("kuhn_poker", "--humans", "Ann,Bo", "--seed", 1, "--save", tmp_path / "game.json")
     terminal.wait_for("Only Ann should see")
-    card = str(Match.restore(records.read(tmp_path / "game.json")).state.view(0).look("hand")[0])
+    card = str(restore(records.read(tmp_path / "game.json")).state.view(0).look("hand")[0])
     terminal.press("\r")
     terminal.wait_for(f"hand: {card}")
     if how == "Ctrl-C":

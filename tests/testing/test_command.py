@@ -9,7 +9,7 @@ from support import ROOT, gdl
 from gdl.interpreter.engines.protocol import STATUS, Job, Status
 from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.runtime import records
-from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.runtime.restoring import restore
 
 RACE = """game "Race"
 players 2 to 5
@@ -159,7 +159,7 @@ def test_a_turn_that_never_ends(tested):
 def test_a_game_that_never_ends_is_told_up_to_where_it_is_lost_and_no_further(tested, engine):
     text = RACE.replace("dice > 0", "my place is not 3").replace("2 to 5", "1") + "limit 200 turns\n"
     status, printed = tested(text, engine=engine)
-    match = Match.restore(records.read(record_of(printed)))
+    match = restore(records.read(record_of(printed)))
     places = [state.view().look("place", 0) for state in match.states()]
     assert (status, "never ends" in printed, places[-1], 3 in places[:-1]) == (1, True, 3, False)
 
@@ -170,7 +170,7 @@ def test_no_stealing_is_well_formed_but_never_ends(command):
     assert command("check", path) == (0, f"{path}: no faults found\n")
     status, printed = command("test", path, "--seed", 2)
     assert (status, story(printed)[0], "never ends" in printed) == (1, 3, True)
-    match = Match.restore(records.read(record_of(printed)))
+    match = restore(records.read(record_of(printed)))
     ends = engine_for(match.game).play(Job(99, range(50), 2000, start=match.state)).rows[:, STATUS]
     assert set(ends) == {Status.TOO_LONG}
 

@@ -8,7 +8,7 @@ from gdl import model as m
 from gdl.model.types import NONE
 
 from ...core import program as c
-from ...lowering.memory import Area, bounds, population
+from ...lowering.memory import Area, bounds
 from ...runtime.compiled import CompiledGame
 from .kernels.basics import blank_ints, ints
 from .kernels.dealing import CONTEXTS, MOST_SIDES, POOL, Choice, Dealer, Local, Pieces, Place, Pool, Secret
@@ -89,7 +89,7 @@ def _pieces(game: CompiledGame) -> Iterator[Pieces]:
             area for each, area in game.lowered.areas.items() if isinstance(each, m.Container) and each.sort is sort
         ]
         if not all(area.component.is_open for area in areas):
-            counts = population(game.model, sort)
+            counts = game.model.population(sort)
             room = max(counts.total(), *(area.room for area in areas))
             at_first = ints([counts[kind] for kind in range(sort.count)])
             yield Pieces(tuple(map(_place, areas)), at_first, blank_ints(sort.count), blank_ints(room))

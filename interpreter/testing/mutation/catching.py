@@ -17,6 +17,7 @@ from ...runtime.compiled import Files
 from ...runtime.events import TESTER
 from ...runtime.faults import PlayError
 from ...runtime.match import Match, stream
+from ...runtime.spelling import Speller, said
 from ...runtime.state import Option, State
 from ..examples import due
 from ..parting.differences import Aspect
@@ -24,7 +25,6 @@ from ..parting.lockstep import PairedRun
 from ..transcribing import scenes
 from ..transcribing.drafts import Cue, Draft, Moment, Stage, cues_at, fewest, follow, play_cue
 from ..transcribing.positions import position_of, standing, telling_apart
-from ..transcribing.spelling import Speller, said
 from ..watching import Run
 
 _PLAYED_ON = 40  # moves; an example cannot see odds or who knows what, but may see what comes of them

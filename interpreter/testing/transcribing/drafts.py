@@ -15,13 +15,15 @@ from gdl.loading.ruleset import RuleSet
 
 from ...core.reference import Answer
 from ...engines.traces import apply_answer
+from ...lowering.face_down import lookalikes
 from ...lowering.notices import PositionSet
 from ...runtime.compiled import CompiledGame, Files
 from ...runtime.events import Node
+from ...runtime.match import waiting_option
+from ...runtime.spelling import Speller, quoted
 from ...runtime.state import State, begin, choose, resume
 from ..examples import due, run_example
 from ..findings import Finding
-from .spelling import Speller, quoted
 
 _WIDTH = 110
 _TRIAL = "example_on_trial"
@@ -176,7 +178,14 @@ def play_cue(state: State, cue: Cue) -> Moment | None:
     if isinstance(answer, int):
         state, events = resume(state.game, state.snapshot.slots, answer)
     else:
+        outcome = lookalikes(state.encodings(due(state)), answer).index(answer)
         state, events = choose(state, due(state), answer)
+        if state.is_face_down_pick:
+            state, more = resume(state.game, state.snapshot.slots, outcome)
+            events += more
+        while option := waiting_option(state):
+            state, more = choose(state, option.seat, option.encoding)
+            events += more
     return Moment(state, state.game.gather(events))
 
 

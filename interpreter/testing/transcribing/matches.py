@@ -16,12 +16,12 @@ from ...runtime.compiled import CompiledGame
 from ...runtime.events import TESTER, Node, Wording
 from ...runtime.faults import PlayError
 from ...runtime.match import Match
+from ...runtime.spelling import said
 from ...runtime.state import begin
 from . import scenes
 from .drafts import Cue, Draft, Moment, Stage, fewest, follow, unused_name
 from .positions import position_of, standing, telling_apart
 from .scenes import Opening
-from .spelling import said
 
 _SHORT_SCRIPT = 24  # moves
 _MOST_FACTS = 6

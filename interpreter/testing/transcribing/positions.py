@@ -12,9 +12,9 @@ from gdl.model.types import NONE, Square
 
 from ...runtime import views
 from ...runtime.events import TESTER
+from ...runtime.spelling import Speller
 from ...runtime.state import State
 from ..parting.differences import is_lasting
-from .spelling import Speller
 
 
 @frozen

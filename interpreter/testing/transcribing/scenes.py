@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
+from ...lowering.notices import FACE_DOWN_PICK, GO_ON
 from ...runtime.compiled import CompiledGame
 from ...runtime.events import Node, TurnBegins
 from ...runtime.match import Match
+from ...runtime.spelling import Speller
 from .drafts import Cue, Draft, Stage
 from .positions import Position, position_of, statements
-from .spelling import Speller
 
 
 @frozen
@@ -49,11 +50,17 @@ def scene(match: Match, opening: Opening | None) -> Draft:
     if opening:
         wanted = position_of(next(match.states(start)), opening.me)
         draft = evolve(draft, position=tuple(statements(_after_setup(match.game), wanted)))
-    for state, entry in zip(match.states(start), match.entries[start + 1 : played_entries(match)], strict=False):
-        if isinstance(entry.answer, int):
+    entries = match.entries[start + 1 : played_entries(match)]
+    for place, (state, entry) in enumerate(zip(match.states(start), entries, strict=False)):
+        if isinstance(entry.answer, int) and not state.is_face_down_pick:
             cues.append(Cue(None, speller.outcomes(state)[entry.answer]))
-        elif entry.move and (seat := entry.move.seat) is not None:
-            option = next(each for each in state.options(seat) if each.encoding == entry.answer)
+        elif entry.move and (seat := entry.move.seat) is not None and entry.move.action != GO_ON:
+            options = {each.encoding: each for each in state.options(seat)}
+            assert isinstance(entry.answer, tuple)
+            option, following = options[entry.answer], entries[place + 1 : place + 2]
+            if following and following[0].source == FACE_DOWN_PICK:  # a script names the piece that was really taken
+                assert isinstance(outcome := following[0].answer, int)
+                option = options[state.lookalikes(option)[outcome]]
             cues.append(Cue(speller.seat(seat), speller.move(state, option)))
     return evolve(draft, script=tuple(cues))
 

@@ -1,19 +1,19 @@
-"""Writes values, places and moves as a rule file would."""
+"""Writes values, places and moves as a rule file would. Examples and records name their moves in this way."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
 from gdl import model as m
 from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, Piece, Square, Type, Word
 
-from ...lowering.notices import GroupKind
-from ...runtime.compiled import CompiledGame
-from ...runtime.events import Datum, Group, Node
-from ...runtime.state import Option, Outcome, State
+from ..lowering.notices import GroupKind
+from .compiled import CompiledGame
+from .events import TESTER, Datum, Group, Node, may_read
+from .state import Option, Outcome, State
 
 
 @frozen
@@ -56,7 +56,9 @@ class Speller:
         if not sort.traits:
             return sort.name
         if any(trait.type is TEXT for trait in sort.traits):
-            return f"{sort.name}[{sort.catalog.full_set.index(code) + 1}]"
+            assert isinstance(sort.catalog, m.Rows)
+            text = next(value for value in sort.catalog.rows[code] if isinstance(value, str))
+            return f"{sort.name}[{sort.catalog.places.get(code) or quoted(text)}]"
         parts = (self.value(trait.type, int(sort.trait(code, at))) for at, trait in enumerate(sort.traits))
         return f"{sort.name}({', '.join(parts)})"
 
@@ -81,7 +83,7 @@ class Speller:
         """As it follows `chance` or `choose`."""
         if isinstance(move, Outcome):
             return self.outcomes(state)[move.answer]
-        parts = ", ".join(map(self._part, move.parts))
+        parts = ", ".join(self.parts(move.parts))
         return f"{move.action}({parts})" if parts else move.action
 
     def outcomes(self, state: State) -> dict[int, str]:
@@ -89,14 +91,18 @@ class Speller:
         found = state.game.machine.outcomes(state.snapshot.slots)
         return {each.answer: self.value(state.chance.type, each.values[0]) for each in found}
 
-    def _part(self, part: Group) -> str:
+    def parts(self, parts: Iterable[Group], reader: int = TESTER) -> tuple[str, ...]:
+        """The parts of an option or a refusal. A part that the reader cannot see is a question mark."""
+        return tuple(self._part(part, reader) for part in parts)
+
+    def _part(self, part: Group, reader: int) -> str:
         """A piece that stands on a board comes with its square, and is named by that."""
         hole, *rest = part.parts
         assert isinstance(hole, Group)
         for square in rest:
             if isinstance(square, Datum):
                 return f"{self.value(square.type, square.code)}'s piece"
-        return "".join(self._values(hole.parts))
+        return "".join(self._values(hole.parts)) if may_read(reader, hole) else "?"
 
     def _values(self, nodes: tuple[Node, ...]) -> Iterator[str]:
         for node in nodes:

@@ -1,0 +1,50 @@
+"""Checks `write on`, and sets aside codes for the copies that can be written on."""
+
+from collections.abc import Iterable
+
+from .. import limits
+from .. import model as m
+from ..analysis.usage import Usage
+from ..analysis.walking import reachable, statements
+from ..diagnostics import error
+from ..model.types import TEXT, Piece
+from ..syntax import tree as t
+from . import formulas
+from .context import Scope
+from .conversions import mismatch
+
+
+def statement(scope: Scope, line: t.Write) -> m.Stmt:
+    """A choice with one option. What a person types is kept beside the state."""
+    span, piece = line.span, formulas.check(scope, line.piece)
+    if not scope.has_me:
+        raise error("nobody is acting here, so nobody can write", span, "Put this under `as active:`.")
+    if not (isinstance(piece.type, Piece) and any(trait.type is TEXT for trait in piece.type.sort.traits)):
+        raise mismatch(scope, piece, "a piece with text on it")
+    var = m.Var("piece", piece.type)
+    label = m.Text(span, TEXT, ("Keep the card: ", m.local(piece.span, var)))
+    nothing = m.Routine("write on", span, (), m.Layer((var,), ()), (), ())
+    action = m.Action("write", span, (var,), (piece,), (), (), label, nothing, is_partial=True, is_writing=True)
+    return m.Offer(span, False, (action,), m.Text(span, TEXT, ("Write your own, or keep the card.",)))
+
+
+def sorts_written_on(lines: Iterable[m.Stmt]) -> set[m.Sort]:
+    actions = (action for line in lines if isinstance(line, m.Offer) for action in line.actions)
+    return {type.sort for action in actions if action.is_writing and isinstance(type := action.params[0].type, Piece)}
+
+
+def is_written_at_once(model: m.Model, sort: m.Sort) -> bool:
+    sealed = (line.body for line in reachable(model, None) if isinstance(line, m.AtOnce))
+    return sort in sorts_written_on(statements(sealed, offers=True))
+
+
+def set_codes_aside(model: m.Model) -> None:
+    """Words belong to one card, so where a piece has several copies, each needs a code that it can be given.
+
+    Players who write at once cannot tell which codes the others take, so then each seat has a whole set.
+    """
+    for sort in sorts_written_on(reachable(model, None)):
+        copies = model.population(sort)
+        room_to_add = max(limits.ADDED_PIECES // sort.count, model.players) if sort in Usage.of(model).added else 0
+        one_set = [code for code in range(sort.count) if (most := copies[code] + room_to_add) > 1 for _ in range(most)]
+        sort.written.extend(one_set * (model.players if is_written_at_once(model, sort) else 1))
