@@ -89,33 +89,36 @@ def check_place(asked: Path) -> bool:
 
 
 def remember(path: Path, finished: bool = False) -> None:
-    """Notes a game for a bare `--resume`, which takes a finished one only if there is no other."""
+    """Notes a game as the latest, for a bare `--resume`."""
     this = str(path.resolve())
-    others = [each for each in _recent() if each != this][: _REMEMBERED - 1]
+    others = [(each, is_finished) for each, is_finished in _recent() if each != this]
+    others.sort(key=lambda game: game[1])  # so that finished games are forgotten first
     with contextlib.suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)
         with replacing(home() / "recent.json", private=True) as file:
-            json.dump([*others, this] if finished else [this, *others], file)
+            json.dump([(this, finished), *others[: _REMEMBERED - 1]], file)
 
 
 def latest() -> Path:
-    for each in _recent():
+    """Return the record of the latest unfinished game, or of the latest game if all are finished."""
+    for each, _ in sorted(_recent(), key=lambda game: game[1]):
         if os.path.isfile(each):
             return Path(each)
     raise UsageError("There is no saved game to resume. Start one with `gdl play FILE`.")
 
 
 def last_played() -> float:
-    """When a game was last begun, resumed or left, in seconds since the epoch."""
+    """When a game was last begun, resumed, finished or left, in seconds since the epoch."""
     try:
         return (home() / "recent.json").stat().st_mtime
     except OSError:
         return 0
 
 
-def _recent() -> list[str]:
+def _recent() -> list[tuple[str, bool]]:
+    """Return each remembered record's path, and whether its game is finished. In each kind, the latest is first."""
     try:
-        return [each for each in json.loads((home() / "recent.json").read_bytes()) if isinstance(each, str)]
+        return [(str(path), bool(finished)) for path, finished in json.loads((home() / "recent.json").read_bytes())]
     except (OSError, ValueError, TypeError):
         return []
 

@@ -45,11 +45,14 @@ class Table:
         except BaseException:
             self._saver.__exit__()
             raise
-        saves.remember(self.path, finished=self.is_over)
+        self._remember()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._saver.__exit__()
+        self._remember()
+
+    def _remember(self) -> None:
         saves.remember(self.path, finished=self.is_over)
 
     @property
@@ -81,6 +84,8 @@ class Table:
         except records.RecordError:
             self.match.rewind(before)
             raise
+        if self.is_over:  # the table may never be left, as when its window is closed
+            self._remember()
 
     def save(self) -> None:
         """After an interrupt, which may have come between a move and its saving."""
@@ -132,7 +137,10 @@ class Table:
 
     def undo(self, plan: Undo) -> str:
         """Gives what to tell the table. The same chance comes again, since it follows from the seed."""
+        was_over = self.is_over
         self.match.rewind(plan.place)
+        if was_over:
+            self._remember()
         self._last_person_turn = self.match.turns
         self._saver.save()
         return plan.told(self.game.names[plan.seat])

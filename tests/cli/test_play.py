@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import pytest
+from seating import choose, table_of
 from support import gdl
 
+from gdl.cli.table import saves
 from gdl.interpreter.runtime import records
 
 TABLES = Path(__file__).parent / "tables"
@@ -199,6 +201,23 @@ def test_a_finished_game_does_not_hide_an_unfinished_one_from_resume(run):
     run("play", *NOUGHTS, answers=["a1"])
     run("play", TABLES / "towers.gdl", "--humans", 0)
     assert "Bo to choose." in run("play", "--resume")
+
+
+def test_resume_takes_the_latest_of_several_finished_games(run, tmp_path):
+    for name in ("first", "second", "third"):
+        run("play", "tic_tac_toe", "--humans", 0, "--bot", "random", "--save", tmp_path / f"{name}.json")
+        assert saves.latest().stem == name
+    (tmp_path / "third.json").unlink()
+    assert saves.latest().stem == "second"
+
+
+def test_a_game_counts_as_finished_even_if_its_table_is_never_left():
+    with table_of("tic_tac_toe", ["Ann", "Bo"]) as first, table_of("tic_tac_toe", ["Ann", "Bo"]) as second:
+        for table in (second, first):
+            choose(table, "Mark a1", "Mark b1", "Mark a2", "Mark b2", "Mark a3")
+        assert saves.latest() == first.path.resolve()
+        second.undo(second.plan_undo(None))
+        assert saves.latest() == second.path.resolve()
 
 
 def test_save_keeps_a_record_that_is_in_the_way_and_leaves_other_files(run, save, write):
