@@ -88,7 +88,7 @@ class Pages:
         if seat == proposal.asker:
             text = waiting
         else:
-            text = f"{asks} {proposal.caution if seat in awaited else waiting}".strip()
+            text = f"{asks} {proposal.caution() if seat in awaited else waiting}".strip()
         return {"number": proposal.number, "text": text, "yours": seat == proposal.asker, "asked": seat in awaited}
 
     def _lobby(self) -> PageState:

@@ -235,7 +235,7 @@ class Room:
         if not proposal or proposal.number != number:
             raise Refused("That has been settled already.")
         if agrees:
-            proposal.agreed.add(seat)
+            proposal.agree(seat)
         else:
             self.proposal = None
             if seat != proposal.asker:
@@ -245,13 +245,13 @@ class Room:
     def ask_to_undo(self, seat: int) -> None:
         table = self.in_play()
         with refusing(409):
-            plan = table.plan_undo(seat)
+            table.plan_undo(seat)
         made = table.match.choices_made(seat)
         self.propose(
             Proposal(
                 asker=seat,
                 wish="take back their last choice",
-                caution=f"That goes back past {plan.what_it_passes}." if plan.what_it_passes else "",
+                caution=lambda: table.plan_undo(seat).caution,
                 voters=lambda: table.plan_undo(seat).must_agree,
                 carry_out=lambda: self._undo(table, seat),
                 stands=lambda: seat not in table.bots and table.match.choices_made(seat) == made,

@@ -95,13 +95,13 @@ class Seating:
             room.announce(f"A bot is playing for {name}.")
 
         def stop_waiting() -> None:
-            proposal.agreed.add(seat)
+            proposal.agree(seat)
             room.changed()
 
         proposal = Proposal(
             asker=asker,
             wish=f"let a bot play for {name}",
-            caution=f"Unless you say no, it will in {_PATIENCE} seconds.",
+            caution=lambda: f"Unless you say no, it will in {_PATIENCE} seconds.",
             voters=lambda: room.presence.seats & {seat},
             carry_out=carry_out,
             stands=lambda: table.match.choices_made(seat) == made,
@@ -132,7 +132,7 @@ class Seating:
                 Proposal(
                     asker=asker,
                     wish=f"free {name}'s seat for a new device",
-                    caution=f"Whoever takes it will see anything that {name} holds, but no sealed answer.",
+                    caution=lambda: f"Whoever takes it will see anything that {name} holds, but no sealed answer.",
                     voters=lambda: room.presence.seats - set(table.bots),
                     carry_out=carry_out,
                     stands=lambda: seat not in room.presence.seats,

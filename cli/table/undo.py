@@ -22,18 +22,15 @@ class Undo:
     must_agree: tuple[int, ...]  # the other people, if it would be unfair to them without their leave
 
     @property
-    def what_it_passes(self) -> str:
-        """As in "that goes back past ..."."""
-        if self.passes_chance:
-            return "a roll or a draw"
-        return "something that has been shown" if self.passes_reveal else ""
+    def caution(self) -> str:
+        """What the players should know that the undo cannot take back, in whole sentences. It may be empty."""
+        chance = "That goes back past a roll or a draw, and the same will come again." if self.passes_chance else ""
+        secrets = "Secrets have been seen since that choice." if self.passes_reveal else ""
+        return f"{chance} {secrets}".strip()
 
     def told(self, name: str) -> str:
         """What the table says once it is done."""
-        done = f"{name}'s last choice is taken back."
-        if self.passes_chance:
-            return f"{done} That goes back past a roll or a draw, and the same will come again."
-        return f"{done} That goes back past something that has been shown." if self.passes_reveal else done
+        return f"{name}'s last choice is taken back. {self.caution}".strip()
 
 
 def planned(match: Match, people: Collection[int], seat: int | None) -> Undo:

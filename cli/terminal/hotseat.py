@@ -112,8 +112,9 @@ def agreement(plan: Undo, names: Sequence[str]) -> Menu[str]:
     """Asks the other people whether a choice may be taken back."""
     others = listed(names[seat] for seat in plan.must_agree)
     verb = "Does" if len(plan.must_agree) == 1 else "Do"
-    passes = f" goes back past {plan.what_it_passes}" if plan.what_it_passes else " takes back others' too"
-    return Menu.of(f"Taking back {names[plan.seat]}'s last choice{passes}. {verb} {others} agree?", ["Yes", "No"])
+    caution = plan.caution or "That takes back others' choices too."
+    wish = f"{names[plan.seat]}'s last choice would be taken back."
+    return Menu.of(f"{wish} {caution} {verb} {others} agree?", ["Yes", "No"])
 
 
 @contextlib.contextmanager

@@ -43,7 +43,9 @@ def test_among_people_undo_past_a_roll_needs_everyones_leave(serve, tmp_path):
     ann, bo, cy = (server.sit(seat=seat) for seat in range(3))
     ann.play()
     ann.post("undo")
-    assert agree(bo, False) == "Ann asks to take back their last choice. That goes back past a roll or a draw."
+    assert agree(bo, False) == (
+        "Ann asks to take back their last choice. That goes back past a roll or a draw, and the same will come again."
+    )
     ann.told("Bo said no")
     ann.post("undo")
     agree(bo)
@@ -83,6 +85,22 @@ def test_a_seat_goes_to_a_bot_and_back_and_to_a_new_device_that_sees_no_sealed_a
     assert person(cy, 2, bot=True)["choice"] is None
     cy.post("bot", seat=2, on=False)
     ann.told("Cy is playing again.")
+
+
+def test_those_asked_about_an_undo_are_told_when_secrets_come_to_be_seen(serve, write):
+    rules = write(
+        'game "Cups"\nplayers 3\neach player:\n  private value bean in 0 to 9 = 1\nturn: must wait, lift\n'
+        'action wait: say "{me} waits."\naction lift: show my bean\nend over when turn_number is 9\n'
+    )
+    server = serve(rules, "--humans", "Ann,Bo,Cy")
+    ann, bo, cy = (server.sit(seat=seat) for seat in range(3))
+    ann.play(0), bo.play(0), ann.post("undo")
+    assert "Secrets" not in agree(bo, True)
+    bo.until(lambda screen: not screen["proposal"]["asked"])
+    cy.play(1)
+    bo.until(lambda screen: screen["proposal"]["asked"])
+    assert all(agree(each, True).endswith("Secrets have been seen since that choice.") for each in (cy, bo))
+    assert ann.told("Ann's last choice is taken back. Secrets have been seen since that choice.")
 
 
 def test_the_lobby_picks_the_level_of_the_bots_but_no_other_kind(serve):

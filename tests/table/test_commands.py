@@ -1,7 +1,7 @@
 """`undo` and `why`, as both tables have them, and what is said on resuming."""
 
 import pytest
-from seating import choose, let_bots_move, table_of
+from seating import choose, let_bots_move, squeezed, table_of
 
 from gdl.cli.table import why
 from gdl.cli.table.seating import saved_match
@@ -40,6 +40,16 @@ def test_undo_goes_back_past_a_roll_and_the_same_rolls_come_again():
         shorter = min(len(rolled), len(faces(table)))
         assert shorter >= 8
         assert faces(table)[:shorter] == rolled[:shorter]
+
+
+def test_an_undo_past_both_a_reveal_and_a_roll_says_that_secrets_have_been_seen(run):
+    answers = ["1", "1", "call", "undo", "yes"]
+    output = squeezed(run("play", "liars_dice", "--humans", "Ann,Bo", "--set", "dice_each=2", answers=answers))
+    caution = (
+        "That goes back past a roll or a draw, and the same will come again. Secrets have been seen since that choice."
+    )
+    assert squeezed(f"{caution} Does Ann agree?") in output
+    assert squeezed(f"Bo's last choice is taken back. {caution}") in output
 
 
 def test_others_must_agree_only_if_it_passes_a_roll_or_their_move():

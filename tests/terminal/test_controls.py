@@ -169,7 +169,9 @@ def test_undo_past_a_roll_asks_the_others(sit, answer, is_undone):
     player = sit("switch_house", ["Ann", "Bo", "Cy"])
     player.type("Ann")
     player.type("1")
-    assert squeezed("past a roll or a draw. Do Bo and Cy agree?") in squeezed(player.type("undo"))
+    assert squeezed("past a roll or a draw, and the same will come again. Do Bo and Cy agree?") in squeezed(
+        player.type("undo")
+    )
     player.type(answer)
     assert player.table.match.choices_made(0) == (0 if is_undone else 1)
 
