@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import bisect
 import enum
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
@@ -84,7 +85,7 @@ def briefing(
         news=items,
         changes=changed,
         rolls=[chronicle.rolls[die] for die in on_table if die in chronicle.rolls],
-        glimpses=_by_group(_glimpses(chronicle, looks, view, since, reader)),
+        glimpses=list(_glimpses(chronicle, looks, view, since, reader)),
         standings=[_standing(match.state, each) for each in range(match.game.players)],
         since=since,
     )
@@ -123,30 +124,56 @@ def _in_own_words(scene: Scene, chronicle: Chronicle, view: views.View, reader: 
     return scene
 
 
-def _by_group(glimpses: Iterable[Glimpse]) -> list[Glimpse]:
-    """One for all the members of a group that a player has."""
-    joined: dict[tuple[m.Component, int | None], Glimpse] = {}
-    for each in glimpses:
-        if earlier := joined.get((each.component, each.seat)):
-            each = evolve(each, text=f"{earlier.text} {each.text}", pieces=earlier.pieces + each.pieces)
-        joined[each.component, each.seat] = each
-    return list(joined.values())
+@frozen
+class _Sighting:
+    """What one copy of a component held when it was glimpsed."""
+
+    codes: list[int]
+    glimpsed: Glimpsed
 
 
-def _glimpses(chronicle: Chronicle, looks: Looks, view: views.View, since: int, reader: int) -> Iterator[Glimpse]:
-    latest: dict[tuple[int, int], tuple[list[int], Glimpsed]] = {}
+def _sightings(
+    chronicle: Chronicle, since: int, reader: int
+) -> dict[tuple[m.Component, int | None], dict[int, _Sighting]]:
+    """Return the latest showing of each component, by its owner's seat and then by copy.
+
+    When a member of a group is glimpsed again in a later move, a new showing of the group begins.
+    """
+    latest: dict[tuple[m.Component, int | None], dict[int, _Sighting]] = {}
     start = bisect.bisect_left(chronicle.glimpses, since, key=lambda each: each.place)
     for each in chronicle.glimpses[start:]:
         if may_read(reader, each.event):
             number, copy, *codes = (datum.code for datum in data([each.event], reader))
-            latest[number, copy] = codes, each
-    for (number, copy), (codes, each) in latest.items():
-        component = looks.model.components[number]
+            component = chronicle.match.game.model.components[number]
+            owned = component, seat_of(component, copy)
+            members = latest.get(owned, {})
+            if copy in members:
+                members = {at: seen for at, seen in members.items() if seen.glimpsed.place == each.place}
+            latest[owned] = members | {copy: _Sighting(codes, each)}
+    return latest
+
+
+def _glimpses(chronicle: Chronicle, looks: Looks, view: views.View, since: int, reader: int) -> Iterator[Glimpse]:
+    """Yield what has been shown and is no longer on show. A group, such as a cup of dice, is kept or left out whole."""
+    game = looks.game
+    public = functools.cache(lambda: chronicle.match.state.view())
+
+    def is_on_show(component: m.Component, copy: int, seen: _Sighting) -> bool:
+        """A die that everyone saw is no longer on show once it is hidden again, even if its owner sees the same face."""
+        audience = public() if may_read(game.everyone, seen.glimpsed.event) else view
+        return seen.codes == audience.codes(component, copy)
+
+    for (component, seat), members in _sightings(chronicle, since, reader).items():
         if component.on_board or not looks.is_on_table(component):
             continue
-        if codes and codes != [NONE] and codes != view.codes(component, copy):
-            seat = seat_of(component, copy)
-            answer = each.answers.get((component, seat))
-            words = answer.label if answer and [answer.code] == codes else each.event.parts[-1]
-            pieces = [looks.piece(component, code) for code in codes] if isinstance(component.holds, Piece) else []
-            yield Glimpse(component, seat, looks.game.wording.words(words, reader), pieces)
+        held = {copy: members[copy] for copy in sorted(members) if members[copy].codes not in ([], [NONE])}
+        if all(is_on_show(component, copy, seen) for copy, seen in held.items()):
+            continue
+        texts, pieces = [], []
+        for seen in held.values():
+            answer = seen.glimpsed.answers.get((component, seat))
+            words = answer.label if answer and [answer.code] == seen.codes else seen.glimpsed.event.parts[-1]
+            texts.append(game.wording.words(words, reader))
+            if isinstance(component.holds, Piece):
+                pieces += [looks.piece(component, code) for code in seen.codes]
+        yield Glimpse(component, seat, " ".join(texts), pieces)

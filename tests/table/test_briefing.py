@@ -108,6 +108,32 @@ def test_a_finished_trick_stays_until_my_next_move():
     assert trick.pieces[0].name == "two of clubs"
 
 
+def last_cups(table, seat):
+    return {each.seat: each.text for each in table.briefing(seat).glimpses}
+
+
+@pytest.mark.parametrize(("faces", "cup"), [("1 to 6", None), ("[4]", "4 4 4 4 4")], ids=["some alike", "all alike"])
+def test_a_last_cup_has_every_die_whatever_is_rolled_next(write, faces, cup):
+    rules = write(f'variant "Faces" of liars_dice\nchange cup = {faces}\n')
+    with table_of(rules, ["Ann", "Bo"], seed=2) as table:
+        choose(table, "Bid 1 die showing 2", "Call Ann a liar")
+        expected = {0: cup or "1 6 4 4 3", 1: cup or "1 4 3 5 4"}
+        assert [last_cups(table, seat) for seat in (0, 1)] == [expected, expected]
+
+
+def test_a_last_cup_has_no_die_from_an_earlier_showing(write):
+    rules = write(
+        'game "Cups"\nplayers 2\nhidden die cup[1 to 3] = [4]\n'
+        "turn:\n  repeat 2 times: must wait, lift\n"
+        'action wait: say "{me} waits."\n'
+        "action lift(number in 1 to 3):\n  roll cup\n  show cup[[1 to number]]\n  roll cup\n"
+        "end over when turn_number is 9\n"
+    )
+    with table_of(rules, ["Ann", "Bo"]) as table:
+        choose(table, "Wait", "Wait", "Lift 3", "Lift 2")
+        assert last_cups(table, 0) == {None: "4 4"}
+
+
 def test_those_who_have_answered_are_told_apart_and_a_reveal_is_in_its_own_words():
     with table_of("race_to_the_top", THREE) as table:
         this, that = map(str, table.moves(0))
