@@ -145,7 +145,7 @@ action peek: show prize
 win never "won" when prize is 3
 """)
     output = run("play", game, "--humans", 2, "--save", save, answers=["1", "undo", answer])
-    assert "past something that has been shown. Does Player 2 agree?" in output
+    assert "Secrets have been seen since that choice. Does Player 2 agree?" in output
     assert labels(save) == moves
 
 
