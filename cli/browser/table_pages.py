@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Collection
 from typing import Any
 
 from attrs import frozen
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from gdl import limits
 from gdl.diagnostics import listed
+from gdl.interpreter.runtime.events import may_read
 from gdl.interpreter.runtime.views import View
 from gdl.source import printable
 
@@ -20,7 +22,7 @@ from ..display.wording import winners_line
 from ..table.briefing import Briefing, Glimpse, Standing
 from ..table.chronicle import Roll
 from ..table.forms import Form
-from ..table.news import Weight
+from ..table.news import PieceKey, Weight, pieces_in, reads_out
 from ..table.table import Table
 from . import choices, zones
 from .room import Room
@@ -29,6 +31,7 @@ from .seats import is_veiled
 STOPPED = "The game has stopped with an error."
 PageState = dict[str, Any]  # the JSON that a page shows; it is sent those entries that have changed
 _MOST_NEWS = 60  # items; no screen has room for more
+_RECENT_LINES = 30  # of the story; a card that one of them has read out need not take room from a board
 _MOST_NOTICES = 2
 _MOST_AWAITED = 3  # who are named; more are counted
 
@@ -94,6 +97,7 @@ class TablePages:
             "gallery": self._gallery,
             "rolls": zones.dice(self.table.looks, middle, briefing.rolls, self._throws),
             "news": self._news(briefing, seat, is_private),
+            "read_out": _keys_read_out(briefing, self._lately_named(seat if is_private else None)),
             "marks": _marks(briefing),
             "story": Story(story, len(story)),
             "choice": choice,
@@ -154,10 +158,22 @@ class TablePages:
         return [
             *({"text": text, "weight": Weight.MINE, "turn": -1, "kind": "notice"} for text in notices[-_MOST_NOTICES:]),
             *(
-                {"text": item.text, "weight": item.weight, "turn": item.turn, "kind": item.weight.name.lower()}
+                {
+                    "text": item.text,
+                    "weight": item.weight,
+                    "turn": item.turn,
+                    "kind": item.weight.name.lower(),
+                    "read_out": _keys_read_out(briefing, item.pieces),
+                }
                 for item in (items[at] for at in kept)
             ),
         ]
+
+    def _lately_named(self, seat: int | None) -> set[PieceKey]:
+        """Return the pieces that are named in the latest lines of the seat's story."""
+        reader = self.table.game.everyone if seat is None else 1 << seat
+        heard = (said.line for said in reversed(self.table.chronicle.said) if may_read(reader, said.line))
+        return {piece for line in itertools.islice(heard, _RECENT_LINES) for piece in pieces_in(line, reader)}
 
     def _note(self, seat: int, standing: Standing, is_here: bool, is_own: bool) -> str:
         room = self._room
@@ -218,6 +234,12 @@ class TablePages:
 def _is_turned(middle: Zone) -> bool:
     """The middle is drawn once for each side that it is seen from."""
     return any(board.geometry.is_turned for board in middle.boards)
+
+
+def _keys_read_out(briefing: Briefing, pieces: Collection[PieceKey]) -> list[str]:
+    """Return the keys of the cards in the middle that are read out by naming these pieces."""
+    values = (each for each in briefing.scene.middle.values if reads_out(pieces, each, briefing.view))
+    return [zones.thing_key(each.component.name, each.copy) for each in values if each.component]
 
 
 def _marks(briefing: Briefing) -> dict[str, str]:

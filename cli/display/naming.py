@@ -80,7 +80,7 @@ def with_pieces_named(group: Group, wording: Wording) -> Group:
         if isinstance(part, Group):
             parts.append(with_pieces_named(part, wording))
         elif isinstance(part, Datum) and isinstance(part.type, Piece) and _lacks_words(part):
-            parts.append(piece_words(wording, part.type.sort, part.code))
+            parts.append(evolve(part, words=piece_words(wording, part.type.sort, part.code)))
         else:
             parts.append(part)
     return evolve(group, parts=tuple(parts))
@@ -99,7 +99,8 @@ def _datum(node: Node) -> Datum | None:
 
 
 def _lacks_words(piece: Datum) -> bool:
-    return isinstance(piece.type, Piece) and piece.code >= 0 and lacks_words(piece.type.sort, piece.code)
+    is_plain = piece.words is None and piece.code >= 0
+    return is_plain and isinstance(piece.type, Piece) and lacks_words(piece.type.sort, piece.code)
 
 
 def _repeats_the_owner(nodes: Sequence[Node]) -> bool:

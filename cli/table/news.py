@@ -6,23 +6,26 @@ import bisect
 import enum
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.interpreter.lowering.notices import SECRET_CHOICE
-from gdl.interpreter.runtime.events import data, may_read
+from gdl.interpreter.lowering.notices import GroupKind
+from gdl.interpreter.runtime.events import Group, data, groups, may_read
 from gdl.interpreter.runtime.views import UNSEEN, View
-from gdl.model.types import PLAYER
+from gdl.model.types import NONE, PLAYER, Piece
 
 from ..display.naming import shown_name
+from ..display.scene import ValueView
 from ..display.wording import spoken
 from .chronicle import Chronicle, Said
 
 _MOST_LINES = 200  # of the story that count as news, however long ago the last move was
 _MOST_NAMED = 8  # new pieces in one line
+
+PieceKey = tuple[m.Sort, int]  # a piece's own declaration and its code there, so the same in any family
 
 
 class Weight(enum.IntEnum):
@@ -40,26 +43,45 @@ class Item:
     text: str
     weight: Weight
     turn: int = 0  # items of one turn can be run together as a paragraph
+    pieces: tuple[PieceKey, ...] = field(default=(), eq=False)  # that it names
+    is_personal: bool = False  # it names the seat, or is not said to everyone
+
+
+def pieces_in(line: Group, reader: int) -> tuple[PieceKey, ...]:
+    """Return the pieces that a line of the story names to the reader."""
+    values = (each for each in data([line], reader) if each.code != NONE)
+    return tuple(each.type.sort.member(each.code) for each in values if isinstance(each.type, Piece))
+
+
+def reads_out(pieces: Collection[PieceKey], value: ValueView, view: View) -> bool:
+    """Return whether naming these pieces says all that a value shows. It does not if its card has more than a name."""
+    if not (value.component and isinstance(value.component.holds, Piece) and value.piece) or value.piece.text:
+        return False
+    return value.component.holds.sort.member(view.codes(value.component, value.copy)[0]) in pieces
 
 
 def news(chronicle: Chronicle, seat: int | None, since: int, reader: int) -> list[Item]:
     """The story from the entry at that place on: first what touched the seat, and then the rest in order."""
-    wording = chronicle.match.game.wording
+    game = chronicle.match.game
     start = bisect.bisect_left(chronicle.said, since, key=lambda said: said.place)
     recent = chronicle.said[max(start, len(chronicle.said) - _MOST_LINES) :]
     heard = [said for said in recent if may_read(reader, said.line) and not _is_for_others(said, reader)]
     items = []
     for said, following in itertools.zip_longest(heard, heard[1:]):
         weight = _weight(chronicle, said, following, seat, since, reader)
-        items.append(Item(wording.words(said.line, reader), weight, said.turn))
+        is_personal = seat in _players_in(said.line, reader) or not may_read(game.everyone, said.line)
+        text, pieces = game.wording.words(said.line, reader), pieces_in(said.line, reader)
+        items.append(Item(text, weight, said.turn, pieces, is_personal))
     return sorted(items, key=lambda item: item.weight is not Weight.MINE)
 
 
 def _is_for_others(said: Said, reader: int) -> bool:
     """A chooser who has been told their own choice need not hear that it was a secret one."""
-    if said.line.parts[-1:] != (SECRET_CHOICE,):
-        return False
-    return all(1 << each.code == reader for each in data([said.line], reader))
+    return any(1 << mark.value == reader for mark in groups(said.line.parts, GroupKind.SECRET_CHOICE))
+
+
+def _players_in(line: Group, reader: int) -> list[int]:
+    return [each.code for each in data([line], reader) if each.type is PLAYER]
 
 
 def _weight(
@@ -67,7 +89,7 @@ def _weight(
 ) -> Weight:
     entries = chronicle.match.entries
     move, latest = entries[said.place].move, entries[-1]
-    named = [each.code for each in data([said.line], reader) if each.type is PLAYER]
+    named = _players_in(said.line, reader)
     is_by_me = move is not None and (said.active if move.seat is None else move.seat) == seat
     if seat is not None and not is_by_me:
         touched = said.touched if reader == 1 << seat else said.touched_openly
@@ -87,16 +109,23 @@ def _last_choice_by_anyone(chronicle: Chronicle) -> int:
 
 
 def new_pieces(before: View, now: View, told: Sequence[Item]) -> Iterator[Item]:
-    """What has come into the seat's private piles, which the story does not tell of, as with a card that it drew."""
+    """What has come into the seat's private piles, which the story does not tell of, as with a card that it drew.
+
+    A line tells of one piece each time that it names it. A line about another player's like card tells of none.
+    """
+    mentions = Counter(piece for item in told if item.is_personal for piece in item.pieces)
     for heap in now.game.model.components:
         if isinstance(heap, m.Heap) and heap.is_private and not heap.on_board and now.seat is not None:
             copies = range(now.seat * heap.owner.copies_per_seat, (now.seat + 1) * heap.owner.copies_per_seat)
             held, earlier = (
                 Counter(code for copy in copies for code in view.codes(heap, copy)) for view in (now, before)
             )
-            codes = held - earlier
-            names = [shown_name(now.game.wording, heap.sort, code) for code in codes.elements() if code != UNSEEN]
-            untold = [name for name in names if not any(name in item.text for item in told)]
+            untold = []
+            for code in (code for code in (held - earlier).elements() if code != UNSEEN):
+                if mentions[piece := heap.sort.member(code)]:
+                    mentions[piece] -= 1
+                else:
+                    untold.append(shown_name(now.game.wording, heap.sort, code))
             if 0 < len(untold) <= _MOST_NAMED:
                 yield Item(
                     f"New in your {spoken(heap.name)}: {listed(untold)}.", Weight.NOW, told[-1].turn if told else 0

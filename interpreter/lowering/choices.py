@@ -13,7 +13,6 @@ from . import cells, claims, locals, messages, options, prose, routines
 from .context import Binding, Lowering, Names, acting, me
 from .notices import (
     ITEM,
-    SECRET_CHOICE,
     Decision,
     Encoded,
     GroupKind,
@@ -218,7 +217,7 @@ def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, al
             is_quiet = statement in lo.secrecy.quiet_declines
             messages.message(b, [who, " declines."], seat.bit() if is_quiet else None)
             if is_quiet:
-                messages.message(b, [who, SECRET_CHOICE])
+                messages.secret_choice(b, seat)
     for attempt in lo.control.attempts:
         b.set(attempt.offered, attempt.offered | ~nothing)
 
@@ -242,7 +241,7 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     if is_announced and not summary.tells:
         _announce(lo, action, names, concealed)
     if is_announced and concealed and not summary.tells_all:
-        messages.message(lo.b, [(PLAYER, names[m.ME].value), SECRET_CHOICE])
+        messages.secret_choice(lo.b, me(names))
     args: list[Binding] = [names[var] for var in action.params]
     with lo.knowledge.branch(me(names).bit() if concealed else None):
         routines.run(lo, action.routine, args, names, lambda: claims.check_endings(lo))

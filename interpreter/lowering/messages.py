@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
-from gdl.model.types import NUMBER, Type, item_type
+from gdl.model.types import NUMBER, PLAYER, Type, item_type
 
 from .builder import Builder
 from .notices import Close, GroupKind, Literal, Open, Typed
@@ -40,6 +40,14 @@ def message(b: Builder, parts: Sequence[Part], audience: Num | None = None, seen
     """A line that the table adds itself, for the `audience`. Its values are for `seen`. Both are by default all."""
     with group(b, GroupKind.SAY, b.everyone if audience is None else audience):
         emit_parts(b, parts, num(b.everyone) if seen is None else seen)
+
+
+def secret_choice(b: Builder, seat: Num) -> None:
+    """Tells everyone that a seat has chosen in secret. The line is marked, so that a table can spare the chooser it."""
+    with group(b, GroupKind.SAY, b.everyone):
+        emit_parts(b, [(PLAYER, Atom(seat))], num(b.everyone))
+        with group(b, GroupKind.SECRET_CHOICE, seat):
+            b.emit(Literal(" makes a secret choice."))
 
 
 def glimpse(b: Builder, number: int, copy: Num, type: Type, contents: Value, audience: Num) -> None:

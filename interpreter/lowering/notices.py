@@ -18,7 +18,6 @@ from .numbers import Num
 if TYPE_CHECKING:
     from .values import Atom
 
-SECRET_CHOICE = " makes a secret choice."  # after the chooser's name
 ITEM = Num(Var(-20), 0, 1 << 30)  # stands for the index of an item in an `Encoded` list
 
 
@@ -73,6 +72,7 @@ class GroupKind(enum.Enum):
     PART = enum.auto()  # one parameter of an option, or one player's score
     DETAIL = enum.auto()  # a value in the report of a broken property
     GLIMPSE = enum.auto()  # a component's number and copy, and what it held as the seats in the value saw it
+    SECRET_CHOICE = enum.auto()  # within a line, the words which say that the seat in the value chose in secret
     REFUSAL = enum.auto()  # a move that is not on offer, of the action whose index is the value
 
 

@@ -29,6 +29,7 @@ class Datum:
 
     type: Type
     code: int
+    words: str | None = None  # if given, they are said in place of the value's plain name
 
 
 @frozen
@@ -142,7 +143,7 @@ class Wording:
             case str():
                 return printable(node)
             case Datum():
-                return self.name(node.type, node.code)
+                return self.name(node.type, node.code) if node.words is None else printable(node.words)
             case Group(kind=GroupKind.HOLE) if not may_read(reader, node):
                 return MASKED
             case Group(kind=GroupKind.LIST):

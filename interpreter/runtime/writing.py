@@ -65,7 +65,7 @@ def check_length(text: str) -> None:
 def with_names_fixed(node: Node, sorts: frozenset[m.Sort], wording: Wording) -> Node:
     """A line of the story keeps the words that its pieces had then, whatever is written on them later."""
     if isinstance(node, Datum) and isinstance(node.type, Piece) and node.type.sort in sorts:
-        return wording.name(node.type, node.code)
+        return evolve(node, words=wording.name(node.type, node.code))
     if isinstance(node, Group) and node.kind is not GroupKind.GLIMPSE:
         return evolve(node, parts=tuple(with_names_fixed(part, sorts, wording) for part in node.parts))
     return node

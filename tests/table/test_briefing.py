@@ -205,3 +205,49 @@ def test_the_deal_changes_no_public_briefing():
             choose(table, "Check")
             seen.append([as_seen(table, seat, False) for seat in (None, 0, 1)])
     assert seen[0] == seen[1] == seen[2]
+
+
+DRAWING = """game "Numbers"
+players 2
+piece Card({traits}){called}
+each player:
+  private pile hand of Card
+hidden stack source of Card = 4 * {card}
+turn:
+  draw from source to my hand as card
+  {line}
+  must wait
+action wait: say "Done."
+end done when source is empty
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "new"),
+    [
+        ('say "{me} has 10 seconds."', ["New in your hand: 1."]),
+        ('say "{me} has {1} second."', ["New in your hand: 1."]),
+        ('say "{my left} would like a {Card(1)}."', ["New in your hand: 1."]),
+        ('say "You draw {card}." to me', []),
+        ('say "{me} draws {Card(1)}."', []),
+        ('draw from source to my hand\n  say "You draw {card}, and another." to me', ["New in your hand: 1."]),
+    ],
+)
+def test_a_new_card_is_announced_unless_the_story_told_the_player_of_that_card(write, line, new):
+    rules = DRAWING.format(traits="number in 1 to 12", called=' called "{number}"', card="Card(1)", line=line)
+    with table_of(write(rules), ["Ann", "Bo"]) as table:
+        assert [text for text in texts(table.briefing(0)) if text.startswith("New")] == new
+
+
+def test_a_piece_that_the_table_words_for_itself_counts_as_told(write):
+    line = 'say "You draw {card}." to me'
+    rules = DRAWING.format(traits="wild in [false, true]", called="", card="Card(true)", line=line)
+    with table_of(write(rules), ["Ann", "Bo"]) as table:
+        assert texts(table.briefing(0)) == ["You draw wild card."]
+
+
+def test_only_the_tables_own_notice_of_a_secret_choice_is_kept_from_the_chooser(write):
+    rules = write(GUESSING.replace("could have said {first}", "makes a secret choice"))
+    with table_of(rules, ["Ann", "Bo"]) as table:
+        choose(table, "by land")
+        assert [texts(table.briefing(seat)).count("Ann makes a secret choice.") for seat in (0, 1)] == [1, 2]

@@ -17,6 +17,7 @@ function draw(items, dropped, runTogether) {
     const goesOn = runTogether && last?.turn === item.turn && isApart(last) === isApart(item);
     if (!goesOn) paragraphs.push(create("p", { className: isApart(item) ? item.kind : "" }));
     const words = create("span", { className: item.kind }, ...withWholeNames(stopped(item.text), state.names));
+    if (item.read_out?.length) words.dataset.readOut = item.read_out.join(" ");
     paragraphs.at(-1).append(words, " ");
   }
   if (dropped) paragraphs.at(-1).append(button(`+${dropped}`, null, "more"));

@@ -7,7 +7,6 @@ const SIZES = [2, 1.6, 1.3, 1.15, 1, 0.88, 0.76, 0.66]; // of the things on the 
 const MARKS = ["arrived", "left", "won", "changed"];
 const SIGNS = { answered: "✓", away: "!", "empty seat": "?", "bot playing": "⚙", winner: "★" };
 const THUMB = 44; // px
-const RECENT = 30; // lines of the story; a card that one of them has read out need not take room from a board
 const MOST_NAMED_CHIPS = 4;
 let picked = null; // the seat that the reader has asked to see
 
@@ -81,9 +80,9 @@ export function fitStage() {
   const hasBoard = Boolean(stage.querySelector(".board"));
   if (hasBoard === stage.contains($("rolls"))) (hasBoard ? $("briefing") : stage).prepend($("rolls"));
   for (const wording of all("#middle .wording")) {
-    const words = wording.querySelector("q").textContent;
-    wording.classList.toggle("told", hasBoard && $("news").textContent.includes(words));
-    wording.classList.toggle("minor", all(`#story p:nth-last-child(-n + ${RECENT})`).some((line) => line.textContent.includes(words)));
+    const { key } = wording.dataset;
+    wording.classList.toggle("told", hasBoard && Boolean($("news").querySelector(`[data-read-out~="${key}"]`)));
+    wording.classList.toggle("minor", state.read_out.includes(key));
   }
   // A board is slow to lay out, so it keeps its size while the others are tried, and is given its room afterwards.
   stage.toggleAttribute("data-fitting", true);

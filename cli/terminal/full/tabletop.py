@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from attrs import evolve
@@ -10,12 +10,15 @@ from attrs import evolve
 from ...display.scene import BoardView, Scene, Zone
 from ...table.briefing import Briefing, Standing
 from ...table.changes import SquareKey
+from ...table.news import reads_out
 from .. import boards, drawing
 from ..boards import Renderer
 from ..text import GAP, Text, across, flowed, packed, padded, side_by_side, widest
 
 _SHORT_NAME = 10  # columns, where names must be cut
 _LONG_VALUE = 20  # characters; a longer one is left out of a tight table if the news has it
+
+_Account = Callable[[Zone], list[Text]]  # gives the things of a player that a roster lists
 
 
 class Tabletop:
@@ -84,15 +87,20 @@ class Tabletop:
         seats, middle = self._scene.seats, self._scene.middle
         mine = [] if self._seat is None else self._items(seats[self._seat])
         own = drawing.rows([self._title(self._seat, is_short=True)], [mine], width) if self._seat is not None else []
-        told = " ".join(item.text for item in self._briefing.news)
-        untold = [value for value in middle.values if len(value.text) <= _LONG_VALUE or value.text not in told]
+        told, view = {piece for item in self._briefing.news for piece in item.pieces}, self._briefing.view
+        untold = [
+            value for value in middle.values if len(value.text) <= _LONG_VALUE or not reads_out(told, value, view)
+        ]
         shared = flowed(self._items(evolve(middle, values=untold)), width)
 
         lines, drawn = self._boards(width, height, wanted_below=len(own) + len(shared))
         others = [seat for seat in range(len(seats)) if seat not in drawn]
         left = widest(lines) + GAP - 1
-        if lines and (beside := self._roster(others, width - left, len(lines))):
-            if self._seat in others and all(any(each.plain in line.plain for line in beside) for each in mine):
+        beside, account = self._roster(others, width - left, len(lines))
+        if beside:
+            if self._seat in others and {each.plain for each in mine} <= {
+                each.plain for each in account(seats[self._seat])
+            }:
                 own = []
             beside += [Text()] * (len(lines) - len(beside))
             lines, others = [padded(line, left) + more for line, more in zip(lines, beside, strict=True)], []
@@ -101,7 +109,7 @@ class Tabletop:
         own = own[: max(1, room - len(shared), room // 2)]
         shared = shared[: max(0, room - len(own))]
         room -= len(own) + len(shared)
-        roster = self._roster(others, width, room) or packed(self._bare(others), width, " ")[: max(0, room)]
+        roster = self._roster(others, width, room)[0] or packed(self._bare(others), width, " ")[: max(0, room)]
         return [*lines, *shared, *own, *roster]
 
     def _boards(self, width: int, height: int, wanted_below: int) -> tuple[list[Text], set[int | None]]:
@@ -141,23 +149,23 @@ class Tabletop:
         is_rivals = is_players and board.copy != self._seat
         return lacks(self._lit), not is_winners, is_rivals, lacks(self._offered), lacks(self._briefing.changes.squares)
 
-    def _roster(self, seats: Sequence[int], width: int, height: int) -> list[Text]:
-        """The fullest account of these players that fits, if any does."""
+    def _roster(self, seats: Sequence[int], width: int, height: int) -> tuple[list[Text], _Account]:
+        """Return the lines of the fullest account of these players that fits, if any does, and which account it is."""
         if seats and width >= _SHORT_NAME:
-            for lines in self._rosters(seats, width):
+            for lines, account in self._rosters(seats, width):
                 if len(lines) <= height and widest(lines) <= width:
-                    return lines
-        return []
+                    return lines, account
+        return [], lambda _: []
 
-    def _rosters(self, seats: Sequence[int], width: int) -> Iterator[list[Text]]:
+    def _rosters(self, seats: Sequence[int], width: int) -> Iterator[tuple[list[Text], _Account]]:
         zones = [self._scene.seats[seat] for seat in seats]
         titles = [self._title(seat, is_short=True) for seat in seats]
         if not any(zone.boards for zone in zones) and width > 3 * _SHORT_NAME:
-            yield drawing.rows(titles, [self._items(zone) or [Text(" ")] for zone in zones], width)
+            yield drawing.rows(titles, [self._items(zone) or [Text(" ")] for zone in zones], width), self._items
         for account in (self._counts, self._values, self._figure, partial(self._figure, is_bare=True)):
             entries = [Text(" ").join([name, *account(zone)]) for name, zone in zip(titles, zones, strict=True)]
-            yield side_by_side([[entry] for entry in entries], width, spaced=False)
-            yield packed(entries, width, "  ")
+            yield side_by_side([[entry] for entry in entries], width, spaced=False), account
+            yield packed(entries, width, "  "), account
 
     def _counts(self, zone: Zone) -> list[Text]:
         piles = (pile for pile in zone.piles if pile.is_worth_showing)
