@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve
@@ -13,7 +14,10 @@ from gdl.diagnostics import GdlError, UsageError, listed
 from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime.compiled import checked_names
 from gdl.interpreter.runtime.match import Match
+from gdl.source import Source
+from gdl.syntax import tree as t
 
+from ..display.wording import settings_edited, settings_overruled
 from ..table.seating import Setup
 from .refused import Refused, refusing
 from .variants import Variant, on_offer, path_of
@@ -47,15 +51,39 @@ class Lobby:
             self.setup.players_for(len(self.names))
         return self.setup.start(self.names)
 
+    def overruled(self, variant: Variant) -> list[str]:
+        """Return the settings that have been picked in place of the variant's own."""
+        source = _source_of(self.setup, variant.path)
+        return settings_overruled(self.setup.model, source) if source else []
+
     def pick_variant(self, number: int, on: bool) -> None:
+        """The latest pick decides, so a variant takes the place of the settings and seats that were picked before it."""
         if not 0 <= number < len(self.variants):
             raise Refused("There is no such variant.", 422)
-        path = self.variants[number].path
-        others = [each for each in self.setup.variants if path_of(each) != path]
-        self.pick([*others, str(path)] if on else others, self.setup.settings, self.setup.players)
+        setup, path = self.setup, self.variants[number].path
+        others = [each for each in setup.variants if path_of(each) != path]
+        variants = [*others, str(path)] if on else others
+        with _refusing_bad_rules():
+            players = setup.players
+            if players not in setup.changed(variants, {}, None).model.player_counts:
+                players = None
+            plain = setup.changed(variants, {}, players)
+        if on:
+            dropped = _settings_decided(plain, path, without=setup)
+        else:  # a setting that only repeated the variant's own goes with it
+            settings, source = setup.model.settings, _source_of(setup, path)
+            edited = settings_edited(setup.model, source) if source else []
+            dropped = {name for name in edited if settings[name].value == settings[name].default}
+        self.pick(variants, {name: value for name, value in setup.settings.items() if name not in dropped}, players)
 
     def pick_setting(self, name: str, value: str) -> None:
+        """The latest pick decides, so a variant that has nothing left to change is taken out."""
         self.pick(self.setup.variants, self.setup.settings | {name: value}, self.setup.players)
+        setup = self.setup
+        kept = [each for each in setup.variants if not _is_void(setup, each)]
+        if len(kept) < len(setup.variants):
+            with contextlib.suppress(Refused):  # the value may be one that only the variant allows
+                self.pick(kept, setup.settings, setup.players)
 
     def pick_players(self, players: int | None) -> None:
         self.pick(self.setup.variants, self.setup.settings, players)
@@ -68,13 +96,45 @@ class Lobby:
 
     def pick(self, variants: Sequence[str], settings: Mapping[str, str], players: int | None) -> None:
         """Changes nothing unless the game could start that way."""
-        try:
+        with _refusing_bad_rules():
             setup = self.setup.changed(variants, settings, players)
             setup.players_for(len(self.names))
             setup.check()
-        except UsageError as problem:
-            raise Refused(str(problem), 422) from None
-        except GdlError as problem:
-            print(problem, file=sys.stderr)
-            raise Refused("The rules do not work with that. The computer that serves the game says why.", 422) from None
         self.setup = setup
+
+
+@contextlib.contextmanager
+def _refusing_bad_rules() -> Iterator[None]:
+    try:
+        yield
+    except UsageError as problem:
+        raise Refused(str(problem), 422) from None
+    except GdlError as problem:
+        print(problem, file=sys.stderr)
+        raise Refused("The rules do not work with that. The computer that serves the game says why.", 422) from None
+
+
+def _source_of(setup: Setup, variant: Path) -> Source | None:
+    """Return the text of a variant as it was loaded, or None if the variant is not picked."""
+    roots = zip(setup.variants, setup.files.roots[1:], strict=True)
+    return next((setup.files.copies.sources[root] for each, root in roots if path_of(each) == variant), None)
+
+
+def _settings_decided(setup: Setup, variant: Path, without: Setup) -> set[str]:
+    """Return the settings that a picked variant edits, and those whose defaults it changes through other rules."""
+    source, before = _source_of(setup, variant), without.model.settings
+    assert source
+    moved = {
+        name for name, each in setup.model.settings.items() if name in before and each.default != before[name].default
+    }
+    return {*settings_edited(setup.model, source), *moved}
+
+
+def _is_void(setup: Setup, variant: str) -> bool:
+    """Return whether a picked variant does nothing but change settings, all of which have been set to something else."""
+    source, rules = _source_of(setup, path_of(variant)), setup.model.rules
+    assert source
+    overruled = [edit for name in settings_overruled(setup.model, source) for edit in rules.entries[name].history]
+    lines = (each for each in rules.files[source].items if isinstance(each, t.Decl | t.Edit | t.Use))
+    changes = [each for each in lines if not (isinstance(each, t.Decl) and t.is_test(each))]
+    return bool(overruled) and all(each in overruled for each in changes)

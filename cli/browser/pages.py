@@ -16,9 +16,11 @@ from ..display.markup import joined, tag
 from ..display.wording import counted, heading, spoken
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
+from .lobby import Lobby
 from .room import Room
 from .seats import why_no_seat
 from .table_pages import STOPPED, PageState, TablePages
+from .variants import Variant
 from .watching import Watch
 
 
@@ -100,7 +102,8 @@ class Pages:
             "last_result": lobby.last_result,
             "picks": {
                 "variants": [
-                    {"title": each.title, "about": each.about, "on": lobby.has(each)} for each in lobby.variants
+                    {"title": each.title, "about": _about(lobby, each), "on": lobby.has(each)}
+                    for each in lobby.variants
                 ],
                 "settings": [_setting(each) for each in model.settings.values()],
                 "players": lobby.setup.players or 0,
@@ -109,6 +112,13 @@ class Pages:
                 "levels": list(registry.LEVELS),
             },
         }
+
+
+def _about(lobby: Lobby, variant: Variant) -> str:
+    """Return the variant's own words, unless a setting has been picked that may make them untrue."""
+    if overruled := lobby.overruled(variant):
+        return f"It is played with the {listed(map(spoken, overruled))} set above, in place of its own."
+    return variant.about
 
 
 def _setting(setting: m.Setting) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Names and numbers, as a sentence has them. `rulebook/english.py` knows more, but is too slow to load for a table."""
 
 from gdl.model import Model
-from gdl.source import printable
+from gdl.source import Source, printable
 
 _PLURALS = {"man": "men", "woman": "women", "die": "dice", "mouse": "mice", "goose": "geese", "wolf": "wolves"}
 _PLURALS |= {"person": "people", "child": "children", "thief": "thieves", "sheep": "sheep", "fish": "fish"}
@@ -67,6 +67,19 @@ def ordinals(count: int) -> list[str]:
 def changed_settings(model: Model) -> list[str]:
     """'name = value', for each setting that is not at its default."""
     return [f"{name} = {each.value}" for name, each in model.settings.items() if each.value != each.default]
+
+
+def settings_edited(model: Model, variant: Source) -> list[str]:
+    """Return the names of the settings that a variant's file changes or replaces."""
+    edits = {name: model.rules.entries[name].history for name in model.settings}
+    return [name for name, history in edits.items() if any(edit.span.source is variant for edit in history)]
+
+
+def settings_overruled(model: Model, variant: Source) -> list[str]:
+    """Return the names of the settings that a variant changes, but which have been set to something else."""
+    return [
+        name for name in settings_edited(model, variant) if model.settings[name].value != model.settings[name].default
+    ]
 
 
 def heading(model: Model) -> str:

@@ -14,7 +14,7 @@ from gdl.interpreter.runtime.compiled import Files
 from gdl.keywords import ClaimKind
 from gdl.syntax import tree as t
 
-from ..display.wording import changed_settings, sentence, spoken
+from ..display.wording import changed_settings, sentence, settings_overruled, spoken
 from . import actions, box, examples, nouns, steps, terms
 from .document import Paragraph, Section, finished, headed
 from .english import THAT_PLAYER, Phrase
@@ -118,10 +118,11 @@ def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], later: C
 def _changes(scope: Scope, variant: t.Title) -> list[Paragraph]:
     """The variant's own words. Or else its lines, read out, if they are few; or else the names of what it touches."""
     rules, source = scope.survey.rules, variant.span.source
-    if about := [Paragraph(each.text) for each in rules.about if each.span.source is source]:
-        return about
-    if (reading := variant_reading(scope.survey.model, variant)) and _length(reading) <= _PAGE // 3:
-        return list(reading)
+    if not settings_overruled(scope.survey.model, source):  # or else its own words and lines would be untrue
+        if about := [Paragraph(each.text) for each in rules.about if each.span.source is source]:
+            return about
+        if (reading := variant_reading(scope.survey.model, variant)) and _length(reading) <= _PAGE // 3:
+            return list(reading)
     touched: dict[str, list[str]] = {"adds": [], "changes": [], "takes out": []}
     for key, entry in rules.entries.items():
         if not t.is_test(entry.declaration) and not isinstance(

@@ -5,7 +5,9 @@ import json
 import pytest
 from serving import Client
 
+from gdl.cli.browser.lobby import Lobby
 from gdl.cli.table import saves
+from gdl.cli.table.seating import Setup
 from gdl.interpreter.runtime import records
 
 RACE = ["race_to_the_top", "--humans", "Ann,Bo,Cy", "--seed", 1]
@@ -133,6 +135,61 @@ def test_the_lobby_removes_a_name_picks_the_rules_and_survives_a_restart(serve):
     assert screen["title"].endswith("(goal = rows)") and len(screen["order"]) == 4
     assert server.post("remove", name="Ann")[0] == server.post("players", players=5)[0] == 409
     assert "every seat is taken" in server.post("sit", name="Late")[1]["reason"]
+
+
+def lobby_of(game):
+    """Gives a lobby, and a function that ticks or unticks a variant by its title."""
+    lobby = Lobby(Setup.of(str(game)))
+    titles = [each.title for each in lobby.variants]
+    return lobby, lambda title, on=True: lobby.pick_variant(titles.index(title), on)
+
+
+def test_the_latest_of_a_setting_and_a_variant_decides():
+    lobby, tick = lobby_of("switch_house")
+
+    def picked():
+        return lobby.setup.model.settings["goal"].value, [each.title for each in lobby.variants if lobby.has(each)]
+
+    everything, _ = picked()
+    for goal in ("rows", everything):
+        lobby.pick_setting("goal", goal)
+    tick("Long game")
+    assert picked() == ("columns", ["Long game"])
+    lobby.pick_setting("goal", "columns")
+    tick("Long game", on=False)
+    assert picked() == (everything, [])
+    tick("Long game")
+    lobby.pick_setting("goal", "rows")
+    assert picked() == ("rows", [])
+    tick("Free center")
+    assert picked() == ("rows", ["Free center"])
+
+
+def test_a_variant_takes_the_place_of_any_earlier_pick_that_it_decides(write):
+    game = write(
+        'game "Count"\nplayers 2 to 4\nrule usual = 5\nsetting goal in 1 to 9 = usual\n'
+        'turn: must wait\naction wait: say "Hm."\nend over when turn_number is goal\n'
+    )
+    for title, line in {"Same": "change goal = 5", "Indirect": "change usual = 7", "Duel": "replace players 2"}.items():
+        write(f'variant "{title}" of "game.gdl"\n{line}\n', f"{title}.gdl")
+    for title, expected in {"Same": ("5", 4), "Indirect": ("7", 4), "Duel": ("2", 2)}.items():
+        lobby, tick = lobby_of(game)
+        lobby.pick_setting("goal", "2")
+        lobby.pick_players(4)
+        tick(title)
+        assert (lobby.setup.model.settings["goal"].value, lobby.setup.model.players) == expected
+
+
+def test_the_page_drops_the_words_of_a_variant_whose_setting_is_overruled(serve, write):
+    rules = write('variant "Slow" of pig\nabout "Play to 150."\nchange goal = 150\nafter turn: say "Hm."\n')
+    server = serve("pig", "--with", rules)
+    ann = server.sit(name="Ann")
+    assert "Play to 150." in ann.screen["rules"]
+    server.post("setting", name="goal", value="30")
+    screen = ann.until(lambda screen: "goal = 30" in screen["title"])
+    slow = next(each for each in screen["picks"]["variants"] if each["title"] == "Slow")
+    assert (slow["on"], slow["about"]) == (True, "It is played with the goal set above, in place of its own.")
+    assert "150" not in screen["rules"]
 
 
 def test_the_lobby_comes_back_between_games_and_each_game_is_saved(serve, tmp_path):
