@@ -50,6 +50,7 @@ def playtest(
     from ..reports.files import ReportFile
     from ..reports.playtest import page, text
     from ..reports.playtest.as_json import of_playtest
+    from ..shell.outputs import REPORT
     from ..terminal.progress import progress
     from ..terminal.screen import Screen
     from . import study
@@ -59,7 +60,8 @@ def playtest(
     allowed = seconds or (math.inf if games else _SECONDS)
     budget = running.Budget(games or _GAMES_A_SECOND * (seconds or _SECONDS), allowed)
     mention_slow_engine()
-    with ReportFile(html, game) if html else contextlib.nullcontext() as out:  # a bad path is refused before the wait
+    # The page is opened first, so that a bad path is refused before the long wait.
+    with ReportFile(html, REPORT, game) if html else contextlib.nullcontext() as out:
         with study.workers_for(jobs, cluster, in_bulk=False) as workers, progress() as shown:
             played = running.playtest(experiment, budget, workers, shown)
         if played.problem and not played.sensible.tally.games:

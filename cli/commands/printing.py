@@ -24,9 +24,9 @@ def print_kit(
     Example: gdl print switch_house --players 4 --out kit.html
     """
     from ..printing.kit import kit
-    from ..shell.outputs import written
+    from ..shell.outputs import KIT, written
 
     game = load_game(file, players, settings, variants)
-    with written(out, game) as page:
+    with written(out, KIT, game) as page:
         page.write(kit(game, short_seed(seed)))
     print(f"Wrote {printable(str(out))}. Open it in a browser, and print it at full size.")

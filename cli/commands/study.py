@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import json
+import os
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -27,6 +28,7 @@ from ..reports.files import ReportFile
 from ..shell.arguments import short_seed
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_slow_engine, mention_warnings
+from ..shell.outputs import REPORT, ROWS
 from ..table import saves
 from ..terminal.progress import progress
 from ..terminal.screen import Screen
@@ -73,13 +75,15 @@ class Study:
 
     def run(self, games: Mapping[str, CompiledGame]) -> ExitStatus:
         """Simulates each of the named games, and reports on them."""
+        if self.html and self.csv and os.path.realpath(self.html) == os.path.realpath(self.csv):
+            raise UsageError(f"--html and --csv both name {self.csv}. Give each a file of its own.")
         seed = short_seed(self.seed)
         experiments = {name: self.experiment(game, seed) for name, game in games.items()}
         mention_slow_engine()
         with contextlib.ExitStack() as stack:
             # Both files are opened first, so that a bad path is refused before the long wait.
-            page = stack.enter_context(ReportFile(self.html, *games.values())) if self.html else None
-            sheet = stack.enter_context(ReportFile(self.csv, *games.values())) if self.csv else None
+            page = stack.enter_context(ReportFile(self.html, REPORT, *games.values())) if self.html else None
+            sheet = stack.enter_context(ReportFile(self.csv, ROWS, *games.values())) if self.csv else None
             results = self._play(experiments, CsvWriter(sheet, experiments) if sheet else None)
             if page:
                 page.write(charts.report(results))

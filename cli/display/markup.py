@@ -44,7 +44,12 @@ def _attribute(value: str | float | bool) -> str:
     return _written(str(value))
 
 
-def page(title: str, style: str, *body: Content) -> str:
+def opening(kind: str) -> str:
+    """Return the text that every page of a kind, such as "report", begins with. It tells them from all other files."""
+    return f"<!doctype html>\n<!-- gdl {kind} -->\n"
+
+
+def page(kind: str, title: str, style: str, *body: Content) -> str:
     """A page that needs nothing else, and may fetch and run nothing."""
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     head = [
@@ -54,4 +59,4 @@ def page(title: str, style: str, *body: Content) -> str:
         tag("title", title),
         tag("style", Markup(style)),
     ]
-    return f"<!doctype html>\n{tag('html', tag('head', head), tag('body', body), lang='en')}\n"
+    return f"{opening(kind)}{tag('html', tag('head', head), tag('body', body), lang='en')}\n"

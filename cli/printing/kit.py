@@ -48,6 +48,7 @@ def kit(game: CompiledGame, seed: int) -> str:
             " print those by themselves, on both sides, flipped on the long edge."
         )
     return page(
+        "kit",
         game.title,
         _STYLE.read_text(encoding="utf-8"),
         pieces.gallery(game.model.looks.pictures.values()),

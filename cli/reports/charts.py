@@ -24,7 +24,9 @@ def report(columns: Mapping[str, Simulation]) -> str:
     tallies = [each.tally for each in columns.values()]
     sections = [_simulation(name if len(columns) > 1 else "", each, tallies) for name, each in columns.items()]
     side_by_side = _comparison(columns) if len(columns) > 1 else None
-    return page(title, _STYLE.read_text(encoding="utf-8"), tag("main", tag("h1", title), side_by_side, sections))
+    return page(
+        "report", title, _STYLE.read_text(encoding="utf-8"), tag("main", tag("h1", title), side_by_side, sections)
+    )
 
 
 def _simulation(name: str, simulation: Simulation, beside: list[Tally]) -> Content:

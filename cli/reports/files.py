@@ -16,11 +16,11 @@ from ..shell import outputs
 class ReportFile:
     """A bad path is refused at once. After any later failure, the file is given up, and `problem` says why."""
 
-    def __init__(self, path: Path, *games: CompiledGame) -> None:
+    def __init__(self, path: Path, output: outputs.Output, *games: CompiledGame) -> None:
         self.path = path
         self.problem = ""
         self._stack = contextlib.ExitStack()
-        self._file = self._stack.enter_context(outputs.written(path, *games))
+        self._file = self._stack.enter_context(outputs.written(path, output, *games))
 
     def __enter__(self) -> ReportFile:
         return self

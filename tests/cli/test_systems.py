@@ -13,8 +13,9 @@ from support import GDL
 
 from gdl import atomic
 from gdl.cli.browser import server
+from gdl.cli.display.markup import opening
 from gdl.cli.main import main
-from gdl.cli.shell.outputs import written
+from gdl.cli.shell.outputs import REPORT, ROWS, written
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime import records
 
@@ -78,13 +79,18 @@ def test_a_kit_on_a_full_disk(run):
 def test_of_two_open_files_the_one_that_failed_is_named(tmp_path, size):
     (link := tmp_path / "full.csv").symlink_to("/dev/full")
     complaint = r"full\.csv cannot be written: No space"
-    with pytest.raises(GdlError, match=complaint), written(link) as full, written(tmp_path / "sound.html"):
+    with (
+        pytest.raises(GdlError, match=complaint),
+        written(link, ROWS) as full,
+        written(tmp_path / "sound.html", REPORT),
+    ):
         full.write("x" * size)
 
 
 @pytest.mark.parametrize(("refusals", "status"), [(2, 0), (99, 1)], ids=["for a moment", "for good"])
 def test_a_file_that_is_held_on_windows(run, monkeypatch, write, refusals, status):
-    page, replace, waits = write("old", "kit.html"), os.replace, []
+    old = f"{opening('kit')}old"
+    page, replace, waits = write(old, "kit.html"), os.replace, []
 
     def held(source, target):
         if target.name == page.name and len(waits) < refusals:
@@ -95,7 +101,7 @@ def test_a_file_that_is_held_on_windows(run, monkeypatch, write, refusals, statu
     monkeypatch.setattr(os, "replace", held)
     monkeypatch.setattr("time.sleep", waits.append)
     told = run("print", "pig", "--out", page, status=status)
-    assert ("another program may have it open" in told, page.read_bytes() == b"old") == (bool(status), bool(status))
+    assert ("another program may have it open" in told, page.read_text("utf-8") == old) == (bool(status), bool(status))
     assert not list(page.parent.glob("*.part"))
 
 

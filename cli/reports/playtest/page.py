@@ -45,7 +45,9 @@ def report(verdicts: Verdicts) -> str:
         _lead(tables.leader_wins(verdicts)),
         _section("How to read this", (tag("p", paragraph) for paragraph in answers.method(verdicts))),
     ]
-    return page(f"Playtest of {title}", _STYLE.read_text(encoding="utf-8"), tag("main", body, class_="playtest"))
+    return page(
+        "report", f"Playtest of {title}", _STYLE.read_text(encoding="utf-8"), tag("main", body, class_="playtest")
+    )
 
 
 def _section(title: str, *contents: Content) -> Markup:
