@@ -203,10 +203,12 @@ def test_a_held_file_is_left_as_it_was(run, write, tmp_path, monkeypatch, flag):
     def refuse(*_):
         raise PermissionError(13, "Access is denied")
 
-    held, rules = write("old", "held.txt"), write(STOPS)
+    held, rules = tmp_path / "held.txt", write(STOPS)
+    run("simulate", rules, "--games", 3, flag, held)
+    old = held.read_bytes()
     monkeypatch.setattr(os, "replace", refuse)
     assert "held.txt cannot be written: Access is denied" in run("simulate", rules, "--games", 9, flag, held, status=1)
-    assert held.read_text() == "old" and not list(tmp_path.glob(".held*"))
+    assert held.read_bytes() == old and not list(tmp_path.glob(".held*"))
 
 
 def test_without_executable_memory_games_are_interpreted(write):
