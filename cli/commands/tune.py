@@ -15,7 +15,7 @@ from ..shell.notes import mention_slow_engine
 from . import flags
 
 _VARY = "A setting, or `players`: NAME=LOW..HIGH, NAME=A,B, or only NAME for all its values. Repeatable."
-_WANT = "turns=40, fairness=1, wins.1=50%, draws, scores.1, endings.NAME, or a figure of the file. Repeatable."
+_WANT = "turns=40, choices, fairness=1, wins.1=50%, draws, scores.1, endings.NAME, or a figure of the file. Repeatable."
 _TRIALS = "How many combinations to try. By default 12 for each thing that is varied, and 4 more."
 _GAMES = "For each trial. By default 4,000 of sensible or random bots; else 100."
 _BULK_GAMES, _SLOW_GAMES = 4_000, 100

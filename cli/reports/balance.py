@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from attrs import field, frozen
 
@@ -15,7 +15,7 @@ from gdl.interpreter.studies.estimates import FEW, Estimate, Sample
 from gdl.interpreter.studies.figures import figures
 from gdl.interpreter.studies.pairing import Measure, Series
 from gdl.interpreter.studies.simulating import Simulation
-from gdl.interpreter.studies.tallies import Tally
+from gdl.interpreter.studies.tallies import Tally, Unit, unit_for
 from gdl.source import printable
 from gdl.syntax import tree as t
 
@@ -33,6 +33,8 @@ FIGURES, CHOICES = "Figures", "Choices in a game"
 NOBODY = "nobody"
 NO_CHOICE = "turns with no choice"
 UNFINISHED = "unfinished"
+
+NO_LENGTH = "It has no turns and no choices."
 
 
 @frozen
@@ -105,8 +107,8 @@ def advice(simulation: Simulation) -> str:
     )
 
 
-def topics(simulation: Simulation) -> list[Topic]:
-    """Those that have something to say, in the order of the report."""
+def topics(simulation: Simulation, beside: Sequence[Tally] = ()) -> list[Topic]:
+    """Those that have something to say, in the order of the report. Its length can be compared with those `beside`."""
     tally = simulation.tally
     if not tally.finished:
         return [Topic(LENGTH, _unfinished(tally))]
@@ -115,8 +117,7 @@ def topics(simulation: Simulation) -> list[Topic]:
     if len(set(simulation.experiment.bots)) > 1:
         found.append(_wins_by_bot(simulation))
     series = tally.groups.series
-    turns = Row("turns", tally.turns.mean(), series(Measure.TURNS))
-    found.append(Topic(LENGTH, [turns, *_unfinished(tally)], _length_note(tally)))
+    found.append(_length(tally, beside))
     if model.score:
         scores = [
             Row(name, tally.column(place).mean(), series(Measure.COLUMN, place))
@@ -194,9 +195,20 @@ def _verdict(tally: Tally, winners: Counter[int], names: list[str], what: str) -
     return f"No {what} has an edge that these games can tell from luck. Any edge is under {most * 100:.2f} points."
 
 
-def _length_note(tally: Tally) -> str:
-    lengths = f"The shortest took {counted(min(tally.lengths), 'turn')} and the longest {max(tally.lengths):,}"
-    return f"{lengths}; the standard deviation is {tally.turns.deviation:,.2f}."
+def _length(tally: Tally, beside: Sequence[Tally]) -> Topic:
+    """A game that has turns is also measured in choices, if it is beside one that has none."""
+    if not (unit := unit_for([tally, *beside])):
+        return Topic(LENGTH, _unfinished(tally), NO_LENGTH)
+    measures = {Unit.TURNS: Measure.TURNS, Unit.CHOICES: Measure.CHOICES}
+    rows = [
+        Row(each.value, tally.length(each).mean(), tally.groups.series(measure))
+        for each, measure in measures.items()
+        if each in (unit, unit_for([tally]))
+    ]
+    counts = tally.lengths(unit)
+    ends = f"The shortest took {counted(min(counts), unit.singular)} and the longest {max(counts):,}"
+    note = f"{ends}; the standard deviation is {tally.length(unit).deviation:,.2f}."
+    return Topic(LENGTH, [*rows, *_unfinished(tally)], note)
 
 
 def endings(simulation: Simulation) -> dict[str, Estimate]:
@@ -259,9 +271,10 @@ def _choices(simulation: Simulation) -> Topic:
             Row(f"{spoken(name)} offered", choices.per_game(choices.offered, name), series(Measure.OFFERED, name))
         )
         rows.append(Row(f"{spoken(name)} taken", choices.per_game(choices.taken, name), series(Measure.TAKEN, name)))
-    rows.append(Row(NO_CHOICE, choices.idle.mean(), series(Measure.IDLE)))
+    if any(simulation.tally.turn_counts):
+        rows.append(Row(NO_CHOICE, choices.idle.mean(), series(Measure.IDLE)))
     note = f"From a separate sample of {counted(choices.idle.count, 'game')}." if simulation.experiment.in_bulk else ""
-    return Topic(CHOICES, rows, note)
+    return Topic(CHOICES, rows, note if rows else "")
 
 
 @frozen
@@ -270,20 +283,27 @@ class Bar:
     games: int
 
 
+def histogram_title(tallies: Iterable[Tally]) -> str:
+    """Return the heading of these tallies' histograms, or nothing if they have no length to draw."""
+    unit = unit_for(tallies)
+    return f"Games by their number of {unit}" if unit else ""
+
+
 def histogram(tally: Tally, beside: Sequence[Tally] = ()) -> list[Bar]:
-    """Games by their length, in bars 1, 2, 5, 10, 20... turns wide. The longest thousandth all go in the last bar.
+    """Games by their length, in bars 1, 2, 5, 10, 20... units wide. The longest thousandth all go in the last bar.
 
     The bars also suit the tallies that it is drawn `beside`, so all of those get the same ones.
     """
-    if not tally.finished:
+    unit = unit_for([tally, *beside])
+    if not (tally.finished and unit):
         return []
     drawn = [each for each in (tally, *beside) if each.finished]
-    shortest, longest = min(min(each.lengths) for each in drawn), max(max(each.lengths) for each in drawn)
-    cutoff = max(length_at(each, 0.999) for each in drawn)
+    shortest, longest = min(min(each.lengths(unit)) for each in drawn), max(max(each.lengths(unit)) for each in drawn)
+    cutoff = max(length_at(each, unit, 0.999) for each in drawn)
     widths = (step * 10**power for power in range(10) for step in (1, 2, 5))
     width = next(width for width in widths if (cutoff - shortest) // width < _MOST_BARS)
     games = Counter[int]()
-    for length, count in tally.lengths.items():
+    for length, count in tally.lengths(unit).items():
         games[min(length, cutoff) // width] += count
 
     def label(bar: int) -> str:
@@ -301,11 +321,11 @@ def lengths(tallies: Sequence[Tally]) -> tuple[list[str], list[list[float]]]:
     return labels, [[bar.games / tally.finished for bar in histogram(tally, tallies)] for tally in tallies]
 
 
-def length_at(tally: Tally, quantile: float) -> int:
-    """The fewest turns within which that share of the finished games had ended."""
-    ended = 0
-    for length in sorted(tally.lengths):
-        ended += tally.lengths[length]
+def length_at(tally: Tally, unit: Unit, quantile: float) -> int:
+    """The fewest turns or choices within which that share of the finished games had ended."""
+    ended, counts = 0, tally.lengths(unit)
+    for length in sorted(counts):
+        ended += counts[length]
         if ended >= tally.finished * quantile:
             return length
-    return max(tally.lengths)
+    return max(counts)

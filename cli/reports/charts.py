@@ -36,7 +36,7 @@ def _simulation(name: str, simulation: Simulation, beside: list[Tally]) -> Conte
         tag("p", f"{balance.summary(simulation)}. Each whisker and range is a 95% interval."),
         (tag("p", caution, class_="caution") for caution in balance.cautions(simulation)),
         tag("p", advice, class_="caution") if advice and not name else None,
-        (_topic(topic, simulation, beside) for topic in balance.topics(simulation)),
+        (_topic(topic, simulation, beside) for topic in balance.topics(simulation, beside)),
     ]
 
 
@@ -60,7 +60,7 @@ def _topic(topic: Topic, simulation: Simulation, beside: list[Tally]) -> Markup:
         )
         for row in topic.rows
     )
-    chart = _histogram(simulation.tally, beside) if is_length and simulation.tally.finished else None
+    chart = _histogram(simulation.tally, beside) if is_length else None
     return tag(
         "section", tag("h3", topic.title), tag("table", rows), chart, tag("p", topic.note) if topic.note else None
     )
@@ -77,8 +77,9 @@ def _bar(row: Row, low: float, high: float) -> Markup:
     return tag("svg", bar, whisker, viewBox="0 0 100 16", preserveAspectRatio="none", aria_hidden="true")
 
 
-def _histogram(tally: Tally, beside: list[Tally]) -> Markup:
-    bars = balance.histogram(tally, beside)
+def _histogram(tally: Tally, beside: list[Tally]) -> Markup | None:
+    if not (bars := balance.histogram(tally, beside)):
+        return None
     pitch = _WIDTH / max(len(bars), 6)
     most = max(bar.games / each.finished for each in beside for bar in balance.histogram(each, beside))
     shapes = []
@@ -96,7 +97,7 @@ def _histogram(tally: Tally, beside: list[Tally]) -> Markup:
         viewBox=f"0 0 {_WIDTH} {_HEIGHT}",
         class_="histogram",
         role="img",
-        aria_label="Games by their number of turns",
+        aria_label=balance.histogram_title(beside),
     )
 
 
@@ -115,11 +116,12 @@ def _comparison(columns: Mapping[str, Simulation]) -> Markup:
         rows.append(tag("tr", tag("th", tag("h3", title), colspan=len(columns) + 1)))
         rows += (tag("tr", tag("th", label, scope="row"), map(shown, cells)) for label, cells in lines.items())
     tallies = {name: each.tally for name, each in columns.items()}
+    by_length = balance.histogram_title(tallies.values())
     legend = [tag("p", line) for line in comparison.legend(columns)]
     return joined(
         (tag("p", sentence) for sentence in comparison.summary(columns)),
         tag("section", tag("table", rows, class_="comparison"), legend),
-        tag("section", tag("h3", "Games by their number of turns"), lengths(tallies)),
+        tag("section", tag("h3", by_length), lengths(tallies)) if by_length else None,
     )
 
 

@@ -19,7 +19,7 @@ _SEATS_DIFFER = "Win shares are not compared between different numbers of player
 _MOST_CHANGES = 4  # in a sentence
 # How a change in each topic is put, in the order in which they are told.
 _PHRASES = {
-    balance.LENGTH: "games last {new} turns instead of {old}",
+    balance.LENGTH: "games last {new} {label} instead of {old}",
     balance.WINS: "the {label} player wins {new} instead of {old}",
     balance.WINS_BY_BOT: "bot {label} wins {new} instead of {old}",
     balance.FIGURES: '"{label}" is {new} instead of {old}',
@@ -61,9 +61,10 @@ Lines = dict[str, list[Cell | None]]  # by label; a column has no cell for a sea
 def compared(columns: Mapping[str, Simulation]) -> dict[str, Lines]:
     """The lines of each topic, by its title. A line has a cell for each simulation."""
     topics: dict[str, Lines] = {}
-    players = next(iter(columns.values())).tally.players
+    tallies = [each.tally for each in columns.values()]
+    players = tallies[0].players
     for column, simulation in enumerate(columns.values()):
-        for topic in balance.topics(simulation):
+        for topic in balance.topics(simulation, tallies):
             for row in topic.rows:
                 lines = topics.setdefault(topic.title, {})
                 cells = lines.setdefault(row.label, [None] * len(columns))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 from collections.abc import Mapping
 
-from gdl.interpreter.engines.protocol import ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Status
+from gdl.interpreter.engines.protocol import CHOSEN, ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Status
 from gdl.interpreter.studies.batches import Experiment, Played
 from gdl.model.types import NONE
 from gdl.source import printable
@@ -37,9 +37,8 @@ class CsvWriter:
             file.write("\ufeff")  # or else some spreadsheets misread it
         numbered = [f"{name}_{place}" for name in ("bot", "score") for place in self._places]
         figures = [f"figure_{name}" for name in self._figures]
-        self._writer.writerow(
-            ["rules", "game", "status", "turns", "first_seat", "winners", "ending", *numbered, *figures, "stopped_by"]
-        )
+        course = ["status", "turns", "first_seat", "winners", "ending"]
+        self._writer.writerow(["rules", "game", *course, *numbered, *figures, "choices", "stopped_by"])
 
     def add(self, name: str, experiment: Experiment, played: Played) -> None:
         """Writes a row for each game of a batch."""
@@ -61,4 +60,5 @@ class CsvWriter:
             if row[STATUS] != Status.FINISHED:
                 results = [""] * len(results)
             course = [status, row[TURNS], row[FIRST] + 1, winners, endings[row[ENDING]]]
-            self._writer.writerow([name, number + 1, *course, *bots, *blanks, *results, stops[row[STOPPED_BY]]])
+            last = [row[CHOSEN], stops[row[STOPPED_BY]]]
+            self._writer.writerow([name, number + 1, *course, *bots, *blanks, *results, *last])

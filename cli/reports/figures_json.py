@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gdl.interpreter.studies.estimates import Estimate
 from gdl.interpreter.studies.figures import Measured, figures
 from gdl.interpreter.studies.simulating import Simulation
+from gdl.interpreter.studies.tallies import Tally, Unit, unit_for
 
 from . import balance, comparison
 
 
-def of_simulation(simulation: Simulation) -> dict[str, Any]:
+def of_simulation(simulation: Simulation, beside: Sequence[Tally] = ()) -> dict[str, Any]:
+    """The `length` is in a unit that also suits the tallies that it is reported `beside`."""
     experiment, tally = simulation.experiment, simulation.tally
-    choices, turns = tally.choices, tally.turns
+    choices, unit = tally.choices, unit_for([tally, *beside])
     draws = tally.proportion(tally.by_place[0])
     scores = [tally.column(place).mean() for place in range(tally.players)]
     lists = {"wins": tally.shares(tally.by_place), "wins_by_bot": tally.shares(tally.by_bot), "scores": scores}
@@ -32,15 +34,13 @@ def of_simulation(simulation: Simulation) -> dict[str, Any]:
         "failed": tally.failed,
         "interrupted": simulation.interrupted,
         "seconds": simulation.seconds,
-        "turns": {
-            "mean": turns.mean().value if turns.count else None,
-            "sd": turns.deviation if turns.count else None,
-            "histogram": dict(sorted(tally.lengths.items())),
-        },
+        "turns": _length(tally, Unit.TURNS),
+        "length": {"unit": unit, **_length(tally, unit or Unit.CHOICES)},
         **{name: [each.value for each in estimates] for name, estimates in lists.items()},
         "draws": draws.value,
         "intervals": {
-            "turns": _interval(turns.mean()),
+            "turns": _interval(tally.turns.mean()),
+            "length": _interval(tally.length(unit or Unit.CHOICES).mean()),
             **{name: list(map(_interval, estimates)) for name, estimates in lists.items()},
             "draws": _interval(draws),
         },
@@ -56,14 +56,23 @@ def of_simulation(simulation: Simulation) -> dict[str, Any]:
     }
 
 
+def _length(tally: Tally, unit: Unit) -> dict[str, Any]:
+    length = tally.length(unit)
+    return {
+        "mean": length.mean().value if length.count else None,
+        "sd": length.deviation if length.count else None,
+        "histogram": dict(sorted(tally.lengths(unit).items())),
+    }
+
+
 def of_comparison(columns: Mapping[str, Simulation]) -> dict[str, Any]:
     topics = comparison.compared(columns)
-    written = []
+    tallies, written = [each.tally for each in columns.values()], []
     for column, (name, simulation) in enumerate(columns.items()):
         differences = {}
         if column > 0:
             differences = {title: _differences(lines, column) for title, lines in topics.items()}
-        written.append({"name": name, **of_simulation(simulation), "differences": differences})
+        written.append({"name": name, **of_simulation(simulation, tallies), "differences": differences})
     return {"columns": written, "notes": comparison.notes(columns), "summary": comparison.summary(columns)}
 
 

@@ -9,6 +9,7 @@ from gdl.diagnostics import listed
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.studies.chains import TOLERANCE
 from gdl.interpreter.studies.solving import Opening, Solution
+from gdl.interpreter.studies.tallies import Unit
 
 from ..display.wording import counted, ordinals
 from ..shell.arguments import Policy
@@ -17,7 +18,15 @@ from ..terminal.screen import Screen
 _LONGEST_RUN = 3  # of one outcome, that is written out
 
 
+def _length(solution: Solution) -> tuple[Unit | None, float | None]:
+    """Return the unit and the mean of a game's length: in turns if it has any, or else in choices if it has any."""
+    if solution.turns:
+        return Unit.TURNS, solution.turns
+    return (Unit.CHOICES, solution.choices) if solution.choices else (None, None)
+
+
 def as_json(game: CompiledGame, solution: Solution, policy: Policy) -> dict[str, Any]:
+    unit, mean = _length(solution)
     return {
         "game": game.title,
         "players": game.players,
@@ -26,6 +35,7 @@ def as_json(game: CompiledGame, solution: Solution, policy: Policy) -> dict[str,
         "states": solution.states,
         "tolerance": TOLERANCE,
         "turns": {"mean": solution.turns},
+        "length": {"unit": unit, "mean": mean},
         "wins": solution.wins,
         "draws": solution.draws,
         "never_ends": solution.never,
@@ -51,8 +61,9 @@ def show(screen: Screen, game: CompiledGame, solution: Solution, policy: Policy)
         screen.say("\nMean scores by turn order", "bold")
         for label, score in zip(places, solution.scores, strict=True):
             screen.say(f"  {label:<8}{score:>+z10.6f}")
-    if solution.turns is not None:
-        screen.say(f"\nMean length: {solution.turns:,.6f} turns")
+    unit, mean = _length(solution)
+    if unit:
+        screen.say(f"\nMean length: {mean:,.6f} {unit}")
     _show_openings(screen, solution)
 
 

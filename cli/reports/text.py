@@ -73,7 +73,6 @@ def show_comparison(screen: Screen, columns: Mapping[str, Simulation]) -> None:
         for label, cells in lines.items():
             rows.add_row(Text(f"  {label}"), *(_cell(screen, cell) for cell in cells))
     screen.tabulate(rows)
-    screen.say("\nGames by their number of turns", "bold")
     show_lengths(screen, {name: each.tally for name, each in columns.items()})
     screen.say("")
     for line in comparison.legend(columns):
@@ -81,7 +80,10 @@ def show_comparison(screen: Screen, columns: Mapping[str, Simulation]) -> None:
 
 
 def show_lengths(screen: Screen, tallies: Mapping[str, Tally]) -> None:
-    """Histograms side by side, on the same bars and to the same scale."""
+    """Histograms side by side, on the same bars and to the same scale, under a heading."""
+    if not (title := balance.histogram_title(tallies.values())):
+        return
+    screen.say(f"\n{title}", "bold")
     drawn = {name: tally for name, tally in tallies.items() if tally.finished}
     labels, shares = balance.lengths(list(drawn.values()))
     if not shares:

@@ -23,7 +23,8 @@ Vector = npt.NDArray[np.int32]
 Matrix = npt.NDArray[np.int32]
 
 # The columns of a game's row. There is a score for each seat, and the rule file's figures follow the scores.
-STATUS, TURNS, FIRST, WINNERS, ENDING, STOPPED_BY, SCORES = range(7)
+# CHOSEN is how many choices the players made between them.
+STATUS, TURNS, FIRST, CHOSEN, WINNERS, ENDING, STOPPED_BY, SCORES = range(8)
 
 STREAK = 0.75  # how often streaky chance repeats itself
 NO_ANSWER = -1  # tells a walker to stop or to answer at random, as its `Stop` says

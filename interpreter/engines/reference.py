@@ -114,10 +114,10 @@ class ReferenceEngine:
         """Gives the game's row. Its answers are added to `answers`, and its meanings to `emitted`."""
         game = self.game
         chooser = PolicyPlayer(job.policy, stream(job.seed, "game", number))
-        turns = moves_in_turn = first = 0
+        turns = moves_in_turn = first = chosen = 0
 
         def unfinished(status: Status) -> list[int]:
-            return [status, turns, first] + [0] * len(row_slots(game))
+            return [status, turns, first, chosen] + [0] * len(row_slots(game))
 
         try:
             state, events = (job.start, Events()) if job.start else begin(game)
@@ -133,9 +133,11 @@ class ReferenceEngine:
                 if moves_in_turn > limits.MOVES_IN_TURN:
                     return unfinished(Status.STUCK)
                 if state.is_over:
-                    return [Status.FINISHED, turns, first, *(state.snapshot.slots[slot] for slot in row_slots(game))]
+                    results = (state.snapshot.slots[slot] for slot in row_slots(game))
+                    return [Status.FINISHED, turns, first, chosen, *results]
                 self._before_move()
                 answers.append(chooser(state))
+                chosen += not state.is_chance
                 state, events = apply_answer(state, answers[-1])
                 moves_in_turn += 1
         except Unending:

@@ -146,7 +146,8 @@ def _with_bots(experiment: Experiment, number: int, log: ChoiceLog) -> tuple[Mat
 def _row(match: Match, status: Status) -> list[int]:
     slots = match.state.snapshot.slots
     results = [slots[slot] if status is Status.FINISHED else 0 for slot in row_slots(match.game)]
-    return [status, match.turns, match.first, *results]
+    chosen = sum(entry.move is not None and entry.move.seat is not None for entry in match.entries)
+    return [status, match.turns, match.first, chosen, *results]
 
 
 def sampled_choices(experiment: Experiment, most: int, paired: bool) -> Tally:

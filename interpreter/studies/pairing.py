@@ -28,6 +28,7 @@ class Measure(enum.Enum):
     # In the games that finished
     FINISHED = enum.auto()
     TURNS = enum.auto()
+    CHOICES = enum.auto()
     NO_WINNER = enum.auto()
     WIN_BY_PLACE = enum.auto()
     WIN_BY_BOT = enum.auto()

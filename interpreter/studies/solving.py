@@ -41,6 +41,7 @@ class Solution:
     draws: float
     never: float
     turns: float | None
+    choices: float | None
     scores: tuple[float, ...]
     openings: tuple[Opening, ...]
     has_all_openings: bool
@@ -71,6 +72,7 @@ def solve(
     scores = _from_first(graph, _scores(game, graph))
     ends = float(weights.sum())
     turns = float((visits[graph.origins] * chances * graph.turns) @ ending[graph.targets])
+    choices = float((visits[graph.origins] * chances * (graph.seats[graph.origins] >= 0)) @ ending[graph.targets])
     openings, has_all_openings = _openings(game, graph, chances) if best else ((), True)
     return Solution(
         states=len(graph.seats) - 1,
@@ -78,6 +80,7 @@ def solve(
         draws=float(weights[graph.results[:, RESULT_WINNERS] == 0].sum()),
         never=max(0.0, 1 - ends) if ending[0] < 1 else 0.0,
         turns=turns / ends if ends else None,
+        choices=choices / ends if ends else None,
         scores=tuple((weights @ scores / (ends or 1)).tolist()),
         openings=openings,
         has_all_openings=has_all_openings,

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import enum
 import functools
 from collections import Counter
+from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
@@ -11,11 +13,22 @@ from attrs import Factory, define
 
 from gdl.model.types import NONE
 
-from ..engines.protocol import ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Matrix, Status, Vector
+from ..engines.protocol import CHOSEN, ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Matrix, Status, Vector
 from .estimates import TAIL, Estimate, Sample
 from .pairing import Groups, Measure
 
 _WHOLE_WIN = 232_792_560  # every number of winners up to 20 divides it
+
+
+class Unit(enum.StrEnum):
+    """What the length of a game is counted in."""
+
+    TURNS = "turns"
+    CHOICES = "choices"  # those of all the players together
+
+    @property
+    def singular(self) -> str:
+        return self.removesuffix("s")
 
 
 @define
@@ -62,7 +75,7 @@ class ChoiceLog:
 
 @define
 class Tally:
-    """The sums over some games. From `lengths` on, they count only the games that finished.
+    """The sums over some games. From `turn_counts` on, they count only the games that finished.
 
     A place is a seat counted from whoever took the first turn.
     """
@@ -70,7 +83,8 @@ class Tally:
     players: int
     games: int = 0
     failed: int = 0
-    lengths: Counter[int] = Factory(Counter)
+    turn_counts: Counter[int] = Factory(Counter)  # how many games had each number of turns
+    choice_counts: Counter[int] = Factory(Counter)  # and each number of choices
     by_place: Counter[int] = Factory(Counter)  # how often each set of places won
     by_bot: Counter[int] = Factory(Counter)  # likewise, for the bots, which change seats from game to game
     endings: Counter[int] = Factory(Counter)
@@ -89,7 +103,8 @@ class Tally:
         if status.any():
             is_finished = status == Status.FINISHED
             rows, first_bot = rows[is_finished], first_bot[is_finished]
-        tally.lengths = _counted(rows[:, TURNS])
+        tally.turn_counts = _counted(rows[:, TURNS])
+        tally.choice_counts = _counted(rows[:, CHOSEN])
         tally.endings = _counted(rows[:, ENDING])
         tally.stops = _counted(rows[:, STOPPED_BY])
         tally.by_place = _counted(_rotated(rows[:, WINNERS], rows[:, FIRST], players))
@@ -105,7 +120,8 @@ class Tally:
     def add(self, other: Tally) -> None:
         self.games += other.games
         self.failed += other.failed
-        self.lengths.update(other.lengths)
+        self.turn_counts.update(other.turn_counts)
+        self.choice_counts.update(other.choice_counts)
         self.by_place.update(other.by_place)
         self.by_bot.update(other.by_bot)
         self.endings.update(other.endings)
@@ -127,11 +143,18 @@ class Tally:
 
     @property
     def finished(self) -> int:
-        return self.lengths.total()
+        return self.turn_counts.total()
 
     @property
     def turns(self) -> Sample:
-        return Sample.of(self.lengths.items())
+        return self.length(Unit.TURNS)
+
+    def lengths(self, unit: Unit) -> Counter[int]:
+        """Return how many games had each length."""
+        return self.turn_counts if unit is Unit.TURNS else self.choice_counts
+
+    def length(self, unit: Unit) -> Sample:
+        return Sample.of(self.lengths(unit).items())
 
     def column(self, index: int) -> Sample:
         return self.columns.get(index, Sample())
@@ -161,6 +184,16 @@ class Tally:
         return Sample.of(counted)
 
 
+def unit_for(tallies: Iterable[Tally]) -> Unit | None:
+    """Return the unit in which all these can be measured: turns, unless some had none. With no choices either, None."""
+    measured = [each for each in tallies if each.finished]
+    if all(any(each.turn_counts) for each in measured):
+        return Unit.TURNS
+    if any(any(each.choice_counts) for each in measured):
+        return Unit.CHOICES
+    return Unit.TURNS if any(any(each.turn_counts) for each in measured) else None
+
+
 def grouped(rows: Matrix, first_game: int, players: int, has_scores: bool) -> Groups:
     """What `Tally.of` counts, by group. An unfinished game's row is 0 from WINNERS on, so it adds nothing there."""
     groups = Groups()
@@ -170,6 +203,7 @@ def grouped(rows: Matrix, first_game: int, players: int, has_scores: bool) -> Gr
     add(~is_finished, Measure.UNFINISHED)
     add(is_finished, Measure.FINISHED)
     add(rows[:, TURNS] * is_finished, Measure.TURNS)
+    add(rows[:, CHOSEN] * is_finished, Measure.CHOICES)
     add(is_finished & (winners == 0), Measure.NO_WINNER)
     for measure, column in ((Measure.ENDING, ENDING), (Measure.STOP, STOPPED_BY)):
         for way in _counted(rows[:, column]):

@@ -9,6 +9,7 @@ from gdl.interpreter.studies.estimates import FEW, Sample
 from gdl.interpreter.studies.playtest.leads import STAGES, Leads
 from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Verdicts
 from gdl.interpreter.studies.simulating import Simulation
+from gdl.interpreter.studies.tallies import Unit, unit_for
 
 from ...display.wording import changed_settings, counted, ordinal, sentence
 from .. import balance
@@ -83,26 +84,20 @@ def answers(verdicts: Verdicts) -> list[Answer]:
     return [answer for answer in found if answer.text]
 
 
-def has_turns(verdicts: Verdicts) -> bool:
-    return any(verdicts.playtest.sensible.tally.lengths)
-
-
 def _length(verdicts: Verdicts) -> str:
     tally, random = verdicts.playtest.sensible.tally, verdicts.playtest.random
-    short, long = balance.length_at(tally, 0.1), balance.length_at(tally, 0.9)
-    if not has_turns(verdicts):
-        seen = verdicts.playtest.seen
-        choices = (
-            f" Between them, the players make about {amount(seen.choices / seen.games)} choices." if seen.games else ""
-        )
-        return f"It is not played in turns.{choices}"
-    if len(tally.lengths) == 1:
-        text = f"Sensible players always took {counted(short, 'turn')}."
+    if not (unit := unit_for([tally])):
+        return balance.NO_LENGTH
+    short, long = balance.length_at(tally, unit, 0.1), balance.length_at(tally, unit, 0.9)
+    text = "" if unit is Unit.TURNS else "It is not played in turns, so all the players' choices are counted. "
+    if len(tally.lengths(unit)) == 1:
+        text += f"Sensible players always took {counted(short, unit.singular)}."
     else:
         spread = f"from {short:,} to {long:,}" if short < long else f"{short:,}"
-        text = f"Sensible players take about {amount(tally.turns.mean().value)} turns, and most games take {spread}."
+        mean = amount(tally.length(unit).mean().value)
+        text += f"Sensible players take about {mean} {unit}, and most games take {spread}."
     if random and random.tally.finished and verdicts.playtest.seen.choices:
-        text += f" Random players take {amount(random.tally.turns.mean().value)}."
+        text += f" Random players take {amount(random.tally.length(unit).mean().value)}."
     return text
 
 

@@ -11,7 +11,7 @@ from gdl.model.topology import letters
 
 from ...display.markup import Content, page, tag
 from ...display.pictures.layouts import MARGIN, layout
-from .. import charts
+from .. import balance, charts
 from . import answers, tables
 from .findings import findings
 from .heat import Heat, heat
@@ -32,6 +32,7 @@ def report(verdicts: Verdicts) -> str:
     questions = ([tag("dt", each.question), tag("dd", each.text)] for each in answers.answers(verdicts))
     listing = tag("ul", (tag("li", each.text) for each in found))
     tallies = {kind: each.tally for kind, each in tables.simulations(playtest).items()}
+    by_length = balance.histogram_title(tallies.values())
     body = [
         tag("h1", title),
         tag("p", f"{answers.heading(verdicts)}.", class_="aside"),
@@ -39,7 +40,7 @@ def report(verdicts: Verdicts) -> str:
         tag("section", tag("dl", questions)),
         _section("Findings", listing if found else tag("p", "Nothing stands out in these games.")),
         _titled(tables.side_by_side(playtest)),
-        _section("Games by their number of turns", charts.lengths(tallies)) if answers.has_turns(verdicts) else None,
+        _section(by_length, charts.lengths(tallies)) if by_length else None,
         map(_titled, (tables.ladder(verdicts), tables.actions(verdicts), tables.handicaps(verdicts))),
         (_ranking(ranking, verdicts) for ranking in verdicts.rankings),
         _lead(tables.leader_wins(verdicts)),

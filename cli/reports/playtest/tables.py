@@ -41,7 +41,7 @@ def simulations(playtest: Playtest) -> dict[str, Simulation]:
 def side_by_side(playtest: Playtest) -> Table:
     columns, topics = simulations(playtest), dict[str, dict[str, list[str]]]()
     for column, simulation in enumerate(columns.values()):
-        for topic in balance.topics(simulation):
+        for topic in balance.topics(simulation, [each.tally for each in columns.values()]):
             for row in topic.rows if topic.title in _SHOWN_TOPICS else ():
                 cells = topics.setdefault(topic.title, {}).setdefault(row.label, ["-"] * len(columns))
                 cells[column] = f"{row.value} ±{row.number(row.estimate.margin).removesuffix('%')}"

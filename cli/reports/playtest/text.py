@@ -40,9 +40,7 @@ def show(screen: Screen, verdicts: Verdicts) -> None:
     if not found:
         _prose(screen, "Nothing stands out in these games.")
     _table(screen, tables.side_by_side(playtest))
-    if answers.has_turns(verdicts):
-        screen.say("\nGames by their number of turns", "bold")
-        show_lengths(screen, {kind: each.tally for kind, each in tables.simulations(playtest).items()})
+    show_lengths(screen, {kind: each.tally for kind, each in tables.simulations(playtest).items()})
     for table in (tables.ladder(verdicts), tables.actions(verdicts), tables.handicaps(verdicts)):
         _table(screen, table)
     _rankings(screen, verdicts)

@@ -135,7 +135,7 @@ def _restart(f: Function, start: str, game: Value, size: int) -> None:
     write(f, Register.CHECKING, f.select(is_checked, 1, 0))
     write(f, Register.CHOICES, seed)
     write(f, Register.CHANCE, f.op("add", seed, CHANCE_OFFSET))
-    for register in (Register.TURNS, Register.MOVES, Register.FIRST):
+    for register in (Register.TURNS, Register.MOVES, Register.FIRST, Register.CHOSEN):
         write(f, register, 0)
 
 
@@ -148,7 +148,7 @@ def _play(f: Function, memory: Memory, size: int, columns: list[int], steered: b
                 memory.store(f, memory.streaks, at, 0)
         status = f.value("call i64 @run(ptr %m, ptr %r)")
         is_over = f.test("eq", status, int(Status.FINISHED))
-        row = [status, read(f, Register.TURNS), read(f, Register.FIRST)]
+        row = [status, read(f, Register.TURNS), read(f, Register.FIRST), read(f, Register.CHOSEN)]
         row += (f.select(is_over, f.load("%m", slot), 0) for slot in columns)
         for column, value in enumerate(row):
             f.store("%rows", f.op("add", f.op("mul", column, "%games"), number), value)

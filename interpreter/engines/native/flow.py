@@ -209,5 +209,6 @@ class Flow(Statements):
         for at in unrolled_range(f, size):
             memory.store(f, s.answer, at, memory.load(f, self.rows, f.op("add", f.op("mul", row, size), at)))
         f.begin(picked)
+        write(f, Register.CHOSEN, f.op("add", read(f, Register.CHOSEN), 1))
         self._count_move(s, s.answer, size)
         f.begin(after)

@@ -44,6 +44,7 @@ class Register(enum.IntEnum):
     TURNS = enum.auto()
     MOVES = enum.auto()
     FIRST = enum.auto()
+    CHOSEN = enum.auto()  # how many choices have been made
     LOGGED = enum.auto()
     ANSWERS = enum.auto()  # how many the pause that it stopped at has
     SEAT = enum.auto()  # whose choice that is, or -1

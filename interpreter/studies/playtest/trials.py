@@ -66,15 +66,16 @@ def _overruled(experiment: Experiment, nudge: Nudged | None, games: range) -> Ma
     bots = bot_play_for(game, evolve(experiment.job(games), policy=Policy(sensible=thinking, rotates=True)))
     for number in games:
         rng, due = stream(experiment.seed, "slips", number), nudge
-        status = bots.begin(number)
+        status, chosen = bots.begin(number), 0
         while status == Status.PAUSED:
+            chosen += 1
             answer, seat = bots.choose(), bots.seat
             if experiment.bot_at(seat, number) == "easy" and rng.random() < SLIPS:
                 answer = rng.randrange(len(bots.options()))
             if due and seat == number % game.players and (others := _instead(experiment, bots, due, answer)):
                 answer, due = rng.choice(others), None
             status = bots.take(answer)
-        rows.append([status, bots.turns, 0, *bots.slots[row_slots(game)].tolist()])
+        rows.append([status, bots.turns, 0, chosen, *bots.slots[row_slots(game)].tolist()])
     return np.array(rows, np.int32)
 
 

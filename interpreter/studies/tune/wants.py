@@ -11,9 +11,10 @@ from gdl.diagnostics import UsageError, listed, suggest
 from ...runtime.compiled import CompiledGame
 from ..estimates import Estimate, Sample
 from ..figures import Measured, figures
-from ..tallies import Tally
+from ..tallies import Tally, Unit
 
-_ALIASES = {"length": "turns", "turns.mean": "turns", "first": "wins.1"}
+_ALIASES = {"first": "wins.1"}
+_LENGTH_ALIASES = ("length", "turns", "turns.mean")  # each means `choices` in a game that has no turns
 _NEAR_SHARE = 0.02  # a share that is so near is as wanted
 _NEAR_MEAN = 0.05  # and a mean that is within this part of the wanted one
 _NEAR_RATIO = 0.05
@@ -41,8 +42,9 @@ class Want:
 def measured(game: CompiledGame, tally: Tally) -> dict[str, Measured]:
     """All that can be wanted, by name. The file's own figures come last, so that they keep their names."""
     games, shares = tally.finished, tally.shares(tally.by_place)
-    found = {
-        "turns": Measured(tally.turns.mean(), games, False),
+    units = list(Unit) if game.model.turn else [Unit.CHOICES]
+    found = {unit.value: Measured(tally.length(unit).mean(), games, False) for unit in units}
+    found |= {
         FAIRNESS: Measured(_fairness(shares), games, True),
         "draws": Measured(tally.proportion(tally.by_place[0]), games, True),
     }
@@ -67,11 +69,13 @@ def _fairness(shares: list[Estimate]) -> Estimate:
 def parse(written: list[str], game: CompiledGame) -> list[Want]:
     """Reads the FIGURE=VALUE of each `--want`."""
     known, wants = measured(game, Tally(game.players)), dict[str, Want]()
+    length = Unit.TURNS if game.model.turn else Unit.CHOICES
+    aliases = _ALIASES | dict.fromkeys(_LENGTH_ALIASES, length.value)
     for each in written:
         name, equals, text = (part.strip() for part in each.partition("="))
         if not (name and equals):
             raise UsageError(f"--want takes FIGURE=VALUE, such as turns=40, not `{each}`.")
-        name = name if name in known else _ALIASES.get(name, name)
+        name = name if name in known else aliases.get(name, name)
         if name not in known:
             sentences = f"{game.title} has no figure `{name}`.", suggest(name, known), f"It has {listed(known)}."
             raise UsageError(" ".join(filter(None, sentences)))

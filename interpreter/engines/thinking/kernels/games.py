@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import define
 
-from ...protocol import FIRST, STATUS, TURNS, WINNERS, Status, Stop
+from ...protocol import CHOSEN, FIRST, STATUS, TURNS, WINNERS, Status, Stop
 from .basics import Floats, Ints, Random, Runner, mixed
 from .choosing import Chooser
 
@@ -83,11 +83,12 @@ class Games:
         """Fills a row for each game. Gives how many were played: it stops after one whose status is in `until`."""
         game, width = self.game, WINNERS + len(self.columns)
         for played in range(games):
-            status = self.begin(first + played)
+            status, chosen = self.begin(first + played), 0
             while status == Status.PAUSED:
+                chosen += 1
                 status = self.take(self.choose())
             row = rows[played * width : (played + 1) * width]
-            row[STATUS], row[TURNS], row[FIRST] = status, game.turns(), game.first()
+            row[STATUS], row[TURNS], row[FIRST], row[CHOSEN] = status, game.turns(), game.first(), chosen
             for at in range(len(self.columns)):
                 row[WINNERS + at] = game.slots[self.columns[at]] if status == Status.FINISHED else 0
             if until >> status & 1:
