@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from attrs import frozen
 
 from gdl import model as m
+from gdl.interpreter.core import costs
+from gdl.interpreter.core import program as c
+from gdl.interpreter.core.reference import ignore_event
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Group, TurnBegins, data, groups, may_read
 from gdl.interpreter.runtime.match import Entry, Match
-from gdl.interpreter.runtime.state import State
+from gdl.interpreter.runtime.state import Snapshot, State
 from gdl.model.types import NONE, PLAYER
 
 from ..display.naming import with_pieces_named
@@ -121,7 +124,7 @@ class Chronicle:
         for event in entry.events:
             if isinstance(event, TurnBegins):
                 self._turn, self._active, touched = self._turn + 1, event.seat, 0
-                self.first_turn = self.first_turn or state
+                self.first_turn = self.first_turn or _as_turn_began(entry, before, state)
             elif isinstance(event, Group) and event.kind is GroupKind.SAY:
                 own = [answer for answer in self.answers.values() if event.value == 1 << answer.seat]
                 line = in_own_words(event, [*shown, *own], self.match.game.everyone)
@@ -146,6 +149,20 @@ class Chronicle:
             return in_view or (number, answer.seat, answer.code) in glimpsed
 
         return list(filter(is_shown, self.answers.values()))
+
+
+def _as_turn_began(entry: Entry, before: State, after: State) -> State:
+    """Return the state at the start of a turn that began during the entry.
+
+    A match passes that point without resting, so by `after` the player may have drawn a card. Where a sealed block
+    lies on the way, this gives `after`.
+    """
+    game, answer = after.game, entry.answer if entry.move else 0
+    if answer is None or (entry.move and before.branches):  # with no answer, the move stopped at a fault
+        return after
+    slots = list(before.snapshot.slots if entry.move else game.program.start)
+    game.machine.resume(slots, answer, ignore_event, costs.meter())
+    return State(game, Snapshot(tuple(slots))) if isinstance(game.program.pauses[slots[0]], c.Turn) else after
 
 
 def _touched(owned: list[list[slice]], before: State, after: State, mover: int) -> int:
