@@ -281,9 +281,9 @@ def test_a_picture_is_shown_and_runs_nothing(serve, device, write):
 
 MOTTO = """game "Motto"
 players 2
-piece Card(number in 1 to 2) called "The long motto number {{number}}"
+piece Card(number in 1 to 2) called "The long motto number {{number}}" drawn as card
 value motto in Card = Card(1)
-board field of players = grid 3 by 3
+board field of Card = grid 3 by 3
 turn:
   say "{line}"
   must wait
@@ -294,7 +294,7 @@ end over when turn_number is 9
 
 @pytest.mark.parametrize(("line", "is_shown"), [("It says: {motto}", False), ("The long motto number 10.", True)])
 def test_a_card_gives_way_on_a_phone_only_if_the_news_reads_out_that_card(serve, device, write, line, is_shown):
-    rules = write(MOTTO.format(line=line) + "look Card = card\n")
+    rules = write(MOTTO.format(line=line))
     ann = device(serve(rules, "--humans", "Ann,Bo"), "Ann")
     ann.await_choice_or_end()
     card = ann.page.locator("#middle .wording")

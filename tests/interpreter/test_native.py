@@ -106,6 +106,7 @@ def replayed(game, answers):
         Status.FINISHED,
         len(seats),
         seats[0] if seats else 0,
+        sum(not isinstance(given, int) for given in answers),
         *(state.snapshot.slots[at] for at in row_slots(game)),
     ]
 
