@@ -16,7 +16,6 @@ from .context import Binding, Lowering, Names, acting, as_player, me
 from .notices import (
     GO_ON,
     ITEM,
-    SECRET_CHOICE,
     Decision,
     Encoded,
     GroupKind,
@@ -254,7 +253,7 @@ def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, al
             is_quiet = statement in lo.secrecy.quiet_declines
             messages.message(b, [who, " declines."], seat.bit() if is_quiet else None)
             if is_quiet:
-                messages.message(b, [who, SECRET_CHOICE])
+                messages.secret_choice(b, seat)
     for attempt in lo.control.attempts:
         b.set(attempt.offered, attempt.offered | ~nothing)
 
@@ -289,11 +288,13 @@ def _perform(lo: Lowering, statement: m.Offer, offered: Offered) -> None:
 
 def _announce_secret_choice(lo: Lowering, action: m.Action, names: Names, public: Container[int]) -> None:
     """The others hear that a choice was made, and those parts of it that are in plain view."""
-    words: list[messages.Part] = [(PLAYER, names[m.ME].value), SECRET_CHOICE]
-    in_view = [var for place, var in enumerate(action.params) if place in public and var in action.chosen]
-    for var in in_view:
-        words += [" In plain view: " if var is in_view[0] else ", ", (var.type, names[var].value)]
-    messages.message(lo.b, [*words, "."] if in_view else words)
+    messages.secret_choice(lo.b, me(names))
+    words: list[messages.Part] = []
+    for place, var in enumerate(action.params):
+        if place in public and var in action.chosen:
+            words += [", " if words else "In plain view: ", (var.type, names[var].value)]
+    if words:
+        messages.message(lo.b, [*words, "."])
 
 
 def _announce(lo: Lowering, action: m.Action, names: Names, concealed: bool) -> None:
