@@ -67,7 +67,7 @@ class Effects:
         return self.local(var, evolve(source, varies=True, constant=None))
 
     def selected(self, var: m.Var, source: Trace) -> Local:
-        """The item that a player or chance selects. From a list that reads a secret, it is a secret already."""
+        """The item that a player selects. From a list that reads a secret, it is a secret already."""
         return self.item(var, evolve(source, origins=frozenset([SECRET if SECRET in source.origins else var])))
 
     # Statements
@@ -84,7 +84,9 @@ class Effects:
             case m.Pick():
                 self.findings.pause(span)
                 self.flows.picks.add(statement.var)
-                return {**scope, statement.var: self.selected(statement.var, self.value(statement.source, scope))}
+                source = self.value(statement.source, scope)
+                picked = evolve(source, origins=frozenset([statement.var, *source.origins & {SECRET}]))
+                return {**scope, statement.var: self.item(statement.var, picked)}
             case m.Draw():
                 drawn = self.draw(statement, scope)
                 return {**scope, statement.var: self.local(statement.var, drawn)} if statement.var else scope

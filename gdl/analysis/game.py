@@ -92,8 +92,6 @@ def _is_traceless(summary: Summary) -> bool:
 
 def _conceals(routine: m.Routine) -> bool:
     def is_secret(statement: m.Stmt) -> bool:
-        if isinstance(statement, m.Offer):  # the next part of an action that is chosen part by part
-            return statement.span == routine.span and any(_conceals(each.routine) for each in statement.actions)
         if isinstance(statement, m.Set | m.MoveToken):
             return not (statement.target if isinstance(statement, m.Set) else statement.token).component.is_open
         return isinstance(statement, m.Add) and not container_at(statement.destination.place).is_open
@@ -174,6 +172,13 @@ class _Walker(Effects):
             self.tracer.leave()
         return scope
 
+    def rounds(self, body: m.Block, scope: Scope) -> None:
+        """If an `end` can cut a loop short, the whole of its later rounds is under the conditions of that `end`."""
+        before = self.flows.conditions
+        self.block(body, scope)
+        if self.flows.conditions != before:
+            self.block(body, scope)
+
     def control(self, statement: m.Control, scope: Scope) -> None:
         match statement:
             case m.If():
@@ -189,12 +194,12 @@ class _Walker(Effects):
             case m.For():
                 source = self.value(statement.source, scope)
                 with self.branching(repeats=True):
-                    self.block(statement.body, {**scope, statement.var: self.item(statement.var, source)})
+                    self.rounds(statement.body, {**scope, statement.var: self.item(statement.var, source)})
             case m.Repeat():
                 with self.branching(repeats=True), self.flows.skippable(_REPEAT):
                     for formula in filter(None, (statement.times, statement.until)):
                         self.flows.guard(self.value(formula, scope).origins)
-                    self.block(statement.body, scope)
+                    self.rounds(statement.body, scope)
             case m.As():
                 players = self.value(statement.players, scope)
                 with self.branching(repeats=isinstance(statement.players.type, List)):

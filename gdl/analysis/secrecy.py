@@ -33,7 +33,7 @@ class Secrecy:
     unseen: frozenset[m.Var] = frozenset()  # parts that only their chooser knows, and picks that nobody does
     concealed: frozenset[m.Action] = frozenset()  # others hear only that a choice was made
     quiet_declines: frozenset[m.Offer] = frozenset()  # and so they do if one of these is declined
-    evident: frozenset[tuple[m.Offer, m.Action]] = frozenset()  # concealed, but all can see which action it was
+    evident: frozenset[m.Action] = frozenset()  # concealed, but all can see which action it was
     told: frozenset[m.Expr] = frozenset()  # braces whose only secret is a pick, which the text is the way to tell
 
 
@@ -74,7 +74,7 @@ class Flows:
         self._skips[name] = self._skips.get(name, frozenset()) | self._guards
 
     @property
-    def _conditions(self) -> Origins:
+    def conditions(self) -> Origins:
         return self._guards.union(*self._skips.values())
 
     @contextlib.contextmanager
@@ -87,11 +87,11 @@ class Flows:
         self._action, self.chooser, self._guards, self._skips = outer
 
     def assign(self, var: m.Var, origins: Origins) -> None:
-        self._assigned[var] |= origins | self._conditions
+        self._assigned[var] |= origins | self.conditions
 
     def stow(self, origins: Origins, guarded: bool = True, choices: bool = True) -> None:
         """With `guarded`, the conditions count too."""
-        self._stowed.append((origins | self._conditions if guarded else origins, choices))
+        self._stowed.append((origins | self.conditions if guarded else origins, choices))
 
     def name_contents(self) -> None:
         if self._action:
@@ -121,24 +121,24 @@ class Flows:
             for origin in self._sources(origins)
             if choices or origin in self.picks
         }
-        unseen, concealed, quiet = stowed & self.picks, set[m.Action](), set[m.Offer]()
-        for offer in self._offers:
-            naming = [action for action in offer.actions if action in self._naming]
-            traceless = [action for action in offer.actions if conduct[action.routine].is_traceless]
-            for action in offer.actions:
-                parts = {var for var in action.chosen if var in stowed or conduct[action.routine].conceals}
+        unseen, concealed, quiet, evident = stowed & self.picks, set[m.Action](), set[m.Offer](), set[m.Action]()
+        later_parts = {action.next_part for offer in self._offers for action in offer.actions}
+        for offer in (offer for offer in self._offers if not later_parts.intersection(offer.actions)):
+            wholes = {action.links[-1]: action.links for action in offer.actions}  # by the link that does the action
+            naming = self._naming.intersection(wholes)
+            traceless = {whole for whole in wholes if conduct[whole.routine].is_traceless}
+            secret = set[m.Action]()
+            for whole, links in wholes.items():
+                conceals = conduct[whole.routine].conceals
+                parts = {var for link in links for var in link.chosen if var in stowed or conceals}
                 unseen |= parts
-                if parts or conduct[action.routine].conceals or (action in naming and len(naming) > 1):
-                    concealed.add(action)
-            if concealed.intersection(traceless):  # then doing nothing looks the same, unless it is announced
-                concealed.update(traceless)
+                if parts or conceals or (whole in naming and len(naming) > 1):
+                    secret.add(whole)
+            if secret & traceless:  # then doing nothing looks the same, unless it is announced
+                secret |= traceless
                 quiet.add(offer)
-        evident = {
-            (offer, action)
-            for offer in self._offers
-            for action in offer.actions
-            if concealed.intersection(offer.actions) == {action} and conduct[action.routine].is_in_view
-        }
+            concealed.update(link for whole in secret for link in wholes[whole])
+            evident.update(whole for whole in secret if len(secret) == 1 and conduct[whole.routine].is_in_view)
         other_secrets = {SECRET, *(unseen - self.picks), *self._sealed_parts()}
         sources = {hole: self._sources(origins) for hole, origins in holes.items()}
         told = (hole for hole, found in sources.items() if found & unseen and not found & other_secrets)

@@ -293,9 +293,9 @@ class Action:
     next_part: Action | None = None  # if it is chosen part by part, what its routine offers
 
     @property
-    def choices(self) -> int:
-        """How many choices it takes to choose it whole."""
-        return 1 + self.next_part.choices if self.next_part else 1
+    def links(self) -> tuple[Action, ...]:
+        """The choices that it takes to choose it whole, of which this is the first."""
+        return (self, *self.next_part.links) if self.next_part else (self,)
 
     @property
     def chosen(self) -> tuple[Var, ...]:

@@ -93,6 +93,14 @@ def lies_in(lo: Lowering, piece: Atom, home: m.Container) -> Num:
     return piece.area.equals(lo.areas[home].number)
 
 
+def viewers_of(lo: Lowering, piece: Atom) -> Num:
+    """The seats that always see the place where a piece lies."""
+    seats = num(0)
+    for home in homes_of(lo, piece):
+        seats = select(lies_in(lo, piece, home), lo.knowledge.viewers(home, piece.copy.within(0, home.copies - 1)), seats)
+    return seats
+
+
 def board_index(lo: Lowering, piece: Atom) -> Num:
     """Where a piece stands if it is on a board, and NONE if not."""
     index = piece.index

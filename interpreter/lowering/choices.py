@@ -74,7 +74,7 @@ def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
         with b.when(picked.equals(index)):
             if any(parameter.may_be_face_down for parameter in each.parameters) and not lo.sealed:
                 face_down.pick_again(lo, each.listing, answer, each.width)
-            _perform(lo, statement, each)
+            _perform(lo, each)
 
 
 def _keep_secret_which(lo: Lowering, statement: m.Offer, offered: list[Offered], seat: Num, picked: Num) -> None:
@@ -85,11 +85,11 @@ def _keep_secret_which(lo: Lowering, statement: m.Offer, offered: list[Offered],
     with b.when(functools.reduce(either, map(picked.equals, secret), picked < 0 if is_quiet else num(0))):
         for each in secret.values():
             doubt.about_action(lo, each.action, each.given, seat.bit())
-        longest = max((each.action.choices for each in secret.values()), default=1)
+        longest = max((len(each.action.links) for each in secret.values()), default=1)
         if longest > 1 and not lo.is_as_in_format_1:
             made = num(1)
             for index, each in secret.items():
-                made = select(picked.equals(index), each.action.choices, made)
+                made = select(picked.equals(index), len(each.action.links), made)
             with b.count(num(longest) - made), lo.knowledge.branch(seat.bit()):
                 _wait(lo, statement.span, seat)
 
@@ -122,9 +122,12 @@ def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Contai
         with_markers = value
         if parameter.may_be_face_down:
             value = face_down.Spread(lo, action.domains[place - len(action.given)], names).turned_up(value)
+        is_unseen = concealed and (lo.sealed is not None or action.params[place] in lo.secrecy.unseen)
         if place not in public and parameter.is_from_secrets:
             seen = _who_can_tell(lo, with_markers, chooser)
-        elif place not in public and concealed and (lo.sealed or action.params[place] in lo.secrecy.unseen):
+            if is_unseen and isinstance(value, Atom):  # knowing the piece does not tell that it was the one chosen
+                seen &= chooser | cells.viewers_of(lo, value)
+        elif place not in public and is_unseen:
             seen = chooser
         names[action.params[place]] = locals.bind(lo, action.params[place], value, seen)
     return names
@@ -268,15 +271,17 @@ def _give_up_attempt(lo: Lowering, nothing: Num) -> None:
             lo.b.leave(block)
 
 
-def _perform(lo: Lowering, statement: m.Offer, offered: Offered) -> None:
+def _perform(lo: Lowering, offered: Offered) -> None:
     action = offered.action
     if action.name == GO_ON:
         return
     summary, concealed = lo.analysis.summaries[action.routine], _is_concealed(lo, action)
     lo.b.emit(Landmark(LandmarkKind.ACTION, action.name, action.span))
     names = _with_chosen(lo, offered, concealed, () if lo.sealed else summary.lays_open)
+    for place in () if lo.sealed else summary.lays_open:
+        locals.disclose(lo, names[action.params[place]], num(lo.everyone))  # it may have been given as a secret
     is_announced = not (lo.sealed or action.is_partial)
-    is_named = not concealed or (statement, action) in lo.secrecy.evident
+    is_named = not concealed or action in lo.secrecy.evident
     if is_announced and not (summary.tells_all if concealed and is_named else summary.tells):
         _announce(lo, action, names, concealed=not is_named)
     if is_announced and not is_named and not summary.tells_all:

@@ -12,7 +12,7 @@ from gdl.model.types import NONE, NUMBER, PLAYER, List, Piece, Square, Type, ite
 
 from ..core import program as c
 from . import arithmetic, cells, doubt, formulas, lists, locals, messages, moves, prose, showing, transfers
-from .context import Binding, Lowering, Names
+from .context import Binding, Lowering, Names, me
 from .memory import may_be_none
 from .messages import Part
 from .notices import Chance
@@ -142,8 +142,13 @@ def _inlined(expr: c.Expr, code: c.Body) -> c.Expr:
 def _pick(lo: Lowering, pick: m.Pick, names: Names) -> Binding:
     with lo.knowledge.watching() as watch:
         source = lists.stored(lo, formulas.stream(lo, pick.source, names))
-    seen = num(0) if pick.var in lo.secrecy.unseen else watch.knowers
-    return locals.bind(lo, pick.var, by_chance(lo, pick.var.type, source, pick.var.name, pick.question), seen)
+    picked = by_chance(lo, pick.var.type, source, pick.var.name, pick.question)
+    if pick.var not in lo.secrecy.unseen:
+        return locals.bind(lo, pick.var, picked, watch.knowers)
+    seen = num(0)
+    if watch.tainted:  # of those who know the list, it is seen by whoever picks, and by the owner of a piece
+        seen = (cells.viewers_of(lo, picked) | (me(names).bit() if m.ME in names else 0)) & watch.seen
+    return locals.bind(lo, pick.var, picked, seen)
 
 
 def _roll(lo: Lowering, roll: m.Roll, names: Names) -> None:

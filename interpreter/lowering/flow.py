@@ -34,15 +34,20 @@ def block(lo: Lowering, body: m.Block, names: Names) -> Names:
                     if lo.knowledge.tainted:
                         lo.b.emit(Reveal())
                 else:
-                    sequel = (
-                        Sequel(body[place + 1 :], names, lo.b.gap()) if lo.has_secrets and may_skip(statement) else None
-                    )
+                    sequel = _sequel(lo, body[place:], names)
                     lo.control.sequels.append(sequel)
                     _control(lo, statement, names)
                     lo.control.sequels.pop()
                     if sequel and sequel.knowers is not None:
                         secrecy.enter_context(lo.knowledge.branch(sequel.knowers))
     return names
+
+
+def _sequel(lo: Lowering, lines: m.Block, names: Names) -> Sequel | None:
+    """What the first of the lines may skip. If that is a loop, it may skip its own later rounds."""
+    if not (lo.has_secrets and may_skip(lines[0])):
+        return None
+    return Sequel(lines if isinstance(lines[0], m.For | m.As | m.Repeat) else lines[1:], names, lo.b.gap())
 
 
 def _control(lo: Lowering, statement: m.Control, names: Names) -> None:

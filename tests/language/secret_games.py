@@ -21,11 +21,12 @@ setting most in 3 to 4 = 3
 piece Card(n in 1 to 3) called "card {n}" drawn as card
 piece Joker of Card
 piece Man(n in 1 to 3)
-piece Note(text, n in 1 to 3 else 1) from ["(blank)", 1], ["(blank)", 1], ["Pass", 2]
+piece Stone
+piece Note(text, n in 1 to 3) from ["(blank)", 1], ["(blank)", 1], ["Pass", 2]
 board path = track 1 to 3 in rows of 3
 board slope = track 1 to 6
 arrows down on slope = 4 -> 1, 5 -> 2, 6 -> 3
-board field of Man = grid 3 by 3
+board field of Stone = grid 3 by 3
 board comb = hex 4 by 3 without square where square's column is 4
 board towns = map "Ash" at "a1", "Elm" at "b1", "Oak" at "c1"
 links roads on towns = ["Ash", "Elm", "Oak"]
@@ -191,6 +192,7 @@ SKIPPING_CARRIERS = [
     "for z in [2 to x]: SINK(z)",
     "do stow_N(x)\n---\nstep stow_N(w):\n  if w is 1: end stow_N\n  SINK(2)",
     "let y = 0\nrepeat:\n  set y = y + 1\n  if y is x: end repeat\n  SINK(y)",
+    "do stow_N(x)\n---\nstep stow_N(w):\n  for z in [1 to 3]:\n    SINK(z)\n    if z is w: end stow_N",
 ]
 
 # Each gives `x` to BODY, for the player WHO.
@@ -206,16 +208,16 @@ SOURCES = [
     "as WHO: must act_N\n---\naction act_N(x in 1 to 3):\n  BODY",
     "as WHO: must act_N\n---\naction act_N(held in my hand):\n  let x = held's n\n  BODY",
     "as WHO: must act_N\n---\naction act_N(two in 2 of [1 to 3]):\n  let x = sum(two) - 2\n  BODY",
-    "as WHO: must act_N\n---\naction act_N(x in 1 to 3, u in 1 to 2) part by part:\n  BODY",
+    "as WHO: must act_N\n---\naction act_N(x in 1 to 3, u in [2]) part by part:\n  BODY",
     "as WHO: must act_N\n---\naction act_N(x in 1 to 3):\n  set tally = tally + 1\n  BODY",
-    "as WHO: must act_N\n---\naction act_N(x in 1 to 3, s in [field[1, 1]]):\n  remove field's pieces\n  add Man(1) to s\n  BODY",
+    "as WHO: must act_N\n---\naction act_N(x in 1 to 3, s in [field[1, 1]]):\n  remove field's pieces\n  add Stone to s\n  BODY",
     'as players[1]: must act_N\n---\naction act_N(held in WHO\'s laid):\n  label "Take {held}"\n  move held to box\n'
     "  let x = held's n\n  as WHO:\n    add Card(1) to my laid\n    BODY",
 ]
 # In these, the secret is which option was taken. They have no carrier.
 OWN_SOURCES = [
     "as WHO: must one_N, two_N\n---\naction one_N: SINK(1)\naction two_N: SINK(2)",
-    "as WHO: must one_N, two_N\n---\naction one_N(u in 1 to 2, x in 1 to 3) part by part: SINK(x)\naction two_N: SINK(2)",
+    "as WHO: must one_N, two_N\n---\naction one_N(u in [2], x in 1 to 3) part by part: SINK(x)\naction two_N: SINK(2)",
 ]
 SKIPPING_SOURCES = [
     'as WHO: may act_N, wait_N\n---\naction act_N(x in 1 to 3): SINK(x)\naction wait_N: label "Wait"',
@@ -245,7 +247,7 @@ READERS = [
     "players[3]'s land[9, 2]'s piece's n",
     "first(each one in players[2]'s land's pieces with highest one's n)'s square's row",
     "if Card(1) is in players[3]'s laid then 1 else 2",
-    "players[2]'s score",
+    "players[1]'s score",
 ]
 BETWEEN = [
     "do rest",
@@ -282,7 +284,7 @@ ENDINGS = [
     "deal [7, 8, 9] to players' plan",
     "pick bad in [4 to 6]\nset key = bad",
     "as players[1]: must fail\n---\naction fail:\n  needs afterwards(small is 0)\n  set tally = READER + 2\n  set small = tally",
-    "take turns from players[2] until turn_number is 2\nset small = 2",
+    "take turns from players[2] until turn_number is 2\nset small = tally + 2",
     'set tally = -1\n---\nshared win done "saw {READER}" after play when tally is -1',
 ]
 EXTRAS = [
@@ -291,7 +293,7 @@ EXTRAS = [
     "score = 1\nbot score = key\nfigure last_key = key when true\nlimit 50 turns",
     "score = my role\nteam = my plan\nnext player = my left",
     "score = 1\nfirst player at random  # open",
-    "score = 1\nfirst player with highest my seat:\n  roll my cup",
+    "score = 1\nfirst player with highest my seat:\n  roll dice  # open",
 ]
 
 

@@ -112,7 +112,7 @@ def test_every_word_of_the_language_is_generated():
     @settings(max_examples=400)
     @given(rule_files())
     def strike_off(text):
-        missing.difference_update(re.findall(r"\w+", re.sub(r'"[^"{]*"|#.*', " ", text)))
+        missing.difference_update(re.findall(r"\w+", re.sub(r'".*?"|#.*', " ", text)))
 
     strike_off()
     assert sorted(missing) == []
