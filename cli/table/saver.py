@@ -11,6 +11,7 @@ from gdl.atomic import stamp
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime import journal, locks, records
 from gdl.interpreter.runtime.match import Entry, Match
+from gdl.interpreter.runtime.restoring import restore
 from gdl.source import printable
 
 from .saves import resume_command
@@ -44,6 +45,8 @@ class Saver:
             records.clear_up(self._path)  # after a record that has been deleted
             return
         there, ours = records.read(self._path), self._match.record
+        if there.format != ours.format:
+            there = restore(there).record
         if (there.seed, there.moves) != (ours.seed, ours.moves):
             raise UsageError(f"Another gdl has just changed {self._path}, so it is left alone. Try again.")
 

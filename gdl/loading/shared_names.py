@@ -66,7 +66,7 @@ def separate(rules: RuleSet) -> Separation:
 
 
 def shared_name_warning(name: t.Name, earlier: t.Name) -> Diagnostic:
-    message = f"`{name.text}` is also a name in {earlier.span.source.name}, and each file keeps its own"
+    message = f"`{name.text}` is also a name in another file, and each file keeps its own"
     hint = "To change that one, use `change`, `replace` or `set`. If you mean something new, give it another name."
     return warning(message, name.span, hint, Note("this is the other", earlier.span))
 

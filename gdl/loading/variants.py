@@ -14,7 +14,7 @@ from ..syntax import tree as t
 from ..syntax.cache import parse_cached
 from ..syntax.layout import LineCache
 from . import shared_names
-from .files import Loader, Purpose, reading_warnings
+from .files import Disk, Loader, Purpose, bundled, reading_warnings
 from .ruleset import Entry, RuleSet, default_phase, file_of
 from .shared_names import Renamings
 
@@ -153,8 +153,15 @@ class _Assembler:
             self.apply(edit, key, entry)
         elif isinstance(edit, t.Replace) and key not in rules.removed and _has_default(edit.declaration):
             self.declare(edit.declaration)
-        elif not (isinstance(edit, t.Removal) and key in rules.removed):
+        elif not (isinstance(edit, t.Removal) and (key in rules.removed or self.is_bundled_test(edit))):
             raise self.missing(edit, key)
+
+    def is_bundled_test(self, removal: t.Removal) -> bool:
+        """A variant of a bundled game also goes with a user's own copy of it, which may lack some of its tests."""
+        titles = (item for item in self.rules.files[removal.span.source].items if isinstance(item, t.Title))
+        paths = (bundled().get(title.base.text) for title in titles if title.base)
+        items = (item for path in paths if path for item in parse_cached(Disk().open(path), self.cache).items)
+        return any(isinstance(item, t.Decl) and t.is_test(item) and item.key == removal.target.text for item in items)
 
     def apply(self, edit: t.Edit, key: str, entry: Entry) -> None:
         entry.history.append(edit)

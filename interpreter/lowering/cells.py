@@ -73,6 +73,11 @@ def known_count(lo: Lowering, pile: m.Pile, copy: Num, seat: Num, kind: Num | in
     return lo.b.load(area.shown, (copy * lo.model.players + seat) * area.kinds + kind, 0, area.room)
 
 
+def public_count(lo: Lowering, pile: m.Pile, copy: Num, kind: Num | int) -> Num:
+    area = lo.areas[pile]
+    return lo.b.load(area.public, copy * area.kinds + kind, 0, area.room)
+
+
 def size(lo: Lowering, heap: m.Heap, copy: Num) -> Num:
     area = lo.areas[heap]
     return lo.b.load(area.sizes, copy, 0, area.room)
@@ -97,7 +102,9 @@ def viewers_of(lo: Lowering, piece: Atom) -> Num:
     """The seats that always see the place where a piece lies."""
     seats = num(0)
     for home in homes_of(lo, piece):
-        seats = select(lies_in(lo, piece, home), lo.knowledge.viewers(home, piece.copy.within(0, home.copies - 1)), seats)
+        seats = select(
+            lies_in(lo, piece, home), lo.knowledge.viewers(home, piece.copy.within(0, home.copies - 1)), seats
+        )
     return seats
 
 

@@ -160,12 +160,13 @@ def _who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:
 
 
 def _who_knows_piece(lo: Lowering, home: m.Container, piece: Atom, chooser: Num) -> Num:
-    """Knowing what is in a pile does not show which one another takes from it."""
+    """Knowing what is in a pile or stack does not show which one another takes from it."""
     copy = piece.copy.within(0, home.copies - 1)
     seats = lo.knowledge.viewers(home, copy)
     if not isinstance(home, m.Pile):
         index = piece.index.within(0, lo.areas[home].room - 1)
-        return seats | select(piece.index.equals(NONE), 0, cells.shown(lo, home, copy, index))
+        shown = select(piece.index.equals(NONE), 0, cells.shown(lo, home, copy, index))
+        return seats | (shown if isinstance(home, m.Board) else shown & chooser)
     if not home.is_open:
         code = piece.value.within(0, lo.areas[home].kinds - 1)
         for seat in range(lo.model.players):

@@ -176,7 +176,7 @@ def pick_again(lo: Lowering, listing: c.Body, answer: c.Region, width: int) -> N
 
         b.body += _copied(lo, listing, at_each_option, {})
         picked, total = Num(var := b.var(), 0, limits.OPTIONS - 1), b.pin(count)
-        about = Chance(NUMBER, b.span, FACE_DOWN_PICK)
+        about = Chance(NUMBER, b.span, FACE_DOWN_PICK, faces=limits.OPTIONS)
         lo.chance(c.Pick(var, total.expr, ((picked + 1).expr,)), about)
         b.set(wanted, picked)
 

@@ -35,6 +35,7 @@ class Area:
     counts: c.Region  # how many of each piece are in a pile, or are shuffled in a stack
     counted: c.Region  # the sum of those
     shown: c.Region  # for each cell, the other seats that know it; for a pile, how many of each piece each knows of
+    public: c.Region  # for a pile that several seats cannot see, how many of each piece they saw go in together
 
     @property
     def sizes(self) -> c.Region:
@@ -43,7 +44,7 @@ class Area:
 
     @property
     def regions(self) -> tuple[c.Region, ...]:
-        return self.cells, self.height, self.counts, self.counted, self.shown
+        return self.cells, self.height, self.counts, self.counted, self.shown, self.public
 
 
 @frozen
@@ -146,6 +147,7 @@ def _area(
     cells: int = 0,
     counts: int = 0,
     shown: int | None = None,
+    public: int = 0,
 ) -> Area:
     """`cells`, `counts` and `shown` are the slots in each copy. By default, `shown` has one for each cell."""
 
@@ -165,6 +167,7 @@ def _area(
         counts=region("counts", counts),
         counted=region("counted", 1 if counts else 0),
         shown=region("shown", 0 if component.is_open else known),
+        public=region("public", 0 if component.is_open else public),
     )
 
 
@@ -188,7 +191,8 @@ def _heap(b: Builder, model: m.Model, usage: Usage, heap: m.Heap, number: int, p
     room = max(1, pieces.total() + (limits.ADDED_PIECES if grows else 0))
     alike = room if grows else max(pieces.values(), default=1)
     if isinstance(heap, m.Pile):
-        area = _area(b, heap, number, room=room, kinds=kinds, alike=alike, counts=kinds, shown=model.players * kinds)
+        shown, public = model.players * kinds, kinds if model.players - heap.is_private > 1 else 0
+        area = _area(b, heap, number, room=room, kinds=kinds, alike=alike, counts=kinds, shown=shown, public=public)
         _start_unordered(area, heap.contents)
         return area
     counts = kinds if heap in usage.shuffled else 0

@@ -105,7 +105,7 @@ def restore(lo: Lowering, component: m.Component) -> None:
         first = lo.sealed.seat * copies
     for region in filter(lambda region: region.size, area.regions):
         each = region.size // component.copies
-        if region is area.shown:
+        if region in (area.shown, area.public):
             b.add(c.Fill(region, (first * each).expr, copies * each, 0))
             continue
         with b.count(copies * each) as at:

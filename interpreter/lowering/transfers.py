@@ -103,6 +103,16 @@ def _put_in_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, others: Num) 
     if not pile.is_open and others.fixed != 0:
         with b.count(lo.model.players) as seat:
             b.increase(cells.known_count(lo, pile, copy, seat, code), others.has(seat))
+        with b.when(is_public(lo, pile, copy, others)):
+            b.increase(cells.public_count(lo, pile, copy, code))
+
+
+def is_public(lo: Lowering, pile: m.Pile, copy: Num, seats: Num) -> Num:
+    """Whether these seats and the pile's owner are the whole table, and the pile keeps count of what that knows.
+
+    It would not do to take the least that any seat knows: that could tell one seat what another has been dealt.
+    """
+    return (seats | lo.knowledge.viewers(pile, copy)).equals(lo.everyone) if lo.areas[pile].public.size else num(0)
 
 
 def _make_cell(lo: Lowering, stack: m.Stack, copy: Num, under: bool) -> Num:
@@ -208,6 +218,11 @@ def take_from_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, followers: 
         if not lo.control.trial:  # nobody loses track of anything by a move that is only imagined
             with b.otherwise():
                 b.add(c.Fill(area.shown, ((copy * lo.model.players + seat) * area.kinds).expr, area.kinds, 0))
+    if area.public.size and not lo.control.trial:
+        with b.when(is_public(lo, pile, copy, followers)):
+            b.set(public := cells.public_count(lo, pile, copy, code), (public - 1).maximum(num(0)))
+        with b.otherwise():
+            b.add(c.Fill(area.public, (copy * area.kinds).expr, area.kinds, 0))
     return knowing
 
 
@@ -296,9 +311,11 @@ def reveal(lo: Lowering, component: m.Scalar | m.Stack | m.Board, copy: Num, ind
 def reveal_in_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, audience: Num, many: Num) -> None:
     """Shows that a pile holds at least so many of a piece."""
     if not pile.is_open:
+        b, many = lo.b, lo.b.pin(many.minimum(cells.count(lo, pile, copy, code)))
         with (
-            lo.b.count(lo.model.players) as seat,
-            lo.b.when(without(lo, audience, lo.knowledge.viewers(pile, copy)).has(seat)),
+            b.count(lo.model.players) as seat,
+            b.when(without(lo, audience, lo.knowledge.viewers(pile, copy)).has(seat)),
         ):
-            known = cells.known_count(lo, pile, copy, seat, code)
-            lo.b.set(known, known.maximum(many.minimum(cells.count(lo, pile, copy, code))))
+            b.set(known := cells.known_count(lo, pile, copy, seat, code), known.maximum(many))
+        with b.when(is_public(lo, pile, copy, audience)):
+            b.set(public := cells.public_count(lo, pile, copy, code), public.maximum(many))

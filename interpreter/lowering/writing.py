@@ -114,6 +114,8 @@ def _swap(lo: Lowering, home: m.Container, copy: Num, card: Atom, code: Num, wri
                     knew = b.pin(known.differs(0))
                     b.increase(known, num(0) - knew)
                     b.increase(cells.known_count(lo, home, copy, seat, code), both(knew, others.has(seat)))
+                if area.public.size:
+                    b.set(public := cells.public_count(lo, home, copy, card.value), (public - 1).maximum(num(0)))
     return is_there
 
 

@@ -15,7 +15,7 @@ from gdl.model import types
 from gdl.model.types import NONE, Type
 
 from ..core.program import ChoiceText, Region
-from ..core.reference import Failure
+from ..core.reference import Failure, lowest_seat
 from ..lowering.memory import SHUFFLED, Area
 from ..lowering.notices import GroupKind
 from .events import TESTER, Group, data, groups, may_read
@@ -239,9 +239,11 @@ def _mask(game: CompiledGame, area: Area, copy: int, slots: Sequence[int], resul
     component = area.component
     outsiders = reader & ~_owner(component, copy)
     if area.counts.size:
-        seats = [seat for seat in range(game.players) if outsiders >> seat & 1] if isinstance(component, m.Pile) else []
-        shown_counts = [_slots_of(slots, area.shown, copy * game.players + seat, area.kinds) for seat in seats]
-        known = [min(counts) for counts in zip(*shown_counts, strict=True)] if seats else [0] * area.kinds
+        known: Sequence[int] = [0] * area.kinds
+        if isinstance(component, m.Pile) and outsiders.bit_count() == 1:
+            known = _slots_of(slots, area.shown, copy * game.players + lowest_seat(outsiders), area.kinds)
+        elif area.public.size:
+            known = _slots_of(slots, area.public, copy, area.kinds)
         start = (area.counts.base or 0) + copy * area.kinds
         result[start : start + area.kinds] = known
     if area.cells.size:

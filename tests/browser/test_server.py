@@ -136,7 +136,9 @@ def test_a_server_that_is_stopped_leaves_one_file(tmp_path, how, status):
     server.process.send_signal(signal.Signals[how])
     server.process.communicate(timeout=60)
     assert (server.process.returncode, list(tmp_path.glob("game.*"))) == (status, [record])
-    assert json.loads(record.read_bytes())["moves"] == [{"seat": 0, "choice": "Mark a1"}]
+    assert json.loads(record.read_bytes())["moves"] == [
+        {"seat": 0, "choice": "Mark a1", "action": "mark", "parts": ['sheet["a1"]']}
+    ]
 
 
 def test_options_say_what_to_tap(serve):

@@ -262,7 +262,7 @@ def test_replay_says_how_to_go_on_with_an_unfinished_game(run, save):
 @pytest.mark.parametrize("command", [["replay"], ["play", "--resume"]])
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
-    [("Mark a1", "Mark b2", "edited"), ('"format": 1', '"format": 9', "newer"), ("\n}", "", "damaged")],
+    [("Mark a1", "Mark b2", "edited"), ('"format": 2', '"format": 9', "newer"), ("\n}", "", "damaged")],
 )
 def test_a_bad_record_is_refused_and_left_as_it_is(run, save, command, old, new, complaint):
     run("play", *NOUGHTS, "--save", save, answers=["a1"])

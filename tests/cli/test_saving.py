@@ -96,7 +96,7 @@ def test_a_real_kill_loses_no_move_or_undo_and_the_next_opening_clears_up(run, s
     run("replay", save)
     assert set(folder(save)) == {"game.json"}
     content = json.loads(save.read_bytes())
-    assert (content["format"], [move["choice"] for move in content["moves"]]) == (1, ["Mark a1", "Mark c3"])
+    assert (content["format"], [move["choice"] for move in content["moves"]]) == (2, ["Mark a1", "Mark c3"])
 
 
 def test_a_journal_cut_at_any_byte_gives_the_moves_of_its_whole_lines(killed):

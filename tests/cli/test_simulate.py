@@ -263,3 +263,18 @@ def test_compare_varies_players_and_settings(run):
 )
 def test_a_wrong_call(run, arguments, complaint):
     assert complaint in run(*arguments, status=2)
+
+
+def test_an_error_in_an_option_that_nobody_picks_is_reported(run, write):
+    rules = """game "Rare hole"
+players 1
+die dice = 1 to 200
+board field = grid 9 by 9
+play:
+  roll dice
+  as players: must go
+action go(a in field, b in field):
+  needs 100 / (a's column + a's row + b's column + b's row + dice - 5) >= 0
+  say "Gone."
+"""
+    assert "nothing can be divided by 0" in run("simulate", write(rules), "--games=2000", "--seed=1", status=1)

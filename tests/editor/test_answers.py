@@ -272,7 +272,7 @@ def test_renaming_counts_columns_as_the_editor_does(desk):
         ("value |gold", "two words", "", "cannot be a name"),
         ("value |gold", "my", "", "a word of the language"),
         ("value |gold", "cards", "", "declared twice"),
-        ("value |gold", "buyer", "", "line 4 of dear.gdl: the name `buyer` is already in use"),
+        ("value |gold", "buyer", "", "line 4 of dear.gdl: `buyer` is also a name in"),
         ("rule |worth", "abs", "figure f = abs(1)\n", "`worth` cannot become `abs`. At line 17"),
         ("deck |cards", "winners", "figure f = count(winners)\n", "`winners` would mean something else"),
         ("value |gold", "coins", "rule half = my gold +\n", "Mend line 34 of game.gdl first"),

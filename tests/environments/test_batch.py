@@ -34,10 +34,16 @@ def are_equal(steps, others):
 
 @pytest.mark.parametrize(("name", "players"), [("oddments", 2), ("bids", 1), ("bids", 3), ("bids", 10)])
 @pytest.mark.native
-def test_the_engines_agree_on_games_with_no_chance(monkeypatch, name, players):
-    native = Batch(game(name, players), 4)
+def test_the_engines_agree_on_games_with_no_chance(monkeypatch, write, name, players):
+    """Taking a face-down card from a pile is chance, so that action is taken out."""
+    rules = game(name, players)
+    if name == "oddments":
+        rules = Game.load(
+            write((ROOT / "tests/environments/games/oddments.gdl").read_text().replace("may grab, ", "may "))
+        )
+    native = Batch(rules, 4)
     monkeypatch.setenv("GDL_ENGINE", "reference")
-    reference = Batch(game(name, players), 4)
+    reference = Batch(rules, 4)
     assert (native.is_native, reference.is_native) == (True, False)
     steps = played(native, 60)
     assert sum(step.terminated.sum() for step in steps) >= 4

@@ -67,7 +67,7 @@ def test_a_piece_that_lies_face_down_is_numbered_by_its_place():
     for _ in range(2):
         state = state.apply(state.options(0)[0])
     options = {action: list(found) for action, found in itertools.groupby(state.options(0), lambda each: each.action)}
-    assert [names(each, odd) for each in options["lift"]] == [[f"lift card=(unseen {n})"] for n in (1, 2, 3)]
+    assert [names(each, odd) for each in options["lift"]] == [[f"lift card=(unseen {n})"] for n in (1, 2, 3, 4)]
     assert [names(each, odd)[0] for each in options["grab"]] == [
         f"grab times={times} card=(unseen {n})" for times in (1, 2) for n in range(1, 9)
     ]

@@ -4,7 +4,8 @@ import random
 
 import numpy as np
 import pytest
-from language.test_leaks import generated
+from hypothesis import given, settings
+from language.secret_games import loaded, rule_files
 from stepping import allowed, game, random_actions
 
 from gdl.interpreter import Game
@@ -43,27 +44,21 @@ action clutch(few in some of my left's hand):
 """
 
 
-def without_open_chance(text):
-    """Nor its ending, which is a fault."""
-    lines = text[: text.rindex('plan}?"\n')].splitlines()
-    return "\n".join(line for line in lines if not line.endswith("# open")) + 'plan}?"\n'
-
-
-def from_batch(loaded):
-    """For each of some twins, what the first seat is given in one game. It always takes its first option."""
-    batch, rng = Batch(loaded, TWINS, seed=0), np.random.default_rng(0)
-    step, given, is_over = batch.reset(), [[] for _ in range(TWINS)], np.zeros(TWINS, bool)
+def from_batch(rules):
+    """For each of some twins, what the first seat is seen_by in one game. It always takes its first option."""
+    batch, rng = Batch(rules, TWINS, seed=0), np.random.default_rng(0)
+    step, seen_by, is_over = batch.reset(), [[] for _ in range(TWINS)], np.zeros(TWINS, bool)
     while not is_over.all():
         for twin in np.flatnonzero((step.seats == 0) & ~is_over):
-            given[twin].append((step.observations[twin].tolist(), allowed(step.masks[twin])))
+            seen_by[twin].append((step.observations[twin].tolist(), allowed(step.masks[twin])))
         step = batch.step(np.where(step.seats == 0, step.masks.argmax(axis=1), random_actions(step.masks, rng)))
         is_over |= step.terminated
-    return given
+    return seen_by
 
 
-def from_states(loaded):
+def from_states(rules):
     pytest.importorskip("pyspiel")
-    spiel, given = open_spiel_game(loaded), []
+    spiel, seen_by = open_spiel_game(rules), []
     for twin in range(TWINS):
         state, rng, seen = spiel.new_initial_state(), random.Random(twin), []
         while not state.is_terminal():
@@ -75,35 +70,37 @@ def from_states(loaded):
             state.apply_action(
                 state.legal_actions()[0] if state.current_player() == 0 else rng.choice(state.legal_actions())
             )
-        given.append(seen)
-    return given
+        seen_by.append(seen)
+    return seen_by
 
 
-def are_alike(given):
-    assert given[0]
-    return all(each == given[0] for each in given)
+def are_alike(seen_by):
+    assert seen_by[0]
+    return all(each == seen_by[0] for each in seen_by)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(5))
-def test_generated_games_in_a_batch(write, seed):
-    assert are_alike(from_batch(Game.load(write(without_open_chance(generated(seed))))))
+@settings(max_examples=5)
+@given(rule_files(for_agents=True))
+def test_generated_games_in_a_batch(text):
+    assert are_alike(from_batch(loaded(text)))
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))])
-def test_generated_games_state_by_state(write, seed):
-    assert are_alike(from_states(Game.load(write(without_open_chance(generated(seed))))))
+@settings(max_examples=10)
+@given(rule_files(for_agents=True))
+def test_generated_games_state_by_state(text):
+    assert are_alike(from_states(loaded(text)))
 
 
-@pytest.mark.parametrize("given", [from_batch, from_states])
-def test_pieces_that_lie_face_down(write, given):
-    assert are_alike(given(Game.load(write(FACE_DOWN))))
+@pytest.mark.parametrize("seen_by", [from_batch, from_states])
+def test_pieces_that_lie_face_down(write, seen_by):
+    assert are_alike(seen_by(Game.load(write(FACE_DOWN))))
 
 
-@pytest.mark.parametrize("given", [from_batch, from_states])
-def test_the_comparison_sees_a_pile_that_is_open(monkeypatch, write, given):
+@pytest.mark.parametrize("seen_by", [from_batch, from_states])
+def test_the_comparison_sees_a_pile_that_is_open(monkeypatch, write, seen_by):
     monkeypatch.setenv("GDL_ENGINE", "reference")
-    assert not are_alike(given(Game.load(write(FACE_DOWN.replace("hidden pile box", "pile box")))))
+    assert not are_alike(seen_by(Game.load(write(FACE_DOWN.replace("hidden pile box", "pile box")))))
 
 
 @pytest.mark.parametrize("engine", ["native", "reference"])

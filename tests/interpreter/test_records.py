@@ -79,7 +79,7 @@ def test_options_with_one_label_are_told_apart(write, tmp_path):
         (lambda text: "", "not whole JSON"),
         (lambda text: "[" * 100_000, "not whole JSON"),
         (lambda text: "[1, 2]", "names no format"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer gdl"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer gdl"),
         (lambda text: text.replace('"seed": 1', '"seed": 2'), "edited"),
         (lambda text: text.replace("4 -> 12", "4 -> 99"), "edited"),
         (lambda text: text.replace('"seat": 0', '"seat": 1'), "edited"),
@@ -111,7 +111,7 @@ def test_other_spacing_and_line_ends_are_no_damage(match, saved):
 
 @pytest.mark.parametrize("move", [Move(0, "Fly"), Move(99, "Decline"), Move(None, "no such card")])
 def test_an_impossible_move_is_refused(match, move):
-    with pytest.raises(RecordError, match="Move 21 "):
+    with pytest.raises(RecordError, match="stops at move 21,"):
         restore(evolve(match.record, moves=(*match.record.moves, move)))
 
 

@@ -93,9 +93,7 @@ action name(number in 1 to 1000):
 def test_an_error_in_an_option_that_was_not_picked_is_found(write, run):
     path = write(RARE_ERROR)
     thorough, quick = (engine_for(load(path), thorough).play(Job(1, range(50), 10)).rows for thorough in (True, False))
-    assert set(thorough[:, STATUS].tolist()) == {Status.FAULT}
-    assert quick[0, STATUS] == Status.FAULT
-    assert Status.FINISHED in quick[1:, STATUS]
+    assert set(thorough[:, STATUS].tolist()) == set(quick[:, STATUS].tolist()) == {Status.FAULT}
     assert "number - 777" in run("simulate", path, "--games", 5, "--jobs", 1, status=1)
 
 

@@ -9,9 +9,13 @@ A line that ends in `# open` brings the same roll or choice in every playing. In
 """
 
 import re
+import tempfile
 import textwrap
+from pathlib import Path
 
 from hypothesis import strategies as st
+
+from gdl.interpreter import Game
 
 PLACES = """game "Leaks"
 format 2
@@ -354,9 +358,12 @@ def with_reader(draw, fragments):
 
 
 @st.composite
-def rule_files(draw):
-    rounds = draw(st.lists(st.tuples(episodes(), with_reader(BETWEEN), looks()), min_size=1, max_size=4))
-    fragments = [*(fragment for each in rounds for fragment in each), draw(with_reader(ENDINGS))]
+def rule_files(draw, for_agents=False):
+    """A file `for_agents` has no open chance, which an environment would settle by itself, and ends without a fault."""
+    between = [each for each in BETWEEN if not (for_agents and "# open" in each)]
+    endings, extras = (ENDINGS[:1], EXTRAS[:1]) if for_agents else (ENDINGS, EXTRAS)
+    rounds = draw(st.lists(st.tuples(episodes(), with_reader(between), looks()), min_size=1, max_size=4))
+    fragments = [*(fragment for each in rounds for fragment in each), draw(with_reader(endings))]
     numbered = (parted(re.sub(r"(?<=[_\[])N\b", str(at // 3 + 1), each)) for at, each in enumerate(fragments))
     lines, declared = zip(*numbered, strict=True)
     opening = "if small is 1: do show_all"  # so that texts may name any secret
@@ -368,5 +375,11 @@ def rule_files(draw):
     play = textwrap.indent("\n".join([opening, *lines]), "  ")
     series = "series: play game" if draw(st.booleans()) else ""
     frame = "setup:\n  as players: add Man(1) to my land[9, 2]\nturn: must idle"
-    parts = [PLACES, frame, draw(st.sampled_from(EXTRAS)), series, *declared, f"play:\n{play}"]
+    parts = [PLACES, frame, draw(st.sampled_from(extras)), series, *declared, f"play:\n{play}"]
     return "\n".join(filter(str.strip, parts)) + "\n"
+
+
+def loaded(text):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "game.gdl")).write_text(text, encoding="utf-8")
+        return Game.load(path)

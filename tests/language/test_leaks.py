@@ -6,12 +6,10 @@
 import os
 import random
 import re
-import tempfile
-from pathlib import Path
 
 from hypothesis import given, settings
-from language.secret_games import PLACES, rule_files
-from support import ROOT, load
+from language.secret_games import PLACES, loaded, rule_files
+from support import ROOT
 
 from gdl import builtins
 from gdl.checker.functions import NAMES as FUNCTIONS
@@ -28,12 +26,6 @@ SEARCH = settings(max_examples=FILES or 30, derandomize=not FILES, report_multip
 NO_PART_OF_PLAY = "about adds because chance choose earlier example expect intended knows look refuse said start"
 NO_PART_OF_PLAY += " always sometimes"
 ONLY_ACROSS_FILES = "variant use change replace copies"
-
-
-def loaded(text):
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "game.gdl")).write_text(text, encoding="utf-8")
-        return load(path)
 
 
 def playing(game, seed):
@@ -72,7 +64,7 @@ def witnessed(game, seed):
 @SEARCH
 @given(rule_files())
 def test_games_that_differ_only_in_secrets_look_the_same(text):
-    game = loaded(text)
+    game = loaded(text).compiled
     first, *twins = (list(witnessed(game, secrets)) for secrets in range(4))
     assert sum(" sees " in each for each in first if isinstance(each, str)) == text.count("must look_")
     for twin in twins:
@@ -93,14 +85,16 @@ def remembered(game, seed):
 @settings(SEARCH, max_examples=FILES // 6 or 5)
 @given(rule_files())
 def test_games_that_differ_only_in_secrets_are_remembered_alike(text):
-    game = loaded(text)
+    game = loaded(text).compiled
     first, twin = (list(remembered(game, secrets)) for secrets in range(2))
     assert len(first) >= text.count("must look_")
     assert twin == first
 
 
 def test_the_comparison_sees_a_secret_that_is_told():
-    game = loaded(f"{PLACES}play:\n  if small is 1: do show_all\n  pick x in [1 to 3]\n  set key = x\n  show key\n")
+    game = loaded(
+        f"{PLACES}play:\n  if small is 1: do show_all\n  pick x in [1 to 3]\n  set key = x\n  show key\n"
+    ).compiled
     assert len({tuple(witnessed(game, secrets)) for secrets in range(4)}) > 1
 
 

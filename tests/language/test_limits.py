@@ -4,8 +4,10 @@ import subprocess
 import sys
 
 import pytest
+from support import load
 
 from gdl import limits
+from gdl.interpreter import GdlError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
 
@@ -124,3 +126,9 @@ def test_a_game_at_the_limits_loads(capped_check, write):
     write("text\n" + lines("card {n}", limits.PIECES), "cards.csv")
     cards = 'piece Card(text) from "cards.csv"\ndeck cards of Card = all\n'
     assert capped_check(write(GAME + TURN + BOARD + cards)) == "[]\n"
+
+
+def test_a_search_with_too_many_combinations_is_not_blamed_on_a_loop(write):
+    search = "some a in [1 to 200] has some b in [1 to 200] has some c in [1 to 200] has a * b * c is gold"
+    with pytest.raises(GdlError, match="trying more than the limit of 1,000,000 combinations"):
+        load(write(f'game "Search"\nplayers 1\nvalue gold = 211\nplay: if {search}: say "Found."\n')).start()

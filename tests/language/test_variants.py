@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from support import follow, load, moves
+from support import ROOT, follow, load, moves
 
 from gdl.diagnostics import GdlError, RulesError
 from gdl.interpreter import Game
@@ -300,7 +300,7 @@ def test_a_variant_may_not_ask_about_a_face_that_it_removed(start):
 def test_a_name_that_a_variant_declares_again_and_uses_is_its_own_with_a_warning(variant):
     game = load(variant("value trail = 7\nbefore turn: set trail = trail + 1"))
     [warning] = game.warnings
-    assert "`trail` is also a name in" in warning.message and "`replace`" in warning.hint
+    assert "`trail` is also a name in another file" in warning.message and "`replace`" in warning.hint
     assert (game.start().view().look("trail"), game.start().view().look("other trail")) == (8, 0)
 
 
@@ -313,3 +313,8 @@ def test_a_variants_test_does_not_hide_an_inherited_one_of_the_same_name(write):
     write('game "Base"\nplayers 1\nplay: say "Hi."\nalways sound = true\n', "base.gdl")
     model = load(write('variant "Ours" of "base.gdl"\nalways sound = 1 < 2\n')).model
     assert [claim.name for claim in model.claims] == ["other sound", "sound"]
+
+
+def test_a_bundled_variant_goes_with_a_copy_of_its_game_that_lacks_a_test_which_it_removes():
+    copy = ROOT / "tests" / "released" / "format1" / "rules" / "switch_house.gdl"
+    assert load(copy, variants=["switch_house_second_chance"]).title == "Switch House! + Second chance"

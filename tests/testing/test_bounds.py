@@ -85,7 +85,7 @@ def test_the_time_limit_stops_an_engine_in_the_middle_of_a_game(write, monkeypat
 
 def test_a_game_of_large_choices_is_watched_only_in_part_but_played_to_its_fault(write, monkeypatch):
     inspected = []
-    monkeypatch.setattr(watching, "inspect_choice", lambda state, _: inspected.append(state))
+    monkeypatch.setattr(watching, "inspect_choice", lambda state, *_: inspected.append(state))
     text = COUNT.replace("1 to 9", "1 to 4000").replace("+ number", "+ 1") + "always small = total < 15\n"
     result = explore(Files.open(write(text)), games=1)
     assert (result.failure.finding.claim, result.failure.turns, len(inspected)) == ("small", 15, 6)
