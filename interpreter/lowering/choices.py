@@ -288,8 +288,11 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     if is_announced and not is_named and not summary.tells_all:
         _announce_secret_choice(lo, action, names, summary.lays_open)
     args: list[Binding] = [names[var] for var in action.params]
+    outer = lo.control.already_in_doubt
+    lo.control.already_in_doubt = num(lo.everyone) - me(names).bit() if concealed else 0
     with lo.knowledge.branch(me(names).bit() if concealed else None):
         routines.run(lo, action.routine, args, names, lambda: claims.check_endings(lo))
+    lo.control.already_in_doubt = outer
 
 
 def _announce_secret_choice(lo: Lowering, action: m.Action, names: Names, public: Container[int]) -> None:

@@ -113,6 +113,7 @@ class Control:
     sequels: list[Sequel | None] = Factory(
         list
     )  # for each block that is under way; None if nothing of it can be skipped
+    already_in_doubt: Num | int = 0  # seats that have forgotten all that the secret action under way could set
     trial: c.Block | None = None  # under `afterwards`: left at the first choice or chance
     sees_wins: bool = True  # not in a trial whose formula has no use for them
 

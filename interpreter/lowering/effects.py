@@ -64,7 +64,7 @@ def _doubt_secret_owners(lo: Lowering, statement: m.Effect, names: Names) -> Non
             with lo.knowledge.watching() as watch:
                 _each_copy(lo, target, names, lambda *_: None)
             if watch.tainted:
-                doubt.about(lo, [(statement,)], names, watch.seen)
+                doubt.about(lo, [(statement,)], names, watch.seen | lo.control.already_in_doubt)
 
 
 def _each_copy(lo: Lowering, target: m.Target, names: Names, visit: Callable[[m.Scalar, Num], None]) -> None:
