@@ -12,13 +12,13 @@ from typing import cast
 
 from hypothesis import strategies as st
 
-from gdl import limits
 from gdl.diagnostics import Diagnostic, UsageError
 
 from .engines.protocol import Policy
 from .engines.reference import PolicyPlayer
 from .engines.traces import apply_answer
 from .game import Game
+from .runtime.clock import Clock
 from .runtime.compiled import CompiledGame, File, Files, SettingValue
 from .runtime.events import turns_begun
 from .runtime.faults import PlayError
@@ -58,17 +58,17 @@ def games(
 
 
 def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
-    state, turns, moves = game.start(), 0, 0
+    state, clock = game.start(), Clock()
     chooser = with_opening(opening, PolicyPlayer(Policy(), stream(seed)))
     yield state
     while not state.is_over:
-        if turns > game.compiled.model.turn_limit or moves > limits.MOVES_IN_TURN:
-            message = f"{game.title} has not ended after {turns:,} turns, and {moves:,} moves of the last"
+        if clock.has_run_out(game.compiled.model.turn_limit):
+            message = (
+                f"{game.title} has not ended after {clock.turns:,} turns, and {clock.moves_in_turn:,} moves of the last"
+            )
             raise PlayError(Diagnostic(message, hint="`gdl test` finds where it goes wrong."))
         state, events = apply_answer(state, chooser(state))
-        started = turns_begun(events)
-        turns += started
-        moves = 0 if started else moves + 1
+        clock = clock.after_move(turns_begun(events))
         yield state
 
 

@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 # A process that is forked from one with these loaded starts several times sooner than a new one.
 _CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
-_LOADED = ["gdl.cli.main", "gdl.cli.browser.server", "gdl.interpreter.engines.native.engine"]
+_LOADED = ["gdl.cli.main", "gdl.cli.browser.server", "gdl.interpreter.engines.native.runner"]
 
 
 def _run(arguments, environment, folder, output, errors):

@@ -27,7 +27,7 @@ def profile(
 
     Example: gdl profile chess
     """
-    from gdl.interpreter.engines.selection import native_problem
+    from gdl.interpreter.engines.engine import native_problem
 
     from ..terminal.heartbeat import heartbeat
 

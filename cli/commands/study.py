@@ -14,7 +14,7 @@ from attrs import frozen
 
 from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter.bots import registry
-from gdl.interpreter.engines.selection import native_problem
+from gdl.interpreter.engines.engine import native_problem
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.studies import batches, cluster, simulating

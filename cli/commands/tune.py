@@ -41,7 +41,7 @@ def tune(
 
     Example: gdl tune pig --vary goal=20..200 --want turns=12 > short_pig.gdl
     """
-    from gdl.interpreter.engines.selection import native_problem
+    from gdl.interpreter.engines.engine import native_problem
     from gdl.interpreter.studies.tune import searching, space, wants
     from gdl.interpreter.studies.tune.proposing import Proposer
 

@@ -13,7 +13,7 @@ from gdl import model as m
 from gdl.constants import evaluate, piece_name
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime.compiled import CompiledGame
-from gdl.interpreter.runtime.views import UNSEEN
+from gdl.interpreter.runtime.layout import UNSEEN
 from gdl.model.builtin import Constant
 from gdl.model.looks import Face, Picture
 from gdl.model.topology import DIRECTIONS

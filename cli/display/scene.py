@@ -10,7 +10,8 @@ from gdl import keywords
 from gdl import model as m
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
-from gdl.interpreter.runtime.views import UNSEEN, View
+from gdl.interpreter.runtime.layout import UNSEEN
+from gdl.interpreter.runtime.views import View
 from gdl.model.looks import PileStyle
 from gdl.model.types import NONE, NUMBER, PLAYER, List, Piece, Square
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from gdl import model as m
 from gdl.analysis.usage import container_at
 from gdl.diagnostics import listed
-from gdl.interpreter.runtime.views import UNSEEN, View
+from gdl.interpreter.runtime.layout import UNSEEN
+from gdl.interpreter.runtime.views import View
 from gdl.model.types import NONE, TRUTH
 
 from ..display.naming import piece_words

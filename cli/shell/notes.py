@@ -9,7 +9,7 @@ from gdl.source import printable
 
 
 def mention_slow_engine() -> None:
-    from gdl.interpreter.engines.selection import native_problem  # loads NumPy
+    from gdl.interpreter.engines.engine import native_problem  # loads NumPy
 
     if problem := native_problem():
         print(f"Note: {problem}, so games are interpreted, not compiled. That is far slower.", file=sys.stderr)

@@ -7,7 +7,8 @@ import enum
 from attrs import Factory, define
 
 from gdl import model as m
-from gdl.interpreter.runtime.views import UNSEEN, View
+from gdl.interpreter.runtime.layout import UNSEEN
+from gdl.interpreter.runtime.views import View
 from gdl.model.types import NONE, NUMBER, Square
 
 SquareKey = tuple[m.Board, int, int]  # the board, which copy, and the square's index

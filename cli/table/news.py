@@ -14,7 +14,8 @@ from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Group, data, groups, may_read
-from gdl.interpreter.runtime.views import UNSEEN, View
+from gdl.interpreter.runtime.layout import UNSEEN
+from gdl.interpreter.runtime.views import View
 from gdl.model.types import NONE, PLAYER, Piece
 
 from ..display.naming import shown_name

@@ -15,10 +15,10 @@ from attrs import Factory, define
 
 from ..core.program import Pick
 from ..runtime.history import is_moment
+from ..runtime.layout import differences
 from ..runtime.state import State
 from .legs import Leg, Move, Ranking, Script, Step, Value, by_odds
 from .replay import Reached, Replay
-from .sight import differences
 
 _DEAD_ENDS = 5  # after which a search gives up
 _SEALED_TRIES = 12  # for each answer in a sealed block
@@ -240,7 +240,7 @@ class Backtracking:
             misfits = sum(map(operator.ne, heard, observation.heard))
             if is_moment(state, mover, after, replay.seat):
                 seen = self._sight.masked(after.snapshot_for(replay.seat).slots)
-                wrong = differences(seen, observation.moment.view.slots, self._sight.runs)
+                wrong = differences(seen, observation.moment.view.slots, self._sight.plain + self._sight.secret_runs)
                 return _Unsealing(steps, choices, misfits + len(list(wrong)))
             if after.is_chance:
                 return _Unsealing(steps, choices, misfits)

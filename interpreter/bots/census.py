@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import random
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
 from gdl import model as m
 
+from ..engines.thinking.kernels.dealing import ANYONE
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
+from ..runtime.layout import UNSEEN, Place
 from ..runtime.match import by_chance
 from ..runtime.state import State
-from ..runtime.views import UNSEEN
-from .sight import Place, indexes, owner_of
 
 _LONGEST_SETUP = 2_000  # rolls and draws
 
@@ -45,77 +45,81 @@ def after_setup(game: CompiledGame, rng: random.Random) -> State:
 
 
 class Census:
-    """Hands out what the seat's masked `slots` leave unaccounted for. With no recollection, that is by the rules' piles."""
+    """Counts what a seat's blotted `slots` leave unaccounted for. With no recollection, it goes by the rules' piles."""
 
     def __init__(
         self, game: CompiledGame, slots: Sequence[int], recollection: Recollection, rng: random.Random
     ) -> None:
-        self._game, self._slots, self._rng = game, tuple(slots), rng
+        self._game, self._slots, self._rng = game, slots, rng
         self._earlier = recollection.state.snapshot.slots if recollection.state else None
         self._seen_since, self._is_new = recollection.seen_since, recollection.is_new
-        self._pools: dict[tuple[m.Sort, int | None], list[int]] = {}  # by owner; the last piece is handed out first
-        self.values: dict[int, int] = {}  # by slot
-        for sort in game.model.sorts:
-            self._count_pieces(sort)
-        for component, area in game.lowered.areas.items():
-            if isinstance(component, m.Variable | m.Token) and not component.is_open:
-                self._count_values(component, indexes(area.cells, 0, area.cells.size))
 
-    def piece(self, container: m.Container, copy: int) -> int:
-        assert container.sort
-        sort = container.sort
-        others = (pool for (each, _), pool in self._pools.items() if each is sort)
-        pools = (self._pools.get((sort, owner_of(container, copy))), self._pools[sort, None], *others)
-        if pool := next(filter(None, pools), None):
-            return pool.pop()
-        seen = sorted(code for each, code in self._seen_since if each is sort)  # they may have been added since
-        return self._rng.choice(seen or range(sort.count))
+    def bags(self, sort: m.Sort) -> Iterator[tuple[int, list[int]]]:
+        """The unseen pieces of a sort, in bags for the seats that they belong to, and last one for ANYONE.
 
-    def _count_pieces(self, sort: m.Sort) -> None:
-        """Where no unseen pile is shared, as in a deck-building game, each seat's pieces are kept apart."""
-        areas = {each: area for each, area in self._game.lowered.areas.items() if isinstance(each, m.Container)}
-        areas = {each: area for each, area in areas.items() if each.sort is sort}
-        then: dict[int | None, Counter[int]] = defaultdict(Counter)
-        now: dict[int | None, Counter[int]] = defaultdict(Counter)
-        for container, area in areas.items():
-            for copy in range(container.copies):
-                cells, counts = indexes(area.cells, copy, area.room), indexes(area.counts, copy, area.kinds)
-                place, seat = Place(area, copy, cells, counts, range(0)), owner_of(container, copy)
-                now[seat].update(place.pieces(self._slots))
-                then[seat].update(place.pieces(self._earlier) if self._earlier else ())
-        everything = sum(then.values(), Counter[int]()) if self._earlier else self._game.model.population(sort)
-        unseen = everything - sum(now.values(), Counter[int]())
-        if self._is_new:
-            put_away = self._game.model.population(sort) - everything - sum(now.values(), Counter[int]())
-            stand_ins = [code for code in self._shuffled(sort, put_away) if (sort, code) not in self._seen_since]
-            unseen.update(stand_ins[: sum((sort, code) in self._seen_since for code in unseen)])
-        if all(each.is_open or each.owner.copies_per_seat for each in areas):
+        A seat's pieces are kept apart only where no unseen pile is shared, as in a deck-building game.
+        """
+        places = [place for place in self._game.layout.all_places() if place.sort is sort]
+        seen_since = {code for each, code in self._seen_since if each is sort}
+        unseen, wanted = self._unseen(sort, places, seen_since), self._blanks(places)
+        if all(place.component.is_open or place.owner is not None for place in places):
             for seat in range(self._game.players):
-                own = (then[seat] - now[seat]) & unseen
-                unseen -= own
-                self._pools[sort, seat] = self._shuffled(sort, own)
-        self._pools[sort, None] = self._shuffled(sort, unseen)
+                own = [place for place in places if place.owner == seat]
+                pieces = (_pieces(own, self._earlier) - _pieces(own, self._slots)) & unseen
+                bag = self._at_most(self._blanks(own), pieces, seen_since)
+                unseen, wanted = unseen - Counter(bag), wanted - len(bag)
+                yield seat, bag
+        bag = self._at_most(wanted, unseen, seen_since)
+        added = self._rng.choices(sorted(seen_since), k=wanted - len(bag)) if seen_since else []
+        yield ANYONE, bag + added
 
-    def _shuffled(self, sort: m.Sort, pieces: Counter[int]) -> list[int]:
-        """If there are too many, it is those that were seen in the meantime that have left the game."""
-        pool = sorted(pieces.elements())
-        self._rng.shuffle(pool)
-        spare = [code for code in dict.fromkeys(pool) if (sort, code) in self._seen_since]
-        for code in spare:
-            pool.remove(code)
-        return spare + pool
+    def _unseen(self, sort: m.Sort, places: Sequence[Place], seen_since: set[int]) -> Counter[int]:
+        population, known = self._game.model.population(sort), _pieces(places, self._slots)
+        everything = _pieces(places, self._earlier) if self._earlier else population
+        unseen = everything - known
+        if self._is_new:  # where the new game has a piece that the true one has shown, it put another away in its place
+            put_away = [code for code in (population - everything - known).elements() if code not in seen_since]
+            unseen.update(self._rng.sample(put_away, min(len(put_away), len(seen_since & unseen.keys()))))
+        return unseen
 
-    def _count_values(self, component: m.Scalar, cells: range) -> None:
-        """Once they have been set, values such as roles keep their numbers, and where they can their places."""
-        if not self._earlier or [self._earlier[at] for at in cells] == list(component.initial):
-            return
-        left = Counter(self._earlier[at] for at in cells) - Counter(self._slots[at] for at in cells)
-        unseen = [at for at in cells if self._slots[at] == UNSEEN]
+    def _blanks(self, places: Sequence[Place]) -> int:
+        """How many pieces have been blotted out of these places."""
+        slots = self._slots
+        unordered = sum(
+            slots[place.counted.start] - sum(slots[at] for at in place.counts) for place in places if place.counts
+        )
+        return unordered + sum(slots[at] == UNSEEN for place in places for at in place.cells)
+
+    def _at_most(self, wanted: int, pieces: Counter[int], seen_since: set[int]) -> list[int]:
+        """If there are too many pieces, it is those that were seen in the meantime that have left the game."""
+        spare = Counter(seen_since & pieces.keys())
+        rest, last = sorted((pieces - spare).elements()), sorted(spare)
+        self._rng.shuffle(rest)
+        self._rng.shuffle(last)
+        return (rest + last)[:wanted]
+
+    def values(self) -> dict[int, int]:
+        """Guesses by slot. Once they have been set, values such as roles keep their numbers, and if they can their places."""
+        found: dict[int, int] = {}
+        for component in self._game.model.components:
+            if self._earlier and isinstance(component, m.Variable | m.Token) and not component.is_open:
+                cells = [place.cells.start for place in self._game.layout.places(component)]
+                if [self._earlier[at] for at in cells] != list(component.initial):
+                    found |= self._rearranged(cells, self._earlier)
+        return found
+
+    def _rearranged(self, cells: Sequence[int], earlier: Sequence[int]) -> dict[int, int]:
+        left = Counter(earlier[at] for at in cells) - Counter(self._slots[at] for at in cells)
+        unseen, found = [at for at in cells if self._slots[at] == UNSEEN], dict[int, int]()
         self._rng.shuffle(unseen)
         for at in unseen:
-            if left[self._earlier[at]]:
-                left[self._earlier[at]] -= 1
-                self.values[at] = self._earlier[at]
+            if left[earlier[at]]:
+                left[earlier[at]] -= 1
+                found[at] = earlier[at]
         spare = sorted(left.elements())
         self._rng.shuffle(spare)
-        self.values.update(zip([at for at in unseen if at not in self.values], spare, strict=False))
+        return found | dict(zip([at for at in unseen if at not in found], spare, strict=False))
+
+
+def _pieces(places: Sequence[Place], slots: Sequence[int] | None) -> Counter[int]:
+    return Counter(code for place in places for code in place.pieces(slots)) if slots else Counter()

@@ -16,14 +16,13 @@ from gdl import model as m
 
 from ..core import program as c
 from ..core.reference import Encoding, Failure
+from ..engines.thinking.dealers import likely_values
 from ..runtime.faults import PlayError
+from ..runtime.layout import UNSEEN, Place
 from ..runtime.state import Snapshot, State
-from ..runtime.views import UNSEEN
 from .legs import Move, Script, Value
 from .probing import PROBE_WORK, Recording, resume_unlisted, stores
 from .replay import Replay
-from .sampling import range_of
-from .sight import Place
 
 _FEW_READS = 2  # a leg that read no more secret values than this says something about each
 _MOST_VALUES = 30  # of a value, or
@@ -56,7 +55,7 @@ class Clues:
                 self._note(moment, at, frozenset([now[at]]))
         for heard in self._replay.targets[moment].observation.heard:
             if isinstance(heard, tuple) and isinstance(component := self._game.model.components[heard[0]], m.Scalar):
-                at = (self._game.lowered.areas[component].cells.base or 0) + heard[1]
+                at = self._game.layout.places(component)[heard[1]].cells.start
                 if at in self._sight.place_of and len(heard) == 3 and at not in self.values[moment]:
                     self._note(moment, at, frozenset(heard[2:]))
 
@@ -78,8 +77,9 @@ class Clues:
     def _study_values(self, state: State, moment: int, steps: Script, rng: random.Random) -> None:
         read = [at for at in self.reads(state, moment, steps, rng) if not self._sight.place_of[at].sort]
         for at in read if len(read) <= _FEW_READS else ():
-            component, slots = self._sight.place_of[at].area.component, state.snapshot.slots
-            domain = range_of(self._game, component.holds, getattr(component, "domain", None))
+            component, slots = self._sight.place_of[at].component, state.snapshot.slots
+            assert isinstance(component, m.Scalar)
+            domain = likely_values(self._game, component)
             if at in self.values[moment] or len(domain) > _MOST_VALUES:
                 continue
             allowed = {slots[at]}

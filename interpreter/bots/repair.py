@@ -9,12 +9,12 @@ from collections import Counter
 
 from attrs import evolve
 
+from ..runtime.layout import Place, pieces_in
 from .backtracking import Backtracking
 from .clues import Clues
 from .legs import Ranking, Spent, Step, Value
 from .replay import Replay
 from .shuffling import Shuffle
-from .sight import Place, pieces_in
 from .worlds import At, World, extended
 
 _PATIENCE = 3  # repairs that get no further, after which
@@ -73,11 +73,12 @@ class Repairs:
         for slot, allowed in self._clues.values[world.reach].items():
             if slots[slot] in allowed:
                 continue
-            area = place_of[slot].area
+            component = place_of[slot].component
             writers = [
                 (at, step)
                 for at, step in world.steps()
-                if step.mover != self._replay.seat and any(place_of[each].area is area for each in step.writes)
+                if step.mover != self._replay.seat
+                and any(place_of[each].component is component for each in step.writes)
             ]
             last = [(at, step) for at, step in writers if slot in step.writes][-1:]
             alike = [at for at, step in writers if allowed.intersection(step.writes.values())]

@@ -18,10 +18,10 @@ from ..core.reference import Failure
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
 from ..runtime.history import Heard, Listener, Observation, is_moment
+from ..runtime.layout import differences, pieces_in
 from ..runtime.state import State, begin, choose, resume
 from .legs import Budget, Leg, Move, Script, Step, Target, by_odds
 from .probing import Recording, Remembering, stores
-from .sight import Sight, differences, pieces_in
 
 _MOST_REMEMBERED = 5_000  # runs of events, with what the seat hears of them
 _STEP_COST = 1_500  # of masking and comparing a state, and one more for each slot
@@ -40,7 +40,9 @@ class Reached(NamedTuple):
 
 class Replay:
     def __init__(self, game: CompiledGame, seat: int) -> None:
-        self.sight, self.listener = Sight(game, seat), Listener(game, seat)
+        self.sight, self.listener = game.layout.sight(1 << seat), Listener(game, seat)
+        self._value_slots = {at for place in game.layout.all_places() if not place.sort for at in place.cells}
+        self._has_unseen_values = any(not place.sort for place in self.sight.unseen)
         self._machine = Remembering(game.program, seat, self.sight.place_of)
         self.game, self.seat = copy.copy(game), seat  # its states have to be given back their own game
         self.game.machine = self._machine
@@ -133,7 +135,7 @@ class Replay:
             return None
         old, new = state.snapshot_for(mover).slots, after.snapshot_for(mover if state.branches else None).slots
         writes = {at: new[at] for at in differences(old, new, self.sight.secret_runs)}
-        if self.sight.has_unseen_values and mover != self.seat and not writes:
+        if self._has_unseen_values and mover != self.seat and not writes:
             writes = {at: new[at] for at in self.values_set(old, move) if at in self.sight.place_of}
         step = Step(old[0], mover, move.value, move.weight / total, writes)
         return Reached(after, here.heard + len(heard), step, is_moment(state, mover, after, self.seat))
@@ -158,9 +160,9 @@ class Replay:
 
     def values_set(self, slots: Sequence[int], move: Move) -> list[int]:
         """The values that a move sets, though it may be to what they were, as when a die shows the same again."""
-        key = slots[: 1 + self.game.program.frame], slots[self.game.lowered.active], move.value
+        key = slots[: 1 + self.game.program.frame], slots[self.game.layout.active], move.value
         if (found := self._stored.get(key)) is None:
-            found = [at for at in stores(self.game.program, slots, move.answer) if at in self.sight.value_slots]
+            found = [at for at in stores(self.game.program, slots, move.answer) if at in self._value_slots]
             if self.is_learning:
                 self._stored[key] = found
         return found

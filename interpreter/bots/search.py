@@ -17,10 +17,11 @@ import numpy as np
 import numpy.typing as npt
 from attrs import frozen
 
-from ..engines.thinking.kernels.basics import Ints, Purpose, Random, blank_floats, blank_ints, ints
+from ..engines.arrays import Ints, blank_floats, blank_ints, ints
+from ..engines.protocol import Purpose
+from ..engines.thinking.kernels.basics import Random
 from ..engines.thinking.kernels.searching import DEEPEST, Search, Tree
 from ..engines.thinking.workshop import GLANCE, Tuning, Workshop
-from ..runtime import views
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
 from .sensible import option_rows, prepared, weigh
@@ -158,7 +159,7 @@ def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effor
         exploration,
     )
     search = Search(
-        game=backend.runner(0, Purpose.SIMULATION),
+        game=shop.runner(0, Purpose.SIMULATION),
         chooser=shop.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),
         tree=tree,
         seat=seat,
@@ -174,17 +175,10 @@ def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effor
 def _visible(game: CompiledGame) -> Ints:
     """The slots that each seat can always see. While all choose at once, others' things may already have changed."""
     flags = np.zeros((2, game.players, len(game.program.start)), np.int32)
-    flags[:, :, [0, game.lowered.active]] = 1
-    for component, area in game.lowered.areas.items():
-        per_seat = component.owner.copies_per_seat
-        for region in (area.cells, area.counts):
-            if not (region.base and region.size):
-                continue
-            length = region.size // component.copies
-            for seat in range(game.players):
-                first, copies = (seat * per_seat, per_seat) if per_seat else (0, component.copies)
-                if views.sees(component, first, 1 << seat):
-                    flags[:, seat, region.base + first * length :][:, : copies * length] = 1
-                if component.is_open:
-                    flags[0, seat, region.slots] = 1
+    flags[:, :, [0, game.layout.active]] = 1
+    for seat in range(game.players):
+        for place in game.layout.sight(1 << seat).seen:
+            while_sealed = place.owner in (None, seat)
+            for run in (place.cells, place.counts):
+                flags[: 1 + while_sealed, seat, run.start : run.stop] = 1
     return ints(flags)

@@ -6,8 +6,9 @@ import random
 from collections.abc import Callable
 
 from ..core.reference import padded
-from ..engines.selection import native_problem
-from ..engines.thinking.kernels.basics import Ints, Random, ints
+from ..engines.arrays import Ints, ints
+from ..engines.engine import native_problem
+from ..engines.thinking.kernels.basics import Random
 from ..engines.thinking.kernels.choosing import Chooser
 from ..engines.thinking.workshop import Tuning, Workshop, workshop_for
 from ..runtime.compiled import CompiledGame

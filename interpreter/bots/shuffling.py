@@ -7,11 +7,13 @@ from collections import Counter, defaultdict
 
 from attrs import define
 
+from gdl import model as m
+
+from ..runtime.layout import Place
 from ..runtime.state import Snapshot, State
 from .clues import Clues
 from .legs import Step, Value
 from .replay import Replay
-from .sight import Place
 from .worlds import At, World
 
 _EXCHANGES = 60  # that are tried, to put right the pieces that are where a clue says that they cannot be
@@ -54,7 +56,7 @@ class Shuffle:
     def _note_returns(self, at: At, step: Step, slots: list[int]) -> None:
         for slot, value in step.writes.items():
             place = self._replay.sight.place_of[slot]
-            if place.area.shuffles and slot in place.counts and value > slots[slot]:
+            if isinstance(place.component, m.Stack) and slot in place.counts and value > slots[slot]:
                 self._returns[place.sort, slot - place.counts.start] = at
             slots[slot] = value
 

@@ -1,23 +1,23 @@
 """What the reference engine and the native engine both offer, and the data that passes in and out of them.
 
-An `Engine` plays whole games in bulk, for simulation and testing. A `Walker` moves through one game on raw slots,
-for studies and solving. `selection` picks the implementation.
+Each engine is one `Runner`, which plays a game on raw slots. Bulk play, walking and the bots are written once, above that.
 """
 
 from __future__ import annotations
 
 import enum
 from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 import numpy as np
 import numpy.typing as npt
 from attrs import frozen
 
-from ..core.reference import Answer
 from ..lowering.notices import Landmark
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
+from .arrays import Ints
 
 Vector = npt.NDArray[np.int32]
 Matrix = npt.NDArray[np.int32]
@@ -27,16 +27,14 @@ Matrix = npt.NDArray[np.int32]
 STATUS, TURNS, FIRST, CHOSEN, WINNERS, ENDING, STOPPED_BY, SCORES = range(8)
 
 STREAK = 0.75  # how often streaky chance repeats itself
-NO_ANSWER = -1  # tells a walker to stop or to answer at random, as its `Stop` says
+NO_ANSWER = -1  # tells a runner to stop or to answer at random, as its `Stop` says
 NO_SEAT = -1  # at a chance node
 
 
 def row_slots(game: CompiledGame) -> list[int]:
     """The slots of a finished state that fill its row, from the WINNERS column on."""
-    lowered = game.lowered
-    scores = range(lowered.scores, lowered.scores + game.players)
-    figures = range(lowered.figures, lowered.figures + len(game.model.figures))
-    return [lowered.winners, lowered.ending, lowered.stop, *scores, *figures]
+    layout = game.layout
+    return [layout.winners, layout.ending, layout.stop, *layout.scores, *layout.figures]
 
 
 def win_shares(winners: npt.NDArray[np.integer], players: int) -> npt.NDArray[np.float64]:
@@ -117,17 +115,6 @@ class Results:
     landmarks: Counter[Landmark]  # none, if the policy `needs_bots`
 
 
-class Engine(Protocol):
-    """Only one from `selection.engine_for` takes a policy that `needs_bots`."""
-
-    is_native: bool
-
-    def play(self, job: Job) -> Results: ...
-
-    def trace(self, job: Job, number: int) -> list[Answer]:
-        """Every answer in the game with that number. Sealed choices come by seat, each seat's together."""
-
-
 class Stop(enum.IntEnum):
     """Where a walk stops, short of the end. Whatever it passes is answered at random."""
 
@@ -150,29 +137,75 @@ class Steps:
     total: Vector
 
 
-class Walker(Protocol):
-    """Here an answer is an index: into a choice's options, a roll's faces, or a draw's kinds of piece.
+class Purpose(enum.Enum):
+    """What a runner is for. The chance of the last two has nothing to do with that of any real game."""
 
-    Those who act at once do so one after another, by seat.
-    """
+    BULK = enum.auto()  # whole games, in which nothing stops to look at the state
+    GAME = enum.auto()
+    SIMULATION = enum.auto()  # in a search
+    TRIAL = enum.auto()  # of one option; where it would stop at another seat's sealed choice, it lists no options
 
-    is_native: bool
-    slots: Vector
 
-    def restart(self, start: Vector, number: int) -> None:
-        """Begins a game from these slots. The same number brings the same chance."""
+@frozen
+class Setup:
+    """How a runner answers whatever it does not stop at."""
 
-    def walk(self, answer: int, stop: Stop) -> int:
-        """Answers the current pause, plays on, and gives a `Status`. With NO_ANSWER, it may stop where it is."""
+    seed: int
+    purpose: Purpose
+    policy: Policy = Policy()
+    until: tuple[Status, ...] = ()
+    is_thorough: bool = False  # it notes landmarks, and looks for errors in every option of every game
+    is_plain: bool = False  # it only plays whole random games from the start, for which there is faster code
 
-    @property
+
+class Runner(Protocol):
+    """One game in play. Whatever it does not stop at is answered at random. A status is a `Status`."""
+
+    slots: Ints
+    rows: Ints  # the options of the choice that it has stopped at, each padded to the width of the answer
+    before_seal: Ints  # the state as the latest sealed block began
+
+    def restart(self, start: Ints, number: int) -> None:
+        """The same number brings the same chance."""
+
+    def limit_turns(self, turns: int) -> None:
+        """It stops as TOO_LONG when more than so many have begun since the restart."""
+
+    def walk(self, stop: int) -> int:
+        """Plays on. If it is at a pause that `stop` names, it stays there, and lists the options."""
+
+    def take(self, option: Ints, stop: int) -> int:
+        """Answers the choice that it is at with one of the rows, unchecked, and plays on."""
+
+    def answer(self, index: int, stop: int) -> int:
+        """Answers with the option, the face or the kind of piece that has this index, or NO_ANSWER, and plays on."""
+
     def seat(self) -> int: ...
 
-    @property
+    def count(self) -> int:
+        """How many options there are."""
+
     def turns(self) -> int: ...
 
-    def options(self) -> Matrix:
-        """At a choice, a row for each option: its encoding, padded with zeros."""
+    def first(self) -> int:
+        """Who took the first turn."""
+
+    def sealed(self) -> int:
+        """The seats of the sealed block that is under way."""
+
+    def set_sealed(self, seats: int) -> None:
+        """For a restart in the middle of such a block."""
+
+    # The rest do many of the above in one call, since a call into machine code costs more than a small game.
+
+    def play_games(self, start: Ints, games: range, width: int) -> Matrix:
+        """Plays each game to its end, and gives a row for each. It stops early after one that ends as `until` says."""
 
     def advance(self, states: Matrix, answers: Vector) -> Steps:
-        """Walks each state on to its next pause."""
+        """Answers the pause that each state is at, and plays it on to its next."""
+
+    def emitted(self) -> Iterable[int]:
+        """The meanings that its games have emitted. Only a thorough runner is sure to note them."""
+
+    def traced(self, play: Callable[[], object]) -> list[int]:
+        """The log of the one game that `play` has it play: for each move, the index of its pause and then its answer."""

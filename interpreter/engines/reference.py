@@ -1,10 +1,11 @@
-"""The engine and the walker that run on the reference interpreter. Native code is tested against these."""
+"""The runner of the reference interpreter. Native code is tested against it."""
 
 from __future__ import annotations
 
+import array
+import functools
 import random
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 import numpy as np
@@ -13,32 +14,27 @@ from gdl import limits
 
 from ..core import costs
 from ..core import program as c
-from ..core.reference import Answer, Encoding, Events, Failure, Overworked, declines, ignore_event, lowest_seat, padded
-from ..lowering.notices import Landmark
+from ..core.reference import Answer, Encoding, Event, Failure, Overworked, Slots, declines, lowest_seat, padded
 from ..runtime.compiled import CompiledGame
-from ..runtime.events import TESTER, TURN
-from ..runtime.faults import PlayError, Unending, explained
+from ..runtime.faults import PlayError, explained
 from ..runtime.match import stream
-from ..runtime.state import State, begin
+from ..runtime.state import State
+from .arrays import Ints, blank_ints
 from .protocol import (
     NO_ANSWER,
     NO_SEAT,
-    STATUS,
     STREAK,
     Habit,
-    Job,
     Matrix,
     Policy,
-    Results,
+    Purpose,
+    Setup,
     Status,
     Steps,
     Stop,
     Vector,
     row_slots,
 )
-from .traces import apply_answer
-
-_REPORTED = 7  # the fields of `Steps` after `states`
 
 
 class PolicyPlayer:
@@ -48,28 +44,29 @@ class PolicyPlayer:
         self._policy, self._seed = policy, rng.getrandbits(64)
         self._chance = stream(self._seed, "chance")
         self._seats: dict[int, random.Random] = {}
-        self._last: dict[c.Pause, int] = {}  # what chance last brought at each pause
+        self._last: dict[int, int] = {}  # what chance last brought at each pause
 
     def __call__(self, state: State) -> Answer:
-        return self._by_chance(state) if state.is_chance else self._by_habit(state)
+        if state.is_chance:
+            return self.by_chance(state.game, state.snapshot.slots)
+        return self.by_habit(state.to_move[0], state.encodings(state.to_move[0]))
 
-    def _by_chance(self, state: State) -> int:
-        outcomes = state.game.machine.outcomes(state.snapshot.slots)
+    def by_chance(self, game: CompiledGame, slots: Slots) -> int:
+        outcomes = game.machine.outcomes(slots)
         answers = [each.answer for each in outcomes]
-        last = self._last.get(state.pause)
+        last = self._last.get(slots[0])
         if self._policy.streaky and last is not None and self._chance.random() < STREAK:
             # The same again, or if that piece has run out, the next kind that is left.
             answer = next((each for each in answers if each >= last), answers[0])
         else:
             answer = self._chance.choices(answers, [each.weight for each in outcomes])[0]
-        self._last[state.pause] = answer
+        self._last[slots[0]] = answer
         return answer
 
-    def _by_habit(self, state: State) -> Encoding:
-        seat = state.to_move[0]
+    def by_habit(self, seat: int, options: Sequence[Encoding]) -> Encoding:
         if seat not in self._seats:
             self._seats[seat] = stream(self._seed, "seat", seat)
-        rng, options = self._seats[seat], state.encodings(seat)
+        rng = self._seats[seat]
         can_decline = declines(options[-1])  # declining is always listed last
         match habit := self._policy.habit_of(seat):
             case Habit.RANDOM:
@@ -84,176 +81,195 @@ class PolicyPlayer:
                 assert_never(habit)
 
 
-class ReferenceEngine:
-    is_native = False
+class ReferenceRunner:
+    """See `protocol.Runner`. `before_move` is called before each move, and may raise to stop a game that takes too long."""
 
-    def __init__(self, game: CompiledGame, before_move: Callable[[], None] = lambda: None) -> None:
-        self.game, self._before_move = game, before_move
+    def __init__(self, game: CompiledGame, setup: Setup, before_move: Callable[[], None] = lambda: None) -> None:
+        self._game, self._setup, self._before_move = game, setup, before_move
+        widest = max((each.answer.size for each in game.program.pauses if isinstance(each, c.Choice)), default=1)
+        self.slots, self.before_seal = blank_ints(len(game.program.start)), blank_ints(len(game.program.start))
+        self.rows = blank_ints((limits.OPTIONS + 1) * widest)
+        self.failure: Failure | None = None  # the last one that stopped a game
+        self.work = 0  # since it was made, as `core/costs.py` counts it
+        self._emitted: set[int] = set()
+        self._turn_limit = game.model.turn_limit
+        self.restart(self.slots, 0)
 
-    def play(self, job: Job) -> Results:
-        rows = []
-        emitted = Counter[int]()
-        for number in job.games:
-            rows.append(self._play_one(job, number, [], emitted))
-            if rows[-1][STATUS] in job.until:
-                break
-        del emitted[TURN]
-        landmarks = Counter[Landmark]()
-        for index, times in emitted.items():
-            meaning = self.game.lowered.meanings[index]
-            if isinstance(meaning, Landmark):
-                landmarks[meaning] = times
-        return Results(np.array(rows, np.int32), landmarks)
+    def restart(self, start: Ints, number: int) -> None:
+        self.slots[:] = start
+        self._log: list[int] = []
+        self._seat = self._count = self._choices = self._turns = self._first = self._sealed = self._moves_in_turn = 0
+        self._weight = self._total = 0  # the chance of the last answer that was given by its index
+        setup = self._setup
+        purpose = "game" if setup.purpose in (Purpose.BULK, Purpose.GAME) else setup.purpose.name
+        # Seeding takes longer than most trials, which never need it.
+        self._player = functools.cache(lambda: PolicyPlayer(setup.policy, stream(setup.seed, purpose, number)))
 
-    def trace(self, job: Job, number: int) -> list[Answer]:
-        answers: list[Answer] = []
-        self._play_one(job, number, answers, Counter())
-        return answers
+    def limit_turns(self, turns: int) -> None:
+        self._turn_limit = turns
 
-    def _play_one(self, job: Job, number: int, answers: list[Answer], emitted: Counter[int]) -> list[int]:
-        """Gives the game's row. Its answers are added to `answers`, and its meanings to `emitted`."""
-        game = self.game
-        chooser = PolicyPlayer(job.policy, stream(job.seed, "game", number))
-        turns = moves_in_turn = first = chosen = 0
+    def walk(self, stop: int) -> int:
+        return self._play(None, stop)
 
-        def unfinished(status: Status) -> list[int]:
-            return [status, turns, first, chosen] + [0] * len(row_slots(game))
+    def take(self, option: Ints, stop: int) -> int:
+        return self._play(self._game.decision(self.slots[0]).unpadded(option), stop)
 
-        try:
-            state, events = (job.start, Events()) if job.start else begin(game)
-            while True:
-                emitted.update(meaning for meaning, _ in events)
-                if started := [seat for meaning, seat in events if meaning == TURN]:
-                    if turns == 0:
-                        first = started[0]
-                    turns += len(started)
-                    moves_in_turn = 0
-                if turns > job.turn_limit:
-                    return unfinished(Status.TOO_LONG)
-                if moves_in_turn > limits.MOVES_IN_TURN:
-                    return unfinished(Status.STUCK)
-                if state.is_over:
-                    results = (state.snapshot.slots[slot] for slot in row_slots(game))
-                    return [Status.FINISHED, turns, first, chosen, *results]
-                self._before_move()
-                answers.append(chooser(state))
-                chosen += not state.is_chance
-                state, events = apply_answer(state, answers[-1])
-                moves_in_turn += 1
-        except Unending:
-            return unfinished(Status.TOO_LONG)
-        except PlayError:
-            return unfinished(Status.FAULT)
+    def answer(self, index: int, stop: int) -> int:
+        machine, slots = self._game.machine, self.slots.tolist()
+        pause = self._game.program.pauses[slots[0]]
+        if index == NO_ANSWER or not isinstance(pause, c.Choice | c.Pick | c.Draw):
+            return self.walk(stop)
+        if isinstance(pause, c.Choice):
+            options = machine.options(pause.index, slots)
+            self._weight, self._total = 1, len(options)
+            return self._play(options[index], stop)
+        weights = self._weights(slots, pause)
+        self._weight, self._total = weights[index], sum(weights)
+        return self._play(index, stop) if self._weight else Status.IMPOSSIBLE
 
+    def _weights(self, slots: Slots, pause: c.Pick | c.Draw) -> Slots:
+        machine = self._game.machine
+        return (
+            machine.draw_weights(slots, pause)
+            if isinstance(pause, c.Draw)
+            else [1] * machine.evaluate(slots, pause.count)
+        )
 
-class ReferenceWalker:
-    is_native = False
-
-    def __init__(self, game: CompiledGame, seed: int, turn_limit: int) -> None:
-        self._game, self._seed, self._turn_limit = game, seed, turn_limit
-        self._chance, self._choices = stream(seed, "chance"), stream(seed, "choices")
-        self._options: list[Encoding] | None = None
-        self.slots = np.array(game.program.start, np.int32)
-        self.failure: Failure | None = None  # the last one that ended a walk
-        self.seat = self.turns = 0
-        self._moves_in_turn = 0
-        self._first = self._answers = self._weight = self._total = 0  # as in `Steps`
-
-    def restart(self, start: Vector, number: int) -> None:
-        self._chance, self._choices = stream(self._seed, "chance", number), stream(self._seed, "choices", number)
-        self._go_to(start)
-
-    def _go_to(self, slots: Vector) -> None:
-        self.slots[:] = slots
-        self.turns = self._first = self._moves_in_turn = 0
-
-    def options(self) -> Matrix:
-        assert self._options
-        width = self._game.program.choice(self.slots[0]).answer.size
-        return np.array([padded(option, width) for option in self._options], np.int32)
-
-    def advance(self, states: Matrix, answers: Vector) -> Steps:
-        states = states.copy()
-        reports = np.zeros((len(states), _REPORTED), np.int32)
-        for state, answer, report in zip(states, answers.tolist(), reports, strict=True):
-            self._go_to(state)
-            status = self.walk(answer, Stop.PAUSES)
-            state[:] = self.slots
-            report[:] = status, self.turns, self._first, self._answers, self.seat, self._weight, self._total
-        return Steps(states, *reports.T)
-
-    def walk(self, answer: int, stop: Stop) -> int:
+    def _play(self, answer: Answer | None, stop: int) -> int:
         slots = self.slots.tolist()
-        self._options = None
         try:
-            return self._walk(slots, answer, stop)
+            return self._play_on(slots, answer, stop)
         except Failure as failure:
             self.failure = failure
             return Status.FAULT
         finally:
-            self.slots[:] = slots
+            self.slots[:] = _as_ints(slots)
 
-    def _walk(self, slots: list[int], answer: int, stop: Stop) -> Status:
-        machine, work = self._game.machine, costs.meter()
+    def _play_on(self, slots: list[int], answer: Answer | None, stop: int) -> Status:
+        machine, work, options = self._game.machine, costs.meter(), None
         while not isinstance(pause := self._game.program.pauses[slots[0]], c.End):
-            given: Answer = 0
             if isinstance(pause, c.Turn):
-                if self.turns == 0:
-                    self._first = machine.evaluate(slots, pause.seat)
-                self.turns += 1
-                self._moves_in_turn = 0
-                if self.turns > self._turn_limit:
+                if not self._begin_turn(slots, pause, work):
                     return Status.TOO_LONG
-                work[0] -= costs.TURN
-                if work[0] < costs.LAST_TURN:
-                    raise Overworked(pause.site)
             elif isinstance(pause, c.Seal):
-                given = lowest_seat(machine.evaluate(slots, pause.pending))
+                pending = machine.evaluate(slots, pause.pending)
+                if pending and stop and self._setup.purpose is Purpose.TRIAL:
+                    return Status.PAUSED
+                answer = self._next_in_seal(slots, pending)
             elif isinstance(pause, c.Choice | c.Pick | c.Draw):
-                weights = self._weights(slots, pause)
-                self._answers = len(weights)
-                if answer == NO_ANSWER:
-                    if _stops_at(pause, stop):
-                        return Status.PAUSED
-                    rng = self._choices if isinstance(pause, c.Choice) else self._chance
-                    answer = rng.choices(range(len(weights)), weights)[0]
-                self._weight, self._total = weights[answer], sum(weights)
-                self._moves_in_turn += 1
-                if self._weight == 0:
-                    return Status.IMPOSSIBLE
+                if answer is None and isinstance(pause, c.Choice):
+                    options = options or machine.options(pause.index, slots)
+                    if status := self._stop_at_choice(slots, pause, options, stop):
+                        return status
+                    answer = self._player().by_habit(self._seat, options)
+                elif answer is None and not isinstance(pause, c.Choice):
+                    weights = self._weights(slots, pause)
+                    self._seat, self._count = NO_SEAT, len(weights)
+                    if stop >= Stop.PAUSES or not any(weights):  # an imagined state may have nothing to draw
+                        return Status.PAUSED if any(weights) else Status.FAULT
+                    answer = self._player().by_chance(self._game, slots)
+                assert answer is not None
+                self._count_move(pause, answer)
                 if self._moves_in_turn > limits.MOVES_IN_TURN + 1:
                     return Status.STUCK
-                given = self._options[answer] if self._options else answer
-                answer, work = NO_ANSWER, costs.meter()
-            self._options = machine.resume(slots, given, ignore_event, work)
+                work = costs.meter()
+            before = work[0]
+            options, answer = machine.resume(slots, answer or 0, self._note, work), None
+            self.work += before - work[0]
         return Status.FINISHED
 
-    def _weights(self, slots: list[int], pause: c.Choice | c.Pick | c.Draw) -> list[int]:
-        """One for each answer. Also notes whose pause it is, and the options of a choice."""
-        machine = self._game.machine
-        self.seat = NO_SEAT
-        match pause:
-            case c.Choice():
-                self._options = self._options or machine.options(pause.index, slots)
-                self.seat = machine.evaluate(slots, pause.seat)
-                return [1] * len(self._options)
-            case c.Draw():
-                return list(machine.draw_weights(slots, pause))
-            case c.Pick():
-                return [1] * machine.evaluate(slots, pause.count)
-            case _:
-                assert_never(pause)
+    def _count_move(self, pause: c.Pause, answer: Answer) -> None:
+        self._before_move()
+        self._moves_in_turn += 1
+        if isinstance(answer, int):
+            self._log += pause.index, answer
+        else:
+            self._choices += 1
+            self._log += pause.index, *padded(answer, self._game.program.choice(pause.index).answer.size)
+
+    def _note(self, event: Event) -> None:
+        self._emitted.add(event[0])
+
+    def _begin_turn(self, slots: Slots, turn: c.Turn, work: costs.Meter) -> bool:
+        """Counts a turn, and says whether the limit allows it."""
+        self._first = self._first if self._turns else self._game.machine.evaluate(slots, turn.seat)
+        self._turns, self._moves_in_turn = self._turns + 1, 0
+        work[0] -= costs.TURN
+        if work[0] < costs.LAST_TURN:
+            raise Overworked(turn.site)
+        return self._turns <= self._turn_limit
+
+    def _next_in_seal(self, slots: Slots, pending: int) -> int:
+        if not self._sealed:
+            self.before_seal[:], self._sealed = _as_ints(slots), pending
+        if not pending:
+            self._sealed = 0
+        return lowest_seat(pending)
+
+    def _stop_at_choice(self, slots: Slots, choice: c.Choice, options: list[Encoding], stop: int) -> Status | None:
+        """Lists the options if play stops here. An imagined state may have none."""
+        self._seat, self._count = self._game.machine.evaluate(slots, choice.seat), len(options)
+        if options and stop < Stop.CHOICES:
+            return None
+        fields = _as_ints([field for each in options for field in padded(each, choice.answer.size)])
+        self.rows[: len(fields)] = fields
+        return Status.PAUSED if options else Status.FAULT
+
+    def seat(self) -> int:
+        return self._seat
+
+    def count(self) -> int:
+        return self._count
+
+    def turns(self) -> int:
+        return self._turns
+
+    def first(self) -> int:
+        return self._first
+
+    def sealed(self) -> int:
+        return self._sealed
+
+    def set_sealed(self, seats: int) -> None:
+        self._sealed = seats
+
+    def play_games(self, start: Ints, games: range, width: int) -> Matrix:
+        rows, results = [], row_slots(self._game)
+        for number in games:
+            self.restart(start, number)
+            status = self.walk(Stop.NEVER)
+            ending = (self.slots[at] if status == Status.FINISHED else 0 for at in results)
+            rows.append([status, self._turns, self._first, self._choices, *ending])
+            if status in self._setup.until:
+                break
+        return np.array(rows, np.int32).reshape(-1, width)
+
+    def advance(self, states: Matrix, answers: Vector) -> Steps:
+        states, reports = np.array(states, np.int32, order="C"), []
+        for state, answer in zip(states, answers.tolist(), strict=True):
+            self.restart(state.data, 0)
+            status = self.answer(answer, Stop.PAUSES)
+            state[:] = self.slots
+            reports.append([status, self._turns, self._first, self._count, self._seat, self._weight, self._total])
+        return Steps(states, *np.array(reports, np.int32).reshape(-1, 7).T)
+
+    def emitted(self) -> set[int]:
+        return self._emitted
+
+    def traced(self, play: Callable[[], object]) -> list[int]:
+        play()
+        return self._log
 
 
-def _stops_at(pause: c.Pause, stop: Stop) -> bool:
-    return stop is Stop.PAUSES or (stop is Stop.CHOICES and isinstance(pause, c.Choice))
+def _as_ints(numbers: Slots) -> Ints:
+    return memoryview(array.array("i", numbers))
 
 
-def fault_of(game: CompiledGame, slots: Vector, answer: int) -> PlayError:
-    """The error that a move led to, in the reference interpreter's words."""
-    walker = ReferenceWalker(game, 0, game.model.turn_limit)
-    walker.slots[:] = slots
-    walker.walk(int(answer), Stop.PAUSES)
-    if walker.failure is None:
-        raise AssertionError("the engines disagree about this move")
-    return explained(walker.failure, game.lowered, game.wording, TESTER)
+def fault_of(game: CompiledGame, slots: Vector, answers: Sequence[int], reader: int) -> PlayError | None:
+    """The error that some answers lead to from these slots. Native code only stops at one, and has no words for it."""
+    runner = ReferenceRunner(game, Setup(0, Purpose.GAME))
+    runner.restart(np.array(slots, np.int32).data, 0)
+    for answer in answers:
+        if runner.answer(int(answer), Stop.PAUSES) != Status.PAUSED:
+            break
+    return explained(runner.failure, game.lowered, game.wording, reader) if runner.failure else None

@@ -112,12 +112,12 @@ class ReferenceStepper:
         raise nothing_to_choose(self._game)
 
     def _report(self, stepped: list[Position]) -> Report:
-        report, lowered = Report.empty(self._game, self._size), self._game.lowered
+        report, winners = Report.empty(self._game, self._size), self._game.layout.winners
         for index, (old, new) in enumerate(zip(stepped, self._positions, strict=True)):
             report.status[index] = Status.TOO_LONG if old.is_cut_short else Status.PAUSED
             if old.state.is_over:
                 report.status[index] = Status.FINISHED
-                report.results[index] = old.state.snapshot.slots[lowered.winners], *old.state.result.scores
+                report.results[index] = old.state.snapshot.slots[winners], *old.state.result.scores
             report.seats[index] = NO_SEAT if new.seat is None else new.seat
             report.observations[index] = 0 if new.seat is None else new.observation(new.seat)
             report.masks[index] = self._game.numbering.mask(new.following)

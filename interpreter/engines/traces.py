@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from ..core import program as c
 from ..core.reference import Answer, Events
+from ..runtime.compiled import CompiledGame
 from ..runtime.match import Match
 from ..runtime.state import Outcome, State, choose, resume
 
@@ -32,3 +34,19 @@ def _outcome_of(state: State, answer: int) -> Outcome:
     machine, slots = state.game.machine, state.snapshot.slots
     listed = [each.values for each in machine.outcomes(slots)]
     return outcomes[listed.index(machine.picks(slots)[answer])]
+
+
+def answers_in(game: CompiledGame, log: list[int]) -> list[Answer]:
+    """The answers in a runner's log. Sealed choices come by seat, with each seat's together."""
+    answers: list[Answer] = []
+    at = 0
+    while at < len(log):
+        pause = game.program.pauses[log[at]]
+        at += 1
+        if isinstance(pause, c.Choice):
+            answers.append(game.decision(pause.index).unpadded(log[at : at + pause.answer.size]))
+            at += pause.answer.size
+        else:
+            answers.append(log[at])
+            at += 1
+    return answers

@@ -13,8 +13,8 @@ from pettingzoo import AECEnv
 
 from gdl.diagnostics import UsageError
 
+from ..engines.engine import stepper_for
 from ..engines.protocol import Status
-from ..engines.selection import stepper_for
 from ..engines.stepping import NotOnOffer, Report
 from ..game import Game
 from ..runtime import views

@@ -11,8 +11,8 @@ from attrs import frozen
 
 from gdl.diagnostics import UsageError
 
+from ..engines.engine import stepper_for
 from ..engines.protocol import Status
-from ..engines.selection import stepper_for
 from ..engines.stepping import NotOnOffer, Report, Stepper
 from ..game import Game
 from ..runtime.compiled import CompiledGame

@@ -66,4 +66,4 @@ def _usual(game: CompiledGame) -> Reward:
 
 def _is_payout(game: CompiledGame) -> bool:
     """Whether the score is worked out from who won, as the chips are in poker."""
-    return any(region.base == game.lowered.winners for region in c.regions_read(game.lowered.standings.body))
+    return any(region.base == game.layout.winners for region in c.regions_read(game.lowered.standings.body))

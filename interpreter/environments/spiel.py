@@ -133,7 +133,7 @@ def _returns(position: Position, reward: Reward) -> list[float]:
     state = position.state
     if not state.is_over:
         return [0.0] * state.game.players
-    results = np.array([[state.snapshot.slots[state.game.lowered.winners], *state.result.scores]], np.int32)
+    results = np.array([[state.snapshot.slots[state.game.layout.winners], *state.result.scores]], np.int32)
     returns: list[float] = reward.of(results)[0].tolist()
     return returns
 

@@ -11,8 +11,9 @@ from gdl.model.types import NONE, Piece, Square, Type
 
 from ..runtime.compiled import CompiledGame
 from ..runtime.events import MASKED
+from ..runtime.layout import UNSEEN
 from ..runtime.positions import Position
-from ..runtime.views import UNSEEN, bare_view
+from ..runtime.views import bare_view
 
 Facts = dict[str, str]
 _LONGEST_OPTIONS = 100  # characters; more are given as a digest

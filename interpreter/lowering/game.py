@@ -34,14 +34,9 @@ class Lowered:
     areas: dict[m.Component, Area]
     progress: Progress
     hidden_locals: list[HiddenLocal]
-    # Slots of the state
-    active: int
-    winners: int
-    ending: int  # it holds a place in `endings`, from 1
-    stop: int  # it holds an index into `stops`
-    scores: int  # the first of one for each player
+    scores: c.Region  # one for each player
     score_range: tuple[int, int]  # no score is less or more
-    figures: int  # the first of one for each figure; it holds `none` where the figure does not apply
+    figures: c.Region  # one for each figure, which holds `none` where the figure does not apply
     endings: list[m.Claim]
     stops: list[str]  # what can stop play: a blank, and then wins, endings, `end game` lines and RAN_ITS_COURSE
     decisions: dict[c.Pause, Decision]
@@ -87,13 +82,9 @@ def lower(
         areas=lo.areas,
         progress=lo.progress,
         hidden_locals=lo.knowledge.hidden_locals,
-        active=_slot(lo.progress.active),
-        winners=_slot(lo.progress.winners),
-        ending=_slot(lo.progress.ending),
-        stop=_slot(lo.progress.stop),
-        scores=scores.base or 0,
+        scores=scores,
         score_range=(score.low, score.high),
-        figures=figures.base or 0,
+        figures=figures,
         endings=lo.claims.endings,
         stops=lo.claims.stops,
         decisions=lo.decisions,
@@ -165,8 +156,3 @@ def _finish(lo: Lowering) -> None:
             area.cells.lifetime = c.Lifetime.GAME
     program.text_lengths = {index: longest_text(meaning, lo.model) for index, meaning in enumerate(lo.b.meanings)}
     liveness.finish(program)
-
-
-def _slot(loaded: Num) -> int:
-    assert isinstance(loaded.expr, c.Load) and loaded.expr.region.base is not None
-    return loaded.expr.region.base

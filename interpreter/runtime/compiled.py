@@ -20,6 +20,7 @@ from ..core.reference import Machine
 from ..lowering.game import lower
 from ..lowering.notices import Chance, Decision, Landmark
 from .events import Node, Wording, gather
+from .layout import Layout
 from .state import State, begin
 
 if TYPE_CHECKING:
@@ -97,6 +98,7 @@ class CompiledGame:
             raise UsageError(f"There are {len(self.names)} names for {model.players} players.")
         self.lowered = lower(model, testing, example, unchecked, probed, is_as_in_format_1)
         self.program = self.lowered.program
+        self.layout = Layout(self.lowered, model.players)
         self.machine = Machine(self.program)
         self.wording = Wording(model, self.names)
         self._is_plain = not (testing or example or probed)

@@ -14,6 +14,7 @@ from gdl.diagnostics import Diagnostic
 from ..core.reference import Answer, Events
 from ..lowering.notices import GO_ON
 from . import writing
+from .clock import Clock
 from .compiled import CompiledGame
 from .events import Node, TurnBegins
 from .faults import PlayError
@@ -32,9 +33,12 @@ class Entry:
     answer: Answer | None = None  # the move as the core has it, for replaying; None if it led to no new state
     source: str = ""  # of a roll or a draw, the name of what was rolled or drawn from
     blank: writing.Blank | None = None  # the piece that the move wrote on
-    turns: int = 0
+    clock: Clock = Clock()
     chances: int = 0
-    moves_in_turn: int = 0
+
+    @property
+    def turns(self) -> int:
+        return self.clock.turns
 
 
 def stream(seed: int, *purpose: object) -> random.Random:
@@ -180,7 +184,7 @@ class Match:
             self._add_entry(Entry(named, fault.events, source=source), self.state)
             return
         self._add_entry(Entry(named, self._told(events), answer_of(move), source, blank), state)
-        if self.entries[-1].moves_in_turn > limits.MOVES_IN_TURN and not state.is_over:
+        if self.entries[-1].clock.is_stuck and not state.is_over:
             message = (
                 f"this turn does not end: it has passed the limit of {limits.MOVES_IN_TURN:,} choices, rolls and draws"
             )
@@ -218,12 +222,7 @@ class Match:
         last = self.entries[-1] if self.entries else entry
         turns_begun = sum(isinstance(event, TurnBegins) for event in entry.events)
         is_chance = entry.move is not None and entry.move.seat is None
-        counted = evolve(
-            entry,
-            turns=last.turns + turns_begun,
-            chances=last.chances + 1 if is_chance else last.chances,
-            moves_in_turn=0 if turns_begun else last.moves_in_turn + 1,
-        )
+        counted = evolve(entry, clock=last.clock.after_move(turns_begun), chances=last.chances + is_chance)
         self._checkpoints.add(len(self.entries), state)
         self.entries.append(counted)
         self.state = state

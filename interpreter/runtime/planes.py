@@ -15,7 +15,7 @@ from gdl.diagnostics import UsageError
 from gdl.model.types import NONE, NUMBER, TRUTH, Type
 
 from ..lowering.memory import Area, cell_bounds, may_be_none
-from .views import UNSEEN
+from .layout import UNSEEN
 
 if TYPE_CHECKING:
     from .compiled import CompiledGame
@@ -105,7 +105,7 @@ class Planes:
         self.size = 0
         seats: Axes = [("value", game.players)]
         self._add("(seat)", None, seats, game.names)
-        self._add("(active)", OneHot(game.lowered.active, 1, 1, range(game.players)), seats, game.names)
+        self._add("(active)", OneHot(game.layout.active, 1, 1, range(game.players)), seats, game.names)
         for component, area in game.lowered.areas.items():
             if isinstance(component, m.Heap):
                 self._heap(component, area)

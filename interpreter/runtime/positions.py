@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
-from gdl import limits
-
 from ..core.reference import Encoding, Events
 from . import views
+from .clock import Clock
 from .compiled import CompiledGame
 from .events import turns_begun
 from .faults import Unending
@@ -26,14 +25,13 @@ class Position:
     state: State
     events: Events  # of the last step
     chosen: tuple[int, ...] = ()  # the numbers so far of an option that is chosen part by part
-    turns: int = 0
-    moves_in_turn: int = 0
+    clock: Clock = Clock()
     is_cut_short: bool = False  # by the limit on turns, or on the moves in one
 
     @classmethod
     def start(cls, game: CompiledGame) -> Position:
         state, events = begin(game)
-        return cls(state, events, turns=turns_begun(events))
+        return cls(state, events, clock=Clock(turns_begun(events)))
 
     @property
     def has_ended(self) -> bool:
@@ -67,10 +65,8 @@ class Position:
             state, events = move()
         except Unending:
             return Position(self.state, Events(), is_cut_short=True)
-        begun = turns_begun(events)
-        turns, moves = self.turns + begun, 0 if begun else self.moves_in_turn + 1
-        is_too_long = turns > state.game.model.turn_limit or moves > limits.MOVES_IN_TURN
-        return Position(state, events, (), turns, moves, is_too_long and not state.is_over)
+        clock = self.clock.after_move(turns_begun(events))
+        return Position(state, events, (), clock, clock.has_run_out(state.game.model.turn_limit) and not state.is_over)
 
     def observation(self, seat: int) -> Array:
         """As `view(seat).array()`, without the cost of wording the options."""

@@ -164,10 +164,9 @@ class State:
     def result(self) -> Result:
         if not self.is_over:
             raise UsageError("The game is not over, so it has no result yet.")
-        slots, lowered = self.snapshot.slots, self.game.lowered
-        seats = range(self.game.players)
-        winners = tuple(seat for seat in seats if slots[lowered.winners] >> seat & 1)
-        return Result(winners, tuple(int(slots[lowered.scores + seat]) for seat in seats))
+        slots, layout = self.snapshot.slots, self.game.layout
+        winners = tuple(seat for seat in range(self.game.players) if slots[layout.winners] >> seat & 1)
+        return Result(winners, tuple(int(slots[at]) for at in layout.scores))
 
     def outcomes(self) -> list[tuple[Outcome, Fraction]]:
         """Empty unless this is a chance node."""
@@ -385,7 +384,7 @@ def _settle(game: CompiledGame, slots: list[int], options: list[Encoding] | None
             raise overworked((model.turn or model.play).span)
         pause = game.program.pauses[slots[0]]
         if isinstance(pause, c.Turn):
-            events.append((TURN, slots[game.lowered.active]))
+            events.append((TURN, slots[game.layout.active]))
             options = machine.resume(slots, 0, events.append, work)
             continue
         reached = tuple(slots)

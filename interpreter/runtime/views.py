@@ -14,11 +14,11 @@ from gdl.diagnostics import UsageError, suggest
 from gdl.model import types
 from gdl.model.types import NONE, Type
 
-from ..core.program import ChoiceText, Region
-from ..core.reference import Failure, lowest_seat
-from ..lowering.memory import SHUFFLED, Area
+from ..core.program import ChoiceText
+from ..core.reference import Failure
 from ..lowering.notices import GroupKind
-from .events import TESTER, Group, data, groups, may_read
+from .events import Group, data, groups, may_read
+from .layout import UNSEEN
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from .compiled import CompiledGame
     from .history import Moment
     from .state import State
-
-UNSEEN = NONE + 1  # in a masked cell
 
 
 class Hidden(enum.Enum):
@@ -64,7 +62,7 @@ class View:
     @property
     def active(self) -> int:
         """The seat whose turn it is."""
-        return self.slots[self.game.lowered.active]
+        return self.slots[self.game.layout.active]
 
     def look(self, name: str, owner: int | None = None) -> Any:
         """A die, value, token, pile or board, by its name in the rule file; by default this seat's own."""
@@ -99,18 +97,7 @@ class View:
         return self.game.planes.array(self.slots, self.seat, chosen)
 
     def codes(self, component: m.Component, copy: int) -> list[int]:
-        """A value, a board's squares, a stack from the bottom up, or a pile with its unknown pieces last."""
-        area, slots = self.game.lowered.areas[component], self.slots
-        if isinstance(component, m.Pile):
-            counts = _slots_of(slots, area.counts, copy, area.kinds)
-            known = [kind for kind, many in enumerate(counts) for _ in range(many)]
-            [total] = _slots_of(slots, area.counted, copy, 1)
-            return known + [UNSEEN] * (total - len(known))
-        is_in_state = area.cells.size and area.cells.base
-        cells = _slots_of(slots, area.cells, copy, area.room) if is_in_state else [NONE] * area.room
-        if isinstance(component, m.Stack):
-            return [UNSEEN if code == SHUFFLED else code for code in cells if code != NONE]
-        return list(cells)
+        return self.game.layout.places(component)[copy].codes(self.slots)
 
     def __repr__(self) -> str:
         whom = "all" if self.seat is None else f"seat {self.seat}"
@@ -146,13 +133,6 @@ def plain_part(game: CompiledGame, part: Group, reader: int) -> Any:
         return HIDDEN
     found = [_plain(game, each.type, each.code) for each in data(hole.parts, reader)]
     return found if groups(hole.parts, GroupKind.LIST) else found[0]
-
-
-def _slots_of(slots: Sequence[int], region: Region, copy: int, length: int) -> Sequence[int]:
-    """One copy's slots in a region."""
-    assert region.base is not None
-    start = region.base + copy * length
-    return slots[start : start + length]
 
 
 def view(state: State, seat: int | None, reader: int | None = None) -> View:
@@ -201,7 +181,7 @@ def winning_squares(state: State) -> set[tuple[m.Board, int]]:
     lowered, slots = state.game.lowered, state.snapshot.slots
     found = set()
     for seat in state.result.winners:
-        if procedure := lowered.winning_squares(lowered.endings[slots[lowered.ending] - 1], seat):
+        if procedure := lowered.winning_squares(lowered.endings[slots[state.game.layout.ending] - 1], seat):
             with contextlib.suppress(Failure):  # what it reads may have been reset since
                 squares = data(state.game.gather(state.game.machine.call(procedure, slots)), state.game.everyone)
                 found |= {(each.type.board, each.code) for each in squares if isinstance(each.type, types.Square)}
@@ -209,46 +189,4 @@ def winning_squares(state: State) -> set[tuple[m.Board, int]]:
 
 
 def masked(game: CompiledGame, slots: Sequence[int], reader: int) -> tuple[int, ...]:
-    """The slots with nothing in them but what the reader knows. Anything not copied here stays out."""
-    lowered = game.lowered
-    result = [0] * len(slots)
-    for place in (lowered.active, lowered.winners, lowered.ending):
-        result[place] = slots[place]
-    for component, area in lowered.areas.items():
-        for region in (area.cells, area.height, area.counts, area.counted):
-            run = region.slots
-            result[run] = slots[run]
-        for copy in range(component.copies):
-            if not sees(component, copy, reader):
-                _mask(game, area, copy, slots, result, reader)
-    return tuple(result)
-
-
-def sees(component: m.Component, copy: int, reader: int) -> bool:
-    """Whether the reader can always see all of a component."""
-    return component.is_open or reader in (TESTER, _owner(component, copy))
-
-
-def _owner(component: m.Component, copy: int) -> int:
-    """The seat that can always see a private component, as a mask; for any other component, nobody."""
-    return 1 << (copy // component.owner.copies_per_seat) if component.is_private else 0
-
-
-def _mask(game: CompiledGame, area: Area, copy: int, slots: Sequence[int], result: list[int], reader: int) -> None:
-    """Blots out of `result` whatever in one copy of a secret component has not been shown to all of the reader's seats."""
-    component = area.component
-    outsiders = reader & ~_owner(component, copy)
-    if area.counts.size:
-        known: Sequence[int] = [0] * area.kinds
-        if isinstance(component, m.Pile) and outsiders.bit_count() == 1:
-            known = _slots_of(slots, area.shown, copy * game.players + lowest_seat(outsiders), area.kinds)
-        elif area.public.size:
-            known = _slots_of(slots, area.public, copy, area.kinds)
-        start = (area.counts.base or 0) + copy * area.kinds
-        result[start : start + area.kinds] = known
-    if area.cells.size:
-        blank = (NONE, SHUFFLED) if isinstance(component, m.Board | m.Stack) else ()
-        start = (area.cells.base or 0) + copy * area.room
-        for place, shown in enumerate(_slots_of(slots, area.shown, copy, area.room), start):
-            if slots[place] not in blank and (shown & outsiders) != outsiders:
-                result[place] = UNSEEN
+    return game.layout.sight(reader).masked(slots)

@@ -9,11 +9,10 @@ import time
 import numpy as np
 from attrs import evolve, field, frozen
 
-from gdl import limits
-
 from ..bots.registry import IN_BULK, Player
+from ..engines.engine import Walker
 from ..engines.protocol import FIRST, NO_ANSWER, SCORES, STATUS, Job, Matrix, Policy, Status, Stop, row_slots
-from ..engines.selection import bot_play_for, engine_for, walker_for
+from ..engines.thinking.playing import EngineWithBots, bot_play_for
 from ..engines.traces import play_answer
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.faults import Unending
@@ -83,7 +82,7 @@ class Played:
 
 def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) -> Played:
     game, tally = experiment.game, Tally(experiment.players)
-    engine = engine_for(game) if experiment.in_bulk else None
+    engine = EngineWithBots(game) if experiment.in_bulk else None
     began = time.perf_counter()
     if engine:
         rows = engine.play(experiment.job(games)).rows
@@ -117,7 +116,7 @@ def replayed(experiment: Experiment, number: int) -> Match:
     if not experiment.in_bulk:
         return _with_bots(experiment, number, ChoiceLog())[0]
     match = Match(experiment.game, [Seat(name) for name in experiment.game.names], experiment.seed)
-    for answer in engine_for(experiment.game).trace(experiment.job(range(0)), number):
+    for answer in EngineWithBots(experiment.game).trace(experiment.job(range(0)), number):
         if not match.fault:
             play_answer(match, answer)
     return match
@@ -137,7 +136,7 @@ def _with_bots(experiment: Experiment, number: int, log: ChoiceLog) -> tuple[Mat
         log.note(match.turns, [each.action for each in state.options(seat)], option.action)
         match.play(option)
     if match.fault and not isinstance(match.fault, Unending):
-        return match, Status.STUCK if match.entries[-1].moves_in_turn > limits.MOVES_IN_TURN else Status.FAULT
+        return match, Status.STUCK if match.entries[-1].clock.is_stuck else Status.FAULT
     if match.fault or match.turns > game.model.turn_limit:
         return match, Status.TOO_LONG
     return match, Status.FINISHED
@@ -158,7 +157,7 @@ def sampled_choices(experiment: Experiment, most: int, paired: bool) -> Tally:
     if not experiment.is_random:
         return _choices_of_bots(experiment, most, paired)
     game, tally, made = experiment.game, Tally(experiment.players), 0
-    walker, start = walker_for(game, experiment.seed), np.array(game.program.start, np.int32)
+    walker, start = Walker(game, experiment.seed), np.array(game.program.start, np.int32)
     games = _SAMPLED_GAMES_NATIVE if walker.is_native else _SAMPLED_GAMES_REFERENCE
     for number in range(min(most, games)):
         walker.restart(start, number)

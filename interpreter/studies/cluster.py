@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from gdl.diagnostics import GdlError, UsageError
 
-from ..engines.selection import native_problem
+from ..engines.engine import native_problem
 from .simulating import Workers, WorkersLost
 
 if TYPE_CHECKING:

@@ -12,10 +12,11 @@ from attrs import frozen
 
 from gdl.diagnostics import GdlError
 
+from ..engines.engine import Walker
 from ..engines.protocol import NO_ANSWER, Matrix, Status, Vector, row_slots
 from ..engines.reference import fault_of
-from ..engines.selection import walker_for
 from ..runtime.compiled import CompiledGame
+from ..runtime.events import TESTER
 from ..runtime.faults import PlayError
 
 CHANCE, OVER = -1, -2  # in place of a seat
@@ -79,7 +80,7 @@ def list_positions(
     most_moves: float = math.inf,
 ) -> Graph:
     """A breadth-first search, many moves at a time. `inspect` sees every position at which somebody chooses."""
-    walker, size = walker_for(game), len(game.program.start)
+    walker, size = Walker(game), len(game.program.start)
     batch_slots = _BATCH_SLOTS_NATIVE if walker.is_native else _BATCH_SLOTS_REFERENCE
     numbers = {b"": 0}
     # The graph's arrays, with a piece from each batch.
@@ -103,7 +104,9 @@ def list_positions(
         if len(faults):
             at = faults[0]
             path = [] if is_first_move else [*_path_to(movers[at], origins, targets, given), int(answers[at])]
-            raise FaultFound(fault_of(game, states[at, :size], answers[at]), path)
+            fault = fault_of(game, states[at, :size], [answers[at]], TESTER)
+            assert fault, "the engines disagree about this move"
+            raise FaultFound(fault, path)
         most_moves -= len(answers)
 
         # Number the positions that the possible moves lead to.

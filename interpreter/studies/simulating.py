@@ -19,7 +19,8 @@ from attrs import define, frozen
 
 from gdl.diagnostics import GdlError
 
-from ..engines.selection import engine_for, native_problem
+from ..engines.engine import native_problem
+from ..engines.thinking.playing import EngineWithBots
 from .batches import Experiment, Played, play, sampled_choices
 from .tallies import Tally
 
@@ -124,7 +125,7 @@ def simulate(
     result = Simulation(experiment, Tally(experiment.players))
     experiment.game.start()  # a game that cannot start fails here, and not in every worker
     if experiment.in_bulk:  # compiling and tuning are no part of the playing time
-        engine_for(experiment.game).play(experiment.job(range(0)))
+        EngineWithBots(experiment.game).play(experiment.job(range(0)))
     began = time.perf_counter()
 
     def count(played: Played) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from gdl.diagnostics import Diagnostic, RulesError, Severity, UsageError, listed
 from gdl.model import Model
 
-from ..engines.protocol import Engine
+from ..engines.engine import Engine
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.match import stream
 from ..varying import setting_values

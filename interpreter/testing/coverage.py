@@ -16,8 +16,8 @@ from gdl.analysis.walking import reachable
 from gdl.model.types import NONE, Square
 
 from ..core import program as c
+from ..engines.engine import Engine
 from ..engines.protocol import TURNS, Job, Matrix
-from ..engines.selection import engine_for
 from ..lowering.memory import Area
 from ..lowering.notices import Landmark, LandmarkKind, need_landmark
 from ..runtime import views
@@ -215,7 +215,7 @@ def _refusals_at(state: State) -> Sequence[object]:
 def _probed(game: CompiledGame, needs: set[Landmark], seed: int) -> set[Landmark]:
     everything = frozenset(game.model.rules.entries)
     probing = CompiledGame(game.files, game.model, testing=True, unchecked=everything, probed=frozenset(needs))
-    engine, found, played, turns = engine_for(probing, thorough=True), set[Landmark](), 0, 0
+    engine, found, played, turns = Engine(probing, thorough=True), set[Landmark](), 0, 0
     for games in _PROBED_GAMES if engine.is_native else (20,):
         batch = engine.play(Job(seed, range(played, played + games), game.model.turn_limit))
         found |= needs.intersection(batch.landmarks)

@@ -81,7 +81,7 @@ def _unscripted(match: Match) -> None:
 
 def due(state: State) -> int:
     """Of those who choose at once, a script speaks for each in the order of play, from whoever's turn it is."""
-    active = state.snapshot.slots[state.game.lowered.active]
+    active = state.snapshot.slots[state.game.layout.active]
     return min(state.to_move, key=lambda seat: (seat - active) % state.game.players)
 
 

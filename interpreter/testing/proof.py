@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..core.reference import Answer
-from ..engines.selection import native_problem
+from ..engines.engine import native_problem
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
 from ..studies.positions import FaultFound, Unsolvable, list_positions

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 
-from ..engines.selection import native_problem
+from ..engines.engine import native_problem
 from . import endless
 from .exploring import Exploration
 from .shrinking import Shrinker

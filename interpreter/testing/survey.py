@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..engines.engine import Walker
 from ..engines.protocol import NO_ANSWER, Matrix, Status, Vector
-from ..engines.selection import walker_for
 from ..runtime.compiled import CompiledGame
 
 _SLOTS_AT_ONCE = 100_000
@@ -20,7 +20,7 @@ def positions(game: CompiledGame, seed: int, moves: int) -> Iterator[tuple[Matri
 
     Every outcome of chance is taken to be as likely as any other, which reaches the rare ones sooner.
     """
-    walker, start, rng = walker_for(game), np.array(game.program.start, np.int32), np.random.default_rng(seed)
+    walker, start, rng = Walker(game), np.array(game.program.start, np.int32), np.random.default_rng(seed)
     width = min(max(_SLOTS_AT_ONCE // len(start), _GAMES_NATIVE[0]), _GAMES_NATIVE[-1])
     width = width if walker.is_native else _GAMES_REFERENCE
     states, counts = np.tile(start, (width, 1)), np.zeros(width, np.int32)  # a game with no count starts again
@@ -33,5 +33,5 @@ def positions(game: CompiledGame, seed: int, moves: int) -> Iterator[tuple[Matri
         counts = np.where(moved, np.where(is_paused, steps.answers, 0), counts).astype(np.int32)
         sound = is_paused | (steps.status == Status.FINISHED)
         took_turns = moved & (steps.turns > 0)
-        seats = [steps.seat[is_paused], steps.first[took_turns], steps.states[took_turns, game.lowered.active]]
+        seats = [steps.seat[is_paused], steps.first[took_turns], steps.states[took_turns, game.layout.active]]
         yield steps.states[sound], np.concatenate(seats)

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 
 from ..core.reference import Answer
-from ..engines.protocol import Engine, Job, Results
-from ..engines.reference import ReferenceEngine
-from ..engines.selection import engine_for
+from ..engines.engine import Engine
+from ..engines.protocol import Job, Results
 from ..runtime.compiled import CompiledGame
 
 _EXPIRED: ContextVar[threading.Event | None] = ContextVar("expired", default=None)
@@ -55,21 +54,19 @@ def time_limit(seconds: float, halt_native_code: bool) -> Iterator[None]:
         _EXPIRED.reset(token)
 
 
-class TimedEngine:
+class TimedEngine(Engine):
     """An engine that keeps to the time limit. What halted code gives means nothing, so it is never passed on."""
 
     def __init__(self, game: CompiledGame) -> None:
         check_time()
-        engine = engine_for(game, thorough=True)
-        self.is_native = engine.is_native
-        self._engine: Engine = engine if engine.is_native else ReferenceEngine(game, before_move=check_time)
+        super().__init__(game, thorough=True, before_move=check_time)
 
     def play(self, job: Job) -> Results:
-        batch = self._engine.play(job)
+        batch = super().play(job)
         check_time()
         return batch
 
     def trace(self, job: Job, number: int) -> list[Answer]:
-        answers = self._engine.trace(job, number)
+        answers = super().trace(job, number)
         check_time()
         return answers

@@ -13,8 +13,8 @@ from speed import measured
 from gdl.interpreter import Game
 from gdl.interpreter.bots import registry
 from gdl.interpreter.engines.protocol import SCORES, WINNERS, Job, Policy
-from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.engines.thinking import store
+from gdl.interpreter.engines.thinking.playing import EngineWithBots
 from gdl.interpreter.engines.thinking.workshop import workshop_for
 from gdl.interpreter.runtime.match import by_chance
 
@@ -26,7 +26,7 @@ SECONDS = 0.5  # for each game, against random play
 
 def timed(game, games, policy):
     """The rows, and the processor's seconds."""
-    engine = engine_for(game)
+    engine = EngineWithBots(game)
     engine.play(Job(1, range(0), game.model.turn_limit, policy))
     began = time.process_time()
     rows = engine.play(Job(1, games, game.model.turn_limit, policy)).rows

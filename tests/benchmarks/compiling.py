@@ -9,7 +9,7 @@ from unittest import mock
 from speed import ours
 
 from gdl.interpreter import Game
-from gdl.interpreter.engines.selection import engine_for
+from gdl.interpreter.engines.engine import Engine
 from gdl.loading.files import bundled
 
 GROUPS = """game "Groups"
@@ -51,7 +51,7 @@ def long_file(lines):
 
 def seconds(name, thorough=False):
     game, began = Game.load(name).compiled, time.process_time()
-    engine_for(game, thorough)
+    Engine(game, thorough)
     return time.process_time() - began
 
 

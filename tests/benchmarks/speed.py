@@ -13,8 +13,8 @@ import numpy as np
 import pyspiel
 
 from gdl.interpreter import Game
+from gdl.interpreter.engines.engine import Engine
 from gdl.interpreter.engines.protocol import STATUS, Job
-from gdl.interpreter.engines.selection import engine_for
 
 RUNS = 7
 SECONDS = 0.5  # for each side in each run
@@ -68,12 +68,12 @@ def ours(game):
         assert not np.any(rows[:, STATUS])
         return len(rows)
 
-    engine = engine_for(game)
+    engine = Engine(game)
     return rate(play)
 
 
 def our_choices(game, games=100):
-    engine, job = engine_for(game), Job(1, range(games), game.model.turn_limit)
+    engine, job = Engine(game), Job(1, range(games), game.model.turn_limit)
     return statistics.mean(sum(isinstance(each, tuple) for each in engine.trace(job, number)) for number in job.games)
 
 

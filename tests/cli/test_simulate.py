@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import GDL, ROOT, gdl, load
 
+from gdl.interpreter.engines.engine import Engine
 from gdl.interpreter.studies import simulating
 from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.cluster import connected
@@ -185,15 +186,15 @@ turn:
 end never when total < 0
 """
     order = Experiment.of(load(write(rules)), ("random",), None, 1)
-    native = pytest.importorskip("gdl.interpreter.engines.native.engine").NativeEngine
-    play = native.play
+    pytest.importorskip("llvmlite")
+    play = Engine.play
 
     def play_and_interrupt(engine, job):
         if 0 in job.games:
             threading.Timer(0.2, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
         return play(engine, job)
 
-    monkeypatch.setattr(native, "play", play_and_interrupt)
+    monkeypatch.setattr(Engine, "play", play_and_interrupt)
     with simulating.local(jobs, in_bulk=True) as workers:
         result = simulating.simulate(order, 4, workers)
     assert (result.interrupted, result.tally.games) == (True, 0)

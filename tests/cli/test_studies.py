@@ -11,9 +11,8 @@ import pytest
 from support import GDL, gdl, load
 
 from gdl.cli.reports import comparison
+from gdl.interpreter.engines.engine import Engine
 from gdl.interpreter.engines.protocol import SCORES, Habit, Job, Policy
-from gdl.interpreter.engines.reference import ReferenceEngine
-from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.studies import batches, simulating
 from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.simulating import Simulation
@@ -46,7 +45,9 @@ figure seen = history
 """
 
 
-@pytest.mark.parametrize("engine", [ReferenceEngine, pytest.param(engine_for, marks=pytest.mark.native)])
+@pytest.mark.parametrize(
+    "engine", [lambda game: Engine(game, reference=True), pytest.param(Engine, marks=pytest.mark.native)]
+)
 def test_choices_never_change_the_deals(write, engine):
     def deals(chats, policy):
         rows = engine(load(write(ROUNDS), settings={"chats": chats})).play(Job(5, range(20), 500, policy)).rows

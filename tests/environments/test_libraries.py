@@ -9,7 +9,7 @@ from pettingzoo.test import api_test, seed_test
 from stepping import allowed, game, random_actions
 
 from gdl.interpreter import Game, UsageError
-from gdl.interpreter.engines.selection import stepper_for
+from gdl.interpreter.engines.engine import stepper_for
 from gdl.interpreter.environments import open_spiel_game, pettingzoo_env
 from gdl.interpreter.runtime.positions import Position
 from gdl.interpreter.runtime.state import Snapshot, State

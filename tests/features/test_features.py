@@ -46,8 +46,8 @@ from pathlib import Path
 import pytest
 
 from gdl.interpreter import HIDDEN, Game, Piece, PlayError, RulesError
+from gdl.interpreter.engines.engine import Engine
 from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Status
-from gdl.interpreter.engines.selection import engine_for
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -123,7 +123,7 @@ def play_games(game, engine, games):
     This alone goes behind the public interface, because `gdl simulate` takes three times as long.
     """
 
-    player, figures = engine_for(game.compiled), SCORES + game.players
+    player, figures = Engine(game.compiled), SCORES + game.players
     assert player.is_native == (engine == "native")
     for row in player.play(Job(seed=1, games=range(games), turn_limit=200)).rows.tolist():
         winners = [seat for seat in range(game.players) if row[WINNERS] >> seat & 1]

@@ -14,9 +14,7 @@ from gdl.interpreter.bots import memory
 from gdl.interpreter.bots.memory import Memory
 from gdl.interpreter.bots.registry import Player
 from gdl.interpreter.bots.sampling import sample
-from gdl.interpreter.bots.sight import Sight
 from gdl.interpreter.lowering.notices import GroupKind
-from gdl.interpreter.runtime import views
 from gdl.interpreter.runtime.events import groups, may_read
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import Seat
@@ -233,11 +231,3 @@ class Diarist(Bot):
     assert read[-1].view == match.state.view(1)
     assert set(read[-1].view.look("sea's has_boat").values()) == {HIDDEN}
     assert follow(match.game.start(), "Hide 1").view(1).history == ()
-
-
-@pytest.mark.parametrize("name", ["hearts", "battleship", "liars_dice", "race_pocket_card", "beggar_my_neighbour"])
-def test_a_replay_masks_as_the_gate_does(name):
-    game = bundled(name)
-    sight = Sight(game, 1)
-    for state in random_match(game, 1, most_moves=70).states():
-        assert sight.masked(state.snapshot.slots) == views.masked(game, state.snapshot.slots, 2)

@@ -12,8 +12,8 @@ from support import ROOT, gdl, load, moves
 
 from gdl import limits
 from gdl.interpreter import PlayError
+from gdl.interpreter.engines.engine import Engine, Walker
 from gdl.interpreter.engines.protocol import NO_ANSWER, SCORES, STATUS, Habit, Job, Policy, Status, row_slots
-from gdl.interpreter.engines.selection import engine_for, walker_for
 from gdl.interpreter.engines.traces import apply_answer
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.events import TURN
@@ -52,7 +52,7 @@ def game(request, write):
 
 def compare_steps(game):
     """One random move after another; at some positions, every other move too."""
-    plain, native, rng = walker_for(game, reference=True), walker_for(game), random.Random(1)
+    plain, native, rng = Walker(game, reference=True), Walker(game), random.Random(1)
     assert native.is_native
     start = np.array([game.program.start], np.int32)
     states, answers, setbacks = start, np.array([NO_ANSWER]), 0
@@ -114,8 +114,8 @@ def replayed(game, answers):
 def compare_games(game):
     """Bulk play takes a faster road than steered play does, and both must lead where the reference goes."""
     job = Job(5, range(200), 300)
-    thorough = engine_for(game, thorough=True)
-    rows, quick = thorough.play(job).rows, engine_for(game).play(job).rows
+    thorough = Engine(game, thorough=True)
+    rows, quick = thorough.play(job).rows, Engine(game).play(job).rows
     comparable = rows[:, STATUS] != Status.FAULT  # bulk play seldom sees an error in an option that it passes over
     assert quick[comparable].tolist() == rows[comparable].tolist()
     assert quick[0].tolist() == rows[0].tolist()
@@ -127,7 +127,7 @@ def compare_games(game):
 
 def compare_picks(game):
     """At some choices of one game, bulk play picks each of the reference's options equally often."""
-    engine, rng, choices = engine_for(game), random.Random(2), []
+    engine, rng, choices = Engine(game), random.Random(2), []
     with contextlib.suppress(PlayError):
         state = begin(game)[0]
         for answer in engine.trace(Job(5, range(1), 300), 0)[:MOVES]:
@@ -177,7 +177,7 @@ score = sum(hand's worth)
 """)
     )
     chances = {game.start().apply(chip).result.scores[0]: chance for chip, chance in game.start().outcomes()}
-    counts = Counter(engine_for(game).play(Job(1, range(100_000), 10)).rows[:, SCORES].tolist())
+    counts = Counter(Engine(game).play(Job(1, range(100_000), 10)).rows[:, SCORES].tolist())
     assert (
         stats.chisquare([counts[each] for each in chances], [float(each * 100_000) for each in chances.values()]).pvalue
         > 0.001
@@ -187,12 +187,12 @@ score = sum(hand's worth)
 @pytest.mark.parametrize(("habit", "label"), [(Habit.FIRST, "Mark a1"), (Habit.LAST, "Mark c3")])
 def test_a_stubborn_seat_keeps_its_habit(habit, label):
     game = load("tic_tac_toe")
-    (words, *_) = engine_for(game).trace(Job(1, range(1), 10, Policy(habit, 1)), 0)
+    (words, *_) = Engine(game).trace(Job(1, range(1), 10, Policy(habit, 1)), 0)
     assert [str(option) for option in game.start().options(0) if option.encoding == words] == [label]
 
 
 def test_a_game_plays_the_same_in_any_batch():
-    engine = engine_for(load("race_to_the_top"))
+    engine = Engine(load("race_to_the_top"))
     assert (
         engine.play(Job(3, range(50), 500)).rows[20:].tolist() == engine.play(Job(3, range(20, 50), 500)).rows.tolist()
     )

@@ -11,10 +11,10 @@ from support import bundled, follow, load, random_states
 from gdl.diagnostics import UsageError
 from gdl.interpreter.bots.registry import Player
 from gdl.interpreter.bots.sampling import sample
+from gdl.interpreter.engines.arrays import blank_ints, ints
 from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Policy, Status, Stop
-from gdl.interpreter.engines.selection import bot_play_for, engine_for
 from gdl.interpreter.engines.thinking import store, tuning
-from gdl.interpreter.engines.thinking.kernels.basics import blank_ints, ints
+from gdl.interpreter.engines.thinking.playing import EngineWithBots, bot_play_for
 from gdl.interpreter.engines.thinking.workshop import Manner, Workshop, workshop_for
 from gdl.interpreter.engines.traces import apply_answer
 from gdl.interpreter.lowering.soft import CERTAIN
@@ -48,7 +48,7 @@ def climb(tmp_path_factory):
 @pytest.fixture(params=["native", "reference"])
 def engine(request, monkeypatch):
     monkeypatch.setenv("GDL_ENGINE", request.param)
-    return engine_for
+    return EngineWithBots
 
 
 def job(games, **policy):
@@ -69,7 +69,7 @@ def test_it_beats_random_play_from_either_seat(climb, engine):
 def test_it_wins_switch_house_with_no_steering():
     game = bundled("switch_house")
     assert game.model.bot_score is None
-    assert wins(engine_for(game).play(job(1500, sensible=1, rotates=True)).rows, np.arange(1500) % 3) > 0.85
+    assert wins(EngineWithBots(game).play(job(1500, sensible=1, rotates=True)).rows, np.arange(1500) % 3) > 0.85
 
 
 def test_its_promise_is_four_to_the_power_of_the_squares_filled():
@@ -93,10 +93,10 @@ def test_a_forbidden_action_is_taken_only_for_want_of_another(climb, engine, sen
 
 
 def test_declining_can_be_forbidden_and_a_wrong_name_is_refused(climb):
-    rows = engine_for(climb).play(job(200, restricted=3, forbidden="decline")).rows
-    assert rows[:, TURNS].max() <= 19 < engine_for(climb).play(job(2000)).rows[:, TURNS].max()
+    rows = EngineWithBots(climb).play(job(200, restricted=3, forbidden="decline")).rows
+    assert rows[:, TURNS].max() <= 19 < EngineWithBots(climb).play(job(2000)).rows[:, TURNS].max()
     with pytest.raises(UsageError, match=r"no action called `lep`.*leap"):
-        engine_for(climb).play(job(1, restricted=1, forbidden="lep"))
+        EngineWithBots(climb).play(job(1, restricted=1, forbidden="lep"))
 
 
 def test_a_game_is_the_same_in_any_batch_and_in_its_trace(climb, engine):
@@ -118,14 +118,14 @@ def test_a_watched_game_is_the_one_that_is_played_in_bulk(climb):
         while status == Status.PAUSED:
             chances = play.chances()
             status = play.take(play.choose())
-        assert (status, play.turns, play.slots[climb.lowered.winners]) == (row[STATUS], row[TURNS], row[WINNERS])
+        assert (status, play.turns, play.slots[climb.layout.winners]) == (row[STATUS], row[TURNS], row[WINNERS])
         foreseen.append(chances[row[WINNERS] - 1])
     assert np.mean(foreseen) > 0.6
 
 
 def test_a_bot_score_steers_it_even_toward_losing(write):
     game = load(write(CLIMB + "bot score = -my height\n"))
-    rows = engine_for(game).play(Job(1, range(100), 500, Policy(sensible=1))).rows
+    rows = EngineWithBots(game).play(Job(1, range(100), 500, Policy(sensible=1))).rows
     assert wins(rows, 0) < 0.05
     state = follow(game.start(), "2")
     assert str(Player("sensible").decide(state, 0, random.Random(1))) == "Decline"
@@ -150,7 +150,7 @@ after take: set my calm = my calm - 1
 bot score = my calm
 """)
     )
-    assert set(engine_for(game).play(job(5, sensible=3)).rows[:, STATUS]) == {Status.FINISHED}
+    assert set(EngineWithBots(game).play(job(5, sensible=3)).rows[:, STATUS]) == {Status.FINISHED}
 
 
 @pytest.mark.parametrize("native", [False, True])

@@ -10,9 +10,9 @@ from support import ROOT, load
 
 pytest.importorskip("llvmlite")
 
+from gdl.interpreter.engines.engine import Engine
 from gdl.interpreter.engines.native import machine_code, picking
 from gdl.interpreter.engines.protocol import SCORES, STATUS, Job, Status
-from gdl.interpreter.engines.selection import engine_for
 
 TABLE = """game "One choice"
 players 1
@@ -55,7 +55,7 @@ def one_choice(write, offer):
 def assert_even(game):
     start = game.start()
     expected = Counter(start.apply(option).result.scores[0] for option in start.options(0))
-    counts = Counter(engine_for(game).play(Job(1, range(600 * expected.total()), 10)).rows[:, SCORES].tolist())
+    counts = Counter(Engine(game).play(Job(1, range(600 * expected.total()), 10)).rows[:, SCORES].tolist())
     assert set(counts) == set(expected)
     assert stats.chisquare([counts[each] for each in expected], [600 * n for n in expected.values()]).pvalue > 0.001
 
@@ -78,7 +78,7 @@ def test_a_pick_is_even_although_its_parts_are_uneven():
 
 def test_with_no_option_nobody_declines(write):
     game = one_choice(write, "may never")
-    assert engine_for(game).trace(Job(1, range(1), 10), 5) == []
+    assert Engine(game).trace(Job(1, range(1), 10), 5) == []
 
 
 RARE_ERROR = """game "An error in one option of a thousand"
@@ -92,7 +92,7 @@ action name(number in 1 to 1000):
 
 def test_an_error_in_an_option_that_was_not_picked_is_found(write, run):
     path = write(RARE_ERROR)
-    thorough, quick = (engine_for(load(path), thorough).play(Job(1, range(50), 10)).rows for thorough in (True, False))
+    thorough, quick = (Engine(load(path), thorough).play(Job(1, range(50), 10)).rows for thorough in (True, False))
     assert set(thorough[:, STATUS].tolist()) == set(quick[:, STATUS].tolist()) == {Status.FAULT}
     assert "number - 777" in run("simulate", path, "--games", 5, "--jobs", 1, status=1)
 
@@ -148,7 +148,7 @@ action pay(coins in some of purse):
 """)
     )
     assert len(game.start().options(0)) == 5
-    assert engine_for(game, thorough=True).play(Job(1, range(9), 10)).rows[:, STATUS].tolist() == [Status.FINISHED] * 9
+    assert Engine(game, thorough=True).play(Job(1, range(9), 10)).rows[:, STATUS].tolist() == [Status.FINISHED] * 9
 
 
 def test_machine_code_is_kept_and_its_loss_costs_only_time(tmp_path, monkeypatch):
@@ -159,7 +159,7 @@ def test_machine_code_is_kept_and_its_loss_costs_only_time(tmp_path, monkeypatch
 
     def compiled_and_played():
         compiles.clear()
-        rows = engine_for(load("breakthrough")).play(Job(1, range(20), 500)).rows.tolist()
+        rows = Engine(load("breakthrough")).play(Job(1, range(20), 500)).rows.tolist()
         return len(compiles), rows
 
     first, rows = compiled_and_played()

@@ -16,8 +16,8 @@ from support import load
 from gdl import constants
 from gdl import model as m
 from gdl.diagnostics import RulesError
+from gdl.interpreter.engines.engine import Engine
 from gdl.interpreter.engines.protocol import SCORES, STATUS, Job, Status
-from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.engines.traces import apply_answer
 
 _FIRST, _, _LAST = os.environ.get("GDL_FORMULA_BATCHES", "2").rpartition("-")
@@ -246,7 +246,7 @@ class Batch:
     def check_native(self, write):
         """Random games reach every pair of formula and world. Those that finish leave their digest."""
         game, refused = loaded(write, as_values(self.worlds), self.formulas, digesting)
-        engine = engine_for(game)
+        engine = Engine(game)
         assert engine.is_native
         rows = engine.play(Job(0, range(30 * FORMULAS * WORLDS), 10)).rows
         finished = rows[rows[:, STATUS] == Status.FINISHED, SCORES + game.players :].tolist()

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from support import ROOT, gdl
 
+from gdl.interpreter.engines.engine import Engine
 from gdl.interpreter.engines.protocol import STATUS, Job, Status
-from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.restoring import restore
 
@@ -171,7 +171,7 @@ def test_no_stealing_is_well_formed_but_never_ends(command):
     status, printed = command("test", path, "--seed", 2)
     assert (status, story(printed)[0], "never ends" in printed) == (1, 3, True)
     match = restore(records.read(record_of(printed)))
-    ends = engine_for(match.game).play(Job(99, range(50), 2000, start=match.state)).rows[:, STATUS]
+    ends = Engine(match.game).play(Job(99, range(50), 2000, start=match.state)).rows[:, STATUS]
     assert set(ends) == {Status.TOO_LONG}
 
 

@@ -7,27 +7,25 @@ import functools
 from collections.abc import Callable
 from typing import TypeVar
 
-import numpy as np
+from attrs import define
 
 from ...core import program as c
-from ...core.reference import Answer
 from ...lowering.measures import Measures
 from ...runtime.compiled import CompiledGame
-from ...runtime.match import stream
-from ..protocol import NO_ANSWER
-from ..thinking.kernels.basics import Gauge, Purpose, Runner, blank_floats, blank_ints
+from ..arrays import Floats, Ints, blank_floats
+from ..protocol import Runner
+from ..thinking.kernels.basics import Gauge
 from ..thinking.kernels.choosing import Chooser
 from ..thinking.kernels.games import Games
 from ..thinking.kernels.judging import Judge
 from ..thinking.kernels.searching import Search
 from . import machine_code
-from .binding import Binder, CompiledKernels, address_of
+from .binding import Binder, CompiledKernels
 from .dead_code import without_dead_code
-from .engine import steered_code, traced
 from .halting import interruptible
 from .ir import Function, Module
-from .memory import Memory, Register
-from .runner import Foreign, NativeGauge, NativeRunner
+from .memory import Memory
+from .runner import Foreign, NativeRunner
 from .statements import Statements
 from .vectorizing import vectorized
 
@@ -37,8 +35,23 @@ _CALLED_FROM_PYTHON: dict[type, tuple[str, ...]] = {
     Chooser: ("allow_all", "begin", "list_options", "weigh", "best"),
     Judge: ("estimate",),
     Search: ("try_each",),
-    NativeRunner: ("seat", "count", "turns"),
 }
+_TWO_ADDRESSES = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)
+
+
+@define
+class NativeGauge:
+    """It has memory of its own, since the measures need room beside the state."""
+
+    memory: Ints
+    readings: Floats
+    compiled_measures: Foreign
+
+    def read(self, slots: Ints) -> None:
+        self.memory[: len(slots)] = slots
+        if self.compiled_measures(self.memory, self.readings):
+            for at in range(len(self.readings)):
+                self.readings[at] = 0.0
 
 
 @functools.cache
@@ -67,7 +80,7 @@ class NativeBackend:
 
     def __init__(self, game: CompiledGame, measures: Measures) -> None:
         self._game, self._readings = game, measures.count(game.players)
-        self._code, self._kernels = steered_code(game), _kernels()
+        self._kernels = _kernels()
         module = Module(machine_code.has_pdep())
         self._gauge_memory = Memory(game.program, module)
         self._gauge_memory.bitboards.clear()  # they would have to be filled for each reading
@@ -76,24 +89,7 @@ class NativeBackend:
         _Measuring(f, self._gauge_memory).body(vectorized(body))
         f.ret(0)
         engine = machine_code.linked(str(module), quick=False)
-        self._measures = Foreign(engine.get_function_address("measures"), engine)
-
-    def _foreign(self, function: Callable[..., int]) -> Foreign:
-        return Foreign(ctypes.cast(function, ctypes.c_void_p).value or 0, self._code)  # type: ignore[arg-type]
-
-    def runner(self, seed: int, purpose: Purpose) -> Runner:
-        code, size = self._code, len(self._game.program.start)
-        memory = code.memory.allocated().data
-        registers, before_seal = np.zeros(len(Register), np.int64), blank_ints(size)
-        registers[Register.SEED] = stream(seed, "native" if purpose is Purpose.GAME else "trial").getrandbits(63)
-        registers[Register.GIVEN] = NO_ANSWER
-        registers[Register.CHANCE_BY_TURN] = purpose is not Purpose.GAME
-        registers[Register.UNCHECKED] = -1
-        registers[Register.STOPS_AT_SEAL] = purpose is Purpose.TRIAL
-        registers[Register.BEFORE_SEAL] = 0 if purpose is Purpose.TRIAL else address_of(before_seal)
-        rows = memory[code.memory.place(code.rows) :][: code.rows.size]
-        restart, walk = self._foreign(code.restart), self._foreign(code.walk)
-        return NativeRunner(memory, registers.data, memory[:size], rows, before_seal, restart, walk)
+        self._measures = Foreign(_TWO_ADDRESSES(engine.get_function_address("measures")), engine)
 
     def gauge(self) -> Gauge:
         memory = self._gauge_memory.allocated().data
@@ -104,6 +100,3 @@ class NativeBackend:
 
     def call(self, long_call: Callable[[], T]) -> T:
         return interruptible(long_call)
-
-    def trace(self, runner: Runner, play: Callable[[], object]) -> list[Answer]:
-        return traced(self._game, runner.registers, play)  # type: ignore[attr-defined]

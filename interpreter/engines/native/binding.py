@@ -9,16 +9,12 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from ..arrays import address_of
 from . import machine_code
 from .kernel_expressions import FLOAT, FOREIGN, INT, Array, Type
 from .kernels import Kernels
 
 T = TypeVar("T")
-
-
-def address_of(array: memoryview[Any]) -> int:
-    """An empty one has the address of its spare item."""
-    return ctypes.addressof(ctypes.c_char.from_buffer(array if len(array) else array.obj))
 
 
 class CompiledKernels:

@@ -28,7 +28,9 @@ class Register(enum.IntEnum):
     STUBBORN = enum.auto()
     STREAKY = enum.auto()
     CHANCE_BY_TURN = enum.auto()  # each turn starts chance afresh, so that two lines of a search meet the same dice
-    UNCHECKED = enum.auto()  # a game whose number has none of these bits has no end of `CHECKS`
+    UNCHECKED = (
+        enum.auto()
+    )  # a game whose number has none of these bits has no end of `CHECKS`; with -1, others have none
     STOP = enum.auto()  # see `protocol.Stop`
     GIVEN = enum.auto()  # the answer to the first pause, or -1, or `shortcuts.WRITTEN`
     LOG = enum.auto()  # an address

@@ -1,40 +1,19 @@
-"""Compiles what a seat observes: `runtime/views.py`'s mask, and then `runtime/planes.py`'s array.
-
-Those two say what is right, and the tests hold this to them.
-"""
+"""Compiles what a seat observes: the rules of its `Sight`, and then the array of `runtime/planes.py`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import assert_never
 
-from gdl import model as m
 from gdl.model.types import NONE
 
-from ...core import program as c
-from ...lowering.memory import SHUFFLED, Area
+from ...lowering.memory import SHUFFLED
 from ...runtime.compiled import CompiledGame
+from ...runtime.layout import UNSEEN, Hiding, Rule
 from ...runtime.planes import Amounts, OneHot, Source, Tally, Top
-from ...runtime.views import UNSEEN
 from .ir import Function, Value
 
 _VECTOR = 8  # cells that are compared at once
 _FEW_CODES = 16  # with more, it is quicker to mark the one that each cell holds
-
-
-def own_regions(game: CompiledGame) -> Iterator[tuple[int, int, bool]]:
-    """What can change in a sealed block: a first slot, a length, and whether each seat has a run of that length.
-
-    Seats change only their own things there. A die in the middle of the table can also drop out of the state.
-    """
-    for component, area in game.lowered.areas.items():
-        for region in area.regions:
-            if region.base is None or not region.size:
-                continue
-            if component.owner.copies_per_seat:
-                yield region.base, region.size // game.players, True
-            elif region.lifetime is c.Lifetime.LOCAL:
-                yield region.base, region.size, False
 
 
 def clear(f: Function, pointer: str, size: int) -> None:
@@ -48,16 +27,18 @@ def observe(f: Function, game: CompiledGame, state: str, before: str | None, spa
 
     `before` is the state as the sealed block began, or outside one the state itself; None if the game has no such block.
     """
-    secrets = [area for component, area in game.lowered.areas.items() if not component.is_open]
+    rules = [game.layout.sight(1 << each).rules for each in range(game.players)]
     known = state
-    if secrets or before:
+    if any(rules) or before:
         known = spare
         f.copy(known, before or state, 4 * len(game.program.start))
-    for base, length, is_by_seat in own_regions(game) if before else ():
+    for base, length, is_by_seat in game.layout.own_runs if before else ():
         start = f.op("add", base, f.op("mul", seat, length)) if is_by_seat else base
         f.copy(f.at(known, start), f.at(state, start), 4 * length)
-    for area in secrets:
-        _mask(f, game, area, known, seat)
+    for each, own in enumerate(rules):
+        with f.when(f.test("eq", seat, each)):
+            for rule in own:
+                _hide(f, rule, known)
     clear(f, out, 4 * game.planes.size)
     put(f, out, seat, 1)
     for start, source in game.planes.sources:
@@ -68,23 +49,17 @@ def _index(f: Function, major: Value, stride: int, minor: Value) -> str:
     return f.op("add", f.op("mul", major, stride), minor)
 
 
-def _mask(f: Function, game: CompiledGame, area: Area, known: str, seat: str) -> None:
-    component = area.component
-    cells, counts, shown = (f.at(known, region.base or 0) for region in (area.cells, area.counts, area.shown))
-    with f.count(component.copies) as copy:
-        owner = f.op("udiv", copy, component.owner.copies_per_seat) if component.is_private else -1
-        with f.when(f.test("ne", owner, seat)):
-            with f.count(area.kinds if area.counts.size else 0) as kind:
-                place = _index(f, _index(f, copy, game.players, seat), area.kinds, kind)
-                count = f.load(shown, place) if isinstance(component, m.Pile) else 0
-                f.store(counts, _index(f, copy, area.kinds, kind), count)
-            with f.count(area.room if area.cells.size else 0) as cell:
-                place = _index(f, copy, area.room, cell)
-                code = f.load(cells, place)
-                stays = f.test("ne", f.op("and", f.op("lshr", f.load(shown, place), seat), 1))
-                for blank in (NONE, SHUFFLED) if isinstance(component, m.Board | m.Stack) else ():
-                    stays = f.op("or", stays, f.test("eq", code, blank), "i1")
-                f.store(cells, place, f.select(stays, code, UNSEEN))
+def _hide(f: Function, rule: Rule, known: str) -> None:
+    run, source = f.at(known, rule.start), f.at(known, rule.source)
+    if rule.hiding is Hiding.NOTHING:
+        return clear(f, run, 4 * rule.length)
+    if rule.hiding is Hiding.KNOWN_COUNTS:
+        return f.copy(run, source, 4 * rule.length)
+    with f.count(rule.length) as at:
+        code, stays = f.load(run, at), f.test("ne", f.op("and", f.load(source, at), rule.seats))
+        for blank in (NONE, SHUFFLED) if rule.hiding is Hiding.SHOWN_PIECES else ():
+            stays = f.op("or", stays, f.test("eq", code, blank), "i1")
+        f.store(run, at, f.select(stays, code, UNSEEN))
 
 
 def put(f: Function, out: str, index: Value, amount: Value) -> None:

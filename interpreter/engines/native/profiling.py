@@ -16,11 +16,11 @@ from attrs import frozen
 from gdl.source import Span
 
 from ...runtime.compiled import CompiledGame
-from ..protocol import WINNERS, row_slots
+from ..arrays import ints
+from ..protocol import WINNERS, Purpose, Setup, row_slots
 from .compiler import compiled
-from .engine import Workspace
 from .halting import halted
-from .memory import Register
+from .runner import runner_of
 
 _INTERVAL = 0.0005  # seconds between samples
 _BATCH = 4096  # games
@@ -37,9 +37,8 @@ class Profile:
 
 def profile(game: CompiledGame, seed: int, seconds: float) -> Profile:
     code = compiled(game.lowered, row_slots(game), steered=False, notes_lines=True)
-    space, lines = Workspace(code, seed, game.model.turn_limit), list(code.memory.lines.values())
-    space.registers[Register.UNCHECKED] = -1
-    note, start = space.region(code.memory.line), np.array(game.program.start, np.int32)
+    runner, lines = runner_of(code, game, Setup(seed, Purpose.GAME)), list(code.memory.lines.values())
+    note, start = runner.memory[code.memory.place(code.memory.line) :], ints(game.program.start)
     rows = np.empty((WINNERS + len(row_slots(game)), _BATCH), np.int32)
     samples, deadline = Counter[Span](), time.monotonic() + seconds
     is_wanted = True
@@ -47,14 +46,14 @@ def profile(game: CompiledGame, seed: int, seconds: float) -> Profile:
     def play() -> None:
         first = 1
         while is_wanted:
-            first += code.play(*space.addresses, start.ctypes.data, rows.ctypes.data, first, _BATCH)
+            first += runner.compiled_play(runner.memory, runner.registers, start, rows.data, first, _BATCH)
 
     with ThreadPoolExecutor(1) as thread:
         playing = thread.submit(play)
         try:
             while time.monotonic() < deadline:
                 time.sleep(_INTERVAL)
-                if number := note.item(0):
+                if number := note[0]:
                     samples[lines[number - 1][1]] += 1
         finally:
             is_wanted = False

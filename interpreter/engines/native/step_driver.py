@@ -197,8 +197,8 @@ class _Step:
         f.store("%status", self.index, status)
         with f.when(f.test("eq", status, int(Status.FINISHED))):
             results = self._row("%results", 1 + self.game.players, "i32")
-            f.store(results, 0, f.load("%m", self.game.lowered.winners))
-            f.copy(f.at(results, 1), f.at("%m", self.game.lowered.scores), 4 * self.game.players)
+            f.store(results, 0, f.load("%m", self.game.layout.winners))
+            f.copy(f.at(results, 1), f.at("%m", self.game.layout.scores.start), 4 * self.game.players)
         return status
 
     def _run(self, answer: Value) -> str:

@@ -11,13 +11,12 @@ import numpy as np
 from gdl.diagnostics import Diagnostic
 
 from ...runtime.compiled import CompiledGame
-from ...runtime.faults import PlayError, explained
+from ...runtime.faults import PlayError
 from ...runtime.match import stream
 from ..protocol import NO_ANSWER, Status, Stop
-from ..reference import ReferenceWalker
+from ..reference import fault_of
 from ..stepping import Actions, NotOnOffer, Report, nothing_to_choose
 from .memory import Register
-from .observing import own_regions
 from .step_driver import StepCode, StepRegister, compiled_steps
 
 _LOCK = threading.Lock()
@@ -85,7 +84,7 @@ class NativeStepper:
         state, sealed = np.split(self._records[index, : record.state + record.sealed], [record.state])
         known: list[int] = (sealed if self._counters[index, StepRegister.SEALED] else state).tolist()
         known[0] = state.item(0)  # the pause
-        for base, length, is_by_seat in own_regions(self._game):
+        for base, length, is_by_seat in self._game.layout.own_runs:
             if seat is not None or not is_by_seat:
                 start = base + (seat or 0) * length if is_by_seat else base
                 known[start : start + length] = state[start : start + length].tolist()
@@ -94,18 +93,11 @@ class NativeStepper:
     def _fault(self, index: int) -> PlayError:
         """Plays the logged moves again on the reference interpreter, for the words."""
         game = self._game
-        walker = ReferenceWalker(game, 0, game.model.turn_limit)
-        walker.slots[:] = self._records[index, : self._code.record.state]
+        state = self._records[index, : self._code.record.state]
         first = int(self._counters[index, StepRegister.ANSWER])
         log = self._log[: self._registers[Register.LOGGED]].tolist()
         if first != NO_ANSWER:
-            choice = game.program.choice(walker.slots[0])
+            choice = game.program.choice(state[0])
             del log[: 1 + choice.answer.size]
-        for answer in [first, *log[1::2]]:
-            if walker.walk(answer, Stop.PAUSES) != Status.PAUSED:
-                break
-        if walker.failure is None:
-            return PlayError(
-                Diagnostic("the rules broke down in play", game.model.span, "`gdl test` looks for the cause.")
-            )
-        return explained(walker.failure, game.lowered, game.wording, game.everyone)
+        unexplained = Diagnostic("the rules broke down in play", game.model.span, "`gdl test` looks for the cause.")
+        return fault_of(game, state, [first, *log[1::2]], game.everyone) or PlayError(unexplained)

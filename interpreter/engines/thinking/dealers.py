@@ -2,33 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Iterator, Mapping, Sequence
 
 from gdl import model as m
-from gdl.model.types import NONE
+from gdl.model.types import NONE, Piece
 
 from ...core import program as c
-from ...lowering.memory import Area, bounds
+from ...lowering.memory import bounds
 from ...runtime.compiled import CompiledGame
-from .kernels.basics import blank_ints, ints
-from .kernels.dealing import CONTEXTS, MOST_SIDES, POOL, Choice, Dealer, Local, Pieces, Place, Pool, Secret
+from ...runtime.layout import Place, joined
+from ..arrays import blank_ints, ints
+from .kernels.dealing import CONTEXTS, MOST_SIDES, POOL, Blotter, Choice, Container, Dealer, Local, Pieces, Pool, Secret
 
 _GUESSES = 10  # for a number with a wide range
+_STILL_UNSET = 5  # one guess in so many is that a value which starts unset is so still
 
 
 def dealer_for(game: CompiledGame) -> Dealer:
     """One that has learned nothing yet."""
-    areas = game.lowered.areas
-    secrets = [
-        _secret(game, area, each) for each, area in areas.items() if isinstance(each, m.Scalar) and not each.is_open
-    ]
-    owned = [
-        (region.base, region.size // game.players)
-        for component, area in areas.items()
-        for region in area.regions
-        if component.owner.copies_per_seat and region.size and region.base is not None
-    ]
-    return Dealer(game.players, tuple(_choices(game)), tuple(_pieces(game)), tuple(secrets), ints(owned))
+    layout, components = game.layout, game.model.components
+    containers = {each: _container(layout.places(each)) for each in components}
+    return Dealer(
+        players=game.players,
+        choices=tuple(_choices(game)),
+        blotters=tuple(_blotter(game, seat) for seat in range(game.players)),
+        containers=tuple(containers.values()),
+        pieces=tuple(_pieces(game, sort, containers) for sort in secret_sorts(game)),
+        secrets=tuple(_secret(game, each) for each in components if isinstance(each, m.Scalar) and not each.is_open),
+        owned=ints([(run.start, run.length) for run in layout.own_runs if run.is_by_seat]),
+        spare=blank_ints(len(game.program.start)),
+    )
+
+
+def secret_sorts(game: CompiledGame) -> list[m.Sort]:
+    """The sorts of piece that can be out of sight, in the order of the dealer's `pieces`."""
+    secret = {each.sort for each in game.model.components if isinstance(each, m.Container) and not each.is_open}
+    return [sort for sort in game.model.sorts if sort in secret]
 
 
 def pools_of(dealer: Dealer) -> list[Pool]:
@@ -48,7 +58,10 @@ def _actions(game: CompiledGame, pause: c.Pause) -> tuple[str, ...]:
 
 def _pool(guesses: Sequence[Sequence[int]]) -> Pool:
     """`guesses` has the likely values for each slot of a row."""
-    return Pool(ints([[each[row * len(each) // POOL] for each in guesses] for row in range(POOL)]), len(guesses))
+    rng = random.Random(0)
+    columns = [rng.sample([each[row * len(each) // POOL] for row in range(POOL)], POOL) for each in guesses]
+    rows = zip(*columns, strict=True)
+    return Pool(ints(list(rows)), len(guesses))
 
 
 def _likely(low: int, high: int, usual: int) -> range:
@@ -59,49 +72,54 @@ def _likely(low: int, high: int, usual: int) -> range:
     return range(usual, min(usual + _GUESSES, high + 1))
 
 
-def _place(area: Area) -> Place:
-    component, copies = area.component, area.component.copies
-    return Place(
-        copies=copies,
-        is_open=component.is_open,
-        private_copies=component.owner.copies_per_seat if component.is_private else 0,
-        cells=area.cells.base or 0,
-        room=area.cells.size // copies,
-        counts=area.counts.base or 0,
-        kinds=area.counts.size // copies,
-        counted=area.counted.base or 0,
-        shown=area.shown.base or 0,
-        shown_size=area.shown.size // copies,
-    )
+def _blotter(game: CompiledGame, seat: int) -> Blotter:
+    sight = game.layout.sight(1 << seat)
+    shown = [place.shown for place in sight.unseen if not isinstance(place.component, m.Pile)]
+    wiped = [*(place.shown for place in sight.seen), *(place.public for place in game.layout.all_places())]
+    for pile in sight.piles:  # which has a run of `shown` for each seat
+        kinds = len(pile.counts)
+        wiped += pile.shown[: seat * kinds], pile.shown[(seat + 1) * kinds :]
+    shown_pairs, wiped_pairs = ([(run.start, run.stop - run.start) for run in joined(runs)] for runs in (shown, wiped))
+    return Blotter(ints(sight.rules), ints(shown_pairs), ints(wiped_pairs), 1 << seat)
 
 
-def _secret(game: CompiledGame, area: Area, scalar: m.Scalar) -> Secret:
+def _container(places: Sequence[Place]) -> Container:
+    """A die, value or token holds no pieces, so it has no copies here."""
+    first = places[0]
+    cells, counts = first.cells, first.counts
+    copies, per_seat = len(places) if first.sort else 0, first.component.owner.copies_per_seat
+    return Container(copies, per_seat, cells.start, len(cells), counts.start, len(counts), first.counted.start)
+
+
+def likely_values(game: CompiledGame, scalar: m.Scalar) -> Sequence[int]:
+    """The values that are worth guessing for a die, a value or a token that a seat cannot see."""
+    usual = 0 if scalar.initial[0] == NONE else scalar.initial[0]
+    return scalar.domain or _likely(*bounds(game.model, scalar.holds), usual)
+
+
+def _secret(game: CompiledGame, scalar: m.Scalar) -> Secret:
     sides = scalar.on_board.topology.sides if scalar.on_board else ()
     padded = [[*each, *[-1] * MOST_SIDES][:MOST_SIDES] for each in sides]
-    usual = 0 if scalar.initial[0] == NONE else scalar.initial[0]
-    guesses = scalar.domain or _likely(*bounds(game.model, scalar.holds), usual)
-    return Secret(_place(area), ints(padded), tuple(_pool([guesses]) for _ in range(CONTEXTS if sides else 1)))
+    pools = [_pool([likely_values(game, scalar)]) for _ in range(CONTEXTS if sides else 1)]
+    for pool in pools if scalar.initial[0] == NONE else ():
+        pool.rows[::_STILL_UNSET] = ints([NONE] * len(range(0, POOL, _STILL_UNSET)))
+    return Secret(game.layout.places(scalar)[0].cells.start, blank_ints(scalar.copies), ints(padded), tuple(pools))
 
 
-def _pieces(game: CompiledGame) -> Iterator[Pieces]:
-    for sort in game.model.sorts:
-        areas = [
-            area for each, area in game.lowered.areas.items() if isinstance(each, m.Container) and each.sort is sort
-        ]
-        if not all(area.component.is_open for area in areas):
-            counts = game.model.population(sort)
-            room = max(counts.total(), *(area.room for area in areas))
-            at_first = ints([counts[kind] for kind in range(sort.count)])
-            yield Pieces(tuple(map(_place, areas)), at_first, blank_ints(sort.count), blank_ints(room))
+def _pieces(game: CompiledGame, sort: m.Sort, containers: Mapping[m.Component, Container]) -> Pieces:
+    homes = [each for each in containers if isinstance(each, m.Container) and each.sort is sort]
+    counts = game.model.population(sort)
+    room = max(counts.total(), *(game.lowered.areas[each].room for each in homes))
+    at_first = ints([counts[kind] for kind in range(sort.count)])
+    return Pieces(tuple(containers[each] for each in homes), at_first, blank_ints(sort.count), blank_ints(room))
 
 
 def _choices(game: CompiledGame) -> Iterator[Choice]:
     kinds, seal = kinds_of_choice(game), None
-    no_choice = Choice(1, 0, 0, ints([0]), False, ())
     for pause in game.program.pauses:
         seal = pause if isinstance(pause, c.Seal) else seal
         if not isinstance(pause, c.Choice):
-            yield no_choice
+            yield Choice(1, 0, 0, False, ints([pause.index]), tuple(_locals(game, pause)))
             continue
         decision, pending = game.decision(pause.index), 0
         if decision.sealed:
@@ -132,6 +150,7 @@ def _locals(game: CompiledGame, pause: c.Pause) -> Iterator[Local]:
         if local.seen not in pause.saved:
             continue
         guesses: dict[int, range] = {}  # for each of its slots
+        lengths = []  # of each of its fields
         for field in local.value.fields:
             places: range | list[int] = []
             if isinstance(field.expr, c.Load):
@@ -141,5 +160,9 @@ def _locals(game: CompiledGame, pause: c.Pause) -> Iterator[Local]:
             elif field.expr in pause.saved:
                 places = [1 + pause.saved.index(field.expr)]
             guesses |= dict.fromkeys(places, _likely(field.low, field.high, 0))
+            lengths.append(len(places))
         seen = 1 + pause.saved.index(local.seen)
-        yield Local(seen, ints(list(guesses)), _pool(list(guesses.values())), blank_ints(len(guesses)))
+        is_piece = isinstance(local.type, Piece) and len(guesses) == 4 * lengths[0] == sum(lengths)
+        yield Local(
+            seen, ints(list(guesses)), lengths[0], is_piece, _pool(list(guesses.values())), blank_ints(len(guesses))
+        )

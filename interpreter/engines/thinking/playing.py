@@ -9,8 +9,10 @@ import numpy.typing as npt
 
 from ...core.reference import Answer
 from ...runtime.compiled import CompiledGame
-from ..protocol import WINNERS, Job, Matrix, Results, Vector, row_slots
-from .kernels.basics import blank_ints
+from ..arrays import blank_ints
+from ..engine import Engine, native_problem
+from ..protocol import WINNERS, Job, Matrix, Purpose, Results, Vector, row_slots
+from ..traces import answers_in
 from .store import tuning_for
 from .workshop import workshop_for
 
@@ -30,8 +32,9 @@ class BotPlay:
         self.is_native = native
         shop = workshop_for(game, native)
         self._job, self._backend, self._width = job, shop.backend, WINNERS + len(row_slots(game))
-        self._games = shop.games(job, tuning_for(shop) if job.policy.sensible else shop.untuned)
-        self._runner, self._judge = self._games.game, self._games.chosen.judge
+        self._game, self._runner = game, shop.runner(job.seed, Purpose.GAME)
+        self._games = shop.games(job, tuning_for(shop) if job.policy.sensible else shop.untuned, runner=self._runner)
+        self._judge = self._games.chosen.judge
         self._widths = [choice.width for choice in self._games.chosen.dealer.choices]
         self.slots: Vector = np.asarray(self._runner.slots)  # it changes as play goes on
 
@@ -39,7 +42,7 @@ class BotPlay:
         return Results(self._rows(self._job.games), Counter())
 
     def trace(self, number: int) -> list[Answer]:
-        return self._backend.trace(self._runner, lambda: self._rows(range(number, number + 1)))
+        return answers_in(self._game, self._runner.traced(lambda: self._rows(range(number, number + 1))))
 
     def _rows(self, games: range) -> Matrix:
         rows, until = blank_ints(len(games) * self._width), sum(1 << status for status in self._job.until)
@@ -81,3 +84,17 @@ class BotPlay:
     def features(self) -> npt.NDArray[np.float64]:
         """By seat, the measures behind the last `chances`."""
         return np.asarray(self._judge.features).reshape(len(self._judge.chances), -1)
+
+
+def bot_play_for(game: CompiledGame, job: Job) -> BotPlay:
+    return BotPlay(game, job, native=not native_problem())
+
+
+class EngineWithBots(Engine):
+    """An engine that also takes a job with sensible or restricted seats."""
+
+    def play(self, job: Job) -> Results:
+        return bot_play_for(self.game, job).batch() if job.policy.needs_bots else super().play(job)
+
+    def trace(self, job: Job, number: int) -> list[Answer]:
+        return bot_play_for(self.game, job).trace(number) if job.policy.needs_bots else super().trace(job, number)

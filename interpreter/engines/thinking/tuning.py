@@ -15,15 +15,29 @@ import threading
 import numpy as np
 from attrs import evolve, frozen
 
-from ..protocol import SCORES, STATUS, TURNS, WINNERS, Job, Matrix, Policy, Status, Stop, row_slots, win_shares
+from ..arrays import blank_floats, blank_ints, ints
+from ..protocol import (
+    SCORES,
+    STATUS,
+    TURNS,
+    WINNERS,
+    Job,
+    Matrix,
+    Policy,
+    Purpose,
+    Setup,
+    Status,
+    Stop,
+    row_slots,
+    win_shares,
+)
+from ..reference import ReferenceRunner
 from . import fitting
 from .dealers import pools_of
 from .fitting import Array, Positions, rounded
-from .kernels.basics import Purpose, blank_floats, blank_ints, ints
 from .kernels.choosing import MOST_TRIALS
 from .kernels.dealing import POOL
 from .kernels.games import Games
-from .reference import ReferenceRunner
 from .workshop import AT_RANDOM, Manner, Tuning, Workshop
 
 _STAGE = 300_000_000  # the effort of each series of games
@@ -86,7 +100,7 @@ class _Tuner:
 
     def _costs(self) -> tuple[int, int]:
         """Of a choice and of a turn, from the start of one random game."""
-        runner = ReferenceRunner(self.game, 0, Purpose.GAME)
+        runner = ReferenceRunner(self.game, Setup(0, Purpose.GAME))
         runner.restart(ints(self.game.program.start), 0)
         runner.limit_turns(_SAMPLED_MOVES)
         status, choices = runner.walk(Stop.CHOICES), 0

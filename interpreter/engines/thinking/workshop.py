@@ -15,14 +15,15 @@ from gdl.diagnostics import UsageError, suggest
 from gdl.model.types import PLAYER
 
 from ...core import program as c
-from ...core.reference import Answer
 from ...lowering.measures import Role, lower_measures
 from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
 from ...runtime.state import DECLINE
-from ..protocol import Job, Stop, row_slots
+from ..arrays import Ints, blank_floats, blank_ints, floats, ints
+from ..engine import runner_for
+from ..protocol import Job, Purpose, Runner, Setup, Stop, row_slots
 from .dealers import dealer_for, kinds_of_choice, pools_of
-from .kernels.basics import Gauge, Ints, Purpose, Random, Runner, blank_floats, blank_ints, floats, ints
+from .kernels.basics import Gauge, Random
 from .kernels.choosing import MOST_TRIALS, Chooser
 from .kernels.games import Games
 from .kernels.judging import Judge
@@ -36,8 +37,6 @@ _LOCK = threading.Lock()
 class Backend(Protocol):
     is_native: bool
 
-    def runner(self, seed: int, purpose: Purpose) -> Runner: ...
-
     def gauge(self) -> Gauge: ...
 
     def bind(self, kernel: T) -> T:
@@ -45,9 +44,6 @@ class Backend(Protocol):
 
     def call(self, long_call: Callable[[], T]) -> T:
         """So that Ctrl-C can stop it."""
-
-    def trace(self, runner: Runner, play: Callable[[], object]) -> list[Answer]:
-        """The answers of the one game that `play` has the runner play."""
 
 
 @frozen
@@ -120,9 +116,12 @@ class Workshop:
             score_scale=0.0 if has_wins else 0.25,
         )
 
+    def runner(self, seed: int, purpose: Purpose) -> Runner:
+        return runner_for(self.game, Setup(seed, purpose), self.backend.is_native)
+
     def chooser(self, tuning: Tuning, manner: Manner, random: Random, jitters: bool = True) -> Chooser:
-        game, backend, lowered = self.game, self.backend, self.game.lowered
-        dealer, trial = dealer_for(game), backend.runner(0, Purpose.TRIAL)
+        game, backend = self.game, self.backend
+        dealer, trial = dealer_for(game), self.runner(0, Purpose.TRIAL)
         for pool, rows in zip(pools_of(dealer), tuning.pools, strict=False):
             pool.rows[: len(rows)], pool.offered = ints(rows), len(rows) // max(pool.width, 1)
         judge = Judge(
@@ -130,8 +129,8 @@ class Workshop:
             players=game.players,
             common=self.measures.common,
             own=len(self.measures.own),
-            winners=lowered.winners,
-            scores=lowered.scores,
+            winners=game.layout.winners,
+            scores=game.layout.scores.start,
             features=blank_floats(game.players * self.width),
             win_weights=floats(tuning.win_weights),
             score_weights=floats(tuning.score_weights),
@@ -159,11 +158,18 @@ class Workshop:
             mattered=blank_ints(self.kinds),
         )
 
-    def games(self, job: Job, chosen: Tuning, others: Tuning | None = None, exploration: float = 0.0) -> Games:
+    def games(
+        self,
+        job: Job,
+        chosen: Tuning,
+        others: Tuning | None = None,
+        exploration: float = 0.0,
+        runner: Runner | None = None,
+    ) -> Games:
         """The job's sensible seats play as `chosen` says, and the rest as `others` does, or else at random."""
         game, policy, random = self.game, job.policy, Random()
         games = Games(
-            game=self.backend.runner(job.seed, Purpose.GAME),
+            game=runner or self.runner(job.seed, Purpose.GAME),
             chosen=self.chooser(chosen, chosen.manner, random),
             others=self.chooser(others or self.untuned, others.manner if others else AT_RANDOM, random),
             random=random,

@@ -14,7 +14,7 @@ from gdl.model.types import Piece, Word
 
 from ...bots.registry import warm_up
 from ...engines.protocol import Matrix
-from ...engines.selection import engine_for
+from ...engines.thinking.playing import EngineWithBots
 from ..batches import Experiment
 from ..simulating import Simulation, Workers, WorkersLost, each_of, in_batches, simulate
 from . import trials
@@ -73,7 +73,7 @@ def playtest(experiment: Experiment, budget: Budget, workers: Workers, progress:
 
 def _prepare(experiment: Experiment) -> None:
     warm_up(experiment.game)
-    engine_for(experiment.game).play(experiment.job(range(0)))
+    EngineWithBots(experiment.game).play(experiment.job(range(0)))
 
 
 class _Runner:

@@ -9,8 +9,7 @@ from attrs import evolve, frozen
 
 from ...bots.registry import IN_BULK, SLIPS
 from ...engines.protocol import Matrix, Policy, Status, row_slots
-from ...engines.selection import bot_play_for, engine_for
-from ...engines.thinking.playing import BotPlay
+from ...engines.thinking.playing import BotPlay, EngineWithBots, bot_play_for
 from ...runtime.match import stream
 from .. import batches
 from ..batches import Experiment
@@ -49,7 +48,7 @@ def play(experiment: Experiment, handicap: Handicap | None, games: range) -> Tri
     if isinstance(handicap, Forbidden):
         job = evolve(job, policy=evolve(job.policy, restricted=1, forbidden=handicap.action))
     if experiment.in_bulk and not isinstance(handicap, Nudged):
-        rows = engine_for(experiment.game).play(job).rows
+        rows = EngineWithBots(experiment.game).play(job).rows
     elif set(experiment.bots) <= {*IN_BULK, "easy"}:
         rows = _overruled(experiment, handicap if isinstance(handicap, Nudged) else None, games)
     else:

@@ -9,8 +9,9 @@ import numpy as np
 from attrs import Factory, define, frozen
 
 from ...core.reference import Answer, padded
+from ...engines.engine import Walker
 from ...engines.protocol import NO_ANSWER, Status, Stop
-from ...engines.selection import bot_play_for, walker_for
+from ...engines.thinking.playing import bot_play_for
 from ..batches import Experiment
 from .leads import Array, Course
 from .things import Thing, things_of
@@ -125,7 +126,7 @@ class _Watcher:
         self._game, self._yardstick, self._by_turn = experiment.game, yardstick, by_turn
         self._things = things_of(self._game)
         self._bots = bot_play_for(self._game, experiment.job(range(0)))
-        self._walker = walker_for(self._game)
+        self._walker = Walker(self._game)
         self._start = np.array(self._game.program.start, np.int32)
         self._times = Counter[tuple[int, Thing]]()  # in this game, by seat
         self._counted = {thing: at for at, thing in enumerate(self._things.countable(_MOST_COUNTED))}
@@ -162,7 +163,7 @@ class _Watcher:
 
     def _turn_order(self) -> Array:
         """For each seat, a 1 at its place, counting from whoever is active now."""
-        active = self._walker.slots.item(self._game.lowered.active)
+        active = self._walker.slots.item(self._game.layout.active)
         return np.roll(np.eye(self._game.players, dtype=np.float32), active, axis=0)
 
     def _position(self, order: Array) -> Array:
@@ -177,7 +178,7 @@ class _Watcher:
         pause = walker.slots.item(0)
         if isinstance(answer, int):
             if pause in things.draws and walker.turns:
-                self._count(walker.slots.item(self._game.lowered.active), (things.draws[pause], answer))
+                self._count(walker.slots.item(self._game.layout.active), (things.draws[pause], answer))
             return answer
         rows: list[list[int]] = walker.options().tolist()
         place = rows.index(list(padded(answer, len(rows[0]))))
@@ -200,8 +201,8 @@ class _Watcher:
 
     def _settle(self, steps: list[Array]) -> None:
         game, slots = self._game, self._walker.slots
-        winners = slots.item(game.lowered.winners)
-        by_seat = self._yardstick.points(winners, slots[game.lowered.scores :][: game.players].tolist())
+        winners = slots.item(game.layout.winners)
+        by_seat = self._yardstick.points(winners, slots[game.layout.scores.start :][: game.players].tolist())
         times, points = Counter[Thing](), Counter[Thing]()
         for (seat, thing), many in self._times.items():
             times[thing] += many

@@ -18,9 +18,9 @@ from gdl.diagnostics import GdlError, UsageError
 from gdl.model import Model
 from gdl.syntax import tree as t
 
+from ...engines.engine import native_problem
 from ...engines.protocol import STATUS, TURNS, Job, Policy, Status
 from ...engines.reference import PolicyPlayer
-from ...engines.selection import native_problem
 from ...lowering.notices import Landmark, LandmarkKind
 from ...runtime.compiled import Files
 from ...runtime.match import stream

@@ -12,9 +12,9 @@ import numpy as np
 from attrs import evolve, frozen
 
 from ...core.reference import Answer
-from ...engines.protocol import FIRST, SCORES, STATUS, TURNS, WINNERS, Engine, Job, Policy, Status
+from ...engines.engine import Engine, native_problem
+from ...engines.protocol import FIRST, SCORES, STATUS, TURNS, WINNERS, Job, Policy, Status
 from ...engines.reference import PolicyPlayer
-from ...engines.selection import native_problem
 from ...lowering.notices import Landmark, LandmarkKind
 from ...runtime.match import stream
 from ...runtime.state import State

@@ -12,6 +12,7 @@ from gdl.model.types import NONE, Square
 
 from ...runtime import views
 from ...runtime.events import TESTER
+from ...runtime.layout import UNSEEN
 from ...runtime.spelling import Speller
 from ...runtime.state import State
 from ..parting.differences import is_lasting
@@ -44,8 +45,8 @@ def position_of(state: State, me: int = 0) -> Position:
                     piece = () if codes[square] == NONE else (speller.value(component.holds, codes[square]),)
                     found[place] = Holding(component, piece)
             elif not _is_on_a_hole(component, copy):
-                shuffled = _shuffled(state, component, copy) if views.UNSEEN in codes else []
-                codes = [*shuffled, *(code for code in codes if code != views.UNSEEN)]
+                shuffled = _shuffled(state, component, copy) if UNSEEN in codes else []
+                codes = [*shuffled, *(code for code in codes if code != UNSEEN)]
                 items = tuple(_spelled(speller, component, code) for code in codes)
                 found[speller.place(component, copy)] = Holding(component, items, bool(shuffled))
     return found

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from attrs import define
 
-from ...protocol import Status, Stop
-from .basics import Floats, Ints, Random, Runner
+from ...arrays import Floats, Ints
+from ...protocol import Runner, Status, Stop
+from .basics import Random
 from .dealing import Dealer
 from .judging import Judge
 

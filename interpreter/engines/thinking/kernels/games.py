@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from attrs import define
 
-from ...protocol import CHOSEN, FIRST, STATUS, TURNS, WINNERS, Status, Stop
-from .basics import Floats, Ints, Random, Runner, mixed
+from ...arrays import Floats, Ints
+from ...protocol import CHOSEN, FIRST, STATUS, TURNS, WINNERS, Runner, Status, Stop
+from .basics import Random, mixed
 from .choosing import Chooser
 
 _LONG_TURN = 300  # choices; after so many in one turn, the bots may be going round in circles

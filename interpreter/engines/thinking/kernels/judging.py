@@ -10,8 +10,9 @@ import math
 from attrs import define
 
 from ....lowering.soft import CERTAIN
+from ...arrays import Floats, Ints
 from ...protocol import Status
-from .basics import Floats, Gauge, Ints
+from .basics import Gauge
 
 SCORE_WEIGHT = 0.05  # of a standard deviation of the score, beside the win
 _TRUST = 0.98  # in an estimate, so that none is as good as a win

@@ -11,8 +11,9 @@ import math
 
 from attrs import define
 
-from ...protocol import Status, Stop
-from .basics import Floats, Ints, Runner, mixed
+from ...arrays import Floats, Ints
+from ...protocol import Runner, Status, Stop
+from .basics import mixed
 from .choosing import MOST_TRIALS, Chooser
 
 DEEPEST = 60  # choices that one simulation makes in the tree
