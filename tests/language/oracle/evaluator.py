@@ -1,63 +1,309 @@
-"""A plain evaluator for formulas, which follows docs/reference.md and imports nothing from gdl.
+"""The values of formulas and the operations on them, written from docs/reference.md. Nothing is imported from gdl.
 
-A formula is a tree of `Node`s, each named by how it is written. Where the manual is silent, these are assumed:
+`forms.py` pairs each way of writing a formula with one of these operations. An operation raises `Undefined` where
+the manual promises an error, and `Unspecified` where the manual allows more than one result. These points are
+assumed, although the manual does not state them:
 
-- A board lists its squares row by row from a1, and a sort of piece runs through its last part fastest.
+- A board lists its squares row by row from a1, and its rows, columns and pieces keep that order.
+- A sort of piece runs through its last part fastest.
 - `remainder` goes with a `/` that rounds down. Fewer than no copies of a list are none.
+- `-` takes out the first of several alike items.
 - `connected` starts only from squares that are in `among`.
 - A direction that a board lacks leads over its edge.
 """
 
 import itertools
-import operator
-from collections.abc import Iterator
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 LIMIT = 1_000_000_000
 SIZES = ["small", "medium", "large"]
 COLORS = ["red", "green"]
-PLAYERS = ["Player 1", "Player 2", "Player 3"]
+PLAYERS = ["Player 1", "Player 2", "Player 3", "Player 4"]
 DIRECTIONS = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"]
 
 
-class Node(NamedTuple):
-    form: str  # with `{}` for each part, and `$` for the name that it gives to each item of a list
-    parts: tuple = ()
-    name: str = ""
+class Undefined(Exception):
+    """The formula has no value, so gdl must stop with an error."""
 
 
-class Disc(NamedTuple):
-    color: str
-    pips: int
+class Unspecified(Exception):
+    """The manual does not settle the result, as for the first item of a pile."""
+
+
+def require(condition):
+    if not condition:
+        raise Undefined
+
+
+def assume(condition):
+    if not condition:
+        raise Unspecified
 
 
 class Square(NamedTuple):
     board: str
-    column: int  # on a track, its number
+    column: int  # On a track, this is the square's number.
     row: int
+    owner: str | None = None
 
 
-class Undefined(Exception):
-    """The formula has no value."""
+@dataclass(frozen=True)
+class Piece:
+    """Alike pieces are equal wherever they lie. The place is a square, the name of a pile, or None."""
+
+    sort: str
+    parts: tuple  # Each part is a pair of its name and its value.
+    place: object = field(default=None, compare=False)
+
+    def part(self, name):
+        return dict(self.parts).get(name)
+
+    def at(self, place):
+        return replace(self, place=place)
 
 
-DISCS = [Disc(color, pips) for color in COLORS for pips in (1, 2, 3)]
+def piece(sort, **parts):
+    return Piece(sort, tuple(parts.items()))
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list. If it is `broken`, the item after its `values` has no value, which matters only if that item is needed."""
+
+    values: tuple
+    ordered: bool = True  # This is false if the manual does not give the list's order.
+    broken: bool = False
+
+    def whole(self):
+        require(not self.broken)
+        return self.values
+
+    def is_settled(self):
+        """Return whether the order is known, or makes no difference because all the items are the same."""
+        return self.ordered or len({(item, getattr(item, "place", None)) for item in self.values}) <= 1
+
+    def in_order(self):
+        values = self.whole()
+        assume(self.is_settled())
+        return values
+
+    def __iter__(self):
+        """Give the items to an operation that may stop before the last one."""
+        assume(self.ordered or not self.broken)
+        yield from self.values
+        require(not self.broken)
+
+
+def listed(values):
+    return Items(tuple(values))
+
+
+def unordered(values):
+    return Items(tuple(values), ordered=False)
+
+
+# Numbers and words
+
+
+def within_limit(value):
+    require(not isinstance(value, int) or abs(value) <= LIMIT)
+    return value
+
+
+def rank(value):
+    """Return the number by which a number, a word or a track's square is compared."""
+    require(value is not None)
+    if isinstance(value, Square):
+        return value.column
+    return SIZES.index(value) if value in SIZES else value
+
+
+def divide(number, divisor):
+    require(divisor != 0)
+    return number // divisor
+
+
+def total(values):
+    """The manual does not say whether a sum may pass the limit on its way to a result that is within it."""
+    numbers = [rank(value) for value in values]
+    result = within_limit(sum(numbers))
+    assume(max(sum(n for n in numbers if n > 0), -sum(n for n in numbers if n < 0)) <= LIMIT)
+    return result
+
+
+def extreme(choose, values):
+    require(values)
+    return choose(values, key=rank)
+
+
+def existing(value, among):
+    require(value in among)
+    return value
+
+
+# Lists
+
+
+def flat_map(items, expand):
+    """Run together the lists that `expand` gives for the items, up to the first item that has no value."""
+    values, ordered = [], items.ordered
+    for item in items.values:
+        try:
+            more = expand(item)
+        except Undefined:
+            return Items(tuple(values), ordered, broken=True)
+        values += more.values
+        ordered &= more.ordered
+        if more.broken:
+            return Items(tuple(values), ordered, broken=True)
+    return Items(tuple(values), ordered, items.broken)
+
+
+def joined(*lists):
+    return flat_map(listed(lists), lambda items: items)
+
+
+def holding(*values):
+    """Make a list of these values. The manual does not say when a list inside a list is worked out."""
+    assume(not any(isinstance(value, Items) and value.broken for value in values))
+    return listed(values)
+
+
+def mapped(items, formula):
+    return flat_map(items, lambda item: holding(formula(item)))
+
+
+def filtered(items, fits):
+    return flat_map(items, lambda item: listed([item] if fits(item) else []))
+
+
+def so_long_as(items, fits):
+    assume(items.is_settled() and (items.ordered or not items.broken))
+    taken = []
+    try:
+        for item in items:
+            if not fits(item):
+                break
+            taken.append(item)
+    except Undefined:
+        return Items(tuple(taken), broken=True)
+    return listed(taken)
+
+
+def best(items, choose, key):
+    keys = [rank(key(item)) for item in items.whole()]
+    return replace(items, values=tuple(item for item, k in zip(items.values, keys, strict=True) if k == choose(keys)))
+
+
+def some(items, fits):
+    return any(mapped(items, fits))
+
+
+def only(items):
+    """Alike values count as one, but not pieces in different places or on different squares."""
+    values = items.whole()
+    assume(len(values) < 2 or not isinstance(values[0], Items))
+    require(len(set(values)) == 1)
+    places = {getattr(value, "place", None) for value in values}
+    require(len(places - {None}) <= 1)
+    assume(len(places) == 1)
+    return values[0]
+
+
+def first(items):
+    assume(items.is_settled())
+    for item in items:
+        return item
+    raise Undefined
+
+
+def item_at(items, place):
+    require(1 <= place <= len(items.whole()))
+    return items.in_order()[place - 1]
+
+
+def position(item, items):
+    require(item in items)
+    assume(items.is_settled())
+    return items.values.index(item) + 1
+
+
+def is_empty(items):
+    """Whether a list is empty does not depend on the value of its first item, so that item may or may not fail."""
+    assume(not items.broken or (items.values and items.ordered))
+    return not items.values
+
+
+def without(items, unwanted):
+    left = list(items.whole())
+    for item in unwanted.whole():
+        if item in left:
+            assume(items.ordered or len({getattr(each, "place", None) for each in left if each == item}) == 1)
+            left.remove(item)
+    return Items(tuple(left), items.ordered)
+
+
+def subsets(items, size=None):
+    """Return each group of the items once, however many ways there are to make it from alike items."""
+    values = items.whole()
+    assume(size is None or size >= 1)
+    has_alike = len(set(values)) < len(values)
+    assume(len({(value, getattr(value, "place", None)) for value in values}) == len(set(values)))
+    groups = {}
+    for length in [size] if size else range(1, len(values) + 1):
+        for group in itertools.combinations(values, length):
+            groups.setdefault(frozenset(Counter(group).items()), Items(group, items.ordered and not has_alike))
+    return unordered(groups.values())
+
+
+def leftovers(items, groups, worths):
+    """Try every way to take out groups, each as often as there are copies, and keep the first that leaves the least.
+
+    Of alike items, the one with the highest worth is taken first, and the earlier one on a tie.
+    """
+    values, worth = items.whole(), [rank(each) for each in worths.whole()]
+    wanted = [group.whole() for group in groups.whole() if group.values]
+    require(len(values) == len(worth) <= 30)
+    assume(sum(map(abs, worth)) <= LIMIT)
+
+    def after_taking(group, left):
+        for member in group:
+            copies = [at for at in left if values[at] == member]
+            if not copies:
+                return None
+            taken = max(copies, key=worth.__getitem__)
+            left = tuple(at for at in left if at != taken)
+        return left
+
+    def ways(start, left):
+        yield left
+        for index in range(start, len(wanted)):
+            if (rest := after_taking(wanted[index], left)) is not None:
+                yield from ways(index, rest)
+
+    results = best(listed(ways(0, tuple(range(len(values))))), min, lambda left: sum(worth[at] for at in left)).values
+    assume(groups.ordered or len(set(results)) == 1)
+    return Items(tuple(values[at] for at in results[0]), items.ordered)
+
+
+# Boards
+
 HOLES = {Square("field", 2, 2), Square("field", 4, 3), Square("comb", 2, 3), Square("path", 5, 1)}
-
-
-def _board(name, columns, rows):
-    squares = [Square(name, column, row) for row in rows for column in columns]
-    return [square for square in squares if square not in HOLES]
-
-
-BOARDS = {
-    "field": _board("field", range(1, 5), range(1, 4)),
-    "comb": _board("comb", range(1, 4), range(1, 5)),
-    "path": _board("path", range(2, 10), [1]),
+PLACES = {
+    "Harbor": Square("land", 1, 1),
+    "Isle": Square("land", 2, 1),
+    "Farm": Square("land", 4, 1),
+    "Mill": Square("land", 3, 2),
+    "Fort": Square("land", 1, 3),
 }
+ROADS = [[PLACES[name] for name in road] for road in (["Harbor", "Mill", "Farm"], ["Fort", "Mill"])]
 ARROWS = {Square("path", 3, 1): Square("path", 7, 1), Square("path", 8, 1): Square("path", 4, 1)}
-STEPS = {
-    "field": dict(zip(DIRECTIONS, [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)], strict=True)),
+_GRID_STEPS = dict(zip(DIRECTIONS, [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)], strict=True))
+_STEPS = {
+    "field": _GRID_STEPS,
+    "yard": _GRID_STEPS,
     "comb": {
         "northeast": (0, 1),
         "east": (1, 0),
@@ -68,87 +314,35 @@ STEPS = {
     },
     "path": {"east": (1, 0), "west": (-1, 0)},
 }
-CONSTANTS = {
-    **{word: word for word in SIZES + COLORS + DIRECTIONS},
-    **BOARDS,
-    "true": True,
-    "false": False,
-    "none": None,
-    "Size": SIZES,
-    "Color": COLORS,
-    "Direction": DIRECTIONS,
-    "Disc": DISCS,
-    "players": PLAYERS,
+
+
+def _board(name, columns, rows, owners=(None,)):
+    squares = [Square(name, column, row, owner) for owner in owners for row in rows for column in columns]
+    return [square for square in squares if square not in HOLES]
+
+
+BOARDS = {
+    "field": _board("field", range(1, 5), range(1, 4)),
+    "comb": _board("comb", range(1, 4), range(1, 5)),
+    "path": _board("path", range(2, 10), [1]),
+    "land": list(PLACES.values()),
+    "yard": _board("yard", (1, 2), (1, 2), PLAYERS),
 }
 
 
-def require(condition):
-    if not condition:
-        raise Undefined
+def yard_of(player):
+    return listed(square for square in BOARDS["yard"] if square.owner == player)
 
 
-def rank(value):
-    """What a number or a word is compared by."""
-    require(value is not None)
-    return SIZES.index(value) if value in SIZES else value
-
-
-def divide(number, divisor):
-    require(divisor != 0)
-    return number // divisor
-
-
-def item_at(items, place):
-    require(1 <= place <= len(items))
-    return items[place - 1]
-
-
-def position(item, items):
-    for place, each in enumerate(items, 1):
-        if each == item:
-            return place
-    raise Undefined
-
-
-def without(items, unwanted):
-    left = list(items)
-    for item in unwanted:
-        if item in left:
-            left.remove(item)
-    return left
-
-
-def extreme(choose, items):
-    require(items)
-    return choose(items, key=rank)
-
-
-def only(items):
-    require(len(set(items)) == 1)
-    return items[0]
-
-
-def each_has(attribute, items):
-    for item in items:
-        require(item is not None)
-        found = attribute(item)
-        yield from found if isinstance(found, list) else [found]
-
-
-def existing(value, among):
-    require(value in among)
-    return value
-
-
-def seat_after(player, places):
-    return PLAYERS[(PLAYERS.index(player) + places) % len(PLAYERS)]
+def cell(board, column, row):
+    return existing(board.values[0]._replace(column=column, row=row), board.values)
 
 
 def toward(square, direction):
-    if direction not in STEPS[square.board]:
+    if direction not in _STEPS[square.board]:
         return None
-    across, up = STEPS[square.board][direction]
-    there = Square(square.board, square.column + across, square.row + up)
+    across, up = _STEPS[square.board][direction]
+    there = square._replace(column=square.column + across, row=square.row + up)
     return there if there in BOARDS[square.board] else None
 
 
@@ -158,180 +352,61 @@ def ray(square, direction):
 
 
 def neighbors(square, directions=DIRECTIONS):
-    return [there for direction in directions if (there := toward(square, direction))]
+    if square.board == "land":
+        links = [pair for road in ROADS for pair in itertools.pairwise(road) if square in pair]
+        return unordered(end for pair in links for end in pair if end != square)
+    return unordered(there for direction in directions if (there := toward(square, direction)))
 
 
 def sides(square):
-    return neighbors(square, ["north", "east", "south", "west"] if square.board == "field" else DIRECTIONS)
+    return neighbors(square, DIRECTIONS if square.board == "comb" else ["north", "east", "south", "west"])
 
 
 def connected(starts, among):
-    require(None not in starts + among)
+    """The manual does not say which items `connected` needs, so an item with no value may or may not be an error."""
+    assume(not starts.broken and not among.broken and None not in starts.values + among.values)
     found = set(starts) & set(among)
     while more := {side for square in found for side in sides(square) if side in among} - found:
         found |= more
-    return list(found)
+    return unordered(sorted(found))
 
 
-def lines(squares, length):
-    runs = ([square, *ray(square, direction)][:length] for square in squares for direction in DIRECTIONS[:4])
-    return [run for run in runs if len(run) == length]
+def lines(board, length, directions=DIRECTIONS[:4]):
+    runs = ([square, *ray(square, direction)][:length] for square in board for direction in directions)
+    return unordered(unordered(run) for run in runs if len(run) == length)
 
 
-def grouped(squares, key):
-    return [[square for square in squares if key(square) == each] for each in sorted(set(map(key, squares)))]
+def diagonals(board):
+    found = (lines(board, length, ["northeast", "southeast"]) for length in range(len(board.values), 0, -1))
+    return next(longest for longest in found if longest.values)
 
 
-def corners(squares):
-    columns, rows = [square.column for square in squares], [square.row for square in squares]
+def grouped(board, coordinate):
+    keys = sorted({getattr(square, coordinate) for square in board})
+    return listed(listed(square for square in board if getattr(square, coordinate) == key) for key in keys)
+
+
+def corners(board):
+    columns, rows = [square.column for square in board], [square.row for square in board]
     ends = (min(columns), max(columns)), (min(rows), max(rows))
-    return [square for square in squares if square.column in ends[0] and square.row in ends[1]]
+    return unordered(square for square in board if square.column in ends[0] and square.row in ends[1])
 
 
-def subtract(left, right):
-    return without(left, right) if isinstance(left, list) else left - right
+def square_of(man):
+    assume(man.place is not None)
+    return man.place
 
 
-# `none` in any part of these is an error.
-STRICT = {
-    "{} + {}": operator.add,
-    "{} - {}": subtract,
-    "{} * {}": operator.mul,
-    "{} / {}": divide,
-    "-{}": operator.neg,
-    "abs({})": abs,
-    "remainder({}, {})": lambda number, divisor: number - divisor * divide(number, divisor),
-    "{} < {}": lambda left, right: rank(left) < rank(right),
-    "{} <= {}": lambda left, right: rank(left) <= rank(right),
-    "{} > {}": lambda left, right: rank(left) > rank(right),
-    "{} >= {}": lambda left, right: rank(left) >= rank(right),
-    "not {}": operator.not_,
-    "[{} to {}]": lambda low, high: list(range(low, high + 1)),
-    "{}[{}]": item_at,
-    "{} is empty": lambda items: not items,
-    "count({})": len,
-    "sum({})": lambda items: sum(map(rank, items)),
-    "sum({}, {}, {})": lambda *items: sum(items),
-    "min({})": lambda items: extreme(min, items),
-    "max({})": lambda items: extreme(max, items),
-    "min({}, {})": lambda *items: extreme(min, items),
-    "max({}, {})": lambda *items: extreme(max, items),
-    "last({})": lambda items: item_at(items, len(items)),
-    "reverse({})": lambda items: items[::-1],
-    "{}'s left": lambda player: seat_after(player, 1),
-    "{}'s right": lambda player: seat_after(player, -1),
-    "{}'s others": lambda player: [seat_after(player, 1), seat_after(player, 2)],
-    "Disc({}, {})": lambda color, pips: existing(Disc(color, pips), DISCS),
-    "{}'s color": operator.attrgetter("color"),
-    "{}'s pips": operator.attrgetter("pips"),
-    "{}'s column": operator.attrgetter("column"),
-    "{}'s row": operator.attrgetter("row"),
-    "{}'s number": operator.attrgetter("column"),
-    "{} + 0": operator.attrgetter("column"),  # a track's square stands for its number
-    "{}'s arrow": ARROWS.get,
-    "{}'s neighbors": neighbors,
-    "{}'s sides": sides,
-    "{}'s corners": corners,
-    "{}'s rows": lambda squares: grouped(squares, operator.attrgetter("row")),
-    "{}'s columns": lambda squares: grouped(squares, operator.attrgetter("column")),
-    "{}[{}, {}]": lambda squares, column, row: existing(Square(squares[0].board, column, row), squares),
-    "path[{}]": lambda number: existing(Square("path", number, 1), BOARDS["path"]),
-    "toward({}, {})": toward,
-    "ray({}, {})": ray,
-    "connected({}, {})": connected,
-    "lines({}, {})": lines,
-    "twice({})": lambda number: 2 * number,
-    "{} is even": lambda number: number % 2 == 0,
-}
-TAKING_NONE = {
-    "{} is {}": operator.eq,
-    "{} is not {}": operator.ne,
-    "[{}]": lambda *items: list(items),
-    "[{}, {}]": lambda *items: list(items),
-    "[{}, {}, {}]": lambda *items: list(items),
-    "{} - ({})": lambda items, item: without(items, [item]),
-}
+# Players
 
 
-def evaluate(node, names):
-    value = _within_limit(_evaluate(node, names))
-    return list(value) if _is_list(value) else value
+def seat(player):
+    return PLAYERS.index(player) + 1
 
 
-def _within_limit(value):
-    require(not isinstance(value, int) or abs(value) <= LIMIT)
-    return value
+def seat_after(player, places):
+    return PLAYERS[(PLAYERS.index(player) + places) % len(PLAYERS)]
 
 
-def _is_list(value):
-    return isinstance(value, list | Iterator)
-
-
-def _evaluate(node, names):
-    """A list may come as an iterator, which works out each item when it is asked for."""
-
-    def part(index):
-        return evaluate(node.parts[index], names)
-
-    def lazy(index):
-        return _within_limit(_evaluate(node.parts[index], names))
-
-    if not node.parts:
-        return int(node.form) if node.form.isdigit() else (CONSTANTS | names)[node.form]
-    if node.name:
-        return _over_items(node, names)
-    match node.form:
-        case "{} and {}":
-            return part(0) and part(1)
-        case "{} or {}":
-            return part(0) or part(1)
-        case "if {} then {} else {}":
-            return lazy(1) if part(0) else lazy(2)
-        case "first({})":
-            return item_at(list(itertools.islice(lazy(0), 1)), 1)
-        case "position({}, {})":
-            return position(part(0), lazy(1))
-        case "{} is in {}":
-            return part(0) in lazy(1)
-        case "{} is not in {}":
-            return part(0) not in lazy(1)
-        case "{} + ({})":
-            return itertools.chain(lazy(0), [part(1)])
-    if node.form in TAKING_NONE:
-        return TAKING_NONE[node.form](*map(part, range(len(node.parts))))
-    values = [lazy(index) for index in range(len(node.parts))]
-    require(None not in values)
-    if _is_list(values[-1]):
-        if node.form == "{} + {}":
-            return itertools.chain(*values)
-        if node.form == "{} * {}":
-            return itertools.chain(*itertools.tee(values[1], max(values[0], 0)))
-        if "'s" in node.form and not node.form.endswith(("rows", "columns", "corners")):
-            return each_has(STRICT[node.form], values[0])
-    return STRICT[node.form](*(list(each) if _is_list(each) else each for each in values))
-
-
-def _over_items(node, names):
-    """The first part is the list. The others are worked out for each item."""
-    items = _evaluate(node.parts[0], names)
-
-    def part(index, item):
-        return evaluate(node.parts[index], {**names, node.name: item})
-
-    match node.form.split()[0]:
-        case "some":
-            return any(part(1, item) for item in items)
-        case "every":
-            return all(part(1, item) for item in items)
-        case "no":
-            return not any(part(1, item) for item in items)
-    if " where " in node.form:
-        items = (item for item in items if part(1, item))
-    if " for " in node.form:
-        return (part(-1, item) for item in items)
-    if " with " in node.form:
-        items = list(items)
-        keys = [rank(part(-1, item)) for item in items]
-        best = (min if "lowest" in node.form else max)(keys, default=None)
-        items = [item for item, key in zip(items, keys, strict=True) if key == best]
-    return only(list(items)) if node.form.startswith("the") else items
+def others(player):
+    return listed(seat_after(player, places) for places in range(1, len(PLAYERS)))
