@@ -4,13 +4,14 @@ Each formula is worked out before play, in play with its inputs as constants, an
 `setup` sets. A failure shrinks to a small rule file, which its message shows.
 
 For a longer search, set GDL_FORMULA_SEEDS to a number of seeds, or to a range such as `100-120`. Each seed then gets
-more batches, and every random batch is compiled. Pytest's `-s` shows how many formulas agreed.
+more batches, and every batch is compiled. Pytest's `-s` shows how many formulas agreed.
 """
 
+import functools
 import os
 
 import pytest
-from hypothesis import Phase, given, seed, settings
+from hypothesis import Phase, assume, given, seed, settings
 from language.oracle import words
 from language.oracle.checks import Checker, Way, can_run, load
 from language.oracle.forms import FORMS
@@ -20,8 +21,9 @@ from language.oracle.writer import rule_file
 IS_LONG = "GDL_FORMULA_SEEDS" in os.environ
 _FIRST, _, _LAST = os.environ.get("GDL_FORMULA_SEEDS", "1").rpartition("-")
 SEEDS = range(int(_FIRST or 0), int(_LAST))
-BATCHES = 8 if IS_LONG else 3  # The first batch is always the simplest one, and the others are random.
-COMPILED = range(1, BATCHES if IS_LONG else 2)  # Compiling a batch takes longer than all its other checks.
+BATCHES = 6 if IS_LONG else 2
+COMPILED = BATCHES if IS_LONG else 1  # Compiling a batch takes longer than all its other checks.
+INTERPRETED = [way for way in Way if way is not Way.NATIVE]
 SHARES = 7  # The forms are shared out among so many tests. A batch has one formula for each form of its share.
 
 EXCUSED = {
@@ -39,9 +41,30 @@ def forms_of(share):
     return FORMS[share * len(FORMS) // SHARES : (share + 1) * len(FORMS) // SHARES]
 
 
+@functools.cache
+def simplest_batch(share):
+    """Return the batch in which every choice is the first. No seed and no constant of a loaded module can change it."""
+    found = []
+
+    @settings(max_examples=1, phases=[Phase.generate])
+    @given(batches(forms_of(share), has_gaps=False))
+    def keep(batch):
+        found.append(batch)
+
+    keep()
+    return found[0]
+
+
+@pytest.mark.parametrize("share", range(SHARES))
+def test_gdl_agrees_on_the_simplest_formula_of_each_form(share, tmp_path):
+    checker = Checker(tmp_path)
+    checker.check(simplest_batch(share), INTERPRETED)
+    assert checker.counts["values"]
+
+
 @pytest.mark.parametrize("share", range(SHARES))
 @pytest.mark.parametrize("number", SEEDS)
-def test_gdl_agrees_with_the_plain_evaluator(number, share, tmp_path, monkeypatch):
+def test_gdl_agrees_on_random_formulas(number, share, tmp_path, monkeypatch):
     monkeypatch.delenv("GDL_ENGINE", raising=False)
     checker, checked = Checker(tmp_path), []
 
@@ -49,7 +72,8 @@ def test_gdl_agrees_with_the_plain_evaluator(number, share, tmp_path, monkeypatc
     @settings(max_examples=BATCHES, phases=[Phase.generate, Phase.shrink], report_multiple_bugs=False, print_blob=False)
     @given(batches(forms_of(share)))
     def search(batch):
-        checker.check(batch, [way for way in Way if way is not Way.NATIVE or len(checked) in COMPILED])
+        assume(checker.failure or all(batch.formulas + batch.worlds))  # Only shrinking may leave a form out.
+        checker.check(batch, Way if len(checked) < COMPILED else INTERPRETED)
         checked.append(batch)
 
     search()
@@ -57,19 +81,6 @@ def test_gdl_agrees_with_the_plain_evaluator(number, share, tmp_path, monkeypatc
     print(f"\n{len(checker.agreed)} formulas agreed: {dict(counts)}")
     assert len(checked) == BATCHES
     assert counts["values"] > counts["errors"] + counts["unspecified"], "Most formulas should have a value to compare."
-
-
-def simplest_batch(share):
-    """Return the batch that every search starts with. No seed and no constant of a loaded module can change it."""
-    found = []
-
-    @settings(max_examples=1, phases=[Phase.generate])
-    @given(batches(forms_of(share)))
-    def keep(batch):
-        found.append(batch)
-
-    keep()
-    return found[0]
 
 
 def test_the_formulas_use_every_word_of_the_language(tmp_path):

@@ -157,7 +157,8 @@ class Checker:
         self.folder = folder
         self.counts = Counter()  # These count the results that agreed, and those that the manual leaves open.
         self.agreed = set()  # These are the formulas for which some result was compared.
-        self._results, self._last, self._failed = {}, ("", None), None
+        self.failure = None  # After a failure, this has its way, and the slices of the batch that show it.
+        self._results, self._last = {}, ("", None)
 
     def _run(self, way, text, formulas, worlds):
         """Return gdl's results, or the text of its failure. Shrinking asks for the same file many times."""
@@ -178,7 +179,7 @@ class Checker:
         After a failure Hypothesis shrinks the batch. Then only the formula that failed is run, in the one world and
         the one way in which it failed. That makes each attempt quick, and the file in the message small.
         """
-        if not self._failed:
+        if not self.failure:
             found = ((way, each) for way in ways for each in self.disagreements(way, *batch))
             if not (failure := next(found, None)):
                 return
@@ -186,12 +187,13 @@ class Checker:
             places = [(formula, world)] if world is not None else [(at, 0) for at in range(len(batch.formulas))]
             alone = ((way, slice(at, at + 1), slice(world, world + 1)) for at, world in places)
             together = way, slice(None), slice(None)
-            self._failed = next((each for each in alone if self._narrowed(batch, *each)), together)
-        if found := self._narrowed(batch, *self._failed):
+            self.failure = next((each for each in alone if self._narrowed(batch, *each)), together)
+        if found := self._narrowed(batch, *self.failure):
             raise AssertionError(found[0].report)
 
     def _narrowed(self, batch, way, formulas, worlds):
-        return self.disagreements(way, batch.formulas[formulas], batch.worlds[worlds])
+        formulas, worlds = list(filter(None, batch.formulas[formulas])), list(filter(None, batch.worlds[worlds]))
+        return self.disagreements(way, formulas, worlds) if worlds else []
 
     def disagreements(self, way, formulas, worlds):
         worlds = worlds[:1] if way.has_constants else worlds

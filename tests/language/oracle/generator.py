@@ -21,7 +21,7 @@ class Batch(NamedTuple):
     worlds: tuple
 
     def __repr__(self):
-        return f"<{len(self.formulas)} formulas in {len(self.worlds)} worlds>"
+        return "<the rule file in the message>"
 
 
 def _fits(made, wanted):
@@ -156,8 +156,18 @@ def _worlds(draw, going):
 
 
 @st.composite
-def batches(draw, forms):
-    """Draw one formula for each of the forms, so that every batch has them all, and some worlds."""
+def _seldom_none(draw, strategy):
+    return draw(strategy) if draw(_index(250)) else None
+
+
+@st.composite
+def batches(draw, forms, has_gaps=True):
+    """Draw one formula for each of the forms, and some worlds.
+
+    With `has_gaps`, any of them can be None, though it seldom is. That lets a failing batch shrink quickly, because
+    Hypothesis can drop the formulas and worlds that play no part in the failure.
+    """
+    wrap = _seldom_none if has_gaps else lambda strategy: strategy
     going = draw(st.sampled_from(_WAYS_ROUND))
-    worlds = tuple(draw(_worlds(going)) for _ in range(WORLDS))
-    return Batch(tuple(draw(_loadable(form)) for form in forms), worlds)
+    worlds = tuple(draw(wrap(_worlds(going))) for _ in range(WORLDS))
+    return Batch(tuple(draw(wrap(_loadable(form))) for form in forms), worlds)
