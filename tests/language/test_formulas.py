@@ -65,6 +65,7 @@ def test_gdl_agrees_on_the_simplest_formula_of_each_form(share, tmp_path):
 @pytest.mark.parametrize("share", range(SHARES))
 @pytest.mark.parametrize("number", SEEDS)
 def test_gdl_agrees_on_random_formulas(number, share, tmp_path, monkeypatch):
+    pytest.importorskip("llvmlite")
     monkeypatch.delenv("GDL_ENGINE", raising=False)
     checker, checked = Checker(tmp_path), []
 

@@ -77,13 +77,12 @@ def _is_like(bound, hole):
     return bound == hole.replace("plain", "list")
 
 
-@functools.cache
-def _index(count):
-    return st.integers(0, count - 1)
+def _below(draw, count):
+    return draw(table.places(count)) - 1
 
 
 def _pick(draw, choices):
-    return choices[draw(_index(len(choices)))]
+    return choices[_below(draw, len(choices))]
 
 
 @functools.cache
@@ -94,7 +93,7 @@ def _formulas(draw, type, depth, foldable, scope):
         node = draw(_formulas(type.replace("plain", "list"), depth, foldable, scope))
         may_be_board = type.split()[0] in BOARDS and not node.form.template.startswith(("[", "each"))
         return Node(AS_PLAIN, (node,)) if may_be_board or node.form.template.startswith("cup") else node
-    shape = draw(_index(8))  # The two lowest ask for a leaf, and the odd ones prefer a name from the scope.
+    shape = _below(draw, 8)  # The two lowest ask for a leaf, and the odd ones prefer a name from the scope.
     near = [name(made, word) for word, made in reversed(scope) if _fits(made, type)]
     if near and (shape in (1, 3, 5) or (depth <= 0 and shape)):
         return Node(_pick(draw, near))
@@ -136,7 +135,7 @@ def _filled(draw, form: Form, depth, foldable, scope):
 @st.composite
 def _formulas_with(draw, form):
     """Draw a formula whose outermost form is the given one."""
-    foldable = draw(_index(2)) == 0 and form.is_foldable
+    foldable = _below(draw, 2) == 0 and form.is_foldable
     instance = _pick(draw, form.instances)
     node = _filled(draw, instance, _pick(draw, [1, 2, 2, 2, 3, 3, 4]), foldable, ())
     item, _, shape = instance.type.partition(" ")
@@ -157,7 +156,7 @@ def _worlds(draw, going):
 
 @st.composite
 def _seldom_none(draw, strategy):
-    return draw(strategy) if draw(_index(250)) else None
+    return draw(strategy) if _below(draw, 250) else None
 
 
 @st.composite
@@ -168,6 +167,6 @@ def batches(draw, forms, has_gaps=True):
     Hypothesis can drop the formulas and worlds that play no part in the failure.
     """
     wrap = _seldom_none if has_gaps else lambda strategy: strategy
-    going = draw(st.sampled_from(_WAYS_ROUND))
+    going = _pick(draw, _WAYS_ROUND)
     worlds = tuple(draw(wrap(_worlds(going))) for _ in range(WORLDS))
     return Batch(tuple(draw(wrap(_loadable(form))) for form in forms), worlds)

@@ -4,6 +4,7 @@ A *world* is a dictionary that gives each input a value. A rule file holds only 
 formulas need, so that the file for one small formula is small too.
 """
 
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -135,6 +136,20 @@ def spelled(value):
     return str(value)
 
 
+@functools.cache
+def places(count):
+    """Return a strategy for a place in a list, counted from 1.
+
+    Hypothesis takes a small number that is counted from 0 for a choice between strategies, and tries to lower each of
+    those before it shrinks anything else. For a whole batch that takes minutes.
+    """
+    return st.integers(1, count)
+
+
+def one_among(values):
+    return places(len(values)).map(lambda place: values[place - 1])
+
+
 @dataclass(frozen=True)
 class Input:
     """Something that differs between worlds."""
@@ -154,7 +169,7 @@ class Input:
 def _single(name, type, values, domain, stirring="", stirred=lambda value: value):
     return Input(
         name,
-        st.sampled_from(values),
+        one_among(values),
         f"token {name} on path" if type == "path" else f"value {name} {domain}",
         lambda value: [] if value is None else [f"set {name} = {literal(value)}"],
         type,
@@ -175,7 +190,7 @@ def _each(name, keys, member, values, declaration, type="", **more):
     """Make an input that has one value for each key. `member` writes the value of a key as a formula."""
     return Input(
         name,
-        st.tuples(*[st.sampled_from(values)] * len(keys)).map(listed),
+        st.tuples(*[one_among(values)] * len(keys)).map(listed),
         declaration,
         lambda items: [f"set {member(key)} = {literal(value)}" for key, value in zip(keys, items, strict=True)],
         type,
@@ -200,7 +215,7 @@ def _standing(words, squares, pieces, **more):
     """Make an input that maps the squares of a board to the pieces on them."""
     return Input(
         words,
-        st.tuples(*[st.sampled_from([None] * len(pieces) + pieces)] * len(squares)).map(
+        st.tuples(*[one_among([None] * len(pieces) + pieces)] * len(squares)).map(
             lambda found: {square: each.at(square) for square, each in zip(squares, found, strict=True) if each}
         ),
         "",
@@ -210,8 +225,8 @@ def _standing(words, squares, pieces, **more):
 
 
 # The pieces and numbers come from a few, so that most lists have alike items.
-_DISC_OR_GAP = st.sampled_from([None] * 3 + [DISCS[0]] * 4 + [DISCS[4]] * 2 + [DISCS[2], SKIPS[1], JOKER])
-_FEW_DISCS = st.one_of(*[st.tuples(*[_DISC_OR_GAP] * most) for most in (1, 4, 5, 6)])
+_DISC_OR_GAP = one_among([None] * 3 + [DISCS[0]] * 4 + [DISCS[4]] * 2 + [DISCS[2], SKIPS[1], JOKER])
+_FEW_DISCS = one_among([1, 4, 5, 6]).flatmap(lambda most: st.tuples(*[_DISC_OR_GAP] * most))
 _WIDE = [0, -1, 2, -70_000, 31_623, 65_536, 999_999_999, 1_000_000_000, -1_000_000_000]
 _NUMBERS = [1, 0, *range(2, 10), *range(-1, -8, -1)]
 _STATES = [
@@ -268,7 +283,7 @@ _STATES = [
     ),
     Input(
         "hand",
-        st.tuples(*[st.lists(st.sampled_from([DISCS[0], DISCS[4]]), max_size=3)] * len(PLAYERS)),
+        st.tuples(*[st.lists(one_among([DISCS[0], DISCS[4]]), max_size=3)] * len(PLAYERS)),
         "each player:\n  stack hand of Disc",
         lambda hands: [
             f"add {literal(listed(hand))} to {literal(player)}'s hand"
