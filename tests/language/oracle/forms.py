@@ -99,14 +99,23 @@ class Node(NamedTuple):
         return f"Node({self.form.template!r}, {self.parts})"
 
 
+class _Hole(NamedTuple):
+    """The formula in a hole. A call works it out, with `$` as the given item if there is one."""
+
+    formula: Node
+    name: str
+    names: dict
+
+    def __call__(self, *item, names=None):
+        names = names or self.names
+        return evaluate(self.formula, names | {self.name: item[0]} if item else names)
+
+    def uses_name(self):
+        return any(part.form.template == self.name for part in self.formula.walk())
+
+
 def evaluate(node, names):
-    def worker(part):
-        def work_out(*item, names=names):
-            return evaluate(part, names | {node.name: item[0]} if item else names)
-
-        return work_out
-
-    return e.within_limit(node.form.meaning(names, *map(worker, node.parts)))
+    return e.within_limit(node.form.meaning(names, *(_Hole(part, node.name, names) for part in node.parts)))
 
 
 def expected(node, names):
@@ -645,6 +654,17 @@ def _promoted(man):
     return e.piece("Man", side=man.part("side"), grade=2).at(man.place)
 
 
+def _offer(part, need, options):
+    """A need that does not use the part may be tested before the part's list is made, or only for each item of it."""
+
+    def meaning(names, *holes):
+        if "$" not in HOLE.sub("", need) and not any(hole.uses_name() for hole in holes):
+            assume((_in_advance(holes[0]) if HOLE.search(part) else _pieces(names, _FIELD)).values)
+        return options(names, *holes)
+
+    return meaning
+
+
 def _can(offer):
     def meaning(names, *parts):
         assume(not names["over"])
@@ -712,7 +732,8 @@ _ACTIONS = [
         _changing_a_man(lambda man: man.at(table.C3)),
     ),
 ]
-for _type, _part, _need, _effect, _meaning in _ACTIONS:
+for _type, _part, _need, _effect, _listing in _ACTIONS:
+    _meaning = _offer(_part, _need, _listing)
     _action = f"\naction @({_part}):\n  needs {_need}\n  {_effect}"
     raw(f"offer {_type}", f"@{_action}", _meaning, binds=_type)
     if "move" not in _effect:  # A second move inside `afterwards` would find c3 taken.

@@ -61,7 +61,7 @@ DECLARATIONS = {
     "Tile": "piece Tile(cost in 1 to 3, size in Size) from [1, small], [1, small], [3, large], [2, small]"
     ' called "{cost}{size}"',
     "Bone": 'piece Bone(low in 1 to 3, high in low to 3) called "{low}{high}"',
-    "field": "board field of Man = grid 4 by 3 without s where s's column * 10 + s's row is in [22, 43]",
+    "field square": "board field of Man = grid 4 by 3 without s where s's column * 10 + s's row is in [22, 43]",
     "comb": "board comb = hex 3 by 4 without s where s's column is 2 and s's row is 3",
     "path": "board path = track 2 to 9 in rows of 4 without s where s's number is 5",
     "lane": "board lane = track 0 to 2",
