@@ -5,7 +5,9 @@ import json
 import pytest
 from serving import Client
 
+from gdl.cli.browser.lobby import Lobby
 from gdl.cli.table import saves
+from gdl.cli.table.seating import Setup
 from gdl.interpreter.runtime import records
 
 RACE = ["race_to_the_top", "--humans", "Ann,Bo,Cy", "--seed", 1]
@@ -43,7 +45,9 @@ def test_among_people_undo_past_a_roll_needs_everyones_leave(serve, tmp_path):
     ann, bo, cy = (server.sit(seat=seat) for seat in range(3))
     ann.play()
     ann.post("undo")
-    assert agree(bo, False) == "Ann asks to take back their last choice. That goes back past a roll or a draw."
+    assert agree(bo, False) == (
+        "Ann asks to take back their last choice. That goes back past a roll or a draw, and the same will come again."
+    )
     ann.told("Bo said no")
     ann.post("undo")
     agree(bo)
@@ -85,6 +89,22 @@ def test_a_seat_goes_to_a_bot_and_back_and_to_a_new_device_that_sees_no_sealed_a
     ann.told("Cy is playing again.")
 
 
+def test_those_asked_about_an_undo_are_told_when_secrets_come_to_be_seen(serve, write):
+    rules = write(
+        'game "Cups"\nplayers 3\neach player:\n  private value bean in 0 to 9 = 1\nturn: must wait, lift\n'
+        'action wait: say "{me} waits."\naction lift: show my bean\nend over when turn_number is 9\n'
+    )
+    server = serve(rules, "--humans", "Ann,Bo,Cy")
+    ann, bo, cy = (server.sit(seat=seat) for seat in range(3))
+    ann.play(0), bo.play(0), ann.post("undo")
+    assert "Secrets" not in agree(bo, True)
+    bo.until(lambda screen: not screen["proposal"]["asked"])
+    cy.play(1)
+    bo.until(lambda screen: screen["proposal"]["asked"])
+    assert all(agree(each, True).endswith("Secrets have been seen since that choice.") for each in (cy, bo))
+    assert ann.told("Ann's last choice is taken back. Secrets have been seen since that choice.")
+
+
 def test_the_lobby_picks_the_level_of_the_bots_but_no_other_kind(serve):
     server = serve("tic_tac_toe")
     ann = server.sit(name="Ann")
@@ -115,6 +135,61 @@ def test_the_lobby_removes_a_name_picks_the_rules_and_survives_a_restart(serve):
     assert screen["title"].endswith("(goal = rows)") and len(screen["order"]) == 4
     assert server.post("remove", name="Ann")[0] == server.post("players", players=5)[0] == 409
     assert "every seat is taken" in server.post("sit", name="Late")[1]["reason"]
+
+
+def lobby_of(game):
+    """Gives a lobby, and a function that ticks or unticks a variant by its title."""
+    lobby = Lobby(Setup.of(str(game)))
+    titles = [each.title for each in lobby.variants]
+    return lobby, lambda title, on=True: lobby.pick_variant(titles.index(title), on)
+
+
+def test_the_latest_of_a_setting_and_a_variant_decides():
+    lobby, tick = lobby_of("switch_house")
+
+    def picked():
+        return lobby.setup.model.settings["goal"].value, [each.title for each in lobby.variants if lobby.has(each)]
+
+    everything, _ = picked()
+    for goal in ("rows", everything):
+        lobby.pick_setting("goal", goal)
+    tick("Long game")
+    assert picked() == ("columns", ["Long game"])
+    lobby.pick_setting("goal", "columns")
+    tick("Long game", on=False)
+    assert picked() == (everything, [])
+    tick("Long game")
+    lobby.pick_setting("goal", "rows")
+    assert picked() == ("rows", [])
+    tick("Free center")
+    assert picked() == ("rows", ["Free center"])
+
+
+def test_a_variant_takes_the_place_of_any_earlier_pick_that_it_decides(write):
+    game = write(
+        'game "Count"\nplayers 2 to 4\nrule usual = 5\nsetting goal in 1 to 9 = usual\n'
+        'turn: must wait\naction wait: say "Hm."\nend over when turn_number is goal\n'
+    )
+    for title, line in {"Same": "change goal = 5", "Indirect": "change usual = 7", "Duel": "replace players 2"}.items():
+        write(f'variant "{title}" of "game.gdl"\n{line}\n', f"{title}.gdl")
+    for title, expected in {"Same": ("5", 4), "Indirect": ("7", 4), "Duel": ("2", 2)}.items():
+        lobby, tick = lobby_of(game)
+        lobby.pick_setting("goal", "2")
+        lobby.pick_players(4)
+        tick(title)
+        assert (lobby.setup.model.settings["goal"].value, lobby.setup.model.players) == expected
+
+
+def test_the_page_drops_the_words_of_a_variant_whose_setting_is_overruled(serve, write):
+    rules = write('variant "Slow" of pig\nabout "Play to 150."\nchange goal = 150\nafter turn: say "Hm."\n')
+    server = serve("pig", "--with", rules)
+    ann = server.sit(name="Ann")
+    assert "Play to 150." in ann.screen["rules"]
+    server.post("setting", name="goal", value="30")
+    screen = ann.until(lambda screen: "goal = 30" in screen["title"])
+    slow = next(each for each in screen["picks"]["variants"] if each["title"] == "Slow")
+    assert (slow["on"], slow["about"]) == (True, "It is played with the goal set above, in place of its own.")
+    assert "150" not in screen["rules"]
 
 
 def test_the_lobby_comes_back_between_games_and_each_game_is_saved(serve, tmp_path):

@@ -108,6 +108,32 @@ def test_a_finished_trick_stays_until_my_next_move():
     assert trick.pieces[0].name == "two of clubs"
 
 
+def last_cups(table, seat):
+    return {each.seat: each.text for each in table.briefing(seat).glimpses}
+
+
+@pytest.mark.parametrize(("faces", "cup"), [("1 to 6", None), ("[4]", "4 4 4 4 4")], ids=["some alike", "all alike"])
+def test_a_last_cup_has_every_die_whatever_is_rolled_next(write, faces, cup):
+    rules = write(f'variant "Faces" of liars_dice\nchange cup = {faces}\n')
+    with table_of(rules, ["Ann", "Bo"], seed=2) as table:
+        choose(table, "Bid 1 die showing 2", "Call Ann a liar")
+        expected = {0: cup or "1 6 4 4 3", 1: cup or "1 4 3 5 4"}
+        assert [last_cups(table, seat) for seat in (0, 1)] == [expected, expected]
+
+
+def test_a_last_cup_has_no_die_from_an_earlier_showing(write):
+    rules = write(
+        'game "Cups"\nplayers 2\nhidden die cup[1 to 3] = [4]\n'
+        "turn:\n  repeat 2 times: must wait, lift\n"
+        'action wait: say "{me} waits."\n'
+        "action lift(number in 1 to 3):\n  roll cup\n  show cup[[1 to number]]\n  roll cup\n"
+        "end over when turn_number is 9\n"
+    )
+    with table_of(rules, ["Ann", "Bo"]) as table:
+        choose(table, "Wait", "Wait", "Lift 3", "Lift 2")
+        assert last_cups(table, 0) == {None: "4 4"}
+
+
 def test_those_who_have_answered_are_told_apart_and_a_reveal_is_in_its_own_words():
     with table_of("race_to_the_top", THREE) as table:
         this, that = map(str, table.moves(0))
@@ -179,3 +205,49 @@ def test_the_deal_changes_no_public_briefing():
             choose(table, "Check")
             seen.append([as_seen(table, seat, False) for seat in (None, 0, 1)])
     assert seen[0] == seen[1] == seen[2]
+
+
+DRAWING = """game "Numbers"
+players 2
+piece Card({traits}){called}
+each player:
+  private pile hand of Card
+hidden stack source of Card = 4 * {card}
+turn:
+  draw from source to my hand as card
+  {line}
+  must wait
+action wait: say "Done."
+end done when source is empty
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "new"),
+    [
+        ('say "{me} has 10 seconds."', ["New in your hand: 1."]),
+        ('say "{me} has {1} second."', ["New in your hand: 1."]),
+        ('say "{my left} would like a {Card(1)}."', ["New in your hand: 1."]),
+        ('say "You draw {card}." to me', []),
+        ('say "{me} draws {Card(1)}."', []),
+        ('draw from source to my hand\n  say "You draw {card}, and another." to me', ["New in your hand: 1."]),
+    ],
+)
+def test_a_new_card_is_announced_unless_the_story_told_the_player_of_that_card(write, line, new):
+    rules = DRAWING.format(traits="number in 1 to 12", called=' called "{number}"', card="Card(1)", line=line)
+    with table_of(write(rules), ["Ann", "Bo"]) as table:
+        assert [text for text in texts(table.briefing(0)) if text.startswith("New")] == new
+
+
+def test_a_piece_that_the_table_words_for_itself_counts_as_told(write):
+    line = 'say "You draw {card}." to me'
+    rules = DRAWING.format(traits="wild in [false, true]", called="", card="Card(true)", line=line)
+    with table_of(write(rules), ["Ann", "Bo"]) as table:
+        assert texts(table.briefing(0)) == ["You draw wild card."]
+
+
+def test_only_the_tables_own_notice_of_a_secret_choice_is_kept_from_the_chooser(write):
+    rules = write(GUESSING.replace("could have said {first}", "makes a secret choice"))
+    with table_of(rules, ["Ann", "Bo"]) as table:
+        choose(table, "by land")
+        assert [texts(table.briefing(seat)).count("Ann makes a secret choice.") for seat in (0, 1)] == [1, 2]
