@@ -2,6 +2,7 @@
 
 import enum
 import re
+import traceback
 from collections import Counter
 from typing import NamedTuple
 
@@ -169,8 +170,8 @@ class Checker:
                 self._results[way, text] = _RUNS[way](self._last[1], formulas, worlds)
             except RulesError as refusal:
                 self._results[way, text] = f"The file does not load: {refusal}"
-            except Exception as crash:  # A crash must shrink to a small file too.
-                self._results[way, text] = f"gdl crashes: {crash!r}"
+            except Exception:  # A crash must shrink to a small file too.
+                self._results[way, text] = f"gdl crashes: {traceback.format_exc(limit=-3)}"
         return self._results[way, text]
 
     def check(self, batch, ways):

@@ -125,6 +125,10 @@ def divide(number, divisor):
     return number // divisor
 
 
+def remainder(number, divisor):
+    return number - divisor * divide(number, divisor)
+
+
 def total(values):
     """The manual does not say whether a sum may pass the limit on its way to a result that is within it."""
     numbers = [rank(value) for value in values]

@@ -223,7 +223,7 @@ strict("number", "<number> + <number>", operator.add, weight=3)
 strict("number", "<number> - <number>", operator.sub, weight=3)
 strict("number", "<number> * <number>", operator.mul, weight=3)
 strict("number", "<number> / <number>", e.divide, weight=4)
-strict("number", "remainder(<number>, <number>)", lambda a, b: a - b * e.divide(a, b), weight=4)
+strict("number", "remainder(<number>, <number>)", e.remainder, weight=4)
 strict("number", "-<number>", operator.neg)
 strict("number", "abs(<number>)", abs, weight=2)
 strict("number", "twice(<number>)", lambda number: 2 * number)
@@ -231,6 +231,20 @@ strict("number", "<path> + <number>", lambda square, number: square.column + num
 strict("small", "remainder(<number>, 4)", lambda number: number % 4)
 strict("small", "1 + remainder(<number>, 3)", lambda number: 1 + number % 3, weight=3)
 strict("small", "2 + remainder(<number>, -4)", lambda number: 2 + number % -4)
+
+
+def _sweep(operation):
+    """Return the meaning of a form that divides numbers of both signs by an odd number, which may be negative."""
+
+    def meaning(names, offset):
+        divisor = 2 * names["a_number"] - 3
+        return e.mapped(listed(range(-4, 5)), lambda n: operation(e.within_limit(n + _present(offset(n))), divisor))
+
+    return meaning
+
+
+raw("number list", "[($ + <$small>) / (2 * a_number - 3) for $ in -4 to 4]", _sweep(e.divide), binds="number")
+raw("number list", "[remainder($ + <$small>, 2 * a_number - 3) for $ in -4 to 4]", _sweep(e.remainder), binds="number")
 
 # Truths
 
@@ -270,6 +284,16 @@ for _word, _holds in _QUANTIFIERS.items():
         f"{_word} $ in <T list> is <T>",
         lambda _, items, other, holds=_holds: holds(items(), lambda item: item == other()),
     )
+
+
+def _has_pair(_, most, first, second):
+    """The search through two ranges may be cut short, so an error in it may or may not count."""
+    top, a, b = (_in_advance(hole) for hole in (most, first, second))
+    assume(None not in (top, a, b) and abs(a) + abs(b) < 1000)
+    return any(x + a - y == b for x in range(1, top + 1) for y in range(3))
+
+
+raw("truth", "some $ in 1 to <small> has some $$ in 0 to 2 has $ + <number> - $$ is <number>", _has_pair)
 
 # Building lists
 

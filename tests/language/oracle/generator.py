@@ -4,6 +4,7 @@ The first choice of every draw is the simplest one, so a formula shrinks toward 
 """
 
 import functools
+import re
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -91,7 +92,7 @@ def _formulas(draw, type, depth, foldable, scope):
     """Draw a formula of a type. `scope` has the name and the type of each item that the formula can use."""
     if type.endswith(" plain"):
         node = draw(_formulas(type.replace("plain", "list"), depth, foldable, scope))
-        may_be_board = type.split()[0] in BOARDS and not node.form.template.startswith(("[", "each"))
+        may_be_board = type.split()[0] in BOARDS and not re.match(r"\[|each .* where ", node.form.template)
         return Node(AS_PLAIN, (node,)) if may_be_board or node.form.template.startswith("cup") else node
     shape = _below(draw, 8)  # The two lowest ask for a leaf, and the odd ones prefer a name from the scope.
     near = [name(made, word) for word, made in reversed(scope) if _fits(made, type)]
