@@ -4,7 +4,7 @@ Each formula is worked out before play, in play with its inputs as constants, an
 `setup` sets. A failure shrinks to a small rule file, which its message shows.
 
 For a longer search, set GDL_FORMULA_SEEDS to a number of seeds, or to a range such as `100-120`. Each seed then gets
-more batches, and every batch is compiled. Pytest's `-s` shows how many formulas agreed.
+six batches in place of one. Pytest's `-s` shows how many formulas agreed.
 """
 
 import functools
@@ -21,9 +21,8 @@ from language.oracle.writer import rule_file
 IS_LONG = "GDL_FORMULA_SEEDS" in os.environ
 _FIRST, _, _LAST = os.environ.get("GDL_FORMULA_SEEDS", "1").rpartition("-")
 SEEDS = range(int(_FIRST or 0), int(_LAST))
-BATCHES = 6 if IS_LONG else 2
-COMPILED = BATCHES if IS_LONG else 1  # Compiling a batch takes longer than all its other checks.
-INTERPRETED = [way for way in Way if way is not Way.NATIVE]
+BATCHES = 6 if IS_LONG else 1
+INTERPRETED = [way for way in Way if way is not Way.NATIVE]  # Compiling takes longer than all the other ways.
 SHARES = 7  # The forms are shared out among so many tests. A batch has one formula for each form of its share.
 
 EXCUSED = {
@@ -74,7 +73,7 @@ def test_gdl_agrees_on_random_formulas(number, share, tmp_path, monkeypatch):
     @given(batches(forms_of(share)))
     def search(batch):
         assume(checker.failure or all(batch.formulas + batch.worlds))  # Only shrinking may leave a form out.
-        checker.check(batch, Way if len(checked) < COMPILED else INTERPRETED)
+        checker.check(batch, Way)
         checked.append(batch)
 
     search()

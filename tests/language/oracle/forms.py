@@ -236,15 +236,15 @@ strict("small", "2 + remainder(<number>, -4)", lambda number: 2 + number % -4)
 def _sweep(operation):
     """Return the meaning of a form that divides numbers of both signs by an odd number, which may be negative."""
 
-    def meaning(names, offset):
+    def meaning(names):
         divisor = 2 * names["a_number"] - 3
-        return e.mapped(listed(range(-4, 5)), lambda n: operation(e.within_limit(n + _present(offset(n))), divisor))
+        return listed(operation(number, divisor) for number in range(-4, 5))
 
     return meaning
 
 
-raw("number list", "[($ + <$small>) / (2 * a_number - 3) for $ in -4 to 4]", _sweep(e.divide), binds="number")
-raw("number list", "[remainder($ + <$small>, 2 * a_number - 3) for $ in -4 to 4]", _sweep(e.remainder), binds="number")
+raw("number list", "[$ / (2 * a_number - 3) for $ in -4 to 4]", _sweep(e.divide))
+raw("number list", "[remainder($, 2 * a_number - 3) for $ in -4 to 4]", _sweep(e.remainder))
 
 # Truths
 

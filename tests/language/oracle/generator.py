@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 
 from . import table
 from .evaluator import BOARDS, listed
-from .forms import AS_PLAIN, FORMS, Form, Node, constant, may_be_refused, name, summary
+from .forms import AS_PLAIN, FORMS, NO_VALUE, UNSPECIFIED, Form, Node, constant, expected, may_be_refused, name, summary
 
 WORLDS = 5
-_WAYS_ROUND = ["left", "right"]
 
 
 class Batch(NamedTuple):
@@ -124,7 +123,7 @@ def _simplest(type, foldable):
 
 def _filled(draw, form: Form, depth, foldable, scope):
     """Draw a formula for each hole of a form. A hole in a declaration cannot use the names around the form."""
-    word = "uwxyz"[depth]  # Each level has its own name, because one name cannot hide another.
+    word = "wxyz"[depth]  # Each level has its own name, because one name cannot hide another.
     bound = ((word, form.bound_type),)
     parts = []
     for type, uses_name, is_declared in form.holes:
@@ -138,16 +137,24 @@ def _formulas_with(draw, form):
     """Draw a formula whose outermost form is the given one."""
     foldable = _below(draw, 2) == 0 and form.is_foldable
     instance = _pick(draw, form.instances)
-    node = _filled(draw, instance, _pick(draw, [1, 2, 2, 2, 3, 3, 4]), foldable, ())
+    node = _filled(draw, instance, _pick(draw, [1, 1, 2, 2, 2, 3, 3]), foldable, ())
     item, _, shape = instance.type.partition(" ")
     return Node(summary(item), (node,)) if shape == "groups" else node
 
 
-@functools.cache
-def _loadable(form):
-    return _formulas_with(form).filter(
-        lambda node: not any(may_be_refused(node, {"going": way}) for way in _WAYS_ROUND)
-    )
+@st.composite
+def _telling_formulas(draw, form, worlds):
+    """Draw a formula that loads. One that has a value in none of the worlds tells little, so it is mostly drawn again."""
+    spare_draws = min(_below(draw, 5), 1)
+
+    def is_kept(node):
+        nonlocal spare_draws
+        if may_be_refused(node, {"going": "left"}) or may_be_refused(node, {"going": "right"}):
+            return False
+        spare_draws -= 1
+        return spare_draws < 0 or any(expected(node, names) not in (NO_VALUE, UNSPECIFIED) for names in worlds)
+
+    return draw(_formulas_with(form).filter(is_kept))
 
 
 @st.composite
@@ -168,6 +175,7 @@ def batches(draw, forms, has_gaps=True):
     Hypothesis can drop the formulas and worlds that play no part in the failure.
     """
     wrap = _seldom_none if has_gaps else lambda strategy: strategy
-    going = _pick(draw, _WAYS_ROUND)
+    going = _pick(draw, ["left", "right"])
     worlds = tuple(draw(wrap(_worlds(going))) for _ in range(WORLDS))
-    return Batch(tuple(draw(wrap(_loadable(form))) for form in forms), worlds)
+    in_play = [table.during_turn(world) for world in worlds if world]
+    return Batch(tuple(draw(wrap(_telling_formulas(form, in_play))) for form in forms), worlds)
