@@ -160,12 +160,13 @@ def _who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:
 
 
 def _who_knows_piece(lo: Lowering, home: m.Container, piece: Atom, chooser: Num) -> Num:
-    """Knowing what is in a pile does not show which one another takes from it."""
+    """Knowing what is in a pile or stack does not show which one another takes from it."""
     copy = piece.copy.within(0, home.copies - 1)
     seats = lo.knowledge.viewers(home, copy)
     if not isinstance(home, m.Pile):
         index = piece.index.within(0, lo.areas[home].room - 1)
-        return seats | select(piece.index.equals(NONE), 0, cells.shown(lo, home, copy, index))
+        shown = select(piece.index.equals(NONE), 0, cells.shown(lo, home, copy, index))
+        return seats | (shown if isinstance(home, m.Board) else shown & chooser)
     if not home.is_open:
         code = piece.value.within(0, lo.areas[home].kinds - 1)
         for seat in range(lo.model.players):
@@ -287,8 +288,11 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     if is_announced and not is_named and not summary.tells_all:
         _announce_secret_choice(lo, action, names, summary.lays_open)
     args: list[Binding] = [names[var] for var in action.params]
+    outer = lo.control.already_in_doubt
+    lo.control.already_in_doubt = num(lo.everyone) - me(names).bit() if concealed else 0
     with lo.knowledge.branch(me(names).bit() if concealed else None):
         routines.run(lo, action.routine, args, names, lambda: claims.check_endings(lo))
+    lo.control.already_in_doubt = outer
 
 
 def _announce_secret_choice(lo: Lowering, action: m.Action, names: Names, public: Container[int]) -> None:
