@@ -36,9 +36,14 @@ class Diagnostic:
     notes: tuple[Note, ...] = ()
     severity: Severity = Severity.ERROR
 
+    @property
+    def headline(self) -> str:
+        """The first line: the place, the severity and the message."""
+        place = f"{self.span}: " if self.span else ""
+        return printable(f"{place}{self.severity}: {self.message}")
+
     def __str__(self) -> str:
-        headline = f"{self.severity}: {self.message}"
-        lines = [f"{self.span}: {headline}", *excerpt(self.span)] if self.span else [headline]
+        lines = [self.headline, *excerpt(self.span)] if self.span else [self.headline]
         for note in self.notes:
             lines += [f"  {note.span}: {note.message}", *excerpt(note.span)]
         if self.hint:

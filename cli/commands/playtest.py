@@ -48,8 +48,10 @@ def playtest(
     from gdl.interpreter.studies.playtest.verdicts import verdicts
 
     from ..reports.files import ReportFile
-    from ..reports.playtest import page, text
+    from ..reports.page import as_html
     from ..reports.playtest.as_json import of_playtest
+    from ..reports.playtest.report import report
+    from ..reports.terminal import show_document
     from ..shell.outputs import REPORT
     from ..terminal.progress import progress
     from ..terminal.screen import Screen
@@ -68,11 +70,11 @@ def playtest(
             raise GdlError(played.problem)
         found = verdicts(played)
         if out:
-            out.write(page.report(found))
+            out.write(as_html(report(found)))
     if as_json:
         print(json.dumps(of_playtest(found), indent=1))
     else:
-        text.show(Screen(), found)
+        show_document(Screen(), report(found))
     sys.stdout.flush()
     problems = [each.problem for each in (played, out) if each and each.problem]
     for problem in problems:

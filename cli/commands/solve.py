@@ -28,7 +28,8 @@ def solve(
     """
     from gdl.interpreter.studies import solving
 
-    from ..reports import solution as report
+    from ..reports.solution import report, solution_json
+    from ..reports.terminal import show_document
     from ..terminal.progress import progress
     from ..terminal.screen import Screen
 
@@ -37,6 +38,6 @@ def solve(
     with progress() as shown:
         solution = solving.solve(game, policy is Policy.BEST, max_positions, shown)
     if as_json:
-        print(json.dumps(report.as_json(game, solution, policy), indent=1))
+        print(json.dumps(solution_json(game, solution, policy), indent=1))
     else:
-        report.show(Screen(), game, solution, policy)
+        show_document(Screen(), report(game, solution, policy))

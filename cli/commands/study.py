@@ -22,9 +22,10 @@ from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.simulating import Simulation, Workers
 from gdl.source import printable
 
-from ..reports import charts, figures_json, text
-from ..reports.csv_rows import CsvWriter
-from ..reports.files import ReportFile
+from ..reports import comparison, simulation
+from ..reports.files import CsvWriter, ReportFile
+from ..reports.page import as_html
+from ..reports.terminal import show_document
 from ..shell.arguments import short_seed
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_slow_engine, mention_warnings
@@ -85,9 +86,14 @@ class Study:
             page = stack.enter_context(ReportFile(self.html, REPORT, *games.values())) if self.html else None
             sheet = stack.enter_context(ReportFile(self.csv, ROWS, *games.values())) if self.csv else None
             results = self._play(experiments, CsvWriter(sheet, experiments) if sheet else None)
+            first = next(iter(results.values()))
+            document = comparison.report(results) if len(games) > 1 else simulation.report(first)
             if page:
-                page.write(charts.report(results))
-        self._show(results, side_by_side=len(games) > 1)
+                page.write(as_html(document))
+        if self.as_json:
+            print(json.dumps(comparison.as_json(results) if len(games) > 1 else simulation.as_json(first), indent=1))
+        else:
+            show_document(Screen(), document)
         sys.stdout.flush()
         problems = [each.problem for each in (*results.values(), page, sheet) if each and each.problem]
         for problem in problems:
@@ -122,22 +128,9 @@ class Study:
                     break
         return results
 
-    def _show(self, results: Mapping[str, Simulation], side_by_side: bool) -> None:
-        first = next(iter(results.values()))
-        if self.as_json:
-            print(
-                json.dumps(
-                    figures_json.of_comparison(results) if side_by_side else figures_json.of_simulation(first), indent=1
-                )
-            )
-        elif side_by_side:
-            text.show_comparison(Screen(), results)
-        else:
-            text.show_simulation(Screen(), first)
-
 
 def workers_for(jobs: int | None, address: str | None, in_bulk: bool) -> contextlib.AbstractContextManager[Workers]:
-    """From --jobs and --cluster."""
+    """Return the workers that --jobs and --cluster ask for."""
     if address and jobs:
         raise UsageError("--jobs is for this machine and --cluster for others. Give only one.")
     if address:
@@ -153,12 +146,13 @@ def _counter(shown: Callable[[str, int, int], None], name: str, games: int) -> C
     return lambda done: shown(f"Playing {name}", done, games)
 
 
-def keep_failure(simulation: Simulation) -> None:
-    if simulation.failure is None:
+def keep_failure(played: Simulation) -> None:
+    """Print the error of the first game that failed, if any did, and save that game's record."""
+    if played.failure is None:
         return
-    match = batches.replayed(simulation.experiment, simulation.failure)
+    match = batches.replayed(played.experiment, played.failure)
     cause = match.fault.unmasked if match.fault else "It did not fail again: a bot draws on chance of its own."
-    print(f"\nGame {simulation.failure + 1:,} was the first to fail:\n{cause}", file=sys.stderr)
-    path = saves.place_for(simulation.experiment.files.roots[0], None)
+    print(f"\nGame {played.failure + 1:,} was the first to fail:\n{cause}", file=sys.stderr)
+    path = saves.place_for(played.experiment.files.roots[0], None)
     records.write(match.record, path)
     print(f"To see it: gdl replay {saves.quoted(path)}", file=sys.stderr)

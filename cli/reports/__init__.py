@@ -1,1 +1,4 @@
-"""Puts results into words, tables and charts."""
+"""The reports of the commands that test and study a game.
+
+Each report is built once, from the blocks in `document`. `terminal` prints those blocks, and `page` writes them as HTML.
+"""

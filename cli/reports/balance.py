@@ -1,16 +1,18 @@
-"""What a simulation found, as labelled estimates. The text, the page and the comparison all show these."""
+"""The statistics of a simulation, grouped by topic. The reports of simulate, compare and playtest all show these."""
 
 from __future__ import annotations
 
+import enum
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 from attrs import field, frozen
 
 from gdl.diagnostics import listed
 from gdl.interpreter.lowering.phases import RAN_ITS_COURSE
+from gdl.interpreter.runtime.state import DECLINE
 from gdl.interpreter.studies.estimates import FEW, Estimate, Sample
 from gdl.interpreter.studies.figures import figures
 from gdl.interpreter.studies.pairing import Measure, Series
@@ -20,38 +22,48 @@ from gdl.source import printable
 from gdl.syntax import tree as t
 
 from ..display.wording import changed_settings, counted, ordinal, ordinals, spoken
+from .document import BarChart, Block, Section
 
 _MOST_BARS = 14  # in a histogram
-
-# The titles of topics.
-LENGTH = "Length"  # it has the histogram
-WINS, WINS_BY_BOT = "Wins by turn order", "Wins by bot"
-SCORES, SCORES_BY_BOT = "Scores by turn order", "Scores by bot"
-ENDINGS, STOPS = "How games ended", "How games stopped"
-FIGURES, CHOICES = "Figures", "Choices in a game"
-# The labels of rows that close their topic.
-NOBODY = "nobody"
-NO_CHOICE = "turns with no choice"
-UNFINISHED = "unfinished"
 
 NO_LENGTH = "It has no turns and no choices."
 
 
+class Topic(enum.StrEnum):
+    """A group of statistics. Its value is its heading, and also its key in the JSON of a comparison."""
+
+    WINS = "Wins by turn order"
+    WINS_BY_BOT = "Wins by bot"
+    LENGTH = "Length"
+    SCORES = "Scores by turn order"
+    SCORES_BY_BOT = "Scores by bot"
+    ENDINGS = "How games ended"
+    STOPS = "How games stopped"
+    FIGURES = "Figures"
+    CHOICES = "Choices in a game"
+
+
 @frozen
-class Row:
+class Statistic:
     label: str
     estimate: Estimate
-    series: Series  # pairs it with the same row of another simulation
+    series: Series  # the sums by which it is paired with the same statistic of another simulation
     is_share: bool = field(default=False, kw_only=True)  # shown as a percentage
-    is_seat_share: bool = field(default=False, kw_only=True)  # so it shrinks as players are added
+    is_seat_share: bool = field(
+        default=False, kw_only=True
+    )  # one seat's share of the wins, which shrinks as players are added
 
-    def number(self, value: float, signed: bool = False) -> str:
-        if math.isinf(value):
-            return "?"
-        form = "+z,.2f" if signed else "z,.2f"
-        if self.is_share:
-            return f"{value * 100:{form}}%"
-        return f"{value:{form}}"
+    def number(self, value: float) -> str:
+        """Write a value of this statistic, as a percentage if it is a share."""
+        return self.points(value) + ("%" if self.is_share and math.isfinite(value) else "")
+
+    def points(self, value: float, sign: str = "") -> str:
+        """Write a difference or a margin of this statistic, in percentage points if it is a share."""
+        return "?" if math.isinf(value) else f"{100 * value if self.is_share else value:{sign}z,.2f}"
+
+    @property
+    def margin(self) -> str:
+        return f"±{self.points(self.estimate.margin)}"
 
     @property
     def value(self) -> str:
@@ -63,11 +75,11 @@ class Row:
 
 
 @frozen
-class Topic:
-    """The rows under one heading of a report."""
+class Group:
+    """The statistics of one topic."""
 
-    title: str
-    rows: list[Row]
+    topic: Topic
+    statistics: list[Statistic]
     note: str = ""
 
 
@@ -98,7 +110,7 @@ def mishaps(simulation: Simulation) -> list[str]:
 
 
 def advice(simulation: Simulation) -> str:
-    """Where to get better figures than those of random play. A game with no choices has none."""
+    """Return advice on getting better figures than those of random play, or "" if there are none to get."""
     if not (simulation.experiment.is_random and simulation.experiment.game.lowered.decisions):
         return ""
     return (
@@ -107,11 +119,14 @@ def advice(simulation: Simulation) -> str:
     )
 
 
-def topics(simulation: Simulation, beside: Sequence[Tally] = ()) -> list[Topic]:
-    """Those that have something to say, in the order of the report. Its length can be compared with those `beside`."""
+def groups(simulation: Simulation, beside: Sequence[Tally] = ()) -> list[Group]:
+    """Return the groups that have something to say, in the order of the report.
+
+    The length of a game is given in a unit that also suits the tallies that are reported `beside` this one.
+    """
     tally = simulation.tally
     if not tally.finished:
-        return [Topic(LENGTH, _unfinished(tally))]
+        return [Group(Topic.LENGTH, _unfinished(tally))]
     model = simulation.experiment.game.model
     found = [_wins_by_place(tally)]
     if len(set(simulation.experiment.bots)) > 1:
@@ -120,60 +135,62 @@ def topics(simulation: Simulation, beside: Sequence[Tally] = ()) -> list[Topic]:
     found.append(_length(tally, beside))
     if model.score:
         scores = [
-            Row(name, tally.column(place).mean(), series(Measure.COLUMN, place))
+            Statistic(name, tally.column(place).mean(), series(Measure.COLUMN, place))
             for place, name in enumerate(ordinals(tally.players))
         ]
-        found.append(Topic(SCORES, scores))
+        found.append(Group(Topic.SCORES, scores))
     if model.score and len(set(simulation.experiment.bots)) > 1:
         scores = [
-            Row(name, tally.bot_score(bot).mean(), series(Measure.SCORE_BY_BOT, bot))
+            Statistic(name, tally.bot_score(bot).mean(), series(Measure.SCORE_BY_BOT, bot))
             for bot, name in enumerate(_bot_names(simulation))
         ]
-        found.append(Topic(SCORES_BY_BOT, scores))
+        found.append(Group(Topic.SCORES_BY_BOT, scores))
     ending_rows = [
-        Row(spoken(name), tally.proportion(tally.endings[at]), series(Measure.ENDING, at), is_share=True)
+        Statistic(spoken(name), tally.proportion(tally.endings[at]), series(Measure.ENDING, at), is_share=True)
         for name, at in _ending_numbers(simulation).items()
     ]
-    found.append(Topic(ENDINGS, ending_rows))
+    found.append(Group(Topic.ENDINGS, ending_rows))
     stop_rows = [
-        Row(spoken(name), tally.proportion(tally.stops[at]), series(Measure.STOP, at), is_share=True)
+        Statistic(spoken(name), tally.proportion(tally.stops[at]), series(Measure.STOP, at), is_share=True)
         for name, at in _stop_numbers(simulation).items()
     ]
-    found.append(Topic(STOPS, stop_rows))
+    found.append(Group(Topic.STOPS, stop_rows))
     found.append(_figures(simulation))
     if tally.choices.idle.count:
         found.append(_choices(simulation))
-    return [topic for topic in found if topic.rows or topic.note]
+    return [group for group in found if group.statistics or group.note]
 
 
-def _unfinished(tally: Tally) -> list[Row]:
+def _unfinished(tally: Tally) -> list[Statistic]:
     unfinished = tally.games - tally.finished
     if not unfinished:
         return []
     series = tally.groups.series(Measure.UNFINISHED, among=Measure.PLAYED)
-    return [Row(UNFINISHED, Sample(tally.games, unfinished, unfinished).share(), series, is_share=True)]
+    return [Statistic("unfinished", Sample(tally.games, unfinished, unfinished).share(), series, is_share=True)]
 
 
-def _wins_by_place(tally: Tally) -> Topic:
+def _wins_by_place(tally: Tally) -> Group:
     places = ordinals(tally.players)
-    draws = Row(NOBODY, tally.proportion(tally.by_place[0]), tally.groups.series(Measure.NO_WINNER), is_share=True)
+    draws = Statistic(
+        "nobody", tally.proportion(tally.by_place[0]), tally.groups.series(Measure.NO_WINNER), is_share=True
+    )
     rows = [*_shares(tally, tally.by_place, Measure.WIN_BY_PLACE, places), draws]
-    return Topic(WINS, rows, _verdict(tally, tally.by_place, places, "seat"))
+    return Group(Topic.WINS, rows, _verdict(tally, tally.by_place, places, "seat"))
 
 
 def _bot_names(simulation: Simulation) -> list[str]:
     return [f"{number}. {kind}" for number, kind in enumerate(simulation.experiment.bots, 1)]
 
 
-def _wins_by_bot(simulation: Simulation) -> Topic:
+def _wins_by_bot(simulation: Simulation) -> Group:
     tally, bots = simulation.tally, _bot_names(simulation)
     rows = _shares(tally, tally.by_bot, Measure.WIN_BY_BOT, bots)
-    return Topic(WINS_BY_BOT, rows, _verdict(tally, tally.by_bot, bots, "bot"))
+    return Group(Topic.WINS_BY_BOT, rows, _verdict(tally, tally.by_bot, bots, "bot"))
 
 
-def _shares(tally: Tally, winners: Counter[int], measure: Measure, names: list[str]) -> list[Row]:
+def _shares(tally: Tally, winners: Counter[int], measure: Measure, names: list[str]) -> list[Statistic]:
     return [
-        Row(names[place], share, tally.groups.series(measure, place), is_share=True, is_seat_share=True)
+        Statistic(names[place], share, tally.groups.series(measure, place), is_share=True, is_seat_share=True)
         for place, share in enumerate(tally.shares(winners))
     ]
 
@@ -195,24 +212,24 @@ def _verdict(tally: Tally, winners: Counter[int], names: list[str], what: str) -
     return f"No {what} has an edge that these games can tell from luck. Any edge is under {most * 100:.2f} points."
 
 
-def _length(tally: Tally, beside: Sequence[Tally]) -> Topic:
-    """A game that has turns is also measured in choices, if it is beside one that has none."""
+def _length(tally: Tally, beside: Sequence[Tally]) -> Group:
+    """Return the mean length. A game with turns is also measured in choices if a game `beside` it has no turns."""
     if not (unit := unit_for([tally, *beside])):
-        return Topic(LENGTH, _unfinished(tally), NO_LENGTH)
+        return Group(Topic.LENGTH, _unfinished(tally), NO_LENGTH)
     measures = {Unit.TURNS: Measure.TURNS, Unit.CHOICES: Measure.CHOICES}
     rows = [
-        Row(each.value, tally.length(each).mean(), tally.groups.series(measure))
+        Statistic(each.value, tally.length(each).mean(), tally.groups.series(measure))
         for each, measure in measures.items()
         if each in (unit, unit_for([tally]))
     ]
     counts = tally.lengths(unit)
     ends = f"The shortest took {counted(min(counts), unit.singular)} and the longest {max(counts):,}"
     note = f"{ends}; the standard deviation is {tally.length(unit).deviation:,.2f}."
-    return Topic(LENGTH, [*rows, *_unfinished(tally)], note)
+    return Group(Topic.LENGTH, [*rows, *_unfinished(tally)], note)
 
 
 def endings(simulation: Simulation) -> dict[str, Estimate]:
-    """The share of games that ended in each way."""
+    """Return the share of games that ended in each way."""
     tally = simulation.tally
     return {name: tally.proportion(tally.endings[at]) for name, at in _ending_numbers(simulation).items()}
 
@@ -225,19 +242,19 @@ def _ending_numbers(simulation: Simulation) -> dict[str, int]:
 
 
 def stops(simulation: Simulation) -> dict[str, Estimate]:
-    """The share of games in which each thing stopped play. A win that is settled afterwards is among `endings`."""
+    """Return the share of games that each cause stopped. A win that is settled after play is in `endings` only."""
     tally = simulation.tally
     return {name: tally.proportion(tally.stops[at]) for name, at in _stop_numbers(simulation).items()}
 
 
 def _stop_numbers(simulation: Simulation) -> dict[str, int]:
-    """Those that stopped some game. The others include the wins after play, which never can."""
+    """Return the index of each cause that stopped at least one game, by its name."""
     names = simulation.experiment.game.lowered.stops
     return {printable(names[at]): at for at in sorted(simulation.tally.stops)}
 
 
-def _figures(simulation: Simulation) -> Topic:
-    """A figure that applied to no game has no row."""
+def _figures(simulation: Simulation) -> Group:
+    """Return the figures that the rule file declares, except any that applied to no game."""
     tally, model = simulation.tally, simulation.experiment.game.model
     rows, partial = [], dict[int, list[str]]()
     for at, (name, found) in enumerate(figures(model, tally).items(), tally.players):
@@ -247,82 +264,79 @@ def _figures(simulation: Simulation) -> Topic:
         label = spoken(f"{stem}: {key}" if key else stem)
         if found.games:
             series = tally.groups.series(Measure.COLUMN, at, among=Measure.APPLIES)
-            rows.append(Row(label, found.estimate, series, is_share=found.is_share))
+            rows.append(Statistic(label, found.estimate, series, is_share=found.is_share))
         if found.games < tally.finished:
             partial.setdefault(found.games, []).append(f'"{label}"')
     notes = [f"{counted(games, 'game')} counted for {listed(labels)}." for games, labels in partial.items()]
-    return Topic(FIGURES, rows, " ".join(notes))
+    return Group(Topic.FIGURES, rows, " ".join(notes))
 
 
 def actions(simulation: Simulation) -> list[str]:
     entries = simulation.experiment.game.model.rules.entries
     names = [name for name, entry in entries.items() if isinstance(entry.declaration, t.Action)]
-    if "decline" in simulation.tally.choices.offered:
-        names.append("decline")
+    if DECLINE in simulation.tally.choices.offered:
+        names.append(DECLINE)
     return names
 
 
-def _choices(simulation: Simulation) -> Topic:
+def _choices(simulation: Simulation) -> Group:
     choices = simulation.tally.choices
     series = functools.partial(simulation.tally.groups.series, among=Measure.LOGGED)
     rows = []
     for name in actions(simulation):
         rows.append(
-            Row(f"{spoken(name)} offered", choices.per_game(choices.offered, name), series(Measure.OFFERED, name))
+            Statistic(f"{spoken(name)} offered", choices.per_game(choices.offered, name), series(Measure.OFFERED, name))
         )
-        rows.append(Row(f"{spoken(name)} taken", choices.per_game(choices.taken, name), series(Measure.TAKEN, name)))
+        rows.append(
+            Statistic(f"{spoken(name)} taken", choices.per_game(choices.taken, name), series(Measure.TAKEN, name))
+        )
     if any(simulation.tally.turn_counts):
-        rows.append(Row(NO_CHOICE, choices.idle.mean(), series(Measure.IDLE)))
+        rows.append(Statistic("turns with no choice", choices.idle.mean(), series(Measure.IDLE)))
     note = f"From a separate sample of {counted(choices.idle.count, 'game')}." if simulation.experiment.in_bulk else ""
-    return Topic(CHOICES, rows, note if rows else "")
+    return Group(Topic.CHOICES, rows, note if rows else "")
 
 
-@frozen
-class Bar:
-    label: str
-    games: int
+def histogram(tallies: Mapping[str, Tally], beside: Sequence[Tally] = ()) -> BarChart | None:
+    """Chart the games of each tally by their length, or return None if there are no lengths to chart.
 
-
-def histogram_title(tallies: Iterable[Tally]) -> str:
-    """Return the heading of these tallies' histograms, or nothing if they have no length to draw."""
-    unit = unit_for(tallies)
-    return f"Games by their number of {unit}" if unit else ""
-
-
-def histogram(tally: Tally, beside: Sequence[Tally] = ()) -> list[Bar]:
-    """Games by their length, in bars 1, 2, 5, 10, 20... units wide. The longest thousandth all go in the last bar.
-
-    The bars also suit the tallies that it is drawn `beside`, so all of those get the same ones.
+    The bars are 1, 2, 5, 10, 20... units wide, and the longest thousandth of the games all go in the last bar. They are
+    chosen to suit the tallies `beside` these as well, so that the charts of all those can be compared.
     """
-    unit = unit_for([tally, *beside])
-    if not (tally.finished and unit):
-        return []
-    drawn = [each for each in (tally, *beside) if each.finished]
-    shortest, longest = min(min(each.lengths(unit)) for each in drawn), max(max(each.lengths(unit)) for each in drawn)
-    cutoff = max(length_at(each, unit, 0.999) for each in drawn)
+    drawn = {name: tally for name, tally in tallies.items() if tally.finished}
+    everyone = [tally for tally in (*drawn.values(), *beside) if tally.finished]
+    if not (drawn and (unit := unit_for(everyone))):
+        return None
+    lengths = [length for tally in everyone for length in tally.lengths(unit)]
+    shortest, cutoff = min(lengths), max(length_at(tally, unit, 0.999) for tally in everyone)
     widths = (step * 10**power for power in range(10) for step in (1, 2, 5))
     width = next(width for width in widths if (cutoff - shortest) // width < _MOST_BARS)
-    games = Counter[int]()
-    for length, count in tally.lengths(unit).items():
-        games[min(length, cutoff) // width] += count
+    bars = range(shortest // width, cutoff // width + 1)
 
     def label(bar: int) -> str:
         low, high = bar * width, (bar + 1) * width - 1
-        if bar == cutoff // width and longest > high:
+        if bar == bars[-1] and max(lengths) > high:
             return f"{low}+"
         return f"{low}-{high}" if width > 1 else str(low)
 
-    return [Bar(label(bar), games[bar]) for bar in range(shortest // width, cutoff // width + 1)]
+    def shares(tally: Tally) -> list[float]:
+        games = Counter[int]()
+        for length, count in tally.lengths(unit).items():
+            games[min(length, cutoff) // width] += count
+        return [games[bar] / tally.finished for bar in bars]
+
+    series = {name: shares(tally) for name, tally in drawn.items()}
+    longest = max(share for tally in everyone for share in shares(tally))
+    return BarChart(f"Games by their number of {unit}", list(map(label, bars)), series, longest)
 
 
-def lengths(tallies: Sequence[Tally]) -> tuple[list[str], list[list[float]]]:
-    """The labels of bars that suit all these tallies, and for each tally its share of games in each bar."""
-    labels = [bar.label for bar in histogram(tallies[0], tallies)] if tallies else []
-    return labels, [[bar.games / tally.finished for bar in histogram(tally, tallies)] for tally in tallies]
+def histogram_section(simulations: Mapping[str, Simulation]) -> list[Block]:
+    """Return a section with the simulations' histograms side by side, if there are any."""
+    chart = histogram({name: each.tally for name, each in simulations.items()})
+    return [Section(chart.title, [chart])] if chart else []
 
 
 def length_at(tally: Tally, unit: Unit, quantile: float) -> int:
-    """The fewest turns or choices within which that share of the finished games had ended."""
+    """Return the fewest turns or choices within which the share `quantile` of the finished games had ended."""
     ended, counts = 0, tally.lengths(unit)
     for length in sorted(counts):
         ended += counts[length]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,14 +13,16 @@ from gdl.interpreter.testing.mutation.judging import Fate
 from gdl.interpreter.testing.mutation.running import judge_all
 from gdl.interpreter.testing.parting.accounts import Account
 from gdl.interpreter.testing.parting.differences import Aspect
-from gdl.interpreter.testing.transcribing.drafts import unused_name
+from gdl.interpreter.testing.transcribing.drafts import Draft, unused_name
 from gdl.keywords import as_written
-from gdl.source import Span, printable
+from gdl.source import Span
 
 from ..display.wording import counted
 from ..terminal.heartbeat import heartbeat
 from ..terminal.screen import Screen
 from . import parting
+from .document import BLANK_LINE, Block, Paragraph, Verbatim
+from .terminal import show
 
 _BEYOND_EXAMPLES = {
     Aspect.CHANCE: "No example was found that catches it: an example cannot see odds.",
@@ -39,6 +40,7 @@ class Unnoticed:
     change: str
     account: Account | None = None  # of the game in which it shows
     example: str | None = None  # that would catch it
+    is_repeat: bool = False  # an earlier change has the same example, under another name
 
     def as_json(self) -> dict[str, Any]:
         span, account = self.span, self.account
@@ -76,50 +78,53 @@ class Report:
 
 
 def run(screen: Screen | None, files: Files, players: int | None, settings: Mapping[str, str], seed: int) -> Report:
-    """For rules that pass their tests. It prints the report, unless there is no screen."""
+    """Try every change to rules that pass their tests, and print the report if there is a screen."""
     with heartbeat("Finding what to change") as shown:
         verdicts = judge_all(files, players, settings, seed, lambda done, total: shown("Trying changes", done, total))
         rules = files.model(players, settings).rules
     names: list[str] = []
-    survivors, unshown = [], []
+    survivors, unshown, drafts = list[Unnoticed](), list[Unnoticed](), set[Draft]()
     for verdict in verdicts:
-        mutant, example = verdict.mutant, None
+        mutant, example, is_repeat = verdict.mutant, None, verdict.example in drafts
         if verdict.example:
             names.append(unused_name(rules, f"{as_written(mutant.declaration).replace(' ', '_')}_holds", names))
             example = verdict.example.text(names[-1])
+            drafts.add(verdict.example)
         if verdict.fate is Fate.SURVIVED:
-            survivors.append(Unnoticed(mutant.span(files), mutant.summary, verdict.account, example))
+            survivors.append(Unnoticed(mutant.span(files), mutant.summary, verdict.account, example, is_repeat))
         elif verdict.fate is Fate.UNSHOWN:
             unshown.append(Unnoticed(mutant.span(files), mutant.summary))
     report = Report(len(verdicts) - len(survivors) - len(unshown), survivors, unshown)
     if screen:
-        for line in _lines(report):
-            screen.console.print(printable(line), soft_wrap=True)
+        show(screen, *_blocks(report))
     return report
 
 
-def _lines(report: Report) -> Iterator[str]:
-    printed: set[str] = set()  # examples, without their names
-    for each in report.survivors:
-        assert each.account
-        yield f"{each.span}: no test notices this change: {each.change}"
-        yield from excerpt(each.span)
-        yield f"It shows {parting.moment(each.account)}:"
-        yield from parting.story(each.account, "As written", "Changed")
-        if each.example and (nameless := re.sub(r"^example \w+", "", each.example)) in printed:
-            yield "An example above would catch this too."
-        elif each.example:
-            printed.add(nameless)
-            yield from ("This would catch it:", "", *each.example.split("\n"))
-        else:
-            yield _BEYOND_EXAMPLES.get(each.account.aspect, "No example was found that catches it.")
-        yield ""
+def _survivor(survivor: Unnoticed) -> Iterator[Block]:
+    assert survivor.account
+    yield Verbatim([f"{survivor.span}: no test notices this change: {survivor.change}", *excerpt(survivor.span)])
+    yield Paragraph(f"It shows {parting.moment(survivor.account)}:")
+    yield parting.story(survivor.account, "As written", "Changed")
+    if survivor.is_repeat:
+        yield Paragraph("An example above would catch this too.")
+    elif survivor.example:
+        yield Verbatim(["This would catch it:", "", *survivor.example.split("\n")])
+    else:
+        yield Paragraph(_BEYOND_EXAMPLES.get(survivor.account.aspect, "No example was found that catches it."))
+
+
+def _blocks(report: Report) -> Iterator[Block]:
+    for survivor in report.survivors:
+        yield from (*_survivor(survivor), BLANK_LINE)
     if report.unshown:
-        yield "No game showed these changes. Each may make no difference, or be to a rule that is never needed:"
-        yield from (f"  {each.span}: {each.change}" for each in report.unshown)
-        yield ""
+        yield Paragraph(
+            "No game showed these changes. Each may make no difference, or be to a rule that is never needed:"
+        )
+        yield Verbatim([*(f"  {each.span}: {each.change}" for each in report.unshown), ""])
     if report.mutants:
         share = report.caught * 100 // report.mutants
-        yield f"The tests caught {report.caught} of the {counted(report.mutants, 'change')} that show ({share}%)."
+        yield Paragraph(
+            f"The tests caught {report.caught} of the {counted(report.mutants, 'change')} that show ({share}%)."
+        )
     else:
-        yield "No change to these rules showed in play, so there was nothing for the tests to catch."
+        yield Paragraph("No change to these rules showed in play, so there was nothing for the tests to catch.")

@@ -12,12 +12,13 @@ from gdl.interpreter.testing.parting import variants
 from gdl.interpreter.testing.parting.accounts import Account, account_of
 from gdl.interpreter.testing.parting.search import find_parting
 from gdl.model import Model, player_range
-from gdl.source import printable
 from gdl.syntax import tree as t
 
 from ..display.wording import counted
 from ..terminal.heartbeat import heartbeat
 from ..terminal.screen import Screen
+from .document import Block, Lines, Paragraph
+from .terminal import show
 
 _LAST_LINES = 6  # of the story
 
@@ -25,7 +26,7 @@ _LAST_LINES = 6  # of the story
 def tell(
     screen: Screen | None, files: Files, players: int | None, settings: Mapping[str, str], seed: int
 ) -> Diagnostic | None:
-    """Gives a warning if no game differs. For a file that is not a variant it does nothing."""
+    """Print how a variant differs from its base, or return a warning if no game differs. Other files are ignored."""
     model = files.model(players, settings)
     base, title = variants.base_of(files, model), variants.own_title(files, model)
     if not base or not title:
@@ -35,25 +36,27 @@ def tell(
         found = find_parting(variants.pairs(files, base, players, settings), seed)
     if found:
         account = account_of(found)
-        lines = [f"It parts from {inherited.title} {moment(account)}:", *story(account, "Here", "In the base")]
+        blocks = [
+            Paragraph(f"It parts from {inherited.title} {moment(account)}:"),
+            story(account, "Here", "In the base"),
+        ]
         if account.sequel:
-            lines += ["  So it can go on:", *(f"    {line}" for line in account.sequel[:_LAST_LINES])]
+            blocks.append(Lines(["  So it can go on:", *(f"    {line}" for line in account.sequel[:_LAST_LINES])]))
     elif model.player_counts != inherited.player_counts:
         ours, theirs = player_range(model.player_counts), player_range(inherited.player_counts)
-        lines = [f"It is for {ours}, and {inherited.title} is for {theirs}."]
+        blocks = [Paragraph(f"It is for {ours}, and {inherited.title} is for {theirs}.")]
     elif _only_adorns(files, model, title):
-        lines = [f"It plays as {inherited.title} does: it changes only tests, looks or figures."]
+        blocks = [Paragraph(f"It plays as {inherited.title} does: it changes only tests, looks or figures.")]
     else:
         hint = "Nothing differed in what is offered, said, seen or won. Check that its rules can come into play."
         return warning(f"no game was found in which this variant parts from {inherited.title}", title.span, hint)
     if screen:
-        for line in lines:
-            screen.say(printable(line))
+        show(screen, *blocks)
     return None
 
 
 def _only_adorns(files: Files, model: Model, title: t.Title) -> bool:
-    """Whether it has no rules of its own, but does have something else."""
+    """Return whether a variant has no rules of its own, but does have tests, looks or figures."""
     items = model.rules.files[title.span.source].items
     has_something = any(isinstance(item, t.Decl | t.Edit) and not isinstance(item, t.Rule) for item in items)
     return has_something and not own_rules(files, model.rules) and not any(isinstance(item, t.Use) for item in items)
@@ -64,9 +67,9 @@ def moment(account: Account) -> str:
     return f"{when}, with {described(account.players, account.settings)}"
 
 
-def story(account: Account, first: str, second: str) -> list[str]:
-    """The end of what both have in common, and then what happens under each, which `first` and `second` name."""
+def story(account: Account, first: str, second: str) -> Block:
+    """Return the last lines that two games share, and then what happens in each, labelled `first` and `second`."""
     lines = list(account.story)
     if len(lines) > _LAST_LINES + 1:
         lines[:-_LAST_LINES] = [f"... ({counted(len(lines) - _LAST_LINES, 'line')} before these)"]
-    return [f"  {line}" for line in (*lines, f"> {first}: {account.first}", f"> {second}: {account.second}")]
+    return Lines([f"  {line}" for line in (*lines, f"> {first}: {account.first}", f"> {second}: {account.second}")])

@@ -13,9 +13,9 @@ from gdl.interpreter.studies.tallies import Unit
 
 from ..display.wording import counted, ordinals
 from ..shell.arguments import Policy
-from ..terminal.screen import Screen
+from .document import Block, Cell, Document, Lines, Paragraph, Row, Section, Table
 
-_LONGEST_RUN = 3  # of one outcome, that is written out
+_LONGEST_RUN = 3  # a longer run of one outcome is counted, not written out
 
 
 def _length(solution: Solution) -> tuple[Unit | None, float | None]:
@@ -25,7 +25,7 @@ def _length(solution: Solution) -> tuple[Unit | None, float | None]:
     return (Unit.CHOICES, solution.choices) if solution.choices else (None, None)
 
 
-def as_json(game: CompiledGame, solution: Solution, policy: Policy) -> dict[str, Any]:
+def solution_json(game: CompiledGame, solution: Solution, policy: Policy) -> dict[str, Any]:
     unit, mean = _length(solution)
     return {
         "game": game.title,
@@ -44,44 +44,41 @@ def as_json(game: CompiledGame, solution: Solution, policy: Policy) -> dict[str,
     }
 
 
-def show(screen: Screen, game: CompiledGame, solution: Solution, policy: Policy) -> None:
-    screen.say(game.title, "bold")
-    players = counted(game.players, "player")
-    positions = counted(solution.states, "position")
-    screen.say(f"{players}, {policy} play; {positions}, solved to within {TOLERANCE:.0e}.")
+def report(game: CompiledGame, solution: Solution, policy: Policy) -> Document:
+    players, positions = counted(game.players, "player"), counted(solution.states, "position")
     places = ordinals(game.players)
-    screen.say("\nWins by turn order", "bold")
-    for label, share in [*zip(places, solution.wins, strict=True), ("nobody", solution.draws)]:
-        screen.say(f"  {label:<8}{share:>10.4%}")
+    shares = [*zip(places, solution.wins, strict=True), ("nobody", solution.draws)]
+    wins: list[Block] = [Table(["", ""], [Row(label, [Cell(f"{share:.4%}")]) for label, share in shares])]
     if solution.never:
-        screen.say(
-            f"  The game never ends with a chance of {solution.never * 100:.6g}%. The means below leave that out."
-        )
+        never = f"The game never ends with a chance of {solution.never * 100:.6g}%. The means below leave that out."
+        wins.append(Lines([never]))
+    blocks: list[Block] = [
+        Paragraph(f"{players}, {policy} play; {positions}, solved to within {TOLERANCE:.0e}."),
+        Section("Wins by turn order", wins),
+    ]
     if game.model.score and solution.turns is not None:
-        screen.say("\nMean scores by turn order", "bold")
-        for label, score in zip(places, solution.scores, strict=True):
-            screen.say(f"  {label:<8}{score:>+z10.6f}")
+        scores = [Row(label, [Cell(f"{score:+z.6f}")]) for label, score in zip(places, solution.scores, strict=True)]
+        blocks.append(Section("Mean scores by turn order", [Table(["", ""], scores)]))
     unit, mean = _length(solution)
     if unit:
-        screen.say(f"\nMean length: {mean:,.6f} {unit}")
-    _show_openings(screen, solution)
+        blocks.append(Section(f"Mean length: {mean:,.6f} {unit}", []))
+    if openings := _openings(solution):
+        blocks.append(Section("Best opening moves", [Lines(openings)]))
+    return Document(game.title, blocks)
 
 
-def _show_openings(screen: Screen, solution: Solution) -> None:
-    """A line for each different position, after the shortest way there; or one line, if it is the same for all."""
+def _openings(solution: Solution) -> list[str]:
+    """Return a line for each position at the first choice, or a single line if the best moves are the same in all."""
     by_position: dict[int, Opening] = {}
     for opening in solution.openings:
         by_position.setdefault(opening.position, opening)
     openings = list(by_position.values())
-    if openings or not solution.has_all_openings:
-        screen.say("\nBest opening moves", "bold")
     if solution.has_all_openings and len({opening.moves for opening in openings}) == 1:
-        screen.say(f"  {_moves(openings[0])}")
-        return
-    for opening in openings:
-        screen.say(f"  After {_way(opening)}: {_moves(opening)}")
-    if not solution.has_all_openings:
-        screen.say("  Chance can open the game in too many ways to list them all.")
+        return [_moves(openings[0])]
+    lines = [f"After {_way(opening)}: {_moves(opening)}" for opening in openings]
+    return (
+        lines if solution.has_all_openings else [*lines, "Chance can open the game in too many ways to list them all."]
+    )
 
 
 def _moves(opening: Opening) -> str:
@@ -90,7 +87,7 @@ def _moves(opening: Opening) -> str:
 
 
 def _way(opening: Opening) -> str:
-    """What chance brought, with a long run of one outcome counted."""
+    """List the outcomes of chance that led to an opening. A long run of one outcome is given as a count."""
     parts = []
     for outcome, run in itertools.groupby(opening.after):
         times = len(list(run))

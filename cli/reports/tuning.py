@@ -1,4 +1,4 @@
-"""What `gdl tune` found. As text it is a variant, with the report in its comments, so it can be saved as it is."""
+"""The report of `gdl tune`. Its text is a variant with the findings in comments, so it can be saved as a rule file."""
 
 from __future__ import annotations
 
@@ -15,18 +15,20 @@ from gdl.interpreter.studies.tune.space import PLAYERS
 from gdl.source import printable
 
 from ..display.wording import counted
-from .figures_json import of_figure
+from .document import Block, Cell, Lines, Paragraph, Row, Section, Table
+from .simulation import figure_json
+from .terminal import plain_lines
 
-_MOST_LINES = 8  # of tries
+_MOST_ROWS = 8  # in the table of tries
 
 
 @frozen
 class Origin:
-    """The game as it was asked for."""
+    """The game that was tuned, as the command line named it."""
 
     game: CompiledGame
     files: list[str]  # as they were typed: the game, then its variants
-    fixed: dict[str, str]  # by --set
+    fixed: dict[str, str]  # the settings that --set gave
 
 
 def _number(value: float, is_share: bool) -> str:
@@ -45,14 +47,14 @@ def _settings(tuned: Tuned, each: Try) -> str:
 
 
 def report(tuned: Tuned, origin: Origin) -> str:
-    lines = [*_verdict(tuned), "", *_tries(tuned)]
+    blocks = [*_verdict(tuned), *_tries(tuned)]
     if len(origin.files) > 1:
-        lines += ["", f"It was tuned with {listed(origin.files[1:])}, so play it with the same --with."]
-    comments = "".join(f"# {printable(line)}".rstrip() + "\n" for line in lines)
+        blocks.append(Section(f"It was tuned with {listed(origin.files[1:])}, so play it with the same --with.", []))
+    comments = "".join(f"# {line}".rstrip() + "\n" for line in plain_lines(blocks))
     return f"{comments}\n{variant(tuned, origin)}"
 
 
-def _verdict(tuned: Tuned) -> list[str]:
+def _verdict(tuned: Tuned) -> list[Block]:
     best, request = tuned.best, tuned.request
     assert best
     if tuned.confirming:
@@ -73,31 +75,30 @@ def _verdict(tuned: Tuned) -> list[str]:
         for axis, at in zip(request.space.axes, best.point, strict=True):
             if isinstance(axis.values, range) and len(axis.values) > 1 and at in (0, len(axis.values) - 1):
                 lines.append(f"That is at the end of the range for {axis.name}, so a wider one may do better.")
-    return lines
+    return [Lines(lines)]
 
 
-def _tries(tuned: Tuned) -> list[str]:
-    request, shown = tuned.request, tuned.ranked[:_MOST_LINES]
+def _tries(tuned: Tuned) -> list[Block]:
+    request, rows = tuned.request, []
     bots = listed(dict.fromkeys(request.experiment.bots))
-    lines = [
+    title = (
         f"{len(tuned.tries):,} of {counted(request.space.size, 'combination')} tried, each in"
         f" {counted(request.games, 'game')} of {bots} bots (--seed {request.experiment.seed}). The nearest first:"
-    ]
-    width = max(len(_settings(tuned, each)) for each in shown)
-    for each in shown:
+    )
+    for each in tuned.ranked[:_MOST_ROWS]:
         figures = [f"{name} {_number(found.estimate.value, found.is_share)}" for name, found in each.figures.items()]
         if each.unfinished:
             figures.append(f"unfinished {each.unfinished:.1%}")
-        lines.append(f"  {_settings(tuned, each).ljust(width)}   {each.problem or ', '.join(figures)}")
-    if failed := [each for each in tuned.ranked[_MOST_LINES:] if each.problem]:
-        lines.append(
-            f"{len(failed):,} more could not be judged. With {_settings(tuned, failed[0])}, {failed[0].problem}."
-        )
-    return lines
+        rows.append(Row(_settings(tuned, each), [Cell(each.problem or ", ".join(figures))]))
+    blocks: list[Block] = [Section(title, [Table(["", ""], rows, is_numeric=False)])]
+    if failed := [each for each in tuned.ranked[_MOST_ROWS:] if each.problem]:
+        first = f"With {_settings(tuned, failed[0])}, {failed[0].problem}."
+        blocks.append(Paragraph(f"{len(failed):,} more could not be judged. {first}"))
+    return blocks
 
 
 def variant(tuned: Tuned, origin: Origin) -> str:
-    """Its base is the last file that names a game, and is given as it was typed."""
+    """Write a variant with the best settings. Its base is the last file that names a game, spelled as it was typed."""
     assert tuned.best
     files, model = origin.game.files, origin.game.model
     roots = zip(origin.files, files.roots, strict=True)
@@ -134,6 +135,6 @@ def _of_try(tuned: Tuned, each: Try) -> dict[str, Any]:
         "settings": tuned.request.space.settings(each.point),
         "games": each.games,
         "unfinished": round(each.unfinished * each.games),
-        "figures": {name: of_figure(found) for name, found in each.figures.items()},
+        "figures": {name: figure_json(found) for name, found in each.figures.items()},
         "problem": each.problem or None,
     }

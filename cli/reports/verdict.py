@@ -25,6 +25,8 @@ from ..terminal.heartbeat import heartbeat
 from ..terminal.screen import Screen
 from . import mutation, parting
 from . import testing as report
+from .document import BLANK_LINE, Paragraph, paragraphs
+from .terminal import show
 
 
 @frozen
@@ -44,11 +46,11 @@ class Request:
 class Verdict:
     request: Request
     failures: list[Diagnostic] = Factory(list)
-    inherited: list[str] = Factory(list)  # the names of the inherited tests among those
+    inherited: list[str] = Factory(list)  # the names of the inherited tests that failed
     warnings: list[Diagnostic] = Factory(list)
     games: int = 0
     positions: int = 0
-    mutation: dict[str, Any] = Factory(dict)
+    mutated: mutation.Report | None = None
 
     @property
     def passed(self) -> bool:
@@ -64,7 +66,7 @@ class Verdict:
             "failures": list(map(_as_json, self.failures)),
             "inherited": self.inherited,
             "warnings": list(map(_as_json, self.warnings)),
-            **self.mutation,
+            **(self.mutated.as_json() if self.mutated else {}),
         }
 
 
@@ -90,7 +92,7 @@ def judge(files: Files, request: Request) -> Verdict:
             report.show_failure(screen, model, report.Failure(finding))
             own.append(finding)
     if trial.inherited:
-        report.show_inherited(screen, trial)
+        show(screen, *report.broken_inherited(trial))
         if not own and (shown_game := trial.first_inherited):
             outcome = _tell_inherited_game(screen, shown_game, request.seconds)
     if shown_game:
@@ -110,7 +112,7 @@ def judge(files: Files, request: Request) -> Verdict:
 
 
 def _tell_doubts(screen: Screen, trial: Trial, result: Exploration, verdict: Verdict) -> None:
-    """A game that has failed has had too little play to be doubted."""
+    """Print the warnings, unless a test failed: play then stopped too early to say what never happens."""
     if verdict.failures:
         return
     with heartbeat("Looking for what never happens"):
@@ -118,17 +120,15 @@ def _tell_doubts(screen: Screen, trial: Trial, result: Exploration, verdict: Ver
     request = verdict.request
     if no_change := parting.tell(screen, trial.files, request.players, request.settings, request.seed):
         verdict.warnings.insert(0, no_change)
-    for line in report.coverage(result, bool(verdict.warnings)):
-        print(line)
-    report.show_warnings(screen, verdict.warnings)
+    show(screen, *report.coverage(result, bool(verdict.warnings)), *report.warnings(verdict.warnings))
 
 
 def _mutate(screen: Screen, files: Files, verdict: Verdict) -> None:
     request = verdict.request
     if verdict.failures:
-        screen.say("No change was tried, since the rules must pass their tests first.")
+        show(screen, Paragraph("No change was tried, since the rules must pass their tests first."))
     else:
-        verdict.mutation = mutation.run(screen, files, request.players, request.settings, request.seed).as_json()
+        verdict.mutated = mutation.run(screen, files, request.players, request.settings, request.seed)
 
 
 def _last_line(trial: Trial, result: Exploration, verdict: Verdict) -> str:
@@ -144,7 +144,7 @@ def _last_line(trial: Trial, result: Exploration, verdict: Verdict) -> str:
 
 
 def _tell_examples(screen: Screen, trial: Trial) -> list[Finding]:
-    """A fault that several examples show is told once."""
+    """Run the examples, and print and return their failures. A fault that several of them show is told once."""
     with heartbeat("Running examples") as shown:
         failed = list(trial.examples(shown))
     told: list[Finding] = []
@@ -156,31 +156,29 @@ def _tell_examples(screen: Screen, trial: Trial) -> list[Finding]:
 
 
 def _tell_failure(screen: Screen, trial: Trial, result: Exploration, seconds: int, told: list[Finding]) -> Outcome:
-    """Tells the fault at once, and its game when that has been shortened. Adds it to those `told`."""
+    """Print a fault at once, and its game when that has been shortened. Add the finding to `told`."""
     assert result.failure and result.failure.finding
     first = result.failure.finding
     is_known = any(map(first.same, told))
     if is_known and (span := first.diagnostic.span):
-        screen.say(printable(f"\nPlay finds the fault at {span.source.name}:{span.line} too."))
+        show(screen, BLANK_LINE, Paragraph(f"Play finds the fault at {span.source.name}:{span.line} too."))
     else:
-        report.show_fault(screen, first)
+        show(screen, report.fault(first))
     failure, outcome = _shortened(result, seconds)
     if failure.finding.diagnostic != first.diagnostic:
-        screen.say("\nOn a closer look:")
-        report.show_fault(screen, failure.finding)
-    report.show_evidence(screen, trial.model, failure)
-    _mention_clock(screen, outcome, seconds)
+        show(screen, BLANK_LINE, Paragraph("On a closer look:"), report.fault(failure.finding))
+    show(screen, report.evidence(trial.model, failure.finding))
+    _tell_game(screen, failure, outcome, seconds)
     if not is_known:
         told.append(failure.finding)
     return outcome
 
 
 def _tell_inherited_game(screen: Screen, result: Exploration, seconds: int) -> Outcome:
-    """In case it was not on purpose."""
+    """Print a game that breaks an inherited property, in case the variant did not mean to break it."""
     failure, outcome = _shortened(result, seconds)
-    screen.say(printable(f"If it is not, here is a game that breaks `{failure.finding.claim}`."))
-    report.show_game(screen, failure)
-    _mention_clock(screen, outcome, seconds)
+    show(screen, Paragraph(f"If it is not, here is a game that breaks `{failure.finding.claim}`."))
+    _tell_game(screen, failure, outcome, seconds)
     return outcome
 
 
@@ -194,13 +192,13 @@ def _shortened(result: Exploration, seconds: int) -> tuple[report.Failure, Outco
         return report.Failure.of(result.failure), outcome
 
 
-def _mention_clock(screen: Screen, outcome: Outcome, seconds: int) -> None:
-    if note := report.cut_short(outcome, seconds, "--shorten SECONDS"):
-        screen.say(note)
+def _tell_game(screen: Screen, failure: report.Failure, outcome: Outcome, seconds: int) -> None:
+    report.show_game(screen, failure)
+    show(screen, *paragraphs(report.cut_short(outcome, seconds, "--shorten SECONDS")))
 
 
 def _last_failure_path(files: Files) -> Path:
-    """Where the last failure of these files is kept."""
+    """Return where the last failing game of these files is kept."""
     key = hashlib.sha256(repr([str(Path(root).resolve()) for root in files.roots]).encode()).hexdigest()[:8]
     return saves.home() / "failures" / f"{Path(files.roots[0]).stem}-{key}.json"
 

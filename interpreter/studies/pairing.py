@@ -51,6 +51,7 @@ Which = int | str  # the place, ending, stop, column or action, for a measure th
 class Series:
     """What lies behind one mean: each group's total, and how many games that is over."""
 
+    measure: Measure
     totals: Sums
     games: Sums
 
@@ -98,4 +99,4 @@ class Groups:
     def series(self, measure: Measure, which: Which = 0, among: Measure = Measure.FINISHED) -> Series:
         nothing = np.zeros(GROUPS, np.int64)
         games = self.sums.get((among, which if among is Measure.APPLIES else 0), nothing)
-        return Series(self.sums.get((measure, which), nothing), games)
+        return Series(measure, self.sums.get((measure, which), nothing), games)

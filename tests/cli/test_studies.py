@@ -98,7 +98,7 @@ def test_mirrored_fair_games_seldom_earn_a_star(write):
             for at, each in enumerate(experiments)
         }
         first, second = comparison.compared(columns)["Wins by turn order"]["1st"]
-        assert first.row.estimate.value + second.row.estimate.value == pytest.approx(1)
+        assert first.statistic.estimate.value + second.statistic.estimate.value == pytest.approx(1)
         stars += second.is_significant
     assert stars / trials < 0.08  # taken as independent, they earn about 1 in 5
 

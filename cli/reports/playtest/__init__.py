@@ -1,1 +1,1 @@
-"""The report of `gdl playtest`. `answers`, `findings` and `tables` say what is in it, and the rest show it."""
+"""The report of `gdl playtest`. `answers` and `findings` word its conclusions, and `report` adds the tables."""

@@ -18,7 +18,7 @@ from .phrases import Results, amount, percent, quoted
 KNOWN = 0.9  # how often the leader has to go on to win, for the winner to count as known
 _TOO_FEW = "There were too few games to tell."
 _MOST_ENDINGS = 4
-_ENOUGH_WATCHED = 500  # games
+_ENOUGH_WATCHED = 500  # games; with fewer, the report warns that little can stand out
 _NOT_QUITE = 0.8  # the worst seat's wins over the best's; a game with less is plainly unfair
 
 
@@ -52,7 +52,7 @@ def cautions(verdicts: Verdicts) -> list[str]:
 
 
 def method(verdicts: Verdicts) -> list[str]:
-    """What a reader has to know, so as not to read too much into the rest."""
+    """Return the caveats that a reader needs, so as not to read too much into the report."""
     lines = [
         "The players are bots. A sensible one looks a move or so ahead and plans nothing, so people may find more."
         " Something that goes with winning need not cause it: those who are already ahead may be the ones who get it."
@@ -70,7 +70,7 @@ def method(verdicts: Verdicts) -> list[str]:
 
 
 def answers(verdicts: Verdicts) -> list[Answer]:
-    """Those that apply to the game, and that the playtest got as far as."""
+    """Answer each question that applies to the game, if the playtest got far enough to answer it."""
     playtest = verdicts.playtest
     if not playtest.sensible.tally.finished:
         return [Answer("length", "How long is it?", "No game among sensible players came to an end.")]
@@ -136,7 +136,7 @@ def _endings(simulation: Simulation) -> str:
 
 
 def skill_matters(verdicts: Verdicts) -> bool | None:
-    """None if there is no telling."""
+    """Return whether better bots do better, or None if the games cannot tell."""
     seen = verdicts.playtest.seen
     if any(rung.effect is Effect.BETTER for rung in verdicts.ladder):
         return True
@@ -182,7 +182,7 @@ def _thinking_ahead(rung: Contrast | None, words: Results) -> str:
 
 
 def known_from(leads: Leads) -> int | None:
-    """The first tenth of a game from which on the leader nearly always wins."""
+    """Return the first tenth of a game after which the leader nearly always wins, or None if there is none."""
     unsure = [stage for stage in STAGES if leads.leader_wins(stage).share().value < KNOWN]
     stage = max(unsure, default=0) + 1
     return stage if stage in STAGES else None

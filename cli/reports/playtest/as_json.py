@@ -1,4 +1,4 @@
-"""A playtest's report, as JSON. At the top it is a simulation of sensible bots."""
+"""A playtest's report, as JSON. Its top level has the keys of a simulation, for the games of sensible bots."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from gdl.interpreter.studies.playtest.things import things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
 from gdl.interpreter.studies.playtest.verdicts import Contrast, Ranking, Standing, Verdicts
 
-from ..figures_json import of_estimate, of_simulation
+from .. import simulation
+from ..simulation import estimate_json
 from . import answers
 from .findings import findings
 from .phrases import Results, family_title
@@ -30,10 +31,10 @@ def of_playtest(verdicts: Verdicts) -> dict[str, Any]:
                 nudged.append({"action": action, "name": things.name(thing), "takes": takes, **_contrast(each)})
     ladder = [{"bot": rung.trial.bot, "others": rung.trial.others, **_contrast(rung)} for rung in verdicts.ladder]
     return {
-        **of_simulation(playtest.sensible),
+        **simulation.as_json(playtest.sensible),
         "interrupted": playtest.interrupted,
         "seconds": playtest.seconds,
-        "random": of_simulation(playtest.random) if playtest.random else None,
+        "random": simulation.as_json(playtest.random) if playtest.random else None,
         "answers": {answer.key: answer.text for answer in answers.answers(verdicts)},
         "findings": [attrs.asdict(finding) for finding in findings(verdicts)],
         "looked_at": verdicts.looked_at,
@@ -52,13 +53,13 @@ def _contrast(contrast: Contrast) -> dict[str, Any]:
         "unfinished": len(contrast.trial.rows) - contrast.games,
         "result": contrast.result if contrast.games else None,
         "usual": contrast.usual,
-        "gain": of_estimate(contrast.gain),
+        "gain": estimate_json(contrast.gain),
         "effect": contrast.effect,
     }
 
 
 def _standing(standing: Standing) -> dict[str, Any]:
-    result = of_estimate(standing.result) if standing.result else None
+    result = estimate_json(standing.result) if standing.result else None
     return {"per_game": standing.per_game, "taken": standing.taken, "result": result}
 
 
@@ -75,8 +76,8 @@ def _lead(leads: Leads) -> dict[str, Any] | None:
     stage = answers.known_from(leads)
     return {
         "games": leads.games,
-        "changes": of_estimate(Sample.of(leads.changes.items()).mean()),
+        "changes": estimate_json(Sample.of(leads.changes.items()).mean()),
         "never_changes": leads.changes[0] / leads.games,
-        "leader_wins": [{"at": at / 10, **of_estimate(leads.leader_wins(at).share())} for at in STAGES],
+        "leader_wins": [{"at": at / 10, **estimate_json(leads.leader_wins(at).share())} for at in STAGES],
         "known_from": stage / 10 if stage else None,
     }

@@ -18,11 +18,11 @@ from ...display.wording import counted, ordinal, sentence
 from . import answers
 from .phrases import Results, coming_by, percent, quoted
 
-_NEVER = 500  # games in which something has not to happen, for that to be worth saying
+_NEVER = 500  # games; that something never happened is reported only after so many
 _MANY_DRAWS = 0.25
 _RUNAWAY = 3  # tenths of a game; it is decided early if the winner is known by then
-_DOMINANT = 0.95  # how often an action is preferred to any other, if it leaves no real choice
-_OFTEN = 200  # such choices
+_DOMINANT = 0.95  # an action that is preferred to all others this often leaves no real choice
+_OFTEN = 200  # choices that it takes to say so
 _MOST_NAMED = 3  # things in one finding
 
 
@@ -137,7 +137,7 @@ def _unused(verdicts: Verdicts, things: Things) -> Iterator[Finding]:
 
 
 def _standing_out(rankings: list[Ranking], words: Results) -> Iterator[Finding]:
-    """A card that is bought is also held, and so on. Each is told of only in the first family where it stands out."""
+    """Report each thing that stands out, but only in its first family, since a card that is bought is also held."""
     told: set[tuple[Type, int, int]] = set()
     for ranking in rankings:
         for direction in (1, -1):

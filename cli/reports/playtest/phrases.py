@@ -7,17 +7,14 @@ import math
 from attrs import frozen
 
 from gdl.interpreter.studies.playtest.things import Family, Source
-from gdl.interpreter.studies.playtest.verdicts import Ranking
 from gdl.interpreter.studies.playtest.yardstick import Yardstick
 from gdl.model.types import Piece, Square
 
 from ...display.wording import one, spoken
 
-NONE_STANDS_OUT = "None stands out by enough to be sure that it matters."
-
 
 def percent(share: float) -> str:
-    """Whole, except where that would make a little look like none, or most like all."""
+    """Write a share as a whole percentage, or with one decimal if it would otherwise look like 0% or 100%."""
     is_near_an_end = 0 < share < 0.01 or 0.99 < share < 1
     return f"{min(max(share, 0.001), 0.999):.1%}" if is_near_an_end else f"{min(max(share, 0), 1):.0%}"
 
@@ -51,7 +48,7 @@ class Results:
         return f"{result:z,.2f}" if self.by_score else f"{min(max(result, 0), 1):.1%}"
 
     def gap(self, size: float, signed: bool = False) -> str:
-        """A difference, in points of score or of percentage."""
+        """Write a difference, in points of score or in percentage points."""
         if math.isinf(size):
             return "?"
         return f"{size if self.by_score else 100 * size:{'+' if signed else ''}z,.1f}"
@@ -75,12 +72,8 @@ def family_title(family: Family) -> str:
     return f"A player's {quoted(name)}"
 
 
-def standing_out(ranking: Ranking) -> str:
-    return f"A star marks one that differs from {'its neighbors' if ranking.family.is_ordered else 'that'} beyond luck."
-
-
 def coming_by(family: Family, thing: str) -> str:
-    """As the subject of a sentence, with a small letter."""
+    """Say how a player comes by a thing, as the subject of a sentence: "drawing an ace in one's turn"."""
     name = spoken(family.name)
     if family.source is Source.CHOSEN:
         return f"choosing {thing} as the {spoken(family.part)} to {quoted(name)}"
