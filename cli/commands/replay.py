@@ -34,7 +34,7 @@ def replay(
     if not as_example:
         retell(Screen(), match, record)
         return
-    from gdl.interpreter.testing.transcribing import matches
+    from gdl.interpreter.testing.to_example import matches
 
     for line in matches.as_example(match).split("\n"):
         print(printable(line))

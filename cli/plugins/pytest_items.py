@@ -13,10 +13,9 @@ import pytest
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.testing.examples import run_example
-from gdl.interpreter.testing.exploring import Exploration, explore
+from gdl.interpreter.testing.exploring import Exploration, Outcome, explore, shorten
 from gdl.interpreter.testing.findings import Finding, FindingKind
-from gdl.interpreter.testing.shortening import Outcome, shorten
-from gdl.interpreter.testing.verdicts import Trial, never_reached, unfit
+from gdl.interpreter.testing.suite import Suite, never_reached, unfit
 from gdl.loading.files import Disk
 from gdl.syntax import tree as t
 from gdl.syntax.parser import parse
@@ -116,7 +115,7 @@ class RuleTest(pytest.Item):
             self._warn(file, explorations[-1])
 
     def _warn(self, file: RuleFile, exploration: Exploration) -> None:
-        for doubt in Trial(file.files, file.model, None, {}, exploration.seed).warnings(exploration):
+        for doubt in Suite(file.files, file.model, None, {}, exploration.seed).warnings(exploration):
             name, line = (doubt.span.source.name, doubt.span.line) if doubt.span else (str(self.path), 1)
             warnings.warn_explicit(doubt.message, RulesWarning, name, line)
 

@@ -14,10 +14,9 @@ from gdl.diagnostics import listed
 from gdl.interpreter.lowering.phases import RAN_ITS_COURSE
 from gdl.interpreter.runtime.state import DECLINE
 from gdl.interpreter.studies.estimates import FEW, Estimate, Sample
-from gdl.interpreter.studies.figures import figures
 from gdl.interpreter.studies.pairing import Measure, Series
 from gdl.interpreter.studies.simulating import Simulation
-from gdl.interpreter.studies.tallies import Tally, Unit, unit_for
+from gdl.interpreter.studies.tallies import Tally, Unit, figures, unit_for
 from gdl.source import printable
 from gdl.syntax import tree as t
 

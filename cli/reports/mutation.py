@@ -9,18 +9,18 @@ from attrs import frozen
 
 from gdl.diagnostics import excerpt
 from gdl.interpreter.runtime.compiled import Files
+from gdl.interpreter.testing.divergence.accounts import Account
+from gdl.interpreter.testing.divergence.differences import Aspect
 from gdl.interpreter.testing.mutation.judging import Fate
 from gdl.interpreter.testing.mutation.running import judge_all
-from gdl.interpreter.testing.parting.accounts import Account
-from gdl.interpreter.testing.parting.differences import Aspect
-from gdl.interpreter.testing.transcribing.drafts import Draft, unused_name
+from gdl.interpreter.testing.to_example.drafts import Draft, unused_name
 from gdl.keywords import as_written
 from gdl.source import Span
 
 from ..display.wording import counted
 from ..terminal.heartbeat import heartbeat
 from ..terminal.screen import Screen
-from . import parting
+from . import divergence
 from .document import BLANK_LINE, Block, Paragraph, Verbatim
 from .terminal import show
 
@@ -103,8 +103,8 @@ def run(screen: Screen | None, files: Files, players: int | None, settings: Mapp
 def _survivor(survivor: Unnoticed) -> Iterator[Block]:
     assert survivor.account
     yield Verbatim([f"{survivor.span}: no test notices this change: {survivor.change}", *excerpt(survivor.span)])
-    yield Paragraph(f"It shows {parting.moment(survivor.account)}:")
-    yield parting.story(survivor.account, "As written", "Changed")
+    yield Paragraph(f"It shows {divergence.moment(survivor.account)}:")
+    yield divergence.story(survivor.account, "As written", "Changed")
     if survivor.is_repeat:
         yield Paragraph("An example above would catch this too.")
     elif survivor.example:

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from gdl.interpreter.studies.estimates import Estimate
-from gdl.interpreter.studies.figures import Measured, figures
 from gdl.interpreter.studies.simulating import Simulation
-from gdl.interpreter.studies.tallies import Tally, Unit, unit_for
+from gdl.interpreter.studies.tallies import Measured, Tally, Unit, figures, unit_for
 
 from . import balance
 from .balance import Group, Topic

@@ -12,12 +12,11 @@ from gdl.interpreter.runtime import views
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.events import TESTER
 from gdl.interpreter.runtime.match import Match
+from gdl.interpreter.testing.checked_run import Run
 from gdl.interpreter.testing.configurations import changed_settings, described
-from gdl.interpreter.testing.exploring import Exploration
+from gdl.interpreter.testing.exploring import Exploration, Outcome
 from gdl.interpreter.testing.findings import Finding, FindingKind
-from gdl.interpreter.testing.shortening import Outcome
-from gdl.interpreter.testing.verdicts import Trial
-from gdl.interpreter.testing.watching import Run
+from gdl.interpreter.testing.suite import Suite
 from gdl.model import Model
 from gdl.syntax import tree as t
 
@@ -104,18 +103,18 @@ def _story(match: Match) -> Block:
     return Section(f"With {described(game.players, changed_settings(game.model))}, {length}:", [Lines(lines)])
 
 
-def broken_inherited(trial: Trial) -> list[Block]:
+def broken_inherited(suite: Suite) -> list[Block]:
     """Return a line for each inherited test that the variant breaks, and the `remove` line to paste."""
     lines = []
-    for finding in trial.inherited.values():
+    for finding in suite.inherited.values():
         values = f" ({'; '.join(finding.details[:_VALUES_IN_A_LINE])})" if finding.details else ""
         lines.append(finding.diagnostic.headline + values)
-    left, tests = len(trial.tests) - len(lines), counted(len(trial.tests), "test")
+    left, tests = len(suite.tests) - len(lines), counted(len(suite.tests), "test")
     return [
         Paragraph(f"This variant breaks {counted(len(lines), 'inherited test')}:", Tone.CAUTION),
         Verbatim(lines),
         Paragraph(f"If that is on purpose, add this line, which leaves {left} of its {tests}:"),
-        Verbatim([f"  remove {', '.join(trial.inherited)}"]),
+        Verbatim([f"  remove {', '.join(suite.inherited)}"]),
     ]
 
 
@@ -135,10 +134,10 @@ def coverage(exploration: Exploration, has_doubts: bool) -> list[Block]:
     return [Paragraph("Every action, branch and win happened.")] if is_whole else []
 
 
-def proof(trial: Trial) -> str:
+def proof(suite: Suite) -> str:
     """Return a phrase like "holds in all 5,478 positions", or "" unless every position was checked."""
-    others = f", and at {counted(trial.tables_proved - 1, 'other table')}" if trial.tables_proved > 1 else ""
-    return f"holds in all {counted(trial.positions, 'position')}{others}" if trial.positions else ""
+    others = f", and at {counted(suite.tables_proved - 1, 'other table')}" if suite.tables_proved > 1 else ""
+    return f"holds in all {counted(suite.positions, 'position')}{others}" if suite.positions else ""
 
 
 def played(exploration: Exploration) -> str:

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.compiled import CompiledGame
-from gdl.interpreter.studies.figures import Measured
+from gdl.interpreter.studies.tallies import Measured
 from gdl.interpreter.studies.tune.searching import Try, Tuned
 from gdl.interpreter.studies.tune.space import PLAYERS
 from gdl.source import printable

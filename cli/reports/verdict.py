@@ -12,10 +12,9 @@ from attrs import Factory, define, frozen
 from gdl.diagnostics import Diagnostic, GdlError
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
-from gdl.interpreter.testing.exploring import Exploration
+from gdl.interpreter.testing.exploring import Exploration, Outcome, shorten
 from gdl.interpreter.testing.findings import Finding
-from gdl.interpreter.testing.shortening import Outcome, shorten
-from gdl.interpreter.testing.verdicts import Trial
+from gdl.interpreter.testing.suite import Suite
 from gdl.source import printable
 from gdl.syntax import tree as t
 
@@ -23,7 +22,7 @@ from ..display.wording import counted
 from ..table import saves
 from ..terminal.heartbeat import heartbeat
 from ..terminal.screen import Screen
-from . import mutation, parting
+from . import divergence, mutation
 from . import testing as report
 from .document import BLANK_LINE, Paragraph, paragraphs
 from .terminal import show
@@ -80,45 +79,45 @@ def judge(files: Files, request: Request) -> Verdict:
     screen, last_failure = Screen(), _last_failure_path(files)
     with heartbeat("Loading"):
         model = files.model(request.players, request.settings)
-    trial = Trial(files, model, request.players, request.settings, request.seed)
-    own = _tell_examples(screen, trial)
+    suite = Suite(files, model, request.players, request.settings, request.seed)
+    own = _tell_examples(screen, suite)
     with heartbeat("Loading") as shown:
-        result = trial.play(request.games, _read_failure(last_failure), shown)
+        result = suite.play(request.games, _read_failure(last_failure), shown)
     outcome, shown_game = Outcome.DONE, result if result.failure else None
     if result.failure:
-        outcome = _tell_failure(screen, trial, result, request.seconds, own)
+        outcome = _tell_failure(screen, suite, result, request.seconds, own)
     else:
-        for finding in trial.unmet(result):
+        for finding in suite.unmet(result):
             report.show_failure(screen, model, report.Failure(finding))
             own.append(finding)
-    if trial.inherited:
-        show(screen, *report.broken_inherited(trial))
-        if not own and (shown_game := trial.first_inherited):
+    if suite.inherited:
+        show(screen, *report.broken_inherited(suite))
+        if not own and (shown_game := suite.first_inherited):
             outcome = _tell_inherited_game(screen, shown_game, request.seconds)
     if shown_game:
         _save_failure(shown_game, last_failure, request)
     elif result.retried:
         last_failure.unlink(missing_ok=True)
-    failures = [finding.diagnostic for finding in (*own, *trial.inherited.values())]
-    verdict = Verdict(request, failures, list(trial.inherited), games=result.games, positions=trial.positions)
+    failures = [finding.diagnostic for finding in (*own, *suite.inherited.values())]
+    verdict = Verdict(request, failures, list(suite.inherited), games=result.games, positions=suite.positions)
     if outcome is not Outcome.INTERRUPTED:
-        _tell_doubts(screen, trial, result, verdict)
+        _tell_doubts(screen, suite, result, verdict)
     if request.mutate and outcome is not Outcome.INTERRUPTED:
-        _mutate(screen, trial.files, verdict)
-    print(_last_line(trial, shown_game if shown_game and shown_game.remembered else result, verdict), flush=True)
+        _mutate(screen, suite.files, verdict)
+    print(_last_line(suite, shown_game if shown_game and shown_game.remembered else result, verdict), flush=True)
     if outcome is Outcome.INTERRUPTED:
         raise KeyboardInterrupt
     return verdict
 
 
-def _tell_doubts(screen: Screen, trial: Trial, result: Exploration, verdict: Verdict) -> None:
+def _tell_doubts(screen: Screen, suite: Suite, result: Exploration, verdict: Verdict) -> None:
     """Print the warnings, unless a test failed: play then stopped too early to say what never happens."""
     if verdict.failures:
         return
     with heartbeat("Looking for what never happens"):
-        verdict.warnings = trial.warnings(result)
+        verdict.warnings = suite.warnings(result)
     request = verdict.request
-    if no_change := parting.tell(screen, trial.files, request.players, request.settings, request.seed):
+    if no_change := divergence.tell(screen, suite.files, request.players, request.settings, request.seed):
         verdict.warnings.insert(0, no_change)
     show(screen, *report.coverage(result, bool(verdict.warnings)), *report.warnings(verdict.warnings))
 
@@ -131,31 +130,31 @@ def _mutate(screen: Screen, files: Files, verdict: Verdict) -> None:
         verdict.mutated = mutation.run(screen, files, request.players, request.settings, request.seed)
 
 
-def _last_line(trial: Trial, result: Exploration, verdict: Verdict) -> str:
-    request, examples = verdict.request, sum(isinstance(each, t.Example) for each in trial.tests)
+def _last_line(suite: Suite, result: Exploration, verdict: Verdict) -> str:
+    request, examples = verdict.request, sum(isinstance(each, t.Example) for each in suite.tests)
     word = "passed" if verdict.passed else "FAILED"
     run = "the game that failed last time" if result.remembered else f"{report.played(result)} (--seed {request.seed})"
-    parts = [run, f"{counted(len(trial.tests) - examples, 'property')} and {counted(examples, 'example')}"]
+    parts = [run, f"{counted(len(suite.tests) - examples, 'property')} and {counted(examples, 'example')}"]
     if not verdict.failures:
         parts += filter(
-            None, [report.proof(trial), counted(len(verdict.warnings), "warning") if verdict.warnings else ""]
+            None, [report.proof(suite), counted(len(verdict.warnings), "warning") if verdict.warnings else ""]
         )
     return f"{printable(request.name)}: {word}: {'; '.join(parts)}"
 
 
-def _tell_examples(screen: Screen, trial: Trial) -> list[Finding]:
+def _tell_examples(screen: Screen, suite: Suite) -> list[Finding]:
     """Run the examples, and print and return their failures. A fault that several of them show is told once."""
     with heartbeat("Running examples") as shown:
-        failed = list(trial.examples(shown))
+        failed = list(suite.examples(shown))
     told: list[Finding] = []
     for finding, match in failed:
         if not any(map(finding.same, told)):
-            report.show_failure(screen, trial.model, report.Failure(finding, match))
+            report.show_failure(screen, suite.model, report.Failure(finding, match))
             told.append(finding)
     return told
 
 
-def _tell_failure(screen: Screen, trial: Trial, result: Exploration, seconds: int, told: list[Finding]) -> Outcome:
+def _tell_failure(screen: Screen, suite: Suite, result: Exploration, seconds: int, told: list[Finding]) -> Outcome:
     """Print a fault at once, and its game when that has been shortened. Add the finding to `told`."""
     assert result.failure and result.failure.finding
     first = result.failure.finding
@@ -167,7 +166,7 @@ def _tell_failure(screen: Screen, trial: Trial, result: Exploration, seconds: in
     failure, outcome = _shortened(result, seconds)
     if failure.finding.diagnostic != first.diagnostic:
         show(screen, BLANK_LINE, Paragraph("On a closer look:"), report.fault(failure.finding))
-    show(screen, report.evidence(trial.model, failure.finding))
+    show(screen, report.evidence(suite.model, failure.finding))
     _tell_game(screen, failure, outcome, seconds)
     if not is_known:
         told.append(failure.finding)
@@ -184,7 +183,7 @@ def _tell_inherited_game(screen: Screen, result: Exploration, seconds: int) -> O
 
 def _shortened(result: Exploration, seconds: int) -> tuple[report.Failure, Outcome]:
     assert result.failure
-    if seconds and (result.overlong or (result.failure.steps and not result.remembered)):
+    if seconds and (result.overlong or (result.failure.moves and not result.remembered)):
         print(f"Shortening the game, for at most {seconds} s. Ctrl-C tells the shortest so far.", file=sys.stderr)
     with heartbeat("Shortening") as shown:
         outcome = shorten(result, seconds)

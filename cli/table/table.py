@@ -114,7 +114,7 @@ class Table:
 
     def as_example(self) -> str:
         """The game so far, to paste into a rule file. Raises UsageError while that would tell one person another's secret."""
-        from gdl.interpreter.testing.transcribing.matches import as_example  # slow to load
+        from gdl.interpreter.testing.to_example.matches import as_example  # slow to load
 
         game = self.game
         if game.keeps_secrets and len(self.people) > 1 and not self.is_over:

@@ -17,7 +17,7 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu
 
 from ..engines.protocol import Vector
-from .positions import Graph, Unsolvable
+from .state_graph import StateGraph, Unsolvable
 
 Floats = npt.NDArray[np.float64]
 Progress = Callable[[int, int], None]
@@ -31,7 +31,7 @@ _MOST_FACTORED = 2_000  # positions in one loop; a larger one is iterated, since
 class Layers:
     """The positions, renumbered so that every move stays in its layer or goes to an earlier one."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: StateGraph) -> None:
         self.graph, self.size = graph, len(graph.seats)
         links = self._matrix(graph.chances, graph.origins, graph.targets)
         count, loops = csgraph.connected_components(links, connection="strong")

@@ -17,7 +17,15 @@ from ..engines.protocol import Matrix, win_shares
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
 from .chains import TOLERANCE, Floats, Layers
-from .positions import RESULT_FIRST, RESULT_SCORES, RESULT_WINNERS, Graph, Unsolvable, default_limit, list_positions
+from .state_graph import (
+    RESULT_FIRST,
+    RESULT_SCORES,
+    RESULT_WINNERS,
+    StateGraph,
+    Unsolvable,
+    default_limit,
+    list_positions,
+)
 
 _TIE = TOLERANCE / 100  # moves that differ by less are equally good
 _MOST_OPENINGS = 100  # different positions at the first choice
@@ -87,15 +95,15 @@ def solve(
     )
 
 
-def _shares(game: CompiledGame, graph: Graph) -> Floats:
+def _shares(game: CompiledGame, graph: StateGraph) -> Floats:
     return win_shares(graph.results[:, RESULT_WINNERS], game.players)
 
 
-def _scores(game: CompiledGame, graph: Graph) -> Floats:
+def _scores(game: CompiledGame, graph: StateGraph) -> Floats:
     return graph.results[:, RESULT_SCORES : RESULT_SCORES + game.players].astype(np.float64)
 
 
-def _from_first(graph: Graph, by_seat: Floats) -> Floats:
+def _from_first(graph: StateGraph, by_seat: Floats) -> Floats:
     """Rotates each ending's row, so that it starts from whoever took the first turn."""
     players = by_seat.shape[1]
     first = np.maximum(graph.results[:, [RESULT_FIRST]], 0)
@@ -130,7 +138,7 @@ def _secret(cause: str) -> Unsolvable:
     return Unsolvable(f"Best play is worked out only for games with no secrets, and here {cause}. {_INSTEAD}")
 
 
-def _payoffs(game: CompiledGame, graph: Graph) -> Floats:
+def _payoffs(game: CompiledGame, graph: StateGraph) -> Floats:
     """The players are after the win, or in a game that nobody can win, the score."""
     has_wins = graph.results[:, RESULT_WINNERS].any()
     gains = _shares(game, graph) if has_wins else _scores(game, graph)
@@ -144,7 +152,7 @@ def _payoffs(game: CompiledGame, graph: Graph) -> Floats:
     return payoffs
 
 
-def _among_best(graph: Graph, values: Floats) -> Floats:
+def _among_best(graph: StateGraph, values: Floats) -> Floats:
     """The chance of each move, if each player picks evenly among those that keep the position's value."""
     is_choice = graph.seats[graph.origins] >= 0
     is_best = np.abs(values[graph.targets] - values[graph.origins]) <= _TIE * max(1, np.abs(values).max())
@@ -152,7 +160,7 @@ def _among_best(graph: Graph, values: Floats) -> Floats:
     return np.where(is_choice, is_best / np.maximum(ties, 1)[graph.origins], graph.chances)
 
 
-def _openings(game: CompiledGame, graph: Graph, chances: Floats) -> tuple[tuple[Opening, ...], bool]:
+def _openings(game: CompiledGame, graph: StateGraph, chances: Floats) -> tuple[tuple[Opening, ...], bool]:
     """The best moves at the first choice, with the shortest ways there first; and whether those are all.
 
     Chance is followed only once from each position, so a roll that can repeat for ever adds no more ways.

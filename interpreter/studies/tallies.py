@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
-from gdl.model.types import NONE
+from gdl.model import Model
+from gdl.model.types import NONE, TRUTH
 
 from ..engines.protocol import CHOSEN, ENDING, FIRST, SCORES, STATUS, STOPPED_BY, TURNS, WINNERS, Matrix, Status, Vector
 from .estimates import TAIL, Estimate, Sample
@@ -259,3 +260,21 @@ def _rotated(seats: Vector, first: Vector, players: int) -> Vector:
 
 def _sample(values: Vector) -> Sample:
     return Sample.of((value, many) for value, many in _counted(values).items() if value != NONE)
+
+
+@frozen
+class Measured:
+    """The result of one figure in a simulation."""
+
+    estimate: Estimate
+    games: int  # that it applied to
+    is_share: bool
+
+
+def figures(model: Model, tally: Tally) -> dict[str, Measured]:
+    """Return the mean of each figure that the rule file declares, or how often it was true. Seats go by turn order."""
+    found = {}
+    for at, (name, figure) in enumerate(model.figures.items(), tally.players):
+        sample, is_share = tally.column(at), figure.formula.type is TRUTH
+        found[name] = Measured(sample.share() if is_share else sample.mean(), sample.count, is_share)
+    return found

@@ -11,11 +11,11 @@ from gdl.diagnostics import Diagnostic
 from ..core.reference import Answer
 from ..engines.protocol import STATUS, Job, Policy, Status
 from ..runtime.state import State
-from . import cutting
+from . import delta_debugging
+from .checked_run import Run, checked_run, has_sealed_answers, replaying
 from .configurations import Configuration
 from .findings import Finding, FindingKind
-from .shrinking import Shrinker, with_players
-from .watching import Run, has_sealed_answers, replaying, watch
+from .shrinking import FaultShrinker, with_players
 
 # So many random games must all fail to finish, for a position to count as a dead end.
 _TRIALS_NATIVE = 30
@@ -35,7 +35,7 @@ class Overlong:
     def as_found(self) -> Run:
         """What can be said before any search. It has no moves, since replaying them all may take long."""
         model = self.configuration.game.model
-        run = watch(self.configuration.game, replaying(()), model.turn_limit, inspect=False)
+        run = checked_run(self.configuration.game, replaying(()), model.turn_limit, inspect=False)
         message = f"a random game passed the limit of {model.turn_limit:,} turns"
         run.finding = Finding(FindingKind.TOO_LONG, Diagnostic(message, (model.turn or model.play).span))
         return run
@@ -56,7 +56,7 @@ def played_on(configuration: Configuration, run: Run, seed: int) -> list[Answer]
     return [*run.answers, *configuration.engine.trace(job, 0)]
 
 
-def find_dead_end(shrinker: Shrinker, overlong: Overlong, look_further: bool) -> None:
+def find_dead_end(shrinker: FaultShrinker, overlong: Overlong, look_further: bool) -> None:
     """Gives the shrinker the story of a game that passed the limit. With `look_further`, other games are tried too."""
     configuration, configurations, seed = overlong.configuration, shrinker.configurations, shrinker.seed
     shrinker.best = earliest(configuration, overlong.answers, seed)
@@ -75,7 +75,7 @@ def find_dead_end(shrinker: Shrinker, overlong: Overlong, look_further: bool) ->
     shrinker.best = confirmed(configuration, shrinker.best, seed)
 
 
-def _look_in(configuration: Configuration, shrinker: Shrinker) -> bool:
+def _look_in(configuration: Configuration, shrinker: FaultShrinker) -> bool:
     """Looks for shorter dead ends in fresh games. Gives whether it found any."""
     if not configuration.engine.is_native:
         return False
@@ -106,8 +106,11 @@ def _is_endless(run: Run) -> bool:
 
 def _without_idle_turns(configuration: Configuration, run: Run, seed: int) -> Run:
     """The game without its idle turns, if that too comes to a dead end."""
-    shorter = watch(
-        configuration.game, cutting.replaying_loosely(cutting.without_idle_turns(run)), run.turns, inspect=False
+    shorter = checked_run(
+        configuration.game,
+        delta_debugging.replaying_loosely(delta_debugging.without_idle_turns(run)),
+        run.turns,
+        inspect=False,
     )
     if shorter.size < run.size and (answers := played_on(configuration, shorter, seed)):
         found = earliest(configuration, answers, seed)
@@ -131,7 +134,7 @@ def earliest(configuration: Configuration, answers: Sequence[Answer], seed: int)
     """
     model, reach = configuration.game.model, 128
     while True:
-        run = watch(configuration.game, replaying(answers), min(reach, model.turn_limit), inspect=False)
+        run = checked_run(configuration.game, replaying(answers), min(reach, model.turn_limit), inspect=False)
         places = [place for place, state in enumerate(run.states) if not has_sealed_answers(state)]
         if run.finding or _is_dead(configuration, run.states[places[-1]], seed):
             break
@@ -158,7 +161,7 @@ def earliest(configuration: Configuration, answers: Sequence[Answer], seed: int)
 def _story(configuration: Configuration, answers: Sequence[Answer], length: int) -> Run:
     """The first so many moves of a game, reported as leading to a dead end."""
     model = configuration.game.model
-    run = watch(configuration.game, replaying(answers[:length]), model.turn_limit, inspect=False)
+    run = checked_run(configuration.game, replaying(answers[:length]), model.turn_limit, inspect=False)
     message = f"this game never ends: from the last position, no random game finished in {model.turn_limit:,} turns"
     hint = "Give the players a way on from there, or add an `end` for it."
     run.finding = Finding(FindingKind.ENDLESS, Diagnostic(message, (model.turn or model.play).span, hint))
@@ -168,9 +171,9 @@ def _story(configuration: Configuration, answers: Sequence[Answer], length: int)
 
 def confirmed(configuration: Configuration, best: Run, seed: int) -> Run:
     """A few games can miss a narrow way out, so far more are tried, a move later each time, until none finds one."""
-    while len(best.steps) < len(best.whole_game):
+    while len(best.moves) < len(best.whole_game):
         last = best.states[-1]
         if not has_sealed_answers(last) and _is_dead(configuration, last, seed + 1, scale=10):
             break
-        best = _story(configuration, best.whole_game, len(best.steps) + 1)
+        best = _story(configuration, best.whole_game, len(best.moves) + 1)
     return best

@@ -6,6 +6,7 @@ is not used here: what it draws depends on its version, and on the constants in 
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable, Mapping, Sequence
 
 from attrs import Factory, define, evolve, frozen
@@ -13,6 +14,7 @@ from attrs import Factory, define, evolve, frozen
 from ..core.reference import Answer
 from ..engines.protocol import STATUS, TURNS, Job, Policy, Results, Status
 from ..engines.reference import PolicyPlayer
+from ..engines.selection import native_problem
 from ..lowering.notices import Landmark
 from ..runtime.compiled import Files
 from ..runtime.faults import PlayError
@@ -21,10 +23,11 @@ from ..runtime.records import Record
 from ..runtime.state import State, answer_of
 from ..varying import LAST_PLACE, LONGEST_OPENING, with_opening
 from . import coverage, endless, shrinking
+from .checked_run import MoveSource, Run, checked_run, ignoring_turn, inspection_cost, within
 from .configurations import MOST, Configuration, configurations
 from .findings import Finding, finding_of
 from .inspection import inspect_choice
-from .watching import MoveSource, Run, ignoring_turn, inspection_cost, watch, within
+from .timing import OutOfTime, time_limit
 
 _GAMES_NATIVE = 20_000  # in a run of the default length
 _GAMES_REFERENCE = 300
@@ -115,7 +118,7 @@ class _Explorer:
             return None if found is None else answer_of(found)
 
         self.progress("Replaying the game that failed last time", 0, 0)
-        run = watch(configuration.game, recorded, configuration.game.model.turn_limit, inspect=False)
+        run = checked_run(configuration.game, recorded, configuration.game.model.turn_limit, inspect=False)
         if not run.finding and run.states[-1].to_move:
             run.finding = _inspected(run)
         if run.finding:
@@ -173,7 +176,7 @@ class _Explorer:
         source = within(
             _WATCHED_IN_ONE_GAME, ignoring_turn(with_opening(plan.opening, PolicyPlayer(policy, stream(seed))))
         )
-        run = watch(
+        run = checked_run(
             plan.configuration.game, source, min(limit, shrinking.STUBBORN_TURNS), stalling=not policy.is_random
         )
         self.watched += sum(map(inspection_cost, run.states)) or 1
@@ -199,7 +202,7 @@ class _Explorer:
             self.fail_to_end(configuration, answers)
             return batch
         turns = job.turn_limit + (before.turns if before else 0)
-        self.result.failure = watch(configuration.game, self.replaying(answers), turns, inspect=False)
+        self.result.failure = checked_run(configuration.game, self.replaying(answers), turns, inspect=False)
         assert self.result.failure.finding, "the engines disagree about this game"
         return batch
 
@@ -226,6 +229,33 @@ def _failing(policy: Policy) -> tuple[Status, ...]:
 def _inspected(run: Run) -> Finding | None:
     """What is wrong with the choice at which a game stands."""
     try:
-        return inspect_choice(run.states[-1], len(run.steps), run.story)
+        return inspect_choice(run.states[-1], len(run.moves), run.story)
     except PlayError as fault:
         return finding_of(fault)
+
+
+class Outcome(enum.Enum):
+    """How the shortening of a failure ended."""
+
+    DONE = enum.auto()  # only then does the seed alone fix the story
+    OUT_OF_TIME = enum.auto()
+    INTERRUPTED = enum.auto()
+
+
+def shorten(exploration: Exploration, seconds: float) -> Outcome:
+    """However it ends, the exploration's failure is then the shortest that was found."""
+    assert exploration.failure
+    shrinker = shrinking.FaultShrinker(exploration.failure, exploration.configurations, exploration.seed)
+    try:
+        with time_limit(seconds, halt_native_code=not native_problem()):
+            if exploration.overlong:
+                endless.find_dead_end(shrinker, exploration.overlong, look_further=not exploration.remembered)
+            elif not exploration.remembered:
+                shrinker.shrink()
+    except OutOfTime:
+        return Outcome.OUT_OF_TIME
+    except KeyboardInterrupt:
+        return Outcome.INTERRUPTED
+    finally:
+        exploration.failure = shrinker.best
+    return Outcome.DONE

@@ -8,8 +8,8 @@ from ..core.reference import Answer
 from ..engines.selection import native_problem
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
-from ..studies.positions import FaultFound, Unsolvable, list_positions
-from .watching import Run, watch
+from ..studies.state_graph import FaultFound, Unsolvable, list_positions
+from .checked_run import Run, checked_run
 
 # Each bounds the work to about a second.
 _MOST_POSITIONS = 250_000
@@ -34,6 +34,6 @@ def proved(game: CompiledGame, progress: Callable[[int], None]) -> int | Run | N
             place = next(places, None)
             return place if place is None or state.is_chance else state.encodings(state.to_move[0])[place]
 
-        run = watch(game, answer, game.model.turn_limit, inspect=False)
+        run = checked_run(game, answer, game.model.turn_limit, inspect=False)
         assert run.finding, "the engines disagree about this game"
         return run

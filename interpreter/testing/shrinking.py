@@ -1,22 +1,26 @@
-"""Makes a failing game short: fewest players first, then fewest turns and moves.
+"""Makes a game that shows a fault or a divergence small: fewest players first, then fewest turns and moves.
 
 Effort is counted in games, moves and options, so that a seed gives the same story unless the time limit stops it.
 """
 
 from __future__ import annotations
 
+import functools
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Generic
 
 from gdl import limits
 
 from ..engines.protocol import STATUS, TURNS, Habit, Job, Policy, Status
 from ..engines.reference import PolicyPlayer
+from ..runtime.compiled import CompiledGame
 from ..runtime.match import stream
-from . import cutting
+from . import delta_debugging
+from .checked_run import Run, checked_run, has_sealed_answers, ignoring_turn, replaying
 from .configurations import Configuration, changed_settings
+from .delta_debugging import Play, R
 from .findings import FindingKind
-from .watching import Run, Step, has_sealed_answers, ignoring_turn, replaying, watch
 
 STUBBORN_TURNS = 400  # that stubborn players get, since they may stall for ever
 _REPLAYED = 25_000  # moves, on the reference interpreter
@@ -40,11 +44,41 @@ def policies(players: int) -> list[Policy]:
     return [policy for each in biased for policy in (Policy(), each)]
 
 
-class Shrinker:
-    """`best` is the shortest failing game so far, at whatever point the work is stopped."""
+class Shrinker(Generic[R]):
+    """Looks for a smaller game that shows the same thing as a given game, such as a fault or a divergence.
+
+    `best` is the smallest game so far, at whatever point the work is stopped.
+    """
+
+    def __init__(self, run: R, shows_the_same: Callable[[R, R], bool], seed: int) -> None:
+        self.best, self._shows_the_same, self.seed = run, shows_the_same, seed
+
+    def offer(self, found: R) -> bool:
+        """Keep a game if it shows the same thing as the best and is smaller. Return whether it was kept."""
+        is_better = self._shows_the_same(self.best, found) and found.size < self.best.size
+        if is_better:
+            self.best = found
+        return is_better
+
+    def try_removing_moves(self, play: Play[R], effort: int) -> None:
+        delta_debugging.minimize(self.best, play, self.offer, effort)
+
+    def try_fresh_games(self, play: Play[R], players: int, effort: int) -> None:
+        """Play new games for about `effort` moves in all. Each is stopped when it can no longer beat the best."""
+        rng, ways = stream(self.seed, "closely", players), policies(players)
+        while effort > 0 and (self.best.turns > 1 or players < self.best.game.players):
+            limit = self.best.turns - 1 if players == self.best.game.players else 2 * self.best.turns
+            found = play(ignoring_turn(PolicyPlayer(rng.choice(ways), rng)), limit)
+            effort -= found.cost + 20
+            self.offer(found)
+
+
+class FaultShrinker(Shrinker[Run]):
+    """Shrinks a failing game. It also tries fewer players and other settings, and searches with the engines."""
 
     def __init__(self, run: Run, configurations: Sequence[Configuration], seed: int) -> None:
-        self.best, self.configurations, self.seed = run, configurations, seed
+        super().__init__(run, _fails_alike, seed)
+        self.configurations = configurations
 
     def shrink(self) -> None:
         default = self.configurations[0]
@@ -64,13 +98,6 @@ class Shrinker:
             else:
                 self.best = before
 
-    def _offer(self, found: Run) -> bool:
-        """Keeps a game that shows the fault sooner. Gives whether this one does."""
-        is_better = _fails_alike(self.best, found) and found.size < self.best.size
-        if is_better:
-            self.best = found
-        return is_better
-
     def _try_fewer_players(self) -> None:
         """The fewest are tried first. If they do not show the fault, it is taken to need some number or more: bisect."""
         default, game = self.configurations[0], self.best.game
@@ -84,36 +111,26 @@ class Shrinker:
             counts = counts[:place] if shows_the_fault else counts[place + 1 :]
             place = len(counts) // 2
 
-    def _cut(self, effort: int) -> None:
-        def judge(steps: list[Step], best: Run) -> Run | None:
-            replayed = watch(best.game, cutting.replaying_loosely(steps), best.turns, _needs_inspection(best))
-            return replayed if self._offer(replayed) else None
+    def _checking(self, game: CompiledGame, stalling: bool = False) -> Play[Run]:
+        """Return a function that plays a game with the checks that it takes to find the best game's fault."""
+        assert self.best.finding
+        inspect = self.best.finding.kind in _FOUND_BY_INSPECTION
+        return functools.partial(checked_run, game, inspect=inspect, stalling=stalling)
 
-        cutting.cut(self.best, judge, effort)
+    def _cut(self, effort: int) -> None:
+        self.try_removing_moves(self._checking(self.best.game), effort)
 
     def _try_in(self, configuration: Configuration) -> None:
         """The same moves in another configuration, and then fresh games there."""
         best = self.best
-        replayed = watch(configuration.game, cutting.replaying_loosely(best.steps), best.turns, _needs_inspection(best))
+        replayed = self._checking(configuration.game)(delta_debugging.replaying_loosely(best.moves), best.turns)
         if _fails_alike(best, replayed) and replayed.size <= best.size:
             self.best = replayed
         assert self.best.finding
         if self.best.finding.kind in _FOUND_IN_BULK and self.best.turns > 0:
             self._search_in_bulk(configuration)
         else:
-            self._search_by_watching(configuration)
-
-    def _search_by_watching(self, configuration: Configuration) -> None:
-        """Fresh games on the reference interpreter, each stopped when it is as long as the best."""
-        rng, ways = stream(self.seed, "closely", configuration.players), policies(configuration.players)
-        effort = _INSPECTED
-        while effort > 0 and (self.best.turns > 1 or configuration.players < self.best.game.players):
-            best = self.best
-            source = ignoring_turn(PolicyPlayer(rng.choice(ways), rng))
-            limit = best.turns - 1 if configuration.players == best.game.players else 2 * best.turns
-            found = watch(configuration.game, source, limit, _needs_inspection(best), stalling=True)
-            effort -= found.cost + 20
-            self._offer(found)
+            self.try_fresh_games(self._checking(configuration.game, stalling=True), configuration.players, _INSPECTED)
 
     def _search_in_bulk(self, configuration: Configuration) -> None:
         """Fresh games that must fail sooner, from the start or from part of the way through the best so far."""
@@ -138,8 +155,8 @@ class Shrinker:
                 break
             if not has_fewer_players and best.turns <= 1:
                 break
-            kept = _steps_to_keep(best, rng) if best.game is configuration.game and attempt % 3 else 0
-            before = best.steps[kept].turn if kept else 0
+            kept = _moves_to_keep(best, rng) if best.game is configuration.game and attempt % 3 else 0
+            before = best.moves[kept].turn if kept else 0
             # With fewer players, even a longer game is a better story.
             most_turns = max(4 * best.turns, 200) if has_fewer_players else best.turns - 1
             limit = most_turns - before
@@ -152,7 +169,7 @@ class Shrinker:
             failing = sorted((int(rows[at, TURNS]), int(at)) for at in (rows[:, STATUS] == status).nonzero()[0])
             for _, number in failing[:3]:
                 answers = [*best.answers[:kept], *engine.trace(job, number)]
-                if self._offer(watch(configuration.game, replaying(answers), before + limit, inspect=False)):
+                if self.offer(checked_run(configuration.game, replaying(answers), before + limit, inspect=False)):
                     break
 
 
@@ -176,11 +193,7 @@ def _fails_alike(best: Run, other: Run) -> bool:
     return first.same(second) or first.kind == second.kind == FindingKind.PROPERTY
 
 
-def _needs_inspection(run: Run) -> bool:
-    return bool(run.finding and run.finding.kind in _FOUND_BY_INSPECTION)
-
-
-def _steps_to_keep(run: Run, rng: random.Random) -> int:
+def _moves_to_keep(run: Run, rng: random.Random) -> int:
     """A random point in the run that an engine can start from, or else 0."""
-    kept = rng.randrange(len(run.steps) + 1)
-    return kept if kept < len(run.steps) and not has_sealed_answers(run.states[kept]) else 0
+    kept = rng.randrange(len(run.moves) + 1)
+    return kept if kept < len(run.moves) and not has_sealed_answers(run.states[kept]) else 0

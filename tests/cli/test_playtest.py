@@ -10,8 +10,8 @@ from support import load
 from gdl.interpreter.engines.protocol import SCORES, WINNERS
 from gdl.interpreter.studies.batches import Experiment
 from gdl.interpreter.studies.playtest.leads import STAGES, Course, Leads, leads_in
+from gdl.interpreter.studies.playtest.observations import watch
 from gdl.interpreter.studies.playtest.things import things_of
-from gdl.interpreter.studies.playtest.watching import watch
 from gdl.interpreter.studies.playtest.yardstick import Yardstick
 
 PLANTED = Path(__file__).with_name("planted")

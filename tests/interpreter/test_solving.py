@@ -5,8 +5,8 @@ import pytest
 from support import load
 
 from gdl.interpreter import PlayError
-from gdl.interpreter.studies.positions import Unsolvable
 from gdl.interpreter.studies.solving import solve
+from gdl.interpreter.studies.state_graph import Unsolvable
 
 EXACT = {"abs": 1e-9}
 

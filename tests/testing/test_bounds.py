@@ -11,7 +11,7 @@ from gdl.cli.terminal import heartbeat
 from gdl.interpreter.engines.protocol import Job
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
-from gdl.interpreter.testing import cutting, watching
+from gdl.interpreter.testing import checked_run, delta_debugging
 from gdl.interpreter.testing.configurations import Configuration
 from gdl.interpreter.testing.exploring import explore
 from gdl.interpreter.testing.timing import OutOfTime, time_limit
@@ -37,7 +37,7 @@ def test_the_fault_is_printed_before_any_shortening_and_ctrl_c_keeps_the_game(te
         earlier.append(capsys.readouterr())
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(cutting, "cut", interrupted)
+    monkeypatch.setattr(delta_debugging, "minimize", interrupted)
     status, printed = tested(BROKEN, "--save", path := tmp_path / "failure.json")
     assert "game.gdl:7:8: error: `small` does not hold" in earlier[0].out
     assert "for at most 30 s" in earlier[0].err
@@ -62,7 +62,7 @@ def test_running_out_of_time_keeps_the_shortest_so_far_and_says_so(tested, monke
 
     whole = turns_told(tested(BROKEN, "--shorten", 0, "--players", 2)[1])
     monkeypatch.setattr("gdl.cli.reports.verdict._read_failure", lambda _: None)
-    monkeypatch.setattr("gdl.interpreter.testing.shrinking.Shrinker._try_in", out_of_time)
+    monkeypatch.setattr("gdl.interpreter.testing.shrinking.FaultShrinker._try_in", out_of_time)
     status, printed = tested(BROKEN, "--shorten", 70)
     assert (status, turns_told(printed) < whole) == (1, True)
     assert "stopped after 70 s, so this story depends on the clock" in printed
@@ -85,7 +85,7 @@ def test_the_time_limit_stops_an_engine_in_the_middle_of_a_game(write, monkeypat
 
 def test_a_game_of_large_choices_is_watched_only_in_part_but_played_to_its_fault(write, monkeypatch):
     inspected = []
-    monkeypatch.setattr(watching, "inspect_choice", lambda state, _: inspected.append(state))
+    monkeypatch.setattr(checked_run, "inspect_choice", lambda state, _: inspected.append(state))
     text = COUNT.replace("1 to 9", "1 to 4000").replace("+ number", "+ 1") + "always small = total < 15\n"
     result = explore(Files.open(write(text)), games=1)
     assert (result.failure.finding.claim, result.failure.turns, len(inspected)) == ("small", 15, 6)
@@ -113,9 +113,11 @@ def test_the_seed_alone_fixes_a_run_whatever_modules_are_loaded(write, tmp_path,
 
     def moves(seed):
         made = []
-        apply = watching.apply_answer
+        apply = checked_run.apply_answer
         with monkeypatch.context() as patch:
-            patch.setattr(watching, "apply_answer", lambda state, answer: made.append(answer) or apply(state, answer))
+            patch.setattr(
+                checked_run, "apply_answer", lambda state, answer: made.append(answer) or apply(state, answer)
+            )
             explore(files, games=60, seed=seed)
         return made
 

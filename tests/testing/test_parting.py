@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from gdl.cli.reports.parting import tell
+from gdl.cli.reports.divergence import tell
 from gdl.cli.terminal.screen import Screen
 from gdl.interpreter.runtime.compiled import Files
 

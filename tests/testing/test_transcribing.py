@@ -9,7 +9,7 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import Seat
 from gdl.interpreter.testing.examples import run_example
-from gdl.interpreter.testing.transcribing.matches import as_example
+from gdl.interpreter.testing.to_example.matches import as_example
 from gdl.loading import files as bundle
 
 ODDMENTS = """\

@@ -65,10 +65,10 @@ def in_proportion(weights: tuple[float, ...], players: int) -> Array:
 class _Design:
     """The positions in terms of a basis, with each column but the biases scaled to a mean of 0 and a deviation of 1."""
 
-    def __init__(self, positions: Positions, basis: Array) -> None:
+    def __init__(self, positions: Positions, basis: Array, most_numbers: int = _MOST_NUMBERS) -> None:
         players, _, free = basis.shape
         self._basis, self._players = basis, players
-        self.positions = positions.thinned(_MOST_NUMBERS // (players * free))
+        self.positions = positions.thinned(most_numbers // (players * free))
         features = self.positions.features
         self._means = features.mean(axis=(0, 1))
         self._means[0] = 0
@@ -87,8 +87,8 @@ class _Design:
         )
 
 
-def fit_wins(positions: Positions, basis: Array) -> tuple[float, ...]:
-    design = _Design(positions, basis)
+def fit_wins(positions: Positions, basis: Array, most_numbers: int = _MOST_NUMBERS) -> tuple[float, ...]:
+    design = _Design(positions, basis, most_numbers)
     columns, shares, weights = design.columns, design.positions.shares, design.positions.weights
     free = columns.shape[2]
     flat = columns.reshape(-1, free)

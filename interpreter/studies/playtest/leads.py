@@ -10,6 +10,8 @@ import numpy as np
 import numpy.typing as npt
 from attrs import Factory, define, frozen
 
+from ...engines.protocol import win_shares
+from ...engines.thinking import fitting
 from ..estimates import Sample
 
 Array = npt.NDArray[np.float32]
@@ -18,16 +20,20 @@ STAGES = range(1, 10)  # tenths of a game
 _LEVEL = 0.02  # seats whose chances are so near are level
 _MOST_ROUNDS = 100  # in a longer game, only every second is looked at, or every third
 _LEARNED = 3  # of each game's stages, one in so many is fitted to
+_EVIDENCE = 1 / 25  # what one position counts for, against the fit's preference for weights of 0
+_BIAS_SCALE = 10.0  # large, so that the fit can cheaply rule out that nobody wins, which never happens in a course
+_MOST_FITTED = 3_000_000  # numbers in the matrix of one fit
+_WORTH_IT = 0.99  # more features have to bring the loss down to this part of what it was
 
 
 @frozen(eq=False)
 class Course:
     """One game that some won and others lost."""
 
-    positions: Array  # by position, seat and feature: one for each of STAGES, and then one for each round
+    features: Array  # by position, seat and feature: one for each of STAGES, and then one for each round
     ages: list[int]  # the step of each
     winners: int
-    widths: list[int]  # see `forecasting.chances`
+    widths: list[int]  # numbers of leading features, each of which may be enough for a forecast
 
     @classmethod
     def of(cls, steps: list[Array], winners: int, widths: list[int]) -> Course:
@@ -66,22 +72,60 @@ class Leads:
 
 
 def leads_in(courses: list[Course], players: int, has_teams: bool) -> Leads:
-    from .forecasting import Positions, chances  # SciPy is slow to load, and the workers never need it
-
-    leads, lengths, seats = Leads(), [len(course.positions) for course in courses], np.arange(players)
-    games = np.repeat(np.arange(len(courses)), lengths)
-    places = np.concatenate([np.arange(length) for length in lengths])
-    won = (np.array([course.winners for course in courses])[games, None] >> seats & 1).astype(np.float32)
-    positions = Positions(
-        features=np.concatenate([course.positions for course in courses]),
-        shares=won / won.sum(axis=1, keepdims=True),
-        ages=np.array([age for course in courses for age in course.ages], np.float32),
-        games=games,
-        learned=(places < len(STAGES)) & ((places + games) % _LEARNED == 0),
-    )
-    forecast = chances(positions, courses[0].widths)
-    leaders = (forecast >= forecast.max(axis=1, keepdims=True) - _LEVEL) @ (1 << seats)
-    for course, own in zip(courses, np.split(leaders, np.cumsum(lengths)[:-1]), strict=True):
+    leads, ends = Leads(), np.cumsum([len(course.features) for course in courses])
+    chances = _forecast(courses, players)
+    leaders = (chances >= chances.max(axis=1, keepdims=True) - _LEVEL) @ (1 << np.arange(players))
+    for course, own in zip(courses, np.split(leaders, ends[:-1]), strict=True):
         losers = (1 << players) - 1 & ~course.winners
         leads.add_game(own.tolist(), course.winners, (course.winners, losers) if has_teams else None)
     return leads
+
+
+def _forecast(courses: list[Course], players: int) -> fitting.Array:
+    """Return each seat's chance of winning at each position of the courses.
+
+    The bots' own judge only has to rank one seat's options, so it can be a poor guide to who is winning. Here it is one
+    feature among others. Each half of the games is forecast by a fit to the other half, so no game has a say in its own
+    forecast. Wider sets of features are used only if they forecast better.
+    """
+    lengths = [len(course.features) for course in courses]
+    games = np.repeat(np.arange(len(courses)), lengths)
+    places = np.concatenate([np.arange(length) for length in lengths])
+    features = np.concatenate([course.features for course in courses])
+    ages = np.array([age for course in courses for age in course.ages], np.float32)
+    shares = win_shares(np.array([course.winners for course in courses], np.int32)[games], players)
+    learned = ((places < len(STAGES)) & ((places + games) % _LEARNED == 0)).nonzero()[0]
+    learned = learned[np.argsort(places[learned], kind="stable")]  # so that thinning them keeps some of every stage
+    best, least = np.full(shares.shape, 1 / players), math.inf
+    for width in courses[0].widths:
+        design, basis = _design(features[:, :, :width], ages)
+        strengths = np.zeros_like(shares)
+        for half in (0, 1):
+            other, own = learned[games[learned] % 2 != half], games % 2 == half
+            evidence = np.full(len(other), _EVIDENCE)
+            sample = fitting.Positions(design[other].astype(np.float64), shares[other], shares[other], evidence)
+            weights = np.array(fitting.fit_wins(sample, basis, _MOST_FITTED), np.float32).reshape(players, -1)
+            strengths[own] = np.einsum("psf,sf->ps", design, weights)[own]
+        logs = strengths - np.logaddexp.reduce(strengths, axis=1, keepdims=True)
+        if (loss := -(logs * shares)[learned].sum()) < _WORTH_IT * least:
+            best, least = np.exp(logs), loss
+    return best
+
+
+def _design(features: Array, ages: Array) -> tuple[Array, fitting.Array]:
+    """Return the features in the order that the fit takes them, and the basis for their weights.
+
+    The fit takes a constant, then the features that all seats have in common, and then each seat's own. Every feature
+    is given twice, the second time scaled by the age of the game, since coins may count early and points late.
+    """
+    players = features.shape[1]
+    is_common = (features == features[:, :1]).all(axis=(0, 1))
+    is_common[0] = False
+    common, own = features[:, :, is_common], features[:, :, ~is_common]
+    common = common[:, :, common.std(axis=(0, 1)) > 0]
+    common, own = common - common.mean(axis=(0, 1)), own - own.mean(axis=1, keepdims=True)
+    age = np.minimum(ages / max(ages.mean(), 1), 3)[:, None, None] - 1
+    design = np.concatenate([np.ones_like(features[:, :, :1]), common, common * age, own, own * age], axis=2)
+    basis = fitting.every_feature(players, 2 * common.shape[2], 2 * own.shape[2])
+    basis[:, 0, :players] = _BIAS_SCALE  # one bias for all seats, since their places in turn order are features already
+    return design, basis

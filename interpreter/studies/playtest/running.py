@@ -18,9 +18,9 @@ from ...engines.selection import engine_for
 from ..batches import Experiment
 from ..simulating import Simulation, Workers, WorkersLost, each_of, in_batches, simulate
 from . import trials
+from .observations import Observations, watch
 from .things import ACTIONS, Source, things_of
 from .trials import Forbidden, Handicap, Nudged
-from .watching import Observations, watch
 from .yardstick import Yardstick
 
 Progress = Callable[[str, int, int], None]

@@ -14,8 +14,8 @@ from ...engines.thinking.playing import BotPlay
 from ...runtime.match import stream
 from .. import batches
 from ..batches import Experiment
+from .observations import MOST_OPTIONS
 from .things import Thing, things_of
-from .watching import MOST_OPTIONS
 
 
 @frozen

@@ -17,9 +17,9 @@ from scipy.special import stdtrit
 
 from ..estimates import FEW, TAIL, Estimate
 from .leads import Leads, leads_in
+from .observations import Uses
 from .running import Playtest, Trial
 from .things import ACTIONS, Family, Thing, things_of
-from .watching import Uses
 from .yardstick import Yardstick
 
 _QUESTIONS = 4

@@ -16,9 +16,8 @@ from gdl.diagnostics import GdlError, RulesError
 from ...runtime.match import stream
 from .. import batches
 from ..batches import Experiment
-from ..figures import Measured
 from ..simulating import Simulation, Workers, WorkersLost, each_of, simulate
-from ..tallies import Tally
+from ..tallies import Measured, Tally
 from . import wants
 from .proposing import Proposer, loss
 from .space import PLAYERS, Point, Space

@@ -10,8 +10,7 @@ from gdl.diagnostics import UsageError, listed, suggest
 
 from ...runtime.compiled import CompiledGame
 from ..estimates import Estimate, Sample
-from ..figures import Measured, figures
-from ..tallies import Tally, Unit
+from ..tallies import Measured, Tally, Unit, figures
 
 _ALIASES = {"first": "wins.1"}
 _LENGTH_ALIASES = ("length", "turns", "turns.mean")  # each means `choices` in a game that has no turns

@@ -19,20 +19,21 @@ from ...runtime.faults import PlayError
 from ...runtime.match import Match, stream
 from ...runtime.spelling import Speller, said
 from ...runtime.state import Option, State
+from ..checked_run import Run
+from ..delta_debugging import fewest
+from ..divergence.differences import Aspect
+from ..divergence.lockstep import PairedRun
 from ..examples import due
-from ..parting.differences import Aspect
-from ..parting.lockstep import PairedRun
-from ..transcribing import scenes
-from ..transcribing.drafts import Cue, Draft, Moment, Stage, cues_at, fewest, follow, play_cue
-from ..transcribing.positions import position_of, standing, telling_apart
-from ..watching import Run
+from ..to_example import scenes
+from ..to_example.drafts import Cue, Draft, Moment, Stage, cues_at, follow, play_cue
+from ..to_example.placements import placement_of, standing, telling_apart
 
 _PLAYED_ON = 40  # moves; an example cannot see odds or who knows what, but may see what comes of them
 
 
 def catching_example(run: PairedRun, mutated: Files) -> Draft | None:
     """From a position if it can be, and otherwise from the start."""
-    match = Run(run.game, run.steps, [run.game.start()]).story()
+    match = Run(run.game, run.moves, [run.game.start()]).story()
     assert match
     assert run.difference
     is_yet_to_come = run.difference.aspect in (Aspect.OFFERED, Aspect.CHANCE)  # or else the last move brought it
@@ -95,7 +96,7 @@ def _checks(ours: Moment, theirs: Moment) -> Iterator[tuple[str, ...]]:
     one, other = ours.state, theirs.state
     if (one.is_over or other.is_over) and standing(one) != standing(other):
         yield (f"expect {standing(one)}",)
-    for fact in telling_apart(position_of(one), position_of(other)):
+    for fact in telling_apart(placement_of(one), placement_of(other)):
         yield (f"expect {fact}",)
     if one.is_over and other.is_over:
         for seat, (score, changed) in enumerate(zip(one.result.scores, other.result.scores, strict=True)):
@@ -136,4 +137,4 @@ def _as_matched(option: Option) -> tuple[str, ...]:
 
 
 def _outcome(before: Moment, after: Moment) -> str:
-    return next(telling_apart(position_of(after.state), position_of(before.state)), standing(after.state))
+    return next(telling_apart(placement_of(after.state), placement_of(before.state)), standing(after.state))

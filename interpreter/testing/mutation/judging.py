@@ -25,15 +25,15 @@ from ...lowering.notices import Landmark, LandmarkKind
 from ...runtime.compiled import Files
 from ...runtime.match import stream
 from ...varying import setting_values
+from ..checked_run import checked_run, ignoring_turn, inspection_cost, within
 from ..configurations import MOST, Configuration, configurations
+from ..divergence.accounts import Account, account_of
+from ..divergence.lockstep import Pair
+from ..divergence.search import find_divergence
 from ..examples import run_example
-from ..parting.accounts import Account, account_of
-from ..parting.lockstep import Pair
-from ..parting.search import find_parting
 from ..shrinking import STUBBORN_TURNS, policies
 from ..timing import OutOfTime, time_limit
-from ..transcribing.drafts import Draft
-from ..watching import ignoring_turn, inspection_cost, watch, within
+from ..to_example.drafts import Draft
 from .catching import catching_example
 from .mutants import Mutant
 
@@ -91,11 +91,13 @@ class Judge:
             caught_by = "play that takes too long"
         if caught_by:
             return Verdict(mutant, Fate.CAUGHT, caught_by)
-        if not (parting := find_parting(_pairs(self._tables_to_show(mutant), self._own, changed), self.seed)):
+        if not (divergence := find_divergence(_pairs(self._tables_to_show(mutant), self._own, changed), self.seed)):
             return Verdict(mutant, Fate.UNSHOWN)
-        if fault := parting.run.second_fault:
+        if fault := divergence.run.second_fault:
             return Verdict(mutant, Fate.CAUGHT, fault.claim or "an error in play")
-        return Verdict(mutant, Fate.SURVIVED, "", account_of(parting), catching_example(parting.run, changed.files))
+        return Verdict(
+            mutant, Fate.SURVIVED, "", account_of(divergence), catching_example(divergence.run, changed.files)
+        )
 
     def _first_failure(self, mutant: Mutant, changed: _Tables, model: Model) -> str:
         first, examples = changed.at(self.tables[0]), self._likeliest_first(mutant)
@@ -230,7 +232,7 @@ def _in_watched_games(table: Configuration, seed: int, reached: set[Landmark]) -
     effort, number = _WATCHED, 0
     while effort > 0:
         chooser = PolicyPlayer(Policy(), stream(seed, "watched", number))
-        run = watch(table.game, within(effort, ignoring_turn(chooser)), table.game.model.turn_limit)
+        run = checked_run(table.game, within(effort, ignoring_turn(chooser)), table.game.model.turn_limit)
         if run.finding:
             return run.finding.claim or "an error in play"
         reached |= run.landmarks

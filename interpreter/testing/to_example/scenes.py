@@ -13,7 +13,7 @@ from ...runtime.events import Node, TurnBegins
 from ...runtime.match import Match
 from ...runtime.spelling import Speller
 from .drafts import Cue, Draft, Stage
-from .positions import Position, position_of, statements
+from .placements import Placement, placement_of, statements
 
 
 @frozen
@@ -48,7 +48,7 @@ def scene(match: Match, opening: Opening | None) -> Draft:
     start, speller = (opening.entry, Speller(match.game, opening.me)) if opening else (0, Speller(match.game))
     draft, cues = Draft.for_table(match.game.model), []
     if opening:
-        wanted = position_of(next(match.states(start)), opening.me)
+        wanted = placement_of(next(match.states(start)), opening.me)
         draft = evolve(draft, position=tuple(statements(_after_setup(match.game), wanted)))
     entries = match.entries[start + 1 : played_entries(match)]
     for place, (state, entry) in enumerate(zip(match.states(start), entries, strict=False)):
@@ -66,8 +66,8 @@ def scene(match: Match, opening: Opening | None) -> Draft:
 
 
 @functools.lru_cache(maxsize=4)
-def _after_setup(game: CompiledGame) -> Position:
-    return position_of(Stage(game.files, evolve(Draft.for_table(game.model), position=())).after_setup.state)
+def _after_setup(game: CompiledGame) -> Placement:
+    return placement_of(Stage(game.files, evolve(Draft.for_table(game.model), position=())).after_setup.state)
 
 
 def events_since(match: Match, opening: Opening) -> list[Node]:

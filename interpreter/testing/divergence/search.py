@@ -18,17 +18,16 @@ from ...engines.selection import native_problem
 from ...lowering.notices import Landmark, LandmarkKind
 from ...runtime.match import stream
 from ...runtime.state import State
-from .. import cutting
-from ..shrinking import policies
+from ..checked_run import MoveSource, replaying
+from ..shrinking import Shrinker, policies
 from ..timing import TimedEngine
-from ..watching import MoveSource, Run, Step, replaying
 from .lockstep import Pair, PairedRun
 
 # Effort on the reference interpreter, in moves
 _FIRST_TABLE = 1_500
 _OTHER_TABLE = 500
-_FRESH_GAMES = 1_000  # in the hope of a shorter one
-_CUTTING = 3_000
+_FRESH_GAMES = 1_500  # in the hope of a shorter game
+_REPLAYED = 3_000  # in delta debugging
 _FOLLOWED = 2_500  # at each table, in games that native code points to
 
 _NATIVE_TABLES = 3
@@ -39,48 +38,37 @@ _SHORT = 3  # turns; a story no longer than this is not worth compiling for
 
 
 @frozen
-class Parting:
+class Divergence:
     pair: Pair
     run: PairedRun
 
 
-def find_parting(pairs: Iterable[Pair], seed: int, shorten: bool = True) -> Parting | None:
+def find_divergence(pairs: Iterable[Pair], seed: int) -> Divergence | None:
     """`pairs` has one for each table to try, the plainest first. It is read only as far as need be."""
     tried: list[tuple[Pair, set[Landmark]]] = []
     for pair in pairs:
         reached: set[Landmark] = set()
         if run := _in_fresh_games(pair, seed, _OTHER_TABLE if tried else _FIRST_TABLE, _LONGEST, reached):
-            return Parting(pair, _shortened(pair, run, seed, ask_native=True) if shorten else run)
+            return Divergence(pair, _shortened(pair, run, seed, ask_native=True))
         tried.append((pair, reached))
     for pair, reached in tried[:_NATIVE_TABLES]:
         if run := _by_native_code(pair, seed, _LONGEST, reached):
-            return Parting(pair, _shortened(pair, run, seed, ask_native=False) if shorten else run)
+            return Divergence(pair, _shortened(pair, run, seed, ask_native=False))
     return None
 
 
-def _shortened(pair: Pair, best: PairedRun, seed: int, ask_native: bool) -> PairedRun:
-    effort, attempt = _FRESH_GAMES, 0
-    while best.turns and effort > 0:
-        attempt += 1
-        run = pair.play(_random(pair, seed, -attempt, effort), best.turns)
-        effort -= run.cost + 1
-        if run.difference and run.size < best.size:
-            best = run
-        if best.turns == 1 and attempt >= 3:
-            break
-    if ask_native and best.turns > _SHORT:
-        found = _by_native_code(pair, seed, best.turns, None)
-        best = found if found and found.size < best.size else best
-    if best.turns <= 1:
-        return best
-
-    def judge(steps: list[Step], so_far: Run) -> Run | None:
-        run = pair.play(cutting.replaying_loosely(steps), so_far.turns)
-        return run if run.difference else None
-
-    result = cutting.cut(best, judge, _CUTTING)
-    assert isinstance(result, PairedRun)
-    return result
+def _shortened(pair: Pair, run: PairedRun, seed: int, ask_native: bool) -> PairedRun:
+    """Return a small game in which the rules diverge, though not necessarily in the same way as in `run`."""
+    shrinker = Shrinker(run, lambda _, other: other.difference is not None, seed)
+    shrinker.try_fresh_games(pair.play, pair.first.players, _FRESH_GAMES)
+    if (
+        ask_native
+        and shrinker.best.turns > _SHORT
+        and (found := _by_native_code(pair, seed, shrinker.best.turns, None))
+    ):
+        shrinker.offer(found)
+    shrinker.try_removing_moves(pair.play, _REPLAYED)
+    return shrinker.best
 
 
 def _random(pair: Pair, seed: int, number: int, moves: int) -> MoveSource:

@@ -18,9 +18,10 @@ from ...runtime.faults import PlayError
 from ...runtime.match import Match
 from ...runtime.spelling import said
 from ...runtime.state import begin
+from ..delta_debugging import fewest
 from . import scenes
-from .drafts import Cue, Draft, Moment, Stage, fewest, follow, unused_name
-from .positions import position_of, standing, telling_apart
+from .drafts import Cue, Draft, Moment, Stage, follow, unused_name
+from .placements import placement_of, standing, telling_apart
 from .scenes import Opening
 
 _SHORT_SCRIPT = 24  # moves
@@ -123,10 +124,10 @@ def _ended(draft: Draft, start: Moment, moves: Sequence[tuple[Cue, Moment]]) -> 
     """It expects the last line that was said, what has changed most lately, and whose turn it is or who has won."""
     moments = [start, *(moment for _, moment in moves)]
     last = moments[-1]
-    now = position_of(last.state)
+    now = placement_of(last.state)
     facts: dict[str, None] = {}
     for back in (1, 2, 4, 8, _SHORT_SCRIPT):
-        earlier = position_of(moments[max(0, len(moves) - back)].state)
+        earlier = placement_of(moments[max(0, len(moves) - back)].state)
         facts |= dict.fromkeys(telling_apart(now, earlier, counting=False))
     lines = last.state.game.wording.story(last.nodes, TESTER) if moves else []
     checks = [*map(said, lines[-1:]), *itertools.islice(facts, _MOST_FACTS), standing(last.state)]

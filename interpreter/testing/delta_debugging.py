@@ -1,25 +1,29 @@
-"""Delta debugging: takes turns and moves out of a failing game, and replays what is left."""
+"""Delta debugging: takes parts out of a game or an example, for as long as it still shows what it should."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from attrs import evolve
 
 from ..core import program as c
 from ..core.reference import Answer, declines
 from ..runtime.state import State
-from .watching import MoveSource, Run, Step
+from .checked_run import MoveSource, PlayedMove, Run
+
+R = TypeVar("R", bound=Run)
+Play = Callable[[MoveSource, int], R]  # plays one game from a source of moves, for at most so many turns
 
 _SPARE_MOVES = 50  # that a loose replay may make beyond those that it was given
 
 
-def cut(best: Run, judge: Callable[[list[Step], Run], Run | None], effort: int) -> Run:
-    """Takes out runs of turns, and then single moves, for as long as the fault stays.
+def minimize(best: R, play: Play[R], offer: Callable[[R], bool], effort: int) -> None:
+    """Take runs of turns, and then single moves, out of a game, and `offer` each game that results.
 
-    `judge` replays some steps, and gives the run if it fails as the best so far does. `effort` is a budget, in moves
-    replayed. The search stops early once a third of it has gone by with nothing gained.
+    `offer` returns whether that game is the new best. `effort` is a budget, in moves replayed. The search stops early
+    once a third of the budget has gone by with nothing gained.
     """
     patience = effort // 3
     give_up_at = effort - patience
@@ -27,29 +31,27 @@ def cut(best: Run, judge: Callable[[list[Step], Run], Run | None], effort: int) 
     while improved and effort > give_up_at:
         improved = False
         for edit in _edits(best):
-            steps = edit(best)
+            moves = edit(best)
             effort -= best.cost + 5
             if effort < give_up_at:
                 break
-            found = judge(steps, best) if steps != best.steps else None
-            if found and found.size < best.size:
+            if moves != best.moves and offer(found := play(replaying_loosely(moves), best.turns)):
                 best, improved = found, True
                 give_up_at = max(0, effort - patience)
-    return best
 
 
-def _edits(run: Run) -> Iterator[Callable[[Run], list[Step]]]:
+def _edits(run: Run) -> Iterator[Callable[[Run], list[PlayedMove]]]:
     """The boldest first. Each is applied to the best run at the time, which may be shorter than this one."""
 
-    def without_turns(first: int, many: int) -> Callable[[Run], list[Step]]:
+    def without_turns(first: int, many: int) -> Callable[[Run], list[PlayedMove]]:
         return lambda now: [
-            step if step.turn < first else evolve(step, turn=step.turn - many)
-            for step in now.steps
-            if not first <= step.turn < first + many
+            move if move.turn < first else evolve(move, turn=move.turn - many)
+            for move in now.moves
+            if not first <= move.turn < first + many
         ]
 
-    def without_step(place: int) -> Callable[[Run], list[Step]]:
-        return lambda now: now.steps[:place] + now.steps[place + 1 :]
+    def without_move(place: int) -> Callable[[Run], list[PlayedMove]]:
+        return lambda now: now.moves[:place] + now.moves[place + 1 :]
 
     players = run.game.players
     yield without_idle_turns
@@ -57,20 +59,20 @@ def _edits(run: Run) -> Iterator[Callable[[Run], list[Step]]]:
         stride = max(1, many // 2) if many > players else 1
         for first in range(run.turns - many, 0, -stride):
             yield without_turns(first, many)
-    for place in reversed(range(len(run.steps))):
-        if not run.steps[place].is_chance:
-            yield without_step(place)
+    for place in reversed(range(len(run.moves))):
+        if not run.moves[place].is_chance:
+            yield without_move(place)
 
 
-def without_idle_turns(run: Run) -> list[Step]:
+def without_idle_turns(run: Run) -> list[PlayedMove]:
     """Brings forward each seat's turns in which it took an action, taking the seats to go round in order.
 
     With `-` for an idle turn, `A1 - - B1 A2 -` becomes `A1 B1 A2 -`. A seat that runs out repeats its first idle turn.
     """
     players = run.game.players
-    turns: list[list[Step]] = [[] for _ in range(run.turns + 1)]
-    for step in run.steps:
-        turns[step.turn].append(step)
+    turns: list[list[PlayedMove]] = [[] for _ in range(run.turns + 1)]
+    for move in run.moves:
+        turns[move.turn].append(move)
     busy, idle = [], []
     for seat in range(players):
         own = turns[1 + seat :: players]
@@ -79,21 +81,21 @@ def without_idle_turns(run: Run) -> list[Step]:
     kept = [turns[0]]  # what happened before the first turn
     for one_round in itertools.zip_longest(*busy):
         kept += [turn or idle[seat] for seat, turn in enumerate(one_round)]
-    return [evolve(step, turn=number) for number, turn in enumerate(kept) for step in turn]
+    return [evolve(move, turn=number) for number, turn in enumerate(kept) for move in turn]
 
 
-def _is_busy(turn: list[Step]) -> bool:
-    return any(step.is_action for step in turn)
+def _is_busy(turn: list[PlayedMove]) -> bool:
+    return any(move.is_action for move in turn)
 
 
-def replaying_loosely(steps: Sequence[Step]) -> MoveSource:
+def replaying_loosely(moves: Sequence[PlayedMove]) -> MoveSource:
     """Replays each turn's moves where they still can be made. Elsewhere it declines, or takes the first way on."""
     chances: dict[int, list[Answer]] = {}  # those still to be replayed, by turn
     choices: dict[int, list[Answer]] = {}
-    for step in steps:
-        (chances if step.is_chance else choices).setdefault(step.turn, []).append(step.answer)
-    last_turn = max((step.turn for step in steps), default=0)
-    moves_left = len(steps) + _SPARE_MOVES
+    for move in moves:
+        (chances if move.is_chance else choices).setdefault(move.turn, []).append(move.answer)
+    last_turn = max((move.turn for move in moves), default=0)
+    moves_left = len(moves) + _SPARE_MOVES
 
     def source(state: State, turn: int) -> Answer | None:
         nonlocal moves_left
@@ -119,3 +121,17 @@ def _legal_answers(state: State) -> Sequence[Answer]:
     if state.is_chance:
         return [outcome.answer for outcome in machine.outcomes(slots)]
     return state.encodings(state.to_move[0])
+
+
+def fewest(count: int, is_enough: Callable[[Sequence[int]], bool]) -> list[int]:
+    """Leaves out as many as it can of so many lines, in ever smaller runs."""
+    kept, size = list(range(count)), count
+    while size:
+        before = len(kept)
+        for end in range(len(kept), 0, -size):
+            rest = kept[: max(0, end - size)] + kept[end:]
+            if is_enough(rest):
+                kept = rest
+        if size > 1 or len(kept) == before:  # single lines are tried again until none can go
+            size //= 2
+    return kept

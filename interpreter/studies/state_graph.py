@@ -19,7 +19,7 @@ from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
 
 CHANCE, OVER = -1, -2  # in place of a seat
-# The columns of `Graph.results`.
+# The columns of `StateGraph.results`.
 RESULT_FIRST, RESULT_WINNERS, RESULT_ENDING, RESULT_STOPPED_BY, RESULT_SCORES = range(5)
 MOST_POSITIONS = 3_000_000
 _MOST_SLOTS = 60_000_000  # in all the positions together, which bounds the time and memory before a refusal
@@ -41,7 +41,7 @@ class FaultFound(PlayError):
 
 
 @frozen(eq=False)
-class Graph:
+class StateGraph:
     """Position 0 comes before the start. Moves are in the order of the positions that they are made from."""
 
     numbers: dict[bytes, int]  # of each position, by its slots and then who took the first turn
@@ -77,7 +77,7 @@ def list_positions(
     progress: Callable[[int], None],
     inspect: Callable[[Matrix], None] = lambda _: None,
     most_moves: float = math.inf,
-) -> Graph:
+) -> StateGraph:
     """A breadth-first search, many moves at a time. `inspect` sees every position at which somebody chooses."""
     walker, size = walker_for(game), len(game.program.start)
     batch_slots = _BATCH_SLOTS_NATIVE if walker.is_native else _BATCH_SLOTS_REFERENCE
@@ -138,7 +138,7 @@ def list_positions(
         if is_paused.any():
             waiting.append(_Frontier(new_numbers[is_paused], new_states[is_paused], steps.answers[moves][is_paused]))
         progress(len(numbers) - 1)
-    return Graph(
+    return StateGraph(
         numbers,
         seats=np.concatenate(seats),
         origins=np.concatenate(origins),

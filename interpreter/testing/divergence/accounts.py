@@ -9,10 +9,10 @@ from ...engines.reference import PolicyPlayer
 from ...engines.traces import play_answer
 from ...runtime.events import TESTER, TurnBegins
 from ...runtime.match import stream
+from ..checked_run import PlayedMove, Run
 from ..configurations import changed_settings
-from ..watching import Run, Step
 from .differences import Aspect
-from .search import Parting
+from .search import Divergence
 
 _SEQUEL = 12  # moves
 
@@ -29,11 +29,11 @@ class Account:
     sequel: tuple[str, ...]  # how that turn can go on under the first, if they have a move that the second lack
 
 
-def account_of(parting: Parting) -> Account:
-    run, game = parting.run, parting.pair.first
+def account_of(divergence: Divergence) -> Account:
+    run, game = divergence.run, divergence.pair.first
     assert (difference := run.difference)
     settings = changed_settings(game.model)
-    sequel = _sequel(run, Step(run.turns, difference.move)) if difference.move is not None else ()
+    sequel = _sequel(run, PlayedMove(run.turns, difference.move)) if difference.move is not None else ()
     return Account(
         game.players,
         settings,
@@ -46,10 +46,10 @@ def account_of(parting: Parting) -> Account:
     )
 
 
-def _sequel(run: Run, step: Step) -> tuple[str, ...]:
-    match = Run(run.game, run.steps, [run.game.start()]).story()
+def _sequel(run: Run, move: PlayedMove) -> tuple[str, ...]:
+    match = Run(run.game, run.moves, [run.game.start()]).story()
     assert match
-    chooser, answer = PolicyPlayer(Policy(), stream(0, "sequel")), step.answer
+    chooser, answer = PolicyPlayer(Policy(), stream(0, "sequel")), move.answer
     lines: list[str] = []
     for _ in range(_SEQUEL):
         play_answer(match, answer)

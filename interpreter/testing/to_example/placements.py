@@ -14,7 +14,7 @@ from ...runtime import views
 from ...runtime.events import TESTER
 from ...runtime.spelling import Speller
 from ...runtime.state import State
-from ..parting.differences import is_lasting
+from ..divergence.differences import is_lasting
 
 
 @frozen
@@ -26,13 +26,13 @@ class Holding:
     is_shuffled: bool = False
 
 
-Position = dict[str, Holding]  # by the formula that names the place
+Placement = dict[str, Holding]  # by the formula that names the place
 
 
-def position_of(state: State, me: int = 0) -> Position:
+def placement_of(state: State, me: int = 0) -> Placement:
     game, speller = state.game, Speller(state.game, me)
     view = views.bare_view(game, state.snapshot.slots)
-    found: Position = {}
+    found: Placement = {}
     for component in game.model.components:
         if not is_lasting(game, component) or (isinstance(component, m.Board) and not component.sort):
             continue
@@ -69,7 +69,7 @@ def _spelled(speller: Speller, component: m.Component, code: int) -> str:
     return speller.value(holds, code)
 
 
-def statements(start: Position, wanted: Position) -> list[str]:
+def statements(start: Placement, wanted: Placement) -> list[str]:
     """Those that make the one position into the other. They cannot say who has been shown what."""
     differing = {place: held for place, held in wanted.items() if place in start and not _is_alike(held, start[place])}
     lines = [
@@ -121,7 +121,7 @@ def _exchange(start: Holding, wanted: Holding) -> tuple[list[str], list[str]]:
     return list(start.items[kept:]), list(wanted.items[kept:])
 
 
-def telling_apart(position: Position, other: Position, counting: bool = True) -> Iterator[str]:
+def telling_apart(position: Placement, other: Placement, counting: bool = True) -> Iterator[str]:
     """Formulas that hold in the position and not in the other, at most one for each place.
 
     Without `counting`, nothing is said of a deck, whose size depends on all that has gone before.

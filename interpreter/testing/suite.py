@@ -15,16 +15,16 @@ from ..lowering.notices import LandmarkKind
 from ..runtime.compiled import Files
 from ..runtime.match import Match
 from ..runtime.records import Record
+from .checked_run import Run
 from .doubts import doubts
 from .examples import run_example
 from .exploring import Exploration, Progress, explore
 from .findings import Finding, FindingKind
 from .proof import proved
-from .watching import Run
 
 
 @define
-class Trial:
+class Suite:
     """One game under test. Its methods are the stages, in order."""
 
     files: Files

@@ -29,7 +29,7 @@ _WORDED_PER_MOVE = 8
 
 
 @frozen
-class Step:
+class PlayedMove:
     turn: int
     answer: Answer
 
@@ -45,10 +45,10 @@ class Step:
 
 @define
 class Run:
-    """A game as far as it was played. `states[i]` is the state before `steps[i]`."""
+    """A game as far as it was played. `states[i]` is the state before `moves[i]`."""
 
     game: CompiledGame
-    steps: list[Step] = Factory(list)
+    moves: list[PlayedMove] = Factory(list)
     states: list[State] = Factory(list)
     turns: int = 0
     finding: Finding | None = None
@@ -59,24 +59,24 @@ class Run:
     @property
     def cost(self) -> int:
         """The work of playing it again, in plain moves."""
-        return len(self.steps) + self.options // _LISTED_PER_MOVE
+        return len(self.moves) + self.options // _LISTED_PER_MOVE
 
     @property
     def size(self) -> tuple[int, int, int]:
         """Smaller is a better story."""
-        return self.game.players, self.turns, len(self.steps) + sum(step.is_action for step in self.steps)
+        return self.game.players, self.turns, len(self.moves) + sum(move.is_action for move in self.moves)
 
     @property
     def answers(self) -> list[Answer]:
-        return [step.answer for step in self.steps]
+        return [move.answer for move in self.moves]
 
     def match(self) -> Match | None:
         """For a record, with a person in every seat so that it can be stepped into. None if it cannot even start."""
         if not self.states:
             return None
         match = Match(self.game, [Seat(name) for name in self.game.names], 0)
-        for step in self.steps:
-            play_answer(match, step.answer)
+        for move in self.moves:
+            play_answer(match, move.answer)
         return match
 
     def story(self, game: CompiledGame | None = None) -> Match | None:
@@ -84,12 +84,12 @@ class Run:
         if not self.states:
             return None
         match = Match(game or self.game, [Seat(name) for name in self.game.names], 0)
-        for step in self.steps:
-            if step.is_chance:
-                play_answer(match, step.answer)
+        for move in self.moves:
+            if move.is_chance:
+                play_answer(match, move.answer)
                 continue
             options = match.state.options(match.state.to_move[0])
-            option = next(each for each in options if each.encoding == step.answer)
+            option = next(each for each in options if each.encoding == move.answer)
             match.play(option, Move(option.seat, str(option), 0))
         return match
 
@@ -131,7 +131,9 @@ def has_sealed_answers(state: State) -> bool:
     return any(branch.answers for branch in state.branches.values())
 
 
-def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool = True, stalling: bool = False) -> Run:
+def checked_run(
+    game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool = True, stalling: bool = False
+) -> Run:
     """With `inspect`, labels and secrets are examined too, which is slow. `stalling` excuses a turn that never ends."""
     run = Run(game)
     forced: set[State] = set()
@@ -149,13 +151,13 @@ def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool
             run.options += _option_count(state)
             run.finding = _looping(state, forced, moves)
             if inspect and not run.finding and not state.is_chance:
-                run.finding = inspect_choice(state, len(run.steps), run.story)
+                run.finding = inspect_choice(state, len(run.moves), run.story)
             if run.finding:
                 break
             given = source(state, run.turns)
             if given is None:
                 break
-            run.steps.append(Step(run.turns, given))
+            run.moves.append(PlayedMove(run.turns, given))
             state, events = apply_answer(state, given)
     except PlayError as fault:
         run.finding = finding_of(fault)

@@ -97,11 +97,11 @@ class Observations:
             self.uses[thing].add(uses)
         self.offers.add(other.offers)
         self.contests.add(other.contests)
-        room = _MOST_NUMBERS - sum(course.positions.size for course in self.courses)
+        room = _MOST_NUMBERS - sum(course.features.size for course in self.courses)
         for course in other.courses:
             if room > 0:
                 self.courses.append(course)
-            room -= course.positions.size
+            room -= course.features.size
 
 
 @frozen(eq=False)

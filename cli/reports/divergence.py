@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from gdl.diagnostics import Diagnostic, warning
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.testing.configurations import described
-from gdl.interpreter.testing.mutation.places import own_rules
-from gdl.interpreter.testing.parting import variants
-from gdl.interpreter.testing.parting.accounts import Account, account_of
-from gdl.interpreter.testing.parting.search import find_parting
+from gdl.interpreter.testing.divergence import variants
+from gdl.interpreter.testing.divergence.accounts import Account, account_of
+from gdl.interpreter.testing.divergence.search import find_divergence
+from gdl.interpreter.testing.mutation.mutants import own_rules
 from gdl.model import Model, player_range
 from gdl.syntax import tree as t
 
@@ -33,7 +33,7 @@ def tell(
         return None
     with heartbeat("Comparing the variant with its base"):
         inherited = base.model()
-        found = find_parting(variants.pairs(files, base, players, settings), seed)
+        found = find_divergence(variants.pairs(files, base, players, settings), seed)
     if found:
         account = account_of(found)
         blocks = [

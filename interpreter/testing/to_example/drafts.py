@@ -201,17 +201,3 @@ def follow(start: Moment, cues: Sequence[Cue]) -> Iterator[tuple[Cue, Moment]]:
             return
         yield cue, moment
         state = moment.state
-
-
-def fewest(count: int, is_enough: Callable[[Sequence[int]], bool]) -> list[int]:
-    """Leaves out as many as it can of so many lines, in ever smaller runs."""
-    kept, size = list(range(count)), count
-    while size:
-        before = len(kept)
-        for end in range(len(kept), 0, -size):
-            rest = kept[: max(0, end - size)] + kept[end:]
-            if is_enough(rest):
-                kept = rest
-        if size > 1 or len(kept) == before:  # single lines are tried again until none can go
-            size //= 2
-    return kept

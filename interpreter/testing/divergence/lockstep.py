@@ -17,8 +17,8 @@ from ...runtime.events import TurnBegins
 from ...runtime.faults import PlayError
 from ...runtime.match import by_chance, stream
 from ...runtime.state import Option, Outcome, State, answer_of, begin
+from ..checked_run import MoveSource, PlayedMove, Run
 from ..timing import check_time
-from ..watching import MoveSource, Run, Step
 from . import differences
 from .differences import Aspect, Difference, Line, MoveName, Sight, named_moves
 
@@ -105,7 +105,7 @@ class Pair:
             answer = source(first.state, run.turns) if run.turns <= turn_limit else None
             if answer is None:
                 break
-            run.steps.append(Step(run.turns, answer))
+            run.moves.append(PlayedMove(run.turns, answer))
             if same_move:
                 second.play(same_move(answer))
             first.play(answer)
