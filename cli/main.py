@@ -14,7 +14,6 @@ from gdl.source import printable
 
 from .commands import (
     check,
-    compare,
     explain,
     formatting,
     listing,
@@ -47,7 +46,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Testing": {
         "test": test.test,
         "simulate": simulate.simulate,
-        "compare": compare.compare,
+        "compare": simulate.compare,
         "playtest": playtest.playtest,
         "tune": tune.tune,
         "solve": solve.solve,

@@ -1,4 +1,4 @@
-"""A module for each command, with the `flags` that they share and the `study` that two of them run.
+"""The commands. `flags` has the options that they share, and `study` runs the simulations that several need.
 
-Each command imports what is slow to load only when it runs, so that all start quickly.
+A command imports NumPy, SciPy and the engines only when it runs, since together they take over a second to load.
 """

@@ -11,7 +11,7 @@ from gdl.loading.files import bundled
 
 
 def complete_file(incomplete: str) -> list[str]:
-    """The bundled games, rule files and folders whose names begin with what has been typed."""
+    """Return the bundled games, rule files and folders whose names begin with what has been typed."""
     folder = Path(incomplete) if incomplete.endswith("/") else Path(incomplete).parent
     names = list(bundled())
     for path in folder.glob("*"):

@@ -64,7 +64,6 @@ def _free_name(stem: str) -> Path:
 
 
 def _variant(title: str, base: str, path: Path) -> str:
-
     rules = Files.open(base).model().rules
     in_play = rules.in_play()
     lines = [f'variant "{title}" of {_reference(base, path)}', f"format {limits.FORMAT}", _VERBS]
@@ -82,7 +81,7 @@ def _variant(title: str, base: str, path: Path) -> str:
 
 
 def _reference(base: str, path: Path) -> str:
-    """How the file at `path` names its base."""
+    """Return the name or the quoted path by which the file at `path` refers to its base."""
     if not os.path.isfile(base) or bundled().get(Path(base).stem) == Path(base).resolve():
         return Path(base).stem
     return f'"{Path(os.path.relpath(Path(base).resolve(), path.resolve().parent)).as_posix()}"'
@@ -104,6 +103,6 @@ def _suggestions(name: str, declaration: t.Decl, layer: t.Decl | t.Edit) -> list
 
 
 def _as_written(node: t.Node) -> str:
-    """With its line breaks, and the lines nested under it."""
+    """Return a node's source text, with its line breaks and the lines nested under it."""
     span = node.span
     return span.source.text[span.start : max(part.span.end for part in t.walk(node) if part.span.source is span.source)]

@@ -48,7 +48,7 @@ class RuleFile(pytest.File):
             yield RuleTest.from_parent(self, name=name)
 
     def explored(self) -> list[Exploration]:
-        """A broken property stops a run, so the file is run again without it, to give the others their turn."""
+        """Explore the file, once for all its tests. A broken property stops a run, so the run is repeated without it."""
         if self.explorations:
             return self.explorations
         games, seed = self.config.getoption("gdl_games"), self.config.getoption("gdl_seed")
@@ -78,7 +78,7 @@ class RuleFile(pytest.File):
 
 
 def _test_name(finding: Finding) -> str:
-    """The item that fails for a fault found in play."""
+    """Return the name of the item that fails for a fault found in play."""
     return finding.claim if finding.kind == FindingKind.PROPERTY else PLAY
 
 

@@ -30,7 +30,7 @@ _SAMPLED_SHARE = 4  # games of sensible bots are slow, so only one in so many is
 
 @frozen
 class Experiment:
-    """All that decides a simulation's games. It needs no file, so it can be sent anywhere."""
+    """Everything that decides a simulation's games. It holds the rules' text, so it can be sent to any machine."""
 
     files: Files = field(eq=False)
     identity: str  # the files' names and text, which are compared in their place
@@ -56,7 +56,7 @@ class Experiment:
 
     @property
     def in_bulk(self) -> bool:
-        """Whether an engine plays whole games by itself."""
+        """Whether an engine can play these bots' games by itself, without calling Python for each choice."""
         return set(self.bots) <= IN_BULK
 
     def job(self, games: range) -> Job:
@@ -105,7 +105,7 @@ def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) ->
 
 
 def _put_figures_in_turn_order(game: CompiledGame, rows: Matrix) -> None:
-    """An engine gives a figure for each player by seat."""
+    """Reorder each per-player figure, which an engine gives by seat, so that it starts from the first player."""
     for column, figure in enumerate(game.model.figures.values(), SCORES + game.players):
         if figure.seat == 0:
             seats = (rows[:, FIRST, None] + np.arange(game.players)) % game.players
@@ -113,7 +113,7 @@ def _put_figures_in_turn_order(game: CompiledGame, rows: Matrix) -> None:
 
 
 def replayed(experiment: Experiment, number: int) -> Match:
-    """One of the games again, move by move."""
+    """Play one of the experiment's games again, as a match that can be told and saved."""
     if not experiment.in_bulk:
         return _with_bots(experiment, number, ChoiceLog())[0]
     match = Match(experiment.game, [Seat(name) for name in experiment.game.names], experiment.seed)
@@ -151,9 +151,9 @@ def _row(match: Match, status: Status) -> list[int]:
 
 
 def sampled_choices(experiment: Experiment, most: int, paired: bool) -> Tally:
-    """Bulk play never lists most options, so they are counted in some games of their own.
+    """Return a tally of the actions offered and taken in a separate sample of games.
 
-    The tally holds nothing else.
+    They need games of their own because bulk play never lists most options. The tally holds nothing else.
     """
     if not experiment.is_random:
         return _choices_of_bots(experiment, most, paired)
@@ -179,7 +179,6 @@ def sampled_choices(experiment: Experiment, most: int, paired: bool) -> Tally:
 
 
 def _choices_of_bots(experiment: Experiment, most: int, paired: bool) -> Tally:
-
     game, tally, made = experiment.game, Tally(experiment.players), 0
     bots = bot_play_for(game, experiment.job(range(0)))
     games = _SAMPLED_GAMES_NATIVE if bots.is_native else _SAMPLED_GAMES_REFERENCE

@@ -30,14 +30,14 @@ class Estimate:
         return self.low > 0 or self.high < 0
 
     def minus(self, other: Estimate, correlation: float) -> Estimate:
-        """Combines the two intervals, as Newcombe does for paired shares. For means, it is Student's paired interval."""
+        """Return the difference of two paired estimates, with Newcombe's interval for shares or Student's for means."""
         value = self.value - other.value
         below = _margin_of_difference(self.value - self.low, other.high - other.value, correlation)
         above = _margin_of_difference(self.high - self.value, other.value - other.low, correlation)
         return Estimate(value, value - below, value + above)
 
     def among(self, looked_at: int) -> Estimate:
-        """A 95% interval, stretched so that so many of them all hold together (Bonferroni)."""
+        """Stretch this 95% interval, so that `looked_at` such intervals all hold together (Bonferroni)."""
         stretch = NormalDist().inv_cdf(1 - TAIL / max(looked_at, 1)) / _Z
         below, above = self.value - self.low, self.high - self.value
         return Estimate(self.value, self.value - stretch * below, self.value + stretch * above)
@@ -60,7 +60,7 @@ class Sample:
 
     @classmethod
     def of(cls, counted: Iterable[tuple[Exact, int]]) -> Sample:
-        """From each value, and how many times it came up."""
+        """Return the sample of some pairs, each a value and how many times it came up."""
         return sum((cls(many, value * many, value * value * many) for value, many in counted), cls())
 
     def __add__(self, other: Sample) -> Sample:
@@ -73,7 +73,7 @@ class Sample:
         return math.sqrt((self.squares - Fraction(self.total) ** 2 / self.count) / (self.count - 1))
 
     def mean(self, tail: float = TAIL) -> Estimate:
-        """Student's interval. One value alone has no bounds."""
+        """Return the mean, with Student's interval. The interval of a single value has no bounds."""
         if self.count < 2:
             return Estimate(float(self.total), -math.inf, math.inf)
         from scipy.special import stdtrit  # slow to load, and the workers that only count games never need it
@@ -84,7 +84,7 @@ class Sample:
         return Estimate(value, value - margin, value + margin)
 
     def share(self) -> Estimate:
-        """Wilson's interval, which stays honest near 0 and 1."""
+        """Return the mean of values from 0 to 1, with Wilson's interval, which stays honest near both ends."""
         if not self.count:
             return Estimate(0.0, 0.0, 1.0)
         value = float(self.total / self.count)

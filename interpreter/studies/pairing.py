@@ -34,8 +34,8 @@ class Measure(enum.Enum):
     WIN_BY_BOT = enum.auto()
     ENDING = enum.auto()
     STOP = enum.auto()
-    COLUMN = enum.auto()  # of `Tally.columns`
-    APPLIES = enum.auto()  # the figure in that column does
+    COLUMN = enum.auto()  # a score or a figure, by its index in `Tally.columns`
+    APPLIES = enum.auto()  # 1 if the figure in that column applied to the game
     SCORE_BY_BOT = enum.auto()
     # In the games whose choices were counted
     LOGGED = enum.auto()
@@ -49,20 +49,20 @@ Which = int | str  # the place, ending, stop, column or action, for a measure th
 
 @frozen(eq=False)
 class Series:
-    """What lies behind one mean: each group's total, and how many games that is over."""
+    """The sums behind one mean: each group's total, and the number of games in that total."""
 
     measure: Measure
     totals: Sums
     games: Sums
 
     def correlation(self, other: Series) -> float:
-        """Between the two means. It is 0 if either has no spread."""
+        """Return the correlation between this mean and another, or 0 if either has no spread."""
         mine, theirs = self.residuals(), other.residuals()
         spread = math.sqrt(math.fsum(mine * mine) * math.fsum(theirs * theirs))
         return math.fsum(mine * theirs) / spread if spread else 0.0
 
     def residuals(self) -> npt.NDArray[np.float64]:
-        """How far each group's total is from what its games would bring at the mean."""
+        """Return how far each group's total is from what its games would bring at the mean."""
         mean = sum(self.totals.tolist()) / max(int(self.games.sum()), 1)
         return self.totals - mean * self.games.astype(np.float64)
 
@@ -86,7 +86,7 @@ class Groups:
         self._of(measure, which)[number % GROUPS] += value
 
     def add_games(self, first_game: int, values: npt.NDArray[Any], measure: Measure, which: Which = 0) -> None:
-        """`values` has one for each game, from that number on."""
+        """Add a value for each of a run of games, the first of which has the number `first_game`."""
         before = first_game % GROUPS
         padded = np.zeros(math.ceil((before + len(values)) / GROUPS) * GROUPS, np.int64)
         padded[before : before + len(values)] = values

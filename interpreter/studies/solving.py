@@ -29,7 +29,7 @@ from .state_graph import (
 
 _TIE = TOLERANCE / 100  # moves that differ by less are equally good
 _MOST_OPENINGS = 100  # different positions at the first choice
-_MOST_CHANCE_MOVES = 20_000  # that are followed in the search for those
+_MOST_CHANCE_MOVES = 20_000  # the most that are followed in the search for openings
 _INSTEAD = "`--policy random` works for any game, and `gdl simulate --bots search` shows strong play."
 
 
@@ -42,7 +42,7 @@ class Opening:
 
 @frozen
 class Solution:
-    """`wins` and `scores` start from whoever took the first turn. Means are over the games that end."""
+    """A game's exact figures. `wins` and `scores` go by turn order, and the means are over the games that end."""
 
     states: int
     wins: tuple[float, ...]
@@ -61,7 +61,7 @@ def solve(
     limit: int | None = None,
     progress: Callable[[str, int, int], None] = lambda *_: None,
 ) -> Solution:
-    """With `best`, each player picks evenly among their best moves; without, among all."""
+    """Solve a game in which each player picks evenly among their best moves, or without `best` among all moves."""
     if best:
         _check_sides(game)
     inspect = functools.partial(_check_secrets, game) if best else lambda _: None
@@ -126,7 +126,7 @@ def _check_sides(game: CompiledGame) -> None:
 
 
 def _check_secrets(game: CompiledGame, states: Matrix) -> None:
-    """A shuffled deck is no secret, as it has no order. A piece that lies face down in a set place is."""
+    """Raise Unsolvable if a piece lies face down in a set place. A shuffled deck has no order, so it is no secret."""
     for component, area in game.lowered.areas.items():
         if component.visibility is Visibility.HIDDEN and area.cells.base is not None:
             cells, shown = states[:, area.cells.slots], states[:, area.shown.slots]
@@ -139,7 +139,7 @@ def _secret(cause: str) -> Unsolvable:
 
 
 def _payoffs(game: CompiledGame, graph: StateGraph) -> Floats:
-    """The players are after the win, or in a game that nobody can win, the score."""
+    """Return each ending's value to the first seat: by who wins, or by the scores if nobody can ever win."""
     has_wins = graph.results[:, RESULT_WINNERS].any()
     gains = _shares(game, graph) if has_wins else _scores(game, graph)
     if game.players == 1:
@@ -153,7 +153,7 @@ def _payoffs(game: CompiledGame, graph: StateGraph) -> Floats:
 
 
 def _among_best(graph: StateGraph, values: Floats) -> Floats:
-    """The chance of each move, if each player picks evenly among those that keep the position's value."""
+    """Return the chance of each move, if each player picks evenly among those that keep the position's value."""
     is_choice = graph.seats[graph.origins] >= 0
     is_best = np.abs(values[graph.targets] - values[graph.origins]) <= _TIE * max(1, np.abs(values).max())
     ties: npt.NDArray[np.int64] = np.bincount(graph.origins[is_best], minlength=len(values))
@@ -161,7 +161,7 @@ def _among_best(graph: StateGraph, values: Floats) -> Floats:
 
 
 def _openings(game: CompiledGame, graph: StateGraph, chances: Floats) -> tuple[tuple[Opening, ...], bool]:
-    """The best moves at the first choice, with the shortest ways there first; and whether those are all.
+    """Return the best moves at each first choice, nearest first, and whether every first choice was found.
 
     Chance is followed only once from each position, so a roll that can repeat for ever adds no more ways.
     """

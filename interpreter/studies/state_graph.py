@@ -42,7 +42,7 @@ class FaultFound(PlayError):
 
 @frozen(eq=False)
 class StateGraph:
-    """Position 0 comes before the start. Moves are in the order of the positions that they are made from."""
+    """Every position of a game, and the moves between them, sorted by origin. Position 0 comes before the start."""
 
     numbers: dict[bytes, int]  # of each position, by its slots and then who took the first turn
     seats: Vector  # who chooses at each position
@@ -78,7 +78,7 @@ def list_positions(
     inspect: Callable[[Matrix], None] = lambda _: None,
     most_moves: float = math.inf,
 ) -> StateGraph:
-    """A breadth-first search, many moves at a time. `inspect` sees every position at which somebody chooses."""
+    """List the positions breadth first, many moves at a time. `inspect` is given each at which somebody chooses."""
     walker, size = walker_for(game), len(game.program.start)
     batch_slots = _BATCH_SLOTS_NATIVE if walker.is_native else _BATCH_SLOTS_REFERENCE
     numbers = {b"": 0}
@@ -151,7 +151,7 @@ def list_positions(
 
 
 def _path_to(position: int, origins: list[Vector], targets: list[Vector], answers: list[Vector]) -> list[int]:
-    """The answers of the moves that first led to a position."""
+    """Return the answers of the moves that first led to a position."""
     origin, target, answer = map(np.concatenate, (origins, targets, answers))
     path: list[int] = []
     while position := int(origin[move := np.argmax(target == position)]):

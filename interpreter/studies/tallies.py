@@ -1,4 +1,4 @@
-"""What is kept of any number of games, in a space that does not grow with them."""
+"""Sums over any number of games, in a space that does not grow with the games."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Unit(enum.StrEnum):
 
 @define
 class Choices:
-    """In each of some games: how often each action was offered and taken, and the turns that held no real choice."""
+    """Samples, with a value for each game, of how often each action was offered and taken, and of idle turns."""
 
     offered: dict[str, Sample] = Factory(dict)
     taken: dict[str, Sample] = Factory(dict)
@@ -59,14 +59,14 @@ class ChoiceLog:
         self._busy: set[int] = set()  # the turns that held a real choice
 
     def note(self, turn: int, offered: list[str], taken: str) -> None:
-        """`offered` has each option's action."""
+        """Count one choice. `offered` has the name of each option's action."""
         self._offered.update(set(offered))
         self._taken[taken] += 1
         if turn and len(offered) > 1:
             self._busy.add(turn)
 
     def summary(self, turns: int) -> Choices:
-        """Once the game has ended, after so many turns."""
+        """Return the counts of a game that has ended after so many turns."""
         return Choices(
             offered={name: Sample.of([(times, 1)]) for name, times in self._offered.items()},
             taken={name: Sample.of([(times, 1)]) for name, times in self._taken.items()},
@@ -97,7 +97,7 @@ class Tally:
 
     @classmethod
     def of(cls, rows: Matrix, first_game: int, players: int, has_scores: bool) -> Tally:
-        """`first_game` is the number of the game in the first row."""
+        """Tally an engine's rows of results. `first_game` is the number of the game in the first row."""
         status = rows[:, STATUS]
         tally = cls(players, games=len(rows), failed=int(np.count_nonzero(status == Status.FAULT)))
         first_bot = _first_bot_seats(first_game, len(rows), players)
@@ -133,7 +133,7 @@ class Tally:
         self.groups.add(other.groups)
 
     def add_choices(self, number: int, choices: Choices, paired: bool) -> None:
-        """Those of the one game with that number."""
+        """Add the choices of the game with this number."""
         self.choices.add(choices)
         if paired:
             self.groups.add_game(number, 1, Measure.LOGGED)
@@ -173,7 +173,7 @@ class Tally:
         return Sample(self.finished, many, many).share()
 
     def edges(self, winners: Counter[int], tail: float = TAIL) -> list[Estimate]:
-        """How far each share is from an even one. The intervals are widened so that all hold together (Bonferroni)."""
+        """Return how far each share of wins is from an even one. All the intervals hold together (Bonferroni)."""
         comparisons = self.players if self.players > 2 else 1  # with two, each edge is the other's negative
         return [self._edge(winners, place).mean(tail / comparisons) for place in range(self.players)]
 
@@ -196,7 +196,7 @@ def unit_for(tallies: Iterable[Tally]) -> Unit | None:
 
 
 def grouped(rows: Matrix, first_game: int, players: int, has_scores: bool) -> Groups:
-    """What `Tally.of` counts, by group. An unfinished game's row is 0 from WINNERS on, so it adds nothing there."""
+    """Return the sums of `Tally.of` for each group of games. An unfinished game's row is 0 from WINNERS on."""
     groups = Groups()
     add = functools.partial(groups.add_games, first_game)
     is_finished, winners = rows[:, STATUS] == Status.FINISHED, rows[:, WINNERS]
@@ -227,18 +227,18 @@ def grouped(rows: Matrix, first_game: int, players: int, has_scores: bool) -> Gr
 
 
 def _first_bot_seats(first_game: int, games: int, players: int) -> Vector:
-    """For each game, its number modulo the players, without a division for each."""
+    """Return each game's number modulo the players. Tiling is quicker than a division for each."""
     one_round = np.roll(np.arange(players, dtype=np.int32), -first_game)
     return np.tile(one_round, games // players + 1)[:games]
 
 
 def _scores_at(rows: Matrix, seats: Vector, players: int) -> Vector:
-    """Of one seat in each game, counting on round the table past the last."""
+    """Return the score of one seat in each game. Seats past the last count on round the table."""
     return rows[np.arange(len(rows)), SCORES + seats % players]
 
 
 def _share(winners: int, place: int) -> Fraction:
-    """Of one game's win, which is split evenly among the places in the mask."""
+    """Return a place's share of one game's win, which is split evenly among the places in the mask."""
     return Fraction(1, winners.bit_count()) if winners >> place & 1 else Fraction(0)
 
 
@@ -253,7 +253,7 @@ def _counted(values: Vector) -> Counter[int]:
 
 
 def _rotated(seats: Vector, first: Vector, players: int) -> Vector:
-    """Each mask of seats, renumbered so that the seat in `first` is bit 0."""
+    """Renumber each mask of seats, so that the seat in `first` is bit 0."""
     everyone = (1 << players) - 1
     return ((seats >> first) | (seats << (players - first))) & everyone
 

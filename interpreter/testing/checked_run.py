@@ -1,4 +1,4 @@
-"""Plays one game on the reference interpreter, watching for every kind of fault."""
+"""Plays one game on the reference interpreter, checking for every kind of fault."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class PlayedMove:
 
     @property
     def is_action(self) -> bool:
-        """Neither chance nor declining."""
+        """Whether a player took an action, as opposed to declining or a move of chance."""
         return not isinstance(self.answer, int) and not declines(self.answer)
 
 
@@ -53,7 +53,7 @@ class Run:
     turns: int = 0
     finding: Finding | None = None
     landmarks: set[Landmark] = Factory(set)
-    whole_game: Sequence[Answer] = ()  # if this is only the start of one
+    whole_game: Sequence[Answer] = ()  # the answers of a longer game, if this run is only its start
     options: int = 0  # in all its choices
 
     @property
@@ -63,7 +63,7 @@ class Run:
 
     @property
     def size(self) -> tuple[int, int, int]:
-        """Smaller is a better story."""
+        """The players, turns and moves. Of two runs, the one with the smaller size makes the better story."""
         return self.game.players, self.turns, len(self.moves) + sum(move.is_action for move in self.moves)
 
     @property
@@ -71,7 +71,7 @@ class Run:
         return [move.answer for move in self.moves]
 
     def match(self) -> Match | None:
-        """For a record, with a person in every seat so that it can be stepped into. None if it cannot even start."""
+        """Return a match to save, with a person in every seat so that it can be resumed. None if it cannot start."""
         if not self.states:
             return None
         match = Match(self.game, [Seat(name) for name in self.game.names], 0)
@@ -80,7 +80,7 @@ class Run:
         return match
 
     def story(self, game: CompiledGame | None = None) -> Match | None:
-        """Like `match`, but only to be told, never saved: it does not word every option to look for alike labels."""
+        """Return a match to tell but never to save. It is quicker than `match`, as it does not look for alike labels."""
         if not self.states:
             return None
         match = Match(game or self.game, [Seat(name) for name in self.game.names], 0)
@@ -111,7 +111,7 @@ def _option_count(state: State) -> int:
 
 
 def inspection_cost(state: State) -> int:
-    """In plain moves. Every option's label is worded, more than once if secrets are dealt again."""
+    """Return the work of inspecting a state, in plain moves. It is mostly that of wording every option's label."""
     return 1 + _option_count(state) // _WORDED_PER_MOVE
 
 
@@ -127,14 +127,14 @@ def within(effort: int, source: MoveSource) -> MoveSource:
 
 
 def has_sealed_answers(state: State) -> bool:
-    """If so, its slots are not the whole of it, and no engine can start from it."""
+    """Return whether a sealed block is partly answered. No engine can start there, as the slots lack the answers."""
     return any(branch.answers for branch in state.branches.values())
 
 
 def checked_run(
     game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool = True, stalling: bool = False
 ) -> Run:
-    """With `inspect`, labels and secrets are examined too, which is slow. `stalling` excuses a turn that never ends."""
+    """Play a game. `inspect` also checks labels and secrets, which is slow. `stalling` excuses an endless turn."""
     run = Run(game)
     forced: set[State] = set()
     moves = 0  # in this turn
@@ -178,7 +178,7 @@ def _take_in(run: Run, events: Events) -> int:
 
 
 def _looping(state: State, forced: set[State], moves: int) -> Finding | None:
-    """`forced` holds the positions since the last that offered more than one way on."""
+    """Return a finding if play is stuck. `forced` holds the states since the last with more than one way on."""
     if moves > limits.MOVES_IN_TURN:
         message = f"this turn does not end: it has passed {limits.MOVES_IN_TURN:,} choices, rolls and draws"
         return Finding(FindingKind.STUCK, Diagnostic(message, state.span))

@@ -15,7 +15,7 @@ from ..runtime.match import stream
 from ..varying import setting_values
 from .timing import TimedEngine
 
-MOST = 8  # each takes a compilation
+MOST = 8  # configurations in a run, since each takes a compilation
 _DRAWS = 100
 
 
@@ -40,7 +40,7 @@ class Configuration:
 
     @property
     def is_allowed(self) -> bool:
-        """What a setting can be may depend on the player count, and on other settings."""
+        """Whether the rules allow these settings, whose ranges may depend on the player count and on each other."""
         try:
             return bool(self.game)
         except UsageError:
@@ -71,7 +71,7 @@ def configurations(
 def _wanted(
     model: Model, players: int | None, fixed: Mapping[str, str], seed: int
 ) -> Iterator[tuple[int, tuple[tuple[str, str], ...]]]:
-    """The defaults first; then the most players, the smallest settings, and some drawn with a lean to the small."""
+    """Yield players and settings: the defaults, the most players, the smallest settings, and then random ones."""
     counts = (players,) if players else model.player_counts
     values = {name: setting_values(each) for name, each in model.settings.items() if name not in fixed}
     yield counts[0], ()

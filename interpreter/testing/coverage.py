@@ -1,6 +1,6 @@
 """Looks for what no game ever uses: squares, cards, secrets, seats and needs.
 
-Each question is first put to the default table. The other tables that were played can only answer it.
+The list of suspects comes from the default configuration. The other configurations can only strike items off it.
 """
 
 from __future__ import annotations
@@ -16,25 +16,27 @@ from gdl.analysis.walking import reachable
 from gdl.model.types import NONE, Square
 
 from ..core import program as c
-from ..engines.protocol import TURNS, Job, Matrix
-from ..engines.selection import engine_for
+from ..engines.protocol import NO_ANSWER, TURNS, Job, Matrix, Status, Vector
+from ..engines.selection import engine_for, walker_for
 from ..lowering.memory import Area
 from ..lowering.notices import Landmark, LandmarkKind, need_landmark
 from ..runtime import views
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
 from ..runtime.state import State
-from .survey import positions
 
 _MOVES_AT_FIRST_TABLE, _MOVES_AT_OTHERS = 3_000, 1_000
 _MASKINGS = 400  # different values of one secret that are looked at
 _REFUSALS_READ = 200_000  # events, on the reference interpreter
 _PROBED_GAMES, _PROBED_TURNS = (200, 2_000, 10_000), 300_000  # in ever larger batches, up to so many turns
+_SLOTS_AT_ONCE = 100_000
+_GAMES_NATIVE = range(8, 257)  # side by side
+_GAMES_REFERENCE = 2
 
 
 @define
 class Unused:
-    """By the names of their components, since each table has a model of its own."""
+    """What no game has used. Components are given by name, since each configuration has a model of its own."""
 
     squares: dict[str, set[str]] = Factory(dict)
     cards: dict[str, set[str]] = Factory(dict)
@@ -55,7 +57,7 @@ def unused(games: Sequence[CompiledGame], seed: int) -> Unused:
     changed: set[str] = set()
     for game in games:
         idle, seen_secrets = set(range(game.players)), set[bytes]()
-        for states, seats in positions(game, seed, _MOVES_AT_FIRST_TABLE if game is first else _MOVES_AT_OTHERS):
+        for states, seats in _sampled_states(game, seed, _MOVES_AT_FIRST_TABLE if game is first else _MOVES_AT_OTHERS):
             idle -= set(seats.tolist())
             if len(states):
                 _strike_off(found, game, states, seen_secrets)
@@ -79,7 +81,7 @@ def _is_deck(component: m.Component) -> bool:
 
 
 def _occupants(model: m.Model, board: m.Board) -> Iterator[m.Component]:
-    """What can stand on a board. Values on its squares say nothing of where play goes."""
+    """Yield the components that can stand on a board. Values on its squares say nothing of where play goes."""
     for each in model.components:
         is_token = isinstance(each, m.Token) and each.holds == Square(board)
         if is_token or (each is board and board.sort) or (each.on_board is board and isinstance(each, m.Heap)):
@@ -127,7 +129,7 @@ def _reached(game: CompiledGame, board: m.Board, states: Matrix) -> set[int]:
 
 
 def _drawn(area: Area, states: Matrix) -> set[int]:
-    """The pieces that have left a heap. From one that has no order, any piece can if one has."""
+    """Return the pieces that have left a heap. If any has left a heap with no order, all count as having left."""
     heap = area.component
     assert isinstance(heap, m.Heap)
     sizes = states[:, area.sizes.slots].min(axis=0).tolist()
@@ -170,7 +172,7 @@ def _is_kept(game: CompiledGame, area: Area, states: Matrix, seen: set[bytes]) -
 
 
 def possible(game: CompiledGame) -> set[Landmark]:
-    """The landmarks that are in a game's code. What its settings turn off is not."""
+    """Return the landmarks that are in a game's code, which leaves out what its settings turn off."""
     program = game.program
     bodies = [program.body, *(procedure.body for procedure in program.procedures)]
     bodies += [each.texts[c.ChoiceText.REFUSALS] for each in program.pauses if isinstance(each, c.Choice)]
@@ -179,7 +181,7 @@ def possible(game: CompiledGame) -> set[Landmark]:
 
 
 def idle_needs(game: CompiledGame) -> set[Landmark]:
-    """Those that the compiler can see always hold, for some reason other than the settings or the player count."""
+    """Return the needs that the compiler can see always hold, for a reason other than the settings or player count."""
     decisions = (game.lowered.decisions[each] for each in game.program.pauses if isinstance(each, c.Choice))
     needs = (
         need for decision in decisions for action in decision.actions for need in action.needs if not action.is_partial
@@ -190,7 +192,7 @@ def idle_needs(game: CompiledGame) -> set[Landmark]:
 
 
 def refusing_needs(games: Sequence[CompiledGame], watched: Sequence[State], seed: int) -> set[Landmark]:
-    """The needs that refuse some move. Most soon do. For the rest, a table is compiled again to look for them."""
+    """Return the needs that refuse some move. Most soon do; to look for the rest, the game is compiled again."""
     wanted = {mark for game in games for mark in possible(game) if mark.kind is LandmarkKind.NEED}
     found, budget = set[Landmark](), _REFUSALS_READ
     for state in watched:
@@ -223,3 +225,25 @@ def _probed(game: CompiledGame, needs: set[Landmark], seed: int) -> set[Landmark
         if found == needs or turns * 10 > _PROBED_TURNS:
             break
     return found
+
+
+def _sampled_states(game: CompiledGame, seed: int, moves: int) -> Iterator[tuple[Matrix, Vector]]:
+    """Play many games side by side. After each move, yield their slots and the seats that began a turn or must choose.
+
+    Every outcome of chance is taken to be as likely as any other, which reaches the rare ones sooner.
+    """
+    walker, start, rng = walker_for(game), np.array(game.program.start, np.int32), np.random.default_rng(seed)
+    width = min(max(_SLOTS_AT_ONCE // len(start), _GAMES_NATIVE[0]), _GAMES_NATIVE[-1])
+    width = width if walker.is_native else _GAMES_REFERENCE
+    states, counts = np.tile(start, (width, 1)), np.zeros(width, np.int32)  # a game with no count starts again
+    for _ in range(moves):
+        states[counts == 0] = start
+        answers = np.where(counts > 0, rng.integers(0, np.maximum(counts, 1)), NO_ANSWER)
+        steps = walker.advance(states, answers.astype(np.int32))
+        moved, is_paused = steps.status != Status.IMPOSSIBLE, steps.status == Status.PAUSED
+        states[moved] = steps.states[moved]
+        counts = np.where(moved, np.where(is_paused, steps.answers, 0), counts).astype(np.int32)
+        sound = is_paused | (steps.status == Status.FINISHED)
+        took_turns = moved & (steps.turns > 0)
+        seats = [steps.seat[is_paused], steps.first[took_turns], steps.states[took_turns, game.lowered.active]]
+        yield steps.states[sound], np.concatenate(seats)

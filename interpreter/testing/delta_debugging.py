@@ -41,7 +41,7 @@ def minimize(best: R, play: Play[R], offer: Callable[[R], bool], effort: int) ->
 
 
 def _edits(run: Run) -> Iterator[Callable[[Run], list[PlayedMove]]]:
-    """The boldest first. Each is applied to the best run at the time, which may be shorter than this one."""
+    """Yield edits, the largest first. Each is applied to the best run at the time, which may be shorter than this."""
 
     def without_turns(first: int, many: int) -> Callable[[Run], list[PlayedMove]]:
         return lambda now: [
@@ -124,7 +124,7 @@ def _legal_answers(state: State) -> Sequence[Answer]:
 
 
 def fewest(count: int, is_enough: Callable[[Sequence[int]], bool]) -> list[int]:
-    """Leaves out as many as it can of so many lines, in ever smaller runs."""
+    """Return the indexes of few enough of `count` lines, by leaving out ever smaller runs while the rest `is_enough`."""
     kept, size = list(range(count)), count
     while size:
         before = len(kept)

@@ -1,4 +1,4 @@
-"""What a run that has found no fault still doubts, as warnings."""
+"""Warnings about what never happened in a run that found no fault. The manual calls them doubts."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _NAMED = 8  # squares or cards in one warning
 
 
 def doubts(exploration: Exploration) -> list[Diagnostic]:
-    """Those in a variant's own lines come first. Those that a file says are intended are left out."""
+    """Return the warnings, with a variant's own lines first. Those that a file marks `intended` are left out."""
     games = [each.game for each in exploration.configurations if each in exploration.played]
     if not games:
         return []
@@ -72,7 +72,7 @@ def _of_components(model: m.Model, unused: coverage.Unused) -> Iterator[Diagnost
 
 
 def _squares(board: m.Board, names: set[str]) -> str:
-    """In the board's order. On a track, a run is written as a range."""
+    """List some squares in the board's order. On a track, a run of squares is written as a range."""
     missed = [square for square in board.topology.squares if board.topology.name(square) in names]
     runs = [[square] for square in missed]
     if board.track:
@@ -88,7 +88,7 @@ def _some(names: list[str]) -> str:
 
 
 def _declaration_at(rules: RuleSet, span: Span) -> str:
-    """The key of what the declaration or edit above a span is about."""
+    """Return the key of the declaration that contains a span, or of the one that the edit there changes."""
     key = ""
     for item in rules.files[span.source].items:
         if item.span.start <= span.start and isinstance(item, t.Decl | t.Edit):

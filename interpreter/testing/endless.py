@@ -33,7 +33,7 @@ class Overlong:
     answers: Sequence[Answer]
 
     def as_found(self) -> Run:
-        """What can be said before any search. It has no moves, since replaying them all may take long."""
+        """Return the failure as it stands before any search. It has no moves, since replaying them may take long."""
         model = self.configuration.game.model
         run = checked_run(self.configuration.game, replaying(()), model.turn_limit, inspect=False)
         message = f"a random game passed the limit of {model.turn_limit:,} turns"
@@ -42,14 +42,14 @@ class Overlong:
 
 
 def rest_of(run: Run, seed: int, policy: Policy, limit: int) -> Job | None:
-    """The job that plays on from where a game was stopped, if there is more to play."""
+    """Return the job that plays on from where a run was stopped, or None if there is no more to play."""
     if run.finding or run.states[-1].is_over or has_sealed_answers(run.states[-1]):
         return None
     return Job(seed, range(1), limit, policy, run.states[-1])
 
 
 def played_on(configuration: Configuration, run: Run, seed: int) -> list[Answer] | None:
-    """A game's answers, with those of random play from where it stopped, if that passes the limit on turns."""
+    """Play on at random from a run. Return all the answers if the game passes the limit on turns, or else None."""
     job = rest_of(run, seed, Policy(), configuration.game.model.turn_limit)
     if not job or configuration.engine.play(job).rows[0, STATUS] != Status.TOO_LONG:
         return None
@@ -57,7 +57,7 @@ def played_on(configuration: Configuration, run: Run, seed: int) -> list[Answer]
 
 
 def find_dead_end(shrinker: FaultShrinker, overlong: Overlong, look_further: bool) -> None:
-    """Gives the shrinker the story of a game that passed the limit. With `look_further`, other games are tried too."""
+    """Make the shrinker's best game one that leads to a dead end. With `look_further`, other games are tried too."""
     configuration, configurations, seed = overlong.configuration, shrinker.configurations, shrinker.seed
     shrinker.best = earliest(configuration, overlong.answers, seed)
     assert shrinker.best.finding
@@ -91,7 +91,7 @@ def _look_in(configuration: Configuration, shrinker: FaultShrinker) -> bool:
 
 
 def _another(configuration: Configuration, seed: int) -> Run | None:
-    """A dead end from fresh games."""
+    """Look through fresh games, and return one that leads to a dead end, if any does."""
     job = Job(seed, range(_LOOKED_THROUGH), configuration.game.model.turn_limit, until=(Status.TOO_LONG,))
     rows = configuration.engine.play(job).rows
     if rows[-1, STATUS] != Status.TOO_LONG:
@@ -105,7 +105,7 @@ def _is_endless(run: Run) -> bool:
 
 
 def _without_idle_turns(configuration: Configuration, run: Run, seed: int) -> Run:
-    """The game without its idle turns, if that too comes to a dead end."""
+    """Return the game without its idle turns if that too comes to a dead end, and otherwise the game as it is."""
     shorter = checked_run(
         configuration.game,
         delta_debugging.replaying_loosely(delta_debugging.without_idle_turns(run)),
@@ -128,7 +128,7 @@ def _is_dead(configuration: Configuration, state: State, seed: int, scale: int =
 
 
 def earliest(configuration: Configuration, answers: Sequence[Answer], seed: int) -> Run:
-    """A game that passed the limit on turns, up to its first dead end.
+    """Return a game that passed the limit on turns, cut at its first dead end.
 
     Every position after a dead end is one too. So the game is replayed until it is in one, and then bisected.
     """
@@ -159,7 +159,7 @@ def earliest(configuration: Configuration, answers: Sequence[Answer], seed: int)
 
 
 def _story(configuration: Configuration, answers: Sequence[Answer], length: int) -> Run:
-    """The first so many moves of a game, reported as leading to a dead end."""
+    """Return the first `length` moves of a game, with a finding that they lead to a dead end."""
     model = configuration.game.model
     run = checked_run(configuration.game, replaying(answers[:length]), model.turn_limit, inspect=False)
     message = f"this game never ends: from the last position, no random game finished in {model.turn_limit:,} turns"
@@ -170,7 +170,7 @@ def _story(configuration: Configuration, answers: Sequence[Answer], length: int)
 
 
 def confirmed(configuration: Configuration, best: Run, seed: int) -> Run:
-    """A few games can miss a narrow way out, so far more are tried, a move later each time, until none finds one."""
+    """Check a dead end with far more games, since a few can miss a narrow way out. If one escapes, go a move later."""
     while len(best.moves) < len(best.whole_game):
         last = best.states[-1]
         if not has_sealed_answers(last) and _is_dead(configuration, last, seed + 1, scale=10):

@@ -34,7 +34,7 @@ class _Unmet(Exception):
 def run_example(
     files: Files, model: m.Model, name: str, unchecked: frozenset[str] = frozenset()
 ) -> tuple[Finding | None, Match | None]:
-    """What went wrong, if anything did, and the game so far. Properties are checked on the way."""
+    """Return what went wrong, if anything did, and the game so far. Properties are checked on the way."""
     example = model.examples[name]
     model = model if example.checked else files.model(example.players, example.settings)
     game = CompiledGame(files, model, testing=True, example=model.examples[name], unchecked=unchecked)
@@ -62,7 +62,7 @@ def run_example(
 
 
 def _play(match: Match, move: Option | int) -> None:
-    """An integer is the place of an outcome."""
+    """Play an option, or the outcome of chance that has this index."""
     if isinstance(move, int):
         match.play(match.state.outcomes()[move][0])
     else:
@@ -75,12 +75,12 @@ def _play(match: Match, move: Option | int) -> None:
 
 
 def _unscripted(match: Match) -> None:
-    """What the script leaves open goes the first way that it can."""
+    """Play a move that the script leaves open. It goes the first way that it can."""
     _play(match, 0 if match.state.is_chance else match.state.options(due(match.state))[0])
 
 
 def due(state: State) -> int:
-    """Of those who choose at once, a script speaks for each in the order of play, from whoever's turn it is."""
+    """Return the seat that a script speaks for next. Seats that choose at once go in turn, from the active one."""
     active = state.snapshot.slots[state.game.lowered.active]
     return min(state.to_move, key=lambda seat: (seat - active) % state.game.players)
 
@@ -179,5 +179,5 @@ def _texts(game: CompiledGame, parts: Sequence[Group]) -> list[str]:
 
 
 def _fits(given: list[str], parts: list[str]) -> bool:
-    """A piece named without its square stands for any alike."""
+    """Return whether a script's names match an option's parts. A piece named without its square matches any alike."""
     return all(mine == theirs or theirs.startswith(f"{mine} on ") for mine, theirs in zip(given, parts, strict=False))

@@ -33,7 +33,7 @@ _GAMES_NATIVE = 20_000  # in a run of the default length
 _GAMES_REFERENCE = 300
 _ROUNDS = 120  # each is one closely watched game, and a share of the rest
 _WATCHED_MOVES = 15_000  # in a run of the default length; the reference interpreter is slow
-_WATCHED_IN_ONE_GAME = 3_000  # of those; the engine plays the rest of it
+_WATCHED_IN_ONE_GAME = 3_000  # moves; the engine plays the rest of the game
 _SAMPLED_CHOICES = 6  # of each watched game
 _LEAST_EFFORT = 0.05  # of a default run, however few games are asked for
 _GAMES_EACH = 250  # for a configuration, at least, since it takes as long to compile as many games do to play
@@ -43,7 +43,7 @@ _UNFINISHED = tuple(status for status in Status if status is not Status.FINISHED
 
 @frozen
 class Plan:
-    """What is drawn for one round."""
+    """The random choices for one round of exploring."""
 
     configuration: Configuration
     policy: Policy
@@ -61,11 +61,11 @@ class Exploration:
     failure: Run | None = None  # as it was found, until `shorten` is called
     overlong: endless.Overlong | None = None  # if the failure is that a game did not end
     retried: bool = False  # the game that failed last time was played again
-    remembered: bool = False  # and it is the failure
+    remembered: bool = False  # that game failed again, and is the `failure`
 
     @property
     def unreached(self) -> list[Landmark]:
-        """What some configuration's program could have done, and no game did."""
+        """The landmarks that are in the code of some configuration that was played, but that no game reached."""
         possible = {mark for configuration in self.played for mark in coverage.possible(configuration.game)}
         return sorted(possible - self.reached, key=lambda mark: (mark.span.source.name, mark.span.start))
 
@@ -83,7 +83,7 @@ def explore(
     unchecked: frozenset[str] = frozenset(),
     progress: Progress = lambda *_: None,
 ) -> Exploration:
-    """`earlier` is a game that once failed, which is tried first. Properties in `unchecked` are passed over."""
+    """Play until something fails. A game that failed `earlier` is tried first. `unchecked` properties are skipped."""
     most = min(MOST, max(2, games // _GAMES_EACH)) if games else MOST
     result = Exploration(configurations(files, players, settings or {}, seed, unchecked, most), seed)
     explorer = _Explorer(result, games, seed, progress)
@@ -141,7 +141,7 @@ class _Explorer:
                 return
 
     def plan(self, number: int) -> Plan:
-        """The first round at each configuration is plain random play. After those, the defaults come up most."""
+        """Plan a round. Each configuration first gets one of random play; after those, the defaults come up most."""
         found = self.result.configurations
         if number < len(found):
             return Plan(found[number], Policy(), ())
@@ -153,7 +153,7 @@ class _Explorer:
         return Plan(configuration, policies[number % len(policies)], opening)
 
     def round(self, plan: Plan, number: int, games: int, share: float) -> None:
-        """`share` is how much of the run is done when this round is."""
+        """Play one checked game and the rest in bulk. `share` is how much of the run will be done after this round."""
         configuration, policy = plan.configuration, plan.policy
         self.result.played.add(configuration)
         effort = share * max(self.asked / _GAMES_NATIVE, _LEAST_EFFORT) if self.asked else share
@@ -171,7 +171,7 @@ class _Explorer:
             self.turns += int(batch.rows[:, TURNS].sum())
 
     def watch_one(self, plan: Plan, limit: int, seed: int) -> None:
-        """One game on the reference interpreter. If it is long or costly, the configuration's engine finishes it."""
+        """Play one checked game. If it is long or costly, the configuration's engine finishes it."""
         policy = plan.policy
         source = within(
             _WATCHED_IN_ONE_GAME, ignoring_turn(with_opening(plan.opening, PolicyPlayer(policy, stream(seed))))
@@ -222,12 +222,12 @@ class _Explorer:
 
 
 def _failing(policy: Policy) -> tuple[Status, ...]:
-    """Stubborn players may stall, so with them only an error counts."""
+    """Return the statuses that count as failures. Stubborn players may stall, so with them only an error counts."""
     return _UNFINISHED if policy.is_random else (Status.FAULT,)
 
 
 def _inspected(run: Run) -> Finding | None:
-    """What is wrong with the choice at which a game stands."""
+    """Return what is wrong with the choice at which a run stopped, if anything is."""
     try:
         return inspect_choice(run.states[-1], len(run.moves), run.story)
     except PlayError as fault:
@@ -243,7 +243,7 @@ class Outcome(enum.Enum):
 
 
 def shorten(exploration: Exploration, seconds: float) -> Outcome:
-    """However it ends, the exploration's failure is then the shortest that was found."""
+    """Replace the exploration's failure with the shortest game for it that is found within the time."""
     assert exploration.failure
     shrinker = shrinking.FaultShrinker(exploration.failure, exploration.configurations, exploration.seed)
     try:

@@ -22,7 +22,7 @@ from .configurations import Configuration, changed_settings
 from .delta_debugging import Play, R
 from .findings import FindingKind
 
-STUBBORN_TURNS = 400  # that stubborn players get, since they may stall for ever
+STUBBORN_TURNS = 400  # the limit for biased players, since they may stall for ever
 _REPLAYED = 25_000  # moves, on the reference interpreter
 # Turns of fresh play in each configuration, and the batches that they are split into.
 _SEARCHED_NATIVE, _BATCHES_NATIVE = 1_500_000, 60
@@ -35,7 +35,7 @@ _FOUND_IN_BULK = (FindingKind.ERROR, FindingKind.PROPERTY, FindingKind.STUCK)
 
 
 def policies(players: int) -> list[Policy]:
-    """Random play as often as all the rest together."""
+    """Return the ways of playing that a test cycles through. Every second one is random play, and the rest are biased."""
     everyone = (1 << players) - 1
     all_but_the_first = everyone - 1
     habits = (Habit.FIRST, Habit.LAST, Habit.DECLINE)
@@ -99,7 +99,7 @@ class FaultShrinker(Shrinker[Run]):
                 self.best = before
 
     def _try_fewer_players(self) -> None:
-        """The fewest are tried first. If they do not show the fault, it is taken to need some number or more: bisect."""
+        """Look for the fault with fewer players: first with the fewest, and then by bisecting the player counts."""
         default, game = self.configurations[0], self.best.game
         counts = [count for count in game.model.player_counts if default.players <= count < game.players]
         place = 0
@@ -121,7 +121,7 @@ class FaultShrinker(Shrinker[Run]):
         self.try_removing_moves(self._checking(self.best.game), effort)
 
     def _try_in(self, configuration: Configuration) -> None:
-        """The same moves in another configuration, and then fresh games there."""
+        """Replay the best game's moves in another configuration, and then search fresh games there."""
         best = self.best
         replayed = self._checking(configuration.game)(delta_debugging.replaying_loosely(best.moves), best.turns)
         if _fails_alike(best, replayed) and replayed.size <= best.size:
@@ -133,7 +133,7 @@ class FaultShrinker(Shrinker[Run]):
             self.try_fresh_games(self._checking(configuration.game, stalling=True), configuration.players, _INSPECTED)
 
     def _search_in_bulk(self, configuration: Configuration) -> None:
-        """Fresh games that must fail sooner, from the start or from part of the way through the best so far."""
+        """Have the engine look for a game that fails sooner, from the start or from partway through the best game."""
         assert self.best.finding
         rng, engine = stream(self.seed, "search", configuration.players), configuration.engine
         if self.best.finding.kind is FindingKind.STUCK:
@@ -174,7 +174,7 @@ class FaultShrinker(Shrinker[Run]):
 
 
 def with_players(run: Run, configurations: Sequence[Configuration], players: int) -> Configuration | None:
-    """A configuration with the run's settings, if the rules allow it for so many."""
+    """Return a configuration with the run's settings and so many players, or None if the rules do not allow it."""
     first, settings = configurations[0], {**configurations[0].settings, **changed_settings(run.game.model)}
     known = (
         configuration
@@ -186,7 +186,7 @@ def with_players(run: Run, configurations: Sequence[Configuration], players: int
 
 
 def _fails_alike(best: Run, other: Run) -> bool:
-    """One fault often breaks several properties, and whichever shows it soonest will do."""
+    """Return whether two runs show the same fault. Any broken properties count, as one fault often breaks several."""
     first, second = best.finding, other.finding
     if not first or not second:
         return False
@@ -194,6 +194,6 @@ def _fails_alike(best: Run, other: Run) -> bool:
 
 
 def _moves_to_keep(run: Run, rng: random.Random) -> int:
-    """A random point in the run that an engine can start from, or else 0."""
+    """Return a random number of the run's moves after which an engine can take over, or else 0."""
     kept = rng.randrange(len(run.moves) + 1)
     return kept if kept < len(run.moves) and not has_sealed_answers(run.states[kept]) else 0

@@ -56,7 +56,7 @@ def time_limit(seconds: float, halt_native_code: bool) -> Iterator[None]:
 
 
 class TimedEngine:
-    """An engine that keeps to the time limit. What halted code gives means nothing, so it is never passed on."""
+    """An engine that raises OutOfTime at the time limit, so that the results of halted code are never passed on."""
 
     def __init__(self, game: CompiledGame) -> None:
         check_time()

@@ -29,7 +29,7 @@ def quoted(name: str) -> str:
 
 @frozen
 class Results:
-    """Words for how well somebody does: in wins, or in score."""
+    """Words for how well a player does: in wins, or in score."""
 
     by_score: bool
 

@@ -28,7 +28,7 @@ _WORTH_IT = 0.99  # more features have to bring the loss down to this part of wh
 
 @frozen(eq=False)
 class Course:
-    """One game that some won and others lost."""
+    """The positions at which the lead is measured, in a game that some players won and others lost."""
 
     features: Array  # by position, seat and feature: one for each of STAGES, and then one for each round
     ages: list[int]  # the step of each
@@ -37,7 +37,7 @@ class Course:
 
     @classmethod
     def of(cls, steps: list[Array], winners: int, widths: list[int]) -> Course:
-        """Changes of lead are looked for once a round, since having the move is an edge that changes hands anyway."""
+        """Keep a position for each stage, and one for each round, since within a round the lead swings with the move."""
         players = len(steps[0])
         stride = players * math.ceil(len(steps) / players / _MOST_ROUNDS)
         ages = [*(len(steps) * stage // 10 for stage in STAGES), *range(stride, len(steps), stride)]
@@ -58,7 +58,7 @@ class Leads:
         return Sample.of((Fraction(won, ahead), games) for (at, won, ahead), games in self.fates.items() if at == stage)
 
     def add_game(self, leaders: list[int], winners: int, sides: tuple[int, int] | None) -> None:
-        """`leaders` has a set of seats for each position of a course. The lead does not change within one of `sides`."""
+        """Count a game, from the mask of leaders at each position of its course. A change within a side is ignored."""
         for stage, ahead in zip(STAGES, leaders, strict=False):
             self.fates[stage, (ahead & winners).bit_count(), ahead.bit_count()] += 1
         holders, changes = -1, 0

@@ -87,7 +87,7 @@ class Observations:
     choices: int = 0  # that had more than one option
     uses: dict[Thing, Uses] = Factory(lambda: defaultdict(Uses))
     offers: Offers = Factory(Offers)
-    contests: Offers = Factory(Offers)  # the same, where declining was neither the other option nor the one taken
+    contests: Offers = Factory(Offers)  # only the offers in which the player chose between actions, and did not decline
     courses: list[Course] = Factory(list)
 
     def add(self, other: Observations) -> None:
@@ -112,7 +112,7 @@ class Watched:
 
 
 def watch(experiment: Experiment, yardstick: Yardstick, by_turn: bool, games: range) -> Watched:
-    """The lead is looked at as each turn begins, or unless `by_turn` at each choice."""
+    """Observe a batch of games. The lead is measured as each turn begins if `by_turn`, and otherwise at each choice."""
     watcher = _Watcher(experiment, yardstick, by_turn)
     began = time.perf_counter()
     for number in games:
@@ -133,7 +133,7 @@ class _Watcher:
         self.seen = Observations()
 
     def watch(self, number: int) -> None:
-        """What the last move of a game brings is not counted as held: it is the win itself, or comes too late."""
+        """Replay and count one game. What the last move brings is not counted as held, since it comes too late."""
         walker, things = self._walker, self._things
         self._times.clear()
         self._counts[:] = 0
@@ -161,18 +161,18 @@ class _Watcher:
             self._counts[seat, self._counted[thing]] += many
 
     def _turn_order(self) -> Array:
-        """For each seat, a 1 at its place, counting from whoever is active now."""
+        """Return a row for each seat, with a 1 at its place in turn order, counting from the active player."""
         active = self._walker.slots.item(self._game.lowered.active)
         return np.roll(np.eye(self._game.players, dtype=np.float32), active, axis=0)
 
     def _position(self, order: Array) -> Array:
-        """For each seat: the judge's opinion and its place in turn order; the judge's measures; and what it has had."""
+        """Return each seat's features: the judge's opinion, its place in turn order, the judge's measures, its things."""
         self._bots.slots[:] = self._walker.slots
         opinion = np.log(np.maximum(self._bots.chances(), 1e-6))[:, None]
         return np.concatenate([opinion, order, self._bots.features(), self._counts], axis=1, dtype=np.float32)
 
     def _noted(self, answer: Answer) -> int:
-        """Gives the answer as the walker takes it."""
+        """Count what an answer takes and passes over. Return the answer in the form that the walker takes."""
         walker, things = self._walker, self._things
         pause = walker.slots.item(0)
         if isinstance(answer, int):

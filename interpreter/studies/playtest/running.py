@@ -28,7 +28,7 @@ Progress = Callable[[str, int, int], None]
 # Each stage's share of the time. What one leaves is shared among those after it.
 _SHARES = {"sensible": 8, "random": 3, "watching": 22, "forbidding": 20, "nudging": 8, "ladder": 12, "search": 27}
 _STEPPED = 4  # games that are followed move by move are slower, so there are so many times fewer
-_SEARCHED = 40  # and those of a search
+_SEARCHED = 40  # the games of the search bot are so many times fewer
 _OFTEN = 200  # offers, from which it can be said that a thing is hardly ever taken, or nearly always
 HARDLY_EVER, _NEARLY_ALWAYS = 0.02, 0.9
 _MOST_NUDGES = 3  # of each kind
@@ -42,7 +42,7 @@ class Budget:
 
 @frozen(eq=False)
 class Trial:
-    """One bot among others, and the games of those others alone, from the same seed."""
+    """The games of one bot among bots of another kind, and a baseline of those others alone, from the same seed."""
 
     bot: str
     others: str
@@ -53,7 +53,7 @@ class Trial:
 
 @define
 class Playtest:
-    """If it was `interrupted`, the later stages are missing."""
+    """The games of a playtest. If it was `interrupted`, the later stages are missing."""
 
     sensible: Simulation
     random: Simulation | None = None
@@ -67,7 +67,7 @@ class Playtest:
 
 
 def playtest(experiment: Experiment, budget: Budget, workers: Workers, progress: Progress) -> Playtest:
-    """The experiment's bots are all sensible, and its `think` is the effort of the search on the ladder."""
+    """Play every stage. The experiment's bots must all be sensible; its `think` is the effort of the search bot."""
     return _Runner(experiment, budget, workers, progress).run()
 
 
@@ -102,13 +102,13 @@ class _Runner:
         return result
 
     def _seconds(self, stage: str) -> float:
-        """However long the bots took to learn, a third of the budget is left for playing."""
+        """Return the time for a stage. However long the bots took to learn, a third of the budget is left for play."""
         whole, shares = self._budget.seconds, sum(self._shares.values())
         left = max(whole - (time.monotonic() - self._began), whole / 3 * shares / sum(_SHARES.values()))
         return left * self._shares.pop(stage) / shares
 
     def _games(self, fewer: int = 1) -> int:
-        """A whole number of rounds, so that each bot has each seat equally often."""
+        """Return a stage's number of games, rounded up so that each bot has each seat equally often."""
         players = self._experiment.players
         return math.ceil(self._budget.games / fewer / players) * players
 
@@ -116,7 +116,7 @@ class _Runner:
         return evolve(self._experiment, bots=(bot, *[others] * (self._experiment.players - 1)))
 
     def _counter(self, doing: str, games: int) -> Callable[[int], None]:
-        """Where the clock may end a stage, its total is not known."""
+        """Return a function that shows a stage's progress. It shows no total if the clock may end the stage."""
         return lambda done: self._progress(doing, done, games if math.isinf(self._budget.seconds) else 0)
 
     def _simulate(self, kind: str) -> Simulation:
@@ -149,7 +149,7 @@ class _Runner:
             self._try(result, "sensible", "sensible", handicap, games, seconds / len(handicaps))
 
     def _nudges(self, seen: Observations) -> list[Nudged]:
-        """Cards and words that bots shun or favor. That may be only their whim, so it is put to the test."""
+        """Return a nudge for each card or word that bots shun or favor, to test whether they are right to."""
         families, nudges = things_of(self._experiment.game).families, []
         for takes, offers in ((True, seen.offers), (False, seen.contests)):
             suspects = []
@@ -191,7 +191,7 @@ class _Runner:
 
 
 def _go_on_after(simulation: Simulation) -> None:
-    """A simulation notes why it stopped early, and returns. A playtest has to stop too."""
+    """Raise whatever stopped a simulation early, since the playtest has to stop too."""
     if simulation.problem:
         raise WorkersLost(simulation.problem)
     if simulation.interrupted:

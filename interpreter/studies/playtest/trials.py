@@ -20,14 +20,14 @@ from .things import Thing, things_of
 
 @frozen
 class Forbidden:
-    """It takes the action only where it has no other option."""
+    """A handicap: the bot takes this action only when it has no other option."""
 
     action: str
 
 
 @frozen
 class Nudged:
-    """Once in a game, it takes a thing that it would have left; or it leaves one, for another option at random."""
+    """A handicap: once in a game, the bot takes a thing that it would have left, or leaves one that it would take."""
 
     thing: Thing
     takes: bool
@@ -44,7 +44,7 @@ class Tried:
 
 
 def play(experiment: Experiment, handicap: Handicap | None, games: range) -> Tried:
-    """The handicap is the first bot's. Like it, it has seat n in game n, going round."""
+    """Play a batch in which the first bot has the handicap. That bot has seat n in game n, going round."""
     began, job = time.perf_counter(), experiment.job(games)
     if isinstance(handicap, Forbidden):
         job = evolve(job, policy=evolve(job.policy, restricted=1, forbidden=handicap.action))
@@ -60,7 +60,7 @@ def play(experiment: Experiment, handicap: Handicap | None, games: range) -> Tri
 
 
 def _overruled(experiment: Experiment, nudge: Nudged | None, games: range) -> Matrix:
-    """Sensible bots, some of whose choices are made for them: an easy bot's slips, and a nudge."""
+    """Play games of sensible bots, overruling some choices: an easy bot's random slips, and a nudge."""
     game, rows = experiment.game, []
     thinking = sum(1 << seat for seat, kind in enumerate(experiment.bots) if kind != "random")
     bots = bot_play_for(game, evolve(experiment.job(games), policy=Policy(sensible=thinking, rotates=True)))
@@ -80,7 +80,7 @@ def _overruled(experiment: Experiment, nudge: Nudged | None, games: range) -> Ma
 
 
 def _instead(experiment: Experiment, bots: BotPlay, nudge: Nudged, answer: int) -> list[int]:
-    """The options that the nudge would put in the answer's place."""
+    """Return the options that the nudge would put in place of the bot's answer."""
     rows = bots.options().tolist()
     if len(rows) > MOST_OPTIONS:
         return []

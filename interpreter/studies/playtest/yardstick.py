@@ -14,7 +14,7 @@ _MANY_DRAWS = 0.01  # of games; fewer are not worth a mention
 
 @frozen
 class Yardstick:
-    """Being among the winners; or the score, if those never vary. Among rivals, a draw is an even share of a win."""
+    """A player's result: being among the winners, or the score if those never vary. A draw is an even share of a win."""
 
     players: int
     by_score: bool
@@ -34,11 +34,11 @@ class Yardstick:
 
     @property
     def unit(self) -> int:
-        """The points for a win, or for 1 of score. Points are whole, so that their sums are exact."""
+        """The points for a win, or for a score of 1. Points are whole numbers, so that their sums are exact."""
         return 1 if self.by_score else self.players
 
     def points(self, winners: int, scores: list[int]) -> list[int]:
-        """By seat."""
+        """Return each seat's points in one game."""
         if self.by_score:
             return scores
         if self.has_rivals and not winners:
@@ -46,7 +46,7 @@ class Yardstick:
         return [self.unit * (winners >> seat & 1) for seat in range(self.players)]
 
     def outcomes(self, rows: Matrix) -> Array:
-        """By game and seat, in wins or in score. An unfinished game has NaN."""
+        """Return the result of each game for each seat, in wins or in score. An unfinished game has NaN."""
         points = [self.points(row[WINNERS], row[SCORES : SCORES + self.players]) for row in rows.tolist()]
         outcomes = np.array(points, np.float64).reshape(-1, self.players) / self.unit
         outcomes[rows[:, STATUS] != Status.FINISHED] = np.nan

@@ -39,7 +39,7 @@ class Request:
     games: int  # for each
 
     def at(self, point: Point, purpose: str) -> Experiment:
-        """Each purpose has a seed of its own. The tries share theirs, so that they differ by their settings alone."""
+        """Return the experiment at a point. All the tries for one purpose share a seed, so only their settings differ."""
         base, settings = self.experiment, self.space.settings(point)
         players = int(settings.pop(PLAYERS, base.players))
         bots = (*base.bots, *[base.bots[-1]] * players)[:players]
@@ -126,7 +126,7 @@ def _try(request: Request, point: Point, purpose: str, games: int) -> Try:
     try:
         experiment.game.start()
     except GdlError as cause:  # these settings make no game
-        problem = cause.diagnostics[0].message if isinstance(cause, RulesError) else str(cause).partition("\n")[0]
+        problem = cause.diagnostics[0].message if isinstance(cause, RulesError) else str(cause)
         return Try(point, problem=problem)
     for start in range(0, games, _BATCH):
         tally.add(batches.play(experiment, range(start, min(games, start + _BATCH)), False, False).tally)

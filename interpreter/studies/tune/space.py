@@ -41,11 +41,11 @@ class Space:
         return itertools.product(*(range(len(axis.values)) for axis in self.axes))
 
     def settings(self, point: Point) -> dict[str, str]:
-        """Spelled as on the command line."""
+        """Return the settings at a point, spelled as on the command line."""
         return {axis.name: str(axis.values[at]) for axis, at in zip(self.axes, point, strict=True)}
 
     def neighbors(self, point: Point) -> Iterator[Point]:
-        """One step away along an ordered axis."""
+        """Yield the points that are one step away along an ordered axis."""
         for index, axis in enumerate(self.axes):
             for at in (point[index] - 1, point[index] + 1):
                 if axis.is_ordered and 0 <= at < len(axis.values):

@@ -1,4 +1,4 @@
-"""A parting in words, with nothing in it that cannot be sent between processes."""
+"""Puts a divergence into words, which can be sent between processes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Plays one game under two sets of rules at once, on the reference interpreter, until they part."""
+"""Plays one game under two sets of rules at once, on the reference interpreter, until they diverge."""
 
 from __future__ import annotations
 
@@ -86,7 +86,7 @@ class Pair:
         self._coded_alike: dict[tuple[c.Pause, c.Pause], bool] = {}
 
     def play(self, source: MoveSource, turn_limit: int) -> PairedRun:
-        """`source` answers for the first rules. The same move, by its name, is made under the second."""
+        """Play one game. `source` answers under the first rules, and the second make the move of the same name."""
         run, first, second = PairedRun(self.first), _Side(self.first), _Side(self.second)
         run.landmarks = first.landmarks
         moves_in_turn, own_chance = 0, stream(0, "the second's own chance")
@@ -114,7 +114,7 @@ class Pair:
         return run
 
     def _compare(self, run: PairedRun, first: _Side, second: _Side) -> Callable[[Answer], Answer] | None:
-        """Notes any difference in the run. If play can go on, gives the second's answer for each of the first's."""
+        """Record any difference in the run. If play can go on, return a map from the first's answers to the second's."""
         is_same_chance = not (first.fault or second.fault) and self._is_same_chance(first.state, second.state)
         ours, theirs = ({} if is_same_chance else side.moves() for side in (first, second))
         if first.fault or second.fault:
@@ -143,7 +143,7 @@ class Pair:
         return lambda answer: answer_of(theirs[_name_of(first.state, answer, ours)])
 
     def _is_same_chance(self, first: State, second: State) -> bool:
-        """Naming every card of a deck is slow, and there is no need where the codes and their weights are the same."""
+        """Return whether two chance nodes have the same codes and weights, which spares naming every card of a deck."""
         if not (first.is_chance and second.is_chance):
             return False
         if (pauses := (first.pause, second.pause)) not in self._coded_alike:

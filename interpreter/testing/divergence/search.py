@@ -1,4 +1,4 @@
-"""Looks for a game in which two sets of rules part, and then for a shorter one.
+"""Looks for a game in which two sets of rules diverge, and then for a shorter one.
 
 The reference interpreter sees every difference, but is slow. Native code plays the same seeds under both sets of rules,
 and only points to games that are worth a closer look. Effort is counted in moves, so a seed always gives the same game.
@@ -24,14 +24,14 @@ from ..timing import TimedEngine
 from .lockstep import Pair, PairedRun
 
 # Effort on the reference interpreter, in moves
-_FIRST_TABLE = 1_500
-_OTHER_TABLE = 500
+_IN_FIRST_PAIR = 1_500
+_IN_OTHER_PAIRS = 500
 _FRESH_GAMES = 1_500  # in the hope of a shorter game
 _REPLAYED = 3_000  # in delta debugging
-_FOLLOWED = 2_500  # at each table, in games that native code points to
+_FOLLOWED = 2_500  # for each pair, in games that native code points to
 
-_NATIVE_TABLES = 3
-_NATIVE_TURNS = 450_000  # at each table, over its number of players
+_NATIVE_PAIRS = 3
+_NATIVE_TURNS = 450_000  # for each pair, over its number of players
 _BATCH, _BATCHES = 100, 54  # games, and at most so many of those
 _LONGEST = 400  # turns
 _SHORT = 3  # turns; a story no longer than this is not worth compiling for
@@ -44,14 +44,14 @@ class Divergence:
 
 
 def find_divergence(pairs: Iterable[Pair], seed: int) -> Divergence | None:
-    """`pairs` has one for each table to try, the plainest first. It is read only as far as need be."""
+    """Return a short game that diverges, if any is found. `pairs` has the configurations to try, the plainest first."""
     tried: list[tuple[Pair, set[Landmark]]] = []
     for pair in pairs:
         reached: set[Landmark] = set()
-        if run := _in_fresh_games(pair, seed, _OTHER_TABLE if tried else _FIRST_TABLE, _LONGEST, reached):
+        if run := _in_fresh_games(pair, seed, _IN_OTHER_PAIRS if tried else _IN_FIRST_PAIR, _LONGEST, reached):
             return Divergence(pair, _shortened(pair, run, seed, ask_native=True))
         tried.append((pair, reached))
-    for pair, reached in tried[:_NATIVE_TABLES]:
+    for pair, reached in tried[:_NATIVE_PAIRS]:
         if run := _by_native_code(pair, seed, _LONGEST, reached):
             return Divergence(pair, _shortened(pair, run, seed, ask_native=False))
     return None
@@ -72,7 +72,7 @@ def _shortened(pair: Pair, run: PairedRun, seed: int, ask_native: bool) -> Paire
 
 
 def _random(pair: Pair, seed: int, number: int, moves: int) -> MoveSource:
-    """Every other game has stubborn players or streaky chance."""
+    """Return a source of at most so many moves. Every second game has stubborn players or streaky chance."""
     habits = policies(pair.first.players)
     chooser = PolicyPlayer(habits[number % len(habits)], stream(seed, "parting", number))
     left = iter(range(moves))
@@ -84,7 +84,7 @@ def _random(pair: Pair, seed: int, number: int, moves: int) -> MoveSource:
 
 
 def _in_fresh_games(pair: Pair, seed: int, effort: int, turn_limit: int, reached: set[Landmark]) -> PairedRun | None:
-    """Adds what happens in them to `reached`."""
+    """Return the first fresh game that diverges, if any. The landmarks of the others are added to `reached`."""
     number, most = 0, effort
     while effort > 0:
         run = pair.play(_random(pair, seed, number, most // 3 if number % 2 else most), turn_limit)
@@ -137,7 +137,7 @@ def _first_to_reach(engine: Engine, job: Job, mark: Landmark) -> int:
 
 
 def _follow(pair: Pair, engine: Engine, games: Iterable[tuple[Job, int]], turn_limit: int) -> PairedRun | None:
-    """Rules that play alike can still use their random numbers differently, so a game may show nothing."""
+    """Replay an engine's games until one diverges. Some will not, since like rules can use random numbers differently."""
     effort = _FOLLOWED
     for job, number in games:
         run = pair.play(replaying(engine.trace(job, number)), turn_limit)

@@ -1,4 +1,4 @@
-"""Sets a variant beside its base."""
+"""Finds a variant's base, and pairs the two for comparison."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _MOST_TABLES = 6
 
 
 def base_of(files: Files, model: m.Model) -> Files | None:
-    """The game without the variants that were added to it; with none added, what the file is a variant of."""
+    """Return the game without its added variants. If none was added, return what the file is a variant of."""
     if len(files.roots) > 1:
         return Files(files.copies, files.roots[:1])
     title = own_title(files, model)
@@ -26,12 +26,12 @@ def base_of(files: Files, model: m.Model) -> Files | None:
 
 
 def own_title(files: Files, model: m.Model) -> t.Title | None:
-    """The `variant` line of the last file that was named."""
+    """Return the `variant` line of the last file that was named, if it has one."""
     return next((title for title in model.rules.variants if title.span.source.name == files.roots[-1]), None)
 
 
 def pairs(files: Files, base: Files, players: int | None, settings: Mapping[str, str]) -> Iterator[Pair]:
-    """The variant and its base, at tables that both allow. The variant's own settings are varied before the others."""
+    """Yield the variant and its base in configurations that both allow. The variant's own settings are varied first."""
     model, inherited = files.model(players, settings), base.model()
     counts = [count for count in ((players,) if players else model.player_counts) if count in inherited.player_counts]
     if not counts:
@@ -53,6 +53,6 @@ def pairs(files: Files, base: Files, players: int | None, settings: Mapping[str,
 
 
 def _compiled(files: Files, players: int, settings: Mapping[str, str]) -> CompiledGame:
-    """As for testing, so that it notes the branches that it takes, but with no property checked."""
+    """Compile a game so that it notes the branches that it takes, but checks no property."""
     model = files.model(players, settings)
     return CompiledGame(files, model, testing=True, unchecked=frozenset(model.rules.entries))

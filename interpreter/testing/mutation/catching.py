@@ -1,4 +1,4 @@
-"""Writes an example that passes under the rules and fails under a mutant, from a game in which the two part."""
+"""Writes an example that passes under the rules and fails under a mutant, from a game in which the two diverge."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _PLAYED_ON = 40  # moves; an example cannot see odds or who knows what, but may 
 
 
 def catching_example(run: PairedRun, mutated: Files) -> Draft | None:
-    """From a position if it can be, and otherwise from the start."""
+    """Return an example that catches a mutant, if one is found. It starts from a position if it can."""
     match = Run(run.game, run.moves, [run.game.start()]).story()
     assert match
     assert run.difference
@@ -92,7 +92,7 @@ def _until_they_part(draft: Draft, stages: tuple[Stage, Stage], kept: Sequence[i
 
 
 def _checks(ours: Moment, theirs: Moment) -> Iterator[tuple[str, ...]]:
-    """Endings for a script that hold for ours and not for theirs, the plainest first."""
+    """Yield endings for a script that hold under the original rules and not under the mutant, the plainest first."""
     one, other = ours.state, theirs.state
     if (one.is_over or other.is_over) and standing(one) != standing(other):
         yield (f"expect {standing(one)}",)
@@ -120,7 +120,7 @@ def _checks(ours: Moment, theirs: Moment) -> Iterator[tuple[str, ...]]:
 
 
 def _only_at(state: State, other: State) -> Iterator[Cue]:
-    """The moves that a script can make in the one state, and not in the other."""
+    """Yield the moves that a script can make in one state and not in the other."""
     if state.is_chance:
         possible = cues_at(other)
         yield from (cue for cue in reversed(cues_at(state)) if cue not in possible)
@@ -132,7 +132,7 @@ def _only_at(state: State, other: State) -> Iterator[Cue]:
 
 
 def _as_matched(option: Option) -> tuple[str, ...]:
-    """A script finds its option by the names of the parts, which do not say whose board a square is on."""
+    """Return what a script matches an option by: the names of its parts, which do not say whose board a square is on."""
     return option.action, *(option.game.wording.words(part, TESTER) for part in option.parts)
 
 

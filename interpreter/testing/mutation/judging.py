@@ -64,7 +64,7 @@ class Verdict:
 
 
 class Judge:
-    """It keeps what is compiled for the rules as they are, so one should serve for all their mutants."""
+    """Judges the mutants of one game. It keeps the compiled original, so one judge should serve for all of them."""
 
     def __init__(self, files: Files, players: int | None, settings: Mapping[str, str], seed: int) -> None:
         self.files, self.players, self.settings, self.seed = files, players, dict(settings), seed
@@ -73,7 +73,7 @@ class Judge:
         self._catches = Counter[tuple[str, str]]()  # by declaration and example
 
     def failure(self) -> str:
-        """The first test that the rules themselves fail, if any."""
+        """Return the first test that the unchanged rules fail, or "" if they pass."""
         model = self.tables[0].game.model
         in_play = _in_watched_games(self.tables[0], self.seed, set())
         return in_play or self._in_examples(self.files, model, model.examples)
@@ -115,12 +115,12 @@ class Judge:
         return found
 
     def _if_nobody_acts(self, table: Configuration, reached: set[Landmark]) -> str:
-        """Then an example would wait for its choice through thousands of moves, and bulk play is the quicker."""
+        """Play in bulk now if no action has been taken, since an example would wait thousands of moves for its choice."""
         has_acted = any(mark.kind is LandmarkKind.ACTION for mark in reached)
         return "" if has_acted else _in_many_games(table, self.seed, reached)
 
     def _likeliest_first(self, mutant: Mutant) -> list[str]:
-        """The examples that share rare words with the changed line, or have caught other changes near it."""
+        """Sort the examples, with those first that share rare words with the changed line or caught changes near it."""
         span = mutant.span(self.files)
         wanted = _words(f"{mutant.declaration} {span.whole_line}")
         frequency = Counter(word for words in self._example_words.values() for word in words)
@@ -152,7 +152,7 @@ class Judge:
         return bool(mutant.mentions & self.tables[0].game.model.settings.keys())
 
     def _tables_to_test(self, mutant: Mutant) -> Sequence[Configuration]:
-        """All of those that `gdl test` plays at, if the mutant's declaration speaks of a setting."""
+        """Return the configurations to test: all of them if the mutant's declaration reads a setting, or else a few."""
         if self._reads_settings(mutant):
             return self.tables
         return [
@@ -174,7 +174,7 @@ class Judge:
         yield from usual[1:_USUAL_TABLES]
 
     def _at_other_tables(self, mutant: Mutant, changed: _Tables, reached: set[Landmark]) -> str:
-        """Last of all, the `sometimes` properties must have held somewhere."""
+        """Test the other configurations, and then that each `sometimes` property held somewhere. Return what failed."""
         tables = [changed.at(table) for table in self._tables_to_test(mutant)]
         for table in sorted(tables[1:], key=lambda each: each.players):  # the cheapest first
             try:
@@ -214,7 +214,7 @@ class _Tables:
 
 
 def _pairs(tables: Iterable[Configuration], ours: _Tables, theirs: _Tables) -> Iterator[Pair]:
-    """Passes over a table that either does not allow."""
+    """Yield the original and the mutant in each configuration that both allow."""
     for table in tables:
         with contextlib.suppress(GdlError):
             yield Pair(ours.at(table).game, theirs.at(table).game)
@@ -242,7 +242,7 @@ def _in_watched_games(table: Configuration, seed: int, reached: set[Landmark]) -
 
 
 def _in_many_games(table: Configuration, seed: int, reached: set[Landmark]) -> str:
-    """Adds what happens in them to `reached`. Stubborn players may stall, so with them only an error counts."""
+    """Play in bulk, and return what failed, if anything. The landmarks that are passed are added to `reached`."""
     habits, limit, turns = policies(table.players), table.game.model.turn_limit, 0
     games = range(_BATCH_NATIVE if table.engine.is_native else _BATCH_REFERENCE)
     for number in range(_BATCHES):

@@ -27,7 +27,7 @@ class Mutant:
     mentions: frozenset[str]  # the names in that declaration
 
     def span(self, files: Files) -> Span:
-        """In the rules as they are, without the space around it."""
+        """Return the text that this mutant changes in the original rules, without the space around it."""
         source = files.copies.sources[self.file]
         old = source.text[self.start : self.end]
         start = self.end - len(old.lstrip())
@@ -39,7 +39,7 @@ class Mutant:
 
 
 def candidates(files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> list[Mutant]:
-    """Every change, in the order of the text, whether or not it loads."""
+    """Return every mutant, in the order of the text, whether or not it loads."""
     found = inspect([files.copies.sources[root] for root in files.roots], files.copies, players, settings)
     if not found.model:
         raise RulesError(*found.diagnostics)
@@ -58,7 +58,7 @@ def candidates(files: Files, players: int | None = None, settings: Mapping[str, 
 
 
 def _next_words(rules: RuleSet) -> Iterator[tuple[str, str]]:
-    """Each word of a kind, with the one after it; for the last, the first."""
+    """Yield each word of a kind with the word after it. The last word is paired with the first."""
     for entry in rules.entries.values():
         if isinstance(entry.declaration, t.Kind):
             layers = [layer for layer in entry.layers if not isinstance(layer, t.EntryRemoval)]
@@ -69,7 +69,7 @@ def _next_words(rules: RuleSet) -> Iterator[tuple[str, str]]:
 
 
 def own_rules(files: Files, rules: RuleSet) -> list[t.Decl | t.Edit]:
-    """For a variant, only its own lines. A `rule` that only tests, looks or figures use is left out."""
+    """Return the declarations and edits that bear on play, leaving out tests, looks and all that a variant inherits."""
     in_play = rules.in_play()
 
     def is_of_the_game(item: t.Decl | t.Edit) -> bool:
@@ -86,7 +86,7 @@ def own_rules(files: Files, rules: RuleSet) -> list[t.Decl | t.Edit]:
 
 
 def _own_sources(files: Files, rules: RuleSet) -> list[Source]:
-    """The added variants if there are any, or else the file; and the user's files that those bring in with `use`."""
+    """Return the added variants, or the file if there are none, and the user's files that those bring in with `use`."""
     sources = [files.copies.sources[name] for name in files.roots[1:] or files.roots]
     for source in sources:
         uses = [item.part for item in rules.files[source].items if isinstance(item, t.Use)]

@@ -60,12 +60,12 @@ def _drop(span: Span, text: str = "") -> Change:
 
 
 def _whole(formula: t.Expr) -> Span:
-    """With its brackets."""
+    """Return a formula's span, including any brackets around it."""
     return formula.brackets[-1] if formula.brackets else formula.span
 
 
 def _find(pattern: str, within: Span, start: int | None = None, end: int | None = None) -> list[Span]:
-    """Where a keyword or sign stands, since the tree keeps no span for those."""
+    """Find a keyword or a sign in the text, since the tree keeps no span for those."""
     start, end = within.start if start is None else start, within.end if end is None else end
     found = re.compile(pattern).finditer(within.source.text, start, end)
     return [Span(within.source, *each.span()) for each in found]
@@ -77,7 +77,7 @@ def _swap_keyword(word: str, within: Span, start: int | None = None, end: int | 
 
 
 class Operators:
-    """`types` are those of the formulas, and `next_word` gives for each word of a kind another of that kind."""
+    """Lists the changes to a tree. `types` has the formulas' types, and `next_word` maps a word to another of its kind."""
 
     def __init__(self, types: Mapping[Span, Type], next_word: Mapping[str, str]) -> None:
         self._types, self._next_word = types, next_word
@@ -131,7 +131,7 @@ class Operators:
                     yield from map(_drop, _find(r"\bshared\s+", item.span, end=item.name.span.start))
 
     def _of_table(self, table: t.Expr) -> Iterator[Change]:
-        """One change, to an entry in the middle, stands for them all."""
+        """Change one entry in the middle of a table of data, which stands for all the entries."""
         nodes = sorted(t.walk(table), key=lambda node: node.span.start)
         entries = [node for node in nodes if isinstance(node, t.Number) or self._is_word(node)]
         if entries:
@@ -261,7 +261,7 @@ class Operators:
 
 
 def _of_signs(formula: t.Node) -> Iterator[Change]:
-    """Changes to the keywords and signs of a formula, and not to its operands."""
+    """Yield changes to the keywords and signs of a formula, and not to its operands."""
     span = formula.span
     match formula:
         case t.Comparison():

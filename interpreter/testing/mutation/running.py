@@ -24,7 +24,7 @@ _RARE_COLLECTIONS = 50_000  # objects made between two; compiling makes many, an
 
 @frozen
 class _Task:
-    """All that a process needs to make its judge."""
+    """Everything that a worker process needs to make its judge."""
 
     files: Files = field(eq=False)
     identity: tuple[str, ...]  # the files' text, which is compared in their place
@@ -41,7 +41,7 @@ def judge_all(
     progress: Callable[[int, int], None] = lambda *_: None,
     jobs: int | None = None,
 ) -> list[Verdict]:
-    """One for each mutant that loads, in the order of the text. Raises UsageError if the rules fail their own tests."""
+    """Return a verdict for each mutant that loads, in order. Raises UsageError if the rules fail their own tests."""
     waiting = candidates(files, players, settings)
     texts = (*files.roots, *files.copies.texts.values())
     task = _Task(files.detached(), texts, players, tuple(settings.items()), seed)

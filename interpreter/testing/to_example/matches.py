@@ -1,4 +1,4 @@
-"""A match so far, as an example."""
+"""Writes a match, as far as it has been played, as an example."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _MOST_FACTS = 6
 
 
 def as_example(match: Match, name: str = "as_played") -> str:
-    """An example that passes under the match's rules. It tells every secret of the game.
+    """Return the text of an example that passes under the match's rules. It tells every secret of the game.
 
     A long game becomes the position before its last turn, and that turn's moves. Raises UsageError if no example can
     say what was played.
@@ -64,7 +64,7 @@ def _properties(match: Match) -> frozenset[str]:
 
 
 def _openings(match: Match) -> Iterator[Opening]:
-    """None for a game that is short enough to give whole. If only its set-up is long, all its turns are kept."""
+    """Yield the turns that an example could start from, or none if the game is short enough to give whole."""
     moves = scenes.played_entries(match) - 1
     if moves <= _SHORT_SCRIPT:
         return
@@ -76,7 +76,7 @@ def _openings(match: Match) -> Iterator[Opening]:
 
 
 def _from_the_start(match: Match) -> tuple[Draft, int]:
-    """Also gives the number of moves that were played."""
+    """Return an example that plays from the start, and the number of moves that were played in the match."""
     draft = scenes.scene(match, None)
     pasted, model = evolve(draft, script=()).pasted_into(match.game.files)
     game = CompiledGame(pasted, model, example=list(model.examples.values())[-1])
@@ -86,7 +86,7 @@ def _from_the_start(match: Match) -> tuple[Draft, int]:
 
 
 def _from_position(match: Match, opening: Opening) -> Draft | None:
-    """None if the same moves do not go the same way from there."""
+    """Return an example that starts at an opening, or None if the same moves do not go the same way from there."""
     draft = scenes.scene(match, opening)
     assert draft.position is not None
     stage, players = Stage(match.game.files, draft), match.game.players
@@ -116,12 +116,12 @@ def _standing(match: Match, opening: Opening) -> str:
 
 
 def _words(wording: Wording, nodes: Sequence[Node]) -> list[str]:
-    """In no order, since what goes round by seat starts elsewhere once another seat is the first."""
+    """Return the words of a story, sorted, since what goes round by seat starts elsewhere once another seat is first."""
     return sorted(re.findall(r"\w+", " ".join(wording.story(nodes, TESTER))))
 
 
 def _ended(draft: Draft, start: Moment, moves: Sequence[tuple[Cue, Moment]]) -> Draft:
-    """It expects the last line that was said, what has changed most lately, and whose turn it is or who has won."""
+    """Add a draft's script and its `expect` lines: the last thing said, the latest changes, and whose turn it is."""
     moments = [start, *(moment for _, moment in moves)]
     last = moments[-1]
     now = placement_of(last.state)

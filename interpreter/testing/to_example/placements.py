@@ -1,4 +1,4 @@
-"""What lies where in a state: the statements that make one position from another, and formulas that tell two apart."""
+"""What lies where in a state, with statements that make one placement from another and formulas that tell two apart."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ class Holding:
     component: m.Component
     items: tuple[str, ...]
     is_shuffled: bool = False
+    seat: int | None = None  # of the player whose place it is, if any
 
 
 Placement = dict[str, Holding]  # by the formula that names the place
@@ -38,16 +39,17 @@ def placement_of(state: State, me: int = 0) -> Placement:
             continue
         for copy in range(component.copies):
             codes = view.codes(component, copy)
+            seat = copy * game.players // component.copies if component.owner.copies_per_seat else None
             if isinstance(component, m.Board):
                 for square in component.topology.squares:
                     place = speller.square(component, copy * component.topology.size + square)
                     piece = () if codes[square] == NONE else (speller.value(component.holds, codes[square]),)
-                    found[place] = Holding(component, piece)
+                    found[place] = Holding(component, piece, seat=seat)
             elif not _is_on_a_hole(component, copy):
                 shuffled = _shuffled(state, component, copy) if views.UNSEEN in codes else []
                 codes = [*shuffled, *(code for code in codes if code != views.UNSEEN)]
                 items = tuple(_spelled(speller, component, code) for code in codes)
-                found[speller.place(component, copy)] = Holding(component, items, bool(shuffled))
+                found[speller.place(component, copy)] = Holding(component, items, bool(shuffled), seat)
     return found
 
 
@@ -70,7 +72,7 @@ def _spelled(speller: Speller, component: m.Component, code: int) -> str:
 
 
 def statements(start: Placement, wanted: Placement) -> list[str]:
-    """Those that make the one position into the other. They cannot say who has been shown what."""
+    """Return the statements that turn one placement into another. They cannot say who has been shown what."""
     differing = {place: held for place, held in wanted.items() if place in start and not _is_alike(held, start[place])}
     lines = [
         f"set {place} = {held.items[0]}" for place, held in differing.items() if isinstance(held.component, m.Scalar)
@@ -94,7 +96,7 @@ def statements(start: Placement, wanted: Placement) -> list[str]:
         if not sources:
             lines.append(f"add {piece} to {place}")
             continue
-        source = max(sources, key=lambda each: each.split()[:-1] == place.split()[:-1])  # the same player's, if any
+        source = max(sources, key=lambda each: wanted[each].seat == wanted[place].seat)  # the same player's, if any
         spare.remove((piece, source))
         lines.append(f"move {piece} from {source} to {place}")
     return [*lines, *(f"remove {piece} from {place}" for piece, place in spare), *shuffles]
@@ -111,7 +113,7 @@ def _is_alike(one: Holding, other: Holding) -> bool:
 
 
 def _exchange(start: Holding, wanted: Holding) -> tuple[list[str], list[str]]:
-    """The pieces that leave a place, and those that come to it."""
+    """Return the pieces that leave a place, and those that come to it."""
     if not _has_order(wanted):
         had, has = Counter(start.items), Counter(wanted.items)
         return list((had - has).elements()), list((has - had).elements())
@@ -122,7 +124,7 @@ def _exchange(start: Holding, wanted: Holding) -> tuple[list[str], list[str]]:
 
 
 def telling_apart(position: Placement, other: Placement, counting: bool = True) -> Iterator[str]:
-    """Formulas that hold in the position and not in the other, at most one for each place.
+    """Yield formulas that hold in one placement and not in the other, at most one for each place.
 
     Without `counting`, nothing is said of a deck, whose size depends on all that has gone before.
     """
@@ -146,7 +148,7 @@ def telling_apart(position: Placement, other: Placement, counting: bool = True) 
 
 
 def standing(state: State, me: int = 0) -> str:
-    """A formula for whose turn it is, or for how the game has ended."""
+    """Return a formula that says whose turn it is, or how the game has ended."""
     speller = Speller(state.game, me)
     if not state.is_over:
         return f"not over and active is {speller.player(views.view(state, None, TESTER).active)}"

@@ -23,7 +23,7 @@ class Opening:
 
 
 def turn_openings(match: Match) -> list[Opening]:
-    """Turns in which nothing was left to choice or chance are passed over."""
+    """Return the start of each turn, except turns in which nothing was left to choice or chance."""
     found = []
     for place, entry in enumerate(match.entries[: played_entries(match)]):
         if seats := [event.seat for event in entry.events if isinstance(event, TurnBegins)]:
@@ -32,19 +32,19 @@ def turn_openings(match: Match) -> list[Opening]:
 
 
 def latest_openings(match: Match, before: int) -> Iterator[Opening]:
-    """That of the last turn to begin before an entry. Then the first seat's last, since seats may not be alike."""
+    """Yield the start of the last turn before an entry, and then of the first seat's last, since seats may differ."""
     earlier = [each for each in turn_openings(match) if each.entry < before]
     first_seats = [each for each in earlier if each.me == 0]
     yield from dict.fromkeys([*earlier[-1:], *first_seats[-1:]])
 
 
 def played_entries(match: Match) -> int:
-    """A move that stopped the game with an error is no part of an example."""
+    """Return the number of entries that an example can play, which leaves out a move that raised an error."""
     return len(match.entries) - 1 if match.fault and match.entries[-1].answer is None else len(match.entries)
 
 
 def scene(match: Match, opening: Opening | None) -> Draft:
-    """The position at an opening, or with None the start, and every move since. Raises GdlError."""
+    """Return a draft with the position at an opening, or from the start, and every move since. Raises GdlError."""
     start, speller = (opening.entry, Speller(match.game, opening.me)) if opening else (0, Speller(match.game))
     draft, cues = Draft.for_table(match.game.model), []
     if opening:
@@ -71,5 +71,5 @@ def _after_setup(game: CompiledGame) -> Placement:
 
 
 def events_since(match: Match, opening: Opening) -> list[Node]:
-    """What came of the moves after it."""
+    """Return the events of the moves after an opening."""
     return [event for entry in match.entries[opening.entry + 1 : played_entries(match)] for event in entry.events]
