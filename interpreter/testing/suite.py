@@ -44,7 +44,7 @@ class Suite:
     inherited: dict[str, Finding] = Factory(dict)  # the inherited tests that the variant breaks, by name
     first_inherited: Exploration | None = None  # the run that broke the first of those that are properties
     positions: int = 0  # in the default configuration, if all of them were checked
-    tables_proved: int = 0
+    configurations_proved: int = 0
 
     def _is_inherited(self, finding: Finding) -> bool:
         entry = self.model.rules.entries.get(finding.claim)
@@ -85,14 +85,14 @@ class Suite:
 
     def _prove(self, result: Exploration, progress: Progress) -> None:
         """Check every position of each configuration in turn, until one has too many."""
-        self.positions = self.tables_proved = 0
-        for table in (each for each in result.configurations if each in result.played):
-            outcome = _proved(table.game, lambda listed: progress("Listing every position", listed, 0))
+        self.positions = self.configurations_proved = 0
+        for configuration in (each for each in result.configurations if each in result.played):
+            outcome = _proved(configuration.game, lambda listed: progress("Listing every position", listed, 0))
             if isinstance(outcome, Run):
                 result.failure = outcome
             if not isinstance(outcome, int):
                 return
-            self.positions, self.tables_proved = self.positions or outcome, self.tables_proved + 1
+            self.positions, self.configurations_proved = self.positions or outcome, self.configurations_proved + 1
 
     def unmet(self, result: Exploration) -> list[Finding]:
         """Return the file's own `sometimes` properties that never held."""

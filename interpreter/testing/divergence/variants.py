@@ -12,7 +12,7 @@ from ...runtime.compiled import CompiledGame, Files
 from ...varying import setting_values
 from .lockstep import Pair
 
-_MOST_TABLES = 6
+_MOST_CONFIGURATIONS = 6
 
 
 def base_of(files: Files, model: m.Model) -> Files | None:
@@ -38,16 +38,16 @@ def pairs(files: Files, base: Files, players: int | None, settings: Mapping[str,
         return
     free = sorted(model.settings.keys() - settings.keys(), key=lambda name: (name in inherited.settings, name))
     values = [[(name, value) for value in setting_values(model.settings[name])[1:]] for name in free]
-    varied = [each[at] for at in range(_MOST_TABLES) for each in values if at < len(each)]
-    tables: list[tuple[int, dict[str, str]]] = [(count, {}) for count in dict.fromkeys([counts[0], counts[-1]])]
-    tables += [(counts[0], {name: value}) for name, value in varied]
-    tables[3:3] = [(count, {}) for count in counts[1:-1][:1]]
-    for count, changed in tables[:_MOST_TABLES]:
+    varied = [each[at] for at in range(_MOST_CONFIGURATIONS) for each in values if at < len(each)]
+    configurations: list[tuple[int, dict[str, str]]] = [(count, {}) for count in dict.fromkeys([counts[0], counts[-1]])]
+    configurations += [(counts[0], {name: value}) for name, value in varied]
+    configurations[3:3] = [(count, {}) for count in counts[1:-1][:1]]
+    for count, changed in configurations[:_MOST_CONFIGURATIONS]:
         asked = {**changed, **settings}
         try:
             known = {name: value for name, value in asked.items() if name in inherited.settings}
             pair = Pair(_compiled(files, count, asked), _compiled(base, count, known))
-        except GdlError:  # one of the two does not allow this table
+        except GdlError:  # one of the two does not allow this configuration
             continue
         yield pair
 
