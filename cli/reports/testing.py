@@ -136,7 +136,9 @@ def coverage(exploration: Exploration, has_doubts: bool) -> list[Block]:
 
 def proof(suite: Suite) -> str:
     """Return a phrase like "holds in all 5,478 positions", or "" unless every position was checked."""
-    others = f", and at {counted(suite.configurations_proved - 1, 'other table')}" if suite.configurations_proved > 1 else ""
+    others = (
+        f", and at {counted(suite.configurations_proved - 1, 'other table')}" if suite.configurations_proved > 1 else ""
+    )
     return f"holds in all {counted(suite.positions, 'position')}{others}" if suite.positions else ""
 
 

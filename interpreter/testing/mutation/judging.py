@@ -91,7 +91,9 @@ class Judge:
             caught_by = "play that takes too long"
         if caught_by:
             return Verdict(mutant, Fate.CAUGHT, caught_by)
-        if not (divergence := find_divergence(_pairs(self._configurations_to_show(mutant), self._own, changed), self.seed)):
+        if not (
+            divergence := find_divergence(_pairs(self._configurations_to_show(mutant), self._own, changed), self.seed)
+        ):
             return Verdict(mutant, Fate.UNSHOWN)
         if fault := divergence.run.second_fault:
             return Verdict(mutant, Fate.CAUGHT, fault.claim or "an error in play")
@@ -157,7 +159,11 @@ class Judge:
             return self.configurations
         return [
             self.configurations[0],
-            *(each for each in self.configurations[1:_USUAL_CONFIGURATIONS] if each.settings or each is self.configurations[1]),
+            *(
+                each
+                for each in self.configurations[1:_USUAL_CONFIGURATIONS]
+                if each.settings or each is self.configurations[1]
+            ),
         ]
 
     @functools.cached_property
@@ -210,7 +216,9 @@ class _Configurations:
 
     def at(self, configuration: Configuration) -> Configuration:
         fresh = Configuration(self.files, configuration.players, configuration.settings, frozenset())
-        return self._configurations.setdefault((configuration.players, frozenset(configuration.settings.items())), fresh)
+        return self._configurations.setdefault(
+            (configuration.players, frozenset(configuration.settings.items())), fresh
+        )
 
 
 def _pairs(configurations: Iterable[Configuration], ours: _Configurations, theirs: _Configurations) -> Iterator[Pair]:
@@ -232,7 +240,9 @@ def _in_watched_games(configuration: Configuration, seed: int, reached: set[Land
     effort, number = _WATCHED, 0
     while effort > 0:
         chooser = PolicyPlayer(Policy(), stream(seed, "watched", number))
-        run = checked_run(configuration.game, within(effort, ignoring_turn(chooser)), configuration.game.model.turn_limit)
+        run = checked_run(
+            configuration.game, within(effort, ignoring_turn(chooser)), configuration.game.model.turn_limit
+        )
         if run.finding:
             return run.finding.claim or "an error in play"
         reached |= run.landmarks
