@@ -44,7 +44,7 @@ def check(
 
 
 def problems(file: str, players: int | None, settings: dict[str, str], variants: list[str]) -> list[Diagnostic]:
-    """The rules are checked for the fewest players and the most, and for what each example asks for."""
+    """Return a file's errors or warnings, for the fewest players, the most, and whatever each example asks for."""
     try:
         files = Files.open(file, variants)
         game = CompiledGame(files, files.model(players, settings), testing=True)

@@ -11,6 +11,8 @@ import typer
 from gdl import limits
 from gdl.atomic import reason
 from gdl.diagnostics import RulesError, UsageError
+from gdl.formatting.files import formatted_bytes, rewrite
+from gdl.loading.files import rule_files_under
 from gdl.source import printable
 
 from ..shell.exits import ExitStatus
@@ -35,8 +37,6 @@ def format_files(
 
 
 def _rule_files(name: str) -> list[Path]:
-    from gdl.loading.files import rule_files_under
-
     path = Path(name)
     if os.path.isdir(path):
         if found := sorted(rule_files_under(path)):
@@ -52,8 +52,6 @@ def _rule_files(name: str) -> list[Path]:
 
 
 def _filter(check: bool) -> ExitStatus:
-    from gdl.formatting.files import formatted_bytes
-
     old = sys.stdin.buffer.read(limits.RULE_FILE_BYTES + 1)
     new = formatted_bytes("(standard input)", old)
     if not check:
@@ -62,9 +60,7 @@ def _filter(check: bool) -> ExitStatus:
 
 
 def _format(path: Path, check: bool) -> bool:
-    """Says what became of the file, and gives whether it now has the layout."""
-    from gdl.formatting.files import formatted_bytes, rewrite
-
+    """Format or check a file, and print what became of it. Return whether it now has the standard layout."""
     name = printable(str(path))
     try:
         with path.open("rb") as file:

@@ -13,10 +13,9 @@ import pytest
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.testing.examples import run_example
-from gdl.interpreter.testing.exploring import Exploration, explore
+from gdl.interpreter.testing.exploring import Exploration, Outcome, explore, shorten
 from gdl.interpreter.testing.findings import Finding, FindingKind
-from gdl.interpreter.testing.shortening import Outcome, shorten
-from gdl.interpreter.testing.verdicts import Trial, never_reached, unfit
+from gdl.interpreter.testing.suite import Suite, never_reached, unfit
 from gdl.loading.files import Disk
 from gdl.syntax import tree as t
 from gdl.syntax.parser import parse
@@ -49,7 +48,7 @@ class RuleFile(pytest.File):
             yield RuleTest.from_parent(self, name=name)
 
     def explored(self) -> list[Exploration]:
-        """A broken property stops a run, so the file is run again without it, to give the others their turn."""
+        """Explore the file, once for all its tests. A broken property stops a run, so the run is repeated without it."""
         if self.explorations:
             return self.explorations
         games, seed = self.config.getoption("gdl_games"), self.config.getoption("gdl_seed")
@@ -79,7 +78,7 @@ class RuleFile(pytest.File):
 
 
 def _test_name(finding: Finding) -> str:
-    """The item that fails for a fault found in play."""
+    """Return the name of the item that fails for a fault found in play."""
     return finding.claim if finding.kind == FindingKind.PROPERTY else PLAY
 
 
@@ -116,7 +115,7 @@ class RuleTest(pytest.Item):
             self._warn(file, explorations[-1])
 
     def _warn(self, file: RuleFile, exploration: Exploration) -> None:
-        for doubt in Trial(file.files, file.model, None, {}, exploration.seed).warnings(exploration):
+        for doubt in Suite(file.files, file.model, None, {}, exploration.seed).warnings(exploration):
             name, line = (doubt.span.source.name, doubt.span.line) if doubt.span else (str(self.path), 1)
             warnings.warn_explicit(doubt.message, RulesWarning, name, line)
 

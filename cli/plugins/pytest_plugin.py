@@ -1,4 +1,4 @@
-"""With `pytest --gdl`, each property and example of a rule file is a test. Without it, this does nothing."""
+"""The pytest plugin. With `pytest --gdl`, each property and example of a rule file is a test."""
 
 from __future__ import annotations
 

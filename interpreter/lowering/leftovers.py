@@ -36,6 +36,8 @@ def _leftovers(lo: Lowering, call: m.Call, names: Names) -> Value:
         assert isinstance(found, Atom)
         return lo.known(found.value, call.args[2].span)
 
+    with b.count(length) as at:  # a worth that is `none` is an error, even for an item that is in no group
+        worth(at)
     packing = _Packing(lo, item_type(call.type), length, item, worth, has_copies=not source.unique)
     formulas.stream(lo, call.args[1], names).walk(packing.add_group)
     taken = packing.best()

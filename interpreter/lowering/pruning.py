@@ -167,6 +167,9 @@ def _trend(lo: Lowering, formula: m.Expr, names: Names | None, trends: Trends) -
         case m.Filter() | m.Map() | m.FlatMap() | m.Some():
             source, body = _trend(lo, formula.source, names, trends), _trend(lo, formula.body, None, trends)
             return source if body is Trend.STEADY and source is not Trend.FALLS else Trend.UNKNOWN
+        case m.While() | m.Best():
+            source, body = _trend(lo, formula.source, names, trends), _trend(lo, formula.body, None, trends)
+            return Trend.STEADY if source is body is Trend.STEADY else Trend.UNKNOWN
     parts = [_trend(lo, part, names, trends) for part in m.subformulas(formula)]
     if _together(parts) is Trend.STEADY:
         return Trend.STEADY

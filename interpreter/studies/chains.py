@@ -17,12 +17,12 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import splu
 
 from ..engines.protocol import Vector
-from .positions import Graph, Unsolvable
+from .state_graph import StateGraph, Unsolvable
 
 Floats = npt.NDArray[np.float64]
 Progress = Callable[[int, int], None]
 
-TOLERANCE = 1e-9  # of every figure
+TOLERANCE = 1e-9  # the most by which any figure may be wrong
 _SETTLED = 1e-13  # a sweep that changes nothing by more than this is the last
 _MOST_SWEEPS = 200_000
 _MOST_FACTORED = 2_000  # positions in one loop; a larger one is iterated, since its factors can fill the memory
@@ -31,7 +31,7 @@ _MOST_FACTORED = 2_000  # positions in one loop; a larger one is iterated, since
 class Layers:
     """The positions, renumbered so that every move stays in its layer or goes to an earlier one."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: StateGraph) -> None:
         self.graph, self.size = graph, len(graph.seats)
         links = self._matrix(graph.chances, graph.origins, graph.targets)
         count, loops = csgraph.connected_components(links, connection="strong")
@@ -54,7 +54,7 @@ class Layers:
             yield layer
 
     def best_values(self, payoffs: Floats, progress: Progress) -> Floats:
-        """What each position is worth to the first seat, whom a second opposes. Playing for ever is worth 0."""
+        """Return each position's value to the first seat, whom a second seat opposes. Endless play is worth 0."""
         moves = self._matrix(self.graph.chances, self._origins, self._targets)
         values, seats = payoffs[self.order], self.graph.seats[self.order]
         for layer in self._each(progress):
@@ -74,7 +74,7 @@ class Layers:
         return values[self.places]
 
     def flows(self, chances: Floats, progress: Progress) -> tuple[Floats, Floats]:
-        """If moves are made with these chances: how often each position is reached, and its chance of ever ending."""
+        """Return how often each position is reached, and its chance of ever ending, if moves have these chances."""
         moves, ends = self._matrix(chances, self._origins, self._targets), self.places[self.graph.endings]
         can_end = np.zeros(self.size, bool)
         if len(ends):
@@ -113,7 +113,7 @@ class Layers:
 
 
 def _best_of(choices: sparse.csr_array, signs: Floats) -> Callable[[Floats], Floats]:
-    """From the values of all positions, gives that of each choice: its highest option, or with a sign of -1 lowest."""
+    """Return a function from the values of all positions to each choice's best option: the highest, times its sign."""
     widths = np.diff(choices.indptr)
     if widths.max(initial=1) * len(widths) > 4 * choices.nnz:
         each_sign = np.repeat(signs, widths)
@@ -129,7 +129,7 @@ def _unsettled() -> Unsolvable:
 
 
 def _heights(count: int, origins: Vector, targets: Vector) -> Vector:
-    """For each node, the longest way from it to one with no way on. The only cycles are edges from a node to itself."""
+    """Return the longest path from each node to a sink. The graph's only cycles are edges from a node to itself."""
     apart = origins != targets
     before = sparse.csr_array((np.ones(apart.sum(), bool), (targets[apart], origins[apart])), shape=(count, count))
     left, heights = np.bincount(before.indices, minlength=count), np.zeros(count, np.int32)

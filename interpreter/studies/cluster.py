@@ -23,15 +23,15 @@ if TYPE_CHECKING:
     from distributed import Client
 
 T = TypeVar("T")
-SCHEDULER_SECONDS = 10  # that a scheduler has in which to answer
-WORKER_SECONDS = 30  # that a cluster may go without any worker
+SCHEDULER_SECONDS = 10  # how long a scheduler may take to answer
+WORKER_SECONDS = 30  # how long a cluster may go without any worker
 _POLL_SECONDS = 1.0
 _BATCH_SECONDS = 0.5
 
 
 @contextlib.contextmanager
 def connected(address: str, note: Callable[[str], None] = lambda _: None) -> Iterator[Workers]:
-    """`note` is told whenever there is a wait for workers."""
+    """Connect to the scheduler at an address, and yield its workers. `note` is told of any wait for workers."""
     try:
         from distributed import Client
     except ImportError:
@@ -52,7 +52,7 @@ def connected(address: str, note: Callable[[str], None] = lambda _: None) -> Ite
 
 @contextlib.contextmanager
 def _without_dask_logs() -> Iterator[None]:
-    """Dask logs a traceback for each failure that is put into words here, through many loggers with their own levels."""
+    """Silence all logging, since Dask's many loggers print a traceback for each failure that is explained here."""
     logging.disable(logging.CRITICAL)
     try:
         yield
@@ -72,7 +72,7 @@ class _Pending(Future[T]):
 
 
 class _Cluster(Executor):
-    """Every task checks its worker first, since workers may join at any time."""
+    """An executor on a Dask cluster. Every task checks its worker first, since workers may join at any time."""
 
     def __init__(self, client: Client, address: str, note: Callable[[str], None]) -> None:
         self._client, self._address, self._note = client, address, note
@@ -82,13 +82,13 @@ class _Cluster(Executor):
         return _Pending(functools.partial(self._result, task))
 
     def check_workers(self) -> None:
-        """Gives each an empty task. If there are none, one task waits, which makes an adaptive cluster start some."""
+        """Give each worker an empty task. With no workers, one task waits, which makes an adaptive cluster start some."""
         tasks = [self._send(tuple, worker) for worker in self.threads()] or [self._send(tuple)]
         for task in tasks:
             self._result(task)
 
     def threads(self) -> dict[str, int]:
-        """Of each worker, by its address."""
+        """Return the number of threads of each worker, by its address."""
         with self._reaching_scheduler():
             threads: dict[str, int] = self._client.nthreads(callback_timeout=SCHEDULER_SECONDS)
         return threads
@@ -156,7 +156,7 @@ class _Cluster(Executor):
 
 
 def _task_function() -> Callable[[bytes], tuple[str, str, bytes]]:
-    """The function is a local one so that Dask sends its code, not its name. Then it runs where gdl is missing."""
+    """Return the function that workers run. It is local, so Dask sends its code, and it runs even without gdl."""
 
     def gdl_batch(pickled: bytes) -> tuple[str, str, bytes]:
         """Gives the worker's address, why it cannot load the call if it cannot, and the pickled outcome."""
@@ -172,11 +172,11 @@ def _task_function() -> Callable[[bytes], tuple[str, str, bytes]]:
 
 
 class _WorkerFault(Exception):
-    """Its text follows the worker's name."""
+    """A worker's reason for refusing a task, worded to follow the worker's name."""
 
 
 def _on_same_engine(problem_at_home: str, call: Callable[[], T]) -> T | Exception:
-    """Runs on a worker. An error is returned and not raised, so that it too passes the scheduler as bytes."""
+    """Make a call on a worker. An error is returned, not raised, so that it too passes the scheduler as bytes."""
     problem = native_problem()
     if bool(problem) != bool(problem_at_home):
         there, here = (

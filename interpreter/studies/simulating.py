@@ -84,7 +84,7 @@ def _leave_ctrl_c_to_the_parent() -> None:
 
 @contextlib.contextmanager
 def local(jobs: int, in_bulk: bool) -> Iterator[Workers]:
-    """Compiled bulk play runs outside Python's lock, so for that, threads will do."""
+    """Yield workers on this machine. They are threads for compiled bulk play, which releases Python's lock."""
     if jobs == 1:
         yield Workers(_InlineExecutor(), 1)
     elif in_bulk and not native_problem():
@@ -118,7 +118,7 @@ def simulate(
     paired: bool = False,
     seconds: float = math.inf,
 ) -> Simulation:
-    """Batches are taken in order, so after Ctrl-C the figures are those of the first so many games.
+    """Play and tally the games. Batches are counted in order, so after Ctrl-C the tally is of the first games.
 
     Only a `paired` simulation keeps what it takes to compare it with another.
     """
@@ -193,7 +193,7 @@ def each_of(workers: Workers, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
 
 @contextlib.contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C waits, so that a batch is counted whole or not at all."""
+    """Hold back Ctrl-C until the block ends, so that a batch is counted whole or not at all."""
     pressed: list[object] = []
     try:
         before = signal.signal(signal.SIGINT, lambda *signalled: pressed.append(signalled))

@@ -17,11 +17,19 @@ from ..engines.protocol import Matrix, win_shares
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
 from .chains import TOLERANCE, Floats, Layers
-from .positions import RESULT_FIRST, RESULT_SCORES, RESULT_WINNERS, Graph, Unsolvable, default_limit, list_positions
+from .state_graph import (
+    RESULT_FIRST,
+    RESULT_SCORES,
+    RESULT_WINNERS,
+    StateGraph,
+    Unsolvable,
+    default_limit,
+    list_positions,
+)
 
 _TIE = TOLERANCE / 100  # moves that differ by less are equally good
 _MOST_OPENINGS = 100  # different positions at the first choice
-_MOST_CHANCE_MOVES = 20_000  # that are followed in the search for those
+_MOST_CHANCE_MOVES = 20_000  # the most that are followed in the search for openings
 _INSTEAD = "`--policy random` works for any game, and `gdl simulate --bots search` shows strong play."
 
 
@@ -34,7 +42,7 @@ class Opening:
 
 @frozen
 class Solution:
-    """`wins` and `scores` start from whoever took the first turn. Means are over the games that end."""
+    """A game's exact figures. `wins` and `scores` go by turn order, and the means are over the games that end."""
 
     states: int
     wins: tuple[float, ...]
@@ -53,7 +61,7 @@ def solve(
     limit: int | None = None,
     progress: Callable[[str, int, int], None] = lambda *_: None,
 ) -> Solution:
-    """With `best`, each player picks evenly among their best moves; without, among all."""
+    """Solve a game in which each player picks evenly among their best moves, or without `best` among all moves."""
     if best:
         _check_sides(game)
     inspect = functools.partial(_check_secrets, game) if best else lambda _: None
@@ -87,15 +95,15 @@ def solve(
     )
 
 
-def _shares(game: CompiledGame, graph: Graph) -> Floats:
+def _shares(game: CompiledGame, graph: StateGraph) -> Floats:
     return win_shares(graph.results[:, RESULT_WINNERS], game.players)
 
 
-def _scores(game: CompiledGame, graph: Graph) -> Floats:
+def _scores(game: CompiledGame, graph: StateGraph) -> Floats:
     return graph.results[:, RESULT_SCORES : RESULT_SCORES + game.players].astype(np.float64)
 
 
-def _from_first(graph: Graph, by_seat: Floats) -> Floats:
+def _from_first(graph: StateGraph, by_seat: Floats) -> Floats:
     """Rotates each ending's row, so that it starts from whoever took the first turn."""
     players = by_seat.shape[1]
     first = np.maximum(graph.results[:, [RESULT_FIRST]], 0)
@@ -118,7 +126,7 @@ def _check_sides(game: CompiledGame) -> None:
 
 
 def _check_secrets(game: CompiledGame, states: Matrix) -> None:
-    """A shuffled deck is no secret, as it has no order. A piece that lies face down in a set place is."""
+    """Raise Unsolvable if a piece lies face down in a set place. A shuffled deck has no order, so it is no secret."""
     for component, area in game.lowered.areas.items():
         if component.visibility is Visibility.HIDDEN and area.cells.base is not None:
             cells, shown = states[:, area.cells.slots], states[:, area.shown.slots]
@@ -130,8 +138,8 @@ def _secret(cause: str) -> Unsolvable:
     return Unsolvable(f"Best play is worked out only for games with no secrets, and here {cause}. {_INSTEAD}")
 
 
-def _payoffs(game: CompiledGame, graph: Graph) -> Floats:
-    """The players are after the win, or in a game that nobody can win, the score."""
+def _payoffs(game: CompiledGame, graph: StateGraph) -> Floats:
+    """Return each ending's value to the first seat: by who wins, or by the scores if nobody can ever win."""
     has_wins = graph.results[:, RESULT_WINNERS].any()
     gains = _shares(game, graph) if has_wins else _scores(game, graph)
     if game.players == 1:
@@ -144,16 +152,16 @@ def _payoffs(game: CompiledGame, graph: Graph) -> Floats:
     return payoffs
 
 
-def _among_best(graph: Graph, values: Floats) -> Floats:
-    """The chance of each move, if each player picks evenly among those that keep the position's value."""
+def _among_best(graph: StateGraph, values: Floats) -> Floats:
+    """Return the chance of each move, if each player picks evenly among those that keep the position's value."""
     is_choice = graph.seats[graph.origins] >= 0
     is_best = np.abs(values[graph.targets] - values[graph.origins]) <= _TIE * max(1, np.abs(values).max())
     ties: npt.NDArray[np.int64] = np.bincount(graph.origins[is_best], minlength=len(values))
     return np.where(is_choice, is_best / np.maximum(ties, 1)[graph.origins], graph.chances)
 
 
-def _openings(game: CompiledGame, graph: Graph, chances: Floats) -> tuple[tuple[Opening, ...], bool]:
-    """The best moves at the first choice, with the shortest ways there first; and whether those are all.
+def _openings(game: CompiledGame, graph: StateGraph, chances: Floats) -> tuple[tuple[Opening, ...], bool]:
+    """Return the best moves at each first choice, nearest first, and whether every first choice was found.
 
     Chance is followed only once from each position, so a roll that can repeat for ever adds no more ways.
     """

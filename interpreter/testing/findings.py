@@ -40,7 +40,7 @@ class Finding:
 
 
 def _place(finding: Finding) -> tuple[str, int] | None:
-    """None for a fault that is a loop, which can be noticed at any of its lines."""
+    """Return the file and offset of a fault, or None for a loop, which can be noticed at any of its lines."""
     span = finding.diagnostic.span
     if not span or finding.kind in (FindingKind.REPETITION, FindingKind.STUCK):
         return None

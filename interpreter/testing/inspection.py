@@ -32,7 +32,7 @@ _ALARMS = WeakKeyDictionary[CompiledGame, Counter[int]]()  # since the last true
 
 
 def inspect_choice(state: State, seed: int, match: Callable[[], Match | None]) -> Finding | None:
-    """`match` gives the game that led to the state, which is slow and seldom needed."""
+    """Return what is wrong with a choice, if anything. `match` replays the game so far, which is seldom needed."""
     options = state.options(state.to_move[0])
     labels = Counter(map(str, options))
     return _peeking(state, labels, seed, match) or _alike_labels(state, options)
@@ -64,7 +64,7 @@ def _peeking(state: State, labels: Counter[str], seed: int, match: Callable[[], 
 def _in_a_possible_game(
     state: State, labels: Counter[str], suspect: Counter[str], match: Callable[[], Match | None]
 ) -> Counter[str] | None:
-    """Other labels that the seat would have in a game that fits all that it has seen, such as how roles were dealt.
+    """Return other labels that the seat would have in a game that fits all that it has seen, such as the roles dealt.
 
     If no game that fits can be found, the `suspect` labels stand.
     """
@@ -86,7 +86,7 @@ def _in_a_possible_game(
 
 
 def _labels_after_redeal(state: State, seed: int, attempt: int) -> Counter[str] | None:
-    """None if this deal shows nothing either way."""
+    """Return the seat's labels after its secrets are dealt again, or None if that deal shows nothing either way."""
     seat = state.to_move[0]
     try:
         other = redeal(state, seat, stream(seed, attempt), anywhere=False)
@@ -99,7 +99,7 @@ def _labels_after_redeal(state: State, seed: int, attempt: int) -> Counter[str] 
 
 
 def _alike_labels(state: State, options: list[Option]) -> Finding | None:
-    """Options may share a label if they differ only in face-down pieces, or in which copy has been written on."""
+    """Report options that share a label, unless they differ only in face-down pieces or in which copy is written on."""
     by_label: dict[str, dict[object, Option]] = defaultdict(dict)
     for option in options:
         by_label[str(option)].setdefault(_as_its_chooser_has_it(state, option), option)
@@ -115,7 +115,7 @@ def _alike_labels(state: State, options: list[Option]) -> Finding | None:
 
 
 def _as_its_chooser_has_it(state: State, option: Option) -> object:
-    """In a sealed block there is no chance, so face-down pieces are not picked again, and count as different."""
+    """Return what tells an option from others. In a sealed block, face-down pieces differ, as none is picked again."""
     reader = 1 << option.seat
     is_face_down = any(
         not may_read(reader, hole) for part in option.parts for hole in groups(part.parts, GroupKind.HOLE)

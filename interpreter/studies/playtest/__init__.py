@@ -1,1 +1,1 @@
-"""`gdl playtest`: `running` plays the games, and `verdicts` says what they show beyond luck."""
+"""`gdl playtest`: `running` plays the games, `observations` counts what happens, and `verdicts` says what they show beyond luck."""

@@ -53,7 +53,7 @@ class Family:
 
     @property
     def is_ordered(self) -> bool:
-        """Numbers and the squares of a track, of which each is like its neighbors and unlike those far off."""
+        """Whether each member is like its neighbors and unlike those far off, as numbers and a track's squares are."""
         return self.source is not Source.ACTION and (self.type is NUMBER or m.on_track(self.type))
 
 
@@ -61,7 +61,7 @@ ACTIONS = 0  # the place of their family; an action's code is its place in `Thin
 
 
 class Things:
-    """The families come in the same order in every process."""
+    """The things of one game, by family. The families come in the same order in every process."""
 
     def __init__(self, game: CompiledGame) -> None:
         self._game = game
@@ -87,7 +87,7 @@ class Things:
         return self.actions[code] if family == ACTIONS else self._game.wording.name(self.families[family].type, code)
 
     def countable(self, most: int) -> list[Thing]:
-        """The cards and words of as many whole families as there is room for."""
+        """Return at most `most` cards and words, in whole families."""
         found: list[Thing] = []
         for place, family in enumerate(self.families):
             codes: Sequence[int] = sorted(family.type.codes) if isinstance(family.type, Word) else ()
@@ -98,7 +98,7 @@ class Things:
         return found
 
     def action_of(self, pause: int, index: int) -> Thing:
-        """From the first field of an option."""
+        """Return the action that an option takes, given the option's first field."""
         return ACTIONS, self.actions.index(action_name(self._game.decision(pause), index))
 
     def _family(self, source: Source, name: str, type: Type, part: str = "") -> int:
@@ -118,7 +118,7 @@ class Things:
         return self._family(Source.CHOSEN, action.name, type, var.name)
 
     def in_options(self, slots: Vector, options: list[list[int]]) -> list[tuple[Thing, ...]]:
-        """For each option, its action and then its parts. A part is in the option, or in a local that the pause saved."""
+        """Return each option's action and then its parts. A part is in the option, or in a local saved by the pause."""
         context, found = slots[: 1 + self._game.program.frame].tobytes(), []
         if len(self._options) > _MOST_CACHED:
             self._options.clear()
@@ -147,7 +147,7 @@ class Things:
     # States
 
     def arrivals(self, before: Vector, after: Vector) -> Iterator[Holding]:
-        """What each seat has more of, from the values of `slots` at two moments."""
+        """Yield what each seat has gained between two moments, given the values of `slots` at each."""
         changed = (before != after).nonzero()[0]
         if not len(changed):
             return
@@ -183,7 +183,7 @@ class Things:
             yield slot, functools.partial(_by_count, at * players // area.counts.size, (family, at % area.kinds))
 
     def _on_shared_board(self, area: Area, board: m.Board) -> Iterator[tuple[int, Reader]]:
-        """A square is a player's if a value there names them, or a piece there does."""
+        """Yield the readers for a shared board, where a player holds a square if a value or a piece there names them."""
         component, size = area.component, board.topology.size
         owners = list(range(self._game.players)) if component.holds is PLAYER else _owners(component.holds)
         if not owners:
@@ -214,7 +214,7 @@ def _slots(region: c.Region) -> range:
 
 
 def _owners(type: Type) -> list[int]:
-    """For each piece of a sort, the player in its first trait that is one."""
+    """Return the owner of each piece of a sort, which is the first of its traits that is a player."""
     if isinstance(type, Piece):
         for index, trait in enumerate(type.sort.traits):
             if trait.type is PLAYER:

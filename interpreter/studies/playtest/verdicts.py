@@ -17,9 +17,9 @@ from scipy.special import stdtrit
 
 from ..estimates import FEW, TAIL, Estimate
 from .leads import Leads, leads_in
+from .observations import Uses
 from .running import Playtest, Trial
 from .things import ACTIONS, Family, Thing, things_of
-from .watching import Uses
 from .yardstick import Yardstick
 
 _QUESTIONS = 4
@@ -57,7 +57,7 @@ class Contrast:
 
 @frozen
 class Standing:
-    """How those who came by a thing did in the end."""
+    """The results of the players who came by one thing."""
 
     thing: Thing
     name: str
@@ -112,12 +112,12 @@ def verdicts(playtest: Playtest) -> Verdicts:
 
 
 def _stretch(games: int, looked_at: int) -> float:
-    """The standard errors on each side of an interval."""
+    """Return the number of standard errors on each side of an interval."""
     return float(stdtrit(games - 1, 1 - TAIL / _QUESTIONS / max(looked_at, 1)))
 
 
 def _contrast(trial: Trial, yardstick: Yardstick, deviation: float, looked_at: int) -> Contrast:
-    """The same seat's luck in the same game of the baseline is a control variate: it takes out what the two share."""
+    """Compare a trial with its baseline. The same seat's luck in the baseline's game serves as a control variate."""
     outcomes, baseline = yardstick.outcomes(trial.rows), yardstick.outcomes(trial.baseline)
     numbers = np.arange(len(outcomes))
     results, tables = outcomes[numbers, numbers % yardstick.players], baseline.mean(axis=1)
@@ -146,7 +146,7 @@ def _contrast(trial: Trial, yardstick: Yardstick, deviation: float, looked_at: i
 
 
 class _Ranker:
-    """A thing is compared with the median of its family, and not with an even share.
+    """Ranks the things of each family, by comparing each with the family's median and not with an even share.
 
     Winners tend to have had more turns, and so more of everything. That lifts a whole family alike.
     """
@@ -158,7 +158,7 @@ class _Ranker:
         self.looked_at = len(self._known)
 
     def rankings(self) -> list[Ranking]:
-        """The actions come first. A family with only one member says nothing, and is left out."""
+        """Return the ranking of the actions, and then of each family that has more than one member."""
         members = defaultdict[int, list[Thing]](list)
         for thing in sorted({*self._seen.uses, *self._seen.offers.offered}):
             members[thing[0]].append(thing)
@@ -177,12 +177,12 @@ class _Ranker:
         return Ranking(family, standings, typical[0] if typical else None)
 
     def _measured(self, thing: Thing) -> tuple[float, float]:
-        """Its result, with a standard error no less than that of so many independent uses."""
+        """Return a thing's mean result, and a standard error no less than if all its uses were independent."""
         uses, unit = self._known[thing], self._yardstick.unit
         return uses.mean / unit, max(uses.error / unit, self._deviation / math.sqrt(uses.times))
 
     def _typical(self, things: list[Thing]) -> tuple[float, float]:
-        """The median result, and its standard error."""
+        """Return the median result of some things, and its standard error."""
         results, errors = zip(*map(self._measured, things), strict=True)
         return statistics.median(results), statistics.median(errors) * math.sqrt(math.pi / 2 / len(things))
 

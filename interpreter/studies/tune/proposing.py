@@ -26,14 +26,14 @@ def loss(misses: list[float] | None) -> float:
 
 
 class Proposer:
-    """If there are `trials` enough for the whole space, it goes through that, and needs no Optuna."""
+    """Proposes the settings to try. If there are `trials` enough for the whole space, it needs no Optuna."""
 
     def __init__(self, space: Space, trials: int, seed: int) -> None:
         self._space = space
         self._explorer = None if space.size <= trials else _Explorer(space, trials, seed)
 
     def propose(self, tried: Misses, many: int) -> list[Point]:
-        """At most so many, none of them tried before."""
+        """Return at most `many` points that have not been tried."""
         if not self._explorer:
             return [point for point in self._space.points() if point not in tried][:many]
         close = [point for point in dict.fromkeys(_closing_in(self._space, tried)) if point not in tried]

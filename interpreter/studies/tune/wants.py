@@ -10,8 +10,7 @@ from gdl.diagnostics import UsageError, listed, suggest
 
 from ...runtime.compiled import CompiledGame
 from ..estimates import Estimate, Sample
-from ..figures import Measured, figures
-from ..tallies import Tally, Unit
+from ..tallies import Measured, Tally, Unit, figures
 
 _ALIASES = {"first": "wins.1"}
 _LENGTH_ALIASES = ("length", "turns", "turns.mean")  # each means `choices` in a game that has no turns
@@ -28,7 +27,7 @@ class Want:
     value: float
 
     def miss(self, found: Measured) -> float:
-        """How far off it is, and which way. Within 1 is near enough."""
+        """Return how far a figure is from this want, with a sign. Anything from -1 to 1 is near enough."""
         if self.name == FAIRNESS:
             near = _NEAR_RATIO
         else:
@@ -40,7 +39,7 @@ class Want:
 
 
 def measured(game: CompiledGame, tally: Tally) -> dict[str, Measured]:
-    """All that can be wanted, by name. The file's own figures come last, so that they keep their names."""
+    """Return every figure that can be wanted, by name. The file's own figures override built-in ones of that name."""
     games, shares = tally.finished, tally.shares(tally.by_place)
     units = list(Unit) if game.model.turn else [Unit.CHOICES]
     found = {unit.value: Measured(tally.length(unit).mean(), games, False) for unit in units}
@@ -58,7 +57,7 @@ def measured(game: CompiledGame, tally: Tally) -> dict[str, Measured]:
 
 
 def _fairness(shares: list[Estimate]) -> Estimate:
-    """The wins of the worst seat over those of the best. A game that nobody wins is not called fair."""
+    """Return the worst seat's wins divided by the best seat's, or 0 if nobody ever wins."""
     worst, best = min(shares, key=lambda each: each.value), max(shares, key=lambda each: each.value)
     if not best.value:
         return Estimate(0.0, 0.0, 1.0)
@@ -99,5 +98,5 @@ def _value(name: str, text: str, is_share: bool) -> float:
 
 
 def misses(wants: list[Want], found: dict[str, Measured], unfinished: float) -> list[float]:
-    """For each want, and then for the games that did not end. The search is for the least sum of their squares."""
+    """Return the miss of each want, and one for unfinished games. The search minimizes the sum of their squares."""
     return [*(want.miss(found[want.name]) for want in wants), unfinished / _UNFINISHED]

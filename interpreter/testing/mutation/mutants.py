@@ -9,12 +9,11 @@ from attrs import frozen
 from gdl.diagnostics import RulesError
 from gdl.frontend import inspect
 from gdl.loading.ruleset import RuleSet
-from gdl.source import Span
+from gdl.source import Source, Span
 from gdl.syntax import tree as t
 
 from ...runtime.compiled import Files
 from .operators import Operators
-from .places import own_rules
 
 
 @frozen
@@ -28,7 +27,7 @@ class Mutant:
     mentions: frozenset[str]  # the names in that declaration
 
     def span(self, files: Files) -> Span:
-        """In the rules as they are, without the space around it."""
+        """Return the text that this mutant changes in the original rules, without the space around it."""
         source = files.copies.sources[self.file]
         old = source.text[self.start : self.end]
         start = self.end - len(old.lstrip())
@@ -40,7 +39,7 @@ class Mutant:
 
 
 def candidates(files: Files, players: int | None = None, settings: Mapping[str, str] | None = None) -> list[Mutant]:
-    """Every change, in the order of the text, whether or not it loads."""
+    """Return every mutant, in the order of the text, whether or not it loads."""
     found = inspect([files.copies.sources[root] for root in files.roots], files.copies, players, settings)
     if not found.model:
         raise RulesError(*found.diagnostics)
@@ -59,7 +58,7 @@ def candidates(files: Files, players: int | None = None, settings: Mapping[str, 
 
 
 def _next_words(rules: RuleSet) -> Iterator[tuple[str, str]]:
-    """Each word of a kind, with the one after it; for the last, the first."""
+    """Yield each word of a kind with the word after it. The last word is paired with the first."""
     for entry in rules.entries.values():
         if isinstance(entry.declaration, t.Kind):
             layers = [layer for layer in entry.layers if not isinstance(layer, t.EntryRemoval)]
@@ -67,3 +66,30 @@ def _next_words(rules: RuleSet) -> Iterator[tuple[str, str]]:
             words = [item.text for item in items if isinstance(item, t.Name) and item.text != "base"]
             if len(words) > 1:
                 yield from zip(words, [*words[1:], words[0]], strict=True)
+
+
+def own_rules(files: Files, rules: RuleSet) -> list[t.Decl | t.Edit]:
+    """Return the declarations and edits that bear on play, leaving out tests, looks and all that a variant inherits."""
+    in_play = rules.in_play()
+
+    def is_of_the_game(item: t.Decl | t.Edit) -> bool:
+        if isinstance(item, t.Replace):
+            item = item.declaration
+        key = item.key if isinstance(item, t.Decl) else rules.key_of(item.target.text, bool(item.body))
+        declaration = rules.declaration(key) or rules.former.get(key)
+        if not declaration or not t.bears_on_play(declaration):
+            return False
+        return not isinstance(declaration, t.Rule) or key in in_play or key in rules.removed
+
+    items = (item for source in _own_sources(files, rules) for item in rules.files[source].items)
+    return [item for item in items if isinstance(item, t.Decl | t.Edit) and is_of_the_game(item)]
+
+
+def _own_sources(files: Files, rules: RuleSet) -> list[Source]:
+    """Return the added variants, or the file if there are none, and the user's files that those bring in with `use`."""
+    sources = [files.copies.sources[name] for name in files.roots[1:] or files.roots]
+    for source in sources:
+        uses = [item.part for item in rules.files[source].items if isinstance(item, t.Use)]
+        parts = [rules.links[name.span] for name in uses if not name.text.isidentifier()]  # a bare name is bundled
+        sources += [part for part in parts if part not in sources]
+    return sources

@@ -11,8 +11,8 @@ import numpy as np
 from gdl import constants
 from gdl import model as m
 from gdl.diagnostics import RulesError
+from gdl.interpreter.engines.engine import Engine
 from gdl.interpreter.engines.protocol import SCORES, STATUS, Job, Status
-from gdl.interpreter.engines.selection import engine_for
 from gdl.interpreter.engines.traces import apply_answer
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.state import begin, step
@@ -139,7 +139,7 @@ def _played(game, formulas, worlds):
 
 def _played_natively(game, formulas, worlds):
     """Return the figures that random games leave. There are enough games to reach every formula, world and option."""
-    engine = engine_for(game)
+    engine = Engine(game)
     assert engine.is_native
     each = 4000 if any(node.form.type.startswith("offer") for node in formulas) else 40
     rows = engine.play(Job(0, range(each * len(formulas) * len(worlds)), 10)).rows

@@ -1,4 +1,4 @@
-"""What lies where in a state: the statements that make one position from another, and formulas that tell two apart."""
+"""What lies where in a state, with statements that make one placement from another and formulas that tell two apart."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ...runtime.events import TESTER
 from ...runtime.layout import UNSEEN
 from ...runtime.spelling import Speller
 from ...runtime.state import State
-from ..parting.differences import is_lasting
+from ..divergence.differences import is_lasting
 
 
 @frozen
@@ -25,30 +25,32 @@ class Holding:
     component: m.Component
     items: tuple[str, ...]
     is_shuffled: bool = False
+    seat: int | None = None  # of the player whose place it is, if any
 
 
-Position = dict[str, Holding]  # by the formula that names the place
+Placement = dict[str, Holding]  # by the formula that names the place
 
 
-def position_of(state: State, me: int = 0) -> Position:
+def placement_of(state: State, me: int = 0) -> Placement:
     game, speller = state.game, Speller(state.game, me)
     view = views.bare_view(game, state.snapshot.slots)
-    found: Position = {}
+    found: Placement = {}
     for component in game.model.components:
         if not is_lasting(game, component) or (isinstance(component, m.Board) and not component.sort):
             continue
         for copy in range(component.copies):
             codes = view.codes(component, copy)
+            seat = copy * game.players // component.copies if component.owner.copies_per_seat else None
             if isinstance(component, m.Board):
                 for square in component.topology.squares:
                     place = speller.square(component, copy * component.topology.size + square)
                     piece = () if codes[square] == NONE else (speller.value(component.holds, codes[square]),)
-                    found[place] = Holding(component, piece)
+                    found[place] = Holding(component, piece, seat=seat)
             elif not _is_on_a_hole(component, copy):
                 shuffled = _shuffled(state, component, copy) if UNSEEN in codes else []
                 codes = [*shuffled, *(code for code in codes if code != UNSEEN)]
                 items = tuple(_spelled(speller, component, code) for code in codes)
-                found[speller.place(component, copy)] = Holding(component, items, bool(shuffled))
+                found[speller.place(component, copy)] = Holding(component, items, bool(shuffled), seat)
     return found
 
 
@@ -70,8 +72,8 @@ def _spelled(speller: Speller, component: m.Component, code: int) -> str:
     return speller.value(holds, code)
 
 
-def statements(start: Position, wanted: Position) -> list[str]:
-    """Those that make the one position into the other. They cannot say who has been shown what."""
+def statements(start: Placement, wanted: Placement) -> list[str]:
+    """Return the statements that turn one placement into another. They cannot say who has been shown what."""
     differing = {place: held for place, held in wanted.items() if place in start and not _is_alike(held, start[place])}
     lines = [
         f"set {place} = {held.items[0]}" for place, held in differing.items() if isinstance(held.component, m.Scalar)
@@ -95,7 +97,7 @@ def statements(start: Position, wanted: Position) -> list[str]:
         if not sources:
             lines.append(f"add {piece} to {place}")
             continue
-        source = max(sources, key=lambda each: each.split()[:-1] == place.split()[:-1])  # the same player's, if any
+        source = max(sources, key=lambda each: wanted[each].seat == wanted[place].seat)  # the same player's, if any
         spare.remove((piece, source))
         lines.append(f"move {piece} from {source} to {place}")
     return [*lines, *(f"remove {piece} from {place}" for piece, place in spare), *shuffles]
@@ -112,7 +114,7 @@ def _is_alike(one: Holding, other: Holding) -> bool:
 
 
 def _exchange(start: Holding, wanted: Holding) -> tuple[list[str], list[str]]:
-    """The pieces that leave a place, and those that come to it."""
+    """Return the pieces that leave a place, and those that come to it."""
     if not _has_order(wanted):
         had, has = Counter(start.items), Counter(wanted.items)
         return list((had - has).elements()), list((has - had).elements())
@@ -122,8 +124,8 @@ def _exchange(start: Holding, wanted: Holding) -> tuple[list[str], list[str]]:
     return list(start.items[kept:]), list(wanted.items[kept:])
 
 
-def telling_apart(position: Position, other: Position, counting: bool = True) -> Iterator[str]:
-    """Formulas that hold in the position and not in the other, at most one for each place.
+def telling_apart(position: Placement, other: Placement, counting: bool = True) -> Iterator[str]:
+    """Yield formulas that hold in one placement and not in the other, at most one for each place.
 
     Without `counting`, nothing is said of a deck, whose size depends on all that has gone before.
     """
@@ -147,7 +149,7 @@ def telling_apart(position: Position, other: Position, counting: bool = True) ->
 
 
 def standing(state: State, me: int = 0) -> str:
-    """A formula for whose turn it is, or for how the game has ended."""
+    """Return a formula that says whose turn it is, or how the game has ended."""
     speller = Speller(state.game, me)
     if not state.is_over:
         return f"not over and active is {speller.player(views.view(state, None, TESTER).active)}"

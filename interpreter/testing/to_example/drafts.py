@@ -40,10 +40,10 @@ class Cue:
 
 @frozen
 class Draft:
-    """With no `position`, it is an example from the start."""
+    """An example that is being written. With no `position`, it plays from the start of the game."""
 
     players: int
-    settings: tuple[tuple[str, str], ...]  # those that are not at their defaults
+    settings: tuple[m.Setting, ...]  # those that are not at their defaults
     fewest_players: int
     position: tuple[str, ...] | None = None
     script: tuple[Cue, ...] = ()
@@ -51,11 +51,11 @@ class Draft:
 
     @classmethod
     def for_table(cls, model: m.Model) -> Draft:
-        changed = tuple((name, _written(each)) for name, each in model.settings.items() if each.value != each.default)
+        changed = tuple(each for each in model.settings.values() if each.value != each.default)
         return cls(model.players, changed, model.player_counts[0])
 
     def text(self, name: str, title: str = "") -> str:
-        table = [f"{setting} = {value}" for setting, value in self.settings]
+        table = [f"{setting.name} = {_written(setting)}" for setting in self.settings]
         if self.players != self.fewest_players:
             table.insert(0, f"players = {self.players}")
         heading = ["example", name]
@@ -69,14 +69,14 @@ class Draft:
         return "\n".join([f"{' '.join(heading)}:", *(f"  {line}" for line in body)])
 
     def pasted_into(self, files: Files) -> tuple[Files, m.Model]:
-        """The files with this at the end of the last, and their model for its table."""
+        """Return the files with this example added to the last, and their model for its players and settings."""
         name = files.roots[-1]
         pasted = files.with_text(name, f"{files.copies.sources[name].text}\n\n{self.text(_TRIAL)}\n")
-        settings = {setting: value.strip("[]").replace(" ", "") for setting, value in self.settings}
+        settings = {setting.name: setting.value for setting in self.settings}
         return pasted, pasted.model(self.players, settings)
 
     def failure(self, files: Files, unchecked: frozenset[str] = frozenset()) -> Finding | None:
-        """Runs it as `gdl test` would. Raises GdlError if it does not load."""
+        """Run the example as `gdl test` would, and return what fails. Raises GdlError if it does not load."""
         return run_example(*self.pasted_into(files), _TRIAL, unchecked)[0]
 
     def passes(self, files: Files) -> bool:
@@ -135,11 +135,11 @@ class Stage:
         self.after_setup = self._play_until(Moment(state, self.game.gather(events)), _is_flag, ())
 
     def start(self, kept: Sequence[int] = ()) -> Moment:
-        """Where the script begins, with only these lines of the position. Raises PlayError."""
+        """Return the moment at which the script begins, with only these lines of the position. Raises PlayError."""
         return self._play_until(self.after_setup, lambda _: False, kept)
 
     def _play_until(self, moment: Moment, stop: Callable[[State], bool], kept: Sequence[int]) -> Moment:
-        """As in any example, set-up goes the first way that it can."""
+        """Play the set-up until `stop` holds. As in any example, each choice or chance goes the first way that it can."""
         wanted = {f"{_FLAG}{at}" for at in kept}
         for _ in range(limits.MOVES_IN_TURN):
             state = moment.state
@@ -160,7 +160,7 @@ def _is_flag(state: State) -> bool:
 
 
 def cues_at(state: State) -> dict[Cue, Answer]:
-    """The moves that a script can make next."""
+    """Return the moves that a script can make next, with the answer for each."""
     speller = Speller(state.game)
     if state.is_chance:
         return {Cue(None, text): answer for answer, text in reversed(speller.outcomes(state).items())}
@@ -171,7 +171,7 @@ def cues_at(state: State) -> dict[Cue, Answer]:
 
 
 def play_cue(state: State, cue: Cue) -> Moment | None:
-    """None if it cannot be played here. Raises PlayError."""
+    """Return the moment after a cue, or None if the cue cannot be played here. Raises PlayError."""
     answer = cues_at(state).get(cue)
     if answer is None:
         return None
@@ -201,17 +201,3 @@ def follow(start: Moment, cues: Sequence[Cue]) -> Iterator[tuple[Cue, Moment]]:
             return
         yield cue, moment
         state = moment.state
-
-
-def fewest(count: int, is_enough: Callable[[Sequence[int]], bool]) -> list[int]:
-    """Leaves out as many as it can of so many lines, in ever smaller runs."""
-    kept, size = list(range(count)), count
-    while size:
-        before = len(kept)
-        for end in range(len(kept), 0, -size):
-            rest = kept[: max(0, end - size)] + kept[end:]
-            if is_enough(rest):
-                kept = rest
-        if size > 1 or len(kept) == before:  # single lines are tried again until none can go
-            size //= 2
-    return kept

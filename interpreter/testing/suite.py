@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from attrs import Factory, define, evolve
 
@@ -11,21 +11,30 @@ from gdl.diagnostics import Diagnostic
 from gdl.keywords import ClaimKind
 from gdl.syntax import tree as t
 
+from ..core.reference import Answer
+from ..engines.engine import native_problem
 from ..lowering.notices import LandmarkKind
-from ..runtime.compiled import Files
+from ..runtime.compiled import CompiledGame, Files
 from ..runtime.match import Match
 from ..runtime.records import Record
+from ..runtime.state import State
+from ..studies.state_graph import FaultFound, Unsolvable, list_positions
+from .checked_run import Run, checked_run
 from .doubts import doubts
 from .examples import run_example
 from .exploring import Exploration, Progress, explore
 from .findings import Finding, FindingKind
-from .proof import proved
-from .watching import Run
+
+# Each of these bounds the work of checking every position to about a second.
+_MOST_POSITIONS = 250_000
+_MOST_SLOTS = 15_000_000
+_MOST_MOVES = 1_500_000
+_REFERENCE_SHARE = 50
 
 
 @define
-class Trial:
-    """One game under test. Its methods are the stages, in order."""
+class Suite:
+    """The tests of one game. Its methods are the stages of `gdl test`, in order."""
 
     files: Files
     model: m.Model
@@ -34,8 +43,8 @@ class Trial:
     seed: int
     inherited: dict[str, Finding] = Factory(dict)  # the inherited tests that the variant breaks, by name
     first_inherited: Exploration | None = None  # the run that broke the first of those that are properties
-    positions: int = 0  # of the default table, if all of them were checked
-    tables_proved: int = 0
+    positions: int = 0  # in the default configuration, if all of them were checked
+    configurations_proved: int = 0
 
     def _is_inherited(self, finding: Finding) -> bool:
         entry = self.model.rules.entries.get(finding.claim)
@@ -47,7 +56,7 @@ class Trial:
         return is_inherited
 
     def examples(self, progress: Progress) -> Iterator[tuple[Finding, Match | None]]:
-        """Gives each failure of the file's own. An example that breaks an inherited property is run again without it."""
+        """Yield the failures of the file's own examples. One that breaks an inherited property is run again without it."""
         for unfitting in unfit(self.model):
             self._set_aside(unfitting)
         unchecked = frozenset[str]()
@@ -62,7 +71,7 @@ class Trial:
                 yield finding, match
 
     def play(self, games: int | None, earlier: Record | None, progress: Progress) -> Exploration:
-        """A broken inherited property stops a run, so it is begun again without that one."""
+        """Explore the game. A broken inherited property stops a run, so the run is begun again without that property."""
         unchecked = frozenset[str]()
         while True:
             result = explore(self.files, self.players, self.settings, games, self.seed, earlier, unchecked, progress)
@@ -75,22 +84,22 @@ class Trial:
             unchecked, earlier = unchecked | {finding.claim}, None
 
     def _prove(self, result: Exploration, progress: Progress) -> None:
-        """Each table in turn, until one has too many positions."""
-        self.positions = self.tables_proved = 0
-        for table in (each for each in result.configurations if each in result.played):
-            outcome = proved(table.game, lambda listed: progress("Listing every position", listed, 0))
+        """Check every position of each configuration in turn, until one has too many."""
+        self.positions = self.configurations_proved = 0
+        for configuration in (each for each in result.configurations if each in result.played):
+            outcome = _proved(configuration.game, lambda listed: progress("Listing every position", listed, 0))
             if isinstance(outcome, Run):
                 result.failure = outcome
             if not isinstance(outcome, int):
                 return
-            self.positions, self.tables_proved = self.positions or outcome, self.tables_proved + 1
+            self.positions, self.configurations_proved = self.positions or outcome, self.configurations_proved + 1
 
     def unmet(self, result: Exploration) -> list[Finding]:
-        """The file's own `sometimes` properties that never held."""
+        """Return the file's own `sometimes` properties that never held."""
         return [finding for finding in never_reached(self.model, result) if not self._set_aside(finding)]
 
     def warnings(self, result: Exploration) -> list[Diagnostic]:
-        """What `gdl check` warns of, and then what play leaves in doubt."""
+        """Return the warnings of `gdl check`, and then those about what never happened in play."""
         game = result.configurations[0].game
         unfitting = {problems[0].span for problems in game.model.broken_tests.values()}
         checked = [each for each in game.warnings if each.span not in unfitting]
@@ -103,7 +112,7 @@ class Trial:
 
 
 def unfit(model: m.Model) -> list[Finding]:
-    """The inherited tests that cannot be run, since they speak of something that a variant has changed."""
+    """Return the inherited tests that cannot be run, since they speak of something that a variant has changed."""
     return [
         Finding(
             FindingKind.UNFIT,
@@ -115,7 +124,7 @@ def unfit(model: m.Model) -> list[Finding]:
 
 
 def never_reached(model: m.Model, exploration: Exploration) -> list[Finding]:
-    """The `sometimes` properties that no game met."""
+    """Return a finding for each `sometimes` property that no game met."""
     met = {mark.name for mark in exploration.reached if mark.kind == LandmarkKind.SOMETIMES}
     games = "1 game" if exploration.games == 1 else f"{exploration.games:,} games"
     hint = "If it is only rare, play more with --games."
@@ -131,3 +140,24 @@ def never_reached(model: m.Model, exploration: Exploration) -> list[Finding]:
         and name not in met
         and name not in model.broken_tests
     ]
+
+
+def _proved(game: CompiledGame, progress: Callable[[int], None]) -> int | Run | None:
+    """Return the number of positions if all are sound, the shortest game to a fault, or None if there are too many."""
+    share = _REFERENCE_SHARE if native_problem() else 1
+    limit = min(_MOST_POSITIONS, _MOST_SLOTS // len(game.program.start)) // share
+    most_moves = min(_MOST_MOVES, 4 * _MOST_SLOTS // len(game.program.start)) // share
+    try:
+        return len(list_positions(game, limit, progress, most_moves=most_moves).numbers) - 1
+    except Unsolvable:
+        return None
+    except FaultFound as fault:
+        places = iter(fault.path)
+
+        def answer(state: State, _: int) -> Answer | None:
+            place = next(places, None)
+            return place if place is None or state.is_chance else state.encodings(state.to_move[0])[place]
+
+        run = checked_run(game, answer, game.model.turn_limit, inspect=False)
+        assert run.finding, "the engines disagree about this game"
+        return run

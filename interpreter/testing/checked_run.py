@@ -1,4 +1,4 @@
-"""Plays one game on the reference interpreter, watching for every kind of fault."""
+"""Plays one game on the reference interpreter, checking for every kind of fault."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _WORDED_PER_MOVE = 8
 
 
 @frozen
-class Step:
+class PlayedMove:
     turn: int
     answer: Answer
 
@@ -39,57 +39,57 @@ class Step:
 
     @property
     def is_action(self) -> bool:
-        """Neither chance nor declining."""
+        """Whether a player took an action, as opposed to declining or a move of chance."""
         return not isinstance(self.answer, int) and not declines(self.answer)
 
 
 @define
 class Run:
-    """A game as far as it was played. `states[i]` is the state before `steps[i]`."""
+    """A game as far as it was played. `states[i]` is the state before `moves[i]`."""
 
     game: CompiledGame
-    steps: list[Step] = Factory(list)
+    moves: list[PlayedMove] = Factory(list)
     states: list[State] = Factory(list)
     turns: int = 0
     finding: Finding | None = None
     landmarks: set[Landmark] = Factory(set)
-    whole_game: Sequence[Answer] = ()  # if this is only the start of one
+    whole_game: Sequence[Answer] = ()  # the answers of a longer game, if this run is only its start
     options: int = 0  # in all its choices
 
     @property
     def cost(self) -> int:
         """The work of playing it again, in plain moves."""
-        return len(self.steps) + self.options // _LISTED_PER_MOVE
+        return len(self.moves) + self.options // _LISTED_PER_MOVE
 
     @property
     def size(self) -> tuple[int, int, int]:
-        """Smaller is a better story."""
-        return self.game.players, self.turns, len(self.steps) + sum(step.is_action for step in self.steps)
+        """The players, turns and moves. Of two runs, the one with the smaller size makes the better story."""
+        return self.game.players, self.turns, len(self.moves) + sum(move.is_action for move in self.moves)
 
     @property
     def answers(self) -> list[Answer]:
-        return [step.answer for step in self.steps]
+        return [move.answer for move in self.moves]
 
     def match(self) -> Match | None:
-        """For a record, with a person in every seat so that it can be stepped into. None if it cannot even start."""
+        """Return a match to save, with a person in every seat so that it can be resumed. None if it cannot start."""
         if not self.states:
             return None
         match = Match(self.game, [Seat(name) for name in self.game.names], 0)
-        for step in self.steps:
-            play_answer(match, step.answer)
+        for move in self.moves:
+            play_answer(match, move.answer)
         return match
 
     def story(self, game: CompiledGame | None = None) -> Match | None:
-        """Like `match`, but only to be told, never saved: it does not word every option to look for alike labels."""
+        """Return a match to tell but never to save. It is quicker than `match`, as it does not look for alike labels."""
         if not self.states:
             return None
         match = Match(game or self.game, [Seat(name) for name in self.game.names], 0)
-        for step in self.steps:
-            if step.is_chance:
-                play_answer(match, step.answer)
+        for move in self.moves:
+            if move.is_chance:
+                play_answer(match, move.answer)
                 continue
             options = match.state.options(match.state.to_move[0])
-            option = next(each for each in options if each.encoding == step.answer)
+            option = next(each for each in options if each.encoding == move.answer)
             match.play(option, Move(option.seat, str(option), 0))
         return match
 
@@ -111,7 +111,7 @@ def _option_count(state: State) -> int:
 
 
 def inspection_cost(state: State) -> int:
-    """In plain moves. Every option's label is worded, more than once if secrets are dealt again."""
+    """Return the work of inspecting a state, in plain moves. It is mostly that of wording every option's label."""
     return 1 + _option_count(state) // _WORDED_PER_MOVE
 
 
@@ -127,12 +127,14 @@ def within(effort: int, source: MoveSource) -> MoveSource:
 
 
 def has_sealed_answers(state: State) -> bool:
-    """If so, its slots are not the whole of it, and no engine can start from it."""
+    """Return whether a sealed block is partly answered. No engine can start there, as the slots lack the answers."""
     return any(branch.answers for branch in state.branches.values())
 
 
-def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool = True, stalling: bool = False) -> Run:
-    """With `inspect`, labels and secrets are examined too, which is slow. `stalling` excuses a turn that never ends."""
+def checked_run(
+    game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool = True, stalling: bool = False
+) -> Run:
+    """Play a game. `inspect` also checks labels and secrets, which is slow. `stalling` excuses an endless turn."""
     run = Run(game)
     forced: set[State] = set()
     moves = 0  # in this turn
@@ -149,13 +151,13 @@ def watch(game: CompiledGame, source: MoveSource, turn_limit: int, inspect: bool
             run.options += _option_count(state)
             run.finding = _looping(state, forced, moves)
             if inspect and not run.finding and not state.is_chance:
-                run.finding = inspect_choice(state, len(run.steps), run.story)
+                run.finding = inspect_choice(state, len(run.moves), run.story)
             if run.finding:
                 break
             given = source(state, run.turns)
             if given is None:
                 break
-            run.steps.append(Step(run.turns, given))
+            run.moves.append(PlayedMove(run.turns, given))
             state, events = apply_answer(state, given)
     except PlayError as fault:
         run.finding = finding_of(fault)
@@ -176,7 +178,7 @@ def _take_in(run: Run, events: Events) -> int:
 
 
 def _looping(state: State, forced: set[State], moves: int) -> Finding | None:
-    """`forced` holds the positions since the last that offered more than one way on."""
+    """Return a finding if play is stuck. `forced` holds the states since the last with more than one way on."""
     if moves > limits.MOVES_IN_TURN:
         message = f"this turn does not end: it has passed {limits.MOVES_IN_TURN:,} choices, rolls and draws"
         return Finding(FindingKind.STUCK, Diagnostic(message, state.span))

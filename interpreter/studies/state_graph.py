@@ -20,7 +20,7 @@ from ..runtime.events import TESTER
 from ..runtime.faults import PlayError
 
 CHANCE, OVER = -1, -2  # in place of a seat
-# The columns of `Graph.results`.
+# The columns of `StateGraph.results`.
 RESULT_FIRST, RESULT_WINNERS, RESULT_ENDING, RESULT_STOPPED_BY, RESULT_SCORES = range(5)
 MOST_POSITIONS = 3_000_000
 _MOST_SLOTS = 60_000_000  # in all the positions together, which bounds the time and memory before a refusal
@@ -42,8 +42,8 @@ class FaultFound(PlayError):
 
 
 @frozen(eq=False)
-class Graph:
-    """Position 0 comes before the start. Moves are in the order of the positions that they are made from."""
+class StateGraph:
+    """Every position of a game, and the moves between them, sorted by origin. Position 0 comes before the start."""
 
     numbers: dict[bytes, int]  # of each position, by its slots and then who took the first turn
     seats: Vector  # who chooses at each position
@@ -78,8 +78,8 @@ def list_positions(
     progress: Callable[[int], None],
     inspect: Callable[[Matrix], None] = lambda _: None,
     most_moves: float = math.inf,
-) -> Graph:
-    """A breadth-first search, many moves at a time. `inspect` sees every position at which somebody chooses."""
+) -> StateGraph:
+    """List the positions breadth first, many moves at a time. `inspect` is given each at which somebody chooses."""
     walker, size = Walker(game), len(game.program.start)
     batch_slots = _BATCH_SLOTS_NATIVE if walker.is_native else _BATCH_SLOTS_REFERENCE
     numbers = {b"": 0}
@@ -141,7 +141,7 @@ def list_positions(
         if is_paused.any():
             waiting.append(_Frontier(new_numbers[is_paused], new_states[is_paused], steps.answers[moves][is_paused]))
         progress(len(numbers) - 1)
-    return Graph(
+    return StateGraph(
         numbers,
         seats=np.concatenate(seats),
         origins=np.concatenate(origins),
@@ -154,7 +154,7 @@ def list_positions(
 
 
 def _path_to(position: int, origins: list[Vector], targets: list[Vector], answers: list[Vector]) -> list[int]:
-    """The answers of the moves that first led to a position."""
+    """Return the answers of the moves that first led to a position."""
     origin, target, answer = map(np.concatenate, (origins, targets, answers))
     path: list[int] = []
     while position := int(origin[move := np.argmax(target == position)]):

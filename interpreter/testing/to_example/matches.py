@@ -1,4 +1,4 @@
-"""A match so far, as an example."""
+"""Writes a match, as far as it has been played, as an example."""
 
 from __future__ import annotations
 
@@ -18,9 +18,10 @@ from ...runtime.faults import PlayError
 from ...runtime.match import Match
 from ...runtime.spelling import said
 from ...runtime.state import begin
+from ..delta_debugging import fewest
 from . import scenes
-from .drafts import Cue, Draft, Moment, Stage, fewest, follow, unused_name
-from .positions import position_of, standing, telling_apart
+from .drafts import Cue, Draft, Moment, Stage, follow, unused_name
+from .placements import placement_of, standing, telling_apart
 from .scenes import Opening
 
 _SHORT_SCRIPT = 24  # moves
@@ -28,7 +29,7 @@ _MOST_FACTS = 6
 
 
 def as_example(match: Match, name: str = "as_played") -> str:
-    """An example that passes under the match's rules. It tells every secret of the game.
+    """Return the text of an example that passes under the match's rules. It tells every secret of the game.
 
     A long game becomes the position before its last turn, and that turn's moves. Raises UsageError if no example can
     say what was played.
@@ -63,7 +64,7 @@ def _properties(match: Match) -> frozenset[str]:
 
 
 def _openings(match: Match) -> Iterator[Opening]:
-    """None for a game that is short enough to give whole. If only its set-up is long, all its turns are kept."""
+    """Yield the turns that an example could start from, or none if the game is short enough to give whole."""
     moves = scenes.played_entries(match) - 1
     if moves <= _SHORT_SCRIPT:
         return
@@ -75,7 +76,7 @@ def _openings(match: Match) -> Iterator[Opening]:
 
 
 def _from_the_start(match: Match) -> tuple[Draft, int]:
-    """Also gives the number of moves that were played."""
+    """Return an example that plays from the start, and the number of moves that were played in the match."""
     draft = scenes.scene(match, None)
     pasted, model = evolve(draft, script=()).pasted_into(match.game.files)
     game = CompiledGame(pasted, model, example=list(model.examples.values())[-1])
@@ -85,7 +86,7 @@ def _from_the_start(match: Match) -> tuple[Draft, int]:
 
 
 def _from_position(match: Match, opening: Opening) -> Draft | None:
-    """None if the same moves do not go the same way from there."""
+    """Return an example that starts at an opening, or None if the same moves do not go the same way from there."""
     draft = scenes.scene(match, opening)
     assert draft.position is not None
     stage, players = Stage(match.game.files, draft), match.game.players
@@ -115,18 +116,18 @@ def _standing(match: Match, opening: Opening) -> str:
 
 
 def _words(wording: Wording, nodes: Sequence[Node]) -> list[str]:
-    """In no order, since what goes round by seat starts elsewhere once another seat is the first."""
+    """Return the words of a story, sorted, since what goes round by seat starts elsewhere once another seat is first."""
     return sorted(re.findall(r"\w+", " ".join(wording.story(nodes, TESTER))))
 
 
 def _ended(draft: Draft, start: Moment, moves: Sequence[tuple[Cue, Moment]]) -> Draft:
-    """It expects the last line that was said, what has changed most lately, and whose turn it is or who has won."""
+    """Add a draft's script and its `expect` lines: the last thing said, the latest changes, and whose turn it is."""
     moments = [start, *(moment for _, moment in moves)]
     last = moments[-1]
-    now = position_of(last.state)
+    now = placement_of(last.state)
     facts: dict[str, None] = {}
     for back in (1, 2, 4, 8, _SHORT_SCRIPT):
-        earlier = position_of(moments[max(0, len(moves) - back)].state)
+        earlier = placement_of(moments[max(0, len(moves) - back)].state)
         facts |= dict.fromkeys(telling_apart(now, earlier, counting=False))
     lines = last.state.game.wording.story(last.nodes, TESTER) if moves else []
     checks = [*map(said, lines[-1:]), *itertools.islice(facts, _MOST_FACTS), standing(last.state)]

@@ -78,7 +78,7 @@ def _holes(group: Group) -> Iterator[int]:
 
 
 def named_moves(state: State, seat: int | None = None) -> dict[MoveName, Option | Outcome]:
-    """What chance can bring, or the options of a seat: by default the first that owes a choice."""
+    """Return the outcomes of chance, or the options of a seat, by name. The default seat is the first to choose."""
     moves: Sequence[Option | Outcome]
     if state.is_chance:
         moves = [outcome for outcome, _ in state.weighted_outcomes()]
@@ -94,7 +94,7 @@ def named_moves(state: State, seat: int | None = None) -> dict[MoveName, Option 
 
 
 def in_story(first: State, ours: Sequence[Line], second: State, theirs: Sequence[Line]) -> Difference | None:
-    """For two states, with the lines that led to each. Where one has no more to say, what is due there is told."""
+    """Compare the lines that led to two states. If one side has no more lines, what comes next there is told."""
     if ours == theirs:
         return None
     same = next(at for at, (one, other) in enumerate(itertools.zip_longest(ours, theirs)) if one != other)
@@ -131,33 +131,59 @@ def _seats(game: CompiledGame, mask: int) -> str:
 
 
 def in_what_is_due(first: State, second: State) -> Difference | None:
-    """Whether the game is over and how, who must choose and what they are asked, or what is left to chance."""
-    one, other = _due(first), _due(second)
-    if one == other:
+    """Compare what comes next: whether the game is over and how, who must choose, or what is left to chance."""
+    if _what_is_due(first) == _what_is_due(second):
         return None
     if first.to_move and second.to_move:
-        return Difference(Aspect.OFFERED, one, other)
+        return Difference(Aspect.OFFERED, _due(first), _due(second))
     aspect = Aspect.WON if first.is_over or second.is_over else Aspect.CHANCE
     return Difference(aspect, _what_comes(first), _what_comes(second), _any_move(first))
 
 
-def _due(state: State) -> str:
-    game = state.game
+@frozen
+class _Over:
+    winners: tuple[int, ...]
+    scores: tuple[int, ...]  # empty in a game that keeps no score
+
+
+@frozen
+class _Chance:
+    name: str
+
+
+@frozen
+class _Choice:
+    seats: tuple[int, ...]
+    prompt: str
+
+
+def _what_is_due(state: State) -> _Over | _Chance | _Choice:
     if state.is_over:
-        winners = listed(game.names[seat] for seat in state.result.winners) if state.result.winners else "nobody"
-        scores = f", with scores of {listed(map(str, state.result.scores))}" if game.model.score else ""
-        return f"the game is over, won by {winners}{scores}"
+        return _Over(tuple(state.result.winners), tuple(state.result.scores) if state.game.model.score else ())
     if state.is_chance:
-        return f"`{state.chance.name}` is left to chance next"
-    prompt = game.wording.text(state.text(state.to_move[0], c.ChoiceText.PROMPT), TESTER)
-    who = listed(game.names[seat] for seat in state.to_move)
-    return f'{who} must choose: "{prompt}"' if prompt else f"{who} must choose"
+        return _Chance(state.chance.name)
+    prompt = state.game.wording.text(state.text(state.to_move[0], c.ChoiceText.PROMPT), TESTER)
+    return _Choice(tuple(state.to_move), prompt)
+
+
+def _due(state: State) -> str:
+    """Say what comes next in a state."""
+    names = state.game.names
+    match _what_is_due(state):
+        case _Over(winners, scores):
+            won = f"the game is over, won by {listed(names[seat] for seat in winners) if winners else 'nobody'}"
+            return f"{won}, with scores of {listed(map(str, scores))}" if scores else won
+        case _Chance(name):
+            return f"`{name}` is left to chance next"
+        case _Choice(seats, prompt):
+            who = listed(names[seat] for seat in seats)
+            return f'{who} must choose: "{prompt}"' if prompt else f"{who} must choose"
 
 
 def in_moves(
     first: State, second: State, ours: dict[MoveName, Option | Outcome], theirs: dict[MoveName, Option | Outcome]
 ) -> Difference | None:
-    """For two states at which the same is due, with the moves of each."""
+    """Compare the moves of two states at which the same choice or chance comes next."""
     if ours.keys() == theirs.keys():
         return _in_odds(first, second, ours, theirs) if first.is_chance else None
     only_ours = [name for name in ours if name not in theirs]
@@ -235,7 +261,7 @@ def _on_show(game: CompiledGame) -> dict[str, m.Component]:
 
 
 def is_lasting(game: CompiledGame, component: m.Component) -> bool:
-    """A die in the middle of the table is in the state only while the rules will read it."""
+    """Return whether a component is always in the state. A shared die is there only while the rules will read it."""
     area = game.lowered.areas.get(component)
     return area is not None and (not isinstance(component, m.Die) or area.cells.lifetime is c.Lifetime.GAME)
 
