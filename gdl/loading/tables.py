@@ -86,14 +86,6 @@ class Sheet:
     rows: Sequence[Sequence[Content]]
 
 
-def trimmed(row: list[Content]) -> list[Content]:
-    """Without the blank cells at its end."""
-    end = len(row)
-    while end and row[end - 1] == BLANK:
-        end -= 1
-    return row[:end]
-
-
 def whole_number(value: float, shown: str) -> str:
     """For `Content.value`. A percentage is left to be read as it is shown."""
     plain = f"{value:.15g}"  # which drops the error in a sum of decimals

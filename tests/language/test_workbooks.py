@@ -167,6 +167,48 @@ def test_blanks_after_the_cards_do_not_count_against_the_limit(game, padding):
     assert cards(game(with_rows(bow + padding))) == [("Axe",), ("Bow",)]
 
 
+def merged(data, *ranges):
+    listed = "".join(f'<mergeCell ref="{each}"/>' for each in ranges)
+    return edited(data, SHEET, "</sheetData>", f"</sheetData><mergeCells>{listed}</mergeCells>")
+
+
+def spanning(text, rows, columns=1):
+    return cell(text, f'table:number-rows-spanned="{rows}" table:number-columns-spanned="{columns}"')
+
+
+COVERED = "<table:covered-table-cell/>"
+MERGED = {
+    "c.xlsx": merged(
+        xlsx(Cards=[["Our cards"], [], ["text", "price"], ["Axe", 3], ["Bow"], ["Cap", 4], [None, 5], ["Dart", 6]]),
+        *("A1:B2", "B4:B5", "A6:A7", "D4:D9"),
+    ),
+    "c.ods": ods(
+        row(spanning("Our cards", 2, 2), COVERED),
+        row(COVERED, COVERED),
+        row("text", "price"),
+        row("Axe", spanning("3", 2)),
+        row("Bow", COVERED),
+        row(spanning("Cap", 2), "4"),
+        row(COVERED, "5"),
+        row("Dart", "6"),
+    ),
+}
+
+
+@pytest.mark.parametrize("parts", [PRICED, "text from 1, price in 0 to 9 from 2"])
+@pytest.mark.parametrize("name", MERGED)
+def test_a_merged_cell_fills_every_row_that_it_covers_and_a_merged_title_is_passed_over(game, name, parts):
+    found = game(MERGED[name], parts, name)
+    assert cards(found) == [("Axe", 3), ("Bow", 3), ("Cap", 4), ("Cap", 5), ("Dart", 6)] and not found.warnings
+
+
+@pytest.mark.parametrize(
+    "data", [merged(SMALL, "A2:A4"), ods(row("text"), row(spanning("Axe", 3)), row(COVERED, times=2))], ids=MERGED
+)
+def test_a_merged_cell_fills_rows_below_the_last_stored_value(game, data):
+    assert len(game(data).start().view().look("p")) == 3
+
+
 FAR_CELLS = "".join(f'<row r="{number}"><c r="XFD{number}"><v>1</v></c></row>' for number in range(3, 99))
 ALIASES = "".join(f'<sheet name="S{at}" sheetId="{at + 2}" r:id="rId1"/>' for at in range(60))
 UNREADABLE = {
@@ -186,6 +228,9 @@ UNREADABLE = {
     'not as "Strict Open XML"': strict,
     "500,000 cells": lambda: ods(row(cell("a", 'table:number-columns-repeated="9999"'), times=10**9)),
     "5,000,000 characters": lambda: ods(row("a" * 1000, times=10_000)),
+    "limit of 500,000 cells": lambda: merged(SMALL, "A2:A1048576"),
+    "the limit of 500,000 cells": lambda: merged(SMALL, *["A2:A1000"] * 1000),
+    "of 5,000,000 characters": lambda: ods(row(spanning("a" * 1000, 10**9))),
     "its sheets repeat each other": lambda: edited(
         edited(SMALL, SHEET, "<sheetData>", "<sheetData>" + " " * 500_000),
         "xl/workbook.xml",

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from odfdo import Document, Element
 
-from ..tables import BLANK, NEVER_WORKED_OUT, Content, Sheet, trimmed, whole_number
+from ..tables import BLANK, NEVER_WORKED_OUT, Content, Sheet, whole_number
 from .bounds import Budget, Refusal
+from .merged_cells import MergedCell, fill_down
 
 _ROW_GROUPS = ("table:table-header-rows", "table:table-row-group", "table:table-rows")
 _CELLS = ("table:table-cell", "table:covered-table-cell")
@@ -30,15 +31,20 @@ def sheets(archive: io.BytesIO, budget: Budget) -> list[Sheet]:
 def _rows(table: Element, budget: Budget) -> list[list[Content]]:
     """Alike rows are stored once with a count, and so are the million blank ones at the end of a sheet."""
     rows: list[list[Content]] = []
+    merged_cells: list[MergedCell] = []
     blanks = 0
     for row in _stored_rows(table):
-        cells, times = _cells(row, budget), _count(row, "table:number-rows-repeated")
+        cells, heights = _cells(row, budget)
+        times = _count(row, "table:number-rows-repeated")
         if not cells:
             blanks += times
             continue
         budget.spend(blanks + (times - 1) * len(cells), (times - 1) * sum(len(cell.shown) for cell in cells))
-        rows += [[]] * blanks + [cells] * times
+        rows += ([] for _ in range(blanks))
+        merged_cells += (MergedCell(len(rows), column, height) for column, height in heights.items())
+        rows += (list(cells) for _ in range(times))
         blanks = 0
+    fill_down(rows, merged_cells, budget)
     return rows
 
 
@@ -50,8 +56,10 @@ def _stored_rows(parent: Element) -> Iterator[Element]:
             yield from _stored_rows(child)
 
 
-def _cells(row: Element, budget: Budget) -> list[Content]:
+def _cells(row: Element, budget: Budget) -> tuple[list[Content], dict[int, int]]:
+    """Returns the cells of a row, and by column the height of each cell that is merged over several rows."""
     cells: list[Content] = []
+    heights: dict[int, int] = {}
     blanks = 0
     for cell in row.children:
         if cell.tag not in _CELLS:
@@ -64,7 +72,9 @@ def _cells(row: Element, budget: Budget) -> list[Content]:
         budget.spend(blanks + times, times * len(content.shown))
         cells += [BLANK] * blanks + [content] * times
         blanks = 0
-    return trimmed(cells)
+        if (height := _count(cell, "table:number-rows-spanned")) > 1:
+            heights |= dict.fromkeys(range(len(cells) - times, len(cells)), height)
+    return cells, heights
 
 
 def _count(element: Element, attribute: str) -> int:

@@ -7,27 +7,47 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
+from xml.etree import ElementTree
 
 import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.cell import range_boundaries
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from ..tables import BLANK, NEVER_WORKED_OUT, Content, Sheet, whole_number
 from .bounds import Budget, Refusal
+from .merged_cells import MergedCell, fill_down
 from .number_formats import shown
 
 
 def sheets(archive: io.BytesIO, budget: Budget) -> list[Sheet]:
     """The library gives either the formulas or their last values, so a workbook with formulas is read twice."""
-    values = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
+    reader = ExcelReader(archive, read_only=True, data_only=True, keep_links=False)
+    reader.read()
+    values = reader.wb
     if not values.worksheets:  # the library drops the sheets that it cannot find, and raises no error
         raise Refusal('none of its sheets can be read; save it as an "Excel Workbook", and not as "Strict Open XML"')
     formulas = openpyxl.load_workbook(archive, read_only=True, keep_links=False) if _has_formulas(archive) else None
+    parts = zipfile.ZipFile(archive)
+    part_names = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
     found = []
     for at, sheet in enumerate(values.worksheets):
         if sheet.sheet_state == "visible":
-            rows = _rows(_cells(sheet), _cells(formulas.worksheets[at]) if formulas else iter(()), budget)
-            found.append(Sheet(sheet.title, list(rows)))
+            rows = list(_rows(_cells(sheet), _cells(formulas.worksheets[at]) if formulas else iter(()), budget))
+            fill_down(rows, _merged_cells(parts.read(part_names[sheet.title])), budget)
+            found.append(Sheet(sheet.title, rows))
     return found
+
+
+def _merged_cells(xml: bytes) -> Iterator[MergedCell]:
+    """Yields a sheet's merged cells. The library lists them only in the mode that loads a sheet with no bound."""
+    for _, element in ElementTree.iterparse(io.BytesIO(xml)):
+        if element.tag == f"{{{SHEET_MAIN_NS}}}mergeCell":
+            left, top, _, bottom = range_boundaries(element.attrib["ref"])
+            if left and top and bottom:  # a merge of whole rows or columns states no corner
+                yield MergedCell(top - 1, left - 1, bottom - top + 1)
+        element.clear()
 
 
 def _has_formulas(archive: io.BytesIO) -> bool:
