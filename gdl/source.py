@@ -9,23 +9,13 @@ from attrs import field, frozen
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-@frozen
-class Doubt:
-    """Why a file's text may not be what its author wrote, and a stretch of it that would show that."""
-
-    message: str
-    hint: str
-    start: int
-    end: int
-
-
 @frozen(eq=False)
 class Source:
     """A rule file or card file, under the name that messages and records give it."""
 
     name: str
     text: str = field(repr=False)
-    doubt: Doubt | None = None
+    code_page: str = ""  # the name of the file's encoding, if that is not Unicode
 
 
 @frozen

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from ..diagnostics import RulesError, error
 from ..loading import typed_values
-from ..loading.files import Purpose, reading_warnings
+from ..loading.decoding import encoding_warnings
+from ..loading.files import Purpose
 from ..loading.tables import Cell
 from ..model.types import NUMBER, TRUTH
 from ..source import Source
@@ -19,11 +20,11 @@ from .context import Context
 @contextlib.contextmanager
 def opened(context: Context, path: t.Text) -> Iterator[Source]:
     source = context.loader.follow(path.as_path, Purpose.CARDS)
-    context.warnings += [doubt for doubt in reading_warnings(source) if doubt not in context.warnings]
+    context.warnings += [doubt for doubt in encoding_warnings(source) if doubt not in context.warnings]
     try:
         yield source
     except RulesError as failure:  # of which a wrongly guessed encoding may be the cause
-        raise RulesError(*failure.diagnostics, *reading_warnings(source)) from None
+        raise RulesError(*failure.diagnostics, *encoding_warnings(source)) from None
 
 
 def where(cell: Cell) -> str:

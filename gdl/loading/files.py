@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Protocol
 
 from .. import limits
-from ..diagnostics import Diagnostic, UsageError, error, suggest, warning
-from ..source import Source, Span
+from ..diagnostics import UsageError, error, suggest
+from ..source import Source
 from ..syntax.tree import Name
 from . import pictures, tables
 from .decoding import decode
@@ -167,12 +167,6 @@ def _source(name: str, data: bytes) -> Source:
     from .workbooks.reading import read_workbook
 
     return Source(name, tables.as_text(read_workbook(data)))
-
-
-def reading_warnings(source: Source) -> list[Diagnostic]:
-    """Says so if the file's encoding was guessed."""
-    doubt = source.doubt
-    return [warning(doubt.message, Span(source, doubt.start, doubt.end), doubt.hint)] if doubt else []
 
 
 def path_named(name: str) -> Path:

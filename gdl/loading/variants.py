@@ -14,7 +14,8 @@ from ..syntax import tree as t
 from ..syntax.cache import parse_cached
 from ..syntax.layout import LineCache
 from . import shared_names
-from .files import Loader, Purpose, reading_warnings
+from .decoding import encoding_warnings
+from .files import Loader, Purpose
 from .ruleset import Entry, RuleSet, default_phase, file_of
 from .shared_names import Renamings
 
@@ -67,7 +68,7 @@ class _Assembler:
         if source in self.renamings:
             file = shared_names.renamed(file, self.renamings[source])
         rules.files[source] = file
-        rules.warnings += reading_warnings(source)
+        rules.warnings += encoding_warnings(source)
         self.chain.append((source, via))
         titles = [item for item in file.items if isinstance(item, t.Title)]
         self.check_titles(source, titles, must_vary, part)

@@ -30,22 +30,38 @@ def saved(cards, encoding):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "named", "cards"),
+    ("encoding", "card"),
     [
-        ("cp1251", "Windows-1251", ["Пропустите один ход", "Возьмите ещё одну карту"]),
-        ("cp1250", "Windows-1250", ["Zapłać złotą monetę", "Weź następną kartę"]),
-        ("cp1253", "Windows-1253", ["Πήγαινε πίσω δύο θέσεις"]),
-        ("mac_roman", "Mac Roman", ["Zurück zur großen Brücke", "Würfle für die nächste Runde"]),
-        ("shift_jis", "Shift-JIS", ["一回休みです", "カードをもう一枚引く"]),
-        ("gbk", "GB 18030", ["后退两步", "再抽一张牌"]),
+        ("cp1252", "Zurück zur großen Brücke"),
+        ("cp1251", "Пропустите один ход"),
+        ("cp1250", "Zapłać złotą monetę"),
+        ("cp1253", "Πήγαινε πίσω δύο θέσεις"),
+        ("cp1254", "Bir kart çekin ve bağırın"),
+        ("mac_roman", "Zurück zur großen Brücke"),
+        ("gbk", "后退两步"),
     ],
 )
-def test_a_code_page_is_read_rightly_and_the_guess_is_named(game, encoding, named, cards):
-    found = game(saved(cards, encoding))
-    assert column(found) == cards
-    (warning,) = found.warnings
-    assert f"its encoding is a guess: {named}" in warning.message
+def test_a_file_that_is_not_unicode_gets_a_warning_that_names_the_encoding(game, encoding, card):
+    (warning,) = game(saved([card], encoding)).warnings
+    assert "it is read as Windows-1252" in warning.message
     assert "UTF-8" in warning.hint and warning.span.line == 2
+
+
+def test_a_file_that_cannot_be_windows_1252_is_refused_with_the_cure(game):
+    with pytest.raises(RulesError, match="not readable as Windows-1252 .* save it as UTF-8"):
+        game(saved(["カードをもう一枚引く"], "shift_jis"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("card", ["Axe", "é", "£5", "€", "Меч", "剣", "🎲"])
+def test_unicode_is_read_rightly_with_no_warning(game, encoding, card):
+    found = game(saved([card], encoding))
+    assert column(found) == [card] and not found.warnings
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_at_the_end_of_a_long_file_is_read_rightly(game, encoding):
+    assert column(game(saved(["a" * 500] * 1000 + ["Café"], encoding)))[-1] == "Café"
 
 
 @pytest.mark.parametrize(
@@ -61,20 +77,18 @@ def test_a_code_page_is_read_rightly_and_the_guess_is_named(game, encoding, name
         "Å Ä Ö",
         "« café\xa0»",
         "½ m²",
+        "Pay £20",
+        "€5",
+        "Déjà vu",
+        "Búho",
+        "Dýr",
+        "POÇÕES",
+        "HYPPÄÄ YLI",
+        "SMÖRGÅSBORD",
     ],
 )
 def test_western_text_stays_windows_1252_whatever_a_detector_thinks(game, card):
     assert column(game(saved([card], "cp1252"))) == [card.replace("\xa0", " ")]
-
-
-def test_clearly_western_text_gets_no_warning(game):
-    assert not game(saved(["„Viel Spaß“", "Zurück zur großen Brücke"], "cp1252")).warnings
-
-
-@pytest.mark.parametrize(("encoding", "card"), [("cp1250", "Přeskoč řeku"), ("cp1254", "Bir kart çekin ve bağırın")])
-def test_too_few_words_to_tell_by_get_a_warning_with_both_readings(game, encoding, card):
-    (warning,) = game(saved([card], encoding)).warnings
-    assert any(f"would be `{word}`" in warning.message for word in card.split())
 
 
 def test_utf_16_needs_no_mark_in_any_script(game):
@@ -82,24 +96,24 @@ def test_utf_16_needs_no_mark_in_any_script(game):
     assert column(game(saved(cards, "utf-16-le"))) == cards
 
 
-def test_a_file_that_is_partly_utf_8_is_refused(game):
-    with pytest.raises(RulesError, match="mixes UTF-8 with another encoding, first on line 3"):
-        game("text\nZoë\n".encode() + "Café\n".encode("cp1252"))
+def test_a_file_that_is_partly_utf_8_is_warned_of_where_it_is_misread(game):
+    (warning,) = game("text\nZoë\n".encode() + "Café\n".encode("cp1252")).warnings
+    assert (warning.span.line, warning.span.text) == (2, "Ã«")
 
 
 def test_a_rule_file_in_a_code_page_is_warned_of_and_its_record_opens_alone(tmp_path):
-    (path := tmp_path / "g.gdl").write_bytes('game "Большая гонка"\nplayers 1\nplay: say "Привет"\n'.encode("cp1251"))
+    (path := tmp_path / "g.gdl").write_bytes('game "Große Fahrt"\nplayers 1\nplay: say "Grüß dich"\n'.encode("cp1252"))
     game = load(path)
-    assert "Windows-1251" in game.warnings[0].message
+    assert "Windows-1252" in game.warnings[0].message
     records.write(random_match(game, 1).record, tmp_path / "g.json")
     path.unlink()
-    assert restore(records.read(tmp_path / "g.json")).game.title == "Большая гонка"
+    assert restore(records.read(tmp_path / "g.json")).game.title == "Große Fahrt"
 
 
-def test_utf_8_and_csv_load_no_detector_and_no_workbook_library():
+def test_csv_loads_no_workbook_library():
     code = "import sys, gdl.interpreter as i; i.Game.load('race_to_the_top'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout.split()
-    assert "gdl.loading.cardfile" in modules and not {"chardet", "openpyxl", "odfdo"} & set(modules)
+    assert "gdl.loading.cardfile" in modules and not {"openpyxl", "odfdo"} & set(modules)
 
 
 @pytest.mark.parametrize(

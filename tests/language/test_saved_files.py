@@ -66,7 +66,6 @@ def test_a_rule_file_gives_the_same_game(tmp_path, write, form):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (RULES.encode() + "# é".encode("cp1252"), "mixes UTF-8 with another encoding, first on line 16"),
         (b"{\\rtf1 game}", "save it as plain text"),
         (b"PK\x03\x04", "save it as plain text"),
         (b'game "A"\nturn:\n    if true:\n\tend game\n', "tabs and spaces are mixed"),
