@@ -1,16 +1,9 @@
-import gc
+"""The entry point of the `gdl` command, and of `python -m gdl.cli`."""
 
-# Starting up makes a great many objects and frees few, so collecting as often as Python does would only delay it.
-GC_THRESHOLDS = 200_000, 20, 100
+from .main import main
 
 
 def run() -> None:
-    gc.set_threshold(*GC_THRESHOLDS)
-    from .shell.bytecode import cached_attrs_methods
-
-    with cached_attrs_methods("main"):
-        from .main import main
-
     main()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from importlib import metadata
 from typing import Annotated, NoReturn
 
 import typer
@@ -56,8 +57,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
 }
 
 
-def application(first_argument: str = "") -> typer.Typer:
-    """Typer takes some milliseconds over each command, so if the first argument names one, the rest are left out."""
+def application() -> typer.Typer:
     app = typer.Typer(
         help="Play, vary and test tabletop games from their rule files.",
         epilog="Examples:\n\ngdl play switch_house\n\ngdl new --from race_to_the_top our_race.gdl",
@@ -66,19 +66,15 @@ def application(first_argument: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    is_command = any(first_argument in commands for commands in COMMANDS.values())
     for heading, commands in COMMANDS.items():
         for name, command in commands.items():
-            if name == first_argument or not is_command:
-                app.command(name, rich_help_panel=heading)(command)
+            app.command(name, rich_help_panel=heading)(command)
     return app
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"gdl {version('tabletop-gdl')}")
+        print(f"gdl {metadata.version('tabletop-gdl')}")
         raise typer.Exit
 
 
@@ -98,7 +94,7 @@ def main() -> None:
 
 def _run() -> None:
     try:
-        application(*sys.argv[1:2])(prog_name="gdl")
+        application()(prog_name="gdl")
     except GdlError as problem:
         _stop(str(problem), ExitStatus.WRONG_CALL if isinstance(problem, UsageError) else ExitStatus.FAILED)
     except OSError as cause:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 
 from attrs import field, frozen
 
@@ -45,6 +46,22 @@ class Span:
 
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
+
+
+@frozen(eq=False)
+class Located:
+    """The base class of whatever was written at one place in a file: a node of the syntax tree or of the model.
+
+    Its repr is one line, such as `<Set at pig.gdl:9:3: set my score = 0>`, because a node's children can be a whole game.
+    """
+
+    span: Span
+
+    def __init_subclass__(cls) -> None:
+        cls.__repr__ = Located.__repr__  # type: ignore[method-assign]  # or attrs would write one that lists the fields
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at {self.span}: {textwrap.shorten(self.span.text, 60, placeholder=' ...')}>"
 
 
 def printable(text: str) -> str:

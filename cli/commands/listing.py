@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from gdl.loading.files import FOR_ANY_GAME, Disk, bundled
 from gdl.syntax import tree as t
-from gdl.syntax.cache import parse_cached
+from gdl.syntax.parser import parse
 
 
 def list_games() -> None:
@@ -13,7 +13,7 @@ def list_games() -> None:
     games: dict[str, str] = {}
     variants: dict[str, dict[str, str]] = {}
     for stem in bundled():
-        items = parse_cached(Disk().open(bundled()[stem])).items
+        items = parse(Disk().open(bundled()[stem])).items
         title = next(item for item in items if isinstance(item, t.Title))
         if title.base:
             about = next((item.text for item in items if isinstance(item, t.About)), title.text)
@@ -28,6 +28,6 @@ def list_games() -> None:
             print(f"  {variant:<{width - 2}}  {difference}")
     print("any game")
     for stem, path in bundled(FOR_ANY_GAME).items():
-        about = next(item.text for item in parse_cached(Disk().open(path)).items if isinstance(item, t.About))
+        about = next(item.text for item in parse(Disk().open(path)).items if isinstance(item, t.About))
         print(f"  {stem:<{width - 2}}  {about}")
     print("\nPlay one with `gdl play NAME`, and add a variant with `--with NAME`.")

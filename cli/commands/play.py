@@ -14,7 +14,6 @@ from gdl.diagnostics import Diagnostic
 from gdl.source import printable
 
 from ..display.wording import counted
-from ..shell.bytecode import cached_attrs_methods
 from . import flags
 
 _WARNINGS = 2  # that are shown before a game
@@ -37,11 +36,10 @@ def play(
 
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
-    with cached_attrs_methods("play"):
-        from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
-        from ..table.table import Table
-        from ..terminal.keyboard import Keyboard, Quit
-        from ..terminal.plain import PlainTable, ask_who_plays
+    from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
+    from ..table.table import Table
+    from ..terminal.keyboard import Keyboard, Quit
+    from ..terminal.plain import PlainTable, ask_who_plays
 
     keyboard = Keyboard()
     if resume:

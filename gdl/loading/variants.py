@@ -11,8 +11,8 @@ from .. import keywords, limits
 from ..diagnostics import Note, RulesError, error, suggest, warning
 from ..source import Source, Span
 from ..syntax import tree as t
-from ..syntax.cache import parse_cached
 from ..syntax.layout import LineCache
+from ..syntax.parser import parse
 from . import shared_names
 from .decoding import encoding_warnings
 from .files import Loader, Purpose
@@ -64,7 +64,7 @@ class _Assembler:
             return
         if len(rules.files) >= limits.FILES:
             raise error(f"this game is made of more than the limit of {limits.FILES} files", where)
-        file = parse_cached(source, self.cache)
+        file = parse(source, self.cache)
         if source in self.renamings:
             file = shared_names.renamed(file, self.renamings[source])
         rules.files[source] = file

@@ -15,7 +15,7 @@ from .statements import Block
 # Headings
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Title(Node):
     """A `game` line or a `variant` line. A variant with no base is for any game."""
 
@@ -24,17 +24,17 @@ class Title(Node):
     base: Name | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Use(Node):
     part: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class About(Node):
     text: str
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Description(Node):
     """`about NAME "text"`: the author's words for something, which the rulebook gives in place of its own."""
 
@@ -42,13 +42,13 @@ class Description(Node):
     text: Text
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Format(Node):
     version: int
     added: tuple[Name, ...]  # only stored files have these; see `loading/shared_names.py`
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Each(Node):
     """`each player:`, or `each square in board:`. The declarations under it refer to it."""
 
@@ -56,7 +56,7 @@ class Each(Node):
     board: Name | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Intended(Node):
     """What `gdl test` is not to doubt: declarations by their names, and needs by their reasons."""
 
@@ -69,7 +69,7 @@ Heading = Title | Use | About | Description | Format | Each | Intended
 # Declarations
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Param(Node):
     name: Name
     domain: Expr | None
@@ -77,7 +77,7 @@ class Param(Node):
     blank: Expr | None = None  # and what an empty cell means
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Layer(Node):
     """A declaration or an edit. A variant's edits are layers around a declaration, so the two have these in common."""
 
@@ -87,7 +87,7 @@ class Layer(Node):
     comment: str = field(default="", kw_only=True)  # the one directly above
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class _Declaration(Layer):
     KEYWORD: ClassVar[str]
 
@@ -108,13 +108,13 @@ class _Declaration(Layer):
         return self.name.text
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Players(_Declaration):
     KEYWORD = "players"
     going: Name | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Piece(_Declaration):
     KEYWORD = "piece"
     family: Name | None  # the sort whose piles and boards it shares
@@ -124,13 +124,13 @@ class Piece(_Declaration):
     shape: Name | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Setting(_Declaration):
     KEYWORD = "setting"
     domain: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class _Component(_Declaration):
     visibility: Visibility | None  # None if it is not stated
     keys: Expr | None = field(default=None, kw_only=True)  # there is one for each of these
@@ -141,14 +141,14 @@ class Die(_Component):
     KEYWORD = "die"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Value(_Component):
     KEYWORD = "value"
     domain: Expr | None
     file: Text | None  # that has what it starts as on each square
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Token(_Component):
     KEYWORD = "token"
     board: Name
@@ -160,7 +160,7 @@ class HeapForm(enum.Enum):
     DECK = "deck"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Heap(_Component):
     form: HeapForm
     piece: Name
@@ -171,21 +171,21 @@ class Heap(_Component):
         return self.form.value
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Grid(Node):
     is_hex: bool
     columns: Expr
     rows: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Track(Node):
     first: Expr
     last: Expr
     row_length: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Place(Node):
     """A square of a map. With no `cell`, its name is that of its cell."""
 
@@ -193,12 +193,12 @@ class Place(Node):
     cell: Text | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Map(Node):
     places: tuple[Place, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Board(_Component):
     KEYWORD = "board"
     piece: Name | None
@@ -206,14 +206,14 @@ class Board(_Component):
     holes: Selection | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Arrows(_Declaration):
     KEYWORD = "arrows"
     board: Name
     file: Text | None = None  # that lists them, if no formula does
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Links(_Declaration):
     KEYWORD = "links"
     board: Name
@@ -229,7 +229,7 @@ class Look(_Declaration):
         return f"look of {self.name.text}"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class FirstPlayer(_Declaration):
     """`= formula`; `with extreme formula:`; `asking question`; or with none of those, `at random`."""
 
@@ -238,7 +238,7 @@ class FirstPlayer(_Declaration):
     question: Text | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Claim(_Declaration):
     """A win, an ending or a property: a condition, and the moment at which it is looked at."""
 
@@ -251,13 +251,13 @@ class Claim(_Declaration):
         return self.kind.value
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Binding(Node):
     name: Name
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Example(_Declaration):
     KEYWORD = "example"
     text: Text | None
@@ -285,7 +285,7 @@ class Team(_Declaration):
     KEYWORD = "team"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Figure(_Declaration):
     KEYWORD = "figure"
 
@@ -310,7 +310,7 @@ class Step(_Declaration):
     KEYWORD = "step"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Action(_Declaration):
     KEYWORD = "action"
     part_by_part: bool
@@ -358,14 +358,14 @@ def bears_on_play(declaration: Decl) -> bool:
 # Edits
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class _Edit(Layer):
     KEYWORD: ClassVar[str]
 
     target: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Replace(_Edit):
     KEYWORD = "replace"
     declaration: Decl

@@ -9,22 +9,22 @@ from ..source import Span
 from .nodes import Node, walk
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class _Formula(Node):
     brackets: tuple[Span, ...] = field(default=(), kw_only=True)  # each pair of round ones, innermost first
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Name(_Formula):
     text: str
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Number(_Formula):
     value: int
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Text(_Formula):
     """Quoted text, with a formula for each pair of braces."""
 
@@ -41,7 +41,7 @@ class Text(_Formula):
         return Name(span, span.source.text[span.start + 1 : span.end - 1].replace("\\", "/"))
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Listing(_Formula):
     """`[a, b]`, or after `=` just `a, b`."""
 
@@ -49,7 +49,7 @@ class Listing(_Formula):
     square_brackets: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Term(Node):
     """An operator and what follows it. Its span starts where the whole chain does."""
 
@@ -57,42 +57,42 @@ class Term(Node):
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Arithmetic(_Formula):
     first: Expr
     terms: tuple[Term, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Negative(_Formula):
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Logic(_Formula):
     connective: Connective
     operands: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Not(_Formula):
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Comparison(_Formula):
     left: Expr
     relation: Relation
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Case(Node):
     condition: Expr
     result: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Conditional(_Formula):
     """`if a then b else if c then d else e`."""
 
@@ -100,19 +100,19 @@ class Conditional(_Formula):
     otherwise: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Range(_Formula):
     low: Expr
     high: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Arrow(_Formula):
     tail: Expr
     head: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Subsets(_Formula):
     """`3 of source`, or with no size `some of source`."""
 
@@ -120,7 +120,7 @@ class Subsets(_Formula):
     source: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Index(_Formula):
     """`list[2]`, `grid[3, 1]` or `grid["c1"]`."""
 
@@ -128,7 +128,7 @@ class Index(_Formula):
     keys: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Attribute(_Formula):
     """`subject's name`, or `my name`."""
 
@@ -136,13 +136,13 @@ class Attribute(_Formula):
     name: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Call(_Formula):
     name: Name
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Quantified(_Formula):
     """`some name in source has condition`."""
 
@@ -152,7 +152,7 @@ class Quantified(_Formula):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Selection(_Formula):
     """`each name in source where condition with lowest key`. With `the`, it is `only_one`."""
 
@@ -165,7 +165,7 @@ class Selection(_Formula):
     so_long_as: Expr | None = None  # after `while`
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Mapping(_Formula):
     """`result for name in source where condition`."""
 

@@ -1,7 +1,4 @@
-"""What every node of the syntax tree has, and ways to walk one.
-
-Nodes have no generated `repr`, here or in the model: writing one for each class would slow every start of gdl.
-"""
+"""The base class of the syntax tree's nodes, and functions that walk a tree."""
 
 from __future__ import annotations
 
@@ -10,12 +7,12 @@ from collections.abc import Iterator
 
 from attrs import fields, frozen
 
-from ..source import Span
+from ..source import Located
 
 
-@frozen(eq=False, repr=False)
-class Node:
-    span: Span
+@frozen(eq=False)
+class Node(Located):
+    """A node of the syntax tree."""
 
 
 @functools.cache

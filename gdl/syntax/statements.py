@@ -8,43 +8,43 @@ from .formulas import Expr, Name, Text
 from .nodes import Node
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Let(Node):
     name: Name
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Set(Node):
     target: Expr
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Roll(Node):
     dice: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Pick(Node):
     names: tuple[Name, ...]
     source: Expr
     question: Text | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Deal(Node):
     source: Expr
     targets: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Shuffle(Node):
     subject: Expr
     into: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Draw(Node):
     count: Expr | None
     source: Expr
@@ -53,7 +53,7 @@ class Draw(Node):
     name: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Move(Node):
     subject: Expr
     source: Expr | None
@@ -61,37 +61,37 @@ class Move(Node):
     destination: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Add(Node):
     pieces: Expr
     under: bool
     destination: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Remove(Node):
     pieces: Expr
     source: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Show(Node):
     subject: Expr
     audience: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Say(Node):
     text: Expr
     audience: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Do(Node):
     call: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Offer(Node):
     """`may` if it is optional, and `must` if not."""
 
@@ -100,14 +100,14 @@ class Offer(Node):
     prompt: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Fallback(Node):
     """An `otherwise` line."""
 
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Attempt(Node):
     """A `may`, `must` or `do`, and each `otherwise` that follows it."""
 
@@ -115,7 +115,7 @@ class Attempt(Node):
     fallbacks: tuple[Fallback, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Branch(Node):
     """An `if` or `else if` line."""
 
@@ -123,13 +123,13 @@ class Branch(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class If(Node):
     branches: tuple[Branch, ...]
     otherwise: Block = ()
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class For(Node):
     name: Name
     source: Expr
@@ -137,27 +137,27 @@ class For(Node):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class As(Node):
     players: Expr
     at_once: bool
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Repeat(Node):
     times: Expr | None
     until: Expr | None
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class TakeTurns(Node):
     start: Expr | None = None
     until: Expr | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Write(Node):
     piece: Expr
 
@@ -166,45 +166,45 @@ class PlayGame(Node):
     pass
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class End(Node):
     name: Name
     text: Text | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Label(Node):
     text: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Needs(Node):
     condition: Expr
     reason: Text | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Chance(Node):
     outcomes: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Choose(Node):
     calls: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Refuse(Node):
     call: Expr
     reason: Text | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Expect(Node):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class BadLine(Node):
     """A line that does not parse, with the names on it, any of which it may have been meant to give."""
 

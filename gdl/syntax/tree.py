@@ -24,12 +24,15 @@ from .statements import BadLine as BadLine
 Item = Heading | Decl | Edit | BadLine
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class File:
     source: Source
     items: tuple[Item, ...]
     lexemes: tuple[Lexeme, ...]  # in order, with only white space between them
     errors: tuple[Diagnostic, ...]
+
+    def __repr__(self) -> str:
+        return f"<File {self.source.name}>"
 
     @property
     def added_names(self) -> set[str]:

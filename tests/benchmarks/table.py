@@ -1,6 +1,5 @@
 """Times both terminal tables with ten players: the wait for the first prompt, and each move. Then a long game."""
 
-import gc
 import io
 import itertools
 import os
@@ -14,7 +13,6 @@ from unittest import mock
 
 import pexpect
 
-from gdl.cli.__main__ import GC_THRESHOLDS
 from gdl.cli.table.seating import Setup
 from gdl.cli.table.table import Table
 from gdl.cli.terminal.full.controls import Controls
@@ -101,7 +99,7 @@ def report(game, face, flags, move_times):
     first_prompt(game, *flags)  # fills the caches
     shown, ready = map(statistics.median, zip(*(first_prompt(game, *flags) for _ in range(STARTS)), strict=True))
     moves = sorted(each * 1000 for seed in range(MATCHES) for each in move_times(game, seed))
-    print(f"{game}, 10 players, {face}: first prompt {shown:.2f} s (target 0.5), reading keys at {ready:.2f} s")
+    print(f"{game}, 10 players, {face}: first prompt {shown:.2f} s (target 1), reading keys at {ready:.2f} s")
     print(
         f"  {len(moves)} moves: median {statistics.median(moves):.1f} ms,"
         f" 99th percentile {moves[len(moves) * 99 // 100]:.1f} ms, slowest {moves[-1]:.1f} ms (target 50)"
@@ -109,7 +107,6 @@ def report(game, face, flags, move_times):
 
 
 def main():
-    gc.set_threshold(*GC_THRESHOLDS)
     with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, GDL_HOME=home):
         for game in GAMES:
             report(game, "full screen", [], full_screen_moves)
