@@ -1,10 +1,12 @@
-"""Names and numbers, as a sentence has them. `rulebook/english.py` knows more, but is too slow to load for a table."""
+"""Words names, nouns and numbers for a sentence. Plurals and articles come from the inflex library."""
+
+import functools
+from typing import Any
 
 from gdl.model import Model
 from gdl.source import Source, printable
 
-_PLURALS = {"man": "men", "woman": "women", "die": "dice", "mouse": "mice", "goose": "geese", "wolf": "wolves"}
-_PLURALS |= {"person": "people", "child": "children", "thief": "thieves", "sheep": "sheep", "fish": "fish"}
+_UNCHANGED = ("left", "in", "off", "out")  # a name that ends in one of these, such as "cards left", has no plural
 
 
 def spoken(name: str) -> str:
@@ -17,33 +19,54 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def one(noun: str) -> str:
-    """'a card', 'an ace'; a letter that stands for something is left as it is."""
-    if len(noun) == 1:
+def _noun(word: str) -> Any:
+    from inflex import Noun  # its import takes over a tenth of a second, and many commands need no plural
+
+    return Noun(word)
+
+
+@functools.cache
+def is_plural(noun: str) -> bool:
+    """Returns whether a noun's last word is already a plural."""
+    last = noun.rpartition(" ")[2]
+    return last in ("dice", "men") or (
+        last.endswith("s") and not last.endswith("ss") and singular(last) != last and bool(_noun(last).is_plural())
+    )
+
+
+@functools.cache
+def plural(noun: str) -> str:
+    """Returns the noun with its last word in the plural: 'red dice' for 'red die'."""
+    start, space, last = noun.rpartition(" ")
+    if is_plural(noun) or not last.isalpha() or last in _UNCHANGED:
         return noun
-    article = "an" if noun[0].lower() in "aeiou" else "a"
-    return f"{article} {noun}"
+    return f"{start}{space}{_noun(last).plural()}"
+
+
+@functools.cache
+def singular(noun: str) -> str:
+    start, space, last = noun.rpartition(" ")
+    return f"{start}{space}{_noun(last).singular()}"
+
+
+@functools.cache
+def indefinite(noun: str) -> str:
+    """Returns the noun after 'a' or 'an'. A plural, or a letter that stands for something, gets no article."""
+    if len(noun) == 1 or is_plural(noun):
+        return noun
+    return f"{_noun(noun.split()[0]).indef_article()} {noun}"
 
 
 def several(name: str) -> str:
-    """The plural of a kind or a sort of piece."""
-    return _plural(spoken(name).lower())
-
-
-def _plural(noun: str) -> str:
-    *others, last = noun.split(" ")
-    if last in _PLURALS:
-        return " ".join([*others, _PLURALS[last]])
-    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
-        return f"{noun[:-1]}ies"
-    return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"
+    """Returns the plural of a name from a rule file: 'chance cards' for `Chance_card`."""
+    return plural(spoken(name).lower())
 
 
 def noun_for(number: int, noun: str) -> str:
     """The noun as it follows that number: 'game' after 1, and 'games' after any other."""
     if number == 1:
         return noun
-    return _plural(noun)
+    return plural(noun)
 
 
 def counted(number: int, noun: str) -> str:

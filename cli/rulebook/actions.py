@@ -10,10 +10,9 @@ from gdl import model as m
 from gdl.builtins import lists
 from gdl.diagnostics import listed
 
-from ..display.wording import sentence, spoken
+from ..display.wording import indefinite, sentence, spoken
 from . import nouns, selections, steps, terms
 from .document import Paragraph, headed
-from .english import indefinite
 from .scope import Scope, variable_noun
 
 # A reason that states a rule ("you must follow suit"), and not what is wrong with one move ("that square is taken").

@@ -14,10 +14,10 @@ from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, List, Piece, Square, Word
 from gdl.syntax import tree as t
 
 from ..display.naming import piece_words
-from ..display.wording import counted, spoken
+from ..display.wording import counted, indefinite, is_plural, plural, spoken
 from . import clauses, nouns, steps, terms
 from .document import Paragraph
-from .english import Phrase, indefinite, is_plural, plural, so_many
+from .english import Phrase, so_many
 from .scope import Scope, component_noun, type_noun
 
 _SECRECY = {Visibility.PRIVATE: ", kept secret from the others", Visibility.HIDDEN: ", face down", Visibility.OPEN: ""}

@@ -10,9 +10,9 @@ from gdl.diagnostics import listed
 from gdl.keywords import Connective
 from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, List, Piece, Square, Word, item_type
 
-from ..display.wording import spoken
+from ..display.wording import indefinite, spoken
 from . import nouns, selections, terms
-from .english import Phrase, indefinite, second_person
+from .english import Phrase, second_person
 from .scope import Scope, variable_noun
 
 # How the left side stands to the right, by whether the comparison is strict and whether the left is the lesser.

@@ -12,8 +12,9 @@ from gdl.diagnostics import listed
 from gdl.keywords import Operator
 from gdl.model.types import NONE, PLAYER, TRUTH, List, Square, container_of, item_type
 
+from ..display.wording import indefinite, plural
 from . import clauses, nouns, selections
-from .english import YOU, Phrase, indefinite, plural, second_person
+from .english import YOU, Phrase, second_person
 from .scope import Scope, type_noun, variable_noun
 
 _ARTICLE = re.compile(r"\b(an?|the) $")

@@ -1,11 +1,13 @@
-"""Plurals, articles and agreement. The library is loaded with the first word that needs it."""
+"""The grammar that the rulebook's sentences need: phrases, possessives, and the agreement of verbs."""
 
 from __future__ import annotations
 
-import functools
 import re
 
 from attrs import frozen
+from inflex import Verb
+
+from ..display.wording import indefinite, is_plural, plural
 
 _PARTICIPLES = ("ed", "ing", "ken", "kept", "won", "held", "off", "lost", "left")
 _QUALITIES = ("free", "open", "empty", "full", "legal", "live", "spare", "safe", "available", "vacant", "adjacent")
@@ -45,61 +47,17 @@ YOU = Phrase("you", is_plural=True, possessive="your")
 THAT_PLAYER = Phrase("that player", possessive="their")
 
 
-@functools.cache
-def is_plural(noun: str) -> bool:
-    from inflex import Noun
-
-    last = noun.rpartition(" ")[2]
-    return last in ("dice", "men") or (
-        last.endswith("s") and not last.endswith("ss") and singular(last) != last and bool(Noun(last).is_plural())
-    )
-
-
-@functools.cache
-def plural(noun: str) -> str:
-    from inflex import Noun
-
-    start, space, last = noun.rpartition(" ")
-    return (
-        noun
-        if is_plural(noun) or not last.isalpha() or last in ("left", "in", "off", "out")
-        else f"{start}{space}{Noun(last).plural()}"
-    )
-
-
-@functools.cache
-def singular(noun: str) -> str:
-    from inflex import Noun
-
-    start, space, last = noun.rpartition(" ")
-    return f"{start}{space}{Noun(last).singular()}"
-
-
-@functools.cache
-def indefinite(noun: str) -> str:
-    """'a card', 'an hour'. A plural, or a letter that stands for something, has no article."""
-    from inflex import Noun
-
-    if len(noun) == 1 or is_plural(noun):
-        return noun
-    return f"{Noun(noun.split()[0]).indef_article()} {noun}"
-
-
 def so_many(number: int, noun: str) -> str:
     return indefinite(noun) if number == 1 else f"{number} {plural(noun)}"
 
 
 def third_person(verb: str) -> str:
     """'draws', for 'draw'."""
-    from inflex import Verb
-
     return verb if verb in ("may", "must", "can") else str(Verb(verb).singular())
 
 
 def second_person(verb: str) -> str:
     """'draw', for 'draws'. Any other word is left as it is."""
-    from inflex import Verb
-
     if verb.endswith("sses"):  # the library has "misse"
         return verb.removesuffix("es")
     return str(Verb(verb).plural()) if verb.isalpha() and verb.endswith("s") else verb

@@ -23,11 +23,11 @@ from gdl.syntax import tree as t
 from ..display import naming
 from ..display.looks import Looks
 from ..display.scene import BoardView, arrange
-from ..display.wording import changed_settings, counted, spoken
+from ..display.wording import changed_settings, counted, singular, spoken
 from . import clauses, nouns, terms
 from .actions import whole
 from .document import Paragraph, Picture
-from .english import Phrase, singular
+from .english import Phrase
 from .positions import position
 from .scope import Scope, variable_noun
 from .survey import Survey, walk

@@ -29,9 +29,9 @@ from gdl.model.types import (
 from gdl.syntax import tree as t
 
 from ..display.naming import piece_words
-from ..display.wording import ordinal, spoken
+from ..display.wording import indefinite, is_plural, ordinal, plural, singular, spoken
 from . import clauses, selections, terms
-from .english import YOU, Phrase, indefinite, is_plural, plural, singular
+from .english import YOU, Phrase
 from .scope import Scope, component_noun, type_noun, variable_noun
 from .vocabulary import OPERATORS, WORDS
 

@@ -12,10 +12,10 @@ from gdl.interpreter.runtime.views import UNSEEN, View
 from gdl.model.types import NONE, TRUTH
 
 from ..display.naming import piece_words
-from ..display.wording import spoken
+from ..display.wording import is_plural, plural, spoken
 from . import clauses, nouns, steps
 from .document import Paragraph
-from .english import Phrase, is_plural, plural
+from .english import Phrase
 from .scope import Scope, component_noun, type_noun
 from .survey import walk
 

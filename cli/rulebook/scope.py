@@ -14,8 +14,8 @@ from gdl.keywords import Connective
 from gdl.model.builtin import Constant
 from gdl.model.types import NUMBER, PLAYER, TRUTH, List, Piece, Square, Type, item_type
 
-from ..display.wording import spoken
-from .english import YOU, Phrase, is_participle, is_plural, plural
+from ..display.wording import is_plural, plural, spoken
+from .english import YOU, Phrase, is_participle
 from .survey import Survey
 
 _ADJECTIVES = {"old", "new", "other", "first", "second", "third", "last", "next", "chosen", "given", "mine", "extra"}

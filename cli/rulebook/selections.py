@@ -8,8 +8,9 @@ from gdl import model as m
 from gdl.builtins import boards
 from gdl.model.types import NUMBER, PLAYER, Word, container_of, item_type
 
+from ..display.wording import indefinite, is_plural, plural, singular
 from . import clauses, nouns
-from .english import indefinite, is_plural, is_quality, plural, singular
+from .english import is_quality
 from .scope import Scope, variable_noun
 
 

@@ -12,10 +12,10 @@ from gdl.diagnostics import listed
 from gdl.keywords import Connective
 from gdl.model.types import TRUTH, List, Piece, Word
 
-from ..display.wording import sentence, spoken
+from ..display.wording import indefinite, is_plural, plural, sentence, spoken
 from . import clauses, nouns, tables
 from .document import Paragraph
-from .english import YOU, Phrase, indefinite, is_participle, is_plural, is_quality, plural
+from .english import YOU, Phrase, is_participle, is_quality
 from .scope import PREPOSITIONS, Scope, Topic, type_noun, variable_noun
 from .survey import walk
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
+import math
 import unicodedata
-from collections.abc import Iterator
 
 from rich.cells import cell_len
 
@@ -31,25 +31,21 @@ def _letter_width(letter: str) -> float:
     return 0.64 * cell_len(letter)
 
 
-def wrapped(text: str, room: float) -> list[str]:
-    """Lines no wider than `room` type sizes. Line breaks are kept, and a word is split only if it is too long."""
-    lines = []
-    for paragraph in text.split("\n"):
-        line = ""
-        for word in (part for each in paragraph.split() for part in _parts(each, room)):
-            if line and width(f"{line} {word}") > room:
-                lines.append(line)
-                line = ""
-            line = f"{line} {word}".lstrip()
-        lines.append(line)
-    return lines
+def line_count(text: str, room: float) -> int:
+    """Estimates how many lines a browser will break the text into, if each is `room` type sizes wide. It errs high."""
+    return sum(_paragraph_lines(paragraph, room) for paragraph in text.split("\n"))
 
 
-def _parts(word: str, room: float) -> Iterator[str]:
-    part = ""
-    for letter in word:
-        if part and width(part + letter) > room:
-            yield part
-            part = ""
-        part += letter
-    yield part
+def _paragraph_lines(paragraph: str, room: float) -> int:
+    if width(paragraph) <= room:
+        return 1
+    words = word_widths(paragraph)
+    typical_word = sum(each**2 for each in words) / (sum(words) or 1)  # a long word is the likelier to end a line
+    by_width = math.ceil(width(paragraph) / max(room - typical_word / 2, room / 2))
+    return min(by_width, sum(math.ceil(each / room) for each in words))
+
+
+def word_widths(text: str) -> list[float]:
+    """Returns the width of each word. A Chinese or Japanese character counts as a word, as a line can end after it."""
+    spaced = "".join(f" {letter} " if cell_len(letter) == 2 else letter for letter in text)
+    return [width(word) for word in spaced.split()]

@@ -20,6 +20,10 @@ PYRAMIDS = 0.56, 0.78, 1.0  # the widths of the three sizes
 OUTLINE = 0.8  # the scale of a pyramid's outline on a square
 CARD = 98, 138  # the size of a card's edge
 _CARD_ROOM = 84  # the width of its text
+_TYPE_SIZES = 22, 17, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3
+_SPLITS_WORDS = 8  # at this type size, a long word is split and does not make the type any smaller
+_LINE_HEIGHT = 1.22  # as in the `.card-text` rule of each style sheet
+_MAGNIFIED = 10  # a card's text is set this much larger and scaled down, since browsers have a least type size
 _AS_TEXT = "\ufe0e"  # after a chess pawn, which phones would otherwise draw as an emoji
 _PLAIN = Color("", "", "", "#e3d5b8")
 _PAWN = "M-13-12a21 21 0 1 1 26 0Q17 14 34 30v12h-68V30Q-17 14-13-12z"
@@ -205,15 +209,23 @@ def _illustrated(look: Look, ink: str) -> Content:
     ]
 
 
-def _paragraph(text: str, y: float = 2, height: float = 102, largest: int = 22) -> Content:
-    """In the largest type that fits a card."""
-    for size in (each for each in (22, 17, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3) if each <= largest):
-        lines = lettering.wrapped(text, _CARD_ROOM / size)
-        fits = len(lines) * 1.22 * size <= height
-        splits_a_word = any(lettering.width(word) * size > _CARD_ROOM for word in text.split())
-        if fits and (size <= 8 or not splits_a_word):
+def _paragraph(text: str, y: float = 2, height: float = 102, largest: int = 22) -> Markup:
+    """Draws text in a box on a card, in the largest type that fits. The browser breaks the lines."""
+    longest_word = max(lettering.word_widths(text), default=0)
+    for size in (each for each in _TYPE_SIZES if each <= largest):
+        fits = lettering.line_count(text, _CARD_ROOM / size) * _LINE_HEIGHT * size <= height
+        if fits and (size <= _SPLITS_WORDS or longest_word * size <= _CARD_ROOM):
             break
-    return [text_at(line, 0, y + (at - (len(lines) - 1) / 2) * 1.22 * size, size) for at, line in enumerate(lines)]
+    lines = (tag("div", line or "\u00a0", dir="auto") for line in text.split("\n"))
+    box = tag(
+        "foreignObject",
+        tag("div", lines, class_="card-text"),
+        width=_CARD_ROOM * _MAGNIFIED,
+        height=height * _MAGNIFIED,
+        font_size=size * _MAGNIFIED,
+        color=INK,
+    )
+    return placed(-_CARD_ROOM / 2, y - height / 2, 1 / _MAGNIFIED, box)
 
 
 def is_wordy(look: Look) -> bool:

@@ -11,7 +11,7 @@ from gdl.interpreter.studies.playtest.verdicts import Ranking
 from gdl.interpreter.studies.playtest.yardstick import Yardstick
 from gdl.model.types import Piece, Square
 
-from ...display.wording import one, spoken
+from ...display.wording import indefinite, spoken
 
 NONE_STANDS_OUT = "None stands out by enough to be sure that it matters."
 
@@ -88,5 +88,5 @@ def coming_by(family: Family, thing: str) -> str:
         return f"drawing {thing} in one's turn"
     if isinstance(family.type, Square):
         is_board = family.type.board.name == family.name
-        return f"holding {thing} on the {name}" if is_board else f"having {one(name)} on {thing}"
+        return f"holding {thing} on the {name}" if is_board else f"having {indefinite(name)} on {thing}"
     return f"getting {thing} {'into' if isinstance(family.type, Piece) else 'as'} one's {quoted(name)}"

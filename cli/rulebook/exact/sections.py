@@ -13,7 +13,7 @@ from gdl.loading.ruleset import Entry, file_of
 from gdl.model import Family, Model, player_range
 from gdl.syntax import tree as t
 
-from ...display.wording import one, sentence, several, spoken
+from ...display.wording import indefinite, sentence, several, spoken
 from ..document import Paragraph, Section
 from ..vocabulary import OUTCOMES
 from .steps import Narrator
@@ -230,9 +230,9 @@ class _Writer:
 
     def rule(self, declaration: t.Decl, layer: t.Decl | t.Edit) -> str:
         name, formula = spoken(declaration.name.text), self.phrase(layer.formula)
-        subjects = [one(spoken(param.name.text)) for param in layer.params or declaration.params]
+        subjects = [indefinite(spoken(param.name.text)) for param in layer.params or declaration.params]
         if (each := declaration.each) and each.square and each.board:
-            subjects = [f"{one(spoken(each.square.text))} of the {spoken(each.board.text)}"]
+            subjects = [f"{indefinite(spoken(each.square.text))} of the {spoken(each.board.text)}"]
         if not self.phraser.is_test(declaration.formula):
             whose = f" of {listed(subjects)}" if subjects else ""
             return f'The "{name}"{whose}: {formula}.'
@@ -254,7 +254,7 @@ class _Writer:
 
     def appearance(self, piece: t.Piece) -> str:
         called = f" Each is called {self.phrase(piece.called)}." if piece.called else ""
-        return called + (f" It is drawn as {one(piece.shape.text)}." if piece.shape else "")
+        return called + (f" It is drawn as {indefinite(piece.shape.text)}." if piece.shape else "")
 
     def cell(self, param: t.Param) -> str:
         """Where a card file has the part, and what it is if that is blank."""
@@ -269,7 +269,7 @@ class _Writer:
         if not param.domain:
             return f'a text "{name}"'
         domain = self.phrase(param.domain)
-        return one(name) if domain == f"the {several(name)}" else f"{one(name)} from {domain}"
+        return indefinite(name) if domain == f"the {several(name)}" else f"{indefinite(name)} from {domain}"
 
     def component(self, component: t.Component, start: str, file: t.Text | None) -> str:
         name = spoken(component.name.text)
@@ -351,4 +351,4 @@ class _Writer:
 
 
 def _given(params: tuple[t.Param, ...]) -> str:
-    return f" with {listed(one(spoken(param.name.text)) for param in params)}" if params else ""
+    return f" with {listed(indefinite(spoken(param.name.text)) for param in params)}" if params else ""
