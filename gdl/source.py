@@ -47,18 +47,27 @@ class Span:
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
 
+    def __repr__(self) -> str:
+        return f"<Span {self}>"
+
+
+class BriefRepr:
+    """Makes a hand-written `__repr__` hold for subclasses too, where attrs would write one that lists every field."""
+
+    __slots__ = ()
+
+    def __init_subclass__(cls) -> None:
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]  # attrs leaves alone a method of the class itself
+
 
 @frozen(eq=False)
-class Located:
-    """The base class of whatever was written at one place in a file: a node of the syntax tree or of the model.
+class Located(BriefRepr):
+    """The base class of the nodes of the syntax tree, and of the model's formulas and statements.
 
-    Its repr is one line, such as `<Set at pig.gdl:9:3: set my score = 0>`, because a node's children can be a whole game.
+    A node's repr is one line, such as `<Set at pig.gdl:9:3: set my score = 0>`, since its children can be a whole game.
     """
 
     span: Span
-
-    def __init_subclass__(cls) -> None:
-        cls.__repr__ = Located.__repr__  # type: ignore[method-assign]  # or attrs would write one that lists the fields
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} at {self.span}: {textwrap.shorten(self.span.text, 60, placeholder=' ...')}>"

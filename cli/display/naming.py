@@ -1,6 +1,7 @@
-"""Pieces and options that have no name of their own, in words that a player would say.
+"""Words a piece or an option as a player would say it, where the rule file gives it no name or label.
 
-Records hold `str(option)` and a piece's plain name, so those never change. These are only for showing.
+`str(option)` and a piece's plain name never change, because programs and records of format 1 rely on them. The wording
+here is only for showing.
 """
 
 from __future__ import annotations
@@ -61,11 +62,10 @@ def option_words(option: Option | Outcome) -> str:
     if not isinstance(option, Option) or not isinstance(label := option.nodes[0], Group):
         return str(option)
     wording, parts = option.game.wording, list(label.parts)
-    texts = [part for part in parts if isinstance(part, str)]
-    if texts and texts[0].strip() == spoken(option.action).capitalize() and set(texts[1:]) <= {" ", ", "}:
+    if option.has_default_label:
         for at in range(1, len(parts) - 1):
             before, after = _datum(parts[at - 1]), _datum(parts[at + 1])
-            if parts[at] == ", " and before and after and isinstance(after.type, Square):
+            if before and after and isinstance(after.type, Square):
                 links = {Piece: " on ", Square: " to "}
                 parts[at] = next((link for kind, link in links.items() if isinstance(before.type, kind)), ", ")
     return wording.words(with_pieces_named(evolve(label, parts=tuple(parts)), wording), 1 << option.seat)

@@ -80,6 +80,7 @@ def part_by_part(action: m.Action) -> m.Action:
                 own,
                 needs=(*needs, m.Need(_can_be_completed(span, action, known), reason, known)),
                 label=label,
+                has_default_label=False,
                 routine=m.Routine(f"{action.name} up to {part.name}", span, (), rest, (), ()),
                 is_partial=True,
                 next_part=link,

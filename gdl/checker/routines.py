@@ -155,7 +155,7 @@ def _action(blank: Scope, entry: Entry, given: tuple[Type, ...]) -> m.Action:
     blank.context.entry(declaration.key)
     params, domains = _action_params(blank, declaration, given)
     needs: list[m.Need] = []
-    label = _default_label(declaration, params[len(given) :])
+    label = default_label = _default_label(declaration, params[len(given) :])
     steps: m.Routine | None = None
     with blank.context.recovering():  # so that errors in the needs are found too
         steps = routine(blank, entry, tuple(var.type for var in params), span)
@@ -169,7 +169,9 @@ def _action(blank: Scope, entry: Entry, given: tuple[Type, ...]) -> m.Action:
                 needs.append(_need(scope, term.line, lets, params, needs[-1].after if needs else len(given)))
     if not steps:
         raise Reported
-    return m.Action(declaration.key, span, params, (), domains, tuple(needs), label, steps)
+    return m.Action(
+        declaration.key, span, params, (), domains, tuple(needs), label, steps, has_default_label=label is default_label
+    )
 
 
 def _nothing(span: Span) -> m.Routine:

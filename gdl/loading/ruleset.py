@@ -137,6 +137,9 @@ class RuleSet:
             return True
         return reader not in self.for_any_game and not (is_built_in and self.is_used(declared))
 
+    def __repr__(self) -> str:
+        return f"<RuleSet {self.title!r}>"
+
 
 def _names_for_use(item: t.Item, spelling: str) -> bool:
     """An `about`, a `look` or the target of an edit only speaks of a name, and does not use it."""

@@ -161,7 +161,7 @@ class _Assembler:
         """A variant of a bundled game also goes with a user's own copy of it, which may lack some of its tests."""
         titles = (item for item in self.rules.files[removal.span.source].items if isinstance(item, t.Title))
         paths = (bundled().get(title.base.text) for title in titles if title.base)
-        items = (item for path in paths if path for item in parse_cached(Disk().open(path), self.cache).items)
+        items = (item for path in paths if path for item in parse(Disk().open(path), self.cache).items)
         return any(isinstance(item, t.Decl) and t.is_test(item) and item.key == removal.target.text for item in items)
 
     def apply(self, edit: t.Edit, key: str, entry: Entry) -> None:

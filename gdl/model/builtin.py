@@ -83,7 +83,7 @@ def _by_length(*values: Constant) -> int:
     return sum(len(value) for value in values if isinstance(value, tuple)) // 8
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Builtin:
     """`result` and `fold` are given the types of the arguments, and `fold` then their values.
 

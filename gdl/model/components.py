@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from attrs import frozen
 
 from ..keywords import Visibility
-from ..source import Span
+from ..source import BriefRepr, Span
 from .sorts import Sort
 from .topology import Squares, Topology, Track
 from .types import NOTHING, List, Piece, Square, Type
@@ -64,8 +64,8 @@ class EachKey:
 Owner = Shared | EachPlayer | EachSquare | EachKey
 
 
-@frozen(eq=False, repr=False)
-class _Component:
+@frozen(eq=False)
+class _Component(BriefRepr):
     name: str
     span: Span
     visibility: Visibility
@@ -107,7 +107,7 @@ class _Component:
         return f"<{type(self).__name__} {self.key}>"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class _Scalar(_Component):
     """Each copy holds a single value."""
 
@@ -136,7 +136,7 @@ class Token(_Scalar):
     """A square, on which it is drawn."""
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class _Heap(_Component):
     sort: Sort
     contents: Sequence[tuple[int, ...]]  # at the start, for each copy
@@ -155,7 +155,7 @@ class Pile(_Heap):
         return List(self.holds, self)
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Stack(_Heap):
     """Pieces in order, from the bottom up. A deck is a stack that starts shuffled."""
 
@@ -166,7 +166,7 @@ class Stack(_Heap):
         return List(self.holds, self)
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Board(_Component):
     sort: Sort | None  # of the one piece that a square can hold
     topology: Topology

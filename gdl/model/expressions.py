@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, assert_never
 from attrs import frozen
 
 from ..keywords import Connective, Extreme, Operator
-from ..source import Span
+from ..source import Located, Span
 from .builtin import Builtin, Constant
 from .components import Component
 from .types import PLAYER, Type
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .statements import Routine
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Var:
     """A name given by `let`, a loop, a parameter or the like. `span` is where, if the rule file names it."""
 
@@ -29,23 +29,24 @@ class Var:
 ME = Var("me", PLAYER)
 
 
-@frozen(eq=False, repr=False)
-class _Expr:
-    span: Span
+@frozen(eq=False)
+class _Expr(Located):
+    """The base class of formulas."""
+
     type: Type
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Const(_Expr):
     value: Constant
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Local(_Expr):
     var: Var
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Ref(_Expr):
     """A component. `owner` is the player or square whose copy is meant."""
 
@@ -53,22 +54,21 @@ class Ref(_Expr):
     owner: Expr | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Call(_Expr):
     builtin: Builtin
     args: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
-class Term:
+@frozen(eq=False)
+class Term(Located):
     """An operator and what follows it. Its span starts where the whole chain does."""
 
-    span: Span
     operator: Operator
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Arithmetic(_Expr):
     """Numbers, worked out from left to right."""
 
@@ -76,7 +76,7 @@ class Arithmetic(_Expr):
     terms: tuple[Term, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Logic(_Expr):
     """An operand is looked at only if those before it have not settled the answer."""
 
@@ -84,39 +84,39 @@ class Logic(_Expr):
     operands: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Case:
     condition: Expr
     result: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Conditional(_Expr):
     cases: tuple[Case, ...]
     otherwise: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class MakePiece(_Expr):
     """The piece with these traits, which lies nowhere in particular."""
 
     traits: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class TraitOf(_Expr):
     piece: Expr
     index: int
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Earlier(_Expr):
     """In a property: the value as it was when the property's routine began."""
 
     formula: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Afterwards(_Expr):
     """In a need: the value as it would be once the action's routine has run, as far as any choice or chance in it."""
 
@@ -125,7 +125,7 @@ class Afterwards(_Expr):
     args: tuple[Local, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class _Over(_Expr):
     """`body` is worked out with `var` as each item of `source`."""
 
@@ -154,14 +154,14 @@ class Some(_Over):
     pass
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Best(_Over):
     """All the items whose body is the lowest, or the highest."""
 
     extreme: Extreme
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Rule:
     """A formula with parameters, typed for one set of argument types."""
 
@@ -171,13 +171,13 @@ class Rule:
     action: str = ""  # if it is what `can(action)` stands for
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Apply(_Expr):
     rule: Rule
     args: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Text(_Expr):
     parts: tuple[str | Expr, ...]
 

@@ -10,7 +10,7 @@ from attrs import frozen
 from ..diagnostics import Diagnostic, listed
 from ..keywords import Extreme
 from ..loading.ruleset import RuleSet
-from ..source import Span
+from ..source import Located, Span
 from .builtin import Constant
 from .components import Board, Component, Heap
 from .expressions import Expr, Rule
@@ -45,10 +45,9 @@ First = FirstNamed | FirstByChance | FirstByContest
 
 
 @frozen(eq=False)
-class _Cue:
+class _Cue(Located):
     """A line of an example's script."""
 
-    span: Span
     args: tuple[Expr, ...]
 
 
@@ -121,7 +120,7 @@ class Description:
     text: Constant
 
 
-@frozen(eq=False, repr=False, kw_only=True)
+@frozen(eq=False, kw_only=True)
 class Model:
     rules: RuleSet
     span: Span  # of the `game` line
@@ -161,6 +160,9 @@ class Model:
         """How many of each piece of a sort the game starts with."""
         heaps = [each for each in self.components if isinstance(each, Heap) and each.sort is sort]
         return Counter(code for heap in heaps for contents in heap.contents for code in contents)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.title!r} for {self.players} players>"
 
 
 def player_range(counts: tuple[int, ...]) -> str:

@@ -121,7 +121,7 @@ class Family:
 Catalog = Combinations | Rows | Family
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Sort:
     """A `piece` declaration."""
 
@@ -163,3 +163,6 @@ class Sort:
         """The declaration that a piece is from, and its code there. That is what names and draws it."""
         code = self.printed(code)
         return self.catalog.locate(code) if isinstance(self.catalog, Family) else (self, code)
+
+    def __repr__(self) -> str:
+        return f"<Sort {self.name}>"

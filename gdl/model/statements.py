@@ -8,12 +8,12 @@ from __future__ import annotations
 from attrs import frozen
 
 from ..keywords import ClaimKind
-from ..source import Span
+from ..source import Located, Span
 from .components import Scalar
 from .expressions import Expr, Ref, Rule, Var
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Target:
     """What a statement writes to: `my gold`, or for `players' gold`, `ref` with `var` as each of `owners`."""
 
@@ -27,7 +27,7 @@ class Target:
         return self.ref.component
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Destination:
     """Where pieces go: a pile, a stack or a square."""
 
@@ -35,18 +35,18 @@ class Destination:
     under: bool = False
 
 
-@frozen(eq=False, repr=False)
-class _Stmt:
-    span: Span
+@frozen(eq=False)
+class _Stmt(Located):
+    """The base class of statements."""
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Let(_Stmt):
     var: Var
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class SetLocal(_Stmt):
     """With `is_same_piece`, a part of the piece has been set, and whoever gave the piece to this routine sees that too."""
 
@@ -55,39 +55,39 @@ class SetLocal(_Stmt):
     is_same_piece: bool = False
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Set(_Stmt):
     target: Target
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Roll(_Stmt):
     dice: tuple[Target, ...]
     narrated: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Pick(_Stmt):
     var: Var
     source: Expr
     question: str  # if there is one, the people at the table answer it
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Deal(_Stmt):
     source: Expr
     target: Target
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class MoveToken(_Stmt):
     token: Target
     square: Expr
     narrated: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Move(_Stmt):
     """`source` says where the pieces are, when the formula only names them."""
 
@@ -96,19 +96,19 @@ class Move(_Stmt):
     destination: Destination
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Add(_Stmt):
     pieces: Expr
     destination: Destination
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Remove(_Stmt):
     pieces: Expr
     source: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Draw(_Stmt):
     """Only a single draw, with no `count`, gives its piece a name."""
 
@@ -119,46 +119,46 @@ class Draw(_Stmt):
     narrated: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Shuffle(_Stmt):
     pieces: Expr | None  # they are put into the stack first
     stack: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Show(_Stmt):
     subject: Expr
     audience: Expr | None  # a list of players; with none, everyone
     narrated: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Say(_Stmt):
     text: Expr
     audience: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Branch:
     span: Span
     condition: Expr
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class If(_Stmt):
     branches: tuple[Branch, ...]
     otherwise: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class For(_Stmt):
     var: Var
     source: Expr
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class As(_Stmt):
     """Runs the body with `me` as one player, or as each of a list in turn."""
 
@@ -166,7 +166,7 @@ class As(_Stmt):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class AtOnce(_Stmt):
     """A sealed block: the players make their choices unseen by each other."""
 
@@ -174,20 +174,20 @@ class AtOnce(_Stmt):
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Repeat(_Stmt):
     times: Expr | None
     until: Expr | None
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Do(_Stmt):
     routine: Routine
     args: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class DoBase(_Stmt):
     """`do base`, in a variant's layer."""
 
@@ -195,27 +195,27 @@ class DoBase(_Stmt):
     args: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Offer(_Stmt):
     optional: bool
     actions: tuple[Action, ...]
     prompt: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Attempt(_Stmt):
     """Each block after the first is an `otherwise`: it runs if none before it offered an option."""
 
     blocks: tuple[Block, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class TakeTurns(_Stmt):
     start: Expr | None
     until: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class End(_Stmt):
     """Skips the rest of the routine with this name. `end game` names the play."""
 
@@ -236,7 +236,7 @@ Stmt = Effect | Control
 Block = tuple[Stmt, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Layer:
     """One file's steps for a routine, under that file's own names for the parameters."""
 
@@ -244,7 +244,7 @@ class Layer:
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Claim:
     kind: ClaimKind
     name: str
@@ -253,7 +253,7 @@ class Claim:
     text: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Routine:
     """A phase, a step, or what an action does, typed for one set of argument types."""
 
@@ -268,15 +268,18 @@ class Routine:
     def layers(self) -> tuple[Layer, ...]:
         return *self.before, self.main, *self.after
 
+    def __repr__(self) -> str:
+        return f"<Routine {self.name} at {self.span}>"
 
-@frozen(eq=False, repr=False)
+
+@frozen(eq=False)
 class Need:
     condition: Expr
     reason: Expr
     after: int  # it can be checked once this many parameters are known
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False)
 class Action:
     """An action as it is offered: `given` are its first arguments, and the player picks the rest from `domains`."""
 
@@ -290,6 +293,7 @@ class Action:
     routine: Routine
     is_partial: bool = False  # it only settles one part of an action that is chosen part by part
     is_writing: bool = False  # it is a `write on` line: a person may type over the text of the piece that it is given
+    has_default_label: bool = False  # the rule file gives it no `label` line
     next_part: Action | None = None  # if it is chosen part by part, what its routine offers
 
     @property
@@ -300,3 +304,6 @@ class Action:
     @property
     def chosen(self) -> tuple[Var, ...]:
         return self.params[len(self.given) :]
+
+    def __repr__(self) -> str:
+        return f"<Action {self.name} at {self.span}>"

@@ -75,6 +75,13 @@ class Option:
         return groups(self.nodes, GroupKind.PART)
 
     @property
+    def has_default_label(self) -> bool:
+        """Whether the label is only the action's name and its parts, since the rule file gives none."""
+        if declines(self.encoding):
+            return False
+        return self.game.decision(self._snapshot.slots[0]).actions[self.encoding[0]].has_default_label
+
+    @property
     def parts_by_name(self) -> dict[str, Any]:
         """What is chosen, as `View.look` would give it."""
         if declines(self.encoding):

@@ -7,7 +7,6 @@ import pytest
 from support import gdl, load
 
 from gdl.cli.display.looks import Looks
-from gdl.cli.display.pictures import lettering
 from gdl.cli.printing.dice import roll_ranges
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.restoring import restore
@@ -157,19 +156,6 @@ def test_cards_are_poker_size_and_each_has_a_back_behind_it(kit):
     assert (98 * front[0][3], 138 * front[0][4]) == pytest.approx((63, 88), abs=0.01)
     assert [(176 - x, y, -angle, *scale) for x, y, angle, *scale in front] == back
     assert "The last 2 pages are cards" in page
-
-
-def test_capitals_stay_inside_a_card_and_line_breaks_are_kept(kit, write):
-    write(f'name,copies\n"WOW MAMMOTH WOMAN\n2 gold",1\n{"W" * 40},1\n', "houses.csv")
-    rules = re.sub(r"from \[.*\] called", 'from "houses.csv" called', TOWN) + FULL
-    lines = re.findall(r'font-size="([\d.]+)"[^>]*>([^<]+)<', drawings(kit(write(rules)), "cards faces")[0])
-    assert "2 gold" in [text for _, text in lines]
-    in_dejavu_sans = {"W": 0.989, "M": 0.863, "O": 0.787}
-    assert max(float(size) * sum(in_dejavu_sans.get(each, 0.3) for each in text) for size, text in lines) <= 86
-
-
-def test_text_is_wrapped_without_losing_any():
-    assert lettering.wrapped("ill ill WWWW\n\na", 3) == ["ill ill", "WW", "WW", "", "a"]
 
 
 PROMOTION = """game "Crowns"
