@@ -32,7 +32,7 @@ from .commands import (
     test,
     tune,
 )
-from .shell.exits import ExitStatus
+from .shell.status import ExitStatus
 from .shell.streams import OutputLost, standard_streams
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {

@@ -18,7 +18,7 @@ _RETRY_AFTER = (0.02, 0.05, 0.1, 0.2)  # seconds
 
 @contextlib.contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[TextIO]:
-    """Gives a new file, which takes the place of `path` when the block ends. After any failure, `path` is as it was.
+    """Opens a new file, which takes the place of `path` when the block ends. After any failure, `path` is as it was.
 
     The text is UTF-8, with line endings as they are written. What UTF-8 cannot hold, such as an undecodable byte in
     a file's name, is written as an escape. A link is followed. Only its owner can read a `private` file.
@@ -49,7 +49,11 @@ def write_bytes(path: Path, contents: bytes) -> None:
 
 
 def _replace(scratch: Path, target: Path) -> None:
-    """Windows replaces no file that is open, and a virus scanner or an indexer opens each new one for a moment."""
+    """Renames the scratch file over the target.
+
+    It retries on Windows, which replaces no open file, and where a virus scanner or an indexer opens each new file
+    for a moment.
+    """
     for wait in _RETRY_AFTER if _is_windows() else ():
         try:
             return os.replace(scratch, target)
@@ -63,14 +67,14 @@ def _is_windows() -> bool:
 
 
 def remove_scratch(path: Path) -> None:
-    """Removes what a kill in the middle of `replacing(path)` left. Nothing else may be writing `path`."""
+    """Removes the scratch files that a killed `replacing(path)` left behind. Nothing else may be writing `path`."""
     target = Path(os.path.realpath(path))
     for scratch in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.part"):
         scratch.unlink(missing_ok=True)
 
 
 def beside(path: Path, suffix: str) -> Path:
-    """The name of a file that goes with `path`. It is the same by whichever link `path` is reached."""
+    """Returns the path of a companion file to `path`. It is the same whichever link `path` is reached by."""
     return Path(os.path.realpath(path) + suffix)
 
 
@@ -95,7 +99,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def reason(cause: OSError) -> str:
-    """Why a file or a stream cannot be used, to follow a colon."""
+    """Words why a file or a stream cannot be used, as a clause to follow a colon."""
     if getattr(cause, "winerror", None) in _SHARING_VIOLATIONS or cause.errno in (errno.EBUSY, errno.ETXTBSY):
         return "another program has it open"
     if cause.errno == errno.EPIPE:
@@ -109,7 +113,7 @@ def reason(cause: OSError) -> str:
 
 
 def stamp(path: Path) -> tuple[int, ...]:
-    """Changes if the file is edited, replaced or deleted."""
+    """Returns a value that changes if the file is edited, replaced or deleted."""
     try:
         status = path.stat()
     except (OSError, ValueError):

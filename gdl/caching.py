@@ -14,13 +14,13 @@ _DIGEST_BYTES = 32
 
 
 def path_for(folder: str, key: str) -> Path:
-    """The key has everything that the contents depend on."""
+    """Returns the path of a cache file. The key must include everything that the contents depend on."""
     digest = hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
     return platformdirs.user_cache_path("gdl") / folder / digest
 
 
 def read(path: Path) -> bytes | None:
-    """None if it is missing or damaged."""
+    """Returns a cache file's contents, or None if it is missing or damaged."""
     try:
         contents = path.read_bytes()
     except OSError:
@@ -44,5 +44,5 @@ def _digest(path: Path, body: bytes) -> bytes:
 
 
 def code_version(paths: Iterable[Path]) -> str:
-    """For a key: it changes with any of these files."""
+    """Returns a digest of some source files, for a cache key that must change when they do."""
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()

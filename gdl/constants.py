@@ -52,12 +52,12 @@ _SHARED: ContextVar[Budget | None] = ContextVar("budget", default=None)
 
 
 def evaluate(formula: m.Expr, names: Names | None = None) -> Constant:
-    """Raises NotConstant if it depends on play, and RulesError if it has no value."""
+    """Returns a formula's value. Raises NotConstant if it depends on play, and RulesError if it has no value."""
     return _Evaluator(_SHARED.get() or Budget()).value(formula, names or {})
 
 
 def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None) -> Constant:
-    """A piece's name, as text. Records of format 1 name their moves by this wording.
+    """Returns a piece's name, as text. Records of format 1 name their moves by this wording.
 
     `written` has texts to take the place of its own.
     """
@@ -84,7 +84,7 @@ def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None
 
 @frozen
 class _Unfinished:
-    """A list whose next item has no value. As in play, that is an error only for what reads so far."""
+    """A list whose next item has no value. As in play, that is an error only if something reads as far as that item."""
 
     items: tuple[Constant, ...]
     problem: RulesError
@@ -105,7 +105,9 @@ def _joined(parts: Iterable[Constant]) -> Constant:
 
 
 def _as_far_as_needed(builtin: Builtin, values: list[Constant]) -> Constant:
-    """The items of an unfinished list that is an operation's last argument, if the operation needs no more."""
+    """Returns the known items of an unfinished list that is an operation's last argument, if the operation needs no
+    more.
+    """
     *others, unfinished = values
     if builtin is lists.FIRST and unfinished.items:
         return unfinished.items
@@ -121,7 +123,7 @@ class _Evaluator:
         self.budget = budget
 
     def value(self, formula: m.Expr, names: Names, whole: bool = True) -> Constant:
-        """Unless it must be `whole`, a list may be `_Unfinished`."""
+        """Returns a formula's value. If `whole` is false, a list may be returned as `_Unfinished`."""
         self.budget.spend(1, formula.span)
         try:
             result = self.unchecked(formula, names)
@@ -140,14 +142,14 @@ class _Evaluator:
         return int(result) if isinstance(result, bool) else result
 
     def present(self, formula: m.Expr, names: Names) -> Constant:
-        """A value that must not be `none`."""
+        """Returns a formula's value, and raises NoValue if it is `none`."""
         value = self.value(formula, names)
         if value == NONE:
             raise NoValue
         return value
 
     def unchecked(self, formula: m.Expr, names: Names) -> Constant | None:
-        """None if it depends on play."""
+        """Returns a formula's value, or None if it depends on play."""
         match formula:
             case m.Const():
                 return formula.value
@@ -188,7 +190,7 @@ class _Evaluator:
                 assert_never(formula)
 
     def squares(self, ref: m.Ref, names: Names) -> Constant | None:
-        """A board's squares never change. All other components do."""
+        """Returns the squares of a board, which never change. Returns None for any other component."""
         if not isinstance(ref.component, m.Board):
             return None
         topology = ref.component.topology
@@ -259,7 +261,10 @@ class _Evaluator:
         return _joined([found, _Unfinished((), problem)]) if problem else found
 
     def gathered(self, formula: m.Over, items: tuple[Constant, ...], results: list[Constant]) -> Constant:
-        """`results` has the body's value for each item, up to any that has none."""
+        """Returns the value of a comprehension.
+
+        `results` has the body's value for each item, up to any that has none.
+        """
         match formula:
             case m.Some():
                 return False

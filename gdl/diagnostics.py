@@ -74,7 +74,7 @@ def warning(message: str, span: Span | None, hint: str = "", *notes: Note) -> Di
 
 
 def excerpt(span: Span) -> list[str]:
-    """The span's line, with the span marked under it."""
+    """Returns the span's line, with the span marked under it."""
     line, start = span.whole_line.replace("\t", " "), span.column - 1
     skipped = max(0, start - _EXCERPT + 20)
     line, start = line[skipped : skipped + _EXCERPT + 20], start - skipped
@@ -83,25 +83,25 @@ def excerpt(span: Span) -> list[str]:
 
 
 def _width(text: str) -> int:
-    """In a terminal's columns. An accent takes none, and an East Asian character two."""
+    """Returns a text's width in a terminal's columns. An accent takes none, and an East Asian character two."""
     spacing = [char for char in text if unicodedata.category(char) != "Mn"]
     return len(spacing) + sum(unicodedata.east_asian_width(char) in "WF" for char in spacing)
 
 
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that is most like the word, if any is close."""
+    """Returns the candidate that is most like the word, if any is close."""
     folded = {candidate.casefold(): candidate for candidate in sorted(candidates) if candidate != word}
     close = difflib.get_close_matches(word.casefold()[:80], folded, n=1, cutoff=0.7)
     return folded[close[0]] if close else None
 
 
 def suggest(word: str, candidates: Iterable[str], otherwise: str = "") -> str:
-    """A "did you mean" hint."""
+    """Returns a "did you mean" hint, or `otherwise` if no candidate is close."""
     close = nearest(word, candidates)
     return f"Did you mean `{close}`?" if close else otherwise
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
-    """'a, b and c'."""
+    """Joins items as a sentence does: 'a, b and c'."""
     *most, final = list(items) or ["nothing"]
     return f"{', '.join(most)} {last} {final}" if most else final

@@ -38,7 +38,7 @@ class Inspection:
 
     @cached_property
     def checked(self) -> Checked:
-        """Raises UsageError for a player count or a setting that the game does not have."""
+        """The checker's result. Raises UsageError for a player count or a setting that the game does not have."""
         rules = self.rules
         if rules.loading_errors:
             return Checked(
@@ -52,7 +52,7 @@ class Inspection:
 
     @property
     def types(self) -> Mapping[Span, Type]:
-        """Of each formula, and of each name where it is given."""
+        """The type of each formula, and of each name where it is introduced."""
         return self.checked.context.annotations.types
 
     @cached_property
@@ -61,7 +61,7 @@ class Inspection:
 
     @property
     def early_diagnostics(self) -> tuple[Diagnostic, ...]:
-        """Those that need no analysis."""
+        """The diagnostics of the parser and the checker, which need no analysis."""
         return *self.rules.syntax_errors, *self.checked.errors, *self.checked.warnings
 
     @property
@@ -74,7 +74,7 @@ class Inspection:
 
     @cached_property
     def definitions(self) -> Mapping[Span, Span]:
-        """From each use of a name, or of a file, to where it is given: for a replaced name, where it now is."""
+        """The place that defines each use of a name or a file. A replaced name leads to its replacement."""
         found = {reference: Span(source, 0, 0) for reference, source in self.rules.links.items()}
         for use, symbol in self.references.symbols.items():
             in_force = self.rules.declaration(symbol.key) if symbol.role is SymbolRole.DECLARED else None
@@ -82,7 +82,10 @@ class Inspection:
         return found
 
     def other_tables(self) -> Iterator[Inspection]:
-        """For the most players, and for what each example asks for, as `gdl check` has it. Some may not be checkable."""
+        """Yields inspections for the most players and for each example's settings, as `gdl check` does.
+
+        Some may fail to check.
+        """
         if not (model := self.model):
             return
         tables = [(each.players, each.settings) for each in model.examples.values() if not each.checked]
@@ -95,7 +98,7 @@ class Inspection:
 def inspect(
     sources: Sequence[Source], loader: Loader, players: int | None = None, settings: Mapping[str, str] | None = None
 ) -> Inspection:
-    """The first source is the game or a variant of it, and the others are further variants.
+    """Inspects some rule files. The first source is the game or a variant of it, and the others are further variants.
 
     Nothing in the files makes this raise, even if they are half typed. It raises UsageError for a player count or a
     setting that the game does not have.
@@ -106,7 +109,7 @@ def inspect(
 
 
 def load_model(sources: Sequence[Source], loader: Loader, players: int | None, settings: Mapping[str, str]) -> m.Model:
-    """For a command, which wants a model or the errors of the first stage that has any. Raises RulesError."""
+    """Returns the checked model, or raises RulesError with the errors of the first stage that has any."""
     rules = assemble(sources, loader)
     if errors := rules.syntax_errors or rules.loading_errors:
         raise RulesError(*errors[: limits.ERRORS])

@@ -58,7 +58,7 @@ class ClaimKind(enum.Enum):
 
     @property
     def is_property(self) -> bool:
-        """A property is a test. The others end the game."""
+        """Whether the claim is a test. The other kinds end the game."""
         return self in (ClaimKind.ALWAYS, ClaimKind.SOMETIMES)
 
 
@@ -78,5 +78,5 @@ PHASES = (SETUP, PLAY, TURN, SERIES)
 
 
 def as_written(key: str) -> str:
-    """A name as a rule file has it: `turn` for the turn."""
+    """Returns a key as a rule file writes it: `turn` for "the turn"."""
     return key.removeprefix("the ")

@@ -44,7 +44,7 @@ _BUILT_IN_ATTRIBUTES = {*builtins.ATTRIBUTES, "square", "pieces", "left", "right
 class References:
     symbols: dict[Span, Symbol] = Factory(dict)  # by each place that gives or uses one
     unsure: dict[Span, list[Symbol]] = Factory(dict)  # names after `'s` that only a type could settle
-    built_in: set[Span] = Factory(set)  # and those that a type has shown to be none of the game's
+    built_in: set[Span] = Factory(set)  # names after `'s` that a type has shown to be built in
     locals: dict[Span, Locals] = Factory(dict)  # those in scope at each name in a formula
     declared: dict[str, Symbol] = Factory(dict)  # all but the locals. A trait is under "Card's rank".
 
@@ -97,7 +97,9 @@ class _Resolver:
         self.found.symbols[name.span] = self.declared[key]
 
     def target(self, name: str, flow: bool = False) -> Symbol | None:
-        """As `RuleSet.key_of`, but also for what has been removed, and for files that could not be put together."""
+        """Looks up a name as `RuleSet.key_of` does, but also finds removed names, and works if the files failed to
+        load.
+        """
         own = self.declared.get(name)
         if own and (not flow or isinstance(own.declaration, t.Routine)):
             return own
@@ -115,7 +117,7 @@ class _Resolver:
             self.found.symbols.setdefault(span, symbol)
 
     def targets(self, names: Iterable[t.Node | None], flow: bool = False) -> None:
-        """Names that can only be of a declaration. `house's size` is one name in the tree, and two here."""
+        """Records names that can only refer to a declaration. `house's size` is one name in the tree, and two here."""
         for name in (each for each in names if isinstance(each, t.Name)):
             span, (board, possessive, own) = name.span, name.text.partition("'s ")
             if possessive:
@@ -151,7 +153,10 @@ class _Resolver:
             self.found.unsure[span] = candidates
 
     def take_the_checkers(self) -> None:
-        """Its locals are left aside, since it takes a variant's name for an action's part to be the base's."""
+        """Adds the uses that the checker resolved, except locals.
+
+        The checker takes a variant's name for an action's part to be the base's.
+        """
         for use, definition in self.annotations.definitions.items():
             symbol = self.found.symbols.get(definition)
             if symbol and use.text.isidentifier():
@@ -217,7 +222,10 @@ class _Resolver:
         self.formula(piece.called, traits)
 
     def look(self, look: t.Look, scope: Locals) -> None:
-        """Each entry starts with a word of the language, even if the game has the same name."""
+        """Records the names in a look.
+
+        Each entry starts with a word of the language, even if the game has the same name.
+        """
         self.targets([look.name])
         for entry in t.items_of(look.formula) if look.formula else ():
             for argument in entry.arguments if isinstance(entry, t.Call) else ():
@@ -235,7 +243,7 @@ class _Resolver:
         return scope
 
     def statement(self, line: t.Node, scope: Locals) -> Locals:
-        """Gives the scope below it."""
+        """Records the names in a statement, and returns the scope below it."""
         match line:
             case t.Let():
                 self.formula(line.value, scope)

@@ -74,5 +74,5 @@ class Located(BriefRepr):
 
 
 def printable(text: str) -> str:
-    """Users' text with nothing left in it that a terminal would obey."""
+    """Returns users' text with nothing left in it that a terminal would obey."""
     return _CONTROLS.sub(lambda found: " " if found[0] in "\t\n" else "\ufffd", text)

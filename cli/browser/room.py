@@ -21,7 +21,7 @@ from gdl.interpreter.runtime.state import Option, Outcome
 
 from ..display.wording import winners_line
 from ..shell.arguments import secret_seed
-from ..shell.notes import mention_record
+from ..shell.status import mention_record
 from ..table import saves
 from ..table.table import Table
 from . import lobby_files

@@ -19,7 +19,7 @@ from gdl.loading.files import Copies, Disk, current_text, path_named
 from gdl.source import printable
 
 from ..display.wording import counted
-from ..shell.notes import mention_record
+from ..shell.status import mention_record
 from ..table import saves
 from ..table.seating import Setup
 from ..table.table import Table

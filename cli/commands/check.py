@@ -11,7 +11,7 @@ from gdl.source import printable
 
 from ..display.wording import counted
 from ..shell.arguments import parse_settings
-from ..shell.exits import ExitStatus
+from ..shell.status import ExitStatus
 from . import flags
 
 

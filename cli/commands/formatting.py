@@ -13,7 +13,7 @@ from gdl.atomic import reason
 from gdl.diagnostics import RulesError, UsageError
 from gdl.source import printable
 
-from ..shell.exits import ExitStatus
+from ..shell.status import ExitStatus
 from . import flags
 
 _FILES = "A rule file, a folder of them, or - for standard input."

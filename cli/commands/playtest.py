@@ -11,8 +11,7 @@ import typer
 from gdl.diagnostics import GdlError
 
 from ..shell.arguments import load_game, short_seed
-from ..shell.exits import ExitStatus
-from ..shell.notes import mention_slow_engine
+from ..shell.status import ExitStatus, mention_slow_engine
 from . import flags
 
 _SECONDS = 55

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..shell.exits import ExitStatus
-from ..shell.notes import mention_slow_engine
+from ..shell.status import ExitStatus, mention_slow_engine
 from . import flags
 
 

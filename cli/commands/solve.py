@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..shell.arguments import Policy, load_game
-from ..shell.notes import mention_slow_engine
+from ..shell.status import mention_slow_engine
 from . import flags
 
 

@@ -26,9 +26,8 @@ from ..reports import charts, figures_json, text
 from ..reports.csv_rows import CsvWriter
 from ..reports.files import ReportFile
 from ..shell.arguments import short_seed
-from ..shell.exits import ExitStatus
-from ..shell.notes import mention_slow_engine, mention_warnings
 from ..shell.outputs import REPORT, ROWS
+from ..shell.status import ExitStatus, mention_slow_engine, mention_warnings
 from ..table import saves
 from ..terminal.progress import progress
 from ..terminal.screen import Screen

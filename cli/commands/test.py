@@ -14,8 +14,7 @@ from gdl.source import printable
 
 from ..shell.arguments import parse_settings, short_seed
 from ..shell.defaults import SHORTEN_SECONDS
-from ..shell.exits import ExitStatus
-from ..shell.notes import mention_slow_engine
+from ..shell.status import ExitStatus, mention_slow_engine
 from . import flags
 
 

@@ -10,8 +10,7 @@ from gdl.diagnostics import GdlError, UsageError
 from gdl.interpreter.runtime.compiled import Files
 
 from ..shell.arguments import parse_settings, short_seed
-from ..shell.exits import ExitStatus
-from ..shell.notes import mention_slow_engine
+from ..shell.status import ExitStatus, mention_slow_engine
 from . import flags
 
 _VARY = "A setting, or `players`: NAME=LOW..HIGH, NAME=A,B, or only NAME for all its values. Repeatable."

@@ -16,7 +16,7 @@ class Color:
 
     @property
     def is_pale(self) -> bool:
-        """Whether dark letters are easier to read on it than white ones."""
+        """Whether dark letters are easier to read on this color than white ones."""
         red, green, blue = bytes.fromhex(self.ink[1:])
         return 0.3 * red + 0.59 * green + 0.11 * blue > 132
 
@@ -45,12 +45,12 @@ COLORS["grey"] = COLORS["gray"]
 
 
 def named_color(name: str) -> Color:
-    """By its name, or by a code like "#c08040"."""
+    """Returns the color with this name, or with a code like "#c08040"."""
     return COLORS.get(name) or Color(name, "", name, name)
 
 
 def shaded(symbol: str, shade: str) -> str:
-    """The "WHITE" or the "BLACK" form of a symbol that has both, such as ♔ and ♚."""
+    """Returns the "WHITE" or the "BLACK" form of a symbol that has both, such as ♔ and ♚."""
     forms = []
     for char in symbol:
         first, _, rest = unicodedata.name(char, "").partition(" ")
@@ -62,5 +62,5 @@ def shaded(symbol: str, shade: str) -> str:
 
 
 def in_one_ink(symbol: str, color: Color | None) -> str:
-    """A white thing's symbol is its outline."""
+    """Returns a symbol as it is written in a single ink, where a white piece is shown by its outline."""
     return shaded(symbol, "WHITE") if color is COLORS["white"] else symbol

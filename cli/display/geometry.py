@@ -17,7 +17,10 @@ _UNDECLARED = BoardLook()
 
 @frozen
 class Geometry:
-    """Boards that are drawn alike have equal geometries, so drawings can be cached by it."""
+    """The arrangement of one board's squares.
+
+    Boards that are drawn alike have equal geometries, so it can be a cache key.
+    """
 
     topology: Topology
     row_length: int  # of a track
@@ -31,12 +34,15 @@ class Geometry:
         return cls(board.topology, board.row_length, model.looks.boards.get(board, _UNDECLARED))
 
     def seen_by(self, seat: int | None, players: int) -> Geometry:
-        """The later half of the seats sit on the far side."""
+        """Returns the geometry as a seat sees it. The later half of the seats sit on the far side of the board."""
         is_turned = self.look.own_side and seat is not None and 2 * seat >= players
         return self if is_turned == self.is_turned else evolve(self, is_turned=is_turned)
 
     def around(self, used: Collection[int]) -> Geometry:
-        """Cropped to these squares and one more on every side, or with none to the middle."""
+        """Returns the geometry cropped to the used squares and one more on every side.
+
+        If none is used, it keeps the middle.
+        """
         cells = [self._placed[square] for square in used or self._middle]
         spans = []
         for axis in (0, 1):
@@ -50,7 +56,10 @@ class Geometry:
 
     @property
     def style(self) -> BoardStyle:
-        """A map whose places are named for their cells is points and lines."""
+        """The style that the board is drawn in.
+
+        A map whose places have no names of their own is drawn as points and lines.
+        """
         is_points = self.topology.names and not self.has_place_names and self.look.style is BoardStyle.SQUARES
         return BoardStyle.POINTS if is_points else self.look.style
 
@@ -60,7 +69,7 @@ class Geometry:
 
     @property
     def is_winding(self) -> bool:
-        """A track with nothing declared about its layout."""
+        """Whether the board is a track with no declared layout, which is drawn winding to and fro."""
         is_declared = self.look.cells or self.look.own_side or self.look.cropped
         return self.is_track and self.style is BoardStyle.SQUARES and not is_declared
 
@@ -79,16 +88,16 @@ class Geometry:
 
     @property
     def has_coordinates(self) -> bool:
-        """Whether a square's name can be read off the edges. If not, it is printed on the square."""
+        """Whether a square's name can be read off the board's edges. If not, the name is printed on the square."""
         return not (self.is_track or self.look.cells or self.has_place_names)
 
     @property
     def starts_off_board(self) -> bool:
-        """A winding track's square 0 is drawn beside it."""
+        """Whether the board is a winding track whose square 0 is drawn beside the rest."""
         return isinstance(self.shape, Track) and self.is_winding and self.shape.first == 0 and self.shape.size > 1
 
     def winding_rows(self, across: int) -> tuple[int | None, list[list[int | None]]]:
-        """A track's start, if that is off the board, and its rows from the bottom, winding to and fro."""
+        """Returns a track's start, if that is off the board, and its rows from the bottom up, winding to and fro."""
         present = set(self.topology.squares)
         starts = range(1 if self.starts_off_board else 0, self.shape.size, across)
         rows = [[index if index in present else None for index in range(start, start + across)] for start in starts]
@@ -97,17 +106,17 @@ class Geometry:
 
     @functools.cached_property
     def columns(self) -> range:
-        """The numbers of those that are drawn, from the left."""
+        """The numbers of the columns that are drawn, from the left."""
         return self._drawn(0)
 
     @functools.cached_property
     def rows(self) -> range:
-        """The numbers of those that are drawn, from the bottom."""
+        """The numbers of the rows that are drawn, from the bottom."""
         return self._drawn(1)
 
     @functools.cached_property
     def cells(self) -> dict[int, Cell]:
-        """For each square that is drawn, its place in `columns` and in `rows`."""
+        """The index in `columns` and in `rows` of each square that is drawn."""
         columns, rows = self.columns, self.rows
         return {
             square: (columns.index(column), rows.index(row))
@@ -135,14 +144,14 @@ class Geometry:
         return _alone_in_column(self.cells)
 
     def is_dark(self, square: int) -> bool:
-        """Every other square is, as on a chessboard."""
+        """Returns whether a square is dark. Squares alternate, as on a chessboard."""
         if self.is_winding:
             return square % 2 == 1
         return not self.is_hex and sum(self._placed[square]) % 2 == 0
 
     @functools.cached_property
     def _placed(self) -> dict[int, Cell]:
-        """A row that has only stores in it takes no room."""
+        """The column and row of every square, before cropping. A row that has only stores in it takes no room."""
         cells = self._declared()
         if self.style is not BoardStyle.PITS or self.has_coordinates:
             return cells

@@ -1,4 +1,4 @@
-"""How things look, worked out from their declarations alone. The terminal, the page and the print all use it."""
+"""Works out how things look from their declarations alone. The terminal, the browser and the printed kit all use it."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ _STONES = PieceShape.DISC, PieceShape.PAWN
 
 @frozen
 class Look:
-    """A piece. `sign` is a few characters that tell it from others of its shape and size."""
+    """How one piece looks. `sign` is a few characters that tell it from other pieces of its shape and size."""
 
     name: str
     shape: PieceShape
@@ -79,12 +79,12 @@ class Look:
 
     @property
     def is_numbered(self) -> bool:
-        """A token that bears its number in a group."""
+        """Whether this is a token that bears its number in a group."""
         return len(self.badge) > 1 and self.badge[-1].isdecimal()
 
     @property
     def is_stone(self) -> bool:
-        """A disc or pawn that is only black or white, and needs no letter to say which."""
+        """Whether this is a disc or pawn that is only black or white, and so needs no letter for its color."""
         is_bare = self.shape in _STONES and not (self.sign or self.symbol)
         return is_bare and self.color in (COLORS["black"], COLORS["white"])
 
@@ -102,7 +102,7 @@ class Marking:
 
     @property
     def captioned(self) -> str:
-        """Its text, with what it counts if it is a number."""
+        """The marking's text. A number comes after the name of what it counts."""
         return f"{spoken(self.name)} {self.text}" if self.text.lstrip("-").isdecimal() else self.text
 
 
@@ -121,7 +121,7 @@ FACE_DOWN = Look("hidden", PieceShape.HIDDEN, "?")
 
 
 def signs(names: Iterable[str]) -> list[str]:
-    """A different character for each name: its first letter that is free, or for "Bot 2" its number."""
+    """Returns a different character for each name: its first letter that is free, or for "Bot 2" its number."""
     result: list[str] = []
     for place, name in enumerate(names):
         wanted = [*filter(str.isalnum, name.upper()), *"123456789", *ascii_uppercase]
@@ -147,7 +147,7 @@ class Looks:
         # Each look is kept with the texts that it was drawn from.
         self._pieces: dict[tuple[m.Sort, int], tuple[dict[str, str], Look]] = {}
         self._markings: dict[object, list[Marking]] = {}
-        self._truths: dict[m.Board, list[str]] = {}  # the names of those that have been drawn on each board
+        self._truths: dict[m.Board, list[str]] = {}  # the true-or-false markings drawn on each board, by name
 
     def seat_color(self, seat: int) -> Color:
         return self._seat_colors[seat % len(self._seat_colors)]
@@ -169,7 +169,7 @@ class Looks:
         return known[1]
 
     def token(self, token: m.Token, copy: int) -> Look:
-        """One of a group bears its number, or its word's first letter."""
+        """Returns the look of a token. A token in a group bears its number, or the first letter of its word."""
         name, sign, seat = spoken(token.name), "", seat_of(token, copy)
         if token.group:
             keys = [self.name(token.group.key_type, key) for key in token.group.keys]
@@ -191,12 +191,12 @@ class Looks:
         return self._dressed(look, face, has_shape=False)
 
     def value(self, component: m.Scalar, code: int) -> Decor:
-        """What a die or value shows, with its words as the name."""
+        """Returns the name, symbol and color that a die or value shows when it holds this code."""
         face = _NO_FACE if isinstance(component, m.Token) else self.declared.values.get((component, code), _NO_FACE)
         return Decor(self.name(component.holds, code), face.symbol, self._color(face))
 
     def rolled(self, die: m.Die, label: str) -> Decor:
-        """The same, for the face that has this label."""
+        """Returns the name, symbol and color of the die's face that has this label."""
         if not self.declared.values:
             return Decor(label)
         return next((face for code in die.faces if (face := self.value(die, code)).name == label), Decor(label))
@@ -216,7 +216,7 @@ class Looks:
         return named_color(face.color) if face.color else None
 
     def _with_face(self, family: m.Sort, code: int) -> Look:
-        """A joker with no shape of its own has that of the cards that it goes with."""
+        """Returns a piece's look, with its `look` line applied. A piece with no shape of its own takes its family's."""
         sort, own_code = family.member(code)
         face = self.declared.pieces.get((family, code), _NO_FACE)
         shape = _shape(sort if sort.shape else family)
@@ -233,7 +233,9 @@ class Looks:
         return self._dressed(look, face, has_shape)
 
     def _own_texts(self, family: m.Sort, code: int) -> dict[str, str]:
-        """What a card now has for each of its text parts: a player's words, or its cell with the line breaks."""
+        """Returns the present text of each of a card's text parts: what a player wrote, or the cell with its line
+        breaks.
+        """
         texts = {}
         for index, trait in enumerate(family.traits):
             if trait.type is TEXT and isinstance(own := family.trait(code, index), str):
@@ -242,12 +244,12 @@ class Looks:
         return texts
 
     def _in_lines(self, text: Constant) -> str:
-        """As `Wording.constant`, but it keeps line breaks."""
+        """Words a constant text as `Wording.constant` does, but keeps its line breaks."""
         whole = "".join(bit if isinstance(bit, str) else self.name(*bit) for bit in text)
         return "\n".join(map(printable, whole.split("\n")))
 
     def _dressed(self, look: Look, face: Face, has_shape: bool) -> Look:
-        """A symbol or picture goes on the piece's shape, and stands alone if the rules give none."""
+        """Returns the look with the face's color, symbol and picture. If the rules give no shape, these stand alone."""
         shape = look.shape if has_shape or not (face.symbol or face.picture) else PieceShape.LETTER
         sign = look.sign
         if not sign and look.color and (shape is not look.shape or face.color is not None):  # it is no longer a stone
@@ -263,7 +265,10 @@ class Looks:
         return self._symbol_colors[sort]
 
     def _piece(self, sort: m.Sort, shape: PieceShape, name: str, code: int) -> Look:
-        """Each trait shows as a color, a suit or a size if it can, and otherwise adds to the sign."""
+        """Builds a piece's look from its traits.
+
+        A trait shows as a color, suit or size if it can, or else adds to the sign.
+        """
         color = None
         size = None
         owner = None
@@ -324,7 +329,10 @@ class Looks:
         return signs(siblings)[siblings.index(word)].lower()
 
     def markings(self, board: m.Board, square: int, values: tuple[tuple[m.Scalar, int], ...]) -> list[Marking]:
-        """What is printed on a square. `values` pairs each value that the square has with its code in the view."""
+        """Returns what is printed on a square.
+
+        `values` pairs each value that the square has with its code in the view.
+        """
         key = (board, square, values)
         if key not in self._markings:
             own = (self._value_marking(component, code) for component, code in values)
@@ -341,7 +349,10 @@ class Looks:
         return evolve(marking, symbol=face.symbol, color=self._color(face) or marking.color)
 
     def _told_apart(self, board: m.Board, marking: Marking) -> Marking:
-        """Gives each truth on a board a sign of its own. When the symbols run out, it is the name."""
+        """Gives each true-or-false marking on a board a sign of its own.
+
+        When the symbols run out, the sign is its name.
+        """
         if marking.sign != "*" or marking.text != spoken(marking.name):
             return marking
         names = self._truths.setdefault(board, [])
@@ -362,7 +373,7 @@ class Looks:
                 yield marking
 
     def _marking(self, name: str, type: Type, value: Any) -> Marking | None:
-        """None if there is nothing to print: no value, an unseen one, 0 or false."""
+        """Returns the marking for a value, or None if the value is `none`, unseen, 0 or false."""
         if type is TEXT:
             text = self.game.wording.constant(value)
             return Marking(name, text, text[:3]) if text else None
@@ -385,7 +396,7 @@ class Looks:
 
 
 def seat_of(component: m.Component, copy: int) -> int | None:
-    """Whose a copy is."""
+    """Returns the seat that owns a copy of a component, or None if no seat does."""
     per_seat = component.owner.copies_per_seat
     return copy // per_seat if per_seat else None
 
@@ -402,5 +413,5 @@ def _shape(sort: m.Sort) -> PieceShape:
 
 
 def _size(domain: Sequence[int], value: int) -> int:
-    """0, 1 or 2. The last of the domain is always 2, however few sizes there are."""
+    """Returns a value's size as 0, 1 or 2. The last value of the domain is always 2, however few sizes there are."""
     return domain.index(value) + 3 - len(domain)

@@ -27,7 +27,10 @@ def _written(content: Content) -> Markup:
 
 
 def tag(element: str, /, *contents: Content, **attributes: str | float | bool | None) -> Markup:
-    """An element. Write `class_` for `class`, and `data_seat` for `data-seat`. None or False omits an attribute."""
+    """Writes an element. Give `class_` for `class`, and `data_seat` for `data-seat`.
+
+    None or False omits an attribute.
+    """
     opening = element + "".join(
         f' {name.rstrip("_").replace("_", "-")}="{_attribute(value)}"'
         for name, value in attributes.items()
@@ -50,7 +53,7 @@ def opening(kind: str) -> str:
 
 
 def page(kind: str, title: str, style: str, *body: Content) -> str:
-    """A page that needs nothing else, and may fetch and run nothing."""
+    """Returns a self-contained page, whose security policy lets it fetch and run nothing."""
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     head = [
         tag("meta", charset="utf-8"),

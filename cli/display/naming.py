@@ -20,18 +20,18 @@ from .wording import spoken
 
 
 def shown_name(wording: Wording, family: m.Sort, code: int) -> str:
-    """What a table calls a piece: its plain name, if a player would say that."""
+    """Returns what a table calls a piece: its plain name if a player would say that, and otherwise `piece_words`."""
     return piece_words(wording, family, code) if lacks_words(family, code) else wording.name(Piece(family), code)
 
 
 def lacks_words(family: m.Sort, code: int) -> bool:
-    """Whether its plain name would not be said, as "Ann 2" or "red true"."""
+    """Returns whether a piece's plain name is one that nobody would say, such as "Ann 2" or "red true"."""
     sort = family.member(code)[0]
     return any(trait.type in (PLAYER, TRUTH) for trait in sort.traits) and not _has_a_name(sort)
 
 
 def piece_words(wording: Wording, family: m.Sort, code: int) -> str:
-    """Like "small red pyramid" or "Ann's size 2 pyramid", where the plain names are "small red" and "Ann 2"."""
+    """Returns a name like "small red pyramid" or "Ann's size 2 pyramid", for the plain "small red" or "Ann 2"."""
     sort, own_code = family.member(code)
     types = [trait.type for trait in sort.traits]
     if _has_a_name(sort):
@@ -58,7 +58,7 @@ def _has_a_name(sort: m.Sort) -> bool:
 
 
 def option_words(option: Option | Outcome) -> str:
-    """Like "Place small red on c3", where the label is "Place small red, c3"."""
+    """Returns an option's words for a table: "Place small red on c3" for the default label "Place small red, c3"."""
     if not isinstance(option, Option) or not isinstance(label := option.nodes[0], Group):
         return str(option)
     wording, parts = option.game.wording, list(label.parts)
@@ -72,7 +72,7 @@ def option_words(option: Option | Outcome) -> str:
 
 
 def with_pieces_named(group: Group, wording: Wording) -> Group:
-    """A label, or a line of the story, with words for each piece whose plain name would not be said, as "Ann 2"."""
+    """Returns a label or a line of the story, with better words for each piece that has a name like "Ann 2"."""
     parts: list[Node] = []
     for at, part in enumerate(group.parts):
         if _repeats_the_owner(group.parts[max(at - 2, 0) : at + 1]):
@@ -87,12 +87,12 @@ def with_pieces_named(group: Group, wording: Wording) -> Group:
 
 
 def story(wording: Wording, events: Iterable[Node], reader: int) -> list[str]:
-    """What is said to a reader."""
+    """Returns the lines that the events say to a reader."""
     return wording.story([with_pieces_named(line, wording) for line in groups(events, GroupKind.SAY)], reader)
 
 
 def _datum(node: Node) -> Datum | None:
-    """The value that a pair of braces holds, or that it starts with."""
+    """Returns the value that a pair of braces holds, or that it starts with."""
     while isinstance(node, Group) and node.kind is not GroupKind.LIST and node.parts:
         node = node.parts[0]
     return node if isinstance(node, Datum) else None
@@ -104,7 +104,10 @@ def _lacks_words(piece: Datum) -> bool:
 
 
 def _repeats_the_owner(nodes: Sequence[Node]) -> bool:
-    """As in "Ann, Ann's pyramid". The same seats must know both, or leaving one out would tell of the other."""
+    """Returns whether three nodes name an owner twice, as in "Ann, Ann's pyramid".
+
+    The same seats must know both the player and the piece, or leaving one out would give away the other.
+    """
     if (
         len(nodes) != 3
         or nodes[1] != ", "

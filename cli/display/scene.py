@@ -1,4 +1,4 @@
-"""A view, arranged as a table is: what lies in the middle, and what lies before each player."""
+"""Arranges a view as a real table is laid: what lies in the middle, and what lies before each player."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class PileView:
 
     @property
     def is_worth_showing(self) -> bool:
-        """An empty pile is left out, unless it is one that gets refilled."""
+        """Whether the pile is drawn. An empty pile is left out, unless it gets refilled."""
         return bool(self.pieces or self.component.is_refilled)
 
 
@@ -81,14 +81,14 @@ class GroupView:
 
     @property
     def is_sheet(self) -> bool:
-        """Whether its keys have to be written beside its values, as on a score sheet."""
+        """Whether the group's keys have to be written beside its values, as on a score sheet."""
         assert self.component.group
         return isinstance(self.component, m.Variable) or self.component.group.key_type is not NUMBER
 
 
 @define
 class Zone:
-    """The things of one player, or with no seat those in the middle."""
+    """The things that lie before one player, or in the middle if `seat` is None."""
 
     seat: int | None
     color: Color | None = None
@@ -141,7 +141,7 @@ def arrange(looks: Looks, view: View, public: Sequence[BoardView] = (), side: in
 
 
 def key_name(looks: Looks, component: m.Component, copy: int) -> str:
-    """Which of its group a copy is, or nothing if it is in none."""
+    """Returns the name of a copy's key in its group, or "" if the component is not a group."""
     group = component.group
     return looks.name(group.key_type, group.keys[copy % len(group.keys)]) if group else ""
 
@@ -153,7 +153,10 @@ def _pile(looks: Looks, view: View, heap: m.Heap, copy: int) -> PileView:
 
 
 def _add_values(zone: Zone, looks: Looks, view: View, component: m.Scalar, copies: range) -> None:
-    """What is not seen is left out, and so is what is `none`, but for the empty boxes of a sheet."""
+    """Adds a component's values to a zone.
+
+    Unseen values and `none` are left out, except as the empty boxes of a sheet.
+    """
     codes = [view.codes(component, copy)[0] for copy in copies]
     members = [_value(looks, component, copy, code) for copy, code in zip(copies, codes, strict=True)]
     is_empty_sheet = component.group and isinstance(component, m.Variable) and NONE in codes and not component.during
@@ -179,7 +182,10 @@ def _value(looks: Looks, component: m.Scalar, copy: int, code: int) -> ValueView
 
 
 def _partners(model: m.Model, seat: int) -> tuple[int, ...]:
-    """Only teams that are fixed before play. Others follow from values, which are shown to those who may see them."""
+    """Returns a seat's partners, if teams are fixed before play.
+
+    Other teams follow from values that are shown anyway.
+    """
     try:
         return evaluate(model.partners, {m.ME: seat}) if model.partners else ()
     except RulesError:

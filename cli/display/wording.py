@@ -10,12 +10,12 @@ _UNCHANGED = ("left", "in", "off", "out")  # a name that ends in one of these, s
 
 
 def spoken(name: str) -> str:
-    """A name from a rule file, with spaces for its underscores."""
+    """Returns a name from a rule file, with spaces for its underscores."""
     return name.replace("_", " ")
 
 
 def sentence(text: str) -> str:
-    """The text with a capital first letter, and the rest as it is."""
+    """Returns the text with a capital first letter, and the rest as it is."""
     return text[:1].upper() + text[1:]
 
 
@@ -63,19 +63,19 @@ def several(name: str) -> str:
 
 
 def noun_for(number: int, noun: str) -> str:
-    """The noun as it follows that number: 'game' after 1, and 'games' after any other."""
+    """Returns the noun as it follows that number: 'game' after 1, and 'games' after any other."""
     if number == 1:
         return noun
     return plural(noun)
 
 
 def counted(number: int, noun: str) -> str:
-    """'1 game', '2,000 games'."""
+    """Returns a number with its noun: '1 game', '2,000 games'."""
     return f"{number:,} {noun_for(number, noun)}"
 
 
 def ordinal(number: int) -> str:
-    """'1st', '12th', '23rd'."""
+    """Returns a number as an ordinal: '1st', '12th', '23rd'."""
     if number % 100 in (11, 12, 13):
         return f"{number}th"
     suffix = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
@@ -88,7 +88,7 @@ def ordinals(count: int) -> list[str]:
 
 
 def changed_settings(model: Model) -> list[str]:
-    """'name = value', for each setting that is not at its default."""
+    """Returns 'name = value' for each setting that is not at its default."""
     return [f"{name} = {each.value}" for name, each in model.settings.items() if each.value != each.default]
 
 
@@ -106,7 +106,7 @@ def settings_overruled(model: Model, variant: Source) -> list[str]:
 
 
 def heading(model: Model) -> str:
-    """The title, which names the variants, and the settings that were changed."""
+    """Returns the game's title, which names its variants, followed by the settings that were changed."""
     settings = changed_settings(model)
     return printable(f"{model.title} ({', '.join(settings)})" if settings else model.title)
 

@@ -1,4 +1,4 @@
-"""What can be typed at the cursor."""
+"""Lists the completions: the names and keywords that can be typed at the cursor."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class _Choice:
 
 
 def completions(document: Document, offset: int) -> list[lsp.CompletionItem]:
-    """The game's own names first, the nearest before the rest, and keywords last."""
+    """Returns the completions in order: the game's own names, nearest first, and then keywords."""
     if not (found := probe(document.source, offset)):
         return []
     choices = list(_Names(document.with_text(found.text), found.word.start).at_probe()) if found.text else []
@@ -148,7 +148,7 @@ class _Names:
         return node
 
     def symbols(self, *sorts: type) -> list[Symbol]:
-        """The declarations in force, but not those that a variant has taken out."""
+        """Returns the declarations of these classes, except any that a variant has removed."""
         declared = (each for each in self.references.declared.values() if each.role is SymbolRole.DECLARED)
         declared = (each for each in declared if each.key != keywords.BOT_SCORE)  # which no line can name
         return [
@@ -192,7 +192,10 @@ class _Names:
             yield _Choice(function, Kind.Function, f"{function}({', '.join(each.name for each in params) or '...'})")
 
     def attributes(self, subject: t.Expr) -> Iterator[_Choice]:
-        """By the subject's type. Where nothing gives it one, as in a rule that is not used yet, all there are."""
+        """Yields the attributes of the subject's type.
+
+        If the type is unknown, as in an unused rule, yields them all.
+        """
         is_me = isinstance(subject, t.Name) and subject.text == "me"
         type = PLAYER if is_me else self.document.inspection.types.get(subject.span)
         own = {
@@ -216,7 +219,7 @@ class _Names:
             yield from (_Choice(each, Kind.Field) for each in ("seat", "partners"))
 
     def targets(self, edit: t.Edit) -> Iterator[_Choice]:
-        """What this sort of edit can be made to. Its base's come first."""
+        """Yields the names that this sort of edit can apply to, starting with those of the base game."""
         if isinstance(edit, t.Before | t.After):
             yield from self.moments()
             return
@@ -231,7 +234,7 @@ class _Names:
             yield from self.moments()
 
     def entries(self) -> Iterator[_Choice]:
-        """What `remove ... from` can take: the words of kinds, and the needs of actions."""
+        """Yields what `remove ... from` can take: the words of kinds, and the needs of actions."""
         for word in (each for each in self.references.declared.values() if each.role is SymbolRole.WORD):
             yield _Choice(word.key, Kind.EnumMember, f"a word of {self.current(word).name.text}")
         for action in self.symbols(t.Action):

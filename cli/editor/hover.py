@@ -1,4 +1,4 @@
-"""What the name or formula under the pointer is: its type, its declaration, and that rule in a rulebook's words."""
+"""Describes the name or formula under the pointer: its type, its declaration, and its words in the rulebook."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def hover(document: Document, offset: int) -> lsp.Hover | None:
 
 
 def heading_of(layer: t.Decl | t.Edit) -> str:
-    """Its line as it is written, without any steps."""
+    """Returns the first line of a declaration or edit as it is written, without any steps."""
     span = layer.span
     end = min(span.end, layer.body[0].span.start) if layer.body else span.end
     text = Span(span.source, span.start, end).text
@@ -55,7 +55,7 @@ def heading_of(layer: t.Decl | t.Edit) -> str:
 
 
 def _type_of(document: Document, symbol: Symbol) -> Type | None:
-    """Where it is declared, or else at any use."""
+    """Returns a symbol's type, taken from its declaration or else from any use of it."""
     inspection = document.inspection
     types, declaration = inspection.types, inspection.rules.declaration(symbol.key)
     if (
@@ -89,7 +89,7 @@ def _words(inspection: Inspection, symbol: Symbol) -> list[str]:
 
 
 def _plain_reading(inspection: Inspection, entry: Entry) -> list[Paragraph]:
-    """For a test, which no rulebook has, and for a file that has errors, which has no rulebook."""
+    """Reads a declaration out literally. This serves where the rulebook cannot: for a test, or a file with errors."""
     narrator, declaration, layer = Narrator(inspection.rules), entry.declaration, entry.layers[0]
     found = [Paragraph(declaration.comment)] if declaration.comment else []
     if isinstance(declaration, t.Rule | t.Claim | t.Score | t.Figure):
@@ -115,10 +115,10 @@ def _points(paragraph: Paragraph, depth: int) -> Iterator[str]:
 
 
 def _code(lines: Iterable[str]) -> str:
-    """Each starts with a keyword or a name, so none can close the fence."""
+    """Returns the lines as a Markdown code block. Each starts with a keyword or a name, so none can close the fence."""
     return "\n".join(["```gdl", *map(printable, lines), "```"])
 
 
 def _escaped(text: str) -> str:
-    """An author's words must not become a link, a picture or HTML."""
+    """Escapes Markdown, so that an author's words cannot become a link, a picture or HTML."""
     return re.sub(r"[\\`*_\[\]<>&#|~$]", r"\\\g<0>", printable(text))

@@ -1,4 +1,4 @@
-"""A file's declarations and edits, under its section titles."""
+"""Builds a file's outline: its declarations and edits, under its section titles."""
 
 from __future__ import annotations
 

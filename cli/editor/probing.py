@@ -13,7 +13,7 @@ from gdl.syntax.layout import PLAIN, Lexeme, LexemeKind, Line, nested_lines, phy
 from gdl.syntax.parser import expected_after
 
 PROBE, FILLER = "gdl_probe", "gdl_filler"  # the name at the cursor, and any other that the line needs
-# What to finish a line with: of those that the grammar allows, always the first here.
+# The words to finish a line with. The first one that the grammar allows is taken.
 _CLOSERS = (")", "]", ":", "then", "has", "=", "when", "to", "from", "else", "NUMBER", "in", "NAME", "TEXT")
 _LINKS = ("by", "of", "on", "because", "times", "player", "where")
 _SAMPLES = {"NUMBER": "1", "NAME": FILLER, "TEXT": '""'}
@@ -23,13 +23,13 @@ _OPEN_BRACE = re.compile(r'(?<!\\)\{[^{}"]*$')
 
 @frozen
 class Probe:
-    word: Span  # what has been typed of it, up to the cursor
-    keywords: list[str]  # that can stand there
+    word: Span  # the word being typed, up to the cursor
+    keywords: list[str]  # the keywords that can stand at the cursor
     text: str | None  # the whole file, with PROBE there on a line that parses; None if no name can stand there
 
 
 def probe(source: Source, offset: int) -> Probe | None:
-    """None in a comment or in quoted words."""
+    """Returns what can stand at the cursor, or None if the cursor is in a comment or in quoted words."""
     start = offset - _name_length(source.text[max(0, offset - 200) : offset][::-1])
     end = offset + _name_length(source.text[offset : offset + 200])
     probed = Source(source.name, source.text[:start] + PROBE + source.text[end:])
@@ -69,7 +69,7 @@ def _at(line: Line, index: int, rule: str, start: int) -> tuple[set[str], str | 
 
 
 def _in_text(line: Line, index: int, rule: str, start: int) -> tuple[set[str], str | None] | None:
-    """Between braces there is a formula."""
+    """Probes a cursor that is inside a text. Returns None unless it is between braces, where a formula belongs."""
     span = line.lexemes[index].span
     source, text = span.source, span.source.text.translate(PLAIN)
     is_text = line.lexemes[index].kind in (LexemeKind.TEXT, LexemeKind.UNCLOSED_TEXT)
@@ -88,7 +88,10 @@ def _is_whole(line: Line, rule: str) -> bool:
 
 
 def _cut(line: Line, rule: str, at: int, addition: str, lexemes: Sequence[Lexeme]) -> str:
-    """The file with the rest of the line, and all under it, left out. `lexemes` are what the line then has."""
+    """Returns the file's text with the line cut short at `at` and then finished, and the lines under it left out.
+
+    `lexemes` are those of the shortened line.
+    """
     text, last = line.span.source.text, line
     while last.children:
         last = last.children[-1]
@@ -100,7 +103,7 @@ def _cut(line: Line, rule: str, at: int, addition: str, lexemes: Sequence[Lexeme
 
 
 def _ending(lexemes: Sequence[Lexeme], rule: str) -> str:
-    """A short way to finish a line."""
+    """Returns a few words that finish a line so that it parses."""
     whole, words = list(lexemes), []
     for _ in range(_MOST_CLOSERS):
         expected = expected_after(whole, rule)

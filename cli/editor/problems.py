@@ -24,7 +24,7 @@ _SUGGESTION = re.compile(r"Did you mean `(.+)`\?")
 
 
 def found_in(document: Document) -> list[Diagnostic]:
-    """By the parser and the checker.
+    """Returns the problems that the parser and the checker find in a document.
 
     A variant for any game is not wrong for naming none, but without one only its syntax can be checked.
     """
@@ -37,7 +37,7 @@ def found_in(document: Document) -> list[Diagnostic]:
 
 
 def found_at(table: Inspection) -> list[Diagnostic]:
-    """By the analysis too, and perhaps for another number of players or other settings."""
+    """Returns all the problems, including the analysis's, for one number of players and choice of settings."""
     try:
         return list(table.diagnostics)
     except UsageError as problem:
@@ -53,7 +53,11 @@ def published(document: Document, problems: Iterable[Diagnostic]) -> list[lsp.Di
 
 
 def _placed(document: Document, problem: Diagnostic) -> lsp.Diagnostic | None:
-    """One in another file is shown at the line here that caused it, or if it is an error at the line that leads there."""
+    """Places a problem in this document, or returns None if it has no place here.
+
+    A problem from another file is shown at the line of this file that caused it, or if it is an error at the line
+    that leads there.
+    """
     span, notes, message = problem.span, list(problem.notes), problem.message
     if span and span.source is not document.source:
         own = next((note.span for note in notes if note.span.source is document.source), None)
@@ -85,7 +89,7 @@ def _link_to(document: Document, span: Span) -> Span | None:
 
 
 def fixes(document: Document, within: lsp.Range) -> Iterator[lsp.CodeAction]:
-    """For the problems on those lines."""
+    """Yields a quick fix for each "did you mean" on the given lines."""
     for problem in found_in(document):
         span, meant = problem.span, _SUGGESTION.match(problem.hint)
         if not (span and meant and span.source is document.source):

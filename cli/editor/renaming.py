@@ -16,8 +16,7 @@ from lsprotocol import types as lsp
 from gdl.diagnostics import GdlError, UsageError
 from gdl.loading.files import BUNDLED, INSTALLED, Purpose, rule_files_under
 from gdl.loading.ruleset import file_of
-from gdl.loading.sheets import read_sheet
-from gdl.loading.tables import is_workbook
+from gdl.loading.sheets import is_workbook, read_sheet
 from gdl.model.sorts import Rows
 from gdl.references import Symbol, SymbolRole
 from gdl.source import Span
@@ -41,7 +40,7 @@ class Use:
 
 
 def renamable(document: Document, offset: int) -> tuple[Span, Symbol]:
-    """The name at the cursor. Raises Refusal."""
+    """Returns the name at the cursor. Raises Refusal if it cannot be renamed."""
     if not (found := document.symbol_at(offset)):
         raise Refusal("Only a name that a rule file gives can be renamed, and not one of the language's own.")
     span, symbol = found
@@ -57,7 +56,7 @@ def uses(document: Document, symbol: Symbol) -> list[Use]:
 
 
 def rename(document: Document, offset: int, new: str) -> lsp.WorkspaceEdit:
-    """Raises Refusal."""
+    """Returns the edits that rename the name at the cursor everywhere. Raises Refusal if that could change a game."""
     _, symbol = renamable(document, offset)
     old, new = symbol.span.text, unicodedata.normalize("NFC", new.strip())
     if not new.isidentifier():
@@ -89,14 +88,14 @@ def _place(document: Document, span: Span) -> Place:
 
 
 def _require_own(workspace: Workspace, name: str, path: Path) -> None:
-    """A bundled file is the user's only in a checkout of gdl that the editor has open."""
+    """Raises Refusal if the file is bundled with gdl, unless the editor has a checkout of gdl open."""
     is_open = any(path.is_relative_to(folder) for folder in workspace.folders) and not set(INSTALLED) & set(path.parts)
     if path.is_relative_to(BUNDLED) and not is_open:
         raise Refusal(f"`{name}` belongs to {path.name}, which comes with gdl, so it cannot be renamed.")
 
 
 def _games(document: Document, symbol: Symbol, new: str = "") -> list[Document]:
-    """This one, and each other in the user's folders that has either name in a file of its own."""
+    """Returns this game, and each other game in the user's folders that has the old or new name in a file of its own."""
     if symbol.role is SymbolRole.LOCAL:
         return [document]
     workspace, home = document.workspace, document.path_of(symbol.span.source)
@@ -118,7 +117,7 @@ def _games(document: Document, symbol: Symbol, new: str = "") -> list[Document]:
 
 
 def _meanings(game: Document, name: str) -> dict[Span, Symbol | None]:
-    """What each use of a name is known to be. None is something built in."""
+    """Returns the symbol that each use of a name is known to mean. None stands for something built in."""
     references = game.inspection.references
     tables = [references]
     if any(span.text == name for span in references.unsure):
@@ -174,7 +173,7 @@ class _Change:
 
 
 def _require_same_game(game: Document, change: _Change) -> None:
-    """Every name still means what it did, there is no new complaint, and the sheets are read as before."""
+    """Raises Refusal unless every name still means what it did, no new problem appears, and the sheets read as before."""
     workspace, before = game.workspace, game.inspection
     for file in before.trees.values():
         for line in (node for item in file.items for node in t.walk(item) if isinstance(node, t.BadLine)):

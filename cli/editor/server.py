@@ -21,7 +21,7 @@ from pygls.uris import to_fs_path
 
 from gdl.diagnostics import GdlError, RulesError
 from gdl.formatting.layout import formatted
-from gdl.loading import pictures, tables
+from gdl.loading import pictures, sheets
 from gdl.source import Source, Span, printable
 from gdl.syntax.parser import parse
 
@@ -29,12 +29,12 @@ from . import completion, hover, outline, problems, renaming
 from .workspace import Document, Workspace
 
 _PAUSE = 0.015  # seconds to wait for the next key, or for a request that came with this one
-_IDLE = 0.15  # before the slower checks: of secrets, and for other numbers of players
-_WATCHED_SUFFIXES = (".gdl", ".csv", ".tsv", ".txt", *tables.WORKBOOK_SUFFIXES, *pictures.SUFFIXES)
+_IDLE = 0.15  # seconds before the slower checks, which are of secrets and of other numbers of players
+_WATCHED_SUFFIXES = (".gdl", ".csv", ".tsv", ".txt", *sheets.WORKBOOK_SUFFIXES, *pictures.SUFFIXES)
 
 
 def serve() -> int:
-    """Until the editor says to exit. Gives the status that the protocol asks for."""
+    """Runs the server until the editor says to exit. Returns the exit status that the protocol asks for."""
     session = _Session()
     parse(Source("", 'game ""'))  # loads the grammar now, and not at the first key
     # Reading a workbook imports NumPy. On Windows that import hangs once another thread is waiting on a piped input.
@@ -54,7 +54,7 @@ class _Session:
         self.is_shut_down = False
         self._checking: asyncio.Task[None] | None = None
         self._checked: dict[Path, Document] = {}  # each open file as it was when all its checks were last done
-        self._doubted: set[Path] = set()  # those in which only the slower checks found something
+        self._doubted: set[Path] = set()  # the files in which only the slower checks found something
         self._on(lsp.INITIALIZED, self._initialized)
         self._on(lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._set_up)
         self._on(lsp.SHUTDOWN, self._shut_down)
@@ -94,7 +94,10 @@ class _Session:
         self._on(method, answer, options)
 
     def _path(self, uri: str) -> Path:
-        """A text that is no file, such as a new tab's, is taken to be in the first folder."""
+        """Returns the path for a URI.
+
+        A text that has no file, such as a new tab's, is taken to be in the first folder.
+        """
         if uri.startswith("file:") and (path := to_fs_path(uri)):
             return Path(path).resolve()
         folder = next(iter(self.workspace.folders), Path.cwd().resolve())
@@ -148,7 +151,10 @@ class _Session:
         self._checking = asyncio.create_task(self._check_all(paths))
 
     async def _check_all(self, paths: list[Path]) -> None:
-        """It pauses between files and tables, so that requests are answered, and the next change ends it."""
+        """Checks the files and publishes their problems.
+
+        It pauses between checks, so that requests are answered and the next change can cancel it.
+        """
         due: list[Document] = []
         for path in paths:
             await asyncio.sleep(_PAUSE)
@@ -236,7 +242,10 @@ def _fixes(document: Document, params: lsp.CodeActionParams) -> list[lsp.CodeAct
 
 
 def _format(document: Document, _: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:
-    """A file that does not parse is left alone in silence: its errors are on show, and this may run at each save."""
+    """Returns the edits that format a file, or None if it does not parse.
+
+    No message is given, since the errors are on show already and this may run at each save.
+    """
     source = document.source
     if document.tree.errors:
         return None

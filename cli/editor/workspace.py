@@ -1,9 +1,12 @@
-"""The files that an editor has open, and what the front end makes of each."""
+"""The files that an editor has open, the games that they belong to, and the lines and columns in them."""
 
 from __future__ import annotations
 
+import bisect
 import contextlib
+import itertools
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -21,18 +24,16 @@ from gdl.source import Source, Span
 from gdl.syntax import tree as t
 from gdl.syntax.layout import LineCache
 
-from .positions import Positions
-
 _CACHED_LINES = 20_000
 _TITLE = re.compile(r'^[ \t]*(game\b|variant\b.*["”“»]\s*of\b)', re.MULTILINE)
 _HOST_FOLDERS = 3  # how far up from a part to look for a file that uses it
 
 
 class Document:
-    """One rule file, with all that it builds on. A part is seen through `root`, a game that uses it."""
+    """A rule file, with all the files that it builds on. A part is checked through `root`, a game that uses it."""
 
     def __init__(self, workspace: Workspace, path: Path, root: Path, texts: Mapping[Path, str]) -> None:
-        """Raises GdlError if either cannot be read."""
+        """Raises GdlError if the file or its root cannot be read."""
         self.workspace, self.path, self.root = workspace, path, root
         self._texts, self.disk = texts, Disk(texts)
         self._root_source, self.source = self.disk.open(root), self.disk.open(path)
@@ -41,7 +42,7 @@ class Document:
 
     @cached_property
     def inspection(self) -> Inspection:
-        """Completion does without it, since it asks about another text."""
+        """The result of checking the game. It is worked out on first use, since completion checks another text."""
         rules = assemble([self._root_source], self.disk, self.workspace.lines)
         self._stamps = {each: stamp(each) for each in self.disk.paths.values()}
         return Inspection(rules, self.disk)
@@ -64,7 +65,7 @@ class Document:
 
     @property
     def is_stale(self) -> bool:
-        """Whether another program has changed a file that it has read."""
+        """Whether another program has changed a file that this document has read."""
         paths = (each for each in self.disk.paths.values() if each not in self._texts)
         return any(self._stamps.setdefault(each, stamp(each)) != stamp(each) for each in paths)
 
@@ -72,7 +73,7 @@ class Document:
         return Document(self.workspace, self.path, self.root, {**self._texts, self.path: text})
 
     def items_at(self, offset: int) -> list[t.Item]:
-        """The declaration or edit whose lines have the cursor. One `remove` line can be several."""
+        """Returns the declarations or edits whose lines hold the cursor. One `remove` line can be several edits."""
         start = max((item.span.start for item in self.tree.items if item.span.start <= offset), default=0)
         return [item for item in self.tree.items if item.span.start == start]
 
@@ -82,7 +83,10 @@ class Document:
         return (span, symbols[span]) if span else None
 
     def around(self, spans: Mapping[Span, object], offset: int) -> Span | None:
-        """The smallest that has the cursor. At the end of a word, the cursor counts as being on it."""
+        """Returns the smallest span that holds the cursor.
+
+        A cursor at the end of a word counts as being on the word.
+        """
         text = self.source.text
         if offset and _is_letter(text[offset - 1]) and not _is_letter(text[offset : offset + 1]):
             offset -= 1
@@ -108,14 +112,14 @@ class Document:
 class Workspace:
     def __init__(self) -> None:
         self.folders: list[Path] = []
-        self.encoding = "utf-16"  # of columns
-        self.texts: dict[Path, str] = {}  # of the open files, saved or not
+        self.encoding = "utf-16"  # the encoding in which the editor counts columns
+        self.texts: dict[Path, str] = {}  # the texts of the open files, saved or not
         self.lines: LineCache = {}
         self._uris: dict[Path, str] = {}
         self._documents: dict[Path, Document] = {}
 
     def uri(self, path: Path) -> str:
-        """An open file's is as the editor gave it, which may be by a link."""
+        """Returns a file's URI. An open file keeps the URI that the editor gave, which may go through a link."""
         return self._uris.get(path) or path.as_uri()
 
     def put(self, path: Path, uri: str, text: str) -> None:
@@ -128,7 +132,10 @@ class Workspace:
         self.forget(path)
 
     def forget(self, changed: Path | None = None) -> None:
-        """Drops what has read that file, or could not be put together. With no file, drops everything."""
+        """Drops the documents that have read the changed file or failed to load.
+
+        If no file is given, drops them all.
+        """
         self._documents = {
             path: document
             for path, document in self._documents.items()
@@ -138,7 +145,7 @@ class Workspace:
             self.lines.clear()
 
     def document(self, path: Path) -> Document:
-        """Raises GdlError if it cannot be read."""
+        """Returns the up-to-date document for a path. Raises GdlError if the file cannot be read."""
         if path not in self._documents or self._documents[path].is_stale:
             self._documents[path] = self._load(path)
         return self._documents[path]
@@ -158,19 +165,19 @@ class Workspace:
         return document
 
     def _possible_hosts(self, part: Path) -> Iterator[Path]:
-        """The files with a `use` line that has its name: those that are open, and those in its folder or above."""
+        """Yields the files that may `use` a part, from those that are open and those in the part's folder or above."""
         nearby = (path for folder in part.parents[:_HOST_FOLDERS] for path in sorted(rule_files_under(folder, 0)))
         line = re.compile(rf"^use\b.*{re.escape(part.stem)}", re.MULTILINE)
         return (path for path in dict.fromkeys([*self.texts, *nearby]) if path != part and line.search(self.text(path)))
 
 
 def stands_alone(source: Source) -> bool:
-    """Whether it is a game, or a variant of one. A part is not, and nor is a variant for any game."""
+    """Returns whether a file is a game or a variant of one, and so neither a part nor a variant for any game."""
     return bool(_TITLE.search(source.text))
 
 
 def text_on_disk(path: Path) -> str:
-    """As an editor would show it. Nothing, if it cannot be read as text."""
+    """Returns a rule file's text as an editor would show it, or "" if it cannot be read as text."""
     with contextlib.suppress(OSError, ValueError):
         if path.suffix.lower() == ".gdl":
             data = path.read_bytes()
@@ -180,3 +187,47 @@ def text_on_disk(path: Path) -> str:
 
 def _is_letter(char: str) -> bool:
     return char.isalnum() or char == "_"
+
+
+# Converting between offsets in a source and an editor's lines and columns
+
+
+_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}  # a codec, and bytes to each
+
+
+class Positions:
+    """Converts between offsets in a source and positions in the editor's `written` text.
+
+    The two have the same lines, but the source has its accents composed and no byte order mark.
+
+    `encoding` says what the editor counts as one column.
+    """
+
+    def __init__(self, text: str, written: str, encoding: str) -> None:
+        self._lines, self._written = text.split("\n"), re.split(r"\r\n|\r|\n", written)
+        if len(self._written) != len(self._lines):
+            self._written = self._lines
+        self._starts = [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]
+        self._codec, self._unit = _UNITS[encoding]
+
+    def range(self, span: Span) -> lsp.Range:
+        return lsp.Range(self.position(span.start), self.position(span.end))
+
+    def position(self, offset: int) -> lsp.Position:
+        row = min(bisect.bisect_right(self._starts, offset), len(self._lines)) - 1
+        written, column = self._written[row], offset - self._starts[row]
+        if written != self._lines[row]:
+            ends = range(len(written) + 1)
+            column = bisect.bisect_right(ends, column, key=lambda end: _composed_length(written[:end])) - 1
+        return lsp.Position(row, len(written[:column].encode(self._codec, "surrogatepass")) // self._unit)
+
+    def offset(self, position: lsp.Position) -> int:
+        if position.line >= len(self._lines):
+            return self._starts[-1] - 1
+        encoded = self._written[position.line].encode(self._codec, "replace")
+        before = encoded[: position.character * self._unit].decode(self._codec, "ignore")
+        return self._starts[position.line] + min(_composed_length(before), len(self._lines[position.line]))
+
+
+def _composed_length(text: str) -> int:
+    return len(unicodedata.normalize("NFC", text.replace("\ufeff", "")))

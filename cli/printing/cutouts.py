@@ -26,7 +26,7 @@ from .stock import needed
 _CARD = 63, 88  # poker size
 _CARDS_ACROSS, _CARDS_DOWN = 2, 4  # on their sides, which is how most fit both A4 and Letter
 _COUNTER, _SEED = 20, 8
-_PYRAMID = 30.2  # the square on which a large one is as wide as a real one, 25.4
+_PYRAMID = 30.2  # on a square of this size, a large pyramid is as wide as a real one, 25.4
 _TICK = 2  # the length of a cut mark
 _SEEDS_FOR_A_PIT = 6  # where the pits start empty
 
@@ -45,7 +45,10 @@ class Batch:
 
 
 def batches(looks: Looks, every_board: Sequence[BoardView]) -> list[Batch]:
-    """Every piece, token and seed that a game needs. Cards come last, as they alone are printed on both sides."""
+    """Returns every piece, token and seed that a game needs.
+
+    Cards come last, as they alone are printed on both sides.
+    """
     found = [*_pieces(looks, every_board), _tokens(looks, every_board), *_seeds(looks, every_board)]
     return sorted((each for each in found if each.looks), key=lambda each: each.is_cards)
 
@@ -62,7 +65,10 @@ def _pieces(looks: Looks, every_board: Sequence[BoardView]) -> Iterator[Batch]:
 
 
 def _by_name(looks: Looks, home: m.Container, counts: Counter[int]) -> dict[str, list[Look]]:
-    """A family goes under its own name, but for members that are cards where it is not, or the other way round."""
+    """Groups the pieces' looks by the heading that they are printed under.
+
+    That is the family's name, except for a member that is a card when the family is not, or the other way round.
+    """
     assert home.sort
     found: dict[str, list[Look]] = {}
     for code in sorted(counts.elements()):
@@ -73,7 +79,10 @@ def _by_name(looks: Looks, home: m.Container, counts: Counter[int]) -> dict[str,
 
 
 def _size(looks: Looks, shape: PieceShape, under: Sequence[BoardView]) -> float:
-    """A counter fits the squares that it goes on, and a pyramid covers its outline there."""
+    """Returns the size of a counter, such that it fits the squares that it goes on.
+
+    A pyramid covers its outline there.
+    """
     scales = [(sheets.scale(looks.game, board), board) for board in under]
     if shape is PieceShape.PYRAMID:
         return min((100 * pieces.OUTLINE * scale for scale, _ in scales), default=_PYRAMID)
@@ -88,7 +97,7 @@ def _tokens(looks: Looks, every_board: Sequence[BoardView]) -> Batch:
 
 
 def _seeds(looks: Looks, every_board: Sequence[BoardView]) -> Iterator[Batch]:
-    """What the numbers in a board's pits count."""
+    """Yields the seeds that a game needs, where a board's pits hold numbers."""
     for value in sheets.changed_in_play(looks.game):
         pitted = [each for each in every_board if each.component is value.on_board]
         if value.holds is not NUMBER or not pitted or pitted[0].geometry.style is not BoardStyle.PITS:
@@ -112,14 +121,14 @@ def counter_sheets(batch: Batch) -> Iterator[Markup]:
 
 
 def _counter(look: Look) -> Markup:
-    """A pyramid bears the letter of its size, as its outline does, before that of its color."""
+    """Draws a counter. A pyramid bears the letter of its size, as its outline does, and then the letter of its color."""
     if look.size_sign and not (look.symbol or look.picture):
         look = evolve(look, sign=look.size_sign + look.sign.lower())
     return pieces.piece(look)
 
 
 def card_sheets(batch: Batch) -> Iterator[Markup]:
-    """Each sheet of faces, and then its backs: mirrored, since the paper is turned over from left to right."""
+    """Yields each sheet of card faces, and then its backs, mirrored because the paper is turned from left to right."""
     width, height = _CARD
     stretch = f"scale({width / pieces.CARD[0]:.4f} {height / pieces.CARD[1]:.4f})"
 
@@ -159,7 +168,7 @@ def _grid(
 
 
 def _cut_marks(columns: int, rows: int, width: float, height: float) -> Markup:
-    """A tick at each end of every cut, and a small cross wherever two meet."""
+    """Draws a tick at each end of every cut, and a small cross wherever two meet."""
     xs, ys = [at * width for at in range(columns + 1)], [at * height for at in range(rows + 1)]
     marks = [f"M{x:g} {-_TICK}v{_TICK}M{x:g} {ys[-1]:g}v{_TICK}" for x in xs]
     marks += (f"M{-_TICK} {y:g}h{_TICK}M{xs[-1]:g} {y:g}h{_TICK}" for y in ys)

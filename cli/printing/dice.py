@@ -38,7 +38,10 @@ def roll_ranges(faces: Sequence[str]) -> list[RollRange]:
 
 
 def key(name: str, faces: Sequence[str], how_many: str = "") -> Markup:
-    """`how_many` is for a group of dice."""
+    """Explains how to roll a die with ordinary dice.
+
+    If it is a group of dice, `how_many` gives their number in words.
+    """
     if sorted(faces) == list("123456"):
         return tag(
             "p",
@@ -54,7 +57,7 @@ def key(name: str, faces: Sequence[str], how_many: str = "") -> Markup:
 
 
 def _rolls(rolls: RollRange) -> Content:
-    """Pictures of the faces of one die, or for several dice their digits."""
+    """Shows a range of rolls: as pictures of the faces for one die, or as digits for several."""
     if len(rolls.first) == 1:
         return [die(str(pips)) for pips in range(rolls.first[0], rolls.last[0] + 1)]
     first = "".join(map(str, rolls.first))

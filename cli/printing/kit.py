@@ -84,13 +84,13 @@ def _how_many(die: m.Die) -> str:
 
 
 def _is_set_up(game: CompiledGame, board: BoardView, square: SquareView) -> bool:
-    """Whether it starts with anything that is not printed on it, but for tokens at the start of a track."""
+    """Returns whether a square starts with anything that is not printed on it. Tokens on a track do not count."""
     has_tokens = square.tokens and not board.geometry.is_track
     return bool(square.pieces or has_tokens or square.markings != sheets.printed(game, board, square))
 
 
 def _start(game: CompiledGame, every_board: list[BoardView]) -> Content:
-    """The boards are printed empty, so this shows what stands on them at first."""
+    """Draws the boards as they stand at the start, since the boards themselves are printed empty."""
     pictures = [
         boards.board(board, spoken(board.component.name), class_="start")
         for board in every_board

@@ -42,7 +42,7 @@ def sized(width: float, height: float) -> dict[str, str]:
 
 
 def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
-    """Empty, at a size for real pieces, and in several parts if it has to be."""
+    """Yields the sheets of an empty board, at a size for real pieces. A board too large for one sheet is split."""
     board = evolve(board, geometry=evolve(board.geometry, crop=None))
     places, component = layout(board.geometry), board.component
     title = (
@@ -70,7 +70,7 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
 
 
 def scale(game: CompiledGame, board: BoardView) -> float:
-    """Millimeters to a unit of its picture."""
+    """Returns the millimeters that one unit of a board's picture takes on paper."""
     places = layout(board.geometry)
     on_it = (each for each in game.model.components if board.component in (each, each.on_board))
     held = [each.holds.sort for each in on_it if isinstance(each.holds, Piece)]
@@ -81,14 +81,14 @@ def scale(game: CompiledGame, board: BoardView) -> float:
 
 
 def printed(game: CompiledGame, board: BoardView, square: SquareView) -> list[Marking]:
-    """The markings that stay as they are all through the game."""
+    """Returns a square's markings that stay the same all through the game."""
     changing = {each.name for each in changed_in_play(game) if each.on_board is board.component}
     return [marking for marking in square.markings if marking.name not in changing]
 
 
 @functools.lru_cache(maxsize=1)
 def changed_in_play(game: CompiledGame) -> list[m.Component]:
-    """What the rules write to once the first turn or choice has come, and so cannot be printed on a board."""
+    """Returns the components that change after the first turn or choice, and so cannot be printed on a board."""
     later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
     written = {s.region for s in later if isinstance(s, c.Store)}
     return [component for component, area in game.lowered.areas.items() if area.cells in written]
@@ -98,7 +98,9 @@ def changed_in_play(game: CompiledGame) -> list[m.Component]:
 
 
 def score_sheets(looks: Looks) -> Iterator[Markup]:
-    """A sheet to fill in for each group of values: a row for each key, and a column for each player who may see it."""
+    """Yields a sheet to fill in for each group of values: a row for each key, and a column for each player who may see
+    it.
+    """
     for component in filter(looks.is_on_table, looks.model.components):
         if not (isinstance(component, m.Variable) and component.group) or component.during:
             continue
@@ -116,7 +118,7 @@ def score_sheets(looks: Looks) -> Iterator[Markup]:
 
 
 def answer_sheets(game: CompiledGame) -> Iterator[Markup]:
-    """A sheet for each player, with a column for each secret choice that is not made by laying down pieces."""
+    """Yields a sheet for each player, with a column for each secret choice that is not made by laying down pieces."""
     decisions = [game.decision(pause.index) for pause in game.program.pauses if isinstance(pause, c.Choice)]
     actions = {
         action.name: action
@@ -140,18 +142,18 @@ def answer_sheets(game: CompiledGame) -> Iterator[Markup]:
 
 
 def _is_called_out(action: m.Action) -> bool:
-    """Whether it has no parts, and its first line tells everyone of it."""
+    """Returns whether an action has no parts, and its first line tells everyone of it."""
     first = action.routine.main.body[:1]
     return not action.chosen and any(isinstance(line, m.Say) and not line.audience for line in first)
 
 
 def _is_pieces(type: Type) -> bool:
-    """Whether it is a piece, or a list of them."""
+    """Returns whether a type is a piece or a list of pieces."""
     return isinstance(type.item if isinstance(type, List) else type, Piece)
 
 
 def _boxes(game: CompiledGame, action: m.Action) -> Content:
-    """Boxes to tick, where there are a few fixed answers."""
+    """Returns boxes to tick, if the action has a few fixed answers."""
     if len(action.domains) != 1:
         return None
     domain, item = action.domains[0], action.params[-1].type

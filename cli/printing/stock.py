@@ -10,8 +10,7 @@ from collections.abc import Iterable, Iterator
 from attrs import evolve, frozen
 
 from gdl import model as m
-from gdl.analysis.usage import container_at
-from gdl.analysis.walking import blocks_of, statements
+from gdl.analysis.walking import blocks_of, container_at, statements
 from gdl.constants import NotConstant, evaluate
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime import views
@@ -22,9 +21,9 @@ from gdl.interpreter.runtime.records import Seat
 from gdl.interpreter.runtime.state import State
 from gdl.model.types import Word
 
-_SPARES = 6  # of each piece that is added during play, where nothing bounds how many
-_OPENINGS = 30  # played to see what the setup adds, since chance or a choice may decide it
-_OPENING_MOVES = 2_000  # in all of them together
+_SPARES = 6  # copies of each piece that is added during play, where nothing bounds how many
+_OPENINGS = 30  # games played to see what the setup adds, since chance or a choice may decide it
+_OPENING_MOVES = 2_000  # in all those games together
 
 
 @frozen
@@ -34,7 +33,7 @@ class Supply:
 
 
 def needed(game: CompiledGame) -> dict[m.Sort, Supply]:
-    """How many of each piece: those that the game starts with, those that its setup adds, and more for play."""
+    """Counts each piece that a game needs: those that it starts with, those that its setup adds, and more for play."""
     model = game.model
     opening, later = _phases(model)
     added_at_first = {_sort(add) for add in _adds(opening)}
@@ -60,13 +59,17 @@ def needed(game: CompiledGame) -> dict[m.Sort, Supply]:
 
 
 def _for_promotion(at_first: Counter[int], codes: set[int]) -> Counter[int]:
-    """One more of a piece that the set has already. Of any other, a share of the pieces that could become it."""
+    """Counts the spares for promotion.
+
+    A piece that the set already has gets one spare. Any other gets an equal share of the number of pieces that could
+    be promoted.
+    """
     share = math.ceil(sum(many for code, many in at_first.items() if code not in codes) / len(codes))
     return Counter({code: 1 if at_first[code] else share for code in codes})
 
 
 def _phases(model: m.Model) -> tuple[list[m.Block], list[m.Block]]:
-    """What runs once, before any turn or choice of `play`, and all the rest."""
+    """Splits the game's blocks in two: those that run once before any turn or choice of `play`, and all the rest."""
 
     def is_preparation(statement: m.Stmt) -> bool:
         inner = statements([(statement,)], offers=False)
@@ -81,7 +84,7 @@ def _phases(model: m.Model) -> tuple[list[m.Block], list[m.Block]]:
 
 
 def _adds(blocks: list[m.Block]) -> list[m.Add]:
-    """With the formula in place of a `let` name that never changes."""
+    """Returns the `add` statements of the blocks. A `let` name that never changes is replaced by its formula."""
     lines = list(statements(blocks, offers=True))
     changed = {each.var for each in lines if isinstance(each, m.SetLocal)}
     lets = {each.var: each.value for each in lines if isinstance(each, m.Let) and each.var not in changed}
@@ -97,7 +100,7 @@ def _sort(add: m.Add) -> m.Sort | None:
 
 
 def _codes(add: m.Add) -> Iterable[int]:
-    """The pieces that it can add."""
+    """Returns the codes of the pieces that an `add` statement can add."""
     try:
         pieces = evaluate(add.pieces)
     except (NotConstant, RulesError):
@@ -107,7 +110,7 @@ def _codes(add: m.Add) -> Iterable[int]:
 
 
 def _may_be(piece: m.Expr, sort: m.Sort, code: int) -> bool:
-    """A piece that is named by its parts can have only the words that those parts can be."""
+    """Returns whether a formula could give this piece, judging by the words that each of its parts can be."""
     parts = piece.traits if isinstance(piece, m.MakePiece) else ()
     return all(sort.trait(code, at) in part.type.codes for at, part in enumerate(parts) if isinstance(part.type, Word))
 
@@ -121,7 +124,7 @@ def _most_in_openings(game: CompiledGame, sorts: list[m.Sort]) -> dict[m.Sort, C
 
 
 def _opening_states(game: CompiledGame) -> Iterator[State]:
-    """Up to the first turn, with random choices."""
+    """Yields the states of several random games, each up to its first turn."""
     for seed in range(_OPENINGS):
         match, rng = Match(game, [Seat(name, "random") for name in game.names], seed), stream(seed, "kit")
         yield (state := match.state)

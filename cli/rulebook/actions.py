@@ -20,7 +20,7 @@ _STATES_A_RULE = re.compile(r"^(an?|only|it takes) |\b(must|only|never|cannot)\b
 
 
 def whole(action: m.Action) -> m.Action:
-    """One action again, for the chain of them that `part by part` makes."""
+    """Joins the chain of actions that `part by part` makes back into one action."""
     offer = action.routine.main.body[0] if action.is_partial and not action.is_writing else None
     if not isinstance(offer, m.Offer):
         return action
@@ -66,7 +66,7 @@ def _choice(scope: Scope, var: m.Var, domain: m.Expr) -> str:
 
 
 def reason(scope: Scope, need: m.Need) -> str:
-    """The author's, if there is one."""
+    """Returns the reason that the author gave for a need, or "" if there is none."""
     text = need.reason
     if not isinstance(text, m.Text) or not text.span.text.startswith(('"', "“")):
         return ""

@@ -45,7 +45,7 @@ def contents(scope: Scope) -> Iterator[Paragraph]:
 
 
 def _described(scope: Scope, key: str, paragraph: Paragraph) -> Paragraph:
-    """The author's words take the place of its first line. What is listed under that is still so."""
+    """Puts the author's words, if any, in place of a paragraph's first line, and keeps the points under it."""
     if words := scope.survey.words(key):
         return Paragraph(words, paragraph.under)
     return terms.annotated(scope, key, paragraph)
@@ -83,7 +83,7 @@ def _names(scope: Scope, sort: m.Sort) -> list[str]:
 
 
 def _supply(model: m.Model, sort: m.Sort) -> tuple[int, str] | None:
-    """How many pieces there are, and whose, if they all start in the middle or all with the players."""
+    """Returns how many pieces of a sort there are and whose, if all start in the middle or all with the players."""
     heaps = [each for each in model.components if isinstance(each, m.Heap)]
     counts = {heap: sum(heap.sort.member(code)[0] is sort for code in heap.contents[0]) for heap in heaps}
     holders = [heap for heap in heaps if counts[heap]]
@@ -207,7 +207,7 @@ def _lasting(component: m.Component) -> str:
 
 
 def starting_places(scope: Scope) -> Iterator[Paragraph]:
-    """Where things are before the steps of the set-up, and the values to keep track of."""
+    """Yields paragraphs on where things are before the set-up, and on the values to keep track of."""
     survey, tracked, empty = scope.survey, [], []
     for component in survey.model.components:
         if component.on_board or survey.is_bookkeeping(component):

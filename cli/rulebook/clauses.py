@@ -22,7 +22,7 @@ _QUANTIFIERS = ("some ", "no ", "every ")
 
 
 def clause(scope: Scope, formula: m.Expr, denied: bool = False) -> Phrase:
-    """With `denied`, words for its opposite."""
+    """Words a condition as a clause. If `denied` is true, words its opposite."""
     match formula:
         case m.Call(builtin=numbers.NOT):
             return clause(scope, formula.args[0], not denied)
@@ -54,7 +54,7 @@ def clause(scope: Scope, formula: m.Expr, denied: bool = False) -> Phrase:
 
 
 def _member(scope: Scope, ref: m.Ref, denied: bool) -> Phrase:
-    """One of a group of values that are true or false: 'the number is kept', 'you may castle for the wing'."""
+    """Words one of a group of true-or-false values: 'the number is kept', 'you may castle for the wing'."""
     group = ref.component.group
     assert group and isinstance(ref.owner, m.Call)
     player, _, place = ref.owner.args
@@ -66,7 +66,7 @@ def _member(scope: Scope, ref: m.Ref, denied: bool) -> Phrase:
 
 
 def of_each(scope: Scope, ref: m.Ref, var: m.Var, source: m.Expr, denied: bool) -> Phrase:
-    """That a value is true, or false, for all of several: 'the numbers are kept'."""
+    """Words that a value is true, or false, for every item of a list: 'the numbers are kept'."""
     several = nouns.noun(scope, source)
     if item_type(source.type) is NUMBER and not several.text.startswith("the "):
         several = Phrase(f"the numbers {several.text}", is_plural=True)
@@ -78,7 +78,7 @@ def _says(subject: Phrase, quality: str, denied: bool) -> Phrase:
 
 
 def predicate(name: str, subjects: list[Phrase], denied: bool) -> Phrase:
-    """A name that is true or false, said of some things: 'the line is full', 'the pyramid fits the square'."""
+    """Words a true-or-false name as said of its subjects: 'the line is full', 'the pyramid fits the square'."""
     first, _, rest = name.partition(" ")
     words = [each.closed for each in subjects]
     if len(subjects) == 1 and first in ("can", "may", "must"):
@@ -105,7 +105,7 @@ def predicate(name: str, subjects: list[Phrase], denied: bool) -> Phrase:
 
 
 def operands(scope: Scope, formula: m.Logic) -> list[m.Expr]:
-    """Those that the settings leave open."""
+    """Returns the operands of an `and` or `or` that the settings do not settle."""
     return [each for each in formula.operands if scope.truth(each) is None]
 
 
@@ -133,7 +133,7 @@ def _conditional(scope: Scope, formula: m.Conditional, denied: bool) -> Phrase:
 
 
 def _quantified(scope: Scope, formula: m.Some, denied: bool) -> Phrase:
-    """The model writes `every` and `no` with `some`."""
+    """Words a `some` formula. The model writes `every` and `no` as a denied `some`, so those are worded here too."""
     body, word = formula.body, "no" if denied else "some"
     if denied and isinstance(body, m.Call) and body.builtin is numbers.NOT:
         body, word = body.args[0], "every"
@@ -163,7 +163,7 @@ def _quantified(scope: Scope, formula: m.Some, denied: bool) -> Phrase:
 
 
 def _only_item(source: m.Expr) -> m.Expr | None:
-    """Of a list that is written with just one."""
+    """Returns the item of a list that is written with just one item, or else None."""
     while isinstance(source, m.Apply) and not source.args:
         source = source.rule.body
     is_single = isinstance(source, m.Call) and source.builtin is lists.LISTING and len(source.args) == 1
@@ -196,7 +196,7 @@ def _test(scope: Scope, call: m.Call, denied: bool) -> Phrase | None:
 
 
 def _placed(formula: m.Expr) -> m.Expr:
-    """A square of a track, where the model has its number."""
+    """Returns the square of a track whose number the formula takes. Any other formula is returned as it is."""
     return formula.args[0] if isinstance(formula, m.Call) and formula.builtin is boards.NUMBER_OF else formula
 
 
@@ -254,7 +254,7 @@ def _face(scope: Scope, face: m.Expr) -> str:
 
 
 def _order(scope: Scope, call: m.Call, denied: bool) -> Phrase:
-    """The model turns `a > b` round, and this turns it back."""
+    """Words a comparison in the order that the author wrote it. The model stores `a > b` as `b < a`."""
     is_strict, is_lesser = call.builtin is numbers.LESS, call.args[0].span.start <= call.args[1].span.start
     left, right = call.args if is_lesser else reversed(call.args)
     if denied:

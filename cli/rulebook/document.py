@@ -38,14 +38,14 @@ class Section:
 
 
 def finished(paragraph: Paragraph) -> Paragraph:
-    """With the capitals and the closing marks that it and its points lack."""
+    """Returns the paragraph and its points with their capitals and closing marks added."""
     mark = ":" if paragraph.under or paragraph.table else "."
     text = paragraph.text if paragraph.is_finished else paragraph.text + mark
     return evolve(paragraph, text=sentence(text), under=tuple(map(finished, paragraph.under)))
 
 
 def headed(opening: str, points: list[Paragraph], link: str = ", ") -> list[Paragraph]:
-    """Points under an opening. A single short one goes in the same sentence, and with none there is nothing to say."""
+    """Puts points under an opening. A single short point joins the opening's sentence, and no points give nothing."""
     if len(points) == 1 and points[0].is_plain:
         text = points[0].text
         if not text[:1].isupper() and not (link == ", " and text.startswith("if ")):

@@ -23,14 +23,14 @@ _MAYBE_A_VERB = re.compile(r"((?<!,) and|\b(?:or|but|then|so)) \w+s\b")
 
 
 def does(scope: Scope, words: str, needs_subject: bool = False) -> str:
-    """An order to the reader, or under `as` what those players do."""
+    """Words a deed as an order to the reader, or inside `as` as something that those players do."""
     if scope.me == YOU or scope.names:
         return f"you {words}" if needs_subject else words
     return f"they {words}"
 
 
 def effect(scope: Scope, line: m.Effect) -> str:
-    """Empty for what is only bookkeeping."""
+    """Words a one-line statement. Returns "" if the statement is only bookkeeping."""
 
     def noun(formula: m.Expr) -> str:
         return nouns.noun(scope, formula).text
@@ -85,7 +85,7 @@ def effect(scope: Scope, line: m.Effect) -> str:
 
 
 def _say(scope: Scope, line: m.Say) -> str:
-    """What is said of whoever acts is put to them: "{me} must sing" is "you must sing"."""
+    """Words a `say`. What it says of the acting player is put to the reader: "{me} must sing" is "you must sing"."""
     said = nouns.noun(scope, line.text).text
     if line.audience and line.audience.span.text == "me":
         return does(scope, f"are told: {said}", needs_subject=True)
@@ -165,7 +165,7 @@ def _change(scope: Scope, target: Phrase, written: str, value: m.Expr) -> str:
 
 
 def _step(value: m.Expr, written: str) -> m.Term | None:
-    """What is added or taken away, if the value is only that much more or less than what is written."""
+    """Returns the term that is added or taken away, if the value is just `written` plus or minus one term."""
     if isinstance(value, m.Arithmetic) and len(value.terms) == 1 and value.first.span.text == written:
         return value.terms[0] if value.terms[0].operator in (Operator.PLUS, Operator.MINUS) else None
     return None

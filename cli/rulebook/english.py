@@ -20,7 +20,7 @@ class Phrase:
     text: str
     is_plural: bool = False  # a verb agrees with it as with "they"
     is_loose: bool = False  # it would run on into words that follow it
-    possessive: str = ""  # if it is not made with 's
+    possessive: str = ""  # the possessive form, if it is not made with 's
     is_each: bool = False  # it stands for each of several, so what it has is plural
 
     @property
@@ -32,7 +32,7 @@ class Phrase:
         return "are" if self.is_plural else "is"
 
     def owning(self, noun: str) -> Phrase:
-        """'your hand', "the rival's hand", 'the hand of the player on your left'."""
+        """Returns the phrase for something that this owns: 'your hand', 'the hand of the player on your left'."""
         noun = plural(noun) if self.is_each else noun
         if self.possessive:
             text = f"{self.possessive} {noun}"
@@ -52,12 +52,12 @@ def so_many(number: int, noun: str) -> str:
 
 
 def third_person(verb: str) -> str:
-    """'draws', for 'draw'."""
+    """Returns a verb in the third person: 'draws' for 'draw'."""
     return verb if verb in ("may", "must", "can") else str(Verb(verb).singular())
 
 
 def second_person(verb: str) -> str:
-    """'draw', for 'draws'. Any other word is left as it is."""
+    """Returns a verb in the second person: 'draw' for 'draws'. Any other word is left as it is."""
     if verb.endswith("sses"):  # the library has "misse"
         return verb.removesuffix("es")
     return str(Verb(verb).plural()) if verb.isalpha() and verb.endswith("s") else verb

@@ -39,7 +39,10 @@ _FILLERS = {"the", "a", "an", "to", "from", "and", "on"}
 
 
 def played(survey: Survey, files: Files) -> Iterator[Paragraph]:
-    """One that a variant has broken is left out."""
+    """Plays the described examples, and yields a paragraph for each.
+
+    An example that a variant has broken is left out.
+    """
     model, work, size = survey.model, 0, 0
     properties = frozenset(key for key, entry in model.rules.entries.items() if t.is_test(entry.declaration))
     for name, description in _chosen(model).items():
@@ -59,7 +62,10 @@ def played(survey: Survey, files: Files) -> Iterator[Paragraph]:
 
 
 def _chosen(model: m.Model) -> dict[str, str]:
-    """With their descriptions: those for the settings in force or, if the usual ones have none, for the nearest."""
+    """Returns the examples to show, with their descriptions.
+
+    They are the examples for the settings in force or, if the default settings have none, for the nearest settings.
+    """
     described = {
         name: declaration.text.plain
         for name in model.examples
@@ -78,7 +84,7 @@ def _other_settings(model: m.Model, example: m.Example) -> dict[str, str]:
 
 
 def _conditions(model: m.Model, match: Match) -> list[str]:
-    """How the game that it is played in differs from the one that the rulebook describes."""
+    """Words how the game that an example is played in differs from the game that the rulebook describes."""
     own = match.game.model
     found = [f"there are {counted(own.players, 'player')}"] if own.players > model.players else []
     changed = (
@@ -130,7 +136,7 @@ def _story(scope: Scope, match: Match, example: m.Example, start: int) -> Iterat
 
 
 def _told(game: CompiledGame, events: Sequence[Node]) -> list[str]:
-    """All that is said. What is put to one player as "you" says which."""
+    """Returns every line that the events say. A line that calls one player "you" is marked with that player's name."""
     lines = []
     for said in groups(events, GroupKind.SAY):
         hearers = [name for seat, name in enumerate(game.names) if said.value >> seat & 1]
@@ -141,7 +147,7 @@ def _told(game: CompiledGame, events: Sequence[Node]) -> list[str]:
 
 
 def _after_chance(entries: Sequence[Entry], told: list[list[str]]) -> list[str]:
-    """The first thing that is told, if only chance comes before it."""
+    """Returns the first lines that are told, if no player has chosen before them."""
     for entry, lines in zip(entries, told, strict=True):
         if entry.move and entry.move.seat is not None:
             break
@@ -172,7 +178,7 @@ def _refusal(scope: Scope, seat: int, cue: m.RefuseCue) -> str:
 
 
 def _label(scope: Scope, seat: int, action: m.Action, cue: m.RefuseCue) -> str:
-    """What the option would have been called, if the author has said, and that does not depend on the position."""
+    """Returns the label that a refused option would have had, if the author gave one that is the same in any position."""
     if len(cue.args) != len(action.chosen) or not action.label.span.text.startswith(('"', "“")):
         return ""
     if not all(common(var.type, arg.type) for var, arg in zip(action.chosen, cue.args, strict=True)):
@@ -209,7 +215,10 @@ def _parts(scope: Scope, params: Sequence[m.Var], args: Sequence[m.Expr]) -> str
 
 
 def _result(scope: Scope, match: Match, example: m.Example) -> Iterator[str]:
-    """What the script expects after its last move, but for sums that only a test would do, and then who has won."""
+    """Words what the script expects after its last move, and then who has won.
+
+    Sums that only a test would do are left out.
+    """
     expected: list[m.Expr] = []
     for cue in example.script:
         if isinstance(cue, m.ChooseCue | m.ChanceCue):
@@ -240,7 +249,7 @@ def _boards(state: State) -> list[BoardView]:
 
 
 def _pictures(before: State, after: State) -> Iterator[Picture]:
-    """Each board that has something on it: as it was, and as it is if that differs."""
+    """Yields a picture of each board that has something on it: as it was, and also as it is now if that differs."""
     for old, new in zip(_boards(before), _boards(after), strict=True):
         if any(square.pieces or square.tokens for board in (old, new) for square in board.squares.values()):
             name = spoken(old.component.name)

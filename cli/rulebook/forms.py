@@ -45,7 +45,10 @@ def as_text(sections: Iterable[Section], width: int) -> str:
 
 
 def _diagrams(pictures: tuple[Picture, ...], width: int) -> Iterator[str]:
-    """Small grids, side by side if there is room, with a key to their letters. The words say enough of any other."""
+    """Draws small grids in characters, side by side if there is room, with a key.
+
+    Other boards are left to the words.
+    """
     grids = [each for each in pictures if _is_a_small_grid(each)]
     squares = [square for each in grids for square in each.board.squares.values()]
     key = _marks(sorted({look.name for square in squares for look in [*square.pieces, *square.tokens][-1:]}))
@@ -83,7 +86,10 @@ def _diagram(picture: Picture, key: dict[str, str]) -> list[str]:
 
 
 def _marks(names: list[str]) -> dict[str, str]:
-    """One or two letters for each piece, which no other has. In order of name, so that a king has its k."""
+    """Gives each piece one or two letters that no other has.
+
+    The names are taken in order, so that a king gets its k.
+    """
     key: dict[str, str] = {}
     for name in names:
         *before, last = name.split() or ["?"]

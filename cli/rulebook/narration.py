@@ -1,4 +1,4 @@
-"""Tells a `say` that only reports what the lines beside it do from one that may be a rule, such as a forfeit.
+"""Tells apart a `say` that only reports what the lines beside it do from one that may be a rule, such as a forfeit.
 
 A report is made of the game's own names and the common words of play. Any other word may ask something of the players
 that the rules do not otherwise hold, so then the text is kept.
@@ -38,5 +38,5 @@ def _names(scope: Scope, line: m.Say) -> str:
 
 
 def _stems(text: str) -> set[str]:
-    """Its words without their endings, so that "closes" matches `closed`."""
+    """Returns a text's words without their endings, so that "closes" matches `closed`."""
     return {re.sub(r"(?<=..)(e|es|ed|ing|s)$", "", word) for word in re.findall(r"[^\W\d_]+", text.lower())}

@@ -46,7 +46,7 @@ _LONGEST_LIST = 6  # of a kind's words that are spelled out where the kind's nam
 
 
 def noun(scope: Scope, formula: m.Expr, last: str = "and") -> Phrase:
-    """`last` stands before the last item of a list."""
+    """Words a formula as a noun phrase. `last` is the word that stands before the last item of a list."""
     if formula.type is TRUTH:
         return Phrase(f"whether {clauses.clause(scope, formula).text}", is_loose=True)
     if _is_better_folded(scope, formula) and (value := scope.value(formula)) is not None:
@@ -146,7 +146,7 @@ def constant(scope: Scope, type: Type, value: Constant, last: str = "and") -> Ph
 
 
 def reference(scope: Scope, ref: m.Ref, whole: bool = False) -> Phrase:
-    """A component, or with `whole` all of its group."""
+    """Words a reference to a component. If `whole` is true, it stands for the component's whole group."""
     name, owner, group = component_noun(ref.component, scope.survey.model), ref.owner, ref.component.group
     if group and isinstance(owner, m.Call):
         player, _, place = owner.args
@@ -184,7 +184,7 @@ def _call(scope: Scope, call: m.Call, last: str) -> Phrase:
 
 
 def _bounded(scope: Scope, call: m.Call) -> Phrase | None:
-    """`min(x, 10)` is "x, but at most 10"."""
+    """Words `min(x, 10)` as "x, but at most 10", and `max` likewise. Returns None unless one of the two is fixed."""
     both = call.args[0]
     if not (isinstance(both, m.Call) and both.builtin is lists.LISTING and len(both.args) == 2):
         return None
@@ -298,7 +298,7 @@ def _of_lists(scope: Scope, call: m.Call, parts: list[Phrase]) -> Phrase:
 
 
 def bare(several: Phrase) -> str:
-    """Without its own article. That of "the rival's pawns" is the rival's."""
+    """Returns a phrase without its own article. In "the rival's pawns" the article is the rival's, so it stays."""
     return several.text if "'" in " ".join(several.text.split()[:3]) else several.text.removeprefix("the ")
 
 
@@ -329,7 +329,7 @@ def _arithmetic(scope: Scope, formula: m.Arithmetic) -> Phrase:
 
 
 def open_cases(scope: Scope, formula: m.Conditional) -> tuple[list[m.Case], m.Expr]:
-    """The cases that the settings leave open, and what comes of it if none holds."""
+    """Returns the cases that the settings do not settle, and the result if none of them holds."""
     cases: list[m.Case] = []
     for case in formula.cases:
         settled = scope.truth(case.condition)
@@ -380,7 +380,7 @@ def _mapping(scope: Scope, formula: m.Map | m.FlatMap) -> Phrase:
 
 
 def text(scope: Scope, formula: m.Text) -> str:
-    """What is said, with what is filled in during play described in square brackets."""
+    """Words a text, describing in square brackets whatever is filled in during play."""
     words = ""
     for part in formula.parts:
         if isinstance(part, str):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gdl import model as m
-from gdl.analysis.usage import container_at
+from gdl.analysis.walking import container_at
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.views import UNSEEN, View
 from gdl.model.types import NONE, TRUTH
@@ -23,7 +23,11 @@ _MOST_NAMED, _TOP_NAMED = 16, 4  # pieces of a heap, and from the top of a large
 
 
 def position(scope: Scope, lines: m.Block, view: View | None) -> list[Paragraph]:
-    """A few plain steps are given as they are. For any others, the `view` of what they leave says where things lie."""
+    """Words an example's starting position.
+
+    A few plain steps are given as they are. Otherwise the words say where things lie in `view`, the state that the
+    steps leave.
+    """
     worded = steps.block(scope, lines)
     is_plain = all(isinstance(line, m.Effect) and not isinstance(line, m.Let) for line in lines)
     if not view or (is_plain and not any("(" in each.text or " whose " in each.text for each in worded)):
@@ -88,7 +92,7 @@ def _value(scope: Scope, value: m.Scalar, copy: int, code: int) -> str:
 
 
 def _heap(scope: Scope, heap: m.Heap, copy: int, codes: Sequence[int]) -> Iterator[str]:
-    """Nothing is said of one that is as it always starts, nor of what is left of a deck."""
+    """Words what a pile or stack holds, unless it is as it always starts or is what is left of a deck."""
     now, at_first = Counter(codes), Counter(heap.contents[copy])
     if (
         UNSEEN in codes
@@ -114,7 +118,7 @@ def _heap(scope: Scope, heap: m.Heap, copy: int, codes: Sequence[int]) -> Iterat
 
 
 def _pieces(scope: Scope, heap: m.Heap, codes: Sequence[int]) -> str:
-    """Names that end alike are run together: 'the two and three of clubs; the ace of spades'."""
+    """Lists pieces, running together names that end alike: 'the two and three of clubs; the ace of spades'."""
     alike: dict[str, list[str]] = {}
     for code in codes:
         start, link, end = nouns.constant(scope, heap.holds, code).text.partition(" of ")
@@ -124,7 +128,7 @@ def _pieces(scope: Scope, heap: m.Heap, codes: Sequence[int]) -> str:
 
 
 def _on_a_board(scope: Scope, component: m.Component, board: m.Board, copy: int, view: View) -> Iterator[str]:
-    """Each piece or value, with all the squares that have it."""
+    """Words each piece or value on a board, with all the squares that have it."""
     topology, wording = board.topology, view.game.wording
     where: dict[int, list[str]] = {}
     for index in topology.squares:

@@ -63,7 +63,9 @@ class Scope:
         return Phrase(noun if len(noun) == 1 else f"the {noun}", is_plural(noun))
 
     def value(self, formula: m.Expr) -> Constant | None:
-        """None if it depends on play, or on a number of players that the rulebook leaves open."""
+        """Returns a formula's value, or None if it depends on play or on a number of players that the rulebook leaves
+        open.
+        """
         try:
             value = evaluate(formula, self.values)
         except RulesError:
@@ -72,7 +74,10 @@ class Scope:
         return None if is_open and any(part.type == List(PLAYER) for part in m.within(formula)) else value
 
     def truth(self, formula: m.Expr) -> bool | None:
-        """Whether a condition is settled, as it can be by one of its parts."""
+        """Returns a condition's value if it is settled before play, as one operand may settle it.
+
+        Otherwise returns None.
+        """
         if isinstance(formula, m.Logic):
             parts, decisive = [self.truth(each) for each in formula.operands], formula.connective is Connective.OR
             if decisive in parts:
@@ -88,7 +93,7 @@ class Scope:
 
 
 def type_noun(type: Type) -> str:
-    """What one value of a type is called."""
+    """Returns the noun for one value of a type."""
     if isinstance(type, List):
         return "line" if isinstance(type.item, Square) else "group"
     if isinstance(type, Piece):
@@ -111,7 +116,7 @@ def variable_noun(var: m.Var) -> str:
 
 
 def component_noun(component: m.Component, model: m.Model) -> str:
-    """Its name, completed where that alone would not be said: 'kept cards', 'question deck'."""
+    """Returns a component's name, with a noun added where the name alone would not be said: 'kept cards'."""
     name = spoken(component.name)
     if isinstance(component, m.Die) and name == "dice":
         return "die"

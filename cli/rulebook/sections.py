@@ -28,7 +28,9 @@ _PAGE = 2600  # letters that fit one page with their headings, at 80 to a line
 
 
 def rulebook(model: m.Model, files: Files | None = None, dealt: bool = False) -> list[Section]:
-    """The first section is the title. With the game's `files`, its examples are played and shown.
+    """Returns the rulebook's sections, starting with the title.
+
+    If `files` are given, the examples are played and shown.
 
     `dealt` is for a printed kit, whose boards already bear what the set-up gives their squares.
     """
@@ -59,7 +61,7 @@ def _terms_in(part: m.Routine | m.First | None) -> set[str]:
 
 
 def summary(model: m.Model) -> list[Section]:
-    """A player's aid: the objective, a turn and how to win, in as much detail as fits one page."""
+    """Returns a player's aid: the objective, a turn and how to win, in as much detail as fits one page."""
     title, *sections = rulebook(model)
     kept = [each for each in sections if each.title in (OBJECTIVE, TURN, WINNING) or each.title.endswith(" changes")]
     if not any(each.title == TURN for each in kept):
@@ -84,12 +86,15 @@ def _shortened(paragraphs: Iterable[Paragraph], has_terms: bool, depth: int) -> 
 
 
 def _length(paragraphs: Iterable[Paragraph]) -> int:
-    """In letters, counting what is left blank of each last line."""
+    """Returns the room that paragraphs take, in letters, counting what is left blank of each last line."""
     return sum(len(each.text) + 50 + 80 * len(each.table) + _length(each.under) for each in paragraphs)
 
 
 def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], later: Container[str] = ()) -> Section:
-    """The paragraphs, then the actions and steps that they name, and last the terms, but for those that come `later`."""
+    """Builds a section from its paragraphs, then the actions and steps that they name, and last their terms.
+
+    Names in `later` are left for a later section.
+    """
     found, waiting = list(paragraphs), scope.agenda.waiting
     order = {key: place for place, key in enumerate(scope.survey.rules.entries)}
     while due := [each for each in waiting if each.name not in later]:
@@ -116,7 +121,7 @@ def _section(scope: Scope, title: str, paragraphs: Iterable[Paragraph], later: C
 
 
 def _changes(scope: Scope, variant: t.Title) -> list[Paragraph]:
-    """The variant's own words. Or else its lines, read out, if they are few; or else the names of what it touches."""
+    """Says what a variant changes: in its own words, or by reading out its few lines, or else by listing names."""
     rules, source = scope.survey.rules, variant.span.source
     if not settings_overruled(scope.survey.model, source):  # or else its own words and lines would be untrue
         if about := [Paragraph(each.text) for each in rules.about if each.span.source is source]:
@@ -164,7 +169,7 @@ def _objective(scope: Scope, is_told: bool) -> Iterator[Paragraph]:
 
 
 def _settings(scope: Scope) -> Iterator[Paragraph]:
-    """The values that have been worked into the rules."""
+    """Words the settings whose values have been worked into the rules."""
     for name, setting in scope.survey.model.settings.items():
         value = {"true": "on", "false": "off"}.get(setting.value) or listed(map(spoken, setting.value.split(",")))
         words = scope.survey.words(name)
@@ -239,7 +244,7 @@ def _course(scope: Scope) -> Iterator[Paragraph]:
 
 
 def _runs_out(play: m.Routine) -> bool:
-    """Whether its steps come to an end by themselves."""
+    """Returns whether the steps of `play` come to an end by themselves."""
     for line in walk(play, lambda node: not isinstance(node, m.Action)):
         if isinstance(line, m.TakeTurns) and not line.until:
             return False

@@ -15,7 +15,10 @@ from .scope import Scope, variable_noun
 
 
 def among(scope: Scope, name: str, source: m.Expr, var: m.Var | None = None) -> str:
-    """'card in your hand', with no article. `var` is what stands for each, if a condition on them may use it."""
+    """Words an item of a list, with no article: 'card in your hand'.
+
+    `var` stands for the item in any condition on it.
+    """
     if isinstance(source, m.Filter | m.While | m.Best) and source.var is var:
         return selection(scope, source, name)
     whole = nouns.noun(scope, source, "or" if not is_plural(name) else "and")
@@ -41,7 +44,7 @@ def among(scope: Scope, name: str, source: m.Expr, var: m.Var | None = None) -> 
 
 
 def any_one(scope: Scope, var: m.Var, source: m.Expr) -> str:
-    """'a card in your hand'."""
+    """Words any one item of a list: 'a card in your hand'."""
     name = variable_noun(var)
     items = among(scope, name, source)
     if not items.startswith(name):
@@ -50,7 +53,7 @@ def any_one(scope: Scope, var: m.Var, source: m.Expr) -> str:
 
 
 def selection(scope: Scope, formula: m.Filter | m.While | m.Best, name: str) -> str:
-    """'squares of the field that are empty', with no article."""
+    """Words the items that a formula selects, with no article: 'squares of the field that are empty'."""
     items, subject = among(scope, name, formula.source, formula.var), scope.phrase(formula.var).text
     if isinstance(formula, m.Best):
         key = nouns.noun(scope, formula.body).closed

@@ -25,7 +25,7 @@ _MOMENTS = {keywords.SETUP: "the set-up", keywords.PLAY: "the game", keywords.TU
 
 
 def block(scope: Scope, lines: m.Block, is_loop: bool = False) -> list[Paragraph]:
-    """A `let` is worded last, and only if the other lines have used its name."""
+    """Words a block of statements. A `let` is worded after the other lines, and only if they have used its name."""
     only_tells = not is_loop and all(isinstance(line, m.Say | m.Let) for line in lines)
     worded: list[list[Paragraph]] = []
     for line in lines:
@@ -41,7 +41,7 @@ def block(scope: Scope, lines: m.Block, is_loop: bool = False) -> list[Paragraph
 
 
 def _despite_ending(layer: m.Layer, following: list[Paragraph]) -> list[Paragraph]:
-    """An `end` skips only the rest of its own layer, and not what a variant has put after that."""
+    """Notes that a variant's later steps still happen after an `end`, which skips only the rest of its own layer."""
     lines = walk(layer, lambda node: not isinstance(node, m.Action))
     ended = dict.fromkeys(moment(line.name) for line in lines if isinstance(line, m.End))
     return headed(f"then, even if {listed(ended, 'or')} has ended", following) if ended else following
@@ -88,7 +88,7 @@ def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
 
 
 def _is_printed(scope: Scope, line: m.Stmt | m.Layer) -> bool:
-    """Whether all that it does is already done, on the boards of a kit."""
+    """Returns whether everything that a line does is already printed on the boards of a kit."""
     if not scope.survey.printed or not (changed := written(line)) or not changed <= set(scope.survey.printed):
         return False
     quiet = m.Let | m.SetLocal | m.Pick | m.Set | m.Deal | m.Roll | m.If | m.For | m.As | m.Repeat | m.Do | m.DoBase
@@ -100,7 +100,7 @@ def moment(key: str) -> str:
 
 
 def _branches(scope: Scope, line: m.If) -> list[Paragraph]:
-    """Leaves out the branches that the settings rule out, and any at the end that do nothing."""
+    """Words an `if`, without the branches that the settings rule out or those at the end that do nothing."""
     branches, otherwise = [], line.otherwise
     for branch in line.branches:
         settled = scope.truth(branch.condition)
@@ -147,7 +147,9 @@ def _repeat(scope: Scope, line: m.Repeat) -> list[Paragraph]:
 
 
 def _do(scope: Scope, line: m.Do) -> list[Paragraph]:
-    """A step is put in place, unless it is long and done from several places, or something ends it by its name."""
+    """Words a `do`. The step is written out in place, unless it is long and done from several places, or something ends
+    it by its name.
+    """
     step, survey = line.routine, scope.survey
     if not survey.words_fit(line, is_by_others=scope.me != YOU):
         return [paragraph for layer in step.layers for paragraph in _layer(scope, layer, line.args)]
@@ -171,7 +173,7 @@ def _with(scope: Scope, args: tuple[m.Expr, ...]) -> str:
 
 
 def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = None) -> list[Paragraph]:
-    """Its layers in order. The author's words stand for those that the author knew of."""
+    """Words a routine's layers in order. The author's own words replace the layers that the author knew of."""
     survey = scope.survey
     args = tuple(m.local(whole.span, var) for var in whole.main.params) if args is None else args
     entry = survey.rules.entries.get(whole.name)
@@ -204,7 +206,10 @@ def routine(scope: Scope, whole: m.Routine, args: tuple[m.Expr, ...] | None = No
 
 
 def _layer(scope: Scope, layer: m.Layer, args: tuple[m.Expr, ...]) -> list[Paragraph]:
-    """What it is given is put in place, unless the steps may change that. Then it is named first, as it is now."""
+    """Words a layer with its arguments in place of its parameters.
+
+    An argument that the steps may change is given a name first, for its value at the start.
+    """
     changed = written(layer)
     set_anew = {node.var for node in walk(layer) if isinstance(node, m.SetLocal)}
     inner, lets = scope, []
@@ -217,7 +222,7 @@ def _layer(scope: Scope, layer: m.Layer, args: tuple[m.Expr, ...]) -> list[Parag
 
 
 def _beneath(scope: Scope, layer: m.Layer) -> list[Paragraph]:
-    """Under the author's words for some steps come those for the steps that they do."""
+    """Words the steps that a layer does, to go under the author's own words for that layer."""
     found = []
     for_others = set(walk(tuple(line.body for line in walk(layer) if isinstance(line, m.As | m.AtOnce))))
     for topic in terms.topics_beneath(scope, layer):

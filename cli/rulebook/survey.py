@@ -32,7 +32,7 @@ _NODES = (
 
 
 def walk(root: object, enters: Callable[[object], bool] = lambda _: True) -> Iterator[object]:
-    """The formulas, statements, routines and actions under something, in reading order, and each once."""
+    """Yields the formulas, statements, routines and actions under `root`, in reading order and each once."""
     pending, seen = [root], set()
     while pending:
         node = pending.pop()
@@ -65,21 +65,26 @@ class Survey:
         self.printed = _printed(model) if dealt else []
 
     def words(self, key: str) -> str:
-        """What an `about` line says of it."""
+        """Returns what an `about` line says of a name, or ""."""
         description = self.model.descriptions.get(key)
         return self.wording.constant(description.text) if description else ""
 
     def is_described(self, key: str) -> bool:
-        """Whether some file has words for it, even if they are out of date. Other words may then lean on those."""
+        """Returns whether some file has an `about` line for a name, even an outdated one, which other words may rely
+        on.
+        """
         return key in self._described
 
     def is_changed(self, key: str) -> bool:
-        """Whether a variant has changed it in a way that may leave its own texts untrue."""
+        """Returns whether a variant has changed a declaration in a way that may leave its own texts untrue."""
         entry = self.rules.entries[key]
         return bool(entry.replacement or entry.wrappers) or (self.is_described(key) and not self.words(key))
 
     def words_fit(self, line: m.Do, is_by_others: bool) -> bool:
-        """Words for a step say who does it, so they may be wrong where a variant has other players do it."""
+        """Returns whether the author's words for a step suit this `do`.
+
+        They say who does the step, so they may be wrong where a variant has other players do it.
+        """
         description = self.model.descriptions.get(line.routine.name)
         if not description or line.span.source in self.rules.known_to(description.span.source):
             return True
@@ -88,21 +93,21 @@ class Survey:
         return not is_by_others and all(line.routine.name not in t.names_in(*block) for block in blocks)
 
     def is_covered(self, key: str, addition: Span | None) -> bool:
-        """Whether the author's words stand for the thing itself, or for this addition to it."""
+        """Returns whether the author's words cover a declaration, or if `addition` is given that addition to it."""
         description = self.model.descriptions.get(key)
         if not description or not addition:
             return bool(description)
         return addition.source in self.rules.known_to(description.span.source)
 
     def comment(self, key: str) -> str:
-        """The comment above its declaration, or above the last change to it."""
+        """Returns the comment above a name's declaration, or above the last change to it."""
         if not (entry := self.rules.entries.get(key)):
             return ""
         changes = [edit for edit in entry.history if not isinstance(edit, t.Before | t.After)]
         return changes[-1].comment if changes else entry.declaration.comment
 
     def is_bookkeeping(self, component: m.Component) -> bool:
-        """Whether it is a value that only tests and figures look at."""
+        """Returns whether a component is a value that only tests and figures look at."""
         return isinstance(component, m.Variable) and component not in self.read
 
 
@@ -112,18 +117,18 @@ def _seat(seat: int) -> str:
 
 
 def written(root: object) -> set[m.Component]:
-    """The values that some steps set."""
+    """Returns the components that the statements under `root` set."""
     return {node.component for node in walk(root) if isinstance(node, m.Target)}
 
 
 def _printed(model: m.Model) -> list[m.Component]:
-    """What the set-up gives the squares once and for all, which a kit prints on them."""
+    """Returns the values that the set-up gives the squares once and for all, which a kit prints on them."""
     settled = written(model.setup) - written((model.play, model.turn))
     return [each for each in model.components if each in settled and each.on_board and each.is_open]
 
 
 def _read(roots: tuple[object, ...]) -> set[m.Component]:
-    """The components that matter to something other than their own next value."""
+    """Returns the components that matter to something other than their own next value."""
     nodes = list(walk(roots, lambda node: not isinstance(node, m.Set)))
     found = {node.component for node in nodes if isinstance(node, m.Ref)}
     for change in (node for node in nodes if isinstance(node, m.Set)):

@@ -23,7 +23,7 @@ _MOST_VALUES, _MOST_ROWS, _MOST_IN_A_ROW = 400, 16, 13
 
 
 def of_rule(scope: Scope, rule: m.Rule) -> Table:
-    """Empty if the rule depends on play, or its table would be too long."""
+    """Returns a table of a rule's results. It is empty if the rule depends on play, or the table would be too long."""
     if len(rule.params) != 1 or rule.body.type is TEXT:
         return ()
     [var], wording = rule.params, scope.survey.wording
@@ -54,7 +54,7 @@ def of_rule(scope: Scope, rule: m.Rule) -> Table:
 
 
 def by_player(scope: Scope, rule: m.Rule) -> Table:
-    """For a rule that is settled by a player's seat, such as which side they play."""
+    """Returns a table for a rule that a player's seat settles, such as which side they play. Otherwise it is empty."""
     model = scope.survey.model
     if rule.params or len(model.player_counts) > 1 or item_type(rule.body.type) in (PLAYER, TEXT, TRUTH):
         return ()
@@ -86,7 +86,7 @@ def _codes(var: m.Var) -> Sequence[int]:
 
 
 def _aspects(scope: Scope, var: m.Var) -> list[tuple[str, Callable[[int], str]]]:
-    """What alone may settle a rule's value, such as a card's rank or a square's column."""
+    """Returns the properties that might each settle a rule's value alone, such as a card's rank or a square's column."""
     type, wording = var.type, scope.survey.wording
     if isinstance(type, Square) and not type.board.track and not type.board.topology.names:
         shape = type.board.topology.shape
@@ -108,7 +108,10 @@ def _aspects(scope: Scope, var: m.Var) -> list[tuple[str, Callable[[int], str]]]
 
 
 def _piece_names(scope: Scope, var: m.Var, results: Results) -> Callable[[int], str]:
-    """Pieces that share a trait and a result go by one name, such as "any card whose suit is hearts"."""
+    """Returns a function that names pieces.
+
+    Pieces that share a trait and a result get one name, such as "any card whose suit is hearts".
+    """
     assert isinstance(var.type, Piece)
     names = {code: piece_words(scope.survey.wording, var.type.sort, code) for code in results}
     usual = Counter(results.values()).most_common(1)[0][0] if results else None
@@ -123,7 +126,7 @@ def _piece_names(scope: Scope, var: m.Var, results: Results) -> Callable[[int], 
 
 
 def _grouped(results: Results, name_of: Callable[[int], str]) -> dict[Constant, list[str]]:
-    """For each result, the names that have it. Empty if one name has two."""
+    """Groups the names by their result. Returns nothing if one name has two different results."""
     by_name: dict[str, Constant] = {}
     for code, result in results.items():
         if by_name.setdefault(name_of(code), result) != result:

@@ -1,4 +1,4 @@
-"""Named rules. A small one is put in place; any other is a term of the game, which is defined once."""
+"""Words named rules. A small rule is written out in place, and any other is a term of the game that is defined once."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def _is_put_in_place(scope: Scope, rule: m.Rule) -> bool:
 
 
 def _is_printed(rule: m.Rule) -> bool:
-    """Whether it is something that each square has."""
+    """Returns whether a rule belongs to each square of a board."""
     return "'s " in rule.name
 
 
@@ -52,7 +52,7 @@ def _is_of_a_small_kind(rule: m.Rule) -> bool:
 
 
 def given(scope: Scope, params: Sequence[m.Var], args: Sequence[m.Expr]) -> Scope:
-    """The scope in which the parameters stand for these arguments."""
+    """Returns the scope in which the parameters stand for these arguments."""
     inner = scope
     for var, arg in zip(params, args, strict=False):
         inner = inner.bind(var, nouns.noun(scope, arg), scope.value(arg))
@@ -64,7 +64,7 @@ def _name(rule: m.Rule) -> str:
 
 
 def _is_personal(rule: m.Rule) -> bool:
-    """Whether it is about `me`, and not only about some player that it names."""
+    """Returns whether a rule is about `me`, and not only about some player that it names."""
 
     def keeps_me(node: object) -> bool:
         return not (isinstance(node, m.Rule) and m.ME in node.params)
@@ -114,7 +114,9 @@ def _stated(scope: Scope, rule: m.Rule, args: list[Phrase], denied: bool) -> Phr
 
 
 def mention_beneath(scope: Scope, root: object) -> None:
-    """Where the author's words stand for something, its actions and its terms with words are still explained."""
+    """Queues the actions and described terms under `root`, so that they are explained although the author's words
+    replace it.
+    """
     for topic in topics_beneath(scope, root):
         scope.agenda.add(topic)
 
@@ -146,7 +148,7 @@ def definition(scope: Scope, rule: m.Rule) -> Paragraph:
 
 
 def _unspecified(var: m.Var) -> Phrase:
-    """'a card', 'a group of faces', 'a number of times'."""
+    """Words a parameter that has no value yet: 'a card', 'a group of faces', 'a number of times'."""
     name = variable_noun(var)
     if is_plural(name):
         return Phrase(f"a {'group' if isinstance(var.type, List) else 'number'} of {name}")
@@ -159,13 +161,13 @@ def commented(scope: Scope, key: str, paragraph: Paragraph) -> Paragraph:
 
 
 def annotated(scope: Scope, key: str, paragraph: Paragraph) -> Paragraph:
-    """With the comment after it, as suits an item in a list."""
+    """Returns the paragraph with its declaration's comment added at the end."""
     comment = scope.survey.comment(key)
     return evolve(paragraph, text=f"{paragraph.text.removesuffix('.')}. {comment}") if comment else paragraph
 
 
 def _opened(scope: Scope, formula: m.Expr) -> tuple[Scope, m.Expr]:
-    """The formula itself, where it only passes on to a rule that is put in place, or the settings leave one part."""
+    """Unwraps a formula that only applies a rule which is written out in place, or whose settings leave one operand."""
     if isinstance(formula, m.Apply) and not formula.rule.action and _is_put_in_place(scope, formula.rule):
         return _opened(given(scope, formula.rule.params, formula.args), formula.rule.body)
     if isinstance(formula, m.Logic) and len(parts := clauses.operands(scope, formula)) == 1:
@@ -174,7 +176,7 @@ def _opened(scope: Scope, formula: m.Expr) -> tuple[Scope, m.Expr]:
 
 
 def equated(scope: Scope, term: Phrase, formula: m.Expr) -> Paragraph:
-    """'TERM is FORMULA', with a point for each case if there are several."""
+    """Words 'TERM is FORMULA', with a point for each case if there are several."""
     scope, formula = _opened(scope, formula)
     if isinstance(formula, m.Conditional):
         cases, otherwise = nouns.open_cases(scope, formula)
@@ -189,7 +191,7 @@ def equated(scope: Scope, term: Phrase, formula: m.Expr) -> Paragraph:
 
 
 def explained(scope: Scope, opening: str, formula: m.Expr, link: str = "if") -> Paragraph:
-    """'OPENING if CONDITION', with a point for each part if it is long."""
+    """Words 'OPENING if CONDITION', with a point for each part if it is long."""
     scope, formula = _opened(scope, formula)
     words = clauses.clause(scope, formula).text
     if len(words) > _LONGEST_SENTENCE and isinstance(formula, m.Logic):

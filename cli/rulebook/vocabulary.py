@@ -9,7 +9,7 @@ OUTCOMES = {
     ClaimKind.SHARED_WIN: "you win, alone or with others,",
     ClaimKind.END: "the game ends",
 }
-# For each function, with a place for each argument.
+# The words for each function, with a place for each argument.
 WORDS = {
     numbers.ABS: "{} without its sign",
     numbers.REMAINDER: "what is left over from dividing {} by {}",

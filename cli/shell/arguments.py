@@ -8,7 +8,7 @@ import secrets
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 
-from .notes import mention_warnings
+from .status import mention_warnings
 
 
 class Policy(enum.StrEnum):
@@ -39,10 +39,10 @@ def load_game(file: str, players: int | None, settings: list[str] | None, varian
 
 
 def secret_seed(given: int | None = None) -> int:
-    """The seed that was given, or a new one too long to guess: it decides a game's hidden cards."""
+    """Returns the seed that was given, or a new one too long to guess: it decides a game's hidden cards."""
     return secrets.randbelow(10**18) if given is None else given
 
 
 def short_seed(given: int | None) -> int:
-    """The seed that was given, or a new one short enough to retype from a report."""
+    """Returns the seed that was given, or a new one short enough to retype from a report."""
     return secrets.randbelow(10**6) if given is None else given

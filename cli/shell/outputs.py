@@ -36,7 +36,9 @@ ROWS = Output("--csv", "a table of games", r"rules,game,status,turns,first_seat,
 
 @contextlib.contextmanager
 def written(path: Path, output: Output, *games: CompiledGame) -> Iterator[TextIO]:
-    """The file takes its place only once it is whole. It replaces only an empty file, or an output of the same kind.
+    """Opens an output file, which takes its place only once it is whole.
+
+    It replaces only an empty file, or an output of the same kind.
 
     Raises UsageError if it cannot be opened or may not be replaced, and GdlError if writing fails later.
     """

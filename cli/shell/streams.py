@@ -13,7 +13,7 @@ from gdl.atomic import reason
 
 
 class OutputLost(Exception):
-    """Standard output takes no more. It is no OSError, as Rich and Typer would end the program over one in silence."""
+    """Standard output cannot be written. This is no OSError, since Rich and Typer would then exit without a message."""
 
 
 class _Guarded:
@@ -42,13 +42,15 @@ class _Guarded:
 
 
 def guarded(stream: TextIO, failed: Callable[[OSError], None]) -> TextIO:
-    """The same stream, but it calls `failed` where writing would raise OSError."""
+    """Returns a wrapper of the stream that calls `failed` where writing would raise OSError."""
     return cast(TextIO, _Guarded(stream, failed))
 
 
 @contextlib.contextmanager
 def standard_streams() -> Iterator[None]:
-    """Within this, a failure of standard output raises OutputLost. One of standard error has nowhere to be told.
+    """Guards the standard streams.
+
+    A failure of standard output raises OutputLost, and a failure of standard error is ignored.
 
     A terminal keeps its own encoding. A file or a pipe is UTF-8, where Windows would give it the ANSI code page.
     """
@@ -69,11 +71,11 @@ def standard_streams() -> Iterator[None]:
 
 
 def _closed_stream() -> TextIO:
-    """Stands for one that was closed before gdl started, where Python has None. Writing to it fails."""
+    """Returns a stream that fails when written to. It replaces a stream that was closed before gdl started."""
     return open(os.open(os.devnull, os.O_RDONLY), "w", encoding="utf-8", errors="replace", closefd=False)
 
 
 def _silence(stream: TextIO) -> None:
-    """Python flushes the stream as it exits, which would fail again."""
+    """Points a failed stream at the null device, or Python's flush at exit would fail again."""
     with contextlib.suppress(OSError), open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())

@@ -15,7 +15,7 @@ from gdl.interpreter.runtime.state import Option
 from gdl.model.types import NONE
 
 from ..display import naming
-from ..shell.notes import mention_slow_engine
+from ..shell.status import mention_slow_engine
 from ..table.narrowing import Candidate, candidate
 from ..table.table import Table
 from ..table.undo import Undo

@@ -16,8 +16,7 @@ from gdl.interpreter.runtime.state import Option
 from gdl.source import printable
 
 from ..display.naming import option_words
-from ..shell.exits import ExitStatus
-from ..shell.notes import mention_record
+from ..shell.status import ExitStatus, mention_record
 from ..table import why
 from ..table.forms import Form
 from ..table.narrowing import Candidate

@@ -1,16 +1,20 @@
-"""Which statements the table announces, and whether an action is sure to be told by one."""
+"""Works out what the other players learn of an action: which statements are announced, and which parts are open."""
 
 from __future__ import annotations
 
 from typing import assert_never
 
 from .. import model as m
+from ..builtins import boards
 from ..model.types import List
-from .usage import container_at
+from .walking import Usage, container_at, statements
 
 
 def is_announced(statement: m.Roll | m.MoveToken | m.Draw) -> bool:
-    """Whether the table tells of it. A draw is told only if it is of one piece, to an open pile or stack."""
+    """Returns whether the table announces a statement.
+
+    A draw is announced only if it takes one piece to an open heap.
+    """
     if isinstance(statement, m.Draw):
         destination = container_at(statement.destination.place)
         if statement.count or not (isinstance(destination, m.Heap) and destination.is_open):
@@ -20,12 +24,12 @@ def is_announced(statement: m.Roll | m.MoveToken | m.Draw) -> bool:
 
 class Announcements:
     def __init__(self, to_all: bool = False) -> None:
-        """With `to_all`, what is said only to some does not count."""
+        """If `to_all` is true, a `say` to only some players does not count as telling."""
         self._to_all = to_all
         self._known: dict[m.Layer, bool] = {}
 
     def tells(self, routine: m.Routine) -> bool:
-        """Whether it is sure to say something. If an action's routine is not, the action is told by its label."""
+        """Returns whether a routine is sure to say something. If an action's routine is not, its label is announced."""
         return any(map(self._layer_tells, routine.layers))
 
     def _layer_tells(self, layer: m.Layer) -> bool:
@@ -37,7 +41,10 @@ class Announcements:
         return any(map(self._statement_tells, block))
 
     def _statement_tells(self, statement: m.Stmt) -> bool:
-        """A loop may not run at all, and a `show` or a further choice does not say what this one was."""
+        """Returns whether a statement is sure to say something.
+
+        A loop may not run at all, and neither a `show` nor a further choice says what this choice was.
+        """
         match statement:
             case m.Say():
                 return not (self._to_all and statement.audience)
@@ -71,3 +78,69 @@ class Announcements:
                 return False
             case _:
                 assert_never(statement)
+
+
+# The parts of an action that everyone knows as soon as they are chosen
+
+
+class Openness:
+    def __init__(self, usage: Usage) -> None:
+        self._usage = usage
+        self._known: dict[m.Layer, frozenset[int]] = {}
+
+    def lays_open(self, routine: m.Routine) -> frozenset[int]:
+        """Returns the indexes of the parameters that a routine is sure to put in plain view before the next choice."""
+        if any(_may_stop(layer.body) for layer in routine.before):
+            return frozenset()
+        return self._of_layer(routine.main)
+
+    def _of_layer(self, layer: m.Layer) -> frozenset[int]:
+        if layer not in self._known:
+            found = self._of_block(layer.body) - self._usage.reassigned
+            self._known[layer] = frozenset(place for place, var in enumerate(layer.params) if var in found)
+        return self._known[layer]
+
+    def _of_block(self, block: m.Block) -> set[m.Var]:
+        found: set[m.Var] = set()
+        for statement in block:
+            found |= self._of_statement(statement)
+            if _may_stop((statement,)):
+                break
+        return found
+
+    def _of_statement(self, statement: m.Stmt) -> set[m.Var]:
+        if isinstance(statement, m.If):
+            blocks = [*(branch.body for branch in statement.branches), statement.otherwise]
+            return set.intersection(*map(self._of_block, blocks))
+        if isinstance(statement, m.As) and not isinstance(statement.players.type, List):
+            return self._of_block(statement.body)
+        return {var for formula in self._laid_by(statement) for var in _evident_in(formula)}
+
+    def _laid_by(self, statement: m.Stmt) -> list[m.Expr]:
+        if isinstance(statement, m.Move | m.Add) and container_at(statement.destination.place).is_open:
+            return [statement.pieces, statement.destination.place]
+        if isinstance(statement, m.Set) and statement.target.component.is_open:
+            return [statement.value] if statement.target.owners else [statement.value, statement.target.ref]
+        if isinstance(statement, m.MoveToken) and statement.token.component.is_open:
+            return [statement.square, statement.token.ref]
+        if isinstance(statement, m.For) and not _may_stop(statement.body):
+            return [statement.source] if statement.var in self._of_block(statement.body) else []
+        if isinstance(statement, m.Do):
+            return [statement.args[place] for place in self.lays_open(statement.routine)]
+        if isinstance(statement, m.DoBase):
+            return [statement.args[place] for place in self._of_layer(statement.layer)]
+        return []
+
+
+def _evident_in(formula: m.Expr) -> set[m.Var]:
+    """Returns the local names whose values anyone can tell from the formula's value, or from the place that it names."""
+    if isinstance(formula, m.Local):
+        return {formula.var}
+    is_square = isinstance(formula, m.Call) and formula.builtin in (boards.CELL, boards.NUMBERED)
+    if is_square or isinstance(formula, m.MakePiece | m.Ref):
+        return {var for part in m.subformulas(formula) for var in _evident_in(part)}
+    return set()
+
+
+def _may_stop(block: m.Block) -> bool:
+    return any(isinstance(statement, m.Offer | m.End | m.EndRepeat) for statement in statements([block], offers=False))

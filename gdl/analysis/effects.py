@@ -12,11 +12,10 @@ from ..diagnostics import warning
 from ..keywords import Visibility
 from ..model.types import List, Piece, container_of, item_type
 from ..source import Span
-from .findings import Findings
-from .scopes import Local, Scope, traces
+from .findings import Findings, Local, Scope, traces
 from .secrecy import Flows
 from .traces import SECRET, Origins, Read, Seat, Trace, Tracer
-from .usage import Usage, container_at
+from .walking import Usage, container_at
 
 
 class Effects:
@@ -36,7 +35,7 @@ class Effects:
         return trace
 
     def argument(self, formula: m.Expr, scope: Scope) -> Trace:
-        """A pile that is given to a step, or named as a place, is not looked into."""
+        """Traces an argument. A pile that is passed to a step, or named as a place, does not count as looked into."""
         trace = self.tracer.argument(formula, traces(scope))
         trace = trace if container_of(formula.type) else trace.opened
         self.findings.read(trace.reads)
@@ -63,17 +62,20 @@ class Effects:
         return self.local(m.ME, Trace(seat=seat, origins=origins, varies=True))
 
     def item(self, var: m.Var, source: Trace) -> Local:
-        """One of a list's items."""
+        """Returns the local for a name that stands for each item of a list."""
         return self.local(var, evolve(source, varies=True, constant=None))
 
     def selected(self, var: m.Var, source: Trace) -> Local:
-        """The item that a player selects. From a list that reads a secret, it is a secret already."""
+        """Returns the local for an item that a player selects.
+
+        If the list reads a secret, the item is a secret already.
+        """
         return self.item(var, evolve(source, origins=frozenset([SECRET if SECRET in source.origins else var])))
 
     # Statements
 
     def effect(self, statement: m.Effect, scope: Scope) -> Scope:
-        """Gives the scope below it."""
+        """Analyzes a one-line statement, and returns the scope for the lines below it."""
         span = statement.span
         match statement:
             case m.Let():
@@ -138,7 +140,7 @@ class Effects:
         self.flows.assign(statement.var, trace.origins)
 
     def write(self, target: m.Target, value: Trace | None, span: Span, scope: Scope) -> None:
-        """A die that is rolled has no `value`: only chance has a say in it."""
+        """Records a write to a die, value or token. `value` is None for a roll, which only chance decides."""
         if target.var and target.owners:
             scope = {**scope, target.var: self.item(target.var, self.value(target.owners, scope))}
         owner = self.value(target.ref.owner, scope) if target.ref.owner else Trace()
@@ -153,7 +155,7 @@ class Effects:
     def transfer(
         self, pieces: m.Expr, source: m.Expr | None, to: m.Destination | None, span: Span, scope: Scope
     ) -> None:
-        """With nowhere `to` go, the pieces leave the game."""
+        """Records that pieces move. If `to` is None, they leave the game."""
         place, moved = to.place if to else None, self.value(pieces, scope)
         origin = self.argument(source, scope) if source else moved
         homes = origin.homes
@@ -179,7 +181,10 @@ class Effects:
                 self.flows.shown.add(local.origin)
 
     def transfer_unseen(self, pieces: m.Expr, moved: Trace, origin: Trace, under: bool, scope: Scope) -> None:
-        """If the pieces also come from a secret place, then whatever says which they are is a secret."""
+        """Records a move to a secret place.
+
+        If the pieces also come from one, whatever says which they are is a secret.
+        """
         homes = [home for home in origin.homes if not home.is_open and home.sort and home.sort.count > 1]
         if not homes:
             return
@@ -194,7 +199,10 @@ class Effects:
             self.flows.name_contents()
 
     def homeless(self, pieces: m.Expr) -> None:
-        """Through a name it is only a warning, since a branch that is never taken does no harm."""
+        """Reports a piece that is moved but lies in no place.
+
+        If a name holds the piece inside a branch, this is only a warning, since the branch may never be taken.
+        """
         message = f"`{pieces.span.text}` names a piece, but not one in any place"
         hint = "Say where it is, with `from`, or bring a new piece into play with `add`."
         if isinstance(pieces, m.Local) and self.branches:
@@ -203,7 +211,9 @@ class Effects:
             self.findings.report(message, pieces.span, hint)
 
     def settle_whole_stack(self, move: m.Move) -> None:
-        """A shuffled stack that is moved onto another keeps its order, so that order has to be drawn."""
+        """Records a pause for chance if a shuffled stack is moved whole onto another, since its order must then be
+        drawn.
+        """
         onto_stack = isinstance(container_at(move.destination.place), m.Stack)
         if onto_stack and not move.source and container_of(move.pieces.type) in self.usage.shuffled:
             self.findings.pause(move.span)

@@ -1,9 +1,9 @@
-"""Gathers what the walk of a game finds, and turns it into summaries and diagnostics."""
+"""Holds what the analysis knows as it walks a game, and turns its findings into summaries and diagnostics."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from attrs import Factory, define
 
@@ -11,7 +11,7 @@ from .. import model as m
 from ..diagnostics import Diagnostic, Note, Severity
 from ..keywords import Visibility
 from ..source import Span
-from .traces import Read, Seat, Telling
+from .traces import Names, Read, Seat, Telling, Trace
 
 
 @define
@@ -97,7 +97,7 @@ class Findings:
             self.report(message, span, "Keep the choice in a value of their own, and act on it afterwards.")
 
     def pause(self, span: Span) -> None:
-        """Play stops here for something other than a choice."""
+        """Records that play stops here for something other than a choice, which is an error inside an `at once` block."""
         if self.sealed:
             hint = "Roll, draw or take turns before the `at once` block, or after it."
             self.report("while players act at once, there can only be choices", span, hint)
@@ -106,7 +106,11 @@ class Findings:
         self._unreadable += ((telling, Severity.ERROR) for telling in tellings)
 
     def tell_some(self, tellings: Iterable[Telling], only_to: Seat) -> None:
-        """`only_to` is the reader, if that is the acting player alone. Another's secret may turn out to be theirs."""
+        """Records the secrets that a text names to only some players.
+
+        `only_to` is the reader, if that is the acting player alone. Naming another seat's secret is only a warning,
+        since that seat may turn out to be the reader.
+        """
         for telling in tellings:
             secret = telling.secret
             if secret.component.visibility is Visibility.HIDDEN:
@@ -115,7 +119,10 @@ class Findings:
                 self._unreadable.append((telling, Severity.WARNING))
 
     def diagnostics(self) -> list[Diagnostic]:
-        """Once the walk is over. A text may name any secret that the rules show somewhere."""
+        """Returns the problems found, once the walk is over.
+
+        A text may name any secret that the rules show somewhere.
+        """
         unreadable = []
         for telling, severity in self._unreadable:
             component, span = telling.secret.component, telling.span
@@ -130,3 +137,28 @@ class Findings:
                 )
         unreadable.sort(key=lambda problem: (problem.span.start if problem.span else 0, problem.message))
         return list(dict.fromkeys([*self.problems, *unreadable]))
+
+
+# The local names in scope
+
+
+@define(eq=False)
+class Local:
+    """A value that has a local name. A step that is given the name shares this object, so its changes show here."""
+
+    origin: m.Var | m.Expr  # its first name, or the argument that it was made from
+    trace: Trace
+    loops: int  # how many loops it was given inside
+    sealed: Sealed | None  # the `at once` block that it was given inside
+
+
+Scope = Mapping[m.Var, Local]
+
+
+def traces(scope: Scope) -> Names:
+    return {var: local.trace for var, local in scope.items()}
+
+
+def acting(scope: Scope) -> Scope:
+    """Returns the part of a scope that a routine takes over from its caller, which is only `me`."""
+    return {m.ME: scope[m.ME]} if m.ME in scope else {}

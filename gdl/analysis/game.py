@@ -13,15 +13,12 @@ from .. import model as m
 from ..constants import Budget
 from ..diagnostics import Diagnostic, RulesError, Severity, warning
 from ..model.types import List
-from .announcements import Announcements
+from .announcements import Announcements, Openness
 from .effects import Effects
-from .findings import Sealed
-from .openness import Openness
-from .scopes import Local, Scope, acting
+from .findings import Local, Scope, Sealed, acting
 from .secrecy import Conduct, Secrecy, transparent_places
 from .traces import Unbound
-from .usage import Usage, container_at
-from .walking import blocks_of, reachable, statements
+from .walking import Usage, blocks_of, container_at, reachable, statements
 
 _REPEAT = "the repeat"  # stands for the innermost loop, among the names of what can be ended
 
@@ -34,7 +31,7 @@ class Summary:
     writes: frozenset[m.Component]
     reveals: frozenset[m.Component]
     tells: bool  # it is sure to say something
-    tells_all: bool  # and to everyone
+    tells_all: bool  # it is sure to say something to everyone
     conceals: bool  # it sets or adds something where not all can see it, so all of the choice that led to it is secret
     lays_open: frozenset[int]  # the parameters that it is sure to put in plain view
 
@@ -53,7 +50,7 @@ class Analysis:
 
 
 def analyze(model: m.Model, testing: bool = False, example: m.Example | None = None) -> Analysis:
-    """With `testing`, the properties count as part of the game. With an `example`, so do its lines."""
+    """Analyzes a model. If `testing` is true, its properties count as part of the game, and so do an `example`'s lines."""
     usage = Usage.of(model, example)
     walker = _Walker(model, usage, testing)
     try:
@@ -106,7 +103,7 @@ class _Walker(Effects):
         self.underway: list[str] = []  # the names of the routines that the walk is inside
 
     def game(self, example: m.Example | None) -> None:
-        """All of it counts as inside `play`, since `end game` can come anywhere."""
+        """Walks the whole game. Everything counts as inside `play`, since `end game` can come anywhere."""
         model = self.model
         self.claims(model.claims, (), {})
         self.underway.append(keywords.PLAY)
@@ -131,7 +128,7 @@ class _Walker(Effects):
             )
 
     def active_too_early(self) -> None:
-        """Until the first player is settled, `active` is the first seat."""
+        """Warns of each use of `active` before the first player is settled, when it is always the first seat."""
         names_a_start = any(isinstance(each, m.TakeTurns) and each.start for each in reachable(self.model, None))
         for span in self.tracer.reads_of_active:
             message = "nobody has been given the first turn yet, so here `active` is always the first seat"
@@ -162,7 +159,7 @@ class _Walker(Effects):
         self.branches -= 1
 
     def block(self, block: m.Block, scope: Scope) -> Scope:
-        """Gives the scope at its end."""
+        """Walks a block, and returns the scope at its end."""
         for statement in block:
             self.tracer.enter(statement.span)
             if isinstance(statement, m.Effect):
@@ -173,7 +170,9 @@ class _Walker(Effects):
         return scope
 
     def rounds(self, body: m.Block, scope: Scope) -> None:
-        """If an `end` can cut a loop short, the whole of its later rounds is under the conditions of that `end`."""
+        """Walks a loop's body. If an `end` can cut the loop short, it is walked again, since all of each later round is
+        under the conditions of that `end`.
+        """
         before = self.flows.conditions
         self.block(body, scope)
         if self.flows.conditions != before:
@@ -232,7 +231,10 @@ class _Walker(Effects):
                 assert_never(statement)
 
     def arguments(self, args: Sequence[m.Expr], scope: Scope) -> list[Local]:
-        """A name that never changes is shared with the step. Anything else is worked out for it."""
+        """Returns the locals for a step's arguments.
+
+        A name that never changes is shared, and the rest are traced anew.
+        """
         return [
             scope[arg.var]
             if isinstance(arg, m.Local) and arg.var not in self.usage.reassigned
@@ -259,7 +261,7 @@ class _Walker(Effects):
         self.block(layer.body, {**actor, **own})
 
     def claims(self, claims: Sequence[m.Claim], args: Sequence[Local], actor: Scope) -> None:
-        """A win or ending is looked at for every player, and a property for the one who is acting."""
+        """Walks some claims. A win or ending is looked at for every player, and a property for the acting player."""
         for claim in claims:
             scope = dict(zip(claim.condition.params, args, strict=True))
             if not claim.kind.is_property:
@@ -279,7 +281,9 @@ class _Walker(Effects):
             self.findings.tell_all(self.text(claim.text, scope).tellings)
 
     def earlier(self, claim: m.Claim, scope: Scope) -> None:
-        """`scope` is what there is when the property's routine begins."""
+        """Walks the `earlier` formulas of a property, in `scope`, which is the scope when the property's routine
+        begins.
+        """
         for part in m.within(claim.condition.body):
             if isinstance(part, m.Earlier):
                 try:
@@ -303,7 +307,7 @@ class _Walker(Effects):
                 self.action(action, own)
 
     def action(self, action: m.Action, own: dict[m.Var, Local]) -> None:
-        """`own` has `me`, and the parts that the offer gives."""
+        """Walks an offered action. `own` holds `me`, and the parts that the offer gives."""
         for var, domain in zip(action.chosen, action.domains, strict=True):
             own[var] = self.selected(var, self.value(domain, own))
         for need in action.needs:

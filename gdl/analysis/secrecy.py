@@ -21,7 +21,7 @@ from .traces import SECRET, Origins, Seat
 
 @frozen
 class Conduct:
-    """What a routine does that bears on whether the choice of it can be told."""
+    """The facts about a routine that decide whether the others can be told that it was chosen."""
 
     conceals: bool  # it sets or adds something in a secret place
     is_traceless: bool  # it says nothing to the others, and changes only secret values
@@ -32,7 +32,7 @@ class Conduct:
 class Secrecy:
     unseen: frozenset[m.Var] = frozenset()  # parts that only their chooser knows, and picks that nobody does
     concealed: frozenset[m.Action] = frozenset()  # others hear only that a choice was made
-    quiet_declines: frozenset[m.Offer] = frozenset()  # and so they do if one of these is declined
+    quiet_declines: frozenset[m.Offer] = frozenset()  # if declined, others hear only that a choice was made
     evident: frozenset[m.Action] = frozenset()  # concealed, but all can see which action it was
     told: frozenset[m.Expr] = frozenset()  # braces whose only secret is a pick, which the text is the way to tell
 
@@ -41,15 +41,15 @@ class Flows:
     """Follows the origins through a walk of the game."""
 
     def __init__(self) -> None:
-        self.chooser: Seat = None  # of the innermost action
+        self.chooser: Seat = None  # who chose the innermost action
         self.picks: set[m.Var] = set()
         self.shown: set[m.Var | m.Expr] = set()
         self._action: m.Action | None = None
-        self._guards: Origins = frozenset()  # of the conditions that the walk is under
-        self._skips: dict[str, Origins] = {}  # of the conditions of each `end` so far, by what it ends
-        self._offers: dict[m.Offer, bool] = {}  # and whether each is ever in a sealed block
+        self._guards: Origins = frozenset()  # the origins of the conditions that the walk is under
+        self._skips: dict[str, Origins] = {}  # the origins of each `end`'s conditions, by what it ends
+        self._offers: dict[m.Offer, bool] = {}  # each offer, and whether it is ever in a sealed block
         self._assigned: dict[m.Var, set[m.Var]] = defaultdict(set)  # the origins of each name that `set` changes
-        self._stowed: list[tuple[Origins, bool]] = []  # and whether choices count, as well as picks
+        self._stowed: list[tuple[Origins, bool]] = []  # the flag says whether choices count, as well as picks
         self._naming: set[m.Action] = set()  # each says which pieces or values go to a secret place
         self._said: list[tuple[m.Var | m.Expr, Span]] = []
 
@@ -64,13 +64,15 @@ class Flows:
 
     @contextlib.contextmanager
     def skippable(self, name: str) -> Iterator[None]:
-        """For a routine or a loop. Once it is over, it no longer matters what ended it."""
+        """Wraps the walk of a routine or loop, and afterwards forgets the conditions of the `end` lines that can stop
+        it.
+        """
         outer = self._skips.pop(name, frozenset())
         yield
         self._skips[name] = outer
 
     def keep_guards(self, name: str) -> None:
-        """The walk is at an `end`, so the lines that it skips are under its conditions too."""
+        """Records an `end`, so that the lines which it skips count as under its conditions too."""
         self._skips[name] = self._skips.get(name, frozenset()) | self._guards
 
     @property
@@ -79,7 +81,10 @@ class Flows:
 
     @contextlib.contextmanager
     def choosing(self, offer: m.Offer, action: m.Action, chooser: Seat, sealed: bool) -> Iterator[None]:
-        """All can see that a choice is due, so what led to it is no secret of its actions."""
+        """Wraps the walk of an action, with no outer conditions.
+
+        Everyone can see that a choice is due, so what led to the choice is no secret of its actions.
+        """
         self._offers[offer] = sealed or self._offers.get(offer, False)
         outer = self._action, self.chooser, self._guards, self._skips
         self._action, self.chooser, self._guards, self._skips = action, chooser, frozenset(), {}
@@ -90,7 +95,10 @@ class Flows:
         self._assigned[var] |= origins | self.conditions
 
     def stow(self, origins: Origins, guarded: bool = True, choices: bool = True) -> None:
-        """With `guarded`, the conditions count too."""
+        """Records that a secret place is written from these origins.
+
+        If `guarded`, the conditions' origins count too.
+        """
         self._stowed.append((origins | self.conditions if guarded else origins, choices))
 
     def name_contents(self) -> None:
@@ -104,7 +112,7 @@ class Flows:
         return frozenset(each for each in self._sources(origins) if each in self.picks or each is SECRET)
 
     def _sources(self, origins: Iterable[m.Var]) -> set[m.Var]:
-        """The origins, and theirs in turn."""
+        """Returns the origins together with all the origins that they depend on in turn."""
         found = set(origins)
         pending = list(found)
         while pending:
@@ -114,7 +122,10 @@ class Flows:
         return found
 
     def secrecy(self, conduct: Mapping[m.Routine, Conduct], holes: Mapping[m.Expr, Origins]) -> Secrecy:
-        """Once the walk is over. `holes` are the origins of each pair of braces."""
+        """Works out which choices and picks are secret, once the walk is over.
+
+        `holes` has the origins of each pair of braces.
+        """
         stowed = {
             origin
             for origins, choices in set(self._stowed)
@@ -157,7 +168,10 @@ class Flows:
 
 
 def transparent_places(model: m.Model) -> Iterator[Diagnostic]:
-    """Everyone can count a pile and see which squares are taken, so a place whose pieces are alike hides nothing."""
+    """Warns of secret places that hide nothing.
+
+    Everyone can count a pile and see which squares are taken, so pieces that are all alike are no secret.
+    """
     for place in model.components:
         is_deck = isinstance(place, m.Stack) and place.starts_shuffled
         if not isinstance(place, m.Container) or place.is_open or is_deck or not place.sort:

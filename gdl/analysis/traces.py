@@ -49,7 +49,7 @@ class Telling:
 
 @frozen
 class Trace:
-    reads: frozenset[Read] = frozenset()  # made in working it out
+    reads: frozenset[Read] = frozenset()  # the reads that are made in working out the value
     secrets: frozenset[Read] = frozenset()  # what it gives away, whenever that was read
     unopened: frozenset[Read] = frozenset()  # piles that it names, whose pieces nothing has looked at yet
     tellings: frozenset[Telling] = frozenset()
@@ -61,7 +61,7 @@ class Trace:
 
     @property
     def opened(self) -> Trace:
-        """The trace once the pieces of its piles are looked at."""
+        """The trace after the pieces in the piles that it names have been looked at."""
         if not self.unopened:
             return self
         secrets = self.secrets | {read for read in self.unopened if not read.component.is_open}
@@ -70,7 +70,7 @@ class Trace:
 
     @property
     def counted(self) -> Trace:
-        """The same, if they are only counted."""
+        """The trace after the pieces in the piles that it names have only been counted."""
         return evolve(self, reads=self.reads | self.unopened, unopened=frozenset())
 
     @property
@@ -87,7 +87,10 @@ class Unbound(Exception):
 
 
 def combined(origin: Seat, read: Iterable[Trace], sources: Iterable[Trace] = ()) -> Trace:
-    """The trace of a result that depends on all these, and whose players, pieces or squares are the `sources`'."""
+    """Returns the trace of a result that depends on `read` and `sources`.
+
+    The result's players, pieces or squares come from the `sources`.
+    """
     sources = list(sources)
     parts, seats = [*read, *sources], {source.seat for source in sources}
     return Trace(
@@ -112,7 +115,7 @@ def _names_containers(type: Type) -> bool:
 
 
 class Tracer:
-    """Rules are followed at each use, as the lowering writes them out, so the work is bounded in the same way."""
+    """Traces formulas. It follows a rule at each use, as the lowering does, so its work has the same bounds."""
 
     def __init__(self) -> None:
         self.holes: dict[m.Expr, Origins] = {}  # the origins of each pair of braces
@@ -134,18 +137,18 @@ class Tracer:
         self._depth -= 1
 
     def value(self, formula: m.Expr, names: Names) -> Trace:
-        """For a use that looks at all of the value."""
+        """Traces a formula whose whole value is looked at."""
         return self.trace(formula, names).opened
 
     def argument(self, formula: m.Expr, names: Names) -> Trace:
-        """For a name that is given to the value."""
+        """Traces a formula whose value is only given a name, so that a pile in it is not looked into."""
         trace = self.trace(formula, names)
         if trace.varies or isinstance(formula.type, List):
             return trace
         return evolve(trace, constant=_constant(formula, names))
 
     def text(self, formula: m.Expr, names: Names) -> Trace:
-        """For a use that puts the value into words."""
+        """Traces a formula whose value is put into words."""
         trace = self.value(formula, names)
         tellings = trace.tellings | {Telling(formula.span, secret) for secret in trace.secrets}
         self.holes[formula] = self.holes.get(formula, frozenset()) | trace.origins
@@ -224,7 +227,7 @@ class Tracer:
         return result if builtin.fold else evolve(result, varies=True)
 
     def _logic(self, formula: m.Logic, names: Names) -> Trace:
-        """What follows an operand that always settles it is never looked at."""
+        """Traces an `and` or `or`, stopping after an operand that always settles it."""
         traces = []
         for operand in formula.operands:
             traces.append(self.argument(operand, names))
@@ -259,7 +262,7 @@ class Tracer:
 
 
 def _with_board(trace: Trace, call: m.Call, seat: Seat) -> Trace:
-    """Adds the look at the board that the first argument is, or is a square of."""
+    """Returns the trace with a read of the board added. The call's first argument is that board, or a square of it."""
     subject = call.args[0].type
     board = subject.board if isinstance(subject, Square) else container_of(subject)
     if not isinstance(board, m.Board):

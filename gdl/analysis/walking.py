@@ -1,16 +1,22 @@
-"""Walks the statements of a model."""
+"""Walks the statements of a model, and finds how they use its components and local names."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
+from attrs import frozen
+
 from .. import keywords
 from .. import model as m
+from ..model.types import Square, Type, container_of
 
 
 def inner_blocks(statement: m.Stmt, offers: bool) -> tuple[m.Block, ...]:
-    """The blocks that a statement runs. With `offers`, those of the actions that it offers too."""
+    """Returns the blocks that a statement runs.
+
+    If `offers` is true, those of the actions that it offers are included.
+    """
     if isinstance(statement, m.Effect):
         return ()
     match statement:
@@ -37,7 +43,7 @@ def blocks_of(routine: m.Routine) -> tuple[m.Block, ...]:
 
 
 def statements(blocks: Iterable[m.Block], offers: bool) -> Iterator[m.Stmt]:
-    """Every statement that the blocks can run, through the steps that they do, each once and in no set order."""
+    """Yields every statement that the blocks can run, through the steps that they do, each once and in no set order."""
     pending = [statement for block in blocks for statement in block]
     seen = set(pending)
     while pending:
@@ -79,7 +85,7 @@ def may_pause(block: m.Block) -> bool:
 
 
 def reachable(model: m.Model, example: m.Example | None) -> Iterator[m.Stmt]:
-    """Every statement of the game, and of the example if one is being played."""
+    """Yields every statement of the game, and of the example if one is being played."""
     routines = [model.setup, model.play, *filter(None, (model.turn, model.series)), *model.tried]
     blocks = [block for routine in routines for block in blocks_of(routine)]
     if isinstance(model.first, m.FirstByContest):
@@ -87,3 +93,39 @@ def reachable(model: m.Model, example: m.Example | None) -> Iterator[m.Stmt]:
     if example:
         blocks.append(example.position)
     return statements(blocks, offers=True)
+
+
+# How components and names are used, which decides how the state keeps them
+
+
+@frozen
+class Usage:
+    added: frozenset[m.Sort]  # some `add`, or a place that is reset, brings new pieces of these into play
+    shuffled: frozenset[m.Stack]  # at the start, or at any time
+    reassigned: frozenset[m.Var]  # some `set` changes these
+    changed: frozenset[Type]  # pieces of these types can have a part set through a name
+
+    @classmethod
+    def of(cls, model: m.Model, example: m.Example | None = None) -> Usage:
+        stacks = (each for each in model.components if isinstance(each, m.Stack))
+        shuffled = {stack for stack in stacks if stack.starts_shuffled or stack.is_refilled}
+        added, reassigned, changed = set[m.Sort](), set[m.Var](), set[Type]()
+        restocked = (each for each in model.components if isinstance(each, m.Container) and each.during)
+        added.update(each.sort for each in restocked if each.sort)
+        for statement in reachable(model, example):
+            if isinstance(statement, m.Add) and (sort := container_at(statement.destination.place).sort):
+                added.add(sort)
+            elif isinstance(statement, m.Shuffle) and isinstance(stack := container_at(statement.stack), m.Stack):
+                shuffled.add(stack)
+            elif isinstance(statement, m.SetLocal) and statement.is_same_piece:
+                changed.add(statement.var.type)
+            elif isinstance(statement, m.SetLocal):
+                reassigned.add(statement.var)
+        return cls(frozenset(added), frozenset(shuffled), frozenset(reassigned), frozenset(changed))
+
+
+def container_at(place: m.Expr) -> m.Container:
+    """Returns the pile or stack that a formula names, or the board of the square that it names."""
+    container = place.type.board if isinstance(place.type, Square) else container_of(place.type)
+    assert container
+    return container

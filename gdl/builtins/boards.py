@@ -29,7 +29,7 @@ def _lines(types: Types) -> Type:
 
 
 def _on_same_board(find: Callable[..., Constant]) -> Callable[..., Constant]:
-    """Folds an operation from a square or board to squares.
+    """Returns the constant folding of an operation that goes from a square or board to squares.
 
     `find` is given the board, the square's index and the other arguments, and gives indices. Those are then put on the
     same player's copy of the board.
@@ -77,7 +77,7 @@ def _number(types: Types, square: int) -> int:
 
 
 def _connected(types: Types, starts: Squares, among: Squares) -> Squares:
-    """A breadth-first search."""
+    """Returns the squares of `among` that are joined to the starts by sides, in breadth-first order."""
     if NONE in starts or NONE in among:
         raise NoValue
     topology, waiting = board_of(types[0]).topology, set(among)

@@ -52,7 +52,7 @@ def _at(_: Types, items: Items, place: int) -> Constant:
 
 
 def _only(types: Types, items: Items) -> Constant:
-    """Alike single values count as one."""
+    """Returns a list's only item. Equal single values count as one item."""
     different = items if isinstance(item_type(types[0]), List) else tuple(set(items))
     if len(different) != 1:
         raise NoValue
@@ -68,7 +68,7 @@ def _minus(_: Types, items: Items, unwanted: Items) -> Items:
 
 
 def _subsets(_: Types, items: Items, size: int | None = None) -> Items:
-    """In the order of a depth-first search. Of alike items, the earlier ones are taken first."""
+    """Returns the subsets in depth-first order. Among equal items, the earlier ones are taken first."""
 
     def extend(taken: tuple[int, ...]) -> Iterator[Items]:
         for at in range(taken[-1] + 1 if taken else 0, len(items)):
@@ -83,14 +83,14 @@ def _subsets(_: Types, items: Items, size: int | None = None) -> Items:
 
 
 def _subsets_cost(items: Items, size: int | None = None) -> int:
-    """A bound on the partial subsets that the search visits, times the work on each."""
+    """Returns a bound on the partial subsets that the search visits, times the work on each."""
     longest = min(len(items) if size is None else max(size, 1), len(items), 32)
     visited: int = min(2 ** min(len(items), 32), (len(items) + 1) ** longest)
     return visited * len(items)
 
 
 def _fingerprint(_: Types, *things: Constant) -> int:
-    """Each item has a weight for its place, so that working them out need not wait for one another."""
+    """Hashes the values. Each item is weighted by its position, so that the terms can be worked out in parallel."""
     result = 0
     for thing in things:
         items = thing if isinstance(thing, tuple) else (thing,)
@@ -101,7 +101,9 @@ def _fingerprint(_: Types, *things: Constant) -> int:
 
 
 def _leftovers(_: Types, items: Items, groups: tuple[Items, ...], worths: Items) -> Items:
-    """Of the ways to take out groups that share no item, the first that takes the most worth.
+    """Returns the items that are left after taking out the groups that are worth most and share no item.
+
+    In a tie, the first way that is found wins.
 
     A group can be taken out again while there are copies of its members. The copies that are worth most go first.
     """

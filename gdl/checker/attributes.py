@@ -37,7 +37,7 @@ def attribute(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr
 
 
 def _find(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr | None:
-    """What the game declares comes first, then what is built in, and last any rule with one parameter."""
+    """Looks up an attribute: first among what the game declares, then the built-ins, then rules with one parameter."""
     type, found = subject.type, None
     if type is PLAYER:
         found = _of_player(scope, span, subject, name)
@@ -72,7 +72,7 @@ def _built_in(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr
 
 
 def _of_each(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr | None:
-    """`players' hand`: what each item has, in one list."""
+    """Types an attribute of a list, such as `players' hand`, which gathers what each item has into one list."""
     item = m.Var("item", items(scope, subject))
     each = _find(scope, span, m.local(subject.span, item), name)
     if not each and name.text == "pieces" and isinstance(item.type, Square):
@@ -117,7 +117,10 @@ def _for_player(scope: Scope, span: Span, entry: Entry, player: m.Expr) -> m.Exp
 
 
 def quality(scope: Scope, span: Span, player: m.Expr, name: t.Name) -> m.Expr | None:
-    """`rival is last`, if that is a rule about `me` which is true or false, or such a value of each player."""
+    """Types `rival is last`, where `last` is a true-or-false rule about `me` or value of each player.
+
+    Otherwise returns None.
+    """
     if player.type is not PLAYER or name.text in scope.names:
         return None
     entry = scope.context.meant(name)
@@ -131,7 +134,7 @@ def quality(scope: Scope, span: Span, player: m.Expr, name: t.Name) -> m.Expr | 
 
 
 def partners(scope: Scope, span: Span, player: m.Expr) -> m.Expr:
-    """The others who are in the player's team. A player whose team is `none` plays alone."""
+    """Returns the formula for the other members of a player's team. A player whose team is `none` plays alone."""
     if not (entry := scope.context.entry(keywords.TEAM)):
         return m.Const(span, List(PLAYER), ())
     other = m.Var("other", PLAYER)
@@ -170,7 +173,7 @@ def _of_piece(scope: Scope, span: Span, piece: m.Expr, sort: m.Sort, name: t.Nam
 
 
 def _of_square(scope: Scope, span: Span, square: m.Expr, board: m.Board, name: t.Name) -> m.Expr | None:
-    """What is declared under `each square`."""
+    """Types an attribute of a square that is declared under `each square`, or returns None if there is none."""
     if not (entry := scope.context.entry(f"{board.name}'s {name.text}")):
         return None
     names.note_use(scope, name, entry)
@@ -181,7 +184,7 @@ def _of_square(scope: Scope, span: Span, square: m.Expr, board: m.Board, name: t
 
 
 def known_attributes(scope: Scope, type: Type) -> list[str]:
-    """What can follow `'s`, the game's own first."""
+    """Returns the names that can follow `'s` after a value of this type, with the game's own first."""
     declarations = {key: entry.declaration for key, entry in scope.context.rules.entries.items()}
     built_in = [name for name, each in builtins.ATTRIBUTES.items() if functions.fits(each.params[0].expects, type)]
     if isinstance(type, Piece):
@@ -201,7 +204,7 @@ def known_attributes(scope: Scope, type: Type) -> list[str]:
 
 
 def index(scope: Scope, span: Span, subject: m.Expr, keys: tuple[t.Expr, ...]) -> m.Expr:
-    """`list[2]`, `track[12]`, `grid[3, 1]` or `grid["c1"]`."""
+    """Types `list[2]`, `track[12]`, `grid[3, 1]` or `grid["c1"]`."""
     item, board = items(scope, subject), container_of(subject.type)
     if groups.is_whole(subject) and len(keys) == 1:
         return groups.index(scope, span, subject, formulas.check(scope, keys[0]))

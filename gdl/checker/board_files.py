@@ -15,8 +15,7 @@ from ..diagnostics import error, nearest, suggest, warning
 from ..keywords import Operator
 from ..loading import boardfile, typed_values
 from ..loading.ruleset import Entry
-from ..loading.sheets import PlainSheet, read_sheet
-from ..loading.tables import Cell
+from ..loading.sheets import Cell, PlainSheet, read_sheet
 from ..model.types import NONE, NUMBER, TRUTH, List, Square, Word
 from ..source import Span
 from ..syntax import tree as t
@@ -28,7 +27,7 @@ _ENDS = ("tail", "from", "start"), ("head", "to", "end")
 
 
 def arrows(context: Context, name: str, path: t.Text, board: m.Board) -> list[tuple[int, int, Span]]:
-    """The tail and head of each, and where it is written."""
+    """Reads a sheet of arrows. Returns the tail and head of each arrow, and where it is written."""
     with cells.opened(context, path) as source:
         sheet = read_sheet(source, name, 2)
         context.warnings += sheet.warnings
@@ -37,7 +36,7 @@ def arrows(context: Context, name: str, path: t.Text, board: m.Board) -> list[tu
 
 
 def square_values(scope: Scope, declaration: t.Value, square: m.Var) -> m.Expr:
-    """What a square starts as. It is a formula, so that a variant can build on it with `base`."""
+    """Returns a square's starting value from a sheet, as a formula, so that a variant can build on it with `base`."""
     assert declaration.file and isinstance(square.type, Square)
     context, span, board = scope.context, declaration.file.span, square.type.board
     unfiled = Entry(evolve(declaration, file=None))
@@ -91,7 +90,10 @@ def _allowed(context: Context, declaration: t.Value, default: m.Expr | None) -> 
 
 
 def _laid_out(sheet: PlainSheet, value: t.Value, board: m.Board, allowed: settings.Domain) -> list[dict[int, Cell]]:
-    """A hole's cell may have a mark of any kind in it, but not a value."""
+    """Returns each board's cells from a sheet that is laid out as a grid.
+
+    A hole's cell may hold a mark, but no value.
+    """
     topology, may_be_blank = board.topology, bool(value.formula) or allowed.type is TRUTH
     is_value = functools.partial(cells.is_value, allowed)
     found = boardfile.grids(sheet.rows, topology.shape, is_value, may_be_blank or bool(topology.holes))

@@ -54,7 +54,7 @@ def board(scope: Scope, declaration: t.Board, header: components.Header, sort: m
 
 
 def _map(scope: Scope, written: t.Map) -> Topology:
-    """A grid on which only the named cells are squares. They have no neighbors but by `links`."""
+    """Builds a map: a grid on which only the named cells are squares, and only `links` make them neighbors."""
     cells: dict[tuple[int, int], t.Place] = {}
     taken: set[str] = set()
     for place in written.places:
@@ -98,7 +98,7 @@ def _path(scope: Scope, written: t.Expr, board: m.Board) -> Squares:
 
 
 def paths(context: Context, links: t.Links, span: Span) -> m.Expr:
-    """What the name of some links means: their paths, each a list of squares."""
+    """Returns the value of a `links` name: its paths, each a list of squares."""
     board = named(context, links.board)
     if board.per_player:
         raise error(
@@ -128,7 +128,7 @@ def _shape(scope: Scope, written: t.Grid | t.Track) -> tuple[Shape, int]:
 
 
 def _holes(scope: Scope, written: t.Selection, whole: m.Board) -> frozenset[int]:
-    """`whole` is the board as it would be with no holes."""
+    """Returns the squares that a board lacks. `whole` is the board as it would be with no holes."""
     assert written.condition
     inner, square = scope.define(written.name, Square(whole))
     missing = formulas.check(inner, written.condition, TRUTH)
@@ -169,7 +169,7 @@ def _refuse_circles(board: m.Board, arrows: dict[int, _Arrow]) -> None:
 
 
 def _rivals(scope: Scope, board: m.Board, tail: int, arrows: list[_Arrow]) -> RulesError:
-    """Two arrows from one square. The error is at the one in the later file."""
+    """Returns the error for two arrows from one square, placed at the arrow in the later file."""
     files = list(scope.context.rules.ancestors)
     old, new = sorted(arrows, key=lambda arrow: files.index(arrow.source))
     hint = f"Drop the other: `remove {_as_written(board, tail)} from {old.line}`."
@@ -184,7 +184,7 @@ def _two_arrows(board: m.Board, tail: int, old: _Arrow, new: _Arrow, hint: str) 
 
 
 def _line_of_arrows(scope: Scope, entry: Entry, board: m.Board) -> dict[int, _Arrow]:
-    """A variant's arrow takes the place of its base's arrow from the same square."""
+    """Returns the arrows of one `arrows` line, by tail. A variant's arrow replaces its base's from the same square."""
     arrows: dict[int, _Arrow] = {}
 
     def add(tail: int, arrow: _Arrow) -> None:
@@ -214,7 +214,7 @@ def _line_of_arrows(scope: Scope, entry: Entry, board: m.Board) -> dict[int, _Ar
 
 
 def _end(scope: Scope, written: t.Expr, board: m.Board) -> int:
-    """The square at an arrow's tail or head."""
+    """Returns the square at an arrow's tail or head."""
     topology, square = board.topology, None
     if board.track:
         square = board.track.numbered(evaluate(formulas.check(scope, written, NUMBER)))

@@ -10,7 +10,7 @@ from ..constants import evaluate
 from ..diagnostics import error
 from ..loading import typed_values
 from ..loading.cardfile import Card, Column, Request, read_cards
-from ..loading.tables import Cell, heading
+from ..loading.sheets import Cell, heading
 from ..model.types import NONE, NUMBER, TEXT, TRUTH
 from ..syntax import tree as t
 from . import cells, formulas, settings
@@ -20,7 +20,9 @@ Row = tuple[m.TraitValue, ...]
 
 
 def require_file(context: Context, declaration: t.Piece) -> None:
-    """Columns, blanks and copies are a card file's. A variant may list rows in place of the file all the same."""
+    """Refuses columns, blanks and copies on a piece that has no card file, unless a variant has listed rows in its
+    place.
+    """
     if isinstance(declaration.rows, t.Text) or _is_inherited(context, declaration):
         return
     hint = 'Name one after the parts: `from "cards.csv"`.'
@@ -35,7 +37,7 @@ def require_file(context: Context, declaration: t.Piece) -> None:
 
 
 def _is_inherited(context: Context, declaration: t.Piece) -> bool:
-    """Whether a variant has given other rows to parts that were declared for the base's."""
+    """Returns whether a variant has given the piece new rows, while keeping the parts that the base declared."""
     history = context.rules.entries[declaration.key].history
     return bool(history) and isinstance(history[-1], t.ChangeSource)
 
@@ -130,7 +132,7 @@ class _CardReader:
 
 
 def _blank(scope: Scope, param: t.Param, trait: m.Trait) -> m.TraitValue | None:
-    """What an empty cell means, if the rules say."""
+    """Returns the value that an empty cell stands for, or None if the rules do not say."""
     if not param.blank:
         return None
     if trait.type is TEXT and not isinstance(param.blank, t.Text):

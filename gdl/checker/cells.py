@@ -9,7 +9,7 @@ from ..diagnostics import RulesError, error
 from ..loading import typed_values
 from ..loading.decoding import encoding_warnings
 from ..loading.files import Purpose
-from ..loading.tables import Cell
+from ..loading.sheets import Cell
 from ..model.types import NUMBER, TRUTH
 from ..source import Source
 from ..syntax import tree as t
@@ -23,7 +23,7 @@ def opened(context: Context, path: t.Text) -> Iterator[Source]:
     context.warnings += [doubt for doubt in encoding_warnings(source) if doubt not in context.warnings]
     try:
         yield source
-    except RulesError as failure:  # of which a wrongly guessed encoding may be the cause
+    except RulesError as failure:  # a wrong encoding may be the cause, so its warning is added
         raise RulesError(*failure.diagnostics, *encoding_warnings(source)) from None
 
 
@@ -42,7 +42,7 @@ def refuse_fault(cell: Cell) -> None:
 
 
 def value(cell: Cell, allowed: settings.Domain, thousands: str | None, role: str) -> int:
-    """`role` is what the value is to be, as in "a card's cost"."""
+    """Reads a cell as one of the allowed values. `role` names the value in an error, as in "a card's cost"."""
     refuse_fault(cell)
     found = meanings(cell, allowed, thousands)
     fitting = [each for each in found if each in allowed.values]
@@ -56,7 +56,7 @@ def value(cell: Cell, allowed: settings.Domain, thousands: str | None, role: str
 
 
 def meanings(cell: Cell, allowed: settings.Domain, thousands: str | None = None) -> list[int]:
-    """A number need not be among those allowed."""
+    """Returns every value that a cell could mean. Numbers are returned even if they are not among those allowed."""
     text = cell.content.value or cell.text
     if allowed.type is NUMBER:
         return typed_values.numbers(text, thousands)

@@ -75,7 +75,9 @@ def _membership(scope: Scope, formula: t.Comparison) -> m.Expr:
 
 
 def _check_possible(scope: Scope, subject: m.Expr, other: m.Expr) -> None:
-    """Refuses a face that a die lacks, a word that a value's `in` lacks or of another kind, or a square off the track."""
+    """Refuses a comparison with a face that the die lacks, a word that the value cannot hold, or a square off the
+    track.
+    """
     if isinstance(subject, m.Ref) and isinstance(subject.component, m.Die) and isinstance(other, m.Const):
         _check_face(scope, subject.component, other)
     elif isinstance(subject.type, Word) and isinstance(other.type, Word):
@@ -102,7 +104,7 @@ def _check_face(scope: Scope, die: m.Die, face: m.Const) -> None:
 
 
 def _predates_faces(scope: Scope, die: m.Die, span: Span) -> bool:
-    """Whether a variant changed the die after this line was written. Then the face just never comes up."""
+    """Returns whether a variant changed the die after this line was written, so that a missing face is no error."""
     rules = scope.context.rules
     entry, known = rules.entries.get(die.name), rules.known_to(span.source)
     return bool(entry and any(edit.span.source not in known for edit in entry.history))

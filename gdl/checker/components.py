@@ -25,7 +25,7 @@ from .conversions import as_list, convert, mismatch, single
 
 @frozen
 class Header:
-    """What every component has."""
+    """The fields that every component has."""
 
     name: str
     span: Span
@@ -133,7 +133,7 @@ def _check_face_names(scope: Scope, entry: Entry) -> None:
 
 
 def _words_in(context: Context, declaration: t.Decl) -> set[int]:
-    """The words that a declaration names, singly or by their kind."""
+    """Returns the words that a declaration names, singly or by their kind."""
     vocabulary, found = context.vocabulary, set[int]()
     for node in t.walk(declaration):
         if isinstance(node, t.Name):
@@ -144,7 +144,10 @@ def _words_in(context: Context, declaration: t.Decl) -> set[int]:
 
 
 def _starting_formula(scope: Scope, entry: Entry, header: Header) -> tuple[m.Expr, list[dict[m.Var, Constant]]]:
-    """The formula, and what `me` or `square` is for each copy. If it uses neither, one copy stands for all."""
+    """Returns a component's starting formula, and what `me` or `square` is for each copy.
+
+    If the formula uses neither, one copy stands for all.
+    """
     owner = header.owner
     rule = names.layered(scope, entry, (Square(owner.board),) if isinstance(owner, m.EachSquare) else ())
     var = rule.params[0] if rule.params else m.ME
@@ -203,7 +206,7 @@ def _variable(scope: Scope, entry: Entry, declaration: t.Value, header: Header) 
 
 
 def _initial(scope: Scope, entry: Entry, header: Header, holds: Type | None) -> tuple[m.Expr | None, Sequence[int]]:
-    """The formula that a value or token starts as, if there is one, and what that is for each copy."""
+    """Returns the formula that a value or token starts as, if there is one, and its result for each copy."""
     if not entry.declaration.formula and not file_of(entry.declaration):
         return None, [NONE] * header.owner.copies
     formula, copies = _starting_formula(scope, entry, header)

@@ -31,7 +31,7 @@ BROKEN = m.Var("", NOTHING)  # stands for a name whose own line is wrong, so tha
 
 
 class Reported(RulesError):
-    """This depends on something whose error has been reported."""
+    """Raised for something that depends on an error which has been reported already."""
 
 
 @define
@@ -39,12 +39,12 @@ class Vocabulary:
     """The words of the game's kinds. A word's code is its place in `words`."""
 
     words: list[str] = Factory(lambda: list(DIRECTIONS))
-    codes: dict[str, int] = Factory(dict)  # of those that the game declares
+    codes: dict[str, int] = Factory(dict)  # the code of each word that the game declares
     declared: dict[str, t.Name] = Factory(dict)
     kinds: dict[str, tuple[int, ...]] = Factory(dict)
 
     def describe(self, type: Type) -> str:
-        """A type, for a message."""
+        """Words a type for a message."""
         match type:
             case Basic():
                 return type.name
@@ -115,7 +115,7 @@ class Context:
 
     # Work done
     budget: Budget = Factory(Budget)
-    slots: int = 0  # of state, at the least
+    slots: int = 0  # the least number of slots that the state needs
     _results: dict[Hashable, tuple[Any, list[str]]] = Factory(dict)
     _underway: list[_Underway] = Factory(list)
     _touched: list[str] = Factory(list)  # the entries looked at lately, to trace an error back to a variant
@@ -133,7 +133,7 @@ class Context:
         return self.rules.can_mean(name, declared, name.text in BUILT_IN_NAMES)
 
     def meant(self, name: t.Name) -> Entry | None:
-        """Looks up what a name in a formula is declared as."""
+        """Returns the declaration that a name in a formula refers to, if there is one."""
         declaration = self.rules.declaration(name.text)
         return self.entry(name.text) if declaration and self.is_meant(name, declaration.name) else None
 
@@ -171,7 +171,7 @@ class Context:
 
     @contextlib.contextmanager
     def recovering(self) -> Iterator[None]:
-        """Notes an error and goes on."""
+        """Records any error that the block raises, and lets the checking go on."""
         start = len(self._touched)
         try:
             yield
@@ -192,7 +192,10 @@ class Context:
 
     @contextlib.contextmanager
     def apart(self) -> Iterator[list[Diagnostic]]:
-        """Gathers errors that do not count against the game. What failed here is checked anew if the game uses it."""
+        """Gathers the block's errors without counting them against the game.
+
+        What failed is checked anew if the game uses it.
+        """
         counted, known, found = self.errors, len(self._results), list[Diagnostic]()
         self.errors = found
         try:
@@ -208,7 +211,10 @@ class Context:
 
     @contextlib.contextmanager
     def checking(self, entry: Entry) -> Iterator[None]:
-        """Notes errors and goes on. An inherited test that a variant breaks is only warned of: the game is playable."""
+        """Records the errors in checking an entry, and goes on.
+
+        An inherited test that a variant breaks gets only a warning, since the game is still playable.
+        """
         key = entry.declaration.key
         if not (t.is_test(entry.declaration) and self.rules.is_inherited(entry)):
             with self.recovering():
@@ -241,7 +247,7 @@ class Context:
         return entry.history[-1].target.span if entry and entry.history else None
 
     def _causes(self, problem: Diagnostic, start: int) -> tuple[Note, ...]:
-        """Where a variant changed what the faulty line relies on, or else where a faulty rule was given its values."""
+        """Returns notes on where a variant changed what a faulty line relies on, or else where a faulty rule was used."""
         here = problem.span.source if problem.span else None
         names = dict.fromkeys([*self._touched[start:], *(each.name for each in self._underway)])
         changes = [(name, span) for name in names if (span := self._last_edit(name)) and span.source is not here]
@@ -264,10 +270,13 @@ class Scope:
     has_earlier: bool = False  # `earlier(...)` has a moment to look back to
     in_repeat: bool = False
     action: tuple[m.Routine, tuple[m.Var, ...]] | None = None  # in a need: what `afterwards` runs, and with what
-    params: frozenset[m.Var] = frozenset()  # those of the rule or property that this is the formula of
+    params: frozenset[m.Var] = frozenset()  # the parameters of the rule or property being checked
 
     def bind(self, name: t.Name, var: m.Var) -> Scope:
-        """Adds a local name. It may hide a name of its base, with a warning, but none of its own file."""
+        """Returns the scope with a local name added.
+
+        The name may hide one of a base, with a warning, but none of its own file.
+        """
         context, rules, reader = self.context, self.context.rules, name.span.source
         declaration = rules.declaration(name.text)
         rival = declaration.name if declaration else context.vocabulary.declared.get(name.text)

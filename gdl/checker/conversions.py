@@ -1,4 +1,4 @@
-"""Holds formulas to the types that their places need, converting where a designer would not tell two apart."""
+"""Checks that formulas have the types that their places need, converting between types that a designer sees as one."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def _usual_mend(scope: Scope, formula: m.Expr, wanted: str) -> str:
 
 
 def _part_meant(scope: Scope, word: Word, sort: str) -> str:
-    """For a word that stands where a piece is needed, as in `card is queen`."""
+    """Returns a hint for a word that stands where a piece is needed, as in `card is queen`."""
     declaration = scope.context.rules.declaration(sort)
     kinds = {name for name, codes in scope.context.vocabulary.kinds.items() if word.codes <= set(codes)}
     for part in declaration.params if isinstance(declaration, t.Piece) else ():
@@ -56,7 +56,7 @@ def _part_meant(scope: Scope, word: Word, sort: str) -> str:
 
 
 def fixed(formula: m.Expr) -> Constant | None:
-    """The value of a plain formula that does not depend on play; None for any other.
+    """Returns the value of a plain formula that does not depend on play, or None for any other formula.
 
     An error in it is raised now, even if play never comes to its line. So what involves a component, a board's links
     or the seating is left to play: it is often meant for only some player counts or settings.
@@ -77,7 +77,10 @@ def _is_left_to_play(formula: m.Expr) -> bool:
 
 
 def convert(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
-    """The formula as the wanted type. A track's squares and their numbers stand for each other."""
+    """Converts a formula to the wanted type, or raises an error.
+
+    A track's squares and their numbers convert to each other.
+    """
     found, span = formula.type, formula.span
     if wanted is NUMBER and m.on_track(found):
         return m.call(span, boards.NUMBER_OF, formula)
@@ -101,7 +104,10 @@ def convert(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
 
 
 def comparable(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
-    """Like `convert`, for what is only compared or looked for. Then any word of the same kind will do."""
+    """Converts a formula that is only compared or looked for.
+
+    Unlike `convert`, it accepts any word of the same kind.
+    """
     words = item_type(wanted)
     if not isinstance(words, Word):
         return convert(scope, formula, wanted)
@@ -111,7 +117,10 @@ def comparable(scope: Scope, formula: m.Expr, wanted: Type) -> m.Expr:
 
 
 def numbered(ref: m.Expr, number: m.Expr, board: m.Board) -> m.Expr:
-    """The square of a track that bears a number. `ref` says whose copy of the track."""
+    """Returns the formula for the square of a track that bears a number.
+
+    `ref` says whose copy of the track is meant.
+    """
     track, value = board.track, fixed(number)
     assert track
     if value is not None:
@@ -125,12 +134,15 @@ def numbered(ref: m.Expr, number: m.Expr, board: m.Board) -> m.Expr:
 
 
 def ordered(scope: Scope, formula: m.Expr) -> m.Expr:
-    """Numbers have an order, and so do words: that of their `kind` line."""
+    """Converts a formula to something that has an order: a number, or a word, which is ordered by its `kind` line."""
     return formula if isinstance(formula.type, Word) else convert(scope, formula, NUMBER)
 
 
 def unify(scope: Scope, formulas: Sequence[m.Expr]) -> tuple[Type, tuple[m.Expr, ...]]:
-    """One type for alternatives, or for the items of a list. Beside numbers, a track's squares count as numbers."""
+    """Converts alternatives, or the items of a list, to one type.
+
+    Beside numbers, a track's squares count as numbers.
+    """
     result: Type = NOTHING
     for formula in formulas:
         if together := common(result, formula.type):
@@ -141,7 +153,7 @@ def unify(scope: Scope, formulas: Sequence[m.Expr]) -> tuple[Type, tuple[m.Expr,
 
 
 def as_list(formula: m.Expr) -> m.Expr:
-    """A list as it is, and anything else as a list of one."""
+    """Returns a list as it is, and wraps anything else in a list of one."""
     return formula if isinstance(formula.type, List) else listing(formula.span, formula.type, (formula,))
 
 
@@ -156,7 +168,7 @@ def listing(span: Span, item: Type, items: tuple[m.Expr, ...]) -> m.Expr:
 
 
 def items(scope: Scope, formula: m.Expr) -> Type:
-    """The type of a list's items."""
+    """Returns the type of a list's items. Raises an error if the formula is no list."""
     if not isinstance(formula.type, List):
         hint = "Write a range as `1 to 6`, and a list in square brackets."
         if isinstance(formula, m.Call) and formula.builtin in (lists.COUNT, lists.SUM):
@@ -166,14 +178,14 @@ def items(scope: Scope, formula: m.Expr) -> Type:
 
 
 def single_items(scope: Scope, formula: m.Expr) -> Type:
-    """The same, for a list that must hold single values."""
+    """Returns the type of a list's items. Raises an error unless they are single values."""
     item = items(scope, formula)
     single(scope, stand_in(formula.span, item))
     return item
 
 
 def stand_in(span: Span, type: Type) -> m.Expr:
-    """Some value of a type, for a check that looks only at types."""
+    """Returns a placeholder formula of a type, for a check that looks only at types."""
     return m.local(span, m.Var("", type))
 
 
@@ -186,7 +198,7 @@ def single(scope: Scope, formula: m.Expr) -> m.Expr:
 
 
 def keepable(formula: m.Expr) -> m.Expr:
-    """What outlives its line is copied into the state, which has room for single values and flat lists."""
+    """Refuses a formula that cannot be kept under a name. The state has room only for single values and flat lists."""
     type = formula.type
     if type is TEXT or isinstance(item_type(type), List):
         what = "text" if type is TEXT else "a list of lists"
@@ -209,14 +221,14 @@ def stack_of(scope: Scope, formula: m.Expr, wanted: str) -> m.Stack:
 
 
 def piece_held(span: Span, board: m.Board) -> Piece:
-    """The type of the pieces on a board, which must hold some."""
+    """Returns the type of the pieces on a board, which must hold some."""
     if not board.sort:
         raise error(f"{board.name} holds no pieces", span, f"Declare it as `board {board.name} of SomePiece = ...`.")
     return Piece(board.sort)
 
 
 def piece_type(scope: Scope, formula: m.Expr) -> Piece:
-    """The type of a piece, or of the items of a list of pieces."""
+    """Returns the type of a piece, or of the items of a list of pieces."""
     type = item_type(formula.type)
     if isinstance(type, Piece):
         return type

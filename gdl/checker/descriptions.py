@@ -15,7 +15,7 @@ from .context import Context, Scope
 
 
 def in_force(context: Context) -> dict[str, m.Description]:
-    """For each thing, the latest words for it, unless a variant has since changed what they describe."""
+    """Returns the latest description of each thing, unless a variant has since changed what it describes."""
     rules = context.rules
     lines = [item for source in rules.ancestors for item in rules.files[source].items]
     latest: dict[str, t.Description] = {}
@@ -60,7 +60,7 @@ def _filled_in(context: Context, line: t.Description) -> m.Description:
 
 
 def _outdated(rules: RuleSet, described: Mapping[str, t.Description]) -> set[str]:
-    """Words that cover a change, and words that restate those."""
+    """Returns the keys of the descriptions that cover something changed, and of the descriptions that restate those."""
     restated_by: dict[str, list[str]] = {key: [] for key in described}
     pending = [key for key in described if _covers_a_change(rules, key, described, restated_by)]
     found = set(pending)
@@ -74,7 +74,10 @@ def _outdated(rules: RuleSet, described: Mapping[str, t.Description]) -> set[str
 def _covers_a_change(
     rules: RuleSet, key: str, described: Mapping[str, t.Description], restated_by: dict[str, list[str]]
 ) -> bool:
-    """Words cover their thing and what is under it, but for a term with words of its own that they refer to by name.
+    """Returns whether a variant has changed anything that a description covers.
+
+    A description covers its subject and all under it, except a term that has its own description and is referred to
+    by name.
 
     What a variant adds `before` or `after` the thing itself is told beside the words, and what the words name in
     braces keeps itself up to date. For other words that these restate, it adds the key to `restated_by`.
@@ -113,7 +116,10 @@ def _covers_a_change(
 
 
 def _is_covered(declaration: t.Decl | None) -> bool:
-    """Whether words for what uses it are likely to say what it is. They seldom do for what is printed on a board."""
+    """Returns whether a declaration is likely to be explained by the description of whatever uses it.
+
+    A value that is printed on a board seldom is.
+    """
     if isinstance(declaration, t.Value):
         return not (declaration.each and declaration.each.board)
     return isinstance(declaration, t.Rule | t.Step | t.Score)

@@ -43,7 +43,7 @@ from .conversions import (
 
 
 def given_names(scope: Scope, line: t.Stmt) -> list[str]:
-    """The names that a line gives, for those below it."""
+    """Returns the names that a line introduces for the lines below it."""
     written: tuple[t.Expr | None, ...] = ()
     if isinstance(line, t.Let | t.Draw):
         written = (line.name,)
@@ -57,7 +57,7 @@ def _is_new(scope: Scope, name: t.Name) -> bool:
 
 
 def check(scope: Scope, line: t.Effect, narrated: bool) -> tuple[Scope, m.Block]:
-    """The statement, and the scope below it."""
+    """Checks a one-line statement. Returns the scope below it, and its statements in the model."""
     span = line.span
     statement: m.Stmt
     match line:
@@ -104,7 +104,7 @@ def let(scope: Scope, line: t.Let) -> tuple[Scope, m.Let]:
 
 
 def _widened(scope: Scope, type: Type) -> Type:
-    """`let` copies a pile's pieces into a list, and a word may later be set to another of its kind."""
+    """Returns the type that a `let` name needs. A pile becomes a plain list, and a word can be any word of its kind."""
     if isinstance(type, List):
         return List(_widened(scope, type.item))
     if isinstance(type, Word):
@@ -129,7 +129,7 @@ def _audience(scope: Scope, written: t.Expr | None) -> m.Expr | None:
 
 
 def _as_target(formula: m.Expr) -> m.Target | None:
-    """The die, value or token that a formula names, or one of each of several owners."""
+    """Returns the die, value or token that a formula names as a target to write to, or None if it names none."""
     if isinstance(formula, m.Ref) and isinstance(formula.component, m.Scalar):
         return m.Target(formula)
     if isinstance(formula, m.Map) and isinstance(formula.body, m.Ref) and isinstance(formula.body.component, m.Scalar):
@@ -138,7 +138,7 @@ def _as_target(formula: m.Expr) -> m.Target | None:
 
 
 def _all_groups(formula: m.FlatMap) -> m.Target | None:
-    """`players' dice`, where each has a group of them, as one list of copies."""
+    """Returns the target for a formula such as `players' dice`, where each player has a group, as one list of copies."""
     each = _as_target(formula.body)
     if not (each and each.var and each.owners and each.ref.owner):
         return None
@@ -163,7 +163,10 @@ def _set(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt:
 
 
 def _set_trait(scope: Scope, span: Span, trait: m.TraitOf, value: m.Expr) -> m.Block:
-    """The piece on a square gives way to one that differs in this part. A name for it follows the change."""
+    """Checks `set PIECE's PART`, which replaces the piece on its square with one that differs in that part.
+
+    A name for the piece follows the change.
+    """
     piece = trait.piece
     sort = piece_type(scope, piece).sort
     if isinstance(sort.catalog, m.Family) or not _is_on_a_board(scope, sort):
@@ -212,7 +215,7 @@ def _settable(formula: m.Expr) -> m.Target:
 
 
 def _for_target(scope: Scope, target: m.Target, value: m.Expr) -> m.Expr:
-    """The value, as what the target can hold. For a player's token, a number is a square of that player's track."""
+    """Converts a value to what the target holds. For a player's token, a number is a square of that player's track."""
     component, holds = target.component, target.component.holds
     is_players = component.owner.copies_per_seat and not component.on_board
     board = holds.board if isinstance(holds, Square) else None
@@ -274,7 +277,7 @@ def _destination(scope: Scope, place: m.Expr, under: bool, piece: Piece) -> m.De
 
 
 def _draw(scope: Scope, line: t.Draw, narrated: bool) -> tuple[Scope, m.Block]:
-    """`as NAME` gives a new name, or sets a value that there is already."""
+    """Checks a `draw`. Its `as NAME` either introduces a new name or sets an existing value."""
     count, name = line.count, line.name
     if isinstance(count, t.Name) and _is_new(scope, count):
         hint = f"To name what is drawn, write `draw from ... to ... as {count.text}`."

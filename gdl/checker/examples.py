@@ -42,7 +42,7 @@ def example(context: Context, declaration: t.Example) -> m.Example:
 
 
 def _table(context: Context, declaration: t.Example) -> tuple[int, dict[str, str]]:
-    """The player count and the settings that follow `with`."""
+    """Returns the player count and the settings that follow `with`."""
     known = context.rules.known_to(declaration.span.source)
     players, settings = _usual_players(context, known), _usual_settings(context, known)
     for binding in declaration.bindings:
@@ -59,7 +59,7 @@ def _table(context: Context, declaration: t.Example) -> tuple[int, dict[str, str
 
 
 def _as_known(context: Context, key: str, known: set[Source]) -> Entry | None:
-    """An entry as an example's author knew it, if a variant has changed it since."""
+    """Returns an entry as an example's author knew it, or None if no variant has changed it since."""
     entry = context.rules.entries.get(key)
     if not entry or all(edit.span.source in known for edit in entry.history):
         return None
@@ -73,7 +73,9 @@ def _as_known(context: Context, key: str, known: set[Source]) -> Entry | None:
 
 
 def _usual_players(context: Context, known: set[Source]) -> int:
-    """The fewest that the example's own game allowed, for as long as that many can still play."""
+    """Returns an example's default number of players: the fewest that its own game allowed, if that many can still
+    play.
+    """
     if entry := _as_known(context, "players", known):
         fewest: int = min(evaluate(as_list(names.layered(Scope(context), entry).body)), default=0)
         if fewest in context.player_counts:
@@ -82,7 +84,9 @@ def _usual_players(context: Context, known: set[Source]) -> int:
 
 
 def _usual_settings(context: Context, known: set[Source]) -> dict[str, str]:
-    """The defaults that a variant has changed since, if they are plain values that are still allowed."""
+    """Returns the earlier defaults of settings that a variant has changed, if they are plain values that are still
+    allowed.
+    """
     found = {}
     for name, setting in context.settings.items():
         entry = _as_known(context, name, known)
@@ -131,7 +135,7 @@ def _said(scope: Scope, line: t.Expect) -> m.Cue | None:
 
 
 def _choices(scope: Scope, call: t.Expr) -> list[m.Cue]:
-    """An action that is chosen part by part is one choice for each."""
+    """Returns the cues for a `choose` line. An action that is chosen part by part takes one cue for each part."""
     parts, name = _move(scope, call)
     if parts and routines.is_part_by_part(scope, name):
         return [m.ChooseCue(call.span, (part,), name) for part in parts]
@@ -139,7 +143,7 @@ def _choices(scope: Scope, call: t.Expr) -> list[m.Cue]:
 
 
 def _move(scope: Scope, call: t.Expr) -> tuple[tuple[m.Expr, ...], str]:
-    """The parts and the name of an action, or of `decline`."""
+    """Returns the parts and the name of an action, or of `decline`."""
     name, written = routines.split_call(call)
     declaration = scope.context.rules.declaration(name.text)
     if not (isinstance(declaration, t.Action) if declaration else name.text in ("decline", "write")):

@@ -1,4 +1,4 @@
-"""Checks figures. One that is given for each player or word becomes several, named like `gold.1` and `sold.red`."""
+"""Checks figures. A figure for each player or word becomes several, named like `gold.1` and `sold.red`."""
 
 from __future__ import annotations
 

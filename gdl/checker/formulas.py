@@ -93,7 +93,7 @@ def negate(formula: m.Expr) -> m.Expr:
 
 
 def _listing(scope: Scope, formula: t.Listing) -> m.Expr:
-    """In square brackets, lists nest; without them, as in a declaration, lists run together. Ranges always do."""
+    """Types a list. Inner lists nest if it has square brackets, and run together if not. Ranges always run together."""
     entries = [check(scope, item) for item in formula.items]
     has_lists = any(isinstance(entry.type, List) for entry in entries)
     has_ranges = any(isinstance(item, t.Range) for item in formula.items)
@@ -110,7 +110,10 @@ def _concatenation(scope: Scope, span: Span, entries: list[m.Expr]) -> m.Expr:
 
 
 def _arithmetic(scope: Scope, formula: t.Arithmetic) -> m.Expr:
-    """A run of numbers, or of lists that are added, stays flat however long it is. Other terms nest."""
+    """Types a chain of operators.
+
+    A run of numbers, or of added lists, stays flat however long it is. Other terms nest.
+    """
     result = check(scope, formula.first)
     with contextlib.ExitStack() as nesting:
         for term in formula.terms:
@@ -129,7 +132,7 @@ def _arithmetic(scope: Scope, formula: t.Arithmetic) -> m.Expr:
 
 
 def _list_operation(scope: Scope, term: t.Term, left: m.Expr, right: m.Expr) -> m.Expr | None:
-    """None if the operator is to work on numbers."""
+    """Types an operator that works on lists, or returns None if it works on numbers."""
     if term.operator is Operator.PLUS and (isinstance(left.type, List | Piece) or isinstance(right.type, List)):
         return _concatenation(scope, term.span, [left, right])
     if term.operator is Operator.MINUS and isinstance(left.type, List):
@@ -151,7 +154,7 @@ def _conditional(scope: Scope, formula: t.Conditional) -> m.Expr:
 def filtered(
     scope: Scope, span: Span, name: t.Name, written: t.Expr, condition: t.Expr | None
 ) -> tuple[Scope, m.Var, m.Expr]:
-    """`name in source where condition`: the scope with the name in it, its variable, and the items that fit."""
+    """Types `name in source where condition`. Returns the scope with the name, its variable, and the items that fit."""
     source = check(scope, written)
     inner, var = scope.define(name, items(scope, source))
     if condition:
@@ -160,7 +163,7 @@ def filtered(
 
 
 def _quantified(scope: Scope, formula: t.Quantified) -> m.Expr:
-    """`every` and `no` are written with `some`."""
+    """Types `some`, `every` or `no`. The last two are rewritten with `some` and `not`."""
     inner, var, source = filtered(scope, formula.span, formula.name, formula.source, None)
     condition = check(inner, formula.condition, TRUTH)
     if formula.quantifier is Quantifier.EVERY:

@@ -1,4 +1,4 @@
-"""Holds the arguments of a built-in function to what its record expects."""
+"""Checks the arguments of a built-in function against what its record expects."""
 
 from __future__ import annotations
 
@@ -42,7 +42,10 @@ def call(scope: Scope, span: Span, name: str, args: tuple[m.Expr, ...]) -> m.Exp
 
 
 def _check_counted(scope: Scope, span: Span, counted: m.Expr) -> None:
-    """Every player's board has the same squares, so whoever counts another's must mean the pieces."""
+    """Warns of counting the squares of another player's board.
+
+    All boards have the same squares, so the pieces must be meant.
+    """
     match counted:
         case m.Ref(owner=None | m.Local(var=m.ME)):
             pass
@@ -136,7 +139,10 @@ def _line_length(scope: Scope, span: Span, board: m.Board, arg: m.Expr) -> m.Exp
 
 
 def _earlier(scope: Scope, span: Span, args: tuple[m.Expr, ...]) -> m.Expr:
-    """In `earlier(rival's gold)`, which rival is meant is not known until later, so it is kept for every player."""
+    """Types `earlier(...)`.
+
+    In `earlier(rival's gold)` the rival is not known until later, so every player's gold is kept.
+    """
     if len(args) != 1:
         raise error("`earlier` is written `earlier(formula)`", span)
     if not scope.has_earlier:

@@ -24,7 +24,6 @@ from . import (
     examples,
     figures,
     formulas,
-    kinds,
     looks,
     names,
     pieces,
@@ -49,7 +48,7 @@ class Checked:
 
 
 def check(rules: RuleSet, loader: Loader, players: int | None, asked: Mapping[str, str]) -> Checked:
-    """Raises UsageError for a player count or a setting that the game does not have."""
+    """Checks the rules and builds their model. Raises UsageError for a player count or setting that the game lacks."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.EXPANDED_NESTING * _FRAMES_PER_LEVEL))
     _check_setting_names(rules, asked)
     doubtful = frozenset(name.text for line in rules.items(t.BadLine) for name in line.names)
@@ -93,7 +92,7 @@ class _GameChecker:
 
     def model(self) -> m.Model | None:
         context = self.context
-        kinds.declare_words(context)
+        settings.declare_words(context)
         with context.recovering():
             self.players()
         if not context.players:  # so that the other errors are found too
@@ -151,7 +150,7 @@ class _GameChecker:
         )
 
     def lacks(self, message: str, hint: str, *notes: Note) -> None:
-        """An error of the whole game, unless a line that does not parse may be what is lacking."""
+        """Reports that the game lacks something, unless a line that does not parse may be the missing one."""
         if not self.rules.syntax_errors:
             self.context.errors.append(Diagnostic(message, self.span, hint, notes))
 
@@ -177,7 +176,7 @@ class _GameChecker:
             context.going = going.text
 
     def material(self, key: str, entry: Entry) -> None:
-        """Checks a declaration of what the game is made of. That does not count as using it."""
+        """Checks a declaration of what the game is made of, without counting that as a use of it."""
         context, declaration = self.context, entry.declaration
         is_used = key in context.used
         with context.recovering():
@@ -199,7 +198,10 @@ class _GameChecker:
             context.used.discard(key)
 
     def refill(self, heap: m.Component, declaration: t.Component) -> None:
-        """Apart from the heap itself, since two heaps may be refilled from each other."""
+        """Checks what refills a heap.
+
+        This is done apart from the heap itself, since two heaps may refill each other.
+        """
         if isinstance(heap, m.Heap) and isinstance(declaration, t.Heap) and declaration.refill:
             scope = Scope(self.context, has_me=heap.per_player)
             self.refills[heap] = convert(scope, as_list(formulas.check(scope, declaration.refill)), List(heap.holds))

@@ -17,7 +17,7 @@ from .conversions import convert, fixed
 
 
 def reference(span: Span, component: m.Component, player: m.Expr | None = None) -> m.Expr:
-    """What a component's name means, with the player whose it is if they each have one."""
+    """Returns the formula that a component's name stands for. If each player has one, `player` says whose."""
     if not (group := component.group):
         return m.Ref(span, component.type, component, player)
     key = m.Var("key", group.key_type)
@@ -37,7 +37,7 @@ def _member(span: Span, component: m.Component, player: m.Expr, key: m.Expr) -> 
 
 
 def player_of(ref: m.Ref) -> m.Expr | None:
-    """Whose it is, whether or not it is one of a group."""
+    """Returns the formula for the player who owns a component, whether or not it is one of a group."""
     return ref.owner.args[0] if ref.component.group and isinstance(ref.owner, m.Call) else ref.owner
 
 
@@ -48,7 +48,7 @@ def is_whole(formula: m.Expr) -> bool:
 
 
 def index(scope: Scope, span: Span, whole: m.Expr, key: m.Expr) -> m.Expr:
-    """One of a group, or for a list of keys several."""
+    """Types an index into a group, which gives one member, or several for a list of keys."""
     assert isinstance(whole, m.Map) and isinstance(whole.body, m.Ref)
     component, player = whole.body.component, player_of(whole.body)
     assert (group := component.group) and player

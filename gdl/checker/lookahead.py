@@ -46,7 +46,7 @@ def call(scope: Scope, formula: t.Call) -> m.Expr:
 
 
 def _needs(action: m.Action, known: int) -> list[m.Expr]:
-    """Those that are tested as soon as so many parts are known."""
+    """Returns the conditions of the needs that are tested as soon as `known` parts have been chosen."""
     return [need.condition for need in action.needs if need.after == known]
 
 
@@ -55,7 +55,7 @@ def _all_hold(span: Span, conditions: list[m.Expr]) -> m.Expr:
 
 
 def _can_be_completed(span: Span, action: m.Action, known: int) -> m.Expr:
-    """Whether the parts after so many can be chosen in a way that meets the needs on them."""
+    """Returns a formula for whether the parts after the first `known` can be chosen so as to meet their needs."""
     if known == len(action.params):
         return m.Const(span, TRUTH, 1)
     rest = _all_hold(span, [*_needs(action, known + 1), _can_be_completed(span, action, known + 1)])
@@ -63,7 +63,10 @@ def _can_be_completed(span: Span, action: m.Action, known: int) -> m.Expr:
 
 
 def part_by_part(action: m.Action) -> m.Action:
-    """A chain of actions with one part each. Each offers the next, and none leads to a dead end."""
+    """Splits an action into a chain of actions with one part each.
+
+    Each offers the next, and none leads to a dead end.
+    """
     span, first = action.span, len(action.given) + 1
     link, title = action, _spoken(action.name).capitalize()
     for known in reversed(range(first, len(action.params) + 1)):

@@ -59,7 +59,10 @@ _FARTHEST_CELL = 100
 
 @frozen
 class _Subject:
-    """What a look is of. The name in its brackets has this `type`, and stands for each of `codes`."""
+    """The thing that a look describes.
+
+    The name in the look's brackets has this `type`, and stands for each of `codes`.
+    """
 
     noun: str  # a key of _WORDS
     thing: m.Component | m.Sort | None = None
@@ -96,7 +99,10 @@ class _LookChecker:
 
     @contextlib.contextmanager
     def forgiving(self, entry: Entry) -> Iterator[None]:
-        """Notes an error and goes on. What a variant has made unfit in its base's look is only dropped."""
+        """Records an error in a look, and goes on.
+
+        If a variant has made its base's look unfit, the error is dropped.
+        """
         with self.context.apart() if self.context.rules.is_inherited(entry) else self.context.recovering():
             yield
 
@@ -154,7 +160,7 @@ class _LookChecker:
     def apply(
         self, draft: _Draft, word: str, args: list[m.Expr], subject: _Subject, var: m.Var | None, span: Span
     ) -> None:
-        """Changes the draft only if the whole word is sound."""
+        """Applies one word of a look to the draft. If the word has an error, the draft is left unchanged."""
         scope, board = Scope(self.context), subject.thing if isinstance(subject.thing, m.Board) else None
         if board and word in _BOARD_STYLES and isinstance(board.topology.shape, Hex):
             raise error(f"a hex board cannot be drawn with `{word}`", span)
@@ -207,7 +213,10 @@ class _LookChecker:
         return evolve(face, symbol=printable(text))
 
     def text(self, bits: Constant, span: Span) -> str:
-        """Text that is the same whoever plays. A word keeps its underscores, as a file's name would."""
+        """Spells out a constant text, which must be the same whoever plays.
+
+        A word keeps its underscores, for file names.
+        """
         parts = []
         for bit in bits:
             if isinstance(bit, str):
@@ -286,7 +295,7 @@ def _component(component: m.Component, players: int) -> _Subject:
 
 
 def _word(item: t.Expr, subject: _Subject, draft: _Draft) -> tuple[str, tuple[t.Expr, ...]]:
-    """One item of a look, and what it has in brackets."""
+    """Splits one item of a look into its word and the arguments in its brackets."""
     allowed = _WORDS[subject.noun]
     choices = f"{subject.noun.capitalize()} can have {listed((f'`{word}`' for word in allowed), 'or')}."
     name, args = (item.name, item.arguments) if isinstance(item, t.Call) else (item, ())
@@ -323,7 +332,10 @@ def _check_length(text: str, most: int, noun: str, span: Span) -> None:
 
 
 def _ring(squares: Sequence[int]) -> dict[int, Cell]:
-    """Clockwise from the bottom left, around the edge of a rectangle. An odd number leaves a gap at the end."""
+    """Places squares clockwise around a rectangle, from the bottom left.
+
+    An odd number of them leaves a gap at the end.
+    """
     half = max(math.ceil(len(squares) / 2), 2)
     height = half // 2 + 1
     width = half + 2 - height

@@ -28,7 +28,7 @@ def is_meant(scope: Scope, formula: t.Index) -> bool:
 
 
 def find(scope: Scope, formula: t.Index) -> m.Expr:
-    """Among the declaration's own pieces, and then among those that are `of` it."""
+    """Finds a piece by name among the declaration's own pieces, and then among those that are `of` it."""
     context, subject, key = scope.context, formula.subject, formula.keys[0]
     assert isinstance(subject, t.Name) and isinstance(key, t.Text)
     if not all(isinstance(part, str) for part in key.parts):
@@ -61,7 +61,10 @@ def find(scope: Scope, formula: t.Index) -> m.Expr:
 
 
 def _matches(wanted: str, known: _Names, codes: range) -> list[int]:
-    """An exact name comes before one in another letter case, and a whole name before a first part."""
+    """Returns the codes that match a name.
+
+    An exact match beats another letter case, and a whole name beats a first part.
+    """
     for form in (str, _folded):
         name = form(wanted)
         for spellings in (known.whole, known.short):
@@ -85,7 +88,7 @@ def _names(context: Context, sort: m.Sort) -> _Names:
 
 
 def _spelled(context: Context, name: Constant) -> str:
-    """Empty for a name that is not known before play, such as one with a player in it."""
+    """Spells out a piece's name. Returns "" if the name is not known before play, as when it has a player in it."""
     words = []
     for part in name:
         if isinstance(part, str):

@@ -1,4 +1,4 @@
-"""What a name means: a local, something declared, a word, or else something built in."""
+"""Resolves a name to a local, a declaration, a word, or else something built in."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ def _declared(scope: Scope, name: t.Name, entry: Entry) -> m.Expr:
 
 
 def is_outcome(declaration: t.Decl) -> bool:
-    """A win or an ending, whose name can stand for its condition."""
+    """Returns whether a declaration is a win or an ending, whose name can stand for its condition."""
     return isinstance(declaration, t.Claim) and not declaration.kind.is_property
 
 
@@ -126,14 +126,14 @@ def _base(scope: Scope, span: Span, args: tuple[m.Expr, ...] | None) -> m.Expr:
 
 
 def check_known(scope: Scope, name: t.Name, fallback: str) -> None:
-    """For a place where the likely mend for an unknown name is not the usual one."""
+    """Raises an error if a name is unknown, with `fallback` in place of the usual hint."""
     known = (scope.names, scope.context.vocabulary.codes, scope.context.rules.entries, BUILT_IN, DIRECTIONS)
     if not any(name.text in each for each in known):
         raise unknown(scope, name, fallback=fallback)
 
 
 def unknown(scope: Scope, name: t.Name, keywords: tuple[str, ...] = (), fallback: str = "") -> RulesError:
-    """The error for a name that means nothing here. `keywords` are the declarations that it could have been."""
+    """Returns the error for a name that means nothing here. `keywords` are the declarations that it could have been."""
     context = scope.context
     if name.text in context.doubtful:
         return Reported()
@@ -221,7 +221,7 @@ def check_count(span: Span, name: str, params: list[str], given: int) -> None:
 
 
 def apply(scope: Scope, span: Span, entry: Entry, args: tuple[m.Expr, ...]) -> m.Apply:
-    """A use of a rule. Its types are inferred anew for each set of argument types."""
+    """Types a use of a rule. The rule's types are inferred anew for each set of argument types."""
     declaration = entry.declaration
     check_count(span, declaration.name.text, [param.name.text for param in _params_of(declaration)], len(args))
     types = tuple(arg.type for arg in args)
@@ -234,7 +234,7 @@ def apply(scope: Scope, span: Span, entry: Entry, args: tuple[m.Expr, ...]) -> m
 
 
 def _params_of(layer: t.Decl | t.Edit) -> tuple[t.Param, ...]:
-    """Under `each square in board`, the square is the first parameter."""
+    """Returns a layer's parameters. Under `each square in board`, the square is the first."""
     square = layer.each.square if isinstance(layer, t.Decl) and layer.each else None
     return (t.Param(square.span, square, None), *layer.params) if square else layer.params
 
@@ -252,14 +252,14 @@ def parameters(scope: Scope, layer: t.Decl | t.Edit, types: tuple[Type, ...]) ->
 
 
 def base_arguments(span: Span, params: tuple[m.Var, ...], written: tuple[m.Expr, ...] | None) -> tuple[m.Expr, ...]:
-    """A bare `base` passes on the layer's own parameters."""
+    """Returns the arguments of a use of `base`. A bare `base` passes on the layer's own parameters."""
     args = tuple(m.local(span, var) for var in params) if written is None else written
     check_count(span, "base", [var.name or "..." for var in params], len(args))
     return args
 
 
 def layered(scope: Scope, entry: Entry, types: tuple[Type, ...] = (), depth: int | None = None) -> m.Rule:
-    """An entry's formula, with the variants' changes around it."""
+    """Types an entry's formula, with the variants' changes around it."""
     level = len(entry.layers) - 1 if depth is None else depth
     layer = entry.layers[level]
     inner, params = parameters(scope, layer, types)
@@ -282,7 +282,7 @@ def layered(scope: Scope, entry: Entry, types: tuple[Type, ...] = (), depth: int
 
 
 def _without(scope: Scope, source: m.Expr, entry: t.Expr) -> m.Expr:
-    """`remove X from NAME`: the list with no X left in it."""
+    """Applies `remove X from NAME`, returning the list with no X left in it."""
     unwanted = single(scope, formulas.check(scope, entry))
     absent = error(f"`{source.span.text}` has no `{entry.span.text}` to remove", entry.span)
     if not isinstance(source.type, List):

@@ -20,7 +20,7 @@ SHAPES = ("pyramid", "disc", "pawn", "card", "tile", "letter")
 
 
 def sort(context: Context, entry: Entry, use: Span) -> m.Sort:
-    """The sort that piles and boards of this piece hold: its own, or its family's."""
+    """Returns the sort that piles and boards of this piece hold: its own, or its family's."""
     assert isinstance(declaration := entry.declaration, t.Piece)
     if family := declaration.family:
         head = context.entry(family.text)
@@ -34,7 +34,7 @@ def sort(context: Context, entry: Entry, use: Span) -> m.Sort:
 
 
 def member(context: Context, entry: Entry, use: Span) -> tuple[m.Sort, m.Const]:
-    """Just this declaration's pieces, and the first of them as its family has it."""
+    """Returns the sort of just this declaration's pieces, and the first of those pieces as a member of its family."""
     whole, own = sort(context, entry, use), _own_sort(context, entry, use)
     return own, m.Const(use, Piece(whole), whole.catalog.first_code(own) if isinstance(whole.catalog, m.Family) else 0)
 
@@ -118,7 +118,7 @@ def _traits(scope: Scope, declaration: t.Piece) -> tuple[m.Trait, ...]:
 
 
 def _has_dependent_parts(context: Context, declaration: t.Piece) -> bool:
-    """As in `Bone(low in 0 to 6, high in low to 6)`."""
+    """Returns whether one part's values depend on another part, as in `Bone(low in 0 to 6, high in low to 6)`."""
     parts = [param.name.text for param in declaration.params]
     own = set(parts) - {"players", *context.rules.entries, *context.vocabulary.codes}
     domains = [param.domain for param in declaration.params]

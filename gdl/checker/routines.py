@@ -17,7 +17,7 @@ from .conversions import convert, items, keepable
 
 
 def moment(context: Context, name: t.Name) -> str:
-    """The step, action or phase that a name after `after`, `during` or `end` means."""
+    """Returns the key of the step, action or phase that a name after `after`, `during` or `end` means."""
     key = context.rules.key_of(name.text, flow=True)
     if key in keywords.PHASES or isinstance(context.rules.declaration(key), t.Step | t.Action):
         return key
@@ -33,7 +33,10 @@ def split_call(call: t.Expr) -> tuple[t.Name, tuple[t.Expr, ...]]:
 
 
 def _entry(scope: Scope, name: t.Name, wanted: type[t.Step | t.Action]) -> Entry | None:
-    """None for one that a variant removed: it is skipped wherever it was done or offered."""
+    """Looks up a step or action.
+
+    Returns None if a variant removed it, since it is then skipped wherever it was used.
+    """
     entry = scope.context.entry(name.text)
     if not entry and name.text in scope.context.rules.removed:
         return None
@@ -80,14 +83,14 @@ def _routine(scope: Scope, entry: Entry, types: tuple[Type, ...]) -> m.Routine:
 
 
 def _steps(entry: Entry, layer: t.Decl | t.Edit) -> t.Block:
-    """What a layer does. An action's `label` and `needs` lines are its terms, and no part of that."""
+    """Returns a layer's statements, without an action's `label` and `needs` lines."""
     if isinstance(entry.declaration, t.Action) and not isinstance(layer, t.After):
         return tuple(line for line in layer.body if not isinstance(line, t.ActionTerm))
     return layer.body
 
 
 def _layer(scope: Scope, entry: Entry, layers: list[t.Decl | t.Edit], types: tuple[Type, ...]) -> m.Layer:
-    """The last of the layers, in which `do base` runs those before it."""
+    """Checks the last of the layers, in which `do base` runs the layers before it."""
     *beneath, own = layers
     inner, params = names.parameters(scope, own, types)
 
@@ -99,7 +102,9 @@ def _layer(scope: Scope, entry: Entry, layers: list[t.Decl | t.Edit], types: tup
 
 
 def claims(scope: Scope, key: str | None, types: tuple[Type, ...] = ()) -> tuple[m.Claim, ...]:
-    """The wins, endings and properties that are looked at after `key`, or with None those that name no moment."""
+    """Checks the wins, endings and properties that are looked at after `key`, or if it is None those that name no
+    moment.
+    """
     context, found = scope.context, []
     for entry in context.moments.get(key, ()):
         claim = entry.declaration
@@ -181,7 +186,7 @@ def _nothing(span: Span) -> m.Routine:
 def _action_params(
     scope: Scope, declaration: t.Decl, given: tuple[Type, ...]
 ) -> tuple[tuple[m.Var, ...], tuple[m.Expr, ...]]:
-    """All its parameters, and for each that the player chooses, the list to choose from."""
+    """Returns an action's parameters, and for each one that the player chooses, the list to choose from."""
     params, domains = [], []
     for index, param in enumerate(declaration.params):
         if bool(param.domain) != (index >= len(given)):
@@ -195,7 +200,7 @@ def _action_params(
 
 
 def _default_label(declaration: t.Decl, chosen: tuple[m.Var, ...]) -> m.Expr:
-    """Like "Place small red, c3". Records of format 1 name their moves by this wording."""
+    """Returns a label like "Place small red, c3". Records of format 1 name their moves by this wording."""
     span = declaration.name.span
     parts: list[str | m.Expr] = [declaration.key.replace("_", " ").capitalize()]
     for var in chosen:
@@ -204,7 +209,7 @@ def _default_label(declaration: t.Decl, chosen: tuple[m.Var, ...]) -> m.Expr:
 
 
 def _need(scope: Scope, line: t.Needs, lets: list[m.Let], params: tuple[m.Var, ...], not_before: int) -> m.Need:
-    """It is tested as soon as the parameters that it uses are known, but never before an earlier need."""
+    """Checks a need. It is tested as soon as the parameters that it uses are known, but never before an earlier need."""
     condition = _with_lets(formulas.check(scope, line.condition, TRUTH), lets)
     reason: m.Expr = m.Text(line.span, TEXT, (f"it needs {condition.span.text}",))
     if line.reason:
@@ -214,7 +219,9 @@ def _need(scope: Scope, line: t.Needs, lets: list[m.Let], params: tuple[m.Var, .
 
 
 def _term_scope(scope: Scope, term: _Term, params: tuple[m.Var, ...]) -> tuple[Scope, list[m.Let]]:
-    """A term can use its layer's names for the parameters, and the `let` lines that stand above all other steps."""
+    """Returns the scope of a `label` or `needs` line: its layer's parameters, and the `let` lines above all other
+    steps.
+    """
     for named, var in zip(term.layer.params, params, strict=False):
         scope = scope.bind(named.name, var)
     lets = []
@@ -230,7 +237,7 @@ def _term_scope(scope: Scope, term: _Term, params: tuple[m.Var, ...]) -> tuple[S
 
 
 def _with_lets(formula: m.Expr, lets: list[m.Let]) -> m.Expr:
-    """The formula, after working out those of the names that it uses."""
+    """Wraps a formula so that the `let` names which it uses are worked out first."""
     for let in reversed(lets):
         if m.uses(formula, let.var):
             formula = m.Apply(formula.span, formula.type, m.Rule((let.var,), formula), (let.value,))
@@ -238,7 +245,7 @@ def _with_lets(formula: m.Expr, lets: list[m.Let]) -> m.Expr:
 
 
 def _terms(entry: Entry) -> list[_Term]:
-    """An action's `label` and `needs` lines, less those that a variant removed by their reason."""
+    """Returns an action's `label` and `needs` lines, less those that a variant removed by their reason."""
     terms: list[_Term] = []
     layers: list[t.Decl | t.Edit] = [entry.declaration, *entry.history]
     for layer in layers:

@@ -1,4 +1,4 @@
-"""Checks settings, and reads values as they are typed on the command line or in a card file."""
+"""Checks kinds and settings, and reads values as they are typed on the command line or in a card file."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .. import limits
 from .. import model as m
 from ..builtins import lists
 from ..constants import evaluate
-from ..diagnostics import UsageError, error, listed
+from ..diagnostics import Note, UsageError, error, listed
 from ..loading.ruleset import Entry
 from ..model.types import NONE, NUMBER, TRUTH, List, Type, Word
 from ..source import Span
@@ -35,7 +35,7 @@ class Domain:
         return str(bool(value)).lower() if self.type is TRUTH else str(value)
 
     def read(self, text: str) -> int | None:
-        """The value that is spelled like this, if it is one of these."""
+        """Returns the value of the domain that is spelled like this, or None."""
         if self.type is NUMBER:
             number = re.fullmatch(r"([-+]?[0-9]{1,10})(?:[.,]0{1,2})?", text.replace("−", "-"))
             return int(number[1]) if number and int(number[1]) in self.values else None
@@ -50,7 +50,7 @@ class Domain:
 
 
 def domain(scope: Scope, written: t.Expr) -> Domain:
-    """A range is kept as one, since it may be far too long to list."""
+    """Checks what follows `in`. A range is kept as a range, since it may be far too long to list."""
     formula = formulas.check(scope, written)
     type = single_items(scope, formula)
     values: Sequence[int]
@@ -110,3 +110,46 @@ def _asked_for(name: str, allowed: Domain, several: bool, asked: str) -> list[in
             raise UsageError(f"{name} cannot be `{part}`. Give {allowed.choices}{more}.")
         chosen.add(value)
     return sorted(chosen)
+
+
+# The words of the game's kinds
+
+
+def declare_words(context: Context) -> None:
+    vocabulary = context.vocabulary
+    for key, entry in context.rules.entries.items():
+        if not isinstance(entry.declaration, t.Kind):
+            continue
+        first = len(vocabulary.words)
+        for word in _words(context, entry):
+            rival = context.rules.declaration(word.text)
+            if earlier := rival.name if rival else vocabulary.declared.get(word.text):
+                note = Note("it is also declared here", earlier.span)
+                context.report(error(f"the name `{word.text}` is already in use", word.span, "Choose another.", note))
+            vocabulary.codes[word.text], vocabulary.declared[word.text] = len(vocabulary.words), word
+            vocabulary.words.append(word.text)
+        vocabulary.kinds[key] = tuple(range(first, len(vocabulary.words)))
+
+
+def _words(context: Context, entry: Entry) -> list[t.Name]:
+    words: list[t.Name] = []
+    for layer in entry.layers:
+        with context.recovering():
+            words = _edited(words, layer)
+    return words
+
+
+def _edited(words: list[t.Name], layer: t.Decl | t.Edit) -> list[t.Name]:
+    assert layer.formula
+    span, items = layer.formula.span, t.items_of(layer.formula)
+    written = [item for item in items if isinstance(item, t.Name)]
+    if not written or len(written) != len(items):
+        raise error("a kind is a list of new words", span, "Write, for example, `red, green, blue`.")
+    if len(written) + len(words) * sum(item.text == "base" for item in written) > limits.WORDS:
+        raise error(f"this kind has more than the limit of {limits.WORDS:,} words", span)
+    if not isinstance(layer, t.EntryRemoval):
+        return [word for item in written for word in (words if item.text == "base" else [item])]
+    unwanted = written[0]
+    if len(words) == 1 or all(word.text != unwanted.text for word in words):
+        raise error(f"`{unwanted.text}` cannot be removed: it is not one of several in this kind", unwanted.span)
+    return [word for word in words if word.text != unwanted.text]

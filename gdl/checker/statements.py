@@ -21,7 +21,7 @@ def block(scope: Scope, lines: t.Block) -> m.Block:
 
 
 def scoped_block(scope: Scope, lines: t.Block) -> tuple[Scope, m.Block]:
-    """The scope at its end, and the block."""
+    """Checks a block. Returns the scope at its end, and its statements."""
     result: list[m.Stmt] = []
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         below = scope.with_broken(effects.given_names(scope, line))  # unless the line turns out to be sound
@@ -44,7 +44,10 @@ def _starts_with_say(line: t.Stmt | None) -> bool:
 
 
 def _control(scope: Scope, line: t.Control | t.ActionTerm | t.Cue) -> m.Block:
-    """A block is checked before the formula above it, so that an error in that does not hide the block's own."""
+    """Checks a line that controls the flow.
+
+    Its block is checked first, so that an error in the line does not hide the block's own errors.
+    """
     span = line.span
     match line:
         case t.If():

@@ -31,7 +31,7 @@ def check_unused(context: Context) -> None:
 
 
 def _bypassed(rules: RuleSet, entry: Entry) -> list[Diagnostic]:
-    """One variant may leave idle what another has changed, when neither knows of the other."""
+    """Warns where one variant leaves unused a step or action that another has changed, and neither knows of the other."""
     if not isinstance(entry.declaration, t.Step | t.Action):
         return []
     found = []
@@ -61,7 +61,10 @@ def _names_used_by(entry: Entry) -> list[t.Name]:
 
 
 def _check(scope: Scope, declaration: t.Decl) -> None:
-    """Without a use, nothing gives types to the parts of a rule or step; then only its names can be checked."""
+    """Checks an unused declaration.
+
+    Nothing gives types to an unused rule's or step's parts, so if it has any, only its names are checked.
+    """
     if isinstance(declaration, t.Action) and all(param.domain for param in declaration.params):
         routines.offered(scope, declaration.name)
     elif isinstance(declaration, t.Step) and not declaration.params:

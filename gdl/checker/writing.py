@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from .. import limits
 from .. import model as m
-from ..analysis.usage import Usage
-from ..analysis.walking import reachable, statements
+from ..analysis.walking import Usage, reachable, statements
 from ..diagnostics import error
 from ..model.types import TEXT, Piece
 from ..syntax import tree as t
@@ -15,7 +14,7 @@ from .conversions import mismatch
 
 
 def statement(scope: Scope, line: t.Write) -> m.Stmt:
-    """A choice with one option. What a person types is kept beside the state."""
+    """Checks `write on`, which becomes a choice with one option. What a person types is kept beside the state."""
     span, piece = line.span, formulas.check(scope, line.piece)
     if not scope.has_me:
         raise error("nobody is acting here, so nobody can write", span, "Put this under `as active:`.")
@@ -39,7 +38,7 @@ def is_written_at_once(model: m.Model, sort: m.Sort) -> bool:
 
 
 def set_codes_aside(model: m.Model) -> None:
-    """Words belong to one card, so where a piece has several copies, each needs a code that it can be given.
+    """Reserves a code for each copy of a piece that can be written on, since what is written belongs to one card.
 
     Players who write at once cannot tell which codes the others take, so then each seat has a whole set.
     """

@@ -18,7 +18,10 @@ from .layout import formatted
 
 
 def formatted_bytes(name: str, data: bytes) -> bytes:
-    """Gives `data` itself if there is nothing to change. Raises RulesError."""
+    """Returns a file's formatted bytes, or `data` itself if nothing changes.
+
+    Raises RulesError if it cannot be formatted.
+    """
     try:
         if len(data) > limits.RULE_FILE_BYTES:
             raise ValueError(f"it is larger than the limit of {limits.RULE_FILE_BYTES:,} bytes")
@@ -51,7 +54,7 @@ def _encoded_like(data: bytes, text: str) -> bytes:
 
 
 def rewrite(path: Path, data: bytes) -> None:
-    """All at once or not at all, and with the permissions that the file had. Raises OSError."""
+    """Replaces a file's contents all at once or not at all, keeping its permissions. Raises OSError."""
     mode = stat.S_IMODE(path.stat().st_mode)
     if not (mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "it is read-only")

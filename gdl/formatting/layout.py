@@ -1,21 +1,25 @@
-"""Lays out a whole file: its blocks, comments and blank lines."""
+"""Formats the text of a rule file, and checks that the result says the same as the original."""
 
 from __future__ import annotations
 
-from attrs import Factory, define, evolve
+from itertools import zip_longest
 
-from ..diagnostics import RulesError
-from ..source import Source
+from attrs import Factory, define, evolve, fields
+
+from ..diagnostics import RulesError, error
+from ..source import Source, Span
 from ..syntax import tree as t
 from ..syntax.layout import Lexeme, LexemeKind, Line, LineCache, nested_lines, physical_lines
 from ..syntax.parser import parse
-from .meaning import require_same
 from .rows import INDENT, is_too_long, rows_of
 from .spacing import Speller
 
 
 def formatted(source: Source, cache: LineCache | None = None) -> str:
-    """Raises RulesError if the file does not parse, or if the result would not say just the same."""
+    """Returns a file's formatted text.
+
+    Raises RulesError if it does not parse, or if the result would not say the same.
+    """
     cache = {} if cache is None else cache
     file = parse(source, cache)
     if file.errors:
@@ -85,7 +89,10 @@ class _Printer:
         return None
 
     def _comments_above(self, offset: int, indent: int, former_indent: int) -> None:
-        """A comment lines up with the row below, unless it was written further in, as the end of a block above."""
+        """Writes the comments above a lexeme.
+
+        A comment lines up with the row below it, unless it was indented further, as the end of the block above.
+        """
         for comment in self._trivia.above.get(offset, ()):
             if comment:
                 column, own = _width(comment.span.whole_line[: comment.span.column - 1]), indent
@@ -98,7 +105,7 @@ class _Printer:
 
 
 def _as_block(line: Line, colon: int) -> Line:
-    """`if x: y` with its statement on a line of its own."""
+    """Returns `if x: y` with its statement moved to a line of its own."""
     head, rest = _part(line, 0, colon + 1), _part(line, colon + 1, len(line.lexemes))
     return evolve(head, children=[evolve(rest, indent=f"{line.indent} ")])
 
@@ -114,3 +121,32 @@ def _width(indent: str) -> int:
 
 def _written(comment: Lexeme) -> str:
     return comment.span.source.text[comment.span.start : comment.span.end].rstrip()
+
+
+# Checking the result, so that no fault of the formatter can reach a user's file
+
+
+def require_same(old: t.File, new: t.File) -> None:
+    """Raises RulesError unless two files have the same tree, apart from positions, and the same comments."""
+    for before, after in zip_longest(old.items, new.items):
+        if _shape(before) != _shape(after):
+            raise _changed(before.span if before else Span(old.source, 0, 0))
+    if new.errors or _comments(old) != _comments(new):
+        raise _changed(Span(old.source, 0, 0))
+
+
+def _changed(span: Span) -> Exception:
+    hint = "That is a fault in gdl, not in the file. Breaking the long lines here yourself may get round it."
+    return error("formatting would change what this says", span, hint)
+
+
+def _shape(value: object) -> object:
+    if isinstance(value, t.Node):
+        return type(value), *(_shape(getattr(value, each.name)) for each in fields(type(value)))
+    if isinstance(value, tuple):
+        return tuple(map(_shape, value))
+    return Span if isinstance(value, Span) else value
+
+
+def _comments(file: t.File) -> list[str]:
+    return [lexeme.text.rstrip() for lexeme in file.lexemes if lexeme.kind is LexemeKind.COMMENT]

@@ -64,7 +64,11 @@ class _Nesting:
 
 
 def rows_of(words: Sequence[Spelling], breaks: Sequence[int], margin: int, wrap: bool = True) -> Iterator[Row]:
-    """`breaks` are the indices of the words that start a row already. The head of a block hangs clear of its body."""
+    """Lays the words of one line out in rows.
+
+    `breaks` are the indexes of the words that start a row already. The head of a block is indented further than its
+    body.
+    """
     nesting = _Nesting(margin, 2 * INDENT if words[-1].text == ":" else INDENT)
     start = 0
     for stop in (*breaks, len(words)):
@@ -83,7 +87,7 @@ def is_too_long(text: str) -> bool:
 
 
 def _row_end(words: Sequence[Spelling], start: int, stop: int, indent: int) -> int:
-    """The best break that fits; or if none does, the first there is."""
+    """Returns where a row should end: at the best break that fits, or if none fits at the first break."""
     column, depth = indent + len(words[start].text.partition("\n")[0]), 0
     best: tuple[tuple[bool, int, int], int] | None = None
     for index in range(start + 1, stop):
@@ -135,7 +139,7 @@ def _written(row: Sequence[Spelling], indent: int, may_fill: bool) -> str:
 
 
 def _split(text: str, *groups: str) -> list[str]:
-    """At those groups of `_TEXT_PIECE`, and so never within an escape or braces."""
+    """Splits a quoted text at the given groups of `_TEXT_PIECE`, and so never within an escape or braces."""
     pieces, start = [], 0
     for found in _TEXT_PIECE.finditer(text):
         if found.lastgroup in groups:

@@ -25,7 +25,10 @@ class Spelling:
 
 
 class Speller:
-    """Most keywords are free as names, so only the tree tells `of (a)` from `f(a)`, and `to -1` from `a - 1`."""
+    """Spells and spaces lexemes.
+
+    It needs the tree to tell `of (a)` from `f(a)`, since most keywords can also be names.
+    """
 
     def __init__(self, file: t.File) -> None:
         nodes = [node for item in file.items for node in t.walk(item)]
@@ -34,7 +37,7 @@ class Speller:
         self._quoted = _quoted_needs(nodes)
 
     def words(self, lexemes: Sequence[Lexeme]) -> list[Spelling]:
-        """Of one logical line."""
+        """Returns the spellings of the lexemes of one logical line."""
         words: list[Spelling] = []
         after_negation = False
         for lexeme in lexemes:
@@ -63,14 +66,17 @@ def _ends_operand(word: Spelling) -> bool:
 
 
 def _spelled(lexeme: Lexeme) -> str:
-    """With plain signs and quotes. What stands between the quotes is the author's own."""
+    """Returns a lexeme's text with plain signs and quotes. What stands between the quotes is left as it is."""
     if lexeme.kind is LexemeKind.TEXT:
         return f'"{lexeme.span.source.text[lexeme.span.start + 1 : lexeme.span.end - 1]}"'
     return lexeme.text
 
 
 def _quoted_needs(nodes: Sequence[t.Node]) -> list[Span]:
-    """A need with no `else` gives its own formula as the reason. If a text quotes that, its spaces have to stay."""
+    """Returns the needs whose spacing must stay.
+
+    A need with no `else` gives its own formula as its reason, and a text elsewhere in the file may quote that.
+    """
     texts = {node.plain for node in nodes if isinstance(node, t.Text)}
     conditions = (node.condition.span for node in nodes if isinstance(node, t.Needs) and not node.reason)
     return [span for span in conditions if f"it needs {span.text}" in texts]

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 
 from ..diagnostics import error
 from ..model.topology import Shape
-from .tables import Cell, Row, heading
+from .sheets import Cell, Row, heading
 
 CellTest = Callable[[Cell], bool]
 
 
 def grids(rows: list[Row], shape: Shape, is_value: CellTest, has_blanks: bool) -> list[dict[int, Cell]]:
-    """For each board, the cell of each square. Titles, headings and row numbers are passed over."""
+    """Returns the cell of each square, for each board in a sheet. Titles, headings and row numbers are passed over."""
     left = min(row.filled[0] for row in rows if row.filled)
     if lines := _numbered_rows(rows, left, shape, is_value):
         left += 1
@@ -37,7 +37,7 @@ def _has_values(row: Row, is_value: CellTest) -> bool:
 
 
 def _numbered_rows(rows: list[Row], left: int, shape: Shape, is_value: CellTest) -> list[Row]:
-    """The boards' rows, if the column `left` numbers them down to 1."""
+    """Returns the boards' rows if the column `left` numbers them down to 1, and otherwise an empty list."""
     numbered = [row for row in rows if row.cell(left).text.isdecimal()]
     expected = [str(number) for number in range(shape.height, 0, -1)] * (len(numbered) // shape.height)
     if not numbered or [row.cell(left).text for row in numbered] != expected:
@@ -52,7 +52,10 @@ def _numbered_rows(rows: list[Row], left: int, shape: Shape, is_value: CellTest)
 
 
 def _plain_rows(rows: list[Row], shape: Shape, is_value: CellTest, has_blanks: bool) -> list[Row]:
-    """A blank row parts two boards. Only in a lone board at the very top can it be a row of blank squares."""
+    """Returns the boards' rows from a sheet with no row numbers.
+
+    A blank row separates two boards, and can be a row of blank squares only in a lone board at the very top.
+    """
     groups = itertools.groupby(rows, lambda row: _has_values(row, is_value))
     runs = [list(run) for has_values, run in groups if has_values]
     lines = [row for run in runs for row in run]
@@ -73,7 +76,9 @@ def _plain_rows(rows: list[Row], shape: Shape, is_value: CellTest, has_blanks: b
 def pairs(
     rows: list[Row], headings: tuple[Sequence[str], Sequence[str]], is_entry: CellTest
 ) -> list[list[tuple[Cell, Cell]]]:
-    """Two cells of each row: those under the `headings`, or else the first two. A repeated header starts a new list.
+    """Returns two cells of each row: those under the `headings`, or else the first two.
+
+    A repeated header starts a new list.
 
     The header is the last row above the first that has a cell which `is_entry`.
     """

@@ -11,9 +11,8 @@ from attrs import frozen
 from .. import limits
 from ..diagnostics import Diagnostic, Note, RulesError, error, listed, nearest, warning
 from ..source import Source, Span
-from . import sheets, tables, typed_values
-from .sheets import NO_SEPARATOR, SEPARATORS, THOUSANDS, TOP_ROWS, text_rows
-from .tables import Cell, Row, heading
+from . import sheets, typed_values
+from .sheets import NO_SEPARATOR, SEPARATORS, THOUSANDS, TOP_ROWS, Cell, Row, heading, text_rows
 
 _TOTAL = re.compile(r"((grand |sub)?totals?( cards)?|sum|summe|gesamt|totale|totaal|итого|合計) ?:?")
 _COPIES = re.compile(
@@ -27,7 +26,7 @@ class Column:
     """A column that a `piece` declaration reads."""
 
     name: str  # of the part, or `copies`
-    headings: tuple[str, ...]  # that it may have, the best first
+    headings: tuple[str, ...]  # the headings that the column may have, the best first
     position: int | None = None  # from 0, if it is not found by its heading
     is_value: Callable[[Cell], bool] | None = None  # tells a card's cell from a heading, unless it holds text
 
@@ -42,7 +41,7 @@ class Request:
 
     @property
     def headed(self) -> list[Column]:
-        """Those by which the header is found."""
+        """The columns whose headings identify the header row."""
         parts = [column for column in self.parts if column.position is None]
         if not self.copies or self.copies.position is not None or (parts and self.is_inherited):
             return parts
@@ -79,7 +78,7 @@ class _Table:
 def read_cards(source: Source, request: Request) -> Cards:
     if not request.headed:
         table = _table_by_position(source, request)
-    elif tables.is_workbook(source.name):
+    elif sheets.is_workbook(source.name):
         table = _table_in_workbook(source, request)
     else:
         table = _table_in_text(source, request)
@@ -110,7 +109,7 @@ def read_cards(source: Source, request: Request) -> Cards:
 
 
 def _rows_of_cards(table: _Table, read: list[int]) -> list[Row]:
-    """Without the blank ones, and those that repeat the header."""
+    """Returns the table's rows, without those that are blank or repeat the header."""
     header = [heading(table.header.cell(at).text) for at in read] if table.header else None
     rows = []
     for row in table.body:
@@ -194,7 +193,7 @@ def _header_among(rows: Iterable[Row], request: Request) -> Row | None:
 
 
 def _no_header(tops: Iterable[Iterable[Row]], request: Request, where: Span) -> RulesError:
-    """The advice goes by the row that is most like a header."""
+    """Returns the error for a file with no header. Its advice is based on the row that is most like a header."""
     rows = [row for each in tops for row in itertools.islice(each, 5) if row.filled]
     likeliest = min(rows, key=lambda row: (len(_missing(row, request)), -len(row.filled)), default=Row((), where))
     missing, taken = _missing(likeliest, request), {heading(column.headings[0]) for column in request.headed}
@@ -214,8 +213,8 @@ def _no_header(tops: Iterable[Iterable[Row]], request: Request, where: Span) -> 
 
 
 def _table_in_workbook(source: Source, request: Request) -> _Table:
-    """In the first sheet that has the headings."""
-    filled = [rows for sheet in tables.sheets_in(source) if (rows := tables.rows_of(sheet, source.name))]
+    """Finds the cards in the first sheet of a workbook that has the headings."""
+    filled = [rows for sheet in sheets.sheets_in(source) if (rows := sheets.rows_of(sheet, source.name))]
     found = [(header, rows) for rows in filled if (header := _header_among(rows, request))]
     if not found:
         raise _no_header(filled, request, filled[0][0].span if filled else sheets.start_of(source))
@@ -231,7 +230,7 @@ def _below(header: Row, rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _table_in_text(source: Source, request: Request) -> _Table:
-    """By the separator that gives the earliest header, and then the widest."""
+    """Finds the cards in CSV, by the separator that gives the earliest header, and then the widest."""
     stated = sheets.stated_separator(source)
     found = [(mark, row) for mark in SEPARATORS if (row := _header_among(text_rows(source, mark), request))]
     if not found:
@@ -247,7 +246,10 @@ def _table_in_text(source: Source, request: Request) -> _Table:
 
 
 def _table_by_position(source: Source, request: Request) -> _Table:
-    """The file may have a header or not. Unless its cells settle that, a warning says how it was taken."""
+    """Finds the cards when every column is given by position, so that the file may have a header or not.
+
+    Unless its cells settle that, a warning says how the first row was taken.
+    """
     wanted = [*request.parts, *filter(None, [request.copies])]
     columns = [(column.position, column) for column in wanted if column.position is not None]
     least = max(at for at, _ in columns) + 1

@@ -14,7 +14,7 @@ from .. import limits
 from ..diagnostics import UsageError, error, suggest
 from ..source import Source
 from ..syntax.tree import Name
-from . import pictures, tables
+from . import pictures, sheets
 from .decoding import decode
 
 
@@ -35,19 +35,19 @@ _BUNDLED_PREFIX = "(bundled)/"
 _SUFFIXES = {
     Purpose.BASE: (".gdl",),
     Purpose.PART: (".gdl",),
-    Purpose.CARDS: (".csv", ".tsv", ".txt", *tables.WORKBOOK_SUFFIXES),
+    Purpose.CARDS: (".csv", ".tsv", ".txt", *sheets.WORKBOOK_SUFFIXES),
     Purpose.PICTURE: pictures.SUFFIXES,
 }
 _OTHER_FILES = {
     **dict.fromkeys(
-        (".csv", ".tsv", *tables.WORKBOOK_SUFFIXES), "To use or check a card file, give the .gdl file that names it."
+        (".csv", ".tsv", *sheets.WORKBOOK_SUFFIXES), "To use or check a card file, give the .gdl file that names it."
     ),
     ".json": "If it is a game's record, see it with `gdl replay`.",
 }
 
 
 def bundled(folder: str = "") -> dict[str, Path]:
-    """The bundled games and their variants, by stem; or else the files of PARTS or FOR_ANY_GAME."""
+    """Returns the bundled games and their variants by stem, or the files of `folder`, which is PARTS or FOR_ANY_GAME."""
     paths = sorted(BUNDLED.rglob("*.gdl"), key=lambda path: (len(path.parts), path))
     if folder:
         return {path.stem: path for path in paths if path.parent.name == folder}
@@ -55,7 +55,7 @@ def bundled(folder: str = "") -> dict[str, Path]:
 
 
 def rule_files_under(folder: Path, depth: int = 100) -> Iterator[Path]:
-    """To so many folders down, but for hidden folders and those of installed packages."""
+    """Yields the rule files down to `depth` folders below, skipping hidden folders and installed packages."""
     for parent, folders, names in os.walk(folder):
         is_deepest = len(Path(parent).parts) - len(folder.parts) >= depth
         folders[:] = [] if is_deepest else [each for each in folders if each[0] != "." and each not in INSTALLED]
@@ -67,7 +67,7 @@ class Loader(Protocol):
     """Where a game's files come from: the disk, or a record."""
 
     def follow(self, reference: Name, purpose: Purpose) -> Source:
-        """The file that a rule file names."""
+        """Returns the file that a rule file names."""
 
 
 class Disk:
@@ -80,11 +80,11 @@ class Disk:
 
     @property
     def paths(self) -> Mapping[Source, Path]:
-        """Of the files that have been read."""
+        """The path of each file that has been read."""
         return self._paths
 
     def open(self, file: str | os.PathLike[str]) -> Source:
-        """A file that the user names: a path, or the stem of a bundled file."""
+        """Reads a file that the user names: a path, or the stem of a bundled file."""
         name = os.fspath(file)
         if (suffix := Path(name).suffix.lower()) in _OTHER_FILES and os.path.isfile(name):
             raise UsageError(f"`{name}` is not a rule file. {_OTHER_FILES[suffix]}")
@@ -162,15 +162,15 @@ class Disk:
 def _source(name: str, data: bytes) -> Source:
     if pictures.is_picture(name):
         return Source(name, pictures.as_text(data))
-    if not tables.is_workbook(name):
+    if not sheets.is_workbook(name):
         return decode(name, data)
     from .workbooks.reading import read_workbook
 
-    return Source(name, tables.as_text(read_workbook(data)))
+    return Source(name, sheets.as_text(read_workbook(data)))
 
 
 def path_named(name: str) -> Path:
-    """Where the file is that a source was named for."""
+    """Returns the path of the file that a source's name stands for."""
     return BUNDLED / name.removeprefix(_BUNDLED_PREFIX) if name.startswith(_BUNDLED_PREFIX) else Path(name)
 
 
@@ -179,7 +179,10 @@ def is_bundled(source: Source) -> bool:
 
 
 def current_text(name: str) -> str | None:
-    """What the file that a source was named for says now, if it is still there. The name may come from any record."""
+    """Returns the present text of the file that a source's name stands for, or None.
+
+    The name may come from any record.
+    """
     path = path_named(name)
     with contextlib.suppress(OSError, ValueError):
         is_game_file = any(path.suffix.lower() in suffixes for suffixes in _SUFFIXES.values())
@@ -207,7 +210,7 @@ class Copies:
 
     @classmethod
     def of(cls, sources: Iterable[Source], links: Mapping[tuple[str, str], str]) -> Copies:
-        """With no disk. Of two sources with one name, the later is kept."""
+        """Returns copies that never read the disk. If two sources have one name, the later is kept."""
         copies = cls()
         copies.sources, copies.links = {source.name: source for source in sources}, dict(links)
         return copies

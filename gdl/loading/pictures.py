@@ -21,14 +21,17 @@ def is_picture(name: str) -> bool:
 
 
 def as_text(data: bytes) -> str:
-    """Goes by what the file holds, whatever its name. Raises ValueError if it cannot be used."""
+    """Returns a picture as a data URI, typed by its contents and not its name.
+
+    Raises ValueError if it cannot be used.
+    """
     if len(data) > limits.PICTURE_BYTES:
         raise ValueError(f"it is larger than the limit of {limits.PICTURE_BYTES:,} bytes")
     return f"data:image/{_subtype(data)};base64,{base64.b64encode(data).decode()}"
 
 
 def checked(text: str) -> str:
-    """The same checks for a picture's text, which may come from anybody's record."""
+    """Checks a picture's data URI as `as_text` checks a file, since it may come from anybody's record."""
     try:
         data = base64.b64decode(text.partition(",")[2], validate=True)
     except ValueError:

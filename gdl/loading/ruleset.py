@@ -27,7 +27,7 @@ class Entry:
 
     @property
     def layers(self) -> list[t.Decl | t.Edit]:
-        """Innermost first: in each, `base` stands for the one before."""
+        """The declaration and its changes, innermost first. In each layer, `base` stands for the layer before."""
         return [self.replacement or self.declaration, *self.wrappers]
 
 
@@ -58,11 +58,11 @@ class RuleSet:
         return [problem for file in self.files.values() for problem in file.errors]
 
     def items(self, kind: type[Item]) -> list[Item]:
-        """The lines of one kind in all the files, whether or not they are still in force."""
+        """Returns the lines of one kind in all the files, whether or not they are still in force."""
         return [item for file in self.files.values() for item in file.items if isinstance(item, kind)]
 
     def in_use(self, is_root: Callable[[t.Decl], bool]) -> set[str]:
-        """The keys of the roots, and of every `rule` that they name, themselves or through other rules."""
+        """Returns the keys of the roots, and of every `rule` that they name, themselves or through other rules."""
         formulas = [entry for entry in self.entries.values() if isinstance(entry.declaration, t.Rule)]
         found = {entry for entry in self.entries.values() if is_root(entry.declaration)}
         pending = list(found)
@@ -75,11 +75,11 @@ class RuleSet:
         return {key for key, entry in self.entries.items() if entry in found}
 
     def in_play(self) -> set[str]:
-        """The keys of the game's own rules. A `rule` that only tests, looks or figures use is not one."""
+        """The keys of the game's own rules, which leave out a `rule` that only tests, looks or figures use."""
         return self.in_use(lambda declaration: t.bears_on_play(declaration) and not isinstance(declaration, t.Rule))
 
     def can_name(self, key: str) -> bool:
-        """Whether a line that only speaks of something may name this, as `about` and `intended` do."""
+        """Returns whether a key can be named by a line that only speaks of something, as `about` and `intended` do."""
         return key in self.entries or key in self.removed or key in keywords.PHASES
 
     def declaration(self, key: str) -> t.Decl | None:
@@ -87,7 +87,7 @@ class RuleSet:
         return entry.declaration if entry else None
 
     def key_of(self, name: str, flow: bool = False) -> str:
-        """The entry that a name means. With `flow`, it is wanted as a step, an action or a phase.
+        """Returns the key of the entry that a name means. If `flow` is true, a step, an action or a phase is wanted.
 
         `turn` is the turn unless the game has a `turn` of its own, and `size` is `house's size` if only the squares
         of `house` have one.
@@ -103,7 +103,7 @@ class RuleSet:
         return on_squares[0] if len(on_squares) == 1 else name
 
     def known_to(self, source: Source) -> set[Source]:
-        """The files that the author of this one could see."""
+        """Returns the files that the author of a file could see: that file, and those that it builds on."""
         return {source, *self.ancestors[source]}
 
     def is_inherited(self, entry: Entry) -> bool:
@@ -115,7 +115,7 @@ class RuleSet:
         return any(variant.span.source is source for variant in self.variants)
 
     def is_used(self, declared: t.Name) -> bool:
-        """Whether a line of the name's own file, or of a file that builds on it, does something with it."""
+        """Returns whether a declared name is used by a line of its own file, or of a file that builds on that one."""
         home = declared.span.source
         for reader in (source for source in self.ancestors if home in self.known_to(source)):
             for item in self.files[reader].items:
@@ -142,7 +142,7 @@ class RuleSet:
 
 
 def _names_for_use(item: t.Item, spelling: str) -> bool:
-    """An `about`, a `look` or the target of an edit only speaks of a name, and does not use it."""
+    """Returns whether a line uses a name. An `about`, a `look` or the target of an edit only speaks of it."""
     if not isinstance(item, t.Decl | t.Edit) or isinstance(item, t.Look):
         return False
     target = item.target if isinstance(item, t.Edit) else None
@@ -150,10 +150,10 @@ def _names_for_use(item: t.Item, spelling: str) -> bool:
 
 
 def file_of(layer: t.Decl | t.Edit) -> t.Text | None:
-    """The sheet that stands in for the formula of a square's value, or of some arrows."""
+    """Returns the sheet that stands in for the formula of a square's value, or of some arrows."""
     return layer.file if isinstance(layer, t.Value | t.Arrows) else None
 
 
 def default_phase(key: str, span: Span, name_span: Span) -> t.Phase:
-    """A phase that the game does not declare. Play takes turns, and the others do nothing."""
+    """Returns the default for a phase that the game does not declare. Play takes turns, and the others do nothing."""
     return t.Phase(span, t.Name(name_span, key), body=(t.TakeTurns(span),) if key == keywords.PLAY else ())

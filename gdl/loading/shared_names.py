@@ -76,7 +76,9 @@ def _keeps_its_spelling(rules: RuleSet, given: _Given) -> bool:
 
 
 def _is_listed_as_added(rules: RuleSet, given: _Given) -> bool:
-    """A stored base may have a line like `format 2 adds bonus`, which let any variant declare that name again."""
+    """Returns whether a stored base lists the name in a line like `format 2 adds bonus`, which lets any variant declare
+    it again.
+    """
     return given.name.text in rules.files[given.source].added_names
 
 
@@ -98,7 +100,7 @@ def _is_a_test(given: _Given) -> bool:
 
 
 def _given_by(rules: RuleSet, source: Source) -> Iterator[_Given]:
-    """The names of a file's declarations, and the words that it gives to kinds.
+    """Yields the names of a file's declarations, and the words that it gives to kinds.
 
     A name that is declared after `remove` has taken the old one out is not among them: it takes the old one's place.
     """

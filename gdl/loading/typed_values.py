@@ -7,7 +7,7 @@ import unicodedata
 
 _TRUE = {"true", "yes", "y", "t", "x", "1", "✓", "✔", "☑", "✅"}
 _FALSE = {"false", "no", "n", "f", "", "0", "-", "–", "—", "☐"}
-# As spreadsheets in other languages write them, and the yes and no of those languages.
+# True and false as spreadsheets in other languages write them, and the yes and no of those languages.
 _TRUE |= {"wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar", "prawda", "истина", "ja", "oui", "sí", "sì", "sim"}
 _FALSE |= {"falsch", "faux", "falso", "onwaar", "fałsz", "ложь", "nein", "non", "não", "nee"}
 _MINUS = str.maketrans(dict.fromkeys("−–—‐‑‒", "-") | {"’": "'"})
@@ -15,13 +15,13 @@ _LONGEST = 40  # characters
 
 
 def truth(text: str) -> bool | None:
-    """A blank is an unticked box."""
+    """Reads a text as true or false, or returns None. A blank is an unticked box, and so is false."""
     word = text.casefold().removesuffix("\ufe0f")
     return word in _TRUE if word in _TRUE | _FALSE else None
 
 
 def numbers(text: str, thousands: str | None) -> list[int]:
-    """The whole numbers that the text can mean.
+    """Returns the whole numbers that the text can mean.
 
     `1,000` is one in Germany and a thousand in Britain. `thousands` is the mark that this file is known to have
     between thousands, if any. With another mark, `1,000` has two meanings, and `1,500` none that is safe.
@@ -43,13 +43,13 @@ def numbers(text: str, thousands: str | None) -> list[int]:
 
 
 def copies(text: str, thousands: str | None) -> int | None:
-    """How many there are of a card, which may be written `x3` or `3x`."""
+    """Reads a card's number of copies, which may be written `x3` or `3x`. Returns None if it is no such number."""
     found = numbers(re.sub(r"(?i)^[x×] ?| ?[x×]$", "", text, count=1), thousands)
     return found[0] if len(found) == 1 and found[0] >= 0 else None
 
 
 def is_ambiguous(text: str) -> bool:
-    """Whether it has one mark, which could stand before either thousands or decimals."""
+    """Returns whether a number has one mark, which could stand before either thousands or decimals."""
     return bool(re.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text))
 
 

@@ -29,7 +29,10 @@ _OPTIONAL = {
 
 
 def assemble(sources: Sequence[Source], loader: Loader, cache: LineCache | None = None) -> RuleSet:
-    """The first source is the game or a variant of it; the others are further variants. Never raises."""
+    """Gathers the rules in force, and never raises.
+
+    The first source is the game or a variant; the rest are variants.
+    """
     rules = _assemble(sources, loader, {}, cache)
     separation = shared_names.separate(rules)
     if separation.renamings:
@@ -89,7 +92,7 @@ class _Assembler:
                     raise RulesError(*rules.errors) from None
 
     def include_ancestors(self, file: t.File) -> set[Source]:
-        """Reads the file's base and its parts, and gives every file that it builds on."""
+        """Reads a file's base and its parts, and returns every file that it builds on."""
         ancestors: set[Source] = set()
         for item in file.items:
             if isinstance(item, t.Use):
@@ -130,7 +133,10 @@ class _Assembler:
             rules.title, rules.span = titles[0].text, titles[0].span
 
     def declare(self, declaration: t.Decl) -> None:
-        """A variant's look takes the place of its base's, with no `replace`."""
+        """Adds a declaration, and refuses a name that is taken.
+
+        A variant's look replaces its base's, with no `replace`.
+        """
         if earlier := self.rules.declaration(declaration.key):
             name, first = declaration.name.span, earlier.name.span
             inherited = first.source is not name.source
@@ -158,7 +164,10 @@ class _Assembler:
             raise self.missing(edit, key)
 
     def is_bundled_test(self, removal: t.Removal) -> bool:
-        """A variant of a bundled game also goes with a user's own copy of it, which may lack some of its tests."""
+        """Returns whether a removal names a test of the bundled base.
+
+        A user's own copy of that game may lack the test.
+        """
         titles = (item for item in self.rules.files[removal.span.source].items if isinstance(item, t.Title))
         paths = (bundled().get(title.base.text) for title in titles if title.base)
         items = (item for path in paths if path for item in parse(Disk().open(path), self.cache).items)
@@ -229,7 +238,10 @@ class _Assembler:
                 raise error(f"`{edit.KEYWORD}` only names the parts of `{name}`", param.domain.span, hint)
 
     def check_order(self, edit: t.Edit, declaration: t.Decl) -> None:
-        """Parts are named by position, so one that borrows another's name is most likely meant to be that other."""
+        """Warns if an edit gives one part the name of another.
+
+        Parts are matched by position, so that is likely a mistake.
+        """
         parts = [param.name.text for param in declaration.params]
         for part, param in zip(parts, edit.params, strict=False):
             if param.name.text != part and param.name.text in parts:
@@ -239,7 +251,10 @@ class _Assembler:
                 return
 
     def check_rivals(self, edit: t.Edit, entry: Entry) -> None:
-        """A variant may overrule its bases, but not itself or a variant that it knows nothing of."""
+        """Refuses an edit that overrules its own file, or a variant that it knows nothing of.
+
+        It may overrule its bases.
+        """
         known, replaces = self.rules.ancestors[edit.span.source], _replaces(edit)
         if len(entry.history) >= limits.EDITS:
             message = f"`{edit.target.span.text}` is edited more than the limit of {limits.EDITS} times"
@@ -255,7 +270,10 @@ class _Assembler:
 
 
 def _with_source(entry: Entry, edit: t.ChangeSource) -> t.Decl:
-    """A value keeps its formula, for the squares that the file leaves blank."""
+    """Returns the declaration with the edit's file.
+
+    A value keeps its formula, for the squares that the file leaves blank.
+    """
     old = entry.declaration
     if isinstance(old, t.Piece):
         return evolve(old, rows=edit.formula)
@@ -267,7 +285,9 @@ def _with_source(entry: Entry, edit: t.ChangeSource) -> t.Decl:
 
 
 def _has_default(declaration: t.Decl) -> bool:
-    """Whether a game can leave it out, so that a variant may `replace` it without its base having declared it."""
+    """Returns whether a game can leave a declaration out, so that a variant may `replace` it although the base has
+    none.
+    """
     return isinstance(
         declaration, t.Phase | t.Look | t.Team | t.Score | t.BotScore | t.Limit | t.FirstPlayer | t.NextPlayer
     )

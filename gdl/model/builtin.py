@@ -15,7 +15,7 @@ Constant = Any
 
 
 class Form(enum.Enum):
-    """How a rule file writes it."""
+    """How a rule file writes a built-in operation."""
 
     FUNCTION = enum.auto()  # name(a, b)
     ATTRIBUTE = enum.auto()  # a's name
@@ -32,9 +32,9 @@ class Expect(enum.Enum):
     LIST = enum.auto()
     FLAT_LIST = enum.auto()  # not a list of lists
     NUMBERS = enum.auto()  # a list of them, or several in brackets
-    ORDERED = enum.auto()  # the same, or words
+    ORDERED = enum.auto()  # numbers as for NUMBERS, or words
     ITEM = enum.auto()  # a single value that the last argument could hold
-    ITEMS = enum.auto()  # one or a list of those
+    ITEMS = enum.auto()  # one such value, or a list of them
     GROUPS = enum.auto()  # a list of lists of the first argument's items
     THINGS = enum.auto()  # any number of single values and flat lists
     PLACE = enum.auto()  # a square, pile or list
@@ -53,7 +53,7 @@ class Role(enum.Enum):
     """What an operation does with an argument, for the analysis of secrets."""
 
     READ = enum.auto()  # it looks at the value
-    SOURCE = enum.auto()  # and the players, pieces or squares of the result are, or belong with, this one's
+    SOURCE = enum.auto()  # it looks at the value, and the result's players, pieces or squares come from it
     SIZE = enum.auto()  # it only counts the items, and everyone can count a pile
 
 
@@ -66,7 +66,7 @@ class BoardRead(enum.Enum):
 
 
 class NoValue(Exception):
-    """Folding met what would be an error in play."""
+    """Raised when constant folding meets what would be an error in play."""
 
     def __init__(self, reason: str = "has no value here") -> None:
         self.reason = reason
@@ -85,7 +85,7 @@ def _by_length(*values: Constant) -> int:
 
 @frozen(eq=False)
 class Builtin:
-    """`result` and `fold` are given the types of the arguments, and `fold` then their values.
+    """A built-in operation. `result` is given the types of the arguments, and `fold` their types and then their values.
 
     With no `fold`, or if that gives None, the operation depends on play. `cost` bounds the work of folding before it
     is done. The last parameter stands for any further arguments.

@@ -18,7 +18,7 @@ from .types import NOTHING, List, Piece, Square, Type
 
 @frozen
 class Shared:
-    """There is one for the whole table."""
+    """The owner of a component that has one copy for the whole table."""
 
     copies = 1
     copies_per_seat = 0
@@ -45,7 +45,7 @@ class EachSquare:
 
 @frozen(eq=False)
 class EachKey:
-    """A group: the table, or each player, has one for each of these numbers or words."""
+    """The owner of a group: the table, or each player, has one copy for each of these numbers or words."""
 
     holder: Shared | EachPlayer
     key_type: Type
@@ -86,7 +86,7 @@ class _Component(BriefRepr):
 
     @property
     def per_player(self) -> bool:
-        """Whether each player has just one, so that its copies are the seats."""
+        """Whether each player has just one copy, so that a copy's number is a seat."""
         return isinstance(self.owner, EachPlayer)
 
     @property
@@ -95,12 +95,12 @@ class _Component(BriefRepr):
 
     @property
     def on_board(self) -> Board | None:
-        """The board whose squares each have one."""
+        """The board whose squares each have a copy of this component, if there is one."""
         return self.owner.board if isinstance(self.owner, EachSquare) else None
 
     @property
     def key(self) -> str:
-        """Its name in the game's one namespace."""
+        """The component's name in the game's one namespace."""
         return f"{self.on_board.name}'s {self.name}" if self.on_board else self.name
 
     def __repr__(self) -> str:
@@ -109,7 +109,7 @@ class _Component(BriefRepr):
 
 @frozen(eq=False)
 class _Scalar(_Component):
-    """Each copy holds a single value."""
+    """A component of which each copy holds a single value."""
 
     holds: Type
     domain: Sequence[int] | None  # the values that it may take, if not all of its type
@@ -117,14 +117,14 @@ class _Scalar(_Component):
 
     @property
     def type(self) -> Type:
-        """The type of its name in a formula."""
+        """The type of the component's name in a formula."""
         return self.holds
 
 
 class Die(_Scalar):
     @property
     def faces(self) -> Sequence[int]:
-        """A face may repeat."""
+        """The die's faces, which may repeat."""
         return self.domain or ()
 
 
@@ -133,7 +133,7 @@ class Variable(_Scalar):
 
 
 class Token(_Scalar):
-    """A square, on which it is drawn."""
+    """A component that holds a square, and is drawn on that square."""
 
 
 @frozen(eq=False)
@@ -195,5 +195,5 @@ Component = Scalar | Container
 
 
 def on_track(type: Type) -> bool:
-    """Whether it is the type of a track's squares, which stand for their numbers."""
+    """Returns whether a type is that of a track's squares, which stand for their numbers."""
     return isinstance(type, Square) and type.board.track is not None

@@ -78,7 +78,7 @@ class Arithmetic(_Expr):
 
 @frozen(eq=False)
 class Logic(_Expr):
-    """An operand is looked at only if those before it have not settled the answer."""
+    """An `and` or `or`. An operand is looked at only if those before it have not settled the answer."""
 
     connective: Connective
     operands: tuple[Expr, ...]
@@ -111,14 +111,14 @@ class TraitOf(_Expr):
 
 @frozen(eq=False)
 class Earlier(_Expr):
-    """In a property: the value as it was when the property's routine began."""
+    """`earlier(...)` in a property: the formula's value when the property's routine began."""
 
     formula: Expr
 
 
 @frozen(eq=False)
 class Afterwards(_Expr):
-    """In a need: the value as it would be once the action's routine has run, as far as any choice or chance in it."""
+    """`afterwards(...)` in a need: the formula's value once the action has run, as far as any choice or chance in it."""
 
     formula: Expr
     routine: Routine
@@ -127,7 +127,7 @@ class Afterwards(_Expr):
 
 @frozen(eq=False)
 class _Over(_Expr):
-    """`body` is worked out with `var` as each item of `source`."""
+    """A formula over a list, whose `body` is worked out with `var` as each item of `source`."""
 
     var: Var
     source: Expr
@@ -147,7 +147,7 @@ class Map(_Over):
 
 
 class FlatMap(_Over):
-    """Each body is a list, and they are run together."""
+    """The lists that the body gives for each item, joined into one."""
 
 
 class Some(_Over):
@@ -210,7 +210,7 @@ def local(span: Span, var: Var) -> Local:
 
 
 def subformulas(formula: Expr) -> tuple[Expr, ...]:
-    """The formulas directly inside this one, and the body of a rule that it applies."""
+    """Returns the formulas directly inside this one, and the body of a rule that it applies."""
     match formula:
         case Const() | Local():
             return ()
@@ -243,7 +243,7 @@ def subformulas(formula: Expr) -> tuple[Expr, ...]:
 
 
 def within(formula: Expr) -> Iterator[Expr]:
-    """The formula and all that it is made of, through the rules that it applies, each once."""
+    """Yields the formula and all the formulas in it, including those of the rules that it applies, each once."""
     pending, seen = [formula], {formula}
     while pending:
         current = pending.pop()

@@ -33,7 +33,7 @@ class FirstByChance:
 
 @frozen(eq=False)
 class FirstByContest:
-    """Everyone runs the body, and those whose keys tie for best do so again."""
+    """A contest for the first turn. Everyone runs the body, and those whose keys tie for best do so again."""
 
     span: Span
     extreme: Extreme
@@ -52,11 +52,11 @@ class _Cue(Located):
 
 
 class ChanceCue(_Cue):
-    """Its one argument is what chance brings."""
+    """A line that says what chance brings, as its one argument."""
 
 
 class ExpectCue(_Cue):
-    """Its one argument must be true."""
+    """A line whose one argument must be true."""
 
 
 @frozen(eq=False)
@@ -72,7 +72,7 @@ class RefuseCue(_Cue):
 
 @frozen(eq=False)
 class SaidCue(_Cue):
-    """Its one argument is text, which has been told since the last move of the script, or else has not."""
+    """A line that checks whether a text, its one argument, has been told since the script's last move."""
 
     is_wanted: bool
 
@@ -94,7 +94,7 @@ class Example:
 
 @frozen
 class Setting:
-    """Its values are spelled as on the command line."""
+    """A setting of the game. Its values are spelled as on the command line."""
 
     name: str
     choices: tuple[str, ...] | range
@@ -105,7 +105,7 @@ class Setting:
 
 @frozen(eq=False)
 class Figure:
-    """One number or truth about a finished game. One that is for each player has an entry for each seat, in order."""
+    """A number or truth about a finished game. A figure for each player has an entry for each seat, in order."""
 
     formula: Expr
     condition: Expr | None  # games in which it is false are left out
@@ -139,17 +139,17 @@ class Model:
     play: Routine
     turn: Routine | None
     series: Routine | None
-    tried: tuple[Routine, ...]  # those that an `afterwards` runs
+    tried: tuple[Routine, ...]  # the routines that an `afterwards` runs
     next_player: Expr | None
-    partners: Expr | None  # of `me`, if there are teams
-    claims: tuple[Claim, ...]  # those with no moment of their own
+    partners: Expr | None  # the partners of `me`, if there are teams
+    claims: tuple[Claim, ...]  # the claims with no moment of their own
     score: Expr | None
     bot_score: Expr | None  # what bots play for, in place of their own measure of progress
     figures: Mapping[str, Figure]
     turn_limit: int
     examples: Mapping[str, Example]
     descriptions: Mapping[str, Description]  # by key; only those that no variant has outdated
-    broken_tests: Mapping[str, tuple[Diagnostic, ...]]  # inherited ones that no longer fit the rules
+    broken_tests: Mapping[str, tuple[Diagnostic, ...]]  # inherited tests that no longer fit the rules
     warnings: tuple[Diagnostic, ...]
 
     @property
@@ -166,7 +166,7 @@ class Model:
 
 
 def player_range(counts: tuple[int, ...]) -> str:
-    """Like "3 to 10 players", "2 or 4 players" or "1 player"."""
+    """Words the numbers of players, like "3 to 10 players", "2 or 4 players" or "1 player"."""
     if counts == (1,):
         return "1 player"
     is_unbroken = len(counts) > 2 and counts[-1] - counts[0] < len(counts)

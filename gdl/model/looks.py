@@ -25,7 +25,7 @@ class Picture:
 
     @property
     def size(self) -> int:
-        """Of its file, in bytes."""
+        """The size of the picture's file, in bytes."""
         return len(self.address.partition(",")[2].rstrip("=")) * 3 // 4
 
 

@@ -20,7 +20,7 @@ TraitValue = int | str
 
 @frozen
 class Trait:
-    """One of the things that tell pieces of a sort apart, such as a card's suit."""
+    """A property that tells the pieces of a sort apart, such as a card's suit."""
 
     name: str
     type: Type
@@ -30,7 +30,10 @@ class Trait:
 
 @frozen(eq=False)
 class Combinations:
-    """One piece for each combination of values. Codes count like the digits of a number, the last trait fastest."""
+    """A catalog with a piece for each combination of values.
+
+    Codes count like a number's digits, the last trait fastest.
+    """
 
     domains: tuple[Sequence[int], ...]
 
@@ -56,7 +59,7 @@ class Combinations:
 
 @frozen(eq=False)
 class Rows:
-    """One piece for each different row of a card file, or of a list in the declaration."""
+    """A catalog with a piece for each different row of a card file, or of a list in the declaration."""
 
     rows: tuple[tuple[TraitValue, ...], ...]
     full_set: tuple[int, ...]  # a code for each copy of each row, as they were written
@@ -151,7 +154,10 @@ class Sort:
         return self.catalog.trait(self.printed(code), index)
 
     def printed_trait(self, code: int, index: int) -> TraitValue:
-        """As `trait`, but a text keeps the line breaks of its cell. Only the face of a card should show those."""
+        """Returns a trait as `trait` does, but a text keeps its cell's line breaks.
+
+        Only a card's face should show those.
+        """
         member, own_code = self.member(code)
         names = [trait.name for trait in member.traits]
         if isinstance(member.catalog, Rows) and self.traits[index].name in names:
@@ -160,7 +166,10 @@ class Sort:
         return self.trait(code, index)
 
     def member(self, code: int) -> tuple[Sort, int]:
-        """The declaration that a piece is from, and its code there. That is what names and draws it."""
+        """Returns the member of the family that a piece is from, and its code there.
+
+        That member names and draws the piece.
+        """
         code = self.printed(code)
         return self.catalog.locate(code) if isinstance(self.catalog, Family) else (self, code)
 

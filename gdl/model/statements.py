@@ -48,7 +48,7 @@ class Let(_Stmt):
 
 @frozen(eq=False)
 class SetLocal(_Stmt):
-    """With `is_same_piece`, a part of the piece has been set, and whoever gave the piece to this routine sees that too."""
+    """Sets a local name. If `is_same_piece`, a part of a piece was set, and the routine's caller sees the change too."""
 
     var: Var
     value: Expr
@@ -89,7 +89,7 @@ class MoveToken(_Stmt):
 
 @frozen(eq=False)
 class Move(_Stmt):
-    """`source` says where the pieces are, when the formula only names them."""
+    """Moves pieces. `source` says where they are, when the formula only names them."""
 
     pieces: Expr
     source: Expr | None
@@ -110,7 +110,7 @@ class Remove(_Stmt):
 
 @frozen(eq=False)
 class Draw(_Stmt):
-    """Only a single draw, with no `count`, gives its piece a name."""
+    """Draws pieces from a heap. Only a single draw, with no `count`, gives its piece a name."""
 
     count: Expr | None
     source: Expr
@@ -204,7 +204,10 @@ class Offer(_Stmt):
 
 @frozen(eq=False)
 class Attempt(_Stmt):
-    """Each block after the first is an `otherwise`: it runs if none before it offered an option."""
+    """An offer with fallbacks.
+
+    Each block after the first is an `otherwise`, and runs if none before it offered an option.
+    """
 
     blocks: tuple[Block, ...]
 
@@ -227,7 +230,7 @@ class EndRepeat(_Stmt):
 
 
 class PlayGame(_Stmt):
-    """In a series: one whole game, from a fresh start."""
+    """Plays one whole game of a series, from a fresh start."""
 
 
 Effect = Let | SetLocal | Set | Roll | Pick | Deal | MoveToken | Move | Add | Remove | Draw | Shuffle | Show | Say
@@ -298,7 +301,7 @@ class Action:
 
     @property
     def links(self) -> tuple[Action, ...]:
-        """The choices that it takes to choose it whole, of which this is the first."""
+        """The chain of actions by which the whole action is chosen, starting with this one."""
         return (self, *self.next_part.links) if self.next_part else (self,)
 
     @property

@@ -72,7 +72,7 @@ class Grid(_Lattice):
 
 
 class Hex(_Lattice):
-    """Each row sits half a cell further right than the one below."""
+    """A lattice of hexagons, in which each row sits half a cell further right than the one below."""
 
     STEPS = {NORTHEAST: (0, 1), EAST: (1, 0), SOUTHEAST: (1, -1), SOUTHWEST: (0, -1), WEST: (-1, 0), NORTHWEST: (-1, 1)}
     SIDES = tuple(STEPS)
@@ -81,7 +81,7 @@ class Hex(_Lattice):
 
 @frozen
 class Track(_Lattice):
-    """One row, whose squares bear numbers."""
+    """A lattice of one row, whose squares bear numbers."""
 
     STEPS = {EAST: (1, 0), WEST: (-1, 0)}
     SIDES = tuple(STEPS)
@@ -108,7 +108,10 @@ Shape = Grid | Hex | Track
 
 @frozen
 class Topology:
-    """A hole keeps its number, so tables have an entry for it, but nothing leads to it."""
+    """A board's shape, holes and links.
+
+    A hole keeps its index, so tables have an entry for it, but nothing leads to it.
+    """
 
     shape: Shape
     holes: frozenset[int] = frozenset()
@@ -128,7 +131,7 @@ class Topology:
         return self.names[square] if self.names else self.shape.name(square)
 
     def named(self, name: str) -> int | None:
-        """The square with this name, in any letter case."""
+        """Returns the square with this name, in any letter case."""
         if not self.names:
             return self.unless_hole(self.shape.named(name))
         return next((square for square in self.squares if self.names[square].casefold() == name.casefold()), None)
@@ -148,12 +151,12 @@ class Topology:
 
     @functools.cached_property
     def neighbors(self) -> tuple[Squares, ...]:
-        """For each square, all that it is linked to."""
+        """The squares that each square is linked to."""
         return self._linked(range(len(DIRECTIONS)))
 
     @functools.cached_property
     def sides(self) -> tuple[Squares, ...]:
-        """For each square, the neighbors that share a side with it."""
+        """The neighbors that share a side with each square."""
         return self._linked(self.shape.SIDES)
 
     def _linked(self, directions: Iterable[int]) -> tuple[Squares, ...]:
@@ -178,7 +181,7 @@ class Topology:
 
     @functools.cached_property
     def diagonals(self) -> tuple[Squares, ...]:
-        """The longest ones."""
+        """The board's longest diagonals."""
         return self.lines(min(self.shape.width, self.shape.height), self.shape.DIAGONALS)
 
     @property
@@ -189,7 +192,7 @@ class Topology:
     def lines(
         self, length: int, directions: tuple[int, ...] = (EAST, NORTH, NORTHEAST, SOUTHEAST)
     ) -> tuple[Squares, ...]:
-        """Every straight run of so many squares."""
+        """Returns every straight run of `length` squares."""
         found: list[Squares] = []
         for direction in directions:
             opposite = (direction + len(DIRECTIONS) // 2) % len(DIRECTIONS)
@@ -203,6 +206,6 @@ class Topology:
 
 
 def letters(column: int) -> str:
-    """A column's name as a spreadsheet has it: a to z, then aa."""
+    """Returns a column's name as a spreadsheet has it: a to z, then aa."""
     more, last = divmod(column - 1, 26)
     return (letters(more) if more else "") + chr(ord("a") + last)

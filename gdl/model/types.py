@@ -31,7 +31,7 @@ NOTHING = Basic("none")  # the type of `none`, and of the items of `[]`
 
 @frozen
 class Word:
-    """One of these words, from the game's `kind` lines."""
+    """The type of a word from the game's `kind` lines, which can be any of these codes."""
 
     codes: frozenset[int]
 
@@ -56,7 +56,7 @@ Type = Basic | Word | Piece | Square | List
 
 
 def common(first: Type, second: Type) -> Type | None:
-    """The type that covers both, if there is one."""
+    """Returns the type that covers both types, or None if there is none."""
     if first == second or second is NOTHING:
         return first
     if first is NOTHING:

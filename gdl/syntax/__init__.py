@@ -1,1 +1,1 @@
-"""From a rule file's text to its syntax tree."""
+"""Parses a rule file's text into its syntax tree."""

@@ -98,7 +98,10 @@ class Else:
 
 
 class Builder:
-    """`nested` gives the block under the line, and `hole` parses what stands between braces in a text."""
+    """Builds the nodes of one line.
+
+    `nested` gives the block under it, and `hole` parses the formula in a text's braces.
+    """
 
     def __init__(
         self, source: Source, nested: Callable[[], t.Block], hole: Callable[[Span], t.Expr], shift: int
@@ -135,7 +138,7 @@ class Builder:
         return Span(self._source, parsed.meta.start_pos + self._shift, parsed.meta.end_pos + self._shift)
 
     def _chain(self, parsed: Parse, depth: int) -> t.Expr:
-        """The grammar reads `a + b - c` as `(a + b) - c`. This goes down the left side without recursion."""
+        """Flattens a chain of operators, without recursion. The grammar reads `a + b - c` as `(a + b) - c`."""
         links: list[Parse] = []
         leftmost: Any = parsed
         while isinstance(leftmost, lark.Tree) and leftmost.data == parsed.data:
@@ -418,10 +421,10 @@ class Builder:
 
 
 def _own_name(span: Span, key: str) -> t.Name:
-    """The name of a declaration that a game has one of, which is the keyword that starts its line."""
+    """Returns the name of a declaration that a game has one of, which is the keyword that starts its line."""
     return t.Name(Span(span.source, span.start, span.start + len(keywords.as_written(key))), key)
 
 
 def _reference(written: t.Name | t.Text) -> t.Name:
-    """A bundled name, or a path in quotes."""
+    """Returns the name by which a line refers to a file: a bundled name, or a path in quotes."""
     return written if isinstance(written, t.Name) else written.as_path

@@ -74,7 +74,7 @@ class Param(Node):
     name: Name
     domain: Expr | None
     column: Text | Number | None = None  # for a part of a piece: where a card file has it, by heading or position
-    blank: Expr | None = None  # and what an empty cell means
+    blank: Expr | None = None  # for a part of a piece: what an empty cell means
 
 
 @frozen(eq=False)
@@ -84,7 +84,7 @@ class Layer(Node):
     params: tuple[Param, ...] = field(default=(), kw_only=True)
     formula: Expr | None = field(default=None, kw_only=True)  # what `change NAME = ...` stands in for
     body: Block = field(default=(), kw_only=True)  # what `change NAME: ...` stands in for
-    comment: str = field(default="", kw_only=True)  # the one directly above
+    comment: str = field(default="", kw_only=True)  # the comment directly above
 
 
 @frozen(eq=False)
@@ -97,12 +97,12 @@ class _Declaration(Layer):
 
     @property
     def keyword(self) -> str:
-        """The word that declares it, for messages."""
+        """The keyword that starts the declaration, for messages."""
         return self.KEYWORD
 
     @property
     def key(self) -> str:
-        """Its name in the one namespace. What squares have goes under their board's name."""
+        """The declaration's name in the one namespace. What squares have goes under their board's name."""
         if self.each and self.each.board:
             return f"{self.each.board.text}'s {self.name.text}"
         return self.name.text
@@ -145,7 +145,7 @@ class Die(_Component):
 class Value(_Component):
     KEYWORD = "value"
     domain: Expr | None
-    file: Text | None  # that has what it starts as on each square
+    file: Text | None  # the sheet that has its starting value on each square
 
 
 @frozen(eq=False)
@@ -210,7 +210,7 @@ class Board(_Component):
 class Arrows(_Declaration):
     KEYWORD = "arrows"
     board: Name
-    file: Text | None = None  # that lists them, if no formula does
+    file: Text | None = None  # the sheet that lists the arrows, if no formula does
 
 
 @frozen(eq=False)
@@ -342,12 +342,12 @@ Decl = (
 
 
 def is_test(declaration: Decl) -> bool:
-    """Whether it is a property or an example, and so no part of the game."""
+    """Returns whether a declaration is a property or an example, and so no part of the game."""
     return isinstance(declaration, Example) or (isinstance(declaration, Claim) and declaration.kind.is_property)
 
 
 def acts_by_itself(declaration: Decl) -> bool:
-    """Whether it has its effect even if nothing names it, as a win does."""
+    """Returns whether a declaration has its effect even if nothing names it, as a win does."""
     return isinstance(declaration, Claim | Example | Figure | Arrows | Links)
 
 

@@ -39,7 +39,9 @@ LineCache = dict[tuple[str, str], tuple[Any, int]]
 
 
 class LexemeKind(enum.Enum):
-    """The values are the groups of `_LEXEME`. Those in capitals are terminals of the grammar too."""
+    """The kinds of lexeme. The values are the groups of `_LEXEME`, and those in capitals are terminals of the grammar
+    too.
+    """
 
     NAME = "NAME"
     NUMBER = "NUMBER"
@@ -80,7 +82,10 @@ class Line:
 
 
 def scan(source: Source, text: str, start: int, end: int) -> Iterator[Lexeme]:
-    """The lexemes from `start` to the end of its line, or to `end`. A quoted text may run on over indented lines."""
+    """Yields the lexemes from `start` to the end of its line, or to `end`.
+
+    A quoted text may run on over indented lines.
+    """
     while start < end and (found := _LEXEME.match(text, start, end)):
         stop = found.end()
         if found.lastgroup != "space":
@@ -98,7 +103,7 @@ def scan(source: Source, text: str, start: int, end: int) -> Iterator[Lexeme]:
 
 
 def physical_lines(source: Source) -> tuple[list[Line], list[Lexeme]]:
-    """The lines that hold code, before they are joined and nested; and every lexeme of the file."""
+    """Returns the lines that hold code, before they are joined and nested, and also every lexeme of the file."""
     text, start = source.text.translate(PLAIN), 0
     lines: list[Line] = []
     everything: list[Lexeme] = []
@@ -121,7 +126,10 @@ def physical_lines(source: Source) -> tuple[list[Line], list[Lexeme]]:
 
 
 def nested_lines(rows: list[Line]) -> tuple[list[Line], list[Diagnostic]]:
-    """The top-level lines, and the faults of indentation. With tabs, every usual tab width must give one reading."""
+    """Returns the top-level lines, and the faults of indentation.
+
+    With tabs, every usual tab width must give one reading.
+    """
     tabbed = next((row for row in rows if "\t" in row.indent), None)
     if not tabbed:
         return _nest(rows, _TAB_WIDTHS[0])

@@ -64,7 +64,7 @@ _LONGEST_PHRASE = 60  # words of a line that are searched
 
 
 def unexpected(line: Line, index: int, start: str, expected: set[str], starts: dict[str, set[str]]) -> Diagnostic:
-    """The word at `index`, or the line's end, is not one of `expected`."""
+    """Returns the error for a line whose word at `index`, or whose end, is not one of `expected`."""
     if line.lexemes[0].text not in ("arrows", "change"):
         expected = expected - {"->"}
     if index == len(line.lexemes):

@@ -17,7 +17,7 @@ class Node(Located):
 
 @functools.cache
 def _field_names(node_type: type) -> tuple[str, ...]:
-    """Of those that can hold nodes."""
+    """Returns the names of a node class's fields that can hold other nodes."""
     return tuple(each.name for each in fields(node_type) if each.name not in ("span", "brackets"))
 
 
@@ -32,7 +32,7 @@ def children(parent: Node) -> Iterator[Node]:
 
 
 def walk(root: Node) -> Iterator[Node]:
-    """The node and all that it is made of, in no particular order."""
+    """Yields a node and all the nodes under it, in no particular order."""
     pending = [root]
     while pending:
         current = pending.pop()

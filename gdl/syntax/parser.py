@@ -26,7 +26,9 @@ GRAMMAR = Path(__file__).with_name("grammar.lark")
 
 @functools.cache
 def _lark() -> lark.Lark:
-    """Building the tables is slow, so they are cached, in the user's own folder because the cache is a pickle."""
+    """Returns the parser. Its tables are slow to build, so Lark caches them, in the user's own folder as they are a
+    pickle.
+    """
     cache: str | bool = False
     with contextlib.suppress(OSError):
         cache = str(platformdirs.user_cache_path("gdl", ensure_exists=True) / "grammar.cache")
@@ -37,12 +39,12 @@ def _lark() -> lark.Lark:
 
 @functools.cache
 def terminals() -> dict[str, str]:
-    """Each keyword and sign, with Lark's name for it."""
+    """Returns each keyword and sign, with Lark's name for it."""
     return {terminal.pattern.value: terminal.name for terminal in _lark().terminals}
 
 
 def parse(source: Source, cache: LineCache | None = None) -> t.File:
-    """Never raises: what is wrong is in the file's `errors`."""
+    """Parses a file into its tree. It never raises: any mistakes are in the tree's `errors`."""
     rows, lexemes = physical_lines(source)
     reader, items = _Reader(source, {} if cache is None else cache), list[t.Item]()
     try:
@@ -57,7 +59,10 @@ def parse(source: Source, cache: LineCache | None = None) -> t.File:
 
 
 def _check_format(source: Source) -> None:
-    """Before anything else is read, since a newer file may not parse at all."""
+    """Refuses a file of a newer format.
+
+    This comes before anything else is read, since such a file may not parse at all.
+    """
     for found in re.finditer(r"^format[^\S\n]+([0-9]{1,9})\b", source.text, re.MULTILINE):
         if int(found[1]) > limits.FORMAT:
             message = f"this file needs format {found[1]} of the language, and this gdl reads up to {limits.FORMAT}"
@@ -88,7 +93,7 @@ class _Reader:
             return [_bad(line, body), *(_bad(child) for child in line.children if holds_declarations)]
 
     def items(self, line: Line, item: t.Item | list[t.Item], each: t.Each | None) -> list[t.Item]:
-        """What a top-level line gives, with its comment and the `each` that it stands under."""
+        """Returns the items of a top-level line, each with its comment and the `each` that it stands under."""
         if each and not _fits_under(each, item.declaration if isinstance(item, t.Replace) else item):
             hint = "Move this line out to the left margin."
             raise error("only dice, values, tokens, piles, boards and rules belong under `each`", line.span, hint)
@@ -177,7 +182,7 @@ def _fits_under(each: t.Each, item: object) -> bool:
 
 
 def _feed(parser: Any, lexeme: Lexeme | None) -> Any:
-    """A name is a keyword only where the grammar can take that keyword. None is the end of the line."""
+    """Feeds the parser a lexeme, or None for the line's end. A name is a keyword only where the grammar can take it."""
     if lexeme is None:
         return parser.feed_token(lark.Token("$END", ""))
     keyword = terminals().get(lexeme.text)
@@ -186,7 +191,10 @@ def _feed(parser: Any, lexeme: Lexeme | None) -> Any:
 
 
 def expected_after(lexemes: list[Lexeme], start: str) -> set[str]:
-    """What can follow these: keywords and signs, NAME, NUMBER, TEXT, POSSESSIVE and $END. Nothing, if they are wrong."""
+    """Returns what can follow some lexemes: keywords, signs, NAME, NUMBER, TEXT, POSSESSIVE and $END.
+
+    The set is empty if the lexemes do not parse.
+    """
     parser = _lark().parse_interactive(start=start)
     try:
         for lexeme in lexemes:
@@ -197,7 +205,7 @@ def expected_after(lexemes: list[Lexeme], start: str) -> set[str]:
 
 
 def _acceptable(parser: Any) -> set[str]:
-    """What can come next, as written. The parse table alone also lists words that fail after a reduction."""
+    """Returns the terminals that can come next. The parse table alone also lists some that fail after a reduction."""
     table, written = parser.parser_state.parse_conf.states, {name: text for text, name in terminals().items()}
 
     def accepts(terminal: str) -> bool:
@@ -217,7 +225,7 @@ def _acceptable(parser: Any) -> set[str]:
 
 @functools.cache
 def _starts() -> dict[str, set[str]]:
-    """The words that can start a top-level line, and those that can start a statement."""
+    """Returns the words that can start a top-level line, and those that can start a statement."""
     return {start: expected_after([], start) for start in ("top", "statement")}
 
 

@@ -93,7 +93,7 @@ class Do(Node):
 
 @frozen(eq=False)
 class Offer(Node):
-    """`may` if it is optional, and `must` if not."""
+    """A `may` line if `optional` is true, and otherwise a `must` line."""
 
     optional: bool
     actions: tuple[Expr, ...]
@@ -215,6 +215,6 @@ class BadLine(Node):
 Effect = Let | Set | Roll | Pick | Deal | Shuffle | Draw | Move | Add | Remove | Show | Say
 Control = Do | Offer | Write | Attempt | If | For | As | Repeat | TakeTurns | PlayGame | End
 ActionTerm = Label | Needs  # these belong directly under an action
-Cue = Chance | Choose | Refuse | Expect  # and these under an example
+Cue = Chance | Choose | Refuse | Expect  # these belong directly under an example
 Stmt = Effect | Control | ActionTerm | Cue | BadLine
 Block = tuple[Stmt, ...]

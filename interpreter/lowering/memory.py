@@ -10,7 +10,7 @@ from attrs import frozen
 
 from gdl import limits
 from gdl import model as m
-from gdl.analysis.usage import Usage
+from gdl.analysis.walking import Usage
 from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, Basic, List, Piece, Square, Type, Word
 
 from ..core import program as c

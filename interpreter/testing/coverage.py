@@ -11,8 +11,7 @@ import numpy as np
 from attrs import Factory, define
 
 from gdl import model as m
-from gdl.analysis.usage import container_at
-from gdl.analysis.walking import reachable
+from gdl.analysis.walking import container_at, reachable
 from gdl.model.types import NONE, Square
 
 from ..core import program as c

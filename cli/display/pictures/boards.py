@@ -1,4 +1,4 @@
-"""Boards. What is printed on one and what stands on it are drawn apart, as the first seldom changes."""
+"""Draws boards. What is printed on a board is drawn apart from what stands on it, since it seldom changes."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Window:
 
 
 def square_key(board: str, square: int) -> str:
-    """What a tap on a square is called."""
+    """Returns the key by which the page reports a tap on a square."""
     return f"square:{board}:{square}"
 
 
@@ -71,7 +71,7 @@ def board(drawn: BoardView, name: str, window: Window | None = None, **attribute
 
 @functools.lru_cache(maxsize=64)
 def _taps(geometry: Geometry, name: str, copy: int) -> Markup:
-    """An unpainted outline over each square, which the page lights up when the square can be tapped."""
+    """Draws an unpainted outline over each square, which the page lights up when the square can be tapped."""
     return joined(
         placed(
             *center,
@@ -132,7 +132,7 @@ def _face(geometry: Geometry, printed: _Printed) -> Iterator[Markup]:
 
 
 def _names(geometry: Geometry, index: int, given: str) -> Iterator[Markup]:
-    """The name that moves call a square by, unless the board's edges tell it, and the one that its look gives it."""
+    """Draws a square's names: the one that moves use, unless the board's edges tell it, and the one from its look."""
     own, height = geometry.topology.name(index), layout(geometry).size(index)[1]
     if geometry.is_map:
         yield label(own, 0, -33, 36, 204)
@@ -170,7 +170,7 @@ def _markings(markings: list[Marking], is_track: bool) -> Iterator[Markup]:
 
 
 def _arrow(tail: Point, head: Point, is_up: bool) -> Markup:
-    """One that leads back is dashed, so that it needs no color."""
+    """Draws an arrow. An arrow that leads back is dashed, so that it needs no color."""
     length = math.dist(tail, head) + 8  # so that the tip is clear of the square's number
     angle = math.degrees(math.atan2(head[1] - tail[1], head[0] - tail[0]))
     bow = min(length / 7, 60)

@@ -1,4 +1,4 @@
-"""A bare board: what its squares lie on, the lines between them, and their shapes."""
+"""Draws a bare board: what its squares lie on, the lines between them, and their shapes."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _WOOD, _DARK_WOOD, _PALE_WOOD, _LAND = "#e2bd7f", "#b58863", "#f3e0bb", "#e4ecdf
 
 
 def outline(geometry: Geometry, index: int, **attributes: str | float) -> Markup:
-    """All the room that a square has, around the origin."""
+    """Draws the outline of a square's whole area, around the origin."""
     if geometry.is_hex:
         return tag("path", d=_HEXAGON, **attributes)
     width, height = map(float, layout(geometry).size(index))
@@ -37,7 +37,7 @@ def hangs_down(geometry: Geometry, index: int) -> bool:
 
 
 def ground(geometry: Geometry) -> Content:
-    """What shows where there is no square."""
+    """Draws the background, which shows where there is no square."""
     places, margin = layout(geometry), MARGIN if geometry.has_coordinates else 0
     if geometry.style in (BoardStyle.POINTS, BoardStyle.PITS, BoardStyle.SPIKES):
         fill = _WOOD
@@ -62,7 +62,7 @@ def _links(geometry: Geometry) -> Markup | None:
 
 
 def square(geometry: Geometry, index: int, tint: Color | None, strength: float) -> Iterator[Markup]:
-    """Around the origin. A `tint` is laid over it, with this opacity."""
+    """Draws one square around the origin. A `tint` is laid over it, with `strength` as its opacity."""
     is_dark = geometry.is_dark(index)
     match geometry.style:
         case BoardStyle.POINTS:
@@ -100,7 +100,7 @@ def edges(geometry: Geometry) -> Content:
 
 
 def _coordinates(geometry: Geometry) -> Iterator[Markup]:
-    """The numbers of the rows, and the letters of the columns."""
+    """Draws the numbers of the rows, and the letters of the columns."""
     spacing = row_spacing(geometry)
     for place, row in enumerate(geometry.rows):
         x = MARGIN / 2 - 2 + spacing.slant * place
@@ -112,7 +112,7 @@ def _coordinates(geometry: Geometry) -> Iterator[Markup]:
 
 
 def _walls(geometry: Geometry) -> Markup:
-    """A wall below each row of a track, with a gap where the track turns."""
+    """Draws a wall below each row of a track, with a gap where the track turns."""
     places = layout(geometry)
     rows = int(places.height // SQUARE)
     if places.start is None:

@@ -12,13 +12,13 @@ from gdl.model.looks import BoardStyle
 
 from ..geometry import Geometry
 
-SQUARE = 100  # the width of one, in the picture's units
+SQUARE = 100  # a square's width, in the picture's units
 MARGIN = 34  # for the names of rows and columns
 Point = tuple[float, float]
 Size = tuple[float, float]
 
-_PLACE = 196, 112  # on a map
-_PLACE_PITCH = 236, 160  # between the nearest two
+_PLACE = 196, 112  # the size of a place on a map
+_PLACE_PITCH = 236, 160  # the distance between the nearest two places
 _SPARSEST = 4  # cells; places that are farther apart than this are not drawn any closer
 _HEIGHTS = {BoardStyle.PITS: 210, BoardStyle.SPIKES: 500}
 
@@ -89,7 +89,7 @@ def _grid(geometry: Geometry) -> Layout:
 
 
 def _map(geometry: Geometry) -> Layout:
-    """The nearest two places have just room for a road between them."""
+    """Lays out a map so that the nearest two places have just room for a road between them."""
     cells = set(geometry.cells.values())
 
     def has_pair_within(across: int, up: int) -> bool:

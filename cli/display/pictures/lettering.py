@@ -1,4 +1,4 @@
-"""How much room text takes. The reader's font is not known, so these widths are those of the widest common one."""
+"""Estimates how much room text takes. The reader's font is not known, so the widths are the widest common font's."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _BOLDER = 1.15
 
 @functools.lru_cache(maxsize=4096)
 def width(text: str, is_bold: bool = False) -> float:
-    """As a multiple of the type size."""
+    """Returns the width of a text, as a multiple of the type size."""
     return sum(map(_letter_width, unicodedata.normalize("NFD", text))) * (_BOLDER if is_bold else 1)
 
 

@@ -1,4 +1,4 @@
-"""Pieces, cards and dice. Each is drawn around the origin, and says in letters whatever its color says."""
+"""Draws pieces, cards and dice, each around the origin. Whatever a color says is also said in letters."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ INK, FAINT, PAPER = "#22252b", "#5f5a4e", "#fffdf7"
 PYRAMIDS = 0.56, 0.78, 1.0  # the widths of the three sizes
 OUTLINE = 0.8  # the scale of a pyramid's outline on a square
 CARD = 98, 138  # the size of a card's edge
-_CARD_ROOM = 84  # the width of its text
+_CARD_ROOM = 84  # the width of a card's text
 _TYPE_SIZES = 22, 17, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3
 _SPLITS_WORDS = 8  # at this type size, a long word is split and does not make the type any smaller
 _LINE_HEIGHT = 1.22  # as in the `.card-text` rule of each style sheet
@@ -32,7 +32,7 @@ _PIPS = {"1": [4], "2": [2, 6], "3": [2, 4, 6], "4": [0, 2, 6, 8], "5": [0, 2, 4
 
 
 def picture(width: float, height: float, name: str, *contents: Content, **attributes: str | None) -> Markup:
-    """A drawing whose origin is its middle."""
+    """Returns an SVG element whose origin is its middle."""
     box = f"{-width / 2:g} {-height / 2:g} {width:g} {height:g}"
     return tag("svg", tag("title", name), contents, viewBox=box, role="img", **attributes)
 
@@ -42,7 +42,7 @@ def placed(x: float, y: float, scale: float, *contents: Content) -> Markup:
 
 
 def text_at(text: str, x: float, y: float, size: float, room: float = 1000, fill: str = INK, **more: str) -> Markup:
-    """Centered on a point, and smaller if it would be wider than the room."""
+    """Draws one line of text centered on a point, in smaller type if it would be wider than `room`."""
     size = min(size, room / (lettering.width(text, "font_weight" in more) or 1))
     return tag(
         "text", text, x=float(x), y=y + 0.35 * size, font_size=float(size), fill=fill, text_anchor="middle", **more
@@ -50,19 +50,19 @@ def text_at(text: str, x: float, y: float, size: float, room: float = 1000, fill
 
 
 def _bold(text: str, y: float, size: float, room: float, color: Color) -> Markup:
-    """Text that is readable on the given color."""
+    """Draws bold text in an ink that is readable on the given color."""
     return text_at(text, 0, y, size, room, INK if color.is_pale else "#fff", font_weight="700")
 
 
 def label(text: str, x: float, y: float, size: float, room: float, fill: str = INK) -> Markup:
-    """It stays readable where an arrow crosses it."""
+    """Draws bold text with a pale halo, so that it stays readable where an arrow crosses it."""
     return text_at(
         text, x, y, size, room, fill, font_weight="700", stroke=PAPER, stroke_width="5", paint_order="stroke"
     )
 
 
 def glyph(symbol: str, color: Color | None, size: float) -> Markup:
-    """A symbol by itself. A pale one is filled in, and has a dark edge."""
+    """Draws a symbol by itself. A symbol of a pale color is filled in, and has a dark edge."""
     is_pale = color is not None and color.is_pale
     text = (shaded(symbol, "BLACK") if is_pale else symbol).replace("♟", f"♟{_AS_TEXT}")
     edge = {"stroke": INK, "stroke_width": f"{size / 20:g}", "paint_order": "stroke"} if is_pale else {}
@@ -71,7 +71,7 @@ def glyph(symbol: str, color: Color | None, size: float) -> Markup:
 
 
 def gallery(pictures: Iterable[Picture]) -> Markup:
-    """The game's pictures, once for a whole page. Pieces refer to them."""
+    """Defines the game's pictures once for a whole page, so that pieces can refer to them."""
     images = [
         tag("symbol", tag("image", href=each.address, width="100%", height="100%"), id=f"picture-{each.number}")
         for each in pictures
@@ -84,14 +84,14 @@ def _image(shown: Picture, y: float, width: float, height: float) -> Markup:
 
 
 def _emblem(look: Look, y: float, size: float, room: float, color: Color) -> Markup:
-    """What is on a piece's shape: its picture, its symbol, or else its sign."""
+    """Draws what is on a piece's shape: its picture, its symbol, or else its sign."""
     if look.picture:
         return _image(look.picture, y, room, room)
     return _bold(look.symbol + look.badge if look.symbol else look.sign, y, size, room, color)
 
 
 def _bare(look: Look) -> Markup:
-    """A piece with no shape."""
+    """Draws a piece with no shape."""
     if not (look.picture or look.symbol):
         return text_at(look.name, 0, 0, 84, 90, look.color.ink if look.color else INK, font_weight="700")
     drawn = _image(look.picture, 0, 96, 96) if look.picture else glyph(look.symbol, look.color, 100)
@@ -177,14 +177,17 @@ def card(look: Look) -> Markup:
 
 
 def printed_back(title: str) -> Markup:
-    """The back of a card on paper. It has a white margin and no edge, as the two sides are never quite in line."""
+    """Draws the back of a card on paper.
+
+    It has a white margin and no edge, as the two sides are never quite in line.
+    """
     panel = tag("rect", x=-41, y=-61, width=82, height=122, rx=4, fill="#35578f")
     diamond = tag("path", d="M0-52 34 0 0 52-34 0z", fill="none", stroke="#c9d8f2", stroke_width=2)
     return joined(panel, diamond, text_at(title, 0, 0, 11, 52, "#fff", font_weight="700"))
 
 
 def _titled(look: Look) -> Content:
-    """A card with its name on a band, then any picture or symbol, and its text."""
+    """Draws a card with its name on a band, then any picture or symbol, and its text."""
     color = look.color or _PLAIN
     top = [
         tag("rect", x=-45, y=-65, width=90, height=24, rx=5, fill=color.ink),
@@ -197,7 +200,7 @@ def _titled(look: Look) -> Content:
 
 
 def _illustrated(look: Look, ink: str) -> Content:
-    """A card's picture or symbol, with its words below, or its rank and suit in the corner."""
+    """Draws a card's picture or symbol, with its words below, or its rank and suit in the corner."""
     y, height = (14, 84) if look.suit else (-34, 58)
     drawn = _image(look.picture, y, 86, height) if look.picture else placed(0, y, 1, glyph(look.symbol, look.color, 52))
     if look.suit:
@@ -229,12 +232,12 @@ def _paragraph(text: str, y: float = 2, height: float = 102, largest: int = 22) 
 
 
 def is_wordy(look: Look) -> bool:
-    """Whether it is a card that has to be read."""
+    """Returns whether a piece is a card whose words have to be read."""
     return look.shape is PieceShape.CARD and not look.suit and bool(look.text or len(look.name) > 12)
 
 
 def standalone(look: Look, **attributes: str | None) -> Markup:
-    """A piece as a picture of its own."""
+    """Draws a piece as a picture of its own."""
     if look.shape in (PieceShape.CARD, PieceShape.HIDDEN):
         kind = "card wordy" if is_wordy(look) else "card"
         return picture(100, 140, look.name, card(look), class_=kind, **attributes)

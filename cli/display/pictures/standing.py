@@ -1,4 +1,4 @@
-"""What stands on a square, drawn around its middle."""
+"""Draws the pieces and tokens that stand on a square, around its middle."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 @functools.lru_cache(maxsize=4096)
 def standing(geometry: Geometry, index: int, stack: tuple[Look, ...], tokens: tuple[Look, ...]) -> Markup:
-    """On a grid, pieces are stacked, and tokens stand on top. Elsewhere all stand side by side, or along a spike."""
+    """Draws what stands on a square.
+
+    On a grid, pieces are stacked and tokens stand on top. Elsewhere all stand side by side, or along a spike.
+    """
     looks, room = stack + tokens, layout(geometry).size(index)[0]
     drawn: Content
     if geometry.style is BoardStyle.SPIKES:
@@ -42,7 +45,7 @@ def standing(geometry: Geometry, index: int, stack: tuple[Look, ...], tokens: tu
 
 
 def seeds(count: int, size: Size) -> Markup:
-    """A number in a pit: so many seeds, and the figure under them."""
+    """Draws a number in a pit as that many seeds, with the figure under them."""
     shown, stretch = min(count, _SEEDS_SHOWN), max(1, size[1] / 190)
     spread = min(12.5, 31 / math.sqrt(shown))
     dots = (
@@ -75,7 +78,7 @@ def _stacked(stack: tuple[Look, ...], tokens: tuple[Look, ...]) -> Content:
 
 
 def _in_a_place(looks: tuple[Look, ...], room: float) -> Content:
-    """On a map, a piece that is only a word is written out, and the others stand along the bottom edge."""
+    """Draws the pieces in a place on a map. A piece that is only a word is written out, and the rest stand below."""
     worded = [look for look in looks if look.shape is PieceShape.LETTER and len(look.symbol) > 2 and not look.picture]
     others = tuple(look for look in looks if look not in worded)
     words = " ".join(look.symbol + look.badge for look in worded)
@@ -109,5 +112,5 @@ def _side_by_side(looks: tuple[Look, ...], across: int = 0, width: float = 92) -
 
 
 def _movable(look: Look) -> Markup:
-    """A piece that the page can recognize on another square, and slide there."""
+    """Draws a piece with its name attached, so that the page can recognize it on another square and slide it there."""
     return tag("g", piece(look), data_piece=look.name)

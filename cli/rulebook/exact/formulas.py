@@ -119,12 +119,12 @@ class Phraser:
                 assert_never(formula)
 
     def blank(self, formula: t.Expr) -> str:
-        """What is filled into a text during play."""
+        """Words a formula that is filled into a text during play, in square brackets."""
         words = self.phrase(formula)
         return "[your name]" if words == "you" else f"[{words}]"
 
     def inner(self, formula: t.Expr) -> str:
-        """A formula that more words follow, so that it needs brackets if it would run on into them."""
+        """Words a formula that more words will follow, in brackets if it would run on into them."""
         return self.phrase(formula, Precedence.OR)
 
     def pair(self, left: t.Expr, link: str, right: t.Expr) -> str:
@@ -210,7 +210,7 @@ class Phraser:
         return f'the "{spoken(name)}" of {listed(arguments)}'
 
     def routine(self, call: t.Expr) -> str:
-        """A step that is done, or an action that is offered."""
+        """Words a step that is done, or an action that is offered."""
         if isinstance(call, t.Call):
             return f"{self.routine(call.name)} with {listed(map(self.inner, call.arguments))}"
         if isinstance(call, t.Name):
@@ -243,7 +243,7 @@ class Phraser:
         return f"you are {predicate.removeprefix('is ')}" if subject == "you" else f"{subject} {predicate}"
 
     def predicate(self, formula: t.Comparison) -> str:
-        """All of a comparison but its subject."""
+        """Words a comparison without its subject."""
         relation, right = formula.relation, formula.right
         if relation in (Relation.IS_IN, Relation.IS_NOT_IN) and isinstance(right, t.Listing) and right.items:
             return f"{relation.value.removesuffix(' in')} {self.items(right, 'or')}"

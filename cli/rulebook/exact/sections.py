@@ -29,7 +29,7 @@ _MOMENTS = {keywords.SETUP: "setup", keywords.PLAY: "play", keywords.TURN: "each
 
 
 def exact_reading(model: Model) -> list[Section]:
-    """The first section is the title. For a variant, what differs comes next."""
+    """Returns the sections of the literal reading: the title, then what each variant changes, then the rules."""
     rules, writer = model.rules, _Writer(model)
     about = [Paragraph(each.text) for each in rules.about if not rules.is_variant(each.span.source)]
     sections = [Section(model.title, ())]
@@ -52,12 +52,12 @@ def exact_reading(model: Model) -> list[Section]:
 
 
 def variant_reading(model: Model, variant: t.Title) -> tuple[Paragraph, ...]:
-    """What one variant adds, changes and removes."""
+    """Words what one variant adds, changes and removes."""
     return tuple(_Writer(model).differences(variant))
 
 
 def entry_reading(model: Model, entry: Entry) -> list[Paragraph]:
-    """One declaration, with what variants have done to it. Nothing, if it is no part of play."""
+    """Words one declaration with what variants have done to it. Returns nothing if it is no part of play."""
     return _Writer(model).entry(entry)
 
 
@@ -70,7 +70,10 @@ def _is_a_rule(declaration: t.Decl) -> bool:
 
 
 def _is_told_anyway(declaration: t.Decl) -> bool:
-    """A `rule` is told only if another thing names it, but one of each square is drawn on the board."""
+    """Returns whether a declaration is read out even if nothing names it.
+
+    A `rule` is not, unless it belongs to each square and so is drawn on the board.
+    """
     is_formula = isinstance(declaration, t.Rule) and not (declaration.each and declaration.each.board)
     return _is_a_rule(declaration) and not is_formula
 
@@ -156,7 +159,7 @@ class _Writer:
         return _MOMENTS.get(key, f'"{spoken(name)}"')
 
     def declaration(self, declaration: t.Decl, layer: t.Decl | t.Edit) -> Paragraph:
-        """`layer` gives the formula or steps, which a variant may have put in place of the declaration's."""
+        """Words a declaration. `layer` gives its formula or steps, which a variant may have replaced."""
         body = layer.body
         if layer is not declaration and isinstance(declaration, t.Action):
             needs = [line for line in declaration.body if isinstance(line, t.ActionTerm)]
@@ -257,7 +260,7 @@ class _Writer:
         return called + (f" It is drawn as {indefinite(piece.shape.text)}." if piece.shape else "")
 
     def cell(self, param: t.Param) -> str:
-        """Where a card file has the part, and what it is if that is blank."""
+        """Words which column of a card file holds a part, and what a blank cell there means."""
         notes = [f"column {self.phrase(param.column)}"] if param.column else []
         if param.blank:
             meaning = self.phrase(param.blank)

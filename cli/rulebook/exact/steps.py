@@ -32,7 +32,7 @@ class Narrator(Phraser):
         return [Paragraph(f"{opening}:", inner)] if inner else []
 
     def part(self, opening: str, formula: t.Expr | None) -> str:
-        """A part of a line that can be left out."""
+        """Words an optional part of a line, or returns "" if the line leaves it out."""
         return f" {opening} {self.phrase(formula)}" if formula else ""
 
     def statement(self, line: t.Stmt) -> list[Paragraph]:
@@ -99,7 +99,10 @@ class Narrator(Phraser):
         return f"With {who} acting, in turn if they are several"
 
     def branches(self, line: t.If) -> list[Paragraph]:
-        """Works back from the end, since a branch that does nothing is worth a line only if a later one does more."""
+        """Words an `if`, working back from its end.
+
+        A branch that does nothing gets a line only if a later branch does something.
+        """
         if len(line.branches) == 1 and not self.steps(line.branches[0].body):
             return self.under(f"Unless {self.phrase(line.branches[0].condition)}", line.otherwise)
         later = self.under("Otherwise", line.otherwise)[::-1]
@@ -172,7 +175,7 @@ class Narrator(Phraser):
 
 
 def when_offered(model: Model, action: str) -> str:
-    """The conditions around the places that offer an action, or nothing if one has none."""
+    """Words the conditions under which an action is offered. Returns "" if some line offers it with no condition."""
     phraser, found = Narrator(model.rules), list[str]()
 
     def search(block: t.Block, conditions: tuple[str, ...]) -> None:

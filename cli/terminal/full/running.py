@@ -9,8 +9,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 
-from ...shell.exits import ExitStatus
-from ...shell.notes import mention_record
+from ...shell.status import ExitStatus, mention_record
 from ...table import news
 from ...table.table import Table
 from .. import story

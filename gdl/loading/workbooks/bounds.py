@@ -48,7 +48,7 @@ class Budget:
 
 
 class _Metered(io.BytesIO):
-    """Can be read only a few times over, since any number of sheets can name the same large part."""
+    """A file that can be read only a few times over, since any number of sheets can name the same large part."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
@@ -63,7 +63,7 @@ class _Metered(io.BytesIO):
 
 
 def unpacked(data: bytes) -> io.BytesIO:
-    """An uncompressed archive of the workbook's XML, which has been checked. The libraries see nothing else."""
+    """Checks a workbook's XML, and returns it as an uncompressed archive. The libraries see nothing else."""
     copy, checker, left = io.BytesIO(), _XmlChecker(), limits.WORKBOOK_BYTES
     with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(copy, "w") as plain:
         parts = {part.filename: part for part in packed.infolist()}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from attrs import frozen
 
-from ..tables import BLANK, Content
+from ..sheets import BLANK, Content
 from .bounds import Budget
 
 

@@ -122,7 +122,7 @@ def _moment(value: Moment, tokens: list[str]) -> str:
 
 
 def _places_in_a_time(codes: list[str]) -> set[int]:
-    """Those after hours or before seconds, where an `m` is for minutes and not for the month."""
+    """Returns the indexes of the codes after hours or before seconds, where an `m` means minutes and not the month."""
     units = [(at, unit[1]) for at, code in enumerate(codes) if (unit := re.fullmatch(r"\[?([ymdhs])+\]?", code))]
     pairs = list(itertools.pairwise(units))
     return {at for (_, unit), (at, _) in pairs if unit == "h"} | {at for (at, _), (_, unit) in pairs if unit == "s"}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from odfdo import Document, Element
 
-from ..tables import BLANK, NEVER_WORKED_OUT, Content, Sheet, whole_number
+from ..sheets import BLANK, NEVER_WORKED_OUT, Content, Sheet, whole_number
 from .bounds import Budget, Refusal
 from .merged_cells import MergedCell, fill_down
 
@@ -29,7 +29,10 @@ def sheets(archive: io.BytesIO, budget: Budget) -> list[Sheet]:
 
 
 def _rows(table: Element, budget: Budget) -> list[list[Content]]:
-    """Alike rows are stored once with a count, and so are the million blank ones at the end of a sheet."""
+    """Returns a table's rows.
+
+    The file stores equal rows once with a count, as it does the blank rows at a sheet's end.
+    """
     rows: list[list[Content]] = []
     merged_cells: list[MergedCell] = []
     blanks = 0
@@ -100,7 +103,7 @@ def _content(cell: Element) -> Content:
 
 
 def _text(element: Element) -> str:
-    """The library's own text spells out links, and writes a run of spaces in full, however long."""
+    """Returns an element's text. The library's own method spells out links, and writes a run of spaces however long."""
     if element.tag in ("text:s", "text:tab"):
         return " "
     if element.tag == "text:line-break":

@@ -1,16 +1,16 @@
-"""A workbook's visible sheets, whichever of the two formats it is in."""
+"""Reads a workbook's visible sheets, whichever of the two formats it is in."""
 
 from __future__ import annotations
 
 import warnings
 import zipfile
 
-from ..tables import Sheet
+from ..sheets import Sheet
 from .bounds import Budget, Refusal, unpacked
 
 
 def read_workbook(data: bytes) -> list[Sheet]:
-    """Raises ValueError, with the cause, if it cannot be read."""
+    """Returns a workbook's visible sheets. Raises ValueError, with the cause, if it cannot be read."""
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Refusal("it has a password, or is in Excel's old format; save it as .xlsx, with no password")
     if not data.startswith(b"PK"):

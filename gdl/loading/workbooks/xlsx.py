@@ -15,14 +15,17 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
-from ..tables import BLANK, NEVER_WORKED_OUT, Content, Sheet, whole_number
+from ..sheets import BLANK, NEVER_WORKED_OUT, Content, Sheet, whole_number
 from .bounds import Budget, Refusal
 from .merged_cells import MergedCell, fill_down
 from .number_formats import shown
 
 
 def sheets(archive: io.BytesIO, budget: Budget) -> list[Sheet]:
-    """The library gives either the formulas or their last values, so a workbook with formulas is read twice."""
+    """Returns the visible sheets.
+
+    A workbook with formulas is read twice, as the library gives formulas or values, not both.
+    """
     reader = ExcelReader(archive, read_only=True, data_only=True, keep_links=False)
     reader.read()
     values = reader.wb

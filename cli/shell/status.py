@@ -1,5 +1,6 @@
-"""Notes on standard error that several commands give."""
+"""Tells the user how a command went: notes on standard error, and the exit status."""
 
+import enum
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,10 +17,23 @@ def mention_slow_engine() -> None:
 
 
 def mention_warnings(warnings: Iterable[Diagnostic]) -> None:
-    """Each once, since a result may rest on what it doubts, such as a card file's encoding."""
+    """Prints each different warning once.
+
+    A result may rest on what a warning doubts, such as a card file's encoding.
+    """
     for warning in dict.fromkeys(map(str, warnings)):
         print(warning, end="\n\n", file=sys.stderr)
 
 
 def mention_record(path: Path) -> None:
     print(f"The record is saved as {printable(str(path))}", file=sys.stderr)
+
+
+# Exit statuses
+
+
+class ExitStatus(enum.IntEnum):
+    OK = 0
+    FAILED = 1  # the rules, a record or a test are at fault
+    WRONG_CALL = 2
+    INTERRUPTED = 130  # what shells give to Ctrl-C
