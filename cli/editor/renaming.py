@@ -95,7 +95,9 @@ def _require_own(workspace: Workspace, name: str, path: Path) -> None:
 
 
 def _games(document: Document, symbol: Symbol, new: str = "") -> list[Document]:
-    """Returns this game, and each other game in the user's folders that has the old or new name in a file of its own."""
+    """Returns this game, and each other game in the user's folders that has the old or new name in a file
+    of its own.
+    """
     if symbol.role is SymbolRole.LOCAL:
         return [document]
     workspace, home = document.workspace, document.path_of(symbol.span.source)
@@ -173,7 +175,9 @@ class _Change:
 
 
 def _require_same_game(game: Document, change: _Change) -> None:
-    """Raises Refusal unless every name still means what it did, no new problem appears, and the sheets read as before."""
+    """Raises Refusal unless every name still means what it did, no new problem appears, and the sheets
+    read as before.
+    """
     workspace, before = game.workspace, game.inspection
     for file in before.trees.values():
         for line in (node for item in file.items for node in t.walk(item) if isinstance(node, t.BadLine)):

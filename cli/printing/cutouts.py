@@ -121,7 +121,10 @@ def counter_sheets(batch: Batch) -> Iterator[Markup]:
 
 
 def _counter(look: Look) -> Markup:
-    """Draws a counter. A pyramid bears the letter of its size, as its outline does, and then the letter of its color."""
+    """Draws a counter.
+
+    A pyramid bears the letter of its size, as its outline does, and then the letter of its color.
+    """
     if look.size_sign and not (look.symbol or look.picture):
         look = evolve(look, sign=look.size_sign + look.sign.lower())
     return pieces.piece(look)

@@ -178,7 +178,9 @@ def _refusal(scope: Scope, seat: int, cue: m.RefuseCue) -> str:
 
 
 def _label(scope: Scope, seat: int, action: m.Action, cue: m.RefuseCue) -> str:
-    """Returns the label that a refused option would have had, if the author gave one that is the same in any position."""
+    """Returns the label that a refused option would have had, if the author gave one that is the same in
+    any position.
+    """
     if len(cue.args) != len(action.chosen) or not action.label.span.text.startswith(('"', "“")):
         return ""
     if not all(common(var.type, arg.type) for var, arg in zip(action.chosen, cue.args, strict=True)):

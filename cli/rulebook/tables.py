@@ -86,7 +86,9 @@ def _codes(var: m.Var) -> Sequence[int]:
 
 
 def _aspects(scope: Scope, var: m.Var) -> list[tuple[str, Callable[[int], str]]]:
-    """Returns the properties that might each settle a rule's value alone, such as a card's rank or a square's column."""
+    """Returns the properties that might each settle a rule's value alone, such as a card's rank or a
+    square's column.
+    """
     type, wording = var.type, scope.survey.wording
     if isinstance(type, Square) and not type.board.track and not type.board.topology.names:
         shape = type.board.topology.shape

@@ -133,7 +133,9 @@ class Openness:
 
 
 def _evident_in(formula: m.Expr) -> set[m.Var]:
-    """Returns the local names whose values anyone can tell from the formula's value, or from the place that it names."""
+    """Returns the local names whose values anyone can tell from the formula's value, or from the place
+    that it names.
+    """
     if isinstance(formula, m.Local):
         return {formula.var}
     is_square = isinstance(formula, m.Call) and formula.builtin in (boards.CELL, boards.NUMBERED)

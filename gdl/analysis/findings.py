@@ -97,7 +97,9 @@ class Findings:
             self.report(message, span, "Keep the choice in a value of their own, and act on it afterwards.")
 
     def pause(self, span: Span) -> None:
-        """Records that play stops here for something other than a choice, which is an error inside an `at once` block."""
+        """Records that play stops here for something other than a choice, which is an error inside an `at
+        once` block.
+        """
         if self.sealed:
             hint = "Roll, draw or take turns before the `at once` block, or after it."
             self.report("while players act at once, there can only be choices", span, hint)

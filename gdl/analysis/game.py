@@ -50,7 +50,10 @@ class Analysis:
 
 
 def analyze(model: m.Model, testing: bool = False, example: m.Example | None = None) -> Analysis:
-    """Analyzes a model. If `testing` is true, its properties count as part of the game, and so do an `example`'s lines."""
+    """Analyzes a model.
+
+    If `testing` is true, its properties count as part of the game, and so do an `example`'s lines.
+    """
     usage = Usage.of(model, example)
     walker = _Walker(model, usage, testing)
     try:

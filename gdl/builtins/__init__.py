@@ -1,4 +1,4 @@
-"""One record for each built-in operation, and a module to each subject.
+"""The built-in operations, with a record for each and a module for each subject.
 
 A record gives the parameters, the type, the folding, and what is read. Two tables are keyed by the records:
 `LOWERINGS` in the lowering, and for functions `WORDS` in the rulebook. A test fails if either lacks one.

@@ -247,7 +247,9 @@ class Context:
         return entry.history[-1].target.span if entry and entry.history else None
 
     def _causes(self, problem: Diagnostic, start: int) -> tuple[Note, ...]:
-        """Returns notes on where a variant changed what a faulty line relies on, or else where a faulty rule was used."""
+        """Returns notes on where a variant changed what a faulty line relies on, or else where a faulty rule
+        was used.
+        """
         here = problem.span.source if problem.span else None
         names = dict.fromkeys([*self._touched[start:], *(each.name for each in self._underway)])
         changes = [(name, span) for name in names if (span := self._last_edit(name)) and span.source is not here]

@@ -138,7 +138,9 @@ def _as_target(formula: m.Expr) -> m.Target | None:
 
 
 def _all_groups(formula: m.FlatMap) -> m.Target | None:
-    """Returns the target for a formula such as `players' dice`, where each player has a group, as one list of copies."""
+    """Returns the target for a formula such as `players' dice`, where each player has a group, as one list
+    of copies.
+    """
     each = _as_target(formula.body)
     if not (each and each.var and each.owners and each.ref.owner):
         return None

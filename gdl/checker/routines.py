@@ -209,7 +209,10 @@ def _default_label(declaration: t.Decl, chosen: tuple[m.Var, ...]) -> m.Expr:
 
 
 def _need(scope: Scope, line: t.Needs, lets: list[m.Let], params: tuple[m.Var, ...], not_before: int) -> m.Need:
-    """Checks a need. It is tested as soon as the parameters that it uses are known, but never before an earlier need."""
+    """Checks a need.
+
+    It is tested as soon as the parameters that it uses are known, but never before an earlier need.
+    """
     condition = _with_lets(formulas.check(scope, line.condition, TRUTH), lets)
     reason: m.Expr = m.Text(line.span, TEXT, (f"it needs {condition.span.text}",))
     if line.reason:

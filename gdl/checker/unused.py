@@ -31,7 +31,9 @@ def check_unused(context: Context) -> None:
 
 
 def _bypassed(rules: RuleSet, entry: Entry) -> list[Diagnostic]:
-    """Warns where one variant leaves unused a step or action that another has changed, and neither knows of the other."""
+    """Warns where one variant leaves unused a step or action that another has changed, and neither knows
+    of the other.
+    """
     if not isinstance(entry.declaration, t.Step | t.Action):
         return []
     found = []

@@ -47,7 +47,9 @@ _OTHER_FILES = {
 
 
 def bundled(folder: str = "") -> dict[str, Path]:
-    """Returns the bundled games and their variants by stem, or the files of `folder`, which is PARTS or FOR_ANY_GAME."""
+    """Returns the bundled games and their variants by stem, or the files of `folder`, which is PARTS or
+    FOR_ANY_GAME.
+    """
     paths = sorted(BUNDLED.rglob("*.gdl"), key=lambda path: (len(path.parts), path))
     if folder:
         return {path.stem: path for path in paths if path.parent.name == folder}

@@ -118,7 +118,9 @@ class Earlier(_Expr):
 
 @frozen(eq=False)
 class Afterwards(_Expr):
-    """`afterwards(...)` in a need: the formula's value once the action has run, as far as any choice or chance in it."""
+    """`afterwards(...)` in a need: the formula's value once the action has run, as far as any choice or
+    chance in it.
+    """
 
     formula: Expr
     routine: Routine

@@ -48,7 +48,10 @@ class Let(_Stmt):
 
 @frozen(eq=False)
 class SetLocal(_Stmt):
-    """Sets a local name. If `is_same_piece`, a part of a piece was set, and the routine's caller sees the change too."""
+    """Sets a local name.
+
+    If `is_same_piece`, a part of a piece was set, and the routine's caller sees the change too.
+    """
 
     var: Var
     value: Expr
@@ -241,7 +244,7 @@ Block = tuple[Stmt, ...]
 
 @frozen(eq=False)
 class Layer:
-    """One file's steps for a routine, under that file's own names for the parameters."""
+    """The steps that one file gives a routine, under that file's own names for the parameters."""
 
     params: tuple[Var, ...]
     body: Block
