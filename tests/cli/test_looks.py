@@ -69,7 +69,7 @@ def page(state, seat=0):
 
 
 def words(markup):
-    return re.findall(r">([^<>]+)</(?:text|th|b|small|figcaption)>", markup)
+    return re.findall(r">([^<>]+)</(?:text|div|th|b|small|figcaption)>", markup)
 
 
 def taps(state):
