@@ -3,20 +3,11 @@
 from __future__ import annotations
 
 import re
+import textwrap
 
 from attrs import field, frozen
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-@frozen
-class Doubt:
-    """Why a file's text may not be what its author wrote, and a stretch of it that would show that."""
-
-    message: str
-    hint: str
-    start: int
-    end: int
 
 
 @frozen(eq=False)
@@ -25,7 +16,7 @@ class Source:
 
     name: str
     text: str = field(repr=False)
-    doubt: Doubt | None = None
+    code_page: str = ""  # the name of the file's encoding, if that is not Unicode
 
 
 @frozen
@@ -56,7 +47,32 @@ class Span:
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
 
+    def __repr__(self) -> str:
+        return f"<Span {self}>"
+
+
+class BriefRepr:
+    """Makes a hand-written `__repr__` hold for subclasses too, where attrs would write one that lists every field."""
+
+    __slots__ = ()
+
+    def __init_subclass__(cls) -> None:
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]  # attrs leaves alone a method of the class itself
+
+
+@frozen(eq=False)
+class Located(BriefRepr):
+    """The base class of the nodes of the syntax tree, and of the model's formulas and statements.
+
+    A node's repr is one line, such as `<Set at pig.gdl:9:3: set my score = 0>`, since its children can be a whole game.
+    """
+
+    span: Span
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} at {self.span}: {textwrap.shorten(self.span.text, 60, placeholder=' ...')}>"
+
 
 def printable(text: str) -> str:
-    """Users' text with nothing left in it that a terminal would obey."""
+    """Returns users' text with nothing left in it that a terminal would obey."""
     return _CONTROLS.sub(lambda found: " " if found[0] in "\t\n" else "\ufffd", text)

@@ -15,7 +15,7 @@ from gdl.formatting.files import formatted_bytes, rewrite
 from gdl.loading.files import rule_files_under
 from gdl.source import printable
 
-from ..shell.exits import ExitStatus
+from ..shell.status import ExitStatus
 from . import flags
 
 _FILES = "A rule file, a folder of them, or - for standard input."

@@ -27,9 +27,8 @@ from ..reports.files import CsvWriter, ReportFile
 from ..reports.page import as_html
 from ..reports.terminal import show_document
 from ..shell.arguments import short_seed
-from ..shell.exits import ExitStatus
-from ..shell.notes import mention_slow_engine, mention_warnings
 from ..shell.outputs import REPORT, ROWS
+from ..shell.status import ExitStatus, mention_slow_engine, mention_warnings
 from ..table import saves
 from ..terminal.progress import progress
 from ..terminal.screen import Screen

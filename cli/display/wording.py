@@ -1,58 +1,81 @@
-"""Names and numbers, as a sentence has them. `rulebook/english.py` knows more, but is too slow to load for a table."""
+"""Words names, nouns and numbers for a sentence. Plurals and articles come from the inflex library."""
+
+import functools
+from typing import Any
 
 from gdl.model import Model
 from gdl.source import Source, printable
 
-_PLURALS = {"man": "men", "woman": "women", "die": "dice", "mouse": "mice", "goose": "geese", "wolf": "wolves"}
-_PLURALS |= {"person": "people", "child": "children", "thief": "thieves", "sheep": "sheep", "fish": "fish"}
+_UNCHANGED = ("left", "in", "off", "out")  # a name that ends in one of these, such as "cards left", has no plural
 
 
 def spoken(name: str) -> str:
-    """A name from a rule file, with spaces for its underscores."""
+    """Returns a name from a rule file, with spaces for its underscores."""
     return name.replace("_", " ")
 
 
 def sentence(text: str) -> str:
-    """The text with a capital first letter, and the rest as it is."""
+    """Returns the text with a capital first letter, and the rest as it is."""
     return text[:1].upper() + text[1:]
 
 
-def one(noun: str) -> str:
-    """'a card', 'an ace'; a letter that stands for something is left as it is."""
-    if len(noun) == 1:
+def _noun(word: str) -> Any:
+    from inflex import Noun  # its import takes over a tenth of a second, and many commands need no plural
+
+    return Noun(word)
+
+
+@functools.cache
+def is_plural(noun: str) -> bool:
+    """Returns whether a noun's last word is already a plural."""
+    last = noun.rpartition(" ")[2]
+    return last in ("dice", "men") or (
+        last.endswith("s") and not last.endswith("ss") and singular(last) != last and bool(_noun(last).is_plural())
+    )
+
+
+@functools.cache
+def plural(noun: str) -> str:
+    """Returns the noun with its last word in the plural: 'red dice' for 'red die'."""
+    start, space, last = noun.rpartition(" ")
+    if is_plural(noun) or not last.isalpha() or last in _UNCHANGED:
         return noun
-    article = "an" if noun[0].lower() in "aeiou" else "a"
-    return f"{article} {noun}"
+    return f"{start}{space}{_noun(last).plural()}"
+
+
+@functools.cache
+def singular(noun: str) -> str:
+    start, space, last = noun.rpartition(" ")
+    return f"{start}{space}{_noun(last).singular()}"
+
+
+@functools.cache
+def indefinite(noun: str) -> str:
+    """Returns the noun after 'a' or 'an'. A plural, or a letter that stands for something, gets no article."""
+    if len(noun) == 1 or is_plural(noun):
+        return noun
+    return f"{_noun(noun.split()[0]).indef_article()} {noun}"
 
 
 def several(name: str) -> str:
-    """The plural of a kind or a sort of piece."""
-    return _plural(spoken(name).lower())
-
-
-def _plural(noun: str) -> str:
-    *others, last = noun.split(" ")
-    if last in _PLURALS:
-        return " ".join([*others, _PLURALS[last]])
-    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
-        return f"{noun[:-1]}ies"
-    return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"
+    """Returns the plural of a name from a rule file: 'chance cards' for `Chance_card`."""
+    return plural(spoken(name).lower())
 
 
 def noun_for(number: int, noun: str) -> str:
-    """The noun as it follows that number: 'game' after 1, and 'games' after any other."""
+    """Returns the noun as it follows that number: 'game' after 1, and 'games' after any other."""
     if number == 1:
         return noun
-    return _plural(noun)
+    return plural(noun)
 
 
 def counted(number: int, noun: str) -> str:
-    """'1 game', '2,000 games'."""
+    """Returns a number with its noun: '1 game', '2,000 games'."""
     return f"{number:,} {noun_for(number, noun)}"
 
 
 def ordinal(number: int) -> str:
-    """'1st', '12th', '23rd'."""
+    """Returns a number as an ordinal: '1st', '12th', '23rd'."""
     if number % 100 in (11, 12, 13):
         return f"{number}th"
     suffix = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
@@ -65,7 +88,7 @@ def ordinals(count: int) -> list[str]:
 
 
 def changed_settings(model: Model) -> list[str]:
-    """'name = value', for each setting that is not at its default."""
+    """Returns 'name = value' for each setting that is not at its default."""
     return [f"{name} = {each.value}" for name, each in model.settings.items() if each.value != each.default]
 
 
@@ -83,7 +106,7 @@ def settings_overruled(model: Model, variant: Source) -> list[str]:
 
 
 def heading(model: Model) -> str:
-    """The title, which names the variants, and the settings that were changed."""
+    """Returns the game's title, which names its variants, followed by the settings that were changed."""
     settings = changed_settings(model)
     return printable(f"{model.title} ({', '.join(settings)})" if settings else model.title)
 

@@ -1,7 +1,4 @@
-"""What every node of the syntax tree has, and ways to walk one.
-
-Nodes have no generated `repr`, here or in the model: writing one for each class would slow every start of gdl.
-"""
+"""The base class of the syntax tree's nodes, and functions that walk a tree."""
 
 from __future__ import annotations
 
@@ -10,17 +7,17 @@ from collections.abc import Iterator
 
 from attrs import fields, frozen
 
-from ..source import Span
+from ..source import Located
 
 
-@frozen(eq=False, repr=False)
-class Node:
-    span: Span
+@frozen(eq=False)
+class Node(Located):
+    """A node of the syntax tree."""
 
 
 @functools.cache
 def _field_names(node_type: type) -> tuple[str, ...]:
-    """Of those that can hold nodes."""
+    """Returns the names of a node class's fields that can hold other nodes."""
     return tuple(each.name for each in fields(node_type) if each.name not in ("span", "brackets"))
 
 
@@ -35,7 +32,7 @@ def children(parent: Node) -> Iterator[Node]:
 
 
 def walk(root: Node) -> Iterator[Node]:
-    """The node and all that it is made of, in no particular order."""
+    """Yields a node and all the nodes under it, in no particular order."""
     pending = [root]
     while pending:
         current = pending.pop()

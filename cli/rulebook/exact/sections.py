@@ -13,7 +13,7 @@ from gdl.loading.ruleset import Entry, file_of
 from gdl.model import Family, Model, player_range
 from gdl.syntax import tree as t
 
-from ...display.wording import one, sentence, several, spoken
+from ...display.wording import indefinite, sentence, several, spoken
 from ..document import Paragraph, Section
 from ..vocabulary import OUTCOMES
 from .steps import Narrator
@@ -29,7 +29,7 @@ _MOMENTS = {keywords.SETUP: "setup", keywords.PLAY: "play", keywords.TURN: "each
 
 
 def exact_reading(model: Model) -> list[Section]:
-    """The first section is the title. For a variant, what differs comes next."""
+    """Returns the sections of the literal reading: the title, then what each variant changes, then the rules."""
     rules, writer = model.rules, _Writer(model)
     about = [Paragraph(each.text) for each in rules.about if not rules.is_variant(each.span.source)]
     sections = [Section(model.title, ())]
@@ -52,12 +52,12 @@ def exact_reading(model: Model) -> list[Section]:
 
 
 def variant_reading(model: Model, variant: t.Title) -> tuple[Paragraph, ...]:
-    """What one variant adds, changes and removes."""
+    """Words what one variant adds, changes and removes."""
     return tuple(_Writer(model).differences(variant))
 
 
 def entry_reading(model: Model, entry: Entry) -> list[Paragraph]:
-    """One declaration, with what variants have done to it. Nothing, if it is no part of play."""
+    """Words one declaration with what variants have done to it. Returns nothing if it is no part of play."""
     return _Writer(model).entry(entry)
 
 
@@ -70,7 +70,10 @@ def _is_a_rule(declaration: t.Decl) -> bool:
 
 
 def _is_told_anyway(declaration: t.Decl) -> bool:
-    """A `rule` is told only if another thing names it, but one of each square is drawn on the board."""
+    """Returns whether a declaration is read out even if nothing names it.
+
+    A `rule` is not, unless it belongs to each square and so is drawn on the board.
+    """
     is_formula = isinstance(declaration, t.Rule) and not (declaration.each and declaration.each.board)
     return _is_a_rule(declaration) and not is_formula
 
@@ -156,7 +159,7 @@ class _Writer:
         return _MOMENTS.get(key, f'"{spoken(name)}"')
 
     def declaration(self, declaration: t.Decl, layer: t.Decl | t.Edit) -> Paragraph:
-        """`layer` gives the formula or steps, which a variant may have put in place of the declaration's."""
+        """Words a declaration. `layer` gives its formula or steps, which a variant may have replaced."""
         body = layer.body
         if layer is not declaration and isinstance(declaration, t.Action):
             needs = [line for line in declaration.body if isinstance(line, t.ActionTerm)]
@@ -230,9 +233,9 @@ class _Writer:
 
     def rule(self, declaration: t.Decl, layer: t.Decl | t.Edit) -> str:
         name, formula = spoken(declaration.name.text), self.phrase(layer.formula)
-        subjects = [one(spoken(param.name.text)) for param in layer.params or declaration.params]
+        subjects = [indefinite(spoken(param.name.text)) for param in layer.params or declaration.params]
         if (each := declaration.each) and each.square and each.board:
-            subjects = [f"{one(spoken(each.square.text))} of the {spoken(each.board.text)}"]
+            subjects = [f"{indefinite(spoken(each.square.text))} of the {spoken(each.board.text)}"]
         if not self.phraser.is_test(declaration.formula):
             whose = f" of {listed(subjects)}" if subjects else ""
             return f'The "{name}"{whose}: {formula}.'
@@ -254,10 +257,10 @@ class _Writer:
 
     def appearance(self, piece: t.Piece) -> str:
         called = f" Each is called {self.phrase(piece.called)}." if piece.called else ""
-        return called + (f" It is drawn as {one(piece.shape.text)}." if piece.shape else "")
+        return called + (f" It is drawn as {indefinite(piece.shape.text)}." if piece.shape else "")
 
     def cell(self, param: t.Param) -> str:
-        """Where a card file has the part, and what it is if that is blank."""
+        """Words which column of a card file holds a part, and what a blank cell there means."""
         notes = [f"column {self.phrase(param.column)}"] if param.column else []
         if param.blank:
             meaning = self.phrase(param.blank)
@@ -269,7 +272,7 @@ class _Writer:
         if not param.domain:
             return f'a text "{name}"'
         domain = self.phrase(param.domain)
-        return one(name) if domain == f"the {several(name)}" else f"{one(name)} from {domain}"
+        return indefinite(name) if domain == f"the {several(name)}" else f"{indefinite(name)} from {domain}"
 
     def component(self, component: t.Component, start: str, file: t.Text | None) -> str:
         name = spoken(component.name.text)
@@ -351,4 +354,4 @@ class _Writer:
 
 
 def _given(params: tuple[t.Param, ...]) -> str:
-    return f" with {listed(one(spoken(param.name.text)) for param in params)}" if params else ""
+    return f" with {listed(indefinite(spoken(param.name.text)) for param in params)}" if params else ""
