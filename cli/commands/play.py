@@ -57,7 +57,7 @@ def play(
     with _overheard() as notes:
         table = Table(*begin())
         _mention(table.game.warnings)
-    if plain or not (keyboard.live and keyboard.screen.can_hide):
+    if plain or not (keyboard.live and keyboard.screen.has_alternate_screen):
         raise typer.Exit(PlainTable(table, keyboard).run())
     from ..terminal.full.running import run
 

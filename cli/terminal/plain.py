@@ -169,6 +169,8 @@ class PlainTable:
             commands = self._commands(None, self._no_why("Ask that when your own screen is up."))
             asker = Asker(self.keyboard, name, commands, secret=True)  # an answer typed too soon is not echoed
             asker.wait(f"Only {name} should see the next screen. Press Enter.")
+        if self.screen.can_hide and not self.screen.has_alternate_screen:
+            self.drawn_slots = None  # the public table is wiped along with the secrets
         with self.screen.privately():
             yield
 

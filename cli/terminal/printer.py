@@ -22,8 +22,11 @@ class Printer:
     def __init__(self, file: IO[str] | None = None, width: int | None = None) -> None:
         self.file = file or sys.stdout
         self.is_terminal = self.file.isatty()
-        self.can_hide = self.is_terminal and obeys_escapes()  # it can wipe what is written inside `privately`
-        self.has_color = (self.can_hide or bool(os.environ.get("FORCE_COLOR"))) and not os.environ.get("NO_COLOR")
+        self.has_alternate_screen = self.is_terminal and obeys_escapes()
+        # Whether `privately` can wipe what is written inside it.
+        self.can_hide = self.has_alternate_screen or (self.is_terminal and _is_legacy_windows())
+        is_colorful = self.has_alternate_screen or bool(os.environ.get("FORCE_COLOR"))
+        self.has_color = is_colorful and not os.environ.get("NO_COLOR")
         self.is_private = False
         encoding = getattr(self.file, "encoding", None) or "utf-8"
         self.has_unicode = encoding.lower().startswith("utf") and (file is not None or _locale_is_unicode())
@@ -55,24 +58,29 @@ class Printer:
     def privately(self) -> Iterator[None]:
         """What is written here leaves no trace on the screen or in the scrollback, if this printer `can_hide`."""
         try:
-            if self.can_hide:
+            if self.has_alternate_screen:
                 self.write(OTHER_SCREEN + CLEAR)
             self.is_private = True
             yield
         finally:
             self.is_private = False
-            if self.can_hide:
+            if self.has_alternate_screen:
                 self.write(CLEAR + MAIN_SCREEN)
+            elif self.can_hide:
+                from prompt_toolkit import shortcuts
+
+                shortcuts.clear()  # on Windows' legacy console it blanks the whole buffer, which holds the scrollback
 
 
 def obeys_escapes() -> bool:
     """Whether the terminal moves its cursor and has a second screen. Windows' old console does not."""
-    if _IS_WINDOWS:
-        from rich.console import detect_legacy_windows
+    return not _is_legacy_windows() and os.environ.get("TERM", "").lower() not in ("dumb", "unknown")
 
-        if detect_legacy_windows():
-            return False
-    return os.environ.get("TERM", "").lower() not in ("dumb", "unknown")
+
+def _is_legacy_windows() -> bool:
+    from rich.console import detect_legacy_windows
+
+    return _IS_WINDOWS and detect_legacy_windows()
 
 
 def _locale_is_unicode() -> bool:

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import io
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -114,27 +115,46 @@ def test_any_other_refusal_of_the_system_names_its_file(run, monkeypatch):
     assert run("explain", "pig", status=1) == "kit.css cannot be used: Input/output error.\n"
 
 
-@pytest.mark.parametrize("is_legacy", [True, False])
-def test_a_console_with_no_second_screen_warns_before_it_shows_a_hand(monkeypatch, capsys, is_legacy):
+@pytest.fixture
+def console(monkeypatch, capsys):
+    """Returns what a Windows console is sent while Ann looks at her card and moves, and Bo then presses Ctrl-C."""
+
     class Typing(io.StringIO):
         def isatty(self):
             return True
 
         def readline(self):
+            if line := super().readline():
+                return line
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: is_legacy)
-    monkeypatch.setattr("gdl.cli.terminal.printer._IS_WINDOWS", True)
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr("gdl.cli.terminal.keyboard.unechoed", contextlib.nullcontext)
-    monkeypatch.setattr("gdl.cli.terminal.keyboard._secret_line", Typing().readline)
-    monkeypatch.setattr(sys, "stdin", Typing())
-    assert (
-        status_of(monkeypatch, "play", "kuhn_poker", "--humans", "Ann,Bo", *([] if is_legacy else ["--plain"])) == 130
-    )
-    told = capsys.readouterr().out
-    assert ("Only Ann should see" in told, "cannot be wiped" in told) == (True, is_legacy)
+    def play(is_legacy, term, *flags):
+        monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: is_legacy)
+        monkeypatch.setattr("gdl.cli.terminal.printer._IS_WINDOWS", True)
+        monkeypatch.setattr("prompt_toolkit.shortcuts.clear", lambda: print(end="<cleared>"))
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+        monkeypatch.setenv("TERM", term)
+        monkeypatch.setattr(sys, "stdin", typing := Typing("\n1\n\n"))
+        monkeypatch.setattr("gdl.cli.terminal.keyboard.unechoed", contextlib.nullcontext)
+        monkeypatch.setattr("gdl.cli.terminal.keyboard._secret_line", typing.readline)
+        assert status_of(monkeypatch, "play", "kuhn_poker", "--humans", "Ann,Bo", "--seed", 1, *flags) == 130
+        return capsys.readouterr().out
+
+    return play
+
+
+def test_the_legacy_console_is_cleared_after_each_hand_even_on_ctrl_c(console):
+    anns, bos, left = console(True, "xterm").split("<cleared>")
+    assert [len(re.findall(r"hand: (?!1 hidden)", each)) for each in (anns, bos, left)] == [1, 1, 0]
+    assert "hand: 1 hidden" in bos.partition("Only Bo should see")[0]
+    assert "cannot be wiped" not in anns + bos
+    assert "The game is saved." in left
+
+
+@pytest.mark.parametrize(("term", "is_warned"), [("dumb", True), ("xterm", False)])
+def test_only_a_terminal_that_cannot_be_wiped_warns_before_it_shows_a_hand(console, term, is_warned):
+    told = console(False, term, "--plain")
+    assert ("Only Ann should see" in told, "cannot be wiped" in told, "<cleared>" in told) == (True, is_warned, False)
 
 
 @pytest.mark.parametrize(
