@@ -7,6 +7,7 @@ import time
 import pyte
 from support import GDL
 
+from gdl.cli.table import saves
 from gdl.cli.table.seating import Setup
 from gdl.cli.table.table import Table
 
@@ -15,7 +16,8 @@ OTHER_SCREEN, MAIN_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
 
 def table_of(game, people=("Ann",), players=None, seed=1, variants=None, settings=None):
     """Not yet entered. Random bots take the other seats."""
-    return Table(*Setup.of(str(game), "random", players, settings, variants, seed).start(people))
+    match = Setup.of(str(game), "random", players, settings, variants, seed).start(people)
+    return Table(match, saves.Saver(match, saves.place_for(str(game), None)))
 
 
 def choose(table, *labels):

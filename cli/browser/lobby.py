@@ -1,26 +1,65 @@
-"""Before a game and between games: who will play, and by which rules."""
+"""The lobby, before a game and between games: who will play, and by which rules and variants."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from gdl.diagnostics import GdlError, UsageError, listed
 from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime.compiled import checked_names
 from gdl.interpreter.runtime.match import Match
-from gdl.source import Source
+from gdl.loading.files import Disk, bundled
+from gdl.source import Source, printable
 from gdl.syntax import tree as t
+from gdl.syntax.parser import parse
 
 from ..display.wording import settings_edited, settings_overruled
 from ..table.seating import Setup
-from .refused import Refused, refusing
-from .variants import Variant, on_offer, path_of
+from .protocol import Refused, refusing
+
+
+@frozen
+class Variant:
+    path: Path
+    title: str
+    about: str
+    base: str  # the stem of the file that it builds on
+
+
+def path_of(file: str) -> Path:
+    """Of a file as the command line names it."""
+    return (Path(file) if Path(file).is_file() else bundled().get(file, Path(file))).resolve()
+
+
+def _on_offer(setup: Setup) -> list[Variant]:
+    """Those that fit the game, and any that it was started with."""
+    game, chosen = path_of(setup.file), [path_of(each) for each in setup.variants]
+    nearby = [*sorted(game.parent.glob("*.gdl")), *sorted(game.parent.glob("variants/*.gdl"))]
+    found = list(_variants_among(list(dict.fromkeys([*chosen, *nearby, *map(Path.resolve, bundled().values())]))))
+    bases = {each.path.stem: each.base for each in found}
+    family = [game.stem]  # the game, what it is a variant of, and so on
+    while (base := bases.get(family[-1])) and base not in family:
+        family.append(base)
+    fitting = [each for each in found if each.path in chosen or (each.base in family and each.path.stem not in family)]
+    return sorted(fitting, key=lambda each: each.title.casefold())
+
+
+def _variants_among(paths: list[Path]) -> Iterator[Variant]:
+    for path in paths:
+        with contextlib.suppress(GdlError):  # a file that is still being written is not offered
+            source = Disk().open(path)
+            items = parse(source).items if re.search(r"(?m)^variant\b", source.text) else ()
+            for title in items:
+                if isinstance(title, t.Title) and title.base:
+                    about = next((item.text for item in items if isinstance(item, t.About)), "")
+                    yield Variant(path, printable(title.text), printable(about), Path(title.base.text).stem)
 
 
 class Lobby:
@@ -32,7 +71,7 @@ class Lobby:
 
     @functools.cached_property
     def variants(self) -> list[Variant]:
-        return on_offer(self.opened_with)
+        return _on_offer(self.opened_with)
 
     def has(self, variant: Variant) -> bool:
         return variant.path in map(path_of, self.setup.variants)
@@ -45,11 +84,9 @@ class Lobby:
         self.names = list(names)
         return len(names) - 1
 
-    def start(self) -> tuple[Match, Path]:
-        """A restart with fewer seats can leave too many names."""
-        with refusing():
-            self.setup.players_for(len(self.names))
-        return self.setup.start(self.names)
+    def start(self) -> Match:
+        with refusing():  # a server that was restarted with fewer seats can have too many names
+            return self.setup.start(self.names)
 
     def overruled(self, variant: Variant) -> list[str]:
         """Return the settings that have been picked in place of the variant's own."""

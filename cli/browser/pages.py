@@ -1,32 +1,96 @@
-"""What one seat, or the shared screen, is sent, in the lobby and in play."""
+"""The JSON that a page is sent. All that it shows of a game comes from its own reader's briefing and story."""
 
 from __future__ import annotations
 
-from typing import Any
+import itertools
+from collections.abc import Callable, Collection
 
 import segno
+from attrs import frozen
 from markupsafe import Markup
 
+from gdl import limits
 from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter import PlayError
 from gdl.interpreter.bots import registry
+from gdl.interpreter.runtime.events import may_read
+from gdl.interpreter.runtime.views import View
+from gdl.source import printable
 
 from ..display.markup import joined, tag
-from ..display.wording import counted, heading, spoken
+from ..display.pictures.boards import square_key
+from ..display.pictures.pieces import gallery
+from ..display.scene import BoardView, Zone
+from ..display.wording import counted, heading, spoken, winners_line
 from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
-from .lobby import Lobby
+from ..table.briefing import Briefing, Glimpse, Standing
+from ..table.chronicle import Roll
+from ..table.forms import Form
+from ..table.news import PieceKey, Weight, pieces_in, reads_out
+from ..table.table import Table
+from . import choices, zones
+from .lobby import Lobby, Variant
+from .protocol import Json
 from .room import Room
-from .seats import why_no_seat
-from .table_pages import STOPPED, PageState, TablePages
-from .variants import Variant
-from .watching import Watch
+
+STOPPED = "The game has stopped with an error."
+_MOST_NEWS = 60  # items; no screen has room for more
+_RECENT_LINES = 30  # of the story; a card that one of them has read out need not take room from a board
+_MOST_NOTICES = 2
+_MOST_AWAITED = 3  # who are named; more are counted
+
+
+class Feed:
+    """The messages for one open page. While it is entered, the page counts as present, and `on_change` is told of changes.
+
+    The page's greeting has its token, if it has one, and any others that its browser remembers.
+    """
+
+    def __init__(self, pages: Pages, greeting: Json, on_change: Callable[[], None]) -> None:
+        self._pages, self._room, self._on_change = pages, pages.room, on_change
+        self._token, remembered = str(greeting.get("token")), greeting.get("remembered")
+        self._remembered = list(map(str, remembered)) if isinstance(remembered, list) else []
+        self._sent: Json = {}
+        self._sent_for: object = None  # the table and the person that `_sent` is about
+
+    def __enter__(self) -> Feed:
+        self._room.listeners.add(self._on_change)
+        self._room.presence.arrive(self._token)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._room.listeners.discard(self._on_change)
+        self._room.presence.depart(self._token)
+
+    def next_message(self) -> Json:
+        """Return the entries that have changed since the last message. Of a story that has grown, only the new lines.
+
+        An empty message must not be sent, or the number of messages could tell of a secret.
+        """
+        room = self._room
+        state = self._pages.for_seat(room.tokens.seat_of(self._token))
+        if self._sent_for != (room.table, state["you"]):  # nothing of another game, or another seat, may stay
+            self._sent_for, self._sent = (room.table, state["you"]), {}
+        state["yours"] = [
+            None if seat is None else room.names[seat] for seat in map(room.tokens.seat_of, self._remembered)
+        ]
+        sent, self._sent = self._sent, self._sent | state
+        message = {name: value for name, value in state.items() if name not in sent or sent[name] != value}
+        if "story" in message:
+            message["story"] = message["story"].news(sent.get("story"))
+        return message if sent else message | {"fresh": True}
 
 
 class Pages:
-    def __init__(self, room: Room, address: str, is_local: bool, watch: Watch | None = None) -> None:
-        self.room, self.watch = room, watch
+    """Works out the whole state of a page, for a seat or for the shared screen, in the lobby and in play."""
+
+    def __init__(
+        self, room: Room, address: str, is_local: bool, watch: Callable[[int | None], Json] | None = None
+    ) -> None:
+        """`watch` returns a seat's panel for `gdl serve --watch`."""
+        self.room, self._watch = room, watch
         code = Markup(segno.make(address, error="m").svg_inline(omitsize=True, border=2, light="#fff", title="QR code"))
         aside = tag("small", "Only this computer can reach it. To let phones in, serve with --lan.")
         self._invitation = joined(
@@ -35,13 +99,13 @@ class Pages:
         self._table_pages: TablePages | None = None
         self._rules: tuple[m.Model, str] | None = None
 
-    def for_seat(self, seat: int | None) -> PageState:
+    def for_seat(self, seat: int | None) -> Json:
         room = self.room
         model = room.table.game.model if room.table else room.lobby.setup.model
         if not self._rules or self._rules[0] is not model:
             self._rules = model, as_html(rulebook(model)[1:])
         free = [{"seat": each, "name": room.names[each]} for each in room.people if not room.tokens.is_taken(each)]
-        state: PageState = {
+        state: Json = {
             "you": None if seat is None else room.names[seat],
             "seat": seat,
             "title": heading(model),
@@ -52,11 +116,11 @@ class Pages:
             "lobby": not room.table,
             "again": room.is_over and (seat is not None or not room.people),
         }
-        if self.watch:
-            state["watch"] = self.watch.page(seat)
+        if self._watch:
+            state["watch"] = self._watch(seat)
         if not room.table:
             return state | self._lobby()
-        state["latecomer"] = why_no_seat(room) if seat is None else ""
+        state["latecomer"] = room.why_no_seat() if seat is None else ""
         state["may_open_lobby"] = room.may_open_lobby(seat)
         state["proposal"] = self._proposal(seat)
         if not self._table_pages or self._table_pages.table is not room.table:
@@ -68,7 +132,7 @@ class Pages:
                 room.stop(fault)
             return state | {"status": STOPPED, "trouble": str(fault), "choice": None}
 
-    def _people(self) -> list[dict[str, Any]]:
+    def _people(self) -> list[Json]:
         room, here = self.room, self.room.presence.seats
         return [
             {
@@ -81,7 +145,7 @@ class Pages:
             for seat in room.people
         ]
 
-    def _proposal(self, seat: int | None) -> dict[str, Any] | None:
+    def _proposal(self, seat: int | None) -> Json | None:
         if not (proposal := self.room.proposal):
             return None
         names, awaited = self.room.names, proposal.awaited
@@ -93,7 +157,7 @@ class Pages:
             text = f"{asks} {proposal.caution() if seat in awaited else waiting}".strip()
         return {"number": proposal.number, "text": text, "yours": seat == proposal.asker, "asked": seat in awaited}
 
-    def _lobby(self) -> PageState:
+    def _lobby(self) -> Json:
         lobby = self.room.lobby
         model = lobby.setup.model
         here = f"{counted(len(lobby.names), 'person')} so far." if lobby.names else "Nobody is here yet."
@@ -121,8 +185,8 @@ def _about(lobby: Lobby, variant: Variant) -> str:
     return variant.about
 
 
-def _setting(setting: m.Setting) -> dict[str, Any]:
-    described: dict[str, Any] = {
+def _setting(setting: m.Setting) -> Json:
+    described: Json = {
         "name": setting.name,
         "label": spoken(setting.name),
         "value": setting.value,
@@ -131,3 +195,218 @@ def _setting(setting: m.Setting) -> dict[str, Any]:
     if isinstance(setting.choices, range) and not setting.several:
         return described | {"least": setting.choices[0], "most": setting.choices[-1]}
     return described | {"choices": list(map(str, setting.choices))}
+
+
+@frozen(eq=False)
+class Story:
+    """The first `length` lines of a list that only grows. Two are compared without reading the lines."""
+
+    lines: list[str]
+    length: int
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Story) and self.lines is other.lines and self.length == other.length
+
+    def news(self, sent: Story | None) -> Json:
+        """What a page lacks that has been sent `sent`."""
+        kept = sent.length if sent and sent.lines is self.lines else 0
+        return {"from": kept, "lines": self.lines[kept : self.length]}
+
+
+@frozen
+class _Drawing:
+    content: object  # what it was drawn from
+    markup: Markup
+
+
+class TablePages:
+    """It keeps what stays the same from one move to the next, or from one reader to another."""
+
+    def __init__(self, room: Room, table: Table) -> None:
+        self._room, self.table = room, table
+        self._gallery = gallery(table.game.model.looks.pictures.values())
+        self._moment: object = None  # which position the next four are for
+        self._briefings: dict[tuple[int | None, bool], Briefing] = {}
+        self._choices: dict[int, Json] = {}
+        self._public: list[BoardView] = []
+        self._rolls: list[Roll] = []
+        self._throws: dict[str, int] = {}  # how often each die has been seen to fall; the page turns it each time
+        self._undos = -1
+        self._told = 0
+        self._stories: dict[int | None, list[str]] = {}
+        self._drawn: dict[object, _Drawing] = {}
+
+    def for_seat(self, seat: int | None) -> Json:
+        room, match = self._room, self.table.match
+        self._catch_up()
+        is_private = seat is not None and not room.is_veiled(seat)
+        briefing = self._briefing(seat, is_private)
+        middle, seats = briefing.scene.middle, briefing.scene.seats
+        story = self._stories[seat if is_private else None]
+        choice = None if seat is None else self._choice(seat, briefing.view if is_private else None)
+        glimpses = {each: [g for g in briefing.glimpses if g.seat == each] for each in (None, *range(len(seats)))}
+        state: Json = {
+            "status": self._status(seat),
+            "trouble": str(match.fault or room.trouble),
+            "names": room.names,
+            "order": [(place + (seat or 0)) % len(seats) for place in range(len(seats))],
+            "due": [] if room.is_over else list(match.state.to_move),
+            "over": room.is_over,
+            "middle": self._cached(
+                _is_turned(middle), (middle, glimpses[None]), lambda: zones.middle(middle, glimpses[None])
+            ),
+            "gallery": self._gallery,
+            "rolls": zones.dice(self.table.looks, middle, briefing.rolls, self._throws),
+            "news": self._news(briefing, seat, is_private),
+            "read_out": _keys_read_out(briefing, self._lately_named(seat if is_private else None)),
+            "marks": _marks(briefing),
+            "story": Story(story, len(story)),
+            "choice": choice,
+            "may_undo": seat is not None and not room.is_over and match.choices_made(seat) > 0,
+        }
+        here = room.presence.seats
+        for place, zone in enumerate(seats):
+            note = self._note(place, briefing.standings[place], place in here, is_own=place == seat)
+            state[f"seat{place}"] = self._seat(zone, note, glimpses[place], is_own=place == seat)
+        return state
+
+    def _briefing(self, seat: int | None, is_private: bool) -> Briefing:
+        if (seat, is_private) not in self._briefings:
+            self._briefings[seat, is_private] = self.table.briefing(seat, is_private, self._public)
+        return self._briefings[seat, is_private]
+
+    def _seat(self, zone: Zone, note: str, glimpses: list[Glimpse], is_own: bool) -> Markup:
+        content = zone, note, glimpses
+        return self._cached((zone.seat, is_own), content, lambda: zones.seat(self.table.looks, zone, note, glimpses))
+
+    def _cached(self, place: object, content: object, draw: Callable[[], Markup]) -> Markup:
+        """Draws a part of the page again only if its content has changed."""
+        last = self._drawn.get(place)
+        markup = last.markup if last and last.content == content else draw()
+        # Equal content is stored anew: the next reader's boards are these very objects, so they compare at once.
+        self._drawn[place] = _Drawing(content, markup)
+        return markup
+
+    def _catch_up(self) -> None:
+        """Brings the stories, the dice and the public boards up to the match's latest entry."""
+        match, game = self.table.match, self.table.game
+        moment = len(match.entries), self._room.undos, match.fault
+        if moment == self._moment:
+            return
+        self._briefings, self._choices, self._public = {}, {}, []
+        shared = self._briefing(None, False)
+        self._public = shared.scene.boards
+        for roll in shared.rolls:
+            if roll not in self._rolls:
+                self._throws[roll.die.name] = self._throws.get(roll.die.name, 0) + 1
+        self._rolls = shared.rolls
+        if self._undos != self._room.undos:
+            self._undos, self._told = self._room.undos, 0
+            self._stories = {seat: [] for seat in (None, *self.table.people)}
+        for said in self.table.chronicle.said[self._told :]:
+            for seat, story in self._stories.items():
+                reader = game.everyone if seat is None else 1 << seat
+                story += game.wording.story([said.line], reader)
+        self._told, self._moment = len(self.table.chronicle.said), moment
+
+    def _news(self, briefing: Briefing, seat: int | None, is_private: bool) -> list[Json]:
+        """The page leaves out the least weighty if it must, since only it knows how much room there is."""
+        notices = [each.text for each in self._room.notices if each.place > briefing.since or not briefing.since]
+        if seat is not None and not is_private:
+            notices.append("This seat has a sealed answer from before. Its secrets show again once all have answered.")
+        items = briefing.news
+        kept = sorted(sorted(range(len(items)), key=lambda at: items[at].weight)[-_MOST_NEWS:])
+        return [
+            *({"text": text, "weight": Weight.MINE, "turn": -1, "kind": "notice"} for text in notices[-_MOST_NOTICES:]),
+            *(
+                {
+                    "text": item.text,
+                    "weight": item.weight,
+                    "turn": item.turn,
+                    "kind": item.weight.name.lower(),
+                    "read_out": _keys_read_out(briefing, item.pieces),
+                }
+                for item in (items[at] for at in kept)
+            ),
+        ]
+
+    def _lately_named(self, seat: int | None) -> set[PieceKey]:
+        """Return the pieces that are named in the latest lines of the seat's story."""
+        reader = self.table.game.everyone if seat is None else 1 << seat
+        heard = (said.line for said in reversed(self.table.chronicle.said) if may_read(reader, said.line))
+        return {piece for line in itertools.islice(heard, _RECENT_LINES) for piece in pieces_in(line, reader)}
+
+    def _note(self, seat: int, standing: Standing, is_here: bool, is_own: bool) -> str:
+        room = self._room
+        if room.is_over:
+            return standing.value if standing is Standing.WINNER else ""
+        if seat in room.people:
+            if seat in self.table.bots:
+                return "bot playing"
+            if not room.tokens.is_taken(seat):
+                return "empty seat"
+            if not is_here:
+                return "away"
+        return standing.value or ("you" if is_own else "")
+
+    def _status(self, seat: int | None) -> str:
+        match, names = self.table.match, self._room.names
+        state = match.state
+        if match.fault or self._room.trouble:
+            return STOPPED
+        if state.is_over:
+            return winners_line([names[each] for each in state.result.winners])
+        if match.question:
+            return printable(match.question)
+        awaited = ["you"] if seat in state.to_move else []
+        others = [names[each] for each in state.to_move if each != seat]
+        if len(state.to_move) > _MOST_AWAITED:
+            others = [f"{len(others)} others" if awaited else f"{len(others)} players"]
+        awaited += others
+        waiting = f"Waiting for {listed(awaited)}."
+        if not match.turns:
+            return waiting
+        active = self._briefing(None, False).view.active
+        turn = "Your turn." if active == seat else f"{names[active]}'s turn."
+        return turn if state.to_move == (active,) and not state.branches else f"{turn} {waiting}"
+
+    def _choice(self, seat: int, view: View | None) -> Json | None:
+        match = self.table.match
+        if not (moves := self._room.moves(seat)):
+            return None
+        if seat not in self._choices:
+            if match.question:
+                prompt = printable(match.question)
+                seat_keys = {name: [zones.seat_key(at)] for at, name in enumerate(match.game.names)}
+                options: list[Json] = [
+                    {"label": str(move), "taps": seat_keys.get(str(move), []), "free": False} for move in moves
+                ]
+            else:
+                view = view or match.state.view(seat)
+                prompt, options = view.prompt or "Your move", choices.described(match.state, view)
+            self._choices[seat] = {"ticket": self._room.ticket(seat), "prompt": prompt, "options": options}
+            if form := Form.due(match.state, seat):
+                texts = zip(form.blank.fields, form.blank.printed, strict=True)
+                blanks = [{"name": name, "printed": printed, "most": limits.TYPED_TEXT} for name, printed in texts]
+                self._choices[seat]["blanks"] = blanks
+        return self._choices[seat]
+
+
+def _is_turned(middle: Zone) -> bool:
+    """The middle is drawn once for each side that it is seen from."""
+    return any(board.geometry.is_turned for board in middle.boards)
+
+
+def _keys_read_out(briefing: Briefing, pieces: Collection[PieceKey]) -> list[str]:
+    """Return the keys of the cards in the middle that are read out by naming these pieces."""
+    values = (each for each in briefing.scene.middle.values if reads_out(pieces, each, briefing.view))
+    return [zones.thing_key(each.component.name, each.copy) for each in values if each.component]
+
+
+def _marks(briefing: Briefing) -> dict[str, str]:
+    """What has moved and what won, by the key of the square or thing."""
+    changes = briefing.changes
+    marks = {zones.thing_key(component.name, copy): "changed" for component, copy in changes.components}
+    for (board, copy, index), mark in changes.squares.items():
+        marks[square_key(board.name, copy * board.topology.size + index)] = mark.value
+    return dict(sorted(marks.items()))

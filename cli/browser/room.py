@@ -1,17 +1,18 @@
-"""One evening: a lobby, and the table of the game in play. All changes happen on the event loop, one at a time."""
+"""One evening: a lobby, and the table of the game in play. All changes happen on one thread, one at a time."""
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
+import copy
 import hashlib
 import itertools
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Protocol
 
-from attrs import evolve, frozen
+from attrs import Factory, define, evolve, frozen
 
 from gdl.diagnostics import GdlError
 from gdl.interpreter import PlayError
@@ -22,14 +23,53 @@ from gdl.interpreter.runtime.state import Option, Outcome
 from ..display.wording import winners_line
 from ..shell.arguments import secret_seed
 from ..shell.notes import mention_record
-from ..table import saves
-from ..table.table import Table
-from . import lobby_files
+from ..table.table import Store, Table
 from .lobby import Lobby
-from .presence import Presence
-from .proposals import Proposal
-from .refused import Refused, refusing
-from .seat_tokens import SeatTokens
+from .protocol import Executor, Refused, refusing
+from .seats import Presence, SeatTokens
+
+_PATIENCE = 15  # seconds in which a person can keep a bot out of their seat
+
+
+class RoomStore(Protocol):
+    """Keeps what a restarted room needs: records, seats and the lobby. `storage.DiskStore` keeps them on disk."""
+
+    def place_for(self, game: str, asked: Path | None) -> Path:
+        """Return a free path for a new record: the one asked for, if any. Raises UsageError."""
+
+    def following(self, record: Path) -> Path | None:
+        """Return the path to ask for when saving the game after this one."""
+
+    def record(self, match: Match, path: Path) -> Store: ...
+
+    def save_seats(self, tokens: SeatTokens, table: Table) -> None: ...
+
+    def save_lobby(self, lobby: Lobby, tokens: SeatTokens) -> None: ...
+
+    def discard_lobby(self, tokens: SeatTokens) -> None: ...
+
+
+@define
+class Proposal:
+    """Something that one person asks for, and the others must agree to."""
+
+    asker: int
+    wish: str  # as in "Ann asks to ..."
+    caution: Callable[[], str]  # what the others should know before they agree; it can change as play goes on
+    voters: Callable[[], Iterable[int]]  # asked afresh, as people come and go
+    carry_out: Callable[[], None]
+    stands: Callable[[], bool]  # whether it still makes sense
+    number: int = 0
+    _agreed: dict[int, str] = Factory(dict)  # for each seat that has agreed, the caution that it was shown
+
+    def agree(self, seat: int) -> None:
+        self._agreed[seat] = self.caution()
+
+    @property
+    def awaited(self) -> list[int]:
+        """The seats that have yet to agree. A seat that agreed before the caution changed is asked again."""
+        caution = self.caution()
+        return sorted({seat for seat in self.voters() if self._agreed.get(seat) != caution} - {self.asker})
 
 
 @frozen
@@ -43,15 +83,16 @@ class Notice:
 class Room:
     """While it has no table, people are in the lobby."""
 
-    def __init__(self, lobby: Lobby, tokens: SeatTokens, pace: float) -> None:
+    def __init__(self, lobby: Lobby, tokens: SeatTokens, pace: float, store: RoomStore, executor: Executor) -> None:
         self.lobby, self.tokens, self.pace = lobby, tokens, pace
-        self.presence = Presence(tokens, self.changed)
+        self.store, self.executor = store, executor
+        self.presence = Presence(tokens, executor, self.changed)
         self.table: Table | None = None
         self.trouble = ""  # why play has stopped, if not because of the rules
         self.notices: list[Notice] = []
         self.proposal: Proposal | None = None
         self.undos = 0
-        self.listeners: set[asyncio.Event] = set()
+        self.listeners: set[Callable[[], None]] = set()  # each is called after every change
         self._proposal_numbers = itertools.count(1)
         self._saving = contextlib.ExitStack()  # holds the table's record open
 
@@ -72,6 +113,16 @@ class Room:
             raise Refused("The game is over." if self.table else "The game has not begun.")
         return self.table
 
+    def snapshot(self) -> Room:
+        """Return a copy that another thread can read while play goes on here."""
+        room = copy.copy(self)
+        room.tokens = copy.copy(self.tokens)
+        if self.table:
+            room.table = table = copy.copy(self.table)
+            table.match = copy.copy(table.match)
+            table.match.entries = list(table.match.entries)
+        return room
+
     def announce(self, text: str) -> None:
         if text and self.table:
             self.notices.append(Notice(text, len(self.table.match.entries)))
@@ -79,9 +130,9 @@ class Room:
 
     def seats_changed(self) -> None:
         if self.table:
-            self.tokens.save(self.table.path, self.table.match.seed)
+            self.store.save_seats(self.tokens, self.table)
         else:
-            lobby_files.keep(self.lobby, self.tokens)
+            self.store.save_lobby(self.lobby, self.tokens)
         self.changed()
 
     def changed(self) -> None:
@@ -92,17 +143,17 @@ class Room:
                 self.proposal = None
                 proposal.carry_out()
         for listener in self.listeners:
-            listener.set()
+            listener()
 
     # From one game to the next
 
     def begin(self, match: Match, path: Path) -> None:
         self.close()
-        self.table = self._saving.enter_context(Table(match, path))
+        self.table = self._saving.enter_context(Table(match, self.store.record(match, path)))
         self.trouble, self.notices, self.proposal = "", [], None
         if self.is_over:
             self.close()
-        lobby_files.discard(self.tokens.port)
+        self.store.discard_lobby(self.tokens)
         self.seats_changed()
 
     def replace_rules(self, match: Match, path: Path) -> None:
@@ -142,10 +193,11 @@ class Room:
         self.tokens.veils.clear()
         try:
             if last := self.table:
-                path = saves.place_for(last.game.files.roots[0], saves.following(last.path))
+                path = self.store.place_for(last.game.files.roots[0], self.store.following(last.path))
                 match = Match(last.game, last.match.seats, secret_seed())
             else:
-                match, path = self.lobby.start()
+                match = self.lobby.start()
+                path = self.store.place_for(self.lobby.setup.file, self.lobby.setup.save)
             self.begin(match, path)
         except GdlError as problem:
             print(problem, file=sys.stderr)
@@ -165,7 +217,7 @@ class Room:
         self.close()
         self.lobby.names = [names[each] for each in table.people]
         self.lobby.last_result = winners_line([names[each] for each in state.result.winners]) if state.is_over else ""
-        self.lobby.setup = evolve(self.lobby.setup, seed=secret_seed(), save=saves.following(table.path))
+        self.lobby.setup = evolve(self.lobby.setup, seed=secret_seed(), save=self.store.following(table.path))
         self.tokens.keep_only(table.people)
         self.table = None
         self.seats_changed()
@@ -269,3 +321,130 @@ class Room:
         except records.RecordError as problem:
             print(problem, file=sys.stderr)
             self.announce("A choice is taken back, but that could not be saved yet.")
+
+    # Seats
+
+    def why_no_seat(self) -> str:
+        """What a latecomer is told."""
+        if self.is_over:
+            return "This game is over. You can join as soon as one of its players opens the lobby."
+        if all(map(self.tokens.is_taken, self.people)):
+            return "The game has begun, and every seat is taken. You can watch, and join the next one."
+        return "Take a free seat. The game has begun, so a new name can only join the next one."
+
+    def is_veiled(self, seat: int) -> bool:
+        """Whether the seat has an answer that is still sealed, and that its present device did not give."""
+        table, place = self.table, self.tokens.veils.get(seat)
+        if not table or place is None:
+            return False
+        first = _first_sealed_choice(table, seat)
+        return first is not None and first <= place
+
+    def join(self, name: str) -> str:
+        """Gives the token that holds the seat."""
+        if self.table:
+            raise Refused(self.why_no_seat())
+        return self.take_seat(self.lobby.join(name))
+
+    def take_seat(self, seat: int) -> str:
+        """Gives the token that holds the seat."""
+        if seat not in self.people:
+            raise Refused("That is not one of the people's seats.")
+        if self.tokens.is_taken(seat):
+            raise Refused(f"Somebody has already taken {self.names[seat]}'s seat.")
+        token = self.tokens.take(seat)
+        if table := self.table:
+            table.take_back(seat)
+            self.tokens.veils[seat] = len(table.match.entries) - 1
+            if table.match.choices_made(seat):
+                self.announce(f"A new device has taken {self.names[seat]}'s seat.")
+        self.presence.expect(token)
+        self.seats_changed()
+        return token
+
+    def leave(self, seat: int) -> None:
+        if not self.table:
+            return self.remove(self.names[seat])
+        self.tokens.free(seat)
+        self.seats_changed()
+
+    def remove(self, name: str) -> None:
+        with self.changing_lobby() as lobby:
+            if name not in lobby.names:
+                raise Refused("Nobody in the lobby has that name.")
+            self.tokens.keep_only([seat for seat, each in enumerate(lobby.names) if each != name])
+            lobby.names.remove(name)
+
+    def hand_to_bot(self, asker: int, seat: int) -> None:
+        """A person whose page is open is asked first. They may have walked off, so silence counts as a yes."""
+        table = self._table_with(seat)
+        if seat in table.bots:
+            return
+        name, made = self.names[seat], table.match.choices_made(seat)
+
+        def carry_out() -> None:
+            table.hand_to_bot(seat)
+            self.announce(f"A bot is playing for {name}.")
+
+        def stop_waiting() -> None:
+            proposal.agree(seat)
+            self.changed()
+
+        proposal = Proposal(
+            asker=asker,
+            wish=f"let a bot play for {name}",
+            caution=lambda: f"Unless you say no, it will in {_PATIENCE} seconds.",
+            voters=lambda: self.presence.seats & {seat},
+            carry_out=carry_out,
+            stands=lambda: table.match.choices_made(seat) == made,
+        )
+        self.propose(proposal)
+        self.executor.call_later(_PATIENCE, stop_waiting)
+
+    def take_back(self, seat: int) -> None:
+        table = self._table_with(seat)
+        if seat in table.bots:
+            table.take_back(seat)
+            self.announce(f"{self.names[seat]} is playing again.")
+
+    def ask_to_free(self, asker: int, seat: int) -> None:
+        """Everyone who is there must agree, since the next device will see what the seat holds."""
+        table = self._table_with(seat)
+        name = self.names[seat]
+        if seat in self.presence.seats:
+            raise Refused(f"{name} still has the table open, and can give up the seat from there.")
+
+        def carry_out() -> None:
+            self.tokens.free(seat)
+            self.announce(f"{self.names[asker]} has freed {name}'s seat for a new device.")
+            self.seats_changed()
+
+        if self.tokens.is_taken(seat):
+            self.propose(
+                Proposal(
+                    asker=asker,
+                    wish=f"free {name}'s seat for a new device",
+                    caution=lambda: f"Whoever takes it will see anything that {name} holds, but no sealed answer.",
+                    voters=lambda: self.presence.seats - set(table.bots),
+                    carry_out=carry_out,
+                    stands=lambda: seat not in self.presence.seats,
+                )
+            )
+
+    def _table_with(self, seat: int) -> Table:
+        table = self.in_play()
+        if seat not in table.people:
+            raise Refused("That is not one of the people's seats.")
+        return table
+
+
+def _first_sealed_choice(table: Table, seat: int) -> int | None:
+    """The place of the seat's earliest choice that is still sealed."""
+    if not table.match.state.branches:
+        return None
+    table.chronicle.catch_up()
+    entries, first = table.match.entries, None
+    for place in range(len(entries) - 1, table.chronicle.sealed_since, -1):
+        if (move := entries[place].move) and move.seat == seat:
+            first = place
+    return first

@@ -18,9 +18,9 @@ from gdl.diagnostics import UsageError
 from ..table import saves
 from .app import application
 from .guards import LARGEST_REQUEST
+from .hot_reload import HotReload
 from .pages import Pages
 from .room import Room
-from .watching import Watch
 
 _PORT = 8000
 _PING = 10  # seconds; a phone that has gone without a word is noticed within two of these
@@ -105,8 +105,9 @@ def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None
         print("Anyone on this network can take a free seat.", file=sys.stderr)
     else:
         print("Only this computer can reach it; --lan lets phones in.", file=sys.stderr)
-    pages = Pages(room, first, is_local=not (hosts or public_url), watch=Watch(room) if watch else None)
-    app = application(room, pages, lan, public_url)
+    reloader = HotReload(room) if watch else None
+    pages = Pages(room, first, is_local=not (hosts or public_url), watch=reloader.page if reloader else None)
+    app = application(pages, reloader, lan, public_url)
     config = uvicorn.Config(
         app,
         log_level="error",

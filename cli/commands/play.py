@@ -4,7 +4,6 @@ import contextlib
 import io
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -38,7 +37,8 @@ def play(
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
     with cached_attrs_methods("play"):
-        from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
+        from ..table import saves
+        from ..table.seating import Setup, check_resume_flags, parse_people
         from ..table.table import Table
         from ..terminal.keyboard import Keyboard, Quit
         from ..terminal.plain import PlainTable, ask_who_plays
@@ -46,16 +46,18 @@ def play(
     keyboard = Keyboard()
     if resume:
         check_resume_flags(humans, players, settings, variants, seed)
-        begin = partial(saved_match, file, save, bot)
     else:
         setup = Setup.of(file, bot, players, settings, variants, seed, save)
         try:
             setup, people = ask_who_plays(keyboard, setup) if humans is None else (setup, parse_people(humans))
         except Quit:
             return
-        begin = partial(setup.start, people)
     with _overheard() as notes:
-        table = Table(*begin())
+        if resume:
+            match, path = saves.saved_match(file, save, bot)
+        else:
+            match, path = setup.start(people), saves.place_for(setup.file, save)
+        table = Table(match, saves.Saver(match, path))
         _mention(table.game.warnings)
     if plain or not (keyboard.live and keyboard.screen.has_alternate_screen):
         raise typer.Exit(PlainTable(table, keyboard).run())

@@ -42,12 +42,14 @@ def serve(
 
     Example: gdl serve race_to_the_top --lan
     """
-    from ..browser import lobby_files, server
+    from ..browser import server, storage
+    from ..browser.app import LoopExecutor
     from ..browser.guards import origin_of
     from ..browser.lobby import Lobby
     from ..browser.room import Room
-    from ..browser.seat_tokens import SeatTokens
-    from ..table.seating import Setup, changed_rules_notice, check_resume_flags, parse_people, saved_match
+    from ..browser.seats import SeatTokens
+    from ..table import saves
+    from ..table.seating import Setup, check_resume_flags, parse_people
 
     if public_url is not None:
         origin_of(public_url)
@@ -55,16 +57,22 @@ def serve(
     kept = None
     if resume:
         check_resume_flags(humans, players, settings, variants, seed)
-        kept = None if file else lobby_files.latest()
+        kept = None if file else storage.latest_lobby()
     if resume and not kept:
-        saved = saved_match(file, save, bot)
+        saved = saves.saved_match(file, save, bot)
         match, path = saved
-        lobby, tokens, warnings = Lobby(Setup.like(match, bot)), SeatTokens.load(path, match.seed), match.game.warnings
+        lobby, tokens, warnings = (
+            Lobby(Setup.like(match, bot)),
+            storage.saved_seats(path, match.seed),
+            match.game.warnings,
+        )
     else:
         setup = kept.setup(bot, save) if kept else Setup.of(file, bot, players, settings, variants, seed, save)
         lobby, warnings = Lobby(setup), setup.check()
+        if setup.save:
+            saves.check_place(setup.save)
         if not kept and humans is None:
-            kept = lobby_files.left_open(setup, port)
+            kept = storage.lobby_for(setup, port)
         tokens = SeatTokens(kept.tokens.port if kept else 0)
     for warning in warnings:
         print(warning, end="\n\n", file=sys.stderr)
@@ -75,13 +83,13 @@ def serve(
             kept.restore(lobby)
             tokens = kept.tokens
         tokens.port = bound
-        room = Room(lobby, SeatTokens(bound) if reseat else tokens, pace)
+        room = Room(lobby, SeatTokens(bound) if reseat else tokens, pace, storage.DiskStore(), LoopExecutor())
         with contextlib.closing(room):
             if saved:
                 room.begin(*saved)
-                room.announce(changed_rules_notice(saved[0].game.files))
+                room.announce(saves.changed_rules_notice(saved[0].game.files))
             elif humans is not None:
-                room.begin(*lobby.setup.start(parse_people(humans)))
+                room.begin(lobby.setup.start(parse_people(humans)), saves.place_for(lobby.setup.file, lobby.setup.save))
             else:
                 room.seats_changed()
             server.serve(room, listener, lan, public_url, watch)

@@ -1,4 +1,4 @@
-"""Where records are kept."""
+"""Keeps records on disk: where they go, saving them as play goes on, and opening them again."""
 
 from __future__ import annotations
 
@@ -14,10 +14,17 @@ import time
 from pathlib import Path
 
 import platformdirs
+from attrs import evolve
 
-from gdl.atomic import reason, replacing
-from gdl.diagnostics import GdlError, UsageError
+from gdl.atomic import reason, replacing, stamp
+from gdl.diagnostics import GdlError, UsageError, listed
+from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime import journal, locks, records
+from gdl.interpreter.runtime.compiled import Files
+from gdl.interpreter.runtime.match import Entry, Match
+from gdl.interpreter.runtime.records import Seat
+from gdl.interpreter.runtime.restoring import restore
+from gdl.loading.files import current_text
 from gdl.source import printable
 
 _REMEMBERED = 50  # games
@@ -88,7 +95,7 @@ def check_place(asked: Path) -> bool:
     return True
 
 
-def remember(path: Path, finished: bool = False) -> None:
+def _remember(path: Path, finished: bool) -> None:
     """Notes a game as the latest, for a bare `--resume`."""
     this = str(path.resolve())
     others = [(each, is_finished) for each, is_finished in _recent() if each != this]
@@ -130,3 +137,131 @@ def quoted(path: Path) -> str:
 
 def resume_command(path: Path, command: str = "play") -> str:
     return f"gdl {command} --resume {quoted(path)}"
+
+
+class Saver:
+    """A table's store on disk.
+
+    Entering locks the record and writes it. `save` adds to its journal. Leaving makes it one file again.
+    """
+
+    def __init__(self, match: Match, path: Path) -> None:
+        self._match, self.path = match, path
+        self._lock = contextlib.ExitStack()
+        self._saved: list[Entry] = []  # the entries that are on disk
+        self._journal: journal.Journal | None = None  # without one, the next save writes the whole record
+        self._stamp: tuple[int, ...] = ()  # of the record that the journal belongs to
+
+    def __enter__(self) -> Saver:
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(locks.locked(self.path))
+            self._check_place()
+            self.save()
+            self._lock = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._fold()
+        self.mark_as_latest()
+
+    def mark_as_latest(self) -> None:
+        _remember(self.path, finished=self._match.state.is_over or self._match.fault is not None)
+
+    def _check_place(self) -> None:
+        """The record was read, or its place found free, before the lock was taken."""
+        if not os.path.isfile(self.path) or not self.path.stat().st_size:
+            records.clear_up(self.path)  # after a record that has been deleted
+            return
+        there, ours = records.read(self.path), self._match.record
+        if (there.seed, there.moves) != (ours.seed, ours.moves):
+            raise UsageError(f"Another gdl has just changed {self.path}, so it is left alone. Try again.")
+
+    def save(self) -> None:
+        """Once this returns, no kill can lose a move or an undo. Raises RecordError."""
+        entries, kept = self._match.entries, self._kept()
+        if self._is_saved():
+            return
+        # Set aside until the line is whole, so that nothing is ever added after an interrupted one.
+        current, self._journal = self._journal, None
+        if current and stamp(self.path) == self._stamp:
+            with contextlib.suppress(OSError):
+                moves = [records.move_content(entry.move) for entry in entries[kept:] if entry.move]
+                current.add(kept - 1, moves)  # the first entry has no move
+                self._saved[kept:] = entries[kept:]
+                self._journal = current
+                return
+        checksum = self._write_whole()
+        with contextlib.suppress(OSError):
+            self._journal = journal.Journal(self.path, checksum)
+
+    def _fold(self) -> None:
+        """Writes the record whole, and removes the journal. Raises RecordError only if a move would be lost."""
+        try:
+            self._write_whole()
+        except records.RecordError as problem:
+            if not os.path.isfile(self.path):
+                raise
+            if not self._is_saved():
+                advice = f"It is kept as it was last saved. To go on:\n  {resume_command(self.path)}"
+                raise records.RecordError(f"{problem} {advice}") from None
+            kept_in = journal.path_of(self.path)
+            print(printable(f"{problem} No move is lost, as long as {kept_in} stays beside it."), file=sys.stderr)
+        else:
+            records.clear_up(self.path)
+
+    def _write_whole(self) -> str:
+        self._journal = None
+        checksum = records.write(self._match.record, self.path)
+        self._saved, self._stamp = list(self._match.entries), stamp(self.path)
+        return checksum
+
+    def _kept(self) -> int:
+        """How many of the saved entries have not been taken back."""
+        entries = self._match.entries
+        count = min(len(entries), len(self._saved))
+        while count and entries[count - 1] is not self._saved[count - 1]:
+            count -= 1
+        return count
+
+    def _is_saved(self) -> bool:
+        return self._kept() == len(self._saved) == len(self._match.entries)
+
+
+def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple[Match, Path]:
+    """The match in the named record, or else in the latest, and where to go on saving it."""
+    path = Path(record) if record else latest()
+    saved = records.read(path)
+    if not record:
+        print(f"Resuming {quoted(path)}", file=sys.stderr)
+    if notice := changed_rules_notice(saved.files):
+        print(notice, file=sys.stderr)
+    match = restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
+    if match.fault and match.step_back():
+        print(
+            "This game stopped with an error. It goes on from the choice before that, as a new record.", file=sys.stderr
+        )
+        return match, place_for(path.stem, save)
+    if save and save.resolve() != path.resolve():
+        return match, place_for(path.stem, save)
+    return match, path
+
+
+def changed_rules_notice(files: Files) -> str:
+    """What to say if any of a record's files is still there, and now says something else."""
+    copies = files.copies.sources.values()
+    changed = [Path(copy.name).name for copy in copies if current_text(copy.name) not in (None, copy.text)]
+    if not changed:
+        return ""
+    return printable(f"The rules have changed since this game began, in {listed(changed)}. It goes on by the old ones.")
+
+
+def _reseated(seat: Seat, kind: str | None) -> Seat:
+    """The seat, with the bot that --bot names. A record may be a stranger's, so only --bot can import a custom one."""
+    if seat.bot and kind:
+        return Seat(seat.name, registry.check_kind(kind))
+    if seat.bot and not registry.is_built_in(seat.bot):
+        raise UsageError(
+            f"{seat.name} is played by `{seat.bot}`. Name that with --bot if you trust it, or give --bot search."
+        )
+    return seat

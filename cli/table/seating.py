@@ -1,28 +1,22 @@
-"""Gets a match ready from the command line: a new one with people and bots seated, or a saved one."""
+"""Sets up a new match: its rules, and the people and bots in its seats."""
 
 from __future__ import annotations
 
 import itertools
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
 
 from gdl import limits
-from gdl.diagnostics import Diagnostic, UsageError, listed
+from gdl.diagnostics import Diagnostic, UsageError
 from gdl.interpreter.bots import registry
-from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import CompiledGame, Files, checked_names
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.records import Seat
-from gdl.interpreter.runtime.restoring import restore
-from gdl.loading.files import current_text
 from gdl.model import Model
-from gdl.source import printable
 
 from ..shell.arguments import parse_settings, secret_seed
-from . import saves
 
 
 def parse_people(written: str) -> list[str]:
@@ -112,8 +106,6 @@ class Setup:
         """Raises now what would stop the game from starting, before people have gathered. Gives its warnings."""
         game = CompiledGame(self.files, self.model)
         game.start()
-        if self.save:
-            saves.check_place(self.save)
         return game.warnings
 
     def players_for(self, people: int) -> int:
@@ -129,13 +121,11 @@ class Setup:
         spare = self.players_for(len(people)) - len(people)
         return [*map(Seat, people), *(Seat(name, self.bot) for name in _bot_names(spare, people))]
 
-    def start(self, people: Sequence[str]) -> tuple[Match, Path]:
-        """A new match, and where to save it."""
+    def start(self, people: Sequence[str]) -> Match:
         seats = self.seats_for(people)
         count = len(seats)
         model = self.model if count == self.model.players else self.files.model(count, self.settings)
-        match = Match(CompiledGame(self.files, model, [seat.name for seat in seats]), seats, self.seed)
-        return match, saves.place_for(self.file, self.save)
+        return Match(CompiledGame(self.files, model, [seat.name for seat in seats]), seats, self.seed)
 
 
 def _as_argument(source: str) -> str:
@@ -159,42 +149,3 @@ def check_resume_flags(
     for flag, value in given.items():
         if value is not None:
             raise UsageError(f"{flag} cannot be given with --resume: the record says how the game is played.")
-
-
-def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple[Match, Path]:
-    """The match in the named record, or else in the latest, and where to go on saving it."""
-    path = Path(record) if record else saves.latest()
-    saved = records.read(path)
-    if not record:
-        print(f"Resuming {saves.quoted(path)}", file=sys.stderr)
-    if notice := changed_rules_notice(saved.files):
-        print(notice, file=sys.stderr)
-    match = restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))
-    if match.fault and match.step_back():
-        print(
-            "This game stopped with an error. It goes on from the choice before that, as a new record.", file=sys.stderr
-        )
-        return match, saves.place_for(path.stem, save)
-    if save and save.resolve() != path.resolve():
-        return match, saves.place_for(path.stem, save)
-    return match, path
-
-
-def changed_rules_notice(files: Files) -> str:
-    """What to say if any of a record's files is still there, and now says something else."""
-    copies = files.copies.sources.values()
-    changed = [Path(copy.name).name for copy in copies if current_text(copy.name) not in (None, copy.text)]
-    if not changed:
-        return ""
-    return printable(f"The rules have changed since this game began, in {listed(changed)}. It goes on by the old ones.")
-
-
-def _reseated(seat: Seat, kind: str | None) -> Seat:
-    """The seat, with the bot that --bot names. A record may be a stranger's, so only --bot can import a custom one."""
-    if seat.bot and kind:
-        return Seat(seat.name, registry.check_kind(kind))
-    if seat.bot and not registry.is_built_in(seat.bot):
-        raise UsageError(
-            f"{seat.name} is played by `{seat.bot}`. Name that with --bot if you trust it, or give --bot search."
-        )
-    return seat

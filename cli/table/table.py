@@ -1,59 +1,111 @@
-"""A match at a table, with its people, its bots and its record. The terminal and the browser are its two faces."""
+"""A match in play, with its people and bots. The terminal and the browser both show one. It does no I/O of its own."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Protocol
+
+from attrs import frozen
 
 from gdl.diagnostics import UsageError
 from gdl.interpreter.bots import registry
+from gdl.interpreter.lowering.notices import Reveal
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option, Outcome
 
 from ..display.looks import Looks
 from ..display.scene import BoardView
-from . import saves, undo
 from .briefing import Briefing, briefing
 from .chronicle import Chronicle
-from .saver import Saver
-from .undo import Undo
+
+
+@frozen
+class Undo:
+    """Taking back a person's last choice, and all that has come after it."""
+
+    seat: int
+    place: int  # of that choice among the match's entries
+    passes_chance: bool
+    passes_reveal: bool
+    must_agree: tuple[int, ...]  # the other people, if it would be unfair to them without their leave
+
+    @property
+    def caution(self) -> str:
+        """What the players should know that the undo cannot take back, in whole sentences. It may be empty."""
+        chance = "That goes back past a roll or a draw, and the same will come again." if self.passes_chance else ""
+        secrets = "Secrets have been seen since that choice." if self.passes_reveal else ""
+        return f"{chance} {secrets}".strip()
+
+    def told(self, name: str) -> str:
+        """What the table says once it is done."""
+        return f"{name}'s last choice is taken back. {self.caution}".strip()
+
+
+def _plan_undo(match: Match, people: Collection[int], seat: int | None) -> Undo:
+    """For that seat's last choice, or with None the last of any person's. Raises UsageError if there is none."""
+    passes_chance = passes_reveal = passes_a_person = False
+    for place in reversed(range(1, len(match.entries))):
+        entry = match.entries[place]
+        assert entry.move
+        mover = entry.move.seat
+        passes_chance |= mover is None
+        passes_reveal |= Reveal() in entry.events
+        if mover is not None and mover in people and seat in (None, mover):
+            is_plain = not (passes_chance or passes_reveal or passes_a_person)
+            others = () if is_plain else tuple(each for each in people if each != mover)
+            return Undo(mover, place, passes_chance, passes_reveal, others)
+        passes_a_person |= mover in people
+    raise UsageError("There is no choice to take back.")
+
+
+class Store(Protocol):
+    """Keeps the record of one match, from when it is entered until it is left. `saves.Saver` keeps it on disk."""
+
+    path: Path
+
+    def __enter__(self) -> object: ...
+
+    def __exit__(self, *_: object) -> None: ...
+
+    def save(self) -> None:
+        """Bring the record up to date with the match. Raises RecordError."""
+
+    def mark_as_latest(self) -> None:
+        """Note that this game is the latest, and whether it is finished, for a bare `--resume`."""
 
 
 class Table:
-    """Entering it locks the record, and leaving it makes the record one file again.
+    """A context manager, which holds its store open.
 
     Between calls, chance has been played up to the next thing that somebody must decide, and all is saved.
     """
 
-    def __init__(self, match: Match, path: Path) -> None:
-        self.match, self.game, self.path = match, match.game, path
+    def __init__(self, match: Match, store: Store) -> None:
+        self.match, self.game, self.path = match, match.game, store.path
         self.looks = Looks(match.game)
         self.chronicle = Chronicle(match)
         self.people = [seat for seat, each in enumerate(match.seats) if not each.bot]
         self.bots = registry.seated(match.seats)  # and those that stand in for people
         self._advisers: dict[int, registry.Player] = {}  # by seat; each remembers from one hint to the next
-        self._saver = Saver(match, path)
+        self._store = store
         self._last_person_turn = match.turns if self.people else 0
 
     def __enter__(self) -> Table:
-        self._saver.__enter__()
+        self._store.__enter__()
         try:
             self._play_chance()
-            self._saver.save()
+            self._store.save()
         except BaseException:
-            self._saver.__exit__()
+            self._store.__exit__()
             raise
-        self._remember()
+        self._store.mark_as_latest()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._saver.__exit__()
-        self._remember()
-
-    def _remember(self) -> None:
-        saves.remember(self.path, finished=self.is_over)
+        self._store.__exit__()
 
     @property
     def is_over(self) -> bool:
@@ -80,16 +132,16 @@ class Table:
         self.match.play(move, texts=texts)
         self._play_chance()
         try:
-            self._saver.save()
+            self._store.save()
         except records.RecordError:
             self.match.rewind(before)
             raise
         if self.is_over:  # the table may never be left, as when its window is closed
-            self._remember()
+            self._store.mark_as_latest()
 
     def save(self) -> None:
         """After an interrupt, which may have come between a move and its saving."""
-        self._saver.save()
+        self._store.save()
 
     def _play_chance(self) -> None:
         match = self.match
@@ -103,6 +155,11 @@ class Table:
     @property
     def bots_due(self) -> list[int]:
         return [] if self.is_over else [seat for seat in self.match.state.to_move if seat in self.bots]
+
+    @property
+    def has_thinking_bots(self) -> bool:
+        """Whether any bot needs the game compiled."""
+        return any(registry.thinks(bot.kind) for bot in self.bots.values())
 
     def think(self, seat: int, seconds: float = math.inf, brief: bool = False) -> Option:
         """A bot's choice. With no limit on time, the seed alone decides it."""
@@ -133,14 +190,14 @@ class Table:
 
     def plan_undo(self, seat: int | None) -> Undo:
         """Raises UsageError if there is nothing to take back. Nobody who has handed their seat to a bot must agree."""
-        return undo.planned(self.match, [each for each in self.people if each not in self.bots], seat)
+        return _plan_undo(self.match, [each for each in self.people if each not in self.bots], seat)
 
     def undo(self, plan: Undo) -> str:
         """Gives what to tell the table. The same chance comes again, since it follows from the seed."""
         was_over = self.is_over
         self.match.rewind(plan.place)
         if was_over:
-            self._remember()
+            self._store.mark_as_latest()
         self._last_person_turn = self.match.turns
-        self._saver.save()
+        self._store.save()
         return plan.told(self.game.names[plan.seat])

@@ -2,26 +2,45 @@
 
 from __future__ import annotations
 
+import enum
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
+from gdl.interpreter.runtime.events import Group
 from gdl.interpreter.runtime.refusals import refusals
 from gdl.interpreter.runtime.state import State
 from gdl.model import Action, Board, Model
 from gdl.syntax import tree as t
 
 from ..display.naming import option_words
-from ..display.wording import spoken
-from ..table.matching import has_words, words
-from ..table.narrowing import Candidate, candidate
-
-_REFUSED = "Not allowed: "
-_MUST = f"{_REFUSED}here the rules say must, not may."
+from .matching import has_words, words
+from .narrowing import Candidate, candidate
 
 
-def candidates(state: State, seat: int, typed: str) -> list[Candidate[str]]:
+class Kind(enum.Enum):
+    OFFERED = "offered"
+    FORBIDDEN = "forbidden"  # a rule refuses this very move
+    UNAVAILABLE = "unavailable"  # its action has no move here at all
+
+
+@frozen
+class Verdict:
+    """What the rules say of one move."""
+
+    kind: Kind
+    sentence: str
+
+    @property
+    def is_offered(self) -> bool:
+        return self.kind is Kind.OFFERED
+
+
+_MUST = Verdict(Kind.FORBIDDEN, "Not allowed: here the rules say must, not may.")
+
+
+def candidates(state: State, seat: int, typed: str) -> list[Candidate[Verdict]]:
     """The moves that the words after `why` could mean, or else all. Each one's `move` is the sentence to say of it.
 
     If those differ, a table asks which move is meant, part by part.
@@ -34,15 +53,15 @@ def objection(state: State, seat: int, typed: str) -> str:
     """Why a move that was typed is not on offer, if there is just one reason."""
     if typed.isdecimal():
         return ""
-    reasons = {each.move for each in _named(state.game.model, _verdicts(state, seat), typed)}
+    reasons = {each.move.sentence for each in _named(state.game.model, _verdicts(state, seat), typed)}
     return reasons.pop() if len(reasons) == 1 else ""
 
 
-def _words_of(verdict: Candidate[str]) -> list[str]:
+def _words_of(verdict: Candidate[Verdict]) -> list[str]:
     return words(" ".join(part if isinstance(part, str) else " ".join(part) for part in verdict.parts))
 
 
-def _named(model: Model, verdicts: list[Candidate[str]], typed: str) -> list[Candidate[str]]:
+def _named(model: Model, verdicts: list[Candidate[Verdict]], typed: str) -> list[Candidate[Verdict]]:
     """A move may be refused before all its parts are settled. Then words for the later parts cannot count against it."""
     wanted = words(typed)
     if found := [each for each in verdicts if wanted and has_words(_words_of(each), wanted)]:
@@ -56,31 +75,33 @@ def _named(model: Model, verdicts: list[Candidate[str]], typed: str) -> list[Can
         for count in range(2, most_parts + 1):
             settled[each.parts[0], count].update(_words_of(evolve(each, parts=each.parts[:count])))
 
-    def fits(verdict: Candidate[str]) -> bool:
+    def fits(verdict: Candidate[Verdict]) -> bool:
         early = [word for word in wanted if word in settled[verdict.parts[0], len(verdict.parts)]]
         return bool(early) and has_words(_words_of(verdict), early)
 
-    return [each for each in verdicts if known.issuperset(wanted) and each.move.startswith(_REFUSED) and fits(each)]
+    forbidden = (each for each in verdicts if each.move.kind is Kind.FORBIDDEN)
+    return list(filter(fits, forbidden)) if known.issuperset(wanted) else []
 
 
-def _verdicts(state: State, seat: int) -> list[Candidate[str]]:
-    """Every move that could be asked about. Each candidate's `move` is the sentence to say about it."""
+def _verdicts(state: State, seat: int) -> list[Candidate[Verdict]]:
+    """Return every move that could be asked about, each with its verdict."""
     wording, actions = state.game.wording, state.decision(seat).actions
-    verdicts = [
-        candidate(wording, seat, refusal.action, actions, refusal.parts, f"{_REFUSED}{refusal.reason}.")
-        for refusal in refusals(state, seat)
+    judged: list[tuple[str, Sequence[Group], Verdict]] = [
+        (each.action, each.parts, Verdict(Kind.FORBIDDEN, f"Not allowed: {each.reason}."))
+        for each in refusals(state, seat)
     ]
     for option in state.options(seat):
-        answer = f"That is on offer: {option_words(option)}."
-        verdicts.append(candidate(wording, seat, option.action, actions, option.parts, answer))
-    present = {each.parts[0] for each in verdicts}
-    for name, answer in _absences(state.game.model, actions):
-        if (title := spoken(name).capitalize()) not in present:
-            verdicts.append(Candidate((title,), ("action",), answer))
-    return verdicts
+        judged.append(
+            (option.action, option.parts, Verdict(Kind.OFFERED, f"That is on offer: {option_words(option)}."))
+        )
+    present = {action for action, _, _ in judged}
+    judged += [
+        (action, (), verdict) for action, verdict in _absences(state.game.model, actions) if action not in present
+    ]
+    return [candidate(wording, seat, action, actions, parts, verdict) for action, parts, verdict in judged]
 
 
-def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, str]]:
+def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, Verdict]]:
     """For each action of the game, what to answer if it has no move here, allowed or not."""
     from ..rulebook.exact.steps import when_offered  # slow to load, and the first prompt does not need it
 
@@ -88,9 +109,9 @@ def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, st
         if not isinstance(entry.declaration, t.Action):
             continue
         if any(action.name == name for action in actions):
-            yield name, "Not possible: there is nothing to do that with."
+            yield name, Verdict(Kind.UNAVAILABLE, "Not possible: there is nothing to do that with.")
         elif conditions := when_offered(model, entry.declaration.key):
-            yield name, f"Not now: the rules offer that only {conditions}."
+            yield name, Verdict(Kind.UNAVAILABLE, f"Not now: the rules offer that only {conditions}.")
         else:
-            yield name, "Not now: that belongs to another part of the game."
+            yield name, Verdict(Kind.UNAVAILABLE, "Not now: that belongs to another part of the game.")
     yield "decline", _MUST

@@ -17,8 +17,7 @@ from gdl.model.types import NONE
 from ..display import naming
 from ..shell.notes import mention_slow_engine
 from ..table.narrowing import Candidate, candidate
-from ..table.table import Table
-from ..table.undo import Undo
+from ..table.table import Table, Undo
 from .menu import Menu
 
 _WARM_UP = 0.2  # seconds, by which the prompt is up

@@ -44,7 +44,7 @@ class Menu(Generic[T]):
         return cls(question, [Candidate((), (), answer) for answer in answers], str)
 
     @staticmethod
-    def of_reasons(named: Sequence[Candidate[str]]) -> Menu[str]:
+    def of_reasons(named: Sequence[Candidate[T]]) -> Menu[T]:
         """For `why`. It is settled at once if the same is to be said of every move that could be meant."""
         menu = Menu("Which move do you mean? (`back` returns to your choice.)", named)
         if len({each.move for each in named}) == 1:

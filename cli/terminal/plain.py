@@ -183,7 +183,7 @@ class PlainTable:
             commands = self._commands(seat, self._no_why("Pick the move that you want to ask about, or type back."))
             menu = Menu.of_reasons(why.candidates(state, seat, typed))
             with contextlib.suppress(Back):
-                self.screen.say(Asker(self.keyboard, name, commands, secret).ask(menu))
+                self.screen.say(Asker(self.keyboard, name, commands, secret).ask(menu).sentence)
 
         commands = {**self._commands(seat, ask_why), "hint": lambda _: self._hint(seat, decision)}
         asker = Asker(self.keyboard, name, commands, secret, objection=partial(why.objection, state, seat))

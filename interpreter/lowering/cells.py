@@ -97,7 +97,9 @@ def viewers_of(lo: Lowering, piece: Atom) -> Num:
     """The seats that always see the place where a piece lies."""
     seats = num(0)
     for home in homes_of(lo, piece):
-        seats = select(lies_in(lo, piece, home), lo.knowledge.viewers(home, piece.copy.within(0, home.copies - 1)), seats)
+        seats = select(
+            lies_in(lo, piece, home), lo.knowledge.viewers(home, piece.copy.within(0, home.copies - 1)), seats
+        )
     return seats
 
 

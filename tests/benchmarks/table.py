@@ -15,6 +15,7 @@ from unittest import mock
 import pexpect
 
 from gdl.cli.__main__ import GC_THRESHOLDS
+from gdl.cli.table import saves
 from gdl.cli.table.seating import Setup
 from gdl.cli.table.table import Table
 from gdl.cli.terminal.full.controls import Controls
@@ -60,7 +61,8 @@ class TimedTable(PlainTable):
 
 
 def table_for(game, people, players=None, seed=1):
-    return Table(*Setup.of(game, "random", players, seed=seed).start(people))
+    match = Setup.of(game, "random", players, seed=seed).start(people)
+    return Table(match, saves.Saver(match, saves.place_for(game, None)))
 
 
 def plain_moves(game, seed):

@@ -14,11 +14,13 @@ from pathlib import Path
 import pytest
 from support import GDL, bundled, gdl, load, random_move
 
+from gdl.cli.browser.app import LoopExecutor
 from gdl.cli.browser.lobby import Lobby
 from gdl.cli.browser.pages import Pages
 from gdl.cli.browser.room import Room
-from gdl.cli.browser.seat_tokens import SeatTokens
-from gdl.cli.table.saver import Saver
+from gdl.cli.browser.seats import SeatTokens
+from gdl.cli.browser.storage import DiskStore
+from gdl.cli.table.saves import Saver
 from gdl.cli.table.seating import Setup
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime import journal, locks, records
@@ -288,7 +290,7 @@ def test_the_terminal_does_work_in_step_with_the_length_of_the_game(run, write, 
 
 def test_a_late_move_in_the_browser_costs_what_an_early_one_does(write, save, work):
     game = load(write(COUNTING))
-    room = Room(Lobby(Setup.like(Match(game, PEOPLE, seed=1), None)), SeatTokens(), pace=0)
+    room = Room(Lobby(Setup.like(Match(game, PEOPLE, seed=1), None)), SeatTokens(), 0, DiskStore(), LoopExecutor())
     pages, costs, told = Pages(room, "http://localhost/", is_local=True), [], None
     with contextlib.closing(room):
         room.begin(Match(game, PEOPLE, seed=1), save)

@@ -4,7 +4,7 @@ import pytest
 from seating import choose, let_bots_move, squeezed, table_of
 
 from gdl.cli.table import why
-from gdl.cli.table.seating import saved_match
+from gdl.cli.table.saves import saved_match
 from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime import records
 
@@ -75,7 +75,7 @@ def test_others_must_agree_only_if_it_passes_a_roll_or_their_move():
 def test_why_uses_all_its_words(write, typed, answer):
     with table_of(write(RED_ROLL)) as table:
         choose(table, "Ann")
-        assert {each.move for each in why.candidates(table.match.state, 0, typed)} == {answer}
+        assert {each.move.sentence for each in why.candidates(table.match.state, 0, typed)} == {answer}
 
 
 def test_resuming_says_so_only_if_the_rule_files_have_changed(write, capsys):

@@ -2,9 +2,9 @@
 
 import json
 
+from seating import table_of
+
 from gdl.cli.table.forms import Form
-from gdl.cli.table.seating import Setup
-from gdl.cli.table.table import Table
 
 GAME = """game "Riddles"
 players 2
@@ -31,7 +31,7 @@ def test_typed_words_are_told_as_text_and_a_bot_keeps_the_card(run, write, tmp_p
 
 
 def test_undo_rubs_it_out(write):
-    with Table(*Setup.of(str(write(GAME)), "random").start(["Ann", "Bo"])) as table:
+    with table_of(write(GAME), ["Ann", "Bo"]) as table:
         table.play(Form.due(table.match.state, 0).option, ["Mine?", ""])
         assert "Mine?" in str(table.moves(1)[0])
         table.undo(table.plan_undo(0))

@@ -19,9 +19,9 @@ const TOOLS = {
 
 async function explain() {
   const { reasons } = (await post("why", { words: $("why-words").value })) ?? { reasons: [] };
-  const entries = reasons.flatMap(({ says, moves, count }) => {
+  const entries = reasons.flatMap(({ kind, says, moves, count }) => {
     const more = count > moves.length ? `; and ${count - moves.length} more` : "";
-    const named = says.startsWith("Not ") ? `${moves.join("; ")}${more}` : "";
+    const named = kind === "offered" ? "" : `${moves.join("; ")}${more}`;
     return [create("dt", { textContent: says }), create("dd", { textContent: named })];
   });
   $("reasons").replaceChildren(...entries);
@@ -79,7 +79,7 @@ $("leave").onclick = () => {
 };
 document.addEventListener("puzzled", async ({ detail: words }) => {
   const answer = await post("why", { words });
-  const refusals = (answer?.reasons ?? []).map(({ says }) => says).filter((says) => says.startsWith("Not allowed"));
-  if (refusals.length === 1) notify(refusals[0]);
+  const refusals = (answer?.reasons ?? []).filter(({ kind }) => kind === "forbidden");
+  if (refusals.length === 1) notify(refusals[0].says);
   else if (answer) notify("That cannot be tapped now. The menu's “Why not?” gives the reasons.");
 });

@@ -18,8 +18,7 @@ from ...display.naming import option_words
 from ...table import why
 from ...table.forms import Form
 from ...table.narrowing import Candidate
-from ...table.table import Table
-from ...table.undo import Undo
+from ...table.table import Table, Undo
 from .. import story
 from ..hotseat import HotSeat, agreement
 from ..menu import Menu, Refused
@@ -270,7 +269,10 @@ class Session:
             self.say("Ask that at your own choice.")
             return
         del self._questions[1:]
-        self._put(Menu.of_reasons(why.candidates(self.match.state, self.seat, typed)), self._return_to_choice)
+        self._put(
+            Menu.of_reasons(why.candidates(self.match.state, self.seat, typed)),
+            lambda verdict: self._return_to_choice(verdict.sentence),
+        )
 
     def hint(self) -> None:
         if self.seat is None or not self.menu:

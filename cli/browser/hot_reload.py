@@ -1,11 +1,13 @@
-"""`gdl serve --watch`: at each save, loads the rules again and replays the game so far under them."""
+"""`gdl serve --watch`: at each save, loads the rules again, replays the game so far under them, and tests them."""
 
 from __future__ import annotations
 
 import asyncio
+import contextlib
+import json
+import os
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from attrs import evolve, frozen
 
@@ -20,13 +22,14 @@ from gdl.source import printable
 
 from ..display.wording import counted
 from ..shell.notes import mention_record
-from ..table import saves
 from ..table.seating import Setup
 from ..table.table import Table
+from .protocol import Json
 from .room import Room
-from .testing import BackgroundTest
 
 _POLL = 0.1  # seconds. A file has to stay the same for one more of these, since editors save in several moves.
+_SHORTEN = 5  # seconds
+_LONGEST_REPORT = 30_000  # characters
 
 
 @frozen
@@ -45,7 +48,7 @@ class _Remainder:
     choices: tuple[int, ...]
 
 
-class Watch:
+class HotReload:
     def __init__(self, room: Room) -> None:
         self._room = room
         self._test = BackgroundTest(room.changed)
@@ -56,7 +59,7 @@ class Watch:
         self._remainder: _Remainder | None = None
         self._names = list(room.lobby.setup.files.copies.sources)  # of the files that the last load read
 
-    def page(self, seat: int | None) -> dict[str, Any]:
+    def page(self, seat: int | None) -> Json:
         outcome = self._outcome
         if self._errors:
             outcome = f"The rules have {counted(len(self._errors), 'error')}, so the table keeps the last that worked."
@@ -150,7 +153,7 @@ class Watch:
         if match.fault:
             raise match.fault
         if is_new or match.record.moves != old.match.record.moves:
-            path = saves.place_for(room.lobby.setup.file, saves.following(old.path))
+            path = room.store.place_for(room.lobby.setup.file, room.store.following(old.path))
         room.replace_rules(match, path)
         assert room.table
         if is_new:
@@ -172,7 +175,7 @@ def _loaded(setup: Setup, files: Files, old: Match | None) -> _Loaded:
     """Raises GdlError. It changes nothing that is in play, so it can run in a thread."""
     setup = evolve(setup, files=files, model=files.model(setup.players, setup.settings))
     if not old:
-        return _Loaded(setup, evolve(setup, save=None).check(), None)
+        return _Loaded(setup, setup.check(), None)
     seats = list(old.seats)
     if len(seats) not in setup.model.player_counts:
         seats = setup.seats_for([seat.name for seat in seats if not seat.bot])
@@ -196,3 +199,80 @@ def _why(stop: Stop, names: Sequence[str], reader: int | None) -> str:
 
 def _is_current(files: Files) -> bool:
     return all(current_text(name) == source.text for name, source in files.copies.sources.items())
+
+
+class BackgroundTest:
+    """Runs `gdl test` in a process of its own, so that play never waits for it."""
+
+    def __init__(self, changed: Callable[[], None]) -> None:
+        self.page = _page("running", "Testing…")
+        self._changed = changed
+        self._task: asyncio.Task[None] | None = None
+        self._subject: object = None
+
+    async def start(self, setup: Setup) -> None:
+        """In place of any run that is under way, unless that is of the same rules."""
+        arguments = [f"--with={each}" for each in setup.variants]
+        arguments += [f"--set={name}={value}" for name, value in setup.settings.items()]
+        arguments += [f"--players={setup.players}"] if setup.players else []
+        subject = arguments, [source.text for source in setup.files.copies.sources.values()]
+        if subject != self._subject:
+            await self.stop()
+            self._subject, self._task = subject, asyncio.create_task(self._run([*arguments, "--", setup.file]))
+
+    async def stop(self) -> None:
+        task, self._task, self._subject = self._task, None, None
+        self.page = _page("waiting", "It runs once the errors are mended.")
+        if task:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _run(self, arguments: list[str]) -> None:
+        self._show(_page("running", "Testing…"))
+        command = ["-P", "-m", "gdl.cli", "test", "--json", f"--shorten={_SHORTEN}", *arguments]
+        try:
+            process = await asyncio.create_subprocess_exec(
+                sys.executable,
+                *command,
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.PIPE,
+                env={**os.environ, "PYTHONIOENCODING": "utf-8", "NO_COLOR": "1", "FORCE_COLOR": ""},
+            )
+        except OSError as cause:
+            return self._show(_page("failed", f"It could not be started: {cause.strerror}."))
+        try:
+            if hasattr(os, "setpriority"):
+                with contextlib.suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, process.pid, 15)
+            output, report = await process.communicate()
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+        return self._show(_verdict(output, report.decode(errors="replace")))
+
+    def _show(self, page: Json) -> None:
+        self.page = page
+        self._changed()
+
+
+def _page(state: str, summary: str, findings: list[str] | None = None, report: str = "") -> Json:
+    report = "\n".join(map(printable, report.strip()[:_LONGEST_REPORT].splitlines()))
+    return {"state": state, "summary": summary, "findings": findings or [], "report": report}
+
+
+def _verdict(output: bytes, report: str) -> Json:
+    try:
+        verdict = json.loads(output)
+    except ValueError:
+        return _page("failed", "It stopped without a verdict.", report=report)
+    failures, warnings = verdict["failures"], verdict["warnings"]
+    summary = "Passed" if verdict["passed"] else f"Failed, with {counted(len(failures), 'fault')}"
+    if verdict["passed"] and warnings:
+        summary += f", with {counted(len(warnings), 'warning')}"
+    findings = [
+        printable(f"{each['file']}:{each['line']}: {each['message']}" if "line" in each else each["message"])
+        for each in (*failures, *warnings)
+    ]
+    return _page("passed" if verdict["passed"] else "failed", f"{summary}.", findings, report)

@@ -1,4 +1,4 @@
-"""Keeps each open lobby on disk, under its port, so that a restarted server has everyone's names and seats."""
+"""Keeps a room on disk, so that a restarted server has everyone's names and seats. A lobby is filed by its port."""
 
 from __future__ import annotations
 
@@ -18,12 +18,13 @@ from gdl.interpreter.runtime.compiled import checked_names
 
 from ..table import saves
 from ..table.seating import Setup
-from .lobby import Lobby
-from .refused import Refused
-from .seat_tokens import UNREADABLE, SeatTokens
-from .variants import path_of
+from ..table.table import Table
+from .lobby import Lobby, path_of
+from .protocol import Refused
+from .seats import SeatTokens, digest
 
 _KEPT_FOR = 6 * 60 * 60  # seconds; an older lobby was another evening's
+_UNREADABLE = OSError, ValueError, KeyError, TypeError, AttributeError  # what a missing or damaged file can raise
 
 
 @frozen
@@ -70,38 +71,72 @@ class KeptLobby:
         print(f"The lobby is as it was left, with {listed(self.names)}.", file=sys.stderr)
 
 
-def keep(lobby: Lobby, tokens: SeatTokens) -> None:
-    if not lobby.names:
-        return discard(tokens.port)
-    setup = lobby.setup
-    kept = KeptLobby(
-        file=str(path_of(setup.file)),
-        bot=setup.bot,
-        seed=setup.seed,
-        save=str(setup.save.resolve()) if setup.save else None,
-        opened_with=Picks.of(lobby.opened_with),
-        picks=Picks.of(setup),
-        names=lobby.names,
-        tokens=tokens,
-    )
-    with contextlib.suppress(OSError):  # after a restart, people would only have to join again
-        _folder().mkdir(parents=True, exist_ok=True)
-        with replacing(_folder() / f"{tokens.port}.json", private=True) as file:
-            json.dump(asdict(kept), file)
+class DiskStore:
+    """A room's store in gdl's own folder. If seats or a lobby cannot be saved, people only have to join again."""
+
+    place_for = staticmethod(saves.place_for)
+    following = staticmethod(saves.following)
+    record = staticmethod(saves.Saver)
+
+    def save_seats(self, tokens: SeatTokens, table: Table) -> None:
+        _write(_seats_path(table.path, table.match.seed), tokens)
+
+    def save_lobby(self, lobby: Lobby, tokens: SeatTokens) -> None:
+        if not lobby.names:
+            return self.discard_lobby(tokens)
+        setup = lobby.setup
+        kept = KeptLobby(
+            file=str(path_of(setup.file)),
+            bot=setup.bot,
+            seed=setup.seed,
+            save=str(setup.save.resolve()) if setup.save else None,
+            opened_with=Picks.of(lobby.opened_with),
+            picks=Picks.of(setup),
+            names=lobby.names,
+            tokens=tokens,
+        )
+        _write(_folder() / f"{tokens.port}.json", kept)
+
+    def discard_lobby(self, tokens: SeatTokens) -> None:
+        with contextlib.suppress(OSError):
+            (_folder() / f"{tokens.port}.json").unlink()
 
 
-def discard(port: int) -> None:
+def _write(path: Path, content: SeatTokens | KeptLobby) -> None:
     with contextlib.suppress(OSError):
-        (_folder() / f"{port}.json").unlink()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path, private=True) as file:
+            json.dump(asdict(content), file)
 
 
-def left_open(setup: Setup, port: int | None) -> KeptLobby | None:
+def saved_seats(record: Path, seed: int) -> SeatTokens:
+    """Return who held the seats of a saved game. If that is not known, every seat is free."""
+    try:
+        return _tokens_from_json(json.loads(_seats_path(record, seed).read_bytes()))
+    except _UNREADABLE:
+        return SeatTokens()
+
+
+def _seats_path(record: Path, seed: int) -> Path:
+    name = digest(f"{record.resolve()} {seed}")[:24]
+    return saves.home() / "seats" / f"{name}.json"
+
+
+def _tokens_from_json(saved: Any) -> SeatTokens:
+    return SeatTokens(
+        port=int(saved["port"]),
+        holders={hashed: int(seat) for hashed, seat in saved["holders"].items()},
+        veils={int(seat): int(place) for seat, place in saved.get("veils", {}).items()},
+    )
+
+
+def lobby_for(setup: Setup, port: int | None) -> KeptLobby | None:
     """The latest lobby for this game, on that port if one is asked for."""
     fitting = (each for each in _kept_since(0) if Path(each.file) == path_of(setup.file))
     return next((each for each in fitting if port in (None, each.tokens.port)), None)
 
 
-def latest() -> KeptLobby | None:
+def latest_lobby() -> KeptLobby | None:
     """The lobby that a bare `--resume` means: the latest, unless a game has been played since."""
     return next(iter(_kept_since(saves.last_played())), None)
 
@@ -114,17 +149,17 @@ def _kept_since(moment: float) -> list[KeptLobby]:
     """The latest first."""
     found = []
     for path in _folder().glob("*.json"):
-        with contextlib.suppress(*UNREADABLE, UsageError):
+        with contextlib.suppress(*_UNREADABLE, UsageError):
             if (written := path.stat().st_mtime) >= max(moment, time.time() - _KEPT_FOR):
-                found.append((written, _from_json(json.loads(path.read_bytes()))))
+                found.append((written, _lobby_from_json(json.loads(path.read_bytes()))))
     return [kept for _, kept in sorted(found, key=lambda each: -each[0])]
 
 
-def _from_json(saved: Any) -> KeptLobby:
+def _lobby_from_json(saved: Any) -> KeptLobby:
     parts = {
         "opened_with": Picks(**saved["opened_with"]),
         "picks": Picks(**saved["picks"]),
         "names": list(checked_names(saved["names"])),
-        "tokens": SeatTokens.from_json(saved["tokens"]),
+        "tokens": _tokens_from_json(saved["tokens"]),
     }
     return KeptLobby(**saved | parts)
