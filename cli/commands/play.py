@@ -13,7 +13,6 @@ from gdl.diagnostics import Diagnostic
 from gdl.source import printable
 
 from ..display.wording import counted
-from ..shell.bytecode import cached_attrs_methods
 from . import flags
 
 _WARNINGS = 2  # that are shown before a game
@@ -36,12 +35,12 @@ def play(
 
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
-    with cached_attrs_methods("play"):
-        from ..table import saves
-        from ..table.seating import Setup, check_resume_flags, parse_people
-        from ..table.table import Table
-        from ..terminal.keyboard import Keyboard, Quit
-        from ..terminal.plain import PlainTable, ask_who_plays
+    from ..table import saves
+    from ..table.seating import Setup, check_resume_flags, parse_people
+    from ..table.table import Table
+    from ..terminal.keyboard import Keyboard, Quit
+    from ..terminal.plain import PlainFace, ask_who_plays
+    from ..terminal.session import run
 
     keyboard = Keyboard()
     if resume:
@@ -60,10 +59,12 @@ def play(
         table = Table(match, saves.Saver(match, path))
         _mention(table.game.warnings)
     if plain or not (keyboard.live and keyboard.screen.has_alternate_screen):
-        raise typer.Exit(PlainTable(table, keyboard).run())
-    from ..terminal.full.running import run
+        raise typer.Exit(run(table, keyboard.screen, lambda: PlainFace(table, keyboard)))
+    from ..terminal.full.app import FullScreenFace
 
-    raise typer.Exit(run(table, keyboard.screen, notes.getvalue().splitlines()))
+    raise typer.Exit(
+        run(table, keyboard.screen, lambda: FullScreenFace(table, keyboard.screen, notes.getvalue().splitlines()))
+    )
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
+from rich.text import Text
 
 from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
@@ -18,8 +19,8 @@ from ..display.scene import BoardView, SquareView
 from ..display.wording import spoken
 from ..table.changes import Mark, SquareKey
 from . import charts
-from .canvas import Canvas
-from .text import Text, packed, padded, widest
+from .charts import Canvas
+from .text import clipped, cut, packed, padded, styled, widest
 
 _SIZES = ("small", "medium", "large")
 _STACK_SHOWN = 3  # pieces from the top
@@ -30,7 +31,7 @@ _MARKS = {
     Mark.LEFT: ("-", "just left", ""),
     Mark.WON: ("!", "won", "reverse"),
 }
-_CHECKERS = "on_tan ink", "on_brown ink"  # the styles of a light square and a dark one
+_CHECKERS = "color(16) on color(223)", "color(16) on color(179)"  # the styles of a light square and a dark one
 _CROWD = 7  # columns for all that stands on one square
 _LIT = "<"  # after a square of the option that is picked out
 
@@ -52,12 +53,12 @@ class Renderer:
         """A mark is a style, and also a sign in the gap after the square, so that it needs no color."""
         key = board.component, board.copy, index
         if key in self.lit:
-            return Text(face.plain + _LIT, "bold reverse")
+            return Text.styled(face.plain + _LIT, "bold reverse")
         if key not in self.marks:
             return face
         sign, meaning, style = _MARKS[self.marks[key]]
         self.legend[sign] = meaning
-        return face.styled(style) + Text(sign, "bold")
+        return styled(face, style) + Text.styled(sign, "bold")
 
     def focus(self, board: BoardView) -> list[int]:
         """The squares to keep in view if the board must be cut down, the most wanted first."""
@@ -74,7 +75,7 @@ class Renderer:
             sign = (in_one_ink(look.symbol, look.color) if self.has_unicode else look.symbol) + look.badge
             is_ambiguous = self.legend.get(sign, look.name) != look.name  # then the symbol is all that there is to say
             self.legend[sign] = "" if is_ambiguous or _says_it_all(sign, look.name) else look.name
-            return Text(sign, piece_style(look))
+            return Text.styled(sign, piece_style(look))
         symbol = self.symbol(look)
         suit = look.suit if self.has_unicode else _SUIT_LETTERS.get(look.suit, "")
         sign = f"{symbol}{look.sign}{suit}" or "o"
@@ -83,7 +84,7 @@ class Renderer:
             self.legend[look.sign] = look.color.name
         elif sign != look.name and not look.suit and not look.is_numbered:
             self.legend[sign] = look.name
-        return Text(sign, piece_style(look))
+        return Text.styled(sign, piece_style(look))
 
     def symbol(self, look: Look) -> str:
         """The characters for a piece's shape, which go before its sign."""
@@ -109,7 +110,7 @@ class Renderer:
             self.legend[sign] = marking.text
         elif sign != marking.text:
             self.legend[sign] = f"{marking.text} {'square' if marking.sizes else marking.name}"
-        return Text(sign, marking.color.terminal if marking.color else "")
+        return Text.styled(sign, marking.color.terminal if marking.color else "")
 
     def square(self, square: SquareView, printed: Sequence[Marking]) -> Text:
         """What stands on a square of a grid, or else what is printed on it."""
@@ -130,8 +131,8 @@ class Renderer:
         color = next((each.color for each in square.markings if each.color), decor.color)
         dot = "·" if self.has_unicode else "."
         blank = decor.symbol if self.can_show(decor.symbol) else dot
-        text = (text or Text(blank)).styled(color.terminal if color else "")
-        return text.styled("bold" if decor.color else "dim")
+        text = styled(text or Text(blank), color.terminal if color else "")
+        return styled(text, "bold" if decor.color else "dim")
 
     def crowd(self, looks: Sequence[Look], width: int = _CROWD) -> Text:
         """Each by itself if they fit; or else alike ones counted, their bare signs, or how many they are in all."""
@@ -141,11 +142,11 @@ class Renderer:
         times = "×" if self.has_unicode else "x"
         counts = Counter(looks).items()
         alike = Text(" ").join(self.piece(look) + (f"{times}{count}" if count > 1 else "") for look, count in counts)
-        signs = Text().join(Text(look.sign or "o", piece_style(look)) for look in looks)
+        signs = Text().join(Text.styled(look.sign or "o", piece_style(look)) for look in looks)
         is_one_side = len({look.owner for look in looks}) == 1 and looks[0].owner is not None
-        total = Text(f"{looks[0].sign[:1]}{times}{len(looks)}", piece_style(looks[0]))
+        total = Text.styled(f"{looks[0].sign[:1]}{times}{len(looks)}", piece_style(looks[0]))
         if not is_one_side:
-            total = Text(f"{times}{len(looks)}", "bold")
+            total = Text.styled(f"{times}{len(looks)}", "bold")
         return next((text for text in (alike, signs) if text.cell_len <= width), total)
 
     def explain(self, square: SquareView) -> None:
@@ -157,14 +158,14 @@ class Renderer:
         """A square's own name, and what is printed on it."""
         decor = square.decor
         style = "dim" if square.arrow is None and not square.markings else ""
-        return Text(square.name, decor.color.terminal if decor.color else style) + self.printed(board, square)
+        return Text.styled(square.name, decor.color.terminal if decor.color else style) + self.printed(board, square)
 
     def printed(self, board: BoardView, square: SquareView) -> Text:
         face = Text(square.decor.symbol if self.can_show(square.decor.symbol) else "")
         if square.arrow is not None:
             up, down = "↑↓" if self.has_unicode else "^v"
             sign, color = (up, "green") if square.arrow > square.index else (down, "red")
-            face += Text(sign + board.geometry.topology.name(square.arrow), color)
+            face += Text.styled(sign + board.geometry.topology.name(square.arrow), color)
         for marking in square.markings:
             face += Text(":" if marking.sign[:1].isdecimal() else "") + self.marking(marking)
         return face
@@ -214,7 +215,7 @@ def _within(renderer: Renderer, board: BoardView, canvas: Canvas, width: int, he
     focus = [canvas.squares[index] for index in renderer.focus(board) if index in canvas.squares]
     columns = _window(widest(lines), width, [column + _CROWD // 2 for _, column in focus])
     rows = _window(len(lines), height, [line for line, _ in focus])
-    return [lines[line].cut(columns.start, columns.stop) for line in rows]
+    return [cut(lines[line], columns.start, columns.stop) for line in rows]
 
 
 def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -> list[Text]:
@@ -256,7 +257,7 @@ def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -
         return _checker(renderer, board, index, squares[index], width)
 
     def line(label: str, row: int, texts: Iterable[Text]) -> Text:
-        start = Text(f"{' ' * (row * slant)}{label:>{margin}} ", "dim")
+        start = Text.styled(f"{' ' * (row * slant)}{label:>{margin}} ", "dim")
         return Text().join([start, *(padded(text, width) for text in texts)])
 
     lines = []
@@ -267,8 +268,8 @@ def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -
     for row in reversed(rows):
         indices = ((geometry.rows[row] - 1) * geometry.shape.width + geometry.columns[at] - 1 for at in columns)
         lines.append(line(str(geometry.rows[row]), row - rows.start, map(face, indices)))
-    footer = line("", 0, (Text(inset + letters(geometry.columns[column]), "dim") for column in columns))
-    return [*lines, footer.cut(slant)]  # on a hex board each letter lies where its slanting column leads
+    footer = line("", 0, (Text.styled(inset + letters(geometry.columns[column]), "dim") for column in columns))
+    return [*lines, cut(footer, slant)]  # on a hex board each letter lies where its slanting column leads
 
 
 def _checker(renderer: Renderer, board: BoardView, index: int, face: Text, width: int) -> Text:
@@ -280,7 +281,8 @@ def _checker(renderer: Renderer, board: BoardView, index: int, face: Text, width
     elif colors <= {COLORS["black"], COLORS["white"]}:
         face = Text(face.plain)
     cell = padded(Text(" ") + renderer.marked(board, index, face), width)
-    return Text.assemble(*((words, f"{_CHECKERS[is_dark]} {style}") for words, style in cell.runs))
+    cell.stylize_before(_CHECKERS[is_dark])
+    return cell
 
 
 def _least_width(board: BoardView) -> int:
@@ -324,7 +326,7 @@ def _track(renderer: Renderer, board: BoardView, room: int) -> list[Text]:
         for depth in range(max(map(len, standing))):
             lines.append(_line(bars, (each[depth] if depth < len(each) else Text() for each in standing), width))
     if waiting := _standing(renderer, start):
-        lines += packed([Text("  start:", "dim"), *waiting], room, " ")
+        lines += packed([Text.styled("  start:", "dim"), *waiting], room, " ")
     return lines
 
 
@@ -344,7 +346,7 @@ def _tight_track(renderer: Renderer, board: BoardView, room: int, height: int) -
         texts = (Text() if index is None else renderer.marked(board, index, faces[index]) for index in rows[number])
         lines.append(_line(_sides(renderer, number, len(rows))[0], texts, width))
     if first is not None and len(rows) < height and (waiting := _standing(renderer, board.squares[first])):
-        lines.append(Text(" ").join([Text("  start:", "dim"), *waiting]).clipped(room))
+        lines.append(clipped(Text(" ").join([Text.styled("  start:", "dim"), *waiting]), room))
     return lines
 
 
@@ -352,8 +354,8 @@ def _crowded(renderer: Renderer, square: SquareView, width: int) -> Text:
     """A square's number and what stands there, or else their bare signs, or else how many they are."""
     looks = [*square.pieces, *square.tokens]
     name, pieces = Text(square.name), _standing(renderer, square)
-    signs = Text().join(Text(look.sign or "o", piece_style(look)) for look in looks)
-    count = Text(f"{renderer.symbol(looks[0]) or ':'}x{len(looks)}", "bold")
+    signs = Text().join(Text.styled(look.sign or "o", piece_style(look)) for look in looks)
+    count = Text.styled(f"{renderer.symbol(looks[0]) or ':'}x{len(looks)}", "bold")
     for face in (Text().join([name, *pieces]), Text.assemble(name, renderer.symbol(looks[0]) or ":", signs)):
         if face.cell_len <= width:
             return face
@@ -362,7 +364,7 @@ def _crowded(renderer: Renderer, square: SquareView, width: int) -> Text:
 
 def _line(ends: _Ends, texts: Iterable[Text], width: int) -> Text:
     middle = (padded(text, width) for text in texts)
-    return Text().join([Text(ends.left.ljust(2), "dim"), *middle, Text(ends.right, "dim")])
+    return Text().join([Text.styled(ends.left.ljust(2), "dim"), *middle, Text.styled(ends.right, "dim")])
 
 
 @frozen
@@ -389,7 +391,7 @@ def _face(renderer: Renderer, board: BoardView, square: SquareView) -> Text:
     """A square of a track. Brackets show that the pawns in the next line are on it, and not on the square below."""
     renderer.explain(square)
     if square.pieces or square.tokens:
-        return Text(f"[{square.name}]", "bold") + renderer.printed(board, square)
+        return Text.styled(f"[{square.name}]", "bold") + renderer.printed(board, square)
     return renderer.numbered(board, square)
 
 

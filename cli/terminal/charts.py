@@ -2,26 +2,74 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from rich.text import Text
 
 from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
 
 from ..display.geometry import Geometry
 from ..display.scene import BoardView, SquareView
-from .canvas import Canvas
-from .text import Text, padded, widest
+from .text import clipped, cut, padded, styled, widest
 
 if TYPE_CHECKING:
     from .boards import Renderer
 
+Spot = tuple[int, int]  # a line from the top, and a column
 # By the ways that lines leave a point: 1 for left, 2 for right, 4 for down and 8 for up.
 _JUNCTIONS = "·╴╶┼╷┐┌┬╵┘└┴┼┤├┼"
 _WAYS = {(-1, 0): 1, (1, 0): 2, (0, -1): 4, (0, 1): 8}
 _SPIKE = 5  # pieces long
 _MAP_CELL = 14  # columns, at most
 _NAMED_SQUARE = 10  # columns, at most
+
+
+class Canvas:
+    """A sheet of character cells. Lines are drawn on it, and text is laid over them."""
+
+    def __init__(self, has_unicode: bool) -> None:
+        self._across, self._down, self._dot = "─│·" if has_unicode else "-|."
+        self._strokes: dict[int, dict[int, str]] = {}
+        self._texts: dict[int, dict[int, Text]] = {}
+        self.squares: dict[int, Spot] = {}  # where each is drawn
+
+    def put(self, line: int, column: int, text: Text) -> None:
+        if text:
+            self._texts.setdefault(line, {})[max(column, 0)] = text
+
+    def join(self, start: Spot, end: Spot) -> None:
+        """A line that slants is dotted."""
+        down, across = end[0] - start[0], end[1] - start[1]
+        stroke = self._dot
+        if not (down and across):
+            stroke = self._down if down else self._across
+        steps = max(abs(down), abs(across) // 2 if down else abs(across))
+        for step in range(1, steps):
+            line, column = (
+                round(origin + span * step / steps) for origin, span in zip(start, (down, across), strict=True)
+            )
+            self._strokes.setdefault(line, {})[column] = stroke
+
+    @property
+    def has_overlaps(self) -> bool:
+        pairs = ((texts, pair) for texts in self._texts.values() for pair in itertools.pairwise(sorted(texts)))
+        return any(left + texts[left].cell_len > right for texts, (left, right) in pairs)
+
+    def lines(self) -> list[Text]:
+        return [self._line(line) for line in range(max([*self._strokes, *self._texts], default=-1) + 1)]
+
+    def _line(self, line: int) -> Text:
+        strokes, texts = self._strokes.get(line, {}), self._texts.get(line, {})
+        parts, at = [], 0
+        for column, text in [*sorted(texts.items()), (max(strokes, default=-1) + 1, Text())]:
+            between = "".join(strokes.get(each, " ") for each in range(at, column))
+            parts += [Text.styled(between, "dim"), text]
+            at = max(at, column) + text.cell_len
+        return Text().join(parts)
 
 
 def is_chart(geometry: Geometry) -> bool:
@@ -56,9 +104,9 @@ def _coordinates(canvas: Canvas, geometry: Geometry, left: int, pitch: int, line
     """`lines` has the line of each row, from the bottom."""
     if geometry.has_coordinates:
         for line, row in zip(lines, geometry.rows, strict=True):
-            canvas.put(line, 0, Text(str(row).rjust(len(str(geometry.shape.height))), "dim"))
+            canvas.put(line, 0, Text.styled(str(row).rjust(len(str(geometry.shape.height))), "dim"))
         for place, column in enumerate(geometry.columns):
-            canvas.put(lines[0] + 1, left + place * pitch, Text(letters(column), "dim"))
+            canvas.put(lines[0] + 1, left + place * pitch, Text.styled(letters(column), "dim"))
 
 
 def _margin(geometry: Geometry) -> int:
@@ -78,8 +126,8 @@ def _points(renderer: Renderer, board: BoardView, height: int | None) -> Canvas:
         if square.pieces or square.tokens or square.markings or square.decor.symbol:
             face = renderer.square(square, square.markings)
         else:
-            face = Text(_JUNCTIONS[0 if slants else ways[square.index]] if renderer.has_unicode else "+", "dim")
-        faces[square.index] = face if geometry.has_coordinates else Text(f"{square.name}:", "dim") + face
+            face = Text.styled(_JUNCTIONS[0 if slants else ways[square.index]] if renderer.has_unicode else "+", "dim")
+        faces[square.index] = face if geometry.has_coordinates else Text.styled(f"{square.name}:", "dim") + face
     rows = len(geometry.rows)
     is_tall = slants or (geometry.topology.paths is not None and (height is None or height >= 2 * rows))
     pitch, left = max(widest(faces.values()) + 1, 4 if is_tall else 3), _margin(geometry)
@@ -98,10 +146,10 @@ def _pits(renderer: Renderer, board: BoardView) -> Canvas:
     geometry, canvas = board.geometry, Canvas(renderer.has_unicode)
     faces = {
         each.index: Text().join([*map(renderer.marking, each.markings), renderer.crowd([*each.pieces, *each.tokens])])
-        or Text("0", "dim")
+        or Text.styled("0", "dim")
         for each in _shown(board)
     }
-    names = {each.index: Text("" if geometry.has_coordinates else each.name, "dim") for each in _shown(board)}
+    names = {each.index: Text.styled("" if geometry.has_coordinates else each.name, "dim") for each in _shown(board)}
     inner, rows = max(2, widest(faces.values())), len(geometry.rows)
     pitch = max(inner + 4, widest(name for index, name in names.items() if index not in geometry.stores) + 1)
     indent = max(0, widest(names.values()) - inner - 3)
@@ -110,7 +158,7 @@ def _pits(renderer: Renderer, board: BoardView) -> Canvas:
     corners, across, side = ("╭╮╰╯", "─", "│") if renderer.has_unicode else ("/\\\\/", "-", "|")
     for index, (column, row) in geometry.cells.items():
         x, name = left + column * pitch, names[index]
-        face = Text(" " * (inner - faces[index].cell_len)) + faces[index].styled("bold")
+        face = Text(" " * (inner - faces[index].cell_len)) + styled(faces[index], "bold")
         if index in geometry.stores:
             line, face, name_line = top + rows - 1, Text.assemble(side, face, side), lines[0] + 1 if column else 0
             for each in range(top + 1, lines[0]):
@@ -142,14 +190,14 @@ def _spikes(renderer: Renderer, board: BoardView, height: int | None) -> Canvas:
     for index, (column, row) in geometry.cells.items():
         hangs, top, x = 2 * row >= rows, (rows - 1 - row) * (length + 2), column * pitch
         edge, inward = (top, 1) if hangs else (top + length, -1)
-        name = Text(board.squares[index].name, "dim")
+        name = Text.styled(board.squares[index].name, "dim")
         canvas.squares[index] = edge, x
         canvas.put(edge, x, renderer.marked(board, index, name))
         shown = signs[index][-length:]
         if len(signs[index]) > length:
             shown[-1] += Text(str(len(signs[index])))
         tip = ("▽△" if renderer.has_unicode else "v^")[not hangs]
-        for depth, sign in enumerate(shown or [Text(tip, "dim")], 1):
+        for depth, sign in enumerate(shown or [Text.styled(tip, "dim")], 1):
             canvas.put(edge + inward * depth, x, sign)
         renderer.explain(board.squares[index])
     for column in set(range(len(geometry.columns))) - {column for column, _ in geometry.cells.values()}:
@@ -169,18 +217,18 @@ def _placed(renderer: Renderer, board: BoardView, room: int, height: int | None)
     for square in squares:
         (column, row), looks = geometry.cells[square.index], [*square.pieces, *square.tokens]
         line, x, face = (rows - 1 - row) * (2 if is_tall else 1), column * pitch, faces[square.index]
-        name = Text(square.decor.name, "dim")
+        name = Text.styled(square.decor.name, "dim")
         if is_tall and looks:
-            face = Text(f"[{square.name}]", "bold")
+            face = Text.styled(f"[{square.name}]", "bold")
             canvas.put(line + 1, x, renderer.crowd(looks, pitch - 1))
         elif looks:
-            face = Text(square.name) + renderer.crowd(looks, pitch - 1 - len(square.name))
+            face = Text(square.name) + renderer.crowd(looks, pitch - 1 - cell_len(square.name))
         if is_tall and not looks and name.cell_len < pitch:
             canvas.put(line + 1, x, name)
         else:
             renderer.explain(square)
         canvas.squares[square.index] = line, x
-        canvas.put(line, x, renderer.marked(board, square.index, face.cut(0, pitch - 1)))
+        canvas.put(line, x, renderer.marked(board, square.index, cut(face, 0, pitch - 1)))
     for one, other in geometry.links:
         canvas.join(canvas.squares[one], canvas.squares[other])
     return canvas
@@ -214,21 +262,23 @@ def _gazetteer(renderer: Renderer, board: BoardView, room: int) -> Canvas:
     places = [Text(" ").join([_place_name(renderer, board, each), _contents(renderer, each)]) for each in squares]
     for line, (square, place) in enumerate(zip(squares, places, strict=True)):
         leads = ", ".join(map(topology.name, topology.sides[square.index]))
-        entry = padded(place, widest(places) + 1) + Text(f"to {leads}" if leads else "", "dim")
+        entry = padded(place, widest(places) + 1) + Text.styled(f"to {leads}" if leads else "", "dim")
         canvas.squares[square.index] = line, 0
-        canvas.put(line, 0, entry.clipped(room))
+        canvas.put(line, 0, clipped(entry, room))
     return canvas
 
 
 def _place_name(renderer: Renderer, board: BoardView, square: SquareView) -> Text:
     color = square.decor.color or next((each.color for each in square.markings if each.color), None)
     symbol = square.decor.symbol if renderer.can_show(square.decor.symbol) else ""
-    name = Text(f"{symbol} {square.name}".lstrip(), f"bold {color.terminal if color else ''}")
+    name = Text.styled(f"{symbol} {square.name}".lstrip(), f"bold {color.terminal if color else ''}")
     return renderer.marked(board, square.index, name)
 
 
 def _contents(renderer: Renderer, square: SquareView) -> Text:
     values = [renderer.marking(each) if each.symbol else Text(each.captioned) for each in square.markings]
     return Text(" ").join(
-        filter(None, [renderer.crowd([*square.pieces, *square.tokens], 12), *values, Text(square.decor.name, "dim")])
+        filter(
+            None, [renderer.crowd([*square.pieces, *square.tokens], 12), *values, Text.styled(square.decor.name, "dim")]
+        )
     )

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 from attrs import evolve
+from rich.text import Text
 
 from gdl import model as m
 from gdl.interpreter.runtime.views import View
@@ -14,24 +16,25 @@ from gdl.model.looks import PileStyle
 
 from ..display.colors import Color
 from ..display.looks import FACE_DOWN, Look, Looks, PieceShape
-from ..display.scene import PileView, Scene, ValueView, Zone, arrange
-from . import boards, groups
+from ..display.scene import GroupView, PileView, Scene, ValueView, Zone, arrange
+from . import boards
 from .boards import Renderer
-from .printer import Printer
-from .text import Text, across, flowed, packed, padded, side_by_side, widest
+from .screen import Screen
+from .text import GAP, across, clipped, cut, flowed, packed, padded, side_by_side, styled, widest
 
 _SPELLED_OUT = 110  # characters; a longer open pile is only counted
 _LONG_NAME = 40  # characters; nor is an open pile of such pieces listed
 _CARDS_NAMED = 4  # a larger hand of playing cards is shown by their signs
 _PANEL = 20  # columns, at least
 _SIZE_ORDER = {"small": 0, "medium": 1, "large": 2}
+_LONGEST_NAME = 9  # columns, over a player's column
 
 
-def draw(screen: Printer, looks: Looks, view: View) -> None:
-    screen.show([Text(), *picture(screen, looks, view), Text()])
+def draw(screen: Screen, looks: Looks, view: View) -> None:
+    screen.lines([Text(), *picture(screen, looks, view), Text()])
 
 
-def picture(screen: Printer, looks: Looks, view: View) -> list[Text]:
+def picture(screen: Screen, looks: Looks, view: View) -> list[Text]:
     renderer = Renderer(screen.has_unicode)
     scene = arrange(looks, view)
     titles = [
@@ -48,7 +51,7 @@ def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, 
     middle, seats = scene.middle, scene.seats
     lines = side_by_side([boards.draw(renderer, board, width) for board in middle.boards], width)
     lines += flowed(items(renderer, middle), width)
-    sheets = groups.sheets(renderer, seats, [name.cut(2) for name in titles], width)
+    sheets = _score_sheets(renderer, seats, [cut(name, 2) for name in titles], width)
     lines += (line for table in sheets.values() for line in table)
     seats = [evolve(zone, groups=[each for each in zone.groups if each.component not in sheets]) for zone in seats]
     if not any(zone.boards for zone in seats):
@@ -61,7 +64,7 @@ def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, 
 
 def legend(renderer: Renderer, width: int) -> list[Text]:
     entries = sorted(renderer.legend.items(), key=_legend_order)
-    return packed([Text(f"{sign} {meaning}", "dim") for sign, meaning in entries if meaning], width, "  ")
+    return packed([Text.styled(f"{sign} {meaning}", "dim") for sign, meaning in entries if meaning], width, "  ")
 
 
 def _legend_order(entry: tuple[str, str]) -> tuple[bool, bool, int, str]:
@@ -92,7 +95,7 @@ def rows(titles: Sequence[Text], things: Sequence[list[Text]], width: int) -> li
 
 def items(renderer: Renderer, zone: Zone) -> list[Text]:
     piles = [item for pile in zone.piles if pile.is_worth_showing for item in _pile_items(renderer, pile)]
-    grouped = (groups.item(renderer, group) for group in zone.groups)
+    grouped = (_group_item(renderer, group) for group in zone.groups)
     return [*(value_item(renderer, value) for value in zone.values), *grouped, *piles]
 
 
@@ -100,7 +103,7 @@ def value_item(renderer: Renderer, value: ValueView) -> Text:
     if value.piece and value.piece.text:
         return Text(f"{value.name}: {value.text}: {_on_one_line(value.piece.text)}")
     if not value.token:
-        return Text(f"{value.name}: ") + groups.face(renderer, value)
+        return Text(f"{value.name}: ") + _face(renderer, value)
     sign = renderer.piece(value.token)
     renderer.legend.pop(sign.plain, None)  # this line says whose it is
     return Text.assemble(sign, f" {value.name}: {value.text}")
@@ -111,7 +114,7 @@ def _pile_items(renderer: Renderer, pile: PileView) -> list[Text]:
     if pile.style is not PileStyle.SPREAD or not any(look.text for look in pile.pieces):
         return [pile_item(renderer, pile)]
     cards = [
-        _named(look, copies).styled("bold") + (f": {_on_one_line(look.text)}" if look.text else "")
+        styled(_named(look, copies), "bold") + (f": {_on_one_line(look.text)}" if look.text else "")
         for look, copies in Counter(pile.pieces).items()
     ]
     return [Text(f"{pile.name}: ") + cards[0], *cards[1:]]
@@ -169,7 +172,7 @@ def _with_hidden_between(known: Sequence[Text], pieces: Sequence[Look]) -> list[
 
 def _named(look: Look, count: int) -> Text:
     color = look.color.terminal if look.color and look.color.name != "black" else ""
-    return Text(f"{count} x {look.name}" if count > 1 else look.name, color)
+    return Text.styled(f"{count} x {look.name}" if count > 1 else look.name, color)
 
 
 def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:
@@ -179,5 +182,51 @@ def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:
     sizes: dict[str, Text] = {}
     for look in sorted(looks, key=lambda look: look.size or 0):
         symbol = renderer.symbol(look)
-        sizes[symbol] = sizes.get(symbol, Text(symbol)) + renderer.piece(look).cut(len(symbol))
+        sizes[symbol] = sizes.get(symbol, Text(symbol)) + cut(renderer.piece(look), len(symbol))
     return list(sizes.values())
+
+
+def _face(renderer: Renderer, value: ValueView) -> Text:
+    """Its symbol if it has one, and else its words."""
+    words = value.symbol if renderer.can_show(value.symbol) else value.text
+    return Text.styled(words, value.color.terminal if value.color else "")
+
+
+def _group_item(renderer: Renderer, group: GroupView) -> Text:
+    """On one line, which may be wrapped."""
+    if group.is_sheet:
+        entries = (Text.styled(f"{each.name} ", "dim") + (_face(renderer, each) or "-") for each in group.members)
+        return Text(f"{group.name}: ") + Text(", ").join(entries)
+    faces = [_face(renderer, each) for each in group.members if each.text]
+    if isinstance(group.component, m.Die):
+        faces = [Text.assemble("[", styled(each, "bold"), "]") for each in faces]
+    return Text(f"{group.name}: ") + Text(" ").join(faces)
+
+
+def _score_sheets(
+    renderer: Renderer, zones: Sequence[Zone], names: Sequence[Text], width: int
+) -> dict[m.Scalar, list[Text]]:
+    """For each sheet that every player is seen to have, a column to each, in as many strips as fit side by side."""
+    tables = {}
+    for first in zones[0].groups:
+        groups = [each for zone in zones for each in zone.groups if each.component is first.component]
+        if not first.is_sheet or len(groups) < len(zones):
+            continue
+        columns = [[Text.styled(first.name, "dim"), *(Text(each.name) for each in first.members)]]
+        for name, group in zip(names, groups, strict=True):
+            entries = (styled(_face(renderer, each), "bold") or Text.styled("-", "dim") for each in group.members)
+            columns.append([clipped(name, _LONGEST_NAME), *entries])
+        widths = [widest(column) for column in columns]
+        heading, *rows = (
+            Text("  ").join([padded(cells[0], widths[0]), *map(_to_the_right, cells[1:], widths[1:])])
+            for cells in zip(*columns, strict=True)
+        )
+        if strips := (width + GAP) // (heading.cell_len + GAP):
+            depth = max(math.ceil(len(rows) / strips), min(len(rows), 4))
+            panels = [[heading, *rows[start : start + depth]] for start in range(0, len(rows), depth)]
+            tables[first.component] = side_by_side(panels, width)
+    return tables
+
+
+def _to_the_right(text: Text, width: int) -> Text:
+    return Text(" " * (width - text.cell_len)) + text

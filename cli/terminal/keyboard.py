@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from gdl.source import printable
 
-from .printer import Printer
+from .screen import Screen
 
 
 class Quit(Exception):
@@ -17,7 +17,7 @@ class Quit(Exception):
 
 class Keyboard:
     def __init__(self) -> None:
-        self.screen = Printer()
+        self.screen = Screen()
         self.live = bool(sys.stdin and sys.stdin.isatty())  # a person is typing
 
     def read(self, prompt: str, secret: bool = False) -> str:

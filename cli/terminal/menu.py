@@ -1,4 +1,4 @@
-"""A question and its numbered answers. A long list of moves is asked in parts. Both terminal tables use it."""
+"""A question and its numbered answers. A long list of moves is asked in parts."""
 
 from __future__ import annotations
 
@@ -40,8 +40,8 @@ class Menu(Generic[T]):
         self._offer(candidates)
 
     @classmethod
-    def of(cls, question: str, answers: Sequence[T]) -> Menu[T]:
-        return cls(question, [Candidate((), (), answer) for answer in answers], str)
+    def of(cls, question: str, answers: Sequence[T], label: Callable[[T], str] = str) -> Menu[T]:
+        return cls(question, [Candidate((), (), answer) for answer in answers], label)
 
     @staticmethod
     def of_reasons(named: Sequence[Candidate[T]]) -> Menu[T]:
@@ -57,7 +57,7 @@ class Menu(Generic[T]):
 
     def _offer(self, candidates: Sequence[Candidate[T]]) -> None:
         self._candidates, label = candidates, self._label
-        self.is_whole = bool(label) and not in_parts(candidates)
+        self.is_whole = bool(label) and not _is_long(candidates)
         if label and self.is_whole:
             self.question, self.labels = self._asked, [label(each.move) for each in candidates]
             self.left = [[each] for each in candidates]
@@ -119,12 +119,6 @@ class Menu(Generic[T]):
         return (typed, [candidates[found[0]]]) if len(found) == 1 else None
 
 
-def command_in(typed: str) -> tuple[str, str]:
-    """What may be a command, and the rest. Only `why` takes any words, so `back two squares` is an option."""
-    word, _, rest = typed.casefold().partition(" ")
-    return (word, rest) if word == "why" or not rest or (word, rest) == ("rules", "all") else ("", "")
-
-
 def _asks_for_list(candidates: Sequence[Candidate[T]]) -> bool:
     """Whether the next part is a list of things, such as three cards to pass."""
     parts = candidates[0].parts
@@ -163,7 +157,7 @@ def _advice(typed: str, fitting: int, options: int) -> str:
     return f"That fits several options. {advice}" if fitting else f"That is not an option. {advice}"
 
 
-def in_parts(candidates: Sequence[Candidate[T]]) -> bool:
+def _is_long(candidates: Sequence[Candidate[T]]) -> bool:
     return len(candidates) > _SHORT and _can_be_split(candidates)
 
 

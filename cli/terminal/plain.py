@@ -1,40 +1,33 @@
-"""The table line by line: for pipes, screen readers and terminals that cannot keep a screen in place."""
+"""A session line by line: for pipes, screen readers and terminals that cannot keep a screen in place."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-
 from attrs import evolve
+from rich.text import Text
 
 from gdl.diagnostics import UsageError, listed
-from gdl.interpreter import PlayError
 from gdl.interpreter.bots import registry
-from gdl.interpreter.lowering.notices import Decision
-from gdl.interpreter.runtime.state import Option
-from gdl.source import printable
 
-from ..display.naming import option_words
-from ..shell.exits import ExitStatus
-from ..shell.notes import mention_record
-from ..table import why
-from ..table.forms import Form
-from ..table.narrowing import Candidate
+from ..display import naming
 from ..table.seating import Setup, parse_people
 from ..table.table import Table
 from . import story
-from .asking import Asker, Back, Commands
 from .drawing import draw
-from .hotseat import HotSeat, agreement, terminated_like_ctrl_c
 from .keyboard import Keyboard, Quit
-from .menu import Menu, in_parts
+from .session import Session
+from .text import side_by_side, widest, wrapped
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
-
-
-class Undone(Exception):
-    """The question that was being asked no longer stands."""
+_ONE_COLUMN = 9  # options; more stand side by side if they fit
+_HELP = """Type the number of an option, or enough of its words to single it out. Or:
+  back    go back one part of this move
+  why     ask why a move is not on offer; add its words to go straight to it
+  undo    take back the last choice, even past a roll; the same roll comes again
+  hint    ask what the search bot would do
+  board   draw the table again
+  rules   read the rules in brief; `rules all` gives the whole rulebook
+  example write the game so far as a test, which tells its secrets
+  quit    stop; the game is saved"""
 
 
 def ask_who_plays(keyboard: Keyboard, setup: Setup) -> tuple[Setup, list[str]]:
@@ -62,179 +55,127 @@ def ask_who_plays(keyboard: Keyboard, setup: Setup) -> tuple[Setup, list[str]]:
                 return setup, people
 
 
-class PlainTable:
-    """People and bots playing a match, at one keyboard."""
-
+class PlainFace:
     def __init__(self, table: Table, keyboard: Keyboard) -> None:
-        self.table, self.match, self.game, self.looks = table, table.match, table.game, table.looks
-        self.keyboard, self.screen = keyboard, keyboard.screen
-        self.seats = HotSeat(table, keyboard.live)
-        self.viewer, self.reader = self.seats.viewer, self.seats.reader
-        self.told = len(self.match.entries)  # how many of the match's entries have been told, or are for the recap
-        self.drawn_slots: tuple[int, ...] | None = None
+        self._table, self._match, self._game = table, table.match, table.game
+        self._keyboard, self._screen = keyboard, keyboard.screen
+        self._session = Session(table, keyboard.live)
+        self._reader = self._game.everyone if self._session.viewer is None else 1 << self._session.viewer
+        self._told = len(self._match.entries)  # how many of the match's entries have been told, or are for the recap
+        self._drawn_slots: tuple[int, ...] | None = None
 
-    def run(self) -> ExitStatus:
-        """Plays until the game ends or somebody stops it."""
-        with self.table:
-            try:
-                with terminated_like_ctrl_c():
-                    self._play()
-            except (Quit, KeyboardInterrupt) as stop:
-                self.table.save()
-                self.screen.say()
-                story.say_how_to_resume(self.screen, self.table.path)
-                return ExitStatus.OK if isinstance(stop, Quit) else ExitStatus.INTERRUPTED
-            except PlayError as fault:
-                self.match.fault = fault
-            self._draw()
-            mention_record(self.table.path)
-            if self.match.fault:
-                raise self.match.fault
-            story.conclude(self.screen, self.match)
-            return ExitStatus.OK
+    def play(self) -> None:
+        try:
+            self._introduce()
+            while not self._table.is_over:
+                with self._session.catching_faults():
+                    self._take_step()
+                self._tell()
+        except (Quit, KeyboardInterrupt):
+            self._screen.say()
+            raise
 
-    def _play(self) -> None:
-        story.introduce(self.screen, self.match)
-        if self.table.people:
-            self.screen.say("At any prompt: help, rules, why, hint, undo, quit.", "dim")
-        self._recap()
-        self._tell()
-        while not self.table.is_over:
-            try:
-                self._move()
-            except Back:
-                self.screen.say("There is no earlier part to go back to. `undo` takes back a whole choice.")
-            except Undone as undone:  # told here, as a private screen has been wiped by now
-                self.screen.say(str(undone))
-            self._tell()
+    def show_end(self) -> None:
+        self._draw()
 
-    def _recap(self) -> None:
-        lines = self.seats.story(0, self.reader, self.told)
-        if self.told > 1 and len(lines) > _RECAP:
-            lines = ["...", *lines[-_RECAP:]]
-        for line in lines:
-            self.screen.say(line)
+    def _introduce(self) -> None:
+        story.introduce(self._screen, self._match)
+        if self._table.people:
+            self._screen.say("At any prompt: help, rules, why, hint, undo, quit.", "dim")
+        lines = story.lines_of(self._match, self._match.entries, self._reader)
+        is_resumed = any(map(self._match.choices_made, range(self._game.players)))
+        for line in ["...", *lines[-_RECAP:]] if is_resumed and len(lines) > _RECAP else lines:
+            self._screen.say(line)
 
     def _tell(self) -> None:
-        story.tell(self.screen, self.match, self.match.entries[self.told :], self.reader)
-        self.told = len(self.match.entries)
+        """Print what the last step brought about. Any private screen has been wiped by now."""
+        if self._told > len(self._match.entries):  # the last step was an undo
+            self._say_message()
+        story.tell(self._screen, self._match, self._match.entries[self._told :], self._reader)
+        self._told = len(self._match.entries)
 
-    def _move(self) -> None:
-        if question := self.match.question:
-            outcomes = [outcome for outcome, _ in self.match.state.outcomes()]
-            asker = Asker(self.keyboard, "", self._commands(self.viewer, self._no_why("The table decides this.")))
-            self.table.play(asker.ask(Menu.of(printable(question), outcomes)))
-        elif (seat := self.seats.next_to_choose()) in self.table.bots:
-            self.table.play(self.seats.think(seat))
-        else:
-            form = Form.due(self.match.state, seat)
-            self.table.play(self._ask(seat, form), form.texts if form else ())
-
-    def _ask(self, seat: int, form: Form | None) -> Option:
-        seats, decision = self.seats, self.match.state.decision(seat)
-        seats.warm_up()
-        moves = seats.moves(seat)
-        if not seats.needs_privacy(seat, in_parts(moves)):
-            self._draw()
-            seats.show_to(seat, privately=False)
-            return self._fill_in(form) if form else self._choose(seat, decision, moves)
-        news = seats.story(seats.told_privately[seat], 1 << seat)
-        told_to_all = set(seats.story(seats.told_privately[seat], self.game.everyone))
-        secrets = [line for line in news if line not in told_to_all]
-        with self._handed_to(seat):
-            seats.show_to(seat, privately=True)
-            recent = news[-_RECAP:] if self.screen.can_hide else []
-            for line in [line for line in secrets if line not in recent] + recent:
-                self.screen.say(line)
-            draw(self.screen, self.looks, self.match.state.view(seat))
-            return self._fill_in(form) if form else self._choose(seat, decision, moves)
-
-    def _fill_in(self, form: Form) -> Option:
-        while not form.is_done:
-            self.screen.say(form.question)
-            try:
-                form.add(self.keyboard.read(f"{self.game.names[form.option.seat]}> "))
-            except UsageError as problem:
-                self.screen.say(str(problem))
-        return form.option
-
-    @contextlib.contextmanager
-    def _handed_to(self, seat: int) -> Iterator[None]:
-        """A screen for one person's eyes. Piped input does not wait for the keyboard to be passed."""
-        name = self.game.names[seat]
-        if self.keyboard.live and not self.seats.holds_keyboard(seat):
-            self._draw()
-            if not self.screen.can_hide:
-                self.screen.say("This output cannot be wiped, so what is shown next stays in it.")
-            commands = self._commands(None, self._no_why("Ask that when your own screen is up."))
-            asker = Asker(self.keyboard, name, commands, secret=True)  # an answer typed too soon is not echoed
-            asker.wait(f"Only {name} should see the next screen. Press Enter.")
-        if self.screen.can_hide and not self.screen.has_alternate_screen:
-            self.drawn_slots = None  # the public table is wiped along with the secrets
-        with self.screen.privately():
-            yield
-
-    def _choose(self, seat: int, decision: Decision, moves: Sequence[Candidate[Option]]) -> Option:
-        state, name = self.match.state, self.game.names[seat]
-
-        secret = decision.secret and (self.viewer is None or not self.keyboard.live)  # alone, nobody is looking
-
-        def ask_why(typed: str) -> None:
-            commands = self._commands(seat, self._no_why("Pick the move that you want to ask about, or type back."))
-            menu = Menu.of_reasons(why.candidates(state, seat, typed))
-            with contextlib.suppress(Back):
-                self.screen.say(Asker(self.keyboard, name, commands, secret).ask(menu).sentence)
-
-        commands = {**self._commands(seat, ask_why), "hint": lambda _: self._hint(seat, decision)}
-        asker = Asker(self.keyboard, name, commands, secret, objection=partial(why.objection, state, seat))
-        while True:
-            try:
-                return asker.ask(Menu(self.seats.question(seat), moves, option_words))
-            except Back:
-                self.screen.say("This is the first part of the move. `undo` takes back a whole choice.")
-
-    def _hint(self, seat: int, decision: Decision) -> None:
-        hint = option_words(self.table.hint(seat))
-        if decision.secret and self.viewer is None and self.keyboard.live and not self.screen.is_private:
-            with self._handed_to(seat):
-                Asker(self.keyboard, self.game.names[seat], {}, secret=True).wait(f"Hint: {hint}. Press Enter.")
-        else:
-            self.screen.say(f"Hint: {hint}")
-
-    def _no_why(self, answer: str) -> Callable[[str], None]:
-        """A `why` command for where there is no move to ask about."""
-        return lambda _: self.screen.say(answer)
-
-    def _commands(self, seat: int | None, ask_why: Callable[[str], None]) -> Commands:
-        return {
-            "why": ask_why,
-            "hint": lambda _: self.screen.say("Ask that at your own choice."),
-            "undo": lambda _: self._undo(),
-            "rules": lambda more: self.screen.say(
-                story.rules_text(self.game.model, self.screen.width, bool(more), self.game.files)
-            ),
-            "example": lambda _: self.screen.say(story.example_text(self.table)),
-            "board": lambda _: draw(self.screen, self.looks, self.match.state.view(seat)),
-        }
-
-    def _undo(self) -> None:
-        try:
-            plan = self.table.plan_undo(None)
-        except UsageError as refusal:
-            self.screen.say(str(refusal))
+    def _take_step(self) -> None:
+        session, screen = self._session, self._screen
+        if session.bot is not None and session.job:
+            return session.job.finish(session.job.think())
+        if session.is_private and session.seat is not None:
+            with screen.privately():
+                self._show_secrets(session.seat)
+                self._converse()
+            if screen.can_hide and not screen.has_alternate_screen:
+                self._drawn_slots = None  # the public table was wiped along with the secrets
             return
-        is_agreed = not plan.must_agree
-        if plan.must_agree:
-            with contextlib.suppress(Back):
-                is_agreed = Asker(self.keyboard, "", {}).ask(agreement(plan, self.game.names)) == "Yes"
-        if is_agreed:
-            told = self.seats.undo(plan)
-            self.told = len(self.match.entries)
-            raise Undone(told)
+        if session.seat is not None:
+            self._draw()
+        if session.is_handing_over and not screen.can_hide:
+            screen.say("This output cannot be wiped, so what is shown next stays in it.")
+        self._converse()
+
+    def _show_secrets(self, seat: int) -> None:
+        """Print the seat's secret news and its view. A screen that will be wiped repeats the latest public news too."""
+        unread = self._session.unread
+        recent = len(unread) - (_RECAP if self._screen.can_hide else 0)
+        lines = [line for at, line in enumerate(unread) if at >= recent or self._session.tells_secret(line, seat)]
+        for line in naming.story(self._game.wording, lines, 1 << seat):
+            self._screen.say(line)
+        draw(self._screen, self._table.looks, self._match.state.view(seat))
 
     def _draw(self) -> None:
-        """The table as all at the keyboard may see it, unless it is as last drawn."""
-        view = self.match.state.view(self.viewer)
-        if view.slots != self.drawn_slots:
-            draw(self.screen, self.looks, view)
-        self.drawn_slots = view.slots
+        """Draw the table as everyone at the keyboard may see it, unless it is as it was last drawn."""
+        view = self._match.state.view(self._session.viewer)
+        if view.slots != self._drawn_slots:
+            draw(self._screen, self._table.looks, view)
+        self._drawn_slots = view.slots
+
+    def _converse(self) -> None:
+        """Ask and read until the session takes its next step. After a wrong answer, the options are not listed again."""
+        session, step, must_list = self._session, self._session.step, True
+        while session.step == step:
+            if session.job:
+                session.job.finish(session.job.think())
+            self._say_message()
+            if must_list:
+                self._list_options()
+            session.warm_up()
+            session.select(None)  # nothing is picked out here, so Enter alone must not take a hint
+            typed = self._read()
+            must_list = self._run_command(*session.command_in(typed)) or session.answer(typed)
+
+    def _say_message(self) -> None:
+        while self._session.message:
+            self._screen.say(self._session.message.pop(0))
+
+    def _list_options(self) -> None:
+        screen, labels = self._screen, self._session.labels
+        screen.say(self._session.question, "bold")
+        width = len(str(len(labels))) + 2
+        lines = [Text.assemble((f"{at:>{width}}. ", "cyan"), label) for at, label in enumerate(labels, 1)]
+        if len(lines) > _ONE_COLUMN and widest(lines) < screen.width // 2:
+            screen.lines(side_by_side([[line] for line in lines], screen.width, spaced=False))
+        else:
+            screen.lines([part for line in lines for part in wrapped(line, screen.width, width + 2)])
+
+    def _read(self) -> str:
+        """Read a line. A secret answer is echoed only for one person alone, and an answer typed too soon never is."""
+        session = self._session
+        is_alone = session.viewer is not None and self._keyboard.live
+        is_secret = session.is_handing_over or (session.is_secret and not is_alone and not session.form)
+        name = "" if session.seat is None else self._game.names[session.seat]
+        return self._keyboard.read(f"{name} (secret)> " if is_secret else f"{name}> ", is_secret)
+
+    def _run_command(self, word: str, rest: str) -> bool:
+        """Carry out a command, and return whether the word was one."""
+        session, screen, game = self._session, self._screen, self._game
+        match word:
+            case "help" | "?":
+                screen.say(_HELP)
+            case "rules":
+                screen.say(story.rules_text(game.model, screen.width, bool(rest), game.files))
+            case "example":
+                screen.say(story.example_text(self._table))
+            case "board":
+                seat = session.viewer if session.seat is None or session.is_handing_over else session.seat
+                draw(screen, self._table.looks, self._match.state.view(seat))
+            case _:
+                return session.run_command(word, rest)
+        return True

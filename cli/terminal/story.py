@@ -6,6 +6,8 @@ import functools
 from collections.abc import Iterable
 from pathlib import Path
 
+from rich.text import Text
+
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.runtime.match import Entry, Match
@@ -17,20 +19,22 @@ from ..display.wording import changed_settings, winners_line
 from ..table import saves
 from ..table.table import Table
 from .drawing import draw
-from .printer import Printer
-from .text import Text
+from .screen import Screen
 
 
-def introduce(screen: Printer, match: Match) -> None:
+def introduce(screen: Screen, match: Match) -> None:
     game = match.game
     screen.say(game.title, "bold")
     screen.say("; ".join([f"Players: {', '.join(game.names)}", *changed_settings(game.model)]))
 
 
-def tell(screen: Printer, match: Match, entries: Iterable[Entry], reader: int) -> None:
-    for entry in entries:
-        for line in story(match.game.wording, entry.events, reader):
-            screen.say(line)
+def lines_of(match: Match, entries: Iterable[Entry], reader: int) -> list[str]:
+    return [line for entry in entries for line in story(match.game.wording, entry.events, reader)]
+
+
+def tell(screen: Screen, match: Match, entries: Iterable[Entry], reader: int) -> None:
+    for line in lines_of(match, entries, reader):
+        screen.say(line)
 
 
 def result_lines(match: Match) -> list[str]:
@@ -41,14 +45,14 @@ def result_lines(match: Match) -> list[str]:
     return [f"Scores: {scores}", winners] if game.model.score else [winners]
 
 
-def conclude(screen: Printer, match: Match) -> None:
+def conclude(screen: Screen, match: Match) -> None:
     *scores, winners = result_lines(match)
     for line in scores:
         screen.say(line)
-    screen.show([Text(winners, "bold")])
+    screen.lines([Text.styled(winners, "bold")])
 
 
-def say_how_to_resume(screen: Printer, path: Path) -> None:
+def say_how_to_resume(screen: Screen, path: Path) -> None:
     screen.say("The game is saved. To go on:")
     screen.say(f"  {saves.resume_command(path)}\n", end="")
 
@@ -73,7 +77,7 @@ def rules_page(model: Model, width: int) -> str:
     return "\n\n\n".join(as_text(each, width) for each in (summary(model), rulebook(model)))
 
 
-def retell(screen: Printer, match: Match, path: Path | None = None) -> None:
+def retell(screen: Screen, match: Match, path: Path | None = None) -> None:
     """`path` is the record's, if the reader may want to go on with it."""
     introduce(screen, match)
     tell(screen, match, match.entries, match.game.everyone)

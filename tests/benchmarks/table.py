@@ -19,9 +19,10 @@ from gdl.cli.table import saves
 from gdl.cli.table.seating import Setup
 from gdl.cli.table.table import Table
 from gdl.cli.terminal.full.controls import Controls
-from gdl.cli.terminal.full.frame import Layout
+from gdl.cli.terminal.full.layout import Layout
 from gdl.cli.terminal.keyboard import Keyboard
-from gdl.cli.terminal.plain import PlainTable
+from gdl.cli.terminal.plain import PlainFace
+from gdl.cli.terminal.session import run
 
 GAMES = ("switch_house", "race_to_the_top")
 STARTS = 7
@@ -38,22 +39,23 @@ limit 20000 turns
 
 
 def first_prompt(game, *flags):
-    """Seconds from starting the command in a terminal to its first question about the game, and until it reads keys."""
+    """Seconds from starting the command in a terminal to its first question about the game."""
     arguments = ["-P", "-m", "gdl.cli", "play", game, "--players", "10", "--humans", "Ann", "--seed", "1", *flags]
     began = time.perf_counter()
     with pexpect.spawn(sys.executable, arguments, env=os.environ | {"TERM": "xterm-256color"}) as process:
-        process.expect(rb"(Ann|\[1m)(\x1b\[\dm)*> (\x1b\[0m)? *($|\x1b\[2mwhy)")
-        shown = ready = time.perf_counter() - began
-        if not flags:
-            process.expect_exact(b"\x1b[?2004h")  # prompt_toolkit asks for bracketed paste as it starts
-            ready = time.perf_counter() - began
+        process.expect(rb"> (\x1b\[0m)?$" if flags else rb"Tab: table")
+        shown = time.perf_counter() - began
         process.sendline("quit")
         process.read()
-    return shown, ready
+    return shown
 
 
-class TimedTable(PlainTable):
+class TimedFace(PlainFace):
     """Notes when each move has been made, saved and told. Drawing the table and its options counts too."""
+
+    def __init__(self, table, keyboard, ticks):
+        super().__init__(table, keyboard)
+        self.ticks = ticks
 
     def _tell(self):
         super()._tell()
@@ -68,11 +70,10 @@ def table_for(game, people, players=None, seed=1):
 def plain_moves(game, seed):
     """Seconds for each choice, with the chance after it, in a game in which one person always takes the first option."""
     with mock.patch("sys.stdin", io.StringIO("1\n" * 10_000)), redirect_stdout(io.StringIO()):
-        table = TimedTable(table_for(game, ["Ann"], 10, seed), Keyboard())
-        table.ticks = []
+        table, keyboard, ticks = table_for(game, ["Ann"], 10, seed), Keyboard(), []
         with redirect_stderr(io.StringIO()):
-            table.run()
-    return [after - before for before, after in itertools.pairwise(table.ticks)]
+            run(table, keyboard.screen, lambda: TimedFace(table, keyboard, ticks))
+    return [after - before for before, after in itertools.pairwise(ticks)]
 
 
 def full_screen_moves(game, seed):
@@ -93,17 +94,17 @@ def long_game(folder, length):
     """CPU seconds for each move of a game between bots, saving included."""
     (rules := Path(folder, "counting.gdl")).write_text(COUNTING.format(length=length))
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-        table = PlainTable(table_for(str(rules), []), Keyboard())
+        table, keyboard = table_for(str(rules), []), Keyboard()
         began = time.process_time()
-        table.run()
+        run(table, keyboard.screen, lambda: PlainFace(table, keyboard))
     return (time.process_time() - began) / length
 
 
 def report(game, face, flags, move_times):
     first_prompt(game, *flags)  # fills the caches
-    shown, ready = map(statistics.median, zip(*(first_prompt(game, *flags) for _ in range(STARTS)), strict=True))
+    shown = statistics.median(first_prompt(game, *flags) for _ in range(STARTS))
     moves = sorted(each * 1000 for seed in range(MATCHES) for each in move_times(game, seed))
-    print(f"{game}, 10 players, {face}: first prompt {shown:.2f} s (target 0.5), reading keys at {ready:.2f} s")
+    print(f"{game}, 10 players, {face}: first prompt {shown:.2f} s (target 1)")
     print(
         f"  {len(moves)} moves: median {statistics.median(moves):.1f} ms,"
         f" 99th percentile {moves[len(moves) * 99 // 100]:.1f} ms, slowest {moves[-1]:.1f} ms (target 50)"

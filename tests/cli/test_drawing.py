@@ -9,14 +9,14 @@ from support import bundled, follow, random_states
 
 from gdl.cli.display.looks import Looks, signs
 from gdl.cli.terminal.drawing import picture
-from gdl.cli.terminal.printer import Printer
+from gdl.cli.terminal.screen import Screen
 from gdl.interpreter import Game
 
 TABLES = Path(__file__).parent / "tables"
 
 
 def drawn(state, seat=None, encoding="utf-8", width=80):
-    screen = Printer(io.TextIOWrapper(io.BytesIO(), encoding), width)
+    screen = Screen(io.TextIOWrapper(io.BytesIO(), encoding), width)
     return [line.plain.rstrip() for line in picture(screen, Looks(state.game), state.view(seat))]
 
 

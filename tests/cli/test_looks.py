@@ -14,7 +14,7 @@ from gdl.cli.display.scene import arrange
 from gdl.cli.printing.kit import kit
 from gdl.cli.terminal import boards
 from gdl.cli.terminal.drawing import picture
-from gdl.cli.terminal.printer import Printer
+from gdl.cli.terminal.screen import Screen
 
 WAIT = 'turn: must wait\naction wait: end game "Done."\n'
 MEN = """kind Color = white, black
@@ -55,7 +55,7 @@ def start(write):
 
 
 def drawn(state, seat=0, encoding="utf-8", width=80):
-    screen = Printer(io.TextIOWrapper(io.BytesIO(), encoding), width)
+    screen = Screen(io.TextIOWrapper(io.BytesIO(), encoding), width)
     return [line.plain.rstrip() for line in picture(screen, Looks(state.game), state.view(seat))]
 
 

@@ -130,7 +130,6 @@ def console(monkeypatch, capsys):
 
     def play(is_legacy, term, *flags):
         monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: is_legacy)
-        monkeypatch.setattr("gdl.cli.terminal.printer._IS_WINDOWS", True)
         monkeypatch.setattr("prompt_toolkit.shortcuts.clear", lambda: print(end="<cleared>"))
         monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
         monkeypatch.setenv("TERM", term)

@@ -8,7 +8,7 @@ from seating import squeezed, table_of
 from support import ROOT
 
 from gdl.cli.terminal.full.controls import Controls
-from gdl.cli.terminal.full.frame import Layout
+from gdl.cli.terminal.full.layout import Layout
 
 FOLDERS = ["rules/classics", "docs/examples", "tests/cli/tables"]
 GAMES = [path for folder in FOLDERS for path in (ROOT / folder).glob("*.gdl")]
@@ -85,7 +85,7 @@ def test_any_game_fits_any_screen_in_ascii(sit, game):
         text = player.press("down")
         assert text.isascii()
         if width >= 80 and player.session.menu:
-            frame = player.session.frame
+            frame = player.controls.frame
             page = player.controls.layout.grid(frame).page_of(frame.selected)
             assert len(page) >= min(len(frame.labels), 9)
             assert all(squeezed(frame.labels[at]) in squeezed(text) for at in page)

@@ -4,37 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from rich.text import Text
+
 from gdl.source import printable
 
 from ...display.wording import heading
+from ...table.briefing import Briefing
 from ...table.matching import matching
 from ...table.table import Table
 from .. import story
-from ..menu import command_in
-from ..text import Text
-from . import lights, options, pages
-from .frame import Layout
-from .pages import Page
-from .session import Session, options_in
+from ..session import Session
+from ..text import clipped
+from . import highlights
+from .layout import HELP, PAGES, Frame, Layout, Page, labels_fit, prose
 from .tabletop import Tabletop
 
 MOVING_KEYS = ("up", "down", "left", "right", "pageup", "pagedown", "home", "end")
 PAGE_KEYS = {"f1": "help", "f2": "table", "f3": "story", "f4": "rules"}
 _PAGE_WORDS = {"board": "table", "story": "story", "rules": "rules", "help": "help", "?": "help", "example": "example"}
 _PACE = 0.8  # seconds for a move, when only bots play
+_EARLIER = 12  # entries before the news, which a screen with room to spare retells
 _LONGEST_ANSWER = 500  # characters
 
 
 class Controls:
     def __init__(self, table: Table, layout: Layout, notes: Sequence[str] = ()) -> None:
         self.layout = layout
-        self.session = Session(table, lambda labels: options.fit(labels, self.layout.width, self.layout.height), notes)
+        self.session = Session(
+            table, is_live=True, fit=lambda labels: labels_fit(labels, layout.width, layout.height), notes=notes
+        )
         self.typed = ""
         self.page: Page | None = None
         self.has_left = False
         self.is_watching = not table.people
         self.pace = _PACE if self.is_watching else 0.0
         self._is_paused = False
+        self._briefed: tuple[int, Briefing] | None = None  # the latest briefing, and the session's step that it is for
 
     @property
     def is_held(self) -> bool:
@@ -46,48 +51,83 @@ class Controls:
     def screen(self) -> tuple[list[Text], int]:
         """Every row, and the cursor's column in the last."""
         session, layout = self.session, self.layout
-        lines = self.page.lines(layout, heading(session.game.model)) if self.page else layout.lines(session.frame)
+        lines = self.page.lines(layout, heading(session.game.model)) if self.page else layout.lines(self.frame)
         name = "" if session.seat is None or self.page else session.game.names[session.seat]
         is_hidden = session.is_masked or session.is_handing_over  # an answer typed too soon is not shown
         if session.is_masked and not self.page:
             name += " (secret)"
         prompt, cursor = layout.prompt(name, "" if is_hidden else self.typed, self._keys())
-        return [line.clipped(layout.width) for line in (*lines, prompt)][-layout.height :], cursor
+        return [clipped(line, layout.width) for line in (*lines, prompt)][-layout.height :], cursor
 
-    def _keys(self) -> str:
-        """Where there is not room for all, the first go."""
+    @property
+    def frame(self) -> Frame:
+        """What the main screen is to show now."""
+        session, match = self.session, self.session.match
+        seat = session.viewer if session.seat is None else session.seat
+        if not self._briefed or self._briefed[0] != session.step:
+            self._briefed = session.step, session.table.briefing(seat, private=session.looking is not None)
+        _, briefing = self._briefed
+        frame = Frame(briefing, seat, match.turns, self._news_title(seat), session.question, session.labels)
+        earlier = match.entries[max(0, briefing.since - _EARLIER) : briefing.since]
+        frame.earlier, frame.message = story.lines_of(match, earlier, session.reader), list(session.message)
+        if session.menu and session.labels:
+            answers = [highlights.options_in(left) for left in session.menu.left]
+            frame.offered = highlights.any_squares(option for options in answers for option in options)
+            frame.selected = session.selected
+            if session.selected is not None and answers[session.selected]:
+                frame.lit = highlights.lit_squares(match.state, answers[session.selected])
+        elif match.fault:
+            frame.question = "The game has stopped: there is a fault in its rules."
+            frame.message[:0] = str(match.fault).split("\n")
+        elif session.table.is_over:
+            *scores, frame.question = story.result_lines(match)
+            frame.message[:0] = scores
+        return frame
+
+    def _news_title(self, seat: int | None) -> str:
+        session = self.session
+        if seat is None:
+            return "Lately"
+        if not session.match.choices_made(seat):
+            return "So far"
+        return f"Since {session.game.names[seat]}'s last move" if session.viewer is None else "Since your last move"
+
+    def _keys(self) -> list[str]:
+        """Return the hints for the bottom row. Where there is not room for all, the first are left out."""
         session, more = self.session, "Tab: table, story, rules"
-        if self.page and self.page.name not in pages.NAMES:
-            return "Arrows: scroll   Esc: game"
+        if self.page and self.page.name not in PAGES:
+            return ["Arrows: scroll", "Esc: game"]
         if self.page:
-            following = (*pages.NAMES, "game")[pages.NAMES.index(self.page.name) + 1]
-            return f"Arrows: scroll   Tab: {following}   Esc: game"
+            following = (*PAGES, "game")[PAGES.index(self.page.name) + 1]
+            return ["Arrows: scroll", f"Tab: {following}", "Esc: game"]
         if session.table.is_over:
-            return f"{more}   Enter: leave"
+            return [more, "Enter: leave"]
         if self.is_watching:
-            return f"+ -: pace   Enter: skip to the end   Space: {'go on' if self._is_paused else 'pause'}   Tab: more   quit"
+            space = "go on" if self._is_paused else "pause"
+            return ["+ -: pace", "Enter: skip to the end", f"Space: {space}", "Tab: more", "quit"]
         if session.menu and session.menu.has_begun:
-            return f"why   hint   help   {more}   Esc: back"
-        return f"why   hint   undo   quit   help   {more}"
+            return ["why", "hint", "help", more, "Esc: back"]
+        return ["why", "hint", "undo", "quit", "help", more]
 
     def _open(self, name: str | None) -> None:
         session = self.session
         match name:
             case "table":
-                tabletop = Tabletop(session.frame.briefing, None, self.layout.has_unicode, session.frame.lit)
+                frame = self.frame
+                tabletop = Tabletop(frame.briefing, None, self.layout.has_unicode, frame.lit)
                 self.page = Page(name, tabletop.whole)
             case "story":
                 told = session.table.chronicle.story(session.reader) or ["Nothing has happened yet."]
-                self.page = Page(name, lambda width: pages.prose(told, width), starts_at_end=True)
+                self.page = Page(name, lambda width: prose(told, width), starts_at_end=True)
             case "rules":
                 model = session.game.model
-                self.page = Page(name, lambda width: pages.prose(story.rules_page(model, width).split("\n"), width))
+                self.page = Page(name, lambda width: prose(story.rules_page(model, width).split("\n"), width))
             case "example":
                 written = [Text(printable(line)) for line in story.example_text(session.table).split("\n")]
                 self.page = Page(name, lambda _: written)
             case "help":
-                help_text = pages.HELP.format(answered="✓" if self.layout.has_unicode else "=")
-                self.page = Page(name, lambda width: pages.prose(help_text.split("\n"), width))
+                help_text = HELP.format(answered="✓" if self.layout.has_unicode else "=")
+                self.page = Page(name, lambda width: prose(help_text.split("\n"), width))
             case _:
                 self.page = None
 
@@ -97,7 +137,7 @@ class Controls:
         """A key is one character, or a name such as "enter" or "pageup"."""
         with self.session.catching_faults():
             if key in ("tab", "backtab"):
-                order = (None, *pages.NAMES)
+                order = (None, *PAGES)
                 at = order.index(self.page.name) if self.page and self.page.name in order else 0
                 at += 1 if key == "tab" else -1
                 self._open(order[at % len(order)])
@@ -132,28 +172,29 @@ class Controls:
     def _type(self, typed: str) -> None:
         """What is typed so far picks out an option, as soon as it can mean only one."""
         self.typed = typed
-        if (menu := self.session.menu) and not self.session.is_writing:
+        if (menu := self.session.menu) and not self.session.form:
             found = matching(typed.strip(), menu.labels) if typed else range(len(menu.labels))
             self.session.select(found[0] if len(found) == 1 else None)
 
     def _move(self, key: str) -> None:
         session = self.session
-        if not (menu := session.menu) or session.is_writing:
+        if not (menu := session.menu) or session.form:
             return
         self.typed = ""
-        grid, last = self.layout.grid(session.frame), len(menu.labels) - 1
+        frame = self.frame
+        grid, last = self.layout.grid(frame), len(menu.labels) - 1
         if session.is_masked:  # the others would see which option is picked out
             session.hand_over(then=lambda: session.select(0))
             return
-        at = session.frame.selected
+        at = session.selected
         page, column = grid.page_of(at), grid.rows if grid.across > 1 else 1
         jumps = {"home": 0, "end": last, "pagedown": min(page.stop, last), "pageup": max(page.start - 1, 0)}
-        answers = [options_in(left) for left in menu.left]
+        answers = [highlights.options_in(left) for left in menu.left]
         if key in jumps:
             session.select(jumps[key])
         elif at is None:
             session.select(last if key == "up" else 0)
-        elif (toward := lights.square_toward(answers, at, key, session.frame.briefing.scene)) is not None:
+        elif (toward := highlights.square_toward(answers, at, key, frame.briefing.scene)) is not None:
             session.select(toward)
         elif key in ("up", "down"):
             session.select((at + (1 if key == "down" else -1)) % (last + 1))
@@ -163,22 +204,13 @@ class Controls:
     def _enter(self) -> None:
         session, typed = self.session, self.typed.strip()
         self.typed = ""
-        word, rest = command_in(typed)
-        if session.is_writing and rest:  # such as "why not both"
-            session.answer(typed)
-        elif word == "quit":
+        word, rest = session.command_in(typed)
+        if session.run_command(word, rest):
+            return
+        if word == "quit":
             self.has_left = True
         elif word in _PAGE_WORDS:
             self._open(_PAGE_WORDS[word])
-        elif word == "why":
-            session.why(rest)
-        elif word == "hint":
-            session.hint()
-        elif word == "undo":
-            session.undo()
-        elif word == "back":
-            if not session.back():
-                session.say("There is no earlier part to go back to. `undo` takes back a whole choice.")
         elif session.table.is_over and not session.menu:
             self.has_left = not typed  # a number that was meant for a next move does not skip the result
         elif self.is_watching and not typed:

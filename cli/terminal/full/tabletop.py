@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from attrs import evolve
+from rich.text import Text
 
 from ...display.scene import BoardView, Scene, Zone
 from ...table.briefing import Briefing, Standing
@@ -13,7 +14,7 @@ from ...table.changes import SquareKey
 from ...table.news import reads_out
 from .. import boards, drawing
 from ..boards import Renderer
-from ..text import GAP, Text, across, flowed, packed, padded, side_by_side, widest
+from ..text import GAP, across, clipped, flowed, packed, padded, side_by_side, stripped, widest
 
 _SHORT_NAME = 10  # columns, where names must be cut
 _LONG_VALUE = 20  # characters; a longer one is left out of a tight table if the news has it
@@ -50,7 +51,7 @@ class Tabletop:
         # A board that would fit now, but not as it fills, is drawn tightly from the start, so that it keeps its shape.
         if all(boards.most_lines(board) <= height for board in self._scene.boards):
             lines = self._everything(width)
-            if len(lines) <= height and widest(line.rstrip() for line in lines) <= width:
+            if len(lines) <= height and widest(stripped(line) for line in lines) <= width:
                 return lines, True
             self._renderer.legend.clear()
         return self._tight(width, height)[:height], False
@@ -74,7 +75,7 @@ class Tabletop:
         if standing is Standing.ANSWERED:
             self._renderer.legend[answered] = "has answered"
         return drawing.title(
-            (name.clipped(_SHORT_NAME) if is_short else name).plain, self._scene.seats[seat].color, signs[standing]
+            (clipped(name, _SHORT_NAME) if is_short else name).plain, self._scene.seats[seat].color, signs[standing]
         )
 
     def _items(self, zone: Zone) -> list[Text]:
@@ -136,7 +137,7 @@ class Tabletop:
         if not board.component.per_player:
             return boards.draw(self._renderer, board, width, height)
         lines = boards.draw(self._renderer, board, width, height - 1)
-        return [self._title(board.copy).clipped(max(widest(lines), _SHORT_NAME + 2)), *lines]
+        return [clipped(self._title(board.copy), max(widest(lines), _SHORT_NAME + 2)), *lines]
 
     def _rank(self, board: BoardView) -> tuple[bool, ...]:
         """What an option lights or a win marks, then the middle and the player's own, then what has to do with play."""

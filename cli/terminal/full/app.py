@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import io
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TextIO, cast
@@ -17,64 +18,61 @@ from prompt_toolkit.data_structures import Point
 from prompt_toolkit.formatted_text import ANSI
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout import FormattedTextControl, Layout, Window
-from prompt_toolkit.output import ColorDepth, Output, create_output
-from prompt_toolkit.output.vt100 import Vt100_Output
+from prompt_toolkit.layout import FormattedTextControl, Window
+from prompt_toolkit.layout import Layout as WindowLayout
+from prompt_toolkit.output import ColorDepth, create_output
+from rich.text import Text
 
-from ..printer import Printer
+from ...table import news
+from ...table.table import Table
+from .. import story
+from ..screen import Screen
+from ..text import ansi, cut
 from .controls import MOVING_KEYS, PAGE_KEYS, Controls
+from .layout import Layout
+from .tabletop import Tabletop
 
 _NAMES = {key: key for key in (*MOVING_KEYS, *PAGE_KEYS, "enter", "tab", "backspace", "escape")}
 _NAMES |= {"c-j": "enter", "s-tab": "backtab", "c-u": "clear", "c-w": "clear"}
 _ESCAPE_WAIT = 0.05  # seconds, to tell the Esc key from the start of an arrow
+_LAST_NEWS = 6  # lines
 _POLL = 0.02  # seconds
 
 
-class _PaintedOutput(Vt100_Output):
-    """The other screen is open already, with the first frame on it. Opening it again could lose the main one's cursor."""
+class FullScreenFace:
+    """`notes` are shown with the first question."""
 
-    is_open = True
-
-    def enter_alternate_screen(self) -> None:
-        if self.is_open:
-            self.erase_screen()
-            self.cursor_goto(0, 0)
-        else:
-            super().enter_alternate_screen()
-        self.is_open = True
-
-    def quit_alternate_screen(self) -> None:
-        self.erase_screen()  # for a terminal that has only one
-        self.cursor_goto(0, 0)
-        super().quit_alternate_screen()
-        self.is_open = False
-
-
-class KeyLoop:
-    def __init__(self, controls: Controls, printer: Printer) -> None:
-        self._controls, self._printer = controls, printer
-        stream = cast(TextIO, printer.file)
+    def __init__(self, table: Table, screen: Screen, notes: Sequence[str]) -> None:
+        self._table, self._screen = table, screen
+        self._output = create_output(cast(TextIO, screen.file))
+        height, width = self._output.get_size()
+        self._controls = Controls(table, Layout(width, height, screen.has_unicode), notes)
         self._cursor = Point(0, 0)
         self._pressed = asyncio.Event()
-        self._output: Output = create_output(stream) if sys.platform == "win32" else _PaintedOutput.from_pty(stream)
         text = FormattedTextControl(self._text, focusable=True, get_cursor_position=lambda: self._cursor)
         self._app: Application[None] = Application(
-            Layout(Window(text)),
+            WindowLayout(Window(text)),
             key_bindings=self._bindings(),
             full_screen=True,
+            erase_when_done=True,  # for a terminal that has no alternate screen
             color_depth=ColorDepth.DEPTH_8_BIT,
             output=self._output,
         )
         self._app.ttimeoutlen = _ESCAPE_WAIT
 
-    @property
-    def is_on_other_screen(self) -> bool:
-        return isinstance(self._output, _PaintedOutput) and self._output.is_open
-
-    def run(self) -> None:
-        """Until somebody leaves. Raises KeyboardInterrupt for Ctrl-C or a signal to stop."""
-        with contextlib.suppress(EOFError):
+    def play(self) -> None:
+        """Run until somebody leaves. Raises KeyboardInterrupt for Ctrl-C or a signal to stop."""
+        with _output_held_back(), contextlib.suppress(EOFError):
             self._app.run(pre_run=self._start, set_exception_handler=False)
+
+    def show_end(self) -> None:
+        """Print the last position and news. They stay in the scrollback, so they have only what everyone knows."""
+        screen, briefing = self._screen, self._table.briefing(None)
+        story.introduce(screen, self._table.match)
+        screen.lines([Text(), *Tabletop(briefing, None, screen.has_unicode).whole(screen.width), Text()])
+        items, _ = news.fitted(briefing.news, _LAST_NEWS, lambda _: 1)
+        for item in items:
+            screen.say(item.text)
 
     def _start(self) -> None:
         if sys.platform != "win32":
@@ -97,8 +95,9 @@ class KeyLoop:
         except Exception as cause:  # prompt_toolkit would log it, and leave the screen stuck
             self._stop(cause)
             lines, column = [], 0
-        self._cursor = Point(len(lines[-1].cut(0, column).plain), len(lines) - 1) if lines else Point(0, 0)
-        return ANSI("\n".join(line.ansi(self._printer.has_color) for line in lines))
+        self._cursor = Point(len(cut(lines[-1], 0, column).plain), len(lines) - 1) if lines else Point(0, 0)
+        has_color = not self._screen.console.no_color
+        return ANSI("\n".join(ansi(line, has_color) for line in lines))
 
     def _bindings(self) -> KeyBindings:
         bindings = KeyBindings()
@@ -141,8 +140,7 @@ class KeyLoop:
             while not self._app.is_done:
                 if not (job := controls.session.job):
                     self._pressed.clear()
-                    if controls.session.table.people:
-                        controls.session.seats.warm_up()
+                    controls.session.warm_up()
                     await self._pressed.wait()
                     continue
                 began, thought = time.monotonic(), thinker.submit(job.think)
@@ -154,3 +152,15 @@ class KeyLoop:
                 self._app.invalidate()
         finally:
             thinker.shutdown(wait=False)
+
+
+@contextlib.contextmanager
+def _output_held_back() -> Iterator[None]:
+    """What else is printed, as by somebody's own bot, would spoil the screen. It comes out afterwards."""
+    output, errors = io.StringIO(), io.StringIO()
+    try:
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors):
+            yield
+    finally:
+        sys.stdout.write(output.getvalue())
+        sys.stderr.write(errors.getvalue())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import random
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from gdl.interpreter import PlayError
 from gdl.interpreter.bots.sampling import NoSample, sample
@@ -16,6 +17,7 @@ from gdl.model.types import NONE, Square
 from ...display.scene import Scene
 from ...table import changes
 from ...table.changes import Mark, SquareKey
+from ...table.narrowing import Candidate
 
 _LEAST_SQUARES = 4  # answers; fewer are easier to take as a list
 _DIRECTIONS = {"up": (1, 0), "down": (-1, 0), "left": (0, -1), "right": (0, 1)}
@@ -85,3 +87,8 @@ def _landings(state: State, option: Option) -> list[SquareKey]:
             marks = changes.between(seen, guess.apply(option).view(seat)).squares
             return [key for key, mark in marks.items() if mark is Mark.ARRIVED]
     return []
+
+
+def options_in(candidates: Sequence[Candidate[Any]]) -> list[Option]:
+    """Return the candidates' moves. The list is empty if the menu is of something else, such as verdicts."""
+    return [each.move for each in candidates if isinstance(each.move, Option)]
