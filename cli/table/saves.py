@@ -174,6 +174,8 @@ class Saver:
             records.clear_up(self.path)  # after a record that has been deleted
             return
         there, ours = records.read(self.path), self._match.record
+        if there.format != ours.format:
+            there = restore(there).record
         if (there.seed, there.moves) != (ours.seed, ours.moves):
             raise UsageError(f"Another gdl has just changed {self.path}, so it is left alone. Try again.")
 

@@ -73,6 +73,11 @@ def known_count(lo: Lowering, pile: m.Pile, copy: Num, seat: Num, kind: Num | in
     return lo.b.load(area.shown, (copy * lo.model.players + seat) * area.kinds + kind, 0, area.room)
 
 
+def public_count(lo: Lowering, pile: m.Pile, copy: Num, kind: Num | int) -> Num:
+    area = lo.areas[pile]
+    return lo.b.load(area.public, copy * area.kinds + kind, 0, area.room)
+
+
 def size(lo: Lowering, heap: m.Heap, copy: Num) -> Num:
     area = lo.areas[heap]
     return lo.b.load(area.sizes, copy, 0, area.room)
