@@ -16,6 +16,7 @@ from gdl.interpreter import PlayError
 from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime.events import may_read
 from gdl.interpreter.runtime.views import View
+from gdl.model.types import PLAYER
 from gdl.source import printable
 
 from ..display.markup import joined, tag
@@ -342,9 +343,9 @@ class TablePages:
             return standing.value if standing is Standing.WINNER else ""
         if seat in room.people:
             if seat in self.table.bots:
-                return "bot playing"
+                return "bot"
             if not room.tokens.is_taken(seat):
-                return "empty seat"
+                return "empty"
             if not is_here:
                 return "away"
         return standing.value or ("you" if is_own else "")
@@ -372,14 +373,15 @@ class TablePages:
 
     def _choice(self, seat: int, view: View | None) -> Json | None:
         match = self.table.match
-        if not (moves := self._room.moves(seat)):
+        if not self._room.moves(seat):
             return None
         if seat not in self._choices:
             if match.question:
                 prompt = printable(match.question)
-                seat_keys = {name: [zones.seat_key(at)] for at, name in enumerate(match.game.names)}
+                is_of_players = match.state.chance.type is PLAYER
                 options: list[Json] = [
-                    {"label": str(move), "taps": seat_keys.get(str(move), []), "free": False} for move in moves
+                    {"label": str(each), "taps": [zones.seat_key(each.code)] if is_of_players else [], "free": False}
+                    for each, _ in match.state.outcomes()
                 ]
             else:
                 view = view or match.state.view(seat)

@@ -50,7 +50,9 @@ def listen(port: int | None, former: int, lan: bool) -> socket.socket:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # small messages must not wait for more
             return listener
         except OSError as cause:
-            problem = str(cause.strerror).partition(" (")[0]
+            # `create_server` raises the system's error again, with the address added to its words.
+            system_error = cause.__context__ if isinstance(cause.__context__, OSError) else cause
+            problem = system_error.strerror
     raise UsageError(f"Port {port or _PORT} cannot be used: {problem}. Give another with --port.")
 
 

@@ -23,6 +23,7 @@ from ..table.chronicle import Roll
 
 _MOST_LAID_OUT = 30  # different pieces of an open pile; more are only counted
 _STACK_SHOWN = 5
+_NOTE_WORDS = {"bot": "bot playing", "empty": "empty seat"}  # any other note is shown by its key
 _MOST_GLIMPSED = 10
 _LONGEST_FIGURE = 8  # characters of a value that is set in large type
 _WIDEST_WHOLE = 2000  # in a picture's units
@@ -76,6 +77,7 @@ def middle(zone: Zone, glimpses: list[Glimpse]) -> Markup:
 
 
 def seat(looks: Looks, zone: Zone, note: str, glimpses: list[Glimpse]) -> Markup:
+    """Draw a player's name and things. `note` is a key for how they stand, such as "away", which scripts also read."""
     assert zone.seat is not None
     name = looks.game.names[zone.seat]
     badge = pieces.standalone(
@@ -85,7 +87,7 @@ def seat(looks: Looks, zone: Zone, note: str, glimpses: list[Glimpse]) -> Markup
         "h2",
         badge,
         tag("span", name),
-        tag("small", note) if note else None,
+        tag("small", _NOTE_WORDS.get(note, note)) if note else None,
         data_key=seat_key(zone.seat),
         data_name=name,
         data_note=note,
@@ -135,7 +137,7 @@ def _labelled(label: str, *contents: Content, key: str | None = None, **attribut
 def _value(value: ValueView) -> Markup | None:
     key = thing_key(value.component.name, value.copy) if value.component else None
     if value.component and value.component.holds is TRUTH:
-        return tag("mark", value.symbol or value.name) if value.text == "true" else None
+        return tag("mark", value.symbol or value.name) if value.code == 1 else None
     if value.piece and pieces.is_wordy(value.piece):
         words = [[tag("br") if at else None, line] for at, line in enumerate(_lines(value.piece))]
         details = tag("small", value.piece.details) if value.piece.details else None

@@ -69,6 +69,7 @@ class ValueView:
     copy: int = 0
     symbol: str = ""
     color: Color | None = None
+    code: int = NONE  # the value as a view has it, if it is seen
 
 
 @frozen
@@ -175,7 +176,7 @@ def _value(looks: Looks, component: m.Scalar, copy: int, code: int) -> ValueView
     holds = component.holds
     place = looks.decor(holds.board, code).name if isinstance(holds, Square) and not holds.board.topology.names else ""
     text = f"{face.name} ({place})" if place else face.name
-    return ValueView(component, name, text, piece, token, copy, face.symbol, face.color)
+    return ValueView(component, name, text, piece, token, copy, face.symbol, face.color, code)
 
 
 def _partners(model: m.Model, seat: int) -> tuple[int, ...]:

@@ -81,7 +81,7 @@ def briefing(
     on_table = filter(looks.is_on_table, match.game.model.components)
     return Briefing(
         view=view,
-        scene=_in_own_words(arrange(looks, view, public, seat), chronicle, view, reader),
+        scene=_in_own_words(arrange(looks, view, public, seat), chronicle, reader),
         news=items,
         changes=changed,
         rolls=[chronicle.rolls[die] for die in on_table if die in chronicle.rolls],
@@ -115,11 +115,10 @@ def _words(chronicle: Chronicle, component: m.Component | None, seat: int | None
     return chronicle.match.game.wording.words(answer.label, reader) if answer and answer.code == code else ""
 
 
-def _in_own_words(scene: Scene, chronicle: Chronicle, view: views.View, reader: int) -> Scene:
+def _in_own_words(scene: Scene, chronicle: Chronicle, reader: int) -> Scene:
     for seat, zone in enumerate(scene.seats):
         for at, value in enumerate(zone.values):
-            code = view.codes(value.component, value.copy)[0] if value.component else 0
-            if words := _words(chronicle, value.component, seat, code, reader):
+            if words := _words(chronicle, value.component, seat, value.code, reader):
                 zone.values[at] = evolve(value, text=words)
     return scene
 

@@ -48,6 +48,7 @@ class Renderer:
         self.has_unicode = has_unicode
         self.marks, self.lit = marks or {}, lit
         self.legend: dict[str, str] = {}
+        self.sizes: dict[str, int] = {}  # for the signs that stand for a size, which the legend lists from the smallest
 
     def marked(self, board: BoardView, index: int, face: Text) -> Text:
         """A mark is a style, and also a sign in the gap after the square, so that it needs no color."""
@@ -80,10 +81,12 @@ class Renderer:
         suit = look.suit if self.has_unicode else _SUIT_LETTERS.get(look.suit, "")
         sign = f"{symbol}{look.sign}{suit}" or "o"
         if look.size is not None and look.color and look.sign == look.color.letter:
-            self.legend[symbol] = _SIZES[look.size]
+            self.legend[symbol], self.sizes[symbol] = _SIZES[look.size], look.size
             self.legend[look.sign] = look.color.name
         elif sign != look.name and not look.suit and not look.is_numbered:
             self.legend[sign] = look.name
+            if look.size is not None:
+                self.sizes[sign] = look.size
         return Text.styled(sign, piece_style(look))
 
     def symbol(self, look: Look) -> str:
@@ -106,6 +109,8 @@ class Renderer:
         sign = marking.sign.upper() if heading else marking.sign
         if self.can_show(marking.symbol):
             sign = marking.symbol
+        if marking.sizes:
+            self.sizes[sign] = marking.sizes[0]
         if marking.color or marking.symbol or marking.text == spoken(marking.name):
             self.legend[sign] = marking.text
         elif sign != marking.text:

@@ -26,7 +26,6 @@ _SPELLED_OUT = 110  # characters; a longer open pile is only counted
 _LONG_NAME = 40  # characters; nor is an open pile of such pieces listed
 _CARDS_NAMED = 4  # a larger hand of playing cards is shown by their signs
 _PANEL = 20  # columns, at least
-_SIZE_ORDER = {"small": 0, "medium": 1, "large": 2}
 _LONGEST_NAME = 9  # columns, over a player's column
 
 
@@ -63,14 +62,13 @@ def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, 
 
 
 def legend(renderer: Renderer, width: int) -> list[Text]:
-    entries = sorted(renderer.legend.items(), key=_legend_order)
-    return packed([Text.styled(f"{sign} {meaning}", "dim") for sign, meaning in entries if meaning], width, "  ")
+    """List the signs that have been used: shapes, then capitals, then small letters, with sizes from the smallest."""
 
+    def order(sign: str) -> tuple[bool, bool, float, str]:
+        return sign.isalnum(), sign.islower(), renderer.sizes.get(sign, math.inf), renderer.legend[sign]
 
-def _legend_order(entry: tuple[str, str]) -> tuple[bool, bool, int, str]:
-    """Shapes, then capitals, then small letters; sizes from the smallest."""
-    sign, meaning = entry
-    return sign.isalnum(), sign.islower(), _SIZE_ORDER.get(meaning.partition(" ")[0], len(_SIZE_ORDER)), meaning
+    signs = sorted((sign for sign, meaning in renderer.legend.items() if meaning), key=order)
+    return packed([Text.styled(f"{sign} {renderer.legend[sign]}", "dim") for sign in signs], width, "  ")
 
 
 def title(name: str, color: Color | None, mark: str) -> Text:

@@ -5,7 +5,7 @@ import { state } from "./link.js";
 
 const SIZES = [2, 1.6, 1.3, 1.15, 1, 0.88, 0.76, 0.66]; // of the things on the table, in rem
 const MARKS = ["arrived", "left", "won", "changed"];
-const SIGNS = { answered: "✓", away: "!", "empty seat": "?", "bot playing": "⚙", winner: "★" };
+const SIGNS = { answered: "✓", away: "!", empty: "?", bot: "⚙", winner: "★" };
 const THUMB = 44; // px
 const MOST_NAMED_CHIPS = 4;
 let picked = null; // the seat that the reader has asked to see
@@ -47,7 +47,7 @@ function drawChips() {
       create("i", { textContent: SIGNS[note] ?? "" }),
     );
     Object.assign(chip.dataset, { key, note, seat });
-    chip.ariaLabel = `${name}'s things${note ? ` (${note})` : ""}`;
+    chip.ariaLabel = `${name}'s things${note ? ` (${heading.querySelector("small").textContent})` : ""}`;
     chip.classList.toggle("due", state.due.includes(seat));
     chip.onclick = () => {
       picked = picked === seat ? null : seat;
