@@ -6,7 +6,7 @@ from attrs import evolve, frozen
 
 from gdl import model as m
 from gdl.interpreter.core.reference import Encoding, declines
-from gdl.interpreter.runtime.events import TESTER, Datum, Group, Node, data
+from gdl.interpreter.runtime.events import Datum, Group, Node, data
 from gdl.interpreter.runtime.state import State
 from gdl.model.types import PLAYER, Word
 
@@ -26,9 +26,9 @@ def answer_in(state: State, seat: int, chosen: Encoding) -> Answer | None:
     if declines(chosen) or not (variable := _kept_in(state.decision(seat).actions[chosen[0]])):
         return None
     option = next(option for option in state.options(seat) if option.encoding == chosen)
-    word = next(data(option.parts, TESTER))
+    word = next(data(option.parts, 1 << seat))
     label = option.nodes[0]
-    return Answer(variable, seat, word.code, word if word in data([label], TESTER) else label)
+    return Answer(variable, seat, word.code, word if word in data([label], 1 << seat) else label)
 
 
 def _kept_in(action: m.Action) -> m.Variable | None:

@@ -7,13 +7,11 @@ from collections.abc import Mapping
 from attrs import frozen
 
 from gdl import model as m
-from gdl.interpreter.core import costs
-from gdl.interpreter.core import program as c
-from gdl.interpreter.core.reference import ignore_event
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Group, TurnBegins, data, groups, may_read
-from gdl.interpreter.runtime.match import Entry, Match
-from gdl.interpreter.runtime.state import Snapshot, State
+from gdl.interpreter.runtime.match import Entry, Match, as_turn_began
+from gdl.interpreter.runtime.state import State
+from gdl.interpreter.runtime.views import View, components_view
 from gdl.model.types import NONE, PLAYER
 
 from ..display.naming import with_pieces_named
@@ -63,13 +61,19 @@ class Glimpsed:
     answers: Answers
 
 
+@frozen
+class _Belongings:
+    """The codes in each of a seat's components."""
+
+    open: list[list[int]]
+    private: list[list[int]]  # as the seat itself sees them
+
+
 class Chronicle:
     def __init__(self, match: Match) -> None:
         self.match = match
         components = match.game.model.components
         self._dice = {each.name: each for each in components if isinstance(each, m.Die) and each.copies == 1}
-        self._owned = _owned_slots(match, with_private=True)
-        self._owned_openly = _owned_slots(match, with_private=False)
         self._start_over()
 
     def _start_over(self) -> None:
@@ -81,9 +85,10 @@ class Chronicle:
         self.answers: Answers = {}  # replaced, never changed
         self.last_choices: dict[int, Moment] = {}
         self.before_last_choice: State | None = None  # anybody's
-        self.first_turn: State | None = None
+        self.first_turn: State | None = None  # kept for the seats that have yet to make a choice
         self._followed: list[Entry] = []
         self._state = next(self.match.states())
+        self._belongings = _belongings(self._state)
         self._turn = self._active = 0
 
     def catch_up(self) -> None:
@@ -107,6 +112,8 @@ class Chronicle:
         before, seat = self._state, entry.move.seat if entry.move else None
         if seat is not None:
             self.last_choices[seat], self.before_last_choice = Moment(place, before), before
+            if len(self.last_choices) == self.match.game.players:
+                self.first_turn = None
             if isinstance(entry.answer, tuple) and (answer := answer_in(before, seat, entry.answer)):
                 self.answers = {**self.answers, (answer.variable, seat): answer}
         elif entry.move and (die := self._dice.get(entry.source)) and die.is_open:
@@ -115,16 +122,15 @@ class Chronicle:
             self.reveals.add(place)
         if state.branches and (not before.branches or set(state.to_move) - set(before.to_move)):
             self.sealed_since = place
-        mover = self._active if seat is None else seat
-        touched = _touched(self._owned, before, state, mover) if self._turn else 0
-        openly = touched and _touched(self._owned_openly, before, state, mover)
+        touched, openly = self._touched(before, state, mover=self._active if seat is None else seat)
         said = data(groups(entry.events, GroupKind.SAY), self.match.game.everyone)
         named = sum({1 << each.code for each in said if each.type is PLAYER and each.code != NONE})
         shown = self._shown_answers(entry, before, state)
         for event in entry.events:
             if isinstance(event, TurnBegins):
                 self._turn, self._active, touched = self._turn + 1, event.seat, 0
-                self.first_turn = self.first_turn or _as_turn_began(entry, before, state)
+                if self._turn == 1:
+                    self.first_turn = as_turn_began(entry, before, state)
             elif isinstance(event, Group) and event.kind is GroupKind.SAY:
                 own = [answer for answer in self.answers.values() if event.value == 1 << answer.seat]
                 line = in_own_words(event, [*shown, *own], self.match.game.everyone)
@@ -133,6 +139,15 @@ class Chronicle:
             elif isinstance(event, Group) and event.kind is GroupKind.GLIMPSE:
                 self.glimpses.append(Glimpsed(event, place, self.answers))
                 self.reveals.add(place)
+
+    def _touched(self, before: State, after: State, mover: int) -> tuple[int, int]:
+        """Return two masks: the other seats whose things a move has changed, and those where everyone saw the change."""
+        old, self._belongings = self._belongings, _belongings(after)
+        if before.branches or not self._turn:  # everyone has moved, or the game is still being set up
+            return 0, 0
+        changed = [seat for seat, new in enumerate(self._belongings) if seat != mover and new != old[seat]]
+        openly = [seat for seat in changed if self._belongings[seat].open != old[seat].open]
+        return sum(1 << seat for seat in changed), sum(1 << seat for seat in openly)
 
     def _shown_answers(self, entry: Entry, before: State, after: State) -> list[Answer]:
         """Those that everyone knows by the end of this move. To reword a line with any other would give it away."""
@@ -151,38 +166,23 @@ class Chronicle:
         return list(filter(is_shown, self.answers.values()))
 
 
-def _as_turn_began(entry: Entry, before: State, after: State) -> State:
-    """Return the state at the start of a turn that began during the entry.
+def _belongings(state: State) -> list[_Belongings]:
+    """Return what each seat has, as the views give it. A value that lasts only for a phase is left out."""
+    owned = [
+        each
+        for each in state.game.model.components
+        if each.owner.copies_per_seat and not (isinstance(each, m.Variable) and each.during)
+    ]
+    in_the_open, private = [each for each in owned if each.is_open], [each for each in owned if each.is_private]
 
-    A match passes that point without resting, so by `after` the player may have drawn a card. Where a sealed block
-    lies on the way, this gives `after`.
-    """
-    game, answer = after.game, entry.answer if entry.move else 0
-    if answer is None or (entry.move and before.branches):  # with no answer, the move stopped at a fault
-        return after
-    slots = list(before.snapshot.slots if entry.move else game.program.start)
-    game.machine.resume(slots, answer, ignore_event, costs.meter())
-    return State(game, Snapshot(tuple(slots))) if isinstance(game.program.pauses[slots[0]], c.Turn) else after
+    def codes(view: View, components: list[m.Component], seat: int) -> list[list[int]]:
+        counts = ((each, each.owner.copies_per_seat) for each in components)
+        return [view.codes(each, seat * count + at) for each, count in counts for at in range(count)]
 
-
-def _touched(owned: list[list[slice]], before: State, after: State, mover: int) -> int:
-    if before.branches:  # everyone moved
-        return 0
-    old, new = before.snapshot.slots, after.snapshot.slots
-    changed = (seat for seat, runs in enumerate(owned) if any(old[run] != new[run] for run in runs))
-    return sum(1 << seat for seat in changed if seat != mover)
-
-
-def _owned_slots(match: Match, with_private: bool) -> list[list[slice]]:
-    """For each seat, where its things are in a state: those that it can see, and that last."""
-    owned: list[list[slice]] = [[] for _ in match.seats]
-    for component, area in match.game.lowered.areas.items():
-        is_passing = isinstance(component, m.Variable) and component.during
-        is_seen = component.is_open or (with_private and component.is_private)
-        if not component.owner.copies_per_seat or is_passing or not is_seen:
-            continue
-        for region in (area.cells, area.counts):
-            length, base = region.size // len(owned), region.base or 0
-            for seat, runs in enumerate(owned):
-                runs.append(slice(base + seat * length, base + (seat + 1) * length))
-    return owned
+    public = components_view(state, None)
+    return [
+        _Belongings(
+            codes(public, in_the_open, seat), codes(components_view(state, seat), private, seat) if private else []
+        )
+        for seat in range(state.game.players)
+    ]

@@ -11,7 +11,9 @@ from attrs import evolve, frozen
 from gdl import limits
 from gdl.diagnostics import Diagnostic
 
-from ..core.reference import Answer, Events
+from ..core import costs
+from ..core.program import Turn
+from ..core.reference import Answer, Events, ignore_event
 from ..lowering.notices import GO_ON
 from . import writing
 from .compiled import CompiledGame
@@ -20,7 +22,7 @@ from .faults import PlayError
 from .history import History, Witness
 from .records import Move, Record, Seat
 from .spelling import Speller
-from .state import Option, Outcome, State, answer_of, begin, choose, resume, step
+from .state import Option, Outcome, Snapshot, State, answer_of, begin, choose, resume, step
 
 
 @frozen
@@ -282,3 +284,17 @@ class Match:
                 self.rewind(place)
                 return True
         return False
+
+
+def as_turn_began(entry: Entry, before: State, after: State) -> State:
+    """Return the state at the start of a turn that began during the entry.
+
+    A match passes that point without resting, so by `after` the player may have drawn a card. Where a sealed block
+    lies on the way, this gives `after`.
+    """
+    game, answer = after.game, entry.answer if entry.move else 0
+    if answer is None or (entry.move and before.branches):  # with no answer, the move stopped at a fault
+        return after
+    slots = list(before.snapshot.slots if entry.move else game.program.start)
+    game.machine.resume(slots, answer, ignore_event, costs.meter())
+    return State(game, Snapshot(tuple(slots))) if isinstance(game.program.pauses[slots[0]], Turn) else after

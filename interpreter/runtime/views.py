@@ -183,6 +183,12 @@ def bare_view(game: CompiledGame, slots: Sequence[int]) -> View:
     return View(None, (), False, "", (), (), tuple(slots), game)
 
 
+def components_view(state: State, seat: int | None) -> View:
+    """Return only the components, as a seat or the whole table knows them. It is cheaper than `view`, and runs no rule."""
+    reader = state.game.everyone if seat is None else 1 << seat
+    return bare_view(state.game, masked(state.game, state.snapshot_for(seat).slots, reader))
+
+
 def _scores(state: State, reader: int) -> tuple[int | None, ...]:
     game = state.game
     if game.model.score and state.is_over:
