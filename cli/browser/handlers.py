@@ -11,7 +11,7 @@ from gdl.source import printable
 
 from ..display.naming import option_words
 from ..table import why
-from ..table.narrowing import Candidate
+from ..table.moves import Candidate
 from ..table.table import Table
 from .protocol import Json, Refused
 from .room import Room

@@ -28,7 +28,7 @@ from ..rulebook.forms import as_html
 from ..rulebook.sections import rulebook
 from ..table.briefing import Briefing, Glimpse, Standing
 from ..table.chronicle import Roll
-from ..table.forms import Form
+from ..table.moves import Form
 from ..table.news import PieceKey, Weight, pieces_in, reads_out
 from ..table.table import Table
 from . import choices, zones

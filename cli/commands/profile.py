@@ -29,7 +29,7 @@ def profile(
     """
     from gdl.interpreter.engines.selection import native_problem
 
-    from ..terminal.heartbeat import heartbeat
+    from ..terminal.progress import heartbeat
 
     game = load_game(file, players, settings, variants)
     if problem := native_problem():

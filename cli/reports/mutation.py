@@ -19,7 +19,7 @@ from gdl.keywords import as_written
 from gdl.source import Span, printable
 
 from ..display.wording import counted
-from ..terminal.heartbeat import heartbeat
+from ..terminal.progress import heartbeat
 from ..terminal.screen import Screen
 from . import parting
 

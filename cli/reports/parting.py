@@ -16,7 +16,7 @@ from gdl.source import printable
 from gdl.syntax import tree as t
 
 from ..display.wording import counted
-from ..terminal.heartbeat import heartbeat
+from ..terminal.progress import heartbeat
 from ..terminal.screen import Screen
 
 _LAST_LINES = 6  # of the story

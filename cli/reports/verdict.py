@@ -21,7 +21,7 @@ from gdl.syntax import tree as t
 
 from ..display.wording import counted
 from ..table import saves
-from ..terminal.heartbeat import heartbeat
+from ..terminal.progress import heartbeat
 from ..terminal.screen import Screen
 from . import mutation, parting
 from . import testing as report

@@ -4,18 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from gdl import model as m
+from gdl.interpreter.core.reference import Encoding, declines
 from gdl.interpreter.lowering.notices import GroupKind
-from gdl.interpreter.runtime.events import Group, TurnBegins, data, groups, may_read
+from gdl.interpreter.runtime.events import Datum, Group, Node, TurnBegins, data, groups, may_read
 from gdl.interpreter.runtime.match import Entry, Match, as_turn_began
 from gdl.interpreter.runtime.state import State
 from gdl.interpreter.runtime.views import View, components_view
-from gdl.model.types import NONE, PLAYER
+from gdl.model.types import NONE, PLAYER, Word
 
 from ..display.naming import with_pieces_named
-from .answers import Answer, answer_in, in_own_words
+
+
+@frozen
+class Answer:
+    """The word that a seat last chose for a value of its own, and the label of that option."""
+
+    variable: m.Variable
+    seat: int
+    code: int
+    label: Node
+
 
 Answers = Mapping[tuple[m.Component | None, int | None], Answer]  # by the value that was set, and its seat
 
@@ -114,7 +125,7 @@ class Chronicle:
             self.last_choices[seat], self.before_last_choice = Moment(place, before), before
             if len(self.last_choices) == self.match.game.players:
                 self.first_turn = None
-            if isinstance(entry.answer, tuple) and (answer := answer_in(before, seat, entry.answer)):
+            if isinstance(entry.answer, tuple) and (answer := _answer_in(before, seat, entry.answer)):
                 self.answers = {**self.answers, (answer.variable, seat): answer}
         elif entry.move and (die := self._dice.get(entry.source)) and die.is_open:
             self.rolls[die] = Roll(die, entry.move.label, self._active, place, self._turn)
@@ -133,7 +144,7 @@ class Chronicle:
                     self.first_turn = as_turn_began(entry, before, state)
             elif isinstance(event, Group) and event.kind is GroupKind.SAY:
                 own = [answer for answer in self.answers.values() if event.value == 1 << answer.seat]
-                line = in_own_words(event, [*shown, *own], self.match.game.everyone)
+                line = _in_own_words(event, [*shown, *own], self.match.game.everyone)
                 line = with_pieces_named(line, self.match.game.wording)
                 self.said.append(Said(line, place, self._turn, self._active, touched, named, openly & touched))
             elif isinstance(event, Group) and event.kind is GroupKind.GLIMPSE:
@@ -186,3 +197,41 @@ def _belongings(state: State) -> list[_Belongings]:
         )
         for seat in range(state.game.players)
     ]
+
+
+def _answer_in(state: State, seat: int, chosen: Encoding) -> Answer | None:
+    """If the option only picks a word to keep. A label such as "Throw {hand}" has the word itself, which then stands."""
+    if declines(chosen) or not (variable := _kept_in(state.decision(seat).actions[chosen[0]])):
+        return None
+    option = next(option for option in state.options(seat) if option.encoding == chosen)
+    word = next(data(option.parts, 1 << seat))
+    label = option.nodes[0]
+    return Answer(variable, seat, word.code, word if word in data([label], 1 << seat) else label)
+
+
+def _kept_in(action: m.Action) -> m.Variable | None:
+    """The value to which an action sets its one chosen part, a word."""
+    if len(action.chosen) != 1 or not isinstance(action.chosen[0].type, Word):
+        return None
+    layer = action.routine.main
+    for statement in layer.body:
+        match statement:
+            case m.Set(
+                target=m.Target(ref=m.Ref(component=m.Variable() as variable, owner=m.Local(var=m.ME))),
+                value=m.Local(var=part),
+            ) if part is layer.params[-1]:
+                return variable
+    return None
+
+
+def _in_own_words(line: Group, answers: list[Answer], reader: int) -> Group:
+    """A line of the story that names one player and the word that they chose, with the label for the word."""
+    named = {each.code for each in data([line], reader) if each.type is PLAYER}
+    labels = {each.code: each.label for each in answers if {each.seat} == named}
+
+    def reworded(node: Node) -> Node:
+        if isinstance(node, Datum) and isinstance(node.type, Word):
+            return labels.get(node.code, node)
+        return evolve(node, parts=tuple(map(reworded, node.parts))) if isinstance(node, Group) else node
+
+    return evolve(line, parts=tuple(map(reworded, line.parts))) if labels else line

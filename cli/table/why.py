@@ -15,8 +15,7 @@ from gdl.model import Action, Board, Model
 from gdl.syntax import tree as t
 
 from ..display.naming import option_words
-from .matching import has_words, words
-from .narrowing import Candidate, candidate
+from .moves import Candidate, candidate, has_words, words
 
 
 class Kind(enum.Enum):

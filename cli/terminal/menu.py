@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from ..table.matching import is_number, matching, words
-from ..table.narrowing import Candidate, split
+from ..table.moves import Candidate, is_number, matching, split, words
 
 T = TypeVar("T")
 _SHORT = 12  # moves; a longer list is asked in parts

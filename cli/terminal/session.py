@@ -28,8 +28,7 @@ from ..display import naming
 from ..shell.exits import ExitStatus
 from ..shell.notes import mention_record, mention_slow_engine
 from ..table import why
-from ..table.forms import Form
-from ..table.narrowing import candidate
+from ..table.moves import Form, candidate
 from ..table.table import Table, Undo
 from . import story
 from .keyboard import Quit

@@ -4,7 +4,7 @@ import json
 
 from seating import table_of
 
-from gdl.cli.table.forms import Form
+from gdl.cli.table.moves import Form
 
 GAME = """game "Riddles"
 players 2

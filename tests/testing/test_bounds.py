@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from gdl.cli.terminal import heartbeat
+from gdl.cli.terminal import progress
 from gdl.interpreter.engines.protocol import Job
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
@@ -100,9 +100,9 @@ def test_progress_is_repeated_while_one_step_lasts(monkeypatch):
             twice.set()
 
     monkeypatch.setattr("gdl.cli.terminal.progress._PIPED", 0)
-    monkeypatch.setattr(heartbeat, "_BEAT", 0.001)
+    monkeypatch.setattr(progress, "_BEAT", 0.001)
     monkeypatch.setattr(sys.stderr, "write", write)
-    with heartbeat.heartbeat("Compiling"):
+    with progress.heartbeat("Compiling"):
         assert twice.wait(60)
 
 

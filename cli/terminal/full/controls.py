@@ -10,7 +10,7 @@ from gdl.source import printable
 
 from ...display.wording import heading
 from ...table.briefing import Briefing
-from ...table.matching import matching
+from ...table.moves import matching
 from ...table.table import Table
 from .. import story
 from ..session import Session

@@ -17,7 +17,7 @@ from gdl.model.types import NONE, Square
 from ...display.scene import Scene
 from ...table import changes
 from ...table.changes import Mark, SquareKey
-from ...table.narrowing import Candidate
+from ...table.moves import Candidate
 
 _LEAST_SQUARES = 4  # answers; fewer are easier to take as a list
 _DIRECTIONS = {"up": (1, 0), "down": (-1, 0), "left": (0, -1), "right": (0, 1)}
