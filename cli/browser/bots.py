@@ -21,7 +21,7 @@ _LINGER = 3  # times the pace, after a finished trick or a reveal
 
 
 class BotRunner:
-    """While it is entered, it moves for each bot whose turn comes. Bots think one at a time, on the room's executor."""
+    """A context manager that moves for each bot whose turn comes. Bots think one at a time, on the room's executor."""
 
     def __init__(self, room: Room) -> None:
         self._room = room

@@ -27,7 +27,9 @@ _TRIED = 12  # options that are played out, to see which square each leads to
 
 
 def described(state: State, view: View) -> list[dict[str, Any]]:
-    """The options as JSON. `taps` are the keys of what to tap, in order, or in any order if the option is `free`.
+    """Return the options as JSON.
+
+    `taps` are the keys of what to tap, in order, or in any order if the option is `free`.
 
     One tap on any key in `shortcuts` makes the whole move.
     """
@@ -54,7 +56,7 @@ def described(state: State, view: View) -> list[dict[str, Any]]:
 
 
 def _shortcuts(options: list[Option], actions: dict[str, m.Action], view: View) -> list[list[str]]:
-    """For each option: the deck that it draws from, the die that it rolls, or its column, if no other has that too."""
+    """Return each option's shortcuts: the deck it draws from, the die it rolls or its column, if no other has it."""
     keys = [
         [*_chance_keys(actions[option.action].routine.layers, view), *_line_keys(option)]
         if option.action in actions
@@ -66,7 +68,7 @@ def _shortcuts(options: list[Option], actions: dict[str, m.Action], view: View) 
 
 
 def _chance_keys(layers: Iterable[m.Layer], view: View) -> Iterator[str]:
-    """What these steps always draw from or roll, if it lies in the middle or is the seat's own."""
+    """Yield the keys of what these steps always draw from or roll, if it lies in the middle or is the seat's own."""
     for statement in (statement for layer in layers for statement in layer.body):
         places: list[m.Expr] = []
         match statement:
@@ -85,7 +87,7 @@ def _chance_keys(layers: Iterable[m.Layer], view: View) -> Iterator[str]:
 
 
 def _line_keys(option: Option) -> list[str]:
-    """The squares of the line that an option picks: as a list, or by the number of the column or row in its label."""
+    """Return the squares of the line that an option picks: as a list, or by a column's or row's number."""
     chosen = list(_data(option.parts, option.seat))
     if len(option.parts) == 1 and len(squares := _squares(chosen)) == len(chosen) > 1:
         return squares if _is_line(chosen) else []
@@ -106,7 +108,7 @@ def _line_keys(option: Option) -> list[str]:
 
 
 def _is_line(squares: list[Datum]) -> bool:
-    """Whether these are a whole column or row."""
+    """Whether these squares are a whole column or row."""
     assert isinstance(squares[0].type, Square)
     board = squares[0].type.board
     indices = {each.code % board.topology.size for each in squares}
@@ -126,9 +128,10 @@ def _squares(named: Iterable[Datum]) -> list[str]:
 
 
 def _taps(option: Option, action: m.Action, view: View, is_by_way: bool = False) -> list[str]:
-    """The squares and pieces chosen; or else the members of a group; or else the label's last square; or the players.
+    """Return the keys to tap for an option.
 
-    With `is_by_way`, it is every square in the label.
+    They are the squares and pieces chosen; or else the members of a group; or else the label's last square; or else the
+    players. With `is_by_way`, every square in the label counts, and not only the last.
     """
     keys: list[str] = []
     seats: list[int] = []
@@ -153,7 +156,7 @@ def _taps(option: Option, action: m.Action, view: View, is_by_way: bool = False)
 
 @functools.lru_cache(maxsize=256)
 def _group_keyed_by(part: m.Var, action: m.Action) -> m.Component | None:
-    """The group whose members this part picks out to be changed, as `chosen` does in `roll dice[chosen]`."""
+    """Return the group whose members this part picks out to be changed, as `chosen` does in `roll dice[chosen]`."""
     layer = action.routine.main
     own = layer.params[action.params.index(part)]
     for statement in statements([layer.body], offers=False):
@@ -164,7 +167,7 @@ def _group_keyed_by(part: m.Var, action: m.Action) -> m.Component | None:
 
 
 def _changed(statement: m.Stmt) -> list[tuple[m.Ref, m.Expr | None]]:
-    """What a statement writes to, each with the list that it goes through if it is for several."""
+    """Return what a statement writes to, each with the list that it goes through if it is for several."""
     match statement:
         case m.Roll(dice=targets):
             return [(target.ref, target.owners) for target in targets]
@@ -178,7 +181,10 @@ def _changed(statement: m.Stmt) -> list[tuple[m.Ref, m.Expr | None]]:
 
 
 def _member(component: m.Component, key: int, view: View) -> list[str]:
-    """The key of one of a group that is the table's or the seat's own. A token is tapped where it stands."""
+    """Return the key of a member of a group that is the table's or the seat's own.
+
+    A token is tapped where it stands.
+    """
     assert (group := component.group)
     if key not in group.keys:
         return []
@@ -189,7 +195,10 @@ def _member(component: m.Component, key: int, view: View) -> list[str]:
 
 
 def _in_pile(piece: Datum, domain: m.Expr, owners: list[int], view: View) -> list[str]:
-    """The key of a piece in the piles that it is chosen from, if it is seen there. The `owners`' are searched first."""
+    """Return the key of a piece in the piles that it is chosen from, if it is seen there.
+
+    The `owners`' are searched first.
+    """
     for place in m.within(domain):
         if isinstance(place, m.Ref) and isinstance(place.component, m.Heap) and place.component.holds == piece.type:
             component = place.component
@@ -207,7 +216,7 @@ def _in_pile(piece: Datum, domain: m.Expr, owners: list[int], view: View) -> lis
 
 
 def _destinations(state: State, seat: int) -> list[list[str]]:
-    """The first square that each option's story names. They are tried on a sample, so no secret has a say."""
+    """Return the first square that each option's story names. Options are tried on a sample, so no secret has a say."""
     try:
         guess = sample(state, seat, random.Random(0), trial=0)
         stories = (state.game.gather(step(guess, option)[1]) for option in guess.options(seat))

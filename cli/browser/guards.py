@@ -29,7 +29,7 @@ _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin
 
 
 def origin_of(url: str) -> str:
-    """The scheme, host and port of an address, as a browser spells them. Raises UsageError if it is none."""
+    """Return the scheme, host and port of an address, as a browser spells them. Raises UsageError if it is none."""
     with contextlib.suppress(ValueError):
         parts = urlsplit(url)
         host = parts.netloc.lower().encode("idna").decode()
@@ -97,7 +97,10 @@ class Guards:
         return None
 
     def _is_ours(self, host: str) -> bool:
-        """Another site can point a name of its own at this machine, but it cannot borrow a bare address."""
+        """Whether the table answers to a Host header.
+
+        Another site can point a name of its own at this machine, but it cannot borrow a bare address.
+        """
         if not (found := _HOST.fullmatch(host)):
             return False
         if self._public_origin and (found["six"] or found["name"]) == urlsplit(self._public_origin).hostname:

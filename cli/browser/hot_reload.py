@@ -73,7 +73,7 @@ class HotReload:
         }
 
     async def run(self) -> None:
-        """Until it is cancelled. What people pick in the lobby counts as a change too."""
+        """Reload after each change until cancelled. What people pick in the lobby counts as a change too."""
         seen: object = None
         try:
             while True:
@@ -86,7 +86,10 @@ class HotReload:
             await self._test.stop()
 
     def _fingerprint(self) -> object:
-        """After an error, the folders too: it may be for want of a file."""
+        """Return a value that changes whenever a reload is due.
+
+        After an error it covers folders, as a file may be missing.
+        """
         paths = [path_named(name) for name in self._names]
         if self._errors:
             paths += [path.parent for path in paths]
@@ -120,7 +123,10 @@ class HotReload:
         self._errors, self._warnings = errors, ()
 
     async def _take_up(self, files: Files) -> None:
-        """Play goes on while the rules load. If people start a game or pick other rules meanwhile, they load again."""
+        """Switch to new rules.
+
+        Play goes on while they load, so they load again if the game or the picks have changed.
+        """
         room = self._room
         while True:
             setup, table = room.lobby.setup, room.table
@@ -145,7 +151,10 @@ class HotReload:
         return *map(table.match.choices_made, table.people), self._room.undos
 
     def _resume(self, old: Table, match: Match) -> None:
-        """If the moves are not just the same, the old record stays as it is, and the game goes on in a new one."""
+        """Replay the old table's moves in a new match.
+
+        Unless they come out just the same, the match gets a new record.
+        """
         room, path = self._room, old.path
         is_new = match.seats != old.match.seats
         moves = [] if is_new else self._moves(old)
@@ -172,7 +181,7 @@ class HotReload:
 
 
 def _loaded(setup: Setup, files: Files, old: Match | None) -> _Loaded:
-    """Raises GdlError. It changes nothing that is in play, so it can run in a thread."""
+    """Load the rules, or raise GdlError. This changes nothing that is in play, so it can run in a thread."""
     setup = evolve(setup, files=files, model=files.model(setup.players, setup.settings))
     if not old:
         return _Loaded(setup, setup.check(), None)
@@ -185,7 +194,7 @@ def _loaded(setup: Setup, files: Files, old: Match | None) -> _Loaded:
 
 
 def _why(stop: Stop, names: Sequence[str], reader: int | None) -> str:
-    """A choice, a roll or a draw may be a secret, so only the player who made a choice is told what it was."""
+    """Say why a replay stopped. A move may be a secret, so only the player who made a choice is told what it was."""
     seat, opening = stop.move.seat, f"It stopped at move {stop.number}"
     if seat is None:
         cause = "cannot come out that way now" if stop.is_due else "no longer comes there"
@@ -211,7 +220,7 @@ class BackgroundTest:
         self._subject: object = None
 
     async def start(self, setup: Setup) -> None:
-        """In place of any run that is under way, unless that is of the same rules."""
+        """Test these rules, in place of any run that is under way, unless that run is of the same rules."""
         arguments = [f"--with={each}" for each in setup.variants]
         arguments += [f"--set={name}={value}" for name, value in setup.settings.items()]
         arguments += [f"--players={setup.players}"] if setup.players else []

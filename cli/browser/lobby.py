@@ -34,12 +34,12 @@ class Variant:
 
 
 def path_of(file: str) -> Path:
-    """Of a file as the command line names it."""
+    """Return the full path of a rule file, given as a path or by its bundled name."""
     return (Path(file) if Path(file).is_file() else bundled().get(file, Path(file))).resolve()
 
 
 def _on_offer(setup: Setup) -> list[Variant]:
-    """Those that fit the game, and any that it was started with."""
+    """Return the variants that fit the game, bundled or lying beside it, and any that it was started with."""
     game, chosen = path_of(setup.file), [path_of(each) for each in setup.variants]
     nearby = [*sorted(game.parent.glob("*.gdl")), *sorted(game.parent.glob("variants/*.gdl"))]
     found = list(_variants_among(list(dict.fromkeys([*chosen, *nearby, *map(Path.resolve, bundled().values())]))))
@@ -77,7 +77,7 @@ class Lobby:
         return variant.path in map(path_of, self.setup.variants)
 
     def join(self, name: str) -> int:
-        """Gives the seat."""
+        """Add a person, and return their seat."""
         with refusing():
             names = checked_names([*self.names, name])
             self.setup.players_for(len(names))
@@ -94,7 +94,10 @@ class Lobby:
         return settings_overruled(self.setup.model, source) if source else []
 
     def pick_variant(self, number: int, on: bool) -> None:
-        """The latest pick decides, so a variant takes the place of the settings and seats that were picked before it."""
+        """Turn a variant on or off.
+
+        The latest pick decides, so it overrides the settings and seats picked before it.
+        """
         if not 0 <= number < len(self.variants):
             raise Refused("There is no such variant.", 422)
         setup, path = self.setup, self.variants[number].path
@@ -114,7 +117,7 @@ class Lobby:
         self.pick(variants, {name: value for name, value in setup.settings.items() if name not in dropped}, players)
 
     def pick_setting(self, name: str, value: str) -> None:
-        """The latest pick decides, so a variant that has nothing left to change is taken out."""
+        """Change a setting. The latest pick decides, so a variant that has nothing left to change is taken out."""
         self.pick(self.setup.variants, self.setup.settings | {name: value}, self.setup.players)
         setup = self.setup
         kept = [each for each in setup.variants if not _is_void(setup, each)]
@@ -126,13 +129,13 @@ class Lobby:
         self.pick(self.setup.variants, self.setup.settings, players)
 
     def pick_level(self, level: str) -> None:
-        """A page can name no other kind of bot, since that could import code."""
+        """Set the level of the bots. A page can name no other kind of bot, since that could import code."""
         if level not in registry.LEVELS:
             raise Refused(f"Bots can be {listed(registry.LEVELS, 'or')}.", 422)
         self.setup = evolve(self.setup, bot=level)
 
     def pick(self, variants: Sequence[str], settings: Mapping[str, str], players: int | None) -> None:
-        """Changes nothing unless the game could start that way."""
+        """Take these rules and seats, or refuse if the game could not start that way."""
         with _refusing_bad_rules():
             setup = self.setup.changed(variants, settings, players)
             setup.players_for(len(self.names))
@@ -168,7 +171,7 @@ def _settings_decided(setup: Setup, variant: Path, without: Setup) -> set[str]:
 
 
 def _is_void(setup: Setup, variant: str) -> bool:
-    """Return whether a picked variant does nothing but change settings, all of which have been set to something else."""
+    """Return whether a picked variant does nothing but change settings, which have all been set to something else."""
     source, rules = _source_of(setup, path_of(variant)), setup.model.rules
     assert source
     overruled = [edit for name in settings_overruled(setup.model, source) for edit in rules.entries[name].history]

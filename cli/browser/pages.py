@@ -44,7 +44,7 @@ _MOST_AWAITED = 3  # who are named; more are counted
 
 
 class Feed:
-    """The messages for one open page. While it is entered, the page counts as present, and `on_change` is told of changes.
+    """The messages for one open page. Within its `with` block the page counts as present, and changes call `on_change`.
 
     The page's greeting has its token, if it has one, and any others that its browser remembers.
     """
@@ -209,7 +209,7 @@ class Story:
         return isinstance(other, Story) and self.lines is other.lines and self.length == other.length
 
     def news(self, sent: Story | None) -> Json:
-        """What a page lacks that has been sent `sent`."""
+        """Return the lines that a page lacks, given the story that it was last sent."""
         kept = sent.length if sent and sent.lines is self.lines else 0
         return {"from": kept, "lines": self.lines[kept : self.length]}
 
@@ -221,7 +221,7 @@ class _Drawing:
 
 
 class TablePages:
-    """It keeps what stays the same from one move to the next, or from one reader to another."""
+    """Works out the pages of one game, and caches what stays the same between moves or between readers."""
 
     def __init__(self, room: Room, table: Table) -> None:
         self._room, self.table = room, table
@@ -311,7 +311,10 @@ class TablePages:
         self._told, self._moment = len(self.table.chronicle.said), moment
 
     def _news(self, briefing: Briefing, seat: int | None, is_private: bool) -> list[Json]:
-        """The page leaves out the least weighty if it must, since only it knows how much room there is."""
+        """Return the news with its weights.
+
+        Only the page knows how much room there is, so it chooses what to leave out.
+        """
         notices = [each.text for each in self._room.notices if each.place > briefing.since or not briefing.since]
         if seat is not None and not is_private:
             notices.append("This seat has a sealed answer from before. Its secrets show again once all have answered.")
@@ -395,7 +398,7 @@ class TablePages:
 
 
 def _is_turned(middle: Zone) -> bool:
-    """The middle is drawn once for each side that it is seen from."""
+    """Whether a board in the middle is seen from the other side. The middle is cached once for each side."""
     return any(board.geometry.is_turned for board in middle.boards)
 
 
@@ -406,7 +409,7 @@ def _keys_read_out(briefing: Briefing, pieces: Collection[PieceKey]) -> list[str
 
 
 def _marks(briefing: Briefing) -> dict[str, str]:
-    """What has moved and what won, by the key of the square or thing."""
+    """Return what has moved and what won, by the key of the square or thing."""
     changes = briefing.changes
     marks = {zones.thing_key(component.name, copy): "changed" for component, copy in changes.components}
     for (board, copy, index), mark in changes.squares.items():

@@ -81,7 +81,7 @@ class Notice:
 
 
 class Room:
-    """While it has no table, people are in the lobby."""
+    """The people, their seats and their game. While there is no table, they are in the lobby."""
 
     def __init__(self, lobby: Lobby, tokens: SeatTokens, pace: float, store: RoomStore, executor: Executor) -> None:
         self.lobby, self.tokens, self.pace = lobby, tokens, pace
@@ -185,7 +185,7 @@ class Room:
         self.seats_changed()
 
     def start(self, seat: int | None) -> None:
-        """The game that the lobby has ready, or another with the same people."""
+        """Start the game that the lobby has ready, or another with the same people."""
         if seat is None and (self.people or not self.table):
             raise Refused("Take a seat first.", 403)
         if self.table and not self.is_over:
@@ -205,7 +205,10 @@ class Room:
         mention_record(path)
 
     def may_open_lobby(self, seat: int | None) -> bool:
-        """The players decide when they have seen enough of the result, if any of them is still there."""
+        """Whether this reader may open the lobby.
+
+        While any player is still there, only players may leave the result.
+        """
         return self.is_over and (seat is not None or not self.presence.seats)
 
     def open_lobby(self, seat: int | None) -> None:
@@ -225,20 +228,23 @@ class Room:
     # Moves
 
     def moves(self, seat: int) -> list[Option] | list[Outcome]:
-        """What a person can do now. One whose seat a bot is playing can do nothing."""
+        """Return what a person can do now. A person whose seat a bot is playing can do nothing."""
         if not self.table or self.is_over or (seat in self.table.bots and not self.table.match.question):
             return []
         return self.table.moves(seat)
 
     def ticket(self, seat: int) -> str:
-        """Names the choice that a seat has before it. Others' sealed answers do not change it, and nor does a restart."""
+        """Return a name for the choice that a seat has before it.
+
+        Others' sealed answers and restarts do not change it.
+        """
         assert self.table
         match, labels = self.table.match, list(map(str, self.table.moves(seat)))
         known = [self.table.path.name, seat, match.choices_made(seat), self.undos, match.question, labels]
         return hashlib.sha256(json.dumps(known).encode()).hexdigest()[:16]
 
     def choosing(self, seat: int) -> list[Option] | list[Outcome]:
-        """As `moves`, but refuses if there are none."""
+        """Return a person's moves, or refuse if there are none."""
         if not (moves := self.moves(seat)):
             raise Refused("The game is over." if self.is_over else "You have no choice to make now.")
         return moves
@@ -272,7 +278,7 @@ class Room:
     # What the others must agree to
 
     def propose(self, proposal: Proposal) -> None:
-        """It is carried out at once if there is nobody to ask."""
+        """Put a proposal to the table, or carry it out at once if there is nobody to ask."""
         if not proposal.awaited:
             return proposal.carry_out()
         if self.proposal:
@@ -282,7 +288,7 @@ class Room:
         self.changed()
 
     def vote(self, seat: int, number: int, agrees: bool) -> None:
-        """One voice against ends a proposal. That is also how it is withdrawn."""
+        """Count a vote. One vote against ends a proposal, which is also how its asker withdraws it."""
         proposal = self.proposal
         if not proposal or proposal.number != number:
             raise Refused("That has been settled already.")
@@ -325,7 +331,7 @@ class Room:
     # Seats
 
     def why_no_seat(self) -> str:
-        """What a latecomer is told."""
+        """Return what a latecomer is told."""
         if self.is_over:
             return "This game is over. You can join as soon as one of its players opens the lobby."
         if all(map(self.tokens.is_taken, self.people)):
@@ -341,13 +347,13 @@ class Room:
         return first is not None and first <= place
 
     def join(self, name: str) -> str:
-        """Gives the token that holds the seat."""
+        """Add a person to the lobby, and return the token that holds their seat."""
         if self.table:
             raise Refused(self.why_no_seat())
         return self.take_seat(self.lobby.join(name))
 
     def take_seat(self, seat: int) -> str:
-        """Gives the token that holds the seat."""
+        """Give a free seat to a new device, and return the token that holds it."""
         if seat not in self.people:
             raise Refused("That is not one of the people's seats.")
         if self.tokens.is_taken(seat):
@@ -376,7 +382,7 @@ class Room:
             lobby.names.remove(name)
 
     def hand_to_bot(self, asker: int, seat: int) -> None:
-        """A person whose page is open is asked first. They may have walked off, so silence counts as a yes."""
+        """Let a bot play a seat. If its page is open, its person is asked first, and silence counts as a yes."""
         table = self._table_with(seat)
         if seat in table.bots:
             return
@@ -408,7 +414,7 @@ class Room:
             self.announce(f"{self.names[seat]} is playing again.")
 
     def ask_to_free(self, asker: int, seat: int) -> None:
-        """Everyone who is there must agree, since the next device will see what the seat holds."""
+        """Ask to free a seat. Everyone who is there must agree, since the next device will see what the seat holds."""
         table = self._table_with(seat)
         name = self.names[seat]
         if seat in self.presence.seats:
@@ -439,7 +445,7 @@ class Room:
 
 
 def _first_sealed_choice(table: Table, seat: int) -> int | None:
-    """The place of the seat's earliest choice that is still sealed."""
+    """Return the place of the seat's earliest choice that is still sealed."""
     if not table.match.state.branches:
         return None
     table.chronicle.catch_up()

@@ -36,7 +36,7 @@ class SeatTokens:
         return seat in self.holders.values()
 
     def take(self, seat: int) -> str:
-        """Gives a new token for the seat."""
+        """Return a new token for the seat."""
         token = secrets.token_urlsafe(24)
         self.holders[digest(token)] = seat
         return token
@@ -45,7 +45,7 @@ class SeatTokens:
         self.holders = {hashed: held for hashed, held in self.holders.items() if held != seat}
 
     def keep_only(self, seats: list[int]) -> None:
-        """These become seats 0, 1 and so on, and any others are freed."""
+        """Renumber these seats as 0, 1 and so on, and free any others."""
         self.holders = {hashed: seats.index(held) for hashed, held in self.holders.items() if held in seats}
 
 
@@ -68,7 +68,7 @@ class Presence:
         self._executor.call_later(GRACE, lambda: self._forget(token))
 
     def expect(self, token: str) -> None:
-        """A device that has just been given a token is about to open its page."""
+        """Count a device as present for a moment, since it has just got a token and is about to open its page."""
         self.arrive(token)
         self.depart(token)
 

@@ -34,7 +34,7 @@ _VIRTUAL_WORDS = ("virtual", "vmware", "hyper-v", "vpn", "tunnel", "tap-windows"
 
 
 def _ports_to_try(asked: int | None, former: int) -> list[int]:
-    """The one asked for. Or else the one that this game had, if any, then those from 8000, then any that is free."""
+    """Return the port that was asked for; or else the game's former port, then those from 8000, then any free one."""
     if asked is not None:
         return [asked]
     usual = [*range(_PORT, _PORT + 20), 0]
@@ -77,7 +77,7 @@ def _is_virtual(adapter: ifaddr.Adapter) -> bool:
 
 
 def _lan_addresses() -> list[str]:
-    """The likeliest for a phone to reach comes first: real adapters before virtual ones, then home networks."""
+    """Return this computer's addresses, the likeliest for a phone first: real adapters, then home networks."""
     real: list[str] = []
     virtual: list[str] = []
     for adapter in ifaddr.get_adapters():

@@ -52,14 +52,14 @@ class KeptLobby:
     tokens: SeatTokens
 
     def setup(self, bot: str | None, save: Path | None) -> Setup:
-        """As the lobby was opened, but for the flags that are given again."""
+        """Return the setup that the lobby was opened with, except for the flags that are given again."""
         first = self.opened_with
         settings = [f"{name}={value}" for name, value in first.settings.items()]
         place = save or (Path(self.save) if self.save else None)
         return Setup.of(self.file, bot or self.bot, first.players, settings, first.variants, self.seed, place)
 
     def restore(self, lobby: Lobby) -> None:
-        """What people had picked stands too, unless the command line now asks for something else."""
+        """Bring back the names. Bring back the picks too, unless the command line now asks for something else."""
         lobby.names = self.names
         if self.bot in registry.LEVELS and lobby.setup.bot == registry.KINDS[0]:
             lobby.pick_level(self.bot)
@@ -131,13 +131,13 @@ def _tokens_from_json(saved: Any) -> SeatTokens:
 
 
 def lobby_for(setup: Setup, port: int | None) -> KeptLobby | None:
-    """The latest lobby for this game, on that port if one is asked for."""
+    """Return the latest lobby for this game, on that port if one is asked for."""
     fitting = (each for each in _kept_since(0) if Path(each.file) == path_of(setup.file))
     return next((each for each in fitting if port in (None, each.tokens.port)), None)
 
 
 def latest_lobby() -> KeptLobby | None:
-    """The lobby that a bare `--resume` means: the latest, unless a game has been played since."""
+    """Return the lobby that a bare `--resume` means: the latest, unless a game has been played since."""
     return next(iter(_kept_since(saves.last_played())), None)
 
 
@@ -146,7 +146,7 @@ def _folder() -> Path:
 
 
 def _kept_since(moment: float) -> list[KeptLobby]:
-    """The latest first."""
+    """Return the lobbies that have been saved since a time, the latest first."""
     found = []
     for path in _folder().glob("*.json"):
         with contextlib.suppress(*_UNREADABLE, UsageError):

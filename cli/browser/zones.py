@@ -30,22 +30,22 @@ _WIDEST_WHOLE = 2000  # in a picture's units
 
 
 def piece_key(component: str, copy: int, name: str) -> str:
-    """What a tap on a piece in a pile is called."""
+    """Return the key by which the page taps a piece in a pile."""
     return f"piece:{component}:{copy}:{name}"
 
 
 def seat_key(seat: int) -> str:
-    """What a tap on a player's name is called."""
+    """Return the key by which the page taps a player's name."""
     return f"seat:{seat}"
 
 
 def thing_key(component: str, copy: int) -> str:
-    """What a whole pile, a die or a value is called, to tap it or to mark it."""
+    """Return the key by which the page taps or marks a whole pile, a die or a value."""
     return f"thing:{component}:{copy}"
 
 
 def dice(looks: Looks, zone: Zone, rolls: list[Roll], throws: Mapping[str, int]) -> Markup:
-    """The open dice of the middle as they last fell, even if the rules have no more use for that."""
+    """Draw the open dice of the middle as they last fell, even if the rules have no more use for them."""
     shown = (die for die in looks.model.components if isinstance(die, m.Die) and _is_shared_die(die))
     faces: dict[m.Component | None, str] = {roll.die: roll.face for roll in rolls}
     faces |= {each.component: each.text for each in zone.values}
@@ -71,7 +71,10 @@ def _is_shared_die(component: m.Component | None) -> bool:
 
 
 def middle(zone: Zone, glimpses: list[Glimpse]) -> Markup:
-    """All but the dice. On a small screen, things of the class `minor` give way to a board."""
+    """Draw the middle of the table, but not its dice.
+
+    On a small screen, things of class `minor` give way to a board.
+    """
     values = [each for each in zone.values if not _is_shared_die(each.component)]
     return joined(_boards(zone, "the"), _things(zone, values, glimpses))
 
@@ -97,7 +100,7 @@ def seat(looks: Looks, zone: Zone, note: str, glimpses: list[Glimpse]) -> Markup
 
 
 def _tally(zone: Zone) -> str:
-    """The one number that says most of how a player stands, for where there is no room for their things."""
+    """Return the one number that says most of how a player stands, for where there is no room for their things."""
     numbers = [each for each in zone.values if each.text.removeprefix("-").isdecimal()]
     if numbers:
         return next((each for each in numbers if each.name == "score"), numbers[0]).text
@@ -119,7 +122,7 @@ def _boards(zone: Zone, whose: str) -> Markup | None:
 
 
 def _board(board: BoardView, whose: str) -> Markup:
-    """One that is too large to tap when it is shown whole can be panned instead."""
+    """Draw a board. If it is too large to tap when it is shown whole, it can be panned instead."""
     places, name = layout(board.geometry), f"{whose} {spoken(board.component.name)}"
     style = board.geometry.style.value
     if max(places.width, places.height) > _WIDEST_WHOLE:
@@ -155,13 +158,13 @@ def _value(value: ValueView) -> Markup | None:
 
 
 def _lines(card: Look) -> list[str]:
-    """A space ends each but the last, so that they read as the card's name does in the story."""
+    """Return a card's lines. A space ends each but the last, so that they read as the card's name does in the story."""
     *others, last = "\n".join(filter(None, (card.heading or card.name, card.text))).split("\n")
     return [*(f"{line} " for line in others), last]
 
 
 def _group(group: GroupView) -> Markup:
-    """Each member can be tapped by itself."""
+    """Draw a group of dice, values or tokens. Each member can be tapped by itself."""
     members = []
     for each in group.members:
         key, name = thing_key(group.component.name, each.copy), f"{group.name} {each.name}"
@@ -179,7 +182,7 @@ def _group(group: GroupView) -> Markup:
 
 
 def _glimpse(glimpse: Glimpse) -> Markup:
-    """What was there a moment ago, such as a finished trick."""
+    """Draw what was there a moment ago, such as a finished trick."""
     label = f"last {spoken(glimpse.component.name)}"
     if glimpse.pieces and not any(map(pieces.is_wordy, glimpse.pieces)):
         return _labelled(label, map(pieces.standalone, glimpse.pieces[-_MOST_GLIMPSED:]), class_="glimpse")
@@ -193,7 +196,7 @@ def _standalone(look: Look, key: str | None = None) -> Markup:
 
 
 def _pile(pile: PileView) -> Markup:
-    """A stack has its top on the right. Pieces not laid out are `spare`: they appear when they can be chosen."""
+    """Draw a pile, or a stack with its top on the right. `spare` pieces appear only when they can be chosen."""
     component, copy = pile.component, pile.copy
     known = [look for look in pile.pieces if look is not FACE_DOWN]
     if isinstance(component, m.Stack):

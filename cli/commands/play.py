@@ -79,7 +79,7 @@ def _overheard() -> Iterator[io.StringIO]:
 
 
 def _mention(warnings: Sequence[Diagnostic]) -> None:
-    """A line each for the first few."""
+    """Print a line for each of the first few warnings."""
     for each in warnings[:_WARNINGS]:
         place = f"{Path(each.span.source.name).name}:{each.span.line}: " if each.span else ""
         print(printable(f"{place}warning: {each.message}"), file=sys.stderr)

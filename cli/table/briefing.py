@@ -60,9 +60,10 @@ class Briefing:
 def briefing(
     chronicle: Chronicle, looks: Looks, seat: int | None, private: bool = True, public: Sequence[BoardView] = ()
 ) -> Briefing:
-    """For a seat, or with None for a shared screen. Unless `private`, others can see the screen, so it has no secrets.
+    """Return the briefing for a seat, or for a shared screen if the seat is None.
 
-    `public` is as for `arrange`.
+    Unless `private` is set, others can see the screen, so the briefing has no secrets. `public` are the boards of the
+    public view, if they are arranged already.
     """
     chronicle.catch_up()
     match = chronicle.match
@@ -92,7 +93,10 @@ def briefing(
 
 
 def _baseline(chronicle: Chronicle, seat: int | None) -> tuple[int, State | None]:
-    """The first entry that is news, and the state to compare this one with. A set-up is not marked as a change."""
+    """Return the first entry that is news, and the state to compare this one with.
+
+    A set-up is not marked as a change.
+    """
     if seat is None:
         turn, entries = chronicle.match.turns - _WATCHED_TURNS, chronicle.match.entries
         return bisect.bisect_right(entries, turn, key=lambda entry: entry.turns), chronicle.before_last_choice
@@ -110,7 +114,7 @@ def _standing(state: State, seat: int) -> Standing:
 
 
 def _words(chronicle: Chronicle, component: m.Component | None, seat: int | None, code: int, reader: int) -> str:
-    """The label under which the seat chose this value, or nothing."""
+    """Return the label under which the seat chose this value, or nothing."""
     answer = chronicle.answers.get((component, seat))
     return chronicle.match.game.wording.words(answer.label, reader) if answer and answer.code == code else ""
 
@@ -158,7 +162,10 @@ def _glimpses(chronicle: Chronicle, looks: Looks, view: views.View, since: int, 
     public = functools.cache(lambda: chronicle.match.state.view())
 
     def is_on_show(component: m.Component, copy: int, seen: _Sighting) -> bool:
-        """A die that everyone saw is no longer on show once it is hidden again, even if its owner sees the same face."""
+        """Whether the table still shows what was glimpsed.
+
+        A die that everyone saw is no longer on show once it is hidden again, even if its owner sees the same face.
+        """
         audience = public() if may_read(game.everyone, seen.glimpsed.event) else view
         return seen.codes == audience.codes(component, copy)
 

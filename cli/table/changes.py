@@ -25,14 +25,14 @@ class Changes:
     components: set[tuple[m.Component, int]] = Factory(set)  # the copies that differ, but for those on squares
 
     def mark(self, board: m.Board, code: int, mark: Mark) -> None:
-        """`code` is the square as a value has it. An arrival counts for more than a departure."""
+        """Mark a square, given by its code. An arrival counts for more than a departure."""
         key = board, *divmod(code, board.topology.size)
         if mark is not Mark.LEFT or key not in self.squares:
             self.squares[key] = mark
 
 
 def between(before: View, now: View) -> Changes:
-    """Two views for one reader."""
+    """Return what has changed between two views, which must be for the same reader."""
     changes = Changes()
     for component in now.game.model.components:
         for copy in range(component.copies):

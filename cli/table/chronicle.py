@@ -20,7 +20,10 @@ from ..display.naming import with_pieces_named
 
 @frozen
 class Answer:
-    """The word that a seat last chose for a value of its own, and the label of that option."""
+    """The word that a seat last chose for a value of its own, and the label of that option.
+
+    With `set my choice = side`, the value is only `first`, but the label said more. So a table shows the label.
+    """
 
     variable: m.Variable
     seat: int
@@ -46,7 +49,7 @@ class Said:
 
 @frozen
 class Roll:
-    """A die in the middle of the table keeps its face in view, even when the rules have no more use for it."""
+    """The latest face of a die in the middle of the table. It stays in view when the rules have no more use for it."""
 
     die: m.Die
     face: str
@@ -103,7 +106,7 @@ class Chronicle:
         self._turn = self._active = 0
 
     def catch_up(self) -> None:
-        """After an undo, it follows the match again from the start."""
+        """Follow the entries that are new. After an undo, follow the match again from the start."""
         entries, count = self.match.entries, len(self._followed)
         if count > len(entries) or (count and entries[count - 1] is not self._followed[-1]):
             self._start_over()
@@ -114,7 +117,7 @@ class Chronicle:
                 self._state = state
 
     def story(self, reader: int) -> list[str]:
-        """All that has been said to the reader, with chosen answers in their own words."""
+        """Return all that has been said to the reader, with chosen answers in their own words."""
         self.catch_up()
         wording = self.match.game.wording
         return [wording.words(said.line, reader) for said in self.said if may_read(reader, said.line)]
@@ -152,7 +155,7 @@ class Chronicle:
                 self.reveals.add(place)
 
     def _touched(self, before: State, after: State, mover: int) -> tuple[int, int]:
-        """Return two masks: the other seats whose things a move has changed, and those where everyone saw the change."""
+        """Return two masks: the other seats whose things a move has changed, and those where all could see that."""
         old, self._belongings = self._belongings, _belongings(after)
         if before.branches or not self._turn:  # everyone has moved, or the game is still being set up
             return 0, 0
@@ -161,7 +164,10 @@ class Chronicle:
         return sum(1 << seat for seat in changed), sum(1 << seat for seat in openly)
 
     def _shown_answers(self, entry: Entry, before: State, after: State) -> list[Answer]:
-        """Those that everyone knows by the end of this move. To reword a line with any other would give it away."""
+        """Return the answers that everyone knows by the end of this move.
+
+        To reword a line with any other answer would give that answer away.
+        """
         game = self.match.game
         if not self.answers or not groups(entry.events, GroupKind.SAY):
             return []
@@ -200,7 +206,10 @@ def _belongings(state: State) -> list[_Belongings]:
 
 
 def _answer_in(state: State, seat: int, chosen: Encoding) -> Answer | None:
-    """If the option only picks a word to keep. A label such as "Throw {hand}" has the word itself, which then stands."""
+    """Return the answer that an option gives, if the option only picks a word to keep.
+
+    A label such as "Throw {hand}" contains the word itself, and then the bare word is shown.
+    """
     if declines(chosen) or not (variable := _kept_in(state.decision(seat).actions[chosen[0]])):
         return None
     option = next(option for option in state.options(seat) if option.encoding == chosen)
@@ -210,7 +219,7 @@ def _answer_in(state: State, seat: int, chosen: Encoding) -> Answer | None:
 
 
 def _kept_in(action: m.Action) -> m.Variable | None:
-    """The value to which an action sets its one chosen part, a word."""
+    """Return the variable that an action sets to its one chosen part, if that part is a word."""
     if len(action.chosen) != 1 or not isinstance(action.chosen[0].type, Word):
         return None
     layer = action.routine.main
@@ -225,7 +234,7 @@ def _kept_in(action: m.Action) -> m.Variable | None:
 
 
 def _in_own_words(line: Group, answers: list[Answer], reader: int) -> Group:
-    """A line of the story that names one player and the word that they chose, with the label for the word."""
+    """Put an answer's label in place of its word, if the line names only the player who gave that answer."""
     named = {each.code for each in data([line], reader) if each.type is PLAYER}
     labels = {each.code: each.label for each in answers if {each.seat} == named}
 

@@ -45,7 +45,7 @@ def candidate(
 
 
 def _texts(wording: Wording, part: Group, reader: int) -> str | tuple[str, ...]:
-    """The words for a part, or for each of its items if it is a list that the reader may see."""
+    """Return the words for a part, or for each of its items if it is a list that the reader may see."""
     part = with_pieces_named(part, wording)
     match part.parts:
         case (Group(parts=(Group(kind=GroupKind.LIST, parts=items),), value=seen),) if seen & reader:
@@ -54,7 +54,7 @@ def _texts(wording: Wording, part: Group, reader: int) -> str | tuple[str, ...]:
 
 
 def split(candidates: Sequence[Candidate[T]]) -> tuple[str, dict[str, list[Candidate[T]]]]:
-    """The name of the next part to ask for, and for each answer to it the candidates that are left."""
+    """Return the name of the next part to ask for, and for each answer to it the candidates that are left."""
     answers: dict[str, list[Candidate[T]]] = {}
     for each in candidates:
         first = each.parts[0]
@@ -71,17 +71,17 @@ def split(candidates: Sequence[Candidate[T]]) -> tuple[str, dict[str, list[Candi
 
 
 def words(text: str) -> list[str]:
-    """In lower case, without punctuation. A negative number keeps its sign."""
+    """Split a text into words, in lower case and without punctuation. A negative number keeps its sign."""
     return re.findall(r"(?<!\w)-?\w+", text.casefold())
 
 
 def is_number(typed: str) -> bool:
-    """Whether it is written as the list numbers its options: `3` or `3.`."""
+    """Whether an answer is written as the list numbers its options: `3` or `3.`."""
     return typed.removesuffix(".").isdecimal()
 
 
 def matching(typed: str, labels: Sequence[str]) -> list[int]:
-    """The indices of the labels that an answer could mean. A bare number is always a place in the list."""
+    """Return the indices of the labels that an answer could mean. A bare number is always a place in the list."""
     if is_number(typed):
         number = typed.removesuffix(".")
         return [int(number) - 1] if len(number) < 9 and 1 <= int(number) <= len(labels) else []
@@ -109,14 +109,14 @@ class Form:
 
     @classmethod
     def due(cls, state: State, seat: int) -> Form | None:
-        """If the seat's choice is at a `write on` line."""
+        """Return an empty form if the seat's choice is at a `write on` line, or else None."""
         options = state.options(seat)
         blank = writing.blank_of(state, options[0]) if options else None
         return cls(options[0], blank) if blank else None
 
     @property
     def is_done(self) -> bool:
-        """Nothing for the first text keeps the whole card."""
+        """Whether every text has been given. An empty first text keeps the whole card, and so ends the form."""
         return len(self.texts) == len(self.blank.fields) or self.texts == [""]
 
     @property
@@ -127,6 +127,6 @@ class Form:
         return f'Type your own "{name}" in place of "{printed}". Enter keeps {keep}.'
 
     def add(self, text: str) -> None:
-        """Raises UsageError if it is too long."""
+        """Take the next text. Raises UsageError if it is too long."""
         writing.check_length(text)
         self.texts.append(text)

@@ -61,7 +61,7 @@ def reads_out(pieces: Collection[PieceKey], value: ValueView, view: View) -> boo
 
 
 def news(chronicle: Chronicle, seat: int | None, since: int, reader: int) -> list[Item]:
-    """The story from the entry at that place on: first what touched the seat, and then the rest in order."""
+    """Return the story from entry `since` on: first what touched the seat, and then the rest in order."""
     game = chronicle.match.game
     start = bisect.bisect_left(chronicle.said, since, key=lambda said: said.place)
     recent = chronicle.said[max(start, len(chronicle.said) - _MOST_LINES) :]
@@ -76,7 +76,7 @@ def news(chronicle: Chronicle, seat: int | None, since: int, reader: int) -> lis
 
 
 def _is_for_others(said: Said, reader: int) -> bool:
-    """A chooser who has been told their own choice need not hear that it was a secret one."""
+    """Whether a line only says that the reader made a secret choice. The chooser has been told the choice itself."""
     return any(1 << mark.value == reader for mark in groups(said.line.parts, GroupKind.SECRET_CHOICE))
 
 
@@ -109,7 +109,7 @@ def _last_choice_by_anyone(chronicle: Chronicle) -> int:
 
 
 def new_pieces(before: View, now: View, told: Sequence[Item]) -> Iterator[Item]:
-    """What has come into the seat's private piles, which the story does not tell of, as with a card that it drew.
+    """Yield news of pieces that have come into the seat's private piles untold, such as a card that it drew.
 
     A line tells of one piece each time that it names it. A line about another player's like card tells of none.
     """
@@ -133,7 +133,7 @@ def new_pieces(before: View, now: View, told: Sequence[Item]) -> Iterator[Item]:
 
 
 def paragraphs(items: Sequence[Item]) -> list[Item]:
-    """The items of each turn run together, which takes fewer rows. What touched the player stays apart."""
+    """Run the items of each turn together, so that they take fewer rows. What touched the player stays apart."""
     runs = (list(run) for _, run in itertools.groupby(items, lambda item: (item.turn, item.weight is Weight.MINE)))
     return [evolve(max(run, key=lambda item: item.weight), text=" ".join(map(_stopped, run))) for run in runs]
 
@@ -143,7 +143,7 @@ def _stopped(item: Item) -> str:
 
 
 def fitted(items: Sequence[Item], rows: int, rows_of: Callable[[str], int]) -> tuple[list[Item], int]:
-    """As much of the news as fits in so many rows, and how many items were left out.
+    """Return as much of the news as fits in so many rows, and how many items were left out.
 
     Items are run together before any is left out. Then the least weighty go, the oldest first.
     """

@@ -35,7 +35,7 @@ def home() -> Path:
 
 
 def place_for(game: str, asked: Path | None) -> Path:
-    """A path for a new record: the one asked for, or else a new one in gdl's own folder."""
+    """Return a path for a new record: the one asked for, or else a new one in gdl's own folder."""
     if not asked:
         return _new_place(game)
     if check_place(asked):
@@ -44,7 +44,10 @@ def place_for(game: str, asked: Path | None) -> Path:
 
 
 def following(record: Path) -> Path | None:
-    """Where to save the game after this one: evening-2.json after evening.json. None if gdl's own folder will do."""
+    """Return where to save the game after this one: evening-2.json after evening.json.
+
+    None if gdl's own folder will do.
+    """
     if record.resolve().parent == (home() / "games").resolve():
         return None
     stem, _, number = record.stem.rpartition("-")
@@ -81,7 +84,7 @@ def _move_aside(record: Path) -> None:
 
 
 def check_place(asked: Path) -> bool:
-    """Whether a record is there already. Raises UsageError if none can be saved there."""
+    """Return whether a record is at the path already. Raises UsageError if none can be saved there."""
     if not asked.resolve().parent.is_dir():
         raise UsageError(f"The game cannot be saved as {asked}: there is no folder {asked.parent}.")
     if not asked.exists() or (asked.is_file() and asked.stat().st_size == 0):
@@ -115,7 +118,7 @@ def latest() -> Path:
 
 
 def last_played() -> float:
-    """When a game was last begun, resumed, finished or left, in seconds since the epoch."""
+    """Return when a game was last begun, resumed, finished or left, in seconds since the epoch."""
     try:
         return (home() / "recent.json").stat().st_mtime
     except OSError:
@@ -131,7 +134,7 @@ def _recent() -> list[tuple[str, bool]]:
 
 
 def quoted(path: Path) -> str:
-    """The path, quoted for this system's shell."""
+    """Return the path, quoted for this system's shell."""
     return printable(subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path)))
 
 
@@ -169,7 +172,7 @@ class Saver:
         _remember(self.path, finished=self._match.state.is_over or self._match.fault is not None)
 
     def _check_place(self) -> None:
-        """The record was read, or its place found free, before the lock was taken."""
+        """Raise UsageError if another gdl changed the record after it was read, and before the lock was taken."""
         if not os.path.isfile(self.path) or not self.path.stat().st_size:
             records.clear_up(self.path)  # after a record that has been deleted
             return
@@ -180,7 +183,7 @@ class Saver:
             raise UsageError(f"Another gdl has just changed {self.path}, so it is left alone. Try again.")
 
     def save(self) -> None:
-        """Once this returns, no kill can lose a move or an undo. Raises RecordError."""
+        """Write any new moves and undos, so that no kill can lose them. Raises RecordError."""
         entries, kept = self._match.entries, self._kept()
         if self._is_saved():
             return
@@ -219,7 +222,7 @@ class Saver:
         return checksum
 
     def _kept(self) -> int:
-        """How many of the saved entries have not been taken back."""
+        """Return how many of the saved entries have not been taken back."""
         entries = self._match.entries
         count = min(len(entries), len(self._saved))
         while count and entries[count - 1] is not self._saved[count - 1]:
@@ -231,7 +234,7 @@ class Saver:
 
 
 def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple[Match, Path]:
-    """The match in the named record, or else in the latest, and where to go on saving it."""
+    """Return the match in the named record, or else in the latest, and where to go on saving it."""
     path = Path(record) if record else latest()
     saved = records.read(path)
     if not record:
@@ -250,7 +253,7 @@ def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple
 
 
 def changed_rules_notice(files: Files) -> str:
-    """What to say if any of a record's files is still there, and now says something else."""
+    """Return a notice if any of a record's rule files has changed on disk, or else an empty string."""
     copies = files.copies.sources.values()
     changed = [Path(copy.name).name for copy in copies if current_text(copy.name) not in (None, copy.text)]
     if not changed:
@@ -259,7 +262,10 @@ def changed_rules_notice(files: Files) -> str:
 
 
 def _reseated(seat: Seat, kind: str | None) -> Seat:
-    """The seat, with the bot that --bot names. A record may be a stranger's, so only --bot can import a custom one."""
+    """Give a bot's seat the bot that --bot names.
+
+    A record may be a stranger's, so only --bot can import a custom one.
+    """
     if seat.bot and kind:
         return Seat(seat.name, registry.check_kind(kind))
     if seat.bot and not registry.is_built_in(seat.bot):

@@ -20,7 +20,7 @@ from ..shell.arguments import parse_settings, secret_seed
 
 
 def parse_people(written: str) -> list[str]:
-    """`--humans`: a count, or names with commas between them."""
+    """Return the names that `--humans` stands for. It is a count, or names with commas between them."""
     written = written.strip()
     if not written.lstrip("-").isdecimal():
         return list(checked_names(written.removesuffix(",").split(",")))
@@ -31,7 +31,7 @@ def parse_people(written: str) -> list[str]:
 
 @frozen
 class Setup:
-    """A game that waits only to hear who is playing."""
+    """Everything that a new match needs, except the names of the people."""
 
     file: str
     files: Files
@@ -73,7 +73,7 @@ class Setup:
 
     @classmethod
     def like(cls, match: Match, bot: str | None = None) -> Setup:
-        """For another game by the rules that a match was played by, whatever has become of their files."""
+        """Return a setup with the rules that a match was played by, whatever has become of their files."""
         game, bots = match.game, [seat.bot for seat in match.seats if seat.bot]
         file, *variants = map(_as_argument, game.files.roots)
         changed = {name: each.value for name, each in game.model.settings.items() if each.value != each.default}
@@ -91,7 +91,7 @@ class Setup:
         )
 
     def changed(self, variants: Sequence[str], settings: Mapping[str, str], players: int | None) -> Setup:
-        """With other rules or seats. A setting that came with a variant goes with it."""
+        """Return this setup with other rules or seats. A setting is dropped if the variant that declared it is."""
         files = self.files
         if tuple(variants) != self.variants:
             files = Files.open(self.file, variants)
@@ -103,13 +103,13 @@ class Setup:
         )
 
     def check(self) -> list[Diagnostic]:
-        """Raises now what would stop the game from starting, before people have gathered. Gives its warnings."""
+        """Compile and start the game, so that any error is raised before people have gathered. Return its warnings."""
         game = CompiledGame(self.files, self.model)
         game.start()
         return game.warnings
 
     def players_for(self, people: int) -> int:
-        """The fewest seats that take everyone, unless a number was asked for."""
+        """Return the fewest seats that take everyone, unless a number was asked for."""
         counts = self.model.player_counts if self.players is None else (self.players,)
         if people > counts[-1]:
             seats = "is only 1 seat" if counts[-1] == 1 else f"are only {counts[-1]} seats"
@@ -117,7 +117,7 @@ class Setup:
         return next(count for count in counts if count >= people)
 
     def seats_for(self, people: Sequence[str]) -> list[Seat]:
-        """Theirs, and then bots in those that are left."""
+        """Return a seat for each person, and then a bot's for each that is left."""
         spare = self.players_for(len(people)) - len(people)
         return [*map(Seat, people), *(Seat(name, self.bot) for name in _bot_names(spare, people))]
 
@@ -129,12 +129,12 @@ class Setup:
 
 
 def _as_argument(source: str) -> str:
-    """How a file that a record names would be given on the command line."""
+    """Return how a file that a record names would be given on the command line."""
     return Path(source).stem if source.startswith("(bundled)/") else source
 
 
 def _bot_names(count: int, people: Sequence[str]) -> list[str]:
-    """'Bot 1', 'Bot 2' and so on, without any name that a person has taken."""
+    """Return "Bot 1", "Bot 2" and so on, without any name that a person has taken."""
     taken = {name.casefold() for name in people}
     numbered = (f"Bot {number}" for number in itertools.count(1))
     free = (name for name in numbered if name.casefold() not in taken)

@@ -24,7 +24,7 @@ from .chronicle import Chronicle
 
 @frozen
 class Undo:
-    """Taking back a person's last choice, and all that has come after it."""
+    """A plan to take back a person's last choice, and all that has come after it."""
 
     seat: int
     place: int  # of that choice among the match's entries
@@ -40,12 +40,12 @@ class Undo:
         return f"{chance} {secrets}".strip()
 
     def told(self, name: str) -> str:
-        """What the table says once it is done."""
+        """Return what the table says once the undo is done."""
         return f"{name}'s last choice is taken back. {self.caution}".strip()
 
 
 def _plan_undo(match: Match, people: Collection[int], seat: int | None) -> Undo:
-    """For that seat's last choice, or with None the last of any person's. Raises UsageError if there is none."""
+    """Plan to undo a seat's last choice, or any person's if the seat is None. Raises UsageError if there is none."""
     passes_chance = passes_reveal = passes_a_person = False
     for place in reversed(range(1, len(match.entries))):
         entry = match.entries[place]
@@ -109,7 +109,7 @@ class Table:
 
     @property
     def is_over(self) -> bool:
-        """Finished, or stopped by a fault in the rules."""
+        """Whether the game is finished, or has been stopped by a fault in the rules."""
         return self.match.state.is_over or self.match.fault is not None
 
     def briefing(self, seat: int | None, private: bool = True, public: Sequence[BoardView] = ()) -> Briefing:
@@ -118,14 +118,14 @@ class Table:
     # Moves
 
     def moves(self, seat: int) -> list[Option] | list[Outcome]:
-        """What a person can do now. Anyone can answer a question to the whole table."""
+        """Return what a person can do now. Anyone can answer a question to the whole table."""
         if self.is_over:
             return []
         state = self.match.state
         return [outcome for outcome, _ in state.outcomes()] if self.match.question else state.options(seat)
 
     def play(self, move: Option | Outcome, texts: Sequence[str] = ()) -> None:
-        """If it cannot be saved, the move is not made, and this raises RecordError."""
+        """Make a move and the chance after it. If that cannot be saved, it is taken back and RecordError is raised."""
         before = len(self.match.entries)
         if not (isinstance(move, Option) and move.seat in self.bots):
             self._last_person_turn = self.match.turns
@@ -140,7 +140,7 @@ class Table:
             self._store.mark_as_latest()
 
     def save(self) -> None:
-        """After an interrupt, which may have come between a move and its saving."""
+        """Save the match. Only an interrupt calls for this, as it may come between a move and its saving."""
         self._store.save()
 
     def _play_chance(self) -> None:
@@ -162,15 +162,15 @@ class Table:
         return any(registry.thinks(bot.kind) for bot in self.bots.values())
 
     def think(self, seat: int, seconds: float = math.inf, brief: bool = False) -> Option:
-        """A bot's choice. With no limit on time, the seed alone decides it."""
+        """Return a bot's choice. With no limit on time, the seed alone decides it."""
         return self.bots[seat].move(self.match, seat, seconds, brief)
 
     def hint(self, seat: int) -> Option:
-        """What the search bot would do, knowing only what the seat knows."""
+        """Return what the search bot would do, knowing only what the seat knows."""
         return self._advisers.setdefault(seat, registry.Player("search")).move(self.match, seat, registry.PATIENCE)
 
     def as_example(self) -> str:
-        """The game so far, to paste into a rule file. Raises UsageError while that would tell one person another's secret."""
+        """Return the game so far, to paste into a rule file. Raises UsageError if that would tell a rival's secret."""
         from gdl.interpreter.testing.transcribing.matches import as_example  # slow to load
 
         game = self.game
@@ -179,7 +179,7 @@ class Table:
         return as_example(self.match)
 
     def hand_to_bot(self, seat: int) -> None:
-        """The record still has the seat as the person's."""
+        """Let a bot play for a person. The record still has the seat as the person's."""
         self.bots.setdefault(seat, registry.Player("search"))
 
     def take_back(self, seat: int) -> None:
@@ -189,11 +189,14 @@ class Table:
     # Undo
 
     def plan_undo(self, seat: int | None) -> Undo:
-        """Raises UsageError if there is nothing to take back. Nobody who has handed their seat to a bot must agree."""
+        """Raises UsageError if there is nothing to take back. A person whose seat a bot is playing need not agree."""
         return _plan_undo(self.match, [each for each in self.people if each not in self.bots], seat)
 
     def undo(self, plan: Undo) -> str:
-        """Gives what to tell the table. The same chance comes again, since it follows from the seed."""
+        """Carry out an undo, and return what to tell the table.
+
+        The same chance comes again, since it follows from the seed.
+        """
         was_over = self.is_over
         self.match.rewind(plan.place)
         if was_over:

@@ -40,16 +40,16 @@ _MUST = Verdict(Kind.FORBIDDEN, "Not allowed: here the rules say must, not may."
 
 
 def candidates(state: State, seat: int, typed: str) -> list[Candidate[Verdict]]:
-    """The moves that the words after `why` could mean, or else all. Each one's `move` is the sentence to say of it.
+    """Return the moves that the words after `why` could mean, or else all moves, each with its verdict.
 
-    If those differ, a table asks which move is meant, part by part.
+    If the verdicts differ, a table asks which move is meant, part by part.
     """
     verdicts = _verdicts(state, seat)
     return _named(state.game.model, verdicts, typed) or [each for each in verdicts if each.move != _MUST]
 
 
 def objection(state: State, seat: int, typed: str) -> str:
-    """Why a move that was typed is not on offer, if there is just one reason."""
+    """Return why a typed move is not on offer, if there is just one reason."""
     if typed.isdecimal():
         return ""
     reasons = {each.move.sentence for each in _named(state.game.model, _verdicts(state, seat), typed)}
@@ -61,7 +61,10 @@ def _words_of(verdict: Candidate[Verdict]) -> list[str]:
 
 
 def _named(model: Model, verdicts: list[Candidate[Verdict]], typed: str) -> list[Candidate[Verdict]]:
-    """A move may be refused before all its parts are settled. Then words for the later parts cannot count against it."""
+    """Return the moves that the typed words name.
+
+    A move may be refused before all its parts are settled. Then words for the later parts cannot count against it.
+    """
     wanted = words(typed)
     if found := [each for each in verdicts if wanted and has_words(_words_of(each), wanted)]:
         return found
@@ -101,8 +104,8 @@ def _verdicts(state: State, seat: int) -> list[Candidate[Verdict]]:
 
 
 def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, Verdict]]:
-    """For each action of the game, what to answer if it has no move here, allowed or not."""
-    from ..rulebook.exact.steps import when_offered  # slow to load, and the first prompt does not need it
+    """Yield each action of the game, with the verdict to give if it has no move here, allowed or not."""
+    from ..rulebook.exact.steps import when_offered  # slow to load
 
     for name, entry in model.rules.entries.items():
         if not isinstance(entry.declaration, t.Action):

@@ -51,7 +51,10 @@ class Renderer:
         self.sizes: dict[str, int] = {}  # for the signs that stand for a size, which the legend lists from the smallest
 
     def marked(self, board: BoardView, index: int, face: Text) -> Text:
-        """A mark is a style, and also a sign in the gap after the square, so that it needs no color."""
+        """Add a square's mark, if it has one.
+
+        A mark is both a style and a sign after the square, so it needs no color.
+        """
         key = board.component, board.copy, index
         if key in self.lit:
             return Text.styled(face.plain + _LIT, "bold reverse")
@@ -62,7 +65,7 @@ class Renderer:
         return styled(face, style) + Text.styled(sign, "bold")
 
     def focus(self, board: BoardView) -> list[int]:
-        """The squares to keep in view if the board must be cut down, the most wanted first."""
+        """Return the squares to keep in view if the board must be cut down, the most wanted first."""
         marked = sorted(self.marks, key=lambda key: self.marks[key] is Mark.LEFT)
         keys = [key for key in (*self.lit, *marked) if key[:2] == (board.component, board.copy)]
         occupied = (index for index, square in board.squares.items() if square.pieces or square.tokens)
@@ -90,7 +93,7 @@ class Renderer:
         return Text.styled(sign, piece_style(look))
 
     def symbol(self, look: Look) -> str:
-        """The characters for a piece's shape, which go before its sign."""
+        """Return the characters for a piece's shape, which go before its sign."""
         if look.shape is PieceShape.PYRAMID:
             by_size = ("▴", "▲", "◢◣") if self.has_unicode else ("'", "^", "/\\")
             return by_size[1 if look.size is None else look.size]
@@ -118,7 +121,7 @@ class Renderer:
         return Text.styled(sign, marking.color.terminal if marking.color else "")
 
     def square(self, square: SquareView, printed: Sequence[Marking]) -> Text:
-        """What stands on a square of a grid, or else what is printed on it."""
+        """Draw what stands on a square of a grid, or else what is printed on it."""
         self.explain(square)
         if square.tokens and not square.pieces:
             return self.crowd(square.tokens, 4 if square.tokens[0].is_numbered else _CROWD)
@@ -140,7 +143,11 @@ class Renderer:
         return styled(text, "bold" if decor.color else "dim")
 
     def crowd(self, looks: Sequence[Look], width: int = _CROWD) -> Text:
-        """Each by itself if they fit; or else alike ones counted, their bare signs, or how many they are in all."""
+        """Draw several pieces within a width.
+
+        Each is drawn by itself if they fit. Failing that, alike ones are counted, or shown by bare signs, or all are
+        counted.
+        """
         each = Text().join(map(self.piece, looks))
         if each.cell_len <= width:
             return each
@@ -155,12 +162,12 @@ class Renderer:
         return next((text for text in (alike, signs) if text.cell_len <= width), total)
 
     def explain(self, square: SquareView) -> None:
-        """A name that there is no room for on the square goes in the legend."""
+        """Put a square's name in the legend, for where there is no room for it on the square."""
         if square.decor.name:
             self.legend[square.name] = square.decor.name
 
     def numbered(self, board: BoardView, square: SquareView) -> Text:
-        """A square's own name, and what is printed on it."""
+        """Draw a square's own name, and what is printed on it."""
         decor = square.decor
         style = "dim" if square.arrow is None and not square.markings else ""
         return Text.styled(square.name, decor.color.terminal if decor.color else style) + self.printed(board, square)
@@ -177,7 +184,7 @@ class Renderer:
 
 
 def _says_it_all(sign: str, name: str) -> bool:
-    """As ♔ does for "white king"."""
+    """Whether a symbol's Unicode name says all that the piece's name does, as with ♔ and "white king"."""
     return len(sign) == 1 and set(name.upper().split()) <= set(unicodedata.name(sign, "").split())
 
 
@@ -188,7 +195,7 @@ def piece_style(look: Look) -> str:
 
 
 def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = None) -> list[Text]:
-    """With a height, it is drawn tightly, and if it is still too large, only the part around the renderer's focus."""
+    """Draw a board. Given a height, draw it tightly, and if it is still too large, only around the renderer's focus."""
     if charts.is_chart(board.geometry):
         return _within(renderer, board, charts.draw(renderer, board, width, height), width, height)
     if not board.geometry.is_track:
@@ -197,13 +204,13 @@ def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = 
 
 
 def most_lines(board: BoardView) -> int:
-    """About how many it can come to, if it is not drawn tightly. A track has a line for what stands on each row."""
+    """Estimate how many lines a board can take if it is not drawn tightly. Each row of a track can take two."""
     geometry = board.geometry
     return 2 * len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_winding else len(geometry.rows)
 
 
 def _window(size: int, room: int, wanted: Sequence[int]) -> range:
-    """A run of places that has the first of those wanted, and as many more of them as it can."""
+    """Return a range of at most `room` places that has the first of the wanted places, and as many more as it can."""
     room = max(1, min(room, size))
     low = high = wanted[0] if wanted else 0
     for place in wanted:
@@ -278,7 +285,10 @@ def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -
 
 
 def _checker(renderer: Renderer, board: BoardView, index: int, face: Text, width: int) -> Text:
-    """Black and white pieces are both in dark ink. Only a dark square has a dot, for a terminal with no colors."""
+    """Draw a square of a checkered board.
+
+    Black and white pieces are both in dark ink. Only a dark square has a dot, for a terminal with no colors.
+    """
     square, is_dark = board.squares[index], board.geometry.is_dark(index)
     colors = {look.color for look in (*square.pieces, *square.tokens)}
     if not (colors or square.markings or square.decor.symbol or is_dark):
@@ -291,13 +301,13 @@ def _checker(renderer: Renderer, board: BoardView, index: int, face: Text, width
 
 
 def _least_width(board: BoardView) -> int:
-    """Room for any pyramid that may come, so that the board keeps its size as it fills."""
+    """Return a square's least width: room for any pyramid, so that the board keeps its size as it fills."""
     holds = board.component.holds
     return 3 if isinstance(holds, Piece) and holds.sort.shape == "pyramid" else 2
 
 
 def _headings(board: BoardView) -> list[list[Marking]]:
-    """For each column, the colors that hold all along it and tell it from other columns."""
+    """Return, for each column, the colors that hold all along it and tell it from other columns."""
     if not any(square.markings for square in board.squares.values()):
         return []
     columns = [
@@ -336,7 +346,7 @@ def _track(renderer: Renderer, board: BoardView, room: int) -> list[Text]:
 
 
 def _tight_track(renderer: Renderer, board: BoardView, room: int, height: int) -> list[Text]:
-    """One line to a row. What stands on a square takes the place of what is printed after its number."""
+    """Draw a track with one line to a row. What stands on a square replaces what is printed after its number."""
     geometry = board.geometry
     faces = {index: _face(renderer, board, evolve(each, pieces=[], tokens=[])) for index, each in board.squares.items()}
     width = max(_TRACK_SQUARE - 1, widest(faces.values())) + 1
@@ -356,7 +366,7 @@ def _tight_track(renderer: Renderer, board: BoardView, room: int, height: int) -
 
 
 def _crowded(renderer: Renderer, square: SquareView, width: int) -> Text:
-    """A square's number and what stands there, or else their bare signs, or else how many they are."""
+    """Draw a square's number with its pieces. If they do not fit, give their bare signs, or else their count."""
     looks = [*square.pieces, *square.tokens]
     name, pieces = Text(square.name), _standing(renderer, square)
     signs = Text().join(Text.styled(look.sign or "o", piece_style(look)) for look in looks)
@@ -381,7 +391,7 @@ class _Ends:
 
 
 def _sides(renderer: Renderer, row: int, rows: int) -> tuple[_Ends, _Ends]:
-    """The bends at a row's ends, and the bars that carry them past the line of pawns below it."""
+    """Return the bends at a row's ends, and the bars that carry them past the line of pawns below it."""
     bar, from_left, from_right, up_left, up_right = "│╭╮╰╯" if renderer.has_unicode else "|/\\\\/"
     if row == rows - 1:  # the track goes no higher
         up_left = up_right = ""
@@ -393,7 +403,10 @@ def _sides(renderer: Renderer, row: int, rows: int) -> tuple[_Ends, _Ends]:
 
 
 def _face(renderer: Renderer, board: BoardView, square: SquareView) -> Text:
-    """A square of a track. Brackets show that the pawns in the next line are on it, and not on the square below."""
+    """Draw a square of a track.
+
+    Brackets show that the pawns in the next line are on it, and not on the square below.
+    """
     renderer.explain(square)
     if square.pieces or square.tokens:
         return Text.styled(f"[{square.name}]", "bold") + renderer.printed(board, square)

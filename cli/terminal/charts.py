@@ -42,7 +42,7 @@ class Canvas:
             self._texts.setdefault(line, {})[max(column, 0)] = text
 
     def join(self, start: Spot, end: Spot) -> None:
-        """A line that slants is dotted."""
+        """Draw a line between two spots. A slanting line is dotted."""
         down, across = end[0] - start[0], end[1] - start[1]
         stroke = self._dot
         if not (down and across):
@@ -78,7 +78,7 @@ def is_chart(geometry: Geometry) -> bool:
 
 
 def draw(renderer: Renderer, board: BoardView, width: int, height: int | None) -> Canvas:
-    """As tightly as it takes to fit, if it can."""
+    """Draw a board in its style, as tightly as it takes to fit, if it can be made to."""
     geometry = board.geometry
     if geometry.style is BoardStyle.POINTS:
         return _points(renderer, board, height)
@@ -101,7 +101,7 @@ def _shown(board: BoardView) -> list[SquareView]:
 
 
 def _coordinates(canvas: Canvas, geometry: Geometry, left: int, pitch: int, lines: list[int]) -> None:
-    """`lines` has the line of each row, from the bottom."""
+    """Write the row numbers and the column letters. `lines` has the line of each row, from the bottom."""
     if geometry.has_coordinates:
         for line, row in zip(lines, geometry.rows, strict=True):
             canvas.put(line, 0, Text.styled(str(row).rjust(len(str(geometry.shape.height))), "dim"))
@@ -114,7 +114,10 @@ def _margin(geometry: Geometry) -> int:
 
 
 def _points(renderer: Renderer, board: BoardView, height: int | None) -> Canvas:
-    """An empty point is drawn as the meeting of its lines. Rows have a line between them if the links need one."""
+    """Draw a board of points.
+
+    An empty point is drawn as the meeting of its lines. Rows have a line between them if the links need one.
+    """
     geometry, canvas = board.geometry, Canvas(renderer.has_unicode)
     ways, slants = Counter[int](), False
     for one, other in (pair for link in geometry.links for pair in (link, link[::-1])):
@@ -142,7 +145,10 @@ def _points(renderer: Renderer, board: BoardView, height: int | None) -> Canvas:
 
 
 def _pits(renderer: Renderer, board: BoardView) -> Canvas:
-    """A store reaches across the rows. Names that the edges do not tell stand on the outer side of the pits."""
+    """Draw a board of pits.
+
+    A store reaches across the rows. Names that the edges do not tell stand on the outer side of the pits.
+    """
     geometry, canvas = board.geometry, Canvas(renderer.has_unicode)
     faces = {
         each.index: Text().join([*map(renderer.marking, each.markings), renderer.crowd([*each.pieces, *each.tokens])])
@@ -178,7 +184,10 @@ def _pits(renderer: Renderer, board: BoardView) -> Canvas:
 
 
 def _spikes(renderer: Renderer, board: BoardView, height: int | None) -> Canvas:
-    """Pieces stand in from the edge, and the last place on a spike counts them all if there are more."""
+    """Draw a board of spikes.
+
+    Pieces stand in from the edge, and the last place on a spike counts them all if there are more.
+    """
     geometry, canvas = board.geometry, Canvas(renderer.has_unicode)
     rows = len(geometry.rows)
     length = _SPIKE if height is None else max(1, min(_SPIKE, (height + 1) // rows - 2))
@@ -206,7 +215,10 @@ def _spikes(renderer: Renderer, board: BoardView, height: int | None) -> Canvas:
 
 
 def _placed(renderer: Renderer, board: BoardView, room: int, height: int | None) -> Canvas:
-    """Each square bears its own name. With room, a line below has what stands there, or else the look's name for it."""
+    """Draw squares that the look has placed, each with its own name.
+
+    With room, a line below has what stands there, or else the look's name for the square.
+    """
     geometry, canvas = board.geometry, Canvas(renderer.has_unicode)
     rows, squares = len(geometry.rows), _shown(board)
     is_tall = height is None or height >= 2 * rows
@@ -235,7 +247,7 @@ def _placed(renderer: Renderer, board: BoardView, room: int, height: int | None)
 
 
 def _map(renderer: Renderer, board: BoardView, room: int, pitch: int) -> Canvas:
-    """`pitch` is the lines to a row of places. With 3, what is in a place goes below its name, and else beside it."""
+    """Draw a map with `pitch` lines to a row. With 3, a place's contents go below its name, and with 2 beside it."""
     geometry, canvas = board.geometry, Canvas(renderer.has_unicode)
     rows = sorted({row for _, row in geometry.cells.values()}, reverse=True)
     names = {square.index: _place_name(renderer, board, square) for square in _shown(board)}
@@ -257,7 +269,7 @@ def _map(renderer: Renderer, board: BoardView, room: int, pitch: int) -> Canvas:
 
 
 def _gazetteer(renderer: Renderer, board: BoardView, room: int) -> Canvas:
-    """A map that does not fit, as a list of its places and where each leads."""
+    """Draw a map that does not fit, as a list of its places and where each leads."""
     canvas, topology, squares = Canvas(renderer.has_unicode), board.geometry.topology, _shown(board)
     places = [Text(" ").join([_place_name(renderer, board, each), _contents(renderer, each)]) for each in squares]
     for line, (square, place) in enumerate(zip(squares, places, strict=True)):

@@ -46,7 +46,10 @@ def picture(screen: Screen, looks: Looks, view: View) -> list[Text]:
 
 
 def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, last: int | None = None) -> list[Text]:
-    """Everything, however many lines it takes. If players' boards take several rows, seat `last` comes last."""
+    """Draw the whole scene, however many lines it takes.
+
+    If players' boards take several rows, seat `last` ends them.
+    """
     middle, seats = scene.middle, scene.seats
     lines = side_by_side([boards.draw(renderer, board, width) for board in middle.boards], width)
     lines += flowed(items(renderer, middle), width)
@@ -76,13 +79,13 @@ def title(name: str, color: Color | None, mark: str) -> Text:
 
 
 def panel(renderer: Renderer, name: Text, zone: Zone, width: int) -> list[Text]:
-    """A player with boards of their own."""
+    """Draw a player who has boards of their own."""
     drawn = [line for board in zone.boards for line in boards.draw(renderer, board, width)]
     return [name, *drawn, *flowed(items(renderer, zone), max(_PANEL, widest(drawn)))]
 
 
 def rows(titles: Sequence[Text], things: Sequence[list[Text]], width: int) -> list[Text]:
-    """Players with no board of their own, a line to each who has anything."""
+    """Draw players who have no board of their own, with a line for each who has anything."""
     indent = widest(titles) + 2
     lines = []
     for name, theirs in zip(titles, things, strict=True):
@@ -108,7 +111,7 @@ def value_item(renderer: Renderer, value: ValueView) -> Text:
 
 
 def _pile_items(renderer: Renderer, pile: PileView) -> list[Text]:
-    """Cards with text that are spread out are an item each, with that text."""
+    """Draw a pile as one item, or as an item for each card if its cards have text and are spread out."""
     if pile.style is not PileStyle.SPREAD or not any(look.text for look in pile.pieces):
         return [pile_item(renderer, pile)]
     cards = [
@@ -123,7 +126,7 @@ def _on_one_line(text: str) -> str:
 
 
 def pile_item(renderer: Renderer, pile: PileView) -> Text:
-    """A stack is listed from the top. An open pile that would take too much room is only counted."""
+    """Draw a pile on one line. A stack is listed from the top, and a bulky open pile is only counted."""
     is_deck = isinstance(pile.component, m.Stack) and pile.component.starts_shuffled
     name, count = pile.name, len(pile.pieces)
     is_stack, is_open = isinstance(pile.component, m.Stack), pile.component.is_open
@@ -160,7 +163,7 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
 
 
 def _with_hidden_between(known: Sequence[Text], pieces: Sequence[Look]) -> list[Text]:
-    """Each run of unknown pieces is counted where it lies."""
+    """Put a count of each run of unknown pieces among the known ones, where the run lies."""
     rest, listing = iter(known), list[Text]()
     for is_hidden, run in itertools.groupby(pieces, lambda look: look is FACE_DOWN):
         count = len(list(run))
@@ -174,7 +177,7 @@ def _named(look: Look, count: int) -> Text:
 
 
 def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:
-    """Each size once, and then a letter for every pyramid of that size."""
+    """Draw each size of pyramid once, followed by a letter for every pyramid of that size."""
     if any(len(look.sign) != 1 for look in looks):
         return [renderer.piece(look) for look in looks]
     sizes: dict[str, Text] = {}
@@ -185,13 +188,13 @@ def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:
 
 
 def _face(renderer: Renderer, value: ValueView) -> Text:
-    """Its symbol if it has one, and else its words."""
+    """Draw a value by its symbol if it has one, and else in words."""
     words = value.symbol if renderer.can_show(value.symbol) else value.text
     return Text.styled(words, value.color.terminal if value.color else "")
 
 
 def _group_item(renderer: Renderer, group: GroupView) -> Text:
-    """On one line, which may be wrapped."""
+    """Draw a group of dice, values or tokens on one line, which may be wrapped."""
     if group.is_sheet:
         entries = (Text.styled(f"{each.name} ", "dim") + (_face(renderer, each) or "-") for each in group.members)
         return Text(f"{group.name}: ") + Text(", ").join(entries)
@@ -204,7 +207,7 @@ def _group_item(renderer: Renderer, group: GroupView) -> Text:
 def _score_sheets(
     renderer: Renderer, zones: Sequence[Zone], names: Sequence[Text], width: int
 ) -> dict[m.Scalar, list[Text]]:
-    """For each sheet that every player is seen to have, a column to each, in as many strips as fit side by side."""
+    """Draw each sheet that all players have as one table, with a column for each player, folded to fill the width."""
     tables = {}
     for first in zones[0].groups:
         groups = [each for zone in zones for each in zone.groups if each.component is first.component]

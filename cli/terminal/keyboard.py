@@ -12,7 +12,7 @@ from .screen import Screen
 
 
 class Quit(Exception):
-    """`quit`, or the end of the input."""
+    """Raised for `quit`, or at the end of the input."""
 
 
 class Keyboard:
@@ -21,7 +21,10 @@ class Keyboard:
         self.live = bool(sys.stdin and sys.stdin.isatty())  # a person is typing
 
     def read(self, prompt: str, secret: bool = False) -> str:
-        """Piped answers are echoed, so that the output reads like a screen; secret ones never are."""
+        """Read a line, or raise Quit.
+
+        Piped answers are echoed, so that the output reads like a screen; secret ones never are.
+        """
         if secret and self.live:
             with unechoed():
                 self.screen.say(prompt, "bold", end="")

@@ -16,10 +16,11 @@ class Refused(Exception):
 
 
 class Menu(Generic[T]):
-    """Until it is `settled`, it has a `question`, `labels`, and for each label the moves that are `left` after it.
+    """A question that may be asked in several parts.
 
-    `label` words a whole move. With it, a short list is offered whole if its labels `fit`, and a whole move may be
-    typed at once.
+    Until it is `settled`, it has a `question`, `labels`, and for each label the moves that are `left` after it. If
+    `label` is given, it words a whole move. Then a short list is offered whole if its labels `fit`, and a whole move
+    may be typed at once.
     """
 
     def __init__(
@@ -44,7 +45,7 @@ class Menu(Generic[T]):
 
     @staticmethod
     def of_reasons(named: Sequence[Candidate[T]]) -> Menu[T]:
-        """For `why`. It is settled at once if the same is to be said of every move that could be meant."""
+        """Return the menu for `why`. It is settled at once if every move that could be meant has the same verdict."""
         menu = Menu("Which move do you mean? (`back` returns to your choice.)", named)
         if len({each.move for each in named}) == 1:
             menu.settled = [named[0].move]
@@ -88,14 +89,14 @@ class Menu(Generic[T]):
             self._offer(left)
 
     def back(self) -> bool:
-        """Gives whether there was an earlier part to go back to."""
+        """Go back one part, and return whether there was an earlier one."""
         if not self._trail:
             return False
         self._offer(self._trail.pop()[0])
         return True
 
     def answer(self, typed: str, objection: Callable[[str], str] | None = None) -> None:
-        """Raises Refused. `objection` gives the rules' reason against a move that was typed in words."""
+        """Take a typed answer, or raise Refused. `objection` gives the rules' reason against a move typed in words."""
         found = matching(typed, self.labels)
         if len(found) == 1 or (not typed and len(self.labels) == 1):
             self.pick(found[0] if found else 0)
@@ -125,7 +126,7 @@ def _asks_for_list(candidates: Sequence[Candidate[T]]) -> bool:
 
 
 def _several_items(candidates: Sequence[Candidate[T]], numbers: Sequence[str]) -> tuple[str, list[Candidate[T]]] | None:
-    """Picks the items with those numbers in turn. Gives None unless some move has them all."""
+    """Pick the items with these numbers in turn. Return None unless some move has them all."""
     _, answers = split(candidates)
     texts = list(answers)
     items = [texts[at] for number in numbers for at in matching(number, texts)]

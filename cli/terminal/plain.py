@@ -128,7 +128,7 @@ class PlainFace:
         self._drawn_slots = view.slots
 
     def _converse(self) -> None:
-        """Ask and read until the session takes its next step. After a wrong answer, the options are not listed again."""
+        """Ask and read until the session takes its next step. A wrong answer does not bring the list again."""
         session, step, must_list = self._session, self._session.step, True
         while session.step == step:
             if session.job:

@@ -16,7 +16,7 @@ _BEAT = 0.5  # seconds
 
 @contextlib.contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a function to call with what is being done, how much is done, and of how much, or 0 if that is unknown."""
+    """Yield a function to call with the task, how much of it is done, and the total, or 0 if that is unknown."""
     live = sys.stderr.isatty()
     shown = ""
     due = time.monotonic() + (_QUIET if live else _PIPED)
@@ -52,7 +52,7 @@ def _line(doing: str, done: int, total: int) -> str:
 
 @contextlib.contextmanager
 def heartbeat(doing: str) -> Iterator[Callable[[str, int, int], None]]:
-    """Like `progress`, but it repeats the latest news, with the seconds that have passed."""
+    """Show progress, and repeat it with the seconds that have passed while one step, such as compiling, takes long."""
     latest, start = (doing, 0, 0), time.monotonic()
     lock, finished = threading.Lock(), threading.Event()
 

@@ -67,7 +67,7 @@ class Screen:
 
     @contextlib.contextmanager
     def privately(self) -> Iterator[None]:
-        """Wipe what is printed in this block from the screen and its scrollback afterwards, if the screen `can_hide`."""
+        """Wipe what is printed in this block from the screen and its scrollback afterwards, if it `can_hide`."""
         try:
             if self.has_alternate_screen:
                 print(_ALTERNATE_SCREEN + _CLEAR, end="", file=self.file, flush=True)
@@ -82,6 +82,6 @@ class Screen:
 
 
 def _locale_is_unicode() -> bool:
-    """Python writes UTF-8 even under LC_ALL=C, where the terminal may not read it."""
+    """Whether the terminal can be expected to read UTF-8. Python writes it even under LC_ALL=C, where it may not."""
     told = sys.platform == "win32" or "PYTHONIOENCODING" in os.environ or "PYTHONUTF8" in os.environ
     return told or locale.getencoding().casefold().startswith("utf")

@@ -333,7 +333,8 @@ class Session:
     def command_in(self, typed: str) -> tuple[str, str]:
         """Split a line into what may be a command, and the rest.
 
-        Only `why` and `rules all` have more than one word, so `back two squares` is an answer. On a card, so are they.
+        Only `why ...` and `rules all` have several words, so `back two squares` is an answer. While a person writes on
+        a card, any line of several words is their text.
         """
         word, _, rest = typed.casefold().partition(" ")
         may_have_rest = not self.form and (word == "why" or (word, rest) == ("rules", "all"))

@@ -38,7 +38,7 @@ def tell(screen: Screen, match: Match, entries: Iterable[Entry], reader: int) ->
 
 
 def result_lines(match: Match) -> list[str]:
-    """The scores, if the game has any, and then the winners."""
+    """Return the scores, if the game has any, and then the winners."""
     game, result = match.game, match.state.result
     winners = winners_line([game.names[seat] for seat in result.winners])
     scores = ", ".join(f"{name} {score}" for name, score in zip(game.names, result.scores, strict=True))
@@ -58,7 +58,7 @@ def say_how_to_resume(screen: Screen, path: Path) -> None:
 
 
 def rules_text(model: Model, width: int, whole: bool = False, files: Files | None = None) -> str:
-    """The one-page summary, or the whole rulebook."""
+    """Return the one-page summary, or the whole rulebook."""
     # The rulebook is slow to load, and the first prompt does not need it.
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook, summary
@@ -70,7 +70,10 @@ def rules_text(model: Model, width: int, whole: bool = False, files: Files | Non
 
 @functools.lru_cache(maxsize=1)
 def rules_page(model: Model, width: int) -> str:
-    """For a page that scrolls: the summary, and then the rulebook, without the examples that take time to play."""
+    """Return the summary and then the rulebook, for a page that scrolls.
+
+    Examples take time to play, and are left out.
+    """
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook, summary
 
@@ -78,7 +81,7 @@ def rules_page(model: Model, width: int) -> str:
 
 
 def retell(screen: Screen, match: Match, path: Path | None = None) -> None:
-    """`path` is the record's, if the reader may want to go on with it."""
+    """Print a match from its start. If it is unfinished and `path` is given, say how to go on with it."""
     introduce(screen, match)
     tell(screen, match, match.entries, match.game.everyone)
     draw(screen, Looks(match.game), match.state.view())
@@ -93,7 +96,7 @@ def retell(screen: Screen, match: Match, path: Path | None = None) -> None:
 
 
 def example_text(table: Table) -> str:
-    """Or why there is none."""
+    """Return the game so far as an example, or the reason why it cannot be given."""
     try:
         return table.as_example()
     except GdlError as problem:

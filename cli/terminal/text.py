@@ -69,7 +69,7 @@ def wrapped(text: Text, width: int, hanging: int = 2) -> list[Text]:
 
 
 def packed(items: Iterable[Text], width: int, gap: str) -> list[Text]:
-    """As many items to a line as fit. No item is split."""
+    """Put as many items on each line as fit. No item is split."""
     lines: list[Text] = []
     for item in items:
         if lines and lines[-1].cell_len + len(gap) + item.cell_len <= width:
@@ -80,12 +80,12 @@ def packed(items: Iterable[Text], width: int, gap: str) -> list[Text]:
 
 
 def flowed(items: Iterable[Text], width: int) -> list[Text]:
-    """As many items to a line as fit. One that is wider than a line is wrapped."""
+    """Put as many items on each line as fit. An item that is wider than a line is wrapped."""
     return [part for line in packed(items, width, " " * GAP) for part in wrapped(line, width)]
 
 
 def across(panels: Sequence[list[Text]], width: int) -> int:
-    """How many of these panels fit in a row."""
+    """Return how many of these panels fit in a row."""
     return max(1, (width + GAP) // _pitch(panels))
 
 
@@ -103,5 +103,5 @@ def side_by_side(panels: Sequence[list[Text]], width: int, spaced: bool = True) 
 
 
 def _pitch(panels: Sequence[list[Text]]) -> int:
-    """The columns from the start of one panel to the start of the next."""
+    """Return the columns from the start of one panel to the start of the next."""
     return max(map(widest, panels), default=0) + GAP

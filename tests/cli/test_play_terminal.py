@@ -112,6 +112,27 @@ def test_a_hidden_hand_is_shown_to_its_owner_and_then_leaves_no_trace(start, sav
     assert not [card for card in cards if card in terminal.kept.partition("is the primary")[2]]
 
 
+def test_the_others_are_asked_about_an_undo_only_once_the_hand_is_wiped(start):
+    terminal = start("liars_dice", "--humans", "Ann,Bo", "--seed", 1)
+    for line in ("", "1", "", "call", ""):
+        terminal.type(line)
+    assert terminal.private
+    terminal.type("undo")
+    assert not terminal.private
+    assert "agree?" in terminal.kept
+
+
+def test_a_hint_for_a_secret_answer_is_given_in_private(start):
+    terminal = start(*RACE)
+    terminal.type("hint")
+    assert "should see the next screen" in terminal.kept
+    terminal.type("")
+    assert "Hint: " in terminal.private
+    terminal.type("1")
+    assert not terminal.private
+    assert "Hint: " not in terminal.kept
+
+
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM"])
 def test_an_interrupt_wipes_the_private_screen_and_restores_the_echo(start, how):
     terminal = start(*POCKET)

@@ -19,7 +19,7 @@ function say(id, words, buttons) {
   });
 }
 
-// What can be done about one person's seat.
+// Gives the buttons for what can be done about one person's seat.
 function remedies({ seat, name, away, taken, bot }) {
   const isOwn = seat === state.seat;
   const toBot = (label, on) => button(label, () => post("bot", { seat, on }), isOwn && bot ? "" : "quiet");
@@ -39,7 +39,7 @@ function showProposal() {
   say("proposal", text, buttons);
 }
 
-// The reader's own seat, if a bot has it; or else the first person that the game is waiting for in vain.
+// Offers the reader's seat back if a bot has it. Otherwise names the first absent person that the game is waiting for.
 function showAbsence() {
   const own = state.people.find(({ seat }) => seat === state.seat);
   if (state.over || state.choice || state.proposal || !own) return say("absent", "", []);

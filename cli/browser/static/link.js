@@ -37,7 +37,7 @@ export function goBack(at) {
   useToken(remembered[at]);
 }
 
-// Gives the status and the answer. The status is 0 if nothing came back.
+// Sends a request, and gives the status and the answer. The status is 0 if nothing came back.
 export async function request(path, body = {}) {
   try {
     const response = await fetch(path, { method: "POST", body: JSON.stringify({ token, ...body }) });
@@ -47,7 +47,7 @@ export async function request(path, body = {}) {
   }
 }
 
-// Gives the answer, or says why there is none and gives null.
+// Sends a request and gives its answer. If it is refused, shows the reason and gives null.
 export async function post(path, body) {
   const { status, answer } = await request(path, body);
   if (status === 200) return answer;

@@ -28,7 +28,7 @@ function guest({ name, away }) {
   return create("li", {}, create("b", { textContent: name }), note, remove);
 }
 
-// A pick that is refused is drawn as it was.
+// Sends a pick. If the server refuses it, the controls go back to how they were.
 async function pick(path, body) {
   if (!(await post(path, body))) showPicks();
 }

@@ -8,7 +8,7 @@ function stopped(text) {
   return /[\p{L}\p{N}]$/u.test(text) ? `${text}.` : text;
 }
 
-// With `runTogether`, the items of one turn make one paragraph.
+// Draws the news, and gives whether it fits. With `runTogether`, the items of one turn make one paragraph.
 function draw(items, dropped, runTogether) {
   const paragraphs = [];
   for (const [at, item] of items.entries()) {
@@ -26,7 +26,7 @@ function draw(items, dropped, runTogether) {
   return !overflows($("news"));
 }
 
-// Leaves out the fewest that will do, up to `most`: the least weighty, and of those the oldest.
+// Draws the news without as few items as it takes to fit, up to `most`. The least weighty go first, and of those the oldest.
 function drawFewer(items, most) {
   const order = [...items].sort((one, other) => one.weight - other.weight);
   const fitsWithout = (count) => {
@@ -47,7 +47,7 @@ export function showNews() {
   const news = $("news");
   news.className = "";
   if (!items.length) {
-    // As after a sealed answer: what was said last still stands.
+    // There is no news after a sealed answer, for example. Then what was said last still stands.
     const textContent = $("story").lastChild?.textContent ?? "The game has begun.";
     return news.replaceChildren(create("p", { textContent }));
   }

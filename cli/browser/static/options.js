@@ -6,13 +6,13 @@ import { state } from "./link.js";
 const MOST_BUTTONS = 120; // at one time
 const MOST_TRIED = 40; // more buttons than this fit no screen
 
-// A name with spaces counts as one word.
+// Splits a label into words. A player's name counts as one word, even if it has spaces.
 export function wordsOf(label) {
   const marked = withWholeNames(label, state.names).map((part) => part.textContent?.replaceAll(" ", "\n") ?? part);
   return marked.join("").split(" ").map((word) => word.replaceAll("\n", " "));
 }
 
-// How many words all begin with. Each keeps at least one of its own.
+// Counts the words that all the labels begin with. Each label keeps at least one of its own.
 function sharedLength(options) {
   const { words } = options[0];
   let length = 0;
@@ -60,7 +60,7 @@ export function drawOptions(options, { choose, narrow, hinted, whole }) {
     }
     return false;
   };
-  // Beside something to tap, they take more room from the table only if that lets them all be seen.
+  // When there is something to tap on the table, the buttons take more of its room only if that lets them all be seen.
   for (const isRoomy of [false, true]) {
     $("options").classList.toggle("roomy", isRoomy);
     if (fitsSomehow()) return;

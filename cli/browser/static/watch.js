@@ -1,4 +1,4 @@
-// With --watch, the panel beside the table: what the last save did, and what `gdl test` makes of the rules.
+// Draws the panel that --watch puts beside the table: what the last save did, and what `gdl test` makes of the rules.
 import { $, create } from "./dom.js";
 
 // Sentences wrap, but a line of the rule file does not, so that the marks under it stay in their place.

@@ -40,7 +40,7 @@ _POLL = 0.02  # seconds
 
 
 class FullScreenFace:
-    """`notes` are shown with the first question."""
+    """Shows a session on the full screen. `notes` are shown with the first question."""
 
     def __init__(self, table: Table, screen: Screen, notes: Sequence[str]) -> None:
         self._table, self._screen = table, screen
@@ -126,7 +126,10 @@ class FullScreenFace:
             self._stop()
 
     def _guarded(self, action: Callable[[], None]) -> None:
-        """An error, such as a move that cannot be saved, closes the screen and is raised from `run`."""
+        """Run an action.
+
+        Any error, such as a move that cannot be saved, closes the screen and is raised from `play`.
+        """
         try:
             with self._controls.session.catching_faults():
                 action()
@@ -134,7 +137,7 @@ class FullScreenFace:
             self._stop(cause)
 
     async def _do_jobs(self) -> None:
-        """Bots think in another thread, so that keys and a new size are heeded meanwhile."""
+        """Run the session's jobs in another thread, so that keys and a new size are heeded while a bot thinks."""
         controls, thinker = self._controls, ThreadPoolExecutor(1)
         try:
             while not self._app.is_done:
@@ -156,7 +159,7 @@ class FullScreenFace:
 
 @contextlib.contextmanager
 def _output_held_back() -> Iterator[None]:
-    """What else is printed, as by somebody's own bot, would spoil the screen. It comes out afterwards."""
+    """Hold back anything else that is printed, as by a user's own bot, since it would spoil the screen."""
     output, errors = io.StringIO(), io.StringIO()
     try:
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors):

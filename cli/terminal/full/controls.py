@@ -43,13 +43,13 @@ class Controls:
 
     @property
     def is_held(self) -> bool:
-        """Bots that are only being watched wait while a page is open, too."""
+        """Whether bots that are only being watched must wait, because of a pause or an open page."""
         return self.is_watching and (self._is_paused or self.page is not None)
 
     # The screen
 
     def screen(self) -> tuple[list[Text], int]:
-        """Every row, and the cursor's column in the last."""
+        """Return every row, and the cursor's column in the last."""
         session, layout = self.session, self.layout
         lines = self.page.lines(layout, heading(session.game.model)) if self.page else layout.lines(self.frame)
         name = "" if session.seat is None or self.page else session.game.names[session.seat]
@@ -134,7 +134,7 @@ class Controls:
     # Keys
 
     def press(self, key: str) -> None:
-        """A key is one character, or a name such as "enter" or "pageup"."""
+        """Act on a key, which is one character or a name such as "enter" or "pageup"."""
         with self.session.catching_faults():
             if key in ("tab", "backtab"):
                 order = (None, *PAGES)
@@ -170,7 +170,7 @@ class Controls:
             self._type((self.typed + printable(key))[:_LONGEST_ANSWER])
 
     def _type(self, typed: str) -> None:
-        """What is typed so far picks out an option, as soon as it can mean only one."""
+        """Set what has been typed so far. It picks out an option as soon as it can mean only one."""
         self.typed = typed
         if (menu := self.session.menu) and not self.session.form:
             found = matching(typed.strip(), menu.labels) if typed else range(len(menu.labels))

@@ -24,7 +24,7 @@ _DIRECTIONS = {"up": (1, 0), "down": (-1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 def named_squares(option: Option) -> list[SquareKey]:
-    """Those in its label and its parts."""
+    """Return the squares in an option's label and parts."""
     found = (
         (each.type.board, *divmod(each.code, each.type.board.topology.size))
         for each in data(option.nodes, 1 << option.seat)
@@ -38,7 +38,7 @@ def any_squares(options: Iterable[Option]) -> set[SquareKey]:
 
 
 def lit_squares(state: State, options: Sequence[Option]) -> list[SquareKey]:
-    """For one answer to a menu, which leaves these options: the squares that all of them have, or else that any has."""
+    """Return the squares to light for an answer that leaves these options: those in all of them, or else in any."""
     named = [named_squares(option) for option in options]
     if len(options) == 1:
         return named[0] or _landings(state, options[0])
@@ -46,7 +46,7 @@ def lit_squares(state: State, options: Sequence[Option]) -> list[SquareKey]:
 
 
 def square_toward(answers: Sequence[Sequence[Option]], start: int, key: str, scene: Scene) -> int | None:
-    """If each answer is a square of one board, the answer that an arrow key leads to on the board, if there is any."""
+    """Return the answer that an arrow key leads to on the board, if every answer is a square of one board."""
     if len(answers) < _LEAST_SQUARES or not all(answers):
         return None
     named = [named_squares(options[0]) for options in answers]
@@ -62,7 +62,7 @@ def square_toward(answers: Sequence[Sequence[Option]], start: int, key: str, sce
 
 
 def _nearest(places: Sequence[tuple[int, int]], start: int, key: str) -> int | None:
-    """Places are rows and columns. Rows count upward."""
+    """Return the nearest place in the key's direction. Each place is a row, counted upward, and a column."""
     up, right = _DIRECTIONS[key]
     distances = {}
     for at, (row, column) in enumerate(places):
@@ -73,7 +73,7 @@ def _nearest(places: Sequence[tuple[int, int]], start: int, key: str) -> int | N
 
 
 def _landings(state: State, option: Option) -> list[SquareKey]:
-    """Where something would arrive, as with "Go 7 forward". Nothing, if a secret could have a say in that."""
+    """Return the squares where something would arrive, as with "Go 7 forward", unless a secret could have a say."""
     seat, game = option.seat, state.game
     if state.branches:
         return []

@@ -1,4 +1,4 @@
-"""Lays out the full screen: the title, the table, the news, the question with its options, the prompt, and the pages."""
+"""Lays out the full screen: the title, the table, the news, the question and options, the prompt, and the pages."""
 
 from __future__ import annotations
 
@@ -70,7 +70,10 @@ class Layout:
         self.width, self.height, self.has_unicode = width, height, has_unicode
 
     def lines(self, frame: Frame) -> list[Text]:
-        """All the rows above the prompt. The choice gets its room first, then weighty news, the table and other news."""
+        """Return all the rows above the prompt.
+
+        The choice gets room first, then weighty news, the table and other news.
+        """
         briefing, width = frame.briefing, self.width
         choice = self._choice(frame)
         glimpses = flowed(_glimpses(briefing, self.has_unicode), width)[:_GLIMPSE_ROWS]
@@ -102,7 +105,7 @@ class Layout:
         return lines[max(0, len(lines) - self.height + 1) :]
 
     def _news_rows(self, items: Sequence[Item], room: int) -> int:
-        """How many of the rows that the table and the news share are kept for the news."""
+        """Return how many of the rows that the table and the news share are kept for the news."""
 
         def rows_down_to(least: Weight) -> int:
             return self._rows(news.paragraphs([item for item in items if item.weight >= least]))
@@ -113,14 +116,14 @@ class Layout:
         )
 
     def bar(self, left: str, right: str) -> Text:
-        """The top row. What is on the right gives way."""
+        """Draw the top row. The text on the right is dropped if both do not fit."""
         title, status = Text.styled(f" {left}", "bold"), Text(f"  {right} ")
         if title.cell_len + status.cell_len > self.width:
             status = Text()
         return styled(padded(clipped(title, self.width), self.width - status.cell_len) + status, "reverse")
 
     def prompt(self, name: str, typed: str, keys: Sequence[str]) -> tuple[Text, int]:
-        """The bottom row, and the cursor's column in it."""
+        """Return the bottom row, and the cursor's column in it."""
         line = Text.assemble(clipped(Text.styled(name, "bold"), self.width // 2), ("> ", "bold"), typed)
         line = cut(line, max(0, line.cell_len - self.width + 1))
         hints = list(keys)
@@ -141,7 +144,7 @@ class Layout:
         return OptionGrid(frame.labels, self.width, self.height, rows)
 
     def _choice(self, frame: Frame) -> list[Text]:
-        """The roll shares a row with the question if both are short."""
+        """Draw the question, its options and any message. The roll shares a row with the question if both are short."""
         question, rolls, width = Text.styled(frame.question, "bold"), _rolls(frame), self.width
         if question.cell_len + rolls.cell_len + 9 <= width:
             lines = [self._rule(question, rolls)]
@@ -171,7 +174,7 @@ class Layout:
 
 
 def _rolls(frame: Frame) -> Text:
-    """The dice of the latest turn in which any were rolled since the player's last move."""
+    """Draw the dice of the latest turn in which any were rolled since the player's last move."""
     briefing = frame.briefing
     recent = [roll for roll in briefing.rolls if roll.place >= briefing.since or _is_in_play(briefing, roll.die)]
     if not recent:
@@ -188,7 +191,7 @@ def _is_in_play(briefing: Briefing, die: object) -> bool:
 
 
 def _glimpses(briefing: Briefing, has_unicode: bool) -> list[Text]:
-    """What was on the table a moment ago. Players who held the same are named together."""
+    """Draw what was on the table a moment ago. Players who held the same are named together."""
     names, renderer = briefing.view.game.names, Renderer(has_unicode)
     alike: dict[tuple[str, str], list[Glimpse]] = {}
     for each in briefing.glimpses:
@@ -204,9 +207,9 @@ def _glimpses(briefing: Briefing, has_unicode: bool) -> list[Text]:
 
 
 class OptionGrid:
-    """The numbers run down each column. Labels that are too long for two columns are wrapped, in one.
+    """A menu's answers in numbered columns, a page at a time. Labels too long for two columns are wrapped in one.
 
-    Its pages are shorter if that lets a board of `board_rows` be seen whole.
+    The pages are shorter if that lets a board of `board_rows` be seen whole.
     """
 
     def __init__(self, labels: Sequence[str], width: int, screen_height: int, board_rows: int = 0) -> None:
@@ -262,7 +265,7 @@ class OptionGrid:
 
 
 def labels_fit(labels: Sequence[str], width: int, screen_height: int) -> bool:
-    """Whether so many whole moves leave room for the table and the news. If not, they are asked in parts."""
+    """Whether a list of whole moves leaves room for the table and the news. If not, they are asked in parts."""
     grid = OptionGrid(labels, width, screen_height)
     return len(grid.pages) == 1 and len(grid.lines(None)) <= max(2, screen_height // 5)
 
@@ -283,7 +286,7 @@ class Page:
         self._left += {"left": -_SIDEWAYS, "right": _SIDEWAYS}.get(key, 0)
 
     def lines(self, layout: Layout, title: str) -> list[Text]:
-        """All the rows above the prompt."""
+        """Return all the rows above the prompt."""
         if layout.width != self._width:
             self._width, self._lines = layout.width, [stripped(line) for line in self._content(layout.width)]
         self._rows, count = max(1, layout.height - 2), len(self._lines)

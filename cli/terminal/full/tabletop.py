@@ -23,7 +23,10 @@ _Account = Callable[[Zone], list[Text]]  # gives the things of a player that a r
 
 
 class Tabletop:
-    """`seat` is the player whose things matter most. `lit` are the squares of an option, and `offered` those of all."""
+    """Draws a briefing's table.
+
+    `seat` is the player whose things matter most. `lit` are the squares of one option, and `offered` those of all.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class Tabletop:
         return lines + drawing.legend(self._renderer, width)
 
     def fitted(self, width: int, height: int) -> tuple[list[Text], bool]:
-        """The lines without their `legend`, and whether they have everything."""
+        """Return the lines that fit, without their `legend`, and whether they show everything."""
         # A board that would fit now, but not as it fills, is drawn tightly from the start, so that it keeps its shape.
         if all(boards.most_lines(board) <= height for board in self._scene.boards):
             lines = self._everything(width)
@@ -84,7 +87,7 @@ class Tabletop:
     # When there is not room for everything
 
     def _tight(self, width: int, height: int) -> list[Text]:
-        """The boards that matter, the player's own things, what is in the middle, and a word on everyone else."""
+        """Draw the boards that matter, the player's own things, what is in the middle, and a word on everyone else."""
         seats, middle = self._scene.seats, self._scene.middle
         mine = [] if self._seat is None else self._items(seats[self._seat])
         own = drawing.rows([self._title(self._seat, is_short=True)], [mine], width) if self._seat is not None else []
@@ -114,7 +117,10 @@ class Tabletop:
         return [*lines, *shared, *own, *roster]
 
     def _boards(self, width: int, height: int, wanted_below: int) -> tuple[list[Text], set[int | None]]:
-        """As many boards as fit, and whose they are. The first is cut down only if it would leave no row at all."""
+        """Draw as many boards as fit, and return whose they are.
+
+        The first is cut down only if it would leave no row.
+        """
         ranked = sorted(self._scene.boards, key=self._rank)
         if not ranked or height < 3:
             return [], set()
@@ -140,7 +146,7 @@ class Tabletop:
         return [clipped(self._title(board.copy), max(widest(lines), _SHORT_NAME + 2)), *lines]
 
     def _rank(self, board: BoardView) -> tuple[bool, ...]:
-        """What an option lights or a win marks, then the middle and the player's own, then what has to do with play."""
+        """Return a board's sort key: what is lit or has won, then what is not a rival's, then what is in play."""
 
         def lacks(keys: Collection[SquareKey]) -> bool:
             return all(key[:2] != (board.component, board.copy) for key in keys)
@@ -177,7 +183,7 @@ class Tabletop:
         return [drawing.value_item(self._renderer, value) for value in zone.values]
 
     def _figure(self, zone: Zone, is_bare: bool = False) -> list[Text]:
-        """Where their token is, or else their score."""
+        """Draw where a player's token is, or else their score."""
         for value in zone.values:
             if value.token:
                 return (
