@@ -113,8 +113,8 @@ def test_a_hidden_hand_is_shown_to_its_owner_and_then_leaves_no_trace(start, sav
 
 
 def test_the_others_are_asked_about_an_undo_only_once_the_hand_is_wiped(start):
-    terminal = start("liars_dice", "--humans", "Ann,Bo", "--seed", 1)
-    for line in ("", "1", "", "call", ""):
+    terminal = start("liars_dice", "--humans", "Ann,Bo", "--seed", 1, "--set", "dice_each=2")
+    for line in ("", "Bid 1 die showing 1", "", "call", ""):
         terminal.type(line)
     assert terminal.private
     terminal.type("undo")
