@@ -20,7 +20,7 @@ from ..display.wording import spoken
 from ..table.changes import Mark, SquareKey
 from . import charts
 from .charts import Canvas
-from .text import clipped, cut, packed, padded, styled, widest
+from .text import clipped, cut, in_columns, packed, padded, styled, widest
 
 _SIZES = ("small", "medium", "large")
 _STACK_SHOWN = 3  # pieces from the top
@@ -270,7 +270,7 @@ def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -
 
     def line(label: str, row: int, texts: Iterable[Text]) -> Text:
         start = Text.styled(f"{' ' * (row * slant)}{label:>{margin}} ", "dim")
-        return Text().join([start, *(padded(text, width) for text in texts)])
+        return start + in_columns(texts, width)
 
     lines = []
     if headed:
@@ -378,8 +378,7 @@ def _crowded(renderer: Renderer, square: SquareView, width: int) -> Text:
 
 
 def _line(ends: _Ends, texts: Iterable[Text], width: int) -> Text:
-    middle = (padded(text, width) for text in texts)
-    return Text().join([Text.styled(ends.left.ljust(2), "dim"), *middle, Text.styled(ends.right, "dim")])
+    return Text.assemble((ends.left.ljust(2), "dim"), in_columns(texts, width), (ends.right, "dim"))
 
 
 @frozen

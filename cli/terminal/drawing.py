@@ -183,7 +183,8 @@ def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:
     sizes: dict[str, Text] = {}
     for look in sorted(looks, key=lambda look: look.size or 0):
         symbol = renderer.symbol(look)
-        sizes[symbol] = sizes.get(symbol, Text(symbol)) + cut(renderer.piece(look), len(symbol))
+        letter = renderer.piece(look).plain[len(symbol) :]
+        sizes.setdefault(symbol, Text(symbol)).append(letter, boards.piece_style(look))
     return list(sizes.values())
 
 

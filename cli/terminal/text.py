@@ -56,6 +56,14 @@ def padded(text: Text, width: int) -> Text:
     return Text.assemble(text, " " * (width - text.cell_len))
 
 
+def in_columns(cells: Iterable[Text], width: int) -> Text:
+    """Put texts in a row, each padded to the same width."""
+    row = Text()
+    for cell in cells:
+        row.append_text(cell).pad_right(max(0, width - cell.cell_len))
+    return row
+
+
 def widest(lines: Iterable[Text]) -> int:
     return max((line.cell_len for line in lines), default=0)
 
@@ -98,7 +106,7 @@ def side_by_side(panels: Sequence[list[Text]], width: int, spaced: bool = True) 
         row = panels[start : start + count]
         for at in range(max(map(len, row))):
             *cells, last = (panel[at] if at < len(panel) else Text() for panel in row)
-            lines.append(Text.assemble(*(padded(cell, pitch) for cell in cells), last))
+            lines.append(in_columns(cells, pitch).append_text(last))
     return lines
 
 

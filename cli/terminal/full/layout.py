@@ -17,7 +17,7 @@ from ...table.briefing import Briefing, Glimpse
 from ...table.changes import SquareKey
 from ...table.news import Item, Weight
 from ..boards import Renderer
-from ..text import clipped, cut, flowed, padded, stripped, styled, widest, wrapped
+from ..text import clipped, cut, flowed, in_columns, padded, stripped, styled, widest, wrapped
 from .tabletop import Tabletop
 
 _LEAST_NEWS = 3  # rows, if there is so much
@@ -248,7 +248,7 @@ class OptionGrid:
             lines = [line for entry in entries for line in entry]
         else:
             rows = (entries[row :: self.rows] for row in range(self.rows))
-            lines = [stripped(Text().join(padded(entry[0], self._pitch) for entry in row)) for row in rows]
+            lines = [stripped(in_columns((entry[0] for entry in row), self._pitch)) for row in rows]
         if len(self.pages) > 1:
             lines += [Text()] * (self._most_rows - len(lines))  # so that the rest of the screen stays still
             where = f"{page.start + 1} to {page.stop} of {len(self._labels):,}"
