@@ -1,26 +1,65 @@
-"""Before a game and between games: who will play, and by which rules."""
+"""The lobby, before a game and between games: who will play, and by which rules and variants."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from gdl.diagnostics import GdlError, UsageError, listed
 from gdl.interpreter.bots import registry
 from gdl.interpreter.runtime.compiled import checked_names
 from gdl.interpreter.runtime.match import Match
-from gdl.source import Source
+from gdl.loading.files import Disk, bundled
+from gdl.source import Source, printable
 from gdl.syntax import tree as t
+from gdl.syntax.parser import parse
 
 from ..display.wording import settings_edited, settings_overruled
 from ..table.seating import Setup
-from .refused import Refused, refusing
-from .variants import Variant, on_offer, path_of
+from .protocol import Refused, refusing
+
+
+@frozen
+class Variant:
+    path: Path
+    title: str
+    about: str
+    base: str  # the stem of the file that it builds on
+
+
+def path_of(file: str) -> Path:
+    """Return the full path of a rule file, given as a path or by its bundled name."""
+    return (Path(file) if Path(file).is_file() else bundled().get(file, Path(file))).resolve()
+
+
+def _on_offer(setup: Setup) -> list[Variant]:
+    """Return the variants that fit the game, bundled or lying beside it, and any that it was started with."""
+    game, chosen = path_of(setup.file), [path_of(each) for each in setup.variants]
+    nearby = [*sorted(game.parent.glob("*.gdl")), *sorted(game.parent.glob("variants/*.gdl"))]
+    found = list(_variants_among(list(dict.fromkeys([*chosen, *nearby, *map(Path.resolve, bundled().values())]))))
+    bases = {each.path.stem: each.base for each in found}
+    family = [game.stem]  # the game, what it is a variant of, and so on
+    while (base := bases.get(family[-1])) and base not in family:
+        family.append(base)
+    fitting = [each for each in found if each.path in chosen or (each.base in family and each.path.stem not in family)]
+    return sorted(fitting, key=lambda each: each.title.casefold())
+
+
+def _variants_among(paths: list[Path]) -> Iterator[Variant]:
+    for path in paths:
+        with contextlib.suppress(GdlError):  # a file that is still being written is not offered
+            source = Disk().open(path)
+            items = parse(source).items if re.search(r"(?m)^variant\b", source.text) else ()
+            for title in items:
+                if isinstance(title, t.Title) and title.base:
+                    about = next((item.text for item in items if isinstance(item, t.About)), "")
+                    yield Variant(path, printable(title.text), printable(about), Path(title.base.text).stem)
 
 
 class Lobby:
@@ -32,24 +71,22 @@ class Lobby:
 
     @functools.cached_property
     def variants(self) -> list[Variant]:
-        return on_offer(self.opened_with)
+        return _on_offer(self.opened_with)
 
     def has(self, variant: Variant) -> bool:
         return variant.path in map(path_of, self.setup.variants)
 
     def join(self, name: str) -> int:
-        """Gives the seat."""
+        """Add a person, and return their seat."""
         with refusing():
             names = checked_names([*self.names, name])
             self.setup.players_for(len(names))
         self.names = list(names)
         return len(names) - 1
 
-    def start(self) -> tuple[Match, Path]:
-        """A restart with fewer seats can leave too many names."""
-        with refusing():
-            self.setup.players_for(len(self.names))
-        return self.setup.start(self.names)
+    def start(self) -> Match:
+        with refusing():  # a server that was restarted with fewer seats can have too many names
+            return self.setup.start(self.names)
 
     def overruled(self, variant: Variant) -> list[str]:
         """Return the settings that have been picked in place of the variant's own."""
@@ -57,7 +94,10 @@ class Lobby:
         return settings_overruled(self.setup.model, source) if source else []
 
     def pick_variant(self, number: int, on: bool) -> None:
-        """The latest pick decides, so a variant takes the place of the settings and seats that were picked before it."""
+        """Turn a variant on or off.
+
+        The latest pick decides, so it overrides the settings and seats picked before it.
+        """
         if not 0 <= number < len(self.variants):
             raise Refused("There is no such variant.", 422)
         setup, path = self.setup, self.variants[number].path
@@ -77,7 +117,7 @@ class Lobby:
         self.pick(variants, {name: value for name, value in setup.settings.items() if name not in dropped}, players)
 
     def pick_setting(self, name: str, value: str) -> None:
-        """The latest pick decides, so a variant that has nothing left to change is taken out."""
+        """Change a setting. The latest pick decides, so a variant that has nothing left to change is taken out."""
         self.pick(self.setup.variants, self.setup.settings | {name: value}, self.setup.players)
         setup = self.setup
         kept = [each for each in setup.variants if not _is_void(setup, each)]
@@ -89,13 +129,13 @@ class Lobby:
         self.pick(self.setup.variants, self.setup.settings, players)
 
     def pick_level(self, level: str) -> None:
-        """A page can name no other kind of bot, since that could import code."""
+        """Set the level of the bots. A page can name no other kind of bot, since that could import code."""
         if level not in registry.LEVELS:
             raise Refused(f"Bots can be {listed(registry.LEVELS, 'or')}.", 422)
         self.setup = evolve(self.setup, bot=level)
 
     def pick(self, variants: Sequence[str], settings: Mapping[str, str], players: int | None) -> None:
-        """Changes nothing unless the game could start that way."""
+        """Take these rules and seats, or refuse if the game could not start that way."""
         with _refusing_bad_rules():
             setup = self.setup.changed(variants, settings, players)
             setup.players_for(len(self.names))
@@ -131,7 +171,7 @@ def _settings_decided(setup: Setup, variant: Path, without: Setup) -> set[str]:
 
 
 def _is_void(setup: Setup, variant: str) -> bool:
-    """Return whether a picked variant does nothing but change settings, all of which have been set to something else."""
+    """Return whether a picked variant does nothing but change settings, which have all been set to something else."""
     source, rules = _source_of(setup, path_of(variant)), setup.model.rules
     assert source
     overruled = [edit for name in settings_overruled(setup.model, source) for edit in rules.entries[name].history]

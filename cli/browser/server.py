@@ -18,9 +18,9 @@ from gdl.diagnostics import UsageError
 from ..table import saves
 from .app import application
 from .guards import LARGEST_REQUEST
+from .hot_reload import HotReload
 from .pages import Pages
 from .room import Room
-from .watching import Watch
 
 _PORT = 8000
 _PING = 10  # seconds; a phone that has gone without a word is noticed within two of these
@@ -34,7 +34,7 @@ _VIRTUAL_WORDS = ("virtual", "vmware", "hyper-v", "vpn", "tunnel", "tap-windows"
 
 
 def _ports_to_try(asked: int | None, former: int) -> list[int]:
-    """The one asked for. Or else the one that this game had, if any, then those from 8000, then any that is free."""
+    """Return the port that was asked for; or else the game's former port, then those from 8000, then any free one."""
     if asked is not None:
         return [asked]
     usual = [*range(_PORT, _PORT + 20), 0]
@@ -50,7 +50,9 @@ def listen(port: int | None, former: int, lan: bool) -> socket.socket:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # small messages must not wait for more
             return listener
         except OSError as cause:
-            problem = str(cause.strerror).partition(" (")[0]
+            # `create_server` raises the system's error again, with the address added to its words.
+            system_error = cause.__context__ if isinstance(cause.__context__, OSError) else cause
+            problem = system_error.strerror
     raise UsageError(f"Port {port or _PORT} cannot be used: {problem}. Give another with --port.")
 
 
@@ -75,7 +77,7 @@ def _is_virtual(adapter: ifaddr.Adapter) -> bool:
 
 
 def _lan_addresses() -> list[str]:
-    """The likeliest for a phone to reach comes first: real adapters before virtual ones, then home networks."""
+    """Return this computer's addresses, the likeliest for a phone first: real adapters, then home networks."""
     real: list[str] = []
     virtual: list[str] = []
     for adapter in ifaddr.get_adapters():
@@ -105,8 +107,9 @@ def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None
         print("Anyone on this network can take a free seat.", file=sys.stderr)
     else:
         print("Only this computer can reach it; --lan lets phones in.", file=sys.stderr)
-    pages = Pages(room, first, is_local=not (hosts or public_url), watch=Watch(room) if watch else None)
-    app = application(room, pages, lan, public_url)
+    reloader = HotReload(room) if watch else None
+    pages = Pages(room, first, is_local=not (hosts or public_url), watch=reloader.page if reloader else None)
+    app = application(pages, reloader, lan, public_url)
     config = uvicorn.Config(
         app,
         log_level="error",

@@ -4,7 +4,6 @@ import contextlib
 import io
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -36,30 +35,36 @@ def play(
 
     Example: gdl play race_to_the_top --humans Ann,Bo --with race_bump
     """
-    from ..table.seating import Setup, check_resume_flags, parse_people, saved_match
+    from ..table import saves
+    from ..table.seating import Setup, check_resume_flags, parse_people
     from ..table.table import Table
     from ..terminal.keyboard import Keyboard, Quit
-    from ..terminal.plain import PlainTable, ask_who_plays
+    from ..terminal.plain import PlainFace, ask_who_plays
+    from ..terminal.session import run
 
     keyboard = Keyboard()
     if resume:
         check_resume_flags(humans, players, settings, variants, seed)
-        begin = partial(saved_match, file, save, bot)
     else:
         setup = Setup.of(file, bot, players, settings, variants, seed, save)
         try:
             setup, people = ask_who_plays(keyboard, setup) if humans is None else (setup, parse_people(humans))
         except Quit:
             return
-        begin = partial(setup.start, people)
     with _overheard() as notes:
-        table = Table(*begin())
+        if resume:
+            match, path = saves.saved_match(file, save, bot)
+        else:
+            match, path = setup.start(people), saves.place_for(setup.file, save)
+        table = Table(match, saves.Saver(match, path))
         _mention(table.game.warnings)
-    if plain or not (keyboard.live and keyboard.screen.can_hide):
-        raise typer.Exit(PlainTable(table, keyboard).run())
-    from ..terminal.full.running import run
+    if plain or not (keyboard.live and keyboard.screen.has_alternate_screen):
+        raise typer.Exit(run(table, keyboard.screen, lambda: PlainFace(table, keyboard)))
+    from ..terminal.full.app import FullScreenFace
 
-    raise typer.Exit(run(table, keyboard.screen, notes.getvalue().splitlines()))
+    raise typer.Exit(
+        run(table, keyboard.screen, lambda: FullScreenFace(table, keyboard.screen, notes.getvalue().splitlines()))
+    )
 
 
 @contextlib.contextmanager
@@ -74,7 +79,7 @@ def _overheard() -> Iterator[io.StringIO]:
 
 
 def _mention(warnings: Sequence[Diagnostic]) -> None:
-    """A line each for the first few."""
+    """Print a line for each of the first few warnings."""
     for each in warnings[:_WARNINGS]:
         place = f"{Path(each.span.source.name).name}:{each.span.line}: " if each.span else ""
         print(printable(f"{place}warning: {each.message}"), file=sys.stderr)

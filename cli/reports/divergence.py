@@ -15,7 +15,7 @@ from gdl.model import Model, player_range
 from gdl.syntax import tree as t
 
 from ..display.wording import counted
-from ..terminal.heartbeat import heartbeat
+from ..terminal.progress import heartbeat
 from ..terminal.screen import Screen
 from .document import Block, Lines, Paragraph
 from .terminal import show

@@ -18,7 +18,7 @@ from gdl.keywords import as_written
 from gdl.source import Span
 
 from ..display.wording import counted
-from ..terminal.heartbeat import heartbeat
+from ..terminal.progress import heartbeat
 from ..terminal.screen import Screen
 from . import divergence
 from .document import BLANK_LINE, Block, Paragraph, Verbatim

@@ -60,9 +60,10 @@ class Briefing:
 def briefing(
     chronicle: Chronicle, looks: Looks, seat: int | None, private: bool = True, public: Sequence[BoardView] = ()
 ) -> Briefing:
-    """For a seat, or with None for a shared screen. Unless `private`, others can see the screen, so it has no secrets.
+    """Return the briefing for a seat, or for a shared screen if the seat is None.
 
-    `public` is as for `arrange`.
+    Unless `private` is set, others can see the screen, so the briefing has no secrets. `public` are the boards of the
+    public view, if they are arranged already.
     """
     chronicle.catch_up()
     match = chronicle.match
@@ -81,7 +82,7 @@ def briefing(
     on_table = filter(looks.is_on_table, match.game.model.components)
     return Briefing(
         view=view,
-        scene=_in_own_words(arrange(looks, view, public, seat), chronicle, view, reader),
+        scene=_in_own_words(arrange(looks, view, public, seat), chronicle, reader),
         news=items,
         changes=changed,
         rolls=[chronicle.rolls[die] for die in on_table if die in chronicle.rolls],
@@ -92,7 +93,10 @@ def briefing(
 
 
 def _baseline(chronicle: Chronicle, seat: int | None) -> tuple[int, State | None]:
-    """The first entry that is news, and the state to compare this one with. A set-up is not marked as a change."""
+    """Return the first entry that is news, and the state to compare this one with.
+
+    A set-up is not marked as a change.
+    """
     if seat is None:
         turn, entries = chronicle.match.turns - _WATCHED_TURNS, chronicle.match.entries
         return bisect.bisect_right(entries, turn, key=lambda entry: entry.turns), chronicle.before_last_choice
@@ -110,16 +114,15 @@ def _standing(state: State, seat: int) -> Standing:
 
 
 def _words(chronicle: Chronicle, component: m.Component | None, seat: int | None, code: int, reader: int) -> str:
-    """The label under which the seat chose this value, or nothing."""
+    """Return the label under which the seat chose this value, or nothing."""
     answer = chronicle.answers.get((component, seat))
     return chronicle.match.game.wording.words(answer.label, reader) if answer and answer.code == code else ""
 
 
-def _in_own_words(scene: Scene, chronicle: Chronicle, view: views.View, reader: int) -> Scene:
+def _in_own_words(scene: Scene, chronicle: Chronicle, reader: int) -> Scene:
     for seat, zone in enumerate(scene.seats):
         for at, value in enumerate(zone.values):
-            code = view.codes(value.component, value.copy)[0] if value.component else 0
-            if words := _words(chronicle, value.component, seat, code, reader):
+            if words := _words(chronicle, value.component, seat, value.code, reader):
                 zone.values[at] = evolve(value, text=words)
     return scene
 
@@ -159,7 +162,10 @@ def _glimpses(chronicle: Chronicle, looks: Looks, view: views.View, since: int, 
     public = functools.cache(lambda: chronicle.match.state.view())
 
     def is_on_show(component: m.Component, copy: int, seen: _Sighting) -> bool:
-        """A die that everyone saw is no longer on show once it is hidden again, even if its owner sees the same face."""
+        """Whether the table still shows what was glimpsed.
+
+        A die that everyone saw is no longer on show once it is hidden again, even if its owner sees the same face.
+        """
         audience = public() if may_read(game.everyone, seen.glimpsed.event) else view
         return seen.codes == audience.codes(component, copy)
 

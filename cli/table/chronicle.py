@@ -4,20 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from gdl import model as m
-from gdl.interpreter.core import costs
-from gdl.interpreter.core import program as c
-from gdl.interpreter.core.reference import ignore_event
+from gdl.interpreter.core.reference import Encoding, declines
 from gdl.interpreter.lowering.notices import GroupKind
-from gdl.interpreter.runtime.events import Group, TurnBegins, data, groups, may_read
-from gdl.interpreter.runtime.match import Entry, Match
-from gdl.interpreter.runtime.state import Snapshot, State
-from gdl.model.types import NONE, PLAYER
+from gdl.interpreter.runtime.events import Datum, Group, Node, TurnBegins, data, groups, may_read
+from gdl.interpreter.runtime.match import Entry, Match, as_turn_began
+from gdl.interpreter.runtime.state import State
+from gdl.interpreter.runtime.views import View, components_view
+from gdl.model.types import NONE, PLAYER, Word
 
 from ..display.naming import with_pieces_named
-from .answers import Answer, answer_in, in_own_words
+
+
+@frozen
+class Answer:
+    """The word that a seat last chose for a value of its own, and the label of that option.
+
+    With `set my choice = side`, the value is only `first`, but the label said more. So a table shows the label.
+    """
+
+    variable: m.Variable
+    seat: int
+    code: int
+    label: Node
+
 
 Answers = Mapping[tuple[m.Component | None, int | None], Answer]  # by the value that was set, and its seat
 
@@ -37,7 +49,7 @@ class Said:
 
 @frozen
 class Roll:
-    """A die in the middle of the table keeps its face in view, even when the rules have no more use for it."""
+    """The latest face of a die in the middle of the table. It stays in view when the rules have no more use for it."""
 
     die: m.Die
     face: str
@@ -63,13 +75,19 @@ class Glimpsed:
     answers: Answers
 
 
+@frozen
+class _Belongings:
+    """The codes in each of a seat's components."""
+
+    open: list[list[int]]
+    private: list[list[int]]  # as the seat itself sees them
+
+
 class Chronicle:
     def __init__(self, match: Match) -> None:
         self.match = match
         components = match.game.model.components
         self._dice = {each.name: each for each in components if isinstance(each, m.Die) and each.copies == 1}
-        self._owned = _owned_slots(match, with_private=True)
-        self._owned_openly = _owned_slots(match, with_private=False)
         self._start_over()
 
     def _start_over(self) -> None:
@@ -81,13 +99,14 @@ class Chronicle:
         self.answers: Answers = {}  # replaced, never changed
         self.last_choices: dict[int, Moment] = {}
         self.before_last_choice: State | None = None  # anybody's
-        self.first_turn: State | None = None
+        self.first_turn: State | None = None  # kept for the seats that have yet to make a choice
         self._followed: list[Entry] = []
         self._state = next(self.match.states())
+        self._belongings = _belongings(self._state)
         self._turn = self._active = 0
 
     def catch_up(self) -> None:
-        """After an undo, it follows the match again from the start."""
+        """Follow the entries that are new. After an undo, follow the match again from the start."""
         entries, count = self.match.entries, len(self._followed)
         if count > len(entries) or (count and entries[count - 1] is not self._followed[-1]):
             self._start_over()
@@ -98,7 +117,7 @@ class Chronicle:
                 self._state = state
 
     def story(self, reader: int) -> list[str]:
-        """All that has been said to the reader, with chosen answers in their own words."""
+        """Return all that has been said to the reader, with chosen answers in their own words."""
         self.catch_up()
         wording = self.match.game.wording
         return [wording.words(said.line, reader) for said in self.said if may_read(reader, said.line)]
@@ -107,7 +126,9 @@ class Chronicle:
         before, seat = self._state, entry.move.seat if entry.move else None
         if seat is not None:
             self.last_choices[seat], self.before_last_choice = Moment(place, before), before
-            if isinstance(entry.answer, tuple) and (answer := answer_in(before, seat, entry.answer)):
+            if len(self.last_choices) == self.match.game.players:
+                self.first_turn = None
+            if isinstance(entry.answer, tuple) and (answer := _answer_in(before, seat, entry.answer)):
                 self.answers = {**self.answers, (answer.variable, seat): answer}
         elif entry.move and (die := self._dice.get(entry.source)) and die.is_open:
             self.rolls[die] = Roll(die, entry.move.label, self._active, place, self._turn)
@@ -115,27 +136,38 @@ class Chronicle:
             self.reveals.add(place)
         if state.branches and (not before.branches or set(state.to_move) - set(before.to_move)):
             self.sealed_since = place
-        mover = self._active if seat is None else seat
-        touched = _touched(self._owned, before, state, mover) if self._turn else 0
-        openly = touched and _touched(self._owned_openly, before, state, mover)
+        touched, openly = self._touched(before, state, mover=self._active if seat is None else seat)
         said = data(groups(entry.events, GroupKind.SAY), self.match.game.everyone)
         named = sum({1 << each.code for each in said if each.type is PLAYER and each.code != NONE})
         shown = self._shown_answers(entry, before, state)
         for event in entry.events:
             if isinstance(event, TurnBegins):
                 self._turn, self._active, touched = self._turn + 1, event.seat, 0
-                self.first_turn = self.first_turn or _as_turn_began(entry, before, state)
+                if self._turn == 1:
+                    self.first_turn = as_turn_began(entry, before, state)
             elif isinstance(event, Group) and event.kind is GroupKind.SAY:
                 own = [answer for answer in self.answers.values() if event.value == 1 << answer.seat]
-                line = in_own_words(event, [*shown, *own], self.match.game.everyone)
+                line = _in_own_words(event, [*shown, *own], self.match.game.everyone)
                 line = with_pieces_named(line, self.match.game.wording)
                 self.said.append(Said(line, place, self._turn, self._active, touched, named, openly & touched))
             elif isinstance(event, Group) and event.kind is GroupKind.GLIMPSE:
                 self.glimpses.append(Glimpsed(event, place, self.answers))
                 self.reveals.add(place)
 
+    def _touched(self, before: State, after: State, mover: int) -> tuple[int, int]:
+        """Return two masks: the other seats whose things a move has changed, and those where all could see that."""
+        old, self._belongings = self._belongings, _belongings(after)
+        if before.branches or not self._turn:  # everyone has moved, or the game is still being set up
+            return 0, 0
+        changed = [seat for seat, new in enumerate(self._belongings) if seat != mover and new != old[seat]]
+        openly = [seat for seat in changed if self._belongings[seat].open != old[seat].open]
+        return sum(1 << seat for seat in changed), sum(1 << seat for seat in openly)
+
     def _shown_answers(self, entry: Entry, before: State, after: State) -> list[Answer]:
-        """Those that everyone knows by the end of this move. To reword a line with any other would give it away."""
+        """Return the answers that everyone knows by the end of this move.
+
+        To reword a line with any other answer would give that answer away.
+        """
         game = self.match.game
         if not self.answers or not groups(entry.events, GroupKind.SAY):
             return []
@@ -151,38 +183,64 @@ class Chronicle:
         return list(filter(is_shown, self.answers.values()))
 
 
-def _as_turn_began(entry: Entry, before: State, after: State) -> State:
-    """Return the state at the start of a turn that began during the entry.
+def _belongings(state: State) -> list[_Belongings]:
+    """Return what each seat has, as the views give it. A value that lasts only for a phase is left out."""
+    owned = [
+        each
+        for each in state.game.model.components
+        if each.owner.copies_per_seat and not (isinstance(each, m.Variable) and each.during)
+    ]
+    in_the_open, private = [each for each in owned if each.is_open], [each for each in owned if each.is_private]
 
-    A match passes that point without resting, so by `after` the player may have drawn a card. Where a sealed block
-    lies on the way, this gives `after`.
+    def codes(view: View, components: list[m.Component], seat: int) -> list[list[int]]:
+        counts = ((each, each.owner.copies_per_seat) for each in components)
+        return [view.codes(each, seat * count + at) for each, count in counts for at in range(count)]
+
+    public = components_view(state, None)
+    return [
+        _Belongings(
+            codes(public, in_the_open, seat), codes(components_view(state, seat), private, seat) if private else []
+        )
+        for seat in range(state.game.players)
+    ]
+
+
+def _answer_in(state: State, seat: int, chosen: Encoding) -> Answer | None:
+    """Return the answer that an option gives, if the option only picks a word to keep.
+
+    A label such as "Throw {hand}" contains the word itself, and then the bare word is shown.
     """
-    game, answer = after.game, entry.answer if entry.move else 0
-    if answer is None or (entry.move and before.branches):  # with no answer, the move stopped at a fault
-        return after
-    slots = list(before.snapshot.slots if entry.move else game.program.start)
-    game.machine.resume(slots, answer, ignore_event, costs.meter())
-    return State(game, Snapshot(tuple(slots))) if isinstance(game.program.pauses[slots[0]], c.Turn) else after
+    if declines(chosen) or not (variable := _kept_in(state.decision(seat).actions[chosen[0]])):
+        return None
+    option = next(option for option in state.options(seat) if option.encoding == chosen)
+    word = next(data(option.parts, 1 << seat))
+    label = option.nodes[0]
+    return Answer(variable, seat, word.code, word if word in data([label], 1 << seat) else label)
 
 
-def _touched(owned: list[list[slice]], before: State, after: State, mover: int) -> int:
-    if before.branches:  # everyone moved
-        return 0
-    old, new = before.snapshot.slots, after.snapshot.slots
-    changed = (seat for seat, runs in enumerate(owned) if any(old[run] != new[run] for run in runs))
-    return sum(1 << seat for seat in changed if seat != mover)
+def _kept_in(action: m.Action) -> m.Variable | None:
+    """Return the variable that an action sets to its one chosen part, if that part is a word."""
+    if len(action.chosen) != 1 or not isinstance(action.chosen[0].type, Word):
+        return None
+    layer = action.routine.main
+    for statement in layer.body:
+        match statement:
+            case m.Set(
+                target=m.Target(ref=m.Ref(component=m.Variable() as variable, owner=m.Local(var=m.ME))),
+                value=m.Local(var=part),
+            ) if part is layer.params[-1]:
+                return variable
+    return None
 
 
-def _owned_slots(match: Match, with_private: bool) -> list[list[slice]]:
-    """For each seat, where its things are in a state: those that it can see, and that last."""
-    owned: list[list[slice]] = [[] for _ in match.seats]
-    for component, area in match.game.lowered.areas.items():
-        is_passing = isinstance(component, m.Variable) and component.during
-        is_seen = component.is_open or (with_private and component.is_private)
-        if not component.owner.copies_per_seat or is_passing or not is_seen:
-            continue
-        for region in (area.cells, area.counts):
-            length, base = region.size // len(owned), region.base or 0
-            for seat, runs in enumerate(owned):
-                runs.append(slice(base + seat * length, base + (seat + 1) * length))
-    return owned
+def _in_own_words(line: Group, answers: list[Answer], reader: int) -> Group:
+    """Put an answer's label in place of its word, if the line names only the player who gave that answer."""
+    named = {each.code for each in data([line], reader) if each.type is PLAYER}
+    labels = {each.code: each.label for each in answers if {each.seat} == named}
+
+    def reworded(node: Node) -> Node:
+        if isinstance(node, Datum) and isinstance(node.type, Word):
+            return labels.get(node.code, node)
+        return evolve(node, parts=tuple(map(reworded, node.parts))) if isinstance(node, Group) else node
+
+    return evolve(line, parts=tuple(map(reworded, line.parts))) if labels else line

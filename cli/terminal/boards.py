@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
+from rich.text import Text
 
 from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
@@ -18,8 +19,8 @@ from ..display.scene import BoardView, SquareView
 from ..display.wording import spoken
 from ..table.changes import Mark, SquareKey
 from . import charts
-from .canvas import Canvas
-from .text import Text, packed, padded, widest
+from .charts import Canvas
+from .text import clipped, cut, in_columns, packed, padded, styled, widest
 
 _SIZES = ("small", "medium", "large")
 _STACK_SHOWN = 3  # pieces from the top
@@ -30,7 +31,7 @@ _MARKS = {
     Mark.LEFT: ("-", "just left", ""),
     Mark.WON: ("!", "won", "reverse"),
 }
-_CHECKERS = "on_tan ink", "on_brown ink"  # the styles of a light square and a dark one
+_CHECKERS = "color(16) on color(223)", "color(16) on color(179)"  # the styles of a light square and a dark one
 _CROWD = 7  # columns for all that stands on one square
 _LIT = "<"  # after a square of the option that is picked out
 
@@ -47,20 +48,24 @@ class Renderer:
         self.has_unicode = has_unicode
         self.marks, self.lit = marks or {}, lit
         self.legend: dict[str, str] = {}
+        self.sizes: dict[str, int] = {}  # for the signs that stand for a size, which the legend lists from the smallest
 
     def marked(self, board: BoardView, index: int, face: Text) -> Text:
-        """A mark is a style, and also a sign in the gap after the square, so that it needs no color."""
+        """Add a square's mark, if it has one.
+
+        A mark is both a style and a sign after the square, so it needs no color.
+        """
         key = board.component, board.copy, index
         if key in self.lit:
-            return Text(face.plain + _LIT, "bold reverse")
+            return Text.styled(face.plain + _LIT, "bold reverse")
         if key not in self.marks:
             return face
         sign, meaning, style = _MARKS[self.marks[key]]
         self.legend[sign] = meaning
-        return face.styled(style) + Text(sign, "bold")
+        return styled(face, style) + Text.styled(sign, "bold")
 
     def focus(self, board: BoardView) -> list[int]:
-        """The squares to keep in view if the board must be cut down, the most wanted first."""
+        """Return the squares to keep in view if the board must be cut down, the most wanted first."""
         marked = sorted(self.marks, key=lambda key: self.marks[key] is Mark.LEFT)
         keys = [key for key in (*self.lit, *marked) if key[:2] == (board.component, board.copy)]
         occupied = (index for index, square in board.squares.items() if square.pieces or square.tokens)
@@ -74,19 +79,21 @@ class Renderer:
             sign = (in_one_ink(look.symbol, look.color) if self.has_unicode else look.symbol) + look.badge
             is_ambiguous = self.legend.get(sign, look.name) != look.name  # then the symbol is all that there is to say
             self.legend[sign] = "" if is_ambiguous or _says_it_all(sign, look.name) else look.name
-            return Text(sign, piece_style(look))
+            return Text.styled(sign, piece_style(look))
         symbol = self.symbol(look)
         suit = look.suit if self.has_unicode else _SUIT_LETTERS.get(look.suit, "")
         sign = f"{symbol}{look.sign}{suit}" or "o"
         if look.size is not None and look.color and look.sign == look.color.letter:
-            self.legend[symbol] = _SIZES[look.size]
+            self.legend[symbol], self.sizes[symbol] = _SIZES[look.size], look.size
             self.legend[look.sign] = look.color.name
         elif sign != look.name and not look.suit and not look.is_numbered:
             self.legend[sign] = look.name
-        return Text(sign, piece_style(look))
+            if look.size is not None:
+                self.sizes[sign] = look.size
+        return Text.styled(sign, piece_style(look))
 
     def symbol(self, look: Look) -> str:
-        """The characters for a piece's shape, which go before its sign."""
+        """Return the characters for a piece's shape, which go before its sign."""
         if look.shape is PieceShape.PYRAMID:
             by_size = ("▴", "▲", "◢◣") if self.has_unicode else ("'", "^", "/\\")
             return by_size[1 if look.size is None else look.size]
@@ -105,14 +112,16 @@ class Renderer:
         sign = marking.sign.upper() if heading else marking.sign
         if self.can_show(marking.symbol):
             sign = marking.symbol
+        if marking.sizes:
+            self.sizes[sign] = marking.sizes[0]
         if marking.color or marking.symbol or marking.text == spoken(marking.name):
             self.legend[sign] = marking.text
         elif sign != marking.text:
             self.legend[sign] = f"{marking.text} {'square' if marking.sizes else marking.name}"
-        return Text(sign, marking.color.terminal if marking.color else "")
+        return Text.styled(sign, marking.color.terminal if marking.color else "")
 
     def square(self, square: SquareView, printed: Sequence[Marking]) -> Text:
-        """What stands on a square of a grid, or else what is printed on it."""
+        """Draw what stands on a square of a grid, or else what is printed on it."""
         self.explain(square)
         if square.tokens and not square.pieces:
             return self.crowd(square.tokens, 4 if square.tokens[0].is_numbered else _CROWD)
@@ -130,48 +139,52 @@ class Renderer:
         color = next((each.color for each in square.markings if each.color), decor.color)
         dot = "·" if self.has_unicode else "."
         blank = decor.symbol if self.can_show(decor.symbol) else dot
-        text = (text or Text(blank)).styled(color.terminal if color else "")
-        return text.styled("bold" if decor.color else "dim")
+        text = styled(text or Text(blank), color.terminal if color else "")
+        return styled(text, "bold" if decor.color else "dim")
 
     def crowd(self, looks: Sequence[Look], width: int = _CROWD) -> Text:
-        """Each by itself if they fit; or else alike ones counted, their bare signs, or how many they are in all."""
+        """Draw several pieces within a width.
+
+        Each is drawn by itself if they fit. Failing that, alike ones are counted, or shown by bare signs, or all are
+        counted.
+        """
         each = Text().join(map(self.piece, looks))
         if each.cell_len <= width:
             return each
         times = "×" if self.has_unicode else "x"
         counts = Counter(looks).items()
         alike = Text(" ").join(self.piece(look) + (f"{times}{count}" if count > 1 else "") for look, count in counts)
-        signs = Text().join(Text(look.sign or "o", piece_style(look)) for look in looks)
+        signs = Text().join(Text.styled(look.sign or "o", piece_style(look)) for look in looks)
         is_one_side = len({look.owner for look in looks}) == 1 and looks[0].owner is not None
-        total = Text(f"{looks[0].sign[:1]}{times}{len(looks)}", piece_style(looks[0]))
+        total = Text.styled(f"{looks[0].sign[:1]}{times}{len(looks)}", piece_style(looks[0]))
         if not is_one_side:
-            total = Text(f"{times}{len(looks)}", "bold")
+            total = Text.styled(f"{times}{len(looks)}", "bold")
         return next((text for text in (alike, signs) if text.cell_len <= width), total)
 
     def explain(self, square: SquareView) -> None:
-        """A name that there is no room for on the square goes in the legend."""
+        """Put a square's name in the legend, for where there is no room for it on the square."""
         if square.decor.name:
             self.legend[square.name] = square.decor.name
 
     def numbered(self, board: BoardView, square: SquareView) -> Text:
-        """A square's own name, and what is printed on it."""
+        """Draw a square's own name, and what is printed on it."""
         decor = square.decor
         style = "dim" if square.arrow is None and not square.markings else ""
-        return Text(square.name, decor.color.terminal if decor.color else style) + self.printed(board, square)
+        return Text.styled(square.name, decor.color.terminal if decor.color else style) + self.printed(board, square)
 
     def printed(self, board: BoardView, square: SquareView) -> Text:
         face = Text(square.decor.symbol if self.can_show(square.decor.symbol) else "")
         if square.arrow is not None:
             up, down = "↑↓" if self.has_unicode else "^v"
             sign, color = (up, "green") if square.arrow > square.index else (down, "red")
-            face += Text(sign + board.geometry.topology.name(square.arrow), color)
+            face += Text.styled(sign + board.geometry.topology.name(square.arrow), color)
         for marking in square.markings:
             face += Text(":" if marking.sign[:1].isdecimal() else "") + self.marking(marking)
         return face
 
 
 def _says_it_all(sign: str, name: str) -> bool:
-    """As ♔ does for "white king"."""
+    """Whether a symbol's Unicode name says all that the piece's name does, as with ♔ and "white king"."""
     return len(sign) == 1 and set(name.upper().split()) <= set(unicodedata.name(sign, "").split())
 
 
@@ -182,7 +195,7 @@ def piece_style(look: Look) -> str:
 
 
 def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = None) -> list[Text]:
-    """With a height, it is drawn tightly, and if it is still too large, only the part around the renderer's focus."""
+    """Draw a board. Given a height, draw it tightly, and if it is still too large, only around the renderer's focus."""
     if charts.is_chart(board.geometry):
         return _within(renderer, board, charts.draw(renderer, board, width, height), width, height)
     if not board.geometry.is_track:
@@ -191,13 +204,13 @@ def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = 
 
 
 def most_lines(board: BoardView) -> int:
-    """About how many it can come to, if it is not drawn tightly. A track has a line for what stands on each row."""
+    """Estimate how many lines a board can take if it is not drawn tightly. Each row of a track can take two."""
     geometry = board.geometry
     return 2 * len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_winding else len(geometry.rows)
 
 
 def _window(size: int, room: int, wanted: Sequence[int]) -> range:
-    """A run of places that has the first of those wanted, and as many more of them as it can."""
+    """Return a range of at most `room` places that has the first of the wanted places, and as many more as it can."""
     room = max(1, min(room, size))
     low = high = wanted[0] if wanted else 0
     for place in wanted:
@@ -214,7 +227,7 @@ def _within(renderer: Renderer, board: BoardView, canvas: Canvas, width: int, he
     focus = [canvas.squares[index] for index in renderer.focus(board) if index in canvas.squares]
     columns = _window(widest(lines), width, [column + _CROWD // 2 for _, column in focus])
     rows = _window(len(lines), height, [line for line, _ in focus])
-    return [lines[line].cut(columns.start, columns.stop) for line in rows]
+    return [cut(lines[line], columns.start, columns.stop) for line in rows]
 
 
 def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -> list[Text]:
@@ -256,8 +269,8 @@ def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -
         return _checker(renderer, board, index, squares[index], width)
 
     def line(label: str, row: int, texts: Iterable[Text]) -> Text:
-        start = Text(f"{' ' * (row * slant)}{label:>{margin}} ", "dim")
-        return Text().join([start, *(padded(text, width) for text in texts)])
+        start = Text.styled(f"{' ' * (row * slant)}{label:>{margin}} ", "dim")
+        return start + in_columns(texts, width)
 
     lines = []
     if headed:
@@ -267,12 +280,15 @@ def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -
     for row in reversed(rows):
         indices = ((geometry.rows[row] - 1) * geometry.shape.width + geometry.columns[at] - 1 for at in columns)
         lines.append(line(str(geometry.rows[row]), row - rows.start, map(face, indices)))
-    footer = line("", 0, (Text(inset + letters(geometry.columns[column]), "dim") for column in columns))
-    return [*lines, footer.cut(slant)]  # on a hex board each letter lies where its slanting column leads
+    footer = line("", 0, (Text.styled(inset + letters(geometry.columns[column]), "dim") for column in columns))
+    return [*lines, cut(footer, slant)]  # on a hex board each letter lies where its slanting column leads
 
 
 def _checker(renderer: Renderer, board: BoardView, index: int, face: Text, width: int) -> Text:
-    """Black and white pieces are both in dark ink. Only a dark square has a dot, for a terminal with no colors."""
+    """Draw a square of a checkered board.
+
+    Black and white pieces are both in dark ink. Only a dark square has a dot, for a terminal with no colors.
+    """
     square, is_dark = board.squares[index], board.geometry.is_dark(index)
     colors = {look.color for look in (*square.pieces, *square.tokens)}
     if not (colors or square.markings or square.decor.symbol or is_dark):
@@ -280,17 +296,18 @@ def _checker(renderer: Renderer, board: BoardView, index: int, face: Text, width
     elif colors <= {COLORS["black"], COLORS["white"]}:
         face = Text(face.plain)
     cell = padded(Text(" ") + renderer.marked(board, index, face), width)
-    return Text.assemble(*((words, f"{_CHECKERS[is_dark]} {style}") for words, style in cell.runs))
+    cell.stylize_before(_CHECKERS[is_dark])
+    return cell
 
 
 def _least_width(board: BoardView) -> int:
-    """Room for any pyramid that may come, so that the board keeps its size as it fills."""
+    """Return a square's least width: room for any pyramid, so that the board keeps its size as it fills."""
     holds = board.component.holds
     return 3 if isinstance(holds, Piece) and holds.sort.shape == "pyramid" else 2
 
 
 def _headings(board: BoardView) -> list[list[Marking]]:
-    """For each column, the colors that hold all along it and tell it from other columns."""
+    """Return, for each column, the colors that hold all along it and tell it from other columns."""
     if not any(square.markings for square in board.squares.values()):
         return []
     columns = [
@@ -324,12 +341,12 @@ def _track(renderer: Renderer, board: BoardView, room: int) -> list[Text]:
         for depth in range(max(map(len, standing))):
             lines.append(_line(bars, (each[depth] if depth < len(each) else Text() for each in standing), width))
     if waiting := _standing(renderer, start):
-        lines += packed([Text("  start:", "dim"), *waiting], room, " ")
+        lines += packed([Text.styled("  start:", "dim"), *waiting], room, " ")
     return lines
 
 
 def _tight_track(renderer: Renderer, board: BoardView, room: int, height: int) -> list[Text]:
-    """One line to a row. What stands on a square takes the place of what is printed after its number."""
+    """Draw a track with one line to a row. What stands on a square replaces what is printed after its number."""
     geometry = board.geometry
     faces = {index: _face(renderer, board, evolve(each, pieces=[], tokens=[])) for index, each in board.squares.items()}
     width = max(_TRACK_SQUARE - 1, widest(faces.values())) + 1
@@ -344,16 +361,16 @@ def _tight_track(renderer: Renderer, board: BoardView, room: int, height: int) -
         texts = (Text() if index is None else renderer.marked(board, index, faces[index]) for index in rows[number])
         lines.append(_line(_sides(renderer, number, len(rows))[0], texts, width))
     if first is not None and len(rows) < height and (waiting := _standing(renderer, board.squares[first])):
-        lines.append(Text(" ").join([Text("  start:", "dim"), *waiting]).clipped(room))
+        lines.append(clipped(Text(" ").join([Text.styled("  start:", "dim"), *waiting]), room))
     return lines
 
 
 def _crowded(renderer: Renderer, square: SquareView, width: int) -> Text:
-    """A square's number and what stands there, or else their bare signs, or else how many they are."""
+    """Draw a square's number with its pieces. If they do not fit, give their bare signs, or else their count."""
     looks = [*square.pieces, *square.tokens]
     name, pieces = Text(square.name), _standing(renderer, square)
-    signs = Text().join(Text(look.sign or "o", piece_style(look)) for look in looks)
-    count = Text(f"{renderer.symbol(looks[0]) or ':'}x{len(looks)}", "bold")
+    signs = Text().join(Text.styled(look.sign or "o", piece_style(look)) for look in looks)
+    count = Text.styled(f"{renderer.symbol(looks[0]) or ':'}x{len(looks)}", "bold")
     for face in (Text().join([name, *pieces]), Text.assemble(name, renderer.symbol(looks[0]) or ":", signs)):
         if face.cell_len <= width:
             return face
@@ -361,8 +378,7 @@ def _crowded(renderer: Renderer, square: SquareView, width: int) -> Text:
 
 
 def _line(ends: _Ends, texts: Iterable[Text], width: int) -> Text:
-    middle = (padded(text, width) for text in texts)
-    return Text().join([Text(ends.left.ljust(2), "dim"), *middle, Text(ends.right, "dim")])
+    return Text.assemble((ends.left.ljust(2), "dim"), in_columns(texts, width), (ends.right, "dim"))
 
 
 @frozen
@@ -374,7 +390,7 @@ class _Ends:
 
 
 def _sides(renderer: Renderer, row: int, rows: int) -> tuple[_Ends, _Ends]:
-    """The bends at a row's ends, and the bars that carry them past the line of pawns below it."""
+    """Return the bends at a row's ends, and the bars that carry them past the line of pawns below it."""
     bar, from_left, from_right, up_left, up_right = "│╭╮╰╯" if renderer.has_unicode else "|/\\\\/"
     if row == rows - 1:  # the track goes no higher
         up_left = up_right = ""
@@ -386,10 +402,13 @@ def _sides(renderer: Renderer, row: int, rows: int) -> tuple[_Ends, _Ends]:
 
 
 def _face(renderer: Renderer, board: BoardView, square: SquareView) -> Text:
-    """A square of a track. Brackets show that the pawns in the next line are on it, and not on the square below."""
+    """Draw a square of a track.
+
+    Brackets show that the pawns in the next line are on it, and not on the square below.
+    """
     renderer.explain(square)
     if square.pieces or square.tokens:
-        return Text(f"[{square.name}]", "bold") + renderer.printed(board, square)
+        return Text.styled(f"[{square.name}]", "bold") + renderer.printed(board, square)
     return renderer.numbered(board, square)
 
 

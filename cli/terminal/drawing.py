@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 from attrs import evolve
+from rich.text import Text
 
 from gdl import model as m
 from gdl.interpreter.runtime.views import View
@@ -14,24 +16,24 @@ from gdl.model.looks import PileStyle
 
 from ..display.colors import Color
 from ..display.looks import FACE_DOWN, Look, Looks, PieceShape
-from ..display.scene import PileView, Scene, ValueView, Zone, arrange
-from . import boards, groups
+from ..display.scene import GroupView, PileView, Scene, ValueView, Zone, arrange
+from . import boards
 from .boards import Renderer
-from .printer import Printer
-from .text import Text, across, flowed, packed, padded, side_by_side, widest
+from .screen import Screen
+from .text import GAP, across, clipped, cut, flowed, packed, padded, side_by_side, styled, widest
 
 _SPELLED_OUT = 110  # characters; a longer open pile is only counted
 _LONG_NAME = 40  # characters; nor is an open pile of such pieces listed
 _CARDS_NAMED = 4  # a larger hand of playing cards is shown by their signs
 _PANEL = 20  # columns, at least
-_SIZE_ORDER = {"small": 0, "medium": 1, "large": 2}
+_LONGEST_NAME = 9  # columns, over a player's column
 
 
-def draw(screen: Printer, looks: Looks, view: View) -> None:
-    screen.show([Text(), *picture(screen, looks, view), Text()])
+def draw(screen: Screen, looks: Looks, view: View) -> None:
+    screen.lines([Text(), *picture(screen, looks, view), Text()])
 
 
-def picture(screen: Printer, looks: Looks, view: View) -> list[Text]:
+def picture(screen: Screen, looks: Looks, view: View) -> list[Text]:
     renderer = Renderer(screen.has_unicode)
     scene = arrange(looks, view)
     titles = [
@@ -44,11 +46,14 @@ def picture(screen: Printer, looks: Looks, view: View) -> list[Text]:
 
 
 def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, last: int | None = None) -> list[Text]:
-    """Everything, however many lines it takes. If players' boards take several rows, seat `last` comes last."""
+    """Draw the whole scene, however many lines it takes.
+
+    If players' boards take several rows, seat `last` ends them.
+    """
     middle, seats = scene.middle, scene.seats
     lines = side_by_side([boards.draw(renderer, board, width) for board in middle.boards], width)
     lines += flowed(items(renderer, middle), width)
-    sheets = groups.sheets(renderer, seats, [name.cut(2) for name in titles], width)
+    sheets = _score_sheets(renderer, seats, [cut(name, 2) for name in titles], width)
     lines += (line for table in sheets.values() for line in table)
     seats = [evolve(zone, groups=[each for each in zone.groups if each.component not in sheets]) for zone in seats]
     if not any(zone.boards for zone in seats):
@@ -60,14 +65,13 @@ def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, 
 
 
 def legend(renderer: Renderer, width: int) -> list[Text]:
-    entries = sorted(renderer.legend.items(), key=_legend_order)
-    return packed([Text(f"{sign} {meaning}", "dim") for sign, meaning in entries if meaning], width, "  ")
+    """List the signs that have been used: shapes, then capitals, then small letters, with sizes from the smallest."""
 
+    def order(sign: str) -> tuple[bool, bool, float, str]:
+        return sign.isalnum(), sign.islower(), renderer.sizes.get(sign, math.inf), renderer.legend[sign]
 
-def _legend_order(entry: tuple[str, str]) -> tuple[bool, bool, int, str]:
-    """Shapes, then capitals, then small letters; sizes from the smallest."""
-    sign, meaning = entry
-    return sign.isalnum(), sign.islower(), _SIZE_ORDER.get(meaning.partition(" ")[0], len(_SIZE_ORDER)), meaning
+    signs = sorted((sign for sign, meaning in renderer.legend.items() if meaning), key=order)
+    return packed([Text.styled(f"{sign} {renderer.legend[sign]}", "dim") for sign in signs], width, "  ")
 
 
 def title(name: str, color: Color | None, mark: str) -> Text:
@@ -75,13 +79,13 @@ def title(name: str, color: Color | None, mark: str) -> Text:
 
 
 def panel(renderer: Renderer, name: Text, zone: Zone, width: int) -> list[Text]:
-    """A player with boards of their own."""
+    """Draw a player who has boards of their own."""
     drawn = [line for board in zone.boards for line in boards.draw(renderer, board, width)]
     return [name, *drawn, *flowed(items(renderer, zone), max(_PANEL, widest(drawn)))]
 
 
 def rows(titles: Sequence[Text], things: Sequence[list[Text]], width: int) -> list[Text]:
-    """Players with no board of their own, a line to each who has anything."""
+    """Draw players who have no board of their own, with a line for each who has anything."""
     indent = widest(titles) + 2
     lines = []
     for name, theirs in zip(titles, things, strict=True):
@@ -92,7 +96,7 @@ def rows(titles: Sequence[Text], things: Sequence[list[Text]], width: int) -> li
 
 def items(renderer: Renderer, zone: Zone) -> list[Text]:
     piles = [item for pile in zone.piles if pile.is_worth_showing for item in _pile_items(renderer, pile)]
-    grouped = (groups.item(renderer, group) for group in zone.groups)
+    grouped = (_group_item(renderer, group) for group in zone.groups)
     return [*(value_item(renderer, value) for value in zone.values), *grouped, *piles]
 
 
@@ -100,18 +104,18 @@ def value_item(renderer: Renderer, value: ValueView) -> Text:
     if value.piece and value.piece.text:
         return Text(f"{value.name}: {value.text}: {_on_one_line(value.piece.text)}")
     if not value.token:
-        return Text(f"{value.name}: ") + groups.face(renderer, value)
+        return Text(f"{value.name}: ") + _face(renderer, value)
     sign = renderer.piece(value.token)
     renderer.legend.pop(sign.plain, None)  # this line says whose it is
     return Text.assemble(sign, f" {value.name}: {value.text}")
 
 
 def _pile_items(renderer: Renderer, pile: PileView) -> list[Text]:
-    """Cards with text that are spread out are an item each, with that text."""
+    """Draw a pile as one item, or as an item for each card if its cards have text and are spread out."""
     if pile.style is not PileStyle.SPREAD or not any(look.text for look in pile.pieces):
         return [pile_item(renderer, pile)]
     cards = [
-        _named(look, copies).styled("bold") + (f": {_on_one_line(look.text)}" if look.text else "")
+        styled(_named(look, copies), "bold") + (f": {_on_one_line(look.text)}" if look.text else "")
         for look, copies in Counter(pile.pieces).items()
     ]
     return [Text(f"{pile.name}: ") + cards[0], *cards[1:]]
@@ -122,7 +126,7 @@ def _on_one_line(text: str) -> str:
 
 
 def pile_item(renderer: Renderer, pile: PileView) -> Text:
-    """A stack is listed from the top. An open pile that would take too much room is only counted."""
+    """Draw a pile on one line. A stack is listed from the top, and a bulky open pile is only counted."""
     is_deck = isinstance(pile.component, m.Stack) and pile.component.starts_shuffled
     name, count = pile.name, len(pile.pieces)
     is_stack, is_open = isinstance(pile.component, m.Stack), pile.component.is_open
@@ -159,7 +163,7 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
 
 
 def _with_hidden_between(known: Sequence[Text], pieces: Sequence[Look]) -> list[Text]:
-    """Each run of unknown pieces is counted where it lies."""
+    """Put a count of each run of unknown pieces among the known ones, where the run lies."""
     rest, listing = iter(known), list[Text]()
     for is_hidden, run in itertools.groupby(pieces, lambda look: look is FACE_DOWN):
         count = len(list(run))
@@ -169,15 +173,62 @@ def _with_hidden_between(known: Sequence[Text], pieces: Sequence[Look]) -> list[
 
 def _named(look: Look, count: int) -> Text:
     color = look.color.terminal if look.color and look.color.name != "black" else ""
-    return Text(f"{count} x {look.name}" if count > 1 else look.name, color)
+    return Text.styled(f"{count} x {look.name}" if count > 1 else look.name, color)
 
 
 def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:
-    """Each size once, and then a letter for every pyramid of that size."""
+    """Draw each size of pyramid once, followed by a letter for every pyramid of that size."""
     if any(len(look.sign) != 1 for look in looks):
         return [renderer.piece(look) for look in looks]
     sizes: dict[str, Text] = {}
     for look in sorted(looks, key=lambda look: look.size or 0):
         symbol = renderer.symbol(look)
-        sizes[symbol] = sizes.get(symbol, Text(symbol)) + renderer.piece(look).cut(len(symbol))
+        letter = renderer.piece(look).plain[len(symbol) :]
+        sizes.setdefault(symbol, Text(symbol)).append(letter, boards.piece_style(look))
     return list(sizes.values())
+
+
+def _face(renderer: Renderer, value: ValueView) -> Text:
+    """Draw a value by its symbol if it has one, and else in words."""
+    words = value.symbol if renderer.can_show(value.symbol) else value.text
+    return Text.styled(words, value.color.terminal if value.color else "")
+
+
+def _group_item(renderer: Renderer, group: GroupView) -> Text:
+    """Draw a group of dice, values or tokens on one line, which may be wrapped."""
+    if group.is_sheet:
+        entries = (Text.styled(f"{each.name} ", "dim") + (_face(renderer, each) or "-") for each in group.members)
+        return Text(f"{group.name}: ") + Text(", ").join(entries)
+    faces = [_face(renderer, each) for each in group.members if each.text]
+    if isinstance(group.component, m.Die):
+        faces = [Text.assemble("[", styled(each, "bold"), "]") for each in faces]
+    return Text(f"{group.name}: ") + Text(" ").join(faces)
+
+
+def _score_sheets(
+    renderer: Renderer, zones: Sequence[Zone], names: Sequence[Text], width: int
+) -> dict[m.Scalar, list[Text]]:
+    """Draw each sheet that all players have as one table, with a column for each player, folded to fill the width."""
+    tables = {}
+    for first in zones[0].groups:
+        groups = [each for zone in zones for each in zone.groups if each.component is first.component]
+        if not first.is_sheet or len(groups) < len(zones):
+            continue
+        columns = [[Text.styled(first.name, "dim"), *(Text(each.name) for each in first.members)]]
+        for name, group in zip(names, groups, strict=True):
+            entries = (styled(_face(renderer, each), "bold") or Text.styled("-", "dim") for each in group.members)
+            columns.append([clipped(name, _LONGEST_NAME), *entries])
+        widths = [widest(column) for column in columns]
+        heading, *rows = (
+            Text("  ").join([padded(cells[0], widths[0]), *map(_to_the_right, cells[1:], widths[1:])])
+            for cells in zip(*columns, strict=True)
+        )
+        if strips := (width + GAP) // (heading.cell_len + GAP):
+            depth = max(math.ceil(len(rows) / strips), min(len(rows), 4))
+            panels = [[heading, *rows[start : start + depth]] for start in range(0, len(rows), depth)]
+            tables[first.component] = side_by_side(panels, width)
+    return tables
+
+
+def _to_the_right(text: Text, width: int) -> Text:
+    return Text(" " * (width - text.cell_len)) + text

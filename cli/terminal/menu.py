@@ -1,12 +1,11 @@
-"""A question and its numbered answers. A long list of moves is asked in parts. Both terminal tables use it."""
+"""A question and its numbered answers. A long list of moves is asked in parts."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from ..table.matching import is_number, matching, words
-from ..table.narrowing import Candidate, split
+from ..table.moves import Candidate, is_number, matching, split, words
 
 T = TypeVar("T")
 _SHORT = 12  # moves; a longer list is asked in parts
@@ -17,10 +16,11 @@ class Refused(Exception):
 
 
 class Menu(Generic[T]):
-    """Until it is `settled`, it has a `question`, `labels`, and for each label the moves that are `left` after it.
+    """A question that may be asked in several parts.
 
-    `label` words a whole move. With it, a short list is offered whole if its labels `fit`, and a whole move may be
-    typed at once.
+    Until it is `settled`, it has a `question`, `labels`, and for each label the moves that are `left` after it. If
+    `label` is given, it words a whole move. Then a short list is offered whole if its labels `fit`, and a whole move
+    may be typed at once.
     """
 
     def __init__(
@@ -40,12 +40,12 @@ class Menu(Generic[T]):
         self._offer(candidates)
 
     @classmethod
-    def of(cls, question: str, answers: Sequence[T]) -> Menu[T]:
-        return cls(question, [Candidate((), (), answer) for answer in answers], str)
+    def of(cls, question: str, answers: Sequence[T], label: Callable[[T], str] = str) -> Menu[T]:
+        return cls(question, [Candidate((), (), answer) for answer in answers], label)
 
     @staticmethod
-    def of_reasons(named: Sequence[Candidate[str]]) -> Menu[str]:
-        """For `why`. It is settled at once if the same is to be said of every move that could be meant."""
+    def of_reasons(named: Sequence[Candidate[T]]) -> Menu[T]:
+        """Return the menu for `why`. It is settled at once if every move that could be meant has the same verdict."""
         menu = Menu("Which move do you mean? (`back` returns to your choice.)", named)
         if len({each.move for each in named}) == 1:
             menu.settled = [named[0].move]
@@ -57,7 +57,7 @@ class Menu(Generic[T]):
 
     def _offer(self, candidates: Sequence[Candidate[T]]) -> None:
         self._candidates, label = candidates, self._label
-        self.is_whole = bool(label) and not in_parts(candidates)
+        self.is_whole = bool(label) and not _is_long(candidates)
         if label and self.is_whole:
             self.question, self.labels = self._asked, [label(each.move) for each in candidates]
             self.left = [[each] for each in candidates]
@@ -89,14 +89,14 @@ class Menu(Generic[T]):
             self._offer(left)
 
     def back(self) -> bool:
-        """Gives whether there was an earlier part to go back to."""
+        """Go back one part, and return whether there was an earlier one."""
         if not self._trail:
             return False
         self._offer(self._trail.pop()[0])
         return True
 
     def answer(self, typed: str, objection: Callable[[str], str] | None = None) -> None:
-        """Raises Refused. `objection` gives the rules' reason against a move that was typed in words."""
+        """Take a typed answer, or raise Refused. `objection` gives the rules' reason against a move typed in words."""
         found = matching(typed, self.labels)
         if len(found) == 1 or (not typed and len(self.labels) == 1):
             self.pick(found[0] if found else 0)
@@ -119,12 +119,6 @@ class Menu(Generic[T]):
         return (typed, [candidates[found[0]]]) if len(found) == 1 else None
 
 
-def command_in(typed: str) -> tuple[str, str]:
-    """What may be a command, and the rest. Only `why` takes any words, so `back two squares` is an option."""
-    word, _, rest = typed.casefold().partition(" ")
-    return (word, rest) if word == "why" or not rest or (word, rest) == ("rules", "all") else ("", "")
-
-
 def _asks_for_list(candidates: Sequence[Candidate[T]]) -> bool:
     """Whether the next part is a list of things, such as three cards to pass."""
     parts = candidates[0].parts
@@ -132,7 +126,7 @@ def _asks_for_list(candidates: Sequence[Candidate[T]]) -> bool:
 
 
 def _several_items(candidates: Sequence[Candidate[T]], numbers: Sequence[str]) -> tuple[str, list[Candidate[T]]] | None:
-    """Picks the items with those numbers in turn. Gives None unless some move has them all."""
+    """Pick the items with these numbers in turn. Return None unless some move has them all."""
     _, answers = split(candidates)
     texts = list(answers)
     items = [texts[at] for number in numbers for at in matching(number, texts)]
@@ -163,7 +157,7 @@ def _advice(typed: str, fitting: int, options: int) -> str:
     return f"That fits several options. {advice}" if fitting else f"That is not an option. {advice}"
 
 
-def in_parts(candidates: Sequence[Candidate[T]]) -> bool:
+def _is_long(candidates: Sequence[Candidate[T]]) -> bool:
     return len(candidates) > _SHORT and _can_be_split(candidates)
 
 

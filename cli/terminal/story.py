@@ -6,6 +6,8 @@ import functools
 from collections.abc import Iterable
 from pathlib import Path
 
+from rich.text import Text
+
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.runtime.match import Entry, Match
@@ -17,44 +19,46 @@ from ..display.wording import changed_settings, winners_line
 from ..table import saves
 from ..table.table import Table
 from .drawing import draw
-from .printer import Printer
-from .text import Text
+from .screen import Screen
 
 
-def introduce(screen: Printer, match: Match) -> None:
+def introduce(screen: Screen, match: Match) -> None:
     game = match.game
     screen.say(game.title, "bold")
     screen.say("; ".join([f"Players: {', '.join(game.names)}", *changed_settings(game.model)]))
 
 
-def tell(screen: Printer, match: Match, entries: Iterable[Entry], reader: int) -> None:
-    for entry in entries:
-        for line in story(match.game.wording, entry.events, reader):
-            screen.say(line)
+def lines_of(match: Match, entries: Iterable[Entry], reader: int) -> list[str]:
+    return [line for entry in entries for line in story(match.game.wording, entry.events, reader)]
+
+
+def tell(screen: Screen, match: Match, entries: Iterable[Entry], reader: int) -> None:
+    for line in lines_of(match, entries, reader):
+        screen.say(line)
 
 
 def result_lines(match: Match) -> list[str]:
-    """The scores, if the game has any, and then the winners."""
+    """Return the scores, if the game has any, and then the winners."""
     game, result = match.game, match.state.result
     winners = winners_line([game.names[seat] for seat in result.winners])
     scores = ", ".join(f"{name} {score}" for name, score in zip(game.names, result.scores, strict=True))
     return [f"Scores: {scores}", winners] if game.model.score else [winners]
 
 
-def conclude(screen: Printer, match: Match) -> None:
+def conclude(screen: Screen, match: Match) -> None:
     *scores, winners = result_lines(match)
     for line in scores:
         screen.say(line)
-    screen.show([Text(winners, "bold")])
+    screen.lines([Text.styled(winners, "bold")])
 
 
-def say_how_to_resume(screen: Printer, path: Path) -> None:
+def say_how_to_resume(screen: Screen, path: Path) -> None:
     screen.say("The game is saved. To go on:")
     screen.say(f"  {saves.resume_command(path)}\n", end="")
 
 
 def rules_text(model: Model, width: int, whole: bool = False, files: Files | None = None) -> str:
-    """The one-page summary, or the whole rulebook."""
+    """Return the one-page summary, or the whole rulebook."""
     # The rulebook is slow to load, and the first prompt does not need it.
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook, summary
@@ -66,15 +70,18 @@ def rules_text(model: Model, width: int, whole: bool = False, files: Files | Non
 
 @functools.lru_cache(maxsize=1)
 def rules_page(model: Model, width: int) -> str:
-    """For a page that scrolls: the summary, and then the rulebook, without the examples that take time to play."""
+    """Return the summary and then the rulebook, for a page that scrolls.
+
+    Examples take time to play, and are left out.
+    """
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook, summary
 
     return "\n\n\n".join(as_text(each, width) for each in (summary(model), rulebook(model)))
 
 
-def retell(screen: Printer, match: Match, path: Path | None = None) -> None:
-    """`path` is the record's, if the reader may want to go on with it."""
+def retell(screen: Screen, match: Match, path: Path | None = None) -> None:
+    """Print a match from its start. If it is unfinished and `path` is given, say how to go on with it."""
     introduce(screen, match)
     tell(screen, match, match.entries, match.game.everyone)
     draw(screen, Looks(match.game), match.state.view())
@@ -89,7 +96,7 @@ def retell(screen: Printer, match: Match, path: Path | None = None) -> None:
 
 
 def example_text(table: Table) -> str:
-    """Or why there is none."""
+    """Return the game so far as an example, or the reason why it cannot be given."""
     try:
         return table.as_example()
     except GdlError as problem:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from attrs import evolve
+from rich.text import Text
 
 from ...display.scene import BoardView, Scene, Zone
 from ...table.briefing import Briefing, Standing
@@ -13,7 +14,7 @@ from ...table.changes import SquareKey
 from ...table.news import reads_out
 from .. import boards, drawing
 from ..boards import Renderer
-from ..text import GAP, Text, across, flowed, packed, padded, side_by_side, widest
+from ..text import GAP, across, clipped, flowed, packed, padded, side_by_side, stripped, widest
 
 _SHORT_NAME = 10  # columns, where names must be cut
 _LONG_VALUE = 20  # characters; a longer one is left out of a tight table if the news has it
@@ -22,7 +23,10 @@ _Account = Callable[[Zone], list[Text]]  # gives the things of a player that a r
 
 
 class Tabletop:
-    """`seat` is the player whose things matter most. `lit` are the squares of an option, and `offered` those of all."""
+    """Draws a briefing's table.
+
+    `seat` is the player whose things matter most. `lit` are the squares of one option, and `offered` those of all.
+    """
 
     def __init__(
         self,
@@ -46,11 +50,11 @@ class Tabletop:
         return lines + drawing.legend(self._renderer, width)
 
     def fitted(self, width: int, height: int) -> tuple[list[Text], bool]:
-        """The lines without their `legend`, and whether they have everything."""
+        """Return the lines that fit, without their `legend`, and whether they show everything."""
         # A board that would fit now, but not as it fills, is drawn tightly from the start, so that it keeps its shape.
         if all(boards.most_lines(board) <= height for board in self._scene.boards):
             lines = self._everything(width)
-            if len(lines) <= height and widest(line.rstrip() for line in lines) <= width:
+            if len(lines) <= height and widest(stripped(line) for line in lines) <= width:
                 return lines, True
             self._renderer.legend.clear()
         return self._tight(width, height)[:height], False
@@ -74,7 +78,7 @@ class Tabletop:
         if standing is Standing.ANSWERED:
             self._renderer.legend[answered] = "has answered"
         return drawing.title(
-            (name.clipped(_SHORT_NAME) if is_short else name).plain, self._scene.seats[seat].color, signs[standing]
+            (clipped(name, _SHORT_NAME) if is_short else name).plain, self._scene.seats[seat].color, signs[standing]
         )
 
     def _items(self, zone: Zone) -> list[Text]:
@@ -83,7 +87,7 @@ class Tabletop:
     # When there is not room for everything
 
     def _tight(self, width: int, height: int) -> list[Text]:
-        """The boards that matter, the player's own things, what is in the middle, and a word on everyone else."""
+        """Draw the boards that matter, the player's own things, what is in the middle, and a word on everyone else."""
         seats, middle = self._scene.seats, self._scene.middle
         mine = [] if self._seat is None else self._items(seats[self._seat])
         own = drawing.rows([self._title(self._seat, is_short=True)], [mine], width) if self._seat is not None else []
@@ -113,7 +117,10 @@ class Tabletop:
         return [*lines, *shared, *own, *roster]
 
     def _boards(self, width: int, height: int, wanted_below: int) -> tuple[list[Text], set[int | None]]:
-        """As many boards as fit, and whose they are. The first is cut down only if it would leave no row at all."""
+        """Draw as many boards as fit, and return whose they are.
+
+        The first is cut down only if it would leave no row.
+        """
         ranked = sorted(self._scene.boards, key=self._rank)
         if not ranked or height < 3:
             return [], set()
@@ -136,10 +143,10 @@ class Tabletop:
         if not board.component.per_player:
             return boards.draw(self._renderer, board, width, height)
         lines = boards.draw(self._renderer, board, width, height - 1)
-        return [self._title(board.copy).clipped(max(widest(lines), _SHORT_NAME + 2)), *lines]
+        return [clipped(self._title(board.copy), max(widest(lines), _SHORT_NAME + 2)), *lines]
 
     def _rank(self, board: BoardView) -> tuple[bool, ...]:
-        """What an option lights or a win marks, then the middle and the player's own, then what has to do with play."""
+        """Return a board's sort key: what is lit or has won, then what is not a rival's, then what is in play."""
 
         def lacks(keys: Collection[SquareKey]) -> bool:
             return all(key[:2] != (board.component, board.copy) for key in keys)
@@ -176,7 +183,7 @@ class Tabletop:
         return [drawing.value_item(self._renderer, value) for value in zone.values]
 
     def _figure(self, zone: Zone, is_bare: bool = False) -> list[Text]:
-        """Where their token is, or else their score."""
+        """Draw where a player's token is, or else their score."""
         for value in zone.values:
             if value.token:
                 return (

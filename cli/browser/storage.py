@@ -1,0 +1,165 @@
+"""Keeps a room on disk, so that a restarted server has everyone's names and seats. A lobby is filed by its port."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict, evolve, frozen
+
+from gdl.atomic import replacing
+from gdl.diagnostics import UsageError, listed
+from gdl.interpreter.bots import registry
+from gdl.interpreter.runtime.compiled import checked_names
+
+from ..table import saves
+from ..table.seating import Setup
+from ..table.table import Table
+from .lobby import Lobby, path_of
+from .protocol import Refused
+from .seats import SeatTokens, digest
+
+_KEPT_FOR = 6 * 60 * 60  # seconds; an older lobby was another evening's
+_UNREADABLE = OSError, ValueError, KeyError, TypeError, AttributeError  # what a missing or damaged file can raise
+
+
+@frozen
+class Picks:
+    """What can be picked in a lobby."""
+
+    variants: list[str]
+    settings: dict[str, str]
+    players: int | None
+
+    @classmethod
+    def of(cls, setup: Setup) -> Picks:
+        return cls([str(path_of(each)) for each in setup.variants], setup.settings, setup.players)
+
+
+@frozen
+class KeptLobby:
+    file: str
+    bot: str
+    seed: int
+    save: str | None
+    opened_with: Picks
+    picks: Picks
+    names: list[str]
+    tokens: SeatTokens
+
+    def setup(self, bot: str | None, save: Path | None) -> Setup:
+        """Return the setup that the lobby was opened with, except for the flags that are given again."""
+        first = self.opened_with
+        settings = [f"{name}={value}" for name, value in first.settings.items()]
+        place = save or (Path(self.save) if self.save else None)
+        return Setup.of(self.file, bot or self.bot, first.players, settings, first.variants, self.seed, place)
+
+    def restore(self, lobby: Lobby) -> None:
+        """Bring back the names. Bring back the picks too, unless the command line now asks for something else."""
+        lobby.names = self.names
+        if self.bot in registry.LEVELS and lobby.setup.bot == registry.KINDS[0]:
+            lobby.pick_level(self.bot)
+        if (save := lobby.setup.save) and str(saves.following(save.resolve())) == self.save:  # the evening goes on
+            lobby.setup = evolve(lobby.setup, save=Path(str(self.save)), seed=self.seed)
+        if Picks.of(lobby.setup) == self.opened_with != self.picks:
+            with contextlib.suppress(Refused):  # the files have changed, so people pick again
+                lobby.pick(self.picks.variants, self.picks.settings, self.picks.players)
+        print(f"The lobby is as it was left, with {listed(self.names)}.", file=sys.stderr)
+
+
+class DiskStore:
+    """A room's store in gdl's own folder. If seats or a lobby cannot be saved, people only have to join again."""
+
+    place_for = staticmethod(saves.place_for)
+    following = staticmethod(saves.following)
+    record = staticmethod(saves.Saver)
+
+    def save_seats(self, tokens: SeatTokens, table: Table) -> None:
+        _write(_seats_path(table.path, table.match.seed), tokens)
+
+    def save_lobby(self, lobby: Lobby, tokens: SeatTokens) -> None:
+        if not lobby.names:
+            return self.discard_lobby(tokens)
+        setup = lobby.setup
+        kept = KeptLobby(
+            file=str(path_of(setup.file)),
+            bot=setup.bot,
+            seed=setup.seed,
+            save=str(setup.save.resolve()) if setup.save else None,
+            opened_with=Picks.of(lobby.opened_with),
+            picks=Picks.of(setup),
+            names=lobby.names,
+            tokens=tokens,
+        )
+        _write(_folder() / f"{tokens.port}.json", kept)
+
+    def discard_lobby(self, tokens: SeatTokens) -> None:
+        with contextlib.suppress(OSError):
+            (_folder() / f"{tokens.port}.json").unlink()
+
+
+def _write(path: Path, content: SeatTokens | KeptLobby) -> None:
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path, private=True) as file:
+            json.dump(asdict(content), file)
+
+
+def saved_seats(record: Path, seed: int) -> SeatTokens:
+    """Return who held the seats of a saved game. If that is not known, every seat is free."""
+    try:
+        return _tokens_from_json(json.loads(_seats_path(record, seed).read_bytes()))
+    except _UNREADABLE:
+        return SeatTokens()
+
+
+def _seats_path(record: Path, seed: int) -> Path:
+    name = digest(f"{record.resolve()} {seed}")[:24]
+    return saves.home() / "seats" / f"{name}.json"
+
+
+def _tokens_from_json(saved: Any) -> SeatTokens:
+    return SeatTokens(
+        port=int(saved["port"]),
+        holders={hashed: int(seat) for hashed, seat in saved["holders"].items()},
+        veils={int(seat): int(place) for seat, place in saved.get("veils", {}).items()},
+    )
+
+
+def lobby_for(setup: Setup, port: int | None) -> KeptLobby | None:
+    """Return the latest lobby for this game, on that port if one is asked for."""
+    fitting = (each for each in _kept_since(0) if Path(each.file) == path_of(setup.file))
+    return next((each for each in fitting if port in (None, each.tokens.port)), None)
+
+
+def latest_lobby() -> KeptLobby | None:
+    """Return the lobby that a bare `--resume` means: the latest, unless a game has been played since."""
+    return next(iter(_kept_since(saves.last_played())), None)
+
+
+def _folder() -> Path:
+    return saves.home() / "lobbies"
+
+
+def _kept_since(moment: float) -> list[KeptLobby]:
+    """Return the lobbies that have been saved since a time, the latest first."""
+    found = []
+    for path in _folder().glob("*.json"):
+        with contextlib.suppress(*_UNREADABLE, UsageError):
+            if (written := path.stat().st_mtime) >= max(moment, time.time() - _KEPT_FOR):
+                found.append((written, _lobby_from_json(json.loads(path.read_bytes()))))
+    return [kept for _, kept in sorted(found, key=lambda each: -each[0])]
+
+
+def _lobby_from_json(saved: Any) -> KeptLobby:
+    parts = {
+        "opened_with": Picks(**saved["opened_with"]),
+        "picks": Picks(**saved["picks"]),
+        "names": list(checked_names(saved["names"])),
+        "tokens": _tokens_from_json(saved["tokens"]),
+    }
+    return KeptLobby(**saved | parts)
