@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from attrs import field, frozen
 
 from gdl.diagnostics import listed
-from gdl.interpreter.lowering.phases import RAN_ITS_COURSE
+from gdl.interpreter.lowering.statements.turns import RAN_ITS_COURSE
 from gdl.interpreter.runtime.state import DECLINE
 from gdl.interpreter.studies.estimates import FEW, Estimate, Sample
 from gdl.interpreter.studies.pairing import Measure, Series

@@ -27,7 +27,7 @@ from ..runtime.views import View
 from .sampling import TRIAL_MOVES, NoSample, sample
 
 if TYPE_CHECKING:
-    from .memory import Memory
+    from .inference.particle_filter import Memory
 
 KINDS = ("search", "sensible", "random", "easy", "normal", "hard")
 LEVELS = ("easy", "normal", "hard")
@@ -172,7 +172,7 @@ class Player:
     ) -> Callable[[], State]:
         if not history:
             return functools.partial(sample, state, seat, rng, trial)
-        from .memory import WORLDS, Memory
+        from .inference.particle_filter import WORLDS, Memory
 
         size = WORLDS
         if is_built_in(self.kind) and not self._searches:

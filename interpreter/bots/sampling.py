@@ -2,7 +2,7 @@
 
 The dealer blots the secrets out before it guesses them, and a `Census` says which pieces and values there are to deal.
 It forgets what the seat could have worked out, such as a suit that a rival has run out of. So it is the fallback of
-`memory.py`, and is for callers that have a state but no history.
+`inference/particle_filter.py`, and is for callers that have a state but no history.
 """
 
 from __future__ import annotations
@@ -19,12 +19,12 @@ from gdl.diagnostics import GdlError
 
 from ..core import program as c
 from ..engines.arrays import ints
-from ..engines.thinking.dealers import dealer_for, secret_sorts
-from ..engines.thinking.kernels.basics import Random
 from ..runtime.faults import PlayError
 from ..runtime.match import by_chance
 from ..runtime.state import Snapshot, State, choose, guarded, open_branches
-from .census import NOTHING, Census, Recollection, after_setup
+from .dealers import dealer_for, secret_sorts
+from .inference.census import NOTHING, Census, Recollection, after_setup
+from .kernels.basics import Random
 
 _TRIES = 40
 TRIAL_MOVES = 12  # a sample counts as playable if this many random moves from it raise no error

@@ -2,7 +2,7 @@
 
 This is the root, which uses sequential halving: all the options left are tried against the same deals and the same
 dice, and then the worse half is dropped. An option's worth starts from the sensible bot's glance at it, and moves away
-from that only as far as the simulations are more than luck. The simulations are in `thinking/kernels/searching.py`.
+from that only as far as the simulations are more than luck. The simulations are in `kernels/searching.py`.
 """
 
 from __future__ import annotations
@@ -19,17 +19,17 @@ from attrs import frozen
 
 from ..engines.arrays import Ints, blank_floats, blank_ints, ints
 from ..engines.protocol import Purpose
-from ..engines.thinking.kernels.basics import Random
-from ..engines.thinking.kernels.searching import DEEPEST, Search, Tree
-from ..engines.thinking.workshop import GLANCE, Tuning, Workshop
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
+from .factory import GLANCE, KernelFactory, Tuning
+from .kernels.basics import Random
+from .kernels.searching import DEEPEST, Search, Tree
 from .sensible import option_rows, prepared, weigh
 
 Array = npt.NDArray[np.float64]
 
 THINK = 2_000  # simulations for a decision
-_COST = 150_000  # allowed for each of those, on average, in the units of `thinking/tuning.py`
+_COST = 150_000  # allowed for each of those, on average, in the units of `tuning.py`
 _SLOWDOWN = 300  # of the reference engine
 _BRIEF_TURNS = 300  # for the whole table, in a search that must not wait for compiling
 _ROUNDS_AHEAD = 4  # that a simulation plays, if the judge can be trusted after that
@@ -85,10 +85,10 @@ def _worth(results: Array, glances: Array, declines: npt.NDArray[np.bool_]) -> A
 class _Root:
     def __init__(self, deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> None:
         self._deal, self._seat, self._effort, self._states = deal, seat, effort, [deal()]
-        self._shop, tuning = prepared(self._states[0].game, effort.brief)
+        self._factory, tuning = prepared(self._states[0].game, effort.brief)
         self._deadline = time.monotonic() + effort.seconds
-        self._search, self._turns_allowed = _search(self._shop, tuning, seat, rng, effort)
-        self._most_deals = min(_MOST_DEALS, 4 + effort.think // 40) if self._shop.game.keeps_secrets else 1
+        self._search, self._turns_allowed = _search(self._factory, tuning, seat, rng, effort)
+        self._most_deals = min(_MOST_DEALS, 4 + effort.think // 40) if self._factory.game.keeps_secrets else 1
         self._packed: dict[int, Ints] = {}
         self._number, self._rounds, self._played = rng.getrandbits(30), 0, 0
         self.declines = np.array([each[0] < 0 for each in self._states[0].encodings(seat)])
@@ -104,7 +104,7 @@ class _Root:
         chooser = self._search.chooser
         chooser.allow_all(len(self.glances))
         chooser.begin()
-        deals = min(self._most_deals, _GLANCES) if self._shop.backend.is_native else 1
+        deals = min(self._most_deals, _GLANCES) if self._factory.backend.is_native else 1
         for place in range(deals):
             weigh(chooser, self._state(place), self._seat)
         candidates = chooser.candidates[: chooser.left].tolist()
@@ -136,18 +136,20 @@ class _Root:
         return np.array(rows).reshape(-1, len(options))
 
 
-def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effort: Effort) -> tuple[Search, float]:
+def _search(
+    factory: KernelFactory, tuning: Tuning, seat: int, rng: random.Random, effort: Effort
+) -> tuple[Search, float]:
     """Also gives how many turns it may play. Where self-play found the judge poor, simulations go on to the end."""
-    game, backend = shop.game, shop.backend
+    game, backend = factory.game, factory.backend
     horizon, glances, cost = _ROUNDS_AHEAD * game.players, True, tuning.glance_cost
-    if tuning.manner.horizon > game.players:
+    if tuning.rollout.horizon > game.players:
         horizon, glances, cost = game.model.turn_limit, False, tuning.turn_cost
     elif effort.brief:
         horizon, glances = game.players, False
     else:
         horizon = max(min(horizon, _COST // max(cost, 1)), 2)
     allowed = effort.think * _COST / max(cost, 1) / (1 if backend.is_native else _SLOWDOWN)
-    exploration = _EXPLORATION if shop.is_certain or not glances else _EXPLORATION_AMID_CHANCE
+    exploration = _EXPLORATION if factory.is_certain or not glances else _EXPLORATION_AMID_CHANCE
     nodes = min(effort.think, _MOST_NODES) + 1
     edges = _EDGES * nodes
     tree = Tree(
@@ -159,8 +161,8 @@ def _search(shop: Workshop, tuning: Tuning, seat: int, rng: random.Random, effor
         exploration,
     )
     search = Search(
-        game=shop.runner(0, Purpose.SIMULATION),
-        chooser=shop.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),
+        game=factory.runner(0, Purpose.SIMULATION),
+        chooser=factory.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),
         tree=tree,
         seat=seat,
         visible=_visible(game),

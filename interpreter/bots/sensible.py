@@ -8,21 +8,21 @@ from collections.abc import Callable
 from ..core.reference import padded
 from ..engines.arrays import Ints, ints
 from ..engines.engine import native_problem
-from ..engines.thinking.kernels.basics import Random
-from ..engines.thinking.kernels.choosing import Chooser
-from ..engines.thinking.workshop import Tuning, Workshop, workshop_for
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
+from .factory import KernelFactory, Tuning, factory_for
+from .kernels.basics import Random
+from .kernels.choosing import Chooser
 
 
-def prepared(game: CompiledGame, brief: bool) -> tuple[Workshop, Tuning]:
+def prepared(game: CompiledGame, brief: bool) -> tuple[KernelFactory, Tuning]:
     """If it is to be `brief`, nothing is compiled, and there is no self-play."""
-    shop = workshop_for(game, native=not (brief or native_problem()))
+    factory = factory_for(game, native=not (brief or native_problem()))
     if brief:
-        return shop, shop.untuned
-    from ..engines.thinking.store import tuning_for
+        return factory, factory.untuned
+    from .tuning_cache import tuning_for
 
-    return shop, tuning_for(shop)
+    return factory, tuning_for(factory)
 
 
 def option_rows(state: State, seat: int) -> list[int]:
@@ -49,8 +49,8 @@ def weigh(chooser: Chooser, state: State, seat: int) -> Ints:
 def best_option(deal: Callable[[], State], seat: int, rng: random.Random, brief: bool = False) -> int:
     """The place of its choice among the seat's options."""
     first = deal()
-    shop, tuning = prepared(first.game, brief)
-    chooser = shop.backend.bind(shop.chooser(tuning, tuning.manner, Random(rng.getrandbits(32))))
+    factory, tuning = prepared(first.game, brief)
+    chooser = factory.backend.bind(factory.chooser(tuning, tuning.rollout, Random(rng.getrandbits(32))))
     chooser.allow_all(len(first.encodings(seat)))
     tries = chooser.begin()
     rows = weigh(chooser, first, seat)

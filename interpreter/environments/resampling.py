@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from attrs import evolve
 
-from ..bots.memory import Memory
+from ..bots.inference.particle_filter import Memory
 from ..bots.sampling import NoSample, sample
 from ..runtime.history import Witness
 from ..runtime.match import Entry

@@ -13,7 +13,7 @@ from gdl.source import Span
 
 from ..core import program as c
 from .notices import Meaning
-from .numbers import Num, num
+from .ranges import Num, num
 
 _UNCOUNTED = 20_000  # loops that together cannot run more rounds than this do not count their steps
 NESTED_CASES = 12  # a longer chain of `else if` is written flat, so that its length is not a depth

@@ -13,12 +13,12 @@ from gdl.model.types import NONE
 from gdl.source import Span
 
 from ..core import program as c
+from .areas import Area, Progress, lay_out
 from .builder import Builder
-from .knowledge import Knowledge, owner_of
-from .memory import Area, Progress, lay_out
 from .messages import Part, emit_parts
 from .notices import Chance, Decision, Landmark
-from .numbers import Num, num
+from .ranges import Num, num
+from .secrets.knowledge import Knowledge, owner_of
 from .values import Atom, Value
 
 

@@ -15,13 +15,16 @@ from gdl.model.types import NONE, NUMBER, PLAYER
 
 from ..core import liveness
 from ..core import program as c
-from . import choices, claims, explaining, formulas, messages, phases, winning
+from . import messages, prose
+from .areas import Area, Progress
 from .builder import close_gaps, leave_on_failure
+from .choosing import choices
 from .context import Claims, Lowering, as_player
-from .knowledge import HiddenLocal
-from .memory import Area, Progress
+from .expressions import formulas
 from .notices import Chance, Decision, GroupKind, Landmark, Meaning, longest_text
-from .numbers import Num, num
+from .ranges import Num, num
+from .secrets.knowledge import HiddenLocal
+from .statements import claims, turns, winning
 from .values import Atom
 
 
@@ -67,9 +70,9 @@ def lower(
     scores, figures = b.region("scores", model.players), b.region("figures", len(model.figures))
     claims.prepare(lo)
     if model.series and not example:
-        phases.series(lo, model.series)
+        turns.series(lo, model.series)
     else:
-        phases.one_game(lo, example)
+        turns.one_game(lo, example)
     score = _results(lo, scores, figures)
     standings = _standings(lo)
     cues = {cue: _cue(lo, cue) for cue in example.script} if example else {}
@@ -135,7 +138,7 @@ def _cue(lo: Lowering, cue: m.Cue) -> c.Procedure:
         for arg in cue.args:
             choices.describe(lo, arg.type, formulas.value(lo, arg, names))
         if isinstance(cue, m.ExpectCue):
-            explaining.explain(lo, cue.args[0], names, [])
+            prose.explain(lo, cue.args[0], names, [])
     return procedure
 
 

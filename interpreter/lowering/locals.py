@@ -9,11 +9,11 @@ from gdl import model as m
 from gdl.model.types import NONE, List, Piece, Square, Type, container_of
 
 from ..core import program as c
-from . import formulas, lists
+from .areas import bounds
 from .context import Binding, ListStorage, Lowering, Names
-from .knowledge import HiddenLocal
-from .memory import bounds
-from .numbers import Num, num
+from .expressions import formulas, lists
+from .ranges import Num, num
+from .secrets.knowledge import HiddenLocal
 from .values import Atom, Stream, Value, indexed, pinned, room_for, scratch
 
 Origin = m.Var | m.Expr  # what a value is bound for: a name, or an argument of a step

@@ -10,7 +10,7 @@ from gdl.model.types import NUMBER, PLAYER, Type, item_type
 
 from .builder import Builder
 from .notices import Close, GroupKind, Literal, Open, Typed
-from .numbers import Num, num
+from .ranges import Num, num
 from .values import Atom, Prose, Stream, Value, packed
 
 Part = str | tuple[Type, Value]  # of a message

@@ -13,7 +13,7 @@ from gdl.model.types import Piece, Type, Word
 from gdl.source import Span
 
 from ..core.program import Var
-from .numbers import Num
+from .ranges import Num
 
 if TYPE_CHECKING:
     from .values import Atom

@@ -1,13 +1,23 @@
-"""Lowers a text of the rules to events."""
+"""Turns formulas into words: the texts of a rule file, and the values behind a broken property or example."""
 
 from __future__ import annotations
 
-from gdl import model as m
+import contextlib
 
-from . import formulas, messages, players
+from gdl import model as m
+from gdl.builtins import lists, numbers
+from gdl.keywords import Connective
+from gdl.model.types import TEXT, TRUTH
+
+from . import messages
 from .context import Lowering, Names
+from .expressions import formulas, players
 from .notices import Close, GroupKind, Landmark, LandmarkKind, Literal, Open
-from .numbers import Num
+from .ranges import Num
+from .values import Atom
+
+_MOST = 8  # values in one report
+_COMPARISONS = (numbers.NOT, numbers.IS, numbers.LESS, numbers.AT_MOST, lists.CONTAINS)
 
 
 def text(lo: Lowering, formula: m.Expr, names: Names) -> list[tuple[m.Expr, Num]]:
@@ -39,3 +49,61 @@ def say(lo: Lowering, statement: m.Say, names: Names) -> None:
         b.emit(Landmark(LandmarkKind.SPOKEN, "", part.span))
         with b.when(readers.equals(lo.everyone)):
             b.emit(Landmark(LandmarkKind.UNDERSTOOD, "", part.span))
+
+
+def explain(lo: Lowering, formula: m.Expr, names: Names, told: list[str]) -> None:
+    """Follows the path that the formula's evaluation took. `told` are the formulas that have had their line."""
+    if isinstance(formula, m.Const) or formula.type is TEXT or len(told) >= _MOST:
+        return
+    if isinstance(formula, m.Logic):
+        _logic(lo, formula, names, told)
+    elif isinstance(formula, m.Conditional) and formula.type is TRUTH:
+        _conditional(lo, formula, names, told)
+    elif isinstance(formula, m.Call) and formula.builtin in _COMPARISONS:
+        for arg in formula.args:
+            explain(lo, arg, names, told)
+    elif isinstance(formula, m.Some):
+        _witness(lo, formula, names, told)
+    elif formula.span.text not in told:
+        told.append(formula.span.text)
+        detail(lo, formula.span.text, formula, names)
+        if isinstance(formula, m.Arithmetic):
+            for operand in m.subformulas(formula):
+                explain(lo, operand, names, told)
+
+
+def _logic(lo: Lowering, formula: m.Logic, names: Names, told: list[str]) -> None:
+    with contextlib.ExitStack() as stack:
+        for operand in formula.operands[: 2 * _MOST]:
+            explain(lo, operand, names, told)
+            holds = formulas.sure(lo, operand, names)
+            stack.enter_context(lo.b.when(holds if formula.connective is Connective.AND else ~holds))
+
+
+def _conditional(lo: Lowering, formula: m.Conditional, names: Names, told: list[str]) -> None:
+    with lo.b.chain(len(formula.cases)) as when:
+        for case in formula.cases:
+            explain(lo, case.condition, names, told)
+            with when(formulas.sure(lo, case.condition, names)):
+                explain(lo, case.result, names, told)
+        explain(lo, formula.otherwise, names, told)
+
+
+def _witness(lo: Lowering, formula: m.Some, names: Names, told: list[str]) -> None:
+    """The first item that fits, if one does."""
+    with lo.b.block() as found:
+
+        def visit(item: Atom) -> None:
+            inner = formulas.given(lo, names, formula.var, item)
+            with lo.b.when(formulas.sure(lo, formula.body, inner)):
+                detail(lo, formula.var.name, m.local(formula.span, formula.var), inner)
+                explain(lo, formula.body, inner, [*told, formula.var.name])
+                lo.b.leave(found)
+
+        formulas.stream(lo, formula.source, names).walk(visit)
+
+
+def detail(lo: Lowering, name: str, formula: m.Expr, names: Names) -> None:
+    with messages.group(lo.b, GroupKind.DETAIL):
+        lo.b.emit(Literal(f"{name} = "))
+        messages.show(lo.b, formula.type, formulas.value(lo, formula, names))

@@ -14,7 +14,7 @@ from gdl.model.types import NONE, List, Piece, Square, Type
 
 from ..core import program as c
 from .builder import Builder
-from .numbers import Num, both, either, num, select, spanning
+from .ranges import Num, both, either, num, select, spanning
 
 _ZERO, _NOWHERE = num(0), num(NONE)
 _LARGEST_TABLE = 10_000  # entries, of which lists hold which items

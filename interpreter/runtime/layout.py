@@ -19,8 +19,8 @@ from gdl.model.types import NONE
 
 from ..core import program as c
 from ..core.reference import Slots, lowest_seat
+from ..lowering.areas import SHUFFLED, Area
 from ..lowering.game import Lowered
-from ..lowering.memory import SHUFFLED, Area
 from .events import TESTER
 
 UNSEEN = NONE + 1  # stands in a masked cell for a value or piece that the reader does not know

@@ -16,7 +16,7 @@ from gdl.model.types import Square
 
 from ..core import program as c
 from ..core.reference import Encoding, padded
-from ..lowering.numbering import END, Part, Run, Writer, lay_out
+from ..lowering.choosing.numbering import END, Part, Run, Writer, lay_out
 
 if TYPE_CHECKING:
     from .compiled import CompiledGame

@@ -14,7 +14,7 @@ from gdl import model as m
 from gdl.diagnostics import UsageError
 from gdl.model.types import NONE, NUMBER, TRUTH, Type
 
-from ..lowering.memory import Area, cell_bounds, may_be_none
+from ..lowering.areas import Area, cell_bounds, may_be_none
 from .layout import UNSEEN
 
 if TYPE_CHECKING:

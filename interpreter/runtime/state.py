@@ -17,7 +17,7 @@ from ..core import program as c
 from ..core.costs import Meter
 from ..core.program import ChoiceText
 from ..core.reference import Answer, Encoding, Events, Failure, Overworked, WeightedOutcome, declines, ignore_event
-from ..lowering import face_down
+from ..lowering.choosing import face_down
 from ..lowering.notices import FACE_DOWN_PICK, Chance, Decision, GroupKind
 from . import views
 from .events import TURN, Group, Node, groups

@@ -9,10 +9,10 @@ import time
 import numpy as np
 from attrs import evolve, field, frozen
 
+from ..bots.bulk_play import EngineWithBots, bot_play_for
 from ..bots.registry import IN_BULK, Player
 from ..engines.engine import Walker
 from ..engines.protocol import FIRST, NO_ANSWER, SCORES, STATUS, Job, Matrix, Policy, Status, Stop, row_slots
-from ..engines.thinking.playing import EngineWithBots, bot_play_for
 from ..engines.traces import play_answer
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.faults import Unending

@@ -19,8 +19,8 @@ from attrs import define, frozen
 
 from gdl.diagnostics import GdlError
 
+from ..bots.bulk_play import EngineWithBots
 from ..engines.engine import native_problem
-from ..engines.thinking.playing import EngineWithBots
 from .batches import Experiment, Played, play, sampled_choices
 from .tallies import Tally
 

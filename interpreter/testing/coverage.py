@@ -17,7 +17,7 @@ from gdl.model.types import NONE, Square
 from ..core import program as c
 from ..engines.engine import Engine, Walker
 from ..engines.protocol import NO_ANSWER, TURNS, Job, Matrix, Status, Vector
-from ..lowering.memory import Area
+from ..lowering.areas import Area
 from ..lowering.notices import Landmark, LandmarkKind, need_landmark
 from ..runtime import views
 from ..runtime.compiled import CompiledGame

@@ -12,7 +12,7 @@ from attrs import evolve
 from gdl.diagnostics import Diagnostic, listed
 from gdl.model.types import Piece
 
-from ..bots.memory import Memory
+from ..bots.inference.particle_filter import Memory
 from ..bots.sampling import redeal
 from ..lowering.notices import GroupKind
 from ..runtime.compiled import CompiledGame

@@ -11,11 +11,10 @@ import numpy as np
 from speed import measured
 
 from gdl.interpreter import Game
-from gdl.interpreter.bots import registry
+from gdl.interpreter.bots import registry, tuning_cache
+from gdl.interpreter.bots.bulk_play import EngineWithBots
+from gdl.interpreter.bots.factory import factory_for
 from gdl.interpreter.engines.protocol import SCORES, WINNERS, Job, Policy
-from gdl.interpreter.engines.thinking import store
-from gdl.interpreter.engines.thinking.playing import EngineWithBots
-from gdl.interpreter.engines.thinking.workshop import workshop_for
 from gdl.interpreter.runtime.match import by_chance
 
 HERE = Path(__file__).parent
@@ -77,9 +76,9 @@ def everywhere(names=GAMES):
     """With an empty cache, this times the tuning too."""
     for name in names:
         game, policy = Game.load(name).compiled, Policy(sensible=1, rotates=True)
-        shop = workshop_for(game, native=True)
+        factory = factory_for(game, native=True)
         began = time.process_time()
-        tries = store.tuning_for(shop).manner.tries
+        tries = tuning_cache.tuning_for(factory).rollout.tries
         tuned = time.process_time() - began
         games = max(100, min(10_000, int(20 * SECONDS / timed(game, range(20), policy)[1]) // 100 * 100))
         print(

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 pytest.importorskip("llvmlite")
 
+from gdl.interpreter.bots.kernels.basics import Random, mixed
+from gdl.interpreter.bots.native.binding import Binder, CompiledKernels
 from gdl.interpreter.engines.arrays import Floats, Ints, blank_floats, ints
-from gdl.interpreter.engines.native.binding import Binder, CompiledKernels
-from gdl.interpreter.engines.thinking.kernels.basics import Random, mixed
 
 LIMIT = 40
 

@@ -10,8 +10,8 @@ import pytest
 from support import bundled, follow, load, random_match, random_move
 
 from gdl.interpreter import HIDDEN
-from gdl.interpreter.bots import memory
-from gdl.interpreter.bots.memory import Memory
+from gdl.interpreter.bots.inference import particle_filter
+from gdl.interpreter.bots.inference.particle_filter import Memory
 from gdl.interpreter.bots.registry import Player
 from gdl.interpreter.bots.sampling import sample
 from gdl.interpreter.lowering.notices import GroupKind
@@ -99,8 +99,8 @@ def no_work(monkeypatch):
     """So that no world can be replayed from now on."""
 
     def stop():
-        monkeypatch.setattr(memory, "_WORK", 0)
-        monkeypatch.setattr(memory, "_WORK_FOR_EACH", 0)
+        monkeypatch.setattr(particle_filter, "_WORK", 0)
+        monkeypatch.setattr(particle_filter, "_WORK_FOR_EACH", 0)
 
     return stop
 

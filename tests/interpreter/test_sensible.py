@@ -9,15 +9,15 @@ from attrs import evolve
 from support import bundled, follow, load, random_states
 
 from gdl.diagnostics import UsageError
+from gdl.interpreter.bots import tuning, tuning_cache
+from gdl.interpreter.bots.bulk_play import EngineWithBots, bot_play_for
+from gdl.interpreter.bots.factory import KernelFactory, Rollout, factory_for
 from gdl.interpreter.bots.registry import Player
 from gdl.interpreter.bots.sampling import sample
+from gdl.interpreter.bots.soft_conditions import CERTAIN
 from gdl.interpreter.engines.arrays import blank_ints, ints
 from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Policy, Status, Stop
-from gdl.interpreter.engines.thinking import store, tuning
-from gdl.interpreter.engines.thinking.playing import EngineWithBots, bot_play_for
-from gdl.interpreter.engines.thinking.workshop import Manner, Workshop, workshop_for
 from gdl.interpreter.engines.traces import apply_answer
-from gdl.interpreter.lowering.soft import CERTAIN
 
 CLIMB = """game "Climb"
 format 2
@@ -76,11 +76,11 @@ def test_its_promise_is_four_to_the_power_of_the_squares_filled():
     game = bundled("switch_house")
     rows = [range(start, start + 5) for start in range(0, 25, 5)]
     lines = [*rows, *zip(*rows, strict=True), range(0, 25, 6), range(4, 21, 4), [0, 4, 12, 20, 24]]
-    gauge = workshop_for(game, native=False).backend.gauge()
+    evaluator = factory_for(game, native=False).backend.evaluator()
     for state in list(random_states(game, 2))[200::40]:
         filled = [piece is not None for piece in state.view(2).look("house").values()]
-        gauge.read(ints(state.snapshot.slots))
-        assert gauge.readings[-1] * 4**5 / CERTAIN == sum(4 ** sum(filled[at] for at in line) for line in lines)
+        evaluator.read(ints(state.snapshot.slots))
+        assert evaluator.readings[-1] * 4**5 / CERTAIN == sum(4 ** sum(filled[at] for at in line) for line in lines)
 
 
 @pytest.mark.parametrize("sensible", [0, 3])
@@ -156,22 +156,26 @@ bot score = my calm
 @pytest.mark.parametrize("native", [False, True])
 def test_a_measure_that_fails_reads_as_nothing(write, native):
     game = load(write(CLIMB + "bot score = 14 / my height\n"))
-    gauge = workshop_for(game, native).backend.gauge()
-    gauge.read(ints(follow(game.start(), "2", "Creep").snapshot.slots))
-    assert gauge.readings.tolist() == [0, 7, 0, 0, 0, 0]  # for each seat: its team, its bot score and its promise
+    evaluator = factory_for(game, native).backend.evaluator()
+    evaluator.read(ints(follow(game.start(), "2", "Creep").snapshot.slots))
+    assert evaluator.readings.tolist() == [0, 7, 0, 0, 0, 0]  # for each seat: its team, its bot score and its promise
 
 
 def test_tuning_is_repeatable_and_a_damaged_cache_is_made_anew(climb, tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path)
     monkeypatch.setattr(tuning, "_MOST_GAMES", 20)
-    first = store.tuning_for(Workshop(climb, native=False))
+    first = tuning_cache.tuning_for(KernelFactory(climb, native=False))
     [path] = (tmp_path / "bots").iterdir()
     kept = path.read_bytes()
     path.write_bytes(kept.replace(b"1", b"2"))
-    assert store.tuning_for(Workshop(climb, native=False)) == first == tuning.tune(Workshop(climb, native=False))
+    assert (
+        tuning_cache.tuning_for(KernelFactory(climb, native=False))
+        == first
+        == tuning.tune(KernelFactory(climb, native=False))
+    )
     assert path.read_bytes() == kept
-    monkeypatch.setattr(store, "tune", None)
-    assert store.tuning_for(Workshop(climb, native=False)) == first
+    monkeypatch.setattr(tuning_cache, "tune", None)
+    assert tuning_cache.tuning_for(KernelFactory(climb, native=False)) == first
 
 
 # Secrets
@@ -224,9 +228,9 @@ play:
 
 def right_guesses(game, native):
     """The share, for a bot that plays each option out to the end."""
-    shop, rows = workshop_for(game, native), blank_ints(150 * (SCORES + 2))
-    farsighted = evolve(shop.untuned, manner=Manner(1, Stop.NEVER, 5))
-    shop.games(job(150, sensible=2), farsighted).play(0, 150, 0, rows)
+    factory, rows = factory_for(game, native), blank_ints(150 * (SCORES + 2))
+    farsighted = evolve(factory.untuned, rollout=Rollout(1, Stop.NEVER, 5))
+    factory.games(job(150, sensible=2), farsighted).play(0, 150, 0, rows)
     return wins(np.reshape(rows, (150, -1)), 1)
 
 
@@ -243,8 +247,8 @@ def test_but_it_uses_one_that_it_is_shown(write):
 
 def thoughts(game, start, answers=(), native=False):
     """All that goes into the next choice, in a few games: the deal, and what each option was worth in it."""
-    shop = workshop_for(game, native)
-    games = shop.games(Job(1, range(0), 500, Policy(sensible=game.everyone), start), shop.untuned)
+    factory = factory_for(game, native)
+    games = factory.games(Job(1, range(0), 500, Policy(sensible=game.everyone), start), factory.untuned)
     found = []
     for number in range(2):
         games.begin(number)

@@ -9,7 +9,7 @@ from gdl.builtins import boards, lists, numbers, players
 from gdl.cli.rulebook.vocabulary import WORDS
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
-from gdl.interpreter.lowering.formulas import lowerings
+from gdl.interpreter.lowering.expressions.formulas import lowerings
 
 GAME = """game "Folding"
 players 3

@@ -14,7 +14,7 @@ from support import ROOT
 from gdl import builtins
 from gdl.checker.functions import NAMES as FUNCTIONS
 from gdl.interpreter import Option
-from gdl.interpreter.bots.memory import Memory
+from gdl.interpreter.bots.inference.particle_filter import Memory
 from gdl.interpreter.bots.sampling import sample
 from gdl.interpreter.runtime.match import Match, by_chance
 from gdl.interpreter.runtime.records import Seat

@@ -21,7 +21,7 @@ from .memory import Memory, Register, read, unrolled_range, write
 from .outlining import Outliner
 from .picking import CHECKS_IN_FIRST_GAME
 from .statements import Callee, Statements
-from .vectorizing import vectorized
+from .vectors.vectorizing import vectorized
 
 _GAME_STRIDE = 0x9E3779B97F4A7C15
 _LOCK = threading.Lock()

@@ -10,16 +10,16 @@ from ...core import costs
 from ...core import program as c
 from ..protocol import Status
 from . import shortcuts
-from .bitboards import OCCUPIED, bitboard_count
 from .halting import is_halted
 from .ir import Function, Value
-from .masks import mask_of
 from .memory import Memory, Register, read, unrolled_range, write
-from .nodes import LaneTest, flattened
 from .options import Enumerator, most_options
 from .outlining import Outliner
 from .picking import SAMPLED, Picker
 from .statements import Callee, Statements
+from .vectors.bitboards import OCCUPIED, bitboard_count
+from .vectors.masks import mask_of
+from .vectors.nodes import LaneTest, flattened
 
 _MANY_STATEMENTS = 40  # in a choice's options, which then get a function of their own
 _MANY_CHOICES = 16  # with more, all of them do

@@ -14,9 +14,9 @@ from gdl.source import Source, Span
 
 from ...core import program as c
 from ..protocol import Vector
-from .bitboards import Bitboards, bitboard_count, has_bitboards
 from .ir import Function, Module, Value
-from .nodes import MARGIN
+from .vectors.bitboards import Bitboards, bitboard_count, has_bitboards
+from .vectors.nodes import MARGIN
 
 
 class Register(enum.IntEnum):

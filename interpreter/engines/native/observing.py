@@ -6,7 +6,7 @@ from typing import assert_never
 
 from gdl.model.types import NONE
 
-from ...lowering.memory import SHUFFLED
+from ...lowering.areas import SHUFFLED
 from ...runtime.compiled import CompiledGame
 from ...runtime.layout import UNSEEN, Hiding, Rule
 from ...runtime.planes import Amounts, OneHot, Source, Tally, Top

@@ -6,8 +6,8 @@ from gdl import limits
 
 from ...core import program as c
 from .memory import unrolled_range
-from .nodes import flattened, unmasked
 from .statements import Statements
+from .vectors.nodes import flattened, unmasked
 
 
 def most_options(body: c.Body) -> int:

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from ...core import program as c
-from .extents import Extents
 from .ir import Function
-from .nodes import MaskedLoop, flattened
+from .vectors.extents import Extents
+from .vectors.nodes import MaskedLoop, flattened
 
 FIRST_EXIT = 16  # a function gives 0, a `Status`, or this plus the place in `exits` of the block that it leaves
 _SMALLEST = 16  # statements that are worth a call

@@ -14,13 +14,13 @@ from __future__ import annotations
 from attrs import evolve, frozen
 
 from ...core import program as c
-from .extents import Extents, written
 from .ir import Value
-from .masks import Mask, mask_of, nth_set_bit
-from .nodes import MaskedLoop, flattened, unmasked
 from .options import Options, most_options
 from .statements import Statements
-from .symbolic import UNKNOWN, has_unknown, over_approximated, rewritten
+from .vectors.extents import Extents, written
+from .vectors.masks import Mask, mask_of, nth_set_bit
+from .vectors.nodes import MaskedLoop, flattened, unmasked
+from .vectors.symbolic import UNKNOWN, has_unknown, over_approximated, rewritten
 
 _MOST_TICKETS = 1 << 48
 _MOST_YIELDS = 64

@@ -13,13 +13,13 @@ from ...core import program as c
 from ...core.liveness import Variable
 from ..protocol import Status
 from .expressions import Expressions
-from .extents import written
 from .halting import is_halted
 from .ir import Function, Value
-from .masks import Mask, has_line, mask_of
 from .memory import Memory, unrolled_range
-from .nodes import AnyLine, CountLanes, MaskedLoop, flattened
 from .outlining import FIRST_EXIT, Outlined, Outliner, parameters
+from .vectors.extents import written
+from .vectors.masks import Mask, has_line, mask_of
+from .vectors.nodes import AnyLine, CountLanes, MaskedLoop, flattened
 
 
 @frozen

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from attrs import frozen
 
 from ...core import program as c
-from ...lowering.numbering import END
+from ...lowering.choosing.numbering import END
 from ...runtime.compiled import CompiledGame
 from ..protocol import NO_ANSWER, NO_SEAT, Status
 from ..stepping import MOST_DEALS

@@ -10,8 +10,8 @@ import numpy as np
 import numpy.typing as npt
 from attrs import Factory, define, frozen
 
+from ...bots import fitting
 from ...engines.protocol import win_shares
-from ...engines.thinking import fitting
 from ..estimates import Sample
 
 Array = npt.NDArray[np.float32]

@@ -8,10 +8,10 @@ from collections import Counter, defaultdict
 import numpy as np
 from attrs import Factory, define, frozen
 
+from ...bots.bulk_play import bot_play_for
 from ...core.reference import Answer, padded
 from ...engines.engine import Walker
 from ...engines.protocol import NO_ANSWER, Status, Stop
-from ...engines.thinking.playing import bot_play_for
 from ..batches import Experiment
 from .leads import Array, Course
 from .things import Thing, things_of

@@ -12,9 +12,9 @@ from attrs import Factory, define, evolve, frozen
 
 from gdl.model.types import Piece, Word
 
+from ...bots.bulk_play import EngineWithBots
 from ...bots.registry import warm_up
 from ...engines.protocol import Matrix
-from ...engines.thinking.playing import EngineWithBots
 from ..batches import Experiment
 from ..simulating import Simulation, Workers, WorkersLost, each_of, in_batches, simulate
 from . import trials

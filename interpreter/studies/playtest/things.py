@@ -20,7 +20,7 @@ from gdl.syntax import tree as t
 from ...core import program as c
 from ...core.reference import Encoding, Failure
 from ...engines.protocol import Vector
-from ...lowering.memory import Area
+from ...lowering.areas import Area
 from ...lowering.notices import GroupKind
 from ...runtime import events
 from ...runtime.compiled import CompiledGame

@@ -7,9 +7,9 @@ import time
 import numpy as np
 from attrs import evolve, frozen
 
+from ...bots.bulk_play import BotPlay, EngineWithBots, bot_play_for
 from ...bots.registry import IN_BULK, SLIPS
 from ...engines.protocol import Matrix, Policy, Status, row_slots
-from ...engines.thinking.playing import BotPlay, EngineWithBots, bot_play_for
 from ...runtime.match import stream
 from .. import batches
 from ..batches import Experiment

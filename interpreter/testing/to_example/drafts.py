@@ -15,7 +15,7 @@ from gdl.loading.ruleset import RuleSet
 
 from ...core.reference import Answer
 from ...engines.traces import apply_answer
-from ...lowering.face_down import lookalikes
+from ...lowering.choosing.face_down import lookalikes
 from ...lowering.notices import PositionSet
 from ...runtime.compiled import CompiledGame, Files
 from ...runtime.events import Node

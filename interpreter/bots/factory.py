@@ -1,0 +1,208 @@
+"""Builds the bots' kernels for one game on one engine."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+import numpy as np
+from attrs import frozen
+
+from gdl import limits
+from gdl.diagnostics import UsageError, suggest
+from gdl.model.types import PLAYER
+
+from ..core import program as c
+from ..engines.arrays import Ints, blank_floats, blank_ints, floats, ints
+from ..engines.engine import runner_for
+from ..engines.protocol import Job, Purpose, Runner, Setup, Stop, row_slots
+from ..runtime.compiled import CompiledGame
+from ..runtime.match import stream
+from ..runtime.state import DECLINE
+from .dealers import dealer_for, kinds_of_choice, pools_of
+from .kernels.basics import Evaluator, Random
+from .kernels.choosing import MOST_TRIALS, Chooser
+from .kernels.evaluating import Judge
+from .kernels.games import Games
+from .measures import Role, lower_measures
+from .python_backend import ReferenceBackend, ReferenceEvaluator
+
+T = TypeVar("T")
+_JITTER = 0.03  # of a win: the noise in a game with no chance, where every game would otherwise be the same
+_LOCK = threading.Lock()
+
+
+class Backend(Protocol):
+    is_native: bool
+
+    def evaluator(self) -> Evaluator: ...
+
+    def bind(self, kernel: T) -> T:
+        """Gives what stands for the kernel from then on."""
+
+    def call(self, long_call: Callable[[], T]) -> T:
+        """So that Ctrl-C can stop it."""
+
+
+@frozen
+class Rollout:
+    """Each option is tried so many times. A trial is played on at random, to `stop` or for `horizon` more turns."""
+
+    tries: int
+    stop: int = Stop.PAUSES
+    horizon: int = 0
+
+
+AT_RANDOM, GLANCE = Rollout(0), Rollout(1)
+
+
+@frozen(kw_only=True)
+class Tuning:
+    """What self-play has found out about a game. See `Judge` and `Chooser` for the fields."""
+
+    win_weights: tuple[float, ...]
+    score_weights: tuple[float, ...]
+    score_mean: float = 0.0
+    score_scale: float = 0.0
+    prize: float = 1.0
+    rollout: Rollout = GLANCE
+    blind: tuple[int, ...] = ()  # kinds of choice
+    pools: tuple[tuple[int, ...], ...] = ()  # the rows of each of the dealer's
+    length: int = 100  # the turns of a usual game
+    long_game: int = 1_000
+    glance_cost: int = 0  # of a turn in which each choice gets a glance, in the units of `tuning.py`
+    turn_cost: int = 0  # of a turn at random
+
+
+class KernelFactory:
+    def __init__(self, game: CompiledGame, native: bool) -> None:
+        self.game, self.measures = game, lower_measures(game.model, game.lowered)
+        self.width = 1 + self.measures.common + len(self.measures.own)  # a seat's features
+        self.kinds = len(kinds_of_choice(game))
+        self.backend: Backend = ReferenceBackend(game, self.measures)
+        if native:
+            from .native.backend import NativeBackend
+
+            self.backend = NativeBackend(game, self.measures)
+
+    @functools.cached_property
+    def is_certain(self) -> bool:
+        """Whether it has no secret and no chance, but for who starts."""
+        return not self.game.keeps_secrets and all(each.type is PLAYER for each in self.game.lowered.chances.values())
+
+    @functools.cached_property
+    def untuned(self) -> Tuning:
+        """What the rules alone suggest: promise is good and distance bad. A score is good unless a win may say otherwise."""
+        measures, players = self.measures, self.game.players
+        evaluator = ReferenceEvaluator(self.game, measures)
+        evaluator.read(ints(self.game.program.start))
+        has_wins = any(claim.kind.is_win for claim in self.game.lowered.endings)
+        wins, scores = np.zeros(self.width), np.zeros(self.width)
+        for at, role in enumerate(measures.own, 1 + measures.common):
+            unit = 1 / (4 + abs(evaluator.readings[at]))
+            if role is Role.PROMISE:
+                wins[at] = 4.0
+            elif role is Role.DISTANCE:
+                wins[at] = -unit / measures.own.count(role)
+            elif role is Role.BOT_SCORE:
+                wins[at] = scores[at] = unit
+            elif role is Role.SCORE and not has_wins:
+                scores[at] = unit
+        return Tuning(
+            win_weights=tuple(wins.tolist() * players),
+            score_weights=tuple(scores.tolist() * players),
+            score_scale=0.0 if has_wins else 0.25,
+        )
+
+    def runner(self, seed: int, purpose: Purpose) -> Runner:
+        return runner_for(self.game, Setup(seed, purpose), self.backend.is_native)
+
+    def chooser(self, tuning: Tuning, rollout: Rollout, random: Random, jitters: bool = True) -> Chooser:
+        game, backend = self.game, self.backend
+        dealer, trial = dealer_for(game), self.runner(0, Purpose.TRIAL)
+        for pool, rows in zip(pools_of(dealer), tuning.pools, strict=False):
+            pool.rows[: len(rows)], pool.offered = ints(rows), len(rows) // max(pool.width, 1)
+        judge = Judge(
+            evaluator=backend.evaluator(),
+            players=game.players,
+            common=self.measures.common,
+            own=len(self.measures.own),
+            winners=game.layout.winners,
+            scores=game.layout.scores.start,
+            features=blank_floats(game.players * self.width),
+            win_weights=floats(tuning.win_weights),
+            score_weights=floats(tuning.score_weights),
+            score_mean=tuning.score_mean,
+            score_scale=tuning.score_scale,
+            prize=tuning.prize,
+            chances=blank_floats(game.players),
+            values=blank_floats(game.players),
+        )
+        return Chooser(
+            trial=trial,
+            dealer=dealer,
+            judge=judge,
+            random=random,
+            tries=rollout.tries,
+            stop=rollout.stop,
+            horizon=rollout.horizon,
+            jitter=_JITTER if jitters and self.is_certain else 0.0,
+            is_blind=ints([kind in tuning.blind for kind in range(self.kinds)]),
+            candidates=blank_ints(min(len(trial.rows), limits.OPTIONS + 1)),
+            totals=blank_floats(MOST_TRIALS),
+            world=blank_ints(len(game.program.start)),
+            rows=blank_ints(len(trial.rows)),
+            looked=blank_ints(self.kinds),
+            mattered=blank_ints(self.kinds),
+        )
+
+    def games(
+        self,
+        job: Job,
+        chosen: Tuning,
+        others: Tuning | None = None,
+        exploration: float = 0.0,
+        runner: Runner | None = None,
+    ) -> Games:
+        """The job's sensible seats play as `chosen` says, and the rest as `others` does, or else at random."""
+        game, policy, random = self.game, job.policy, Random()
+        games = Games(
+            game=runner or self.runner(job.seed, Purpose.GAME),
+            chosen=self.chooser(chosen, chosen.rollout, random),
+            others=self.chooser(others or self.untuned, others.rollout if others else AT_RANDOM, random),
+            random=random,
+            start=ints(job.start.snapshot.slots if job.start else game.program.start),
+            seed=stream(job.seed, "bots").getrandbits(32),
+            turn_limit=job.turn_limit,
+            long_game=chosen.long_game,
+            exploration=exploration,
+            chosen_seats=policy.sensible,
+            restricted_seats=policy.restricted,
+            rotates=policy.rotates,
+            forbidden=self._forbidden(policy.forbidden) if policy.restricted else blank_ints(0),
+            columns=ints(row_slots(game)),
+            made=blank_ints(game.players),
+        )
+        return self.backend.bind(games)
+
+    def _forbidden(self, name: str) -> Ints:
+        decisions = self.game.lowered.decisions
+        names = {pause: [DECLINE, *(action.name for action in each.actions)] for pause, each in decisions.items()}
+        known = {DECLINE}.union(*names.values())
+        if name not in known:
+            raise UsageError(f"{self.game.title} offers no action called `{name}`. {suggest(name, known)}".strip())
+        flags = np.zeros((len(self.game.program.pauses), max(map(len, names.values()), default=1)), np.int32)
+        for pause in self.game.program.pauses:
+            if isinstance(pause, c.Choice):
+                flags[pause.index, : len(names[pause])] = [each == name for each in names[pause]]
+        return ints(flags)
+
+
+def factory_for(game: CompiledGame, native: bool) -> KernelFactory:
+    with _LOCK:
+        return _factory(game, native)
+
+
+_factory = functools.lru_cache(maxsize=8)(KernelFactory)

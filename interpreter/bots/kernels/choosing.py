@@ -1,0 +1,124 @@
+"""The sensible bot: it tries each option in a deal of its own, and takes the one that leaves it best off."""
+
+from __future__ import annotations
+
+from attrs import define
+
+from ...engines.arrays import Floats, Ints
+from ...engines.protocol import Runner, Status, Stop
+from .basics import Random
+from .dealing import Dealer
+from .evaluating import Judge
+
+MOST_TRIALS = 1_024  # for one choice, however many options it has
+_TIE = 1e-12  # values that differ by less are equal
+
+
+@define
+class Chooser:
+    trial: Runner
+    dealer: Dealer
+    judge: Judge
+    random: Random
+    # Its rollout; see `tuning.Rollout`
+    tries: int
+    stop: int
+    horizon: int
+    jitter: float
+    is_blind: Ints  # for each kind of choice: whether trying its options shows nothing
+    # The choice in hand
+    candidates: Ints  # the places of the options that may be taken
+    totals: Floats  # for each of those
+    world: Ints  # a deal
+    rows: Ints  # the options in that deal
+    # For tuning
+    looked: Ints  # for each kind of choice, how often its options were tried
+    mattered: Ints  # and how often they differed
+    left: int = 0  # how many candidates there are
+    trials: int = 0  # in all its life
+    turns: int = 0  # that began in those
+
+    def allow_all(self, count: int) -> None:
+        self.left = count
+        for at in range(count):
+            self.candidates[at] = at
+
+    def choose(self, game: Runner) -> int:
+        """The place of one of the candidates. It reads the game's secrets only to blot them out."""
+        choice = self.dealer.choices[game.slots[0]]
+        if self.left == 1 or not self.tries:
+            return self.candidates[self.random.below(self.left)]
+        tries = self.begin()
+        if self.is_blind[choice.kind]:
+            return self.best(game.rows, choice.width, 0)
+        seat, count, done = game.seat(), game.count(), 0
+        for _ in range(tries):
+            self.deal(game)
+            if not choice.has_secret_options:
+                self.weigh(game.rows, seat)
+                done += 1
+            elif self.list_options() == count:
+                self.weigh(self.rows, seat)
+                done += 1
+        self.looked[choice.kind] += 1
+        for at in range(1, self.left):
+            if abs(self.totals[at] - self.totals[0]) > _TIE:
+                self.mattered[choice.kind] += 1
+                break
+        return self.best(game.rows, choice.width, done)
+
+    def begin(self) -> int:
+        """Gives how many deals the candidates are to be tried in. Of too many, it keeps some at random."""
+        while self.left > MOST_TRIALS:
+            self.left -= 1
+            self.candidates[self.random.below(self.left + 1)] = self.candidates[self.left]
+        for at in range(self.left):
+            self.totals[at] = 0.0
+        return min(self.tries, MOST_TRIALS // self.left)
+
+    def deal(self, game: Runner) -> None:
+        """Fills `world` with a state that looks the same to the seat that is to choose."""
+        self.world[:] = game.slots
+        if self.dealer.choices[game.slots[0]].pending:
+            self.dealer.unseal(self.world, game.seat(), game.before_seal, game.sealed())
+        self.dealer.deal(self.world, game.seat(), self.random)
+
+    def list_options(self) -> int:
+        """Fills `rows` from `world`. Gives how many there are."""
+        trial = self.trial
+        trial.restart(self.world, 0)
+        trial.limit_turns(0)
+        if trial.walk(Stop.CHOICES) != Status.PAUSED or trial.slots[0] != self.world[0]:
+            return 0
+        size = trial.count() * self.dealer.choices[self.world[0]].width
+        self.rows[:size] = trial.rows[:size]
+        return trial.count()
+
+    def weigh(self, rows: Ints, seat: int) -> None:
+        """Tries each candidate in `world`, all with the same chance, and adds what it is worth to its total."""
+        trial, width, number = self.trial, self.dealer.choices[self.world[0]].width, self.random.word()
+        for at in range(self.left):
+            start = self.candidates[at] * width
+            trial.restart(self.world, number)
+            trial.limit_turns(self.horizon)
+            self.judge.appraise(trial.slots, trial.take(rows[start : start + width], self.stop))
+            self.totals[at] += self.judge.values[seat]
+            self.turns += min(trial.turns(), self.horizon)
+        self.trials += self.left
+
+    def best(self, rows: Ints, width: int, tries: int) -> int:
+        """Ties are broken at random, but never by declining."""
+        best, highest, tied = 0, 0.0, 0
+        for at in range(self.left):
+            value = self.totals[at] / max(tries, 1)
+            if self.jitter:  # least where the game is all but won or lost
+                value += self.jitter * max(4 * value * (1 - value), 0.0) * self.random.unit()
+            if rows[self.candidates[at] * width] < 0:
+                value -= 4 * _TIE
+            if not tied or value > highest + _TIE:
+                best, highest, tied = at, value, 1
+            elif value >= highest - _TIE:
+                tied += 1
+                if not self.random.below(tied):
+                    best = at
+        return self.candidates[best]

@@ -1,0 +1,1 @@
+"""Compiles the bots' kernels to machine code, so that one Python text serves both engines."""

@@ -1,0 +1,243 @@
+"""Sharpens the sensible bot for one game by seeded self-play.
+
+1. Random games show how long a game is, which way the score is good, and what the secrets tend to be.
+2. Games among glancing bots give the positions to which the judge's weights are fitted.
+3. Matches decide between the fitted weights and the rules' own, and whether a slower rollout is worth its time.
+
+No clock is read. Effort is estimated from counts, in units of about a nanosecond, so the result is the same anywhere.
+"""
+
+from __future__ import annotations
+
+import math
+import threading
+
+import numpy as np
+from attrs import evolve, frozen
+
+from ..engines.arrays import blank_floats, blank_ints, ints
+from ..engines.protocol import (
+    SCORES,
+    STATUS,
+    TURNS,
+    WINNERS,
+    Job,
+    Matrix,
+    Policy,
+    Purpose,
+    Setup,
+    Status,
+    Stop,
+    row_slots,
+    win_shares,
+)
+from ..engines.reference import ReferenceRunner
+from . import fitting
+from .dealers import pools_of
+from .factory import AT_RANDOM, KernelFactory, Rollout, Tuning
+from .fitting import Array, Positions, rounded
+from .kernels.choosing import MOST_TRIALS
+from .kernels.dealing import POOL
+from .kernels.games import Games
+
+_STAGE = 300_000_000  # the effort of each series of games
+_SLOWDOWN = 1_000  # of the reference engine
+_MOST_GAMES = 1_000  # in a series
+_RARE_WINS = 8  # times as many, if fewer than one random game in so many is won
+_ENOUGH_GAMES = 100  # a series to learn from goes on to so many
+_MOST_STAGES = 4  # but for no longer than this, and nor does a close match
+_FEWEST_GAMES = 16  # from which anything is concluded
+_KEPT = 6  # positions of each game
+_EXPLORATION = 0.15  # how often a bot chooses at random in the games that it learns from
+_DEAREST_GAME = 12_000_000  # for one seat: a rollout that would take more is not tried
+_DEAREST_MEASURES = 5_000  # a higher bound on their work comes from loops that seldom run long
+_TRIES = 8
+_SURE = 2.0  # standard errors by which a challenger must be ahead
+_WORTH_IT = 0.3  # and, if it is slower, by this many standard deviations of a result for each player
+_LOOKS = 200  # at a kind of choice that never showed a difference, before it is taken to be blind
+_SAMPLED_MOVES = 60  # on the reference interpreter, to learn what a move costs
+_SAMPLED_WORK = 2_000_000
+_LONG_LOOPS = 2_000
+_WORK_PER_UNIT = 8  # of the reference interpreter
+
+
+@frozen(eq=False)
+class _Series:
+    games: Games
+    rows: Matrix
+    values: Array  # by game and seat
+    positions: Positions
+    choices: int
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+
+def _damped(cost: int) -> int:
+    """Much work means long loops, which machine code runs many rounds at a time, or leaves early."""
+    return 1 + min(cost, math.isqrt(cost * _LONG_LOOPS))
+
+
+def tune(factory: KernelFactory) -> Tuning:
+    if not factory.kinds:
+        return factory.untuned
+    return _Tuner(factory).tune()
+
+
+class _Tuner:
+    def __init__(self, factory: KernelFactory) -> None:
+        self.factory, self.game, self.players = factory, factory.game, factory.game.players
+        self.is_steered = self.game.model.bot_score is not None
+        self.stage = _STAGE if factory.backend.is_native else _STAGE // _SLOWDOWN
+        self.turn_limit, self.most_games, self.seed = self.game.model.turn_limit, _MOST_GAMES, 0
+        size = len(self.game.program.start)
+        move_cost, self.turn_cost = self._costs()
+        self.choice_cost = move_cost + 100
+        judging = min(factory.measures.work // 4, _DEAREST_MEASURES)
+        dealing = size // (4 if self.game.keeps_secrets else 16)
+        self.trial_cost = move_cost // 2 + judging + dealing + 100
+
+    def _costs(self) -> tuple[int, int]:
+        """Of a choice and of a turn, from the start of one random game."""
+        runner = ReferenceRunner(self.game, Setup(0, Purpose.GAME))
+        runner.restart(ints(self.game.program.start), 0)
+        runner.limit_turns(_SAMPLED_MOVES)
+        status, choices = runner.walk(Stop.CHOICES), 0
+        setup = runner.work
+        while status == Status.PAUSED and choices < _SAMPLED_MOVES and runner.work < _SAMPLED_WORK:
+            choices += 1
+            width = self.game.program.choice(runner.slots[0]).answer.size
+            status = runner.take(runner.rows[choices * 7919 % runner.count() * width :][:width], Stop.CHOICES)
+        work = (runner.work - setup) // _WORK_PER_UNIT
+        return _damped(work // max(choices, 1)), _damped(work // max(runner.turns(), 1))
+
+    def tune(self) -> Tuning:
+        at_random = self._play(evolve(self.factory.untuned, rollout=AT_RANDOM), is_practice=True)
+        by_rules = self._basics(self.factory.untuned, at_random)
+        self.turn_limit = min(self.turn_limit, by_rules.long_game)
+        if 0 < _RARE_WINS * np.count_nonzero(at_random.rows[:, WINNERS]) < at_random.count:
+            self.most_games *= _RARE_WINS
+        practice = self._play(by_rules, is_practice=True)
+        best = evolve(by_rules, turn_cost=self.turn_cost, glance_cost=self._glance_cost(practice))
+        if practice.count < _FEWEST_GAMES:
+            return best
+        if self.is_steered:
+            best = self._scaled(best, practice.positions)
+        else:
+            best = self._learned(best, at_random.positions + practice.positions)
+        best, own_play = self._best_rollout(best)
+        chooser = own_play.games.chosen
+        blind = [kind for kind, looks in enumerate(chooser.looked) if looks >= _LOOKS and not chooser.mattered[kind]]
+        return evolve(best, blind=tuple(blind), length=round(own_play.rows[:, TURNS].mean()))
+
+    def _glance_cost(self, series: _Series) -> int:
+        return self._effort(series.games, series.choices) // max(int(series.rows[:, TURNS].sum()), series.count)
+
+    def _basics(self, tuning: Tuning, series: _Series) -> Tuning:
+        """Which way the score is good is seen from who won."""
+        pools = [pool.rows[: min(pool.offered, POOL) * pool.width] for pool in pools_of(series.games.chosen.dealer)]
+        tuning = evolve(tuning, pools=tuple(map(tuple, pools)), long_game=3 * int(series.rows[:, TURNS].mean()) + 50)
+        rows = series.rows[series.rows[:, STATUS] == Status.FINISHED]
+        shares = win_shares(rows[:, WINNERS], self.players)
+        scores = rows[:, SCORES : SCORES + self.players].astype(np.float64)
+        if (won := shares.any(axis=1)).any():
+            sharing = np.count_nonzero(shares[won], axis=1)
+            tuning = evolve(tuning, prize=rounded((0.5 * sharing + 0.5).mean()))
+        if len(rows) and scores.std():
+            trend = ((shares - shares.mean()) * (scores - scores.mean())).mean()
+            scale = (-1 if trend < -1e-9 else 1) / scores.std()
+            tuning = evolve(tuning, score_mean=rounded(scores.mean()), score_scale=rounded(scale))
+        return tuning
+
+    def _scaled(self, tuning: Tuning, positions: Positions) -> Tuning:
+        """A bot score is followed whether or not it wins games. Only its scale is learned."""
+        bot_scores = positions.features[:, :, 1]
+        weight = rounded(1 / (bot_scores.std() or 1))
+        weights = (rounded(-weight * bot_scores.mean()), weight, 0.0) * self.players
+        return evolve(tuning, win_weights=weights, score_weights=weights)
+
+    def _learned(self, by_rules: Tuning, positions: Positions) -> Tuning:
+        """What goes with winning need not lead to it, so fitted weights have to beat the rules' own in a match."""
+        measures = self.factory.measures
+        basis = fitting.every_feature(self.players, measures.common, len(measures.own))
+
+        def fitted(positions: Positions) -> Tuning:
+            scores = fitting.fit_scores(positions, basis, by_rules.score_mean, by_rules.score_scale)
+            wins = fitting.fit_wins(positions, basis)
+            return evolve(by_rules, win_weights=wins, score_weights=scores)
+
+        positions += self._play(fitted(positions), is_practice=True).positions
+        learned = fitted(positions)
+        scaled = fitting.fit_wins(positions, fitting.in_proportion(by_rules.win_weights, self.players))
+        plain = evolve(by_rules, win_weights=scaled)
+        says_nothing = not any(scaled[at] for at, weight in enumerate(by_rules.win_weights) if weight)
+        return learned if says_nothing or self._beats(learned, plain, self._play(plain), margin=0.0) else plain
+
+    def _best_rollout(self, best: Tuning) -> tuple[Tuning, _Series]:
+        """Also gives some games of the best against itself."""
+        own_play = self._play(best)
+        trials = own_play.games.chosen.trials / own_play.count / self.players
+        length = own_play.rows[:, TURNS].mean()
+        rollouts = [Rollout(_TRIES, Stop.CHOICES), Rollout(_TRIES, Stop.NEVER, self.players - 1)]
+        if self.factory.is_certain:
+            del rollouts[0]
+        if not self.is_steered:
+            rollouts.append(Rollout(2 * _TRIES, Stop.NEVER, self.turn_limit))
+        for rollout in rollouts if trials else []:
+            cost = trials * (self.trial_cost + min(rollout.horizon + 1, length) * self.turn_cost)
+            challenger = evolve(
+                best, rollout=evolve(rollout, tries=min(rollout.tries, int(_DEAREST_GAME // (cost + 1))))
+            )
+            if challenger.rollout.tries > 1 and self._beats(challenger, best, own_play, _WORTH_IT):
+                best, own_play = challenger, self._play(challenger)
+        return best, own_play
+
+    def _beats(self, challenger: Tuning, holder: Tuning, own_play: _Series, margin: float) -> bool:
+        """Whether one seat does better with it, against the holder, than seats do in the holder's own games."""
+        usual, results = own_play.values.mean(axis=1), np.empty(0)
+        margin *= own_play.values.std() / self.players
+        for _ in range(_MOST_STAGES):
+            match = self._play(challenger, holder)
+            results = np.append(results, match.values[np.arange(match.count), np.arange(match.count) % self.players])
+            lead = results.mean() - usual.mean()
+            error = math.sqrt(results.var() / len(results) + usual.var() / own_play.count)
+            if lead <= margin or (len(results) >= _FEWEST_GAMES and lead > _SURE * error):
+                return bool(lead > margin)
+        return False
+
+    def _effort(self, games: Games, choices: int) -> int:
+        trials, turns = games.chosen.trials + games.others.trials, games.chosen.turns + games.others.turns
+        return choices * self.choice_cost + trials * self.trial_cost + turns * self.turn_cost
+
+    def _play(self, chosen: Tuning, others: Tuning | None = None, is_practice: bool = False) -> _Series:
+        """One stage's worth of games. With `others`, the chosen have one seat, going round."""
+        exploration = _EXPLORATION if is_practice else 0.0
+        self.seed += 1
+        policy = Policy(sensible=1 if others else self.game.everyone, rotates=True)
+        games = self.factory.games(Job(self.seed, range(0), self.turn_limit, policy), chosen, others, exploration)
+        features, values = blank_floats(_KEPT * self.players * self.factory.width), blank_floats(self.players)
+        row = blank_ints(WINNERS + len(row_slots(self.game)))
+        most_trials = max(self.stage // self.trial_cost, MOST_TRIALS)
+        rows: list[list[int]] = []
+        worth, kept, counts, choices, turns = [], [], [], 0, 0
+        while len(rows) < self.most_games:
+            stages = _MOST_STAGES if is_practice and len(rows) < _ENOUGH_GAMES else 1
+            if self._effort(games, choices) + turns * self.turn_cost >= stages * self.stage:
+                break
+            if not threading.main_thread().is_alive():  # the program is waiting for this thread, to end
+                raise SystemExit
+            made = games.study(len(rows), most_trials, features, values, row)
+            choices, turns = choices + made + _KEPT, turns + row[TURNS]
+            rows.append(row.tolist())
+            worth.append(values.tolist())
+            counts.append(min(made, _KEPT))
+            kept.append(features[: counts[-1] * self.players * self.factory.width].tobytes())
+        table = np.array(rows, np.int32)
+        positions = Positions(
+            np.frombuffer(b"".join(kept)).reshape(-1, self.players, self.factory.width),
+            np.repeat(win_shares(table[:, WINNERS], self.players), counts, axis=0),
+            np.repeat(table[:, SCORES : SCORES + self.players].astype(np.float64), counts, axis=0),
+            np.repeat(1 / np.maximum(counts, 1), counts),
+        )
+        return _Series(games, table, np.array(worth), positions, choices)

@@ -1,0 +1,216 @@
+"""Turns a loop's predicate into a `LaneTest`, which is made for many rounds at once.
+
+Whatever depends only on the loop's counter, such as a board's geometry, is evaluated here with NumPy for every round.
+What is left must be constants and loads of consecutive slots. On a board 3 wide,
+
+    i % 3 < 2 and board[i + 1] == NONE
+
+becomes `[1, 1, 0, 1, 1, 0, 1, 1, 0][lane] and board[1 + lane] == NONE`: one constant vector, and one vector load. A
+part that has no such form, like `board[other[i]]`, is UNKNOWN, and the test then passes any round that might act.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import assert_never
+
+import numpy as np
+import numpy.typing as npt
+from attrs import evolve, frozen
+
+from ....core import program as c
+from .nodes import MARGIN, MOST_LANES, LaneTest, Lines
+from .predicates import LoopSummary
+from .symbolic import UNKNOWN, children, depends_on, has_unknown, negated, over_approximated, rewritten, substituted
+
+Numbers = npt.NDArray[np.int64]
+
+_MOST_POINTS = 20_000  # squares of all the lines together
+
+
+def _quotient(left: Numbers, right: Numbers) -> Numbers:
+    return left // np.where(right, right, 1)  # a division by 0 is one whose result is never used
+
+
+def _remainder(left: Numbers, right: Numbers) -> Numbers:
+    return left % np.where(right, right, 1)
+
+
+_OPERATIONS: dict[str, Callable[[Numbers, Numbers], Numbers]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "&": np.bitwise_and,
+    "|": np.bitwise_or,
+    "<<": lambda left, right: left << (right & 63),
+    ">>": lambda left, right: left >> (right & 63),
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    "min": np.minimum,
+    "max": np.maximum,
+    "/": _quotient,
+    "floor/": _quotient,
+    "%": _remainder,
+    "floor%": _remainder,
+    "wide%": _remainder,
+}
+
+
+@frozen
+class Vectorized:
+    test: LaneTest
+    is_exact: bool  # it passes just the lanes that the predicate does, and no more
+    lines: Lines = ()
+
+
+class _Iterations:
+    """Every iteration of a loop, or of two nested ones. `counters` has each counter's value in each iteration."""
+
+    def __init__(self, counters: Mapping[c.Var, Numbers]) -> None:
+        self.counters = counters
+        self.varies = depends_on(*counters)
+        self._size = len(next(iter(counters.values())))
+        self._known: dict[int, tuple[c.Expr, Numbers | None]] = {}
+
+    def values(self, e: c.Expr) -> Numbers | None:
+        """An expression's value in each iteration; None if it depends on the state."""
+        if id(e) not in self._known:
+            found = self._values(e)
+            self._known[id(e)] = e, (None if found is None else found.astype(np.int64))
+        return self._known[id(e)][1]
+
+    def _values(self, e: c.Expr) -> Numbers | None:
+        operands = []
+        for child in children(e):
+            values = self.values(child)
+            if values is None:
+                return None
+            operands.append(values)
+        match e:
+            case int():
+                return np.full(self._size, e)
+            case c.Var():
+                return self.counters.get(e)
+            case c.Load():
+                is_constant = e.region.lifetime is c.Lifetime.TABLE
+                return np.take(e.region.contents, operands[0], mode="clip") if is_constant else None
+            case c.Binary():
+                return _OPERATIONS[e.operator](*operands)
+            case c.Select():
+                return np.where(*operands)
+            case _:
+                assert_never(e)
+
+    def precomputed_parts(self, root: c.Expr) -> list[Numbers]:
+        """The values of the largest parts that depend on the counters alone."""
+        found: list[Numbers] = []
+
+        def rule(e: c.Expr) -> c.Expr | None:
+            if self.varies(e) and (values := self.values(e)) is not None:
+                found.append(values)
+                return e
+            return None
+
+        rewritten(root, rule)
+        return found
+
+    def vectorized(self, root: c.Expr, lanes: Numbers) -> Vectorized:
+        """`lanes` has the lane of each iteration. Several may share one, as lines share a square."""
+        lane = c.Var(-3)
+        count = int(lanes.max()) + 1
+
+        def rule(e: c.Expr) -> c.Expr | None:
+            if not self.varies(e):
+                return e
+            if (values := self.values(e)) is not None:
+                by_lane = np.zeros(count, np.int64)
+                by_lane[lanes] = values
+                if not np.array_equal(by_lane[lanes].astype(np.int32), values):
+                    return UNKNOWN  # two iterations in one lane disagree, or a value needs more than 32 bits
+                return c.Load(c.Region("lanes", count, c.Lifetime.TABLE, by_lane.tolist()), lane)
+            if isinstance(e, c.Load):
+                start, region = self._start(e.index, lanes), e.region
+                if start is not None and region.lifetime is c.Lifetime.TABLE:
+                    start, region = c.Binary("+", start, MARGIN), _with_margins(region)
+                return UNKNOWN if start is None else c.Load(region, c.Binary("+", start, lane))
+            if isinstance(e, c.Binary) and not _fits_a_lane(e):
+                return UNKNOWN
+            return None
+
+        test = rewritten(root, rule)
+        return Vectorized(LaneTest(lane, count, over_approximated(test)), is_exact=not has_unknown(test))
+
+    def _start(self, index: c.Expr, lanes: Numbers) -> c.Expr | None:
+        """If the index is `start + lane` in every iteration, that start."""
+        if (values := self.values(index)) is not None:
+            starts = values - lanes
+            return int(starts[0]) if starts.min() == starts.max() else None
+        if isinstance(index, c.Binary) and index.operator == "+":
+            for invariant, varying in ((index.left, index.right), (index.right, index.left)):
+                if not self.varies(invariant) and (start := self._start(varying, lanes)) is not None:
+                    return c.Binary("+", invariant, start)
+        return None
+
+
+@functools.lru_cache(maxsize=64)
+def _with_margins(table: c.Region) -> c.Region:
+    """A copy that a vector load may read past either end of."""
+    margin = [0] * MARGIN
+    return c.Region(table.name, table.size + 2 * MARGIN, table.lifetime, [*margin, *table.contents, *margin])
+
+
+def _fits_a_lane(e: c.Binary) -> bool:
+    """A lane has 32 bits, which hold a sum of two checked numbers but not their product."""
+    if e.operator in ("/", "%"):
+        return isinstance(e.right, int) and e.right > 0
+    return e.operator not in ("*", "floor/", "floor%", "wide%")
+
+
+def of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized:
+    """A lane for each round."""
+    test = rewritten(summary.predicate, lambda e: UNKNOWN if isinstance(e, c.Var) and e in summary.searches else None)
+    if loop.stop != loop.most:
+        test = _within_bound(loop, test)
+    rounds = np.arange(loop.most)
+    return _Iterations({loop.var: rounds}).vectorized(test, rounds)
+
+
+def unrolled(loop: c.For, summary: LoopSummary) -> Vectorized | None:
+    """A lane for each round, with the predicate as it is. None unless that is exact, and differs between rounds."""
+    predicate = summary.predicate
+    if summary.searches or has_unknown(predicate) or not depends_on(loop.var)(predicate):
+        return None
+    return Vectorized(LaneTest(loop.var, loop.most, _within_bound(loop, predicate), is_unrolled=True), is_exact=True)
+
+
+def _within_bound(loop: c.For, test: c.Expr) -> c.Expr:
+    return c.Select(c.Binary("<", loop.var, loop.stop), test, 0)
+
+
+def of_lines(loop: c.For, summary: LoopSummary) -> Vectorized | None:
+    """A lane for each square, if the loop looks for a line with something true all along it.
+
+    Such a loop has a round for each line. An inner loop searches the line for a square that fails, and the round acts
+    just when none is found.
+    """
+    if len(summary.searches) != 1 or loop.stop != loop.most:
+        return None
+    [(found, search)] = summary.searches.items()
+    if substituted(summary.predicate, found, 0) != 1 or substituted(summary.predicate, found, 1) != 0:
+        return None
+    line_numbers = np.arange(loop.most)
+    lengths = _Iterations({loop.var: line_numbers}).values(search.stop)
+    if lengths is None or lengths.min() < 1 or lengths.sum() > _MOST_POINTS:
+        return None
+    places_in_line = np.concatenate([np.arange(length) for length in lengths])
+    iterations = _Iterations({loop.var: np.repeat(line_numbers, lengths), search.loop.var: places_in_line})
+    # Of the parts of the test that are known ahead, the one with the most different values is taken for the square.
+    squares = max(iterations.precomputed_parts(search.test), key=lambda values: len(np.unique(values)), default=None)
+    if squares is None or np.ptp(squares) >= MOST_LANES:
+        return None
+    lanes = squares - squares.min()
+    lines = tuple(tuple(line.tolist()) for line in np.split(lanes, np.cumsum(lengths)[:-1]))
+    return evolve(iterations.vectorized(negated(search.test), lanes), lines=lines)

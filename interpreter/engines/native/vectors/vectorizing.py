@@ -1,0 +1,135 @@
+"""Replaces a loop with a test of all its rounds at once, where that pays.
+
+Most loops in a game look at every square and act on few, and the branch in each round is hard to predict. So
+`predicates` works out when a round acts, and `lanes` turns that into a test that gives a bit for each round:
+
+    for i below 9: if board[i] == NONE: yield i      a `MaskedLoop`, which visits only the set bits
+    for i below 9: if board[i] == me: n = n + 1      `CountLanes`, and one addition
+    for i below 9: if board[i] == me: break          `CountLanes`, and one `If`
+    for each line: if all its squares are mine: ...  `AnyLine`, and one `If`
+
+A test is *exact* if it passes just the rounds that act. Otherwise it may pass more, and only filters the loop.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+
+from attrs import evolve
+
+from ....core import program as c
+from . import lanes
+from .lanes import Vectorized
+from .nodes import MOST_LANES, AnyLine, CountLanes, MaskedLoop
+from .predicates import LoopSummary, uses
+
+_FEWEST_LANES = 6  # for vectors to pay
+_MOST_UNROLLED = 8  # rounds that are cheaper to test in turn than to branch on
+
+
+def vectorized(body: c.Body) -> c.Body:
+    """Changes the body in place, and gives it back."""
+    drop_small_ticks(body)
+    _vectorize(body, Counter(uses(body)))
+    return body
+
+
+def _vectorize(body: c.Body, all_uses: Counter[c.Var]) -> None:
+    """Outer loops go first, since a loop can be summarized only while all inside it is plain core code."""
+    result: c.Body = []
+    for s in body:
+        replacement = [s]
+        if isinstance(s, c.For):
+            replacement = _replacement(s, all_uses)
+            if (direct := over_its_items(s, all_uses)) and (better := _replacement(direct, all_uses)) != [direct]:
+                s, replacement = direct, better
+        result += replacement
+        if isinstance(s, c.Choice):
+            _vectorize(s.options, all_uses)
+        for inner in c.bodies(s):
+            _vectorize(inner, all_uses)
+    body[:] = result
+
+
+def _replacement(loop: c.For, all_uses: Counter[c.Var]) -> c.Body:
+    if not loop.most or any(isinstance(s, c.Pause | c.Call) for s in c.walk(loop.body)):
+        return [loop]
+    summary = LoopSummary(loop, all_uses)
+    if not summary.effects:
+        return []
+    passed = c.Var(-4)
+    if found := lanes.of_lines(loop, summary):
+        then: c.Body = summary.on_found if found.is_exact and summary.on_found else [loop]
+        return [AnyLine(passed, found.test, found.lines, span=loop.span), c.If(passed, then, [])]
+    found = _test_of_rounds(loop, summary)
+    if found is None or _filters_nothing(found.test.test, loop):
+        return [loop]
+    if found.is_exact and summary.on_found:
+        return [CountLanes(passed, found.test, span=loop.span), c.If(passed, summary.on_found, [])]
+    if found.is_exact and summary.counter:
+        return [
+            CountLanes(passed, found.test, span=loop.span),
+            c.Set(summary.counter, c.Binary("+", summary.counter, passed)),
+        ]
+    return [MaskedLoop(loop, found.test, span=loop.span)]
+
+
+def _test_of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized | None:
+    """An exact test on vectors is best; then an unrolled one, which is always exact; then an inexact one."""
+    on_vectors = lanes.of_rounds(loop, summary) if _FEWEST_LANES <= loop.most <= MOST_LANES else None
+    if on_vectors and on_vectors.is_exact:
+        return on_vectors
+    unrolled = lanes.unrolled(loop, summary) if 1 < loop.most <= _MOST_UNROLLED else None
+    return unrolled or on_vectors
+
+
+def _filters_nothing(test: c.Expr, loop: c.For) -> bool:
+    """Whether the test is always true, or says no more than the loop's own bound."""
+    if test == 1:
+        return True
+    compared = test.condition if isinstance(test, c.Select) and test.then == 1 else test
+    return isinstance(compared, c.Binary) and compared.operator == "<" and compared.right is loop.stop
+
+
+_FEW_ROUNDS = 1_000  # of a loop and those inside it, which need not be counted toward the limit on steps
+_SPARSEST = 4  # squares for each one that is on a list
+
+
+def drop_small_ticks(body: c.Body) -> int:
+    """A tick is an effect, and so stops a loop from being vectorized. Gives a bound on the rounds of the body's loops.
+
+    The loops around such a one still count, so the limit still bounds the time.
+    """
+    total = 0
+    for s in body:
+        if isinstance(s, c.Choice):
+            drop_small_ticks(s.options)
+        rounds = sum(map(drop_small_ticks, c.bodies(s)))
+        if isinstance(s, c.For):
+            rounds = s.most * (1 + rounds)
+            if rounds <= _FEW_ROUNDS:
+                s.body[:] = [each for each in s.body if not isinstance(each, c.Tick)]
+        elif isinstance(s, c.Block) and s.repeats:
+            rounds = _FEW_ROUNDS + 1
+        total += rounds
+    return total
+
+
+def over_its_items(loop: c.For, all_uses: Counter[c.Var]) -> c.For | None:
+    """A loop over a rising table, such as the squares of a board with holes, as one that counts the items themselves.
+
+    Then what it reads of the board is at consecutive slots.
+    """
+    match loop.body:
+        case [c.Set(item, c.Load(table, index)), *rest] if index is loop.var and table.lifetime is c.Lifetime.TABLE:
+            items = table.contents[: loop.most]
+        case _:
+            return None
+    if loop.stop != loop.most or all_uses[loop.var] != 2 or item.mutable or items[0] < 0:
+        return None
+    size = items[-1] + 1
+    if size > min(MOST_LANES, _SPARSEST * len(items)) or any(a >= b for a, b in itertools.pairwise(items)):
+        return None
+    is_listed = c.Region("listed", size, c.Lifetime.TABLE, [int(each in items) for each in range(size)])
+    return evolve(loop, var=item, stop=size, most=size, body=[c.If(c.Load(is_listed, item), rest, [])])

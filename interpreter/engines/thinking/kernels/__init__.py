@@ -1,1 +1,0 @@
-"""The bots' inner loops, in the subset of Python that `native/kernels.py` describes."""

@@ -1,0 +1,1 @@
+"""Lowers the choices that players make: the pause, its options, and their numbers."""

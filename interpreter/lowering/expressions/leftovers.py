@@ -1,0 +1,217 @@
+"""Lowers `leftovers`: the best way to take groups out of a list, so that no item is in two of them.
+
+A set of items is a mask over their places in the list. The search makes the *loss* as small as it can: the worth of the
+items that are left, plus the negative worth of any that are taken. A loss only grows as more items are settled, so a
+branch is given up as soon as it has lost as much as the best way so far.
+"""
+
+from collections.abc import Callable
+
+from gdl import limits
+from gdl import model as m
+from gdl.builtins import lists as records
+from gdl.model.builtin import Builtin
+from gdl.model.types import Type, item_type
+
+from ..context import Lower, Lowering, Names
+from ..ranges import Num, both, either, num, select
+from ..values import Atom, Stream, Value, Visit, array, same
+from . import formulas, lists
+
+_MOST = records.MOST_SPLIT
+_ALL = (1 << _MOST) - 1
+_NO_COPY = -1
+
+
+def _leftovers(lo: Lowering, call: m.Call, names: Names) -> Value:
+    b, source = lo.b, lists.stored(lo, formulas.stream(lo, call.args[0], names))
+    length, item = lists.direct(lo, source)
+    worth_count, worth_at = lists.direct(lo, formulas.stream(lo, call.args[2], names))
+    lo.require(length <= _MOST, f"`leftovers` can split at most {_MOST} items")
+    lo.require(worth_count.equals(length), "`leftovers` needs one worth for each item")
+    length = length.within(0, min(length.high, _MOST))
+
+    def worth(at: Num) -> Num:
+        found = worth_at(at)
+        assert isinstance(found, Atom)
+        return lo.known(found.value, call.args[2].span)
+
+    with b.count(length) as at:  # a worth that is `none` is an error, even for an item that is in no group
+        worth(at)
+    packing = _Packing(lo, item_type(call.type), length, item, worth, has_copies=not source.unique)
+    formulas.stream(lo, call.args[1], names).walk(packing.add_group)
+    taken = packing.best()
+
+    def walk(visit: Visit) -> None:
+        with b.count(length, independent=True) as at, b.when(~taken.has(at)):
+            visit(item(at))
+
+    return Stream(walk, length.high)
+
+
+class _Packing:
+    """The items and the groups that they can make. Of alike items, the one that is worth most is always taken first."""
+
+    def __init__(
+        self,
+        lo: Lowering,
+        type: Type,
+        length: Num,
+        item: Callable[[Num], Value],
+        worth: Callable[[Num], Num],
+        has_copies: bool,
+    ) -> None:
+        self.lo, self.b = lo, (b := lo.b)
+        self.type, self.length, self.item, self.worth, self.has_copies = type, length, item, worth, has_copies
+        self.groups, self.count = array(b, limits.LIST_ITEMS, 0, _ALL), b.variable(0, 0, limits.LIST_ITEMS)
+        self.usable = b.variable(0, 0, _ALL)  # the items that are in some group, with their copies
+
+    def _is_at(self, at: Num, wanted: Value) -> Num:
+        found = self.item(at)
+        assert isinstance(found, Atom) and isinstance(wanted, Atom)
+        return same(self.b, self.type, found, wanted)
+
+    def _free_copy(self, wanted: Value, used: Num) -> Num:
+        """The place of the next item to take that is like this one, or _NO_COPY."""
+        b = self.b
+        best = b.variable(_NO_COPY, _NO_COPY, _MOST - 1)
+        with (
+            b.block() as search,
+            b.count(self.length) as at,
+            b.when(both(self._is_at(at, wanted), ~used.has(at))),
+        ):
+            if self.has_copies:
+                with b.when(~best.equals(_NO_COPY)), b.when(self.worth(best.within(0, _MOST - 1)) < self.worth(at)):
+                    b.set(best, at)
+            b.set(best, select(best.equals(_NO_COPY), at, best))
+            b.leave(search, not self.has_copies)
+        return b.pin(best)
+
+    def _copies(self, at: Num) -> Num:
+        """The set of the items that are like the one at this place."""
+        if not self.has_copies:
+            return at.bit()
+        b, wanted = self.b, self.item(at)
+        alike = b.variable(0, 0, _ALL)
+        with b.count(self.length) as other, b.when(self._is_at(other, wanted)):
+            b.set(alike, alike | other.bit())
+        return alike
+
+    def add_group(self, group: Stream) -> None:
+        """Keeps a group if all its members are there."""
+        b = self.b
+        mask = b.variable(0, 0, _ALL)
+        with b.block() as absent:
+
+            def place(member: Atom) -> None:
+                found = self._free_copy(member, mask)
+                b.leave(absent, found.equals(_NO_COPY))
+                b.set(mask, mask | found.within(0, _MOST - 1).bit())
+
+            group.walk(place)
+            b.leave(absent, mask.equals(0))
+            message = f"there are more groups than the limit of {limits.LIST_ITEMS:,}"
+            self.lo.require(self.count < limits.LIST_ITEMS, message)
+            b.set(self.groups(self.count), mask)
+            b.increase(self.count)
+            with b.count(self.length) as at, b.when(mask.has(at)):
+                b.set(self.usable, self.usable | self._copies(at))
+
+    def _fitted(self, group: Num, used: Num) -> Num:
+        """The group, made of items that are not yet used, or 0 if it cannot be."""
+        b, wanted = self.b, self.b.pin(self.groups(group))
+        fitted = b.variable(select((wanted & used).equals(0), wanted, 0), 0, _ALL)
+        if self.has_copies:
+            with b.when(fitted.equals(0)), b.block() as short, b.count(self.length) as at, b.when(wanted.has(at)):
+                found = self._free_copy(self.item(at), b.pin(used | fitted))
+                b.set(fitted, select(found.equals(_NO_COPY), 0, fitted | found.within(0, _MOST - 1).bit()))
+                b.leave(short, found.equals(_NO_COPY))
+        return b.pin(fitted)
+
+    def _loss(self, taken: Num | int, left: Num | int) -> Num:
+        b = self.b
+        loss = b.variable(0, 0, 2 * limits.NUMBER)
+        with b.count(self.length) as at, b.when((num(taken) | left).has(at)):
+            worth = b.pin(self.worth(at))
+            b.increase(loss, select(num(taken).has(at), num(0) - worth, worth).maximum(num(0)))
+            self.lo.require(loss < limits.NUMBER, f"these worths add up to {limits.NUMBER:,} or more")
+        return b.pin(loss.within(0, limits.NUMBER))
+
+    def best(self) -> Num:
+        """The items to take out. Of equally good ways, it is the one with the groups that were listed first.
+
+        The first round finds the least loss. Each later round takes one more group, if that loss can still be had.
+        """
+        b = self.b
+        taken, trial = b.variable(0, 0, _ALL), b.variable(0, 0, _ALL)
+        group, least = b.variable(0, 0, limits.LIST_ITEMS), b.variable(limits.NUMBER, 0, limits.NUMBER)
+        with b.when(self.count.differs(0)), b.block(repeats=True) as rounds:
+            is_first = b.pin(trial.equals(0))
+            found = self._least_loss(b.pin(taken | trial), least + ~is_first, enough=select(is_first, 0, least))
+            with b.when(found <= least):
+                b.set(least, found)
+                b.set(taken, taken | trial)
+                b.leave(rounds, self._loss(taken, self.usable - taken).equals(least))
+            with b.otherwise():
+                b.increase(group)
+            with b.block(repeats=True) as next_group:
+                b.leave(rounds, self.count <= group)
+                b.set(trial, self._fitted(group.within(0, limits.LIST_ITEMS - 1), taken))
+                b.leave(next_group, trial.differs(0))
+                b.increase(group)
+        return b.pin(taken)
+
+    def _least_loss(self, taken: Num, ceiling: Num, enough: Num) -> Num:
+        """The least loss once these items are taken, or else `ceiling`. The search stops if it is as low as `enough`.
+
+        It is depth first, without recursion. Each level settles the first item that is still open: each group that has
+        it is tried in turn, and last it is left over with all its copies.
+        """
+        b = self.b
+        least, depth = b.variable(ceiling, 0, limits.NUMBER + 1), b.variable(0, 0, _MOST)
+        open_at, loss_at = array(b, _MOST + 1, 0, _ALL), array(b, _MOST + 1, 0, limits.NUMBER)
+        next_at = array(b, _MOST + 1, 0, limits.LIST_ITEMS + 1)
+
+        def begin_level(still_open: Num, loss: Num) -> None:
+            for slot, value in ((open_at, still_open), (loss_at, loss), (next_at, num(0))):
+                b.set(slot(depth), value)
+
+        begin_level(self.usable - taken, self._loss(taken, 0))
+        with b.block(repeats=True) as search:
+            b.tick()
+            still_open, loss, start = (b.pin(slot(depth)) for slot in (open_at, loss_at, next_at))
+            with b.when(both(still_open.equals(0), loss < least)):
+                b.set(least, loss)
+                b.leave(search, least <= enough)
+            with b.when(either(least <= loss, self.count < start)):
+                b.leave(search, depth.equals(0))
+                b.increase(depth, -1)
+            with b.otherwise():
+                group, settled, is_taken = self._next_way(still_open, start)
+                b.set(next_at(depth), group + 1)
+                more = self._loss(b.pin(select(is_taken, settled, 0)), b.pin(select(is_taken, 0, settled)))
+                b.increase(depth)
+                begin_level(still_open - settled, (loss + more).minimum(num(limits.NUMBER)))
+        return b.pin(least)
+
+    def _next_way(self, still_open: Num, start: Num) -> tuple[Num, Num, Num]:
+        """The next way to settle the first open item: the group's index, its items, and whether they are taken."""
+        b = self.b
+        first = b.variable(0, 0, _MOST - 1)
+        with b.block() as found, b.count(self.length) as at, b.when(still_open.has(at)):
+            b.set(first, at)
+            b.leave(found)
+        copies, used = b.pin(self._copies(b.pin(first))), b.pin(num(_ALL) - still_open)
+        group, settled = b.variable(self.count, 0, limits.LIST_ITEMS), b.variable(copies & still_open, 0, _ALL)
+        with b.block() as found, b.count((self.count - start).within(0, limits.LIST_ITEMS)) as skipped:
+            candidate = b.pin((start + skipped).within(0, limits.LIST_ITEMS - 1))
+            with b.when((self.groups(candidate) & copies).differs(0)):
+                fitted = self._fitted(candidate, used)
+                with b.when(fitted.differs(0)):
+                    b.set(group, candidate)
+                    b.set(settled, fitted)
+                    b.leave(found)
+        return b.pin(group), b.pin(settled), b.pin(group < self.count)
+
+
+LOWERINGS: dict[Builtin, Lower] = {records.LEFTOVERS: _leftovers}

@@ -1,0 +1,79 @@
+"""Lowers the step from a piece to its traits, and from traits to a piece."""
+
+from __future__ import annotations
+
+from typing import assert_never
+
+from gdl import model as m
+from gdl.builtins import lists as records
+from gdl.model.builtin import Builtin
+from gdl.model.types import NONE, TEXT, Piece
+
+from ..context import Lower, Lowering, Names
+from ..notices import TraitText
+from ..ranges import Num, both, num
+from ..values import Atom, Prose, Value, as_printed
+from . import arithmetic, formulas
+
+
+def trait(lo: Lowering, formula: m.TraitOf, names: Names) -> Value:
+    assert isinstance(formula.piece.type, Piece)
+    sort, index, code = formula.piece.type.sort, formula.index, formulas.sure(lo, formula.piece, names)
+    if formula.type is TEXT:
+        code = lo.b.pin(code)
+        return Prose(lambda: lo.b.emit(TraitText(sort, index), code))
+    match catalog := sort.catalog:
+        case m.Rows() | m.Family():
+            return Atom(lo.b.look_up(_column(catalog, index), as_printed(lo.b, formula.piece.type, code)))
+        case m.Combinations():
+            domain = catalog.domains[index]
+            return Atom(lo.b.look_up(domain, code // catalog.stride(index) % len(domain)))
+        case _:
+            assert_never(catalog)
+
+
+def make(lo: Lowering, formula: m.MakePiece, names: Names) -> Value:
+    assert isinstance(formula.type, Piece)
+    sort = formula.type.sort
+    values = [lo.b.pin(formulas.sure(lo, each, names)) for each in formula.traits]
+    match catalog := sort.catalog:
+        case m.Rows() | m.Family():
+            code = _matching_row(lo, catalog, values)
+            lo.require(code.differs(NONE), f"there is no such {sort.name} as `{formula.span.text}`")
+            return Atom(code.sure)
+        case m.Combinations():
+            return Atom(_combination(lo, sort, catalog, values))
+        case _:
+            assert_never(catalog)
+
+
+def _in_family(lo: Lowering, call: m.Call, names: Names) -> Value:
+    return Atom(formulas.sure(lo, call.args[1], names) + formulas.sure(lo, call.args[0], names))
+
+
+def _column(catalog: m.Rows | m.Family, index: int) -> list[int]:
+    return [int(catalog.trait(code, index)) for code in range(catalog.count)]
+
+
+def _matching_row(lo: Lowering, catalog: m.Rows | m.Family, values: list[Num]) -> Num:
+    b = lo.b
+    code = b.variable(NONE, 0, catalog.count - 1, maybe=True)
+    with b.count(catalog.count) as row:
+        matches = num(1)
+        for index, value in enumerate(values):
+            matches = b.pin(both(matches, b.look_up(_column(catalog, index), row).equals(value)))
+        with b.when(matches):
+            b.set(code, row)
+    return code
+
+
+def _combination(lo: Lowering, sort: m.Sort, catalog: m.Combinations, values: list[Num]) -> Num:
+    code = num(0)
+    for index, (each, value) in enumerate(zip(sort.traits, values, strict=True)):
+        place = lo.b.pin(arithmetic.place_in(lo, each.domain, value))
+        lo.require(place.differs(NONE), f"a {sort.name}'s {each.name} cannot be ", (each.type, Atom(value)))
+        code += place.sure * catalog.stride(index)
+    return code
+
+
+LOWERINGS: dict[Builtin, Lower] = {records.IN_FAMILY: _in_family}

@@ -1,0 +1,236 @@
+"""Lowers what formulas ask of boards. The topology is worked out ahead, into tables."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+
+from attrs import evolve
+
+from gdl import model as m
+from gdl.builtins import boards as records
+from gdl.model.builtin import Builtin, Constant
+from gdl.model.topology import DIRECTIONS
+from gdl.model.types import NONE, NUMBER, Square, board_of
+
+from ..context import Lower, Lowering, Names
+from ..messages import Part
+from ..ranges import Num, both, num, select
+from ..values import Atom, Stream, Value, Visit, constant, indexed, packed, pinned, scratch, unpacked
+from . import cells, formulas, lists
+
+
+def _of_board(lo: Lowering, call: m.Call, names: Names) -> Value:
+    """For an operation whose other arguments are fixed: what it folds to, on the copy of the board that is meant."""
+    assert call.builtin.fold
+    others = [arg.value for arg in call.args[1:] if isinstance(arg, m.Const)]
+    table = call.builtin.fold([arg.type for arg in call.args], board_of(call.type).topology.squares, *others)
+    return constant(lo.b, call.type, [table], num(0), cells.container(lo, call.args[0], names)[1])
+
+
+def _of_square(lo: Lowering, call: m.Call, names: Names) -> Value:
+    square = formulas.present(lo, call.args[0], names)
+    return constant(lo.b, call.type, _table(call.builtin, board_of(call.type)), square.value, square.copy)
+
+
+@functools.lru_cache(maxsize=16)
+def _table(builtin: Builtin, board: m.Board) -> list[Constant]:
+    """What an attribute folds to, for each square."""
+    assert builtin.fold
+    return [builtin.fold([Square(board)], square) for square in range(board.topology.size)]
+
+
+def _column(lo: Lowering, call: m.Call, names: Names) -> Value:
+    width = board_of(call.args[0].type).topology.shape.width
+    return Atom(formulas.present(lo, call.args[0], names).value % width + 1)
+
+
+def _row(lo: Lowering, call: m.Call, names: Names) -> Value:
+    width = board_of(call.args[0].type).topology.shape.width
+    return Atom(formulas.present(lo, call.args[0], names).value // width + 1)
+
+
+def _number(lo: Lowering, call: m.Call, names: Names) -> Value:
+    assert (track := board_of(call.args[0].type).track)
+    return Atom(formulas.present(lo, call.args[0], names).value + track.first)
+
+
+def _owner(lo: Lowering, call: m.Call, names: Names) -> Value:
+    return Atom(formulas.present(lo, call.args[0], names).copy)
+
+
+def _cell(lo: Lowering, call: m.Call, names: Names) -> Value:
+    _, copy = cells.container(lo, call.args[0], names)
+    column, row = (lo.b.pin(formulas.sure(lo, arg, names)) for arg in call.args[1:])
+    where = "at column ", (NUMBER, Atom(column)), ", row ", (NUMBER, Atom(row))
+    return Atom(_index_at(lo, board_of(call.type), column, row, where), copy)
+
+
+def _numbered(lo: Lowering, call: m.Call, names: Names) -> Value:
+    board, (_, copy) = board_of(call.type), cells.container(lo, call.args[0], names)
+    assert board.track
+    number = lo.b.pin(formulas.sure(lo, call.args[1], names))
+    return Atom(_index_at(lo, board, number - (board.track.first - 1), num(1), ((NUMBER, Atom(number)),)), copy)
+
+
+def _index_at(lo: Lowering, board: m.Board, column: Num, row: Num, where: tuple[Part, ...]) -> Num:
+    b, shape, holes = lo.b, board.topology.shape, board.topology.holes
+    index = b.pin((row.within(1, shape.height) - 1) * shape.width + column.within(1, shape.width) - 1)
+    exists = both(column.between(1, shape.width), row.between(1, shape.height))
+    if holes:
+        exists = both(exists, b.look_up([square not in holes for square in range(shape.size)], index))
+    lo.require(exists, f"{board.name} has no square ", *where, hint="Say what happens at the edge of the board.")
+    return index
+
+
+def _direction(lo: Lowering, formula: m.Expr, names: Names) -> Num:
+    word = lo.b.pin(formulas.sure(lo, formula, names))
+    lo.require(word < len(DIRECTIONS), (formula.type, Atom(word)), " is not a direction")
+    return word.within(0, len(DIRECTIONS) - 1)
+
+
+def _step(lo: Lowering, board: m.Board, index: Num, direction: Num) -> Num:
+    topology = board.topology
+    ways = range(len(DIRECTIONS)) if direction.fixed is None else [direction.fixed]
+    table = [topology.toward(square, way) for way in ways for square in range(topology.size)]
+    return lo.b.look_up([NONE if end is None else end for end in table], (direction - ways[0]) * topology.size + index)
+
+
+def _toward(lo: Lowering, call: m.Call, names: Names) -> Value:
+    square = formulas.present(lo, call.args[0], names)
+    return Atom(_step(lo, board_of(call.type), square.value, _direction(lo, call.args[1], names)), square.copy)
+
+
+def _ray(lo: Lowering, call: m.Call, names: Names) -> Value:
+    b, board, square = lo.b, board_of(call.type), formulas.present(lo, call.args[0], names)
+    direction = _direction(lo, call.args[1], names)
+    longest = max(board.topology.shape.width, board.topology.shape.height) - 1
+
+    def walk(visit: Visit) -> None:
+        here = b.variable(square.value, 0, board.topology.size - 1, maybe=True)
+        with b.block() as edge, b.count(longest):
+            b.set(here, _step(lo, board, here.sure, direction))
+            b.leave(edge, here.equals(NONE))
+            visit(Atom(b.pin(here.sure), square.copy))
+
+    return Stream(walk, longest, unique=True)
+
+
+def _connected(lo: Lowering, call: m.Call, names: Names) -> Value:
+    """The squares are found once and stored, unless all that is wanted is a search, which can stop early."""
+    b, board = lo.b, board_of(call.type)
+    among, starts = (formulas.stream(lo, arg, names) for arg in reversed(call.args))
+    loops = b.loops
+    with b.on_demand() as demand:
+        length, found = _spread(lo, call, starts, among, lambda _: None)
+        length = b.pin(length)
+
+    def demanded_length() -> Num:
+        demand()
+        return length
+
+    def item(at: Num) -> Atom:
+        demand()
+        return found(at)
+
+    def walk(visit: Visit) -> None:
+        indexed(b, demanded_length(), found).walk(visit)
+
+    def members(visit: Visit) -> None:
+        if b.loops == loops:
+            _spread(lo, call, starts, among, visit)
+        else:
+            walk(visit)
+
+    return Stream(walk, board.copies * board.topology.size, True, demanded_length, item, stable=True, members=members)
+
+
+def _spread(
+    lo: Lowering, call: m.Call, starts: Stream, among: Stream, visit: Visit
+) -> tuple[Num, Callable[[Num], Atom]]:
+    """A breadth-first search. `found` is both the result and the queue, and `closed` flags what can no longer join."""
+    b, board = lo.b, board_of(call.type)
+    type, size = Square(board), board.copies * board.topology.size
+    allocate = scratch(b)
+    closed, found, length = allocate(size), allocate(size), b.variable(0, 0, size)
+
+    def flag(square: Atom) -> Num:
+        return Num(closed(packed(type, Atom(lo.known(square.value, call.span), square.copy))), 0, 1)
+
+    def reach(square: Atom) -> None:
+        with b.when(~flag(square)):
+            b.set(flag(square), 1)
+            with b.when(among.contains(square) if among.contains else num(1)):
+                b.set(Num(found(length), 0, 0), packed(type, square))
+                b.increase(length)
+
+    def item(at: Num) -> Atom:
+        return pinned(b, unpacked(type, b.pin(Num(found(at), 0, size - 1))))
+
+    with b.count(size) as at:
+        b.set(Num(closed(at), 0, 1), 0 if among.contains else 1)
+    if not among.contains:
+        among.walk(lambda square: b.set(flag(square), 0))
+    starts.walk(reach)
+    with b.block() as done, b.count(size) as at:
+        b.leave(done, length <= at)
+        visit(square := item(at))
+        sides = constant(b, call.type, board.topology.sides, square.value, square.copy)
+        assert isinstance(sides, Stream)
+        sides.walk(reach)
+    return length, item
+
+
+def _piece(lo: Lowering, call: m.Call, names: Names) -> Value:
+    square = formulas.present(lo, call.args[0], names)
+    return cells.piece_at(lo, board_of(call.args[0].type), square.copy, square.value)
+
+
+def _pieces(lo: Lowering, call: m.Call, names: Names) -> Value:
+    """Counting them reads no secret."""
+    b, board, (_, copy) = lo.b, board_of(call.args[0].type), cells.container(lo, call.args[0], names)
+    size = board.topology.size
+
+    def occupied(visit: Visit) -> None:
+        with b.count(size, independent=True) as at, b.when(cells.cell(lo, board, copy, at).differs(NONE)):
+            visit(at)
+
+    def piece(at: Num) -> Atom:
+        found = cells.piece_at(lo, board, copy, at)
+        return evolve(found, value=b.pin(found.value.sure))
+
+    def walk(visit: Visit) -> None:
+        occupied(lambda at: visit(piece(at)))
+
+    return Stream(walk, size, unique=True, length=lambda: lists.length_of(lo, Stream(occupied, size)))
+
+
+def _square_of(lo: Lowering, call: m.Call, names: Names) -> Value:
+    piece, board = formulas.present(lo, call.args[0], names), board_of(call.type)
+    there = cells.lies_in(lo, piece, board)
+    index, copy = piece.index.within(0, board.topology.size - 1), piece.copy.within(0, board.copies - 1)
+    return Atom(select(there, index, NONE), select(there, copy, 0))
+
+
+LOWERINGS: dict[Builtin, Lower] = {
+    records.ROWS: _of_board,
+    records.COLUMNS: _of_board,
+    records.DIAGONALS: _of_board,
+    records.CORNERS: _of_board,
+    records.LINES: _of_board,
+    records.PIECES: _pieces,
+    records.CELL: _cell,
+    records.NUMBERED: _numbered,
+    records.PIECE: _piece,
+    records.COLUMN: _column,
+    records.ROW: _row,
+    records.NUMBER_OF: _number,
+    records.OWNER: _owner,
+    records.ARROW: _of_square,
+    records.NEIGHBORS: _of_square,
+    records.SIDES: _of_square,
+    records.TOWARD: _toward,
+    records.RAY: _ray,
+    records.CONNECTED: _connected,
+    records.SQUARE_OF: _square_of,
+}

@@ -1,0 +1,120 @@
+"""Writes the code that works out, in play, which seats know a value.
+
+Who knows a secret changes as the game goes on, so it is a set of seats in the state. A formula is known to the seats
+that know everything that it reads. While a `Watch` is open, each read of a secret narrows its set.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import operator
+from collections.abc import Iterator
+from typing import assert_never
+
+from attrs import define, frozen
+
+from gdl import model as m
+from gdl.keywords import Visibility
+from gdl.model.types import Type
+
+from ...core import program as c
+from ..builder import Builder
+from ..ranges import Num, num
+from ..values import Atom
+
+
+@define(eq=False)
+class Watch:
+    start: c.Body  # where its variable is made, if it comes to need one
+    seen: Num
+    tainted: bool = False  # it has read a secret
+
+    @property
+    def knowers(self) -> Num | None:
+        """The seats that know the value, or None if all are sure to."""
+        return self.seen if self.tainted else None
+
+
+@frozen
+class HiddenLocal:
+    """A local that some seats do not know, so that it is dealt anew when a state is sampled for them."""
+
+    seen: c.Var
+    type: Type
+    value: Atom  # its fields are variables, or loads from a list's regions
+
+
+class Knowledge:
+    def __init__(self, b: Builder) -> None:
+        self._b = b
+        self._watch: Watch | None = None
+        self._throughout: list[Watch] = []  # those that also hear the reads of the watches inside them
+        self.tainted = False  # the current statement has read a secret
+        self._branches: list[Num] = []  # for each secret that play has branched on to come here, who knows it
+        self.hidden_locals: list[HiddenLocal] = []
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[Watch]:
+        outer, self._watch = self._watch, Watch(self._b.gap(), num(self._b.everyone))
+        yield self._watch
+        self._watch = outer
+
+    @contextlib.contextmanager
+    def watching_throughout(self) -> Iterator[Watch]:
+        """Watches whole statements, whose own watches would otherwise keep their reads to themselves."""
+        with self.watching() as watch:
+            self._throughout.append(watch)
+            yield watch
+            self._throughout.pop()
+
+    @property
+    def is_watching(self) -> bool:
+        return self._watch is not None
+
+    @contextlib.contextmanager
+    def branch(self, knowers: Num | None) -> Iterator[None]:
+        """For code that runs or not by a secret of these seats, or with None by nothing secret."""
+        outer = self._branches
+        self._branches = outer if knowers is None else [*outer, knowers]
+        yield
+        self._branches = outer
+
+    @property
+    def in_secret_branch(self) -> bool:
+        return bool(self._branches)
+
+    def in_branch(self, seen: Num) -> Num:
+        """Those of the seats that also know that play has come here."""
+        return functools.reduce(operator.and_, self._branches, seen)
+
+    def read(self, seen: Num) -> None:
+        """Notes a read of something that only these seats know."""
+        b, self.tainted = self._b, True
+        for watch in filter(None, dict.fromkeys([self._watch, *self._throughout])):
+            if not watch.tainted:
+                with b.inside(watch.start):
+                    watch.seen = b.variable(b.everyone, 0, b.everyone)
+                watch.tainted = True
+            b.set(watch.seen, watch.seen & seen)
+
+    def read_component(self, component: m.Component, copy: Num, shown: Num) -> None:
+        """`shown` are the seats that know what is read although they cannot see the component."""
+        if not component.is_open:
+            self.read(self.viewers(component, copy) | shown)
+
+    def viewers(self, component: m.Component, copy: Num) -> Num:
+        """The seats that always see all of one copy of a component."""
+        match component.visibility:
+            case Visibility.OPEN:
+                return num(self._b.everyone)
+            case Visibility.PRIVATE:
+                return owner_of(component, copy).bit()
+            case Visibility.HIDDEN:
+                return num(0)
+            case _:
+                assert_never(component.visibility)
+
+
+def owner_of(component: m.Component, copy: Num) -> Num:
+    return copy // component.owner.copies_per_seat

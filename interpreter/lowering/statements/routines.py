@@ -1,0 +1,113 @@
+"""Lowers steps, phases and what actions do, and the `end` that leaves one early."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+
+from gdl import model as m
+
+from ...core import program as c
+from .. import locals
+from ..context import Binding, Frame, Lowering, Names, acting
+from ..ranges import num
+from . import claims, flow
+
+
+def arguments(lo: Lowering, args: Sequence[m.Expr], names: Names) -> list[Binding]:
+    """A name that never changes is shared with the step, so that a piece which the step moves is followed."""
+    return [
+        names[arg.var]
+        if isinstance(arg, m.Local) and arg.var not in lo.usage.reassigned
+        else locals.evaluate(lo, arg, arg, names)
+        for arg in args
+    ]
+
+
+def run(
+    lo: Lowering, routine: m.Routine, args: Sequence[Binding], names: Names, then: Callable[[], None] | None = None
+) -> None:
+    """`then` is lowered after its additions and claims, while the values that last `during` it still hold."""
+    actor = acting(names)
+    claims.remember(lo, routine.claims, args, actor)
+    lo.control.frames.append(Frame(routine.name, lo.b.gap()))
+    with leavable(lo):
+        begin(lo, routine, args, actor)
+    for layer in routine.after:
+        run_layer(lo, layer, args, actor)
+    claims.check_moment(lo, routine.claims, args, actor)
+    if then:
+        then()
+    reset(lo, routine.name)
+    lo.control.frames.pop()
+    _pass_on(lo)
+
+
+def begin(lo: Lowering, routine: m.Routine, args: Sequence[Binding], actor: Names) -> None:
+    """What comes before a routine, then the routine itself unless that has ended it."""
+    for layer in routine.before:
+        run_layer(lo, layer, args, actor)
+        _pass_on(lo)
+    run_layer(lo, routine.main, args, actor)
+
+
+def run_layer(lo: Lowering, layer: m.Layer, args: Sequence[Binding], names: Names) -> None:
+    """A parameter that the layer sets gets a copy of its own."""
+    own = {
+        param: locals.bind(lo, param, arg.value, arg.seen) if param in lo.usage.reassigned else arg
+        for param, arg in zip(layer.params, args, strict=True)
+    }
+    with leavable(lo):
+        flow.block(lo, layer.body, {**acting(names), **own})
+
+
+@contextlib.contextmanager
+def leavable(lo: Lowering) -> Iterator[c.Block]:
+    outer = lo.control.layer
+    with lo.b.block() as block:
+        lo.control.layer = block
+        yield block
+    lo.control.layer = outer
+
+
+def end(lo: Lowering, name: str) -> None:
+    """Leaves the innermost body. Each routine on the way out runs its additions, and then leaves its caller's body."""
+    frames = lo.control.frames  # in a trial they begin with the action, which is as much as can be ended there
+    frame = next((frame for frame in reversed(frames) if frame.name == name), frames[0])
+    if frame.ended is None:
+        with lo.b.inside(frame.start):
+            frame.ended = lo.b.variable(0, 0, 1)
+    lo.b.set(frame.ended, 1)
+    assert lo.control.layer
+    lo.b.leave(lo.control.layer)
+
+
+def _pass_on(lo: Lowering) -> None:
+    """Leaves the innermost body if a routine around it has been ended."""
+    layer = lo.control.layer
+    for frame in lo.control.frames[lo.sealed.frames if lo.sealed else 0 :]:
+        if frame.ended is not None and layer:
+            lo.b.leave(layer, frame.ended)
+
+
+def reset(lo: Lowering, moment: str) -> None:
+    """What lasts only `during` a routine goes back to how it started."""
+    for component in lo.areas:
+        if moment in component.during:
+            restore(lo, component)
+
+
+def restore(lo: Lowering, component: m.Component) -> None:
+    """In a sealed block, only the seat's own copies."""
+    b, area = lo.b, lo.areas[component]
+    first, copies = num(0), component.copies
+    if lo.sealed:
+        copies = component.owner.copies_per_seat
+        first = lo.sealed.seat * copies
+    for region in filter(lambda region: region.size, area.regions):
+        each = region.size // component.copies
+        if region in (area.shown, area.public):
+            b.add(c.Fill(region, (first * each).expr, copies * each, 0))
+            continue
+        with b.count(copies * each) as at:
+            b.set(b.load(region, first * each + at, 0, 0), b.look_up(region.contents, first * each + at))
