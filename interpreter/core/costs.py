@@ -1,7 +1,7 @@
-"""What core code costs, for the limit on work between two moves.
+"""Estimates what core code costs to run, for the limit on work between two moves.
 
-The unit is about one operation. Whatever takes memory costs more, so the one limit bounds that too: it allows at most
-a million events, and 20 million characters or fields of options.
+The unit is about one operation. Anything that takes memory costs more, so the same limit bounds memory too: it allows
+at most a million events, and 20 million characters of text or fields of options.
 """
 
 from __future__ import annotations
@@ -12,11 +12,11 @@ from . import program as c
 
 EVENT = 100
 STEP = 2  # the least that a round of a loop with a `Tick` costs
-TURN = 200  # one that passes with nothing to decide
-LAST_TURN = 10_000  # with less than this left, it is the turns that used the work up, and not the next small loop
-KEPT = 5  # a character of text, or a field of an option
-SLOTS_PER_UNIT = 8  # when they are filled or copied together
-_SMALL_BRANCH = 40  # one that costs no more is paid for whether or not it runs
+TURN = 200  # the cost of passing a pause at which nobody has anything to decide
+LAST_TURN = 10_000  # with less work left than this, the error blames the turns and not the next small loop
+KEPT = 5  # the cost of keeping one character of text, or one field of an option
+SLOTS_PER_UNIT = 8  # how many slots can be filled or copied together for one unit
+_SMALL_BRANCH = 40  # a branch that costs no more than this is charged whether or not it runs
 
 Meter = list[int]  # its one item is the work that is left; generated code changes it in place
 
@@ -31,7 +31,7 @@ class Costs:
         self._known: dict[c.Stmt, int] = {}
 
     def of(self, body: c.Body) -> int:
-        """The cost of running it once, leaving out the loops and large branches in it, which pay for themselves."""
+        """Return the cost of running the body once, without its loops and large branches, which are charged apart."""
         for statement in body:
             if statement not in self._known:
                 self._known[statement] = 1 + sum(map(_size, c.operands(statement))) + self._extra(statement)

@@ -9,7 +9,10 @@ from . import program as c
 
 
 def listing(program: c.Program, meanings: Sequence[str]) -> Iterator[str]:
-    """The layout of a state, each procedure, and the main code. `meanings` say what each `Emit` means."""
+    """Yield the lines that show the layout of a state, each procedure and the main code.
+
+    `meanings` has a description of each meaning that an `Emit` can name.
+    """
     writer = _Writer(program, meanings)
     yield f"state: {len(program.start)} slots"
     yield "  0: pause"

@@ -30,7 +30,7 @@ def finish(program: c.Program) -> None:
 
 
 def finish_procedure(program: c.Program, body: c.Body) -> None:
-    """For one that is added to a finished program."""
+    """Drop the dead code from a procedure that is added after the program has been finished."""
     analysis = _Analysis(program)
     analysis.body(body, 0)
     analysis.prune(body)
@@ -52,12 +52,12 @@ def _lay_out(program: c.Program, live_at: dict[c.Pause, list[Variable]]) -> None
 
 
 def _sort_key(variable: Variable) -> tuple[int, int | str]:
-    """A fixed order, so that the layout is the same in every run."""
+    """Return a key that puts variables in a fixed order, so that the layout is the same in every run."""
     return (0, variable.id) if isinstance(variable, c.Var) else (1, variable.name)
 
 
 class _Analysis:
-    """Walks backward: given what is live after some code, each method gives what is live before it.
+    """Walks the code backward. Given what is live after some code, it works out what is live before that code.
 
     A set of locals and local regions is a bit mask.
     """
@@ -66,13 +66,13 @@ class _Analysis:
         self.program = program
         self.bits: dict[Variable, int] = {}
         self.reads: dict[c.Stmt, int] = {}
-        self.live_in: dict[c.Stmt | c.Procedure, int] = {}  # at the top of each loop and procedure
-        self.live_out: dict[c.Block, int] = {}  # after each block, which is where a `Break` goes
+        self.live_in: dict[c.Stmt | c.Procedure, int] = {}  # what is live as each loop or procedure begins
+        self.live_out: dict[c.Block, int] = {}  # what is live after each block, which is where a `Break` goes
         self.at_pause: dict[c.Pause, int] = {}
         self.kept: set[c.Stmt] = set()  # the statements that are not dead
 
     def bit(self, variable: Variable) -> int:
-        """0 for a region that is not local, and so is not tracked."""
+        """Return the variable's bit in a mask, or 0 for a region that is not local and so is not tracked."""
         if isinstance(variable, c.Region) and variable.lifetime is not c.Lifetime.LOCAL:
             return 0
         return 1 << self.bits.setdefault(variable, len(self.bits))
@@ -81,7 +81,7 @@ class _Analysis:
         return [variable for variable, place in self.bits.items() if mask >> place & 1]
 
     def keep(self, statement: c.Stmt) -> int:
-        """Marks the statement as needed, and gives what it reads."""
+        """Mark the statement as needed, and return the mask of the variables that it reads."""
         if statement not in self.reads:
             read = {variable for operand in c.operands(statement) for variable in c.reads(operand)}
             self.reads[statement] = sum(map(self.bit, sorted(read, key=_sort_key)))
@@ -104,7 +104,7 @@ class _Analysis:
                 bit = self.bit(s.region)
                 if bit and not live & bit:
                     return live
-                if isinstance(s, c.Forget) or s.region.size == 1:  # nothing that it held before is left
+                if isinstance(s, c.Forget) or s.region.size == 1:  # the region's old contents are all overwritten
                     live &= ~bit
                 return live | self.keep(s)
             case c.If():
@@ -128,14 +128,17 @@ class _Analysis:
                 return live | self.keep(s)
 
     def is_empty(self, statement: c.Stmt) -> bool:
-        """Whether everything inside it is dead."""
+        """Return whether every statement nested in this one is dead."""
         return not any(inner in self.kept for body in c.bodies(statement) for inner in body)
 
     def keep_unless_empty(self, statement: c.Stmt, live: int) -> int:
         return live if self.is_empty(statement) else live | self.keep(statement)
 
     def loop(self, s: c.For | c.Block, live_on_exit: int) -> int:
-        """What is live at the top is live at the bottom too, so the body is walked until that set stops growing."""
+        """Return what is live at the top of a loop.
+
+        Whatever is live at the top is live at the bottom too, so the body is walked until that set stops growing.
+        """
         top = self.live_in.get(s, 0) | live_on_exit
         while True:
             wider = top | self.body(s.body, top)
@@ -151,7 +154,8 @@ class _Analysis:
     def pause(self, s: c.Pause, live: int) -> int:
         live |= self.keep(s)
         if isinstance(s, c.Choice):
-            # A `Yield` reads the answer without naming it. While it is not tracked, every store to it is kept.
+            # A `Yield` reads the answer region without naming it. Treating the region as part of the game for a moment
+            # keeps every store to it.
             lifetime = s.answer.lifetime
             s.answer.lifetime = c.Lifetime.GAME
             for body in (s.options, *s.texts.values()):
@@ -167,7 +171,7 @@ class _Analysis:
         return live
 
     def prune(self, body: c.Body) -> None:
-        """Drops the dead statements, and those that cannot be reached."""
+        """Drop the dead statements, and those that cannot be reached."""
         body[:] = [statement for statement in body if statement in self.kept]
         for at, statement in enumerate(body):
             if isinstance(statement, c.Choice):

@@ -19,7 +19,7 @@ NO_OPTION = -2
 
 @define(eq=False)
 class Var:
-    """A local. It is part of the state only at the pauses after which it is read."""
+    """A local variable. It is part of the state only at the pauses after which it is read."""
 
     id: int
     mutable: bool = False
@@ -33,18 +33,18 @@ class Lifetime(enum.Enum):
 
 @define(eq=False, repr=False)
 class Region:
-    """A run of slots."""
+    """A named run of consecutive slots."""
 
     name: str
     size: int
     lifetime: Lifetime
     initial: Sequence[int] | int = 0
-    base: int | None = None  # its place in the state, if it has one
+    base: int | None = None  # the index of its first slot in the state, if it is part of the state
     kinds: int = 0  # if not 0, each slot is NONE or below this, and no `Fill` writes to it
 
     @property
     def slots(self) -> slice:
-        """Its part of a state, which is empty if it has no place there."""
+        """Return the region's slice of a state, which is empty if the region is not part of the state."""
         return slice(0) if self.base is None else slice(self.base, self.base + self.size)
 
     @property
@@ -60,9 +60,11 @@ class Load:
 
 @frozen
 class Binary:
-    """`+ - * & | << >> == != < <= min max`; `/` and `%` of non-negatives; `floor/` and `floor%` of any.
+    """An operation on two expressions.
 
-    Those divide numbers of 32 bits. `wide%` is the remainder of a non-negative of up to 64, by a positive constant.
+    The operators `+ - * & | << >> == != < <= min max` are as in Python. `/` and `%` take non-negative operands, and
+    `floor/` and `floor%` take any sign; these four divide numbers of 32 bits. `wide%` is the remainder of a
+    non-negative number of up to 64 bits, divided by a positive constant.
     """
 
     operator: str
@@ -72,7 +74,7 @@ class Binary:
 
 @frozen
 class Select:
-    """Evaluates only the side that it picks."""
+    """A conditional expression, which evaluates only the side that it picks."""
 
     condition: Expr
     then: Expr
@@ -84,7 +86,7 @@ Expr = int | Var | Load | Binary | Select
 
 @define(eq=False)
 class Stmt:
-    span: Span | None = field(default=None, kw_only=True, repr=False)  # what it was written for
+    span: Span | None = field(default=None, kw_only=True, repr=False)  # the text of the rules that it came from
 
 
 Body = list[Stmt]
@@ -113,7 +115,7 @@ class Fill(Stmt):
 
 @define(eq=False)
 class Forget(Stmt):
-    """What a local region held is no longer needed."""
+    """Marks the contents of a local region as no longer needed."""
 
     region: Region
 
@@ -127,25 +129,25 @@ class If(Stmt):
 
 @define(eq=False)
 class For(Stmt):
-    """Counts `var` from 0 up to `stop`, which the body does not change, and which is at most `most`."""
+    """A loop that counts `var` from 0 to just below `stop`. The body does not change `stop`, which is at most `most`."""
 
     var: Var
     stop: Expr
     most: int
     body: Body
     independent: bool = False  # no round reads what another wrote, so one may be run alone
-    site: int = 0  # where to report that it passed the limit on work
+    site: int = 0  # where to report the fault if this loop passes the limit on work
     ceiling: Expr | None = None  # a closer bound than `most`: the `stop` of a loop around it
 
 
 @define(eq=False)
 class Block(Stmt):
-    """What a `Break` leaves. If it `repeats`, nothing else does."""
+    """A body that a `Break` can leave. If it `repeats`, it is a loop that only a `Break` ends."""
 
     body: Body
     repeats: bool = False
-    site: int = 0  # as for `For`
-    is_trial: bool = False  # by its end, it has undone all its stores to the game's regions
+    site: int = 0  # where to report the fault if this loop passes the limit on work
+    is_trial: bool = False  # the block undoes all its stores to the game's regions before it ends
 
 
 @define(eq=False, repr=False)
@@ -155,7 +157,7 @@ class Break(Stmt):
 
 @define(eq=False)
 class Emit(Stmt):
-    """Adds to the events: the index of a meaning, which only the runtime looks up, and a value."""
+    """Adds an event, which is the index of a meaning and a value. Only the runtime looks the meaning up."""
 
     meaning: int
     value: Expr
@@ -163,7 +165,7 @@ class Emit(Stmt):
 
 @define(eq=False)
 class Fail(Stmt):
-    """Stops with a fault. `body` emits its message."""
+    """Stops play with a fault. `body` emits the fault's message."""
 
     site: int
     body: Body
@@ -171,14 +173,14 @@ class Fail(Stmt):
 
 @define(eq=False)
 class Tick(Stmt):
-    """Counts toward the limit on steps between pauses."""
+    """Counts one step toward the limit on steps between two pauses."""
 
     site: int
 
 
 @define(eq=False)
 class Procedure:
-    """Code with locals of its own and no pause."""
+    """Code that has its own locals and never pauses."""
 
     body: Body
 
@@ -190,14 +192,14 @@ class Call(Stmt):
 
 @define(eq=False)
 class Yield(Stmt):
-    """In a choice's `options`: the first `width` slots of its answer region are one option."""
+    """Offers the first `width` slots of the answer region as one option. It appears only in a choice's `options`."""
 
     width: int
 
 
 @define(eq=False, kw_only=True)
 class Pause(Stmt):
-    """Where a state can rest. The state's first slot holds `index`, and its frame the `saved` locals."""
+    """A point at which a state can rest. The state's first slot then holds `index`, and its frame the `saved` locals."""
 
     index: int = 0
     saved: tuple[Var, ...] = ()
@@ -206,7 +208,10 @@ class Pause(Stmt):
 
 @define(eq=False)
 class Pick(Pause):
-    """Chance sets `var` evenly below `count`. Those for which `outcome` is the same are one outcome."""
+    """A chance node that sets `var` to a number below `count`, each as likely as any other.
+
+    Numbers for which the `outcome` expressions have the same values count as one outcome.
+    """
 
     var: Var
     count: Expr
@@ -215,30 +220,35 @@ class Pick(Pause):
 
 @define(eq=False)
 class Draw(Pause):
-    """Chance sets `var` below `kinds`, by the weights in `region` from `start`, which add up to `total`."""
+    """A chance node that sets `var` to a number below `kinds`, by weight.
+
+    The weights are the slots of `region` from `start` on, and they add up to `total`.
+    """
 
     var: Var
     region: Region
     start: Expr
     kinds: int
     total: Expr
-    heaviest: int  # no weight is more
+    heaviest: int  # an upper bound on any one weight
 
 
 class ChoiceText(enum.Enum):
     """The texts that every choice has code for."""
 
     PROMPT = enum.auto()
-    LABEL = enum.auto()  # of one option
+    LABEL = enum.auto()  # the label of one option
     REFUSALS = enum.auto()
 
 
 @define(eq=False)
 class Choice(Pause):
-    """`seat` picks one of `options`, or DECLINE if it is `optional`, and the pick is put in `answer`.
+    """A pause at which `seat` picks one of the options that the code in `options` yields.
 
-    With no option the answer is NO_OPTION, and play pauses for it only if `always`.
-    `texts` are run on request, with an option in `answer` if they need one.
+    The pick is put in the `answer` region. If the choice is `optional`, the seat may pick DECLINE. If there is no
+    option, the answer is NO_OPTION, and play pauses only if `always` is set.
+
+    The code in `texts` is run on request. A text that is about one option finds that option in `answer`.
     """
 
     seat: Expr
@@ -252,7 +262,10 @@ class Choice(Pause):
 
 @define(eq=False)
 class Seal(Pause):
-    """The seats in `pending` have yet to act unseen by each other. `var` is set to the one whose part runs next."""
+    """The pause of a sealed block, in which the seats in `pending` have yet to act unseen by each other.
+
+    Resuming sets `var` to the seat whose part runs next.
+    """
 
     var: Var
     pending: Expr
@@ -261,7 +274,7 @@ class Seal(Pause):
 @define(eq=False)
 class Turn(Pause):
     seat: Expr
-    site: int  # as for `For`
+    site: int  # where to report the fault if the turns pass the limit on work
 
 
 @define(eq=False)
@@ -271,12 +284,12 @@ class End(Pause):
 
 @frozen
 class Site:
-    """Where a fault is reported. `claim` names the property, if the fault is a broken one."""
+    """The place in the rules at which a fault is reported. If the fault is a broken property, `claim` is its name."""
 
     span: Span
     hint: str = ""
     claim: str = ""
-    is_repeat: bool = False  # it is a loop that the rules wrote, and not one that works out a formula
+    is_repeat: bool = False  # the site is a `repeat` in the rules, and not a loop that works out a formula
 
 
 @define(eq=False, repr=False)
@@ -287,13 +300,13 @@ class Program:
     meaning_count: int = 0  # every `Emit` has a meaning below this
     text_lengths: dict[int, int] = Factory(dict)  # for each meaning, the most characters that its words can take
     sites: list[Site] = Factory(list)
-    companions: dict[Var | Region, list[Var]] = Factory(dict)  # kept in the state wherever their keys are
+    companions: dict[Var | Region, list[Var]] = Factory(dict)  # locals that are saved whenever their key is live
     pauses: list[Pause] = Factory(list)
     start: tuple[int, ...] = ()  # the state before anything has run, at pause 0
     frame: int = 0  # how many slots after the first are for locals
 
     def choice(self, index: int) -> Choice:
-        """The pause with this index, which must be one."""
+        """Return the pause with this index, which must be a choice."""
         pause = self.pauses[index]
         assert isinstance(pause, Choice)
         return pause
@@ -309,7 +322,7 @@ def bodies(statement: Stmt) -> tuple[Body, ...]:
 
 
 def walk(body: Body) -> Iterator[Stmt]:
-    """Every statement, but not those of a choice's options or a called procedure."""
+    """Yield every statement at any depth, except those in a choice's options and texts or in a called procedure."""
     pending = body[::-1]
     while pending:
         yield (statement := pending.pop())
@@ -356,6 +369,6 @@ def reads(expr: Expr) -> Iterator[Var | Region]:
 
 
 def regions_read(body: Body) -> frozenset[Region]:
-    """By the statements that `walk` gives."""
+    """Return the regions that are read by the statements that `walk` yields."""
     read = (each for statement in walk(body) for operand in operands(statement) for each in reads(operand))
     return frozenset(each for each in read if isinstance(each, Region))

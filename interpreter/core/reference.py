@@ -15,21 +15,22 @@ from .translation import Translation
 Slots = Sequence[int]
 # An option as integers: its action's index (or DECLINE, or NO_OPTION), and then a field for each of the action's parts.
 Encoding = tuple[int, ...]
-Answer = int | Encoding  # to a chance node, or to a choice
+Answer = int | Encoding  # a number answers a chance node, and an encoding answers a choice
 Event = tuple[int, int]  # a meaning's index, and a value
 Events = list[Event]
 
 
 class WeightedOutcome(NamedTuple):
-    answer: int  # the first that brings it
-    values: tuple[int, ...]  # what tells it from the other outcomes
+    answer: int  # the first answer that brings this outcome
+    values: tuple[int, ...]  # the values that tell this outcome from the others
     weight: int
 
 
 class Failure(Exception):
-    """Core code has stopped at a site.
+    """Raised when core code stops at a site.
 
-    A `Fail` gives a `message`. With none, a limit was passed: on options if the site is a choice's, or else on steps.
+    A `Fail` statement supplies the `message`. A message of None means that a limit was passed: the limit on options if
+    the site is a choice's, and otherwise the limit on steps.
     """
 
     def __init__(self, site: int, message: Events | None) -> None:
@@ -38,24 +39,24 @@ class Failure(Exception):
 
 
 class Overworked(Failure):
-    """The limit on work was passed, in the loop at this site."""
+    """Raised when the loop at this site passes the limit on work."""
 
     def __init__(self, site: int) -> None:
         super().__init__(site, None)
 
 
 def declines(option: Encoding) -> bool:
-    """Whether it takes no action, by choice or for want of any."""
+    """Return whether the option takes no action, because the seat declined or had nothing to choose."""
     return option[0] < 0
 
 
 def padded(option: Encoding, width: int) -> Encoding:
-    """As a row of a table of options."""
+    """Return the option with zeros added, to fill a row of a table of options."""
     return option + (0,) * (width - len(option))
 
 
 def lowest_seat(seats: int) -> int:
-    """Of a mask; 0 if it is empty."""
+    """Return the lowest seat in a mask, or 0 if the mask is empty."""
     lowest_bit = seats & -seats
     return max(lowest_bit.bit_length() - 1, 0)
 
@@ -65,7 +66,7 @@ def ignore_event(event: Event) -> None:
 
 
 class Machine:
-    """Runs one program. Each piece of its code is translated when it is first needed."""
+    """Runs one program. Each part of its code is translated to Python when it is first needed."""
 
     def __init__(self, program: c.Program) -> None:
         self.program = program
@@ -81,17 +82,17 @@ class Machine:
     def resume(
         self, slots: list[int], answer: Answer, out: Callable[[Event], None], work: Meter | None = None
     ) -> list[Encoding] | None:
-        """Answers the pause that the slots rest at, and changes them to those at the next. At a choice, gives its options.
+        """Answer the pause at which the slots rest, and run on to the next pause, changing the slots in place.
 
-        Calls that make up one move share their `work`.
+        Return the options if the next pause is a choice. Calls that make up one move share one `work` meter.
         """
         return self._resume(slots, answer, out, work or meter())
 
     def options(self, index: int, slots: Slots, work: Meter | None = None) -> list[Encoding]:
-        """Those of the choice with this index. Empty if play does not pause there."""
+        """Return the options of the choice with this index, or an empty list if play does not pause there."""
         choice = self.program.choice(index)
         function = self._function_at(choice, "options", choice.options)
-        # This is a generator, or None if the code has no `Yield`.
+        # The function returns a generator, or None if its code has no `Yield`.
         found = function(slots, [0] * choice.answer.size, None, work or meter())
         options = list(itertools.islice(found or (), limits.OPTIONS + 1))
         if len(options) > limits.OPTIONS:
@@ -101,14 +102,14 @@ class Machine:
         return [(c.NO_OPTION,)] if choice.always else []
 
     def text(self, slots: Slots, which: c.ChoiceText, option: Encoding = ()) -> Events:
-        """One of the texts of the choice that the slots rest at."""
+        """Return the events that make up one text of the choice at which the slots rest."""
         choice = self.program.choice(slots[0])
         events = Events()
         self._function_at(choice, which, choice.texts[which])(slots, option, events.append, meter())
         return events
 
     def evaluate(self, slots: Slots, expr: c.Expr) -> int:
-        """One of the operands of the pause that the slots rest at."""
+        """Return the value of an operand of the pause at which the slots rest."""
         pause = self.program.pauses[slots[0]]
         if isinstance(expr, int):
             return expr
@@ -118,7 +119,7 @@ class Machine:
         return value
 
     def outcomes(self, slots: Slots) -> list[WeightedOutcome]:
-        """Those of the chance node that the slots rest at. Answers that bring the same are one outcome."""
+        """Return the outcomes of the chance node at which the slots rest, merging answers that bring the same values."""
         pause = self.program.pauses[slots[0]]
         if isinstance(pause, c.Draw):
             weights = self.draw_weights(slots, pause)
@@ -129,12 +130,12 @@ class Machine:
         return [WeightedOutcome(alike[0], values, len(alike)) for values, alike in answers.items()]
 
     def draw_weights(self, slots: Slots, draw: c.Draw) -> Slots:
-        """How many pieces of each kind there are to draw."""
+        """Return how many pieces of each kind there are to draw."""
         start = (draw.region.base or 0) + self.evaluate(slots, draw.start)
         return slots[start : start + draw.kinds]
 
     def picks(self, slots: Slots) -> list[tuple[int, ...]]:
-        """At a `Pick`, the values of the outcome that each answer stands for."""
+        """Return the values of the outcome for each answer to the `Pick` at which the slots rest."""
         pause = self.program.pauses[slots[0]]
         assert isinstance(pause, c.Pick)
         body: c.Body = [c.For(pause.var, pause.count, 0, [c.Emit(0, part) for part in pause.outcome])]
@@ -144,20 +145,20 @@ class Machine:
         return list(zip(*columns, strict=True))
 
     def call(self, procedure: c.Procedure, slots: Slots) -> Events:
-        """Runs a procedure that changes nothing, for what it emits."""
+        """Run a procedure on a copy of the slots, and return the events that it emits."""
         events = Events()
         self._procedure(procedure)(list(slots), events.append, meter())
         return events
 
     def _emitted(self, slots: Slots, pause: c.Pause, key: Hashable, make_body: Callable[[], c.Body]) -> Events:
-        """Runs some code at a pause. It is made only the first time that its key is seen there."""
+        """Run some code at a pause, and return its events. The code is made only once for each pause and key."""
         function = self._functions.get((pause, key)) or self._function_at(pause, key, make_body())
         events = Events()
         function(slots, None, events.append, meter())
         return events
 
     def _function_at(self, pause: c.Pause, key: Hashable, body: c.Body) -> Callable[..., Any]:
-        """The body as a function that has the locals saved at this pause."""
+        """Return the body as a Python function, which starts by restoring the locals that this pause saved."""
         if (pause, key) not in self._functions:
             code = Translation(self.program, self._names, pause.answer if isinstance(pause, c.Choice) else None)
             tries_moves = any(

@@ -38,9 +38,9 @@ _PYTHON_OPERATORS = {"/": "//", "floor/": "//", "floor%": "%", "wide%": "%"}
 
 @frozen
 class _Shape:
-    """What decides whether a statement can stay whole."""
+    """The facts that decide whether a statement can be written as nested Python, or must be cut into parts."""
 
-    depth: int  # of nesting
+    depth: int  # how deeply statements are nested in it
     pauses: bool
     leaves: frozenset[c.Block]  # the enclosing blocks that it breaks out of
 
@@ -50,12 +50,12 @@ class _Shape:
 
 
 class Translation:
-    """One Python function. `names` are what its text calls the procedures."""
+    """Writes the text of one Python function. `names` gives the Python name of each procedure."""
 
     def __init__(self, program: c.Program, names: Mapping[c.Procedure, str], answer: c.Region | None = None) -> None:
         self.program = program
         self.names = names
-        self.answer = answer  # a region that is this function's parameter `a`, wherever else it lives
+        self.answer = answer  # a region that is read from the parameter `a`, even if it also has slots in the state
         self.scratch: dict[c.Region, str] = {}  # the names of the regions that are outside the state
         self.constants: dict[c.Region, str] = {}
         self.parts: list[list[str]] = [[]]
@@ -75,7 +75,7 @@ class Translation:
         return "\n".join([f"def {signature}:", *_indent(lines)])
 
     def dispatch(self, low: int, high: int) -> list[str]:
-        """The parts from `low` up to `high`, under a binary search for the one that `part` names."""
+        """Return the lines of the parts from `low` up to `high`, under a binary search for the value of `part`."""
         if high - low == 1:
             return self.parts[low]
         middle = (low + high) // 2
@@ -89,7 +89,7 @@ class Translation:
     def restore(self, pause: c.Pause) -> str:
         return "; ".join(f"v{var.id} = m[{slot}]" for slot, var in enumerate(pause.saved, 1)) or "pass"
 
-    # Work. Only a loop can run for long, so only a loop looks at what is left.
+    # Charging for work. Only a loop can run for long, so only a loop checks how much work is left.
 
     def pay_round(self, loop: c.For | c.Block, rounds: str = "1") -> list[str]:
         cost = 1 + self.costs.of(loop.body)
@@ -126,7 +126,7 @@ class Translation:
                 assert_never(e)
 
     def slot(self, region: c.Region, index: c.Expr) -> tuple[str, str]:
-        """The name of the list that holds a slot, and its index there."""
+        """Return Python text for the list that holds a slot, and for the slot's index in that list."""
         if region is self.answer:
             return "a", self.expr(index)
         if region.base is not None:
@@ -144,7 +144,10 @@ class Translation:
     # Code that Python can nest as it is
 
     def nested(self, body: c.Body, loops: list[c.Stmt]) -> list[str]:
-        """`loops` are the Python loops around it, each as the statement that a `break` there leaves."""
+        """Return the body as nested Python.
+
+        `loops` has an entry for each Python loop around the body: the core statement that a `break` there leaves.
+        """
         return [line for statement in body for line in self.statement(statement, loops)] or ["pass"]
 
     def statement(self, s: c.Stmt, loops: list[c.Stmt]) -> list[str]:
@@ -182,9 +185,10 @@ class Translation:
                 raise TypeError(f"{type(s).__name__} cannot be nested")
 
     def loop(self, s: c.For | c.Block, loops: list[c.Stmt]) -> list[str]:
-        """Python can break out of a loop only, so a block becomes a loop too.
+        """Return the lines of a loop or a block. Python can break only out of a loop, so a block becomes a loop too.
 
-        To break out of several, the code sets `leaving` to the depth of the outermost, and each one passes it on.
+        To break out of several loops, the code sets `leaving` to the depth of the outermost. A test after each inner
+        loop then breaks again.
         """
         inner: c.Stmt = s
         if isinstance(s, c.Block) and not s.repeats and len(s.body) == 1:
@@ -224,12 +228,12 @@ class Translation:
         return len(self.parts) - 1
 
     def jump(self, to: int, next_part: int) -> None:
-        """Ends the current part with a jump, and goes on writing in `next_part`."""
+        """End the current part with a jump to the part `to`, and go on writing in `next_part`."""
         self.lines.append(f"part = {to}; continue")
         self.lines = self.parts[next_part]
 
     def cut(self, body: c.Body) -> None:
-        """Writes a body from the current part on, starting new parts only where it must."""
+        """Write a body into the current part, starting new parts only for the statements that must be cut."""
         for s in body:
             if isinstance(s, c.Fail) or not self.shape(s).must_be_cut:
                 self.lines += self.statement(s, [])
@@ -283,7 +287,10 @@ class Translation:
             self.jump(after, next_part=after)
 
     def pause(self, s: c.Pause) -> None:
-        """Saves the locals and returns, with the options if it is a choice. A new part goes on from `answer`."""
+        """Write code that saves the locals and returns, and start the part that resumes with `answer`.
+
+        At a choice, the code returns the options.
+        """
         padding = ["0"] * (self.program.frame - len(s.saved))
         frame = [str(s.index), *(f"v{var.id}" for var in s.saved), *padding]
         self.lines.append(f"m[:{len(frame)}] = {', '.join(frame)},")
