@@ -129,7 +129,7 @@ class If(Stmt):
 
 @define(eq=False)
 class For(Stmt):
-    """A loop that counts `var` from 0 to just below `stop`. The body does not change `stop`, which is at most `most`."""
+    """A loop that counts `var` from 0 to just below `stop`, which the body never changes and is at most `most`."""
 
     var: Var
     stop: Expr
@@ -199,7 +199,7 @@ class Yield(Stmt):
 
 @define(eq=False, kw_only=True)
 class Pause(Stmt):
-    """A point at which a state can rest. The state's first slot then holds `index`, and its frame the `saved` locals."""
+    """A point at which a state can rest. The first slot then holds `index`, and the frame the `saved` locals."""
 
     index: int = 0
     saved: tuple[Var, ...] = ()

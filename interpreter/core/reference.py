@@ -119,7 +119,7 @@ class Machine:
         return value
 
     def outcomes(self, slots: Slots) -> list[WeightedOutcome]:
-        """Return the outcomes of the chance node at which the slots rest, merging answers that bring the same values."""
+        """Return the outcomes of the chance node at which the slots rest. Answers with the same values are merged."""
         pause = self.program.pauses[slots[0]]
         if isinstance(pause, c.Draw):
             weights = self.draw_weights(slots, pause)
