@@ -1,4 +1,4 @@
-"""Where each component lives in the state."""
+"""Lays out the regions of the state that hold each component, and the progress of the game."""
 
 from __future__ import annotations
 
@@ -17,29 +17,29 @@ from ..core import program as c
 from .builder import Builder
 from .ranges import Num
 
-SHUFFLED = -1  # in a stack: one of its shuffled pieces, and not yet any one in particular
+SHUFFLED = -1  # a stack's cell that holds one of its shuffled pieces, before chance has settled which
 
 
 @frozen(eq=False)
 class Area:
-    """The regions of one component. Each has a run for every copy, and those that it has no use for are empty."""
+    """The regions of one component. Each region has a run of slots for every copy. Unused regions are empty."""
 
     component: m.Component
     number: int
     room: int  # cells in each copy, or the most pieces that a pile can hold
     kinds: int  # how many different pieces it can hold
-    alike: int  # the most of one piece that it can hold
+    alike: int  # the most pieces of one kind that it can hold
     shuffles: bool  # it is a stack, and may have shuffled pieces
     cells: c.Region  # a value, a board's squares, or a stack from the bottom up
-    height: c.Region  # of a stack
+    height: c.Region  # how many pieces a stack has
     counts: c.Region  # how many of each piece are in a pile, or are shuffled in a stack
-    counted: c.Region  # the sum of those
-    shown: c.Region  # for each cell, the other seats that know it; for a pile, how many of each piece each knows of
+    counted: c.Region  # the sum of `counts`
+    shown: c.Region  # for a cell, the seats that were shown it; for a pile, how many of each piece each seat knows of
     public: c.Region  # for a pile that several seats cannot see, how many of each piece they saw go in together
 
     @property
     def sizes(self) -> c.Region:
-        """How many pieces each copy of a pile or stack has."""
+        """Return the region that says how many pieces each copy of a pile or stack has."""
         return self.counted if isinstance(self.component, m.Pile) else self.height
 
     @property
@@ -49,13 +49,13 @@ class Area:
 
 @frozen
 class Progress:
-    """How far the game has got."""
+    """The slots that say how far the game has got."""
 
     active: Num
     previous: Num
-    turns: Num  # how many have begun
+    turns: Num  # how many turns have begun
     winners: Num  # a set of seats
-    ending: Num  # which win or ending it was, from 1
+    ending: Num  # the number of the win or ending that decided the game, from 1; 0 until one has
     stop: Num  # what stopped play, which may have come before the win that decided it; 0 until something has
 
     @classmethod
@@ -82,7 +82,7 @@ class Progress:
 
 
 def bounds(model: m.Model, type: Type) -> tuple[int, int]:
-    """The least and the greatest value of a type, `none` aside."""
+    """Return the least and the greatest value of a type, not counting `none`."""
     match type:
         case Word():
             return min(type.codes), max(type.codes)
@@ -100,12 +100,12 @@ def bounds(model: m.Model, type: Type) -> tuple[int, int]:
 
 
 def extremes(values: Sequence[int]) -> tuple[int, int]:
-    """The least and the greatest. A range may be far too long to go through."""
+    """Return the least and the greatest value, without going through a range, which may be very long."""
     return (values[0], values[-1]) if isinstance(values, range) else (min(values), max(values))
 
 
 def cell_bounds(model: m.Model, component: m.Scalar | m.Stack | m.Board) -> tuple[int, int]:
-    """Of what one of its cells can hold, `none` aside."""
+    """Return the least and the greatest value that a cell of the component can hold, not counting `none`."""
     is_writable = isinstance(component.holds, Piece) and component.holds.sort.written
     if isinstance(component, m.Scalar) and component.domain and not is_writable:
         return extremes(component.domain)
@@ -113,7 +113,7 @@ def cell_bounds(model: m.Model, component: m.Scalar | m.Stack | m.Board) -> tupl
 
 
 def may_be_none(component: m.Component) -> bool:
-    """A number or a truth that starts with a value always has one."""
+    """Return whether a cell of the component can be `none`. A number or truth that starts with a value never is."""
     return not isinstance(component, m.Scalar) or component.holds not in (NUMBER, TRUTH) or NONE in component.initial
 
 
@@ -149,7 +149,11 @@ def _area(
     shown: int | None = None,
     public: int = 0,
 ) -> Area:
-    """`cells`, `counts` and `shown` are the slots in each copy. By default, `shown` has one for each cell."""
+    """Make a component's regions.
+
+    `cells`, `counts`, `shown` and `public` say how many slots each copy has in that region. By default, `shown` has a
+    slot for each cell.
+    """
 
     def region(part: str, each: int, initial: int = 0) -> c.Region:
         return b.region(f"{component.name} {part}", component.copies * each, initial)
@@ -172,7 +176,10 @@ def _area(
 
 
 def _start_scalar(area: Area, scalar: m.Scalar) -> None:
-    """A die in the middle of the table is part of the state only while the rules still have a use for its face."""
+    """Give a die, value or token its initial contents.
+
+    A single open die has none. It is part of the state only while the rules may still read its face.
+    """
     if isinstance(scalar, m.Die) and scalar.copies == 1 and scalar.is_open:
         area.cells.lifetime = c.Lifetime.LOCAL
     else:

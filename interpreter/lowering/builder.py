@@ -1,4 +1,4 @@
-"""Writes core statements, in the shape of the Python that calls it."""
+"""Builds core code. The `with` blocks of the calling Python become the branches and loops of the core."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from ..core import program as c
 from .notices import Meaning
 from .ranges import Num, num
 
-_UNCOUNTED = 20_000  # loops that together cannot run more rounds than this do not count their steps
-NESTED_CASES = 12  # a longer chain of `else if` is written flat, so that its length is not a depth
+_UNCOUNTED = 20_000  # nested loops that together cannot run more rounds than this do not count their steps
+NESTED_CASES = 12  # a longer chain of `else if` is written flat, so that it does not nest too deeply
 
 
 class Builder:
@@ -24,9 +24,9 @@ class Builder:
         self.everyone = (1 << players) - 1  # the set of all seats
         self.program = c.Program()
         self.body = self.program.body
-        self.span = span  # what is being lowered
+        self.span = span  # the text of the rules that is being lowered
         self.vars = 0
-        self.loops = 0  # how many are open
+        self.loops = 0  # how many loops enclose the code that is being written
         self.is_dry = False
         self._size = 0
         self._depth = 0
@@ -49,7 +49,7 @@ class Builder:
 
     @contextlib.contextmanager
     def nested(self, span: Span) -> Iterator[None]:
-        """Counts one operation of the rules, and one level of their nesting."""
+        """Count one operation of the rules and one level of nesting, toward the limits on the program's size."""
         self.span = span
         self.spend(1)
         if self._depth > limits.EXPANDED_NESTING:
@@ -65,7 +65,7 @@ class Builder:
         return c.Var(self.vars, mutable)
 
     def pin(self, value: Num | int) -> Num:
-        """The value as it is now, and cheap to use twice."""
+        """Return the value as a constant or a fixed local, so that later stores cannot change it and reuse is cheap."""
         value = num(value)
         if isinstance(value.expr, int) or (isinstance(value.expr, c.Var) and not value.expr.mutable):
             return value
@@ -78,7 +78,7 @@ class Builder:
         return variable
 
     def set(self, target: Num, value: Num | int) -> None:
-        """Assigns to a variable, or to the slot that `target` was loaded from."""
+        """Assign to a variable, or to the slot that `target` was loaded from."""
         if isinstance(target.expr, c.Load):
             self.add(c.Store(target.expr.region, target.expr.index, num(value).expr))
         else:
@@ -105,10 +105,10 @@ class Builder:
         return Num(c.Load(region, index.expr), low, high, maybe, index.size + 1)
 
     def look_up(self, table: Sequence[int], index: Num) -> Num:
-        """`table[index]`, as arithmetic where that will do."""
+        """Return an expression for `table[index]`. Evenly spaced values need only arithmetic, and no table."""
         if index.fixed is not None and 0 <= index.fixed < len(table):
             return num(table[index.fixed])
-        if index.fixed is not None or not table:  # this code is never reached
+        if index.fixed is not None or not table:  # play never reaches the code that is being written
             return num(0)
         step = table[1] - table[0] if len(table) > 1 else 0
         even = isinstance(table, range) or all(b - a == step for a, b in itertools.pairwise(table))
@@ -144,7 +144,7 @@ class Builder:
 
     @contextlib.contextmanager
     def dry_run(self) -> Iterator[None]:
-        """What is written here is thrown away. It is for learning something about the code."""
+        """Throw away the code that is written inside. Use this to learn something about a formula by lowering it."""
         outer, self.is_dry = self.is_dry, True
         with self.inside([]):
             yield
@@ -152,7 +152,7 @@ class Builder:
 
     @contextlib.contextmanager
     def on_demand(self) -> Iterator[Callable[[], None]]:
-        """What is written here is kept only if the function that it gives is called, outside a dry run."""
+        """Yield a function, and keep the code that is written inside only if it is later called outside a dry run."""
         self.add(holder := c.If(0, [], []))
 
         def demand() -> None:
@@ -163,7 +163,7 @@ class Builder:
             yield demand
 
     def gap(self) -> c.Body:
-        """A place for code that is only known later. `close_gaps` splices it in."""
+        """Return an empty body at this point, to be filled in later. `close_gaps` splices it into its parent."""
         self.add(holder := c.If(1, [], []))
         return holder.then
 
@@ -174,13 +174,16 @@ class Builder:
             yield
 
     def otherwise(self) -> contextlib.AbstractContextManager[c.Body]:
-        """The other side of the `when` just written."""
+        """Open the `else` side of the `when` that has just been written."""
         assert isinstance(branch := self.body[-1], c.If)
         return self.inside(branch.otherwise)
 
     @contextlib.contextmanager
     def chain(self, length: int) -> Iterator[Callable[[Num], contextlib.AbstractContextManager[None]]]:
-        """Gives a `when` for each of so many cases. What is written after a case runs only if that did not hold."""
+        """Yield a function like `when`, to write a chain of `length` cases.
+
+        The code that is written after a case runs only if that case did not hold.
+        """
         with contextlib.ExitStack() as stack:
             end = stack.enter_context(self.block()) if length > NESTED_CASES else None
 
@@ -222,12 +225,15 @@ class Builder:
             self.add(c.Break(block))
 
     def tick(self) -> None:
-        """Counts one round toward the limit on steps. Under a `repeat` that may not end, that is what is blamed."""
+        """Count one round toward the limit on steps. Inside a `repeat` that never pauses, the `repeat` is blamed."""
         self.add(c.Tick(self.site(self._repeat or self.span, is_repeat=self._repeat is not None)))
 
     @contextlib.contextmanager
     def repeating(self, span: Span | None) -> Iterator[None]:
-        """For the rounds of a `repeat` in the rules. With no span, they pause, so the loop cannot pass the limit."""
+        """Blame the `repeat` at this span if the code inside passes the limit on steps.
+
+        The span is None for a `repeat` whose rounds may pause, since a pause starts the count again.
+        """
         outer, self._repeat = self._repeat, span
         yield
         self._repeat = outer
@@ -242,7 +248,7 @@ class Builder:
 
 
 def close_gaps(body: c.Body) -> c.Body:
-    """Splices in gaps, branches on constants, and blocks that nothing leaves."""
+    """Flatten the body in place, splicing in gaps, branches on constants, and blocks that nothing breaks out of."""
     left = {statement.block for statement in c.walk(body) if isinstance(statement, c.Break)}
 
     def splice(statements: c.Body) -> c.Body:
@@ -265,7 +271,7 @@ def close_gaps(body: c.Body) -> c.Body:
 
 
 def leave_on_failure(body: c.Body, block: c.Block) -> None:
-    """Changes each `Fail` into a `Break`."""
+    """Replace each `Fail` in the body with a `Break` out of the block."""
     body[:] = [c.Break(block) if isinstance(s, c.Fail) else s for s in body]
     for s in body:
         for inner in c.bodies(s):

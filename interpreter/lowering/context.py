@@ -1,4 +1,4 @@
-"""What the lowering carries along: the code so far, the names in scope, and the routines that are under way."""
+"""Holds what the lowering carries along: the code so far, the names in scope, and the routines that are under way."""
 
 from __future__ import annotations
 
@@ -25,17 +25,17 @@ from .values import Atom, Value
 @frozen
 class ListStorage:
     length: Num
-    regions: tuple[c.Region, ...]  # one for each field of an item
+    regions: tuple[c.Region, ...]  # a region for each field of an item
 
 
 @define(eq=False)
 class Binding:
-    """A local's value. If that came from secrets, `seen` is a variable with the seats that know it."""
+    """The value of a local name. If the value came from secrets, `seen` is a variable with the seats that know it."""
 
     value: Value
     seen: Num | None = None
     cells: Atom | None = None  # the variables that `set` and `move` change
-    storage: ListStorage | None = None  # of a list that can change, or is a secret
+    storage: ListStorage | None = None  # where a list is kept, if it can change or is a secret
 
 
 Names = Mapping[m.Var, Binding]
@@ -47,7 +47,7 @@ def as_player(seat: Num) -> dict[m.Var, Binding]:
 
 
 def acting(names: Names) -> Names:
-    """What a routine takes over from its caller."""
+    """Return the names that a routine takes over from its caller, which is at most `me`."""
     return {m.ME: names[m.ME]} if m.ME in names else {}
 
 
@@ -62,7 +62,7 @@ class Frame:
 
     name: str
     start: c.Body
-    ended: Num | None = None  # a variable, true once an `end` has named it; made when the first such `end` is met
+    ended: Num | None = None  # a variable that an `end` of this routine sets; made when the first is lowered
 
 
 @define
@@ -70,8 +70,8 @@ class Attempt:
     """A statement with an `otherwise`, which is under way."""
 
     offered: Num
-    block: c.Block | None  # None once a sealed block stands in between
-    frames: int  # how many were under way when it began
+    block: c.Block | None  # what a `must` with no option leaves; None if a sealed block stands in between
+    frames: int  # how many routines were under way when the attempt began
 
 
 @frozen
@@ -90,7 +90,7 @@ class Sequel:
     lines: m.Block
     names: Names
     start: c.Body
-    knowers: Num | None = None  # a variable with the seats that know whether it was skipped, if a secret has a say
+    knowers: Num | None = None  # a variable with the seats that know whether it was skipped, if that is a secret
 
 
 @frozen
@@ -103,45 +103,45 @@ class Sealed:
 
 @define
 class Control:
-    """Where `end`, a win and a `must` with no option go."""
+    """The routines, attempts and loops that are under way. They say where `end`, a win and a failed `must` jump to."""
 
     frames: list[Frame] = Factory(list)
     attempts: list[Attempt] = Factory(list)
     layer: c.Block | None = None  # the innermost body of a routine, which `end` leaves first
-    play: c.Block | None = None  # left when the game ends
-    loops: list[Loop] = Factory(list)  # the innermost last
+    play: c.Block | None = None  # the block that is left when the game ends
+    loops: list[Loop] = Factory(list)  # the innermost loop comes last
     sequels: list[Sequel | None] = Factory(
         list
-    )  # for each block that is under way; None if nothing of it can be skipped
+    )  # one for each block that is under way; None if none of the block can be skipped
     already_in_doubt: Num | int = 0  # seats that have forgotten all that the secret action under way could set
-    trial: c.Block | None = None  # under `afterwards`: left at the first choice or chance
-    sees_wins: bool = True  # not in a trial whose formula has no use for them
+    trial: c.Block | None = None  # inside `afterwards`, the block that is left at the first choice or chance
+    sees_wins: bool = True  # False in a trial whose formula does not ask whether the game is over or who won
 
     @property
     def is_in_game(self) -> bool:
-        """Not so between the games of a series."""
+        """Return whether the code is inside a game, and not between the games of a series."""
         return bool(self.frames) and self.frames[0].name == keywords.PLAY
 
 
 @define
 class Claims:
-    """The code of wins, endings and properties."""
+    """What the lowering keeps about wins, endings and properties."""
 
     testing: bool
     unchecked: frozenset[str]
     probed: frozenset[Landmark]  # needs whose refusals are looked for in play, which is slow
     endings: list[m.Claim] = Factory(list)  # in the order in which `Progress.ending` numbers them
     stops: list[str] = Factory(lambda: [""])  # in the order in which `Progress.stop` numbers them
-    is_deciding_in_trial: bool = False  # so that a win which asks what a player `can` do is not looked at without end
-    decide: c.Procedure | None = None  # looks at the wins and endings that name no moment
-    verify: c.Procedure | None = None  # and this at such properties
+    is_deciding_in_trial: bool = False  # stops endless trials when a win itself asks what a player `can` do
+    decide: c.Procedure | None = None  # checks the wins and endings that name no moment
+    verify: c.Procedure | None = None  # checks the properties that name no moment
     earlier: dict[m.Earlier, Binding] = Factory(dict)
 
 
 class Lowering:
     def __init__(self, model: m.Model, analysis: Analysis, claims: Claims, is_as_in_format_1: bool = False) -> None:
         self.is_as_in_format_1 = (
-            is_as_in_format_1  # the options are those that old records name; see `runtime/restoring.py`
+            is_as_in_format_1  # offer the options that old records name; see `runtime/restoring.py`
         )
         self.model, self.analysis, self.usage, self.claims = model, analysis, analysis.usage, claims
         self.secrecy = analysis.secrecy
@@ -159,7 +159,10 @@ class Lowering:
         self.chances: dict[c.Pause, Chance] = {}
 
     def begin_statement(self, span: Span) -> None:
-        """In a trial, any value may have come from a secret that the move has not yet brought to light."""
+        """Note that a new statement is being lowered, and reset whether it has read a secret.
+
+        In a trial, every statement counts as having read one, since the move has not yet brought anything to light.
+        """
         self.b.span, self.knowledge.tainted = span, self.has_secrets and self.control.trial is not None
 
     def chance(self, pause: c.Pick | c.Draw, about: Chance) -> None:
@@ -169,9 +172,9 @@ class Lowering:
         self.b.add(pause)
 
     def require(self, condition: Num, *parts: Part, hint: str = "") -> None:
-        """Stops play with a message unless the condition holds.
+        """Write a check that stops play with a message unless the condition holds.
 
-        If the statement has read any secret, the values in the message are for nobody's eyes but a tester's.
+        If the statement has read any secret, only a tester can read the values in the message.
         """
         b = self.b
         if condition.fixed != 1:
@@ -182,14 +185,14 @@ class Lowering:
                 b.add(c.Fail(site, words))
 
     def known(self, value: Num, span: Span) -> Num:
-        """A value that must not be `none`."""
+        """Write a check that the value is not `none`, and return the value."""
         if value.maybe:
             value = self.b.pin(value)
             self.require(value.differs(NONE), f"`{span.text}` is none", hint="Set it first, or test it with `is none`.")
         return value.sure
 
     def require_own(self, component: m.Component, copy: Num) -> None:
-        """Comes before each change to a component."""
+        """Write a check that a seat in a sealed block owns this copy. Call this before each change to a component."""
         if self.sealed:
             words = "while players act at once, each may change only their own things"
             self.require(owner_of(component, copy).equals(self.sealed.seat), words)

@@ -30,24 +30,24 @@ from .values import Atom
 
 @frozen(kw_only=True)
 class Lowered:
-    """The program, and what its slots, pauses and events stand for."""
+    """The core program of a game, and what its slots, pauses and events stand for."""
 
     program: c.Program
     analysis: Analysis
     areas: dict[m.Component, Area]
     progress: Progress
     hidden_locals: list[HiddenLocal]
-    scores: c.Region  # one for each player
-    score_range: tuple[int, int]  # no score is less or more
-    figures: c.Region  # one for each figure, which holds `none` where the figure does not apply
+    scores: c.Region  # a slot for each player
+    score_range: tuple[int, int]  # the least and the greatest possible score
+    figures: c.Region  # a slot for each figure, which holds `none` if the figure does not apply
     endings: list[m.Claim]
     stops: list[str]  # what can stop play: a blank, and then wins, endings, `end game` lines and RAN_ITS_COURSE
     decisions: dict[c.Pause, Decision]
     chances: dict[c.Pause, Chance]
     meanings: list[Meaning]
-    winning_squares: Callable[[m.Claim, int], c.Procedure | None]  # for a win and its winner; it adds to `meanings`
+    winning_squares: Callable[[m.Claim, int], c.Procedure | None]  # takes a win and a seat; it adds to `meanings`
     standings: c.Procedure  # emits each seat with its score so far
-    cues: dict[m.Cue, c.Procedure]  # for an example: each emits the values of a line of its script
+    cues: dict[m.Cue, c.Procedure]  # for each line of an example's script, the code that emits its values
 
     @property
     def warnings(self) -> tuple[Diagnostic, ...]:
@@ -62,7 +62,7 @@ def lower(
     probed: frozenset[Landmark] = frozenset(),
     is_as_in_format_1: bool = False,
 ) -> Lowered:
-    """Raises RulesError if the analysis finds errors, or the program is too large."""
+    """Lower a model to a core program. Raise RulesError if the analysis finds errors, or the program is too large."""
     analysis = analyze(model, testing, example)
     analysis.raise_errors()
     lo = Lowering(model, analysis, Claims(testing, unchecked, probed), is_as_in_format_1)
@@ -100,7 +100,7 @@ def lower(
 
 
 def _results(lo: Lowering, scores: c.Region, figures: c.Region) -> Num:
-    """Gives a seat's score, for its range."""
+    """Write the code that stores the scores and figures and ends the game. Return a score, to tell its range."""
     b, model, score = lo.b, lo.model, num(0)
     if model.score:
         with b.count(model.players) as seat:
@@ -117,7 +117,10 @@ def _results(lo: Lowering, scores: c.Region, figures: c.Region) -> Num:
 
 
 def _standings(lo: Lowering) -> c.Procedure:
-    """A score need only make sense at the end. One that cannot be worked out yet is left out, and the others stand."""
+    """Return a procedure that emits each seat's score so far.
+
+    A score need only make sense at the end of the game. One that cannot be worked out yet is left out.
+    """
     b = lo.b
     with b.procedure() as procedure:
         if lo.model.score:
@@ -132,7 +135,7 @@ def _standings(lo: Lowering) -> c.Procedure:
 
 
 def _cue(lo: Lowering, cue: m.Cue) -> c.Procedure:
-    """In an example's script, `me` is the first player."""
+    """Return a procedure that emits the values in one line of an example's script. There, `me` is the first player."""
     names = as_player(num(0))
     with lo.b.procedure() as procedure:
         for arg in cue.args:
@@ -143,7 +146,7 @@ def _cue(lo: Lowering, cue: m.Cue) -> c.Procedure:
 
 
 def _keep_what_it_reads(lo: Lowering, procedure: c.Procedure) -> None:
-    """It can be run at any pause, so what it reads of the game stays in the state even where no rule needs it."""
+    """Keep in every state the parts of the game that a procedure reads, since it can be run at any pause."""
     of_the_game = {*c.reads(lo.progress.previous.expr), *c.reads(lo.progress.turns.expr)}
     of_the_game |= {area.cells for area in lo.areas.values()}
     for region in c.regions_read(procedure.body) & of_the_game:
@@ -155,7 +158,7 @@ def _finish(lo: Lowering) -> None:
     for body in (program.body, *(procedure.body for procedure in program.procedures)):
         close_gaps(body)
     if any(isinstance(s, c.Choice) and lo.decisions[s].in_secret_branch for s in c.walk(program.body)):
-        for area in lo.areas.values():  # or else whether a die is still on the table would tell which branch it is
+        for area in lo.areas.values():  # keep every die, since dropping one could tell which branch was taken
             area.cells.lifetime = c.Lifetime.GAME
     program.text_lengths = {index: longest_text(meaning, lo.model) for index, meaning in enumerate(lo.b.meanings)}
     liveness.finish(program)

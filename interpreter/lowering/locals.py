@@ -1,4 +1,4 @@
-"""Gives names to values that outlive a statement, and so may be part of the state."""
+"""Binds local names to values that outlive a statement, and so may be part of the state."""
 
 from __future__ import annotations
 
@@ -17,11 +17,14 @@ from .secrets.knowledge import HiddenLocal
 from .values import Atom, Stream, Value, indexed, pinned, room_for, scratch
 
 Origin = m.Var | m.Expr  # what a value is bound for: a name, or an argument of a step
-_GROWTH = 100  # items that a list which `set` changes has room for, if it starts with room for fewer
+_GROWTH = 100  # a list that `set` can change has room for at least this many items
 
 
 def evaluate(lo: Lowering, origin: Origin, formula: m.Expr, names: Names) -> Binding:
-    """A list is copied as it is now, unless it is wanted as the pile or board itself."""
+    """Lower a formula and return a binding for its value.
+
+    A list is copied as it is now, unless the name stands for the pile, stack or board itself.
+    """
     with lo.knowledge.watching() as watch:
         value = formulas.value(lo, formula, names)
         if isinstance(value, Stream) and not container_of(origin.type):
@@ -30,7 +33,10 @@ def evaluate(lo: Lowering, origin: Origin, formula: m.Expr, names: Names) -> Bin
 
 
 def bind(lo: Lowering, origin: Origin, value: Value, seen: Num | None = None) -> Binding:
-    """`seen` are the seats that know the value, if not all do. A list has been stored already."""
+    """Return a binding for a value. `seen` has the seats that know it, or is None if all do.
+
+    If the value is a list, the caller must have stored it already.
+    """
     binding, is_mutable = Binding(value), origin in lo.usage.reassigned
     may_be_secret = is_mutable and not all(component.is_open for component in lo.model.components)
     if seen is not None or may_be_secret:
@@ -47,7 +53,7 @@ def bind(lo: Lowering, origin: Origin, value: Value, seen: Num | None = None) ->
 
 
 def _bind_cells(lo: Lowering, origin: Origin, binding: Binding, value: Atom) -> None:
-    """Copies a single value into variables, which `set`, `move` and sampling can change."""
+    """Copy a single value into variables, so that `set`, `move` and the bots' sampling can change it."""
     widest = _widest(lo, origin.type)
     code, copy, area, index = (
         lo.b.variable(field, wide.low, wide.high, wide.maybe)
@@ -58,7 +64,7 @@ def _bind_cells(lo: Lowering, origin: Origin, binding: Binding, value: Atom) -> 
     else:
         if origin.type in lo.usage.changed or (isinstance(origin.type, Piece) and origin.type.sort.written):
             code = evolve(code, maybe=value.value.maybe)
-        else:  # only its place can change, so the value keeps its range
+        else:  # only the value's place can change, so it keeps its range
             code = value.value if binding.seen is None else evolve(value.value, expr=code.expr)
         binding.cells = Atom(code, copy, area, index, widest.homes)
         binding.value = binding.cells if origin in lo.analysis.roaming else evolve(value, value=code)
@@ -66,7 +72,7 @@ def _bind_cells(lo: Lowering, origin: Origin, binding: Binding, value: Atom) -> 
 
 
 def _widest(lo: Lowering, type: Type) -> Atom:
-    """The ranges of the fields of any value of a type."""
+    """Return an atom whose fields have ranges wide enough for any value of the type."""
     if isinstance(type, Square):
         return Atom(Num(0, 0, type.board.topology.size - 1, True), Num(0, 0, type.board.copies - 1))
     value = Num(0, *bounds(lo.model, type), True)
@@ -78,7 +84,7 @@ def _widest(lo: Lowering, type: Type) -> Atom:
 
 
 def _register(lo: Lowering, type: Type, binding: Binding, fields: Atom) -> None:
-    """Tells the sampler of a local that is a secret. Who knows it, and where it lies, stay in the state with it."""
+    """Record a secret local for the bots' sampler. The seats that know it, and where it lies, are saved with it."""
     if binding.seen is not None and isinstance(seen := binding.seen.expr, c.Var):
         lo.knowledge.hidden_locals.append(HiddenLocal(seen, type, fields))
         place = (fields.copy, fields.area, fields.index) if isinstance(type, Piece) else ()
@@ -87,14 +93,14 @@ def _register(lo: Lowering, type: Type, binding: Binding, fields: Atom) -> None:
 
 
 def _field_count(type: Type) -> int:
-    """How many of an `Atom`'s fields a value of this type uses."""
+    """Return how many of an `Atom`'s fields a value of this type uses."""
     if isinstance(type, Piece):
         return 4
     return 2 if isinstance(type, Square) else 1
 
 
 def _bind_list(lo: Lowering, type: Type, binding: Binding, value: Stream, is_mutable: bool) -> None:
-    """A list in regions of its own, with room for any value of its type."""
+    """Copy a list into regions of its own, whose items can be any value of their type."""
     assert isinstance(type, List)
     b, widest, room = lo.b, _widest(lo, type.item), room_for(value)
     if is_mutable:
@@ -148,7 +154,7 @@ def assign(lo: Lowering, statement: m.SetLocal, names: Names) -> None:
 
 
 def relocate(lo: Lowering, binding: Binding, place: Atom | None) -> None:
-    """A piece has moved, or with None has left the game."""
+    """Update a binding after its piece has moved to `place`, or has left the game if `place` is None."""
     if binding.cells and isinstance(binding.value, Atom):
         place = place or Atom(num(NONE))
         for cell, field in zip(binding.cells.fields[1:], place.fields[1:], strict=True):

@@ -1,4 +1,4 @@
-"""Emits words and values as events. Each value carries the seats that may read it; the gate masks it for others."""
+"""Emits words and values as events. Each value carries the seats that may read it, and is masked for the others."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .notices import Close, GroupKind, Literal, Open, Typed
 from .ranges import Num, num
 from .values import Atom, Prose, Stream, Value, packed
 
-Part = str | tuple[Type, Value]  # of a message
+Part = str | tuple[Type, Value]  # a part of a message: plain words, or a value with its type
 
 
 @contextlib.contextmanager
@@ -37,13 +37,16 @@ def show(b: Builder, type: Type, value: Value) -> None:
 
 
 def message(b: Builder, parts: Sequence[Part], audience: Num | None = None, seen: Num | None = None) -> None:
-    """A line that the table adds itself, for the `audience`. Its values are for `seen`. Both are by default all."""
+    """Emit a line of the story that gdl words itself.
+
+    The seats in `audience` hear the line, and those in `seen` can read its values. Both default to everyone.
+    """
     with group(b, GroupKind.SAY, b.everyone if audience is None else audience):
         emit_parts(b, parts, num(b.everyone) if seen is None else seen)
 
 
 def secret_choice(b: Builder, seat: Num) -> None:
-    """Tells everyone that a seat has chosen in secret. The line is marked, so that a table can spare the chooser it."""
+    """Tell everyone that a seat has chosen in secret. The line is marked, so a table can hide it from the chooser."""
     with group(b, GroupKind.SAY, b.everyone):
         emit_parts(b, [(PLAYER, Atom(seat))], num(b.everyone))
         with group(b, GroupKind.SECRET_CHOICE, seat):
@@ -51,7 +54,7 @@ def secret_choice(b: Builder, seat: Num) -> None:
 
 
 def glimpse(b: Builder, number: int, copy: Num, type: Type, contents: Value, audience: Num) -> None:
-    """Notes what a component holds at a moment when play does not pause, so that a table can still show it."""
+    """Emit what a component holds at a moment when play does not pause, so that a table can still show it."""
     with group(b, GroupKind.GLIMPSE, audience):
         b.emit(Typed(NUMBER), number)
         b.emit(Typed(NUMBER), copy)

@@ -1,4 +1,4 @@
-"""What lowering tells the runtime about the program that it wrote: what each pause is, and what each event means."""
+"""Describes a lowered program to the runtime: what each pause is about, and what each event means."""
 
 from __future__ import annotations
 
@@ -19,19 +19,19 @@ if TYPE_CHECKING:
     from .values import Atom
 
 FACE_DOWN_PICK = "face-down pick"  # the chance that settles which of several options that look the same was chosen
-GO_ON = "go on"  # the action of a choice that is only there so that a secret choice takes as long as another
+GO_ON = "go on"  # the action of a filler choice, which makes one secret action take as many moves as another
 ITEM = Num(Var(-20), 0, 1 << 30)  # stands for the index of an item in an `Encoded` list
 
 
 @frozen
 class Chance:
-    """A chance node. With a `question`, people at the table answer it instead."""
+    """What a chance node is about. If it has a `question`, the people at the table answer that in place of chance."""
 
     type: Type
     span: Span
     name: str
     question: str = ""
-    faces: int = 0  # of a roll or a pick, the most that it can have
+    faces: int = 0  # for a roll or a pick, the most outcomes that it can have
 
 
 @frozen(eq=False)
@@ -39,27 +39,27 @@ class Encoded:
     """One chosen part of an action at one choice, as expressions over the answer and the state."""
 
     name: str
-    type: Type  # for a list, that of its items
+    type: Type  # for a list, the type of its items
     value: Atom  # for a list, the item at ITEM
-    length: Num | None = None  # of a list
-    known: Num | None = None  # whether the chooser knows the piece, unless that is sure
+    length: Num | None = None  # the length, if the part is a list
+    known: Num | None = None  # whether the chooser knows the piece; None if the chooser always does
 
 
 @frozen
 class Decision:
-    """A `may` or `must`, at one place in the program."""
+    """What a `may` or `must` is about, at one place in the program."""
 
     span: Span
     actions: tuple[m.Action, ...]
-    secret: bool  # the answer is not for other eyes
-    reads_secrets: bool  # nor is what is on offer
+    secret: bool  # other seats may not see the answer
+    reads_secrets: bool  # other seats may not see what is on offer
     in_secret_branch: bool  # whether play came here depends on a secret
     sealed: bool  # it is inside an `at once` block
     widths: tuple[int, ...]  # how many fields each action's options have
     parts: tuple[tuple[Encoded, ...], ...] = field(eq=False)  # where each action's chosen parts are in those fields
 
     def unpadded(self, row: Sequence[int]) -> tuple[int, ...]:
-        """An option's encoding, from its row in a table of them."""
+        """Return an option's encoding from its padded row in a table of options."""
         action = row[0]
         return tuple(row[: self.widths[action] if action >= 0 else 1])
 
@@ -67,25 +67,25 @@ class Decision:
 class GroupKind(enum.Enum):
     """What the events between an `Open` and its `Close` make up."""
 
-    SAY = enum.auto()  # a line of the story, for the seats in the value
-    HOLE = enum.auto()  # a pair of braces, readable by the seats in the value
+    SAY = enum.auto()  # a line of the story; the group's value is the seats that hear it
+    HOLE = enum.auto()  # a pair of braces in a text; the group's value is the seats that can read it
     LIST = enum.auto()
     LABEL = enum.auto()  # an option's label, or a refusal's reason
-    PART = enum.auto()  # one parameter of an option, or one player's score
+    PART = enum.auto()  # one parameter of an option, or one value in an example's script
     DETAIL = enum.auto()  # a value in the report of a broken property
-    GLIMPSE = enum.auto()  # a component's number and copy, and what it held as the seats in the value saw it
-    SECRET_CHOICE = enum.auto()  # within a line, the words which say that the seat in the value chose in secret
-    REFUSAL = enum.auto()  # a move that is not on offer, of the action whose index is the value
+    GLIMPSE = enum.auto()  # a component's number, copy and contents; the group's value is the seats that saw it
+    SECRET_CHOICE = enum.auto()  # the words that say a seat chose in secret; the group's value is that seat
+    REFUSAL = enum.auto()  # a move that is not on offer; the group's value is the index of its action
 
 
 class LandmarkKind(enum.StrEnum):
     ACTION = "action"
     BRANCH = "branch"
-    NEED = "need"  # it refused a move
+    NEED = "need"  # a need refused a move
     WIN = "win"
     SOMETIMES = "sometimes"
     SPOKEN = "spoken"  # a secret was in braces in a text for everyone
-    UNDERSTOOD = "understood"  # and they all knew it
+    UNDERSTOOD = "understood"  # everyone knew the secret that was spoken
 
 
 @frozen
@@ -105,14 +105,14 @@ class Literal:
 
 @frozen
 class Typed:
-    """The event's value is of this type."""
+    """Means that the event's value is a value of this type."""
 
     type: Type
 
 
 @frozen
 class TraitText:
-    """The event's value is a piece, and stands for the text of this trait."""
+    """Means that the event's value is a piece, and that the text of this trait of the piece is to be shown."""
 
     sort: m.Sort
     index: int
@@ -120,17 +120,17 @@ class TraitText:
 
 @frozen
 class Reveal:
-    """Something hidden had a say in play here, so `undo` cannot go back past it."""
+    """Means that something hidden affected play here, so `undo` cannot go back past this point."""
 
 
 @frozen
 class PositionSet:
-    """An example's position is ready, and its script begins."""
+    """Means that an example's position is ready, and its script begins."""
 
 
 @frozen
 class Landmark:
-    """Something that can happen in play, for reports of what did."""
+    """Marks something that can happen in play, so that a report can say whether it did."""
 
     kind: LandmarkKind
     name: str
@@ -141,11 +141,11 @@ def need_landmark(need: m.Need) -> Landmark:
     return Landmark(LandmarkKind.NEED, need.reason.span.text, need.condition.span)
 
 
-Meaning = Open | Close | Literal | Typed | TraitText | Reveal | PositionSet | Landmark  # of an `Emit`
+Meaning = Open | Close | Literal | Typed | TraitText | Reveal | PositionSet | Landmark  # what an `Emit` means
 
 
 def longest_text(meaning: Meaning, model: m.Model) -> int:
-    """About the most characters that one event can stand for, where the rule file has a say in that."""
+    """Return about the most characters that one event can stand for, or 0 if the rule file has no say in that."""
     match meaning:
         case Literal():
             return len(meaning.text)
@@ -161,7 +161,7 @@ def longest_text(meaning: Meaning, model: m.Model) -> int:
 
 
 def described(meaning: Meaning) -> str:
-    """For a listing of the core."""
+    """Return a few words for a meaning, to show in a listing of the core."""
     match meaning:
         case Literal():
             return repr(meaning.text)

@@ -1,4 +1,4 @@
-"""Turns formulas into words: the texts of a rule file, and the values behind a broken property or example."""
+"""Lowers the texts of a rule file, `say`, and the report of the values behind a broken property or expectation."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ from .notices import Close, GroupKind, Landmark, LandmarkKind, Literal, Open
 from .ranges import Num
 from .values import Atom
 
-_MOST = 8  # values in one report
+_MOST = 8  # the most values in one report
 _COMPARISONS = (numbers.NOT, numbers.IS, numbers.LESS, numbers.AT_MOST, lists.CONTAINS)
 
 
 def text(lo: Lowering, formula: m.Expr, names: Names) -> list[tuple[m.Expr, Num]]:
-    """Each pair of braces is readable by the seats that know all that its formula reads.
+    """Emit a text. Each pair of braces is readable by the seats that know all that its formula reads.
 
-    Gives those that read a secret, with their readers.
+    Return the formulas in braces that read a secret, each with the seats that can read it.
     """
     secrets = []
     for part in formula.parts if isinstance(formula, m.Text) else (formula,):
@@ -52,7 +52,10 @@ def say(lo: Lowering, statement: m.Say, names: Names) -> None:
 
 
 def explain(lo: Lowering, formula: m.Expr, names: Names, told: list[str]) -> None:
-    """Follows the path that the formula's evaluation took. `told` are the formulas that have had their line."""
+    """Emit the values that explain a formula's result, following the path that its evaluation took.
+
+    `told` has the text of each formula whose value has been reported already.
+    """
     if isinstance(formula, m.Const) or formula.type is TEXT or len(told) >= _MOST:
         return
     if isinstance(formula, m.Logic):
@@ -90,7 +93,7 @@ def _conditional(lo: Lowering, formula: m.Conditional, names: Names, told: list[
 
 
 def _witness(lo: Lowering, formula: m.Some, names: Names, told: list[str]) -> None:
-    """The first item that fits, if one does."""
+    """Report the first item that satisfies a `some`, if there is one, and explain why it does."""
     with lo.b.block() as found:
 
         def visit(item: Atom) -> None:

@@ -1,4 +1,4 @@
-"""Core expressions with the range of their values, which folds constants and spares most run-time checks."""
+"""Tracks the range of each core expression, in order to fold constants and leave out most run-time checks."""
 
 from __future__ import annotations
 
@@ -13,20 +13,23 @@ from ..core import program as c
 
 @frozen(eq=False)
 class Num:
-    """Between `low` and `high`, or NONE if `maybe`. Arithmetic is only done on those that cannot be NONE."""
+    """A core expression whose value is between `low` and `high`, or may also be NONE if `maybe` is set.
+
+    Arithmetic is done only on values that cannot be NONE.
+    """
 
     expr: c.Expr
     low: int
     high: int
     maybe: bool = False
-    size: int = 1  # of the expression, in nodes
+    size: int = 1  # the number of nodes in the expression
 
     @property
     def fixed(self) -> int | None:
         return self.expr if isinstance(self.expr, int) else None
 
     def within(self, low: int, high: int) -> Num:
-        """The same value, once it has been checked not to be NONE, and to be in this range."""
+        """Return the value with its range narrowed. The caller must know that it is in this range and is not NONE."""
         low = min(max(low, self.low), high)
         if self.fixed is not None:
             return num(min(max(self.fixed, low), high))
@@ -34,7 +37,7 @@ class Num:
 
     @property
     def sure(self) -> Num:
-        """The same value, where it is known not to be NONE."""
+        """Return the value marked as never NONE. The caller must know that this is so."""
         return self.within(self.low, max(self.low, self.high))
 
     def _with(self, operator: str, other: Num, low: int, high: int) -> Num:
@@ -101,7 +104,7 @@ class Num:
         return self._with("|", other, 0, (1 << max(self.high, other.high).bit_length()) - 1)
 
     def bit(self) -> Num:
-        """The set that holds only this seat or square."""
+        """Return the set, as a mask, that holds only this seat or square."""
         if self.low == self.high:
             return num(1 << self.low)
         return Num(c.Binary("<<", 1, self.expr), 1 << self.low, 1 << self.high, False, self.size + 2)
@@ -132,7 +135,7 @@ class Num:
         return both(num(low) <= self, self <= high)
 
     def __invert__(self) -> Num:
-        """Logical not."""
+        """Return the logical negation."""
         match self.expr:
             case c.Binary("==" | "!=" as operator, left, right):
                 return Num(c.Binary("!=" if operator == "==" else "==", left, right), 0, 1, False, self.size)
@@ -157,7 +160,7 @@ def num(value: Num | int) -> Num:
 
 
 def spanning(expr: c.Expr, values: Sequence[Num], size: int = 1) -> Num:
-    """An expression that has one of these values."""
+    """Return the expression with a range that covers all of these values."""
     ranged = [value for value in values if value.low <= value.high]
     low, high = min((each.low for each in ranged), default=0), max((each.high for each in ranged), default=-1)
     return Num(expr, low, high, any(value.maybe for value in values), size)

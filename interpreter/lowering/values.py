@@ -1,4 +1,4 @@
-"""What formulas are lowered to: single values, lists that are walked rather than stored, and text."""
+"""Defines what formulas are lowered to: single values, lists that are walked rather than stored, and text."""
 
 from __future__ import annotations
 
@@ -17,14 +17,15 @@ from .builder import Builder
 from .ranges import Num, both, either, num, select, spanning
 
 _ZERO, _NOWHERE = num(0), num(NONE)
-_LARGEST_TABLE = 10_000  # entries, of which lists hold which items
+_LARGEST_TABLE = 10_000  # the most entries in a table that says which constant lists hold which items
 
 
 @frozen(eq=False)
 class Atom:
-    """A single value. A square has its index in `value` and its board's owner in `copy`.
+    """A single value. A square has its index in `value`, and the copy of its board in `copy`.
 
-    A piece that was found somewhere also says where: the number of the area of one of its `homes`, which copy, and at what index.
+    A piece that was found somewhere also says where. `area` is the number of its container, which is one of its
+    `homes`; `copy` is the copy of that container; and `index` is the piece's cell.
     """
 
     value: Num
@@ -43,24 +44,24 @@ Visit = Callable[[Any], None]
 
 @frozen(eq=False)
 class Stream:
-    """A list. `walk` writes a loop that runs the code of `visit` for each item."""
+    """A list, as a way to write code that goes through it. `walk` writes a loop, and calls `visit` for its body."""
 
     walk: Callable[[Visit], None]
-    most: int  # a bound on its length
+    most: int  # an upper bound on its length
     unique: bool = False  # no two items are alike
-    length: Callable[[], Num] | None = None  # if it is known without walking
-    item: Callable[[Num], Any] | None = None  # by index from 0, if that is direct
+    length: Callable[[], Num] | None = None  # gives the length, if that needs no walk
+    item: Callable[[Num], Any] | None = None  # gives the item at an index from 0, if that needs no walk
     stable: bool = False  # no statement can change it
-    distinct: Callable[[Visit], None] | None = None  # walks alike pieces once, if that is direct
+    distinct: Callable[[Visit], None] | None = None  # a walk that visits alike pieces once, if there is a cheap one
     container: tuple[m.Container, Num] | None = None  # the pile, stack or board that it is, and which copy
-    items: tuple[Any, ...] | None = None  # if they are written out one by one
+    items: tuple[Any, ...] | None = None  # the items, if they are written out one by one
     members: Callable[[Visit], None] | None = None  # a quicker walk for a search, which may leave out repeats
-    contains: Callable[[Atom], Num] | None = None  # if that is known without walking
-    pruned: Callable[[Callable[[Stream, Num], Num]], Stream] | None = None  # of subsets; see `pruning`
+    contains: Callable[[Atom], Num] | None = None  # tests whether an item is in the list, if that needs no walk
+    pruned: Callable[[Callable[[Stream, Num], Num]], Stream] | None = None  # for subsets; see `pruning.py`
 
     @property
     def search(self) -> Callable[[Visit], None]:
-        """The quickest walk that visits every different item."""
+        """Return the quickest walk that visits every different item."""
         return self.members or self.distinct or self.walk
 
 
@@ -78,7 +79,7 @@ def pinned(b: Builder, atom: Atom) -> Atom:
 
 
 def packed(type: Type, atom: Atom) -> Num:
-    """The value as one integer."""
+    """Return the value as one integer, which for a square includes the copy of its board."""
     if isinstance(type, Square) and type.board.copies > 1:
         return select(atom.value.equals(NONE), NONE, atom.copy * type.board.topology.size + atom.value.sure)
     return atom.value
@@ -92,7 +93,10 @@ def unpacked(type: Type, value: Num) -> Atom:
 
 
 def as_printed(b: Builder, type: Type, code: Num) -> Num:
-    """For a copy that has been written on, the code of the piece that it was. Rules cannot tell the two apart."""
+    """Return the original code of a piece that has been written on, and any other code as it is.
+
+    The rules cannot tell a written copy from the original.
+    """
     if not (isinstance(type, Piece) and type.sort.written and code.high >= type.sort.count):
         return code
     printed = b.look_up([*range(type.sort.count), *type.sort.written], code.within(0, type.sort.codes - 1))
@@ -100,7 +104,7 @@ def as_printed(b: Builder, type: Type, code: Num) -> Num:
 
 
 def same(b: Builder, type: Type, left: Atom, right: Atom) -> Num:
-    """Alike pieces are the same wherever they are."""
+    """Return whether two values are equal. Alike pieces are equal wherever they lie."""
     if isinstance(type, Square):
         return both(left.value.equals(right.value), either(left.copy.equals(right.copy), left.value.equals(NONE)))
     return as_printed(b, type, left.value).equals(as_printed(b, type, right.value))
@@ -115,7 +119,10 @@ def indexed(b: Builder, length: Num, item: Callable[[Num], Any], unique: bool = 
 
 
 def constant(b: Builder, type: Type, values: Sequence[Any], index: Num, copy: Num | None = None) -> Value:
-    """`values[index]`, where they are all of one type. `copy` is the board that squares are on, if they are indices."""
+    """Return `values[index]`, where all the values are constants of one type.
+
+    If `copy` is given, the values are indices of squares on that copy of a board.
+    """
     if not isinstance(type, List):
         found = b.look_up(values, index)
         return unpacked(type, found) if copy is None else Atom(found, copy)
@@ -146,7 +153,10 @@ def constant(b: Builder, type: Type, values: Sequence[Any], index: Num, copy: Nu
 
 
 def _is_member(b: Builder, lists: Sequence[Sequence[int]], index: Num, codes: range, code: Num) -> Num:
-    """By a table. The one that an inner loop is likelier to count varies fastest, so that it can be vectorized."""
+    """Return whether `code` is in `lists[index]`, by looking in a table.
+
+    Whichever of the two an inner loop is likelier to count varies fastest there, so that the loop can be vectorized.
+    """
     code, sets = b.pin(code), [set(each) for each in lists]
     place = code.within(codes[0], codes[-1]) - codes[0]
     if _newest(place) >= _newest(index):
@@ -160,11 +170,14 @@ def _newest(value: Num) -> int:
     return max((each.id for each in c.reads(value.expr) if isinstance(each, c.Var)), default=0)
 
 
-Allocate = Callable[[int], Callable[[Num], c.Expr]]  # given a length, makes room and says where each index is
+Allocate = Callable[[int], Callable[[Num], c.Expr]]  # reserves a number of slots, and gives the slot at an index
 
 
 class Layout:
-    """Room for values that arrive from several places. A field that is the same in all of them takes no room."""
+    """Storage for values that are put in from several places in the code.
+
+    A field that is the same in all the values takes no room.
+    """
 
     def __init__(self, b: Builder, length: int, allocate: Allocate) -> None:
         self._b, self._length, self._allocate = b, length, allocate
@@ -176,7 +189,7 @@ class Layout:
         self._arrivals.append((self._b.gap(), atom, index))
 
     def get(self, index: Num = _ZERO) -> Atom:
-        """Nothing is put after the first `get`."""
+        """Return the value at an index. The first call fixes the layout, so nothing may be put in after it."""
         self._readers = self._readers or [self._settle(field) for field in range(4)]
         value, copy, area, place = (read(index) for read in self._readers)
         return Atom(value, copy, area, place, frozenset().union(*(atom.homes for _, atom, _ in self._arrivals)))
@@ -196,7 +209,7 @@ class Layout:
 
 
 def junction(b: Builder) -> Layout:
-    """A single value, set on each of several paths."""
+    """Return storage for a single value that is set on each of several paths."""
 
     def allocate(_: int) -> Callable[[Num], c.Expr]:
         var = b.var()
@@ -209,7 +222,7 @@ def junction(b: Builder) -> Layout:
 
 
 def scratch(b: Builder, regions: list[c.Region] | None = None) -> Allocate:
-    """Room that lasts only as long as it is needed. Its regions are added to `regions`."""
+    """Return an allocator of regions that are in the state only while they are needed. It adds them to `regions`."""
 
     def allocate(length: int) -> Callable[[Num], c.Expr]:
         region = b.region(f"list {b.var().id}", length, lifetime=c.Lifetime.LOCAL)
@@ -224,11 +237,11 @@ def scratch(b: Builder, regions: list[c.Region] | None = None) -> Allocate:
 
 
 def array(b: Builder, length: int, low: int, high: int) -> Callable[[Num], Num]:
-    """Scratch room for so many numbers in a range. The result gives the slot at an index."""
+    """Make a scratch array of numbers in a range, and return a function that gives the slot at an index."""
     where = scratch(b)(length)
     return lambda at: Num(where(at), low, high)
 
 
 def room_for(stream: Stream) -> int:
-    """How many items to make room for. A list that could be huge gets a fixed room, and a check in play."""
+    """Return how many items to make room for. A list that could be huge gets a fixed room, and a check in play."""
     return max(1, stream.most if stream.most <= limits.PIECES + limits.ADDED_PIECES else limits.LIST_ITEMS)

@@ -54,7 +54,7 @@ def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
     claims.check_always(lo)
     for each in offered:
         _probe(lo, each)
-    always_asks = statement.optional and from_secrets  # or else not being asked would give the secret away
+    always_asks = statement.optional and from_secrets  # not being asked would give the secret away
     choice = c.Choice(seat.expr, answer, listing, statement.optional, always_asks, b.site(statement.span), texts)
     lo.decisions[choice] = decision
     b.add(choice)
@@ -71,7 +71,10 @@ def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
 
 
 def _keep_secret_which(lo: Lowering, statement: m.Offer, offered: list[Offered], seat: Num, picked: Num) -> None:
-    """Whichever of the secret options was taken, the others forget the same values, and wait for as many choices."""
+    """Hide which of a choice's secret actions was taken.
+
+    Whichever it was, the other seats forget the same values, and wait for the same number of choices.
+    """
     b = lo.b
     secret = {index: each for index, each in enumerate(offered) if _is_concealed(lo, each.action)}
     is_quiet = statement.optional and (lo.sealed is not None or statement in lo.secrecy.quiet_declines)
@@ -88,7 +91,7 @@ def _keep_secret_which(lo: Lowering, statement: m.Offer, offered: list[Offered],
 
 
 def _wait(lo: Lowering, span: Span, seat: Num) -> None:
-    """A choice with one option, which does nothing."""
+    """Offer a filler choice, whose one option does nothing."""
     label, prompt = (m.Text(span, TEXT, (words,)) for words in ("Go on", _WAITING))
     action = m.Action(GO_ON, span, (), (), (), (), label, m.Routine(GO_ON, span, (), m.Layer((), ()), (), ()), True)
     offer(lo, m.Offer(span, False, (action,), prompt), as_player(seat))
@@ -106,7 +109,10 @@ def _is_concealed(lo: Lowering, action: m.Action) -> bool:
 
 
 def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Container[int] = ()) -> Names:
-    """All the action's names, once an option is in the answer. `public` are the places of those that all will see."""
+    """Return the action's names, with the chosen parameters bound to the option that is in the answer.
+
+    `public` has the positions of the parameters that everyone will see.
+    """
     action, chooser = offered.action, me(offered.given).bit()
     names = dict(offered.given)
     chosen = zip(offered.parameters, offered.values(), strict=True)
@@ -118,7 +124,7 @@ def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Contai
         is_unseen = concealed and (lo.sealed is not None or action.params[place] in lo.secrecy.unseen)
         if place not in public and parameter.is_from_secrets:
             seen = _who_can_tell(lo, with_markers, chooser)
-            if is_unseen and isinstance(value, Atom):  # knowing the piece does not tell that it was the one chosen
+            if is_unseen and isinstance(value, Atom):  # knowing a piece is not knowing that it was chosen
                 seen &= chooser | cells.viewers_of(lo, value)
         elif place not in public and is_unseen:
             seen = chooser
@@ -139,7 +145,7 @@ def _encoded(lo: Lowering, offered: Offered) -> tuple[Encoded, ...]:
 
 
 def _who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:
-    """Who knows what was chosen from a secret list. Even the chooser may not know a piece that lies face down."""
+    """Return the seats that know what was chosen from a secret list. The chooser may not know a face-down piece."""
     if isinstance(chosen, Stream):
         of_all = lo.b.variable(chooser, 0, lo.everyone)
         chosen.walk(lambda item: lo.b.set(of_all, of_all & _who_can_tell(lo, item, chooser)))
@@ -153,7 +159,10 @@ def _who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:
 
 
 def _who_knows_piece(lo: Lowering, home: m.Container, piece: Atom, chooser: Num) -> Num:
-    """Knowing what is in a pile or stack does not show which one another takes from it."""
+    """Return the seats that know which piece was chosen from a container.
+
+    A seat that only knows what is in a pile or stack cannot tell which piece another seat takes from it.
+    """
     copy = piece.copy.within(0, home.copies - 1)
     seats = lo.knowledge.viewers(home, copy)
     if not isinstance(home, m.Pile):
@@ -169,7 +178,7 @@ def _who_knows_piece(lo: Lowering, home: m.Container, piece: Atom, chooser: Num)
 
 
 def describe(lo: Lowering, type: Type, value: Value, seen: Num | None = None) -> None:
-    """One part of an option. A piece on a board is named with its square."""
+    """Emit the words for one part of an option. A piece on a board is named with its square."""
     b = lo.b
     with messages.group(b, GroupKind.PART):
         with messages.group(b, GroupKind.HOLE, lo.everyone if seen is None else seen):
@@ -210,11 +219,11 @@ def _label(lo: Lowering, offered: Offered) -> None:
 
 
 def _refusals(lo: Lowering, index: int, offered: Offered) -> None:
-    """For each candidate that a need refuses: the reason, and the parts that had been settled by then."""
+    """Emit a refusal for each candidate that fails a need: the reason, and the parts that were settled by then."""
     action = offered.action
 
     def refuse(names: Names, need: m.Need) -> None:
-        if lo.claims.testing and need.condition.span != action.span:  # not one that `part by part` adds
+        if lo.claims.testing and need.condition.span != action.span:  # skip needs that `part by part` adds
             lo.b.emit(need_landmark(need))
         with messages.group(lo.b, GroupKind.REFUSAL, index):
             with messages.group(lo.b, GroupKind.LABEL):
@@ -237,7 +246,7 @@ def _probe(lo: Lowering, offered: Offered) -> None:
 
 
 def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, always_asks: bool) -> None:
-    """What happens if the player declined, or had no option."""
+    """Write what happens if the player declined, or had no option."""
     b, who, nothing = lo.b, (PLAYER, Atom(seat)), picked.equals(c.NO_OPTION)
     if not statement.optional:
         _give_up_attempt(lo, nothing)
@@ -256,7 +265,7 @@ def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, al
 
 
 def _give_up_attempt(lo: Lowering, nothing: Num) -> None:
-    """A `must` with no option goes to the nearest `otherwise`, unless something before it there was offered."""
+    """Jump to the nearest `otherwise` if a `must` has no option, unless that attempt has already offered a choice."""
     attempts = lo.control.attempts
     if attempts and (block := attempts[-1].block):
         with lo.b.when(select(nothing, ~attempts[-1].offered, 0)):
@@ -273,7 +282,7 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     lo.b.emit(Landmark(LandmarkKind.ACTION, action.name, action.span))
     names = _with_chosen(lo, offered, concealed, () if lo.sealed else summary.lays_open)
     for place in () if lo.sealed else summary.lays_open:
-        locals.disclose(lo, names[action.params[place]], num(lo.everyone))  # it may have been given as a secret
+        locals.disclose(lo, names[action.params[place]], num(lo.everyone))  # the argument may have been a secret
     is_announced = not (lo.sealed or action.is_partial)
     is_named = not concealed or action in lo.secrecy.evident
     if is_announced and not (summary.tells_all if concealed and is_named else summary.tells):
@@ -289,7 +298,7 @@ def _perform(lo: Lowering, offered: Offered) -> None:
 
 
 def _announce_secret_choice(lo: Lowering, action: m.Action, names: Names, public: Container[int]) -> None:
-    """The others hear that a choice was made, and those parts of it that are in plain view."""
+    """Tell everyone that a secret choice was made, and name the parts of it that are in plain view."""
     messages.secret_choice(lo.b, me(names))
     words: list[messages.Part] = []
     for place, var in enumerate(action.params):
@@ -300,7 +309,7 @@ def _announce_secret_choice(lo: Lowering, action: m.Action, names: Names, public
 
 
 def _announce(lo: Lowering, action: m.Action, names: Names, concealed: bool) -> None:
-    """An action that says nothing is told by its label."""
+    """Announce an action by its label. This is for actions that say nothing themselves."""
     b, chooser = lo.b, names[m.ME].value
     with messages.group(b, GroupKind.SAY, me(names).bit() if concealed else lo.everyone):
         messages.show(b, PLAYER, chooser)

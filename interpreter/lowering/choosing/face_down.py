@@ -1,8 +1,8 @@
 """Lowers a choice among pieces that the chooser cannot see, such as a card from a rival's hand.
 
-The options must not tell which piece is which. So in an option, such a piece has a *marker* in place of its code, alike
-ones are not merged, and those that lie in no order come last. A pile has no order to choose by, so once one of those
-is chosen, chance picks again among the options that look the same.
+The options must not tell which piece is which. So an option has a *marker* in place of such a piece's code, alike
+pieces are not merged into one option, and pieces that lie in no order come last. A pile has no order to choose by, so
+once a piece from a pile is chosen, chance picks again among the options that look the same.
 """
 
 from __future__ import annotations
@@ -24,7 +24,8 @@ from ..notices import FACE_DOWN_PICK, Chance
 from ..ranges import Num, both, either, num, select, spanning
 from ..values import Atom, Stream, Value, Visit, array, indexed, room_for
 
-# A marker is one of these plus the piece's place in the list. Both ranges lie between NONE and the least number.
+# A marker is one of these two bases plus the piece's position among the marked pieces. Both ranges lie between NONE and
+# the least number that the rules can use.
 _IN_ORDER = NONE + 1
 _IN_NO_ORDER = _IN_ORDER + 10 * limits.PIECES
 _END = _IN_NO_ORDER + 10 * limits.PIECES
@@ -39,7 +40,7 @@ def _is_in_no_order(code: Num) -> Num:
 
 
 def lookalikes(options: Sequence[Encoding], chosen: Encoding) -> list[Encoding]:
-    """The options among which chance picks again, in the order of its outcomes."""
+    """Return the options among which chance picks again, in the order of its outcomes."""
 
     def look(option: Encoding) -> list[int]:
         return [_IN_NO_ORDER if _IN_NO_ORDER <= field < _END else field for field in option]
@@ -53,12 +54,12 @@ def is_always_seen(piece: Atom, chooser: Num) -> bool:
 
 
 def _listed(domain: m.Expr) -> m.Expr:
-    """In `2 of my left's hand`, the hand."""
+    """Return the list that a part's pieces come from. For `2 of my left's hand`, that is the hand."""
     return domain.args[0] if isinstance(domain, m.Call) and domain.builtin is records.SUBSETS else domain
 
 
 def may_be_in(lo: Lowering, domain: m.Expr, names: Names) -> bool:
-    """Whether a part of an action may be chosen among pieces that the chooser cannot see."""
+    """Return whether a part of an action may be chosen among pieces that the chooser cannot see."""
     if lo.is_as_in_format_1 or not isinstance(item_type(_listed(domain).type), Piece):
         return False
     pieces: list[Atom] = []
@@ -68,7 +69,7 @@ def may_be_in(lo: Lowering, domain: m.Expr, names: Names) -> bool:
 
 
 class Spread:
-    """The pieces of a list, laid out for one chooser."""
+    """The pieces of a list as one chooser sees them, with a marker in place of each piece that lies face down."""
 
     def __init__(self, lo: Lowering, domain: m.Expr, names: Names) -> None:
         self._lo, self._domain, self._names = lo, domain, names
@@ -98,7 +99,7 @@ class Spread:
         self._pieces = lists.stored(lo, Stream(walk, source.most, source.unique))
 
     def _first_marker(self, piece: Atom, alike_before: Num) -> Num:
-        """The start of the range that the piece's marker is in, or 0 if the chooser knows the piece."""
+        """Return the base of the piece's marker, or 0 if the chooser knows the piece."""
         lo, chooser = self._lo, me(self._names)
         marker = lo.b.variable(0, _IN_ORDER, 0)
         for home in cells.homes_of(lo, piece):
@@ -116,7 +117,7 @@ class Spread:
         return marker
 
     def candidates(self) -> Stream:
-        """What the part can be, with markers. Alike pieces that the chooser knows are one candidate."""
+        """Return the values that the part can take, with markers. Alike pieces that the chooser knows count as one."""
         lo, pieces = self._lo, self._pieces
         if self._domain is _listed(self._domain):
             return evolve(
@@ -134,7 +135,7 @@ class Spread:
         return evolve(subsets, pruned=pruned)
 
     def turned_up(self, candidate: Value) -> Value:
-        """A candidate as the rules see it."""
+        """Return a candidate with the true pieces in place of its markers, as the rules need it."""
         if isinstance(candidate, Stream):
             return self._all_turned_up(candidate)
         assert isinstance(candidate, Atom)
@@ -149,9 +150,10 @@ class Spread:
 
 
 def pick_again(lo: Lowering, listing: c.Body, answer: c.Region, width: int) -> None:
-    """If the answer has a piece that lies in no order, chance puts any option that looks the same in its place.
+    """Let chance replace the answer with any option that looks the same, if it has a piece that lies in no order.
 
-    The options are listed twice more: to count those that look the same, and to stop at the one that chance picked.
+    The options are listed twice more: once to count those that look the same, and once to stop at the one that chance
+    picked.
     """
     b = lo.b
     chosen, is_blind = array(b, width, NONE + 1, limits.NUMBER), b.variable(0, 0, 1)
@@ -184,7 +186,10 @@ def pick_again(lo: Lowering, listing: c.Body, answer: c.Region, width: int) -> N
 def _copied(
     lo: Lowering, body: c.Body, in_place_of_yield: Callable[[], None], blocks: dict[c.Block, c.Block]
 ) -> c.Body:
-    """A second copy of the code that lists options. `blocks` has the copy of each block that it is inside."""
+    """Return a copy of the code that lists options, with other code in place of each `Yield`.
+
+    `blocks` maps each enclosing block to its copy.
+    """
     with lo.b.inside([]) as copy:
         for s in body:
             lo.b.spend(1)

@@ -1,10 +1,10 @@
-"""Gives options fixed numbers, for programs that learn to play. The code that works them out is core code.
+"""Gives options fixed numbers, for programs that learn to play, and writes the core code that works them out.
 
 Each action has a range of numbers, with one for each combination of its parts. If that would be too many, or a part is
 a list, the action is chosen *part by part*: each part has a range of its own, and an option is a sequence of numbers.
 
-A number says no more than the option's label can. So a piece that the chooser cannot see is numbered by its square, or
-else by its place among the unseen pieces on offer, and never by what it is.
+A number must tell no more than the option's label does. So a piece that the chooser cannot see is numbered by its
+square, or else by its position among the unseen pieces on offer, and never by what it is.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from ..builder import Builder, close_gaps
 from ..notices import ITEM, Decision, Encoded
 from ..ranges import Num, num
 
-MOST = 5_000  # numbers for one action; enough for a move from any square of a chessboard to any other
+MOST = 5_000  # the most numbers for an action that is chosen whole; enough for any pair of squares on a chessboard
 BASE = 100  # a number that can take more than MOST values is given digit by digit, in this base
 _HUGE = 1 << 30  # more than any count or field
 END = -1  # emitted after each option's numbers
@@ -33,14 +33,14 @@ END = -1  # emitted after each option's numbers
 
 @frozen
 class Run:
-    """Consecutive values: codes of a type, or the squares of a board that is a piece's `home`."""
+    """Consecutive values that a part can take: codes of a type, or the squares of a piece's `home` board."""
 
     type: Type
     low: int
     count: int
-    copies: int = 1  # of the board or heap, if which one is part of the choice
+    copies: int = 1  # how many copies of the board or heap there are to choose among
     home: m.Container | None = None
-    scale: int = 1  # what a digit is worth
+    scale: int = 1  # the place value, if the run is one digit of a large number
 
     @property
     def size(self) -> int:
@@ -49,13 +49,13 @@ class Run:
 
 @frozen
 class Part:
-    """The values of one part: its runs, then the unseen pieces, and then its marks."""
+    """The values that one part of an action can take. Its runs are numbered first, then unseen pieces, then marks."""
 
     name: str
     runs: tuple[Run, ...]
     unseen: int
-    marks: tuple[str, ...]  # of "none", "minus", and the "done" that ends a list
-    most_numbers: int  # that it takes to give it
+    marks: tuple[str, ...]  # special values, among "none", "minus", and the "done" that ends a list
+    most_numbers: int  # the most numbers that it takes to give one value of this part
 
     @property
     def placed(self) -> int:
@@ -71,7 +71,7 @@ class Part:
 
 @frozen
 class Range:
-    """The numbers of one action."""
+    """The range of numbers that belongs to one action."""
 
     action: str
     start: int
@@ -79,7 +79,7 @@ class Range:
 
     @property
     def is_whole(self) -> bool:
-        """Whether one number stands for a whole option."""
+        """Return whether one number stands for a whole option."""
         is_simple = all(part.most_numbers == 1 for part in self.parts)
         return is_simple and (len(self.parts) == 1 or math.prod(part.size for part in self.parts) <= MOST)
 
@@ -95,12 +95,15 @@ class Range:
 
 @frozen(eq=False)
 class Layout:
-    ranges: tuple[Range, ...]  # in the order of their actions' names, and then declining if any choice allows it
-    at: dict[c.Choice, tuple[Range, ...]]  # for each action of each choice
+    ranges: tuple[Range, ...]  # in the order of the actions' names, with one for declining last if any choice allows it
+    at: dict[c.Choice, tuple[Range, ...]]  # the range of each action of each choice
 
 
 def lay_out(areas: dict[m.Component, Area], decisions: dict[c.Choice, Decision]) -> Layout:
-    """An action has one range wherever it is offered. If one choice offers it twice, it has two."""
+    """Give each action its range of numbers.
+
+    An action has the same range wherever it is offered. If one choice offers an action twice, it has two ranges.
+    """
     uses: dict[object, list[tuple[str, tuple[Encoded, ...]]]] = {}
     keys: dict[c.Choice, list[object]] = {choice: [] for choice in decisions}
     for choice, decision in decisions.items():
@@ -123,12 +126,15 @@ def lay_out(areas: dict[m.Component, Area], decisions: dict[c.Choice, Decision])
 
 
 def _family(type: Type) -> object:
-    """Words are one family, since their type at each choice has only those that can be offered there."""
+    """Return a key by which to compare the types of parts.
+
+    All word types share one key, since a part's type at each choice has only the words that can be offered there.
+    """
     return "word" if isinstance(type, Word) else type
 
 
 def _varies(field: Num) -> bool:
-    """Whether it is in the answer. If not, it is the same for all of an action's options at one choice."""
+    """Return whether a field is read from the answer, and so can differ between an action's options at one choice."""
     return isinstance(field.expr, c.Load)
 
 
@@ -166,9 +172,10 @@ def _in_home(type: Piece, home: m.Container, copies: int) -> Run:
 
 
 class Writer:
-    """Writes the code that emits the numbers of each of a choice's options, and END after each option.
+    """Writes the code that emits the numbers of each of a choice's options, with END after each option.
 
-    That code reads the state, how many options there are from `count`, and their padded encodings from `rows`.
+    That code reads the state, the number of options from the region `count`, and their padded encodings from the region
+    `rows`.
     """
 
     def __init__(
@@ -198,7 +205,7 @@ class Writer:
 
     @contextlib.contextmanager
     def _loop(self, stop: Num) -> Iterator[Num]:
-        """Unlike `Builder.count`, it never counts toward the limit on steps."""
+        """Write a loop like `Builder.count`, but one that never counts toward the limit on steps."""
         self._b.add(loop := c.For(self._b.var(), stop.expr, stop.high, []))
         with self._b.inside(loop.body):
             yield Num(loop.var, 0, stop.high)
@@ -210,7 +217,10 @@ class Writer:
         return self._b.load(self._rows, row * self._choice.answer.size + index, c.NO_OPTION, _HUGE, maybe=True)
 
     def _here(self, value: Num, default: int = 0, item: Num | None = None, row: Num | None = None) -> Num:
-        """An expression of the choice, by default for the current row and item. A local that the state does not keep reads as the default."""
+        """Rewrite an expression of the choice so that it reads the saved locals and a row of the options.
+
+        By default it reads the current row and item. A local that the state does not keep reads as `default`.
+        """
 
         def moved(e: c.Expr) -> c.Expr:
             match e:
@@ -249,7 +259,10 @@ class Writer:
             start += part.size
 
     def _value(self, part: Part, encoded: Encoded, start: int) -> None:
-        """A wide number is given from its highest digit that is not 0, and always ends with its lowest."""
+        """Emit the numbers for one value of a part.
+
+        A large number is given digit by digit from the highest, leaving out each 0 except in the lowest place.
+        """
         b = self._b
         if part.runs[-1].scale == 1:
             return self._emit(self._index(part, encoded) + start)
@@ -268,7 +281,7 @@ class Writer:
                     self._emit(digit + (start + place * BASE))
 
     def _index(self, part: Part, encoded: Encoded) -> Num:
-        """The place of the value among those of the part."""
+        """Return the index of the current value among all the values of the part."""
         b, atom = self._b, encoded.value
         value = self._here(atom.value)
         copy = self._here(atom.copy) if _varies(atom.copy) else num(0)
@@ -298,14 +311,22 @@ class Writer:
             start += run.size
 
     def _tally(self, encoded: Encoded) -> c.Region:
-        """For each item of a list, or the one piece: how many unseen ones there have been, and the row of the last."""
+        """Make the region in which `_count_unseen` keeps its counts.
+
+        It has two slots for each item of a list, or for a single piece: how many unseen pieces there have been, and the
+        row of the last one.
+        """
         items = 1 if encoded.length is None else max(encoded.length.high, 1)
         region = self._b.region("unseen", 2 * items, lifetime=c.Lifetime.LOCAL)
         self._b.add(c.Fill(region, 0, region.size, 0))
         return region
 
     def _count_unseen(self, encoded: Encoded) -> Num:
-        """How many unseen pieces have stood here, in the options that are the same up to here. Those are listed together."""
+        """Return the position, from 1, of the current unseen piece among those on offer for this part.
+
+        Only options that agree in all their earlier parts are counted together. Such options are listed in a row, so
+        the count starts again whenever an earlier part changes.
+        """
         b = self._b
         item = num(0) if encoded.length is None else b.pin(self._item)
         counted, last_row = (b.load(self._unseen[encoded], item * 2 + at, 0, _HUGE) for at in range(2))

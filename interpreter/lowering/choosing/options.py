@@ -35,16 +35,16 @@ class _Allocator:
 
 
 class Parameter:
-    """One chosen parameter. A list is kept as its length and its items."""
+    """One chosen parameter of an action, with its slots in the answer. A list is kept as its length and its items."""
 
     def __init__(self, lo: Lowering, allocate: _Allocator) -> None:
         self.lo = lo
         self.single = Layout(lo.b, 1, allocate)
         self.items = Layout(lo.b, 0, lambda _: allocate(self.room))
         self.room = 0
-        self.is_from_secrets = False  # the list that it is chosen from reads one
-        self.may_be_face_down = False  # then the answer may have markers in place of pieces; see `face_down`
-        self.with_markers = m.Var("", NOTHING)  # its name for the value as the answer has it
+        self.is_from_secrets = False  # the list that it is chosen from reads a secret
+        self.may_be_face_down = False  # the answer may have markers in place of pieces; see `face_down.py`
+        self.with_markers = m.Var("", NOTHING)  # a name for the value before its markers are turned up
 
     def put(self, value: Value) -> None:
         if isinstance(value, Stream):
@@ -59,30 +59,30 @@ class Parameter:
         b, found = self.lo.b, self.single.get()
         if not isinstance(type, List):
             return found
-        self.items.get()  # takes its room now, although no item may ever be read
+        self.items.get()  # reserve the items' slots now, even if no item is ever read
         return indexed(b, found.value, lambda at: pinned(b, self.items.get(at)))
 
 
 @define
 class Offered:
-    """One action of a choice."""
+    """One action that a choice offers."""
 
     action: m.Action
     given: Names  # `me`, and the parameters that the offer gives
     parameters: list[Parameter]
-    width: int = 1  # the slots of the answer that it uses
+    width: int = 1  # how many slots of the answer it uses
     listing: c.Body = Factory(list)  # the code that yields its options
 
     def values(self) -> list[Value]:
-        """The chosen parameters, read from the answer."""
+        """Return the values of the chosen parameters, read from the answer."""
         return [each.get(var.type) for each, var in zip(self.parameters, self.action.chosen, strict=True)]
 
 
 def list_options(lo: Lowering, index: int, action: m.Action, given: Names, answer: c.Region) -> Offered:
-    """Writes code that puts each option of the action into the answer in turn, and yields it."""
+    """Write code that puts each option of the action into the answer in turn, and yields it."""
     b, allocate = lo.b, _Allocator(lo, answer)
     offered = Offered(action, given, [Parameter(lo, allocate) for _ in action.domains])
-    gaps: list[tuple[c.Body, c.Body]] = []  # before and after each place that writes an option
+    gaps: list[tuple[c.Body, c.Body]] = []  # a gap before and a gap after each place that writes an option
 
     def accept(names: Names) -> None:
         before = b.gap()
@@ -94,11 +94,11 @@ def list_options(lo: Lowering, index: int, action: m.Action, given: Names, answe
     offered.listing = b.gap()
     with b.inside(offered.listing):
         walk_candidates(lo, offered, accept)
-    with b.dry_run():  # to lay out the answer
+    with b.dry_run():  # reading the values lays out the answer
         offered.values()
     offered.width = allocate.used
     for before, after in gaps:
-        if any(parameter.room for parameter in offered.parameters):  # so that nothing stands beyond a list's end
+        if any(parameter.room for parameter in offered.parameters):  # clear the slots beyond the end of a list
             before.append(c.Fill(answer, 0, offered.width, 0))
         after.append(c.Yield(offered.width))
     return offered
@@ -110,7 +110,11 @@ def walk_candidates(
     accept: Callable[[Names], None],
     refuse: Callable[[Names, m.Need], None] | None = None,
 ) -> None:
-    """Loops over each parameter in order. A need is tested as soon as it can be, and never before an earlier one."""
+    """Write nested loops over the action's parameters, and call `accept` to write the code for each legal option.
+
+    Each need is tested as soon as its parameters are known, but never before an earlier need. If `refuse` is given, it
+    writes the code for a candidate that fails a need.
+    """
     b, action = lo.b, offered.action
 
     def narrow(known: int, needs: tuple[m.Need, ...], names: Names) -> None:
@@ -143,7 +147,7 @@ def walk_candidates(
 
 
 def who_knows(lo: Lowering, formula: m.Expr, names: Names) -> Num | None:
-    """The seats that know every item of a list, or None if all are sure to."""
+    """Return the seats that know every item of a list, or None if the list reads no secret."""
     with lo.knowledge.watching() as watch:
         formulas.stream(lo, formula, names).walk(lambda _: None)
     return watch.knowers

@@ -1,4 +1,7 @@
-"""Lowers `afterwards`: runs an action on the state itself, works out a formula, and puts everything back."""
+"""Lowers `afterwards`, which runs an action on the state itself, works out a formula, and undoes the action.
+
+Such a run of an action is called a *trial*.
+"""
 
 import math
 from collections import Counter
@@ -20,7 +23,7 @@ Remember = Callable[[c.Store, c.Body], None]  # adds to a body the code that not
 
 
 def afterwards(lo: Lowering, formula: m.Afterwards, names: Names) -> Atom:
-    """The result is known to the seats that know everything that the action and the formula read."""
+    """Lower `afterwards`. Its result is known to the seats that know all that the action and the formula read."""
     b, knowledge = lo.b, lo.knowledge
     span, was_tainted, in_state = b.span, knowledge.tainted, len(knowledge.hidden_locals)
     copies = {arg.var: locals.evaluate(lo, arg.var, arg, names) for arg in formula.args}
@@ -40,7 +43,7 @@ def afterwards(lo: Lowering, formula: m.Afterwards, names: Names) -> Atom:
 
 
 def _try(lo: Lowering, formula: m.Afterwards, args: list[Binding], names: Names) -> None:
-    """Runs the action as far as its first choice or chance. The wins are looked at only if the formula asks about them."""
+    """Write the action up to its first choice or chance. Wins are checked only if the formula asks about them."""
     b, outer = lo.b, (lo.control, lo.sealed, lo.claims.is_deciding_in_trial)
     calls = (part.builtin for part in m.within(formula.formula) if isinstance(part, m.Call))
     asks = any(builtin in (players.OVER, players.WINNERS) for builtin in calls)
@@ -58,10 +61,10 @@ def _try(lo: Lowering, formula: m.Afterwards, args: list[Binding], names: Names)
 
 
 def _run_reversibly(lo: Lowering, trial: c.Body) -> c.Body:
-    """Writes the trial without its events, and gives the code that undoes it.
+    """Write the trial without its events, and return the code that undoes it.
 
-    A trial costs what it touches. A store outside any loop keeps what it overwrote in a variable. A region that is
-    written in a loop has a log of its stores, or is copied whole if that is less.
+    The cost depends only on what the trial changes. A store outside any loop keeps the old value in a variable. A
+    region that is written in a loop gets a log of its stores, or is copied whole if that is cheaper.
     """
     b, undoing = lo.b, c.Body()
     state = {*lo.progress.regions, *(region for area in lo.areas.values() for region in area.regions)}
@@ -95,7 +98,7 @@ def _run_reversibly(lo: Lowering, trial: c.Body) -> c.Body:
 
 
 def _writes(body: c.Body, times: float) -> Iterator[tuple[c.Store | c.Fill, float]]:
-    """Each write, with the most stores that it can make. A fill counts as endless, so that its region is copied."""
+    """Yield each write with the most times that it can run. A fill counts as endless, so that its region is copied."""
     for s in body:
         if isinstance(s, c.Store | c.Fill):
             yield s, times if isinstance(s, c.Store) else math.inf

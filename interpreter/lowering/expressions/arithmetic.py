@@ -57,7 +57,7 @@ def limited(lo: Lowering, result: Num) -> Num:
 
 
 def place_in(lo: Lowering, domain: Sequence[int], item: Num) -> Num:
-    """Where an item stands in a fixed list without repeats, or NONE."""
+    """Return the index of an item in a fixed list without repeats, or NONE if the item is not in the list."""
     low, high = extremes(domain)
     if isinstance(domain, range) or list(domain) == list(range(low, low + len(domain))):
         return select(item.between(low, high), item.within(low, high) - low, NONE)

@@ -20,12 +20,12 @@ HasCells = m.Scalar | m.Stack | m.Board
 
 
 def copy_of(lo: Lowering, ref: m.Ref, names: Names) -> Num:
-    """Which copy of a component is meant."""
+    """Return the index of the copy of a component that a reference names."""
     return packed(ref.owner.type, formulas.present(lo, ref.owner, names)) if ref.owner else num(0)
 
 
 def container(lo: Lowering, formula: m.Expr, names: Names) -> tuple[m.Container, Num]:
-    """The pile, stack or board that a formula names, and which copy."""
+    """Return the pile, stack or board that a formula names, and the index of the copy."""
     found = formulas.stream(lo, formula, names).container
     assert found
     return found
@@ -54,7 +54,7 @@ def cell(lo: Lowering, component: HasCells, copy: Num, index: Num | int = 0) -> 
 
 
 def shown(lo: Lowering, component: HasCells, copy: Num, index: Num | int = 0) -> Num:
-    """The seats that have been shown a cell."""
+    """Return the seats that have been shown a cell."""
     area = lo.areas[component]
     return num(0) if component.is_open else lo.b.load(area.shown, copy * area.room + index, 0, lo.everyone)
 
@@ -99,7 +99,7 @@ def lies_in(lo: Lowering, piece: Atom, home: m.Container) -> Num:
 
 
 def viewers_of(lo: Lowering, piece: Atom) -> Num:
-    """The seats that always see the place where a piece lies."""
+    """Return the seats that always see the place where a piece lies."""
     seats = num(0)
     for home in homes_of(lo, piece):
         seats = select(
@@ -109,7 +109,7 @@ def viewers_of(lo: Lowering, piece: Atom) -> Num:
 
 
 def board_index(lo: Lowering, piece: Atom) -> Num:
-    """Where a piece stands if it is on a board, and NONE if not."""
+    """Return the index of a piece's square if it is on a board, and NONE if not."""
     index = piece.index
     for home in homes_of(lo, piece):
         if isinstance(home, m.Stack):
@@ -123,7 +123,7 @@ def piece_at(lo: Lowering, home: m.Stack | m.Board, copy: Num, index: Num) -> At
 
 
 def contents(lo: Lowering, component: m.Component, copy: Num) -> Value:
-    """What a component's name means in a formula."""
+    """Return the value that a component's name has in a formula."""
     match component:
         case m.Die() | m.Variable() | m.Token():
             lo.knowledge.read_component(component, copy, shown(lo, component, copy))
@@ -147,7 +147,7 @@ def contents(lo: Lowering, component: m.Component, copy: Num) -> Value:
 
 
 def _walk(lo: Lowering, heap: m.Heap, copy: Num, visit: Visit, alike_once: bool = False) -> None:
-    """A stack from the bottom up; then what has no order, by kind."""
+    """Visit the pieces of a heap: a stack's settled pieces from the bottom up, then the unordered pieces by kind."""
     b, area = lo.b, lo.areas[heap]
     _read_all(lo, heap, copy)
     if isinstance(heap, m.Stack):
@@ -163,7 +163,7 @@ def _walk(lo: Lowering, heap: m.Heap, copy: Num, visit: Visit, alike_once: bool 
 
 
 def _read_all(lo: Lowering, heap: m.Heap, copy: Num) -> None:
-    """Besides those who can see a heap, it is known to the seats that know of every piece in it."""
+    """Note a read of a whole heap, which is known to its viewers and to the seats that know of every piece in it."""
     b = lo.b
     if heap.is_open or not lo.knowledge.is_watching:
         return lo.knowledge.read_component(heap, copy, num(0))
@@ -188,7 +188,7 @@ def end_index(lo: Lowering, stack: m.Stack, copy: Num, top: bool) -> Num:
 
 
 def end_of(lo: Lowering, stack: m.Stack, copy: Num, top: bool) -> Atom:
-    """The top or bottom piece, or `none` if the stack is empty."""
+    """Return the top or bottom piece of a stack, or `none` if the stack is empty."""
     piece = piece_at(lo, stack, copy, end_index(lo, stack, copy, top))
     code = lo.b.pin(piece.value)
     hint = "A shuffled piece is settled only when it is drawn or shown. Use `draw`, or `show` it first."

@@ -1,4 +1,4 @@
-"""Lowers `and`, `or` and `if ... then`, in which only some parts are worked out."""
+"""Lowers `and`, `or` and `if ... then`, which evaluate only the operands that they need."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..ranges import Num, both, either, select
 from ..values import Atom, Prose, Stream, Value, Visit, junction
 from . import cells, formulas
 
-Side = Callable[[], Value]  # lowers one side of a choice between two
+Side = Callable[[], Value]  # lowers one of the two sides of a conditional
 
 
 def logic(lo: Lowering, formula: m.Logic, names: Names) -> Value:
@@ -43,7 +43,7 @@ def _connect(lo: Lowering, is_and: bool, left: Num, operand: m.Expr, names: Name
 
 
 def conditional(lo: Lowering, formula: m.Conditional, names: Names) -> Value:
-    """A long chain first finds which case holds, and then picks its result by halving."""
+    """Lower `if ... then`. A long chain first finds which case holds, and then reaches its result by binary search."""
     cases = formula.cases
     if len(cases) <= NESTED_CASES:
         return _nested(lo, formula, cases, names)
@@ -104,7 +104,7 @@ def _one_atom(b: Builder, condition: Num, then: Side, otherwise: Side) -> Atom:
 
 
 def _one_copy(lo: Lowering, container: m.Container, condition: Num, then: Side, otherwise: Side) -> Value:
-    """Both sides are copies of one pile, stack or board."""
+    """Lower a conditional whose sides are both copies of the same pile, stack or board."""
     b = lo.b
     copy = b.variable(0, 0, container.copies - 1)
     for test, side in ((condition, then), (~condition, otherwise)):
@@ -116,7 +116,7 @@ def _one_copy(lo: Lowering, container: m.Container, condition: Num, then: Side, 
 
 
 def _one_walk(b: Builder, condition: Num, then: Side, otherwise: Side) -> Value:
-    """Lists and text are not stored: the branch is taken each time that they are walked."""
+    """Lower a conditional between two lists or two texts. They are not stored, so each walk takes the branch again."""
     with b.when(condition):
         first = then()
     with b.otherwise():
@@ -140,9 +140,10 @@ def _one_walk(b: Builder, condition: Num, then: Side, otherwise: Side) -> Value:
 
 
 def _define_ahead(b: Builder) -> None:
-    """Gives a start, before the branch just written, to the locals that it sets on only one side.
+    """Initialize, before the branch that was just written, the locals that it sets on only one side.
 
-    Liveness cannot tell that a later branch on the same condition reads each only where it was set.
+    Without this they would seem live before the branch. Liveness cannot tell that a later branch on the same condition
+    reads each local only on the side where it was set.
     """
     statements = list(c.walk(b.body[-1:]))
     variables = dict.fromkeys(s.var for s in statements if isinstance(s, c.Set) and not s.var.mutable)

@@ -28,12 +28,12 @@ from . import (
     subsets,
 )
 
-_LARGEST = 30  # nodes in one expression, before it is given a variable
+_LARGEST = 30  # an expression with more nodes than this is put in a variable
 
 
 @functools.cache
 def lowerings() -> dict[Builtin, Lower]:
-    """How each built-in operation is lowered."""
+    """Return the function that lowers each built-in operation."""
     modules = (arithmetic, leftovers, list_functions, pieces, players, squares, subsets)
     return {builtin: lower for module in modules for builtin, lower in module.LOWERINGS.items()}
 
@@ -62,18 +62,18 @@ def stream(lo: Lowering, formula: m.Expr, names: Names) -> Stream:
 
 
 def sure(lo: Lowering, formula: m.Expr, names: Names) -> Num:
-    """A number, truth or player that must not be `none`."""
+    """Lower a formula for a number, truth or player, with a check that it is not `none`."""
     return lo.known(atom(lo, formula, names).value, formula.span)
 
 
 def present(lo: Lowering, formula: m.Expr, names: Names) -> Atom:
-    """A piece or square that must not be `none`."""
+    """Lower a formula for a piece or square, with a check that it is not `none`."""
     found = pinned(lo.b, atom(lo, formula, names))
     return evolve(found, value=lo.known(found.value, formula.span))
 
 
 def given(lo: Lowering, names: Names, var: m.Var, item: Value) -> Names:
-    """The names with one more, which lasts only as long as a formula does."""
+    """Return the names with `var` bound to the item. The binding lasts only while a formula is worked out."""
     return {**names, var: Binding(pinned(lo.b, item) if isinstance(item, Atom) else item)}
 
 
@@ -118,7 +118,7 @@ def _read(lo: Lowering, binding: Binding) -> Value:
 
 
 def with_arguments(lo: Lowering, formula: m.Apply, names: Names) -> Names:
-    """The names under which a rule's body is worked out."""
+    """Return the names for working out a rule's body, with its parameters bound to the arguments."""
     inner = names
     for param, arg in zip(formula.rule.params, formula.args, strict=True):
         item = Atom(sure(lo, arg, names)) if param is m.ME else value(lo, arg, names)

@@ -1,8 +1,8 @@
-"""Lowers `leftovers`: the best way to take groups out of a list, so that no item is in two of them.
+"""Lowers `leftovers`, which finds the best way to take groups out of a list with no item in two groups.
 
-A set of items is a mask over their places in the list. The search makes the *loss* as small as it can: the worth of the
-items that are left, plus the negative worth of any that are taken. A loss only grows as more items are settled, so a
-branch is given up as soon as it has lost as much as the best way so far.
+A set of items is a mask over their indices in the list. The search minimizes the *loss*: the worth of the items that
+are left, plus the negative worth of any that are taken. A loss only grows as more items are settled, so a branch is
+given up as soon as it has lost as much as the best way so far.
 """
 
 from collections.abc import Callable
@@ -50,7 +50,7 @@ def _leftovers(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 
 class _Packing:
-    """The items and the groups that they can make. Of alike items, the one that is worth most is always taken first."""
+    """Writes the search over the items and their possible groups. Among alike items, the one worth most goes first."""
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class _Packing:
         self.lo, self.b = lo, (b := lo.b)
         self.type, self.length, self.item, self.worth, self.has_copies = type, length, item, worth, has_copies
         self.groups, self.count = array(b, limits.LIST_ITEMS, 0, _ALL), b.variable(0, 0, limits.LIST_ITEMS)
-        self.usable = b.variable(0, 0, _ALL)  # the items that are in some group, with their copies
+        self.usable = b.variable(0, 0, _ALL)  # the items that are in some group, and those like them
 
     def _is_at(self, at: Num, wanted: Value) -> Num:
         found = self.item(at)
@@ -72,7 +72,7 @@ class _Packing:
         return same(self.b, self.type, found, wanted)
 
     def _free_copy(self, wanted: Value, used: Num) -> Num:
-        """The place of the next item to take that is like this one, or _NO_COPY."""
+        """Return the index of the unused item like `wanted` that should be taken next, or _NO_COPY if there is none."""
         b = self.b
         best = b.variable(_NO_COPY, _NO_COPY, _MOST - 1)
         with (
@@ -88,7 +88,7 @@ class _Packing:
         return b.pin(best)
 
     def _copies(self, at: Num) -> Num:
-        """The set of the items that are like the one at this place."""
+        """Return the set of the items that are like the one at this index."""
         if not self.has_copies:
             return at.bit()
         b, wanted = self.b, self.item(at)
@@ -98,7 +98,7 @@ class _Packing:
         return alike
 
     def add_group(self, group: Stream) -> None:
-        """Keeps a group if all its members are there."""
+        """Add a group to the candidates, if all its members are in the list."""
         b = self.b
         mask = b.variable(0, 0, _ALL)
         with b.block() as absent:
@@ -118,7 +118,7 @@ class _Packing:
                 b.set(self.usable, self.usable | self._copies(at))
 
     def _fitted(self, group: Num, used: Num) -> Num:
-        """The group, made of items that are not yet used, or 0 if it cannot be."""
+        """Return a set of unused items that makes up the group with this index, or 0 if there is no such set."""
         b, wanted = self.b, self.b.pin(self.groups(group))
         fitted = b.variable(select((wanted & used).equals(0), wanted, 0), 0, _ALL)
         if self.has_copies:
@@ -138,9 +138,9 @@ class _Packing:
         return b.pin(loss.within(0, limits.NUMBER))
 
     def best(self) -> Num:
-        """The items to take out. Of equally good ways, it is the one with the groups that were listed first.
+        """Return the set of items to take out. A tie goes to the way whose groups were listed first.
 
-        The first round finds the least loss. Each later round takes one more group, if that loss can still be had.
+        The first round finds the least loss. Each later round takes one more group, if that loss can still be reached.
         """
         b = self.b
         taken, trial = b.variable(0, 0, _ALL), b.variable(0, 0, _ALL)
@@ -162,10 +162,11 @@ class _Packing:
         return b.pin(taken)
 
     def _least_loss(self, taken: Num, ceiling: Num, enough: Num) -> Num:
-        """The least loss once these items are taken, or else `ceiling`. The search stops if it is as low as `enough`.
+        """Return the least loss that is possible once the items in `taken` are out, or `ceiling` if that is lower.
 
-        It is depth first, without recursion. Each level settles the first item that is still open: each group that has
-        it is tried in turn, and last it is left over with all its copies.
+        The search stops early at a loss as low as `enough`. It is depth first, without recursion. Each level settles
+        the first item that is still open: it tries each group that has the item, and lastly leaves the item over with
+        all those like it.
         """
         b = self.b
         least, depth = b.variable(ceiling, 0, limits.NUMBER + 1), b.variable(0, 0, _MOST)
@@ -195,7 +196,7 @@ class _Packing:
         return b.pin(least)
 
     def _next_way(self, still_open: Num, start: Num) -> tuple[Num, Num, Num]:
-        """The next way to settle the first open item: the group's index, its items, and whether they are taken."""
+        """Return the next way to settle the first open item: a group's index, the items, and whether they are taken."""
         b = self.b
         first = b.variable(0, 0, _MOST - 1)
         with b.block() as found, b.count(self.length) as at, b.when(still_open.has(at)):

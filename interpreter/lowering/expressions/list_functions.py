@@ -1,4 +1,4 @@
-"""Lowers the built-in functions and operators of lists."""
+"""Lowers the built-in functions and operators of lists, from `count` and `first` to `sorted` and `fingerprint`."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ from .lists import UNROLLED, direct, distinct, exists, extreme_key, flattened, l
 
 
 def _literal(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """Many lists of fixed items, such as the lines of a board, become a table."""
+    """Lower a list that is written out. A long list of fixed lists, such as the lines of a board, becomes a table."""
     values = [formulas.value(lo, arg, names) for arg in call.args]
     if len(values) > UNROLLED and isinstance(row := item_type(call.type), List):
         rows = [_fixed_items(row.item, each) for each in values]
@@ -81,7 +81,7 @@ def _range(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 
 def _minus(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """Each item on the right cancels one alike item on the left."""
+    """Lower one list minus another. Each item on the right cancels one alike item on the left."""
     b, source = lo.b, formulas.stream(lo, call.args[0], names)
     length, unwanted = direct(lo, formulas.stream(lo, call.args[1], names))
 
@@ -159,7 +159,7 @@ def _membership(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 
 def _find(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """`first`, `last` and `the`."""
+    """Lower `first`, `last` and `the`."""
     b, source, text = lo.b, formulas.stream(lo, call.args[0], names), call.args[0].span.text
     cells.require_order(lo, source)
     if isinstance(call.type, List):
@@ -249,7 +249,7 @@ _LARGEST_SUM = 1 << 61
 
 
 def _sorted(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """By insertion."""
+    """Lower `sorted` as an insertion sort."""
     b, source = lo.b, formulas.stream(lo, call.args[0], names)
     room, values = room_for(source), list[Num]()
     result, length = array(b, room, -limits.NUMBER, limits.NUMBER), b.variable(0, 0, room)
@@ -284,7 +284,10 @@ def _reduced(value: Num) -> Num:
 
 
 def _weighted_sum(lo: Lowering, type: Type, source: Stream) -> Num:
-    """With the list's length added. A short list of small items needs no division until the end."""
+    """Return a list's share of a fingerprint: its length plus its items, each weighted by a power of the base.
+
+    For a short list of small items, the sum cannot overflow, so the terms are not reduced by the modulus.
+    """
     b, modulus, base = lo.b, records.FINGERPRINT_MODULUS, records.FINGERPRINT_ITEM_BASE
     is_short = source.most <= _TABLED_WEIGHTS
     weights = [pow(base, at + 1, modulus) for at in range(max(source.most, 1) if is_short else 0)]

@@ -51,7 +51,7 @@ def append_all(lo: Lowering, source: Stream, layout: Layout, length: Num, room: 
 
 
 def stored(lo: Lowering, source: Stream, allocate: Allocate | None = None) -> Stream:
-    """A copy of the list as it is now, with direct access to its items."""
+    """Return a copy of the list as it is now, with direct access to its items."""
     if source.stable and source.item and not allocate:
         return evolve(source, container=None, members=None)
     b, room = lo.b, room_for(source)
@@ -63,14 +63,17 @@ def stored(lo: Lowering, source: Stream, allocate: Allocate | None = None) -> St
 
 
 def direct(lo: Lowering, source: Stream) -> tuple[Num, Callable[[Num], Value]]:
-    """The length, and the item at an index, for as long as nothing changes."""
+    """Return a list's length and a function for the item at an index. Both are valid only until the state changes."""
     source = source if source.item and source.length else stored(lo, source)
     assert source.item and source.length
     return lo.b.pin(source.length()), source.item
 
 
 def identical(lo: Lowering, type: Type, left: Atom, right: Atom) -> Num:
-    """Whether two items are one option: alike pieces are in one pile, but never on a board."""
+    """Return whether two items count as one option.
+
+    Alike pieces do if they are in the same pile or stack. Pieces on different squares of a board never do.
+    """
     if not isinstance(type, Piece):
         return same(lo.b, type, left, right)
     alike = both(left.value.equals(right.value), both(left.area.equals(right.area), left.copy.equals(right.copy)))
@@ -80,7 +83,7 @@ def identical(lo: Lowering, type: Type, left: Atom, right: Atom) -> Num:
 def distinct(
     lo: Lowering, type: Type, source: Stream, may_repeat: Callable[[Atom], Num] = lambda _: num(1)
 ) -> Callable[[Visit], None]:
-    """Walks a list, passing over repeats."""
+    """Return a function that walks the list and skips repeated items."""
     if source.unique or source.distinct or isinstance(type, List):
         return source.distinct or source.walk
 
@@ -172,7 +175,10 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
 
 
 def _so_long_as(lo: Lowering, source: Stream, test: Callable[[Value], Num]) -> Stream:
-    """The items are stored first, since the rounds of the source's loop may be run alone and in any order."""
+    """Return the items before the first one that fails the test.
+
+    They are stored first, since an engine may run the rounds of the source's loop alone and in any order.
+    """
 
     def walk(visit: Visit) -> None:
         with lo.b.block() as stop:
@@ -199,7 +205,7 @@ def flattened(lo: Lowering, source: Stream, result: Callable[[Value], Value]) ->
         source.search(lambda item: inner(item).search(visit))
 
     def length() -> Num:
-        with lo.b.dry_run():  # a choice that hangs on this is still asked as one that hangs on what the lists hold
+        with lo.b.dry_run():  # count this as a read of the lists' items, so that a choice stays as secret
             walk(lambda _: None)
         total = lo.b.variable(0, 0, min(most, limits.NUMBER))
         source.walk(lambda item: lo.b.increase(total, length_of(lo, inner(item))))
@@ -213,7 +219,7 @@ def flattened(lo: Lowering, source: Stream, result: Callable[[Value], Value]) ->
 
 
 def extreme_key(lo: Lowering, source: Stream, key: Callable[[Any], Num], lowest: bool) -> Num:
-    """The lowest or highest key, or NONE for an empty list."""
+    """Return the lowest or highest key of the items, or NONE for an empty list."""
     b, keys = lo.b, []
     best = b.variable(NONE, -limits.NUMBER, limits.NUMBER, maybe=True)
 

@@ -1,4 +1,4 @@
-"""Lowers the step from a piece to its traits, and from traits to a piece."""
+"""Lowers reading a trait from a piece, and making a piece from its traits."""
 
 from __future__ import annotations
 

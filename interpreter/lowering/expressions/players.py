@@ -13,7 +13,7 @@ from . import formulas
 
 
 def following(lo: Lowering, seat: Num, places: Num | int) -> Num:
-    """The seat so many places on, from 0 to all the way round."""
+    """Return the seat that is `places` further round the table. `places` runs from 0 to the number of players."""
     count, further = lo.model.players, lo.b.pin(seat + places)
     return select(further < count, further, further - count).within(0, count - 1)
 
@@ -27,7 +27,7 @@ def seats(lo: Lowering, mask: Num) -> Stream:
 
 
 def mask_of(lo: Lowering, formula: m.Expr | None, names: Names) -> Num:
-    """A player or list of players as a set; everyone if there is none."""
+    """Return the mask of a player or a list of players, or the mask of everyone if there is no formula."""
     if not formula:
         return num(lo.everyone)
     players = formulas.stream(lo, formula, names)

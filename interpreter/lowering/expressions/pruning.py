@@ -1,8 +1,8 @@
 """Cuts searches short, by knowing which way a condition goes as a subset or a number grows.
 
-The search adds items at the end. As it does, a count, a sum of numbers that are not negative, a `max` and a `some` can
-only rise, and a `min` and an `every` can only fall. So once `sum(coins' worth)` is over 3, no larger subset has
-`sum(coins' worth) is 3`. Whatever has no such trend, and whatever would be an error, is taken to allow anything.
+The search for subsets adds items at the end. As it does, a count, a sum of numbers that are not negative, a `max` and a
+`some` can only rise, and a `min` and an `every` can only fall. So once `sum(coins' worth)` is over 3, no larger subset
+has `sum(coins' worth) is 3`. A condition that has no such trend, or that would be an error, prunes nothing.
 
 Likewise, no `b` and `c` from 0 to 200 give `150 + b + c is 100`, since the sum is already too large when both are 0.
 """
@@ -27,7 +27,7 @@ from . import formulas
 
 
 class Trend(enum.Enum):
-    """As the subset grows. A list rises by gaining items at its end, and a truth by becoming true."""
+    """How a formula changes as the subset grows. A list rises by gaining items at its end, a truth by becoming true."""
 
     STEADY = enum.auto()
     RISES = enum.auto()
@@ -43,16 +43,16 @@ class Trend(enum.Enum):
         return self in (Trend.STEADY, Trend.FALLS)
 
 
-Trends = Mapping[m.Var, Trend]  # any other name is steady
-_SMALL = 12  # items, whose subsets can all be listed
+Trends = Mapping[m.Var, Trend]  # the trend of each name; a name that is missing is steady
+_SMALL = 12  # a list with no more items than this is small enough for all its subsets to be listed
 
 
 def cut_short(
     lo: Lowering, source: Stream, var: m.Var, conditions: Sequence[m.Expr], names: Names, spare_small: bool = False
 ) -> Stream:
-    """The source, perhaps without some items for which the conditions do not all hold.
+    """Return the source, perhaps without some of the items that fail a condition.
 
-    With `spare_small`, all the subsets of a small list stay, so that each can be refused in words.
+    If `spare_small` is set, all the subsets of a small list stay, so that a reason can be given for refusing each.
     """
     if not (source.pruned and conditions):
         return source
@@ -73,7 +73,7 @@ def cut_short(
 
 
 def may_be_found(lo: Lowering, search: m.Some, names: Names) -> Num:
-    """False if a search through several ranges of numbers is sure to fail, going by the ends of those ranges."""
+    """Return false if a search through several ranges of numbers is sure to fail, judging by the ranges' ends."""
     ranges, conditions = _nested_ranges(search)
     if len(ranges) < 2:
         return num(1)
@@ -92,7 +92,7 @@ def may_be_found(lo: Lowering, search: m.Some, names: Names) -> Num:
 
 
 def _nested_ranges(search: m.Some) -> tuple[dict[m.Var, tuple[m.Expr, m.Expr]], list[m.Expr]]:
-    """The ends of each range that a search and the searches inside it go through, and the conditions that must all hold."""
+    """Return the ends of each range that a search and its inner searches go through, and the conditions to meet."""
     ranges: dict[m.Var, tuple[m.Expr, m.Expr]] = {}
     conditions, pending = list[m.Expr](), list[m.Expr]([search])
     while pending:
@@ -108,7 +108,7 @@ def _nested_ranges(search: m.Some) -> tuple[dict[m.Var, tuple[m.Expr, m.Expr]], 
 
 
 def _ends(source: m.Expr) -> tuple[m.Expr, m.Expr] | None:
-    """The least and the greatest of a list of numbers, if they are plain to see."""
+    """Return formulas for the least and greatest number in a range or a constant list, or None for any other list."""
     match source:
         case m.Call(builtin=lists.RANGE, args=(low, high)):
             return low, high
@@ -139,7 +139,7 @@ def _may_come_to_hold(lo: Lowering, formula: m.Expr, names: Names, trends: Trend
 
 
 def _together(trends: Sequence[Trend]) -> Trend:
-    """The trend of a formula that grows whenever any of its operands grows."""
+    """Return the trend of a formula that grows whenever any of its operands grows."""
     moving = set(trends) - {Trend.STEADY}
     return Trend.UNKNOWN if len(moving) > 1 else next(iter(moving), Trend.STEADY)
 
@@ -150,7 +150,7 @@ def _of_arguments(lo: Lowering, formula: m.Apply, names: Names | None, trends: T
 
 
 def _trend(lo: Lowering, formula: m.Expr, names: Names | None, trends: Trends) -> Trend:
-    """`names` is None inside a loop, where they are not at hand."""
+    """Return the trend of a formula. `names` is None inside a loop's body, where the loop's variable has no value."""
     lo.b.spend(1)
     match formula:
         case m.Local():

@@ -21,7 +21,7 @@ from . import cells, formulas, lists
 
 
 def _of_board(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """For an operation whose other arguments are fixed: what it folds to, on the copy of the board that is meant."""
+    """Lower an operation on a board whose other arguments are constants, by folding it into a table of squares."""
     assert call.builtin.fold
     others = [arg.value for arg in call.args[1:] if isinstance(arg, m.Const)]
     table = call.builtin.fold([arg.type for arg in call.args], board_of(call.type).topology.squares, *others)
@@ -35,7 +35,7 @@ def _of_square(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 @functools.lru_cache(maxsize=16)
 def _table(builtin: Builtin, board: m.Board) -> list[Constant]:
-    """What an attribute folds to, for each square."""
+    """Return the constant value of an attribute for each square of the board."""
     assert builtin.fold
     return [builtin.fold([Square(board)], square) for square in range(board.topology.size)]
 
@@ -117,7 +117,7 @@ def _ray(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 
 def _connected(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """The squares are found once and stored, unless all that is wanted is a search, which can stop early."""
+    """Lower `connected`. The squares are found once and stored, unless they are only searched, which can stop early."""
     b, board = lo.b, board_of(call.type)
     among, starts = (formulas.stream(lo, arg, names) for arg in reversed(call.args))
     loops = b.loops
@@ -148,7 +148,10 @@ def _connected(lo: Lowering, call: m.Call, names: Names) -> Value:
 def _spread(
     lo: Lowering, call: m.Call, starts: Stream, among: Stream, visit: Visit
 ) -> tuple[Num, Callable[[Num], Atom]]:
-    """A breadth-first search. `found` is both the result and the queue, and `closed` flags what can no longer join."""
+    """Write a breadth-first search for connected squares. Return their number, and a function for each by its index.
+
+    `found` is both the result and the queue, and `closed` flags the squares that can no longer join.
+    """
     b, board = lo.b, board_of(call.type)
     type, size = Square(board), board.copies * board.topology.size
     allocate = scratch(b)
@@ -187,7 +190,7 @@ def _piece(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 
 def _pieces(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """Counting them reads no secret."""
+    """Lower the list of a board's pieces. Counting them reads no secret, since all can see which squares are full."""
     b, board, (_, copy) = lo.b, board_of(call.args[0].type), cells.container(lo, call.args[0], names)
     size = board.topology.size
 

@@ -18,12 +18,12 @@ from ..ranges import Num, both, num
 from ..values import Atom, Stream, Value, Visit, indexed, scratch
 from . import formulas, lists
 
-CanGrow = Callable[[Stream, Num], Num]  # given a subset, and how many items there are to take from
-_MOST_NESTED = 5  # items that are taken by a loop each
+CanGrow = Callable[[Stream, Num], Num]  # takes a subset and the length of the list that it is taken from
+_MOST_NESTED = 5  # a subset of up to this many items can be listed with one nested loop for each item
 
 
 def _subsets(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """Every way to take some, or so many, of the items; alike ones are taken in one way only."""
+    """Lower the list of all subsets, or of those of one size. Subsets that differ only in alike items count as one."""
     b, type = lo.b, item_type(call.args[0].type)
     source = formulas.stream(lo, call.args[0], names)
     size = b.pin(formulas.sure(lo, call.args[1], names)) if call.args[1:] else None
@@ -39,7 +39,7 @@ def _subsets(lo: Lowering, call: m.Call, names: Names) -> Value:
 
 
 def _by_loops(lo: Lowering, source: Stream, size: int, can_grow: CanGrow, visit: Visit) -> None:
-    """Unlike a search, plain loops let random play draw one subset without listing the rest."""
+    """Visit the subsets of a fixed size by nested loops, which let random play draw one without listing the rest."""
     b = lo.b
     length, item = lists.direct(lo, source)
     last = max(length.high - 1, 0)
@@ -64,7 +64,7 @@ def _by_loops(lo: Lowering, source: Stream, size: int, can_grow: CanGrow, visit:
 
 
 def _by_search(lo: Lowering, type: Type, source: Stream, size: Num | None, can_grow: CanGrow, visit: Visit) -> None:
-    """A depth-first search without recursion.
+    """Visit the subsets by a depth-first search without recursion.
 
     `taken` holds the indices of the `depth` items so far, and `candidate` is the next index to try.
     """
@@ -74,7 +74,7 @@ def _by_search(lo: Lowering, type: Type, source: Stream, size: Num | None, can_g
     room = max(1, length.high if size is None else min(size.high, length.high))
     where = scratch(b)(room)
     depth, candidate = b.variable(0, 0, room), b.variable(0, 0, last + 1)
-    is_grouped = source.distinct is not None  # as in a pile, alike items stand together
+    is_grouped = source.distinct is not None  # alike items stand together, as they do in a pile
 
     def taken(at: Num) -> Num:
         return Num(where(at), 0, last)
@@ -103,7 +103,7 @@ def _by_search(lo: Lowering, type: Type, source: Stream, size: Num | None, can_g
 
 
 def _skip_alike(lo: Lowering, type: Type, item: Callable[[Num], Value], length: Num, candidate: Num) -> None:
-    """Once an item is left out, so are those like it that follow."""
+    """Move `candidate` past the items that are like the one just left out, so that no subset is listed twice."""
     b, last = lo.b, max(length.high - 1, 0)
     left_out = item(b.pin((candidate - 1).within(0, last)))
     with b.block() as different, b.count((length - candidate).within(0, length.high)):
@@ -116,7 +116,7 @@ def _skip_alike(lo: Lowering, type: Type, item: Callable[[Num], Value], length: 
 def _skip_repeat(
     lo: Lowering, type: Type, item: Callable[[Num], Value], at: Num, taken: Callable[[Num], Num], depth: Num, fresh: Num
 ) -> None:
-    """Clears `fresh` unless every earlier item like this one has been taken."""
+    """Clear `fresh` unless every earlier item that is like the one at `at` has been taken."""
     b, current = lo.b, item(at)
     passed = b.variable(0, -limits.NUMBER, limits.NUMBER)
     for count, index, change in ((at, lambda each: each, 1), (depth, taken, -1)):

@@ -1,8 +1,9 @@
-"""Makes seats forget what may have changed behind their backs.
+"""Makes seats forget the values that may have changed behind their backs.
 
-Say that a seat has been shown one player's role, and then somebody secretly swaps two roles. If the seat forgot that role
-only when it was one of the two, its view would tell which were swapped. So before any code that runs or not by a secret,
-the seats that do not know the secret forget every value that the code could set, whether or not it will.
+Say that a seat has been shown one player's role, and then somebody secretly swaps two roles. If the seat forgot that
+role only when it was one of the two, its view would tell which were swapped. So before any code that a secret decides
+whether to run, the seats that do not know the secret forget every value that the code could set, whether or not it
+will.
 """
 
 from __future__ import annotations
@@ -25,23 +26,23 @@ from ..values import Value
 
 @frozen
 class _Range:
-    """The values that a name may have: the items of a formula, whose own names have these ranges."""
+    """The values that a name may have, which are the items of `formula`. `ranges` covers the names in that formula."""
 
     formula: m.Expr
     ranges: Ranges
 
 
-# For the names that the code itself gives. None stands for any value at all.
+# The ranges of the names that the code in doubt binds itself. None stands for any value at all.
 Ranges = Mapping[m.Var, _Range | None]
 
 
 def about(lo: Lowering, blocks: Iterable[m.Block], names: Names, knowers: Num) -> None:
-    """All but the `knowers` forget whatever the blocks could set."""
+    """Make every seat but the `knowers` forget whatever the blocks could set."""
     _forget_all(lo, (found for block in blocks for found in _targets(block, {})), names, knowers)
 
 
 def about_action(lo: Lowering, action: m.Action, given: Names, knowers: Num) -> None:
-    """The same for an action, whatever parts are chosen for it."""
+    """Make every seat but the `knowers` forget whatever the action could set, whichever parts are chosen for it."""
     _forget_all(lo, _in_action(action, {}), given, knowers)
 
 
@@ -86,7 +87,7 @@ def _in_layers(
 
 
 def _in_action(action: m.Action, ranges: Ranges) -> Iterator[tuple[m.Target, Ranges]]:
-    """An action that is chosen part by part goes on through its later parts."""
+    """Yield each target that the action could set, following its later parts if it is chosen part by part."""
     for var, domain in zip(action.chosen, action.domains, strict=True):
         ranges = {**ranges, var: None if isinstance(var.type, List) else _Range(domain, ranges)}
     if action.next_part:
@@ -97,7 +98,10 @@ def _in_action(action: m.Action, ranges: Ranges) -> Iterator[tuple[m.Target, Ran
 
 
 def _forget(lo: Lowering, target: m.Target, ranges: Ranges, names: Names, knowers: Num) -> None:
-    """Forgets the copies that the target could name, or else all of them. A sealed block has only the seat's own."""
+    """Make the other seats forget the copies that the target could name, or every copy if that is not public.
+
+    In a sealed block, "every copy" means only those of the acting seat.
+    """
     b, value, owner = lo.b, target.component, target.ref.owner
 
     def forget(copy: Num) -> None:
@@ -123,7 +127,7 @@ def _free_names(formula: m.Expr) -> list[m.Var]:
 
 
 def _is_public(lo: Lowering, formula: m.Expr, ranges: Ranges, names: Names) -> bool:
-    """Whether all can tell which values the formula may have, and the code in doubt cannot change that."""
+    """Return whether everyone can tell which values the formula may have, and the code in doubt cannot change them."""
     if any(isinstance(part, m.Ref) and not isinstance(part.component, m.Board) for part in m.within(formula)):
         return False
     if any(isinstance(part, m.Call) and part.builtin.board_read is not BoardRead.NOTHING for part in m.within(formula)):
@@ -144,7 +148,7 @@ def _unfiltered(formula: m.Expr) -> m.Expr:
 
 
 def _each_way(lo: Lowering, free: list[m.Var], ranges: Ranges, names: Names, visit: Callable[[Names], None]) -> None:
-    """Runs the code of `visit` for each combination of values that the names may have."""
+    """Write loops that run the code of `visit` for each combination of values that the `free` names may have."""
     if not free:
         return visit(names)
     var, *rest = free

@@ -26,19 +26,19 @@ from ..values import Atom
 
 @define(eq=False)
 class Watch:
-    start: c.Body  # where its variable is made, if it comes to need one
+    start: c.Body  # the gap in which `seen` becomes a variable, at the first read of a secret
     seen: Num
-    tainted: bool = False  # it has read a secret
+    tainted: bool = False  # a secret has been read during this watch
 
     @property
     def knowers(self) -> Num | None:
-        """The seats that know the value, or None if all are sure to."""
+        """Return the seats that know the value, or None if no secret was read."""
         return self.seen if self.tainted else None
 
 
 @frozen
 class HiddenLocal:
-    """A local that some seats do not know, so that it is dealt anew when a state is sampled for them."""
+    """A local that some seats do not know. It is dealt anew when a bot samples a state for one of those seats."""
 
     seen: c.Var
     type: Type
@@ -49,9 +49,9 @@ class Knowledge:
     def __init__(self, b: Builder) -> None:
         self._b = b
         self._watch: Watch | None = None
-        self._throughout: list[Watch] = []  # those that also hear the reads of the watches inside them
+        self._throughout: list[Watch] = []  # open watches that also hear the reads of the watches inside them
         self.tainted = False  # the current statement has read a secret
-        self._branches: list[Num] = []  # for each secret that play has branched on to come here, who knows it
+        self._branches: list[Num] = []  # the seats that know each secret on which play has branched to come here
         self.hidden_locals: list[HiddenLocal] = []
 
     @contextlib.contextmanager
@@ -62,7 +62,7 @@ class Knowledge:
 
     @contextlib.contextmanager
     def watching_throughout(self) -> Iterator[Watch]:
-        """Watches whole statements, whose own watches would otherwise keep their reads to themselves."""
+        """Open a watch over whole statements. Unlike `watching`, it also hears the reads of the watches inside it."""
         with self.watching() as watch:
             self._throughout.append(watch)
             yield watch
@@ -74,7 +74,7 @@ class Knowledge:
 
     @contextlib.contextmanager
     def branch(self, knowers: Num | None) -> Iterator[None]:
-        """For code that runs or not by a secret of these seats, or with None by nothing secret."""
+        """Mark the code inside as depending on a secret that only the `knowers` know. None marks nothing."""
         outer = self._branches
         self._branches = outer if knowers is None else [*outer, knowers]
         yield
@@ -85,11 +85,11 @@ class Knowledge:
         return bool(self._branches)
 
     def in_branch(self, seen: Num) -> Num:
-        """Those of the seats that also know that play has come here."""
+        """Return those of the seats in `seen` that also know that play has come here."""
         return functools.reduce(operator.and_, self._branches, seen)
 
     def read(self, seen: Num) -> None:
-        """Notes a read of something that only these seats know."""
+        """Note a read of something that only these seats know."""
         b, self.tainted = self._b, True
         for watch in filter(None, dict.fromkeys([self._watch, *self._throughout])):
             if not watch.tainted:
@@ -99,12 +99,12 @@ class Knowledge:
             b.set(watch.seen, watch.seen & seen)
 
     def read_component(self, component: m.Component, copy: Num, shown: Num) -> None:
-        """`shown` are the seats that know what is read although they cannot see the component."""
+        """Note a read of a component. `shown` has the seats, besides its viewers, that know what is read."""
         if not component.is_open:
             self.read(self.viewers(component, copy) | shown)
 
     def viewers(self, component: m.Component, copy: Num) -> Num:
-        """The seats that always see all of one copy of a component."""
+        """Return the seats that always see the whole of this copy of a component."""
         match component.visibility:
             case Visibility.OPEN:
                 return num(self._b.everyone)

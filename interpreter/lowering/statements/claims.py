@@ -1,4 +1,4 @@
-"""Lowers wins, endings and properties, at the moments when they are looked at."""
+"""Lowers wins, endings and properties, at the moments when they are checked."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def properties_among(claims: Sequence[m.Claim]) -> list[m.Claim]:
 
 
 def prepare(lo: Lowering) -> None:
-    """Writes, once, the checks that have no moment of their own."""
+    """Write the procedures that check the claims which name no moment of their own."""
     if endings := endings_among(lo.model.claims):
         with lo.b.procedure() as lo.claims.decide:
             _decide(lo, endings, ())
@@ -42,7 +42,7 @@ def check_endings(lo: Lowering) -> None:
 
 
 def decide_now(lo: Lowering) -> None:
-    """Looks at the wins and endings that name no moment. A trial needs its own copy of that code, to undo its stores."""
+    """Check the wins and endings that name no moment. A trial gets its own copy of that code, to undo its stores."""
     if lo.control.trial:
         check_moment(lo, lo.model.claims, (), {})
     elif lo.claims.decide:
@@ -55,7 +55,7 @@ def _leave_if_over(lo: Lowering) -> None:
 
 
 def note_stop(lo: Lowering, name: str) -> None:
-    """Records that this is what stopped play, unless something else has."""
+    """Record the name of what stopped play, unless something else has stopped it already."""
     stops, stop = lo.claims.stops, lo.progress.stop
     if name not in stops:
         stops.append(name)
@@ -69,7 +69,7 @@ def check_always(lo: Lowering) -> None:
 
 
 def remember(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], actor: Names) -> None:
-    """Works out each `earlier(...)` of a routine's properties, as the routine begins."""
+    """Work out each `earlier(...)` in a routine's properties, as the routine begins."""
     if not lo.claims.testing or lo.control.trial:
         return
     for claim in claims:
@@ -89,7 +89,7 @@ def check_moment(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding
 
 @contextlib.contextmanager
 def _each_player(lo: Lowering, claim: m.Claim, args: Sequence[Binding], actor: Names) -> Iterator[Names]:
-    """With nobody acting, `me` is each player in turn."""
+    """Yield the names for a claim's condition. If it needs a `me` and nobody is acting, loop over the players."""
     names = dict(zip(claim.condition.params, args, strict=True))
     lo.begin_statement(claim.span)
     is_personal = claim.kind.is_win or any(m.uses(each, m.ME) for each in (claim.condition.body, claim.text) if each)
@@ -107,11 +107,11 @@ def _wherever_it_holds(lo: Lowering, claim: m.Claim, args: Sequence[Binding]) ->
 
 
 def _decide(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding]) -> None:
-    """Sets the winners and the ending, if a claim holds. A win comes before an `end`."""
+    """Set the winners and the ending if one of the claims holds. A win takes precedence over an `end`."""
     b, wins = lo.b, [claim for claim in claims if claim.kind.is_win]
     sole_wins = [claim for claim in wins if claim.kind is ClaimKind.WIN]
     winners = b.variable(0, 0, lo.everyone)
-    last_sole_win = b.variable(0, 0, len(sole_wins))  # counted from 1, among those that have held
+    last_sole_win = b.variable(0, 0, len(sole_wins))  # which sole win held last, counted from 1
     for claim in wins:
         with _wherever_it_holds(lo, claim, args) as names, b.when(~winners.has(me(names))):
             b.set(winners, winners | me(names).bit())
@@ -138,7 +138,7 @@ def _decide(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding]) ->
 
 
 def _with_partners(lo: Lowering, partners: m.Expr, winners: Num) -> tuple[Num, Num]:
-    """The winners with their partners, and whether they are of several teams."""
+    """Return the winners together with their partners, and whether they belong to more than one team."""
     b = lo.b
     sharing, several = b.variable(0, 0, lo.everyone), b.variable(0, 0, 1)
     with b.count(lo.model.players) as seat, b.when(both(winners.has(seat), ~sharing.has(seat))):
@@ -151,7 +151,7 @@ def _with_partners(lo: Lowering, partners: m.Expr, winners: Num) -> tuple[Num, N
 
 
 def _end_with(lo: Lowering, claim: m.Claim, names: Names, is_first: Num) -> None:
-    """Tells of a win or ending. Of several at one moment, the first is the one that the game is said to end by."""
+    """Announce a win or an ending. If several hold at one moment, the game is recorded as ended by the first."""
     b, known = lo.b, lo.claims.endings
     if all(claim.name != each.name for each in known):
         known.append(claim)

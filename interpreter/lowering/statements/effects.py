@@ -24,7 +24,7 @@ from . import moves, transfers
 
 
 def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
-    """Gives the names in scope below it."""
+    """Lower a statement that does not steer play, and return the names that are in scope after it."""
     _doubt_secret_owners(lo, statement, names)
     match statement:
         case m.Let():
@@ -61,7 +61,7 @@ def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
 
 
 def _doubt_secret_owners(lo: Lowering, statement: m.Effect, names: Names) -> None:
-    """If a secret says whose value is set, those who do not know the secret forget the value of everyone it could be."""
+    """Make seats forget every value that a statement could set, if they do not know whose value it sets."""
     for target in targets_of(statement):
         if target.component in lo.can_be_forgotten:
             with lo.knowledge.watching() as watch:
@@ -71,7 +71,7 @@ def _doubt_secret_owners(lo: Lowering, statement: m.Effect, names: Names) -> Non
 
 
 def _each_copy(lo: Lowering, target: m.Target, names: Names, visit: Callable[[m.Scalar, Num], None]) -> None:
-    """The copy that `my gold` names, or each that `players' gold` does."""
+    """Visit each copy that a target names: one for `my gold`, or every player's for `players' gold`."""
 
     def visit_one(inner: Names) -> None:
         visit(target.component, lo.b.pin(cells.copy_of(lo, target.ref, inner)))
@@ -95,7 +95,7 @@ def _write(lo: Lowering, scalar: m.Scalar, copy: Num, value: Num) -> None:
 
 
 def _store(lo: Lowering, scalar: m.Scalar, copy: Num, value: Num) -> None:
-    """Only those who can always see it know the new value."""
+    """Store a new value, and clear the seats that were shown the old one."""
     lo.require_own(scalar, copy)
     lo.b.set(cells.cell(lo, scalar, copy), value)
     if not scalar.is_open:
@@ -108,7 +108,7 @@ def _set(lo: Lowering, statement: m.Set, names: Names) -> None:
 
 
 def by_chance(lo: Lowering, type: Type, source: Stream, name: str, question: str = "") -> Atom:
-    """One item of a list, each as likely as any other."""
+    """Write a chance node that picks one item of a list, each as likely as any other, and return the item."""
     b = lo.b
     length, item = lists.direct(lo, source)
     lo.require(length.differs(0), "there is nothing to pick from")
@@ -126,7 +126,7 @@ def by_chance(lo: Lowering, type: Type, source: Stream, name: str, question: str
 
 
 def _inlined(expr: c.Expr, code: c.Body) -> c.Expr:
-    """The expression with the assignments that came before it written into it."""
+    """Return the expression with each local that `code` sets replaced by the value that it is set to."""
     match expr:
         case int():
             return expr
@@ -149,13 +149,13 @@ def _pick(lo: Lowering, pick: m.Pick, names: Names) -> Binding:
     if pick.var not in lo.secrecy.unseen:
         return locals.bind(lo, pick.var, picked, watch.knowers)
     seen = num(0)
-    if watch.tainted:  # of those who know the list, it is seen by whoever picks, and by the owner of a piece
+    if watch.tainted:  # among the seats that know the list, only the picker and a piece's owner see the pick
         seen = (cells.viewers_of(lo, picked) | (me(names).bit() if m.ME in names else 0)) & watch.seen
     return locals.bind(lo, pick.var, picked, seen)
 
 
 def _roll(lo: Lowering, roll: m.Roll, names: Names) -> None:
-    """The dice in the middle of the table are announced in one line, and each other die by itself to its viewers."""
+    """Lower `roll`. Shared open dice are announced together in one line, and other dice only to their viewers."""
     together: list[Part] = []
 
     def throw(die: m.Scalar, copy: Num) -> None:
@@ -179,7 +179,7 @@ def _roll(lo: Lowering, roll: m.Roll, names: Names) -> None:
 
 
 def _announce_group(lo: Lowering, dice: m.Target, roller: Part, names: Names) -> None:
-    """In one line, to those who can see them."""
+    """Announce the faces of a group of dice in one line, to the seats that can see them."""
     b, type, audience = lo.b, dice.component.holds, lo.b.variable(0, 0, lo.everyone)
     _each_copy(lo, dice, names, lambda die, copy: b.set(audience, lo.knowledge.viewers(die, copy)))
 
@@ -190,7 +190,7 @@ def _announce_group(lo: Lowering, dice: m.Target, roller: Part, names: Names) ->
 
 
 def _deal(lo: Lowering, deal: m.Deal, names: Names) -> None:
-    """Copies the list, and for each place picks one of the `left` items that are still in the copy."""
+    """Lower `deal`. The list is copied, and each place gets a random one of the `left` items still in the copy."""
     b, type, regions = lo.b, item_type(deal.source.type), list[c.Region]()
     source = formulas.stream(lo, deal.source, names)
     codes = Stream(lambda visit: source.walk(lambda item: visit(Atom(packed(type, item)))), source.most)
@@ -207,7 +207,7 @@ def _deal(lo: Lowering, deal: m.Deal, names: Names) -> None:
         remaining = Stream(lambda _: None, left.high, length=lambda: left, item=lambda at: unpacked(type, code_at(at)))
         code = b.pin(packed(type, by_chance(lo, type, remaining, scalar.name)))
         b.increase(left, -1)
-        for region in regions:  # the first alike one goes, so that one outcome gives one state
+        for region in regions:  # remove the first alike item, so that one outcome always gives the same state
             with b.block() as removed, b.count(left) as at, b.when(code_at(at).equals(code)):
                 b.set(b.load(region, at, 0, 0), code_at(left))
                 b.leave(removed)

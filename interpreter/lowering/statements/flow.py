@@ -26,7 +26,7 @@ from . import claims, effects, routines, turns
 
 
 def block(lo: Lowering, body: m.Block, names: Names) -> Names:
-    """Gives the names in scope at its end."""
+    """Lower a block, and return the names that are in scope at its end."""
     with contextlib.ExitStack() as secrecy:
         for place, statement in enumerate(body):
             lo.begin_statement(statement.span)
@@ -48,7 +48,10 @@ def block(lo: Lowering, body: m.Block, names: Names) -> Names:
 
 
 def _sequel(lo: Lowering, lines: m.Block, names: Names) -> Sequel | None:
-    """What the first of the lines may skip. If that is a loop, it may skip its own later rounds."""
+    """Return the lines that the first line may skip, or None if it skips none or the game has no secrets.
+
+    A loop is among its own skipped lines, since it may skip its later rounds.
+    """
     if not (lo.has_secrets and may_skip(lines[0])):
         return None
     return Sequel(lines if isinstance(lines[0], m.For | m.As | m.Repeat) else lines[1:], names, lo.b.gap())
@@ -92,10 +95,10 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
 
 @contextlib.contextmanager
 def _depending(lo: Lowering, statement: m.Control, names: Names, knowers: Num | None) -> Iterator[None]:
-    """For code that runs or not by something that only the `knowers` know, or with None that all do.
+    """Mark the code inside as depending on a secret that only the `knowers` know. None means that it is no secret.
 
-    A name or value that the code may set tells of the secret even if it stays as it was, so it becomes a secret either
-    way. If the code can `end` something, the lines that this would skip depend on the secret too.
+    A name or value that the code may set would give the secret away even by staying as it was, so it becomes a secret
+    either way. If the code can `end` something, the lines that this would skip depend on the secret too.
     """
     if knowers is not None:
         lo.b.emit(Reveal())
@@ -108,7 +111,7 @@ def _depending(lo: Lowering, statement: m.Control, names: Names, knowers: Num | 
                     sequel.knowers = lo.b.variable(lo.everyone, 0, lo.everyone)
             lo.b.set(sequel.knowers, sequel.knowers & knowers)
             _doubt(lo, [sequel.lines], sequel.names, knowers)
-        if may_skip(statement) and lo.control.loops:  # and so do the later rounds of a loop
+        if may_skip(statement) and lo.control.loops:  # the later rounds of a loop depend on the secret too
             _doubt(lo, [lo.control.loops[-1].lines], lo.control.loops[-1].names, knowers)
     with lo.knowledge.branch(knowers):
         yield
@@ -122,13 +125,16 @@ def _doubt(lo: Lowering, blocks: Sequence[m.Block], names: Names, knowers: Num) 
 
 
 def _watched(lo: Lowering, formula: m.Expr, names: Names) -> tuple[Num, Num | None]:
-    """A number or truth, and who knows it."""
+    """Lower a number or a truth. Return it with the seats that know it, or with None if it reads no secret."""
     with lo.knowledge.watching() as watch:
         return formulas.sure(lo, formula, names), watch.knowers
 
 
 def _branch(lo: Lowering, body: m.Block, names: Names, is_in_doubt: bool = True) -> None:
-    """A test run reports the branches that it never took, unless the settings rule them out."""
+    """Lower one branch. In a test it emits a landmark, so that a branch that is never taken can be reported.
+
+    `is_in_doubt` is False if the settings decide the branch, and then it is not reported.
+    """
     if body and is_in_doubt and lo.claims.testing:
         lo.b.emit(Landmark(LandmarkKind.BRANCH, body[0].span.text, body[0].span))
     block(lo, body, names)
@@ -146,7 +152,7 @@ def _if(lo: Lowering, statement: m.If, names: Names) -> None:
 
 
 def _as_it_is_now(lo: Lowering, formula: m.Expr, names: Names) -> tuple[Stream, Num | None]:
-    """A copy of a list, so that a loop's rounds do not change it; and who knows it."""
+    """Return a copy of a list, which a loop's rounds cannot change, and the seats that know it or None if all do."""
     assert isinstance(formula.type, List)
     copy = locals.evaluate(lo, m.Var("", List(formula.type.item)), formula, names)
     assert isinstance(copy.value, Stream)
@@ -176,9 +182,10 @@ def _as(lo: Lowering, statement: m.As, names: Names) -> None:
 
 
 def _at_once(lo: Lowering, statement: m.AtOnce, names: Names) -> None:
-    """Each seat's part is run alone from the same start while they choose, and then all are run in turn.
+    """Lower a sealed block, as a loop that runs one seat's part in each round.
 
-    That gives one result in any order because a seat changes only its own things, and reads none that others change.
+    While the seats choose, the runtime runs each part alone from the same start. Then it runs them all in turn. The
+    order cannot matter, because a seat changes only its own things and reads none that others change.
     """
     b, control = lo.b, lo.control
     pending = b.variable(players.mask_of(lo, statement.players, names), 0, lo.everyone)
@@ -216,7 +223,10 @@ def _repeat(lo: Lowering, loop: m.Repeat, names: Names) -> None:
 
 
 def _attempt(lo: Lowering, statement: m.Attempt, names: Names) -> None:
-    """A `must` with no option leaves its block, unless that is the last."""
+    """Lower a statement with `otherwise` blocks. Each block runs only if no choice has been offered yet.
+
+    A `must` with no option leaves its block early, unless that block is the last.
+    """
     b, (first, *middle, last) = lo.b, statement.blocks
     offered = b.variable(0, 0, 1)
 

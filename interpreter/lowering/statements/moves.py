@@ -19,11 +19,11 @@ from ..values import Atom, Stream, pinned
 from . import transfers
 from .transfers import Followers, Spot
 
-_MOST_GLIMPSED = 12  # pieces
+_MOST_GLIMPSED = 12  # a heap with more pieces than this is cleared without a glimpse
 
 
 def follow_arrows(lo: Lowering, board: m.Board, square: Atom, who: tuple[Part, ...], audience: Num) -> Atom:
-    """Where something that lands on a square comes to rest."""
+    """Follow a board's arrows from a square, announcing each, and return the square at which they end."""
     if not board.arrows:
         return square
     b, size = lo.b, board.topology.size
@@ -53,7 +53,7 @@ def _land(lo: Lowering, to: Spot, code: Num, knowing: Num) -> Atom:
 
 
 def _picked_out(lo: Lowering, formula: m.Expr, names: Names) -> tuple[Stream, Watch]:
-    """The pieces as they are before any has moved, and who knows all that picked them out."""
+    """Return the pieces that a formula names before any has moved, and the watch that says who knows which they are."""
     with lo.knowledge.watching() as watch:
         value = formulas.value(lo, formula, names)
         pieces = lists.stored(lo, value) if isinstance(value, Stream) else lists.written_out(lo, [value])
@@ -61,7 +61,7 @@ def _picked_out(lo: Lowering, formula: m.Expr, names: Names) -> tuple[Stream, Wa
 
 
 def _is_unseen(lo: Lowering) -> bool:
-    """Whether others cannot even tell that this statement runs."""
+    """Return whether other seats cannot even tell that this statement runs."""
     return lo.sealed is not None or lo.knowledge.in_secret_branch
 
 
@@ -79,7 +79,7 @@ def add(lo: Lowering, statement: m.Add, names: Names) -> None:
 def move(lo: Lowering, statement: m.Move, names: Names) -> None:
     to = _spot(lo, statement.destination, names)
     is_whole_stack = not statement.source and isinstance(container_of(statement.pieces.type), m.Stack)
-    if is_whole_stack and isinstance(to.container, m.Stack):  # it keeps its order, so it must have one
+    if is_whole_stack and isinstance(to.container, m.Stack):  # the stack keeps its order, so settle its pieces first
         stack, copy = cells.stack(lo, statement.pieces, names)
         with lo.b.count(cells.size(lo, stack, copy)) as at:
             transfers.settle(lo, stack, copy, at)
@@ -91,7 +91,7 @@ def remove(lo: Lowering, statement: m.Remove, names: Names) -> None:
 
 
 def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | None, names: Names) -> None:
-    """With no spot to go to, the pieces leave the game."""
+    """Move the pieces that a formula names to a spot, or out of the game if `to` is None."""
     b, type = lo.b, item_type(formula.type)
     witnesses = b.pin(lo.knowledge.viewers(to.container, to.copy) if to else 0)
     is_whole = container_of(formula.type) is not None and not source
@@ -109,7 +109,7 @@ def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | N
         if origin:
             piece = cells.located(lo, origin[0], b.pin(origin[1]), piece.value)
             where = " is not in ", *transfers.named(*origin)
-        if is_whole:  # from the bottom up, so each is lowest when its turn comes
+        if is_whole:  # pieces go from the bottom up, so each is lowest when its turn comes
             piece = evolve(piece, index=num(0))
         code, knowing = transfers.take(lo, piece, witnesses, followers, ((type, piece), *where))
         place = _land(lo, to, code, knowing) if to else None
@@ -122,12 +122,12 @@ def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | N
 
 
 def _who_follows(lo: Lowering, watch: Watch) -> Num:
-    """The seats that know all that was watched, and that this statement runs."""
+    """Return the seats that know everything that the watch read, and also know that this statement runs."""
     return lo.knowledge.in_branch(watch.seen & lo.sealed.seat.bit() if lo.sealed else watch.seen)
 
 
 def _who_sees_position(lo: Lowering, formula: m.Expr, names: Names) -> Num:
-    """The seats that see where in a stack a piece is taken from, as in `my stack's top` or `my stack[place]`."""
+    """Return the seats that see where in a stack a piece is taken from, as in `my stack's top` or `my stack[place]`."""
     if not (isinstance(formula, m.Call) and formula.args and isinstance(container_of(formula.args[0].type), m.Stack)):
         return num(0)
     if formula.builtin in (list_records.TOP, list_records.BOTTOM):
@@ -141,7 +141,10 @@ def _who_sees_position(lo: Lowering, formula: m.Expr, names: Names) -> Num:
 
 
 def _glimpse_before_clearing(lo: Lowering, formula: m.Expr, names: Names) -> None:
-    """A few pieces in the middle of the table, such as a trick, may be swept away as soon as the last is laid."""
+    """Emit a glimpse of a small shared heap that is about to be cleared.
+
+    A trick, for example, is swept away as soon as its last card is laid, and nobody would see it otherwise.
+    """
     heap = container_of(formula.type)
     if isinstance(heap, m.Heap) and heap.is_open and isinstance(heap.owner, m.Shared) and heap not in lo.usage.shuffled:
         size = cells.size(lo, heap, num(0))
@@ -159,7 +162,7 @@ def shuffle(lo: Lowering, statement: m.Shuffle, names: Names) -> None:
 
 
 def draw(lo: Lowering, statement: m.Draw, names: Names) -> Names:
-    """Gives the names in scope below it."""
+    """Lower `draw`, and return the names that are in scope after it."""
     b, (heap, copy) = lo.b, cells.heap(lo, statement.source, names)
     copy, to = b.pin(copy), _spot(lo, statement.destination, names)
     if statement.count:
@@ -177,7 +180,7 @@ def draw(lo: Lowering, statement: m.Draw, names: Names) -> Names:
 
 
 def _draw_one(lo: Lowering, heap: m.Heap, copy: Num, to: Spot) -> tuple[Atom, Num]:
-    """The piece where it has landed, and the seats that knew it before."""
+    """Draw one piece. Return the piece at its new place, and the seats that knew it before it was drawn."""
     b, hint = lo.b, "Test `is empty` first, or declare what it is `refilled from`."
     if heap.is_refilled:
         hint = "Test `is empty` first."

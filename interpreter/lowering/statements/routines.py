@@ -15,7 +15,10 @@ from . import claims, flow
 
 
 def arguments(lo: Lowering, args: Sequence[m.Expr], names: Names) -> list[Binding]:
-    """A name that never changes is shared with the step, so that a piece which the step moves is followed."""
+    """Return bindings for a step's arguments.
+
+    A name that is never set shares its binding with the step, so that it follows a piece that the step moves.
+    """
     return [
         names[arg.var]
         if isinstance(arg, m.Local) and arg.var not in lo.usage.reassigned
@@ -27,7 +30,10 @@ def arguments(lo: Lowering, args: Sequence[m.Expr], names: Names) -> list[Bindin
 def run(
     lo: Lowering, routine: m.Routine, args: Sequence[Binding], names: Names, then: Callable[[], None] | None = None
 ) -> None:
-    """`then` is lowered after its additions and claims, while the values that last `during` it still hold."""
+    """Lower a whole routine, with the lines that come before and after it, and its claims.
+
+    `then` is lowered after those, while the values that last `during` the routine still hold.
+    """
     actor = acting(names)
     claims.remember(lo, routine.claims, args, actor)
     lo.control.frames.append(Frame(routine.name, lo.b.gap()))
@@ -44,7 +50,7 @@ def run(
 
 
 def begin(lo: Lowering, routine: m.Routine, args: Sequence[Binding], actor: Names) -> None:
-    """What comes before a routine, then the routine itself unless that has ended it."""
+    """Lower the layers that come before a routine, and then its main layer, which is skipped if they `end` it."""
     for layer in routine.before:
         run_layer(lo, layer, args, actor)
         _pass_on(lo)
@@ -52,7 +58,7 @@ def begin(lo: Lowering, routine: m.Routine, args: Sequence[Binding], actor: Name
 
 
 def run_layer(lo: Lowering, layer: m.Layer, args: Sequence[Binding], names: Names) -> None:
-    """A parameter that the layer sets gets a copy of its own."""
+    """Lower one layer of a routine. A parameter that the layer sets gets a copy of its own."""
     own = {
         param: locals.bind(lo, param, arg.value, arg.seen) if param in lo.usage.reassigned else arg
         for param, arg in zip(layer.params, args, strict=True)
@@ -71,8 +77,11 @@ def leavable(lo: Lowering) -> Iterator[c.Block]:
 
 
 def end(lo: Lowering, name: str) -> None:
-    """Leaves the innermost body. Each routine on the way out runs its additions, and then leaves its caller's body."""
-    frames = lo.control.frames  # in a trial they begin with the action, which is as much as can be ended there
+    """Lower `end`, which marks the named routine as ended and leaves the innermost body.
+
+    Each routine on the way out still runs its `after` layers, and then leaves its caller's body.
+    """
+    frames = lo.control.frames  # in a trial the first frame is the action's, and nothing beyond it can be ended
     frame = next((frame for frame in reversed(frames) if frame.name == name), frames[0])
     if frame.ended is None:
         with lo.b.inside(frame.start):
@@ -83,7 +92,7 @@ def end(lo: Lowering, name: str) -> None:
 
 
 def _pass_on(lo: Lowering) -> None:
-    """Leaves the innermost body if a routine around it has been ended."""
+    """Leave the innermost body if a routine around it has been ended."""
     layer = lo.control.layer
     for frame in lo.control.frames[lo.sealed.frames if lo.sealed else 0 :]:
         if frame.ended is not None and layer:
@@ -91,14 +100,14 @@ def _pass_on(lo: Lowering) -> None:
 
 
 def reset(lo: Lowering, moment: str) -> None:
-    """What lasts only `during` a routine goes back to how it started."""
+    """Restore the components that last only `during` this routine to how they started."""
     for component in lo.areas:
         if moment in component.during:
             restore(lo, component)
 
 
 def restore(lo: Lowering, component: m.Component) -> None:
-    """In a sealed block, only the seat's own copies."""
+    """Restore a component to how it started. In a sealed block, restore only the acting seat's own copies."""
     b, area = lo.b, lo.areas[component]
     first, copies = num(0), component.copies
     if lo.sealed:

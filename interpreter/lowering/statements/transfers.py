@@ -21,11 +21,11 @@ from ..values import Atom, same, unpacked
 
 @frozen
 class Spot:
-    """Where a piece is put down."""
+    """The place where a piece is put down."""
 
     container: m.Container
     copy: Num
-    index: Num | None = None  # on a board
+    index: Num | None = None  # the square, if the container is a board
     under: bool = False
 
 
@@ -33,12 +33,12 @@ class Spot:
 class Followers:
     """The seats that can tell which piece a statement takes."""
 
-    by_formula: Num  # they know all that picked it out
-    by_position: Num  # they see where in a stack it lies, as with the top one
+    by_formula: Num  # the seats that know everything read by the formula that names the piece
+    by_position: Num  # the seats that see where in a stack the piece lies, as they do for the top one
 
 
 def named(component: m.Component, copy: Num) -> tuple[Part, ...]:
-    """One copy of a component, as a message names it."""
+    """Return the parts of a message that name one copy of a component."""
     name, owner = component.name.replace("_", " "), component.owner
     match owner:
         case m.Shared():
@@ -55,7 +55,7 @@ def named(component: m.Component, copy: Num) -> tuple[Part, ...]:
 
 
 def _key(group: m.EachKey, copy: Num) -> Num:
-    """As a formula with no table, since it is only for words."""
+    """Return the key of a copy within its group. This is only for messages, so it spends no slots on a table."""
     place, keys = copy % len(group.keys), group.keys
     if keys == tuple(range(keys[0], keys[0] + len(keys))):
         return place + keys[0]
@@ -74,7 +74,7 @@ def without(lo: Lowering, seats: Num, others: Num) -> Num:
 
 
 def put(lo: Lowering, to: Spot, code: Num, knowing: Num) -> Atom:
-    """Puts down a piece that the seats in `knowing` can follow there."""
+    """Put a piece down, and return it with its new place. The seats in `knowing` know which piece it is."""
     container = to.container
     lo.require_own(container, to.copy)
     others = lo.b.pin(without(lo, knowing, lo.knowledge.viewers(container, to.copy)))
@@ -108,15 +108,16 @@ def _put_in_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, others: Num) 
 
 
 def is_public(lo: Lowering, pile: m.Pile, copy: Num, seats: Num) -> Num:
-    """Whether these seats and the pile's owner are the whole table, and the pile keeps count of what that knows.
+    """Return whether these seats and the pile's viewers are the whole table, and the pile keeps public counts.
 
-    It would not do to take the least that any seat knows: that could tell one seat what another has been dealt.
+    Public counts cannot be worked out as the least that any seat knows, since that could tell one seat what another has
+    been dealt.
     """
     return (seats | lo.knowledge.viewers(pile, copy)).equals(lo.everyone) if lo.areas[pile].public.size else num(0)
 
 
 def _make_cell(lo: Lowering, stack: m.Stack, copy: Num, under: bool) -> Num:
-    """Makes a stack one higher, and gives the index of the new cell."""
+    """Make a stack one cell higher, and return the index of the new cell."""
     b = lo.b
     _require_room(lo, stack, copy)
     height = b.pin(cells.size(lo, stack, copy).within(0, lo.areas[stack].room - 1))
@@ -128,7 +129,7 @@ def _make_cell(lo: Lowering, stack: m.Stack, copy: Num, under: bool) -> Num:
 
 
 def _require_room(lo: Lowering, heap: m.Heap, copy: Num) -> None:
-    """A heap has room for every piece that the game starts with, so only `add` can fill it."""
+    """Write a check that a heap is not full. It has room for all the starting pieces, so only `add` can fill it."""
     room = lo.areas[heap].room
     if heap.sort in lo.usage.added:
         lo.require(cells.size(lo, heap, copy) < room, *named(heap, copy), f" is full: its limit is {room:,} pieces")
@@ -147,10 +148,10 @@ def _shift(lo: Lowering, stack: m.Stack, copy: Num, index: Num, by: int) -> None
 
 
 def take(lo: Lowering, piece: Atom, witnesses: Num, followers: Followers, missing: tuple[Part, ...]) -> tuple[Num, Num]:
-    """Takes a piece from its place. Gives its code, and the seats that know which piece it is.
+    """Take a piece from its place. Return its code, and the seats that know which piece it is.
 
-    The `witnesses` will see it where it goes. To any seat that cannot follow it, it is an unseen choice, and that seat
-    loses track of what it knew to be there.
+    The `witnesses` are the seats that will see the piece where it goes. A seat that cannot tell which piece was taken
+    loses track of what it knew to be in that place. `missing` is the error message if the piece is not there.
     """
     b = lo.b
     homes = cells.homes_of(lo, piece)
@@ -181,7 +182,10 @@ def take(lo: Lowering, piece: Atom, witnesses: Num, followers: Followers, missin
 
 
 def _find_written_copy(lo: Lowering, home: m.Container, copy: Num, code: Num) -> None:
-    """If the piece that the variable names is not there, a copy of it that has been written on will do."""
+    """Set the variable `code` to a copy of the same piece that is here, if that exact piece is not.
+
+    Copies differ in their codes once they have been written on.
+    """
     b, found = lo.b, lo.b.variable(code, code.low, code.high)
     assert isinstance(type := home.holds, Piece)
 
@@ -244,7 +248,7 @@ def _take_from_stack(
         lo.require(index.differs(NONE), *missing)
     if not stack.is_open and followers.by_position.fixed != lo.everyone and not lo.control.trial:
         following = b.variable(followers.by_formula, 0, lo.everyone)
-        with b.count(height) as at:  # to find a piece by what it is, a seat has to know them all
+        with b.count(height) as at:  # to follow a piece that is named by what it is, a seat must know them all
             b.set(following, following & cells.shown(lo, stack, copy, at))
         with b.count(height) as at:
             b.set(shown := cells.shown(lo, stack, copy, at), shown & (following | followers.by_position))
@@ -252,7 +256,7 @@ def _take_from_stack(
 
 
 def remove_at(lo: Lowering, stack: m.Stack, copy: Num, index: Num | None = None) -> Num:
-    """Takes out a stack's cell, by default the top one, and gives the seats that knew it."""
+    """Remove a cell from a stack, by default the top one, and return the seats that knew its piece."""
     b = lo.b
     top = b.pin(cells.size(lo, stack, copy).within(1, lo.areas[stack].room) - 1)
     knowing = b.pin(lo.knowledge.viewers(stack, copy) | cells.shown(lo, stack, copy, top if index is None else index))
@@ -272,7 +276,7 @@ def _uncount(lo: Lowering, container: m.Heap, copy: Num, code: Num) -> None:
 
 
 def by_chance(lo: Lowering, container: m.Heap, copy: Num) -> Num:
-    """One of the pieces that have no order, each as likely as any other."""
+    """Write a chance node that draws one of a heap's unordered pieces, each as likely as any other. Return its code."""
     area, var = lo.areas[container], lo.b.var()
     start, total = copy * area.kinds, cells.counted(lo, container, copy)
     about = Chance(container.holds, lo.b.span, container.name)
@@ -281,7 +285,7 @@ def by_chance(lo: Lowering, container: m.Heap, copy: Num) -> Num:
 
 
 def settle(lo: Lowering, stack: m.Stack, copy: Num, index: Num) -> None:
-    """Makes a cell of a stack one piece in particular, if it is still shuffled."""
+    """Let chance decide which piece is in a cell of a stack, if that cell is still shuffled."""
     if lo.areas[stack].shuffles:
         with lo.b.when(cells.cell(lo, stack, copy, index).equals(SHUFFLED)):
             code = by_chance(lo, stack, copy)
@@ -301,7 +305,7 @@ def shuffle(lo: Lowering, stack: m.Stack, copy: Num) -> None:
 
 
 def reveal(lo: Lowering, component: m.Scalar | m.Stack | m.Board, copy: Num, index: Num | int, audience: Num) -> None:
-    """Shows a value, or one cell of a stack or board."""
+    """Show the audience a value, or one cell of a stack or board."""
     if not component.is_open:
         shown = cells.shown(lo, component, copy, index)
         empty = num(0) if isinstance(component, m.Scalar) else cells.cell(lo, component, copy, index).equals(NONE)
@@ -309,7 +313,7 @@ def reveal(lo: Lowering, component: m.Scalar | m.Stack | m.Board, copy: Num, ind
 
 
 def reveal_in_pile(lo: Lowering, pile: m.Pile, copy: Num, code: Num, audience: Num, many: Num) -> None:
-    """Shows that a pile holds at least so many of a piece."""
+    """Show the audience that a pile holds at least `many` of a piece."""
     if not pile.is_open:
         b, many = lo.b, lo.b.pin(many.minimum(cells.count(lo, pile, copy, code)))
         with (

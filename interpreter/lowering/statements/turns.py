@@ -1,4 +1,4 @@
-"""Lowers who starts, and the taking of turns."""
+"""Lowers the course of play: a series of games, each game from its set-up to its end, who starts, and the turns."""
 
 from __future__ import annotations
 
@@ -92,7 +92,10 @@ def one_game(lo: Lowering, example: m.Example | None = None) -> None:
 
 
 def next_game(lo: Lowering) -> None:
-    """All goes back to how it started, except what lasts `during` the series, or a step of it that is under way."""
+    """Lower the next game of a series.
+
+    Every component is first restored, except those that last `during` the series or a step that is under way.
+    """
     lasting = {frame.name for frame in lo.control.frames}
     for component in lo.areas:
         if not lasting.intersection(component.during):
@@ -102,7 +105,7 @@ def next_game(lo: Lowering) -> None:
 
 
 def series(lo: Lowering, routine: m.Routine) -> None:
-    """If it has no wins of its own, the last game's winners stand."""
+    """Lower a series of games. If the series has no wins or endings of its own, the last game's winners stand."""
     lo.control.frames.append(Frame(routine.name, lo.b.gap()))
     with routines.leavable(lo):
         routines.begin(lo, routine, (), {})
@@ -116,7 +119,7 @@ def series(lo: Lowering, routine: m.Routine) -> None:
 
 
 def _play(lo: Lowering, example: m.Example | None) -> None:
-    """Set-up, who starts, and play; a win or an ending leaves all that at once."""
+    """Lower the set-up, the choice of who starts, and play. A win or an ending jumps out of all three."""
     model = lo.model
     claims.remember(lo, model.play.claims, (), {})
     lo.control.frames.append(Frame(model.play.name, lo.b.gap()))
@@ -135,7 +138,7 @@ def _play(lo: Lowering, example: m.Example | None) -> None:
 
 
 def after_play(lo: Lowering) -> None:
-    """Unless somebody has won already: the additions after play, and a last look at the wins."""
+    """Lower what follows play. Unless somebody has won already, run the `after` layers and check the wins once more."""
     b, play, progress = lo.b, lo.model.play, lo.progress
     with b.when(progress.winners.equals(0)):
         for layer in play.after:

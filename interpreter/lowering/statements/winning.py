@@ -20,14 +20,15 @@ from ..values import Atom
 
 
 def winning_squares(lo: Lowering, win: m.Claim, seat: int) -> c.Procedure | None:
-    """Code that emits them, from a finished game. It is lowered only when asked for, after the rest of the program.
+    """Return a procedure that emits the winning squares of a finished game.
 
-    None if the win reads a secret, or the parts of a step, which are gone by then.
+    It is lowered only on request, after the rest of the program. Return None if the win reads a secret, or reads the
+    parameters of a step, which are gone by then.
     """
     if win.condition.params:
         return None
     lo.begin_statement(win.span)
-    with contextlib.suppress(RulesError):  # the program is at the limit on its size
+    with contextlib.suppress(RulesError):  # the program may already be at the limit on its size
         with lo.b.procedure() as procedure:
             _if_it_holds(lo, win.condition.body, as_player(lo.b.pin(seat)))
         liveness.finish_procedure(lo.b.program, close_gaps(procedure.body))
@@ -41,7 +42,7 @@ def _if_it_holds(lo: Lowering, condition: m.Expr, names: Names) -> None:
 
 
 def _squares(lo: Lowering, condition: m.Expr, names: Names) -> None:
-    """Emits the squares that a true condition is about."""
+    """Emit the squares that a true condition is about."""
     match condition:
         case m.Logic(connective=Connective.AND):
             for operand in condition.operands:
@@ -74,6 +75,6 @@ def _each_that_fits(lo: Lowering, some: m.Some, names: Names) -> None:
 
 
 def _is_squares(formula: m.Expr) -> bool:
-    """A square or some squares, but not a whole board."""
+    """Return whether a formula is a square or a list of squares, but not a whole board."""
     is_board = isinstance(formula.type, List) and formula.type.container is not None
     return isinstance(item_type(formula.type), Square) and not is_board

@@ -1,6 +1,7 @@
-"""Lowers what `write on` does to the state: the card becomes one of a kind, and others lose track of it.
+"""Lowers what `write on` does to the state: the card becomes one of a kind, and other seats lose track of it.
 
-The typed words are kept beside the state, under the card's code. So a card that has copies first gets a code of its own.
+The typed words are kept beside the state, under the card's code. So a card that has copies first gets a code of its
+own.
 """
 
 from attrs import evolve
@@ -44,7 +45,7 @@ def _places_for(lo: Lowering, sort: m.Sort) -> list[m.Component]:
 
 
 def _unused_code(lo: Lowering, sort: m.Sort, printed: Num, writer: Num) -> Num:
-    """A code for a copy of this piece that nothing in play has. A piece with no copies keeps its own."""
+    """Return an unused code for a written copy of this piece. A piece that has no copies keeps its own code."""
     b = lo.b
     sets = lo.model.players if is_written_at_once(lo.model, sort) else 1
     each_set = len(sort.written) // sets
@@ -77,7 +78,11 @@ def _has(lo: Lowering, place: m.Component, code: Num) -> Num:
 
 
 def _change_in_place(lo: Lowering, sort: m.Sort, card: Atom, code: Num, writer: Num, is_held: bool) -> None:
-    """A card that a value holds does not say where it lies, so it is looked for among those that the writer can see."""
+    """Give a card its new code in the place where it lies.
+
+    `is_held` means that a value holds the card, and so does not say where it lies. Then the card is looked for in the
+    heaps that the writer can see.
+    """
     b = lo.b
     for home in cells.homes_of(lo, card):
         with b.when(cells.lies_in(lo, card, home)):
@@ -90,7 +95,10 @@ def _change_in_place(lo: Lowering, sort: m.Sort, card: Atom, code: Num, writer: 
 
 
 def _swap(lo: Lowering, home: m.Container, copy: Num, card: Atom, code: Num, writer: Num) -> Num:
-    """Gives the card its new code, which only the writer and those who can see the place know. False if it is not there."""
+    """Give a card its new code in one container, and return whether the card was there.
+
+    Only the writer and the container's viewers can know the card afterward.
+    """
     b, area = lo.b, lo.areas[home]
     is_there = b.variable(0, 0, 1)
     if lo.sealed and not home.owner.copies_per_seat:
@@ -122,7 +130,7 @@ def _swap(lo: Lowering, home: m.Container, copy: Num, card: Atom, code: Num, wri
 
 
 def _change_name(lo: Lowering, formula: m.Expr, names: Names, code: Num) -> None:
-    """The name or value by which the card was written on goes on meaning that card."""
+    """Store the card's new code in the name or value that named it, so that this still means the same card."""
     if isinstance(formula, m.Local) and (binding := names[formula.var]).cells:
         lo.b.set(binding.cells.value, code)
         if binding.seen is not None:
