@@ -9,8 +9,8 @@ from gdl import limits
 
 @frozen
 class Clock:
-    turns: int = 0  # how many have begun
-    moves_in_turn: int = 0  # choices, rolls and draws since the last one began
+    turns: int = 0  # how many turns have begun
+    moves_in_turn: int = 0  # choices, rolls and draws since the last turn began
 
     def after_move(self, turns_begun: int) -> Clock:
         return Clock(self.turns + turns_begun, 0 if turns_begun else self.moves_in_turn + 1)

@@ -1,4 +1,4 @@
-"""A game: rule files, loaded for some players and settings, and ready to start."""
+"""Loads a game's rule files, and compiles them for a number of players and some settings."""
 
 from __future__ import annotations
 
@@ -34,10 +34,10 @@ _LONGEST_NAME = 30
 
 @frozen(eq=False)
 class Files:
-    """A game's files, each read once, so that it can be loaded again whatever has happened to them since."""
+    """Copies of a game's files. Each is read once, so the game can be loaded again even if a file has changed."""
 
     copies: Copies
-    roots: tuple[str, ...]  # the game, then its variants
+    roots: tuple[str, ...]  # the name of the game's file, then those of its variants
 
     @classmethod
     def open(cls, file: File, variants: Iterable[File] = ()) -> Files:
@@ -53,16 +53,22 @@ class Files:
         )
 
     def detached(self) -> Files:
-        """Only the copies, which can be sent to another process. They must have been loaded once."""
+        """Return the files without their link to the disk, so that they can be sent to another process.
+
+        The game must have been loaded once already, so that every file it needs has been copied.
+        """
         return Files(Copies.of(self.copies.sources.values(), self.copies.links), self.roots)
 
     def with_text(self, name: str, text: str) -> Files:
-        """The same but for one file's text. They never look at the disk, so these must have been loaded once."""
+        """Return the files with the text of one replaced.
+
+        The result never reads the disk, so the game must have been loaded once already.
+        """
         return Files(Copies.of([*self.copies.sources.values(), Source(name, text)], self.copies.links), self.roots)
 
 
 def _spelled(value: SettingValue) -> str:
-    """As on the command line."""
+    """Return a setting's value as it is spelled on the command line."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, Iterable) and not isinstance(value, str):
@@ -71,10 +77,10 @@ def _spelled(value: SettingValue) -> str:
 
 
 class CompiledGame:
-    """A model, lowered for one table. The runtime, the engines and the commands all work with this.
+    """A game that is compiled for its players and settings. The runtime, the engines and the commands all use it.
 
-    With `testing`, every property that is not named in `unchecked` is checked during play. With an `example`, play
-    starts from its position. Play emits the landmark of each `probed` need whenever that refuses a move.
+    If `testing` is set, play checks every property that is not named in `unchecked`. If there is an `example`, play
+    starts from its position. Each need in `probed` emits its landmark whenever it refuses a move.
     """
 
     def __init__(
@@ -104,7 +110,7 @@ class CompiledGame:
         self._is_plain = not (testing or example or probed)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle holds the text of the files, so it opens where they are not."""
+        """Pickle the game as the text of its files, so that it can be unpickled where those files do not exist."""
         if not self._is_plain:
             raise UsageError("A game that was compiled for its tests cannot be pickled. Use one from `Game.load`.")
         copies = self.files.copies
@@ -112,7 +118,7 @@ class CompiledGame:
         return _unpickled, (texts, tuple(copies.links.items()), self.files.roots, settings, self.names)
 
     def __copy__(self) -> CompiledGame:
-        """It shares the program. Without this, `copy` would go through a pickle and give a cached game."""
+        """Return a copy that shares the program. By default, `copy` would use `__reduce__` and get a cached game."""
         twin = object.__new__(CompiledGame)
         vars(twin).update(vars(self))
         return twin
@@ -134,7 +140,7 @@ class CompiledGame:
 
     @functools.cached_property
     def has_seals(self) -> bool:
-        """Whether players ever choose at once."""
+        """Return whether the game has a sealed block, in which players choose at once."""
         return any(isinstance(pause, Seal) for pause in self.program.pauses)
 
     @functools.cached_property
@@ -143,7 +149,7 @@ class CompiledGame:
 
     @property
     def keeps_secrets(self) -> bool:
-        """Whether any of its states can have one."""
+        """Return whether any state of the game can hold a secret."""
         return self.has_seals or self.has_secret_parts
 
     @property
@@ -154,14 +160,14 @@ class CompiledGame:
         return begin(self)[0]
 
     def decision(self, pause: int) -> Decision:
-        """What is chosen at the pause with this index, which is a state's first slot."""
+        """Return the decision at the pause with this index. A state's first slot holds the index of its pause."""
         return self.lowered.decisions[self.program.pauses[pause]]
 
     def chance(self, pause: int) -> Chance:
         return self.lowered.chances[self.program.pauses[pause]]
 
     def gather(self, events: Iterable[tuple[int, int]]) -> list[Node]:
-        """Turns what the program emitted into messages and marks."""
+        """Turn the events that the program emitted into a list of message trees and markers."""
         return gather(self.lowered.meanings, events, self.wording)
 
 
@@ -173,7 +179,7 @@ def _unpickled(
     settings: tuple[tuple[str, str], ...],
     names: tuple[str, ...],
 ) -> CompiledGame:
-    """States that arrive one by one share a game, which is compiled only once."""
+    """Compile a game from its pickled files. The cache lets states that are unpickled apart share one game."""
     files = Files(Copies.of((Source(*each) for each in texts), dict(links)), roots)
     return CompiledGame(files, files.model(len(names), dict(settings)), names)
 

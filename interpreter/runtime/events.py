@@ -1,7 +1,7 @@
-"""What a program emits, gathered into messages, and put into words for one reader.
+"""Gathers the events that a program emits into messages, and puts those into words for one reader.
 
-A reader is a set of seats, as a mask: something is readable if every one of them may know it. So the table as
-a whole reads only what is public, and the empty set, for a tester, reads everything.
+A reader is a set of seats, as a mask. Something is readable if every seat in the set may know it. So the whole table
+reads only what is public, and the empty set, `TESTER`, reads everything.
 """
 
 from __future__ import annotations
@@ -29,13 +29,13 @@ class Datum:
 
     type: Type
     code: int
-    words: str | None = None  # if given, they are said in place of the value's plain name
+    words: str | None = None  # if given, these words are used in place of the value's own name
 
 
 @frozen
 class Group:
     kind: GroupKind
-    value: int  # what it means depends on the kind
+    value: int  # its meaning depends on the kind; see `GroupKind`
     parts: tuple[Node, ...]
 
 
@@ -45,11 +45,11 @@ class TurnBegins:
 
 
 Node = str | Datum | Group | TurnBegins | Reveal | PositionSet | Landmark
-TURN = -1  # stands where a meaning's index would, in the events that the engine's caller adds
+TURN = -1  # takes the place of a meaning's index, in the event that the runtime adds when a turn begins
 
 
 def gather(meanings: Sequence[Meaning], events: Iterable[tuple[int, int]], wording: Wording) -> list[Node]:
-    """Builds trees from a flat run of events, in which `Open` and `Close` meanings are the brackets."""
+    """Build trees from a flat list of events, in which the meanings `Open` and `Close` act as brackets."""
     open_groups: list[list[Node]] = [[]]
     for index, value in events:
         if index == TURN:
@@ -79,7 +79,7 @@ def groups(nodes: Iterable[Node], kind: GroupKind) -> list[Group]:
 
 
 def data(nodes: Iterable[Node], reader: int) -> Iterator[Datum]:
-    """The values in some messages that the reader may know."""
+    """Yield the values in these messages that the reader may know."""
     for node in nodes:
         if isinstance(node, Datum):
             yield node
@@ -88,7 +88,7 @@ def data(nodes: Iterable[Node], reader: int) -> Iterator[Datum]:
 
 
 def may_read(reader: int, group: Group) -> bool:
-    """For a group whose value is the set of seats that may know it."""
+    """Return whether the reader may read a group. The group's value must be the set of seats that may know it."""
     return (group.value & reader) == reader
 
 
@@ -101,7 +101,7 @@ class Wording:
         self._written: dict[tuple[m.Sort, int], Mapping[str, str]] = {}
 
     def write_on(self, sort: m.Sort, code: int, texts: Mapping[str, str]) -> None:
-        """From now on, the piece is worded with these in place of its own texts of the same names."""
+        """Word the piece from now on with these texts, each in place of the printed text of the same name."""
         self._written[sort, code] = texts
         self._pieces.pop((sort, code), None)
 
@@ -135,7 +135,7 @@ class Wording:
         return str(int(code))  # a slot may hold False for 0
 
     def constant(self, text: Sequence[Any]) -> str:
-        """Text as `gdl.constants.evaluate` gives it."""
+        """Return the words for a text that `gdl.constants.evaluate` has worked out."""
         return printable("".join(bit if isinstance(bit, str) else self.name(*bit) for bit in text))
 
     def words(self, node: Node, reader: int) -> str:
@@ -159,7 +159,7 @@ class Wording:
         return "".join([self.words(node, reader) for node in nodes])
 
     def story(self, nodes: Iterable[Node], reader: int) -> list[str]:
-        """What is said to a reader."""
+        """Return the lines of the story that are said to this reader."""
         return [self.words(said, reader) for said in groups(nodes, GroupKind.SAY) if may_read(reader, said)]
 
 

@@ -1,4 +1,4 @@
-"""Errors during play."""
+"""The errors that can arise during play, and their messages."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .events import TESTER, Node, Wording, gather, groups
 
 
 class PlayError(RulesError):
-    """The rules did not say what happens here, or one of their properties broke. Its text gives away no secret."""
+    """Raised when the rules do not say what happens next, or a property breaks. Its text gives away no secret."""
 
     def __init__(self, diagnostic: Diagnostic, unmasked: Diagnostic | None = None) -> None:
         super().__init__(diagnostic)
@@ -27,11 +27,11 @@ class PlayError(RulesError):
 
 
 class Unending(PlayError):
-    """Turn after turn passes with nothing to decide."""
+    """Raised when turn after turn passes with nothing to decide."""
 
 
 def explained(failure: Failure, lowered: Lowered, wording: Wording, reader: int) -> PlayError:
-    """The error for a failure of core code. Its text holds only what `reader` may know."""
+    """Return the error that describes a failure of core code. Its text holds only what `reader` may know."""
     if isinstance(failure, Overworked):
         return overworked(lowered.program.sites[failure.site].span)
     if failure.message is None:

@@ -1,7 +1,8 @@
-"""What one seat has seen, heard and done in a match. Like a view, it holds nothing that the seat may not know.
+"""Keeps what one seat has seen, heard and done in a match. Like a view, it tells nothing that the seat may not know.
 
-A seat's history has a moment for each time that play waits for a choice. Chance has none, since a person at the table
-cannot count the rolls and draws that are made in secret. Nor have the others' choices in a sealed block.
+A seat's history has a moment for each time that play waits for a choice. Chance nodes have no moments, since a person
+at the table cannot count the rolls and draws that are made in secret. Neither do the other seats' choices in a sealed
+block.
 """
 
 from __future__ import annotations
@@ -23,35 +24,35 @@ from .state import DECLINE_LABEL, State, begin, choose, resume
 if TYPE_CHECKING:
     from .match import Entry
 
-Heard = str | TurnBegins | tuple[int, ...]  # a line, a new turn, or the codes of a glimpse
+Heard = str | TurnBegins | tuple[int, ...]  # a line of the story, a new turn, or the codes in a glimpse
 
 
 @frozen
 class Moment:
-    """What a user's bot is told of a time when play waited for a choice."""
+    """What a user's bot is told about one time that play waited for a choice."""
 
     view: views.View
     chose: str | None  # the label of the seat's own choice since the moment before, if it made one
-    said: tuple[str, ...]  # the lines that it has been told since then
+    said: tuple[str, ...]  # the lines that the seat has been told since the moment before
 
 
 @frozen
 class Observation:
-    """A moment, in the form that a replay is checked against."""
+    """A moment, with the details that a bot's imagined replay of the game must match."""
 
     moment: Moment
-    answer: int | None  # the place of the seat's own choice among its options, since an encoding can name a secret
+    answer: int | None  # the index of the seat's own choice among its options; an encoding could give away a secret
     heard: tuple[Heard, ...]
-    mentioned: tuple[Datum, ...]  # the values in what it heard
-    asked: tuple[str, ...]  # the prompt and the labels, if it owes a choice
+    mentioned: tuple[Datum, ...]  # the values that were named in what the seat heard
+    asked: tuple[str, ...]  # the prompt and the options' labels, if the seat owes a choice
 
 
 @frozen
 class History:
     seat: int
     observations: tuple[Observation, ...]
-    seed: int = field(eq=False)  # the match's
-    states: tuple[State, ...] = field(eq=False)  # the true ones, which may be read only through the gate for secrets
+    seed: int = field(eq=False)  # the seed of the match
+    states: tuple[State, ...] = field(eq=False)  # the true states; read them only through `views.py`
 
     @property
     def moments(self) -> tuple[Moment, ...]:
@@ -59,7 +60,7 @@ class History:
 
 
 class Listener:
-    """Words things for one seat, as they were before anyone wrote on a piece, so that they never change."""
+    """Words events for one seat. It ignores what people write on pieces, so the same events always read the same."""
 
     def __init__(self, game: CompiledGame, seat: int) -> None:
         self._game, self._seat, self._reader = game, seat, 1 << seat
@@ -85,14 +86,14 @@ class Listener:
             if self._reaches(node, GroupKind.SAY):
                 found += data([node], self._reader)
             elif self._reaches(node, GroupKind.GLIMPSE):
-                found += list(data([node], self._reader))[2:]  # after the component's number and copy
+                found += list(data([node], self._reader))[2:]  # skip the component's number and copy
         return tuple(found)
 
     def _reaches(self, node: Node, kind: GroupKind) -> bool:
         return isinstance(node, Group) and node.kind is kind and may_read(self._reader, node)
 
     def asked(self, slots: Sequence[int], options: Iterable[tuple[int, ...]]) -> tuple[str, ...]:
-        """The prompt and the labels of the choice that the slots rest at."""
+        """Return the prompt and the options' labels for the choice at which the slots rest."""
         machine = self._game.machine
         texts = [self._wording.text(self.nodes(machine.text(slots, ChoiceText.PROMPT)), self._reader)]
         for option in options:
@@ -102,14 +103,14 @@ class Listener:
 
 
 def is_moment(before: State, mover: int | None, after: State, seat: int) -> bool:
-    """Whether a move, by a seat or with None by chance, leads to a moment of this seat's history."""
-    if before.branches and any(branch.answers for branch in after.branches.values()):  # the same sealed block
+    """Return whether a move leads to a moment in this seat's history. A `mover` of None is chance."""
+    if before.branches and any(branch.answers for branch in after.branches.values()):  # still in one sealed block
         return mover == seat and seat in after.to_move
     return not after.is_chance
 
 
 class Witness:
-    """Follows a match for one seat. Each call looks only at the entries that are new, unless some were taken back."""
+    """Follows a match to build one seat's history. Each call reads only new entries, unless moves were taken back."""
 
     def __init__(self, game: CompiledGame, seat: int, seed: int) -> None:
         self._game, self._seat, self._seed = game, seat, seed
@@ -122,7 +123,7 @@ class Witness:
         self._followed: list[Entry] = []
         self._observations: list[Observation] = []
         self._states: list[State] = []
-        self._state, self._events = begin(self._game)  # the events, like the next three, are since the last moment
+        self._state, self._events = begin(self._game)  # the events and the next three fields restart at each moment
         self._said: list[str] = []
         self._answer: int | None = None
         self._chose: str | None = None
@@ -147,7 +148,7 @@ class Witness:
             self._state, events = choose(before, mover, entry.answer)
             if mover == self._seat:
                 self._answer, self._chose = before.encodings(mover).index(entry.answer), entry.move.label
-        elif entry.move:  # it led to a fault
+        elif entry.move:  # the move led to a fault
             return
         self._events += events
         self._said += self._game.wording.story(entry.events, 1 << self._seat)

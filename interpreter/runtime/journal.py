@@ -1,7 +1,8 @@
-"""The moves made since a record was last written, in a file beside it, so that saving a move writes only that move.
+"""Keeps the latest moves in a journal file beside their record, so that saving a move writes only that move.
 
-Each line is a CRC and a JSON object. The first names the record by its checksum. Each later one is a change: keep so
-many of the moves, then add these. A CRC covers the lines before it too, so none can be lost or moved unnoticed.
+Each line is a CRC and a JSON object. The first line names the record by its checksum. Each later line is a change,
+which says how many moves to keep and which to add after them. A CRC covers the earlier lines too, so no line can be
+lost or moved unnoticed.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ _WRITING = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0) | getattr(os, 
 
 
 class Damaged(Exception):
-    """A line cannot be read, and it is not the last, which a kill may have cut short."""
+    """Raised when a line of a journal cannot be read. A last line that a crash has cut short is not an error."""
 
 
 def path_of(record: Path) -> Path:
@@ -29,12 +30,12 @@ def path_of(record: Path) -> Path:
 def discard(record: Path) -> None:
     path = path_of(record)
     if os.path.lexists(path):
-        sync_folder(path.parent)  # the record that takes its place must reach the disk first
+        sync_folder(path.parent)  # the record that replaces the journal must reach the disk first
         path.unlink(missing_ok=True)
 
 
 class Journal:
-    """A new journal, for the record that has this checksum. Only its owner can read it. Failures raise OSError."""
+    """A new journal for the record with this checksum. Only its owner can read the file. Failures raise OSError."""
 
     def __init__(self, record: Path, checksum: str) -> None:
         self._path = path_of(record)
@@ -51,7 +52,7 @@ class Journal:
         text = json.dumps(content).encode()
         crc = zlib.crc32(text, self._crc)
         line = b"%08x %s\n" % (crc, text)
-        # Opened anew each time: a file that was kept open would go on taking lines after it had been deleted.
+        # Open the file anew each time. A file that was kept open would go on taking lines after it had been deleted.
         with open(os.open(self._path, _WRITING), "ab", buffering=0) as file:
             if os.fstat(file.fileno()).st_size != self._size:
                 raise OSError("another program has changed the journal")
@@ -69,7 +70,7 @@ class Journal:
 
 
 def applied(journal: bytes, checksum: str, moves: list[Any]) -> list[Any]:
-    """A record's moves after the journal's changes. The journal of another record changes nothing."""
+    """Return a record's moves with the journal's changes applied. A journal for another record changes nothing."""
     lines, crc = journal.removesuffix(b"\n").split(b"\n"), 0
     moves = list(moves)
     for number, line in enumerate(lines, 1):

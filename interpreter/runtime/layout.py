@@ -1,7 +1,7 @@
-"""Where everything is in a state, and which of it each reader may know.
+"""Says where everything is in a state, and which parts each reader may know.
 
-`Sight` is the one description of who sees what. Views apply it in Python, the native engine compiles it for observations,
-and the bots' dealer reads it as a table.
+`Sight` is the one description of who sees what. Views apply it in Python, the native engine compiles it for
+observations, and the bots' dealer reads it as a table.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ UNSEEN = NONE + 1  # stands in a masked cell for a value or piece that the reade
 
 @frozen(eq=False)
 class Place:
-    """The slots of one copy of a component. A run that it has no use for is empty. `lowering.Area` explains each."""
+    """The slots of one copy of a component. Unused ranges are empty. `Area` in `lowering/areas.py` explains each."""
 
     component: m.Component
     copy: int
@@ -45,7 +45,7 @@ class Place:
 
     @property
     def sort(self) -> m.Sort | None:
-        """The sort of its pieces, or None for a die, a value or a token."""
+        """Return the sort of the pieces that lie here, or None for a die, a value or a token."""
         return self.component.sort if isinstance(self.component, m.Container) else None
 
     @property
@@ -54,17 +54,17 @@ class Place:
         return self.copy // per_seat if per_seat else None
 
     def outsiders(self, reader: int) -> int:
-        """The reader's seats that cannot always see this place."""
+        """Return the mask of the reader's seats that cannot always see this place."""
         if self.component.is_open:
             return TESTER
         return reader & ~(1 << self.owner) if self.component.is_private and self.owner is not None else reader
 
     def size(self, slots: Slots) -> int:
-        """How many pieces a pile or stack holds."""
+        """Return how many pieces a pile or stack holds."""
         return slots[(self.height or self.counted).start]
 
     def pieces(self, slots: Slots) -> list[int]:
-        """The pieces that are here. In masked slots, those are only the ones that the reader knows of."""
+        """Return the codes of the pieces here. If the slots are masked, these are only the pieces that are known."""
         found = [code for code in slots[self.cells.start : self.cells.stop] if code >= 0]
         for kind, many in enumerate(slots[self.counts.start : self.counts.stop]):
             if many:
@@ -72,7 +72,10 @@ class Place:
         return found
 
     def codes(self, slots: Slots) -> list[int]:
-        """A value, a board's squares, a stack from the bottom up, or a pile with its unknown pieces last."""
+        """Return the codes of a value, of a board's squares, of a stack from the bottom up, or of a pile.
+
+        A pile's unknown pieces come last, as UNSEEN.
+        """
         if isinstance(self.component, m.Pile):
             known = self.pieces(slots)
             return known + [UNSEEN] * (self.size(slots) - len(known))
@@ -95,7 +98,7 @@ def pieces_in(places: Iterable[Place], slots: Slots) -> Counter[tuple[m.Sort, in
 
 
 class OwnRun(NamedTuple):
-    """Slots that can change in a sealed block."""
+    """A run of slots that can change in a sealed block."""
 
     start: int
     length: int
@@ -115,7 +118,7 @@ class Layout:
         self._sights: dict[int, Sight] = {}
 
     def places(self, component: m.Component) -> tuple[Place, ...]:
-        """One place for each copy of the component."""
+        """Return a place for each copy of the component."""
         if component not in self._places:
             self._places[component] = tuple(Place.of(self._areas[component], copy) for copy in range(component.copies))
         return self._places[component]
@@ -130,7 +133,10 @@ class Layout:
 
     @functools.cached_property
     def own_runs(self) -> list[OwnRun]:
-        """In a sealed block, seats change only their own things. A die on the table can also drop out of the state."""
+        """Return the runs of slots that can change in a sealed block.
+
+        Seats change only their own things there, but a shared die can also drop out of the state.
+        """
         runs = []
         for component, area in self._areas.items():
             for region in (each for each in area.regions if each.size and each.base is not None):
@@ -147,12 +153,12 @@ def _slot(loaded: c.Expr) -> int:
 
 
 class Hiding(enum.IntEnum):
-    """What a reader gets in place of a run of secret slots. Each rule but the first reads a run of `source` slots."""
+    """What a reader gets in place of a run of secret slots. Every kind but NOTHING reads the rule's `source` slots."""
 
     NOTHING = 0  # zeros
     KNOWN_COUNTS = 1  # the source, which says how many of each piece in a pile the reader knows of
-    SHOWN_VALUES = 2  # each value that the source says it has been shown, and UNSEEN for the rest
-    SHOWN_PIECES = 3  # the same, but anyone can see that a cell is empty or shuffled
+    SHOWN_VALUES = 2  # each value that the source says the reader has been shown, and UNSEEN for the rest
+    SHOWN_PIECES = 3  # like SHOWN_VALUES, but anyone can see that a cell is empty or shuffled
 
 
 class Rule(NamedTuple):
@@ -160,11 +166,11 @@ class Rule(NamedTuple):
     start: int
     length: int
     source: int = 0
-    seats: int = 0  # those that must all have been shown a cell
+    seats: int = 0  # the seats that must all have been shown a cell for the reader to know it
 
 
 class Sight:
-    """What one reader may know of a state: the `plain` slots as they are, the secret ones by the `rules`, and no more."""
+    """What one reader may know of a state: the `plain` slots as they are, and what the `rules` let out of the rest."""
 
     def __init__(self, layout: Layout, reader: int) -> None:
         places = list(layout.all_places())
@@ -178,7 +184,7 @@ class Sight:
         self.rules = _merged(rule for place in self.unseen for rule in _rules_for(place, place.outsiders(reader)))
 
     def masked(self, slots: Slots) -> tuple[int, ...]:
-        """The slots with nothing in them but what the reader knows. Anything not copied here stays out."""
+        """Return the slots with nothing in them but what the reader knows. Anything not copied here stays out."""
         result = [0] * len(slots)
         for run in self.plain:
             result[run] = slots[run]
@@ -194,17 +200,17 @@ class Sight:
 
     @functools.cached_property
     def place_of(self) -> dict[int, Place]:
-        """The place that each secret slot belongs to."""
+        """Return the place that each secret slot belongs to."""
         return {at: place for place in self.unseen for at in (*place.cells, *place.counts)}
 
     @functools.cached_property
     def count_slots(self) -> frozenset[int]:
-        """The slots that count pieces in the places that the reader sees."""
+        """Return the slots that count pieces in the places that the reader sees."""
         return frozenset(at for place in self.seen for at in place.counts)
 
     @functools.cached_property
     def piles(self) -> list[Place]:
-        """The piles that the reader cannot see."""
+        """Return the piles that the reader cannot see."""
         return [place for place in self.unseen if isinstance(place.component, m.Pile)]
 
 
@@ -223,7 +229,7 @@ def _rules_for(place: Place, outsiders: int) -> Iterator[Rule]:
 
 
 def _merged(rules: Iterable[Rule]) -> list[Rule]:
-    """Joins neighbors that are hidden in the same way, such as the values of all the squares of a board."""
+    """Merge the rules for adjacent slots that are hidden in the same way, such as a value on each square of a board."""
     merged: list[Rule] = []
     for rule in sorted(rules, key=lambda rule: rule.start):
         last = merged[-1] if merged else None
@@ -237,7 +243,7 @@ def _merged(rules: Iterable[Rule]) -> list[Rule]:
 
 
 def joined(runs: Iterable[range]) -> list[slice]:
-    """The same slots, in as few runs as can be."""
+    """Return the same slots as slices, with adjacent runs joined."""
     result: list[slice] = []
     for run in sorted(filter(None, runs), key=lambda run: run.start):
         start = result.pop().start if result and result[-1].stop == run.start else run.start
@@ -246,7 +252,7 @@ def joined(runs: Iterable[range]) -> list[slice]:
 
 
 def differences(one: Slots, other: Slots, runs: Sequence[slice]) -> Iterator[int]:
-    """The slots in those runs that differ. Both states must be lists, or both tuples."""
+    """Yield the index of each slot in the runs at which two states differ. Both must be lists, or both tuples."""
     for run in runs:
         if (these := one[run]) != (those := other[run]):
             yield from (at for at, (a, b) in enumerate(zip(these, those, strict=True), run.start) if a != b)

@@ -1,4 +1,4 @@
-"""Keeps two programs from changing one record. The lock is a file beside it, and ends with its process."""
+"""Keeps two programs from changing one record. The lock is a file beside the record, and ends with its process."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _POLL = 0.02  # seconds
 
 
 class InPlay(UsageError):
-    """Another program holds the lock."""
+    """Raised when another program holds the lock on a record."""
 
 
 def path_of(record: Path) -> Path:
@@ -25,9 +25,10 @@ def path_of(record: Path) -> Path:
 
 @contextlib.contextmanager
 def locked(record: Path, patience: float = 0.3) -> Iterator[bool]:
-    """Gives whether the lock is held: a read-only folder or some network disks have none. Raises InPlay.
+    """Hold the record's lock, and yield whether it is held. Read-only folders and some network disks allow no lock.
 
-    It waits for `patience` seconds, since a program that only reads the record holds the lock for a moment.
+    Raise InPlay if another program still has the lock after `patience` seconds. The wait is needed because a program
+    that only reads the record holds the lock for a moment.
     """
     path, deadline = path_of(record), time.monotonic() + patience
     handle = None
@@ -44,12 +45,12 @@ def locked(record: Path, patience: float = 0.3) -> Iterator[bool]:
 
 
 def _acquire(path: Path) -> int | None:
-    """The open, locked file, or None if another program has it."""
+    """Open and lock the file. Return its descriptor, or None if another program has the lock."""
     import filelock  # slow to load, and most commands lock nothing
 
     handle = os.open(path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o600)
     try:
-        # Not FileLock: where the file system has no locks, that leaves a marker file which outlives a crash.
+        # `FileLock` will not do: where the file system has no locks, it leaves a marker file that outlives a crash.
         is_locked = filelock.lock_descriptor(handle, blocking=False)
     except OSError:
         _release(path, handle)
@@ -63,7 +64,7 @@ def _acquire(path: Path) -> int | None:
 
 
 def _release(path: Path, handle: int) -> None:
-    if sys.platform == "win32":  # it deletes no open file, and so none that the next holder has opened
+    if sys.platform == "win32":  # Windows deletes no open file, so this cannot delete the next holder's lock
         os.close(handle)
         with contextlib.suppress(OSError):
             path.unlink()

@@ -1,4 +1,4 @@
-"""One playing of a game: its moves so far, its chance, and its record."""
+"""A match is one playing of a game. It keeps the moves so far, rolls for chance, and gives the record."""
 
 from __future__ import annotations
 
@@ -28,12 +28,12 @@ from .state import Option, Outcome, Snapshot, State, answer_of, begin, choose, r
 
 @frozen
 class Entry:
-    """A move, what came of it, and the counts after it. The first entry is the start, and has no move."""
+    """A move, its events, and the running counts after it. A match's first entry is the start, and has no move."""
 
     move: Move | None
     events: Sequence[Node]
     answer: Answer | None = None  # the move as the core has it, for replaying; None if it led to no new state
-    source: str = ""  # of a roll or a draw, the name of what was rolled or drawn from
+    source: str = ""  # for a roll or a draw, the name of what was rolled or drawn from
     blank: writing.Blank | None = None  # the piece that the move wrote on
     clock: Clock = Clock()
     chances: int = 0
@@ -44,7 +44,7 @@ class Entry:
 
 
 def stream(seed: int, *purpose: object) -> random.Random:
-    """A stream of its own for each purpose, the same on any machine."""
+    """Return a separate random generator for each seed and purpose. Its numbers are the same on any machine."""
     return random.Random("/".join(map(str, (seed, *purpose))))
 
 
@@ -56,14 +56,14 @@ def by_chance(state: State, rng: random.Random) -> Outcome:
 
 
 def moves_at(state: State, seat: int | None) -> Sequence[Option | Outcome]:
-    """The options of a seat, or with None the outcomes of chance."""
+    """Return a seat's options, or the outcomes of chance if the seat is None."""
     if seat is None:
         return [outcome for outcome, _ in state.weighted_outcomes()]
     return state.options(seat) if seat in state.to_move else []
 
 
 def spelled(state: State, move: Option | Outcome) -> tuple[str, ...]:
-    """A move's parts as a record has them: as its chooser would write them in a rule file."""
+    """Return a move's parts as a record stores them, which is how its chooser would write them in a rule file."""
     if isinstance(move, Outcome):
         return (Speller(state.game).value(state.chance.type, move.code),)
     return Speller(state.game, move.seat).parts(move.parts, 1 << move.seat)
@@ -82,7 +82,7 @@ def name_of(state: State, move: Option | Outcome) -> Move:
 
 
 def find(state: State, move: Move) -> Option | Outcome | None:
-    """The move that a record names, if it can be made here."""
+    """Return the option or outcome that a record's move names, or None if it cannot be made in this state."""
     alike = enumerate(_spelled_alike(state, move.seat, move.action, move.parts))
     return next((found for which, found in alike if which == move.which), None)
 
@@ -102,7 +102,7 @@ def _replayed(state: State, entry: Entry) -> State:
 
 
 class _Checkpoints:
-    """A few of a match's states, by their entry's place. They thin out with age: about one for each power of two.
+    """A few of a match's states, by the index of their entry. About one is kept for each power of two of age.
 
     So going back by some moves replays only a few times as many, and a million moves keep 21 states.
     """
@@ -111,7 +111,10 @@ class _Checkpoints:
         self._states: dict[int, State] = {}
 
     def add(self, latest: int, state: State) -> None:
-        """Any later ones are dropped. A place stays for twice as many moves as the highest power of two in it."""
+        """Keep the state at the index `latest`, and drop later states and those that have grown too old.
+
+        A state is kept for twice as many moves as the highest power of two that divides its index.
+        """
         self._states = {
             place: kept
             for place, kept in self._states.items()
@@ -125,9 +128,12 @@ class _Checkpoints:
 
 
 class Match:
-    """After a fault, `state` is the last sound one, and the record still holds the move that led to the fault.
+    """A game as it is being played, with all its moves so far.
 
-    Only `play` and `rewind` may change `entries`. Neither they nor anything else done for each move looks at them all.
+    After a fault, `state` is the last sound state, and the record still holds the move that led to the fault.
+
+    Only `play` and `rewind` may change `entries`. Nothing that runs for every move should go through all the entries,
+    or long games would slow down.
     """
 
     def __init__(self, game: CompiledGame, seats: Sequence[Seat], seed: int) -> None:
@@ -148,7 +154,7 @@ class Match:
 
     @property
     def first(self) -> int:
-        """Who took the first turn."""
+        """Return the seat that took the first turn."""
         marks = (event for entry in self.entries for event in entry.events if isinstance(event, TurnBegins))
         return next((mark.seat for mark in marks), 0)
 
@@ -164,12 +170,12 @@ class Match:
 
     @property
     def record(self) -> Record:
-        """This looks at every entry, so a table saves through a journal instead."""
+        """Return the match as a record. This reads every entry, so a table saves each move to a journal instead."""
         moves = tuple(entry.move for entry in self.entries if entry.move)
         return Record(self.game.files, self.game.settings, self.seats, self.seed, moves)
 
     def play(self, move: Option | Outcome, named: Move | None = None, texts: Sequence[str] = ()) -> None:
-        """Sets `fault` if the rules break down.
+        """Make a move, and set `fault` if the rules break down.
 
         `named` is the move as a record has it, if that is known. `texts` are what was typed at a `write on` line.
         """
@@ -193,14 +199,17 @@ class Match:
             self.fault = PlayError(Diagnostic(message, state.span, "Check that the loop around this line can finish."))
 
     def play_as_named(self, option: Option, texts: Sequence[str] = ()) -> None:
-        """Plays an option so that it takes the very pieces that a tester reads in its parts, even if they lie face down."""
+        """Play an option so that it takes exactly the pieces in its parts, even if they lie face down.
+
+        Chance would otherwise pick again among the options that look the same to the chooser.
+        """
         outcome = self.state.lookalikes(option).index(option.encoding)
         self.play(option, texts=texts)
         if self.state.is_face_down_pick and not self.fault:
             self.play(self.state.weighted_outcomes()[outcome][0])
 
     def go_on(self) -> None:
-        """Answers the choices that are only there so that one secret choice takes as long as another."""
+        """Answer the filler choices, which exist only so that every secret action takes the same number of moves."""
         while not self.fault and (option := waiting_option(self.state)):
             self.play(option)
 
@@ -211,7 +220,7 @@ class Match:
         return nodes
 
     def check_length(self, since: int = 0) -> None:
-        """Sets `fault` if too many turns have passed. It is for play in which no person has a say."""
+        """Set `fault` if too many turns have passed after turn `since`. Use this when no person has a say in play."""
         model = self.game.model
         if self.turns - since > model.turn_limit and not (self.fault or self.state.is_over):
             message = f"{model.turn_limit:,} turns have been played, and the game has not ended"
@@ -220,7 +229,7 @@ class Match:
             )
 
     def _add_entry(self, entry: Entry, state: State) -> None:
-        """Fills in the entry's counts."""
+        """Append the entry with its running counts filled in, and make `state` the current state."""
         last = self.entries[-1] if self.entries else entry
         turns_begun = sum(isinstance(event, TurnBegins) for event in entry.events)
         is_chance = entry.move is not None and entry.move.seat is None
@@ -232,7 +241,7 @@ class Match:
             self._choices_made[entry.move.seat] += 1
 
     def states(self, start: int = 0) -> Iterator[State]:
-        """The state after each entry from that place on. Those that were not kept are played again."""
+        """Yield the state after each entry from the index `start` on. States that were not kept are replayed."""
         first, state = self._checkpoints.at_or_before(start)
         for place in range(first, len(self.entries)):
             kept_at, kept = self._checkpoints.at_or_before(place)
@@ -241,13 +250,13 @@ class Match:
                 yield state
 
     def history(self, seat: int) -> History:
-        """What the seat has seen and done. It stays as it is, whatever the match does next."""
+        """Return what the seat has seen and done so far. Later moves do not change the result."""
         if seat not in self._witnesses:
             self._witnesses[seat] = Witness(self.game, seat, self.seed)
         return self._witnesses[seat].history(self.entries)
 
     def rewind(self, length: int) -> None:
-        """Goes back to when there were this many entries, and no fault."""
+        """Go back to when the match had this many entries, and clear any fault."""
         for entry in self.entries[length:]:
             if entry.move and entry.move.seat is not None:
                 self._choices_made[entry.move.seat] -= 1
@@ -265,19 +274,22 @@ class Match:
 
     @property
     def question(self) -> str:
-        """What the table is asked, if this chance node is one that people settle among themselves."""
+        """Return the question for the table if people settle this chance node themselves, or else an empty string."""
         asks = self.state.is_chance and any(not seat.bot for seat in self.seats)
         return self.state.chance.question if asks else ""
 
     def roll(self) -> None:
-        """Resolves a chance node. It depends on the seed and the chance so far, so a resumed game rolls the same."""
+        """Play a random outcome of the chance node.
+
+        The roll depends on the seed and the number of earlier chance moves, so a resumed game rolls the same.
+        """
         self.play(by_chance(self.state, stream(self.seed, "chance", self.entries[-1].chances)))
 
     def bot_stream(self, seat: int) -> random.Random:
         return stream(self.seed, "bot", seat, self.choices_made(seat))
 
     def step_back(self) -> bool:
-        """After a fault, goes back to the last choice that a person made, if there was one."""
+        """Go back to just before the last choice that a person made, as after a fault. Return whether there was one."""
         for place in reversed(range(len(self.entries))):
             if self._is_by_a_person(self.entries[place]):
                 self.rewind(place)
@@ -288,8 +300,8 @@ class Match:
 def as_turn_began(entry: Entry, before: State, after: State) -> State:
     """Return the state at the start of a turn that began during the entry.
 
-    A match passes that point without resting, so by `after` the player may have drawn a card. Where a sealed block
-    lies on the way, this gives `after`.
+    A match passes that point without resting, so by `after` the player may have drawn a card. If a sealed block lies on
+    the way, return `after` instead.
     """
     game, answer = after.game, entry.answer if entry.move else 0
     if answer is None or (entry.move and before.branches):  # with no answer, the move stopped at a fault

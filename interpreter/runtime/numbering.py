@@ -1,4 +1,4 @@
-"""The fixed numbers of a game's options, and their names. `lowering/numbering.py` says how they are laid out."""
+"""Looks up the fixed numbers of a game's options, and names them. `lowering/choosing/numbering.py` lays them out."""
 
 from __future__ import annotations
 
@@ -32,19 +32,19 @@ class Numbering:
         self._layout = lay_out(game.lowered.areas, {choice: game.decision(choice.index) for choice in self.choices})
         ranges = self._layout.ranges
         self.count = sum(each.size for each in ranges)
-        self.most_numbers = max((each.most_numbers for each in ranges), default=1)  # in one option
+        self.most_numbers = max((each.most_numbers for each in ranges), default=1)  # that any one option takes
         # The numbers that stand for only a part of an option.
         self.partial = [each.start + at for each in ranges if not each.is_whole for at in range(each.size)]
         self._procedures: dict[c.Choice, c.Procedure] = {}
         self._known: WeakKeyDictionary[Snapshot, dict[Encoding, Numbers]] = WeakKeyDictionary()
 
     def code(self, choice: c.Choice, count: c.Region, rows: c.Region) -> c.Body:
-        """See `Writer`."""
+        """Return the core code that emits the numbers of a choice's options. `Writer` explains the two regions."""
         game = self._game
         return Writer(self._layout, game.lowered.areas, choice, game.decision(choice.index), count, rows).code
 
     def of(self, snapshot: Snapshot) -> dict[Encoding, Numbers]:
-        """The numbers of each option at a choice."""
+        """Return the numbers of each option of the choice at which the snapshot rests."""
         if snapshot not in self._known:
             options = snapshot.options or []
             emitted = (value for _, value in self._run(snapshot.slots, options))
@@ -52,7 +52,7 @@ class Numbering:
         return self._known[snapshot]
 
     def _run(self, slots: Sequence[int], options: list[Encoding]) -> list[tuple[int, int]]:
-        """The code finds the options in slots that follow the state's."""
+        """Run the numbering code and return its events. The options are passed in extra slots after the state's own."""
         choice = self._game.program.choice(slots[0])
         width = choice.answer.size
         if choice not in self._procedures:
@@ -63,7 +63,7 @@ class Numbering:
         return self._game.machine.call(self._procedures[choice], [*slots, len(options), *fields])
 
     def following(self, snapshot: Snapshot, chosen: Sequence[int]) -> dict[int, Encoding | None]:
-        """Each number that can come after those, and the option that it completes, if it does."""
+        """Map each number that can follow the `chosen` ones to the option that it completes, or else to None."""
         chosen, depth = tuple(chosen), len(chosen)
         return {
             numbers[depth]: option if len(numbers) == depth + 1 else None
@@ -77,7 +77,7 @@ class Numbering:
         return mask
 
     def name(self, number: int) -> str:
-        """Like "advance start=e2 target=e4". One that is only a part of an option ends in "..."."""
+        """Return a name such as "advance start=e2 target=e4". The name of only a part of an option ends in "..."."""
         if not 0 <= number < self.count:
             raise UsageError(f"There is no option number {number}: they run from 0 to {self.count - 1}.")
         numbers = next(each for each in self._layout.ranges if number < each.start + each.size)

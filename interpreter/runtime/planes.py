@@ -1,4 +1,4 @@
-"""A view as an array of fixed shape. It is made from the masked slots that `views.py` lets out, and nothing else."""
+"""Turns a view into an array of fixed shape. It reads only the masked slots that `views.py` lets out."""
 
 from __future__ import annotations
 
@@ -22,19 +22,19 @@ if TYPE_CHECKING:
 
 Array = npt.NDArray[np.float32]
 Axes = list[tuple[str, int]]  # each has a name and a length
-_MOST_NUMBERS = 20  # a number that can take more values than this is given as itself
-_LARGEST_ONE_HOT = 100_000  # entries of one plane; beyond it, codes are given instead
-_TOP = 4  # pieces of a stack that are also given one-hot
+_MOST_NUMBERS = 20  # a number that can take more values than this is given as itself, and not one-hot
+_LARGEST_ONE_HOT = 100_000  # the most entries in a one-hot plane; a larger component is given as codes instead
+_TOP = 4  # how many pieces at the top of a stack are also given one-hot
 
 
 @frozen
 class Plane:
-    """A stretch of a view's array. No entry of it is below `low` or above `high`."""
+    """A named part of a view's array. No entry in it is below `low` or above `high`."""
 
     name: str
     start: int
     shape: tuple[int, ...]
-    axes: tuple[str, ...]  # what each one counts
+    axes: tuple[str, ...]  # the name of each axis
     values: tuple[str, ...] = field(repr=False)  # the names along the axis called "value", if there is one
     low: int
     high: int
@@ -44,16 +44,16 @@ class Plane:
         return math.prod(self.shape)
 
     def of(self, array: npt.NDArray[Any]) -> npt.NDArray[Any]:
-        """Its part of one array, or of each in a batch, in its own shape."""
+        """Return this plane's part of an array, or of each array in a batch, in the plane's own shape."""
         return array[..., self.start : self.start + self.size].reshape(array.shape[:-1] + self.shape)
 
 
-# Where a plane's entries come from. Each reads the slots from `slot` on.
+# The sources of a plane's entries. Each source reads the slots from its `slot` on.
 
 
 @frozen
 class OneHot:
-    """By copy, code and cell: whether the cell holds that code."""
+    """Gives an entry for each copy, code and cell, which says whether the cell holds that code."""
 
     slot: int
     copies: int
@@ -63,7 +63,7 @@ class OneHot:
 
 @frozen
 class Amounts:
-    """Each slot plus the offset, or 0 if it is none or unseen."""
+    """Gives an entry for each slot: its value plus the offset, or 0 if the value is none or unseen."""
 
     slot: int
     length: int
@@ -72,7 +72,7 @@ class Amounts:
 
 @frozen
 class Tally:
-    """By copy and kind: how many a stack is known to hold."""
+    """Gives an entry for each copy of a stack and each kind of piece: how many the stack is known to hold."""
 
     slot: int
     copies: int
@@ -82,10 +82,10 @@ class Tally:
 
 @frozen
 class Top:
-    """By copy, depth and kind: whether that piece is known to lie so far from the top of a stack."""
+    """Gives an entry for each copy of a stack, depth and kind: whether that piece is known to lie at that depth."""
 
     slot: int
-    heights: int  # the slot of the first copy's
+    heights: int  # the slot that holds the height of the first copy
     copies: int
     room: int
     kinds: int
@@ -96,7 +96,11 @@ Source = OneHot | Amounts | Tally | Top
 
 
 class Planes:
-    """The first plane is the seat. The last, in a game that has options chosen part by part, is the parts so far."""
+    """The planes of a game's array, and the source of each.
+
+    The first plane says which seat is looking. If some options are chosen part by part, the last plane counts the parts
+    that have been chosen so far.
+    """
 
     def __init__(self, game: CompiledGame) -> None:
         self._game = game

@@ -1,4 +1,4 @@
-"""A game as learning programs take it: one seat moves at a time, with one number, and play that goes on is cut short."""
+"""Presents a game to learning programs: one seat moves at a time by giving a number, and endless play is cut short."""
 
 from __future__ import annotations
 
@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 @frozen(eq=False, slots=False)
 class Position:
     state: State
-    events: Events  # of the last step
+    events: Events  # the events of the last step
     chosen: tuple[int, ...] = ()  # the numbers so far of an option that is chosen part by part
     clock: Clock = Clock()
-    is_cut_short: bool = False  # by the limit on turns, or on the moves in one
+    is_cut_short: bool = False  # play has passed the limit on turns, or on the moves in one turn
 
     @classmethod
     def start(cls, game: CompiledGame) -> Position:
@@ -39,18 +39,18 @@ class Position:
 
     @functools.cached_property
     def seat(self) -> int | None:
-        """Who moves; None at a chance node and at the end."""
+        """Return the seat that moves, or None at a chance node and at the end."""
         return None if self.is_cut_short else next(iter(self.state.to_move), None)
 
     @functools.cached_property
     def following(self) -> dict[int, Encoding | None]:
-        """Each number on offer, and the option that it completes, if it does."""
+        """Map each number on offer to the option that it completes, or to None if more numbers must follow."""
         if self.seat is None:
             return {}
         return self.state.game.numbering.following(self.state.snapshot_for(self.seat), self.chosen)
 
     def after(self, number: int) -> Position:
-        """The number must be on offer."""
+        """Return the position after the seat gives this number, which must be on offer."""
         option, seat = self.following[number], self.seat
         assert seat is not None
         if option is None:
@@ -69,7 +69,7 @@ class Position:
         return Position(state, events, (), clock, clock.has_run_out(state.game.model.turn_limit) and not state.is_over)
 
     def observation(self, seat: int) -> Array:
-        """As `view(seat).array()`, without the cost of wording the options."""
+        """Return the array of the seat's view, without the cost of wording the options."""
         game = self.state.game
         masked = views.masked(game, self.state.snapshot_for(seat).slots, 1 << seat)
         return game.planes.array(masked, seat, self.chosen if seat == self.seat else ())

@@ -1,4 +1,4 @@
-"""A record is the game: its files, its players, and every move by name."""
+"""Reads and writes records. A record is a saved match: its rule files, its players, and every move by name."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _COUNT = validators.instance_of(int)
 
 
 class RecordError(GdlError):
-    """A record cannot be read or written."""
+    """Raised when a record cannot be read or written."""
 
 
 @frozen
@@ -37,10 +37,13 @@ class Seat:
 
 @frozen
 class Move:
-    """A choice by its action and parts, or with no seat a chance outcome, whose one part is what it brought.
+    """A move as a record names it.
 
-    The parts are spelled as in a rule file, and `which` tells apart the moves that are spelled alike. The label is for
-    people to read. In a record of format 1 there is only the label, and `which` counts the moves that share it.
+    A choice is named by its seat, action and parts. A chance outcome has no seat, and its one part is the value that it
+    brought. The parts are spelled as in a rule file, and `which` tells apart the moves that are spelled alike. The
+    label is for people to read.
+
+    A record of format 1 has only the label, and there `which` tells apart the moves that share a label.
     """
 
     seat: int | None = field(validator=validators.optional(_COUNT))
@@ -56,13 +59,13 @@ class Record:
     files: Files
     settings: dict[str, str] = field(validator=validators.deep_mapping(_TEXT, _TEXT))
     seats: tuple[Seat, ...]
-    seed: int = field(validator=_COUNT)  # only for what is yet to be rolled
+    seed: int = field(validator=_COUNT)  # decides only what is yet to be rolled
     moves: tuple[Move, ...]
     format: int = FORMAT
 
 
 def write(record: Record, path: Path) -> str:
-    """Gives its checksum. Whatever interrupts this, the file holds either the old record or the new one."""
+    """Save the record and return its checksum. If this is interrupted, the file holds the old record or the new one."""
     copies = record.files.copies
     content = {
         "format": record.format,
@@ -97,7 +100,7 @@ def move_content(move: Move) -> dict[str, Any]:
 
 
 def _layout(content: dict[str, Any]) -> str:
-    """JSON with a line for each move."""
+    """Return the record's content as JSON text, with a line for each move."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
     lines = []
     for key, value in content.items():
@@ -114,7 +117,7 @@ def _checksum(content: dict[str, Any]) -> str:
 
 
 def read(path: Path) -> Record:
-    """The record, with the moves in its journal. If no program is playing it, it is also made one file again."""
+    """Read a record, with the moves in its journal. If no program is playing it, merge the journal into the file."""
     if not os.path.isfile(path):
         raise UsageError(f"There is no record at {path}.")
     if os.path.lexists(journal.path_of(path)) or os.path.lexists(locks.path_of(path)):
@@ -125,7 +128,10 @@ def read(path: Path) -> Record:
 
 
 def clear_up(path: Path) -> None:
-    """Removes the journal and any half-written copy, for the holder of the lock. What cannot go now goes next time."""
+    """Remove a record's journal and any half-written copy. The caller must hold the lock.
+
+    A file that cannot be removed now is left for the next time.
+    """
     with contextlib.suppress(OSError):
         journal.discard(path)
         remove_scratch(path)
@@ -133,7 +139,7 @@ def clear_up(path: Path) -> None:
 
 def _fold(path: Path) -> Record:
     written, record = _read_with_journal(path)
-    with contextlib.suppress(RecordError):  # on a full disk it can still be read, and the journal stays
+    with contextlib.suppress(RecordError):  # on a full disk the record can still be read, and the journal stays
         if record.moves != written.moves:
             write(record, path)
         clear_up(path)
@@ -141,8 +147,8 @@ def _fold(path: Path) -> Record:
 
 
 def _read_with_journal(path: Path) -> tuple[Record, Record]:
-    """The record as its file has it, and as it is after its journal."""
-    # The journal first: if a player folds it in meanwhile, the record that is read next has its moves.
+    """Return the record as its file has it, and the record with its journal applied."""
+    # Read the journal first. If another program merges it meanwhile, the record that is read next has its moves.
     journal_path = journal.path_of(path)
     changes = _bytes_of(journal_path) if os.path.isfile(journal_path) else b""
     content, checksum = _checked_content(path)
@@ -163,7 +169,7 @@ def _read_with_journal(path: Path) -> tuple[Record, Record]:
 
 
 def _bytes_of(path: Path) -> bytes:
-    """Nothing, if the file has just gone."""
+    """Return the file's bytes, or no bytes if the file has just been deleted."""
     try:
         if path.stat().st_size > _LARGEST:
             raise RecordError(f"{path} is too large to be a record.")
@@ -175,7 +181,7 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _checked_content(path: Path) -> tuple[dict[str, Any], str]:
-    """The file's JSON, and its checksum."""
+    """Return the file's JSON and its checksum, after checking the format and that the checksum matches."""
     try:
         content = json.loads(_bytes_of(path))
     except (ValueError, RecursionError):

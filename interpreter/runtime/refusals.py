@@ -1,4 +1,4 @@
-"""Why a move is not on offer, in the rule file's own words."""
+"""Says why a move is not on offer, in the rule file's own words."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .state import State
 
 @frozen
 class Refusal:
-    """Every move of an action that begins with these parts is refused, for this reason."""
+    """The reason for refusing every move of an action that begins with these parts."""
 
     action: str
     parts: tuple[Group, ...]

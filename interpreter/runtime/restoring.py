@@ -22,16 +22,16 @@ _REASONS_TOLD = 3
 
 @frozen
 class Stop:
-    """The first move that can no longer be made."""
+    """The first move of a record that can no longer be made."""
 
-    number: int  # from 1, counting rolls and draws
+    number: int  # the move's position in the record, from 1, counting rolls and draws
     move: Move
-    is_due: bool  # whether it is still that player's choice, or still chance's
-    reason: str  # the rules' own, if they give one; only the player may be told it
+    is_due: bool  # whether the game does wait for that player here, or for chance if the move is chance's
+    reason: str  # the reason that the rules give, if any; only the player may be told it
 
 
 class Stopped(RecordError):
-    """A record has a move that its rules do not allow. `match` is the game up to that move."""
+    """Raised when a record has a move that its rules do not allow. `match` is the game up to that move."""
 
     def __init__(self, match: Match, stop: Stop) -> None:
         seat = stop.move.seat
@@ -50,7 +50,7 @@ class Stopped(RecordError):
 
 
 def restore(record: Record, testing: bool = False) -> Match:
-    """Raises RecordError."""
+    """Return the match that a record holds. Raise RecordError if the record does not fit its own rules."""
     try:
         model = record.files.model(len(record.seats), record.settings)
         game = CompiledGame(record.files, model, [seat.name for seat in record.seats], testing)
@@ -63,7 +63,7 @@ def restore(record: Record, testing: bool = False) -> Match:
 
 
 def replay(match: Match, moves: Iterable[Move]) -> Stop | None:
-    """Plays the moves on a new match, for as long as they can be made."""
+    """Play the moves on a new match. Return the first move that cannot be made, or None if all were made."""
     for number, move in enumerate(moves, 1):
         if match.fault or not (found := find(match.state, move)):
             return _stop(match.state, number, move)
@@ -72,7 +72,10 @@ def replay(match: Match, moves: Iterable[Move]) -> Stop | None:
 
 
 def _stop(state: State, number: int, move: Move) -> Stop:
-    """A move of format 1 has no action, so any of the seat's refusals may be the one."""
+    """Describe a move that cannot be made, with the reasons that the rules give for refusing it.
+
+    A move of format 1 names no action, so any of the seat's refusals may be the reason.
+    """
     seat, reasons = move.seat, list[str]()
     is_due = state.is_chance if seat is None else seat in state.to_move
     if is_due and seat is not None:
@@ -83,9 +86,9 @@ def _stop(state: State, number: int, move: Move) -> Stop:
     return Stop(number, move, is_due, listed(list(dict.fromkeys(reasons))[:_REASONS_TOLD], "or") if reasons else "")
 
 
-# Format 1 named each move by its label, among options that have since been corrected: face-down pieces were listed in
-# their true order, copies of a card shared what was written on them, and no choice only filled time. So its moves are
-# played on a second match that has the old options, and each is then made in the real one.
+# Format 1 named each move by its label, and the options have been corrected since. Then, face-down pieces were listed
+# in their true order, copies of a card shared what was written on them, and there were no filler choices. So each move
+# of such a record is found in a second match that has the old options, and is then made in the real match.
 
 
 def _replay_format_1(match: Match, moves: Iterable[Move]) -> Stop | None:
@@ -101,7 +104,10 @@ def _replay_format_1(match: Match, moves: Iterable[Move]) -> Stop | None:
 
 
 def _labelled(state: State, move: Move) -> Option | Outcome | None:
-    """The oldest records named even the pieces that their chooser could not see."""
+    """Return the option or outcome that has the move's label, or None if there is none.
+
+    The oldest records named even the pieces that their chooser could not see, so unmasked labels are tried too.
+    """
     moves, words = moves_at(state, move.seat), state.game.wording.words
     alike = [each for each in moves if str(each) == move.label]
     alike = alike or [each for each in moves if isinstance(each, Option) and words(each.nodes[0], TESTER) == move.label]
@@ -109,13 +115,19 @@ def _labelled(state: State, move: Move) -> Option | Outcome | None:
 
 
 def _only_declining(state: State) -> Option | None:
-    """A seat with no option is asked all the same if that depends on a secret. An older record may lack that move."""
+    """Return the option to decline of a seat that has no other option, or None if there is no such seat.
+
+    Such a seat is still asked if its lack of options is a secret. An older record may lack that move.
+    """
     seats = (seat for seat in state.to_move if state.encodings(seat) == [(NO_OPTION,)])
     return next((state.options(seat)[0] for seat in seats), None)
 
 
 def _play_in_both(old: Match, match: Match, move: Option | Outcome, texts: Sequence[str]) -> bool:
-    """False if the real match has no such move. Of several that are spelled alike, it takes one with the same effect."""
+    """Play a move in the old match, and its counterpart in the real one. Return False if it has no counterpart.
+
+    If several real moves are spelled alike, prefer one that has the same effect on the components.
+    """
     seat, wanted, start = move.seat if isinstance(move, Option) else None, _in_full(old.state, move), len(match.entries)
     alike = [each for each in moves_at(match.state, seat) if _in_full(match.state, each) == wanted]
     old.play(move, Move(seat, ""), texts)

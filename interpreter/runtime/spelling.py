@@ -18,7 +18,10 @@ from .state import Option, Outcome, State
 
 @frozen
 class Speller:
-    """In an example `me` is the first seat. Here that is the seat `me`, so the others are counted from there."""
+    """Spells things from the point of view of the seat `me`, counting the other players from that seat.
+
+    In an example, `me` is always the first seat.
+    """
 
     game: CompiledGame
     me: int = 0
@@ -68,7 +71,7 @@ class Speller:
         return f"{self.place(board, copy)}[{name if board.track else quoted(name)}]"
 
     def place(self, component: m.Component, copy: int) -> str:
-        """One copy of a component."""
+        """Return the formula that names one copy of a component."""
         if board := component.on_board:
             return f"{self.square(board, copy)}'s {component.name}"
         name = component.name
@@ -80,23 +83,23 @@ class Speller:
         return f"my {name}" if copy == self.me else f"{self.player(copy)}'s {name}"
 
     def move(self, state: State, move: Option | Outcome) -> str:
-        """As it follows `chance` or `choose`."""
+        """Return a move as it is written after `chance` or `choose` in an example."""
         if isinstance(move, Outcome):
             return self.outcomes(state)[move.answer]
         parts = ", ".join(self.parts(move.parts))
         return f"{move.action}({parts})" if parts else move.action
 
     def outcomes(self, state: State) -> dict[int, str]:
-        """By their answers."""
+        """Return the spelling of each outcome of a chance node, keyed by its answer."""
         found = state.game.machine.outcomes(state.snapshot.slots)
         return {each.answer: self.value(state.chance.type, each.values[0]) for each in found}
 
     def parts(self, parts: Iterable[Group], reader: int = TESTER) -> tuple[str, ...]:
-        """The parts of an option or a refusal. A part that the reader cannot see is a question mark."""
+        """Spell the parts of an option or a refusal. A part that the reader cannot see becomes a question mark."""
         return tuple(self._part(part, reader) for part in parts)
 
     def _part(self, part: Group, reader: int) -> str:
-        """A piece that stands on a board comes with its square, and is named by that."""
+        """Spell one part. A piece that stands on a board is named by its square."""
         hole, *rest = part.parts
         assert isinstance(hole, Group)
         for square in rest:
@@ -118,6 +121,10 @@ def quoted(text: str) -> str:
 
 
 def said(line: str) -> str:
-    """A rule file reads curly quotes as straight ones, so only the longest stretch without any is asked for."""
+    """Return a `said(...)` formula that looks for this line of the story.
+
+    A rule file cannot match curly quotes, which it reads as straight ones, or unusual spacing. So the formula asks only
+    for the longest stretch of the line that has neither.
+    """
     stretch: str = max(re.split("[“”„‘’«»]|\\s{2,}|[^\\S ]", line), key=len)
     return f"said({quoted(stretch)})"

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Slots = tuple[int, ...]
-DECLINE = "decline"  # stands for an action's name in an option that takes none
+DECLINE = "decline"  # the action name of an option that takes no action
 DECLINE_LABEL = "Decline"
 
 
@@ -43,10 +43,10 @@ class Result:
 
 @frozen(eq=False)
 class Snapshot:
-    """The slots at a pause."""
+    """The slots of a state that rests at a pause."""
 
     slots: Slots
-    options: list[Encoding] | None = None  # if the pause is a choice
+    options: list[Encoding] | None = None  # the options, if the pause is a choice
     answers: tuple[Encoding, ...] = ()  # in a sealed block, the seat's answers that led here from its start
 
 
@@ -65,7 +65,7 @@ class Option:
 
     @functools.cached_property
     def nodes(self) -> list[Node]:
-        """Its label, and then its parts."""
+        """Return the option's label and then its parts, as message trees."""
         if declines(self.encoding):
             return [Group(GroupKind.LABEL, 0, (DECLINE_LABEL,))]
         return _text(self.game, self._snapshot, ChoiceText.LABEL, self.encoding)
@@ -76,14 +76,14 @@ class Option:
 
     @property
     def has_default_label(self) -> bool:
-        """Whether the label is only the action's name and its parts, since the rule file gives none."""
+        """Return whether the label is only the action's name and its parts, because the rule file gives no label."""
         if declines(self.encoding):
             return False
         return self.game.decision(self._snapshot.slots[0]).actions[self.encoding[0]].has_default_label
 
     @property
     def parts_by_name(self) -> dict[str, Any]:
-        """What is chosen, as `View.look` would give it."""
+        """Return each chosen part by its name, as the kind of value that `View.look` returns."""
         if declines(self.encoding):
             return {}
         action = self.game.decision(self._snapshot.slots[0]).actions[self.encoding[0]]
@@ -92,7 +92,7 @@ class Option:
 
     @property
     def numbers(self) -> tuple[int, ...]:
-        """Its fixed number, or several if it is chosen part by part."""
+        """Return the option's fixed numbers. There is one, or several if the option is chosen part by part."""
         return self.game.numbering.of(self._snapshot)[self.encoding]
 
     @property
@@ -134,12 +134,12 @@ class Outcome:
 
 
 def answer_of(move: Option | Outcome) -> Answer:
-    """The move as the core has it."""
+    """Return the move in the form that core code takes as an answer."""
     return move.encoding if isinstance(move, Option) else move.answer
 
 
 class State:
-    """A position. It never changes, and two that play alike are equal."""
+    """A position in a game. A state never changes, and two states that play alike are equal."""
 
     __slots__ = ("_outcomes", "branches", "game", "pause", "snapshot")
 
@@ -176,13 +176,13 @@ class State:
         return Result(winners, tuple(int(slots[at]) for at in layout.scores))
 
     def outcomes(self) -> list[tuple[Outcome, Fraction]]:
-        """Empty unless this is a chance node."""
+        """Return each outcome with its probability, or an empty list if this is not a chance node."""
         weighted = self.weighted_outcomes()
         total = sum(weight for _, weight in weighted)
         return [(outcome, Fraction(weight, total)) for outcome, weight in weighted]
 
     def weighted_outcomes(self) -> list[tuple[Outcome, int]]:
-        """The same with whole weights, which is far cheaper."""
+        """Return each outcome with a whole number as its weight. This is far cheaper than `outcomes`."""
         if self._outcomes is None:
             found = self.game.machine.outcomes(self.snapshot.slots) if self.is_chance else []
             self._outcomes = [(self._named(each), each.weight) for each in found]
@@ -193,7 +193,7 @@ class State:
         return Outcome(self.game.wording.name(self.chance.type, code), outcome.answer, code)
 
     def options(self, seat: int) -> list[Option]:
-        """Empty unless the seat owes a choice."""
+        """Return the seat's options, or an empty list if the seat owes no choice."""
         game, snapshot = self.game, self.snapshot_for(seat)
         if seat not in self.to_move or not snapshot.options:
             return []
@@ -201,47 +201,50 @@ class State:
         return [Option(seat, action_name(decision, each[0]), each, snapshot, game) for each in snapshot.options]
 
     def lookalikes(self, option: Option) -> list[Encoding]:
-        """If the option takes a face-down piece from a pile, chance picks again among these, one for each outcome."""
+        """Return the options that look the same as this one to its chooser.
+
+        If the option takes a face-down piece from a pile, chance then picks among these, with an outcome for each.
+        """
         return face_down.lookalikes(self.encodings(option.seat), option.encoding)
 
     def mask(self, seat: int, chosen: Sequence[int] = ()) -> npt.NDArray[np.bool_]:
-        """Which option numbers the seat can give now, or after the parts that it has `chosen`."""
+        """Return a mask of the option numbers that the seat can give next, after any parts that it has `chosen`."""
         snapshot, numbering = self.snapshot_for(seat), self.game.numbering
         return numbering.mask(numbering.following(snapshot, chosen) if seat in self.to_move else ())
 
     def encodings(self, seat: int) -> list[Encoding]:
-        """The options of a seat that is to move, as the core has them. This is far cheaper than `options`."""
+        """Return the encoded options of a seat that is to move. This is far cheaper than `options`."""
         return self.snapshot_for(seat).options or []
 
     def text(self, seat: int, which: ChoiceText) -> list[Node]:
-        """The prompt or the refusals of the choice that a seat owes."""
+        """Return the prompt or the refusals of the choice that a seat owes."""
         return _text(self.game, self.snapshot_for(seat), which)
 
     def apply(self, move: Option | Outcome) -> State:
         return step(self, move)[0]
 
     def view(self, seat: int | None = None) -> views.View:
-        """What a seat knows, or with None what everyone does."""
+        """Return what a seat knows, or what everyone knows if the seat is None."""
         return views.view(self, seat)
 
     @property
     def chance(self) -> Chance:
-        """What is rolled or drawn at this chance node."""
+        """Return the description of what is rolled or drawn at this chance node."""
         return self.game.chance(self.snapshot.slots[0])
 
     def decision(self, seat: int) -> Decision:
-        """The choice that a seat owes."""
+        """Return the description of the choice that a seat owes."""
         return self.game.decision(self.snapshot_for(seat).slots[0])
 
     @property
     def span(self) -> Span:
-        """The line of the rules at which this state rests."""
+        """Return the place in the rules at which this state rests."""
         if self.is_chance:
             return self.chance.span
         return self.decision(self.to_move[0]).span if self.to_move else self.game.model.play.span
 
     def snapshot_for(self, seat: int | None) -> Snapshot:
-        """In a sealed block, where the seat has got to by itself. Elsewhere every seat has the same one."""
+        """Return the seat's own snapshot in a sealed block. Elsewhere, every seat has the same snapshot."""
         if seat is not None and seat not in range(self.game.players):
             raise UsageError(f"There is no seat {seat!r}: seats run from 0 to {self.game.players - 1}.")
         return self.snapshot if seat is None else self.branches.get(seat, self.snapshot)
@@ -275,17 +278,17 @@ def _state_key(state: State) -> tuple[Slots, tuple[tuple[Encoding, ...], ...]]:
 
 
 def _identity(game: CompiledGame) -> object:
-    """What two loadings of one game have in common."""
+    """Return a value that is equal for any two loadings of the same game."""
     return list(game.files.copies.texts.values()), game.settings, game.players
 
 
 def guarded(game: CompiledGame, run: Callable[[], T], events: Events | None = None) -> T:
-    """Runs core code, putting a fault into words."""
+    """Call `run`, and turn a failure of core code into a PlayError that gives away no secret."""
     try:
         return run()
     except Failure as failure:
         fault = explained(failure, game.lowered, game.wording, game.everyone)
-        if not isinstance(failure, Overworked):  # which leaves too many to read
+        if not isinstance(failure, Overworked):  # passing the limit on work leaves too many events to read
             fault.events = game.gather(events or ())
         raise fault from None
 
@@ -295,7 +298,7 @@ def _text(game: CompiledGame, snapshot: Snapshot, which: ChoiceText, option: Enc
 
 
 def action_name(decision: Decision, index: int) -> str:
-    """From the first field of an option's encoding."""
+    """Return the name of the action with this index, which is the first field of an option's encoding."""
     return decision.actions[index].name if index >= 0 else DECLINE
 
 
@@ -304,7 +307,7 @@ def begin(game: CompiledGame) -> tuple[State, Events]:
 
 
 def step(state: State, move: Option | Outcome) -> tuple[State, Events]:
-    """The next state, and what happened on the way."""
+    """Check that the move can be made, and return the next state with the events on the way to it."""
     if isinstance(move, Outcome) and any(move == outcome for outcome, _ in state.weighted_outcomes()):
         return resume(state.game, state.snapshot.slots, move.answer)
     if isinstance(move, Option) and _is_offered(state, move):
@@ -326,7 +329,7 @@ def _is_offered(state: State, option: Option) -> bool:
 
 
 def choose(state: State, seat: int, option: Encoding, meter: Meter | None = None) -> tuple[State, Events]:
-    """Takes one of a seat's options, unchecked."""
+    """Take one of a seat's options without checking it, and return the next state with the events on the way."""
     game = state.game
     if not state.branches:
         return resume(game, state.snapshot.slots, option, meter)
@@ -344,7 +347,7 @@ def choose(state: State, seat: int, option: Encoding, meter: Meter | None = None
 
 
 def resume(game: CompiledGame, start: Slots, answer: Answer, meter: Meter | None = None) -> tuple[State, Events]:
-    """Answers the pause that `start` rests at, and plays on until there is something to decide."""
+    """Answer the pause at which `start` rests, and play on to the next choice, chance node or end."""
     slots, events, work = list(start), Events(), meter or costs.meter()
 
     def run() -> State:
@@ -355,7 +358,7 @@ def resume(game: CompiledGame, start: Slots, answer: Answer, meter: Meter | None
 
 
 def _branch(game: CompiledGame, start: Slots, answer: Answer, answers: tuple[Encoding, ...], work: Meter) -> Snapshot:
-    """Plays one seat's part of a sealed block on, in a copy of the slots. Nothing is told until `_unseal`."""
+    """Play on one seat's part of a sealed block, in a copy of the slots. Its events wait until `_unseal` replays it."""
     slots = list(start)
     work[0] -= len(slots) // costs.SLOTS_PER_UNIT
     options = guarded(game, lambda: game.machine.resume(slots, answer, ignore_event, work))
@@ -363,7 +366,7 @@ def _branch(game: CompiledGame, start: Slots, answer: Answer, answers: tuple[Enc
 
 
 def open_branches(game: CompiledGame, slots: Slots, work: Meter | None = None) -> dict[int, Snapshot]:
-    """At the start of a sealed block: each seat's first choice in it."""
+    """Run each seat's part of a sealed block up to its first choice, and return the snapshots by seat."""
     seal = game.program.pauses[slots[0]]
     assert isinstance(seal, c.Seal)
     pending = game.machine.evaluate(slots, seal.pending)
@@ -374,7 +377,7 @@ def open_branches(game: CompiledGame, slots: Slots, work: Meter | None = None) -
 def _unseal(
     game: CompiledGame, slots: list[int], branches: Mapping[int, Snapshot], events: Events, work: Meter
 ) -> list[Encoding] | None:
-    """Plays every seat's answers in seat order, and goes on past the sealed block."""
+    """Replay every seat's answers in seat order, and go on past the sealed block. Return the options of any choice."""
     for seat, branch in branches.items():
         game.machine.resume(slots, seat, events.append, work)
         for answer in branch.answers:
@@ -383,7 +386,7 @@ def _unseal(
 
 
 def _settle(game: CompiledGame, slots: list[int], options: list[Encoding] | None, events: Events, work: Meter) -> State:
-    """Goes on through the pauses at which nobody has anything to decide."""
+    """Play on through the pauses at which nobody has anything to decide, and return the state that is reached."""
     machine, model = game.machine, game.model
     for _ in range(model.turn_limit + 2):
         work[0] -= costs.TURN

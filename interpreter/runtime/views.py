@@ -54,18 +54,21 @@ class View:
     is_over: bool
     prompt: str  # the question, if this seat owes a choice and the rules ask one
     options: tuple[str, ...]  # the labels
-    scores: tuple[int | None, ...]  # so far; None where the rules declare no score, or it is not known
+    scores: tuple[int | None, ...]  # the scores so far; None if the rules declare no score, or it is not known
     slots: tuple[int, ...]
     game: CompiledGame = field(eq=False)
-    history: tuple[Moment, ...] = field(default=(), eq=False)  # in the view that a bot is given; a state has none
+    history: tuple[Moment, ...] = field(default=(), eq=False)  # filled in only in the view that a bot is given
 
     @property
     def active(self) -> int:
-        """The seat whose turn it is."""
+        """Return the seat whose turn it is."""
         return self.slots[self.game.layout.active]
 
     def look(self, name: str, owner: int | None = None) -> Any:
-        """A die, value, token, pile or board, by its name in the rule file; by default this seat's own."""
+        """Return the contents of a die, value, token, pile or board, by its name in the rule file.
+
+        If every player has one, `owner` says whose is meant, and the default is this seat's own.
+        """
         components = {component.key: component for component in self.game.model.components}
         if not (component := components.get(name)):
             raise UsageError(f"{self.game.title} has no `{name}`. {suggest(name, components)}".strip())
@@ -93,7 +96,10 @@ class View:
         return found if isinstance(component, m.Heap) else found[0]
 
     def array(self, chosen: Sequence[int] = ()) -> npt.NDArray[np.float32]:
-        """Laid out as `Game.planes` says. `chosen` are the numbers so far of an option that is chosen part by part."""
+        """Return the view as an array, laid out as `Game.planes` says.
+
+        `chosen` has the numbers given so far for an option that is chosen part by part.
+        """
         return self.game.planes.array(self.slots, self.seat, chosen)
 
     def codes(self, component: m.Component, copy: int) -> list[int]:
@@ -105,7 +111,7 @@ class View:
 
 
 def _plain(game: CompiledGame, type: Type, code: int) -> Any:
-    """A code as the Python value that `look` gives."""
+    """Convert a code to the Python value that `View.look` returns for it."""
     if code == NONE:
         return None
     if code == UNSEEN:
@@ -127,7 +133,7 @@ def _plain(game: CompiledGame, type: Type, code: int) -> Any:
 
 
 def plain_part(game: CompiledGame, part: Group, reader: int) -> Any:
-    """One part of an option, as `look` would give it."""
+    """Return one part of an option as the kind of value that `View.look` returns."""
     [hole] = groups(part.parts, GroupKind.HOLE)
     if not may_read(reader, hole):
         return HIDDEN
@@ -136,7 +142,10 @@ def plain_part(game: CompiledGame, part: Group, reader: int) -> Any:
 
 
 def view(state: State, seat: int | None, reader: int | None = None) -> View:
-    """`reader` overrides whose knowledge counts; a tester's view hides nothing."""
+    """Return what a seat knows of a state, or what everyone knows if the seat is None.
+
+    `reader` overrides whose knowledge counts. A view for `TESTER` hides nothing.
+    """
     game, to_move = state.game, state.to_move
     snapshot = state.snapshot_for(seat)
     if reader is None:
@@ -159,12 +168,12 @@ def view(state: State, seat: int | None, reader: int | None = None) -> View:
 
 
 def bare_view(game: CompiledGame, slots: Sequence[int]) -> View:
-    """For reading the components out of some slots. It masks nothing, and words no choice."""
+    """Return a view that serves only to read components out of the slots. It masks nothing and has no options."""
     return View(None, (), False, "", (), (), tuple(slots), game)
 
 
 def components_view(state: State, seat: int | None) -> View:
-    """Return only the components, as a seat or the whole table knows them. It is cheaper than `view`, and runs no rule."""
+    """Return only the components, as a seat or the whole table knows them. Unlike `view`, this runs no rule."""
     reader = state.game.everyone if seat is None else 1 << seat
     return bare_view(state.game, masked(state.game, state.snapshot_for(seat).slots, reader))
 
@@ -175,7 +184,7 @@ def _scores(state: State, reader: int) -> tuple[int | None, ...]:
         return state.result.scores
     scores: list[int | None] = [None] * game.players
     if game.model.score:
-        with contextlib.suppress(Failure):  # it has passed a limit
+        with contextlib.suppress(Failure):  # working out the scores has passed a limit
             for each in game.gather(game.machine.call(game.lowered.standings, state.snapshot.slots)):
                 if readable := [datum.code for datum in data([each], reader)]:
                     seat, scores[seat] = readable
@@ -183,12 +192,12 @@ def _scores(state: State, reader: int) -> tuple[int | None, ...]:
 
 
 def winning_squares(state: State) -> set[tuple[m.Board, int]]:
-    """The squares that made the win of a finished game hold, each as its board and its code."""
+    """Return the squares that made the win of a finished game hold, each as its board and its code."""
     lowered, slots = state.game.lowered, state.snapshot.slots
     found = set()
     for seat in state.result.winners:
         if procedure := lowered.winning_squares(lowered.endings[slots[state.game.layout.ending] - 1], seat):
-            with contextlib.suppress(Failure):  # what it reads may have been reset since
+            with contextlib.suppress(Failure):  # what the win reads may have been reset since
                 squares = data(state.game.gather(state.game.machine.call(procedure, slots)), state.game.everyone)
                 found |= {(each.type.board, each.code) for each in squares if isinstance(each.type, types.Square)}
     return found

@@ -1,6 +1,7 @@
-"""`write on`: a person types over the texts of a piece. The rules can tell the new words, but never look at them.
+"""Handles `write on`, at which a person types over the texts of a piece.
 
-So the words are no part of a state. They are kept in the move, and in the game's wording.
+The rules can say the new words, but can never test them. So the words are not part of a state: they are kept in the
+move, and in the game's `Wording`.
 """
 
 from __future__ import annotations
@@ -30,22 +31,22 @@ class Blank:
 
     @property
     def fields(self) -> list[str]:
-        """The names of its texts."""
+        """Return the names of the piece's texts."""
         return [trait.name for trait in self.sort.member(self.code)[0].traits if trait.type is TEXT]
 
     @property
     def printed(self) -> list[str]:
-        """Its own words for each."""
+        """Return the words that are printed on the piece, for each of its texts."""
         member, code = self.sort.member(self.code)
         return [printable(str(member.trait(code, at))) for at, trait in enumerate(member.traits) if trait.type is TEXT]
 
     def fill_in(self, wording: Wording, texts: Sequence[str]) -> None:
-        """An empty text, or none, leaves the piece's own."""
+        """Write the texts on the piece. Where a text is empty or missing, the printed words stay."""
         wording.write_on(self.sort, self.code, dict(zip(self.fields, map(tidied, texts), strict=False)))
 
 
 def blank_of(state: State, option: Option) -> Blank | None:
-    """If the option is that of a `write on` line."""
+    """Return the piece that an option writes on, or None if the option is not from a `write on` line."""
     if not any(action.is_writing for action in state.decision(option.seat).actions):
         return None
     piece = next(data(option.nodes, TESTER))
@@ -53,7 +54,7 @@ def blank_of(state: State, option: Option) -> Blank | None:
 
 
 def tidied(text: str) -> str:
-    """On one line, and no longer than the limit."""
+    """Return typed text as one printable line, cut to the limit on its length."""
     return " ".join(printable(" ".join(text.split())).split())[: limits.TYPED_TEXT]
 
 
@@ -63,7 +64,7 @@ def check_length(text: str) -> None:
 
 
 def with_names_fixed(node: Node, sorts: frozenset[m.Sort], wording: Wording) -> Node:
-    """A line of the story keeps the words that its pieces had then, whatever is written on them later."""
+    """Return the message with its pieces' current names fixed, so that later writing does not change the story."""
     if isinstance(node, Datum) and isinstance(node.type, Piece) and node.type.sort in sorts:
         return evolve(node, words=wording.name(node.type, node.code))
     if isinstance(node, Group) and node.kind is not GroupKind.GLIMPSE:
