@@ -1,4 +1,4 @@
-"""The public face of a compiled game."""
+"""`Game`, the public interface to a compiled game."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Game:
-    """Make one with `Game.load`. The constructor and `compiled` are private to gdl."""
+    """A game that is ready to play. Make one with `Game.load`; the constructor and `compiled` are private to gdl."""
 
     def __init__(self, compiled: CompiledGame) -> None:
         self.compiled = compiled
@@ -27,7 +27,10 @@ class Game:
         variants: Iterable[File] = (),
         names: Sequence[str] | None = None,
     ) -> Game:
-        """`file` and each variant are a path or the stem of a bundled file. By default the fewest players play."""
+        """Load and compile a game, by default for the fewest players that it allows.
+
+        `file` and each variant can be a path, or the stem of a bundled file.
+        """
         if players is None and names:
             players = len(names)
         files = Files.open(file, variants)
@@ -50,21 +53,21 @@ class Game:
 
     @property
     def settings(self) -> dict[str, str]:
-        """Every setting's value, spelled as on the command line."""
+        """Return every setting's value, spelled as on the command line."""
         return dict(self.compiled.settings)
 
     @property
     def option_count(self) -> int:
-        """Every option number is below this."""
+        """Return how many option numbers the game has. They run from 0 to just below this count."""
         return self.compiled.numbering.count
 
     def option_name(self, number: int) -> str:
-        """What a number stands for, whenever it is on offer."""
+        """Return the name of what an option number stands for, which is the same in every state."""
         return self.compiled.numbering.name(number)
 
     @property
     def planes(self) -> dict[str, Plane]:
-        """The stretches of a view's array, by name and in order."""
+        """Return the planes that make up a view's array, by name and in order."""
         return {plane.name: plane for plane in self.compiled.planes.described}
 
     def __repr__(self) -> str:

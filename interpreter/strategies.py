@@ -1,7 +1,7 @@
 """Hypothesis strategies for any rule file.
 
-Hypothesis draws the players, the settings, a short run of moves and a seed, and the seed plays the rest. With a draw
-for every move, long games would shrink for minutes, or be dropped unfinished.
+Hypothesis draws the players, the settings, a short run of moves and a seed, and the seed decides the rest of the game.
+If Hypothesis drew every move, long games would shrink for minutes, or be dropped unfinished.
 """
 
 from __future__ import annotations
@@ -38,7 +38,10 @@ def games(
     settings: Mapping[str, SettingValue] | None = None,
     variants: Iterable[File] = (),
 ) -> st.SearchStrategy[Game]:
-    """The game for any of its player counts and settings, but for those given. It shrinks to the defaults."""
+    """Return a strategy that loads the game with any player count and settings, apart from those that are given.
+
+    It shrinks toward the defaults.
+    """
     files = Files.open(file, variants)
     model, given = files.model(players, settings), dict(settings or {})
 
@@ -73,13 +76,13 @@ def _play(game: Game, opening: Sequence[int], seed: int) -> Iterator[State]:
 
 
 def playthroughs(game: Game | st.SearchStrategy[Game]) -> st.SearchStrategy[list[State]]:
-    """Every state of a whole game, from the start to the end."""
+    """Return a strategy for whole games, each as the list of its states from start to end."""
     source = st.just(game) if isinstance(game, Game) else game
     return st.builds(lambda *drawn: list(_play(*drawn)), source, openings, seeds)
 
 
 def states(game: Game | st.SearchStrategy[Game]) -> st.SearchStrategy[State]:
-    """A reachable state. It shrinks toward the start."""
+    """Return a strategy for reachable states. It shrinks toward the start of the game."""
     return st.builds(
         lambda whole, part: whole[round(part * (len(whole) - 1))],
         playthroughs(game),

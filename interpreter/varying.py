@@ -1,4 +1,4 @@
-"""What `gdl test` and the Hypothesis strategies both vary: settings, and the first choices of a game."""
+"""Varies a game's settings and its first choices, for both `gdl test` and the Hypothesis strategies."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from .core.reference import Answer
 from .runtime.state import State
 
 LONGEST_OPENING = 12
-LAST_PLACE = 50  # among the options, that an opening names
+LAST_PLACE = 50  # the highest index among the options that an opening can name
 
 
 def setting_values(setting: Setting) -> list[str]:
-    """Some values worth trying: the default, then small ones."""
+    """Return some values of a setting that are worth trying: the default first, and then mostly small ones."""
     choices = setting.choices
     if isinstance(choices, range):
         default = int(setting.default)
@@ -28,7 +28,10 @@ def setting_values(setting: Setting) -> list[str]:
 
 
 def with_opening(opening: Sequence[int], afterward: Callable[[State], Answer]) -> Callable[[State], Answer]:
-    """Takes the first choices from the opening, by their place among the options."""
+    """Return a chooser that takes its first choices from the opening, and leaves the rest to `afterward`.
+
+    Each number in the opening is an index into the options, and wraps around if there are too few.
+    """
     left = list(reversed(opening))
 
     def chooser(state: State) -> Answer:
