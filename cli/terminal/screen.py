@@ -13,10 +13,10 @@ from typing import IO, TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from .text import stripped, wrapped
+from .text import stripped
 
 if TYPE_CHECKING:  # slow to load, and not every report uses it
-    from rich.table import Table as RichTable
+    pass
 
 _ALTERNATE_SCREEN, _MAIN_SCREEN, _CLEAR = "\x1b[?1049h", "\x1b[?1049l", "\x1b[H\x1b[2J"
 _PIPE_WIDTH = 80
@@ -55,15 +55,6 @@ class Screen:
         """Print lines that are laid out already."""
         if lines:
             self.console.print(Text("\n").join(map(stripped, lines)), soft_wrap=True)
-
-    def tabulate(self, columns: RichTable) -> None:
-        """Prints rows in columns. In a pipe they are as wide as they need to be."""
-        options = self.console.options if self.console.is_terminal else self.console.options.update_width(10_000)
-        rows = self.console.render_lines(columns, options, pad=False)
-        self.lines([Text.assemble(*((segment.text, segment.style or "") for segment in row)) for row in rows])
-
-    def wrapped(self, text: Text, width: int, hanging: int = 2) -> list[Text]:
-        return wrapped(text, width, hanging)
 
     @contextlib.contextmanager
     def privately(self) -> Iterator[None]:

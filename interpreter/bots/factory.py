@@ -202,7 +202,7 @@ class KernelFactory:
 
 def factory_for(game: CompiledGame, native: bool) -> KernelFactory:
     with _LOCK:
-        return _factory(game, native)
+        return _factory(game.original, native)
 
 
 _factory = functools.lru_cache(maxsize=8)(KernelFactory)

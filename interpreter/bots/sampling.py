@@ -82,7 +82,7 @@ def redeal(
     """
     game, slots, random = state.game, ints(state.snapshot.slots), Random(rng.getrandbits(32))
     with _LOCK:
-        dealer = _dealer(game)
+        dealer = _dealer(game.original)
         if anywhere:
             dealer.guess_pause(slots, random)
         dealer.blotters[seat].blot(slots)

@@ -165,7 +165,7 @@ def _search(
         chooser=factory.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),
         tree=tree,
         seat=seat,
-        visible=_visible(game),
+        visible=_visible(game.original),
         horizon=horizon,
         glances=glances,
         path=blank_ints(2 * DEEPEST),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -101,6 +102,7 @@ class CompiledGame:
         self.layout = Layout(self.lowered, model.players)
         self.machine = Machine(self.program)
         self.wording = Wording(model, self.names)
+        self.original = self  # a copy keeps this, so that what is worked out for a game serves its copies too
         self._is_plain = not (testing or example or probed)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -115,6 +117,12 @@ class CompiledGame:
         """It shares the program. Without this, `copy` would go through a pickle and give a cached game."""
         twin = object.__new__(CompiledGame)
         vars(twin).update(vars(self))
+        return twin
+
+    def to_write_on(self) -> CompiledGame:
+        """Return a copy for one match, so that what its players write on cards reaches no other match."""
+        twin = copy.copy(self)
+        twin.wording = Wording(self.model, self.names)
         return twin
 
     def __deepcopy__(self, memo: object) -> CompiledGame:

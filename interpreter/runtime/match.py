@@ -131,11 +131,11 @@ class Match:
     """
 
     def __init__(self, game: CompiledGame, seats: Sequence[Seat], seed: int) -> None:
-        self.game, self.seats, self.seed = game, tuple(seats), seed
-        self.fault: PlayError | None = None
         self._writable = writing.writable_sorts(game)
-        game.wording.erase()
-        self.state, events = begin(game)
+        self.game = game.to_write_on() if self._writable else game
+        self.seats, self.seed = tuple(seats), seed
+        self.fault: PlayError | None = None
+        self.state, events = begin(self.game)
         self.entries: list[Entry] = []
         self._checkpoints = _Checkpoints()
         self._choices_made = [0] * game.players

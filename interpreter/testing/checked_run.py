@@ -12,6 +12,7 @@ from gdl.diagnostics import Diagnostic
 from ..core.reference import Answer, Events, declines
 from ..engines.traces import apply_answer, play_answer
 from ..lowering.notices import Landmark
+from ..runtime.clock import Clock
 from ..runtime.compiled import CompiledGame
 from ..runtime.events import TURN, TurnBegins, turns_begun
 from ..runtime.faults import PlayError
@@ -137,19 +138,18 @@ def checked_run(
     """Play a game. `inspect` also checks labels and secrets, which is slow. `stalling` excuses an endless turn."""
     run = Run(game)
     forced: set[State] = set()
-    moves = 0  # in this turn
+    clock = Clock()
     try:
         state, events = begin(game)
         while True:
             check_time()
-            started = _take_in(run, events)
-            moves = 0 if started else moves + 1
+            clock = clock.after_move(_take_in(run, events))
             run.states.append(state)
-            has_stalled = stalling and moves > limits.MOVES_IN_TURN // 10
+            has_stalled = stalling and clock.moves_in_turn > limits.MOVES_IN_TURN // 10
             if state.is_over or run.turns > turn_limit or has_stalled:
                 break
             run.options += _option_count(state)
-            run.finding = _looping(state, forced, moves)
+            run.finding = _looping(state, forced, clock)
             if inspect and not run.finding and not state.is_chance:
                 run.finding = inspect_choice(state, len(run.moves), run.story)
             if run.finding:
@@ -177,9 +177,9 @@ def _take_in(run: Run, events: Events) -> int:
     return started
 
 
-def _looping(state: State, forced: set[State], moves: int) -> Finding | None:
+def _looping(state: State, forced: set[State], clock: Clock) -> Finding | None:
     """Return a finding if play is stuck. `forced` holds the states since the last with more than one way on."""
-    if moves > limits.MOVES_IN_TURN:
+    if clock.is_stuck:
         message = f"this turn does not end: it has passed {limits.MOVES_IN_TURN:,} choices, rolls and draws"
         return Finding(FindingKind.STUCK, Diagnostic(message, state.span))
     if state.is_chance:

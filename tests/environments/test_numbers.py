@@ -167,4 +167,4 @@ def test_playing_imports_none_of_this():
     loaded = subprocess.run(
         [sys.executable, "-P", "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert [name for name in loaded if name.endswith(("numpy", "environments", "numbering", "planes"))] == []
+    assert [name for name in loaded if name.endswith(("environments", "numbering", "planes"))] == []

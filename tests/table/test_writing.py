@@ -5,6 +5,7 @@ import json
 from seating import table_of
 
 from gdl.cli.table.moves import Form
+from gdl.interpreter.runtime.match import Match
 
 GAME = """game "Riddles"
 players 2
@@ -36,3 +37,11 @@ def test_undo_rubs_it_out(write):
         assert "Mine?" in str(table.moves(1)[0])
         table.undo(table.plan_undo(0))
         assert "Printed?" in str(table.moves(0)[0])
+
+
+def test_two_matches_of_one_game_keep_their_own_words(write):
+    with table_of(write(GAME), ["Ann", "Bo"]) as table:
+        table.play(Form.due(table.match.state, 0).option, ["Mine?", ""])
+        other = Match(table.game, table.match.seats, 1)
+        assert "Mine?" in str(table.moves(1)[0])
+        assert "Printed?" in str(other.state.options(0)[0])
