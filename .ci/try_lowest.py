@@ -19,13 +19,13 @@ ROOT = Path(__file__).resolve().parent.parent
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 # Between them, these reach what the commands do not: the socket, messages, saving, plugins and strategies.
 TESTS = [
-    "tests/browser/test_server.py",
-    "tests/cli/test_main.py",
-    "tests/editor/test_protocol.py",
-    "tests/interpreter/test_atomic.py",
+    "tests/cli/browser/test_server.py",
+    "tests/cli/commands/test_main.py",
+    "tests/cli/editor/test_protocol.py",
+    "tests/language/test_atomic.py",
     "tests/language/test_mistakes.py",
-    "tests/testing/test_plugin.py",
-    "tests/testing/test_strategies.py",
+    "tests/interpreter/testing/test_plugin.py",
+    "tests/interpreter/testing/test_strategies.py",
 ]
 
 

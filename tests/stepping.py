@@ -11,7 +11,7 @@ from gdl.interpreter import Game
 @functools.cache
 def game(name, players=None):
     """A bundled game, or one in environments/games. It is loaded once, and so compiled once."""
-    path = ROOT / "tests" / "environments" / "games" / f"{name}.gdl"
+    path = ROOT / "tests" / "interpreter" / "environments" / "games" / f"{name}.gdl"
     return Game.load(path if path.exists() else name, players)
 
 

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-FAULTS = sorted((ROOT / "tests" / "testing" / "faults").glob("*.gdl"))
+FAULTS = sorted((ROOT / "tests" / "interpreter" / "testing" / "faults").glob("*.gdl"))
 SOUND = [path for path in sorted((ROOT / "rules").rglob("*.gdl")) if path.parent.name not in ("parts", "any_game")]
 SEEDS = 10
 

@@ -21,8 +21,8 @@ from gdl.interpreter.runtime.faults import Unending
 from gdl.interpreter.runtime.state import begin
 from gdl.loading.files import bundled
 
-PROGRAMS = ROOT / "tests" / "interpreter" / "programs"
-FILES = [*bundled().values(), *sorted((ROOT / "tests").glob("*/tables/*.gdl")), *sorted(PROGRAMS.glob("*.gdl"))]
+PROGRAMS = ROOT / "tests" / "interpreter" / "engines" / "programs"
+FILES = [*bundled().values(), *sorted((ROOT / "tests").glob("cli/games/*.gdl")), *sorted(PROGRAMS.glob("*.gdl"))]
 FILES += sorted((ROOT / "docs" / "examples").glob("*.gdl"))
 COOKBOOK = (ROOT / "docs" / "cookbook.md").read_text("utf-8")
 RECIPES = re.findall(r'(?m)^```gdl.*\n(game "(.*)"\n(?:.*\n)*?)```$', COOKBOOK)

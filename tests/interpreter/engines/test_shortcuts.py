@@ -73,7 +73,7 @@ def test_a_sampled_option_is_an_even_pick(write, monkeypatch, offer):
 
 
 def test_a_pick_is_even_although_its_parts_are_uneven():
-    assert_even(load(ROOT / "tests/interpreter/programs/uneven.gdl"))
+    assert_even(load(ROOT / "tests/interpreter/engines/programs/uneven.gdl"))
 
 
 def test_with_no_option_nobody_declines(write):

@@ -12,7 +12,7 @@ from gdl.cli.terminal.drawing import picture
 from gdl.cli.terminal.screen import Screen
 from gdl.interpreter import Game
 
-TABLES = Path(__file__).parent / "tables"
+TABLES = Path(__file__).parents[1] / "games"
 
 
 def drawn(state, seat=None, encoding="utf-8", width=80):

@@ -10,7 +10,7 @@ from support import gdl
 from gdl.cli.table import saves
 from gdl.interpreter.runtime import records
 
-TABLES = Path(__file__).parent / "tables"
+TABLES = Path(__file__).parents[1] / "games"
 NOUGHTS = [TABLES / "noughts.gdl", "--humans", "Ann,Bo"]
 RACE = ["race_to_the_top", "--humans", "Ann,Bo,Cy", "--seed", "1"]
 HOUSE = ["switch_house", "--humans", "Ann", "--seed", "1", "--bot", "random"]

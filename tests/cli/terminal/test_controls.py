@@ -10,7 +10,7 @@ from support import ROOT
 from gdl.cli.terminal.full.controls import Controls
 from gdl.cli.terminal.full.layout import Layout
 
-FOLDERS = ["rules/classics", "docs/examples", "tests/cli/tables"]
+FOLDERS = ["rules/classics", "docs/examples", "tests/cli/games"]
 GAMES = [path for folder in FOLDERS for path in (ROOT / folder).glob("*.gdl")]
 FIELD = """game "Field"
 players 2

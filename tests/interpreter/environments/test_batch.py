@@ -39,7 +39,9 @@ def test_the_engines_agree_on_games_with_no_chance(monkeypatch, write, name, pla
     rules = game(name, players)
     if name == "oddments":
         rules = Game.load(
-            write((ROOT / "tests/environments/games/oddments.gdl").read_text().replace("may grab, ", "may "))
+            write(
+                (ROOT / "tests/interpreter/environments/games/oddments.gdl").read_text().replace("may grab, ", "may ")
+            )
         )
     native = Batch(rules, 4)
     monkeypatch.setenv("GDL_ENGINE", "reference")
