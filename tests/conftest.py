@@ -1,7 +1,9 @@
 import importlib.util
 import io
+import os
 import signal
 import sys
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +18,16 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_configure(config):
+    """Gives the whole run a scratch cache and data folder, which its workers and every process they start inherit."""
+    if hasattr(config, "workerinput"):
+        return
+    scratch = tempfile.TemporaryDirectory(prefix="gdl-tests-", ignore_cleanup_errors=True)
+    config.add_cleanup(scratch.cleanup)
+    os.environ["GDL_HOME"] = os.path.join(scratch.name, "home")
+    os.environ["XDG_CACHE_HOME"] = os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = os.path.join(scratch.name, "cache")
+
+
 def pytest_runtest_setup(item):
     """Without llvmlite, skips a test that is marked `native`, or whose parameters ask for the native engine."""
     given = item.callspec.params if hasattr(item, "callspec") else {}
@@ -26,7 +38,7 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
-    """No test saves a game among the user's own."""
+    """Gives each test an empty data folder, so that no test finds another's saved games."""
     monkeypatch.setenv("GDL_HOME", str(tmp_path / "gdl-home"))
 
 

@@ -14,6 +14,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from support import ROOT
 
 from gdl.cli.browser.guards import origin_of
 from gdl.diagnostics import UsageError
@@ -28,7 +29,7 @@ def test_lan_lets_in_a_device_in_another_network_namespace():
     if trial.returncode:
         pytest.skip(f"this machine does not allow a network namespace with a veth pair: {trial.stderr.strip()}")
     script = Path(__file__).with_name("two_namespaces.py")
-    environment = os.environ | {"PYTHONPATH": str(script.parent.parent)}
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
     done = subprocess.run(
         [*OWN_NETWORK, sys.executable, script], env=environment, capture_output=True, text=True, timeout=120
     )
