@@ -13,6 +13,7 @@ from gdl.builtins import lists as records
 from gdl.model.builtin import Builtin
 from gdl.model.types import Type, item_type
 
+from ...core import program as c
 from ..context import Lower, Lowering, Names
 from ..ranges import Num, both, either, num, select
 from ..values import Atom, Stream, Value, Visit, array, same
@@ -71,21 +72,21 @@ class _Packing:
         assert isinstance(found, Atom) and isinstance(wanted, Atom)
         return same(self.b, self.type, found, wanted)
 
-    def _free_copy(self, wanted: Value, used: Num) -> Num:
-        """Return the index of the unused item like `wanted` that should be taken next, or _NO_COPY if there is none."""
+    def _take_copy(self, wanted: Value, used: Num, into: Num, missing: c.Block) -> None:
+        """Add to the set `into` the next unused item that is like this one. If there is none, leave `missing`."""
         b = self.b
         best = b.variable(_NO_COPY, _NO_COPY, _MOST - 1)
-        with (
-            b.block() as search,
-            b.count(self.length) as at,
-            b.when(both(self._is_at(at, wanted), ~used.has(at))),
-        ):
-            if self.has_copies:
-                with b.when(~best.equals(_NO_COPY)), b.when(self.worth(best.within(0, _MOST - 1)) < self.worth(at)):
-                    b.set(best, at)
-            b.set(best, select(best.equals(_NO_COPY), at, best))
-            b.leave(search, not self.has_copies)
-        return b.pin(best)
+        with b.block() as found:
+            with b.count(self.length) as at, b.when(both(self._is_at(at, wanted), ~(used | into).has(at))):
+                if not self.has_copies:
+                    b.set(into, into | at.bit())
+                    b.leave(found)
+                else:
+                    with b.when(~best.equals(_NO_COPY)), b.when(self.worth(best.within(0, _MOST - 1)) < self.worth(at)):
+                        b.set(best, at)
+                    b.set(best, select(best.equals(_NO_COPY), at, best))
+            b.leave(missing, best.equals(_NO_COPY) if self.has_copies else True)
+            b.set(into, into | best.within(0, _MOST - 1).bit())
 
     def _copies(self, at: Num) -> Num:
         """Return the set of the items that are like the one at this index."""
@@ -102,30 +103,24 @@ class _Packing:
         b = self.b
         mask = b.variable(0, 0, _ALL)
         with b.block() as absent:
-
-            def place(member: Atom) -> None:
-                found = self._free_copy(member, mask)
-                b.leave(absent, found.equals(_NO_COPY))
-                b.set(mask, mask | found.within(0, _MOST - 1).bit())
-
-            group.walk(place)
+            group.walk(lambda member: self._take_copy(member, num(0), mask, absent))
             b.leave(absent, mask.equals(0))
             message = f"there are more groups than the limit of {limits.LIST_ITEMS:,}"
             self.lo.require(self.count < limits.LIST_ITEMS, message)
             b.set(self.groups(self.count), mask)
             b.increase(self.count)
-            with b.count(self.length) as at, b.when(mask.has(at)):
-                b.set(self.usable, self.usable | self._copies(at))
+            b.set(self.usable, self.usable | mask)
 
     def _fitted(self, group: Num, used: Num) -> Num:
         """Return a set of unused items that makes up the group with this index, or 0 if there is no such set."""
         b, wanted = self.b, self.b.pin(self.groups(group))
         fitted = b.variable(select((wanted & used).equals(0), wanted, 0), 0, _ALL)
         if self.has_copies:
-            with b.when(fitted.equals(0)), b.block() as short, b.count(self.length) as at, b.when(wanted.has(at)):
-                found = self._free_copy(self.item(at), b.pin(used | fitted))
-                b.set(fitted, select(found.equals(_NO_COPY), 0, fitted | found.within(0, _MOST - 1).bit()))
-                b.leave(short, found.equals(_NO_COPY))
+            with b.when(fitted.equals(0)), b.block() as short:
+                others = b.variable(0, 0, _ALL)
+                with b.count(self.length) as at, b.when(wanted.has(at)):
+                    self._take_copy(self.item(at), used, others, short)
+                b.set(fitted, others)
         return b.pin(fitted)
 
     def _loss(self, taken: Num | int, left: Num | int) -> Num:
@@ -143,6 +138,9 @@ class _Packing:
         The first round finds the least loss. Each later round takes one more group, if that loss can still be reached.
         """
         b = self.b
+        if self.has_copies:
+            with b.count(self.length) as at, b.when(self.usable.has(at)):
+                b.set(self.usable, self.usable | self._copies(at))
         taken, trial = b.variable(0, 0, _ALL), b.variable(0, 0, _ALL)
         group, least = b.variable(0, 0, limits.LIST_ITEMS), b.variable(limits.NUMBER, 0, limits.NUMBER)
         with b.when(self.count.differs(0)), b.block(repeats=True) as rounds:
