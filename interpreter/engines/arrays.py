@@ -14,7 +14,11 @@ Floats: TypeAlias = "memoryview[float]"
 
 
 def ints(contents: npt.ArrayLike) -> Ints:
-    """A flat copy. Like every array of a kernel it has one spare item after it, for an index that is out of range."""
+    """Return a flat copy of the numbers as 32-bit integers.
+
+    Every array from this module has a spare item after its end. A compiled kernel sends an out-of-range index to item
+    0, and the spare item makes that safe even in an empty array.
+    """
     return np.append(np.asarray(contents, np.int32), np.int32(0)).data[:-1]
 
 

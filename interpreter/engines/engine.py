@@ -1,4 +1,4 @@
-"""Plays games in bulk, or a step at a time, on whichever runner this machine allows.
+"""Plays games in bulk or a move at a time, on the native runner if this machine allows it.
 
 The native engine is imported only once it is picked: llvmlite is slow to load, and on some machines does not load.
 """
@@ -37,7 +37,7 @@ def _llvm_problem() -> str:
 
 
 def native_problem() -> str:
-    """Why games will be played by the reference interpreter; nothing if they will be compiled."""
+    """Return the reason why games cannot be compiled here, or an empty string if they can."""
     if os.environ.get("GDL_ENGINE") == "reference":
         return "GDL_ENGINE is `reference`"
     return _llvm_problem()
@@ -54,9 +54,9 @@ def runner_for(
 
 
 class Engine:
-    """Plays whole games. Only a `thorough` one is sure to report landmarks, and to test every option for errors.
+    """Plays whole games. Only a `thorough` engine is sure to report landmarks, and to test every option for errors.
 
-    With `reference`, nothing is compiled, even where it could be. The reference interpreter calls `before_move`.
+    With `reference`, nothing is compiled, even where it could be. Only the reference runner calls `before_move`.
     """
 
     def __init__(
@@ -68,7 +68,7 @@ class Engine:
     ) -> None:
         self.game, self.is_native = game, not (reference or native_problem())
         self._thorough, self._before_move = thorough, before_move
-        self._runner(Job(0, range(0), 1), is_plain=not thorough)  # compiles now, so that no game is timed with that
+        self._runner(Job(0, range(0), 1), is_plain=not thorough)  # compile now, before any game is timed
 
     def play(self, job: Job) -> Results:
         runner = self._runner(job, is_plain=not self._thorough and job.start is None and job.policy.is_random)
@@ -77,7 +77,7 @@ class Engine:
         return Results(rows, Counter(each for each in meanings if isinstance(each, Landmark)))
 
     def trace(self, job: Job, number: int) -> list[Answer]:
-        """Every answer in the job's game with that number."""
+        """Play the job's game with this number, and return all its answers in order."""
         runner = self._runner(job, is_plain=False)
         return answers_in(self.game, runner.traced(lambda: self._play(runner, job, range(number, number + 1))))
 
@@ -93,24 +93,24 @@ class Engine:
 
 
 class Walker:
-    """Moves through one game, or through many states at once, with NumPy's arrays for the slots.
+    """Moves through one game, or through many states at once, with the slots in NumPy arrays.
 
-    An answer is an index: into a choice's options, a roll's faces, or a draw's kinds of piece. Those who act at once do so
-    one after another, by seat.
+    An answer is an index into a choice's options, a roll's faces, or a draw's kinds of piece. In a sealed block, the
+    players act one after another in seat order.
     """
 
     def __init__(self, game: CompiledGame, seed: int = 0, reference: bool = False) -> None:
         self._game, self.is_native = game, not (reference or native_problem())
         self._runner = runner_for(game, Setup(seed, Purpose.GAME), self.is_native)
-        self.slots: Vector = np.asarray(self._runner.slots)  # it changes as play goes on
+        self.slots: Vector = np.asarray(self._runner.slots)  # the runner's own slots, which change as play goes on
         self._rows = np.asarray(self._runner.rows)
 
     def restart(self, start: Vector, number: int) -> None:
-        """Begins a game from these slots. The same number brings the same chance."""
+        """Begin a game from these slots. Games with the same number get the same rolls and draws."""
         self._runner.restart(start.data, number)
 
     def walk(self, answer: int, stop: int) -> int:
-        """Answers the current pause, plays on, and gives a `Status`. With NO_ANSWER, it may stop where it is."""
+        """Answer the current pause, play on, and return a `Status`. With NO_ANSWER, play may stop where it is."""
         return self._runner.answer(answer, stop)
 
     def advance(self, states: Matrix, answers: Vector) -> Steps:
@@ -125,7 +125,7 @@ class Walker:
         return self._runner.turns()
 
     def options(self) -> Matrix:
-        """At a choice, a row for each option: its encoding, padded with zeros."""
+        """Return a row for each option of the current choice: the option's encoding, padded with zeros."""
         width = self._game.program.choice(self.slots.item(0)).answer.size
         return self._rows[: self._runner.count() * width].reshape(-1, width)
 

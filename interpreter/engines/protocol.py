@@ -1,6 +1,6 @@
-"""What the reference engine and the native engine both offer, and the data that passes in and out of them.
+"""The `Runner` protocol, which both engines implement, and the data that passes in and out of a runner.
 
-Each engine is one `Runner`, which plays a game on raw slots. Bulk play, walking and the bots are written once, above that.
+A runner plays a game on raw slots. Bulk play, walking and the bots are written once, on top of this protocol.
 """
 
 from __future__ import annotations
@@ -23,22 +23,22 @@ Vector = npt.NDArray[np.int32]
 Matrix = npt.NDArray[np.int32]
 
 # The columns of a game's row. There is a score for each seat, and the rule file's figures follow the scores.
-# CHOSEN is how many choices the players made between them.
+# FIRST is the seat that took the first turn, and CHOSEN is the number of choices that all the players made.
 STATUS, TURNS, FIRST, CHOSEN, WINNERS, ENDING, STOPPED_BY, SCORES = range(8)
 
-STREAK = 0.75  # how often streaky chance repeats itself
+STREAK = 0.75  # the probability that streaky chance repeats its last outcome
 NO_ANSWER = -1  # tells a runner to stop or to answer at random, as its `Stop` says
-NO_SEAT = -1  # at a chance node
+NO_SEAT = -1  # stands for the seat to move at a chance node
 
 
 def row_slots(game: CompiledGame) -> list[int]:
-    """The slots of a finished state that fill its row, from the WINNERS column on."""
+    """Return the slots of a finished state that fill its row, from the WINNERS column on."""
     layout = game.layout
     return [layout.winners, layout.ending, layout.stop, *layout.scores, *layout.figures]
 
 
 def win_shares(winners: npt.NDArray[np.integer], players: int) -> npt.NDArray[np.float64]:
-    """By game and seat, from each game's mask of winners. A win is split evenly among them."""
+    """Return each seat's share of the win, by game and seat. Each game's win is split evenly among its winners."""
     won = winners[:, None] >> np.arange(players) & 1
     shares: npt.NDArray[np.float64] = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
     return shares
@@ -46,11 +46,11 @@ def win_shares(winners: npt.NDArray[np.integer], players: int) -> npt.NDArray[np
 
 class Status(enum.IntEnum):
     FINISHED = 0
-    TOO_LONG = 1  # it passed the limit on turns
+    TOO_LONG = 1  # the game passed the limit on turns
     STUCK = 2  # one turn passed the limit on moves
     FAULT = 3
-    PAUSED = 4  # only a walk ends in these two
-    IMPOSSIBLE = 5  # it was told to draw a piece that is not there
+    PAUSED = 4  # play stopped where it was asked to; a whole game never ends in this status or the next
+    IMPOSSIBLE = 5  # the runner was told to draw a piece that is not there
 
 
 class Habit(enum.IntEnum):
@@ -58,13 +58,13 @@ class Habit(enum.IntEnum):
 
     RANDOM = 0
     FIRST = 1
-    LAST = 2  # the last that is not declining
-    DECLINE = 3  # where it can, and elsewhere any
+    LAST = 2  # the last option other than declining
+    DECLINE = 3  # decline where that is allowed, and elsewhere choose at random
 
 
 @frozen
 class Policy:
-    """How bulk play answers. Stubborn seats keep to the habit, sensible ones try to win, and the others pick evenly.
+    """How the seats choose in bulk play. Stubborn seats follow the habit, sensible ones try to win, others pick evenly.
 
     Habits and streaks are for testing, and cannot be mixed with sensible or restricted seats.
     """
@@ -96,27 +96,28 @@ class Policy:
 
 @frozen
 class Job:
-    """Each of `games` has its own stream of chance from the seed, so it plays the same in any job.
+    """A range of games to play in bulk.
 
-    The players draw on other streams, so their choices never change what the nth roll or draw brings.
+    A game's stream of chance depends only on the seed and the game's number, so the game plays the same in any job. The
+    players draw on other streams, so their choices never change what the nth roll or draw brings.
     """
 
     seed: int
     games: range
     turn_limit: int
     policy: Policy = Policy()
-    start: State | None = None  # with no sealed answer in it
-    until: tuple[Status, ...] = ()  # stop after a game that ends like this
+    start: State | None = None  # the state to play from, which must hold no sealed answer
+    until: tuple[Status, ...] = ()  # the job stops after a game that ends with one of these
 
 
 @frozen(eq=False)
 class Results:
-    rows: Matrix  # one for each game that was played
-    landmarks: Counter[Landmark]  # none, if the policy `needs_bots`
+    rows: Matrix  # a row for each game that was played
+    landmarks: Counter[Landmark]  # empty if the policy `needs_bots`
 
 
 class Stop(enum.IntEnum):
-    """Where a walk stops, short of the end. Whatever it passes is answered at random."""
+    """The pauses at which a walk stops before the game ends. Every other pause is answered at random."""
 
     NEVER = 0
     CHOICES = 1
@@ -125,87 +126,94 @@ class Stop(enum.IntEnum):
 
 @frozen(eq=False)
 class Steps:
-    """For each of some moves: the state that it led to, how it got there, and what is due there."""
+    """The result of `Runner.advance`. Each array has an entry for each move, about the state that the move led to."""
 
     states: Matrix
     status: Vector
-    turns: Vector  # how many began on the way
+    turns: Vector  # how many turns began on the way
     first: Vector  # who took the first of those turns
-    answers: Vector  # how many the new state has
+    answers: Vector  # how many possible answers the new state has
     seat: Vector  # who chooses there, or NO_SEAT
-    weight: Vector  # the move's own chance is its weight over the total
+    weight: Vector  # the move's probability is `weight / total`
     total: Vector
 
 
 class Purpose(enum.Enum):
-    """What a runner is for. The chance of the last two has nothing to do with that of any real game."""
+    """What a runner is used for. Simulations and trials get rolls and draws unrelated to those of any real game."""
 
     BULK = enum.auto()  # whole games, in which nothing stops to look at the state
     GAME = enum.auto()
-    SIMULATION = enum.auto()  # in a search
-    TRIAL = enum.auto()  # of one option; where it would stop at another seat's sealed choice, it lists no options
+    SIMULATION = enum.auto()  # one simulation of a tree search
+    # A bot's try at one option; it stops before another seat's sealed choice without listing options.
+    TRIAL = enum.auto()
 
 
 @frozen
 class Setup:
-    """How a runner answers whatever it does not stop at."""
+    """The settings of a runner, including how it answers the pauses that it does not stop at."""
 
     seed: int
     purpose: Purpose
     policy: Policy = Policy()
     until: tuple[Status, ...] = ()
-    is_thorough: bool = False  # it notes landmarks, and looks for errors in every option of every game
-    is_plain: bool = False  # it only plays whole random games from the start, for which there is faster code
+    is_thorough: bool = False  # note landmarks, and look for errors in every option of every game
+    is_plain: bool = False  # play only whole random games from the start, for which there is faster code
 
 
 class Runner(Protocol):
-    """One game in play. Whatever it does not stop at is answered at random. A status is a `Status`."""
+    """Plays one game at a time. The methods that play return a `Status`, and their `stop` is a `Stop`.
+
+    A pause that the runner does not stop at is answered by the policy of its `Setup`, which by default is random.
+    """
 
     slots: Ints
-    rows: Ints  # the options of the choice that it has stopped at, each padded to the width of the answer
+    rows: Ints  # the options of the current choice, each padded to the width of the answer
     before_seal: Ints  # the state as the latest sealed block began
 
     def restart(self, start: Ints, number: int) -> None:
-        """The same number brings the same chance."""
+        """Begin a game from these slots. Games with the same number get the same rolls and draws."""
 
     def limit_turns(self, turns: int) -> None:
-        """It stops as TOO_LONG when more than so many have begun since the restart."""
+        """Make play stop as TOO_LONG once more than this many turns have begun since the restart."""
 
     def walk(self, stop: int) -> int:
-        """Plays on. If it is at a pause that `stop` names, it stays there, and lists the options."""
+        """Play on to a pause that `stop` names, which may be the current one. At a choice, list the options."""
 
     def take(self, option: Ints, stop: int) -> int:
-        """Answers the choice that it is at with one of the rows, unchecked, and plays on."""
+        """Answer the current choice with an option's row, which is not checked, and play on."""
 
     def answer(self, index: int, stop: int) -> int:
-        """Answers with the option, the face or the kind of piece that has this index, or NO_ANSWER, and plays on."""
+        """Answer with the index of an option, a face or a kind of piece, or with NO_ANSWER, and play on."""
 
     def seat(self) -> int: ...
 
     def count(self) -> int:
-        """How many options there are."""
+        """Return how many options the current choice has."""
 
     def turns(self) -> int: ...
 
     def first(self) -> int:
-        """Who took the first turn."""
+        """Return the seat that took the first turn."""
 
     def sealed(self) -> int:
-        """The seats of the sealed block that is under way."""
+        """Return the mask of the seats in the sealed block that is under way, or 0 outside one."""
 
     def set_sealed(self, seats: int) -> None:
-        """For a restart in the middle of such a block."""
+        """Set the mask that `sealed` returns, after a restart in the middle of a sealed block."""
 
-    # The rest do many of the above in one call, since a call into machine code costs more than a small game.
+    # The methods below work on many games at once, since a call into machine code costs more than a small game.
 
     def play_games(self, start: Ints, games: range, width: int) -> Matrix:
-        """Plays each game to its end, and gives a row for each. It stops early after one that ends as `until` says."""
+        """Play each game to its end and return a row for each. Stop after a game whose status is in `Setup.until`."""
 
     def advance(self, states: Matrix, answers: Vector) -> Steps:
-        """Answers the pause that each state is at, and plays it on to its next."""
+        """Answer the pause that each state is at, and play that state on to its next choice or chance node."""
 
     def emitted(self) -> Iterable[int]:
-        """The meanings that its games have emitted. Only a thorough runner is sure to note them."""
+        """Return the indexes of the meanings emitted so far. Only a thorough runner is sure to note them."""
 
     def traced(self, play: Callable[[], object]) -> list[int]:
-        """The log of the one game that `play` has it play: for each move, the index of its pause and then its answer."""
+        """Call `play`, which must play one game on this runner, and return the log of that game.
+
+        For each move, the log has the index of the pause and then the answer. `play` may be called twice.
+        """

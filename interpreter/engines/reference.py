@@ -1,4 +1,4 @@
-"""The runner of the reference interpreter. Native code is tested against it."""
+"""The `Runner` that plays on the reference interpreter. The native runner is tested against it."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ from .protocol import (
 
 
 class PolicyPlayer:
-    """Answers as a policy would. Chance and each seat have a random stream of their own."""
+    """Answers chance nodes and choices by a `Policy`. Chance and each seat have a random stream of their own."""
 
     def __init__(self, policy: Policy, rng: random.Random) -> None:
         self._policy, self._seed = policy, rng.getrandbits(64)
@@ -56,7 +56,7 @@ class PolicyPlayer:
         answers = [each.answer for each in outcomes]
         last = self._last.get(slots[0])
         if self._policy.streaky and last is not None and self._chance.random() < STREAK:
-            # The same again, or if that piece has run out, the next kind that is left.
+            # Repeat the last outcome. If that piece has run out, take the next kind that is left.
             answer = next((each for each in answers if each >= last), answers[0])
         else:
             answer = self._chance.choices(answers, [each.weight for each in outcomes])[0]
@@ -82,15 +82,15 @@ class PolicyPlayer:
 
 
 class ReferenceRunner:
-    """See `protocol.Runner`. `before_move` is called before each move, and may raise to stop a game that takes too long."""
+    """Implements `protocol.Runner`. `before_move` runs before each move, and may raise to stop a slow game."""
 
     def __init__(self, game: CompiledGame, setup: Setup, before_move: Callable[[], None] = lambda: None) -> None:
         self._game, self._setup, self._before_move = game, setup, before_move
         widest = max((each.answer.size for each in game.program.pauses if isinstance(each, c.Choice)), default=1)
         self.slots, self.before_seal = blank_ints(len(game.program.start)), blank_ints(len(game.program.start))
         self.rows = blank_ints((limits.OPTIONS + 1) * widest)
-        self.failure: Failure | None = None  # the last one that stopped a game
-        self.work = 0  # since it was made, as `core/costs.py` counts it
+        self.failure: Failure | None = None  # the latest failure that stopped a game
+        self.work = 0  # all the work that this runner has done, as `core/costs.py` counts it
         self._emitted: set[int] = set()
         self._turn_limit = game.model.turn_limit
         self.restart(self.slots, 0)
@@ -99,10 +99,10 @@ class ReferenceRunner:
         self.slots[:] = start
         self._log: list[int] = []
         self._seat = self._count = self._choices = self._turns = self._first = self._sealed = self._moves_in_turn = 0
-        self._weight = self._total = 0  # the chance of the last answer that was given by its index
+        self._weight = self._total = 0  # the odds of the last answer that was given by its index
         setup = self._setup
         purpose = "game" if setup.purpose in (Purpose.BULK, Purpose.GAME) else setup.purpose.name
-        # Seeding takes longer than most trials, which never need it.
+        # The player is made on first use: seeding it takes longer than most trials, which never need it.
         self._player = functools.cache(lambda: PolicyPlayer(setup.policy, stream(setup.seed, purpose, number)))
 
     def limit_turns(self, turns: int) -> None:
@@ -191,7 +191,7 @@ class ReferenceRunner:
         self._emitted.add(event[0])
 
     def _begin_turn(self, slots: Slots, turn: c.Turn, work: costs.Meter) -> bool:
-        """Counts a turn, and says whether the limit allows it."""
+        """Count a turn, and return whether the limit on turns allows it."""
         self._first = self._first if self._turns else self._game.machine.evaluate(slots, turn.seat)
         self._turns, self._moves_in_turn = self._turns + 1, 0
         work[0] -= costs.TURN
@@ -207,7 +207,10 @@ class ReferenceRunner:
         return lowest_seat(pending)
 
     def _stop_at_choice(self, slots: Slots, choice: c.Choice, options: list[Encoding], stop: int) -> Status | None:
-        """Lists the options if play stops here. An imagined state may have none."""
+        """Return the status to stop with, having filled `rows`, or None to play on.
+
+        A choice with no option, which only an imagined state can have, is a fault.
+        """
         self._seat, self._count = self._game.machine.evaluate(slots, choice.seat), len(options)
         if options and stop < Stop.CHOICES:
             return None
@@ -266,7 +269,7 @@ def _as_ints(numbers: Slots) -> Ints:
 
 
 def fault_of(game: CompiledGame, slots: Vector, answers: Sequence[int], reader: int) -> PlayError | None:
-    """The error that some answers lead to from these slots. Native code only stops at one, and has no words for it."""
+    """Return the error that the answers lead to from these slots, or None. Native code cannot word its faults."""
     runner = ReferenceRunner(game, Setup(0, Purpose.GAME))
     runner.restart(np.array(slots, np.int32).data, 0)
     for answer in answers:

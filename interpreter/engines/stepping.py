@@ -1,7 +1,7 @@
-"""Many games that are each stepped by an option number: what both engines offer, and the reference engine's way.
+"""The `Stepper` protocol, which steps many games at once by option numbers, and its reference implementation.
 
-Here one seat moves at a time, with one number, and chance is settled on the way. Those who choose at once go in seat
-order, and none sees what the others have done.
+One seat moves at a time, by giving one number, and chance is settled on the way to the next choice. In a sealed block
+the players go in seat order, and none sees what the others have done.
 """
 
 from __future__ import annotations
@@ -21,23 +21,27 @@ from ..runtime.match import by_chance, stream
 from ..runtime.positions import Position
 from .protocol import NO_SEAT, Matrix, Status, Vector
 
-MOST_DEALS = 1_000  # games in a row that end before anyone has a choice
+MOST_DEALS = 1_000  # how many games in a row may end before anyone has a choice
 Actions = npt.NDArray[np.int64]
 
 
 @frozen(eq=False)
 class Report:
-    """A row for each game. The first two are about the game that was stepped, and the rest about the one now in play."""
+    """The result of a step, with a row for each game.
 
-    status: Vector  # PAUSED, FINISHED, or else it was cut short
-    results: Matrix  # once it has finished: the winners as a mask, and then the scores
-    seats: Vector  # NO_SEAT if none is in play
+    `status` and `results` describe the game that was stepped. The other fields describe the game now in play, which is
+    a new one after a restart.
+    """
+
+    status: Vector  # PAUSED or FINISHED; any other status means that the game was cut short
+    results: Matrix  # for a finished game: the winners as a mask, and then the scores
+    seats: Vector  # the seat to move, or NO_SEAT if no game is in play
     observations: npt.NDArray[np.float32]
     masks: npt.NDArray[np.bool_]
 
     @classmethod
     def empty(cls, game: CompiledGame, size: int) -> Report:
-        """Nothing is filled in, not even with zeros."""
+        """Return a report whose arrays are allocated but not initialized."""
         return cls(
             np.empty(size, np.int32),
             np.empty((size, 1 + game.players), np.int32),
@@ -48,7 +52,7 @@ class Report:
 
 
 class NotOnOffer(Exception):
-    """The number for the game at this index is not in its mask. No game has been stepped."""
+    """The option number given for the game at `index` is not in that game's mask. No game has been stepped."""
 
     def __init__(self, index: int) -> None:
         super().__init__(index)
@@ -56,19 +60,22 @@ class NotOnOffer(Exception):
 
 
 class Stepper(Protocol):
-    """If it `restarts`, a game that ends gives way at once to a new one. A fault in the rules raises PlayError."""
+    """Steps many games together. A fault in the rules raises PlayError.
+
+    If the stepper was made with `restarts`, a game that ends is replaced at once by a new one.
+    """
 
     is_native: bool
 
     def seed(self, seed: int) -> None:
-        """Gives each game a stream of chance, which depends only on the seed and its index."""
+        """Give each game a stream of chance that depends only on the seed and the game's index."""
 
     def reset(self) -> Report: ...
 
     def step(self, actions: Actions) -> Report: ...
 
     def slots(self, index: int, seat: int | None) -> Sequence[int]:
-        """One game's state, not yet masked, but without what other seats have done in a sealed block."""
+        """Return one game's unmasked slots, without what seats other than this one have done in a sealed block."""
 
 
 def nothing_to_choose(game: CompiledGame) -> UsageError:

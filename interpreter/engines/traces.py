@@ -10,14 +10,14 @@ from ..runtime.state import Outcome, State, choose, resume
 
 
 def apply_answer(state: State, answer: Answer) -> tuple[State, Events]:
-    """The next state, and what happened on the way."""
+    """Return the state after the answer, and the events on the way to it."""
     if isinstance(answer, int):
         return resume(state.game, state.snapshot.slots, answer)
     return choose(state, state.to_move[0], answer)
 
 
 def play_answer(match: Match, answer: Answer) -> None:
-    """Makes the move under its name, so that it goes into the record."""
+    """Play the answer in the match as an option or an outcome, so that it goes into the record."""
     state = match.state
     if isinstance(answer, int):
         match.play(_outcome_of(state, answer))
@@ -37,7 +37,7 @@ def _outcome_of(state: State, answer: int) -> Outcome:
 
 
 def answers_in(game: CompiledGame, log: list[int]) -> list[Answer]:
-    """The answers in a runner's log. Sealed choices come by seat, with each seat's together."""
+    """Return the answers in a runner's log. The choices of a sealed block are grouped by seat, in seat order."""
     answers: list[Answer] = []
     at = 0
     while at < len(log):

@@ -1,6 +1,6 @@
 """The compiled functions that answer a pause: by chance, by a policy, or as the caller has said.
 
-`pick`, `draw` and `choose` answer a `Pick`, a `Draw` and a `Choice`. Each gives an index, or -1 if play is to stop
+`pick`, `draw` and `choose` answer a `Pick`, a `Draw` and a `Choice`. Each returns an index, or -1 if play is to stop
 there. Unless the code is `steered`, they only pick at random.
 
 Choices and chance have separate random streams. Each chance node has a stretch of its stream to itself, so what the
@@ -32,7 +32,7 @@ def define(module: Module, steered: bool) -> None:
 
 
 def _wide_product(f: Function, left: Value, right: Value) -> tuple[str, str]:
-    """The high and the low 64 bits of a 128-bit product."""
+    """Return the high and the low 64 bits of a 128-bit product."""
     product = f.op("mul", f.cast("zext", left, "i64", "i128"), f.cast("zext", right, "i64", "i128"), "i128")
     return f.cast("trunc", f.op("lshr", product, 64, "i128"), "i128", "i64"), f.cast("trunc", product, "i128", "i64")
 
@@ -46,7 +46,7 @@ def _call_below(f: Function, count: Value) -> str:
 
 
 def _below(f: Function) -> None:
-    """A random number below `%count`, for a player's choice."""
+    """Write `below`, which returns a random number below `%count` from the players' stream."""
     stream = f.slot()
     f.put(stream, read(f, Register.CHOICES))
     number = _from_stream(f, stream, "%count")
@@ -55,7 +55,7 @@ def _below(f: Function) -> None:
 
 
 def _chance_stream(f: Function) -> str:
-    """Moves on to the next chance node's stretch. Gives a slot that holds the generator's state."""
+    """Move on to the next chance node's stretch of the stream, and return a slot with the generator's state."""
     start, stream = f.op("add", read(f, Register.CHANCE), _CHANCE_STRIDE), f.slot()
     write(f, Register.CHANCE, start)
     f.put(stream, start)
@@ -67,9 +67,10 @@ def _from_stream(f: Function, stream: str, count: Value) -> str:
 
 
 def _next_below(f: Function) -> None:
-    """A random number below `%count`, by Lemire's method: the high half of a random 64-bit number times the count.
+    """Write `next_below`, which returns a random number below `%count`.
 
-    It is exactly even, since the few products that would tip the balance are drawn again.
+    It uses Lemire's method: take the high half of a random 64-bit number times the count. The result is exactly
+    uniform, because the few products that would bias it are drawn again.
     """
     again = f.begin()
     state = f.op("add", f.get("%stream"), _STRIDE)
@@ -86,7 +87,7 @@ def _habit(f: Function) -> str:
 
 
 def _is_random(f: Function, steered: bool) -> None:
-    """Whether `%seat` will simply pick evenly here, so that its options need not be listed."""
+    """Write `is_random`, which says whether `%seat` will pick at random here, so that options need not be listed."""
     if steered:
         with f.when(f.test("ne", f.op("or", read(f, Register.STOP), _habit(f)))):
             f.ret(0)
@@ -95,7 +96,7 @@ def _is_random(f: Function, steered: bool) -> None:
 
 
 def _obey_caller(f: Function, stop: Stop, seat: Value, total: str, weights: str = "") -> None:
-    """Returns the caller's answer if there is one, or -1 if the caller asked to stop here. Otherwise it goes on."""
+    """Write code that returns the caller's answer, or -1 if the caller asked to stop here, and else falls through."""
     given = read(f, Register.GIVEN)
     with f.when(f.test("sge", given)):
         given = f.intrinsic("umin", "i64", given, f.op("sub", "%count", 1))
@@ -110,7 +111,7 @@ def _obey_caller(f: Function, stop: Stop, seat: Value, total: str, weights: str 
 
 
 def _streak_continues(f: Function, stream: str) -> tuple[str, str]:
-    """Whether streaky chance brings again what it last did here, and what that was."""
+    """Return whether streaky chance repeats its last outcome at this pause, and that outcome."""
     last, repeats = f.op("sub", f.load("%streak", 0), 1), f.slot("i1")
     with f.when(f.op("and", f.test("ne", read(f, Register.STREAKY)), f.test("sge", last), "i1")):
         f.put(repeats, f.test("slt", _from_stream(f, stream, 100), round(STREAK * 100)), "i1")
@@ -118,7 +119,7 @@ def _streak_continues(f: Function, stream: str) -> tuple[str, str]:
 
 
 def _return_outcome(f: Function, answer: str, steered: bool) -> None:
-    """Steered code remembers it too, for streaks."""
+    """Write the return of a chance outcome. Steered code first stores the outcome, so that a streak can repeat it."""
     if steered:
         f.store("%streak", 0, f.op("add", answer, 1))
     f.ret(answer)
@@ -159,7 +160,10 @@ def _draw(f: Function, steered: bool) -> None:
 
 
 def _draw_by_rejection(f: Function, stream: str, tickets: str) -> str:
-    """Every kind has `%heaviest` tickets, of which as many win as it has weight. Draws tickets until one wins."""
+    """Draw a kind of piece by rejection sampling, and return it.
+
+    Every kind has `%heaviest` tickets, and its weight says how many of them win. Tickets are drawn until one wins.
+    """
     again = f.begin()
     found = "-1"
     for _ in range(_TRIES_AT_ONCE):
@@ -187,7 +191,7 @@ def _choose(f: Function, steered: bool) -> None:
 
 
 def _log(f: Function) -> None:
-    """Appends a pause's index and its answer to the log. What does not fit is still counted in LOGGED."""
+    """Write `log`, which appends a pause's index and its answer to the log. LOGGED counts even what does not fit."""
     start, log = read(f, Register.LOGGED), f.cast("inttoptr", read(f, Register.LOG), "i64", "ptr")
     end = f.op("add", start, f.op("add", "%size", 1))
     write(f, Register.LOGGED, end)

@@ -31,19 +31,19 @@ STEP_REGISTERS = (Register.TURNS, Register.FIRST, Register.ANSWERS, Register.SEA
 
 @frozen
 class Code:
-    """Each function takes the memory and the registers first."""
+    """A compiled game. Each function takes the addresses of the memory and the registers, then what is listed here."""
 
-    play: Callable[[int, int, int, int, int, int], int]  # start, rows, first game, games; gives the games played
-    advance: Callable[[int, int, int, int, int, int], int]  # states, answers, reports, how many; changes the states
-    walk: Callable[[int, int, int, int], int]  # answer, where to stop; gives the status
-    restart: Callable[[int, int, int, int], int]  # start, game
+    play: Callable[[int, int, int, int, int, int], int]  # start, rows, first game, count; returns the games played
+    advance: Callable[[int, int, int, int, int, int], int]  # states, answers, reports, count; changes the states
+    walk: Callable[[int, int, int, int], int]  # answer, where to stop; returns the status
+    restart: Callable[[int, int, int, int], int]  # start, game number
     memory: Memory
     rows: c.Region  # a choice's options, once play has stopped at it
     _engine: object  # owns the machine code
 
 
 def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: bool = False) -> Code:
-    """`columns` are the slots that a finished game's row is made of. Only `steered` code has more than `play`."""
+    """Compile a game. `columns` are the slots that fill a finished game's row. Plain code has only `play`."""
     with _LOCK:
         module, program = Module(machine_code.has_pdep()), lowered.program
         memory = Memory(program, module, notes_lines)
@@ -69,7 +69,10 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: b
 def with_own_drivers(
     lowered: Lowered, drivers: Callable[[Module, Memory, c.Region], None]
 ) -> tuple[ExecutionEngine, Memory]:
-    """The steered `run`, with other functions around it than those of `Code`. Their writer is given the `rows`."""
+    """Compile the steered `run` with other entry points than those of `Code`.
+
+    `drivers` writes those entry points. Its last argument is the region in which a choice lists its options.
+    """
     with _LOCK:
         module = Module(machine_code.has_pdep())
         memory = Memory(lowered.program, module)
@@ -79,7 +82,7 @@ def with_own_drivers(
 
 
 def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], steered: bool) -> c.Region:
-    """Writes the procedures and `run`. Gives the region in which options are listed."""
+    """Write the procedures and `run`, and return the region in which options are listed."""
     program = lowered.program
     in_state = [region for region in program.regions if region.base is not None]
     if steered:
@@ -109,7 +112,7 @@ def _callee(name: str, body: c.Body) -> Callee:
 
 
 def _drivers(module: Module, memory: Memory, size: int, columns: list[int], steered: bool) -> None:
-    """Writes the functions of `Code`. `size` is how many slots a state has."""
+    """Write the functions of `Code`. `size` is the number of slots in a state."""
 
     def public(name: str, parameters: str) -> Function:
         return module.function(name, f"ptr noalias %m, ptr noalias %r, {parameters}", public=True)
@@ -143,7 +146,7 @@ def _restart(f: Function, start: str, game: Value, size: int) -> None:
 
 
 def _play(f: Function, memory: Memory, size: int, columns: list[int], steered: bool) -> None:
-    """`%rows` is filled column by column, which is how the tallies read it."""
+    """Write `play`. It fills `%rows` column by column, because that is how the tallies read them."""
     with f.count("%games") as number:
         _restart(f, "%start", f.op("add", "%first", number), size)
         if steered:

@@ -1,4 +1,4 @@
-"""Copies core code without what compiled play has no use for: messages, and whatever only they or views depend on."""
+"""Removes the core code that compiled play does not need: messages, and whatever only messages or views depend on."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _PASSES = 3  # a loop or branch that one pass empties has a condition that the n
 def without_dead_code(
     bodies: Sequence[c.Body], meanings: Collection[int], wanted: Collection[c.Region], resumable: bool
 ) -> list[c.Body]:
-    """The copies emit only these meanings, and still write the `wanted` regions.
+    """Return copies of the bodies that emit only these meanings, and still write the `wanted` regions.
 
     Pauses keep their `index`, but save no locals unless the code is to be `resumable`.
     """
@@ -51,7 +51,7 @@ def _inputs(s: c.Stmt) -> Iterator[Variable]:
 
 
 def _needed(bodies: Sequence[c.Body], wanted: Collection[c.Region]) -> set[Variable]:
-    """What is wanted, or read by anything but an assignment; and then all that goes into those."""
+    """Return the variables that are wanted or that a non-assignment reads, and all that they are computed from."""
     pending: list[Variable] = list(wanted)
     sources: dict[Variable, list[Variable]] = {}
     for body in bodies:
@@ -71,7 +71,7 @@ def _needed(bodies: Sequence[c.Body], wanted: Collection[c.Region]) -> set[Varia
 
 
 class _Copier:
-    """One pass. With `needed` as None, every assignment stays."""
+    """One pass, which drops the assignments to variables that are not `needed`. If that is None, it keeps them all."""
 
     def __init__(self, meanings: Collection[int], needed: Collection[Variable] | None, resumable: bool) -> None:
         self._meanings, self._needed, self._resumable = meanings, needed, resumable

@@ -16,7 +16,7 @@ UNSIGNED_DIVISIONS = {"/": "udiv", "%": "urem"}
 
 
 class Expressions:
-    """Remembers what it has compiled, so a shared part is worked out once. After any store, make a new one."""
+    """Compiles expressions, computing each shared part once. A store outdates its cache, so then make a new one."""
 
     type = "i64"
     truth_type = "i1"
@@ -24,7 +24,7 @@ class Expressions:
 
     def __init__(self, f: Function, memory: Memory, slot: Callable[[c.Var], str]) -> None:
         self.f, self.memory, self.slot = f, memory, slot
-        # By identity. Holding each expression keeps its id from being used again.
+        # The caches are keyed by id. Holding each expression keeps its id from being used again.
         self._numbers: dict[int, tuple[c.Expr, Value]] = {}
         self._truths: dict[int, tuple[c.Expr, str]] = {}
 
@@ -34,7 +34,7 @@ class Expressions:
         return self._numbers[id(e)][1]
 
     def truth(self, e: c.Expr) -> str:
-        """Whether it is not 0."""
+        """Return whether the expression is nonzero, as a value of `truth_type`."""
         if id(e) not in self._truths:
             self._truths[id(e)] = e, self._truth(e)
         return self._truths[id(e)][1]
@@ -89,7 +89,7 @@ class Expressions:
         return self._division(operator, left, right)
 
     def _division(self, operator: str, left: Value, right: Value) -> Value:
-        """Every number that is divided fits 32 bits. A divisor of 0 is taken as 1, since that result is never used."""
+        """Compile a division or remainder of 32-bit numbers. A divisor of 0 becomes 1, as that result is never used."""
         f = self.f
         left, right = (f.cast("trunc", each, "i64", "i32") for each in (left, right))
         if operator in UNSIGNED_DIVISIONS:

@@ -1,4 +1,4 @@
-"""Compiles the flow of a game, with its pauses, as one function that gives the game's status."""
+"""Compiles the flow of a game, with its pauses, as the one function `run`, which returns a `Status`."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ from .vectors.bitboards import OCCUPIED, bitboard_count
 from .vectors.masks import mask_of
 from .vectors.nodes import LaneTest, flattened
 
-_MANY_STATEMENTS = 40  # in a choice's options, which then get a function of their own
-_MANY_CHOICES = 16  # with more, all of them do
+_MANY_STATEMENTS = 40  # a choice whose options have this many statements gets a function of its own
+_MANY_CHOICES = 16  # in a game with more choices than this, every choice gets a function of its own
 _TURN_STRIDE = 0x2545F4914F6CDD1D  # each turn has its own stretch of the players' random stream
-CHANCE_OFFSET = 0x5851F42D4C957F2D  # from the players' stream to that of chance
+CHANCE_OFFSET = 0x5851F42D4C957F2D  # the distance from the players' stream to the stream of chance
 
 
 class Flow(Statements):
-    """Unless it is `steered`, the function only plays at random, from the start to the end."""
+    """Writes `run`. Unless it is `steered`, the function only plays at random, from the start to the end."""
 
     def __init__(
         self, f: Function, memory: Memory, callees: Mapping[c.Procedure, Callee], program: c.Program, steered: bool
@@ -38,8 +38,8 @@ class Flow(Statements):
         self.rows = c.Region("options", 1, c.Lifetime.LOCAL)  # where any choice lists its options
         self._spare = self.rows  # holds a sampled option while the rest are checked
         self._has_many_choices = False
-        self._work = f.slot(initial=0)  # since the last move; never more than the reference interpreter counts
-        self._resumes: dict[int, str] = {}  # for each pause, the label that goes on from it
+        self._work = f.slot(initial=0)  # the work since the last move; never more than the reference interpreter counts
+        self._resumes: dict[int, str] = {}  # for each pause, the label at which play resumes
 
     def compile(self, body: c.Body) -> None:
         f, start, dispatch = self.f, self.f.label(), self.f.label()
@@ -59,7 +59,7 @@ class Flow(Statements):
         f.end(f"switch i64 {f.load('%m', 0)}, label %{start} [{cases}]")
 
     def _fill_bitboards(self, board: c.Region) -> None:
-        """Bitboards are no part of the state, so they are worked out from the cells whenever play resumes."""
+        """Compute a board's bitboards from its cells. They are not in the state, so `run` does this on every entry."""
         bitboards = self.memory.bitboards_of(self.f, board)
         lane = c.Var(0)
         cell = c.Load(board, c.Binary("+", 0, lane))
@@ -99,7 +99,7 @@ class Flow(Statements):
                 super().statement(s)
 
     def _resume_point(self, s: c.Pause) -> None:
-        """A way in from the top of the function, which loads the saved locals. Running code jumps over it."""
+        """Write the entry at which play resumes from this pause, and loads its locals. Running code jumps over it."""
         if self.steered:
             f, onward = self.f, self.f.label()
             f.jump(onward)
@@ -109,7 +109,7 @@ class Flow(Statements):
             f.begin(onward)
 
     def _save(self, s: c.Pause) -> None:
-        """Makes the state just what the reference interpreter's is at this pause."""
+        """Store the pause and its locals, so that the state equals the reference interpreter's at this pause."""
         if self.steered:
             f = self.f
             frame: list[Value] = [s.index, *(f.get(self.slot(var)) for var in s.saved)]
@@ -119,7 +119,7 @@ class Flow(Statements):
                 self.fill(region, 0, region.size, region.contents[0])
 
     def _answer(self, s: c.Pause, call: str) -> str:
-        """Calls one of `answers`' functions, and stops here if it says to."""
+        """Call a function of `answers.py` and return its answer. If that is -1, save the state and stop play."""
         f = self.f
         answer = f.value(f"call i64 {call}")
         if self.steered:
@@ -183,7 +183,7 @@ class Flow(Statements):
         self._count_move(s, self.rows, 1)
 
     def _choice(self, s: c.Choice) -> None:
-        """Options are drafted in the answer's own region, which holds nothing that is needed until one is picked."""
+        """Compile a choice. Options are drafted in the answer's region, which is free until one is picked."""
         f, memory, size = self.f, self.memory, s.answer.size
         picked, after = f.label(), f.label()
         if self.steered:

@@ -1,4 +1,7 @@
-"""Lets Ctrl-C stop compiled code. Python hears a signal only between its own instructions, and on its main thread."""
+"""Lets Ctrl-C stop compiled code, by a flag that the code tests.
+
+Python handles a signal only on its main thread, and only between its own instructions.
+"""
 
 from __future__ import annotations
 
@@ -13,19 +16,19 @@ from .ir import Function
 
 T = TypeVar("T")
 _FLAG = ctypes.c_int32()
-SYMBOL, ADDRESS = "gdl_halted", ctypes.addressof(_FLAG)  # for the linker, since machine code outlasts a process
-_POLL_SECONDS = 0.1  # on Windows, a wait with no end hears no signal
+SYMBOL, ADDRESS = "gdl_halted", ctypes.addressof(_FLAG)  # linked by name, since cached code outlives the process
+_POLL_SECONDS = 0.1  # on Windows, a wait with no timeout cannot be interrupted
 
 
 def is_halted(f: Function) -> str:
-    """Writes the code that tests the flag."""
+    """Write the code that tests the flag, and return the result of that test."""
     f.module.define(f"@{SYMBOL} = external global i32")
     return f.test("ne", f.value(f"load volatile i32, ptr @{SYMBOL}{f.module.alias_tag('halting')}"), 0, "i32")
 
 
 @contextlib.contextmanager
 def halted() -> Iterator[None]:
-    """Meanwhile, every compiled game ends at once, with a status that means nothing."""
+    """Make every compiled game end at once while the block runs. Their statuses then mean nothing."""
     _FLAG.value = 1
     try:
         yield
@@ -34,7 +37,7 @@ def halted() -> Iterator[None]:
 
 
 def interruptible(call: Callable[[], T]) -> T:
-    """On the main thread, makes the call on another, so that this one is free to hear Ctrl-C."""
+    """Return the call's result. From the main thread the call is made on another, so that Ctrl-C can stop it."""
     if threading.current_thread() is not threading.main_thread():
         return call()
     with ThreadPoolExecutor(1) as thread:

@@ -33,7 +33,7 @@ class Module:
         return self.functions[-1]
 
     def share(self, f: Function, parameters: str) -> str:
-        """Adds a function that was made without a name, unless one has the same text. Gives the name."""
+        """Add a function that was made without a header, unless one with the same text exists. Return its name."""
         text = f"({parameters}) nounwind noinline {f.body()}"
         return self._shared.setdefault(text, f"@part{len(self._shared)}")
 
@@ -44,7 +44,7 @@ class Module:
         self._globals[f"declare {signature}"] = None
 
     def constant_array(self, key: object, values: Sequence[int]) -> str:
-        """The name of a global array, which is defined once for each key."""
+        """Return the name of a global array of these values. It is defined only once for each key."""
         if key not in self._constants:
             name = self._constants[key] = f"@table{len(self._constants)}"
             items = ", ".join(f"i32 {int(value)}" for value in values)
@@ -55,7 +55,7 @@ class Module:
         return self._metadata.setdefault(text, f"!{len(self._metadata)}")
 
     def alias_tag(self, name: object) -> str:
-        """A suffix for a load or store. It tells LLVM that those with different names never touch the same memory."""
+        """Return a suffix for a load or store. LLVM assumes that accesses with different names never overlap."""
         root = self.metadata("!{}")
         kind = self.metadata(f'!{{!"{name}", {root}, i64 0}}')
         access = self.metadata(f"!{{{kind}, {kind}, i64 0}}")
@@ -69,7 +69,7 @@ class Module:
 
 class Function:
     def __init__(self, module: Module, header: str = "") -> None:
-        """One with no header is to be shared, and takes the lists that it uses as parameters."""
+        """A function with no header is meant for `Module.share`, and takes the lists that it uses as parameters."""
         self.module, self._header = module, header
         self.is_shared = not header
         self.lists: dict[Any, str] = {}
@@ -78,7 +78,7 @@ class Function:
         self._names = 0
 
     def __str__(self) -> str:
-        """A very long function is left as it is, since the time to optimize it grows faster than its length."""
+        """Return the function's text. A very long function is marked `optnone`, as optimizing it is too slow."""
         header = self._header
         if len(self._lines) > _LONGEST_OPTIMIZED:
             header = re.sub("alwaysinline|inlinehint|noinline", "", header) + " noinline optnone"
@@ -110,7 +110,7 @@ class Function:
         return str(value) if old == new else self.value(f"{how} {old} {value} to {new}")
 
     def intrinsic(self, name: str, type: str, *arguments: Value, zero_is_defined: bool = False) -> str:
-        """Calls one that takes and gives a single type. `zero_is_defined` passes the last argument of `cttz`."""
+        """Call an LLVM intrinsic whose arguments and result have one type. `zero_is_defined` adds `cttz`'s flag."""
         suffix = type
         if type.startswith("<"):  # `<8 x i32>` is spelled `v8i32`
             suffix = "v" + type.strip("<>").replace(" x ", "")
@@ -136,7 +136,7 @@ class Function:
         return f"%s{self._names}"
 
     def initialize(self, slot: str, value: Value) -> None:
-        """Sets a slot as the function begins."""
+        """Set a stack slot on entry to the function."""
         self._entry.append(f"store i64 {value}, ptr {slot}")
 
     def get(self, slot: str, type: str = "i64") -> str:
@@ -152,7 +152,7 @@ class Function:
         return pointer if index == 0 else self.value(f"getelementptr {type}, ptr {pointer}, i64 {index}")
 
     def load(self, pointer: str, index: Value, alias_tag: str = "") -> str:
-        """A 32-bit integer, widened to 64."""
+        """Load a 32-bit integer, and return it widened to 64 bits."""
         return self.cast("sext", self.value(f"load i32, ptr {self.at(pointer, index)}{alias_tag}"), "i32", "i64")
 
     def store(self, pointer: str, index: Value, value: Value, alias_tag: str = "") -> None:
@@ -162,7 +162,7 @@ class Function:
         self.do(f"store i32 {narrow}, ptr {self.at(pointer, index)}{alias_tag}")
 
     def copy(self, target: str, source: str, size: int) -> None:
-        """`size` is in bytes."""
+        """Copy `size` bytes from `source` to `target`."""
         self.module.declare("void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)")
         self.do(f"call void @llvm.memcpy.p0.p0.i64(ptr align 4 {target}, ptr align 4 {source}, i64 {size}, i1 0)")
 
@@ -173,13 +173,13 @@ class Function:
         return f"b{self._names}"
 
     def begin(self, label: str | None = None) -> str:
-        """Starts a block, which the code so far runs on into."""
+        """Start a block and return its label. The code so far falls through into the new block."""
         label = label or self.label()
         self._lines += [f"br label %{label}", f"{label}:"]
         return label
 
     def end(self, terminator: str) -> None:
-        """Ends a block. What is written next is reached only by a label of its own."""
+        """End a block. The code that is written next is unreachable until `begin` starts another block."""
         self._lines += [terminator, f"{self.label()}:"]
 
     def jump(self, label: str) -> None:
@@ -207,7 +207,7 @@ class Function:
 
     @contextlib.contextmanager
     def count(self, stop: Value) -> Iterator[str]:
-        """A loop from 0 up to `stop`. Gives its index."""
+        """Write a loop from 0 up to `stop` around the body of the `with`, and yield its index."""
         slot, after = self.slot(), self.label()
         self.put(slot, 0)
         top = self.begin()

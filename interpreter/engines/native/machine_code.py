@@ -1,7 +1,7 @@
 """Turns LLVM's text into machine code, which is kept in the user's cache folder for the next time.
 
-A file there is named by a digest of the text, the processor and LLVM's version, and starts with a digest of its own
-contents. One that is missing, damaged or cannot be written costs only the time to compile.
+The cache's key includes the text, the processor and LLVM's version. If a cache file is missing, damaged or cannot be
+written, the code is simply compiled again.
 """
 
 from __future__ import annotations
@@ -15,14 +15,14 @@ from gdl import caching
 
 from . import halting
 
-_HUGE = 3_000_000  # characters of LLVM's text; more would take it minutes to optimize
-_LARGE = 400_000  # with more, unrolling loops takes too long
-_SLOW = 20_000  # characters; less is compiled as soon as it is read
+_HUGE = 3_000_000  # characters of LLVM's text; a longer text is not optimized, as that would take minutes
+_LARGE = 400_000  # characters; in a longer text, unrolling loops takes too long
+_SLOW = 20_000  # characters; a shorter text compiles so quickly that it is not cached
 
 
 @functools.cache
 def _processor() -> tuple[str, str]:
-    """Its name and its features. The first call sets LLVM up."""
+    """Return the processor's name and its features. The first call also sets LLVM up."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.add_symbol(halting.SYMBOL, halting.ADDRESS)
@@ -34,7 +34,7 @@ def has_pdep() -> bool:
 
 
 def linked(text: str, quick: bool) -> llvm.ExecutionEngine:
-    """With `quick`, compiling soon matters more than running fast."""
+    """Compile the text, or load its code from the cache. With `quick`, optimize less so as to compile sooner."""
     level = 1 if quick else 2
     if len(text) > _HUGE:
         level = 0
@@ -58,7 +58,7 @@ def _optimized(text: str, machine: llvm.TargetMachine, level: int) -> llvm.Modul
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=level)
-    options.loop_vectorization = options.slp_vectorization = False  # `vectorizing` does that, where it pays
+    options.loop_vectorization = options.slp_vectorization = False  # `vectors/` does that, where it pays
     options.loop_unrolling = level > 1 and len(text) < _LARGE
     builder = llvm.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)

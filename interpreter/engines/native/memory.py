@@ -28,30 +28,29 @@ class Register(enum.IntEnum):
     STUBBORN = enum.auto()
     STREAKY = enum.auto()
     CHANCE_BY_TURN = enum.auto()  # each turn starts chance afresh, so that two lines of a search meet the same dice
-    UNCHECKED = (
-        enum.auto()
-    )  # a game whose number has none of these bits has no end of `CHECKS`; with -1, others have none
+    # A game whose number has none of these bits gets unlimited CHECKS. With -1, every game but game 0 gets none.
+    UNCHECKED = enum.auto()
     STOP = enum.auto()  # see `protocol.Stop`
     GIVEN = enum.auto()  # the answer to the first pause, or -1, or `shortcuts.WRITTEN`
-    LOG = enum.auto()  # an address
+    LOG = enum.auto()  # the address of the log, or 0 to keep no log
     LOG_ROOM = enum.auto()
     BEFORE_SEAL = enum.auto()  # an address to copy the state to as each sealed block begins, or 0
-    STOPS_AT_SEAL = enum.auto()  # for good, in place of listing the options of the next seat in a sealed block
+    STOPS_AT_SEAL = enum.auto()  # whether to stop before the next seat's part of a sealed block, listing no options
     # How the game stands
-    SEALED = enum.auto()  # the seats of the sealed block that is under way; kept only with BEFORE_SEAL
+    SEALED = enum.auto()  # the seats of the current sealed block; tracked only if BEFORE_SEAL is set
     GAME_SEED = enum.auto()
-    CHECKS = enum.auto()  # how often options may still be listed to find their errors, when one has been sampled
+    CHECKS = enum.auto()  # how many more times options may be listed just to find errors; see `picking.py`
     CHOICES = enum.auto()  # the state of the players' random stream
-    CHANCE = enum.auto()  # and of chance's
+    CHANCE = enum.auto()  # the state of chance's random stream
     TURNS = enum.auto()
     MOVES = enum.auto()
     FIRST = enum.auto()
     CHOSEN = enum.auto()  # how many choices have been made
     LOGGED = enum.auto()
-    ANSWERS = enum.auto()  # how many the pause that it stopped at has
-    SEAT = enum.auto()  # whose choice that is, or -1
-    WEIGHT = enum.auto()  # of the given answer
-    TOTAL = enum.auto()  # of all the weights there
+    ANSWERS = enum.auto()  # how many possible answers the current pause has
+    SEAT = enum.auto()  # the seat that chooses there, or -1
+    WEIGHT = enum.auto()  # the weight of the given answer
+    TOTAL = enum.auto()  # the sum of the weights of all the answers at that pause
 
 
 def read(f: Function, register: Register) -> str:
@@ -68,17 +67,17 @@ class Memory:
         self._reach = 0  # the end of what a masked index can touch
         self.places: dict[c.Region, int] = {}
         self._lists = {each for each in program.regions if each.lifetime is c.Lifetime.LOCAL}
-        self.streaks = self.region(len(program.pauses))  # at each pause, 1 more than what chance last brought
+        self.streaks = self.region(len(program.pauses))  # for each pause, its last chance outcome plus 1
         self.landmarks = self.region(program.meaning_count)
         self.line = self.region(1)  # for the profiler: the number of the line that play is at, from 1
-        self.lines: dict[tuple[Source, int], tuple[int, Span]] = {}  # that number, and a span on the line
+        self.lines: dict[tuple[Source, int], tuple[int, Span]] = {}  # each line's number and a span on it
         self._notes_lines = notes_lines
         self.bitboards = {
             each: self.region(2 * bitboard_count(each)) for each in program.regions if has_bitboards(each)
         }
 
     def region(self, size: int) -> c.Region:
-        """A new one, outside the state."""
+        """Allocate a new region outside the state, and return it."""
         region = c.Region("", size, c.Lifetime.LOCAL)
         self.place(region)
         return region
@@ -123,7 +122,7 @@ class Memory:
         return Bitboards(f, region, self.pointer(f, self.bitboards[region]))
 
     def _masked(self, f: Function, region: c.Region, index: Value) -> Value:
-        """An index that cannot leave our memory.
+        """Return the index, masked so that it cannot reach outside the game's memory.
 
         The core checks every index that matters. But both sides of a `Select` are worked out here, and lane tests are
         made ahead of their loops, so an index whose value is never used can be out of bounds.
@@ -135,17 +134,17 @@ class Memory:
         return f.op("and", index, _padded_size(region) - 1)
 
     def allocated(self) -> Vector:
-        """An array for `%m`, with a margin on either side. Call it only once all the code is written."""
+        """Return a new array for `%m`, with a margin on either side. Call this only after all the code is written."""
         return np.zeros(max(self.size, self._reach) + 2 * MARGIN, np.int32)[MARGIN:]
 
 
 def _padded_size(region: c.Region) -> int:
-    """Its size, rounded up to a power of two."""
+    """Return the region's size, rounded up to a power of two."""
     return 1 << max(region.size - 1, 0).bit_length()
 
 
 def unrolled_range(f: Function, count: int) -> Iterator[Value]:
-    """Each index below the count: written out if they are few, or else as one loop."""
+    """Yield each index below a small count as a constant. For a larger count, write a loop and yield its index."""
     if count <= 8:
         yield from range(count)
     else:

@@ -1,4 +1,4 @@
-"""Compiles what a seat observes: the rules of its `Sight`, and then the array of `runtime/planes.py`."""
+"""Compiles code that masks a state by a seat's `Sight`, and fills the observation array of `runtime/planes.py`."""
 
 from __future__ import annotations
 
@@ -13,19 +13,20 @@ from ...runtime.planes import Amounts, OneHot, Source, Tally, Top
 from .ir import Function, Value
 
 _VECTOR = 8  # cells that are compared at once
-_FEW_CODES = 16  # with more, it is quicker to mark the one that each cell holds
+_FEW_CODES = 16  # with more codes than this, `_scatter` is quicker than `_compare`
 
 
 def clear(f: Function, pointer: str, size: int) -> None:
-    """`size` is in bytes."""
+    """Write code that zeroes `size` bytes."""
     f.module.declare("void @llvm.memset.p0.i64(ptr, i8, i64, i1)")
     f.do(f"call void @llvm.memset.p0.i64(ptr {pointer}, i8 0, i64 {size}, i1 0)")
 
 
 def observe(f: Function, game: CompiledGame, state: str, before: str | None, spare: str, seat: str, out: str) -> None:
-    """Fills `out`, but for the parts chosen so far. `spare` has room for a state.
+    """Write code that fills `out` with the seat's observation, except for the parts of an option chosen so far.
 
-    `before` is the state as the sealed block began, or outside one the state itself; None if the game has no such block.
+    `spare` is scratch room for a state. `before` is the state at the start of the current sealed block, or the state
+    itself outside such a block. It is None if the game has no sealed block.
     """
     rules = [game.layout.sight(1 << each).rules for each in range(game.players)]
     known = state
@@ -110,7 +111,7 @@ def _scatter(f: Function, source: OneHot, cells: str, plane: str) -> None:
 
 
 def _compare(f: Function, source: OneHot, cells: str, plane: str) -> None:
-    """A vector at a time. The last overlaps the one before it, so that none runs past the end."""
+    """Fill a one-hot plane a vector at a time. The last vector overlaps the one before, so as not to overrun."""
     codes, bits, floats = (f"<{_VECTOR} x {type}>" for type in ("i32", "i1", "float"))
     with f.count(-(-source.cells // _VECTOR)) as number:
         first = f.intrinsic("umin", "i64", f.op("mul", number, _VECTOR), source.cells - _VECTOR)

@@ -1,4 +1,4 @@
-"""Compiles a choice's options, to list them all."""
+"""Compiles the code that lists all the options of a choice."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .vectors.nodes import flattened, unmasked
 
 
 def most_options(body: c.Body) -> int:
-    """A bound on how many it yields."""
+    """Return an upper bound on the number of options that the body yields."""
     total = 0
     for s in map(unmasked, body):
         if isinstance(s, c.Yield):
@@ -34,7 +34,10 @@ def can_fail(options: c.Body) -> bool:
 
 
 class Options(Statements):
-    """Compiles with the locals of the code around it, but with fuel of its own. Each option is drafted in the answer."""
+    """Compiles a choice's options, with the locals of the surrounding code but a step limit (`fuel`) of their own.
+
+    Each option is drafted in the choice's answer region.
+    """
 
     def __init__(self, outer: Statements, choice: c.Choice) -> None:
         super().__init__(outer.f, outer.memory, {}, outer.outliner)
@@ -58,7 +61,7 @@ class Enumerator(Options):
         self.append(s.width)
 
     def append(self, width: int) -> None:
-        """Copies the first `width` fields of the draft to a new row, and pads it with zeros."""
+        """Copy the first `width` fields of the drafted option to a new row, and pad the row with zeros."""
         f, answer = self.f, self.choice.answer
         start = f.op("mul", f.get(self.count), answer.size)
         for at in unrolled_range(f, width):

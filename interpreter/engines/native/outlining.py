@@ -1,8 +1,8 @@
-"""Compiles a large statement as a function of its own, once for all the statements that come to the same text.
+"""Compiles a large statement as a function of its own. Statements that compile to the same text share one function.
 
-The lowering writes a rule out wherever it is used, and LLVM's time grows faster than a function's length. A function
-takes the locals that it shares with its caller by value, and its lists by pointer, so neither names nor places tell two
-copies of a rule apart. It gives a status, and leaves the locals that it has set in `%results`.
+The lowering writes a rule out wherever it is used, and LLVM's time grows faster than a function's length. An outlined
+function takes its caller's locals by value and its lists by pointer, so two copies of a rule come out the same even
+though their variables differ. It returns a status, and leaves the locals that it has set in `%results`.
 """
 
 from __future__ import annotations
@@ -16,13 +16,13 @@ from .ir import Function
 from .vectors.extents import Extents
 from .vectors.nodes import MaskedLoop, flattened
 
-FIRST_EXIT = 16  # a function gives 0, a `Status`, or this plus the place in `exits` of the block that it leaves
-_SMALLEST = 16  # statements that are worth a call
+FIRST_EXIT = 16  # a function returns 0, a `Status`, or this plus the index in `exits` of the block that it leaves
+_SMALLEST = 16  # the fewest statements that are worth a call
 
 
 @frozen
 class Outlined:
-    """How to call one."""
+    """What a caller needs to know of an outlined function."""
 
     name: str
     inputs: Sequence[c.Var]
@@ -33,7 +33,7 @@ class Outlined:
 
 
 class Outliner:
-    """For the statements of one body."""
+    """Decides which statements of one body to outline, and remembers the functions that were made for them."""
 
     def __init__(self, body: c.Body) -> None:
         self.extents = Extents(body)

@@ -8,19 +8,19 @@ from .options import Enumerator, can_fail, most_options
 from .sampling import Sampler, can_sample, is_costly
 from .statements import Statements
 
-SAMPLED = -1  # in place of a count: the answer is already there
-_PLENTY = 8  # options; after a list with fewer, that choice is listed at once next time
+SAMPLED = -1  # stands in place of a count when a sampled option is already in the answer
+_PLENTY = 8  # after a choice lists fewer options than this, it skips sampling the next time
 _PLENTY_IF_COSTLY = 2
 
 # Sampling tests only the option that it draws, so it could pass over an error that would stop the game at a table.
 # Listing every option is up to ten times slower, so a long run cannot always do both. Each game has an allowance of
 # listings, which for game N is this divided by N: a short run lists them all, and a long one pays about 0.1 s.
 CHECKS_IN_FIRST_GAME = 500_000
-_CHECKS_IF_COSTLY = 128  # what a listing counts as, if testing one option takes a loop
+_CHECKS_IF_COSTLY = 128  # how much of the allowance a listing uses, if testing one option takes a loop
 
 
 class Picker:
-    """Leaves in `count` how many options it has listed in `rows`, or SAMPLED."""
+    """Samples or lists a choice's options. It leaves in `count` the number of options in `rows`, or SAMPLED."""
 
     def __init__(self, choice: c.Choice, rows: c.Region, spare: c.Region) -> None:
         self.choice, self.rows, self.spare = choice, rows, spare
@@ -30,7 +30,7 @@ class Picker:
 
     def compile(self, code: Statements) -> None:
         choice = self.choice
-        # A few cheap tests are as soon made as drawn. A `may` often has no option, which only listing can show.
+        # Sampling does not pay for a few cheap tests. A `may` often has no option, which only listing can show.
         pays = not choice.optional or (is_costly(choice) and most_options(choice.options) >= _PLENTY)
         if pays and can_sample(choice, code.outliner.extents):
             self._sample_or_list(code)
@@ -42,7 +42,11 @@ class Picker:
         Enumerator(code, self.choice, self.rows, code.slot(self.count)).body(self.choice.options)
 
     def _sample_or_list(self, code: Statements) -> None:
-        """While `CHECKS` are left, the options are listed even after one is sampled. The game goes the same way."""
+        """Try to sample an option, and list the options if that fails.
+
+        While `CHECKS` are left, the options are also listed after a successful sample, to find errors in them. The
+        sampled option is still the one that is played.
+        """
         f, choice, count, was_scarce = code.f, self.choice, code.slot(self.count), code.slot(self._was_scarce)
         accepted, listing, sampled, end = (f.label() for _ in range(4))
         declined, has_sample = f.slot(), f.slot()

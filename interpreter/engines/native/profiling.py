@@ -1,7 +1,7 @@
 """Finds which lines of a rule file random play spends its time on.
 
-The game is compiled so that it keeps a note of the line that it is at, and this thread looks at the note from time to
-time while another plays. That slows play, and most where the lines are quickest.
+The game is compiled to store the number of the line that it is at. One thread plays, while the calling thread samples
+that number. The stores slow play down, and they slow the quickest lines most.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ _BATCH = 4096  # games
 
 @frozen
 class Profile:
-    samples: Counter[Span]  # each line is given by some span on it
+    samples: Counter[Span]  # how often play was found at each line, keyed by a span on that line
 
     @property
     def total(self) -> int:

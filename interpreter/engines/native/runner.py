@@ -1,4 +1,7 @@
-"""The runner of compiled games. The code checks no more than the core does, and shares nothing between threads."""
+"""The `Runner` that plays compiled games. Each runner has its own memory, so runners can play on separate threads.
+
+The compiled code makes only the checks that are in the core.
+"""
 
 from __future__ import annotations
 
@@ -20,13 +23,13 @@ from .halting import interruptible
 from .memory import Register
 from .shortcuts import WRITTEN
 
-CHECKED_ONE_IN = 1024  # games, in which random play looks for errors in every option; see `picking` for the others
+CHECKED_ONE_IN = 1024  # bulk play checks every option for errors in one game of this many; see `picking.py`
 _LOCK = threading.Lock()
-_CODE = WeakKeyDictionary[c.Program, dict[bool, Code]]()  # by whether it is steered, for as long as the game is kept
+_CODE = WeakKeyDictionary[c.Program, dict[bool, Code]]()  # each live program's code, by whether it is steered
 
 
 def code_for(game: CompiledGame, steered: bool) -> Code:
-    """Only steered code can stop at a pause, follow a policy, or start from any state."""
+    """Return the game's compiled code. Only steered code can pause, follow a policy, or start from any state."""
     with _LOCK:
         known = _CODE.setdefault(game.program, {})
         if steered not in known:
@@ -36,10 +39,10 @@ def code_for(game: CompiledGame, steered: bool) -> Code:
 
 @frozen
 class Foreign:
-    """A compiled function. A compiled kernel calls it directly, and not through this class."""
+    """A compiled function that Python can call. A compiled kernel calls its address directly."""
 
     function: Callable[..., int]
-    owner: object  # of the machine code
+    owner: object  # keeps the machine code alive
 
     @property
     def address(self) -> int:
@@ -51,7 +54,11 @@ class Foreign:
 
 @define
 class NativeRunner:
-    """See `protocol.Runner`. The bots' kernels are compiled together with the methods down to `set_sealed`."""
+    """Implements `protocol.Runner`.
+
+    The methods down to `set_sealed` are also compiled with the bots' kernels, so they must keep to the subset of Python
+    that `bots/native/statements.py` describes.
+    """
 
     memory: Ints
     registers: Longs
@@ -118,7 +125,7 @@ class NativeRunner:
     def traced(self, play: Callable[[], object]) -> list[int]:
         registers = self.registers
         registers[Register.LOGGED] = 0
-        for _ in range(2):  # the first time, only to learn how long the log is
+        for _ in range(2):  # the first run only measures how long the log is
             log = blank_ints(registers[Register.LOGGED])
             registers[Register.LOG], registers[Register.LOG_ROOM] = address_of(log), len(log) + 1
             registers[Register.LOGGED] = 0

@@ -5,8 +5,8 @@ than to list every move. A *ticket* is one `Yield`, with one round of each loop 
 and runs only what leads to it. Every option has exactly one ticket, so the pick is exactly even, as long as the number
 of rounds that a loop draws among never depends on an earlier draw.
 
-What stands outside all loops is run once, and counts the tickets of each *branch* that it reaches: an outermost loop,
-or an option that is in none.
+The code outside all loops is run once, and counts the tickets of each *branch* that it reaches. A branch is an
+outermost loop, or an option that is in no loop.
 """
 
 from __future__ import annotations
@@ -24,8 +24,8 @@ from .vectors.symbolic import UNKNOWN, has_unknown, over_approximated, rewritten
 
 _MOST_TICKETS = 1 << 48
 _MOST_YIELDS = 64
-_CHEAP_TRIES = 24  # that are made before all the options are listed instead
-_COSTLY_TRIES = 1_000  # the same where a test has loops, but never more than there are tickets
+_CHEAP_TRIES = 24  # the tries that are made before all the options are listed instead
+_COSTLY_TRIES = 1_000  # the same, if testing an option takes a loop; never more than there are tickets
 
 
 def _yields(statement: c.Stmt) -> list[c.Stmt]:
@@ -33,7 +33,7 @@ def _yields(statement: c.Stmt) -> list[c.Stmt]:
 
 
 def _loops(body: c.Body) -> list[c.Stmt]:
-    """The outermost loops in which something is yielded."""
+    """Return the outermost loops that contain a `Yield`."""
     found: list[c.Stmt] = []
     for s in filter(_yields, body):
         is_loop = isinstance(s, c.For | MaskedLoop)
@@ -47,7 +47,10 @@ def _loop(statement: c.Stmt) -> c.For:
 
 
 def can_sample(choice: c.Choice, extents: Extents) -> bool:
-    """A loop with no bound has too many tickets, and a branch has to be one that can be run again and again."""
+    """Whether the choice's options can be sampled.
+
+    They must come from bounded loops, with few enough tickets, and each branch must be safe to run many times.
+    """
     statements = flattened(choice.options)
     if any(isinstance(s, c.Block) and s.repeats and _yields(s) for s in statements):
         return False
@@ -65,14 +68,14 @@ def is_costly(choice: c.Choice) -> bool:
 
 @frozen
 class _Rounds:
-    """The rounds that a loop draws among: so many from 0, or those of a mask. Each name is that of a slot."""
+    """The rounds that a loop draws among: the first `count`, or the set bits of `mask`. Both are in stack slots."""
 
     count: str
     mask: Mask | None
 
 
 class _Counter(Options):
-    """Runs what is outside all loops, and leaves in a slot how many tickets each `Yield` has."""
+    """Compiles the code outside all loops, which leaves each `Yield`'s number of tickets in a stack slot."""
 
     def __init__(self, outer: Statements, choice: c.Choice) -> None:
         super().__init__(outer, choice)
@@ -83,7 +86,7 @@ class _Counter(Options):
             self.f.put(slot, 0)
 
     def body(self, body: c.Body) -> None:
-        draft: c.Body = []  # from the first field of an option that is in no loop
+        draft: c.Body = []  # the statements so far of an option that is in no loop, from its first field on
         for s in body:
             if isinstance(s, c.Yield):
                 self.branches.append([*draft, s])
@@ -109,7 +112,10 @@ class _Counter(Options):
                     self._count(inner, tickets, changing)
 
     def _rounds(self, s: c.For | MaskedLoop, changing: set[c.Var | c.Region]) -> _Rounds:
-        """As few as can be told before the branch runs. An inner loop rejects those that turn out not to be there."""
+        """Return the smallest set of the loop's rounds that is known before the branch runs.
+
+        If a drawn round turns out not to exist, that try is rejected.
+        """
         f, loop, count = self.f, _loop(s), self.f.slot()
         self.memory.note_line(f, s.span)
 
@@ -131,10 +137,10 @@ class _Counter(Options):
 
 
 class Sampler(Options):
-    """Goes to `accepted` with an option in the answer, or else runs on.
+    """Compiles the tries. The code jumps to `accepted` with an option in the answer, or falls through if all fail.
 
-    If the choice is optional, declining has a ticket too. Drawing it sets the slot `declined`, and the tries go on,
-    since one can decline only where there is an option.
+    If the choice is optional, declining has a ticket too. Drawing that ticket sets the slot `declined`, and the tries
+    go on, since a player can decline only where there is an option.
     """
 
     def __init__(self, outer: Statements, choice: c.Choice, accepted: str, declined: str) -> None:
@@ -142,8 +148,8 @@ class Sampler(Options):
         self._accepted, self._declined = accepted, declined
         self._counter = _Counter(outer, choice)
         self._order = list(self._counter.tickets)
-        self._drawn: Value = 0  # the place of the ticket's `Yield` in that order
-        self._wanted: list[tuple[c.Var, str]] = []  # of the loops that run every round, the round that was drawn
+        self._drawn: Value = 0  # the index in `_order` of the drawn ticket's `Yield`
+        self._wanted: list[tuple[c.Var, str]] = []  # the counter and drawn round of each loop that is run in full
 
     def compile(self) -> None:
         f, counter = self.f, self._counter
@@ -195,7 +201,7 @@ class Sampler(Options):
         return nth_set_bit(f, Mask(f.get(rounds.mask.bits, rounds.mask.type), rounds.mask.type), place)
 
     def _round(self, s: c.For | MaskedLoop) -> None:
-        """A round that depends on earlier ones, as along a ray, is reached by running them all."""
+        """Compile one drawn round of a loop. If rounds depend on earlier ones, as along a ray, all of them are run."""
         f, loop, rounds = self.f, _loop(s), self._counter.rounds[s]
         self.memory.note_line(f, s.span)
         if loop.independent and self.outliner.extents.is_self_contained(s, self.choice.answer):

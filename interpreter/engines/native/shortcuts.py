@@ -1,4 +1,4 @@
-"""What steered code does for the bots, which try many options from one state and must not see sealed answers."""
+"""The parts of steered code that let bots try many options from one state, and keep sealed answers from them."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from ..protocol import NO_ANSWER, Status
 from .memory import Register, read, unrolled_range, write
 from .statements import Statements
 
-WRITTEN = -2  # as the given answer: the option itself has been written in the first of the rows
+WRITTEN = -2  # as the given answer, this says that the option itself is in the first of the rows
 
 
 def take_written_option(flow: Statements, choice: c.Choice, rows: c.Region, picked: str) -> None:
-    """Spares listing all the options again for each one that is tried."""
+    """Write code that takes the option in the first row if the given answer is WRITTEN, and lists no options."""
     f, memory = flow.f, flow.memory
     with f.when(f.test("eq", read(f, Register.GIVEN), WRITTEN)):
         write(f, Register.GIVEN, NO_ANSWER)
@@ -21,7 +21,10 @@ def take_written_option(flow: Statements, choice: c.Choice, rows: c.Region, pick
 
 
 def at_seal(flow: Statements, seal: c.Seal, size: int) -> None:
-    """A `Seal` comes before each seat's part, and once more when none is pending. Only the first copies the state."""
+    """Write code that stops a trial at a `Seal`, and that copies the state to BEFORE_SEAL as a sealed block begins.
+
+    A `Seal` comes before each seat's part, and once more when no seat is pending. Only the first one copies the state.
+    """
     f, pending = flow.f, flow.expressions().number(seal.pending)
     would_stop = f.op("and", f.test("ne", pending), f.test("ne", read(f, Register.STOP)), "i1")
     flow.fail_if(f.op("and", would_stop, f.test("ne", read(f, Register.STOPS_AT_SEAL)), "i1"), Status.PAUSED)

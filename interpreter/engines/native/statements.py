@@ -1,4 +1,4 @@
-"""Compiles the statements that do not pause. A fault only ends the game: the reference interpreter words it."""
+"""Compiles the statements that do not pause. A fault only ends the game; the reference interpreter words the error."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Callee:
     writes: frozenset[c.Region]
 
 
-_FUEL = c.Var(-5)  # stands for it among an outlined function's inputs and outputs
+_FUEL = c.Var(-5)  # stands for `Statements.fuel` among an outlined function's inputs and outputs
 
 
 class Statements:
@@ -40,7 +40,7 @@ class Statements:
     def __init__(
         self, f: Function, memory: Memory, callees: Mapping[c.Procedure, Callee], outliner: Outliner | None = None
     ) -> None:
-        """Large statements get functions of their own if they are among those of the `outliner`."""
+        """A large statement gets a function of its own only if it is in the body that the `outliner` was made for."""
         self.f, self.memory, self.callees = f, memory, callees
         self.outliner = outliner or Outliner([])
         self.fuel = f.slot(initial=limits.STEPS)  # the steps that are left before the next pause
@@ -57,7 +57,7 @@ class Statements:
         return self.slots[var]
 
     def expressions(self) -> Expressions:
-        """A compiler for the expressions at this point in the code."""
+        """Return a new compiler for the expressions at this point in the code."""
         return Expressions(self.f, self.memory, self.slot)
 
     def fail_if(self, condition: str, status: Status = Status.FAULT) -> None:
@@ -80,7 +80,7 @@ class Statements:
             self._invalidate(region)
 
     def outlined(self, s: c.Stmt, changed: Container[Variable], write: Callable[[Statements], None]) -> Outlined:
-        """A function with the code that `write` gives for the statement."""
+        """Make a function for the statement, with the body that `write` compiles, and return how to call it."""
         f = Function(self.f.module)
         inner = Statements(f, self.memory, {}, self.outliner)
         status, end = f.slot(), f.label()
@@ -185,7 +185,7 @@ class Statements:
             f.begin(after)
 
     def _for(self, s: c.For) -> None:
-        """The stop is read in each round, since a game may be resumed in the middle of one."""
+        """Compile a counted loop. Its stop is read in every round, since a game may be resumed in the middle of one."""
         f, slot, after = self.f, self.slot(s.var), self.f.label()
         f.put(slot, 0)
         top = f.begin()
@@ -197,14 +197,14 @@ class Statements:
 
     @contextlib.contextmanager
     def _each_set_bit(self, mask: Mask) -> Iterator[str]:
-        """A loop over the places of the set bits, lowest first."""
+        """Write a loop over the set bits of the mask, lowest first, and yield the index of the bit."""
         f, type = self.f, mask.type
         left, after = f.slot(type), f.label()
         f.put(left, mask.bits, type)
         top = f.begin()
         bits = f.get(left, type)
         f.jump_if(f.test("eq", bits, 0, type), after)
-        f.put(left, f.op("and", bits, f.op("sub", bits, 1, type), type), type)  # clears the lowest
+        f.put(left, f.op("and", bits, f.op("sub", bits, 1, type), type), type)  # clears the lowest set bit
         yield f.cast("trunc", f.intrinsic("cttz", type, bits, zero_is_defined=True), type, "i64")
         f.jump(top)
         f.begin(after)

@@ -1,7 +1,7 @@
 """Compiles `step`, which takes an option number for each of many games, and plays each on to its next choice.
 
-Between calls a game is a *record* of slots, a row of `StepRegister`s, and a row of *offers*. That row says for each number
-whether it is on offer, and if it completes an option, which.
+Between calls, a game is kept as a *record* of slots, a row of `StepRegister`s, and a row of *offers*. The offers say
+whether each option number is allowed, and which option it completes, if any.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from .ir import Function, Module, Value
 from .memory import Memory, Register, read, write
 from .statements import Statements
 
-# An offer is 0 for a number that is not on offer, MORE if others must follow it, and else FIRST plus the option's row.
+# An offer is 0 if the number is not allowed, _MORE if more numbers must follow, or else _FIRST plus the option's row.
 _MORE, _FIRST = 1, 2
 _KEPT = (Register.CHANCE, Register.TURNS, Register.MOVES, Register.SEALED)
 _POINTERS = ("m", "r", "start", "records", "counters", "offers")  # the same in every call
@@ -31,17 +31,17 @@ _ARRAYS = ("actions", "status", "results", "seats", "observations", "masks")
 
 
 class StepRegister(enum.IntEnum):
-    CHANCE = 0  # the first four are the registers of those names
+    CHANCE = 0  # the first four hold the `Register`s of the same names
     TURNS = enum.auto()
     MOVES = enum.auto()
     SEALED = enum.auto()
     CHOSEN = enum.auto()  # how many numbers of an option have been given so far
-    ANSWER = enum.auto()  # the last that `run` was given
+    ANSWER = enum.auto()  # the last answer that `run` was given
 
 
 @frozen
 class Record:
-    """The lengths of its three stretches."""
+    """The lengths, in slots, of the three parts of a game's record."""
 
     state: int
     sealed: int  # the state as the sealed block began, in a game that has one
@@ -59,10 +59,14 @@ class Record:
 
 @frozen
 class StepCode:
-    """`step` takes _POINTERS, _ARRAYS, how many games, and whether those that end restart. With no actions, all do.
+    """The compiled `step`, and the layout of the memory that it works on.
 
-    It gives how many it has done. If that is not all, the status of the next says why, and its record is as it was
-    before the last `run`, whose moves are in the log. If a number is not on offer, it does none, and gives -1 - index.
+    `step` takes _POINTERS, _ARRAYS, the number of games, and whether a game that ends restarts. If `actions` is null,
+    every game restarts.
+
+    It returns how many games it has stepped. If that is not all, the next game's status says why. That game's record is
+    as it was before the last `run`, whose moves are in the log. If a number is not on offer, `step` changes no game and
+    returns -1 - index.
     """
 
     step: Callable[..., int]
@@ -87,7 +91,7 @@ def compiled_steps(game: CompiledGame) -> StepCode:
 
 
 class _Offering(Statements):
-    """Compiles a choice's numbering. Of each option that starts as chosen so far, the next number goes on offer."""
+    """Compiles a choice's numbering, to offer the next number of each option that begins with the numbers chosen."""
 
     def __init__(self, f: Function, memory: Memory, numbers: int) -> None:
         super().__init__(f, memory, {})
@@ -134,7 +138,7 @@ class _Step:
     def __init__(self, f: Function, game: CompiledGame, memory: Memory, record: Record) -> None:
         self.f, self.game, self.record = f, game, record
         self.spare = memory.pointer(f, memory.region(record.state))
-        self.index = ""  # of the game, in the loop that is being written
+        self.index = ""  # the game's index, in the loop that is being written
 
     def write(self) -> None:
         f, status = self.f, self.f.slot()
@@ -157,7 +161,7 @@ class _Step:
         f.ret("%size")
 
     def _row(self, array: str, length: int, type: str) -> str:
-        """This game's."""
+        """Return the address of the current game's row in an array."""
         return self.f.at(array, self.f.op("mul", self.index, length), type)
 
     def _counter(self, counter: StepRegister) -> str:
@@ -187,7 +191,10 @@ class _Step:
                 f.ret(f.op("sub", -1, self.index))
 
     def _take_action(self) -> str:
-        """After a part of an option, play is resumed with no answer, which only lists the options again."""
+        """Play the current game's option number, and return the status.
+
+        If the number is only a part of an option, play resumes with no answer, which just lists the options again.
+        """
         f, number, depth = self.f, self._action(), self.f.get(self._counter(StepRegister.CHOSEN))
         offer = self._offered(number)
         is_part = f.test("eq", offer, _MORE)
@@ -202,7 +209,7 @@ class _Step:
         return status
 
     def _run(self, answer: Value) -> str:
-        """Plays on from the record, and gives the status. At a fault, `step` itself returns."""
+        """Play on from the game's record, and return the status. At a fault, `step` itself returns."""
         f, record = self.f, self.record
         f.copy("%m", self._slots(), 4 * record.state)
         if record.sealed:

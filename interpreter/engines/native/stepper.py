@@ -1,4 +1,4 @@
-"""Steps many compiled games at once. `step_driver.py` has the code that this calls."""
+"""The `Stepper` for compiled games. `step_driver.py` writes the code that it calls."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .step_driver import StepCode, StepRegister, compiled_steps
 
 _LOCK = threading.Lock()
 _CODE = WeakKeyDictionary[CompiledGame, StepCode]()
-_LOG_ROOM = 1 << 16  # slots, for the chance between one choice and the next
+_LOG_ROOM = 1 << 16  # slots of log, for the rolls and draws between one choice and the next
 
 
 def _code(game: CompiledGame) -> StepCode:
@@ -50,7 +50,7 @@ class NativeStepper:
         self._addresses = [each.ctypes.data for each in self._arrays]
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy has arrays of its own, at other addresses."""
+        """Rebuild a copy through `__init__`, so that it has arrays of its own and knows their addresses."""
         return NativeStepper, (self._game, self._size, self._restarts), (self._records, self._counters, self._offers)
 
     def __setstate__(self, arrays: tuple[Actions, ...]) -> None:
@@ -91,7 +91,7 @@ class NativeStepper:
         return known
 
     def _fault(self, index: int) -> PlayError:
-        """Plays the logged moves again on the reference interpreter, for the words."""
+        """Return the error of a game that faulted, by replaying its logged moves on the reference interpreter."""
         game = self._game
         state = self._records[index, : self._code.record.state]
         first = int(self._counters[index, StepRegister.ANSWER])

@@ -44,14 +44,14 @@ class Bitboards:
         self.f.do(f"store i64 {bits}, ptr {self.f.at(self._pointer, number, 'i64')}{self._suffix}")
 
     def _bit(self, number: int, value: Value) -> str:
-        """The bit, 0 or 1, that a cell with this value has in one bitboard."""
+        """Return the bit, 0 or 1, that a cell with this value has in one bitboard."""
         f = self.f
         if number == OCCUPIED:
             return f.select(f.test("ne", value, NONE), 1, 0)
         return f.op("and", f.op("lshr", value, number - 1), 1)
 
     def update(self, cell: Value, value: Value) -> None:
-        """Follows a store to one cell."""
+        """Update the bitboards after the value is stored in one cell."""
         f = self.f
         other_cells = f.op("xor", f.op("shl", 1, cell), -1)
         for number in range(bitboard_count(self.region)):
@@ -59,7 +59,7 @@ class Bitboards:
             self.put(number, f.op("or", cleared, f.op("shl", self._bit(number, value), cell)))
 
     def cells_with(self, value: Value) -> str:
-        """A bit for each cell that has this value, which may be NONE, or no kind at all."""
+        """Return a mask of the cells that hold this value. The value may be NONE, or may be no valid kind."""
         f = self.f
         cells = self.get(OCCUPIED)
         for number in range(1, bitboard_count(self.region)):

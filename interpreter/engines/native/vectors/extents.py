@@ -1,4 +1,4 @@
-"""Where in a body each statement lies, and where each local and region is first and last used."""
+"""Finds where each statement lies in a body, and where each local and region is first and last used."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .symbolic import children
 
 
 class Extents:
-    """Statements are numbered in the order of the text, so those inside one have a range of numbers."""
+    """Numbers the statements in the order of the text, so that each statement covers a range of numbers."""
 
     def __init__(self, body: c.Body) -> None:
         self._statements: dict[c.Stmt, range] = {}
@@ -21,7 +21,7 @@ class Extents:
         self._number(body)
 
     def size(self, statement: c.Stmt) -> int:
-        """How many statements it is made of. The size of a choice is that of its options."""
+        """Return how many statements this one is made of. The size of a choice is the size of its options."""
         return len(self._statements.get(statement, ()))
 
     def owns(self, statement: c.Stmt, variable: Variable) -> bool:
@@ -30,9 +30,9 @@ class Extents:
         return variable in self._first and self._first[variable] in inside and self._last[variable] in inside
 
     def is_self_contained(self, statement: c.Stmt, answer: c.Region) -> bool:
-        """Whether code that lists options can skip it, or run it again, and the rest be none the wiser.
+        """Whether code that lists options can skip or repeat the statement without affecting the rest of that code.
 
-        Such code changes the game only in a trial, which puts everything back.
+        Stores to the game's regions are ignored: such code makes them only in a trial, which undoes them.
         """
         inside = flattened([statement])
         blocks = {s for s in inside if isinstance(s, c.Block)}
@@ -42,7 +42,7 @@ class Extents:
 
     def _number(self, body: c.Body) -> None:
         for s in body:
-            if isinstance(s, c.Choice):  # what it saves is used outside its options
+            if isinstance(s, c.Choice):  # the locals that a choice saves count as used outside its options
                 self._note(s)
             start = self._count
             if isinstance(s, c.Choice):
@@ -67,7 +67,7 @@ def _is_of_the_game(variable: Variable) -> bool:
 
 
 def written(statements: c.Body) -> Iterator[Variable]:
-    """What these statements themselves set, leaving aside those inside them."""
+    """Yield the variables that these statements set, without looking at the statements nested in them."""
     for s in map(unmasked, statements):
         if isinstance(s, c.Set | c.For | c.Pick | c.Draw | c.Seal | CountLanes | AnyLine):
             yield s.var

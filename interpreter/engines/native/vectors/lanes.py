@@ -26,7 +26,7 @@ from .symbolic import UNKNOWN, children, depends_on, has_unknown, negated, over_
 
 Numbers = npt.NDArray[np.int64]
 
-_MOST_POINTS = 20_000  # squares of all the lines together
+_MOST_POINTS = 20_000  # the most squares that all the lines may have together
 
 
 def _quotient(left: Numbers, right: Numbers) -> Numbers:
@@ -62,7 +62,7 @@ _OPERATIONS: dict[str, Callable[[Numbers, Numbers], Numbers]] = {
 @frozen
 class Vectorized:
     test: LaneTest
-    is_exact: bool  # it passes just the lanes that the predicate does, and no more
+    is_exact: bool  # the test passes exactly the lanes that the predicate does
     lines: Lines = ()
 
 
@@ -76,7 +76,7 @@ class _Iterations:
         self._known: dict[int, tuple[c.Expr, Numbers | None]] = {}
 
     def values(self, e: c.Expr) -> Numbers | None:
-        """An expression's value in each iteration; None if it depends on the state."""
+        """Return the expression's value in each iteration, or None if it depends on the state."""
         if id(e) not in self._known:
             found = self._values(e)
             self._known[id(e)] = e, (None if found is None else found.astype(np.int64))
@@ -105,7 +105,7 @@ class _Iterations:
                 assert_never(e)
 
     def precomputed_parts(self, root: c.Expr) -> list[Numbers]:
-        """The values of the largest parts that depend on the counters alone."""
+        """Return the values of the largest subexpressions that depend only on the counters."""
         found: list[Numbers] = []
 
         def rule(e: c.Expr) -> c.Expr | None:
@@ -118,7 +118,10 @@ class _Iterations:
         return found
 
     def vectorized(self, root: c.Expr, lanes: Numbers) -> Vectorized:
-        """`lanes` has the lane of each iteration. Several may share one, as lines share a square."""
+        """Turn the expression into a lane test.
+
+        `lanes` gives the lane of each iteration. Several iterations may share a lane, as lines share a square.
+        """
         lane = c.Var(-3)
         count = int(lanes.max()) + 1
 
@@ -144,7 +147,7 @@ class _Iterations:
         return Vectorized(LaneTest(lane, count, over_approximated(test)), is_exact=not has_unknown(test))
 
     def _start(self, index: c.Expr, lanes: Numbers) -> c.Expr | None:
-        """If the index is `start + lane` in every iteration, that start."""
+        """Return `start` if the index is `start + lane` in every iteration, or else None."""
         if (values := self.values(index)) is not None:
             starts = values - lanes
             return int(starts[0]) if starts.min() == starts.max() else None
@@ -157,20 +160,20 @@ class _Iterations:
 
 @functools.lru_cache(maxsize=64)
 def _with_margins(table: c.Region) -> c.Region:
-    """A copy that a vector load may read past either end of."""
+    """Return a copy of the table with zeros on both sides, so that a vector load may read past its ends."""
     margin = [0] * MARGIN
     return c.Region(table.name, table.size + 2 * MARGIN, table.lifetime, [*margin, *table.contents, *margin])
 
 
 def _fits_a_lane(e: c.Binary) -> bool:
-    """A lane has 32 bits, which hold a sum of two checked numbers but not their product."""
+    """Whether the operation can be done in a 32-bit lane. A sum of two checked numbers fits, but a product may not."""
     if e.operator in ("/", "%"):
         return isinstance(e.right, int) and e.right > 0
     return e.operator not in ("*", "floor/", "floor%", "wide%")
 
 
 def of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized:
-    """A lane for each round."""
+    """Return a vector test with a lane for each round of the loop."""
     test = rewritten(summary.predicate, lambda e: UNKNOWN if isinstance(e, c.Var) and e in summary.searches else None)
     if loop.stop != loop.most:
         test = _within_bound(loop, test)
@@ -179,7 +182,7 @@ def of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized:
 
 
 def unrolled(loop: c.For, summary: LoopSummary) -> Vectorized | None:
-    """A lane for each round, with the predicate as it is. None unless that is exact, and differs between rounds."""
+    """Return an unrolled test of the rounds, or None if the predicate is inexact or is the same in every round."""
     predicate = summary.predicate
     if summary.searches or has_unknown(predicate) or not depends_on(loop.var)(predicate):
         return None
@@ -191,7 +194,7 @@ def _within_bound(loop: c.For, test: c.Expr) -> c.Expr:
 
 
 def of_lines(loop: c.For, summary: LoopSummary) -> Vectorized | None:
-    """A lane for each square, if the loop looks for a line with something true all along it.
+    """Return a test with a lane for each square, if the loop looks for a line whose squares all pass. Else None.
 
     Such a loop has a round for each line. An inner loop searches the line for a square that fails, and the round acts
     just when none is found.
@@ -207,7 +210,7 @@ def of_lines(loop: c.For, summary: LoopSummary) -> Vectorized | None:
         return None
     places_in_line = np.concatenate([np.arange(length) for length in lengths])
     iterations = _Iterations({loop.var: np.repeat(line_numbers, lengths), search.loop.var: places_in_line})
-    # Of the parts of the test that are known ahead, the one with the most different values is taken for the square.
+    # Take the square to be the precomputed part of the test that has the most distinct values.
     squares = max(iterations.precomputed_parts(search.test), key=lambda values: len(np.unique(values)), default=None)
     if squares is None or np.ptp(squares) >= MOST_LANES:
         return None

@@ -36,7 +36,7 @@ def mask_of(scalars: Expressions, test: LaneTest) -> Mask:
 
 
 def nth_set_bit(f: Function, mask: Mask, skipped: Value) -> str:
-    """The place of the set bit that comes after so many others."""
+    """Return the index of the set bit that has `skipped` set bits below it."""
     word, start = f.cast("trunc", mask.bits, mask.type, "i64"), "0"
     for first in range(64, int(mask.type[1:]), 64):
         here = f.intrinsic("ctpop", "i64", word)
@@ -58,7 +58,7 @@ def nth_set_bit(f: Function, mask: Mask, skipped: Value) -> str:
 
 
 def has_line(scalars: Expressions, test: LaneTest, lines: Lines) -> str:
-    """Whether all the lanes of some line pass.
+    """Return whether all the lanes of some line pass the test.
 
     Lines of one shape are tested together. On a board 3 wide, every column has the shape {0, 3, 6}, and they start at
     lanes 0, 1 and 2. So `mask & mask >> 3 & mask >> 6 & 0b111` has a bit for each full column.
@@ -103,7 +103,7 @@ class _BoardComparison:
 
 
 class _Masks:
-    """The parts of one test as masks: from a board's bitboards where they tell, and elsewhere from vectors."""
+    """Compiles the parts of one test to masks: from a board's bitboards where possible, and otherwise from vectors."""
 
     def __init__(self, scalars: Expressions, test: LaneTest) -> None:
         self.scalars, self.f, self.lanes = scalars, scalars.f, test.lanes
@@ -128,7 +128,7 @@ class _Masks:
             return f.op("xor", otherwise, f.op("and", condition, f.op("xor", then, otherwise)))  # a select, bit by bit
         assert isinstance(e, c.Binary)
         comparison = self._board_comparison(e)
-        if comparison is None:  # so it is a negation
+        if comparison is None:  # the only other expression that uses bitboards is a negation
             return f.op("xor", self.of(e.left), -1)
         bitboards = self.scalars.memory.bitboards_of(f, comparison.board)
         equal = f.op("lshr", bitboards.cells_with(self.scalars.number(comparison.value)), comparison.start)
@@ -145,7 +145,7 @@ class _Masks:
         return None
 
     def _uses_bitboards(self, e: c.Expr) -> bool:
-        """Whether it is a comparison that bitboards can make, or logic with one inside."""
+        """Whether the expression is a comparison that bitboards can make, or a negation or select around one."""
         if id(e) not in self._bitboards_used:
             is_negation = isinstance(e, c.Binary) and e.operator == "==" and e.right == 0
             if self._board_comparison(e):
@@ -180,7 +180,7 @@ class _VectorExpressions(Expressions):
         self.type, self.truth_type = f"<{len(lanes)} x i32>", f"<{len(lanes)} x i1>"
 
     def _splat(self, value: str, type: str) -> str:
-        """A vector with the value in every lane."""
+        """Return a vector with the value in every lane."""
         vector = f"<{len(self.lanes)} x {type}>"
         first = self.f.value(f"insertelement {vector} poison, {type} {value}, i32 0")
         return self.f.value(f"shufflevector {vector} {first}, {vector} poison, {self.type} zeroinitializer")
@@ -211,5 +211,5 @@ class _VectorExpressions(Expressions):
         return f.value(f"load {self.type}, ptr {pointer}, align 4{self.memory.alias_tag(f, e.region)}")
 
     def _division(self, operator: str, left: Value, right: Value) -> Value:
-        """`lanes` lets through only division by a positive constant."""
+        """Compile a division. It needs no guard, since `lanes.py` allows only division by a positive constant."""
         return self.f.op(UNSIGNED_DIVISIONS[operator], left, right, self.type)

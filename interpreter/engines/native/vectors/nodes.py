@@ -7,7 +7,7 @@ from attrs import define, frozen
 from ....core import program as c
 
 MOST_LANES = 256
-MARGIN = 2 * MOST_LANES  # slots before and after, so that a vector load may read past either end of a region
+MARGIN = 2 * MOST_LANES  # spare slots around the memory, so that a vector load may read past a region's ends
 Lines = tuple[tuple[int, ...], ...]  # each line is the lanes of its squares
 
 
@@ -52,12 +52,12 @@ class AnyLine(c.Stmt):
 
 
 def unmasked(statement: c.Stmt) -> c.Stmt:
-    """The loop of a `MaskedLoop`, and any other statement as it is."""
+    """Return the loop inside a `MaskedLoop`, or any other statement unchanged."""
     return statement.loop if isinstance(statement, MaskedLoop) else statement
 
 
 def flattened(body: c.Body) -> list[c.Stmt]:
-    """As `walk`, and into each `MaskedLoop` too."""
+    """Return every statement that `walk` yields, and also those inside each `MaskedLoop`."""
     found: list[c.Stmt] = []
     for statement in c.walk(body):
         found.append(statement)

@@ -23,12 +23,12 @@ from attrs import frozen
 from ....core import program as c
 from .symbolic import UNKNOWN, both, either, negated, rewritten, select
 
-_MOST_STATEMENTS = 150  # that are followed in one loop; whatever comes later is taken to be an effect
-_MOST_IF_NESTED = 25  # with several loops inside, the test cannot be exact, and a long one is slow to compile
+_MOST_STATEMENTS = 150  # the statements that are followed in one loop; any later one counts as an effect
+_MOST_IF_NESTED = 25  # the same with several inner loops, where a test is inexact and slow to compile
 
 
 def uses(body: c.Body) -> Iterator[c.Var]:
-    """A local, each time that it is read or set."""
+    """Yield a local each time that the body reads or sets it."""
     for s in c.walk(body):
         for operand in c.operands(s):
             yield from (each for each in c.reads(operand) if isinstance(each, c.Var))
@@ -42,7 +42,7 @@ def uses(body: c.Body) -> Iterator[c.Var]:
 
 @frozen
 class InnerSearch:
-    """Whether some round of an inner loop, below `stop`, passes a test."""
+    """An inner loop that looks for a round, below `stop`, that passes a test."""
 
     loop: c.For
     stop: c.Expr
@@ -50,12 +50,12 @@ class InnerSearch:
 
 
 class LoopSummary:
-    """What a round of a loop does, up to the first effect on each path. The loop has no pause or call in it."""
+    """What a round of a loop does, up to the first effect on each path. The loop must contain no pause or call."""
 
     def __init__(self, loop: c.For, all_uses: Counter[c.Var]) -> None:
         """`all_uses` counts the uses of each local in the whole function."""
-        self.predicate: c.Expr = 0  # when the round has an effect
-        self.effects: list[c.Body] = []  # each one, with what follows it in its block
+        self.predicate: c.Expr = 0  # the condition under which the round has an effect
+        self.effects: list[c.Body] = []  # each effect, with the statements that follow it in its block
         self.searches: dict[c.Var, InnerSearch] = {}  # in the predicate, each key stands for its search's result
 
         statements = list(c.walk(loop.body))
@@ -63,8 +63,8 @@ class LoopSummary:
         self._own_locals = {var for var, times in Counter(uses(loop.body)).items() if times == all_uses[var]}
         self._written: set[c.Var | c.Region] = {s.var for s in statements if isinstance(s, c.Set)}
         self._written |= _lasting_stores(statements)
-        self._values: dict[c.Var, c.Expr] = {}  # of the own locals, so far
-        # For each block inside the loop, when a `Break` leaves it.
+        self._values: dict[c.Var, c.Expr] = {}  # the values so far of the loop's own locals
+        # For each block inside the loop, the condition under which a `Break` leaves it.
         self._breaks: dict[c.Block, c.Expr] = {s: 0 for s in statements if isinstance(s, c.Block)}
         is_nested = sum(isinstance(s, c.For) for s in statements) > 2
         self._left = _MOST_IF_NESTED if is_nested else _MOST_STATEMENTS
@@ -72,7 +72,10 @@ class LoopSummary:
 
     @property
     def on_found(self) -> c.Body | None:
-        """If the loop is a search, what it does at the first round that passes: it sets constants, and leaves."""
+        """The statements that a search runs at its first match, or None if the loop is not a search.
+
+        A search is a loop whose only effect is to set constants and then leave.
+        """
         if len(self.effects) != 1 or not self.effects[0]:
             return None
         *before, last = self.effects[0]
@@ -82,14 +85,14 @@ class LoopSummary:
 
     @property
     def counter(self) -> c.Var | None:
-        """If the loop only counts the rounds that pass, the local that it counts in."""
+        """The local in which the loop counts the rounds that pass, or None if the loop does anything else."""
         match self.effects:
             case [[c.Set(var, c.Binary("+", same, 1))]] if same is var:
                 return var
         return None
 
     def _evaluated(self, root: c.Expr) -> c.Expr:
-        """In terms of the loop's counter and of what was so before the loop began."""
+        """Rewrite the expression in terms of the loop's counter and of the values from before the loop."""
 
         def rule(e: c.Expr) -> c.Expr | None:
             if isinstance(e, c.Var):
@@ -101,7 +104,7 @@ class LoopSummary:
         return rewritten(root, rule)
 
     def _follow(self, body: c.Body, path: c.Expr) -> c.Expr:
-        """`path` is the condition under which the body is reached. Gives that for reaching its end with no effect."""
+        """Follow a body that is reached when `path` holds. Return the condition for reaching its end with no effect."""
         for at, s in enumerate(body):
             self._left -= 1
             if path == 0:
@@ -145,11 +148,14 @@ class LoopSummary:
         effects_before = len(self.effects)
         end = self._follow(block.body, path)
         if len(self.effects) == effects_before and not _breaks_further_out(block):
-            return path  # every way in comes out here
+            return path  # every path into the block reaches its end
         return either(end, self._breaks[block])
 
     def _inner_loop(self, loop: c.For | c.Block, path: c.Expr) -> c.Expr:
-        """A search stands in the predicate as a local of its own. Of any other loop, little can be said."""
+        """Follow an inner loop, and return the condition for getting past it with no effect.
+
+        A search's result becomes a new local in the predicate. Whatever any other loop sets becomes UNKNOWN.
+        """
         if isinstance(loop, c.For):
             inner = LoopSummary(loop, self._all_uses)
             if inner.on_found and not inner.searches:
@@ -178,7 +184,7 @@ class LoopSummary:
 
 
 def _lasting_stores(statements: c.Body) -> set[c.Region]:
-    """The regions that a round can leave changed."""
+    """Return the regions that a round can leave changed."""
     trials = [s for s in statements if isinstance(s, c.Block) and s.is_trial]
     tried = set(c.walk(list(trials)))
     stores = (s for s in statements if isinstance(s, c.Store | c.Fill))

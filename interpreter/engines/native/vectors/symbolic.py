@@ -47,7 +47,7 @@ def children(e: c.Expr) -> tuple[c.Expr, ...]:
 
 
 def rewritten(root: c.Expr, rule: Callable[[c.Expr], c.Expr | None]) -> c.Expr:
-    """Applies a rule from the top down. It gives a part's replacement, or None to go on into the part's children."""
+    """Rewrite an expression from the top down. `rule` returns a part's replacement, or None to visit its children."""
     done: dict[int, c.Expr] = {}
 
     def visit(e: c.Expr) -> c.Expr:
@@ -79,7 +79,7 @@ def substituted(root: c.Expr, var: c.Var, value: int) -> c.Expr:
 
 
 def depends_on(*variables: c.Var) -> Callable[[c.Expr], bool]:
-    """A function that says whether an expression mentions any of these, and remembers its answers."""
+    """Return a caching function that says whether an expression mentions any of these variables."""
     known: dict[int, tuple[c.Expr, bool]] = {}  # holding each expression keeps its id from being used again
 
     def depends(e: c.Expr) -> bool:
@@ -96,7 +96,7 @@ def has_unknown(e: c.Expr) -> bool:
 
 
 def over_approximated(root: c.Expr) -> c.Expr:
-    """A test with no UNKNOWN in it, which holds whenever this one might.
+    """Return a test with no UNKNOWN in it, which holds whenever the given test might.
 
     `a and UNKNOWN` becomes `a`, and `a or UNKNOWN` becomes true.
     """

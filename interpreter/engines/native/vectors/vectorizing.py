@@ -24,19 +24,19 @@ from .lanes import Vectorized
 from .nodes import MOST_LANES, AnyLine, CountLanes, MaskedLoop
 from .predicates import LoopSummary, uses
 
-_FEWEST_LANES = 6  # for vectors to pay
-_MOST_UNROLLED = 8  # rounds that are cheaper to test in turn than to branch on
+_FEWEST_LANES = 6  # the fewest rounds for which vectors pay
+_MOST_UNROLLED = 8  # up to this many rounds, testing each in turn is cheaper than branching
 
 
 def vectorized(body: c.Body) -> c.Body:
-    """Changes the body in place, and gives it back."""
+    """Vectorize the body's loops in place, and return the body."""
     drop_small_ticks(body)
     _vectorize(body, Counter(uses(body)))
     return body
 
 
 def _vectorize(body: c.Body, all_uses: Counter[c.Var]) -> None:
-    """Outer loops go first, since a loop can be summarized only while all inside it is plain core code."""
+    """Replace the loops from the outside in, since a loop can be summarized only while it holds plain core code."""
     result: c.Body = []
     for s in body:
         replacement = [s]
@@ -76,7 +76,7 @@ def _replacement(loop: c.For, all_uses: Counter[c.Var]) -> c.Body:
 
 
 def _test_of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized | None:
-    """An exact test on vectors is best; then an unrolled one, which is always exact; then an inexact one."""
+    """Return the best test of the rounds: an exact vector test, else an unrolled one, else an inexact vector test."""
     on_vectors = lanes.of_rounds(loop, summary) if _FEWEST_LANES <= loop.most <= MOST_LANES else None
     if on_vectors and on_vectors.is_exact:
         return on_vectors
@@ -92,14 +92,15 @@ def _filters_nothing(test: c.Expr, loop: c.For) -> bool:
     return isinstance(compared, c.Binary) and compared.operator == "<" and compared.right is loop.stop
 
 
-_FEW_ROUNDS = 1_000  # of a loop and those inside it, which need not be counted toward the limit on steps
-_SPARSEST = 4  # squares for each one that is on a list
+_FEW_ROUNDS = 1_000  # a loop with no more rounds than this, counting inner loops, needs no `Tick`
+_SPARSEST = 4  # `over_its_items` runs at most this many rounds for each item of the table
 
 
 def drop_small_ticks(body: c.Body) -> int:
-    """A tick is an effect, and so stops a loop from being vectorized. Gives a bound on the rounds of the body's loops.
+    """Remove the `Tick`s from small loops, and return an upper bound on the rounds of the body's loops.
 
-    The loops around such a one still count, so the limit still bounds the time.
+    A tick is an effect, so it would stop a loop from being vectorized. The larger loops around a small one keep their
+    ticks, so the limit on steps still bounds the time.
     """
     total = 0
     for s in body:
@@ -117,9 +118,10 @@ def drop_small_ticks(body: c.Body) -> int:
 
 
 def over_its_items(loop: c.For, all_uses: Counter[c.Var]) -> c.For | None:
-    """A loop over a rising table, such as the squares of a board with holes, as one that counts the items themselves.
+    """Rewrite a loop over an increasing table so that its counter is the item itself, or return None if it cannot be.
 
-    Then what it reads of the board is at consecutive slots.
+    An example of such a table is the squares of a board with holes. The new loop skips the numbers that are not in the
+    table, and reads the board at consecutive slots, as vectors need.
     """
     match loop.body:
         case [c.Set(item, c.Load(table, index)), *rest] if index is loop.var and table.lifetime is c.Lifetime.TABLE:
