@@ -1,4 +1,4 @@
-"""Plays a job that has sensible or restricted seats: in bulk, or a choice at a time for whoever wants to watch."""
+"""Plays a job that has sensible or restricted seats, either in bulk or one choice at a time."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ from .tuning_cache import tuning_for
 
 
 class BotPlay:
-    """A game is the same whether it is played by `batch` or from `begin`. One object is for one thread.
+    """Plays a job's games with bots. A game goes the same way whether it is played by `batch` or from `begin`.
 
-    To watch a game:
+    An object must be used by only one thread. To watch a game choice by choice:
 
         status = play.begin(number)
         while status == Status.PAUSED:
@@ -28,7 +28,7 @@ class BotPlay:
     """
 
     def __init__(self, game: CompiledGame, job: Job, native: bool) -> None:
-        """The first for a game compiles and tunes."""
+        """The first `BotPlay` for a game is slow to make, since it compiles the game and tunes the bots."""
         self.is_native = native
         factory = factory_for(game, native)
         self._job, self._backend, self._width = job, factory.backend, WINNERS + len(row_slots(game))
@@ -38,7 +38,7 @@ class BotPlay:
         )
         self._judge = self._games.chosen.judge
         self._widths = [choice.width for choice in self._games.chosen.dealer.choices]
-        self.slots: Vector = np.asarray(self._runner.slots)  # it changes as play goes on
+        self.slots: Vector = np.asarray(self._runner.slots)  # the runner's own slots, which change as play goes on
 
     def batch(self) -> Results:
         return Results(self._rows(self._job.games), Counter())
@@ -52,18 +52,18 @@ class BotPlay:
         return np.asarray(rows).reshape(-1, self._width)[:played]
 
     def begin(self, number: int) -> int:
-        """Like `take`, it plays on to the next choice, and gives a `Status`."""
+        """Start the game with this number, play on to its first choice, and return a `Status`."""
         return self._games.begin(number)
 
     def choose(self) -> int:
-        """The place of the option that the policy takes. Ask once at each choice."""
+        """Return the index of the option that the policy takes. Call this only once at each choice."""
         return self._games.choose()
 
     def take(self, answer: int) -> int:
         return self._games.take(answer)
 
     def options(self) -> Matrix:
-        """As `Walker.options`."""
+        """Return a row for each option of the current choice: the option's encoding, padded with zeros."""
         width = self._widths[self.slots[0]]
         return np.asarray(self._runner.rows)[: self._runner.count() * width].reshape(-1, width)
 
@@ -76,15 +76,15 @@ class BotPlay:
         return self._runner.turns()
 
     def chances(self) -> list[float]:
-        """How likely each seat looks to win from here, with every secret seen. The rest is the chance that nobody does.
+        """Estimate each seat's chance of winning from here, with every secret seen. The remainder is nobody's.
 
-        They are fitted to self-play only if the job has a sensible seat, and the rules have no `bot score`.
+        The estimate is fitted to self-play only if the job has a sensible seat and the rules have no `bot score`.
         """
         self._judge.estimate(self._runner.slots)
         return list(self._judge.chances)
 
     def features(self) -> npt.NDArray[np.float64]:
-        """By seat, the measures behind the last `chances`."""
+        """Return, for each seat, the features from which the last call of `chances` made its estimate."""
         return np.asarray(self._judge.features).reshape(len(self._judge.chances), -1)
 
 

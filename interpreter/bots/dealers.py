@@ -1,4 +1,4 @@
-"""Tells the dealer's kernels where a game keeps its secrets."""
+"""Builds a game's `Dealer`: the tables that tell `kernels/dealing.py` where the game keeps its secrets."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from ..runtime.compiled import CompiledGame
 from ..runtime.layout import Place, joined
 from .kernels.dealing import CONTEXTS, MOST_SIDES, POOL, Blotter, Choice, Container, Dealer, Local, Pieces, Pool, Secret
 
-_GUESSES = 10  # for a number with a wide range
-_STILL_UNSET = 5  # one guess in so many is that a value which starts unset is so still
+_GUESSES = 10  # how many values are guessed for a number with a wide range
+_STILL_UNSET = 5  # for a value that starts unset, one guess in this many is that it is still unset
 
 
 def dealer_for(game: CompiledGame) -> Dealer:
-    """One that has learned nothing yet."""
+    """Return a new dealer for the game, which has learned nothing from self-play yet."""
     layout, components = game.layout, game.model.components
     containers = {each: _container(layout.places(each)) for each in components}
     return Dealer(
@@ -36,19 +36,19 @@ def dealer_for(game: CompiledGame) -> Dealer:
 
 
 def secret_sorts(game: CompiledGame) -> list[m.Sort]:
-    """The sorts of piece that can be out of sight, in the order of the dealer's `pieces`."""
+    """Return the sorts of piece that can be out of sight, in the order of the dealer's `pieces`."""
     secret = {each.sort for each in game.model.components if isinstance(each, m.Container) and not each.is_open}
     return [sort for sort in game.model.sorts if sort in secret]
 
 
 def pools_of(dealer: Dealer) -> list[Pool]:
-    """In a fixed order."""
+    """Return all the dealer's pools, in the order in which `Tuning.pools` stores them."""
     of_locals = [local.pool for choice in dealer.choices for local in choice.locals]
     return [*(pool for secret in dealer.secrets for pool in secret.pools), *of_locals]
 
 
 def kinds_of_choice(game: CompiledGame) -> list[tuple[str, ...]]:
-    """The names of the actions of each."""
+    """Return the kinds of choice in the game. A kind is the names of the actions that a choice offers."""
     return sorted({_actions(game, pause) for pause in game.lowered.decisions})
 
 
@@ -57,7 +57,7 @@ def _actions(game: CompiledGame, pause: c.Pause) -> tuple[str, ...]:
 
 
 def _pool(guesses: Sequence[Sequence[int]]) -> Pool:
-    """`guesses` has the likely values for each slot of a row."""
+    """Return a pool filled with guesses. `guesses` has the likely values for each slot of a row."""
     rng = random.Random(0)
     columns = [rng.sample([each[row * len(each) // POOL] for row in range(POOL)], POOL) for each in guesses]
     rows = zip(*columns, strict=True)
@@ -65,7 +65,7 @@ def _pool(guesses: Sequence[Sequence[int]]) -> Pool:
 
 
 def _likely(low: int, high: int, usual: int) -> range:
-    """All of a narrow range, and of a wide one those near the usual value."""
+    """Return the values worth guessing: all of a narrow range, or a few from the usual value up in a wide one."""
     if high - low < POOL:
         return range(low, max(low, high) + 1)
     usual = min(max(usual, low), high)
@@ -76,7 +76,7 @@ def _blotter(game: CompiledGame, seat: int) -> Blotter:
     sight = game.layout.sight(1 << seat)
     shown = [place.shown for place in sight.unseen if not isinstance(place.component, m.Pile)]
     wiped = [*(place.shown for place in sight.seen), *(place.public for place in game.layout.all_places())]
-    for pile in sight.piles:  # which has a run of `shown` for each seat
+    for pile in sight.piles:  # a pile has a run of `shown` for each seat
         kinds = len(pile.counts)
         wiped += pile.shown[: seat * kinds], pile.shown[(seat + 1) * kinds :]
     shown_pairs, wiped_pairs = ([(run.start, run.stop - run.start) for run in joined(runs)] for runs in (shown, wiped))
@@ -84,7 +84,7 @@ def _blotter(game: CompiledGame, seat: int) -> Blotter:
 
 
 def _container(places: Sequence[Place]) -> Container:
-    """A die, value or token holds no pieces, so it has no copies here."""
+    """Return where a component's copies are. A die, value or token holds no pieces, so it is given no copies."""
     first = places[0]
     cells, counts = first.cells, first.counts
     copies, per_seat = len(places) if first.sort else 0, first.component.owner.copies_per_seat
@@ -92,7 +92,7 @@ def _container(places: Sequence[Place]) -> Container:
 
 
 def likely_values(game: CompiledGame, scalar: m.Scalar) -> Sequence[int]:
-    """The values that are worth guessing for a die, a value or a token that a seat cannot see."""
+    """Return the values that are worth guessing for a die, a value or a token that a seat cannot see."""
     usual = 0 if scalar.initial[0] == NONE else scalar.initial[0]
     return scalar.domain or _likely(*bounds(game.model, scalar.holds), usual)
 
@@ -149,8 +149,8 @@ def _locals(game: CompiledGame, pause: c.Pause) -> Iterator[Local]:
     for local in game.lowered.hidden_locals:
         if local.seen not in pause.saved:
             continue
-        guesses: dict[int, range] = {}  # for each of its slots
-        lengths = []  # of each of its fields
+        guesses: dict[int, range] = {}  # the likely values of each of the local's slots
+        lengths = []  # how many slots each of the local's fields has
         for field in local.value.fields:
             places: range | list[int] = []
             if isinstance(field.expr, c.Load):

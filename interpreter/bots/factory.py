@@ -30,7 +30,7 @@ from .measures import Role, lower_measures
 from .python_backend import ReferenceBackend, ReferenceEvaluator
 
 T = TypeVar("T")
-_JITTER = 0.03  # of a win: the noise in a game with no chance, where every game would otherwise be the same
+_JITTER = 0.03  # noise, as a share of a win, so that games without chance do not all go the same way
 _LOCK = threading.Lock()
 
 
@@ -40,15 +40,18 @@ class Backend(Protocol):
     def evaluator(self) -> Evaluator: ...
 
     def bind(self, kernel: T) -> T:
-        """Gives what stands for the kernel from then on."""
+        """Prepare a kernel object to run on this backend, and return the object to use in its place."""
 
     def call(self, long_call: Callable[[], T]) -> T:
-        """So that Ctrl-C can stop it."""
+        """Make a long call in such a way that Ctrl-C can stop it, and return its result."""
 
 
 @frozen
 class Rollout:
-    """Each option is tried so many times. A trial is played on at random, to `stop` or for `horizon` more turns."""
+    """How a bot tries an option: `tries` times, each played on at random up to `stop` or for `horizon` more turns.
+
+    A *glance* is a single try that stops at the next pause.
+    """
 
     tries: int
     stop: int = Stop.PAUSES
@@ -60,7 +63,7 @@ AT_RANDOM, GLANCE = Rollout(0), Rollout(1)
 
 @frozen(kw_only=True)
 class Tuning:
-    """What self-play has found out about a game. See `Judge` and `Chooser` for the fields."""
+    """What self-play has found out about a game. `Judge` and `Chooser` explain the fields that have no comment here."""
 
     win_weights: tuple[float, ...]
     score_weights: tuple[float, ...]
@@ -68,18 +71,18 @@ class Tuning:
     score_scale: float = 0.0
     prize: float = 1.0
     rollout: Rollout = GLANCE
-    blind: tuple[int, ...] = ()  # kinds of choice
-    pools: tuple[tuple[int, ...], ...] = ()  # the rows of each of the dealer's
-    length: int = 100  # the turns of a usual game
+    blind: tuple[int, ...] = ()  # the kinds of choice at which trying the options shows no difference
+    pools: tuple[tuple[int, ...], ...] = ()  # the rows of each of the dealer's pools
+    length: int = 100  # the number of turns in a usual game
     long_game: int = 1_000
-    glance_cost: int = 0  # of a turn in which each choice gets a glance, in the units of `tuning.py`
-    turn_cost: int = 0  # of a turn at random
+    glance_cost: int = 0  # the cost of a turn with a glance at each option, in the units of `tuning.py`
+    turn_cost: int = 0  # the cost of a turn of random play
 
 
 class KernelFactory:
     def __init__(self, game: CompiledGame, native: bool) -> None:
         self.game, self.measures = game, lower_measures(game.model, game.lowered)
-        self.width = 1 + self.measures.common + len(self.measures.own)  # a seat's features
+        self.width = 1 + self.measures.common + len(self.measures.own)  # how many features a seat has
         self.kinds = len(kinds_of_choice(game))
         self.backend: Backend = ReferenceBackend(game, self.measures)
         if native:
@@ -89,12 +92,16 @@ class KernelFactory:
 
     @functools.cached_property
     def is_certain(self) -> bool:
-        """Whether it has no secret and no chance, but for who starts."""
+        """Whether the game has no secrets, and no chance other than picking a player, such as who starts."""
         return not self.game.keeps_secrets and all(each.type is PLAYER for each in self.game.lowered.chances.values())
 
     @functools.cached_property
     def untuned(self) -> Tuning:
-        """What the rules alone suggest: promise is good and distance bad. A score is good unless a win may say otherwise."""
+        """The tuning that the rules alone suggest.
+
+        Promise is good and distance from a win is bad. A high score is good only in a game with no wins, since a win
+        might go to the lowest score.
+        """
         measures, players = self.measures, self.game.players
         evaluator = ReferenceEvaluator(self.game, measures)
         evaluator.read(ints(self.game.program.start))
@@ -166,7 +173,7 @@ class KernelFactory:
         exploration: float = 0.0,
         runner: Runner | None = None,
     ) -> Games:
-        """The job's sensible seats play as `chosen` says, and the rest as `others` does, or else at random."""
+        """Return a `Games` kernel. Sensible seats play by `chosen`, and the rest by `others`, or else at random."""
         game, policy, random = self.game, job.policy, Random()
         games = Games(
             game=runner or self.runner(job.seed, Purpose.GAME),

@@ -1,6 +1,7 @@
-"""Fits the judge's weights to how games turned out, by ridge regression: softmax for the win, and linear for the score.
+"""Fits the judge's weights to how games turned out, by ridge regression: softmax for wins, and linear for scores.
 
-Each seat has weights of its own for the table's measures, which may favor it or a rival. All share those for their own.
+Each seat has its own weights for the table's measures, since those may favor one seat over another. The weights for a
+seat's own measures are the same for all seats.
 """
 
 from __future__ import annotations
@@ -11,20 +12,20 @@ from attrs import frozen
 
 Array = npt.NDArray[np.float64]
 
-_RIDGE = 1.0  # in games' worth of evidence that a weight is 0, for a feature with a standard deviation of 1
-_ROUNDS = 10  # of Newton's method
-_CLOSE_ENOUGH = 0.1  # twice what another round would take off the loss
-_MOST_SEATS = 4  # with more, the table's measures are left out: there would be too many weights
-_MOST_NUMBERS = 300_000  # in the design matrix; positions are thinned to keep within it
-_DIGITS = 4  # kept of a weight, so that the last bits of a machine's arithmetic change no game
+_RIDGE = 1.0  # the prior that a standardized feature's weight is 0 counts as this many games
+_ROUNDS = 10  # the most rounds of Newton's method
+_CLOSE_ENOUGH = 0.1  # stop when another round would take less than half of this off the loss
+_MOST_SEATS = 4  # with more seats, the table's measures are left out: there would be too many weights
+_MOST_NUMBERS = 300_000  # the most entries in the design matrix; positions are thinned to fit
+_DIGITS = 4  # significant digits of a weight, so that rounding errors between machines change no game
 
 
 @frozen(eq=False)
 class Positions:
     features: Array  # by position, seat and feature
-    shares: Array  # by position and seat: of the win in that game
-    scores: Array  # the same, of the final score
-    weights: Array  # of each position; a game's add up to 1
+    shares: Array  # by position and seat: the share of the win in that position's game
+    scores: Array  # by position and seat: the final score in that position's game
+    weights: Array  # the weight of each position; those of one game add up to 1
 
     def __add__(self, other: Positions) -> Positions:
         return Positions(
@@ -44,7 +45,11 @@ def rounded(number: float) -> float:
 
 
 def every_feature(players: int, common: int, own: int) -> Array:
-    """A basis: by seat and feature, how much of each free weight it gets. The first `players` are the seats' biases."""
+    """Return a basis in which every feature's weight is fitted.
+
+    A basis says, by seat and feature, how much of each free weight goes into that feature's weight. The first `players`
+    free weights are the seats' biases.
+    """
     width = 1 + common + own
     basis = np.zeros((players, width, players * (1 + common) + own))
     for seat in range(players):
@@ -55,7 +60,7 @@ def every_feature(players: int, common: int, own: int) -> Array:
 
 
 def in_proportion(weights: tuple[float, ...], players: int) -> Array:
-    """A basis with the seats' biases, and a scale for these weights."""
+    """Return a basis that fits only the seats' biases, and one factor by which all these weights are scaled."""
     given = np.reshape(weights, (players, -1))
     basis = np.zeros((*given.shape, players + 1))
     basis[:, 0, :players], basis[:, :, players] = np.eye(players), given
@@ -63,7 +68,7 @@ def in_proportion(weights: tuple[float, ...], players: int) -> Array:
 
 
 class _Design:
-    """The positions in terms of a basis, with each column but the biases scaled to a mean of 0 and a deviation of 1."""
+    """The design matrix: the positions in terms of a basis, with every column but the biases standardized."""
 
     def __init__(self, positions: Positions, basis: Array, most_numbers: int = _MOST_NUMBERS) -> None:
         players, _, free = basis.shape
@@ -95,7 +100,7 @@ def fit_wins(positions: Positions, basis: Array, most_numbers: int = _MOST_NUMBE
 
     def loss_and_chances(solution: Array) -> tuple[float, Array]:
         strengths = (flat @ solution).reshape(shares.shape)
-        highest = np.maximum(strengths.max(axis=1), 0)  # nobody's winning has a strength of 0
+        highest = np.maximum(strengths.max(axis=1), 0)  # the outcome that nobody wins has a strength of 0
         log_total = highest + np.log(np.exp(strengths - highest[:, None]).sum(axis=1) + np.exp(-highest))
         loss = weights @ (log_total - (shares * strengths).sum(axis=1)) + _RIDGE * solution @ solution / 2
         return float(loss), np.exp(strengths - log_total[:, None])

@@ -1,6 +1,7 @@
-"""Lowers the numbers by which bots judge a position. They are read off the wins, the score and the components.
+"""Writes core code for the *measures*: the numbers by which bots judge a position.
 
-Which of them matter, and which way, is left to self-play. One that would raise an error reads as 0.
+They come from the wins, the score and the components. Self-play finds out which of them matter, and whether more is
+better. A measure that would raise an error reads as 0.
 """
 
 from __future__ import annotations
@@ -26,18 +27,18 @@ from ..lowering.game import Lowered
 from ..lowering.ranges import Num, num, select
 from .soft_conditions import NEVER, guarded
 
-_MOST_WORK = 20_000  # statements that a win or the score may run; a slower one is left out
-_ROUNDS = 10  # taken for a loop with no bound
-_MOST_KINDS = 16  # of piece, for each to be counted by itself
-_MOST_CELLS = 400  # of a component that is added up
-_MOST_MEASURES = 40  # from components: of the table, and of each seat
+_MOST_WORK = 20_000  # a seat's measure that may run more statements is left out, unless it is the `bot score`
+_ROUNDS = 10  # the number of rounds that is assumed for a loop with no bound
+_MOST_KINDS = 16  # a shared place with more kinds of piece than this gives no measures
+_MOST_CELLS = 400  # a component with more cells than this gives no measures
+_MOST_MEASURES = 40  # the most measures from components, for the table and for each seat
 
 
 class Role(enum.Enum):
-    """What a measure is, as far as that says anything before any game has been played."""
+    """What a measure stands for, which decides its weight before any self-play."""
 
-    PROMISE = enum.auto()  # of all the wins together
-    DISTANCE = enum.auto()  # from one win
+    PROMISE = enum.auto()  # the promise of all the wins together; see `soft_conditions.py`
+    DISTANCE = enum.auto()  # the distance from one win
     SCORE = enum.auto()
     BOT_SCORE = enum.auto()
     OTHER = enum.auto()
@@ -45,12 +46,16 @@ class Role(enum.Enum):
 
 @frozen(eq=False)
 class Measures:
-    """`code` emits the table's measures; and then for each seat its team, as a mask, its own measures, and its promise."""
+    """A game's measures, and the code that computes them.
+
+    `code` emits the table's measures. Then for each seat it emits its team as a mask, its own measures, and its
+    promise.
+    """
 
     code: c.Procedure
-    common: int  # how many the table has
+    common: int  # how many measures the table has
     own: tuple[Role, ...]
-    work: int  # a rough bound on the statements that it runs
+    work: int  # a rough bound on the number of statements that `code` runs
 
     def count(self, players: int) -> int:
         return self.common + players * (1 + len(self.own))
@@ -60,7 +65,7 @@ Reading = Callable[[], Num]  # writes the code of one measure
 
 
 def lower_measures(model: m.Model, lowered: Lowered) -> Measures:
-    """The code reads the game's own state, but has a program of its own, so the game's is left as it was."""
+    """Return the game's measures. Their code reads the game's state, but is in a separate program."""
     lo = Lowering(model, lowered.analysis, Claims(False, frozenset(), frozenset()))
     lo.areas, lo.progress = lowered.areas, lowered.progress
     b, roles = lo.b, []
@@ -80,7 +85,7 @@ def lower_measures(model: m.Model, lowered: Lowered) -> Measures:
 
 
 def _emit(lo: Lowering, reading: Reading, may_be_slow: bool = True) -> bool:
-    """Whether it was kept."""
+    """Write the code that emits one measure, and return True. Return False if it is left out as too slow."""
     b = lo.b
     result = b.variable(0, -limits.NUMBER, limits.NUMBER)
     attempt = c.Block([])
@@ -107,7 +112,7 @@ def _work(body: c.Body) -> int:
 
 
 def _of_a_seat(lo: Lowering, lowered: Lowered, seat: Num, promise: Num) -> Iterator[tuple[Role, Reading]]:
-    """Reading the distance from a win also adds to `promise`."""
+    """Yield a seat's measures with their roles. The code for each distance from a win also adds to `promise`."""
     model, names = lo.model, as_player(seat)
 
     def distance(win: m.Claim) -> Num:
@@ -128,7 +133,10 @@ def _of_a_seat(lo: Lowering, lowered: Lowered, seat: Num, promise: Num) -> Itera
 
 
 def _of_components(lo: Lowering, seat: Num) -> Iterator[Reading]:
-    """Whose turn it is, and how much a seat has of each of its own things. The table's numbers go with the turn."""
+    """Yield a seat's measures from the components: whether it is active, and how much of each thing it has.
+
+    A number that belongs to the table counts for the active seat.
+    """
     yield lambda: lo.progress.active.equals(seat)
     for component in _small_components(lo):
         many = component.owner.copies_per_seat
@@ -148,7 +156,7 @@ def _of_components(lo: Lowering, seat: Num) -> Iterator[Reading]:
 
 
 def _of_the_table(lo: Lowering) -> Iterator[Reading]:
-    """How many of each piece lie in each shared place, and on a board how far up they are."""
+    """Yield the table's measures: how many of each piece are in each shared place, and how far along they lie."""
     for component in _small_components(lo):
         kinds = lo.areas[component].kinds
         if component.owner.copies_per_seat or not isinstance(component, m.Board | m.Pile) or kinds > _MOST_KINDS:

@@ -1,4 +1,4 @@
-"""The reference engine's side of the bots. Their kernels run as the Python that they are."""
+"""The bots' `Backend` for the reference engine, which runs the kernels as ordinary Python."""
 
 from __future__ import annotations
 

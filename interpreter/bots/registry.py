@@ -1,4 +1,7 @@
-"""Players that are programs. A bot is given a view, its options and a sampler, and never the true state."""
+"""The kinds of bot by name, and the `Player` that runs one of them in a seat.
+
+A bot is given a view, its options and a sampler, and never the true state.
+"""
 
 from __future__ import annotations
 
@@ -31,39 +34,42 @@ if TYPE_CHECKING:
 
 KINDS = ("search", "sensible", "random", "easy", "normal", "hard")
 LEVELS = ("easy", "normal", "hard")
-IN_BULK = frozenset({"sensible", "random"})  # those that an engine can play by itself
+IN_BULK = frozenset({"sensible", "random"})  # the kinds that bulk play can run without a `Player`
 MOST_EFFORT = 1_000_000
 _WITH_EFFORT = re.compile("search:([0-9]+)")
 _SEARCHING = ("search", "hard")
 SLIPS = 0.4  # how often an easy bot chooses at random
-_FEWEST_WORLDS = 4  # that a bot remembers with; a search has one more for
-_THINK_PER_WORLD = 100  # simulations
-_SHARE_FOR_SAMPLES = 0.5  # of a limit on time, which the first sample may take on top of it
+_FEWEST_WORLDS = 4  # the fewest worlds that a bot's memory keeps
+_THINK_PER_WORLD = 100  # a search keeps one more world for each this many simulations
+_SHARE_FOR_SAMPLES = 0.5  # the share of a time limit that the first sample may take, on top of that limit
 PATIENCE = 0.6  # seconds, after which a bot that people are waiting for stops thinking
 
 
 class Bot:
-    """Subclass this and write `choose`. One is made for each seat of each game, with no arguments."""
+    """The base class of a user's own bot. Subclass it and write `choose`.
+
+    An instance is made for each seat of each game, with no arguments.
+    """
 
     rng: random.Random  # set before each choice, from the game's seed
 
     def choose(self, view: View, options: Sequence[Option], sample: Callable[[], State]) -> Option:
-        """One of `options`. `sample()` gives a playable state that could have led to all of `view.history`."""
+        """Return one of `options`. `sample()` gives a playable state that could have led to all of `view.history`."""
         raise NotImplementedError
 
 
 def is_built_in(kind: str) -> bool:
-    """Any other kind is somebody's own code."""
+    """Whether this kind of bot comes with gdl. Any other kind names a user's own class."""
     return kind in KINDS or bool(_WITH_EFFORT.fullmatch(kind))
 
 
 def thinks(kind: str) -> bool:
-    """Whether it is one of those that need the game compiled."""
+    """Whether this kind is a built-in bot that looks ahead, and so needs the game to be compiled."""
     return is_built_in(kind) and kind != "random"
 
 
 def level_of(kind: str) -> str | None:
-    """The one of LEVELS that plays just like it, if any does."""
+    """Return the level in LEVELS that plays just like this kind of bot, or None."""
     return kind if kind in LEVELS else {"sensible": "normal", "search": "hard"}.get(kind)
 
 
@@ -76,7 +82,7 @@ def check_kind(kind: str) -> str:
 
 
 def _effort(kind: str) -> int | None:
-    """The number in `search:400`."""
+    """Return the number in a kind such as `search:400`, or None if the kind has no number."""
     if not (found := _WITH_EFFORT.fullmatch(kind)):
         return None
     if len(found[1]) > len(str(MOST_EFFORT)) or not 1 <= int(found[1]) <= MOST_EFFORT:
@@ -104,13 +110,16 @@ def _own_class(kind: str) -> type[Bot]:
 
 
 def seated(seats: Sequence[Seat]) -> dict[int, Player]:
-    """A table's bots. Where all choose at once they share one decision's effort, so that the wait stays the same."""
+    """Return a `Player` for each seat that has a bot.
+
+    In a sealed block the bots share the effort of one decision, so that people wait no longer than usual.
+    """
     kinds = {seat: each.bot for seat, each in enumerate(seats) if each.bot}
     return {seat: Player(kind, together=len(kinds)) for seat, kind in kinds.items()}
 
 
 def warm_up(game: CompiledGame) -> None:
-    """Compiles the game and tunes the bots now, so that their first move need not wait for it."""
+    """Compile the game and tune the bots now, so that their first move need not wait for that."""
     from .sensible import prepared  # loads NumPy
 
     prepared(game, brief=False)
@@ -129,7 +138,7 @@ class Player:
         return _own_class(self.kind)()
 
     def history(self, match: Match, seat: int) -> History | None:
-        """For `decide`, if this bot has a use for it."""
+        """Return the seat's history to pass to `decide`, or None if this bot has no use for it."""
         is_wanted = not is_built_in(self.kind) or (thinks(self.kind) and match.game.keeps_secrets)
         return match.history(seat) if is_wanted else None
 
@@ -146,7 +155,11 @@ class Player:
         brief: bool = False,
         history: History | None = None,
     ) -> Option:
-        """A search that runs out of `seconds` no longer follows from its seed. A `brief` one loads no compiler."""
+        """Return the option that the bot chooses for the seat.
+
+        If a search runs out of `seconds`, its choice no longer follows from the seed. With `brief`, the bot neither
+        compiles the game nor tunes itself.
+        """
         sharing = self._together if state.branches else 1
         options = state.options(seat)
         if not is_built_in(self.kind):
@@ -156,7 +169,7 @@ class Player:
             return self._ask(evolve(view, history=moments), options, deal, rng)
         if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < SLIPS):
             return rng.choice(options)
-        from . import search, sensible  # they load NumPy
+        from . import search, sensible  # these load NumPy
 
         deal = self._sampler(state, seat, rng, seconds / sharing, history, trial=0)
         try:

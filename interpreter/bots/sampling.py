@@ -1,8 +1,8 @@
 """Determinization: deals again everything that a seat does not know, giving a state that looks the same to it.
 
 The dealer blots the secrets out before it guesses them, and a `Census` says which pieces and values there are to deal.
-It forgets what the seat could have worked out, such as a suit that a rival has run out of. So it is the fallback of
-`inference/particle_filter.py`, and is for callers that have a state but no history.
+A sample from here ignores what the seat could have worked out, such as a suit that a rival has run out of. So this is
+only the fallback of `inference/particle_filter.py`, and the sampler for callers that have a state but no history.
 """
 
 from __future__ import annotations
@@ -39,7 +39,7 @@ def has_secrets(state: State) -> bool:
 def sample(
     state: State, seat: int, rng: random.Random, trial: int = TRIAL_MOVES, recollection: Recollection = NOTHING
 ) -> State:
-    """A playable state with the same view. If the tries find none that is playable, one that only fits.
+    """Return a playable state that gives the seat the same view, or failing that, any state with the same view.
 
     The unseen pieces and roles are those of the recollection's state, or else of a new game.
     """
@@ -61,7 +61,7 @@ def sample(
 
 
 def _play_on(state: State, moves: int, rng: random.Random) -> None:
-    """At random, to see whether that raises a PlayError."""
+    """Play some random moves from the state, to see whether they raise a PlayError."""
     for _ in range(moves):
         if state.is_over:
             return
@@ -76,9 +76,9 @@ class NoSample(GdlError):
 def redeal(
     state: State, seat: int, rng: random.Random, anywhere: bool = True, recollection: Recollection = NOTHING
 ) -> State | None:
-    """One try at a sample, in which the seat's options may differ. None if the deal leaves it with no choice to make.
+    """Make one try at a sample. The seat's options in it may differ. Return None if it leaves no choice to make.
 
-    With `anywhere`, if a secret decided which branch of the rules play is in, that is dealt again too.
+    With `anywhere`, if a secret decided which branch of the rules play is in, the branch is guessed again too.
     """
     game, slots, random = state.game, ints(state.snapshot.slots), Random(rng.getrandbits(32))
     with _LOCK:
@@ -104,7 +104,10 @@ def redeal(
 
 
 def _reseal(state: State, slots: tuple[int, ...], seat: int, rng: random.Random) -> State | None:
-    """The seat's own answers stand; those who are done answer anew, and the rest have yet to begin."""
+    """Rebuild a sealed block on newly dealt slots, or return None if it does not fit.
+
+    The seat repeats its own answers. The seats that had finished answer at random, and the rest have yet to begin.
+    """
     guess = State(state.game, Snapshot(slots), open_branches(state.game, slots))
     if not set(state.to_move) <= set(guess.to_move):
         return None
@@ -116,7 +119,10 @@ def _reseal(state: State, slots: tuple[int, ...], seat: int, rng: random.Random)
 
 
 def answered(guess: State, to_move: Sequence[int], rng: random.Random) -> State | None:
-    """In a sealed block, the seats that are done make their choices. None if some that are not have none to make, or on a fault."""
+    """Return the guess after every seat that is not in `to_move` has made its sealed choices at random.
+
+    Return None if a seat in `to_move` has no choice to make in the guess, or if the rules raise an error.
+    """
     if not set(to_move) <= set(guess.to_move):
         return None
     try:

@@ -1,8 +1,9 @@
-"""Information-set Monte Carlo tree search. It sees only the states that a sampler deals it.
+"""The searching bot: information-set Monte Carlo tree search. It sees only the states that a sampler deals it.
 
-This is the root, which uses sequential halving: all the options left are tried against the same deals and the same
-dice, and then the worse half is dropped. An option's worth starts from the sensible bot's glance at it, and moves away
-from that only as far as the simulations are more than luck. The simulations are in `kernels/searching.py`.
+This module is the root of the search, which uses sequential halving: all the remaining options are tried against the
+same deals and the same dice, and then the worse half is dropped. An option's worth starts from the sensible bot's
+glance at it, and moves away from that only as far as luck cannot explain the results. The simulations themselves are in
+`kernels/searching.py`.
 """
 
 from __future__ import annotations
@@ -29,19 +30,19 @@ from .sensible import option_rows, prepared, weigh
 Array = npt.NDArray[np.float64]
 
 THINK = 2_000  # simulations for a decision
-_COST = 150_000  # allowed for each of those, on average, in the units of `tuning.py`
-_SLOWDOWN = 300  # of the reference engine
-_BRIEF_TURNS = 300  # for the whole table, in a search that must not wait for compiling
-_ROUNDS_AHEAD = 4  # that a simulation plays, if the judge can be trusted after that
-_EXPLORATION = 0.25  # of a win, in the tree's upper bounds
-_EXPLORATION_AMID_CHANCE = 0.08  # where a node has too few visits to find a better option, trying others is only noise
-_MOST_DEALS = 30  # of the secrets, which the simulations take in turn
-_GLANCES = 4  # deals in which the root's options get a glance
-_EDGES = 30  # room in the tree, for each simulation
+_COST = 150_000  # the average effort allowed for a simulation, in the units of `tuning.py`
+_SLOWDOWN = 300  # how many times slower the reference engine is
+_BRIEF_TURNS = 300  # the turns that all the seats' searches share, if they must not wait for compiling
+_ROUNDS_AHEAD = 4  # how many rounds a simulation plays, if the judge can be trusted after that
+_EXPLORATION = 0.25  # the scale of the tree's upper bounds, where a win is 1
+_EXPLORATION_AMID_CHANCE = 0.08  # lower, as chance leaves each node too few visits to find a better option
+_MOST_DEALS = 30  # the most deals of the secrets; the simulations take them in turn
+_GLANCES = 4  # the number of deals in which the root's options get a glance
+_EDGES = 30  # the edges that the tree has room for, for each simulation
 _MOST_NODES = 100_000
-_GLANCE_ERROR = 0.02  # of a win: the least that a glance is taken to be out by
-_NOISE = 0.3  # of a win: the standard deviation of one simulation, until that has been measured
-_SURE = 3.0  # standard errors by which declining must be better, where at a glance it is not
+_GLANCE_ERROR = 0.02  # the least error that a glance is assumed to have, where a win is 1
+_NOISE = 0.3  # the assumed standard deviation of one simulation, until that has been measured
+_SURE = 3.0  # declining must lead by this many standard errors, unless it was best at a glance
 
 
 @frozen
@@ -52,10 +53,10 @@ class Effort:
 
 
 def best_option(deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> int:
-    """The place of the best among the seat's options."""
+    """Search, and return the index of the best of the seat's options."""
     root = _Root(deal, seat, rng, effort)
     left = root.candidates[: max(effort.think // 2, 2)]
-    results = np.empty((0, len(left)))  # by round, and then as `left`
+    results = np.empty((0, len(left)))  # a row for each round, and a column for each option in `left`
     stages = math.ceil(math.log2(len(left)))
     for stage in range(stages):
         rounds = max(1, int(root.simulations_left() / (stages - stage)) // len(left))
@@ -67,11 +68,11 @@ def best_option(deal: Callable[[], State], seat: int, rng: random.Random, effort
 
 
 def _worth(results: Array, glances: Array, declines: npt.NDArray[np.bool_]) -> Array:
-    """An empirical Bayes estimate: the further the simulations are from the glances, the less those count."""
+    """Return each option's worth by empirical Bayes: the more the simulations differ, the less the glances count."""
     rounds, options = results.shape
     if not rounds:
         return glances
-    relative = results - results.mean(axis=1, keepdims=True)  # a round's luck is shared
+    relative = results - results.mean(axis=1, keepdims=True)  # all the options share a round's luck
     means = relative.mean(axis=0)
     variance = (((relative - means) ** 2).sum() + _NOISE**2) / ((rounds - 1) * (options - 1) + 1)
     noise, surprises = variance / rounds, means - (glances - glances.mean())
@@ -114,13 +115,13 @@ class _Root:
         return np.array(sorted(candidates, key=lambda option: -self.glances[option]))
 
     def simulations_left(self) -> float:
-        """By its count or by its turns, whichever will run out first."""
+        """Return how many more simulations fit within both the limit on simulations and the limit on turns."""
         by_count, turns = self._effort.think - self._played, self._search.turns
         each = turns / self._played if self._played else min(self._search.horizon + 1, 30)
         return min(by_count, (self._turns_allowed - turns) / each)
 
     def simulate(self, options: npt.NDArray[np.intp], rounds: int) -> Array:
-        """A row for each round that there was time for."""
+        """Simulate each option once a round, and return a row of results for each round that there was time for."""
         listed, results, rows = ints(options), blank_floats(len(options)), []
         for _ in range(rounds):
             if self.simulations_left() < len(options) or time.monotonic() > self._deadline:
@@ -139,7 +140,10 @@ class _Root:
 def _search(
     factory: KernelFactory, tuning: Tuning, seat: int, rng: random.Random, effort: Effort
 ) -> tuple[Search, float]:
-    """Also gives how many turns it may play. Where self-play found the judge poor, simulations go on to the end."""
+    """Return a `Search` kernel, and how many turns it may play in all.
+
+    If self-play found that long rollouts beat the judge, the simulations play at random to the end of the game.
+    """
     game, backend = factory.game, factory.backend
     horizon, glances, cost = _ROUNDS_AHEAD * game.players, True, tuning.glance_cost
     if tuning.rollout.horizon > game.players:
@@ -175,7 +179,10 @@ def _search(
 
 @functools.lru_cache(maxsize=8)
 def _visible(game: CompiledGame) -> Ints:
-    """The slots that each seat can always see. While all choose at once, others' things may already have changed."""
+    """Return the flags for `Search.visible`: the slots that each seat can always see.
+
+    In a sealed block the other seats' things are left out, since those seats may already have changed them.
+    """
     flags = np.zeros((2, game.players, len(game.program.start)), np.int32)
     flags[:, :, [0, game.layout.active]] = 1
     for seat in range(game.players):

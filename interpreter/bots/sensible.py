@@ -16,7 +16,7 @@ from .kernels.choosing import Chooser
 
 
 def prepared(game: CompiledGame, brief: bool) -> tuple[KernelFactory, Tuning]:
-    """If it is to be `brief`, nothing is compiled, and there is no self-play."""
+    """Return the game's kernel factory and its tuning. With `brief`, nothing is compiled and there is no self-play."""
     factory = factory_for(game, native=not (brief or native_problem()))
     if brief:
         return factory, factory.untuned
@@ -26,7 +26,7 @@ def prepared(game: CompiledGame, brief: bool) -> tuple[KernelFactory, Tuning]:
 
 
 def option_rows(state: State, seat: int) -> list[int]:
-    """The seat's options, one after another, each padded to the same width."""
+    """Return the seat's options as one flat list, with each padded to the same width."""
     width = option_width(state, seat)
     return [field for each in state.encodings(seat) for field in padded(each, width)]
 
@@ -36,9 +36,9 @@ def option_width(state: State, seat: int) -> int:
 
 
 def weigh(chooser: Chooser, state: State, seat: int) -> Ints:
-    """Tries the chooser's candidates in one deal. Gives the rows of its options.
+    """Try the chooser's candidates in one deal, and return the rows of that deal's options.
 
-    In a sealed block the seat's own part has begun, and the others' will follow it.
+    In a sealed block, the trials start from the seat's own part, and the other seats' parts follow it.
     """
     rows = ints(option_rows(state, seat))
     chooser.world[:] = ints(state.snapshot_for(seat).slots)
@@ -47,7 +47,7 @@ def weigh(chooser: Chooser, state: State, seat: int) -> Ints:
 
 
 def best_option(deal: Callable[[], State], seat: int, rng: random.Random, brief: bool = False) -> int:
-    """The place of its choice among the seat's options."""
+    """Return the index of the option that the sensible bot takes."""
     first = deal()
     factory, tuning = prepared(first.game, brief)
     chooser = factory.backend.bind(factory.chooser(tuning, tuning.rollout, Random(rng.getrandbits(32))))

@@ -1,8 +1,8 @@
-"""Lowers a condition softly: not whether it holds, but how near it is to holding.
+"""Writes core code that says how near a condition is to holding, and not just whether it holds.
 
 There are two measures. The *promise* is like a probability: `and` multiplies, `or` adds, and a simple test that fails
 still counts a quarter. So "some line is full" is the sum, over the lines, of a quarter to the power of the gaps.
-The *distance* is like a count of steps: `and` adds, `or` takes the least, and a comparison gives what it falls short by.
+The *distance* is like a count of steps: `and` adds, `or` takes the least, and a comparison gives its shortfall.
 """
 
 from __future__ import annotations
@@ -25,12 +25,12 @@ from ..lowering.ranges import Num, either, num, select
 from ..lowering.values import same
 
 _BITS = 22
-CERTAIN = 1 << _BITS  # the promise of what holds
-NEVER = 1 << 28  # the distance of what cannot; no promise is more, either
+CERTAIN = 1 << _BITS  # the promise of a condition that holds
+NEVER = 1 << 28  # the distance of a condition that cannot hold, and also the cap on a promise
 _OPEN = CERTAIN // 4
 _BLOCKED = CERTAIN // 64  # a place that has another piece must be cleared first
 _BLOCKED_STEPS = 3
-_WIDEST_GAP = 2_000  # beyond it there is no promise left
+_WIDEST_GAP = 2_000  # a comparison that falls short by more than this counts as this for its promise
 
 
 @frozen
@@ -40,7 +40,7 @@ class Soft:
 
 
 def softly(lo: Lowering, formula: m.Expr, names: Names, wanted: bool = True) -> Soft:
-    """How near the formula is to being `wanted`."""
+    """Return how near the formula is to having the truth value `wanted`."""
     with lo.b.nested(formula.span):
         match formula:
             case m.Const():
@@ -69,9 +69,9 @@ def softly(lo: Lowering, formula: m.Expr, names: Names, wanted: bool = True) -> 
 
 
 def guarded(lo: Lowering, operand: m.Expr, names: Names, wanted: bool = True) -> Soft:
-    """Every operand is looked at, even one that an earlier one was there to guard.
+    """Return how near an operand is to `wanted`, counting it as one step away if it faults or uses `afterwards`.
 
-    One that fails, or that would try moves to find out, is taken not to be so yet.
+    An operand can fault here because every one is evaluated, even if an earlier operand was there to guard it.
     """
     b = lo.b
     if tries_moves(operand) and not isinstance(operand, m.Logic):
@@ -90,12 +90,12 @@ def tries_moves(formula: m.Expr) -> bool:
 
 
 def _of_nothing(needs_all: bool) -> Soft:
-    """All of nothing is true, and one of nothing is false."""
+    """Return the result for no operands: an empty `and` is true, and an empty `or` is false."""
     return Soft(num(CERTAIN), num(0)) if needs_all else Soft(num(0), num(NEVER))
 
 
 def _gathering(lo: Lowering, needs_all: bool) -> tuple[Soft, Callable[[Soft], None]]:
-    """A running total, and what adds one part to it."""
+    """Return a running total for an `and` (if `needs_all`) or an `or`, and a function that adds one part to it."""
     b, start = lo.b, _of_nothing(needs_all)
     total = Soft(b.variable(start.promise, 0, NEVER), b.variable(start.distance, 0, NEVER))
 
@@ -112,7 +112,7 @@ def _gathering(lo: Lowering, needs_all: bool) -> tuple[Soft, Callable[[Soft], No
 
 
 def _is_plain(formula: m.Expr, wanted: bool) -> bool:
-    """Whether it is just so or not, with no nearer or further."""
+    """Whether the formula is simply true or false, with no measure of how near it is."""
     match formula:
         case m.Call(builtin=numbers.NOT):
             return _is_plain(formula.args[0], not wanted)
@@ -129,7 +129,7 @@ def _is_plain(formula: m.Expr, wanted: bool) -> bool:
 
 
 def _by_misses(lo: Lowering, some: m.Some, names: Names) -> Soft:
-    """That no item passes a plain test. Counting those that do is quicker than multiplying."""
+    """Return how near it is that no item passes a plain test. Counting those that pass is quicker than multiplying."""
     b = lo.b
     misses = b.variable(0, 0, NEVER)
     formulas.stream(lo, some.source, names).walk(
@@ -140,7 +140,7 @@ def _by_misses(lo: Lowering, some: m.Some, names: Names) -> Soft:
 
 
 def _test(lo: Lowering, call: m.Call, names: Names, wanted: bool) -> Soft:
-    """A comparison or an `is empty` that is not plain."""
+    """Return how near a comparison or an `is empty` is to `wanted`. The call must not be plain."""
     subject = call.args[0].type
     if call.builtin is lists.EMPTY:
         return _short_by(lo, length_of(lo, formulas.stream(lo, call.args[0], names)))

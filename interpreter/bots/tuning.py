@@ -1,7 +1,7 @@
 """Sharpens the sensible bot for one game by seeded self-play.
 
 1. Random games show how long a game is, which way the score is good, and what the secrets tend to be.
-2. Games among glancing bots give the positions to which the judge's weights are fitted.
+2. Games among bots that try each option once give the positions to which the judge's weights are fitted.
 3. Matches decide between the fitted weights and the rules' own, and whether a slower rollout is worth its time.
 
 No clock is read. Effort is estimated from counts, in units of about a nanosecond, so the result is the same anywhere.
@@ -40,25 +40,25 @@ from .kernels.choosing import MOST_TRIALS
 from .kernels.dealing import POOL
 from .kernels.games import Games
 
-_STAGE = 300_000_000  # the effort of each series of games
-_SLOWDOWN = 1_000  # of the reference engine
-_MOST_GAMES = 1_000  # in a series
-_RARE_WINS = 8  # times as many, if fewer than one random game in so many is won
-_ENOUGH_GAMES = 100  # a series to learn from goes on to so many
-_MOST_STAGES = 4  # but for no longer than this, and nor does a close match
-_FEWEST_GAMES = 16  # from which anything is concluded
-_KEPT = 6  # positions of each game
+_STAGE = 300_000_000  # the effort that one series of games may take, which is called a stage
+_SLOWDOWN = 1_000  # how many times slower the reference engine is
+_MOST_GAMES = 1_000  # the most games in a series
+_RARE_WINS = 8  # if fewer than one random game in this many is won, a series may have this many times the games
+_ENOUGH_GAMES = 100  # a series to learn from runs past one stage until it has this many games
+_MOST_STAGES = 4  # the most stages that such a series, or a close match, may take
+_FEWEST_GAMES = 16  # the fewest games from which anything is concluded
+_KEPT = 6  # how many positions are kept from each game
 _EXPLORATION = 0.15  # how often a bot chooses at random in the games that it learns from
-_DEAREST_GAME = 12_000_000  # for one seat: a rollout that would take more is not tried
-_DEAREST_MEASURES = 5_000  # a higher bound on their work comes from loops that seldom run long
+_DEAREST_GAME = 12_000_000  # the most effort that a rollout may cost one seat in one game
+_DEAREST_MEASURES = 5_000  # caps the measures' cost, since a higher bound comes from loops that seldom run long
 _TRIES = 8
 _SURE = 2.0  # standard errors by which a challenger must be ahead
-_WORTH_IT = 0.3  # and, if it is slower, by this many standard deviations of a result for each player
-_LOOKS = 200  # at a kind of choice that never showed a difference, before it is taken to be blind
-_SAMPLED_MOVES = 60  # on the reference interpreter, to learn what a move costs
+_WORTH_IT = 0.3  # a slower challenger must also lead by this many standard deviations, divided by the players
+_LOOKS = 200  # a kind of choice is blind if its options never differed in this many looks
+_SAMPLED_MOVES = 60  # how many moves are played on the reference interpreter, to learn what a move costs
 _SAMPLED_WORK = 2_000_000
 _LONG_LOOPS = 2_000
-_WORK_PER_UNIT = 8  # of the reference interpreter
+_WORK_PER_UNIT = 8  # how much of the reference interpreter's work makes one unit of effort
 
 
 @frozen(eq=False)
@@ -75,7 +75,7 @@ class _Series:
 
 
 def _damped(cost: int) -> int:
-    """Much work means long loops, which machine code runs many rounds at a time, or leaves early."""
+    """Scale down a high cost. It comes from long loops, which machine code vectorizes or leaves early."""
     return 1 + min(cost, math.isqrt(cost * _LONG_LOOPS))
 
 
@@ -99,7 +99,7 @@ class _Tuner:
         self.trial_cost = move_cost // 2 + judging + dealing + 100
 
     def _costs(self) -> tuple[int, int]:
-        """Of a choice and of a turn, from the start of one random game."""
+        """Return the cost of a choice and the cost of a turn, measured over the start of one random game."""
         runner = ReferenceRunner(self.game, Setup(0, Purpose.GAME))
         runner.restart(ints(self.game.program.start), 0)
         runner.limit_turns(_SAMPLED_MOVES)
@@ -135,7 +135,10 @@ class _Tuner:
         return self._effort(series.games, series.choices) // max(int(series.rows[:, TURNS].sum()), series.count)
 
     def _basics(self, tuning: Tuning, series: _Series) -> Tuning:
-        """Which way the score is good is seen from who won."""
+        """Return the tuning with what random games show: the pools, a long game, the prize, and the score's scale.
+
+        Whether a high or a low score is good is seen from who won.
+        """
         pools = [pool.rows[: min(pool.offered, POOL) * pool.width] for pool in pools_of(series.games.chosen.dealer)]
         tuning = evolve(tuning, pools=tuple(map(tuple, pools)), long_game=3 * int(series.rows[:, TURNS].mean()) + 50)
         rows = series.rows[series.rows[:, STATUS] == Status.FINISHED]
@@ -151,14 +154,17 @@ class _Tuner:
         return tuning
 
     def _scaled(self, tuning: Tuning, positions: Positions) -> Tuning:
-        """A bot score is followed whether or not it wins games. Only its scale is learned."""
+        """Return the tuning for rules with a `bot score`. Bots always follow it, so only its scale is learned."""
         bot_scores = positions.features[:, :, 1]
         weight = rounded(1 / (bot_scores.std() or 1))
         weights = (rounded(-weight * bot_scores.mean()), weight, 0.0) * self.players
         return evolve(tuning, win_weights=weights, score_weights=weights)
 
     def _learned(self, by_rules: Tuning, positions: Positions) -> Tuning:
-        """What goes with winning need not lead to it, so fitted weights have to beat the rules' own in a match."""
+        """Return fitted weights if they beat the rules' own in a match, and otherwise the rules' own, rescaled.
+
+        The match is needed because a measure that goes with winning need not lead to it.
+        """
         measures = self.factory.measures
         basis = fitting.every_feature(self.players, measures.common, len(measures.own))
 
@@ -175,7 +181,7 @@ class _Tuner:
         return learned if says_nothing or self._beats(learned, plain, self._play(plain), margin=0.0) else plain
 
     def _best_rollout(self, best: Tuning) -> tuple[Tuning, _Series]:
-        """Also gives some games of the best against itself."""
+        """Return the tuning with the best rollout that is worth its time, and some of its games against itself."""
         own_play = self._play(best)
         trials = own_play.games.chosen.trials / own_play.count / self.players
         length = own_play.rows[:, TURNS].mean()
@@ -194,7 +200,7 @@ class _Tuner:
         return best, own_play
 
     def _beats(self, challenger: Tuning, holder: Tuning, own_play: _Series, margin: float) -> bool:
-        """Whether one seat does better with it, against the holder, than seats do in the holder's own games."""
+        """Whether one challenger among holders does better, by the margin, than holders do among themselves."""
         usual, results = own_play.values.mean(axis=1), np.empty(0)
         margin *= own_play.values.std() / self.players
         for _ in range(_MOST_STAGES):
@@ -211,7 +217,7 @@ class _Tuner:
         return choices * self.choice_cost + trials * self.trial_cost + turns * self.turn_cost
 
     def _play(self, chosen: Tuning, others: Tuning | None = None, is_practice: bool = False) -> _Series:
-        """One stage's worth of games. With `others`, the chosen have one seat, going round."""
+        """Play a series of games. With `others`, `chosen` plays one seat, which moves round from game to game."""
         exploration = _EXPLORATION if is_practice else 0.0
         self.seed += 1
         policy = Policy(sensible=1 if others else self.game.everyone, rotates=True)
@@ -225,7 +231,7 @@ class _Tuner:
             stages = _MOST_STAGES if is_practice and len(rows) < _ENOUGH_GAMES else 1
             if self._effort(games, choices) + turns * self.turn_cost >= stages * self.stage:
                 break
-            if not threading.main_thread().is_alive():  # the program is waiting for this thread, to end
+            if not threading.main_thread().is_alive():  # the program is exiting, and is waiting for this thread
                 raise SystemExit
             made = games.study(len(rows), most_trials, features, values, row)
             choices, turns = choices + made + _KEPT, turns + row[TURNS]

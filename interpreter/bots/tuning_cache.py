@@ -1,4 +1,4 @@
-"""Keeps each game's tuning, in memory and in the user's cache, since it takes seconds and always comes out the same."""
+"""Caches each game's tuning in memory and on disk, since tuning takes seconds and always gives the same result."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def _key(factory: KernelFactory) -> str:
 
 @functools.cache
 def _release() -> str:
-    """Any change to the interpreter may change what self-play finds."""
+    """Return a digest of the interpreter's source, since any change to it may change what self-play finds."""
     return caching.code_version(Path(__file__).parents[1].rglob("*.py"))
 
 

@@ -1,6 +1,6 @@
-"""Finds a leg: moves from an imagined state to the next moment, in which the seat would notice no difference.
+"""Finds a leg: moves that lead from an imagined state to the next moment, and match what the seat saw and heard.
 
-The seat's own answer is known. The other moves are found by a depth-first search, which tries a script's first.
+The seat's own answer is known. The other moves are found by a depth-first search, which tries a script's moves first.
 """
 
 from __future__ import annotations
@@ -20,23 +20,23 @@ from ...runtime.state import State
 from .legs import ImaginedMove, Leg, Move, Ranking, Script, Value, by_odds
 from .replay import Reached, Replay
 
-_DEAD_ENDS = 5  # after which a search gives up
-_SEALED_TRIES = 12  # for each answer in a sealed block
-_FEW_MOVES = 12  # of more, those that the seat heard named are tried early
-_MANY_OPTIONS = 40  # of more, those with the pieces that the seat saw are tried first
+_DEAD_ENDS = 5  # a search gives up after this many dead ends
+_SEALED_TRIES = 12  # the most moves that are tried for each answer in a sealed block
+_FEW_MOVES = 12  # among more moves than this, those that the seat heard named are tried early
+_MANY_OPTIONS = 40  # among more options than this, those with the pieces that the seat saw are tried first
 
 
 @define
 class _Node:
-    """On the search's path."""
+    """A state on the search's current path, with the moves that can be made from it."""
 
     here: Reached
     mover: int | None
     moves: list[Move]
-    left: Iterator[Move]  # to try
-    is_scripted: bool  # the first of those is the script's
+    left: Iterator[Move]  # the moves that have not been tried yet
+    is_scripted: bool  # whether the first move to try is the script's
     tried: list[Value] = Factory(list)
-    has_settled: bool = False  # for a move that strays
+    has_settled: bool = False  # whether it has already accepted a move that strays from the view
 
     @property
     def total(self) -> int:
@@ -47,12 +47,12 @@ class _Unsealing(NamedTuple):
     """One try at the answers in a sealed block."""
 
     steps: list[ImaginedMove]
-    choices: list[list[Move]]  # that each step had, in the order to try them
+    choices: list[list[Move]]  # the moves that were possible at each step, in the order to try them
     misfits: float
 
 
 class Backtracking:
-    """If the leg is to fit only `loosely`, the seat's options at its end may differ."""
+    """The search for the leg to one moment. With `loosely`, the seat's options at the leg's end need not match."""
 
     def __init__(
         self, replay: Replay, moment: int, rng: random.Random, ranking: Ranking | None = None, loosely: bool = False
@@ -72,7 +72,7 @@ class Backtracking:
         return self._search(state, self._target.solved or (script if state.branches else ()))[0]
 
     def _search(self, state: State, script: Script) -> tuple[Leg | None, bool]:
-        """Also gives whether it tried everything."""
+        """Return a leg or None, and whether the search ran to its end without giving up."""
         path, dead_ends = [self._node(self._replay.setting_out(state, self._moment), [], script)], 0
         while path and dead_ends <= _DEAD_ENDS:
             steps = [node.here.step for node in path if node.here.step]
@@ -96,7 +96,10 @@ class Backtracking:
         return _Node(here, mover, moves, self._in_order(moves, steps, here.state, mover, script), is_scripted)
 
     def _next(self, node: _Node, steps: Script) -> Reached | None:
-        """By the next of the node's moves that fits so far. Of chance, it is one that strays least from the view."""
+        """Make the node's next move that fits so far, and return where it leads, or None if there is none.
+
+        At a chance node, prefer the outcome that strays least from the seat's next view.
+        """
         replay, target, total = self._replay, self._target, node.total
         best, fewest = None, math.inf
         for move in node.left:
@@ -113,7 +116,8 @@ class Backtracking:
                 return after
             if strays < fewest:
                 best, fewest = after, strays
-        if best and best.step and not node.has_settled:  # all stray, as a card does that is turned up and cleared away
+        # Every outcome strays, as when a card is turned up and then cleared away.
+        if best and best.step and not node.has_settled:
             node.has_settled = True
             if replay.is_learning:
                 target.least_stray[len(steps)] = int(fewest)
@@ -134,7 +138,7 @@ class Backtracking:
     def _in_order(
         self, moves: list[Move], steps: Script, state: State, mover: int | None, script: Script
     ) -> Iterator[Move]:
-        """The script's move, and then the rest by their odds. Those that have failed in other worlds come last."""
+        """Yield the script's move, then the rest by their odds. Moves that failed in other worlds tend to come last."""
         steps, ranking = tuple(steps), self._ranking
         wanted = script[len(steps)].value if len(steps) < len(script) else ()
         first = [move for move in moves if move.value == wanted]
@@ -147,7 +151,7 @@ class Backtracking:
             rest.sort(key=lambda move: -ranking(steps, state, mover, move))
         elif mover is not None and len(rest) > _MANY_OPTIONS and self._target.pieces:
             rest.sort(key=lambda move: -self._pieces_seen(move.value))
-        elif len(rest) > _FEW_MOVES:  # if the first does not fit, the move was probably seen
+        elif len(rest) > _FEW_MOVES:  # if the first move does not fit, the seat probably saw the true one
             named, fields = self._target.named_codes, slice(1) if mover is None else slice(1, None)
             yield rest.pop(0)
             rest.sort(key=lambda move: -len(named.intersection(move.value[fields])))
@@ -157,7 +161,7 @@ class Backtracking:
         return len(self._target.piece_codes.intersection(option[1:]))
 
     def _nearest(self, moves: list[Move], wanted: Value) -> Move:
-        """The option most like one that is no longer on offer, such as a pass with one of its cards changed."""
+        """Return the option most like one that is no longer on offer, such as a pass with one card changed."""
         fields = set(wanted[1:])
         return max(
             by_odds(moves, self._rng),
@@ -165,7 +169,7 @@ class Backtracking:
         )
 
     def _as_mentioned(self, steps: Script, state: State, mover: int | None, move: Move) -> float:
-        """Ranks first the moves that are made of what the seat heard named; for chance, in the order that it did."""
+        """Rank a move by how much of it the seat heard named. Chance outcomes rank in the order they were named."""
         mentioned, game = self._target.observation.mentioned, self._replay.game
         if mover is not None:
             return len({each.code for each in mentioned}.intersection(move.value[1:]))
@@ -176,7 +180,7 @@ class Backtracking:
         return -codes.index(move.value[0]) if move.value[0] in codes else -math.inf
 
     def _strays(self, node: _Node, move: Move, after: Reached, steps: Script) -> int:
-        """A guess, in the middle of a leg, at how many things chance has just done that the view will not bear out."""
+        """Estimate how many of the things that chance has just done conflict with the seat's view at the leg's end."""
         sight, wanted = self._sight, self._target.observation.moment.view.slots
         old, new = node.here.state.snapshot.slots, after.state.snapshot.slots
         changed = set(differences(old, new, sight.seen_runs))
@@ -191,13 +195,13 @@ class Backtracking:
         return strays + self._hides_wrongly(move, after, steps)
 
     def _hides_wrongly(self, move: Move, after: Reached, steps: Script) -> bool:
-        """Whether a draw hid a piece that the seat is to see elsewhere, or one that it is not to see where it would."""
+        """Whether a draw hid a piece that the seat will see elsewhere, or put it in a pile that is shown without it."""
         replay, sight, step, code = self._replay, self._sight, after.step, move.value[0]
         if not (step and (sort := replay.drawn_sort(step.pause)) and replay.hides_a_piece(step)):
             return False
         now, wanted = after.state.snapshot.slots, self._target.observation.moment.view.slots
         for pile in (sight.place_of[at] for at in step.writes):
-            if pile in sight.piles and pile.size(now) and not pile.size(wanted):  # it is about to be laid out
+            if pile in sight.piles and pile.size(now) and not pile.size(wanted):  # the pile is about to be laid out
                 near = [place for place in sight.seen if place.sort is sort and place.owner in (None, pile.owner)]
                 room = (place.pieces(wanted).count(code) - place.pieces(now).count(code) for place in near)
                 return max(room, default=0) < pile.pieces(now).count(code)
@@ -208,7 +212,11 @@ class Backtracking:
     # Sealed blocks
 
     def _sealed_answers(self, state: State, script: Script) -> Script:
-        """Nothing is heard until all have answered. So each answer in turn is changed for one that fits better."""
+        """Return a script whose sealed answers fit the history, or an empty script if none is found.
+
+        The seat hears nothing until all have answered, so whole sets of answers are tried. Each answer in turn is
+        exchanged for one that fits better.
+        """
         best, place = self._unsealed(state, script), 0
         while best.misfits and place < len(best.steps):
             steps, others = best.steps, best.choices[place][1:_SEALED_TRIES]

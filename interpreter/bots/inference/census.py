@@ -1,4 +1,4 @@
-"""Which pieces and values are out of a seat's sight, going by an imagined state from earlier in the game."""
+"""Works out which pieces and values are out of a seat's sight, from an imagined state of earlier in the game."""
 
 from __future__ import annotations
 
@@ -25,16 +25,16 @@ _LONGEST_SETUP = 2_000  # rolls and draws
 class Recollection:
     """What is left of a seat's history when no world can be found that fits all of it."""
 
-    state: State | None = None  # imagined, and fitting the history up to some moment
-    seen_since: frozenset[tuple[m.Sort, int]] = frozenset()  # pieces
-    is_new: bool = False  # the state is of a new game, and may have put other pieces out of play than the true one did
+    state: State | None = None  # an imagined state that fits the history up to some moment
+    seen_since: frozenset[tuple[m.Sort, int]] = frozenset()  # the pieces that the seat has seen since that moment
+    is_new: bool = False  # the state is from a new game, which may have put different pieces out of play
 
 
 NOTHING = Recollection()
 
 
 def after_setup(game: CompiledGame, rng: random.Random) -> State:
-    """A new game, at its first choice."""
+    """Return a new game, played at random up to its first choice."""
     state = game.start()
     with contextlib.suppress(PlayError):
         for _ in range(_LONGEST_SETUP):
@@ -45,7 +45,10 @@ def after_setup(game: CompiledGame, rng: random.Random) -> State:
 
 
 class Census:
-    """Counts what a seat's blotted `slots` leave unaccounted for. With no recollection, it goes by the rules' piles."""
+    """Counts the pieces and values that are missing from a seat's blotted `slots`.
+
+    It compares them with the recollection's state, or if there is none, with the pieces that the rules start with.
+    """
 
     def __init__(
         self, game: CompiledGame, slots: Sequence[int], recollection: Recollection, rng: random.Random
@@ -55,7 +58,7 @@ class Census:
         self._seen_since, self._is_new = recollection.seen_since, recollection.is_new
 
     def bags(self, sort: m.Sort) -> Iterator[tuple[int, list[int]]]:
-        """The unseen pieces of a sort, in bags for the seats that they belong to, and last one for ANYONE.
+        """Yield the unseen pieces of a sort as (owner, bag): any seat's own bag, and last the bag for ANYONE.
 
         A seat's pieces are kept apart only where no unseen pile is shared, as in a deck-building game.
         """
@@ -77,13 +80,15 @@ class Census:
         population, known = self._game.model.population(sort), _pieces(places, self._slots)
         everything = _pieces(places, self._earlier) if self._earlier else population
         unseen = everything - known
-        if self._is_new:  # where the new game has a piece that the true one has shown, it put another away in its place
+        # A piece that the true game has shown cannot have been put out of play there. So bring back as many of the
+        # pieces that the new game put away.
+        if self._is_new:
             put_away = [code for code in (population - everything - known).elements() if code not in seen_since]
             unseen.update(self._rng.sample(put_away, min(len(put_away), len(seen_since & unseen.keys()))))
         return unseen
 
     def _blanks(self, places: Sequence[Place]) -> int:
-        """How many pieces have been blotted out of these places."""
+        """Return how many pieces have been blotted out of these places."""
         slots = self._slots
         unordered = sum(
             slots[place.counted.start] - sum(slots[at] for at in place.counts) for place in places if place.counts
@@ -91,7 +96,7 @@ class Census:
         return unordered + sum(slots[at] == UNSEEN for place in places for at in place.cells)
 
     def _at_most(self, wanted: int, pieces: Counter[int], seen_since: set[int]) -> list[int]:
-        """If there are too many pieces, it is those that were seen in the meantime that have left the game."""
+        """Return up to `wanted` of the pieces at random. Those seen since, which may be gone, are dropped first."""
         spare = Counter(seen_since & pieces.keys())
         rest, last = sorted((pieces - spare).elements()), sorted(spare)
         self._rng.shuffle(rest)
@@ -99,7 +104,10 @@ class Census:
         return (rest + last)[:wanted]
 
     def values(self) -> dict[int, int]:
-        """Guesses by slot. Once they have been set, values such as roles keep their numbers, and if they can their places."""
+        """Return guesses, by slot, for the secret values that the recollected state had already set.
+
+        Values such as roles occur as many times as they did in that state, and stay in the same places where they can.
+        """
         found: dict[int, int] = {}
         for component in self._game.model.components:
             if self._earlier and isinstance(component, m.Variable | m.Token) and not component.is_open:

@@ -1,6 +1,6 @@
 """What a seat's history says about single secrets, found by experiments on imagined states.
 
-Clues only steer the search for a world. One that is wrong costs time, and a replay has the last word.
+Clues only steer the search for a world. A wrong clue just costs time, since a replay decides whether a world fits.
 """
 
 from __future__ import annotations
@@ -25,18 +25,18 @@ from .probing import PROBE_WORK, Recording, resume_unlisted, stores
 from .replay import Replay
 
 _FEW_READS = 2  # a leg that read no more secret values than this says something about each
-_MOST_VALUES = 30  # of a value, or
-_MOST_KINDS = 150  # of piece, for each to be tried
+_MOST_VALUES = 30  # a secret with more possible values than this is not probed
+_MOST_KINDS = 150  # nor is a pile with more kinds of piece than this
 _PROBE_COST = 1_000
 
 
 class Clues:
     def __init__(self, replay: Replay) -> None:
         self._replay, self._game, self._sight = replay, replay.game, replay.sight
-        self.values: dict[int, dict[int, frozenset[int]]] = defaultdict(dict)  # by moment and slot: what it can hold
-        self.absent: dict[tuple[Place, int], list[int]] = defaultdict(list)  # when a pile lacked a kind of piece
+        self.values: dict[int, dict[int, frozenset[int]]] = defaultdict(dict)  # by moment and slot: the possible values
+        self.absent: dict[tuple[Place, int], list[int]] = defaultdict(list)  # the moments when a pile lacked a kind
         self.source: dict[int, Place] = {}  # by moment: the pile that the pieces which were seen came from
-        self._moments: dict[int, list[int]] = defaultdict(list)  # by slot: those at which `values` has it, in order
+        self._moments: dict[int, list[int]] = defaultdict(list)  # by slot: the moments at which it has a clue, in order
         self._effects: dict[tuple[int, int, Value], Mapping[int, int]] = {}
         self._studied: set[int] = set()
         self._cells = [at for place in self._sight.unseen for at in place.cells]
@@ -45,10 +45,10 @@ class Clues:
     def has_values(self) -> bool:
         return bool(self._moments)
 
-    # A clue of a moment is about the state before its leg.
+    # A clue for a moment describes the state before the leg that leads to that moment.
 
     def note_shown(self, moment: int) -> None:
-        """Takes the values that the seat was shown on the way to a moment."""
+        """Record as clues the values that the seat was shown on the way to a moment."""
         before, now = self._replay.view_slots(moment - 1), self._replay.view_slots(moment)
         for at in self._cells:
             if before[at] == UNSEEN and now[at] != UNSEEN and now[at] >= 0:
@@ -65,7 +65,10 @@ class Clues:
             self.values[moment][at] = allowed
 
     def study(self, state: State, moment: int, steps: Script, rng: random.Random) -> None:
-        """Once for each moment, given a way to it: which changes to one secret would have barred that way?"""
+        """Find clues from steps that lead to the moment, by testing which changes to one secret would rule them out.
+
+        Each moment is studied only once.
+        """
         if moment in self._studied or not steps or state.branches:
             return
         if self._sight.piles and steps[0].mover not in (None, self._replay.seat):
@@ -91,7 +94,7 @@ class Clues:
                 self._note(moment, at, frozenset(allowed))
 
     def _study_piles(self, state: State, moment: int, option: Value) -> None:
-        """An option can tell of what is not in a hand, as when a player does not follow suit."""
+        """Note the kinds of piece that the option rules out of a pile, as when a player does not follow suit."""
         for pile in self.piles_read(state):
             slots = self.with_only_seen(state, moment, pile)
             if len(pile.counts) > _MOST_KINDS or option not in self._options(slots):
@@ -107,7 +110,7 @@ class Clues:
                 bisect.insort(self.absent[pile, kind], moment)
 
     def with_only_seen(self, state: State, moment: int, pile: Place) -> list[int]:
-        """The slots, with nothing in the pile but the pieces that came into sight on the way to the moment."""
+        """Return the slots, with the pile holding only the pieces that came into sight on the way to the moment."""
         slots, pieces = list(state.snapshot.slots), self._replay.targets[moment].pieces
         assert pile.sort
         for kind, at in enumerate(pile.counts):
@@ -115,7 +118,7 @@ class Clues:
         return slots
 
     def lacks(self, pile: Place, kind: int, since: int, until: int) -> bool:
-        """Whether the pile was without that kind of piece at some time after one moment, and by another."""
+        """Whether the pile is known to have lacked that kind of piece at a moment after `since`, up to `until`."""
         return any(since < moment <= until for moment in self.absent.get((pile, kind), ()))
 
     # Experiments
@@ -128,7 +131,7 @@ class Clues:
             return []
 
     def with_slots(self, state: State, slots: list[int]) -> State | None:
-        """None if that leaves a choice with no option. It is not for a sealed block."""
+        """Return the state with these slots, or None if its choice then has no option. Not for sealed blocks."""
         options = self._options(slots) if isinstance(state.pause, c.Choice) else None
         return None if options == [] else State(self._game, Snapshot(tuple(slots), options))
 
@@ -142,12 +145,12 @@ class Clues:
         return read
 
     def piles_read(self, state: State) -> list[Place]:
-        """The unseen piles that the others' options depend on."""
+        """Return the unseen piles that the other seats' options depend on."""
         places = dict.fromkeys(self._sight.place_of[at] for at in self._listing_reads(state))
         return [place for place in places if place in self._sight.piles]
 
     def reads(self, state: State, moment: int, script: Script, rng: random.Random) -> list[int]:
-        """The secret slots that a leg reads, in order, when it is played by the script as far as that can be."""
+        """Return the secret slots that a leg reads, in order, when it follows the script as far as it can."""
         replay, pauses = self._replay, self._game.program.pauses
         mover = replay.mover(state)
         slots, moves = Recording(state.snapshot_for(mover).slots), replay.moves(state, mover, replay.targets[moment])
@@ -167,7 +170,7 @@ class Clues:
         return list(dict.fromkeys(read + self._listing_reads(state)))
 
     def agreement(self, moment: int, steps: Script, state: State, mover: int | None, move: Move) -> float:
-        """Ranks a move by how many of the values that it sets are borne out later, less those that are belied."""
+        """Rank a move by the secret values that it sets: 1 if a later clue confirms one, -2 if it rules one out."""
         key = moment, len(steps), move.value
         if key not in self._effects:
             self._replay.budget.spend(_PROBE_COST)

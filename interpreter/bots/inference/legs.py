@@ -1,6 +1,7 @@
-"""A *leg* is the stretch of an imagined game from one moment of a seat's history to the next.
+"""The records that the search for worlds works with: legs, moves, targets and the budget of work.
 
-It is a choice, and the chance that follows it. A *script* is the steps of an earlier try at the same leg.
+A *leg* is the stretch of an imagined game from one moment of a seat's history to the next: a choice, and the chance
+that follows it. A *script* is the moves of an earlier try at the same leg.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ class Spent(Exception):
 
 @define
 class Budget:
-    """Work is counted, so that results follow from the seed. A unit is about 60 nanoseconds."""
+    """A limit on work. Work is counted, not timed, so that results follow from the seed. A unit is about 60 ns."""
 
     work: float
     deadline: float = math.inf
@@ -53,22 +54,22 @@ class ImaginedMove(NamedTuple):
     pause: int
     mover: int | None  # None for chance
     value: Value
-    probability: float  # if the other seats choose at random
-    writes: Mapping[int, int]  # the slots that it changed and the seat cannot see, with their new values
+    probability: float  # the move's probability, supposing that the other seats choose at random
+    writes: Mapping[int, int]  # the unseen slots that the move changed, with their new values
 
     def with_value(self, value: Value) -> ImaginedMove:
-        """For a script, in which an empty value is to be found afresh."""
+        """Return a copy with another value, for use in a script. An empty value lets the move be chosen afresh."""
         return ImaginedMove(self.pause, self.mover, value, self.probability, self.writes)
 
 
 @frozen(eq=False)
 class Leg:
     steps: tuple[ImaginedMove, ...]
-    state: State  # at its end
+    state: State  # the state at the end of the leg
 
 
 Script = Sequence[ImaginedMove]
-Ranking = Callable[[Script, State, int | None, Move], float]  # of a move after these steps; the highest goes first
+Ranking = Callable[[Script, State, int | None, Move], float]  # scores a move after some steps; the highest goes first
 
 
 @define
@@ -76,13 +77,14 @@ class Target:
     """A moment that a leg must arrive at, and what has been learned of how to get there."""
 
     observation: Observation
-    pieces: Counter[tuple[m.Sort, int]]  # those that were named or came into sight on the way
-    solved: Script | None = None  # in the first world that got there
-    fitted: dict[int, set[Value]] = Factory(lambda: defaultdict(set))  # moves, by their place in the leg
-    failed: dict[int, set[Value]] = Factory(lambda: defaultdict(set))  # those that did not fit where another did
-    least_stray: dict[int, int] = Factory(dict)  # for a place where every outcome seems to lead away from the view
-    label_slots: dict[int, tuple[int, ...]] = Factory(dict)  # by pause: the slots that its words were seen to read
-    labelled: set[object] = Factory(set)  # what those slots held, and the options, where the words were right
+    pieces: Counter[tuple[m.Sort, int]]  # the pieces that were named or came into sight on the way
+    solved: Script | None = None  # the steps of the first world that got there
+    fitted: dict[int, set[Value]] = Factory(lambda: defaultdict(set))  # the moves that fitted, by index in the leg
+    failed: dict[int, set[Value]] = Factory(lambda: defaultdict(set))  # the moves that failed where another fitted
+    # By index in the leg: how far the best outcome strayed, where all of them did.
+    least_stray: dict[int, int] = Factory(dict)
+    label_slots: dict[int, tuple[int, ...]] = Factory(dict)  # by pause: the slots that its prompt and labels read
+    labelled: set[object] = Factory(set)  # the contents of those slots, and the options, whenever the labels matched
 
     @property
     def piece_codes(self) -> set[int]:
@@ -90,17 +92,17 @@ class Target:
 
     @property
     def named_codes(self) -> set[int]:
-        """Those of the pieces and values that it saw or heard named, as an option would have them."""
+        """The codes of the pieces and values that the seat saw or heard named, as an option encodes them."""
         return self.piece_codes | {
             each.code % each.type.board.topology.size if isinstance(each.type, Square) else each.code
             for each in self.observation.mentioned
         }
 
     def may_vary(self, place: int) -> bool:
-        """Whether the step at that place may have been unseen: two moves have fitted there, or none has failed."""
+        """Whether the step at this index may have been unseen, because two moves have fitted or none has failed."""
         return len(self.fitted[place]) > 1 or not self.failed[place]
 
 
 def by_odds(moves: list[Move], rng: random.Random) -> list[Move]:
-    """In the order of drawing them by weight, without replacement."""
+    """Return the moves in a random order, as if drawn by weight without replacement."""
     return sorted(moves, key=lambda move: rng.expovariate(move.weight)) if len(moves) > 1 else moves

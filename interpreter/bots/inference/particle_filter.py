@@ -1,7 +1,7 @@
-"""Samples that fit all that a seat has seen and done: a particle filter whose particles are repaired, not dropped.
+"""Samples states that fit all that a seat has seen and done, with a particle filter that repairs its particles.
 
-A memory keeps some worlds, and at each of the seat's choices brings them up to date within a budget of work. That
-is done in the same way whenever samples come to be asked for, so they follow from the seed and the history alone.
+A `Memory` keeps some worlds, and brings them up to date for each of the seat's choices within a budget of work. It does
+the same updates however late the samples are asked for, so they follow from the seed and the history alone.
 """
 
 from __future__ import annotations
@@ -28,25 +28,25 @@ from .shuffling import Shuffle
 from .worlds import World, extended
 
 WORLDS = 16
-_WORK = 1_200_000  # for bringing the worlds up to date at one choice, and
-_WORK_FOR_EACH = 150_000  # more for each of them
-_WORK_TO_STIR = 20_000  # of that for each, once they are
-_WORK_FOR_ONE = 40_000  # for each sample beyond the first from each world, on average, beside
-_WORK_FOR_MORE = 20_000  # for each world
-_STIRS = 6  # of each world, at most, for a choice or a sample
-_LAG = 3  # choices for which a world may be behind before it is given up
-_KEPT_SLOTS = 300_000  # in the states of one world; older legs can no longer be changed
+_WORK = 1_200_000  # the budget for bringing the worlds up to date at one choice
+_WORK_FOR_EACH = 150_000  # added to that budget for each world
+_WORK_TO_STIR = 20_000  # the most of it that goes on stirring, for each world
+_WORK_FOR_ONE = 40_000  # the average budget for a sample, once every world has given one
+_WORK_FOR_MORE = 20_000  # an extra budget for those samples, for each world
+_STIRS = 6  # the most times that a world is stirred for one choice or one sample
+_LAG = 3  # how many choices a world may lag for before it is replaced
+_KEPT_SLOTS = 300_000  # the most slots in all the states of one world; older legs are dropped
 _KEPT_LEGS = 400
 
 
 class Memory:
-    """One seat's, for one match."""
+    """The worlds that one seat keeps during one match."""
 
     def __init__(self, game: CompiledGame, seat: int, size: int = WORLDS) -> None:
         self._game, self._seat, self._size = game, seat, size
         self._kept = max(min(_KEPT_LEGS, _KEPT_SLOTS // len(game.program.start)), 10)
         self._lock = threading.Lock()  # a table can be asked for two hints at once
-        self._has_started = False  # that takes some milliseconds, and a bot may never ask for a sample
+        self._has_started = False  # starting takes some milliseconds, and a bot may never ask for a sample
 
     def _start_over(self) -> None:
         self._has_started = True
@@ -60,7 +60,10 @@ class Memory:
     def sampler(
         self, history: History, state: State, rng: random.Random, seconds: float = math.inf, trial: int = 0
     ) -> Callable[[], State]:
-        """`state` is the true one, which is read only as `sampling.sample` reads it. Nothing is done until a call."""
+        """Return a function that deals one sample at each call. No work is done until the first call.
+
+        `state` is the true state. Its secrets are blotted out before use, as in `sampling.sample`.
+        """
         fitting = self.fitting(history, state, rng, seconds)
 
         def deal() -> State:
@@ -74,7 +77,10 @@ class Memory:
     def fitting(
         self, history: History, state: State, rng: random.Random, seconds: float = math.inf
     ) -> Iterator[State | None]:
-        """Samples that fit the whole history. They come without end, unless no world fits."""
+        """Yield samples that fit the whole history, without end. If no world fits, yield nothing.
+
+        A sample is None if its sealed block could not be answered as far as the true one has been.
+        """
         self._catch_up(history, time.monotonic() + seconds)
         replay, reach = self._replay, len(history.observations)
         if live := list(dict.fromkeys(world for world in self._worlds if world.reach == reach)):
@@ -85,18 +91,19 @@ class Memory:
                     return
 
     def _varied(self, worlds: list[World], rng: random.Random) -> Iterator[State]:
-        """Each world's state, and then round and round, with as much change to them as each sample can pay for."""
+        """Yield each world's state, and then cycle through the worlds, changing each as much as the budget allows."""
         yield from [world.state for world in worlds]
         credit, shuffles_fit = float(_WORK_FOR_MORE * self._size), True
         for place in itertools.cycle(range(len(worlds))):
             world, credit = worlds[place], credit + _WORK_FOR_ONE
             mixed = self._mixed(world, rng) if self._is_long(world) else None
-            if credit < 0:  # a shuffle is trusted if all that were replayed did fit
+            if credit < 0:  # with no budget to replay a shuffle, trust it if all the replayed ones fitted
                 is_trusted = shuffles_fit and not self._names_a_secret(world.state)
                 yield mixed.state() if mixed and is_trusted else world.state
                 continue
             budget = Budget(_WORK)
-            self._replay.begin(budget, is_learning=False)  # or later samples would depend on how many are taken now
+            # If it learned here, later samples would depend on how many are taken now.
+            self._replay.begin(budget, is_learning=False)
             with contextlib.suppress(Spent):
                 if mixed:
                     tried = extended(self._replay, world.changed(mixed.changes()), world.reach, rng)
@@ -110,7 +117,7 @@ class Memory:
             yield world.state
 
     def _names_a_secret(self, state: State) -> bool:
-        """Whether unseen pieces may be in more than their places: in a local, or in a seat's part of a sealed block."""
+        """Whether a local or a sealed branch may refer to an unseen piece, which a shuffle would not update."""
         return bool(state.branches) or any(each.seen in state.pause.saved for each in self._game.lowered.hidden_locals)
 
     def _is_long(self, world: World) -> bool:
@@ -138,7 +145,7 @@ class Memory:
             self._update(history, len(observations), Budget(math.inf if is_hurried else work, deadline))
 
     def _has_followed(self, history: History) -> bool:
-        """False if moves have been taken back."""
+        """Whether the history continues the one that was followed so far. It does not if moves were taken back."""
         targets, observations = self._replay.targets, history.observations
         return not targets or (
             len(targets) <= len(observations) and observations[len(targets) - 1] is targets[-1].observation
@@ -154,7 +161,8 @@ class Memory:
         before = [world.reach for world in worlds]
         order = sorted(range(self._size), key=lambda place: -worlds[place].reach)
         for place in order:
-            if worlds[place].reach == self._updated > 0:  # cheap, and it spares repairs from starting with no clues
+            # This is cheap, and gives the repairs some clues to start with.
+            if worlds[place].reach == self._updated > 0:
                 worlds[place] = repairs.advanced(worlds[place], reach, rng)
         for place in order:
             worlds[place] = repairs.repaired(repairs.advanced(worlds[place], reach, rng), reach, rng)
@@ -170,7 +178,10 @@ class Memory:
         self._updated = reach
 
     def _replace_laggards(self, history: History, reach: int, rng: random.Random) -> None:
-        """With a copy of a world that fits. If none does, one starts again from a state that fits only the view."""
+        """Replace each world that has lagged too long with a copy of a world that fits.
+
+        If no world fits, the laggard starts again from a state that fits only the seat's view.
+        """
         live = [world for world in self._worlds if world.reach == reach]
         for place, world in enumerate(self._worlds):
             if self._lags[place] > _LAG and live:
@@ -182,7 +193,7 @@ class Memory:
             self._worlds[place] = world.with_only(self._kept) if len(world.legs) > self._kept else world
 
     def _recalled(self, rng: random.Random) -> Recollection:
-        """One of the worlds that got furthest, and the pieces that the seat has seen since."""
+        """Return the state of one of the worlds that got furthest, with the pieces that the seat has seen since."""
         reach = max(world.reach for world in self._worlds)
         world = rng.choice([world for world in self._worlds if world.reach == reach])
         seen = [piece for target in self._replay.targets[reach:] for piece in +target.pieces]

@@ -12,9 +12,9 @@ from ...core import program as c
 from ...core.costs import Meter, meter
 from ...core.reference import Answer, Encoding, Failure, Machine, ignore_event
 
-PROBE_WORK = 300_000  # allowed for one run, which may be on a state that play could never reach
-_COSTLY = 20_000  # work, for a listing of options to be worth remembering
-_MOST_READS = 40  # different sets of slots that are remembered for one choice
+PROBE_WORK = 300_000  # the work allowed for one run, which may be on a state that play could never reach
+_COSTLY = 20_000  # a listing of options that takes more work than this is worth remembering
+_MOST_READS = 40  # how many different sets of read slots are remembered for one choice
 
 
 class Recording(Sequence[int]):
@@ -38,12 +38,12 @@ class Recording(Sequence[int]):
         return len(self._slots)
 
     def contents(self) -> tuple[int, ...]:
-        """This counts as no read."""
+        """Return all the slots, without noting them as read."""
         return tuple(self._slots)
 
 
 class _Storing(list[int]):
-    """Slots that note which single ones are written to."""
+    """Slots that note each store to a single slot. Stores to a slice are not noted."""
 
     def __init__(self, slots: Sequence[int]) -> None:
         super().__init__(slots)
@@ -56,7 +56,10 @@ class _Storing(list[int]):
 
 
 class Remembering(Machine):
-    """Every world offers the seat the same options. If those are costly to list, and read no secret, they are kept."""
+    """A machine that caches the seat's options, if they are costly to list and depend on no secret.
+
+    That pays because every world offers the seat the same options.
+    """
 
     def __init__(self, program: c.Program, seat: int, secrets: Container[int]) -> None:
         super().__init__(program)
@@ -85,7 +88,7 @@ class Remembering(Machine):
 
 
 class _Unlisting(Machine):
-    """Stops at every choice without listing its options, which is most of the work of some moves."""
+    """A machine that stops at every choice without listing its options, which is most of the work of some moves."""
 
     def options(self, index: int, slots: Sequence[int], work: Meter | None = None) -> list[Encoding]:
         return [(c.NO_OPTION,)]
@@ -97,7 +100,7 @@ def _unlisting(program: c.Program) -> Machine:
 
 
 def resume_unlisted(program: c.Program, slots: Any, answer: Answer) -> None:
-    """Plays on to the next chance or choice, through the start of one turn at most. Raises Failure."""
+    """Play on in place to the next chance node or choice, past the start of at most one turn. May raise Failure."""
     machine, work = _unlisting(program), [PROBE_WORK]
     machine.resume(slots, answer, ignore_event, work)
     if isinstance(program.pauses[slots[0]], c.Turn):
@@ -105,7 +108,7 @@ def resume_unlisted(program: c.Program, slots: Any, answer: Answer) -> None:
 
 
 def stores(program: c.Program, slots: Sequence[int], answer: Answer) -> dict[int, int]:
-    """The slots that the answer leads to being set, with their values, whether or not those are new."""
+    """Return the slots that are stored to after this answer, with their values, even where a value is unchanged."""
     storing = _Storing(slots)
     with contextlib.suppress(Failure):
         resume_unlisted(program, storing, answer)

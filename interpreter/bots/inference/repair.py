@@ -1,4 +1,4 @@
-"""Changes the unseen steps of a world: to repair one that does not fit the next moment, or to stir one that does."""
+"""Changes the unseen steps of a world: to repair a world that misses the next moment, or to stir one that fits."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ from .replay import Replay
 from .shuffling import Shuffle
 from .worlds import At, World, extended
 
-_PATIENCE = 3  # repairs that get no further, after which
-_BLIND = 0.4  # this share of them pay no heed to the clues, which can be wrong
-_WANDERING = 6  # changes after which a repair goes back to the world that got furthest
-_SETBACK = 0.2  # how often it goes on from a blind change that made things worse
-_NEIGHBORS = 12  # choices that set values of one name, and may be redrawn together
-_RECENT = 12  # steps, to which half of all stirring is kept
-_AFRESH = 0.15  # how often a blind change redraws all from some step on
+_PATIENCE = 3  # after this many changes that get no further, the clues are doubted, since they can be wrong
+_BLIND = 0.4  # the share of changes that then ignore the clues
+_WANDERING = 6  # after this many fruitless changes, a repair goes back to the world that got furthest
+_SETBACK = 0.2  # how often a repair goes on from a blind change that got no further
+_NEIGHBORS = 12  # how many of the latest steps that set one component may be redrawn together
+_RECENT = 12  # half of all stirring changes only this many of the latest steps
+_AFRESH = 0.15  # how often a blind change redraws every free step from some point on
 
 
 class Repairs:
@@ -31,7 +31,7 @@ class Repairs:
         self._replay, self._clues = replay, clues
 
     def advanced(self, world: World, reach: int, rng: random.Random, heeding: bool = False) -> World:
-        """Played on without repair. If it is `heeding` the clues, they rank the moves that have to be found afresh."""
+        """Return the world played on toward `reach`, without repair. With `heeding`, clues rank the moves to try."""
 
         def ranking(moment: int) -> Ranking | None:
             is_hidden = heeding and any(step.writes for step in world.plans.get(moment, ()))
@@ -44,7 +44,7 @@ class Repairs:
         return further
 
     def repaired(self, world: World, reach: int, rng: random.Random) -> World:
-        """A local search, until the budget runs out. Gives the world that got furthest."""
+        """Change the world by local search until it fits or the budget runs out. Return the world that got furthest."""
         best, setbacks = world, 0
         with contextlib.suppress(Spent):
             while world.reach < reach:
@@ -67,7 +67,7 @@ class Repairs:
         return self._values_mended(world, rng) or self._pieces_mended(world, rng)
 
     def _values_mended(self, world: World, rng: random.Random) -> dict[At, Value]:
-        """Redraws the step that set each value that is known to be wrong, or else one that could have set it right."""
+        """Return changes that redraw the step that set each wrong value, or a step that could have set it right."""
         slots, place_of = world.state.snapshot.slots, self._replay.sight.place_of
         changes: dict[At, Value] = {}
         for slot, allowed in self._clues.values[world.reach].items():
@@ -83,14 +83,14 @@ class Repairs:
             last = [(at, step) for at, step in writers if slot in step.writes][-1:]
             alike = [at for at, step in writers if allowed.intersection(step.writes.values())]
             changes.update({at: () for at, _ in last})
-            if rng.random() < 0.5:  # others may be in the way, as ships are
+            if rng.random() < 0.5:  # other choices may be in the way, as ships are on a board
                 changes.update({at: () for at, step in writers[-_NEIGHBORS:] if step.mover is not None})
             if writers and not (last and last[0][1].mover is None):
                 changes[rng.choice(alike or [at for at, _ in last or writers])] = ()
         return changes
 
     def _pieces_mended(self, world: World, rng: random.Random) -> dict[At, Value]:
-        """Puts the pieces that were seen into a pile that they could have come from, and others where they can be."""
+        """Return changes that put the pieces that were seen into a likely pile, and the rest where the clues allow."""
         replay, clues, moment, state = self._replay, self._clues, world.reach, world.state
         if not (replay.sight.piles and (shuffle := Shuffle(replay, clues, world, rng))):
             return {}
@@ -105,12 +105,12 @@ class Repairs:
         return shuffle.changes()
 
     def _seen(self, pile: Place, moment: int) -> Counter[int]:
-        """The pieces that came into sight on the way to a moment, but for those that the pile was known to have."""
+        """Return the pieces that came into sight on the way to a moment, less those that the pile was known to hold."""
         replay = self._replay
         before, now = replay.view_slots(moment - 1), replay.view_slots(moment)
         near = [place for place in replay.sight.seen if place.owner in (None, pile.owner)]
         seen = pieces_in(near, now) - pieces_in(near, before) or replay.targets[moment].pieces
-        if not pile.size(now) and near:  # all laid out together, though others may have left sight meanwhile
+        if not pile.size(now) and near:  # the whole pile was laid out, while other pieces may have left sight
             arrivals = [pieces_in([place], now) - pieces_in([place], before) for place in near]
             most = max(arrivals, key=lambda pieces: pieces.total())
             seen = seen | most
@@ -118,7 +118,7 @@ class Repairs:
         return Counter({code: many for (sort, code), many in seen.items() if sort is pile.sort}) - known
 
     def _look_ahead(self, shuffle: Shuffle, pile: Place, start: int) -> None:
-        """A world that is behind would need a repair for each piece that has since been played from the pile."""
+        """Also bring into the pile the pieces played from it at later moments, which saves a repair for each."""
         for moment in range(start + 1, len(self._replay.targets)):
             sizes = [pile.size(self._replay.view_slots(each)) for each in (moment - 2, moment - 1, moment)]
             if sizes[1] > sizes[0] or sizes[2] > sizes[1]:
@@ -128,7 +128,10 @@ class Repairs:
             shuffle.horizons[pile] = moment
 
     def _sources(self, world: World, rng: random.Random) -> list[Place]:
-        """The piles that may be to blame. If one would fit with nothing in it but what was seen, that is a clue."""
+        """Return the piles that may be why the next leg does not fit.
+
+        If the leg fits when one pile holds only the pieces that were seen, that pile is noted as their source.
+        """
         replay, clues, moment, state = self._replay, self._clues, world.reach, world.state
         read = dict.fromkeys(replay.sight.place_of[at] for at in self._reads(world, rng))
         piles = [place for place in read if place in replay.sight.piles]
@@ -149,7 +152,7 @@ class Repairs:
         return self._clues.reads(world.state, world.reach, script, rng)
 
     def _blindly(self, world: World, rng: random.Random) -> dict[At, Value]:
-        """Redraws a step that set something which the next leg reads, or now and then any that was not seen."""
+        """Return changes that ignore the clues: redraw a step that set what the next leg reads, or any unseen step."""
         if not (free := self._free_steps(world)):
             return {}
         if rng.random() < _AFRESH:
@@ -159,10 +162,10 @@ class Repairs:
         suspects = list(dict.fromkeys(writers[slot] for slot in self._reads(world, rng) if slot in writers))
         if suspects and rng.random() > _BLIND:
             return {rng.choice([suspects[0], rng.choice(suspects)]): ()}
-        return {free[-1 - int(len(free) * rng.random() ** 2)][0]: ()}  # the later the likelier
+        return {free[-1 - int(len(free) * rng.random() ** 2)][0]: ()}  # a later step is likelier to be picked
 
     def _free_steps(self, world: World) -> list[tuple[At, ImaginedMove]]:
-        """Those that could have gone another way without the seat's knowing, as far as can be told."""
+        """Return the steps that, as far as is known, could have gone another way without the seat noticing."""
         replay = self._replay
         return [
             (at, step)
@@ -172,9 +175,10 @@ class Repairs:
         ]
 
     def stirred(self, world: World, rng: random.Random) -> World:
-        """One step of Metropolis-Hastings. Repairs favor some worlds, and enough of these restore the true odds.
+        """Return the world after one Metropolis-Hastings step.
 
-        It redraws a step or two, exchanges two, or redraws all from some step on. The others are taken to choose at random.
+        Repairs favor some worlds, and enough stirring restores the true odds. A proposal redraws one or two steps,
+        exchanges two, or redraws all from some step on. The other seats are assumed to choose at random.
         """
         replay = self._replay
         replay.budget.spend(10 * len(world.legs) + 500)

@@ -23,18 +23,18 @@ from ...runtime.state import State, begin, choose, resume
 from .legs import Budget, ImaginedMove, Leg, Move, Script, Target, by_odds
 from .probing import Recording, Remembering, stores
 
-_MOST_REMEMBERED = 5_000  # runs of events, with what the seat hears of them
-_STEP_COST = 1_500  # of masking and comparing a state, and one more for each slot
-_CORE_COST = 0.2  # for each unit of the core's own count
-_LEAST_WORK = 1_000_000  # of those units, that a step may take however little is left
+_MOST_REMEMBERED = 5_000  # how many runs of events are cached, each with what the seat hears of it
+_STEP_COST = 1_500  # the cost of masking and comparing a state, to which 1 is added for each slot
+_CORE_COST = 0.2  # the cost of each unit of work that `core/costs.py` counts
+_LEAST_WORK = 1_000_000  # a move may take this many of the core's units, however little budget is left
 
 
 class Reached(NamedTuple):
     """A state part of the way along a leg."""
 
     state: State
-    heard: int  # how much of what the seat heard on this leg has been heard
-    step: ImaginedMove | None = None  # that led here
+    heard: int  # how many of the things that the seat heard on this leg have been matched
+    step: ImaginedMove | None = None  # the move that led here
     is_moment: bool = False
 
 
@@ -44,11 +44,11 @@ class Replay:
         self._value_slots = {at for place in game.layout.all_places() if not place.sort for at in place.cells}
         self._has_unseen_values = any(not place.sort for place in self.sight.unseen)
         self._machine = Remembering(game.program, seat, self.sight.place_of)
-        self.game, self.seat = copy.copy(game), seat  # its states have to be given back their own game
+        self.game, self.seat = copy.copy(game), seat  # states that leave the search must be given the real game back
         self.game.machine = self._machine
         self.targets: list[Target] = []
         self.budget = Budget(math.inf)
-        self.is_learning = True  # if not, what it finds out is not kept
+        self.is_learning = True  # if false, nothing that the search finds out is kept
         self._stored: dict[tuple[object, ...], list[int]] = {}
         self.start, opening = begin(self.game)
         self._opening = len(self.listener.heard(self.listener.nodes(opening)))
@@ -56,11 +56,11 @@ class Replay:
         self.step_cost = _STEP_COST + len(game.program.start)
 
     def begin(self, budget: Budget, is_learning: bool) -> None:
-        """A spell of work."""
+        """Start a spell of work with a new budget."""
         self.budget, self.is_learning, self._machine.is_learning = budget, is_learning, is_learning
 
     def add(self, observation: Observation) -> None:
-        """The next moment of the history."""
+        """Add the next moment of the history to the targets."""
         now, before = observation.moment.view.slots, self.view_slots(len(self.targets) - 1)
         in_sight = pieces_in(self.sight.seen, before)
         pieces = pieces_in(self.sight.seen, now) - in_sight
@@ -71,7 +71,7 @@ class Replay:
         self.targets.append(Target(observation, pieces))
 
     def view_slots(self, moment: int) -> tuple[int, ...]:
-        """Before the first moment, those of the start."""
+        """Return the seat's masked slots at a moment. A negative moment stands for the start of the game."""
         if moment < 0:
             return self.sight.masked(self.game.program.start)
         return self.targets[moment].observation.moment.view.slots
@@ -79,7 +79,7 @@ class Replay:
     # Moves
 
     def mover(self, state: State) -> int | None:
-        """In a sealed block the seat answers first, and then the others in order."""
+        """Return the seat to move, or None for chance. In a sealed block, the replay's own seat goes first."""
         to_move = state.to_move
         return self.seat if self.seat in to_move else next(iter(to_move), None)
 
@@ -94,7 +94,7 @@ class Replay:
         return [Move(each, each, 1) for each in options]
 
     def drawn_sort(self, pause: int) -> m.Sort | None:
-        """If that pause is a draw or a pick of a piece."""
+        """Return the sort of piece that chance draws or picks at this pause, or None if it brings no piece."""
         chance = self.game.lowered.chances.get(self.game.program.pauses[pause])
         return chance.type.sort if chance and isinstance(chance.type, Piece) else None
 
@@ -110,7 +110,7 @@ class Replay:
         return Reached(state, 0 if moment else self._opening)
 
     def play(self, state: State, mover: int | None, move: Move) -> tuple[State, tuple[Heard, ...]] | None:
-        """The next state, and what the seat hears on the way. None if the rules break down."""
+        """Return the state after the move and what the seat hears on the way, or None if the rules raise an error."""
         self.budget.spend(self.step_cost)
         allowed = int(min(limits.WORK, self.budget.work / _CORE_COST + _LEAST_WORK))
         meter = [allowed]
@@ -126,7 +126,10 @@ class Replay:
         return after, self._heard(tuple(events))
 
     def advance(self, here: Reached, mover: int | None, move: Move, total: int, target: Target) -> Reached | None:
-        """`total` is the weight of all the moves. None if the seat would have heard something else."""
+        """Make the move and return where it leads, or None if it faults or the seat would have heard something else.
+
+        `total` is the sum of the weights of all the moves that were possible.
+        """
         state = here.state
         if not (played := self.play(state, mover, move)):
             return None
@@ -141,7 +144,10 @@ class Replay:
         return Reached(after, here.heard + len(heard), step, is_moment(state, mover, after, self.seat))
 
     def follow(self, state: State, moment: int, rng: random.Random, script: Script) -> Leg | None:
-        """Makes just the script's moves, with no search. Where it has none for the pause, one is drawn by its odds."""
+        """Return the leg that the script's moves make, with no search, or None if that leg does not fit.
+
+        Where the script has no move for a pause, one is drawn by its odds.
+        """
         target, steps, here = self.targets[moment], list[ImaginedMove](), self.setting_out(state, moment)
         while not here.is_moment:
             mover = self.mover(here.state)
@@ -149,7 +155,7 @@ class Replay:
             total, pause = sum(move.weight for move in moves), here.state.snapshot_for(mover).slots[0]
             given = script[len(steps)] if len(steps) < len(script) else None
             if given and given.value and mover != self.seat and (given.pause, given.mover) == (pause, mover):
-                is_forced = given.probability == 1 and len(moves) == 1  # as the last of a deal is
+                is_forced = given.probability == 1 and len(moves) == 1  # as with the last card of a deal
                 moves = [move for move in moves if is_forced or move.value == given.value]
             if not (moves and (after := self.advance(here, mover, by_odds(moves, rng)[0], total, target))):
                 return None
@@ -159,7 +165,7 @@ class Replay:
         return Leg(tuple(steps), here.state) if self.fits(here, target) else None
 
     def values_set(self, slots: Sequence[int], move: Move) -> list[int]:
-        """The values that a move sets, though it may be to what they were, as when a die shows the same again."""
+        """Return the slots of the values that a move sets, even to what they were, as when a die repeats its face."""
         key = slots[: 1 + self.game.program.frame], slots[self.game.layout.active], move.value
         if (found := self._stored.get(key)) is None:
             found = [at for at in stores(self.game.program, slots, move.answer) if at in self._value_slots]
@@ -167,10 +173,10 @@ class Replay:
                 self._stored[key] = found
         return found
 
-    # Whether it fits
+    # Whether a leg fits
 
     def fits(self, here: Reached, target: Target, loosely: bool = False) -> bool:
-        """If it is to fit only `loosely`, the seat's options may differ."""
+        """Whether the state and all that was heard match the target. With `loosely`, the options may differ."""
         state, view = here.state, target.observation.moment.view
         if here.heard != len(target.observation.heard) or state.is_over != view.is_over:
             return False
@@ -185,7 +191,10 @@ class Replay:
         return loosely or not target.observation.asked or self._is_asked_alike(state, target)
 
     def _is_asked_alike(self, state: State, target: Target) -> bool:
-        """Wording options is slow, so it is done again only if something that the words read is different."""
+        """Whether the seat gets the same prompt and labels as it did in the true game.
+
+        Wording options is slow, so it is skipped when the slots that the words read have matched before.
+        """
         slots, options = state.snapshot_for(self.seat).slots, tuple(state.encodings(self.seat))
         if len(options) != len(target.observation.asked) - 1:
             return False

@@ -16,22 +16,25 @@ from .legs import ImaginedMove, Value
 from .replay import Replay
 from .worlds import At, World
 
-_EXCHANGES = 60  # that are tried, to put right the pieces that are where a clue says that they cannot be
+_EXCHANGES = 60  # how many exchanges are tried, to move pieces out of places that a clue rules out
 
 
 @define(eq=False)
 class _Piece:
     place: Place
-    slot: int  # its cell, or the count that it is part of
-    was: int  # its kind, in the world
+    slot: int  # the piece's cell, or the count that it is part of
+    was: int  # its kind before any exchange
     kind: int
     arrived: int  # the moment by which it was in that place
-    draw: At | None  # that made it what it is; None while it is still shuffled
-    is_needed: bool = False  # where it is
+    draw: At | None  # the draw that decided its kind; None while it is in a shuffled deck
+    is_needed: bool = False  # `bring` put it here, so it must stay
 
 
 class Shuffle:
-    """Of the unseen pieces at the end of a world. Only those of places that draws have linked are exchanged."""
+    """A rearrangement of the unseen pieces at the end of a world.
+
+    Pieces are exchanged only between places that draws have linked, such as a deck and the hands dealt from it.
+    """
 
     def __init__(self, replay: Replay, clues: Clues, world: World, rng: random.Random) -> None:
         self._replay, self._clues, self._world, self._rng = replay, clues, world, rng
@@ -72,7 +75,7 @@ class Shuffle:
         for slot, kind in found:
             draws, draw = self._draws[place.sort, kind], None
             if slot in place.cells or place in self._replay.sight.piles:
-                if not draws:  # it was put there in some other way
+                if not draws:  # the piece got there without a draw
                     continue
                 draws.remove(drawn := next((each for each in reversed(draws) if slot in each[1].writes), draws[-1]))
                 draw = drawn[0]
@@ -92,7 +95,7 @@ class Shuffle:
                 piece.kind = kind
 
     def bring(self, pile: Place, kinds: Counter[int]) -> None:
-        """Puts these into the pile, as far as they can be found."""
+        """Move pieces of these kinds into the pile by exchanges, as far as such pieces can be found."""
         group = next((each for each in self._groups if any(piece.place is pile for piece in each)), [])
         for kind in self._rng.sample(list(kinds.elements()), kinds.total()):
             free = [piece for piece in group if not piece.is_needed]
@@ -106,7 +109,7 @@ class Shuffle:
                 one.kind, other.kind, one.is_needed = kind, one.kind, True
 
     def heed_clues(self) -> bool:
-        """Gives whether no piece is left where it cannot be."""
+        """Exchange pieces out of the places that the clues rule out, and return whether that succeeded for all."""
         is_sound = True
         for group in self._groups:
             free = [piece for piece in group if not piece.is_needed]
@@ -122,7 +125,7 @@ class Shuffle:
         return is_sound
 
     def changes(self) -> dict[At, Value]:
-        """To the world's draws, and to the secret choices that moved those pieces afterwards."""
+        """Return the exchanges as changes to the world's draws, and to later secret choices of those pieces."""
         world, place_of = self._world, self._replay.sight.place_of
         changed = [piece for group in self._groups for piece in group if piece.kind != piece.was and piece.draw]
         values: dict[At, Value] = {}
@@ -143,7 +146,7 @@ class Shuffle:
         return values
 
     def state(self) -> State:
-        """The world's last state, with the exchanges made in it. No replay has checked that it fits the history."""
+        """Return the world's last state with the exchanges made. No replay has checked that it fits the history."""
         state = self._world.state
         slots = list(state.snapshot.slots)
         for piece in (piece for group in self._groups for piece in group):

@@ -15,10 +15,10 @@ from .replay import Replay
 
 
 class At(NamedTuple):
-    """Where a step is in a world."""
+    """The position of a step in a world."""
 
-    moment: int  # that its leg leads to
-    place: int  # in that leg
+    moment: int  # the moment that the step's leg leads to
+    place: int  # the step's index in that leg
 
 
 @frozen(eq=False)
@@ -30,7 +30,7 @@ class World:
 
     @property
     def reach(self) -> int:
-        """The first moment that it has not got to."""
+        """The first moment that the world has not reached."""
         return self.first + len(self.legs)
 
     @property
@@ -49,12 +49,15 @@ class World:
                 yield At(moment, place), step
 
     def with_only(self, legs: int) -> World:
-        """Its latest legs."""
+        """Return the world with only this many of its latest legs."""
         first = max(self.first, self.reach - legs)
         return evolve(self, root=self.before(first), first=first, legs=self.legs[first - self.first :])
 
     def changed(self, values: Mapping[At, Value]) -> World:
-        """Taken back to the first of the changes, with them in its plans. An empty value is to be found afresh."""
+        """Return the world taken back to the earliest change, with the changed steps in its plans.
+
+        A step that is given an empty value will be chosen afresh.
+        """
         start = min((at.moment for at in values), default=self.reach)
         plans = dict(self.plans)
         for moment in range(start, self.reach):
@@ -72,7 +75,7 @@ def extended(
     rng: random.Random,
     ranking: Callable[[int], Ranking | None] = lambda _: None,
 ) -> World:
-    """Played on toward that reach, for as long as it fits and the budget lasts."""
+    """Return the world played on toward `reach`, for as long as it fits the history and the budget lasts."""
     legs, state = list(world.legs), world.state
     try:
         for moment in range(world.reach, reach):

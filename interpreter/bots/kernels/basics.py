@@ -1,4 +1,4 @@
-"""What all kernels share: arrays, random numbers, and what they need of an engine."""
+"""What all the kernels share: a hash, random numbers, and the protocol for reading a position's measures."""
 
 from __future__ import annotations
 
@@ -8,14 +8,12 @@ from attrs import define
 
 from ...engines.arrays import Floats, Ints
 
-# An item of a memoryview is a Python number, so arithmetic on it does not wrap as NumPy's does.
-
 _WORD = 0xFFFFFFFF
 _GOLDEN = 0x9E3779B9
 
 
 def mixed(number: int) -> int:
-    """A hash of the low 32 bits. No product passes 63 bits, so Python and machine code agree."""
+    """Return a hash of the number's low 32 bits. No product passes 63 bits, so Python and machine code agree."""
     number &= _WORD
     number = (number ^ number >> 16) * 0x21F0AAAD & _WORD
     number = (number ^ number >> 15) * 0x735A2D97 & _WORD
@@ -41,7 +39,7 @@ class Random:
 
 
 class Evaluator(Protocol):
-    """Runs the code of `measures.py`."""
+    """Runs the code that `bots/measures.py` writes. `read` fills `readings` with the measures of a state."""
 
     readings: Floats
 

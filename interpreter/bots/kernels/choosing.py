@@ -1,4 +1,4 @@
-"""The sensible bot: it tries each option in a deal of its own, and takes the one that leaves it best off."""
+"""The sensible bot's choice: it deals the secrets again, tries each option, and takes the one that looks best."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .basics import Random
 from .dealing import Dealer
 from .evaluating import Judge
 
-MOST_TRIALS = 1_024  # for one choice, however many options it has
+MOST_TRIALS = 1_024  # the most trials for one choice, however many options it has
 _TIE = 1e-12  # values that differ by less are equal
 
 
@@ -20,23 +20,23 @@ class Chooser:
     dealer: Dealer
     judge: Judge
     random: Random
-    # Its rollout; see `tuning.Rollout`
+    # How it tries an option; see `factory.Rollout`
     tries: int
     stop: int
     horizon: int
     jitter: float
     is_blind: Ints  # for each kind of choice: whether trying its options shows nothing
     # The choice in hand
-    candidates: Ints  # the places of the options that may be taken
-    totals: Floats  # for each of those
-    world: Ints  # a deal
+    candidates: Ints  # the indexes of the options that may be taken
+    totals: Floats  # for each candidate, the sum of its values over the trials
+    world: Ints  # the state, with its secrets dealt again
     rows: Ints  # the options in that deal
     # For tuning
     looked: Ints  # for each kind of choice, how often its options were tried
-    mattered: Ints  # and how often they differed
+    mattered: Ints  # for each kind of choice, how often its options differed in value
     left: int = 0  # how many candidates there are
-    trials: int = 0  # in all its life
-    turns: int = 0  # that began in those
+    trials: int = 0  # how many trials this chooser has ever run
+    turns: int = 0  # how many turns began in those trials
 
     def allow_all(self, count: int) -> None:
         self.left = count
@@ -44,7 +44,7 @@ class Chooser:
             self.candidates[at] = at
 
     def choose(self, game: Runner) -> int:
-        """The place of one of the candidates. It reads the game's secrets only to blot them out."""
+        """Return the index of the option to take. The game's secrets are read only in order to blot them out."""
         choice = self.dealer.choices[game.slots[0]]
         if self.left == 1 or not self.tries:
             return self.candidates[self.random.below(self.left)]
@@ -68,7 +68,7 @@ class Chooser:
         return self.best(game.rows, choice.width, done)
 
     def begin(self) -> int:
-        """Gives how many deals the candidates are to be tried in. Of too many, it keeps some at random."""
+        """Reset the totals, and return how many deals to try. If there are too many candidates, drop some at random."""
         while self.left > MOST_TRIALS:
             self.left -= 1
             self.candidates[self.random.below(self.left + 1)] = self.candidates[self.left]
@@ -77,14 +77,14 @@ class Chooser:
         return min(self.tries, MOST_TRIALS // self.left)
 
     def deal(self, game: Runner) -> None:
-        """Fills `world` with a state that looks the same to the seat that is to choose."""
+        """Fill `world` with a state that looks the same as the game's to the seat that is to choose."""
         self.world[:] = game.slots
         if self.dealer.choices[game.slots[0]].pending:
             self.dealer.unseal(self.world, game.seat(), game.before_seal, game.sealed())
         self.dealer.deal(self.world, game.seat(), self.random)
 
     def list_options(self) -> int:
-        """Fills `rows` from `world`. Gives how many there are."""
+        """Fill `rows` with the options in `world`, and return how many there are."""
         trial = self.trial
         trial.restart(self.world, 0)
         trial.limit_turns(0)
@@ -95,7 +95,7 @@ class Chooser:
         return trial.count()
 
     def weigh(self, rows: Ints, seat: int) -> None:
-        """Tries each candidate in `world`, all with the same chance, and adds what it is worth to its total."""
+        """Try each candidate in `world`, all with the same rolls and draws, and add its value to its total."""
         trial, width, number = self.trial, self.dealer.choices[self.world[0]].width, self.random.word()
         for at in range(self.left):
             start = self.candidates[at] * width
@@ -107,11 +107,11 @@ class Chooser:
         self.trials += self.left
 
     def best(self, rows: Ints, width: int, tries: int) -> int:
-        """Ties are broken at random, but never by declining."""
+        """Return the index of the option with the best average. Ties are broken at random, but never by declining."""
         best, highest, tied = 0, 0.0, 0
         for at in range(self.left):
             value = self.totals[at] / max(tries, 1)
-            if self.jitter:  # least where the game is all but won or lost
+            if self.jitter:  # the noise is least where the game is all but won or lost
                 value += self.jitter * max(4 * value * (1 - value), 0.0) * self.random.unit()
             if rows[self.candidates[at] * width] < 0:
                 value -= 4 * _TIE

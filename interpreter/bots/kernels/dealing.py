@@ -1,7 +1,7 @@
 """Deals again all that a seat does not know, so that a bot can look ahead without seeing a secret.
 
-Each secret is first blotted out, by the rules of the seat's `Sight`, and only then guessed. Unseen pieces are shuffled among
-the unseen places. A value is drawn from those that were seen in its place in self-play.
+Each secret is first blotted out, by the rules of the seat's `Sight`, and only then guessed. Unseen pieces are shuffled
+among the unseen places. An unseen value is drawn from the values that it had in self-play.
 """
 
 from __future__ import annotations
@@ -12,15 +12,15 @@ from ...engines.arrays import Ints
 from ...runtime.layout import UNSEEN, Hiding
 from .basics import Random
 
-POOL = 128  # values that are kept for each secret
+POOL = 128  # how many values are kept for each secret
 CONTEXTS = 3  # a square's value has a pool for each number of neighbors that are known to have one: 0, 1, or more
 MOST_SIDES = 6
-ANYONE = -1  # in place of the seat whose places are dealt to
+ANYONE = -1  # as the owner to deal to, this stands for all the places
 
 
 @define
 class Pool:
-    """An even sample of the rows of values that it has been offered. Until it has been offered any, it is full of guesses."""
+    """A uniform sample of the rows of values that were offered to it. Until the first offer, it holds guesses."""
 
     rows: Ints
     width: int
@@ -39,9 +39,9 @@ class Pool:
 
 @define
 class Blotter:
-    """Leaves in a state what one seat knows, and nothing of what the others know."""
+    """Erases from a state all that one seat does not know, including the record of what the other seats know."""
 
-    rules: Ints  # of its `Sight`, with the five fields of each in a row
+    rules: Ints  # the rules of the seat's `Sight`, as five numbers each
     shown: Ints  # pairs of a start and a length: the runs that say which seats have been shown a cell
     wiped: Ints  # the same for the runs that say only what other seats know
     bit: int
@@ -72,7 +72,7 @@ class Blotter:
 
 @define
 class Container:
-    """Where the copies of a pile, stack or board are in the state. A run that it lacks has a length of 0."""
+    """Where the copies of a pile, stack or board are in the state. A run of slots that it lacks has a length of 0."""
 
     copies: int
     copies_per_seat: int
@@ -83,14 +83,14 @@ class Container:
     counted: int
 
     def missing(self, slots: Ints, copy: int) -> int:
-        """How many of the pieces that lie in no order have been blotted out."""
+        """Return how many of this copy's unordered pieces have been blotted out."""
         missing = slots[self.counted + copy] if self.kinds else 0
         for at in range(self.counts + copy * self.kinds, self.counts + (copy + 1) * self.kinds):
             missing -= slots[at]
         return missing
 
     def any_piece(self, slots: Ints, copy: int, index: int, random: Random) -> int:
-        """The piece in that cell, or else any of those that lie in no order. It is negative if there is neither."""
+        """Return the piece in that cell, or else a random one of the unordered pieces, or -1 if there is neither."""
         if not 0 <= copy < self.copies:
             return -1
         if 0 <= index < self.room and slots[self.cells + copy * self.room + index] >= 0:
@@ -109,12 +109,12 @@ class Pieces:
 
     containers: tuple[Container, ...]
     population: Ints
-    unseen: Ints  # for each kind
+    unseen: Ints  # how many pieces of each kind are unseen
     bag: Ints
-    left: int = 0  # in the bag
+    left: int = 0  # how many pieces are in the bag
 
     def fill_bag(self, slots: Ints) -> None:
-        """Puts in the bag the pieces that the game started with, less those that are still in the blotted slots."""
+        """Fill the bag with the pieces that the game started with, less those that the blotted slots still show."""
         self.unseen[:] = self.population
         for container in self.containers:
             for at in range(container.cells, container.cells + container.copies * container.room):
@@ -130,7 +130,7 @@ class Pieces:
                 self.left += 1
 
     def deal(self, slots: Ints, owner: int, random: Random) -> None:
-        """Deals the bag to the blotted places of one seat, for as long as it lasts. ANYONE's places are all filled."""
+        """Deal the bag to one seat's blotted places while it lasts. For ANYONE, fill every place regardless."""
         for container in self.containers:
             for copy in range(container.copies):
                 if (
@@ -147,7 +147,7 @@ class Pieces:
                 slots[at] = self._draw(random)
 
     def _draw(self, random: Random) -> int:
-        if not self.left:  # the rules have added some
+        if not self.left:  # the bag is empty, so the rules must have added pieces
             return random.below(len(self.unseen))
         at = random.below(self.left)
         kind = self.bag[at]
@@ -162,8 +162,8 @@ class Secret:
 
     cells: int
     known: Ints  # for each copy, what the seat knows of it: its value, or UNSEEN
-    sides: Ints  # if squares have it: for each, the squares beside it, padded to MOST_SIDES with -1
-    pools: tuple[Pool, ...]  # for each context
+    sides: Ints  # for a value that squares have: each square's neighbors, padded to MOST_SIDES with -1
+    pools: tuple[Pool, ...]  # a pool for each context
 
     def deal(self, slots: Ints, random: Random) -> None:
         self.known[:] = slots[self.cells : self.cells + len(self.known)]
@@ -191,7 +191,7 @@ class Secret:
 class Local:
     """A local of the rules that may hold a secret, at one pause."""
 
-    seen: int  # the slot with the seats that know it
+    seen: int  # the slot with the mask of the seats that know the local
     places: Ints  # its slots: the values of all its items, and then for pieces their copies, containers and indexes
     items: int
     is_piece: bool
@@ -199,7 +199,10 @@ class Local:
     row: Ints
 
     def deal(self, slots: Ints, seat: int, everyone: int, random: Random) -> bool:
-        """Guesses it, and says whether that was needed. Until self-play has shown where pieces lie, they stay put."""
+        """Guess the local if the seat does not know it, and return whether it was guessed.
+
+        A piece's location is guessed only once self-play has filled the pool. Until then it is left as it is.
+        """
         if slots[self.seen] >> seat & 1:
             slots[self.seen] = everyone
             return False
@@ -210,7 +213,7 @@ class Local:
         return True
 
     def match_pieces(self, slots: Ints, containers: tuple[Container, ...], random: Random) -> None:
-        """Makes each piece one of those that have been dealt to the place where it lies."""
+        """Replace each piece in the local with one that was dealt to the place where the local says it lies."""
         for item in range(self.items):
             copy, number = slots[self.places[self.items + item]], slots[self.places[2 * self.items + item]]
             if 0 <= number < len(containers):
@@ -227,13 +230,13 @@ class Local:
 
 @define
 class Choice:
-    """What the bots know of one pause. All but the last two fields are only for a choice."""
+    """What the bots know of one pause. Only `lookalikes` and `locals` have a meaning at a pause that is no choice."""
 
-    width: int  # of an option
+    width: int  # how many slots an option has
     kind: int  # choices among the same actions are of one kind
     pending: int  # in a sealed block, the slot with the seats that have yet to act; elsewhere 0
-    has_secret_options: bool  # so that in another deal, other rows may stand for them
-    lookalikes: Ints  # the pauses that a seat may take it for, with itself
+    has_secret_options: bool  # if so, the same options may be encoded differently in another deal
+    lookalikes: Ints  # the pauses that a seat cannot tell from this one, including this one
     locals: tuple[Local, ...]
 
 
@@ -245,11 +248,11 @@ class Dealer:
     containers: tuple[Container, ...]  # by the number of their component
     pieces: tuple[Pieces, ...]
     secrets: tuple[Secret, ...]
-    owned: Ints  # pairs: where a region of the players' own things starts, and how much of it each has
+    owned: Ints  # pairs: the start of a region of the players' own things, and each seat's length in it
     spare: Ints  # room for a state
 
     def unseal(self, slots: Ints, seat: int, before: Ints, sealed: int) -> None:
-        """Takes back what others have done in this sealed block. They will act after the seat, which changes nothing."""
+        """Undo what the other seats did in this sealed block. They will act after this seat, as order cannot matter."""
         slots[self.choices[slots[0]].pending] = sealed & ~(1 << seat)
         for pair in range(len(self.owned) // 2):
             length = self.owned[2 * pair + 1]
@@ -267,12 +270,12 @@ class Dealer:
         self.deal_values(slots, seat, random)
 
     def guess_pause(self, slots: Ints, random: Random) -> None:
-        """If a secret decided which branch of the rules play is in, that is dealt again too."""
+        """Move the state to a random lookalike of its pause, since a secret may have decided the branch."""
         lookalikes = self.choices[slots[0]].lookalikes
         slots[0] = lookalikes[random.below(len(lookalikes))]
 
     def deal_values(self, slots: Ints, seat: int, random: Random) -> None:
-        """Guesses the values that are still blotted out, and the secret locals. The pieces have been dealt already."""
+        """Guess the blotted values and the secret locals. The pieces must have been dealt already."""
         for secret in self.secrets:
             secret.deal(slots, random)
         for local in self.choices[slots[0]].locals:
@@ -280,7 +283,7 @@ class Dealer:
                 local.match_pieces(slots, self.containers, random)
 
     def learn(self, slots: Ints, seat: int, random: Random) -> None:
-        """In self-play, notes the true values of what the seat does not know."""
+        """Add to the pools the true values of what the seat does not know. Only self-play calls this."""
         if len(self.secrets):
             self.spare[:] = slots
             self.blotters[seat].blot(self.spare)

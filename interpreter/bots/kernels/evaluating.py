@@ -1,6 +1,6 @@
 """Says what a position is worth to each seat: about 1 for a win and 0 for a loss, and a little for the score.
 
-Short of the end, the chance of each seat's winning, or nobody's, is a softmax of weighted measures.
+Before the game ends, the chances that each seat wins, or that nobody does, are a softmax of weighted measures.
 """
 
 from __future__ import annotations
@@ -14,12 +14,12 @@ from ...engines.protocol import Status
 from ..soft_conditions import CERTAIN
 from .basics import Evaluator
 
-SCORE_WEIGHT = 0.05  # of a standard deviation of the score, beside the win
-_TRUST = 0.98  # in an estimate, so that none is as good as a win
+SCORE_WEIGHT = 0.05  # what one standard deviation of the score is worth, where a win is worth 1
+_TRUST = 0.98  # an estimate is scaled by this, so that it never counts as much as a real win
 
 
 def _decay(amount: float) -> float:
-    """Much like exp(-amount). But it is the same on every machine, and never rounds to 0."""
+    """Return roughly exp(-amount). Unlike `exp`, this is the same on every machine and never rounds to 0."""
     result = 1 / (1 + amount / 16)
     for _ in range(4):
         result *= result
@@ -35,20 +35,20 @@ class Judge:
     evaluator: Evaluator
     players: int
     common: int  # how many measures the table has
-    own: int  # and each seat
-    winners: int  # a slot
-    scores: int  # the first slot
+    own: int  # how many measures each seat has
+    winners: int  # the slot with the mask of winners
+    scores: int  # the slot of the first seat's score
     features: Floats  # for each seat: 1, the table's measures, and its team's
     win_weights: Floats  # one for each feature
-    score_weights: Floats  # the same, giving standard deviations from the mean score
+    score_weights: Floats  # one for each feature, predicting the score in standard deviations from its mean
     score_mean: float
     score_scale: float  # below 0 if a low score is good
     prize: float  # what the winners of a game get between them, on average
-    chances: Floats  # for each seat, of winning
-    values: Floats  # for each seat
+    chances: Floats  # each seat's chance of winning
+    values: Floats  # what the position is worth to each seat
 
     def describe(self, slots: Ints) -> None:
-        """Fills `features`."""
+        """Fill `features` with the measures of this state."""
         self.evaluator.read(slots)
         readings, common, own = self.evaluator.readings, self.common, self.own
         for seat in range(self.players):
@@ -68,14 +68,14 @@ class Judge:
                         self.features[row + 1 + common + at] += readings[common + other * (1 + own) + 1 + at]
 
     def appraise(self, slots: Ints, status: int) -> None:
-        """Fills `values`."""
+        """Fill `values`: from the result if the game has finished, and otherwise by an estimate."""
         if status == Status.FINISHED:
             self._settle(slots)
         else:
             self.estimate(slots)
 
     def estimate(self, slots: Ints) -> None:
-        """Fills `chances` too."""
+        """Fill `chances` and `values` for a game that has not finished."""
         self.describe(slots)
         width, highest = 1 + self.common + self.own, 0.0
         for seat in range(self.players):
@@ -99,7 +99,7 @@ class Judge:
         return 1 / self.players if self.players > 1 else 0.0
 
     def _settle(self, slots: Ints) -> None:
-        """A shared win is worth less than one alone, but more than a draw even if everyone shares it."""
+        """Fill `values` for a finished game. A shared win is worth less than a lone win, but more than a draw."""
         winners, sharing = slots[self.winners], 0
         for seat in range(self.players):
             sharing += winners >> seat & 1

@@ -9,8 +9,8 @@ from ...engines.protocol import CHOSEN, FIRST, STATUS, TURNS, WINNERS, Runner, S
 from .basics import Random, mixed
 from .choosing import Chooser
 
-_LONG_TURN = 300  # choices; after so many in one turn, the bots may be going round in circles
-_RESTLESSNESS = 0.3  # how often they then choose at random
+_LONG_TURN = 300  # after this many choices in one turn, a bot may be going round in circles
+_RESTLESSNESS = 0.3  # how often a bot that may be going round in circles chooses at random
 
 
 @define
@@ -18,23 +18,23 @@ class Games:
     game: Runner
     chosen: Chooser
     others: Chooser
-    random: Random  # the choosers' too
+    random: Random  # shared with both choosers
     start: Ints
     seed: int
     turn_limit: int
-    long_game: int  # turns; after so many, too, they may be going round in circles
-    exploration: float  # how often they choose at random before that
+    long_game: int  # after this many turns, the bots may be going round in circles
+    exploration: float  # how often the bots choose at random in a game that is not yet long
     chosen_seats: int
     restricted_seats: int
     rotates: bool
     forbidden: Ints  # for each pause, a run of flags: for declining, and then for each of its actions
-    columns: Ints  # the slots that a row ends with
-    made: Ints  # for each seat, its choices in this turn
-    number: int = 0  # of the game in play
+    columns: Ints  # the slots that fill a game's row, from the WINNERS column on
+    made: Ints  # how many choices each seat has made in this turn
+    number: int = 0  # the number of the game in play
     turn: int = 0
 
     def begin(self, number: int) -> int:
-        """Like `take`, it plays on to the next choice, and gives the status."""
+        """Start the game with this number, play on to its first choice, and return the status."""
         self.number, self.turn = number, -1
         self.game.restart(self.start, number)
         self.game.limit_turns(self.turn_limit)
@@ -45,7 +45,11 @@ class Games:
         return self.game.take(self.game.rows[answer * width : (answer + 1) * width], Stop.CHOICES)
 
     def choose(self) -> int:
-        """The random numbers depend on nothing that another seat has done, unless it was to take a turn."""
+        """Return the index of the option that the seat to move takes.
+
+        The random numbers depend only on the game, the turn, the seat and its count of choices in this turn. So they
+        reveal nothing about what other seats have chosen.
+        """
         game, seat = self.game, self.game.seat()
         if game.count() == 1:
             return 0
@@ -81,7 +85,7 @@ class Games:
             chooser.left = left
 
     def play(self, first: int, games: int, until: int, rows: Ints) -> int:
-        """Fills a row for each game. Gives how many were played: it stops after one whose status is in `until`."""
+        """Fill a row for each game, and return how many were played. Stop after a game whose status is in `until`."""
         game, width = self.game, WINNERS + len(self.columns)
         for played in range(games):
             status, chosen = self.begin(first + played), 0
@@ -97,10 +101,10 @@ class Games:
         return games
 
     def study(self, number: int, most_trials: int, features: Floats, values: Floats, outcome: Ints) -> int:
-        """Plays one game for tuning. Gives how many choices it had.
+        """Play one game for tuning, and return how many choices it had.
 
-        It keeps the features of an even sample of its positions, what its end was worth, and its row. The dealer
-        learns from the same positions.
+        `features` gets a uniform sample of the game's positions, `values` what its end was worth to each seat, and
+        `outcome` its row. The dealer learns from the sampled positions.
         """
         judge, game = self.chosen.judge, self.game
         size, choices = len(judge.features), 0

@@ -1,8 +1,8 @@
 """The simulations of information-set Monte Carlo tree search.
 
 The tree has a node for each situation that a seat can tell apart, so no simulated player acts on another's secret. A
-new node starts from the sensible bot's glance at each option, and tries the others as their upper bounds say. Beyond
-the tree that bot plays on, and at the horizon the judge says what the position is worth.
+new node's values start from the sensible bot's glance at each option, and each visit takes the option with the highest
+upper bound. Beyond the tree the sensible bot plays on, and at the horizon the judge values the position.
 """
 
 from __future__ import annotations
@@ -16,27 +16,27 @@ from ...engines.protocol import Runner, Status, Stop
 from .basics import mixed
 from .choosing import MOST_TRIALS, Chooser
 
-DEEPEST = 60  # choices that one simulation makes in the tree
+DEEPEST = 60  # the most choices that one simulation makes in the tree
 _GLANCE_VISITS = 1.0  # how many visits a glance is worth
-_LONGEST = 2_000  # choices, after which a simulation goes on at random
+_LONGEST = 2_000  # after this many choices, a simulation goes on at random
 _NEW = -1
 
 
 @define
 class Tree:
-    """A hash table of nodes. Each has a run of edges, one for each option; the run is made at its second visit."""
+    """A hash table of nodes. At its second visit, a node is given a run of edges, one for each option."""
 
     keys: Ints  # two words for each node
     visits: Ints
-    edges: Ints  # where its run starts, plus 1
+    edges: Ints  # for each node, where its run of edges starts, plus 1; or 0 if it has none
     edge_visits: Ints
     edge_totals: Floats
-    exploration: float  # in wins
+    exploration: float  # the scale of the upper bounds, where a win is 1
     nodes_used: int = 0
     edges_used: int = 0
 
     def find(self, key: int, check: int) -> int:
-        """The node, or _NEW if it has only now been added, or there is no room."""
+        """Return the node with this key and check. If there is none, add it if there is room, and return _NEW."""
         node = key % len(self.visits)
         while self.visits[node]:
             if self.keys[2 * node] == key and self.keys[2 * node + 1] == check:
@@ -48,7 +48,7 @@ class Tree:
         return _NEW
 
     def select(self, node: int, count: int) -> int:
-        """Gives the option with the highest upper bound."""
+        """Return the option with the highest upper bound, and count a visit to it."""
         first, best, highest = self.edges[node] - 1, 0, -1e9
         reach = self.exploration * math.sqrt(math.sqrt(self.visits[node] - 1))
         for option in range(count):
@@ -67,17 +67,17 @@ class Search:
     chooser: Chooser
     tree: Tree
     seat: int
-    visible: Ints  # for each seat, a run of 1 or 0 for each slot; and then the same for sealed blocks
-    horizon: int  # turns
-    glances: bool  # beyond the tree; if not, play is random there
+    visible: Ints  # for each seat, a flag for each slot that it can see; then the same within sealed blocks
+    horizon: int  # how many turns a simulation plays
+    glances: bool  # whether the sensible bot plays beyond the tree; if not, play is random there
     path: Ints  # pairs: an edge that the simulation took, and whose choice it was
     depth: int = 0
-    turns: int = 0  # that all its simulations have played
+    turns: int = 0  # how many turns all the simulations have played
 
     def try_each(self, deal: Ints, number: int, options: Ints, results: Floats) -> None:
-        """Simulates each of the options once, in the same deal and with the same chance.
+        """Simulate each of the options once, in the same deal and with the same rolls and draws.
 
-        A deal is a state, the state as its sealed block began, and then the rows of its options.
+        `deal` holds a state, then the state as its sealed block began, and then the rows of its options.
         """
         size = len(self.game.slots)
         width = self.chooser.dealer.choices[deal[0]].width
@@ -141,7 +141,7 @@ class Search:
         return self.tree.find(key >> 1, mixed(check) >> 1)
 
     def _expand(self, node: int) -> bool:
-        """False if there is no room."""
+        """Give the node its edges, valued by a glance at each option. Return False if there is no room."""
         tree, chooser, game = self.tree, self.chooser, self.game
         if tree.edges_used + game.count() > len(tree.edge_visits):
             return False

@@ -1,4 +1,4 @@
-"""The native engine's side of the bots: their kernels compiled once for all games, and each game's measures."""
+"""The bots' `Backend` for the native engine. It compiles the kernels once, and the measures for each game."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ _TWO_ADDRESSES = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void
 
 @define
 class NativeEvaluator:
-    """It has memory of its own, since the measures need room beside the state."""
+    """Runs the compiled measures on a copy of the state, in memory that also has room for their locals."""
 
     memory: Ints
     readings: Floats
@@ -60,7 +60,7 @@ def _kernels() -> CompiledKernels:
 
 
 class _Measuring(Statements):
-    """Each `Emit` writes the next of `%readings`."""
+    """Compiles the measures. Each `Emit` writes the next item of `%readings`."""
 
     def __init__(self, f: Function, memory: Memory) -> None:
         super().__init__(f, memory, {})

@@ -34,7 +34,11 @@ class CompiledKernels:
 
 
 class Binder:
-    """Each object is laid out once, so those that shared one still do. From then on, use only what `bound` gave."""
+    """Copies kernel objects into the layout that compiled code expects.
+
+    Each object is laid out once, so kernels that shared an object still share it. After calling `bound`, use only the
+    proxy that it returns, since the original's numbers are no longer updated.
+    """
 
     def __init__(self, code: CompiledKernels) -> None:
         self.code = code
@@ -95,7 +99,7 @@ class _Proxy:
 
 
 def _call(method: Callable[..., int], owner: Binder, address: int, *arguments: int | memoryview[Any]) -> int:
-    """The `owner` is here so that the object at the address outlives the call."""
+    """Call a compiled method. `owner` is passed only to keep the object at the address alive during the call."""
     words = [address]
     for each in arguments:
         words += (address_of(each), len(each)) if isinstance(each, memoryview) else (each,)

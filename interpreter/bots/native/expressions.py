@@ -1,4 +1,4 @@
-"""The types and the expressions of the subset of Python that `kernels` compiles."""
+"""Compiles the expressions of the kernels' subset of Python, and defines its types. See `statements.py`."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class Typed:
 
 @frozen
 class Place:
-    """What can be assigned to."""
+    """A local, a field or an array item: something that can be assigned to."""
 
     address: str
     type: Type
@@ -252,7 +252,7 @@ class Expressions:
         return Typed(f.op(_OF_INTS[type(operator)], left.value, second), INT)
 
     def _conditional(self, e: ast.IfExp) -> Typed:
-        """It has the type of its first side."""
+        """Compile `a if test else b`. The result has the type of `a`."""
         f, after = self.f, self.f.label()
         with f.when(self.truth(e.test)):
             then = self.value(e.body)

@@ -2,9 +2,9 @@
 
 - A kernel is an attrs class, or a function of its module. Every field, parameter and result is annotated.
 - The types are `int` and `bool` (64 bits), `float`, the arrays `Ints`, `Longs` and `Floats`, a kernel class, a tuple of
-  one, and `Foreign`, which is compiled code. A local keeps the type that it is first given.
+  objects of one such class, and `Foreign`, which is compiled code. A local keeps the type that it is first given.
 - The statements are assignment, `if`, `while`, `for` over a range or an array, `break`, `continue` and `return`.
-- `and` and `or` give truths. `//` and `%` are for numbers that are not negative, and so are indexes and slices.
+- `and` and `or` give 0 or 1. Indexes, slice bounds and the operands of `//` and `%` must not be negative.
 - The functions are `len`, `min`, `max`, `abs`, `int` and `math.sqrt`. Any other name is a constant of the module.
 
 Nothing is allocated, and no index can leave its array: one that is out of range reads or writes the first item.
@@ -27,7 +27,7 @@ from .expressions import INT, NOTHING, SCALARS, Array, Expressions, Signature, T
 
 @functools.cache
 def _definitions(module_name: str) -> dict[str, ast.FunctionDef]:
-    """By qualified name."""
+    """Return the syntax trees of a module's functions and methods, by qualified name."""
     found = {}
     for node in ast.parse(inspect.getsource(sys.modules[module_name])).body:
         if isinstance(node, ast.FunctionDef):
@@ -38,7 +38,7 @@ def _definitions(module_name: str) -> dict[str, ast.FunctionDef]:
 
 
 class Kernels:
-    """`implementations` gives the class that stands for each protocol."""
+    """Compiles kernels into one LLVM module. `implementations` gives the class that stands for each protocol."""
 
     def __init__(self, implementations: Mapping[type, type]) -> None:
         self.module, self._implementations = Module(False), implementations
@@ -54,7 +54,7 @@ class Kernels:
         return self._implementations.get(named, named)
 
     def _fields(self, kernel: type) -> dict[str, tuple[int, Type]]:
-        """Each one's place in the object, in words of 64 bits, and its type. An array is its address and its length."""
+        """Return each field's offset, in 64-bit words, and its type. An array takes two words: address and length."""
         found, place = {}, 0
         for field in attrs.fields(kernel):
             type = self.type_of(field.type, kernel.__module__)
@@ -63,7 +63,7 @@ class Kernels:
         return found
 
     def signature(self, function: Callable[..., Any], owner: type | None = None) -> Signature:
-        """Compiles the function, the first time that it is asked for."""
+        """Return the function's signature. The first call for a function also compiles it."""
         if function not in self._signatures:
             home = function.__module__
             node = _definitions(home)[function.__qualname__]
@@ -78,7 +78,7 @@ class Kernels:
         return self._signatures[function]
 
     def export(self, kernel: type, method: str) -> None:
-        """Adds a function that ctypes can call, named with `call.` before it. An array is two of its arguments."""
+        """Add a wrapper named `call.Class.method` for ctypes. It takes each array as an address and a length."""
         signature = self.signature(getattr(kernel, method), kernel)
         declared = []
         for name, type in signature.parameters.items():
