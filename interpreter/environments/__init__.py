@@ -1,4 +1,4 @@
-"""Any rule file as an environment for programs that learn. `docs/research.md` describes these names."""
+"""Offers any rule file as an environment for programs that learn. `docs/research.md` describes these names."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ __all__ = ["Agent", "Batch", "Step", "open_spiel_game", "pettingzoo_env"]
 
 
 def pettingzoo_env(game: Game, reward: str | None = None, render_mode: str | None = None) -> Environment:
-    """An AEC environment, with action masks."""
+    """Return the game as a PettingZoo AEC environment, with action masks."""
     _need("pettingzoo", "pettingzoo_env needs PettingZoo", "pettingzoo")
     from .aec import Environment
 
@@ -29,9 +29,10 @@ def pettingzoo_env(game: Game, reward: str | None = None, render_mode: str | Non
 def open_spiel_game(
     game: Game, reward: str | None = None, zero_sum: bool = False, max_game_length: int | None = None
 ) -> SpielGame:
-    """A `pyspiel.Game`, whose information states have perfect recall. `zero_sum` promises that the rewards are so.
+    """Return the game as a `pyspiel.Game`, whose information states have perfect recall.
 
-    `max_game_length` is the most actions that OpenSpiel is told to expect. By default it is found by playing the game.
+    `zero_sum` promises that the rewards always add up to 0. `max_game_length` is the most actions that OpenSpiel is
+    told to expect. By default it is found by playing the game.
     """
     _need("pyspiel", "open_spiel_game needs OpenSpiel", "open-spiel")
     from .spiel import SpielGame

@@ -28,7 +28,7 @@ _RENDER_MODES = ("ansi", "human")
 
 
 class Environment(AECEnv):  # type: ignore[misc]
-    """Make one with `pettingzoo_env`."""
+    """A game as a PettingZoo AEC environment. Make one with `pettingzoo_env`."""
 
     def __init__(self, game: Game, reward: str | None, render_mode: str | None) -> None:
         super().__init__()
@@ -113,7 +113,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         return self._report
 
     def observe(self, agent: str) -> Observation:
-        """Only the agent that is to move has anything in its mask."""
+        """Return the agent's observation and action mask. The mask is all zeros unless the agent is to move."""
         report = self._latest()
         if agent not in self.possible_agents:
             raise UsageError(f"There is no agent {agent!r}: they run from player_0 to {self.possible_agents[-1]}.")
@@ -125,7 +125,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         return {"observation": observation, "action_mask": np.zeros(report.masks.shape[1], np.int8)}
 
     def render(self) -> str | None:
-        """What everyone can see."""
+        """Return what everyone can see, as text. In the "human" mode, print it instead."""
         self._latest()
         game = self._compiled
         text = written(Describer(game).components(views.masked(game, self._stepper.slots(0, None), game.everyone)))

@@ -15,10 +15,10 @@ from ..runtime.views import View
 
 
 class Agent(Bot):
-    """A bot that is asked as the environments ask. Subclass this and write `act`."""
+    """A bot that is given an observation and a mask, as in the environments. Subclass this and write `act`."""
 
     def act(self, observation: npt.NDArray[np.float32], mask: npt.NDArray[np.bool_]) -> int:
-        """A number that the mask allows. For an option that is chosen part by part, it is called for each part."""
+        """Return an option number that the mask allows. An option that is chosen part by part takes a call for each."""
         raise NotImplementedError
 
     def choose(self, view: View, options: Sequence[Option], sample: Callable[[], State]) -> Option:

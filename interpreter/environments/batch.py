@@ -21,18 +21,21 @@ from .rewards import checked
 
 @frozen(eq=False)
 class Step:
-    """A row for each game. Where one has just ended, the first three are those of the new game in its place."""
+    """The result of a step, with a row for each game.
 
-    seats: npt.NDArray[np.int32]  # who moves
-    observations: npt.NDArray[np.float32]  # that seat's
+    Where a game has just ended, `seats`, `observations` and `masks` describe the new game that has replaced it.
+    """
+
+    seats: npt.NDArray[np.int32]  # the seat to move
+    observations: npt.NDArray[np.float32]  # what that seat observes
     masks: npt.NDArray[np.bool_]
     rewards: npt.NDArray[np.float32]  # by seat
-    terminated: npt.NDArray[np.bool_]  # it has just come to its end
-    truncated: npt.NDArray[np.bool_]  # it has just been cut short
+    terminated: npt.NDArray[np.bool_]  # the game has just come to its end
+    truncated: npt.NDArray[np.bool_]  # the game has just been cut short
 
 
 class Batch:
-    """`size` games. Each has its own stream of chance, which follows from the seed and its place in the batch."""
+    """`size` games that are stepped together. Each game's chance follows from the seed and its index in the batch."""
 
     def __init__(self, game: Game, size: int, seed: int | None = None, reward: str | None = None) -> None:
         self._compiled, self._reward = checked(game, reward)
@@ -48,13 +51,13 @@ class Batch:
         return self._stepper.is_native
 
     def reset(self, seed: int | None = None) -> Step:
-        """Starts every game anew. With no seed, chance goes on from where it was."""
+        """Start every game anew. With no seed, the streams of chance go on from where they were."""
         if seed is not None:
             self._stepper.seed(seed)
         return self._stepped(self._stepper.reset)
 
     def step(self, actions: npt.ArrayLike) -> Step:
-        """Takes an option number for each game. If one is not in its mask, no game is stepped."""
+        """Play an option number in each game. If any number is not in its game's mask, no game is stepped."""
         if not self._is_ready:
             raise UsageError("Call `reset()` before the first step, and after one that failed or was interrupted.")
         numbers = np.asarray(actions)
@@ -86,5 +89,5 @@ class Batch:
 
 
 def described(game: CompiledGame, number: int) -> str:
-    """An option number for a message, whether or not there is such a number."""
+    """Return an option number as text for a message, with the option's name if the number is in range."""
     return f"{number} ({game.numbering.name(number)})" if 0 <= number < game.numbering.count else str(number)

@@ -31,7 +31,7 @@ class Resampler:
         self._latest: tuple[Past, Callable[[], State]] | None = None
 
     def resampled(self, past: Past, seed: float) -> Past:
-        """Returns a position that the seat cannot tell from this one. The seat recalls the same; nobody else recalls."""
+        """Return a position that the seat cannot tell from this one. Only this seat keeps its recollection there."""
         seat, describer, true = self._seat, self._describer, past.position
         self._rng.seed(seed)
         if not self._latest or self._latest[0] is not past:
@@ -48,7 +48,7 @@ class Resampler:
 
     def _sampler(self, past: Past) -> Callable[[], State]:
         state, chain = past.position.state, past.chain()
-        if chain[0] is not self._start:  # it comes from a sample, which has no history to fit
+        if chain[0] is not self._start:  # the game began at a sample, so it has no history to fit
             return lambda: sample(state, self._seat, self._rng)
         for link in chain:
             if link not in self._entries:
@@ -58,7 +58,7 @@ class Resampler:
 
 
 def _entry(link: Past) -> Entry | None:
-    """Returns a step as a match would log it, or None for a part of an option that is not yet whole."""
+    """Return a step as a match would log it, or None for a part of an option that is not yet whole."""
     game = link.position.state.game
     events = game.gather(link.position.events)
     if not link.earlier:

@@ -21,7 +21,7 @@ class Reward(enum.StrEnum):
     SCORE = "score"
 
     def of(self, results: Matrix) -> npt.NDArray[np.float64]:
-        """By game and seat. Each row of `results` has the winners as a mask, and then the scores."""
+        """Return the rewards by game and seat. Each row of `results` has the winners as a mask, and then the scores."""
         if self is Reward.SCORE:
             return results[:, 1:].astype(np.float64)
         players = results.shape[1] - 1
@@ -40,7 +40,7 @@ class Reward(enum.StrEnum):
 
 
 def checked(game: Game, reward: str | None) -> tuple[CompiledGame, Reward]:
-    """What every environment is made from."""
+    """Check the arguments that every environment takes, and return the compiled game and the reward to use."""
     if not isinstance(game, Game):
         raise UsageError(f"An environment is made from a Game, and {game!r} is not one. Use `Game.load`.")
     compiled = game.compiled

@@ -1,4 +1,4 @@
-"""A game as one of OpenSpiel's. It runs on the reference interpreter, since information states need the story."""
+"""A game as one of OpenSpiel's. It runs on the reference interpreter, since information states need the messages."""
 
 from __future__ import annotations
 
@@ -31,18 +31,18 @@ from .resampling import Resampler
 from .rewards import Reward, checked
 from .texts import Describer, Past, recollection, written
 
-_SMALL_GAME = 2_000  # positions in its tree; all the ends of such a game are looked at, to see if it is zero-sum
+_SMALL_GAME = 2_000  # the most positions in a tree that is walked whole, for its depth and whether it is zero-sum
 _LONGEST_GAME = 10_000_000  # OpenSpiel multiplies this in 32 bits
-_TRIAL_ACTIONS = 1_000  # in all the random games that are played to estimate a game's length
+_TRIAL_ACTIONS = 1_000  # the total actions in the random games that are played to estimate a game's length
 _SHORT_GAME = 20  # actions; if no random game is longer, the whole tree may be small enough to measure
-_MARGIN = 10  # times the longest random game, since players with a plan can take much longer
+_MARGIN = 10  # the estimate is this many times the longest random game, as players with a plan take longer
 _LEAST_ESTIMATE = 1_000  # actions
-_REMEMBERED = 5_000  # steps, since solvers walk the same tree again and again
+_REMEMBERED = 5_000  # how many steps are cached, since solvers walk the same tree again and again
 Kind = pyspiel.GameType
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """Make one with `open_spiel_game`."""
+    """A game as a `pyspiel.Game`. Make one with `open_spiel_game`."""
 
     def __init__(self, game: Game, reward: str | None, zero_sum: bool, max_game_length: int | None = None) -> None:
         if max_game_length is not None and not 1 <= max_game_length <= _LONGEST_GAME:
@@ -98,7 +98,7 @@ def _after(history: Past, action: int) -> Past:
 
 
 def _unique(names: dict[int, str]) -> dict[int, str]:
-    """OpenSpiel finds an action by its name, so no two may share one."""
+    """Return the names with the action's number added to any duplicate, since OpenSpiel finds actions by name."""
     uses = Counter(names.values())
     return {action: name if uses[name] == 1 else f"{name} #{action}" for action, name in names.items()}
 
@@ -123,7 +123,7 @@ def _game_type(game: CompiledGame, is_zero_sum: bool) -> Any:
 
 
 def _most_outcomes(game: CompiledGame) -> int:
-    """A chance action is the face of a roll, or the kind of a drawn piece."""
+    """Return the most actions at any chance node. Such an action is the face of a roll or the kind of a piece."""
     pauses = [pause for pause in game.program.pauses if isinstance(pause, c.Pick | c.Draw)]
     counts = (pause.kinds if isinstance(pause, c.Draw) else game.chance(pause.index).faces for pause in pauses)
     return min(max(counts, default=0), limits.STEPS)
@@ -147,7 +147,7 @@ def _children(position: Position) -> Iterator[Position]:
 
 
 def _depth_of_small_tree(start: Position, holds: Callable[[Position], bool] = lambda _: True) -> int | None:
-    """Returns the most actions in any game, or None if the tree is large, has a fault, or has a position that fails."""
+    """Return the most actions in any game, or None if the tree is large, has a fault, or fails `holds` anywhere."""
     pending, depth = [iter([start])], 0
     with contextlib.suppress(PlayError):
         for _ in range(_SMALL_GAME):
@@ -163,19 +163,19 @@ def _depth_of_small_tree(start: Position, holds: Callable[[Position], bool] = la
 
 
 def _always_sums_to_zero(start: Position, reward: Reward) -> bool:
-    """False unless the game is small enough to be sure."""
+    """Whether the rewards add up to 0 at every end of the game. False if the game is too large to check."""
     return _depth_of_small_tree(start, lambda position: not sum(_returns(position, reward))) is not None
 
 
 def _most_actions(start: Position) -> int:
-    """Returns the length of the longest game, with its chance actions: exactly if it is small, or else generously."""
+    """Return the length of the longest game, with its chance actions: exact for a small game, and else generous."""
     longest = _longest_random_game(start)
     exact = _depth_of_small_tree(start) if longest <= _SHORT_GAME else None
     return exact or max(_MARGIN * longest, _LEAST_ESTIMATE)
 
 
 def _longest_random_game(start: Position) -> int:
-    """Plays the same games on every run. The last one counts as far as it got."""
+    """Return the most actions in some random games, which are the same on every run. The last may be unfinished."""
     rng, position, length, longest = random.Random(0), start, 0, 0
     for _ in range(0 if start.has_ended else _TRIAL_ACTIONS):
         length += 1
@@ -185,7 +185,7 @@ def _longest_random_game(start: Position) -> int:
                 position = position.after_chance(by_chance(position.state, rng).answer)
             else:
                 position = position.after(rng.choice(sorted(position.following)))
-        except PlayError:  # it is raised again if a real game meets it
+        except PlayError:  # the error is raised again if a real game meets it
             position, length = start, 0
         if position.has_ended:
             position, length = start, 0
@@ -227,7 +227,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             )
 
     def resample_from_infostate(self, player: int, probability_sampler: Callable[[], float]) -> SpielState:
-        """Returns a state with the same information state for the player to move, and its secrets dealt again."""
+        """Return a state with the same information state for the player to move, and its secrets dealt again."""
         if player != self.position.seat:
             raise UsageError("A state can be resampled only for the player who is to move.")
         if not has_secrets(self.position.state):
@@ -251,7 +251,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return returns
 
     def __str__(self) -> str:
-        """With every secret. It ends with the actions so far, since some of OpenSpiel's algorithms take it as a key."""
+        """Return the whole state, secrets included, and the actions so far. Some algorithms use this text as a key."""
         state = self.position.state
         facts = self.get_game().describer.components(views.masked(state.game, state.snapshot.slots, TESTER))
         return written(facts | {"(history)": self.history_str()})
@@ -265,7 +265,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
 
 def _replayed(game: SpielGame, actions: list[int], sampled: Past | None = None) -> SpielState:
-    """Returns the state after these actions, from the start of the game or from a sampled position."""
+    """Return the state after these actions, from the start of the game or from a sampled position."""
     state = game.new_initial_state()
     state.past = sampled or game.start
     for action in actions:
@@ -274,7 +274,7 @@ def _replayed(game: SpielGame, actions: list[int], sampled: Past | None = None) 
 
 
 class _Observer:
-    """As OpenSpiel's `PyObserver` has it. No array of fixed size could hold every history, so recall is only text."""
+    """Implements OpenSpiel's `PyObserver`. Perfect recall is only text, since no fixed array holds every history."""
 
     def __init__(self, game: Game, describer: Describer, recalls: bool) -> None:
         self._describer, self._recalls = describer, recalls

@@ -1,4 +1,7 @@
-"""What a seat knows as text: now, and with all that it has seen, heard and done. It reads only views and the story."""
+"""Writes what a seat knows as text: its present view, or all that it has seen, heard and done.
+
+Only the seat's views and the messages that it may read go into these texts.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ from ..runtime.positions import Position
 from ..runtime.views import bare_view
 
 Facts = dict[str, str]
-_LONGEST_OPTIONS = 100  # characters; more are given as a digest
+_LONGEST_OPTIONS = 100  # characters; a longer list of options is replaced by a digest
 
 
 class Describer:
@@ -25,7 +28,7 @@ class Describer:
         self._namesakes: dict[m.Sort, Counter[str]] = {}
 
     def components(self, masked: Sequence[int]) -> Facts:
-        """By place, such as "hand[0]" or "rack c1". Those that are empty or unset are left out."""
+        """Return the contents of each place, keyed by a name such as "hand[0]" or "rack c1". Omit the empty ones."""
         view = bare_view(self._game, masked)
         facts = {"active": self._game.names[view.active]}
         for component in self._game.model.components:
@@ -42,7 +45,7 @@ class Describer:
         return {place: held for place, held in facts.items() if held}
 
     def facts(self, position: Position, seat: int) -> Facts:
-        """All of the seat's view."""
+        """Return everything in the seat's view: the components, who is to move, the scores and the options."""
         view = position.state.view(seat)
         options = " / ".join(view.options)
         if len(options) > _LONGEST_OPTIONS or len(set(view.options)) < len(view.options):
@@ -59,7 +62,7 @@ class Describer:
         return self.components(view.slots) | {name: text for name, text in more.items() if text}
 
     def _name(self, type: Type, code: int) -> str:
-        """Pieces that share a name are told apart by their codes."""
+        """Return the name of a value. Pieces that share a name are told apart by their codes."""
         wording = self._game.wording
         if code in (NONE, UNSEEN):
             return MASKED if code == UNSEEN else ""
@@ -88,11 +91,11 @@ class Past:
 
     def __init__(self, position: Position, earlier: Past | None = None, number: int = 0) -> None:
         self.position, self.earlier = position, earlier
-        self.number = number  # that led here, if a seat gave it
-        self.recalled: dict[int, tuple[str, Facts]] = {}  # by seat: its new lines here, and the last view that it had
+        self.number = number  # the option number or chance action that led here
+        self.recalled: dict[int, tuple[str, Facts]] = {}  # by seat: the lines that this step adds, and its latest view
 
     def chain(self) -> list[Past]:
-        """Returns every step from the first to this one."""
+        """Return every step from the first to this one."""
         links = [self]
         while links[-1].earlier:
             links.append(links[-1].earlier)
@@ -103,9 +106,9 @@ class Past:
 
 
 def recollection(history: Past, seat: int, describer: Describer) -> str:
-    """The seat's own numbers, what it was told, and each change in its view, in order.
+    """Return the seat's information state: its own moves, what it was told, and each change in its view, in order.
 
-    A step that it cannot notice adds nothing, so the text does not tell how many there were.
+    A step that the seat cannot notice adds nothing, so the text does not reveal how many such steps there were.
     """
     lines: list[str] = [f"seat {seat}"]
     facts: Facts = {}
@@ -123,7 +126,7 @@ def _news(link: Past, seat: int, before: Facts, describer: Describer) -> tuple[s
     if link.earlier and link.earlier.position.seat == seat:
         lines.append(f"> {link.number} {game.numbering.name(link.number)}")
     lines += (f'"{line}"' for line in game.wording.story(game.gather(position.events), 1 << seat))
-    if position.state.is_chance:  # a table does not stop there
+    if position.state.is_chance:  # a player at a table sees no view at a chance node
         return "\n".join(lines), before
     now = describer.facts(position, seat)
     changes = (f"{place}: {now.get(place, '-')}" for place in before | now if before.get(place) != now.get(place))
