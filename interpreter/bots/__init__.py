@@ -19,6 +19,6 @@ Judging a position:
 Running on either engine:
     kernels/            the inner loops, written in a subset of Python
     factory.py          builds the kernels for one game
-    python_backend.py   runs the kernels as Python
+    reference_backend.py  runs the kernels as Python
     native/             compiles the kernels to machine code
 """

@@ -27,7 +27,7 @@ from .kernels.choosing import MOST_TRIALS, Chooser
 from .kernels.evaluating import Judge
 from .kernels.games import Games
 from .measures import Role, lower_measures
-from .python_backend import ReferenceBackend, ReferenceEvaluator
+from .reference_backend import ReferenceBackend, ReferenceEvaluator
 
 T = TypeVar("T")
 _JITTER = 0.03  # noise, as a share of a win, so that games without chance do not all go the same way
@@ -73,7 +73,6 @@ class Tuning:
     rollout: Rollout = GLANCE
     blind: tuple[int, ...] = ()  # the kinds of choice at which trying the options shows no difference
     pools: tuple[tuple[int, ...], ...] = ()  # the rows of each of the dealer's pools
-    length: int = 100  # the number of turns in a usual game
     long_game: int = 1_000
     glance_cost: int = 0  # the cost of a turn with a glance at each option, in the units of `tuning.py`
     turn_cost: int = 0  # the cost of a turn of random play

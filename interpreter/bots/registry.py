@@ -120,7 +120,7 @@ def seated(seats: Sequence[Seat]) -> dict[int, Player]:
 
 def warm_up(game: CompiledGame) -> None:
     """Compile the game and tune the bots now, so that their first move need not wait for that."""
-    from .sensible import prepared  # loads NumPy
+    from .sensible import prepared  # most commands need no bots
 
     prepared(game, brief=False)
 
@@ -169,7 +169,7 @@ class Player:
             return self._ask(evolve(view, history=moments), options, deal, rng)
         if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < SLIPS):
             return rng.choice(options)
-        from . import search, sensible  # these load NumPy
+        from . import search, sensible
 
         deal = self._sampler(state, seat, rng, seconds / sharing, history, trial=0)
         try:

@@ -129,7 +129,7 @@ class _Tuner:
         best, own_play = self._best_rollout(best)
         chooser = own_play.games.chosen
         blind = [kind for kind, looks in enumerate(chooser.looked) if looks >= _LOOKS and not chooser.mattered[kind]]
-        return evolve(best, blind=tuple(blind), length=round(own_play.rows[:, TURNS].mean()))
+        return evolve(best, blind=tuple(blind))
 
     def _glance_cost(self, series: _Series) -> int:
         return self._effort(series.games, series.choices) // max(int(series.rows[:, TURNS].sum()), series.count)

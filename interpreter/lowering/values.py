@@ -173,7 +173,7 @@ def _newest(value: Num) -> int:
 Allocate = Callable[[int], Callable[[Num], c.Expr]]  # reserves a number of slots, and gives the slot at an index
 
 
-class Layout:
+class Storage:
     """Storage for values that are put in from several places in the code.
 
     A field that is the same in all the values takes no room.
@@ -208,7 +208,7 @@ class Layout:
         return lambda index: spanning(where(index), values, index.size + 1)
 
 
-def junction(b: Builder) -> Layout:
+def junction(b: Builder) -> Storage:
     """Return storage for a single value that is set on each of several paths."""
 
     def allocate(_: int) -> Callable[[Num], c.Expr]:
@@ -218,7 +218,7 @@ def junction(b: Builder) -> Layout:
         return lambda _: var
 
     start = b.gap()
-    return Layout(b, 1, allocate)
+    return Storage(b, 1, allocate)
 
 
 def scratch(b: Builder, regions: list[c.Region] | None = None) -> Allocate:

@@ -142,7 +142,7 @@ class CompiledGame:
 
     @functools.cached_property
     def planes(self) -> Planes:
-        from .planes import Planes  # loads NumPy
+        from .planes import Planes
 
         return Planes(self)
 

@@ -13,6 +13,8 @@ from __future__ import annotations
 
 from attrs import evolve, frozen
 
+from gdl import limits
+
 from ...core import program as c
 from .ir import Value
 from .options import Options, most_options
@@ -160,7 +162,7 @@ class Sampler(Options):
         total = ends[-1]
         tries = f.intrinsic("smin", "i64", total, _COSTLY_TRIES) if is_costly(self.choice) else _CHEAP_TRIES
         with f.when(f.test("ne", total)), f.count(tries):
-            f.put(self.fuel, self.full_fuel)
+            f.put(self.fuel, limits.STEPS)
             if len(ends) > 1 or self.choice.optional:
                 ticket = self._below(f.op("add", total, int(self.choice.optional)))
                 for end in ends:

@@ -35,8 +35,6 @@ _FUEL = c.Var(-5)  # stands for `Statements.fuel` among an outlined function's i
 
 
 class Statements:
-    full_fuel = limits.STEPS
-
     def __init__(
         self, f: Function, memory: Memory, callees: Mapping[c.Procedure, Callee], outliner: Outliner | None = None
     ) -> None:

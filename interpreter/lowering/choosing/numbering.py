@@ -94,12 +94,12 @@ class Range:
 
 
 @frozen(eq=False)
-class Layout:
+class NumberPlan:
     ranges: tuple[Range, ...]  # in the order of the actions' names, with one for declining last if any choice allows it
     at: dict[c.Choice, tuple[Range, ...]]  # the range of each action of each choice
 
 
-def lay_out(areas: dict[m.Component, Area], decisions: dict[c.Choice, Decision]) -> Layout:
+def lay_out(areas: dict[m.Component, Area], decisions: dict[c.Choice, Decision]) -> NumberPlan:
     """Give each action its range of numbers.
 
     An action has the same range wherever it is offered. If one choice offers an action twice, it has two ranges.
@@ -122,7 +122,7 @@ def lay_out(areas: dict[m.Component, Area], decisions: dict[c.Choice, Decision])
         start += ranges[key].size
     declining = [Range("decline", start, ())] if any(choice.optional for choice in decisions) else []
     at = {choice: tuple(ranges[key] for key in keys[choice]) for choice in decisions}
-    return Layout((*ranges.values(), *declining), at)
+    return NumberPlan((*ranges.values(), *declining), at)
 
 
 def _family(type: Type) -> object:
@@ -180,7 +180,7 @@ class Writer:
 
     def __init__(
         self,
-        layout: Layout,
+        layout: NumberPlan,
         areas: dict[m.Component, Area],
         choice: c.Choice,
         decision: Decision,

@@ -17,7 +17,7 @@ from ...core import program as c
 from ..context import Lowering, Names
 from ..expressions import formulas, lists, pruning
 from ..ranges import Num
-from ..values import Atom, Layout, Stream, Value, indexed, pinned, room_for
+from ..values import Atom, Storage, Stream, Value, indexed, pinned, room_for
 from . import face_down
 
 
@@ -39,8 +39,8 @@ class Parameter:
 
     def __init__(self, lo: Lowering, allocate: _Allocator) -> None:
         self.lo = lo
-        self.single = Layout(lo.b, 1, allocate)
-        self.items = Layout(lo.b, 0, lambda _: allocate(self.room))
+        self.single = Storage(lo.b, 1, allocate)
+        self.items = Storage(lo.b, 0, lambda _: allocate(self.room))
         self.room = 0
         self.is_from_secrets = False  # the list that it is chosen from reads a secret
         self.may_be_face_down = False  # the answer may have markers in place of pieces; see `face_down.py`

@@ -15,7 +15,7 @@ from gdl.model.types import NONE, List, Piece, Type
 
 from ..context import Lowering, Names
 from ..ranges import Num, both, num, select, spanning
-from ..values import Allocate, Atom, Layout, Stream, Value, Visit, indexed, pinned, room_for, same, scratch
+from ..values import Allocate, Atom, Storage, Stream, Value, Visit, indexed, pinned, room_for, same, scratch
 from . import cells, formulas, pruning
 
 UNROLLED = 8  # a longer list of single values is stored, and walked by a loop
@@ -40,11 +40,11 @@ def length_of(lo: Lowering, source: Stream) -> Num:
     return total
 
 
-def append_all(lo: Lowering, source: Stream, layout: Layout, length: Num, room: int) -> None:
+def append_all(lo: Lowering, source: Stream, storage: Storage, length: Num, room: int) -> None:
     def append(item: Atom) -> None:
         if source.most > room:
             lo.require(length < room, f"this list is longer than the limit of {room:,} items")
-        layout.put(item, length.within(0, room - 1))
+        storage.put(item, length.within(0, room - 1))
         lo.b.increase(length)
 
     source.walk(append)
@@ -55,11 +55,11 @@ def stored(lo: Lowering, source: Stream, allocate: Allocate | None = None) -> St
     if source.stable and source.item and not allocate:
         return evolve(source, container=None, members=None)
     b, room = lo.b, room_for(source)
-    layout, length = Layout(b, room, allocate or scratch(b)), b.variable(0, 0, room)
-    append_all(lo, source, layout, length, room)
-    layout.get()
+    storage, length = Storage(b, room, allocate or scratch(b)), b.variable(0, 0, room)
+    append_all(lo, source, storage, length, room)
+    storage.get()
     final_length = num(len(source.items)) if source.items else b.pin(length)
-    return indexed(b, final_length, lambda at: pinned(b, layout.get(at)), source.unique)
+    return indexed(b, final_length, lambda at: pinned(b, storage.get(at)), source.unique)
 
 
 def direct(lo: Lowering, source: Stream) -> tuple[Num, Callable[[Num], Value]]:
