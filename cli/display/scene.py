@@ -13,7 +13,7 @@ from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime.layout import UNSEEN
 from gdl.interpreter.runtime.views import View
 from gdl.model.looks import PileStyle
-from gdl.model.types import NONE, NUMBER, PLAYER, List, Piece, Square
+from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, List, Piece, Square
 
 from .colors import Color
 from .geometry import Geometry
@@ -157,9 +157,15 @@ def _pile(looks: Looks, view: View, heap: m.Heap, copy: int) -> PileView:
 def _add_values(zone: Zone, looks: Looks, view: View, component: m.Scalar, copies: range) -> None:
     """Adds a component's values to a zone.
 
-    Unseen values and `none` are left out, except as the empty boxes of a sheet.
+    Unseen values and `none` are left out, except as the empty boxes of a sheet. So is idle bookkeeping.
     """
     codes = [view.codes(component, copy)[0] for copy in copies]
+    if (
+        isinstance(component, m.Variable)
+        and not component.group
+        and _is_idle(looks.model, component, codes[0], copies[0])
+    ):
+        return
     members = [_value(looks, component, copy, code) for copy, code in zip(copies, codes, strict=True)]
     is_empty_sheet = component.group and isinstance(component, m.Variable) and NONE in codes and not component.during
     if set(codes) <= {NONE, UNSEEN} and not is_empty_sheet:
@@ -168,6 +174,15 @@ def _add_values(zone: Zone, looks: Looks, view: View, component: m.Scalar, copie
         zone.groups.append(GroupView(component, spoken(component.name), members))
     else:
         zone.values += members
+
+
+def _is_idle(model: m.Model, value: m.Variable, code: int, copy: int) -> bool:
+    """Returns whether a value is bookkeeping that has nothing to tell yet.
+
+    That is so of a mark that is still `false`, and of a variant's value for one step or turn that is as it started.
+    """
+    is_scratch = bool(value.during) and model.rules.is_variant(value.span.source)
+    return code == value.initial[copy] and (is_scratch or (value.holds is TRUTH and not code))
 
 
 def _value(looks: Looks, component: m.Scalar, copy: int, code: int) -> ValueView:

@@ -106,6 +106,8 @@ class _Names:
                 return [*self.declared(t.Action), _Choice("decline", Kind.Keyword)]
             case t.Call(name=t.Name(text="can")):
                 return self.declared(t.Action)
+            case t.End(cancels=True):
+                return [*self.declared(t.Action), *self.declared(t.Step)]
             case t.End():
                 return [*self.moments(), _Choice("game", Kind.Keyword), _Choice("repeat", Kind.Keyword)]
             case t.Claim() if node is parent.moment:

@@ -7,7 +7,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation
 
 # Those that can start a line, or a statement after a colon.
 OPENING = """
-    about action add after always arrows as before board change chance choose deal deck die do draw end example
+    about action add after always arrows as before board cancel change chance choose deal deck die do draw end example
     expect figure first for format game hidden intended kind label let limit links look may move must needs next
     otherwise pick piece pile play players private refuse remove repeat replace roll rule say score series set
     setting setup shared show shuffle sometimes stack step take team token turn use value variant win write

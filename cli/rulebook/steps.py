@@ -43,7 +43,7 @@ def block(scope: Scope, lines: m.Block, is_loop: bool = False) -> list[Paragraph
 def _despite_ending(layer: m.Layer, following: list[Paragraph]) -> list[Paragraph]:
     """Notes that a variant's later steps still happen after an `end`, which skips only the rest of its own layer."""
     lines = walk(layer, lambda node: not isinstance(node, m.Action))
-    ended = dict.fromkeys(moment(line.name) for line in lines if isinstance(line, m.End))
+    ended = dict.fromkeys(moment(line.name) for line in lines if isinstance(line, m.End) and not line.cancels)
     return headed(f"then, even if {listed(ended, 'or')} has ended", following) if ended else following
 
 
@@ -79,6 +79,8 @@ def _statement(scope: Scope, line: m.Stmt) -> list[Paragraph]:
             return [Paragraph(f"take turns{start}{until}")]
         case m.PlayGame():
             return [Paragraph("set up and play one whole game")]
+        case m.End() if line.cancels:
+            return [Paragraph(f"{moment(line.name)} is cancelled, with all that would follow from it")]
         case m.End():
             return [Paragraph(f"{moment(line.name)} ends")]
         case m.EndRepeat():

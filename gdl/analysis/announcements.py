@@ -7,7 +7,7 @@ from typing import assert_never
 from .. import model as m
 from ..builtins import boards
 from ..model.types import List
-from .walking import Usage, container_at, statements
+from .walking import Usage, container_at, inner_blocks, statements
 
 
 def is_announced(statement: m.Roll | m.MoveToken | m.Draw) -> bool:
@@ -22,15 +22,38 @@ def is_announced(statement: m.Roll | m.MoveToken | m.Draw) -> bool:
     return not statement.narrated
 
 
+def _lines_of(routine: m.Routine) -> m.Block:
+    return tuple(statement for layer in routine.layers for statement in layer.body)
+
+
 class Announcements:
     def __init__(self, to_all: bool = False) -> None:
         """If `to_all` is true, a `say` to only some players does not count as telling."""
         self._to_all = to_all
         self._known: dict[m.Layer, bool] = {}
+        self._cutting: dict[tuple[m.Stmt, bool], bool] = {}
 
     def tells(self, routine: m.Routine) -> bool:
-        """Returns whether a routine is sure to say something. If an action's routine is not, its label is announced."""
-        return any(map(self._layer_tells, routine.layers))
+        """Returns whether a routine is sure to say something. If an action's routine is not, its label is announced.
+
+        It must do so before another player is asked to react, and before it can be cancelled.
+        """
+        return any(map(self._layer_tells, routine.layers)) and not self._is_cut_in_on(_lines_of(routine), False)
+
+    def _is_cut_in_on(self, block: m.Block, by_another: bool) -> bool:
+        """Returns whether a reaction or a `cancel` can come before the block has said anything."""
+        for statement in block:
+            if (statement, by_another) not in self._cutting:
+                self._cutting[statement, by_another] = self._cuts_in(statement, by_another)
+            if self._cutting[statement, by_another] or self._statement_tells(statement):
+                return self._cutting[statement, by_another]
+        return False
+
+    def _cuts_in(self, statement: m.Stmt, by_another: bool) -> bool:
+        if isinstance(statement, m.Offer | m.End):
+            return statement.cancels if isinstance(statement, m.End) else by_another
+        blocks = [_lines_of(statement.routine)] if isinstance(statement, m.Do) else inner_blocks(statement, False)
+        return any(self._is_cut_in_on(each, by_another or isinstance(statement, m.As | m.AtOnce)) for each in blocks)
 
     def _layer_tells(self, layer: m.Layer) -> bool:
         if layer not in self._known:

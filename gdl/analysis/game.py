@@ -342,7 +342,8 @@ class _Walker(Effects):
 
     def end(self, end: m.End) -> None:
         name, sealed = keywords.as_written(end.name), self.findings.sealed
+        ended = "cancelled" if end.cancels else "ended"
         if end.name not in self.underway:
-            self.findings.report(f"`{name}` cannot be ended here, where no `{name}` is under way", end.span)
+            self.findings.report(f"`{name}` cannot be {ended} here, where no `{name}` is under way", end.span)
         elif sealed and end.name not in self.underway[sealed.routines :]:
-            self.findings.report(f"`{name}` cannot be ended while players act at once", end.span)
+            self.findings.report(f"`{name}` cannot be {ended} while players act at once", end.span)

@@ -78,6 +78,12 @@ def may_skip(statement: m.Stmt) -> bool:
     )
 
 
+def may_cancel(layer: m.Layer, name: str) -> bool:
+    """Whether a layer can cancel the routine with this name, by itself or through an action that it offers."""
+    inside = statements([layer.body], offers=True)
+    return any(isinstance(each, m.End) and each.cancels and each.name == name for each in inside)
+
+
 def may_pause(block: m.Block) -> bool:
     """Whether play can stop in the block for a choice, a roll, a pick or a new turn."""
     pausing = m.Offer | m.Roll | m.Pick | m.Deal | m.TakeTurns | m.PlayGame

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Callable
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from .. import limits
 from .. import model as m
@@ -17,7 +18,7 @@ from ..loading import boardfile, typed_values
 from ..loading.ruleset import Entry
 from ..loading.sheets import Cell, PlainSheet, read_sheet
 from ..model.types import NONE, NUMBER, TRUTH, List, Square, Word
-from ..source import Span
+from ..source import Source, Span
 from ..syntax import tree as t
 from . import cells, names, settings
 from .context import Context, Scope
@@ -26,13 +27,39 @@ from .conversions import convert, single
 _ENDS = ("tail", "from", "start"), ("head", "to", "end")
 
 
-def arrows(context: Context, name: str, path: t.Text, board: m.Board) -> list[tuple[int, int, Span]]:
-    """Reads a sheet of arrows. Returns the tail and head of each arrow, and where it is written."""
+@frozen
+class WrittenArrow:
+    tail: str  # the name of its first square, which the board may not have
+    span: Span
+    source: Source  # the rule file that has it, or that names the sheet which does
+    squares: Callable[[], tuple[int, int]]  # its tail and head; raises RulesError if the board lacks one
+
+
+def arrows(context: Context, name: str, path: t.Text, board: m.Board) -> list[WrittenArrow]:
+    """Reads a sheet of arrows."""
+
+    def squares(tail: Cell, head: Cell) -> tuple[int, int]:
+        with cells.opened(context, path):
+            return _square(board, tail), _square(board, head)
+
+    def written(tail: Cell, head: Cell) -> WrittenArrow:
+        numbers = typed_values.numbers(tail.content.value or tail.text, None) if board.track else ()
+        if not numbers and (board.track or tail.is_blank):
+            squares(tail, head)  # raises the error for a tail that is no square on any board
+        name = str(numbers[-1]) if numbers else usual_name(board, tail.text)
+        return WrittenArrow(name, tail.span, path.span.source, functools.partial(squares, tail, head))
+
     with cells.opened(context, path) as source:
         sheet = read_sheet(source, name, 2)
         context.warnings += sheet.warnings
-        found = boardfile.pairs(sheet.rows, _ENDS, functools.partial(_is_square, board))
-        return [(_square(board, tail), _square(board, head), tail.span) for each in found for tail, head in each]
+        found = list(boardfile.pairs(sheet.rows, _ENDS, functools.partial(_is_square, board)))
+    return [written(tail, head) for each in found for tail, head in each]
+
+
+def usual_name(board: m.Board, text: str) -> str:
+    """Returns the board's own spelling of a square's name, or the name in small letters if there is no such square."""
+    square = board.topology.named(text)
+    return text.casefold() if square is None else board.topology.name(square)
 
 
 def square_values(scope: Scope, declaration: t.Value, square: m.Var) -> m.Expr:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Iterator
+
 from attrs import evolve, frozen
 
 from .. import limits
 from .. import model as m
 from ..constants import evaluate
-from ..diagnostics import Note, RulesError, error, listed, suggest
+from ..diagnostics import Diagnostic, Note, RulesError, error, listed, suggest
 from ..loading.ruleset import Entry, file_of
 from ..model.topology import Grid, Hex, Shape, Squares, Topology, Track
 from ..model.types import NUMBER, TRUTH, List, Square
@@ -140,13 +143,21 @@ def _holes(scope: Scope, written: t.Selection, whole: m.Board) -> frozenset[int]
 
 def _arrows(scope: Scope, board: m.Board) -> dict[int, int]:
     arrows: dict[int, _Arrow] = {}
+    problems: list[Diagnostic] = []
     for key, entry in scope.context.rules.entries.items():
         if isinstance(entry.declaration, t.Arrows) and entry.declaration.board.text == board.name:
             scope.context.entry(key)
-            for tail, arrow in _line_of_arrows(scope, entry, board).items():
+            try:
+                line = _line_of_arrows(scope, entry, board)
+            except RulesError as failure:  # a shorter board often strands arrows of several lines
+                problems += failure.diagnostics
+                continue
+            for tail, arrow in line.items():
                 if tail in arrows:
                     raise _rivals(scope, board, tail, [arrows[tail], arrow])
                 arrows[tail] = arrow
+    if problems:
+        raise RulesError(*problems)
     _refuse_circles(board, arrows)
     return {tail: arrow.head for tail, arrow in arrows.items()}
 
@@ -175,42 +186,75 @@ def _rivals(scope: Scope, board: m.Board, tail: int, arrows: list[_Arrow]) -> Ru
     hint = f"Drop the other: `remove {_as_written(board, tail)} from {old.line}`."
     if old.source is new.source:
         hint = "Keep one."
-    return _two_arrows(board, tail, old, new, hint)
+    return _two_arrows(board.topology.name(tail), old.span, new.span, hint)
 
 
-def _two_arrows(board: m.Board, tail: int, old: _Arrow, new: _Arrow, hint: str) -> RulesError:
-    message = f"two arrows start on square {board.topology.name(tail)}"
-    return error(message, new.span, hint, Note("this is the other", old.span))
+def _two_arrows(tail: str, old: Span, new: Span, hint: str) -> RulesError:
+    return error(f"two arrows start on square {tail}", new, hint, Note("this is the other", old))
 
 
 def _line_of_arrows(scope: Scope, entry: Entry, board: m.Board) -> dict[int, _Arrow]:
-    """Returns the arrows of one `arrows` line, by tail. A variant's arrow replaces its base's from the same square."""
-    arrows: dict[int, _Arrow] = {}
+    """Returns the arrows of one `arrows` line, by tail. A variant's arrow replaces its base's from the same square.
 
-    def add(tail: int, arrow: _Arrow) -> None:
-        if tail in arrows and arrows[tail].source not in scope.context.rules.ancestors[arrow.source]:
-            raise _two_arrows(board, tail, arrows[tail], arrow, "Keep one.")
-        arrows[tail] = arrow
-
+    An arrow's squares are looked up only if it is still there after every edit, since a variant may shorten the board.
+    """
+    arrows: dict[str, board_files.WrittenArrow] = {}
     for layer in entry.layers:
-        if path := file_of(layer):
-            for tail, head, span in board_files.arrows(scope.context, entry.declaration.name.text, path, board):
-                add(tail, _Arrow(head, span, path.span.source, entry.declaration.key))
-            continue
-        assert layer.formula
         if isinstance(layer, t.EntryRemoval):
-            if not arrows.pop(_end(scope, layer.formula, board), None):
-                hint = f"Its arrows start on {listed(map(board.topology.name, list(arrows)[:20]))}."
+            assert layer.formula
+            if not arrows.pop(_tail_name(scope, layer.formula, board), None):
+                hint = f"Its arrows start on {listed(list(arrows)[:20])}."
                 raise error(f"no arrow of `{layer.target.text}` starts there", layer.formula.span, hint)
             continue
-        for written in t.items_of(layer.formula):
-            if isinstance(written, t.Name) and written.text == "base" and layer in entry.wrappers:
-                continue
-            if not isinstance(written, t.Arrow):
-                raise error("this is not an arrow", written.span, "Write its tail and head, like `4 -> 12`.")
-            tail, head = _end(scope, written.tail, board), _end(scope, written.head, board)
-            add(tail, _Arrow(head, written.span, written.span.source, entry.declaration.key))
-    return arrows
+        for arrow in _written_arrows(scope, entry, layer, board):
+            old = arrows.get(arrow.tail)
+            if old and old.source not in scope.context.rules.ancestors[arrow.source]:
+                raise _two_arrows(arrow.tail, old.span, arrow.span, "Keep one.")
+            arrows[arrow.tail] = arrow
+    found, astray = {}, {}
+    for arrow in arrows.values():
+        try:
+            tail, head = arrow.squares()
+            found[tail] = _Arrow(head, arrow.span, arrow.source, entry.declaration.key)
+        except RulesError as failure:
+            astray[arrow.tail if board.track else f'"{arrow.tail}"'] = failure
+    if astray:
+        first, *others = next(iter(astray.values())).diagnostics
+        if first.span and any(title.span.source is not first.span.source for title in scope.context.rules.variants):
+            advice = (
+                f"If the board is meant to be smaller, add `remove {', '.join(astray)} from {entry.declaration.key}`."
+            )
+            first = evolve(first, hint=f"{first.hint} {advice}".strip())
+        raise RulesError(first, *others)
+    return found
+
+
+def _written_arrows(
+    scope: Scope, entry: Entry, layer: t.Decl | t.Edit, board: m.Board
+) -> Iterator[board_files.WrittenArrow]:
+    if path := file_of(layer):
+        yield from board_files.arrows(scope.context, entry.declaration.name.text, path, board)
+        return
+    assert layer.formula
+    for written in t.items_of(layer.formula):
+        if isinstance(written, t.Name) and written.text == "base" and layer in entry.wrappers:
+            continue
+        if not isinstance(written, t.Arrow):
+            raise error("this is not an arrow", written.span, "Write its tail and head, like `4 -> 12`.")
+        squares = functools.partial(_ends, scope, written, board)
+        yield board_files.WrittenArrow(
+            _tail_name(scope, written.tail, board), written.span, written.span.source, squares
+        )
+
+
+def _tail_name(scope: Scope, written: t.Expr, board: m.Board) -> str:
+    if board.track:
+        return str(evaluate(formulas.check(scope, written, NUMBER)))
+    return board_files.usual_name(board, written.plain if isinstance(written, t.Text) else written.span.text)
+
+
+def _ends(scope: Scope, arrow: t.Arrow, board: m.Board) -> tuple[int, int]:
+    return _end(scope, arrow.tail, board), _end(scope, arrow.head, board)
 
 
 def _end(scope: Scope, written: t.Expr, board: m.Board) -> int:

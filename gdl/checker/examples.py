@@ -150,7 +150,8 @@ def _move(scope: Scope, call: t.Expr) -> tuple[tuple[m.Expr, ...], str]:
         raise names.unknown(scope, name, ("action",))
     if written and not routines.is_part_by_part(scope, name.text):
         chosen = [param.name.text for param in declaration.params if param.domain] if declaration else []
-        names.check_count(call.span, name.text, chosen, len(written))
+        if len(written) > len(chosen):  # later parts can be left out
+            names.check_count(call.span, name.text, chosen, len(written))
     for arg in written:
         if isinstance(arg, t.Text):
             hint = 'Name the thing itself, like field["a1"] or Card(ace, clubs).'

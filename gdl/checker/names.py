@@ -8,7 +8,7 @@ from .. import builtins
 from .. import model as m
 from ..constants import NotConstant, evaluate
 from ..diagnostics import Note, RulesError, error, listed, suggest
-from ..loading.ruleset import Entry
+from ..loading.ruleset import Entry, is_next_seat
 from ..model.topology import DIRECTIONS
 from ..model.types import NONE, NOTHING, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
 from ..source import Span
@@ -271,6 +271,9 @@ def layered(scope: Scope, entry: Entry, types: tuple[Type, ...] = (), depth: int
 
     if isinstance(layer, t.Value) and layer.file:
         return m.Rule(params, board_files.square_values(scope, layer, params[0]))
+    if is_next_seat(layer):
+        me, side = (t.Name(layer.span, word) for word in ("me", scope.context.going))
+        return m.Rule(params, formulas.check(inner, t.Attribute(layer.span, me, side)))
     assert layer.formula
     if isinstance(layer, t.EntryRemoval):
         return m.Rule(params, _without(scope, base(layer.target.span, None), layer.formula))

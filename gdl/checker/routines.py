@@ -6,6 +6,7 @@ from attrs import evolve, frozen
 
 from .. import keywords
 from .. import model as m
+from ..analysis.walking import may_cancel
 from ..diagnostics import Note, error, suggest
 from ..loading.ruleset import Entry
 from ..model.types import TEXT, TRUTH, Type
@@ -78,6 +79,8 @@ def _routine(scope: Scope, entry: Entry, types: tuple[Type, ...]) -> m.Routine:
     innermost, *wrappers = entry.layers
     main = _layer(scope, entry, [innermost, *(layer for layer in wrappers if _steps(entry, layer))], types)
     before = tuple(_layer(scope, entry, [edit], types) for edit in entry.additions if isinstance(edit, t.Before))
+    # Whatever the order of the variants, none of them has acted yet when another cancels.
+    before = tuple(sorted(before, key=lambda layer: not may_cancel(layer, declaration.key)))
     after = tuple(_layer(scope, entry, [edit], types) for edit in entry.additions if isinstance(edit, t.After))
     return m.Routine(declaration.key, declaration.name.span, before, main, after, claims(scope, declaration.key, types))
 

@@ -113,6 +113,11 @@ def _for(scope: Scope, line: t.For) -> m.Block:
 def _end(scope: Scope, line: t.End) -> m.Block:
     context, name = scope.context, line.name
     said = [m.Say(line.span, formulas.check(scope, line.text), None)] if line.text else []
+    if line.cancels:
+        key = context.rules.key_of(name.text, flow=True)
+        if key in keywords.PHASES or (name.text in ("game", "repeat") and key not in context.rules.entries):
+            raise error("only an action or a step can be cancelled", name.span, f"Write `end {name.text}`.")
+        return *said, m.End(line.span, routines.moment(context, name), cancels=True)
     if name.text == "repeat" and name.text not in context.rules.entries:
         if not scope.in_repeat:
             hint = "To leave a loop from an action or another step, put the loop in a `step` of its own and end that."

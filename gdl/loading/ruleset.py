@@ -157,3 +157,8 @@ def file_of(layer: t.Decl | t.Edit) -> t.Text | None:
 def default_phase(key: str, span: Span, name_span: Span) -> t.Phase:
     """Returns the default for a phase that the game does not declare. Play takes turns, and the others do nothing."""
     return t.Phase(span, t.Name(name_span, key), body=(t.TakeTurns(span),) if key == keywords.PLAY else ())
+
+
+def is_next_seat(layer: t.Decl | t.Edit) -> bool:
+    """Returns whether a layer is the default `next player`, which a variant can change although no line declares it."""
+    return isinstance(layer, t.NextPlayer) and not layer.formula

@@ -16,12 +16,11 @@ from ..syntax.parser import parse
 from . import shared_names
 from .decoding import encoding_warnings
 from .files import Disk, Loader, Purpose, bundled
-from .ruleset import Entry, RuleSet, default_phase, file_of
+from .ruleset import Entry, RuleSet, default_phase, file_of, is_next_seat
 from .shared_names import Renamings
 
 # What a game can leave out, each with a line that declares it.
 _OPTIONAL = {
-    "next player": "next player = if dice is 6 then me else my left",
     "first player": "first player at random",
     "score": "score = my gold",
     "bot score": "bot score = my gold",
@@ -137,12 +136,18 @@ class _Assembler:
 
         A variant's look replaces its base's, with no `replace`.
         """
+        entry = self.rules.entries.get(declaration.key)
+        if entry and is_next_seat(entry.layers[0]):  # the changes that were made to the default now build on this
+            entry.declaration = declaration
+            return
         if earlier := self.rules.declaration(declaration.key):
             name, first = declaration.name.span, earlier.name.span
             inherited = first.source is not name.source
             hint = "To put this in its place, start the line with `replace`." if inherited else "Rename or drop one."
             if inherited and first.source not in self.rules.ancestors[name.source]:
                 hint = "To let one of these files win, start its line with `replace`, and name it last."
+            if inherited and isinstance(declaration, t.NextPlayer):
+                hint = "To combine them, let one build on the other: `change next player = if ... then me else base`."
             if not (inherited and isinstance(declaration, t.Look)):
                 raise error(f"`{name.text}` is declared twice", name, hint, Note("first here", first))
         self.rules.removed.pop(declaration.key, None)
@@ -153,6 +158,8 @@ class _Assembler:
         key = rules.key_of(edit.declaration.key if isinstance(edit, t.Replace) else edit.target.text, bool(edit.body))
         if key in (keywords.SETUP, keywords.PLAY) and key not in rules.entries and edit.body:
             self.declare(default_phase(key, edit.span, edit.target.span))
+        if key == keywords.NEXT_PLAYER and key not in rules.entries and isinstance(edit, t.Change):
+            self.declare(t.NextPlayer(edit.span, t.Name(edit.target.span, key)))
         if entry := rules.entries.get(key):
             self.check_form(edit, entry.declaration)
             self.check_order(edit, entry.declaration)
@@ -216,7 +223,7 @@ class _Assembler:
             hint = f"Write `change {name} = ...`, or `replace` and the whole declaration."
             raise error(f"`{name}` has no steps: it is not a step or an action", edit.target.span, hint, declared)
         has_formula = (declaration.formula or file_of(declaration)) and not isinstance(declaration, t.FirstPlayer)
-        if isinstance(edit, t.Change) and edit.formula and not has_formula:
+        if isinstance(edit, t.Change) and edit.formula and not (has_formula or is_next_seat(declaration)):
             whole = f"Write `replace {declaration.keyword} ...`."
             hint = f"Write `change {name}:` and its steps." if has_steps else whole
             raise error(f"`{name}` is not given by a formula", edit.target.span, hint, declared)

@@ -226,6 +226,7 @@ class End(_Stmt):
     """Skips the rest of the routine with this name. `end game` names the play."""
 
     name: str
+    cancels: bool = False  # it also skips the routine's `after` layers and its claims
 
 
 class EndRepeat(_Stmt):

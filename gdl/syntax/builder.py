@@ -350,10 +350,15 @@ class Builder:
     def removal(self, span: Span, *targets: t.Name) -> list[t.Edit]:
         return [t.Removal(span, target) for target in targets]
 
-    def entry_removal(self, span: Span, entry: t.Expr, target: t.Name) -> t.Edit:
-        return t.EntryRemoval(span, target, formula=entry)
+    def entry_removal(self, span: Span, *written: t.Expr) -> list[t.Edit]:
+        *entries, target = written
+        assert isinstance(target, t.Name)
+        return [t.EntryRemoval(span, target, formula=entry) for entry in entries]
 
     # Statements
+
+    def cancel(self, span: Span, name: t.Name, text: t.Text | None) -> t.End:
+        return t.End(span, name, text, cancels=True)
 
     def block(self, span: Span, inline: t.Stmt | Else | t.Fallback | None) -> t.Block:
         if isinstance(inline, t.Fallback):

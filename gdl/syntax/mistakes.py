@@ -54,7 +54,7 @@ _PHRASES = {
     r"^(private |hidden )?value .* asking\b": 'Ask in `setup`, with `pick youngest in players asking "Who is the youngest?"`.',
     r"(^|: )ask\b": 'To ask the table, write `pick x in LIST asking "..."`. To let a player type, draw a card and `write on` it.',
     r"^(private |hidden )?token .* on my \w": "Leave out `my`. Under `each player:`, the board is the player's own.",
-    r"(^|: )(take|play|go) (another|an extra|again)\b": "Say who is next, at the left margin: `next player = if ... then me else my left`.",
+    r"(^|: )(take|play|go) (another|an extra|again)\b": "Say who is next, at the left margin: `change next player = if ... then me else base`.",
     r"\w (first|next) player 's": "That names a line, not a player. Write `active` for the player whose turn it is, or `my left`.",
     r"^players [:=]": "Write, for example, `players 2 to 4`.",
     r"(^|: )draw (\w+ )?from\b(?!.* (to|under)\b)": "Say where it goes, like `draw from cards to my hand`.",

@@ -168,8 +168,11 @@ class PlayGame(Node):
 
 @frozen(eq=False)
 class End(Node):
+    """An `end` line, or a `cancel` line."""
+
     name: Name
     text: Text | None
+    cancels: bool = False
 
 
 @frozen(eq=False)

@@ -63,6 +63,7 @@ class Frame:
     name: str
     start: c.Body
     ended: Num | None = None  # a variable that an `end` of this routine sets; made when the first is lowered
+    cancelled: Num | None = None  # likewise, for `cancel`
 
 
 @define

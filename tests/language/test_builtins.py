@@ -96,7 +96,7 @@ def test_it_is_lowered(builtin):
 
 @pytest.mark.parametrize("builtin", builtins.FUNCTIONS.values(), ids=name_of)
 def test_a_function_has_its_words(builtin):
-    assert builtin in WORDS, f"`{builtin.name}` has no entry in `WORDS` of cli/rulebook/functions.py"
+    assert builtin in WORDS, f"`{builtin.name}` has no entry in `WORDS` of cli/rulebook/vocabulary.py"
     assert WORDS[builtin].count("{}") == len(builtin.params)
 
 

@@ -70,7 +70,8 @@ class Narrator(Phraser):
             case t.End() if line.name.text == "repeat":
                 return _one_line(f"stop repeating{self.part('and say', line.text)}")
             case t.End():
-                return _one_line(f"end the {self.routine(line.name)}{self.part('and say', line.text)}")
+                verb = "cancel" if line.cancels else "end"
+                return _one_line(f"{verb} the {self.routine(line.name)}{self.part('and say', line.text)}")
             case t.Needs():
                 reason = f"; if not, the reason is {self.phrase(line.reason)}" if line.reason else ""
                 return _one_line(f"only if {self.phrase(line.condition)}{reason}")

@@ -38,13 +38,19 @@ def block(lo: Lowering, body: m.Block, names: Names) -> Names:
                     if lo.knowledge.tainted:
                         lo.b.emit(Reveal())
                 else:
-                    sequel = _sequel(lo, body[place:], names)
-                    lo.control.sequels.append(sequel)
-                    _control(lo, statement, names)
-                    lo.control.sequels.pop()
-                    if sequel and sequel.knowers is not None:
-                        secrecy.enter_context(lo.knowledge.branch(sequel.knowers))
+                    with followed_by(lo, _sequel(lo, body[place:], names), secrecy):
+                        _control(lo, statement, names)
     return names
+
+
+@contextlib.contextmanager
+def followed_by(lo: Lowering, sequel: Sequel | None, secrecy: contextlib.ExitStack) -> Iterator[None]:
+    """Note which lines the code inside may skip. If a secret decides that, they depend on it until `secrecy` closes."""
+    lo.control.sequels.append(sequel)
+    yield
+    lo.control.sequels.pop()
+    if sequel and sequel.knowers is not None:
+        secrecy.enter_context(lo.knowledge.branch(sequel.knowers))
 
 
 def _sequel(lo: Lowering, lines: m.Block, names: Names) -> Sequel | None:
@@ -80,7 +86,7 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
         case m.End():
             if statement.name == lo.model.play.name:
                 claims.note_stop(lo, statement.span.text)
-            routines.end(lo, statement.name)
+            routines.end(lo, statement)
         case m.EndRepeat():
             lo.b.leave(lo.control.loops[-1].block)
         case m.PlayGame():

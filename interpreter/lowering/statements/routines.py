@@ -6,10 +6,11 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 
 from gdl import model as m
+from gdl.analysis.walking import may_cancel
 
 from ...core import program as c
 from .. import locals
-from ..context import Binding, Frame, Lowering, Names, acting
+from ..context import Binding, Frame, Lowering, Names, Sequel, acting
 from ..ranges import num
 from . import claims, flow
 
@@ -36,12 +37,17 @@ def run(
     """
     actor = acting(names)
     claims.remember(lo, routine.claims, args, actor)
-    lo.control.frames.append(Frame(routine.name, lo.b.gap()))
-    with leavable(lo):
-        begin(lo, routine, args, actor)
-    for layer in routine.after:
-        run_layer(lo, layer, args, actor)
-    claims.check_moment(lo, routine.claims, args, actor)
+    lo.control.frames.append(frame := Frame(routine.name, lo.b.gap()))
+    is_cancellable = any(may_cancel(layer, routine.name) for layer in routine.layers)
+    with contextlib.ExitStack() as secrecy:
+        with _before(lo, routine.after if is_cancellable else (), args, actor, secrecy), leavable(lo):
+            begin(lo, routine, args, actor)
+        for place, layer in enumerate(routine.after):
+            later = routine.after[place + 1 :] if is_cancellable else ()
+            with _before(lo, later, args, actor, secrecy), _unless_cancelled(lo, frame):
+                run_layer(lo, layer, args, actor)
+    with _unless_cancelled(lo, frame):
+        claims.check_moment(lo, routine.claims, args, actor)
     if then:
         then()
     reset(lo, routine.name)
@@ -51,10 +57,27 @@ def run(
 
 def begin(lo: Lowering, routine: m.Routine, args: Sequence[Binding], actor: Names) -> None:
     """Lower the layers that come before a routine, and then its main layer, which is skipped if they `end` it."""
-    for layer in routine.before:
-        run_layer(lo, layer, args, actor)
-        _pass_on(lo)
-    run_layer(lo, routine.main, args, actor)
+    with contextlib.ExitStack() as secrecy:
+        for place, layer in enumerate(routine.before):
+            with _before(lo, (*routine.before[place + 1 :], routine.main), args, actor, secrecy):
+                run_layer(lo, layer, args, actor)
+            _pass_on(lo)
+        run_layer(lo, routine.main, args, actor)
+
+
+def _before(
+    lo: Lowering, layers: Sequence[m.Layer], args: Sequence[Binding], actor: Names, secrecy: contextlib.ExitStack
+) -> contextlib.AbstractContextManager[None]:
+    """Note that the code inside may skip these layers, perhaps for a secret reason."""
+    if not (layers and lo.has_secrets):
+        return contextlib.nullcontext()
+    names = {param: arg for layer in layers for param, arg in zip(layer.params, args, strict=True)}
+    lines = tuple(statement for layer in layers for statement in layer.body)
+    return flow.followed_by(lo, Sequel(lines, {**actor, **names}, lo.b.gap()), secrecy)
+
+
+def _unless_cancelled(lo: Lowering, frame: Frame) -> contextlib.AbstractContextManager[None]:
+    return contextlib.nullcontext() if frame.cancelled is None else lo.b.when(~frame.cancelled)
 
 
 def run_layer(lo: Lowering, layer: m.Layer, args: Sequence[Binding], names: Names) -> None:
@@ -76,17 +99,22 @@ def leavable(lo: Lowering) -> Iterator[c.Block]:
     lo.control.layer = outer
 
 
-def end(lo: Lowering, name: str) -> None:
-    """Lower `end`, which marks the named routine as ended and leaves the innermost body.
+def end(lo: Lowering, line: m.End) -> None:
+    """Lower `end` or `cancel`, which marks the named routine as ended and leaves the innermost body.
 
-    Each routine on the way out still runs its `after` layers, and then leaves its caller's body.
+    Each routine on the way out runs its `after` layers, unless it is the cancelled one, and then leaves its caller's body.
     """
     frames = lo.control.frames  # in a trial the first frame is the action's, and nothing beyond it can be ended
-    frame = next((frame for frame in reversed(frames) if frame.name == name), frames[0])
+    frame = next((frame for frame in reversed(frames) if frame.name == line.name), frames[0])
     if frame.ended is None:
         with lo.b.inside(frame.start):
             frame.ended = lo.b.variable(0, 0, 1)
     lo.b.set(frame.ended, 1)
+    if line.cancels and frame.name == line.name:
+        if frame.cancelled is None:
+            with lo.b.inside(frame.start):
+                frame.cancelled = lo.b.variable(0, 0, 1)
+        lo.b.set(frame.cancelled, 1)
     assert lo.control.layer
     lo.b.leave(lo.control.layer)
 
