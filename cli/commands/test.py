@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from gdl.diagnostics import RulesError
-from gdl.interpreter.runtime.compiled import Files
 from gdl.source import printable
 
 from ..shell.arguments import parse_settings, short_seed
@@ -33,6 +32,12 @@ def test(
     mutate: Annotated[
         bool, typer.Option("--mutate", help="Test the tests: report each small change to the rules that none notices.")
     ] = False,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Write into a variant that it overturns inherited tests on purpose.")
+    ] = False,
+    suggest: Annotated[
+        bool, typer.Option("--suggest", help="Watch many games, and print the properties that always held.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each file.")] = False,
 ) -> None:
     """Run a file's examples and properties, and play it thousands of times looking for faults.
@@ -45,11 +50,22 @@ def test(
     passed = True
     for file in files:
         request = Request(
-            file, players, parse_settings(settings), games, short_seed(seed), save, shorten, strict, mutate
+            file,
+            players,
+            parse_settings(settings),
+            games,
+            short_seed(seed),
+            save,
+            shorten,
+            strict,
+            mutate,
+            accept,
+            suggest,
+            variants or (),
         )
         with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
             try:
-                verdict = judge(Files.open(file, variants or ()), request)
+                verdict = judge(request)
             except RulesError as problem:
                 print(f"{problem}\n", file=sys.stderr)
                 print(f"{printable(file)}: FAILED: the rules have errors")

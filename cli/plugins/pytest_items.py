@@ -12,6 +12,7 @@ import pytest
 
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
+from gdl.interpreter.testing.added_needs import is_only_refused
 from gdl.interpreter.testing.examples import run_example
 from gdl.interpreter.testing.exploring import Exploration, Outcome, explore, shorten
 from gdl.interpreter.testing.findings import Finding, FindingKind
@@ -100,6 +101,8 @@ class RuleTest(pytest.Item):
         self._fail_if_named(unfit(file.model))
         if self.name in file.model.examples:
             finding, match = run_example(file.files, file.model, self.name)
+            if finding and finding.kind is FindingKind.EXAMPLE and self._no_longer_applies(file):
+                pytest.skip("this inherited example no longer applies: a variant's need refuses a move that it uses")
             if finding:
                 self._fail(report.Failure(finding, match))
             return
@@ -113,6 +116,12 @@ class RuleTest(pytest.Item):
         self._fail_if_named(never_reached(file.model, explorations[-1]))
         if self.name == PLAY:
             self._warn(file, explorations[-1])
+
+    def _no_longer_applies(self, file: RuleFile) -> bool:
+        if not is_only_refused(file.files, file.model, self.name, {}):  # this needs no games to be played
+            return False
+        last = file.explored()[-1]
+        return bool(last.failure) or is_only_refused(file.files, file.model, self.name, {}, last.reached)
 
     def _warn(self, file: RuleFile, exploration: Exploration) -> None:
         for doubt in Suite(file.files, file.model, None, {}, exploration.seed).warnings(exploration):

@@ -48,7 +48,7 @@ def tell(
     elif _only_adorns(files, model, title):
         blocks = [Paragraph(f"It plays as {inherited.title} does: it changes only tests, looks or figures.")]
     else:
-        hint = "Nothing differed in what is offered, said, seen or won. Check that its rules can come into play."
+        hint = "Nothing differed in what is offered, said, seen or won, apart from any values of its own. Check that its rules can come into play."
         return warning(f"no game was found in which this variant parts from {inherited.title}", title.span, hint)
     if screen:
         show(screen, *blocks)

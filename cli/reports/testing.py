@@ -10,7 +10,7 @@ from gdl.diagnostics import Diagnostic, listed
 from gdl.interpreter.lowering.notices import LandmarkKind
 from gdl.interpreter.runtime import views
 from gdl.interpreter.runtime.compiled import CompiledGame
-from gdl.interpreter.runtime.events import TESTER
+from gdl.interpreter.runtime.events import TESTER, Wording
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.testing.checked_run import Run
 from gdl.interpreter.testing.configurations import changed_settings, described
@@ -18,12 +18,14 @@ from gdl.interpreter.testing.exploring import Exploration, Outcome
 from gdl.interpreter.testing.findings import Finding, FindingKind
 from gdl.interpreter.testing.suite import Suite
 from gdl.model import Model
+from gdl.source import printable
 from gdl.syntax import tree as t
 
 from ..display.looks import Looks
-from ..display.wording import counted, noun_for
+from ..display.wording import counted, noun_for, spoken
 from ..terminal.drawing import draw
 from ..terminal.screen import Screen
+from .accepting import removal_line
 from .document import BLANK_LINE, Block, Lines, Paragraph, Section, Tone, Verbatim, paragraphs
 from .terminal import show
 
@@ -103,19 +105,43 @@ def _story(match: Match) -> Block:
     return Section(f"With {described(game.players, changed_settings(game.model))}, {length}:", [Lines(lines)])
 
 
-def broken_inherited(suite: Suite) -> list[Block]:
-    """Return a line for each inherited test that the variant breaks, and the `remove` line to paste."""
+def overturned(suite: Suite, command: str) -> list[Block]:
+    """Tell each inherited test that the variant breaks, and how to record that this is meant.
+
+    `command` would write the `remove` line. It is empty if there is no file to write that in.
+    """
     lines = []
-    for finding in suite.inherited.values():
+    for name, finding in suite.inherited.items():
         values = f" ({'; '.join(finding.details[:_VALUES_IN_A_LINE])})" if finding.details else ""
-        lines.append(finding.diagnostic.headline + values)
-    left, tests = len(suite.tests) - len(lines), counted(len(suite.tests), "test")
+        lines += [f"  - {_promise(suite.model, name)}", f"    {finding.diagnostic.headline}{values}"]
+    things, tests = counted(len(suite.inherited), "thing"), counted(len(suite.tests), "test")
+    how = f"run `{command}`. It adds this line" if command else "add this line to a variant of your own"
     return [
-        Paragraph(f"This variant breaks {counted(len(lines), 'inherited test')}:", Tone.CAUTION),
+        Paragraph(f"Your rule overturns {things} that {printable(suite.model.rules.title)} promises:", Tone.CAUTION),
         Verbatim(lines),
-        Paragraph(f"If that is on purpose, add this line, which leaves {left} of its {tests}:"),
-        Verbatim([f"  remove {', '.join(suite.inherited)}"]),
+        Verbatim([f"If you mean that, {how}, which leaves {len(suite.tests) - len(suite.inherited)} of the {tests}:"]),
+        Verbatim([f"  {removal_line(list(suite.inherited))}"]),
     ]
+
+
+def _promise(model: Model, name: str) -> str:
+    """Return what a test promises, in its author's words if it has any, and otherwise by its name."""
+    declaration = model.rules.entries[name].declaration
+    if description := model.descriptions.get(name):
+        return Wording(model, [f"Player {seat + 1}" for seat in range(model.players)]).constant(description.text)
+    if isinstance(declaration, t.Example) and declaration.text:
+        return printable(declaration.text.plain)
+    return f"{spoken(name).capitalize()}."
+
+
+def inapplicable(suite: Suite) -> list[Block]:
+    """Name the inherited examples that no longer apply."""
+    names, many = listed(f"`{name}`" for name in suite.inapplicable), len(suite.inapplicable)
+    if many == 1:
+        words = f"The inherited example {names} no longer applies: your need refuses a move that it happens to use."
+    else:
+        words = f"The inherited examples {names} no longer apply: your need refuses a move that each happens to use."
+    return paragraphs(f"{words} That is no fault." if many else "")
 
 
 def warnings(found: Sequence[Diagnostic]) -> list[Block]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,9 @@ from ..display.wording import counted
 from ..table import saves
 from ..terminal.progress import heartbeat
 from ..terminal.screen import Screen
-from . import divergence, mutation
+from . import accepting, divergence, mutation
 from . import testing as report
-from .document import BLANK_LINE, Paragraph, paragraphs
+from .document import BLANK_LINE, Paragraph, Tone, Verbatim, paragraphs
 from .terminal import show
 
 
@@ -39,6 +40,9 @@ class Request:
     seconds: int  # for shortening
     strict: bool
     mutate: bool
+    accept: bool = False
+    suggest: bool = False
+    variants: Sequence[str] = ()
 
 
 @define
@@ -46,6 +50,8 @@ class Verdict:
     request: Request
     failures: list[Diagnostic] = Factory(list)
     inherited: list[str] = Factory(list)  # the names of the inherited tests that failed
+    inapplicable: list[str] = Factory(list)  # the names of the inherited examples that no longer apply
+    accepted: list[str] = Factory(list)  # the names of the tests that `--accept` removed
     warnings: list[Diagnostic] = Factory(list)
     games: int = 0
     positions: int = 0
@@ -64,6 +70,8 @@ class Verdict:
             "positions": self.positions or None,
             "failures": list(map(_as_json, self.failures)),
             "inherited": self.inherited,
+            "inapplicable": self.inapplicable,
+            "accepted": self.accepted,
             "warnings": list(map(_as_json, self.warnings)),
             **(self.mutated.as_json() if self.mutated else {}),
         }
@@ -75,7 +83,8 @@ def _as_json(problem: Diagnostic) -> dict[str, Any]:
     return {"message": problem.message, **where, "hint": problem.hint}
 
 
-def judge(files: Files, request: Request) -> Verdict:
+def judge(request: Request) -> Verdict:
+    files = Files.open(request.name, request.variants)
     screen, last_failure = Screen(), _last_failure_path(files)
     with heartbeat("Loading"):
         model = files.model(request.players, request.settings)
@@ -88,18 +97,25 @@ def judge(files: Files, request: Request) -> Verdict:
         outcome = _tell_failure(screen, suite, result, request.seconds, own)
     else:
         for finding in suite.unmet(result):
+            _begin_faults(screen, suite, own)
             report.show_failure(screen, model, report.Failure(finding))
             own.append(finding)
+    suite.excuse_examples(result)
+    if suite.inherited and request.accept and not own:
+        return _accepted(screen, suite, request)
     if suite.inherited:
-        show(screen, *report.broken_inherited(suite))
+        _tell_overturned(screen, suite, request, has_faults=bool(own))
         if not own and (shown_game := suite.first_inherited):
             outcome = _tell_inherited_game(screen, shown_game, request.seconds)
+    show(screen, *report.inapplicable(suite))
     if shown_game:
         _save_failure(shown_game, last_failure, request)
     elif result.retried:
         last_failure.unlink(missing_ok=True)
     failures = [finding.diagnostic for finding in (*own, *suite.inherited.values())]
-    verdict = Verdict(request, failures, list(suite.inherited), games=result.games, positions=suite.positions)
+    verdict = Verdict(
+        request, failures, list(suite.inherited), suite.inapplicable, games=result.games, positions=suite.positions
+    )
     if outcome is not Outcome.INTERRUPTED:
         _tell_doubts(screen, suite, result, verdict)
     if request.mutate and outcome is not Outcome.INTERRUPTED:
@@ -107,6 +123,34 @@ def judge(files: Files, request: Request) -> Verdict:
     print(_last_line(suite, shown_game if shown_game and shown_game.remembered else result, verdict), flush=True)
     if outcome is Outcome.INTERRUPTED:
         raise KeyboardInterrupt
+    return verdict
+
+
+def _begin_faults(screen: Screen, suite: Suite, told: list[Finding]) -> None:
+    """Before a variant's first fault, say that it is one, and not a promise of the base that is overturned."""
+    if suite.model.rules.variants and not told:
+        show(screen, Paragraph("Your file has a fault.", Tone.CAUTION))
+
+
+def _tell_overturned(screen: Screen, suite: Suite, request: Request, has_faults: bool) -> None:
+    words = [
+        "gdl test",
+        saves.quoted(Path(request.name)),
+        *(f"--with {saves.quoted(Path(each))}" for each in request.variants),
+    ]
+    can_accept = accepting.file_to_edit(suite.files, suite.model, list(suite.inherited))
+    show(screen, *report.overturned(suite, printable(" ".join([*words, "--accept"])) if can_accept else ""))
+    if request.accept and has_faults:
+        show(screen, Paragraph("Nothing was written, since the fault has to be mended first."))
+
+
+def _accepted(screen: Screen, suite: Suite, request: Request) -> Verdict:
+    """Write the `remove` line, and test the file again as it then is."""
+    tests = list(suite.inherited)
+    path = accepting.accept(suite.files, suite.model, tests)
+    show(screen, Verbatim([f"Added to {printable(str(path))}: {accepting.removal_line(tests)}"]))
+    verdict = judge(request)
+    verdict.accepted[:0] = tests
     return verdict
 
 
@@ -132,9 +176,10 @@ def _mutate(screen: Screen, files: Files, verdict: Verdict) -> None:
 
 def _last_line(suite: Suite, result: Exploration, verdict: Verdict) -> str:
     request, examples = verdict.request, sum(isinstance(each, t.Example) for each in suite.tests)
+    applied = examples - len(suite.inapplicable)
     word = "passed" if verdict.passed else "FAILED"
     run = "the game that failed last time" if result.remembered else f"{report.played(result)} (--seed {request.seed})"
-    parts = [run, f"{counted(len(suite.tests) - examples, 'property')} and {counted(examples, 'example')}"]
+    parts = [run, f"{counted(len(suite.tests) - examples, 'property')} and {counted(applied, 'example')}"]
     if not verdict.failures:
         parts += filter(
             None, [report.proof(suite), counted(len(verdict.warnings), "warning") if verdict.warnings else ""]
@@ -149,6 +194,7 @@ def _tell_examples(screen: Screen, suite: Suite) -> list[Finding]:
     told: list[Finding] = []
     for finding, match in failed:
         if not any(map(finding.same, told)):
+            _begin_faults(screen, suite, told)
             report.show_failure(screen, suite.model, report.Failure(finding, match))
             told.append(finding)
     return told
@@ -159,6 +205,7 @@ def _tell_failure(screen: Screen, suite: Suite, result: Exploration, seconds: in
     assert result.failure and result.failure.finding
     first = result.failure.finding
     is_known = any(map(first.same, told))
+    _begin_faults(screen, suite, told)
     if is_known and (span := first.diagnostic.span):
         show(screen, BLANK_LINE, Paragraph(f"Play finds the fault at {span.source.name}:{span.line} too."))
     else:
@@ -176,7 +223,7 @@ def _tell_failure(screen: Screen, suite: Suite, result: Exploration, seconds: in
 def _tell_inherited_game(screen: Screen, result: Exploration, seconds: int) -> Outcome:
     """Print a game that breaks an inherited property, in case the variant did not mean to break it."""
     failure, outcome = _shortened(result, seconds)
-    show(screen, Paragraph(f"If it is not, here is a game that breaks `{failure.finding.claim}`."))
+    show(screen, Paragraph(f"If you do not, here is a game that breaks `{failure.finding.claim}`."))
     _tell_game(screen, failure, outcome, seconds)
     return outcome
 

@@ -19,6 +19,7 @@ from ..runtime.match import Match
 from ..runtime.records import Record
 from ..runtime.state import State
 from ..studies.state_graph import FaultFound, Unsolvable, list_positions
+from .added_needs import is_only_refused
 from .checked_run import Run, checked_run
 from .doubts import doubts
 from .examples import run_example
@@ -42,6 +43,7 @@ class Suite:
     settings: Mapping[str, str]
     seed: int
     inherited: dict[str, Finding] = Factory(dict)  # the inherited tests that the variant breaks, by name
+    inapplicable: list[str] = Factory(list)  # the inherited examples that only use a move which the variant refuses
     first_inherited: Exploration | None = None  # the run that broke the first of those that are properties
     positions: int = 0  # in the default configuration, if all of them were checked
     configurations_proved: int = 0
@@ -97,6 +99,15 @@ class Suite:
     def unmet(self, result: Exploration) -> list[Finding]:
         """Return the file's own `sometimes` properties that never held."""
         return [finding for finding in never_reached(self.model, result) if not self._set_aside(finding)]
+
+    def excuse_examples(self, result: Exploration) -> None:
+        """Move the inherited examples that no longer apply out of those that the variant breaks."""
+        reached = None if result.failure else result.reached  # play that stopped early cannot say what never happens
+        for name, finding in list(self.inherited.items()):
+            is_example = finding.kind is FindingKind.EXAMPLE
+            if is_example and is_only_refused(self.files, self.model, name, self.settings, reached):
+                del self.inherited[name]
+                self.inapplicable.append(name)
 
     def warnings(self, result: Exploration) -> list[Diagnostic]:
         """Return the warnings of `gdl check`, and then those about what never happened in play."""

@@ -16,13 +16,14 @@ from attrs import frozen
 
 from gdl import model as m
 from gdl.diagnostics import listed
-from gdl.model.types import Piece, Square, Type, Word
+from gdl.model.types import PLAYER, Piece, Square, Type, Word
 
 from ...core import program as c
 from ...core.reference import Answer
 from ...lowering.notices import GroupKind
 from ...runtime.compiled import CompiledGame
 from ...runtime.events import TESTER, Group, Node, TurnBegins
+from ...runtime.refusals import refusals
 from ...runtime.state import Option, Outcome, State, answer_of
 from ...runtime.views import HIDDEN, bare_view, masked
 
@@ -102,6 +103,8 @@ def in_story(first: State, ours: Sequence[Line], second: State, theirs: Sequence
         _told(state.game, lines[same]) if same < len(lines) else _what_comes(state)
         for state, lines in ((first, ours), (second, theirs))
     )
+    if same == len(ours) - 1 and ours[same].audience is not None and first.to_move != second.to_move and first.to_move:
+        return Difference(Aspect.SAID, f"{one}, and {_what_comes(first)}", other, _any_move(first))
     return Difference(Aspect.SAID, one, other, _any_move(first) if same == len(ours) else None)
 
 
@@ -194,7 +197,19 @@ def in_moves(
         chooser = first.game.names[first.to_move[0]]
         aspect, subject, neither = Aspect.OFFERED, f"{chooser} is offered", "that is not offered"
     one, other = (f"{subject} {_some(only)}" if only else neither for only in (only_ours, only_theirs))
+    if not only_ours and isinstance(lacking := theirs[only_theirs[0]], Option) and (reason := _reason(first, lacking)):
+        one = f'that is refused, because "{reason}"'
     return Difference(aspect, one, other, answer_of(ours[only_ours[0]]) if only_ours else None)
+
+
+def _reason(state: State, option: Option) -> str:
+    """Return why a state refuses an option that the other game has, or "" if no need does."""
+    parts = [option.game.wording.words(part, TESTER) for part in option.parts]
+    for refusal in refusals(state, option.seat):
+        settled = [state.game.wording.words(part, TESTER) for part in refusal.parts]
+        if refusal.action == option.action and settled == parts[: len(settled)]:
+            return refusal.reason
+    return ""
 
 
 def _some(names: Sequence[MoveName]) -> str:
@@ -219,12 +234,15 @@ def _in_odds(first: State, second: State, ours: Iterable[MoveName], theirs: Iter
 class Sight:
     """Compares what the seats see of two games' components.
 
-    One that only one of the games has is compared with how it started, so that it shows when it is first used.
+    One that only one of the games has is compared with how it started, so that it shows when it is first used. Without
+    `bookkeeping`, a value that only one of them has is not compared.
     """
 
-    def __init__(self, first: CompiledGame, second: CompiledGame) -> None:
+    def __init__(self, first: CompiledGame, second: CompiledGame, bookkeeping: bool) -> None:
         ours, theirs = _on_show(first), _on_show(second)
         passing = {each.key for game in (first, second) for each in game.model.components if not is_lasting(game, each)}
+        if not bookkeeping:
+            passing |= {key for key in ours.keys() ^ theirs.keys() if isinstance({**ours, **theirs}[key], m.Variable)}
         self._pairs = [(ours.get(key), theirs.get(key)) for key in {**ours, **theirs} if key not in passing]
         self._alike = {
             one for one, other in self._pairs if one and other and _is_laid_out_alike(first, one, second, other)
@@ -317,17 +335,19 @@ def _looks(game: CompiledGame, component: m.Component, slots: Sequence[int]) -> 
             held = view.look(component.key, owner)
             for key, each in held.items() if isinstance(held, dict) else ((None, held),):
                 if each is not None and each != []:
-                    looks[name, whose if key is None else f"{whose} at {key}"] = _in_words(each, component)
+                    looks[name, whose if key is None else f"{whose} at {key}"] = _in_words(game, each, component)
     return looks
 
 
-def _in_words(held: Any, component: m.Component) -> str:
+def _in_words(game: CompiledGame, held: Any, component: m.Component) -> str:
     if isinstance(held, list):
         known = [str(each) for each in held if each is not HIDDEN]
         unseen = [f"{len(held) - len(known)} face down"] if len(known) < len(held) else []
         return ", ".join([*(sorted(known) if isinstance(component, m.Pile) else known), *unseen])
     if held is HIDDEN:
         return "hidden"
+    if component.holds is PLAYER:
+        return game.names[int(held)]
     return str(held).lower() if isinstance(held, bool) else str(held)
 
 

@@ -76,11 +76,12 @@ class Pair:
     """Two sets of rules, for the same number of players.
 
     Chance that only one of them has is no difference until something comes of it, so that side goes through it alone.
+    Without `bookkeeping`, neither is a value that only one of them has.
     """
 
-    def __init__(self, first: CompiledGame, second: CompiledGame) -> None:
+    def __init__(self, first: CompiledGame, second: CompiledGame, bookkeeping: bool = True) -> None:
         self.first, self.second = first, second
-        self._sight = Sight(first, second)
+        self._sight = Sight(first, second, bookkeeping)
         ours, theirs = ({each.name for each in game.lowered.chances.values()} for game in (first, second))
         self._shared_chance = ours & theirs
         self._coded_alike: dict[tuple[c.Pause, c.Pause], bool] = {}

@@ -46,7 +46,7 @@ def pairs(files: Files, base: Files, players: int | None, settings: Mapping[str,
         asked = {**changed, **settings}
         try:
             known = {name: value for name, value in asked.items() if name in inherited.settings}
-            pair = Pair(_compiled(files, count, asked), _compiled(base, count, known))
+            pair = Pair(_compiled(files, count, asked), _compiled(base, count, known), bookkeeping=False)
         except GdlError:  # one of the two does not allow this configuration
             continue
         yield pair

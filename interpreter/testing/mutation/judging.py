@@ -25,6 +25,7 @@ from ...lowering.notices import Landmark, LandmarkKind
 from ...runtime.compiled import Files
 from ...runtime.match import stream
 from ...varying import setting_values
+from ..added_needs import is_only_refused
 from ..checked_run import checked_run, ignoring_turn, inspection_cost, within
 from ..configurations import MOST, Configuration, configurations
 from ..divergence.accounts import Account, account_of
@@ -76,7 +77,17 @@ class Judge:
         """Return the first test that the unchanged rules fail, or "" if they pass."""
         model = self.configurations[0].game.model
         in_play = _in_watched_games(self.configurations[0], self.seed, set())
-        return in_play or self._in_examples(self.files, model, model.examples)
+        return in_play or self._in_examples(self.files, model, self._examples)
+
+    @functools.cached_property
+    def _examples(self) -> list[str]:
+        """The examples, less the inherited ones that no longer apply."""
+        model = self.configurations[0].game.model
+        return [
+            name
+            for name in model.examples
+            if not (is_only_refused(self.files, model, name, self.settings) and run_example(self.files, model, name)[0])
+        ]
 
     def verdict(self, mutant: Mutant) -> Verdict:
         changed = _Configurations(mutant.applied_to(self.files))
@@ -136,7 +147,7 @@ class Judge:
     @functools.cached_property
     def _example_words(self) -> dict[str, set[str]]:
         model = self.configurations[0].game.model
-        declarations = {name: model.rules.entries[name].declaration for name in model.examples}
+        declarations = {name: model.rules.entries[name].declaration for name in self._examples}
         return {
             name: _words(" ".join(node.span.text for node in t.children(each))) for name, each in declarations.items()
         }
