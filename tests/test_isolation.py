@@ -13,7 +13,7 @@ import multiprocessing, subprocess, sys
 import pytest
 
 USE = """
-from gdl.cli.table.saves import home
+from gdl.interpreter.runtime.records import home
 from gdl.interpreter import Game
 Game.load("pig")
 home().mkdir(parents=True, exist_ok=True)

@@ -22,6 +22,7 @@ LAYERS = [
     "gdl.interpreter",
     "gdl.interpreter.studies",
     "gdl.interpreter.testing",
+    "gdl.interpreter.strategies",
     "gdl.cli",
     "gdl.cli.commands",
     "gdl.cli.main",

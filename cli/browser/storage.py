@@ -14,6 +14,7 @@ from attrs import asdict, evolve, frozen
 from gdl.atomic import replacing
 from gdl.diagnostics import UsageError, listed
 from gdl.interpreter.bots import registry
+from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import checked_names
 
 from ..table import saves
@@ -119,7 +120,7 @@ def saved_seats(record: Path, seed: int) -> SeatTokens:
 
 def _seats_path(record: Path, seed: int) -> Path:
     name = digest(f"{record.resolve()} {seed}")[:24]
-    return saves.home() / "seats" / f"{name}.json"
+    return records.home() / "seats" / f"{name}.json"
 
 
 def _tokens_from_json(saved: Any) -> SeatTokens:
@@ -142,7 +143,7 @@ def latest_lobby() -> KeptLobby | None:
 
 
 def _folder() -> Path:
-    return saves.home() / "lobbies"
+    return records.home() / "lobbies"
 
 
 def _kept_since(moment: float) -> list[KeptLobby]:

@@ -10,12 +10,12 @@ import typer
 
 from gdl import keywords, limits
 from gdl.diagnostics import UsageError
+from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
 from gdl.loading.files import bundled
 from gdl.source import printable
 from gdl.syntax import tree as t
 
-from ..table import saves
 from . import flags
 
 _STARTER = Path(__file__).with_name("starter.gdl")
@@ -55,7 +55,7 @@ def new(
         raise UsageError(f"{path} exists already, and is left as it is. Give another name.") from None
     except OSError as cause:
         raise UsageError(f"{path} cannot be written: {cause.strerror}.") from None
-    print(f"Wrote {path}. Edit it, then try: gdl play {saves.quoted(path)}")
+    print(f"Wrote {path}. Edit it, then try: gdl play {records.quoted(path)}")
 
 
 def _free_name(stem: str) -> Path:

@@ -154,4 +154,4 @@ def keep_failure(played: Simulation) -> None:
     print(f"\nGame {played.failure + 1:,} was the first to fail:\n{cause}", file=sys.stderr)
     path = saves.place_for(played.experiment.files.roots[0], None)
     records.write(match.record, path)
-    print(f"To see it: gdl replay {saves.quoted(path)}", file=sys.stderr)
+    print(f"To see it: gdl replay {records.quoted(path)}", file=sys.stderr)

@@ -135,8 +135,8 @@ def _begin_faults(screen: Screen, suite: Suite, told: list[Finding]) -> None:
 def _tell_overturned(screen: Screen, suite: Suite, request: Request, has_faults: bool) -> None:
     words = [
         "gdl test",
-        saves.quoted(Path(request.name)),
-        *(f"--with {saves.quoted(Path(each))}" for each in request.variants),
+        records.quoted(Path(request.name)),
+        *(f"--with {records.quoted(Path(each))}" for each in request.variants),
     ]
     can_accept = accepting.file_to_edit(suite.files, suite.model, list(suite.inherited))
     show(screen, *report.overturned(suite, printable(" ".join([*words, "--accept"])) if can_accept else ""))
@@ -246,7 +246,7 @@ def _tell_game(screen: Screen, failure: report.Failure, outcome: Outcome, second
 def _last_failure_path(files: Files) -> Path:
     """Return where the last failing game of these files is kept."""
     key = hashlib.sha256(repr([str(Path(root).resolve()) for root in files.roots]).encode()).hexdigest()[:8]
-    return saves.home() / "failures" / f"{Path(files.roots[0]).stem}-{key}.json"
+    return records.home() / "failures" / f"{Path(files.roots[0]).stem}-{key}.json"
 
 
 def _read_failure(last_failure: Path) -> records.Record | None:
@@ -273,5 +273,5 @@ def _save_failure(result: Exploration, last_failure: Path, request: Request) -> 
     for path in paths:
         records.write(record, path)
     if paths:
-        shown = saves.quoted(paths[0])
+        shown = records.quoted(paths[0])
         print(f"To see it all: gdl replay {shown}\nTo step into it: gdl play --resume {shown}")

@@ -6,14 +6,11 @@ import contextlib
 import itertools
 import json
 import os
-import shlex
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import platformdirs
 from attrs import evolve
 
 from gdl.atomic import reason, replacing, stamp
@@ -30,10 +27,6 @@ from gdl.source import printable
 _REMEMBERED = 50  # games
 
 
-def home() -> Path:
-    return Path(os.environ.get("GDL_HOME") or platformdirs.user_data_path("gdl"))
-
-
 def place_for(game: str, asked: Path | None) -> Path:
     """Return a path for a new record: the one asked for, or else a new one in gdl's own folder."""
     if not asked:
@@ -48,7 +41,7 @@ def following(record: Path) -> Path | None:
 
     None if gdl's own folder will do.
     """
-    if record.resolve().parent == (home() / "games").resolve():
+    if record.resolve().parent == (records.home() / "games").resolve():
         return None
     stem, _, number = record.stem.rpartition("-")
     first = record.with_stem(stem) if stem and number.isdecimal() and record.with_stem(stem).exists() else record
@@ -57,13 +50,13 @@ def following(record: Path) -> Path | None:
 
 
 def _new_place(game: str) -> Path:
-    folder = home() / "games"
+    folder = records.home() / "games"
     prefix = f"{Path(game).stem}-{time.strftime('%Y%m%d-%H%M')}-"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         handle, name = tempfile.mkstemp(suffix=".json", prefix=prefix, dir=folder)
     except OSError as cause:
-        raise UsageError(f"Games cannot be saved in {home()}: {reason(cause)}. Give --save RECORD.") from None
+        raise UsageError(f"Games cannot be saved in {records.home()}: {reason(cause)}. Give --save RECORD.") from None
     os.close(handle)
     return Path(name)
 
@@ -104,8 +97,8 @@ def _remember(path: Path, finished: bool) -> None:
     others = [(each, is_finished) for each, is_finished in _recent() if each != this]
     others.sort(key=lambda game: game[1])  # so that finished games are forgotten first
     with contextlib.suppress(OSError):
-        home().mkdir(parents=True, exist_ok=True)
-        with replacing(home() / "recent.json", private=True) as file:
+        records.home().mkdir(parents=True, exist_ok=True)
+        with replacing(records.home() / "recent.json", private=True) as file:
             json.dump([(this, finished), *others[: _REMEMBERED - 1]], file)
 
 
@@ -120,7 +113,7 @@ def latest() -> Path:
 def last_played() -> float:
     """Return when a game was last begun, resumed, finished or left, in seconds since the epoch."""
     try:
-        return (home() / "recent.json").stat().st_mtime
+        return (records.home() / "recent.json").stat().st_mtime
     except OSError:
         return 0
 
@@ -128,18 +121,15 @@ def last_played() -> float:
 def _recent() -> list[tuple[str, bool]]:
     """Return each remembered record's path, and whether its game is finished. In each kind, the latest is first."""
     try:
-        return [(str(path), bool(finished)) for path, finished in json.loads((home() / "recent.json").read_bytes())]
+        return [
+            (str(path), bool(finished)) for path, finished in json.loads((records.home() / "recent.json").read_bytes())
+        ]
     except (OSError, ValueError, TypeError):
         return []
 
 
-def quoted(path: Path) -> str:
-    """Return the path, quoted for this system's shell."""
-    return printable(subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path)))
-
-
 def resume_command(path: Path, command: str = "play") -> str:
-    return f"gdl {command} --resume {quoted(path)}"
+    return f"gdl {command} --resume {records.quoted(path)}"
 
 
 class Saver:
@@ -238,7 +228,7 @@ def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple
     path = Path(record) if record else latest()
     saved = records.read(path)
     if not record:
-        print(f"Resuming {quoted(path)}", file=sys.stderr)
+        print(f"Resuming {records.quoted(path)}", file=sys.stderr)
     if notice := changed_rules_notice(saved.files):
         print(notice, file=sys.stderr)
     match = restore(evolve(saved, seats=tuple(_reseated(seat, bot) for seat in saved.seats)))

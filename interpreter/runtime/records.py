@@ -6,15 +6,18 @@ import contextlib
 import hashlib
 import json
 import os
+import shlex
+import subprocess
 from pathlib import Path
 from typing import Any
 
+import platformdirs
 from attrs import evolve, field, frozen, validators
 
 from gdl.atomic import reason, remove_scratch, replacing
 from gdl.diagnostics import GdlError, UsageError
 from gdl.loading.files import Copies
-from gdl.source import Source
+from gdl.source import Source, printable
 
 from . import journal, locks
 from .compiled import Files
@@ -221,3 +224,13 @@ def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{value!r} is not text")
     return value
+
+
+def home() -> Path:
+    """Return gdl's own folder, in which records are kept unless a path is given."""
+    return Path(os.environ.get("GDL_HOME") or platformdirs.user_data_path("gdl"))
+
+
+def quoted(path: Path) -> str:
+    """Return the path, quoted for this system's shell."""
+    return printable(subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path)))

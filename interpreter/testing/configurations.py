@@ -12,8 +12,8 @@ from gdl.model import Model
 from ..engines.engine import Engine
 from ..runtime.compiled import CompiledGame, Files
 from ..runtime.match import stream
-from ..varying import setting_values
 from .timing import TimedEngine
+from .varying import setting_values
 
 MOST = 8  # configurations in a run, since each takes a compilation
 _DRAWS = 100

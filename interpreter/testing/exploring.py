@@ -21,13 +21,13 @@ from ..runtime.faults import PlayError
 from ..runtime.match import find, stream
 from ..runtime.records import Record
 from ..runtime.state import State, answer_of
-from ..varying import LAST_PLACE, LONGEST_OPENING, with_opening
 from . import coverage, endless, shrinking
 from .checked_run import MoveSource, Run, checked_run, ignoring_turn, inspection_cost, within
 from .configurations import MOST, Configuration, configurations
 from .findings import Finding, finding_of
 from .inspection import inspect_choice
 from .timing import OutOfTime, time_limit
+from .varying import LAST_PLACE, LONGEST_OPENING, with_opening
 
 _GAMES_NATIVE = 20_000  # in a run of the default length
 _GAMES_REFERENCE = 300

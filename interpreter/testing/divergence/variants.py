@@ -9,7 +9,7 @@ from gdl.diagnostics import GdlError
 from gdl.syntax import tree as t
 
 from ...runtime.compiled import CompiledGame, Files
-from ...varying import setting_values
+from ..varying import setting_values
 from .lockstep import Pair
 
 _MOST_CONFIGURATIONS = 6

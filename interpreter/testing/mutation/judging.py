@@ -24,7 +24,6 @@ from ...engines.reference import PolicyPlayer
 from ...lowering.notices import Landmark, LandmarkKind
 from ...runtime.compiled import Files
 from ...runtime.match import stream
-from ...varying import setting_values
 from ..added_needs import is_only_refused
 from ..checked_run import checked_run, ignoring_turn, inspection_cost, within
 from ..configurations import MOST, Configuration, configurations
@@ -35,6 +34,7 @@ from ..examples import run_example
 from ..shrinking import STUBBORN_TURNS, policies
 from ..timing import OutOfTime, time_limit
 from ..to_example.drafts import Draft
+from ..varying import setting_values
 from .catching import catching_example
 from .mutants import Mutant
 

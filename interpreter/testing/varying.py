@@ -1,4 +1,4 @@
-"""Varies a game's settings and its first choices, for both `gdl test` and the Hypothesis strategies."""
+"""Varies a game's settings and its first choices."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 from gdl.model import Setting
 
-from .core.reference import Answer
-from .runtime.state import State
+from ..core.reference import Answer
+from ..runtime.state import State
 
 LONGEST_OPENING = 12
 LAST_PLACE = 50  # the highest index among the options that an opening can name
