@@ -16,6 +16,7 @@ from gdl.interpreter.testing.checked_run import Run
 from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration, Outcome
 from gdl.interpreter.testing.findings import Finding, FindingKind
+from gdl.interpreter.testing.suggesting.ranking import Suggestion
 from gdl.interpreter.testing.suite import Suite
 from gdl.model import Model
 from gdl.source import printable
@@ -142,6 +143,21 @@ def inapplicable(suite: Suite) -> list[Block]:
     else:
         words = f"The inherited examples {names} no longer apply: your need refuses a move that each happens to use."
     return paragraphs(f"{words} That is no fault." if many else "")
+
+
+def suggestions(found: Sequence[Suggestion]) -> list[Block]:
+    """Return properties to paste, each under a comment that says how much it adds to those before it."""
+    if not found:
+        return [Paragraph("Nothing held in every game that the file does not say already.")]
+    lines = []
+    for each in found:
+        lines += [f"# This catches {counted(each.catches, 'more change')} to the rules."] * bool(each.catches)
+        lines += [each.line]
+    advice = (
+        "These held in every game that was played. Read each one. If it is what you meant, paste it into the file. "
+        "If it is not, you have found a fault."
+    )
+    return [BLANK_LINE, Paragraph(advice), Verbatim(["", *lines, ""])]
 
 
 def warnings(found: Sequence[Diagnostic]) -> list[Block]:

@@ -15,6 +15,7 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.testing.exploring import Exploration, Outcome, shorten
 from gdl.interpreter.testing.findings import Finding
+from gdl.interpreter.testing.suggesting.ranking import suggest
 from gdl.interpreter.testing.suite import Suite
 from gdl.source import printable
 from gdl.syntax import tree as t
@@ -56,6 +57,7 @@ class Verdict:
     games: int = 0
     positions: int = 0
     mutated: mutation.Report | None = None
+    suggestions: list[str] | None = None
 
     @property
     def passed(self) -> bool:
@@ -73,6 +75,7 @@ class Verdict:
             "inapplicable": self.inapplicable,
             "accepted": self.accepted,
             "warnings": list(map(_as_json, self.warnings)),
+            **({} if self.suggestions is None else {"suggestions": self.suggestions}),
             **(self.mutated.as_json() if self.mutated else {}),
         }
 
@@ -118,6 +121,8 @@ def judge(request: Request) -> Verdict:
     )
     if outcome is not Outcome.INTERRUPTED:
         _tell_doubts(screen, suite, result, verdict)
+    if request.suggest and outcome is not Outcome.INTERRUPTED:
+        _suggest(screen, suite.files, verdict)
     if request.mutate and outcome is not Outcome.INTERRUPTED:
         _mutate(screen, suite.files, verdict)
     print(_last_line(suite, shown_game if shown_game and shown_game.remembered else result, verdict), flush=True)
@@ -164,6 +169,17 @@ def _tell_doubts(screen: Screen, suite: Suite, result: Exploration, verdict: Ver
     if no_change := divergence.tell(screen, suite.files, request.players, request.settings, request.seed):
         verdict.warnings.insert(0, no_change)
     show(screen, *report.coverage(result, bool(verdict.warnings)), *report.warnings(verdict.warnings))
+
+
+def _suggest(screen: Screen, files: Files, verdict: Verdict) -> None:
+    request, verdict.suggestions = verdict.request, []
+    if verdict.failures:
+        show(screen, Paragraph("Nothing is suggested, since the rules must pass their tests first."))
+        return
+    with heartbeat("Watching games") as shown:
+        found = suggest(files, request.players, request.settings, request.seed, shown)
+    verdict.suggestions = [each.line for each in found]
+    show(screen, *report.suggestions(found))
 
 
 def _mutate(screen: Screen, files: Files, verdict: Verdict) -> None:

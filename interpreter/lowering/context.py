@@ -130,7 +130,7 @@ class Claims:
 
     testing: bool
     unchecked: frozenset[str]
-    probed: frozenset[Landmark]  # needs whose refusals are looked for in play, which is slow
+    probed: frozenset[Landmark]  # see `CompiledGame`
     endings: list[m.Claim] = Factory(list)  # in the order in which `Progress.ending` numbers them
     stops: list[str] = Factory(lambda: [""])  # in the order in which `Progress.stop` numbers them
     is_deciding_in_trial: bool = False  # stops endless trials when a win itself asks what a player `can` do

@@ -81,7 +81,8 @@ class CompiledGame:
     """A game that is compiled for its players and settings. The runtime, the engines and the commands all use it.
 
     If `testing` is set, play checks every property that is not named in `unchecked`. If there is an `example`, play
-    starts from its position. Each need in `probed` emits its landmark whenever it refuses a move.
+    starts from its position. Each need in `probed` emits its landmark whenever it refuses a move, and
+    each `sometimes` in it emits its landmark and then the first operand of its condition.
     """
 
     def __init__(

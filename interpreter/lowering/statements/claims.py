@@ -178,12 +178,16 @@ def _verify(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], ac
         if claim.name in lo.claims.unchecked:
             continue
         with _each_player(lo, claim, args, actor) as names:
-            holds = formulas.sure(lo, claim.condition.body, names)
-            if claim.kind is ClaimKind.SOMETIMES:
-                with b.when(holds):
-                    b.emit(Landmark(LandmarkKind.SOMETIMES, claim.name, claim.span))
+            mark, condition = Landmark(LandmarkKind.SOMETIMES, claim.name, claim.span), claim.condition.body
+            if mark in lo.claims.probed:
+                for operand in m.subformulas(condition)[:1]:
+                    b.emit(mark)
+                    messages.show(b, operand.type, formulas.value(lo, operand, names))
+            elif claim.kind is ClaimKind.SOMETIMES:
+                with b.when(formulas.sure(lo, condition, names)):
+                    b.emit(mark)
             else:
-                with b.when(~holds):
+                with b.when(~formulas.sure(lo, condition, names)):
                     _fail(lo, claim, names)
 
 
