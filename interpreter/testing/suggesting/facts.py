@@ -67,7 +67,7 @@ def probes_for(terms: Mapping[Moment, Sequence[Term]]) -> list[Probe]:
     probes = []
     for moment, listed in terms.items():
         for term in listed:
-            probes.append(Probe(moment, term.watched))
+            probes.append(Probe(moment, term.watched, term.role is Role.RULE))
             if term.role is Role.HELD and moment not in (ALWAYS, PLAY):
                 probes.append(Probe(moment, f"earlier({term.watched})"))
     return list(dict.fromkeys(probes))
@@ -116,12 +116,15 @@ class Observations:
             else:
                 topic = Topic.RESULT
                 yield from (Fact(moment, Topic.CHANGE, text, subjects) for text in _changes(column, columns))
-            if column.term.role is not Role.TOTAL:
+            is_restated = moment is ALWAYS and column.term.role is Role.RULE and column.is_constant
+            if column.term.role is not Role.TOTAL and not is_restated:
                 usual = None if moment is ALWAYS else self._usual.get(column.term.text)
                 texts = self._values(column, usual, is_part=column.term.text in moment.parts)
                 yield from (Fact(moment, topic, text, subjects) for text in texts)
         if moment is not ALWAYS:
-            yield from (Fact(moment, Topic.RESULT, text, subjects) for text, subjects in _relations(columns))
+            yield from (
+                Fact(moment, Topic.RESULT, text, subjects) for text, subjects in _relations(columns, self._speller)
+            )
 
     def _values(self, column: Column, usual: Column | None, is_part: bool) -> Iterator[str]:
         """Yield what can be said of the values themselves, beyond what is so at every decision."""
@@ -245,8 +248,8 @@ def _changes(column: Column, others: list[Column]) -> Iterator[str]:
         yield f"{text} <= {before}{_signed(high)}"
 
 
-def _relations(columns: list[Column]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Yield the pairs of values that are always the same, and the pairs of players or words that never are."""
+def _relations(columns: list[Column], speller: Speller) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Yield the pairs of values that are always the same, or that are unless one is a wild card, or that never are."""
     kept: list[Column] = []
     for column in (each for each in columns if not each.is_constant and each.type is not TRUTH):
         alike = [
@@ -259,8 +262,12 @@ def _relations(columns: list[Column]) -> Iterator[tuple[str, tuple[str, ...]]]:
             continue
         kept.append(column)
         for other in alike if column.type is PLAYER or isinstance(column.type, Word) else ():
-            if (other.now != column.now).all() and len(np.intersect1d(other.now, column.now)) > 1:
-                yield f"{column.term.text} is not {other.term.text}", (column.term.subject, other.term.subject)
+            differs, subjects = other.now != column.now, (column.term.subject, other.term.subject)
+            wild = np.setdiff1d(column.now[differs], other.now)
+            if differs.all() and len(np.intersect1d(other.now, column.now)) > 1:
+                yield f"{column.term.text} is not {other.term.text}", subjects
+            elif len(wild) == 1 and (column.now[differs] == wild[0]).all():
+                yield f"{column.term.text} is in [{speller.value(column.type, wild[0])}, {other.term.text}]", subjects
 
 
 def _without_twins_of_me(columns: list[Column]) -> list[Column]:

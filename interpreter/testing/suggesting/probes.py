@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, field, frozen
 
 from gdl.diagnostics import Diagnostic, RulesError
 from gdl.model import Model
@@ -33,6 +33,7 @@ T = TypeVar("T")
 class Probe:
     moment: Moment
     formula: str
+    names_a_rule: bool = field(default=False, eq=False)  # so an error that it causes can be at that rule's line
 
 
 @define
@@ -70,10 +71,11 @@ class Probed:
         return CompiledGame(self.files, model, testing=True, probed=marks)
 
     def blamed(self, problems: Iterable[Diagnostic]) -> set[Probe]:
-        """Return the probes at whose lines these errors are."""
+        """Return the probes at whose lines these errors are, or failing that, the probes that name a rule."""
         spans = [span for each in problems for span in (each.span, *(note.span for note in each.notes)) if span]
         places = (span.line - self.first_line for span in spans if span.source.name == self.root)
-        return {self.probes[at] for at in places if 0 <= at < len(self.probes)}
+        found = {self.probes[at] for at in places if 0 <= at < len(self.probes)}
+        return found or {each for each in self.probes if each.names_a_rule}
 
     def marked(self, marks: Iterable[object]) -> set[Probe]:
         return {self.probes[at] for mark in marks if (at := _place_of(mark)) is not None}
@@ -113,7 +115,7 @@ def dropping_unfit(files: Files, root: str, probes: Sequence[Probe], form: str, 
         try:
             return use(probed)
         except PlayError as fault:  # a formula that fails at one moment would soon fail at another
-            unfit = {each.formula for each in probed.blamed([fault.unmasked]) or probed.marked(fault.events[-1:])}
+            unfit = {each.formula for each in probed.blamed([fault.unmasked])}
             kept = [each for each in probes if each.formula not in unfit]
             if not unfit:
                 raise

@@ -34,7 +34,6 @@ _WATCHED_MOVES = 6_000  # with the fewest players, and again with the most
 _BATCHES, _BATCH_NATIVE, _BATCH_REFERENCE = 36, 150, 1  # of bulk play at each table, and the games in each
 _BULK_TURNS = 500_000  # at each table
 _WORTH_A_PROCESS = 12  # mutants
-_UNIVERSAL = {"active"}  # names that a property speaks of without naming them
 _MOST_MUTANTS = 150
 _MUTANT_MOVES = 2_000
 _MOST_FACTS = 6  # in one property
@@ -63,9 +62,13 @@ def suggest(
     facts = _confirmed(list(dict.fromkeys(Observations(terms, runs).facts())), root, tables, seed, progress)
     caught = _catches(facts, root, tables[0], seed, progress)
     said = _already_said(model)
-    new = [
-        each for each in facts if caught[each] or not any({*each.subjects} <= names for names in said[each.moment.name])
-    ]
+
+    def is_worth_reading(fact: Fact) -> bool:
+        """A fact that catches nothing new is kept only if it says what changes, and the file has nothing like it."""
+        is_said = any({*fact.subjects} <= names for names in said[fact.moment.name])
+        return bool(caught[fact]) or not (is_said or fact.topic is Topic.RESULT)
+
+    new = list(filter(is_worth_reading, facts))
     return list(_ranked(new, caught, model))[:_MOST_SUGGESTIONS]
 
 
@@ -169,7 +172,7 @@ def _already_said(model: Model) -> dict[str, list[set[str]]]:
         if isinstance(claim, t.Claim) and claim.kind is ClaimKind.ALWAYS:
             used = (rules.entries[key] for key in rules.in_use(partial(operator.is_, claim)))
             names = t.names_in(*(layer for each in used for layer in each.layers))
-            said[claim.moment.text if claim.moment else ""].append(names | _UNIVERSAL)
+            said[claim.moment.text if claim.moment else ""].append(names)
     return said
 
 

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import enum
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from attrs import evolve, frozen
 
-from gdl import keywords
 from gdl import model as m
-from gdl.analysis.walking import reachable
+from gdl.analysis.walking import reachable, statements
+from gdl.model.topology import Track
 from gdl.model.types import NUMBER, PLAYER, Piece, Square, Word
 from gdl.syntax import tree as t
 
@@ -30,6 +30,7 @@ class Role(enum.Enum):
     HELD = enum.auto()  # what one player or the table has; its change in a step is watched too
     TOTAL = enum.auto()  # what all the players have between them, which may be conserved
     ACTIVES = enum.auto()  # what the active player has, which matters where others act
+    RULE = enum.auto()  # one of the game's own rules
     SEEN = enum.auto()  # anything else; only its value is watched
 
 
@@ -71,41 +72,42 @@ def terms_by_moment(game: CompiledGame) -> dict[Moment, list[Term]]:
     lines = [term for each in boards for term in _of_lines(model, each)]
     fitting = [term for each in model.components for term in _of_fit(model, each)]
     secrets = [Term(f"knows(my left, {_place(each, 'my ')})", each.name) for each in changing if not each.is_open]
-    state = [*own, *others, *secrets, *_rules(model)]
+    rules = list(_rules(model))
+    state = [*own, *others, *secrets, *rules]
     seats = [Term(each, "active") for each in ("me", "active")]
     result = [Term(WON, "winners"), Term("count(winners)", "winners", bounds=(0, model.players))]
-    found = {ALWAYS: [*own, *totals, *fitting, *lines, *secrets], PLAY: [*result, *seats, *own, *lines]}
+    found = {ALWAYS: [*own, *totals, *fitting, *lines, *secrets, *rules], PLAY: [*result, *seats, *own, *lines]}
     if model.turn:
         found[TURN] = [*state, *lines, Term("me", "previous"), *_following(model)]
+    at_once = statements((line.body for line in reachable(model, None) if isinstance(line, m.AtOnce)), offers=True)
+    sealed = {each.name for each in _run_by(at_once)}  # in these, a player can look only at their own things
     for routine in _routines(model):
         names = tuple(each.name.text for each in model.rules.entries[routine.name].declaration.params)
         parts = [Term(name, name) for name in names]
         for name, var in zip(names, routine.main.params, strict=True):
             parts += _of_part(model, name, var, changing)
         actives = [term for each in changing if isinstance(each, m.Scalar) for term in _held(each, "active's ", True)]
-        found[Moment(routine.name, names)] = [
-            *parts,
-            *seats,
-            *state,
-            *(evolve(each, role=Role.ACTIVES) for each in actives),
-        ]
+        rest = own if routine.name in sealed else [*state, *(evolve(each, role=Role.ACTIVES) for each in actives)]
+        found[Moment(routine.name, names)] = [*parts, *seats, *rest]
     return found
 
 
+def _run_by(lines: Iterable[m.Stmt]) -> list[m.Routine]:
+    """Return the actions that some lines offer, and then the steps that they do."""
+    ordered = sorted(lines, key=lambda line: (line.span.source.name, line.span.start))
+    offered = (action for line in ordered if isinstance(line, m.Offer) for action in line.actions)
+    steps = [line.routine for line in ordered if isinstance(line, m.Do)]
+    return [*(link.routine for action in offered for link in action.links), *steps]
+
+
 def _routines(model: m.Model) -> list[m.Routine]:
-    """Return the actions, and then the steps."""
-    lines = sorted(reachable(model, None), key=lambda line: (line.span.source.name, line.span.start))
-    actions = [
-        link.routine for line in lines if isinstance(line, m.Offer) for each in line.actions for link in each.links
-    ]
-    steps = [line.routine for line in lines if isinstance(line, m.Do)]
-    declared = {each.name: each for each in (*actions, *steps) if each.name in model.rules.entries}
-    fitting = (
-        each
-        for each in declared.values()
-        if len(each.main.params) == len(model.rules.entries[each.name].declaration.params)
-    )
-    return [each for each in fitting if each.name not in keywords.PHASES][:_MOST_ROUTINES]
+    """Return the actions and steps that the file declares. Of an action that goes part by part, that is the whole one."""
+    found = {}
+    for routine in _run_by(reachable(model, None)):
+        declaration = model.rules.declaration(routine.name)
+        if declaration and len(declaration.params) == len(routine.main.params):
+            found[routine.name] = routine
+    return list(found.values())[:_MOST_ROUTINES]
 
 
 def _place(component: m.Component, owner: str) -> str:
@@ -149,12 +151,13 @@ def _together(component: m.Component, owners: str, role: Role) -> Iterator[Term]
 
 def _of_lines(model: m.Model, board: m.Board) -> Iterator[Term]:
     """Yield how full a board's fullest row is, and the like."""
-    if board.track or board.topology.names or not board.sort:
+    shape = board.topology.shape
+    if isinstance(shape, Track) or board.topology.names or not board.sort:
         return
     place, (line, square) = _place(board, "my "), (_local(model, each) for each in ("line", "square"))
     for lines in ("rows", "columns", "diagonals"):
         text = f"max(count(each {square} in {line} where {square} is not empty) for {line} in {place}'s {lines})"
-        yield Term(text, board.name, bounds=(0, math.inf))
+        yield Term(text, board.name, bounds=(0, max(shape.width, shape.height)))
 
 
 def _of_fit(model: m.Model, component: m.Component) -> Iterator[Term]:
@@ -203,7 +206,7 @@ def _rules(model: m.Model) -> Iterator[Term]:
     for rule in [each for each in rules if isinstance(each, t.Rule) and not each.params and not each.each][
         :_MOST_RULES
     ]:
-        yield from (Term(rule.key, rule.key), Term(f"count({rule.key})", rule.key, bounds=(0, math.inf)))
+        yield from (Term(rule.key, rule.key, Role.RULE), Term(f"count({rule.key})", rule.key, Role.RULE, (0, math.inf)))
 
 
 def _following(model: m.Model) -> Iterator[Term]:
