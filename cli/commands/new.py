@@ -3,6 +3,8 @@ from __future__ import annotations
 import itertools
 import os
 import re
+import textwrap
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -13,22 +15,15 @@ from gdl.diagnostics import UsageError
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
 from gdl.loading.files import bundled
+from gdl.model import Model
 from gdl.source import printable
 from gdl.syntax import tree as t
 
 from . import flags
 
 _STARTER = Path(__file__).with_name("starter.gdl")
-_VERBS = """
-# A variant states only its difference. For anything named below:
-#   change NAME = ...       a new value or formula; `base` in it stands for the old one
-#   change NAME:            new steps; `do base` among them runs the old ones
-#   before NAME:            steps, or for an action more `needs`, that come first
-#   after NAME:             steps that follow
-#   replace ...             a whole new declaration
-#   remove NAME             or: remove ENTRY from NAME
-# Anything new is declared just as in a game.
-"""
+_MOST_OF_A_KIND = 3  # edits under one heading
+_WIDTH = 100
 
 
 def new(
@@ -40,7 +35,7 @@ def new(
         ),
     ] = None,
 ) -> None:
-    """Write a small game to start from, or a variant that lists what can be changed. Nothing is overwritten.
+    """Write a small game to start from, or a variant with the usual edits to choose from. Nothing is overwritten.
 
     Example: gdl new our_race.gdl --from race_to_the_top
     """
@@ -64,20 +59,56 @@ def _free_name(stem: str) -> Path:
 
 
 def _variant(title: str, base: str, path: Path) -> str:
-    rules = Files.open(base).model().rules
-    in_play = rules.in_play()
-    lines = [f'variant "{title}" of {_reference(base, path)}', f"format {limits.FORMAT}", _VERBS]
-    lines += ["# To change one of these, take away its # and edit it.", ""]
-    tests = [key for key, entry in rules.entries.items() if t.is_test(entry.declaration)]
-    for key, entry in rules.entries.items():
-        serves_tests = isinstance(entry.declaration, t.Rule) and key not in in_play
-        if key not in tests and not serves_tests:
-            suggested = _suggestions(keywords.as_written(key), entry.declaration, entry.layers[0])
-            lines += (f"# {printable(line)}" for each in suggested for line in each.split("\n"))
-    if tests:
-        lines += ["", "# Its tests hold for this variant too. Remove those that it breaks on purpose."]
-        lines += (f"# remove {key}" for key in tests)
+    model = Files.open(base).model()
+    lines = [f'variant "{title}" of {_reference(base, path)}', f"format {limits.FORMAT}", ""]
+    lines += ["## A variant states only its difference. To use one of these, take away its # and edit it."]
+    for heading, edits in _usual_edits(model):
+        if edits:
+            lines += ["", f"## {heading}"]
+            lines += (f"# {printable(line)}" for each in edits[:_MOST_OF_A_KIND] for line in each.split("\n"))
+    in_play = model.rules.in_play()
+    names = ", ".join(keywords.as_written(key) for key in model.rules.entries if key in in_play)
+    closing = (
+        f"`change`, `replace` and `remove` work on anything that has a name: {printable(names)}.",
+        "Anything new is declared just as in a game. `gdl test` shows your rule at work, and finds its faults.",
+    )
+    lines += ["", *(f"## {line}" for text in closing for line in textwrap.wrap(text, _WIDTH))]
     return "\n".join(lines) + "\n"
+
+
+def _usual_edits(model: Model) -> Iterator[tuple[str, list[str]]]:
+    """Yield each kind of edit that house rules often make, with examples of it for this game."""
+    from gdl.interpreter.testing.to_example.drafts import unused_name
+
+    in_play = model.rules.in_play()
+    entries = [entry for key, entry in model.rules.entries.items() if key in in_play]
+
+    def changes(is_wanted: Callable[[t.Decl, t.Expr], bool]) -> list[str]:
+        formulas = ((entry.declaration, entry.layers[0].formula) for entry in entries)
+        return [f"change {each.key} = {_as_written(old)}" for each, old in formulas if old and is_wanted(each, old)]
+
+    yield "Change a number or a setting.", changes(_is_a_number_or_setting)
+    yield "Change a die or the arrows.", changes(lambda each, _: isinstance(each, t.Die | t.Arrows))
+    declared = [entry.declaration for entry in entries]
+    sheets = [(each.key, each.rows) for each in declared if isinstance(each, t.Piece) and isinstance(each.rows, t.Text)]
+    yield "Use your own cards.", [f"change {name} from {sheet.span.text}" for name, sheet in sheets]
+    actions = [_with_parts(each) for each in declared if isinstance(each, t.Action)]
+    needs = [f'before {each}:\n  needs true else "say why not"' for each in actions]
+    yield "Forbid some moves. Put your condition in place of `true`.", needs
+    counter = unused_name(model.rules, "times")
+    counting = f"each player:\n  value {counter} = 0\nafter {{}}:\n  set my {counter} = my {counter} + 1"
+    yield "Add to what an action does. This one counts it.", [counting.format(each) for each in actions[-1:]]
+    again = ["change next player = if false then me else base"] if model.turn else []
+    yield "Give another turn. Put your condition in place of `false`.", again
+
+
+def _is_a_number_or_setting(declaration: t.Decl, formula: t.Expr) -> bool:
+    is_plain_rule = isinstance(declaration, t.Rule) and not declaration.params and not declaration.each
+    return isinstance(declaration, t.Setting) or (is_plain_rule and isinstance(formula, t.Number))
+
+
+def _with_parts(action: t.Action) -> str:
+    return f"{action.key}({', '.join(part.name.text for part in action.params)})" if action.params else action.key
 
 
 def _reference(base: str, path: Path) -> str:
@@ -85,21 +116,6 @@ def _reference(base: str, path: Path) -> str:
     if not os.path.isfile(base) or bundled().get(Path(base).stem) == Path(base).resolve():
         return Path(base).stem
     return f'"{Path(os.path.relpath(Path(base).resolve(), path.resolve().parent)).as_posix()}"'
-
-
-def _suggestions(name: str, declaration: t.Decl, layer: t.Decl | t.Edit) -> list[str]:
-    params = [param.name.text for param in layer.params or declaration.params]
-    if declaration.each and declaration.each.square:
-        params = [declaration.each.square.text]
-    call = f"{name}({', '.join(params)})" if params else name
-    if isinstance(declaration, t.Routine):
-        needs = [line.reason for line in declaration.body if isinstance(line, t.Needs)]
-        return [f'after {call}: say "..."', *(f"remove {reason.span.text} from {name}" for reason in needs if reason)]
-    if isinstance(declaration, t.Piece) and isinstance(declaration.rows, t.Text):
-        return [f"change {name} from {declaration.rows.span.text}"]
-    if layer.formula and not isinstance(declaration, t.FirstPlayer):
-        return [f"change {call} = {_as_written(layer.formula)}"]
-    return [f"replace {_as_written(declaration)}"]
 
 
 def _as_written(node: t.Node) -> str:

@@ -60,9 +60,15 @@ def measure(name):
             caught += fails(changed.with_text(root, f"{changed.copies.texts[root]}\n{best}\n"))
         except GdlError:  # a suggestion no longer loads
             caught += 1
-    print(f"{name}: {caught} of {missed} ({caught / missed:.0%}; target half), suggested in {seconds:.0f} s", flush=True)
+    print(
+        f"{name}: {caught} of {missed} ({caught / missed:.0%}; target half), suggested in {seconds:.0f} s", flush=True
+    )
+
+
+def main(games=GAMES):
+    for each in games:
+        measure(each)
 
 
 if __name__ == "__main__":
-    for each in sys.argv[1:] or GAMES:
-        measure(each)
+    main(sys.argv[1:] or GAMES)
