@@ -39,7 +39,8 @@ def device(chromium):
 
 @pytest.fixture(scope="module")
 def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell draws pages with the same engine, and is twice as quick since it has no browser window.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     if not (path := os.environ.get("GDL_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)):
         (pytest.fail if os.environ.get("GDL_NEEDS_CHROMIUM") else pytest.skip)(
             "no Chromium: install it, or set GDL_CHROMIUM to its path, to test the pages in a browser"
