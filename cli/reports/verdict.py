@@ -15,6 +15,7 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.testing.exploring import Exploration, Outcome, shorten
 from gdl.interpreter.testing.findings import Finding
+from gdl.interpreter.testing.suggesting.ranking import suggest
 from gdl.interpreter.testing.suite import Suite
 from gdl.source import printable
 from gdl.syntax import tree as t
@@ -56,6 +57,7 @@ class Verdict:
     games: int = 0
     positions: int = 0
     mutated: mutation.Report | None = None
+    suggestions: list[str] | None = None
 
     @property
     def passed(self) -> bool:
@@ -73,6 +75,7 @@ class Verdict:
             "inapplicable": self.inapplicable,
             "accepted": self.accepted,
             "warnings": list(map(_as_json, self.warnings)),
+            **({} if self.suggestions is None else {"suggestions": self.suggestions}),
             **(self.mutated.as_json() if self.mutated else {}),
         }
 
@@ -118,6 +121,8 @@ def judge(request: Request) -> Verdict:
     )
     if outcome is not Outcome.INTERRUPTED:
         _tell_doubts(screen, suite, result, verdict)
+    if request.suggest and outcome is not Outcome.INTERRUPTED:
+        _suggest(screen, suite.files, verdict)
     if request.mutate and outcome is not Outcome.INTERRUPTED:
         _mutate(screen, suite.files, verdict)
     print(_last_line(suite, shown_game if shown_game and shown_game.remembered else result, verdict), flush=True)
@@ -135,8 +140,8 @@ def _begin_faults(screen: Screen, suite: Suite, told: list[Finding]) -> None:
 def _tell_overturned(screen: Screen, suite: Suite, request: Request, has_faults: bool) -> None:
     words = [
         "gdl test",
-        saves.quoted(Path(request.name)),
-        *(f"--with {saves.quoted(Path(each))}" for each in request.variants),
+        records.quoted(Path(request.name)),
+        *(f"--with {records.quoted(Path(each))}" for each in request.variants),
     ]
     can_accept = accepting.file_to_edit(suite.files, suite.model, list(suite.inherited))
     show(screen, *report.overturned(suite, printable(" ".join([*words, "--accept"])) if can_accept else ""))
@@ -164,6 +169,17 @@ def _tell_doubts(screen: Screen, suite: Suite, result: Exploration, verdict: Ver
     if no_change := divergence.tell(screen, suite.files, request.players, request.settings, request.seed):
         verdict.warnings.insert(0, no_change)
     show(screen, *report.coverage(result, bool(verdict.warnings)), *report.warnings(verdict.warnings))
+
+
+def _suggest(screen: Screen, files: Files, verdict: Verdict) -> None:
+    request, verdict.suggestions = verdict.request, []
+    if verdict.failures:
+        show(screen, Paragraph("Nothing is suggested, since the rules must pass their tests first."))
+        return
+    with heartbeat("Watching games") as shown:
+        found = suggest(files, request.players, request.settings, request.seed, shown)
+    verdict.suggestions = [each.line for each in found]
+    show(screen, *report.suggestions(found))
 
 
 def _mutate(screen: Screen, files: Files, verdict: Verdict) -> None:
@@ -246,7 +262,7 @@ def _tell_game(screen: Screen, failure: report.Failure, outcome: Outcome, second
 def _last_failure_path(files: Files) -> Path:
     """Return where the last failing game of these files is kept."""
     key = hashlib.sha256(repr([str(Path(root).resolve()) for root in files.roots]).encode()).hexdigest()[:8]
-    return saves.home() / "failures" / f"{Path(files.roots[0]).stem}-{key}.json"
+    return records.home() / "failures" / f"{Path(files.roots[0]).stem}-{key}.json"
 
 
 def _read_failure(last_failure: Path) -> records.Record | None:
@@ -273,5 +289,5 @@ def _save_failure(result: Exploration, last_failure: Path, request: Request) -> 
     for path in paths:
         records.write(record, path)
     if paths:
-        shown = saves.quoted(paths[0])
+        shown = records.quoted(paths[0])
         print(f"To see it all: gdl replay {shown}\nTo step into it: gdl play --resume {shown}")
