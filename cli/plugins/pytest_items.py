@@ -13,10 +13,10 @@ import pytest
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.testing.added_needs import is_only_refused
-from gdl.interpreter.testing.examples import run_example
+from gdl.interpreter.testing.examples import run_example, unfit
 from gdl.interpreter.testing.exploring import Exploration, Outcome, explore, shorten
 from gdl.interpreter.testing.findings import Finding, FindingKind
-from gdl.interpreter.testing.suite import Suite, never_reached, unfit
+from gdl.interpreter.testing.suite import Suite, never_reached
 from gdl.loading.files import Disk
 from gdl.syntax import tree as t
 from gdl.syntax.parser import parse

@@ -31,12 +31,26 @@ class _Unmet(Exception):
         self.message, self.details = message, details
 
 
+def unfit(model: m.Model) -> list[Finding]:
+    """Return the inherited tests that cannot be run, since they speak of something that a variant has changed."""
+    return [
+        Finding(
+            FindingKind.UNFIT,
+            evolve(first, message=f"`{name}` no longer fits the rules: {first.message}", hint=""),
+            claim=name,
+        )
+        for name, (first, *_) in model.broken_tests.items()
+    ]
+
+
 def run_example(
     files: Files, model: m.Model, name: str, unchecked: frozenset[str] = frozenset()
 ) -> tuple[Finding | None, Match | None]:
     """Return what went wrong, if anything did, and the game so far. Properties are checked on the way."""
     example = model.examples[name]
     model = model if example.checked else files.model(example.players, example.settings)
+    if name in model.broken_tests:  # an example with settings of its own is checked only under those
+        return next(finding for finding in unfit(model) if finding.claim == name), None
     game = CompiledGame(files, model, testing=True, example=model.examples[name], unchecked=unchecked)
     match, span = None, example.span
     try:

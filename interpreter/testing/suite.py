@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 
-from attrs import Factory, define, evolve
+from attrs import Factory, define
 
 from gdl import model as m
 from gdl.diagnostics import Diagnostic
@@ -22,7 +22,7 @@ from ..studies.state_graph import FaultFound, Unsolvable, list_positions
 from .added_needs import is_only_refused
 from .checked_run import Run, checked_run
 from .doubts import doubts
-from .examples import run_example
+from .examples import run_example, unfit
 from .exploring import Exploration, Progress, explore
 from .findings import Finding, FindingKind
 
@@ -120,18 +120,6 @@ class Suite:
     @property
     def tests(self) -> list[t.Decl]:
         return [entry.declaration for entry in self.model.rules.entries.values() if t.is_test(entry.declaration)]
-
-
-def unfit(model: m.Model) -> list[Finding]:
-    """Return the inherited tests that cannot be run, since they speak of something that a variant has changed."""
-    return [
-        Finding(
-            FindingKind.UNFIT,
-            evolve(first, message=f"`{name}` no longer fits the rules: {first.message}", hint=""),
-            claim=name,
-        )
-        for name, (first, *_) in model.broken_tests.items()
-    ]
 
 
 def never_reached(model: m.Model, exploration: Exploration) -> list[Finding]:

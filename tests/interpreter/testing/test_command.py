@@ -229,6 +229,12 @@ def test_a_variant_that_breaks_an_inherited_test_is_told_how_to_drop_it(tested, 
     assert tested(text + "remove fair\n")[0] == 0
 
 
+def test_an_inherited_example_with_its_own_settings_can_stop_fitting(tested, write):
+    write(RACE + "rule stride = 2\nexample far with goal = 20:\n  expect stride is 2\n", "base.gdl")
+    status, printed = tested('variant "Ours" of "base.gdl"\nremove stride\n')
+    assert (status, "`far` no longer fits" in printed) == (1, True), printed
+
+
 @pytest.mark.parametrize("line", ["format 2", "format 2 adds onward"])
 def test_a_variant_inherits_every_test_whatever_its_format_and_whatever_is_added_to_it(tested, write, line):
     write(f"{RACE}{line}\nalways onward = my place >= 0\n", "base.gdl")
