@@ -9,7 +9,7 @@ import platformdirs
 
 from . import atomic
 
-_KEPT = 300  # files in a folder; those that were used least lately go first
+_KEPT = 2000  # files in a folder; those that were used least lately go first
 _DIGEST_BYTES = 32
 
 
@@ -35,8 +35,9 @@ def write(path: Path, body: bytes) -> None:
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         atomic.write_bytes(path, _digest(path, body) + body)
-        for old in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_KEPT]:
-            old.unlink()
+        if len(kept := list(path.parent.iterdir())) > _KEPT:
+            for old in sorted(kept, key=lambda each: each.stat().st_mtime)[:-_KEPT]:
+                old.unlink()
 
 
 def _digest(path: Path, body: bytes) -> bytes:
