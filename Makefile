@@ -2,16 +2,29 @@ PYTHON ?= python3
 GAME ?= switch_house
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test slow lint bench docs vscode
+.PHONY: play test slow lint bench docs vscode test-browser test-rest test-install test-lowest
 
 play: .venv/play
 	$(BIN)/gdl play $(GAME)
 
 test: .venv/test
-	$(BIN)/python -m pytest -n auto -rs -m "not slow"
+	$(BIN)/python -m pytest -n auto --dist worksteal -rfEs -m "not slow"
 
 slow: .venv/test
-	$(BIN)/python -m pytest -n auto -rs -m slow
+	$(BIN)/python -m pytest -n auto --dist worksteal -rfEs -m slow
+
+# .ci/run runs these four side by side, since the browser's tests and the installers spend much of their time waiting.
+test-browser: .venv/test
+	$(BIN)/python -m pytest -q -rfEs tests/cli/browser
+
+test-rest: .venv/test
+	$(BIN)/python -m pytest -q -n auto --dist worksteal -rfEs --durations 10 --ignore tests/cli/browser
+
+test-install: .venv/test
+	$(BIN)/python .ci/try_install.py
+
+test-lowest: .venv/test
+	$(BIN)/python .ci/try_lowest.py
 
 lint: .venv/lint
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import io
 import os
@@ -26,6 +27,12 @@ def pytest_configure(config):
     config.add_cleanup(scratch.cleanup)
     os.environ["GDL_HOME"] = os.path.join(scratch.name, "home")
     os.environ["XDG_CACHE_HOME"] = os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = os.path.join(scratch.name, "cache")
+
+
+def pytest_collection_finish():
+    """Spares the garbage collector from looking through every module and test, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_runtest_setup(item):

@@ -16,7 +16,10 @@ from websockets.sync.client import connect
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 # A process that is forked from one with these loaded starts several times sooner than a new one.
 _CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
-_LOADED = ["gdl.cli.main", "gdl.cli.browser.server", "gdl.interpreter.engines.native.runner"]
+_LOADED = [
+    *("gdl.cli.main", "gdl.cli.browser.server", "gdl.cli.browser.storage", "gdl.interpreter.engines.engine"),
+    *("gdl.interpreter.engines.native.runner", "filelock", "h11", "websockets.server", "websockets.sync.client"),
+]
 
 
 def _run(arguments, environment, folder, output, errors):

@@ -17,16 +17,18 @@ from gdl.cli.commands.check import problems
 from gdl.cli.main import application
 from gdl.interpreter import Game, environments, strategies
 from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.runtime.restoring import restore
+from gdl.loading.files import bundled
 
 HERE = Path(__file__).parent
 PROGRAMS = sorted(HERE.glob("*/program*.py"))
 RULES = [path for path in sorted(HERE.glob("*/rules/**/*.gdl")) if path.parent.name not in ("parts", "any_game")]
 
 
-def fingerprint(path):
+def fingerprint(game):
     """Of all that is offered along one fixed way through a game, and of how it ends."""
-    state, digest = Game.load(path).start(), hashlib.sha256()
+    state, digest = game.start(), hashlib.sha256()
     for number in range(1500):
         if state.is_over:
             break
@@ -39,6 +41,14 @@ def fingerprint(path):
         digest.hexdigest()[:16],
         *([list(state.result.winners), list(state.result.scores)] if state.is_over else []),
     ]
+
+
+def is_as_bundled(game, name):
+    """Returns whether a game's files, its base and its cards among them, all have the texts of today's bundled game."""
+    if name not in bundled():
+        return False
+    (today := Files.open(name)).model()
+    return list(game.compiled.files.copies.texts.values()) == list(today.copies.texts.values())
 
 
 def described(path):
@@ -64,8 +74,10 @@ def case(path):
 
 @pytest.mark.parametrize("path", [case(path) for path in RULES])
 def test_a_rule_file_and_its_cards_give_the_same_game(path):
-    assert [str(each) for each in problems(str(path), None, {}, []) if each.severity == "error"] == []
-    assert fingerprint(path) == expected(path)
+    game = Game.load(path)
+    if not is_as_bundled(game, path.stem):  # test_check.py checks the bundled files
+        assert [str(each) for each in problems(str(path), None, {}, []) if each.severity == "error"] == []
+    assert fingerprint(game) == expected(path)
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("*/records/*.json")), ids=lambda path: path.stem)
