@@ -112,7 +112,7 @@ def states(draw: st.DrawFn, game: Games) -> State:
     while turn < play.turn and draw(_turn_seeds) * (play.turn - turn + 1) >= _SEEDS * stride:  # any turn is as likely
         turn = min(turn + stride, play.turn)
     places = [place for place in range(len(whole)) if turn - stride < whole.turn_at(place) <= turn]
-    place = places[draw(_turn_seeds) * len(places) // _SEEDS]
+    place = places[-1 - draw(_turn_seeds) * len(places) // _SEEDS]  # what fails late in a turn often fails at its end
     _tell_afterward(lambda: whole.up_to(place))
     state: State = whole[place]
     return state

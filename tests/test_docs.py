@@ -10,7 +10,7 @@ The blocks of a page are run in order in one empty folder, so a later block can 
     ```gdl faulty          It has no error, but is not played: it is there for `gdl test` to catch.
     ```csv NAME.csv        Saved under that name.
     ```console             Each `$ gdl ...` line is run, and must print the lines shown below it, among others.
-                           Bots take the people's seats in `gdl play`. It must succeed, unless `error:` is shown.
+                           Bots take the people's seats in `gdl play`. It must succeed, unless a failure is shown.
     ```python              It is run, and so are the tests in it. A bot in it plays some games.
 
 A rule file that is played and has `always`, `sometimes` or `example` lines must also pass a short `gdl test`, as must
@@ -28,6 +28,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 from support import ROOT, gdl, random_match
 
 from gdl.cli.commands.check import problems
@@ -35,7 +36,7 @@ from gdl.cli.main import main
 from gdl.interpreter import Bot, Game
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SLOW_PAGES = {"balance.md", "cookbook.md", "tutorial.md"}
+SLOW_PAGES = {"balance.md", "house_rules.md", "cookbook.md", "tutorial.md"}
 BLOCK = re.compile(r"^```(gdl|csv|console|python)\b(.*)\n((?:.*\n)*?)```$", re.MULTILINE)
 OWN_TESTS = re.compile(r"^(always|sometimes|example) ", re.MULTILINE)
 WHOLE_GAMES = sorted((ROOT / "docs" / "examples").glob("*.gdl"))
@@ -81,7 +82,7 @@ def run_commands(text, monkeypatch, capsys):
         with pytest.raises(SystemExit) as leaving:
             main()
         status, printed = leaving.value.code or 0, "".join(capsys.readouterr())
-        assert status == ("error:" in shown), printed
+        assert status == ("error:" in shown or ": FAILED:" in shown), printed
         assert [line for line in shown.splitlines() if line not in printed.splitlines()] == [], printed
 
 
@@ -90,6 +91,9 @@ def run_python(text):
     for name, value in runpy.run_path("example.py").items():
         if name.startswith("test_"):
             value()
+        elif name.startswith("Test"):
+            value.settings = settings(value.settings, max_examples=5, derandomize=True, database=None)
+            value().runTest()
         elif isinstance(value, type) and issubclass(value, Bot) and value is not Bot:
             result = gdl(
                 "simulate", "switch_house", "--bots", f"example:{name},random,random", "--games", 3, "--jobs", 1

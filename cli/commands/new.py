@@ -78,8 +78,6 @@ def _variant(title: str, base: str, path: Path) -> str:
 
 def _usual_edits(model: Model) -> Iterator[tuple[str, list[str]]]:
     """Yield each kind of edit that house rules often make, with examples of it for this game."""
-    from gdl.interpreter.testing.to_example.drafts import unused_name
-
     in_play = model.rules.in_play()
     entries = [entry for key, entry in model.rules.entries.items() if key in in_play]
 
@@ -95,8 +93,7 @@ def _usual_edits(model: Model) -> Iterator[tuple[str, list[str]]]:
     actions = [_with_parts(each) for each in declared if isinstance(each, t.Action)]
     needs = [f'before {each}:\n  needs true else "say why not"' for each in actions]
     yield "Forbid some moves. Put your condition in place of `true`.", needs
-    counter = unused_name(model.rules, "times")
-    counting = f"each player:\n  value {counter} = 0\nafter {{}}:\n  set my {counter} = my {counter} + 1"
+    counting = "each player:\n  value times_done = 0\nafter {}:\n  set my times_done = my times_done + 1"
     yield "Add to what an action does. This one counts it.", [counting.format(each) for each in actions[-1:]]
     again = ["change next player = if false then me else base"] if model.turn else []
     yield "Give another turn. Put your condition in place of `false`.", again

@@ -25,7 +25,7 @@ def file_to_edit(files: Files, model: Model, tests: Sequence[str]) -> Path | Non
     for name in reversed(files.roots):
         source, path = files.copies.sources[name], Path(name)
         is_own = path.is_file() and path.resolve() not in bundled().values()
-        if is_own and authors <= rules.known_to(source) and rules.is_variant(source):
+        if is_own and authors <= rules.ancestors[source] and rules.is_variant(source):
             return path
     return None
 

@@ -1,10 +1,19 @@
 """The bundled variants that use teams, series, families of pieces and questions to the table."""
 
+import itertools
 import re
 
 import pytest
 from support import bundled, follow, load, moves, random_match, random_states
 
+from gdl.cli.display.looks import Looks
+from gdl.cli.display.scene import arrange
+from gdl.diagnostics import RulesError
+from gdl.interpreter import Game
+from gdl.interpreter.engines.protocol import Policy
+from gdl.interpreter.engines.reference import PolicyPlayer
+from gdl.interpreter.runtime.match import stream
+from gdl.interpreter.testing.checked_run import checked_run, ignoring_turn
 from gdl.interpreter.testing.examples import run_example
 from gdl.loading.files import bundled as bundled_files
 
@@ -91,3 +100,37 @@ def test_square_100_is_no_refuge_from_a_bump_on_the_high_hill(write):
     text += "  choose answer(first), answer(first), answer(second)\n  chance Card(three, clubs)\n"
     game = load(write(text + "  choose advance(3)\n  expect sum(players' pawn) is 100\n"), variants=["race_bump"])
     assert run_example(game.files, game.model, "bumped")[0] is None
+
+
+REFUSED_PAIRS = {
+    ("switch_house_own_boards", "switch_house_shared_layout"): "two changes compete for `size`",
+    ("switch_house_own_boards", "switch_house_six_by_six"): "5 rows have values here, but the board has 6 rows",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("base", "prefix"), [("switch_house", "switch_house_"), ("race_to_the_top", "race_")])
+def test_every_pair_of_variants_plays_or_is_refused_with_the_reason(base, prefix):
+    for pair in itertools.combinations(
+        [name for name in bundled_files() if name.startswith(prefix) and name != base], 2
+    ):
+        if pair in REFUSED_PAIRS:
+            with pytest.raises(RulesError, match=REFUSED_PAIRS[pair]):
+                Game.load(base, variants=pair)
+            continue
+        game = Game.load(base, variants=pair).compiled
+        run = checked_run(
+            game, ignoring_turn(PolicyPlayer(Policy(), stream(*pair))), game.model.turn_limit, inspect=False
+        )
+        assert not run.finding and run.states[-1].is_over, pair
+
+
+def test_a_mark_is_on_the_table_only_while_it_is_true(write):
+    text = 'variant "Marks" of pig\nvalue held = false\nvalue rolls = 0 during turn\nafter hold: set held = true\n'
+    game = Game.load(write(text)).compiled
+
+    def shown(state):
+        return {each.name for each in arrange(Looks(game), state.view()).middle.values}
+
+    assert shown(game.start()) == {"turn total"}
+    assert "held" in shown(follow(game.start(), "Hold, and bank 0"))

@@ -31,6 +31,7 @@ class Topic(enum.Enum):
     RANGE = "in_range"
     FIT = "fits"
     CHANGE = "changes"  # what a step changes, and what it leaves alone
+    CASES = "by_cases"  # how one part depends on another
     RESULT = "leaves"  # what is so when it is done
 
 
@@ -93,7 +94,7 @@ class Observations:
             if not columns or len(columns[0].now) < _FEWEST_SAMPLES:
                 continue
             found = list(self._at(moment, _without_twins_of_me(columns)))
-            yield from found
+            yield from (*found, *self._by_cases(moment, columns))
             if won := next((each for each in columns if each.term.text == WON), None):
                 yield from self._of_winners(columns, won.now == 1, {each.text for each in found})
 
@@ -125,6 +126,21 @@ class Observations:
             yield from (
                 Fact(moment, Topic.RESULT, text, subjects) for text, subjects in _relations(columns, self._speller)
             )
+
+    def _by_cases(self, moment: Moment, columns: list[Column]) -> Iterator[Fact]:
+        """Yield how a number that is chosen depends on a word of another part, such as a distance on a card's suit."""
+        of_parts = [each for each in columns if each.term.subject in moment.parts and not each.is_constant]
+        words = (each for each in of_parts if isinstance(each.type, Word) and len(np.unique(each.now)) <= _MOST_LISTED)
+        for word, number in itertools.product(words, [each for each in of_parts if each.is_number]):
+            subjects, every = (word.term.subject, number.term.subject), np.unique(number.now)
+            for code in np.unique(word.now).tolist():
+                for holds, unless in ((word.now == code, "is not"), (word.now != code, "is")):
+                    seen = np.unique(number.now[holds])
+                    if holds.sum() >= _FEWEST_SAMPLES and len(seen) <= min(_MOST_LISTED, len(every) - 2):
+                        case = f"{word.term.text} {unless} {self._speller.value(word.type, code)}"
+                        yield Fact(
+                            moment, Topic.CASES, f"({case} or {number.term.text} is in {seen.tolist()})", subjects
+                        )
 
     def _values(self, column: Column, usual: Column | None, is_part: bool) -> Iterator[str]:
         """Yield what can be said of the values themselves, beyond what is so at every decision."""

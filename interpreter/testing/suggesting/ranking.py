@@ -66,7 +66,7 @@ def suggest(
     def is_worth_reading(fact: Fact) -> bool:
         """A fact that catches nothing new is kept only if it says what changes, and the file has nothing like it."""
         is_said = any({*fact.subjects} <= names for names in said[fact.moment.name])
-        return bool(caught[fact]) or not (is_said or fact.topic is Topic.RESULT)
+        return bool(caught[fact]) or not (is_said or fact.topic in (Topic.RESULT, Topic.CASES))
 
     new = list(filter(is_worth_reading, facts))
     return list(_ranked(new, caught, model))[:_MOST_SUGGESTIONS]

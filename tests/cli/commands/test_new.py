@@ -48,7 +48,7 @@ def test_a_new_variant_inherits_every_test_and_offers_no_helper_of_theirs(tmp_pa
     new(path := tmp_path / "ours.gdl", "switch_house")
     ours, base = (Game.load(each).compiled.model for each in (path, "switch_house"))
     assert set(ours.examples) == set(base.examples)
-    assert "change full(line)" in path.read_text() and "has_met_a_goal" not in path.read_text()
+    assert "full_row" in path.read_text() and "has_met_a_goal" not in path.read_text()
 
 
 @pytest.mark.parametrize("base", ["switch_house", "race_to_the_top"])
@@ -56,9 +56,10 @@ def test_what_a_variant_lists_can_be_uncommented(tmp_path, base):
     new(path := tmp_path / "ours.gdl", base)
     assert problems(str(path), None, {}, []) == []
     head, _, offered = path.read_text().partition("edit it.\n")
-    edits = re.sub(r"(?m)^# (?!Its tests)", "", offered)
+    edits = re.sub(r"(?m)^# ", "", offered)
+    assert len(offered.splitlines()) < 45
     path.write_text(head + edits)
-    assert {"change", "after", "replace", "remove"} <= set(edits.split())
+    assert {"change", "before", "needs", "after"} <= set(edits.split())
     assert [str(each) for each in problems(str(path), None, {}, []) if each.severity == "error"] == []
 
 
