@@ -51,7 +51,7 @@ def told(write, monkeypatch):
         ("change dice = base, 4", 1, '`dice` can bring "4"', "it cannot"),
         ("change dice = base, 3", 1, "with a chance of 1/4", "with a chance of 1/3"),
         ('after walk: may bow\naction bow: say "{me} bows."', 1, 'Player 1 is offered "Bow"', "Player 2's turn"),
-        ("value steps = 0\nafter walk: if dice is 2: set steps = 1", 1, "steps: 1", "no such thing"),
+        ("piece Coin\npile tips of Coin\nafter walk: if dice is 2: add Coin to tips", 1, "tips: ", "no such thing"),
         ('after walk:\n  pick omen in 1 to 4\n  if omen is 4: say "Ow!"', 1, '"Ow!"', "Player 2's turn begins"),
         ("after walk: set my place = 1 / (dice - dice)", 1, "play stops with an error", "play goes on"),
     ],
@@ -79,6 +79,7 @@ def test_other_tables_are_tried(told):
         "before walk: needs dice < 4",
         'after walk:\n  pick omen in 1 to 4\n  if omen > 4: say "Ow!"',
         "hidden value steps = 0\nafter walk: set steps = 1",
+        "value steps = 0\nafter walk: if dice is 2: set steps = 1",
         "rule unused = 3",
     ],
 )

@@ -135,5 +135,5 @@ example one_step:
     file = write('variant "Leap" of "walk.gdl"\nafter walk: move my pawn to 6\nsometimes halfway = my pawn is 3\n')
     status, printed = command("test", file, "--seed", 1, "--games", 20)
     assert status == 1
-    assert printed.index("`halfway` never held") < printed.index("breaks 2 inherited tests")
-    assert "which leaves 2 of its 4 tests:\n  remove by_the_roll, one_step\n" in printed
+    assert printed.index("`halfway` never held") < printed.index("overturns 2 things")
+    assert "which leaves 2 of the 4 tests:\n  remove by_the_roll, one_step\n" in printed
