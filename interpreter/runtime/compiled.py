@@ -82,7 +82,7 @@ class CompiledGame:
 
     If `testing` is set, play checks every property that is not named in `unchecked`. If there is an `example`, play
     starts from its position. Each need in `probed` emits its landmark whenever it refuses a move, and
-    each `sometimes` in it emits its landmark and then the first operand of its condition.
+    each `sometimes NAME = [VALUE] is empty` in it emits its landmark and then that value.
     """
 
     def __init__(

@@ -10,6 +10,8 @@ from gdl import limits
 from gdl import model as m
 from gdl.diagnostics import Diagnostic, listed
 from gdl.model.types import Word, common
+from gdl.source import Span
+from gdl.syntax import tree as t
 
 from ..lowering.notices import GroupKind, PositionSet
 from ..runtime.compiled import CompiledGame, Files
@@ -71,8 +73,17 @@ def run_example(
         return Finding(FindingKind.EXAMPLE, diagnostic, unmet.details, name), match
     except PlayError as fault:
         found = finding_of(fault)
+        if not found.claim and _is_within(found.diagnostic.span, model.rules.entries[name].declaration):
+            message = f"example `{name}`: {found.diagnostic.message}"
+            return Finding(FindingKind.EXAMPLE, evolve(found.diagnostic, message=message), found.details, name), match
         return evolve(found, details=(*found.details, f"in the example `{name}`")), match
     return None, match
+
+
+def _is_within(span: Span | None, example: t.Decl) -> bool:
+    """Return whether an error is in an example's own lines. That is a failure of the example, and no fault in the rules."""
+    end = max(node.span.end for node in t.walk(example))
+    return span is not None and span.source is example.span.source and example.span.start <= span.start < end
 
 
 def _play(match: Match, move: Option | int) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from gdl import model as m
 from gdl.keywords import ClaimKind
-from gdl.model.types import PLAYER, List
+from gdl.model.types import PLAYER, List, item_type
 
 from ...core import program as c
 from .. import locals, messages, prose
@@ -180,15 +180,21 @@ def _verify(lo: Lowering, claims: Sequence[m.Claim], args: Sequence[Binding], ac
         with _each_player(lo, claim, args, actor) as names:
             mark, condition = Landmark(LandmarkKind.SOMETIMES, claim.name, claim.span), claim.condition.body
             if mark in lo.claims.probed:
-                for operand in m.subformulas(condition)[:1]:
-                    b.emit(mark)
-                    messages.show(b, operand.type, formulas.value(lo, operand, names))
+                _report(lo, mark, condition, names)
             elif claim.kind is ClaimKind.SOMETIMES:
                 with b.when(formulas.sure(lo, condition, names)):
                     b.emit(mark)
             else:
                 with b.when(~formulas.sure(lo, condition, names)):
                     _fail(lo, claim, names)
+
+
+def _report(lo: Lowering, mark: Landmark, condition: m.Expr, names: Names) -> None:
+    """Emit the landmark and then the value, for a condition like `[VALUE] is empty`. A value that is a list is left out."""
+    for operand in m.subformulas(condition)[:1]:
+        if not isinstance(item_type(operand.type), List):
+            lo.b.emit(mark)
+            messages.show(lo.b, operand.type, formulas.value(lo, operand, names))
 
 
 def _fail(lo: Lowering, claim: m.Claim, names: Names) -> None:

@@ -69,8 +69,8 @@ def probes_for(terms: Mapping[Moment, Sequence[Term]]) -> list[Probe]:
     for moment, listed in terms.items():
         for term in listed:
             probes.append(Probe(moment, term.watched, term.role is Role.RULE))
-            if term.role is Role.HELD and moment not in (ALWAYS, PLAY):
-                probes.append(Probe(moment, f"earlier({term.watched})"))
+            if term.role in (Role.HELD, Role.RULE) and moment not in (ALWAYS, PLAY):
+                probes.append(Probe(moment, f"earlier({term.watched})", term.role is Role.RULE))
     return list(dict.fromkeys(probes))
 
 

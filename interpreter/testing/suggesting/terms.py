@@ -6,6 +6,7 @@ A formula here is only a guess. One that does not load, or that fails in play, i
 from __future__ import annotations
 
 import enum
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 
@@ -64,7 +65,7 @@ ALWAYS, TURN, PLAY = Moment(""), Moment("turn"), Moment("play")
 def terms_by_moment(game: CompiledGame) -> dict[Moment, list[Term]]:
     model = game.model
     written = {each.key for summary in game.lowered.analysis.summaries.values() for each in summary.writes}
-    changing = [each for each in model.components if each.key in written and not each.on_board][:_MOST_COMPONENTS]
+    changing = [each for each in model.components if each.key in written][:_MOST_COMPONENTS]
     own = [term for each in changing for term in _held(each, "my ")]
     others = [term for each in changing if model.players > 1 for term in _together(each, "others' ", Role.HELD)]
     totals = [term for each in changing for term in _together(each, "players' ", Role.TOTAL)]
@@ -72,7 +73,7 @@ def terms_by_moment(game: CompiledGame) -> dict[Moment, list[Term]]:
     lines = [term for each in boards for term in _of_lines(model, each)]
     fitting = [term for each in model.components for term in _of_fit(model, each)]
     secrets = [Term(f"knows(my left, {_place(each, 'my ')})", each.name) for each in changing if not each.is_open]
-    rules = list(_rules(model))
+    rules = list(_rules(model, [each for each in changing if each.on_board]))
     state = [*own, *others, *secrets, *rules]
     seats = [Term(each, "active") for each in ("me", "active")]
     result = [Term(WON, "winners"), Term("count(winners)", "winners", bounds=(0, model.players))]
@@ -111,6 +112,8 @@ def _routines(model: m.Model) -> list[m.Routine]:
 
 
 def _place(component: m.Component, owner: str) -> str:
+    if component.on_board:
+        return f"{_place(component.on_board, owner)}'s {component.name}"
     return f"{owner}{component.name}" if component.owner.copies_per_seat else component.name
 
 
@@ -127,7 +130,7 @@ def _held(component: m.Component, owner: str, only_own: bool = False) -> Iterato
     if only_own and not component.owner.copies_per_seat:
         return
     place = _place(component, owner)
-    if isinstance(component, m.Scalar) and not component.group:
+    if isinstance(component, m.Scalar) and not (component.group or component.on_board):
         bounds = -math.inf, math.inf
         if isinstance(component.holds, Square) and (track := component.holds.board.track):
             bounds = track.first, track.first + component.holds.board.topology.size - 1
@@ -194,19 +197,22 @@ def _of_part(model: m.Model, name: str, var: m.Var, components: list[m.Component
     elif isinstance(var.type, Piece):
         yield from (Term(f"{name}'s {trait.name}", name) for trait in var.type.sort.traits)
     elif isinstance(var.type, Square):
-        yield from (Term(f"{name}'s {each}", name) for each in _printed_on(model, var.type.board))
+        yield from (Term(f"{name}'s {each}", name, Role.HELD) for each in _printed_on(model, var.type.board))
         if var.type.board.sort:
             yield Term(f"{name}'s piece", var.type.board.name)
 
 
-def _rules(model: m.Model) -> Iterator[Term]:
-    """Yield the game's own rules that have no parts, each as a value and as a list."""
+def _rules(model: m.Model, on_squares: list[m.Component]) -> Iterator[Term]:
+    """Yield the game's own rules that have no parts, each as a value, as a list, and as squares that hold things."""
     in_play = model.rules.in_play()
     rules = (entry.declaration for key, entry in model.rules.entries.items() if key in in_play)
     for rule in [each for each in rules if isinstance(each, t.Rule) and not each.params and not each.each][
         :_MOST_RULES
     ]:
         yield from (Term(rule.key, rule.key, Role.RULE), Term(f"count({rule.key})", rule.key, Role.RULE, (0, math.inf)))
+        for each, owner in itertools.product(on_squares, ("my ", "my left's ")):
+            held = f"{owner}{rule.key}'s {each.name}"  # the rule may give one square, or a list of them
+            yield from (Term(text, each.name, Role.RULE, (0, math.inf)) for text in (held, _amount(each, held)) if text)
 
 
 def _following(model: m.Model) -> Iterator[Term]:

@@ -55,6 +55,16 @@ def test_a_need_does_not_excuse_an_example_that_fails_for_another_reason_too(tes
     assert status == 1 and "remove a_three" in printed
 
 
+def test_an_inherited_example_that_cannot_set_up_its_position_is_no_fault_of_the_variant(tested, write):
+    write(
+        BASE.replace("  chance 3\n", "  set my place = 0 / count(each n in [1] where start is 0)\n  chance 3\n")
+        + "rule start = 0\n",
+        "base.gdl",
+    )
+    status, printed = tested(f'{TITLE}change start = 1\nafter setup: say "{{start}}"\n')
+    assert status == 1 and "remove a_three" in printed and "Your file has a fault" not in printed
+
+
 def test_mutation_leaves_out_an_example_that_no_longer_applies(tested):
     status, printed = tested(f'{TITLE}before walk: needs dice < 3 else "no running"\n', "--mutate")
     assert status == 0 and "no test notices this change" in printed
@@ -91,7 +101,8 @@ def test_accept_cannot_remove_the_test_of_a_variant_that_this_one_does_not_know(
     assert (tmp_path / "game.gdl").read_text() == text
 
 
-def test_the_game_that_is_told_shows_the_rule_and_not_its_bookkeeping(tested, tmp_path):
+def test_the_game_that_is_told_shows_the_rule_and_not_its_bookkeeping(tested, write):
+    write(BASE.replace("may walk", "may walk, rest") + 'action rest: say "Rest."\n', "base.gdl")
     text = (
         f'{TITLE}value last in players\nbefore walk: needs me is not last else "not twice"\nafter walk: set last = me\n'
     )
