@@ -13,7 +13,7 @@ from gdl.interpreter.testing.mutation.mutants import candidates
 from gdl.interpreter.testing.suggesting.ranking import suggest
 from gdl.syntax import tree as t
 
-GAMES = ["switch_house", "race_to_the_top", "connect_four", "kalah"]
+GAMES = ["switch_house", "race_to_the_top", "kalah", "connect_four", "breakthrough"]
 MOVES = 2_500  # for each mutant
 LONGEST = 1_500  # moves; a game that is cut short there counts as one that does not end
 

@@ -111,9 +111,13 @@ def _routines(model: m.Model) -> list[m.Routine]:
     return list(found.values())[:_MOST_ROUTINES]
 
 
+def _its(owner: str, name: str) -> str:
+    return f"{owner}' {name}" if owner.endswith("s") else f"{owner}'s {name}"
+
+
 def _place(component: m.Component, owner: str) -> str:
     if component.on_board:
-        return f"{_place(component.on_board, owner)}'s {component.name}"
+        return _its(_place(component.on_board, owner), component.name)
     return f"{owner}{component.name}" if component.owner.copies_per_seat else component.name
 
 
@@ -211,7 +215,7 @@ def _rules(model: m.Model, on_squares: list[m.Component]) -> Iterator[Term]:
     ]:
         yield from (Term(rule.key, rule.key, Role.RULE), Term(f"count({rule.key})", rule.key, Role.RULE, (0, math.inf)))
         for each, owner in itertools.product(on_squares, ("my ", "my left's ")):
-            held = f"{owner}{rule.key}'s {each.name}"  # the rule may give one square, or a list of them
+            held = _its(f"{owner}{rule.key}", each.name)  # the rule may give one square, or a list of them
             yield from (Term(text, each.name, Role.RULE, (0, math.inf)) for text in (held, _amount(each, held)) if text)
 
 
