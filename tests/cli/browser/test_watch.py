@@ -99,7 +99,8 @@ def test_the_lobby_follows_too_and_only_with_the_flag(serve, write):
 def test_the_page_shows_errors_as_text_and_what_gdl_test_finds(serve, write, device):
     server = serve(write(STICKS), "--watch", "--humans", "2")
     page = device(server, viewport=TELEVISION).page
-    page.locator("#watch-verdict", has_text="Passed").wait_for()
+    patience = 400_000  # ms; `gdl test` runs at a low priority, so it crawls while other tests keep every core busy
+    page.locator("#watch-verdict", has_text="Passed").wait_for(timeout=patience)
     panel, table = (page.locator(each).bounding_box() for each in ("#watch", "#game"))
     assert panel["x"] >= table["x"] + table["width"] - 1
 
@@ -108,7 +109,7 @@ def test_the_page_shows_errors_as_text_and_what_gdl_test_finds(serve, write, dev
     assert page.locator("#watch b").count() == 0 and page.locator("#game").is_visible()
 
     write(STICKS + "always plenty = sticks > 3\n")
-    page.locator("#watch-findings", has_text="game.gdl:10: `plenty` does not hold").wait_for()
+    page.locator("#watch-findings", has_text="game.gdl:10: `plenty` does not hold").wait_for(timeout=patience)
     assert "Failed" in page.inner_text("#watch-verdict") and page.locator("#watch .error").count() == 0
     page.set_viewport_size(PHONE)
     assert page.locator("#watch").bounding_box()["height"] < PHONE["height"] / 3
