@@ -185,6 +185,7 @@ CARRIERS = [
     "as me: SINK(x)",
     "do stow_N(x)\n---\nstep stow_N(w): SINK(w)",
     "do stow_N(x)\n---\nstep stow_N(w):\n  if w is 1:\n    SINK(1)\n    end stow_N\n  SINK(2)",
+    "do stow_N(x)\n---\nstep stow_N(w):\n  if w is 1:\n    SINK(1)\n    cancel stow_N\n  SINK(2)",
     "do stow_N(x)\n---\nstep stow_N(w): do rest\nafter stow_N(w): SINK(w)",
     "do stow_N(x)\n---\nstep stow_N(w): do rest\nbefore stow_N(w): SINK(w)",
     "must confirm_N(x)\n---\naction confirm_N(w): SINK(w)",
@@ -195,6 +196,7 @@ SKIPPING_CARRIERS = [
     "repeat x - 1 times: SINK(2)",
     "for z in [2 to x]: SINK(z)",
     "do stow_N(x)\n---\nstep stow_N(w):\n  if w is 1: end stow_N\n  SINK(2)",
+    "do stow_N(x)\n---\nstep stow_N(w):\n  if w is 1: cancel stow_N\n  SINK(2)",
     "let y = 0\nrepeat:\n  set y = y + 1\n  if y is x: end repeat\n  SINK(y)",
     "do stow_N(x)\n---\nstep stow_N(w):\n  for z in [1 to 3]:\n    SINK(z)\n    if z is w: end stow_N",
 ]

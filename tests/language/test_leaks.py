@@ -103,7 +103,7 @@ def test_every_word_of_the_language_is_generated():
     words = {*re.findall(r'"([a-z]+)"', grammar), *FUNCTIONS, *builtins.ATTRIBUTES, *builtins.NAMES}
     missing = words - {*NO_PART_OF_PLAY.split(), *ONLY_ACROSS_FILES.split()}
 
-    @settings(max_examples=400)
+    @settings(max_examples=1200)
     @given(rule_files())
     def strike_off(text):
         missing.difference_update(re.findall(r"\w+", re.sub(r'".*?"|#.*', " ", text)))

@@ -232,6 +232,12 @@ def test_two_that_compete_for_one_thing_are_an_error_that_shows_both(start, one,
 
 def test_two_that_declare_the_same_thing_are_told_how_to_let_one_win(start):
     with pytest.raises(RulesError, match="start its line with `replace`, and name it last"):
+        start("replace score = 1", "score = 2")
+    assert start("score = 2", "replace score = 1")
+
+
+def test_two_that_declare_the_next_player_are_told_how_to_combine_them(start):
+    with pytest.raises(RulesError, match="let one build on the other: `change next player"):
         start("replace next player = me", "next player = my left")
     assert start("next player = my left", "replace next player = me")
 
