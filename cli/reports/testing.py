@@ -116,7 +116,7 @@ def overturned(suite: Suite, command: str) -> list[Block]:
         values = f" ({'; '.join(finding.details[:_VALUES_IN_A_LINE])})" if finding.details else ""
         lines += [f"  - {_promise(suite.model, name)}", f"    {finding.diagnostic.headline}{values}"]
     things, tests = counted(len(suite.inherited), "thing"), counted(len(suite.tests), "test")
-    how = f"run `{command}`. It adds this line" if command else "add this line to a variant of your own"
+    how = f"run `{command}`. It adds this line" if command else "add this line to your variant"
     return [
         Paragraph(f"Your rule overturns {things} that {printable(suite.model.rules.title)} promises:", Tone.CAUTION),
         Verbatim(lines),
@@ -160,9 +160,10 @@ def suggestions(found: Sequence[Suggestion]) -> list[Block]:
     return [BLANK_LINE, Paragraph(advice), Verbatim(["", *lines, ""])]
 
 
-def warnings(found: Sequence[Diagnostic]) -> list[Block]:
+def warnings(found: Sequence[Diagnostic], can_be_intended: bool) -> list[Block]:
     advice = Paragraph('If a doubt is as you meant it, say so in the file: intended NAME because "..."', Tone.ASIDE)
-    return [*(Verbatim([*str(each).split("\n"), ""]) for each in found), advice] if found else []
+    told = [Verbatim([*str(each).split("\n"), ""]) for each in found]
+    return [*told, advice] if found and can_be_intended else [*told]
 
 
 def coverage(exploration: Exploration, has_doubts: bool) -> list[Block]:

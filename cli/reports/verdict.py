@@ -143,7 +143,7 @@ def _tell_overturned(screen: Screen, suite: Suite, request: Request, has_faults:
         records.quoted(Path(request.name)),
         *(f"--with {records.quoted(Path(each))}" for each in request.variants),
     ]
-    can_accept = accepting.file_to_edit(suite.files, suite.model, list(suite.inherited))
+    can_accept = not request.accept and accepting.file_to_edit(suite.files, suite.model, list(suite.inherited))
     show(screen, *report.overturned(suite, printable(" ".join([*words, "--accept"])) if can_accept else ""))
     if request.accept and has_faults:
         show(screen, Paragraph("Nothing was written, since the fault has to be mended first."))
@@ -165,10 +165,10 @@ def _tell_doubts(screen: Screen, suite: Suite, result: Exploration, verdict: Ver
         return
     with heartbeat("Looking for what never happens"):
         verdict.warnings = suite.warnings(result)
-    request = verdict.request
+    request, has_doubts = verdict.request, bool(verdict.warnings)
     if no_change := divergence.tell(screen, suite.files, request.players, request.settings, request.seed):
         verdict.warnings.insert(0, no_change)
-    show(screen, *report.coverage(result, bool(verdict.warnings)), *report.warnings(verdict.warnings))
+    show(screen, *report.coverage(result, bool(verdict.warnings)), *report.warnings(verdict.warnings, has_doubts))
 
 
 def _suggest(screen: Screen, files: Files, verdict: Verdict) -> None:

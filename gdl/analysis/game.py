@@ -32,6 +32,7 @@ class Summary:
     reveals: frozenset[m.Component]
     tells: bool  # it is sure to say something
     tells_all: bool  # it is sure to say something to everyone
+    tells_if_unopposed: bool  # it is sure to say something once its `before` layers have let it go ahead
     conceals: bool  # it sets or adds something where not all can see it, so all of the choice that led to it is secret
     lays_open: frozenset[int]  # the parameters that it is sure to put in plain view
 
@@ -69,6 +70,7 @@ def analyze(model: m.Model, testing: bool = False, example: m.Example | None = N
             frozenset(footprint.reveals),
             announcements.tells(routine),
             public_announcements.tells(routine),
+            announcements.tells(evolve(routine, before=())),
             _conceals(routine),
             walker.openness.lays_open(routine),
         )

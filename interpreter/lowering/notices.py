@@ -124,6 +124,18 @@ class Reveal:
 
 
 @frozen
+class Provisional:
+    """Follows the announcement of an action that somebody may react to.
+
+    It comes again, as withdrawn, when the action goes on to speak for itself. If both are in one move then nobody was
+    asked in between, and the announcement is left out of the story.
+    """
+
+    action: str
+    is_withdrawn: bool
+
+
+@frozen
 class PositionSet:
     """Means that an example's position is ready, and its script begins."""
 
@@ -141,7 +153,7 @@ def need_landmark(need: m.Need) -> Landmark:
     return Landmark(LandmarkKind.NEED, need.reason.span.text, need.condition.span)
 
 
-Meaning = Open | Close | Literal | Typed | TraitText | Reveal | PositionSet | Landmark  # what an `Emit` means
+Meaning = Open | Close | Literal | Typed | TraitText | Reveal | Provisional | PositionSet | Landmark
 
 
 def longest_text(meaning: Meaning, model: m.Model) -> int:
@@ -175,6 +187,8 @@ def described(meaning: Meaning) -> str:
             return "value"
         case Reveal():
             return "reveal"
+        case Provisional():
+            return f"{'withdraw' if meaning.is_withdrawn else 'provisional'} {meaning.action}"
         case PositionSet():
             return "position"
         case _:

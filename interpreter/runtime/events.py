@@ -17,7 +17,19 @@ from gdl.diagnostics import listed
 from gdl.model.types import NONE, PLAYER, TRUTH, List, Piece, Square, Type, Word
 from gdl.source import printable
 
-from ..lowering.notices import Close, GroupKind, Landmark, Literal, Meaning, Open, PositionSet, Reveal, TraitText, Typed
+from ..lowering.notices import (
+    Close,
+    GroupKind,
+    Landmark,
+    Literal,
+    Meaning,
+    Open,
+    PositionSet,
+    Provisional,
+    Reveal,
+    TraitText,
+    Typed,
+)
 
 TESTER = 0
 MASKED = "(hidden)"
@@ -51,6 +63,7 @@ TURN = -1  # takes the place of a meaning's index, in the event that the runtime
 def gather(meanings: Sequence[Meaning], events: Iterable[tuple[int, int]], wording: Wording) -> list[Node]:
     """Build trees from a flat list of events, in which the meanings `Open` and `Close` act as brackets."""
     open_groups: list[list[Node]] = [[]]
+    provisional: dict[str, Node] = {}
     for index, value in events:
         if index == TURN:
             open_groups[-1].append(TurnBegins(value))
@@ -67,6 +80,11 @@ def gather(meanings: Sequence[Meaning], events: Iterable[tuple[int, int]], wordi
                 open_groups[-1].append(Datum(meaning.type, int(value)))
             case TraitText():
                 open_groups[-1].append(wording.trait_text(meaning.sort, value, meaning.index))
+            case Provisional(action, is_withdrawn=False):
+                provisional[action] = open_groups[-1][-1]
+            case Provisional(action):
+                withdrawn = provisional.pop(action, None)
+                open_groups[-1] = [node for node in open_groups[-1] if node is not withdrawn]
             case Reveal() | PositionSet() | Landmark():
                 open_groups[-1].append(meaning)
             case _:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from gdl import model as m
 from gdl.diagnostics import Diagnostic
@@ -47,6 +47,7 @@ class Suite:
     first_inherited: Exploration | None = None  # the run that broke the first of those that are properties
     positions: int = 0  # in the default configuration, if all of them were checked
     configurations_proved: int = 0
+    _broken_in_examples: list[tuple[str, Finding]] = Factory(list)  # inherited properties, each with its example
 
     def _is_inherited(self, finding: Finding) -> bool:
         entry = self.model.rules.entries.get(finding.claim)
@@ -61,12 +62,12 @@ class Suite:
         """Yield the failures of the file's own examples. One that breaks an inherited property is run again without it."""
         for unfitting in unfit(self.model):
             self._set_aside(unfitting)
-        unchecked = frozenset[str]()
         for done, name in enumerate(self.model.examples):
+            unchecked = frozenset[str]()
             progress("Running examples", done, len(self.model.examples))
             finding, match = run_example(self.files, self.model, name, unchecked)
             while finding and finding.kind is FindingKind.PROPERTY and self._is_inherited(finding):
-                self._set_aside(finding)
+                self._broken_in_examples.append((name, finding))
                 unchecked |= {finding.claim}
                 finding, match = run_example(self.files, self.model, name, unchecked)
             if finding and not self._set_aside(finding):
@@ -101,7 +102,18 @@ class Suite:
         return [finding for finding in never_reached(self.model, result) if not self._set_aside(finding)]
 
     def excuse_examples(self, result: Exploration) -> None:
-        """Move the inherited examples that no longer apply out of those that the variant breaks."""
+        """Decide, now that play is over, which inherited tests the variant's failing examples count against.
+
+        If only an inherited example breaks a property, the example's position is to blame, and the property stays.
+        """
+        broken_in_play = set(self.inherited)
+        for name, finding in self._broken_in_examples:
+            if finding.claim in broken_in_play:
+                continue
+            if not result.failure and self.model.rules.is_inherited(self.model.rules.entries[name]):
+                message = f"in the example `{name}`, though never in play, {finding.diagnostic.message}"
+                finding = evolve(finding, diagnostic=evolve(finding.diagnostic, message=message), claim=name)
+            self._set_aside(finding)
         reached = None if result.failure else result.reached  # play that stopped early cannot say what never happens
         for name, finding in list(self.inherited.items()):
             is_example = finding.kind is FindingKind.EXAMPLE

@@ -14,7 +14,19 @@ from ...core import program as c
 from .. import locals, messages, prose
 from ..context import Binding, Lowering, Names, acting, as_player, me
 from ..expressions import cells
-from ..notices import GO_ON, ITEM, Decision, Encoded, GroupKind, Landmark, LandmarkKind, Literal, Reveal, need_landmark
+from ..notices import (
+    GO_ON,
+    ITEM,
+    Decision,
+    Encoded,
+    GroupKind,
+    Landmark,
+    LandmarkKind,
+    Literal,
+    Provisional,
+    Reveal,
+    need_landmark,
+)
 from ..ranges import Num, both, either, num, select
 from ..secrets import doubt
 from ..statements import claims, routines, writing
@@ -287,6 +299,8 @@ def _perform(lo: Lowering, offered: Offered) -> None:
     is_named = not concealed or action in lo.secrecy.evident
     if is_announced and not (summary.tells_all if concealed and is_named else summary.tells):
         _announce(lo, action, names, concealed=not is_named)
+        if summary.tells_if_unopposed and not concealed:
+            lo.b.emit(Provisional(action.name, is_withdrawn=False))
     if is_announced and not is_named and not summary.tells_all:
         _announce_secret_choice(lo, action, names, summary.lays_open)
     args: list[Binding] = [names[var] for var in action.params]

@@ -11,6 +11,7 @@ from gdl.analysis.walking import may_cancel
 from ...core import program as c
 from .. import locals
 from ..context import Binding, Frame, Lowering, Names, Sequel, acting
+from ..notices import Provisional
 from ..ranges import num
 from . import claims, flow
 
@@ -62,6 +63,9 @@ def begin(lo: Lowering, routine: m.Routine, args: Sequence[Binding], actor: Name
             with _before(lo, (*routine.before[place + 1 :], routine.main), args, actor, secrecy):
                 run_layer(lo, layer, args, actor)
             _pass_on(lo)
+        summary = lo.analysis.summaries.get(routine)
+        if summary and summary.tells_if_unopposed and not summary.tells:
+            lo.b.emit(Provisional(routine.name, is_withdrawn=True))
         run_layer(lo, routine.main, args, actor)
 
 

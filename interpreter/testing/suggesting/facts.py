@@ -30,7 +30,7 @@ class Topic(enum.Enum):
     CONSERVED = "conserved"
     RANGE = "in_range"
     FIT = "fits"
-    CHANGE = "changes"  # what a step changes, and what it leaves alone
+    CHANGE = "effects"  # what a step changes, and what it leaves alone
     CASES = "by_cases"  # how one part depends on another
     RESULT = "leaves"  # what is so when it is done
 

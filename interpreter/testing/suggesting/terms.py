@@ -201,7 +201,9 @@ def _of_part(model: m.Model, name: str, var: m.Var, components: list[m.Component
     elif isinstance(var.type, Piece):
         yield from (Term(f"{name}'s {trait.name}", name) for trait in var.type.sort.traits)
     elif isinstance(var.type, Square):
-        yield from (Term(f"{name}'s {each}", name, Role.HELD) for each in _printed_on(model, var.type.board))
+        counted = {each.name for each in components if each.on_board and each.holds is NUMBER}
+        for each in _printed_on(model, var.type.board):
+            yield Term(f"{name}'s {each}", name, Role.HELD if each in counted else Role.SEEN)
         if var.type.board.sort:
             yield Term(f"{name}'s piece", var.type.board.name)
 

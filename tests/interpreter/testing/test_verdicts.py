@@ -65,6 +65,13 @@ def test_an_inherited_example_that_cannot_set_up_its_position_is_no_fault_of_the
     assert status == 1 and "remove a_three" in printed and "Your file has a fault" not in printed
 
 
+def test_a_promise_that_only_an_inherited_position_breaks_is_kept(tested, write):
+    more = "rule most = 50\nalways near = my place < most\nexample far:\n  set my place = 30\n  expect over\n"
+    write(BASE + more + 'after setup: say "{most}"\n', "base.gdl")
+    status, printed = tested(f"{TITLE}change most = 20\n")
+    assert status == 1 and "  remove far\n" in printed and "in the example `far`, though never in play" in printed
+
+
 def test_mutation_leaves_out_an_example_that_no_longer_applies(tested):
     status, printed = tested(f'{TITLE}before walk: needs dice < 3 else "no running"\n', "--mutate")
     assert status == 0 and "no test notices this change" in printed
