@@ -14,6 +14,7 @@ import functools
 import hashlib
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import ClassVar
 
@@ -151,9 +152,8 @@ class GameMachine(stateful.RuleBasedStateMachine):
         for made in range(choices):
             if self.state.is_over:
                 return
-            for each in self.invariants if made else ():  # Hypothesis checks them only between steps
-                if all(holds(self) for holds in each.preconditions):
-                    each.function(self)
+            if made:  # Hypothesis checks them only between steps
+                self.check_invariants(settings(), lambda line: None, defaultdict(float))
             self._choices += 1
             self._play.move()
             self._pass_chance()

@@ -16,6 +16,7 @@ from gdl.interpreter.runtime.events import TESTER
 from gdl.interpreter.runtime.faults import PlayError
 from gdl.interpreter.runtime.restoring import restore
 from gdl.interpreter.strategies import GameMachine, games, paired, playthroughs, states
+from gdl.interpreter.testing.playthroughs import FollowingPlay, SeededPlay
 
 SEARCH = settings(max_examples=200, derandomize=True, database=None, phases=[Phase.generate, Phase.shrink])
 
@@ -195,15 +196,15 @@ def test_paired_games_agree_until_their_rules_differ(write):
 def test_the_second_of_a_pair_keeps_its_own_odds(write):
     usual, wider = Game.load(write(CLIMB)), Game.load(write(CLIMB.replace("1 to 6", "1 to 8"), "wider.gdl"))
     rolls = []
-
-    @given(paired(usual, wider))
-    def test(pair):
-        rolled = ([state.view().look("dice") for state in whole if state.to_move] for whole in pair)
+    for seed in range(30):  # not from Hypothesis, which likes to give many turns the same seed
+        leader = SeededPlay(usual.compiled, seed, itertools.count().__next__)
+        leader.finish()
+        follower = FollowingPlay(wider.compiled, seed, itertools.count().__next__, leader.whole)
+        follower.finish()
+        rolled = ([state.view().look("dice") for state in play.whole if state.to_move] for play in (leader, follower))
         rolls.extend(zip(*rolled, strict=False))
-
-    test()
     assert all(ours == theirs or theirs > 6 for ours, theirs in rolls)
-    assert 0.15 < sum(theirs > 6 for _, theirs in rolls) / len(rolls) < 0.35
+    assert 0.21 < sum(theirs > 6 for _, theirs in rolls) / len(rolls) < 0.29
 
 
 def test_paired_games_need_the_same_players():
