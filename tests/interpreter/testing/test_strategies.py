@@ -135,7 +135,8 @@ def test_a_machine_checks_inside_its_steps_and_tells_a_short_game(write):
         def holds(self):
             assert climbs_differ(self.state)
 
-    assert told_by(lambda: run_state_machine_as_test(Differing, settings=DEFAULTS)) in (2, 3)
+    # An invariant is next checked at a choice, so the story runs into the turn after the one with the fault.
+    assert told_by(lambda: run_state_machine_as_test(Differing, settings=DEFAULTS)) - 1 in (2, 3)
 
 
 @pytest.mark.parametrize("name", ["switch_house", "race_to_the_top"])
