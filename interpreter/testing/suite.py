@@ -120,6 +120,7 @@ class Suite:
             if is_example and is_only_refused(self.files, self.model, name, self.settings, reached):
                 del self.inherited[name]
                 self.inapplicable.append(name)
+        self.inherited = {name: self.inherited[name] for name in self.model.rules.entries if name in self.inherited}
 
     def warnings(self, result: Exploration) -> list[Diagnostic]:
         """Return the warnings of `gdl check`, and then those about what never happened in play."""
