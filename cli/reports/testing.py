@@ -99,7 +99,7 @@ def show_game(screen: Screen, failure: Failure) -> None:
 def _story(match: Match) -> Block:
     game = match.game
     length = f"in {counted(match.turns, 'turn')}" if match.turns else "before the first turn"
-    lines = [line for entry in match.entries for line in game.wording.story(entry.events, TESTER)]
+    lines = match.story()
     left_out = len(lines) - _STORY_HEAD - _STORY_TAIL
     if left_out > 1:
         lines[_STORY_HEAD:-_STORY_TAIL] = [f"... ({left_out} more lines; `gdl replay` tells them all)"]

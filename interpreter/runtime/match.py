@@ -18,7 +18,7 @@ from ..lowering.notices import GO_ON
 from . import writing
 from .clock import Clock
 from .compiled import CompiledGame
-from .events import Node, TurnBegins
+from .events import TESTER, Node, TurnBegins
 from .faults import PlayError
 from .history import History, Witness
 from .records import Move, Record, Seat
@@ -248,6 +248,10 @@ class Match:
             state = kept if kept_at == place else _replayed(state, self.entries[place])
             if place >= start:
                 yield state
+
+    def story(self, since: int = 0) -> list[str]:
+        """Return every line that has been told from that entry on, with nothing hidden. It is for tests, not players."""
+        return [line for entry in self.entries[since:] for line in self.game.wording.story(entry.events, TESTER)]
 
     def history(self, seat: int) -> History:
         """Return what the seat has seen and done so far. Later moves do not change the result."""

@@ -143,7 +143,7 @@ def _follow(match: Match, cue: m.Cue, since: int) -> None:
                 "this is not so", *(game.wording.words(each, TESTER) for each in groups(nodes, GroupKind.DETAIL))
             )
     elif isinstance(cue, m.SaidCue):
-        lines = [line for entry in match.entries[since:] for line in game.wording.story(entry.events, TESTER)]
+        lines = match.story(since)
         if any(given[0] in line for line in lines) != cue.is_wanted:
             told = [f"what was: {line}" for line in lines[:_OPTIONS_QUOTED]] or ["nothing was"]
             raise _Unmet("this was not said" if cue.is_wanted else "this was said", *told)

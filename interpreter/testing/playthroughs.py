@@ -16,7 +16,7 @@ from ..engines.traces import apply_answer
 from ..runtime import records
 from ..runtime.clock import Clock
 from ..runtime.compiled import CompiledGame
-from ..runtime.events import TESTER, turns_begun
+from ..runtime.events import turns_begun
 from ..runtime.faults import PlayError
 from ..runtime.match import stream
 from ..runtime.state import State, answer_of, begin
@@ -69,8 +69,7 @@ class Playthrough(_Watched):
     def story(self) -> list[str]:
         """Every line that the table tells, with nothing hidden."""
         match = self._run().story()
-        entries = match.entries if match else ()
-        return [line for entry in entries for line in self.game.wording.story(entry.events, TESTER)]
+        return match.story() if match else []
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a record, which `gdl replay` tells and `gdl play --resume` opens with a person in every seat."""

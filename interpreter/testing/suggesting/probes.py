@@ -18,7 +18,6 @@ from ...engines.reference import PolicyPlayer
 from ...engines.traces import apply_answer
 from ...lowering.notices import Landmark, LandmarkKind, Typed
 from ...runtime.compiled import CompiledGame, Files
-from ...runtime.events import TURN
 from ...runtime.faults import PlayError
 from ...runtime.match import stream
 from ...runtime.state import begin
@@ -149,7 +148,7 @@ def _values(probed: Probed, game: CompiledGame, games: Iterable[Events]) -> dict
         for event in events:
             if event[0] in places:
                 due = places[event[0]]
-            elif due is not None and event[0] != TURN and event[0] in types:
+            elif due is not None and event[0] in types:
                 found[due].append(event)
                 due = None
     return {
