@@ -13,6 +13,7 @@ from ..display.naming import option_words
 from ..table import why
 from ..table.moves import Candidate
 from ..table.table import Table
+from . import choices
 from .protocol import Json, Refused
 from .room import Room
 
@@ -146,6 +147,13 @@ def _why(room: Room, body: Json) -> Json:
     return {"reasons": [_reason(verdict, moves[verdict]) for verdict in refusals_first[:_MOST_REASONS]]}
 
 
+def _objection(room: Room, body: Json) -> Json:
+    """Return the rules' reason against the move that some taps mean."""
+    seat, taps = _held_seat(room, body), list(map(str, _field(body, "taps", list)))
+    table = _table_at_choice(room, seat)
+    return {"reason": printable(choices.objection(table.match.state, seat, table.looks, taps))}
+
+
 def _reason(verdict: why.Verdict, moves: list[Candidate[why.Verdict]]) -> Json:
     examples = list(map(_named, moves[:_EXAMPLES]))
     return {"kind": verdict.kind.value, "says": printable(verdict.sentence), "moves": examples, "count": len(moves)}
@@ -172,7 +180,8 @@ HANDLERS: dict[str, Callable[[Room, Json], Json | None]] = {
     "/undo": lambda room, body: room.ask_to_undo(_held_seat(room, body)),
     "/vote": _vote,
     "/why": _why,
+    "/objection": _objection,
     "/hint": _hint,
     "/example": _example,
 }
-_SLOW = {_why, _hint, _example}  # they only read the room
+_SLOW = {_why, _objection, _hint, _example}  # they only read the room

@@ -388,7 +388,7 @@ class TablePages:
                 ]
             else:
                 view = view or match.state.view(seat)
-                prompt, options = view.prompt or "Your move", choices.described(match.state, view)
+                prompt, options = view.prompt or "Your move", choices.described(match.state, seat, self.table.looks)
             self._choices[seat] = {"ticket": self._room.ticket(seat), "prompt": prompt, "options": options}
             if form := Form.due(match.state, seat):
                 texts = zip(form.blank.fields, form.blank.printed, strict=True)

@@ -110,7 +110,7 @@ def _tally(zone: Zone) -> str:
 
 
 def _things(zone: Zone, values: list[ValueView], glimpses: list[Glimpse]) -> Markup | None:
-    piles = [_pile(pile) for pile in zone.piles if pile.is_worth_showing]
+    piles = [_pile(pile) for pile in zone.piles]
     shown = {each.component for each in values}
     past = [_glimpse(each) for each in glimpses if each.component not in shown and not _is_shared_die(each.component)]
     things = [*filter(None, map(_value, values)), *map(_group, zone.groups), *piles, *past]
@@ -196,7 +196,7 @@ def _standalone(look: Look, key: str | None = None) -> Markup:
 
 
 def _pile(pile: PileView) -> Markup:
-    """Draw a pile, or a stack with its top on the right. `spare` pieces appear only when they can be chosen."""
+    """Draw a pile, or a stack with its top on the right. What is `spare` appears only when a move involves it."""
     component, copy = pile.component, pile.copy
     known = [look for look in pile.pieces if look is not FACE_DOWN]
     if isinstance(component, m.Stack):
@@ -218,6 +218,8 @@ def _pile(pile: PileView) -> Markup:
         for at, (look, count) in enumerate(counts)
     ]
     label, key = f"{pile.name}: {len(pile.pieces)}", thing_key(component.name, copy)
+    if not pile.is_worth_showing:
+        return _labelled(pile.name, tag("b", 0), key=key, class_="number spare")
     if len(known) < len(pile.pieces):
         return _labelled(label, tag("span", _standalone(FACE_DOWN)), drawn, key=key, class_=None if known else "minor")
     if not laid_out:

@@ -29,11 +29,12 @@ def finish(program: c.Program) -> None:
     _lay_out(program, {pause: analysis.variables(analysis.at_pause.get(pause, 0)) for pause in program.pauses})
 
 
-def finish_procedure(program: c.Program, body: c.Body) -> None:
-    """Drop the dead code from a procedure that is added after the program has been finished."""
+def finish_procedure(program: c.Program, body: c.Body) -> list[c.Var]:
+    """Drop the dead code from code that is added to a finished program. Return the locals that it reads unset."""
     analysis = _Analysis(program)
-    analysis.body(body, 0)
+    live = analysis.body(body, 0)
     analysis.prune(body)
+    return [variable for variable in analysis.variables(live) if isinstance(variable, c.Var)]
 
 
 def _lay_out(program: c.Program, live_at: dict[c.Pause, list[Variable]]) -> None:

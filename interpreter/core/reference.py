@@ -115,7 +115,7 @@ class Machine:
             return expr
         if isinstance(expr, c.Var):
             return slots[1 + pause.saved.index(expr)]
-        [(_, value)] = self._emitted(slots, pause, expr, lambda: [c.Emit(0, expr)])
+        [(_, value)] = self.emitted(slots, pause, expr, lambda: [c.Emit(0, expr)])
         return value
 
     def outcomes(self, slots: Slots) -> list[WeightedOutcome]:
@@ -139,7 +139,7 @@ class Machine:
         pause = self.program.pauses[slots[0]]
         assert isinstance(pause, c.Pick)
         body: c.Body = [c.For(pause.var, pause.count, 0, [c.Emit(0, part) for part in pause.outcome])]
-        values = [value for _, value in self._emitted(slots, pause, "picks", lambda: body)]
+        values = [value for _, value in self.emitted(slots, pause, "picks", lambda: body)]
         width = len(pause.outcome)
         columns = [values[field::width] for field in range(width)]
         return list(zip(*columns, strict=True))
@@ -150,7 +150,7 @@ class Machine:
         self._procedure(procedure)(list(slots), events.append, meter())
         return events
 
-    def _emitted(self, slots: Slots, pause: c.Pause, key: Hashable, make_body: Callable[[], c.Body]) -> Events:
+    def emitted(self, slots: Slots, pause: c.Pause, key: Hashable, make_body: Callable[[], c.Body]) -> Events:
         """Run some code at a pause, and return its events. The code is made only once for each pause and key."""
         function = self._functions.get((pause, key)) or self._function_at(pause, key, make_body())
         events = Events()

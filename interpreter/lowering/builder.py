@@ -58,6 +58,17 @@ class Builder:
         yield
         self._depth -= 1
 
+    @contextlib.contextmanager
+    def afresh(self) -> Iterator[None]:
+        """Start the counts toward the limits again. The regions that are made inside are no part of the program."""
+        self._size = self._depth = self._slots = self.loops = 0
+        self._rounds, self._repeat, self.is_dry = 1, None, False
+        regions = len(self.program.regions)
+        try:
+            yield
+        finally:
+            del self.program.regions[regions:]
+
     # Values
 
     def var(self, mutable: bool = False) -> c.Var:

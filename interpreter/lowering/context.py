@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Mapping
 
 from attrs import Factory, define, frozen
 
@@ -16,7 +18,7 @@ from ..core import program as c
 from .areas import Area, Progress, lay_out
 from .builder import Builder
 from .messages import Part, emit_parts
-from .notices import Chance, Decision, Landmark
+from .notices import Chance, Decision, Landmark, Scope
 from .ranges import Num, num
 from .secrets.knowledge import Knowledge, owner_of
 from .values import Atom, Value
@@ -116,6 +118,7 @@ class Control:
     )  # one for each block that is under way; None if none of the block can be skipped
     already_in_doubt: Num | int = 0  # seats that have forgotten all that the secret action under way could set
     trial: c.Block | None = None  # inside `afterwards`, the block that is left at the first choice or chance
+    is_rehearsal: bool = False  # the trial notes what each statement does; see `choosing/rehearsals.py`
     sees_wins: bool = True  # False in a trial whose formula does not ask whether the game is over or who won
 
     @property
@@ -158,6 +161,15 @@ class Lowering:
         self.sealed: Sealed | None = None
         self.decisions: dict[c.Pause, Decision] = {}
         self.chances: dict[c.Pause, Chance] = {}
+        self.rehearsals: dict[c.Pause, Callable[[Scope], c.Body]] = {}
+        self._lock = threading.Lock()
+
+    @contextlib.contextmanager
+    def late(self) -> Iterator[None]:
+        """Lower some code on request, after the program is finished. That code has the limits on size to itself."""
+        with self._lock, self.b.afresh(), self.knowledge.afresh():
+            self.control, self.sealed = Control(), None
+            yield
 
     def begin_statement(self, span: Span) -> None:
         """Note that a new statement is being lowered, and reset whether it has read a secret.

@@ -21,7 +21,7 @@ from .builder import close_gaps, leave_on_failure
 from .choosing import choices
 from .context import Claims, Lowering, as_player
 from .expressions import formulas
-from .notices import Chance, Decision, GroupKind, Landmark, Meaning, longest_text
+from .notices import Chance, Decision, GroupKind, Landmark, Meaning, Scope, longest_text
 from .ranges import Num, num
 from .secrets.knowledge import HiddenLocal
 from .statements import claims, turns, winning
@@ -44,6 +44,7 @@ class Lowered:
     stops: list[str]  # what can stop play: a blank, and then wins, endings, `end game` lines and RAN_ITS_COURSE
     decisions: dict[c.Pause, Decision]
     chances: dict[c.Pause, Chance]
+    rehearsals: dict[c.Pause, Callable[[Scope], c.Body]]  # for each choice; a call adds to `meanings`
     meanings: list[Meaning]
     winning_squares: Callable[[m.Claim, int], c.Procedure | None]  # takes a win and a seat; it adds to `meanings`
     standings: c.Procedure  # emits each seat with its score so far
@@ -92,6 +93,7 @@ def lower(
         stops=lo.claims.stops,
         decisions=lo.decisions,
         chances=lo.chances,
+        rehearsals=lo.rehearsals,
         meanings=b.meanings,
         winning_squares=functools.cache(functools.partial(winning.winning_squares, lo)),
         standings=standings,

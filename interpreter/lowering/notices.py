@@ -76,6 +76,25 @@ class GroupKind(enum.Enum):
     GLIMPSE = enum.auto()  # a component's number, copy and contents; the group's value is the seats that saw it
     SECRET_CHOICE = enum.auto()  # the words that say a seat chose in secret; the group's value is that seat
     REFUSAL = enum.auto()  # a move that is not on offer; the group's value is the index of its action
+    CANDIDATE = enum.auto()  # one move in a rehearsal; the group's value is the index of its action
+
+
+class Scope(enum.Enum):
+    """Which candidates a rehearsal covers, and how far."""
+
+    OPTIONS = enum.auto()
+    PARTS_ONLY = enum.auto()  # the options, without running them
+    REFUSED = enum.auto()  # the candidates that fail a need
+
+
+class Deed(enum.IntEnum):
+    """What a note in a rehearsal is about."""
+
+    CHOOSE = 0  # a square or a piece is one of the action's parts
+    CHOOSE_PLAYER = 1
+    MOVE = 2  # a piece or token goes from one place to another; either may be missing
+    ROLL = 3
+    SET = 4
 
 
 class LandmarkKind(enum.StrEnum):
@@ -119,6 +138,11 @@ class TraitText:
 
 
 @frozen
+class Noted:
+    """Means that the event's value is one field of a note in a rehearsal."""
+
+
+@frozen
 class Reveal:
     """Means that something hidden affected play here, so `undo` cannot go back past this point."""
 
@@ -153,7 +177,7 @@ def need_landmark(need: m.Need) -> Landmark:
     return Landmark(LandmarkKind.NEED, need.reason.span.text, need.condition.span)
 
 
-Meaning = Open | Close | Literal | Typed | TraitText | Reveal | Provisional | PositionSet | Landmark
+Meaning = Open | Close | Literal | Typed | TraitText | Noted | Reveal | Provisional | PositionSet | Landmark
 
 
 def longest_text(meaning: Meaning, model: m.Model) -> int:
@@ -183,7 +207,7 @@ def described(meaning: Meaning) -> str:
             return f"{meaning.kind} {meaning.name!r}"
         case Open():
             return "open"
-        case Typed() | TraitText():
+        case Typed() | TraitText() | Noted():
             return "value"
         case Reveal():
             return "reveal"

@@ -14,7 +14,7 @@ from attrs import frozen
 from gdl import model as m
 from gdl.constants import piece_name
 from gdl.diagnostics import listed
-from gdl.model.types import NONE, PLAYER, TRUTH, List, Piece, Square, Type, Word
+from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, List, Piece, Square, Type, Word
 from gdl.source import printable
 
 from ..lowering.notices import (
@@ -23,6 +23,7 @@ from ..lowering.notices import (
     Landmark,
     Literal,
     Meaning,
+    Noted,
     Open,
     PositionSet,
     Provisional,
@@ -78,6 +79,8 @@ def gather(meanings: Sequence[Meaning], events: Iterable[tuple[int, int]], wordi
                 open_groups[-1].append(meaning.text)
             case Typed():
                 open_groups[-1].append(Datum(meaning.type, int(value)))
+            case Noted():
+                open_groups[-1].append(Datum(NUMBER, int(value)))
             case TraitText():
                 open_groups[-1].append(wording.trait_text(meaning.sort, value, meaning.index))
             case Provisional(action, is_withdrawn=False):

@@ -19,6 +19,7 @@ from gdl.interpreter.bots.sampling import sample
 from gdl.interpreter.runtime.match import Match, by_chance
 from gdl.interpreter.runtime.records import Seat
 from gdl.interpreter.runtime.refusals import refusals
+from gdl.interpreter.runtime.rehearsals import of_options, of_refused
 
 FILES = int(os.environ.get("GDL_LEAK_FILES", 0))
 SEARCH = settings(max_examples=FILES or 30, derandomize=not FILES, report_multiple_bugs=False)
@@ -58,6 +59,7 @@ def witnessed(game, seed):
             options: list[Option] = state.options(0)
             yield options, [(option.parts_by_name, option.numbers) for option in options], state.mask(0).tobytes()
             yield [each.reason for each in refusals(state, 0)]
+            yield [(each.notes, each.reason) for each in (*of_options(state, 0), *of_refused(state, 0))]
             yield sample(state, 0, random.Random(0), trial=0)  # all that a hint or a bot is given
 
 

@@ -1,13 +1,15 @@
-// Makes a choice: by a button, or by tapping its pieces and squares one after another.
+// Makes a choice: by a button, by tapping its pieces and squares one after another, or by dragging a piece.
 import { $, all, create, notify, withWholeNames } from "./dom.js";
+import { allowDragging, keyedAround } from "./dragging.js";
 import { connect, request, state } from "./link.js";
 import { drawOptions, wordsOf } from "./options.js";
-import { candidates, nextTaps, prepared } from "./taps.js";
+import { candidates, completed, isSquare, nextTaps, prepared } from "./taps.js";
 import { offerWriting } from "./writing.js";
 
 const SHORT_LIST = 16; // a longer list gets a search box
 const DOUBLE_TAP = 500; // ms after a tap in which another may be the second of a pair
 const UNREAD = 250; // ms for which a new choice is too new to have been read
+const DROP_CLICK = 50; // ms in which a browser may follow a drop with a click
 const MOST_BOLDLY_LIT = 30; // more would hide the board
 const SAME_SPOT = 24; // px
 let choice = null;
@@ -15,6 +17,7 @@ let offered = [];
 let options = []; // those of the offered that the buttons so far leave open
 let tapped = [];
 let hinted = null;
+let objection = ""; // why the last tap made no move
 let sending = null; // the option that is on its way
 let deafUntil = 0;
 let settleTimer = null;
@@ -28,6 +31,7 @@ export function offer(next) {
   options = offered = prepared(choice?.options ?? []).map((option) => ({ ...option, words: wordsOf(option.label) }));
   tapped = [];
   hinted = null;
+  objection = "";
   sending = null;
   $("prompt").replaceChildren(...withWholeNames(choice?.prompt ?? "", state.names));
   $("filter").value = "";
@@ -71,7 +75,7 @@ async function send(option) {
 function showSending(words) {
   $("sending").hidden = !words;
   $("sending").firstChild.textContent = words;
-  $("options").inert = $("decline").disabled = Boolean(words);
+  $("options").inert = $("decline").disabled = $("confirm").disabled = Boolean(words);
 }
 
 function choose(option) {
@@ -91,23 +95,26 @@ function restart() {
 }
 
 function changed() {
+  objection = "";
   redraw();
   document.dispatchEvent(new Event("narrowed"));
 }
 
+// A move is made at once only if the taps can mean nothing else. Several things are always confirmed.
 function tap(key) {
   const shortcut = !tapped.length && options.find(({ shortcuts }) => shortcuts.includes(key));
   if (shortcut) return choose(shortcut);
-  if (nextTaps(options, tapped).live.has(key)) {
+  const goesOn = nextTaps(options, tapped).live.has(key);
+  if (goesOn) {
     tapped.push(key);
   } else if (tapped.includes(key)) {
     // Tapping it again takes it back. Where order matters, the others go with it.
-    tapped = options.some(({ free }) => free) ? tapped.filter((each) => each !== key) : [];
+    tapped = candidates(options, tapped).some(({ free }) => free) ? tapped.filter((each) => each !== key) : [];
   } else {
     tapped = [key];
   }
-  const possible = candidates(options, tapped);
-  if (tapped.length && possible.length === 1 && !possible[0].left.length) choose(possible[0]);
+  const [only, other] = candidates(options, tapped);
+  if (goesOn && !other && !only.left.length && !only.free) choose(only);
   else changed();
 }
 
@@ -119,6 +126,8 @@ function canTap(key) {
 export function highlight() {
   const { lit, live } = nextTaps(sending ? [] : options, tapped);
   $("stage").toggleAttribute("data-crowded", lit.size > MOST_BOLDLY_LIT);
+  const places = new Set(options.flatMap(({ taps, optional }) => [...taps, ...optional]));
+  const previews = new Map(options.filter(({ preview }) => preview).map(({ taps, preview }) => [taps[0], preview]));
   const suggested = hinted ? [...hinted.taps, ...hinted.optional] : [];
   for (const element of all("[data-key]")) {
     const { key, name } = element.dataset;
@@ -127,6 +136,8 @@ export function highlight() {
     element.classList.toggle("lit", lit.has(key));
     element.classList.toggle("live", live.has(key) && !lit.has(key));
     element.classList.toggle("tapped", isTapped);
+    element.classList.toggle("wanted", places.has(key));
+    if (element.matches(".member")) element.dataset.preview = sending ? "" : (previews.get(key) ?? "");
     element.classList.toggle("hinted", suggested.includes(key));
     if (element.matches("button") || (!isControl && !element.hasAttribute("tabindex"))) continue;
     const attributes = { tabindex: 0, role: "button", "aria-label": name, "aria-pressed": isTapped };
@@ -145,15 +156,28 @@ export function redraw() {
   $("decline").textContent = declining?.label ?? "";
   $("decline").classList.toggle("hinted", Boolean(declining) && declining === hinted);
   $("decline").onclick = () => choose(declining);
+  const ready = completed(options, tapped);
+  const confirmed = ready.length === 1 ? ready[0] : null;
+  $("confirm").hidden = !confirmed;
+  $("confirm").textContent = confirmed?.label ?? "";
+  $("confirm").onclick = () => choose(confirmed);
   const wanted = $("filter").value.toLowerCase().split(/\s+/);
   const isWanted = ({ label, index }) => index !== declining?.index && wanted.every((word) => label.toLowerCase().includes(word));
   const urgency = ({ index, left }) => 2 * (index === hinted?.index) + (tapped.length > 0 && !left.length);
   const shown = candidates(options, tapped).filter(isWanted).sort((one, other) => urgency(other) - urgency(one));
-  const guide = $("stage").querySelector(".lit:not(h2, figure)") ? "Tap what is lit, or pick below." : "";
-  $("guide").textContent = hinted ? `Hint: ${hinted.label}` : guide;
+  showGuide();
   const whole = Boolean($("filter").value) || options.some(({ free }) => free);
   drawOptions(shown, { choose, narrow, hinted: hinted?.index, whole });
   if (choice && !shown.length) $("options").append(create("p", { textContent: "No move has those words." }));
+}
+
+function showGuide() {
+  const open = candidates(options, tapped);
+  let guide = $("stage").querySelector(".lit:not(h2)") ? "Tap what is lit, or pick below." : "";
+  if (open.some(({ keeps_dice }) => keeps_dice)) guide = "Tap the dice to keep.";
+  else if (open.some(({ free, left }) => free && left.length)) guide = "Tap each one, then confirm.";
+  $("guide").textContent = objection || (hinted ? `Hint: ${hinted.label}` : guide);
+  $("guide").classList.toggle("objection", Boolean(objection));
 }
 
 export function showHint({ ticket, option }) {
@@ -164,11 +188,18 @@ export function showHint({ ticket, option }) {
   restart();
 }
 
-// Asks why a square that is not lit cannot be tapped, if squares are what this choice is made of.
-function askWhy(element) {
-  if (!element.matches(".board *") || !options.some(({ taps }) => taps.some((key) => key.startsWith("square:")))) return;
-  const names = tapped.map((key) => all("[data-key]").find((each) => each.dataset.key === key)?.dataset.name);
-  document.dispatchEvent(new CustomEvent("puzzled", { detail: [...names, element.dataset.name].join(" ") }));
+// Says why a square or a piece cannot be tapped, if things of its sort are what this choice is made of.
+async function askWhy({ dataset }) {
+  const sort = dataset.key.split(":", 2).join(":");
+  const isLike = (key) => key.startsWith(`${sort}:`);
+  if (!options.some(({ taps, optional }) => [...taps, ...optional].some(isLike))) return;
+  const [asked, earlier] = [choice, [...tapped]];
+  const { answer } = await request("objection", { taps: [...earlier, dataset.key] });
+  if (choice !== asked || `${earlier}` !== `${tapped}`) return;
+  const source = all("[data-key]").find((each) => each.dataset.key === earlier.filter(isSquare).pop())?.dataset.name;
+  const noMove = source ? `No move goes from ${source} to ${dataset.name} now.` : `No move uses ${dataset.name} now.`;
+  objection = answer.reason ? `Not allowed: ${answer.reason}.` : noMove;
+  showGuide();
 }
 
 function isTooSoon({ timeStamp, clientX, clientY, detail, target }) {
@@ -203,11 +234,26 @@ document.addEventListener("keydown", (event) => {
   if (!event.repeat && !sending && performance.now() >= deafUntil) tap(event.target.dataset.key);
 });
 
-// The element and those around it that have a key, from the inside out: a card, and then its pile.
-function keyedAround(target) {
-  const element = target?.closest("[data-key]");
-  return element ? [element, ...keyedAround(element.parentElement)] : [];
-}
+allowDragging({
+  canLift: ({ dataset: { key } }) =>
+    Boolean(choice) && !sending && performance.now() >= deafUntil && candidates(options, [key]).some(({ free, taps, optional }) => !free && taps.length + optional.length > 1),
+  lift({ dataset: { key } }) {
+    tapped = [key];
+    highlight();
+  },
+  drop(under) {
+    if (!tapped.length) return; // the choice has changed under the finger
+    const { live } = nextTaps(options, tapped);
+    const target = under.find(({ dataset }) => live.has(dataset.key));
+    ignoreTapsFor(DROP_CLICK);
+    if (target) return tap(target.dataset.key);
+    if (under.some(({ dataset }) => dataset.key === tapped[0])) { // a tap that slipped
+      return tap(tapped.pop());
+    }
+    changed();
+    if (under.length) askWhy(under[0]);
+  },
+});
 
 $("filter").oninput = redraw;
 $("restart").onclick = restart;

@@ -77,9 +77,3 @@ $("leave").onclick = () => {
   $("menu").close();
   post("leave");
 };
-document.addEventListener("puzzled", async ({ detail: words }) => {
-  const answer = await post("why", { words });
-  const refusals = (answer?.reasons ?? []).filter(({ kind }) => kind === "forbidden");
-  if (refusals.length === 1) notify(refusals[0].says);
-  else if (answer) notify("That cannot be tapped now. The menu's “Why not?” gives the reasons.");
-});

@@ -31,7 +31,7 @@ from ..ranges import Num, both, either, num, select
 from ..secrets import doubt
 from ..statements import claims, routines, writing
 from ..values import Atom, Stream, Value
-from . import face_down, options
+from . import face_down, options, rehearsals
 from .options import Offered
 
 _WAITING = "There is nothing more to choose. You are asked all the same, so that the others cannot tell what you chose."
@@ -69,6 +69,7 @@ def offer(lo: Lowering, statement: m.Offer, names: Names) -> None:
     always_asks = statement.optional and from_secrets  # not being asked would give the secret away
     choice = c.Choice(seat.expr, answer, listing, statement.optional, always_asks, b.site(statement.span), texts)
     lo.decisions[choice] = decision
+    lo.rehearsals[choice] = functools.partial(rehearsals.rehearsal, lo, choice, offered)
     b.add(choice)
     picked = b.pin(picked)
     if from_secrets:
@@ -135,7 +136,7 @@ def _with_chosen(lo: Lowering, offered: Offered, concealed: bool, public: Contai
             value = face_down.Spread(lo, action.domains[place - len(action.given)], names).turned_up(value)
         is_unseen = concealed and (lo.sealed is not None or action.params[place] in lo.secrecy.unseen)
         if place not in public and parameter.is_from_secrets:
-            seen = _who_can_tell(lo, with_markers, chooser)
+            seen = who_can_tell(lo, with_markers, chooser)
             if is_unseen and isinstance(value, Atom):  # knowing a piece is not knowing that it was chosen
                 seen &= chooser | cells.viewers_of(lo, value)
         elif place not in public and is_unseen:
@@ -151,16 +152,16 @@ def _encoded(lo: Lowering, offered: Offered) -> tuple[Encoded, ...]:
         if isinstance(var.type, List):
             value, length = parameter.items.get(ITEM), value.value
         may_be_face_down = parameter.is_from_secrets and not face_down.is_always_seen(value, chooser)
-        known = _who_can_tell(lo, value, chooser.bit()).has(chooser) if may_be_face_down else None
+        known = who_can_tell(lo, value, chooser.bit()).has(chooser) if may_be_face_down else None
         found.append(Encoded(var.name, item_type(var.type), value, length, known))
     return tuple(found)
 
 
-def _who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:
+def who_can_tell(lo: Lowering, chosen: Value, chooser: Num) -> Num:
     """Return the seats that know what was chosen from a secret list. The chooser may not know a face-down piece."""
     if isinstance(chosen, Stream):
         of_all = lo.b.variable(chooser, 0, lo.everyone)
-        chosen.walk(lambda item: lo.b.set(of_all, of_all & _who_can_tell(lo, item, chooser)))
+        chosen.walk(lambda item: lo.b.set(of_all, of_all & who_can_tell(lo, item, chooser)))
         return lo.b.pin(of_all)
     if not (isinstance(chosen, Atom) and chosen.homes):
         return chooser

@@ -12,8 +12,9 @@ from gdl.builtins import players
 
 from ...core import program as c
 from .. import locals
-from ..builder import Builder
+from ..builder import Builder, leave_on_failure
 from ..context import Binding, Control, Lowering, Names
+from ..notices import Noted
 from ..ranges import Num
 from ..statements import claims, routines, turns
 from ..values import Atom, array, junction
@@ -42,6 +43,27 @@ def afterwards(lo: Lowering, formula: m.Afterwards, names: Names) -> Atom:
     return result.get()
 
 
+def rehearse(lo: Lowering, routine: m.Routine, args: tuple[m.Local, ...], names: Names) -> None:
+    """Write a trial that notes what the action does, and stops quietly at an error."""
+    b = lo.b
+    with b.inside([]) as trial, lo.knowledge.watching_throughout():
+        copies = [_copied(lo, arg.var, names[arg.var]) for arg in args]
+        with b.block() as stop:
+            lo.control = Control(trial=stop, is_rehearsal=True, sees_wins=False)
+            routines.run(lo, routine, copies, names)
+            lo.control = Control()
+        leave_on_failure(stop.body, stop)
+    with b.block() as whole:
+        whole.is_trial = True
+        undoing = _run_reversibly(lo, trial)
+        b.body += undoing
+
+
+def _copied(lo: Lowering, var: m.Var, binding: Binding) -> Binding:
+    """Return a binding that the trial can change. Making it does not count as reading the value."""
+    return locals.bind(lo, var, binding.value, binding.seen)
+
+
 def _try(lo: Lowering, formula: m.Afterwards, args: list[Binding], names: Names) -> None:
     """Write the action up to its first choice or chance. Wins are checked only if the formula asks about them."""
     b, outer = lo.b, (lo.control, lo.sealed, lo.claims.is_deciding_in_trial)
@@ -61,7 +83,7 @@ def _try(lo: Lowering, formula: m.Afterwards, args: list[Binding], names: Names)
 
 
 def _run_reversibly(lo: Lowering, trial: c.Body) -> c.Body:
-    """Write the trial without its events, and return the code that undoes it.
+    """Write the trial without its events, but for a rehearsal's notes, and return the code that undoes it.
 
     The cost depends only on what the trial changes. A store outside any loop keeps the old value in a variable. A
     region that is written in a loop gets a log of its stores, or is copied whole if that is cheaper.
@@ -89,7 +111,7 @@ def _run_reversibly(lo: Lowering, trial: c.Body) -> c.Body:
                 remembering[s.region](s, body)
             for inner in () if isinstance(s, c.Fail) else c.bodies(s):
                 rewrite(inner)
-            if not isinstance(s, c.Emit):
+            if not isinstance(s, c.Emit) or isinstance(b.meanings[s.meaning], Noted):
                 body.append(s)
 
     rewrite(trial)

@@ -55,6 +55,16 @@ class Knowledge:
         self.hidden_locals: list[HiddenLocal] = []
 
     @contextlib.contextmanager
+    def afresh(self) -> Iterator[None]:
+        """Start with no watch open. The locals that are made inside are never part of a state."""
+        self._watch, self._throughout, self._branches, self.tainted = None, [], [], False
+        in_state, self.hidden_locals = self.hidden_locals, []
+        try:
+            yield
+        finally:
+            self.hidden_locals = in_state
+
+    @contextlib.contextmanager
     def watching(self) -> Iterator[Watch]:
         outer, self._watch = self._watch, Watch(self._b.gap(), num(self._b.everyone))
         yield self._watch
@@ -67,6 +77,21 @@ class Knowledge:
             self._throughout.append(watch)
             yield watch
             self._throughout.pop()
+
+    def seen_throughout(self) -> Num:
+        """Return the seats that know all that has been read since the innermost `watching_throughout` began.
+
+        The result is always a variable, since in a loop a read further on comes before the next round.
+        """
+        watch = self._throughout[-1]
+        self._make_variable(watch)
+        return watch.seen
+
+    def _make_variable(self, watch: Watch) -> None:
+        if not watch.tainted:
+            with self._b.inside(watch.start):
+                watch.seen = self._b.variable(self._b.everyone, 0, self._b.everyone)
+            watch.tainted = True
 
     @property
     def is_watching(self) -> bool:
@@ -92,10 +117,7 @@ class Knowledge:
         """Note a read of something that only these seats know."""
         b, self.tainted = self._b, True
         for watch in filter(None, dict.fromkeys([self._watch, *self._throughout])):
-            if not watch.tainted:
-                with b.inside(watch.start):
-                    watch.seen = b.variable(b.everyone, 0, b.everyone)
-                watch.tainted = True
+            self._make_variable(watch)
             b.set(watch.seen, watch.seen & seen)
 
     def read_component(self, component: m.Component, copy: Num, shown: Num) -> None:

@@ -13,6 +13,7 @@ from gdl.model.types import NONE, NUMBER, PLAYER, List, Piece, Square, Type, ite
 from ...core import program as c
 from .. import locals, messages, prose
 from ..areas import may_be_none
+from ..choosing import rehearsals
 from ..context import Binding, Lowering, Names, me
 from ..expressions import arithmetic, cells, formulas, lists
 from ..messages import Part
@@ -26,6 +27,8 @@ from . import moves, transfers
 def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
     """Lower a statement that does not steer play, and return the names that are in scope after it."""
     _doubt_secret_owners(lo, statement, names)
+    if lo.control.is_rehearsal:
+        rehearsals.note(lo, statement, names)
     match statement:
         case m.Let():
             return {**names, statement.var: locals.evaluate(lo, statement.var, statement.value, names)}
@@ -65,12 +68,12 @@ def _doubt_secret_owners(lo: Lowering, statement: m.Effect, names: Names) -> Non
     for target in targets_of(statement):
         if target.component in lo.can_be_forgotten:
             with lo.knowledge.watching() as watch:
-                _each_copy(lo, target, names, lambda *_: None)
+                each_copy(lo, target, names, lambda *_: None)
             if watch.tainted:
                 doubt.about(lo, [(statement,)], names, watch.seen | lo.control.already_in_doubt)
 
 
-def _each_copy(lo: Lowering, target: m.Target, names: Names, visit: Callable[[m.Scalar, Num], None]) -> None:
+def each_copy(lo: Lowering, target: m.Target, names: Names, visit: Callable[[m.Scalar, Num], None]) -> None:
     """Visit each copy that a target names: one for `my gold`, or every player's for `players' gold`."""
 
     def visit_one(inner: Names) -> None:
@@ -104,7 +107,7 @@ def _store(lo: Lowering, scalar: m.Scalar, copy: Num, value: Num) -> None:
 
 def _set(lo: Lowering, statement: m.Set, names: Names) -> None:
     value = lo.b.pin(packed(statement.value.type, formulas.atom(lo, statement.value, names)))
-    _each_copy(lo, statement.target, names, lambda scalar, copy: _write(lo, scalar, copy, value))
+    each_copy(lo, statement.target, names, lambda scalar, copy: _write(lo, scalar, copy, value))
 
 
 def by_chance(lo: Lowering, type: Type, source: Stream, name: str, question: str = "") -> Atom:
@@ -171,7 +174,7 @@ def _roll(lo: Lowering, roll: m.Roll, names: Names) -> None:
     roller: Part = (PLAYER, names[m.ME].value) if m.ME in names else "The table"
     for target in roll.dice:
         is_group = target.component.group is not None and not isinstance(target.owners, m.FlatMap)
-        _each_copy(lo, target, names, throw)
+        each_copy(lo, target, names, throw)
         if is_group and is_announced(roll):
             _announce_group(lo, target, roller, names)
     if together and is_announced(roll):
@@ -181,10 +184,10 @@ def _roll(lo: Lowering, roll: m.Roll, names: Names) -> None:
 def _announce_group(lo: Lowering, dice: m.Target, roller: Part, names: Names) -> None:
     """Announce the faces of a group of dice in one line, to the seats that can see them."""
     b, type, audience = lo.b, dice.component.holds, lo.b.variable(0, 0, lo.everyone)
-    _each_copy(lo, dice, names, lambda die, copy: b.set(audience, lo.knowledge.viewers(die, copy)))
+    each_copy(lo, dice, names, lambda die, copy: b.set(audience, lo.knowledge.viewers(die, copy)))
 
     def walk(visit: Visit) -> None:
-        _each_copy(lo, dice, names, lambda die, copy: visit(Atom(cells.cell(lo, die, copy))))
+        each_copy(lo, dice, names, lambda die, copy: visit(Atom(cells.cell(lo, die, copy))))
 
     messages.message(b, [roller, " rolls ", (List(type), Stream(walk, dice.component.copies)), "."], audience)
 
@@ -215,7 +218,7 @@ def _deal(lo: Lowering, deal: m.Deal, names: Names) -> None:
         lo.knowledge.tainted |= not scalar.is_open  # so that an error does not tell what was dealt
         _write(lo, scalar, copy, code)
 
-    _each_copy(lo, deal.target, names, give)
+    each_copy(lo, deal.target, names, give)
 
 
 def _move_token(lo: Lowering, statement: m.MoveToken, names: Names) -> None:
@@ -229,4 +232,4 @@ def _move_token(lo: Lowering, statement: m.MoveToken, names: Names) -> None:
         resting = moves.follow_arrows(lo, token.holds.board, square, who, audience)
         _write(lo, token, copy, packed(token.holds, resting))
 
-    _each_copy(lo, statement.token, names, move)
+    each_copy(lo, statement.token, names, move)

@@ -36,7 +36,7 @@ def follow_arrows(lo: Lowering, board: m.Board, square: Atom, who: tuple[Part, .
     return Atom(b.pin(here), square.copy)
 
 
-def _spot(lo: Lowering, destination: m.Destination, names: Names) -> Spot:
+def spot_of(lo: Lowering, destination: m.Destination, names: Names) -> Spot:
     place = destination.place
     if isinstance(place.type, Square):
         square = formulas.present(lo, place, names)
@@ -66,7 +66,7 @@ def _is_unseen(lo: Lowering) -> bool:
 
 
 def add(lo: Lowering, statement: m.Add, names: Names) -> None:
-    to = _spot(lo, statement.destination, names)
+    to = spot_of(lo, statement.destination, names)
     pieces, watch = _picked_out(lo, statement.pieces, names)
     knowing = num(0) if _is_unseen(lo) else watch.seen
 
@@ -77,7 +77,7 @@ def add(lo: Lowering, statement: m.Add, names: Names) -> None:
 
 
 def move(lo: Lowering, statement: m.Move, names: Names) -> None:
-    to = _spot(lo, statement.destination, names)
+    to = spot_of(lo, statement.destination, names)
     is_whole_stack = not statement.source and isinstance(container_of(statement.pieces.type), m.Stack)
     if is_whole_stack and isinstance(to.container, m.Stack):  # the stack keeps its order, so settle its pieces first
         stack, copy = cells.stack(lo, statement.pieces, names)
@@ -164,7 +164,7 @@ def shuffle(lo: Lowering, statement: m.Shuffle, names: Names) -> None:
 def draw(lo: Lowering, statement: m.Draw, names: Names) -> Names:
     """Lower `draw`, and return the names that are in scope after it."""
     b, (heap, copy) = lo.b, cells.heap(lo, statement.source, names)
-    copy, to = b.pin(copy), _spot(lo, statement.destination, names)
+    copy, to = b.pin(copy), spot_of(lo, statement.destination, names)
     if statement.count:
         with b.count(formulas.sure(lo, statement.count, names)):
             _draw_one(lo, heap, copy, to)

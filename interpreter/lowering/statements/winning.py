@@ -27,8 +27,8 @@ def winning_squares(lo: Lowering, win: m.Claim, seat: int) -> c.Procedure | None
     """
     if win.condition.params:
         return None
-    lo.begin_statement(win.span)
-    with contextlib.suppress(RulesError):  # the program may already be at the limit on its size
+    with lo.late(), contextlib.suppress(RulesError):  # the code may pass the limit on size
+        lo.begin_statement(win.span)
         with lo.b.procedure() as procedure:
             _if_it_holds(lo, win.condition.body, as_player(lo.b.pin(seat)))
         liveness.finish_procedure(lo.b.program, close_gaps(procedure.body))

@@ -47,6 +47,8 @@ def test_cards_are_picked_by_keyboard_in_any_order(serve, device, tmp_path):
     cards = [page.locator(".lit").nth(at).get_attribute("data-name") for at in (12, 0, 6)]
     for card in cards:
         page.get_by_role("button", name=card, exact=True).press("Enter")
+    assert all(card in page.locator("#confirm").text_content() for card in cards)
+    page.locator("#confirm").press("Enter")
     page.wait_for_selector("#choice", state="hidden")
     (passed,) = (move.label for move in records.read(tmp_path / "game.json").moves if move.seat == 0)
     assert all(card in passed for card in cards)
@@ -161,7 +163,7 @@ def test_why_hint_undo_and_the_rules_are_in_the_menu(serve, device, tmp_path):
     ann.await_story(2)
     ann.await_choice_or_end()
     ann.page.locator("[data-name=b2]").click()
-    ann.page.locator("#notice").get_by_text("Not allowed: that square is taken.").wait_for()
+    ann.page.locator("#guide").get_by_text("Not allowed: that square is taken.").wait_for()
     ann.press("Menu", "Why not?")
     ann.page.get_by_label("Name a move").fill("b2")
     ann.press("Ask")

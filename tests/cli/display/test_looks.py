@@ -73,7 +73,7 @@ def words(markup):
 
 
 def taps(state):
-    return {option["label"]: option["taps"] for option in choices.described(state, state.view(0))}
+    return {option["label"]: option["taps"] for option in choices.described(state, 0, Looks(state.game))}
 
 
 def test_points_and_lines(start):
@@ -174,7 +174,7 @@ def test_a_group_of_dice_is_a_row_and_a_group_of_values_a_sheet(start):
 
 def test_members_of_a_group_are_tapped(start):
     state = start(DICE)
-    assert taps(state)["Again 1 and 3"] == ["thing:dice:0", "thing:dice:2"]
+    assert taps(state)["Again 1 and 3"] == ["thing:dice:1"]  # the die that is kept
     assert taps(state)["Fill full house"] == ["thing:sheet:1"]
     assert all(f'data-key="{key}"' in page(state) for keys in taps(state).values() for key in keys)
 
@@ -197,7 +197,7 @@ action walk(number in 1 to 2): move my pawn[number] to my pawn[number] + 1
 win home when 4 is in my pawn""")
     state = follow(state, "Walk 2", "Walk 1")
     assert drawn(state)[-2:] == ["> Ann  pawn: 1 2", "  Bo   pawn: 2 1   purse 2: coin"]
-    assert taps(state) == {"Walk 1": ["square:path:0"], "Walk 2": ["square:path:1"]}
+    assert taps(state) == {"Walk 1": ["square:path:0", "square:path:1"], "Walk 2": ["square:path:1", "square:path:2"]}
     assert {"A1", "A2", "B1", "B2"} <= set(words(kit(state.game, 1)))
 
 
