@@ -162,13 +162,14 @@ export function redraw() {
   $("confirm").textContent = confirmed?.label ?? "";
   $("confirm").onclick = () => choose(confirmed);
   const wanted = $("filter").value.toLowerCase().split(/\s+/);
-  const isWanted = ({ label, index }) => index !== declining?.index && wanted.every((word) => label.toLowerCase().includes(word));
+  const hasOwnButton = (index) => index === declining?.index || (tapped.length > 0 && index === confirmed?.index);
+  const isWanted = ({ label, index }) => !hasOwnButton(index) && wanted.every((word) => label.toLowerCase().includes(word));
   const urgency = ({ index, left }) => 2 * (index === hinted?.index) + (tapped.length > 0 && !left.length);
   const shown = candidates(options, tapped).filter(isWanted).sort((one, other) => urgency(other) - urgency(one));
   showGuide();
   const whole = Boolean($("filter").value) || options.some(({ free }) => free);
   drawOptions(shown, { choose, narrow, hinted: hinted?.index, whole });
-  if (choice && !shown.length) $("options").append(create("p", { textContent: "No move has those words." }));
+  if (choice && !shown.length && !confirmed) $("options").append(create("p", { textContent: "No move has those words." }));
 }
 
 function showGuide() {
