@@ -4,9 +4,11 @@ import sys
 
 import typer
 
+from gdl import keywords
 from gdl.analysis.game import analyze
-from gdl.diagnostics import Diagnostic, RulesError, Severity, UsageError
+from gdl.diagnostics import Diagnostic, RulesError, Severity, UsageError, listed
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
+from gdl.model import Model
 from gdl.source import printable
 
 from ..display.wording import counted
@@ -40,7 +42,20 @@ def check(
         print(f"{printable(file)}: {summary or 'no faults found'}", flush=True)
         if counts[Severity.ERROR]:
             status = max(status, ExitStatus.FAILED)
+        else:
+            _tell_of_lost_words(Files.open(file, variants or []).model(players, parse_settings(settings)))
     raise typer.Exit(status)
+
+
+def _tell_of_lost_words(model: Model) -> None:
+    """Tell a variant's author which of the base's `about` lines have left the rulebook, and how to keep them."""
+    if not model.rules.variants:
+        return
+    from ..rulebook.advice import lost_words
+
+    if names := [printable(keywords.as_written(key)) for key in lost_words(model)]:
+        print(f"  The rulebook no longer uses the base's words for {listed(f'`{name}`' for name in names)}.")
+        print(f'  Write your own, or add to words that are still true: about {names[0]} "{{base}} ..."')
 
 
 def problems(file: str, players: int | None, settings: dict[str, str], variants: list[str]) -> list[Diagnostic]:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 from typing import Annotated
 
 import typer
@@ -14,7 +15,9 @@ def explain(
     file: flags.File,
     source: Annotated[bool, typer.Option("--source", help="Show the rule files themselves, highlighted.")] = False,
     core: Annotated[bool, typer.Option("--core", help="Show the code that the rules are compiled to.")] = False,
-    exact: Annotated[bool, typer.Option("--exact", help="Read out every line literally, to check a file.")] = False,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Read out every rule, with no author's words in its place.")
+    ] = False,
     brief: Annotated[bool, typer.Option("--summary", help="Show only the one-page player's aid.")] = False,
     players: flags.Players = None,
     settings: flags.Settings = None,
@@ -27,7 +30,7 @@ def explain(
     from gdl.interpreter.core.listing import listing
     from gdl.interpreter.lowering.notices import described
 
-    from ..rulebook.exact.sections import exact_reading
+    from ..rulebook.advice import about_line, places_for_words
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook, summary
     from ..terminal.screen import Screen
@@ -41,8 +44,12 @@ def explain(
     elif source:
         show_source(screen, list(reversed(model.rules.ancestors)))
     elif exact:
-        print(as_text(exact_reading(model), screen.width))
+        print(as_text(rulebook(model, is_exact=True), screen.width))
     elif brief:
         print(as_text(summary(model), screen.width))
     else:
         print(as_text(rulebook(model, game.files), screen.width))
+        if places := places_for_words(model):  # this is for the author, so it stays out of a rulebook that is saved
+            sys.stdout.flush()
+            print("\nYour own words would help most for these. Add the lines to the rule file:", file=sys.stderr)
+            print(*(f"  {printable(about_line(key))}" for key in places), sep="\n", file=sys.stderr)

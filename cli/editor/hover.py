@@ -9,7 +9,6 @@ from lsprotocol import types as lsp
 
 from gdl import builtins
 from gdl.frontend import Inspection
-from gdl.loading.ruleset import Entry
 from gdl.model.types import Type
 from gdl.references import Symbol, SymbolRole
 from gdl.source import Span, printable
@@ -17,8 +16,9 @@ from gdl.syntax import tree as t
 
 from ..display.wording import sentence
 from ..rulebook.document import Paragraph
-from ..rulebook.exact.sections import entry_reading
-from ..rulebook.exact.steps import Narrator
+from ..rulebook.phrases import paragraph
+from ..rulebook.sections import reading_of
+from ..rulebook.survey import Survey
 from ..rulebook.vocabulary import WORDS
 from .workspace import Document
 
@@ -84,19 +84,9 @@ def _words(inspection: Inspection, symbol: Symbol) -> list[str]:
     entry = inspection.rules.entries.get(symbol.key) if symbol.role is SymbolRole.DECLARED else None
     if not entry:
         return []
-    paragraphs = entry_reading(inspection.model, entry) if inspection.model else []
-    return ["\n".join(_points(each, 0)) for each in paragraphs or _plain_reading(inspection, entry)]
-
-
-def _plain_reading(inspection: Inspection, entry: Entry) -> list[Paragraph]:
-    """Reads a declaration out literally. This serves where the rulebook cannot: for a test, or a file with errors."""
-    narrator, declaration, layer = Narrator(inspection.rules), entry.declaration, entry.layers[0]
-    found = [Paragraph(declaration.comment)] if declaration.comment else []
-    if isinstance(declaration, t.Rule | t.Claim | t.Score | t.Figure):
-        found.append(Paragraph(f"{sentence(narrator.phrase(layer.formula))}."))
-    elif isinstance(declaration, t.Routine) and (steps := narrator.steps(layer.body)):
-        found.append(Paragraph("What happens:", steps))
-    return found
+    reading = reading_of(Survey(inspection.model, is_exact=True), symbol.key) if inspection.model else []
+    comment = [Paragraph(entry.declaration.comment)] if entry.declaration.comment else []
+    return ["\n".join(_points(each, 0)) for each in list(map(paragraph, reading)) or comment]
 
 
 def _function(node: t.Call | t.Attribute) -> list[str]:

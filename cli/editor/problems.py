@@ -13,6 +13,7 @@ from gdl.loading.files import BUNDLED, PARTS
 from gdl.source import Span, printable
 from gdl.syntax import tree as t
 
+from ..rulebook.advice import about_line, places_for_words
 from .workspace import Document, stands_alone
 
 _SEVERITIES = {
@@ -89,7 +90,8 @@ def _link_to(document: Document, span: Span) -> Span | None:
 
 
 def fixes(document: Document, within: lsp.Range) -> Iterator[lsp.CodeAction]:
-    """Yields a quick fix for each "did you mean" on the given lines."""
+    """Yields a quick fix for each "did you mean" on the given lines, and for each place that wants an `about` line."""
+    yield from _words_wanted(document, within)
     for problem in found_in(document):
         span, meant = problem.span, _SUGGESTION.match(problem.hint)
         if not (span and meant and span.source is document.source):
@@ -104,6 +106,23 @@ def fixes(document: Document, within: lsp.Range) -> Iterator[lsp.CodeAction]:
                 is_preferred=True,
                 edit=lsp.WorkspaceEdit({document.location(span).uri: [edit]}),
             )
+
+
+def _words_wanted(document: Document, within: lsp.Range) -> Iterator[lsp.CodeAction]:
+    """Offers an `about` line above a declaration whose words in the rulebook are among the longest."""
+    model = document.inspection.model
+    for key in places_for_words(model) if model else ():
+        entry = document.inspection.rules.entries[key]
+        for layer in (each for each in (entry.declaration, *entry.history) if each.span.source is document.source):
+            line = document.range(layer.span).start.line
+            if within.start.line <= line <= within.end.line and not layer.span.whole_line[:1].isspace():
+                start = lsp.Position(line, 0)
+                edit = lsp.TextEdit(lsp.Range(start, start), f"{about_line(key)}\n")
+                yield lsp.CodeAction(
+                    title="Give the rulebook your own words for this",
+                    kind=lsp.CodeActionKind.QuickFix,
+                    edit=lsp.WorkspaceEdit({document.location(layer.span).uri: [edit]}),
+                )
 
 
 def _in_place_of(span: Span, meant: str) -> str:

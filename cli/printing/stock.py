@@ -19,7 +19,7 @@ from gdl.interpreter.runtime.events import TESTER
 from gdl.interpreter.runtime.match import Match, by_chance, stream
 from gdl.interpreter.runtime.records import Seat
 from gdl.interpreter.runtime.state import State
-from gdl.model.types import Word
+from gdl.model.types import Piece, Word, item_type
 
 _SPARES = 6  # copies of each piece that is added during play, where nothing bounds how many
 _OPENINGS = 30  # games played to see what the setup adds, since chance or a choice may decide it
@@ -39,14 +39,17 @@ def needed(game: CompiledGame) -> dict[m.Sort, Supply]:
     added_at_first = {_sort(add) for add in _adds(opening)}
     counts = _most_in_openings(game, [sort for sort in model.sorts if sort in added_at_first])
     added_later = _adds(later)
-    swaps = {each.span for each in statements(later, offers=True) if isinstance(each, m.Remove)}
+    alterations = [each for each in statements(later, offers=True) if isinstance(each, m.Alter)]
     found = {}
     for sort in model.sorts:
         at_first = model.population(sort) | counts.get(sort, Counter())
         codes = {code for add in added_later if _sort(add) is sort for code in _codes(add)}
         boards = [each for each in model.components if isinstance(each, m.Board) and each.sort is sort]
         spares = Counter[int]()
-        only_changes = all(add.span in swaps for add in added_later if _sort(add) is sort)  # by `set PIECE's PART`
+        only_changes = not codes
+        codes |= {
+            code for each in alterations if item_type(each.pieces.type) == Piece(sort) for code in _results(each, sort)
+        }
         if codes and only_changes and not codes >= set(at_first):
             pieces, spares = at_first, _for_promotion(at_first, codes)
         elif squares := sum(board.copies * board.topology.size for board in boards):
@@ -107,6 +110,16 @@ def _codes(add: m.Add) -> Iterable[int]:
         sort = _sort(add)
         return [code for code in range(sort.count) if _may_be(add.pieces, sort, code)] if sort else ()
     return [code for code in ([pieces] if isinstance(pieces, int) else pieces) if code >= 0]
+
+
+def _results(alteration: m.Alter, sort: m.Sort) -> list[int]:
+    """Returns the codes of the pieces that `set PIECE's PART` can make, judging by the words that the part can become."""
+    type = alteration.value.type
+    return [
+        code
+        for code in range(sort.count)
+        if not isinstance(type, Word) or sort.trait(code, alteration.index) in type.codes
+    ]
 
 
 def _may_be(piece: m.Expr, sort: m.Sort, code: int) -> bool:

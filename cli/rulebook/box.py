@@ -3,287 +3,362 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from attrs import evolve
 
 from gdl import keywords
 from gdl import model as m
+from gdl.builtins import boards
 from gdl.diagnostics import listed
 from gdl.keywords import Visibility
 from gdl.model.topology import Hex, letters
-from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, List, Piece, Square, Word
+from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Square
 from gdl.syntax import tree as t
 
 from ..display.naming import piece_words
-from ..display.wording import counted, indefinite, is_plural, plural, spoken
-from . import clauses, nouns, steps, terms
-from .document import Paragraph
-from .english import Phrase, so_many
-from .scope import Scope, component_noun, type_noun
+from ..display.wording import counted, indefinite, plural, sentence
+from . import statements, topics
+from .document import Table
+from .formulas import Reader
+from .phrases import Grip, Phrase, authors, component_noun, listing, noun_of, phrase, quoted, type_noun
 
-_SECRECY = {Visibility.PRIVATE: ", kept secret from the others", Visibility.HIDDEN: ", face down", Visibility.OPEN: ""}
-_MOST_NAMED = 12  # pieces or values that are listed one by one
-_FEW, _SHORT = 6, 24  # pieces with text that are listed by name, and the letters of each name
-_MOST_HOLES = 24
+_SECRECY = {Visibility.PRIVATE: ", seen only by its owner", Visibility.HIDDEN: ", seen by nobody", Visibility.OPEN: ""}
+_MOST_NAMED = 13  # pieces or values that are listed one by one
+_MOST_CARDS = 200  # that are set out in a table
 
 
-def contents(scope: Scope) -> Iterator[Paragraph]:
-    model = scope.survey.model
+def contents(reader: Reader) -> Iterator[Phrase]:
+    model = reader.survey.model
     for family in model.sorts:
         for sort in family.catalog.members if isinstance(family.catalog, m.Family) else (family,):
-            yield _described(scope, sort.name, _sort(scope, sort))
+            yield from _described(reader, sort.name, _sort(reader, family, sort))
     for component in model.components:
-        if isinstance(component, m.Board):
-            yield _described(scope, component.key, _board(scope, component))
-        elif isinstance(component, m.Die) and not component.on_board:
-            yield _described(scope, component.key, _die(scope, component))
-        elif isinstance(component, m.Token) and not component.on_board:
-            tokens = so_many(_group_size(component), spoken(component.name))
-            yield _described(scope, component.key, Paragraph(tokens + _for_each(component)))
+        if isinstance(component, m.Board | m.Die | m.Token) and not component.on_board:
+            yield from _described(reader, component.key, _thing(reader, component))
     for key, entry in model.rules.entries.items():
-        if isinstance(entry.declaration, t.Kind) and (words := scope.survey.words(key)):
-            yield Paragraph(words)
+        if isinstance(entry.declaration, t.Kind) and (words := reader.survey.words(key)):
+            yield authors(words)
 
 
-def _described(scope: Scope, key: str, paragraph: Paragraph) -> Paragraph:
-    """Puts the author's words, if any, in place of a paragraph's first line, and keeps the points under it."""
-    if words := scope.survey.words(key):
-        return Paragraph(words, paragraph.under)
-    return terms.annotated(scope, key, paragraph)
+def of_component(reader: Reader, component: m.Component) -> list[Phrase]:
+    """Word one component, wherever in the rulebook it belongs."""
+    if component.on_board:
+        return [_on_squares(reader, component, component.on_board)]
+    thing = [_thing(reader, component)] if isinstance(component, m.Board | m.Die | m.Token) else []
+    return [*thing, *filter(None, [_at_the_start(reader, component)])]
 
 
-def _group_size(component: m.Component) -> int:
-    return len(component.group.keys) if component.group else 1
+def _described(reader: Reader, key: str, generated: Phrase) -> list[Phrase]:
+    """Put the author's words, if any, in place of the first line, and keep the points and the table under it."""
+    if words := reader.survey.words(key):
+        return [evolve(authors(words), points=generated.points, table=generated.table)]
+    return topics.beside(reader, key, [generated])
+
+
+def _so_many(number: int, noun: str) -> str:
+    return indefinite(noun) if number == 1 else counted(number, noun)
 
 
 def _for_each(component: m.Component) -> str:
     return " for each player" if component.owner.copies_per_seat else ""
 
 
-def _sort(scope: Scope, sort: m.Sort) -> Paragraph:
-    name = plural(type_noun(Piece(sort)))
+# Pieces
+
+
+def _sort(reader: Reader, family: m.Sort, sort: m.Sort) -> Phrase:
+    noun = type_noun(Piece(sort))
+    held, whose = _supply(reader.survey.model, family, sort)
+    is_even = len(held) == sort.count and len(set(held.values())) == 1
     if any(trait.type is TEXT for trait in sort.traits):
-        total = len(sort.catalog.full_set)
-        copies = f", {total} with their copies" if total != sort.count else ""
-        if 1 < sort.count <= _FEW and not copies and all(len(each) <= _SHORT for each in _names(scope, sort)):
-            return Paragraph(f"{name}: {listed(_names(scope, sort))}")
-        return Paragraph(f"{sort.count} different {name}{copies}")
+        different = f", of {sort.count} different kinds" if held.total() > sort.count else ""
+        opening = f"{_so_many(held.total(), noun)}{whose}{different}" if held else plural(noun)
+        return Phrase(opening + _called(reader, sort), table=_cards(reader, family, sort, held))
+    if held and not is_even and len(held) <= _MOST_NAMED and len(sort.traits) <= 1:
+        return Phrase(_pieces(reader, family, held.elements()) + whose + _called(reader, sort))
     traits = [
-        f"{indefinite(spoken(trait.name))} ({nouns.constant(scope, List(trait.type), tuple(trait.domain), 'or').text})"
-        for trait in sort.traits
+        f"{indefinite(noun_of(trait.name))} ({reader.constant(List(trait.type), tuple(trait.domain), 'or').text})"
         if trait.type is not PLAYER
+        else f"a player as its {noun_of(trait.name)}"
+        for trait in sort.traits
     ]
-    owned = " for each player" if any(trait.type is PLAYER for trait in sort.traits) else ""
-    if supply := _supply(scope.survey.model, sort):
-        name, owned = f"{supply[0]} {name}", supply[1]
-    return Paragraph(f"{name}{owned}, each with {listed(traits)}" if traits else name + owned)
+    opening = f"{_so_many(held.total(), noun)}{whose}" if held else f"{plural(noun)}, as many as are needed"
+    parts = f", each with {listed(traits)}" if traits else ""
+    counts = _cards(reader, family, sort, held) if held and not is_even else ()
+    return Phrase(opening + parts + _called(reader, sort), table=counts)
 
 
-def _names(scope: Scope, sort: m.Sort) -> list[str]:
-    return [nouns.constant(scope, Piece(sort), code).text for code in range(sort.count)]
+def _called(reader: Reader, sort: m.Sort) -> str:
+    if not (reader.survey.is_exact and sort.called):
+        return ""
+    return f"; each is called {reader.part(sort.called.body, Grip.SERIES).text}"
 
 
-def _supply(model: m.Model, sort: m.Sort) -> tuple[int, str] | None:
-    """Returns how many pieces of a sort there are and whose, if all start in the middle or all with the players."""
-    heaps = [each for each in model.components if isinstance(each, m.Heap)]
-    counts = {heap: sum(heap.sort.member(code)[0] is sort for code in heap.contents[0]) for heap in heaps}
-    holders = [heap for heap in heaps if counts[heap]]
-    if not holders or any(heap.group or heap.on_board or heap.owner != holders[0].owner for heap in holders):
-        return None
-    return sum(counts.values()), _for_each(holders[0])
+def _supply(model: m.Model, family: m.Sort, sort: m.Sort) -> tuple[Counter[int], str]:
+    """Return the pieces of one declaration that the game starts with, and " for each player" if that is for each."""
+    heaps = [each for each in model.components if isinstance(each, m.Heap) and each.sort is family]
+    holders = [
+        heap for heap in heaps if any(family.member(code)[0] is sort for codes in heap.contents for code in codes)
+    ]
+    is_each = bool(holders) and all(heap.per_player and len(set(heap.contents)) == 1 for heap in holders)
+    codes = (code for heap in holders for each in heap.contents[: 1 if is_each else None] for code in each)
+    held = Counter(code for code in codes if family.member(code)[0] is sort)
+    if is_each or len(model.player_counts) == 1 or not any(heap.owner.copies_per_seat for heap in holders):
+        return held, " for each player" if is_each else ""
+    return held, f" (with {counted(model.players, 'player')})"
 
 
-def _die(scope: Scope, die: m.Die) -> Paragraph:
-    faces = nouns.constant(scope, List(die.holds), tuple(die.faces)).text
-    name = component_noun(die, scope.survey.model)
-    dice = so_many(_group_size(die), name if name.endswith("die") else f"{name} die")
-    return Paragraph(f"{dice}{_for_each(die)}, with the faces {faces}{_SECRECY[die.visibility]}")
+def _cards(reader: Reader, family: m.Sort, sort: m.Sort, held: Counter[int]) -> Table:
+    """Return a row for each card, with all its parts. Cards that are nothing but text are listed only if they are few."""
+    is_all_text = all(trait.type is TEXT for trait in sort.traits)
+    if sort.count > (_MOST_NAMED if is_all_text and not reader.survey.is_exact else _MOST_CARDS):
+        return ()
+    first = family.catalog.first_code(sort) if isinstance(family.catalog, m.Family) else 0
+    rows, has_zeros = [], False
+    for code in range(sort.count):
+        name, parts = piece_words(reader.survey.wording, sort, code), []
+        for at, trait in enumerate(sort.traits):
+            value = sort.trait(code, at)
+            has_zeros |= trait.type is NUMBER and not value
+            if isinstance(value, str):
+                parts += [f'"{value}"'] if value and value not in name else []
+            elif value != NONE and (value or trait.type is not NUMBER):
+                parts.append(f"{noun_of(trait.name)} {reader.constant(trait.type, value).text}")
+        many = [f"{counted(held[first + code], 'copy')}"] if held else []
+        rows += [(name, "; ".join([*many, *parts]))] if held[first + code] or isinstance(sort.catalog, m.Rows) else []
+    return (sentence(type_noun(Piece(sort))), "What it has" + (" (0 of any other number)" if has_zeros else "")), *rows
 
 
-def _board(scope: Scope, board: m.Board) -> Paragraph:
-    topology, model = board.topology, scope.survey.model
-    shape = topology.shape
+def _pieces(reader: Reader, sort: m.Sort, codes: Iterable[int]) -> str:
+    """Count pieces as a player would: 'a full set of 52 cards', '14 pies and 4 buns'."""
+    counts, full = Counter(codes), Counter(sort.catalog.full_set)
+    sets = min(counts[code] // each for code, each in full.items()) if len(full) > 3 else 0
+    words = [f"{_so_many(sets, 'full set')} of {counted(full.total(), type_noun(Piece(sort)))}"] if sets else []
+    for code, count in (counts - Counter({code: each * sets for code, each in full.items()})).items():
+        member, name = sort.member(code)[0], piece_words(reader.survey.wording, sort, code)
+        is_noun = (
+            len(member.traits) <= 1 and not any(trait.type is TEXT for trait in member.traits) and name[-1:].isalpha()
+        )
+        words.append(_so_many(count, name) if is_noun else f'{count} of "{name}"')
+    return listed(words) or "nothing"
+
+
+# Dice, tokens and boards
+
+
+def _thing(reader: Reader, thing: m.Board | m.Die | m.Token) -> Phrase:
+    if isinstance(thing, m.Board):
+        return _board(reader, thing)
+    name = noun_of(thing.name)
+    if isinstance(thing, m.Die):
+        name = "die" if name == "dice" else name if name.endswith("die") else f"{name} die"
+    faces = f", with the faces {_each(reader, thing, thing.faces)}" if isinstance(thing, m.Die) else ""
+    many = _so_many(len(thing.group.keys) if thing.group else 1, name)
+    return Phrase(f"{many}{_for_each(thing)}{_keys(reader, thing)}{faces}{_SECRECY[thing.visibility]}")
+
+
+def _each(reader: Reader, scalar: m.Scalar, codes: Iterable[int], last: str = "and") -> str:
+    return listed((reader.constant(scalar.holds, code).text for code in codes), last)
+
+
+def _keys(reader: Reader, component: m.Component) -> str:
+    group = component.group
+    return f" (one for each of {reader.constant(List(group.key_type), group.keys).text})" if group else ""
+
+
+def _board(reader: Reader, board: m.Board) -> Phrase:
+    topology, model = board.topology, reader.survey.model
     if board.track:
         form = f"a track of squares from {board.track.first} to {board.track.last}"
     elif topology.names:
         form = f"a map of {listed(map(topology.name, topology.squares))}"
     else:
-        form = f"{counted(shape.width, 'column')} (a to {letters(shape.width)}) by {counted(shape.height, 'row')}"
-        form += " of hexagons" if isinstance(shape, Hex) else ""
-    points = []
-    if topology.holes and not topology.names:
-        is_sparse = len(topology.holes) > _MOST_HOLES
-        holes = listed(map(topology.name, sorted(topology.holes)), "or")
-        points.append(
-            Paragraph(
-                f"only the {len(topology.squares)} squares drawn on it are used" if is_sparse else f"it has no {holes}"
-            )
-        )
-    if board.arrows:
-        points.append(_arrows(scope, board))
+        shape = topology.shape
+        form = f"a board of {counted(shape.width, 'column')} (a to {letters(shape.width)}) by {counted(shape.height, 'row')}"
+        form += " of hexagons, each row half a cell to the right of the one below" if isinstance(shape, Hex) else ""
+    points = [*_geography(reader, board), *_arrows(reader, board)]
     for name, paths in board.links.items():
         lines = "; ".join("-".join(map(topology.name, path)) for path in paths)
-        points.append(_described(scope, name, Paragraph(f"the {spoken(name)}: {lines}")))
+        points += _described(reader, name, Phrase(f"the {noun_of(name)} join these squares, in order: {lines}"))
     for rule in model.square_rules.get(board, {}).values():
-        scope.agenda.named.add(rule.name)
-        points.append(terms.definition(scope, rule))
-    points += [
-        _described(scope, each.key, _on_squares(scope, each, board))
-        for each in model.components
-        if each.on_board is board and not scope.survey.is_bookkeeping(each)
-    ]
-    owner = "a board for each player, their" if board.per_player else "a board, the"
-    return Paragraph(
-        f"{owner} {spoken(board.name)}: {form}{_SECRECY[board.visibility]}{_lasting(board)}.", tuple(points)
-    )
+        reader.agenda.named.add(rule.name)
+        points += topics.explained(reader, rule)
+    for each in model.components:
+        if each.on_board is board and not reader.survey.is_bookkeeping(each):
+            points += _described(reader, each.key, _on_squares(reader, each, board))
+    owner = "each player's" if board.per_player else "the"
+    return listing(f"{owner} {noun_of(board.name)} is {form}{_SECRECY[board.visibility]}{_lasting(board)}", points)
 
 
-def _arrows(scope: Scope, board: m.Board) -> Paragraph:
-    name, survey = board.topology.name, scope.survey
-    keys = [
-        key
-        for key, entry in survey.rules.entries.items()
-        if isinstance(each := entry.declaration, t.Arrows) and each.board.text == board.name
-    ]
-    words = " ".join(filter(None, (survey.words(key) or survey.comment(key) for key in keys)))
+def _geography(reader: Reader, board: m.Board) -> Iterator[Phrase]:
+    """Yield what a player must know of a board's shape to follow the rules that are written about it."""
+    topology, used = board.topology, reader.survey.builtins
+    if topology.holes and not topology.names:
+        if len(topology.holes) <= len(topology.squares):
+            yield Phrase(f"it has no square {listed(map(topology.name, sorted(topology.holes)), 'or')}")
+        else:
+            yield Phrase(f"its only squares are {listed(map(topology.name, topology.squares))}")
+    if board.track:
+        return
+    if topology.names and used & {boards.ROW, boards.COLUMN, boards.ROWS, boards.COLUMNS, boards.CELL}:
+        cells = (
+            f"{topology.name(at)} at {topology.shape.name(at)}"
+            for at in topology.squares
+            if topology.name(at) != topology.shape.name(at)
+        )
+        yield from [Phrase(f"by column and row, the places are {places}")] if (places := listed(cells)) else []
+    if used & {boards.TOWARD, boards.RAY} and not topology.names:
+        yield Phrase("north is toward higher rows, and east toward later columns")
+    if boards.NEIGHBORS in used and topology.paths is not None:
+        yield Phrase("a square's neighbors are those that come just before or after it in one of the paths below")
+    elif boards.NEIGHBORS in used:
+        yield Phrase(
+            "a square's neighbors are all those that touch it"
+            + ("" if isinstance(topology.shape, Hex) else ", at a side or a corner")
+        )
+
+
+def _arrows(reader: Reader, board: m.Board) -> Iterator[Phrase]:
+    name, survey = board.topology.name, reader.survey
+    for key, entry in survey.rules.entries.items():
+        is_own = isinstance(each := entry.declaration, t.Arrows) and each.board.text == board.name
+        if is_own and (words := survey.about(key) or survey.comment(key)):
+            yield authors(words)
     ways: dict[str, list[str]] = {}
     for tail, head in sorted(board.arrows.items()):
-        way = "forward" if head > tail else "back"
-        ways.setdefault(way if board.track else "arrows", []).append(f"{name(tail)} to {name(head)}")
-    opening = f"{words} Whatever is moved to the tail of an arrow follows it to its head.".strip()
-    return Paragraph(opening, tuple(Paragraph(f"{way}: {listed(arrows)}") for way, arrows in ways.items()))
+        way = "arrows" if not board.track else "forward" if head > tail else "back"
+        ways.setdefault(way, []).append(f"{name(tail)} to {name(head)}")
+    if ways:
+        points = [Phrase(f"{way}: {listed(arrows)}") for way, arrows in ways.items()]
+        yield listing("whatever is moved to the tail of an arrow follows it to its head", points)
 
 
-def _on_squares(scope: Scope, component: m.Component, board: m.Board) -> Paragraph:
-    name, topology = component_noun(component, scope.survey.model), board.topology
+def _on_squares(reader: Reader, component: m.Component, board: m.Board) -> Phrase:
+    name, topology, wording = component_noun(component), board.topology, reader.survey.wording
     if not isinstance(component, m.Scalar):
-        held = plural(type_noun(component.holds))
-        return Paragraph(f"each square can hold any number of {held}{'' if name == held else f', its {name}'}")
-    words = f"each square has {indefinite(name)}{_choices(scope, component)}{_SECRECY[component.visibility]}"
-    starts: dict[int, list[str]] = {}
-    for square in topology.squares:
-        starts.setdefault(component.initial[square], []).append(topology.name(square))
-    if len(starts) == 1:
-        return Paragraph(words + _start(scope, component))
-    if any(value != component.initial[at % topology.size] for at, value in enumerate(component.initial)):
-        return Paragraph(f"{words}, as printed on that player's board")
-    usual = max(starts, key=lambda value: len(starts[value]))
-    rows = [
-        (scope.survey.wording.name(component.holds, value), listed(squares))
-        for value, squares in starts.items()
-        if value != usual
-    ]
-    rows.append((scope.survey.wording.name(component.holds, usual), "all the others"))
-    return Paragraph(words, table=((name.capitalize(), "Squares"), *rows))
+        assert isinstance(component, m.Heap)
+        start = (
+            f", at first {_pieces(reader, component.sort, component.contents[0])}" if any(component.contents) else ""
+        )
+        return Phrase(
+            f"each square has a {type(component).__name__.lower()} of {plural(type_noun(component.holds))}, its {name}{start}{_lasting(component)}"
+        )
+    has = (
+        f"{quoted(component.name)} is true or false of each square"
+        if component.holds is TRUTH
+        else f"each square has its {name}"
+    )
+    words = has + _choices(reader, component) + _SECRECY[component.visibility]
+    layouts = [component.initial[at : at + topology.size] for at in range(0, component.copies, topology.size)]
+    if len({start[square] for start in layouts for square in topology.squares}) == 1:
+        return Phrase(words + _start(reader, component) + _lasting(component))
+
+    def table(start: Sequence[int]) -> Table:
+        squares: dict[int, list[str]] = {}
+        for square in topology.squares:
+            squares.setdefault(start[square], []).append(topology.name(square))
+        usual = max(squares, key=lambda value: len(squares[value]))
+        rows = [
+            (wording.name(component.holds, value), listed(each)) for value, each in squares.items() if value != usual
+        ]
+        return (sentence(name), "Squares"), *rows, (wording.name(component.holds, usual), "all the others")
+
+    if len(set(map(tuple, layouts))) == 1:
+        return Phrase(words + _lasting(component), table=table(layouts[0]))
+    points = (Phrase(f"for {wording.name(PLAYER, seat)}", table=table(start)) for seat, start in enumerate(layouts))
+    return listing(words + _lasting(component), points)
 
 
-def _choices(scope: Scope, value: m.Scalar) -> str:
-    if isinstance(value.holds, Word) and value.domain and len(value.domain) <= _MOST_NAMED:
-        return f" ({nouns.constant(scope, List(value.holds), tuple(value.domain), 'or').text})"
-    return ""
+# Where things start
 
 
-def _start(scope: Scope, value: m.Scalar) -> str:
-    starts = list(dict.fromkeys(value.initial))
-    if starts == [NONE]:
+def starting_places(reader: Reader) -> Iterator[Phrase]:
+    """Yield where things are before the set-up, and the values to keep track of."""
+    survey, tracked, empty = reader.survey, list[Phrase](), list[Phrase]()
+    for component in survey.model.components:
+        if component.on_board or survey.is_bookkeeping(component) or not (words := _at_the_start(reader, component)):
+            continue
+        if isinstance(component, m.Token):
+            yield words
+        elif isinstance(component, m.Variable):
+            tracked += _described(reader, component.key, words)
+        elif isinstance(component, m.Heap) and not (any(component.contents) or component.is_refilled):
+            empty += _described(reader, component.key, words)
+        else:
+            yield from _described(reader, component.key, words)
+    if empty:
+        yield listing("leave room for", empty)
+    if tracked:
+        yield listing("keep track of", tracked)
+
+
+def _at_the_start(reader: Reader, component: m.Component) -> Phrase | None:
+    whose = "each player's" if component.owner.copies_per_seat else "the"
+    held = f"{whose} {component_noun(component)}{_keys(reader, component)}"
+    details = _SECRECY[component.visibility] + _lasting(component)
+    if isinstance(component, m.Heap):
+        return _heap(reader, component, held, details)
+    if isinstance(component, m.Token):
+        return Phrase(held + start + details) if (start := _start(reader, component)) else None
+    if not isinstance(component, m.Variable):
+        return None
+    if component.holds is TRUTH:
+        held = f"whether {quoted(component.name)} is true{' of each player' if _for_each(component) else ''}{_keys(reader, component)}"
+    return Phrase(held + _choices(reader, component) + _start(reader, component) + details)
+
+
+def _choices(reader: Reader, value: m.Scalar) -> str:
+    if not value.domain or value.holds is TRUTH:
         return ""
-    if value.holds is TRUTH:
-        return f": {'yes' if starts[0] else 'no'} at first"
-    if isinstance(value.holds, Square):
-        starts = list(dict.fromkeys(each % value.holds.board.topology.size for each in starts))
-    values = starts if len(starts) == 1 else value.initial
-    words = listed(nouns.constant(scope, value.holds, each).text for each in values)
-    link = "on" if isinstance(value, m.Token) else "at"
-    return f", starting {link} {words}{' in seat order' if len(starts) > 1 else ''}"
-
-
-def _lasting(component: m.Component) -> str:
-    verb = "reset" if isinstance(component, m.Scalar) and set(component.initial) != {NONE} else "cleared"
-    moments = [steps.moment(each) for each in component.during if each != keywords.SERIES]
+    if isinstance(value.domain, range) and value.holds is NUMBER:
+        return f" (from {value.domain[0]} to {value.domain[-1]})" if reader.survey.is_exact else ""
     return (
-        f" (cleared after {listed(moments, 'or')})".replace("the turn", "each turn").replace("cleared", verb)
-        if moments
+        f" ({_each(reader, value, value.domain, 'or')})"
+        if len(value.domain) <= _MOST_NAMED and value.holds is not PLAYER
         else ""
     )
 
 
-def starting_places(scope: Scope) -> Iterator[Paragraph]:
-    """Yields paragraphs on where things are before the set-up, and on the values to keep track of."""
-    survey, tracked, empty = scope.survey, [], []
-    for component in survey.model.components:
-        if component.on_board or survey.is_bookkeeping(component):
-            continue
-        name = component_noun(component, survey.model)
-        held = (
-            Phrase("each player").owning(name)
-            if component.owner.copies_per_seat
-            else Phrase(f"the {name}", is_plural(name))
-        )
-        has_words = survey.words(component.key) or survey.comment(component.key)
-        if isinstance(component, m.Heap) and not (any(component.contents) or component.is_refilled or has_words):
-            secrecy = _SECRECY[component.visibility].removeprefix(", ")
-            empty.append(held.text + (f" ({secrecy})" if secrecy else "") + _lasting(component))
-        elif isinstance(component, m.Heap):
-            yield _described(scope, component.key, _heap(scope, component, held))
-        elif isinstance(component, m.Token) and (start := _start(scope, component)):
-            yield Paragraph(f"put {held.text}{start.removeprefix(', starting')}")
-        elif isinstance(component, m.Variable):
-            what = held.text
-            if component.holds is TRUTH and not component.group:
-                subjects = [Phrase("each player")] if component.per_player else []
-                what = f"whether {clauses.predicate(name, subjects, False).text}"
-            if component.holds is TRUTH and component.group:
-                keys = nouns.constant(scope, List(component.group.key_type), component.group.keys).text
-                if component.owner.copies_per_seat:
-                    what = f"whether {clauses.predicate(name, [Phrase('each player')], False).text}, for each of {keys}"
-                else:
-                    what = f"whether {clauses.predicate(name, [Phrase(f'each of {keys}')], False).text}"
-            elif group := component.group:
-                what += f" for each of {nouns.constant(scope, List(group.key_type), group.keys).text}"
-            details = (
-                _choices(scope, component)
-                + _SECRECY[component.visibility]
-                + _start(scope, component)
-                + _lasting(component)
-            )
-            tracked.append(_described(scope, component.key, Paragraph(what + details)))
-    if empty:
-        yield Paragraph(f"leave room for {listed(empty)}")
-    if tracked:
-        yield Paragraph("keep track of", tuple(tracked))
-
-
-def _heap(scope: Scope, heap: m.Heap, held: Phrase) -> Paragraph:
-    verb = "start" if held.is_plural else "starts"
-    starts = list(dict.fromkeys(heap.contents))
-    if len(starts) > 1 and any(trait.type is PLAYER for trait in heap.sort.traits):
-        words = f"{held.text} {verb} with {len(starts[0])} of their own {plural(type_noun(heap.holds))}"
-    elif any(starts):
-        pieces = "; ".join(_pieces(scope, heap.sort, each) for each in (starts if len(starts) == 1 else heap.contents))
-        words = f"{held.text} {verb} with {pieces}{', in seat order' if len(starts) > 1 else ''}"
+def _start(reader: Reader, value: m.Scalar) -> str:
+    starts = list(value.initial)
+    if set(starts) == {NONE}:
+        return ""
+    if isinstance(value.holds, Square) and value.holds.board.per_player:
+        names = [f"square {reader.survey.wording.name(value.holds, each)}" for each in starts]
     else:
-        words = f"leave room for {held.text}"
-    if isinstance(heap, m.Stack) and heap.starts_shuffled:
-        words += ", shuffled"
-    words += _SECRECY[heap.visibility] + _lasting(heap)
-    if refill := scope.survey.model.refills.get(heap):
-        words += f". When someone must draw and it is empty, shuffle {nouns.noun(scope, refill).text} into it"
-    return Paragraph(words)
+        names = [reader.constant(value.holds, each).text for each in starts]
+    verb = " starts on" if isinstance(value, m.Token) else ", at first"
+    return f"{verb} {names[0]}" if len(set(names)) == 1 else f"{verb} {listed(names)}, in order"
 
 
-def _pieces(scope: Scope, sort: m.Sort, codes: Sequence[int]) -> str:
-    counts, full = Counter(codes), Counter(sort.catalog.full_set)
-    sets = min((counts[code] // each for code, each in full.items()), default=0) if len(full) > 1 else 0
-    name, words = plural(type_noun(Piece(sort))), []
-    if sets:
-        words.append(
-            f"a full set of {full.total()} {name}" if sets == 1 else f"{sets} full sets of {full.total()} {name}"
-        )
-    rest = counts - Counter({code: each * sets for code, each in full.items()})
-    for code, count in rest.items():
-        piece = piece_words(scope.survey.wording, sort, code)
-        words.append(
-            so_many(count, piece)
-            if piece.replace(" ", "").isalpha() and " of " not in piece
-            else f'{count} of "{piece}"'
-        )
-    return listed(words) or "nothing"
+def _lasting(component: m.Component) -> str:
+    moments = [
+        "each turn" if each == keywords.TURN else statements.moment(each)
+        for each in component.during
+        if each != keywords.SERIES
+    ]
+    kept = "; it is kept from one game to the next" if keywords.SERIES in component.during else ""
+    return (f"; after {listed(moments, 'or')}, it goes back to how it started" if moments else "") + kept
+
+
+def _heap(reader: Reader, heap: m.Heap, held: str, details: str) -> Phrase:
+    starts, words = list(dict.fromkeys(heap.contents)), held
+    if len(starts) > 1 and len(set(map(len, starts))) == 1 and [trait.type for trait in heap.sort.traits] == [PLAYER]:
+        words += f": {len(starts[0])} of their own {plural(type_noun(heap.holds))}"
+    elif len(starts) > 1:
+        words += f", in order: {'; '.join(_pieces(reader, heap.sort, each) for each in heap.contents)}"
+    elif len(set(starts[0])) > 3 and Counter(starts[0]) == reader.survey.model.population(heap.sort):
+        words += f": all {counted(len(starts[0]), type_noun(heap.holds))}"
+    elif starts[0]:
+        words += f": {_pieces(reader, heap.sort, starts[0])}"
+    if isinstance(heap, m.Stack):
+        words += ", shuffled" if heap.starts_shuffled else ", in a stack"
+    if not (refill := reader.survey.model.refills.get(heap)):
+        return Phrase(words + details)
+    reader = reader.given([m.ME], [Phrase("its owner", possessive="its owner's")])
+    return phrase(
+        f"{words}{details}. When someone must draw and it is empty, shuffle ",
+        reader.part(refill, Grip.SERIES),
+        " into it",
+    )

@@ -111,7 +111,9 @@ def as_html(sections: Iterable[Section]) -> Markup:
             drawing = boards.board(picture.board, spoken(picture.board.component.name), class_="example")
             yield tag("figure", drawing, tag("figcaption", picture.caption))
 
-    return joined(
-        [tag("h2", section.title), ([tag("p", each.text), beneath(each)] for each in section.paragraphs)]
-        for section in sections
-    )
+    def block(paragraph: Paragraph) -> Content:
+        """An example is kept together, so that its pictures stay with its words."""
+        contents = [tag("p", paragraph.text), beneath(paragraph)]
+        return tag("div", contents, class_="illustrated") if paragraph.pictures else contents
+
+    return joined([tag("h2", section.title), map(block, section.paragraphs)] for section in sections)

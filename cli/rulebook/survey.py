@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 import attrs
 
 from gdl import model as m
 from gdl.interpreter.runtime.events import Wording
-from gdl.source import Span
 from gdl.syntax import tree as t
-
-from ..display.wording import ordinal
 
 _NODES = (
     m.Expr
@@ -45,75 +41,73 @@ def walk(root: object, enters: Callable[[object], bool] = lambda _: True) -> Ite
                 pending += reversed(attrs.astuple(node, recurse=False))
 
 
+Topic = m.Rule | m.Routine | m.Action  # something with a name, which the rulebook explains once
+
+
+def is_personal(rule: m.Rule) -> bool:
+    """Returns whether a rule is about `me`, and not only about some player that it names."""
+
+    def keeps_me(node: object) -> bool:
+        return not (isinstance(node, m.Rule) and m.ME in node.params)
+
+    return any(isinstance(node, m.Local) and node.var is m.ME for node in walk(rule.body, keeps_me))
+
+
 class Survey:
-    def __init__(self, model: m.Model, dealt: bool = False) -> None:
-        self.model, self.rules = model, model.rules
-        self.wording = Wording(model, [_seat(seat) for seat in range(model.players)])
+    """`is_exact` is for the reading that folds nothing and uses no author's words in place of the rules.
+
+    `dealt` is for a printed kit, whose boards already bear what the set-up gives their squares.
+    """
+
+    def __init__(self, model: m.Model, is_exact: bool = False, dealt: bool = False) -> None:
+        self.model, self.rules, self.is_exact = model, model.rules, is_exact
+        self.wording = Wording(model, [f"the player in seat {seat + 1}" for seat in range(model.players)])
         self._described = {self.rules.key_of(line.target.text) for line in self.rules.items(t.Description)}
-        routines = model.setup, model.play, model.turn, model.series, model.first
-        nodes = list(walk(routines))
-        everywhere = [*model.claims, *(claim for node in nodes if isinstance(node, m.Routine) for claim in node.claims)]
-        self.outcomes = list({claim.name: claim for claim in everywhere if not claim.kind.is_property}.values())
-        self.uses = Counter(
-            name for name, _ in {(node.routine.name, node.span) for node in nodes if isinstance(node, m.Do)}
-        )
-        self.ended = {node.name for node in nodes if isinstance(node, m.End)}
+        phases = model.setup, model.play, model.turn, model.series, model.first
+        self.routines = [node for node in walk(phases) if isinstance(node, m.Routine)]
+        self.claims = {each.name: each for each in (*model.claims, *(c for r in self.routines for c in r.claims))}
+        self.outcomes = [self.claims[key] for key in self.rules.entries if key in self.claims]
+        self.outcomes = [claim for claim in self.outcomes if not claim.kind.is_property]
         formulas = model.next_player, model.partners, model.score, *model.refills.values()
-        conditions = tuple(claim.condition for claim in self.outcomes)
-        self.read = _read((*routines, *formulas, *conditions))
-        self.terms = {node.name for node in walk((*routines, *formulas, *conditions)) if isinstance(node, m.Rule)}
+        square_rules = tuple(rule for rules in model.square_rules.values() for rule in rules.values())
+        in_play = (*phases, *formulas, *square_rules, *(claim.condition for claim in self.outcomes))
+        nodes = list(walk(in_play))
+        self.topics: dict[str, Topic] = {}  # an action comes before its routine, which has the same name
+        for node in nodes:
+            if isinstance(node, Topic) and node.name in self.rules.entries:
+                self.topics.setdefault(node.name, node)
+        self.builtins = {node.builtin for node in nodes if isinstance(node, m.Call)}
+        self.read = _read(in_play)
         self.printed = _printed(model) if dealt else []
 
-    def words(self, key: str) -> str:
+    def about(self, key: str) -> str:
         """Returns what an `about` line says of a name, or ""."""
         description = self.model.descriptions.get(key)
         return self.wording.constant(description.text) if description else ""
 
+    def words(self, key: str) -> str:
+        """Returns the author's words that take the place of the generated ones, or ""."""
+        return "" if self.is_exact else self.about(key)
+
     def is_described(self, key: str) -> bool:
-        """Returns whether some file has an `about` line for a name, even an outdated one, which other words may rely
-        on.
-        """
+        """Returns whether some file has an `about` line for a name. Other words may rely on even an outdated one."""
         return key in self._described
 
-    def is_changed(self, key: str) -> bool:
-        """Returns whether a variant has changed a declaration in a way that may leave its own texts untrue."""
-        entry = self.rules.entries[key]
-        return bool(entry.replacement or entry.wrappers) or (self.is_described(key) and not self.words(key))
-
-    def words_fit(self, line: m.Do, is_by_others: bool) -> bool:
-        """Returns whether the author's words for a step suit this `do`.
-
-        They say who does the step, so they may be wrong where a variant has other players do it.
-        """
-        description = self.model.descriptions.get(line.routine.name)
-        if not description or line.span.source in self.rules.known_to(description.span.source):
-            return True
-        nodes = (node for file in self.rules.files.values() for item in file.items for node in t.walk(item))
-        blocks = (node.body for node in nodes if isinstance(node, t.As))
-        return not is_by_others and all(line.routine.name not in t.names_in(*block) for block in blocks)
-
-    def is_covered(self, key: str, addition: Span | None) -> bool:
-        """Returns whether the author's words cover a declaration, or if `addition` is given that addition to it."""
-        description = self.model.descriptions.get(key)
-        if not description or not addition:
-            return bool(description)
-        return addition.source in self.rules.known_to(description.span.source)
-
     def comment(self, key: str) -> str:
-        """Returns the comment above a name's declaration, or above the last change to it."""
+        """Returns the comment above a name's declaration, or above the last edit of it."""
         if not (entry := self.rules.entries.get(key)):
             return ""
-        changes = [edit for edit in entry.history if not isinstance(edit, t.Before | t.After)]
-        return changes[-1].comment if changes else entry.declaration.comment
+        return entry.history[-1].comment if entry.history else entry.declaration.comment
+
+    def moment_of(self, claim: m.Claim) -> str:
+        """Returns the key of the routine after which a claim is looked at, or "" if it names none."""
+        return next(
+            (routine.name for routine in self.routines for each in routine.claims if each.name == claim.name), ""
+        )
 
     def is_bookkeeping(self, component: m.Component) -> bool:
         """Returns whether a component is a value that only tests and figures look at."""
-        return isinstance(component, m.Variable) and component not in self.read
-
-
-def _seat(seat: int) -> str:
-    words = "first", "second", "third", "fourth"
-    return f"the {words[seat] if seat < len(words) else ordinal(seat + 1)} player"
+        return isinstance(component, m.Variable) and component not in self.read and not self.is_exact
 
 
 def written(root: object) -> set[m.Component]:

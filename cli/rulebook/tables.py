@@ -14,32 +14,32 @@ from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, Piece, Square, Word, item
 
 from ..display.naming import piece_words
 from ..display.wording import sentence, spoken
-from . import nouns
-from .scope import Scope, type_noun, variable_noun
+from .document import Table
+from .formulas import Reader
+from .phrases import noun_of, type_noun, variable_noun
 
-Table = tuple[tuple[str, str], ...]
 Results = dict[int, Constant]
 _MOST_VALUES, _MOST_ROWS, _MOST_IN_A_ROW = 400, 16, 13
 
 
-def of_rule(scope: Scope, rule: m.Rule) -> Table:
+def of_rule(reader: Reader, rule: m.Rule) -> Table:
     """Returns a table of a rule's results. It is empty if the rule depends on play, or the table would be too long."""
-    if len(rule.params) != 1 or rule.body.type is TEXT:
+    if reader.survey.is_exact or len(rule.params) != 1 or rule.body.type is TEXT:
         return ()
-    [var], wording = rule.params, scope.survey.wording
+    [var], wording = rule.params, reader.survey.wording
     codes = _codes(var)
     try:
         results = {code: evaluate(rule.body, {var: code}) for code in codes if len(codes) <= _MOST_VALUES}
     except RulesError:
         return ()
     heading, rows = variable_noun(var), None
-    for name, aspect in _aspects(scope, var):
+    for name, aspect in _aspects(reader, var):
         if rows := _grouped(results, aspect):
             heading = name
             break
     type = var.type
     if not rows and isinstance(type, Piece):
-        rows = _grouped(results, _piece_names(scope, var, results))
+        rows = _grouped(results, _piece_names(reader, var, results))
     rows = rows or _grouped(results, lambda code: wording.name(type, code))
     if not rows or len(rows) > _MOST_ROWS:
         return ()
@@ -49,14 +49,19 @@ def of_rule(scope: Scope, rule: m.Rule) -> Table:
         rows[usual] = [f"any other {heading}" if rows else f"every {heading}"]
     if any(len(names) > _MOST_IN_A_ROW for names in rows.values()):
         return ()
-    body = ((listed(names, "or"), _result(scope, rule, result)) for result, names in rows.items())
-    return (sentence(heading), sentence(spoken(rule.name.rpartition("'s ")[2]))), *body
+    body = ((listed(names, "or"), _result(reader, rule, result)) for result, names in rows.items())
+    return (sentence(heading), sentence(noun_of(rule.name))), *body
 
 
-def by_player(scope: Scope, rule: m.Rule) -> Table:
+def by_player(reader: Reader, rule: m.Rule) -> Table:
     """Returns a table for a rule that a player's seat settles, such as which side they play. Otherwise it is empty."""
-    model = scope.survey.model
-    if rule.params or len(model.player_counts) > 1 or item_type(rule.body.type) in (PLAYER, TEXT, TRUTH):
+    model = reader.survey.model
+    if (
+        reader.survey.is_exact
+        or rule.params
+        or len(model.player_counts) > 1
+        or item_type(rule.body.type) in (PLAYER, TEXT, TRUTH)
+    ):
         return ()
     try:
         results = [evaluate(rule.body, {m.ME: seat}) for seat in range(model.players)]
@@ -65,16 +70,16 @@ def by_player(scope: Scope, rule: m.Rule) -> Table:
     if len(set(results)) == 1 or isinstance(square := item_type(rule.body.type), Square) and square.board.per_player:
         return ()
     rows = (
-        (scope.survey.wording.name(PLAYER, seat), nouns.constant(scope, rule.body.type, each).text)
+        (reader.survey.wording.name(PLAYER, seat), reader.constant(rule.body.type, each).text)
         for seat, each in enumerate(results)
     )
     return ("For", sentence(spoken(rule.name))), *rows
 
 
-def _result(scope: Scope, rule: m.Rule, result: Constant) -> str:
+def _result(reader: Reader, rule: m.Rule, result: Constant) -> str:
     if rule.body.type is TRUTH:
         return "yes" if result else "no"
-    return nouns.constant(scope, rule.body.type, result, "or").text
+    return reader.constant(rule.body.type, result).text
 
 
 def _codes(var: m.Var) -> Sequence[int]:
@@ -85,11 +90,11 @@ def _codes(var: m.Var) -> Sequence[int]:
     return var.type.board.topology.squares if isinstance(var.type, Square) else ()
 
 
-def _aspects(scope: Scope, var: m.Var) -> list[tuple[str, Callable[[int], str]]]:
+def _aspects(reader: Reader, var: m.Var) -> list[tuple[str, Callable[[int], str]]]:
     """Returns the properties that might each settle a rule's value alone, such as a card's rank or a
     square's column.
     """
-    type, wording = var.type, scope.survey.wording
+    type, wording = var.type, reader.survey.wording
     if isinstance(type, Square) and not type.board.track and not type.board.topology.names:
         shape = type.board.topology.shape
         return [("column", lambda at: letters(shape.column(at))), ("row", lambda at: str(shape.row(at)))]
@@ -109,15 +114,15 @@ def _aspects(scope: Scope, var: m.Var) -> list[tuple[str, Callable[[int], str]]]
     return [(spoken(trait.name), trait_name(index)) for index, trait in enumerate(sort.traits)]
 
 
-def _piece_names(scope: Scope, var: m.Var, results: Results) -> Callable[[int], str]:
+def _piece_names(reader: Reader, var: m.Var, results: Results) -> Callable[[int], str]:
     """Returns a function that names pieces.
 
     Pieces that share a trait and a result get one name, such as "any card whose suit is hearts".
     """
     assert isinstance(var.type, Piece)
-    names = {code: piece_words(scope.survey.wording, var.type.sort, code) for code in results}
+    names = {code: piece_words(reader.survey.wording, var.type.sort, code) for code in results}
     usual = Counter(results.values()).most_common(1)[0][0] if results else None
-    for trait, aspect in _aspects(scope, var):
+    for trait, aspect in _aspects(reader, var):
         groups: dict[str, list[int]] = {}
         for code in results:
             groups.setdefault(aspect(code), []).append(code)

@@ -1,33 +1,66 @@
-"""The words for what is built into the language, which the rulebook and the exact reading share."""
+"""The words for each built-in operation, with a place for each argument. `formulas.py` words the few that vary."""
 
 from gdl.builtins import boards, lists, numbers, players
-from gdl.keywords import ClaimKind, Operator
+from gdl.keywords import Operator
 
 OPERATORS = {Operator.PLUS: "plus", Operator.MINUS: "minus", Operator.TIMES: "times", Operator.DIVIDE: "divided by"}
-OUTCOMES = {
-    ClaimKind.WIN: "you win",
-    ClaimKind.SHARED_WIN: "you win, alone or with others,",
-    ClaimKind.END: "the game ends",
-}
-# The words for each function, with a place for each argument.
 WORDS = {
-    numbers.ABS: "{} without its sign",
-    numbers.REMAINDER: "what is left over from dividing {} by {}",
+    numbers.ABS: "{} without its minus sign",
+    numbers.REMAINDER: "the remainder of {} divided by {}",
+    lists.RANGE: "the numbers from {} to {}",
+    lists.MINUS: "{} without {}",
+    lists.COPIES: "{} copies of {}",
     lists.COUNT: "the number of {}",
     lists.SUM: "the total of {}",
     lists.MIN: "the lowest of {}",
     lists.MAX: "the highest of {}",
     lists.FIRST: "the first of {}",
     lists.LAST: "the last of {}",
-    lists.REVERSE: "{} in reverse",
+    lists.AT: "item number {1} of {0}",
+    lists.TOP: "the top of {}",
+    lists.BOTTOM: "the bottom of {}",
+    lists.REVERSE: "{} in reverse order",
     lists.SORTED: "{} from lowest to highest",
     lists.FINGERPRINT: "the exact arrangement of {}",
-    lists.LEFTOVERS: "what is left of {} after taking out the best of {} that do not overlap, going by {}",
+    lists.LEFTOVERS: "what is left of {} after taking out groups from {} that do not overlap, so as to leave the least total of {}",
     lists.EMPTY: "{} is empty",
-    lists.POSITION: "the place of {} among {}",
+    lists.POSITION: "the place (from 1) of {} in {}",
+    players.ACTIVE: "the player whose turn it is",
+    players.PREVIOUS: "the player who took the last turn",
+    players.WINNERS: "the winners",
+    players.TURN_NUMBER: "the number of turns begun so far",
+    players.OVER: "play has stopped",
     players.KNOWS: "{} knows {}",
-    boards.LINES: "the straight runs on {} of {} squares",
+    boards.ROWS: "the rows of {}",
+    boards.COLUMNS: "the columns of {}",
+    boards.DIAGONALS: "the longest diagonals of {}",
+    boards.CORNERS: "the corner squares of {}",
+    boards.PIECES: "the pieces on {}",
+    boards.LINES: "the straight lines on {} that are {} squares long",
+    boards.CELL: "the square of {} in column {} and row {}",
+    boards.NUMBERED: "the square of {} numbered {}",
+    boards.PIECE: "the piece on {}",
+    boards.COLUMN: "the column number of {}",
+    boards.ROW: "the row number of {}",
+    boards.OWNER: "the owner of {}",
+    boards.ARROW: "the head of the arrow from {}",
+    boards.NEIGHBORS: "the neighbors of {}",
+    boards.SIDES: "the squares that share a side with {}",
     boards.TOWARD: "the next square from {} going {}",
-    boards.RAY: "the squares from {} going {}",
-    boards.CONNECTED: "the squares joined to {} among {}",
+    boards.RAY: "the squares beyond {} going {}",
+    boards.CONNECTED: "the squares that can be reached from {} through shared sides, using only {}",
+    boards.SQUARE_OF: "the square under {}",
+}
+# These end with an argument that more words could be taken to belong to.
+TRAILING = {
+    numbers.ABS,
+    numbers.REMAINDER,
+    lists.RANGE,
+    lists.MINUS,
+    lists.COPIES,
+    lists.REVERSE,
+    lists.SORTED,
+    lists.LEFTOVERS,
+    boards.CELL,
+    boards.CONNECTED,
 }

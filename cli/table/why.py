@@ -105,14 +105,17 @@ def _verdicts(state: State, seat: int) -> list[Candidate[Verdict]]:
 
 def _absences(model: Model, actions: Sequence[Action]) -> Iterator[tuple[str, Verdict]]:
     """Yield each action of the game, with the verdict to give if it has no move here, allowed or not."""
-    from ..rulebook.exact.steps import when_offered  # slow to load
+    from ..rulebook.formulas import Reader  # the rulebook is slow to load
+    from ..rulebook.statements import when_offered
+    from ..rulebook.survey import Survey
 
+    reader = Reader(Survey(model))
     for name, entry in model.rules.entries.items():
         if not isinstance(entry.declaration, t.Action):
             continue
         if any(action.name == name for action in actions):
             yield name, Verdict(Kind.UNAVAILABLE, "Not possible: there is nothing to do that with.")
-        elif conditions := when_offered(model, entry.declaration.key):
+        elif conditions := when_offered(reader, entry.declaration.key):
             yield name, Verdict(Kind.UNAVAILABLE, f"Not now: the rules offer that only {conditions}.")
         else:
             yield name, Verdict(Kind.UNAVAILABLE, "Not now: that belongs to another part of the game.")

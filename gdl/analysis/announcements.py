@@ -89,6 +89,7 @@ class Announcements:
                 return False
             case (
                 m.Show()
+                | m.Alter()
                 | m.For()
                 | m.Repeat()
                 | m.Offer()

@@ -25,6 +25,7 @@ class Effects:
         self.branches = 0  # how many branches and loops the walk is inside
         self.loops = 0
         self.roaming: set[m.Var | m.Expr] = set()
+        self.secret_alterations: set[m.Stmt] = set()  # those that may change a piece where not all can see it
         self.lets: set[m.Var | m.Expr] = set()
 
     # Formulas and names
@@ -96,6 +97,8 @@ class Effects:
                 self.set_local(statement, scope)
             case m.Set():
                 self.write(statement.target, self.value(statement.value, scope), span, scope)
+            case m.Alter():
+                self.alter(statement, scope)
             case m.MoveToken():
                 self.write(statement.token, self.value(statement.square, scope), span, scope)
             case m.Roll():
@@ -138,6 +141,17 @@ class Effects:
             self.findings.report(message, statement.span, "Keep it in a value under `each player:`.")
         local.trace = evolve(local.trace, secrets=local.trace.secrets | trace.secrets)
         self.flows.assign(statement.var, trace.origins)
+
+    def alter(self, statement: m.Alter, scope: Scope) -> None:
+        pieces, value = self.value(statement.pieces, scope), self.value(statement.value, scope)
+        if not pieces.homes:
+            message = f"`{statement.pieces.span.text}` names a piece, but not one in any place"
+            self.findings.report(message, statement.pieces.span, "Find it where it lies, as with `square's piece`.")
+        for home in sorted(pieces.homes, key=lambda home: home.key):
+            self.findings.write(home, statement.span)
+            if not home.is_open:
+                self.flows.stow(pieces.origins | value.origins)
+                self.secret_alterations.add(statement)
 
     def write(self, target: m.Target, value: Trace | None, span: Span, scope: Scope) -> None:
         """Records a write to a die, value or token. `value` is None for a roll, which only chance decides."""

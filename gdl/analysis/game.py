@@ -71,7 +71,7 @@ def analyze(model: m.Model, testing: bool = False, example: m.Example | None = N
             announcements.tells(routine),
             public_announcements.tells(routine),
             announcements.tells(evolve(routine, before=())),
-            _conceals(routine),
+            _conceals(routine, walker.secret_alterations),
             walker.openness.lays_open(routine),
         )
         for routine, footprint in walker.findings.footprints.items()
@@ -92,11 +92,12 @@ def _is_traceless(summary: Summary) -> bool:
     return only_secrets and not summary.tells_all and not summary.reveals
 
 
-def _conceals(routine: m.Routine) -> bool:
+def _conceals(routine: m.Routine, secret_alterations: set[m.Stmt]) -> bool:
     def is_secret(statement: m.Stmt) -> bool:
         if isinstance(statement, m.Set | m.MoveToken):
             return not (statement.target if isinstance(statement, m.Set) else statement.token).component.is_open
-        return isinstance(statement, m.Add) and not container_at(statement.destination.place).is_open
+        is_added = isinstance(statement, m.Add) and not container_at(statement.destination.place).is_open
+        return is_added or statement in secret_alterations
 
     return any(map(is_secret, statements(blocks_of(routine), offers=False)))
 

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from .. import keywords
 from .. import model as m
-from ..model.types import Square, Type, container_of
+from ..model.types import Piece, Square, Type, container_of, item_type
 
 
 def inner_blocks(statement: m.Stmt, offers: bool) -> tuple[m.Block, ...]:
@@ -123,8 +123,9 @@ class Usage:
                 added.add(sort)
             elif isinstance(statement, m.Shuffle) and isinstance(stack := container_at(statement.stack), m.Stack):
                 shuffled.add(stack)
-            elif isinstance(statement, m.SetLocal) and statement.is_same_piece:
-                changed.add(statement.var.type)
+            elif isinstance(statement, m.Alter) and isinstance(piece := item_type(statement.pieces.type), Piece):
+                added.add(piece.sort)  # there may come to be more of one kind than there were
+                changed.add(piece)
             elif isinstance(statement, m.SetLocal):
                 reassigned.add(statement.var)
         return cls(frozenset(added), frozenset(shuffled), frozenset(reassigned), frozenset(changed))

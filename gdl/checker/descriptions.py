@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from .. import keywords
 from .. import model as m
 from ..constants import NotConstant, evaluate
 from ..diagnostics import Note, error
 from ..loading.ruleset import RuleSet
+from ..source import Source
 from ..syntax import tree as t
 from . import formulas, names
 from .context import Context, Scope
@@ -19,13 +20,14 @@ def in_force(context: Context) -> dict[str, m.Description]:
     rules = context.rules
     lines = [item for source in rules.ancestors for item in rules.files[source].items]
     latest: dict[str, t.Description] = {}
+    earlier: dict[t.Description, t.Description | None] = {}  # for each line, the line whose place it takes
     for line in (each for each in lines if isinstance(each, t.Description)):
         with context.recovering():
             key = _key(context, line.target)
             if key in latest and latest[key].span.source is line.span.source:
                 note = Note("first here", latest[key].target.span)
                 raise error(f"`{line.target.span.text}` is described twice", line.target.span, "Join the two.", note)
-            latest[key] = line
+            earlier[line], latest[key] = latest.get(key), line
     found: dict[str, m.Description] = {}
     outdated = _outdated(rules, latest)
     for key, line in latest.items():
@@ -34,7 +36,7 @@ def in_force(context: Context) -> dict[str, m.Description]:
         known = rules.known_to(line.span.source)
         is_inherited = any(variant.span.source not in known for variant in rules.variants)
         with context.apart() if is_inherited else context.recovering():
-            found[key] = _filled_in(context, line)
+            found[key] = _filled_in(context, line, earlier)
     return found
 
 
@@ -48,8 +50,17 @@ def _key(context: Context, name: t.Name) -> str:
     raise names.unknown(Scope(context), name, fallback="Name a rule, a step, an action, a win, a component or `game`.")
 
 
-def _filled_in(context: Context, line: t.Description) -> m.Description:
-    text = formulas.check(Scope(context, has_me=True), line.text)
+def _text(context: Context, line: t.Description, earlier: Mapping[t.Description, t.Description | None]) -> m.Expr:
+    """Types a description's text, in which `{base}` stands for the words that it takes the place of."""
+    before = earlier[line]
+    base = (lambda *_: _text(context, before, earlier)) if before else None
+    return formulas.check(Scope(context, has_me=True, base_formula=base), line.text)
+
+
+def _filled_in(
+    context: Context, line: t.Description, earlier: Mapping[t.Description, t.Description | None]
+) -> m.Description:
+    text = _text(context, line, earlier)
     try:
         return m.Description(line.span, evaluate(text))
     except NotConstant as cause:
@@ -79,14 +90,15 @@ def _covers_a_change(
     A description covers its subject and all under it, except a term that has its own description and is referred to
     by name.
 
-    What a variant adds `before` or `after` the thing itself is told beside the words, and what the words name in
-    braces keeps itself up to date. For other words that these restate, it adds the key to `restated_by`.
+    What the words name in braces keeps itself up to date. For other words that these restate, it adds the key to `restated_by`.
     """
     line = described[key]
     known = rules.known_to(line.span.source)
     live = t.names_in(line.text)
     if key in live:
         return False
+    if _is_done_by_others(rules, key, known):
+        return True
     if key == keywords.GAME:
         removals = [edit for name, edit in rules.removed.items() if _is_outcome(rules.former[name])]
         if any(edit.span.source not in known for edit in removals):
@@ -97,9 +109,7 @@ def _covers_a_change(
     seen = {key}
     while pending:
         entry = pending.pop()
-        is_own = entry.declaration.key == key
-        edits = [edit for edit in entry.history if not (is_own and isinstance(edit, t.Before | t.After))]
-        if any(layer.span.source not in known for layer in (entry.declaration, *edits)):
+        if any(layer.span.source not in known for layer in (entry.declaration, *entry.history)):
             return True
         for name in {rules.key_of(each) for each in t.names_in(*entry.layers) - live} - seen:
             seen.add(name)
@@ -113,6 +123,17 @@ def _covers_a_change(
             elif not is_referred_to:
                 restated_by[name].append(key)
     return False
+
+
+def _is_done_by_others(rules: RuleSet, key: str, known: Container[Source]) -> bool:
+    """Returns whether a variant has a step done where its words, which may say who does it, could be wrong."""
+    if not isinstance(rules.declaration(key), t.Step):
+        return False
+    nodes = [node for file in rules.files.values() for item in file.items for node in t.walk(item)]
+    is_done_anew = any(
+        isinstance(each, t.Do) and each.span.source not in known and key in t.names_in(each) for each in nodes
+    )
+    return is_done_anew and any(isinstance(each, t.As) and key in t.names_in(*each.body) for each in nodes)
 
 
 def _is_covered(declaration: t.Decl | None) -> bool:

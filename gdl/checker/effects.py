@@ -7,7 +7,6 @@ from typing import assert_never
 from attrs import evolve
 
 from .. import model as m
-from ..builtins import boards
 from ..diagnostics import Note, error
 from ..model.types import (
     NOTHING,
@@ -25,7 +24,7 @@ from ..model.types import (
 )
 from ..source import Span
 from ..syntax import tree as t
-from . import attributes, formulas, groups, names
+from . import formulas, groups
 from .context import Scope
 from .conversions import (
     as_list,
@@ -69,9 +68,7 @@ def check(scope: Scope, line: t.Effect, narrated: bool) -> tuple[Scope, m.Block]
             return _draw(scope, line, narrated)
         case t.Set():
             subject, value = formulas.check(scope, line.target), formulas.check(scope, line.value)
-            if isinstance(subject, m.TraitOf):
-                return scope, _set_trait(scope, span, subject, value)
-            statement = _set(scope, span, subject, value)
+            statement = _alter(scope, span, subject, value) or _set(scope, span, subject, value)
         case t.Roll():
             dice = [formulas.check(scope, die) for die in line.dice]
             statement = m.Roll(span, tuple(_dice(scope, each) for each in dice), narrated)
@@ -164,37 +161,18 @@ def _set(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt:
     return m.Set(span, target, _for_target(scope, target, value))
 
 
-def _set_trait(scope: Scope, span: Span, trait: m.TraitOf, value: m.Expr) -> m.Block:
-    """Checks `set PIECE's PART`, which replaces the piece on its square with one that differs in that part.
-
-    A name for the piece follows the change.
-    """
-    piece = trait.piece
-    sort = piece_type(scope, piece).sort
-    if isinstance(sort.catalog, m.Family) or not _is_on_a_board(scope, sort):
-        hint = "Only a piece on a board can change. `remove` it and `add` another."
-        raise error(f"`{trait.span.text}` cannot be set: it is not a `value`", trait.span, hint)
-    if isinstance(piece, m.Call) and piece.builtin is boards.PIECE:
-        where = piece.args[0]
-    else:
-        where = attributes.attribute(scope, piece.span, piece, t.Name(piece.span, "square"))
-    parts = [
-        value if at == trait.index else m.TraitOf(span, each.type, piece, at) for at, each in enumerate(sort.traits)
-    ]
-    square, changed = m.Var("square", where.type), m.Var("changed", piece.type)
-    there = m.local(where.span, square)
-    standing = m.call(piece.span, boards.PIECE, there)
-    steps: m.Block = (
-        m.Let(span, square, where),
-        m.Let(span, changed, names.make_piece(scope, span, sort, tuple(parts))),
-        m.Remove(span, standing, None),
-        m.Add(span, m.local(span, changed), m.Destination(there)),
-    )
-    return (*steps, m.SetLocal(span, piece.var, standing, is_same_piece=True)) if isinstance(piece, m.Local) else steps
-
-
-def _is_on_a_board(scope: Scope, sort: m.Sort) -> bool:
-    return any(isinstance(each, m.Board) and each.sort is sort for each in scope.context.components)
+def _alter(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt | None:
+    """Checks `set PIECE's PART` or `set PIECES' PART`. Returns None if the subject is no part of a piece."""
+    match subject:
+        case m.TraitOf(piece=pieces, index=index) | m.Map(source=pieces, body=m.TraitOf(piece=m.Local(), index=index)):
+            sort = piece_type(scope, pieces).sort
+        case _:
+            return None
+    trait = sort.traits[index]
+    if any(each.type is TEXT for each in sort.traits):
+        hint = "Its parts are printed on it. To keep track of something else, declare a `value`."
+        raise error(f"`{subject.span.text}` cannot be set", subject.span, hint)
+    return m.Alter(span, pieces, index, convert(scope, value, trait.type))
 
 
 def _for_local(scope: Scope, local: m.Local, value: m.Expr) -> m.Expr:

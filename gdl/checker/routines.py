@@ -221,7 +221,7 @@ def _need(scope: Scope, line: t.Needs, lets: list[m.Let], params: tuple[m.Var, .
     if line.reason:
         reason = _with_lets(formulas.check(scope, line.reason), lets)
     used = [count for count, var in enumerate(params, 1) if m.uses(condition, var) or m.uses(reason, var)]
-    return m.Need(condition, reason, max([not_before, *used]))
+    return m.Need(condition, reason, max([not_before, *used]), has_reason=bool(line.reason))
 
 
 def _term_scope(scope: Scope, term: _Term, params: tuple[m.Var, ...]) -> tuple[Scope, list[m.Let]]:

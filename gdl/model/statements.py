@@ -48,14 +48,17 @@ class Let(_Stmt):
 
 @frozen(eq=False)
 class SetLocal(_Stmt):
-    """Sets a local name.
-
-    If `is_same_piece`, a part of a piece was set, and the routine's caller sees the change too.
-    """
-
     var: Var
     value: Expr
-    is_same_piece: bool = False
+
+
+@frozen(eq=False)
+class Alter(_Stmt):
+    """Changes one trait of a piece, or of each of a list, where it lies. A name for the piece follows the change."""
+
+    pieces: Expr
+    index: int
+    value: Expr
 
 
 @frozen(eq=False)
@@ -237,7 +240,9 @@ class PlayGame(_Stmt):
     """Plays one whole game of a series, from a fresh start."""
 
 
-Effect = Let | SetLocal | Set | Roll | Pick | Deal | MoveToken | Move | Add | Remove | Draw | Shuffle | Show | Say
+Effect = (
+    Let | SetLocal | Set | Alter | Roll | Pick | Deal | MoveToken | Move | Add | Remove | Draw | Shuffle | Show | Say
+)
 Control = If | For | As | AtOnce | Repeat | Do | DoBase | Offer | Attempt | TakeTurns | PlayGame | End | EndRepeat
 Stmt = Effect | Control
 Block = tuple[Stmt, ...]
@@ -284,6 +289,7 @@ class Need:
     condition: Expr
     reason: Expr
     after: int  # it can be checked once this many parameters are known
+    has_reason: bool = False  # the rule file gives the reason, after `else`
 
 
 @frozen(eq=False)

@@ -165,6 +165,10 @@ PIECE_SINKS = [
     "remove Card(X) from my hand",
     "shuffle first(each one in my hand where one's n is X) into cards",
     "set my land[9, 2]'s piece's n = X",
+    "set my tower's top's n = X",
+    "set my reserve[X]'s n = 2",
+    "set my laid's n = X",
+    "set first(each one in my hand where one's n is X)'s n = 2",
 ]
 SHARED = ("key", "passing", "path", "box", "heap", "cards", "deal", "players")  # which a sealed block cannot change
 

@@ -18,20 +18,24 @@ def chain(arms):
 CASES = {
     "`all` in round brackets": (
         "piece Card(rank in 1 to 4)\ndeck cards of Card = (2 * all), 3 * all\nstep work: set total = count(cards)",
-        "3 times all",
+        "20 cards",
         20,
     ),
     "starting values that use a board or `the`": (
         "piece Coin\nboard field = grid 3 by 3\npile bank of Coin = count(field) * Coin\nvalue two = the n in [2, 2] where n > 1\n"
         'token pawn on field = toward(field["a1"], north)\n'
         "step work: set total = 100 * count(bank) + 10 * two + pawn's row",
-        "the pawn's row",
+        "the row number of the position of the pawn",
         922,
     ),
-    "a flat `else if`": (f"step work:\n  if total is 0: set total = 1{chain(100)}", "is 99, set the total to 198", 138),
+    "a flat `else if`": (
+        f"step work:\n  if total is 0: set total = 1{chain(100)}",
+        "is 99, change the total to 198",
+        138,
+    ),
     "a flat `if ... then`": (
         "step work: set total = " + "".join(f"if total is {n} then {2 * n} else " for n in range(100)) + "0",
-        "is 99, 198",
+        "is 99: 198",
         138,
     ),
     "a sum of 70 terms": ("step work: set total = " + " + ".join(["total"] * 70), " plus the total" * 69, 4830),
@@ -59,7 +63,7 @@ def test_every_command_takes_it_and_gets_the_right_value(case, write, run):
 def test_a_function_with_a_part_missing_in_an_unused_step_still_has_a_rulebook(write, run):
     path = write(f"{HEAD}step work: set total = 1\nstep later(n): set total = remainder(n)\n{TAIL}")
     assert "1 warning" in run("check", path)
-    assert 'the "remainder" of n' in run("explain", path, "--exact")
+    assert 'To carry out "work"' in run("explain", path, "--exact")
     assert "The total is 1." in run("play", path, "--humans", 0, "--bot", "random")
     assert json.loads(run("simulate", path, "--games", 2, "--jobs", 1, "--json"))["figures"]["result"]["value"] == 1
 

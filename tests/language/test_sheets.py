@@ -184,18 +184,16 @@ def test_boards_and_arrows_travel_in_a_record(game, tmp_path):
     assert (sizes(opened), opened.model.components[0].arrows) == ("llssml", {0: 5})
 
 
-def test_the_rulebook_names_the_sheets(game, run, tmp_path, write):
+def test_the_rulebook_gives_what_the_sheets_say(game, run, tmp_path, write):
     write("a1,c2\n", "a.csv")
     write("Title,Cost,Qty\nInn,,3\n", "c.csv")
     piece = 'piece C(name from "Title", cost in 0 to 9 else 1) from "c.csv" copies from 3\npile p of C = C["Inn"]'
     game(f'{OWN}\narrows up on b from "a.csv"\n{piece}', "s,m,l\nl,l,s\n", variant='change size from "s.csv"')
     text = " ".join(run("explain", tmp_path / "v.gdl", "--exact").split())
     for words in (
-        'The size of each square now comes from "s.csv".',
-        'It starts as "s.csv" has it. The players take its boards in seat order',
-        'are listed in "a.csv"',
-        'a text "name" (column "Title")',
-        "(1 if blank). With their copies, there are 3 in all.",
-        'It starts with the "Inn".',
+        'It changes "size".',
+        "Size Squares",
+        "follows it to its head",
+        "Inn",
     ):
         assert words in text

@@ -47,6 +47,26 @@ def make(lo: Lowering, formula: m.MakePiece, names: Names) -> Value:
             assert_never(catalog)
 
 
+def altered(lo: Lowering, sort: m.Sort, code: Num, index: int, value: Num) -> Num:
+    """Return the code of the piece that differs from this one only in having this value for one trait."""
+    each = sort.traits[index]
+    place = lo.b.pin(arithmetic.place_in(lo, each.domain, value))
+    lo.require(place.differs(NONE), f"a {sort.name}'s {each.name} cannot be ", (each.type, Atom(value)))
+    if isinstance(catalog := sort.catalog, m.Combinations):
+        stride = catalog.stride(index)
+        return (code + (place.sure - code // stride % len(each.domain)) * stride).within(0, sort.count - 1)
+    rows = [tuple(sort.trait(at, part) for part in range(len(sort.traits))) for at in range(sort.count)]
+    codes = {(sort.member(at)[0], row): at for at, row in enumerate(rows)}
+    table = [
+        codes.get((sort.member(at)[0], (*row[:index], new, *row[index + 1 :])), NONE)
+        for at, row in enumerate(rows)
+        for new in each.domain
+    ]
+    found = lo.b.pin(lo.b.look_up(table, code * len(each.domain) + place.sure))
+    lo.require(found.differs(NONE), f"there is no such {sort.name} with the {each.name} ", (each.type, Atom(value)))
+    return found.sure
+
+
 def _in_family(lo: Lowering, call: m.Call, names: Names) -> Value:
     return Atom(formulas.sure(lo, call.args[1], names) + formulas.sure(lo, call.args[0], names))
 

@@ -40,6 +40,8 @@ def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
             locals.assign(lo, statement, names)
         case m.Set():
             _set(lo, statement, names)
+        case m.Alter():
+            moves.alter(lo, statement, names)
         case m.Roll():
             _roll(lo, statement, names)
         case m.Deal():

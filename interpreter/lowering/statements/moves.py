@@ -1,4 +1,4 @@
-"""Lowers the statements that move pieces: `move`, `add`, `remove`, `draw` and `shuffle`."""
+"""Lowers the statements that move pieces: `move`, `add`, `remove`, `draw` and `shuffle`, or that change one."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ from attrs import evolve
 
 from gdl import model as m
 from gdl.analysis.announcements import is_announced
+from gdl.builtins import boards
 from gdl.builtins import lists as list_records
-from gdl.model.types import NONE, PLAYER, Square, container_of, item_type
+from gdl.model.types import NONE, PLAYER, Piece, Square, container_of, item_type
 
 from .. import locals, messages
 from ..context import Lowering, Names, as_player
 from ..expressions import cells, formulas, lists
+from ..expressions.pieces import altered
 from ..messages import Part
 from ..ranges import Num, both, num
 from ..secrets.knowledge import Watch
@@ -88,6 +90,30 @@ def move(lo: Lowering, statement: m.Move, names: Names) -> None:
 
 def remove(lo: Lowering, statement: m.Remove, names: Names) -> None:
     _transfer(lo, statement.pieces, statement.source, None, names)
+
+
+def alter(lo: Lowering, statement: m.Alter, names: Names) -> None:
+    """Lower `set PIECE's PART`. A seat still knows the piece if it knew it, and can tell what became of it."""
+    b, type, formula = lo.b, item_type(statement.pieces.type), statement.pieces
+    assert isinstance(type, Piece)
+    with lo.knowledge.watching() as of_value:
+        value = b.pin(formulas.sure(lo, statement.value, names))
+    chosen, watch = _picked_out(lo, formula, names)
+    is_on_a_square = isinstance(formula, m.Call) and formula.builtin is boards.PIECE
+    by_position = lo.knowledge.in_branch(num(lo.everyone)) if is_on_a_square else _who_sees_position(lo, formula, names)
+    followers = Followers(b.pin(_who_follows(lo, watch) & of_value.seen), b.pin(by_position))
+    binding = names[formula.var] if isinstance(formula, m.Local) and formula.type == type else None
+
+    def alter_one(piece: Atom) -> None:
+        piece = evolve(piece, value=lo.known(piece.value, formula.span))
+        code = b.pin(altered(lo, type.sort, piece.value, statement.index, value))
+        transfers.replace(lo, piece, code, followers, ((type, piece), " is no longer where it was found"))
+        if binding and binding.cells:
+            b.set(binding.cells.value, code)
+            if binding.seen is not None:
+                b.set(binding.seen, binding.seen & of_value.seen)
+
+    chosen.walk(alter_one)
 
 
 def _transfer(lo: Lowering, formula: m.Expr, source: m.Expr | None, to: Spot | None, names: Names) -> None:

@@ -181,6 +181,36 @@ def take(lo: Lowering, piece: Atom, witnesses: Num, followers: Followers, missin
     return code, num(lo.everyone) if all(home.is_open for home in homes) else knowing
 
 
+def replace(lo: Lowering, piece: Atom, code: Num, followers: Followers, missing: tuple[Part, ...]) -> None:
+    """Put the piece with this code in the very place of another. A seat that cannot follow that forgets what it may affect."""
+    b, homes = lo.b, cells.homes_of(lo, piece)
+    lo.require(piece.area.differs(NONE) if homes else num(0), *missing)
+    for home in homes:
+        with b.when(cells.lies_in(lo, piece, home) if len(homes) > 1 else num(1)):
+            copy = piece.copy.within(0, home.copies - 1)
+            lo.require_own(home, copy)
+            if isinstance(home, m.Pile):
+                lo.require(cells.count(lo, home, copy, piece.value).differs(0), *missing)
+                put(lo, Spot(home, copy), code, take_from_pile(lo, home, copy, piece.value, followers.by_formula))
+                continue
+            if isinstance(home, m.Stack) and lo.areas[home].shuffles:
+                with b.when(piece.index.equals(NONE)):
+                    lo.require(cells.count(lo, home, copy, piece.value).differs(0), *missing)
+                    b.increase(cells.count(lo, home, copy, piece.value), -1)
+                    b.increase(cells.count(lo, home, copy, code))
+            with b.when(piece.index.differs(NONE)):
+                index = piece.index.within(0, lo.areas[home].room - 1)
+                lo.require(cells.cell(lo, home, copy, index).equals(piece.value), *missing)
+                b.set(cells.cell(lo, home, copy, index), code)
+                if not home.is_open:
+                    b.set(shown := cells.shown(lo, home, copy, index), shown & followers.by_formula)
+            if not home.is_open and followers.by_position.fixed != lo.everyone:
+                with b.count(lo.areas[home].room) as at:
+                    b.set(
+                        shown := cells.shown(lo, home, copy, at), shown & (followers.by_formula | followers.by_position)
+                    )
+
+
 def _find_written_copy(lo: Lowering, home: m.Container, copy: Num, code: Num) -> None:
     """Set the variable `code` to a copy of the same piece that is here, if that exact piece is not.
 

@@ -177,7 +177,8 @@ def test_hover_gives_the_type_and_the_rules_words(desk):
     for text in (GAME, GAME.replace("> 9", ">")):
         about = told("earn(wor|th", text)
         assert "rule worth(card) = if" in about and "**Type:** a number" in about
-        assert "What a card sells for." in about and "the card's price; otherwise, 1" in about
+        assert "What a card sells for." in about
+    assert "is red: the card's price.\n- Otherwise: 1." in told("earn(wor|th")
     assert "**Type:** a player" in told("needs |rival")
     assert "**Type:** a Card" in told("as drawn|")
     assert "change worth(item) = base" in told("change |worth", VARIANT, "dear")

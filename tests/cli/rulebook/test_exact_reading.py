@@ -5,34 +5,36 @@ import contextlib
 import pytest
 from support import load
 
-from gdl.cli.rulebook.exact.sections import exact_reading
 from gdl.cli.rulebook.forms import as_text
+from gdl.cli.rulebook.sections import rulebook
+from gdl.cli.rulebook.survey import Survey
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.testing.mutation.mutants import candidates
+from gdl.syntax import tree as t
 
 SMALL = 'game "Small"\nplayers 2\nvalue awake = true\neach player:\n  value gold = 0\nend over when my gold > 9\n'
 
 
 def exact(model):
-    return as_text(exact_reading(model), 1000)
+    return as_text(rulebook(model, is_exact=True), 1000)
 
 
 def test_what_differs_comes_first(run):
     text = run("explain", "switch_house", "--exact", "--with", "switch_house_long", "--with", "switch_house_fair_trade")
-    assert text.index("What Long game changes") < text.index("What Fair trade changes") < text.index("About Switch")
-    assert "The goal is now columns." in text
+    assert text.index("What Long game changes") < text.index("What Fair trade changes") < text.index("Objective")
+    assert "Goal: columns." in text
 
 
 def test_it_has_every_text_and_no_tests():
     text = exact(load("switch_house", settings={"goal": "rows,corners"}).model)
     for words in (
-        "Here it is rows and corners.",
-        'if not, the reason is "that is not the size you rolled"',
+        "Goal: rows and corners.",
+        'If not, the reason is "that is not the size you rolled"',
         'The option reads "Place your [the pyramid] on [the square]"',
-        'Say "[your name] rolls [the size die] and [the color die]."',
+        'Announce: "[your name] rolls [the face of the size die] and [the face of the color die]."',
         'It is told as "filled a row"',
-        "In the author's words: The middle is square c3.",
+        'In the author\'s words: "The middle is square c3."',
     ):
         assert words in text
     assert "none lost" not in text
@@ -40,23 +42,8 @@ def test_it_has_every_text_and_no_tests():
 
 def test_a_removed_action_is_no_longer_offered(write):
     text = exact(load(write('variant "Peace" of switch_house\nremove steal')).model)
-    assert 'Removed: "steal".' in text
-    assert "may steal" not in text
-
-
-@pytest.mark.parametrize(
-    ("line", "words"),
-    [
-        ("set my gold = my gold + 2", "Add 2 to your gold."),
-        ("set my gold = 10 - (my gold - 1)", "Set your gold to 10 minus (your gold minus 1)."),
-        ("set my gold = max(my gold - 1, 0)", "Set your gold to the highest of (your gold minus 1) and 0."),
-        ("set awake = not awake", 'Reverse whether "awake" holds.'),
-        ("if my gold is not in [1, 2]: end turn", "If your gold is not 1 or 2, end the turn."),
-        ('end game "Enough."', 'End the game and say "Enough.".'),
-    ],
-)
-def test_a_statement_is_read_out(write, line, words):
-    assert f"  - {words.removesuffix('.')}" in exact(load(write(f"{SMALL}turn:\n  {line}\n")).model)
+    assert 'It takes out "steal".' in text
+    assert 'action "steal"' not in text
 
 
 @pytest.mark.parametrize(
@@ -86,7 +73,13 @@ def test_brackets_change_the_words(write, one, other):
 def test_every_mutant_that_loads_changes_the_text(name):
     files = Files.open(name)
     usual, texts = exact(files.model()), {}
-    for mutant in candidates(files):
+    in_play = Survey(model := files.model()).topics
+    for_examples = [
+        key
+        for key, entry in model.rules.entries.items()
+        if isinstance(entry.declaration, t.Step) and key not in in_play
+    ]
+    for mutant in (each for each in candidates(files) if each.declaration not in for_examples):
         with contextlib.suppress(GdlError):
             texts[mutant] = exact(mutant.applied_to(files).model())
     assert len(texts) > 10

@@ -1,6 +1,5 @@
 """The player's rulebook. After changing it on purpose, run this with GDL_UPDATE_SNAPSHOTS=1 and read the difference."""
 
-import itertools
 import os
 import re
 from pathlib import Path
@@ -11,6 +10,7 @@ from support import load
 from gdl.cli.display.looks import Looks
 from gdl.cli.display.naming import option_words
 from gdl.cli.printing.kit import kit
+from gdl.cli.rulebook.advice import lost_words, places_for_words
 from gdl.cli.rulebook.forms import as_html, as_text
 from gdl.cli.rulebook.sections import rulebook, summary
 from gdl.diagnostics import RulesError
@@ -38,7 +38,7 @@ example small "Small ones only.":
   choose plant(field["b1"])
   expect field["b1"] is not empty
 """
-CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\bmy |\bthe the\b|\b[Yy]ou is\b|:\n\n"
+CODE = r"\w_\w|[{}=<>`]|\w\(|\bNone\b|\bmy |\bthe the\b|(?<!owner is )\b[Yy]ou is\b|:\n\n"
 
 
 def quick_or_slow(names):
@@ -85,54 +85,78 @@ def test_a_game_with_no_words_still_explains_every_action(write, name):
     text = written(write(source))
     assert re.findall(CODE, re.sub(r"\n=+", "", text)) == []
     for action in re.findall(r"(?m)^action (\w+)", source):
-        assert f"To {action.replace('_', ' ')}" in text
+        assert f'To take the action "{action.replace("_", " ")}"' in text
 
 
 @pytest.mark.parametrize(
     ("lines", "words"),
     [
         ("set my gold = my gold + 2", "Add 2 to your gold."),
-        ("set my gold = 10 - (my gold - 1)", "Your gold becomes 10 minus (your gold minus 1)."),
-        ("set my gold = max(my gold - 1, 0)", "Your gold becomes your gold minus 1, but at least 0."),
-        ("set my gold = count(players)", "Your gold becomes the number of players."),
-        ("if my gold is not in [1, 2]: end turn", "If your gold is not 1 or 2, the turn ends."),
-        ("if not my gold > 3: end turn", "If your gold is at most 3, the turn ends."),
-        ("as others: set my gold = my gold - 1", "Each of the other players, in turn, takes 1 from their gold."),
-        ("as my right: set my gold = my gold + 1", "The player on your right adds 1 to their gold."),
-        ("as my left: set my gold = my gold + 1", "The player on your left adds 1 to their gold."),
-        ("if every rival in others has rival's gold > 2: end turn", "If every rival's gold is more than 2, the turn"),
-        ('if my gold is 7: say "{me} must sing a song."', "If your gold is 7, you must sing a song."),
-        ('set my gold = 1\n  say "{me} hops {my gold} times."', 'Announce: "[your name] hops [your gold] times."'),
-        ('set my gold = 1\n  say "{me} gives {my left} a hug."', "You give the player on your left a hug."),
-        ('set my gold = 1\n  say "{my left} takes a drink."', "The player on your left takes a drink."),
-        ('set my gold = 1\n  say "Sing a song." to me', 'You are told: "Sing a song."'),
-        ("if remainder(my gold, 2) is not 1: end turn", "If your gold is even, the turn ends."),
-        ('set my gold = 1\n  say "{me} hops on one leg."', "You hop on one leg."),
+        ("set my gold = 10 - (my gold - 1)", "Change your gold to 10 minus (your gold minus 1)."),
+        ("set my gold = max(my gold - 1, 0)", "Change your gold to the highest of (your gold minus 1) and 0."),
+        ("set my gold = count(players)", "Change your gold to the number of the players."),
+        ("if my gold is not in [1, 2]: end turn", "If your gold is not 1 or 2, the turn ends here."),
+        ("if not my gold > 3: end turn", "If your gold is at most 3, the turn ends here."),
+        ("if not 3 <= my gold: end turn", "If 3 is more than your gold, the turn ends here."),
+        ("set my right's gold = 1", "Change the gold of the player on your right to 1."),
+        ("set my left's gold = 1", "Change the gold of the player on your left to 1."),
+        ("as others: set my gold = 1", 'Each of the other players does the following in turn, where "you" means that'),
+        ("if every rival in others has rival's gold > 2: end turn", "If for every rival among the other players, the"),
+        (
+            'say "{me} must ask the others for their birthdays."',
+            'Announce: "[your name] must ask the others for their b',
+        ),
+        ('say "{me} must sing, and others listen."', 'Announce: "[your name] must sing, and others listen."'),
+        ('say "Sing a song." to me', 'Announce only to you: "Sing a song."'),
+        ("pick __ in 1 to 9\n  set my gold = __", "Change your gold to the number __."),
     ],
 )
 def test_a_statement_reads_as_a_sentence(write, lines, words):
     assert f"\n{words}" in written(write(f"{SMALL}turn:\n  {lines}\n"))
 
 
-def test_narration_and_bookkeeping_are_left_out(write):
-    turn = 'turn:\n  set my gold = my gold + 1\n  say "{me} now has {my gold}."\n  set tally = tally + 1\n'
+def test_a_tally_that_only_figures_read_is_left_out(write):
+    turn = "turn:\n  set my gold = my gold + 1\n  set tally = tally + 1\n"
     text = written(write(f"{SMALL}value tally = 0\nfigure turns_taken = tally\n{turn}"))
-    assert "Add 1 to your gold." in text
-    assert "now has" not in text and "tally" not in text
+    assert "Add 1 to your gold." in text and "tally" not in text
 
 
-def test_what_happens_to_one_who_cannot_move_is_told(write):
-    turn = 'turn:\n  must dig\n  otherwise: say "{me} cannot dig, and passes."\n'
-    action = 'action dig:\n  needs my gold < 5 else "your bag is full"\n  set my gold = my gold + 6\n'
-    text = written(write(SMALL + turn + action))
-    assert "If you cannot dig, you pass." in text
-    assert "only if your gold is less than 5 (otherwise your bag is full)" in text
+def test_a_nested_formula_is_a_nested_list(write):
+    condition = (
+        "my gold > 1 and my gold < 8 and (some rival in others has rival's gold is 1 or rival's gold is 3 or over)"
+    )
+    assert (
+        "Check whether all of these are true:\n"
+        "  - Your gold is more than 1.\n"
+        "  - Your gold is less than 8.\n"
+        "  - For at least one rival among the other players, at least one of these is true:\n"
+        "    - The rival's gold is 1.\n"
+        "    - The rival's gold is 3.\n"
+        "    - Play has stopped.\n\n"
+        "If so, the turn ends here."
+    ) in written(write(f"{SMALL}turn:\n  if {condition}: end turn\n"))
 
 
-def test_what_a_step_is_given_keeps_its_value_though_the_step_changes_things(write):
-    step = "step refund(amount):\n  set my gold = 0\n  set my left's gold = amount\n"
-    text = written(write(f"{SMALL}turn: do refund(my gold)\n{step}"))
-    assert "The amount here is your gold." in text and "left becomes the amount." in text
+def test_a_changed_part_is_not_read_as_a_piece_leaving_play(write):
+    tiles = "piece Tile(number in 1 to 2)\nboard field of Tile = grid 2 by 1\nsetup: add Tile(1) to field[1, 1]\n"
+    text = written(write(f"{SMALL}{tiles}turn: set field[1, 1]'s piece's number = 2\n"))
+    assert "Change the number of the piece on square a1 to 2." in text and "out of play" not in text
+
+
+def test_setting_a_token_is_told_apart_from_moving_it(write):
+    text = written(write('variant "V" of race_to_the_top\nchange advance: set my pawn = 4\n'))
+    assert "Put your pawn on square 4, and do not follow any arrow from there." in text
+
+
+def test_the_box_is_counted_as_a_player_would(write):
+    cards = 'kind Dish = pie, bun\npiece Card(dish in Dish) called "{dish}"\n'
+    deck = "deck cards of Card = 14 * Card(pie) + 4 * Card(bun)\nturn: shuffle cards\n"
+    assert "What is in the box\n------------------\n\n14 pies and 4 buns." in written(write(SMALL + cards + deck))
+
+
+def test_the_author_is_told_where_words_would_help_most(write):
+    assert "advance" in places_for_words(Files.open(write(without_words("chess"))).model())
+    assert places_for_words(Files.open("switch_house").model()) == []
 
 
 def test_brackets_are_not_blurred(write):
@@ -145,15 +169,15 @@ def test_brackets_are_not_blurred(write):
 
 def test_what_a_setting_turns_off_is_left_out(write):
     path = write(f"{SMALL}setting tax in [true, false] = true\nturn:\n  if tax and my gold > 2: set my gold = 0\n")
-    assert "If your gold is more than 2, your gold becomes 0." in written(path)
-    assert "becomes" not in written(path, tax=False)
+    assert "If your gold is more than 2, change your gold to 0." in written(path)
+    assert "change your" not in written(path, tax=False)
     long_game = written("switch_house_long")
     assert "whole column" in long_game and "whole row" not in long_game and "corners" not in long_game
 
 
 def test_a_rule_over_a_small_kind_is_a_table(write):
     path = write(without_words("race_to_the_top"))
-    assert re.search(r"ace +1 or 11\n.*five +-5\n", written(path), re.DOTALL)
+    assert re.search(r"ace +1 and 11\n.*five +-5\n", written(path), re.DOTALL)
     assert "<tr><td>five</td><td>-5</td></tr>" in as_html(rulebook(Files.open(path).model()))
 
 
@@ -170,8 +194,8 @@ def test_the_authors_words_have_live_values():
         ("remove pay", False),
         ("change pay: set my gold = 0", False),
         ("change bonus = 5", True),
-        ("after dig: set my gold = 3", True),
-        ('before dig: needs my gold < 8 else "your bag is full"', True),
+        ("after dig: set my gold = 3", False),
+        ('before dig: needs my gold < 8 else "your bag is full"', False),
     ],
 )
 def test_words_are_dropped_when_a_variant_changes_what_they_describe(write, edit, is_kept):
@@ -182,8 +206,8 @@ def test_words_are_dropped_when_a_variant_changes_what_they_describe(write, edit
     write(SMALL + rules + dig, "base.gdl")
     text = written(write(f'variant "V" of "base.gdl"\n{edit}\n'))
     assert ("Gain a little" in text) == is_kept
-    assert ("gold becomes 3" in text) == edit.endswith("gold = 3")
-    assert ("your bag is full" in text) == ("needs" in edit)
+    assert ("your gold to 3" in text) == edit.endswith("gold = 3")
+    assert ("your gold is less than 8" in text) == ("needs" in edit)
     assert "Our own." in written(write(f'variant "V" of "base.gdl"\n{edit}\nabout dig "Our own."\n'))
 
 
@@ -196,7 +220,7 @@ def test_a_comment_is_printed_until_its_thing_is_changed(write):
 def test_a_variant_says_what_changes_and_then_gives_the_arrows_in_force(write):
     text = written(write('variant "Moved" of race_to_the_top\nremove 49 from down\nchange down = base, 50 -> 32\n'))
     changes, rules = text.split("Objective")
-    assert '49 is taken out of "down".' in changes and "the usual and 50 to 32" in changes
+    assert 'It changes "down".' in changes
     assert "50 to 32" in rules and "49 to 32" not in rules
 
 
@@ -208,26 +232,23 @@ def test_a_long_variant_with_no_words_names_what_it_changes(write):
 
 def test_an_example_shows_the_position_the_move_and_the_result(write):
     text = written(write(FLAGS, "base.gdl"), examples=True)
-    assert "- The size of b1 is 1.\n  - Player 1 may not plant on a1: it is too big." in text
-    assert "Now b1 is not empty." in text
+    assert "Plant b1" in text and "Player 1 wins." in text
+    assert "may not" not in text
     assert re.search(r"1 \.  \. +1 \.  f\n", text)
     assert "Small ones only" not in written(write('variant "V" of "base.gdl"\nchange plant: end turn\n'), examples=True)
 
 
-def test_how_many_examples_are_shown_depends_on_the_work_and_not_on_the_clock(write, monkeypatch):
-    path = write(FLAGS + FLAGS[FLAGS.index("example") :].replace("small", "again").replace("Small", "Again, small"))
-    monkeypatch.setattr("time.process_time", itertools.count(step=1000).__next__)
-    assert "Again, small" in written(path, examples=True)
-    monkeypatch.setattr("gdl.cli.rulebook.examples._MOST_WORK", 1)
-    text = written(path, examples=True)
-    assert "Small ones only" in text and "Again, small" not in text and "has more examples" in text
+def test_only_the_first_few_examples_are_shown(write):
+    example = FLAGS[FLAGS.index("example") :]
+    more = "".join(example.replace("example small", f"example again{at}") for at in range(6))
+    assert written(write(FLAGS + more), examples=True).count("Small ones only") == 4
 
 
 def test_examples_for_other_settings_are_shown_only_if_the_usual_ones_have_none(write):
     rules = f'{SMALL}setting gain in 1 to 5 = 1\nturn: must dig\naction dig:\n  say "You dig." to me\n  set my gold = gain\n'
     other = 'example deep "Deep." with gain = 3:\n  choose dig\n  expect my gold is 3\n'
     text = written(path := write(rules + other), examples=True)
-    assert 'Here "gain" is set to 3.' in text and 'Player 1 is told: "You dig."' in text
+    assert 'Here "gain" is 3.' in text and 'Player 1 is told: "You dig."' in text
     assert "Deep." not in written(path, examples=True, gain=2)
     assert "Deep." not in written(
         write(f'{rules}{other}example usual "Usual.":\n  choose dig\n  expect my gold is 1\n'), examples=True
@@ -236,33 +257,7 @@ def test_examples_for_other_settings_are_shown_only_if_the_usual_ones_have_none(
 
 def test_a_position_made_by_steps_is_given_as_it_stands():
     text = written("kuhn_poker", examples=True)
-    assert "- The position:\n    - Player 1's hand: the queen.\n    - Player 2's hand: the jack.\n" in text
-    assert "- Now Player 1's score is -2.\n  - Player 2 wins." in text
-
-
-def test_names_that_are_not_nouns_or_adjectives_still_make_sentences(write):
-    text = written(
-        write(
-            f"{SMALL}use playing_cards\ndeck cards of Card = all\npile books of Card\n"
-            "value held[1 to 4] = false\nvalue in_pot = 0\n"
-            "rule free = each number in 1 to 4 where not held[number]\n"
-            "rule of_suit(pieces, suit) = each card in pieces where card's suit is suit\n"
-            "rule all_low(numbers) = every number in numbers has number < count(books)\n"
-            "turn: must hold\naction hold(numbers in some of free, suit in Suit):\n  needs numbers is all_low\n"
-            "  set held[numbers] = true\n  set in_pot = in_pot + 1\n  set my gold = in_pot\n"
-            "  move of_suit(books, suit) to cards\n"
-        )
-    )
-    for words in (
-        "Whether each of 1 to 4 is held: no at first.",
-        "The free numbers are the numbers from 1 to 4 that are not held.",
-        'only if the numbers count as "all low"',
-        "From now on, the numbers are held.",
-        "Add 1 to the amount in pot.",
-        "the cards of that suit among the books",
-        "the number of cards in the books",
-    ):
-        assert words in text
+    assert "In Player 1's hand: queen. In Player 2's hand: jack." in text and "Player 2 wins." in text
 
 
 @pytest.mark.slow
@@ -277,7 +272,7 @@ def test_the_examples_of_every_bundled_game_can_be_shown(name):
 def test_the_kit_does_not_ask_for_boards_that_it_has_printed(write):
     files = Files.open(path := write(FLAGS))
     page = kit(CompiledGame(files, files.model()), 1)
-    assert "in random order" in written(path) and "in random order" not in page
+    assert "ready to use" not in written(path) and '<div class="illustrated">' in page
     assert "ready to use" in page and "<figcaption>The field, after" in page
 
 
@@ -303,24 +298,6 @@ def test_pieces_and_options_with_no_name_are_put_into_words(write, run):
     assert "2. Topple Bot 1's height 2 tower" in played and "Player 1: Topple Bot 1's height 2 tower" in played
 
 
-def test_what_is_added_to_a_step_that_others_do_is_put_to_them(write):
-    text = written(write('variant "V" of race_to_the_top\nbefore draw_and_move: if my pawn is 0: move my pawn to 1\n'))
-    turn = text.split("On your turn\n")[1]
-    assert turn.index("Those who matched") < turn.index("Just before a player does that")
-    assert "If their pawn is on 0, they move their pawn to 1." in turn and "If your pawn is on 0" not in turn
-
-
-@pytest.mark.parametrize(
-    ("said", "told"),
-    [
-        ("{me} misses a go.", "you miss a go."),
-        ("{me} hops and sings a song.", 'announce: "[your name] hops and sings a song."'),
-    ],
-)
-def test_a_forfeit_keeps_its_grammar(write, said, told):
-    assert told in written(write(f'variant "V" of race_to_the_top\nafter advance: if my pawn is 9: say "{said}"\n'))
-
-
 @pytest.mark.parametrize(
     ("game", "edit", "untrue", "true"),
     [
@@ -331,8 +308,8 @@ def test_a_forfeit_keeps_its_grammar(write, said, told):
             "your score is less than",
         ),
         ("ludo", "change score = 2 * base", "all four of your pawns are home", "your score is 4"),
-        ("yacht", "change rolls_left = 1", "twice", "Take 1 from the rolls left"),
-        ("race_to_the_top", "change pips(card) = ace_low(card)", "king moves 10", "To advance with a card"),
+        ("yacht", "change rolls_left = 1", "twice", "Subtract 1 from the rolls left"),
+        ("race_to_the_top", "change pips(card) = ace_low(card)", "king moves 10", '"advance" with a card'),
     ],
 )
 def test_words_that_a_variant_has_made_untrue_give_way(write, game, edit, untrue, true):
@@ -345,16 +322,29 @@ def test_words_that_only_name_a_changed_term_stay(write):
     assert "on a square of your board that it fits" in text and "of its own color and size." not in text
 
 
-def test_words_that_say_who_does_a_step_are_not_used_for_another_player(write):
-    text = written(write('variant "V" of race_to_the_top\nafter turn: if matchers is empty: do draw_and_move\n'))
-    assert text.count("Those who matched the primary move") == 1
-    assert "If you have no matchers:\n  - Draw a card" in text
+def test_a_variant_that_adds_to_something_loses_its_words_and_is_told_so(write, run):
+    path = write('variant "V" of race_to_the_top\nafter turn: if matchers is empty: do draw_and_move\n')
+    text = written(path)
+    assert "do not move" not in text and "Those who matched the primary move" not in text
+    assert 'If your "matchers" are empty, carry out "draw and move".' in text
+    assert "no longer uses the base's words for `turn` and `draw_and_move`" in run("check", path)
+
+
+def test_a_variant_can_add_to_words_that_are_still_true(write):
+    path = write('variant "V" of switch_house\nafter turn: say "Bow."\nabout turn "{base} Then bow."\n')
+    assert "your turn passes. Then bow." in written(path)
+    assert lost_words(Files.open(path).model()) == []
+
+
+@pytest.mark.parametrize("name", [name for name, path in bundled().items() if path.parent.name == "variants"])
+def test_no_bundled_variant_loses_words(name):
+    assert lost_words(Files.open(name).model()) == []
 
 
 @pytest.mark.parametrize("edit", ["change roll:\n  do base\n", "change roll:\n  do base\nafter roll:\n"])
 def test_what_follows_an_ending_is_said_to_happen_anyway(write, edit):
     text = written(write(f'variant "V" of pig\n{edit}  set my banked = my banked + 1\n'))
-    assert "Then, even if the turn has ended, add 1 to your banked total." in text
+    assert "Then, even if the turn has ended, add 1 to your banked." in text
 
 
 def test_a_long_chain_of_described_rules_is_refused_in_words(write):

@@ -1,1 +1,0 @@
-"""`gdl explain --exact`: a complete and literal reading of the rule files, from their syntax."""
