@@ -21,7 +21,7 @@ from .phrases import Grip, Phrase, authors, listing, noun_of, paragraph, phrase
 from .survey import Survey, walk
 
 OBJECTIVE, COURSE, TURN, WINNING = "Objective", "The course of play", "On your turn", "How to win"
-_PAGE, _HEADING = 2800, 160  # the room of one page and of a heading, in letters at 80 to a line
+_PAGE, _HEADING = 2600, 160  # the room of one page and of a heading, in letters at 80 to a line
 _SEE_FULL_RULES = Paragraph("See the full rules.")
 
 
