@@ -309,21 +309,19 @@ def _at_the_start(reader: Reader, component: m.Component) -> Phrase | None:
 
 
 def _choices(reader: Reader, value: m.Scalar) -> str:
+    if value.holds is PLAYER:
+        return " (a player)"
     if not value.domain or value.holds is TRUTH:
         return ""
     if isinstance(value.domain, range) and value.holds is NUMBER:
         return f" (from {value.domain[0]} to {value.domain[-1]})" if reader.survey.is_exact else ""
-    return (
-        f" ({_each(reader, value, value.domain, 'or')})"
-        if len(value.domain) <= _MOST_NAMED and value.holds is not PLAYER
-        else ""
-    )
+    return f" ({_each(reader, value, value.domain, 'or')})" if len(value.domain) <= _MOST_NAMED else ""
 
 
 def _start(reader: Reader, value: m.Scalar) -> str:
     starts = list(value.initial)
     if set(starts) == {NONE}:
-        return ""
+        return ", at first not set" if isinstance(value, m.Variable) and not value.on_board else ""
     if isinstance(value.holds, Square) and value.holds.board.per_player:
         names = [f"square {reader.survey.wording.name(value.holds, each)}" for each in starts]
     else:

@@ -302,6 +302,10 @@ class Reader:
     def _call(self, call: m.Call) -> Phrase:
         builtin, args = call.builtin, call.args
         match builtin:
+            case lists.LISTING if len(args) == 1 and args[0].span != call.span:
+                return phrase("a list of just ", self.part(args[0]))
+            case lists.AT if isinstance(container_of(args[0].type), m.Stack):
+                return phrase(self._filled(call), " from the bottom", grip=Grip.SERIES)
             case lists.LISTING:
                 return series([self.part(each) for each in args])
             case lists.CONCAT:
@@ -373,7 +377,10 @@ class Reader:
         if isinstance(formula, m.Best):
             rest = phrase(" for which ", self.part(formula.body, Grip.SERIES), f" is {formula.extreme.value}")
         elif isinstance(formula, m.While):
-            rest = phrase(", in order, stopping before the first for which ", self.condition(formula.body, denied=True))
+            rest = phrase(
+                ", in order, stopping before the first for which ",
+                self.within(self.condition(formula.body, denied=True), Grip.CLAUSE),
+            )
         else:
             rest = self.for_which(formula.body)
         return phrase(items, rest, grip=Grip.LOOSE, is_plural=not is_single)
@@ -540,6 +547,10 @@ class Reader:
                 return self._order(call, denied)
             case lists.EMPTY:
                 return self._predicated(args[0], f"{negation} empty")
+            case lists.CONTAINS if isinstance(each := args[1], m.Map) and not (each.var.span or groups.is_whole(each)):
+                link = f"{'any' if denied else 'at least one'} {type_noun(each.var.type)} in "
+                held = self.given([each.var], [phrase(link, self.part(each.source))]).part(each.body, Grip.SERIES)
+                return self._predicated(args[0], f"{negation} ", held)
             case lists.CONTAINS:
                 return self._predicated(args[0], negation, self._alternatives(args[1]))
             case players.OVER | players.KNOWS:

@@ -126,6 +126,7 @@ def variable_noun(var: m.Var) -> str:
     if not var.span:
         return type_noun(var.type)
     if name in _ADJECTIVES:
+        name = "second" if name == "other" else name  # it may well be the same one
         return f"{name} {plural(noun) if isinstance(var.type, List) else noun}"
     return name if len(name) > 1 and name.strip("_") else f"{noun} {name}"
 

@@ -11,6 +11,7 @@ from gdl import keywords
 from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.compiled import Files
+from gdl.model.types import NONE
 from gdl.syntax import tree as t
 
 from ..display.wording import changed_settings, settings_overruled, spoken
@@ -21,7 +22,7 @@ from .phrases import Grip, Phrase, authors, listing, noun_of, paragraph, phrase
 from .survey import Survey, walk
 
 OBJECTIVE, COURSE, TURN, WINNING = "Objective", "The course of play", "On your turn", "How to win"
-_PAGE, _HEADING = 2600, 160  # the room of one page and of a heading, in letters at 80 to a line
+_PAGE, _HEADING = 2900, 160  # the room of one page and of a heading, in letters at 80 to a line
 _SEE_FULL_RULES = Paragraph("See the full rules.")
 
 
@@ -164,8 +165,8 @@ def _objective(reader: Reader, is_told: bool) -> Iterator[Phrase]:
     if words := survey.words(keywords.GAME):
         yield authors(words)
     elif wins and not (is_told or survey.is_exact):
-        for claim in wins:
-            yield from topics.outcome(Reader(survey), claim)
+        several = [Phrase(f'there are several ways to win, which are under "{WINNING}"')]
+        yield from several if wins[1:] else topics.outcome(Reader(survey), wins[0])
     generated = topics.beside(reader, "players", [Phrase(f"for {m.player_range(model.player_counts)}")])
     yield from topics.described(reader, "players", ()) or generated
 
@@ -230,7 +231,14 @@ def _first(reader: Reader, first: m.First | None) -> list[Phrase]:
 
 def _course(reader: Reader) -> Iterator[Phrase]:
     model = reader.survey.model
-    if team := reader.survey.topics.get(keywords.TEAM):
+    if isinstance(team := reader.survey.topics.get(keywords.TEAM), m.Rule) and reader.settled(team.body) not in (
+        None,
+        NONE,
+    ):
+        yield from topics.described(reader, keywords.TEAM, ()) or [
+            Phrase("all the players are partners, and win together")
+        ]
+    elif team:
         reader.agenda.add(team)
         yield Phrase("players in the same team are partners, and win together")
     if model.series:

@@ -180,7 +180,9 @@ def _attempt(reader: Reader, attempt: m.Attempt) -> Iterator[Phrase]:
     for each in attempt.blocks:
         steps = block(reader, each)
         offers = [line for line in statements([each], offers=False) if isinstance(line, m.Offer)]
-        yield from [headed("if no action was allowed so far, and only then", steps)] if has_offered else steps
+        yield from (
+            [headed("only if the previous step offered no action that was allowed", steps)] if has_offered else steps
+        )
         has_offered = has_offered or any(offer.actions for offer in offers)
 
 

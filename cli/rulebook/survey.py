@@ -77,7 +77,8 @@ class Survey:
             if isinstance(node, Topic) and node.name in self.rules.entries:
                 self.topics.setdefault(node.name, node)
         self.builtins = {node.builtin for node in nodes if isinstance(node, m.Call)}
-        self.read = _read(in_play)
+        figures = (formula for each in model.figures.values() for formula in (each.formula, each.condition))
+        self._tallies = _read((*figures, *(claim.condition for claim in self.claims.values()))) - _read(in_play)
         self.printed = _printed(model) if dealt else []
 
     def about(self, key: str) -> str:
@@ -107,7 +108,7 @@ class Survey:
 
     def is_bookkeeping(self, component: m.Component) -> bool:
         """Returns whether a component is a value that only tests and figures look at."""
-        return isinstance(component, m.Variable) and component not in self.read and not self.is_exact
+        return isinstance(component, m.Variable) and component in self._tallies and not self.is_exact
 
 
 def written(root: object) -> set[m.Component]:
