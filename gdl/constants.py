@@ -16,7 +16,7 @@ from .builtins.numbers import calculate
 from .diagnostics import RulesError, error
 from .keywords import Connective, Extreme
 from .model.builtin import Builtin, Constant, NoValue
-from .model.types import NONE, NUMBER, PLAYER, TEXT, Piece
+from .model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, Piece
 from .source import Span
 
 Names = Mapping[m.Var, Constant]
@@ -61,6 +61,8 @@ def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None
 
     `written` has texts to take the place of its own.
     """
+    if sort.marks and code >= sort.count:
+        return *piece_name(sort, sort.printed(code)), *marks_words(sort, code)
     sort, code = sort.member(code)
     values = [(written or {}).get(trait.name) or sort.trait(code, at) for at, trait in enumerate(sort.traits)]
     if sort.called:
@@ -80,6 +82,16 @@ def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None
     for typed_value in zip(types, values, strict=True):
         parts += [" ", typed_value] if parts else [typed_value]
     return tuple(parts)
+
+
+def marks_words(sort: m.Sort, code: int) -> Constant:
+    """Returns what follows the name of a piece whose marks have changed, as text: " (tapped, damage 2)"."""
+    parts: list[Constant] = []
+    for mark, value in sort.changed_marks(code):
+        name = mark.name.replace("_", " ")
+        words = [name if value else f"not {name}"] if mark.type is TRUTH else [f"{name} ", (mark.type, value)]
+        parts += [", " if parts else " (", *words]
+    return (*parts, ")") if parts else ()
 
 
 @frozen

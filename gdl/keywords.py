@@ -70,6 +70,7 @@ SERIES = "the series"
 TEAM = "the team"
 SCORE = "the score"
 LIMIT = "the limit"
+EFFECT = "the effect"  # the step that runs the effects of a piece
 GAME = "the game"  # only `about` names it
 FIRST_PLAYER = "first player"
 NEXT_PLAYER = "next player"

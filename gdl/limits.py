@@ -3,7 +3,7 @@
 from .diagnostics import RulesError, error
 from .source import Span
 
-FORMAT = 2  # the version of the rule language that this release reads
+FORMAT = 3  # the version of the rule language that this release reads
 
 RULE_FILE_BYTES = 500_000
 CARD_FILE_BYTES = 5_000_000
@@ -28,6 +28,7 @@ SQUARES = 10_000  # on one board
 STATE_SLOTS = 2_000_000
 LIST_ITEMS = 1_000  # kept in a list whose length the rules do not bound
 ADDED_PIECES = 250  # room in a stack for pieces that `add` brings in
+WAITING = 100  # runs of one step that wait, by `do ... later`; there is room for 8 more for each square of a board
 OPTIONS = 50_000  # at one decision
 STEPS = 1_000_000  # rounds of loops between one choice, chance or turn and the next
 WORK = 100_000_000  # operations between one choice or chance and the next, however many turns pass; see `core/costs.py`

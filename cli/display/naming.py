@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from attrs import evolve
 
 from gdl import model as m
+from gdl.constants import marks_words
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Datum, Group, Node, Wording, groups
 from gdl.interpreter.runtime.state import Option, Outcome
@@ -32,6 +33,8 @@ def lacks_words(family: m.Sort, code: int) -> bool:
 
 def piece_words(wording: Wording, family: m.Sort, code: int) -> str:
     """Returns a name like "small red pyramid" or "Ann's size 2 pyramid", for the plain "small red" or "Ann 2"."""
+    if family.marks and code >= family.count:
+        return piece_words(wording, family, family.printed(code)) + wording.constant(marks_words(family, code))
     sort, own_code = family.member(code)
     types = [trait.type for trait in sort.traits]
     if _has_a_name(sort):

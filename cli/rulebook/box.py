@@ -12,7 +12,7 @@ from gdl import model as m
 from gdl.builtins import boards
 from gdl.diagnostics import listed
 from gdl.keywords import Visibility
-from gdl.model.topology import Hex, letters
+from gdl.model.topology import Hex, Rims, letters
 from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Square
 from gdl.syntax import tree as t
 
@@ -33,6 +33,11 @@ def contents(reader: Reader) -> Iterator[Phrase]:
     for family in model.sorts:
         for sort in family.catalog.members if isinstance(family.catalog, m.Family) else (family,):
             yield from _described(reader, sort.name, _sort(reader, family, sort))
+        for mark in family.marks:
+            start = reader.constant(mark.type, mark.domain[0]).text
+            yield Phrase(
+                f"each {type_noun(Piece(family))} also has its {quoted(mark.name)}, which changes in play and is {start} at first"
+            )
     for component in model.components:
         if isinstance(component, m.Board | m.Die | m.Token) and not component.on_board:
             yield from _described(reader, component.key, _thing(reader, component))
@@ -171,6 +176,8 @@ def _board(reader: Reader, board: m.Board) -> Phrase:
     topology, model = board.topology, reader.survey.model
     if board.track:
         form = f"a track of squares from {board.track.first} to {board.track.last}"
+    elif board.base and isinstance(topology.shape, Rims):
+        form = f"the {'corners' if topology.shape.is_corners else 'edges'} of the squares of the {noun_of(board.base.name)}"
     elif topology.names:
         form = f"a map of {listed(map(topology.name, topology.squares))}"
     else:
@@ -199,7 +206,11 @@ def _geography(reader: Reader, board: m.Board) -> Iterator[Phrase]:
             yield Phrase(f"it has no square {listed(map(topology.name, sorted(topology.holes)), 'or')}")
         else:
             yield Phrase(f"its only squares are {listed(map(topology.name, topology.squares))}")
-    if board.track:
+    if isinstance(topology.shape, Rims) and boards.NEIGHBORS in used:
+        yield Phrase(
+            f"two of them are neighbors if they {'are joined by an edge' if topology.shape.is_corners else 'meet at a corner'}"
+        )
+    if board.track or board.base:
         return
     if topology.names and used & {boards.ROW, boards.COLUMN, boards.ROWS, boards.COLUMNS, boards.CELL}:
         cells = (

@@ -11,7 +11,7 @@ from attrs import Factory, define, evolve, frozen
 
 from gdl import keywords
 from gdl import model as m
-from gdl.builtins import boards, lists, numbers, players
+from gdl.builtins import boards, lists, numbers, paths, players
 from gdl.checker import groups
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
@@ -218,7 +218,7 @@ class Reader:
                 return self._made_piece(formula)
             case m.TraitOf():
                 assert isinstance(formula.piece.type, Piece)
-                return self.part(formula.piece).owning(noun_of(formula.piece.type.sort.traits[formula.index].name))
+                return self.part(formula.piece).owning(noun_of(formula.piece.type.sort.parts[formula.index].name))
             case m.Earlier():
                 return phrase(self.part(formula.formula), " as it was before", grip=Grip.SERIES)
             case m.Afterwards():
@@ -328,6 +328,17 @@ class Reader:
                 return phrase(f"square {square} of ", self.part(args[0]))
             case boards.NUMBERED if not board_of(call.type).per_player:
                 return phrase("the square numbered ", self.part(args[1]))
+            case boards.TOUCHING:
+                return phrase(
+                    f"the places of the {noun_of(board_of(call.type).name)} that touch ",
+                    self.part(args[0]),
+                    is_plural=True,
+                )
+            case paths.REACHED | paths.DISTANCE | paths.LONGEST_PATH if isinstance(steps := args[-1], m.Map):
+                onward = phrase(
+                    f"here, a step goes from a {variable_noun(steps.var)} to any of ", self.value(steps.body)
+                )
+                return _with_notes(self._filled(call), [onward])
             case players.SEAT_AFTER:
                 return self._neighbor(call)
             case players.OTHERS:
@@ -394,7 +405,8 @@ class Reader:
             )
         if var.span:
             each = self.among(var, source)
-            return phrase("one result for each ", each, ", which is ", self.value(body), grip=Grip.LOOSE)
+            opening = "what is gathered for each " if isinstance(formula, m.FlatMap) else "one result for each "
+            return phrase(opening, each, ", which is ", self.value(body), grip=Grip.LOOSE)
         if isinstance(source, m.Filter) and source.var is var:
             return phrase("the pieces on ", self.part(source.source), is_plural=True)
         if isinstance(body, m.Call) and body.builtin is boards.NUMBER_OF:
@@ -456,7 +468,7 @@ class Reader:
             case m.Ref():
                 return _flag(formula.component.name, self.subjects(formula), denied)
             case m.TraitOf(piece=piece) if isinstance(piece.type, Piece):
-                return _flag(piece.type.sort.traits[formula.index].name, [self.part(piece)], denied)
+                return _flag(piece.type.sort.parts[formula.index].name, [self.part(piece)], denied)
             case m.Logic():
                 return self._logic(formula, denied)
             case m.Some():

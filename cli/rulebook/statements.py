@@ -78,6 +78,24 @@ def _control(reader: Reader, line: m.Control) -> Iterator[Phrase]:
             yield listing(_acting(reader, line), block(reader, line.body) or [Phrase("do nothing")])
         case m.Repeat():
             yield _repeat(reader, line)
+        case m.Do() if line.routine.name == keywords.EFFECT:
+            for effect in (
+                each for each in statements([line.routine.main.body], offers=False) if isinstance(each, m.Do)
+            ):
+                if effect.routine.name in reader.survey.model.effects:
+                    reader.agenda.add(effect.routine)
+            yield phrase("carry out the effect of ", reader.part(line.args[0], Grip.SERIES), ", if it has one")
+        case m.DoLater():
+            given = phrase(" with ", series([reader.part(each) for each in line.args])) if line.args else Phrase("")
+            what = (
+                phrase("the effect of ", reader.part(line.args[0]))
+                if line.name == keywords.EFFECT
+                else phrase(quoted(line.name), " again", given)
+            )
+            yield phrase(
+                f"when the {'effect' if line.name == keywords.EFFECT else quoted(line.name)} that is under way is over, and any that it asked for earlier, carry out ",
+                what,
+            )
         case m.Do():
             reader.agenda.add(line.routine)
             reader.agenda.called.add(line.routine.name)
@@ -224,6 +242,11 @@ def _effect(reader: Reader, line: m.Effect) -> Phrase:
             return phrase("take ", _pieces(reader, line.pieces), optional("from", line.source), " out of play")
         case m.Draw():
             return _draw(reader, line)
+        case m.Pass():
+            opening = 'all at one moment, with each player as "you", move '
+            return phrase(opening, _pieces(reader, line.pieces), _onto(reader, line))
+        case m.Shuffle(pieces=pieces, on_top=True) if pieces:
+            return phrase("shuffle ", _pieces(reader, pieces), ", and put that on top of ", part(line.stack))
         case m.Shuffle() if line.pieces:
             return phrase("shuffle ", _pieces(reader, line.pieces), " into ", part(line.stack))
         case m.Shuffle():
@@ -242,7 +265,7 @@ def _pieces(reader: Reader, formula: m.Expr) -> Phrase:
     return phrase("everything in " if container_of(formula.type) else "", reader.part(formula, Grip.SERIES))
 
 
-def _onto(reader: Reader, line: m.Move | m.Add | m.Draw, link: str = "to") -> Phrase:
+def _onto(reader: Reader, line: m.Move | m.Pass | m.Add | m.Draw, link: str = "to") -> Phrase:
     place = line.destination.place
     if line.destination.under:
         link = "under"
@@ -300,7 +323,7 @@ def _flagging(reader: Reader, name: str, about: Phrase, value: m.Expr) -> Phrase
 
 def _alteration(reader: Reader, line: m.Alter) -> Phrase:
     assert isinstance(type := item_type(line.pieces.type), Piece)
-    trait, pieces = type.sort.traits[line.index], reader.part(line.pieces)
+    trait, pieces = type.sort.parts[line.index], reader.part(line.pieces)
     if isinstance(line.pieces.type, List):
         pieces = phrase(f"each {type_noun(type)} in ", pieces)
     if trait.type is TRUTH:

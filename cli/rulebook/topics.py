@@ -12,6 +12,7 @@ from gdl import model as m
 from gdl.builtins import lists
 from gdl.keywords import ClaimKind
 from gdl.model.types import TRUTH, container_of
+from gdl.syntax import tree as t
 
 from ..display.wording import indefinite, sentence
 from . import statements, tables
@@ -42,7 +43,8 @@ def described(reader: Reader, key: str, root: object) -> list[Phrase]:
 def topics_beneath(reader: Reader, root: object) -> Iterator[Topic]:
     def is_apart(node: object) -> bool:
         is_term = isinstance(node, m.Rule | m.Routine) and reader.survey.is_described(node.name)
-        return is_term or (isinstance(node, m.Action) and not node.is_writing)
+        is_effect = isinstance(node, m.Routine) and node.name in reader.survey.model.effects
+        return is_term or is_effect or (isinstance(node, m.Action) and not node.is_writing)
 
     for node in walk(root, lambda node: not is_apart(node) and not isinstance(node, m.Afterwards)):
         if node is not root and isinstance(node, m.Rule | m.Routine | m.Action) and is_apart(node):
@@ -64,6 +66,8 @@ def steps_of(reader: Reader, routine: m.Routine) -> list[Phrase]:
 
 def explained(reader: Reader, topic: Topic) -> list[Phrase]:
     reader.agenda.begin_topic()
+    if isinstance(topic, m.Routine) and topic.name in reader.survey.model.effects:
+        return [_effect(reader, topic)]
     needs_heading = isinstance(topic, m.Action) or topic.name in reader.agenda.called
     if words := described(reader, topic.name, whole(topic) if isinstance(topic, m.Action) else topic):
         return [authors(f"{sentence(noun_of(topic.name))}: {words[0].text}")] if needs_heading else words
@@ -77,6 +81,19 @@ def explained(reader: Reader, topic: Topic) -> list[Phrase]:
             return beside(reader, topic.name, [_definition(reader, topic)])
         case _:
             assert_never(topic)
+
+
+def _effect(reader: Reader, routine: m.Routine) -> Phrase:
+    pieces, declaration = reader.survey.model.effects[routine.name], reader.survey.rules.declaration(routine.name)
+    assert isinstance(declaration, t.PieceEffect)
+    opening = phrase("the effect of ", reader.constant(pieces.type, pieces.value, "or"))
+    if trigger := declaration.trigger:
+        when = statements.moment(reader.survey.rules.key_of(trigger.moment.text, flow=True))
+        opening = phrase(opening, f" {'after' if trigger.is_after else 'before'} {when}, called {quoted(routine.name)}")
+    steps = described(reader, routine.name, routine) or beside(
+        reader, routine.name, statements.routine(reader, routine)
+    )
+    return listing(opening, steps or [Phrase("do nothing")])
 
 
 def _with(params: Sequence[m.Var]) -> str:

@@ -1,6 +1,6 @@
 """The words for each built-in operation, with a place for each argument. `formulas.py` words the few that vary."""
 
-from gdl.builtins import boards, lists, numbers, players
+from gdl.builtins import boards, lists, numbers, paths, players
 from gdl.keywords import Operator
 
 OPERATORS = {Operator.PLUS: "plus", Operator.MINUS: "minus", Operator.TIMES: "times", Operator.DIVIDE: "divided by"}
@@ -20,6 +20,7 @@ WORDS = {
     lists.TOP: "the top of {}",
     lists.BOTTOM: "the bottom of {}",
     lists.REVERSE: "{} in reverse order",
+    lists.DISTINCT: "the different ones among {}",
     lists.SORTED: "{} from lowest to highest",
     lists.FINGERPRINT: "the exact arrangement of {}",
     lists.LEFTOVERS: "what is left of {} after taking out groups from {} that do not overlap, so as to leave the least total of {}",
@@ -49,6 +50,12 @@ WORDS = {
     boards.TOWARD: "the next square from {} going {}",
     boards.RAY: "the squares beyond {} going {}",
     boards.CONNECTED: "the squares that can be reached from {} through shared sides, using only {}",
+    boards.OPPOSITE: "the direction opposite {}",
+    boards.TURNED: "{} turned {} steps clockwise",
+    boards.SIDE: "the side of {} that faces {}",
+    paths.REACHED: "the squares that can be reached from {} in any number of steps, or in none",
+    paths.DISTANCE: "the fewest steps from {} to {}",
+    paths.LONGEST_PATH: "the number of steps in the longest path that takes no step twice, either way, and between its ends passes only through {}",
     boards.SQUARE_OF: "the square under {}",
 }
 # These end with an argument that more words could be taken to belong to.
@@ -64,4 +71,6 @@ TRAILING = {
     lists.LEFTOVERS,
     boards.CELL,
     boards.CONNECTED,
+    boards.TURNED,
+    *paths.SEARCHES.values(),
 }

@@ -90,6 +90,8 @@ class Announcements:
             case (
                 m.Show()
                 | m.Alter()
+                | m.Pass()
+                | m.DoLater()
                 | m.For()
                 | m.Repeat()
                 | m.Offer()

@@ -10,12 +10,12 @@ from .. import model as m
 from ..builtins import lists, players
 from ..diagnostics import warning
 from ..keywords import Visibility
-from ..model.types import List, Piece, container_of, item_type
+from ..model.types import TEXT, List, Piece, container_of, item_type
 from ..source import Span
 from .findings import Findings, Local, Scope, traces
 from .secrecy import Flows
 from .traces import SECRET, Origins, Read, Seat, Trace, Tracer
-from .walking import Usage, container_at
+from .walking import Usage, container_at, shown_part
 
 
 class Effects:
@@ -51,13 +51,15 @@ class Effects:
         if origin.type in self.usage.changed:
             trace = evolve(trace, varies=True, constant=None)
         if isinstance(origin, m.Var) and origin in self.usage.reassigned:
-            self.flows.assign(origin, trace.origins)
-            holders = (each for each in self.model.components if isinstance(each, m.Container))
-            anywhere = frozenset(each for each in holders if each.holds == item_type(origin.type))
-            trace = evolve(
-                trace, homes=anywhere, origins=frozenset([origin]), seat=object(), varies=True, constant=None
-            )
+            trace = self.anything(origin, trace)
         return Local(origin, trace.kept, self.loops, self.findings.sealed)
+
+    def anything(self, var: m.Var, first: Trace) -> Trace:
+        """Returns the trace of a name that starts with one value, and may later have any of its type."""
+        self.flows.assign(var, first.origins)
+        holders = (each for each in self.model.components if isinstance(each, m.Container))
+        anywhere = frozenset(each for each in holders if each.holds == item_type(var.type))
+        return evolve(first, homes=anywhere, origins=frozenset([var]), seat=object(), varies=True, constant=None)
 
     def player(self, seat: Seat, origins: Origins = frozenset()) -> Local:
         return self.local(m.ME, Trace(seat=seat, origins=origins, varies=True))
@@ -113,6 +115,13 @@ class Effects:
             case m.Move():
                 self.settle_whole_stack(statement)
                 self.transfer(statement.pieces, statement.source, statement.destination, span, scope)
+            case m.Pass():
+                each = {**scope, m.ME: self.player(statement)}
+                self.transfer(statement.pieces, None, statement.destination, span, each)
+                if self.findings.sealed:
+                    self.findings.report(
+                        "`pass` moves everyone's pieces, so it belongs after the `at once` block", span
+                    )
             case m.Remove():
                 self.transfer(statement.pieces, statement.source, None, span, scope)
             case m.Add():
@@ -124,9 +133,14 @@ class Effects:
                 if statement.pieces:
                     self.transfer(statement.pieces, None, m.Destination(statement.stack), span, scope)
                 self.put(statement.stack, span, scope)
+                if statement.on_top:
+                    self.findings.pause(span)
             case m.Show():
                 if statement.audience:
                     self.value(statement.audience, scope)
+                if statement.audience and shown_part(statement.subject):
+                    hint = "To tell only some players, `let` names it, then `show` and `say` it `to` them."
+                    self.findings.report("one part of a piece is shown to everyone, or to nobody", span, hint)
                 self.show(statement.subject, span, scope)
             case m.Say():
                 self.say(statement, scope)
@@ -268,11 +282,22 @@ class Effects:
         elif isinstance(item_type(subject.type), Piece):
             for home in sorted(trace.homes, key=lambda home: home.key):
                 self.findings.reveal(home, span)
+        elif isinstance(subject, m.TraitOf) and subject.type is not TEXT and not isinstance(subject.type, List):
+            self.show_part(subject, span, scope)
         elif not isinstance(subject, m.Local):
             hint = "Show a value, a pile or a piece. To tell something else, `let` names it, then `show` and `say` it."
             self.findings.report(
                 f"`{subject.span.text}` is worked out, so there is nothing to show", subject.span, hint
             )
+
+    def show_part(self, part: m.TraitOf, span: Span, scope: Scope) -> None:
+        for home in sorted(self.value(part.piece, scope).homes, key=lambda home: home.key):
+            self.findings.reveal(home, span)
+            if isinstance(home, m.Pile) and not home.is_open:
+                hint = f"Declare {home.name} as a `stack`, in which each piece has its place."
+                self.findings.report(
+                    "a pile has no order, so nobody could tell which piece this part is of", span, hint
+                )
 
     def say(self, say: m.Say, scope: Scope) -> None:
         tellings = self.text(say.text, scope).tellings

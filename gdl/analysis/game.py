@@ -12,12 +12,12 @@ from .. import keywords, limits
 from .. import model as m
 from ..constants import Budget
 from ..diagnostics import Diagnostic, RulesError, Severity, warning
-from ..model.types import List
+from ..model.types import List, common
 from .announcements import Announcements, Openness
 from .effects import Effects
 from .findings import Local, Scope, Sealed, acting
 from .secrecy import Conduct, Secrecy, transparent_places
-from .traces import Unbound
+from .traces import Origins, Unbound
 from .walking import Usage, blocks_of, container_at, reachable, statements
 
 _REPEAT = "the repeat"  # stands for the innermost loop, among the names of what can be ended
@@ -44,6 +44,7 @@ class Analysis:
     roaming: frozenset[m.Var | m.Expr]  # named pieces that move inside a loop, so their place is not known ahead
     secrecy: Secrecy
     diagnostics: tuple[Diagnostic, ...]
+    waits_in_secret: frozenset[str] = frozenset()  # routines for which some `do ... later` may depend on a secret
 
     def raise_errors(self) -> None:
         if errors := [problem for problem in self.diagnostics if problem.severity is Severity.ERROR]:
@@ -84,7 +85,9 @@ def analyze(model: m.Model, testing: bool = False, example: m.Example | None = N
     diagnostics = dict.fromkeys(
         [*walker.findings.diagnostics(), *walker.flows.warnings(secrecy), *transparent_places(model)]
     )
-    return Analysis(usage, summaries, frozenset(walker.roaming), secrecy, tuple(diagnostics)[: limits.ERRORS])
+    in_secret = frozenset(name for name, origins in walker.waits if walker.flows.is_secret(origins, secrecy))
+    roaming = frozenset(walker.roaming)
+    return Analysis(usage, summaries, roaming, secrecy, tuple(diagnostics)[: limits.ERRORS], in_secret)
 
 
 def _is_traceless(summary: Summary) -> bool:
@@ -107,6 +110,8 @@ class _Walker(Effects):
         super().__init__(model, usage)
         self.testing, self.openness = testing, Openness(usage)
         self.underway: list[str] = []  # the names of the routines that the walk is inside
+        self.running_again: dict[str, m.Routine] = {}  # those of them that a `do ... later` can name
+        self.waits: list[tuple[str, Origins]] = []  # for each such line, its routine and what it depends on
 
     def game(self, example: m.Example | None) -> None:
         """Walks the whole game. Everything counts as inside `play`, since `end game` can come anywhere."""
@@ -216,6 +221,8 @@ class _Walker(Effects):
                     self.block(statement.body, {**scope, m.ME: self.player(statement)})
             case m.Do():
                 self.routine(statement.routine, self.arguments(statement.args, scope), acting(scope))
+            case m.DoLater():
+                self.do_later(statement, scope)
             case m.DoBase():
                 self.layer(statement.layer, self.arguments(statement.args, scope), acting(scope))
             case m.Offer():
@@ -248,7 +255,31 @@ class _Walker(Effects):
             for arg in args
         ]
 
+    def do_later(self, statement: m.DoLater, scope: Scope) -> None:
+        name, args = keywords.as_written(statement.name), [self.value(arg, scope) for arg in statement.args]
+        if not (routine := self.running_again.get(statement.name)):
+            message = f"no `{name}` is under way here, so there is nothing for this to wait for"
+            return self.findings.report(message, statement.span, "Leave out `later`.")
+        for param, arg, trace in zip(routine.main.params, statement.args, args, strict=True):
+            if common(param.type, arg.type) != param.type:
+                self.findings.report(f"`{name}` was first given something of another type here", arg.span)
+            self.flows.assign(param, trace.origins)
+        self.waits.append((statement.name, self.flows.conditions.union(*(trace.origins for trace in args))))
+
     def routine(self, routine: m.Routine, args: Sequence[Local], actor: Scope) -> None:
+        if not routine.runs_again:
+            return self.one_run(routine, args, actor)
+        self.running_again[routine.name] = routine
+        with self.branching(repeats=True):
+            pairs = zip(routine.main.params, args, strict=True)
+            self.one_run(
+                routine,
+                [Local(var, self.anything(var, arg.trace), self.loops, self.findings.sealed) for var, arg in pairs],
+                actor,
+            )
+        del self.running_again[routine.name]
+
+    def one_run(self, routine: m.Routine, args: Sequence[Local], actor: Scope) -> None:
         self.underway.append(routine.name)
         with self.findings.within(routine), self.flows.skippable(routine.name):
             for layer in routine.layers:

@@ -111,6 +111,9 @@ class Flows:
     def without_choices(self, origins: Origins) -> Origins:
         return frozenset(each for each in self._sources(origins) if each in self.picks or each is SECRET)
 
+    def is_secret(self, origins: Origins, secrecy: Secrecy) -> bool:
+        return bool(self._sources(origins) & {SECRET, *secrecy.unseen, *self._sealed_parts()})
+
     def _sources(self, origins: Iterable[m.Var]) -> set[m.Var]:
         """Returns the origins together with all the origins that they depend on in turn."""
         found = set(origins)

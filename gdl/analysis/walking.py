@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import assert_never
 
 from attrs import frozen
@@ -32,7 +32,7 @@ def inner_blocks(statement: m.Stmt, offers: bool) -> tuple[m.Block, ...]:
             return (statement.layer.body,)
         case m.Offer():
             return tuple(block for action in statement.actions if offers for block in blocks_of(action.routine))
-        case m.TakeTurns() | m.PlayGame() | m.End() | m.EndRepeat():
+        case m.DoLater() | m.TakeTurns() | m.PlayGame() | m.End() | m.EndRepeat():
             return ()
         case _:
             assert_never(statement)
@@ -87,7 +87,8 @@ def may_cancel(layer: m.Layer, name: str) -> bool:
 def may_pause(block: m.Block) -> bool:
     """Whether play can stop in the block for a choice, a roll, a pick or a new turn."""
     pausing = m.Offer | m.Roll | m.Pick | m.Deal | m.TakeTurns | m.PlayGame
-    return any(isinstance(statement, pausing) for statement in statements([block], offers=False))
+    inside = statements([block], offers=False)
+    return any(isinstance(each, pausing) or (isinstance(each, m.Shuffle) and each.on_top) for each in inside)
 
 
 def reachable(model: m.Model, example: m.Example | None) -> Iterator[m.Stmt]:
@@ -110,25 +111,39 @@ class Usage:
     shuffled: frozenset[m.Stack]  # at the start, or at any time
     reassigned: frozenset[m.Var]  # some `set` changes these
     changed: frozenset[Type]  # pieces of these types can have a part set through a name
+    shown_parts: Mapping[m.Sort, tuple[int, ...]]  # the indexes of the parts that some `show` names by themselves
 
     @classmethod
     def of(cls, model: m.Model, example: m.Example | None = None) -> Usage:
         stacks = (each for each in model.components if isinstance(each, m.Stack))
         shuffled = {stack for stack in stacks if stack.starts_shuffled or stack.is_refilled}
         added, reassigned, changed = set[m.Sort](), set[m.Var](), set[Type]()
+        shown_parts: dict[m.Sort, set[int]] = {}
         restocked = (each for each in model.components if isinstance(each, m.Container) and each.during)
         added.update(each.sort for each in restocked if each.sort)
         for statement in reachable(model, example):
             if isinstance(statement, m.Add) and (sort := container_at(statement.destination.place).sort):
                 added.add(sort)
             elif isinstance(statement, m.Shuffle) and isinstance(stack := container_at(statement.stack), m.Stack):
-                shuffled.add(stack)
+                shuffled |= set() if statement.on_top else {stack}
             elif isinstance(statement, m.Alter) and isinstance(piece := item_type(statement.pieces.type), Piece):
-                added.add(piece.sort)  # there may come to be more of one kind than there were
                 changed.add(piece)
+                if statement.index < len(piece.sort.traits):  # there may come to be more of one kind than there were
+                    added.add(piece.sort)
+            elif isinstance(statement, m.Show) and (part := shown_part(statement.subject)):
+                assert isinstance(part.piece.type, Piece)
+                shown_parts.setdefault(part.piece.type.sort, set()).add(part.index)
             elif isinstance(statement, m.SetLocal):
                 reassigned.add(statement.var)
-        return cls(frozenset(added), frozenset(shuffled), frozenset(reassigned), frozenset(changed))
+        parts = {sort: tuple(sorted(indexes)) for sort, indexes in shown_parts.items()}
+        return cls(frozenset(added), frozenset(shuffled), frozenset(reassigned), frozenset(changed), parts)
+
+
+def shown_part(subject: m.Expr) -> m.TraitOf | None:
+    """Returns the part of a piece that a `show` names, of one piece or of each in a list."""
+    while isinstance(subject, m.Map | m.FlatMap):
+        subject = subject.body
+    return subject if isinstance(subject, m.TraitOf) else None
 
 
 def container_at(place: m.Expr) -> m.Container:

@@ -5,11 +5,11 @@ A record gives the parameters, the type, the folding, and what is read. Two tabl
 """
 
 from ..model.builtin import Builtin, Form
-from . import boards, lists, numbers, players
+from . import boards, lists, numbers, paths, players
 
 ALL = tuple(
     record
-    for module in (numbers, lists, players, boards)
+    for module in (numbers, lists, players, boards, paths)
     for record in vars(module).values()
     if isinstance(record, Builtin)
 )

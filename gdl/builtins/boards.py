@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 
 from ..model.builtin import BoardRead, Builtin, Constant, Expect, Form, NoValue, Parameter, Role
 from ..model.components import Board
-from ..model.topology import DIRECTIONS, Squares
-from ..model.types import NONE, NUMBER, PLAYER, List, Square, Type, board_of
+from ..model.topology import DIRECTIONS, Grid, Hex, Squares
+from ..model.types import NONE, NUMBER, PLAYER, List, Piece, Square, Type, Word, board_of
 
 Types = Sequence[Type]
 
@@ -90,6 +91,48 @@ def _connected(types: Types, starts: Squares, among: Squares) -> Squares:
                 waiting.remove(reached)
                 found.append(reached)
     return tuple(found)
+
+
+@functools.lru_cache(maxsize=32)
+def _touching_table(board: Board, other: Board) -> tuple[Squares, ...]:
+    return board.topology.touching(other.topology)
+
+
+def _touching(types: Types, square: int, _: int) -> Squares:
+    board, other = map(board_of, types)
+    copy, index = divmod(square, board.topology.size)
+    return tuple(copy * other.topology.size + each for each in _touching_table(board, other)[index])
+
+
+def sides_of(type: Type) -> dict[int, int]:
+    """Returns the index of the part on each side of a tile, by direction and clockwise. It is empty for any other type."""
+    parts = {trait.name: at for at, trait in enumerate(type.sort.traits)} if isinstance(type, Piece) else {}
+    for ways in (Hex.SIDES, Grid.SIDES):
+        if all(DIRECTIONS[way] in parts for way in ways):
+            return {way: parts[DIRECTIONS[way]] for way in ways}
+    return {}
+
+
+def _turned(types: Types, code: int, times: int) -> int:
+    assert isinstance(types[0], Piece)
+    sort, places = types[0].sort, list(sides_of(types[0]).values())
+    values = [sort.trait(code, at) for at in range(len(sort.traits))]
+    for turn, place in enumerate(places):
+        values[place] = sort.trait(code, places[(turn - times) % len(places)])
+    marks = code - sort.printed(code) if sort.marks else 0
+    return sort.catalog.code(values) + marks
+
+
+def _side_type(types: Types) -> Type:
+    assert isinstance(types[0], Piece)
+    return types[0].sort.traits[next(iter(sides_of(types[0]).values()))].type
+
+
+def _side(types: Types, code: int, direction: int) -> Constant:
+    assert isinstance(types[0], Piece)
+    if direction not in (sides := sides_of(types[0])):
+        raise NoValue("asks for a side that the tile does not have")
+    return types[0].sort.trait(code, sides[direction])
 
 
 def _table(name: str, subject: Parameter, result: Callable[[Types], Type], find: Callable[..., Constant]) -> Builtin:
@@ -184,6 +227,34 @@ CONNECTED = Builtin(
     lambda types, starts, among: _connected(types[1:], starts, among),
     cost=lambda starts, among: len(starts) + len(among),
 )
+
+OPPOSITE = Builtin(
+    "opposite",
+    Form.FUNCTION,
+    (_DIRECTION,),
+    lambda _: Word(frozenset(range(len(DIRECTIONS)))),
+    lambda _, word: (_direction(word) + len(DIRECTIONS) // 2) % len(DIRECTIONS),
+)
+
+# Corners and edges. The checker gives the other board, as the type of the last argument.
+TOUCHING = Builtin(
+    "square's board",
+    Form.SYNTAX,
+    (_SQUARE, Parameter("any square")),
+    lambda types: List(types[1]),
+    _touching,
+    is_tabled=True,
+)
+
+# Tiles
+TURNED = Builtin(
+    "turned",
+    Form.FUNCTION,
+    (Parameter("tile", Expect.PIECE_WITH_SIDES), Parameter("times", Expect.NUMBER)),
+    lambda types: types[0],
+    _turned,
+)
+SIDE = Builtin("side", Form.FUNCTION, (Parameter("tile", Expect.PIECE_WITH_SIDES), _DIRECTION), _side_type, _side)
 
 # Of a piece. The checker gives the one board that holds its sort, as the type of the second argument.
 

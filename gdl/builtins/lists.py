@@ -183,6 +183,13 @@ SUBSETS = Builtin(
 REVERSE = Builtin(
     "reverse", Form.FUNCTION, (Parameter("list", Expect.FLAT_LIST, Role.SOURCE),), _items, lambda _, items: items[::-1]
 )
+DISTINCT = Builtin(
+    "distinct",
+    Form.FUNCTION,
+    (Parameter("list", Expect.FLAT_LIST, Role.SOURCE),),
+    _items,
+    lambda _, items: tuple(dict.fromkeys(items)),
+)
 SORTED = Builtin(
     "sorted",
     Form.FUNCTION,

@@ -45,6 +45,7 @@ def _find(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr | N
         found = _of_piece(scope, span, subject, type.sort, name)
     elif isinstance(type, Square):
         found = _of_square(scope, span, subject, type.board, name) or _built_in(scope, span, subject, name)
+        found = found or _touching(scope, span, subject, type.board, name)
     elif isinstance(type, List):
         return _built_in(scope, span, subject, name) or _of_each(scope, span, subject, name)
     entry = None if found else scope.context.meant(name)
@@ -154,7 +155,7 @@ def _seats(scope: Scope, span: Span) -> m.Expr:
 
 def _of_piece(scope: Scope, span: Span, piece: m.Expr, sort: m.Sort, name: t.Name) -> m.Expr | None:
     context = scope.context
-    for index, trait in enumerate(sort.traits):
+    for index, trait in enumerate(sort.parts):
         if trait.name == name.text:
             context.annotations.definitions[name.span] = pieces.where_declared(context, sort, trait.name)
             return m.TraitOf(span, trait.type, piece, index)
@@ -183,12 +184,25 @@ def _of_square(scope: Scope, span: Span, square: m.Expr, board: m.Board, name: t
     return m.Ref(span, component.type, component, square)
 
 
+def _touching(scope: Scope, span: Span, place: m.Expr, board: m.Board, name: t.Name) -> m.Expr | None:
+    """Types `square's BOARD`, where one of the two boards is the corners or edges of the other, or both are of a third."""
+    entry = scope.context.meant(name)
+    if not (entry and isinstance(entry.declaration, t.Board)):
+        return None
+    other = components.component(scope.context, entry, span)
+    if not isinstance(other, m.Board) or other is board or other.ground is not board.ground:
+        return None
+    names.note_use(scope, name, entry)
+    scope.context.budget.spend(board.topology.size, span)
+    return m.call(span, boards.TOUCHING, place, m.Const(span, Square(other), 0))
+
+
 def known_attributes(scope: Scope, type: Type) -> list[str]:
     """Returns the names that can follow `'s` after a value of this type, with the game's own first."""
     declarations = {key: entry.declaration for key, entry in scope.context.rules.entries.items()}
     built_in = [name for name, each in builtins.ATTRIBUTES.items() if functions.fits(each.params[0].expects, type)]
     if isinstance(type, Piece):
-        return [*(trait.name for trait in type.sort.traits), "square"]
+        return [*(trait.name for trait in type.sort.parts), "square"]
     if isinstance(type, Square):
         own = [each.name.text for key, each in declarations.items() if key.startswith(f"{type.board.name}'s ")]
         return own + built_in
@@ -228,10 +242,16 @@ def _grid_square(scope: Scope, span: Span, subject: m.Expr, board: m.Board, keys
     if len(keys) == 2:
         column, row = (formulas.check(scope, key, NUMBER) for key in keys)
     elif not isinstance(keys[0], t.Text):
+        if topology.names or board.base:
+            raise error(
+                f"a place of {board.name} is picked by its name",
+                span,
+                f'Write {board.name}["{topology.name(topology.squares[0])}"].',
+            )
         raise error("a square of a grid needs a column and a row", span, 'Write [3, 1], or its name: ["c1"].')
     elif (square := topology.named(keys[0].plain)) is None:
         hint = f"It runs from a1 to {shape.name(shape.size - 1)}."
-        if topology.names:
+        if topology.names or board.base:
             hint = suggest(keys[0].plain, map(topology.name, topology.squares))
         raise error(f"{board.name} has no square {keys[0].plain}", keys[0].span, hint)
     else:

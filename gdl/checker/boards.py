@@ -12,7 +12,7 @@ from .. import model as m
 from ..constants import evaluate
 from ..diagnostics import Diagnostic, Note, RulesError, error, listed, suggest
 from ..loading.ruleset import Entry, file_of
-from ..model.topology import Grid, Hex, Shape, Squares, Topology, Track
+from ..model.topology import Grid, Hex, Rims, Shape, Squares, Topology, Track
 from ..model.types import NUMBER, TRUTH, List, Square
 from ..source import Source, Span, printable
 from ..syntax import tree as t
@@ -40,12 +40,19 @@ def named(context: Context, name: t.Name) -> m.Board:
 
 
 def board(scope: Scope, declaration: t.Board, header: components.Header, sort: m.Sort | None) -> m.Board:
-    if isinstance(declaration.shape, t.Map):
-        topology, row_length = _map(scope, declaration.shape), _ROW_LENGTH
-    else:
-        shape, row_length = _shape(scope, declaration.shape)
-        topology = Topology(shape)
-    result = m.Board(*header.fields, sort, topology, {}, {}, row_length)
+    row_length, base = _ROW_LENGTH, None
+    match written := declaration.shape:
+        case t.Map():
+            topology = _map(scope, written)
+        case t.Hexagon():
+            topology = _hexagon(scope, written)
+        case t.Rims():
+            base = _base(scope, written, header)
+            topology = Topology(Rims.of(base.topology, written.is_corners))
+        case _:
+            shape, row_length = _shape(scope, written)
+            topology = Topology(shape)
+    result = m.Board(*header.fields, sort, topology, {}, {}, row_length, base)
     if declaration.holes:
         result = evolve(
             result, topology=evolve(topology, holes=topology.holes | _holes(scope, declaration.holes, result))
@@ -54,6 +61,26 @@ def board(scope: Scope, declaration: t.Board, header: components.Header, sort: m
         every_path = tuple(path for each in links.values() for path in each)
         result = evolve(result, links=links, topology=evolve(result.topology, paths=every_path))
     return evolve(result, arrows=_arrows(scope, result))
+
+
+def _hexagon(scope: Scope, written: t.Hexagon) -> Topology:
+    """Builds a hexagon of hexagons, by cutting two corners off a lattice."""
+    side = int(evaluate(formulas.check(scope, written.side, NUMBER)))
+    across = t.Number(written.side.span, max(2 * side - 1, 0))
+    shape, _ = _shape(scope, t.Grid(written.span, True, across, across))
+    outside = (at for at in range(shape.size) if not side < shape.column(at) + shape.row(at) < 3 * side)
+    return Topology(shape, frozenset(outside))
+
+
+def _base(scope: Scope, written: t.Rims, header: components.Header) -> m.Board:
+    """Returns the board whose corners or edges are to be places."""
+    base = named(scope.context, written.board)
+    if not isinstance(base.topology.shape, Grid | Hex) or base.topology.names:
+        raise error("only a grid or a hex board has corners and edges", written.board.span)
+    if base.owner != header.owner:
+        raise error(f"this must belong to whoever has {base.name}", header.span, "Declare the two side by side.")
+    scope.context.budget.spend(10 * base.topology.size, written.span)
+    return base
 
 
 def _map(scope: Scope, written: t.Map) -> Topology:
@@ -96,7 +123,13 @@ def _paths_in(formula: t.Expr) -> tuple[t.Expr, ...]:
 
 def _path(scope: Scope, written: t.Expr, board: m.Board) -> Squares:
     if not isinstance(written, t.Listing) or len(written.items) < 2:
-        raise error("this is not a path", written.span, 'List two or more squares in order, like ["a1", "d1", "g1"].')
+        hint = 'List two or more squares in order, like ["a1", "d1", "g1"].'
+        if isinstance(written, t.Call | t.Comprehension | t.Attribute):
+            hint = (
+                "Links are written out. For a formula, use a `rule` that gives the squares one step on from a square, "
+            )
+            hint += "and search along it with `connected(start, RULE)` or `distance(start, goal, RULE)`."
+        raise error("this is not a path", written.span, hint)
     return tuple(_end(scope, item, board) for item in written.items)
 
 

@@ -7,13 +7,13 @@ from typing import assert_never
 from .. import model as m
 from ..builtins import lists, numbers
 from ..diagnostics import error, listed, suggest
-from ..keywords import Relation
+from ..keywords import Connective, Relation
 from ..model.types import NONE, NUMBER, TRUTH, List, Square, Type, Word
 from ..source import Span
 from ..syntax import tree as t
 from . import attributes, formulas, names
 from .context import Scope
-from .conversions import comparable, convert, items, ordered, single, unify
+from .conversions import comparable, convert, items, ordered, single, single_items, unify
 
 
 def check(scope: Scope, formula: t.Comparison) -> m.Expr:
@@ -54,10 +54,32 @@ def _sameness(scope: Scope, formula: t.Comparison) -> m.Expr:
         hint = f"Say what it means, like `rule {other.text}(x) = ...`, or declare it as a `value`."
         names.check_known(scope, other, hint)
     right = formulas.check(scope, other)
+    if isinstance(left.type, List) and isinstance(right.type, List):
+        return _same_items(scope, formula.span, left, right)
     _, pair = unify(scope, [single(scope, left), single(scope, right)])
     _check_possible(scope, left, right)
     _check_possible(scope, right, left)
     return m.call(formula.span, numbers.IS, *pair)
+
+
+def _same_items(scope: Scope, span: Span, left: m.Expr, right: m.Expr) -> m.Expr:
+    """Types `is` between two lists. Their order counts, unless one of them comes from a pile, which has none."""
+    for each in (left, right):
+        single_items(scope, each)
+    _, (left, right) = unify(scope, [left, right])
+    length = m.call(span, lists.COUNT, left)
+    if any(
+        isinstance(part, m.Ref) and isinstance(part.component, m.Pile)
+        for each in (left, right)
+        for part in m.within(each)
+    ):
+        alike: m.Expr = m.call(span, lists.EMPTY, m.call(span, lists.MINUS, left, right))
+    else:
+        place, places = m.Var("position", NUMBER, span), m.call(span, lists.RANGE, m.Const(span, NUMBER, 1), length)
+        pair = (m.call(span, lists.AT, each, m.local(span, place)) for each in (left, right))
+        alike = formulas.negate(m.Some(span, TRUTH, place, places, formulas.negate(m.call(span, numbers.IS, *pair))))
+    is_as_long = m.call(span, numbers.IS, length, m.call(span, lists.COUNT, right))
+    return m.Logic(span, TRUTH, Connective.AND, (is_as_long, alike))
 
 
 def _membership(scope: Scope, formula: t.Comparison) -> m.Expr:

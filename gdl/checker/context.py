@@ -10,6 +10,7 @@ from attrs import Factory, define, evolve, frozen
 
 from .. import builtins, keywords, limits
 from .. import model as m
+from ..builtins import paths
 from ..constants import Budget
 from ..diagnostics import Diagnostic, Note, RulesError, error, listed, warning
 from ..loading.files import Loader
@@ -25,7 +26,7 @@ OFFERING = "offering "  # before an action's name, for the checking of its parts
 # The names that mean something when no file declares them.
 BUILT_IN_NAMES = frozenset(
     {"players", "others", "none", "true", "false", "all", "base", "Direction", "partners", "seat", *DIRECTIONS}
-    | {"earlier", "can", "afterwards", "said", *builtins.NAMES, *builtins.FUNCTIONS}
+    | {"earlier", "can", "afterwards", "said", *paths.SEARCHES, *builtins.NAMES, *builtins.FUNCTIONS}
 )
 BROKEN = m.Var("", NOTHING)  # stands for a name whose own line is wrong, so that its uses raise no more errors
 
@@ -110,6 +111,8 @@ class Context:
     annotations: Annotations = Factory(Annotations)
     used: set[str] = Factory(set)
     doubtful: frozenset[str] = frozenset()  # the names that a line which does not parse may have declared
+    named_pieces: set[tuple[m.Sort, int]] = Factory(set)  # those that a formula looks up by name
+    done_later: frozenset[str] = frozenset()  # the keys of the routines that some `do ... later` names
     has_end_game: bool = False
     tried: list[m.Routine] = Factory(list)
 
@@ -165,7 +168,11 @@ class Context:
             written = (keywords.as_written(each.removeprefix(OFFERING)) for each in names[names.index(name) :])
             circle = list(dict.fromkeys(written))
             hint = "To do something again and again, use `repeat`."
-            if name.startswith(OFFERING):
+            if name == keywords.EFFECT or isinstance(self.rules.declaration(name), t.Step):
+                hint = f"To have it done again when this run is over, write `{use.text} later`, after the `do`. Or use `repeat`."
+            if name.startswith(OFFERING) and keywords.EFFECT in names:
+                hint = "Under an effect, start other effects with `do effect(card) later`, in an action of their own."
+            elif name.startswith(OFFERING):
                 hint = "An action cannot lead to itself. Offer it again from the turn, as under `after turn:` or in a `repeat`."
             raise error(f"`{circle[0]}` is defined by itself: {' -> '.join([*circle, circle[0]])}", use, hint)
 
@@ -285,7 +292,7 @@ class Scope:
         if name.text in self.names or name.text == "me" or (rival and rival.span.source is reader):
             notes = [Note("it is declared here", rival.span)] if rival else []
             context.report(error(f"the name `{name.text}` is already in use", name.span, "Choose another.", *notes))
-        elif rival and rival.span.source in rules.ancestors[reader] - rules.for_any_game:
+        elif rival and rival.span.source in rules.ancestors[reader] - rules.for_any_game - rules.parts:
             hiding = shared_name_warning(name, rival)
             if hiding not in context.warnings:  # a rule can be checked several times
                 context.warnings.append(hiding)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from .. import model as m
-from ..builtins import boards, lists, players
+from ..builtins import boards, lists, paths, players
 from ..constants import NotConstant, evaluate
 from ..diagnostics import RulesError, error, suggest
 from ..model.builtin import Constant
@@ -72,7 +72,7 @@ def fixed(formula: m.Expr) -> Constant | None:
 def _is_left_to_play(formula: m.Expr) -> bool:
     if isinstance(formula, m.Call):
         follows_links = formula.builtin.is_tabled or formula.builtin in (boards.TOWARD, boards.RAY, boards.CONNECTED)
-        return follows_links or formula.builtin in (players.OTHERS, lists.SUBSETS)
+        return follows_links or formula.builtin in (players.OTHERS, lists.SUBSETS, *paths.SEARCHES.values())
     return isinstance(formula, m.Ref)
 
 

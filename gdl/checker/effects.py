@@ -7,6 +7,7 @@ from typing import assert_never
 from attrs import evolve
 
 from .. import model as m
+from ..builtins import lists
 from ..diagnostics import Note, error
 from ..model.types import (
     NOTHING,
@@ -29,6 +30,7 @@ from .context import Scope
 from .conversions import (
     as_list,
     convert,
+    fixed,
     heap_of,
     items,
     keepable,
@@ -67,7 +69,9 @@ def check(scope: Scope, line: t.Effect, narrated: bool) -> tuple[Scope, m.Block]
         case t.Draw():
             return _draw(scope, line, narrated)
         case t.Set():
-            subject, value = formulas.check(scope, line.target), formulas.check(scope, line.value)
+            subject, value = _subject(scope, line.target), formulas.check(scope, line.value)
+            if isinstance(value.type, List) and (target := _as_target(subject)) and target.owners:
+                return scope, _set_each(scope, span, target, value)
             statement = _alter(scope, span, subject, value) or _set(scope, span, subject, value)
         case t.Roll():
             dice = [formulas.check(scope, die) for die in line.dice]
@@ -76,6 +80,10 @@ def check(scope: Scope, line: t.Effect, narrated: bool) -> tuple[Scope, m.Block]
             statement = _deal(scope, span, formulas.check(scope, line.source), formulas.check(scope, line.targets))
         case t.Shuffle():
             statement = _shuffle(scope, line)
+        case t.Pass():
+            each = evolve(scope, has_me=True)
+            pieces, place = formulas.check(each, line.pieces), formulas.check(each, line.destination)
+            statement = m.Pass(span, pieces, _destination(scope, place, False, piece_type(scope, pieces)))
         case t.Move():
             statement = _move(scope, line, narrated)
         case t.Add():
@@ -96,14 +104,14 @@ def check(scope: Scope, line: t.Effect, narrated: bool) -> tuple[Scope, m.Block]
 
 def let(scope: Scope, line: t.Let) -> tuple[Scope, m.Let]:
     value = keepable(formulas.check(scope, line.value))
-    scope, var = scope.define(line.name, _widened(scope, value.type))
+    scope, var = scope.define(line.name, widened(scope, value.type))
     return scope, m.Let(line.span, var, value)
 
 
-def _widened(scope: Scope, type: Type) -> Type:
+def widened(scope: Scope, type: Type) -> Type:
     """Returns the type that a `let` name needs. A pile becomes a plain list, and a word can be any word of its kind."""
     if isinstance(type, List):
-        return List(_widened(scope, type.item))
+        return List(widened(scope, type.item))
     if isinstance(type, Word):
         kinds = (kind for kind in scope.context.vocabulary.kinds.values() if type.codes.intersection(kind))
         return Word(type.codes.union(*kinds))
@@ -161,6 +169,31 @@ def _set(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt:
     return m.Set(span, target, _for_target(scope, target, value))
 
 
+def _subject(scope: Scope, written: t.Expr) -> m.Expr:
+    """Types what a `set` changes. In `others' camp[2]`, the index picks one member from each player's group."""
+    if isinstance(written, t.Index) and isinstance(written.subject, t.Attribute) and len(written.keys) == 1:
+        whole = formulas.check(scope, written.subject)
+        if isinstance(whole, m.FlatMap) and groups.is_whole(whole.body):
+            each = groups.index(scope, written.span, whole.body, formulas.check(scope, written.keys[0]))
+            if isinstance(each, m.Map):
+                return evolve(whole, body=each)
+            return m.Map(written.span, List(each.type), whole.var, whole.source, each)
+    return formulas.check(scope, written)
+
+
+def _set_each(scope: Scope, span: Span, target: m.Target, values: m.Expr) -> m.Block:
+    """Checks `set dice = [1, 2, 3]`, which gives each of several values the item in the same place of a list."""
+    assert target.var and target.owners
+    items, owners = m.Var("values", List(item_type(values.type)), span), target.owners
+    if (many := fixed(owners)) is not None and (given := fixed(values)) is not None and len(many) != len(given):
+        raise error(f"this sets {len(many)} things, but gives {len(given)} values", values.span)
+    place = m.call(span, lists.POSITION, m.local(span, target.var), owners)
+    value = _for_target(scope, target, m.call(values.span, lists.AT, m.local(values.span, items), place))
+    return m.Let(span, items, keepable(values)), m.For(
+        span, target.var, owners, (m.Set(span, m.Target(target.ref), value),)
+    )
+
+
 def _alter(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt | None:
     """Checks `set PIECE's PART` or `set PIECES' PART`. Returns None if the subject is no part of a piece."""
     match subject:
@@ -168,9 +201,9 @@ def _alter(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt |
             sort = piece_type(scope, pieces).sort
         case _:
             return None
-    trait = sort.traits[index]
-    if any(each.type is TEXT for each in sort.traits):
-        hint = "Its parts are printed on it. To keep track of something else, declare a `value`."
+    trait = sort.parts[index]
+    if index < len(sort.traits) and any(each.type is TEXT for each in sort.traits):
+        hint = "That part is printed on it. A part that changes in play has a start, like `damage in 0 to 5 = 0`."
         raise error(f"`{subject.span.text}` cannot be set", subject.span, hint)
     return m.Alter(span, pieces, index, convert(scope, value, trait.type))
 
@@ -223,7 +256,7 @@ def _shuffle(scope: Scope, line: t.Shuffle) -> m.Stmt:
     subject, into = formulas.check(scope, line.subject), formulas.optional(scope, line.into)
     stack = stack_of(scope, into or subject, "a deck or stack")
     if into:
-        return m.Shuffle(line.span, convert(scope, as_list(subject), List(stack.holds)), into)
+        return m.Shuffle(line.span, convert(scope, as_list(subject), List(stack.holds)), into, bool(line.on_top))
     return m.Shuffle(line.span, None, subject)
 
 

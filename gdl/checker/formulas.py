@@ -14,7 +14,7 @@ from ..keywords import Operator, Quantifier
 from ..model.types import NOTHING, NUMBER, TEXT, TRUTH, List, Piece, Type, Word
 from ..source import Span
 from ..syntax import tree as t
-from . import attributes, comparisons, lookahead, named_pieces, names
+from . import attributes, comparisons, lookahead, named_pieces, names, searches
 from .context import Scope
 from .conversions import as_list, comparable, convert, items, listing, mismatch, ordered, single_items, unify
 
@@ -42,6 +42,8 @@ def _check(scope: Scope, formula: t.Expr) -> m.Expr:
             return names.look_up(scope, formula)
         case t.Call() if lookahead.is_meant(scope, formula):
             return lookahead.call(scope, formula)
+        case t.Call() if searches.is_meant(scope, formula):
+            return searches.call(scope, formula)
         case t.Call():
             return names.call(scope, span, formula.name, tuple(check(scope, arg) for arg in formula.arguments))
         case t.Attribute():
@@ -190,4 +192,6 @@ def _mapping(scope: Scope, formula: t.Mapping) -> m.Expr:
     result = check(inner, formula.result)
     if result.type is TEXT or result.type is NOTHING:
         raise mismatch(scope, result, "something that a list can hold")
+    if formula.has_more_loops:
+        return m.FlatMap(formula.span, result.type, var, source, result)
     return m.Map(formula.span, List(result.type), var, source, result)

@@ -7,7 +7,7 @@ from typing import assert_never
 
 from .. import builtins, limits
 from .. import model as m
-from ..builtins import lists
+from ..builtins import boards, lists, paths
 from ..constants import evaluate
 from ..diagnostics import error, warning
 from ..model.builtin import Builtin, Expect
@@ -20,7 +20,7 @@ from .conversions import comparable, convert, items, keepable, listing, mismatch
 EARLIER = "earlier"  # it is written like a function, but says when its argument is worked out
 SAID = "said"  # only an example has it
 CAN, AFTERWARDS = "can", "afterwards"  # their arguments are not worked out first; see `lookahead`
-NAMES = (*builtins.FUNCTIONS, EARLIER, CAN, AFTERWARDS, SAID)
+NAMES = (*{**builtins.FUNCTIONS, **paths.SEARCHES}, EARLIER, CAN, AFTERWARDS, SAID)
 _DIRECTION = Word(frozenset(range(len(DIRECTIONS))))
 
 
@@ -59,7 +59,7 @@ def fits(expects: Expect, type: Type) -> bool:
     board = type.board if isinstance(type, Square) else None
     return {
         Expect.SQUARE: board is not None,
-        Expect.GRID_SQUARE: board is not None and not board.track,
+        Expect.GRID_SQUARE: board is not None and not board.track and not board.base,
         Expect.TRACK_SQUARE: m.on_track(type),
         Expect.OWNED_SQUARE: board is not None and board.per_player,
         Expect.BOARD: isinstance(container_of(type), m.Board),
@@ -112,6 +112,11 @@ def _argument(scope: Scope, span: Span, builtin: Builtin, index: int, args: Sequ
         ):
             if not fits(param.expects, arg.type):
                 raise mismatch(scope, arg, f"a {param.name}")
+            return arg
+        case Expect.PIECE_WITH_SIDES:
+            if not boards.sides_of(arg.type):
+                hint = "Give it a part for each side, like `piece Tile(north in Edge, east in Edge, south in Edge, west in Edge)`."
+                raise mismatch(scope, arg, "a tile with sides", hint)
             return arg
         case Expect.LINE_LENGTH:
             return _line_length(scope, span, board_of(args[0].type), arg)

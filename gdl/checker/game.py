@@ -26,6 +26,7 @@ from . import (
     formulas,
     looks,
     names,
+    piece_effects,
     pieces,
     routines,
     settings,
@@ -59,6 +60,9 @@ def check(rules: RuleSet, loader: Loader, players: int | None, asked: Mapping[st
         if isinstance(claim := entry.declaration, t.Claim):
             moment = rules.key_of(claim.moment.text, flow=True) if claim.moment else None
             context.moments.setdefault(moment, []).append(entry)
+    nodes = (node for file in rules.files.values() for item in file.items for node in t.walk(item))
+    later = (routines.name_of(node.call) for node in nodes if isinstance(node, t.Do) and node.later)
+    context.done_later = frozenset(routines.step_key(context, name) for name in later if name)
     model = None
     with contextlib.suppress(Reported), context.budget.shared():
         model = _GameChecker(context).model()
@@ -110,6 +114,7 @@ class _GameChecker:
         turn_limit = self.turn_limit()
         self.tests_and_figures()
         self.check_ending()
+        effects = piece_effects.check_all(context)
         declared_looks = looks.looks(context)
         self.intended()
         described = descriptions.in_force(context)
@@ -141,6 +146,7 @@ class _GameChecker:
             claims=claims,
             score=score,
             bot_score=bot_score,
+            effects=effects,
             figures=self.figures,
             turn_limit=turn_limit,
             examples=self.examples,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from attrs import evolve, frozen
 
 from .. import model as m
@@ -9,6 +11,7 @@ from ..constants import piece_name
 from ..diagnostics import error, listed, suggest
 from ..model.builtin import Constant
 from ..model.types import NONE, NUMBER, TEXT, TRUTH, Piece, Word
+from ..source import Span
 from ..syntax import tree as t
 from . import names, pieces
 from .context import Context, Scope
@@ -40,13 +43,14 @@ def find(scope: Scope, formula: t.Index) -> m.Expr:
     own, first = pieces.member(context, entry, subject.span)
     assert isinstance(first.type, Piece)
     sort = first.type.sort
-    known = context.once(f"names of {sort.name}", (), key.span, lambda: _names(context, sort))
+    known = _known(context, sort, key.span)
     context.budget.spend(sort.count // 8, key.span)
     own_codes = range(first.value, first.value + own.count)
     all_codes = range(sort.count) if own.name == sort.name else own_codes
-    for codes in (own_codes, all_codes):
+    for codes in (own_codes, all_codes, range(sort.count, len(known.whole))):  # the last have marks
         found = _matches(key.plain, known, codes)
         if len(found) == 1:
+            context.named_pieces.add((sort, found[0]))
             return evolve(first, span=formula.span, value=found[0])
         if found:
             wholes = list(dict.fromkeys(f'"{known.whole[code][:60]}"' for code in found))
@@ -58,6 +62,26 @@ def find(scope: Scope, formula: t.Index) -> m.Expr:
     samples = listed((f"`{name[:40]}`" for name in choices[:3] if name), "or")
     hint = suggest(key.plain, filter(None, choices), f"Give a name such as {samples}." if any(choices) else "")
     raise error(f"no {subject.text} is called `{key.plain}`", key.span, hint)
+
+
+def _known(context: Context, sort: m.Sort, use: Span) -> _Names:
+    return context.once(f"names of {sort.name}", (), use, lambda: _names(context, sort))
+
+
+def identifier(name: str) -> str:
+    """Returns a piece's name as a name of the language: `Toll_Road` for "Toll Road"."""
+    return "_".join(re.findall(r"\w+", re.sub("['’]", "", name)))
+
+
+def identifiers(context: Context, sort: m.Sort, use: Span) -> list[str]:
+    known = _known(context, sort, use)
+    return [identifier(known.short[code] or known.whole[code]) for code in range(sort.count)]
+
+
+def spelled_like(context: Context, sort: m.Sort, name: str, use: Span) -> tuple[int, ...]:
+    """Returns the pieces whose name is this one, apart from letter case, spaces and punctuation."""
+    wanted = _folded(name)
+    return tuple(code for code, each in enumerate(identifiers(context, sort, use)) if _folded(each) == wanted)
 
 
 def _matches(wanted: str, known: _Names, codes: range) -> list[int]:
@@ -79,10 +103,10 @@ def _folded(name: str) -> str:
 
 def _names(context: Context, sort: m.Sort) -> _Names:
     whole, short = [], []
-    for code in range(sort.count):
+    for code in range(sort.codes if sort.marks else sort.count):
         member, own_code = sort.member(code)
         texts = (member.trait(own_code, at) for at, trait in enumerate(member.traits) if trait.type is TEXT)
-        short.append(str(next(texts, "")))
+        short.append(str(next(texts, "")) if code < sort.count else "")
         whole.append(_spelled(context, piece_name(sort, code)))
     return _Names(whole, short)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from attrs import evolve
 
 from .. import limits
@@ -9,12 +11,12 @@ from .. import model as m
 from ..constants import evaluate, piece_name
 from ..diagnostics import error, listed, suggest
 from ..loading.ruleset import Entry
-from ..model.types import TEXT, Piece, Square, common
+from ..model.types import NONE, TEXT, TRUTH, Piece, Square, common
 from ..source import Span
 from ..syntax import tree as t
 from . import cards, formulas, names, settings
 from .context import Context, Scope
-from .conversions import single_items
+from .conversions import convert, single_items
 
 SHAPES = ("pyramid", "disc", "pawn", "card", "tile", "letter")
 
@@ -70,13 +72,16 @@ def _family(context: Context, head: Entry, use: Span) -> m.Sort:
         catalog = m.Family(tuple(members), tuple(traits.values()))
         if catalog.count > limits.PIECES:
             raise error(f"there are more kinds of {result.name} than the limit of {limits.PIECES:,}", result.span)
-        result = evolve(result, traits=catalog.traits, catalog=catalog)
+        marks = {mark.name: mark for each in reversed(members) for mark in each.marks}
+        result = _marked(evolve(result, traits=catalog.traits, catalog=catalog), tuple(marks.values()))
     context.sorts.append(result)
     return result
 
 
 def _sort(scope: Scope, declaration: t.Piece) -> m.Sort:
     name, span = declaration.key, declaration.name.span
+    marks = tuple(_mark(scope, param, declaration) for param in declaration.params if param.start)
+    declaration = evolve(declaration, params=tuple(param for param in declaration.params if not param.start))
     cards.require_file(scope.context, declaration)
     catalog: m.Catalog
     if _has_dependent_parts(scope.context, declaration):
@@ -95,7 +100,41 @@ def _sort(scope: Scope, declaration: t.Piece) -> m.Sort:
     if result.called:
         for code in range(result.count):  # so that a name with no value is an error now, and not in play
             piece_name(result, code)
-    return result
+    return _marked(result, marks)
+
+
+def _mark(scope: Scope, param: t.Param, declaration: t.Piece) -> m.Trait:
+    """Checks a part that changes in play, such as `damage in 0 to 5 = 0`."""
+    assert param.start
+    name = param.name.text
+    if sum(each.name.text == name for each in declaration.params) > 1:
+        raise error(f"`{name}` is named twice", param.span)
+    if param.column or param.blank:
+        raise error("a part that has a start is not read from a card file", param.span)
+    formula = formulas.check(scope, param.start)
+    if not param.domain and formula.type is not TRUTH:
+        raise error(
+            f"nothing says what `{name}` can be", param.span, f"Write `{name} in ... = {param.start.span.text}`."
+        )
+    allowed = (
+        settings.domain(scope, param.domain)
+        if param.domain
+        else settings.Domain(TRUTH, (0, 1), scope.context.vocabulary)
+    )
+    start = evaluate(convert(scope, formula, allowed.type))
+    if len(allowed.values) > limits.PIECES:
+        raise error(f"`{name}` has more values than the limit of {limits.PIECES:,}", param.span)
+    if start != NONE and start not in allowed.values:
+        raise error(f"`{name}` cannot start at `{param.start.span.text}`", param.start.span)
+    return m.Trait(name, allowed.type, tuple(dict.fromkeys([start, *allowed.values])))
+
+
+def _marked(sort: m.Sort, marks: tuple[m.Trait, ...]) -> m.Sort:
+    """Returns the sort with its marks, and with a code for each way in which a piece can be marked."""
+    ways = math.prod(len(mark.domain) for mark in marks)
+    if sort.count * ways > limits.PIECES:
+        raise error(f"with all its changes, {sort.name} has more kinds than the limit of {limits.PIECES:,}", sort.span)
+    return evolve(sort, marks=marks, written=[*range(sort.count)] * (ways - 1))
 
 
 def _traits(scope: Scope, declaration: t.Piece) -> tuple[m.Trait, ...]:

@@ -9,12 +9,12 @@ from .. import model as m
 from ..analysis.walking import may_cancel
 from ..diagnostics import Note, error, suggest
 from ..loading.ruleset import Entry
-from ..model.types import TEXT, TRUTH, Type
+from ..model.types import TEXT, TRUTH, List, Type
 from ..source import Span
 from ..syntax import tree as t
-from . import effects, formulas, lookahead, names, statements
+from . import effects, formulas, lookahead, names, piece_effects, statements
 from .context import OFFERING, Context, Reported, Scope
-from .conversions import convert, items, keepable
+from .conversions import convert, fixed, items, keepable
 
 
 def moment(context: Context, name: t.Name) -> str:
@@ -50,19 +50,53 @@ def _entry(scope: Scope, name: t.Name, wanted: type[t.Step | t.Action]) -> Entry
     raise names.unknown(scope, name, (wanted.KEYWORD,))
 
 
+def name_of(call: t.Expr) -> t.Name | None:
+    return call.name if isinstance(call, t.Call) else call if isinstance(call, t.Name) else None
+
+
+def step_key(context: Context, name: t.Name) -> str:
+    """Returns the key of the step that a `do` names. `effect` is built in, unless the game has its own."""
+    is_built_in = name.text == keywords.as_written(keywords.EFFECT) and not context.rules.can_name(name.text)
+    return keywords.EFFECT if is_built_in else name.text
+
+
 def _arguments(scope: Scope, written: tuple[t.Expr, ...]) -> tuple[m.Expr, ...]:
-    return tuple(keepable(formulas.check(scope, arg)) for arg in written)
+    return tuple(_passable(formulas.check(scope, arg)) for arg in written)
 
 
-def called(scope: Scope, call: t.Expr) -> m.Block:
+def _passable(arg: m.Expr) -> m.Expr:
+    """Refuses an argument that cannot be kept while a routine runs. A text can be, if it is the same all through play."""
+    if arg.type is not TEXT:
+        return keepable(arg)
+    if not isinstance(arg, m.Local) and fixed(arg) is None:
+        hint = "Give the values as parts of their own, and put them in braces inside the step."
+        raise error("a text that is given to a step or action cannot depend on play", arg.span, hint)
+    return arg
+
+
+def called(scope: Scope, call: t.Expr, later: bool = False) -> m.Block:
     name, written = split_call(call)
-    args = _arguments(scope, written)
-    if name.text == "base" and scope.base_steps:
+    args, key = _arguments(scope, written), step_key(scope.context, name)
+    if name.text == "base" and scope.base_steps and not later:
         return (scope.base_steps(call.span, args or None),)
-    if not (entry := _entry(scope, name, t.Step)):
+    if key == keywords.EFFECT:
+        names.check_count(call.span, name.text, ["card"], len(args))
+    elif entry := _entry(scope, name, t.Step):
+        names.check_count(
+            call.span, name.text, [param.name.text or "card" for param in entry.declaration.params], len(args)
+        )
+    else:
         return ()
-    names.check_count(call.span, name.text, [param.name.text for param in entry.declaration.params], len(args))
-    return (m.Do(call.span, routine(scope, entry, tuple(arg.type for arg in args), call.span), args),)
+    types = tuple(arg.type for arg in args)
+    if key in scope.context.done_later:
+        if wrong := next((arg for arg in args if isinstance(arg.type, List) or arg.type is TEXT), None):
+            raise error(f"`{name.text}` can wait, so it can be given only single values", wrong.span)
+        types = tuple(effects.widened(scope, type) for type in types)
+    if later:
+        return (m.DoLater(call.span, key, args),)
+    if key == keywords.EFFECT:
+        return (m.Do(call.span, piece_effects.dispatcher(scope, args[0], call.span), args),)
+    return (m.Do(call.span, routine(scope, scope.context.rules.entries[key], types, call.span), args),)
 
 
 def routine(scope: Scope, entry: Entry, types: tuple[Type, ...], use: Span) -> m.Routine:
@@ -74,15 +108,19 @@ def routine(scope: Scope, entry: Entry, types: tuple[Type, ...], use: Span) -> m
 
 def _routine(scope: Scope, entry: Entry, types: tuple[Type, ...]) -> m.Routine:
     declaration = entry.declaration
-    if isinstance(declaration, t.Step) and (typed := [param for param in declaration.params if param.domain]):
+    own_parts = declaration.params[1:] if isinstance(declaration, t.PieceEffect) else declaration.params
+    if isinstance(declaration, t.Step) and (typed := [param for param in own_parts if param.domain]):
         raise error("a step's parts take whatever it is given", typed[0].span, "For a choice, declare an `action`.")
     innermost, *wrappers = entry.layers
     main = _layer(scope, entry, [innermost, *(layer for layer in wrappers if _steps(entry, layer))], types)
     before = tuple(_layer(scope, entry, [edit], types) for edit in entry.additions if isinstance(edit, t.Before))
+    before += tuple(piece_effects.triggered(scope, declaration.key, types, is_after=False))
     # Whatever the order of the variants, none of them has acted yet when another cancels.
     before = tuple(sorted(before, key=lambda layer: not may_cancel(layer, declaration.key)))
     after = tuple(_layer(scope, entry, [edit], types) for edit in entry.additions if isinstance(edit, t.After))
-    return m.Routine(declaration.key, declaration.name.span, before, main, after, claims(scope, declaration.key, types))
+    after += tuple(piece_effects.triggered(scope, declaration.key, types, is_after=True))
+    key, runs_again = declaration.key, declaration.key in scope.context.done_later
+    return m.Routine(key, declaration.name.span, before, main, after, claims(scope, key, types), runs_again)
 
 
 def _steps(entry: Entry, layer: t.Decl | t.Edit) -> t.Block:
@@ -197,7 +235,7 @@ def _action_params(
         if param.domain:
             domains.append(formulas.check(scope, param.domain))
         scope, var = scope.define(param.name, items(scope, domains[-1]) if param.domain else given[index])
-        keepable(m.local(param.span, var))
+        _passable(m.local(param.span, var))
         params.append(var)
     return tuple(params), tuple(domains)
 

@@ -75,7 +75,7 @@ def _control(scope: Scope, line: t.Control | t.ActionTerm | t.Cue) -> m.Block:
             actions = tuple(action for each in line.actions if (action := routines.offered(scope, each)))
             return (m.Offer(span, line.optional, actions, formulas.optional(scope, line.prompt, TEXT)),)
         case t.Do():
-            return routines.called(scope, line.call)
+            return routines.called(scope, line.call, bool(line.later))
         case t.Write():
             return (writing.statement(scope, line),)
         case t.PlayGame():

@@ -47,6 +47,12 @@ def _bypassed(rules: RuleSet, entry: Entry) -> list[Diagnostic]:
 
 
 def _how_to_use(declaration: t.Decl) -> str:
+    if isinstance(declaration, t.PieceEffect):
+        return (
+            "Its trigger never happens."
+            if declaration.trigger
+            else "Where the card is played, write `do effect(card)`."
+        )
     if isinstance(declaration, t.Step):
         return f"Run it with `do {declaration.key}`."
     if isinstance(declaration, t.Action):
@@ -82,7 +88,7 @@ def _check_spelling(scope: Scope, declaration: t.Decl) -> None:
     context, nodes = scope.context, list(t.walk(declaration))
     local = {node.name.text for node in nodes if isinstance(node, t.Param | t.Comprehension | t.For | t.Attribute)}
     local |= {name for node in nodes if isinstance(node, t.Stmt) for name in effects.given_names(scope, node)}
-    local |= {"game", "repeat", *map(keywords.as_written, keywords.PHASES)}
+    local |= {"game", "repeat", "effect", "neighbors", "sides", *map(keywords.as_written, keywords.PHASES)}
     declared = {*context.rules.entries, *context.rules.removed, *context.vocabulary.codes}
     known = local | declared | {*names.BUILT_IN, *DIRECTIONS, *functions.NAMES}
     for node in nodes:

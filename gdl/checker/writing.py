@@ -20,6 +20,8 @@ def statement(scope: Scope, line: t.Write) -> m.Stmt:
         raise error("nobody is acting here, so nobody can write", span, "Put this under `as active:`.")
     if not (isinstance(piece.type, Piece) and any(trait.type is TEXT for trait in piece.type.sort.traits)):
         raise mismatch(scope, piece, "a piece with text on it")
+    if piece.type.sort.marks:
+        raise error("a piece that has a part with a start cannot also be written on", span)
     var = m.Var("piece", piece.type)
     label = m.Text(span, TEXT, ("Keep the card: ", m.local(piece.span, var)))
     nothing = m.Routine("write on", span, (), m.Layer((var,), ()), (), ())

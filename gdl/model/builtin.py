@@ -46,6 +46,7 @@ class Expect(enum.Enum):
     OWNED_SQUARE = enum.auto()  # of a board that each player has
     BOARD = enum.auto()
     STACK = enum.auto()
+    PIECE_WITH_SIDES = enum.auto()  # it has a part named for each side of a square, or of a hexagon
     LINE_LENGTH = enum.auto()  # a number that is fixed before play, for the board in the first argument
 
 

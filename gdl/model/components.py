@@ -173,6 +173,12 @@ class Board(_Component):
     arrows: Mapping[int, int]  # from tail to head
     links: Mapping[str, tuple[Squares, ...]]  # the paths of each `links` declaration
     row_length: int  # how a track is drawn; it never changes the game
+    base: Board | None = None  # the board whose corners or edges this is
+
+    @property
+    def ground(self) -> Board:
+        """The board on which this one lies, which for most is the board itself."""
+        return self.base or self
 
     @property
     def holds(self) -> Type:

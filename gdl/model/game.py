@@ -13,7 +13,7 @@ from ..loading.ruleset import RuleSet
 from ..source import Located, Span
 from .builtin import Constant
 from .components import Board, Component, Heap
-from .expressions import Expr, Rule
+from .expressions import Const, Expr, Rule
 from .looks import Looks
 from .sorts import Sort
 from .statements import Block, Claim, Routine
@@ -145,6 +145,7 @@ class Model:
     claims: tuple[Claim, ...]  # the claims with no moment of their own
     score: Expr | None
     bot_score: Expr | None  # what bots play for, in place of their own measure of progress
+    effects: Mapping[str, Const]  # for each `effect`, by its key, the list of the pieces that have it
     figures: Mapping[str, Figure]
     turn_limit: int
     examples: Mapping[str, Example]

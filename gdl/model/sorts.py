@@ -136,6 +136,23 @@ class Sort:
     shape: str  # how it is drawn, if the rules say
     # A copy that is written on gets a code of its own, from `count` up. For each of those, this has the printed piece.
     written: list[int] = Factory(list)
+    # The parts that change in play, each with its starting value first. A piece whose marks are not all as they started
+    # has a code in `written` too: its printed code, plus `count` times the number of its marks in `Sort.marking`.
+    marks: tuple[Trait, ...] = ()
+
+    @property
+    def parts(self) -> tuple[Trait, ...]:
+        """The traits and then the marks. A trait's index is its place among these."""
+        return *self.traits, *self.marks
+
+    @property
+    def marking(self) -> Combinations:
+        return Combinations(tuple(mark.domain for mark in self.marks))
+
+    def changed_marks(self, code: int) -> list[tuple[Trait, int]]:
+        """Returns each mark of a piece that is not as it started, with its value."""
+        values = [int(self.marking.trait(code // self.count, at)) for at in range(len(self.marks))]
+        return [(mark, value) for mark, value in zip(self.marks, values, strict=True) if value != mark.domain[0]]
 
     @property
     def count(self) -> int:
@@ -151,6 +168,8 @@ class Sort:
         return self.written[code - self.count] if self.written and code >= self.count else code
 
     def trait(self, code: int, index: int) -> TraitValue:
+        if index >= len(self.traits):
+            return self.marking.trait(code // self.count, index - len(self.traits))
         return self.catalog.trait(self.printed(code), index)
 
     def printed_trait(self, code: int, index: int) -> TraitValue:

@@ -129,6 +129,15 @@ class Draw(_Stmt):
 class Shuffle(_Stmt):
     pieces: Expr | None  # they are put into the stack first
     stack: Expr
+    on_top: bool = False  # only those pieces are shuffled, and go on top of the rest
+
+
+@frozen(eq=False)
+class Pass(_Stmt):
+    """Every player moves some pieces to a place, all at one moment. Both formulas are about `me`."""
+
+    pieces: Expr
+    destination: Destination
 
 
 @frozen(eq=False)
@@ -194,6 +203,17 @@ class Do(_Stmt):
 
 
 @frozen(eq=False)
+class DoLater(_Stmt):
+    """Asks for another run of a routine that is under way, once the present run is done.
+
+    The runs that one run asks for come in the order of asking, each with all that it asks for in its turn.
+    """
+
+    name: str
+    args: tuple[Expr, ...]
+
+
+@frozen(eq=False)
 class DoBase(_Stmt):
     """`do base`, in a variant's layer."""
 
@@ -241,9 +261,26 @@ class PlayGame(_Stmt):
 
 
 Effect = (
-    Let | SetLocal | Set | Alter | Roll | Pick | Deal | MoveToken | Move | Add | Remove | Draw | Shuffle | Show | Say
+    Let
+    | SetLocal
+    | Set
+    | Alter
+    | Roll
+    | Pick
+    | Deal
+    | MoveToken
+    | Move
+    | Add
+    | Remove
+    | Draw
+    | Shuffle
+    | Pass
+    | Show
+    | Say
 )
-Control = If | For | As | AtOnce | Repeat | Do | DoBase | Offer | Attempt | TakeTurns | PlayGame | End | EndRepeat
+Control = (
+    If | For | As | AtOnce | Repeat | Do | DoLater | DoBase | Offer | Attempt | TakeTurns | PlayGame | End | EndRepeat
+)
 Stmt = Effect | Control
 Block = tuple[Stmt, ...]
 
@@ -275,6 +312,7 @@ class Routine:
     main: Layer
     after: tuple[Layer, ...]
     claims: tuple[Claim, ...]  # the wins, endings and properties whose moment this is
+    runs_again: bool = False  # some `do ... later` names it
 
     @property
     def layers(self) -> tuple[Layer, ...]:

@@ -9,15 +9,16 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 DIRECTIONS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 NORTH, NORTHEAST, EAST, SOUTHEAST, SOUTH, SOUTHWEST, WEST, NORTHWEST = range(len(DIRECTIONS))
 
 Squares = tuple[int, ...]
+Point = tuple[int, int]  # a corner, in the units of `_Lattice.outline`
 
 
 @frozen
@@ -27,6 +28,7 @@ class _Lattice:
     STEPS: ClassVar[dict[int, tuple[int, int]]]  # for each direction, the change of column and of row
     SIDES: ClassVar[tuple[int, ...]]  # the directions that cross a side, and not a corner
     DIAGONALS: ClassVar[tuple[int, ...]]
+    CORNER_WAYS: ClassVar[tuple[int, ...]] = ()  # the direction of each corner from the middle of a square, clockwise
 
     width: int
     height: int
@@ -45,6 +47,10 @@ class _Lattice:
         if 1 <= column <= self.width and 1 <= row <= self.height:
             return (row - 1) * self.width + column - 1
         return None
+
+    def outline(self, square: int) -> tuple[Point, ...]:
+        """Returns a square's corners, in the order of `CORNER_WAYS`. Each is the clockwise end of one of the `SIDES`."""
+        return ()
 
     def step(self, square: int, direction: int) -> int | None:
         if direction not in self.STEPS:
@@ -69,6 +75,12 @@ class Grid(_Lattice):
     STEPS = dict(enumerate([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]))
     SIDES = (NORTH, EAST, SOUTH, WEST)
     DIAGONALS = (NORTHEAST, SOUTHEAST)
+    CORNER_WAYS = (NORTHEAST, SOUTHEAST, SOUTHWEST, NORTHWEST)
+
+    def outline(self, square: int) -> tuple[Point, ...]:
+        """A square is 2 wide and 2 high."""
+        x, y = 2 * self.column(square), 2 * self.row(square)
+        return (x + 1, y + 1), (x + 1, y - 1), (x - 1, y - 1), (x - 1, y + 1)
 
 
 class Hex(_Lattice):
@@ -77,6 +89,12 @@ class Hex(_Lattice):
     STEPS = {NORTHEAST: (0, 1), EAST: (1, 0), SOUTHEAST: (1, -1), SOUTHWEST: (0, -1), WEST: (-1, 0), NORTHWEST: (-1, 1)}
     SIDES = tuple(STEPS)
     DIAGONALS = (SOUTHEAST,)
+    CORNER_WAYS = (NORTHEAST, SOUTHEAST, SOUTH, SOUTHWEST, NORTHWEST, NORTH)
+
+    def outline(self, square: int) -> tuple[Point, ...]:
+        """A hexagon is 2 wide and 4 high, and the rows are 3 apart."""
+        x, y = 2 * self.column(square) + self.row(square), 3 * self.row(square)
+        return (x + 1, y + 1), (x + 1, y - 1), (x, y - 2), (x - 1, y - 1), (x - 1, y + 1), (x, y + 2)
 
 
 @frozen
@@ -103,7 +121,45 @@ class Track(_Lattice):
         return None
 
 
-Shape = Grid | Hex | Track
+@frozen
+class Rims(_Lattice):
+    """The corners or the edges of another board, as a lattice of one row that has no directions."""
+
+    STEPS = {}
+    SIDES = DIAGONALS = ()
+
+    base: Topology
+    is_corners: bool
+    points: tuple[frozenset[Point], ...]  # for each, the corner that it is or the two that it joins
+    aliases: Mapping[str, int] = field(eq=False)  # each has a name for every square that it touches
+    titles: tuple[str, ...]  # the first of those names, such as "b2 north corner"
+
+    @classmethod
+    def of(cls, base: Topology, is_corners: bool) -> Rims:
+        shape, noun = base.shape, "corner" if is_corners else "edge"
+        places: dict[frozenset[Point], list[str]] = {}
+        for square in base.squares:
+            corners = shape.outline(square)
+            for at, way in enumerate(shape.CORNER_WAYS if is_corners else shape.SIDES):
+                points = frozenset([corners[at]] if is_corners else [corners[at - 1], corners[at]])
+                places.setdefault(points, []).append(f"{shape.name(square)} {DIRECTIONS[way]}")
+        aliases = {
+            alias: at
+            for at, names in enumerate(places.values())
+            for name in names
+            for alias in (name, f"{name} {noun}")
+        }
+        titles = tuple(f"{names[0]} {noun}" for names in places.values())
+        return cls(len(places), 1, base, is_corners, tuple(places), aliases, titles)
+
+    def name(self, square: int) -> str:
+        return self.titles[square]
+
+    def named(self, name: str) -> int | None:
+        return self.aliases.get(" ".join(name.casefold().split()))
+
+
+Shape = Grid | Hex | Track | Rims
 
 
 @frozen
@@ -160,6 +216,8 @@ class Topology:
         return self._linked(self.shape.SIDES)
 
     def _linked(self, directions: Iterable[int]) -> tuple[Squares, ...]:
+        if isinstance(self.shape, Rims):
+            return self._linked_rims(self.shape)
         if self.paths is not None:
             linked: list[set[int]] = [set() for _ in range(self.size)]
             for one, other in (pair for path in self.paths for pair in itertools.pairwise(path)):
@@ -168,6 +226,34 @@ class Topology:
             return tuple(tuple(sorted(each)) for each in linked)
         ends = ([self.toward(square, direction) for direction in directions] for square in range(self.size))
         return tuple(tuple(sorted(end for end in each if end is not None)) for each in ends)
+
+    def _linked_rims(self, shape: Rims) -> tuple[Squares, ...]:
+        """Corners are neighbors if an edge joins them, and edges if they meet at a corner."""
+        others = Topology(Rims.of(shape.base, not shape.is_corners))
+        there, back = self.touching(others), others.touching(self)
+        return tuple(tuple(sorted({far for each in there[at] for far in back[each]} - {at})) for at in self.squares)
+
+    def touching(self, other: Topology) -> tuple[Squares, ...]:
+        """Returns, for each place here, the places of the other that it lies on or that lie on it.
+
+        The two are the squares, the corners or the edges of one board.
+        """
+        own, theirs = self.outlines(), other.outlines()
+        near: dict[Point, list[int]] = {}
+        for at in other.squares:
+            for point in theirs[at]:
+                near.setdefault(point, []).append(at)
+        candidates = ({at for point in points for at in near.get(point, ())} for points in own)
+        return tuple(
+            tuple(sorted(at for at in found if points <= theirs[at] or theirs[at] <= points))
+            for points, found in zip(own, candidates, strict=True)
+        )
+
+    def outlines(self) -> tuple[frozenset[Point], ...]:
+        """Returns the corners of each place."""
+        if isinstance(self.shape, Rims):
+            return self.shape.points
+        return tuple(frozenset(self.shape.outline(square)) for square in range(self.size))
 
     @functools.cached_property
     def rows(self) -> tuple[Squares, ...]:

@@ -63,7 +63,9 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     "sized_group": t.Subsets,
     "negation": t.Not,
     "quantified": t.Quantified,
-    "mapping": t.Mapping,
+    "hexagon": t.Hexagon,
+    "rims": t.Rims,
+    "pass_on": t.Pass,
 }
 # Rules that are one of a few keywords, and what each turns into.
 _KEYWORDS: dict[str, Callable[[str], object]] = {
@@ -79,11 +81,14 @@ _KEYWORDS: dict[str, Callable[[str], object]] = {
     "way": lambda word: word == "under",
     "mood": lambda word: word == "may",
     "article": lambda word: word == "the",
+    "rim": lambda word: word == "corners",
+    "depth": lambda word: word == "onto",
+    "deferred": lambda _: True,
     "together": lambda _: True,
     "stepwise": lambda _: True,
     "whole": lambda _: True,
 }
-_TUPLES = {"names", "params", "traits", "bindings", "posts"}
+_TUPLES = {"names", "params", "traits", "bindings", "posts", "loop"}
 _LEAVES = {"name", "number", "text"}
 _LEFT_CHAINS = {"either", "conjunction", "additive", "multiplicative"}
 
@@ -239,8 +244,8 @@ class Builder:
         return t.Value(span, name, visibility, domain, file, formula=initial, keys=keys, during=during or ())
 
     def token(self, span: Span, visibility: Visibility | None, name: t.Name, *rest: Any) -> t.Decl:
-        keys, board, initial = rest
-        return t.Token(span, name, visibility, board, formula=initial, keys=keys)
+        keys, board, initial, during = rest
+        return t.Token(span, name, visibility, board, formula=initial, keys=keys, during=during or ())
 
     def pile(self, span: Span, visibility: Visibility | None, form: t.HeapForm, name: t.Name, *rest: Any) -> t.Decl:
         keys, piece, contents, refill, during = rest
@@ -301,6 +306,19 @@ class Builder:
 
     def step(self, span: Span, name: t.Name, params: Params, body: t.Block) -> t.Decl:
         return t.Step(span, name, params=params or (), body=body)
+
+    def trigger(
+        self, span: Span, side: type[t.Before | t.After], moment: t.Name, params: Params, place: t.Expr
+    ) -> tuple[t.Trigger, tuple[t.Param, ...]]:
+        return t.Trigger(span, side is t.After, moment, place), params or ()
+
+    def effect(self, span: Span, name: t.Name, own: Params, *rest: Any) -> t.Decl:
+        (trigger, parts), body = rest[0] or (None, ()), rest[1]
+        if own and own[1:]:
+            raise error("an effect is given only its own piece", own[1].span)
+        nowhere = Span(span.source, name.span.end, name.span.end)
+        nameless = (t.Param(nowhere, t.Name(nowhere, ""), None),)
+        return t.PieceEffect(span, name, trigger, params=(*(own or nameless), *parts), body=body)
 
     def action(self, span: Span, name: t.Name, params: Params, part_by_part: bool | None, body: t.Block) -> t.Decl:
         return t.Action(span, name, bool(part_by_part), params=params or (), body=body)
@@ -389,6 +407,11 @@ class Builder:
 
     def literal(self, span: Span, *items: t.Expr) -> t.Expr:
         return t.Listing(span, items, square_brackets=True)
+
+    def mapping(self, span: Span, result: t.Expr, *loops: tuple[t.Name, t.Expr, t.Expr | None]) -> t.Expr:
+        for depth, loop in enumerate(reversed(loops)):
+            result = t.Mapping(span, result, *loop, has_more_loops=depth > 0)
+        return result
 
     def any_group(self, span: Span, source: t.Expr) -> t.Expr:
         return t.Subsets(span, None, source)

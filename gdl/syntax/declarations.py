@@ -75,6 +75,7 @@ class Param(Node):
     domain: Expr | None
     column: Text | Number | None = None  # for a part of a piece: where a card file has it, by heading or position
     blank: Expr | None = None  # for a part of a piece: what an empty cell means
+    start: Expr | None = None  # for a part of a piece that changes in play: what it is at first
 
 
 @frozen(eq=False)
@@ -186,6 +187,19 @@ class Track(Node):
 
 
 @frozen(eq=False)
+class Hexagon(Node):
+    side: Expr  # how many cells lie along each side
+
+
+@frozen(eq=False)
+class Rims(Node):
+    """`corners of board`, or `edges of board`."""
+
+    is_corners: bool
+    board: Name
+
+
+@frozen(eq=False)
 class Place(Node):
     """A square of a map. With no `cell`, its name is that of its cell."""
 
@@ -202,7 +216,7 @@ class Map(Node):
 class Board(_Component):
     KEYWORD = "board"
     piece: Name | None
-    shape: Grid | Track | Map
+    shape: Grid | Hexagon | Track | Map | Rims
     holes: Selection | None
 
 
@@ -308,6 +322,26 @@ class Phase(_Declaration):
 
 class Step(_Declaration):
     KEYWORD = "step"
+
+
+@frozen(eq=False)
+class Trigger(Node):
+    """`after buy(card) from my table`: the step or action that sets off an effect, and where its piece must lie."""
+
+    is_after: bool
+    moment: Name
+    place: Expr
+
+
+@frozen(eq=False)
+class PieceEffect(Step):
+    """An `effect`, which is a step that belongs to some pieces.
+
+    Its first parameter is the piece, and is nameless if the line gives it no name. The trigger's parts follow.
+    """
+
+    KEYWORD = "effect"
+    trigger: Trigger | None
 
 
 @frozen(eq=False)

@@ -173,6 +173,7 @@ class Mapping(_Formula):
     name: Name
     source: Expr
     condition: Expr | None
+    has_more_loops: bool = False  # the result is a mapping for the next `for`, and its lists are joined
 
 
 Comprehension = Quantified | Selection | Mapping

@@ -41,7 +41,14 @@ class Deal(Node):
 @frozen(eq=False)
 class Shuffle(Node):
     subject: Expr
+    on_top: bool | None
     into: Expr | None
+
+
+@frozen(eq=False)
+class Pass(Node):
+    pieces: Expr
+    destination: Expr
 
 
 @frozen(eq=False)
@@ -89,6 +96,7 @@ class Say(Node):
 @frozen(eq=False)
 class Do(Node):
     call: Expr
+    later: bool | None = None
 
 
 @frozen(eq=False)
@@ -215,7 +223,7 @@ class BadLine(Node):
     body: Block = ()
 
 
-Effect = Let | Set | Roll | Pick | Deal | Shuffle | Draw | Move | Add | Remove | Show | Say
+Effect = Let | Set | Roll | Pick | Deal | Shuffle | Pass | Draw | Move | Add | Remove | Show | Say
 Control = Do | Offer | Write | Attempt | If | For | As | Repeat | TakeTurns | PlayGame | End
 ActionTerm = Label | Needs  # these belong directly under an action
 Cue = Chance | Choose | Refuse | Expect  # these belong directly under an example

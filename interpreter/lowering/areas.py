@@ -11,7 +11,9 @@ from attrs import frozen
 from gdl import limits
 from gdl import model as m
 from gdl.analysis.walking import Usage
+from gdl.diagnostics import error
 from gdl.model.types import NONE, NUMBER, PLAYER, TRUTH, Basic, List, Piece, Square, Type, Word
+from gdl.source import Span
 
 from ..core import program as c
 from .builder import Builder
@@ -36,6 +38,7 @@ class Area:
     counted: c.Region  # the sum of `counts`
     shown: c.Region  # for a cell, the seats that were shown it; for a pile, how many of each piece each seat knows of
     public: c.Region  # for a pile that several seats cannot see, how many of each piece they saw go in together
+    told: c.Region  # for a cell, the parts of its piece that have been shown by themselves; see `secrets/showing.py`
 
     @property
     def sizes(self) -> c.Region:
@@ -44,7 +47,7 @@ class Area:
 
     @property
     def regions(self) -> tuple[c.Region, ...]:
-        return self.cells, self.height, self.counts, self.counted, self.shown, self.public
+        return self.cells, self.height, self.counts, self.counted, self.shown, self.public, self.told
 
 
 @frozen
@@ -117,6 +120,17 @@ def may_be_none(component: m.Component) -> bool:
     return not isinstance(component, m.Scalar) or component.holds not in (NUMBER, TRUTH) or NONE in component.initial
 
 
+def told_digits(sort: m.Sort, shown_parts: Sequence[int], span: Span) -> dict[int, tuple[int, int]]:
+    """Return the weight and the base of each part's digit in a `told` slot, by the part's index."""
+    digits, weight = {}, 1
+    for index in shown_parts:
+        digits[index] = weight, (base := len(sort.parts[index].domain) + 1)
+        weight *= base
+    if weight > limits.NUMBER:
+        raise error(f"too many parts of a {sort.name} are shown by themselves", span)
+    return digits
+
+
 def lay_out(b: Builder, model: m.Model, usage: Usage) -> dict[m.Component, Area]:
     populations = {sort: model.population(sort) for sort in model.sorts}
     areas = {}
@@ -127,7 +141,7 @@ def lay_out(b: Builder, model: m.Model, usage: Usage) -> dict[m.Component, Area]
                 area = _area(b, component, number, cells=1)
                 _start_scalar(area, component)
             case m.Board():
-                area = _board(b, component, number)
+                area = _board(b, usage, component, number)
             case m.Pile() | m.Stack():
                 area = _heap(b, model, usage, component, number, populations[component.sort])
             case _:
@@ -148,6 +162,7 @@ def _area(
     counts: int = 0,
     shown: int | None = None,
     public: int = 0,
+    has_told_parts: bool = False,
 ) -> Area:
     """Make a component's regions.
 
@@ -172,6 +187,7 @@ def _area(
         counted=region("counted", 1 if counts else 0),
         shown=region("shown", 0 if component.is_open else known),
         public=region("public", 0 if component.is_open else public),
+        told=region("told", cells if has_told_parts and not component.is_open else 0),
     )
 
 
@@ -186,9 +202,18 @@ def _start_scalar(area: Area, scalar: m.Scalar) -> None:
         area.cells.initial = scalar.initial
 
 
-def _board(b: Builder, board: m.Board, number: int) -> Area:
+def _board(b: Builder, usage: Usage, board: m.Board, number: int) -> Area:
     size, kinds = board.topology.size, board.sort.codes if board.sort else 0
-    area = _area(b, board, number, room=size, kinds=kinds, alike=size, cells=size if board.sort else 0)
+    area = _area(
+        b,
+        board,
+        number,
+        room=size,
+        kinds=kinds,
+        alike=size,
+        cells=size if board.sort else 0,
+        has_told_parts=board.sort in usage.shown_parts,
+    )
     area.cells.kinds = kinds
     return area
 
@@ -203,7 +228,17 @@ def _heap(b: Builder, model: m.Model, usage: Usage, heap: m.Heap, number: int, p
         _start_unordered(area, heap.contents)
         return area
     counts = kinds if heap in usage.shuffled else 0
-    area = _area(b, heap, number, room=room, kinds=kinds, alike=alike, cells=room, counts=counts)
+    area = _area(
+        b,
+        heap,
+        number,
+        room=room,
+        kinds=kinds,
+        alike=alike,
+        cells=room,
+        counts=counts,
+        has_told_parts=heap.sort in usage.shown_parts,
+    )
     area.height.initial = [len(contents) for contents in heap.contents]
     laid: list[int] = []
     for contents in heap.contents:

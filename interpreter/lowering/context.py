@@ -68,6 +68,15 @@ class Frame:
     cancelled: Num | None = None  # likewise, for `cancel`
 
 
+@frozen
+class Waiting:
+    """The runs of a routine that wait, by `do ... later`. See `statements/waiting.py`."""
+
+    lists: list[Binding]
+    length: Num
+    older: Num  # how many were waiting when the present run began
+
+
 @define
 class Attempt:
     """A statement with an `otherwise`, which is under way."""
@@ -109,6 +118,7 @@ class Control:
     """The routines, attempts and loops that are under way. They say where `end`, a win and a failed `must` jump to."""
 
     frames: list[Frame] = Factory(list)
+    waiting: dict[str, Waiting] = Factory(dict)  # by the routine's name
     attempts: list[Attempt] = Factory(list)
     layer: c.Block | None = None  # the innermost body of a routine, which `end` leaves first
     play: c.Block | None = None  # the block that is left when the game ends

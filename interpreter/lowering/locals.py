@@ -14,7 +14,7 @@ from .context import Binding, ListStorage, Lowering, Names
 from .expressions import formulas, lists
 from .ranges import Num, num
 from .secrets.knowledge import HiddenLocal
-from .values import Atom, Stream, Value, indexed, pinned, room_for, scratch
+from .values import Atom, Prose, Stream, Value, indexed, pinned, room_for, scratch
 
 Origin = m.Var | m.Expr  # what a value is bound for: a name, or an argument of a step
 _GROWTH = 100  # a list that `set` can change has room for at least this many items
@@ -38,6 +38,8 @@ def bind(lo: Lowering, origin: Origin, value: Value, seen: Num | None = None) ->
     If the value is a list, the caller must have stored it already.
     """
     binding, is_mutable = Binding(value), origin in lo.usage.reassigned
+    if isinstance(value, Prose):  # the checker allows only a text that is the same all through play
+        return binding
     may_be_secret = is_mutable and not all(component.is_open for component in lo.model.components)
     if seen is not None or may_be_secret:
         binding.seen = lo.b.variable(lo.everyone if seen is None else seen, 0, lo.everyone)
@@ -49,6 +51,14 @@ def bind(lo: Lowering, origin: Origin, value: Value, seen: Num | None = None) ->
         binding.value = value = pinned(lo.b, value)
         if is_mutable or isinstance(origin.type, Piece) or seen is not None:
             _bind_cells(lo, origin, binding, value)
+    return binding
+
+
+def empty_list(lo: Lowering, item: Type, room: int, may_be_secret: bool) -> Binding:
+    """Return the binding of an empty list that has room for any items of a type. The caller fills its storage."""
+    nothing = Stream(lambda _: None, room)
+    binding = Binding(nothing, lo.b.variable(lo.everyone, 0, lo.everyone) if may_be_secret else None)
+    _bind_list(lo, List(item), binding, nothing, is_mutable=True)
     return binding
 
 

@@ -93,13 +93,14 @@ def unpacked(type: Type, value: Num) -> Atom:
 
 
 def as_printed(b: Builder, type: Type, code: Num) -> Num:
-    """Return the original code of a piece that has been written on, and any other code as it is.
+    """Return the original code of a piece that has been written on or marked, and any other code as it is.
 
-    The rules cannot tell a written copy from the original.
+    The rules cannot tell such a copy from the original by comparing the two.
     """
     if not (isinstance(type, Piece) and type.sort.written and code.high >= type.sort.count):
         return code
-    printed = b.look_up([*range(type.sort.count), *type.sort.written], code.within(0, type.sort.codes - 1))
+    sort, sure = type.sort, code.within(0, type.sort.codes - 1)
+    printed = sure % sort.count if sort.marks else b.look_up([*range(sort.count), *sort.written], sure)
     return select(code.equals(NONE), NONE, printed)
 
 

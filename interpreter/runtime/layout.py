@@ -38,6 +38,7 @@ class Place:
     counted: range
     shown: range
     public: range
+    told: range
 
     @classmethod
     def of(cls, area: Area, copy: int) -> Place:
@@ -177,7 +178,7 @@ class Sight:
         self.seen = [place for place in places if not place.outsiders(reader)]
         self.unseen = [place for place in places if place.outsiders(reader)]
         progress = [range(at, at + 1) for at in (layout.active, layout.winners, layout.ending)]
-        sizes = [run for place in places for run in (place.height, place.counted)]
+        sizes = [run for place in places for run in (place.height, place.counted, place.told)]
         self.seen_runs = joined(run for place in self.seen for run in (place.cells, place.counts))
         self.secret_runs = joined(run for place in self.unseen for run in (place.cells, place.counts))
         self.plain = joined([*progress, *sizes, *(run for place in self.seen for run in (place.cells, place.counts))])

@@ -47,6 +47,8 @@ class Speller:
                 return self.game.model.words[code]
             case Square(board):
                 return self.square(board, code)
+            case Piece(sort) if sort.marks and code >= sort.count:
+                return f"{sort.name}[{quoted(self.game.wording.name(type, code))}]"
             case Piece(sort):
                 return self._piece(*sort.member(code))
         if type is PLAYER:

@@ -16,6 +16,7 @@ from gdl.model.types import NONE, Type
 
 from ..core.program import ChoiceText
 from ..core.reference import Failure
+from ..lowering.areas import told_digits
 from ..lowering.notices import GroupKind
 from .events import Group, data, groups, may_read
 from .layout import UNSEEN
@@ -105,6 +106,19 @@ class View:
     def codes(self, component: m.Component, copy: int) -> list[int]:
         return self.game.layout.places(component)[copy].codes(self.slots)
 
+    def told_parts(self, container: m.Stack | m.Board, copy: int) -> dict[int, dict[int, int]]:
+        """Return, by cell, the parts of its piece that have been shown by themselves: each part's index and value."""
+        place, sort = self.game.layout.places(container)[copy], container.sort
+        if not (place.told and sort):
+            return {}
+        digits = told_digits(sort, self.game.lowered.analysis.usage.shown_parts[sort], container.span)
+        found = {}
+        for cell, told in enumerate(self.slots[place.told.start : place.told.stop]):
+            places = {index: told // weight % base for index, (weight, base) in digits.items()}
+            if told:
+                found[cell] = {index: sort.parts[index].domain[at - 1] for index, at in places.items() if at}
+        return found
+
     def __repr__(self) -> str:
         whom = "all" if self.seat is None else f"seat {self.seat}"
         return f"<View of {self.game.title!r} for {whom}>"
@@ -124,6 +138,8 @@ def _plain(game: CompiledGame, type: Type, code: int) -> Any:
             for index, trait in enumerate(sort.traits):
                 value = sort.trait(own_code, index)
                 traits[trait.name] = value if isinstance(value, str) else _plain(game, trait.type, value)
+            for index, mark in enumerate(family.marks, len(family.traits)):
+                traits[mark.name] = _plain(game, mark.type, int(family.trait(code, index)))
             return Piece(name, traits)
         case types.Word():
             return game.model.words[code]

@@ -7,6 +7,7 @@ from typing import assert_never
 
 from attrs import evolve
 
+from gdl import limits
 from gdl import model as m
 from gdl.model.types import NONE, List, Square
 
@@ -57,6 +58,12 @@ def shown(lo: Lowering, component: HasCells, copy: Num, index: Num | int = 0) ->
     """Return the seats that have been shown a cell."""
     area = lo.areas[component]
     return num(0) if component.is_open else lo.b.load(area.shown, copy * area.room + index, 0, lo.everyone)
+
+
+def told(lo: Lowering, container: m.Stack | m.Board, copy: Num, index: Num) -> Num | None:
+    """Return the parts of a cell's piece that have been shown by themselves, or None if no rule shows any here."""
+    area = lo.areas[container]
+    return lo.b.load(area.told, copy * area.room + index, 0, limits.NUMBER) if area.told.size else None
 
 
 def count(lo: Lowering, heap: m.Heap, copy: Num, kind: Num) -> Num:

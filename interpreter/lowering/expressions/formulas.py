@@ -24,6 +24,7 @@ from . import (
     lists,
     pieces,
     players,
+    searches,
     squares,
     subsets,
 )
@@ -34,7 +35,7 @@ _LARGEST = 30  # an expression with more nodes than this is put in a variable
 @functools.cache
 def lowerings() -> dict[Builtin, Lower]:
     """Return the function that lowers each built-in operation."""
-    modules = (arithmetic, leftovers, list_functions, pieces, players, squares, subsets)
+    modules = (arithmetic, leftovers, list_functions, pieces, players, searches, squares, subsets)
     return {builtin: lower for module in modules for builtin, lower in module.LOWERINGS.items()}
 
 

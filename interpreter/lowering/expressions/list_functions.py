@@ -144,6 +144,22 @@ def _min_or_max(lo: Lowering, call: m.Call, names: Names) -> Value:
     return Atom(best.sure)
 
 
+def _distinct(lo: Lowering, call: m.Call, names: Names) -> Value:
+    """Lower `distinct`, which keeps the first of the items that are equal. Alike pieces are equal wherever they lie."""
+    b, source, type = lo.b, formulas.stream(lo, call.args[0], names), item_type(call.type)
+
+    def walk(visit: Visit) -> None:
+        length, item = direct(lo, source)
+        with b.count(length) as at, b.block() as repeat:
+            assert isinstance(current := item(at), Atom)
+            with b.count(at) as before:
+                assert isinstance(earlier := item(before), Atom)
+                b.leave(repeat, same(b, type, earlier, current))
+            visit(current)
+
+    return Stream(walk, source.most, unique=True, members=source.search, contains=source.contains)
+
+
 def _membership(lo: Lowering, call: m.Call, names: Names) -> Value:
     item, among, type = pinned(lo.b, formulas.atom(lo, call.args[0], names)), call.args[1], call.args[0].type
     if isinstance(among, m.Const) and item.value.fixed is not None and item.copy.fixed == 0:
@@ -316,6 +332,7 @@ LOWERINGS: dict[Builtin, Lower] = {
     records.MINUS: _minus,
     records.COPIES: _copies,
     records.REVERSE: _reverse,
+    records.DISTINCT: _distinct,
     records.COUNT: _count,
     records.EMPTY: _empty,
     records.SUM: _sum,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 
 from attrs import evolve
 
@@ -16,7 +15,7 @@ from gdl.model.types import NONE, NUMBER, Square, board_of
 from ..context import Lower, Lowering, Names
 from ..messages import Part
 from ..ranges import Num, both, num, select
-from ..values import Atom, Stream, Value, Visit, constant, indexed, packed, pinned, scratch, unpacked
+from ..values import Atom, Stream, Value, Visit, constant
 from . import cells, formulas, lists
 
 
@@ -83,7 +82,7 @@ def _index_at(lo: Lowering, board: m.Board, column: Num, row: Num, where: tuple[
     return index
 
 
-def _direction(lo: Lowering, formula: m.Expr, names: Names) -> Num:
+def direction_of(lo: Lowering, formula: m.Expr, names: Names) -> Num:
     word = lo.b.pin(formulas.sure(lo, formula, names))
     lo.require(word < len(DIRECTIONS), (formula.type, Atom(word)), " is not a direction")
     return word.within(0, len(DIRECTIONS) - 1)
@@ -98,12 +97,12 @@ def _step(lo: Lowering, board: m.Board, index: Num, direction: Num) -> Num:
 
 def _toward(lo: Lowering, call: m.Call, names: Names) -> Value:
     square = formulas.present(lo, call.args[0], names)
-    return Atom(_step(lo, board_of(call.type), square.value, _direction(lo, call.args[1], names)), square.copy)
+    return Atom(_step(lo, board_of(call.type), square.value, direction_of(lo, call.args[1], names)), square.copy)
 
 
 def _ray(lo: Lowering, call: m.Call, names: Names) -> Value:
     b, board, square = lo.b, board_of(call.type), formulas.present(lo, call.args[0], names)
-    direction = _direction(lo, call.args[1], names)
+    direction = direction_of(lo, call.args[1], names)
     longest = max(board.topology.shape.width, board.topology.shape.height) - 1
 
     def walk(visit: Visit) -> None:
@@ -116,72 +115,15 @@ def _ray(lo: Lowering, call: m.Call, names: Names) -> Value:
     return Stream(walk, longest, unique=True)
 
 
-def _connected(lo: Lowering, call: m.Call, names: Names) -> Value:
-    """Lower `connected`. The squares are found once and stored, unless they are only searched, which can stop early."""
-    b, board = lo.b, board_of(call.type)
-    among, starts = (formulas.stream(lo, arg, names) for arg in reversed(call.args))
-    loops = b.loops
-    with b.on_demand() as demand:
-        length, found = _spread(lo, call, starts, among, lambda _: None)
-        length = b.pin(length)
-
-    def demanded_length() -> Num:
-        demand()
-        return length
-
-    def item(at: Num) -> Atom:
-        demand()
-        return found(at)
-
-    def walk(visit: Visit) -> None:
-        indexed(b, demanded_length(), found).walk(visit)
-
-    def members(visit: Visit) -> None:
-        if b.loops == loops:
-            _spread(lo, call, starts, among, visit)
-        else:
-            walk(visit)
-
-    return Stream(walk, board.copies * board.topology.size, True, demanded_length, item, stable=True, members=members)
+def _touching(lo: Lowering, call: m.Call, names: Names) -> Value:
+    assert call.builtin.fold
+    square, types = formulas.present(lo, call.args[0], names), [arg.type for arg in call.args]
+    table = [call.builtin.fold(types, at, 0) for at in range(board_of(types[0]).topology.size)]
+    return constant(lo.b, call.type, table, square.value, square.copy)
 
 
-def _spread(
-    lo: Lowering, call: m.Call, starts: Stream, among: Stream, visit: Visit
-) -> tuple[Num, Callable[[Num], Atom]]:
-    """Write a breadth-first search for connected squares. Return their number, and a function for each by its index.
-
-    `found` is both the result and the queue, and `closed` flags the squares that can no longer join.
-    """
-    b, board = lo.b, board_of(call.type)
-    type, size = Square(board), board.copies * board.topology.size
-    allocate = scratch(b)
-    closed, found, length = allocate(size), allocate(size), b.variable(0, 0, size)
-
-    def flag(square: Atom) -> Num:
-        return Num(closed(packed(type, Atom(lo.known(square.value, call.span), square.copy))), 0, 1)
-
-    def reach(square: Atom) -> None:
-        with b.when(~flag(square)):
-            b.set(flag(square), 1)
-            with b.when(among.contains(square) if among.contains else num(1)):
-                b.set(Num(found(length), 0, 0), packed(type, square))
-                b.increase(length)
-
-    def item(at: Num) -> Atom:
-        return pinned(b, unpacked(type, b.pin(Num(found(at), 0, size - 1))))
-
-    with b.count(size) as at:
-        b.set(Num(closed(at), 0, 1), 0 if among.contains else 1)
-    if not among.contains:
-        among.walk(lambda square: b.set(flag(square), 0))
-    starts.walk(reach)
-    with b.block() as done, b.count(size) as at:
-        b.leave(done, length <= at)
-        visit(square := item(at))
-        sides = constant(b, call.type, board.topology.sides, square.value, square.copy)
-        assert isinstance(sides, Stream)
-        sides.walk(reach)
-    return length, item
+def _opposite(lo: Lowering, call: m.Call, names: Names) -> Value:
+    return Atom((direction_of(lo, call.args[0], names) + len(DIRECTIONS) // 2) % len(DIRECTIONS))
 
 
 def _piece(lo: Lowering, call: m.Call, names: Names) -> Value:
@@ -234,6 +176,7 @@ LOWERINGS: dict[Builtin, Lower] = {
     records.SIDES: _of_square,
     records.TOWARD: _toward,
     records.RAY: _ray,
-    records.CONNECTED: _connected,
+    records.TOUCHING: _touching,
+    records.OPPOSITE: _opposite,
     records.SQUARE_OF: _square_of,
 }

@@ -6,14 +6,15 @@ from typing import assert_never
 
 from gdl import model as m
 from gdl.builtins import lists as list_records
-from gdl.model.types import NONE, Piece, container_of, item_type
+from gdl.model.types import NONE, NUMBER, Piece, Square, container_of, item_type
 
 from .. import locals, messages
+from ..areas import told_digits
 from ..context import Lowering, Names
-from ..expressions import cells, formulas, lists, players
+from ..expressions import arithmetic, cells, formulas, lists, players
 from ..messages import Part
 from ..notices import Reveal
-from ..ranges import Num, num, select
+from ..ranges import Num, both, num, select
 from ..statements import transfers
 from ..values import Atom, Value, pinned
 
@@ -31,6 +32,8 @@ def _show(lo: Lowering, subject: m.Expr, names: Names, audience: Num, announced:
             _show(lo, subject.body, formulas.given(lo, names, subject.var, owner), audience, announced)
 
         return lists.stored(lo, formulas.stream(lo, subject.source, names)).walk(show_each)
+    if isinstance(subject, m.TraitOf):
+        return _show_part(lo, subject, names, announced)
     if isinstance(subject, m.Local):
         locals.disclose(lo, names[subject.var], audience)
     if isinstance(subject, m.Call) and subject.builtin in (list_records.TOP, list_records.BOTTOM):
@@ -50,6 +53,35 @@ def _show(lo: Lowering, subject: m.Expr, names: Names, audience: Num, announced:
         messages.glimpse(lo.b, number, copy, subject.type, formulas.value(lo, subject, names), audience)
     if announced and not isinstance(whole, m.Board):
         _announce(lo, subject, names, audience)
+
+
+def _show_part(lo: Lowering, part: m.TraitOf, names: Names, announced: bool) -> None:
+    """Show everyone one part of a piece. It stays shown while the piece lies in the same stack, or on the same square.
+
+    The `told` slot of a cell has a digit for each part that any rule shows: 0, or else the place of its value from 1.
+    """
+    b, piece = lo.b, formulas.present(lo, part.piece, names)
+    assert isinstance(part.piece.type, Piece)
+    sort = part.piece.type.sort
+    trait, value = sort.parts[part.index], b.pin(formulas.atom(lo, part, names).value)
+    stride, base = told_digits(sort, lo.usage.shown_parts[sort], part.span)[part.index]
+    digit = b.pin(select(value.equals(NONE), 0, arithmetic.place_in(lo, trait.domain, value.sure).sure + 1))
+    for home in (each for each in cells.homes_of(lo, piece) if not isinstance(each, m.Pile)):
+        with b.when(both(cells.lies_in(lo, piece, home), piece.index.differs(NONE))):
+            copy, index = piece.copy.within(0, home.copies - 1), piece.index.within(0, lo.areas[home].room - 1)
+            lo.require_own(home, copy)
+            if (told := cells.told(lo, home, copy, index)) is not None and not lo.control.trial:
+                b.set(told, told + (digit - told // stride % base) * stride)
+            where: list[Part] = (
+                ["the piece on ", (Square(home), Atom(index, copy))]
+                if isinstance(home, m.Board)
+                else ["number ", (NUMBER, Atom(index + 1)), " in ", *transfers.named(home, copy)]
+            )
+            if announced:
+                messages.message(
+                    b,
+                    [f"Shown: the {trait.name.replace('_', ' ')} of ", *where, " is ", (trait.type, Atom(value)), "."],
+                )
 
 
 def _announce(lo: Lowering, subject: m.Expr, names: Names, audience: Num) -> None:

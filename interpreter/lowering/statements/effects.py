@@ -54,6 +54,10 @@ def effect(lo: Lowering, statement: m.Effect, names: Names) -> Names:
             moves.add(lo, statement, names)
         case m.Remove():
             moves.remove(lo, statement, names)
+        case m.Pass():
+            moves.pass_on(lo, statement, names)
+        case m.Shuffle() if statement.on_top:
+            _shuffle_onto(lo, statement, names)
         case m.Shuffle():
             moves.shuffle(lo, statement, names)
         case m.Show():
@@ -194,10 +198,9 @@ def _announce_group(lo: Lowering, dice: m.Target, roller: Part, names: Names) ->
     messages.message(b, [roller, " rolls ", (List(type), Stream(walk, dice.component.copies)), "."], audience)
 
 
-def _deal(lo: Lowering, deal: m.Deal, names: Names) -> None:
-    """Lower `deal`. The list is copied, and each place gets a random one of the `left` items still in the copy."""
-    b, type, regions = lo.b, item_type(deal.source.type), list[c.Region]()
-    source = formulas.stream(lo, deal.source, names)
+def _dealer(lo: Lowering, type: Type, source: Stream) -> tuple[Num, Callable[[str], Num]]:
+    """Copy a list. Return its length, and a function that takes a random item out of the copy, given the chance's name."""
+    b, regions = lo.b, list[c.Region]()
     codes = Stream(lambda visit: source.walk(lambda item: visit(Atom(packed(type, item)))), source.most)
     length, item = lists.direct(lo, lists.stored(lo, codes, scratch(b, regions)))
     left = b.variable(length, 0, length.high)
@@ -207,20 +210,41 @@ def _deal(lo: Lowering, deal: m.Deal, names: Names) -> None:
         assert isinstance(found, Atom)
         return found.value
 
-    def give(scalar: m.Scalar, copy: Num) -> None:
+    def take(name: str) -> Num:
         lo.require(left.differs(0), "there are more places than the ", (NUMBER, Atom(length)), " things to deal")
         remaining = Stream(lambda _: None, left.high, length=lambda: left, item=lambda at: unpacked(type, code_at(at)))
-        code = b.pin(packed(type, by_chance(lo, type, remaining, scalar.name)))
+        code = b.pin(packed(type, by_chance(lo, type, remaining, name)))
         b.increase(left, -1)
         for region in regions:  # remove the first alike item, so that one outcome always gives the same state
             with b.block() as removed, b.count(left) as at, b.when(code_at(at).equals(code)):
                 b.set(b.load(region, at, 0, 0), code_at(left))
                 b.leave(removed)
             b.set(b.load(region, left, 0, 0), 0)
+        return code
+
+    return length, take
+
+
+def _deal(lo: Lowering, deal: m.Deal, names: Names) -> None:
+    _, take = _dealer(lo, item_type(deal.source.type), formulas.stream(lo, deal.source, names))
+
+    def give(scalar: m.Scalar, copy: Num) -> None:
+        code = take(scalar.name)
         lo.knowledge.tainted |= not scalar.is_open  # so that an error does not tell what was dealt
         _write(lo, scalar, copy, code)
 
     each_copy(lo, deal.target, names, give)
+
+
+def _shuffle_onto(lo: Lowering, shuffle: m.Shuffle, names: Names) -> None:
+    """Lower `shuffle ... onto`. Chance settles the order at once, and nobody knows it who cannot see the stack."""
+    assert shuffle.pieces
+    stack, copy = cells.stack(lo, shuffle.stack, names)
+    top = transfers.Spot(stack, lo.b.pin(copy))
+    length, take = _dealer(lo, stack.holds, formulas.stream(lo, shuffle.pieces, names))
+    moves.remove(lo, m.Remove(shuffle.span, shuffle.pieces, None), names)
+    with lo.b.count(length):
+        transfers.put(lo, top, take(stack.name).within(0, stack.sort.codes - 1), num(0))
 
 
 def _move_token(lo: Lowering, statement: m.MoveToken, names: Names) -> None:

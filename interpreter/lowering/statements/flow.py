@@ -22,7 +22,7 @@ from ..notices import Landmark, LandmarkKind, Reveal
 from ..ranges import Num, num
 from ..secrets import doubt
 from ..values import Atom, Stream
-from . import claims, effects, routines, turns
+from . import claims, effects, routines, turns, waiting
 
 
 def block(lo: Lowering, body: m.Block, names: Names) -> Names:
@@ -81,6 +81,8 @@ def _control(lo: Lowering, statement: m.Control, names: Names) -> None:
             _attempt(lo, statement, names)
         case m.Do():
             routines.run(lo, statement.routine, routines.arguments(lo, statement.args, names), names)
+        case m.DoLater():
+            waiting.do_later(lo, statement, names)
         case m.DoBase():
             routines.run_layer(lo, statement.layer, routines.arguments(lo, statement.args, names), names)
         case m.End():

@@ -8,7 +8,7 @@ from gdl import model as m
 from gdl.analysis.announcements import is_announced
 from gdl.builtins import boards
 from gdl.builtins import lists as list_records
-from gdl.model.types import NONE, PLAYER, Piece, Square, container_of, item_type
+from gdl.model.types import NONE, PLAYER, List, Piece, Square, container_of, item_type
 
 from .. import locals, messages
 from ..context import Lowering, Names, as_player
@@ -88,6 +88,20 @@ def move(lo: Lowering, statement: m.Move, names: Names) -> None:
     _transfer(lo, statement.pieces, statement.source, to, names)
 
 
+def pass_on(lo: Lowering, statement: m.Pass, names: Names) -> None:
+    """Lower `pass`. Every player's pieces are picked out before any move."""
+    var = m.Var("", List(item_type(statement.pieces.type)))
+    seats = [{**names, **as_player(num(seat))} for seat in range(lo.model.players)]
+    pieces = (
+        statement.pieces
+        if isinstance(statement.pieces.type, List)
+        else m.call(statement.span, list_records.LISTING, statement.pieces)
+    )
+    picked = [(locals.evaluate(lo, var, pieces, own), spot_of(lo, statement.destination, own)) for own in seats]
+    for own, (binding, to) in zip(seats, picked, strict=True):
+        _transfer(lo, m.local(statement.pieces.span, var), None, to, {**own, var: binding})
+
+
 def remove(lo: Lowering, statement: m.Remove, names: Names) -> None:
     _transfer(lo, statement.pieces, statement.source, None, names)
 
@@ -97,7 +111,7 @@ def alter(lo: Lowering, statement: m.Alter, names: Names) -> None:
     b, type, formula = lo.b, item_type(statement.pieces.type), statement.pieces
     assert isinstance(type, Piece)
     with lo.knowledge.watching() as of_value:
-        value = b.pin(formulas.sure(lo, statement.value, names))
+        value = b.pin(formulas.atom(lo, statement.value, names).value)
     chosen, watch = _picked_out(lo, formula, names)
     is_on_a_square = isinstance(formula, m.Call) and formula.builtin is boards.PIECE
     by_position = lo.knowledge.in_branch(num(lo.everyone)) if is_on_a_square else _who_sees_position(lo, formula, names)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator, Sequence
 
 from gdl import model as m
@@ -13,7 +14,7 @@ from .. import locals
 from ..context import Binding, Frame, Lowering, Names, Sequel, acting
 from ..notices import Provisional
 from ..ranges import num
-from . import claims, flow
+from . import claims, flow, waiting
 
 
 def arguments(lo: Lowering, args: Sequence[m.Expr], names: Names) -> list[Binding]:
@@ -36,7 +37,17 @@ def run(
 
     `then` is lowered after those, while the values that last `during` the routine still hold.
     """
-    actor = acting(names)
+    if routine.runs_again:
+        waiting.run_all(lo, routine, args, acting(names), functools.partial(_run_once, lo, routine))
+    else:
+        _run_once(lo, routine, args, acting(names), then)
+    reset(lo, routine.name)
+    _pass_on(lo)
+
+
+def _run_once(
+    lo: Lowering, routine: m.Routine, args: Sequence[Binding], actor: Names, then: Callable[[], None] | None = None
+) -> None:
     claims.remember(lo, routine.claims, args, actor)
     lo.control.frames.append(frame := Frame(routine.name, lo.b.gap()))
     is_cancellable = any(may_cancel(layer, routine.name) for layer in routine.layers)
@@ -51,9 +62,7 @@ def run(
         claims.check_moment(lo, routine.claims, args, actor)
     if then:
         then()
-    reset(lo, routine.name)
     lo.control.frames.pop()
-    _pass_on(lo)
 
 
 def begin(lo: Lowering, routine: m.Routine, args: Sequence[Binding], actor: Names) -> None:
@@ -147,7 +156,7 @@ def restore(lo: Lowering, component: m.Component) -> None:
         first = lo.sealed.seat * copies
     for region in filter(lambda region: region.size, area.regions):
         each = region.size // component.copies
-        if region in (area.shown, area.public):
+        if region in (area.shown, area.public, area.told):
             b.add(c.Fill(region, (first * each).expr, copies * each, 0))
             continue
         with b.count(copies * each) as at:

@@ -136,15 +136,24 @@ def _require_room(lo: Lowering, heap: m.Heap, copy: Num) -> None:
 
 
 def set_cell(
-    lo: Lowering, container: m.Stack | m.Board, copy: Num, index: Num, code: Num | int, shown: Num | int
+    lo: Lowering,
+    container: m.Stack | m.Board,
+    copy: Num,
+    index: Num,
+    code: Num | int,
+    shown: Num | int,
+    told: Num | None = None,
 ) -> None:
     lo.b.set(cells.cell(lo, container, copy, index), code)
+    if (slot := cells.told(lo, container, copy, index)) is not None:
+        lo.b.set(slot, 0 if told is None else told)
     if not container.is_open:
         lo.b.set(cells.shown(lo, container, copy, index), shown)
 
 
 def _shift(lo: Lowering, stack: m.Stack, copy: Num, index: Num, by: int) -> None:
-    set_cell(lo, stack, copy, index + by, cells.cell(lo, stack, copy, index), cells.shown(lo, stack, copy, index))
+    code, shown = cells.cell(lo, stack, copy, index), cells.shown(lo, stack, copy, index)
+    set_cell(lo, stack, copy, index + by, code, shown, cells.told(lo, stack, copy, index))
 
 
 def take(lo: Lowering, piece: Atom, witnesses: Num, followers: Followers, missing: tuple[Part, ...]) -> tuple[Num, Num]:
@@ -201,9 +210,7 @@ def replace(lo: Lowering, piece: Atom, code: Num, followers: Followers, missing:
             with b.when(piece.index.differs(NONE)):
                 index = piece.index.within(0, lo.areas[home].room - 1)
                 lo.require(cells.cell(lo, home, copy, index).equals(piece.value), *missing)
-                b.set(cells.cell(lo, home, copy, index), code)
-                if not home.is_open:
-                    b.set(shown := cells.shown(lo, home, copy, index), shown & followers.by_formula)
+                set_cell(lo, home, copy, index, code, cells.shown(lo, home, copy, index) & followers.by_formula)
             if not home.is_open and followers.by_position.fixed != lo.everyone:
                 with b.count(lo.areas[home].room) as at:
                     b.set(
