@@ -29,6 +29,14 @@ class Note:
 
 
 @frozen
+class Line:
+    """A line of a diagnostic. One that quotes a file must not be wrapped, or its marks would be out of place."""
+
+    text: str
+    is_excerpt: bool = False
+
+
+@frozen
 class Diagnostic:
     message: str
     span: Span | None = None
@@ -42,13 +50,21 @@ class Diagnostic:
         place = f"{self.span}: " if self.span else ""
         return printable(f"{place}{self.severity}: {self.message}")
 
-    def __str__(self) -> str:
-        lines = [self.headline, *excerpt(self.span)] if self.span else [self.headline]
+    @property
+    def lines(self) -> list[Line]:
+        lines = [Line(self.headline), *_quoted(self.span)]
         for note in self.notes:
-            lines += [f"  {note.span}: {note.message}", *excerpt(note.span)]
+            lines += [Line(printable(f"  {note.span}: {note.message}")), *_quoted(note.span)]
         if self.hint:
-            lines.append(f"  {self.hint}")
-        return "\n".join(map(printable, lines))
+            lines.append(Line(printable(f"  {self.hint}")))
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+
+def _quoted(span: Span | None) -> list[Line]:
+    return [Line(printable(text), is_excerpt=True) for text in excerpt(span)] if span else []
 
 
 class GdlError(Exception):

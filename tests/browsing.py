@@ -37,6 +37,12 @@ _TELEVISION_CHECK = """
     if (all("#seats > section").length !== document.querySelectorAll("#seats > section").length) faults.push("a seat is hidden");
 """
 _DOUBLE_TAP = 510  # ms
+_NOTE_TAPS = "addEventListener('pointerdown', (tap) => (window.lastTap = tap), true)"
+# Waits until a tap in the middle of a box would not be taken for the second of a pair.
+_AWAIT_SINGLE_TAP = f"""(box) => new Promise((done) => {{
+    const isNear = box && window.lastTap && Math.hypot(box.x + box.width / 2 - lastTap.x, box.y + box.height / 2 - lastTap.y) < 30;
+    setTimeout(done, isNear ? lastTap.timeStamp + {_DOUBLE_TAP} - performance.now() : 0);
+}})"""
 _SETTLED = "#dock:not([aria-disabled]) #options:not([inert]) button"
 
 
@@ -54,6 +60,7 @@ class Device:
         self.responses = []
         self.page.on("requestfinished", self._keep)
         self.address = address or server.address
+        self.page.add_init_script(_NOTE_TAPS)
         self.page.goto(self.address)
         self.page.wait_for_selector("#status:not(:empty)")
         if name:
@@ -73,7 +80,10 @@ class Device:
     def press(self, *names):
         for name in names:
             within = self.page.locator("dialog[open]") if self.page.locator("dialog[open]").count() else self.page
-            within.get_by_role("button", name=name, exact=True).click()
+            button = within.get_by_role("button", name=name, exact=True)
+            button.wait_for()
+            self.page.evaluate(_AWAIT_SINGLE_TAP, button.bounding_box())
+            button.click()
 
     def await_story(self, lines):
         self.page.wait_for_selector(f"#story p:nth-child({lines})", state="attached")

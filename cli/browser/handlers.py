@@ -15,6 +15,7 @@ from ..table.moves import Candidate
 from ..table.table import Table
 from .protocol import Json, Refused
 from .room import Room
+from .sharing import Reader, reader_of
 
 T = TypeVar("T")
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
@@ -41,13 +42,28 @@ def _field(body: Json, name: str, kind: type[T]) -> T:
     return value
 
 
-def _seat(room: Room, body: Json) -> int | None:
-    return room.tokens.seat_of(str(body.get("token")))
+def _reader(room: Room, body: Json) -> Reader:
+    return reader_of(room, str(body.get("token")))
+
+
+def _seated(room: Room, body: Json) -> Reader:
+    if not (reader := _reader(room, body)).seats:
+        raise Refused("This device does not hold a seat.", 403)
+    return reader
 
 
 def _held_seat(room: Room, body: Json) -> int:
-    if (seat := _seat(room, body)) is None:
-        raise Refused("This device does not hold a seat.", 403)
+    """Return the seat that the device speaks for."""
+    seat = _seated(room, body).seat
+    assert seat is not None
+    return seat
+
+
+def _choosing_seat(room: Room, body: Json) -> int:
+    """Return the seat that the device speaks for, or refuse if the device has yet to be passed to its person."""
+    seat = _held_seat(room, body)
+    if _reader(room, body).must_pass:
+        raise Refused(f"Pass the device to {room.names[seat]} first.")
     return seat
 
 
@@ -55,9 +71,17 @@ def _held_seat(room: Room, body: Json) -> int:
 
 
 def _sit(room: Room, body: Json) -> Json:
+    token = None
+    if "share" in body and _field(body, "share", bool):
+        _seated(room, body)
+        token = _field(body, "token", str)
     if "name" in body:
-        return {"token": room.join(_field(body, "name", str))}
-    return {"token": room.take_seat(_field(body, "seat", int))}
+        return {"token": room.join(_field(body, "name", str), token)}
+    return {"token": room.take_seat(_field(body, "seat", int), token)}
+
+
+def _pass(room: Room, body: Json) -> None:
+    room.pass_device(_seated(room, body).seats, _field(body, "seat", int) if "seat" in body else None)
 
 
 def _bot(room: Room, body: Json) -> None:
@@ -95,11 +119,17 @@ def _move(room: Room, body: Json) -> None:
     texts = _field(body, "texts", list) if "texts" in body else []
     if not all(isinstance(text, str) for text in texts):
         raise Refused("`texts` is a list of texts.", 422)
-    room.move(_held_seat(room, body), _field(body, "ticket", str), _field(body, "option", int), texts)
+    room.move(_choosing_seat(room, body), _field(body, "ticket", str), _field(body, "option", int), texts)
+
+
+def _undo(room: Room, body: Json) -> None:
+    seats = _seated(room, body).seats
+    table = room.in_play()
+    room.ask_to_undo(table.last_to_choose([seat for seat in seats if seat not in table.bots] or seats))
 
 
 def _vote(room: Room, body: Json) -> None:
-    room.vote(_held_seat(room, body), _field(body, "proposal", int), _field(body, "agree", bool))
+    room.vote(_seated(room, body).seats, _field(body, "proposal", int), _field(body, "agree", bool))
 
 
 # Advice
@@ -114,7 +144,7 @@ def _table_at_choice(room: Room, seat: int) -> Table:
 
 
 def _hint(room: Room, body: Json) -> Json:
-    seat = _held_seat(room, body)
+    seat = _choosing_seat(room, body)
     table, ticket = _table_at_choice(room, seat), room.ticket(seat)
     try:
         option = table.hint(seat)
@@ -133,7 +163,7 @@ def _example(room: Room, body: Json) -> Json:
 
 def _why(room: Room, body: Json) -> Json:
     """Return what the rules say of the moves that the words could mean, with a few of the moves for each verdict."""
-    seat, words = _held_seat(room, body), _field(body, "words", str)
+    seat, words = _choosing_seat(room, body), _field(body, "words", str)
     try:
         found = why.candidates(_table_at_choice(room, seat).match.state, seat, words)
     except GdlError:
@@ -158,6 +188,7 @@ def _named(move: Candidate[why.Verdict]) -> str:
 
 HANDLERS: dict[str, Callable[[Room, Json], Json | None]] = {
     "/sit": _sit,
+    "/pass": _pass,
     "/leave": lambda room, body: room.leave(_held_seat(room, body)),
     "/remove": lambda room, body: room.remove(_field(body, "name", str)),
     "/bot": _bot,
@@ -166,10 +197,11 @@ HANDLERS: dict[str, Callable[[Room, Json], Json | None]] = {
     "/setting": _setting,
     "/players": _players,
     "/level": _level,
-    "/start": lambda room, body: room.start(_seat(room, body)),
-    "/lobby": lambda room, body: room.open_lobby(_seat(room, body)),
+    "/start": lambda room, body: room.start(_reader(room, body).seat),
+    "/lobby": lambda room, body: room.open_lobby(_reader(room, body).seat),
+    "/abandon": lambda room, body: room.ask_to_abandon(_held_seat(room, body)),
     "/move": _move,
-    "/undo": lambda room, body: room.ask_to_undo(_held_seat(room, body)),
+    "/undo": _undo,
     "/vote": _vote,
     "/why": _why,
     "/hint": _hint,

@@ -9,13 +9,12 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 
 from gdl.atomic import stamp
 from gdl.diagnostics import Diagnostic, GdlError, RulesError, Severity
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.match import Match
-from gdl.interpreter.runtime.records import Move
 from gdl.interpreter.runtime.restoring import Stop, replay
 from gdl.loading.files import Copies, Disk, current_text, path_named
 from gdl.source import printable
@@ -41,10 +40,10 @@ class _Loaded:
 
 @frozen
 class _Remainder:
-    """A game that a save has cut short. A later save can bring all of it back, until a person plays on."""
+    """A game that a save has cut short or replaced. A later save can bring it back, until a person plays on."""
 
-    moves: list[Move]
-    table: Table
+    match: Match  # the whole game, by the rules that it was played under
+    table: Table  # the table that has taken its place
     choices: tuple[int, ...]
 
 
@@ -67,8 +66,8 @@ class HotReload:
             outcome += f" {_why(self._stop[1], self._room.names, seat)}"
         return {
             "outcome": printable(outcome),
-            "errors": list(map(str, self._errors)),
-            "warnings": list(dict.fromkeys(map(str, self._warnings))),
+            "errors": _as_lines(self._errors),
+            "warnings": _as_lines(self._warnings),
             "test": self._test.page,
         }
 
@@ -130,8 +129,9 @@ class HotReload:
         room = self._room
         while True:
             setup, table = room.lobby.setup, room.table
-            loaded = await asyncio.to_thread(_loaded, setup, files, table.match if table else None)
-            if table is room.table and setup is room.lobby.setup:
+            played = self._played(table) if table else None
+            loaded = await asyncio.to_thread(_loaded, setup, files, played)
+            if table is room.table and setup is room.lobby.setup and (not table or played is self._played(table)):
                 break
             if setup.variants != room.lobby.setup.variants:  # which has read the files afresh
                 return
@@ -141,11 +141,10 @@ class HotReload:
             self._outcome, self._stop = "The rules are reloaded.", None
         room.lobby.setup, self._warnings = loaded.setup, loaded.warnings
 
-    def _moves(self, table: Table) -> list[Move]:
+    def _played(self, table: Table) -> Match:
+        """Return the game to replay: one that an earlier save cut short, or else the table's own."""
         kept = self._remainder
-        if kept and kept.table is table and kept.choices == self._choices(table):
-            return kept.moves
-        return list(table.match.record.moves)
+        return kept.match if kept and kept.table is table and kept.choices == self._choices(table) else table.match
 
     def _choices(self, table: Table) -> tuple[int, ...]:
         return *map(table.match.choices_made, table.people), self._room.undos
@@ -155,25 +154,19 @@ class HotReload:
 
         Unless they come out just the same, the match gets a new record.
         """
-        room, path = self._room, old.path
-        is_new = match.seats != old.match.seats
-        moves = [] if is_new else self._moves(old)
-        stop = replay(match, moves)
+        room, path, played = self._room, old.path, self._played(old)
+        is_new = match.seats != played.seats
+        stop = None if is_new else replay(match, played.record.moves)
         if match.fault:
             raise match.fault
-        if is_new or match.record.moves != old.match.record.moves:
+        if is_new or (match.seats, match.record.moves) != (old.match.seats, old.match.record.moves):
             path = room.store.place_for(room.lobby.setup.file, room.store.following(old.path))
+        outcome, has_ended = _replayed(played, match, stop), match.state.is_over
         room.replace_rules(match, path)
         assert room.table
-        if is_new:
-            outcome = f"They are not for {counted(old.game.players, 'player')}, so this is a new game."
-        elif stop:
-            outcome = f"Replayed {stop.number - 1} of {counted(len(moves), 'move')}."
-        else:
-            outcome = f"Replayed the whole game so far: {counted(len(moves), 'move')}." if moves else ""
         self._outcome = f"The rules are reloaded. {outcome}".strip()
-        self._stop = (room.table, stop) if stop else None
-        self._remainder = _Remainder(moves, room.table, self._choices(room.table)) if stop else None
+        self._stop = (room.table, stop) if stop and not has_ended else None
+        self._remainder = _Remainder(played, room.table, self._choices(room.table)) if stop or is_new else None
         room.announce(self._outcome)
         print(self._outcome, file=sys.stderr)
         if path != old.path:
@@ -193,17 +186,35 @@ def _loaded(setup: Setup, files: Files, old: Match | None) -> _Loaded:
     return _Loaded(setup, match.game.warnings, match)
 
 
+def _replayed(played: Match, match: Match, stop: Stop | None) -> str:
+    """Say how much of a game the new match has. It counts turns, since most moves may be draws that nobody sees."""
+    if match.seats != played.seats:
+        return f"They are not for {counted(played.game.players, 'player')}, so this is a new game."
+    reached = f"turn {match.turns}" if match.turns else "the setup"
+    out_of = f" of {played.turns}" if 0 < match.turns < played.turns else ""
+    if match.state.is_over and (stop or not played.state.is_over):
+        return f"They end the game sooner, in {reached}{out_of}."
+    if stop:
+        return f"Replayed as far as {reached}{out_of}."
+    has_begun = any(map(match.choices_made, range(match.game.players)))
+    return f"Replayed the whole game so far, to {reached}." if has_begun else ""
+
+
+def _as_lines(problems: Sequence[Diagnostic]) -> list[list[Json]]:
+    return [list(map(asdict, lines)) for lines in dict.fromkeys(tuple(each.lines) for each in problems)]
+
+
 def _why(stop: Stop, names: Sequence[str], reader: int | None) -> str:
     """Say why a replay stopped. A move may be a secret, so only the player who made a choice is told what it was."""
-    seat, opening = stop.move.seat, f"It stopped at move {stop.number}"
+    seat, opening = stop.move.seat, "It stopped at"
     if seat is None:
         cause = "cannot come out that way now" if stop.is_due else "no longer comes there"
-        return f"{opening}, a roll or a draw that {cause}."
+        return f"{opening} a roll or a draw that {cause}."
     choice = f'your choice "{stop.move.label}"' if seat == reader else f"a choice of {names[seat]}'s"
     if not stop.is_due:
-        return f"{opening}, {choice}: the game no longer asks for one there."
+        return f"{opening} {choice}: the game no longer asks for one there."
     reason = f": {stop.reason}" if stop.reason and seat == reader else ""
-    return f"{opening}, {choice}, which is no longer allowed{reason}."
+    return f"{opening} {choice}, which is no longer allowed{reason}."
 
 
 def _is_current(files: Files) -> bool:

@@ -35,6 +35,7 @@ from . import choices, zones
 from .lobby import Lobby, Variant
 from .protocol import Json
 from .room import Room
+from .sharing import Reader, reader_of
 
 STOPPED = "The game has stopped with an error."
 _MOST_NEWS = 60  # items; no screen has room for more
@@ -71,11 +72,14 @@ class Feed:
         An empty message must not be sent, or the number of messages could tell of a secret.
         """
         room = self._room
-        state = self._pages.for_seat(room.tokens.seat_of(self._token))
-        if self._sent_for != (room.table, state["you"]):  # nothing of another game, or another seat, may stay
-            self._sent_for, self._sent = (room.table, state["you"]), {}
+        reader = reader_of(room, self._token)
+        state = self._pages.for_reader(reader)
+        subject = room.table, state["you"], reader.is_private
+        if self._sent_for != subject:  # nothing of another game, or another seat, may stay
+            self._sent_for, self._sent = subject, {}
         state["yours"] = [
-            None if seat is None else room.names[seat] for seat in map(room.tokens.seat_of, self._remembered)
+            listed(room.names[seat] for seat in seats) if seats else None
+            for seats in map(room.tokens.held_by, self._remembered)
         ]
         sent, self._sent = self._sent, self._sent | state
         message = {name: value for name, value in state.items() if name not in sent or sent[name] != value}
@@ -100,8 +104,8 @@ class Pages:
         self._table_pages: TablePages | None = None
         self._rules: tuple[m.Model, str] | None = None
 
-    def for_seat(self, seat: int | None) -> Json:
-        room = self.room
+    def for_reader(self, reader: Reader) -> Json:
+        room, seat = self.room, reader.seat
         model = room.table.game.model if room.table else room.lobby.setup.model
         if not self._rules or self._rules[0] is not model:
             self._rules = model, as_html(rulebook(model)[1:])
@@ -109,6 +113,7 @@ class Pages:
         state: Json = {
             "you": None if seat is None else room.names[seat],
             "seat": seat,
+            "held": list(reader.seats),
             "title": heading(model),
             "rules": self._rules[1],
             "free": free,
@@ -118,16 +123,17 @@ class Pages:
             "again": room.is_over and (seat is not None or not room.people),
         }
         if self._watch:
-            state["watch"] = self._watch(seat)
+            state["watch"] = self._watch(seat if reader.is_private else None)
         if not room.table:
             return state | self._lobby()
         state["latecomer"] = room.why_no_seat() if seat is None else ""
         state["may_open_lobby"] = room.may_open_lobby(seat)
-        state["proposal"] = self._proposal(seat)
+        state["proposal"] = self._proposal(reader.seats)
+        state["sharing"] = {"must_pass": reader.must_pass, "private": reader.is_private} if reader.is_shared else None
         if not self._table_pages or self._table_pages.table is not room.table:
             self._table_pages = TablePages(room, room.table)
         try:
-            return state | self._table_pages.for_seat(seat)
+            return state | self._table_pages.for_reader(reader)
         except PlayError as fault:  # in a label or a prompt
             if not room.table.match.fault:
                 room.stop(fault)
@@ -146,17 +152,17 @@ class Pages:
             for seat in room.people
         ]
 
-    def _proposal(self, seat: int | None) -> Json | None:
-        if not (proposal := self.room.proposal):
+    def _proposal(self, seats: Collection[int]) -> Json | None:
+        """Return the latest proposal that waits for one of these seats, or else the latest of all."""
+        if not (proposals := self.room.proposals):
             return None
+        proposal = max(reversed(proposals), key=lambda each: any(seat in each.awaited for seat in seats))
         names, awaited = self.room.names, proposal.awaited
+        is_asked, is_own = any(seat in awaited for seat in seats), proposal.asker in seats
         waiting = f"Waiting for {listed(names[each] for each in awaited)} to agree."
         asks = f"{names[proposal.asker]} asks to {proposal.wish}."
-        if seat == proposal.asker:
-            text = waiting
-        else:
-            text = f"{asks} {proposal.caution() if seat in awaited else waiting}".strip()
-        return {"number": proposal.number, "text": text, "yours": seat == proposal.asker, "asked": seat in awaited}
+        text = f"{asks} {proposal.caution()}".strip() if is_asked else waiting if is_own else f"{asks} {waiting}"
+        return {"number": proposal.number, "text": text, "yours": is_own and not is_asked, "asked": is_asked}
 
     def _lobby(self) -> Json:
         lobby = self.room.lobby
@@ -237,17 +243,19 @@ class TablePages:
         self._stories: dict[int | None, list[str]] = {}
         self._drawn: dict[object, _Drawing] = {}
 
-    def for_seat(self, seat: int | None) -> Json:
-        room, match = self._room, self.table.match
+    def for_reader(self, reader: Reader) -> Json:
+        room, match, seat = self._room, self.table.match, reader.seat
         self._catch_up()
-        is_private = seat is not None and not room.is_veiled(seat)
+        is_private = seat is not None and reader.is_private and not room.is_veiled(seat)
         briefing = self._briefing(seat, is_private)
         middle, seats = briefing.scene.middle, briefing.scene.seats
         story = self._stories[seat if is_private else None]
-        choice = None if seat is None else self._choice(seat, briefing.view if is_private else None)
+        choice = None if seat is None or reader.must_pass else self._choice(seat, briefing.view if is_private else None)
+        if choice and seat is not None and reader.is_shared and not match.question:
+            choice = choice | {"prompt": f"{room.names[seat]}: {choice['prompt']}"}
         glimpses = {each: [g for g in briefing.glimpses if g.seat == each] for each in (None, *range(len(seats)))}
         state: Json = {
-            "status": self._status(seat),
+            "status": self._status(None if reader.is_shared else seat),
             "trouble": str(match.fault or room.trouble),
             "names": room.names,
             "order": [(place + (seat or 0)) % len(seats) for place in range(len(seats))],
@@ -263,7 +271,7 @@ class TablePages:
             "marks": _marks(briefing),
             "story": Story(story, len(story)),
             "choice": choice,
-            "may_undo": seat is not None and not room.is_over and match.choices_made(seat) > 0,
+            "may_undo": not room.is_over and any(map(match.choices_made, reader.seats)),
         }
         here = room.presence.seats
         for place, zone in enumerate(seats):
@@ -316,7 +324,7 @@ class TablePages:
         Only the page knows how much room there is, so it chooses what to leave out.
         """
         notices = [each.text for each in self._room.notices if each.place > briefing.since or not briefing.since]
-        if seat is not None and not is_private:
+        if seat is not None and self._room.is_veiled(seat):
             notices.append("This seat has a sealed answer from before. Its secrets show again once all have answered.")
         items = briefing.news
         kept = sorted(sorted(range(len(items)), key=lambda at: items[at].weight)[-_MOST_NEWS:])
@@ -393,7 +401,7 @@ class TablePages:
             if form := Form.due(match.state, seat):
                 texts = zip(form.blank.fields, form.blank.printed, strict=True)
                 blanks = [{"name": name, "printed": printed, "most": limits.TYPED_TEXT} for name, printed in texts]
-                self._choices[seat]["blanks"] = blanks
+                self._choices[seat] |= {"blanks": blanks, "sentence": form.blank.sentence(match.game.wording)}
         return self._choices[seat]
 
 

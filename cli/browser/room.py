@@ -14,7 +14,7 @@ from typing import Protocol
 
 from attrs import Factory, define, evolve, frozen
 
-from gdl.diagnostics import GdlError
+from gdl.diagnostics import GdlError, listed
 from gdl.interpreter import PlayError
 from gdl.interpreter.runtime import records, writing
 from gdl.interpreter.runtime.match import Match
@@ -49,11 +49,12 @@ class RoomStore(Protocol):
     def discard_lobby(self, tokens: SeatTokens) -> None: ...
 
 
-@define
+@define(eq=False)
 class Proposal:
     """Something that one person asks for, and the others must agree to."""
 
     asker: int
+    subject: object  # the table is asked only one thing at a time about each subject
     wish: str  # as in "Ann asks to ..."
     caution: Callable[[], str]  # what the others should know before they agree; it can change as play goes on
     voters: Callable[[], Iterable[int]]  # asked afresh, as people come and go
@@ -90,7 +91,8 @@ class Room:
         self.table: Table | None = None
         self.trouble = ""  # why play has stopped, if not because of the rules
         self.notices: list[Notice] = []
-        self.proposal: Proposal | None = None
+        self.proposals: list[Proposal] = []  # those that are open, the oldest first
+        self.in_hand = frozenset[int]()  # the seats whose people have said that they hold a shared device
         self.undos = 0
         self.listeners: set[Callable[[], None]] = set()  # each is called after every change
         self._proposal_numbers = itertools.count(1)
@@ -136,11 +138,13 @@ class Room:
         self.changed()
 
     def changed(self) -> None:
-        if proposal := self.proposal:
+        for proposal in list(self.proposals):
+            if proposal not in self.proposals:  # an earlier one has been carried out, and that has closed it
+                continue
             if self.is_over or not proposal.stands():
-                self.proposal = None
+                self.proposals.remove(proposal)
             elif not proposal.awaited:
-                self.proposal = None
+                self.proposals.remove(proposal)
                 proposal.carry_out()
         for listener in self.listeners:
             listener()
@@ -150,7 +154,7 @@ class Room:
     def begin(self, match: Match, path: Path) -> None:
         self.close()
         self.table = self._saving.enter_context(Table(match, self.store.record(match, path)))
-        self.trouble, self.notices, self.proposal = "", [], None
+        self.trouble, self.notices, self.proposals, self.in_hand = "", [], [], frozenset()
         if self.is_over:
             self.close()
         self.store.discard_lobby(self.tokens)
@@ -217,12 +221,14 @@ class Room:
         if not self.may_open_lobby(seat):
             raise Refused("One of the players opens the lobby." if self.is_over else "A game is under way.")
         state, names = table.match.state, self.names
+        self._leave_table(table, winners_line([names[each] for each in state.result.winners]) if state.is_over else "")
+
+    def _leave_table(self, table: Table, result: str) -> None:
         self.close()
-        self.lobby.names = [names[each] for each in table.people]
-        self.lobby.last_result = winners_line([names[each] for each in state.result.winners]) if state.is_over else ""
+        self.lobby.names, self.lobby.last_result = [self.names[each] for each in table.people], result
         self.lobby.setup = evolve(self.lobby.setup, seed=secret_seed(), save=self.store.following(table.path))
         self.tokens.keep_only(table.people)
-        self.table = None
+        self.table, self.proposals = None, []
         self.seats_changed()
 
     # Moves
@@ -232,6 +238,11 @@ class Room:
         if not self.table or self.is_over or (seat in self.table.bots and not self.table.match.question):
             return []
         return self.table.moves(seat)
+
+    def is_due(self, seat: int) -> bool:
+        """Whether a person has a choice of their own to make. A question to the whole table is nobody's own."""
+        table = self.table
+        return bool(table and not self.is_over and seat in table.match.state.to_move and seat not in table.bots)
 
     def ticket(self, seat: int) -> str:
         """Return a name for the choice that a seat has before it.
@@ -266,6 +277,8 @@ class Room:
         except records.RecordError as problem:
             print(problem, file=sys.stderr)
             raise Refused("The game could not be saved, so the move was not made.", 500) from None
+        if isinstance(move, Option) and not self.is_due(move.seat):
+            self.in_hand -= {move.seat}  # the device is about to change hands
         if self.is_over:
             self.close()
         self.changed()
@@ -281,24 +294,48 @@ class Room:
         """Put a proposal to the table, or carry it out at once if there is nobody to ask."""
         if not proposal.awaited:
             return proposal.carry_out()
-        if self.proposal:
-            raise Refused(f"{self.names[self.proposal.asker]} has already asked the table something.")
+        for other in self.proposals:
+            if other.subject == proposal.subject:
+                raise Refused(f"{self.names[other.asker]} has already asked to {other.wish}.")
         proposal.number = next(self._proposal_numbers)
-        self.proposal = proposal
+        self.proposals.append(proposal)
         self.changed()
 
-    def vote(self, seat: int, number: int, agrees: bool) -> None:
-        """Count a vote. One vote against ends a proposal, which is also how its asker withdraws it."""
-        proposal = self.proposal
-        if not proposal or proposal.number != number:
+    def vote(self, seats: Sequence[int], number: int, agrees: bool) -> None:
+        """Count a device's vote, for all its seats. One vote against ends a proposal, or lets its asker withdraw it."""
+        if not (proposal := next((each for each in self.proposals if each.number == number), None)):
             raise Refused("That has been settled already.")
         if agrees:
-            proposal.agree(seat)
+            for seat in seats:
+                proposal.agree(seat)
         else:
-            self.proposal = None
-            if seat != proposal.asker:
-                self.announce(f"{self.names[seat]} said no to {self.names[proposal.asker]}.")
+            self.proposals.remove(proposal)
+            if proposal.asker not in seats:
+                self.announce(f"{listed(self.names[seat] for seat in seats)} said no to {self.names[proposal.asker]}.")
         self.changed()
+
+    def _here(self, seats: Iterable[int]) -> set[int]:
+        """Return those of the seats that can be asked. The table waits for nobody who is away, or whom a bot plays for."""
+        return self.presence.seats.intersection(seats).difference(self.table.bots if self.table else ())
+
+    def ask_to_abandon(self, seat: int) -> None:
+        table = self.in_play()
+
+        def carry_out() -> None:
+            table.abandon()
+            self._leave_table(table, f"It was abandoned, at {self.names[seat]}'s request.")
+
+        self.propose(
+            Proposal(
+                asker=seat,
+                subject="abandon",
+                wish="abandon this game",
+                caution=lambda: "Nobody wins, and everyone goes back to the lobby.",
+                voters=lambda: self._here(table.people),
+                carry_out=carry_out,
+                stands=lambda: True,
+            )
+        )
 
     def ask_to_undo(self, seat: int) -> None:
         table = self.in_play()
@@ -308,9 +345,10 @@ class Room:
         self.propose(
             Proposal(
                 asker=seat,
+                subject="undo",
                 wish="take back their last choice",
                 caution=lambda: table.plan_undo(seat).caution,
-                voters=lambda: table.plan_undo(seat).must_agree,
+                voters=lambda: self._here(table.plan_undo(seat).must_agree),
                 carry_out=lambda: self._undo(table, seat),
                 stands=lambda: seat not in table.bots and table.match.choices_made(seat) == made,
             )
@@ -319,11 +357,14 @@ class Room:
     def _undo(self, table: Table, seat: int) -> None:
         plan = table.plan_undo(seat)
         self.undos += 1
-        self.proposal = None
+        self.proposals = [each for each in self.proposals if each.subject != "undo"]
+        self.in_hand &= {seat}
+        absent = [self.names[each] for each in plan.must_agree if each not in self.presence.seats]
+        unasked = f" {listed(absent)} could not be asked." if absent else ""
         self.notices = [each for each in self.notices if each.place < plan.place]
         self.tokens.veils = {each: min(place, plan.place - 1) for each, place in self.tokens.veils.items()}
         try:
-            self.announce(table.undo(plan))
+            self.announce(table.undo(plan) + unasked)
         except records.RecordError as problem:
             print(problem, file=sys.stderr)
             self.announce("A choice is taken back, but that could not be saved yet.")
@@ -334,9 +375,23 @@ class Room:
         """Return what a latecomer is told."""
         if self.is_over:
             return "This game is over. You can join as soon as one of its players opens the lobby."
-        if all(map(self.tokens.is_taken, self.people)):
-            return "The game has begun, and every seat is taken. You can watch, and join the next one."
-        return "Take a free seat. The game has begun, so a new name can only join the next one."
+        if not all(map(self.tokens.is_taken, self.people)):
+            return "Take a free seat. The game has begun, so a new name can only join the next one."
+        return f"The game has begun, and every seat is taken. You can watch, and join the next one. {self._way_back()}"
+
+    def _way_back(self) -> str:
+        """Return how a player who has come on a new device can have their seat again."""
+        here = self.presence.seats
+        if not self.people:
+            return ""
+        if not (away := [self.names[seat] for seat in self.people if seat not in here]):
+            return "To move your seat to this device, give it up in the menu of the old one."
+        if not here:
+            return "To get your seat back, stop the server and start it again with --resume --reseat."
+        return (
+            f"If you are {listed(away, 'or')}, ask another player to free your seat, under “People and seats” in their"
+            " menu. It will then be offered here."
+        )
 
     def is_veiled(self, seat: int) -> bool:
         """Whether the seat has an answer that is still sealed, and that its present device did not give."""
@@ -346,27 +401,41 @@ class Room:
         first = _first_sealed_choice(table, seat)
         return first is not None and first <= place
 
-    def join(self, name: str) -> str:
+    def join(self, name: str, token: str | None = None) -> str:
         """Add a person to the lobby, and return the token that holds their seat."""
         if self.table:
             raise Refused(self.why_no_seat())
-        return self.take_seat(self.lobby.join(name))
+        for seat, known in enumerate(self.names):
+            if known.casefold() == name.strip().casefold() and seat not in self.presence.seats:
+                raise Refused(f"{known} has joined on another device. If that is you, remove the name, then join.", 422)
+        return self.take_seat(self.lobby.join(name), token)
 
-    def take_seat(self, seat: int) -> str:
-        """Give a free seat to a new device, and return the token that holds it."""
+    def take_seat(self, seat: int, token: str | None = None) -> str:
+        """Give a free seat to a new device, or to the one with this token, and return the token that holds it."""
         if seat not in self.people:
             raise Refused("That is not one of the people's seats.")
         if self.tokens.is_taken(seat):
             raise Refused(f"Somebody has already taken {self.names[seat]}'s seat.")
-        token = self.tokens.take(seat)
+        others = self.tokens.held_by(token) if token else ()
+        token = self.tokens.take(seat, token)
+        self.in_hand -= {seat, *others}
         if table := self.table:
             table.take_back(seat)
             self.tokens.veils[seat] = len(table.match.entries) - 1
-            if table.match.choices_made(seat):
+            if others:
+                self.announce(f"{listed(self.names[each] for each in self.tokens.held_by(token))} share a device.")
+            elif table.match.choices_made(seat):
                 self.announce(f"A new device has taken {self.names[seat]}'s seat.")
         self.presence.expect(token)
         self.seats_changed()
         return token
+
+    def pass_device(self, seats: Sequence[int], to: int | None) -> None:
+        """Note which of a shared device's people has it in hand. With None, the device lies where all can see it."""
+        if to is not None and to not in seats:
+            raise Refused("This device does not hold that seat.", 403)
+        self.in_hand = self.in_hand.difference(seats).union(() if to is None else (to,))
+        self.changed()
 
     def leave(self, seat: int) -> None:
         if not self.table:
@@ -398,6 +467,7 @@ class Room:
 
         proposal = Proposal(
             asker=asker,
+            subject=("bot", seat),
             wish=f"let a bot play for {name}",
             caution=lambda: f"Unless you say no, it will in {_PATIENCE} seconds.",
             voters=lambda: self.presence.seats & {seat},
@@ -429,9 +499,10 @@ class Room:
             self.propose(
                 Proposal(
                     asker=asker,
+                    subject=("free", seat),
                     wish=f"free {name}'s seat for a new device",
                     caution=lambda: f"Whoever takes it will see anything that {name} holds, but no sealed answer.",
-                    voters=lambda: self.presence.seats - set(table.bots),
+                    voters=lambda: self._here(table.people),
                     carry_out=carry_out,
                     stands=lambda: seat not in self.presence.seats,
                 )

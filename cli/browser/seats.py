@@ -23,30 +23,38 @@ class SeatTokens:
     """The random tokens by which devices hold seats, and the port at which those devices will look for the table."""
 
     port: int = 0
-    holders: dict[str, int] = Factory(dict)  # seats, by the digest of a token; the token itself is not kept
+    holders: dict[str, tuple[int, ...]] = Factory(dict)  # by the digest of a token; the token itself is not kept
     veils: dict[int, int] = Factory(dict)  # by seat, the place of a sealed answer that an earlier device gave
 
-    def seat_of(self, token: str) -> int | None:
-        return self.holders.get(digest(token))
+    def held_by(self, token: str) -> tuple[int, ...]:
+        """Return a device's seats, in order. There are several if people share the device."""
+        return self.holders.get(digest(token), ())
 
     def seats_of(self, tokens: Iterable[str]) -> set[int]:
-        return {seat for seat in map(self.seat_of, tokens) if seat is not None}
+        return {seat for token in tokens for seat in self.held_by(token)}
 
     def is_taken(self, seat: int) -> bool:
-        return seat in self.holders.values()
+        return any(seat in held for held in self.holders.values())
 
-    def take(self, seat: int) -> str:
-        """Return a new token for the seat."""
-        token = secrets.token_urlsafe(24)
-        self.holders[digest(token)] = seat
+    def take(self, seat: int, token: str | None = None) -> str:
+        """Give the seat to the device with this token, or else to a new one, and return the token."""
+        token = token or secrets.token_urlsafe(24)
+        self.holders = self.holders | {digest(token): tuple(sorted({*self.held_by(token), seat}))}
         return token
 
     def free(self, seat: int) -> None:
-        self.holders = {hashed: held for hashed, held in self.holders.items() if held != seat}
+        self._renumber({each: each for held in self.holders.values() for each in held if each != seat})
 
     def keep_only(self, seats: list[int]) -> None:
         """Renumber these seats as 0, 1 and so on, and free any others."""
-        self.holders = {hashed: seats.index(held) for hashed, held in self.holders.items() if held in seats}
+        self._renumber({seat: place for place, seat in enumerate(seats)})
+
+    def _renumber(self, numbers: dict[int, int]) -> None:
+        self.holders = {
+            hashed: kept
+            for hashed, held in self.holders.items()
+            if (kept := tuple(numbers[seat] for seat in held if seat in numbers))
+        }
 
 
 class Presence:

@@ -12,9 +12,9 @@ from typing import Any
 from attrs import asdict, evolve, frozen
 
 from gdl.atomic import replacing
-from gdl.diagnostics import UsageError, listed
+from gdl.diagnostics import GdlError, UsageError, listed
 from gdl.interpreter.bots import registry
-from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime import journal, locks, records
 from gdl.interpreter.runtime.compiled import checked_names
 
 from ..table import saves
@@ -72,6 +72,15 @@ class KeptLobby:
         print(f"The lobby is as it was left, with {listed(self.names)}.", file=sys.stderr)
 
 
+@frozen
+class KeptTable:
+    """The game that was last served for a rule file, so that the command can lead back to it."""
+
+    record: str
+    flags: str  # those of the command that describe a new game, in any form that can be compared
+    was_stopped: bool = False  # by Ctrl-C; otherwise the server was killed, or is still running
+
+
 class DiskStore:
     """A room's store in gdl's own folder. If seats or a lobby cannot be saved, people only have to join again."""
 
@@ -79,8 +88,16 @@ class DiskStore:
     following = staticmethod(saves.following)
     record = staticmethod(saves.Saver)
 
+    def __init__(self, flags: str = "") -> None:
+        self._flags = flags
+
     def save_seats(self, tokens: SeatTokens, table: Table) -> None:
         _write(_seats_path(table.path, table.match.seed), tokens)
+        self.save_table(table, was_stopped=False)
+
+    def save_table(self, table: Table, was_stopped: bool) -> None:
+        kept = KeptTable(str(table.path.resolve()), self._flags, was_stopped)
+        _write(_table_path(saves.rules_path(table.game.files.roots[0])), kept)
 
     def save_lobby(self, lobby: Lobby, tokens: SeatTokens) -> None:
         if not lobby.names:
@@ -103,11 +120,36 @@ class DiskStore:
             (_folder() / f"{tokens.port}.json").unlink()
 
 
-def _write(path: Path, content: SeatTokens | KeptLobby) -> None:
+def _write(path: Path, content: SeatTokens | KeptLobby | KeptTable) -> None:
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, private=True) as file:
             json.dump(asdict(content), file)
+
+
+def interrupted_game(file: str, flags: str, follows_edits: bool) -> str | None:
+    """Return the record that a command for a new game should go on with instead, since its server was killed.
+
+    If the rule file has an unfinished game that the command may not mean, print how to go on with that.
+    """
+    with contextlib.suppress(*_UNREADABLE, GdlError):  # which includes a record that another gdl is playing
+        kept = KeptTable(**json.loads(_table_path(path_of(file)).read_bytes()))
+        if not saves.is_unfinished(record := Path(kept.record)):
+            return None
+        with locks.locked(record, patience=0):
+            files = [each for each in (record, journal.path_of(record)) if each.exists()]
+            is_recent = max(each.stat().st_mtime for each in files) > time.time() - _KEPT_FOR
+        has_old_rules = not follows_edits and saves.changed_rules_notice(records.read(record).files)
+        if is_recent and flags in ("", kept.flags) and not (kept.was_stopped or has_old_rules):
+            print("The last game was cut off, so it goes on. For a new one, abandon it in the menu.", file=sys.stderr)
+            return kept.record
+        command = saves.resume_command(record, "serve")
+        print(f"An earlier game is unfinished. To go on with that one instead:\n  {command}", file=sys.stderr)
+    return None
+
+
+def _table_path(rules: Path) -> Path:
+    return records.home() / "tables" / f"{digest(str(rules))[:24]}.json"
 
 
 def saved_seats(record: Path, seed: int) -> SeatTokens:
@@ -126,7 +168,10 @@ def _seats_path(record: Path, seed: int) -> Path:
 def _tokens_from_json(saved: Any) -> SeatTokens:
     return SeatTokens(
         port=int(saved["port"]),
-        holders={hashed: int(seat) for hashed, seat in saved["holders"].items()},
+        holders={  # an earlier gdl kept one seat for each token
+            hashed: tuple(map(int, held if isinstance(held, list) else [held]))
+            for hashed, held in saved["holders"].items()
+        },
         veils={int(seat): int(place) for seat, place in saved.get("veils", {}).items()},
     )
 
@@ -137,9 +182,10 @@ def lobby_for(setup: Setup, port: int | None) -> KeptLobby | None:
     return next((each for each in fitting if port in (None, each.tokens.port)), None)
 
 
-def latest_lobby() -> KeptLobby | None:
-    """Return the lobby that a bare `--resume` means: the latest, unless a game has been played since."""
-    return next(iter(_kept_since(saves.last_played())), None)
+def latest_lobby(file: str | None) -> KeptLobby | None:
+    """Return the lobby that `--resume` means: the latest, of this game if one is named, unless one is played since."""
+    kept = _kept_since(saves.last_played())
+    return next((each for each in kept if not file or Path(each.file) == path_of(file)), None)
 
 
 def _folder() -> Path:

@@ -41,9 +41,10 @@ Bot = Annotated[
     ),
 ]
 Save = Annotated[Path | None, typer.Option(metavar="RECORD", help="Where to save the record.")]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on with a saved game: the last, or the record named.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with the last game, or the one that FILE names.")]
 GameOrRecord = Annotated[
-    str | None, typer.Argument(metavar="FILE", help=f"{_FILE} With --resume, a record.", autocompletion=complete_file)
+    str | None,
+    typer.Argument(metavar="FILE", help=f"{_FILE} With --resume, it can be a record.", autocompletion=complete_file),
 ]
 Games = Annotated[
     int | None,

@@ -54,11 +54,16 @@ def serve(
         origin_of(public_url)
     saved = None
     kept = None
+    new_game = humans, players, settings, variants, seed, save and save.resolve()
+    new_game_flags = repr(new_game) if any(each not in (None, []) for each in new_game) else ""
+    interrupted = None
     if resume:
         check_resume_flags(humans, players, settings, variants, seed)
-        kept = None if file else storage.latest_lobby()
-    if resume and not kept:
-        saved = saves.saved_match(file, save, bot)
+        kept = storage.latest_lobby(file) if not file or saves.names_a_game(file) else None
+    elif file:
+        interrupted = storage.interrupted_game(file, new_game_flags, follows_edits=watch)
+    if interrupted or (resume and not kept):
+        saved = saves.saved_match(interrupted, None, bot) if interrupted else saves.saved_match(file, save, bot)
         match, path = saved
         lobby, tokens, warnings = (
             Lobby(Setup.like(match, bot)),
@@ -82,7 +87,8 @@ def serve(
             kept.restore(lobby)
             tokens = kept.tokens
         tokens.port = bound
-        room = Room(lobby, SeatTokens(bound) if reseat else tokens, pace, storage.DiskStore(), LoopExecutor())
+        store = storage.DiskStore(new_game_flags)
+        room = Room(lobby, SeatTokens(bound) if reseat else tokens, pace, store, LoopExecutor())
         with contextlib.closing(room):
             if saved:
                 room.begin(*saved)
@@ -92,4 +98,6 @@ def serve(
             else:
                 room.seats_changed()
             server.serve(room, listener, lan, public_url, watch)
+            if room.table:
+                store.save_table(room.table, was_stopped=True)
     raise typer.Exit(ExitStatus.INTERRUPTED)  # nothing but Ctrl-C ends the serving

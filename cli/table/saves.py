@@ -21,7 +21,7 @@ from gdl.interpreter.runtime.compiled import Files
 from gdl.interpreter.runtime.match import Entry, Match
 from gdl.interpreter.runtime.records import Seat
 from gdl.interpreter.runtime.restoring import restore
-from gdl.loading.files import current_text
+from gdl.loading.files import Disk, bundled, current_text, path_named
 from gdl.source import printable
 
 _REMEMBERED = 50  # games
@@ -102,12 +102,30 @@ def _remember(path: Path, finished: bool) -> None:
             json.dump([(this, finished), *others[: _REMEMBERED - 1]], file)
 
 
-def latest() -> Path:
-    """Return the record of the latest unfinished game, or of the latest game if all are finished."""
+def latest(game: str | None = None) -> Path:
+    """Return the record of the latest unfinished game, or of the latest if all are finished. `game` is a rule file."""
+    rules = rules_path(Disk().open(game).name) if game else None
     for each, _ in sorted(_recent(), key=lambda game: game[1]):
-        if os.path.isfile(each):
-            return Path(each)
+        with contextlib.suppress(GdlError):  # a damaged record is of no game in particular
+            if os.path.isfile(each) and (not rules or rules == rules_path(records.read(Path(each)).files.roots[0])):
+                return Path(each)
+    if game:
+        raise UsageError(f"There is no saved game of {printable(game)} to resume. Leave out --resume to start one.")
     raise UsageError("There is no saved game to resume. Start one with `gdl play FILE`.")
+
+
+def names_a_game(argument: str) -> bool:
+    """Whether the argument of a command with --resume is a rule file, and not a record."""
+    return Path(argument).suffix == ".gdl" or (argument in bundled() and not os.path.isfile(argument))
+
+
+def rules_path(name: str) -> Path:
+    """Return the full path of a rule file, given its name in a record."""
+    return path_named(name).resolve()
+
+
+def is_unfinished(record: Path) -> bool:
+    return (str(record.resolve()), False) in _recent() and os.path.isfile(record)
 
 
 def last_played() -> float:
@@ -144,6 +162,7 @@ class Saver:
         self._saved: list[Entry] = []  # the entries that are on disk
         self._journal: journal.Journal | None = None  # without one, the next save writes the whole record
         self._stamp: tuple[int, ...] = ()  # of the record that the journal belongs to
+        self._is_abandoned = False
 
     def __enter__(self) -> Saver:
         with contextlib.ExitStack() as stack:
@@ -159,7 +178,11 @@ class Saver:
         self.mark_as_latest()
 
     def mark_as_latest(self) -> None:
-        _remember(self.path, finished=self._match.state.is_over or self._match.fault is not None)
+        _remember(self.path, finished=self._is_abandoned or self._match.state.is_over or self._match.fault is not None)
+
+    def mark_as_abandoned(self) -> None:
+        self._is_abandoned = True
+        self.mark_as_latest()
 
     def _check_place(self) -> None:
         """Raise UsageError if another gdl changed the record after it was read, and before the lock was taken."""
@@ -224,10 +247,11 @@ class Saver:
 
 
 def saved_match(record: str | None, save: Path | None, bot: str | None) -> tuple[Match, Path]:
-    """Return the match in the named record, or else in the latest, and where to go on saving it."""
-    path = Path(record) if record else latest()
+    """Return the match in the named record, or else the latest of the named game or of all, and where to save it."""
+    is_named = bool(record and not names_a_game(record))
+    path = Path(str(record)) if is_named else latest(record)
     saved = records.read(path)
-    if not record:
+    if not is_named:
         print(f"Resuming {records.quoted(path)}", file=sys.stderr)
     if notice := changed_rules_notice(saved.files):
         print(notice, file=sys.stderr)

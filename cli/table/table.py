@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -11,10 +11,12 @@ from attrs import frozen
 
 from gdl.diagnostics import UsageError
 from gdl.interpreter.bots import registry
-from gdl.interpreter.lowering.notices import Reveal
+from gdl.interpreter.lowering.notices import GroupKind, Reveal
 from gdl.interpreter.runtime import records
+from gdl.interpreter.runtime.events import Group, Node, groups, may_read
 from gdl.interpreter.runtime.match import Match
 from gdl.interpreter.runtime.state import Option, Outcome
+from gdl.model.types import NONE
 
 from ..display.looks import Looks
 from ..display.scene import BoardView
@@ -75,6 +77,9 @@ class Store(Protocol):
 
     def mark_as_latest(self) -> None:
         """Note that this game is the latest, and whether it is finished, for a bare `--resume`."""
+
+    def mark_as_abandoned(self) -> None:
+        """Note that nobody means to finish this game, so that it counts as finished for a bare `--resume`."""
 
 
 class Table:
@@ -143,12 +148,51 @@ class Table:
         """Save the match. Only an interrupt calls for this, as it may come between a move and its saving."""
         self._store.save()
 
+    def abandon(self) -> None:
+        """Give up the game. Its record is kept, and can still be resumed by name."""
+        self._store.mark_as_abandoned()
+
     def _play_chance(self) -> None:
         match = self.match
         match.check_length(since=self._last_person_turn)
         while match.state.is_chance and not (match.fault or match.question):
             match.roll()
             match.check_length(since=self._last_person_turn)
+
+    def last_to_choose(self, seats: Sequence[int]) -> int:
+        """Return the one of these seats that made a choice most recently, or the first if none has made any."""
+        return max(seats, key=self._place_of_last_choice)
+
+    def _place_of_last_choice(self, seat: int) -> int:
+        entries = self.match.entries
+        places = reversed(range(len(entries))) if self.match.choices_made(seat) else ()
+        return next((place for place in places if (move := entries[place].move) and move.seat == seat), 0)
+
+    # Secrets, where people share a screen
+
+    def has_secret_for(self, seat: int) -> bool:
+        """Whether a seat's choice is a secret or comes with one, in what it holds or has been told since its last."""
+        state = self.match.state
+        events = (event for entry in self.match.entries[self._place_of_last_choice(seat) :] for event in entry.events)
+        return state.decision(seat).secret or self.shows_secret(seat, groups(events, GroupKind.SAY))
+
+    def shows_secret(self, seat: int, unread: Iterable[Node]) -> bool:
+        """Whether others would learn a secret from a seat's options, its things, or these lines of its story."""
+        state = self.match.state
+        own, public = state.view(seat).slots, state.view().slots
+        return (
+            state.decision(seat).reads_secrets
+            or any(self.tells_secret(line, seat) for line in unread)
+            or any(mine not in (seen, NONE) for mine, seen in zip(own, public, strict=True))
+        )
+
+    def tells_secret(self, node: Node, seat: int) -> bool:
+        """Whether a line of the story tells this seat anything that it does not tell everyone."""
+        if not isinstance(node, Group):
+            return False
+        if node.kind in (GroupKind.SAY, GroupKind.HOLE) and not may_read(self.game.everyone, node):
+            return may_read(1 << seat, node)
+        return any(self.tells_secret(part, seat) for part in node.parts)
 
     # Bots
 

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from gdl import limits
 from gdl import model as m
+from gdl.constants import evaluate
 from gdl.diagnostics import UsageError
 from gdl.model.types import TEXT, Piece
 from gdl.source import printable
@@ -39,6 +40,18 @@ class Blank:
         """Return the words that are printed on the piece, for each of its texts."""
         member, code = self.sort.member(self.code)
         return [printable(str(member.trait(code, at))) for at, trait in enumerate(member.traits) if trait.type is TEXT]
+
+    def sentence(self, wording: Wording) -> list[str | int]:
+        """Return what the piece is called, in parts, with the place in `fields` of each text where that text comes."""
+        member, code = self.sort.member(self.code)
+        if not member.called:
+            return []
+        values = [
+            ((TEXT, self.fields.index(trait.name)),) if trait.type is TEXT else member.trait(code, at)
+            for at, trait in enumerate(member.traits)
+        ]
+        bits = evaluate(member.called.body, dict(zip(member.called.params, values, strict=True)))
+        return [bit[1] if isinstance(bit, tuple) and bit[0] is TEXT else wording.constant([bit]) for bit in bits]
 
     def fill_in(self, wording: Wording, texts: Sequence[str]) -> None:
         """Write the texts on the piece. Where a text is empty or missing, the printed words stay."""

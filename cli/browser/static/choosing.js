@@ -33,7 +33,7 @@ export function offer(next) {
   $("filter").value = "";
   $("filter").hidden = options.length <= SHORT_LIST;
   $("choice").hidden = !choice;
-  offerWriting(choice?.blanks, (texts) => choose({ ...offered[0], label: "Your words", texts }));
+  offerWriting(choice, (texts) => choose({ ...offered[0], label: "Your words", texts }));
   ignoreTapsFor(UNREAD);
   showSending("");
   if (choice && hadFocus) $("prompt").focus({ preventScroll: true });

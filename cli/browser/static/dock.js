@@ -1,6 +1,6 @@
 // What the reader can do besides moving: take a seat, vote, deal with an absence, or go on to the next game.
 import { $, button, create, withWholeNames } from "./dom.js";
-import { post, state } from "./link.js";
+import { post, sit, state } from "./link.js";
 import { seatButtons } from "./lobby.js";
 
 const drawn = new Map(); // what each part was last drawn from, so that no button is replaced under a finger
@@ -26,6 +26,7 @@ function remedies({ seat, name, away, taken, bot }) {
   const offered = [];
   if (!bot) offered.push(toBot(`Let a bot play for ${isOwn ? "me" : name}`, true));
   else offered.push(toBot(isOwn ? "Take my seat back" : `Wait for ${name} again`, false));
+  if (!taken) offered.push(button(`${name} plays on this device`, () => sit({ seat }), "quiet"));
   if (away && taken && !isOwn) offered.push(button(`Free ${name}'s seat`, () => post("free", { seat }), "quiet"));
   return offered;
 }
@@ -42,7 +43,7 @@ function showProposal() {
 // Offers the reader's seat back if a bot has it. Otherwise names the first absent person that the game is waiting for.
 function showAbsence() {
   const own = state.people.find(({ seat }) => seat === state.seat);
-  if (state.over || state.choice || state.proposal || !own) return say("absent", "", []);
+  if (state.over || state.choice || !own) return say("absent", "", []);
   if (own.bot) return say("absent", "A bot is playing for you.", remedies(own));
   const gone = state.people.find(({ seat, away, bot }) => away && !bot && seat !== own.seat && state.due?.includes(seat));
   if (!gone) return say("absent", "", []);

@@ -7,9 +7,10 @@ export const state = {}; // all that the server has sent, each entry at its late
 let socket = null;
 let retryTimer = null;
 let listener = null;
+const pending = new Map(); // the answers that are awaited, by request
 let undrawn = null; // what has come since the page was last drawn
 
-// A tab holds one seat. The browser remembers its seats, so a closed tab can have its own back.
+// A tab holds one token, for one seat or for several people's. The browser remembers its seats, so a closed tab can have its own back.
 let token = stored("sessionStorage", "token", null);
 let remembered = [];
 
@@ -48,16 +49,28 @@ export async function request(path, body = {}) {
 }
 
 // Sends a request and gives its answer. If it is refused, shows the reason and gives null.
+// A request that is still on its way is not sent again, however often its button is pressed.
 export async function post(path, body) {
-  const { status, answer } = await request(path, body);
+  const key = JSON.stringify([path, body]);
+  if (!pending.has(key)) pending.set(key, request(path, body).finally(() => pending.delete(key)));
+  const { status, answer } = await pending.get(key);
   if (status === 200) return answer;
   notify(answer.reason);
   return null;
 }
 
-export async function sit(where) {
-  const answer = await post("sit", where);
-  if (answer) useToken(answer.token);
+// Takes each seat or name for this device, beside any that it holds, and gives whether that worked.
+// The page changes only after the last, so that nobody sees the first seat's secrets on the way.
+export async function sit(...places) {
+  let held = state.held.length ? token : null;
+  let answer = null;
+  for (const place of places) {
+    answer = await post("sit", { ...place, token: held, share: held !== null });
+    if (!answer) break;
+    held = answer.token;
+  }
+  if (held !== null && held !== token) useToken(held);
+  return answer !== null;
 }
 
 export function connect() {

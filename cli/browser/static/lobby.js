@@ -5,26 +5,30 @@ import { goBack, post, sit, state } from "./link.js";
 // Buttons for the seats that nobody holds, and for those that this browser has held.
 export function seatButtons() {
   const open = state.free.map(({ seat, name }) => button(`Play as ${name}`, () => sit({ seat })));
+  if (open.length > 1) open.push(button("Share this device", () => sit(...state.free.map(({ seat }) => ({ seat }))), "quiet"));
   const back = state.yours.map((name, at) => name && button(`Back to ${name}'s seat`, () => goBack(at)));
   return state.you === null ? [...open, ...back.filter(Boolean)] : [];
 }
 
 export function showLobby(news) {
-  $("naming").hidden = state.you !== null;
+  $("naming").querySelector("label").textContent = state.you === null ? "Your name" : "Another player on this device";
+  Object.assign($("naming").querySelector("button"), state.you === null ? { textContent: "Join", className: "" } : { textContent: "Add", className: "quiet" });
+  $("name").autocomplete = state.you === null ? "nickname" : "off";
   $("start").hidden = state.you === null;
   $("last-result").textContent = state.last_result ? `The last game. ${state.last_result}` : "";
-  if (["people", "free", "yours"].some((name) => name in news)) {
+  if (["people", "free", "yours", "held"].some((name) => name in news)) {
     $("guests").replaceChildren(...state.people.map(guest));
     $("returning").replaceChildren(...seatButtons());
   }
   if ("picks" in news) showPicks();
 }
 
-function guest({ name, away }) {
-  const isYou = name === state.you;
+function guest({ seat, name, away }) {
+  const isHeld = state.held.includes(seat);
+  const isYou = isHeld && state.held.length === 1;
   const remove = button(isYou ? "Leave" : "Remove", () => post("remove", { name }), "quiet");
   if (!isYou) remove.ariaLabel = `Remove ${name}`;
-  const note = create("small", { textContent: isYou ? "you" : away ? "away" : "" });
+  const note = create("small", { textContent: isYou ? "you" : isHeld ? "on this device" : away ? "away" : "" });
   return create("li", {}, create("b", { textContent: name }), note, remove);
 }
 
@@ -87,8 +91,9 @@ function showPicks() {
   controls()[focused]?.focus({ preventScroll: true });
 }
 
-$("naming").onsubmit = (event) => {
+$("naming").onsubmit = async (event) => {
   event.preventDefault();
-  sit({ name: $("name").value });
+  const name = $("name").value;
+  if ((await sit({ name })) && $("name").value === name) $("name").value = "";
 };
 $("start").onclick = () => post("start");

@@ -11,6 +11,7 @@ const TOOLS = {
   },
   why() {
     $("why-words").value = "";
+    $("reasons").replaceChildren(); // they may have been for another person on this device
     $("why").showModal();
     explain();
   },
@@ -35,6 +36,7 @@ export function showMenu() {
   $("menu-title").textContent = state.title;
   $("telling").hidden = $("company").hidden = state.lobby;
   $("as-test").hidden = $("leave").hidden = state.you === null || state.lobby;
+  $("abandon").hidden = $("leave").hidden || state.over;
   $("leave").textContent = `Give up ${state.you}'s seat`;
   if (!state.choice) $("why").close();
 }
@@ -76,6 +78,11 @@ $("leave").onclick = () => {
   if (!confirm("Whoever takes this seat next will see what it holds. Give it up?")) return;
   $("menu").close();
   post("leave");
+};
+$("abandon").onclick = () => {
+  if (!confirm("End this game with no winner, and go back to the lobby? The other players are asked first.")) return;
+  $("menu").close();
+  post("abandon");
 };
 document.addEventListener("puzzled", async ({ detail: words }) => {
   const answer = await post("why", { words });

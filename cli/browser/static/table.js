@@ -2,17 +2,19 @@
 import { highlight, offer, redraw } from "./choosing.js";
 import { showDock } from "./dock.js";
 import { $, all, overflows, withWholeNames } from "./dom.js";
+import "./double_taps.js";
 import { listen, state } from "./link.js";
 import { showLobby } from "./lobby.js";
 import { showMenu } from "./menu.js";
 import { animateFrom, positions } from "./motion.js";
 import { showNews, showStory } from "./news.js";
+import { showSharing } from "./sharing.js";
 import { drawStage, fitStage, forgetPick } from "./stage.js";
 import { showWatch } from "./watch.js";
 
 function show(news) {
   const title = state.you ? `${state.you} · ${state.title}` : state.title;
-  document.title = state.choice ? `Your move · ${title}` : title;
+  document.title = state.choice || state.sharing?.must_pass ? `Your move · ${title}` : title;
   document.body.classList.toggle("seated", state.you !== null);
   $("title").textContent = state.title;
   $("status").replaceChildren(...withWholeNames(state.status, state.names ?? state.people.map(({ name }) => name)));
@@ -28,9 +30,10 @@ function show(news) {
   drawStage(news);
   offer(state.choice ?? null);
   showMenu();
+  showSharing(news);
   if (state.lobby) return showLobby(news);
   showDock();
-  if (["choice", "proposal"].some((name) => name in news)) redraw();
+  if (["choice", "proposal", "sharing"].some((name) => name in news)) redraw();
   else highlight();
   if (news.news || news.fresh || overflows($("news"))) showNews();
   fitStage();

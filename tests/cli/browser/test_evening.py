@@ -105,6 +105,55 @@ def test_those_asked_about_an_undo_are_told_when_secrets_come_to_be_seen(serve, 
     assert ann.told("Ann's last choice is taken back. Secrets have been seen since that choice.")
 
 
+def test_an_undo_waits_for_nobody_who_is_away_and_does_not_keep_a_bot_out(serve):
+    server = serve("pig", "--humans", "Ann,Bo,Cy", "--seed", 3)
+    ann, bo, cy = (server.sit(seat=seat) for seat in range(3))
+    ann.play(), ann.post("undo")
+    assert "already asked to take back" in ann.post("undo")[1]["reason"]
+    assert ann.post("bot", seat=1, on=True)[0] == 200
+    bo.until(lambda screen: "let a bot play" in (screen["proposal"] or {}).get("text", ""))
+    agree(bo)
+    cy.socket.close()
+    assert ann.told("the same will come again. Cy could not be asked.")["proposal"] is None
+    assert "If you are Cy, ask another player to free your seat" in Client(server).screen["latecomer"]
+
+
+def test_the_table_agrees_to_abandon_a_game_which_is_then_not_offered_again(serve):
+    server = serve("tic_tac_toe", "--humans", "Ann,Bo")
+    ann, bo = server.sit(seat=0), server.sit(seat=1)
+    assert server.post("abandon")[0] == 403
+    ann.play(), ann.post("abandon")
+    agree(bo, False)
+    assert not ann.told("Bo said no")["lobby"]
+    ann.post("abandon")
+    assert bo.post("vote", proposal=2, agree=True)[0] == 200
+    assert bo.until(lambda screen: screen["lobby"])["last_result"] == "It was abandoned, at Ann's request."
+    assert not saves.is_unfinished(saves.latest())
+    server.kill()
+    server = serve("tic_tac_toe", "--resume")
+    assert Client(server, bo.token).screen["lobby"]
+    assert "If that is you, remove the name" in server.post("sit", name="ann")[1]["reason"]
+
+
+def test_naming_a_game_leads_back_to_its_unfinished_one(serve, write):
+    text = 'variant "Ours" of tic_tac_toe\n'
+    first = [rules := write(text), "--humans", "Ann,Bo"]
+    ann = (server := serve(*first)).sit(seat=0)
+    ann.play(), server.sit(seat=1)
+    assert Client(other := serve(rules)).screen["lobby"]  # the game is still being served
+    other.kill()
+    serve("pig", "--humans", "Cy,Di").kill()
+    for command in (first, [rules], [rules, "--resume"]):
+        server.kill()
+        server = serve(*command)
+        assert "--resume --reseat" in Client(server).screen["latecomer"]
+        assert Client(server, ann.token).screen["may_undo"]
+    for edited, flags in ((text, ["--seed", 1]), (f"{text}# An edit\n", [])):
+        server.kill()
+        server = serve(write(edited), *flags)
+        assert Client(server).screen["lobby"] and "gdl serve --resume " in server.errors.read_text()
+
+
 def test_the_lobby_picks_the_level_of_the_bots_but_no_other_kind(serve):
     server = serve("tic_tac_toe")
     ann = server.sit(name="Ann")

@@ -45,6 +45,9 @@ class MemoryRecord:
     def mark_as_latest(self):
         pass
 
+    def mark_as_abandoned(self):
+        pass
+
 
 class MemoryStore:
     def __init__(self):
@@ -133,7 +136,7 @@ def play_an_evening(game, bot):
             move()
         assert page["trouble"] == ""
         assert restore(store.records[0].saved).state.is_over
-        assert list(store.seats.values()) == [0]
+        assert list(store.seats.values()) == [(0,)]
         post("/lobby", token=token)
         assert look()["lobby"]
         print(page["last_result"])

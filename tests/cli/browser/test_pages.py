@@ -2,6 +2,7 @@
 
 import io
 import random
+import time
 
 import pypdf
 import pytest
@@ -127,6 +128,48 @@ def test_a_move_that_is_lost_on_the_way_can_be_sent_again(serve, device, tmp_pat
     ann.press("Send again")
     ann.await_story(1)
     assert choices(record) == ["Drop a disc to c1"]
+
+
+def test_the_second_tap_of_a_pair_reaches_nothing(serve, device):
+    server = serve("tic_tac_toe")
+    server.sit(name="Bo"), server.sit(name="Cy")
+    page = device(server).page
+    page.evaluate("document.addEventListener('click', () => (window.clicks = (window.clicks ?? 0) + 1))")
+
+    def tap_twice(name, change):
+        """The taps carry times that are 200 ms apart, however long the page takes to change between them."""
+        box, session, now = (
+            page.get_by_role("button", name=name).bounding_box(),
+            page.context.new_cdp_session(page),
+            time.time(),
+        )
+        spot = {"x": box["x"] + 10, "y": box["y"] + 10, "button": "left", "clickCount": 1}
+        for timestamp in (now, now + 0.2):
+            for kind in ("mousePressed", "mouseReleased"):
+                session.send("Input.dispatchMouseEvent", {"type": kind, "timestamp": timestamp, **spot})
+            page.wait_for_selector(change)
+
+    tap_twice("Remove Bo", "#guests li:only-child")
+    tap_twice("Menu", "#menu[open]")
+    assert page.evaluate("clicks") == 2 and page.locator("#guests b").all_text_contents() == ["Cy"]
+
+
+def test_two_people_join_on_one_phone_and_pass_it_on(serve, device):
+    phone = device(serve("kuhn_poker"))
+    phone.page.get_by_label("Your name").fill("Ann")
+    phone.press("Join")
+    phone.page.get_by_label("Another player on this device").fill("Bo")
+    phone.press("Add")
+    phone.page.locator("#guests").get_by_text("Bo").wait_for()
+    phone.press("Everyone is here: start")
+    for name in ("Ann", "Bo"):
+        phone.page.get_by_text(f"Pass the device to {name}.").wait_for()
+        assert phone.offered().count() == 0
+        phone.page.wait_for_selector("#dock:not([aria-disabled])")
+        phone.press(f"I am {name}, and nobody else can see")
+        phone.page.wait_for_timeout(510)
+        phone.choose("Check")
+    phone.page.locator("#result").get_by_text("Winner").wait_for()
 
 
 def test_tapping_a_deck_draws(serve, device):
@@ -256,8 +299,15 @@ def test_the_primary_types_a_question_of_their_own(serve, device, tmp_path):
     (typing,) = (page for page in pages if page.locator("#writing").is_visible())
     typing.wait_for_selector("#dock:not([aria-disabled])")
     typing.get_by_label("Your own this").fill("<b>Tea</b>")
-    typing.get_by_label("Your own that").fill("Coffee")
-    typing.get_by_role("button", name="Use my words").click()
+    assert typing.locator("#writing > :not(button)").all_text_contents() == [
+        "Would you rather ",
+        "this",
+        ", or ",
+        "that",
+        "?",
+    ]
+    typing.keyboard.press("Enter")  # which only goes on to the next box
+    typing.keyboard.type("Coffee\n")
     for page in pages:
         page.get_by_role("button", name="<b>Tea</b>").wait_for()
     assert records.read(tmp_path / "game.json").moves[-1].texts == ("<b>Tea</b>", "Coffee")

@@ -42,36 +42,51 @@ def test_a_save_replays_the_game_as_far_as_it_is_legal(serve, write, tmp_path):
     stale = bo.choice["ticket"]
 
     write(STICKS.replace("= 12", "= 20").replace("Sticks", "More sticks"))
-    assert watch(bo, "reloaded")["outcome"].endswith("Replayed the whole game so far: 3 moves.")
+    assert watch(bo, "reloaded")["outcome"].endswith("Replayed the whole game so far, to turn 4.")
     assert bo.screen["title"].startswith("More sticks") and bo.move(0, stale)[0] == 409
     assert "= 20" in str(records.read(record).files.copies.sources.popitem()[1].text)
 
     write(STICKS.replace("sticks - number", "stcks - number"))
     [error] = watch(bo, "1 error")["errors"]
-    assert "game.gdl:8:16: error: nothing is called `stcks`" in error and "set sticks = stcks" in error
+    assert "game.gdl:8:16: error: nothing is called `stcks`" in error[0]["text"] and "= stcks" in error[1]["text"]
+    assert [line["is_excerpt"] for line in error] == [False, True, True, False]
     bo.play(0)  # by the last rules that worked
     assert bo.screen["title"].startswith("More sticks")
 
     write(NO_THREES)
-    told = (
-        'Replayed 1 of 4 moves. It stopped at move 2, your choice "Take 3", which is no longer allowed: that is greedy.'
-    )
+    told = 'as far as turn 2 of 5. It stopped at your choice "Take 3", which is no longer allowed: that is greedy.'
     assert watch(bo, "stopped")["outcome"].endswith(told) and bo.screen["watch"]["errors"] == []
-    assert watch(ann, "stopped")["outcome"].endswith("move 2, a choice of Bo's, which is no longer allowed.")
+    assert watch(ann, "stopped")["outcome"].endswith("at a choice of Bo's, which is no longer allowed.")
     assert moves_in(record) == ["Take 1", "Take 3", "Take 2", "Take 1"]
     assert moves_in(tmp_path / "evening-2.json") == ["Take 1"]
 
     # Nobody has played on, so the rest comes back, even with other labels.
     write(STICKS.replace("Take {", "Grab {"))
-    watch(bo, "whole game so far: 4 moves")
+    watch(bo, "whole game so far, to turn 5")
     assert moves_in(tmp_path / "evening-3.json") == ["Grab 1", "Grab 3", "Grab 2", "Grab 1"]
 
     write(STICKS.replace("0 to 20", "9 to 20"))
-    assert "game.gdl:8:" in watch(bo, "1 error")["errors"][0]  # met only in the replay
+    assert "game.gdl:8:" in watch(bo, "1 error")["errors"][0][0]["text"]  # met only in the replay
 
     write(STICKS.replace("players 2", "players 3"))
     watch(ann, "not for 2 players, so this is a new game")
     assert ann.screen["you"] == "Ann" and ann.choice
+
+    write(STICKS)
+    watch(ann, "whole game so far, to turn 5")
+    assert len(ann.screen["names"]) == 2 and moves_in(tmp_path / "evening-5.json") == moves_in(record)
+
+    write(STICKS.replace("= 12", "= 4"))
+    assert watch(ann, "sooner")["outcome"] == "The rules are reloaded. They end the game sooner, in turn 2 of 5."
+    assert ann.screen["status"] == "Winner: Bo"
+    write(STICKS)
+    watch(ann, "whole game so far, to turn 5")
+
+
+def test_the_draws_of_a_setup_are_not_counted(serve, write):
+    ann = serve(write('variant "Ours" of switch_house\n'), "--watch", "--humans", "3").sit(seat=0)
+    write('variant "Mine" of switch_house\n')
+    assert watch(ann, "reloaded")["outcome"] == "The rules are reloaded."
 
 
 def test_it_follows_a_base_and_a_file_that_was_missing_and_keeps_the_rolls(serve, write):
@@ -83,9 +98,9 @@ def test_it_follows_a_base_and_a_file_that_was_missing_and_keeps_the_rolls(serve
     write(variant + 'use "extra.gdl"\n')
     watch(ann, "there is no file `extra.gdl`")
     write("figure left_over = sticks\n", "extra.gdl")
-    watch(ann, "whole game so far: 3 moves")
+    watch(ann, "whole game so far, to turn 2")
     write(rolling.replace("1 to 6", "7 to 9"), "base.gdl")
-    watch(ann, "Replayed 0 of 3 moves. It stopped at move 1, a roll or a draw that cannot come out that way now.")
+    watch(ann, "Replayed as far as turn 1 of 2. It stopped at a roll or a draw that cannot come out that way now.")
 
 
 def test_the_lobby_follows_too_and_only_with_the_flag(serve, write):

@@ -19,6 +19,7 @@ from gdl.cli.browser.lobby import Lobby
 from gdl.cli.browser.pages import Pages
 from gdl.cli.browser.room import Room
 from gdl.cli.browser.seats import SeatTokens
+from gdl.cli.browser.sharing import Reader
 from gdl.cli.browser.storage import DiskStore
 from gdl.cli.table.saves import Saver
 from gdl.cli.table.seating import Setup
@@ -297,7 +298,7 @@ def test_a_late_move_in_the_browser_costs_what_an_early_one_does(write, save, wo
         for number in range(400):
             reads, size = Watched.reads, journal.path_of(save).stat().st_size
             room.move(number % 2, room.ticket(number % 2), 0)
-            story = pages.for_seat(0)["story"]
+            story = pages.for_reader(Reader((0,), 0, is_private=True))["story"]
             lines, told = story.news(told)["lines"], story
             costs.append((Watched.reads - reads, journal.path_of(save).stat().st_size - size, len(lines)))
         gc.collect()
