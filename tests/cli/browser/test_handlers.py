@@ -1,7 +1,5 @@
 """A room with a host of its own: no server, no thread and no disk, as inside a web page."""
 
-import heapq
-import itertools
 import json
 import os
 import subprocess
@@ -9,68 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-
-
-class InlineExecutor:
-    """Does work at once, and keeps timers on a clock that never has to be waited for."""
-
-    def __init__(self):
-        self.now, self.timers, self.order = 0, [], itertools.count()
-
-    def submit(self, work, then):
-        then(work)
-
-    def call_later(self, seconds, callback):
-        heapq.heappush(self.timers, (self.now + seconds, next(self.order), callback))
-
-    def run_timers(self):
-        while self.timers:
-            self.now, _, callback = heapq.heappop(self.timers)
-            callback()
-
-
-class MemoryRecord:
-    def __init__(self, match, path):
-        self.match, self.path, self.saved = match, path, None
-
-    def __enter__(self):
-        self.save()
-
-    def __exit__(self, *_):
-        self.save()
-
-    def save(self):
-        self.saved = self.match.record
-
-    def mark_as_latest(self):
-        pass
-
-    def mark_as_abandoned(self):
-        pass
-
-
-class MemoryStore:
-    def __init__(self):
-        self.records, self.seats, self.lobby = [], None, None
-
-    def place_for(self, game, asked):
-        return Path(f"{game}-{len(self.records)}")
-
-    def following(self, record):
-        return None
-
-    def record(self, match, path):
-        self.records.append(MemoryRecord(match, path))
-        return self.records[-1]
-
-    def save_seats(self, tokens, table):
-        self.seats = dict(tokens.holders)
-
-    def save_lobby(self, lobby, tokens):
-        self.lobby = list(lobby.names)
-
-    def discard_lobby(self, tokens):
-        self.lobby = None
+from hosting import InlineExecutor, MemoryStore
 
 
 def forbid_servers_and_threads():
@@ -146,7 +83,11 @@ def play_an_evening(game, bot):
     ("game", "bot"), [("switch_house", "random"), ("race_to_the_top", "random"), ("tic_tac_toe", "normal")]
 )
 def test_a_whole_game_needs_no_server_thread_or_saved_file(game, bot, tmp_path):
-    done = subprocess.run([sys.executable, "-P", __file__, game, bot], capture_output=True, text=True, cwd=tmp_path)
+    command, env = (
+        [sys.executable, "-P", __file__, game, bot],
+        os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+    )
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=env)
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("Winner: ")
     assert list(Path(os.environ["GDL_HOME"]).rglob("*.json")) == []

@@ -1,7 +1,7 @@
 """Several people on one device. The room has no server, so this holds inside a page too."""
 
 import pytest
-from test_handlers import InlineExecutor, MemoryStore
+from hosting import InlineExecutor, MemoryStore
 
 from gdl.cli.browser.handlers import handle
 from gdl.cli.browser.lobby import Lobby

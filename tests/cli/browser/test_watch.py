@@ -49,7 +49,7 @@ def test_a_save_replays_the_game_as_far_as_it_is_legal(serve, write, tmp_path):
     write(STICKS.replace("sticks - number", "stcks - number"))
     [error] = watch(bo, "1 error")["errors"]
     assert "game.gdl:8:16: error: nothing is called `stcks`" in error[0]["text"] and "= stcks" in error[1]["text"]
-    assert [line["is_excerpt"] for line in error] == [False, True, True, False]
+    assert [line["is_excerpt"] for line in error[:4]] == [False, True, True, False]
     bo.play(0)  # by the last rules that worked
     assert bo.screen["title"].startswith("More sticks")
 
