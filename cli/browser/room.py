@@ -423,7 +423,7 @@ class Room:
             table.take_back(seat)
             self.tokens.veils[seat] = len(table.match.entries) - 1
             if others:
-                self.announce(f"{listed(self.names[each] for each in self.tokens.held_by(token))} share a device.")
+                self.announce(f"{self.names[seat]} plays on {self.names[others[0]]}'s device.")
             elif table.match.choices_made(seat):
                 self.announce(f"A new device has taken {self.names[seat]}'s seat.")
         self.presence.expect(token)

@@ -130,7 +130,7 @@ def test_a_move_that_cannot_be_saved_is_not_made(serve, tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs Unix's signals")
 @pytest.mark.parametrize(("how", "status"), [("SIGINT", 130), ("SIGTERM", -15)])
-def test_a_server_that_is_stopped_leaves_one_file(tmp_path, how, status):
+def test_a_server_that_is_stopped_leaves_one_file(serve, tmp_path, how, status):
     server = Server(*NOUGHTS, "--port", 0, "--save", record := tmp_path / "game.json")
     server.sit(seat=0).move()
     server.process.send_signal(signal.Signals[how])
@@ -139,6 +139,7 @@ def test_a_server_that_is_stopped_leaves_one_file(tmp_path, how, status):
     assert json.loads(record.read_bytes())["moves"] == [
         {"seat": 0, "choice": "Mark a1", "action": "mark", "parts": ['sheet["a1"]']}
     ]
+    assert Client(serve("tic_tac_toe")).screen["lobby"] == (how == "SIGINT")  # only a kill is undone unasked
 
 
 def test_options_say_what_to_tap(serve):
