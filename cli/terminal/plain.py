@@ -115,7 +115,7 @@ class PlainFace:
         """Print the seat's secret news and its view. A screen that will be wiped repeats the latest public news too."""
         unread = self._session.unread
         recent = len(unread) - (_RECAP if self._screen.can_hide else 0)
-        lines = [line for at, line in enumerate(unread) if at >= recent or self._session.tells_secret(line, seat)]
+        lines = [line for at, line in enumerate(unread) if at >= recent or self._session.table.tells_secret(line, seat)]
         for line in naming.story(self._game.wording, lines, 1 << seat):
             self._screen.say(line)
         draw(self._screen, self._table.looks, self._match.state.view(seat))

@@ -19,9 +19,8 @@ from gdl.diagnostics import UsageError, listed
 from gdl.interpreter import PlayError
 from gdl.interpreter.bots import registry
 from gdl.interpreter.lowering.notices import GroupKind
-from gdl.interpreter.runtime.events import Group, Node, groups, may_read
+from gdl.interpreter.runtime.events import Group, groups, may_read
 from gdl.interpreter.runtime.state import Option, Outcome
-from gdl.model.types import NONE
 from gdl.source import printable
 
 from ..display import naming
@@ -126,14 +125,6 @@ class Session:
     def reader(self) -> int:
         return self.game.everyone if self.looking is None else 1 << self.looking
 
-    def tells_secret(self, node: Node, seat: int) -> bool:
-        """Whether a line of the story tells this seat anything that it does not tell everyone."""
-        if not isinstance(node, Group):
-            return False
-        if node.kind in (GroupKind.SAY, GroupKind.HOLE) and not may_read(self.game.everyone, node):
-            return may_read(1 << seat, node)
-        return any(self.tells_secret(part, seat) for part in node.parts)
-
     # Going on to what is next
 
     def _advance(self, message: str = "") -> None:
@@ -217,14 +208,8 @@ class Session:
         """Whether the others must look away while this person chooses."""
         if self.viewer is not None:
             return False
-        state = self.match.state
-        own, public = state.view(seat).slots, state.view().slots
-        return (
-            state.decision(seat).reads_secrets
-            or (self.is_secret and not menu.is_whole)  # each part's list would give away the answer before it
-            or any(self.tells_secret(line, seat) for line in self.unread)
-            or any(mine not in (seen, NONE) for mine, seen in zip(own, public, strict=True))
-        )
+        is_given_away = self.is_secret and not menu.is_whole  # each part's list would tell the answer before it
+        return is_given_away or self.table.shows_secret(seat, self.unread)
 
     def hand_over(self, then: Callable[[], None] | None = None) -> None:
         """Ask the others to look away, and call `then` once the screen is private.
