@@ -25,7 +25,7 @@ from ..display.pictures.pieces import gallery
 from ..display.scene import BoardView, Zone
 from ..display.wording import counted, heading, spoken, winners_line
 from ..rulebook.forms import as_html
-from ..rulebook.sections import rulebook
+from ..rulebook.sections import opening, rulebook
 from ..table.briefing import Briefing, Glimpse, Standing
 from ..table.chronicle import Roll
 from ..table.moves import Form
@@ -315,24 +315,26 @@ class TablePages:
 
         Only the page knows how much room there is, so it chooses what to leave out.
         """
-        notices = [each.text for each in self._room.notices if each.place > briefing.since or not briefing.since]
-        if seat is not None and not is_private:
-            notices.append("This seat has a sealed answer from before. Its secrets show again once all have answered.")
+
+        def told(text: str, weight: Weight, kind: str) -> Json:
+            return {"text": text, "weight": weight, "turn": -1, "kind": kind}
+
         items = briefing.news
         kept = sorted(sorted(range(len(items)), key=lambda at: items[at].weight)[-_MOST_NEWS:])
-        return [
-            *({"text": text, "weight": Weight.MINE, "turn": -1, "kind": "notice"} for text in notices[-_MOST_NOTICES:]),
-            *(
-                {
-                    "text": item.text,
-                    "weight": item.weight,
-                    "turn": item.turn,
-                    "kind": item.weight.name.lower(),
-                    "read_out": _keys_read_out(briefing, item.pieces),
-                }
-                for item in (items[at] for at in kept)
-            ),
+        placed: list[tuple[int, Json]] = [
+            (each.place, told(each.text, Weight.MINE, "notice"))
+            for each in self._room.notices[-_MOST_NOTICES:]
+            if each.place > briefing.since or not briefing.since
         ]
+        for item in (items[at] for at in kept):
+            line = told(item.text, item.weight, "mine" if item.touches else item.weight.name.lower())
+            placed.append((item.place, line | {"turn": item.turn, "read_out": _keys_read_out(briefing, item.pieces)}))
+        news = [line for _, line in sorted(placed, key=lambda pair: pair[0])]
+        if seat is not None and not is_private:
+            veiled = "This seat has a sealed answer from before. Its secrets show again once all have answered."
+            news.append(told(veiled, Weight.MINE, "notice"))
+        briefs = opening(self.table.game.model) if briefing.is_opening else {}
+        return [*(told(words, Weight.MINE, "opening") | {"title": title} for title, words in briefs.items()), *news]
 
     def _lately_named(self, seat: int | None) -> set[PieceKey]:
         """Return the pieces that are named in the latest lines of the seat's story."""

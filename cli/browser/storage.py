@@ -18,7 +18,7 @@ from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import checked_names
 
 from ..table import saves
-from ..table.seating import Setup
+from ..table.seating import DEFAULT_BOT, Setup
 from ..table.table import Table
 from .lobby import Lobby, path_of
 from .protocol import Refused
@@ -62,7 +62,7 @@ class KeptLobby:
     def restore(self, lobby: Lobby) -> None:
         """Bring back the names. Bring back the picks too, unless the command line now asks for something else."""
         lobby.names = self.names
-        if self.bot in registry.LEVELS and lobby.setup.bot == registry.KINDS[0]:
+        if self.bot in registry.LEVELS and lobby.setup.bot == DEFAULT_BOT:
             lobby.pick_level(self.bot)
         if (save := lobby.setup.save) and str(saves.following(save.resolve())) == self.save:  # the evening goes on
             lobby.setup = evolve(lobby.setup, save=Path(str(self.save)), seed=self.seed)

@@ -47,12 +47,12 @@ def thing_key(component: str, copy: int) -> str:
 def dice(looks: Looks, zone: Zone, rolls: list[Roll], throws: Mapping[str, int]) -> Markup:
     """Draw the open dice of the middle as they last fell, even if the rules have no more use for them."""
     shown = (die for die in looks.model.components if isinstance(die, m.Die) and _is_shared_die(die))
-    faces: dict[m.Component | None, str] = {roll.die: roll.face for roll in rolls}
-    faces |= {each.component: each.text for each in zone.values}
+    faces: dict[m.Component | None, int] = {roll.die: roll.code for roll in rolls}
+    faces |= {each.component: each.code for each in zone.values}
     return joined(
         _labelled(
             spoken(die.name),
-            _die(looks.rolled(die, faces.get(die, "?")), spoken(die.name)),
+            _die(looks.value(die, faces[die]) if die in faces else Decor("?"), spoken(die.name)),
             key=thing_key(die.name, 0),
             class_=None if die in faces else "spare",
             data_throw=throws.get(die.name, 0),

@@ -37,7 +37,7 @@ Bot = Annotated[
     str | None,
     typer.Option(
         metavar="KIND",
-        help="Who takes the other seats: easy, normal, hard (the default), random, search:N or module:Class.",
+        help="Who takes the other seats: easy, normal (the default), hard, random, search:N or module:Class.",
     ),
 ]
 Save = Annotated[Path | None, typer.Option(metavar="RECORD", help="Where to save the record.")]

@@ -23,13 +23,12 @@ def replay(
     from gdl.interpreter.runtime.restoring import Stopped, restore
 
     from ..terminal.screen import Screen
-    from ..terminal.story import introduce, retell, tell
+    from ..terminal.story import retell, tell
 
     try:
         match = restore(records.read(record))
     except Stopped as stopped:
-        introduce(Screen(), stopped.match)
-        tell(Screen(), stopped.match, stopped.match.entries, stopped.match.game.everyone)
+        tell(Screen(), stopped.match)
         raise
     if not as_example:
         retell(Screen(), match, record)

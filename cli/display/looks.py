@@ -195,12 +195,6 @@ class Looks:
         face = _NO_FACE if isinstance(component, m.Token) else self.declared.values.get((component, code), _NO_FACE)
         return Decor(self.name(component.holds, code), face.symbol, self._color(face))
 
-    def rolled(self, die: m.Die, label: str) -> Decor:
-        """Returns the name, symbol and color of the die's face that has this label."""
-        if not self.declared.values:
-            return Decor(label)
-        return next((face for code in die.faces if (face := self.value(die, code)).name == label), Decor(label))
-
     def decor(self, board: m.Board, square: int) -> Decor:
         look = self.declared.boards.get(board)
         if not look or square not in look.faces:

@@ -40,6 +40,7 @@ class BoardView:
     copy: int  # the seat, if each player has such a board
     squares: dict[int, SquareView]
     geometry: Geometry
+    last_piece: Look | None = None  # of those that it can hold, which is the largest if they have sizes
 
 
 @frozen
@@ -245,7 +246,8 @@ def _board(looks: Looks, view: View, board: m.Board, copy: int) -> BoardView:
         names = {each.name for each in values}
         used = (at for at, each in squares.items() if each.pieces or each.tokens or _has_any(each.markings, names))
         geometry = geometry.around(list(used))
-    return BoardView(board, copy, squares, geometry)
+    last_piece = looks.piece(board, board.holds.sort.count - 1) if isinstance(board.holds, Piece) else None
+    return BoardView(board, copy, squares, geometry, last_piece)
 
 
 def _has_any(markings: list[Marking], names: set[str]) -> bool:

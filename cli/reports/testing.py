@@ -23,6 +23,7 @@ from gdl.source import printable
 from gdl.syntax import tree as t
 
 from ..display.looks import Looks
+from ..display.scene import arrange
 from ..display.wording import counted, noun_for, spoken
 from ..terminal.drawing import draw
 from ..terminal.screen import Screen
@@ -93,7 +94,8 @@ def show_game(screen: Screen, failure: Failure) -> None:
         return
     last = failure.played_out or failure.match
     show(screen, _story(failure.match), *paragraphs("The table before the last move:" if last.fault else ""))
-    draw(screen, Looks(last.game), views.view(last.state, None, TESTER))
+    view = views.view(last.state, None, TESTER)
+    draw(screen, arrange(Looks(last.game), view), view)
 
 
 def _story(match: Match) -> Block:

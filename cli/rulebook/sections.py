@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import textwrap
 from collections.abc import Container, Iterable, Iterator
 from typing import assert_never
 
@@ -12,6 +14,7 @@ from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.compiled import Files
 from gdl.keywords import ClaimKind
+from gdl.source import printable
 from gdl.syntax import tree as t
 
 from ..display.wording import changed_settings, sentence, settings_overruled, spoken
@@ -25,6 +28,7 @@ from .vocabulary import OUTCOMES
 
 OBJECTIVE, TURN, WINNING = "Objective", "On your turn", "How to win"
 _PAGE = 2600  # letters that fit one page with their headings, at 80 to a line
+_BRIEF = 220  # letters that fit three lines
 
 
 def rulebook(model: m.Model, files: Files | None = None, dealt: bool = False) -> list[Section]:
@@ -71,6 +75,29 @@ def summary(model: m.Model) -> list[Section]:
         if sum(_length(each.paragraphs) for each in aid) <= _PAGE:
             break
     return [evolve(title, title=f"{title.title}, in brief"), *aid]
+
+
+@functools.lru_cache(maxsize=4)
+def opening(model: m.Model) -> dict[str, str]:
+    """Return what a table opens with: the goal and a turn, each in three lines at most, by their headings."""
+    scope, rules = Scope(Survey(model)), model.rules
+    about = [Paragraph(each.text) for each in rules.about if not rules.is_variant(each.span.source)]
+    if rules.variants or changed_settings(model) or scope.survey.words(keywords.GAME):
+        about = []
+    *goal, _players = *about, *_objective(scope, bool(about))
+    briefs = {"Goal": _brief(goal or _winning(scope)), "A turn": _brief(_turn(scope))}
+    return {heading: words for heading, words in briefs.items() if words}
+
+
+def _brief(paragraphs: Iterable[Paragraph]) -> str:
+    """Run paragraphs together, and end at the last full stop that fits."""
+
+    def flattened(paragraph: Paragraph) -> str:
+        return " ".join([paragraph.text, *map(flattened, paragraph.under)])
+
+    words = printable(" ".join(flattened(finished(each)) for each in paragraphs))
+    end = f"{words} ".rfind(". ", 0, _BRIEF) + 1
+    return words[:end] if end and len(words) > _BRIEF else textwrap.shorten(words, _BRIEF, placeholder="...")
 
 
 def _shortened(paragraphs: Iterable[Paragraph], has_terms: bool, depth: int) -> Iterator[Paragraph]:

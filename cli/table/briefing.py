@@ -55,6 +55,7 @@ class Briefing:
     glimpses: list[Glimpse]
     standings: list[Standing]  # by seat
     since: int  # the place of the first entry that counts as news
+    is_opening: bool  # the reader has yet to make a choice, and so is told the goal and a turn
 
 
 def briefing(
@@ -74,7 +75,8 @@ def briefing(
     items, changed = news.news(chronicle, seat, since, reader), Changes()
     if earlier:
         before = earlier.view(viewer)
-        items += news.new_pieces(before, view, items)
+        place = 0 if viewer is None else chronicle.private_changes.get(viewer, 0)
+        items = functools.reduce(news.inserted, news.new_pieces(before, view, items, place), items)
         changed = changes.between(before, view)
     if match.state.is_over:
         for board, code in views.winning_squares(match.state):
@@ -82,13 +84,15 @@ def briefing(
     on_table = filter(looks.is_on_table, match.game.model.components)
     return Briefing(
         view=view,
-        scene=_in_own_words(arrange(looks, view, public, seat), chronicle, reader),
+        scene=in_own_words(arrange(looks, view, public, seat), chronicle, reader),
         news=items,
         changes=changed,
         rolls=[chronicle.rolls[die] for die in on_table if die in chronicle.rolls],
         glimpses=list(_glimpses(chronicle, looks, view, since, reader)),
         standings=[_standing(match.state, each) for each in range(match.game.players)],
         since=since,
+        is_opening=not match.state.is_over
+        and (match.turns <= match.game.players if seat is None else seat not in chronicle.last_choices),
     )
 
 
@@ -119,7 +123,9 @@ def _words(chronicle: Chronicle, component: m.Component | None, seat: int | None
     return chronicle.match.game.wording.words(answer.label, reader) if answer and answer.code == code else ""
 
 
-def _in_own_words(scene: Scene, chronicle: Chronicle, reader: int) -> Scene:
+def in_own_words(scene: Scene, chronicle: Chronicle, reader: int) -> Scene:
+    """Put each chosen answer in the scene into the words under which it was chosen."""
+    chronicle.catch_up()
     for seat, zone in enumerate(scene.seats):
         for at, value in enumerate(zone.values):
             if words := _words(chronicle, value.component, seat, value.code, reader):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import bisect
+import math
 from collections.abc import Mapping
 
 from attrs import evolve, frozen
@@ -16,6 +18,7 @@ from gdl.interpreter.runtime.views import View, components_view
 from gdl.model.types import NONE, PLAYER, Word
 
 from ..display.naming import with_pieces_named
+from . import changes
 
 
 @frozen
@@ -45,6 +48,7 @@ class Said:
     touched: int  # the seats that had something of theirs changed by another's move, as a mask
     named: int  # the seats that any line of that move names, likewise
     touched_openly: int = 0  # those of the touched whose change everyone could see
+    is_idle: bool = False  # it tells of a roll that changed nothing but the dice
 
 
 @frozen
@@ -52,7 +56,7 @@ class Roll:
     """The latest face of a die in the middle of the table. It stays in view when the rules have no more use for it."""
 
     die: m.Die
-    face: str
+    code: int
     seat: int  # whose turn it was
     place: int
     turn: int = 0
@@ -95,6 +99,7 @@ class Chronicle:
         self.glimpses: list[Glimpsed] = []
         self.reveals: set[int] = set()  # the places of the entries that unsealed answers, or had a glimpse
         self.sealed_since = 0  # the place of the entry that began the latest sealed block
+        self.private_changes: dict[int, int] = {}  # by seat, the place of the latest change to its private things
         self.rolls: dict[m.Component, Roll] = {}
         self.answers: Answers = {}  # replaced, never changed
         self.last_choices: dict[int, Moment] = {}
@@ -116,27 +121,31 @@ class Chronicle:
                 self._followed.append(entries[place])
                 self._state = state
 
-    def story(self, reader: int) -> list[str]:
-        """Return all that has been said to the reader, with chosen answers in their own words."""
+    def story(self, reader: int, start: int = 0, stop: float = math.inf) -> list[str]:
+        """Return what has been said to the reader between two entries, with chosen answers in their own words."""
         self.catch_up()
+        first, last = (bisect.bisect_left(self.said, at, key=lambda said: said.place) for at in (start, stop))
         wording = self.match.game.wording
-        return [wording.words(said.line, reader) for said in self.said if may_read(reader, said.line)]
+        return [wording.words(said.line, reader) for said in self.said[first:last] if may_read(reader, said.line)]
 
     def _follow(self, place: int, entry: Entry, state: State) -> None:
         before, seat = self._state, entry.move.seat if entry.move else None
+        is_idle = False
         if seat is not None:
             self.last_choices[seat], self.before_last_choice = Moment(place, before), before
             if len(self.last_choices) == self.match.game.players:
                 self.first_turn = None
             if isinstance(entry.answer, tuple) and (answer := _answer_in(before, seat, entry.answer)):
                 self.answers = {**self.answers, (answer.variable, seat): answer}
-        elif entry.move and (die := self._dice.get(entry.source)) and die.is_open:
-            self.rolls[die] = Roll(die, entry.move.label, self._active, place, self._turn)
+        elif entry.answer is not None and (die := self._dice.get(entry.source)) and die.is_open:
+            code = next(each.code for each, _ in before.weighted_outcomes() if each.answer == entry.answer)
+            self.rolls[die] = Roll(die, code, self._active, place, self._turn)
+            is_idle = bool(groups(entry.events, GroupKind.SAY)) and _only_dice_differ(before, state)
         if before.branches and not state.branches:
             self.reveals.add(place)
         if state.branches and (not before.branches or set(state.to_move) - set(before.to_move)):
             self.sealed_since = place
-        touched, openly = self._touched(before, state, mover=self._active if seat is None else seat)
+        touched, openly = self._touched(place, before, state, mover=self._active if seat is None else seat)
         said = data(groups(entry.events, GroupKind.SAY), self.match.game.everyone)
         named = sum({1 << each.code for each in said if each.type is PLAYER and each.code != NONE})
         shown = self._shown_answers(entry, before, state)
@@ -149,14 +158,17 @@ class Chronicle:
                 own = [answer for answer in self.answers.values() if event.value == 1 << answer.seat]
                 line = _in_own_words(event, [*shown, *own], self.match.game.everyone)
                 line = with_pieces_named(line, self.match.game.wording)
-                self.said.append(Said(line, place, self._turn, self._active, touched, named, openly & touched))
+                self.said.append(Said(line, place, self._turn, self._active, touched, named, openly & touched, is_idle))
             elif isinstance(event, Group) and event.kind is GroupKind.GLIMPSE:
                 self.glimpses.append(Glimpsed(event, place, self.answers))
                 self.reveals.add(place)
 
-    def _touched(self, before: State, after: State, mover: int) -> tuple[int, int]:
+    def _touched(self, place: int, before: State, after: State, mover: int) -> tuple[int, int]:
         """Return two masks: the other seats whose things a move has changed, and those where all could see that."""
         old, self._belongings = self._belongings, _belongings(after)
+        self.private_changes |= {
+            seat: place for seat, new in enumerate(self._belongings) if new.private != old[seat].private
+        }
         if before.branches or not self._turn:  # everyone has moved, or the game is still being set up
             return 0, 0
         changed = [seat for seat, new in enumerate(self._belongings) if seat != mover and new != old[seat]]
@@ -181,6 +193,11 @@ class Chronicle:
             return in_view or (number, answer.seat, answer.code) in glimpsed
 
         return list(filter(is_shown, self.answers.values()))
+
+
+def _only_dice_differ(before: State, after: State) -> bool:
+    changed = changes.between(components_view(before, None), components_view(after, None))
+    return not changed.squares and all(isinstance(component, m.Die) for component, _ in changed.components)
 
 
 def _belongings(state: State) -> list[_Belongings]:

@@ -18,6 +18,8 @@ from gdl.model import Model
 
 from ..shell.arguments import parse_settings, secret_seed
 
+DEFAULT_BOT = "normal"
+
 
 def parse_people(written: str) -> list[str]:
     """Return the names that `--humans` stands for. It is a count, or names with commas between them."""
@@ -56,7 +58,7 @@ class Setup:
     ) -> Setup:
         if not file:
             raise UsageError("Name a game, such as switch_house, or give --resume. `gdl list` shows the games.")
-        kind = registry.check_kind(bot or registry.KINDS[0])
+        kind = registry.check_kind(bot or DEFAULT_BOT)
         chosen = parse_settings(settings)
         files = Files.open(file, variants or ())
         return cls(
@@ -82,7 +84,7 @@ class Setup:
             file=file,
             files=game.files,
             model=game.model,
-            bot=registry.check_kind(bot or next(iter(bots), registry.KINDS[0])),
+            bot=registry.check_kind(bot or next(iter(bots), DEFAULT_BOT)),
             players=game.players if has_spare_seats else None,
             settings=changed,
             seed=secret_seed(),

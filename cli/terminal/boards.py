@@ -7,20 +7,19 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
+from rich.style import Style
 from rich.text import Text
 
 from gdl.model.looks import BoardStyle
-from gdl.model.topology import letters
-from gdl.model.types import Piece
 
 from ..display.colors import COLORS, in_one_ink
-from ..display.looks import FACE_DOWN, NO_DECOR, SUITS, Look, Marking, PieceShape
+from ..display.looks import FACE_DOWN, SUITS, Look, Marking, PieceShape
 from ..display.scene import BoardView, SquareView
 from ..display.wording import spoken
 from ..table.changes import Mark, SquareKey
-from . import charts
+from . import charts, tiles
 from .charts import Canvas
-from .text import clipped, cut, in_columns, packed, padded, styled, widest
+from .text import clipped, cut, in_columns, packed, padded, styled, widest, window
 
 _SIZES = ("small", "medium", "large")
 _STACK_SHOWN = 3  # pieces from the top
@@ -31,7 +30,8 @@ _MARKS = {
     Mark.LEFT: ("-", "just left", ""),
     Mark.WON: ("!", "won", "reverse"),
 }
-_CHECKERS = "color(16) on color(223)", "color(16) on color(179)"  # the styles of a light square and a dark one
+_WOOD = "color(16) on color(223)"  # the ground of a board of points or spikes
+_LARGEST_SCALE = 3
 _CROWD = 7  # columns for all that stands on one square
 _LIT = "<"  # after a square of the option that is picked out
 
@@ -63,6 +63,10 @@ class Renderer:
         sign, meaning, style = _MARKS[self.marks[key]]
         self.legend[sign] = meaning
         return styled(face, style) + Text.styled(sign, "bold")
+
+    def has_mark(self, board: BoardView, index: int) -> bool:
+        key = board.component, board.copy, index
+        return key in self.lit or key in self.marks
 
     def focus(self, board: BoardView) -> list[int]:
         """Return the squares to keep in view if the board must be cut down, the most wanted first."""
@@ -124,7 +128,7 @@ class Renderer:
         """Draw what stands on a square of a grid, or else what is printed on it."""
         self.explain(square)
         if square.tokens and not square.pieces:
-            return self.crowd(square.tokens, 4 if square.tokens[0].is_numbered else _CROWD)
+            return self.crowd(square.tokens, 3 if square.tokens[0].is_numbered else _CROWD)
         if square.pieces:
             shown = square.pieces[-_STACK_SHOWN:]
             beneath = len(square.pieces) - len(shown)
@@ -194,13 +198,41 @@ def piece_style(look: Look) -> str:
     return f"bold {look.color.terminal}"
 
 
-def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = None) -> list[Text]:
-    """Draw a board. Given a height, draw it tightly, and if it is still too large, only around the renderer's focus."""
+def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = None, scale: int = 0) -> list[Text]:
+    """Draw a board. Given a height, draw it tightly, and if it is still too large, only around the renderer's focus.
+
+    A `scale` makes a grid's squares larger.
+    """
     if charts.is_chart(board.geometry):
-        return _within(renderer, board, charts.draw(renderer, board, width, height), width, height)
+        lines = _within(renderer, board, charts.draw(renderer, board, width, height), width, height)
+        return _on_wood(lines, width) if board.geometry.style in (BoardStyle.POINTS, BoardStyle.SPIKES) else lines
     if not board.geometry.is_track:
-        return _grid(renderer, board, width, height)
+        return tiles.draw(renderer, board, width, height, scale)
     return _track(renderer, board, width) if height is None else _tight_track(renderer, board, width, height)
+
+
+def largest_scale(board: BoardView, has_unicode: bool, width: int, height: int) -> int:
+    """Return the largest scale at which a whole board fits."""
+    if not (charts.is_chart(board.geometry) or board.geometry.is_track):
+        for scale in range(min(_LARGEST_SCALE, height // len(board.geometry.rows)), 0, -1):
+            lines = tiles.draw(Renderer(has_unicode), board, width, None, scale)
+            if len(lines) <= height and widest(lines) <= width:
+                return scale
+    return 0
+
+
+def _on_wood(lines: Sequence[Text], room: int) -> list[Text]:
+    """Put a drawing on a light ground, so that black and white look as they should on any terminal."""
+    neutral = {None, *(Style.parse(COLORS[name].terminal).color for name in ("black", "white"))}
+    width = min(widest(lines) + 1, room)
+    grounded = [padded(line, width) for line in lines]
+    for line in grounded:
+        styles = [(span, Style.parse(str(span.style))) for span in line.spans]
+        line.stylize(_WOOD)
+        for span, style in styles:
+            if style.color not in neutral:
+                line.stylize(style + Style(bgcolor="color(235)"), span.start, span.end)
+    return grounded
 
 
 def most_lines(board: BoardView) -> int:
@@ -209,130 +241,25 @@ def most_lines(board: BoardView) -> int:
     return 2 * len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_winding else len(geometry.rows)
 
 
-def _window(size: int, room: int, wanted: Sequence[int]) -> range:
-    """Return a range of at most `room` places that has the first of the wanted places, and as many more as it can."""
-    room = max(1, min(room, size))
-    low = high = wanted[0] if wanted else 0
-    for place in wanted:
-        if max(high, place) - min(low, place) < room:
-            low, high = min(low, place), max(high, place)
-    start = max(0, min(size - room, (low + high + 1 - room) // 2))
-    return range(start, start + room)
-
-
 def _within(renderer: Renderer, board: BoardView, canvas: Canvas, width: int, height: int | None) -> list[Text]:
     lines = canvas.lines()
     if height is None:
         return lines
     focus = [canvas.squares[index] for index in renderer.focus(board) if index in canvas.squares]
-    columns = _window(widest(lines), width, [column + _CROWD // 2 for _, column in focus])
-    rows = _window(len(lines), height, [line for line, _ in focus])
+    columns = window(widest(lines), width, [column + _CROWD // 2 for _, column in focus])
+    rows = window(len(lines), height, [line for line, _ in focus])
     return [cut(lines[line], columns.start, columns.stop) for line in rows]
-
-
-def _grid(renderer: Renderer, board: BoardView, room: int, height: int | None) -> list[Text]:
-    geometry, headings = board.geometry, _headings(board)
-    headed = {marking.name for heading in headings for marking in heading}
-    squares, blank = {}, renderer.square(SquareView(0, "", [], [], [], None), [])
-    for index in geometry.cells:
-        square = board.squares[index]
-        if (
-            not (square.pieces or square.tokens or square.markings)
-            and square.arrow is None
-            and square.decor is NO_DECOR
-        ):
-            squares[index] = blank  # as most of a large board is
-            continue
-        squares[index] = renderer.square(square, [marking for marking in square.markings if marking.name not in headed])
-        if square.arrow is not None:
-            squares[index] += f">{geometry.shape.name(square.arrow)}"
-    width = max(_least_width(board), widest(squares.values())) + 1
-    inset = " " if geometry.style is BoardStyle.CHECKERED else ""
-    if inset:
-        width = widest(squares.values()) + 2
-    slant = 0
-    if geometry.is_hex:
-        width += width % 2
-        slant = width // 2
-    margin = len(str(geometry.shape.height))
-    rows, columns = range(len(geometry.rows)), range(len(geometry.columns))
-    if height is not None:
-        focus = [geometry.cells[index][::-1] for index in renderer.focus(board) if index in geometry.cells]
-        most_rows = min(height - (2 if headed else 1), room // (2 * slant) if slant else height)
-        rows = _window(len(rows), most_rows, [row for row, _ in focus])
-        most_columns = (room - margin - 1 - slant * len(rows)) // width
-        columns = _window(len(columns), most_columns, [column for _, column in focus])
-
-    def face(index: int) -> Text:
-        if index not in squares or not inset:
-            return renderer.marked(board, index, squares.get(index, Text()))
-        return _checker(renderer, board, index, squares[index], width)
-
-    def line(label: str, row: int, texts: Iterable[Text]) -> Text:
-        start = Text.styled(f"{' ' * (row * slant)}{label:>{margin}} ", "dim")
-        return start + in_columns(texts, width)
-
-    lines = []
-    if headed:
-        shown = (headings[geometry.columns[column] - 1] for column in columns)
-        titles = (Text().join(renderer.marking(each, heading=True) for each in heading) for heading in shown)
-        lines.append(line("", len(rows), titles))
-    for row in reversed(rows):
-        indices = ((geometry.rows[row] - 1) * geometry.shape.width + geometry.columns[at] - 1 for at in columns)
-        lines.append(line(str(geometry.rows[row]), row - rows.start, map(face, indices)))
-    footer = line("", 0, (Text.styled(inset + letters(geometry.columns[column]), "dim") for column in columns))
-    return [*lines, cut(footer, slant)]  # on a hex board each letter lies where its slanting column leads
-
-
-def _checker(renderer: Renderer, board: BoardView, index: int, face: Text, width: int) -> Text:
-    """Draw a square of a checkered board.
-
-    Black and white pieces are both in dark ink. Only a dark square has a dot, for a terminal with no colors.
-    """
-    square, is_dark = board.squares[index], board.geometry.is_dark(index)
-    colors = {look.color for look in (*square.pieces, *square.tokens)}
-    if not (colors or square.markings or square.decor.symbol or is_dark):
-        face = Text(" ")
-    elif colors <= {COLORS["black"], COLORS["white"]}:
-        face = Text(face.plain)
-    cell = padded(Text(" ") + renderer.marked(board, index, face), width)
-    cell.stylize_before(_CHECKERS[is_dark])
-    return cell
-
-
-def _least_width(board: BoardView) -> int:
-    """Return a square's least width: room for any pyramid, so that the board keeps its size as it fills."""
-    holds = board.component.holds
-    return 3 if isinstance(holds, Piece) and holds.sort.shape == "pyramid" else 2
-
-
-def _headings(board: BoardView) -> list[list[Marking]]:
-    """Return, for each column, the colors that hold all along it and tell it from other columns."""
-    if not any(square.markings for square in board.squares.values()):
-        return []
-    columns = [
-        [set(board.squares[index].markings) for index in column] or [set()]
-        for column in board.geometry.topology.columns
-    ]
-    along = [sorted(set.intersection(*column), key=lambda marking: marking.name) for column in columns]
-
-    def heads(name: str) -> bool:
-        colors = {next((each.color for each in markings if each.name == name), None) for markings in along}
-        return len(colors) > 1 and None not in colors
-
-    return [[marking for marking in markings if heads(marking.name)] for markings in along]
 
 
 def _track(renderer: Renderer, board: BoardView, room: int) -> list[Text]:
     geometry = board.geometry
     faces = {index: _face(renderer, board, square) for index, square in board.squares.items()}
+    faces = {index: renderer.marked(board, index, face) for index, face in faces.items()}
     width = max(_TRACK_SQUARE, *(face.cell_len for face in faces.values())) + 1
     across = max(1, min(geometry.row_length, geometry.shape.size, (room - 4) // width))
     first, indices = geometry.winding_rows(across)
     start = None if first is None else board.squares[first]
     rows = [[None if at is None else board.squares[at] for at in row] for row in indices]
-
-    faces = {index: renderer.marked(board, index, face) for index, face in faces.items()}
     lines = []
     for number, row in reversed(list(enumerate(rows))):
         bends, bars = _sides(renderer, number, len(rows))
@@ -353,11 +280,14 @@ def _tight_track(renderer: Renderer, board: BoardView, room: int, height: int) -
     across = max(1, min(geometry.row_length, geometry.shape.size, (room - 3) // width))
     first, rows = geometry.winding_rows(across)
     for index, square in board.squares.items():
+        most = width - (2 if renderer.has_mark(board, index) else 1)
         if square.pieces or square.tokens:
-            faces[index] = _crowded(renderer, square, width - 1)
+            faces[index] = _crowded(renderer, square, most)
+        elif faces[index].cell_len > most:
+            faces[index] = Text(square.name)
     row_of = {index: number for number, row in enumerate(rows) for index in row}
     lines = []
-    for number in reversed(_window(len(rows), height, [row_of.get(index, 0) for index in renderer.focus(board)])):
+    for number in reversed(window(len(rows), height, [row_of.get(index, 0) for index in renderer.focus(board)])):
         texts = (Text() if index is None else renderer.marked(board, index, faces[index]) for index in rows[number])
         lines.append(_line(_sides(renderer, number, len(rows))[0], texts, width))
     if first is not None and len(rows) < height and (waiting := _standing(renderer, board.squares[first])):
@@ -366,12 +296,13 @@ def _tight_track(renderer: Renderer, board: BoardView, room: int, height: int) -
 
 
 def _crowded(renderer: Renderer, square: SquareView, width: int) -> Text:
-    """Draw a square's number with its pieces. If they do not fit, give their bare signs, or else their count."""
+    """Draw a square's number with its pieces. If they do not fit, give their bare signs, or drop the number, or count them."""
     looks = [*square.pieces, *square.tokens]
     name, pieces = Text(square.name), _standing(renderer, square)
     signs = Text().join(Text.styled(look.sign or "o", piece_style(look)) for look in looks)
     count = Text.styled(f"{renderer.symbol(looks[0]) or ':'}x{len(looks)}", "bold")
-    for face in (Text().join([name, *pieces]), Text.assemble(name, renderer.symbol(looks[0]) or ":", signs)):
+    each, bare = Text().join(pieces), Text.assemble(renderer.symbol(looks[0]) or ":", signs)
+    for face in (name + each, name + bare, each, bare):
         if face.cell_len <= width:
             return face
     return name + count if name.cell_len + count.cell_len <= width else count

@@ -133,7 +133,7 @@ def _points(renderer: Renderer, board: BoardView, height: int | None) -> Canvas:
         faces[square.index] = face if geometry.has_coordinates else Text.styled(f"{square.name}:", "dim") + face
     rows = len(geometry.rows)
     is_tall = slants or (geometry.topology.paths is not None and (height is None or height >= 2 * rows))
-    pitch, left = max(widest(faces.values()) + 1, 4 if is_tall else 3), _margin(geometry)
+    pitch, left = max(widest(faces.values()) + 2, 4 if is_tall else 3), _margin(geometry)
     lines = [(rows - 1 - row) * (2 if is_tall else 1) for row in range(rows)]
     for index, (column, row) in geometry.cells.items():
         canvas.squares[index] = spot = lines[row], left + column * pitch
@@ -240,7 +240,8 @@ def _placed(renderer: Renderer, board: BoardView, room: int, height: int | None)
         else:
             renderer.explain(square)
         canvas.squares[square.index] = line, x
-        canvas.put(line, x, renderer.marked(board, square.index, cut(face, 0, pitch - 1)))
+        most_letters = pitch - (2 if renderer.has_mark(board, square.index) else 1)
+        canvas.put(line, x, renderer.marked(board, square.index, cut(face, 0, most_letters)))
     for one, other in geometry.links:
         canvas.join(canvas.squares[one], canvas.squares[other])
     return canvas

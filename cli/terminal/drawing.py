@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 from rich.text import Text
 
 from gdl import model as m
@@ -15,53 +15,82 @@ from gdl.interpreter.runtime.views import View
 from gdl.model.looks import PileStyle
 
 from ..display.colors import Color
-from ..display.looks import FACE_DOWN, Look, Looks, PieceShape
-from ..display.scene import GroupView, PileView, Scene, ValueView, Zone, arrange
+from ..display.looks import FACE_DOWN, Look, PieceShape
+from ..display.scene import BoardView, GroupView, PileView, Scene, ValueView, Zone
 from . import boards
 from .boards import Renderer
 from .screen import Screen
-from .text import GAP, across, clipped, cut, flowed, packed, padded, side_by_side, styled, widest
+from .text import GAP, clipped, cut, flowed, packed, padded, shelved, shelves, side_by_side, styled, widest
 
 _SPELLED_OUT = 110  # characters; a longer open pile is only counted
 _LONG_NAME = 40  # characters; nor is an open pile of such pieces listed
 _CARDS_NAMED = 4  # a larger hand of playing cards is shown by their signs
+_PRINTED_BOARD = 8  # lines, up to which a board is enlarged where it is printed anew for each move
 _PANEL = 20  # columns, at least
 _LONGEST_NAME = 9  # columns, over a player's column
 
 
-def draw(screen: Screen, looks: Looks, view: View) -> None:
-    screen.lines([Text(), *picture(screen, looks, view), Text()])
+def draw(screen: Screen, scene: Scene, view: View) -> None:
+    screen.lines([Text(), *picture(screen, scene, view), Text()])
 
 
-def picture(screen: Screen, looks: Looks, view: View) -> list[Text]:
+def picture(screen: Screen, scene: Scene, view: View) -> list[Text]:
     renderer = Renderer(screen.has_unicode)
-    scene = arrange(looks, view)
     titles = [
         title(name, scene.seats[seat].color, ">" if seat in view.to_move else " ")
-        for seat, name in enumerate(looks.game.names)
+        for seat, name in enumerate(view.game.names)
     ]
     nearest = view.to_move[0] if view.seat is None and view.to_move else view.seat
-    lines = whole(renderer, scene, titles, screen.width, nearest)
+    enlarged = Enlarged.of(scene, nearest, screen.has_unicode, screen.width, _PRINTED_BOARD)
+    lines = whole(renderer, scene, titles, screen.width, enlarged, nearest)
     return lines + legend(renderer, screen.width)
 
 
-def whole(renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, last: int | None = None) -> list[Text]:
+@frozen
+class Enlarged:
+    """The one board that is drawn large, if there is room for that: a player's own, or else the only one in the middle."""
+
+    board: BoardView | None = None
+    scale: int = 0
+
+    @classmethod
+    def of(cls, scene: Scene, seat: int | None, has_unicode: bool, width: int, height: int) -> Enlarged:
+        """A player's board leaves room for a small one beside it."""
+        if len(scene.boards) == len(scene.middle.boards) == 1:
+            board = scene.boards[0]
+        elif seat is not None and not scene.middle.boards and len(scene.seats[seat].boards) == 1:
+            board = scene.seats[seat].boards[0]
+            width -= widest(boards.draw(Renderer(has_unicode), board, width)) + GAP
+        else:
+            return cls()
+        return cls(board, boards.largest_scale(board, has_unicode, width, height))
+
+    def scale_of(self, board: BoardView) -> int:
+        return self.scale if board is self.board else 0
+
+
+def whole(
+    renderer: Renderer, scene: Scene, titles: Sequence[Text], width: int, enlarged: Enlarged, last: int | None = None
+) -> list[Text]:
     """Draw the whole scene, however many lines it takes.
 
     If players' boards take several rows, seat `last` ends them.
     """
     middle, seats = scene.middle, scene.seats
-    lines = side_by_side([boards.draw(renderer, board, width) for board in middle.boards], width)
-    lines += flowed(items(renderer, middle), width)
+    shared = [boards.draw(renderer, board, width, scale=enlarged.scale_of(board)) for board in middle.boards]
+    lines = side_by_side(shared, width) + flowed(items(renderer, middle), width)
     sheets = _score_sheets(renderer, seats, [cut(name, 2) for name in titles], width)
     lines += (line for table in sheets.values() for line in table)
     seats = [evolve(zone, groups=[each for each in zone.groups if each.component not in sheets]) for zone in seats]
     if not any(zone.boards for zone in seats):
         return lines + rows(titles, [items(renderer, zone) for zone in seats], width)
-    panels = [panel(renderer, name, zone, width) for name, zone in zip(titles, seats, strict=True)]
-    if last is not None and across(panels, width) < len(panels):
-        panels = panels[last + 1 :] + panels[: last + 1]
-    return [*lines, Text(), *side_by_side(panels, width)] if lines else side_by_side(panels, width)
+    panels = [_panel(renderer, name, zone, width, enlarged) for name, zone in zip(titles, seats, strict=True)]
+    if last is not None and len(shelves(panels, width)) > 1:
+        others = shelved([*panels[last + 1 :], *panels[:last]], width)
+        drawn = [*others, Text(), *panels[last]]
+    else:
+        drawn = shelved(panels, width)
+    return [*lines, Text(), *drawn] if lines else drawn
 
 
 def legend(renderer: Renderer, width: int) -> list[Text]:
@@ -78,18 +107,20 @@ def title(name: str, color: Color | None, mark: str) -> Text:
     return Text.assemble(f"{mark} ", (name, f"bold {color.terminal}" if color else "bold"))
 
 
-def panel(renderer: Renderer, name: Text, zone: Zone, width: int) -> list[Text]:
+def _panel(renderer: Renderer, name: Text, zone: Zone, width: int, enlarged: Enlarged) -> list[Text]:
     """Draw a player who has boards of their own."""
-    drawn = [line for board in zone.boards for line in boards.draw(renderer, board, width)]
+    drawn = [
+        line for board in zone.boards for line in boards.draw(renderer, board, width, scale=enlarged.scale_of(board))
+    ]
     return [name, *drawn, *flowed(items(renderer, zone), max(_PANEL, widest(drawn)))]
 
 
-def rows(titles: Sequence[Text], things: Sequence[list[Text]], width: int) -> list[Text]:
+def rows(titles: Sequence[Text], things: Sequence[list[Text]], width: int, gap: str = " " * GAP) -> list[Text]:
     """Draw players who have no board of their own, with a line for each who has anything."""
     indent = widest(titles) + 2
     lines = []
     for name, theirs in zip(titles, things, strict=True):
-        for number, line in enumerate(flowed(theirs, width - indent)):
+        for number, line in enumerate(flowed(theirs, width - indent, gap)):
             lines.append(padded(Text() if number else name, indent) + line)
     return lines
 

@@ -7,8 +7,11 @@ from rich.text import Text
 
 from gdl.diagnostics import UsageError, listed
 from gdl.interpreter.bots import registry
+from gdl.interpreter.runtime.views import View
 
 from ..display import naming
+from ..display.scene import BoardView, Scene, Zone, arrange
+from ..table.briefing import in_own_words
 from ..table.seating import Setup, parse_people
 from ..table.table import Table
 from . import story
@@ -19,7 +22,7 @@ from .text import side_by_side, widest, wrapped
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
 _ONE_COLUMN = 9  # options; more stand side by side if they fit
-_HELP = """Type the number of an option, or enough of its words to single it out. Or:
+_HELP = """Type the number of an option, a square such as b5, or some of its words. Or:
   back    go back one part of this move
   why     ask why a move is not on offer; add its words to go straight to it
   undo    take back the last choice, even past a roll; the same roll comes again
@@ -63,6 +66,7 @@ class PlainFace:
         self._reader = self._game.everyone if self._session.viewer is None else 1 << self._session.viewer
         self._told = len(self._match.entries)  # how many of the match's entries have been told, or are for the recap
         self._drawn_slots: tuple[int, ...] | None = None
+        self._drawn_boards: list[BoardView] = []  # as they were then
 
     def play(self) -> None:
         try:
@@ -76,14 +80,16 @@ class PlainFace:
             raise
 
     def show_end(self) -> None:
-        self._draw()
+        self._draw_whole(self._session.viewer)
 
     def _introduce(self) -> None:
         story.introduce(self._screen, self._match)
-        if self._table.people:
-            self._screen.say("At any prompt: help, rules, why, hint, undo, quit.", "dim")
-        lines = story.lines_of(self._match, self._match.entries, self._reader)
         is_resumed = any(map(self._match.choices_made, range(self._game.players)))
+        for title, words in {} if is_resumed else story.opening_of(self._game.model).items():
+            self._screen.say(Text.assemble((f"{title}: ", "bold"), words))
+        if self._table.people:
+            self._screen.say("At any prompt: help, rules, board, why, hint, undo, quit.", "dim")
+        lines = self._table.chronicle.story(self._reader)
         for line in ["...", *lines[-_RECAP:]] if is_resumed and len(lines) > _RECAP else lines:
             self._screen.say(line)
 
@@ -91,7 +97,8 @@ class PlainFace:
         """Print what the last step brought about. Any private screen has been wiped by now."""
         if self._told > len(self._match.entries):  # the last step was an undo
             self._say_message()
-        story.tell(self._screen, self._match, self._match.entries[self._told :], self._reader)
+        for line in self._table.chronicle.story(self._reader, self._told):
+            self._screen.say(line)
         self._told = len(self._match.entries)
 
     def _take_step(self) -> None:
@@ -103,7 +110,7 @@ class PlainFace:
                 self._show_secrets(session.seat)
                 self._converse()
             if screen.can_hide and not screen.has_alternate_screen:
-                self._drawn_slots = None  # the public table was wiped along with the secrets
+                self._drawn_slots, self._drawn_boards = None, []  # the public table was wiped along with the secrets
             return
         if session.seat is not None:
             self._draw()
@@ -118,14 +125,35 @@ class PlainFace:
         lines = [line for at, line in enumerate(unread) if at >= recent or self._session.tells_secret(line, seat)]
         for line in naming.story(self._game.wording, lines, 1 << seat):
             self._screen.say(line)
-        draw(self._screen, self._table.looks, self._match.state.view(seat))
+        self._draw_whole(seat)
+
+    def _scene(self, view: View) -> Scene:
+        reader = self._game.everyone if view.seat is None else 1 << view.seat
+        return in_own_words(arrange(self._table.looks, view), self._table.chronicle, reader)
+
+    def _draw_whole(self, seat: int | None) -> None:
+        view = self._match.state.view(seat)
+        draw(self._screen, self._scene(view), view)
 
     def _draw(self) -> None:
-        """Draw the table as everyone at the keyboard may see it, unless it is as it was last drawn."""
+        """Draw the table as everyone at the keyboard may see it, unless it is as it was last drawn.
+
+        A track and a rival's board are left out if they have nothing new. The players' lines say where their tokens are.
+        """
         view = self._match.state.view(self._session.viewer)
-        if view.slots != self._drawn_slots:
-            draw(self._screen, self._table.looks, view)
-        self._drawn_slots = view.slots
+        if view.slots == self._drawn_slots:
+            return
+        scene, seen = self._scene(view), self._drawn_boards
+        self._drawn_slots, self._drawn_boards = view.slots, list(map(_lasting_part, scene.boards))
+
+        def is_wanted(board: BoardView) -> bool:
+            is_rivals = board.component.per_player and board.copy != self._session.seat
+            return not (is_rivals or board.geometry.is_winding) or _lasting_part(board) not in seen
+
+        def thinned(zone: Zone) -> Zone:
+            return evolve(zone, boards=list(filter(is_wanted, zone.boards)))
+
+        draw(self._screen, Scene(thinned(scene.middle), list(map(thinned, scene.seats))), view)
 
     def _converse(self) -> None:
         """Ask and read until the session takes its next step. A wrong answer does not bring the list again."""
@@ -175,7 +203,14 @@ class PlainFace:
                 screen.say(story.example_text(self._table))
             case "board":
                 seat = session.viewer if session.seat is None or session.is_handing_over else session.seat
-                draw(screen, self._table.looks, self._match.state.view(seat))
+                self._draw_whole(seat)
             case _:
                 return session.run_command(word, rest)
         return True
+
+
+def _lasting_part(board: BoardView) -> BoardView:
+    """Return a track without its tokens, and any other board as it is."""
+    if not board.geometry.is_winding:
+        return board
+    return evolve(board, squares={index: evolve(square, tokens=[]) for index, square in board.squares.items()})

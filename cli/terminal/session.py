@@ -31,7 +31,7 @@ from ..table.moves import Form, candidate
 from ..table.table import Table, Undo
 from . import story
 from .keyboard import Quit
-from .menu import Menu, Refused
+from .menu import Menu, Refused, goes_to_a_square
 from .screen import Screen
 
 
@@ -50,16 +50,14 @@ class _Question:
 
 
 class Session:
-    """`is_live` says that a person is typing, and not a pipe. `fit` says whether some labels can be listed at once.
+    """`is_live` says that a person is typing, and not a pipe.
 
     `notes` are shown as the message until a person has answered something.
     """
 
-    def __init__(
-        self, table: Table, is_live: bool, fit: Callable[[list[str]], bool] = lambda _: True, notes: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, table: Table, is_live: bool, notes: Sequence[str] = ()) -> None:
         self.table, self.match, self.game = table, table.match, table.game
-        self._is_live, self._fit, self._notes = is_live, fit, list(notes)
+        self._is_live, self._notes = is_live, list(notes)
         # One person reads their own secrets openly. Several read what is public, and the rest in private.
         self.viewer = table.people[0] if len(table.people) == 1 else None
         self.step = 0  # goes up whenever the position changes, or who may look at the screen
@@ -166,7 +164,9 @@ class Session:
             candidate(self.game.wording, seat, each.action, decision.actions, each.parts, each)
             for each in state.options(seat)
         ]
-        menu = Menu(f"{name}: {prompt}" if prompt else f"{name} to choose.", moves, naming.option_words, self._fit)
+        in_parts = {each.name for each in decision.actions if goes_to_a_square(each)}
+        question = f"{name}: {prompt}" if prompt else f"{name} to choose."
+        menu = Menu(question, moves, naming.option_words, lambda option: option.action in in_parts)
         self.seat, self.is_secret, self._form = seat, decision.secret, Form.due(state, seat)
         self._questions = [_Question(menu, self._play)]
         events = (event for entry in self.match.entries[self._read_up_to[seat] :] for event in entry.events)
@@ -282,7 +282,7 @@ class Session:
                 if not typed and self.selected is not None:
                     menu.pick(self.selected)
                 else:
-                    menu.answer(typed, self._objection)
+                    menu.answer(typed, self._objection, may_narrow=not self._is_overheard)
             except Refused as refusal:
                 self._show_menu(str(refusal))
                 return False
@@ -301,10 +301,14 @@ class Session:
         else:
             self._show_menu()
 
+    @property
+    def _is_overheard(self) -> bool:
+        """Whether a reply to what is typed could show others a secret answer."""
+        return self.is_masked or (self.is_secret and not self._is_live)
+
     def _objection(self, typed: str) -> str:
         """Return the rules' reason against a typed move, unless it could show others what a secret answer was."""
-        is_overheard = self.is_masked or (self.is_secret and not self._is_live)
-        if self.seat is None or is_overheard or len(self._questions) > 1:
+        if self.seat is None or self._is_overheard or len(self._questions) > 1:
             return ""
         return why.objection(self.match.state, self.seat, typed)
 

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
 from pathlib import Path
 
 from rich.text import Text
 
 from gdl.diagnostics import GdlError
 from gdl.interpreter.runtime.compiled import Files
-from gdl.interpreter.runtime.match import Entry, Match
+from gdl.interpreter.runtime.match import Match
 from gdl.model import Model
 
 from ..display.looks import Looks
-from ..display.naming import story
+from ..display.scene import arrange
 from ..display.wording import changed_settings, winners_line
 from ..table import saves
+from ..table.briefing import in_own_words
+from ..table.chronicle import Chronicle
 from ..table.table import Table
 from .drawing import draw
 from .screen import Screen
@@ -28,13 +29,19 @@ def introduce(screen: Screen, match: Match) -> None:
     screen.say("; ".join([f"Players: {', '.join(game.names)}", *changed_settings(game.model)]))
 
 
-def lines_of(match: Match, entries: Iterable[Entry], reader: int) -> list[str]:
-    return [line for entry in entries for line in story(match.game.wording, entry.events, reader)]
+def opening_of(model: Model) -> dict[str, str]:
+    from ..rulebook.sections import opening  # slow to load, and a game that is under way does not need it
+
+    return opening(model)
 
 
-def tell(screen: Screen, match: Match, entries: Iterable[Entry], reader: int) -> None:
-    for line in lines_of(match, entries, reader):
+def tell(screen: Screen, match: Match) -> Chronicle:
+    """Print who played, and all that was said to everyone. Return the chronicle that it was told from."""
+    introduce(screen, match)
+    chronicle = Chronicle(match)
+    for line in chronicle.story(match.game.everyone):
         screen.say(line)
+    return chronicle
 
 
 def result_lines(match: Match) -> list[str]:
@@ -59,7 +66,6 @@ def say_how_to_resume(screen: Screen, path: Path) -> None:
 
 def rules_text(model: Model, width: int, whole: bool = False, files: Files | None = None) -> str:
     """Return the one-page summary, or the whole rulebook."""
-    # The rulebook is slow to load, and the first prompt does not need it.
     from ..rulebook.forms import as_text
     from ..rulebook.sections import rulebook, summary
 
@@ -82,9 +88,8 @@ def rules_page(model: Model, width: int) -> str:
 
 def retell(screen: Screen, match: Match, path: Path | None = None) -> None:
     """Print a match from its start. If it is unfinished and `path` is given, say how to go on with it."""
-    introduce(screen, match)
-    tell(screen, match, match.entries, match.game.everyone)
-    draw(screen, Looks(match.game), match.state.view())
+    chronicle, view = tell(screen, match), match.state.view()
+    draw(screen, in_own_words(arrange(Looks(match.game), view), chronicle, match.game.everyone), view)
     if match.fault:
         raise match.fault
     if match.state.is_over:

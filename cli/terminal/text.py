@@ -6,6 +6,7 @@ Make styled text with `Text.styled(words, style)`. The style in `Text(words, sty
 from __future__ import annotations
 
 import io
+import itertools
 from collections.abc import Iterable, Sequence
 
 from rich.color import ColorSystem
@@ -25,9 +26,9 @@ def styled(text: Text, style: str) -> Text:
 
 
 def stripped(text: Text) -> Text:
-    copy = text.copy()
-    copy.rstrip()
-    return copy
+    """Return a line without the spaces at its end, but for those that have a background color."""
+    filled = (span.end for span in text.spans if _CONSOLE.get_style(span.style).bgcolor)
+    return text[: max([len(text.plain.rstrip()), *filled])]
 
 
 def cut(text: Text, start: int, stop: int | None = None) -> Text:
@@ -87,29 +88,45 @@ def packed(items: Iterable[Text], width: int, gap: str) -> list[Text]:
     return lines
 
 
-def flowed(items: Iterable[Text], width: int) -> list[Text]:
+def flowed(items: Iterable[Text], width: int, gap: str = " " * GAP) -> list[Text]:
     """Put as many items on each line as fit. An item that is wider than a line is wrapped."""
-    return [part for line in packed(items, width, " " * GAP) for part in wrapped(line, width)]
+    return [part for line in packed(items, width, gap) for part in wrapped(line, width)]
 
 
-def across(panels: Sequence[list[Text]], width: int) -> int:
-    """Return how many of these panels fit in a row."""
-    return max(1, (width + GAP) // _pitch(panels))
+def shelves(panels: Sequence[list[Text]], width: int) -> list[list[list[Text]]]:
+    """Put as many panels in each row as fit, each at its own width."""
+    rows: list[list[list[Text]]] = []
+    for panel in panels:
+        if rows and sum(widest(each) + GAP for each in rows[-1]) + widest(panel) <= width:
+            rows[-1].append(panel)
+        else:
+            rows.append([panel])
+    return rows
 
 
-def side_by_side(panels: Sequence[list[Text]], width: int, spaced: bool = True) -> list[Text]:
-    pitch, count = _pitch(panels), across(panels, width)
+def shelved(panels: Sequence[list[Text]], width: int, spaced: bool = True) -> list[Text]:
+    """Draw the rows of panels that `shelves` gives."""
     lines: list[Text] = []
-    for start in range(0, len(panels), count):
-        if spaced and start:
+    for row in shelves(panels, width):
+        if spaced and lines:
             lines.append(Text())
-        row = panels[start : start + count]
-        for at in range(max(map(len, row))):
-            *cells, last = (panel[at] if at < len(panel) else Text() for panel in row)
-            lines.append(in_columns(cells, pitch).append_text(last))
+        widths = [*(widest(panel) + GAP for panel in row[:-1]), 0]
+        lines += (Text().join(map(padded, cells, widths)) for cells in itertools.zip_longest(*row, fillvalue=Text()))
     return lines
 
 
-def _pitch(panels: Sequence[list[Text]]) -> int:
-    """Return the columns from the start of one panel to the start of the next."""
-    return max(map(widest, panels), default=0) + GAP
+def side_by_side(panels: Sequence[list[Text]], width: int, spaced: bool = True) -> list[Text]:
+    """Draw panels in columns that are all as wide as the widest."""
+    pitch = max(map(widest, panels), default=0)
+    return shelved([[padded(line, pitch) for line in panel] for panel in panels], width, spaced)
+
+
+def window(size: int, room: int, wanted: Sequence[int]) -> range:
+    """Return a range of at most `room` places that has the first of the wanted places, and as many more as it can."""
+    room = max(1, min(room, size))
+    low = high = wanted[0] if wanted else 0
+    for place in wanted:
+        if max(high, place) - min(low, place) < room:
+            low, high = min(low, place), max(high, place)
+    start = max(0, min(size - room, (low + high + 1 - room) // 2))
+    return range(start, start + room)

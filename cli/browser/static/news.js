@@ -2,20 +2,28 @@
 import { $, button, create, overflows, withWholeNames } from "./dom.js";
 import { state } from "./link.js";
 
+const DETAIL = 0;
 const VITAL = 2; // news of this weight and more may take room from the table, sooner than be left out
+const APART = ["mine", "notice", "opening"]; // these kinds are highlighted, in paragraphs of their own
+
+// Each of these gives whether an item goes on in the paragraph of the item before it.
+const never = () => false;
+const inOneTurn = (last, item) => last.turn === item.turn;
+const acrossTurns = (last, item) => (last.kind === "now") === (item.kind === "now");
 
 function stopped(text) {
   return /[\p{L}\p{N}]$/u.test(text) ? `${text}.` : text;
 }
 
-// Draws the news, and gives whether it fits. With `runTogether`, the items of one turn make one paragraph.
-function draw(items, dropped, runTogether) {
+// Draws the news, and gives whether it fits.
+function draw(items, dropped, goesOn) {
   const paragraphs = [];
+  const classOf = ({ kind }) => (APART.includes(kind) ? kind : "");
   for (const [at, item] of items.entries()) {
     const last = items[at - 1];
-    const isApart = (each) => ["mine", "notice"].includes(each.kind);
-    const goesOn = runTogether && last?.turn === item.turn && isApart(last) === isApart(item);
-    if (!goesOn) paragraphs.push(create("p", { className: isApart(item) ? item.kind : "" }));
+    const isJoined = last && !item.title && classOf(last) === classOf(item) && goesOn(last, item);
+    if (!isJoined) paragraphs.push(create("p", { className: classOf(item) }));
+    if (item.title) paragraphs.at(-1).append(create("b", { textContent: `${item.title}: ` }));
     const words = create("span", { className: item.kind }, ...withWholeNames(stopped(item.text), state.names));
     if (item.read_out?.length) words.dataset.readOut = item.read_out.join(" ");
     paragraphs.at(-1).append(words, " ");
@@ -31,7 +39,8 @@ function drawFewer(items, most) {
   const order = [...items].sort((one, other) => one.weight - other.weight);
   const fitsWithout = (count) => {
     const gone = new Set(order.slice(0, count));
-    return draw(items.filter((item) => !gone.has(item)), count, true);
+    const kept = items.filter((item) => !gone.has(item));
+    return draw(kept, count, inOneTurn) || (order[count].weight > DETAIL && draw(kept, count, acrossTurns));
   };
   let [low, high] = [0, most];
   while (low < high) {
@@ -43,18 +52,18 @@ function drawFewer(items, most) {
 }
 
 export function showNews() {
-  const items = state.news ?? [];
+  const items = [...(state.news ?? [])];
   const news = $("news");
-  news.className = "";
-  if (!items.length) {
-    // There is no news after a sealed answer, for example. Then what was said last still stands.
-    const textContent = $("story").lastChild?.textContent ?? "The game has begun.";
-    return news.replaceChildren(create("p", { textContent }));
+  news.className = items.some(({ kind }) => kind === "opening") ? "opens" : "";
+  if (!items.some(({ turn }) => turn >= 0)) {
+    // Nothing has been said since the reader's move. Then what was said last still stands, whatever notices come.
+    const text = $("story").lastChild?.textContent ?? "The game has begun.";
+    items.splice(items.filter(({ title }) => title).length, 0, { text, weight: Infinity, turn: 0, kind: "now" });
   }
-  if (draw(items, 0, false)) return;
+  if (draw(items, 0, never)) return;
   const minor = Math.min(items.filter(({ weight }) => weight < VITAL).length, items.length - 1);
   if (drawFewer(items, minor)) return;
-  news.className = "tall";
+  news.classList.add("tall");
   if (overflows(news)) drawFewer(items, items.length - 1);
 }
 

@@ -153,9 +153,13 @@ function fitWide(stage, hasBoard) {
   const setColumns = (columns) => stage.style.setProperty("--columns", columns);
   stage.className = "wide";
   if ($("seats").querySelector(".board")) {
-    const even = [1, 2, 3, 4].filter((rows) => rows <= count).map((rows) => Math.ceil(count / rows));
+    // Beside two or more rivals, the reader's own board has a wide column to itself.
+    const leads = stage.classList.toggle("own-first", count > 2 && Boolean(stage.querySelector(".own .board")));
+    const rest = count - leads;
+    const even = [1, 2, 3, 4].filter((rows) => rows <= rest).map((rows) => Math.ceil(rest / rows));
     best([...new Set(even)], (columns) => {
       setColumns(columns);
+      stage.style.setProperty("--rows", Math.ceil(rest / columns));
       return shrinkToFit(stage, 1) ? Math.min(boardScale(), 1000) : 0;
     });
   } else {

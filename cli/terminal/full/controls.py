@@ -10,13 +10,12 @@ from gdl.source import printable
 
 from ...display.wording import heading
 from ...table.briefing import Briefing
-from ...table.moves import matching
 from ...table.table import Table
 from .. import story
 from ..session import Session
 from ..text import clipped
 from . import highlights
-from .layout import HELP, PAGES, Frame, Layout, Page, labels_fit, prose
+from .layout import HELP, PAGES, Frame, Layout, Page, prose
 from .tabletop import Tabletop
 
 MOVING_KEYS = ("up", "down", "left", "right", "pageup", "pagedown", "home", "end")
@@ -30,9 +29,7 @@ _LONGEST_ANSWER = 500  # characters
 class Controls:
     def __init__(self, table: Table, layout: Layout, notes: Sequence[str] = ()) -> None:
         self.layout = layout
-        self.session = Session(
-            table, is_live=True, fit=lambda labels: labels_fit(labels, layout.width, layout.height), notes=notes
-        )
+        self.session = Session(table, is_live=True, notes=notes)
         self.typed = ""
         self.page: Page | None = None
         self.has_left = False
@@ -68,8 +65,10 @@ class Controls:
             self._briefed = session.step, session.table.briefing(seat, private=session.looking is not None)
         _, briefing = self._briefed
         frame = Frame(briefing, seat, match.turns, self._news_title(seat), session.question, session.labels)
-        earlier = match.entries[max(0, briefing.since - _EARLIER) : briefing.since]
-        frame.earlier, frame.message = story.lines_of(match, earlier, session.reader), list(session.message)
+        frame.earlier = session.table.chronicle.story(session.reader, briefing.since - _EARLIER, briefing.since)
+        frame.message = list(session.message)
+        if briefing.is_opening:
+            frame.opening = story.opening_of(session.game.model)
         if session.menu and session.labels:
             answers = [highlights.options_in(left) for left in session.menu.left]
             frame.offered = highlights.any_squares(option for options in answers for option in options)
@@ -173,7 +172,7 @@ class Controls:
         """Set what has been typed so far. It picks out an option as soon as it can mean only one."""
         self.typed = typed
         if (menu := self.session.menu) and not self.session.form:
-            found = matching(typed.strip(), menu.labels) if typed else range(len(menu.labels))
+            found = menu.answers_meant(typed.strip()) if typed else range(len(menu.labels))
             self.session.select(found[0] if len(found) == 1 else None)
 
     def _move(self, key: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from attrs import Factory, define
 from rich.cells import cell_len
@@ -11,6 +11,7 @@ from rich.text import Text
 
 from gdl.diagnostics import listed
 
+from ...display.geometry import Geometry
 from ...display.wording import heading, spoken
 from ...table import news
 from ...table.briefing import Briefing, Glimpse
@@ -21,16 +22,19 @@ from ..text import clipped, cut, flowed, in_columns, padded, stripped, styled, w
 from .tabletop import Tabletop
 
 _LEAST_NEWS = 3  # rows, if there is so much
-_LEAST_TABLE = 9  # rows, where the screen has them, however much weighty news there is
-_USUAL_TABLE = 11  # rows, before the rest of the news gets any more
+_LEAST_TABLE = 11  # rows, where the screen has them, however much weighty news there is
+_USUAL_TABLE = 12  # rows, before the rest of the news gets any more
 _GLIMPSE_ROWS = 2
 _EARLIER_ROWS = 12
 _GAP = 2  # between columns
 _LEAST_PAGE = 3  # rows
-_OTHER_ROWS = 9  # for the title, the news, the question, the prompt and the rules between them
+_FIXED_ROWS = 3  # the title, the rule above the news, and the prompt
+_BELOW_BOARD = 3  # rows, for the player's own things and the key
+_BESIDE_BOARD = 14  # rows, at least, that an enlarged board leaves for everything else
+_OTHER_ROWS = 12  # for those, the key, the news and the question
 PAGES = ("table", "story", "rules", "help")  # in the order in which Tab goes through them
 _SIDEWAYS = 8  # columns to a key
-HELP = """To choose, type a number or enough words, and press Enter. Or pick with the arrow keys, which light the squares, and press Enter. Enter alone takes a lone option.
+HELP = """To choose, type a number, a square such as b5, or some words, and press Enter. Words that fit several moves shorten the list. Or pick with the arrow keys, which light the squares, and press Enter. Enter alone takes a lone option.
 
 Tab        the whole table, the story, the rules, this help, and back
 F2 F3 F4   the same, straight there; or type board, story or rules
@@ -63,6 +67,7 @@ class Frame:
     offered: Collection[SquareKey] = ()
     earlier: Sequence[str] = ()  # the last of the story before the news
     message: list[str] = Factory(list)
+    opening: Mapping[str, str] = Factory(dict)  # the goal and a turn, by their headings
 
 
 class Layout:
@@ -72,37 +77,53 @@ class Layout:
     def lines(self, frame: Frame) -> list[Text]:
         """Return all the rows above the prompt.
 
-        The choice gets room first, then weighty news, the table and other news.
+        The choice gets room first, then the opening, weighty news, the table with its key, and other news.
         """
         briefing, width = frame.briefing, self.width
         choice = self._choice(frame)
         glimpses = flowed(_glimpses(briefing, self.has_unicode), width)[:_GLIMPSE_ROWS]
-        room = max(0, self.height - len(choice) - len(glimpses) - 3)  # less the title, the news' rule and the prompt
-        tabletop = Tabletop(briefing, frame.seat, self.has_unicode, frame.lit, frame.offered)
+        opening = self._opening(frame)
+        room = max(0, self.height - len(opening) - len(choice) - len(glimpses) - _FIXED_ROWS)
+        board_size = width, min(self.height - _BESIDE_BOARD, self.height * 3 // 5)
+        tabletop = Tabletop(briefing, frame.seat, self.has_unicode, frame.lit, frame.offered, board_size)
         table, is_whole = tabletop.fitted(width, max(0, room - self._news_rows(briefing.news, room)))
+        if not is_whole:  # the boards and their key may need rows that only the lesser news would have had
+            most_rows = room - self._news_rows([each for each in briefing.news if each.weight >= Weight.OUTCOME], room)
+            if len(table) < (needed := min(most_rows, _board_rows(briefing) + _BELOW_BOARD)):
+                table, is_whole = tabletop.fitted(width, needed)
         room -= len(table)
 
         items, left_out = news.fitted(briefing.news, room, self._rows_of)
         told = [line for item in items for line in self._item(item)][:room]
-        touching = sum(len(self._item(item)) for item in items if item.weight is Weight.MINE)
-        table += tabletop.legend(width)[: room - len(told)]
-        room = self.height - len(table) - len(told) - len(glimpses) - len(choice) - 3
+        room -= len(told)
+        if opening and room:
+            opening, room = [*opening, Text()], room - 1
         earlier = [line for said in frame.earlier for line in wrapped(Text.styled(said, "dim"), width)]
         earlier = earlier[max(0, len(earlier) - min(room - 1, _EARLIER_ROWS)) :] if room > 2 else []
         status = f"Turn {frame.turn}" if frame.turn else ""
         more = Text.styled(f"{left_out} more in the story", "dim") if left_out else Text()
         lines = [
             self.bar(heading(briefing.view.game.model), status if is_whole else f"More on Tab   {status}".rstrip()),
+            *opening,
             *table,
+            *glimpses,
             *[Text()] * (room - len(earlier)),
             *earlier,
-            self._rule(Text.styled(frame.news_title, "dim"), more) if told or glimpses else Text(),
-            *told[:touching],
-            *glimpses,
-            *told[touching:],
+            self._rule(Text.styled(frame.news_title, "dim"), more) if told else Text(),
+            *told,
             *choice,
         ]
         return lines[max(0, len(lines) - self.height + 1) :]
+
+    def _opening(self, frame: Frame) -> list[Text]:
+        """Draw the goal and a turn, or as many of them as fit whole in a quarter of the screen."""
+        lines: list[Text] = []
+        for title, words in frame.opening.items():
+            more = wrapped(Text.assemble((f"{title}: ", "bold"), words), self.width, hanging=0)
+            if len(lines) + len(more) > self.height // 4:
+                break
+            lines += more
+        return lines
 
     def _news_rows(self, items: Sequence[Item], room: int) -> int:
         """Return how many of the rows that the table and the news share are kept for the news."""
@@ -111,7 +132,7 @@ class Layout:
             return self._rows(news.paragraphs([item for item in items if item.weight >= least]))
 
         return max(
-            min(rows_down_to(Weight.OUTCOME), max(room - _LEAST_TABLE, room // 2)),
+            min(rows_down_to(Weight.OUTCOME), max(room - _LEAST_TABLE, room // 3)),
             min(rows_down_to(Weight.OTHER), max(_LEAST_NEWS, min(room - _USUAL_TABLE, room // 2))),
         )
 
@@ -139,9 +160,9 @@ class Layout:
         return Text.assemble(start, (dash * (self.width - start.cell_len - end.cell_len), "dim"), end)
 
     def grid(self, frame: Frame) -> OptionGrid:
-        boards = (board for board in frame.briefing.scene.boards if not board.geometry.is_winding)
-        rows = max((len(board.geometry.rows) + 1 + board.component.per_player for board in boards), default=0)
-        return OptionGrid(frame.labels, self.width, self.height, rows)
+        return OptionGrid(
+            frame.labels, self.width, self.height, _board_rows(frame.briefing) + len(self._opening(frame))
+        )
 
     def _choice(self, frame: Frame) -> list[Text]:
         """Draw the question, its options and any message. The roll shares a row with the question if both are short."""
@@ -162,7 +183,7 @@ class Layout:
         return lines + message[: self.height // 3]
 
     def _item(self, item: Item) -> list[Text]:
-        if item.weight is Weight.MINE:
+        if item.touches:
             return wrapped(Text.assemble(("! ", "bold yellow"), (item.text, "bold")), self.width)
         return wrapped(Text(item.text), self.width)
 
@@ -173,6 +194,16 @@ class Layout:
         return sum(self._rows_of(item.text) for item in items)
 
 
+def _board_rows(briefing: Briefing) -> int:
+    """Return about how many rows the tallest board takes when it is drawn small."""
+    boards = briefing.scene.boards
+    return max((_rows_across(board.geometry) + 2 * board.component.per_player for board in boards), default=0)
+
+
+def _rows_across(geometry: Geometry) -> int:
+    return len(geometry.winding_rows(geometry.row_length)[1] if geometry.is_winding else geometry.rows) + 1
+
+
 def _rolls(frame: Frame) -> Text:
     """Draw the dice of the latest turn in which any were rolled since the player's last move."""
     briefing = frame.briefing
@@ -181,7 +212,10 @@ def _rolls(frame: Frame) -> Text:
         return Text()
     latest = max(recent, key=lambda roll: roll.place)
     shown = [roll for roll in recent if roll.turn == latest.turn or _is_in_play(briefing, roll.die)]
-    faces = [Text.assemble(f"{spoken(roll.die.name)} ", (f"[{roll.face}]", "bold")) for roll in shown]
+    name = briefing.view.game.wording.name
+    faces = [
+        Text.assemble(f"{spoken(each.die.name)} ", (f"[{name(each.die.holds, each.code)}]", "bold")) for each in shown
+    ]
     is_mine_now = latest.seat == frame.seat and latest.turn == frame.turn
     return Text("" if is_mine_now else f"{briefing.view.game.names[latest.seat]} rolled: ") + Text("  ").join(faces)
 
@@ -262,12 +296,6 @@ class OptionGrid:
         else:
             entry = Text.assemble(" ", (number, "cyan"), self._labels[at])
         return wrapped(entry, self._width, self._margin)[: self._most_rows]
-
-
-def labels_fit(labels: Sequence[str], width: int, screen_height: int) -> bool:
-    """Whether a list of whole moves leaves room for the table and the news. If not, they are asked in parts."""
-    grid = OptionGrid(labels, width, screen_height)
-    return len(grid.pages) == 1 and len(grid.lines(None)) <= max(2, screen_height // 5)
 
 
 class Page:

@@ -56,7 +56,7 @@ def start(write):
 
 def drawn(state, seat=0, encoding="utf-8", width=80):
     screen = Screen(io.TextIOWrapper(io.BytesIO(), encoding), width)
-    return [line.plain.rstrip() for line in picture(screen, Looks(state.game), state.view(seat))]
+    return [line.plain.rstrip() for line in picture(screen, scene(state, seat), state.view(seat))]
 
 
 def scene(state, seat=0):

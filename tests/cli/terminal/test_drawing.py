@@ -8,6 +8,7 @@ import pytest
 from support import bundled, follow, random_states
 
 from gdl.cli.display.looks import Looks, signs
+from gdl.cli.display.scene import arrange
 from gdl.cli.terminal.drawing import picture
 from gdl.cli.terminal.screen import Screen
 from gdl.interpreter import Game
@@ -17,7 +18,8 @@ TABLES = Path(__file__).parents[1] / "games"
 
 def drawn(state, seat=None, encoding="utf-8", width=80):
     screen = Screen(io.TextIOWrapper(io.BytesIO(), encoding), width)
-    return [line.plain.rstrip() for line in picture(screen, Looks(state.game), state.view(seat))]
+    view = state.view(seat)
+    return [line.plain.rstrip() for line in picture(screen, arrange(Looks(state.game), view), view)]
 
 
 def small(name):

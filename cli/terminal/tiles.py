@@ -1,0 +1,182 @@
+"""Draws a grid or a hex board as colored tiles, small or large."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+from rich.text import Text
+
+from gdl.model.looks import BoardStyle
+from gdl.model.topology import letters
+
+from ..display.colors import COLORS, Color
+from ..display.looks import NO_DECOR, Marking
+from ..display.scene import BoardView, SquareView
+from .text import cut, in_columns, padded, widest, window
+
+if TYPE_CHECKING:
+    from .boards import Renderer
+
+_WOOD = 223, 179  # the light and the dark squares of a checkered board, among a terminal's 256 colors
+_PAPER = 255, 252  # likewise, of a board that has no colors
+_GRAYS = 251, 248  # and of squares that are black or gray
+_LEAST_CHROMA = 32  # a color whose channels differ by less than this is drawn as a gray
+_DARK, _FAINT, _LIGHT = "color(16)", "color(240)", "color(231)"
+_LONGEST_WORD = 6  # letters; a large tile spells out a size or a color that is no longer
+_UNCOLORED = COLORS["black"], COLORS["white"]
+
+
+@frozen
+class _Tile:
+    face: Text
+    ink: str
+    grounds: tuple[int, int]  # on a light square, and on a dark one
+
+
+def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, scale: int) -> list[Text]:
+    """Draw a grid. At scale 0 its tiles are as small as can be, and at any other they are so many lines high.
+
+    A tile has a column before its face and one after, where a mark goes, so a mark never touches the next face.
+    """
+    geometry, headings = board.geometry, _headings(board)
+    headed = {marking.name for heading in headings for marking in heading}
+    tiles, blank = {}, _tile(renderer, board, SquareView(0, "", [], [], [], None), [], scale)
+    for index in geometry.cells:
+        square = board.squares[index]
+        is_blank = not (square.pieces or square.tokens or square.markings) and square.decor is NO_DECOR
+        if is_blank and square.arrow is None:
+            tiles[index] = blank  # as most of a large board is
+        else:
+            printed = [marking for marking in square.markings if marking.name not in headed]
+            tiles[index] = _tile(renderer, board, square, printed, scale)
+    titles = [_title(renderer, heading, scale) for heading in headings]
+    faces = (*titles, *(tile.face for tile in tiles.values()))
+    width, tall = max(_least_width(renderer, board, scale), widest(faces)) + 2, max(scale, 1)
+    slant = 0
+    if geometry.is_hex:
+        width += width % 2
+        slant = width // 2
+    margin = len(str(geometry.shape.height))
+    rows, columns = range(len(geometry.rows)), range(len(geometry.columns))
+    if height is not None:
+        focus = [geometry.cells[index][::-1] for index in renderer.focus(board) if index in geometry.cells]
+        most_rows = min((height - (2 if headed else 1)) // tall, room // (2 * slant) if slant else height)
+        rows = window(len(rows), most_rows, [row for row, _ in focus])
+        most_columns = (room - margin - 1 - slant * len(rows)) // width
+        columns = window(len(columns), most_columns, [column for _, column in focus])
+
+    def centered(face: Text) -> Text:
+        return Text(" " * ((width - face.cell_len) // 2))
+
+    def cell(row: int, column: int, has_face: bool) -> Text:
+        index = (geometry.rows[row] - 1) * geometry.shape.width + geometry.columns[column] - 1
+        if index not in tiles:
+            return Text()
+        tile, is_lit = tiles[index], (board.component, board.copy, index) in renderer.lit
+        is_dark = (geometry.rows[row] + geometry.columns[column]) % 2 == 0
+        face = Text(" ") if tile is blank and geometry.style is BoardStyle.CHECKERED and not is_dark else tile.face
+        text = padded(centered(face) + renderer.marked(board, index, face) if has_face else Text(), width)
+        text.stylize_before(f"{tile.ink} on color({tile.grounds[is_dark]}){' reverse' * is_lit}")
+        return text
+
+    def line(label: str, row: int, texts: Iterable[Text]) -> Text:
+        return Text.styled(f"{' ' * (row * slant)}{label:>{margin}} ", "dim") + in_columns(texts, width)
+
+    lines = []
+    if headed:
+        shown = (titles[geometry.columns[column] - 1] for column in columns)
+        lines.append(line("", len(rows), (centered(title) + title for title in shown)))
+    for row in reversed(rows):
+        for has_face in (at == (tall - 1) // 2 for at in range(tall)):
+            label = str(geometry.rows[row]) if has_face else ""
+            lines.append(line(label, row - rows.start, (cell(row, column, has_face) for column in columns)))
+    names = (Text.styled(letters(geometry.columns[column]), "dim") for column in columns)
+    footer = line("", 0, (centered(name) + name for name in names))
+    return [*lines, cut(footer, slant)]  # on a hex board each letter lies where its slanting column leads
+
+
+def _tile(renderer: Renderer, board: BoardView, square: SquareView, printed: Sequence[Marking], scale: int) -> _Tile:
+    """Return a square's tile. A colored piece fills it with that color, and an empty square has a tint of its own."""
+    looks, is_checkered = [*square.pieces, *square.tokens], board.geometry.style is BoardStyle.CHECKERED
+    if not looks and scale and len(printed) == 1 and _is_spelled_out(printed[0]):
+        words = printed[0].text
+    else:
+        words = renderer.square(square, printed).plain
+    if square.arrow is not None:
+        words += f">{board.geometry.shape.name(square.arrow)}"
+    top = looks[-1] if looks else None
+    if top and top.color and not top.suit and not (top.color in _UNCOLORED and (top.is_stone or top.symbol)):
+        ink = _DARK if top.color.is_pale else _LIGHT
+        return _Tile(Text.styled(words, "bold"), ink, (_fill(top.color),) * 2)
+    ground = next((each.color for each in square.markings if each.color and not each.symbol), square.decor.color)
+    grounds = _tints(ground) if ground else _WOOD if is_checkered else _PAPER
+    signs = [each.color for each in (*looks, *(each for each in printed if each.symbol))]
+    color = next((each for each in signs if each and each not in _UNCOLORED and not each.is_pale), None)
+    ink = f"color({_fill(color)})" if color else _DARK if signs else _FAINT
+    return _Tile(Text.styled(words, "bold" if signs else ""), ink, grounds)
+
+
+def _fill(color: Color) -> int:
+    """Return the terminal's strong color of the same hue. Its nearest color is often of another, such as orange for red."""
+    brightest = max(_channels(color))
+    return _in_cube(color, 0, max(1, round((brightest - 55) / 40))) or 232 + min(23, brightest // 10)
+
+
+def _tints(color: Color) -> tuple[int, int]:
+    light, dark = _in_cube(color, 4, 5), _in_cube(color, 3, 5)
+    return (light, dark) if light and dark else _PAPER if min(_channels(color)) > 200 else _GRAYS
+
+
+def _in_cube(color: Color, least: int, most: int) -> int | None:
+    """Return the number of the color with this hue whose channels run between two of a terminal's six levels."""
+    low, high = min(_channels(color)), max(_channels(color))
+    if high - low < _LEAST_CHROMA:
+        return None
+    red, green, blue = (least + round((most - least) * (each - low) / (high - low)) for each in _channels(color))
+    return 16 + 36 * red + 6 * green + blue
+
+
+def _channels(color: Color) -> bytes:
+    return bytes.fromhex(color.ink[1:])
+
+
+def _is_spelled_out(marking: Marking) -> bool:
+    return (
+        bool(marking.sizes or marking.color)
+        and not marking.symbol
+        and 0 < len(marking.text) <= _LONGEST_WORD
+        and marking.text.isalpha()
+    )
+
+
+def _title(renderer: Renderer, heading: Sequence[Marking], scale: int) -> Text:
+    if scale and len(heading) == 1 and _is_spelled_out(heading[0]) and (color := heading[0].color):
+        return Text.styled(heading[0].text, color.terminal)
+    return Text().join(renderer.marking(each, heading=True) for each in heading)
+
+
+def _least_width(renderer: Renderer, board: BoardView, scale: int) -> int:
+    """Return the least room for a face. A piece or a word has room, so that the board keeps its size as it fills."""
+    if scale and any(each.sizes for square in board.squares.values() for each in square.markings):
+        return _LONGEST_WORD
+    sample = board.last_piece
+    return max(2 * scale - 1, type(renderer)(renderer.has_unicode).piece(sample).cell_len if sample else 1)
+
+
+def _headings(board: BoardView) -> list[list[Marking]]:
+    """Return, for each column, the colors that hold all along it and tell it from other columns."""
+    if not any(square.markings for square in board.squares.values()):
+        return []
+    columns = [
+        [set(board.squares[index].markings) for index in column] or [set()]
+        for column in board.geometry.topology.columns
+    ]
+    along = [sorted(set.intersection(*column), key=lambda marking: marking.name) for column in columns]
+
+    def heads(name: str) -> bool:
+        colors = {next((each.color for each in markings if each.name == name), None) for markings in along}
+        return len(colors) > 1 and None not in colors
+
+    return [[marking for marking in markings if heads(marking.name)] for markings in along]
