@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import sys
 from collections import Counter
 from collections.abc import Sequence
 
@@ -25,7 +26,6 @@ from .text import GAP, clipped, cut, flowed, packed, padded, shelved, shelves, s
 _SPELLED_OUT = 110  # characters; a longer open pile is only counted
 _LONG_NAME = 40  # characters; nor is an open pile of such pieces listed
 _CARDS_NAMED = 4  # a larger hand of playing cards is shown by their signs
-_PRINTED_BOARD = 8  # lines, up to which a board is enlarged where it is printed anew for each move
 _PANEL = 20  # columns, at least
 _LONGEST_NAME = 9  # columns, over a player's column
 
@@ -41,7 +41,8 @@ def picture(screen: Screen, scene: Scene, view: View) -> list[Text]:
         for seat, name in enumerate(view.game.names)
     ]
     nearest = view.to_move[0] if view.seat is None and view.to_move else view.seat
-    enlarged = Enlarged.of(scene, nearest, screen.has_unicode, screen.width, _PRINTED_BOARD)
+    enlarged = Enlarged.of(scene, nearest, screen.has_unicode, screen.width, sys.maxsize)
+    enlarged = evolve(enlarged, scale=min(enlarged.scale, 1))  # blank lines would only push the story away
     lines = whole(renderer, scene, titles, screen.width, enlarged, nearest)
     return lines + legend(renderer, screen.width)
 
@@ -163,7 +164,7 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
     is_stack, is_open = isinstance(pile.component, m.Stack), pile.component.is_open
     known = [look for look in pile.pieces if look is not FACE_DOWN]
     if not known:
-        return Text(f"{name}: {count}" if is_deck else f"{name}: {count} hidden")
+        return Text(f"{name}: {count}" if is_deck or pile.style is PileStyle.TOP else f"{name}: {count} hidden")
     if is_stack:
         known.reverse()
     else:

@@ -29,9 +29,10 @@ _EARLIER_ROWS = 12
 _GAP = 2  # between columns
 _LEAST_PAGE = 3  # rows
 _FIXED_ROWS = 3  # the title, the rule above the news, and the prompt
-_BELOW_BOARD = 3  # rows, for the player's own things and the key
+_BELOW_BOARD = 2  # rows, for the player's own things and the key
+_OWN_BOARD_EXTRA = 4  # rows; a player's board has a name and headings, and often things and a key of its own
 _BESIDE_BOARD = 14  # rows, at least, that an enlarged board leaves for everything else
-_OTHER_ROWS = 12  # for those, the key, the news and the question
+_OTHER_ROWS = 10  # for those, the key, the news and the question
 PAGES = ("table", "story", "rules", "help")  # in the order in which Tab goes through them
 _SIDEWAYS = 8  # columns to a key
 HELP = """To choose, type a number, a square such as b5, or some words, and press Enter. Words that fit several moves shorten the list. Or pick with the arrow keys, which light the squares, and press Enter. Enter alone takes a lone option.
@@ -84,7 +85,7 @@ class Layout:
         glimpses = flowed(_glimpses(briefing, self.has_unicode), width)[:_GLIMPSE_ROWS]
         opening = self._opening(frame)
         room = max(0, self.height - len(opening) - len(choice) - len(glimpses) - _FIXED_ROWS)
-        board_size = width, min(self.height - _BESIDE_BOARD, self.height * 3 // 5)
+        board_size = width, min(self.height - _BESIDE_BOARD, self.height // 2)
         tabletop = Tabletop(briefing, frame.seat, self.has_unicode, frame.lit, frame.offered, board_size)
         table, is_whole = tabletop.fitted(width, max(0, room - self._news_rows(briefing.news, room)))
         if not is_whole:  # the boards and their key may need rows that only the lesser news would have had
@@ -99,7 +100,7 @@ class Layout:
         if opening and room:
             opening, room = [*opening, Text()], room - 1
         earlier = [line for said in frame.earlier for line in wrapped(Text.styled(said, "dim"), width)]
-        earlier = earlier[max(0, len(earlier) - min(room - 1, _EARLIER_ROWS)) :] if room > 2 else []
+        earlier = earlier[max(0, len(earlier) - min(room - 1, _EARLIER_ROWS)) :] if room > 2 and not left_out else []
         status = f"Turn {frame.turn}" if frame.turn else ""
         more = Text.styled(f"{left_out} more in the story", "dim") if left_out else Text()
         lines = [
@@ -197,7 +198,9 @@ class Layout:
 def _board_rows(briefing: Briefing) -> int:
     """Return about how many rows the tallest board takes when it is drawn small."""
     boards = briefing.scene.boards
-    return max((_rows_across(board.geometry) + 2 * board.component.per_player for board in boards), default=0)
+    return max(
+        (_rows_across(board.geometry) + _OWN_BOARD_EXTRA * board.component.per_player for board in boards), default=0
+    )
 
 
 def _rows_across(geometry: Geometry) -> int:

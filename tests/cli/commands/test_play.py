@@ -28,7 +28,7 @@ def labels(record):
 
 def test_the_level_of_the_bots_can_be_typed_there(run, tmp_path):
     output = run("play", "tic_tac_toe", "--save", tmp_path / "game.json", answers=["Easy", "Ann"])
-    assert output.index("They are hard. Type easy or normal") < output.index("They are easy. Type normal or hard")
+    assert output.index("They are normal. Type easy or hard") < output.index("They are easy. Type normal or hard")
     assert [seat.bot for seat in records.read(tmp_path / "game.json").seats] == [None, "easy"]
 
 
@@ -50,6 +50,19 @@ def test_a_turn_is_told_in_the_rule_files_words(run):
     output = run("play", "switch_house", "--humans", 0, "--seed", 1, "--bot", "random")
     for words in ("rolls switch and", "places a", "steals Bot", "so the turn passes.", "declines.", "filled a"):
         assert words in output
+
+
+def test_it_opens_with_the_goal_and_draws_a_track_once_and_answers_in_their_words(run):
+    output = run("play", "race_to_the_top", "--humans", "Ann", "--seed", 1, "--bot", "random", answers=["1"] * 6)
+    assert output.count("Goal: Be the first up the hill, to square 100.") == 1
+    assert output.count("95↓26") == 1
+    assert "choice: get one big present" in output
+    assert "choice: first" not in output
+
+
+def test_bots_are_normal_unless_told_otherwise(run, save):
+    run("play", "tic_tac_toe", "--humans", "Ann", "--save", save)
+    assert [seat.bot for seat in records.read(save).seats] == [None, "normal"]
 
 
 def test_a_game_that_nobody_wins(run):
@@ -82,7 +95,7 @@ def test_a_long_list_is_asked_in_parts(run, save):
     assert labels(save) == ["h2 to g3"]
 
 
-def test_a_steal_is_asked_as_whose_and_which(run, write, save):
+def test_words_that_fit_several_steals_shorten_the_list(run, write, save):
     crowded = write("""variant "Crowded" of switch_house
 change size_die = [switch]
 change color_die = [any]
@@ -92,8 +105,8 @@ after setup:
       add Pyramid(square's size, square's color) to square
 """)
     output = run("play", crowded, *HOUSE[1:], "--save", save, answers=["Ann", "steal", "bot 2", "1", "1"])
-    assert "So far: Steal. Which rival?" in output
-    assert "So far: Steal, Bot 2. Which pyramid?" in output
+    assert "So far: steal, bot 2. Which move?" in output
+    assert "Steal Bot 1" not in output.partition("So far: steal, bot 2.")[2].partition("Ann>")[0]
     assert "Ann steals Bot 2's" in output
 
 

@@ -96,7 +96,7 @@ def test_each_player_sees_a_checkered_board_from_their_own_side(start):
 def test_a_symbol_that_two_colors_share_gets_a_letter(start):
     rules = 'piece Man(owner in players)\nboard field of Man = grid 2 by 1\nlook Man = symbol("♞")\n'
     state = start(rules + "setup: as players: add Man(me) to field[my seat, 1]")
-    assert drawn(state)[0] == "1 ♞A ♞B"
+    assert drawn(state)[0] == "1  ♞A  ♞B"
     assert drawn(state, encoding="ascii")[0].split() == ["1", "A", "B"]
 
 
@@ -217,7 +217,7 @@ def test_what_is_off_the_table_is_nowhere(start):
     rules = "value quiet = 7\nboard field = grid 1 by 1\neach square in field:\n  value worth = 8\nscore = 9\n"
     assert {"7", "8", "9"} <= set(words(page(start(rules))))
     state = start(rules + "look quiet = off_table\nlook field's worth = off_table\nlook score = off_table")
-    assert drawn(state) == ["1 ·", "  a"]
+    assert drawn(state) == ["1  ·", "   a"]
     assert not {"7", "8", "9"} & set(words(page(state)))
 
 

@@ -70,19 +70,56 @@ def test_the_line_that_won_is_marked_and_nothing_else():
     assert briefing.standings == [Standing.WINNER, Standing.IDLE]
 
 
-def test_every_robbery_comes_first_and_outlasts_the_cutting():
+def test_every_robbery_is_highlighted_in_its_place_and_outlasts_the_cutting():
     robberies = 0
     with table_of("switch_house", players=5, seed=3) as table:
         while not table.is_over:
             news = table.briefing(0).news
             robbed = [item for item in news if "steals Ann's" in item.text]
-            assert news[: len(robbed)] == robbed
+            assert all(item.touches for item in robbed)
+            assert [item.text for item in news] == table.chronicle.story(1)[len(table.chronicle.story(1)) - len(news) :]
             kept = " ".join(item.text for item in fitted(news, len(robbed) + 1, lambda _: 1)[0])
             assert all(item.text in kept for item in robbed)
             robberies += len(robbed)
             table.play(table.moves(0)[0])
             let_bots_move(table)
     assert robberies
+
+
+def test_my_own_old_lines_are_left_out_before_the_moves_of_others():
+    with table_of("switch_house", players=8) as table:
+        choose(table, "Ann")
+        let_bots_move(table)
+        table.play(table.moves(0)[0])
+        let_bots_move(table)
+        news = table.briefing(0).news
+    moves = [item.text for item in news if item.text.startswith("Bot") and " places " in item.text]
+    shown, _ = fitted(news, len(moves) + 1, lambda text: text.count("."))
+    assert news[0].text.startswith("Ann places") and len(moves) > 1
+    assert " ".join(item.text for item in shown) == " ".join([*moves, news[-1].text])
+
+
+def test_a_card_that_came_untold_is_told_where_it_came(write):
+    rules = """game "Draws"
+players 2
+piece Card(number in 1 to 2)
+each player:
+  private pile hand of Card
+turn: must go
+action go:
+  add Card(1) to my hand
+  say "{me} goes."
+end full "Full." when count(my hand) is 9
+"""
+    with table_of(write(rules), ["Ann", "Bo"]) as table:
+        choose(table, "Go", "Go")
+        assert texts(table.briefing(0)) == ["Ann goes.", "New in your hand: 1.", "Bo goes."]
+
+
+def test_the_question_stays_after_my_sealed_answer():
+    with table_of("race_to_the_top", ["Ann", "Bo", "Cy"]) as table:
+        table.play(table.moves(0)[0])
+        assert any("Would you rather" in item.text and item.weight is Weight.NOW for item in table.briefing(0).news)
 
 
 def test_news_is_run_together_before_the_least_weighty_is_left_out():
@@ -162,7 +199,7 @@ def as_seen(table, seat, private):
         [[(value.name, value.text) for value in zone.values] + [pile.pieces for pile in zone.piles] for zone in zones],
         marks(briefing),
         sorted((component.name, copy) for component, copy in briefing.changes.components),
-        [(roll.face, roll.seat) for roll in briefing.rolls],
+        [(roll.code, roll.seat) for roll in briefing.rolls],
         [evolve(each, component=None) for each in briefing.glimpses],
         briefing.standings,
         table.chronicle.story(1 << seat if private and seat is not None else table.game.everyone),
@@ -193,9 +230,9 @@ def test_a_shared_screen_does_not_show_whom_a_secret_move_touched(write):
         with table_of(write(CURSING), THREE) as table:
             table.play(table.moves(0)[option])
             shared.append(as_seen(table, 1, False))
-            private.append([item.weight for item in table.briefing(1).news])
+            private.append([item.touches for item in table.briefing(1).news])
     assert shared[0] == shared[1]
-    assert [Weight.MINE in weights for weights in private] == [True, False]
+    assert list(map(any, private)) == [True, False]
 
 
 def test_the_deal_changes_no_public_briefing():

@@ -25,7 +25,9 @@ def test_typed_words_are_told_as_text_and_a_bot_keeps_the_card(run, write, tmp_p
     played = run("play", write(GAME), "--humans", "Ann", "--bot", "random", "--save", record, answers=answers)
     assert "there is room for 200" in played and "\x1b[31m" not in played
     for text in (played, run("replay", record)):
-        first, second, third = (line for line in text.splitlines() if " asks: " in line)
+        first, second, third = (
+            line for line in text.splitlines() if " asks: " in line and not line.startswith("A turn:")
+        )
         assert first.startswith("Ann asks: {me} <b>") and first.endswith("=1+1 (No)")
         assert (second, third) == ("Bot 1 asks: Printed? (Yes)", "Ann asks: Printed? (Yes)")
     assert json.loads(record.read_text("utf-8"))["moves"][0]["texts"][1] == "No"

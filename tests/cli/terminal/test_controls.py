@@ -1,6 +1,7 @@
 """The full screen, key by key, without a terminal."""
 
 import contextlib
+import random
 import re
 
 import pytest
@@ -95,9 +96,9 @@ def test_any_game_fits_any_screen_in_ascii(sit, game):
 
 def test_the_arrows_cross_the_board_and_light_the_square(sit):
     player = sit("tic_tac_toe", ["Ann", "Bo"])
-    assert "2 ·  ·< ·" in player.press("down", "right", "up")
+    assert "2··<·" in squeezed(player.press("down", "right", "up"))
     assert "Ann marks b2" in player.press("enter")
-    assert "2 ·  X+ ·" in player.text
+    assert "2·X+·" in squeezed(player.text)
 
 
 def test_a_move_along_a_track_lights_where_it_ends_and_a_lone_one_costs_one_key(sit):
@@ -106,7 +107,7 @@ def test_a_move_along_a_track_lights_where_it_ends_and_a_lone_one_costs_one_key(
         player.type(answer)
     assert ">1. Go 4 forward" in player.text
     assert " 12<" in player.text  # the arrow on 4 leads there
-    assert "Ann's pawn follows the arrow to 12" in player.press("enter")
+    assert squeezed("Ann's pawn follows the arrow to 12") in squeezed(player.press("enter"))
 
 
 def test_enter_alone_does_not_choose_among_several(sit):
@@ -231,8 +232,98 @@ def test_the_end_shows_the_winning_line_and_waits_for_enter(sit):
     player = sit("tic_tac_toe", ["Ann", "Bo"])
     for square in ["a1", "a2", "b1", "b2", "c1", "1"]:
         player.type(square)
-    assert "1 X! X! X!" in player.text
+    assert "1X!X!X!" in squeezed(player.text)
     assert "Winner: Ann" in player.text
     assert not player.controls.has_left
     player.press("enter")
     assert player.controls.has_left
+
+
+def played_at_random(player, moves):
+    """Yields the screen at each question."""
+    rng = random.Random(1)
+    while player.session.menu and player.table.match.choices_made(0) < moves:
+        yield player.text
+        player.type(str(rng.randrange(len(player.session.labels)) + 1))
+
+
+def test_the_goal_and_a_turn_stay_until_the_first_move(sit):
+    player = sit("switch_house")
+    for text in (player.text, player.type("Ann")):
+        assert squeezed("Be the first to fill one of the winning patterns: rows, columns") in squeezed(text)
+        assert squeezed("A turn: Roll both dice.") in squeezed(text)
+    assert "Goal:" not in player.type("1")
+
+
+def test_a_game_with_no_words_of_its_own_has_an_opening_too(sit):
+    text = sit(ROOT / "tests/cli/games/noughts.gdl").text
+    assert "Goal: The winner is the player who made three in a row.\nA turn: You must mark." in text
+
+
+@pytest.mark.parametrize("players", [3, 8])
+def test_my_board_and_the_key_are_whole_and_moves_are_listed_whole_at_every_choice(sit, players):
+    player = sit("switch_house", players=players)
+    player.type("Ann")
+    for text in played_at_random(player, 12):
+        assert "black   green   yellow   blue    red" in text
+        assert re.findall(r"(?m)^([1-5]) ", text) == list("54321"), text
+        assert all(f"Bot {number}" in text for number in range(1, players))
+        assert all(entry in text for entry in ("▴ small", "◢◣ large", "K black", "Y yellow"))
+        assert ("+ just came" in text) == bool(re.search(r"[KGYBR1-5]\+", text))
+        assert player.session.menu.is_whole
+
+
+@pytest.mark.parametrize("game", ["switch_house", "race_to_the_top", "connect_four", "ludo"])
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)])
+def test_a_mark_never_touches_the_next_square(sit, game, size):
+    screens = "".join(played_at_random(sit(game, size=size), 8))
+    assert re.search(r"\S\+\s", screens)
+    assert not re.search(r"\S[+<]\S", screens)
+
+
+def test_a_move_across_a_shared_board_is_asked_in_parts_however_few_there_are(sit):
+    player = sit("chess", ["Ann", "Bo"])
+    for move in ("e4", "f7 f5", "d1 h5"):
+        player.type(move)
+    assert player.session.labels == ["g7"]
+    assert "Which start?" in player.text
+
+
+def test_a_square_makes_the_one_move_that_it_can_mean_or_else_shortens_the_list(sit):
+    player = sit("chess", ["Ann", "Bo"])
+    assert re.search(r"> ?\d+\. b2", player.press(*"b4"))
+    assert "from b2 to b4" in player.press("enter")
+    player.type("c6")
+    assert player.session.labels == ["Move the knight from b8 to c6", "Move the pawn from c7 to c6"]
+    assert "Bo moves the knight" in player.type("knight")
+
+
+def test_a_square_that_the_label_leaves_out_can_be_typed(sit):
+    player = sit(FIELD.replace("Put on {square}", "Put a stone"), ["Ann", "Bo"])
+    player.type("b35")
+    assert player.table.match.entries[-1].move.parts[0].endswith('"b35"]')
+
+
+def test_words_that_fit_several_secret_answers_do_not_shorten_the_list(sit):
+    rules = """game "Guess"
+players 2
+kind Pick = red_cat, red_dog, blue_dog
+each player:
+  private value pick in Pick
+turn:
+  as players at once: must pick_one
+action pick_one(one in Pick): set my pick = one
+end done "Done." after turn when true
+"""
+    player = sit(rules, ["Ann", "Bo"])
+    assert "That fits several options." in player.type("red")
+    assert len(player.session.labels) == 3
+
+
+def test_a_message_does_not_take_the_question_off_the_screen(sit):
+    player = sit("race_to_the_top", players=8)
+    player.type("1")
+    while "Which would" not in player.session.question:
+        player.type("1")
+    player.session.message = ["A notice."] * 5
+    assert squeezed("asks: Would you rather") in squeezed(player.text)

@@ -47,7 +47,9 @@ def test_ten_players_with_long_names_fit_in_80_columns(name, encoding):
 )
 def test_pyramids_are_told_apart_without_color(encoding, supply):
     text = "\n".join(drawn(first_choice(bundled("switch_house")), encoding=encoding))
-    assert all(part in text for part in (*supply.split(), "K   G   Y   B   R", "K black", "s small square"))
+    assert all(
+        part in text for part in (*supply.split(), "K    G    Y    B    R", "K black", "s small square", "medium  ")
+    )
 
 
 def test_of_many_boards_the_viewers_is_nearest_the_prompt():
@@ -87,20 +89,20 @@ def test_a_track_winds_tighter_on_a_narrow_screen():
 
 def test_a_grid_of_letters():
     assert drawn(follow(small("noughts"), "Mark b2", "Mark a3")) == [
-        "3 O  ·  ·",
-        "2 ·  X  ·",
-        "1 ·  ·  ·",
-        "  a  b  c",
+        "3  O  ·  ·",
+        "2  ·  X  ·",
+        "1  ·  ·  ·",
+        "   a  b  c",
     ]
 
 
 def test_a_hex_board_slants():
     assert drawn(follow(small("hexes"), "Place a1", "Place e4"))[:5] == [
-        "      4 ·   ·   ·   ·   ●B",
-        "    3 ·   ·   ·   ·   ·",
-        "  2 ·   ·   ·   ·   ·",
-        "1 ●A  ·   ·   ·   ·",
-        "a   b   c   d   e",
+        "      4  ·   ·   ·   ·   ●B",
+        "    3  ·   ·   ·   ·   ·",
+        "  2  ·   ·   ·   ·   ·",
+        "1  ●A  ·   ·   ·   ·",
+        " a   b   c   d   e",
     ]
 
 
@@ -117,8 +119,8 @@ def test_a_hand_is_drawn_only_for_its_owner(encoding):
     assert len(set(own.partition("hand:")[2].split())) == 13
 
 
-def test_cards_that_went_under_a_hand_are_listed_under_it():
-    states = random_states(bundled("beggar_my_neighbour"), 1)
+def test_cards_that_went_under_a_hand_are_listed_under_it(write):
+    states = random_states(Game.load(write('variant "Listed" of beggar_my_neighbour\nlook hand = plain')), 1)
     line = next(line for state in states for line in drawn(state) if "hand (top first)" in line)
     assert line.partition("hand (top first): ")[2].split()[1].startswith("hidden")
 

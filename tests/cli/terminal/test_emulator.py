@@ -92,7 +92,7 @@ def test_ten_players_a_resize_and_a_quit(start):
         let_bots_move(table)
     terminal.wait_for(f"Turn {table.match.turns}", "More on Tab", "Ann to choose")
     terminal.resize(60, 180)
-    terminal.wait_until(lambda text: text.count("a   b   c   d   e") == 10 and "More on Tab" not in text)
+    terminal.wait_until(lambda text: squeezed(text).count("abcde") == 10 and "More on Tab" not in text)
     terminal.resize(24, 80)
     terminal.press("\x1b[B")
     terminal.wait_for(">1. ", "More on Tab", "Ann to choose")
