@@ -334,7 +334,8 @@ class TablePages:
             veiled = "This seat has a sealed answer from before. Its secrets show again once all have answered."
             news.append(told(veiled, Weight.MINE, "notice"))
         briefs = opening(self.table.game.model) if briefing.is_opening else {}
-        return [*(told(words, Weight.MINE, "opening") | {"title": title} for title, words in briefs.items()), *news]
+        weighed = zip(briefs.items(), (Weight.MINE, Weight.OUTCOME), strict=False)  # the goal outlasts the turn
+        return [*(told(words, weight, "opening") | {"title": title} for (title, words), weight in weighed), *news]
 
     def _lately_named(self, seat: int | None) -> set[PieceKey]:
         """Return the pieces that are named in the latest lines of the seat's story."""

@@ -112,7 +112,7 @@ def _tile(renderer: Renderer, board: BoardView, square: SquareView, printed: Seq
         return _Tile(Text.styled(words, "bold"), ink, (_fill(top.color),) * 2)
     ground = next((each.color for each in square.markings if each.color and not each.symbol), square.decor.color)
     grounds = _tints(ground) if ground else _WOOD if is_checkered else _PAPER
-    signs = [each.color for each in (*looks, *(each for each in printed if each.symbol))]
+    signs = [look.color for look in looks] + [each.color for each in printed if each.symbol]
     color = next((each for each in signs if each and each not in _UNCOLORED and not each.is_pale), None)
     ink = f"color({_fill(color)})" if color else _DARK if signs else _FAINT
     return _Tile(Text.styled(words, "bold" if signs else ""), ink, grounds)

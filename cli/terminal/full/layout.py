@@ -89,7 +89,8 @@ class Layout:
         tabletop = Tabletop(briefing, frame.seat, self.has_unicode, frame.lit, frame.offered, board_size)
         table, is_whole = tabletop.fitted(width, max(0, room - self._news_rows(briefing.news, room)))
         if not is_whole:  # the boards and their key may need rows that only the lesser news would have had
-            most_rows = room - self._news_rows([each for each in briefing.news if each.weight >= Weight.OUTCOME], room)
+            least = Weight.MINE if opening else Weight.OUTCOME
+            most_rows = room - self._news_rows([each for each in briefing.news if each.weight >= least], room)
             if len(table) < (needed := min(most_rows, _board_rows(briefing) + _BELOW_BOARD)):
                 table, is_whole = tabletop.fitted(width, needed)
         room -= len(table)

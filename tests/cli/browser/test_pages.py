@@ -30,6 +30,19 @@ def test_a_move_is_made_by_tapping_a_piece_and_then_a_square(serve, device):
     assert [page.locator(mark).get_attribute("data-name") for mark in (".left", ".arrived")] == ["d2", "e3"]
 
 
+def test_the_goal_is_shown_until_the_first_move_and_my_board_is_the_largest(serve, device):
+    ann = device(serve("switch_house", "--humans", "Ann", "--bot", "random", "--seed", 1), "Ann")
+    ann.choose("Ann")
+    ann.page.locator("#news").get_by_text("Ann rolls").wait_for()
+    assert "Goal: Roll for pyramids" in ann.page.locator("#news").text_content()
+    ann.choose("Place your large yellow on c1")
+    ann.page.locator("#news").get_by_text("Goal:").wait_for(state="detached")
+    ann.page.set_viewport_size({"width": 1280, "height": 720})
+    ann.page.wait_for_selector("#stage.wide")
+    own, *rivals = ann.page.locator("#seats .board").evaluate_all("(all) => all.map((each) => each.getScreenCTM().a)")
+    assert own > 1.3 * max(rivals)
+
+
 def test_the_question_stays_in_the_news_while_others_answer(serve, device):
     ann = device(serve("race_to_the_top", "--humans", "Ann,Bo,Cy"), "Ann")
     ann.await_choice_or_end()

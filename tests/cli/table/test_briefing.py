@@ -1,5 +1,7 @@
 """What a table tells one player: the news, the marks, and no secret."""
 
+import re
+
 import pytest
 from attrs import evolve
 from seating import choose, let_bots_move, table_of
@@ -93,7 +95,9 @@ def test_my_own_old_lines_are_left_out_before_the_moves_of_others():
         table.play(table.moves(0)[0])
         let_bots_move(table)
         news = table.briefing(0).news
-    moves = [item.text for item in news if item.text.startswith("Bot") and " places " in item.text]
+    moves = [
+        item.text for item in news if item.text.startswith("Bot") and re.search("places|steals|declines", item.text)
+    ]
     shown, _ = fitted(news, len(moves) + 1, lambda text: text.count("."))
     assert news[0].text.startswith("Ann places") and len(moves) > 1
     assert " ".join(item.text for item in shown) == " ".join([*moves, news[-1].text])
@@ -113,7 +117,7 @@ end full "Full." when count(my hand) is 9
 """
     with table_of(write(rules), ["Ann", "Bo"]) as table:
         choose(table, "Go", "Go")
-        assert texts(table.briefing(0)) == ["Ann goes.", "New in your hand: 1.", "Bo goes."]
+        assert texts(table.briefing(0)) == ["Ann goes.", "New in your hand: card 1.", "Bo goes."]
 
 
 def test_the_question_stays_after_my_sealed_answer():

@@ -294,7 +294,7 @@ def test_a_square_makes_the_one_move_that_it_can_mean_or_else_shortens_the_list(
     assert re.search(r"> ?\d+\. b2", player.press(*"b4"))
     assert "from b2 to b4" in player.press("enter")
     player.type("c6")
-    assert player.session.labels == ["Move the knight from b8 to c6", "Move the pawn from c7 to c6"]
+    assert player.session.labels == ["Move the pawn from c7 to c6", "Move the knight from b8 to c6"]
     assert "Bo moves the knight" in player.type("knight")
 
 
