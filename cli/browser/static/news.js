@@ -2,6 +2,7 @@
 import { $, button, create, overflows, withWholeNames } from "./dom.js";
 import { state } from "./link.js";
 
+export const OPENING_LINES = [12, 10, 8, 7, 6, 5];
 const DETAIL = 0;
 const VITAL = 2; // news of this weight and more may take room from the table, sooner than be left out
 const APART = ["mine", "notice", "opening"]; // these kinds are highlighted, in paragraphs of their own
@@ -51,10 +52,12 @@ function drawFewer(items, most) {
   return fitsWithout(low);
 }
 
-export function showNews() {
+// `lines` is the most that a narrow screen gives to the news while it holds the goal and a turn.
+export function showNews(lines = OPENING_LINES[0]) {
   const items = [...(state.news ?? [])];
   const news = $("news");
   news.className = items.some(({ kind }) => kind === "opening") ? "opens" : "";
+  news.style.setProperty("--lines", lines);
   if (!items.some(({ turn }) => turn >= 0)) {
     // Nothing has been said since the reader's move. Then what was said last still stands, whatever notices come.
     const text = $("story").lastChild?.textContent ?? "The game has begun.";

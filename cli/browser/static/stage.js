@@ -125,6 +125,12 @@ function boardScale() {
   return 100 * Math.min(...boardRooms().map(scale));
 }
 
+// Whether the things overflow, or a board is too small to play on.
+export function isCramped() {
+  const isSmall = ({ board }) => board.getScreenCTM().a < Math.min(0.2, 240 / board.viewBox.baseVal.width);
+  return overflows($("stage")) || boardRooms().some(isSmall);
+}
+
 function best(choices, measure) {
   const scores = choices.map(measure);
   const chosen = choices[scores.indexOf(Math.max(...scores))];

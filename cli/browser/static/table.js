@@ -6,9 +6,19 @@ import { listen, state } from "./link.js";
 import { showLobby } from "./lobby.js";
 import { showMenu } from "./menu.js";
 import { animateFrom, positions } from "./motion.js";
-import { showNews, showStory } from "./news.js";
-import { drawStage, fitStage, forgetPick } from "./stage.js";
+import { OPENING_LINES, showNews, showStory } from "./news.js";
+import { drawStage, fitStage, forgetPick, isCramped } from "./stage.js";
 import { showWatch } from "./watch.js";
+
+// The goal and a turn give up lines until the table has room enough.
+function fitTable() {
+  fitStage();
+  for (const lines of OPENING_LINES) {
+    if (!$("news").matches(".opens.tall") || !isCramped()) return;
+    showNews(lines);
+    fitStage();
+  }
+}
 
 function show(news) {
   const title = state.you ? `${state.you} · ${state.title}` : state.title;
@@ -33,7 +43,7 @@ function show(news) {
   if (["choice", "proposal"].some((name) => name in news)) redraw();
   else highlight();
   if (news.news || news.fresh || overflows($("news"))) showNews();
-  fitStage();
+  fitTable();
   animateFrom(before);
 }
 
@@ -45,6 +55,6 @@ window.addEventListener("resize", () => {
   if (state.lobby !== false) return;
   redraw();
   showNews();
-  fitStage();
+  fitTable();
 });
 listen(show);

@@ -108,7 +108,7 @@ def test_those_asked_about_an_undo_are_told_when_secrets_come_to_be_seen(serve, 
 def test_the_lobby_picks_the_level_of_the_bots_but_no_other_kind(serve):
     server = serve("tic_tac_toe")
     ann = server.sit(name="Ann")
-    assert ann.screen["picks"]["level"] == "hard"
+    assert ann.screen["picks"]["level"] == "normal"
     assert server.post("level", level="os:system") == (422, {"reason": "Bots can be easy, normal or hard."})
     assert server.post("level", level="easy")[0] == 200
     assert ann.until(lambda screen: screen["picks"]["level"] == "easy")

@@ -43,6 +43,18 @@ def test_the_goal_is_shown_until_the_first_move_and_my_board_is_the_largest(serv
     assert own > 1.3 * max(rivals)
 
 
+def test_a_notice_does_not_take_the_question_off_the_screen(serve, device):
+    server = serve("race_to_the_top", "--humans", "Ann,Bo,Cy")
+    ann, bo = device(server, "Ann"), server.sit(seat=1)
+    ann.await_choice_or_end()
+    ann.offered().first.click()
+    ann.page.wait_for_selector("#choice", state="hidden")
+    bo.play()
+    bo.post("undo")
+    ann.page.locator("#news").get_by_text("taken back").wait_for()
+    assert "Would you rather" in ann.page.locator("#news").text_content()
+
+
 def test_the_question_stays_in_the_news_while_others_answer(serve, device):
     ann = device(serve("race_to_the_top", "--humans", "Ann,Bo,Cy"), "Ann")
     ann.await_choice_or_end()

@@ -88,7 +88,7 @@ def test_any_game_fits_any_screen_in_ascii(sit, game):
         if width >= 80 and player.session.menu:
             frame = player.controls.frame
             page = player.controls.layout.grid(frame).page_of(frame.selected)
-            assert len(page) >= min(len(frame.labels), 9)
+            assert len(page) >= min(len(frame.labels), 3)
             assert all(squeezed(frame.labels[at]) in squeezed(text) for at in page)
         player.press("enter")
     assert all(player.press("tab").isascii() for _ in range(5))

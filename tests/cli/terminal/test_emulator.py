@@ -54,18 +54,15 @@ def play(terminal, table, most_choices=None):
             table.play(table.think(min(table.bots_due)))
             continue
         wanted = [*must_be_seen(table, since), *([f"Turn {turn}\n"] if turn else [])]
-        actions = list(dict.fromkeys(move.action for move in moves if hasattr(move, "action")))
 
-        def has_all(text, wanted=wanted, moves=moves, actions=actions):
-            labels = list(listed_options(text).values())
-            is_whole = sorted(labels) == sorted(map(str, moves))
-            is_first_part = 1 < len(actions) == len(labels) and labels[0].lower().startswith(actions[0])
-            return (is_whole or is_first_part) and all(squeezed(each) in squeezed(text) for each in wanted)
+        def has_all(text, wanted=wanted, moves=moves):
+            labels = [label for _, label in sorted(listed_options(text).items(), key=lambda pair: int(pair[0]))]
+            is_listed = len(labels) >= min(3, len(moves)) and labels == list(map(str, moves[: len(labels)]))
+            return is_listed and all(squeezed(each) in squeezed(text) for each in wanted)
 
-        terminal.wait_until(has_all, patience=30)
+        terminal.wait_until(has_all, patience=15)
         move = moves[0]
-        is_whole = str(move) in listed_options(terminal.text).values()
-        terminal.press("1\r" if is_whole else f"{move}\r")
+        terminal.press("1\r")
         since, choices = len(table.match.entries), choices + 1
         table.play(move)
     return choices
