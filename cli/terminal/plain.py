@@ -85,9 +85,9 @@ class PlainFace:
     def _introduce(self) -> None:
         story.introduce(self._screen, self._match)
         is_resumed = any(map(self._match.choices_made, range(self._game.players)))
-        for title, words in {} if is_resumed else story.opening_of(self._game.model).items():
-            self._screen.say(Text.assemble((f"{title}: ", "bold"), words))
         if self._table.people:
+            for title, words in {} if is_resumed else story.opening_of(self._game.model).items():
+                self._screen.say(Text.assemble((f"{title}: ", "bold"), words))
             self._screen.say("At any prompt: help, rules, board, why, hint, undo, quit.", "dim")
         lines = self._table.chronicle.story(self._reader)
         for line in ["...", *lines[-_RECAP:]] if is_resumed and len(lines) > _RECAP else lines:
