@@ -107,8 +107,21 @@ def opening(model: m.Model) -> dict[str, str]:
     if rules.variants or changed_settings(model) or reader.survey.words(keywords.GAME):
         about = []
     goal = [*about, *_goal(reader, bool(about))] or _winning(reader)
+    if not (about or reader.survey.words(keywords.GAME)) and (deeds := _deeds(reader)):
+        goal = [
+            Phrase(f"{'a game is won by' if model.series else 'the winner is'} the player who {listed(deeds, 'or')}")
+        ]
     briefs = {"Goal": _brief(goal), "A turn": _brief(topics.steps_of(reader, model.turn) if model.turn else [])}
     return {heading: words for heading, words in briefs.items() if words}
+
+
+def _deeds(reader: Reader) -> list[str]:
+    """Return what each win says that the winner did, such as "filled a row", if all say so in fixed words."""
+    survey = reader.survey
+    wins = [each for each in _live_outcomes(reader) if each.kind.is_win and survey.moment_of(each) != keywords.SERIES]
+    texts = [each.text.parts for each in wins if isinstance(each.text, m.Text)]
+    deeds = [parts[0] for parts in texts if len(parts) == 1 and isinstance(parts[0], str)]
+    return deeds if len(deeds) == len(wins) else []
 
 
 def _brief(phrases: Iterable[Phrase]) -> str:

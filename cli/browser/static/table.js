@@ -49,7 +49,7 @@ function show(news) {
 
 document.addEventListener("narrowed", () => {
   forgetPick();
-  fitStage();
+  fitTable();
 });
 window.addEventListener("resize", () => {
   if (state.lobby !== false) return;

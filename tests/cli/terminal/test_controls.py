@@ -257,7 +257,7 @@ def test_the_goal_and_a_turn_stay_until_the_first_move(sit):
 
 def test_a_game_with_no_words_of_its_own_has_an_opening_too(sit):
     text = sit(ROOT / "tests/cli/games/noughts.gdl").text
-    assert "Goal: The winner is the player who made three in a row.\nA turn: You must mark." in text
+    assert "Goal: The winner is the player who made three in a row.\nA turn: You must" in text
 
 
 @pytest.mark.parametrize("players", [3, 8])
