@@ -13,6 +13,7 @@ from gdl import keywords
 from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.compiled import Files
+from gdl.model.types import NONE
 from gdl.source import printable
 from gdl.syntax import tree as t
 
@@ -24,7 +25,7 @@ from .phrases import Grip, Phrase, authors, listing, noun_of, paragraph, phrase
 from .survey import Survey, walk
 
 OBJECTIVE, COURSE, TURN, WINNING = "Objective", "The course of play", "On your turn", "How to win"
-_PAGE, _HEADING = 2600, 160  # the room of one page and of a heading, in letters at 80 to a line
+_PAGE, _HEADING = 2900, 160  # the room of one page and of a heading, in letters at 80 to a line
 _SEE_FULL_RULES = Paragraph("See the full rules.")
 _BRIEF = 220  # letters that fit three lines
 
@@ -103,14 +104,15 @@ def summary(model: m.Model) -> list[Section]:
 def opening(model: m.Model) -> dict[str, str]:
     """Return what a table opens with: the goal and a turn, each in three lines at most, by their headings."""
     reader, rules = Reader(Survey(model)), model.rules
-    about = [authors(each.text) for each in rules.about if not rules.is_variant(each.span.source)]
-    if rules.variants or changed_settings(model) or reader.survey.words(keywords.GAME):
-        about = []
-    goal = [*about, *_goal(reader, bool(about))] or _winning(reader)
-    if not (about or reader.survey.words(keywords.GAME)) and (deeds := _deeds(reader)):
-        goal = [
-            Phrase(f"{'a game is won by' if model.series else 'the winner is'} the player who {listed(deeds, 'or')}")
-        ]
+    if words := reader.survey.words(keywords.GAME):
+        goal = [authors(words)]
+    elif rules.about and not (rules.variants or changed_settings(model)):
+        goal = [authors(each.text) for each in rules.about]
+    elif deeds := _deeds(reader):
+        lead = "a game is won by" if model.series else "the winner is"
+        goal = [Phrase(f"{lead} the player who {listed(deeds, 'or')}")]
+    else:
+        goal = list(_winning(reader))
     briefs = {"Goal": _brief(goal), "A turn": _brief(topics.steps_of(reader, model.turn) if model.turn else [])}
     return {heading: words for heading, words in briefs.items() if words}
 
@@ -196,21 +198,16 @@ def _live_outcomes(reader: Reader) -> list[m.Claim]:
     return [claim for claim in reader.survey.outcomes if reader.truth(claim.condition.body) is not False]
 
 
-def _goal(reader: Reader, is_told: bool) -> Iterator[Phrase]:
-    survey = reader.survey
+def _objective(reader: Reader, is_told: bool) -> Iterator[Phrase]:
+    survey, model = reader.survey, reader.survey.model
     wins = [
         claim for claim in _live_outcomes(reader) if claim.kind.is_win and survey.moment_of(claim) != keywords.SERIES
     ]
     if words := survey.words(keywords.GAME):
         yield authors(words)
     elif wins and not (is_told or survey.is_exact):
-        for claim in wins:
-            yield from topics.outcome(Reader(survey), claim)
-
-
-def _objective(reader: Reader, is_told: bool) -> Iterator[Phrase]:
-    yield from _goal(reader, is_told)
-    model = reader.survey.model
+        several = [Phrase(f'there are several ways to win, which are under "{WINNING}"')]
+        yield from several if wins[1:] else topics.outcome(Reader(survey), wins[0])
     generated = topics.beside(reader, "players", [Phrase(f"for {m.player_range(model.player_counts)}")])
     yield from topics.described(reader, "players", ()) or generated
 
@@ -275,7 +272,14 @@ def _first(reader: Reader, first: m.First | None) -> list[Phrase]:
 
 def _course(reader: Reader) -> Iterator[Phrase]:
     model = reader.survey.model
-    if team := reader.survey.topics.get(keywords.TEAM):
+    if isinstance(team := reader.survey.topics.get(keywords.TEAM), m.Rule) and reader.settled(team.body) not in (
+        None,
+        NONE,
+    ):
+        yield from topics.described(reader, keywords.TEAM, ()) or [
+            Phrase("all the players are partners, and win together")
+        ]
+    elif team:
         reader.agenda.add(team)
         yield Phrase("players in the same team are partners, and win together")
     if model.series:
