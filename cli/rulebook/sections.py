@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import textwrap
 from collections.abc import Container, Iterable, Iterator
 from typing import assert_never
 
@@ -12,6 +14,7 @@ from gdl import model as m
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.compiled import Files
 from gdl.model.types import NONE
+from gdl.source import printable
 from gdl.syntax import tree as t
 
 from ..display.wording import changed_settings, settings_overruled, spoken
@@ -24,6 +27,7 @@ from .survey import Survey, walk
 OBJECTIVE, COURSE, TURN, WINNING = "Objective", "The course of play", "On your turn", "How to win"
 _PAGE, _HEADING = 2900, 160  # the room of one page and of a heading, in letters at 80 to a line
 _SEE_FULL_RULES = Paragraph("See the full rules.")
+_BRIEF = 220  # letters that fit three lines
 
 
 def rulebook(model: m.Model, files: Files | None = None, dealt: bool = False, is_exact: bool = False) -> list[Section]:
@@ -94,6 +98,43 @@ def summary(model: m.Model) -> list[Section]:
         if sum(_HEADING + length(each.paragraphs) for each in aid) <= _PAGE:
             break
     return [evolve(title, title=f"{title.title}, in brief"), *aid]
+
+
+@functools.lru_cache(maxsize=4)
+def opening(model: m.Model) -> dict[str, str]:
+    """Return what a table opens with: the goal and a turn, each in three lines at most, by their headings."""
+    reader, rules = Reader(Survey(model)), model.rules
+    if words := reader.survey.words(keywords.GAME):
+        goal = [authors(words)]
+    elif rules.about and not (rules.variants or changed_settings(model)):
+        goal = [authors(each.text) for each in rules.about]
+    elif deeds := _deeds(reader):
+        lead = "a game is won by" if model.series else "the winner is"
+        goal = [Phrase(f"{lead} the player who {listed(deeds, 'or')}")]
+    else:
+        goal = list(_winning(reader))
+    briefs = {"Goal": _brief(goal), "A turn": _brief(topics.steps_of(reader, model.turn) if model.turn else [])}
+    return {heading: words for heading, words in briefs.items() if words}
+
+
+def _deeds(reader: Reader) -> list[str]:
+    """Return what each win says that the winner did, such as "filled a row", if all say so in fixed words."""
+    survey = reader.survey
+    wins = [each for each in _live_outcomes(reader) if each.kind.is_win and survey.moment_of(each) != keywords.SERIES]
+    texts = [each.text.parts for each in wins if isinstance(each.text, m.Text)]
+    deeds = [parts[0] for parts in texts if len(parts) == 1 and isinstance(parts[0], str)]
+    return deeds if len(deeds) == len(wins) else []
+
+
+def _brief(phrases: Iterable[Phrase]) -> str:
+    """Run sentences together, and end at the last full stop that fits."""
+
+    def flattened(whole: Paragraph) -> str:
+        return " ".join([whole.text, *map(flattened, whole.under)])
+
+    words = printable(" ".join(flattened(paragraph(each)) for each in phrases))
+    end = f"{words} ".rfind(". ", 0, _BRIEF) + 1
+    return words[:end] if end and len(words) > _BRIEF else textwrap.shorten(words, _BRIEF, placeholder="...")
 
 
 def _shortened(paragraphs: Iterable[Paragraph], has_terms: bool, depth: int) -> Iterator[Paragraph]:

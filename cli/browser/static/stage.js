@@ -125,6 +125,12 @@ function boardScale() {
   return 100 * Math.min(...boardRooms().map(scale));
 }
 
+// Whether the things overflow, or a board is too small to play on.
+export function isCramped() {
+  const isSmall = ({ board }) => board.getScreenCTM().a < Math.min(0.2, 240 / board.viewBox.baseVal.width);
+  return overflows($("stage")) || boardRooms().some(isSmall);
+}
+
 function best(choices, measure) {
   const scores = choices.map(measure);
   const chosen = choices[scores.indexOf(Math.max(...scores))];
@@ -153,9 +159,13 @@ function fitWide(stage, hasBoard) {
   const setColumns = (columns) => stage.style.setProperty("--columns", columns);
   stage.className = "wide";
   if ($("seats").querySelector(".board")) {
-    const even = [1, 2, 3, 4].filter((rows) => rows <= count).map((rows) => Math.ceil(count / rows));
+    // Beside two or more rivals, the reader's own board has a wide column to itself.
+    const leads = stage.classList.toggle("own-first", count > 2 && Boolean(stage.querySelector(".own .board")));
+    const rest = count - leads;
+    const even = [1, 2, 3, 4].filter((rows) => rows <= rest).map((rows) => Math.ceil(rest / rows));
     best([...new Set(even)], (columns) => {
       setColumns(columns);
+      stage.style.setProperty("--rows", Math.ceil(rest / columns));
       return shrinkToFit(stage, 1) ? Math.min(boardScale(), 1000) : 0;
     });
   } else {

@@ -7,10 +7,20 @@ import { listen, state } from "./link.js";
 import { showLobby } from "./lobby.js";
 import { showMenu } from "./menu.js";
 import { animateFrom, positions } from "./motion.js";
-import { showNews, showStory } from "./news.js";
+import { OPENING_LINES, showNews, showStory } from "./news.js";
 import { showSharing } from "./sharing.js";
-import { drawStage, fitStage, forgetPick } from "./stage.js";
+import { drawStage, fitStage, forgetPick, isCramped } from "./stage.js";
 import { showWatch } from "./watch.js";
+
+// The goal and a turn give up lines until the table has room enough.
+function fitTable() {
+  fitStage();
+  for (const lines of OPENING_LINES) {
+    if (!$("news").matches(".opens.tall") || !isCramped()) return;
+    showNews(lines);
+    fitStage();
+  }
+}
 
 function show(news) {
   const title = state.you ? `${state.you} · ${state.title}` : state.title;
@@ -36,18 +46,18 @@ function show(news) {
   if (["choice", "proposal", "sharing"].some((name) => name in news)) redraw();
   else highlight();
   if (news.news || news.fresh || overflows($("news"))) showNews();
-  fitStage();
+  fitTable();
   animateFrom(before);
 }
 
 document.addEventListener("narrowed", () => {
   forgetPick();
-  fitStage();
+  fitTable();
 });
 window.addEventListener("resize", () => {
   if (state.lobby !== false) return;
   redraw();
   showNews();
-  fitStage();
+  fitTable();
 });
 listen(show);
