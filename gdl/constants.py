@@ -78,8 +78,9 @@ def piece_name(sort: m.Sort, code: int, written: Mapping[str, str] | None = None
         return (f"{noun} {'-'.join(map(str, values))}",)
     parts: list[Constant] = []
     for typed_value in zip(types, values, strict=True):
-        parts += [" ", typed_value] if parts else [typed_value]
-    return tuple(parts)
+        if typed_value[1] != ():
+            parts += [" ", typed_value] if parts else [typed_value]
+    return tuple(parts) or (noun,)
 
 
 @frozen

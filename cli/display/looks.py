@@ -276,7 +276,7 @@ class Looks:
         sign = size_sign = ""
         for index, trait in enumerate(sort.traits):
             value = sort.trait(code, index)
-            if isinstance(value, str):
+            if not isinstance(value, int):
                 continue
             word = self.name(trait.type, value)
             if trait.type is PLAYER:
@@ -307,7 +307,9 @@ class Looks:
         if sort.called or not any(isinstance(value, str) for _, value in values):
             return ""
         details = [
-            f"{trait.name} {self.name(trait.type, value)}" for trait, value in values if not isinstance(value, str)
+            f"{trait.name} {self.game.wording.name(trait.type, value)}"
+            for trait, value in values
+            if not isinstance(value, str) and value not in (NONE, ())
         ]
         return spoken(", ".join(details))
 
@@ -408,8 +410,7 @@ def _in_ink(look: Look) -> str:
 def _shape(sort: m.Sort) -> PieceShape:
     if sort.shape:
         return PieceShape(sort.shape)
-    has_text = any(trait.type is TEXT for trait in sort.traits)
-    return PieceShape.CARD if has_text else PieceShape.DISC
+    return PieceShape.CARD if sort.has_text_or_tags else PieceShape.DISC
 
 
 def _size(domain: Sequence[int], value: int) -> int:

@@ -14,7 +14,7 @@ from gdl import model as m
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Datum, Group, Node, Wording, groups
 from gdl.interpreter.runtime.state import Option, Outcome
-from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, Piece, Square, Word
+from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Square, Word
 
 from .wording import spoken
 
@@ -39,16 +39,16 @@ def piece_words(wording: Wording, family: m.Sort, code: int) -> str:
     owners, qualities = list[str](), list[str]()
     for index, trait in enumerate(sort.traits):
         value = sort.trait(own_code, index)
-        if value == NONE or (trait.type is TRUTH and not value):
+        if value in (NONE, ()) or (trait.type is TRUTH and not value):
             continue
         word = wording.name(trait.type, value)
         if trait.type is PLAYER and not owners:
             owners.append(f"{word}'s")
-        elif isinstance(trait.type, Word):
+        elif isinstance(trait.type, Word | Square | List):
             qualities.append(word)
         else:
             qualities.append(spoken(trait.name) if trait.type is TRUTH else f"{spoken(trait.name)} {word}")
-    is_named_by_a_word = len(types) == 1 and isinstance(types[0], Word)
+    is_named_by_a_word = len(types) == 1 and isinstance(types[0], Word | Square)
     return " ".join([*owners, *qualities, *([] if is_named_by_a_word else [spoken(sort.name).lower()])])
 
 

@@ -71,22 +71,26 @@ def _sort(reader: Reader, family: m.Sort, sort: m.Sort) -> Phrase:
     noun = type_noun(Piece(sort))
     held, whose = _supply(reader.survey.model, family, sort)
     is_even = len(held) == sort.count and len(set(held.values())) == 1
-    if any(trait.type is TEXT for trait in sort.traits):
+    if sort.has_text_or_tags:
         different = f", of {sort.count} different kinds" if held.total() > sort.count else ""
         opening = f"{_so_many(held.total(), noun)}{whose}{different}" if held else plural(noun)
         return Phrase(opening + _called(reader, sort), table=_cards(reader, family, sort, held))
     if held and not is_even and len(held) <= _MOST_NAMED and len(sort.traits) <= 1:
         return Phrase(_pieces(reader, family, held.elements()) + whose + _called(reader, sort))
-    traits = [
-        f"{indefinite(noun_of(trait.name))} ({reader.constant(List(trait.type), tuple(trait.domain), 'or').text})"
-        if trait.type is not PLAYER
-        else f"a player as its {noun_of(trait.name)}"
-        for trait in sort.traits
-    ]
+    traits = [_trait(reader, trait) for trait in sort.traits]
     opening = f"{_so_many(held.total(), noun)}{whose}" if held else f"{plural(noun)}, as many as are needed"
     parts = f", each with {listed(traits)}" if traits else ""
     counts = _cards(reader, family, sort, held) if held and not is_even else ()
     return Phrase(opening + parts + _called(reader, sort), table=counts)
+
+
+def _trait(reader: Reader, trait: m.Trait) -> str:
+    noun = noun_of(trait.name)
+    if trait.type is PLAYER:
+        return f"a player as its {noun}"
+    if isinstance(trait.type, Square) and len(trait.domain) == len(trait.type.board.topology.squares):
+        return f"a square of the {noun_of(trait.type.board.name)} as its {noun}"
+    return f"{indefinite(noun)} ({reader.constant(List(trait.type), tuple(trait.domain), 'or').text})"
 
 
 def _called(reader: Reader, sort: m.Sort) -> str:
@@ -123,7 +127,7 @@ def _cards(reader: Reader, family: m.Sort, sort: m.Sort, held: Counter[int]) -> 
             has_zeros |= trait.type is NUMBER and not value
             if isinstance(value, str):
                 parts += [f'"{value}"'] if value and value not in name else []
-            elif value != NONE and (value or trait.type is not NUMBER):
+            elif value not in (NONE, ()) and (value or trait.type is not NUMBER):
                 parts.append(f"{noun_of(trait.name)} {reader.constant(trait.type, value).text}")
         many = [f"{counted(held[first + code], 'copy')}"] if held else []
         rows += [(name, "; ".join([*many, *parts]))] if held[first + code] or isinstance(sort.catalog, m.Rows) else []

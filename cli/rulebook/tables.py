@@ -10,7 +10,7 @@ from gdl.constants import evaluate
 from gdl.diagnostics import RulesError, listed
 from gdl.model.builtin import Constant
 from gdl.model.topology import letters
-from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, Piece, Square, Word, item_type
+from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, List, Piece, Square, Word, item_type
 
 from ..display.naming import piece_words
 from ..display.wording import sentence, spoken
@@ -111,7 +111,8 @@ def _aspects(reader: Reader, var: m.Var) -> list[tuple[str, Callable[[int], str]
 
         return name
 
-    return [(spoken(trait.name), trait_name(index)) for index, trait in enumerate(sort.traits)]
+    singles = ((index, trait) for index, trait in enumerate(sort.traits) if not isinstance(trait.type, List))
+    return [(spoken(trait.name), trait_name(index)) for index, trait in singles]
 
 
 def _piece_names(reader: Reader, var: m.Var, results: Results) -> Callable[[int], str]:

@@ -12,7 +12,7 @@ from .. import limits
 from .. import model as m
 from ..builtins import lists
 from ..constants import evaluate
-from ..diagnostics import error, nearest, suggest, warning
+from ..diagnostics import error, nearest, warning
 from ..keywords import Operator
 from ..loading import boardfile, typed_values
 from ..loading.ruleset import Entry
@@ -40,10 +40,10 @@ def arrows(context: Context, name: str, path: t.Text, board: m.Board) -> list[Wr
 
     def squares(tail: Cell, head: Cell) -> tuple[int, int]:
         with cells.opened(context, path):
-            return _square(board, tail), _square(board, head)
+            return cells.square(board, tail), cells.square(board, head)
 
     def written(tail: Cell, head: Cell) -> WrittenArrow:
-        numbers = typed_values.numbers(tail.content.value or tail.text, None) if board.track else ()
+        numbers = typed_values.numbers(tail.plain, None) if board.track else ()
         if not numbers and (board.track or tail.is_blank):
             squares(tail, head)  # raises the error for a tail that is no square on any board
         name = str(numbers[-1]) if numbers else usual_name(board, tail.text)
@@ -77,11 +77,12 @@ def square_values(scope: Scope, declaration: t.Value, square: m.Var) -> m.Expr:
         context.warnings += sheet.warnings
         found = (_listed if is_list else _laid_out)(sheet, declaration, board, allowed)
         _check_count(context, found, board, span)
-        role = f"a square's {declaration.name.text}"
-        given = [
-            {at: cells.value(cell, allowed, sheet.thousands, role) for at, cell in each.items() if not cell.is_blank}
-            for each in found
-        ]
+        filled = [cell for each in found for cell in each.values() if not cell.is_blank]
+        reader = cells.Reader.of(filled, allowed, f"a square's {declaration.name.text}", sheet.thousands)
+        blank = default.body.value if default and isinstance(default.body, m.Const) else None
+        if is_list and not default:
+            blank = NONE
+        given = [{at: _value(reader, cell, blank) for at, cell in each.items() if not cell.is_blank} for each in found]
     values = []
     body = convert(scope, default.body, allowed.type) if default else None
     for index in range(board.copies * size):
@@ -97,6 +98,14 @@ def square_values(scope: Scope, declaration: t.Value, square: m.Var) -> m.Expr:
     one = m.Term(span, Operator.PLUS, m.Const(span, NUMBER, 1))
     place = m.Arithmetic(span, NUMBER, m.local(span, square), (one,))
     return m.call(span, lists.AT, m.Const(span, List(allowed.type), tuple(values)), place)
+
+
+def _value(reader: cells.Reader, cell: Cell, blank: int | None) -> int | None:
+    """Reads a square's cell. Returns None if the cell stands for a blank."""
+    if reader.is_nothing(cell, blank):
+        return None
+    is_nothing = typed_values.is_nothing(cell.text)
+    return reader.value(cell, "If it means no value, write `= none` before `from`." if is_nothing else "")
 
 
 def _allowed(context: Context, declaration: t.Value, default: m.Expr | None) -> settings.Domain:
@@ -122,7 +131,7 @@ def _laid_out(sheet: PlainSheet, value: t.Value, board: m.Board, allowed: settin
     A hole's cell may hold a mark, but no value.
     """
     topology, may_be_blank = board.topology, bool(value.formula) or allowed.type is TRUTH
-    is_value = functools.partial(cells.is_value, allowed)
+    is_value = _value_test(sheet, allowed)
     found = boardfile.grids(sheet.rows, topology.shape, is_value, may_be_blank or bool(topology.holes))
     for at, cell in (pair for each in found for pair in each.items()):
         name = topology.name(at)
@@ -136,6 +145,17 @@ def _laid_out(sheet: PlainSheet, value: t.Value, board: m.Board, allowed: settin
     return [{at: cell for at, cell in each.items() if at not in topology.holes} for each in found]
 
 
+def _value_test(sheet: PlainSheet, allowed: settings.Domain) -> boardfile.CellTest:
+    """Returns the test that tells a grid's values from its titles.
+
+    A number with a unit is a title, as `2 players` is, unless the sheet has no plain values.
+    """
+    is_value = functools.partial(cells.is_value, allowed)
+    if allowed.type is not NUMBER or any(is_value(cell) for row in sheet.rows for cell in row.cells):
+        return is_value
+    return lambda cell: bool(typed_values.amount(cell.plain))
+
+
 def _listed(sheet: PlainSheet, value: t.Value, board: m.Board, allowed: settings.Domain) -> list[dict[int, Cell]]:
     assert value.each and value.each.square
     headings = (value.each.square.text, "square"), (value.name.text, "value")
@@ -145,7 +165,7 @@ def _listed(sheet: PlainSheet, value: t.Value, board: m.Board, allowed: settings
     ):
         found.append({})
         for named, cell in rows:
-            if (at := _square(board, named)) in found[-1]:
+            if (at := cells.square(board, named)) in found[-1]:
                 hint = "Keep one."
                 if board.per_player:
                     hint += " To start the next player's board, repeat the header."
@@ -170,18 +190,3 @@ def _is_square(board: m.Board, cell: Cell) -> bool:
     if board.topology.names:
         return board.topology.named(cell.text) is not None or bool(nearest(cell.text, board.topology.names))
     return bool(typed_values.numbers(cell.text, None) or re.fullmatch(r"[a-zA-Z]{0,2}[\d.,]+", cell.text))
-
-
-def _square(board: m.Board, cell: Cell) -> int:
-    cells.refuse_fault(cell)
-    topology, square = board.topology, board.topology.named(cell.text)
-    if board.track and (numbers := typed_values.numbers(cell.content.value or cell.text, None)):
-        square = topology.unless_hole(board.track.numbered(numbers[-1]))
-    if square is not None:
-        return square
-    hint = f"It runs from {topology.name(0)} to {topology.name(topology.size - 1)}."
-    if topology.names:
-        hint = suggest(cell.text, map(topology.name, topology.squares))
-    if cell.is_blank:
-        raise error(f"a square is missing{cells.where(cell) or ' here'}", cell.span, "Fill it in, or delete the row.")
-    raise error(f"{board.name} has no square {cells.quoted(cell)}", cell.span, hint)

@@ -169,7 +169,7 @@ def _alter(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt |
         case _:
             return None
     trait = sort.traits[index]
-    if any(each.type is TEXT for each in sort.traits):
+    if isinstance(trait.type, List) or any(each.type is TEXT for each in sort.traits):
         hint = "Its parts are printed on it. To keep track of something else, declare a `value`."
         raise error(f"`{subject.span.text}` cannot be set", subject.span, hint)
     return m.Alter(span, pieces, index, convert(scope, value, trait.type))

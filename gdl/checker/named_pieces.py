@@ -8,7 +8,7 @@ from .. import model as m
 from ..constants import piece_name
 from ..diagnostics import error, listed, suggest
 from ..model.builtin import Constant
-from ..model.types import NONE, NUMBER, TEXT, TRUTH, Piece, Word
+from ..model.types import NONE, NUMBER, TEXT, TRUTH, List, Piece, Square, Type, Word
 from ..syntax import tree as t
 from . import names, pieces
 from .context import Context, Scope
@@ -89,20 +89,20 @@ def _names(context: Context, sort: m.Sort) -> _Names:
 
 def _spelled(context: Context, name: Constant) -> str:
     """Spells out a piece's name. Returns "" if the name is not known before play, as when it has a player in it."""
-    words = []
-    for part in name:
-        if isinstance(part, str):
-            words.append(part)
-            continue
-        type, value = part
-        if value == NONE:
-            words.append("none")
-        elif isinstance(type, Word):
-            words.append(context.vocabulary.words[value].replace("_", " "))
-        elif type is TRUTH:
-            words.append(str(bool(value)).lower())
-        elif type is NUMBER:
-            words.append(str(value))
-        else:
-            return ""
-    return "".join(words)
+    words = [part if isinstance(part, str) else _word(context, *part) for part in name]
+    return "" if None in words else "".join(filter(None, words))
+
+
+def _word(context: Context, type: Type, value: Constant) -> str | None:
+    if value == NONE:
+        return "none"
+    match type:
+        case Word():
+            return context.vocabulary.words[int(value)].replace("_", " ")
+        case Square(board) if not board.per_player:
+            return board.topology.name(value)
+        case List(Word() as tag):
+            return listed(str(_word(context, tag, each)) for each in value)
+    if type is TRUTH:
+        return str(bool(value)).lower()
+    return str(value) if type is NUMBER else None

@@ -206,9 +206,10 @@ def call(scope: Scope, span: Span, name: t.Name, args: tuple[m.Expr, ...]) -> m.
 
 
 def make_piece(scope: Scope, span: Span, sort: m.Sort, args: tuple[m.Expr, ...]) -> m.Expr:
-    if any(trait.type is TEXT for trait in sort.traits):
+    if sort.has_text_or_tags:
         hint = f"Pick one out: `{sort.name}[1]`, or `the x in {sort.name} where ...`."
-        raise error(f"a {sort.name} has text on it, so it cannot be named by its parts", span, hint)
+        what = "text" if any(trait.type is TEXT for trait in sort.traits) else "tags"
+        raise error(f"a {sort.name} has {what} on it, so it cannot be named by its parts", span, hint)
     check_count(span, sort.name, [trait.name for trait in sort.traits], len(args))
     traits = tuple(convert(scope, arg, trait.type) for arg, trait in zip(args, sort.traits, strict=True))
     return m.MakePiece(span, Piece(sort), traits)

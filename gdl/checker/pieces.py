@@ -9,7 +9,7 @@ from .. import model as m
 from ..constants import evaluate, piece_name
 from ..diagnostics import error, listed, suggest
 from ..loading.ruleset import Entry
-from ..model.types import TEXT, Piece, Square, common
+from ..model.types import TEXT, Piece, common
 from ..source import Span
 from ..syntax import tree as t
 from . import cards, formulas, names, settings
@@ -105,15 +105,12 @@ def _traits(scope: Scope, declaration: t.Piece) -> tuple[m.Trait, ...]:
         if name in traits:
             raise error(f"`{name}` is named twice", param.span)
         if param.domain:
-            allowed = settings.domain(scope, param.domain)
-            traits[name] = m.Trait(name, allowed.type, allowed.values)
+            traits[name] = cards.trait(scope, declaration, name, param.domain)
         elif declaration.rows:
             traits[name] = m.Trait(name, TEXT, may_be_blank=param.blank is not None)
         else:
             hint = f'Write `{name} in ...`, or read the pieces from a card file: from "cards.csv".'
             raise error(f"nothing says what `{name}` can be", param.span, hint)
-        if isinstance(traits[name].type, Square):
-            raise error("a piece's square is where it stands, not a part of it", param.span)
     return tuple(traits.values())
 
 

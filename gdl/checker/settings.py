@@ -13,7 +13,7 @@ from ..builtins import lists
 from ..constants import evaluate
 from ..diagnostics import Note, UsageError, error, listed
 from ..loading.ruleset import Entry
-from ..model.types import NONE, NUMBER, TRUTH, List, Type, Word
+from ..model.types import NONE, NUMBER, TRUTH, List, Square, Type, Word
 from ..source import Span
 from ..syntax import tree as t
 from . import formulas, names
@@ -32,6 +32,8 @@ class Domain:
     def spell(self, value: int) -> str:
         if isinstance(self.type, Word):
             return self.vocabulary.words[value]
+        if isinstance(self.type, Square):
+            return self.type.board.topology.name(value)
         return str(bool(value)).lower() if self.type is TRUTH else str(value)
 
     def read(self, text: str) -> int | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Sequence
 
 from ..diagnostics import error
@@ -10,6 +11,8 @@ from ..model.topology import Shape
 from .sheets import Cell, Row, heading
 
 CellTest = Callable[[Cell], bool]
+# Plain numbers are tried first, so that a title such as `1.0` above them is no row's number.
+_ROW_NUMBERS = re.compile(r"(\d+)"), re.compile(r"(?i)(?:row )?(\d+)(?:[.,]0*)?")
 
 
 def grids(rows: list[Row], shape: Shape, is_value: CellTest, has_blanks: bool) -> list[dict[int, Cell]]:
@@ -38,15 +41,20 @@ def _has_values(row: Row, is_value: CellTest) -> bool:
 
 def _numbered_rows(rows: list[Row], left: int, shape: Shape, is_value: CellTest) -> list[Row]:
     """Returns the boards' rows if the column `left` numbers them down to 1, and otherwise an empty list."""
-    numbered = [row for row in rows if row.cell(left).text.isdecimal()]
-    expected = [str(number) for number in range(shape.height, 0, -1)] * (len(numbered) // shape.height)
-    if not numbered or [row.cell(left).text for row in numbered] != expected:
+    for form in _ROW_NUMBERS:
+        numbers = [(row, found[1]) for row in rows if (found := form.fullmatch(row.cell(left).text))]
+        expected = [str(number) for number in range(shape.height, 0, -1)] * (len(numbers) // shape.height)
+        if numbers and [number for _, number in numbers] == expected:
+            break
+    else:
         return []
-    is_wider = any(row.filled[-1] >= left + shape.width for row in rows if row.filled)
+    numbered = [row for row, _ in numbers]
+    measured = rows if form is _ROW_NUMBERS[0] else numbered
+    is_wider = any(row.filled[-1] >= left + shape.width for row in measured if row.filled)
     if not is_wider and all(is_value(row.cell(left)) for row in numbered):
         return []  # they are the board's own first column
     for row in rows:
-        if not row.cell(left).text.isdecimal() and _has_values(row, is_value):
+        if not form.fullmatch(row.cell(left).text) and _has_values(row, is_value):
             raise error("this row has values, but no number as the others have", row.span)
     return numbered
 

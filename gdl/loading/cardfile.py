@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from .. import limits
 from ..diagnostics import Diagnostic, Note, RulesError, error, listed, nearest, warning
@@ -29,6 +29,11 @@ class Column:
     headings: tuple[str, ...]  # the headings that the column may have, the best first
     position: int | None = None  # from 0, if it is not found by its heading
     is_value: Callable[[Cell], bool] | None = None  # tells a card's cell from a heading, unless it holds text
+
+    @property
+    def place(self) -> int | str:
+        """What two parts have in common if they read the same column."""
+        return heading(self.headings[0]) if self.position is None else self.position
 
 
 @frozen
@@ -57,6 +62,7 @@ class Card:
     parts: tuple[Cell, ...]  # any of which may be blank
     copies: Cell | None
     span: Span
+    lone_cell: Cell | None  # the row's one cell that is not blank, if there is only one
 
 
 @frozen
@@ -75,13 +81,17 @@ class _Table:
     warnings: tuple[Diagnostic, ...] = ()
 
 
+class _NoHeader(RulesError):
+    """No row of the file has all the headings that are wanted."""
+
+
 def read_cards(source: Source, request: Request) -> Cards:
-    if not request.headed:
-        table = _table_by_position(source, request)
-    elif sheets.is_workbook(source.name):
-        table = _table_in_workbook(source, request)
-    else:
-        table = _table_in_text(source, request)
+    try:
+        table = _table(source, request)
+    except _NoHeader:
+        if not (found := _table_in_order(source, request)):
+            raise
+        table, request = found
     top = table.header.span if table.header else sheets.start_of(source)
     positions = [at for part in request.parts if (at := _position(table.header, part)) is not None]
     copies = _position(table.header, request.copies) if request.copies else None
@@ -102,10 +112,18 @@ def read_cards(source: Source, request: Request) -> Cards:
         warnings.append(warning(message, top, "Add that column, with how many there are of each."))
     elif copies is None and table.header:
         warnings += _unread_copies(table.header, rows, positions, request)
-    cards = [
-        Card(tuple(map(row.cell, positions)), None if copies is None else row.cell(copies), row.span) for row in rows
-    ]
-    return Cards(cards, thousands, warnings)
+    return Cards([_card(row, positions, copies) for row in rows], thousands, warnings)
+
+
+def _table(source: Source, request: Request) -> _Table:
+    if not request.headed:
+        return _table_by_position(source, request)
+    return _table_in_workbook(source, request) if sheets.is_workbook(source.name) else _table_in_text(source, request)
+
+
+def _card(row: Row, positions: list[int], copies: int | None) -> Card:
+    lone_cell = row.cell(row.filled[0]) if len(row.filled) == 1 else None
+    return Card(tuple(map(row.cell, positions)), None if copies is None else row.cell(copies), row.span, lone_cell)
 
 
 def _rows_of_cards(table: _Table, read: list[int]) -> list[Row]:
@@ -209,7 +227,8 @@ def _no_header(tops: Iterable[Iterable[Row]], request: Request, where: Span) -> 
         f"Or put a header above the cards: {','.join(column.headings[0] for column in request.headed)}.",
     ]
     message = f"no row of this file has the heading {listed(f'`{column.headings[0]}`' for column in missing)}"
-    return error(message, where, " ".join(hints).strip(), Note("the columns are named here", request.span))
+    note = Note("the columns are named here", request.span)
+    return _NoHeader(*error(message, where, " ".join(hints).strip(), note).diagnostics)
 
 
 def _table_in_workbook(source: Source, request: Request) -> _Table:
@@ -245,6 +264,53 @@ def _table_in_text(source: Source, request: Request) -> _Table:
 # By position alone
 
 
+def _table_in_order(source: Source, request: Request) -> tuple[_Table, Request] | None:
+    """Finds the cards in a variant's file that has headings of its own, by taking its columns in the parts' order.
+
+    Also returns the request with those positions. Returns None if the file has another number of columns, or if a
+    heading shows that their order is different.
+    """
+    wanted = [*request.parts, *filter(None, [request.copies])]
+    if not request.is_inherited or any(column.position is not None for column in wanted):
+        return None
+    places = list(dict.fromkeys(column.place for column in wanted))
+    least = len({column.place for column in request.parts})
+    sheet = sheets.read_sheet(source, request.piece, least)
+    rows = [row for row in sheet.rows if row.filled]
+    width = max(row.filled[-1] for row in rows) + 1
+    if width not in (least, len(places)):
+        return None
+    columns = [evolve(column, position=at) for column in wanted if (at := places.index(column.place)) < width]
+    rows = list(itertools.dropwhile(lambda row: len(row.filled) < min(width, 2), rows))  # which drops a title
+    if not rows or any(
+        _position(rows[0], evolve(each, position=None)) not in (None, each.position) for each in columns
+    ):
+        return None
+    header = None if _is_card(rows[0], rows[-1], columns) else rows.pop(0)
+    names = [column.name for column in columns]
+    message = f"this file has other headings, so its columns are read in order as {listed(f'`{n}`' for n in names)}"
+    hint = f"If that is right, {'change this row to' if header else 'put a header above the cards:'} {','.join(names)}."
+    warnings = *sheet.warnings, warning(message, (header or rows[0]).span, hint)
+    count = len(request.parts)
+    copies = columns[count] if len(columns) > count else request.copies
+    table = _Table(header, rows, width, sheet.separator, warnings)
+    return table, evolve(request, parts=tuple(columns[:count]), copies=copies)
+
+
+def _is_card(row: Row, last: Row, columns: Iterable[Column]) -> bool:
+    """Returns whether a row has a value where one is wanted.
+
+    A number with a unit counts only if the last row has a unit too, since a heading can be `2 players`.
+    """
+    for column in columns:
+        assert column.position is not None
+        cell, below = row.cell(column.position), last.cell(column.position)
+        has_unit = row is not last and typed_values.amount(cell.plain) and typed_values.amount(below.plain)
+        if column.is_value and cell.text and (column.is_value(cell) or (has_unit and not column.is_value(below))):
+            return True
+    return False
+
+
 def _table_by_position(source: Source, request: Request) -> _Table:
     """Finds the cards when every column is given by position, so that the file may have a header or not.
 
@@ -260,8 +326,7 @@ def _table_by_position(source: Source, request: Request) -> _Table:
         width = max(width, least)
 
     def is_card(row: Row) -> bool:
-        cells = ((row.cell(at), column.is_value) for at, column in columns)
-        return any(is_value and cell.text and is_value(cell) for cell, is_value in cells)
+        return _is_card(row, rows[-1], wanted)
 
     def doubt(row: Row, message: str, otherwise: str) -> tuple[Diagnostic, ...]:
         at, column = next(pair for pair in columns if not row.cell(pair[0]).is_blank)

@@ -23,6 +23,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".ods")
 NEVER_WORKED_OUT = "has never been worked out"
 _TEXT = validators.instance_of(str)
 _BETWEEN_CELLS = " | "
+_TYPED_BREAK = re.compile(r"\\n(?![a-z])|(?<=[\s.,;!?])\\n")  # but not in `yes\no` or `C:\new`
 
 
 @frozen
@@ -50,8 +51,14 @@ class Cell:
 
     @property
     def broken_text(self) -> str:
-        """The cell's text with its line breaks."""
-        return "\n".join(" ".join(line.split()) for line in self.content.shown.strip().splitlines())
+        """The cell's text with its line breaks, including those that are typed as a backslash and an n."""
+        lines = _TYPED_BREAK.sub("\n", self.content.shown).strip().splitlines()
+        return "\n".join(" ".join(line.split()) for line in lines)
+
+    @property
+    def plain(self) -> str:
+        """The text from which a value is read: a workbook's number without its format, or else what is shown."""
+        return self.content.value or self.text
 
     @property
     def is_blank(self) -> bool:

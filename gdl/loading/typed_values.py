@@ -1,9 +1,11 @@
-"""Reads numbers and truths as people and spreadsheets type them."""
+"""Reads numbers, truths and lists of words as people and spreadsheets type them."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
+
+from attrs import frozen
 
 _TRUE = {"true", "yes", "y", "t", "x", "1", "✓", "✔", "☑", "✅"}
 _FALSE = {"false", "no", "n", "f", "", "0", "-", "–", "—", "☐"}
@@ -12,6 +14,42 @@ _TRUE |= {"wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar", "prawda", "
 _FALSE |= {"falsch", "faux", "falso", "onwaar", "fałsz", "ложь", "nein", "non", "não", "nee"}
 _MINUS = str.maketrans(dict.fromkeys("−–—‐‑‒", "-") | {"’": "'"})
 _LONGEST = 40  # characters
+_NOTHING = re.compile(r"none|n/?a|nil|[-−–—‐‑‒]+")
+_BETWEEN_WORDS = re.compile(r"[,;/|&+\n、，；·•]| [-–—] ")
+
+
+@frozen
+class Amount:
+    """A number with a word or a sign beside it, such as `2 Silver`, `3★` or `Level 2`."""
+
+    number: str
+    unit: str
+
+    def has_unit_of(self, other: Amount) -> bool:
+        """Returns whether the two units are the same, apart from letter case and the ending of a plural."""
+        one, many = sorted((self.unit.casefold(), other.unit.casefold()), key=len)
+        return many in (*(one + ending for ending in ("", "s", "es", "e", "n", "en")), one.removesuffix("y") + "ies")
+
+
+def amount(text: str) -> Amount | None:
+    """Splits a text into a number and its unit. Returns None if it has no unit, or is one like `3k` or `2x`."""
+    if len(text) > _LONGEST or re.fullmatch(r"(?i).*\d[kmx]", text):
+        return None
+    number = r"(?P<number>[-+−–]?\d(?:[\d.,' ]*\d)?)"
+    found = re.fullmatch(rf"{number} ?(?P<unit>\D+?)\.?", text) or re.fullmatch(rf"(?P<unit>\D+?):? {number}", text)
+    if found and all(re.fullmatch("L.|M.|So|Zs", unicodedata.category(char)) for char in found["unit"]):
+        return Amount(found["number"], found["unit"])
+    return None
+
+
+def is_nothing(text: str) -> bool:
+    """Returns whether a text says that there is no value, as `none`, `n/a` and a dash do."""
+    return bool(_NOTHING.fullmatch(text.casefold()))
+
+
+def phrases(text: str) -> list[str]:
+    """Splits a list such as `Beast, Tool` or `Beast / Tool` at its marks."""
+    return [each.strip() for each in _BETWEEN_WORDS.split(text) if each.strip()]
 
 
 def truth(text: str) -> bool | None:
@@ -43,8 +81,11 @@ def numbers(text: str, thousands: str | None) -> list[int]:
 
 
 def copies(text: str, thousands: str | None) -> int | None:
-    """Reads a card's number of copies, which may be written `x3` or `3x`. Returns None if it is no such number."""
-    found = numbers(re.sub(r"(?i)^[x×] ?| ?[x×]$", "", text, count=1), thousands)
+    """Reads a card's number of copies, which may be written `x3`, `3x` or `3 cards`.
+
+    Returns None if it is no such number.
+    """
+    found = numbers(re.sub(r"(?i)^[x×] ?| ?([x×]|cop(y|ies)|cards?)$", "", text, count=1), thousands)
     return found[0] if len(found) == 1 and found[0] >= 0 else None
 
 

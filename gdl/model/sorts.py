@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from attrs import Factory, frozen
 
 from ..source import Span
-from .types import NONE, TEXT, Type
+from .types import NONE, TEXT, List, Type
 
 if TYPE_CHECKING:
     from .expressions import Rule
 
-TraitValue = int | str
+TraitValue = int | str | tuple[int, ...]  # a tuple is a list of tags
 
 
 @frozen
@@ -24,7 +24,7 @@ class Trait:
 
     name: str
     type: Type
-    domain: Sequence[int] = ()  # empty for text
+    domain: Sequence[int] = ()  # empty for text; for tags, the words that the list can hold
     may_be_blank: bool = False  # text that is left out of the piece's name when there is none
 
 
@@ -85,7 +85,8 @@ class Rows:
 class Family:
     """The pieces of several declarations, which share piles and boards, as jokers share a deck with cards.
 
-    The first member is the one that the others are `of`. A piece has `none`, or no text, for a trait that it lacks.
+    The first member is the one that the others are `of`. A piece has `none`, no text or no tags for a trait that it
+    lacks.
     """
 
     members: tuple[Sort, ...]
@@ -114,7 +115,7 @@ class Family:
         for place, trait in enumerate(member.traits):
             if trait.name == wanted.name:
                 return member.trait(own_code, place)
-        return "" if wanted.type is TEXT else NONE
+        return "" if wanted.type is TEXT else () if isinstance(wanted.type, List) else NONE
 
     def code(self, values: Sequence[TraitValue]) -> int:
         return self.members[0].catalog.code(values)
@@ -147,11 +148,21 @@ class Sort:
         """How many codes a piece can have in play."""
         return self.count + len(self.written)
 
+    @property
+    def has_text_or_tags(self) -> bool:
+        """Whether a piece must be picked out by its row or its name, since `Card(...)` takes only single values."""
+        return any(trait.type is TEXT or isinstance(trait.type, List) for trait in self.traits)
+
     def printed(self, code: int) -> int:
         return self.written[code - self.count] if self.written and code >= self.count else code
 
     def trait(self, code: int, index: int) -> TraitValue:
         return self.catalog.trait(self.printed(code), index)
+
+    def single_trait(self, code: int, index: int) -> int:
+        """Returns a trait that is known to be neither text nor tags."""
+        assert isinstance(value := self.trait(code, index), int)
+        return value
 
     def printed_trait(self, code: int, index: int) -> TraitValue:
         """Returns a trait as `trait` does, but a text keeps its cell's line breaks.

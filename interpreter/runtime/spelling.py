@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from gdl import model as m
-from gdl.model.types import NONE, PLAYER, TEXT, TRUTH, Piece, Square, Type, Word
+from gdl.model.types import NONE, PLAYER, TRUTH, Piece, Square, Type, Word
 
 from ..lowering.notices import GroupKind
 from .compiled import CompiledGame
@@ -58,11 +58,12 @@ class Speller:
     def _piece(self, sort: m.Sort, code: int) -> str:
         if not sort.traits:
             return sort.name
-        if any(trait.type is TEXT for trait in sort.traits):
+        if sort.has_text_or_tags:
             assert isinstance(sort.catalog, m.Rows)
-            text = next(value for value in sort.catalog.rows[code] if isinstance(value, str))
+            texts = [value for value in sort.catalog.rows[code] if isinstance(value, str)]
+            text = texts[0] if texts else self.game.wording.name(Piece(sort), code)
             return f"{sort.name}[{sort.catalog.places.get(code) or quoted(text)}]"
-        parts = (self.value(trait.type, int(sort.trait(code, at))) for at, trait in enumerate(sort.traits))
+        parts = (self.value(trait.type, sort.single_trait(code, at)) for at, trait in enumerate(sort.traits))
         return f"{sort.name}({', '.join(parts)})"
 
     def square(self, board: m.Board, code: int) -> str:

@@ -119,11 +119,14 @@ def _plain(game: CompiledGame, type: Type, code: int) -> Any:
     name = game.wording.name(type, code)
     match type:
         case types.Piece(family):
-            traits = {}
+            traits: dict[str, Any] = {}
             sort, own_code = family.member(code)
             for index, trait in enumerate(sort.traits):
                 value = sort.trait(own_code, index)
-                traits[trait.name] = value if isinstance(value, str) else _plain(game, trait.type, value)
+                if isinstance(value, tuple):
+                    traits[trait.name] = [game.model.words[tag] for tag in value]
+                else:
+                    traits[trait.name] = value if isinstance(value, str) else _plain(game, trait.type, value)
             return Piece(name, traits)
         case types.Word():
             return game.model.words[code]

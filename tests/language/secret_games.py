@@ -27,6 +27,9 @@ piece Joker of Card
 piece Man(n in 1 to 3)
 piece Stone
 piece Note(text, n in 1 to 3) from ["(blank)", 1], ["(blank)", 1], ["Pass", 2]
+kind Trade = smith, miller, carter
+piece Guild(n in 1 to 3, trades in some of Trade) from [1, [smith]], [2, [carter, smith]], [3, []]
+piece Ticket(spot in towns)
 board path = track 1 to 3 in rows of 3
 board slope = track 1 to 6
 arrows down on slope = 4 -> 1, 5 -> 2, 6 -> 3
@@ -39,6 +42,7 @@ hidden pile spare of Card
 hidden pile box of Card = 9 * all
 hidden stack heap of Card = all
 hidden pile notes of Note = 6 * all
+hidden pile tickets of Ticket = all
 hidden value key in 1 to 3 = 1
 hidden value passing in 1 to 3 = 1 during rest
 pile market of Card = 9 * all
@@ -51,6 +55,7 @@ each player:
   private stack tower of Card = Card(3), Card(1)
   hidden stack reserve of Card = 3 * all
   private pile pad of Note
+  private stack guilds of Guild = Guild[1]
   private value plan in 1 to 3 = 1
   hidden value role in 1 to 3 = 1
   private value marks[1 to 3] = 0
@@ -70,6 +75,7 @@ step show_all:
   show heap
   show cards
   show notes
+  show tickets
   show path's mine
   as players:
     show my plan
@@ -83,6 +89,7 @@ step show_all:
     show my reserve
     show my land
     show my pad
+    show my guilds
 """
 
 # Each gives a number from 1 to 3 that depends on X.
@@ -115,6 +122,9 @@ LENSES = [
     "count(leftovers([1, 2, 3], [[1, X]], [1, 1, 1]))",
     "remainder(fingerprint(X, active, previous, turn_number, over, winners), 3) + 1",
     "Card(X)'s n",
+    "count(Guild[X]'s trades) + 1",
+    "if carter is in Guild[X]'s trades then 1 else 2",
+    "Ticket(towns[X, 1])'s spot's column",
     "if (if X is 1 then Joker else Card(X)) is Joker then 2 else 1",
     "position(if X is 1 then heads else tails, Side)",
     "players[X]'s left's right's seat",
@@ -152,6 +162,8 @@ PIECE_SINKS = [
     "add Card(X) to my laid",
     "add Card(X) under my tower",
     "add Card(X) to box",
+    "add Guild[X] to my guilds",
+    "add Ticket(towns[X, 1]) to tickets",
     "add Card(X) to heap",
     "add Man(X) to my land[N, 1]",
     "move Card(X) from my hand to my laid",
@@ -170,7 +182,17 @@ PIECE_SINKS = [
     "set my laid's n = X",
     "set first(each one in my hand where one's n is X)'s n = 2",
 ]
-SHARED = ("key", "passing", "path", "box", "heap", "cards", "deal", "players")  # which a sealed block cannot change
+SHARED = (
+    "key",
+    "passing",
+    "path",
+    "box",
+    "tickets",
+    "heap",
+    "cards",
+    "deal",
+    "players",
+)  # which a sealed block cannot change
 
 # Each takes `x` to a sink, which is given the formula in brackets. After `---` come the declarations that it needs.
 CARRIERS = [
@@ -212,6 +234,8 @@ SOURCES = [
     "as WHO:\n  pick picked in my hand\n  let x = picked's n\n  BODY",
     "as WHO:\n  draw from cards to my laid as drawn\n  let x = drawn's n\n  BODY",
     "as WHO:\n  draw from box to my tower as drawn\n  let x = drawn's n\n  BODY",
+    "as WHO:\n  pick picked in Guild\n  let x = count(picked's trades) + 1\n  BODY",
+    "as WHO:\n  pick picked in Ticket\n  let x = picked's spot's column\n  BODY",
     "as WHO:\n  roll my cup\n  let x = my cup\n  BODY",
     "as WHO:\n  deal [1 to 3] to players[1]'s others' plan\n  let x = my plan\n  BODY",
     "as WHO:\n  let x = my plan\n  BODY",
@@ -249,6 +273,9 @@ READERS = [
     "players[2]'s spy's number",
     "sum(path's mine)",
     "sum(box's n)",
+    "count(players[2]'s guilds' trades)",
+    "if smith is in players[3]'s guilds' top's trades then 1 else 2",
+    "sum(tickets' spot's column)",
     "sum(players[2]'s laid's n)",
     "players[2]'s tower's top's n",
     "players[3]'s tower's bottom's n",
@@ -272,6 +299,7 @@ BETWEEN = [
     "show players[3]'s laid to players[2]",
     "set players' plan = 2\nset players' role = 1\nset key = 3\nshow players' plan\nshow players' role to players[1]\nshow key",
     'say "{READER}, {heap} and {players[2]\'s laid}"',
+    "say \"{players[2]'s guilds' top's trades}, {players[3]'s guilds' trades} and {tickets' spot}\"",
     'let told_N = READER\nsay "{told_N}" to players[1]',
     "as players[1]: must peek_N\n---\naction peek_N(held in players[2]'s laid + players[3]'s laid):\n"
     '  label "Point at {held}"\n  say "{held} is pointed at."',

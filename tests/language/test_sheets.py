@@ -1,5 +1,8 @@
 """Sheets as designers keep them: cards in any columns, boards and arrows."""
 
+import csv
+import io
+
 import openpyxl
 import pytest
 from support import load, random_match
@@ -197,3 +200,185 @@ def test_the_rulebook_gives_what_the_sheets_say(game, run, tmp_path, write):
         "Inn",
     ):
         assert words in text
+
+
+# Cards as designers write them
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def either(game, request):
+    """Loads a game whose sheet is given as CSV, and is saved as that or as a workbook."""
+
+    def either(rules, sheet):
+        rows = [
+            [int(cell) if cell.isdecimal() else cell or None for cell in row] for row in csv.reader(io.StringIO(sheet))
+        ]
+        return game(rules, sheet if request.param == "csv" else {"Sheet": rows})
+
+    return either
+
+
+def parts(game, at=1):
+    """One part of every card, in words."""
+    (sort,) = game.model.sorts
+    return [game.wording.name(sort.traits[at].type, row[at]) for row in cards(game)]
+
+
+def piece(part, more=""):
+    kinds = "kind Sort = beast, tool, sea_beast\nkind Special_cost = X"
+    return f'{kinds}\nboard land = map "Ash" at "a1", "Elm" at "b1"\npiece C(name, {part}) from "s.csv" {more}'
+
+
+def sheet_of(cells):
+    return "name,cost\n" + "".join(f'Card {at},"{cell}"\n' for at, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("part", "cells", "expected"),
+    [
+        ("0 to 9", ["2 Silver", "5 silver", "0"], ["2", "5", "0"]),
+        ("-9 to 9", ["1 ruby", "-2 rubies", "+3 Rubies"], ["1", "-2", "3"]),
+        ("0 to 9", ["2★", "3 ★"], ["2", "3"]),
+        ("0 to 9", ["2金", "3金"], ["2", "3"]),
+        ("0 to 9", ["Level 1", "Level 2"], ["1", "2"]),
+        ("0 to 9 else 0", ["1 pt.", "—", "2 pts", "None"], ["1", "0", "2", "0"]),
+        ("0 to 9 else none", ["1", "-", "n/a"], ["1", "none", "none"]),
+        ("Sort else none", ["BEAST", "NONE", "–"], ["beast", "none", "none"]),
+        ("[true, false] else none", ["-", "none"], ["false", "none"]),
+        ("land else none", ["elm", "-"], ["Elm", "none"]),
+        (
+            "some of Sort",
+            ["Beast", "", "-", "Sea Beast", "sea-beast"],
+            ["beast", "nothing", "nothing", *["sea beast"] * 2],
+        ),
+        (
+            "some of Sort",
+            [f"Tool{mark}Beast" for mark in (", ", "/", "; ", " & ", " and ", " ", "\n", " — ", "、")],
+            ["tool and beast"] * 9,
+        ),
+        ("some of Sort else [tool]", ["", "beast,"], ["tool", "beast"]),
+    ],
+)
+def test_a_cell_means_what_its_designer_meant(either, part, cells, expected):
+    found = either(piece(f"cost in {part}"), sheet_of(cells))
+    assert (parts(found), warnings(found)) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("part", "cells", "words"),
+    [
+        ("0 to 9", ["2 Silver", "3 Gold"], "another unit than `2 Silver`"),
+        ("0 to 9", ["2 per player", "3"], "another unit than `3`"),
+        ("0 to 9", ["2+", "3+"], "cannot be a card's cost"),
+        ("0 to 9", ["1d6"], "cannot be a card's cost"),
+        ("0 to 9", ["12 Silver"], "from 0 to 9"),
+        ("0 to 9", ["-"], "write `cost in 0 to 9 else none`"),
+        ("0 to 9 else 1", ["none"], "write `cost in 0 to 9 else none`"),
+        ("Sort", ["Beast, Tool"], "write `cost in some of Sort`"),
+        ("some of Sort", ["Beast, Tol"], "Did you mean `tool`?"),
+        ("some of Sort", ["Beast, beast"], "has `beast` twice"),
+        ("land", ["Alm"], "Give a name such as Ash or Elm."),
+        ('[land["Ash"]]', ["Elm"], "Give Ash."),
+    ],
+)
+def test_a_cell_whose_meaning_is_unknown_gets_advice(either, part, cells, words):
+    with pytest.raises(RulesError) as refusal:
+        either(piece(f"cost in {part}"), sheet_of(cells))
+    assert words in str(refusal.value)
+
+
+def test_the_advice_for_a_word_among_numbers_works(either):
+    sheet, advice = (
+        sheet_of(["1", "X", "-"]),
+        'cost in 0 to 9 else none, special_cost in Special_cost from "cost" else none',
+    )
+    with pytest.raises(RulesError, match=f"`kind Special_cost = X`.*`{advice}`"):
+        either(piece("cost in 0 to 9 else 0"), sheet)
+    found = either(piece(advice), sheet)
+    assert (parts(found), parts(found, 2)) == (["1", "none", "none"], ["none", "X", "none"])
+    for cell in ("Y", "12"):
+        with pytest.raises(RulesError, match=f"`{cell}`.* cannot be a card's cost"):
+            either(piece(advice), sheet_of([cell]))
+
+
+@pytest.mark.parametrize(
+    ("rules", "sheet"),
+    [
+        (COPIED, "Title,Text,Qty\nTowns,,\nInn,Rest.,1\nFarms,,\nMill,,1 copy\nBarn,,-\n"),
+        (COPIED, "Qty,Title\nTowns,\n1,Inn\nFarms,\n1,Mill\n"),
+        (piece("text, cost in 0 to 9"), "name,text,cost\nTowns\nInn,Rest.,1\nFarms,,\nname,text,cost\nMill,Grind.,2\n"),
+    ],
+)
+def test_rows_that_head_a_section_are_passed_over_with_a_warning(either, rules, sheet):
+    found = either(rules, sheet)
+    (message,) = warnings(found)
+    assert [row[0] for row in cards(found)] == ["Inn", "Mill"]
+    assert "`Towns`" in message and "`Farms`" in message and "taken for headings" in message
+
+
+def test_a_lone_name_is_a_card_where_it_can_be_one(either):
+    assert len(cards(either(piece('text else "", cost in 0 to 9 else 0'), "name,text,cost\nInn,,\nMill,Go.,1\n"))) == 2
+    with pytest.raises(RulesError, match="no number of copies"):
+        either(COPIED, "Title,Qty\nInn,\nMill,\nFarm,2\n")
+
+
+def test_by_position_a_unit_makes_a_card_only_if_others_have_one(either):
+    assert cards(either(PLACED, "Inn,3 gold\nMill,1 gold\n")) == [("Inn", 3), ("Mill", 1)]
+    assert cards(either(PLACED, "Title,2 players\nInn,3\n")) == [("Inn", 3)]
+
+
+TOLLS = 'board b = grid 2 by 2\neach square in b:\n  value toll in 0 to 9 = 0 from "s.csv"'
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        ",a,b\n2.0,3,4\n1.0,1,0\n",
+        "Row 2,3,4\nRow 1,1,-\n",
+        "2.,3 gold,4 gold\n1.,1 gold,none\n",
+        "Tolls\n3 gold,4 gold\n1 gold,\n",
+        "2 players\nCol 1,Col 2\n3,4\n1,\n",
+    ],
+)
+def test_a_grid_can_have_units_dashes_and_row_numbers_in_other_forms(either, sheet):
+    assert list(either(TOLLS, sheet).model.components[-1].initial) == [1, 0, 3, 4]
+
+
+def test_numbers_with_a_point_that_fill_a_grid_are_its_values(game):
+    assert list(game(TOLLS, "2.0,4\n1.0,3\n").model.components[-1].initial) == [1, 3, 2, 4]
+
+
+@pytest.mark.parametrize("sheet", ["Ours\nTitle,Price\nFarm,2\n", "Farm,2\n", "name;Price\nFarm;2\n"])
+def test_a_variants_file_with_other_headings_is_read_in_order(game, write, sheet):
+    write(sheet, "ours.csv")
+    found = game(piece("cost in 0 to 9"), sheet_of(["1"]), variant='change C from "ours.csv"')
+    assert cards(found) == [("Farm", 2)]
+    assert warnings(found) == ["this file has other headings, so its columns are read in order as `name` and `cost`"]
+
+
+@pytest.mark.parametrize("sheet", ["Price,name\n2,Farm\n", "Id,Title,Price\n1,Farm,2\n"])
+def test_a_variants_file_in_another_order_is_refused(game, write, sheet):
+    write(sheet, "ours.csv")
+    with pytest.raises(RulesError, match="no row of this file has the heading"):
+        game(piece("cost in 0 to 9"), sheet_of(["1"]), variant='change C from "ours.csv"')
+
+
+def test_a_typed_line_break_is_printed_as_one(either):
+    (sort,) = either(piece("text"), "name,text\nRain,Skip.\\nThen say yes\\no.\n").model.sorts
+    assert (sort.trait(0, 1), sort.printed_trait(0, 1)) == ("Skip.\\nThen say yes\\no.", "Skip.\nThen say yes\\no.")
+
+
+def test_tags_and_squares_reach_views_records_the_rulebook_and_the_kit(write, run, tmp_path):
+    write('sort,spot,qty\n"Beast, Tool",Elm,1\n,Ash,1\nTool,Ash,0\n', "s.csv")
+    rules = piece("").replace("name, )", "sort in some of Sort, spot in land)")
+    path = write(
+        f'game "G"\nplayers 1\n{rules} copies from "qty"\npile p of C = all + [C["tool Ash"]]\n'
+        "play:\n  repeat 3 times:\n    as players: must take\naction take(card in p): remove card\n"
+    )
+    match = random_match(game := load(path), 1)
+    assert game.start().view(0).look("p")[0].traits == {"sort": ["beast", "tool"], "spot": "Elm"}
+    records.write(match.record, tmp_path / "saved.json")
+    assert restore(records.read(tmp_path / "saved.json")).state == match.state
+    assert "sort beast and tool; spot square Elm" in " ".join(run("explain", path).split())
+    run("print", path, "--out", tmp_path / "kit.html")
+    assert "beast and tool Elm" in (tmp_path / "kit.html").read_text(encoding="utf-8")

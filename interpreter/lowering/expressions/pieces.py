@@ -6,13 +6,13 @@ from typing import assert_never
 
 from gdl import model as m
 from gdl.builtins import lists as records
-from gdl.model.builtin import Builtin
-from gdl.model.types import NONE, TEXT, Piece
+from gdl.model.builtin import Builtin, Constant
+from gdl.model.types import NONE, TEXT, List, Piece
 
 from ..context import Lower, Lowering, Names
 from ..notices import TraitText
 from ..ranges import Num, both, num
-from ..values import Atom, Prose, Value, as_printed
+from ..values import Atom, Prose, Value, as_printed, constant
 from . import arithmetic, formulas
 
 
@@ -24,7 +24,9 @@ def trait(lo: Lowering, formula: m.TraitOf, names: Names) -> Value:
         return Prose(lambda: lo.b.emit(TraitText(sort, index), code))
     match catalog := sort.catalog:
         case m.Rows() | m.Family():
-            return Atom(lo.b.look_up(_column(catalog, index), as_printed(lo.b, formula.piece.type, code)))
+            printed = as_printed(lo.b, formula.piece.type, code)
+            row = lo.b.pin(printed) if isinstance(formula.type, List) else printed
+            return constant(lo.b, formula.type, _column(catalog, index), row)
         case m.Combinations():
             domain = catalog.domains[index]
             return Atom(lo.b.look_up(domain, code // catalog.stride(index) % len(domain)))
@@ -71,8 +73,8 @@ def _in_family(lo: Lowering, call: m.Call, names: Names) -> Value:
     return Atom(formulas.sure(lo, call.args[1], names) + formulas.sure(lo, call.args[0], names))
 
 
-def _column(catalog: m.Rows | m.Family, index: int) -> list[int]:
-    return [int(catalog.trait(code, index)) for code in range(catalog.count)]
+def _column(catalog: m.Rows | m.Family, index: int) -> list[Constant]:
+    return [catalog.trait(code, index) for code in range(catalog.count)]
 
 
 def _matching_row(lo: Lowering, catalog: m.Rows | m.Family, values: list[Num]) -> Num:

@@ -218,7 +218,7 @@ def _owners(type: Type) -> list[int]:
     if isinstance(type, Piece):
         for index, trait in enumerate(type.sort.traits):
             if trait.type is PLAYER:
-                return [int(type.sort.trait(code, index)) for code in range(type.sort.count)]
+                return [type.sort.single_trait(code, index) for code in range(type.sort.count)]
     return []
 
 

@@ -15,7 +15,7 @@ from attrs import evolve, frozen
 from gdl import model as m
 from gdl.analysis.walking import reachable, statements
 from gdl.model.topology import Track
-from gdl.model.types import NUMBER, PLAYER, Piece, Square, Word
+from gdl.model.types import NUMBER, PLAYER, List, Piece, Square, Word
 from gdl.syntax import tree as t
 
 from ...runtime.compiled import CompiledGame
@@ -199,7 +199,9 @@ def _of_part(model: m.Model, name: str, var: m.Var, components: list[m.Component
     if var.type is PLAYER:
         yield from (term for each in components for term in _held(each, f"{name}'s ", only_own=True))
     elif isinstance(var.type, Piece):
-        yield from (Term(f"{name}'s {trait.name}", name) for trait in var.type.sort.traits)
+        for trait in var.type.sort.traits:
+            part = f"{name}'s {trait.name}"
+            yield Term(f"count({part})" if isinstance(trait.type, List) else part, name)
     elif isinstance(var.type, Square):
         counted = {each.name for each in components if each.on_board and each.holds is NUMBER}
         for each in _printed_on(model, var.type.board):
