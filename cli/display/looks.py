@@ -276,7 +276,7 @@ class Looks:
         sign = size_sign = ""
         for index, trait in enumerate(sort.traits):
             value = sort.trait(code, index)
-            if not isinstance(value, int):
+            if not isinstance(value, int) or value == NONE:
                 continue
             word = self.name(trait.type, value)
             if trait.type is PLAYER:

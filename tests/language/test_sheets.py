@@ -368,6 +368,15 @@ def test_a_typed_line_break_is_printed_as_one(either):
     assert (sort.trait(0, 1), sort.printed_trait(0, 1)) == ("Skip.\\nThen say yes\\no.", "Skip.\nThen say yes\\no.")
 
 
+def test_a_card_shows_its_tags_and_leaves_out_a_part_that_it_lacks(write, run, tmp_path):
+    write('name,sort,best\nOx,"Beast, Tool",NONE\n', "s.csv")
+    rules = piece("sort in some of Sort, best in Sort else none")
+    path = write(f'game "G"\nplayers 1\n{rules}\npile p of C = all\nplay: say "Hello."\n')
+    run("print", path, "--out", tmp_path / "kit.html")
+    assert ">sort beast and tool<" in (tmp_path / "kit.html").read_text(encoding="utf-8")
+    assert "p: Ox" in run("play", path, answers=["1"])
+
+
 def test_tags_and_squares_reach_views_records_the_rulebook_and_the_kit(write, run, tmp_path):
     write('sort,spot,qty\n"Beast, Tool",Elm,1\n,Ash,1\nTool,Ash,0\n', "s.csv")
     rules = piece("").replace("name, )", "sort in some of Sort, spot in land)")

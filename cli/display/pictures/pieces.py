@@ -23,6 +23,7 @@ _CARD_ROOM = 84  # the width of a card's text
 _TYPE_SIZES = 22, 17, 14, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3
 _SPLITS_WORDS = 8  # at this type size, a long word is split and does not make the type any smaller
 _LINE_HEIGHT = 1.22  # as in the `.card-text` rule of each style sheet
+_DETAILS_IN_A_LINE = 24  # characters; more would be too small to read
 _MAGNIFIED = 10  # a card's text is set this much larger and scaled down, since browsers have a least type size
 _AS_TEXT = "\ufe0e"  # after a chess pawn, which phones would otherwise draw as an emoji
 _PLAIN = Color("", "", "", "#e3d5b8")
@@ -168,6 +169,8 @@ def card(look: Look) -> Markup:
             text_at(look.name, 0, 46, 20, _CARD_ROOM),
         )
     band = tag("rect", x=-43, y=-63, width=86, height=9, rx=3, fill=(look.color or _PLAIN).ink)
+    if len(look.details) > _DETAILS_IN_A_LINE:
+        return joined(edge, band, _paragraph(look.heading or look.name, -13, 72), _paragraph(look.details, 43, 38, 9))
     return joined(
         edge,
         band,
