@@ -141,9 +141,8 @@ def _pieces(reader: Reader, sort: m.Sort, codes: Iterable[int]) -> str:
     words = [f"{_so_many(sets, 'full set')} of {counted(full.total(), type_noun(Piece(sort)))}"] if sets else []
     for code, count in (counts - Counter({code: each * sets for code, each in full.items()})).items():
         member, name = sort.member(code)[0], piece_words(reader.survey.wording, sort, code)
-        is_noun = (
-            len(member.traits) <= 1 and not any(trait.type is TEXT for trait in member.traits) and name[-1:].isalpha()
-        )
+        has_proper_name = member.has_text_or_tags or any(isinstance(trait.type, Square) for trait in member.traits)
+        is_noun = len(member.traits) <= 1 and not has_proper_name and name[-1:].isalpha()
         words.append(_so_many(count, name) if is_noun else f'{count} of "{name}"')
     return listed(words) or "nothing"
 

@@ -50,6 +50,8 @@ def _part_meant(scope: Scope, word: Word, sort: str) -> str:
     declaration = scope.context.rules.declaration(sort)
     kinds = {name for name, codes in scope.context.vocabulary.kinds.items() if word.codes <= set(codes)}
     for part in declaration.params if isinstance(declaration, t.Piece) else ():
+        if isinstance(part.domain, t.Subsets) and part.domain.source.span.text in kinds:
+            return f"That is a tag. To ask about it, write `... is in {sort.lower()}'s {part.name.text}`."
         if part.domain and part.domain.span.text in kinds:
             return f"That is one part of a {sort}. To ask about it, write `{sort.lower()}'s {part.name.text}`."
     return ""
