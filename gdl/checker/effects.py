@@ -202,7 +202,7 @@ def _alter(scope: Scope, span: Span, subject: m.Expr, value: m.Expr) -> m.Stmt |
         case _:
             return None
     trait = sort.parts[index]
-    if index < len(sort.traits) and any(each.type is TEXT for each in sort.traits):
+    if isinstance(trait.type, List) or (index < len(sort.traits) and any(each.type is TEXT for each in sort.traits)):
         hint = "That part is printed on it. A part that changes in play has a start, like `damage in 0 to 5 = 0`."
         raise error(f"`{subject.span.text}` cannot be set", subject.span, hint)
     return m.Alter(span, pieces, index, convert(scope, value, trait.type))

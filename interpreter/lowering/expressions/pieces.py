@@ -11,14 +11,14 @@ from attrs import evolve
 from gdl import model as m
 from gdl.builtins import boards
 from gdl.builtins import lists as records
-from gdl.model.builtin import Builtin, NoValue
+from gdl.model.builtin import Builtin, Constant, NoValue
 from gdl.model.topology import DIRECTIONS
-from gdl.model.types import NONE, TEXT, Piece
+from gdl.model.types import NONE, TEXT, List, Piece
 
 from ..context import Lower, Lowering, Names
 from ..notices import TraitText
 from ..ranges import Num, both, num, select
-from ..values import Atom, Prose, Value, as_printed
+from ..values import Atom, Prose, Value, as_printed, constant
 from . import arithmetic, formulas, squares
 
 
@@ -32,7 +32,9 @@ def trait(lo: Lowering, formula: m.TraitOf, names: Names) -> Value:
         return Atom(lo.b.look_up(sort.parts[index].domain, _mark_place(sort, code, index)))
     match catalog := sort.catalog:
         case m.Rows() | m.Family():
-            return Atom(lo.b.look_up(_column(catalog, index), as_printed(lo.b, formula.piece.type, code)))
+            printed = as_printed(lo.b, formula.piece.type, code)
+            row = lo.b.pin(printed) if isinstance(formula.type, List) else printed
+            return constant(lo.b, formula.type, _column(catalog, index), row)
         case m.Combinations():
             domain, code = catalog.domains[index], as_printed(lo.b, formula.piece.type, code)
             return Atom(lo.b.look_up(domain, code // catalog.stride(index) % len(domain)))
@@ -120,8 +122,8 @@ def _in_family(lo: Lowering, call: m.Call, names: Names) -> Value:
     return Atom(formulas.sure(lo, call.args[1], names) + formulas.sure(lo, call.args[0], names))
 
 
-def _column(catalog: m.Rows | m.Family, index: int) -> list[int]:
-    return [int(catalog.trait(code, index)) for code in range(catalog.count)]
+def _column(catalog: m.Rows | m.Family, index: int) -> list[Constant]:
+    return [catalog.trait(code, index) for code in range(catalog.count)]
 
 
 def _matching_row(lo: Lowering, catalog: m.Rows | m.Family, values: list[Num]) -> Num:
