@@ -152,7 +152,7 @@ class Sort:
 
     def changed_marks(self, code: int) -> list[tuple[Trait, int]]:
         """Returns each mark of a piece that is not as it started, with its value."""
-        values = [int(self.marking.trait(code // self.count, at)) for at in range(len(self.marks))]
+        values = [self.single_trait(code, at) for at in range(len(self.traits), len(self.parts))]
         return [(mark, value) for mark, value in zip(self.marks, values, strict=True) if value != mark.domain[0]]
 
     @property
