@@ -54,12 +54,18 @@ class Findings:
         self.problems.append(Diagnostic(message, span, hint, notes))
 
     @contextlib.contextmanager
-    def within(self, routine: m.Routine) -> Iterator[None]:
+    def apart(self) -> Iterator[Footprint]:
+        """Collects what is touched meanwhile in a footprint of its own, which also counts in the one around it."""
         outer, self._footprint = self._footprint, Footprint()
-        yield
-        self.footprints.setdefault(routine, Footprint()).include(self._footprint)
+        yield self._footprint
         outer.include(self._footprint)
         self._footprint = outer
+
+    @contextlib.contextmanager
+    def within(self, routine: m.Routine) -> Iterator[None]:
+        with self.apart() as footprint:
+            yield
+        self.footprints.setdefault(routine, Footprint()).include(footprint)
 
     @contextlib.contextmanager
     def sealing(self, sealed: Sealed) -> Iterator[None]:

@@ -16,6 +16,7 @@ from ..model.types import List, common
 from .announcements import Announcements, Openness
 from .effects import Effects
 from .findings import Local, Scope, Sealed, acting
+from .late_wins import late_wins
 from .secrecy import Conduct, Secrecy, transparent_places
 from .traces import Origins, Unbound
 from .walking import Usage, blocks_of, container_at, reachable, statements
@@ -82,8 +83,9 @@ def analyze(model: m.Model, testing: bool = False, example: m.Example | None = N
         for routine, summary in summaries.items()
     }
     secrecy = walker.flows.secrecy(conduct, walker.tracer.holes)
+    late = late_wins(model, walker.reads_of_wins)
     diagnostics = dict.fromkeys(
-        [*walker.findings.diagnostics(), *walker.flows.warnings(secrecy), *transparent_places(model)]
+        [*walker.findings.diagnostics(), *walker.flows.warnings(secrecy), *transparent_places(model), *late]
     )
     in_secret = frozenset(name for name, origins in walker.waits if walker.flows.is_secret(origins, secrecy))
     roaming = frozenset(walker.roaming)
@@ -111,12 +113,17 @@ class _Walker(Effects):
         self.testing, self.openness = testing, Openness(usage)
         self.underway: list[str] = []  # the names of the routines that the walk is inside
         self.running_again: dict[str, m.Routine] = {}  # those of them that a `do ... later` can name
+        self.reads_of_wins: dict[m.Claim, set[m.Component]] = {}  # of those that name no moment
         self.waits: list[tuple[str, Origins]] = []  # for each such line, its routine and what it depends on
 
     def game(self, example: m.Example | None) -> None:
         """Walks the whole game. Everything counts as inside `play`, since `end game` can come anywhere."""
         model = self.model
-        self.claims(model.claims, (), {})
+        for claim in model.claims:
+            with self.findings.apart() as footprint:
+                self.claims([claim], (), {})
+            if claim.kind.is_win and not model.rules.is_intended(claim.name):
+                self.reads_of_wins[claim] = footprint.reads
         self.underway.append(keywords.PLAY)
         self.tracer.reads_of_active.clear()
         self.routine(model.setup, (), {})

@@ -14,6 +14,8 @@ from ..syntax import tree as t
 
 Item = TypeVar("Item", bound=t.Item)
 
+_BUILT_IN_SINCE_FORMAT_3 = ("distance", "distinct", "longest_path", "opposite", "side", "turned")
+
 
 @define(eq=False)
 class Entry:
@@ -126,6 +128,11 @@ class RuleSet:
                     return True
         return False
 
+    def is_intended(self, key: str) -> bool:
+        """Whether an `intended` line names this declaration."""
+        doubts = (doubt for line in self.items(t.Intended) for doubt in line.doubts)
+        return any(isinstance(doubt, t.Name) and self.key_of(doubt.text) == key for doubt in doubts)
+
     def can_mean(self, name: t.Name, declared: t.Name, is_built_in: bool) -> bool:
         """Whether a name in a formula stands for the declaration that is spelled alike.
 
@@ -135,6 +142,8 @@ class RuleSet:
         reader = name.span.source
         if declared.span.source is reader or declared.span.source in self.ancestors.get(reader, ()):
             return True
+        if name.text in _BUILT_IN_SINCE_FORMAT_3 and reader in self.files and self.files[reader].is_part_before(3):
+            is_built_in = False  # such a file was written to use the game's own
         return reader not in self.for_any_game and not (is_built_in and self.is_used(declared))
 
     def __repr__(self) -> str:

@@ -15,6 +15,7 @@ from .declarations import Decl as Decl
 from .declarations import Edit as Edit
 from .declarations import Format as Format
 from .declarations import Heading as Heading
+from .declarations import Title as Title
 from .formulas import *  # noqa: F403
 from .layout import Lexeme
 from .nodes import *  # noqa: F403
@@ -33,6 +34,12 @@ class File:
 
     def __repr__(self) -> str:
         return f"<File {self.source.name}>"
+
+    def is_part_before(self, version: int) -> bool:
+        """Whether this file has no title, and does not ask for this version of the language or a later one."""
+        return not any(
+            isinstance(item, Title) or (isinstance(item, Format) and item.version >= version) for item in self.items
+        )
 
     @property
     def added_names(self) -> set[str]:

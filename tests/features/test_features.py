@@ -274,7 +274,7 @@ def test_every_keyword_and_function_is_used():
     keywords = set(re.findall(r'"([a-z]+)"', re.sub("//.*", "", grammar)))
     manual = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     formulas = manual.partition("\n## Formulas\n")[2].partition("\n## ")[0]
-    functions = set(re.findall(r"`([a-z_]+)[`(]", formulas)) - {"among", "worths"}  # which name arguments
+    functions = set(re.findall(r"`([a-z_]+)[`(]", formulas)) - {"among", "through", "worths"}  # which name arguments
     assert "otherwise" in keywords and {"sides", "connected"} <= functions
     code = re.sub(r'"(?:\\.|[^"\\])*"|#.*', " ", "".join(case.text for case in CASES))
     assert (keywords | functions) - set(re.findall(r"\w+", code)) == set()

@@ -1,4 +1,4 @@
-"""Chess, Go, Nine Men's Morris and Kalah, held to OpenSpiel move by move, and chess to published path counts."""
+"""Board games held to OpenSpiel move by move, and chess to published path counts."""
 
 import functools
 import random
@@ -236,3 +236,96 @@ def test_kalah_in_step(games):
         assert result.scores == (sum(seeds[1:8]), seeds[0] + sum(seeds[8:14]))
         outcomes.add(result.winners)
     assert outcomes == {(), (0,), (1,)}
+
+
+# Walls on a grid's edges, and groups that are joined diagonally
+
+QUORIDOR = """
+game "Quoridor"
+format 3
+players 2
+kind Lie = across, upright
+piece Wall
+board field = grid 5 by 5
+board grooves of Wall = edges of field
+board crossings of Wall = corners of field
+each player:
+  token pawn on field = if my seat is 1 then field["c5"] else field["c1"]
+  value walls = 3
+
+rule goal = if my seat is 1 then first(field's rows) else last(field's rows)
+rule exits(square) = [other for groove in square's grooves where groove is empty for other in groove's field - square]
+rule in_line(one, other) = one's row is other's row or one's column is other's column
+rule beyond = exits(my left's pawn) - my pawn
+rule straight_on = each square in beyond where in_line(square, my pawn)
+rule jumps = if my left's pawn is not in exits(my pawn) then [] else if straight_on is empty then beyond else straight_on
+rule span(crossing, lie) = each groove in crossing's grooves where
+  (min(groove's field's column) is max(groove's field's column)) is (lie is across)
+
+turn: must walk, build
+
+action walk(square in exits(my pawn) - my left's pawn + jumps):
+  label "{square}"
+  move my pawn to square
+
+action build(crossing in (each corner in crossings where count(corner's field) is 4), lie in Lie):
+  label "{first(crossing's field)} {lie}"
+  needs my walls > 0
+  needs crossing is empty and every groove in span(crossing, lie) is empty
+  needs afterwards(every player in players has distance(player's pawn, player's goal, exits) is not none)
+  add Wall to crossing
+  for groove in span(crossing, lie): add Wall to groove
+  set my walls = my walls - 1
+
+win crossed when my pawn is in my goal
+end too_long after turn when turn_number is 100 and no player in players is crossed
+"""
+
+LINES_OF_ACTION = """
+game "Lines of Action"
+format 3
+players 2
+piece Checker(owner in players)
+board field of Checker = grid 8 by 8
+
+setup:
+  for square in field - field's corners:
+    if square's row is in [1, 8]: add Checker(players[1]) to square
+    if square's column is in [1, 8]: add Checker(players[2]) to square
+
+rule army = each square in field where square's piece is Checker(me)
+rule beside(square) = each other in square's neighbors where other's piece is square's piece
+rule united = count(connected(first(my army), beside)) is count(my army)
+
+turn: must slide
+
+action slide(start in my army, way in Direction):
+  let path = ray(start, way)
+  let length = 1 + count(each square in path + ray(start, opposite(way)) where square is not empty)
+  needs length <= count(path)
+  let target = path[length]
+  label "{start} {target}"
+  needs target is not in my army
+  needs no place in [1 to length - 1] has path[place]'s piece is Checker(my left)
+  if target is not empty: remove target's piece
+  move start's piece to target
+
+win together when my united and (me is active or not active's united)
+"""
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_quoridor(seed, write):
+    def labels(theirs, action):
+        return [theirs.action_to_string(action).replace("h", " across").replace("v", " upright")]
+
+    theirs = pyspiel.load_game("quoridor", {"board_size": 5}).new_initial_state()
+    in_step(load(write(QUORIDOR)), theirs, labels, seed)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_lines_of_action(seed, write):
+    def labels(theirs, action):
+        return [re.sub("[-x]", " ", theirs.action_to_string(action))]
+
+    in_step(load(write(LINES_OF_ACTION)), pyspiel.load_game("lines_of_action").new_initial_state(), labels, seed)

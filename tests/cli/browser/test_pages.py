@@ -13,7 +13,9 @@ from gdl.interpreter.runtime import records
 from gdl.loading.files import bundled
 
 CLASSICS = [name for name, path in bundled().items() if path.parent.name == "classics"]
-EXAMPLES = [ROOT / "docs/examples" / name for name in ("crazy_eights.gdl", "island_carts.gdl", "night_market.gdl")]
+EXAMPLES = [ROOT / "docs/examples" / name for name in ("crazy_eights.gdl", "island_carts.gdl")] + [
+    ROOT / "rules/originals/harbor_fair.gdl"
+]
 
 
 def choices(record):

@@ -1,0 +1,33 @@
+"""A win that a step can make true is looked at only after the next action, so the author is warned."""
+
+import pytest
+
+NIGHT = """
+game "Night and day"
+players 3
+use knockout
+play:
+  repeat:
+    must vote_out
+    do night
+step night: do eliminate(first(remaining))
+action vote_out(rival in remaining): do eliminate(rival)
+""".replace("must vote_out", "as first(remaining): must vote_out")
+
+
+def test_a_step_before_a_choice_is_warned_of(run, write):
+    printed = run("check", write(NIGHT))
+    assert "this can make `last_one_in` true" in printed and "after night when me is last_one_in" in printed
+
+
+@pytest.mark.parametrize(
+    "line", ["win last_one_in_now after night when me is last_one_in", 'intended last_one_in because "day comes first"']
+)
+def test_either_advice_ends_the_warning(line, run, write):
+    assert "warning" not in run("check", write(NIGHT + line))
+
+
+def test_a_stored_part_file_still_means_the_games_own_rule_by_a_name_that_is_now_built_in(run, write):
+    write("rule is_far = distance(3) > 2\n", "far.gdl")
+    rules = 'game "Far"\nplayers 1\nuse "far.gdl"\nrule distance(steps) = steps\nturn: say "{distance(1)}"\nend gone when is_far'
+    assert "error" not in run("check", write(rules))
