@@ -1,6 +1,9 @@
 """A win that a step can make true is looked at only after the next action, so the author is warned."""
 
 import pytest
+from support import load
+
+from gdl.analysis.game import analyze
 
 NIGHT = """
 game "Night and day"
@@ -8,16 +11,17 @@ players 3
 use knockout
 play:
   repeat:
-    must vote_out
+    as first(remaining): must vote_out
     do night
 step night: do eliminate(first(remaining))
 action vote_out(rival in remaining): do eliminate(rival)
-""".replace("must vote_out", "as first(remaining): must vote_out")
+"""
 
 
-def test_a_step_before_a_choice_is_warned_of(run, write):
-    printed = run("check", write(NIGHT))
-    assert "this can make `last_one_in` true" in printed and "after night when me is last_one_in" in printed
+def test_a_step_before_a_choice_is_warned_of(write):
+    [warning] = analyze(load(write(NIGHT)).model).diagnostics
+    assert "this can make `last_one_in` true" in warning.message
+    assert "after night when me is last_one_in" in warning.hint
 
 
 @pytest.mark.parametrize(

@@ -311,6 +311,11 @@ action slide(start in my army, way in Direction):
   move start's piece to target
 
 win together when my united and (me is active or not active's united)
+
+# OpenSpiel calls it a draw when the checkers stand as they have stood before.
+value seen[1 to 1000] = 0
+before slide: set seen[turn_number] = fingerprint(field's piece)
+end repeated after turn when fingerprint(field's piece) is in seen
 """
 
 
