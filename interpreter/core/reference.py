@@ -55,6 +55,14 @@ def padded(option: Encoding, width: int) -> Encoding:
     return option + (0,) * (width - len(option))
 
 
+def merged(picks: Sequence[tuple[int, ...]]) -> list[WeightedOutcome]:
+    """Return one outcome for all the answers to a `Pick` that have the same values."""
+    answers: dict[tuple[int, ...], list[int]] = {}
+    for answer, values in enumerate(picks):
+        answers.setdefault(values, []).append(answer)
+    return [WeightedOutcome(alike[0], values, len(alike)) for values, alike in answers.items()]
+
+
 def lowest_seat(seats: int) -> int:
     """Return the lowest seat in a mask, or 0 if the mask is empty."""
     lowest_bit = seats & -seats
@@ -124,10 +132,7 @@ class Machine:
         if isinstance(pause, c.Draw):
             weights = self.draw_weights(slots, pause)
             return [WeightedOutcome(kind, (kind,), weight) for kind, weight in enumerate(weights) if weight]
-        answers: dict[tuple[int, ...], list[int]] = {}
-        for answer, values in enumerate(self.picks(slots)):
-            answers.setdefault(values, []).append(answer)
-        return [WeightedOutcome(alike[0], values, len(alike)) for values, alike in answers.items()]
+        return merged(self.picks(slots))
 
     def draw_weights(self, slots: Slots, draw: c.Draw) -> Slots:
         """Return how many pieces of each kind there are to draw."""
@@ -138,8 +143,11 @@ class Machine:
         """Return the values of the outcome for each answer to the `Pick` at which the slots rest."""
         pause = self.program.pauses[slots[0]]
         assert isinstance(pause, c.Pick)
-        body: c.Body = [c.For(pause.var, pause.count, 0, [c.Emit(0, part) for part in pause.outcome])]
-        values = [value for _, value in self.emitted(slots, pause, "picks", lambda: body)]
+
+        def body() -> c.Body:
+            return [c.For(pause.var, pause.count, 0, [c.Emit(0, part) for part in pause.outcome])]
+
+        values = [value for _, value in self.emitted(slots, pause, "picks", body)]
         width = len(pause.outcome)
         columns = [values[field::width] for field in range(width)]
         return list(zip(*columns, strict=True))

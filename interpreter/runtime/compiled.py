@@ -22,7 +22,8 @@ from ..lowering.game import lower
 from ..lowering.notices import Chance, Decision, Landmark
 from .events import Node, Wording, gather
 from .layout import Layout
-from .state import State, begin
+from .state import Chances, State, begin
+from .warming import Warming
 
 if TYPE_CHECKING:
     from .numbering import Numbering
@@ -110,6 +111,7 @@ class CompiledGame:
         self.machine = Machine(self.program)
         self.wording = Wording(model, self.names)
         self.original = self  # a copy keeps this, so that what is worked out for a game serves its copies too
+        self.chances, self.warming = Chances(self), Warming(self)
         self._is_plain = not (testing or example or probed)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -130,6 +132,7 @@ class CompiledGame:
         """Return a copy for one match, so that what its players write on cards reaches no other match."""
         twin = copy.copy(self)
         twin.wording = Wording(self.model, self.names)
+        twin.chances = Chances(twin)
         return twin
 
     def __deepcopy__(self, memo: object) -> CompiledGame:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import itertools
+import time
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,7 +18,16 @@ from ..core import costs
 from ..core import program as c
 from ..core.costs import Meter
 from ..core.program import ChoiceText
-from ..core.reference import Answer, Encoding, Events, Failure, Overworked, WeightedOutcome, declines, ignore_event
+from ..core.reference import (
+    Answer,
+    Encoding,
+    Events,
+    Failure,
+    Overworked,
+    declines,
+    ignore_event,
+    merged,
+)
 from ..lowering.choosing import face_down
 from ..lowering.notices import FACE_DOWN_PICK, Chance, Decision, GroupKind
 from . import views
@@ -33,6 +44,11 @@ T = TypeVar("T")
 Slots = tuple[int, ...]
 DECLINE = "decline"  # the action name of an option that takes no action
 DECLINE_LABEL = "Decline"
+_NOT_KNOWN = -1
+_MOST_OUTCOMES = 4096
+_CHANCE = (c.Pick, c.Draw)
+_NO_BRANCHES: Mapping[int, Snapshot] = {}
+_odds = functools.lru_cache(4096)(Fraction)
 
 
 @frozen
@@ -41,34 +57,73 @@ class Result:
     scores: tuple[int, ...]  # by seat; all 0 if the rules declare no score
 
 
-@frozen(eq=False)
 class Snapshot:
-    """The slots of a state that rests at a pause."""
+    """The slots of a state that rests at a pause. A snapshot never changes."""
 
-    slots: Slots
-    options: list[Encoding] | None = None  # the options, if the pause is a choice
-    answers: tuple[Encoding, ...] = ()  # in a sealed block, the seat's answers that led here from its start
+    __slots__ = ("__weakref__", "answers", "cells", "count", "index", "options", "seat", "slots")
+
+    def __init__(self, slots: Slots, options: list[Encoding] | None = None, answers: tuple[Encoding, ...] = ()) -> None:
+        self.slots = slots
+        self.cells: Sequence[int] = slots  # the same numbers, in whatever form is quickest to get
+        self.index = slots[0]  # of the pause
+        self.options = options  # if the pause is a choice
+        self.count = len(options or ())
+        self.seat = _NOT_KNOWN  # who chooses
+        self.answers = answers  # in a sealed block, the seat's answers that led here from its start
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Snapshot, (self.slots, self.options, self.answers)
+
+    def encoding(self, at: int) -> Encoding:
+        assert self.options
+        return self.options[at]
 
 
 class Option:
-    """Something that a seat can choose. `str` gives its label."""
+    """Something that a seat can choose. `str` gives its label.
 
-    def __init__(self, seat: int, action: str, encoding: Encoding, snapshot: Snapshot, game: CompiledGame) -> None:
-        self.seat = seat
-        self.action = action  # its name in the rule file, or "decline"
-        self.encoding = encoding
-        self.game = game
-        self._snapshot = snapshot
+    A choice can have thousands of options, so each holds only its place among them.
+    """
+
+    __slots__ = ("_nodes", "choice", "place")
+    _nodes: list[Node]
+
+    def __init__(self, choice: tuple[CompiledGame, Snapshot, int], place: int) -> None:
+        self.choice = choice  # the game, the chooser's snapshot, and the chooser
+        self.place = place
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Option, (self.seat, self.action, self.encoding, self._snapshot, self.game)
+        return Option, (self.choice, self.place)
 
-    @functools.cached_property
+    @property
+    def game(self) -> CompiledGame:
+        return self.choice[0]
+
+    @property
+    def _snapshot(self) -> Snapshot:
+        return self.choice[1]
+
+    @property
+    def seat(self) -> int:
+        return self.choice[2]
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.choice[1].encoding(self.place)
+
+    @property
+    def action(self) -> str:
+        """Return the action's name in the rule file, or "decline"."""
+        return action_name(self.game.decision(self._snapshot.index), self.encoding[0])
+
+    @property
     def nodes(self) -> list[Node]:
         """Return the option's label and then its parts, as message trees."""
         if declines(self.encoding):
             return [Group(GroupKind.LABEL, 0, (DECLINE_LABEL,))]
-        return _text(self.game, self._snapshot, ChoiceText.LABEL, self.encoding)
+        if not hasattr(self, "_nodes"):
+            self._nodes = _text(self.game, self._snapshot, ChoiceText.LABEL, self.encoding)
+        return self._nodes
 
     @property
     def parts(self) -> list[Group]:
@@ -79,14 +134,14 @@ class Option:
         """Return whether the label is only the action's name and its parts, because the rule file gives no label."""
         if declines(self.encoding):
             return False
-        return self.game.decision(self._snapshot.slots[0]).actions[self.encoding[0]].has_default_label
+        return self.game.decision(self._snapshot.index).actions[self.encoding[0]].has_default_label
 
     @property
     def parts_by_name(self) -> dict[str, Any]:
         """Return each chosen part by its name, as the kind of value that `View.look` returns."""
         if declines(self.encoding):
             return {}
-        action = self.game.decision(self._snapshot.slots[0]).actions[self.encoding[0]]
+        action = self.game.decision(self._snapshot.index).actions[self.encoding[0]]
         pairs = zip(action.chosen, self.parts, strict=True)
         return {var.name: views.plain_part(self.game, part, 1 << self.seat) for var, part in pairs}
 
@@ -133,6 +188,30 @@ class Outcome:
         return f"<Outcome {self._label!r}>"
 
 
+class Chances:
+    """Lists the outcomes of a game's chance nodes. The same ones come up again and again, so each is made only once."""
+
+    def __init__(self, game: CompiledGame) -> None:
+        self._game = game
+        # Players can write on the cards of a match's copy of a game, which changes their names.
+        remembered = functools.lru_cache(_MOST_OUTCOMES if game.original is game else 0)
+        self._outcome = remembered(self._named)
+        self._picked = remembered(self._merged)
+
+    def at(self, snapshot: Snapshot) -> list[tuple[Outcome, int]]:
+        machine, index, outcome = self._game.machine, snapshot.index, self._outcome
+        if isinstance(pause := machine.program.pauses[index], c.Draw):
+            weights = machine.draw_weights(snapshot.cells, pause)
+            return [(outcome(index, kind, kind), weight) for kind, weight in enumerate(weights) if weight]
+        return self._picked(index, tuple(machine.picks(snapshot.cells)))
+
+    def _merged(self, index: int, picks: Sequence[tuple[int, ...]]) -> list[tuple[Outcome, int]]:
+        return [(self._outcome(index, each.answer, each.values[0]), each.weight) for each in merged(picks)]
+
+    def _named(self, index: int, answer: int, code: int) -> Outcome:
+        return Outcome(self._game.wording.name(self._game.chance(index).type, code), answer, code)
+
+
 def answer_of(move: Option | Outcome) -> Answer:
     """Return the move in the form that core code takes as an answer."""
     return move.encoding if isinstance(move, Option) else move.answer
@@ -143,19 +222,20 @@ class State:
 
     __slots__ = ("_outcomes", "branches", "game", "pause", "snapshot")
 
-    def __init__(self, game: CompiledGame, snapshot: Snapshot, branches: Mapping[int, Snapshot] | None = None) -> None:
-        self.game, self.snapshot = game, snapshot
-        self.pause = game.program.pauses[snapshot.slots[0]]
-        self.branches = branches or {}  # in a sealed block, where each seat has got to by itself
+    def __init__(self, game: CompiledGame, snapshot: Snapshot, branches: Mapping[int, Snapshot] = _NO_BRANCHES) -> None:
+        self.game = game
+        self.snapshot = snapshot
+        self.pause = game.program.pauses[snapshot.index]
+        self.branches = branches  # in a sealed block, where each seat has got to by itself
         self._outcomes: list[tuple[Outcome, int]] | None = None
 
     @property
     def is_over(self) -> bool:
-        return isinstance(self.pause, c.End)
+        return type(self.pause) is c.End
 
     @property
     def is_chance(self) -> bool:
-        return isinstance(self.pause, c.Pick | c.Draw)
+        return type(self.pause) in _CHANCE
 
     @property
     def is_face_down_pick(self) -> bool:
@@ -163,6 +243,8 @@ class State:
 
     @property
     def to_move(self) -> tuple[int, ...]:
+        if self.snapshot.seat != _NOT_KNOWN:
+            return (self.snapshot.seat,)
         if isinstance(self.pause, c.Choice):
             return (self.game.machine.evaluate(self.snapshot.slots, self.pause.seat),)
         return tuple(seat for seat, branch in self.branches.items() if branch.options)
@@ -171,34 +253,30 @@ class State:
     def result(self) -> Result:
         if not self.is_over:
             raise UsageError("The game is not over, so it has no result yet.")
-        slots, layout = self.snapshot.slots, self.game.layout
+        slots, layout = self.snapshot.cells, self.game.layout
         winners = tuple(seat for seat in range(self.game.players) if slots[layout.winners] >> seat & 1)
         return Result(winners, tuple(int(slots[at]) for at in layout.scores))
 
     def outcomes(self) -> list[tuple[Outcome, Fraction]]:
         """Return each outcome with its probability, or an empty list if this is not a chance node."""
         weighted = self.weighted_outcomes()
-        total = sum(weight for _, weight in weighted)
-        return [(outcome, Fraction(weight, total)) for outcome, weight in weighted]
+        total = sum([weight for _, weight in weighted])
+        return [(outcome, _odds(weight, total)) for outcome, weight in weighted]
 
     def weighted_outcomes(self) -> list[tuple[Outcome, int]]:
         """Return each outcome with a whole number as its weight. This is far cheaper than `outcomes`."""
         if self._outcomes is None:
-            found = self.game.machine.outcomes(self.snapshot.slots) if self.is_chance else []
-            self._outcomes = [(self._named(each), each.weight) for each in found]
+            self._outcomes = self.game.chances.at(self.snapshot) if self.is_chance else []
         return self._outcomes
-
-    def _named(self, outcome: WeightedOutcome) -> Outcome:
-        code = outcome.values[0]
-        return Outcome(self.game.wording.name(self.chance.type, code), outcome.answer, code)
 
     def options(self, seat: int) -> list[Option]:
         """Return the seat's options, or an empty list if the seat owes no choice."""
-        game, snapshot = self.game, self.snapshot_for(seat)
-        if seat not in self.to_move or not snapshot.options:
-            return []
-        decision = game.decision(snapshot.slots[0])
-        return [Option(seat, action_name(decision, each[0]), each, snapshot, game) for each in snapshot.options]
+        snapshot = self.snapshot
+        if seat != snapshot.seat or seat == _NOT_KNOWN:
+            snapshot = self.snapshot_for(seat)
+            if seat not in self.to_move:
+                return []
+        return list(map(Option, itertools.repeat((self.game, snapshot, seat)), range(snapshot.count)))
 
     def lookalikes(self, option: Option) -> list[Encoding]:
         """Return the options that look the same as this one to its chooser.
@@ -221,7 +299,17 @@ class State:
         return _text(self.game, self.snapshot_for(seat), which)
 
     def apply(self, move: Option | Outcome) -> State:
-        return step(self, move)[0]
+        """Return the state after a move. No events are wanted, so compiled code can make it once that is ready."""
+        warming, snapshot = self.game.warming, self.snapshot
+        if warming.native and not self.branches:
+            is_own = type(move) is Option and move.choice[1] is snapshot
+            answer = move.place if is_own else _short_answer(self, move)  # type: ignore[union-attr]
+            if answer is not None and (after := warming.native.after(snapshot, answer)):
+                return State(self.game, after)
+        began = time.perf_counter()
+        state = step(self, move)[0]
+        warming.note(time.perf_counter() - began)
+        return state
 
     def view(self, seat: int | None = None) -> views.View:
         """Return what a seat knows, or what everyone knows if the seat is None."""
@@ -230,11 +318,11 @@ class State:
     @property
     def chance(self) -> Chance:
         """Return the description of what is rolled or drawn at this chance node."""
-        return self.game.chance(self.snapshot.slots[0])
+        return self.game.chance(self.snapshot.index)
 
     def decision(self, seat: int) -> Decision:
         """Return the description of the choice that a seat owes."""
-        return self.game.decision(self.snapshot_for(seat).slots[0])
+        return self.game.decision(self.snapshot_for(seat).index)
 
     @property
     def span(self) -> Span:
@@ -308,7 +396,7 @@ def begin(game: CompiledGame) -> tuple[State, Events]:
 
 def step(state: State, move: Option | Outcome) -> tuple[State, Events]:
     """Check that the move can be made, and return the next state with the events on the way to it."""
-    if isinstance(move, Outcome) and any(move == outcome for outcome, _ in state.weighted_outcomes()):
+    if isinstance(move, Outcome) and _can_come(state, move):
         return resume(state.game, state.snapshot.slots, move.answer)
     if isinstance(move, Option) and _is_offered(state, move):
         return choose(state, move.seat, move.encoding)
@@ -319,6 +407,20 @@ def step(state: State, move: Option | Outcome) -> tuple[State, Events]:
     else:
         advice = "use one of its `options(seat)`"
     raise UsageError(f"{move!r} is not a move from this state: {advice}.")
+
+
+def _short_answer(state: State, move: Option | Outcome) -> int | None:
+    """Return an outcome's answer or an option's place among the state's own, or None if the move cannot be made."""
+    if isinstance(move, Outcome):
+        return move.answer if _can_come(state, move) else None
+    is_offered = isinstance(move, Option) and _is_offered(state, move)
+    return state.encodings(move.seat).index(move.encoding) if is_offered else None
+
+
+def _can_come(state: State, outcome: Outcome) -> bool:
+    return any(
+        each is outcome or (each.answer == outcome.answer and each == outcome) for each, _ in state.weighted_outcomes()
+    )
 
 
 def _is_offered(state: State, option: Option) -> bool:
