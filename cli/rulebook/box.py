@@ -180,7 +180,7 @@ def _board(reader: Reader, board: m.Board) -> Phrase:
     if board.track:
         form = f"a track of squares from {board.track.first} to {board.track.last}"
     elif board.base and isinstance(topology.shape, Rims):
-        form = f"the {'corners' if topology.shape.is_corners else 'edges'} of the squares of the {noun_of(board.base.name)}"
+        form = f"made up of the {'corners' if topology.shape.is_corners else 'edges'} of the squares of the {noun_of(board.base.name)}"
     elif topology.names:
         form = f"a map of {listed(map(topology.name, topology.squares))}"
     else:
@@ -223,7 +223,8 @@ def _geography(reader: Reader, board: m.Board) -> Iterator[Phrase]:
         )
         yield from [Phrase(f"by column and row, the places are {places}")] if (places := listed(cells)) else []
     if used & {boards.TOWARD, boards.RAY} and not topology.names:
-        yield Phrase("north is toward higher rows, and east toward later columns")
+        upward = "northeast and northwest are" if isinstance(topology.shape, Hex) else "north is"
+        yield Phrase(f"{upward} toward higher rows, and east toward later columns")
     if boards.NEIGHBORS in used and topology.paths is not None:
         yield Phrase("a square's neighbors are those that come just before or after it in one of the paths below")
     elif boards.NEIGHBORS in used:

@@ -102,7 +102,8 @@ def _told(game: CompiledGame, events: Sequence[Node]) -> list[str]:
         if hearers and not groups(said.parts, GroupKind.SECRET_CHOICE):
             [line] = naming.story(game.wording, [said], TESTER)
             verb = "is" if len(hearers) == 1 else "are"
-            lines.append(line if said.value == game.everyone else f'{listed(hearers)} {verb} told: "{line}"')
+            ended = line + "." * line[-1:].isalnum()  # a label has no full stop
+            lines.append(ended if said.value == game.everyone else f'{listed(hearers)} {verb} told: "{line}"')
     return lines
 
 

@@ -294,7 +294,7 @@ def _course(reader: Reader) -> Iterator[Phrase]:
         yield from [listing("in each game", play)] if model.series else play
     if model.next_player:
         yield from _formula(reader, keywords.NEXT_PLAYER, model.next_player)
-    elif has_direction:
+    elif has_direction and model.turn:
         yield Phrase(f"turns pass to the {model.going}")
     if reader.survey.is_exact:
         yield Phrase(f"random play that lasts more than {model.turn_limit:,} turns is taken never to end")

@@ -122,7 +122,7 @@ class _Walker(Effects):
         for claim in model.claims:
             with self.findings.apart() as footprint:
                 self.claims([claim], (), {})
-            if claim.kind.is_win and not model.rules.is_intended(claim.name):
+            if not claim.kind.is_property:
                 self.reads_of_wins[claim] = footprint.reads
         self.underway.append(keywords.PLAY)
         self.tracer.reads_of_active.clear()

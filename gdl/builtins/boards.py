@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from ..model.builtin import BoardRead, Builtin, Constant, Expect, Form, NoValue, Parameter, Role
 from ..model.components import Board
+from ..model.sorts import Rows
 from ..model.topology import DIRECTIONS, Grid, Hex, Squares
 from ..model.types import NONE, NUMBER, PLAYER, List, Piece, Square, Type, Word, board_of
 
@@ -121,6 +122,17 @@ def _turned(types: Types, code: int, times: int) -> int:
         values[place] = sort.trait(code, places[(turn - times) % len(places)])
     marks = code - sort.printed(code) if sort.marks else 0
     return sort.catalog.code(values) + marks
+
+
+def has_every_turning(type: Type) -> bool:
+    """Whether each tile of a sort is still one of that sort when it is turned. Only a list of rows can lack some."""
+    assert isinstance(type, Piece)
+    try:
+        for code in range(type.sort.count if isinstance(type.sort.catalog, Rows) else 0):
+            _turned([type], code, 1)
+    except ValueError:
+        return False
+    return True
 
 
 def _side_type(types: Types) -> Type:

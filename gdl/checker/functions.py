@@ -115,8 +115,16 @@ def _argument(scope: Scope, span: Span, builtin: Builtin, index: int, args: Sequ
             return arg
         case Expect.PIECE_WITH_SIDES:
             if not boards.sides_of(arg.type):
-                hint = "Give it a part for each side, like `piece Tile(north in Edge, east in Edge, south in Edge, west in Edge)`."
+                hint = (
+                    "A square tile has the parts `north`, `east`, `south` and `west`. A six-sided one has `northeast`,"
+                    " `east`, `southeast`, `southwest`, `west` and `northwest`."
+                )
                 raise mismatch(scope, arg, "a tile with sides", hint)
+            if builtin is boards.TURNED and not boards.has_every_turning(arg.type):
+                hint = "Declare its parts with no `from`, and list the tiles in the deck: `deck tiles of Tile = Tile(...), ...`."
+                raise error(
+                    "a turned tile must be a piece too, and these rows lack some of the turnings", arg.span, hint
+                )
             return arg
         case Expect.LINE_LENGTH:
             return _line_length(scope, span, board_of(args[0].type), arg)

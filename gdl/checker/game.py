@@ -264,7 +264,9 @@ class _GameChecker:
                 if isinstance(declaration, t.Claim) and declaration.moment:
                     routines.moment(context, declaration.moment)
                 elif isinstance(declaration, t.Example):
+                    named_by_rules = set(context.named_pieces)
                     self.examples[key] = examples.example(context, declaration)
+                    context.named_pieces = named_by_rules
                 elif isinstance(declaration, t.Figure):
                     with context.recovering():
                         self.figures |= figures.figures(context, entry)

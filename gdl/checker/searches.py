@@ -5,6 +5,7 @@ from __future__ import annotations
 from .. import model as m
 from ..builtins import paths
 from ..diagnostics import error
+from ..model.topology import Rims
 from ..model.types import List, Square, item_type
 from ..syntax import tree as t
 from . import attributes, formulas, names
@@ -45,6 +46,9 @@ def call(scope: Scope, formula: t.Call) -> m.Expr:
     if not isinstance(square := item_type(first.type), Square):
         raise mismatch(scope, first, "a square or a list of squares")
     board, var, wanted = square.board, m.Var("square", square, rule.span), List(square)
+    if builtin is paths.LONGEST_PATH and isinstance(shape := board.topology.shape, Rims) and not shape.is_corners:
+        hint = "Search the `corners of` the board, with a rule that gives the corners which one road or wall leads to."
+        raise error("a path along edges is measured from corner to corner", first.span, hint)
     if isinstance(rule, t.Call):
         args = (m.local(rule.span, var), *(formulas.check(scope, each) for each in rule.arguments))
         onward = names.call(scope, rule.span, rule.name, args)

@@ -152,7 +152,7 @@ def _follow(match: Match, cue: m.Cue, since: int) -> None:
     elif isinstance(cue, m.ChanceCue):
         _chance(match, given[0])
     else:
-        _choice(match, cue, given)
+        _choice(match, cue, given, _heaps(nodes))
 
 
 def _is_for(match: Match, cue: m.Cue) -> bool:
@@ -170,10 +170,12 @@ def _chance(match: Match, wanted: str) -> None:
     _play(match, labels.index(wanted))
 
 
-def _choice(match: Match, cue: m.ChooseCue | m.RefuseCue, given: list[str]) -> None:
+def _choice(match: Match, cue: m.ChooseCue | m.RefuseCue, given: list[str], heaps: set[int]) -> None:
     game, state, seat = match.game, match.state, due(match.state)
     options = state.options(seat)
     found = [each for each in options if each.action == cue.action and _fits(given, _texts(game, each.parts))]
+    # Of alike pieces, the script means the one with the marks and in the place that it names.
+    found.sort(key=lambda each: (_texts(game, each.parts)[: len(given)] != given, not heaps <= _heaps(each.nodes)))
     reasons = [
         each.reason
         for each in refusals(state, seat)
@@ -193,6 +195,10 @@ def _choice(match: Match, cue: m.ChooseCue | m.RefuseCue, given: list[str]) -> N
         _play(match, found[0])
 
 
+def _heaps(nodes: Sequence[Node]) -> set[int]:
+    return {each.value for each in groups(nodes, GroupKind.HEAP)}
+
+
 def _texts(game: CompiledGame, parts: Sequence[Group]) -> list[str]:
     def text(node: Node) -> str:
         if isinstance(node, Group):
@@ -204,5 +210,6 @@ def _texts(game: CompiledGame, parts: Sequence[Group]) -> list[str]:
 
 
 def _fits(given: list[str], parts: list[str]) -> bool:
-    """Return whether a script's names match an option's parts. A piece named without its square matches any alike."""
-    return all(mine == theirs or theirs.startswith(f"{mine} on ") for mine, theirs in zip(given, parts, strict=False))
+    """Return whether a script's names match an option's parts. A piece named without its square or its marks matches any alike."""
+    pairs = zip(given, parts, strict=False)
+    return all(mine == theirs or theirs.startswith((f"{mine} on ", f"{mine} (")) for mine, theirs in pairs)

@@ -109,7 +109,10 @@ def _alike_labels(state: State, options: list[Option]) -> Finding | None:
         return None
     actions = state.decision(state.to_move[0]).actions
     span = next((action.label.span for action in actions if action.name == alike[0].action), state.span)
-    hint = "Name in the label whatever tells them apart. If nothing does, choose among values, as in `some of dice`."
+    hint = (
+        "Name in the label whatever tells them apart. If that is whose piece it is, choose the player as a part too."
+        " If nothing does, choose among values, as in `some of dice`."
+    )
     diagnostic = Diagnostic(f'{many} options have one label: "{label}"', span, hint)
     return Finding(FindingKind.LABELS, diagnostic, tuple(map(_as_call, alike[:3])))
 
@@ -120,7 +123,8 @@ def _as_its_chooser_has_it(state: State, option: Option) -> object:
     is_face_down = any(
         not may_read(reader, hole) for part in option.parts for hole in groups(part.parts, GroupKind.HOLE)
     )
-    is_written = any(isinstance(each.type, Piece) and each.type.sort.written for each in data(option.parts, reader))
+    sorts = [each.type.sort for each in data(option.parts, reader) if isinstance(each.type, Piece)]
+    is_written = any(sort.written and not sort.marks for sort in sorts)
     if is_written or (is_face_down and not state.branches):
         return option.action, spelled(state, option)
     return option.encoding

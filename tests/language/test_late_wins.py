@@ -19,13 +19,13 @@ action vote_out(rival in remaining): do eliminate(rival)
 
 
 def test_a_step_before_a_choice_is_warned_of(write):
-    [warning] = analyze(load(write(NIGHT)).model).diagnostics
-    assert "this can make `last_one_in` true" in warning.message
-    assert "after night when me is last_one_in" in warning.hint
+    warning, _everyone_out = analyze(load(write(NIGHT)).model).diagnostics
+    assert "if this makes `last_one_in` true" in warning.message
+    assert "after night when last_one_in" in warning.hint
 
 
 @pytest.mark.parametrize(
-    "line", ["win last_one_in_now after night when me is last_one_in", 'intended last_one_in because "day comes first"']
+    "line", ["win last_one_in_now after night when last_one_in", 'intended eliminate because "day comes first"']
 )
 def test_either_advice_ends_the_warning(line, run, write):
     assert "warning" not in run("check", write(NIGHT + line))

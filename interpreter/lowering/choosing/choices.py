@@ -202,6 +202,9 @@ def describe(lo: Lowering, type: Type, value: Value, seen: Num | None = None) ->
                     with b.when(cells.lies_in(lo, value, board)):
                         b.emit(Literal(" on "))
                         messages.show(b, Square(board), Atom(value.index.sure, value.copy))
+    if lo.claims.testing and isinstance(value, Atom) and any(isinstance(home, m.Heap) for home in value.homes):
+        with messages.group(b, GroupKind.HEAP, value.copy * (len(lo.areas) + 1) + value.area):
+            pass
 
 
 def _texts(

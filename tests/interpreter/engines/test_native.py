@@ -1,6 +1,7 @@
 """Holds the native engine to the reference interpreter, on every bundled file and every small program."""
 
 import contextlib
+import math
 import random
 import re
 from collections import Counter
@@ -13,12 +14,14 @@ from support import ROOT, gdl, load, moves
 from gdl import limits
 from gdl.interpreter import PlayError
 from gdl.interpreter.engines.engine import Engine, Walker
+from gdl.interpreter.engines.native.states import PackedSnapshot
 from gdl.interpreter.engines.protocol import NO_ANSWER, SCORES, STATUS, Habit, Job, Policy, Status, row_slots
 from gdl.interpreter.engines.traces import apply_answer
+from gdl.interpreter.runtime import warming
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.events import TURN
 from gdl.interpreter.runtime.faults import Unending
-from gdl.interpreter.runtime.state import begin
+from gdl.interpreter.runtime.state import begin, step
 from gdl.loading.files import bundled
 
 PROGRAMS = ROOT / "tests" / "interpreter" / "engines" / "programs"
@@ -84,6 +87,34 @@ def compare_steps(game):
         many = int(found.answers[at])
         answers = np.array(rng.sample(range(many), min(many, 60 if found.seat[at] < 0 and number % 4 == 0 else 4)))
         states = np.repeat(found.states[at : at + 1], len(answers), axis=0)
+
+
+def test_a_state_is_the_same_on_either_engine(game, monkeypatch):
+    monkeypatch.setattr(warming, "WORTH_COMPILING", math.inf)
+    game.warming.compile()
+    rng, restarts, state, packed = random.Random(1), 0, None, 0
+    for _ in range(MOVES // 2):
+        try:
+            state = state if state and not state.is_over else game.start()
+            move = rng.choice(moves(state))
+            expected = step(state, move)[0]
+        except (PlayError, IndexError):  # the game has a fault, or no move at all
+            if state and moves(state):
+                with pytest.raises(PlayError):
+                    state.apply(move)
+            if (restarts := restarts + 1) > 2:
+                return
+            state = None
+            continue
+        state = state.apply(move)
+        assert (state, hash(state), state.to_move, moves(state)) == (
+            expected,
+            hash(expected),
+            expected.to_move,
+            moves(expected),
+        )
+        packed += isinstance(state.snapshot, PackedSnapshot)
+    assert packed or game.has_seals
 
 
 def replayed(game, answers):
