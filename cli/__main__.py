@@ -1,9 +1,14 @@
 """The entry point of the `gdl` command, and of `python -m gdl.cli`."""
 
+import gc
+
 from .main import main
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a compiler keeps most of what it makes, so Python's default only wastes time
 
 
 def run() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     main()
 
 

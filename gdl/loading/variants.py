@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import assert_never
 
@@ -25,6 +26,8 @@ _OPTIONAL = {
     "score": "score = my gold",
     "bot score": "bot score = my gold",
 }
+
+_parsed = functools.lru_cache(16)(parse)  # one run can load a game for many player counts and settings
 
 
 def assemble(sources: Sequence[Source], loader: Loader, cache: LineCache | None = None) -> RuleSet:
@@ -66,7 +69,7 @@ class _Assembler:
             return
         if len(rules.files) >= limits.FILES:
             raise error(f"this game is made of more than the limit of {limits.FILES} files", where)
-        file = parse(source, self.cache)
+        file = _parsed(source) if self.cache is None else parse(source, self.cache)
         if source in self.renamings:
             file = shared_names.renamed(file, self.renamings[source])
         rules.files[source] = file

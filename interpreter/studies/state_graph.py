@@ -26,6 +26,7 @@ MOST_POSITIONS = 3_000_000
 _MOST_SLOTS = 60_000_000  # in all the positions together, which bounds the time and memory before a refusal
 _BATCH_SLOTS_NATIVE = 2_000_000  # in the moves that are made at once
 _BATCH_SLOTS_REFERENCE = 100_000
+_FIRST_BATCH = 100  # moves; batches grow with the positions, so that a hopeless listing wastes little
 _NOBODY_YET = -1  # in place of whoever took the first turn
 
 
@@ -96,7 +97,7 @@ def list_positions(
     waiting = deque([_Frontier(np.zeros(1, np.int32), before_the_start, np.ones(1, np.int32))])
     while waiting:
         is_first_move = not origins  # the one from position 0 to the start, which needs no answer
-        movers, states, answers = _next_moves(waiting, max(1, batch_slots // size))
+        movers, states, answers = _next_moves(waiting, max(1, min(batch_slots // size, _FIRST_BATCH + len(numbers))))
         if is_first_move:
             answers = np.full(1, NO_ANSWER, np.int32)
         steps = walker.advance(states[:, :size], answers)
@@ -107,7 +108,6 @@ def list_positions(
             fault = fault_of(game, states[at, :size], [answers[at]], TESTER)
             assert fault, "the engines disagree about this move"
             raise FaultFound(fault, path)
-        most_moves -= len(answers)
 
         # Number the positions that the possible moves lead to.
         first = np.where((states[:, size] == _NOBODY_YET) & (steps.turns > 0), steps.first, states[:, size])
@@ -138,6 +138,7 @@ def list_positions(
         endings.append(new_numbers[is_over])
         results.append(new_states[is_over][:, [size, *row_slots(game)]])
         inspect(new_states[is_paused & (seat >= 0)])
+        most_moves -= int(steps.answers[moves][is_paused].sum())  # counted ahead, so as to give up before making them
         if is_paused.any():
             waiting.append(_Frontier(new_numbers[is_paused], new_states[is_paused], steps.answers[moves][is_paused]))
         progress(len(numbers) - 1)
