@@ -9,7 +9,7 @@ from attrs import evolve
 from gdl import model as m
 from gdl.builtins import boards as records
 from gdl.model.builtin import Builtin, Constant
-from gdl.model.topology import DIRECTIONS
+from gdl.model.topology import DIRECTIONS, Topology
 from gdl.model.types import NONE, NUMBER, Square, board_of
 
 from ..context import Lower, Lowering, Names
@@ -88,11 +88,16 @@ def direction_of(lo: Lowering, formula: m.Expr, names: Names) -> Num:
     return word.within(0, len(DIRECTIONS) - 1)
 
 
+@functools.lru_cache(32)
+def _steps(topology: Topology, ways: tuple[int, ...]) -> tuple[int, ...]:
+    ends = (topology.toward(square, way) for way in ways for square in range(topology.size))
+    return tuple(NONE if end is None else end for end in ends)
+
+
 def _step(lo: Lowering, board: m.Board, index: Num, direction: Num) -> Num:
     topology = board.topology
     ways = range(len(DIRECTIONS)) if direction.fixed is None else [direction.fixed]
-    table = [topology.toward(square, way) for way in ways for square in range(topology.size)]
-    return lo.b.look_up([NONE if end is None else end for end in table], (direction - ways[0]) * topology.size + index)
+    return lo.b.look_up(_steps(topology, tuple(ways)), (direction - ways[0]) * topology.size + index)
 
 
 def _toward(lo: Lowering, call: m.Call, names: Names) -> Value:
