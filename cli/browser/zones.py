@@ -23,6 +23,7 @@ from ..table.chronicle import Roll
 
 _MOST_LAID_OUT = 30  # different pieces of an open pile; more are only counted
 _STACK_SHOWN = 5
+_MOST_IN_PLACE = 10  # pieces of a stack that has notes; in a taller one, the plain backs are drawn as one
 _NOTE_WORDS = {"bot": "bot playing", "empty": "empty seat"}  # any other note is shown by its key
 _MOST_GLIMPSED = 10
 _LONGEST_FIGURE = 8  # characters of a value that is set in large type
@@ -144,7 +145,9 @@ def _value(value: ValueView) -> Markup | None:
     if value.piece and pieces.is_wordy(value.piece):
         words = [[tag("br") if at else None, line] for at, line in enumerate(_lines(value.piece))]
         details = tag("small", value.piece.details) if value.piece.details else None
-        return _labelled(value.name, tag("q", words), details, key=key, class_="wording")
+        return _labelled(
+            value.name, tag("q", words), details, key=key, class_="wording", data_reading=pieces.reading(value.piece)
+        )
     if value.piece:
         return _labelled(value.name, _standalone(value.piece), key=key)
     if value.component and isinstance(value.component, m.Die):
@@ -159,7 +162,9 @@ def _value(value: ValueView) -> Markup | None:
 
 def _lines(card: Look) -> list[str]:
     """Return a card's lines. A space ends each but the last, so that they read as the card's name does in the story."""
-    *others, last = "\n".join(filter(None, (card.heading or card.name, card.text))).split("\n")
+    *others, last = "\n".join(filter(None, (card.name if card.notes else card.heading or card.name, card.text))).split(
+        "\n"
+    )
     return [*(f"{line} " for line in others), last]
 
 
@@ -185,21 +190,32 @@ def _glimpse(glimpse: Glimpse) -> Markup:
     """Draw what was there a moment ago, such as a finished trick."""
     label = f"last {spoken(glimpse.component.name)}"
     if glimpse.pieces and not any(map(pieces.is_wordy, glimpse.pieces)):
-        return _labelled(label, map(pieces.standalone, glimpse.pieces[-_MOST_GLIMPSED:]), class_="glimpse")
+        return _labelled(label, map(_readable, glimpse.pieces[-_MOST_GLIMPSED:]), class_="glimpse")
     return _labelled(label, tag("b", glimpse.text), class_="glimpse phrase minor")
+
+
+def _readable(look: Look, **attributes: str | None) -> Markup:
+    return pieces.standalone(look, data_reading=pieces.reading(look), **attributes)
 
 
 @functools.lru_cache(maxsize=4096)
 def _standalone(look: Look, key: str | None = None) -> Markup:
-    name = None if look is FACE_DOWN else look.name
-    return pieces.standalone(look, data_key=key, data_name=name if key else None, data_piece=name)
+    if look.shape is PieceShape.HIDDEN:
+        return _readable(look)
+    return _readable(look, data_key=key, data_name=look.name if key else None, data_piece=look.name)
 
 
 def _pile(pile: PileView) -> Markup:
-    """Draw a pile, or a stack with its top on the right. What is `spare` appears only when a move involves it."""
+    """Draw a pile, or a stack with its top on the right.
+
+    What is `spare` appears only when a move involves it. A piece with a note is spare only under the top of its pile.
+    """
     component, copy = pile.component, pile.copy
     known = [look for look in pile.pieces if look is not FACE_DOWN]
-    if isinstance(component, m.Stack):
+    if any(look.notes for look in known) and isinstance(component, m.Stack) and len(pile.pieces) <= _MOST_IN_PLACE:
+        known = pile.pieces  # a shown part is of use only with its card's place among the other backs
+        counts, laid_out = [(look, 1) for look in known], len(known)
+    elif isinstance(component, m.Stack):
         counts = [(look, 1) for look in known]
         laid_out = min(len(counts), _STACK_SHOWN)
     else:
@@ -208,12 +224,15 @@ def _pile(pile: PileView) -> Markup:
         laid_out = 0 if component.is_open and _is_bulky(list(copies)) else len(counts)
     if pile.style:
         laid_out = len(counts) if pile.style is PileStyle.SPREAD else min(len(counts), 1)
+    is_shown = [
+        at >= len(counts) - laid_out or bool(look.notes and not pile.style) for at, (look, _) in enumerate(counts)
+    ]
     drawn = [
         tag(
             "span",
             _standalone(look, piece_key(component.name, copy, look.name)),
             tag("i", f"×{count}") if count > 1 else None,
-            class_="spare" if at < len(counts) - laid_out else None,
+            class_=None if is_shown[at] else "spare",
         )
         for at, (look, count) in enumerate(counts)
     ]
@@ -222,7 +241,7 @@ def _pile(pile: PileView) -> Markup:
         return _labelled(pile.name, tag("b", 0), key=key, class_="number spare")
     if len(known) < len(pile.pieces):
         return _labelled(label, tag("span", _standalone(FACE_DOWN)), drawn, key=key, class_=None if known else "minor")
-    if not laid_out:
+    if not any(is_shown):
         return _labelled(pile.name, tag("b", len(pile.pieces)), drawn, key=key, class_="number minor")
     kind = "spread" if pile.style is PileStyle.SPREAD else "pile"
     return _labelled(label, drawn, key=key, class_=kind if component.is_open else "hand")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_uppercase
 from typing import Any
 
@@ -21,7 +21,7 @@ from gdl.model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, List, Piece, Type
 from gdl.source import printable
 
 from .colors import COLORS, SEAT_COLORS, Color, in_one_ink, named_color
-from .naming import shown_name
+from .naming import part_words, parts_line, shown_name
 from .wording import spoken
 
 
@@ -59,6 +59,15 @@ _STONES = PieceShape.DISC, PieceShape.PAWN
 
 
 @frozen
+class Note:
+    """Something that play has added to a piece: a mark that has changed, or a part that was shown by itself."""
+
+    words: str
+    sign: str
+    color: Color | None = None
+
+
+@frozen
 class Look:
     """How one piece looks. `sign` is a few characters that tell it from other pieces of its shape and size."""
 
@@ -76,6 +85,19 @@ class Look:
     heading: str = ""  # its name as a card has it, if that has line breaks
     text: str = ""  # on a card, below its name; it may have line breaks
     size_sign: str = ""  # the letter of its size, as a square's outline has it
+    reading: tuple[str, ...] = ()  # the lines that follow its name when a player asks about it
+    notes: tuple[Note, ...] = ()
+    without_notes: Look | None = None  # if it has any
+
+    @property
+    def caption(self) -> str:
+        """The piece's name with all its notes. `name` has only the marks, since a move names a piece in that way."""
+        if not self.without_notes:
+            return self.name
+        return f"{self.without_notes.name} ({', '.join(note.words for note in self.notes)})"
+
+    def noted(self, notes: Iterable[Note]) -> Look:
+        return evolve(self, notes=(*self.notes, *notes), without_notes=self.without_notes or self)
 
     @property
     def is_numbered(self) -> bool:
@@ -155,18 +177,42 @@ class Looks:
     def is_on_table(self, component: m.Component) -> bool:
         return component.key not in self.declared.off_table
 
-    def piece(self, component: m.Component, code: int) -> Look:
-        if code == UNSEEN:
-            return FACE_DOWN
+    def piece(self, component: m.Component, code: int, told: Mapping[int, int] | None = None) -> Look:
+        """Returns the look of a piece in a component. `told` has the parts that were shown by themselves, by index."""
         assert isinstance(type := component.holds, Piece)
-        known = self._pieces.get((type.sort, code))
-        if not known or (known[0] and known[0] != self._own_texts(type.sort, code)):  # a player has written on it
-            look = self._with_face(type.sort, code)
-            if look.symbol and len(self._colors_by_symbol(type.sort)[_in_ink(look)]) > 1:
+        look = FACE_DOWN if code == UNSEEN else self.of_sort(type.sort, code)
+        if not told:
+            return look
+        parts = [(type.sort.parts[index], value) for index, value in told.items()]
+        if code != UNSEEN:
+            return look.noted(Note(f"{spoken(part.name)} shown", "!") for part, _ in parts)
+        look = look.noted(self._note(part, value) for part, value in parts)
+        return evolve(look, name=look.caption)
+
+    def of_sort(self, sort: m.Sort, code: int) -> Look:
+        known = self._pieces.get((sort, code))
+        if not known or (known[0] and known[0] != self._own_texts(sort, code)):  # a player has written on it
+            is_marked = sort.marks and code >= sort.count
+            look = self._marked(sort, code) if is_marked else self._with_face(sort, code)
+            if look.symbol and len(self._colors_by_symbol(sort)[_in_ink(look)]) > 1:
                 letter = look.color.letter if look.color else ""
                 look = evolve(look, badge=letter if look.owner is None else self.seat_signs[look.owner])
-            known = self._pieces[type.sort, code] = self._own_texts(type.sort, code), look
+            known = self._pieces[sort, code] = self._own_texts(sort, code), look
         return known[1]
+
+    def _marked(self, sort: m.Sort, code: int) -> Look:
+        look = self.of_sort(sort, sort.printed(code))
+        look = look.noted(self._note(mark, value) for mark, value in sort.changed_marks(code))
+        return evolve(look, name=shown_name(self.game.wording, sort, code))
+
+    def _note(self, part: m.Trait, value: int) -> Note:
+        words, initial = part_words(self.game.wording, part, value), part.name[0].lower()
+        if part.type is TRUTH:
+            return Note(words, initial if value else f"-{initial}")
+        if value == NONE or not isinstance(part.type, Word):
+            return Note(words, initial + ("-" if value == NONE else self._sign(part.type, value)))
+        word = self.name(part.type, value)
+        return Note(words, self._sign(part.type, value), SUITS[word].color if word in SUITS else COLORS.get(word))
 
     def token(self, token: m.Token, copy: int) -> Look:
         """Returns the look of a token. A token in a group bears its number, or the first letter of its word."""
@@ -212,7 +258,7 @@ class Looks:
     def _with_face(self, family: m.Sort, code: int) -> Look:
         """Returns a piece's look, with its `look` line applied. A piece with no shape of its own takes its family's."""
         sort, own_code = family.member(code)
-        face = self.declared.pieces.get((family, code), _NO_FACE)
+        face = self.declared.pieces.get((family, family.printed(code)), _NO_FACE)
         shape = _shape(sort if sort.shape else family)
         if face.texts and not (sort.shape or family.shape):
             shape = PieceShape.CARD
@@ -224,6 +270,10 @@ class Looks:
         now = {family.trait(code, at): texts[each.name] for at, each in enumerate(family.traits) if each.name in texts}
         lines = (self._in_lines([now.get(bit, bit) for bit in each]) for each in face.texts)
         look = evolve(look, name=name, heading=heading if heading != name else "", text="\n".join(filter(None, lines)))
+        on_face = {*piece_name(family, family.printed(code)), *(bit for each in face.texts for bit in each)}
+        others = [self._in_lines((text,)) for own, text in now.items() if own not in on_face]
+        lines = (parts_line(self.game.wording, family, code), look.text, *others)
+        look = evolve(look, reading=tuple(line for each in lines for line in each.split("\n") if line))
         return self._dressed(look, face, has_shape)
 
     def _own_texts(self, family: m.Sort, code: int) -> dict[str, str]:

@@ -55,6 +55,24 @@ def piece_words(wording: Wording, family: m.Sort, code: int) -> str:
     return " ".join([*owners, *qualities, *([] if is_named_by_a_word else [spoken(sort.name).lower()])])
 
 
+def part_words(wording: Wording, part: m.Trait, value: int | tuple[int, ...]) -> str:
+    """Returns one part of a piece in words, such as "cost 3", "tapped" or "not tapped"."""
+    if part.type is TRUTH:
+        return spoken(part.name) if value else f"not {spoken(part.name)}"
+    return f"{spoken(part.name)} {wording.name(part.type, value)}"
+
+
+def parts_line(wording: Wording, family: m.Sort, code: int) -> str:
+    """Returns a piece's printed parts, apart from its texts: "type land, cost 3"."""
+    sort, own_code = family.member(code)
+    values = [(trait, sort.trait(own_code, index)) for index, trait in enumerate(sort.traits)]
+    return ", ".join(
+        part_words(wording, trait, value)
+        for trait, value in values
+        if not isinstance(value, str) and value not in (NONE, ())
+    )
+
+
 def _has_a_name(sort: m.Sort) -> bool:
     types = [trait.type for trait in sort.traits]
     return bool(sort.called) or TEXT in types or types == [PLAYER] or set(types) <= {NUMBER}

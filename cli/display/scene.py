@@ -150,9 +150,13 @@ def key_name(looks: Looks, component: m.Component, copy: int) -> str:
 
 
 def _pile(looks: Looks, view: View, heap: m.Heap, copy: int) -> PileView:
-    pieces = [looks.piece(heap, code) for code in view.codes(heap, copy)]
     name = f"{spoken(heap.name)} {key_name(looks, heap, copy)}".rstrip()
-    return PileView(heap, pieces, copy, name, looks.declared.piles.get(heap))
+    return PileView(heap, _pieces(looks, view, heap, copy), copy, name, looks.declared.piles.get(heap))
+
+
+def _pieces(looks: Looks, view: View, heap: m.Heap, copy: int) -> list[Look]:
+    told = view.told_parts(heap, copy) if isinstance(heap, m.Stack) else {}
+    return [looks.piece(heap, code, told.get(cell)) for cell, code in enumerate(view.codes(heap, copy))]
 
 
 def _add_values(zone: Zone, looks: Looks, view: View, component: m.Scalar, copies: range) -> None:
@@ -229,13 +233,13 @@ def _board(looks: Looks, view: View, board: m.Board, copy: int) -> BoardView:
         for component in components
         if component.on_board is board and isinstance(component, m.Die | m.Variable)
     ]
-    codes = view.codes(board, copy)
+    codes, told = view.codes(board, copy), view.told_parts(board, copy)
     squares = {}
     for index in topology.squares:
         square = copy * topology.size + index
-        pieces = [looks.piece(pile, code) for pile in piles for code in view.codes(pile, square)]
+        pieces = [look for pile in piles for look in _pieces(looks, view, pile, square)]
         if codes[index] != NONE:
-            pieces.append(looks.piece(board, codes[index]))
+            pieces.append(looks.piece(board, codes[index], told.get(index)))
         markings = looks.markings(
             board, square, tuple((component, view.codes(component, square)[0]) for component in values)
         )

@@ -79,6 +79,10 @@ class Renderer:
         return bool(symbol) and (self.has_unicode or symbol.isascii())
 
     def piece(self, look: Look) -> Text:
+        if look.without_notes:
+            text = self.piece(look.without_notes) + f"({''.join(note.sign for note in look.notes)})"
+            self.legend[text.plain] = look.caption
+            return text
         if self.can_show(look.symbol) and not look.suit:
             sign = (in_one_ink(look.symbol, look.color) if self.has_unicode else look.symbol) + look.badge
             is_ambiguous = self.legend.get(sign, look.name) != look.name  # then the symbol is all that there is to say

@@ -158,7 +158,7 @@ def _on_one_line(text: str) -> str:
 
 
 def pile_item(renderer: Renderer, pile: PileView) -> Text:
-    """Draw a pile on one line. A stack is listed from the top, and a bulky open pile is only counted."""
+    """Draw a pile on one line. A stack is listed from the top, and a bulky open pile with no marks is counted."""
     is_deck = isinstance(pile.component, m.Stack) and pile.component.starts_shuffled
     name, count = pile.name, len(pile.pieces)
     is_stack, is_open = isinstance(pile.component, m.Stack), pile.component.is_open
@@ -187,6 +187,7 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
 
     listing = Text(gap).join(items)
     is_bulky = is_open and (len(listing.plain) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME)
+    is_bulky = is_bulky and not any(look.notes for look in known)
     if pile.style is PileStyle.TOP and pile.pieces[-1] is FACE_DOWN:
         return Text(f"{name}: {count}")
     if (pile.style is PileStyle.TOP and count > 1) or (is_bulky and pile.style is not PileStyle.SPREAD):
@@ -205,7 +206,7 @@ def _with_hidden_between(known: Sequence[Text], pieces: Sequence[Look]) -> list[
 
 def _named(look: Look, count: int) -> Text:
     color = look.color.terminal if look.color and look.color.name != "black" else ""
-    return Text.styled(f"{count} x {look.name}" if count > 1 else look.name, color)
+    return Text.styled(f"{count} x {look.caption}" if count > 1 else look.caption, color)
 
 
 def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:

@@ -17,12 +17,13 @@ from ..table.table import Table
 from . import story
 from .drawing import draw
 from .keyboard import Keyboard, Quit
-from .session import Session
+from .session import READ_CARD, Session
 from .text import side_by_side, widest, wrapped
 
 _RECAP = 12  # lines of the story that a resumed game, or a private screen, begins with
 _ONE_COLUMN = 9  # options; more stand side by side if they fit
 _HELP = """Type the number of an option, a square such as b5, or some of its words. Or:
+  NAME?   read a card: type its name and a question mark; it makes no move
   back    go back one part of this move
   why     ask why a move is not on offer; add its words to go straight to it
   undo    take back the last choice, even past a roll; the same roll comes again
@@ -156,7 +157,7 @@ class PlainFace:
         draw(self._screen, Scene(thinned(scene.middle), list(map(thinned, scene.seats))), view)
 
     def _converse(self) -> None:
-        """Ask and read until the session takes its next step. A wrong answer does not bring the list again."""
+        """Ask and read until the session takes its next step. A wrong answer or a card brings no new list."""
         session, step, must_list = self._session, self._session.step, True
         while session.step == step:
             if session.job:
@@ -167,7 +168,8 @@ class PlainFace:
             session.warm_up()
             session.select(None)  # nothing is picked out here, so Enter alone must not take a hint
             typed = self._read()
-            must_list = self._run_command(*session.command_in(typed)) or session.answer(typed)
+            word, rest = session.command_in(typed)
+            must_list = (self._run_command(word, rest) or session.answer(typed)) and word != READ_CARD
 
     def _say_message(self) -> None:
         while self._session.message:

@@ -21,17 +21,20 @@ from gdl.interpreter.bots import registry
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Group, groups, may_read
 from gdl.interpreter.runtime.state import Option, Outcome
+from gdl.interpreter.runtime.views import components_view
 from gdl.source import printable
 
 from ..display import naming
 from ..shell.status import ExitStatus, mention_record, mention_slow_engine
-from ..table import why
+from ..table import cards, why
 from ..table.moves import Form, candidate
 from ..table.table import Table, Undo
 from . import story
 from .keyboard import Quit
 from .menu import Menu, Refused, goes_to_a_square
 from .screen import Screen
+
+READ_CARD = "card?"  # the command that a name with a question mark stands for
 
 
 @frozen
@@ -322,15 +325,22 @@ class Session:
         """Split a line into what may be a command, and the rest.
 
         Only `why ...` and `rules all` have several words, so `back two squares` is an answer. While a person writes on
-        a card, any line of several words is their text.
+        a card, any line of several words is their text. Otherwise a line that ends in a question mark asks about a
+        card, unless it is an option's whole label.
         """
+        name = typed.rstrip("?？ ")
+        if name and name != typed and not self.form and typed.casefold() not in map(str.casefold, self.labels):
+            command = self.command_in(name)
+            return command if command[0] == "why" else (READ_CARD, name)
         word, _, rest = typed.casefold().partition(" ")
         may_have_rest = not self.form and (word == "why" or (word, rest) == ("rules", "all"))
         return (word, rest) if may_have_rest or not rest else ("", "")
 
     def run_command(self, word: str, rest: str) -> bool:
-        """Carry out `why`, `hint`, `undo` or `back`. Return False for any other word."""
+        """Carry out `why`, `hint`, `undo` or `back`, or show a card. Return False for any other word."""
         match word:
+            case _ if word == READ_CARD:
+                self._read_card(rest)
             case "why" | "hint" if self.seat is None or not self.menu:
                 self._say("Ask that at your own choice.")
             case "why":
@@ -345,6 +355,15 @@ class Session:
             case _:
                 return False
         return True
+
+    def _read_card(self, name: str) -> None:
+        """Show a card. Which card a person asks about can give away their secret choice, so that is kept private."""
+        if self.is_handing_over:
+            return
+        if self.is_masked:
+            return self.hand_over(then=partial(self._read_card, name))
+        self._show_menu()
+        self.message = cards.read(self.table.looks, components_view(self.match.state, self.looking), name)
 
     def _why(self, typed: str) -> None:
         assert self.seat is not None

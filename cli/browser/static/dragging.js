@@ -1,7 +1,7 @@
 // Lets a piece be dragged. It knows nothing of the options.
 import { $, all } from "./dom.js";
 
-const SLACK = 10; // px that a finger may slip in a tap
+export const SLACK = 10; // px that a finger may slip in a tap
 
 // The element and those around it that have a key, from the inside out: a card, and then its pile.
 export function keyedAround(target) {

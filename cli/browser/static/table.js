@@ -8,6 +8,7 @@ import { showLobby } from "./lobby.js";
 import { showMenu } from "./menu.js";
 import { animateFrom, positions } from "./motion.js";
 import { OPENING_LINES, showNews, showStory } from "./news.js";
+import { showReading } from "./reading.js";
 import { showSharing } from "./sharing.js";
 import { drawStage, fitStage, forgetPick, isCramped } from "./stage.js";
 import { showWatch } from "./watch.js";
@@ -40,6 +41,7 @@ function show(news) {
   drawStage(news);
   offer(state.choice ?? null);
   showMenu();
+  showReading(news);
   showSharing(news);
   if (state.lobby) return showLobby(news);
   showDock();

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from typing import assert_never
 
 from markupsafe import Markup
@@ -11,7 +12,7 @@ from rich.cells import cell_len
 from gdl.model.looks import Picture
 
 from ..colors import COLORS, Color, shaded
-from ..looks import FACE_DOWN, RANKS, Look, PieceShape
+from ..looks import FACE_DOWN, RANKS, Look, Note, PieceShape
 from ..markup import Content, joined, tag
 from . import lettering
 
@@ -27,6 +28,7 @@ _DETAILS_IN_A_LINE = 24  # characters; more would be too small to read
 _MAGNIFIED = 10  # a card's text is set this much larger and scaled down, since browsers have a least type size
 _AS_TEXT = "\ufe0e"  # after a chess pawn, which phones would otherwise draw as an emoji
 _PLAIN = Color("", "", "", "#e3d5b8")
+_NOTE = Color("", "", "", "#7a2d12")
 _PAWN = "M-13-12a21 21 0 1 1 26 0Q17 14 34 30v12h-68V30Q-17 14-13-12z"
 # For each face, which places of a three-by-three grid have a pip.
 _PIPS = {"1": [4], "2": [2, 6], "3": [2, 4, 6], "4": [0, 2, 6, 8], "5": [0, 2, 4, 6, 8], "6": [0, 2, 3, 5, 6, 8]}
@@ -112,6 +114,8 @@ def triangle(size: int, **attributes: str | float) -> Markup:
 
 def piece(look: Look) -> Markup:
     """Draws a piece within a box of 100 by 100."""
+    if look.without_notes:
+        return joined(piece(look.without_notes), _ribbons(look.notes, 50, 22))
     color = look.color or _PLAIN
     paint: dict[str, str | float] = {"fill": color.ink, "stroke": INK, "stroke_width": 2.5}
     match look.shape:
@@ -144,6 +148,8 @@ def piece(look: Look) -> Markup:
 def card(look: Look) -> Markup:
     """Draws a card within a box of 100 by 140."""
     width, height = CARD
+    if look.without_notes:
+        return joined(card(look.without_notes), _ribbons(look.notes, height / 2, 15 if is_wordy(look) else 28))
     edge = tag(
         "rect", x=-width / 2, y=-height / 2, width=width, height=height, rx=8, fill=PAPER, stroke=INK, stroke_width=1.2
     )
@@ -177,6 +183,22 @@ def card(look: Look) -> Markup:
         _paragraph(look.heading or look.name),
         text_at(look.details, 0, 59, 8, _CARD_ROOM) if look.details else None,
     )
+
+
+def _ribbons(notes: Sequence[Note], bottom: float, height: float) -> Content:
+    """Draws each note on a ribbon across the foot of a piece. Many ribbons are thinner, so the top stays in sight."""
+    height = min(height, 1.3 * bottom / len(notes))
+    return [
+        placed(
+            0,
+            bottom - (len(notes) - at - 0.5) * height,
+            1,
+            tag("rect", x=-49, y=-height / 2, width=98, height=height, rx=4, fill=color.ink, stroke=PAPER),
+            _bold(note.words, 0, 0.8 * height, 94, color),
+        )
+        for at, note in enumerate(notes)
+        for color in [note.color or _NOTE]
+    ]
 
 
 def printed_back(title: str) -> Markup:
@@ -236,15 +258,22 @@ def _paragraph(text: str, y: float = 2, height: float = 102, largest: int = 22) 
 
 def is_wordy(look: Look) -> bool:
     """Returns whether a piece is a card whose words have to be read."""
+    look = look.without_notes or look
     return look.shape is PieceShape.CARD and not look.suit and bool(look.text or len(look.name) > 12)
+
+
+def reading(look: Look) -> str | None:
+    """Returns the lines that the page shows when a card is held, as JSON. Other pieces have them only if marked."""
+    is_read = look.shape is PieceShape.CARD or look.text or look.notes
+    return json.dumps([look.caption, *look.reading]) if is_read else None
 
 
 def standalone(look: Look, **attributes: str | None) -> Markup:
     """Draws a piece as a picture of its own."""
     if look.shape in (PieceShape.CARD, PieceShape.HIDDEN):
         kind = "card wordy" if is_wordy(look) else "card"
-        return picture(100, 140, look.name, card(look), class_=kind, **attributes)
-    return picture(100, 100, look.name, piece(look), class_="piece", **attributes)
+        return picture(100, 140, look.caption, card(look), class_=kind, **attributes)
+    return picture(100, 100, look.caption, piece(look), class_="piece", **attributes)
 
 
 def die(face: str, name: str = "", symbol: str = "", color: Color | None = None) -> Markup:

@@ -15,7 +15,7 @@ from ..looks import Look, PieceShape
 from ..markup import Content, joined, tag
 from .grounds import hangs_down
 from .layouts import SQUARE, Size, layout
-from .pieces import label, piece, placed, text_at
+from .pieces import label, piece, placed, reading, text_at
 
 _STACK_SHOWN = 3  # pieces of a stack, from the top
 _SPIKE_SHOWN = 5
@@ -113,4 +113,4 @@ def _side_by_side(looks: tuple[Look, ...], across: int = 0, width: float = 92) -
 
 def _movable(look: Look) -> Markup:
     """Draws a piece with its name attached, so that the page can recognize it on another square and slide it there."""
-    return tag("g", piece(look), data_piece=look.name)
+    return tag("g", piece(look), data_piece=look.name, data_reading=reading(look))

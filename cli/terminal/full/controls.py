@@ -12,7 +12,7 @@ from ...display.wording import heading
 from ...table.briefing import Briefing
 from ...table.table import Table
 from .. import story
-from ..session import Session
+from ..session import READ_CARD, Session
 from ..text import clipped
 from . import highlights
 from .layout import HELP, PAGES, Frame, Layout, Page, prose
@@ -200,11 +200,19 @@ class Controls:
         elif 0 <= (beside := at + (column if key == "right" else -column)) <= last:
             session.select(beside)
 
+    def _keep_card_in_sight(self) -> None:
+        """Move a card from the message to a page if the message would be cut short, or wiped by a bot's move."""
+        session, lines = self.session, self.session.message
+        if session.job or len(prose(lines, self.layout.width)) > self.layout.message_rows:
+            self.page, session.message = Page("card", lambda width: prose(lines, width)), []
+
     def _enter(self) -> None:
         session, typed = self.session, self.typed.strip()
         self.typed = ""
         word, rest = session.command_in(typed)
         if session.run_command(word, rest):
+            if word == READ_CARD:
+                self._keep_card_in_sight()
             return
         if word == "quit":
             self.has_left = True

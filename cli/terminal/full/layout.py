@@ -40,6 +40,7 @@ HELP = """To choose, type a number, a square such as b5, or some words, and pres
 Tab        the whole table, the story, the rules, this help, and back
 F2 F3 F4   the same, straight there; or type board, story or rules
 Esc        close a page, clear what is typed, or go back one part of a move
+NAME?      read a card: type its name and a question mark; it makes no move
 why        ask why a move is not on offer; add its words, as in `why b2`
 hint       ask what the search bot would do
 undo       take back the last choice, even past a roll; it comes again
@@ -74,6 +75,10 @@ class Frame:
 class Layout:
     def __init__(self, width: int, height: int, has_unicode: bool) -> None:
         self.width, self.height, self.has_unicode = width, height, has_unicode
+
+    @property
+    def message_rows(self) -> int:
+        return self.height // 3
 
     def lines(self, frame: Frame) -> list[Text]:
         """Return all the rows above the prompt.
@@ -182,7 +187,7 @@ class Layout:
         if frame.labels:
             lines += self.grid(frame).lines(frame.selected)
         message = [part for line in frame.message for part in wrapped(Text.styled(line, "bold yellow"), width)]
-        return lines + message[: self.height // 3]
+        return lines + message[: self.message_rows]
 
     def _item(self, item: Item) -> list[Text]:
         if item.touches:
