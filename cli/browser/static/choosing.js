@@ -35,7 +35,6 @@ export function offer(next) {
   sending = null;
   $("prompt").replaceChildren(...withWholeNames(choice?.prompt ?? "", state.names));
   $("filter").value = "";
-  $("filter").hidden = options.length <= SHORT_LIST;
   $("choice").hidden = !choice;
   offerWriting(choice, (texts) => choose({ ...offered[0], label: "Your words", texts }));
   ignoreTapsFor(UNREAD);
@@ -126,6 +125,7 @@ function canTap(key) {
 export function highlight() {
   const { lit, live } = nextTaps(sending ? [] : options, tapped);
   $("stage").toggleAttribute("data-crowded", lit.size > MOST_BOLDLY_LIT);
+  $("stage").toggleAttribute("data-several", options.some(({ free }) => free)); // then no tap may change a size
   const places = new Set(options.flatMap(({ taps, optional }) => [...taps, ...optional]));
   const previews = new Map(options.filter(({ preview }) => preview).map(({ taps, preview }) => [taps[0], preview]));
   const suggested = hinted ? [...hinted.taps, ...hinted.optional] : [];
@@ -152,6 +152,7 @@ export function redraw() {
   highlight();
   const declining = offered.length > 1 && offered.find(({ declines }) => declines);
   $("restart").hidden = !tapped.length && options === offered;
+  $("filter").hidden = options.length <= SHORT_LIST && !$("filter").value;
   $("decline").hidden = !declining;
   $("decline").textContent = declining?.label ?? "";
   $("decline").classList.toggle("hinted", Boolean(declining) && declining === hinted);
