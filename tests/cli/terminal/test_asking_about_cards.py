@@ -1,5 +1,7 @@
 """Asking about a card, and seeing what play has added to it, in both faces of the terminal."""
 
+import re
+
 import pytest
 from seating import table_of
 from support import ROOT
@@ -16,9 +18,10 @@ kind Color = red, blue
 piece Unit(color in Color, damage in 0 to 2 = 0)
 board field of Unit = grid 2 by 2
 hidden board mines of Unit = grid 2 by 2
+deck bag of Unit = Unit(blue), Unit(blue), Unit(red)
 setup:
   add Unit(red) to field["a1"]
-  add Unit(blue) to mines["b2"]
+  draw 1 from bag to mines["b2"]
 turn: must hit
 action hit:
   set field["a1"]'s piece's damage = 2
@@ -54,7 +57,9 @@ def test_line_by_line_a_card_is_read_and_its_marks_and_shown_parts_are_drawn(run
 
 def test_a_board_shows_marks_and_shown_parts_with_a_key(run, write):
     output = run("play", write(BOARD), "--humans", "Ann,Bo", answers=["1"])
-    assert "R(d2) red (damage 2)" in output and "?(b) hidden (color blue)" in output
+    assert "R(d2) red (damage 2)" in output and re.search(
+        r"\?\((b\) hidden \(color blue|r\) hidden \(color red)", output
+    )
 
 
 def test_the_answer_is_the_same_whatever_is_hidden(write):
@@ -69,7 +74,7 @@ def test_the_answer_is_the_same_whatever_is_hidden(write):
 
 
 def test_others_look_away_before_a_card_is_read_at_a_secret_choice():
-    with table_of("rock_paper_scissors", ["Ann", "Bo"]) as table:
+    with table_of("race_to_the_top", ["Ann", "Bo", "Cy"]) as table:
         controls = Controls(table, Layout(80, 24, True))
-        assert "Only Ann should see" in typed(controls, "rock?")
+        assert "should see the next screen" in typed(controls, "zebra?")
         assert "No card or piece" in typed(controls, "")
