@@ -17,7 +17,7 @@ _HELPERS = """
     };
 """
 _PHONE_CHECK = """
-    for (const needed of ["#news p", "#options button"]) if (!all(needed).length) faults.push(`no ${needed}`);
+    for (const needed of ["#news p", "#options button, #confirm"]) if (!all(needed).length) faults.push(`no ${needed}`);
     const options = mayScroll ? "#options button:first-child" : "#options button";
     const things = `#news, #rolls .die, .board, #prompt, #decline, ${options}`;
     expect(things, "is off the screen", (each) => isWithin(box(each), screen));

@@ -272,8 +272,8 @@ class Looks:
         look = evolve(look, name=name, heading=heading if heading != name else "", text="\n".join(filter(None, lines)))
         on_face = {*piece_name(family, family.printed(code)), *(bit for each in face.texts for bit in each)}
         others = [self._in_lines((text,)) for own, text in now.items() if own not in on_face]
-        lines = (parts_line(self.game.wording, family, code), look.text, *others)
-        look = evolve(look, reading=tuple(line for each in lines for line in each.split("\n") if line))
+        read = (parts_line(self.game.wording, family, code), look.text, *others)
+        look = evolve(look, reading=tuple(line for each in read for line in each.split("\n") if line))
         return self._dressed(look, face, has_shape)
 
     def _own_texts(self, family: m.Sort, code: int) -> dict[str, str]:
