@@ -117,6 +117,7 @@ class Device:
         while True:
             picked = self.offered().nth(rng.randrange(self.offered().count()))
             is_move = "move" in picked.get_attribute("class")
+            self.page.evaluate(_AWAIT_SINGLE_TAP, picked.bounding_box())
             picked.click()
             if is_move:
                 return

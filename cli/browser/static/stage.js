@@ -142,7 +142,9 @@ function best(choices, measure) {
 function fitNarrow(stage, hasBoard) {
   if (!hasBoard) {
     stage.className = "narrow";
-    return void shrinkToFit(stage, 1.6);
+    if (shrinkToFit(stage, 1.6)) return;
+    stage.className = "narrow small-cards"; // their words can still be read by holding them
+    return void shrinkToFit(stage, 1);
   }
   const sides = stage.querySelector(".shown .hand > .row > :nth-child(3)") ? ["below"] : ["below", "beside"];
   const sparse = picked === null ? sides.map((side) => `${side} sparse`) : [];
