@@ -55,6 +55,7 @@ def resolve(rules: RuleSet, annotations: Annotations) -> References:
     items = [item for file in files for item in file.items]
     for item in items:
         resolver.declare(item)
+    resolver.declare_touching_boards()
     for item in items:
         resolver.item(item)
     resolver.take_the_checkers()
@@ -85,6 +86,14 @@ class _Resolver:
             for word in t.items_of(declaration.formula):
                 if isinstance(word, t.Name) and word.text != "base":
                     self.give(SymbolRole.WORD, word.text, word, kind)
+
+    def declare_touching_boards(self) -> None:
+        """Lets a board of corners or edges, and the board that it lies on, follow `'s`, as in `hill's sites`."""
+        boards = (each.declaration for each in self.declared.values() if isinstance(each.declaration, t.Board))
+        pairs = ((board.key, board.shape.board.text) for board in boards if isinstance(board.shape, t.Rims))
+        for name in {name for pair in pairs for name in pair} & self.declared.keys():
+            if self.declared[name] not in self.attributes[name]:
+                self.attributes[name].append(self.declared[name])
 
     def give(self, role: SymbolRole, key: str, name: t.Name, declaration: t.Decl) -> None:
         if key not in self.declared:
@@ -202,6 +211,10 @@ class _Resolver:
             return self.look(declaration, inner)
         if isinstance(declaration, t.Players):
             done.append(declaration.going)
+        if isinstance(declaration, t.PieceEffect) and (trigger := declaration.trigger):
+            done.append(trigger)
+            self.targets([trigger.moment], flow=True)
+            self.formula(trigger.place, self.params(declaration.params[1:], outer))
         moments = declaration.during if isinstance(declaration, t.Component) else ()
         if isinstance(declaration, t.Claim) and declaration.moment:
             moments = (declaration.moment,)
@@ -217,6 +230,7 @@ class _Resolver:
         for param in piece.params:
             self.formula(param.domain, unhidden)
             self.formula(param.blank, {})
+            self.formula(param.start, {})
         self.formula(piece.family, {})
         self.formula(piece.rows, {})
         self.formula(piece.called, traits)
@@ -234,7 +248,8 @@ class _Resolver:
     def params(self, params: Iterable[t.Param], scope: Locals) -> Locals:
         for param in params:
             self.formula(param.domain, scope)
-            scope = self.bind(param.name, scope)
+            if param.name.text:  # an effect need not name its piece
+                scope = self.bind(param.name, scope)
         return scope
 
     def block(self, lines: t.Block, scope: Locals) -> Locals:

@@ -29,6 +29,7 @@ _KINDS: dict[type, Kind] = {
     t.Setting: Kind.Constant,
     t.Rule: Kind.Function,
     t.Step: Kind.Method,
+    t.PieceEffect: Kind.Method,
     t.Action: Kind.Method,
     t.Phase: Kind.Method,
     t.Claim: Kind.Event,
@@ -95,11 +96,7 @@ class _Names:
             case t.Use():
                 return (_Choice(stem, Kind.File) for stem in bundled(PARTS) | bundled(FOR_ANY_GAME))
             case t.Do():
-                edit = self.item_of(parent)
-                return [
-                    *self.declared(t.Step),
-                    *([_Choice("base", Kind.Keyword)] if isinstance(edit, t.Change) else []),
-                ]
+                return self.steps(has_base=isinstance(self.item_of(parent), t.Change))
             case t.Offer() if node is not parent.prompt:
                 return self.declared(t.Action)
             case t.Choose() | t.Refuse():
@@ -110,9 +107,9 @@ class _Names:
                 return [*self.declared(t.Action), *self.declared(t.Step)]
             case t.End():
                 return [*self.moments(), _Choice("game", Kind.Keyword), _Choice("repeat", Kind.Keyword)]
-            case t.Claim() if node is parent.moment:
+            case t.Claim() | t.Trigger() if node is parent.moment:
                 return self.moments()
-            case t.Value() | t.Heap() | t.Board() if node in parent.during:
+            case t.Value() | t.Token() | t.Heap() | t.Board() if node in parent.during:
                 return self.moments()
             case t.Heap() | t.Board() if node is parent.piece:
                 return self.declared(t.Piece)
@@ -120,7 +117,7 @@ class _Names:
                 return self.declared(t.Piece)
             case t.Piece() if node is parent.shape:
                 return (_Choice(shape, Kind.Keyword) for shape in pieces.SHAPES)
-            case t.Token() | t.Arrows() | t.Links() | t.Each() if node is parent.board:
+            case t.Token() | t.Arrows() | t.Links() | t.Each() | t.Rims() if node is parent.board:
                 return self.declared(t.Board)
             case t.Players() if node is parent.going:
                 return _Choice("left", Kind.Keyword), _Choice("right", Kind.Keyword)
@@ -170,6 +167,15 @@ class _Names:
 
     def declared(self, *sorts: type) -> list[_Choice]:
         return [self.choice(each) for each in self.symbols(*sorts)]
+
+    def steps(self, has_base: bool) -> Iterator[_Choice]:
+        """Yields what can follow `do`. The effects of pieces are reached through `effect`, and not by their names."""
+        effects = self.symbols(t.PieceEffect)
+        yield from (self.choice(each) for each in self.symbols(t.Step) if each not in effects)
+        if effects:
+            yield _Choice(keywords.as_written(keywords.EFFECT), Kind.Method, "effect(card)")
+        if has_base:
+            yield _Choice("base", Kind.Keyword)
 
     def moments(self) -> list[_Choice]:
         phases = (_Choice(keywords.as_written(key), Kind.Method) for key in (keywords.SETUP, keywords.PLAY))

@@ -19,6 +19,7 @@ _KINDS: dict[type, Kind] = {
     t.Players: Kind.Constant,
     t.Rule: Kind.Function,
     t.Step: Kind.Method,
+    t.PieceEffect: Kind.Method,
     t.Action: Kind.Method,
     t.Phase: Kind.Method,
     t.Claim: Kind.Event,

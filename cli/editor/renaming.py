@@ -47,6 +47,8 @@ def renamable(document: Document, offset: int) -> tuple[Span, Symbol]:
     declaration = symbol.declaration if symbol.role is SymbolRole.DECLARED else None
     if declaration and declaration.name.span.start == declaration.span.start:
         raise Refusal(f"`{span.text}` is a word of the language, so it cannot be renamed.")
+    if isinstance(declaration, t.PieceEffect) and not declaration.params[0].domain:
+        raise Refusal(f"`{symbol.key}` has its name from the piece whose effect it is, so it cannot be renamed.")
     _require_own(document.workspace, span.text, document.path_of(symbol.span.source))
     return found
 

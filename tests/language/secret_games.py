@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from gdl.interpreter import Game
 
 PLACES = """game "Leaks"
-format 2
+format 3
 players 3 going left
 kind Side = heads, tails
 setting most in 3 to 4 = 3
@@ -30,12 +30,17 @@ piece Note(text, n in 1 to 3) from ["(blank)", 1], ["(blank)", 1], ["Pass", 2]
 kind Trade = smith, miller, carter
 piece Guild(n in 1 to 3, trades in some of Trade) from [1, [smith]], [2, [carter, smith]], [3, []]
 piece Ticket(spot in towns)
+piece Relic(n in 1 to 3, worn = false, cracks in 0 to 3 = 0)
+piece Tile(north in 1 to 3, east in 1 to 3, south in 1 to 3, west in 1 to 3)
 board path = track 1 to 3 in rows of 3
 board slope = track 1 to 6
 arrows down on slope = 4 -> 1, 5 -> 2, 6 -> 3
 board field of Stone = grid 3 by 3
 board comb = hex 4 by 3 without square where square's column is 4
 board towns = map "Ash" at "a1", "Elm" at "b1", "Oak" at "c1"
+board hills = hexagon 2
+board sites = corners of hills
+board tracks = edges of hills
 links roads on towns = ["Ash", "Elm", "Oak"]
 deck cards of Card = 9 * all refilled from spare
 hidden pile spare of Card
@@ -43,6 +48,8 @@ hidden pile box of Card = 9 * all
 hidden stack heap of Card = all
 hidden pile notes of Note = 6 * all
 hidden pile tickets of Ticket = all
+hidden stack crypt of Relic = all
+hidden token ghost on slope = 1 during rest
 hidden value key in 1 to 3 = 1
 hidden value passing in 1 to 3 = 1 during rest
 pile market of Card = 9 * all
@@ -56,6 +63,8 @@ each player:
   hidden stack reserve of Card = 3 * all
   private pile pad of Note
   private stack guilds of Guild = Guild[1]
+  private pile relics of Relic = all
+  private stack shrine of Relic = Relic(1)
   private value plan in 1 to 3 = 1
   hidden value role in 1 to 3 = 1
   private value marks[1 to 3] = 0
@@ -66,6 +75,7 @@ each square in path:
   hidden value mine = 0
 rule same(number) = 4 - (4 - number)
 rule odd(number) = remainder(number, 2) is 1
+rule onward(square, most_rows) = each other in square's sides where other's row <= most_rows
 step rest: set passing = 1
 action idle: label "Idle"
 step show_all:
@@ -76,6 +86,8 @@ step show_all:
   show cards
   show notes
   show tickets
+  show crypt
+  show ghost
   show path's mine
   as players:
     show my plan
@@ -90,6 +102,8 @@ step show_all:
     show my land
     show my pad
     show my guilds
+    show my relics
+    show my shrine
 """
 
 # Each gives a number from 1 to 3 that depends on X.
@@ -145,6 +159,16 @@ LENSES = [
     "count(ray(field[X, 1], east)) + 1",
     "count(connected(field[1, 1], [field[i, 1] for i in [1 to X]]))",
     "players[X]'s land[1, 1]'s owner's seat",
+    "count(distinct([1 to X] + [1]))",
+    "count([j for i in [1 to 3] for j in [1 to X] where j is i])",
+    "if [X, 1] is [2, 1] then 1 else 2",
+    "side(turned(Tile(1, 2, 3, 1), X), north)",
+    "side(Tile(1, 2, 3, 1), opposite([north, east, south][X]))",
+    "count(sites[X, 1]'s hills)",
+    "count(sites[X, 1]'s tracks)",
+    "count(connected(field[1, 1], onward(X))) / 3",
+    "distance(field[1, 1], field[X, 1], sides) + 1",
+    "min(longest_path([path[i] for i in [1 to X]], neighbors), 3)",
 ]
 
 # Each stows X in a value, so it can also be skipped without anyone seeing.
@@ -156,6 +180,9 @@ VALUE_SINKS = [
     "set path[X]'s mine = 1",
     "set players[X]'s role = 3",
     "move my spy to X + 3",
+    "move ghost to X + 3",
+    "set my marks = [X, 1, 2]",
+    "set players[1]'s others' marks[X] = 2",
     "deal [X, X] to players[1]'s others' plan",
 ]
 PIECE_SINKS = [
@@ -180,6 +207,12 @@ PIECE_SINKS = [
     "set my tower's top's n = X",
     "set my reserve[X]'s n = 2",
     "set my laid's n = X",
+    "set my relics' cracks = X",
+    "set my shrine's top's cracks = X",
+    "set crypt[X]'s worn = true",
+    "set first(each one in my relics where one's n is X)'s worn = true",
+    "add Relic(X) to my shrine",
+    "shuffle first(each one in my hand where one's n is X) onto heap",
     "set first(each one in my hand where one's n is X)'s n = 2",
 ]
 SHARED = (
@@ -188,11 +221,15 @@ SHARED = (
     "path",
     "box",
     "tickets",
+    "crypt",
+    "ghost",
     "heap",
     "cards",
     "deal",
     "players",
 )  # which a sealed block cannot change
+
+SPELL = "\n---\npiece Spell_N(n in 1 to 3)\n"  # Each episode has its own pieces with effects.
 
 # Each takes `x` to a sink, which is given the formula in brackets. After `---` come the declarations that it needs.
 CARRIERS = [
@@ -214,6 +251,18 @@ CARRIERS = [
     "do stow_N(x)\n---\nstep stow_N(w):\n  if w is 1:\n    SINK(1)\n    cancel stow_N\n  SINK(2)",
     "do stow_N(x)\n---\nstep stow_N(w): do rest\nafter stow_N(w): SINK(w)",
     "do stow_N(x)\n---\nstep stow_N(w): do rest\nbefore stow_N(w): SINK(w)",
+    "do stow_N(x, 0)\n---\nstep stow_N(w, round):\n  if round is 0: do stow_N(w, 1) later\n  else: SINK(w)",
+    'do stow_N(x, "Done.")\n---\nstep stow_N(w, words):\n  SINK(w)\n  say words',
+    f"do effect(Spell_N(x)){SPELL}effect cast_N(spell in Spell_N):\n  let w = spell's n\n  SINK(w)",
+    f"do effect(Spell_N(x)){SPELL}effect low_N(spell in [Spell_N(1)]): SINK(1)\n"
+    "effect high_N(spell in Spell_N - Spell_N(1)): SINK(2)",
+    f"do effect(Spell_N(x)){SPELL}effect low_N(spell in [Spell_N(1)]): do effect(Spell_N(3)) later\n"
+    "effect high_N(spell in Spell_N - Spell_N(1)):\n  let w = spell's n\n  SINK(w)",
+    *(
+        f"do stow_N(x){SPELL}each player:\n  {sight}pile wards_N of Spell_N = Spell_N(1)\nstep stow_N(w): do rest\n"
+        f"effect ward_N(spell in Spell_N) {side} stow_N(w) from my wards_N: SINK(w)"
+        for sight, side in [("", "before"), ("private ", "after")]
+    ),
     "must confirm_N(x)\n---\naction confirm_N(w): SINK(w)",
     'must confirm_N(x)\notherwise: say "Never."\n---\naction confirm_N(w):\n  needs afterwards(w > 0)\n  SINK(w)',
 ]
@@ -221,6 +270,8 @@ SKIPPING_CARRIERS = [
     "if x is 1: SINK(2)",
     "repeat x - 1 times: SINK(2)",
     "for z in [2 to x]: SINK(z)",
+    f"do effect(Spell_N(x)){SPELL}effect low_N(spell in [Spell_N(1)]): SINK(2)",
+    "do stow_N(x)\n---\nstep stow_N(w):\n  SINK(w)\n  if w > 1: do stow_N(w - 1) later",
     "do stow_N(x)\n---\nstep stow_N(w):\n  if w is 1: end stow_N\n  SINK(2)",
     "do stow_N(x)\n---\nstep stow_N(w):\n  if w is 1: cancel stow_N\n  SINK(2)",
     "let y = 0\nrepeat:\n  set y = y + 1\n  if y is x: end repeat\n  SINK(y)",
@@ -285,6 +336,12 @@ READERS = [
     "first(each one in players[2]'s land's pieces with highest one's n)'s square's row",
     "if Card(1) is in players[3]'s laid then 1 else 2",
     "players[1]'s score",
+    "ghost's number",
+    "sum(players[2]'s relics' cracks)",
+    "players[3]'s shrine's top's cracks",
+    "if crypt's top's worn then 1 else 2",
+    "count(distinct(players[2]'s laid))",
+    "if players[2]'s laid is players[3]'s laid then 1 else 2",
 ]
 BETWEEN = [
     "do rest",
@@ -292,6 +349,14 @@ BETWEEN = [
     "draw from market to players[2]'s laid  # open",
     "shuffle cards",
     "shuffle heap into cards",
+    "shuffle players[2]'s laid onto cards\nadd Card(1) to players[2]'s laid",
+    "pass my tower's top to if my seat is 1 then my tower else players[5 - my seat]'s tower",
+    "set crypt's top's cracks = 1\nshow crypt's top's cracks",
+    "as players[2]:\n  set my shrine's top's worn = true\n  show my shrine's top's worn",
+    "set players' relics' worn = false\nsay \"{players[2]'s relics} and {players[3]'s shrine's top}\"",
+    "do rest_N\n---\npiece Charm_N(n in 1 to 3)\nstep rest_N:\n  pick n in [2, 3]\n  add Charm_N(n) to players[2]'s charms_N\n"
+    "each player:\n  private pile charms_N of Charm_N = Charm_N(1)\n"
+    "effect glow_N(charm in [Charm_N(1)]) after rest_N from players' charms_N: set tally = tally + 1",
     "as players[2]: draw 2 from cards to my tower",
     "as players[2]: move my laid to my right's right's hand\nadd Card(1) to players[2]'s laid",
     "as players[3]: move my tower's top to heap\nadd Card(1) to players[3]'s tower",

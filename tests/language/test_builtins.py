@@ -5,21 +5,28 @@ from support import load, random_match
 
 from gdl import builtins
 from gdl import model as m
-from gdl.builtins import boards, lists, numbers, players
+from gdl.builtins import boards, lists, numbers, paths, players
 from gdl.cli.rulebook.vocabulary import WORDS
 from gdl.constants import evaluate
 from gdl.diagnostics import RulesError
 from gdl.interpreter.lowering.expressions.formulas import lowerings
 
 GAME = """game "Folding"
+format 3
 players 3
 kind Size = small, medium, large
 board field = grid 4 by 3 without square where square's column is 2 and square's row is 2
 board comb = hex 3 by 3
 board path = track 5 to 9
 arrows up on path = 6 -> 8
+board hills = hexagon 2
+board sites = corners of hills
+board tracks = edges of hills
 each player:
   board home = grid 2 by 2
+  board fences = edges of home
+piece Tile(north in Size, east in Size, south in Size, west in Size, worn = false)
+rule beyond(square, way) = ray(square, way)
 piece Card(number in 1 to 2)
 piece Wild(size in Size) of Card
 rule same(x) = x
@@ -42,6 +49,7 @@ SAMPLES = {
     lists.COPIES: ["2 * [1, 2]", "(0 - 1) * [1]"],
     lists.SUBSETS: ["[x for x in some of [1, 2, 1]]", "[x for x in 2 of [1, 2, 1, 3]]", "[x for x in 0 of [1]]"],
     lists.REVERSE: ["reverse(Size)"],
+    lists.DISTINCT: ["distinct([2, 1, 2, none, none])", "distinct([2 to 1])", "distinct(own + own)"],
     lists.SORTED: ["sorted(3, -1, 3)", "sorted(reverse(Size))", "sorted([1, none])", "sorted([2 to 1])"],
     lists.LEFTOVERS: [
         "leftovers([1, 2, 2, 3], [[1, 2], [2, 3], [2, 2], [7]], [1, 2, 2, 3])",
@@ -81,6 +89,28 @@ SAMPLES = {
     boards.TOWARD: ['[toward(field["c2"], way) for way in Direction]', 'toward(own["a1"], east)\'s owner'],
     boards.RAY: ['ray(field["d2"], west)', 'ray(comb["a1"], northeast)', 'ray(toward(field["a1"], west), east)'],
     boards.CONNECTED: ['connected(field["a1"], field - field["a2"])', "connected(own's corners, own)"],
+    boards.OPPOSITE: ["[opposite(way) for way in Direction]", "opposite(if true then none else north)"],
+    boards.TOUCHING: ["hills[\"b2\"]'s sites", "sites[\"b2 north\"]'s tracks", "own[\"b1\"]'s fences' owner"],
+    boards.TURNED: [
+        "[turned(Tile(small, medium, large, large), times) for times in -5 to 5]",
+        "turned(Tile(small, medium, large, large), same(none))",
+    ],
+    boards.SIDE: [
+        "[side(Tile(small, medium, large, small), way) for way in [north, east, south, west]]",
+        "side(Tile(small, medium, large, small), same(northeast))",
+    ],
+    paths.REACHED: [
+        'connected(field["d2"], beyond(west))',
+        "connected(own's corners, sides)'s owner",
+        'connected(toward(field["a1"], west), sides)',
+    ],
+    paths.DISTANCE: [
+        'distance(field["a2"], [field["c2"], field["d3"]], sides)',
+        'distance(field["a1"], field["a1"], neighbors)',
+        'distance(field["a1"], field["b1"], beyond(north))',
+        'distance(own["a1"], players[1]\'s home, sides)',
+    ],
+    paths.LONGEST_PATH: ['longest_path(hills["b2"]\'s sites, neighbors)', "longest_path(path - path[7], sides)"],
 }
 FOLDED = [builtin for builtin in builtins.ALL if builtin.fold]
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 
 from attrs import frozen
 
+from gdl.builtins import paths
 from gdl.keywords import ClaimKind, Relation
 from gdl.model.types import PLAYER, Type
 from gdl.source import Span
@@ -36,9 +37,12 @@ def _both_ways(*pairs: tuple[str, str]) -> dict[str, str]:
     return {**dict(pairs), **{second: first for first, second in pairs}}
 
 
-_KEYWORDS = _both_ways(("and", "or"), ("lowest", "highest"), ("may", "must"), ("left", "right"))
+_KEYWORDS = _both_ways(
+    ("and", "or"), ("lowest", "highest"), ("may", "must"), ("left", "right"), ("before", "after"), ("into", "onto")
+)
 _NAMES = {**_both_ways(("true", "false"), ("players", "others")), "active": "me", "me": "my left", "previous": "active"}
 _FUNCTIONS = _both_ways(("min", "max"), ("first", "last"))
+_WRAPPERS = ("distinct", "opposite", "turned")  # each gives something of the type of its first argument
 _ATTRIBUTES = _both_ways(
     ("left", "right"), ("row", "column"), ("rows", "columns"), ("top", "bottom"), ("neighbors", "sides")
 )
@@ -102,7 +106,7 @@ class Operators:
                 return
         yield from self._of_heading(item)
         for param in item.params:
-            yield from self._of_formula(param.domain)
+            yield from self._of_formulas(param.domain, param.start)
         yield from self._of_formula(item.formula)
         yield from self._of_block(item.body)
 
@@ -121,6 +125,14 @@ class Operators:
                 yield from self._of_formulas(grid.columns, grid.rows, item.holes)
             case t.Board(shape=t.Track() as track):
                 yield from self._of_formulas(track.first, track.last, item.holes)
+            case t.Board(shape=t.Hexagon() as hexagon):
+                yield from self._of_formulas(hexagon.side, item.holes)
+            case t.Board(shape=t.Rims()):
+                yield from self._of_formula(item.holes)
+            case t.PieceEffect(trigger=trigger) if trigger:
+                word = "after" if trigger.is_after else "before"
+                yield from _swap_keyword(word, trigger.span, end=trigger.moment.span.start)
+                yield from self._of_formula(trigger.place)
             case t.Piece(rows=t.Listing() as rows):
                 yield from self._of_table(rows)
             case t.FirstPlayer(extreme=extreme, formula=formula) if extreme and formula:
@@ -191,6 +203,10 @@ class Operators:
             case t.Draw(under=True) | t.Move(under=True) | t.Add(under=True):
                 for found in _find(r"\bunder\b", span, end=statement.destination.span.start)[-1:]:
                     yield _replace(found, "to")
+            case t.Shuffle(on_top=True, into=stack) if stack:
+                yield from _swap_keyword("onto", span, statement.subject.span.end, stack.span.start)
+            case t.Do(later=True):
+                yield from map(_drop, _find(r"\s+later\b", span)[-1:])
             case t.Say(audience=audience) | t.Show(audience=audience) if audience:
                 yield _replace(_whole(audience), "players")
             case t.For(condition=condition) if condition:
@@ -236,6 +252,10 @@ class Operators:
             case t.Call():
                 if other := _FUNCTIONS.get(formula.name.text):
                     yield _replace(formula.name.span, other)
+                if formula.name.text in _WRAPPERS and not isinstance(formula.arguments[0], t.Mapping):
+                    yield _replace(span, f"({formula.arguments[0].span.text})")
+                if formula.name.text in paths.SEARCHES and (rule := formula.arguments[-1].span).text in _ATTRIBUTES:
+                    yield _replace(rule, _ATTRIBUTES[rule.text])
                 yield from self._of_formulas(*formula.arguments)
                 return
             case t.Conditional():

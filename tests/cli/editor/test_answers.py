@@ -207,7 +207,7 @@ def test_the_outline_has_the_files_sections(desk):
     assert [each.detail for each in outline.outline(desk.open(VARIANT, "dear"))] == ["change", "change", "before"]
 
 
-@pytest.mark.parametrize("name", ["switch_house", "race_pocket_card", "hearts", "kalah", "battleship"])
+@pytest.mark.parametrize("name", ["switch_house", "race_pocket_card", "hearts", "kalah", "battleship", "harbor_fair", "hill_towns"])
 def test_the_trees_alone_resolve_names_as_the_checker_does(desk, name):
     inspection = desk.workspace.document(bundled()[name]).inspection
     symbols = inspection.references.symbols
@@ -340,6 +340,81 @@ def test_a_bundled_file_is_never_renamed_from_outside(desk):
     assert desk.rename("cell", "(|square", text, "ours") == {"ours": text.replace("square", "cell")}
     desk.workspace.folders = [BUNDLED / "classics"]
     assert len(renaming.rename(*desk.at("not |sheet", text, "ours"), "paper").changes) == 2
+
+
+# Effects, marks, and boards of corners
+
+SPELLS = """game "Spells"
+format 3
+players 2
+setting fresh in 0 to 2 = 0
+piece Card(name, wear in 0 to 5 = fresh) from ["Spark"], ["Ward"]
+board hills = hexagon 2
+board sites = corners of hills
+each player:
+  pile table of Card = all
+rule onward(site) = site's neighbors
+rule shore(hill) = hill's sites
+rule idle(spot) = spot's hills' sites
+turn:
+  for card in my table: do effect(card)
+  do cast(me)
+  end game
+step cast(rival): let reach = [far for near in shore(hills["b2"]) for far in connected(near, onward)]
+effect Spark: say "Bang."
+effect Ward's glow(own) after cast(target) from target's table: set own's wear = 1
+effect fading(worn in Card) before turn from my table: say "{worn's wear}"
+about fading "Cards fade."
+"""
+
+
+@pytest.mark.parametrize(
+    "old", ["fresh", "wear", "hills", "sites", "table", "onward", "cast", "target", "own", "worn", "fading", "near", "far"]
+)
+def test_renaming_reaches_into_effects_marks_and_searches(desk, old):
+    offset = re.search(rf"\b{old}\b", SPELLS).start()
+    texts = desk.rename("ёж", f"{SPELLS[offset - 9 : offset]}|{old}", SPELLS, "spells")
+    assert texts == {"spells": re.sub(rf"\b{old}\b", "ёж", SPELLS)}
+
+
+@pytest.mark.parametrize("marked", ["effect |Spark", "Ward's |glow"])
+def test_an_effect_that_is_named_after_its_piece_is_not_renamed(desk, marked):
+    with pytest.raises(renaming.Refusal, match="has its name from the piece"):
+        desk.rename("Ward", marked, SPELLS, "spells")
+
+
+def test_a_trigger_names_a_phase_even_if_a_value_has_that_name(desk):
+    text = SPELLS + "value turn = 0\n"
+    assert desk.rename("round", "value |turn", text, "spells") == {"spells": SPELLS + "value round = 0\n"}
+
+
+def test_the_outline_lists_effects(desk):
+    effects = [each for each in outline.outline(desk.open(SPELLS)) if each.detail == "effect"]
+    assert [each.name for each in effects] == ["Spark", "Ward's glow", "fading"]
+    assert {each.kind for each in effects} == {lsp.SymbolKind.Method}
+
+
+@pytest.mark.parametrize(
+    ("line", "wanted", "unwanted"),
+    [
+        ("eff|", ["effect"], ["table"]),
+        ("effect Ward |", ["before", "after"], ["table"]),
+        ("effect Ward after |", ["cast", "turn"], ["onward"]),
+        ("effect Ward(own) after cast(target) from |", ["target", "my table"], ["own", "cast"]),
+        ("effect Ward: do |", ["effect", "cast"], ["Spark", "Ward's glow"]),
+        ("effect Ward: do cast(me) |", ["later"], ["cast"]),
+        ("effect Ward: say |", ["fresh", "distance", "turned"], [""]),
+        ("effect Ward(own): say own's |", ["wear", "name"], ["table"]),
+        ("piece Die(pips in 0 to 2 = |", ["fresh"], ["cast"]),
+        ("board tracks = |", ["hexagon", "corners", "edges"], ["hills"]),
+        ("board tracks = edges of |", ["hills"], ["fresh"]),
+        ("token pawn on hills during |", ["turn", "cast"], ["fresh"]),
+        ("""figure f = hills["b2"]'s |""", ["sites", "neighbors"], ["wear"]),
+    ],
+)
+def test_completion_of_effects_marks_and_corners(desk, line, wanted, unwanted):
+    labels = set(desk.complete(f"{SPELLS}{line}\n"))
+    assert set(wanted) - labels == set() == set(unwanted) & labels
 
 
 def test_nothing_raises_wherever_the_typing_stops(desk):

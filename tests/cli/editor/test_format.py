@@ -74,7 +74,7 @@ def scrambled(text, rng):
     return "".join(pieces)
 
 
-@pytest.mark.parametrize("name", ["race_to_the_top", "race_pocket_card"])
+@pytest.mark.parametrize("name", ["race_to_the_top", "race_pocket_card", "harbor_fair"])
 def test_spacing_and_indentation_make_no_difference(name):
     tidy = format_text(bundled()[name].read_text("utf-8"))
     untidy = scrambled(tidy, random.Random(name))
@@ -102,6 +102,11 @@ def test_a_game_that_is_wrapped_hard_compiles_to_the_same_code(name, monkeypatch
         ("rule a=- 1+b -2*( -c )", "rule a = -1 + b - 2 * (-c)"),
         ("value v [ 1 to 2 ] in -3 to-1=f ( x ) [1]", "value v[1 to 2] in -3 to -1 = f(x)[1]"),
         ("rule r(x)=x is in[1,2]and not(x is draw [1])", "rule r(x) = x is in [1, 2] and not (x is draw[1])"),
+        ("effect Dog’s bark( c )after buy ( x )from(a+b):do effect (c)later", "effect Dog's bark(c) after buy(x) from (a + b): do effect(c) later"),
+        ("effect Dog :pass(a)to b [1]", "effect Dog: pass (a) to b[1]"),
+        ("piece P(worn=false,n in-1 to 2=-1)", "piece P(worn = false, n in -1 to 2 = -1)"),
+        ("board b=hexagon(2)", "board b = hexagon (2)"),
+        ("rule r=[a for b in(c)for a in[b]]", "rule r = [a for b in (c) for a in [b]]"),
         ("players(2)", "players (2)"),
         ("rule r = rival’s hand – 2 × 3 ≥ players’ gold", "rule r = rival's hand - 2 * 3 >= players' gold"),
         ("about   “Two  spaces {  stay }, it’s so”", 'about "Two  spaces {  stay }, it’s so"'),

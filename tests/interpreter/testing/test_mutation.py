@@ -66,6 +66,49 @@ def test_a_line_is_changed(write, line, changed):
     assert changed in changed_lines(Files.open(write(f"{rules}  {line}\n  must rest\n")))
 
 
+SPELLS = """\
+game "Spells"
+format 3
+players 1
+piece Card(name, wear in 0 to 5 = 2) from ["Spark"], ["Ward"]
+deck cards of Card = all
+board hills = hexagon 2
+value power = 0
+rule bonus = 4
+turn:
+  for card in cards: do effect(card)
+  end game
+effect Spark:
+  set power = power + bonus
+  do effect(Card["Ward"]) later
+effect Ward:
+  shuffle cards' top onto cards
+  set power = power * count(distinct(cards)) + distance(hills["b1"], hills["b3"], neighbors)
+effect Ward's glow before turn from cards: set power = 7
+"""
+
+
+def test_effects_marks_and_searches_are_changed(write):
+    assert changed_lines(Files.open(write(SPELLS))) >= {
+        'piece Card(name, wear in 0 to 5 = 3) from ["Spark"], ["Ward"]',
+        "board hills = hexagon 3",
+        "rule bonus = 5",
+        "set power = power - bonus",
+        'do effect(Card["Ward"])',
+        "shuffle cards' top into cards",
+        'set power = power * count((cards)) + distance(hills["b1"], hills["b3"], neighbors)',
+        'set power = power * count(distinct(cards)) + distance(hills["b1"], hills["b3"], sides)',
+        "effect Ward's glow after turn from cards: set power = 7",
+        "effect Ward's glow before turn from cards: set power = 8",
+    }
+
+
+def test_an_example_catches_a_slip_inside_an_effect():
+    files = Files.open("harbor_fair")
+    verdict = Judge(files, None, {}, 1).verdict(named(files, "`2` for `1`", "effect Toll_Keeper"))
+    assert verdict.caught_by == "toll_keeper_pays"
+
+
 def test_a_table_counts_once_and_tests_are_left_alone(write):
     extra = "die dice = 1, 1, 2, 3\nrule most = 5\nalways few = sticks <= most\nfigure left_over = sticks + 1\n"
     files = Files.open(write(STICKS + extra))
