@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+
 from attrs import evolve
 
 from .. import builtins, keywords
@@ -197,6 +199,14 @@ def _touching(scope: Scope, span: Span, place: m.Expr, board: m.Board, name: t.N
     return m.call(span, boards.TOUCHING, place, m.Const(span, Square(other), 0))
 
 
+def _touching_boards(declarations: Mapping[str, t.Decl], board: m.Board) -> Iterator[str]:
+    for key, each in declarations.items():
+        if isinstance(each, t.Board) and key != board.name:
+            ground = each.shape.board.text if isinstance(each.shape, t.Rims) else key
+            if ground == board.ground.name:
+                yield key
+
+
 def known_attributes(scope: Scope, type: Type) -> list[str]:
     """Returns the names that can follow `'s` after a value of this type, with the game's own first."""
     declarations = {key: entry.declaration for key, entry in scope.context.rules.entries.items()}
@@ -205,7 +215,7 @@ def known_attributes(scope: Scope, type: Type) -> list[str]:
         return [*(trait.name for trait in type.sort.parts), "square"]
     if isinstance(type, Square):
         own = [each.name.text for key, each in declarations.items() if key.startswith(f"{type.board.name}'s ")]
-        return own + built_in
+        return own + list(_touching_boards(declarations, type.board)) + built_in
     if isinstance(type, List):
         return built_in + known_attributes(scope, type.item)
     if type is not PLAYER:

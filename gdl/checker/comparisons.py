@@ -68,11 +68,7 @@ def _same_items(scope: Scope, span: Span, left: m.Expr, right: m.Expr) -> m.Expr
         single_items(scope, each)
     _, (left, right) = unify(scope, [left, right])
     length = m.call(span, lists.COUNT, left)
-    if any(
-        isinstance(part, m.Ref) and isinstance(part.component, m.Pile)
-        for each in (left, right)
-        for part in m.within(each)
-    ):
+    if _comes_from_a_pile(left) or _comes_from_a_pile(right):
         alike: m.Expr = m.call(span, lists.EMPTY, m.call(span, lists.MINUS, left, right))
     else:
         place, places = m.Var("position", NUMBER, span), m.call(span, lists.RANGE, m.Const(span, NUMBER, 1), length)
@@ -80,6 +76,16 @@ def _same_items(scope: Scope, span: Span, left: m.Expr, right: m.Expr) -> m.Expr
         alike = formulas.negate(m.Some(span, TRUTH, place, places, formulas.negate(m.call(span, numbers.IS, *pair))))
     is_as_long = m.call(span, numbers.IS, length, m.call(span, lists.COUNT, right))
     return m.Logic(span, TRUTH, Connective.AND, (is_as_long, alike))
+
+
+def _comes_from_a_pile(formula: m.Expr) -> bool:
+    """Returns whether a list takes its order from a pile. A list that only asks about a pile has an order of its own."""
+    if not isinstance(formula.type, List) or (isinstance(formula, m.Call) and formula.builtin is lists.SORTED):
+        return False
+    if isinstance(formula, m.Ref):
+        return isinstance(formula.component, m.Pile)
+    is_subtraction = isinstance(formula, m.Call) and formula.builtin is lists.MINUS
+    return any(map(_comes_from_a_pile, m.subformulas(formula)[: 1 if is_subtraction else None]))
 
 
 def _membership(scope: Scope, formula: t.Comparison) -> m.Expr:

@@ -350,7 +350,7 @@ BETWEEN = [
     "shuffle cards",
     "shuffle heap into cards",
     "shuffle players[2]'s laid onto cards\nadd Card(1) to players[2]'s laid",
-    "pass my tower's top to if my seat is 1 then my tower else players[5 - my seat]'s tower",
+    "pass my tower's top to players[[1, 3, 2][my seat]]'s tower",
     "set crypt's top's cracks = 1\nshow crypt's top's cracks",
     "as players[2]:\n  set my shrine's top's worn = true\n  show my shrine's top's worn",
     "set players' relics' worn = false\nsay \"{players[2]'s relics} and {players[3]'s shrine's top}\"",

@@ -90,7 +90,7 @@ SAMPLES = {
     boards.RAY: ['ray(field["d2"], west)', 'ray(comb["a1"], northeast)', 'ray(toward(field["a1"], west), east)'],
     boards.CONNECTED: ['connected(field["a1"], field - field["a2"])', "connected(own's corners, own)"],
     boards.OPPOSITE: ["[opposite(way) for way in Direction]", "opposite(if true then none else north)"],
-    boards.TOUCHING: ["hills[\"b2\"]'s sites", "sites[\"b2 north\"]'s tracks", "own[\"b1\"]'s fences' owner"],
+    boards.TOUCHING: ['hills["b2"]\'s sites', 'sites["b2 north"]\'s tracks', "own[\"b1\"]'s fences' owner"],
     boards.TURNED: [
         "[turned(Tile(small, medium, large, large), times) for times in -5 to 5]",
         "turned(Tile(small, medium, large, large), same(none))",

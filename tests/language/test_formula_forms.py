@@ -87,5 +87,5 @@ turn: must stop
 action stop: end game
 """
     printed = run("play", write(text), "--humans", 1, answers=["1"])
-    assert re.search(r"^1 +\* +[·.] +# +\*#$", printed, re.MULTILINE)
+    assert re.search(r"^1 +\* +[·.] +# +\*# *$", printed, re.MULTILINE)
     assert "* star" in printed and "# dark" in printed

@@ -207,7 +207,9 @@ def test_the_outline_has_the_files_sections(desk):
     assert [each.detail for each in outline.outline(desk.open(VARIANT, "dear"))] == ["change", "change", "before"]
 
 
-@pytest.mark.parametrize("name", ["switch_house", "race_pocket_card", "hearts", "kalah", "battleship", "harbor_fair", "hill_towns"])
+@pytest.mark.parametrize(
+    "name", ["switch_house", "race_pocket_card", "hearts", "kalah", "battleship", "harbor_fair", "hill_towns"]
+)
 def test_the_trees_alone_resolve_names_as_the_checker_does(desk, name):
     inspection = desk.workspace.document(bundled()[name]).inspection
     symbols = inspection.references.symbols
@@ -355,7 +357,7 @@ each player:
   pile table of Card = all
 rule onward(site) = site's neighbors
 rule shore(hill) = hill's sites
-rule idle(spot) = spot's hills' sites
+rule idle(spot) = first(spot's hills)'s sites
 turn:
   for card in my table: do effect(card)
   do cast(me)
@@ -369,7 +371,8 @@ about fading "Cards fade."
 
 
 @pytest.mark.parametrize(
-    "old", ["fresh", "wear", "hills", "sites", "table", "onward", "cast", "target", "own", "worn", "fading", "near", "far"]
+    "old",
+    ["fresh", "wear", "hills", "sites", "table", "onward", "cast", "target", "own", "worn", "fading", "near", "far"],
 )
 def test_renaming_reaches_into_effects_marks_and_searches(desk, old):
     offset = re.search(rf"\b{old}\b", SPELLS).start()
@@ -384,8 +387,9 @@ def test_an_effect_that_is_named_after_its_piece_is_not_renamed(desk, marked):
 
 
 def test_a_trigger_names_a_phase_even_if_a_value_has_that_name(desk):
-    text = SPELLS + "value turn = 0\n"
-    assert desk.rename("round", "value |turn", text, "spells") == {"spells": SPELLS + "value round = 0\n"}
+    counter = "value turn = 0\nfigure f = turn\n"
+    texts = desk.rename("round", "value |turn", SPELLS + counter, "spells")
+    assert texts == {"spells": SPELLS + counter.replace("turn", "round")}
 
 
 def test_the_outline_lists_effects(desk):

@@ -102,7 +102,10 @@ def test_a_game_that_is_wrapped_hard_compiles_to_the_same_code(name, monkeypatch
         ("rule a=- 1+b -2*( -c )", "rule a = -1 + b - 2 * (-c)"),
         ("value v [ 1 to 2 ] in -3 to-1=f ( x ) [1]", "value v[1 to 2] in -3 to -1 = f(x)[1]"),
         ("rule r(x)=x is in[1,2]and not(x is draw [1])", "rule r(x) = x is in [1, 2] and not (x is draw[1])"),
-        ("effect Dog’s bark( c )after buy ( x )from(a+b):do effect (c)later", "effect Dog's bark(c) after buy(x) from (a + b): do effect(c) later"),
+        (
+            "effect Dog’s bark( c )after buy ( x )from(a+b):do effect (c)later",
+            "effect Dog's bark(c) after buy(x) from (a + b): do effect(c) later",
+        ),
         ("effect Dog :pass(a)to b [1]", "effect Dog: pass (a) to b[1]"),
         ("piece P(worn=false,n in-1 to 2=-1)", "piece P(worn = false, n in -1 to 2 = -1)"),
         ("board b=hexagon(2)", "board b = hexagon (2)"),

@@ -9,6 +9,7 @@ assumed, although the manual does not state them:
 - `remainder` goes with a `/` that rounds down. Fewer than no copies of a list are none.
 - `-` takes out the first of several alike items.
 - `connected` starts only from squares that are in `among`.
+- `distinct` keeps the first of several alike items.
 - A direction that a board lacks leads over its edge.
 """
 
@@ -22,6 +23,7 @@ SIZES = ["small", "medium", "large"]
 COLORS = ["red", "green"]
 PLAYERS = ["Player 1", "Player 2", "Player 3", "Player 4"]
 DIRECTIONS = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"]
+TILE_SIDES = DIRECTIONS[::2]
 
 
 class Undefined(Exception):
@@ -249,6 +251,21 @@ def without(items, unwanted):
     return Items(tuple(left), items.ordered)
 
 
+def distinct(items):
+    values = items.whole()
+    assume(items.ordered or len({(value, getattr(value, "place", None)) for value in values}) == len(set(values)))
+    return replace(items, values=tuple(dict.fromkeys(values)))
+
+
+def same_items(one, other):
+    """Lists of different lengths may or may not be worked out. The order counts only if both lists have one."""
+    assume(not one.broken and not other.broken)
+    if Counter(one.values) != Counter(other.values):
+        return False
+    assume((one.ordered and other.ordered) or len(set(one.values)) <= 1)
+    return one.values == other.values
+
+
 def subsets(items, size=None):
     """Return each group of the items once, however many ways there are to make it from alike items."""
     values = items.whole()
@@ -373,6 +390,82 @@ def connected(starts, among):
     while more := {side for square in found for side in sides(square) if side in among} - found:
         found |= more
     return unordered(sorted(found))
+
+
+def steps_on(board, onward):
+    """Return the squares one step on from each square. A search may or may not ask about a square that it never reaches."""
+    try:
+        steps = {square: onward(square).whole() for square in BOARDS[board]}
+    except Undefined:
+        raise Unspecified from None
+    assume(not any(None in each for each in steps.values()))
+    return steps
+
+
+def _squares(items):
+    assume(not items.broken and None not in items.values)
+    return set(items.values)
+
+
+def _rings(starts, steps):
+    """Yield the squares that are no steps from the starts, then those that are one step away, and so on."""
+    ring, seen = _squares(starts), set()
+    while ring:
+        yield ring
+        seen |= ring
+        ring = {there for square in ring for there in steps[square]} - seen
+
+
+def reached(starts, steps):
+    return unordered(sorted(square for ring in _rings(starts, steps) for square in ring))
+
+
+def distance(starts, goals, steps):
+    wanted = _squares(goals)
+    return next((far for far, ring in enumerate(_rings(starts, steps)) if ring & wanted), None)
+
+
+def longest_path(through, steps):
+    passable = _squares(through)
+
+    def longest_from(here, used):
+        fresh = [there for there in steps[here] if {here, there} not in used]
+        lengths = (1 + (there in passable and longest_from(there, [*used, {here, there}])) for there in fresh)
+        return max(lengths, default=0)
+
+    return max(longest_from(square, []) for square in steps)
+
+
+def rims(square, rim):
+    """Return a square's corners or edges. Each is the set of the cells that meet there, whether or not they exist."""
+    steps = _STEPS[square.board]
+    cells = [square._replace(column=square.column + across, row=square.row + up) for across, up in steps.values()]
+    is_grid = len(cells) == len(DIRECTIONS)
+    starts = range(0, len(cells), 2 if is_grid else 1)
+    width = 1 if rim == "edges" else 3 if is_grid else 2
+    return [frozenset([square, *(cells + cells)[at : at + width]]) for at in starts]
+
+
+def all_rims(board, rim):
+    return {each for square in BOARDS[board] for each in rims(square, rim)}
+
+
+def touching(place, rim):
+    """Return the edges that end at a corner, or the corners at the ends of an edge."""
+    return [each for each in all_rims(min(place).board, rim) if each < place or place < each]
+
+
+def opposite(direction):
+    across, up = _GRID_STEPS[direction]
+    return next(way for way, step in _GRID_STEPS.items() if step == (-across, -up))
+
+
+def turned(tile, times):
+    """One turn clockwise brings the west side to the north."""
+    north, east, south, west = (value for _, value in tile.parts)
+    for _ in range(times % len(TILE_SIDES)):
+        north, east, south, west = west, north, east, south
+    return piece(tile.sort, north=north, east=east, south=south, west=west)
 
 
 def lines(board, length, directions=DIRECTIONS[:4]):

@@ -258,6 +258,13 @@ lenient("truth", "<T> is none", lambda value: value is None)
 lenient("truth", "<disc> is Joker", lambda disc: disc == table.JOKER)
 lenient("truth", "<T> is in <T list>", lambda item, items: item in items, weight=4)
 lenient("truth", "<T> is not in <T list>", lambda item, items: item not in items)
+strict("truth", "<F short> is <F short>", e.same_items)
+strict(
+    "truth", "<T short> is reverse(=1)", lambda items: e.same_items(items, replace(items, values=items.values[::-1]))
+)
+raw("truth", "[count(bag), 9] is [9, count(bag)]", lambda _: False)
+raw("truth", "[1, 2] - box's pips + [8, 9] is [9, 8]", lambda _: False)
+raw("truth", "box is reverse(box)", lambda _: True)
 strict("truth", "<T plain> is empty", e.is_empty, weight=2)
 strict("truth", "not <truth>", operator.not_, weight=2)
 raw("truth", "<truth> and <truth>", lambda _, left, right: left() and right(), weight=3)
@@ -312,6 +319,7 @@ lenient("T list", "<T list> - <T>", lambda items, item: e.without(items, listed(
 strict("T list", "<small> * <T list>", lambda times, items: e.joined(*[items] * times))
 lenient("P short", "<small> * <P>", lambda times, item: listed([item] * _present(times)))
 strict("T list", "reverse(<T list>)", lambda items: replace(items, values=items.whole()[::-1]))
+strict("T list", "distinct(<T list>)", e.distinct, weight=2)
 strict("O list", "sorted(<O list>)", lambda items: listed(sorted(items.whole(), key=rank)), weight=2)
 strict("T groups", "some of <T short>", e.subsets, weight=2)
 strict("T groups", "<small> of <T short>", lambda size, items: e.subsets(items, size), weight=2)
@@ -365,6 +373,11 @@ def _mapping(_, result, source, fits=lambda _: True):
 
 raw("T list", "[<$T> for $ in <U list>]", _mapping, weight=2)
 raw("T list", "[<$T> for $ in <U list> where <$truth>]", _mapping)
+raw(
+    "T list",
+    "[$$ for $ in <U short> where <$truth> for $$ in <$T short>]",
+    lambda _, source, fits, inner: e.flat_map(e.filtered(source(), fits), inner),
+)
 raw("number list", "[<$number> for $ in <U groups>]", _mapping, weight=2)
 raw("T groups", "[<$T short> for $ in <U short>]", _mapping)
 raw("number", "sum(<$number> for $ in <U list>)", lambda *parts: e.total(_mapping(*parts).whole()), weight=2)
@@ -624,6 +637,66 @@ raw(
     "<S> is in connected(<S short>, each $ in <S board> where <$truth>)",
     lambda _, square, starts, board, fits: square() in e.connected(starts(), e.filtered(board(), fits)),
 )
+
+# Searches along a rule
+
+
+def _search(find, board):
+    """Return the meaning of a search whose last hole is the body of its rule."""
+    return lambda _, *holes: find(*map(_in_advance, holes[:-1]), e.steps_on(board, holes[-1]))
+
+
+def _along(find, board, onward):
+    return lambda _, *holes: find(*map(_in_advance, holes), e.steps_on(board, onward))
+
+
+for _board in ("field", "land", "yard"):
+    _few, _rule = f"<{_board} short>", f"\nrule @($) = <${_board} short>"
+    raw(f"{_board} list", f"connected({_few}, @){_rule}", _search(e.reached, _board), binds=_board)
+    raw("number", f"distance({_few}, {_few}, @){_rule}", _search(e.distance, _board), binds=_board)
+    raw("number", f"longest_path(<{_board} list>, sides)", _along(e.longest_path, _board, e.sides))
+raw("number", "distance(<comb short>, <comb short>, neighbors)", _along(e.distance, "comb", e.neighbors))
+raw(
+    "number",
+    "longest_path(<land list>, @)\nrule @($) = [<$land>, <$land>]",
+    lambda _, through, one, other: e.longest_path(
+        _in_advance(through), e.steps_on("land", lambda square: listed([one(square), other(square)]))
+    ),
+    binds="land",
+)
+
+# Corners, edges and tiles
+
+
+def _squares_around(square, rim):
+    return unordered(cell for place in e.rims(square, rim) for cell in place if cell in e.BOARDS[square.board])
+
+
+def _neighbor_counts(square, rim, across):
+    def count(place):
+        return len({far for between in e.touching(place, across) for far in e.touching(between, rim)} - {place})
+
+    return unordered(map(count, e.rims(square, rim)))
+
+
+for _board, (_rim, _across) in itertools.product(("field", "comb"), itertools.permutations(("corners", "edges"))):
+    _own = f"<{_board}>'s {_board}_{_rim}"
+    strict(f"{_board} list", f"{_own}' {_board}", functools.partial(_squares_around, rim=_rim))
+    strict(
+        "number short",
+        f"[count($'s neighbors) for $ in {_own}]",
+        functools.partial(_neighbor_counts, rim=_rim, across=_across),
+    )
+    strict(
+        "number short",
+        f"[count($'s {_board}_{_across}) for $ in {_own}]",
+        lambda square, rim=_rim, across=_across: unordered(len(e.touching(at, across)) for at in e.rims(square, rim)),
+    )
+_HEXAGON = [(q + 3, r + 3) for r in range(-2, 3) for q in range(-2, 3) if abs(q + r) <= 2]
+raw("number list", "[10 * $'s column + $'s row for $ in hills]", lambda _: listed(10 * q + r for q, r in _HEXAGON))
+strict("direction", "opposite(<direction>)", e.opposite)
+strict("paver", "turned(<paver>, <number>)", e.turned, weight=2)
+strict("number", "side(<paver>, <direction>)", lambda tile, way: tile.part(e.existing(way, e.TILE_SIDES)))
 
 
 def summary(item):

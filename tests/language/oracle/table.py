@@ -5,6 +5,7 @@ formulas need, so that the file for one small formula is small too.
 """
 
 import functools
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from .evaluator import (
     PLACES,
     PLAYERS,
     SIZES,
+    TILE_SIDES,
     Items,
     Piece,
     Square,
@@ -34,6 +36,7 @@ JOKER = piece("Joker")
 MEN = [piece("Man", side=player, grade=grade) for player in PLAYERS for grade in (1, 2)]
 TILES = [piece("Tile", cost=cost, size=size) for cost, size in [(1, "small"), (1, "small"), (3, "large"), (2, "small")]]
 BONES = [piece("Bone", low=low, high=high) for low in (1, 2, 3) for high in range(low, 4)]
+PAVERS = [Piece("Paver", tuple(zip(TILE_SIDES, ends, strict=True))) for ends in itertools.product((1, 2), repeat=4)]
 A1, C3 = Square("field", 1, 1), Square("field", 3, 3)  # No world has a man on c3, so an action can move one there.
 
 # These are the types of single values, each with all its values and with the formula that lists them.
@@ -46,6 +49,7 @@ DOMAINS = {
     "man": (MEN, "Man"),
     "tile": (TILES, "Tile"),
     "bone": (BONES, "Bone"),
+    "paver": (PAVERS, "Paver"),
     **{name: (squares, "players' yard" if name == "yard" else name) for name, squares in BOARDS.items()},
 }
 CODE_MODULUS = 997
@@ -61,6 +65,14 @@ DECLARATIONS = {
     "Tile": "piece Tile(cost in 1 to 3, size in Size) from [1, small], [1, small], [3, large], [2, small]"
     ' called "{cost}{size}"',
     "Bone": 'piece Bone(low in 1 to 3, high in low to 3) called "{low}{high}"',
+    "Paver": "piece Paver(north in 1 to 2, east in 1 to 2, south in 1 to 2, west in 1 to 2)"
+    ' called "{north}{east}{south}{west}"',
+    "hills": "board hills = hexagon 3",
+    **{
+        f"{board}_{rim}": f"board {board}_{rim} = {rim} of {board}"
+        for board in ("field", "comb")
+        for rim in ("corners", "edges")
+    },
     "field square": "board field of Man = grid 4 by 3 without s where s's column * 10 + s's row is in [22, 43]",
     "comb": "board comb = hex 3 by 4 without s where s's column is 2 and s's row is 3",
     "path": "board path = track 2 to 9 in rows of 4 without s where s's number is 5",

@@ -19,7 +19,7 @@ from gdl.syntax.layout import PLAIN, LexemeKind, scan
 from gdl.syntax.parser import GRAMMAR, terminals
 
 _FORMULAS = ("expr", "domain", "values")  # Every form of formula is reached from one of these rules of the grammar.
-_TABLE = ("shape", "lattice", "place", "values", "item")  # The forms of these rules count in any declaration.
+_TABLE = ("shape", "lattice", "rim", "place", "values", "item")  # The forms of these rules count in any declaration.
 
 
 @functools.cache
