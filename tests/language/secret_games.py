@@ -399,6 +399,14 @@ EXTRAS = [
     "score = 1\nfirst player with highest my seat:\n  roll dice  # open",
 ]
 
+SHOWING_PARTS = """for place in [1 to 3]:
+  show crypt[place]'s worn
+  show heap[place]'s n
+  as players: show my reserve[place]'s n
+as players:
+  show my shrine's top's cracks
+  show my land[9, 2]'s piece's n"""
+
 
 def filled(template, **parts):
     """Puts text in place of each name. Lines after the first are indented like the line that the name is on."""
@@ -471,6 +479,8 @@ def rule_files(draw, for_agents=False):
             f"  show my {name}\n"
             for name in ("plan", "role", "marks", "spy", "hand", "laid", "tower", "reserve", "land")
         )
+    if draw(st.booleans()):
+        opening += f"\n{SHOWING_PARTS}"
     play = textwrap.indent("\n".join([opening, *lines]), "  ")
     series = "series: play game" if draw(st.booleans()) else ""
     frame = "setup:\n  as players: add Man(1) to my land[9, 2]\nturn: must idle"

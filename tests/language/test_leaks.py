@@ -6,9 +6,11 @@
 import os
 import random
 import re
+import textwrap
 
+import pytest
 from hypothesis import given, settings
-from language.secret_games import PLACES, loaded, rule_files
+from language.secret_games import PLACES, SHOWING_PARTS, loaded, rule_files
 from support import ROOT
 
 from gdl import builtins
@@ -98,6 +100,30 @@ def test_the_comparison_sees_a_secret_that_is_told():
         f"{PLACES}play:\n  if small is 1: do show_all\n  pick x in [1 to 3]\n  set key = x\n  show key\n"
     ).compiled
     assert len({tuple(witnessed(game, secrets)) for secrets in range(4)}) > 1
+
+
+def after_showing_parts(line):
+    """A game in which the second player's action has this line, once parts of some face-down pieces are shown."""
+    opening = "if small is 1: do show_all\nas players: add Man(1) to my land[9, 2]"
+    play = textwrap.indent(f"{opening}\n{SHOWING_PARTS}\nas players[2]: must act\nas players[1]: must idle", "  ")
+    return loaded(f"{PLACES}action act(x in 1 to 3): {line}\nplay:\n{play}\n").compiled
+
+
+@pytest.mark.parametrize("line", ["move my reserve[x] to my laid", "set crypt[x]'s worn = true"])
+def test_shown_parts_do_not_tell_which_piece_was_secretly_taken_or_changed(line):
+    first, *twins = (list(witnessed(after_showing_parts(line), secrets)) for secrets in range(4))
+    assert all(twin == first for twin in twins)
+
+
+@pytest.mark.parametrize(
+    ("line", "cells"),
+    [("set crypt[x]'s cracks = 2", [0, 1, 2]), ("set crypt[2]'s worn = x is 1", [0, 2]), ("remove crypt[1]", [0, 1])],
+)
+def test_a_shown_part_stays_shown_where_all_can_tell_that_it_has_not_changed(line, cells):
+    game = after_showing_parts(line)
+    *_, match = playing(game, 0)
+    crypt = next(each for each in game.model.components if each.name == "crypt")
+    assert list(match.state.view(0).told_parts(crypt, 0)) == cells
 
 
 def test_every_word_of_the_language_is_generated():

@@ -121,7 +121,9 @@ def alter(lo: Lowering, statement: m.Alter, names: Names) -> None:
     def alter_one(piece: Atom) -> None:
         piece = evolve(piece, value=lo.known(piece.value, formula.span))
         code = b.pin(altered(lo, type.sort, piece.value, statement.index, value))
-        transfers.replace(lo, piece, code, followers, ((type, piece), " is no longer where it was found"))
+        transfers.replace(
+            lo, piece, statement.index, code, followers, ((type, piece), " is no longer where it was found")
+        )
         if binding and binding.cells:
             b.set(binding.cells.value, code)
             if binding.seen is not None:

@@ -10,7 +10,7 @@ from gdl import model as m
 from gdl.model.types import NONE, PLAYER, Piece, Square
 
 from ...core import program as c
-from ..areas import SHUFFLED
+from ..areas import SHUFFLED, told_digits
 from ..context import Lowering
 from ..expressions import cells
 from ..messages import Part
@@ -190,8 +190,8 @@ def take(lo: Lowering, piece: Atom, witnesses: Num, followers: Followers, missin
     return code, num(lo.everyone) if all(home.is_open for home in homes) else knowing
 
 
-def replace(lo: Lowering, piece: Atom, code: Num, followers: Followers, missing: tuple[Part, ...]) -> None:
-    """Put the piece with this code in the very place of another. A seat that cannot follow that forgets what it may affect."""
+def replace(lo: Lowering, piece: Atom, part: int, code: Num, followers: Followers, missing: tuple[Part, ...]) -> None:
+    """Change one part of a piece, which then has this code. A seat that cannot follow that forgets what it may affect."""
     b, homes = lo.b, cells.homes_of(lo, piece)
     lo.require(piece.area.differs(NONE) if homes else num(0), *missing)
     for home in homes:
@@ -210,12 +210,26 @@ def replace(lo: Lowering, piece: Atom, code: Num, followers: Followers, missing:
             with b.when(piece.index.differs(NONE)):
                 index = piece.index.within(0, lo.areas[home].room - 1)
                 lo.require(cells.cell(lo, home, copy, index).equals(piece.value), *missing)
-                set_cell(lo, home, copy, index, code, cells.shown(lo, home, copy, index) & followers.by_formula)
+                shown, told = cells.shown(lo, home, copy, index), cells.told(lo, home, copy, index)
+                set_cell(lo, home, copy, index, code, shown & followers.by_formula, told)
+                _forget_told_part(lo, home, copy, index, part)
             if not home.is_open and followers.by_position.fixed != lo.everyone:
                 with b.count(lo.areas[home].room) as at:
                     b.set(
                         shown := cells.shown(lo, home, copy, at), shown & (followers.by_formula | followers.by_position)
                     )
+            if lo.areas[home].told.size:
+                placing = followers.by_position | (followers.by_formula if isinstance(home, m.Board) else 0)
+                with b.when(placing.differs(lo.everyone)), b.count(lo.areas[home].room) as at:
+                    _forget_told_part(lo, home, copy, at, part)  # or the one gap would tell which piece has changed
+
+
+def _forget_told_part(lo: Lowering, container: m.Stack | m.Board, copy: Num, index: Num, part: int) -> None:
+    if container.sort and (told := cells.told(lo, container, copy, index)) is not None:
+        digits = told_digits(container.sort, lo.usage.shown_parts[container.sort], container.span)
+        if part in digits:
+            weight, base = digits[part]
+            lo.b.set(told, told - told // weight % base * weight)
 
 
 def _find_written_copy(lo: Lowering, home: m.Container, copy: Num, code: Num) -> None:
@@ -289,6 +303,8 @@ def _take_from_stack(
             b.set(following, following & cells.shown(lo, stack, copy, at))
         with b.count(height) as at:
             b.set(shown := cells.shown(lo, stack, copy, at), shown & (following | followers.by_position))
+            if (told := cells.told(lo, stack, copy, at)) is not None:  # the gap would tell which piece has gone
+                b.set(told, select((following | followers.by_position).equals(lo.everyone), told, 0))
     return remove_at(lo, stack, copy, b.pin(index.sure))
 
 

@@ -110,7 +110,8 @@ def _swap(lo: Lowering, home: m.Container, copy: Num, card: Atom, code: Num, wri
             at = b.pin(num(area.room - 1) - step)
             is_meant = select(card.index.equals(NONE), 1, card.index.equals(at))
             with b.when(both(is_meant, cells.cell(lo, home, copy, at).equals(card.value))):
-                transfers.set_cell(lo, home, copy, at, code, cells.shown(lo, home, copy, at) & others)
+                shown, told = cells.shown(lo, home, copy, at), cells.told(lo, home, copy, at)
+                transfers.set_cell(lo, home, copy, at, code, shown & others, told)
                 b.set(is_there, 1)
                 b.leave(done)
     if isinstance(home, m.Heap) and area.counts.size:
