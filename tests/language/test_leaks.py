@@ -102,16 +102,25 @@ def test_the_comparison_sees_a_secret_that_is_told():
     assert len({tuple(witnessed(game, secrets)) for secrets in range(4)}) > 1
 
 
-def after_showing_parts(line):
-    """A game in which the second player's action has this line, once parts of some face-down pieces are shown."""
-    opening = "if small is 1: do show_all\nas players: add Man(1) to my land[9, 2]"
-    play = textwrap.indent(f"{opening}\n{SHOWING_PARTS}\nas players[2]: must act\nas players[1]: must idle", "  ")
-    return loaded(f"{PLACES}action act(x in 1 to 3): {line}\nplay:\n{play}\n").compiled
+def after_showing_parts(lines):
+    """A game that runs these lines with a secret `x`, once parts of some face-down pieces are shown."""
+    opening = f"if small is 1: do show_all\nas players: add Man(1) to my land[9, 2]\n{SHOWING_PARTS}"
+    body = textwrap.indent(f"roll my cup\nlet x = my cup\n{lines}", "  ")
+    play = textwrap.indent(f"{opening}\nas players[2]:\n{body}\nas players[1]: must idle", "  ")
+    return loaded(f"{PLACES}play:\n{play}\n").compiled
 
 
-@pytest.mark.parametrize("line", ["move my reserve[x] to my laid", "set crypt[x]'s worn = true"])
-def test_shown_parts_do_not_tell_which_piece_was_secretly_taken_or_changed(line):
-    first, *twins = (list(witnessed(after_showing_parts(line), secrets)) for secrets in range(4))
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "move my reserve[x] to my laid",
+        "set crypt[x]'s worn = true",
+        "if x is 1: set crypt[1]'s worn = true\nelse: set crypt's top's worn = true",
+    ],
+)
+def test_shown_parts_do_not_tell_which_piece_was_secretly_taken_or_changed(lines):
+    game = after_showing_parts(lines)
+    first, *twins = (list(witnessed(game, secrets)) for secrets in range(6))
     assert all(twin == first for twin in twins)
 
 

@@ -220,7 +220,7 @@ def replace(lo: Lowering, piece: Atom, part: int, code: Num, followers: Follower
                     )
             if lo.areas[home].told.size:
                 placing = followers.by_position | (followers.by_formula if isinstance(home, m.Board) else 0)
-                with b.when(placing.differs(lo.everyone)), b.count(lo.areas[home].room) as at:
+                with b.when(lo.knowledge.in_branch(placing).differs(lo.everyone)), b.count(lo.areas[home].room) as at:
                     _forget_told_part(lo, home, copy, at, part)  # or the one gap would tell which piece has changed
 
 
