@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from .runtime.compiled import CompiledGame, File, Files, SettingValue
 from .runtime.state import State
+from .warming import Warming
 
 if TYPE_CHECKING:
     from .runtime.planes import Plane
@@ -17,6 +18,10 @@ class Game:
 
     def __init__(self, compiled: CompiledGame) -> None:
         self.compiled = compiled
+        compiled.warming = compiled.warming or Warming(compiled)
+
+    def __reduce__(self) -> tuple[type[Game], tuple[CompiledGame]]:
+        return Game, (self.compiled,)
 
     @classmethod
     def load(

@@ -22,8 +22,7 @@ from ..lowering.game import lower
 from ..lowering.notices import Chance, Decision, Landmark
 from .events import Node, Wording, gather
 from .layout import Layout
-from .state import Chances, State, begin
-from .warming import Warming
+from .state import Accelerator, Chances, State, begin
 
 if TYPE_CHECKING:
     from .numbering import Numbering
@@ -111,7 +110,8 @@ class CompiledGame:
         self.machine = Machine(self.program)
         self.wording = Wording(model, self.names)
         self.original = self  # a copy keeps this, so that what is worked out for a game serves its copies too
-        self.chances, self.warming = Chances(self), Warming(self)
+        self.chances = Chances(self)
+        self.warming: Accelerator | None = None  # only the public `Game` sets this
         self._is_plain = not (testing or example or probed)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -7,7 +7,7 @@ import itertools
 import time
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from attrs import frozen
 
@@ -188,6 +188,15 @@ class Outcome:
         return f"<Outcome {self._label!r}>"
 
 
+class Accelerator(Protocol):
+    """Offers a quicker way to make moves, once it has been told of enough time spent on the slow one."""
+
+    # Given a snapshot and an answer, this returns the next snapshot, or None if it cannot make that move.
+    after: Callable[[Snapshot, int], Snapshot | None] | None
+
+    def note(self, seconds: float) -> None: ...
+
+
 class Chances:
     """Lists the outcomes of a game's chance nodes. The same ones come up again and again, so each is made only once."""
 
@@ -301,10 +310,12 @@ class State:
     def apply(self, move: Option | Outcome) -> State:
         """Return the state after a move. No events are wanted, so compiled code can make it once that is ready."""
         warming, snapshot = self.game.warming, self.snapshot
-        if warming.native and not self.branches:
+        if not warming:
+            return step(self, move)[0]
+        if warming.after and not self.branches:
             is_own = type(move) is Option and move.choice[1] is snapshot
             answer = move.place if is_own else _short_answer(self, move)  # type: ignore[union-attr]
-            if answer is not None and (after := warming.native.after(snapshot, answer)):
+            if answer is not None and (after := warming.after(snapshot, answer)):
                 return State(self.game, after)
         began = time.perf_counter()
         state = step(self, move)[0]

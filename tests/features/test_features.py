@@ -204,7 +204,11 @@ def test_stories(case, run, monkeypatch):
             printed = run("play", case.path, *table, answers=["1"] * 20)
             printed = re.sub(r"Bot (\d)", lambda bot, first=humans: f"Player {int(bot[1]) + first}", printed)
             told = re.findall(r"^(?:\w.*[.!]|Player \d: .*)$", printed, re.MULTILINE)
-            assert [line for line in told if not re.search(r"^At any prompt|^[a-z ]+: |to choose\.$", line)] == expected
+            assert [
+                line
+                for line in told
+                if not re.search(r"^At any prompt|^Goal: |^A turn: |^[a-z ]+: |to choose\.$", line)
+            ] == expected
 
 
 def spelled(seen):

@@ -10,9 +10,11 @@ from attrs import evolve
 
 from gdl import limits
 from gdl import model as m
+from gdl.builtins import lists as records
 from gdl.keywords import Extreme
-from gdl.model.types import NONE, List, Piece, Type
+from gdl.model.types import NONE, List, Piece, Square, Type
 
+from ...core import program as c
 from ..context import Lowering, Names
 from ..ranges import Num, both, num, select, spanning
 from ..values import Allocate, Atom, Storage, Stream, Value, Visit, indexed, pinned, room_for, same, scratch
@@ -128,8 +130,10 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
 
     def kept(test: Callable[[Value], Num]) -> Stream:
         def through(walk: Callable[[Visit], None], visit: Visit) -> None:
+            passes = _by_flags(lo, formula, source, names) or test
+
             def sift(item: Value) -> None:
-                with b.when(test(item)):
+                with b.when(passes(item)):
                     visit(item)
 
             walk(sift)
@@ -172,6 +176,48 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
             return kept(lambda item: key(item).equals(best))
         case _:
             assert_never(formula)
+
+
+def _by_flags(lo: Lowering, formula: m.Over, source: Stream, names: Names) -> Callable[[Value], Num] | None:
+    """Flag some squares ahead of a filter that asks whether each square is in a list, and return the test of a flag.
+
+    The list is then worked out once, and not for each square. That is done only if it can neither fail nor read a secret.
+    """
+    b, type = lo.b, formula.var.type
+    if not isinstance(formula, m.Filter) or not isinstance(type, Square) or type.board.copies > 1:
+        return None
+    size, among = type.board.topology.size, _searched(formula.body, formula.var)
+    if among is None or among.type != List(type) or source.most < size // 2:
+        return None
+    if not all(each.is_open for each in lo.model.components) or any(each.seen is not None for each in names.values()):
+        return None
+    with b.dry_run():
+        if formulas.stream(lo, among, names).contains:  # it has a quick test of its own
+            return None
+    with b.inside([]) as code:
+        flags = b.region(f"list {b.var().id}", size + 1, lifetime=c.Lifetime.LOCAL)
+
+        def flag(square: Value) -> Num:
+            assert isinstance(square, Atom)
+            return b.load(flags, select(square.value.equals(NONE), size, square.value.sure), 0, 1)
+
+        b.add(c.Forget(flags))
+        b.add(c.Fill(flags, 0, size + 1, 0))
+        formulas.stream(lo, among, names).search(lambda square: b.set(flag(square), 1))
+    if any(isinstance(each, c.Fail) for each in c.walk(code)):
+        return None
+    b.body += code
+    return flag
+
+
+def _searched(test: m.Expr, var: m.Var) -> m.Expr | None:
+    """Return the list that a test looks for `var` in, if that is all that it does. Lists under a `some` are joined."""
+    match test:
+        case m.Call(builtin=records.CONTAINS, args=(m.Local() as item, among)) if item.var is var:
+            return None if m.uses(among, var) or isinstance(among, m.Const) else among
+        case m.Some() if not m.uses(test.source, var) and (inner := _searched(test.body, var)):
+            return m.FlatMap(test.span, inner.type, test.var, test.source, inner)
+    return None
 
 
 def _so_long_as(lo: Lowering, source: Stream, test: Callable[[Value], Num]) -> Stream:

@@ -132,7 +132,7 @@ def test_why_gives_the_rules_own_reason(run, asked, answer):
 def test_why_in_switch_house(run):
     output = run("play", *HOUSE, answers=["Ann", "why steal", "why place small black", "why small yellow a1"])
     assert "Ann rolls any and yellow." in output
-    assert "Not now: the rules offer that only when the size die is switch." in output
+    assert "Not now: the rules offer that only when the face of the size die is switch." in output
     assert "Not allowed: that is not the color you rolled." in output
     assert "Not allowed: a pyramid only fits an empty square of its own color and size." in output
 

@@ -12,12 +12,11 @@ from scipy import stats
 from support import ROOT, gdl, load, moves
 
 from gdl import limits
-from gdl.interpreter import PlayError
+from gdl.interpreter import PlayError, warming
 from gdl.interpreter.engines.engine import Engine, Walker
 from gdl.interpreter.engines.native.states import PackedSnapshot
 from gdl.interpreter.engines.protocol import NO_ANSWER, SCORES, STATUS, Habit, Job, Policy, Status, row_slots
 from gdl.interpreter.engines.traces import apply_answer
-from gdl.interpreter.runtime import warming
 from gdl.interpreter.runtime.compiled import CompiledGame, Files
 from gdl.interpreter.runtime.events import TURN
 from gdl.interpreter.runtime.faults import Unending
@@ -91,6 +90,7 @@ def compare_steps(game):
 
 def test_a_state_is_the_same_on_either_engine(game, monkeypatch):
     monkeypatch.setattr(warming, "WORTH_COMPILING", math.inf)
+    game.warming = warming.Warming(game)
     game.warming.compile()
     rng, restarts, state, packed = random.Random(1), 0, None, 0
     for _ in range(MOVES // 2):

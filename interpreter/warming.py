@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import threading
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-if TYPE_CHECKING:
-    from ..engines.native.states import NativeMoves
-    from .compiled import CompiledGame
+from .runtime.compiled import CompiledGame
+from .runtime.state import Snapshot
 
 WORTH_COMPILING = 0.2  # seconds spent on moves; a program that spends less would only wait for the compiler as it exits
 _COMPILING = threading.Lock()
@@ -20,8 +19,10 @@ if hasattr(os, "register_at_fork"):  # a child that began in mid-compile would f
 
 
 class Warming:
+    """Implements `state.Accelerator`."""
+
     def __init__(self, game: CompiledGame) -> None:
-        self.native: NativeMoves | None = None  # set once the compiled code is ready
+        self.after: Callable[[Snapshot, int], Snapshot | None] | None = None  # set once the compiled code is ready
         self._game, self._seconds = game, 0.0
 
     def note(self, seconds: float) -> None:
@@ -33,9 +34,9 @@ class Warming:
     def compile(self) -> None:
         """Make the compiled code ready, if this machine can run any."""
         with _COMPILING:
-            from ..engines.engine import native_problem
+            from .engines.engine import native_problem
 
             if not native_problem():
-                from ..engines.native.states import NativeMoves
+                from .engines.native.states import NativeMoves
 
-                self.native = NativeMoves(self._game)
+                self.after = NativeMoves(self._game).after

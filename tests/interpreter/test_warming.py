@@ -5,8 +5,7 @@ import threading
 
 import pytest
 
-from gdl.interpreter import Game, UsageError
-from gdl.interpreter.runtime import warming
+from gdl.interpreter import Game, UsageError, warming
 
 pytest.importorskip("llvmlite")
 
@@ -32,10 +31,10 @@ def test_compiling_begins_only_once_steps_have_taken_some_time(game, monkeypatch
     start = game.start()
     slowly = start.apply(first_move(start))
     wait_for_the_compiler()
-    assert game.compiled.warming.native is None
+    assert game.compiled.warming.after is None
     game.compiled.warming.note(1000)
     wait_for_the_compiler()
-    assert game.compiled.warming.native and start.apply(first_move(start)) == slowly
+    assert game.compiled.warming.after and start.apply(first_move(start)) == slowly
 
 
 def test_compiled_states_pickle_and_refuse_the_moves_of_other_states(game):
