@@ -11,6 +11,7 @@ from gdl.interpreter.runtime.state import Option, State
 
 from ..display.looks import Looks
 from ..display.naming import option_words
+from ..display.pictures.pieces import standalone
 from .gestures import Gesture, Gestures
 from .protocol import Json
 
@@ -19,13 +20,15 @@ def described(state: State, seat: int, looks: Looks) -> list[Json]:
     """Return the options as JSON.
 
     `taps` are the keys of what must be tapped, and `optional` of what may be. A `free` option is tapped in any order
-    and then confirmed. One tap on any key in `shortcuts` makes the whole move.
+    and then confirmed. One tap on any key in `shortcuts` makes the whole move. `picture` is of the tile that is
+    chosen, as it is turned.
     """
     gestures = iter(Gestures(looks, views.components_view(state, seat)).of_options(rehearsals.of_options(state, seat)))
-    return [_described(option, next(gestures, Gesture())) for option in state.options(seat)]
+    return [_described(option, next(gestures, Gesture()), looks) for option in state.options(seat)]
 
 
-def _described(option: Option, gesture: Gesture) -> Json:
+def _described(option: Option, gesture: Gesture, looks: Looks) -> Json:
+    tile = looks.tile_in(option)
     always = {
         "label": option_words(option),
         "taps": [touch.key for touch in gesture.needed],
@@ -36,6 +39,7 @@ def _described(option: Option, gesture: Gesture) -> Json:
         "shortcuts": gesture.shortcuts,
         "keeps_dice": gesture.keeps_dice,
         "preview": gesture.preview,
+        "picture": tile and standalone(tile),
         "declines": declines(option.encoding),
     }
     return always | {name: value for name, value in if_any.items() if value}

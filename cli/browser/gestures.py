@@ -18,7 +18,7 @@ from gdl.model.types import NONE, List
 
 from ..display.looks import Looks
 from ..display.naming import shown_name
-from ..display.pictures.boards import square_key
+from ..display.pictures.layouts import square_key
 from .zones import piece_key, seat_key, thing_key
 
 
@@ -211,7 +211,7 @@ def _add_lines(rehearsals: Sequence[Rehearsal], gestures: list[Gesture]) -> None
 def _line_through(board: m.Board, code: int, codes: set[int]) -> bool:
     """Return whether these squares, of which `code` is one, are a whole column or row."""
     first = code - code % board.topology.size
-    lines = () if board.track else (*board.topology.columns, *board.topology.rows)
+    lines = () if board.track or board.base else (*board.topology.columns, *board.topology.rows)
     return any(codes == {first + index for index in line} for line in lines)
 
 

@@ -20,7 +20,7 @@ from gdl.model.types import PLAYER
 from gdl.source import printable
 
 from ..display.markup import joined, tag
-from ..display.pictures.boards import square_key
+from ..display.pictures.layouts import square_key
 from ..display.pictures.pieces import gallery
 from ..display.scene import BoardView, Zone
 from ..display.wording import counted, heading, spoken, winners_line

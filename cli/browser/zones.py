@@ -105,7 +105,7 @@ def _tally(zone: Zone) -> str:
     if numbers:
         return next((each for each in numbers if each.name == "score"), numbers[0]).text
     if zone.boards:
-        return str(sum(len(square.pieces) for square in zone.boards[0].squares.values()))
+        return str(sum(len(square.pieces) for square in zone.boards[0].places))
     return str(len(zone.piles[0].pieces)) if zone.piles else ""
 
 

@@ -27,11 +27,18 @@ class Geometry:
     look: BoardLook = _UNDECLARED
     is_turned: bool = False  # seen from the far side
     crop: tuple[range, range] | None = None  # the columns and the rows that are drawn
+    has_rims: bool = False  # its corners or its edges are places
 
     @classmethod
     @functools.lru_cache(maxsize=64)  # so that what it works out is kept from one move to the next
     def of(cls, board: m.Board, model: m.Model) -> Geometry:
-        return cls(board.topology, board.row_length, model.looks.boards.get(board, _UNDECLARED))
+        look = model.looks.boards.get(board, _UNDECLARED)
+        has_rims = any(isinstance(each, m.Board) and each.base is board for each in model.components)
+        if has_rims:  # the squares have to meet at their edges
+            look = evolve(
+                look, cells={}, style=look.style if look.style is BoardStyle.CHECKERED else BoardStyle.SQUARES
+            )
+        return cls(board.topology, board.row_length, look, has_rims=has_rims)
 
     def seen_by(self, seat: int | None, players: int) -> Geometry:
         """Returns the geometry as a seat sees it. The later half of the seats sit on the far side of the board."""
@@ -90,6 +97,11 @@ class Geometry:
     def has_coordinates(self) -> bool:
         """Whether a square's name can be read off the board's edges. If not, the name is printed on the square."""
         return not (self.is_track or self.look.cells or self.has_place_names)
+
+    @property
+    def is_honeycomb(self) -> bool:
+        """Whether a picture of the board names each hexagon, as its rows and columns have no straight, bare ends."""
+        return self.is_hex and (self.has_rims or bool(self.topology.holes))
 
     @property
     def starts_off_board(self) -> bool:

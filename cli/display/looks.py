@@ -10,10 +10,13 @@ from typing import Any
 from attrs import evolve, frozen
 
 from gdl import model as m
+from gdl.builtins.boards import sides_of
 from gdl.constants import evaluate, piece_name
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime.compiled import CompiledGame
+from gdl.interpreter.runtime.events import data
 from gdl.interpreter.runtime.layout import UNSEEN
+from gdl.interpreter.runtime.state import Option
 from gdl.model.builtin import Constant
 from gdl.model.looks import Face, Picture
 from gdl.model.topology import DIRECTIONS
@@ -59,6 +62,16 @@ _STONES = PieceShape.DISC, PieceShape.PAWN
 
 
 @frozen
+class Side:
+    """What one side of a tile shows. Sides that are alike have the same color."""
+
+    direction: int
+    text: str
+    sign: str
+    color: Color
+
+
+@frozen
 class Look:
     """How one piece looks. `sign` is a few characters that tell it from other pieces of its shape and size."""
 
@@ -76,6 +89,12 @@ class Look:
     heading: str = ""  # its name as a card has it, if that has line breaks
     text: str = ""  # on a card, below its name; it may have line breaks
     size_sign: str = ""  # the letter of its size, as a square's outline has it
+    sides: tuple[Side, ...] = ()  # of a tile, clockwise
+
+    def from_across(self) -> Look:
+        """Returns the look from the far side of the table, where a tile's north side is at the bottom."""
+        turned = (evolve(side, direction=(side.direction + 4) % len(DIRECTIONS)) for side in self.sides)
+        return evolve(self, sides=tuple(turned)) if self.sides else self
 
     @property
     def is_numbered(self) -> bool:
@@ -101,6 +120,11 @@ class Marking:
     symbol: str = ""  # in place of its text; then the color is the symbol's, and not the square's
 
     @property
+    def is_claim(self) -> bool:
+        """Whether the marking is a player, a color or something true, and so can be drawn as a piece is."""
+        return bool(self.color) or self.text == spoken(self.name)
+
+    @property
     def captioned(self) -> str:
         """The marking's text. A number comes after the name of what it counts."""
         return f"{spoken(self.name)} {self.text}" if self.text.lstrip("-").isdecimal() else self.text
@@ -116,6 +140,7 @@ class Decor:
 
 
 _TRUTH_SIGNS = "*#%&@$"
+_SIDE_COLORS = ("green", "yellow", "blue", "red", "purple", "orange", "cyan", "pink", "brown", "gray", "black")
 _NO_FACE, NO_DECOR = Face(), Decor()
 FACE_DOWN = Look("hidden", PieceShape.HIDDEN, "?")
 
@@ -244,7 +269,7 @@ class Looks:
 
     def _dressed(self, look: Look, face: Face, has_shape: bool) -> Look:
         """Returns the look with the face's color, symbol and picture. If the rules give no shape, these stand alone."""
-        shape = look.shape if has_shape or not (face.symbol or face.picture) else PieceShape.LETTER
+        shape = look.shape if has_shape or look.sides or not (face.symbol or face.picture) else PieceShape.LETTER
         sign = look.sign
         if not sign and look.color and (shape is not look.shape or face.color is not None):  # it is no longer a stone
             sign = look.color.letter
@@ -268,9 +293,10 @@ class Looks:
         owner = None
         suit = ""
         sign = size_sign = ""
+        sides = sides_of(Piece(sort))
         for index, trait in enumerate(sort.traits):
             value = sort.trait(code, index)
-            if not isinstance(value, int) or value == NONE:
+            if not isinstance(value, int) or value == NONE or index in sides.values():
                 continue
             word = self.name(trait.type, value)
             if trait.type is PLAYER:
@@ -292,9 +318,34 @@ class Looks:
         elif shape in _STONES and len(sort.traits) == 1 and color in (COLORS["black"], COLORS["white"]):
             sign = ""
         details = self._details(sort, code)
+        if sides:
+            shown = tuple(self._side(sort, code, direction, index) for direction, index in sides.items())
+            return Look(name, PieceShape.TILE, sign, color=color, owner=owner, sides=shown)
         return Look(
             name, shape, sign, color=color, size=size, owner=owner, suit=suit, details=details, size_sign=size_sign
         )
+
+    def _side(self, sort: m.Sort, code: int, direction: int, index: int) -> Side:
+        """Returns a side of a tile. Its color is a player's, or the one that it names, or else the next of a fixed list."""
+        trait, value = sort.traits[index], sort.trait(code, index)
+        if not isinstance(value, int):
+            text = value if isinstance(value, str) else self.name(trait.type, value)
+            return Side(direction, text, text[:1], COLORS["white"])
+        if value == NONE or (trait.type is TRUTH and not value):
+            return Side(direction, "", "", COLORS["white"])
+        text = "*" if trait.type is TRUTH else self.name(trait.type, value)
+        place = sorted(trait.type.codes).index(value) if isinstance(trait.type, Word) else value
+        color = COLORS[text if text in COLORS else _SIDE_COLORS[place % len(_SIDE_COLORS)]]
+        return Side(
+            direction, text, self._sign(trait.type, value), self.seat_color(value) if trait.type is PLAYER else color
+        )
+
+    def tile_in(self, option: Option) -> Look | None:
+        """Returns the look of the last tile with sides that an option chooses, if it chooses any."""
+        for each in reversed(list(data(option.parts, 1 << option.seat))):
+            if isinstance(each.type, Piece) and each.code >= 0 and sides_of(each.type):
+                return self._with_face(each.type.sort, each.code)
+        return None
 
     def _details(self, sort: m.Sort, code: int) -> str:
         values = [(trait, sort.trait(code, index)) for index, trait in enumerate(sort.traits)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from attrs import Factory, define, evolve, frozen
 
@@ -41,6 +42,16 @@ class BoardView:
     squares: dict[int, SquareView]
     geometry: Geometry
     last_piece: Look | None = None  # of those that it can hold, which is the largest if they have sizes
+    rims: tuple[BoardView, ...] = ()  # the boards of its edges and then of its corners, which are drawn on it
+
+    @property
+    def layers(self) -> tuple[BoardView, ...]:
+        return self, *self.rims
+
+    @property
+    def places(self) -> list[SquareView]:
+        """The squares, edges and corners."""
+        return [square for layer in self.layers for square in layer.squares.values()]
 
 
 @frozen
@@ -120,16 +131,13 @@ def arrange(looks: Looks, view: View, public: Sequence[BoardView] = (), side: in
     ready = {(board.component, board.copy): board for board in public if _has_no_secrets(looks, board.component)}
     players, side = looks.game.players, view.seat if side is None else side
     middle, seats = Zone(None), [Zone(seat, looks.seat_color(seat)) for seat in range(players)]
-    for component in filter(looks.is_on_table, looks.model.components):
-        if component.on_board:  # what a square has is drawn with its board
-            continue
+    for component in filter(partial(_is_drawn_by_itself, looks), looks.model.components):
         per_seat = component.owner.copies_per_seat
         for place, zone in enumerate(seats if per_seat else [middle]):
             copies = range(place * per_seat, (place + 1) * per_seat) if per_seat else range(component.copies)
             if isinstance(component, m.Board):
                 board = ready.get((component, place)) or _board(looks, view, component, place)
-                geometry = board.geometry.seen_by(side, players)
-                zone.boards.append(board if geometry is board.geometry else evolve(board, geometry=geometry))
+                zone.boards.append(_seen_by(board, side, players))
             elif isinstance(component, m.Heap):
                 zone.piles += (_pile(looks, view, component, copy) for copy in copies)
             else:
@@ -141,6 +149,25 @@ def arrange(looks: Looks, view: View, public: Sequence[BoardView] = (), side: in
         if partners := _partners(looks.model, seat):
             zone.values.append(ValueView(None, noun_for(len(partners), "partner"), looks.name(List(PLAYER), partners)))
     return Scene(middle, seats)
+
+
+def _is_drawn_by_itself(looks: Looks, component: m.Component) -> bool:
+    """Returns whether a component has a place of its own. Corners, edges and what squares have go with their board."""
+    if isinstance(component, m.Board):
+        return not component.base and (looks.is_on_table(component) or bool(_rims(looks, component)))
+    return looks.is_on_table(component) and not component.on_board
+
+
+def _rims(looks: Looks, board: m.Board) -> list[m.Board]:
+    found = (each for each in looks.model.components if isinstance(each, m.Board) and each.base is board)
+    return sorted(filter(looks.is_on_table, found), key=lambda each: not each.topology.is_edges)
+
+
+def _seen_by(board: BoardView, seat: int | None, players: int) -> BoardView:
+    if (geometry := board.geometry.seen_by(seat, players)) is board.geometry:
+        return board
+    squares = {at: evolve(each, pieces=list(map(Look.from_across, each.pieces))) for at, each in board.squares.items()}
+    return evolve(board, geometry=geometry, squares=squares)
 
 
 def key_name(looks: Looks, component: m.Component, copy: int) -> str:
@@ -212,7 +239,7 @@ def _partners(model: m.Model, seat: int) -> tuple[int, ...]:
 
 def _has_no_secrets(looks: Looks, board: m.Board) -> bool:
     on_it = (each for each in looks.model.components if board in (each, each.on_board) or each.holds == Square(board))
-    return all(each.is_open for each in on_it)
+    return all(each.is_open for each in on_it) and all(_has_no_secrets(looks, each) for each in _rims(looks, board))
 
 
 def _board(looks: Looks, view: View, board: m.Board, copy: int) -> BoardView:
@@ -234,7 +261,7 @@ def _board(looks: Looks, view: View, board: m.Board, copy: int) -> BoardView:
     for index in topology.squares:
         square = copy * topology.size + index
         pieces = [looks.piece(pile, code) for pile in piles for code in view.codes(pile, square)]
-        if codes[index] != NONE:
+        if codes[index] != NONE and looks.is_on_table(board):
             pieces.append(looks.piece(board, codes[index]))
         markings = looks.markings(
             board, square, tuple((component, view.codes(component, square)[0]) for component in values)
@@ -242,13 +269,21 @@ def _board(looks: Looks, view: View, board: m.Board, copy: int) -> BoardView:
         name, arrow, decor = topology.name(index), board.arrows.get(index), looks.decor(board, square)
         squares[index] = SquareView(index, name, pieces, markings, tokens.get(square, []), arrow, decor)
     geometry = Geometry.of(board, looks.model)
-    if geometry.look.cropped:
-        names = {each.name for each in values}
-        used = (at for at, each in squares.items() if each.pieces or each.tokens or _has_any(each.markings, names))
-        geometry = geometry.around(list(used))
+    rims = tuple(_board(looks, view, each, copy) for each in _rims(looks, board))
+    if geometry.look.cropped and not board.base:
+        used = _in_use(looks, board, squares)
+        for rim in rims:
+            touched = rim.component.topology.touching(topology)
+            used += (at for index in _in_use(looks, rim.component, rim.squares) for at in touched[index])
+        geometry = geometry.around(used)
     last_piece = looks.piece(board, board.holds.sort.count - 1) if isinstance(board.holds, Piece) else None
-    return BoardView(board, copy, squares, geometry, last_piece)
+    return BoardView(board, copy, squares, geometry, last_piece, rims)
 
 
-def _has_any(markings: list[Marking], names: set[str]) -> bool:
-    return any(marking.name in names for marking in markings)
+def _in_use(looks: Looks, board: m.Board, squares: dict[int, SquareView]) -> list[int]:
+    names = {each.name for each in looks.model.components if each.on_board is board}
+    return [
+        at
+        for at, each in squares.items()
+        if each.pieces or each.tokens or any(marking.name in names for marking in each.markings)
+    ]

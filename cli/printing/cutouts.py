@@ -16,8 +16,8 @@ from gdl.model.types import NUMBER, Piece, Square
 from ..display.colors import COLORS
 from ..display.looks import Look, Looks, PieceShape
 from ..display.markup import Content, tag
-from ..display.pictures import pieces
-from ..display.pictures.layouts import layout
+from ..display.pictures import pieces, rims
+from ..display.pictures.layouts import SQUARE, layout
 from ..display.scene import BoardView
 from ..display.wording import sentence, several, spoken
 from . import sheets
@@ -38,6 +38,7 @@ class Batch:
     title: str
     looks: Sequence[Look]
     size: float = _COUNTER  # of the square that a counter is cut on
+    is_bars: bool = False  # they lie along edges
 
     @property
     def is_cards(self) -> bool:
@@ -58,10 +59,30 @@ def _pieces(looks: Looks, every_board: Sequence[BoardView]) -> Iterator[Batch]:
         homes = [each for each in looks.model.components if each.holds == Piece(sort) and isinstance(each, m.Container)]
         if not homes:
             continue
-        under = [board for board in every_board if any(board.component in (each, each.on_board) for each in homes)]
         for heading, counts in (("{}", supply.pieces), ("spare {}", supply.spares)):
             for name, each in _by_name(looks, homes[0], counts).items():
-                yield Batch(sentence(heading.format(name)), each, _size(looks, each[0].shape, under))
+                yield _fitted(looks, sentence(heading.format(name)), each, homes, every_board)
+
+
+def _fitted(
+    looks: Looks, title: str, some: list[Look], homes: Sequence[m.Container], every_board: Sequence[BoardView]
+) -> Batch:
+    """Returns a batch of pieces at the size of the squares, the corners or the edges that they go on."""
+
+    def is_home(board: BoardView) -> bool:
+        return any(board.component in (each, each.on_board) for each in homes)
+
+    for board in every_board:
+        unit = sheets.scale(looks.game, board)
+        if is_home(board) and some[0].sides:
+            return Batch(
+                title, some, unit * (2 * rims.edge_length(board.geometry) if board.geometry.is_hex else SQUARE)
+            )
+        for layer in filter(is_home, board.rims):
+            if layer.component.topology.is_edges:
+                return Batch(title, some, unit * rims.edge_length(board.geometry), is_bars=True)
+            return Batch(title, some, unit * SQUARE * rims.CORNER_SCALE)
+    return Batch(title, some, _size(looks, some[0].shape, list(filter(is_home, every_board))))
 
 
 def _by_name(looks: Looks, home: m.Container, counts: Counter[int]) -> dict[str, list[Look]]:
@@ -110,21 +131,24 @@ def _seeds(looks: Looks, every_board: Sequence[BoardView]) -> Iterator[Batch]:
 
 def counter_sheets(batch: Batch) -> Iterator[Markup]:
     size = batch.size
-    across, down = int((sheets.WIDTH - 2 * _TICK) // size), int((sheets.HEIGHT - 2 * _TICK) // size)
+    height = size / 3 if batch.is_bars else size
+    across, down = int((sheets.WIDTH - 2 * _TICK) // size), int((sheets.HEIGHT - 2 * _TICK) // height)
     for heading, some in _sheetfuls(batch, across * down):
         drawn = [
-            pieces.placed((at % across + 0.5) * size, (at // across + 0.5) * size, size / 100, _counter(look))
+            pieces.placed((at % across + 0.5) * size, (at // across + 0.5) * height, size / 100, _counter(look, batch))
             for at, look in enumerate(some)
         ]
-        grid = _grid(heading, drawn, min(across, len(some)), math.ceil(len(some) / across), size, size)
+        grid = _grid(heading, drawn, min(across, len(some)), math.ceil(len(some) / across), size, height)
         yield tag("section", tag("h2", heading), grid, class_="cutouts")
 
 
-def _counter(look: Look) -> Markup:
+def _counter(look: Look, batch: Batch) -> Markup:
     """Draws a counter.
 
     A pyramid bears the letter of its size, as its outline does, and then the letter of its color.
     """
+    if batch.is_bars:
+        return pieces.placed(0, 0, 1.6, pieces.bar(look, 56))
     if look.size_sign and not (look.symbol or look.picture):
         look = evolve(look, sign=look.size_sign + look.sign.lower())
     return pieces.piece(look)

@@ -34,8 +34,9 @@ def kit(game: CompiledGame, seed: int) -> str:
     every_board = arrange(looks, view).boards
     stock = cutouts.batches(looks, every_board)
     contents = [f"{each.title.lower()} ({len(each.looks)})" for each in stock]
-    if every_board:
-        contents.insert(0, counted(len(every_board), "board"))
+    printed = [pages for board in every_board if (pages := list(sheets.board_sheets(game, board)))]
+    if printed:
+        contents.insert(0, counted(len(printed), "board"))
     about = f"A kit for {counted(game.players, 'player')}, from --seed {seed}"
     if contents:
         about += f", with {listed(contents)}"
@@ -60,7 +61,7 @@ def kit(game: CompiledGame, seed: int) -> str:
             _dice(looks),
             _start(game, every_board),
         ),
-        (sheets.board_sheets(game, board) for board in every_board),
+        printed,
         sheets.score_sheets(looks),
         sheets.answer_sheets(game),
         tag("div", counters, cards, class_="stock") if stock else None,
@@ -94,6 +95,6 @@ def _start(game: CompiledGame, every_board: list[BoardView]) -> Content:
     pictures = [
         boards.board(board, spoken(board.component.name), class_="start")
         for board in every_board
-        if any(_is_set_up(game, board, square) for square in board.squares.values())
+        if any(_is_set_up(game, layer, square) for layer in board.layers for square in layer.squares.values())
     ]
     return tag("div", tag("h2", "At the start"), pictures, class_="whole") if pictures else None

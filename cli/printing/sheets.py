@@ -11,6 +11,7 @@ from attrs import evolve
 from markupsafe import Markup
 
 from gdl import model as m
+from gdl.builtins.boards import sides_of
 from gdl.interpreter.core import program as c
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.model.types import NUMBER, List, Piece, Type, Word
@@ -27,6 +28,7 @@ _LARGEST_SQUARE = 34
 _SMALLEST_SQUARE = 17
 _SMALLEST_BARE_SQUARE = 12
 _SMALLEST_FOR_PYRAMIDS = 28  # the base of a large pyramid is 25.4 across
+_SMALLEST_FOR_SIDES = 30  # a tile whose sides must be read, or a hexagon with pieces around it
 _ROUNDS = 25  # in each half of an answer sheet
 
 
@@ -54,19 +56,22 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
     across, down = math.ceil(width * unit / WIDTH - 1e-6), math.ceil(height * unit / HEIGHT - 1e-6)
     if board.geometry.look.cropped and across * down > 1:  # it stands for the table itself
         return
-    squares = {
-        at: evolve(square, pieces=[], tokens=[], markings=printed(game, board, square))
-        for at, square in board.squares.items()
-    }
+    empty = _emptied(game, board)
     for row, column in itertools.product(range(down), range(across)):
         window = boards.Window(column * width / across - 4, row * height / down - 4, width / across, height / down)
         part = f", row {row + 1} and column {column + 1} of its sheets" if across * down > 1 else ""
         yield sheet(
             title + part,
-            boards.board(
-                evolve(board, squares=squares), title, window, **sized(window.width * unit, window.height * unit)
-            ),
+            boards.board(empty, title, window, **sized(window.width * unit, window.height * unit)),
         )
+
+
+def _emptied(game: CompiledGame, board: BoardView) -> BoardView:
+    squares = {
+        at: evolve(square, pieces=[], tokens=[], markings=printed(game, board, square))
+        for at, square in board.squares.items()
+    }
+    return evolve(board, squares=squares, rims=tuple(_emptied(game, each) for each in board.rims))
 
 
 def scale(game: CompiledGame, board: BoardView) -> float:
@@ -77,6 +82,8 @@ def scale(game: CompiledGame, board: BoardView) -> float:
     least = _SMALLEST_FOR_PYRAMIDS if any(sort.shape == "pyramid" for sort in held) else _SMALLEST_SQUARE
     if board.geometry.is_map or not (held or board.geometry.is_track):  # only tokens or pencil marks have to fit
         least = _SMALLEST_BARE_SQUARE
+    if board.rims or any(sides_of(Piece(sort)) for sort in held):
+        least = _SMALLEST_FOR_SIDES if board.geometry.is_hex or not board.rims else max(least, _SMALLEST_SQUARE)
     return max(least / SQUARE, min(_LARGEST_SQUARE / SQUARE, WIDTH / (places.width + 8), HEIGHT / (places.height + 8)))
 
 

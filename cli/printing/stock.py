@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 
 from gdl import model as m
 from gdl.analysis.walking import blocks_of, container_at, statements
+from gdl.builtins.boards import sides_of
 from gdl.constants import NotConstant, evaluate
 from gdl.diagnostics import RulesError
 from gdl.interpreter.runtime import views
@@ -50,7 +51,9 @@ def needed(game: CompiledGame) -> dict[m.Sort, Supply]:
         codes |= {
             code for each in alterations if item_type(each.pieces.type) == Piece(sort) for code in _results(each, sort)
         }
-        if codes and only_changes and not codes >= set(at_first):
+        if sides_of(Piece(sort)) and model.population(sort):  # a tile that is added is one of these, turned
+            pieces = at_first
+        elif codes and only_changes and not codes >= set(at_first):
             pieces, spares = at_first, _for_promotion(at_first, codes)
         elif squares := sum(board.copies * board.topology.size for board in boards):
             filling = Counter(dict.fromkeys(codes, math.ceil(squares / sort.count)))

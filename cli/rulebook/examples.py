@@ -136,10 +136,10 @@ def _boards(state: State) -> list[BoardView]:
 def _pictures(before: State, after: State) -> Iterator[Picture]:
     """Yield a picture of each board that has something on it: as it was, and also as it is now if that differs."""
     for old, new in zip(_boards(before), _boards(after), strict=True):
-        if any(square.pieces or square.tokens for board in (old, new) for square in board.squares.values()):
+        if any(square.pieces or square.tokens for board in (old, new) for square in board.places):
             name = spoken(old.component.name)
             name = f"{before.game.names[old.copy]}'s {name}" if old.component.per_player else f"The {name}"
-            if old.squares == new.squares:
+            if old.places == new.places:
                 yield Picture(name, old)
             else:
                 yield from (Picture(f"{name}, before", old), Picture(f"{name}, after", new))

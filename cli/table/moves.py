@@ -13,13 +13,15 @@ from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime import writing
 from gdl.interpreter.runtime.events import Group, Wording
 from gdl.interpreter.runtime.state import Option, State
-from gdl.model import Action
+from gdl.model import Action, Board, Model
+from gdl.model.topology import DIRECTIONS
 
 from ..display.naming import with_pieces_named
 from ..display.wording import spoken
 
 T = TypeVar("T")
 DONE = "No more"
+_SHORT_DIRECTIONS = dict(zip(("n", "ne", "e", "se", "s", "sw", "w", "nw"), DIRECTIONS, strict=True))
 
 
 @frozen
@@ -91,6 +93,25 @@ def matching(typed: str, labels: Sequence[str]) -> list[int]:
     offered = [words(label) for label in labels]
     exact = [index for index, label in enumerate(offered) if label == wanted]
     return exact or [index for index, label in enumerate(offered) if has_words(label, wanted)]
+
+
+def spellings(model: Model, typed: str) -> list[str]:
+    """Return what was typed, and the same with each corner or edge under the name that moves use.
+
+    A corner or an edge can be named from any square that it touches, and its direction can be short, as in "c4 sw".
+    """
+    found = [typed]
+    for topology in (each.topology for each in model.components if isinstance(each, Board) and each.base):
+        spelled: list[str] = []
+        for word in words(typed):
+            place = topology.named(f"{spelled[-1]} {_SHORT_DIRECTIONS.get(word, word)}") if spelled else None
+            if place is not None:
+                spelled[-1] = topology.name(place)
+            elif not (spelled and words(spelled[-1])[2:] == [word]):  # the name already ends with "corner" or "edge"
+                spelled.append(word)
+        if spelled != words(typed):
+            found.append(" ".join(spelled))
+    return found
 
 
 def has_words(label: Sequence[str], wanted: Sequence[str]) -> bool:

@@ -15,7 +15,7 @@ from gdl.model import Action, Board, Model
 from gdl.syntax import tree as t
 
 from ..display.naming import option_words
-from .moves import Candidate, candidate, has_words, words
+from .moves import Candidate, candidate, has_words, spellings, words
 
 
 class Kind(enum.Enum):
@@ -65,8 +65,10 @@ def _named(model: Model, verdicts: list[Candidate[Verdict]], typed: str) -> list
 
     A move may be refused before all its parts are settled. Then words for the later parts cannot count against it.
     """
-    wanted = words(typed)
-    if found := [each for each in verdicts if wanted and has_words(_words_of(each), wanted)]:
+    wanted, *others = map(words, spellings(model, typed))
+    if found := [
+        each for each in verdicts if any(some and has_words(_words_of(each), some) for some in (wanted, *others))
+    ]:
         return found
     boards = (each.topology for each in model.components if isinstance(each, Board))
     known = {board.name(at) for board in boards for at in board.squares}

@@ -17,7 +17,7 @@ from ..display.looks import FACE_DOWN, SUITS, Look, Marking, PieceShape
 from ..display.scene import BoardView, SquareView
 from ..display.wording import spoken
 from ..table.changes import Mark, SquareKey
-from . import charts, tiles
+from . import charts, rims, sides, tiles
 from .charts import Canvas
 from .text import clipped, cut, in_columns, packed, padded, styled, widest, window
 
@@ -64,6 +64,9 @@ class Renderer:
         self.legend[sign] = meaning
         return styled(face, style) + Text.styled(sign, "bold")
 
+    def is_lit(self, board: BoardView, index: int) -> bool:
+        return (board.component, board.copy, index) in self.lit
+
     def has_mark(self, board: BoardView, index: int) -> bool:
         key = board.component, board.copy, index
         return key in self.lit or key in self.marks
@@ -79,6 +82,8 @@ class Renderer:
         return bool(symbol) and (self.has_unicode or symbol.isascii())
 
     def piece(self, look: Look) -> Text:
+        if look.sides:
+            return sides.in_a_line(look, self.has_unicode, is_brief=True)
         if self.can_show(look.symbol) and not look.suit:
             sign = (in_one_ink(look.symbol, look.color) if self.has_unicode else look.symbol) + look.badge
             is_ambiguous = self.legend.get(sign, look.name) != look.name  # then the symbol is all that there is to say
@@ -203,6 +208,8 @@ def draw(renderer: Renderer, board: BoardView, width: int, height: int | None = 
 
     A `scale` makes a grid's squares larger.
     """
+    if board.rims:
+        return _within(renderer, board, rims.draw(renderer, board, width, scale), width, height)
     if charts.is_chart(board.geometry):
         lines = _within(renderer, board, charts.draw(renderer, board, width, height), width, height)
         return _on_wood(lines, width) if board.geometry.style in (BoardStyle.POINTS, BoardStyle.SPIKES) else lines
@@ -215,7 +222,7 @@ def largest_scale(board: BoardView, has_unicode: bool, width: int, height: int) 
     """Return the largest scale at which a whole board fits."""
     if not (charts.is_chart(board.geometry) or board.geometry.is_track):
         for scale in range(min(_LARGEST_SCALE, height // len(board.geometry.rows)), 0, -1):
-            lines = tiles.draw(Renderer(has_unicode), board, width, None, scale)
+            lines = draw(Renderer(has_unicode), board, width, None, scale)
             if len(lines) <= height and widest(lines) <= width:
                 return scale
     return 0
@@ -238,7 +245,15 @@ def _on_wood(lines: Sequence[Text], room: int) -> list[Text]:
 def most_lines(board: BoardView) -> int:
     """Estimate how many lines a board can take if it is not drawn tightly. Each row of a track can take two."""
     geometry = board.geometry
-    return 2 * len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_winding else len(geometry.rows)
+    return 2 * len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_winding else least_lines(board)
+
+
+def least_lines(board: BoardView, scale: int = 0) -> int:
+    """Return how many lines the rows of a board that is not a winding track take at a scale."""
+    rows = len(board.geometry.rows)
+    if board.rims:
+        return 4 * rows + 3 if board.geometry.is_hex and scale > 1 else 2 * rows + 1
+    return rows * tiles.tallness(board, scale)
 
 
 def _within(renderer: Renderer, board: BoardView, canvas: Canvas, width: int, height: int | None) -> list[Text]:
@@ -246,6 +261,8 @@ def _within(renderer: Renderer, board: BoardView, canvas: Canvas, width: int, he
     if height is None:
         return lines
     focus = [canvas.squares[index] for index in renderer.focus(board) if index in canvas.squares]
+    is_lit = any(renderer.is_lit(board, index) for index in canvas.squares)
+    focus = [*focus, *canvas.focus] if is_lit else [*canvas.focus, *focus]
     columns = window(widest(lines), width, [column + _CROWD // 2 for _, column in focus])
     rows = window(len(lines), height, [line for line, _ in focus])
     return [cut(lines[line], columns.start, columns.stop) for line in rows]

@@ -36,6 +36,7 @@ class Canvas:
         self._strokes: dict[int, dict[int, str]] = {}
         self._texts: dict[int, dict[int, Text]] = {}
         self.squares: dict[int, Spot] = {}  # where each is drawn
+        self.focus: list[Spot] = []  # the corners and edges to keep in view, the most wanted first
 
     def put(self, line: int, column: int, text: Text) -> None:
         if text:

@@ -18,7 +18,7 @@ from gdl.model.looks import PileStyle
 from ..display.colors import Color
 from ..display.looks import FACE_DOWN, Look, PieceShape
 from ..display.scene import BoardView, GroupView, PileView, Scene, ValueView, Zone
-from . import boards
+from . import boards, sides
 from .boards import Renderer
 from .screen import Screen
 from .text import GAP, clipped, cut, flowed, packed, padded, shelved, shelves, side_by_side, styled, widest
@@ -135,6 +135,8 @@ def items(renderer: Renderer, zone: Zone) -> list[Text]:
 def value_item(renderer: Renderer, value: ValueView) -> Text:
     if value.piece and value.piece.text:
         return Text(f"{value.name}: {value.text}: {_on_one_line(value.piece.text)}")
+    if value.piece and value.piece.sides:
+        return Text(f"{value.name}: ") + sides.in_a_line(value.piece, renderer.has_unicode)
     if not value.token:
         return Text(f"{value.name}: ") + _face(renderer, value)
     sign = renderer.piece(value.token)
@@ -174,6 +176,8 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
         items, gap = _pyramids(renderer, known), " "
     elif all(look.is_stone for look in known) and not is_stack:
         items, gap = [renderer.piece(look) + f" x {copies}" for look, copies in Counter(known).items()], ", "
+    elif all(look.sides for look in known):
+        items, gap = [sides.in_a_line(look, renderer.has_unicode, is_brief=count > 2) for look in known], ", "
     elif any(look.suit for look in known) and (is_open or count > _CARDS_NAMED):
         items, gap = [renderer.piece(look) for look in known], " "
     elif is_stack:

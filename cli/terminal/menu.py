@@ -24,7 +24,7 @@ class Menu(Generic[T]):
 
     Until it is `settled`, it has a `question`, `labels`, and for each label the moves that are `left` after it. If
     `label` is given, it words a whole move. Then moves are listed whole, but for those that are always asked
-    `in_parts`, and a whole move may be typed at once.
+    `in_parts`, and a whole move may be typed at once. `spellings` gives the ways to read what is typed.
     """
 
     def __init__(
@@ -33,8 +33,9 @@ class Menu(Generic[T]):
         candidates: Sequence[Candidate[T]],
         label: Callable[[T], str] | None = None,
         in_parts: Callable[[T], bool] = lambda _: False,
+        spellings: Callable[[str], list[str]] = lambda typed: [typed],
     ) -> None:
-        self._asked, self._label, self._in_parts = question, label, in_parts
+        self._asked, self._label, self._in_parts, self._spellings = question, label, in_parts, spellings
         self._trail: list[tuple[Sequence[Candidate[T]], str]] = []  # before each answer so far, and that answer
         self.question = question
         self.labels: list[str] = []
@@ -129,7 +130,7 @@ class Menu(Generic[T]):
 
         Words that fit several moves shorten the list to those, unless that would show a secret and so `may_narrow` is off.
         """
-        found, numbers, candidates = matching(typed, self.labels), words(typed), self._candidates
+        found, numbers, candidates = self._matching(typed, self.labels), words(typed), self._candidates
         if len(found) == 1 or (not typed and len(self.labels) == 1):
             return self.pick(found[0] if found else 0)
         is_several = len(numbers) > 1 and all(map(str.isdecimal, numbers)) and not (found or self.is_whole)
@@ -143,17 +144,21 @@ class Menu(Generic[T]):
 
     def answers_meant(self, typed: str) -> list[int]:
         """Return the places in the list that some words could lead to."""
-        if found := matching(typed, self.labels):
+        if found := self._matching(typed, self.labels):
             return found
         meant = {id(each.move) for each in self._moves_meant(typed)}
         return [at for at, left in enumerate(self.left) if any(id(each.move) in meant for each in left)]
 
+    def _matching(self, typed: str, labels: Sequence[str]) -> list[int]:
+        return sorted({at for each in self._spellings(typed) for at in matching(each, labels)})
+
     def _moves_meant(self, typed: str) -> list[Candidate[T]]:
         """Return the moves that have these words in their labels, or failing that in their parts."""
-        if not self._label or is_number(typed) or not (wanted := words(typed)):
+        if not self._label or is_number(typed) or not words(typed):
             return []
-        found = matching(typed, [self._label(each.move) for each in self._candidates])
-        by_parts = (each for each in self._candidates if has_words(_words_of_parts(each), wanted))
+        wanted = [words(each) for each in self._spellings(typed)]
+        found = self._matching(typed, [self._label(each.move) for each in self._candidates])
+        by_parts = (each for each in self._candidates if any(has_words(_words_of_parts(each), some) for some in wanted))
         return [self._candidates[at] for at in found] or list(by_parts)
 
 

@@ -14,7 +14,8 @@ from ..display.scene import BoardView, Scene, Zone, arrange
 from ..table.briefing import in_own_words
 from ..table.seating import Setup, parse_people
 from ..table.table import Table
-from . import story
+from . import sides, story
+from .boards import Renderer
 from .drawing import draw
 from .keyboard import Keyboard, Quit
 from .session import Session
@@ -176,6 +177,7 @@ class PlainFace:
     def _list_options(self) -> None:
         screen, labels = self._screen, self._session.labels
         screen.say(self._session.question, "bold")
+        screen.lines(sides.numbered(Renderer(screen.has_unicode), self._session.turnings, screen.width, 3))
         width = len(str(len(labels))) + 2
         lines = [Text.assemble((f"{at:>{width}}. ", "cyan"), label) for at, label in enumerate(labels, 1)]
         if len(lines) > _ONE_COLUMN and widest(lines) < screen.width // 2:

@@ -24,14 +24,17 @@ from gdl.interpreter.runtime.state import Option, Outcome
 from gdl.source import printable
 
 from ..display import naming
+from ..display.looks import Look
 from ..shell.status import ExitStatus, mention_record, mention_slow_engine
 from ..table import why
-from ..table.moves import Form, candidate
+from ..table.moves import Form, candidate, spellings
 from ..table.table import Table, Undo
 from . import story
 from .keyboard import Quit
 from .menu import Menu, Refused, goes_to_a_square
 from .screen import Screen
+
+_MOST_TURNINGS = 6  # of a hexagon
 
 
 @frozen
@@ -106,6 +109,16 @@ class Session:
         return self._questions[-1].menu.question if self._questions else ""
 
     @property
+    def turnings(self) -> list[Look]:
+        """The tile that each answer lays, if the answers are a few different tiles, or turnings of one."""
+        if not self.menu or not 1 < len(self.labels) <= _MOST_TURNINGS:
+            return []
+        tile_in = self.table.looks.tile_in
+        tiles = [{isinstance(each.move, Option) and tile_in(each.move) for each in left} for left in self.menu.left]
+        found = [tile for each in tiles if len(each) == 1 for tile in each if tile]
+        return found if len(set(found)) == len(tiles) else []
+
+    @property
     def labels(self) -> list[str]:
         return self._questions[-1].menu.labels if self._questions and not (self.is_handing_over or self.form) else []
 
@@ -157,7 +170,13 @@ class Session:
         ]
         in_parts = {each.name for each in decision.actions if goes_to_a_square(each)}
         question = f"{name}: {prompt}" if prompt else f"{name} to choose."
-        menu = Menu(question, moves, naming.option_words, lambda option: option.action in in_parts)
+        menu = Menu(
+            question,
+            moves,
+            naming.option_words,
+            lambda option: option.action in in_parts,
+            partial(spellings, self.game.model),
+        )
         self.seat, self.is_secret, self._form = seat, decision.secret, Form.due(state, seat)
         self._questions = [_Question(menu, self._play)]
         events = (event for entry in self.match.entries[self._read_up_to[seat] :] for event in entry.events)

@@ -12,9 +12,10 @@ from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
 
 from ..display.colors import COLORS, Color
-from ..display.looks import NO_DECOR, Marking
+from ..display.looks import NO_DECOR, Look, Marking
 from ..display.scene import BoardView, SquareView
-from .text import cut, in_columns, padded, widest, window
+from . import sides
+from .text import cut, in_columns, padded, styled, widest, window
 
 if TYPE_CHECKING:
     from .boards import Renderer
@@ -33,6 +34,17 @@ class _Tile:
     face: Text
     ink: str
     grounds: tuple[int, int]  # on a light square, and on a dark one
+    sided: Look | None = None  # a piece that fills the square with its sides; the face is then in its middle
+
+
+def tallness(board: BoardView, scale: int) -> int:
+    """Return how many lines a square takes. A piece with sides needs at least two."""
+    return max(scale, 2 if _has_sides(board) else 1)
+
+
+def _has_sides(board: BoardView) -> bool:
+    tops = (square.pieces[-1] for square in board.squares.values() if square.pieces)
+    return any(look and look.sides for look in (board.last_piece, *tops))
 
 
 def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, scale: int) -> list[Text]:
@@ -53,7 +65,9 @@ def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, sc
             tiles[index] = _tile(renderer, board, square, printed, scale)
     titles = [_title(renderer, heading, scale) for heading in headings]
     faces = (*titles, *(tile.face for tile in tiles.values()))
-    width, tall = max(_least_width(renderer, board, scale), widest(faces)) + 2, max(scale, 1)
+    width, tall = max(_least_width(renderer, board, scale), widest(faces)) + 2, tallness(board, scale)
+    if _has_sides(board):
+        width = max(sides.LEAST_WIDTH, widest(faces) + 5)
     slant = 0
     if geometry.is_hex:
         width += width % 2
@@ -70,11 +84,14 @@ def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, sc
     def centered(face: Text) -> Text:
         return Text(" " * ((width - face.cell_len) // 2))
 
-    def cell(row: int, column: int, has_face: bool) -> Text:
+    def cell(row: int, column: int, at: int) -> Text:
         index = (geometry.rows[row] - 1) * geometry.shape.width + geometry.columns[column] - 1
         if index not in tiles:
             return Text()
         tile, is_lit = tiles[index], (board.component, board.copy, index) in renderer.lit
+        if tile.sided:
+            return sides.block(renderer, tile.sided, width, tall, renderer.marked(board, index, tile.face))[at]
+        has_face = at == (tall - 1) // 2
         is_dark = (geometry.rows[row] + geometry.columns[column]) % 2 == 0
         face = Text(" ") if tile is blank and geometry.style is BoardStyle.CHECKERED and not is_dark else tile.face
         text = padded(centered(face) + renderer.marked(board, index, face) if has_face else Text(), width)
@@ -89,9 +106,9 @@ def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, sc
         shown = (titles[geometry.columns[column] - 1] for column in columns)
         lines.append(line("", len(rows), (centered(title) + title for title in shown)))
     for row in reversed(rows):
-        for has_face in (at == (tall - 1) // 2 for at in range(tall)):
-            label = str(geometry.rows[row]) if has_face else ""
-            lines.append(line(label, row - rows.start, (cell(row, column, has_face) for column in columns)))
+        for at in range(tall):
+            label = str(geometry.rows[row]) if at == (tall - 1) // 2 else ""
+            lines.append(line(label, row - rows.start, (cell(row, column, at) for column in columns)))
     names = (Text.styled(letters(geometry.columns[column]), "dim") for column in columns)
     footer = line("", 0, (centered(name) + name for name in names))
     return [*lines, cut(footer, slant)]  # on a hex board each letter lies where its slanting column leads
@@ -100,6 +117,10 @@ def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, sc
 def _tile(renderer: Renderer, board: BoardView, square: SquareView, printed: Sequence[Marking], scale: int) -> _Tile:
     """Return a square's tile. A colored piece fills it with that color, and an empty square has a tint of its own."""
     looks, is_checkered = [*square.pieces, *square.tokens], board.geometry.style is BoardStyle.CHECKERED
+    if square.pieces and (top_piece := square.pieces[-1]).sides:
+        own = top_piece.symbol if renderer.can_show(top_piece.symbol) else top_piece.sign
+        middle = Text(own) + Text().join([*map(renderer.marking, printed), *map(renderer.piece, square.tokens)])
+        return _Tile(styled(middle, "bold"), _DARK, _PAPER, top_piece)
     if not looks and scale and len(printed) == 1 and _is_spelled_out(printed[0]):
         words = printed[0].text
     else:

@@ -179,6 +179,10 @@ class Topology:
         """How many squares the shape has, holes included."""
         return self.shape.size
 
+    @property
+    def is_edges(self) -> bool:
+        return isinstance(self.shape, Rims) and not self.shape.is_corners
+
     @functools.cached_property
     def squares(self) -> Squares:
         return self._present(range(self.size))

@@ -30,6 +30,24 @@ function groupsAt(options, depth) {
   return [...groups.values()];
 }
 
+// If each option has a tile's picture and no two are alike, the pictures are the buttons. Gives whether that is so.
+function drawTurnings(options, choose, hinted) {
+  const pictures = new Set(options.map(({ picture }) => picture));
+  const places = new Set(options.map(({ taps, words }) => `${words[0]} ${taps}`));
+  if (options.length < 2 || pictures.has(undefined) || pictures.size < options.length || places.size > 1) return false;
+  const buttons = options.map((option) => {
+    const made = button("", () => choose(option), "move turning");
+    made.classList.toggle("hinted", option.index === hinted);
+    made.innerHTML = option.picture;
+    made.ariaLabel = option.label;
+    return made;
+  });
+  $("options").replaceChildren(...buttons);
+  $("options").classList.add("roomy");
+  $("stem").textContent = `${options[0].words.slice(0, sharedLength(options)).join(" ")}…`;
+  return true;
+}
+
 // `choose` takes an option, and `narrow` the options behind a button. With `whole`, none is put behind another.
 export function drawOptions(options, { choose, narrow, hinted, whole }) {
   // Each button has its words from `start` up to `depth`. Gives whether they fit.
@@ -48,6 +66,7 @@ export function drawOptions(options, { choose, narrow, hinted, whole }) {
     $("options").scrollTop = 0;
     return !overflows($("options"));
   };
+  if (drawTurnings(options, choose, hinted)) return;
   const singly = options.map((option) => [option]);
   const fits = (groups, start, depth) => groups.length <= MOST_TRIED && draw(groups, start, depth);
   const start = options.length > 1 ? sharedLength(options) : 0;

@@ -17,10 +17,10 @@ from ..geometry import Geometry
 from ..looks import Decor, Marking
 from ..markup import joined, tag
 from ..scene import BoardView
-from . import grounds
-from .layouts import Point, layout
+from . import grounds, rims
+from .layouts import Point, layout, square_key
 from .pieces import FAINT, OUTLINE, glyph, label, placed, text_at, triangle
-from .standing import seeds, standing
+from .standing import on_a_tile, seeds, standing
 
 _UP, _DOWN = "#1f7a45", "#b8352a"
 _NAME_LINE = 10  # characters of a square's name
@@ -34,11 +34,6 @@ class Window:
     top: float
     width: float
     height: float
-
-
-def square_key(board: str, square: int) -> str:
-    """Returns the key by which the page reports a tap on a square."""
-    return f"square:{board}:{square}"
 
 
 class _Printed(NamedTuple):
@@ -61,9 +56,14 @@ def board(drawn: BoardView, name: str, window: Window | None = None, **attribute
             looks = standing(geometry, square.index, tuple(square.pieces), tuple(square.tokens))
             key = square_key(drawn.component.name, drawn.copy * geometry.shape.size + square.index)
             things.append(placed(*places.centers[square.index], 1, tag("g", looks, data_place=key)))
+            if square.pieces and square.pieces[-1].sides:
+                things.append(placed(*places.centers[square.index], 1, on_a_tile(square.markings)))
     window = window or Window(-4, -4, places.width + 8, places.height + 8)
     box = f"{window.left:g} {window.top:g} {window.width:g} {window.height:g}"
-    taps = _taps(geometry, drawn.component.name, drawn.copy)
+    taps = [_taps(geometry, drawn.component.name, drawn.copy)]
+    for layer in drawn.rims:
+        things += [rims.dots(geometry, layer.geometry.topology), *rims.things(geometry, layer)]
+        taps.append(rims.taps(geometry, layer.geometry.topology, layer.component.name, layer.copy))
     return tag(
         "svg", _background(geometry, printed), things, taps, viewBox=box, role="group", aria_label=name, **attributes
     )
@@ -126,7 +126,8 @@ def _face(geometry: Geometry, printed: _Printed) -> Iterator[Markup]:
         return
     if geometry.style is BoardStyle.PITS and worded and worded[0].text.isdecimal():
         yield seeds(int(worded.pop(0).text), places.size(index))
-    yield from _markings([] if symbols else worded, geometry.is_track)
+    words = _markings([] if symbols else worded, geometry.is_track)
+    yield from [placed(0, 8, 0.85, words)] if geometry.is_honeycomb else words  # clear of the square's name
     for each in symbols:
         yield glyph(each.symbol, each.color, 84)
 
@@ -146,7 +147,9 @@ def _names(geometry: Geometry, index: int, given: str) -> Iterator[Markup]:
         for at, line in enumerate(textwrap.wrap(words, 6, break_long_words=False)[:3]):
             yield text_at(line, 0, 36 - height / 2 + 24 * at, 24, 80, FAINT)
         return
-    if not geometry.has_coordinates:
+    if geometry.is_honeycomb:
+        yield text_at(own, 0, -27, 20, 50, FAINT)
+    elif not geometry.has_coordinates:
         yield label(own, -17 if len(own) <= 3 else 0, 22 - height / 2, 30 if given else 36, 62 if len(own) <= 3 else 94)
     lines = textwrap.wrap(given, max([_NAME_LINE, *map(len, given.split())]), max_lines=3, placeholder="…")
     for at, line in enumerate(reversed(lines)):

@@ -12,7 +12,7 @@ from gdl.model.topology import letters
 from ..colors import Color
 from ..geometry import Geometry
 from ..markup import Content, tag
-from .layouts import MARGIN, SQUARE, layout, row_spacing
+from .layouts import MARGIN, RIM, SQUARE, layout, row_spacing
 from .pieces import FAINT, INK, PAPER, text_at
 
 _HEXAGON = "M0-57.7 50-28.9V28.9L0 57.7-50 28.9V-28.9z"
@@ -43,7 +43,7 @@ def ground(geometry: Geometry) -> Content:
         fill = _WOOD
     elif geometry.is_map or (geometry.links and not geometry.is_hex):
         fill = _LAND
-    elif geometry.topology.holes and geometry.has_coordinates and not geometry.is_hex:
+    elif geometry.topology.holes and geometry.has_coordinates and not (geometry.is_hex or geometry.has_rims):
         fill = _LINE
     else:
         return _links(geometry)
@@ -96,19 +96,19 @@ def _shape(geometry: Geometry, index: int, **paint: str | float) -> Markup:
 def edges(geometry: Geometry) -> Content:
     if geometry.is_winding:
         return _walls(geometry)
-    return list(_coordinates(geometry)) if geometry.has_coordinates else None
+    return list(_coordinates(geometry)) if geometry.has_coordinates and not geometry.is_honeycomb else None
 
 
 def _coordinates(geometry: Geometry) -> Iterator[Markup]:
     """Draws the numbers of the rows, and the letters of the columns."""
-    spacing = row_spacing(geometry)
+    spacing, pad = row_spacing(geometry), RIM * geometry.has_rims
     for place, row in enumerate(geometry.rows):
         x = MARGIN / 2 - 2 + spacing.slant * place
-        y = spacing.top + (len(geometry.rows) - 1 - place) * spacing.pitch
+        y = pad + spacing.top + (len(geometry.rows) - 1 - place) * spacing.pitch
         yield text_at(str(row), x, y, 30, 34, FAINT)
     bottom = layout(geometry).height - MARGIN / 2
     for place, column in enumerate(geometry.columns):
-        yield text_at(letters(column), MARGIN + (place + 0.5) * SQUARE, bottom, 30, fill=FAINT)
+        yield text_at(letters(column), MARGIN + pad + (place + 0.5) * SQUARE, bottom, 30, fill=FAINT)
 
 
 def _walls(geometry: Geometry) -> Markup:

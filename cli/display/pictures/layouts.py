@@ -14,6 +14,7 @@ from ..geometry import Geometry
 
 SQUARE = 100  # a square's width, in the picture's units
 MARGIN = 34  # for the names of rows and columns
+RIM = 20  # around a board, for what stands on its outer corners and edges
 Point = tuple[float, float]
 Size = tuple[float, float]
 
@@ -43,6 +44,11 @@ class RowSpacing:
     top: float  # from the top edge to the middle of the top row
 
 
+def square_key(board: str, square: int) -> str:
+    """Returns the key by which the page reports a tap on a square."""
+    return f"square:{board}:{square}"
+
+
 def row_spacing(geometry: Geometry) -> RowSpacing:
     if geometry.is_hex:
         return RowSpacing(slant=SQUARE / 2, pitch=SQUARE * math.sqrt(3) / 2, top=58)
@@ -54,7 +60,18 @@ def row_spacing(geometry: Geometry) -> RowSpacing:
 def layout(geometry: Geometry) -> Layout:
     if geometry.is_winding:
         return _track(geometry)
+    if geometry.is_honeycomb:
+        return _honeycomb(geometry)
     return _map(geometry) if geometry.is_map else _grid(geometry)
+
+
+def _honeycomb(geometry: Geometry) -> Layout:
+    """Lays out hexagons with no more room around them than their corners and edges need."""
+    centers, pad = _grid(geometry).centers, RIM * geometry.has_rims
+    xs, ys = zip(*centers.values(), strict=True)
+    left, top = min(xs) - SQUARE / 2 - pad, min(ys) - row_spacing(geometry).top - pad
+    moved = {index: (x - left, y - top) for index, (x, y) in centers.items()}
+    return Layout(max(xs) + min(xs) - 2 * left, max(ys) + min(ys) - 2 * top, moved)
 
 
 def _track(geometry: Geometry) -> Layout:
@@ -76,16 +93,17 @@ def _grid(geometry: Geometry) -> Layout:
     spacing, rows_above = row_spacing(geometry), len(geometry.rows) - 1
     margin = MARGIN if geometry.has_coordinates else 0
     rim = MARGIN + 10 if geometry.style is BoardStyle.SPIKES and not margin else 0  # for the names of the spikes
+    pad = RIM * geometry.has_rims
     depth = 2 * spacing.top + rows_above * spacing.pitch
     centers = {}
     for index, (column, row) in geometry.cells.items():
         x = margin + (column + 0.5) * SQUARE + spacing.slant * row
         y = depth / 2 if index in geometry.stores else spacing.top + (rows_above - row) * spacing.pitch
-        centers[index] = x, rim + y
+        centers[index] = pad + x, pad + rim + y
     width = margin + len(geometry.columns) * SQUARE + spacing.slant * rows_above
     square = SQUARE, _HEIGHTS.get(geometry.style, SQUARE)
     stores: dict[int, Size] = dict.fromkeys(geometry.stores, (SQUARE, depth))
-    return Layout(width, depth + margin + 2 * rim, centers, square=square, odd_sizes=stores)
+    return Layout(width + 2 * pad, depth + margin + 2 * (rim + pad), centers, square=square, odd_sizes=stores)
 
 
 def _map(geometry: Geometry) -> Layout:

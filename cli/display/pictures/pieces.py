@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from typing import assert_never
 
 from markupsafe import Markup
 from rich.cells import cell_len
 
 from gdl.model.looks import Picture
+from gdl.model.topology import Hex
 
 from ..colors import COLORS, Color, shaded
 from ..looks import FACE_DOWN, RANKS, Look, PieceShape
@@ -128,6 +130,8 @@ def piece(look: Look) -> Markup:
             is_long = len(look.sign) > 1 and not (look.symbol or look.picture)  # too long for its head
             sign = label(look.sign, 0, 28, 38, 76) if is_long else _emblem(look, -22, 30, 34, color)
             return joined(placed(0, 5, 0.95, tag("path", d=_PAWN, **paint)), sign)
+        case PieceShape.TILE if look.sides:
+            return joined(_with_sides(look))
         case PieceShape.TILE:
             return joined(
                 tag("rect", x=-40, y=-40, width=80, height=80, rx=10, **paint), _emblem(look, 0, 46, 68, color)
@@ -139,6 +143,30 @@ def piece(look: Look) -> Markup:
             return joined(tag("circle", r=41, **paint), rim, _emblem(look, 0, 40, 56, color))
         case _:
             assert_never(look.shape)
+
+
+def _with_sides(look: Look) -> Iterator[Markup]:
+    """Draws a square or a hexagon as a wedge for each side, with the word for what that side shows."""
+    is_hex = len(look.sides) == len(Hex.SIDES)
+    depth, half = (25 * math.sqrt(3), 25) if is_hex else (50, 50)
+    for side in look.sides:
+        angle = 30 + 60 * Hex.SIDES.index(side.direction) if is_hex else 45 * side.direction
+        wedge = tag("path", d=f"M0 0 {-half} {-depth:.1f}H{half}z", fill=side.color.ink)
+        edge = tag("path", d=f"M{-half} {-depth:.1f}H{half}", stroke=INK, stroke_width=1.5)
+        words = _bold(side.text if len(side.text) <= half / 5 else side.sign, 0, 17, 1.25 * half, side.color)
+        upright = tag("g", words, transform=f"translate(0 {11 - depth:.1f}) rotate({180 * (90 < angle < 270)})")
+        yield tag("g", wedge, edge, upright, transform=f"rotate({angle})")
+    if look.picture or look.symbol or look.sign:
+        color = look.color or _PLAIN
+        yield joined(tag("circle", r=19, fill=color.ink, stroke=INK), _emblem(look, 0, 24, 32, color))
+
+
+def bar(look: Look, length: float, angle: float = 0) -> Markup:
+    """Draws a piece as it lies along an edge. Its sign stays upright."""
+    color = look.color or COLORS["brown"]
+    paint: dict[str, str | float] = {"fill": color.ink, "stroke": INK, "stroke_width": 1.5}
+    body = tag("rect", x=-length / 2, y=-8, width=length, height=16, rx=4, transform=f"rotate({angle:.0f})", **paint)
+    return joined(body, _emblem(look, 0, 15, 16, color))
 
 
 def card(look: Look) -> Markup:
@@ -244,7 +272,7 @@ def standalone(look: Look, **attributes: str | None) -> Markup:
     if look.shape in (PieceShape.CARD, PieceShape.HIDDEN):
         kind = "card wordy" if is_wordy(look) else "card"
         return picture(100, 140, look.name, card(look), class_=kind, **attributes)
-    return picture(100, 100, look.name, piece(look), class_="piece", **attributes)
+    return picture(100, 100, look.name, piece(look), class_="piece sided" if look.sides else "piece", **attributes)
 
 
 def die(face: str, name: str = "", symbol: str = "", color: Color | None = None) -> Markup:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from gdl.model.looks import BoardStyle
 
 from ..geometry import Geometry
-from ..looks import Look, PieceShape
+from ..looks import Look, Marking, PieceShape
 from ..markup import Content, joined, tag
 from .grounds import hangs_down
 from .layouts import SQUARE, Size, layout
@@ -44,6 +44,18 @@ def standing(geometry: Geometry, index: int, stack: tuple[Look, ...], tokens: tu
     return joined(tag("title", ", ".join(look.name for look in looks)), drawn)
 
 
+def on_a_tile(markings: list[Marking]) -> Content:
+    """Draws a square's markings over the tile that would hide them. One that has a color is drawn as a disc."""
+    discs = tuple(
+        Look(each.text, PieceShape.DISC, each.symbol or each.sign, each.color) for each in markings if each.color
+    )
+    words = " ".join(each.symbol or each.text for each in markings if not each.color)
+    return [
+        placed(0, -6 if words else 0, 0.55, _side_by_side(discs)) if discs else None,
+        label(words, 0, 19 if discs else 0, 22, 70) if words else None,
+    ]
+
+
 def seeds(count: int, size: Size) -> Markup:
     """Draws a number in a pit as that many seeds, with the figure under them."""
     shown, stretch = min(count, _SEEDS_SHOWN), max(1, size[1] / 190)
@@ -67,6 +79,8 @@ def _stacked(stack: tuple[Look, ...], tokens: tuple[Look, ...]) -> Content:
     drop, scale = 0, 0.92
     if shown[0].shape is PieceShape.PYRAMID:  # it stands on its outline
         drop, scale = 6, 0.82
+    elif shown[0].sides:  # it fills its square, so that it meets the tiles around it
+        scale = 1.155 if len(shown[0].sides) == 6 else 1
     elif shown[0].is_stone:
         scale = 1.08
     drawn = [

@@ -72,7 +72,7 @@ class Controls:
         if session.menu and session.labels:
             answers = [highlights.options_in(left) for left in session.menu.left]
             frame.offered = highlights.any_squares(option for options in answers for option in options)
-            frame.selected = session.selected
+            frame.selected, frame.turnings = session.selected, session.turnings
             if session.selected is not None and answers[session.selected]:
                 frame.lit = highlights.lit_squares(match.state, answers[session.selected])
         elif match.fault:

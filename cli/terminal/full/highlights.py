@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gdl.interpreter import PlayError
@@ -14,7 +14,8 @@ from gdl.interpreter.runtime.events import TESTER, data
 from gdl.interpreter.runtime.state import Option, State
 from gdl.model.types import NONE, Square
 
-from ...display.scene import Scene
+from ...display.rims import cells_of
+from ...display.scene import BoardView, Scene
 from ...table import changes
 from ...table.changes import Mark, SquareKey
 from ...table.moves import Candidate
@@ -53,22 +54,32 @@ def square_toward(answers: Sequence[Sequence[Option]], start: int, key: str, sce
     if not all(named):
         return None
     for squares in ([each[0] for each in named], [each[-1] for each in named]):
-        for board in scene.boards:
-            cells = {} if board.geometry.is_winding else board.geometry.cells
+        for board, cells in _cells(scene):
             is_all_here = all(each[:2] == (board.component, board.copy) and each[2] in cells for each in squares)
             if is_all_here and len(set(squares)) == len(squares):
-                return _nearest([cells[index][::-1] for *_, index in squares], start, key)
+                return _nearest([cells[index][::-1] for *_, index in squares], start, key, bool(board.component.base))
     return None
 
 
-def _nearest(places: Sequence[tuple[int, int]], start: int, key: str) -> int | None:
-    """Return the nearest place in the key's direction. Each place is a row, counted upward, and a column."""
+def _cells(scene: Scene) -> Iterator[tuple[BoardView, Mapping[int, tuple[float, float]]]]:
+    """Yield each board that has rows and columns, with where its squares, corners or edges lie in them."""
+    for board in (each for each in scene.boards if not each.geometry.is_winding):
+        yield board, board.geometry.cells
+        yield from ((layer, cells_of(board.geometry, layer.geometry.topology)) for layer in board.rims)
+
+
+def _nearest(places: Sequence[tuple[float, float]], start: int, key: str, is_scattered: bool) -> int | None:
+    """Return the nearest place in the key's direction. Each place is a row, counted upward, and a column.
+
+    Among corners and edges, which are scattered, a place that is straight ahead beats a nearer one far to the side.
+    """
     up, right = _DIRECTIONS[key]
     distances = {}
     for at, (row, column) in enumerate(places):
         rise, run = row - places[start][0], column - places[start][1]
         if (ahead := rise * up + run * right) > 0:
-            distances[at] = ahead, abs(rise * right + run * up)
+            aside = abs(rise * right + run * up)
+            distances[at] = (ahead + 2 * aside, aside) if is_scattered else (ahead, aside)
     return min(distances, key=distances.__getitem__, default=None)
 
 

@@ -11,13 +11,15 @@ from rich.text import Text
 
 from gdl.diagnostics import listed
 
-from ...display.geometry import Geometry
+from ...display.looks import Look
+from ...display.scene import BoardView
 from ...display.wording import heading, spoken
 from ...table import news
 from ...table.briefing import Briefing, Glimpse
 from ...table.changes import SquareKey
 from ...table.news import Item, Weight
-from ..boards import Renderer
+from .. import sides
+from ..boards import Renderer, least_lines
 from ..text import clipped, cut, flowed, in_columns, padded, stripped, styled, widest, wrapped
 from .tabletop import Tabletop
 
@@ -26,6 +28,7 @@ _LEAST_TABLE = 11  # rows, where the screen has them, however much weighty news 
 _USUAL_TABLE = 12  # rows, before the rest of the news gets any more
 _GLIMPSE_ROWS = 2
 _EARLIER_ROWS = 12
+_SHORT = 30  # rows; on a screen with no more, the turnings of a tile are drawn small
 _GAP = 2  # between columns
 _LEAST_PAGE = 3  # rows
 _FIXED_ROWS = 3  # the title, the rule above the news, and the prompt
@@ -63,6 +66,7 @@ class Frame:
     news_title: str
     question: str = ""
     labels: Sequence[str] = ()
+    turnings: Sequence[Look] = ()  # for each label, the tile that it lays
     selected: int | None = None
     lit: Collection[SquareKey] = ()
     offered: Collection[SquareKey] = ()
@@ -180,6 +184,7 @@ class Layout:
                 *wrapped(question, width, hanging=0)[: self.height // 5 + 1],
             ]
         if frame.labels:
+            lines += sides.numbered(Renderer(self.has_unicode), frame.turnings, width, 2 + (self.height > _SHORT))
             lines += self.grid(frame).lines(frame.selected)
         message = [part for line in frame.message for part in wrapped(Text.styled(line, "bold yellow"), width)]
         return lines + message[: self.height // 3]
@@ -199,13 +204,12 @@ class Layout:
 def _board_rows(briefing: Briefing) -> int:
     """Return about how many rows the tallest board takes when it is drawn small."""
     boards = briefing.scene.boards
-    return max(
-        (_rows_across(board.geometry) + _OWN_BOARD_EXTRA * board.component.per_player for board in boards), default=0
-    )
+    return max((_rows_across(board) + _OWN_BOARD_EXTRA * board.component.per_player for board in boards), default=0)
 
 
-def _rows_across(geometry: Geometry) -> int:
-    return len(geometry.winding_rows(geometry.row_length)[1] if geometry.is_winding else geometry.rows) + 1
+def _rows_across(board: BoardView) -> int:
+    geometry = board.geometry
+    return (len(geometry.winding_rows(geometry.row_length)[1]) if geometry.is_winding else least_lines(board)) + 1
 
 
 def _rolls(frame: Frame) -> Text:

@@ -167,12 +167,12 @@ class Tabletop:
 
     def _can_give_way(self, board: BoardView) -> bool:
         is_rivals = board.component.per_player and self._seat not in (None, board.copy)
-        is_lit = any(key[:2] == (board.component, board.copy) for key in self._lit)
+        is_lit = _has_any(board, self._lit)
         return is_rivals and not is_lit and _is_listable(board)
 
     def _panel(self, board: BoardView, width: int, height: int) -> list[Text]:
         room, scale = height - board.component.per_player, self._enlarged.scale_of(board)
-        while scale > 1 and scale * len(board.geometry.rows) + 2 > room:
+        while scale > 1 and boards.least_lines(board, scale) + 2 > room:
             scale -= 1
         lines = boards.draw(self._renderer, board, width, room, scale)
         if not board.component.per_player:
@@ -183,7 +183,7 @@ class Tabletop:
         """Return a board's sort key: what is lit or has won, then what is not a rival's, then what is in play."""
 
         def lacks(keys: Collection[SquareKey]) -> bool:
-            return all(key[:2] != (board.component, board.copy) for key in keys)
+            return not _has_any(board, keys)
 
         is_players = board.component.per_player
         is_winners = is_players and self._briefing.standings[board.copy] is Standing.WINNER
@@ -245,8 +245,12 @@ class Tabletop:
         return [self._title(seat, is_short=True) for seat in seats]
 
 
+def _has_any(board: BoardView, keys: Collection[SquareKey]) -> bool:
+    return any((component.ground, copy) == (board.component, board.copy) for component, copy, _ in keys)
+
+
 def _is_listable(board: BoardView) -> bool:
     """Whether what matters on a board is a few pieces, which a line or two can list."""
     squares = board.squares.values()
     pieces = sum(len(each.pieces) + len(each.tokens) for each in squares)
-    return isinstance(board.component.holds, Piece) and pieces <= _FEW_PIECES
+    return isinstance(board.component.holds, Piece) and pieces <= _FEW_PIECES and not board.rims

@@ -10,7 +10,7 @@ from gdl import model as m
 from gdl.cli.browser import choices, zones
 from gdl.cli.display.looks import Looks
 from gdl.cli.display.naming import shown_name
-from gdl.cli.display.pictures.boards import square_key
+from gdl.cli.display.pictures.layouts import square_key
 from gdl.cli.display.scene import arrange
 from gdl.interpreter import Game
 from gdl.interpreter.runtime import records, views
