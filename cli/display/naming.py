@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from attrs import evolve
 
 from gdl import model as m
+from gdl.builtins.boards import sides_of
 from gdl.constants import marks_words
 from gdl.interpreter.lowering.notices import GroupKind
 from gdl.interpreter.runtime.events import Datum, Group, Node, Wording, groups
@@ -28,7 +29,8 @@ def shown_name(wording: Wording, family: m.Sort, code: int) -> str:
 def lacks_words(family: m.Sort, code: int) -> bool:
     """Returns whether a piece's plain name is one that nobody would say, such as "Ann 2" or "red true"."""
     sort = family.member(code)[0]
-    return any(trait.type in (PLAYER, TRUTH) for trait in sort.traits) and not _has_a_name(sort)
+    is_unsaid = sides_of(Piece(sort)) or any(trait.type in (PLAYER, TRUTH) for trait in sort.traits)
+    return bool(is_unsaid) and not _has_a_name(sort)
 
 
 def piece_words(wording: Wording, family: m.Sort, code: int) -> str:
@@ -40,9 +42,11 @@ def piece_words(wording: Wording, family: m.Sort, code: int) -> str:
     if _has_a_name(sort):
         return wording.name(Piece(family), code)
     owners, qualities = list[str](), list[str]()
+    if sides := sides_of(Piece(sort)).values():
+        qualities.append("-".join(wording.name(types[at], sort.trait(own_code, at)) for at in sides))
     for index, trait in enumerate(sort.traits):
         value = sort.trait(own_code, index)
-        if value in (NONE, ()) or (trait.type is TRUTH and not value):
+        if index in sides or value in (NONE, ()) or (trait.type is TRUTH and not value):
             continue
         word = wording.name(trait.type, value)
         if trait.type is PLAYER and not owners:
@@ -71,6 +75,8 @@ def option_words(option: Option | Outcome) -> str:
             if before and after and isinstance(after.type, Square):
                 links = {Piece: " on ", Square: " to "}
                 parts[at] = next((link for kind, link in links.items() if isinstance(before.type, kind)), ", ")
+            elif before and after and isinstance(before.type, Square) and sides_of(after.type):
+                parts[at] = " with "
     return wording.words(with_pieces_named(evolve(label, parts=tuple(parts)), wording), 1 << option.seat)
 
 

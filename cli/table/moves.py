@@ -92,7 +92,10 @@ def matching(typed: str, labels: Sequence[str]) -> list[int]:
         return []
     offered = [words(label) for label in labels]
     exact = [index for index, label in enumerate(offered) if label == wanted]
-    return exact or [index for index, label in enumerate(offered) if has_words(label, wanted)]
+    found = exact or [index for index, label in enumerate(offered) if has_words(label, wanted)]
+    if len({tuple(sorted(offered[index])) for index in found}) == 1:  # only order tells them apart, as with turnings
+        return [index for index in found if _in_order(offered[index], wanted)] or found
+    return found
 
 
 def spellings(model: Model, typed: str) -> list[str]:
@@ -116,10 +119,12 @@ def spellings(model: Model, typed: str) -> list[str]:
 
 def has_words(label: Sequence[str], wanted: Sequence[str]) -> bool:
     """Whether the words are all in the label. Squares and numbers must be in order too: d2 to d3 is not d3 to d2."""
-    if not set(wanted) <= set(label):
-        return False
+    return set(wanted) <= set(label) and _in_order(label, [word for word in wanted if not word.isalpha()])
+
+
+def _in_order(label: Sequence[str], wanted: Sequence[str]) -> bool:
     rest = iter(label)  # `in` uses up an iterator as far as the word, so the next search starts after it
-    return all(word in rest for word in wanted if not word.isalpha())
+    return all(word in rest for word in wanted)
 
 
 @define

@@ -14,6 +14,7 @@ from ..display.geometry import Geometry
 from ..display.rims import Rim, placed_on
 from ..display.scene import BoardView, SquareView
 from .charts import Canvas, Spot
+from .palette import painted
 from .text import cut, styled, widest
 
 if TYPE_CHECKING:
@@ -59,13 +60,14 @@ def draw(renderer: Renderer, board: BoardView, room: int, scale: int) -> Canvas:
         texts[spacing.spot(rim.square, *rim.middle)] = _empty(renderer, rim, spacing)
     for layer in board.rims:
         for index, rim in placed_on(geometry, layer.geometry.topology).items():
-            spot, sign = spacing.spot(rim.square, *rim.middle), _sign(renderer, layer.squares[index], rim, slot)
-            if sign or renderer.has_mark(layer, index):
+            spot, is_marked = spacing.spot(rim.square, *rim.middle), renderer.has_mark(layer, index)
+            sign = _sign(renderer, layer.squares[index], rim, slot - (is_marked and rim.is_edge))
+            if sign or is_marked:
                 text = renderer.marked(layer, index, sign or cut(_empty(renderer, rim, spacing), 0, 2))
                 texts[spot] = cut(text, max(0, text.cell_len - slot))
             else:
                 texts.setdefault(spot, _empty(renderer, rim, spacing))
-            if renderer.has_mark(layer, index):
+            if is_marked:
                 canvas.focus.insert(
                     0 if renderer.is_lit(layer, index) else len(canvas.focus), (spot[0], left + spot[1])
                 )
@@ -113,7 +115,7 @@ def _empty(renderer: Renderer, rim: Rim, spacing: _Spacing) -> Text:
 
 
 def _sign(renderer: Renderer, square: SquareView, rim: Rim, slot: int) -> Text:
-    """Draw what is on a corner or an edge. A piece or a claim on an edge is a bold stroke with its sign."""
+    """Draw what is on a corner or an edge. A piece or a claim on an edge is a bar with its sign."""
     renderer.explain(square)
     looks = [*square.pieces, *square.tokens]
     if rim.is_edge and len(looks) == 1 and square.pieces and not looks[0].symbol:
@@ -128,4 +130,4 @@ def _sign(renderer: Renderer, square: SquareView, rim: Rim, slot: int) -> Text:
     stroke, is_upright = _strokes(renderer, rim)[1], rim.ends[0][0] == rim.ends[1][0]
     renderer.legend[_STROKES[renderer.has_unicode][1][1] + sign] = meaning
     words = stroke + sign if is_upright or len(sign) + 2 > slot else stroke + (sign or stroke) + stroke
-    return Text.styled(words, f"bold {color.terminal if color else ''}")
+    return Text.styled(words, painted(color) if color else "bold")

@@ -11,20 +11,17 @@ from rich.text import Text
 from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
 
-from ..display.colors import COLORS, Color
+from ..display.colors import COLORS
 from ..display.looks import NO_DECOR, Look, Marking
 from ..display.scene import BoardView, SquareView
 from . import sides
+from .palette import DARK, FAINT, LIGHT, PAPER, fill, tints
 from .text import cut, in_columns, padded, styled, widest, window
 
 if TYPE_CHECKING:
     from .boards import Renderer
 
 _WOOD = 223, 179  # the light and the dark squares of a checkered board, among a terminal's 256 colors
-_PAPER = 255, 252  # likewise, of a board that has no colors
-_GRAYS = 251, 248  # and of squares that are black or gray
-_LEAST_CHROMA = 32  # a color whose channels differ by less than this is drawn as a gray
-_DARK, _FAINT, _LIGHT = "color(16)", "color(240)", "color(231)"
 _LONGEST_WORD = 6  # letters; a large tile spells out a size or a color that is no longer
 _UNCOLORED = COLORS["black"], COLORS["white"]
 
@@ -120,7 +117,7 @@ def _tile(renderer: Renderer, board: BoardView, square: SquareView, printed: Seq
     if square.pieces and (top_piece := square.pieces[-1]).sides:
         own = top_piece.symbol if renderer.can_show(top_piece.symbol) else top_piece.sign
         middle = Text(own) + Text().join([*map(renderer.marking, printed), *map(renderer.piece, square.tokens)])
-        return _Tile(styled(middle, "bold"), _DARK, _PAPER, top_piece)
+        return _Tile(styled(middle, "bold"), DARK, PAPER, top_piece)
     if not looks and scale and len(printed) == 1 and _is_spelled_out(printed[0]):
         words = printed[0].text
     else:
@@ -129,38 +126,14 @@ def _tile(renderer: Renderer, board: BoardView, square: SquareView, printed: Seq
         words += f">{board.geometry.shape.name(square.arrow)}"
     top = looks[-1] if looks else None
     if top and top.color and not top.suit and not (top.color in _UNCOLORED and (top.is_stone or top.symbol)):
-        ink = _DARK if top.color.is_pale else _LIGHT
-        return _Tile(Text.styled(words, "bold"), ink, (_fill(top.color),) * 2)
+        ink = DARK if top.color.is_pale else LIGHT
+        return _Tile(Text.styled(words, "bold"), ink, (fill(top.color),) * 2)
     ground = next((each.color for each in square.markings if each.color and not each.symbol), square.decor.color)
-    grounds = _tints(ground) if ground else _WOOD if is_checkered else _PAPER
+    grounds = tints(ground) if ground else _WOOD if is_checkered else PAPER
     signs = [look.color for look in looks] + [each.color for each in printed if each.symbol]
     color = next((each for each in signs if each and each not in _UNCOLORED and not each.is_pale), None)
-    ink = f"color({_fill(color)})" if color else _DARK if signs else _FAINT
+    ink = f"color({fill(color)})" if color else DARK if signs else FAINT
     return _Tile(Text.styled(words, "bold" if signs else ""), ink, grounds)
-
-
-def _fill(color: Color) -> int:
-    """Return the terminal's strong color of the same hue. Its nearest color is often of another, such as orange for red."""
-    brightest = max(_channels(color))
-    return _in_cube(color, 0, max(1, round((brightest - 55) / 40))) or 232 + min(23, brightest // 10)
-
-
-def _tints(color: Color) -> tuple[int, int]:
-    light, dark = _in_cube(color, 4, 5), _in_cube(color, 3, 5)
-    return (light, dark) if light and dark else _PAPER if min(_channels(color)) > 200 else _GRAYS
-
-
-def _in_cube(color: Color, least: int, most: int) -> int | None:
-    """Return the number of the color with this hue whose channels run between two of a terminal's six levels."""
-    low, high = min(_channels(color)), max(_channels(color))
-    if high - low < _LEAST_CHROMA:
-        return None
-    red, green, blue = (least + round((most - least) * (each - low) / (high - low)) for each in _channels(color))
-    return 16 + 36 * red + 6 * green + blue
-
-
-def _channels(color: Color) -> bytes:
-    return bytes.fromhex(color.ink[1:])
 
 
 def _is_spelled_out(marking: Marking) -> bool:

@@ -80,7 +80,9 @@ export function drawOptions(options, { choose, narrow, hinted, whole }) {
     return false;
   };
   // When there is something to tap on the table, the buttons take more of its room only if that lets them all be seen.
-  for (const isRoomy of [false, true]) {
+  // Corners, edges and tiles are too fine to give up any.
+  const isFine = $("stage").querySelector(".rim.lit") || options.some(({ picture, taps }) => picture && taps.length);
+  for (const isRoomy of isFine ? [false] : [false, true]) {
     $("options").classList.toggle("roomy", isRoomy);
     if (fitsSomehow()) return;
   }
