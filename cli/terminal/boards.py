@@ -264,7 +264,8 @@ def _within(renderer: Renderer, board: BoardView, canvas: Canvas, width: int, he
     is_lit = any(renderer.is_lit(board, index) for index in canvas.squares)
     focus = [*focus, *canvas.focus] if is_lit else [*canvas.focus, *focus]
     columns = window(widest(lines), width, [column + _CROWD // 2 for _, column in focus])
-    rows = window(len(lines), height, [line for line, _ in focus])
+    kept = [len(lines) - 1] if board.rims and not board.geometry.is_hex and height > 1 else []  # the columns' letters
+    rows = [*window(len(lines) - len(kept), height - len(kept), [line for line, _ in focus]), *kept]
     return [cut(lines[line], columns.start, columns.stop) for line in rows]
 
 

@@ -125,7 +125,9 @@ function canTap(key) {
 // Lights what can be tapped next. The table may have been drawn again since.
 export function highlight() {
   const { lit, live } = nextTaps(sending ? [] : options, tapped);
-  $("stage").toggleAttribute("data-crowded", lit.size - all(".rim").filter(({ dataset }) => lit.has(dataset.key)).length > MOST_BOLDLY_LIT);
+  const countLit = (selector) => all(selector).filter(({ dataset }) => lit.has(dataset.key)).length;
+  $("stage").toggleAttribute("data-crowded", lit.size - countLit(".rim") > MOST_BOLDLY_LIT);
+  $("stage").toggleAttribute("data-crowded-edges", countLit(".rim.edge") > MOST_BOLDLY_LIT);
   const places = new Set(options.flatMap(({ taps, optional }) => [...taps, ...optional]));
   const previews = new Map(options.filter(({ preview }) => preview).map(({ taps, preview }) => [taps[0], preview]));
   const suggested = hinted ? [...hinted.taps, ...hinted.optional] : [];

@@ -88,7 +88,7 @@ export function drawOptions(options, { choose, narrow, hinted, whole }) {
   }
   $("options").classList.remove("roomy");
   const coarsest = groupsAt(options, start + 1);
-  if (!whole && coarsest.length > 1 && coarsest.length < options.length / 2) draw(coarsest, start, start + 1);
+  if (!whole && coarsest.length > 1 && coarsest.length < options.length / (isFine ? 1 : 2)) draw(coarsest, start, start + 1);
   else draw(singly, start, Infinity);
   if ($("options").children.length === MOST_BUTTONS) {
     $("options").append(create("p", { textContent: `There are ${options.length} moves. Tap or search for the rest.` }));

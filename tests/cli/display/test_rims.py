@@ -18,7 +18,7 @@ from gdl.cli.display.scene import arrange
 from gdl.cli.printing.kit import kit
 from gdl.cli.table.moves import matching, spellings
 from gdl.cli.terminal import sides
-from gdl.cli.terminal.boards import Renderer
+from gdl.cli.terminal.boards import Renderer, draw
 from gdl.cli.terminal.drawing import picture
 from gdl.cli.terminal.screen import Screen
 from gdl.interpreter import Game
@@ -56,6 +56,15 @@ def test_walls_are_drawn_between_the_squares():
         "     ───   ───   ───   ───",
         "      a     b     c     d",
     ]
+
+
+def test_a_board_that_is_cut_down_keeps_the_lit_edge_and_the_letters():
+    [board] = scene(after(WALLS)).boards
+    edges = board.rims[0].component
+    lines = draw(Renderer(True, lit=[(edges, 0, edges.topology.named("c4 north"))]), board, 80, 4)
+    assert len(lines) == 4
+    assert "<" in lines[0].plain
+    assert lines[-1].plain.split() == list("abcd")
 
 
 @pytest.mark.parametrize(("encoding", "width", "town"), [("utf-8", 80, "♟A"), ("ascii", 44, "@A")])
