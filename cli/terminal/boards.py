@@ -82,6 +82,10 @@ class Renderer:
         return bool(symbol) and (self.has_unicode or symbol.isascii())
 
     def piece(self, look: Look) -> Text:
+        if look.without_notes:
+            text = self.piece(look.without_notes) + f"({look.note_signs})"
+            self.legend[text.plain] = look.caption
+            return text
         if look.sides:
             return sides.in_a_line(look, self.has_unicode, is_brief=True)
         if self.can_show(look.symbol) and not look.suit:

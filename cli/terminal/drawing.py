@@ -160,7 +160,7 @@ def _on_one_line(text: str) -> str:
 
 
 def pile_item(renderer: Renderer, pile: PileView) -> Text:
-    """Draw a pile on one line. A stack is listed from the top, and a bulky open pile is only counted."""
+    """Draw a pile on one line. A stack is listed from the top, and a bulky open pile with no marks is counted."""
     is_deck = isinstance(pile.component, m.Stack) and pile.component.starts_shuffled
     name, count = pile.name, len(pile.pieces)
     is_stack, is_open = isinstance(pile.component, m.Stack), pile.component.is_open
@@ -176,7 +176,7 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
         items, gap = _pyramids(renderer, known), " "
     elif all(look.is_stone for look in known) and not is_stack:
         items, gap = [renderer.piece(look) + f" x {copies}" for look, copies in Counter(known).items()], ", "
-    elif all(look.sides for look in known):
+    elif all(look.sides and not look.notes for look in known):
         items, gap = [sides.in_a_line(look, renderer.has_unicode, is_brief=count > 2) for look in known], ", "
     elif any(look.suit for look in known) and (is_open or count > _CARDS_NAMED):
         items, gap = [renderer.piece(look) for look in known], " "
@@ -191,6 +191,7 @@ def pile_item(renderer: Renderer, pile: PileView) -> Text:
 
     listing = Text(gap).join(items)
     is_bulky = is_open and (len(listing.plain) > _SPELLED_OUT or len(known[0].name) > _LONG_NAME)
+    is_bulky = is_bulky and not any(look.notes for look in known)
     if pile.style is PileStyle.TOP and pile.pieces[-1] is FACE_DOWN:
         return Text(f"{name}: {count}")
     if (pile.style is PileStyle.TOP and count > 1) or (is_bulky and pile.style is not PileStyle.SPREAD):
@@ -209,7 +210,7 @@ def _with_hidden_between(known: Sequence[Text], pieces: Sequence[Look]) -> list[
 
 def _named(look: Look, count: int) -> Text:
     color = look.color.terminal if look.color and look.color.name != "black" else ""
-    return Text.styled(f"{count} x {look.name}" if count > 1 else look.name, color)
+    return Text.styled(f"{count} x {look.caption}" if count > 1 else look.caption, color)
 
 
 def _pyramids(renderer: Renderer, looks: Sequence[Look]) -> list[Text]:

@@ -119,7 +119,7 @@ def _sign(renderer: Renderer, square: SquareView, rim: Rim, slot: int) -> Text:
     renderer.explain(square)
     looks = [*square.pieces, *square.tokens]
     if rim.is_edge and len(looks) == 1 and square.pieces and not looks[0].symbol:
-        sign, meaning, color = looks[0].sign, looks[0].name, looks[0].color
+        sign, meaning, color = looks[0].sign + looks[0].note_signs, looks[0].caption, looks[0].color
     elif looks:
         return renderer.crowd(looks, slot)
     elif rim.is_edge and (claim := next((each for each in square.markings if each.is_claim), None)):

@@ -116,7 +116,10 @@ def _tile(renderer: Renderer, board: BoardView, square: SquareView, printed: Seq
     looks, is_checkered = [*square.pieces, *square.tokens], board.geometry.style is BoardStyle.CHECKERED
     if square.pieces and (top_piece := square.pieces[-1]).sides:
         own = top_piece.symbol if renderer.can_show(top_piece.symbol) else top_piece.sign
-        middle = Text(own) + Text().join([*map(renderer.marking, printed), *map(renderer.piece, square.tokens)])
+        renderer.legend.update((note.sign, note.words) for note in top_piece.notes)
+        middle = Text(own + top_piece.note_signs) + Text().join(
+            [*map(renderer.marking, printed), *map(renderer.piece, square.tokens)]
+        )
         return _Tile(styled(middle, "bold"), DARK, PAPER, top_piece)
     if not looks and scale and len(printed) == 1 and _is_spelled_out(printed[0]):
         words = printed[0].text

@@ -35,7 +35,6 @@ export function offer(next) {
   sending = null;
   $("prompt").replaceChildren(...withWholeNames(choice?.prompt ?? "", state.names));
   $("filter").value = "";
-  $("filter").hidden = options.length <= SHORT_LIST;
   $("choice").hidden = !choice;
   offerWriting(choice, (texts) => choose({ ...offered[0], label: "Your words", texts }));
   ignoreTapsFor(UNREAD);
@@ -128,6 +127,7 @@ export function highlight() {
   const countLit = (selector) => all(selector).filter(({ dataset }) => lit.has(dataset.key)).length;
   $("stage").toggleAttribute("data-crowded", lit.size - countLit(".rim") > MOST_BOLDLY_LIT);
   $("stage").toggleAttribute("data-crowded-edges", countLit(".rim.edge") > MOST_BOLDLY_LIT);
+  $("stage").toggleAttribute("data-several", options.some(({ free }) => free)); // then no tap may change a size
   const places = new Set(options.flatMap(({ taps, optional }) => [...taps, ...optional]));
   const previews = new Map(options.filter(({ preview }) => preview).map(({ taps, preview }) => [taps[0], preview]));
   const suggested = hinted ? [...hinted.taps, ...hinted.optional] : [];
@@ -154,6 +154,7 @@ export function redraw() {
   highlight();
   const declining = offered.length > 1 && offered.find(({ declines }) => declines);
   $("restart").hidden = !tapped.length && options === offered;
+  $("filter").hidden = options.length <= SHORT_LIST && !$("filter").value;
   $("decline").hidden = !declining;
   $("decline").textContent = declining?.label ?? "";
   $("decline").classList.toggle("hinted", Boolean(declining) && declining === hinted);

@@ -54,12 +54,12 @@ def _contents(geometry: Geometry, rim: Rim, square: SquareView) -> Iterator[Cont
     if any(words):
         yield label(" ".join(filter(None, words)), 0, 0, 22, 56)
     for look in square.pieces[-1:]:
-        yield tag("g", tag("title", look.name), shape(look), data_piece=look.name)
+        yield tag("g", tag("title", look.caption), shape(look), data_piece=look.name)
     if len(square.pieces) > 1:
         yield label(f"×{len(square.pieces)}", 18, -16, 18, 30)
     for at, look in enumerate(square.tokens):
         token = placed(16 * (at - (len(square.tokens) - 1) / 2), 0, 0.4, piece(look))
-        yield tag("g", tag("title", look.name), token, data_piece=look.name)
+        yield tag("g", tag("title", look.caption), token, data_piece=look.name)
 
 
 def _as_piece(marking: Marking) -> Look:
