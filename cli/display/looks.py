@@ -348,7 +348,7 @@ class Looks:
         owner = None
         suit = ""
         sign = size_sign = ""
-        sides = sides_of(Piece(sort))
+        sides = {} if shape is PieceShape.CARD else sides_of(Piece(sort))  # a card needs its face for its words
         for index, trait in enumerate(sort.traits):
             value = sort.trait(code, index)
             if not isinstance(value, int) or value == NONE or index in sides.values():
@@ -399,7 +399,8 @@ class Looks:
         """Returns the look of the last tile with sides that an option chooses, if it chooses any."""
         for each in reversed(list(data(option.parts, 1 << option.seat))):
             if isinstance(each.type, Piece) and each.code >= 0 and sides_of(each.type):
-                return self.of_sort(each.type.sort, each.code)
+                look = self.of_sort(each.type.sort, each.code)
+                return look if look.sides else None
         return None
 
     def _details(self, sort: m.Sort, code: int) -> str:

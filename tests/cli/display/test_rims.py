@@ -117,6 +117,11 @@ def test_a_tile_turns_with_a_board_that_is_seen_from_the_far_side():
     assert (red_sides(0), red_sides(1)) == ({1, 2}, {5, 6})
 
 
+def test_a_card_with_sides_stays_a_card(write):
+    state = after(write(COMBS.read_text("utf-8").replace("in Shade)", "in Shade) drawn as card")))
+    assert not any("picture" in each for each in choices.described(state, 0, Looks(state.game)))
+
+
 def test_a_cropped_board_keeps_the_squares_beside_a_wall(write):
     text = WALLS.read_text("utf-8").replace("4 by 4", "12 by 12") + "look yard = cropped\n"
     geometry = scene(after(write(text), "Build h2 east edge")).boards[0].geometry
