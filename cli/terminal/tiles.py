@@ -11,19 +11,17 @@ from rich.text import Text
 from gdl.model.looks import BoardStyle
 from gdl.model.topology import letters
 
-from ..display.colors import COLORS, Color
-from ..display.looks import NO_DECOR, Marking
+from ..display.colors import COLORS
+from ..display.looks import NO_DECOR, Look, Marking
 from ..display.scene import BoardView, SquareView
-from .text import cut, in_columns, padded, widest, window
+from . import sides
+from .palette import DARK, FAINT, LIGHT, PAPER, fill, tints
+from .text import cut, in_columns, padded, styled, widest, window
 
 if TYPE_CHECKING:
     from .boards import Renderer
 
 _WOOD = 223, 179  # the light and the dark squares of a checkered board, among a terminal's 256 colors
-_PAPER = 255, 252  # likewise, of a board that has no colors
-_GRAYS = 251, 248  # and of squares that are black or gray
-_LEAST_CHROMA = 32  # a color whose channels differ by less than this is drawn as a gray
-_DARK, _FAINT, _LIGHT = "color(16)", "color(240)", "color(231)"
 _LONGEST_WORD = 6  # letters; a large tile spells out a size or a color that is no longer
 _UNCOLORED = COLORS["black"], COLORS["white"]
 
@@ -33,6 +31,17 @@ class _Tile:
     face: Text
     ink: str
     grounds: tuple[int, int]  # on a light square, and on a dark one
+    sided: Look | None = None  # a piece that fills the square with its sides; the face is then in its middle
+
+
+def tallness(board: BoardView, scale: int) -> int:
+    """Return how many lines a square takes. A piece with sides needs at least two."""
+    return max(scale, 2 if _has_sides(board) else 1)
+
+
+def _has_sides(board: BoardView) -> bool:
+    tops = (square.pieces[-1] for square in board.squares.values() if square.pieces)
+    return any(look and look.sides for look in (board.last_piece, *tops))
 
 
 def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, scale: int) -> list[Text]:
@@ -53,7 +62,9 @@ def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, sc
             tiles[index] = _tile(renderer, board, square, printed, scale)
     titles = [_title(renderer, heading, scale) for heading in headings]
     faces = (*titles, *(tile.face for tile in tiles.values()))
-    width, tall = max(_least_width(renderer, board, scale), widest(faces)) + 2, max(scale, 1)
+    width, tall = max(_least_width(renderer, board, scale), widest(faces)) + 2, tallness(board, scale)
+    if _has_sides(board):
+        width = max(sides.LEAST_WIDTH, widest(faces) + 5)
     slant = 0
     if geometry.is_hex:
         width += width % 2
@@ -70,11 +81,14 @@ def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, sc
     def centered(face: Text) -> Text:
         return Text(" " * ((width - face.cell_len) // 2))
 
-    def cell(row: int, column: int, has_face: bool) -> Text:
+    def cell(row: int, column: int, at: int) -> Text:
         index = (geometry.rows[row] - 1) * geometry.shape.width + geometry.columns[column] - 1
         if index not in tiles:
             return Text()
         tile, is_lit = tiles[index], (board.component, board.copy, index) in renderer.lit
+        if tile.sided:
+            return sides.block(renderer, tile.sided, width, tall, renderer.marked(board, index, tile.face))[at]
+        has_face = at == (tall - 1) // 2
         is_dark = (geometry.rows[row] + geometry.columns[column]) % 2 == 0
         face = Text(" ") if tile is blank and geometry.style is BoardStyle.CHECKERED and not is_dark else tile.face
         text = padded(centered(face) + renderer.marked(board, index, face) if has_face else Text(), width)
@@ -89,9 +103,9 @@ def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, sc
         shown = (titles[geometry.columns[column] - 1] for column in columns)
         lines.append(line("", len(rows), (centered(title) + title for title in shown)))
     for row in reversed(rows):
-        for has_face in (at == (tall - 1) // 2 for at in range(tall)):
-            label = str(geometry.rows[row]) if has_face else ""
-            lines.append(line(label, row - rows.start, (cell(row, column, has_face) for column in columns)))
+        for at in range(tall):
+            label = str(geometry.rows[row]) if at == (tall - 1) // 2 else ""
+            lines.append(line(label, row - rows.start, (cell(row, column, at) for column in columns)))
     names = (Text.styled(letters(geometry.columns[column]), "dim") for column in columns)
     footer = line("", 0, (centered(name) + name for name in names))
     return [*lines, cut(footer, slant)]  # on a hex board each letter lies where its slanting column leads
@@ -100,6 +114,13 @@ def draw(renderer: Renderer, board: BoardView, room: int, height: int | None, sc
 def _tile(renderer: Renderer, board: BoardView, square: SquareView, printed: Sequence[Marking], scale: int) -> _Tile:
     """Return a square's tile. A colored piece fills it with that color, and an empty square has a tint of its own."""
     looks, is_checkered = [*square.pieces, *square.tokens], board.geometry.style is BoardStyle.CHECKERED
+    if square.pieces and (top_piece := square.pieces[-1]).sides:
+        own = top_piece.symbol if renderer.can_show(top_piece.symbol) else top_piece.sign
+        renderer.legend.update((note.sign, note.words) for note in top_piece.notes)
+        middle = Text(own + top_piece.note_signs) + Text().join(
+            [*map(renderer.marking, printed), *map(renderer.piece, square.tokens)]
+        )
+        return _Tile(styled(middle, "bold"), DARK, PAPER, top_piece)
     if not looks and scale and len(printed) == 1 and _is_spelled_out(printed[0]):
         words = printed[0].text
     else:
@@ -108,38 +129,14 @@ def _tile(renderer: Renderer, board: BoardView, square: SquareView, printed: Seq
         words += f">{board.geometry.shape.name(square.arrow)}"
     top = looks[-1] if looks else None
     if top and top.color and not top.suit and not (top.color in _UNCOLORED and (top.is_stone or top.symbol)):
-        ink = _DARK if top.color.is_pale else _LIGHT
-        return _Tile(Text.styled(words, "bold"), ink, (_fill(top.color),) * 2)
+        ink = DARK if top.color.is_pale else LIGHT
+        return _Tile(Text.styled(words, "bold"), ink, (fill(top.color),) * 2)
     ground = next((each.color for each in square.markings if each.color and not each.symbol), square.decor.color)
-    grounds = _tints(ground) if ground else _WOOD if is_checkered else _PAPER
+    grounds = tints(ground) if ground else _WOOD if is_checkered else PAPER
     signs = [look.color for look in looks] + [each.color for each in printed if each.symbol]
     color = next((each for each in signs if each and each not in _UNCOLORED and not each.is_pale), None)
-    ink = f"color({_fill(color)})" if color else _DARK if signs else _FAINT
+    ink = f"color({fill(color)})" if color else DARK if signs else FAINT
     return _Tile(Text.styled(words, "bold" if signs else ""), ink, grounds)
-
-
-def _fill(color: Color) -> int:
-    """Return the terminal's strong color of the same hue. Its nearest color is often of another, such as orange for red."""
-    brightest = max(_channels(color))
-    return _in_cube(color, 0, max(1, round((brightest - 55) / 40))) or 232 + min(23, brightest // 10)
-
-
-def _tints(color: Color) -> tuple[int, int]:
-    light, dark = _in_cube(color, 4, 5), _in_cube(color, 3, 5)
-    return (light, dark) if light and dark else _PAPER if min(_channels(color)) > 200 else _GRAYS
-
-
-def _in_cube(color: Color, least: int, most: int) -> int | None:
-    """Return the number of the color with this hue whose channels run between two of a terminal's six levels."""
-    low, high = min(_channels(color)), max(_channels(color))
-    if high - low < _LEAST_CHROMA:
-        return None
-    red, green, blue = (least + round((most - least) * (each - low) / (high - low)) for each in _channels(color))
-    return 16 + 36 * red + 6 * green + blue
-
-
-def _channels(color: Color) -> bytes:
-    return bytes.fromhex(color.ink[1:])
 
 
 def _is_spelled_out(marking: Marking) -> bool:
