@@ -46,6 +46,7 @@ class Analysis:
     secrecy: Secrecy
     diagnostics: tuple[Diagnostic, ...]
     waits_in_secret: frozenset[str] = frozenset()  # routines for which some `do ... later` may depend on a secret
+    secret_alterations: frozenset[m.Stmt] = frozenset()  # each `set` of a part of a piece that not all may see
 
     def raise_errors(self) -> None:
         if errors := [problem for problem in self.diagnostics if problem.severity is Severity.ERROR]:
@@ -89,7 +90,8 @@ def analyze(model: m.Model, testing: bool = False, example: m.Example | None = N
     )
     in_secret = frozenset(name for name, origins in walker.waits if walker.flows.is_secret(origins, secrecy))
     roaming = frozenset(walker.roaming)
-    return Analysis(usage, summaries, roaming, secrecy, tuple(diagnostics)[: limits.ERRORS], in_secret)
+    problems, alterations = tuple(diagnostics)[: limits.ERRORS], frozenset(walker.secret_alterations)
+    return Analysis(usage, summaries, roaming, secrecy, problems, in_secret, alterations)
 
 
 def _is_traceless(summary: Summary) -> bool:

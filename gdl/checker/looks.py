@@ -20,7 +20,7 @@ from ..loading.ruleset import Entry
 from ..model.builtin import Constant
 from ..model.looks import COLOR_NAMES, BoardLook, BoardStyle, Cell, Face, Looks, Picture, PileStyle
 from ..model.topology import Hex
-from ..model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, Square, Type, Word
+from ..model.types import NONE, NUMBER, PLAYER, TEXT, TRUTH, Piece, Square, Type, Word
 from ..source import Span, printable
 from ..syntax import tree as t
 from . import components, formulas, names, pieces
@@ -188,6 +188,10 @@ class _LookChecker:
             }
 
     def values(self, formula: m.Expr, var: m.Var | None = None, codes: Sequence[int] = (0,)) -> dict[int, Any]:
+        if mark := next(filter(_is_a_mark, m.within(formula)), None):
+            raise error(
+                "a look is fixed before play, so it cannot read a mark", mark.span, "Marks are drawn by themselves."
+            )
         try:
             with self.budget.shared():
                 return {code: evaluate(formula, {var: code} if var else {}) for code in codes}
@@ -274,6 +278,11 @@ class _LookChecker:
             result.piles.update((thing, style) for style in PileStyle if style.value in words)
         elif thing:
             result.values.update({(thing, code): face for code, face in draft.faces.items()})
+
+
+def _is_a_mark(formula: m.Expr) -> bool:
+    piece = formula.piece.type if isinstance(formula, m.TraitOf) else None
+    return isinstance(formula, m.TraitOf) and isinstance(piece, Piece) and formula.index >= len(piece.sort.traits)
 
 
 def _component(component: m.Component, players: int) -> _Subject:

@@ -3,6 +3,7 @@
 1. Random games show how long a game is, which way the score is good, and what the secrets tend to be.
 2. Games among bots that try each option once give the positions to which the judge's weights are fitted.
 3. Matches decide between the fitted weights and the rules' own, and whether a slower rollout is worth its time.
+4. The result plays against random bots. If its measures mislead it, a simpler bot takes its place.
 
 No clock is read. Effort is estimated from counts, in units of about a nanosecond, so the result is the same anywhere.
 """
@@ -11,6 +12,7 @@ from __future__ import annotations
 
 import math
 import threading
+from collections.abc import Iterator
 
 import numpy as np
 from attrs import evolve, frozen
@@ -34,11 +36,12 @@ from ..engines.protocol import (
 from ..engines.reference import ReferenceRunner
 from . import fitting
 from .dealers import pools_of
-from .factory import AT_RANDOM, KernelFactory, Rollout, Tuning
+from .factory import AT_RANDOM, GLANCE, KernelFactory, Rollout, Tuning
 from .fitting import Array, Positions, rounded
 from .kernels.choosing import MOST_TRIALS
 from .kernels.dealing import POOL
 from .kernels.games import Games
+from .measures import Role
 
 _STAGE = 300_000_000  # the effort that one series of games may take, which is called a stage
 _SLOWDOWN = 1_000  # how many times slower the reference engine is
@@ -54,6 +57,7 @@ _DEAREST_MEASURES = 5_000  # caps the measures' cost, since a higher bound comes
 _TRIES = 8
 _SURE = 2.0  # standard errors by which a challenger must be ahead
 _WORTH_IT = 0.3  # a slower challenger must also lead by this many standard deviations, divided by the players
+_GOOD_ENOUGH = 0.9  # a bot that gets this much against random play, where a win is 1, is not misled
 _LOOKS = 200  # a kind of choice is blind if its options never differed in this many looks
 _SAMPLED_MOVES = 60  # how many moves are played on the reference interpreter, to learn what a move costs
 _SAMPLED_WORK = 2_000_000
@@ -72,6 +76,11 @@ class _Series:
     @property
     def count(self) -> int:
         return len(self.rows)
+
+    def in_turn(self) -> Array:
+        """Return each game's value to the one seat that was chosen, which moves round from game to game."""
+        games = np.arange(self.count)
+        return np.asarray(self.values[games, games % self.values.shape[1]])
 
 
 def _damped(cost: int) -> int:
@@ -129,7 +138,38 @@ class _Tuner:
         best, own_play = self._best_rollout(best)
         chooser = own_play.games.chosen
         blind = [kind for kind, looks in enumerate(chooser.looked) if looks >= _LOOKS and not chooser.mattered[kind]]
-        return evolve(best, blind=tuple(blind))
+        best = evolve(best, blind=tuple(blind))
+        return best if self.is_steered else self._held_to_random(best, own_play)
+
+    def _held_to_random(self, best: Tuning, own_play: _Series) -> Tuning:
+        """Return the tuning, unless a simpler one does surely better against random play."""
+        at_random = evolve(best, rollout=AT_RANDOM)
+        is_cooperative = bool(np.isin(own_play.rows[:, WINNERS], (0, self.game.everyone)).all())
+
+        def results(tuning: Tuning) -> Array:
+            if is_cooperative or tuning is at_random:  # then it is the whole table that counts
+                return np.asarray((own_play if tuning is best else self._play(tuning)).values.mean(axis=1))
+            return self._play(tuning, at_random).in_turn()
+
+        held, its_results = best, results(best)
+        if its_results.mean() >= _GOOD_ENOUGH:
+            return best
+        for simpler in (*self._by_score(best), at_random):
+            found = results(simpler)
+            error = math.sqrt(found.var() / len(found) + its_results.var() / len(its_results))
+            if found.mean() - its_results.mean() > _SURE * error:
+                held, its_results = simpler, found
+        return held
+
+    def _by_score(self, tuning: Tuning) -> Iterator[Tuning]:
+        """Yield a bot that only plays for the score, if the game has one."""
+        measures = self.factory.measures
+        if Role.SCORE in measures.own and tuning.score_scale:
+            weights = [0.0] * self.factory.width
+            weights[0] = rounded(-tuning.score_mean * tuning.score_scale)
+            weights[1 + measures.common + measures.own.index(Role.SCORE)] = tuning.score_scale
+            each_seat = tuple(weights) * self.players
+            yield evolve(tuning, win_weights=each_seat, score_weights=each_seat, rollout=GLANCE, blind=())
 
     def _glance_cost(self, series: _Series) -> int:
         return self._effort(series.games, series.choices) // max(int(series.rows[:, TURNS].sum()), series.count)
@@ -204,8 +244,7 @@ class _Tuner:
         usual, results = own_play.values.mean(axis=1), np.empty(0)
         margin *= own_play.values.std() / self.players
         for _ in range(_MOST_STAGES):
-            match = self._play(challenger, holder)
-            results = np.append(results, match.values[np.arange(match.count), np.arange(match.count) % self.players])
+            results = np.append(results, self._play(challenger, holder).in_turn())
             lead = results.mean() - usual.mean()
             error = math.sqrt(results.var() / len(results) + usual.var() / own_play.count)
             if lead <= margin or (len(results) >= _FEWEST_GAMES and lead > _SURE * error):

@@ -3,24 +3,25 @@
 Say that a seat has been shown one player's role, and then somebody secretly swaps two roles. If the seat forgot that
 role only when it was one of the two, its view would tell which were swapped. So before any code that a secret decides
 whether to run, the seats that do not know the secret forget every value that the code could set, whether or not it
-will.
+will. They also lose track of the pieces of any sort whose parts it could set in secret.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from attrs import frozen
 
 from gdl import model as m
-from gdl.analysis.walking import inner_blocks, targets_of
+from gdl.analysis.walking import blocks_of, inner_blocks, statements, targets_of
 from gdl.model.builtin import BoardRead
-from gdl.model.types import List
+from gdl.model.types import List, item_type
 
 from ..builder import leave_on_failure
 from ..context import Lowering, Names
 from ..expressions import cells, formulas
 from ..ranges import Num
+from ..statements import transfers
 from ..values import Value
 
 
@@ -36,14 +37,33 @@ class _Range:
 Ranges = Mapping[m.Var, _Range | None]
 
 
-def about(lo: Lowering, blocks: Iterable[m.Block], names: Names, knowers: Num) -> None:
+def about(lo: Lowering, blocks: Sequence[m.Block], names: Names, knowers: Num) -> None:
     """Make every seat but the `knowers` forget whatever the blocks could set."""
     _forget_all(lo, (found for block in blocks for found in _targets(block, {})), names, knowers)
+    _lose_track(lo, blocks, knowers)
 
 
 def about_action(lo: Lowering, action: m.Action, given: Names, knowers: Num) -> None:
     """Make every seat but the `knowers` forget whatever the action could set, whichever parts are chosen for it."""
     _forget_all(lo, _in_action(action, {}), given, knowers)
+    while action.next_part:
+        action = action.next_part
+    _lose_track(lo, blocks_of(action.routine), knowers)
+
+
+def _lose_track(lo: Lowering, blocks: Sequence[m.Block], knowers: Num) -> None:
+    b, secret = lo.b, lo.analysis.secret_alterations
+    inside = statements(blocks, offers=False) if secret and not lo.control.trial else ()
+    changes = {
+        (item_type(each.pieces.type), each.index) for each in inside if isinstance(each, m.Alter) and each in secret
+    }
+    for home in lo.areas:
+        parts = sorted(part for type, part in changes if type == home.holds)
+        if parts and isinstance(home, m.Container) and not home.is_open:
+            many = home.owner.copies_per_seat if lo.sealed else home.copies
+            with b.when(knowers.differs(lo.everyone)), b.count(many) as at:
+                copy = b.pin(at + lo.sealed.seat * many if lo.sealed else at)
+                transfers.lose_track(lo, home, copy, parts, knowers | lo.knowledge.viewers(home, copy))
 
 
 def _forget_all(lo: Lowering, targets: Iterable[tuple[m.Target, Ranges]], names: Names, knowers: Num) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import assert_never
 
 from attrs import evolve, frozen
@@ -222,6 +223,21 @@ def replace(lo: Lowering, piece: Atom, part: int, code: Num, followers: Follower
                 placing = followers.by_position | (followers.by_formula if isinstance(home, m.Board) else 0)
                 with b.when(lo.knowledge.in_branch(placing).differs(lo.everyone)), b.count(lo.areas[home].room) as at:
                     _forget_told_part(lo, home, copy, at, part)  # or the one gap would tell which piece has changed
+
+
+def lose_track(lo: Lowering, home: m.Container, copy: Num, parts: Sequence[int], knowers: Num) -> None:
+    """Make all but the `knowers` forget the pieces in a secret place, and un-show these parts of them."""
+    b, area = lo.b, lo.areas[home]
+    if not isinstance(home, m.Pile):
+        with b.count(area.room) as at:
+            b.set(shown := cells.shown(lo, home, copy, at), shown & knowers)
+            for part in parts:
+                _forget_told_part(lo, home, copy, at, part)
+    elif area.shown.size:
+        with b.count(lo.model.players) as seat, b.when(~knowers.has(seat)):
+            b.add(c.Fill(area.shown, ((copy * lo.model.players + seat) * area.kinds).expr, area.kinds, 0))
+        if area.public.size:
+            b.add(c.Fill(area.public, (copy * area.kinds).expr, area.kinds, 0))
 
 
 def _forget_told_part(lo: Lowering, container: m.Stack | m.Board, copy: Num, index: Num, part: int) -> None:
