@@ -169,7 +169,9 @@ def _changes(survey: Survey, variant: t.Title) -> list[Phrase]:
     """Say what a variant changes: in its own words, or else by the names, with the new rules if they are short."""
     rules, source = survey.rules, variant.span.source
     about = [authors(each.text) for each in rules.about if each.span.source is source]
-    if about and not (survey.is_exact or settings_overruled(survey.model, source)):  # or else they would be untrue
+    if settings_overruled(survey.model, source):  # then its own words would be untrue
+        about = []
+    if about and not survey.is_exact:
         return about
     entries = {key: entry for key, entry in rules.entries.items() if _is_a_rule(entry.declaration)}
     changed = [key for key, entry in entries.items() if any(edit.span.source is source for edit in entry.history)]

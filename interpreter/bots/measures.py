@@ -27,7 +27,7 @@ from ..lowering.game import Lowered
 from ..lowering.ranges import Num, num, select
 from .soft_conditions import NEVER, guarded
 
-_MOST_WORK = 20_000  # a seat's measure that may run more statements is left out, unless it is the `bot score`
+_MOST_WORK = 20_000  # a seat's measure that may run more statements is left out, unless it is a score
 _ROUNDS = 10  # the number of rounds that is assumed for a loop with no bound
 _MOST_KINDS = 16  # a shared place with more kinds of piece than this gives no measures
 _MOST_CELLS = 400  # a component with more cells than this gives no measures
@@ -77,7 +77,7 @@ def lower_measures(model: m.Model, lowered: Lowered) -> Measures:
             names, promise = as_player(seat), b.variable(0, 0, NEVER)
             _emit(lo, lambda: players.mask_of(lo, model.partners, names) if model.partners else num(0))
             for role, reading in _of_a_seat(lo, lowered, seat, promise):
-                if _emit(lo, reading, may_be_slow=role is Role.BOT_SCORE):
+                if _emit(lo, reading, may_be_slow=role in (Role.SCORE, Role.BOT_SCORE)):
                     roles.append(role)
             b.add(c.Emit(0, promise.expr))
     liveness.finish_procedure(b.program, close_gaps(code.body))
