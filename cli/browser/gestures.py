@@ -193,7 +193,8 @@ def _add_lines(rehearsals: Sequence[Rehearsal], gestures: list[Gesture]) -> None
         chosen = [note for note in rehearsal.notes if note.deed is Deed.CHOOSE]
         squares = [touch.square for touch in gesture.needed if touch.square]
         is_placing = len(squares) == len(gesture.needed) == 1 and not any(each.square for each in gesture.optional)
-        if is_placing and rehearsal.action.chosen and not chosen:
+        moves_a_piece = any(note.deed is Deed.MOVE for note in rehearsal.notes)
+        if is_placing and moves_a_piece and rehearsal.action.chosen and not chosen:
             landings.append((gesture, *squares[0]))
         elif gesture.is_several and squares and _line_through(*squares[0], {code for _, code in squares}):
             gesture.shortcuts += (touch.key for touch in gesture.path)

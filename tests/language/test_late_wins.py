@@ -35,3 +35,10 @@ def test_a_stored_part_file_still_means_the_games_own_rule_by_a_name_that_is_now
     write("rule is_far = distance(3) > 2\n", "far.gdl")
     rules = 'game "Far"\nplayers 1\nuse "far.gdl"\nrule distance(steps) = steps\nturn: say "{distance(1)}"\nend gone when is_far'
     assert "error" not in run("check", write(rules))
+
+
+def test_an_ending_is_warned_of_too(write):
+    rules = NIGHT.replace("use knockout\n", "use knockout\nvalue nights = 0\nend dawn when nights is 1\n")
+    rules = rules.replace("do eliminate(first(remaining))", "set nights = nights + 1")
+    [warning] = analyze(load(write(rules)).model).diagnostics
+    assert "add `end dawn_now after night when dawn`" in warning.hint

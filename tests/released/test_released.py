@@ -99,7 +99,7 @@ def test_a_sealed_answer_is_still_sealed(run):
 
 
 def test_a_rule_file_that_is_too_new_says_so(run, write):
-    assert "Upgrade gdl" in run("check", write('format 3\ngame "Later" with new words\n'), status=1)
+    assert "Upgrade gdl" in run("check", write('format 4\ngame "Later" with new words\n'), status=1)
 
 
 @pytest.mark.slow

@@ -17,7 +17,7 @@ from gdl.interpreter.runtime import records, views
 from gdl.interpreter.runtime.match import by_chance
 from gdl.loading.files import bundled
 
-GAMES = [name for name, path in bundled().items() if path.parent.name in ("classics", "rules")]
+GAMES = [name for name, path in bundled().items() if path.parent.name in ("classics", "originals", "rules")]
 EXAMPLES = sorted((ROOT / "docs/examples").glob("*.gdl"))
 
 

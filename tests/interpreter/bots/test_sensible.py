@@ -12,6 +12,7 @@ from gdl.diagnostics import UsageError
 from gdl.interpreter.bots import tuning, tuning_cache
 from gdl.interpreter.bots.bulk_play import EngineWithBots, bot_play_for
 from gdl.interpreter.bots.factory import KernelFactory, Rollout, factory_for
+from gdl.interpreter.bots.measures import Role
 from gdl.interpreter.bots.registry import Player
 from gdl.interpreter.bots.sampling import sample
 from gdl.interpreter.bots.soft_conditions import CERTAIN
@@ -19,6 +20,7 @@ from gdl.interpreter.engines.arrays import blank_ints, ints
 from gdl.interpreter.engines.protocol import SCORES, STATUS, TURNS, WINNERS, Job, Policy, Status, Stop
 from gdl.interpreter.engines.traces import apply_answer
 
+HIGHEST = "shared win top after turn when turn_number is 6 and my score is max(players' score)"
 CLIMB = """game "Climb"
 format 2
 players 2
@@ -129,6 +131,24 @@ def test_a_bot_score_steers_it_even_toward_losing(write):
     assert wins(rows, 0) < 0.05
     state = follow(game.start(), "2")
     assert str(Player("sensible").decide(state, 0, random.Random(1))) == "Decline"
+
+
+@pytest.mark.native
+def test_a_bot_whose_measures_mislead_it_falls_back_on_the_score(write, monkeypatch):
+    game = load(write(CLIMB.replace("win top when my height >= 10", HIGHEST)))
+
+    def backward(_tuner, by_rules, _positions):
+        weights = [0.0] * len(by_rules.win_weights)
+        at = 1 + factory.measures.common + factory.measures.own.index(Role.SCORE)
+        weights[at] = weights[at + factory.width] = -1.0
+        return evolve(by_rules, win_weights=tuple(weights))
+
+    factory = KernelFactory(game, native=True)
+    monkeypatch.setattr(tuning._Tuner, "_learned", backward)
+    monkeypatch.setattr(tuning._Tuner, "_beats", lambda *_: False)
+    rows = blank_ints(400 * (SCORES + 2))
+    factory.games(Job(1, range(0), 100, Policy(sensible=1)), tuning.tune(factory)).play(0, 400, 0, rows)
+    assert np.mean(np.reshape(rows, (400, -1))[:, WINNERS] & 1) > 0.9
 
 
 def test_bots_that_would_go_round_in_circles_still_finish(write):

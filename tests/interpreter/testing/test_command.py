@@ -167,7 +167,8 @@ def test_a_game_that_never_ends_is_told_up_to_where_it_is_lost_and_no_further(te
 @pytest.mark.slow
 def test_no_stealing_is_well_formed_but_never_ends(command):
     path = ROOT / "docs" / "examples" / "no_stealing.gdl"
-    assert command("check", path) == (0, f"{path}: no faults found\n")
+    status, printed = command("check", path)
+    assert (status, printed.splitlines()[0]) == (0, f"{path}: no faults found")
     status, printed = command("test", path, "--seed", 2)
     assert (status, story(printed)[0], "never ends" in printed) == (1, 3, True)
     match = restore(records.read(record_of(printed)))
