@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,10 @@ class Game:
         return cls(CompiledGame(files, files.model(players, settings), names))
 
     def start(self) -> State:
+        return self._start
+
+    @functools.cached_property
+    def _start(self) -> State:
         return self.compiled.start()
 
     @property
