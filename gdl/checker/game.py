@@ -275,7 +275,7 @@ class _GameChecker:
 
     def intended(self) -> None:
         rules = self.rules
-        for name in (doubt for line in rules.items(t.Intended) for doubt in line.doubts if isinstance(doubt, t.Name)):
+        for name in (doubt for doubt in rules.intended() if isinstance(doubt, t.Name)):
             if not rules.can_name(rules.key_of(name.text)):
                 hint = "Name an action, a win or a component."
                 self.context.report(names.unknown(Scope(self.context), name, fallback=hint))

@@ -139,8 +139,7 @@ def check_all(context: Context) -> dict[str, m.Const]:
 def _warn_of_idle_texts(context: Context, sort: m.Sort, having: set[int]) -> None:
     """A card's first text is its name. A card that the rules name, as in `Card["Moat"]`, is taken to be dealt with."""
     texts = [at for at, trait in enumerate(sort.traits) if trait.type is TEXT]
-    doubts = (doubt for line in context.rules.items(t.Intended) for doubt in line.doubts)
-    intended = {doubt.plain.casefold() for doubt in doubts if isinstance(doubt, t.Text)}
+    intended = {doubt.plain.casefold() for doubt in context.rules.intended() if isinstance(doubt, t.Text)}
     idle = [
         str(sort.trait(code, texts[0]))
         for code in range(sort.count)
@@ -149,9 +148,9 @@ def _warn_of_idle_texts(context: Context, sort: m.Sort, having: set[int]) -> Non
         and any(sort.trait(code, at) for at in texts[1:])
     ]
     if idle := [name for name in idle if name.casefold() not in intended]:
-        shown = [f'"{name}"' for name in idle[:_MOST_NAMED]] + [f"{len(idle) - _MOST_NAMED} more"] * (
-            len(idle) > _MOST_NAMED
-        )
+        shown = [f'"{name}"' for name in idle[:_MOST_NAMED]]
+        if len(idle) > _MOST_NAMED:
+            shown.append(f"{len(idle) - _MOST_NAMED} more")
         message = f"{listed(shown)} {'has' if len(idle) == 1 else 'have'} text but no effect"
         hint = f'Add `effect {named_pieces.identifier(idle[0])}:`, or write `intended "{idle[0]}" because "..."`.'
         context.warnings.append(warning(message, sort.span, hint))

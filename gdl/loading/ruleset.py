@@ -128,10 +128,13 @@ class RuleSet:
                     return True
         return False
 
+    def intended(self) -> list[t.Name | t.Text]:
+        """Returns every name and text that the `intended` lines list."""
+        return [doubt for line in self.items(t.Intended) for doubt in line.doubts]
+
     def is_intended(self, key: str) -> bool:
         """Whether an `intended` line names this declaration."""
-        doubts = (doubt for line in self.items(t.Intended) for doubt in line.doubts)
-        return any(isinstance(doubt, t.Name) and self.key_of(doubt.text) == key for doubt in doubts)
+        return any(isinstance(doubt, t.Name) and self.key_of(doubt.text) == key for doubt in self.intended())
 
     def can_mean(self, name: t.Name, declared: t.Name, is_built_in: bool) -> bool:
         """Whether a name in a formula stands for the declaration that is spelled alike.

@@ -72,9 +72,7 @@ class GroupKind(enum.Enum):
     LIST = enum.auto()
     LABEL = enum.auto()  # an option's label, or a refusal's reason
     PART = enum.auto()  # one parameter of an option, or one value in an example's script
-    HEAP = (
-        enum.auto()
-    )  # follows a part that lies in a pile or stack; it has no words, and its value stands for that place
+    HEAP = enum.auto()  # has no words; the group's value is the pile or stack in which the part before it lies
     DETAIL = enum.auto()  # a value in the report of a broken property
     GLIMPSE = enum.auto()  # a component's number, copy and contents; the group's value is the seats that saw it
     SECRET_CHOICE = enum.auto()  # the words that say a seat chose in secret; the group's value is that seat

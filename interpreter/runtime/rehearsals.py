@@ -27,7 +27,7 @@ class Spot:
 
 @frozen
 class Note:
-    """One thing that a move would choose or do."""
+    """A note records one thing that a rehearsed move would choose or do, such as moving a piece."""
 
     deed: Deed
     depth: int  # how many steps, branches and loops lie between the action and the statement

@@ -44,7 +44,7 @@ T = TypeVar("T")
 Slots = tuple[int, ...]
 DECLINE = "decline"  # the action name of an option that takes no action
 DECLINE_LABEL = "Decline"
-_NOT_KNOWN = -1
+UNKNOWN_SEAT = -1  # in place of a snapshot's seat
 _MOST_OUTCOMES = 4096
 _CHANCE = (c.Pick, c.Draw)
 _NO_BRANCHES: Mapping[int, Snapshot] = {}
@@ -68,7 +68,7 @@ class Snapshot:
         self.index = slots[0]  # of the pause
         self.options = options  # if the pause is a choice
         self.count = len(options or ())
-        self.seat = _NOT_KNOWN  # who chooses
+        self.seat = UNKNOWN_SEAT  # who chooses
         self.answers = answers  # in a sealed block, the seat's answers that led here from its start
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -252,7 +252,7 @@ class State:
 
     @property
     def to_move(self) -> tuple[int, ...]:
-        if self.snapshot.seat != _NOT_KNOWN:
+        if self.snapshot.seat != UNKNOWN_SEAT:
             return (self.snapshot.seat,)
         if isinstance(self.pause, c.Choice):
             return (self.game.machine.evaluate(self.snapshot.slots, self.pause.seat),)
@@ -281,7 +281,7 @@ class State:
     def options(self, seat: int) -> list[Option]:
         """Return the seat's options, or an empty list if the seat owes no choice."""
         snapshot = self.snapshot
-        if seat != snapshot.seat or seat == _NOT_KNOWN:
+        if seat != snapshot.seat or seat == UNKNOWN_SEAT:
             snapshot = self.snapshot_for(seat)
             if seat not in self.to_move:
                 return []

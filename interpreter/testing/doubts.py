@@ -100,7 +100,7 @@ def _is_intended(rules: RuleSet, span: Span) -> bool:
     needs = (node for item in rules.files[span.source].items for node in t.walk(item) if isinstance(node, t.Needs))
     need = next((each for each in needs if each.span.start <= span.start < each.span.end), None)
     key = _declaration_at(rules, span)
-    for doubt in (each for line in rules.items(t.Intended) for each in line.doubts):
+    for doubt in rules.intended():
         if isinstance(doubt, t.Text):
             if need and need.reason and need.reason.plain == doubt.plain:
                 return True

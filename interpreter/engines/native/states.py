@@ -8,9 +8,9 @@ import threading
 from ...core import program as c
 from ...core.reference import Encoding, padded
 from ...runtime.compiled import CompiledGame
-from ...runtime.state import Snapshot
+from ...runtime.state import UNKNOWN_SEAT, Snapshot
 from ..arrays import address_of
-from ..protocol import NO_SEAT, Purpose, Setup, Status, Stop
+from ..protocol import Purpose, Setup, Status, Stop
 from .memory import Register
 from .runner import native_runner
 from .shortcuts import WRITTEN
@@ -49,7 +49,7 @@ class PackedSnapshot(Snapshot):
 
 
 class NativeMoves:
-    """One runner, which any thread may use for one move at a time."""
+    """Makes a game's moves on one compiled runner. A lock lets several threads share that runner."""
 
     def __init__(self, game: CompiledGame) -> None:
         self._game, self._lock = game, threading.Lock()
@@ -80,7 +80,7 @@ class NativeMoves:
             width = self._widths[index]
             rows = self._rows[: width * registers[_ANSWERS]].tobytes()
             return PackedSnapshot(
-                self._game, self._slots.tobytes(), index, rows, width, registers[_SEAT] if width else NO_SEAT
+                self._game, self._slots.tobytes(), index, rows, width, registers[_SEAT] if width else UNKNOWN_SEAT
             )
 
 
