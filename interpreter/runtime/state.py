@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import time
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -60,11 +59,10 @@ class Result:
 class Snapshot:
     """The slots of a state that rests at a pause. A snapshot never changes."""
 
-    __slots__ = ("__weakref__", "answers", "cells", "count", "index", "options", "seat", "slots")
+    __slots__ = ("__weakref__", "answers", "count", "index", "options", "seat", "slots")
 
     def __init__(self, slots: Slots, options: list[Encoding] | None = None, answers: tuple[Encoding, ...] = ()) -> None:
         self.slots = slots
-        self.cells: Sequence[int] = slots  # the same numbers, in whatever form is quickest to get
         self.index = slots[0]  # of the pause
         self.options = options  # if the pause is a choice
         self.count = len(options or ())
@@ -74,6 +72,11 @@ class Snapshot:
     def __reduce__(self) -> tuple[Any, ...]:
         return Snapshot, (self.slots, self.options, self.answers)
 
+    @property
+    def cells(self) -> Sequence[int]:
+        """Return the slots, in whatever form is quickest to get."""
+        return self.slots
+
     def encoding(self, at: int) -> Encoding:
         assert self.options
         return self.options[at]
@@ -82,18 +85,14 @@ class Snapshot:
 class Option:
     """Something that a seat can choose. `str` gives its label.
 
-    A choice can have thousands of options, so each holds only its place among them.
+    A choice can have thousands of options, so each holds only its place among them. `State.options` sets the fields
+    itself, which is twice as fast as calling an `__init__`.
     """
 
     __slots__ = ("_nodes", "choice", "place")
     _nodes: list[Node]
-
-    def __init__(self, choice: tuple[CompiledGame, Snapshot, int], place: int) -> None:
-        self.choice = choice  # the game, the chooser's snapshot, and the chooser
-        self.place = place
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Option, (self.choice, self.place)
+    choice: tuple[CompiledGame, Snapshot, int]  # the game, the chooser's snapshot, and the chooser
+    place: int
 
     @property
     def game(self) -> CompiledGame:
@@ -285,7 +284,12 @@ class State:
             snapshot = self.snapshot_for(seat)
             if seat not in self.to_move:
                 return []
-        return list(map(Option, itertools.repeat((self.game, snapshot, seat)), range(snapshot.count)))
+        choice, options = (self.game, snapshot, seat), []
+        for place in range(snapshot.count):
+            option = Option()
+            option.choice, option.place = choice, place
+            options.append(option)
+        return options
 
     def lookalikes(self, option: Option) -> list[Encoding]:
         """Return the options that look the same as this one to its chooser.

@@ -13,7 +13,7 @@ from ...core import program as c
 from ...lowering.game import Lowered
 from ...lowering.notices import Landmark
 from ..protocol import Status
-from . import answers, machine_code
+from . import answers, machine_code, packing
 from .dead_code import without_dead_code
 from .flow import CHANCE_OFFSET, Flow
 from .ir import Function, Module, Value
@@ -37,6 +37,7 @@ class Code:
     advance: Callable[[int, int, int, int, int, int], int]  # states, answers, reports, count; changes the states
     walk: Callable[[int, int, int, int], int]  # answer, where to stop; returns the status
     restart: Callable[[int, int, int, int], int]  # start, game number
+    move: int  # the address of the function that `packing.py` describes
     memory: Memory
     rows: c.Region  # a choice's options, once play has stopped at it
     _engine: object  # owns the machine code
@@ -50,6 +51,8 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: b
         answers.define(module, steered)
         rows = _flow(module, memory, lowered, columns, steered)
         _drivers(module, memory, len(program.start), columns, steered)
+        if steered:
+            packing.define(module, memory, program, rows)
         engine = machine_code.linked(str(module), quick=steered)
 
     def function(name: str, *arguments: type[ctypes.c_int64 | ctypes.c_void_p]) -> Callable[..., int]:
@@ -60,6 +63,7 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: b
         advance=function("advance", _POINTER, _POINTER, _POINTER, _INT64),
         walk=function("walk", _INT64, _INT64),
         restart=function("restart", _POINTER, _INT64),
+        move=engine.get_function_address("move"),
         memory=memory,
         rows=rows,
         engine=engine,

@@ -161,7 +161,7 @@ class Function:
         )
         self.do(f"store i32 {narrow}, ptr {self.at(pointer, index)}{alias_tag}")
 
-    def copy(self, target: str, source: str, size: int) -> None:
+    def copy(self, target: str, source: str, size: Value) -> None:
         """Copy `size` bytes from `source` to `target`."""
         self.module.declare("void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)")
         self.do(f"call void @llvm.memcpy.p0.p0.i64(ptr align 4 {target}, ptr align 4 {source}, i64 {size}, i1 0)")

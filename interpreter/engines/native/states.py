@@ -1,88 +1,81 @@
-"""Makes the moves of the public `State` in compiled code. A state keeps its slots and options as the runner's bytes."""
+"""Makes the moves of the public `State` in compiled code. A state keeps its slots and options as packed bytes."""
 
 from __future__ import annotations
 
 import array
+import ctypes
+import functools
+import itertools
 import threading
+from collections.abc import Sequence
 
-from ...core import program as c
 from ...core.reference import Encoding, padded
 from ...runtime.compiled import CompiledGame
-from ...runtime.state import UNKNOWN_SEAT, Snapshot
+from ...runtime.state import UNKNOWN_SEAT, Slots, Snapshot
 from ..arrays import address_of
-from ..protocol import Purpose, Setup, Status, Stop
-from .memory import Register
-from .runner import native_runner
-from .shortcuts import WRITTEN
-
-_SLOT = 4  # bytes
-# Plain numbers, since looking up a member of an enum is a large share of a move's time.
-_TURNS, _MOVES, _SEALED, _ANSWERS, _SEAT = map(
-    int, (Register.TURNS, Register.MOVES, Register.SEALED, Register.ANSWERS, Register.SEAT)
-)
-_RESTING, _PAUSES = (int(Status.PAUSED), int(Status.FINISHED)), int(Stop.PAUSES)
+from ..protocol import Purpose, Setup
+from .packing import SLOT, row_widths, unpacked
+from .runner import code_for, runner_of
 
 
 class PackedSnapshot(Snapshot):
     """A snapshot whose `slots` and `options` are unpacked only when something asks for them."""
 
-    __slots__ = ("game", "packed", "rows", "width")
+    moves: NativeMoves
+    packed: bytes
+    answers = ()
+    __init__ = object.__init__  # `NativeMoves.after` sets the fields itself, since a call would be a tenth of a move
 
-    def __init__(self, game: CompiledGame, packed: bytes, index: int, rows: bytes, width: int, seat: int) -> None:
-        self.game, self.packed, self.index, self.answers = game, packed, index, ()
-        self.rows, self.width, self.seat = rows, width, seat  # `width` is the bytes in a row, or 0 if this is no choice
-        self.count = len(rows) // width if width else 0
+    @property
+    def cells(self) -> Sequence[int]:
+        return memoryview(self.packed)[: self.moves.size].cast("i")
 
-    def __getattr__(self, name: str) -> object:
-        """Fill in an attribute that has not been set yet."""
-        if name == "cells":
-            self.cells = memoryview(self.packed).cast("i")
-        elif name == "slots":
-            self.slots = tuple(self.cells)
-        elif name == "options":
-            self.options = [self.encoding(at) for at in range(self.count)] if self.width else None
-        return object.__getattribute__(self, name)
+    @functools.cached_property
+    def slots(self) -> Slots:  # type: ignore[override]
+        return tuple(self.cells)
+
+    @functools.cached_property
+    def options(self) -> list[Encoding] | None:  # type: ignore[override]
+        return [self.encoding(at) for at in range(self.count)] or None
 
     def encoding(self, at: int) -> Encoding:
-        row = memoryview(self.rows)[at * self.width : (at + 1) * self.width]
-        return self.game.decision(self.index).unpadded(row.cast("i").tolist())
+        moves = self.moves
+        row = memoryview(self.packed)[moves.size + at * moves.widths[self.index] :][: moves.widths[self.index]]
+        return moves.game.decision(self.index).unpadded(row.cast("i").tolist())
 
 
 class NativeMoves:
     """Makes a game's moves on one compiled runner. A lock lets several threads share that runner."""
 
     def __init__(self, game: CompiledGame) -> None:
-        self._game, self._lock = game, threading.Lock()
-        self._runner = runner = native_runner(game, Setup(0, Purpose.GAME))
-        self._slots, self._rows = memoryview(runner.slots).cast("B"), memoryview(runner.rows).cast("B")
-        self._walk = runner.compiled_walk.function
-        self._memory, self._registers = address_of(runner.memory), address_of(runner.registers)
-        self._widths = [_SLOT * each.answer.size if isinstance(each, c.Choice) else 0 for each in game.program.pauses]
+        code = code_for(game, steered=True)
+        self.game, self.size, self.widths = game, SLOT * len(game.program.start), row_widths(game.program)
+        self._lock, self._runner = threading.Lock(), runner_of(code, game, Setup(0, Purpose.GAME))
+        self._next = ctypes.create_string_buffer(self.size + SLOT * code.rows.size)
+        places = address_of(self._runner.memory), address_of(self._runner.registers), ctypes.addressof(self._next)
+        self._addresses = bytes((ctypes.c_void_p * len(places))(*places))
+        self._move = ctypes.CFUNCTYPE(ctypes.c_int64)(code.move)  # with no types to check, ctypes calls twice as fast
+        self._described = functools.lru_cache(4096)(self._description)
 
     def after(self, snapshot: Snapshot, answer: int) -> Snapshot | None:
         """Take the option with this index, or give this answer to chance, and play on to the next such pause.
 
         Return None if play meets a fault or stops in a sealed block. The reference interpreter deals with those.
         """
-        runner, registers, width = self._runner, self._runner.registers, self._widths[snapshot.index]
+        packed = snapshot.packed if type(snapshot) is PackedSnapshot else self._packed(snapshot)
+        after = PackedSnapshot()
         with self._lock:
-            if type(snapshot) is PackedSnapshot:
-                self._slots[:] = snapshot.packed
-                self._rows[:width] = snapshot.rows[answer * width : (answer + 1) * width]
-            else:
-                self._slots[:] = _packed(snapshot.slots)
-                self._rows[:width] = _packed(padded(snapshot.encoding(answer), width // _SLOT)) if width else b""
-            registers[_TURNS] = registers[_MOVES] = registers[_SEALED] = 0
-            status = self._walk(self._memory, self._registers, WRITTEN if width else answer, _PAUSES)
-            if status not in _RESTING or registers[_SEALED]:
+            if not (result := self._move(self._addresses, packed, answer)):
                 return None
-            index = runner.slots[0]
-            width = self._widths[index]
-            rows = self._rows[: width * registers[_ANSWERS]].tobytes()
-            return PackedSnapshot(
-                self._game, self._slots.tobytes(), index, rows, width, registers[_SEAT] if width else UNKNOWN_SEAT
-            )
+            after.index, after.seat, after.count, used = self._described(result)
+            after.moves, after.packed = self, self._next[used]
+        return after
 
+    def _description(self, result: int) -> tuple[int, int, int, slice]:
+        """Return the pause, the seat, the number of options, and the bytes that such a state takes up."""
+        index, seat, count = unpacked(result)
+        return index, seat if count else UNKNOWN_SEAT, count, slice(self.size + count * self.widths[index])
 
-def _packed(numbers: tuple[int, ...]) -> bytes:
-    return array.array("i", numbers).tobytes()
+    def _packed(self, snapshot: Snapshot) -> bytes:
+        rows = (padded(each, self.widths[snapshot.index] // SLOT) for each in snapshot.options or ())
+        return array.array("i", itertools.chain(snapshot.slots, *rows)).tobytes()
