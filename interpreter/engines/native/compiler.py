@@ -20,6 +20,7 @@ from .ir import Function, Module, Value
 from .memory import Memory, Register, read, unrolled_range, write
 from .outlining import Outliner
 from .picking import CHECKS_IN_FIRST_GAME
+from .remembering import memos
 from .statements import Callee, Statements
 from .vectors.vectorizing import vectorized
 
@@ -98,15 +99,15 @@ def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], 
     called = dict.fromkeys(s.procedure for s in c.walk(program.body) if isinstance(s, c.Call))
     bodies = [program.body, *(procedure.body for procedure in called)]
     main, *bodies = without_dead_code(bodies, landmarks, wanted, resumable=steered)
-    callees: dict[c.Procedure, Callee] = {}
-    for procedure, body in zip(called, bodies, strict=True):
-        callee = callees[procedure] = _callee(f"check{len(callees)}", body)
+    callees = {procedure: _callee(f"check{at}", bodies[at]) for at, procedure in enumerate(called)}
+    memory.memos = memos([vectorized(body) for body in (main, *bodies)], memory)
+    for callee, body in zip(callees.values(), bodies, strict=True):
         f = module.function(callee.name, "ptr noalias %m", attributes="noinline" if steered else "inlinehint")
-        Statements(f, memory, {}, Outliner(vectorized(body))).body(body)
+        Statements(f, memory, {}, Outliner(body)).body(body)
         f.ret(0)
     f = module.function("run", "ptr noalias %m, ptr noalias %r", attributes="noinline" if steered else "alwaysinline")
     flow = Flow(f, memory, callees, program, steered)
-    flow.compile(vectorized(main))
+    flow.compile(main)
     return flow.rows
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from ..protocol import Vector
 from .ir import Function, Module, Value
 from .vectors.bitboards import Bitboards, bitboard_count, has_bitboards
 from .vectors.nodes import MARGIN
+
+if TYPE_CHECKING:
+    from .remembering import Memo
 
 
 class Register(enum.IntEnum):
@@ -72,6 +76,8 @@ class Memory:
         self.line = self.region(1)  # for the profiler: the number of the line that play is at, from 1
         self.lines: dict[tuple[Source, int], tuple[int, Span]] = {}  # each line's number and a span on it
         self._notes_lines = notes_lines
+        self.freshness: dict[c.Region, c.Region] = {}  # for some boards, a word for each kind; see `remembering.py`
+        self.memos: dict[c.Stmt, Memo] = {}
         self.bitboards = {
             each: self.region(2 * bitboard_count(each)) for each in program.regions if has_bitboards(each)
         }
@@ -109,6 +115,9 @@ class Memory:
     def store(self, f: Function, region: c.Region, index: Value, value: Value) -> None:
         pointer = self.pointer(f, region)
         index = self._masked(f, region, index)
+        if region in self.freshness:
+            for piece in (f.load(pointer, index, self.alias_tag(f, region)), value):
+                self.store(f, self.freshness[region], kind_of(f, region, piece), 0)
         f.store(pointer, index, value, self.alias_tag(f, region))
         if region in self.bitboards:
             self.bitboards_of(f, region).update(index, value)
@@ -136,6 +145,11 @@ class Memory:
     def allocated(self) -> Vector:
         """Return a new array for `%m`, with a margin on either side. Call this only after all the code is written."""
         return np.zeros(max(self.size, self._reach) + 2 * MARGIN, np.int32)[MARGIN:]
+
+
+def kind_of(f: Function, board: c.Region, piece: Value) -> str:
+    """Return a piece's code, or the number after the board's last code for NONE or any other value."""
+    return f.intrinsic("umin", "i64", piece, board.kinds)
 
 
 def _padded_size(region: c.Region) -> int:

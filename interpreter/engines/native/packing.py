@@ -40,7 +40,7 @@ def define(module: Module, memory: Memory, program: c.Program, rows: c.Region) -
     for register in (Register.TURNS, Register.MOVES, Register.SEALED):
         write(f, register, 0)
     status = f.value("call i64 @run(ptr %m, ptr %r)")
-    has_failed = f.op("and", *(f.test("ne", status, int(each)) for each in (Status.PAUSED, Status.FINISHED)), "i1")
+    has_failed = f.op("and", f.test("ne", status, int(Status.PAUSED)), f.test("ne", status, int(Status.FINISHED)), "i1")
     with f.when(f.op("or", has_failed, f.test("ne", read(f, Register.SEALED)), "i1"), rarely=True):
         f.ret(0)
     width = f.load(widths, pause := f.load("%m", 0))

@@ -20,7 +20,7 @@ from .ir import Value
 from .options import Options, most_options
 from .statements import Statements
 from .vectors.extents import Extents, written
-from .vectors.masks import Mask, mask_of, nth_set_bit
+from .vectors.masks import Mask, bit_count, each_lane, mask_of, nth_set_bit
 from .vectors.nodes import MaskedLoop, flattened, unmasked
 from .vectors.symbolic import UNKNOWN, has_unknown, over_approximated, rewritten
 
@@ -70,10 +70,11 @@ def is_costly(choice: c.Choice) -> bool:
 
 @frozen
 class _Rounds:
-    """The rounds that a loop draws among: the first `count`, or the set bits of `mask`. Both are in stack slots."""
+    """The rounds that a loop draws among: the first `count`, the set bits of `mask`, or those that are `listed`."""
 
-    count: str
-    mask: Mask | None
+    count: str  # a stack slot, as is the mask
+    mask: Mask | None = None
+    listed: c.Region | None = None
 
 
 class _Counter(Options):
@@ -127,15 +128,23 @@ class _Counter(Options):
             return UNKNOWN if is_list or (isinstance(e, c.Var) and e in changing and not is_lane) else None
 
         if isinstance(s, MaskedLoop) and (test := over_approximated(rewritten(s.test.test, hidden))) != 1:
-            mask = mask_of(self.expressions(), evolve(s.test, test=test))
-            kept = Mask(f.slot(mask.type), mask.type)
-            f.put(kept.bits, mask.bits, mask.type)
-            f.put(count, f.cast("trunc", f.intrinsic("ctpop", mask.type, mask.bits), mask.type, "i64"))
-            return _Rounds(count, kept)
+            if not s.test.is_wide:
+                mask = mask_of(self.expressions(), evolve(s.test, test=test))
+                kept = Mask(f.slot(mask.type), mask.type)
+                f.put(kept.bits, mask.bits, mask.type)
+                f.put(count, bit_count(f, mask))
+                return _Rounds(count, kept)
+            if s.test.has_search:  # otherwise a few rejected tries cost less than a pass over so many lanes
+                listed = self.memory.region(loop.most)
+                f.put(count, 0)
+                with each_lane(self.expressions(), evolve(s.test, test=test)) as lane:
+                    self.memory.store(f, listed, f.get(count), lane)
+                    f.increment(count)
+                return _Rounds(count, listed=listed)
         bounds = (each for each in (loop.stop, loop.ceiling, loop.most) if each is not None)
         bound = next(each for each in bounds if not has_unknown(rewritten(each, hidden)))
         f.put(count, f.intrinsic("smax", "i64", self.expressions().number(bound), 0))
-        return _Rounds(count, None)
+        return _Rounds(count)
 
 
 class Sampler(Options):
@@ -199,7 +208,7 @@ class Sampler(Options):
         f = self.f
         place = self._below(f.get(rounds.count))
         if not rounds.mask:
-            return place
+            return self.memory.load(f, rounds.listed, place) if rounds.listed else place
         return nth_set_bit(f, Mask(f.get(rounds.mask.bits, rounds.mask.type), rounds.mask.type), place)
 
     def _round(self, s: c.For | MaskedLoop) -> None:

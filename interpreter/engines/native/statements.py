@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Mapping
 
 from attrs import frozen
 
@@ -18,7 +17,7 @@ from .ir import Function, Value
 from .memory import Memory, unrolled_range
 from .outlining import FIRST_EXIT, Outlined, Outliner, parameters
 from .vectors.extents import written
-from .vectors.masks import Mask, has_line, mask_of
+from .vectors.masks import bit_count, each_lane, each_word, has_line
 from .vectors.nodes import AnyLine, CountLanes, MaskedLoop, flattened
 
 
@@ -67,6 +66,11 @@ class Statements:
             self.statement(statement)
 
     def statement(self, s: c.Stmt) -> None:
+        if memo := self.memory.memos.get(s):
+            return memo.write(self.expressions(), lambda: self._worked_out(s))
+        self._worked_out(s)
+
+    def _worked_out(self, s: c.Stmt) -> None:
         if not self.outliner.is_worth_a_call(s):
             return self.in_place(s)
         inside = flattened([s])
@@ -155,14 +159,15 @@ class Statements:
             case c.Call():
                 self._call(s.procedure)
             case MaskedLoop():
-                with self._each_set_bit(mask_of(expressions, s.test)) as lane:
+                with each_lane(expressions, s.test) as lane:
                     f.put(self.slot(s.loop.var), lane)
                     self.body(s.loop.body)
             case AnyLine():
                 f.put(self.slot(s.var), f.cast("zext", has_line(expressions, s.test, s.lines), "i1", "i64"))
             case CountLanes():
-                mask = mask_of(expressions, s.test)
-                f.put(self.slot(s.var), f.cast("trunc", f.intrinsic("ctpop", mask.type, mask.bits), mask.type, "i64"))
+                f.put(count := self.slot(s.var), 0)
+                with each_word(expressions, s.test) as (_, mask):
+                    f.put(count, f.op("add", f.get(count), bit_count(f, mask)))
             case _:
                 raise TypeError(f"{type(s).__name__} cannot be compiled here")
 
@@ -190,20 +195,6 @@ class Statements:
         f.jump_if(f.test("sge", f.get(slot), self.expressions().number(s.stop)), after)
         self.body(s.body)
         f.increment(slot)
-        f.jump(top)
-        f.begin(after)
-
-    @contextlib.contextmanager
-    def _each_set_bit(self, mask: Mask) -> Iterator[str]:
-        """Write a loop over the set bits of the mask, lowest first, and yield the index of the bit."""
-        f, type = self.f, mask.type
-        left, after = f.slot(type), f.label()
-        f.put(left, mask.bits, type)
-        top = f.begin()
-        bits = f.get(left, type)
-        f.jump_if(f.test("eq", bits, 0, type), after)
-        f.put(left, f.op("and", bits, f.op("sub", bits, 1, type), type), type)  # clears the lowest set bit
-        yield f.cast("trunc", f.intrinsic("cttz", type, bits, zero_is_defined=True), type, "i64")
         f.jump(top)
         f.begin(after)
 

@@ -6,6 +6,7 @@ import array
 import ctypes
 import functools
 import itertools
+import mmap
 import threading
 from collections.abc import Sequence
 
@@ -21,10 +22,11 @@ from .runner import code_for, runner_of
 class PackedSnapshot(Snapshot):
     """A snapshot whose `slots` and `options` are unpacked only when something asks for them."""
 
-    moves: NativeMoves
-    packed: bytes
     answers = ()
-    __init__ = object.__init__  # `NativeMoves.after` sets the fields itself, since a call would be a tenth of a move
+
+    def __init__(self, moves: NativeMoves, packed: bytes, index: int, seat: int, count: int) -> None:
+        self.moves, self.packed = moves, packed
+        self.index, self.seat, self.count = index, seat, count
 
     @property
     def cells(self) -> Sequence[int]:
@@ -51,8 +53,14 @@ class NativeMoves:
         code = code_for(game, steered=True)
         self.game, self.size, self.widths = game, SLOT * len(game.program.start), row_widths(game.program)
         self._lock, self._runner = threading.Lock(), runner_of(code, game, Setup(0, Purpose.GAME))
-        self._next = ctypes.create_string_buffer(self.size + SLOT * code.rows.size)
-        places = address_of(self._runner.memory), address_of(self._runner.registers), ctypes.addressof(self._next)
+        self._next = mmap.mmap(
+            -1, self.size + SLOT * code.rows.size, access=mmap.ACCESS_COPY
+        )  # a slice of it is `bytes`
+        places = (
+            address_of(self._runner.memory),
+            address_of(self._runner.registers),
+            ctypes.addressof(ctypes.c_char.from_buffer(self._next)),
+        )
         self._addresses = bytes((ctypes.c_void_p * len(places))(*places))
         self._move = ctypes.CFUNCTYPE(ctypes.c_int64)(code.move)  # with no types to check, ctypes calls twice as fast
         self._described = functools.lru_cache(4096)(self._description)
@@ -62,14 +70,12 @@ class NativeMoves:
 
         Return None if play meets a fault or stops in a sealed block. The reference interpreter deals with those.
         """
-        packed = snapshot.packed if type(snapshot) is PackedSnapshot else self._packed(snapshot)
-        after = PackedSnapshot()
+        packed = snapshot.packed if isinstance(snapshot, PackedSnapshot) else self._packed(snapshot)
         with self._lock:
             if not (result := self._move(self._addresses, packed, answer)):
                 return None
-            after.index, after.seat, after.count, used = self._described(result)
-            after.moves, after.packed = self, self._next[used]
-        return after
+            index, seat, count, used = self._described(result)
+            return PackedSnapshot(self, self._next[used], index, seat, count)
 
     def _description(self, result: int) -> tuple[int, int, int, slice]:
         """Return the pause, the seat, the number of options, and the bytes that such a state takes up."""

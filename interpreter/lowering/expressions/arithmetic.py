@@ -57,17 +57,18 @@ def limited(lo: Lowering, result: Num) -> Num:
 
 
 def place_in(lo: Lowering, domain: Sequence[int], item: Num) -> Num:
-    """Return the index of an item in a fixed list without repeats, or NONE if the item is not in the list."""
+    """Return the first index of an item in a fixed list, or NONE if the item is not in the list."""
     low, high = extremes(domain)
     if isinstance(domain, range) or list(domain) == list(range(low, low + len(domain))):
         return select(item.between(low, high), item.within(low, high) - low, NONE)
     if high - low <= limits.PIECES:
-        places = {each: at for at, each in enumerate(domain)}
+        places = {each: at for at, each in reversed(list(enumerate(domain)))}
         table = [places.get(each, NONE) for each in range(low, high + 1)]
         return select(item.between(low, high), lo.b.look_up(table, item.within(low, high) - low), NONE)
     found = lo.b.variable(NONE, 0, len(domain) - 1, maybe=True)
-    with lo.b.count(len(domain)) as at, lo.b.when(lo.b.look_up(domain, at).equals(item)):
+    with lo.b.block() as search, lo.b.count(len(domain)) as at, lo.b.when(lo.b.look_up(domain, at).equals(item)):
         lo.b.set(found, at)
+        lo.b.leave(search)
     return found
 
 

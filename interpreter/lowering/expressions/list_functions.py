@@ -233,7 +233,7 @@ def _item_at(lo: Lowering, call: m.Call, source: Stream, place: Num) -> Value:
 
 def _position(lo: Lowering, call: m.Call, names: Names) -> Value:
     b, item, among = lo.b, pinned(lo.b, formulas.atom(lo, call.args[0], names)), call.args[1]
-    if isinstance(among, m.Const) and len(set(among.value)) == len(among.value) > 0 and item.copy.fixed == 0:
+    if isinstance(among, m.Const) and among.value and NONE not in among.value and item.copy.fixed == 0:
         place = b.pin(
             arithmetic.place_in(
                 lo, among.value, as_printed(b, call.args[0].type, lo.known(item.value, call.args[0].span))

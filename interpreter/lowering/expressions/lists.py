@@ -17,10 +17,11 @@ from gdl.model.types import NONE, List, Piece, Square, Type
 from ...core import program as c
 from ..context import Lowering, Names
 from ..ranges import Num, both, num, select, spanning
-from ..values import Allocate, Atom, Storage, Stream, Value, Visit, indexed, pinned, room_for, same, scratch
+from ..values import Allocate, Atom, Storage, Stream, Value, Visit, indexed, packed, pinned, room_for, same, scratch
 from . import cells, formulas, pruning
 
 UNROLLED = 8  # a longer list of single values is stored, and walked by a loop
+_FLAGS_PER_ROUND = 8  # clearing this many flags takes less time than one search of a list
 
 
 def written_out(lo: Lowering, values: Sequence[Value]) -> Stream:
@@ -121,6 +122,7 @@ def exists(lo: Lowering, source: Stream, test: Callable[[Any], Num], only_if: Nu
 def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
     b = lo.b
     source = formulas.stream(lo, formula.source, names)
+    names = _with_quick_tests(lo, formula.body, source.most, names)
 
     def result(item: Value) -> Value:
         return formulas.value(lo, formula.body, formulas.given(lo, names, formula.var, item))
@@ -178,7 +180,35 @@ def over(lo: Lowering, formula: m.Over, names: Names) -> Value:
             assert_never(formula)
 
 
-def _by_flags(lo: Lowering, formula: m.Over, source: Stream, names: Names) -> Callable[[Value], Num] | None:
+def flagged(lo: Lowering, type: Square, squares: Stream) -> Callable[[Atom], Num]:
+    """Set a flag for each square of a list, and return a quick test of whether a square is in the list."""
+    b, size = lo.b, type.board.copies * type.board.topology.size
+    flags = b.region(f"list {b.var().id}", size + 1, lifetime=c.Lifetime.LOCAL)
+
+    def flag(square: Atom) -> Num:
+        index = packed(type, square)
+        return b.load(flags, select(index.equals(NONE), size, index.sure), 0, 1)
+
+    b.add(c.Forget(flags))
+    b.add(c.Fill(flags, 0, size + 1, 0))
+    squares.search(lambda square: b.set(flag(square), 1))
+    return flag
+
+
+def _with_quick_tests(lo: Lowering, body: m.Expr, rounds: int, names: Names) -> Names:
+    """Return the names, with flags for each stored list of squares that every round of a loop would search."""
+    for part in m.within(body):
+        match part:
+            case m.Call(builtin=records.CONTAINS, args=(_, m.Local(var=var, type=List(Square() as type)))):
+                squares = names[var].value if var in names else None
+                is_worth_it = rounds * _FLAGS_PER_ROUND >= type.board.copies * type.board.topology.size
+                if is_worth_it and isinstance(squares, Stream) and squares.item and not squares.contains:
+                    quick = evolve(squares, contains=flagged(lo, type, squares))
+                    names = {**names, var: evolve(names[var], value=quick)}
+    return names
+
+
+def _by_flags(lo: Lowering, formula: m.Over, source: Stream, names: Names) -> Callable[[Any], Num] | None:
     """Flag some squares ahead of a filter that asks whether each square is in a list, and return the test of a flag.
 
     The list is then worked out once, and not for each square. That is done only if it can neither fail nor read a secret.
@@ -195,15 +225,7 @@ def _by_flags(lo: Lowering, formula: m.Over, source: Stream, names: Names) -> Ca
         if formulas.stream(lo, among, names).contains:  # it has a quick test of its own
             return None
     with b.inside([]) as code:
-        flags = b.region(f"list {b.var().id}", size + 1, lifetime=c.Lifetime.LOCAL)
-
-        def flag(square: Value) -> Num:
-            assert isinstance(square, Atom)
-            return b.load(flags, select(square.value.equals(NONE), size, square.value.sure), 0, 1)
-
-        b.add(c.Forget(flags))
-        b.add(c.Fill(flags, 0, size + 1, 0))
-        formulas.stream(lo, among, names).search(lambda square: b.set(flag(square), 1))
+        flag = flagged(lo, type, formulas.stream(lo, among, names))
     if any(isinstance(each, c.Fail) for each in c.walk(code)):
         return None
     b.body += code

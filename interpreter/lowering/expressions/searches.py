@@ -14,7 +14,7 @@ from ...core import program as c
 from ..context import Lower, Lowering, Names
 from ..ranges import Num, both, num
 from ..values import Atom, Stream, Value, Visit, array, constant, indexed, packed, pinned, unpacked
-from . import formulas
+from . import formulas, lists
 
 Onward = Callable[[Atom], Stream]  # gives the squares that are one step on from a square
 _LINKS_PER_SQUARE = 12  # room for the steps of `longest_path`, on average
@@ -115,10 +115,11 @@ def _members(lo: Lowering, call: m.Call, squares: Stream) -> Callable[[Atom], Nu
     """Return a quick test of whether a square is in a list."""
     if squares.contains:
         return squares.contains
-    type = Square(board := board_of(call.args[0].type))
-    flags = _zeros(lo, board.copies * board.topology.size, 1)
-    squares.search(lambda each: lo.b.set(flags(packed(type, Atom(lo.known(each.value, call.span), each.copy))), 1))
-    return lambda square: flags(packed(type, square))
+
+    def walk(visit: Visit) -> None:
+        squares.search(lambda each: visit(Atom(lo.known(each.value, call.span), each.copy)))
+
+    return lists.flagged(lo, Square(board_of(call.args[0].type)), Stream(walk, squares.most))
 
 
 def _distance(lo: Lowering, call: m.Call, names: Names) -> Value:

@@ -56,7 +56,7 @@ class Extents:
             self._statements[s] = range(start, self._count)
 
     def _note(self, s: c.Stmt) -> None:
-        for variable in _mentions(s):
+        for variable in mentions(s):
             self._first.setdefault(variable, self._count)
             self._last[variable] = self._count
         self._count += 1
@@ -75,11 +75,17 @@ def written(statements: c.Body) -> Iterator[Variable]:
             yield s.region
 
 
-def _mentions(s: c.Stmt) -> Iterator[Variable]:
+def expressions_of(s: c.Stmt) -> list[c.Expr]:
+    if isinstance(s, MaskedLoop):
+        return [s.test.test, s.loop.stop]
+    return [s.test.test] if isinstance(s, CountLanes | AnyLine) else list(c.operands(s))
+
+
+def mentions(s: c.Stmt) -> Iterator[Variable]:
     yield from written([s])
     if isinstance(s, c.Pause):
         yield from s.saved
-    pending = [s.test.test] if isinstance(s, MaskedLoop | CountLanes | AnyLine) else list(c.operands(s))
+    pending = expressions_of(s)
     seen: set[int] = set()  # a lane test shares its parts many times over
     while pending:
         e = pending.pop()

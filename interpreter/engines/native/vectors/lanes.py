@@ -17,16 +17,28 @@ from typing import assert_never
 
 import numpy as np
 import numpy.typing as npt
-from attrs import evolve, frozen
+from attrs import frozen
 
 from ....core import program as c
-from .nodes import MARGIN, MOST_LANES, LaneTest, Lines
-from .predicates import LoopSummary
-from .symbolic import UNKNOWN, children, depends_on, has_unknown, negated, over_approximated, rewritten, substituted
+from .nodes import LANE, MARGIN, MOST_LANES, LaneTest, Lines
+from .predicates import InnerSearch, LoopSummary
+from .symbolic import (
+    UNKNOWN,
+    both,
+    children,
+    depends_on,
+    either,
+    has_unknown,
+    negated,
+    over_approximated,
+    rewritten,
+    substituted,
+)
 
 Numbers = npt.NDArray[np.int64]
 
-_MOST_POINTS = 20_000  # the most squares that all the lines may have together
+MOST_POINTS = 50_000  # the most rounds of a loop, or of two nested ones together
+_MOST_OFFSETS = 8  # the most directions in which an inner search may look
 
 
 def _quotient(left: Numbers, right: Numbers) -> Numbers:
@@ -104,8 +116,14 @@ class _Iterations:
             case _:
                 assert_never(e)
 
-    def precomputed_parts(self, root: c.Expr) -> list[Numbers]:
-        """Return the values of the largest subexpressions that depend only on the counters."""
+    def only(self, kept: npt.NDArray[np.bool_]) -> _Iterations:
+        return _Iterations({counter: values[kept] for counter, values in self.counters.items()})
+
+    def squares(self, root: c.Expr) -> Numbers | None:
+        """Return the square that a test is about in each iteration.
+
+        That is taken to be the part of it that depends only on the counters, and has the most distinct values.
+        """
         found: list[Numbers] = []
 
         def rule(e: c.Expr) -> c.Expr | None:
@@ -115,15 +133,13 @@ class _Iterations:
             return None
 
         rewritten(root, rule)
-        return found
+        return max(found, key=lambda values: len(np.unique(values)), default=None)
 
-    def vectorized(self, root: c.Expr, lanes: Numbers) -> Vectorized:
-        """Turn the expression into a lane test.
+    def by_lane(self, root: c.Expr, lanes: Numbers, count: int) -> c.Expr:
+        """Turn the expression into the test of one of `count` lanes, which may have UNKNOWN in it.
 
         `lanes` gives the lane of each iteration. Several iterations may share a lane, as lines share a square.
         """
-        lane = c.Var(-3)
-        count = int(lanes.max()) + 1
 
         def rule(e: c.Expr) -> c.Expr | None:
             if not self.varies(e):
@@ -133,18 +149,17 @@ class _Iterations:
                 by_lane[lanes] = values
                 if not np.array_equal(by_lane[lanes].astype(np.int32), values):
                     return UNKNOWN  # two iterations in one lane disagree, or a value needs more than 32 bits
-                return c.Load(c.Region("lanes", count, c.Lifetime.TABLE, by_lane.tolist()), lane)
+                return _constants(by_lane)
             if isinstance(e, c.Load):
                 start, region = self._start(e.index, lanes), e.region
                 if start is not None and region.lifetime is c.Lifetime.TABLE:
                     start, region = c.Binary("+", start, MARGIN), _with_margins(region)
-                return UNKNOWN if start is None else c.Load(region, c.Binary("+", start, lane))
+                return UNKNOWN if start is None else c.Load(region, c.Binary("+", start, LANE))
             if isinstance(e, c.Binary) and not _fits_a_lane(e):
                 return UNKNOWN
             return None
 
-        test = rewritten(root, rule)
-        return Vectorized(LaneTest(lane, count, over_approximated(test)), is_exact=not has_unknown(test))
+        return rewritten(root, rule)
 
     def _start(self, index: c.Expr, lanes: Numbers) -> c.Expr | None:
         """Return `start` if the index is `start + lane` in every iteration, or else None."""
@@ -156,6 +171,15 @@ class _Iterations:
                 if not self.varies(invariant) and (start := self._start(varying, lanes)) is not None:
                     return c.Binary("+", invariant, start)
         return None
+
+
+def _constants(by_lane: Numbers) -> c.Expr:
+    return c.Load(c.Region("lanes", len(by_lane), c.Lifetime.TABLE, by_lane.tolist()), LANE)
+
+
+def _vectorized(test: c.Expr, count: int, has_search: bool = False, lines: Lines = ()) -> Vectorized:
+    lane_test = LaneTest(LANE, count, over_approximated(test), has_search=has_search)
+    return Vectorized(lane_test, not has_unknown(test), lines)
 
 
 @functools.lru_cache(maxsize=64)
@@ -174,11 +198,43 @@ def _fits_a_lane(e: c.Binary) -> bool:
 
 def of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized:
     """Return a vector test with a lane for each round of the loop."""
-    test = rewritten(summary.predicate, lambda e: UNKNOWN if isinstance(e, c.Var) and e in summary.searches else None)
-    if loop.stop != loop.most:
-        test = _within_bound(loop, test)
+    test = summary.predicate if loop.stop == loop.most else _within_bound(loop, summary.predicate)
     rounds = np.arange(loop.most)
-    return _Iterations({loop.var: rounds}).vectorized(test, rounds)
+    test = _Iterations({loop.var: rounds}).by_lane(test, rounds, loop.most)
+    searches = {found: _by_offsets(loop, search) for found, search in summary.searches.items()}
+    test = rewritten(test, lambda e: searches.get(e) if isinstance(e, c.Var) else None)
+    return _vectorized(test, loop.most, has_search=not all(map(has_unknown, searches.values())))
+
+
+def _by_offsets(loop: c.For, search: InnerSearch) -> c.Expr:
+    """Return an inner search as the test of a lane, if it looks only at a few fixed offsets from that lane.
+
+    On a board 3 wide, a search of a square's sides looks at `lane - 3`, `lane - 1`, `lane + 1` and `lane + 3`.
+    """
+    iterations = _nested(loop, search)
+    squares = iterations.squares(search.test) if iterations else None
+    if iterations is None or squares is None:
+        return UNKNOWN
+    offsets = squares - iterations.counters[loop.var]
+    if len(np.unique(offsets)) > _MOST_OFFSETS:
+        return UNKNOWN
+    found: c.Expr = 0
+    for offset in np.unique(offsets):
+        some = iterations.only(offsets == offset)
+        lanes = some.counters[loop.var]
+        looks_there = _constants(np.isin(np.arange(loop.most), lanes).astype(np.int64))
+        found = either(found, both(looks_there, some.by_lane(search.test, lanes, loop.most)))
+    return UNKNOWN if has_unknown(found) else found
+
+
+def _nested(loop: c.For, search: InnerSearch) -> _Iterations | None:
+    """Return the iterations of a loop and its inner search, if they are known ahead and are not too many."""
+    rounds = np.arange(loop.most)
+    lengths = _Iterations({loop.var: rounds}).values(search.stop)
+    if lengths is None or lengths.min() < 0 or not 0 < lengths.sum() <= MOST_POINTS:
+        return None
+    places = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    return _Iterations({loop.var: np.repeat(rounds, lengths), search.loop.var: places})
 
 
 def unrolled(loop: c.For, summary: LoopSummary) -> Vectorized | None:
@@ -204,16 +260,15 @@ def of_lines(loop: c.For, summary: LoopSummary) -> Vectorized | None:
     [(found, search)] = summary.searches.items()
     if substituted(summary.predicate, found, 0) != 1 or substituted(summary.predicate, found, 1) != 0:
         return None
-    line_numbers = np.arange(loop.most)
-    lengths = _Iterations({loop.var: line_numbers}).values(search.stop)
-    if lengths is None or lengths.min() < 1 or lengths.sum() > _MOST_POINTS:
+    iterations = _nested(loop, search)
+    squares = iterations.squares(search.test) if iterations else None
+    if iterations is None or squares is None or np.ptp(squares) >= MOST_LANES:
         return None
-    places_in_line = np.concatenate([np.arange(length) for length in lengths])
-    iterations = _Iterations({loop.var: np.repeat(line_numbers, lengths), search.loop.var: places_in_line})
-    # Take the square to be the precomputed part of the test that has the most distinct values.
-    squares = max(iterations.precomputed_parts(search.test), key=lambda values: len(np.unique(values)), default=None)
-    if squares is None or np.ptp(squares) >= MOST_LANES:
+    lengths, lanes = np.bincount(iterations.counters[loop.var], minlength=loop.most), squares - squares.min()
+    if lengths.min() < 1:
         return None
-    lanes = squares - squares.min()
-    lines = tuple(tuple(line.tolist()) for line in np.split(lanes, np.cumsum(lengths)[:-1]))
-    return evolve(iterations.vectorized(negated(search.test), lanes), lines=lines)
+    lines, count = (
+        tuple(tuple(line.tolist()) for line in np.split(lanes, np.cumsum(lengths)[:-1])),
+        int(lanes.max()) + 1,
+    )
+    return _vectorized(iterations.by_lane(negated(search.test), lanes, count), count, lines=lines)

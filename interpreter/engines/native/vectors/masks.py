@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ....core import program as c
 from ..expressions import UNSIGNED_DIVISIONS, Expressions
@@ -33,6 +34,41 @@ def mask_of(scalars: Expressions, test: LaneTest) -> Mask:
     masks = _Masks(scalars, test)
     every_lane = (1 << test.lanes) - 1
     return Mask(f.op("and", masks.of(test.test), every_lane, masks.type), masks.type)
+
+
+@contextlib.contextmanager
+def each_word(scalars: Expressions, test: LaneTest) -> Iterator[tuple[Value, Mask]]:
+    """Yield the first lane of a mask, and that mask. For a wide test, write a loop that does so for every 64 lanes."""
+    if not test.is_wide:
+        yield 0, mask_of(scalars, test)
+        return
+    f = scalars.f
+    with f.count((test.lanes + 63) // 64) as word:
+        first = f.op("mul", word, 64)
+        beyond = f.intrinsic("smax", "i64", f.op("sub", first, test.lanes - 64), 0)
+        bits = _Masks(scalars, evolve(test, lanes=64), first).of(test.test)
+        yield first, Mask(f.op("and", bits, f.op("lshr", -1, beyond)), "i64")
+
+
+@contextlib.contextmanager
+def each_lane(scalars: Expressions, test: LaneTest) -> Iterator[str]:
+    """Write a loop over the lanes that pass the test, lowest first, and yield the lane."""
+    f = scalars.f
+    with each_word(scalars, test) as (first, mask):
+        type = mask.type
+        left, after = f.slot(type), f.label()
+        f.put(left, mask.bits, type)
+        top = f.begin()
+        bits = f.get(left, type)
+        f.jump_if(f.test("eq", bits, 0, type), after)
+        f.put(left, f.op("and", bits, f.op("sub", bits, 1, type), type), type)  # clears the lowest set bit
+        yield f.op("add", first, f.cast("trunc", f.intrinsic("cttz", type, bits, zero_is_defined=True), type, "i64"))
+        f.jump(top)
+        f.begin(after)
+
+
+def bit_count(f: Function, mask: Mask) -> str:
+    return f.cast("trunc", f.intrinsic("ctpop", mask.type, mask.bits), mask.type, "i64")
 
 
 def nth_set_bit(f: Function, mask: Mask, skipped: Value) -> str:
@@ -105,8 +141,9 @@ class _BoardComparison:
 class _Masks:
     """Compiles the parts of one test to masks: from a board's bitboards where possible, and otherwise from vectors."""
 
-    def __init__(self, scalars: Expressions, test: LaneTest) -> None:
-        self.scalars, self.f, self.lanes = scalars, scalars.f, test.lanes
+    def __init__(self, scalars: Expressions, test: LaneTest, first: str | None = None) -> None:
+        """`first` is the number of the first lane, if these lanes are one word of a wide test."""
+        self.scalars, self.f, self.lanes, self.first = scalars, scalars.f, test.lanes, first
         self.type = f"i{(test.lanes + 63) // 64 * 64}"
         self.varies = depends_on(test.lane)
         self._done: dict[int, str] = {}
@@ -140,7 +177,12 @@ class _Masks:
         for cells, value in ((e.left, e.right), (e.right, e.left)):
             match cells:
                 case c.Load(board, c.Binary("+", int(start), _)) if self.varies(cells) and not self.varies(value):
-                    if board in self.scalars.memory.bitboards and 0 <= start < 64 and self.lanes <= 64:
+                    if (
+                        board in self.scalars.memory.bitboards
+                        and 0 <= start < 64
+                        and self.lanes <= 64
+                        and not self.first
+                    ):
                         return _BoardComparison(board, start, value)
         return None
 
@@ -162,7 +204,7 @@ class _Masks:
         mask = "0"
         for first in range(0, self.lanes, _VECTOR_LANES):
             width = _VECTOR_LANES if self.lanes - first > _VECTOR_LANES // 2 else _VECTOR_LANES // 2
-            vectors = _VectorExpressions(self.scalars, self.varies, range(first, first + width))
+            vectors = _VectorExpressions(self.scalars, self.varies, range(first, first + width), self.first)
             packed = f.cast("bitcast", vectors.truth(e), vectors.truth_type, f"i{width}")
             bits = f.cast("zext", packed, f"i{width}", self.type)
             mask = f.op("or", mask, f.op("shl", bits, first, self.type), self.type)
@@ -174,9 +216,9 @@ class _VectorExpressions(Expressions):
 
     bits = 32
 
-    def __init__(self, scalars: Expressions, varies: Callable[[c.Expr], bool], lanes: range) -> None:
+    def __init__(self, scalars: Expressions, varies: Callable[[c.Expr], bool], lanes: range, first: str | None) -> None:
         super().__init__(scalars.f, scalars.memory, scalars.slot)
-        self.scalars, self.varies, self.lanes = scalars, varies, lanes
+        self.scalars, self.varies, self.lanes, self.first = scalars, varies, lanes, first
         self.type, self.truth_type = f"<{len(lanes)} x i32>", f"<{len(lanes)} x i1>"
 
     def _splat(self, value: str, type: str) -> str:
@@ -199,14 +241,17 @@ class _VectorExpressions(Expressions):
         if not isinstance(e, c.Load):
             return super()._number(e)
         is_table = e.region.lifetime is c.Lifetime.TABLE
-        if is_table and isinstance(e.index, c.Var):
+        if isinstance(e.index, c.Binary):
+            # Clamped like this, the load stays within the margins: the memory's, or those that are part of a table.
+            low, high = (0, e.region.size - MARGIN) if is_table else (-MOST_LANES, e.region.size)
+            start = f.op("add", self.scalars.number(e.index.left), self.first or 0)
+            start = f.intrinsic("smax", "i64", f.intrinsic("smin", "i64", start, high), low)
+        elif self.first:
+            start = self.first  # a table is padded to a power of two, so its last word is whole
+        else:
             contents = e.region.contents
             values = [contents[lane] if lane < len(contents) else 0 for lane in self.lanes]
             return "<" + ", ".join(f"i32 {value}" for value in values) + ">"
-        assert isinstance(e.index, c.Binary)
-        # Clamped like this, the load stays within the margins: the memory's, or those that are part of a table.
-        low, high = (0, e.region.size - MARGIN) if is_table else (-MOST_LANES, e.region.size)
-        start = f.intrinsic("smax", "i64", f.intrinsic("smin", "i64", self.scalars.number(e.index.left), high), low)
         pointer = f.at(self.memory.pointer(f, e.region), f.op("add", start, self.lanes[0]))
         return f.value(f"load {self.type}, ptr {pointer}, align 4{self.memory.alias_tag(f, e.region)}")
 

@@ -6,8 +6,9 @@ from attrs import define, frozen
 
 from ....core import program as c
 
-MOST_LANES = 256
+MOST_LANES = 256  # in one mask; a wider test is made a word of 64 lanes at a time
 MARGIN = 2 * MOST_LANES  # spare slots around the memory, so that a vector load may read past a region's ends
+LANE = c.Var(-3)  # the lane of every test that is made on vectors
 Lines = tuple[tuple[int, ...], ...]  # each line is the lanes of its squares
 
 
@@ -24,6 +25,11 @@ class LaneTest:
     lanes: int
     test: c.Expr
     is_unrolled: bool = False
+    has_search: bool = False  # it stands for an inner loop too, so one round by itself is slow to test
+
+    @property
+    def is_wide(self) -> bool:
+        return self.lanes > MOST_LANES
 
 
 @define(eq=False)

@@ -84,11 +84,11 @@ class LoopSummary:
         return self.effects[0] if leaves_the_loop and sets_constants else None
 
     @property
-    def counter(self) -> c.Var | None:
-        """The local in which the loop counts the rounds that pass, or None if the loop does anything else."""
+    def sum(self) -> tuple[c.Var, c.Expr] | None:
+        """The local that a round adds to, and the amount, or None if the loop does anything else."""
         match self.effects:
-            case [[c.Set(var, c.Binary("+", same, 1))]] if same is var:
-                return var
+            case [[c.Set(var, c.Binary("+", same, amount))]] if same is var:
+                return var, self._evaluated(amount)
         return None
 
     def _evaluated(self, root: c.Expr) -> c.Expr:

@@ -21,8 +21,9 @@ from attrs import evolve
 from ....core import program as c
 from . import lanes
 from .lanes import Vectorized
-from .nodes import MOST_LANES, AnyLine, CountLanes, MaskedLoop
+from .nodes import AnyLine, CountLanes, MaskedLoop
 from .predicates import LoopSummary, uses
+from .symbolic import UNKNOWN, depends_on, select
 
 _FEWEST_LANES = 6  # the fewest rounds for which vectors pay
 _MOST_UNROLLED = 8  # up to this many rounds, testing each in turn is cheaper than branching
@@ -31,8 +32,21 @@ _MOST_UNROLLED = 8  # up to this many rounds, testing each in turn is cheaper th
 def vectorized(body: c.Body) -> c.Body:
     """Vectorize the body's loops in place, and return the body."""
     drop_small_ticks(body)
+    _multiply(body, Counter(uses(body)))
     _vectorize(body, Counter(uses(body)))
     return body
+
+
+def _multiply(body: c.Body, all_uses: Counter[c.Var]) -> None:
+    """Replace each loop whose rounds all add the same amount to a local, as over the alike pieces of a pile."""
+    for at, s in enumerate(body):
+        for inner in (s.options,) if isinstance(s, c.Choice) else c.bodies(s):
+            _multiply(inner, all_uses)
+        if isinstance(s, c.For) and all(isinstance(each, c.Set | c.If) for each in c.walk(s.body)):
+            summary = LoopSummary(s, all_uses)
+            if summary.sum and not depends_on(s.var, UNKNOWN)(amount := select(summary.predicate, summary.sum[1], 0)):
+                product = c.Binary("*", amount, c.Binary("max", s.stop, 0))
+                body[at] = c.Set(summary.sum[0], c.Binary("+", summary.sum[0], product), span=s.span)
 
 
 def _vectorize(body: c.Body, all_uses: Counter[c.Var]) -> None:
@@ -65,19 +79,19 @@ def _replacement(loop: c.For, all_uses: Counter[c.Var]) -> c.Body:
     found = _test_of_rounds(loop, summary)
     if found is None or _filters_nothing(found.test.test, loop):
         return [loop]
-    if found.is_exact and summary.on_found:
+    if found.is_exact and summary.on_found and not found.test.is_wide:  # a wide search should stop at its first match
         return [CountLanes(passed, found.test, span=loop.span), c.If(passed, summary.on_found, [])]
-    if found.is_exact and summary.counter:
+    if found.is_exact and summary.sum and summary.sum[1] == 1:
         return [
             CountLanes(passed, found.test, span=loop.span),
-            c.Set(summary.counter, c.Binary("+", summary.counter, passed)),
+            c.Set(summary.sum[0], c.Binary("+", summary.sum[0], passed)),
         ]
     return [MaskedLoop(loop, found.test, span=loop.span)]
 
 
 def _test_of_rounds(loop: c.For, summary: LoopSummary) -> Vectorized | None:
     """Return the best test of the rounds: an exact vector test, else an unrolled one, else an inexact vector test."""
-    on_vectors = lanes.of_rounds(loop, summary) if _FEWEST_LANES <= loop.most <= MOST_LANES else None
+    on_vectors = lanes.of_rounds(loop, summary) if _FEWEST_LANES <= loop.most <= lanes.MOST_POINTS else None
     if on_vectors and on_vectors.is_exact:
         return on_vectors
     unrolled = lanes.unrolled(loop, summary) if 1 < loop.most <= _MOST_UNROLLED else None
@@ -131,7 +145,7 @@ def over_its_items(loop: c.For, all_uses: Counter[c.Var]) -> c.For | None:
     if loop.stop != loop.most or all_uses[loop.var] != 2 or item.mutable or items[0] < 0:
         return None
     size = items[-1] + 1
-    if size > min(MOST_LANES, _SPARSEST * len(items)) or any(a >= b for a, b in itertools.pairwise(items)):
+    if size > min(lanes.MOST_POINTS, _SPARSEST * len(items)) or any(a >= b for a, b in itertools.pairwise(items)):
         return None
     is_listed = c.Region("listed", size, c.Lifetime.TABLE, [int(each in items) for each in range(size)])
     return evolve(loop, var=item, stop=size, most=size, body=[c.If(c.Load(is_listed, item), rest, [])])
