@@ -29,8 +29,9 @@ class NotConstant(RulesError):
 class Budget:
     """Bounds the work on what is fixed before play."""
 
-    def __init__(self) -> None:
-        self.left = limits.LOADING_STEPS
+    def __init__(self, steps: int | None = None) -> None:
+        self.left = limits.LOADING_STEPS if steps is None else steps
+        self.known: dict[tuple[m.Rule | int, ...], Constant] = {}  # each rule's value for single values, to save steps
 
     def spend(self, amount: int, span: Span) -> None:
         self.left -= max(amount, 0)
@@ -192,15 +193,21 @@ class _Evaluator:
             case m.Filter() | m.While() | m.Map() | m.FlatMap() | m.Some() | m.Best():
                 return self.over(formula, names)
             case m.Apply():
-                args = (self.value(arg, names, whole=False) for arg in formula.args)
-                given = dict(zip(formula.rule.params, args, strict=True))
-                return self.value(formula.rule.body, {**names, **given}, whole=False)
+                return self.applied(formula.rule, [self.value(arg, names, whole=False) for arg in formula.args])
             case m.Text():
                 text = tuple(bit for part in formula.parts for bit in self.text(part, names))
                 self.budget.spend(len(text), formula.span)
                 return text
             case _:
                 assert_never(formula)
+
+    def applied(self, rule: m.Rule, args: list[Constant]) -> Constant:
+        key = (rule, *args) if all(isinstance(each, int) for each in args) else ()
+        if (value := self.budget.known.get(key)) is None:
+            value = self.value(rule.body, dict(zip(rule.params, args, strict=True)), whole=False)
+            if key and isinstance(value, int):
+                self.budget.known[key] = value
+        return value
 
     def squares(self, ref: m.Ref, names: Names) -> Constant | None:
         """Returns the squares of a board, which never change. Returns None for any other component."""

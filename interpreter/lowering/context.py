@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator, Mapping
 
 from attrs import Factory, define, frozen
 
-from gdl import keywords
+from gdl import constants, keywords
 from gdl import model as m
 from gdl.analysis.game import Analysis
+from gdl.diagnostics import RulesError
+from gdl.model.builtin import Constant
 from gdl.model.types import NONE
 from gdl.source import Span
 
@@ -152,6 +154,9 @@ class Claims:
     earlier: dict[m.Earlier, Binding] = Factory(dict)
 
 
+_FOLDING_STEPS = 200_000  # for all of a game's fixed lists; any others are worked out in play
+
+
 class Lowering:
     def __init__(self, model: m.Model, analysis: Analysis, claims: Claims, is_as_in_format_1: bool = False) -> None:
         self.is_as_in_format_1 = (
@@ -173,6 +178,17 @@ class Lowering:
         self.chances: dict[c.Pause, Chance] = {}
         self.rehearsals: dict[c.Pause, Callable[[Scope], c.Body]] = {}
         self._lock = threading.Lock()
+        self._budget, self._fixed_lists = constants.Budget(_FOLDING_STEPS), dict[m.Rule, Constant | None]()
+
+    def fixed_list(self, rule: m.Rule) -> Constant | None:
+        """Return the value of a rule that sifts a list, if it is the same throughout play and is quick to work out."""
+        if rule.params or not isinstance(rule.body, m.Filter):
+            return None
+        if rule not in self._fixed_lists:
+            self._fixed_lists[rule] = None
+            with contextlib.suppress(RulesError), self._budget.shared():
+                self._fixed_lists[rule] = constants.evaluate(rule.body)
+        return self._fixed_lists[rule]
 
     @contextlib.contextmanager
     def late(self) -> Iterator[None]:

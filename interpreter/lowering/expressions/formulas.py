@@ -105,6 +105,8 @@ def _value(lo: Lowering, formula: m.Expr, names: Names) -> Value:
         case m.Filter() | m.While() | m.Map() | m.FlatMap() | m.Some() | m.Best():
             return lists.over(lo, formula, names)
         case m.Apply():
+            if fixed := lo.fixed_list(formula.rule):
+                return constant(lo.b, formula.type, [fixed], num(0))
             return value(lo, formula.rule.body, with_arguments(lo, formula, names))
         case m.Text():
             return Prose(functools.partial(prose.text, lo, formula, names))
