@@ -112,6 +112,7 @@ class CompiledGame:
         self.original = self  # a copy keeps this, so that what is worked out for a game serves its copies too
         self.chances = Chances(self)
         self.warming: Accelerator | None = None  # only the public `Game` sets this
+        self.is_for_testing = testing
         self._is_plain = not (testing or example or probed)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -60,7 +60,10 @@ def unused(games: Sequence[CompiledGame], seed: int) -> Unused:
             idle -= set(seats.tolist())
             if len(states):
                 _strike_off(found, game, states, seen_secrets)
-                changed |= {each.key for each, area in game.lowered.areas.items() if _has_changed(game, area, states)}
+                areas = game.lowered.areas.items()
+                changed |= {
+                    each.key for each, area in areas if each.key not in changed and _has_changed(game, area, states)
+                }
             if not found and not idle:
                 break
         if len(idle) < game.players:  # or else it is a game of no turns and no choices

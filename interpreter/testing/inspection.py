@@ -35,7 +35,8 @@ def inspect_choice(state: State, seed: int, match: Callable[[], Match | None]) -
     """Return what is wrong with a choice, if anything. `match` replays the game so far, which is seldom needed."""
     options = state.options(state.to_move[0])
     labels = Counter(map(str, options))
-    return _peeking(state, labels, seed, match) or _alike_labels(state, options)
+    has_repeats = len(labels) < len(options)
+    return _peeking(state, labels, seed, match) or (_alike_labels(state, options) if has_repeats else None)
 
 
 def _peeking(state: State, labels: Counter[str], seed: int, match: Callable[[], Match | None]) -> Finding | None:

@@ -88,7 +88,7 @@ class NativeBackend:
         [body] = without_dead_code([measures.code.body], {0}, [], resumable=False)
         _Measuring(f, self._evaluator_memory).body(vectorized(body))
         f.ret(0)
-        engine = machine_code.linked(str(module), quick=False)
+        engine = machine_code.linked(str(module))
         self._measures = Foreign(_TWO_ADDRESSES(engine.get_function_address("measures")), engine)
 
     def evaluator(self) -> Evaluator:

@@ -23,7 +23,7 @@ class CompiledKernels:
         methods = [(kernel, name) for kernel, names in exported.items() for name in names]
         for kernel, name in methods:
             kernels.export(kernel, name)
-        self._engine = machine_code.linked(str(kernels.module), quick=False)
+        self._engine = machine_code.linked(str(kernels.module))
         self.fields: Callable[[type], Mapping[str, tuple[int, Type]]] = kernels.fields
         self.methods: dict[tuple[type, str], Callable[..., int]] = {}
         for kernel, name in methods:

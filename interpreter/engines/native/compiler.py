@@ -17,6 +17,7 @@ from . import answers, machine_code, packing
 from .dead_code import without_dead_code
 from .flow import CHANCE_OFFSET, Flow
 from .ir import Function, Module, Value
+from .machine_code import Effort
 from .memory import Memory, Register, read, unrolled_range, write
 from .outlining import Outliner
 from .picking import CHECKS_IN_FIRST_GAME
@@ -44,7 +45,9 @@ class Code:
     _engine: object  # owns the machine code
 
 
-def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: bool = False) -> Code:
+def compiled(
+    lowered: Lowered, columns: list[int], steered: bool, effort: Effort = Effort.FULL, notes_lines: bool = False
+) -> Code:
     """Compile a game. `columns` are the slots that fill a finished game's row. Plain code has only `play`."""
     with _LOCK:
         module, program = Module(machine_code.has_pdep()), lowered.program
@@ -54,7 +57,7 @@ def compiled(lowered: Lowered, columns: list[int], steered: bool, notes_lines: b
         _drivers(module, memory, len(program.start), columns, steered)
         if steered:
             packing.define(module, memory, program, rows)
-        engine = machine_code.linked(str(module), quick=steered)
+        engine = machine_code.linked(str(module), effort)
 
     def function(name: str, *arguments: type[ctypes.c_int64 | ctypes.c_void_p]) -> Callable[..., int]:
         return ctypes.CFUNCTYPE(_INT64, _POINTER, _POINTER, *arguments)(engine.get_function_address(name))
@@ -83,7 +86,7 @@ def with_own_drivers(
         memory = Memory(lowered.program, module)
         answers.define(module, steered=True)
         drivers(module, memory, _flow(module, memory, lowered, [], steered=True))
-        return machine_code.linked(str(module), quick=True), memory
+        return machine_code.linked(str(module), Effort.SOME), memory
 
 
 def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], steered: bool) -> c.Region:

@@ -20,6 +20,7 @@ from ..arrays import Floats, Ints, Longs, address_of, blank_ints
 from ..protocol import NO_ANSWER, Matrix, Purpose, Setup, Steps, Stop, Vector, row_slots
 from .compiler import STEP_REGISTERS, Code, compiled
 from .halting import interruptible
+from .machine_code import Effort
 from .memory import Register
 from .shortcuts import WRITTEN
 
@@ -33,7 +34,8 @@ def code_for(game: CompiledGame, steered: bool) -> Code:
     with _LOCK:
         known = _CODE.setdefault(game.program, {})
         if steered not in known:
-            known[steered] = compiled(game.lowered, row_slots(game), steered)
+            effort = Effort.LEAST if game.is_for_testing else Effort.SOME if steered else Effort.FULL
+            known[steered] = compiled(game.lowered, row_slots(game), steered, effort)
         return known[steered]
 
 
