@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from gdl import model as m
-from gdl.constants import evaluate
+from gdl.constants import Budget, evaluate
 from gdl.diagnostics import RulesError, listed
 from gdl.model.builtin import Constant
 from gdl.model.topology import letters
@@ -20,6 +20,7 @@ from .phrases import noun_of, type_noun, variable_noun
 
 Results = dict[int, Constant]
 _MOST_VALUES, _MOST_ROWS, _MOST_IN_A_ROW = 400, 16, 13
+_MOST_STEPS = 100_000  # to work out one table
 
 
 def of_rule(reader: Reader, rule: m.Rule) -> Table:
@@ -29,7 +30,8 @@ def of_rule(reader: Reader, rule: m.Rule) -> Table:
     [var], wording = rule.params, reader.survey.wording
     codes = _codes(var)
     try:
-        results = {code: evaluate(rule.body, {var: code}) for code in codes if len(codes) <= _MOST_VALUES}
+        with Budget(_MOST_STEPS).shared():
+            results = {code: evaluate(rule.body, {var: code}) for code in codes if len(codes) <= _MOST_VALUES}
     except RulesError:
         return ()
     heading, rows = variable_noun(var), None

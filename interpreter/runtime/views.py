@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import enum
+import functools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -46,19 +47,42 @@ class Piece:
         return self.name
 
 
+class _Labels:
+    """The labels of a seat's options, which are worded when they are first asked for."""
+
+    def __init__(self, state: State, seat: int) -> None:
+        self._state, self._seat = state, seat
+
+    @functools.cached_property
+    def worded(self) -> tuple[str, ...]:
+        return tuple(map(str, self._state.options(self._seat)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self.worded,)
+
+
+def _worded(labels: tuple[str, ...] | _Labels) -> tuple[str, ...]:
+    return labels.worded if isinstance(labels, _Labels) else labels
+
+
 @frozen(repr=False)
 class View:
-    """What one seat knows. It holds no reference to the state that it came from."""
+    """What one seat knows. In a game with secrets, it holds no reference to the state that it came from."""
 
     seat: int | None
     to_move: tuple[int, ...]
     is_over: bool
     prompt: str  # the question, if this seat owes a choice and the rules ask one
-    options: tuple[str, ...]  # the labels
+    _options: tuple[str, ...] | _Labels = field(eq=_worded)
     scores: tuple[int | None, ...]  # the scores so far; None if the rules declare no score, or it is not known
     slots: tuple[int, ...]
     game: CompiledGame = field(eq=False)
     history: tuple[Moment, ...] = field(default=(), eq=False)  # filled in only in the view that a bot is given
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """Return the labels of this seat's options."""
+        return _worded(self._options)
 
     @property
     def active(self) -> int:
@@ -170,10 +194,12 @@ def view(state: State, seat: int | None, reader: int | None = None) -> View:
     if reader is None:
         reader = game.everyone if seat is None else 1 << seat
     prompt = ""
-    labels: tuple[str, ...] = ()
+    labels: tuple[str, ...] | _Labels = ()
     if seat is not None and seat in to_move:
         prompt = game.wording.text(state.text(seat, ChoiceText.PROMPT), reader)
-        labels = tuple(map(str, state.options(seat)))
+        labels = _Labels(state, seat)
+        if game.keeps_secrets or game.original is not game:  # in a match's own copy, cards can still be written on
+            labels = labels.worded
     return View(
         seat=seat,
         to_move=to_move,

@@ -14,6 +14,7 @@ from gdl import model as m
 from gdl.analysis.walking import container_at, reachable
 from gdl.model.types import NONE, Square
 
+from ..core import costs
 from ..core import program as c
 from ..engines.engine import Engine, Walker
 from ..engines.protocol import NO_ANSWER, TURNS, Job, Matrix, Status, Vector
@@ -29,6 +30,8 @@ _MASKINGS = 400  # different values of one secret that are looked at
 _REFUSALS_READ = 200_000  # events, on the reference interpreter
 _PROBED_GAMES, _PROBED_TURNS = (200, 2_000, 10_000), 300_000  # in ever larger batches, up to so many turns
 _SLOTS_AT_ONCE = 100_000
+_WORK_AT_ONCE = 2_000_000  # in listing options, as the reference interpreter counts it
+_CHOICES_WEIGHED = 6
 _GAMES_NATIVE = range(8, 257)  # side by side
 _GAMES_REFERENCE = 2
 
@@ -46,7 +49,16 @@ class Unused:
         return any([*self.squares.values(), *self.cards.values(), self.secrets])
 
 
-def unused(games: Sequence[CompiledGame], seed: int) -> Unused:
+def work_of_listing(game: CompiledGame, choices: Sequence[State]) -> int:
+    """Return the most work that it takes to list the options at some of the game's choices."""
+    own = [each.snapshot_for(each.to_move[0]) for each in choices if each.game is game][:_CHOICES_WEIGHED]
+    meters = [costs.meter() for _ in own]
+    for snapshot, meter in zip(own, meters, strict=True):
+        game.machine.options(snapshot.index, snapshot.slots, meter)
+    return 1 + max((costs.meter()[0] - meter[0] for meter in meters), default=0)
+
+
+def unused(games: Sequence[CompiledGame], choices: Sequence[State], seed: int) -> Unused:
     first = games[0]
     found = Unused(
         squares={board.name: _resting_places(board) for board in _boards_in_use(first.model)},
@@ -56,7 +68,8 @@ def unused(games: Sequence[CompiledGame], seed: int) -> Unused:
     changed: set[str] = set()
     for game in games:
         idle, seen_secrets = set(range(game.players)), set[bytes]()
-        for states, seats in _sampled_states(game, seed, _MOVES_AT_FIRST_TABLE if game is first else _MOVES_AT_OTHERS):
+        moves = _MOVES_AT_FIRST_TABLE if game is first else _MOVES_AT_OTHERS
+        for states, seats in _sampled_states(game, seed, moves, work_of_listing(game, choices)):
             idle -= set(seats.tolist())
             if len(states):
                 _strike_off(found, game, states, seen_secrets)
@@ -229,13 +242,13 @@ def _probed(game: CompiledGame, needs: set[Landmark], seed: int) -> set[Landmark
     return found
 
 
-def _sampled_states(game: CompiledGame, seed: int, moves: int) -> Iterator[tuple[Matrix, Vector]]:
+def _sampled_states(game: CompiledGame, seed: int, moves: int, work: int) -> Iterator[tuple[Matrix, Vector]]:
     """Play many games side by side. After each move, yield their slots and the seats that began a turn or must choose.
 
     Every outcome of chance is taken to be as likely as any other, which reaches the rare ones sooner.
     """
     walker, start, rng = Walker(game), np.array(game.program.start, np.int32), np.random.default_rng(seed)
-    width = min(max(_SLOTS_AT_ONCE // len(start), _GAMES_NATIVE[0]), _GAMES_NATIVE[-1])
+    width = min(max(min(_SLOTS_AT_ONCE // len(start), _WORK_AT_ONCE // work), _GAMES_NATIVE[0]), _GAMES_NATIVE[-1])
     width = width if walker.is_native else _GAMES_REFERENCE
     states, counts = np.tile(start, (width, 1)), np.zeros(width, np.int32)  # a game with no count starts again
     for _ in range(moves):

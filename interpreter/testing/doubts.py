@@ -30,7 +30,7 @@ def doubts(exploration: Exploration) -> list[Diagnostic]:
     reached = exploration.reached | coverage.refusing_needs(games, exploration.choices, seed)
     missed = {mark for game in games for mark in coverage.possible(game)} - reached
     missed |= set.intersection(*map(coverage.idle_needs, games)) - reached
-    found = [*_of_landmarks(model, missed), *_of_components(model, coverage.unused(games, seed))]
+    found = [*_of_landmarks(model, missed), *_of_components(model, coverage.unused(games, exploration.choices, seed))]
     files = list(reversed(model.rules.ancestors))
     kept = (each for each in found if each.span and not _is_intended(model.rules, each.span))
     return sorted(kept, key=lambda each: (files.index(each.span.source), each.span.start) if each.span else (0, 0))

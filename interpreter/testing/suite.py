@@ -11,7 +11,6 @@ from gdl.diagnostics import Diagnostic
 from gdl.keywords import ClaimKind
 from gdl.syntax import tree as t
 
-from ..core import costs
 from ..core.reference import Answer
 from ..engines.engine import native_problem
 from ..lowering.notices import LandmarkKind
@@ -22,6 +21,7 @@ from ..runtime.state import State
 from ..studies.state_graph import FaultFound, Unsolvable, list_positions
 from .added_needs import is_only_refused
 from .checked_run import Run, checked_run
+from .coverage import work_of_listing
 from .doubts import doubts
 from .examples import run_example, unfit
 from .exploring import Exploration, Progress, explore
@@ -31,8 +31,7 @@ from .findings import Finding, FindingKind
 _MOST_POSITIONS = 250_000
 _MOST_SLOTS = 15_000_000
 _MOST_MOVES = 1_500_000
-_MOST_WORK = 1_000_000_000  # in listing options, as the reference interpreter counts it
-_CHOICES_WEIGHED = 5
+_MOST_WORK = 300_000_000  # in listing options, as the reference interpreter counts it
 _REFERENCE_SHARE = 50
 
 
@@ -159,21 +158,12 @@ def never_reached(model: m.Model, exploration: Exploration) -> list[Finding]:
     ]
 
 
-def _work_of_listing(game: CompiledGame, choices: Sequence[State]) -> int:
-    """Return the mean work of listing the options at some of the game's choices."""
-    own = [each.snapshot_for(each.to_move[0]) for each in choices if each.game is game][:_CHOICES_WEIGHED]
-    meters = [costs.meter() for _ in own]
-    for snapshot, meter in zip(own, meters, strict=True):
-        game.machine.options(snapshot.index, snapshot.slots, meter)
-    return 1 + sum(costs.meter()[0] - meter[0] for meter in meters) // max(len(own), 1)
-
-
 def _proved(game: CompiledGame, choices: Sequence[State], progress: Callable[[int], None]) -> int | Run | None:
     """Return the number of positions if all are sound, the shortest game to a fault, or None if there are too many."""
     share = _REFERENCE_SHARE if native_problem() else 1
     limit = min(_MOST_POSITIONS, _MOST_SLOTS // len(game.program.start)) // share
     most_moves = (
-        min(_MOST_MOVES, 4 * _MOST_SLOTS // len(game.program.start), _MOST_WORK // _work_of_listing(game, choices))
+        min(_MOST_MOVES, 4 * _MOST_SLOTS // len(game.program.start), _MOST_WORK // work_of_listing(game, choices))
         // share
     )
     try:
