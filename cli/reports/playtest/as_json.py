@@ -6,11 +6,11 @@ from typing import Any
 
 import attrs
 
-from gdl.interpreter.studies.estimates import Sample
+from gdl.interpreter.studies.estimates import Estimate, Sample
 from gdl.interpreter.studies.playtest.leads import STAGES, Leads
-from gdl.interpreter.studies.playtest.things import things_of
+from gdl.interpreter.studies.playtest.things import Things, things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
-from gdl.interpreter.studies.playtest.verdicts import Contrast, Ranking, Standing, Verdicts
+from gdl.interpreter.studies.playtest.verdicts import CardVerdict, Contrast, Ranking, Standing, Verdicts
 
 from .. import simulation
 from ..simulation import estimate_json
@@ -42,8 +42,21 @@ def of_playtest(verdicts: Verdicts) -> dict[str, Any]:
         "skill": {"matters": answers.skill_matters(verdicts), "ladder": ladder},
         "actions": {each.name: {**_standing(each), "forbidden": forbidden.get(each.name)} for each in verdicts.actions},
         "nudges": nudged,
+        "cards": [_card(each, things) for each in verdicts.cards],
         "things": list(map(_ranking, verdicts.rankings)),
         "lead": _lead(verdicts.leads),
+    }
+
+
+def _card(card: CardVerdict, things: Things) -> dict[str, Any]:
+    worth = card.worth
+    return {
+        "name": things.name(worth.thing),
+        "games": worth.games,
+        "worth": estimate_json(Estimate(worth.value, worth.value - card.margin, worth.value + card.margin)),
+        "peers": list(map(things.name, worth.peers)),
+        "usual": worth.usual if worth.peers else None,
+        "stands_out": card.stands_out,
     }
 
 

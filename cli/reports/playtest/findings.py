@@ -8,10 +8,10 @@ from attrs import frozen
 
 from gdl.diagnostics import listed
 from gdl.interpreter.runtime.state import DECLINE
-from gdl.interpreter.studies.playtest.running import HARDLY_EVER
+from gdl.interpreter.studies.estimates import FEW
 from gdl.interpreter.studies.playtest.things import ACTIONS, Things, things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
-from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Ranking, Standing, Verdicts
+from gdl.interpreter.studies.playtest.verdicts import CardVerdict, Contrast, Effect, Ranking, Standing, Verdicts
 from gdl.model.types import Type
 
 from ...display.wording import counted, ordinal, sentence
@@ -19,6 +19,8 @@ from . import answers
 from .phrases import Results, coming_by, percent, quoted
 
 _NEVER = 500  # games; that something never happened is reported only after so many
+_HARDLY_EVER = 0.02
+_MOSTLY = 0.5  # bots that finish less than this share of what random players do are going round in circles
 _MANY_DRAWS = 0.25
 _RUNAWAY = 3  # tenths of a game; it is decided early if the winner is known by then
 _DOMINANT = 0.95  # an action that is preferred to all others this often leaves no real choice
@@ -35,13 +37,34 @@ class Finding:
 
 def findings(verdicts: Verdicts) -> list[Finding]:
     words, things = Results.of(verdicts.playtest.yardstick), things_of(verdicts.playtest.sensible.experiment.game)
-    found = list(_of_the_whole(verdicts))
+    if trouble := _why_bots_cannot_play(verdicts, words):
+        advice = "Tell them what to play for with a `bot score = ...` line, and check with an example that a win is possible."
+        text = f"The bots cannot play this game, so nothing else is concluded from their play: {trouble}. {advice}"
+        return [Finding("bots_cannot_play", [], text)]
+    found = [finding for card in verdicts.cards for finding in _of_a_card(verdicts, card, things, words)]
+    found += _of_the_whole(verdicts)
     for contrast in verdicts.handicaps:
         if isinstance(handicap := contrast.trial.handicap, Forbidden):
             found += _of_an_action(verdicts, contrast, handicap.action, things, words)
-        elif handicap:
-            found += _of_a_nudge(verdicts, contrast, handicap, things, words)
     return [*found, *_unused(verdicts, things), *_standing_out(verdicts.rankings, words)]
+
+
+def _why_bots_cannot_play(verdicts: Verdicts, words: Results) -> str:
+    playtest, tally = verdicts.playtest, verdicts.playtest.sensible.tally
+    if verdicts.ladder and (rung := verdicts.ladder[0]).effect is Effect.WORSE and rung.is_notable:
+        return f"a sensible one {words.verb} {words.rough(rung.result)}, where a random one {words.verb} {words.rough(rung.usual)}"
+    random = playtest.random.tally if playtest.random else tally
+    if tally.games >= FEW and tally.finished / tally.games < _MOSTLY * random.finished / max(random.games, 1):
+        return f"they finish only {percent(tally.finished / tally.games)} of their games, though random players finish theirs"
+    can_be_won = any(claim.kind.is_win for claim in playtest.sensible.experiment.game.lowered.endings)
+    if (
+        can_be_won
+        and playtest.seen.choices
+        and tally.by_place[0] == tally.finished >= _NEVER
+        and random.by_place[0] == random.finished
+    ):
+        return f"nobody won any of {counted(tally.finished, 'game')}"
+    return ""
 
 
 def _of_the_whole(verdicts: Verdicts) -> Iterator[Finding]:
@@ -79,7 +102,7 @@ def _of_an_action(
         yield Finding(
             "useless",
             [action],
-            f"{quoted(action)} {'is hardly ever worth it' if rate < HARDLY_EVER else 'is not needed'}: a bot that is"
+            f"{quoted(action)} {'is hardly ever worth it' if rate < _HARDLY_EVER else 'is not needed'}: a bot that is"
             f" forbidden it does as well, to within {bound} points. Bots take it {percent(rate)} of the times that they"
             " have the choice.",
         )
@@ -98,27 +121,19 @@ def _of_an_action(
             )
 
 
-def _of_a_nudge(
-    verdicts: Verdicts, contrast: Contrast, nudge: Nudged, things: Things, words: Results
-) -> Iterator[Finding]:
-    if contrast.effect is not Effect.WORSE or not contrast.is_notable:
-        return
-    seen, name = verdicts.playtest.seen, things.name(nudge.thing)
-    subject = sentence(coming_by(things.families[nudge.thing[0]], name))
-    if nudge.takes:
-        yield Finding(
-            "never_worth_it",
-            [name],
-            f"{subject} is hardly ever worth it: bots do so {percent(seen.offers.rate(nudge.thing) or 0)} of the times"
-            f" that they can, and one that is made to, once, {_does(contrast, words)}.",
-        )
-    else:
-        yield Finding(
-            "too_strong",
-            [name],
-            f"{subject} may be too strong: bots prefer it {percent(seen.contests.rate(nudge.thing) or 0)} of the time,"
-            f" and one that passes it up once, for another at random, {_does(contrast, words)}.",
-        )
+def _of_a_card(verdicts: Verdicts, card: CardVerdict, things: Things, words: Results) -> Iterator[Finding]:
+    worth, name = card.worth, things.name(card.worth.thing)
+    peers = listed(map(things.name, worth.peers[:_MOST_NAMED]))
+    evidence = (
+        f"A bot that prefers it {words.verb} {words.gap(abs(worth.value))} points {'more' if worth.value > 0 else 'less'}"
+        f" than one that goes without it. For others that can be taken as often, such as {peers}, that figure is"
+        f" {words.gap(worth.usual, signed=True)}."
+    )
+    [preferred] = (each for each in verdicts.handicaps if each.trial.handicap == Nudged(worth.thing, takes=True))
+    if card.stands_out > 0 and worth.value > card.margin:
+        yield Finding("too_strong", [name], f"Weaken {name}, or make it harder to get. {evidence}")
+    elif card.stands_out < 0 and worth.value < -card.margin and preferred.gain.value < 0:
+        yield Finding("never_worth_it", [name], f"Strengthen {name}, unless it is meant as a penalty. {evidence}")
 
 
 def _unused(verdicts: Verdicts, things: Things) -> Iterator[Finding]:

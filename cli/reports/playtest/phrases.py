@@ -62,7 +62,10 @@ class Results:
 def family_title(family: Family) -> str:
     name = spoken(family.name)
     if family.source is Source.CHOSEN:
-        return f"The {spoken(family.part)} chosen to {quoted(name)}"
+        noun = spoken(family.type.sort.name).lower() if isinstance(family.type, Piece) else ""
+        noun = "square" if isinstance(family.type, Square) else noun or "choice"
+        part = "" if spoken(family.part) == noun else f" ({spoken(family.part)})"
+        return f"Which {noun} is picked for {quoted(name)}{part}"
     if family.source is Source.DRAWN:
         return f"The {name.lower()} drawn in a player's turn"
     if isinstance(family.type, Square):
@@ -76,7 +79,7 @@ def coming_by(family: Family, thing: str) -> str:
     """Say how a player comes by a thing, as the subject of a sentence: "drawing an ace in one's turn"."""
     name = spoken(family.name)
     if family.source is Source.CHOSEN:
-        return f"choosing {thing} as the {spoken(family.part)} to {quoted(name)}"
+        return f"picking {thing} for {quoted(name)}"
     if family.source is Source.DRAWN:
         return f"drawing {thing} in one's turn"
     if isinstance(family.type, Square):

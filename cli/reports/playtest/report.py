@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gdl.interpreter.studies.playtest.leads import STAGES, Leads
 from gdl.interpreter.studies.playtest.running import Playtest
 from gdl.interpreter.studies.playtest.things import things_of
-from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
+from gdl.interpreter.studies.playtest.trials import Forbidden
 from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Ranking, Standing, Verdicts
 from gdl.model import Model
 from gdl.model.types import Square
@@ -35,12 +35,15 @@ def report(verdicts: Verdicts) -> d.Document:
     blocks = [
         d.Paragraph(answers.heading(verdicts)),
         *d.paragraphs(*answers.cautions(verdicts), tone=d.Tone.CAUTION),
-        d.Definitions({each.question: each.text for each in answers.answers(verdicts)}),
-        d.Section("Findings", [d.Bullets(found) if found else d.Paragraph("Nothing stands out in these games.")]),
+        d.Section(
+            "What to look at", [d.Bullets(found) if found else d.Paragraph("Nothing stands out in these games.")]
+        ),
+        d.Section("In short", [d.Definitions({each.question: each.text for each in answers.answers(verdicts)})]),
         *_side_by_side(playtest),
         *_ladder(verdicts, words),
         *_actions(verdicts, words),
         *_handicaps(verdicts, words),
+        *_cards(verdicts, words),
         *_rankings(verdicts, words),
         *_lead(verdicts.leads),
         d.Section("How to read this", d.paragraphs(*answers.method(verdicts))),
@@ -93,17 +96,28 @@ def _ladder(verdicts: Verdicts, words: Results) -> list[d.Block]:
 
 
 def _handicaps(verdicts: Verdicts, words: Results) -> list[d.Block]:
-    things, rows = things_of(verdicts.playtest.sensible.experiment.game), []
-    for each in verdicts.handicaps:
-        match each.trial.handicap:
-            case Forbidden(action):
-                label = f"may not {spoken(action)}"
-            case Nudged(thing, takes):
-                action = spoken(things.families[thing[0]].name)
-                label = f"{'takes' if takes else 'passes up'} {things.name(thing)} once ({action})"
-        rows.append(_contrast_row(label, each, words, each.effect in (Effect.BETTER, Effect.WORSE)))
+    rows = [
+        _contrast_row(f"may not {spoken(handicap.action)}", each, words, each.effect in (Effect.BETTER, Effect.WORSE))
+        for each in verdicts.handicaps
+        if isinstance(handicap := each.trial.handicap, Forbidden)
+    ]
     note = f"One sensible bot is held to this, and any others are not. It still takes an action that is its only option. {_STAR}"
     return _table_section("What a bot loses", ["one bot", words.verb, "gain", "games"], rows, note)
+
+
+def _cards(verdicts: Verdicts, words: Results) -> list[d.Block]:
+    things, rows = things_of(verdicts.playtest.sensible.experiment.game), []
+    for card in verdicts.cards:
+        worth = card.worth
+        value = d.Cell(words.gap(worth.value, signed=True), f"±{words.gap(card.margin)}{'*' * bool(card.stands_out)}")
+        usual = d.Cell(words.gap(worth.usual, signed=True) if worth.peers else "-")
+        rows.append(d.Row(things.name(worth.thing), [value, usual, d.Cell(f"{worth.games:,}")], bool(card.stands_out)))
+    note = (
+        "The worth is in points: how much better a bot does that takes this at its first five chances, than one that goes"
+        ' without it. "Its like" is the usual worth of those that can be taken about as often. A star marks one that'
+        " differs from those beyond luck."
+    )
+    return _table_section("What each is worth", ["", "worth", "its like", "games"], rows, note)
 
 
 def _standing_row(label: str, standing: Standing, words: Results, with_taken: bool = True) -> d.Row:
@@ -126,19 +140,19 @@ def _actions(verdicts: Verdicts, words: Results) -> list[d.Block]:
 
 
 def _rankings(verdicts: Verdicts, words: Results) -> list[d.Block]:
-    """Return the first family of each type, and any other in which something new stands out. The rest are details."""
+    """Return each family in which something new stands out. The rest are details."""
     model, seen = verdicts.playtest.sensible.experiment.game.model, set[object]()
     main, rest = list[d.Block](), list[d.Block]()
     for ranking in verdicts.rankings:
         type, section = ranking.family.type, _ranking(ranking, model, words)
-        news = {type, *((type, each.thing[1], each.stands_out) for each in ranking.standings if each.stands_out)}
+        news = {(type, each.thing[1], each.stands_out) for each in ranking.standings if each.stands_out}
         if news <= seen or ranking.usual is None:
             rest.append(section)
         else:
             main.append(section)
             seen |= news
     if rest:
-        tables = f"{counted(len(rest), 'table')} in which nothing more stands out"
+        tables = f"{counted(len(rest), 'table')} in which nothing new stands out"
         main.append(d.Details(tables, rest, pointer=f"--html and --json also have {tables}."))
     return main
 

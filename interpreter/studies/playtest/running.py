@@ -10,8 +10,6 @@ from collections.abc import Callable
 import numpy as np
 from attrs import Factory, define, evolve, frozen
 
-from gdl.model.types import Piece, Word
-
 from ...bots.bulk_play import EngineWithBots
 from ...bots.registry import warm_up
 from ...engines.protocol import Matrix
@@ -19,19 +17,18 @@ from ..batches import Experiment
 from ..simulating import Simulation, Workers, WorkersLost, each_of, in_batches, simulate
 from . import trials
 from .observations import Observations, watch
-from .things import ACTIONS, Source, things_of
+from .things import ACTIONS, things_of
 from .trials import Forbidden, Handicap, Nudged
+from .worths import Worth, cards_to_try, most_in_doubt, worths
 from .yardstick import Yardstick
 
 Progress = Callable[[str, int, int], None]
 
 # Each stage's share of the time. What one leaves is shared among those after it.
-_SHARES = {"sensible": 8, "random": 3, "watching": 22, "forbidding": 20, "nudging": 8, "ladder": 12, "search": 27}
+_SHARES = {"sensible": 6, "random": 2, "watching": 14, "forbidding": 14, "cards": 44, "ladder": 8, "search": 12}
 _STEPPED = 4  # games that are followed move by move are slower, so there are so many times fewer
 _SEARCHED = 40  # the games of the search bot are so many times fewer
-_OFTEN = 200  # offers, from which it can be said that a thing is hardly ever taken, or nearly always
-HARDLY_EVER, _NEARLY_ALWAYS = 0.02, 0.9
-_MOST_NUDGES = 3  # of each kind
+CARD_ROUNDS = 4  # the first tries every card, and each later one those that are still in doubt
 
 
 @frozen
@@ -61,6 +58,8 @@ class Playtest:
     yardstick: Yardstick | None = None
     seen: Observations = Factory(Observations)
     trials: list[Trial] = Factory(list)
+    deviation: float = 0.0  # of one player's result
+    worths: list[Worth] = Factory(list)
     seconds: float = 0.0
     interrupted: bool = False
     problem: str = ""  # why the workers could not go on
@@ -131,6 +130,7 @@ class _Runner:
     def _look_closer(self, result: Playtest) -> None:
         players = self._experiment.players
         yardstick = result.yardstick = Yardstick.of(np.concatenate(list(self._rows.values())), players)
+        result.deviation = float(np.nanstd(yardstick.outcomes(np.concatenate(list(self._rows.values())))))
         by_turn = result.sensible.tally.turns.mean().value > 2 * players
         task, games = functools.partial(watch, self._experiment, yardstick, by_turn), self._games(_STEPPED)
         counter, seconds = self._counter("Games watched move by move", games), self._seconds("watching")
@@ -139,28 +139,27 @@ class _Runner:
             return
         actions = things_of(self._experiment.game).actions
         forbidden = [Forbidden(name) for code, name in enumerate(actions) if result.seen.offers.offered[ACTIONS, code]]
-        self._handicap(result, "forbidding", [*forbidden], self._games())
-        self._handicap(result, "nudging", [*self._nudges(result.seen)], self._games(_STEPPED))
+        seconds = self._seconds("forbidding")
+        for handicap in forbidden:
+            self._try(result, "sensible", "sensible", handicap, self._games(), seconds / len(forbidden))
+        self._try_cards(result, yardstick)
         self._ladder(result)
 
-    def _handicap(self, result: Playtest, stage: str, handicaps: list[Handicap], games: int) -> None:
-        seconds = self._seconds(stage)
-        for handicap in handicaps:
-            self._try(result, "sensible", "sensible", handicap, games, seconds / len(handicaps))
-
-    def _nudges(self, seen: Observations) -> list[Nudged]:
-        """Return a nudge for each card or word that bots shun or favor, to test whether they are right to."""
-        families, nudges = things_of(self._experiment.game).families, []
-        for takes, offers in ((True, seen.offers), (False, seen.contests)):
-            suspects = []
-            for thing, offered in sorted(offers.offered.items(), key=lambda each: (-each[1], each[0])):
-                family, rate = families[thing[0]], offers.taken[thing] / offered
-                is_extreme = rate < HARDLY_EVER if takes else rate > _NEARLY_ALWAYS
-                is_card = family.source is Source.CHOSEN and isinstance(family.type, Piece | Word)
-                if is_card and is_extreme and offered >= _OFTEN:
-                    suspects.append(Nudged(thing, takes))
-            nudges += suspects[:_MOST_NUDGES]
-        return nudges
+    def _try_cards(self, result: Playtest, yardstick: Yardstick) -> None:
+        offered, table = result.seen.offers.offered, self._table("sensible", "sensible")
+        cards, rows = cards_to_try(things_of(self._experiment.game), offered), dict[Nudged, Matrix]()
+        deadline, games = time.monotonic() + self._seconds("cards"), self._games(_STEPPED * CARD_ROUNDS)
+        for rounds_left in range(CARD_ROUNDS, 0, -1):
+            share = 0.5 if rounds_left == CARD_ROUNDS else 1 / rounds_left
+            seconds = share * (deadline - time.monotonic()) / max(2 * len(cards), 1)
+            for nudge in (Nudged(card, takes) for card in cards for takes in (True, False)):
+                if seconds > 0 and time.monotonic() < deadline:
+                    before = rows.get(nudge, ())
+                    new = self._play(table, nudge, games, seconds, "Games that try one card", len(before))
+                    rows[nudge] = np.concatenate([before, new]) if len(before) else new
+            result.worths = worths(rows, yardstick, offered, result.deviation)
+            cards = most_in_doubt(result.worths, result.deviation) if result.worths else cards
+        result.trials += (Trial("sensible", "sensible", *each, self._rows["sensible"]) for each in rows.items())
 
     def _ladder(self, result: Playtest) -> None:
         seconds, games = self._seconds("ladder") / 4, self._games(_STEPPED)
@@ -177,13 +176,13 @@ class _Runner:
         doing = f"Games of {bot} against {others}"
         if isinstance(handicap, Forbidden):
             doing = f"Games with one bot forbidden `{handicap.action}`"
-        elif handicap:
-            doing = "Games with one choice overruled"
         rows = self._play(self._table(bot, others), handicap, games, seconds, doing)
         result.trials.append(Trial(bot, others, handicap, rows, self._rows[others]))
 
-    def _play(self, table: Experiment, handicap: Handicap | None, games: int, seconds: float, doing: str) -> Matrix:
-        kept, task = list[Matrix](), functools.partial(trials.play, table, handicap)
+    def _play(
+        self, table: Experiment, handicap: Handicap | None, games: int, seconds: float, doing: str, after: int = 0
+    ) -> Matrix:
+        kept, task = list[Matrix](), functools.partial(trials.play, table, handicap, after)
         in_batches(
             self._workers, task, games, lambda each: kept.append(each.rows), self._counter(doing, games), seconds
         )

@@ -1,6 +1,6 @@
 """What the games of a playtest show beyond luck.
 
-Four things are asked: about seats, skill, handicaps and things. Each has a quarter of a 5% chance of any false alarm,
+Five things are asked: about seats, skill, actions, cards' worths and things. Each has a fifth of a 5% chance of any false alarm,
 and shares that among all that it looks at (Bonferroni). So every interval here holds together with all the others.
 """
 
@@ -9,7 +9,7 @@ from __future__ import annotations
 import enum
 import math
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 from attrs import frozen
@@ -18,11 +18,13 @@ from scipy.special import stdtrit
 from ..estimates import FEW, TAIL, Estimate
 from .leads import Leads, leads_in
 from .observations import Uses
-from .running import Playtest, Trial
+from .running import CARD_ROUNDS, Playtest, Trial
 from .things import ACTIONS, Family, Thing, things_of
+from .trials import Forbidden
+from .worths import STRIKING, Worth
 from .yardstick import Yardstick
 
-_QUESTIONS = 4
+_QUESTIONS = 5
 # Sizes, in standard deviations of one player's result. With two players, 0.1 is 5 points of the chance to win.
 _NOTABLE = 0.04  # the least edge of a seat or a bot that is worth a finding
 _NEGLIGIBLE = 0.06  # the most that can be lost by something that makes no difference
@@ -76,12 +78,20 @@ class Ranking:
 
 
 @frozen
+class CardVerdict:
+    worth: Worth
+    margin: float  # of its value
+    stands_out: int  # 1 above its peers, -1 below them, or 0
+
+
+@frozen
 class Verdicts:
     playtest: Playtest
     edges: list[Estimate]  # of each place in turn order, over an even share; none, if there is no telling
     is_unfair: bool
     ladder: list[Contrast]
     handicaps: list[Contrast]
+    cards: list[CardVerdict]
     actions: list[Standing]
     rankings: list[Ranking]
     leads: Leads
@@ -91,15 +101,18 @@ class Verdicts:
 def verdicts(playtest: Playtest) -> Verdicts:
     yardstick, tally = playtest.yardstick, playtest.sensible.tally
     if not yardstick:
-        return Verdicts(playtest, [], False, [], [], [], [], Leads(), 0)
-    outcomes = yardstick.outcomes(np.concatenate([playtest.rows["sensible"], playtest.rows["random"]]))
-    deviation = float(np.nanstd(outcomes))
+        return Verdicts(playtest, [], False, [], [], [], [], [], Leads(), 0)
+    deviation = playtest.deviation
     edges = tally.edges(tally.by_place, TAIL / _QUESTIONS) if yardstick.has_rivals and tally.finished >= FEW else []
     is_unfair = any(edge.excludes_zero and abs(edge.value) >= _NOTABLE * deviation for edge in edges)
     rungs = [trial for trial in playtest.trials if not trial.handicap]
     handicapped = [trial for trial in playtest.trials if trial.handicap]
     ladder = [_contrast(trial, yardstick, deviation, len(rungs)) for trial in rungs]
-    handicaps = [_contrast(trial, yardstick, deviation, len(handicapped)) for trial in handicapped]
+    alike = Counter(isinstance(trial.handicap, Forbidden) for trial in handicapped)
+    handicaps = [
+        _contrast(trial, yardstick, deviation, alike[isinstance(trial.handicap, Forbidden)]) for trial in handicapped
+    ]
+    cards = [_card(worth, deviation, CARD_ROUNDS * len(playtest.worths)) for worth in playtest.worths]
     ranker = _Ranker(playtest, yardstick, deviation)
     actions, *rankings = ranker.rankings()
     if not yardstick.varies:
@@ -108,12 +121,18 @@ def verdicts(playtest: Playtest) -> Verdicts:
     courses = playtest.seen.courses
     leads = leads_in(courses, tally.players, has_teams) if len(courses) >= _FEW_FORECAST else Leads()
     looked_at = len(edges) + len(playtest.trials) + ranker.looked_at
-    return Verdicts(playtest, edges, is_unfair, ladder, handicaps, actions.standings, rankings, leads, looked_at)
+    return Verdicts(playtest, edges, is_unfair, ladder, handicaps, cards, actions.standings, rankings, leads, looked_at)
 
 
 def _stretch(games: int, looked_at: int) -> float:
     """Return the number of standard errors on each side of an interval."""
     return float(stdtrit(games - 1, 1 - TAIL / _QUESTIONS / max(looked_at, 1)))
+
+
+def _card(worth: Worth, deviation: float, looked_at: int) -> CardVerdict:
+    stretch = _stretch(worth.games, looked_at)
+    stands_out = abs(worth.gap) > max(stretch * worth.gap_error, STRIKING * deviation)
+    return CardVerdict(worth, stretch * worth.error, int(np.sign(worth.gap)) if stands_out else 0)
 
 
 def _contrast(trial: Trial, yardstick: Yardstick, deviation: float, looked_at: int) -> Contrast:

@@ -127,6 +127,31 @@ def test_a_game_that_never_ends_is_reported(run, write, monkeypatch):
     assert "No game among sensible players came to an end" in run("playtest", endless, "--games", 4, *SMALL)
 
 
+def test_bots_that_are_told_to_lose_bring_no_other_finding(run, write):
+    report = playtest(run, "fair.gdl", 200, "--with", write('variant "Poor"\nbot score = 0 - my gold'))
+    assert found_in(report) == {("bots_cannot_play",)}
+    assert "bot score" in report["findings"][0]["text"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "settings", "expected"),
+    [
+        ("draft.gdl", ["pear=9", "plum=-4"], {("too_strong", "pear"), ("never_worth_it", "plum")}),
+        ("draft.gdl", [], set()),
+        ("workshop.gdl", ["loom=4", "kiln=-1"], {("too_strong", "loom"), ("never_worth_it", "kiln")}),
+        ("workshop.gdl", [], set()),
+    ],
+)
+def test_each_card_is_tried_beside_its_like(run, name, settings, expected):
+    report = playtest(run, name, 2000, *(f"--set={each}" for each in settings))
+    assert {
+        each
+        for each in found_in(report)
+        if each[0] in ("too_strong", "never_worth_it") and each[1] not in report["actions"]
+    } == expected
+
+
 def test_where_everyone_always_wins_the_score_is_the_yardstick():
     rows = np.zeros((2, SCORES + 1), np.int32)
     rows[:, WINNERS] = 1
