@@ -26,8 +26,10 @@ from .kernels.basics import Evaluator, Random
 from .kernels.choosing import MOST_TRIALS, Chooser
 from .kernels.evaluating import Judge
 from .kernels.games import Games
+from .kernels.leaning import Leanings
 from .measures import Role, lower_measures
 from .reference_backend import ReferenceBackend, ReferenceEvaluator
+from .topics import topics_of
 
 T = TypeVar("T")
 _JITTER = 0.03  # noise, as a share of a win, so that games without chance do not all go the same way
@@ -73,6 +75,8 @@ class Tuning:
     rollout: Rollout = GLANCE
     blind: tuple[int, ...] = ()  # the kinds of choice at which trying the options shows no difference
     pools: tuple[tuple[int, ...], ...] = ()  # the rows of each of the dealer's pools
+    odds: tuple[float, ...] = ()  # these two are by topic, as `Leanings` explains
+    worths: tuple[float, ...] = ()
     long_game: int = 1_000
     glance_cost: int = 0  # the cost of a turn with a glance at each option, in the units of `tuning.py`
     turn_cost: int = 0  # the cost of a turn of random play
@@ -82,7 +86,7 @@ class KernelFactory:
     def __init__(self, game: CompiledGame, native: bool) -> None:
         self.game, self.measures = game, lower_measures(game.model, game.lowered)
         self.width = 1 + self.measures.common + len(self.measures.own)  # how many features a seat has
-        self.kinds = len(kinds_of_choice(game))
+        self.kinds, self.topics = len(kinds_of_choice(game)), topics_of(game)
         self.backend: Backend = ReferenceBackend(game, self.measures)
         if native:
             from .native.backend import NativeBackend
@@ -146,10 +150,12 @@ class KernelFactory:
             chances=blank_floats(game.players),
             values=blank_floats(game.players),
         )
+        surplus = blank_floats(game.players * len(tuning.odds))
         return Chooser(
             trial=trial,
             dealer=dealer,
             judge=judge,
+            leanings=Leanings(ints(self.topics.entries), self.topics.stride, floats(tuning.odds), floats(tuning.worths), surplus),
             random=random,
             tries=rollout.tries,
             stop=rollout.stop,

@@ -6,6 +6,8 @@ seat's own measures are the same for all seats.
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 import numpy.typing as npt
 from attrs import frozen
@@ -17,6 +19,9 @@ _ROUNDS = 10  # the most rounds of Newton's method
 _CLOSE_ENOUGH = 0.1  # stop when another round would take less than half of this off the loss
 _MOST_SEATS = 4  # with more seats, the table's measures are left out: there would be too many weights
 _MOST_NUMBERS = 300_000  # the most entries in the design matrix; positions are thinned to fit
+_DOUBT = 40.0  # the prior that a pick changes nothing counts as this many picks
+_STRIDE = 3.0  # how far a game's picks may be moved in one step, in standard deviations
+_BOLDEST = 25.0  # the most by which a worth is multiplied in that step, so that mere noise moves little
 _DIGITS = 4  # significant digits of a weight, so that rounding errors between machines change no game
 
 
@@ -128,3 +133,16 @@ def fit_scores(positions: Positions, basis: Array, mean: float, scale: float) ->
     weighted = flat.T * np.repeat(design.positions.weights, basis.shape[0])
     targets = (design.positions.scores.ravel() - mean) * scale
     return design.weights(np.linalg.solve(weighted @ flat + _RIDGE * np.eye(basis.shape[2]), weighted @ targets))
+
+
+def fit_picks(surplus: Array, results: Array) -> tuple[Array, Array]:
+    """Return what one more pick of each topic adds to a result, and a step for the logarithms of the topics' odds.
+
+    A row of `surplus` is luck alone, whatever led to those choices, so the regression shows cause and not just company.
+    The step is along the natural policy gradient.
+    """
+    spread = surplus.T @ surplus
+    standardized = (results - results.mean()) / (results.std() or 1)
+    worths = np.linalg.solve(spread + _DOUBT * np.eye(len(spread)), surplus.T @ standardized)
+    length = math.sqrt(worths @ spread @ worths / len(results))
+    return worths, worths * min(_BOLDEST, _STRIDE / (length or 1))

@@ -52,8 +52,12 @@ def best_option(deal: Callable[[], State], seat: int, rng: random.Random, brief:
     factory, tuning = prepared(first.game, brief)
     chooser = factory.backend.bind(factory.chooser(tuning, tuning.rollout, Random(rng.getrandbits(32))))
     chooser.allow_all(len(first.encodings(seat)))
+    pause = first.snapshot_for(seat).index
+    if not tuning.rollout.tries:
+        return chooser.offhand(pause, seat, ints(option_rows(first, seat)))
     tries = chooser.begin()
     rows = weigh(chooser, first, seat)
     for _ in range(tries - 1):
         weigh(chooser, deal(), seat)
+    chooser.lean(pause, rows, tries)
     return chooser.best(rows, option_width(first, seat), tries)

@@ -59,6 +59,10 @@ _SURE = 2.0  # standard errors by which a challenger must be ahead
 _WORTH_IT = 0.3  # a slower challenger must also lead by this many standard deviations, divided by the players
 _GOOD_ENOUGH = 0.9  # a bot that gets this much against random play, where a win is 1, is not misled
 _LOOKS = 200  # a kind of choice is blind if its options never differed in this many looks
+_LEANING_ROUNDS, _LEANING_SHARE = 10, 0.5  # rounds of learning the cards' odds, and the share of a stage for each
+_MOST_LOG = 12.0  # of a topic's odds
+_LEANING = 0.002  # what the logarithm of those odds is worth beside a judge's values, where a win is 1
+_SCORE_IN_LEARNING = 0.5  # what a standard deviation of the score is worth there, since it says more than a bare win
 _SAMPLED_MOVES = 60  # how many moves are played on the reference interpreter, to learn what a move costs
 _SAMPLED_WORK = 2_000_000
 _LONG_LOOPS = 2_000
@@ -72,6 +76,7 @@ class _Series:
     values: Array  # by game and seat
     positions: Positions
     choices: int
+    surplus: Array  # by game, seat and topic, if the bots picked by their odds
 
     @property
     def count(self) -> int:
@@ -86,6 +91,10 @@ class _Series:
 def _damped(cost: int) -> int:
     """Scale down a high cost. It comes from long loops, which machine code vectorizes or leaves early."""
     return 1 + min(cost, math.isqrt(cost * _LONG_LOOPS))
+
+
+def _odds(logs: Array) -> tuple[float, ...]:
+    return tuple(rounded(math.exp(each)) for each in logs.tolist())
 
 
 def tune(factory: KernelFactory) -> Tuning:
@@ -139,12 +148,48 @@ class _Tuner:
         chooser = own_play.games.chosen
         blind = [kind for kind, looks in enumerate(chooser.looked) if looks >= _LOOKS and not chooser.mattered[kind]]
         best = evolve(best, blind=tuple(blind))
-        return best if self.is_steered else self._held_to_random(best, own_play)
+        if self.is_steered:
+            return best
+        return self._with_leanings(self._held_to_random(best, own_play))
+
+    def _with_leanings(self, best: Tuning) -> Tuning:
+        """Return a bot that has learned a worth for each card, if one beats this bot, and otherwise this bot."""
+        if (logs := self._learned_odds(best)) is None:
+            return best
+        by_odds = evolve(best, rollout=AT_RANDOM, odds=_odds(logs))
+        worths = tuple(rounded(_LEANING * each) for each in logs.tolist())
+        judges = (*self._by_score(best), *([best] if best.rollout.tries else []))
+        own_play = self._play(best)
+        for challenger in (by_odds, *(evolve(each, worths=worths) for each in dict.fromkeys(judges))):
+            if self._beats(challenger, best, own_play, margin=0.0):
+                best, own_play = challenger, self._play(challenger)
+        return best
+
+    def _learned_odds(self, tuning: Tuning) -> Array | None:
+        """Return the logarithm of each topic's odds, from rounds of quick games in which no option is tried.
+
+        Return None if cards are too seldom chosen to matter.
+        """
+        topics = self.factory.topics
+        logs = np.zeros(topics.count)
+        for _ in range(_LEANING_ROUNDS if topics.cards else 0):
+            series = self._play(evolve(tuning, rollout=AT_RANDOM, odds=_odds(logs)), share=_LEANING_SHARE)
+            if series.count < _FEWEST_GAMES or series.surplus[:, :, topics.cards].var(axis=0).sum(axis=1).mean() < 1:
+                break
+            results = series.values + _SCORE_IN_LEARNING * tuning.score_scale * series.rows[:, SCORES : SCORES + self.players]
+            if not self._is_cooperative(series):
+                results = results - results.mean(axis=1, keepdims=True)
+            _, step = fitting.fit_picks(series.surplus.reshape(-1, topics.count), (results - results.mean(axis=0)).ravel())
+            logs = np.clip(logs + step, -_MOST_LOG, _MOST_LOG)
+        return logs if logs.any() else None
+
+    def _is_cooperative(self, series: _Series) -> bool:
+        return bool(np.isin(series.rows[:, WINNERS], (0, self.game.everyone)).all())
 
     def _held_to_random(self, best: Tuning, own_play: _Series) -> Tuning:
         """Return the tuning, unless a simpler one does surely better against random play."""
         at_random = evolve(best, rollout=AT_RANDOM)
-        is_cooperative = bool(np.isin(own_play.rows[:, WINNERS], (0, self.game.everyone)).all())
+        is_cooperative = self._is_cooperative(own_play)
 
         def results(tuning: Tuning) -> Array:
             if is_cooperative or tuning is at_random:  # then it is the whole table that counts
@@ -255,7 +300,7 @@ class _Tuner:
         trials, turns = games.chosen.trials + games.others.trials, games.chosen.turns + games.others.turns
         return choices * self.choice_cost + trials * self.trial_cost + turns * self.turn_cost
 
-    def _play(self, chosen: Tuning, others: Tuning | None = None, is_practice: bool = False) -> _Series:
+    def _play(self, chosen: Tuning, others: Tuning | None = None, is_practice: bool = False, share: float = 1) -> _Series:
         """Play a series of games. With `others`, `chosen` plays one seat, which moves round from game to game."""
         exploration = _EXPLORATION if is_practice else 0.0
         self.seed += 1
@@ -265,9 +310,10 @@ class _Tuner:
         row = blank_ints(WINNERS + len(row_slots(self.game)))
         most_trials = max(self.stage // self.trial_cost, MOST_TRIALS)
         rows: list[list[int]] = []
-        worth, kept, counts, choices, turns = [], [], [], 0, 0
-        while len(rows) < self.most_games:
-            stages = _MOST_STAGES if is_practice and len(rows) < _ENOUGH_GAMES else 1
+        worth, kept, counts, picks, choices, turns = [], [], [], [], 0, 0
+        surplus = np.asarray(games.chosen.leanings.surplus)
+        while len(rows) < self.most_games * share:
+            stages = _MOST_STAGES if is_practice and len(rows) < _ENOUGH_GAMES else share
             if self._effort(games, choices) + turns * self.turn_cost >= stages * self.stage:
                 break
             if not threading.main_thread().is_alive():  # the program is exiting, and is waiting for this thread
@@ -276,6 +322,8 @@ class _Tuner:
             choices, turns = choices + made + _KEPT, turns + row[TURNS]
             rows.append(row.tolist())
             worth.append(values.tolist())
+            picks.append(surplus.reshape(self.players, -1).copy())
+            surplus[:] = 0
             counts.append(min(made, _KEPT))
             kept.append(features[: counts[-1] * self.players * self.factory.width].tobytes())
         table = np.array(rows, np.int32)
@@ -285,4 +333,4 @@ class _Tuner:
             np.repeat(table[:, SCORES : SCORES + self.players].astype(np.float64), counts, axis=0),
             np.repeat(1 / np.maximum(counts, 1), counts),
         )
-        return _Series(games, table, np.array(worth), positions, choices)
+        return _Series(games, table, np.array(worth), positions, choices, np.array(picks))

@@ -9,6 +9,7 @@ from ...engines.protocol import Runner, Status, Stop
 from .basics import Random
 from .dealing import Dealer
 from .evaluating import Judge
+from .leaning import Leanings
 
 MOST_TRIALS = 1_024  # the most trials for one choice, however many options it has
 _TIE = 1e-12  # values that differ by less are equal
@@ -19,6 +20,7 @@ class Chooser:
     trial: Runner
     dealer: Dealer
     judge: Judge
+    leanings: Leanings
     random: Random
     # How it tries an option; see `factory.Rollout`
     tries: int
@@ -47,9 +49,10 @@ class Chooser:
         """Return the index of the option to take. The game's secrets are read only in order to blot them out."""
         choice = self.dealer.choices[game.slots[0]]
         if self.left == 1 or not self.tries:
-            return self.candidates[self.random.below(self.left)]
+            return self.offhand(game.slots[0], game.seat(), game.rows)
         tries = self.begin()
         if self.is_blind[choice.kind]:
+            self.lean(game.slots[0], game.rows, 1)
             return self.best(game.rows, choice.width, 0)
         seat, count, done = game.seat(), game.count(), 0
         for _ in range(tries):
@@ -65,7 +68,22 @@ class Chooser:
             if abs(self.totals[at] - self.totals[0]) > _TIE:
                 self.mattered[choice.kind] += 1
                 break
+        self.lean(game.slots[0], game.rows, done)
         return self.best(game.rows, choice.width, done)
+
+    def offhand(self, pause: int, seat: int, rows: Ints) -> int:
+        """Return an option without trying any: by the odds that have been learned, or else at random."""
+        if not len(self.leanings.odds):
+            return self.candidates[self.random.below(self.left)]
+        width = self.dealer.choices[pause].width
+        return self.leanings.pick(pause, seat, rows, width, self.candidates[: self.left], self.random)
+
+    def lean(self, pause: int, rows: Ints, tries: int) -> None:
+        """Add to each candidate's total what its action and its cards are worth, once for each try."""
+        width = self.dealer.choices[pause].width
+        for at in range(self.left if len(self.leanings.worths) else 0):
+            start = self.candidates[at] * width
+            self.totals[at] += max(tries, 1) * self.leanings.worth(pause, rows[start : start + width])
 
     def begin(self) -> int:
         """Reset the totals, and return how many deals to try. If there are too many candidates, drop some at random."""
