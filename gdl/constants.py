@@ -193,7 +193,7 @@ class _Evaluator:
             case m.Filter() | m.While() | m.Map() | m.FlatMap() | m.Some() | m.Best():
                 return self.over(formula, names)
             case m.Apply():
-                return self.applied(formula.rule, [self.value(arg, names, whole=False) for arg in formula.args])
+                return self.applied(formula.rule, [self.value(arg, names, whole=False) for arg in formula.args], names)
             case m.Text():
                 text = tuple(bit for part in formula.parts for bit in self.text(part, names))
                 self.budget.spend(len(text), formula.span)
@@ -201,10 +201,11 @@ class _Evaluator:
             case _:
                 assert_never(formula)
 
-    def applied(self, rule: m.Rule, args: list[Constant]) -> Constant:
-        key = (rule, *args) if all(isinstance(each, int) for each in args) else ()
+    def applied(self, rule: m.Rule, args: list[Constant], names: Names) -> Constant:
+        """Returns a rule's value. Of the names outside it, a rule can read only `me`."""
+        key = (rule, names.get(m.ME, NONE), *args) if all(isinstance(each, int) for each in args) else ()
         if (value := self.budget.known.get(key)) is None:
-            value = self.value(rule.body, dict(zip(rule.params, args, strict=True)), whole=False)
+            value = self.value(rule.body, {**names, **dict(zip(rule.params, args, strict=True))}, whole=False)
             if key and isinstance(value, int):
                 self.budget.known[key] = value
         return value

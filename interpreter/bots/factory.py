@@ -84,7 +84,7 @@ class Tuning:
 
 class KernelFactory:
     def __init__(self, game: CompiledGame, native: bool) -> None:
-        self.game, self.measures = game, lower_measures(game.model, game.lowered)
+        self.game, self.measures = game, lower_measures(game)
         self.width = 1 + self.measures.common + len(self.measures.own)  # how many features a seat has
         self.kinds, self.topics = len(kinds_of_choice(game)), topics_of(game)
         self.backend: Backend = ReferenceBackend(game, self.measures)
@@ -155,7 +155,9 @@ class KernelFactory:
             trial=trial,
             dealer=dealer,
             judge=judge,
-            leanings=Leanings(ints(self.topics.entries), self.topics.stride, floats(tuning.odds), floats(tuning.worths), surplus),
+            leanings=Leanings(
+                ints(self.topics.entries), self.topics.stride, floats(tuning.odds), floats(tuning.worths), surplus
+            ),
             random=random,
             tries=rollout.tries,
             stop=rollout.stop,

@@ -135,14 +135,14 @@ def fit_scores(positions: Positions, basis: Array, mean: float, scale: float) ->
     return design.weights(np.linalg.solve(weighted @ flat + _RIDGE * np.eye(basis.shape[2]), weighted @ targets))
 
 
-def fit_picks(surplus: Array, results: Array) -> tuple[Array, Array]:
-    """Return what one more pick of each topic adds to a result, and a step for the logarithms of the topics' odds.
+def step_of_odds(surplus: Array, results: Array) -> Array:
+    """Return a step for the logarithms of the topics' odds, along the natural policy gradient.
 
-    A row of `surplus` is luck alone, whatever led to those choices, so the regression shows cause and not just company.
-    The step is along the natural policy gradient.
+    That is a regression of the results on how much more often each topic was picked than its odds foretold. Such a
+    surplus is pure luck, so the regression finds what a pick causes, and not merely what winners tend to pick.
     """
     spread = surplus.T @ surplus
     standardized = (results - results.mean()) / (results.std() or 1)
     worths = np.linalg.solve(spread + _DOUBT * np.eye(len(spread)), surplus.T @ standardized)
     length = math.sqrt(worths @ spread @ worths / len(results))
-    return worths, worths * min(_BOLDEST, _STRIDE / (length or 1))
+    return worths * min(_BOLDEST, _STRIDE / (length or 1))

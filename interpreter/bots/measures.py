@@ -9,7 +9,7 @@ from __future__ import annotations
 import contextlib
 import enum
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from attrs import frozen
 
@@ -20,14 +20,18 @@ from gdl.model.types import NONE, NUMBER, TRUTH
 
 from ..core import liveness
 from ..core import program as c
+from ..core.reference import Failure
 from ..lowering.builder import close_gaps, leave_on_failure
 from ..lowering.context import Claims, Lowering, as_player
 from ..lowering.expressions import cells, formulas, players
 from ..lowering.game import Lowered
 from ..lowering.ranges import Num, num, select
+from ..runtime.compiled import CompiledGame
+from ..runtime.faults import PlayError
 from .soft_conditions import NEVER, guarded
 
 _MOST_WORK = 20_000  # a seat's measure that may run more statements is left out, unless it is a score
+_MOST_COUNTED = 100_000  # the work of all the measures on the first state, as the reference interpreter counts it
 _ROUNDS = 10  # the number of rounds that is assumed for a loop with no bound
 _MOST_KINDS = 16  # a shared place with more kinds of piece than this gives no measures
 _MOST_CELLS = 400  # a component with more cells than this gives no measures
@@ -64,8 +68,22 @@ class Measures:
 Reading = Callable[[], Num]  # writes the code of one measure
 
 
-def lower_measures(model: m.Model, lowered: Lowered) -> Measures:
-    """Return the game's measures. Their code reads the game's state, but is in a separate program."""
+def lower_measures(game: CompiledGame) -> Measures:
+    """Return the game's measures. Their code reads the game's state, but is in a separate program.
+
+    A bound on a measure's work is often far too high. So the distances from the wins are tried out on the first state,
+    and the bound decides only if they prove to be slow.
+    """
+    measures, meter = _lowered(game.model, game.lowered, (Role.SCORE, Role.BOT_SCORE, Role.DISTANCE)), [_MOST_COUNTED]
+    try:
+        if measures.work > _MOST_WORK:
+            game.machine.call(measures.code, game.start().snapshot.slots, meter)
+    except (Failure, PlayError):
+        return _lowered(game.model, game.lowered, (Role.SCORE, Role.BOT_SCORE))
+    return measures
+
+
+def _lowered(model: m.Model, lowered: Lowered, may_be_slow: Container[Role]) -> Measures:
     lo = Lowering(model, lowered.analysis, Claims(False, frozenset(), frozenset()))
     lo.areas, lo.progress = lowered.areas, lowered.progress
     b, roles = lo.b, []
@@ -77,7 +95,7 @@ def lower_measures(model: m.Model, lowered: Lowered) -> Measures:
             names, promise = as_player(seat), b.variable(0, 0, NEVER)
             _emit(lo, lambda: players.mask_of(lo, model.partners, names) if model.partners else num(0))
             for role, reading in _of_a_seat(lo, lowered, seat, promise):
-                if _emit(lo, reading, may_be_slow=role in (Role.SCORE, Role.BOT_SCORE)):
+                if _emit(lo, reading, role in may_be_slow):
                     roles.append(role)
             b.add(c.Emit(0, promise.expr))
     liveness.finish_procedure(b.program, close_gaps(code.body))

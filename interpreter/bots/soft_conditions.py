@@ -14,7 +14,7 @@ from attrs import frozen
 from gdl import model as m
 from gdl.builtins import lists, numbers
 from gdl.keywords import Connective
-from gdl.model.types import NONE, NUMBER, List, Piece
+from gdl.model.types import NONE, NUMBER, TRUTH, List, Piece
 
 from ..core import program as c
 from ..lowering.builder import leave_on_failure
@@ -22,7 +22,7 @@ from ..lowering.context import Lowering, Names
 from ..lowering.expressions import formulas
 from ..lowering.expressions.lists import length_of
 from ..lowering.ranges import Num, either, num, select
-from ..lowering.values import same
+from ..lowering.values import Value, pinned, same
 
 _BITS = 22
 CERTAIN = 1 << _BITS  # the promise of a condition that holds
@@ -39,6 +39,9 @@ class Soft:
     distance: Num
 
 
+_ONE_STEP = Soft(num(_OPEN), num(1))
+
+
 def softly(lo: Lowering, formula: m.Expr, names: Names, wanted: bool = True) -> Soft:
     """Return how near the formula is to having the truth value `wanted`."""
     with lo.b.nested(formula.span):
@@ -49,6 +52,8 @@ def softly(lo: Lowering, formula: m.Expr, names: Names, wanted: bool = True) -> 
                 return softly(lo, formula.args[0], names, not wanted)
             case m.Apply():
                 return softly(lo, formula.rule.body, formulas.with_arguments(lo, formula, names), wanted)
+            case m.Logic(operands=(only,)):
+                return softly(lo, only, names, wanted)
             case m.Logic():
                 total, add = _gathering(lo, needs_all=(formula.connective is Connective.AND) == wanted)
                 for operand in formula.operands:
@@ -58,9 +63,13 @@ def softly(lo: Lowering, formula: m.Expr, names: Names, wanted: bool = True) -> 
                 return _by_misses(lo, formula, names)
             case m.Some():
                 total, add = _gathering(lo, needs_all=not wanted)
-                formulas.stream(lo, formula.source, names).walk(
-                    lambda item: add(softly(lo, formula.body, formulas.given(lo, names, formula.var, item), wanted))
-                )
+
+                def visit(item: Value) -> None:
+                    part = softly(lo, formula.body, formulas.given(lo, names, formula.var, item), wanted)
+                    is_hopeless = not wanted and part.distance.fixed == NEVER  # but the item may yet leave the list
+                    add(_ONE_STEP if is_hopeless else part)
+
+                formulas.stream(lo, formula.source, names).walk(visit)
                 return total
             case m.Call() if not _is_plain(formula, wanted):
                 return _test(lo, formula, names, wanted)
@@ -75,7 +84,7 @@ def guarded(lo: Lowering, operand: m.Expr, names: Names, wanted: bool = True) ->
     """
     b = lo.b
     if tries_moves(operand) and not isinstance(operand, m.Logic):
-        return Soft(num(_OPEN), num(1))
+        return _ONE_STEP
     result = Soft(b.variable(_OPEN, 0, NEVER), b.variable(1, 0, NEVER))
     with b.block() as attempt:
         found = softly(lo, operand, names, wanted)
@@ -122,6 +131,8 @@ def _is_plain(formula: m.Expr, wanted: bool) -> bool:
             return False
         case m.Call(builtin=numbers.IS, args=(subject, _)) if wanted:
             return not (subject.type is NUMBER or m.on_track(subject.type) or isinstance(subject.type, Piece))
+        case m.Call(builtin=lists.CONTAINS, args=(item, _)):
+            return wanted or item.type is not TRUTH
         case m.Call(builtin=lists.EMPTY, args=(subject,)) if wanted:
             return not isinstance(subject.type, List)
         case _:
@@ -140,10 +151,16 @@ def _by_misses(lo: Lowering, some: m.Some, names: Names) -> Soft:
 
 
 def _test(lo: Lowering, call: m.Call, names: Names, wanted: bool) -> Soft:
-    """Return how near a comparison or an `is empty` is to `wanted`. The call must not be plain."""
+    """Return how near a comparison, an `is in` or an `is empty` is to `wanted`. The call must not be plain."""
     subject = call.args[0].type
     if call.builtin is lists.EMPTY:
         return _short_by(lo, length_of(lo, formulas.stream(lo, call.args[0], names)))
+    if call.builtin is lists.CONTAINS:  # the item is not wanted, so each one that is there has to go
+        item, alike = pinned(lo.b, formulas.atom(lo, call.args[0], names)), lo.b.variable(0, 0, NEVER)
+        formulas.stream(lo, call.args[1], names).walk(
+            lambda each: lo.b.increase(alike, same(lo.b, subject, item, each))
+        )
+        return _short_by(lo, alike)
     if isinstance(subject, Piece):
         one, other = (formulas.atom(lo, arg, names) for arg in call.args)
         holds = lo.b.pin(same(lo.b, subject, one, other))

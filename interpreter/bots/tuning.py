@@ -59,10 +59,11 @@ _SURE = 2.0  # standard errors by which a challenger must be ahead
 _WORTH_IT = 0.3  # a slower challenger must also lead by this many standard deviations, divided by the players
 _GOOD_ENOUGH = 0.9  # a bot that gets this much against random play, where a win is 1, is not misled
 _LOOKS = 200  # a kind of choice is blind if its options never differed in this many looks
-_LEANING_ROUNDS, _LEANING_SHARE = 10, 0.5  # rounds of learning the cards' odds, and the share of a stage for each
+_LEANING_ROUNDS, _LEANING_SHARE = 10, 0.4  # rounds of learning the cards' odds, and the share of a stage for each
 _MOST_LOG = 12.0  # of a topic's odds
 _LEANING = 0.002  # what the logarithm of those odds is worth beside a judge's values, where a win is 1
 _SCORE_IN_LEARNING = 0.5  # what a standard deviation of the score is worth there, since it says more than a bare win
+_USUAL_SCALE, _RARELY = 0.25, 0.03
 _SAMPLED_MOVES = 60  # how many moves are played on the reference interpreter, to learn what a move costs
 _SAMPLED_WORK = 2_000_000
 _LONG_LOOPS = 2_000
@@ -81,6 +82,13 @@ class _Series:
     @property
     def count(self) -> int:
         return len(self.rows)
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether hardly any game was won, or had another score than the usual one."""
+        return bool(
+            (self.values != np.median(self.values)).any(axis=1).mean() < _RARELY and not self.rows[:, WINNERS].all()
+        )
 
     def in_turn(self) -> Array:
         """Return each game's value to the one seat that was chosen, which moves round from game to game."""
@@ -109,9 +117,11 @@ class _Tuner:
         self.is_steered = self.game.model.bot_score is not None
         self.stage = _STAGE if factory.backend.is_native else _STAGE // _SLOWDOWN
         self.turn_limit, self.most_games, self.seed = self.game.model.turn_limit, _MOST_GAMES, 0
+        self.is_cooperative = False  # all win or none do, so it is the whole table that counts
         size = len(self.game.program.start)
-        move_cost, self.turn_cost = self._costs()
-        self.choice_cost = move_cost + 100
+        listing_cost, turn_cost = self._costs()
+        move_cost, self.turn_cost = _damped(listing_cost), _damped(turn_cost)
+        self.choice_cost = min(listing_cost, 2 * move_cost) + size + 100
         judging = min(factory.measures.work // 4, _DEAREST_MEASURES)
         dealing = size // (4 if self.game.keeps_secrets else 16)
         self.trial_cost = move_cost // 2 + judging + dealing + 100
@@ -123,15 +133,16 @@ class _Tuner:
         runner.limit_turns(_SAMPLED_MOVES)
         status, choices = runner.walk(Stop.CHOICES), 0
         setup = runner.work
-        while status == Status.PAUSED and choices < _SAMPLED_MOVES and runner.work < _SAMPLED_WORK:
+        while status == Status.PAUSED and choices < _SAMPLED_MOVES and runner.work - setup < _SAMPLED_WORK:
             choices += 1
             width = self.game.program.choice(runner.slots[0]).answer.size
             status = runner.take(runner.rows[choices * 7919 % runner.count() * width :][:width], Stop.CHOICES)
         work = (runner.work - setup) // _WORK_PER_UNIT
-        return _damped(work // max(choices, 1)), _damped(work // max(runner.turns(), 1))
+        return work // max(choices, 1), work // max(runner.turns(), 1)
 
     def tune(self) -> Tuning:
         at_random = self._play(evolve(self.factory.untuned, rollout=AT_RANDOM), is_practice=True)
+        self.is_cooperative = bool(np.isin(at_random.rows[:, WINNERS], (0, self.game.everyone)).all())
         by_rules = self._basics(self.factory.untuned, at_random)
         self.turn_limit = min(self.turn_limit, by_rules.long_game)
         if 0 < _RARE_WINS * np.count_nonzero(at_random.rows[:, WINNERS]) < at_random.count:
@@ -150,49 +161,50 @@ class _Tuner:
         best = evolve(best, blind=tuple(blind))
         if self.is_steered:
             return best
-        return self._with_leanings(self._held_to_random(best, own_play))
+        return self._with_leanings(self._held_to_random(best, own_play), at_random.is_flat and own_play.is_flat)
 
-    def _with_leanings(self, best: Tuning) -> Tuning:
+    def _with_leanings(self, best: Tuning, is_stuck: bool) -> Tuning:
         """Return a bot that has learned a worth for each card, if one beats this bot, and otherwise this bot."""
-        if (logs := self._learned_odds(best)) is None:
+        if (logs := self._learned_odds(best, is_stuck)) is None:
             return best
         by_odds = evolve(best, rollout=AT_RANDOM, odds=_odds(logs))
-        worths = tuple(rounded(_LEANING * each) for each in logs.tolist())
-        judges = (*self._by_score(best), *([best] if best.rollout.tries else []))
         own_play = self._play(best)
-        for challenger in (by_odds, *(evolve(each, worths=worths) for each in dict.fromkeys(judges))):
-            if self._beats(challenger, best, own_play, margin=0.0):
-                best, own_play = challenger, self._play(challenger)
-        return best
+        if (is_stuck and not own_play.values.std()) or self._beats(by_odds, best, own_play, margin=0.0):
+            return by_odds
+        leaning = evolve(best, worths=tuple(rounded(_LEANING * each) for each in logs.tolist()))
+        return leaning if best.rollout.tries and self._beats(leaning, best, own_play, margin=0.0) else best
 
-    def _learned_odds(self, tuning: Tuning) -> Array | None:
+    def _learned_odds(self, tuning: Tuning, is_stuck: bool) -> Array | None:
         """Return the logarithm of each topic's odds, from rounds of quick games in which no option is tried.
 
-        Return None if cards are too seldom chosen to matter.
+        Return None if cards are too seldom chosen to matter, unless the bots are stuck without the odds of the actions.
         """
         topics = self.factory.topics
-        logs = np.zeros(topics.count)
-        for _ in range(_LEANING_ROUNDS if topics.cards else 0):
+        logs, step, boldness = np.zeros(topics.count), np.zeros(topics.count), 1.0
+        for _ in range(_LEANING_ROUNDS if topics.cards or is_stuck else 0):
             series = self._play(evolve(tuning, rollout=AT_RANDOM, odds=_odds(logs)), share=_LEANING_SHARE)
-            if series.count < _FEWEST_GAMES or series.surplus[:, :, topics.cards].var(axis=0).sum(axis=1).mean() < 1:
+            card_picks = series.surplus[:, :, topics.cards].var(axis=0).sum(axis=1).mean()
+            if series.count < _FEWEST_GAMES or not (is_stuck or card_picks >= 1):
                 break
-            results = series.values + _SCORE_IN_LEARNING * tuning.score_scale * series.rows[:, SCORES : SCORES + self.players]
-            if not self._is_cooperative(series):
+            scores = series.rows[:, SCORES : SCORES + self.players]
+            results = series.values + _SCORE_IN_LEARNING * tuning.score_scale * scores
+            if not self.is_cooperative:
                 results = results - results.mean(axis=1, keepdims=True)
-            _, step = fitting.fit_picks(series.surplus.reshape(-1, topics.count), (results - results.mean(axis=0)).ravel())
-            logs = np.clip(logs + step, -_MOST_LOG, _MOST_LOG)
+            elif series.is_flat:  # nobody gets anywhere yet, so the table learns first to last longer
+                results = np.repeat(series.rows[:, TURNS, None], self.players, axis=1).astype(np.float64)
+            before, surplus = step, series.surplus.reshape(-1, topics.count)
+            step = fitting.step_of_odds(surplus, (results - results.mean(axis=0)).ravel())
+            if (surplus @ step) @ (surplus @ before) < 0:  # the last step went too far
+                boldness /= 2
+            logs = np.clip(logs + boldness * step, -_MOST_LOG, _MOST_LOG)
         return logs if logs.any() else None
-
-    def _is_cooperative(self, series: _Series) -> bool:
-        return bool(np.isin(series.rows[:, WINNERS], (0, self.game.everyone)).all())
 
     def _held_to_random(self, best: Tuning, own_play: _Series) -> Tuning:
         """Return the tuning, unless a simpler one does surely better against random play."""
         at_random = evolve(best, rollout=AT_RANDOM)
-        is_cooperative = self._is_cooperative(own_play)
 
         def results(tuning: Tuning) -> Array:
-            if is_cooperative or tuning is at_random:  # then it is the whole table that counts
+            if self.is_cooperative or tuning is at_random:
                 return np.asarray((own_play if tuning is best else self._play(tuning)).values.mean(axis=1))
             return self._play(tuning, at_random).in_turn()
 
@@ -232,6 +244,8 @@ class _Tuner:
         if (won := shares.any(axis=1)).any():
             sharing = np.count_nonzero(shares[won], axis=1)
             tuning = evolve(tuning, prize=rounded((0.5 * sharing + 0.5).mean()))
+        if self.game.model.score and not won.any():  # a score that never varied at random may yet be raised
+            tuning = evolve(tuning, score_scale=_USUAL_SCALE)
         if len(rows) and scores.std():
             trend = ((shares - shares.mean()) * (scores - scores.mean())).mean()
             scale = (-1 if trend < -1e-9 else 1) / scores.std()
@@ -287,9 +301,10 @@ class _Tuner:
     def _beats(self, challenger: Tuning, holder: Tuning, own_play: _Series, margin: float) -> bool:
         """Whether one challenger among holders does better, by the margin, than holders do among themselves."""
         usual, results = own_play.values.mean(axis=1), np.empty(0)
+        rivals = None if self.is_cooperative else holder
         margin *= own_play.values.std() / self.players
         for _ in range(_MOST_STAGES):
-            results = np.append(results, self._play(challenger, holder).in_turn())
+            results = np.append(results, self._play(challenger, rivals).in_turn())
             lead = results.mean() - usual.mean()
             error = math.sqrt(results.var() / len(results) + usual.var() / own_play.count)
             if lead <= margin or (len(results) >= _FEWEST_GAMES and lead > _SURE * error):
@@ -300,7 +315,9 @@ class _Tuner:
         trials, turns = games.chosen.trials + games.others.trials, games.chosen.turns + games.others.turns
         return choices * self.choice_cost + trials * self.trial_cost + turns * self.turn_cost
 
-    def _play(self, chosen: Tuning, others: Tuning | None = None, is_practice: bool = False, share: float = 1) -> _Series:
+    def _play(
+        self, chosen: Tuning, others: Tuning | None = None, is_practice: bool = False, share: float = 1
+    ) -> _Series:
         """Play a series of games. With `others`, `chosen` plays one seat, which moves round from game to game."""
         exploration = _EXPLORATION if is_practice else 0.0
         self.seed += 1

@@ -152,10 +152,10 @@ class Machine:
         columns = [values[field::width] for field in range(width)]
         return list(zip(*columns, strict=True))
 
-    def call(self, procedure: c.Procedure, slots: Slots) -> Events:
+    def call(self, procedure: c.Procedure, slots: Slots, work: Meter | None = None) -> Events:
         """Run a procedure on a copy of the slots, and return the events that it emits."""
         events = Events()
-        self._procedure(procedure)(list(slots), events.append, meter())
+        self._procedure(procedure)(list(slots), events.append, work or meter())
         return events
 
     def emitted(self, slots: Slots, pause: c.Pause, key: Hashable, make_body: Callable[[], c.Body]) -> Events:
