@@ -1,6 +1,7 @@
 """The entry point of the `gdl` command, and of `python -m gdl.cli`."""
 
 import gc
+import os
 
 from .main import main
 
@@ -9,6 +10,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a compiler keeps most of what it makes
 
 def run() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for such small matrices, more threads only wait for each other
     main()
 
 

@@ -26,7 +26,8 @@ def attribute(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr
         return found
     if name.text in scope.context.doubtful:
         raise Reported
-    if name.text in scope.context.rules.removed:
+    rules = scope.context.rules
+    if name.text in rules.removed or (name.span.source in rules.for_any_game and rules.declaration(name.text)):
         raise names.unknown(scope, name)
     known = known_attributes(scope, subject.type)
     fallback = f"It has {listed(known[:15])}." if known else ""

@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ..core.reference import Answer
-from ..engines.arrays import blank_ints
+from ..engines.arrays import blank_ints, ints
 from ..engines.engine import Engine, native_problem
 from ..engines.protocol import WINNERS, Job, Matrix, Purpose, Results, Vector, row_slots
 from ..engines.traces import answers_in
@@ -58,6 +58,10 @@ class BotPlay:
     def choose(self) -> int:
         """Return the index of the option that the policy takes. Call this only once at each choice."""
         return self._games.choose()
+
+    def choose_again(self, allowed: list[int]) -> int:
+        """Return the index of the option that a sensible bot takes instead, if it may take only one of these."""
+        return self._games.choose_again(ints(allowed))
 
     def take(self, answer: int) -> int:
         return self._games.take(answer)

@@ -11,8 +11,9 @@ from gdl.interpreter.runtime.state import DECLINE
 from gdl.interpreter.studies.estimates import FEW
 from gdl.interpreter.studies.playtest.things import ACTIONS, Things, things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
-from gdl.interpreter.studies.playtest.verdicts import CardVerdict, Contrast, Effect, Ranking, Standing, Verdicts
-from gdl.model.types import Type
+from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Ranking, Standing, Verdicts
+from gdl.interpreter.studies.playtest.worths import Worth
+from gdl.model.types import Piece, Type
 
 from ...display.wording import counted, ordinal, sentence
 from . import answers
@@ -25,6 +26,7 @@ _MANY_DRAWS = 0.25
 _RUNAWAY = 3  # tenths of a game; it is decided early if the winner is known by then
 _DOMINANT = 0.95  # an action that is preferred to all others this often leaves no real choice
 _OFTEN = 200  # choices that it takes to say so
+_SELDOM = 0.2  # offers in a game
 _MOST_NAMED = 3  # things in one finding
 
 
@@ -41,12 +43,11 @@ def findings(verdicts: Verdicts) -> list[Finding]:
         advice = "Tell them what to play for with a `bot score = ...` line, and check with an example that a win is possible."
         text = f"The bots cannot play this game, so nothing else is concluded from their play: {trouble}. {advice}"
         return [Finding("bots_cannot_play", [], text)]
-    found = [finding for card in verdicts.cards for finding in _of_a_card(verdicts, card, things, words)]
-    found += _of_the_whole(verdicts)
+    found = [*_of_the_cards(verdicts, things, words), *_of_the_whole(verdicts)]
     for contrast in verdicts.handicaps:
         if isinstance(handicap := contrast.trial.handicap, Forbidden):
             found += _of_an_action(verdicts, contrast, handicap.action, things, words)
-    return [*found, *_unused(verdicts, things), *_standing_out(verdicts.rankings, words)]
+    return [*found, *_unused(verdicts, things), *_standing_out(verdicts, things, words)]
 
 
 def _why_bots_cannot_play(verdicts: Verdicts, words: Results) -> str:
@@ -96,6 +97,10 @@ def _of_an_action(
     seen, thing = verdicts.playtest.seen, (ACTIONS, things.actions.index(action))
     if action == DECLINE:
         return
+    times_taken = seen.uses[thing].times if thing in seen.uses else 0
+    is_mostly_forced = times_taken > 2 * seen.offers.taken[thing]
+    if is_mostly_forced or seen.offers.offered[thing] < _SELDOM * seen.games:
+        return  # forbidding it says little about it
     if contrast.effect is Effect.NONE:
         bound = words.gap(abs(contrast.gain.value) + contrast.gain.margin)
         rate = seen.offers.rate(thing) or 0
@@ -112,7 +117,8 @@ def _of_an_action(
         )
     elif contrast.effect is Effect.WORSE and contrast.is_notable:
         rate = seen.contests.rate(thing) or 0
-        if rate >= _DOMINANT and seen.contests.offered[thing] >= _OFTEN:
+        takes_cards = any(each.name == action and isinstance(each.type, Piece) for each in things.families)
+        if rate >= _DOMINANT and seen.contests.offered[thing] >= _OFTEN and not takes_cards:  # those are tried singly
             yield Finding(
                 "too_strong",
                 [action],
@@ -121,24 +127,34 @@ def _of_an_action(
             )
 
 
-def _of_a_card(verdicts: Verdicts, card: CardVerdict, things: Things, words: Results) -> Iterator[Finding]:
-    worth, name = card.worth, things.name(card.worth.thing)
-    peers = listed(map(things.name, worth.peers[:_MOST_NAMED]))
-    evidence = (
-        f"A bot that prefers it {words.verb} {words.gap(abs(worth.value))} points {'more' if worth.value > 0 else 'less'}"
-        f" than one that goes without it. For others that can be taken as often, such as {peers}, that figure is"
-        f" {words.gap(worth.usual, signed=True)}."
-    )
-    [preferred] = (each for each in verdicts.handicaps if each.trial.handicap == Nudged(worth.thing, takes=True))
-    if card.stands_out > 0 and worth.value > card.margin:
-        yield Finding("too_strong", [name], f"Weaken {name}, or make it harder to get. {evidence}")
-    elif card.stands_out < 0 and worth.value < -card.margin and preferred.gain.value < 0:
-        yield Finding("never_worth_it", [name], f"Strengthen {name}, unless it is meant as a penalty. {evidence}")
+def _of_the_cards(verdicts: Verdicts, things: Things, words: Results) -> Iterator[Finding]:
+    def evidence(worth: Worth, it: str) -> str:
+        gap = f"{words.gap(abs(worth.value))} points {'more' if worth.value > 0 else 'less'}"
+        peers = listed(map(things.name, worth.peers[:_MOST_NAMED]))
+        return (
+            f"A bot that prefers {it} {words.verb} {gap} than one that goes without it. For others that are about as"
+            f" hard to get, such as {peers}, that figure is {words.gap(worth.usual, signed=True)}."
+        )
+
+    gains = {each.trial.handicap: each.gain.value for each in verdicts.handicaps}
+    weak = []
+    for card in verdicts.cards:
+        worth, name = card.worth, things.name(card.worth.thing)
+        if card.stands_out > 0 and worth.value > card.margin:
+            yield Finding("too_strong", [name], f"Weaken {name}, or make it harder to get. {evidence(worth, 'it')}")
+        elif card.stands_out < 0 and worth.value < -card.margin and gains[Nudged(worth.thing, takes=True)] < 0:
+            weak.append(worth)
+    if weak:
+        names, them = [things.name(each.thing) for each in reversed(weak)], "it is" if len(weak) == 1 else "they are"
+        advice = f"Strengthen {listed(names)}, unless {them} meant as a penalty, or for plans that a bot cannot make."
+        yield Finding("never_worth_it", names, f"{advice} {evidence(weak[-1], names[0])}")
 
 
 def _unused(verdicts: Verdicts, things: Things) -> Iterator[Finding]:
     seen, simulation = verdicts.playtest.seen, verdicts.playtest.sensible
+    at_random = verdicts.playtest.seen_at_random
     offered = {standing.name for standing in verdicts.actions}
+    offered |= {things.name(thing) for thing in (*at_random.uses, *at_random.offers.offered) if thing[0] == ACTIONS}
     idle = [name for name in things.actions if name in things.declared_actions - offered]
     if idle and seen.games >= _NEVER:
         text = f"In {counted(seen.games, 'game')}, nobody had the chance to {listed(map(quoted, idle), 'or')}."
@@ -151,10 +167,18 @@ def _unused(verdicts: Verdicts, things: Things) -> Iterator[Finding]:
         yield Finding("never_won", unmet, text)
 
 
-def _standing_out(rankings: list[Ranking], words: Results) -> Iterator[Finding]:
-    """Report each thing that stands out, but only in its first family, since a card that is bought is also held."""
-    told: set[tuple[Type, int, int]] = set()
-    for ranking in rankings:
+def _standing_out(verdicts: Verdicts, things: Things, words: Results) -> Iterator[Finding]:
+    """Report each thing that stands out, but only in its first family, since a card that is bought is also held.
+
+    A card that has been tried is left out unless that experiment agrees.
+    """
+    told: set[tuple[Type, int, int]] = {
+        (things.families[card.worth.thing[0]].type, card.worth.thing[1], direction)
+        for card in verdicts.cards
+        for direction in (1, -1)
+        if direction != card.stands_out
+    }
+    for ranking in verdicts.rankings:
         for direction in (1, -1):
             keys = {each: (ranking.family.type, each.thing[1], direction) for each in ranking.standings}
             fresh = [each for each, key in keys.items() if each.stands_out == direction and key not in told]

@@ -113,8 +113,8 @@ def _cards(verdicts: Verdicts, words: Results) -> list[d.Block]:
         usual = d.Cell(words.gap(worth.usual, signed=True) if worth.peers else "-")
         rows.append(d.Row(things.name(worth.thing), [value, usual, d.Cell(f"{worth.games:,}")], bool(card.stands_out)))
     note = (
-        "The worth is in points: how much better a bot does that takes this at its first five chances, than one that goes"
-        ' without it. "Its like" is the usual worth of those that can be taken about as often. A star marks one that'
+        "The worth is in points: how much better a bot does that takes this at its first two chances, than one that goes"
+        ' without it. "Its like" is the usual worth of those that are as hard to get, or a little harder. A star marks one that'
         " differs from those beyond luck."
     )
     return _table_section("What each is worth", ["", "worth", "its like", "games"], rows, note)

@@ -68,6 +68,12 @@ class Games:
             return chooser.candidates[self.random.below(chooser.left)]
         return chooser.choose(game)
 
+    def choose_again(self, allowed: Ints) -> int:
+        """Return the option that the `chosen` bot takes instead, if it may take only one of those allowed."""
+        self.chosen.candidates[: len(allowed)] = allowed
+        self.chosen.left = len(allowed)
+        return self.chosen.choose(self.game)
+
     def _is_among(self, seats: int, seat: int) -> bool:
         players = len(self.made)
         if self.rotates:

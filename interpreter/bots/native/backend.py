@@ -31,7 +31,7 @@ from .binding import Binder, CompiledKernels
 
 T = TypeVar("T")
 _CALLED_FROM_PYTHON: dict[type, tuple[str, ...]] = {
-    Games: ("begin", "choose", "take", "play", "study"),
+    Games: ("begin", "choose", "choose_again", "take", "play", "study"),
     Chooser: ("allow_all", "begin", "list_options", "weigh", "best", "offhand", "lean"),
     Judge: ("estimate",),
     Search: ("try_each",),

@@ -19,7 +19,7 @@ from . import trials
 from .observations import Observations, watch
 from .things import ACTIONS, things_of
 from .trials import Forbidden, Handicap, Nudged
-from .worths import Worth, cards_to_try, most_in_doubt, worths
+from .worths import Worth, alike_cards, cards_to_try, most_in_doubt, worths
 from .yardstick import Yardstick
 
 Progress = Callable[[str, int, int], None]
@@ -28,6 +28,7 @@ Progress = Callable[[str, int, int], None]
 _SHARES = {"sensible": 6, "random": 2, "watching": 14, "forbidding": 14, "cards": 44, "ladder": 8, "search": 12}
 _STEPPED = 4  # games that are followed move by move are slower, so there are so many times fewer
 _SEARCHED = 40  # the games of the search bot are so many times fewer
+_FEWEST_SEARCH_SECONDS = 1.0  # in less time, even the first game of the search bot may overrun
 CARD_ROUNDS = 4  # the first tries every card, and each later one those that are still in doubt
 
 
@@ -57,6 +58,7 @@ class Playtest:
     rows: dict[str, Matrix] = Factory(dict)  # of each kind of bot among its like
     yardstick: Yardstick | None = None
     seen: Observations = Factory(Observations)
+    seen_at_random: Observations = Factory(Observations)  # only if there are cards to try
     trials: list[Trial] = Factory(list)
     deviation: float = 0.0  # of one player's result
     worths: list[Worth] = Factory(list)
@@ -132,9 +134,7 @@ class _Runner:
         yardstick = result.yardstick = Yardstick.of(np.concatenate(list(self._rows.values())), players)
         result.deviation = float(np.nanstd(yardstick.outcomes(np.concatenate(list(self._rows.values())))))
         by_turn = result.sensible.tally.turns.mean().value > 2 * players
-        task, games = functools.partial(watch, self._experiment, yardstick, by_turn), self._games(_STEPPED)
-        counter, seconds = self._counter("Games watched move by move", games), self._seconds("watching")
-        in_batches(self._workers, task, games, lambda each: result.seen.add(each.observations), counter, seconds)
+        self._watch(self._experiment, yardstick, by_turn, self._games(_STEPPED), self._seconds("watching"), result.seen)
         if not (result.seen.choices and yardstick.varies):
             return
         actions = things_of(self._experiment.game).actions
@@ -145,14 +145,27 @@ class _Runner:
         self._try_cards(result, yardstick)
         self._ladder(result)
 
+    def _watch(
+        self, table: Experiment, yardstick: Yardstick, by_turn: bool, games: int, seconds: float, seen: Observations
+    ) -> None:
+        task, counter = (
+            functools.partial(watch, table, yardstick, by_turn),
+            self._counter("Games watched move by move", games),
+        )
+        in_batches(self._workers, task, games, lambda each: seen.add(each.observations), counter, seconds)
+
     def _try_cards(self, result: Playtest, yardstick: Yardstick) -> None:
-        offered, table = result.seen.offers.offered, self._table("sensible", "sensible")
-        cards, rows = cards_to_try(things_of(self._experiment.game), offered), dict[Nudged, Matrix]()
-        deadline, games = time.monotonic() + self._seconds("cards"), self._games(_STEPPED * CARD_ROUNDS)
+        table, seconds = self._table("sensible", "sensible"), self._seconds("cards")
+        cards, rows = cards_to_try(things_of(self._experiment.game), result.seen.offers), dict[Nudged, Matrix]()
+        if not cards:
+            return
+        deadline, games = time.monotonic() + seconds, self._games(_STEPPED * CARD_ROUNDS)
+        self._watch(self._table("random", "random"), yardstick, False, games, seconds / 8, result.seen_at_random)
+        offered = result.seen_at_random.offers.offered
         for rounds_left in range(CARD_ROUNDS, 0, -1):
             share = 0.5 if rounds_left == CARD_ROUNDS else 1 / rounds_left
             seconds = share * (deadline - time.monotonic()) / max(2 * len(cards), 1)
-            for nudge in (Nudged(card, takes) for card in cards for takes in (True, False)):
+            for nudge in (Nudged(card, takes, alike_cards(card, offered)) for card in cards for takes in (True, False)):
                 if seconds > 0 and time.monotonic() < deadline:
                     before = rows.get(nudge, ())
                     new = self._play(table, nudge, games, seconds, "Games that try one card", len(before))
@@ -168,7 +181,8 @@ class _Runner:
         self._rows["easy"] = self._play(self._table("easy", "easy"), None, games, seconds, "Games of easy bots")
         self._try(result, "sensible", "easy", None, games, seconds)
         search = f"search:{self._experiment.think}"
-        self._try(result, search, "sensible", None, self._games(_SEARCHED), self._seconds("search"))
+        if (seconds := self._seconds("search")) >= _FEWEST_SEARCH_SECONDS:
+            self._try(result, search, "sensible", None, self._games(_SEARCHED), seconds)
 
     def _try(
         self, result: Playtest, bot: str, others: str, handicap: Handicap | None, games: int, seconds: float

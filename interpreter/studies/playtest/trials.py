@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from ...bots.bulk_play import EngineWithBots, bot_play_for
 from ...bots.registry import IN_BULK, SLIPS
@@ -16,7 +16,7 @@ from ..batches import Experiment
 from .observations import MOST_OPTIONS
 from .things import Thing, Things, things_of
 
-_PREFERRED = 5  # times in a game; a bot that took one card at every chance would do badly with any
+_PREFERRED = 2  # times in a game; a bot that took one card at every chance would do badly with any
 
 
 @frozen
@@ -31,10 +31,12 @@ class Nudged:
     """A handicap: the bot takes a card at its first few chances in a game, or else goes without it altogether.
 
     A bot that takes the card also uses it in other actions, wherever it would otherwise have chosen nothing of that sort.
+    A bot that goes without takes one that is `alike` if it can, since it may have favored this card by mere habit.
     """
 
     thing: Thing
     takes: bool
+    alike: frozenset[Thing] = field(default=frozenset(), eq=False)
 
 
 Handicap = Forbidden | Nudged
@@ -82,7 +84,8 @@ def _overruled(experiment: Experiment, nudge: Nudged | None, games: range) -> Ma
                 answer = rng.randrange(len(bots.options()))
             if nudge and seat == number % game.players and 1 < len(listed := bots.options().tolist()) <= MOST_OPTIONS:
                 options = things.in_options(bots.slots, listed)
-                answer = rng.choice(_instead(things, options, answer, nudge, taken) or [answer])
+                if allowed := _instead(things, options, answer, nudge, taken):
+                    answer = bots.choose_again(allowed)
                 taken += nudge.thing in options[answer]
             status = bots.take(answer)
         rows.append([status, bots.turns, 0, chosen, *bots.slots[row_slots(game)].tolist()])
@@ -96,7 +99,7 @@ def _instead(things: Things, options: list[tuple[Thing, ...]], answer: int, nudg
         if nudge.thing not in options[answer]:
             return []
         others = [place for place, each in enumerate(options) if nudge.thing not in each]
-        return [place for place in others if options[place][0] == options[answer][0]] or others
+        return [place for place in others if not nudge.alike.isdisjoint(options[place])] or others
     if taking := [place for place, each in enumerate(options) if nudge.thing in each]:
         return taking if taken < _PREFERRED and answer not in taking else []
     if not taken or len(options[answer]) > 1:

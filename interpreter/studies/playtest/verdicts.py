@@ -132,6 +132,8 @@ def _stretch(games: int, looked_at: int) -> float:
 def _card(worth: Worth, deviation: float, looked_at: int) -> CardVerdict:
     stretch = _stretch(worth.games, looked_at)
     stands_out = abs(worth.gap) > max(stretch * worth.gap_error, STRIKING * deviation)
+    if worth.gap > 0:  # a good card in a set with some poor ones is not too strong
+        stands_out &= worth.value - worth.high > STRIKING * deviation
     return CardVerdict(worth, stretch * worth.error, int(np.sign(worth.gap)) if stands_out else 0)
 
 

@@ -1,7 +1,7 @@
 """What each card is worth: how much better a bot does that prefers it than one that goes without it.
 
-A dear card ought to be worth more than a cheap one, so each is compared with its *peers*. Those are the cards that could
-be taken about as often, which is what a like cost comes to in any game.
+A dear card ought to be worth more than a cheap one, so each is compared with its *peers*. Those are the cards that random
+players could take about as often, which is what a like cost comes to in any game, and then some that are a little dearer.
 """
 
 from __future__ import annotations
@@ -18,13 +18,15 @@ from gdl.model.types import Piece, Type, Word
 
 from ...engines.protocol import Matrix
 from ..estimates import FEW
+from .observations import Offers
 from .things import Source, Thing, Things
 from .trials import Nudged
 from .yardstick import Yardstick
 
 _MOST_CARDS = 40
 _MOST_PEERS, _FEWEST_PEERS = 6, 2
-_ALIKE = 1.5  # a peer is on offer at most so many times as often, or as seldom
+_ALIKE = 1.25  # a peer is on offer at most so many times as often
+_DEARER = 4.0  # and at most so many times as seldom
 STRIKING = 0.3  # the least gap to its peers that is worth a finding, in standard deviations of one player's result
 _CLEARLY = 4.5  # standard errors, after which more games are not needed to tell a gap from luck
 
@@ -38,30 +40,50 @@ class Worth:
     peers: tuple[Thing, ...]  # empty if there are too few to compare it with
     usual: float  # the median of the peers
     gap_error: float
+    high: float  # the worth of the best card that is a little dearer, or of the second best that is alike
 
     @property
     def gap(self) -> float:
         return self.value - self.usual
 
 
-def cards_to_try(things: Things, offered: Counter[Thing]) -> list[Thing]:
-    """Return the pieces and words that are often on offer, each in the action that offers its sort the most."""
+def cards_to_try(things: Things, offers: Offers) -> list[Thing]:
+    """Return the pieces and words that are often on offer, each in the action that offers its sort the most.
+
+    Of very many, these are the ones that the bots take most and least readily, and some from the middle to compare with.
+    """
     totals = Counter[int]()
-    for (place, _), times in sorted(offered.items()):
+    for (place, _), times in sorted(offers.offered.items()):
         totals[place] += times
     chief: dict[Type, int] = {}
     for place, _ in totals.most_common():
         family = things.families[place]
         if family.source is Source.CHOSEN and isinstance(family.type, Piece | Word):
             chief.setdefault(family.type, place)
-    cards = (thing for thing, times in offered.items() if thing[0] in chief.values() and times >= FEW)
-    return sorted(cards, key=lambda thing: (-offered[thing], thing))[:_MOST_CARDS]
+    often = (thing for thing, times in offers.offered.items() if thing[0] in chief.values() and times >= FEW)
+    cards = sorted(often, key=lambda thing: (-(offers.rate(thing) or 0), thing))
+    if len(cards) <= _MOST_CARDS:
+        return cards
+    few = _MOST_CARDS // 4
+    return [*cards[:few], *cards[-few:], *cards[few : -few : math.ceil((len(cards) - 2 * few) / (2 * few))]]
+
+
+def _ease(offered: Counter[Thing], card: Thing, other: Thing) -> float:
+    """Return how many times as often the other card is on offer as this one. Return 0 for itself or another action's."""
+    return (offered[other] + 1) / (offered[card] + 1) if other[0] == card[0] and other != card else 0.0
+
+
+def alike_cards(card: Thing, offered: Counter[Thing]) -> frozenset[Thing]:
+    return frozenset(other for other in offered if 1 / _ALIKE <= _ease(offered, card, other) <= _ALIKE)
 
 
 def worths(
     rows: Mapping[Nudged, Matrix], yardstick: Yardstick, offered: Counter[Thing], deviation: float
 ) -> list[Worth]:
-    """Return the worth of each card that has been tried in enough games, from the highest."""
+    """Return the worth of each card that has been tried in enough games, from the highest.
+
+    `offered` says how often each card was on offer to random players.
+    """
     measured: dict[Thing, tuple[int, float, float]] = {}
     for thing in (nudge.thing for nudge in rows if nudge.takes and Nudged(nudge.thing, False) in rows):
         games = np.arange(min(len(rows[Nudged(thing, takes)]) for takes in (True, False)))
@@ -72,15 +94,18 @@ def worths(
             measured[thing] = len(gains), float(gains.mean()), error
 
     def worth(thing: Thing) -> Worth:
-        apart = {other: abs(math.log(offered[other] / offered[thing])) for other in measured if other[0] == thing[0]}
-        near = [other for other in sorted(apart, key=apart.__getitem__) if apart[other] <= math.log(_ALIKE)]
-        peers = tuple(other for other in near if other != thing)[:_MOST_PEERS]
+        ease = {other: _ease(offered, thing, other) for other in measured}
+        near = [other for other in measured if 1 / _DEARER <= ease[other] <= _ALIKE]
+        peers = tuple(sorted(near, key=lambda other: abs(math.log(ease[other]))))[:_MOST_PEERS]
         games, value, error = measured[thing]
-        if len(peers) < _FEWEST_PEERS:
-            return Worth(thing, games, value, error, (), value, math.inf)
+        if len(peers) < _FEWEST_PEERS or offered[thing] < FEW:
+            return Worth(thing, games, value, error, (), value, math.inf, value)
         _, values, errors = zip(*map(measured.__getitem__, peers), strict=True)
         usual_error = statistics.mean(errors) * math.sqrt(math.pi / 2 / len(peers))
-        return Worth(thing, games, value, error, peers, statistics.median(values), math.hypot(error, usual_error))
+        alike = sorted(measured[other][1] for other in near if ease[other] >= 1 / _ALIKE)
+        dearer = [measured[other][1] for other in near if ease[other] < 1 / _ALIKE]
+        high = max([*dearer, *(alike[:-1] if len(alike) > _FEWEST_PEERS else alike)])
+        return Worth(thing, games, value, error, peers, statistics.median(values), math.hypot(error, usual_error), high)
 
     return sorted(map(worth, measured), key=lambda each: -each.value)
 

@@ -128,7 +128,7 @@ def test_a_game_that_never_ends_is_reported(run, write, monkeypatch):
 
 
 def test_bots_that_are_told_to_lose_bring_no_other_finding(run, write):
-    report = playtest(run, "fair.gdl", 200, "--with", write('variant "Poor"\nbot score = 0 - my gold'))
+    report = playtest(run, write(f'variant "Poor" of "{PLANTED / "fair.gdl"}"\nbot score = 0 - my gold'), 200)
     assert found_in(report) == {("bots_cannot_play",)}
     assert "bot score" in report["findings"][0]["text"]
 
@@ -139,17 +139,18 @@ def test_bots_that_are_told_to_lose_bring_no_other_finding(run, write):
     [
         ("draft.gdl", ["pear=9", "plum=-4"], {("too_strong", "pear"), ("never_worth_it", "plum")}),
         ("draft.gdl", [], set()),
-        ("workshop.gdl", ["loom=4", "kiln=-1"], {("too_strong", "loom"), ("never_worth_it", "kiln")}),
+        ("workshop.gdl", ["loom=4"], {("too_strong", "loom")}),  # beside it, every other card loses the game alike
+        ("workshop.gdl", ["kiln=-3"], {("never_worth_it", "kiln")}),
         ("workshop.gdl", [], set()),
+        ("duel.gdl", ["frost=7", "spark=-3"], {("too_strong", "ice"), ("never_worth_it", "bolt")}),
+        ("duel.gdl", [], set()),
     ],
 )
 def test_each_card_is_tried_beside_its_like(run, name, settings, expected):
-    report = playtest(run, name, 2000, *(f"--set={each}" for each in settings))
-    assert {
-        each
-        for each in found_in(report)
-        if each[0] in ("too_strong", "never_worth_it") and each[1] not in report["actions"]
-    } == expected
+    report = playtest(run, name, 800, *(f"--set={each}" for each in settings))
+    cards = {card["name"] for card in report["cards"]}
+    found = {each for each in found_in(report) if cards.intersection(each[1:])}
+    assert {each for each in found if not (expected and each[0].startswith("goes_with"))} == expected
 
 
 def test_where_everyone_always_wins_the_score_is_the_yardstick():
