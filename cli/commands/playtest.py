@@ -52,7 +52,7 @@ def playtest(
     from ..reports.playtest.report import report
     from ..reports.terminal import show_document
     from ..shell.outputs import REPORT
-    from ..terminal.progress import progress
+    from ..terminal.progress import heartbeat
     from ..terminal.screen import Screen
     from . import study
 
@@ -63,7 +63,7 @@ def playtest(
     mention_slow_engine()
     # The page is opened first, so that a bad path is refused before the long wait.
     with ReportFile(html, REPORT, game) if html else contextlib.nullcontext() as out:
-        with study.workers_for(jobs, cluster, in_bulk=False) as workers, progress() as shown:
+        with study.workers_for(jobs, cluster, in_bulk=False) as workers, heartbeat("Starting") as shown:
             played = running.playtest(experiment, budget, workers, shown)
         if played.problem and not played.sensible.tally.games:
             raise GdlError(played.problem)

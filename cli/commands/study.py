@@ -30,7 +30,7 @@ from ..shell.arguments import short_seed
 from ..shell.outputs import REPORT, ROWS
 from ..shell.status import ExitStatus, mention_slow_engine, mention_warnings
 from ..table import saves
-from ..terminal.progress import progress
+from ..terminal.progress import heartbeat
 from ..terminal.screen import Screen
 
 # How many games to play, unless --games says.
@@ -115,8 +115,9 @@ class Study:
             if in_bulk and not native_problem():
                 games = _SENSIBLE_GAMES if "sensible" in self.kinds else _FAST_GAMES
         results: dict[str, Simulation] = {}
-        with workers_for(self.jobs, self.cluster, in_bulk) as workers, progress() as shown:
+        with workers_for(self.jobs, self.cluster, in_bulk) as workers, heartbeat("Starting") as shown:
             for name, experiment in experiments.items():
+                shown("Compiling" if experiment.is_random else "Letting the bots learn the game", 0, 0)
                 keep = functools.partial(csv_writer.add, name, experiment) if csv_writer else None
                 counter = _counter(shown, name, games)
                 result = simulating.simulate(experiment, games, workers, counter, keep, paired=len(experiments) > 1)

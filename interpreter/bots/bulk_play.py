@@ -99,6 +99,9 @@ def bot_play_for(game: CompiledGame, job: Job) -> BotPlay:
 class EngineWithBots(Engine):
     """An engine that also takes a job with sensible or restricted seats."""
 
+    def prepare(self) -> None:
+        """Compile nothing yet, since games with bots need other code than random games do."""
+
     def play(self, job: Job) -> Results:
         return bot_play_for(self.game, job).batch() if job.policy.needs_bots else super().play(job)
 

@@ -68,7 +68,11 @@ class Engine:
     ) -> None:
         self.game, self.is_native = game, not (reference or native_problem())
         self._thorough, self._before_move = thorough, before_move
-        self._runner(Job(0, range(0), 1), is_plain=not thorough)  # compile now, before any game is timed
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Compile now, before any game is timed."""
+        self._runner(Job(0, range(0), 1), is_plain=not self._thorough)
 
     def play(self, job: Job) -> Results:
         runner = self._runner(job, is_plain=not self._thorough and job.start is None and job.policy.is_random)

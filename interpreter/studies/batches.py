@@ -83,6 +83,8 @@ class Played:
 def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) -> Played:
     game, tally = experiment.game, Tally(experiment.players)
     engine = EngineWithBots(game) if experiment.in_bulk else None
+    if engine and not games.start:
+        engine.play(experiment.job(range(0)))  # compiling and self-play say nothing of the pace of the games
     began = time.perf_counter()
     if engine:
         rows = engine.play(experiment.job(games)).rows

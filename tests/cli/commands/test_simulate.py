@@ -165,7 +165,7 @@ def test_a_game_that_fails_is_saved_as_a_record(run, write):
 def test_ctrl_c_reports_what_has_been_played():
     command = [*GDL, "simulate", "pig", "--games", str(10**12), "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr.readline().startswith("Playing pig")
+        assert any("Playing pig" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         found = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, found["interrupted"]) == (130, True)

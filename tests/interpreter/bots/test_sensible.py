@@ -9,10 +9,11 @@ from attrs import evolve
 from support import bundled, follow, load, random_states
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter.bots import tuning, tuning_cache
+from gdl.interpreter.bots import sensible, tuning, tuning_cache
 from gdl.interpreter.bots.bulk_play import EngineWithBots, bot_play_for
 from gdl.interpreter.bots.factory import KernelFactory, Rollout, factory_for
 from gdl.interpreter.bots.measures import Role
+from gdl.interpreter.bots.reference_backend import ReferenceEvaluator
 from gdl.interpreter.bots.registry import Player
 from gdl.interpreter.bots.sampling import sample
 from gdl.interpreter.bots.soft_conditions import CERTAIN
@@ -149,6 +150,91 @@ def test_a_bot_whose_measures_mislead_it_falls_back_on_the_score(write, monkeypa
     rows = blank_ints(400 * (SCORES + 2))
     factory.games(Job(1, range(0), 100, Policy(sensible=1)), tuning.tune(factory)).play(0, 400, 0, rows)
     assert np.mean(np.reshape(rows, (400, -1))[:, WINNERS] & 1) > 0.9
+
+
+ORCHARD = """game "Orchard"
+players 2
+piece Seed(name) from ["acorn"], ["pip"], ["stone"], ["weed"] called "{name}"
+die dice = 1 to 6
+each player:
+  pile garden of Seed
+  value fruit = 0
+play:
+  take turns until turn_number is 12
+  as players:
+    roll dice
+    set my fruit = dice + 2 * count(each seed in my garden where seed is Seed["stone"])
+turn: must plant
+action plant(seed in Seed): add seed to my garden
+shared win most after play when my fruit is max(players' fruit)
+"""
+
+
+@pytest.mark.native
+def test_it_learns_which_card_pays_later(write):
+    game = load(write(ORCHARD))
+    factory = factory_for(game, native=True)
+    odds = tuning._Tuner(factory)._learned_odds(factory.untuned, is_stuck=False)
+    assert (
+        game.wording.name(game.decision(2).parts[0][0].type, int(odds[list(factory.topics.cards)].argmax())) == "stone"
+    )
+    assert wins(EngineWithBots(game).play(job(400, sensible=1)).rows, 0) > 0.95
+
+
+def test_a_bot_with_odds_picks_by_them_at_a_table(write, monkeypatch):
+    game = load(write(ORCHARD))
+    factory = factory_for(game, native=False)
+    odds = [1e6 if topic == factory.topics.cards[2] else 1.0 for topic in range(factory.topics.count)]
+    learned = evolve(factory.untuned, rollout=Rollout(0), odds=tuple(odds))
+    monkeypatch.setattr(sensible, "prepared", lambda *_: (factory, learned))
+    assert {sensible.best_option(game.start, 0, random.Random(seed)) for seed in range(20)} == {2}
+
+
+@pytest.mark.native
+def test_a_table_that_always_loses_at_random_learns_to_get_somewhere(write):
+    game = load(
+        write("""game "Tightrope"
+players 2
+value steps = 0
+value has_fallen = false
+turn: must edge, leap, spin, wave
+action edge: set steps = steps + 1
+action leap: set has_fallen = true
+action spin: set has_fallen = true
+action wave: set has_fallen = true
+end fallen "You fall." after turn when has_fallen and remainder(turn_number, 3) is 0
+shared win across after turn when turn_number is 12 and not has_fallen
+""")
+    )
+    assert wins(EngineWithBots(game).play(job(200)).rows, 0) == 0
+    assert wins(EngineWithBots(game).play(job(200, sensible=3)).rows, 0) > 0.5
+
+
+def test_it_sees_how_many_moves_it_leaves_a_rival(write):
+    game = load(
+        write("""game "Penned"
+players 2
+piece Wall
+board field of Wall = grid 7 by 7
+each player:
+  token pawn on field = field[4, 6 * my seat - 5]
+rule reach = each square in my pawn's neighbors where square is empty and square is not in players' pawn
+turn:
+  must walk
+  must build
+  otherwise: say "There is no room for a wall."
+action walk(square in my reach): move my pawn to square
+action build(square in field):
+  needs square is empty and square is not in players' pawn
+  add Wall to square
+rule mobile = can(walk)
+win last after turn when me is active and not my left's mobile
+""")
+    )
+    measures = factory_for(game, native=False).measures
+    evaluator = ReferenceEvaluator(game, measures)
+    evaluator.read(ints(game.start().snapshot.slots))
+    assert evaluator.readings[measures.common + 1 + measures.own.index(Role.DISTANCE)] == 5
 
 
 def test_bots_that_would_go_round_in_circles_still_finish(write):

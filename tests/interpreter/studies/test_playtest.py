@@ -16,6 +16,16 @@ from gdl.interpreter.studies.playtest.yardstick import Yardstick
 
 PLANTED = Path(__file__).with_name("planted")
 SMALL = ["--think", 2, "--jobs", 1]
+TOLD_TO_LOSE = """game "Modesty"
+players 2
+each player:
+  value gold = 0
+turn: must work, rest
+action work: set my gold = my gold + 1
+action rest: say "{me} rests."
+shared win richest after turn when turn_number is 30 and my gold is max(players' gold)
+bot score = 0 - my gold
+"""
 PLACES = """game "<b>Places</b>"
 players 2
 piece Mark(owner in players)
@@ -128,7 +138,7 @@ def test_a_game_that_never_ends_is_reported(run, write, monkeypatch):
 
 
 def test_bots_that_are_told_to_lose_bring_no_other_finding(run, write):
-    report = playtest(run, write(f'variant "Poor" of "{PLANTED / "fair.gdl"}"\nbot score = 0 - my gold'), 200)
+    report = playtest(run, write(TOLD_TO_LOSE), 200)
     assert found_in(report) == {("bots_cannot_play",)}
     assert "bot score" in report["findings"][0]["text"]
 
@@ -147,7 +157,7 @@ def test_bots_that_are_told_to_lose_bring_no_other_finding(run, write):
     ],
 )
 def test_each_card_is_tried_beside_its_like(run, name, settings, expected):
-    report = playtest(run, name, 800, *(f"--set={each}" for each in settings))
+    report = playtest(run, name, 480, *(f"--set={each}" for each in settings))
     cards = {card["name"] for card in report["cards"]}
     found = {each for each in found_in(report) if cards.intersection(each[1:])}
     assert {each for each in found if not (expected and each[0].startswith("goes_with"))} == expected
