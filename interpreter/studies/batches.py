@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import math
 import time
 
 import numpy as np
@@ -80,7 +81,8 @@ class Played:
     seconds: float
 
 
-def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) -> Played:
+def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool, seconds: float = math.inf) -> Played:
+    """Play some games. Where Python makes each choice, those that are not over within `seconds` count as too long."""
     game, tally = experiment.game, Tally(experiment.players)
     engine = EngineWithBots(game) if experiment.in_bulk else None
     if engine and not games.start:
@@ -92,7 +94,7 @@ def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool) ->
         listed = []
         for number in games:
             log = ChoiceLog()
-            match, status = _with_bots(experiment, number, log)
+            match, status = _with_bots(experiment, number, log, began + seconds)
             listed.append(_row(match, status))
             if status is Status.FINISHED:
                 tally.add_choices(number, log.summary(match.turns), paired)
@@ -124,7 +126,7 @@ def replayed(experiment: Experiment, number: int) -> Match:
     return match
 
 
-def _with_bots(experiment: Experiment, number: int, log: ChoiceLog) -> tuple[Match, Status]:
+def _with_bots(experiment: Experiment, number: int, log: ChoiceLog, deadline: float = math.inf) -> tuple[Match, Status]:
     game = experiment.game
     seats = [Seat(name, experiment.bot_at(seat, number)) for seat, name in enumerate(game.names)]
     match = Match(game, seats, stream(experiment.seed, "game", number).getrandbits(60))
@@ -133,6 +135,8 @@ def _with_bots(experiment: Experiment, number: int, log: ChoiceLog) -> tuple[Mat
         if match.state.is_chance:
             match.roll()
             continue
+        if time.perf_counter() > deadline:
+            return match, Status.TOO_LONG
         state, seat = match.state, match.state.to_move[0]
         option = players[seat].move(match, seat)
         log.note(match.turns, [each.action for each in state.options(seat)], option.action)

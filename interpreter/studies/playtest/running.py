@@ -28,7 +28,6 @@ Progress = Callable[[str, int, int], None]
 _SHARES = {"sensible": 6, "random": 2, "watching": 14, "forbidding": 14, "cards": 44, "ladder": 8, "search": 12}
 _STEPPED = 4  # games that are followed move by move are slower, so there are so many times fewer
 _SEARCHED = 40  # the games of the search bot are so many times fewer
-_FEWEST_SEARCH_SECONDS = 1.0  # in less time, even the first game of the search bot may overrun
 CARD_ROUNDS = 4  # the first tries every card, and each later one those that are still in doubt
 
 
@@ -181,8 +180,7 @@ class _Runner:
         self._rows["easy"] = self._play(self._table("easy", "easy"), None, games, seconds, "Games of easy bots")
         self._try(result, "sensible", "easy", None, games, seconds)
         search = f"search:{self._experiment.think}"
-        if (seconds := self._seconds("search")) >= _FEWEST_SEARCH_SECONDS:
-            self._try(result, search, "sensible", None, self._games(_SEARCHED), seconds)
+        self._try(result, search, "sensible", None, self._games(_SEARCHED), self._seconds("search"))
 
     def _try(
         self, result: Playtest, bot: str, others: str, handicap: Handicap | None, games: int, seconds: float
@@ -196,7 +194,7 @@ class _Runner:
     def _play(
         self, table: Experiment, handicap: Handicap | None, games: int, seconds: float, doing: str, after: int = 0
     ) -> Matrix:
-        kept, task = list[Matrix](), functools.partial(trials.play, table, handicap, after)
+        kept, task = list[Matrix](), functools.partial(trials.play, table, handicap, after, seconds / 2)
         in_batches(
             self._workers, task, games, lambda each: kept.append(each.rows), self._counter(doing, games), seconds
         )

@@ -49,10 +49,10 @@ class Tried:
     seconds: float
 
 
-def play(experiment: Experiment, handicap: Handicap | None, after: int, batch: range) -> Tried:
+def play(experiment: Experiment, handicap: Handicap | None, after: int, seconds: float, batch: range) -> Tried:
     """Play a batch in which the first bot has the handicap. That bot has seat n in game n, going round.
 
-    `after` is how many games this trial has had already.
+    `after` is how many games this trial has had already. A search bot's games are given up after `seconds`.
     """
     games = range(after + batch.start, after + batch.stop)
     began, job = time.perf_counter(), experiment.job(games)
@@ -63,7 +63,7 @@ def play(experiment: Experiment, handicap: Handicap | None, after: int, batch: r
     elif set(experiment.bots) <= {*IN_BULK, "easy"}:
         rows = _overruled(experiment, handicap if isinstance(handicap, Nudged) else None, games)
     else:
-        kept = batches.play(experiment, games, keep_rows=True, paired=False).rows
+        kept = batches.play(experiment, games, keep_rows=True, paired=False, seconds=seconds).rows
         assert kept is not None
         rows = kept
     return Tried(batch, rows, time.perf_counter() - began)
