@@ -85,7 +85,7 @@ def play(experiment: Experiment, games: range, keep_rows: bool, paired: bool, se
     """Play some games. Where Python makes each choice, those that are not over within `seconds` count as too long."""
     game, tally = experiment.game, Tally(experiment.players)
     engine = EngineWithBots(game) if experiment.in_bulk else None
-    if engine and not games.start:
+    if engine and (experiment.is_random or not games.start):
         engine.play(experiment.job(range(0)))  # compiling and self-play say nothing of the pace of the games
     began = time.perf_counter()
     if engine:

@@ -54,6 +54,12 @@ def test_best_of_three_goes_to_the_first_with_two_games(game):
     assert max(won) == 2 and state.result.winners == tuple(seat for seat, games in enumerate(won) if games == 2)
 
 
+@pytest.mark.parametrize("formula", ["my pawn", "count(hill)"])
+def test_a_variant_for_any_game_is_told_why_it_cannot_use_one_game_s_names(write, formula):
+    with pytest.raises(RulesError, match="this variant is for any game"):
+        Game.load("race_to_the_top", variants=[write(f'variant "Mine"\nbot score = {formula}')])
+
+
 def test_a_trade_needs_consent():
     state = next(each for each in random_states(bundled("switch_house_trading"), 1) if "Offer" in str(moves(each)[0]))
     [trader], supply = state.to_move, lambda state, seat: sorted(map(str, state.view().look("supply", seat)))

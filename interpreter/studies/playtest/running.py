@@ -11,8 +11,8 @@ import numpy as np
 from attrs import Factory, define, evolve, frozen
 
 from ...bots.bulk_play import EngineWithBots
-from ...bots.registry import warm_up
-from ...engines.protocol import Matrix
+from ...bots.registry import IN_BULK, warm_up
+from ...engines.protocol import STATUS, Matrix, Status
 from ..batches import Experiment
 from ..simulating import Simulation, Workers, WorkersLost, each_of, in_batches, simulate
 from . import trials
@@ -189,7 +189,8 @@ class _Runner:
         if isinstance(handicap, Forbidden):
             doing = f"Games with one bot forbidden `{handicap.action}`"
         rows = self._play(self._table(bot, others), handicap, games, seconds, doing)
-        result.trials.append(Trial(bot, others, handicap, rows, self._rows[others]))
+        if bot in IN_BULK or (rows[:, STATUS] == Status.FINISHED).any():
+            result.trials.append(Trial(bot, others, handicap, rows, self._rows[others]))
 
     def _play(
         self, table: Experiment, handicap: Handicap | None, games: int, seconds: float, doing: str, after: int = 0
