@@ -19,7 +19,7 @@ from .formulas import Reader
 from .phrases import noun_of, type_noun, variable_noun
 
 Results = dict[int, Constant]
-_MOST_VALUES, _MOST_ROWS, _MOST_IN_A_ROW = 400, 16, 13
+_MOST_VALUES, _MOST_ROWS, _MOST_IN_A_ROW = 400, 16, 13  # a rule with a larger table is put into words instead
 _MOST_STEPS = 100_000  # to work out one table
 
 

@@ -26,9 +26,9 @@ from gdl.loading.files import bundled
 PROGRAMS = ROOT / "tests" / "interpreter" / "engines" / "programs"
 FILES = [*bundled().values(), *sorted((ROOT / "tests").glob("cli/games/*.gdl")), *sorted(PROGRAMS.glob("*.gdl"))]
 FILES += sorted((ROOT / "docs" / "examples").glob("*.gdl"))
-COOKBOOK = (ROOT / "docs" / "cookbook.md").read_text("utf-8")
-RECIPES = re.findall(r'(?m)^```gdl.*\n(game "(.*)"\n(?:.*\n)*?)```$', COOKBOOK)
-SHEETS = re.findall(r"(?m)^```csv (.*)\n((?:.*\n)*?)```$", COOKBOOK)
+MANUAL = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("cookbook.md", "sheets.md"))
+RECIPES = re.findall(r'(?m)^```gdl.*\n(game "(.*)"\n(?:.*\n)*?)```$', MANUAL)
+SHEETS = re.findall(r"(?m)^```csv (.*)\n((?:.*\n)*?)```$", MANUAL)
 MOVES = 250
 RESTARTS = 12
 
