@@ -74,6 +74,7 @@ class Tuning:
     blind: tuple[int, ...] = ()  # the kinds of choice at which trying the options shows no difference
     pools: tuple[tuple[int, ...], ...] = ()  # the rows of each of the dealer's pools
     long_game: int = 1_000
+    is_decisive: bool = False  # whether most random games have a winner
     glance_cost: int = 0  # the cost of a turn with a glance at each option, in the units of `tuning.py`
     turn_cost: int = 0  # the cost of a turn of random play
 

@@ -1,9 +1,10 @@
 """The searching bot: information-set Monte Carlo tree search. It sees only the states that a sampler deals it.
 
-This module is the root of the search, which uses sequential halving: all the remaining options are tried against the
-same deals and the same dice, and then the worse half is dropped. An option's worth starts from the sensible bot's
-glance at it, and moves away from that only as far as luck cannot explain the results. The simulations themselves are in
-`kernels/searching.py`.
+This module is the root of the search, and the simulations are in `kernels/searching.py`. In a game with no chance and no
+secrets, the root is a node of the tree like any other. Elsewhere luck is most of a result, so the root uses sequential
+halving: all the remaining options are tried against the same deals and the same dice, and then the worse half is
+dropped. There an option's worth starts from the sensible bot's glance at it, and moves away from that only as far as
+luck cannot explain the results.
 """
 
 from __future__ import annotations
@@ -24,7 +25,10 @@ from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
 from .factory import GLANCE, KernelFactory, Tuning
 from .kernels.basics import Random
-from .kernels.searching import DEEPEST, Search, Tree
+from .kernels.choosing import MOST_TRIALS
+from .kernels.hindsight import MOVES, Hindsight
+from .kernels.searching import DEEPEST, LONGEST, STEP, Search
+from .kernels.tree import Tree
 from .sensible import option_rows, prepared, weigh
 
 Array = npt.NDArray[np.float64]
@@ -34,8 +38,10 @@ _COST = 150_000  # the average effort allowed for a simulation, in the units of 
 _SLOWDOWN = 300  # how many times slower the reference engine is
 _BRIEF_TURNS = 300  # the turns that all the seats' searches share, if they must not wait for compiling
 _ROUNDS_AHEAD = 4  # how many rounds a simulation plays, if the judge can be trusted after that
-_EXPLORATION = 0.25  # the scale of the tree's upper bounds, where a win is 1
+_EXPLORATION = 0.25  # the scale of the tree's upper bounds; see `Search.exploration`
+_EXPLORATION_IF_CERTAIN = 0.3
 _EXPLORATION_AMID_CHANCE = 0.08  # lower, as chance leaves each node too few visits to find a better option
+_SLICES = 50  # how many times the clock is read in the effort of THINK simulations
 _MOST_DEALS = 30  # the most deals of the secrets; the simulations take them in turn
 _GLANCES = 4  # the number of deals in which the root's options get a glance
 _EDGES = 30  # the edges that the tree has room for, for each simulation
@@ -54,7 +60,22 @@ class Effort:
 
 def best_option(deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> int:
     """Search, and return the index of the best of the seat's options."""
-    root = _Root(deal, seat, rng, effort)
+    state = deal()
+    factory, tuning = prepared(state.game, effort.brief)
+    if not factory.is_certain or len(state.encodings(seat)) > MOST_TRIALS:
+        return _by_halving(_Root(state, deal, seat, rng, effort), effort)
+    deadline = time.monotonic() + effort.seconds
+    search, turns = _search(factory, tuning, seat, rng, effort)
+    start, first = ints(state.snapshot.slots), rng.getrandbits(30)
+    between_looks = math.ceil(turns * min(THINK / effort.think, 1) / _SLICES)
+    search.plant(start)
+    while search.turns < turns and time.monotonic() < deadline:
+        if not search.grow(start, first, effort.think, min(search.turns + between_looks, math.ceil(turns))):
+            break
+    return search.best()
+
+
+def _by_halving(root: _Root, effort: Effort) -> int:
     left = root.candidates[: max(effort.think // 2, 2)]
     results = np.empty((0, len(left)))  # a row for each round, and a column for each option in `left`
     stages = math.ceil(math.log2(len(left)))
@@ -84,8 +105,8 @@ def _worth(results: Array, glances: Array, declines: npt.NDArray[np.bool_]) -> A
 
 
 class _Root:
-    def __init__(self, deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> None:
-        self._deal, self._seat, self._effort, self._states = deal, seat, effort, [deal()]
+    def __init__(self, state: State, deal: Callable[[], State], seat: int, rng: random.Random, effort: Effort) -> None:
+        self._deal, self._seat, self._effort, self._states = deal, seat, effort, [state]
         self._factory, tuning = prepared(self._states[0].game, effort.brief)
         self._deadline = time.monotonic() + effort.seconds
         self._search, self._turns_allowed = _search(self._factory, tuning, seat, rng, effort)
@@ -142,39 +163,58 @@ def _search(
 ) -> tuple[Search, float]:
     """Return a `Search` kernel, and how many turns it may play in all.
 
-    If self-play found that long rollouts beat the judge, the simulations play at random to the end of the game.
+    The simulations play to the end of the game if self-play found that long rollouts beat the judge. In a certain game
+    they also do so if such games tend to have a winner, unless the rules have a `bot score` to follow.
     """
     game, backend = factory.game, factory.backend
     horizon, glances, cost = _ROUNDS_AHEAD * game.players, True, tuning.glance_cost
-    if tuning.rollout.horizon > game.players:
+    if factory.is_certain and tuning.is_decisive and not game.model.bot_score:
+        horizon, glances, cost = tuning.long_game, False, tuning.turn_cost
+    elif tuning.rollout.horizon > game.players:
         horizon, glances, cost = game.model.turn_limit, False, tuning.turn_cost
     elif effort.brief:
         horizon, glances = game.players, False
     else:
         horizon = max(min(horizon, _COST // max(cost, 1)), 2)
     allowed = effort.think * _COST / max(cost, 1) / (1 if backend.is_native else _SLOWDOWN)
-    exploration = _EXPLORATION if factory.is_certain or not glances else _EXPLORATION_AMID_CHANCE
-    nodes = min(effort.think, _MOST_NODES) + 1
-    edges = _EDGES * nodes
-    tree = Tree(
-        blank_ints(4 * nodes),
-        blank_ints(2 * nodes),
-        blank_ints(2 * nodes),
-        blank_ints(edges),
-        blank_floats(edges),
-        exploration,
-    )
+    exploration = _EXPLORATION_AMID_CHANCE if glances else _EXPLORATION
     search = Search(
         game=factory.runner(0, Purpose.SIMULATION),
         chooser=factory.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),
-        tree=tree,
+        tree=_tree(game.players, min(effort.think, _MOST_NODES) + 1, game.players > 1 or not game.model.score),
+        hindsight=Hindsight(
+            gains=blank_floats(MOVES),
+            counts=blank_ints(MOVES),
+            repeats=blank_ints(MOVES),
+            made=blank_ints(3 * LONGEST),
+            means=blank_floats(game.players),
+        ),
         seat=seat,
+        is_certain=factory.is_certain,
         visible=_visible(game.original),
         horizon=horizon,
         glances=glances,
-        path=blank_ints(2 * DEEPEST),
+        exploration=_EXPLORATION_IF_CERTAIN if factory.is_certain else exploration,
+        path=blank_ints(STEP * DEEPEST),
     )
     return backend.bind(search), _BRIEF_TURNS / game.players if effort.brief else allowed
+
+
+def _tree(players: int, nodes: int, winning_is_enough: bool) -> Tree:
+    places, edges = 2 * nodes, 1 + _EDGES * nodes + MOST_TRIALS
+    return Tree(
+        players=players,
+        winning_is_enough=winning_is_enough,
+        keys=blank_ints(2 * places),
+        visits=blank_ints(places),
+        totals=blank_floats(places),
+        edges=blank_ints(places),
+        edge_visits=blank_ints(edges),
+        edge_totals=blank_floats(edges),
+        edge_values=blank_floats(edges * players),
+        edge_winners=blank_ints(edges),
+        edge_moves=blank_ints(edges),
+    )
 
 
 @functools.lru_cache(maxsize=8)

@@ -181,6 +181,7 @@ class _Tuner:
         """
         pools = [pool.rows[: min(pool.offered, POOL) * pool.width] for pool in pools_of(series.games.chosen.dealer)]
         tuning = evolve(tuning, pools=tuple(map(tuple, pools)), long_game=3 * int(series.rows[:, TURNS].mean()) + 50)
+        tuning = evolve(tuning, is_decisive=bool(2 * np.count_nonzero(series.rows[:, WINNERS]) > series.count))
         rows = series.rows[series.rows[:, STATUS] == Status.FINISHED]
         shares = win_shares(rows[:, WINNERS], self.players)
         scores = rows[:, SCORES : SCORES + self.players].astype(np.float64)

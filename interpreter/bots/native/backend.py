@@ -34,7 +34,7 @@ _CALLED_FROM_PYTHON: dict[type, tuple[str, ...]] = {
     Games: ("begin", "choose", "take", "play", "study"),
     Chooser: ("allow_all", "begin", "list_options", "weigh", "best"),
     Judge: ("estimate",),
-    Search: ("try_each",),
+    Search: ("try_each", "plant", "grow", "best"),
 }
 _TWO_ADDRESSES = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)
 
