@@ -31,7 +31,7 @@ _GLANCE_VISITS = 1.0  # amid chance or secrets, how many visits a glance is wort
 _HINDSIGHT_VISITS = 25.0  # how many visits a move's gain is worth
 _GAIN = 1.5  # scales a move's gain, which is diluted by all the times that the move did not matter
 _JUDGE = 2.0  # the weight of a fully trusted judge, where the simulations have 1
-_VISITS_TO_EXPAND = 0.2  # for each option, since expanding a node costs a glance at each
+_VISITS_TO_EXPAND = 0.35  # for each option, since each costs a glance; fewer, the more the judge is trusted
 _CAUTION = 0.2  # the scale of the lower bounds by which the root's option is chosen, as for `Search.exploration`
 _PROVEN = 100.0  # puts a proven win above every bound, and a proven loss below
 
@@ -51,7 +51,6 @@ class Search:
     path: Ints  # a step for each of the simulation's choices in the tree
     depth: int = 0
     last_chance: int = 0  # the depth of the latest chance in the tree; no value is backed up past it
-    promised: float = 0.0  # by the judge, how far the option last selected leads the average one
     turns: int = 0  # the effort of all the simulations, counted in the turns of a playout
     root: int = 0
     root_count: int = 0
@@ -145,8 +144,7 @@ class Search:
         if self.is_certain:
             self.hindsight.learn(results)
             if had_playout and self.depth:
-                node, seat = self._last_step()[_NODE], self._last_step()[_SEAT]
-                self.hindsight.test_judge(self.promised, results[seat] - self._mean(node, seat))
+                self._test_judge(self._last_step(), results)
         while self.depth:
             step = self._last_step()
             tree.totals[step[_NODE]] += results[step[_SEAT]]
@@ -154,6 +152,18 @@ class Search:
             self.depth -= 1
             if self.is_certain and self.depth > self.last_chance:
                 tree.back_up(step[_NODE], step[_COUNT], step[_SEAT], self._last_step()[_EDGE])
+
+    def _test_judge(self, step: Ints, results: Floats) -> None:
+        """Compare this simulation with the earlier ones from the same node, by the judge and by their results."""
+        tree, seat, first = self.tree, step[_SEAT], self.tree.edges[step[_NODE]]
+        visits, judged, found = 0, 0.0, 0.0
+        for edge in range(first, first + step[_COUNT]):
+            if edge != step[_EDGE] and tree.edge_winners[edge] == UNPROVEN:
+                visits += tree.edge_visits[edge]
+                judged += tree.edge_visits[edge] * tree.values(edge)[seat]
+                found += tree.edge_totals[edge]
+        if visits:
+            self.hindsight.test_judge(tree.values(step[_EDGE])[seat] - judged / visits, results[seat] - found / visits)
 
     def _by_playout(self, width: int) -> int:
         if self.is_certain and not self.glances:
@@ -169,7 +179,8 @@ class Search:
         if not tree.edges[node]:
             earlier = tree.visits[node] - 1
             tree.visits[node] += 1
-            if not earlier or (self.is_certain and earlier < _VISITS_TO_EXPAND * count) or not self._expand(node):
+            wanted = _VISITS_TO_EXPAND * count * (1 - self.hindsight.trust) if self.is_certain else 0.0
+            if earlier < max(wanted, 1) or not self._expand(node):
                 return _BEYOND
         answer = self._select(node, count, seat, self.exploration)
         self.depth += 1
@@ -179,9 +190,6 @@ class Search:
         tree.edge_visits[edge] += 1
         return answer
 
-    def _mean(self, node: int, seat: int) -> float:
-        return (self.tree.totals[node] + self.hindsight.means[seat]) / self.tree.visits[node]
-
     def _select(self, node: int, count: int, seat: int, exploration: float) -> int:
         """Return the index of the option with the highest bound.
 
@@ -189,23 +197,22 @@ class Search:
         guess is the glance. In a certain game it comes from hindsight, and the judge adds its say as far as it is trusted.
         """
         tree, hindsight = self.tree, self.hindsight
-        reach, mean = exploration * math.sqrt(math.sqrt(tree.visits[node] - 1)), self._mean(node, seat)
+        reach = exploration * math.sqrt(math.sqrt(tree.visits[node] - 1))
+        mean = (tree.totals[node] + hindsight.means[seat]) / tree.visits[node]
         weight, say = _GLANCE_VISITS, 0.0
         if self.is_certain:
             reach, weight, say = reach * hindsight.deviation(), _HINDSIGHT_VISITS, _JUDGE * hindsight.trust
-        best, highest, judged, unproven = 0, -1e9, 0.0, 0
+        best, highest = 0, -1e9
         for edge in range(tree.edges[node], tree.edges[node] + count):
             value, visits = tree.edge_values[edge * tree.players + seat], tree.edge_visits[edge]
             if tree.edge_winners[edge] == UNPROVEN:
                 guess = mean + _GAIN * hindsight.gains[tree.edge_moves[edge]] if self.is_certain else value
                 bound = (tree.edge_totals[edge] + weight * guess) / (visits + weight) + reach / math.sqrt(visits + 1)
-                judged, unproven = judged + value, unproven + 1
             else:
                 bound = value + self._proof_bonus(edge, seat)
             bound += say * value
             if bound > highest:
                 best, highest = edge, bound
-        self.promised = tree.edge_values[best * tree.players + seat] - judged / max(unproven, 1)
         return best - tree.edges[node]
 
     def _proof_bonus(self, edge: int, seat: int) -> float:
