@@ -211,6 +211,7 @@ def _tree(players: int, nodes: int, winning_is_enough: bool) -> Tree:
         edges=blank_ints(places),
         edge_visits=blank_ints(edges),
         edge_totals=blank_floats(edges),
+        edge_judged=blank_floats(edges),
         edge_values=blank_floats(edges * players),
         edge_winners=blank_ints(edges),
         edge_moves=blank_ints(edges),

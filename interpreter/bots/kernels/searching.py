@@ -28,10 +28,11 @@ _NODE, _EDGE, _SEAT, _COUNT = range(STEP)
 _BEYOND = -1  # stands for an answer when a simulation has left the tree
 _GLANCE_VISITS = 1.0  # amid chance or secrets, how many visits a glance is worth
 # In a certain game:
-_HINDSIGHT_VISITS = 25.0  # how many visits a move's gain is worth
+_HINDSIGHT_VISITS = 60.0  # how many visits a move's gain is worth
 _GAIN = 1.5  # scales a move's gain, which is diluted by all the times that the move did not matter
-_JUDGE = 2.0  # the weight of a fully trusted judge, where the simulations have 1
-_VISITS_TO_EXPAND = 0.35  # for each option, since each costs a glance; fewer, the more the judge is trusted
+_JUDGE = 6.0  # the weight of a fully trusted judge, where the simulations have 1
+_AVERAGED = 0.6  # the share of the judge's say that is its average over the simulations; the rest is by minimax
+_VISITS_TO_EXPAND = 0.7  # for each option, since each costs a glance; fewer, the more the judge is trusted
 _CAUTION = 0.2  # the scale of the lower bounds by which the root's option is chosen, as for `Search.exploration`
 _PROVEN = 100.0  # puts a proven win above every bound, and a proven loss below
 
@@ -145,10 +146,12 @@ class Search:
             self.hindsight.learn(results)
             if had_playout and self.depth:
                 self._test_judge(self._last_step(), results)
+        judged = tree.values(self._last_step()[_EDGE]) if self.depth else results
         while self.depth:
             step = self._last_step()
             tree.totals[step[_NODE]] += results[step[_SEAT]]
             tree.edge_totals[step[_EDGE]] += results[step[_SEAT]]
+            tree.edge_judged[step[_EDGE]] += judged[step[_SEAT]]
             self.depth -= 1
             if self.is_certain and self.depth > self.last_chance:
                 tree.back_up(step[_NODE], step[_COUNT], step[_SEAT], self._last_step()[_EDGE])
@@ -208,6 +211,7 @@ class Search:
             if tree.edge_winners[edge] == UNPROVEN:
                 guess = mean + _GAIN * hindsight.gains[tree.edge_moves[edge]] if self.is_certain else value
                 bound = (tree.edge_totals[edge] + weight * guess) / (visits + weight) + reach / math.sqrt(visits + 1)
+                value += _AVERAGED * ((tree.edge_judged[edge] + value) / (visits + 1) - value)
             else:
                 bound = value + self._proof_bonus(edge, seat)
             bound += say * value

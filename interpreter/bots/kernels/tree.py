@@ -24,6 +24,7 @@ class Tree:
     # For each edge
     edge_visits: Ints
     edge_totals: Floats
+    edge_judged: Floats  # as `edge_totals`, but of the judge's values where the simulations left the tree
     edge_values: Floats  # a value for each seat: the judge's at first, and then that of best play in the tree below
     edge_winners: Ints  # the winners with best play, or UNPROVEN; once they are proven, the values are exact
     edge_moves: Ints  # see `Hindsight`
