@@ -17,6 +17,7 @@ HERE = Path(__file__).parent
 GAMES = int(os.environ.get("GDL_MCTS_GAMES", 100))
 SECONDS = float(os.environ.get("GDL_MCTS_SECONDS", 0.02))  # for a move
 UCT_C = 2.0  # as in OpenSpiel's own examples
+MEGABYTES = 1_000
 OTHELLO_PASS = 64
 
 
@@ -46,7 +47,7 @@ MATCHES = {
     "kalah": ("kalah", "mancala", lambda legal, pit: [min(pit, 30 - pit)]),
     "clobber": (HERE / "games/clobber.gdl", "clobber", clobber),
     "othello": (HERE / "games/othello.gdl", "othello", lambda legal, square: [square]),
-    "amazons": (HERE / "games/amazons.gdl", "amazons", lambda legal, *squares: list(squares)),
+    "amazons": (HERE / "games/amazons.gdl", "amazons", lambda legal, *parts: [90 - at + at % 10 * 2 for at in parts]),
     "lines_of_action": (HERE / "games/lines_of_action.gdl", "lines_of_action", slide),
 }
 
@@ -92,9 +93,8 @@ def play(name, game, number, ours, theirs):
 
     def their_move(simulations):
         evaluator = pyspiel.RandomRolloutEvaluator(1, rng.getrandbits(30))
-        return pyspiel.MCTSBot(their_game, evaluator, UCT_C, simulations, 1_000, True, rng.getrandbits(30), False).step(
-            mirror
-        )
+        bot = pyspiel.MCTSBot(their_game, evaluator, UCT_C, simulations, MEGABYTES, True, rng.getrandbits(30), False)
+        return bot.step(mirror)
 
     while not mirror.is_terminal():
         seat, legal = mirror.current_player(), mirror.legal_actions()
@@ -118,11 +118,11 @@ def play(name, game, number, ours, theirs):
     return score
 
 
-def match(name, games=GAMES, seconds=SECONDS, first=0):
+def match(name, games=GAMES, seconds=SECONDS):
     game = Game.load(MATCHES[name][0]).compiled
     registry.warm_up(game)
     ours, theirs = Clock(seconds), Clock(seconds)
-    scores = [play(name, game, number, ours, theirs) for number in range(first, first + games)]
+    scores = [play(name, game, number, ours, theirs) for number in range(games)]
     margin = 1.96 * statistics.pstdev(scores) / math.sqrt(games)
     print(
         f"{name}: {statistics.mean(scores):.0%} ± {margin:.0%} (target 70%),"

@@ -15,7 +15,7 @@ _MEMORY = 150  # an average follows about this many of its latest results, since
 _DOUBT = 50  # a move's gain starts as if this many simulations had shown none
 _COMPARED = 0.3  # the share of the options that a playout compares with its first pick
 _MOST_COMPARED = 8
-_FIRST_TRUST = 0.5
+_FIRST_TRUST = 0.2
 _TRUST_EVIDENCE = 1.2  # how much evidence the first trust counts as, in variances of a result
 
 
