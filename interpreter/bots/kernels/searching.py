@@ -95,7 +95,7 @@ class Search:
 
     def _restart(self, start: Ints, number: int) -> None:
         self.game.restart(start, number)
-        self.game.limit_turns(LONGEST if self.is_certain else self.horizon)
+        self.game.limit_turns(self.horizon)
         self.chooser.random.seed(number)
         self.depth, self.last_chance = 0, 0
 
@@ -114,11 +114,11 @@ class Search:
             if game.count() > 1:
                 if not self.is_certain:  # the options that share a round's luck also share the bots' whims
                     self.chooser.random.seed(mixed(number) + game.turns() * LONGEST + self.depth + game.seat())
+                elif is_in_tree:
+                    free_turns = game.turns()
+                    game.limit_turns(free_turns + self.horizon)
                 answer = self._by_tree() if is_in_tree else _BEYOND
                 if answer == _BEYOND:
-                    if is_in_tree and self.is_certain:
-                        free_turns = game.turns()
-                        game.limit_turns(free_turns + self.horizon)
                     answer, is_in_tree = self._by_playout(width), False
                 if self.is_certain:
                     self.hindsight.note(game, answer, width)
@@ -197,7 +197,7 @@ class Search:
         """Return the index of the option with the highest bound.
 
         An option's results are averaged with a first guess, which counts as some visits. Amid chance or secrets, that
-        guess is the glance. In a certain game it comes from hindsight, and the judge adds its say as far as it is trusted.
+        guess is the glance. In a certain game it comes from hindsight, and the judge has a say as far as it is trusted.
         """
         tree, hindsight = self.tree, self.hindsight
         reach = exploration * math.sqrt(math.sqrt(tree.visits[node] - 1))
