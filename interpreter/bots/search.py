@@ -17,13 +17,13 @@ from collections.abc import Callable
 
 import numpy as np
 import numpy.typing as npt
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ..engines.arrays import Ints, blank_floats, blank_ints, ints
 from ..engines.protocol import Purpose
 from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
-from .factory import GLANCE, KernelFactory, Tuning
+from .factory import AT_RANDOM, GLANCE, KernelFactory, Tuning
 from .kernels.basics import Random
 from .kernels.choosing import MOST_TRIALS
 from .kernels.hindsight import MOVES, Hindsight
@@ -47,6 +47,8 @@ _GLANCES = 4  # the number of deals in which the root's options get a glance
 _EDGES = 30  # the edges that the tree has room for, for each simulation
 _MOST_NODES = 100_000
 _GLANCE_ERROR = 0.02  # the least error that a glance is assumed to have, where a win is 1
+_UNLIKELY = 200  # an option whose learned odds are this many times worse than the best's is not tried
+_ODDS = 0.01  # what the logarithm of an option's learned odds is taken to be worth
 _NOISE = 0.3  # the assumed standard deviation of one simulation, until that has been measured
 _SURE = 3.0  # declining must lead by this many standard errors, unless it was best at a glance
 
@@ -128,10 +130,14 @@ class _Root:
         chooser.begin()
         deals = min(self._most_deals, _GLANCES) if self._factory.backend.is_native else 1
         for place in range(deals):
-            weigh(chooser, self._state(place), self._seat)
+            rows = weigh(chooser, self._state(place), self._seat)
+            chooser.lean(chooser.world[0], rows, 1)
         candidates = chooser.candidates[: chooser.left].tolist()
         self.glances[candidates] = np.round(np.asarray(chooser.totals)[: chooser.left] / deals, 12)
         self.glances -= 1e-9 * self.declines
+        if not chooser.tries:
+            least = max(self.glances[candidates]) - _ODDS * math.log(_UNLIKELY)
+            candidates = [each for each in candidates if self.glances[each] >= least]
         rng.shuffle(candidates)
         return np.array(sorted(candidates, key=lambda option: -self.glances[option]))
 
@@ -164,12 +170,17 @@ def _search(
     """Return a `Search` kernel, and how many turns it may play in all.
 
     The simulations play to the end of the game if self-play found that long rollouts beat the judge. In a certain game
-    they also do so if such games tend to have a winner, unless the rules have a `bot score` to follow.
+    they also do so if such games tend to have a winner, unless the rules have a `bot score` to follow. Where the cards'
+    learned odds beat the judge, the simulations are played to the end by those odds.
     """
     game, backend = factory.game, factory.backend
     horizon, glances, cost = _ROUNDS_AHEAD * game.players, True, tuning.glance_cost
+    rollout, nodes = GLANCE, min(effort.think, _MOST_NODES) + 1
     if factory.is_certain and tuning.is_decisive and not game.model.bot_score:
         horizon, glances, cost = tuning.long_game, False, tuning.turn_cost
+    elif tuning.odds and not factory.is_certain:
+        horizon, cost, rollout, tuning = tuning.long_game, tuning.turn_cost, AT_RANDOM, _by_odds_alone(tuning)
+        nodes = 1  # a tree would only make later choices worse than the odds do
     elif tuning.rollout.horizon > game.players:
         horizon, glances, cost = game.model.turn_limit, False, tuning.turn_cost
     elif effort.brief:
@@ -180,8 +191,8 @@ def _search(
     exploration = _EXPLORATION_AMID_CHANCE if glances else _EXPLORATION
     search = Search(
         game=factory.runner(0, Purpose.SIMULATION),
-        chooser=factory.chooser(tuning, GLANCE, Random(rng.getrandbits(32)), jitters=False),
-        tree=_tree(game.players, min(effort.think, _MOST_NODES) + 1, game.players > 1 or not game.model.score),
+        chooser=factory.chooser(tuning, rollout, Random(rng.getrandbits(32)), jitters=False),
+        tree=_tree(game.players, nodes, game.players > 1 or not game.model.score),
         hindsight=Hindsight(
             gains=blank_floats(MOVES),
             counts=blank_ints(MOVES),
@@ -198,6 +209,12 @@ def _search(
         path=blank_ints(STEP * DEEPEST),
     )
     return backend.bind(search), _BRIEF_TURNS / game.players if effort.brief else allowed
+
+
+def _by_odds_alone(tuning: Tuning) -> Tuning:
+    """Return the tuning with a judge that has no opinion, and with the learned odds as each option's first guess."""
+    nothing, worths = (0.0,) * len(tuning.win_weights), tuple(round(_ODDS * math.log(each), 6) for each in tuning.odds)
+    return evolve(tuning, win_weights=nothing, score_weights=nothing, worths=worths)
 
 
 def _tree(players: int, nodes: int, winning_is_enough: bool) -> Tree:

@@ -9,7 +9,7 @@ from attrs import evolve
 from support import bundled, follow, load, random_states
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter.bots import sensible, tuning, tuning_cache
+from gdl.interpreter.bots import search, sensible, tuning, tuning_cache
 from gdl.interpreter.bots.bulk_play import EngineWithBots, bot_play_for
 from gdl.interpreter.bots.factory import KernelFactory, Rollout, factory_for
 from gdl.interpreter.bots.measures import Role
@@ -188,6 +188,20 @@ def test_a_bot_with_odds_picks_by_them_at_a_table(write, monkeypatch):
     learned = evolve(factory.untuned, rollout=Rollout(0), odds=tuple(odds))
     monkeypatch.setattr(sensible, "prepared", lambda *_: (factory, learned))
     assert {sensible.best_option(game.start, 0, random.Random(seed)) for seed in range(20)} == {2}
+
+
+@pytest.mark.native
+def test_a_search_plays_on_by_the_odds_and_overrules_only_those_that_are_close(write, monkeypatch):
+    game = load(write(ORCHARD))
+    factory = factory_for(game, native=True)
+
+    def choice(odds_of_stone):
+        odds = [odds_of_stone if topic == factory.topics.cards[2] else 1.0 for topic in range(factory.topics.count)]
+        learned = evolve(factory.untuned, rollout=Rollout(0), odds=tuple(odds), turn_cost=100)
+        monkeypatch.setattr(search, "prepared", lambda *_: (factory, learned))
+        return search.best_option(game.start, 0, random.Random(1), search.Effort(1000))
+
+    assert choice(0.2) == 2 and choice(0.001) != 2
 
 
 @pytest.mark.native
