@@ -1,4 +1,4 @@
-"""Warnings about what never happened in a run that found no fault. The manual calls them doubts."""
+"""Warnings about what never happened in a run that found no fault."""
 
 from __future__ import annotations
 
