@@ -36,7 +36,7 @@ from gdl.cli.main import main
 from gdl.interpreter import Bot, Game
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SLOW_PAGES = {"balance.md", "house_rules.md", "cookbook.md", "tutorial.md"}
+SLOW_PAGES = {"balance.md", "house_rules.md", "cookbook.md", "testing.md", "tutorial.md"}
 BLOCK = re.compile(r"^```(gdl|csv|console|python)\b(.*)\n((?:.*\n)*?)```$", re.MULTILINE)
 OWN_TESTS = re.compile(r"^(always|sometimes|example) ", re.MULTILINE)
 WHOLE_GAMES = sorted((ROOT / "docs" / "examples").glob("*.gdl"))
