@@ -78,6 +78,7 @@ class Tuning:
     odds: tuple[float, ...] = ()  # these two are by topic, as `Leanings` explains
     worths: tuple[float, ...] = ()
     long_game: int = 1_000
+    is_decisive: bool = False  # whether most random games have a winner
     glance_cost: int = 0  # the cost of a turn with a glance at each option, in the units of `tuning.py`
     turn_cost: int = 0  # the cost of a turn of random play
 
