@@ -117,6 +117,8 @@ def overturned(suite: Suite, command: str) -> list[Block]:
     for name, finding in suite.inherited.items():
         values = f" ({'; '.join(finding.details[:_VALUES_IN_A_LINE])})" if finding.details else ""
         lines += [f"  - {_promise(suite.model, name)}", f"    {finding.diagnostic.headline}{values}"]
+        if finding.kind is FindingKind.SOMETIMES:
+            lines.append(f"    {finding.diagnostic.hint}")
     things, tests = counted(len(suite.inherited), "thing"), counted(len(suite.tests), "test")
     how = f"run `{command}`. It adds this line" if command else "add this line to your variant"
     return [
