@@ -199,6 +199,9 @@ def _verdict(tally: Tally, winners: Counter[int], names: list[str], what: str) -
         return f"These are too few games to tell whether any {what} has an edge."
     if tally.players == 1 or not any(winners):
         return ""
+    if {seats for seats, games in winners.items() if seats and games} == {everyone := (1 << tally.players) - 1}:
+        together = tally.proportion(winners[everyone]).value
+        return f"The players always won or lost together, and won {together:.2%} of games. Above, each has an even share of that."
     edges = dict(zip(names, tally.edges(winners), strict=True))
     real = [
         f"{name} wins {abs(edge.value) * 100:.2f} points {'more' if edge.value > 0 else 'less'}"

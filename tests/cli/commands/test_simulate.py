@@ -279,3 +279,10 @@ action go(a in field, b in field):
   say "Gone."
 """
     assert "nothing can be divided by 0" in run("simulate", write(rules), "--games=2000", "--seed=1", status=1)
+
+
+def test_a_table_that_wins_together_is_told_how_often(run, write):
+    game = 'game "Together"\nplayers 2\ndie dice = 1 to 4\nplay: roll dice\nshared win lucky after play when dice > 1'
+    report = " ".join(run("simulate", write(game), "--games", 2000, "--seed", 1, "--jobs", 1).split())
+    share = re.search(r"won or lost together, and won ([0-9.]+)% of games", report)
+    assert float(share[1]) == pytest.approx(75, abs=4) and "edge" not in report
