@@ -240,6 +240,7 @@ def _tell_inherited_game(screen: Screen, result: Exploration, seconds: int) -> O
     """Print a game that breaks an inherited property, in case the variant did not mean to break it."""
     failure, outcome = _shortened(result, seconds)
     show(screen, Paragraph(f"If you do not, here is a game that breaks `{failure.finding.claim}`."))
+    show(screen, Verbatim([f"  {detail}" for detail in failure.finding.details]))
     _tell_game(screen, failure, outcome, seconds)
     return outcome
 

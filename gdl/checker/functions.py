@@ -159,7 +159,7 @@ def _earlier(scope: Scope, span: Span, args: tuple[m.Expr, ...]) -> m.Expr:
     if len(args) != 1:
         raise error("`earlier` is written `earlier(formula)`", span)
     if not scope.has_earlier:
-        hint = "Write `always NAME after turn = ...`."
+        hint = "For a test, write `always NAME after turn = ...`. In the rules, keep the old figure in a `value`."
         raise error("`earlier` belongs in a property that has a moment", span, hint)
     subject = keepable(args[0])
     if isinstance(subject.type, List):

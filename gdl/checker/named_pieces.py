@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 
 from attrs import evolve, frozen
 
 from .. import model as m
 from ..constants import piece_name
-from ..diagnostics import error, listed, suggest
+from ..diagnostics import RulesError, error, listed, suggest
+from ..loading.ruleset import Entry
 from ..model.builtin import Constant
 from ..model.types import NONE, NUMBER, TEXT, TRUTH, List, Piece, Square, Type, Word
 from ..source import Span
@@ -82,6 +84,16 @@ def spelled_like(context: Context, sort: m.Sort, name: str, use: Span) -> tuple[
     """Returns the pieces whose name is this one, apart from letter case, spaces and punctuation."""
     wanted = _folded(name)
     return tuple(code for code, each in enumerate(identifiers(context, sort, use)) if _folded(each) == wanted)
+
+
+def spelling_of(context: Context, entry: Entry, name: t.Name) -> str:
+    """Returns how to name the piece of this declaration that a bare name seems to mean, or "" if there is none."""
+    with contextlib.suppress(RulesError):
+        sort = pieces.sort(context, entry, name.span)
+        known = _known(context, sort, name.span)
+        for code in spelled_like(context, sort, name.text, name.span):
+            return known.short[code] or known.whole[code]
+    return ""
 
 
 def _matches(wanted: str, known: _Names, codes: range) -> list[int]:

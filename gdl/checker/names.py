@@ -13,7 +13,7 @@ from ..model.topology import DIRECTIONS
 from ..model.types import NONE, NOTHING, PLAYER, TEXT, TRUTH, List, Piece, Type, Word
 from ..source import Span
 from ..syntax import tree as t
-from . import attributes, board_files, boards, components, formulas, functions, groups, pieces, settings
+from . import attributes, board_files, boards, components, formulas, functions, groups, named_pieces, pieces, settings
 from .context import BROKEN, Reported, Scope
 from .conversions import convert, fixed, single
 
@@ -167,7 +167,11 @@ def _unknown_value(scope: Scope, name: t.Name, fallback: str) -> RulesError:
         hint = "A value cannot hold text. To let a player type, draw a card that has text, and `write on` it."
     if name.text in _MEANT:
         hint = f"Did you mean `{_MEANT[name.text]}`?"
-    for entry in entries.values():
+    if any(key.endswith(f"'s {name.text}") for key in entries):
+        hint = f"Each square has its own, so name the square: `square's {name.text}`."
+    for key, entry in entries.items():
+        if isinstance(entry.declaration, t.Piece) and (spelled := named_pieces.spelling_of(scope.context, entry, name)):
+            hint = f'Did you mean `{key}["{spelled}"]`?'
         parts = [param.name.text for param in entry.declaration.params]
         for edit in entry.history:
             if name.text in parts and name in t.walk(edit):

@@ -52,6 +52,7 @@ def _card(card: CardVerdict, things: Things) -> dict[str, Any]:
     worth = card.worth
     return {
         "name": things.name(worth.thing),
+        "action": things.families[worth.thing[0]].name,
         "games": worth.games,
         "worth": estimate_json(Estimate(worth.value, worth.value - card.margin, worth.value + card.margin)),
         "peers": list(map(things.name, worth.peers)),

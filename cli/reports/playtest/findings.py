@@ -13,7 +13,7 @@ from gdl.interpreter.studies.playtest.things import ACTIONS, Things, things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden, Nudged
 from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Ranking, Standing, Verdicts
 from gdl.interpreter.studies.playtest.worths import Worth
-from gdl.model.types import Piece, Type
+from gdl.model.types import Piece
 
 from ...display.wording import counted, ordinal, sentence
 from . import answers
@@ -137,9 +137,12 @@ def _of_the_cards(verdicts: Verdicts, things: Things, words: Results) -> Iterato
         )
 
     gains = {each.trial.handicap: each.gain.value for each in verdicts.handicaps}
-    weak = []
-    for card in verdicts.cards:
+    weak, named = [], set()
+    for card in (each for each in verdicts.cards if each.stands_out):
         worth, name = card.worth, things.name(card.worth.thing)
+        if name in named:
+            continue
+        named.add(name)
         if card.stands_out > 0 and worth.value > card.margin:
             yield Finding("too_strong", [name], f"Weaken {name}, or make it harder to get. {evidence(worth, 'it')}")
         elif card.stands_out < 0 and worth.value < -card.margin and gains[Nudged(worth.thing, takes=True)] < 0:
@@ -172,12 +175,10 @@ def _standing_out(verdicts: Verdicts, things: Things, words: Results) -> Iterato
 
     A card that has been tried is left out unless that experiment agrees.
     """
-    told: set[tuple[Type, int, int]] = {
-        (things.families[card.worth.thing[0]].type, card.worth.thing[1], direction)
-        for card in verdicts.cards
-        for direction in (1, -1)
-        if direction != card.stands_out
+    tried = {
+        (things.families[card.worth.thing[0]].type, card.worth.thing[1], card.stands_out) for card in verdicts.cards
     }
+    told = {(type, code, direction) for type, code, _ in tried for direction in (1, -1)} - tried
     for ranking in verdicts.rankings:
         for direction in (1, -1):
             keys = {each: (ranking.family.type, each.thing[1], direction) for each in ranking.standings}

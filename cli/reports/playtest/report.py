@@ -107,17 +107,19 @@ def _handicaps(verdicts: Verdicts, words: Results) -> list[d.Block]:
 
 def _cards(verdicts: Verdicts, words: Results) -> list[d.Block]:
     things, rows = things_of(verdicts.playtest.sensible.experiment.game), []
+    has_several = len({card.worth.thing[0] for card in verdicts.cards}) > 1
     for card in verdicts.cards:
-        worth = card.worth
+        worth, action = card.worth, quoted(things.families[card.worth.thing[0]].name)
+        name = f"{things.name(worth.thing)}, for {action}" if has_several else things.name(worth.thing)
         value = d.Cell(words.gap(worth.value, signed=True), f"±{words.gap(card.margin)}{'*' * bool(card.stands_out)}")
         usual = d.Cell(words.gap(worth.usual, signed=True) if worth.peers else "-")
-        rows.append(d.Row(things.name(worth.thing), [value, usual, d.Cell(f"{worth.games:,}")], bool(card.stands_out)))
+        rows.append(d.Row(name, [value, usual, d.Cell(f"{worth.games:,}")], bool(card.stands_out)))
     note = (
         "The worth is in points: how much better a bot does that takes this at its first two chances, than one that goes"
-        ' without it. "Its like" is the usual worth of those that are as hard to get, or a little harder. A star marks one that'
+        ' without it. "Its peers" is the usual worth of those that are as hard to get, or a little harder. A star marks one that'
         " differs from those beyond luck."
     )
-    return _table_section("What each is worth", ["", "worth", "its like", "games"], rows, note)
+    return _table_section("What each is worth", ["", "worth", "its peers", "games"], rows, note)
 
 
 def _standing_row(label: str, standing: Standing, words: Results, with_taken: bool = True) -> d.Row:

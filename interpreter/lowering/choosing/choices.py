@@ -268,7 +268,7 @@ def _without_action(lo: Lowering, statement: m.Offer, seat: Num, picked: Num, al
         _give_up_attempt(lo, nothing)
         lo.knowledge.tainted = False
         words = f" must {listed((action.name for action in statement.actions), 'or')}, but has no option"
-        hint = "Say what happens then, on the next line, with `otherwise:`; or write `may`."
+        hint = "Write `may`; or give the `must` a line of its own, and say on the next what happens `otherwise:`."
         lo.require(~nothing, who, words, hint=hint)
     elif not lo.sealed:
         with b.when(picked < 0 if always_asks else picked.equals(c.DECLINE)):

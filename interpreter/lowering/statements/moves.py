@@ -225,7 +225,7 @@ def _draw_one(lo: Lowering, heap: m.Heap, copy: Num, to: Spot) -> tuple[Atom, Nu
     """Draw one piece. Return the piece at its new place, and the seats that knew it before it was drawn."""
     b, hint = lo.b, "Test `is empty` first, or declare what it is `refilled from`."
     if heap.is_refilled:
-        hint = "Test `is empty` first."
+        hint = "What it is refilled from is empty too. Draw only if one of the two `is not empty`."
         with b.when(cells.size(lo, heap, copy).equals(0)):
             _refill(lo, heap, copy)
     words = "there is nothing to draw from ", *transfers.named(heap, copy)

@@ -155,7 +155,7 @@ class _Runner:
 
     def _try_cards(self, result: Playtest, yardstick: Yardstick) -> None:
         table, seconds = self._table("sensible", "sensible"), self._seconds("cards")
-        cards, rows = cards_to_try(things_of(self._experiment.game), result.seen.offers), dict[Nudged, Matrix]()
+        cards, rows = cards_to_try(things_of(self._experiment.game), result.seen), dict[Nudged, Matrix]()
         if not cards:
             return
         deadline, games = time.monotonic() + seconds, self._games(_STEPPED * CARD_ROUNDS)
@@ -170,7 +170,8 @@ class _Runner:
                     new = self._play(table, nudge, games, seconds, "Games that try one card", len(before))
                     rows[nudge] = np.concatenate([before, new]) if len(before) else new
             result.worths = worths(rows, yardstick, offered, result.deviation)
-            cards = most_in_doubt(result.worths, result.deviation) if result.worths else cards
+            measured = {each.thing for each in result.worths}
+            cards = [*(each for each in cards if each not in measured), *most_in_doubt(result.worths, result.deviation)]
         result.trials += (Trial("sensible", "sensible", *each, self._rows["sensible"]) for each in rows.items())
 
     def _ladder(self, result: Playtest) -> None:

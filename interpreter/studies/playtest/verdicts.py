@@ -21,7 +21,7 @@ from .observations import Uses
 from .running import CARD_ROUNDS, Playtest, Trial
 from .things import ACTIONS, Family, Thing, things_of
 from .trials import Forbidden
-from .worths import STRIKING, Worth
+from .worths import STRIKING, Worth, luck_of_having
 from .yardstick import Yardstick
 
 _QUESTIONS = 5
@@ -29,6 +29,7 @@ _QUESTIONS = 5
 _NOTABLE = 0.04  # the least edge of a seat or a bot that is worth a finding
 _NEGLIGIBLE = 0.06  # the most that can be lost by something that makes no difference
 _STRIKING = 0.1  # the least by which a thing stands out from its family
+_CONTRARY = 2.0  # standard errors
 _FEW_FORECAST = 60  # games, of which half are fitted to
 _NEIGHBORS = 4  # on each side, that a member of an ordered family is compared with
 _MOSTLY_FINISHED = 0.9  # of a trial's games, or else those that finished are no fair sample
@@ -112,7 +113,7 @@ def verdicts(playtest: Playtest) -> Verdicts:
     handicaps = [
         _contrast(trial, yardstick, deviation, alike[isinstance(trial.handicap, Forbidden)]) for trial in handicapped
     ]
-    cards = [_card(worth, deviation, CARD_ROUNDS * len(playtest.worths)) for worth in playtest.worths]
+    cards = [_card(playtest, worth) for worth in playtest.worths]
     ranker = _Ranker(playtest, yardstick, deviation)
     actions, *rankings = ranker.rankings()
     if not yardstick.varies:
@@ -129,11 +130,14 @@ def _stretch(games: int, looked_at: int) -> float:
     return float(stdtrit(games - 1, 1 - TAIL / _QUESTIONS / max(looked_at, 1)))
 
 
-def _card(worth: Worth, deviation: float, looked_at: int) -> CardVerdict:
-    stretch = _stretch(worth.games, looked_at)
+def _card(playtest: Playtest, worth: Worth) -> CardVerdict:
+    """Judge a card's trial. An action may get rid of the card, so the result must not go against what having it brings."""
+    stretch, deviation = _stretch(worth.games, CARD_ROUNDS * len(playtest.worths)), playtest.deviation
+    having = luck_of_having(things_of(playtest.sensible.experiment.game), playtest.seen, worth.thing)
     stands_out = abs(worth.gap) > max(stretch * worth.gap_error, STRIKING * deviation)
     if worth.gap > 0:  # a good card in a set with some poor ones is not too strong
         stands_out &= worth.value - worth.high > STRIKING * deviation
+    stands_out &= having * np.sign(worth.gap) > -_CONTRARY
     return CardVerdict(worth, stretch * worth.error, int(np.sign(worth.gap)) if stands_out else 0)
 
 

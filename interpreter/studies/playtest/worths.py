@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -18,7 +18,7 @@ from gdl.model.types import Piece, Type, Word
 
 from ...engines.protocol import Matrix
 from ..estimates import FEW
-from .observations import Offers
+from .observations import Observations, Uses
 from .things import Source, Thing, Things
 from .trials import Nudged
 from .yardstick import Yardstick
@@ -27,6 +27,7 @@ _MOST_CARDS = 40
 _MOST_PEERS, _FEWEST_PEERS = 6, 2
 _ALIKE = 1.25  # a peer is on offer at most so many times as often
 _DEARER = 4.0  # and at most so many times as seldom
+_SECOND_ACTION = 0.25  # cards are tried in a second action if it has this share of the first one's offers
 STRIKING = 0.3  # the least gap to its peers that is worth a finding, in standard deviations of one player's result
 _CLEARLY = 4.5  # standard errors, after which more games are not needed to tell a gap from luck
 
@@ -47,20 +48,38 @@ class Worth:
         return self.value - self.usual
 
 
-def cards_to_try(things: Things, offers: Offers) -> list[Thing]:
-    """Return the pieces and words that are often on offer, each in the action that offers its sort the most.
+def luck_of_having(things: Things, seen: Observations, card: Thing) -> float:
+    """Return by how many standard errors the players who came to hold this card did better than with a usual one."""
+    type, held = things.families[card[0]].type, defaultdict[int, Uses](Uses)
+    for (place, code), uses in seen.uses.items():
+        if things.families[place].source is Source.HELD and things.families[place].type == type:
+            held[code].add(uses)
+    known = {code: uses for code, uses in held.items() if uses.games >= FEW}
+    if card[1] not in known or not (own := known[card[1]]).error:
+        return 0.0
+    return (own.mean - statistics.median(each.mean for each in known.values())) / own.error
+
+
+def cards_to_try(things: Things, seen: Observations) -> list[Thing]:
+    """Return the pieces and words that are often on offer, each in the one or two chief actions for its sort.
 
     Of very many, these are the ones that the bots take most and least readily, and some from the middle to compare with.
     """
-    totals = Counter[int]()
+    totals, offers = Counter[int](), seen.offers
     for (place, _), times in sorted(offers.offered.items()):
         totals[place] += times
-    chief: dict[Type, int] = {}
-    for place, _ in totals.most_common():
+    chief = defaultdict[Type, list[int]](list)
+    for place, times in totals.most_common():
         family = things.families[place]
         if family.source is Source.CHOSEN and isinstance(family.type, Piece | Word):
-            chief.setdefault(family.type, place)
-    often = (thing for thing, times in offers.offered.items() if thing[0] in chief.values() and times >= FEW)
+            places = chief[family.type]
+            if not places or (len(places) == 1 and times >= _SECOND_ACTION * totals[places[0]]):
+                places.append(place)
+    often = (
+        thing
+        for thing, times in offers.offered.items()
+        if thing[0] in chief[things.families[thing[0]].type] and times >= FEW
+    )
     cards = sorted(often, key=lambda thing: (-(offers.rate(thing) or 0), thing))
     if len(cards) <= _MOST_CARDS:
         return cards

@@ -154,6 +154,7 @@ def test_bots_that_are_told_to_lose_bring_no_other_finding(run, write):
         ("workshop.gdl", [], set()),
         ("duel.gdl", ["frost=7", "spark=-3"], {("too_strong", "ice"), ("never_worth_it", "bolt")}),
         ("duel.gdl", [], set()),
+        ("garden.gdl", [], {("too_strong", "turnip")}),
     ],
 )
 def test_each_card_is_tried_beside_its_like(run, name, settings, expected):
