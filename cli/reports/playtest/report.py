@@ -19,7 +19,7 @@ from .. import document as d
 from ..balance import Topic
 from . import answers
 from .findings import findings
-from .phrases import Results, amount, family_title, percent
+from .phrases import Results, amount, family_title, percent, quoted
 
 _SHOWN_TOPICS = (Topic.LENGTH, Topic.WINS, Topic.SCORES, Topic.ENDINGS, Topic.FIGURES)
 _STAR = "A star marks what is beyond luck."
