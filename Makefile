@@ -2,7 +2,7 @@ PYTHON ?= python3
 GAME ?= switch_house
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test slow lint bench docs vscode test-browser test-rest test-install test-lowest
+.PHONY: play test slow lint bench docs site pyodide vscode test-browser test-rest test-install test-lowest
 
 play: .venv/play
 	$(BIN)/gdl play $(GAME)
@@ -37,6 +37,15 @@ bench: .venv/test
 
 docs: .venv/play
 	$(BIN)/python docs/build.py build/manual
+
+# With RUNTIME=FOLDER, each game gets its own copy of Pyodide.
+site: .venv/play
+	$(BIN)/python docs/build.py build/site --games $(if $(RUNTIME),--runtime $(RUNTIME))
+
+# The tests and the benchmark of `gdl share` use this copy of Pyodide.
+pyodide: .venv/play
+	npm install --prefix build --no-save --no-audit --no-fund \
+		pyodide@$$($(BIN)/python -c "from gdl.cli.share.third_party import PYODIDE; print(PYODIDE)")
 
 vscode: docs/vscode/node_modules
 	mkdir -p build

@@ -27,6 +27,7 @@ USES = [
     ("profile tic_tac_toe --seconds 0.5", "of the time goes to line"),
     ("solve kuhn_poker", "+0.125000"),
     ("print race_own_questions --out kit.html", "Wrote"),
+    ("share tic_tac_toe --out site", "Wrote"),
     ("lsp --help", "Usage"),  # it needs an extra, and a client
 ]
 

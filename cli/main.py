@@ -26,6 +26,7 @@ from .commands import (
     profile,
     replay,
     serve,
+    share,
     simulate,
     solve,
     test,
@@ -35,7 +36,13 @@ from .shell.status import ExitStatus
 from .shell.streams import OutputLost, standard_streams
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
-    "Playing": {"play": play.play, "serve": serve.serve, "print": printing.print_kit, "replay": replay.replay},
+    "Playing": {
+        "play": play.play,
+        "serve": serve.serve,
+        "share": share.share,
+        "print": printing.print_kit,
+        "replay": replay.replay,
+    },
     "Writing": {
         "list": listing.list_games,
         "new": new.new,

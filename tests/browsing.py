@@ -1,5 +1,6 @@
 """A device with a real browser, and checks of what is inside its screen."""
 
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 PHONE = {"width": 360, "height": 640}
 TELEVISION = {"width": 1920, "height": 1080}
 
@@ -75,7 +76,7 @@ class Device:
     def close(self):
         self.page.remove_listener("requestfinished", self._keep)
         self.page.context.close()
-        assert all(url.startswith(self.address) for url in self._requests)
+        assert all(url.startswith((self.address.partition("#")[0], "blob:")) for url in self._requests)
 
     def press(self, *names):
         for name in names:

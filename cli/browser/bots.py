@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -83,8 +82,7 @@ def _stopping_on_failure(room: Room) -> Iterator[None]:
     except PlayError as fault:
         room.stop(fault)
     except (GdlError, Refused) as problem:
-        print(problem, file=sys.stderr)
-        room.trouble = "A bot could not move. The computer that serves the game says why."
+        room.trouble = f"A bot could not move. {room.lobby.explain(problem)}"
         room.changed()
 
 

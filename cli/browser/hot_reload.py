@@ -7,23 +7,18 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
-
-from attrs import asdict, evolve, frozen
+from collections.abc import Callable
 
 from gdl.atomic import stamp
-from gdl.diagnostics import Diagnostic, GdlError, RulesError, Severity
-from gdl.interpreter.runtime.compiled import CompiledGame, Files
-from gdl.interpreter.runtime.match import Match
-from gdl.interpreter.runtime.restoring import Stop, replay
+from gdl.diagnostics import GdlError
+from gdl.interpreter.runtime.compiled import Files
 from gdl.loading.files import Copies, Disk, current_text, path_named
 from gdl.source import printable
 
 from ..display.wording import counted
-from ..shell.status import mention_record
 from ..table.seating import Setup
-from ..table.table import Table
 from .protocol import Json
+from .reloading import Reloader, load
 from .room import Room
 
 _POLL = 0.1  # seconds. A file has to stay the same for one more of these, since editors save in several moves.
@@ -31,45 +26,15 @@ _SHORTEN = 5  # seconds
 _LONGEST_REPORT = 30_000  # characters
 
 
-@frozen
-class _Loaded:
-    setup: Setup
-    warnings: list[Diagnostic]
-    match: Match | None  # at its start, if a game is in play
-
-
-@frozen
-class _Remainder:
-    """A game that a save has cut short or replaced. A later save can bring it back, until a person plays on."""
-
-    match: Match  # the whole game, by the rules that it was played under
-    table: Table  # the table that has taken its place
-    choices: tuple[int, ...]
-
-
 class HotReload:
     def __init__(self, room: Room) -> None:
         self._room = room
         self._test = BackgroundTest(room.changed)
-        self._errors: Sequence[Diagnostic] = ()
-        self._warnings: Sequence[Diagnostic] = ()
-        self._outcome = "Save the rule file, and the table follows."
-        self._stop: tuple[Table, Stop] | None = None
-        self._remainder: _Remainder | None = None
+        self._reloader = Reloader(room, "Save the rule file, and the table follows.")
         self._names = list(room.lobby.setup.files.copies.sources)  # of the files that the last load read
 
     def page(self, seat: int | None) -> Json:
-        outcome = self._outcome
-        if self._errors:
-            outcome = f"The rules have {counted(len(self._errors), 'error')}, so the table keeps the last that worked."
-        elif self._stop and self._stop[0] is self._room.table:
-            outcome += f" {_why(self._stop[1], self._room.names, seat)}"
-        return {
-            "outcome": printable(outcome),
-            "errors": _as_lines(self._errors),
-            "warnings": _as_lines(self._warnings),
-            "test": self._test.page,
-        }
+        return self._reloader.page(seat) | {"test": self._test.page}
 
     async def run(self) -> None:
         """Reload after each change until cancelled. What people pick in the lobby counts as a change too."""
@@ -90,7 +55,7 @@ class HotReload:
         After an error it covers folders, as a file may be missing.
         """
         paths = [path_named(name) for name in self._names]
-        if self._errors:
+        if self._reloader.errors:
             paths += [path.parent for path in paths]
         setup = self._room.lobby.setup
         return [stamp(path) for path in paths], setup.variants, setup.settings, setup.players
@@ -98,7 +63,7 @@ class HotReload:
     async def _reload(self) -> None:
         room, setup = self._room, self._room.lobby.setup
         in_force = [setup.files, *([room.table.game.files] if room.table else [])]
-        if not self._errors and all(map(_is_current, in_force)):
+        if not self._reloader.errors and all(map(_is_current, in_force)):
             self._names = list(setup.files.copies.sources)
             return await self._test.start(setup)
         copies = Copies(disk := Disk())
@@ -108,18 +73,11 @@ class HotReload:
         except GdlError as problem:
             self._names = list(dict.fromkeys([*self._names, *copies.sources]))
             await self._test.stop()
-            self._fail(problem)
+            self._reloader.fail(problem)
         else:
-            self._names, self._errors = list(copies.sources), ()
+            self._names = list(copies.sources)
             await self._test.start(room.lobby.setup)
         return room.changed()
-
-    def _fail(self, problem: GdlError) -> None:
-        found = problem.diagnostics if isinstance(problem, RulesError) else (Diagnostic(str(problem)),)
-        errors = [each for each in found if each.severity is Severity.ERROR]
-        if list(map(str, errors)) != list(map(str, self._errors)):
-            print(*errors, sep="\n\n", end="\n\n", file=sys.stderr)
-        self._errors, self._warnings = errors, ()
 
     async def _take_up(self, files: Files) -> None:
         """Switch to new rules.
@@ -129,92 +87,17 @@ class HotReload:
         room = self._room
         while True:
             setup, table = room.lobby.setup, room.table
-            played = self._played(table) if table else None
-            loaded = await asyncio.to_thread(_loaded, setup, files, played)
-            if table is room.table and setup is room.lobby.setup and (not table or played is self._played(table)):
+            played = self._reloader.played(table) if table else None
+            loaded = await asyncio.to_thread(load, setup, files, played)
+            if (
+                table is room.table
+                and setup is room.lobby.setup
+                and (not table or played is self._reloader.played(table))
+            ):
                 break
             if setup.variants != room.lobby.setup.variants:  # which has read the files afresh
                 return
-        if table and loaded.match:
-            self._resume(table, loaded.match)
-        else:
-            self._outcome, self._stop = "The rules are reloaded.", None
-        room.lobby.setup, self._warnings = loaded.setup, loaded.warnings
-
-    def _played(self, table: Table) -> Match:
-        """Return the game to replay: one that an earlier save cut short, or else the table's own."""
-        kept = self._remainder
-        return kept.match if kept and kept.table is table and kept.choices == self._choices(table) else table.match
-
-    def _choices(self, table: Table) -> tuple[int, ...]:
-        return *map(table.match.choices_made, table.people), self._room.undos
-
-    def _resume(self, old: Table, match: Match) -> None:
-        """Replay the old table's moves in a new match.
-
-        Unless they come out just the same, the match gets a new record.
-        """
-        room, path, played = self._room, old.path, self._played(old)
-        is_new = match.seats != played.seats
-        stop = None if is_new else replay(match, played.record.moves)
-        if match.fault:
-            raise match.fault
-        if is_new or (match.seats, match.record.moves) != (old.match.seats, old.match.record.moves):
-            path = room.store.place_for(room.lobby.setup.file, room.store.following(old.path))
-        outcome, has_ended = _replayed(played, match, stop), match.state.is_over
-        room.replace_rules(match, path)
-        assert room.table
-        self._outcome = f"The rules are reloaded. {outcome}".strip()
-        self._stop = (room.table, stop) if stop and not has_ended else None
-        self._remainder = _Remainder(played, room.table, self._choices(room.table)) if stop or is_new else None
-        room.announce(self._outcome)
-        print(self._outcome, file=sys.stderr)
-        if path != old.path:
-            mention_record(path)
-
-
-def _loaded(setup: Setup, files: Files, old: Match | None) -> _Loaded:
-    """Load the rules, or raise GdlError. This changes nothing that is in play, so it can run in a thread."""
-    setup = evolve(setup, files=files, model=files.model(setup.players, setup.settings))
-    if not old:
-        return _Loaded(setup, setup.check(), None)
-    seats = list(old.seats)
-    if len(seats) not in setup.model.player_counts:
-        seats = setup.seats_for([seat.name for seat in seats if not seat.bot])
-    model = setup.model if len(seats) == setup.model.players else files.model(len(seats), setup.settings)
-    match = Match(CompiledGame(files, model, [seat.name for seat in seats]), seats, old.seed)
-    return _Loaded(setup, match.game.warnings, match)
-
-
-def _replayed(played: Match, match: Match, stop: Stop | None) -> str:
-    """Say how much of a game the new match has. It counts turns, since most moves may be draws that nobody sees."""
-    if match.seats != played.seats:
-        return f"They are not for {counted(played.game.players, 'player')}, so this is a new game."
-    reached = f"turn {match.turns}" if match.turns else "the setup"
-    out_of = f" of {played.turns}" if 0 < match.turns < played.turns else ""
-    if match.state.is_over and (stop or not played.state.is_over):
-        return f"They end the game sooner, in {reached}{out_of}."
-    if stop:
-        return f"Replayed as far as {reached}{out_of}."
-    has_begun = any(map(match.choices_made, range(match.game.players)))
-    return f"Replayed the whole game so far, to {reached}." if has_begun else ""
-
-
-def _as_lines(problems: Sequence[Diagnostic]) -> list[list[Json]]:
-    return [list(map(asdict, lines)) for lines in dict.fromkeys(tuple(each.lines) for each in problems)]
-
-
-def _why(stop: Stop, names: Sequence[str], reader: int | None) -> str:
-    """Say why a replay stopped. A move may be a secret, so only the player who made a choice is told what it was."""
-    seat, opening = stop.move.seat, "It stopped at"
-    if seat is None:
-        cause = "cannot come out that way now" if stop.is_due else "no longer comes there"
-        return f"{opening} a roll or a draw that {cause}."
-    choice = f'your choice "{stop.move.label}"' if seat == reader else f"a choice of {names[seat]}'s"
-    if not stop.is_due:
-        return f"{opening} {choice}: the game no longer asks for one there."
-    reason = f": {stop.reason}" if stop.reason and seat == reader else ""
-    return f"{opening} {choice}, which is no longer allowed{reason}."
+        self._reloader.take_up(loaded)
 
 
 def _is_current(files: Files) -> bool:

@@ -6,7 +6,7 @@ import contextlib
 import functools
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -55,14 +55,23 @@ def _variants_among(paths: list[Path]) -> Iterator[Variant]:
     for path in paths:
         with contextlib.suppress(GdlError):  # a file that is still being written is not offered
             source = Disk().open(path)
-            items = parse(source).items if re.search(r"(?m)^variant\b", source.text) else ()
-            for title in items:
-                if isinstance(title, t.Title) and title.base:
-                    about = next((item.text for item in items if isinstance(item, t.About)), "")
-                    yield Variant(path, printable(title.text), printable(about), Path(title.base.text).stem)
+            if re.search(r"(?m)^variant\b", source.text) and (variant := variant_in(source, path)):
+                yield variant
+
+
+def variant_in(source: Source, path: Path) -> Variant | None:
+    """Return how a file is offered in the lobby, or None if it is not a variant of any one game."""
+    items = parse(source).items
+    for title in items:
+        if isinstance(title, t.Title) and title.base:
+            about = next((item.text for item in items if isinstance(item, t.About)), "")
+            return Variant(path, printable(title.text), printable(about), Path(title.base.text).stem)
+    return None
 
 
 class Lobby:
+    levels: Sequence[str] = registry.LEVELS  # of the bots that can be picked, the strongest last
+
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.opened_with = setup  # as the command line had it
@@ -72,6 +81,11 @@ class Lobby:
     @functools.cached_property
     def variants(self) -> list[Variant]:
         return _on_offer(self.opened_with)
+
+    def explain(self, problem: Exception) -> str:
+        """Return a sentence on why something failed. People at a server's table are not to read the problem itself."""
+        print(problem, file=sys.stderr)
+        return "The computer that serves the game says why."
 
     def has(self, variant: Variant) -> bool:
         return variant.path in map(path_of, self.setup.variants)
@@ -103,7 +117,7 @@ class Lobby:
         setup, path = self.setup, self.variants[number].path
         others = [each for each in setup.variants if path_of(each) != path]
         variants = [*others, str(path)] if on else others
-        with _refusing_bad_rules():
+        with _refusing_bad_rules(self.explain):
             players = setup.players
             if players not in setup.changed(variants, {}, None).model.player_counts:
                 players = None
@@ -130,13 +144,13 @@ class Lobby:
 
     def pick_level(self, level: str) -> None:
         """Set the level of the bots. A page can name no other kind of bot, since that could import code."""
-        if level not in registry.LEVELS:
-            raise Refused(f"Bots can be {listed(registry.LEVELS, 'or')}.", 422)
+        if level not in self.levels:
+            raise Refused(f"Bots can be {listed(self.levels, 'or')}.", 422)
         self.setup = evolve(self.setup, bot=level)
 
     def pick(self, variants: Sequence[str], settings: Mapping[str, str], players: int | None) -> None:
         """Take these rules and seats, or refuse if the game could not start that way."""
-        with _refusing_bad_rules():
+        with _refusing_bad_rules(self.explain):
             setup = self.setup.changed(variants, settings, players)
             setup.players_for(len(self.names))
             setup.check()
@@ -144,14 +158,13 @@ class Lobby:
 
 
 @contextlib.contextmanager
-def _refusing_bad_rules() -> Iterator[None]:
+def _refusing_bad_rules(explain: Callable[[Exception], str]) -> Iterator[None]:
     try:
         yield
     except UsageError as problem:
         raise Refused(str(problem), 422) from None
     except GdlError as problem:
-        print(problem, file=sys.stderr)
-        raise Refused("The rules do not work with that. The computer that serves the game says why.", 422) from None
+        raise Refused(f"The rules do not work with that. {explain(problem)}", 422) from None
 
 
 def _source_of(setup: Setup, variant: Path) -> Source | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Collection
 
-import segno
 from attrs import frozen
 from markupsafe import Markup
 
@@ -19,7 +18,6 @@ from gdl.interpreter.runtime.views import View
 from gdl.model.types import PLAYER
 from gdl.source import printable
 
-from ..display.markup import joined, tag
 from ..display.pictures.layouts import square_key
 from ..display.pictures.pieces import gallery
 from ..display.scene import BoardView, Zone
@@ -91,16 +89,9 @@ class Feed:
 class Pages:
     """Works out the whole state of a page, for a seat or for the shared screen, in the lobby and in play."""
 
-    def __init__(
-        self, room: Room, address: str, is_local: bool, watch: Callable[[int | None], Json] | None = None
-    ) -> None:
-        """`watch` returns a seat's panel for `gdl serve --watch`."""
-        self.room, self._watch = room, watch
-        code = Markup(segno.make(address, error="m").svg_inline(omitsize=True, border=2, light="#fff", title="QR code"))
-        aside = tag("small", "Only this computer can reach it. To let phones in, serve with --lan.")
-        self._invitation = joined(
-            code, tag("p", "To join, scan this or open ", tag("a", address, href=address)), aside if is_local else None
-        )
+    def __init__(self, room: Room, invitation: str = "", watch: Callable[[int | None], Json] | None = None) -> None:
+        """`invitation` is markup that tells others how to join. `watch` returns a seat's panel for `gdl serve --watch`."""
+        self.room, self._invitation, self._watch = room, invitation, watch
         self._table_pages: TablePages | None = None
         self._rules: tuple[m.Model, str] | None = None
 
@@ -180,7 +171,7 @@ class Pages:
                 "players": lobby.setup.players or 0,
                 "player_counts": list(model.player_counts),
                 "level": registry.level_of(lobby.setup.bot) or lobby.setup.bot,
-                "levels": list(registry.LEVELS),
+                "levels": list(lobby.levels),
             },
         }
 

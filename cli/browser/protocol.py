@@ -1,7 +1,8 @@
 """What a room and its host agree on: the form of requests and refusals, and how work is scheduled.
 
 The host is the program around the room. For `gdl serve`, that is `app.py`, `server.py`, `guards.py`, `storage.py` and
-`hot_reload.py`. The other modules here open no socket, start no thread and write no file.
+`hot_reload.py`; for `gdl share`, it is `share/host.py`. The other modules here open no socket, start no thread
+and write no file.
 """
 
 import contextlib

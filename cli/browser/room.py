@@ -153,7 +153,7 @@ class Room:
 
     def begin(self, match: Match, path: Path) -> None:
         self.close()
-        self.table = self._saving.enter_context(Table(match, self.store.record(match, path)))
+        self.table = self._saving.enter_context(Table(match, self.store.record(match, path), self.lobby.levels[-1]))
         self.trouble, self.notices, self.proposals, self.in_hand = "", [], [], frozenset()
         if self.is_over:
             self.close()
@@ -204,8 +204,7 @@ class Room:
                 path = self.store.place_for(self.lobby.setup.file, self.lobby.setup.save)
             self.begin(match, path)
         except GdlError as problem:
-            print(problem, file=sys.stderr)
-            raise Refused("The game could not be started. The computer that serves it says why.", 500) from None
+            raise Refused(f"The game could not be started. {self.lobby.explain(problem)}", 500) from None
         mention_record(path)
 
     def may_open_lobby(self, seat: int | None) -> bool:

@@ -11,10 +11,13 @@ import socket
 import sys
 
 import ifaddr
+import segno
 import uvicorn
+from markupsafe import Markup
 
 from gdl.diagnostics import UsageError
 
+from ..display.markup import joined, tag
 from ..table import saves
 from .app import application
 from .guards import LARGEST_REQUEST
@@ -95,6 +98,13 @@ def _lan_addresses() -> list[str]:
     return sorted(real, key=home_first) + sorted(virtual, key=home_first)
 
 
+def _invitation(address: str, is_local: bool) -> Markup:
+    code = Markup(segno.make(address, error="m").svg_inline(omitsize=True, border=2, light="#fff", title="QR code"))
+    aside = tag("small", "Only this computer can reach it. To let phones in, serve with --lan.")
+    link = tag("p", "To join, scan this or open ", tag("a", address, href=address))
+    return joined(code, link, aside if is_local else None)
+
+
 def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None, watch: bool = False) -> None:
     hosts = _lan_addresses() if lan else []
     first, *others = (f"http://{host}:{room.tokens.port}/" for host in hosts or ["127.0.0.1"])
@@ -108,7 +118,7 @@ def serve(room: Room, listener: socket.socket, lan: bool, public_url: str | None
     else:
         print("Only this computer can reach it; --lan lets phones in.", file=sys.stderr)
     reloader = HotReload(room) if watch else None
-    pages = Pages(room, first, is_local=not (hosts or public_url), watch=reloader.page if reloader else None)
+    pages = Pages(room, _invitation(first, is_local=not (hosts or public_url)), reloader.page if reloader else None)
     app = application(pages, reloader, lan, public_url)
     config = uvicorn.Config(
         app,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
@@ -16,7 +17,6 @@ from gdl.interpreter.testing.checked_run import Run
 from gdl.interpreter.testing.configurations import changed_settings, described
 from gdl.interpreter.testing.exploring import Exploration, Outcome
 from gdl.interpreter.testing.findings import Finding, FindingKind
-from gdl.interpreter.testing.suggesting.ranking import Suggestion
 from gdl.interpreter.testing.suite import Suite
 from gdl.model import Model
 from gdl.source import printable
@@ -30,6 +30,9 @@ from ..terminal.screen import Screen
 from .accepting import removal_line
 from .document import BLANK_LINE, Block, Lines, Paragraph, Section, Tone, Verbatim, paragraphs
 from .terminal import show
+
+if TYPE_CHECKING:  # it loads NumPy
+    from gdl.interpreter.testing.suggesting.ranking import Suggestion
 
 # A long story loses its middle: these many lines are kept at each end.
 _STORY_HEAD = 8

@@ -13,8 +13,7 @@ from attrs import Factory, define, frozen
 from gdl.diagnostics import Diagnostic, GdlError
 from gdl.interpreter.runtime import records
 from gdl.interpreter.runtime.compiled import Files
-from gdl.interpreter.testing.exploring import Exploration, Outcome, shorten
-from gdl.interpreter.testing.findings import Finding
+from gdl.interpreter.testing.exploring import Exploration, Outcome
 from gdl.interpreter.testing.suggesting.ranking import suggest
 from gdl.interpreter.testing.suite import Suite
 from gdl.source import printable
@@ -26,7 +25,8 @@ from ..terminal.progress import heartbeat
 from ..terminal.screen import Screen
 from . import accepting, divergence, mutation
 from . import testing as report
-from .document import BLANK_LINE, Paragraph, Tone, Verbatim, paragraphs
+from .document import Paragraph, Verbatim, paragraphs
+from .faults import Faults
 from .terminal import show
 
 
@@ -92,24 +92,26 @@ def judge(request: Request) -> Verdict:
     with heartbeat("Loading"):
         model = files.model(request.players, request.settings)
     suite = Suite(files, model, request.players, request.settings, request.seed)
-    own = _tell_examples(screen, suite)
+    faults = Faults(screen, suite, request.seconds, heartbeat)
+    faults.tell_examples()
+    own = faults.own
     with heartbeat("Loading") as shown:
         result = suite.play(request.games, _read_failure(last_failure), shown)
     outcome, shown_game = Outcome.DONE, result if result.failure else None
     if result.failure:
-        outcome = _tell_failure(screen, suite, result, request.seconds, own)
+        outcome = faults.tell_failure(result)
+        _tell_if_cut_short(screen, outcome, request)
     else:
         for finding in suite.unmet(result):
-            _begin_faults(screen, suite, own)
-            report.show_failure(screen, model, report.Failure(finding))
-            own.append(finding)
+            faults.tell(report.Failure(finding))
     suite.excuse_examples(result)
     if suite.inherited and request.accept and not own:
         return _accepted(screen, suite, request)
     if suite.inherited:
         _tell_overturned(screen, suite, request, has_faults=bool(own))
         if not own and (shown_game := suite.first_inherited):
-            outcome = _tell_inherited_game(screen, shown_game, request.seconds)
+            outcome = faults.tell_inherited_game(shown_game)
+            _tell_if_cut_short(screen, outcome, request)
     show(screen, *report.inapplicable(suite))
     if shown_game:
         _save_failure(shown_game, last_failure, request)
@@ -131,10 +133,8 @@ def judge(request: Request) -> Verdict:
     return verdict
 
 
-def _begin_faults(screen: Screen, suite: Suite, told: list[Finding]) -> None:
-    """Before a variant's first fault, say that it is one, and not a promise of the base that is overturned."""
-    if suite.model.rules.variants and not told:
-        show(screen, Paragraph("Your file has a fault.", Tone.CAUTION))
+def _tell_if_cut_short(screen: Screen, outcome: Outcome, request: Request) -> None:
+    show(screen, *paragraphs(report.cut_short(outcome, request.seconds, "--shorten SECONDS")))
 
 
 def _tell_overturned(screen: Screen, suite: Suite, request: Request, has_faults: bool) -> None:
@@ -201,63 +201,6 @@ def _last_line(suite: Suite, result: Exploration, verdict: Verdict) -> str:
             None, [report.proof(suite), counted(len(verdict.warnings), "warning") if verdict.warnings else ""]
         )
     return f"{printable(request.name)}: {word}: {'; '.join(parts)}"
-
-
-def _tell_examples(screen: Screen, suite: Suite) -> list[Finding]:
-    """Run the examples, and print and return their failures. A fault that several of them show is told once."""
-    with heartbeat("Running examples") as shown:
-        failed = list(suite.examples(shown))
-    told: list[Finding] = []
-    for finding, match in failed:
-        if not any(map(finding.same, told)):
-            _begin_faults(screen, suite, told)
-            report.show_failure(screen, suite.model, report.Failure(finding, match))
-            told.append(finding)
-    return told
-
-
-def _tell_failure(screen: Screen, suite: Suite, result: Exploration, seconds: int, told: list[Finding]) -> Outcome:
-    """Print a fault at once, and its game when that has been shortened. Add the finding to `told`."""
-    assert result.failure and result.failure.finding
-    first = result.failure.finding
-    is_known = any(map(first.same, told))
-    _begin_faults(screen, suite, told)
-    if is_known and (span := first.diagnostic.span):
-        show(screen, BLANK_LINE, Paragraph(f"Play finds the fault at {span.source.name}:{span.line} too."))
-    else:
-        show(screen, report.fault(first))
-    failure, outcome = _shortened(result, seconds)
-    if failure.finding.diagnostic != first.diagnostic:
-        show(screen, BLANK_LINE, Paragraph("On a closer look:"), report.fault(failure.finding))
-    show(screen, report.evidence(suite.model, failure.finding))
-    _tell_game(screen, failure, outcome, seconds)
-    if not is_known:
-        told.append(failure.finding)
-    return outcome
-
-
-def _tell_inherited_game(screen: Screen, result: Exploration, seconds: int) -> Outcome:
-    """Print a game that breaks an inherited property, in case the variant did not mean to break it."""
-    failure, outcome = _shortened(result, seconds)
-    show(screen, Paragraph(f"If you do not, here is a game that breaks `{failure.finding.claim}`."))
-    show(screen, Verbatim([f"  {detail}" for detail in failure.finding.details]))
-    _tell_game(screen, failure, outcome, seconds)
-    return outcome
-
-
-def _shortened(result: Exploration, seconds: int) -> tuple[report.Failure, Outcome]:
-    assert result.failure
-    if seconds and (result.overlong or (result.failure.moves and not result.remembered)):
-        print(f"Shortening the game, for at most {seconds} s. Ctrl-C tells the shortest so far.", file=sys.stderr)
-    with heartbeat("Shortening") as shown:
-        outcome = shorten(result, seconds)
-        shown("Writing the story", 0, 0)
-        return report.Failure.of(result.failure), outcome
-
-
-def _tell_game(screen: Screen, failure: report.Failure, outcome: Outcome, seconds: int) -> None:
-    report.show_game(screen, failure)
-    show(screen, *paragraphs(report.cut_short(outcome, seconds, "--shorten SECONDS")))
 
 
 def _last_failure_path(files: Files) -> Path:

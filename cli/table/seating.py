@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -44,6 +44,7 @@ class Setup:
     seed: int
     save: Path | None
     variants: tuple[str, ...] = ()
+    open_files: Callable[[str, Sequence[str]], Files] = Files.open  # finds a game and its variants by name
 
     @classmethod
     def of(
@@ -96,7 +97,7 @@ class Setup:
         """Return this setup with other rules or seats. A setting is dropped if the variant that declared it is."""
         files = self.files
         if tuple(variants) != self.variants:
-            files = Files.open(self.file, variants)
+            files = self.open_files(self.file, variants)
             known = files.model(players).settings
             settings = {name: value for name, value in settings.items() if name in known}
         model = files.model(players, settings)

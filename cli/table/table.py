@@ -88,14 +88,15 @@ class Table:
     Between calls, chance has been played up to the next thing that somebody must decide, and all is saved.
     """
 
-    def __init__(self, match: Match, store: Store) -> None:
+    def __init__(self, match: Match, store: Store, helper: str = "search") -> None:
+        """`helper` is the kind of bot that gives hints, and that stands in for a person."""
         self.match, self.game, self.path = match, match.game, store.path
         self.looks = Looks(match.game)
         self.chronicle = Chronicle(match)
         self.people = [seat for seat, each in enumerate(match.seats) if not each.bot]
         self.bots = registry.seated(match.seats)  # and those that stand in for people
         self._advisers: dict[int, registry.Player] = {}  # by seat; each remembers from one hint to the next
-        self._store = store
+        self._store, self._helper = store, helper
         self._last_person_turn = match.turns if self.people else 0
 
     def __enter__(self) -> Table:
@@ -210,8 +211,8 @@ class Table:
         return self.bots[seat].move(self.match, seat, seconds, brief)
 
     def hint(self, seat: int) -> Option:
-        """Return what the search bot would do, knowing only what the seat knows."""
-        return self._advisers.setdefault(seat, registry.Player("search")).move(self.match, seat, registry.PATIENCE)
+        """Return what the helper would do, knowing only what the seat knows."""
+        return self._advisers.setdefault(seat, registry.Player(self._helper)).move(self.match, seat, registry.PATIENCE)
 
     def as_example(self) -> str:
         """Return the game so far, to paste into a rule file. Raises UsageError if that would tell a rival's secret."""
@@ -224,7 +225,7 @@ class Table:
 
     def hand_to_bot(self, seat: int) -> None:
         """Let a bot play for a person. The record still has the seat as the person's."""
-        self.bots.setdefault(seat, registry.Player("search"))
+        self.bots.setdefault(seat, registry.Player(self._helper))
 
     def take_back(self, seat: int) -> None:
         if seat in self.people:

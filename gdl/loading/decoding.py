@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 
-import chardet
-
 from ..diagnostics import Diagnostic, warning
 from ..source import Source, Span
 
@@ -19,6 +17,8 @@ _DOCUMENT_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF")
 
 def encoding_of(data: bytes) -> str:
     """Returns Python's name for the encoding of a file."""
+    import chardet  # a shared page reads no bytes, and goes without it
+
     found = chardet.detect(
         data, include_encodings=[*_UNICODE, *_CODE_PAGES], compat_names=False, max_bytes=len(data) + 1
     )
@@ -38,8 +38,13 @@ def decode(name: str, data: bytes) -> Source:
         ) from None
     if "\x00" in text:
         raise ValueError("it is not a text file")
+    return Source(name, normalized(text), _CODE_PAGES.get(encoding, ""))
+
+
+def normalized(text: str) -> str:
+    """Returns the text with plain line ends and composed accents."""
     text = re.sub(r"\r\r\n|\r\n?", "\n", text.replace("\ufeff", "").removesuffix("\x1a"))
-    return Source(name, unicodedata.normalize("NFC", text), _CODE_PAGES.get(encoding, ""))
+    return unicodedata.normalize("NFC", text)
 
 
 def encoding_warnings(source: Source) -> list[Diagnostic]:

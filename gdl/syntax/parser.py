@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import io
 import re
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from .layout import PLAIN, Lexeme, LexemeKind, Line, LineCache, nested_lines, ph
 from .mistakes import unexpected
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
+_given: list[lark.Lark] = []  # by `use_tables`
 
 
 @functools.cache
@@ -29,12 +31,25 @@ def _lark() -> lark.Lark:
     """Returns the parser. Its tables are slow to build, so Lark caches them, in the user's own folder as they are a
     pickle.
     """
+    if _given:
+        return _given[-1]
     cache: str | bool = False
     with contextlib.suppress(OSError):
         cache = str(platformdirs.user_cache_path("gdl", ensure_exists=True) / "grammar.cache")
     grammar = GRAMMAR.read_text(encoding="utf-8")
     starts = ["top", "statement", "expr"]
     return lark.Lark(grammar, parser="lalr", lexer="basic", start=starts, propagate_positions=True, cache=cache)
+
+
+def tables() -> bytes:
+    """Returns the parser's tables, for a Python that has no cache of its own and no time to build them."""
+    _lark().save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def use_tables(saved: bytes) -> None:
+    """Takes what `tables` gave, before anything is parsed. It is a pickle, so it must be trusted as code is."""
+    _given.append(lark.Lark.load(io.BytesIO(saved)))
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from gdl import model as m
 from gdl.model.types import NONE, Piece
 
 from ..core import program as c
-from ..engines.arrays import blank_ints, ints
+from ..engines.arrays import blank_ints, flat_ints, ints
 from ..lowering.areas import bounds
 from ..runtime.compiled import CompiledGame
 from ..runtime.layout import Place, joined
@@ -30,7 +30,7 @@ def dealer_for(game: CompiledGame) -> Dealer:
         containers=tuple(containers.values()),
         pieces=tuple(_pieces(game, sort, containers) for sort in secret_sorts(game)),
         secrets=tuple(_secret(game, each) for each in components if isinstance(each, m.Scalar) and not each.is_open),
-        owned=ints([(run.start, run.length) for run in layout.own_runs if run.is_by_seat]),
+        owned=flat_ints((run.start, run.length) for run in layout.own_runs if run.is_by_seat),
         spare=blank_ints(len(game.program.start)),
     )
 
@@ -61,7 +61,7 @@ def _pool(guesses: Sequence[Sequence[int]]) -> Pool:
     rng = random.Random(0)
     columns = [rng.sample([each[row * len(each) // POOL] for row in range(POOL)], POOL) for each in guesses]
     rows = zip(*columns, strict=True)
-    return Pool(ints(list(rows)), len(guesses))
+    return Pool(flat_ints(rows), len(guesses))
 
 
 def _likely(low: int, high: int, usual: int) -> range:
@@ -80,7 +80,7 @@ def _blotter(game: CompiledGame, seat: int) -> Blotter:
         kinds = len(pile.counts)
         wiped += pile.shown[: seat * kinds], pile.shown[(seat + 1) * kinds :]
     shown_pairs, wiped_pairs = ([(run.start, run.stop - run.start) for run in joined(runs)] for runs in (shown, wiped))
-    return Blotter(ints(sight.rules), ints(shown_pairs), ints(wiped_pairs), 1 << seat)
+    return Blotter(flat_ints(sight.rules), flat_ints(shown_pairs), flat_ints(wiped_pairs), 1 << seat)
 
 
 def _container(places: Sequence[Place]) -> Container:
@@ -103,7 +103,7 @@ def _secret(game: CompiledGame, scalar: m.Scalar) -> Secret:
     pools = [_pool([likely_values(game, scalar)]) for _ in range(CONTEXTS if sides else 1)]
     for pool in pools if scalar.initial[0] == NONE else ():
         pool.rows[::_STILL_UNSET] = ints([NONE] * len(range(0, POOL, _STILL_UNSET)))
-    return Secret(game.layout.places(scalar)[0].cells.start, blank_ints(scalar.copies), ints(padded), tuple(pools))
+    return Secret(game.layout.places(scalar)[0].cells.start, blank_ints(scalar.copies), flat_ints(padded), tuple(pools))
 
 
 def _pieces(game: CompiledGame, sort: m.Sort, containers: Mapping[m.Component, Container]) -> Pieces:

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-import numpy as np
 from attrs import frozen
 
 from gdl import limits
@@ -15,7 +14,7 @@ from gdl.diagnostics import UsageError, suggest
 from gdl.model.types import PLAYER
 
 from ..core import program as c
-from ..engines.arrays import Ints, blank_floats, blank_ints, floats, ints
+from ..engines.arrays import Ints, blank_floats, blank_ints, flat_ints, floats, ints
 from ..engines.engine import runner_for
 from ..engines.protocol import Job, Purpose, Runner, Setup, Stop, row_slots
 from ..runtime.compiled import CompiledGame
@@ -110,7 +109,7 @@ class KernelFactory:
         evaluator = ReferenceEvaluator(self.game, measures)
         evaluator.read(ints(self.game.program.start))
         has_wins = any(claim.kind.is_win for claim in self.game.lowered.endings)
-        wins, scores = np.zeros(self.width), np.zeros(self.width)
+        wins, scores = [0.0] * self.width, [0.0] * self.width
         for at, role in enumerate(measures.own, 1 + measures.common):
             unit = 1 / (4 + abs(evaluator.readings[at]))
             if role is Role.PROMISE:
@@ -122,8 +121,8 @@ class KernelFactory:
             elif role is Role.SCORE and not has_wins:
                 scores[at] = unit
         return Tuning(
-            win_weights=tuple(wins.tolist() * players),
-            score_weights=tuple(scores.tolist() * players),
+            win_weights=tuple(wins * players),
+            score_weights=tuple(scores * players),
             score_scale=0.0 if has_wins else 0.25,
         )
 
@@ -208,11 +207,11 @@ class KernelFactory:
         known = {DECLINE}.union(*names.values())
         if name not in known:
             raise UsageError(f"{self.game.title} offers no action called `{name}`. {suggest(name, known)}".strip())
-        flags = np.zeros((len(self.game.program.pauses), max(map(len, names.values()), default=1)), np.int32)
+        flags = [[False] * max(map(len, names.values()), default=1) for _ in self.game.program.pauses]
         for pause in self.game.program.pauses:
             if isinstance(pause, c.Choice):
-                flags[pause.index, : len(names[pause])] = [each == name for each in names[pause]]
-        return ints(flags)
+                flags[pause.index][: len(names[pause])] = [each == name for each in names[pause]]
+        return flat_ints(flags)
 
 
 def factory_for(game: CompiledGame, native: bool) -> KernelFactory:

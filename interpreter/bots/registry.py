@@ -169,12 +169,14 @@ class Player:
             return self._ask(evolve(view, history=moments), options, deal, rng)
         if self.kind == "random" or len(options) == 1 or (self.kind == "easy" and rng.random() < SLIPS):
             return rng.choice(options)
-        from . import search, sensible
+        from . import sensible
 
         deal = self._sampler(state, seat, rng, seconds / sharing, history, trial=0)
         try:
             if not self._searches:
                 return options[sensible.best_option(deal, seat, rng, brief)]
+            from . import search  # loads NumPy
+
             think = max((self._think or search.THINK) // sharing, 1)
             return options[search.best_option(deal, seat, rng, search.Effort(think, seconds / sharing, brief))]
         except NoSample:  # the rules leak a secret; guessing is better than peeking

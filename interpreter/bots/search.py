@@ -248,4 +248,4 @@ def _visible(game: CompiledGame) -> Ints:
             while_sealed = place.owner in (None, seat)
             for run in (place.cells, place.counts):
                 flags[: 1 + while_sealed, seat, run.start : run.stop] = 1
-    return ints(flags)
+    return ints(flags.ravel().tolist())

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +15,35 @@ import attrs
 from gdl import caching
 
 from .factory import KernelFactory, Rollout, Tuning
-from .tuning import tune
 
 _LOCK = threading.Lock()
+_suppliers: list[Callable[[KernelFactory], Tuning]] = []
 
 
 def tuning_for(factory: KernelFactory) -> Tuning:
     with _LOCK:
-        return _tuning(factory)
+        return _suppliers[-1](factory) if _suppliers else _tuning(factory)
+
+
+@contextlib.contextmanager
+def supplied_by(supplier: Callable[[KernelFactory], Tuning]) -> Iterator[None]:
+    """Within this block there is no self-play, and the supplier gives every game's tuning."""
+    _suppliers.append(supplier)
+    try:
+        yield
+    finally:
+        _suppliers.pop()
 
 
 @functools.lru_cache(maxsize=8)
 def _tuning(factory: KernelFactory) -> Tuning:
     path = caching.path_for("bots", _key(factory))
     if kept := caching.read(path):
-        return _decoded(json.loads(kept))
+        return decoded(json.loads(kept))
+    from .tuning import tune  # loads NumPy
+
     tuning = tune(factory)
-    caching.write(path, json.dumps(attrs.asdict(tuning)).encode())
+    caching.write(path, json.dumps(encoded(tuning)).encode())
     return tuning
 
 
@@ -45,7 +59,12 @@ def _release() -> str:
     return caching.code_version(Path(__file__).parents[1].rglob("*.py"))
 
 
-def _decoded(fields: dict[str, Any]) -> Tuning:
+def encoded(tuning: Tuning) -> dict[str, Any]:
+    """Return the tuning in a form that JSON can hold."""
+    return attrs.asdict(tuning)
+
+
+def decoded(fields: dict[str, Any]) -> Tuning:
     def frozen(value: Any) -> Any:
         if isinstance(value, dict):
             return Rollout(**value)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import array
+import itertools
+from collections.abc import Iterable
 from typing import TypeAlias
-
-import numpy as np
-import numpy.typing as npt
 
 # An item of a memoryview is a Python number, so arithmetic on it does not wrap as NumPy's does.
 Ints: TypeAlias = "memoryview[int]"  # of 32 bits
@@ -13,27 +13,27 @@ Longs: TypeAlias = "memoryview[int]"  # of 64 bits
 Floats: TypeAlias = "memoryview[float]"
 
 
-def ints(contents: npt.ArrayLike) -> Ints:
-    """Return a flat copy of the numbers as 32-bit integers.
+def ints(contents: Iterable[int]) -> Ints:
+    """Return a copy of the numbers as 32-bit integers.
 
     Every array from this module has a spare item after its end. A compiled kernel sends an out-of-range index to item
     0, and the spare item makes that safe even in an empty array.
     """
-    return np.append(np.asarray(contents, np.int32), np.int32(0)).data[:-1]
+    return memoryview(array.array("i", [*contents, 0]))[:-1]
 
 
-def floats(contents: npt.ArrayLike) -> Floats:
-    return np.append(np.asarray(contents, np.float64), 0.0).data.cast("B").cast("d")[:-1]
+def flat_ints(rows: Iterable[Iterable[int]]) -> Ints:
+    """Return the rows of a table, one after another."""
+    return ints(itertools.chain.from_iterable(rows))
+
+
+def floats(contents: Iterable[float]) -> Floats:
+    return memoryview(array.array("d", [*contents, 0.0])).cast("B").cast("d")[:-1]
 
 
 def blank_ints(size: int) -> Ints:
-    return np.zeros(size + 1, np.int32).data[:-1]
+    return memoryview(bytearray(4 * (size + 1))).cast("i")[:-1]
 
 
 def blank_floats(size: int) -> Floats:
-    return np.zeros(size + 1, np.float64).data.cast("B").cast("d")[:-1]
-
-
-def address_of(array: Ints | Floats) -> int:
-    address: int = np.asarray(array).ctypes.data
-    return address
+    return memoryview(bytearray(8 * (size + 1))).cast("d")[:-1]

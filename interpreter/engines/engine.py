@@ -9,17 +9,18 @@ import functools
 import os
 from collections import Counter
 from collections.abc import Callable
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from ..core.reference import Answer
 from ..lowering.notices import Landmark
 from ..runtime.compiled import CompiledGame
 from .arrays import ints
-from .protocol import WINNERS, Job, Matrix, Purpose, Results, Runner, Setup, Steps, Vector, row_slots
+from .protocol import WINNERS, Job, Matrix, Purpose, Results, Rows, Runner, Setup, Steps, Vector, row_slots
 from .reference import ReferenceRunner
-from .stepping import ReferenceStepper, Stepper
 from .traces import answers_in
+
+if TYPE_CHECKING:
+    from .stepping import Stepper
 
 
 @functools.cache
@@ -91,7 +92,7 @@ class Engine:
         runner.limit_turns(job.turn_limit)
         return runner
 
-    def _play(self, runner: Runner, job: Job, games: range) -> Matrix:
+    def _play(self, runner: Runner, job: Job, games: range) -> Rows:
         start = ints(job.start.snapshot.slots if job.start else self.game.program.start)
         return runner.play_games(start, games, WINNERS + len(row_slots(self.game)))
 
@@ -104,6 +105,8 @@ class Walker:
     """
 
     def __init__(self, game: CompiledGame, seed: int = 0, reference: bool = False) -> None:
+        import numpy as np
+
         self._game, self.is_native = game, not (reference or native_problem())
         self._runner = runner_for(game, Setup(seed, Purpose.GAME), self.is_native)
         self.slots: Vector = np.asarray(self._runner.slots)  # the runner's own slots, which change as play goes on
@@ -135,6 +138,8 @@ class Walker:
 
 
 def stepper_for(game: CompiledGame, size: int, restarts: bool) -> Stepper:
+    from .stepping import ReferenceStepper
+
     if native_problem():
         return ReferenceStepper(game, size, restarts)
     from .native.stepper import NativeStepper

@@ -6,12 +6,11 @@ A runner plays a game on raw slots. Bulk play, walking and the bots are written 
 from __future__ import annotations
 
 import enum
+import functools
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-import numpy as np
-import numpy.typing as npt
 from attrs import frozen
 
 from ..lowering.notices import Landmark
@@ -19,8 +18,13 @@ from ..runtime.compiled import CompiledGame
 from ..runtime.state import State
 from .arrays import Ints
 
-Vector = npt.NDArray[np.int32]
-Matrix = npt.NDArray[np.int32]
+if TYPE_CHECKING:  # a shared page has no NumPy, and its bots and tests use this module
+    import numpy as np
+    import numpy.typing as npt
+
+Vector: TypeAlias = "npt.NDArray[np.int32]"
+Matrix: TypeAlias = "npt.NDArray[np.int32]"
+Rows: TypeAlias = "Matrix | list[list[int]]"  # the reference runner gives lists
 
 # The columns of a game's row. There is a score for each seat, and the rule file's figures follow the scores.
 # FIRST is the seat that took the first turn, and CHOSEN is the number of choices that all the players made.
@@ -39,6 +43,8 @@ def row_slots(game: CompiledGame) -> list[int]:
 
 def win_shares(winners: npt.NDArray[np.integer], players: int) -> npt.NDArray[np.float64]:
     """Return each seat's share of the win, by game and seat. Each game's win is split evenly among its winners."""
+    import numpy as np
+
     won = winners[:, None] >> np.arange(players) & 1
     shares: npt.NDArray[np.float64] = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
     return shares
@@ -112,8 +118,18 @@ class Job:
 
 @frozen(eq=False)
 class Results:
-    rows: Matrix  # a row for each game that was played
+    _rows: Rows  # a row for each game that was played
     landmarks: Counter[Landmark]  # empty if the policy `needs_bots`
+
+    @functools.cached_property
+    def rows(self) -> Matrix:
+        import numpy as np
+
+        return np.asarray(self._rows, np.int32)
+
+    def column(self, at: int) -> list[int]:
+        """Return one column of `rows`, without using NumPy for the reference runner's games."""
+        return [row[at] for row in self._rows] if isinstance(self._rows, list) else self._rows[:, at].tolist()
 
 
 class Stop(enum.IntEnum):
@@ -203,7 +219,7 @@ class Runner(Protocol):
 
     # The methods below work on many games at once, since a call into machine code costs more than a small game.
 
-    def play_games(self, start: Ints, games: range, width: int) -> Matrix:
+    def play_games(self, start: Ints, games: range, width: int) -> Rows:
         """Play each game to its end and return a row for each. Stop after a game whose status is in `Setup.until`."""
 
     def advance(self, states: Matrix, answers: Vector) -> Steps:

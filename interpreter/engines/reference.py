@@ -8,8 +8,6 @@ import random
 from collections.abc import Callable, Sequence
 from typing import assert_never
 
-import numpy as np
-
 from gdl import limits
 
 from ..core import costs
@@ -28,6 +26,7 @@ from .protocol import (
     Matrix,
     Policy,
     Purpose,
+    Rows,
     Setup,
     Status,
     Steps,
@@ -236,18 +235,20 @@ class ReferenceRunner:
     def set_sealed(self, seats: int) -> None:
         self._sealed = seats
 
-    def play_games(self, start: Ints, games: range, width: int) -> Matrix:
+    def play_games(self, start: Ints, games: range, width: int) -> Rows:
         rows, results = [], row_slots(self._game)
         for number in games:
             self.restart(start, number)
             status = self.walk(Stop.NEVER)
             ending = (self.slots[at] if status == Status.FINISHED else 0 for at in results)
-            rows.append([status, self._turns, self._first, self._choices, *ending])
+            rows.append([int(status), self._turns, self._first, self._choices, *ending])
             if status in self._setup.until:
                 break
-        return np.array(rows, np.int32).reshape(-1, width)
+        return rows
 
     def advance(self, states: Matrix, answers: Vector) -> Steps:
+        import numpy as np
+
         states, reports = np.array(states, np.int32, order="C"), []
         for state, answer in zip(states, answers.tolist(), strict=True):
             self.restart(state.data, 0)
@@ -271,7 +272,7 @@ def _as_ints(numbers: Slots) -> Ints:
 def fault_of(game: CompiledGame, slots: Vector, answers: Sequence[int], reader: int) -> PlayError | None:
     """Return the error that the answers lead to from these slots, or None. Native code cannot word its faults."""
     runner = ReferenceRunner(game, Setup(0, Purpose.GAME))
-    runner.restart(np.array(slots, np.int32).data, 0)
+    runner.restart(_as_ints(slots.tolist()), 0)
     for answer in answers:
         if runner.answer(int(answer), Stop.PAUSES) != Status.PAUSED:
             break

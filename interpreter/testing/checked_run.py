@@ -9,6 +9,7 @@ from attrs import Factory, define, evolve, frozen
 from gdl import limits
 from gdl.diagnostics import Diagnostic
 
+from ..core import program as c
 from ..core.reference import Answer, Events, declines
 from ..engines.traces import apply_answer, play_answer
 from ..lowering.notices import Landmark
@@ -194,3 +195,12 @@ def _looping(state: State, forced: set[State], clock: Clock) -> Finding | None:
     else:
         forced.add(state)
     return None
+
+
+def possible(game: CompiledGame) -> set[Landmark]:
+    """Return the landmarks that are in a game's code, which leaves out what its settings turn off."""
+    program = game.program
+    bodies = [program.body, *(procedure.body for procedure in program.procedures)]
+    bodies += [each.texts[c.ChoiceText.REFUSALS] for each in program.pauses if isinstance(each, c.Choice)]
+    meanings = (game.lowered.meanings[s.meaning] for body in bodies for s in c.walk(body) if isinstance(s, c.Emit))
+    return {meaning for meaning in meanings if isinstance(meaning, Landmark)}

@@ -24,6 +24,7 @@ from ..runtime import views
 from ..runtime.compiled import CompiledGame
 from ..runtime.faults import PlayError
 from ..runtime.state import State
+from .checked_run import possible
 
 _MOVES_AT_FIRST_TABLE, _MOVES_AT_OTHERS = 3_000, 1_000
 _MASKINGS = 400  # different values of one secret that are looked at
@@ -184,15 +185,6 @@ def _is_kept(game: CompiledGame, area: Area, states: Matrix, seen: set[bytes]) -
                 if public[at] != whole[at] and not is_as_it_began:
                     return True
     return False
-
-
-def possible(game: CompiledGame) -> set[Landmark]:
-    """Return the landmarks that are in a game's code, which leaves out what its settings turn off."""
-    program = game.program
-    bodies = [program.body, *(procedure.body for procedure in program.procedures)]
-    bodies += [each.texts[c.ChoiceText.REFUSALS] for each in program.pauses if isinstance(each, c.Choice)]
-    meanings = (game.lowered.meanings[s.meaning] for body in bodies for s in c.walk(body) if isinstance(s, c.Emit))
-    return {meaning for meaning in meanings if isinstance(meaning, Landmark)}
 
 
 def idle_needs(game: CompiledGame) -> set[Landmark]:

@@ -16,6 +16,7 @@ from gdl.syntax import tree as t
 
 from ..lowering.notices import Landmark, LandmarkKind
 from . import coverage
+from .checked_run import possible
 from .exploring import Exploration
 
 _NAMED = 8  # squares or cards in one warning
@@ -28,7 +29,7 @@ def doubts(exploration: Exploration) -> list[Diagnostic]:
         return []
     model, seed = games[0].model, exploration.seed
     reached = exploration.reached | coverage.refusing_needs(games, exploration.choices, seed)
-    missed = {mark for game in games for mark in coverage.possible(game)} - reached
+    missed = {mark for game in games for mark in possible(game)} - reached
     missed |= set.intersection(*map(coverage.idle_needs, games)) - reached
     found = [*_of_landmarks(model, missed), *_of_components(model, coverage.unused(games, exploration.choices, seed))]
     files = list(reversed(model.rules.ancestors))

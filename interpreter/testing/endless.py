@@ -51,7 +51,7 @@ def rest_of(run: Run, seed: int, policy: Policy, limit: int) -> Job | None:
 def played_on(configuration: Configuration, run: Run, seed: int) -> list[Answer] | None:
     """Play on at random from a run. Return all the answers if the game passes the limit on turns, or else None."""
     job = rest_of(run, seed, Policy(), configuration.game.model.turn_limit)
-    if not job or configuration.engine.play(job).rows[0, STATUS] != Status.TOO_LONG:
+    if not job or configuration.engine.play(job).column(STATUS)[0] != Status.TOO_LONG:
         return None
     return [*run.answers, *configuration.engine.trace(job, 0)]
 
@@ -93,10 +93,10 @@ def _look_in(configuration: Configuration, shrinker: FaultShrinker) -> bool:
 def _another(configuration: Configuration, seed: int) -> Run | None:
     """Look through fresh games, and return one that leads to a dead end, if any does."""
     job = Job(seed, range(_LOOKED_THROUGH), configuration.game.model.turn_limit, until=(Status.TOO_LONG,))
-    rows = configuration.engine.play(job).rows
-    if rows[-1, STATUS] != Status.TOO_LONG:
+    statuses = configuration.engine.play(job).column(STATUS)
+    if statuses[-1] != Status.TOO_LONG:
         return None
-    found = earliest(configuration, configuration.engine.trace(job, len(rows) - 1), seed)
+    found = earliest(configuration, configuration.engine.trace(job, len(statuses) - 1), seed)
     return _without_idle_turns(configuration, found, seed) if _is_endless(found) else None
 
 
@@ -124,7 +124,7 @@ def _is_dead(configuration: Configuration, state: State, seed: int, scale: int =
     games = range(trials * scale)
     turns = max(configuration.game.model.turn_limit, _FEWEST_TRIAL_TURNS)
     job = Job(seed, games, turns, start=state, until=(Status.FINISHED, Status.FAULT))
-    return not state.is_over and configuration.engine.play(job).rows[-1, STATUS] not in job.until
+    return not state.is_over and configuration.engine.play(job).column(STATUS)[-1] not in job.until
 
 
 def earliest(configuration: Configuration, answers: Sequence[Answer], seed: int) -> Run:

@@ -1,12 +1,15 @@
 """Plays a rule file many times over, until something fails.
 
-All chance comes from streams of the run's seed, and effort is counted in moves and turns, never in seconds. Hypothesis
-is not used here: what it draws depends on its version, and on the constants in whatever modules are loaded.
+All chance comes from streams of the run's seed, and effort is counted in moves and turns, unless the run has a
+deadline. Hypothesis is not used here: what it draws depends on its version, and on the constants in whatever modules are
+loaded.
 """
 
 from __future__ import annotations
 
 import enum
+import itertools
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from attrs import Factory, define, evolve, frozen
@@ -21,8 +24,8 @@ from ..runtime.faults import PlayError
 from ..runtime.match import find, stream
 from ..runtime.records import Record
 from ..runtime.state import State, answer_of
-from . import coverage, endless, shrinking
-from .checked_run import MoveSource, Run, checked_run, ignoring_turn, inspection_cost, within
+from . import endless, shrinking
+from .checked_run import MoveSource, Run, checked_run, ignoring_turn, inspection_cost, possible, within
 from .configurations import MOST, Configuration, configurations
 from .findings import Finding, finding_of
 from .inspection import inspect_choice
@@ -37,6 +40,7 @@ _WATCHED_IN_ONE_GAME = 3_000  # moves; the engine plays the rest of the game
 _SAMPLED_CHOICES = 6  # of each watched game
 _LEAST_EFFORT = 0.05  # of a default run, however few games are asked for
 _GAMES_EACH = 250  # for a configuration, at least, since it takes as long to compile as many games do to play
+_MOST_IN_A_HURRY = 3  # configurations, in a run with a deadline
 _BULK_TURNS = 6_000_000  # in a run of the default length, so that a game of many turns plays fewer games
 _UNFINISHED = tuple(status for status in Status if status is not Status.FINISHED)
 
@@ -66,8 +70,8 @@ class Exploration:
     @property
     def unreached(self) -> list[Landmark]:
         """The landmarks that are in the code of some configuration that was played, but that no game reached."""
-        possible = {mark for configuration in self.played for mark in coverage.possible(configuration.game)}
-        return sorted(possible - self.reached, key=lambda mark: (mark.span.source.name, mark.span.start))
+        in_code = {mark for configuration in self.played for mark in possible(configuration.game)}
+        return sorted(in_code - self.reached, key=lambda mark: (mark.span.source.name, mark.span.start))
 
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is, and of how much
@@ -82,9 +86,13 @@ def explore(
     earlier: Record | None = None,
     unchecked: frozenset[str] = frozenset(),
     progress: Progress = lambda *_: None,
+    deadline: float | None = None,
 ) -> Exploration:
-    """Play until something fails. A game that failed `earlier` is tried first. `unchecked` properties are skipped."""
-    most = min(MOST, max(2, games // _GAMES_EACH)) if games else MOST
+    """Play until something fails. A game that failed `earlier` is tried first. `unchecked` properties are skipped.
+
+    With a `deadline`, which is a reading of `time.monotonic`, play goes on until then, however many games that is.
+    """
+    most = min(MOST, max(2, games // _GAMES_EACH)) if games else _MOST_IN_A_HURRY if deadline else MOST
     result = Exploration(configurations(files, players, settings or {}, seed, unchecked, most), seed)
     explorer = _Explorer(result, games, seed, progress)
     if earlier and (players in (None, len(earlier.seats))) and (settings or {}).items() <= earlier.settings.items():
@@ -92,7 +100,9 @@ def explore(
         configuration = Configuration(files, len(earlier.seats), earlier.settings, unchecked)
         if configuration.is_allowed:
             explorer.retry(configuration, earlier)
-    if not result.failure:
+    if deadline:
+        explorer.run_until(deadline)
+    elif not result.failure:
         explorer.run()
     return result
 
@@ -140,6 +150,14 @@ class _Explorer:
             if self.result.failure:
                 return
 
+    def run_until(self, deadline: float) -> None:
+        """Play ever larger rounds. The last is played out, so that a game that never ends is not taken for a slow one."""
+        for number in itertools.count():
+            if self.result.failure or (number and time.monotonic() >= deadline):
+                return
+            self.progress("Playing", self.result.games, 0)
+            self.round(self.plan(number), number, games=1 + number // 4, share=(number + 1) / _ROUNDS)
+
     def plan(self, number: int) -> Plan:
         """Plan a round. Each configuration first gets one of random play; after those, the defaults come up most."""
         found = self.result.configurations
@@ -166,9 +184,9 @@ class _Explorer:
             self.watch_one(plan, limit, seed)
         if games and not self.result.failure and (self.asked or self.turns <= _BULK_TURNS * effort):
             job = Job(seed, range(games), limit, policy, until=_failing(policy))
-            batch = self.play(configuration, job)
-            self.result.games += len(batch.rows)
-            self.turns += int(batch.rows[:, TURNS].sum())
+            turns = self.play(configuration, job).column(TURNS)
+            self.result.games += len(turns)
+            self.turns += sum(turns)
 
     def watch_one(self, plan: Plan, limit: int, seed: int) -> None:
         """Play one checked game. If it is long or costly, the configuration's engine finishes it."""
@@ -195,9 +213,10 @@ class _Explorer:
         """Plays on the engine, and notes a failure. `before` is the game up to the job's start."""
         batch = configuration.engine.play(job)
         self.result.reached |= set(batch.landmarks)
-        if (status := batch.rows[-1, STATUS]) not in job.until:
+        statuses = batch.column(STATUS)
+        if (status := statuses[-1]) not in job.until:
             return batch
-        answers = [*(before.answers if before else ()), *configuration.engine.trace(job, len(batch.rows) - 1)]
+        answers = [*(before.answers if before else ()), *configuration.engine.trace(job, len(statuses) - 1)]
         if status == Status.TOO_LONG:
             self.fail_to_end(configuration, answers)
             return batch

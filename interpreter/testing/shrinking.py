@@ -165,8 +165,9 @@ class FaultShrinker(Shrinker[Run]):
             games = range(max(1, budget // batches // (limit + overhead)))
             start = best.states[kept] if kept else None
             job = Job(rng.getrandbits(48), games, limit, ways[attempt % len(ways)], start)
-            rows = engine.play(job).rows
-            failing = sorted((int(rows[at, TURNS]), int(at)) for at in (rows[:, STATUS] == status).nonzero()[0])
+            batch = engine.play(job)
+            turns = batch.column(TURNS)
+            failing = sorted((turns[at], at) for at, ending in enumerate(batch.column(STATUS)) if ending == status)
             for _, number in failing[:3]:
                 answers = [*best.answers[:kept], *engine.trace(job, number)]
                 if self.offer(checked_run(configuration.game, replaying(answers), before + limit, inspect=False)):

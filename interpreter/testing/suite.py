@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from attrs import Factory, define, evolve
 
@@ -11,28 +11,15 @@ from gdl.diagnostics import Diagnostic
 from gdl.keywords import ClaimKind
 from gdl.syntax import tree as t
 
-from ..core.reference import Answer
-from ..engines.engine import native_problem
 from ..lowering.notices import LandmarkKind
-from ..runtime.compiled import CompiledGame, Files
+from ..runtime.compiled import Files
 from ..runtime.match import Match
 from ..runtime.records import Record
-from ..runtime.state import State
-from ..studies.state_graph import FaultFound, Unsolvable, list_positions
 from .added_needs import is_only_refused
-from .checked_run import Run, checked_run
-from .coverage import work_of_listing
-from .doubts import doubts
+from .checked_run import Run
 from .examples import run_example, unfit
 from .exploring import Exploration, Progress, explore
 from .findings import Finding, FindingKind
-
-# Each of these bounds the work of checking every position to about a second.
-_MOST_POSITIONS = 250_000
-_MOST_SLOTS = 15_000_000
-_MOST_MOVES = 1_500_000
-_MOST_WORK = 300_000_000  # in listing options, as the reference interpreter counts it
-_REFERENCE_SHARE = 50
 
 
 @define
@@ -75,12 +62,19 @@ class Suite:
             if finding and not self._set_aside(finding):
                 yield finding, match
 
-    def play(self, games: int | None, earlier: Record | None, progress: Progress) -> Exploration:
-        """Explore the game. A broken inherited property stops a run, so the run is begun again without that property."""
+    def play(
+        self, games: int | None, earlier: Record | None, progress: Progress, deadline: float | None = None
+    ) -> Exploration:
+        """Explore the game. A broken inherited property stops a run, so the run is begun again without that property.
+
+        With a deadline, all the time goes to play, and none to checking every position.
+        """
         unchecked = frozenset[str]()
         while True:
-            result = explore(self.files, self.players, self.settings, games, self.seed, earlier, unchecked, progress)
-            if not result.failure:
+            result = explore(
+                self.files, self.players, self.settings, games, self.seed, earlier, unchecked, progress, deadline
+            )
+            if not (result.failure or deadline):
                 self._prove(result, progress)
             finding = result.failure.finding if result.failure else None
             if not (finding and self._set_aside(finding)):
@@ -90,9 +84,11 @@ class Suite:
 
     def _prove(self, result: Exploration, progress: Progress) -> None:
         """Check every position of each configuration in turn, until one has too many."""
+        from .proving import proved  # loads NumPy
+
         self.positions = self.configurations_proved = 0
         for configuration in (each for each in result.configurations if each in result.played):
-            outcome = _proved(
+            outcome = proved(
                 configuration.game, result.choices, lambda listed: progress("Listing every position", listed, 0)
             )
             if isinstance(outcome, Run):
@@ -128,6 +124,8 @@ class Suite:
 
     def warnings(self, result: Exploration) -> list[Diagnostic]:
         """Return the warnings of `gdl check`, and then those about what never happened in play."""
+        from .doubts import doubts  # loads NumPy
+
         game = result.configurations[0].game
         unfitting = {problems[0].span for problems in game.model.broken_tests.values()}
         checked = [each for each in game.warnings if each.span not in unfitting]
@@ -156,27 +154,3 @@ def never_reached(model: m.Model, exploration: Exploration) -> list[Finding]:
         and name not in met
         and name not in model.broken_tests
     ]
-
-
-def _proved(game: CompiledGame, choices: Sequence[State], progress: Callable[[int], None]) -> int | Run | None:
-    """Return the number of positions if all are sound, the shortest game to a fault, or None if there are too many."""
-    share = _REFERENCE_SHARE if native_problem() else 1
-    limit = min(_MOST_POSITIONS, _MOST_SLOTS // len(game.program.start)) // share
-    most_moves = (
-        min(_MOST_MOVES, 4 * _MOST_SLOTS // len(game.program.start), _MOST_WORK // work_of_listing(game, choices))
-        // share
-    )
-    try:
-        return len(list_positions(game, limit, progress, most_moves=most_moves).numbers) - 1
-    except Unsolvable:
-        return None
-    except FaultFound as fault:
-        places = iter(fault.path)
-
-        def answer(state: State, _: int) -> Answer | None:
-            place = next(places, None)
-            return place if place is None or state.is_chance else state.encodings(state.to_move[0])[place]
-
-        run = checked_run(game, answer, game.model.turn_limit, inspect=False)
-        assert run.finding, "the engines disagree about this game"
-        return run

@@ -1,9 +1,11 @@
-"""A limit by the clock on shortening a failure. Nothing else in a test run looks at the time."""
+"""A limit by the clock on shortening a failure."""
 
 from __future__ import annotations
 
 import contextlib
+import math
 import threading
+import time
 from collections.abc import Iterator
 from contextvars import ContextVar
 
@@ -12,7 +14,7 @@ from ..engines.engine import Engine
 from ..engines.protocol import Job, Results
 from ..runtime.compiled import CompiledGame
 
-_EXPIRED: ContextVar[threading.Event | None] = ContextVar("expired", default=None)
+_DEADLINE = ContextVar("deadline", default=math.inf)
 
 
 class OutOfTime(Exception):
@@ -21,37 +23,42 @@ class OutOfTime(Exception):
 
 def check_time() -> None:
     """Raises OutOfTime inside a `time_limit` that has passed."""
-    expired = _EXPIRED.get()
-    if expired and expired.is_set():
+    if time.monotonic() >= _DEADLINE.get():
         raise OutOfTime
 
 
 @contextlib.contextmanager
 def time_limit(seconds: float, halt_native_code: bool) -> Iterator[None]:
-    expired, finished = threading.Event(), threading.Event()
-    halting: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
-    if halt_native_code:
-        from ..engines.native.halting import halted
+    deadline = time.monotonic() + min(seconds, threading.TIMEOUT_MAX)
+    token = _DEADLINE.set(deadline)
+    try:
+        with _halting_at(deadline) if halt_native_code else contextlib.nullcontext():
+            yield
+    finally:
+        _DEADLINE.reset(token)
 
-        halting = halted()
+
+@contextlib.contextmanager
+def _halting_at(deadline: float) -> Iterator[None]:
+    """Stop compiled code at the deadline. That takes a thread, since compiled code never looks at the clock."""
+    from ..engines.native.halting import halted
+
+    finished = threading.Event()
 
     def wait() -> None:
-        if not finished.wait(min(seconds, threading.TIMEOUT_MAX)):
-            expired.set()
-            with halting:
-                finished.wait()
+        while (left := deadline - time.monotonic()) > 0:
+            if finished.wait(min(left, threading.TIMEOUT_MAX)):
+                return
+        with halted():
+            finished.wait()
 
-    if seconds <= 0:
-        expired.set()
     timer = threading.Thread(target=wait, daemon=True)
-    token = _EXPIRED.set(expired)
     timer.start()
     try:
         yield
     finally:
         finished.set()
         timer.join()
-        _EXPIRED.reset(token)
 
 
 class TimedEngine(Engine):

@@ -1,11 +1,10 @@
-// The page's link to the server: its seat token, its requests, and the socket that keeps it in step.
+// The page's link to its table: its seat token, its requests, and the messages that keep it in step.
 import { notify } from "./dom.js";
+import { send, subscribe } from "./transport.js";
 
 const REMEMBERED = 20; // tokens
 const GATHER = 15; // ms
 export const state = {}; // all that the server has sent, each entry at its latest
-let socket = null;
-let retryTimer = null;
 let listener = null;
 const pending = new Map(); // the answers that are awaited, by request
 let undrawn = null; // what has come since the page was last drawn
@@ -41,8 +40,7 @@ export function goBack(at) {
 // Sends a request, and gives the status and the answer. The status is 0 if nothing came back.
 export async function request(path, body = {}) {
   try {
-    const response = await fetch(path, { method: "POST", body: JSON.stringify({ token, ...body }) });
-    return { status: response.status, answer: await response.json() };
+    return await send(path, { token, ...body });
   } catch {
     return { status: 0, answer: { reason: "The table cannot be reached. Try again in a moment." } };
   }
@@ -73,27 +71,13 @@ export async function sit(...places) {
   return answer !== null;
 }
 
-export function connect() {
-  clearTimeout(retryTimer);
-  if (socket) {
-    socket.onclose = null;
-    socket.onmessage = null;
-    socket.close();
-  }
+function greeting() {
   remembered = stored("localStorage", "tokens", []);
-  const address = new URL("screen", location.href);
-  address.protocol = location.protocol === "https:" ? "wss:" : "ws:";
-  const opened = new WebSocket(address);
-  socket = opened;
-  opened.onopen = () => {
-    opened.send(JSON.stringify({ token, remembered }));
-    notify("");
-  };
-  opened.onmessage = (message) => receive(JSON.parse(message.data));
-  opened.onclose = () => {
-    notify("The table cannot be reached. Nothing is lost; trying again…", true);
-    retryTimer = setTimeout(connect, 700);
-  };
+  return { token, remembered };
+}
+
+export function connect() {
+  subscribe(greeting, receive);
 }
 
 // Messages that come faster than the page can draw are drawn as one.
@@ -112,6 +96,7 @@ function draw() {
   if (news.fresh) for (const name of Object.keys(state)) delete state[name];
   Object.assign(state, news);
   listener(news);
+  document.dispatchEvent(new CustomEvent("drawn", { detail: news }));
 }
 
 export function listen(onNews) {

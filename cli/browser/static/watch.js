@@ -6,15 +6,20 @@ function line({ text, is_excerpt: isExcerpt }) {
   return create("span", { textContent: `${text}\n`, className: isExcerpt ? "excerpt" : "" });
 }
 
+// Gives an element for each error and warning.
+export function problems({ errors, warnings }) {
+  const problem = (kind) => (lines) => create("pre", { className: `problem ${kind}`, tabIndex: 0 }, ...lines.map(line));
+  return [...errors.map(problem("error")), ...warnings.map(problem("warning"))];
+}
+
 export function showWatch(watch) {
   $("watch").hidden = !watch;
   document.body.classList.toggle("watched", Boolean(watch));
   if (!watch) return;
-  const { outcome, errors, warnings, test } = watch;
-  const problem = (className) => (lines) => create("pre", { className, tabIndex: 0 }, ...lines.map(line));
+  const { outcome, errors, test } = watch;
   $("watch").dataset.state = errors.length ? "failed" : test.state;
   $("watch-outcome").textContent = outcome;
-  $("watch-problems").replaceChildren(...errors.map(problem("error")), ...warnings.map(problem("warning")));
+  $("watch-problems").replaceChildren(...problems(watch));
   $("watch-verdict").textContent = test.summary;
   $("watch-findings").replaceChildren(...test.findings.map((textContent) => create("li", { textContent })));
   $("watch-report").hidden = !test.report;

@@ -9,8 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from ...engines.arrays import address_of
 from ...engines.native import machine_code
+from ...engines.native.memory import address_of
 from .expressions import FLOAT, FOREIGN, INT, Array, Type
 from .statements import Kernels
 

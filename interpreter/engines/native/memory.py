@@ -14,6 +14,7 @@ import numpy as np
 from gdl.source import Source, Span
 
 from ...core import program as c
+from ..arrays import Floats, Ints
 from ..protocol import Vector
 from .ir import Function, Module, Value
 from .vectors.bitboards import Bitboards, bitboard_count, has_bitboards
@@ -164,3 +165,8 @@ def unrolled_range(f: Function, count: int) -> Iterator[Value]:
     else:
         with f.count(count) as index:
             yield index
+
+
+def address_of(array: Ints | Floats) -> int:
+    address: int = np.asarray(array).ctypes.data
+    return address

@@ -16,12 +16,12 @@ from attrs import define, frozen
 from ...core import program as c
 from ...runtime.compiled import CompiledGame
 from ...runtime.match import stream
-from ..arrays import Floats, Ints, Longs, address_of, blank_ints
+from ..arrays import Floats, Ints, Longs, blank_ints
 from ..protocol import NO_ANSWER, Matrix, Purpose, Setup, Steps, Stop, Vector, row_slots
 from .compiler import STEP_REGISTERS, Code, compiled
 from .halting import interruptible
 from .machine_code import Effort
-from .memory import Register
+from .memory import Register, address_of
 from .shortcuts import WRITTEN
 
 CHECKED_ONE_IN = 1024  # bulk play checks every option for errors in one game of this many; see `picking.py`

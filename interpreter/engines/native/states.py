@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from ...core.reference import Encoding, padded
 from ...runtime.compiled import CompiledGame
 from ...runtime.state import UNKNOWN_SEAT, Slots, Snapshot
-from ..arrays import address_of
 from ..protocol import Purpose, Setup
+from .memory import address_of
 from .packing import SLOT, row_widths, unpacked
 from .runner import code_for, runner_of
 

@@ -2,10 +2,8 @@ import os
 import shutil
 
 import pytest
-from browsing import Device
+from browsing import QUIET, Device
 from serving import Server
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ def play_an_evening(game, bot):
 
     token = post("/sit", name="Ann")["token"]
     assert store.lobby == ["Ann"]
-    pages = Pages(room, "http://localhost/", is_local=True)
+    pages = Pages(room)
     with BotRunner(room), Feed(pages, {"token": token}, lambda: None) as feed:
         post("/start", token=token)
         if room.table.match.question:

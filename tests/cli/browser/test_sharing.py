@@ -21,7 +21,7 @@ class SharedDevice:
         for name in names:
             self.token = self.post("/sit", name=name, share=self.token is not None)["token"]
         self.post("/start")
-        self.pages = Pages(self.room, "http://localhost/", is_local=True)
+        self.pages = Pages(self.room)
 
     def post(self, route, **body):
         answers = []

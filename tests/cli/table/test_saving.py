@@ -292,7 +292,7 @@ def test_the_terminal_does_work_in_step_with_the_length_of_the_game(run, write, 
 def test_a_late_move_in_the_browser_costs_what_an_early_one_does(write, save, work):
     game = load(write(COUNTING))
     room = Room(Lobby(Setup.like(Match(game, PEOPLE, seed=1), None)), SeatTokens(), 0, DiskStore(), LoopExecutor())
-    pages, costs, told = Pages(room, "http://localhost/", is_local=True), [], None
+    pages, costs, told = Pages(room), [], None
     with contextlib.closing(room):
         room.begin(Match(game, PEOPLE, seed=1), save)
         for number in range(400):

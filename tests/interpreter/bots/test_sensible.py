@@ -294,7 +294,7 @@ def test_tuning_is_repeatable_and_a_damaged_cache_is_made_anew(climb, tmp_path, 
         == tuning.tune(KernelFactory(climb, native=False))
     )
     assert path.read_bytes() == kept
-    monkeypatch.setattr(tuning_cache, "tune", None)
+    monkeypatch.setattr("gdl.interpreter.bots.tuning.tune", None)
     assert tuning_cache.tuning_for(KernelFactory(climb, native=False)) == first
 
 

@@ -42,6 +42,12 @@ def use_the_verdicts():
     assert any("earlier(sticks) - 2" in line for line in verdict["suggestions"])
 
 
+def use_sharing():
+    gdl("share sticks.gdl --out site")
+    assert "Sticks" in Path("site/index.html").read_text(encoding="utf-8")
+    gdl("share sticks.gdl --out site --runtime site", status=2)  # which is not Pyodide
+
+
 def use_the_strategies():
     class Sticks(GameMachine):
         game = Game.load("sticks.gdl")
@@ -67,4 +73,5 @@ if __name__ == "__main__":
     Path("sticks.gdl").write_text(STICKS, encoding="utf-8")
     Path("greedy.gdl").write_text(GREEDY, encoding="utf-8")
     use_the_verdicts()
+    use_sharing()
     use_the_strategies()
