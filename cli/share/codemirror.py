@@ -70,7 +70,7 @@ def files() -> dict[str, str]:
 
 
 def _fetched() -> dict[str, str]:
-    problem, found = "--runtime also copies in the editor, CodeMirror, which npm has to fetch once", {}
+    problem, found = "--runtime also copies in the editor, CodeMirror, which npm has to fetch once", dict[str, str]()
     if not (npm := shutil.which("npm")):
         raise GdlError(f"{problem}. Install npm, or leave out --runtime.")
     with tempfile.TemporaryDirectory() as folder:
