@@ -2,8 +2,10 @@
 
 1. Random games show how long a game is, which way the score is good, and what the secrets tend to be.
 2. Games among bots that try each option once give the positions to which the judge's weights are fitted.
-3. Matches decide between the fitted weights and the rules' own, and whether a slower rollout is worth its time.
-4. The result plays against random bots. If its measures mislead it, a simpler bot takes its place.
+3. Where cards are chosen, quick games teach the odds with which to pick each one.
+4. Matches decide between the fitted weights and the rules' own, whether a slower rollout is worth its time, and whether the
+   cards' odds do better still.
+5. The result plays against random bots. If its measures mislead it, a simpler bot takes its place.
 
 No clock is read. Effort is estimated from counts, in units of about a nanosecond, so the result is the same anywhere.
 """
@@ -101,8 +103,9 @@ def _damped(cost: int) -> int:
     return 1 + min(cost, math.isqrt(cost * _LONG_LOOPS))
 
 
-def _odds(logs: Array) -> tuple[float, ...]:
-    return tuple(rounded(math.exp(each)) for each in logs.tolist())
+def _by_odds(tuning: Tuning, logs: Array) -> Tuning:
+    """Return a bot that tries no option, and picks by the odds that have these logarithms."""
+    return evolve(tuning, rollout=AT_RANDOM, odds=tuple(rounded(math.exp(each)) for each in logs.tolist()))
 
 
 def tune(factory: KernelFactory) -> Tuning:
@@ -155,24 +158,34 @@ class _Tuner:
             best = self._scaled(best, practice.positions)
         else:
             best = self._learned(best, at_random.positions + practice.positions)
-        best, own_play = self._best_rollout(best)
+        own_play = self._play(best)
+        is_stuck = at_random.is_flat and own_play.is_flat
+        logs = None if self.is_steered else self._learned_odds(best, is_stuck)
+        if logs is not None and self._plainly_wins(by_odds := _by_odds(best, logs), best):
+            return by_odds
+        best, own_play = self._best_rollout(best, own_play)
         chooser = own_play.games.chosen
         blind = [kind for kind, looks in enumerate(chooser.looked) if looks >= _LOOKS and not chooser.mattered[kind]]
         best = evolve(best, blind=tuple(blind))
         if self.is_steered:
             return best
-        return self._with_leanings(self._held_to_random(best, own_play), at_random.is_flat and own_play.is_flat)
+        held = self._held_to_random(best, own_play)
+        if logs is None:
+            return held
+        return self._with_leanings(held, own_play if held is best else self._play(held), logs, is_stuck)
 
-    def _with_leanings(self, best: Tuning, is_stuck: bool) -> Tuning:
-        """Return a bot that has learned a worth for each card, if one beats this bot, and otherwise this bot."""
-        if (logs := self._learned_odds(best, is_stuck)) is None:
-            return best
-        by_odds = evolve(best, rollout=AT_RANDOM, odds=_odds(logs))
-        own_play = self._play(best)
-        if (is_stuck and not own_play.values.std()) or self._beats(by_odds, best, own_play, margin=0.0):
+    def _plainly_wins(self, challenger: Tuning, holder: Tuning) -> bool:
+        """Whether the challenger nearly always beats both random bots and the holder, so that no more need be tried."""
+        rivals = () if self.is_cooperative else (evolve(holder, rollout=AT_RANDOM), holder)
+        return bool(rivals) and all(self._play(challenger, each).in_turn().mean() >= _GOOD_ENOUGH for each in rivals)
+
+    def _with_leanings(self, best: Tuning, own_play: _Series, logs: Array, is_stuck: bool) -> Tuning:
+        """Return a bot that goes by the cards' odds, alone or beside its judge, if one clearly beats this bot."""
+        by_odds = _by_odds(best, logs)
+        if (is_stuck and not own_play.values.std()) or self._beats(by_odds, best, own_play, 2 * _WORTH_IT):
             return by_odds
         leaning = evolve(best, worths=tuple(rounded(_LEANING * each) for each in logs.tolist()))
-        return leaning if best.rollout.tries and self._beats(leaning, best, own_play, margin=0.0) else best
+        return leaning if best.rollout.tries and self._beats(leaning, best, own_play, _WORTH_IT) else best
 
     def _learned_odds(self, tuning: Tuning, is_stuck: bool) -> Array | None:
         """Return the logarithm of each topic's odds, from rounds of quick games in which no option is tried.
@@ -182,7 +195,7 @@ class _Tuner:
         topics = self.factory.topics
         logs, step, boldness = np.zeros(topics.count), np.zeros(topics.count), 1.0
         for _ in range(_LEANING_ROUNDS if topics.cards or is_stuck else 0):
-            series = self._play(evolve(tuning, rollout=AT_RANDOM, odds=_odds(logs)), share=_LEANING_SHARE)
+            series = self._play(_by_odds(tuning, logs), share=_LEANING_SHARE)
             card_picks = series.surplus[:, :, topics.cards].var(axis=0).sum(axis=1).mean()
             if series.count < _FEWEST_GAMES or not (is_stuck or card_picks >= 1):
                 break
@@ -280,9 +293,8 @@ class _Tuner:
         says_nothing = not any(scaled[at] for at, weight in enumerate(by_rules.win_weights) if weight)
         return learned if says_nothing or self._beats(learned, plain, self._play(plain), margin=0.0) else plain
 
-    def _best_rollout(self, best: Tuning) -> tuple[Tuning, _Series]:
+    def _best_rollout(self, best: Tuning, own_play: _Series) -> tuple[Tuning, _Series]:
         """Return the tuning with the best rollout that is worth its time, and some of its games against itself."""
-        own_play = self._play(best)
         trials = own_play.games.chosen.trials / own_play.count / self.players
         length = own_play.rows[:, TURNS].mean()
         rollouts = [Rollout(_TRIES, Stop.CHOICES), Rollout(_TRIES, Stop.NEVER, self.players - 1)]

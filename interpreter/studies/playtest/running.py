@@ -120,7 +120,8 @@ class _Runner:
         return lambda done: self._progress(doing, done, games if math.isinf(self._budget.seconds) else 0)
 
     def _simulate(self, kind: str) -> Simulation:
-        kept, games = list[Matrix | None](), self._budget.games
+        kept: list[Matrix | None] = []
+        games = self._budget.games
         counter, seconds = self._counter(f"Games of {kind} bots", games), self._seconds(kind)
         table = self._table(kind, kind)
         result = simulate(table, games, self._workers, counter, lambda each: kept.append(each.rows), seconds=seconds)
