@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import array
 import itertools
+import mmap
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -11,6 +12,7 @@ from typing import TypeAlias
 Ints: TypeAlias = "memoryview[int]"  # of 32 bits
 Longs: TypeAlias = "memoryview[int]"  # of 64 bits
 Floats: TypeAlias = "memoryview[float]"
+_LARGE = 1 << 20  # bytes
 
 
 def ints(contents: Iterable[int]) -> Ints:
@@ -31,9 +33,14 @@ def floats(contents: Iterable[float]) -> Floats:
     return memoryview(array.array("d", [*contents, 0.0])).cast("B").cast("d")[:-1]
 
 
+def _zeros(size: int) -> memoryview[int]:
+    """Return so many bytes. Most of a large array is never used, so it is mapped, and gets its pages only as needed."""
+    return memoryview(mmap.mmap(-1, size, access=mmap.ACCESS_COPY) if size > _LARGE else bytearray(size))
+
+
 def blank_ints(size: int) -> Ints:
-    return memoryview(bytearray(4 * (size + 1))).cast("i")[:-1]
+    return _zeros(4 * (size + 1)).cast("i")[:-1]
 
 
 def blank_floats(size: int) -> Floats:
-    return memoryview(bytearray(8 * (size + 1))).cast("d")[:-1]
+    return _zeros(8 * (size + 1)).cast("d")[:-1]
