@@ -159,7 +159,8 @@ class _Tuner:
         else:
             best = self._learned(best, at_random.positions + practice.positions)
         own_play = self._play(best)
-        is_stuck = at_random.is_flat and own_play.is_flat
+        has_aim = self.game.model.score is not None or any(each.kind.is_win for each in self.game.lowered.endings)
+        is_stuck = has_aim and at_random.is_flat and own_play.is_flat
         logs = None if self.is_steered else self._learned_odds(best, is_stuck)
         if logs is not None and self._plainly_wins(by_odds := _by_odds(best, logs), best):
             return by_odds
@@ -182,7 +183,7 @@ class _Tuner:
     def _with_leanings(self, best: Tuning, own_play: _Series, logs: Array, is_stuck: bool) -> Tuning:
         """Return a bot that goes by the cards' odds, alone or beside its judge, if one clearly beats this bot."""
         by_odds = _by_odds(best, logs)
-        if (is_stuck and not own_play.values.std()) or self._beats(by_odds, best, own_play, 2 * _WORTH_IT):
+        if self._beats(by_odds, best, own_play, 0.0 if is_stuck else 2 * _WORTH_IT):
             return by_odds
         leaning = evolve(best, worths=tuple(rounded(_LEANING * each) for each in logs.tolist()))
         return leaning if best.rollout.tries and self._beats(leaning, best, own_play, _WORTH_IT) else best
@@ -204,7 +205,8 @@ class _Tuner:
             if not self.is_cooperative:
                 results = results - results.mean(axis=1, keepdims=True)
             elif series.is_flat:  # nobody gets anywhere yet, so the table learns first to last longer
-                results = np.repeat(series.rows[:, TURNS, None], self.players, axis=1).astype(np.float64)
+                lasted = series.rows[:, TURNS] * (series.rows[:, STATUS] == Status.FINISHED)  # stalling gains nothing
+                results = np.repeat(lasted[:, None], self.players, axis=1).astype(np.float64)
             before, surplus = step, series.surplus.reshape(-1, topics.count)
             step = fitting.step_of_odds(surplus, (results - results.mean(axis=0)).ravel())
             if (surplus @ step) @ (surplus @ before) < 0:  # the last step went too far

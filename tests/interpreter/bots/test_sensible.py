@@ -224,6 +224,22 @@ shared win across after turn when turn_number is 12 and not has_fallen
     assert wins(EngineWithBots(game).play(job(200, sensible=3)).rows, 0) > 0.5
 
 
+@pytest.mark.native
+def test_a_table_that_cannot_win_does_not_learn_to_stall(write):
+    game = load(
+        write("""game "Hopeless"
+players 2
+value steps = 0
+turn: must wait, go
+action wait: say "Wait."
+action go: set steps = steps + 1
+end done when steps is 4
+win never when steps is 5
+""")
+    )
+    assert EngineWithBots(game).play(job(100, sensible=3)).rows[:, TURNS].mean() < 12
+
+
 def test_it_sees_how_many_moves_it_leaves_a_rival(write):
     game = load(
         write("""game "Penned"

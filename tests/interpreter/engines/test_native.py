@@ -249,5 +249,5 @@ def test_nothing_is_compiled_before_the_first_prompt(write):
     bot_first = write('variant "Bot first" of tic_tac_toe\nfirst player = players[2]\n')
     result = gdl("play", bot_first, "--humans", "Ann", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "Ann>" in result.stdout
-    assert "gdl.interpreter.bots.search" in result.stderr
+    assert "gdl.interpreter.bots.kernels.choosing" in result.stderr
     assert "llvmlite" not in result.stderr
