@@ -28,10 +28,10 @@ ROWS = [  # our file, players, OpenSpiel's game, the target
     ("switch_house", 4, "connect_four", 0.3),
     ("chess", 2, "chess", 2),
     (HERE / "games/short_go.gdl", 2, "go(board_size=9)", 2),
-    (HERE / "games/short_morris.gdl", 2, "nine_mens_morris", 2),
+    (HERE / "games/short_morris.gdl", 2, "nine_mens_morris", 3),
     ("backgammon", 2, "backgammon", 2),
     ("gin_rummy", 2, "gin_rummy", 2),
-    ("hearts", 4, "hearts", 2),
+    ("hearts", 4, "hearts", 3),
     ("kalah", 2, "mancala", 1),
 ]
 

@@ -18,6 +18,7 @@ from . import halting
 
 _HUGE = 3_000_000  # characters of LLVM's text; a longer text is not optimized, as that would take minutes
 _LARGE = 400_000  # characters; in a longer text, unrolling loops takes too long
+_RECIPE = 2  # part of the cache's key, to be raised whenever the passes change
 _SLOW = 20_000  # characters; a shorter text compiles so quickly that it is not cached
 
 
@@ -47,7 +48,7 @@ def linked(text: str, effort: Effort = Effort.FULL) -> llvm.ExecutionEngine:
     level = 0 if len(text) > _HUGE else max(effort.value, 1)
     processor, triple = _processor(), llvm.get_process_triple()
     machine = llvm.Target.from_triple(triple).create_target_machine(*processor, opt=level, jit=True)
-    key = repr((llvmlite.__version__, llvm.llvm_version_info, triple, processor, effort, text))
+    key = repr((_RECIPE, llvmlite.__version__, llvm.llvm_version_info, triple, processor, effort, text))
     path = caching.path_for("native", key)
     kept = caching.read(path)
     module = llvm.parse_assembly("") if kept else _optimized(text, machine, level, effort)
@@ -65,7 +66,8 @@ def _optimized(text: str, machine: llvm.TargetMachine, level: int, effort: Effor
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=level)
-    options.loop_vectorization = options.slp_vectorization = False  # `vectors/` does that, where it pays
+    options.loop_vectorization = True  # for copies, fills and sums; `vectors/` deals with the loops that test
+    options.slp_vectorization = False
     options.loop_unrolling = level > 1 and len(text) < _LARGE
     builder = llvm.create_pass_builder(machine, options)
     if effort is Effort.LEAST and level:

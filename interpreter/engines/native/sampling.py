@@ -26,7 +26,7 @@ from .vectors.symbolic import UNKNOWN, has_unknown, over_approximated, rewritten
 
 _MOST_TICKETS = 1 << 48
 _MOST_YIELDS = 64
-_CHEAP_TRIES = 24  # the tries that are made before all the options are listed instead
+_CHEAP_TRIES = 64  # the tries that are made before all the options are listed instead
 _COSTLY_TRIES = 1_000  # the same, if testing an option takes a loop; never more than there are tickets
 
 
