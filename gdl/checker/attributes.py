@@ -27,7 +27,7 @@ def attribute(scope: Scope, span: Span, subject: m.Expr, name: t.Name) -> m.Expr
     if name.text in scope.context.doubtful:
         raise Reported
     rules = scope.context.rules
-    if name.text in rules.removed or (name.span.source in rules.for_any_game and rules.declaration(name.text)):
+    if name.text in rules.removed or rules.is_out_of_reach(name):
         raise names.unknown(scope, name)
     known = known_attributes(scope, subject.type)
     fallback = f"It has {listed(known[:15])}." if known else ""

@@ -141,7 +141,7 @@ def unknown(scope: Scope, name: t.Name, keywords: tuple[str, ...] = (), fallback
         hint = "Remove or change this too, or `replace` it instead of removing it."
         note = Note("it is removed here", removal.target.span)
         return error(f"`{name.text}` has been removed", name.span, hint, note)
-    if name.span.source in context.rules.for_any_game and context.rules.declaration(name.text):
+    if context.rules.is_out_of_reach(name):
         hint = 'Name the game in its first line, like `variant "Ours" of switch_house`.'
         return error(f"this variant is for any game, so it cannot use this game's `{name.text}`", name.span, hint)
     return _unknown_declaration(scope, name, keywords) if keywords else _unknown_value(scope, name, fallback)

@@ -136,6 +136,10 @@ class RuleSet:
         """Whether an `intended` line names this declaration."""
         return any(isinstance(doubt, t.Name) and self.key_of(doubt.text) == key for doubt in self.intended())
 
+    def is_out_of_reach(self, name: t.Name) -> bool:
+        """Whether this is one of the game's own names, used in a variant that is for any game."""
+        return name.span.source in self.for_any_game and self.declaration(name.text) is not None
+
     def can_mean(self, name: t.Name, declared: t.Name, is_built_in: bool) -> bool:
         """Whether a name in a formula stands for the declaration that is spelled alike.
 

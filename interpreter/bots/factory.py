@@ -32,6 +32,7 @@ from .topics import topics_of
 
 T = TypeVar("T")
 _JITTER = 0.03  # noise, as a share of a win, so that games without chance do not all go the same way
+USUAL_SCALE = 0.25  # the score's scale, until games show how much the score varies
 _LOCK = threading.Lock()
 
 
@@ -108,7 +109,7 @@ class KernelFactory:
         measures, players = self.measures, self.game.players
         evaluator = ReferenceEvaluator(self.game, measures)
         evaluator.read(ints(self.game.program.start))
-        has_wins = any(claim.kind.is_win for claim in self.game.lowered.endings)
+        has_wins = self.game.lowered.can_be_won
         wins, scores = [0.0] * self.width, [0.0] * self.width
         for at, role in enumerate(measures.own, 1 + measures.common):
             unit = 1 / (4 + abs(evaluator.readings[at]))
@@ -123,7 +124,7 @@ class KernelFactory:
         return Tuning(
             win_weights=tuple(wins * players),
             score_weights=tuple(scores * players),
-            score_scale=0.0 if has_wins else 0.25,
+            score_scale=0.0 if has_wins else USUAL_SCALE,
         )
 
     def runner(self, seed: int, purpose: Purpose) -> Runner:

@@ -38,7 +38,7 @@ from ..engines.protocol import (
 from ..engines.reference import ReferenceRunner
 from . import fitting
 from .dealers import pools_of
-from .factory import AT_RANDOM, GLANCE, KernelFactory, Rollout, Tuning
+from .factory import AT_RANDOM, GLANCE, USUAL_SCALE, KernelFactory, Rollout, Tuning
 from .fitting import Array, Positions, rounded
 from .kernels.choosing import MOST_TRIALS
 from .kernels.dealing import POOL
@@ -65,7 +65,7 @@ _LEANING_ROUNDS, _LEANING_SHARE = 10, 0.4  # rounds of learning the cards' odds,
 _MOST_LOG = 12.0  # of a topic's odds
 _LEANING = 0.002  # what the logarithm of those odds is worth beside a judge's values, where a win is 1
 _SCORE_IN_LEARNING = 0.5  # what a standard deviation of the score is worth there, since it says more than a bare win
-_USUAL_SCALE, _RARELY = 0.25, 0.03
+_RARELY = 0.03  # a series is flat if fewer than this share of its games had an unusual result
 _SAMPLED_MOVES = 60  # how many moves are played on the reference interpreter, to learn what a move costs
 _SAMPLED_WORK = 2_000_000
 _LONG_LOOPS = 2_000
@@ -159,7 +159,7 @@ class _Tuner:
         else:
             best = self._learned(best, at_random.positions + practice.positions)
         own_play = self._play(best)
-        has_aim = self.game.model.score is not None or any(each.kind.is_win for each in self.game.lowered.endings)
+        has_aim = self.game.model.score is not None or self.game.lowered.can_be_won
         is_stuck = has_aim and at_random.is_flat and own_play.is_flat
         logs = None if self.is_steered else self._learned_odds(best, is_stuck)
         if logs is not None and self._plainly_wins(by_odds := _by_odds(best, logs), best):
@@ -261,7 +261,7 @@ class _Tuner:
             sharing = np.count_nonzero(shares[won], axis=1)
             tuning = evolve(tuning, prize=rounded((0.5 * sharing + 0.5).mean()))
         if self.game.model.score and not won.any():  # a score that never varied at random may yet be raised
-            tuning = evolve(tuning, score_scale=_USUAL_SCALE)
+            tuning = evolve(tuning, score_scale=USUAL_SCALE)
         if len(rows) and scores.std():
             trend = ((shares - shares.mean()) * (scores - scores.mean())).mean()
             scale = (-1 if trend < -1e-9 else 1) / scores.std()

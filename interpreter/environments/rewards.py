@@ -58,7 +58,7 @@ def checked(game: Game, reward: str | None) -> tuple[CompiledGame, Reward]:
 
 
 def _usual(game: CompiledGame) -> Reward:
-    can_be_won = any(claim.kind.is_win for claim in game.lowered.endings)
+    can_be_won = game.lowered.can_be_won
     if game.model.score and (game.players == 1 or not can_be_won or _is_payout(game)):
         return Reward.SCORE
     return Reward.WIN if game.players == 1 else Reward.SHARE

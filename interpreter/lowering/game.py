@@ -51,6 +51,10 @@ class Lowered:
     cues: dict[m.Cue, c.Procedure]  # for each line of an example's script, the code that emits its values
 
     @property
+    def can_be_won(self) -> bool:
+        return any(claim.kind.is_win for claim in self.endings)
+
+    @property
     def warnings(self) -> tuple[Diagnostic, ...]:
         return self.analysis.diagnostics
 

@@ -57,7 +57,7 @@ def _why_bots_cannot_play(verdicts: Verdicts, words: Results) -> str:
     random = playtest.random.tally if playtest.random else tally
     if tally.games >= FEW and tally.finished / tally.games < _MOSTLY * random.finished / max(random.games, 1):
         return f"they finish only {percent(tally.finished / tally.games)} of their games, though random players finish theirs"
-    can_be_won = any(claim.kind.is_win for claim in playtest.sensible.experiment.game.lowered.endings)
+    can_be_won = playtest.sensible.experiment.game.lowered.can_be_won
     if (
         can_be_won
         and playtest.seen.choices
