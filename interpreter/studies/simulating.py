@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import math
 import multiprocessing
 import os
@@ -78,7 +79,9 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
+def _start_worker(thresholds: tuple[int, int, int]) -> None:
+    """Collect garbage as seldom as the parent does, and leave Ctrl-C to the parent."""
+    gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
@@ -100,7 +103,7 @@ def local(jobs: int, in_bulk: bool) -> Iterator[Workers]:
         if sys.platform == "win32":
             jobs = min(jobs, _MOST_WINDOWS_PROCESSES)
         before = set(multiprocessing.active_children())
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _leave_ctrl_c_to_the_parent)
+        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker, (gc.get_threshold(),))
         try:
             yield Workers(pool, jobs)
         finally:

@@ -21,7 +21,7 @@ from .machine_code import Effort
 from .memory import Memory, Register, read, unrolled_range, write
 from .outlining import Outliner
 from .picking import CHECKS_IN_FIRST_GAME
-from .remembering import memos
+from .remembering import add_memos
 from .statements import Callee, Statements
 from .vectors.vectorizing import vectorized
 
@@ -103,7 +103,7 @@ def _flow(module: Module, memory: Memory, lowered: Lowered, columns: list[int], 
     bodies = [program.body, *(procedure.body for procedure in called)]
     main, *bodies = without_dead_code(bodies, landmarks, wanted, resumable=steered)
     callees = {procedure: _callee(f"check{at}", bodies[at]) for at, procedure in enumerate(called)}
-    memory.memos = memos([vectorized(body) for body in (main, *bodies)], memory)
+    add_memos([vectorized(body) for body in (main, *bodies)], memory)
     for callee, body in zip(callees.values(), bodies, strict=True):
         f = module.function(callee.name, "ptr noalias %m", attributes="noinline" if steered else "inlinehint")
         Statements(f, memory, {}, Outliner(body)).body(body)

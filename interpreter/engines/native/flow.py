@@ -51,8 +51,8 @@ class Flow(Statements):
         self.outliner = Outliner(body)
         for board in self.memory.bitboards:
             self._fill_bitboards(board)
-        for words in self.memory.freshness.values():  # the caller may have changed the state
-            self.fill(words, 0, words.size, 0)
+        for watch in self.memory.watches.values():  # the caller may have changed the state
+            self.fill(watch.fresh, 0, watch.fresh.size, 0)
         f.jump(dispatch)
         f.begin(start)
         self.body(body)

@@ -21,7 +21,7 @@ from .vectors.bitboards import Bitboards, bitboard_count, has_bitboards
 from .vectors.nodes import MARGIN
 
 if TYPE_CHECKING:
-    from .remembering import Memo
+    from .remembering import Memo, Watch
 
 
 class Register(enum.IntEnum):
@@ -77,8 +77,9 @@ class Memory:
         self.line = self.region(1)  # for the profiler: the number of the line that play is at, from 1
         self.lines: dict[tuple[Source, int], tuple[int, Span]] = {}  # each line's number and a span on it
         self._notes_lines = notes_lines
-        self.freshness: dict[c.Region, c.Region] = {}  # for some boards, a word for each kind; see `remembering.py`
+        self.watches: dict[c.Region, Watch] = {}  # `remembering.py` fills in these three
         self.memos: dict[c.Stmt, Memo] = {}
+        self.inside_memos: dict[c.Stmt, Memo] = {}
         self.bitboards = {
             each: self.region(2 * bitboard_count(each)) for each in program.regions if has_bitboards(each)
         }
@@ -99,7 +100,7 @@ class Memory:
 
     def pointer(self, f: Function, region: c.Region) -> str:
         if region.lifetime is c.Lifetime.TABLE:
-            padding = [0] * (_padded_size(region) - region.size)
+            padding = [0] * (padded_size(region) - region.size)
             return self.module.constant_array(region, [*region.contents, *padding])
         if f.is_shared and region in self._lists:
             return f.lists.setdefault(region, f"%list{len(f.lists)}")
@@ -116,9 +117,9 @@ class Memory:
     def store(self, f: Function, region: c.Region, index: Value, value: Value) -> None:
         pointer = self.pointer(f, region)
         index = self._masked(f, region, index)
-        if region in self.freshness:
+        if region in self.watches:
             for piece in (f.load(pointer, index, self.alias_tag(f, region)), value):
-                self.store(f, self.freshness[region], kind_of(f, region, piece), 0)
+                self.watches[region].outdate(f, piece, index)
         f.store(pointer, index, value, self.alias_tag(f, region))
         if region in self.bitboards:
             self.bitboards_of(f, region).update(index, value)
@@ -138,22 +139,17 @@ class Memory:
         made ahead of their loops, so an index whose value is never used can be out of bounds.
         """
         if region.lifetime is not c.Lifetime.TABLE:
-            self._reach = max(self._reach, self.place(region) + _padded_size(region))
+            self._reach = max(self._reach, self.place(region) + padded_size(region))
         if isinstance(index, int):
-            return index & (_padded_size(region) - 1)
-        return f.op("and", index, _padded_size(region) - 1)
+            return index & (padded_size(region) - 1)
+        return f.op("and", index, padded_size(region) - 1)
 
     def allocated(self) -> Vector:
         """Return a new array for `%m`, with a margin on either side. Call this only after all the code is written."""
         return np.zeros(max(self.size, self._reach) + 2 * MARGIN, np.int32)[MARGIN:]
 
 
-def kind_of(f: Function, board: c.Region, piece: Value) -> str:
-    """Return a piece's code, or the number after the board's last code for NONE or any other value."""
-    return f.intrinsic("umin", "i64", piece, board.kinds)
-
-
-def _padded_size(region: c.Region) -> int:
+def padded_size(region: c.Region) -> int:
     """Return the region's size, rounded up to a power of two."""
     return 1 << max(region.size - 1, 0).bit_length()
 

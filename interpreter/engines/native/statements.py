@@ -127,6 +127,8 @@ class Statements:
     def in_place(self, s: c.Stmt) -> None:
         f, expressions = self.f, self.expressions()
         self.memory.note_line(f, s.span)
+        if memo := self.memory.inside_memos.get(s):
+            memo.note_questions(expressions, s)
         match s:
             case c.Set():
                 f.put(self.slot(s.var), expressions.number(s.value))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import gc
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
@@ -19,7 +18,6 @@ from .mutants import Mutant, candidates
 
 _BATCH = 4  # neighbors go to one process, since the example that catches one is likely to catch the next
 _WORTH_A_PROCESS = 12  # mutants
-_RARE_COLLECTIONS = 50_000  # objects made between two; compiling makes many, and little garbage
 
 
 @frozen
@@ -81,9 +79,4 @@ def _judge(task: _Task) -> Judge:
 
 
 def _verdicts(task: _Task, batch: Sequence[Mutant]) -> list[Verdict]:
-    before = gc.get_threshold()
-    gc.set_threshold(_RARE_COLLECTIONS)
-    try:
-        return [_judge(task).verdict(mutant) for mutant in batch]
-    finally:
-        gc.set_threshold(*before)
+    return [_judge(task).verdict(mutant) for mutant in batch]
