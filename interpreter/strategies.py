@@ -12,6 +12,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
+import itertools
 import sys
 import time
 from collections import defaultdict
@@ -99,7 +100,18 @@ def paired(draw: st.DrawFn, game: Game, other: Game) -> tuple[Playthrough, Playt
         raise UsageError(f"Paired games need the same number of players, not {game.players} and {other.players}.")
     first_seed, seeds = _seeds(draw, game.compiled, other.compiled)
     leader = _played_out(draw, SeededPlay(game.compiled, first_seed, iter(seeds).__next__))
-    return leader, _played_out(draw, FollowingPlay(other.compiled, first_seed, iter(seeds).__next__, leader))
+    follower = _played_out(draw, FollowingPlay(other.compiled, first_seed, iter(seeds).__next__, leader))
+    _afterward(lambda: report(_parting(leader.story, follower.story)))
+    return leader, follower
+
+
+def _parting(story: list[str], other: list[str]) -> str:
+    """Say where two stories first differ."""
+    for at, (one, two) in enumerate(itertools.zip_longest(story, other, fillvalue="(the game is over)")):
+        if one != two:
+            before = f", after:\n  {story[at - 1]}" if at else "."
+            return f"The games part at line {at + 1}{before}\nThe first goes on:\n  {one}\nThe second goes on:\n  {two}"
+    return "Both games tell the same story."
 
 
 @st.composite
@@ -228,9 +240,13 @@ def _played_out(draw: st.DrawFn, play: SeededPlay) -> Playthrough:
 
 
 def _tell_afterward(game: Callable[[], Playthrough], closing: Callable[[], str] = str) -> None:
-    """If this is the last run of a test that has failed, tell the game once the test has stopped."""
+    _afterward(lambda: _tell(game(), closing()))
+
+
+def _afterward(tell: Callable[[], None]) -> None:
+    """If this is the last run of a test that has failed, call `tell` once the test has stopped."""
     if current_build_context().is_final and (settings.default or settings()).verbosity > Verbosity.quiet:
-        cleanup(lambda: _tell(game(), closing()))
+        cleanup(tell)
 
 
 def _tell(game: Playthrough, closing: str) -> None:

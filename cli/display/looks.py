@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import enum
+import functools
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_uppercase
 from typing import Any
@@ -13,6 +15,7 @@ from gdl import model as m
 from gdl.builtins.boards import sides_of
 from gdl.constants import evaluate, piece_name
 from gdl.diagnostics import RulesError
+from gdl.interpreter.core import program as c
 from gdl.interpreter.runtime.compiled import CompiledGame
 from gdl.interpreter.runtime.events import data
 from gdl.interpreter.runtime.layout import UNSEEN
@@ -145,6 +148,7 @@ class Marking:
     color: Color | None = None
     sizes: tuple[int, ...] = ()
     symbol: str = ""  # in place of its text; then the color is the symbol's, and not the square's
+    changes: bool = False  # play changes it, so it is no part of the printed board, and a piece must not cover it
 
     @property
     def is_claim(self) -> bool:
@@ -438,8 +442,10 @@ class Looks:
         """
         key = (board, square, values)
         if key not in self._markings:
-            own = (self._value_marking(component, code) for component, code in values)
-            found = [*self._fixed_markings(board, square), *filter(None, own)]
+            found = list(self._fixed_markings(board, square))
+            for component, code in values:
+                if marking := self._value_marking(component, code):
+                    found.append(evolve(marking, changes=component in changed_in_play(self.game)))
             self._markings[key] = [self._told_apart(board, marking) for marking in found]
         return self._markings[key]
 
@@ -496,6 +502,14 @@ class Looks:
         sized = name == "size" and len(item.codes) <= 3
         sizes = tuple(_size(sorted(item.codes), code) for code in codes) if sized else ()
         return Marking(name, text, sign, COLORS.get(text), sizes)
+
+
+@functools.lru_cache(maxsize=1)
+def changed_in_play(game: CompiledGame) -> list[m.Component]:
+    """Returns the components that change after the first turn or choice, and so cannot be printed on a board."""
+    later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
+    written = {s.region for s in later if isinstance(s, c.Store)}
+    return [component for component, area in game.lowered.areas.items() if area.cells in written]
 
 
 def seat_of(component: m.Component, copy: int) -> int | None:

@@ -84,10 +84,10 @@ def _how_many(die: m.Die) -> str:
     return f"{count} for each player" if die.owner.copies_per_seat else count
 
 
-def _is_set_up(game: CompiledGame, board: BoardView, square: SquareView) -> bool:
+def _is_set_up(board: BoardView, square: SquareView) -> bool:
     """Returns whether a square starts with anything that is not printed on it. Tokens on a track do not count."""
     has_tokens = square.tokens and not board.geometry.is_track
-    return bool(square.pieces or has_tokens or square.markings != sheets.printed(game, board, square))
+    return bool(square.pieces or has_tokens or square.markings != sheets.printed(square))
 
 
 def _start(game: CompiledGame, every_board: list[BoardView]) -> Content:
@@ -95,6 +95,6 @@ def _start(game: CompiledGame, every_board: list[BoardView]) -> Content:
     pictures = [
         boards.board(board, spoken(board.component.name), class_="start")
         for board in every_board
-        if any(_is_set_up(game, layer, square) for layer in board.layers for square in layer.squares.values())
+        if any(_is_set_up(layer, square) for layer in board.layers for square in layer.squares.values())
     ]
     return tag("div", tag("h2", "At the start"), pictures, class_="whole") if pictures else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 from collections.abc import Iterator
@@ -56,7 +55,7 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
     across, down = math.ceil(width * unit / WIDTH - 1e-6), math.ceil(height * unit / HEIGHT - 1e-6)
     if board.geometry.look.cropped and across * down > 1:  # it stands for the table itself
         return
-    empty = _emptied(game, board)
+    empty = _emptied(board)
     for row, column in itertools.product(range(down), range(across)):
         window = boards.Window(column * width / across - 4, row * height / down - 4, width / across, height / down)
         part = f", row {row + 1} and column {column + 1} of its sheets" if across * down > 1 else ""
@@ -66,12 +65,11 @@ def board_sheets(game: CompiledGame, board: BoardView) -> Iterator[Markup]:
         )
 
 
-def _emptied(game: CompiledGame, board: BoardView) -> BoardView:
+def _emptied(board: BoardView) -> BoardView:
     squares = {
-        at: evolve(square, pieces=[], tokens=[], markings=printed(game, board, square))
-        for at, square in board.squares.items()
+        at: evolve(square, pieces=[], tokens=[], markings=printed(square)) for at, square in board.squares.items()
     }
-    return evolve(board, squares=squares, rims=tuple(_emptied(game, each) for each in board.rims))
+    return evolve(board, squares=squares, rims=tuple(_emptied(each) for each in board.rims))
 
 
 def scale(game: CompiledGame, board: BoardView) -> float:
@@ -87,18 +85,9 @@ def scale(game: CompiledGame, board: BoardView) -> float:
     return max(least / SQUARE, min(_LARGEST_SQUARE / SQUARE, WIDTH / (places.width + 8), HEIGHT / (places.height + 8)))
 
 
-def printed(game: CompiledGame, board: BoardView, square: SquareView) -> list[Marking]:
+def printed(square: SquareView) -> list[Marking]:
     """Returns a square's markings that stay the same all through the game."""
-    changing = {each.name for each in changed_in_play(game) if each.on_board is board.component}
-    return [marking for marking in square.markings if marking.name not in changing]
-
-
-@functools.lru_cache(maxsize=1)
-def changed_in_play(game: CompiledGame) -> list[m.Component]:
-    """Returns the components that change after the first turn or choice, and so cannot be printed on a board."""
-    later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
-    written = {s.region for s in later if isinstance(s, c.Store)}
-    return [component for component, area in game.lowered.areas.items() if area.cells in written]
+    return [marking for marking in square.markings if not marking.changes]
 
 
 # Score sheets

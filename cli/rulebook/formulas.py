@@ -249,6 +249,8 @@ class Reader:
                 bits.append(part)
             else:
                 blank = self.part(part, Grip.LOOSE)
+                if isinstance(part, m.Local) and blank.text == f"the {variable_noun(part.var)}":
+                    blank = Phrase(variable_noun(part.var))  # the author's own article may stand before it
                 bits += ["[", "your name" if blank == YOU else blank, "]"]
         return phrase('"', *bits, '"')
 

@@ -286,7 +286,7 @@ def _draw(reader: Reader, draw: m.Draw) -> Phrase:
     once = phrase(
         f"move a random {noun} from " if is_random else f"move the top {noun} of ", source, _onto(reader, draw)
     )
-    return phrase(once, ", and call it ", reader.local(draw.var)) if draw.var else once
+    return phrase(once, ", and call it ", reader.local(draw.var)) if draw.var and draw.var.name else once
 
 
 def _target(reader: Reader, target: m.Target) -> Phrase:
@@ -338,6 +338,8 @@ def _assignment(reader: Reader, target: Phrase, written: str, value: m.Expr) -> 
     match value:
         case m.Const() if value.value == NONE:
             return phrase("clear ", target)
+        case m.Local(var=m.Var(name="")):  # what the line before has drawn
+            return phrase("that is now ", target)
         case m.Arithmetic(first=first, terms=[m.Term(operator=Operator.PLUS) as term]) if first.span.text == written:
             return phrase("add ", reader.part(term.operand, Grip.SUM), " to ", target)
         case m.Arithmetic(first=first, terms=[m.Term(operator=Operator.MINUS) as term]) if first.span.text == written:

@@ -134,18 +134,10 @@ class Renderer:
         return Text.styled(sign, marking.color.terminal if marking.color else "")
 
     def square(self, square: SquareView, printed: Sequence[Marking]) -> Text:
-        """Draw what stands on a square of a grid, or else what is printed on it."""
+        """Draw what stands on a square of a grid, with any value that play changes. On an empty square, draw all that it has."""
         self.explain(square)
-        if square.tokens and not square.pieces:
-            return self.crowd(square.tokens, 3 if square.tokens[0].is_numbered else _CROWD)
-        if square.pieces:
-            shown = square.pieces[-_STACK_SHOWN:]
-            beneath = len(square.pieces) - len(shown)
-            if len(shown) > 1:
-                self.legend["stacks:"] = "top piece on the right"
-            if len(shown) == _STACK_SHOWN:
-                self.legend["stacks:"] += ", and 2+ for two more beneath"
-            return Text(f"{beneath}+" if beneath else "") + Text().join(map(self.piece, [*shown, *square.tokens]))
+        if square.pieces or square.tokens:
+            return self._standing(square) + Text().join(self.marking(each) for each in printed if each.changes)
         text, decor = Text().join(map(self.marking, printed)), square.decor
         if any(each.symbol for each in printed):
             return text
@@ -154,6 +146,17 @@ class Renderer:
         blank = decor.symbol if self.can_show(decor.symbol) else dot
         text = styled(text or Text(blank), color.terminal if color else "")
         return styled(text, "bold" if decor.color else "dim")
+
+    def _standing(self, square: SquareView) -> Text:
+        if not square.pieces:
+            return self.crowd(square.tokens, 3 if square.tokens[0].is_numbered else _CROWD)
+        shown = square.pieces[-_STACK_SHOWN:]
+        beneath = len(square.pieces) - len(shown)
+        if len(shown) > 1:
+            self.legend["stacks:"] = "top piece on the right"
+        if len(shown) == _STACK_SHOWN:
+            self.legend["stacks:"] += ", and 2+ for two more beneath"
+        return Text(f"{beneath}+" if beneath else "") + Text().join(map(self.piece, [*shown, *square.tokens]))
 
     def crowd(self, looks: Sequence[Look], width: int = _CROWD) -> Text:
         """Draw several pieces within a width.

@@ -50,8 +50,9 @@ def _owners(context: Context, entry: Entry) -> m.Const:
     if len(found) > 1:
         raise error(f"{listed(f'a {sort.name}' for sort in found)} are both called `{wanted}`", span, hint)
     if not found and not (sorts and context.rules.is_inherited(entry)):
-        known = (name for sort in sorts for name in named_pieces.identifiers(context, sort, span))
-        raise error(f"no piece is called `{wanted}`", span, suggest(wanted, known, hint))
+        known = [name for sort in sorts for name in named_pieces.identifiers(context, sort, span)]
+        whole = named_pieces.identifier(effect.name.text)  # the `'s` may be part of the piece's own name
+        raise error(f"no piece is called `{wanted}`", span, suggest(whole, known, suggest(wanted, known, hint)))
     sort, codes = next(iter(found.items()), (sorts[0], ()))
     return m.Const(span, List(Piece(sort)), codes)
 

@@ -208,5 +208,5 @@ class Player:
             lines = "".join(traceback.format_exception(type(cause), cause, their_frames))
             raise GdlError(f"The bot `{self.kind}` failed:\n{lines.rstrip()}") from None
         if chosen not in options:
-            raise GdlError(f"The bot `{self.kind}` chose {chosen!r}, which is not one of its options.")
+            raise GdlError(f"The bot `{self.kind}` chose {chosen!r}, but must return an item of `options` itself.")
         return options[options.index(chosen)]

@@ -169,6 +169,10 @@ class CompiledGame:
     def warnings(self) -> list[Diagnostic]:
         return [*self.model.warnings, *self.lowered.warnings]
 
+    def check_seat(self, seat: int) -> None:
+        if seat not in range(self.players):
+            raise UsageError(f"There is no seat {seat!r}: seats run from 0 to {self.players - 1}.")
+
     def start(self) -> State:
         return begin(self)[0]
 

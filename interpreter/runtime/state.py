@@ -348,9 +348,10 @@ class State:
 
     def snapshot_for(self, seat: int | None) -> Snapshot:
         """Return the seat's own snapshot in a sealed block. Elsewhere, every seat has the same snapshot."""
-        if seat is not None and seat not in range(self.game.players):
-            raise UsageError(f"There is no seat {seat!r}: seats run from 0 to {self.game.players - 1}.")
-        return self.snapshot if seat is None else self.branches.get(seat, self.snapshot)
+        if seat is None:
+            return self.snapshot
+        self.game.check_seat(seat)
+        return self.branches.get(seat, self.snapshot)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, State) or _state_key(self) != _state_key(other):

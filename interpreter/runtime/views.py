@@ -95,13 +95,19 @@ class View:
         If every player has one, `owner` says whose is meant, and the default is this seat's own.
         """
         components = {component.key: component for component in self.game.model.components}
+        if name not in components and name in self.game.model.rules.entries:
+            hint = "Read it from `game.settings`." if name in self.game.settings else "Work it out from those."
+            raise UsageError(
+                f"`{name}` is not a die, value, token, pile or board, which are all that a view holds. {hint}"
+            )
         if not (component := components.get(name)):
             raise UsageError(f"{self.game.title} has no `{name}`. {suggest(name, components)}".strip())
         seat = self.seat if owner is None else owner
         if not component.owner.copies_per_seat:
             seat = 0
-        if seat is None or seat not in range(self.game.players):
+        if seat is None:
             raise UsageError(f"Every player has a `{name}`: give a seat as the owner.")
+        self.game.check_seat(seat)
         if group := component.group:
             keys = [_plain(self.game, group.key_type, key) for key in group.keys]
             return {key: self._held(component, seat * len(keys) + at) for at, key in enumerate(keys)}

@@ -78,7 +78,11 @@ def _index_at(lo: Lowering, board: m.Board, column: Num, row: Num, where: tuple[
     exists = both(column.between(1, shape.width), row.between(1, shape.height))
     if holes:
         exists = both(exists, b.look_up([square not in holes for square in range(shape.size)], index))
-    lo.require(exists, f"{board.name} has no square ", *where, hint="Say what happens at the edge of the board.")
+    hint = "Test the column and the row first, or use `toward`, which gives `none` past the edge."
+    if board.track:
+        first, last = board.track.first, board.track.first + shape.size - 1
+        hint = f"Say what happens at the ends of the track. To stop there, write `max({first}, min({last}, ...))`."
+    lo.require(exists, f"{board.name} has no square ", *where, hint=hint)
     return index
 
 

@@ -17,7 +17,7 @@ from ..expressions.pieces import altered
 from ..messages import Part
 from ..ranges import Num, both, num
 from ..secrets.knowledge import Watch
-from ..values import Atom, Stream, pinned
+from ..values import Atom, Stream, Value, pinned
 from . import transfers
 from .transfers import Followers, Spot
 
@@ -214,11 +214,23 @@ def draw(lo: Lowering, statement: m.Draw, names: Names) -> Names:
     piece, knowing = _draw_one(lo, heap, copy, to)
     seen = b.pin(knowing | lo.knowledge.viewers(to.container, to.copy))
     if is_announced(statement) and m.ME in names:
-        messages.message(b, [(PLAYER, names[m.ME].value), " draws ", (heap.holds, piece), "."])
+        _announce_draw(lo, names[m.ME].value, piece, heap, copy)
     if not statement.var:
         return names
     is_public = heap.is_open or to.container.is_open
     return {**names, statement.var: locals.bind(lo, statement.var, piece, None if is_public else seen)}
+
+
+def _announce_draw(lo: Lowering, player: Value, piece: Atom, heap: m.Heap, copy: Num) -> None:
+    """Tell who draws what. If the heap is another player's, tell that too."""
+    assert isinstance(player, Atom)
+    words: list[Part] = [(PLAYER, player), " draws ", (heap.holds, piece)]
+    if not (per_seat := heap.owner.copies_per_seat):
+        return messages.message(lo.b, [*words, "."])
+    with lo.b.when((copy // per_seat).differs(player.value)):
+        messages.message(lo.b, [*words, " from ", *transfers.named(heap, copy), "."])
+    with lo.b.otherwise():
+        messages.message(lo.b, [*words, "."])
 
 
 def _draw_one(lo: Lowering, heap: m.Heap, copy: Num, to: Spot) -> tuple[Atom, Num]:
@@ -249,4 +261,6 @@ def _refill(lo: Lowering, heap: m.Heap, copy: Num) -> None:
     _transfer(lo, lo.model.refills[heap], None, Spot(heap, copy), as_player(copy) if heap.per_player else {})
     if isinstance(heap, m.Stack):
         transfers.shuffle(lo, heap, copy)
-    messages.message(lo.b, ["Nothing is left in ", *transfers.named(heap, copy), ", so it is refilled and shuffled."])
+    with lo.b.when(cells.size(lo, heap, copy).differs(0)):
+        words = ["Nothing is left in ", *transfers.named(heap, copy), ", so it is refilled and shuffled."]
+        messages.message(lo.b, words)

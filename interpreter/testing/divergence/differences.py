@@ -177,7 +177,7 @@ def _due(state: State) -> str:
             won = f"the game is over, won by {listed(names[seat] for seat in winners) if winners else 'nobody'}"
             return f"{won}, with scores of {listed(map(str, scores))}" if scores else won
         case _Chance(name):
-            return f"`{name}` is left to chance next"
+            return f"a roll or draw from `{name}` comes next"
         case _Choice(seats, prompt):
             who = listed(names[seat] for seat in seats)
             return f'{who} must choose: "{prompt}"' if prompt else f"{who} must choose"

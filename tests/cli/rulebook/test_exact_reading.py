@@ -31,7 +31,7 @@ def test_it_has_every_text_and_no_tests():
     for words in (
         "Goal: rows and corners.",
         'If not, the reason is "that is not the size you rolled"',
-        'The option reads "Place your [the pyramid] on [the square]"',
+        'The option reads "Place your [pyramid] on [square]"',
         'Announce: "[your name] rolls [the face of the size die] and [the face of the color die]."',
         'It is told as "filled a row"',
         'In the author\'s words: "The middle is square c3."',

@@ -127,3 +127,21 @@ def test_cards_that_went_under_a_hand_are_listed_under_it(write):
 
 def test_players_signs_differ():
     assert signs(["Ann", "Al", "A", "Bot 1", "Bot 2", "李"]) == ["A", "L", "1", "B", "2", "李"]
+
+
+def test_a_piece_covers_what_is_printed_on_its_square_but_not_what_play_changes(write):
+    rules = """game "Locks"
+players 1
+piece Disc called "disc"
+board field of Disc = grid 2 by 1
+each square in field:
+  value toll = 7
+  value locked = false
+setup: add Disc to field["a1"]
+turn: must lock
+action lock: set field["a1"]'s locked = true
+end over_now when turn_number is 3
+"""
+    before = Game.load(write(rules)).start()
+    row = drawn(before.apply(before.options(0)[0]))[0].split()
+    assert row[1:] == [drawn(before)[0].split()[1] + "*", "7"]

@@ -87,7 +87,7 @@ shared win five after play when my bid is 5
 
 @pytest.mark.parametrize(
     ("body", "complaint"),
-    [("return 7", "chose 7, which is not one of its options"), ("return 1 / 0", "ZeroDivisionError")],
+    [("return 7", "chose 7, but must return an item of `options`"), ("return 1 / 0", "ZeroDivisionError")],
 )
 def test_a_faulty_bot_is_named(write, tmp_path, monkeypatch, body, complaint):
     name = f"faulty_{len(body)}"

@@ -194,6 +194,23 @@ def test_paired_games_agree_until_their_rules_differ(write):
     test()
 
 
+def test_a_failure_says_where_paired_games_part(write):
+    usual, short = Game.load(write(CLIMB)), Game.load(write(CLIMB.replace("60", "30"), "short.gdl"))
+    pairs = []
+
+    @settings(SEARCH, phases=[Phase.generate])
+    @given(paired(usual, short))
+    def test(pair):
+        pairs.append(pair)
+        assert len(pair[0]) == len(pair[1])
+
+    with pytest.raises(AssertionError) as failure:
+        test()
+    one, other = (each.story for each in pairs[-1])
+    lines = [f"The games part at line {len(other)}, after:", other[-2], "The first goes on:", one[len(other) - 1]]
+    assert " ".join([*lines, "The second goes on:", other[-1]]) in " ".join(" ".join(failure.value.__notes__).split())
+
+
 def test_the_second_of_a_pair_keeps_its_own_odds(write):
     usual, wider = Game.load(write(CLIMB)), Game.load(write(CLIMB.replace("1 to 6", "1 to 8"), "wider.gdl"))
     rolls = []
