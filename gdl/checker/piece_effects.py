@@ -52,7 +52,8 @@ def _owners(context: Context, entry: Entry) -> m.Const:
     if not found and not (sorts and context.rules.is_inherited(entry)):
         known = [name for sort in sorts for name in named_pieces.identifiers(context, sort, span)]
         whole = named_pieces.identifier(effect.name.text)  # the `'s` may be part of the piece's own name
-        raise error(f"no piece is called `{wanted}`", span, suggest(whole, known, suggest(wanted, known, hint)))
+        hint = f"Write `{whole}`, with no apostrophe." if whole in known else suggest(wanted, known, hint)
+        raise error(f"no piece is called `{wanted}`", span, hint)
     sort, codes = next(iter(found.items()), (sorts[0], ()))
     return m.Const(span, List(Piece(sort)), codes)
 

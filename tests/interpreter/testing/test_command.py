@@ -241,7 +241,9 @@ def test_a_variant_inherits_every_test_whatever_its_format_and_whatever_is_added
     write(f"{RACE}{line}\nalways onward = my place >= 0\n", "base.gdl")
     harmless = write('variant "Harmless" of "base.gdl"\nafter walk: say "Done."\n', "harmless.gdl")
     for flags in ([], ["--with", harmless]):
-        status, printed = tested('variant "Ours" of "base.gdl"\nafter walk: set my place = -1\n', *flags)
+        status, printed = tested(
+            'variant "Ours" of "base.gdl"\nafter walk: if my place < 2: set my place = -1\n', *flags
+        )
         assert (status, "`onward` does not hold" in printed) == (1, True)
 
 
