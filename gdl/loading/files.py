@@ -176,10 +176,6 @@ def path_named(name: str) -> Path:
     return BUNDLED / name.removeprefix(_BUNDLED_PREFIX) if name.startswith(_BUNDLED_PREFIX) else Path(name)
 
 
-def is_bundled(source: Source) -> bool:
-    return path_named(source.name).resolve().is_relative_to(BUNDLED)
-
-
 def current_text(name: str) -> str | None:
     """Returns the present text of the file that a source's name stands for, or None.
 

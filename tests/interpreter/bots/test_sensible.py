@@ -9,7 +9,7 @@ from attrs import evolve
 from support import bundled, follow, load, random_states
 
 from gdl.diagnostics import UsageError
-from gdl.interpreter.bots import search, sensible, tuning, tuning_cache
+from gdl.interpreter.bots import search, self_play, sensible, tuning, tuning_cache
 from gdl.interpreter.bots.bulk_play import EngineWithBots, bot_play_for
 from gdl.interpreter.bots.factory import KernelFactory, Rollout, factory_for
 from gdl.interpreter.bots.measures import Role
@@ -146,7 +146,7 @@ def test_a_bot_whose_measures_mislead_it_falls_back_on_the_score(write, monkeypa
 
     factory = KernelFactory(game, native=True)
     monkeypatch.setattr(tuning._Tuner, "_learned", backward)
-    monkeypatch.setattr(tuning._Tuner, "_beats", lambda *_: False)
+    monkeypatch.setattr(tuning._Tuner, "beats", lambda *_: False)
     rows = blank_ints(400 * (SCORES + 2))
     factory.games(Job(1, range(0), 100, Policy(sensible=1)), tuning.tune(factory)).play(0, 400, 0, rows)
     assert np.mean(np.reshape(rows, (400, -1))[:, WINNERS] & 1) > 0.9
@@ -299,7 +299,7 @@ def test_a_measure_that_fails_reads_as_nothing(write, native):
 
 def test_tuning_is_repeatable_and_a_damaged_cache_is_made_anew(climb, tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path)
-    monkeypatch.setattr(tuning, "_MOST_GAMES", 20)
+    monkeypatch.setattr(self_play, "_MOST_GAMES", 20)
     first = tuning_cache.tuning_for(KernelFactory(climb, native=False))
     [path] = (tmp_path / "bots").iterdir()
     kept = path.read_bytes()
