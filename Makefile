@@ -2,7 +2,7 @@ PYTHON ?= python3
 GAME ?= switch_house
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test slow lint bench docs site pyodide vscode test-browser test-rest test-install test-lowest
+.PHONY: play test slow lint bench docs site pyodide vscode test-chosen test-install test-lowest
 
 play: .venv/play
 	$(BIN)/gdl play $(GAME)
@@ -13,12 +13,9 @@ test: .venv/test
 slow: .venv/test
 	$(BIN)/python -m pytest -n auto --dist worksteal -rfEs -m slow
 
-# .ci/run runs these four side by side, since the browser's tests and the installers spend much of their time waiting.
-test-browser: .venv/test
-	$(BIN)/python -m pytest -q -rfEs tests/cli/browser
-
-test-rest: .venv/test
-	$(BIN)/python -m pytest -q -n auto --dist worksteal -rfEs --durations 10 --ignore tests/cli/browser
+# .ci/run runs `test`, `lint` and these three side by side.
+test-chosen: .venv/test
+	$(BIN)/python -m pytest -q -rfEs -m in_ci
 
 test-install: .venv/test
 	$(BIN)/python .ci/try_install.py

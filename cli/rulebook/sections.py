@@ -93,10 +93,19 @@ def summary(model: m.Model) -> list[Section]:
     changes = {_changes_title(each) for each in model.rules.variants}
     wanted = OBJECTIVE, TURN if any(each.title == TURN for each in sections) else COURSE, WINNING
     kept = [each for each in sections if each.title in wanted or each.title in changes]
-    for has_terms, depth in ((True, 9), (False, 9), (False, 2), (False, 1), (False, 0)):
-        aid = [evolve(each, paragraphs=tuple(_shortened(each.paragraphs, has_terms, depth))) for each in kept]
-        if sum(_HEADING + length(each.paragraphs) for each in aid) <= _PAGE:
-            break
+    room, parts = _PAGE - _HEADING * len(kept), [list(each.paragraphs) for each in kept]
+
+    def fits() -> bool:
+        return sum(map(length, parts)) <= room
+
+    if not fits():
+        parts = [list(_shortened(each, depth=9)) for each in parts]
+    for depth in (2, 1, 0):  # at each depth, the longest paragraphs are cut first
+        places = [(part, at) for part in parts for at in range(len(part))]
+        for part, at in sorted(places, key=lambda place: -length([place[0][place[1]]])):
+            if not fits():
+                [part[at]] = _shortened([part[at]], depth)
+    aid = [evolve(each, paragraphs=tuple(part)) for each, part in zip(kept, parts, strict=True)]
     return [evolve(title, title=f"{title.title}, in brief"), *aid]
 
 
@@ -137,10 +146,11 @@ def _brief(phrases: Iterable[Phrase]) -> str:
     return words[:end] if end and len(words) > _BRIEF else textwrap.shorten(words, _BRIEF, placeholder="...")
 
 
-def _shortened(paragraphs: Iterable[Paragraph], has_terms: bool, depth: int) -> Iterator[Paragraph]:
+def _shortened(paragraphs: Iterable[Paragraph], depth: int) -> Iterator[Paragraph]:
+    """Leave out the definitions of terms, and whatever is nested deeper than this."""
     for each in paragraphs:
-        if has_terms or not each.is_term:
-            under = _shortened(each.under, has_terms, depth - 1) if depth else [_SEE_FULL_RULES][: len(each.under)]
+        if not each.is_term:
+            under = _shortened(each.under, depth - 1) if depth else [_SEE_FULL_RULES][: len(each.under)]
             yield evolve(each, under=tuple(under))
 
 

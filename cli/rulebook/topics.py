@@ -51,9 +51,11 @@ def topics_beneath(reader: Reader, root: object) -> Iterator[Topic]:
             yield node
 
 
-def beside(reader: Reader, key: str, generated: Sequence[Phrase]) -> list[Phrase]:
+def beside(reader: Reader, key: str, generated: Sequence[Phrase], heading: bool = False) -> list[Phrase]:
     """Put the author's comment on a name before the generated words. The exact reading adds its `about` line."""
     comment, about = reader.survey.comment(key), reader.survey.about(key) if reader.survey.is_exact else ""
+    if comment and heading:  # or it would seem to belong to whatever comes before
+        comment = f"{sentence(noun_of(key))}: {comment}"
     quotation = [Phrase(f'in the author\'s words: "{about}"')] if about else []
     return [*([authors(comment)] if comment else []), *generated, *quotation]
 
@@ -73,7 +75,7 @@ def explained(reader: Reader, topic: Topic) -> list[Phrase]:
         return [authors(f"{sentence(noun_of(topic.name))}: {words[0].text}")] if needs_heading else words
     match topic:
         case m.Action():
-            return beside(reader, topic.name, [_action(reader, topic)])
+            return beside(reader, topic.name, [_action(reader, topic)], heading=needs_heading)
         case m.Routine():
             opening = f"to carry out {quoted(topic.name)}{_with(topic.main.params)}"
             return beside(reader, topic.name, [headed(opening, statements.routine(reader, topic))])

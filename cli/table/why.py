@@ -83,7 +83,9 @@ def _named(model: Model, verdicts: list[Candidate[Verdict]], typed: str) -> list
         early = [word for word in wanted if word in settled[verdict.parts[0], len(verdict.parts)]]
         return bool(early) and has_words(_words_of(verdict), early)
 
-    forbidden = (each for each in verdicts if each.move.kind is Kind.FORBIDDEN)
+    forbidden = [each for each in verdicts if each.move.kind is Kind.FORBIDDEN]
+    if whatever_follows := [each for each in forbidden if wanted[: len(start := _words_of(each))] == start]:
+        return whatever_follows
     return list(filter(fits, forbidden)) if known.issuperset(wanted) else []
 
 

@@ -360,7 +360,7 @@ class Session:
             case _ if word == READ_CARD:
                 self._read_card(rest)
             case "why" | "hint" if self.seat is None or not self.menu:
-                self._say("Ask that at your own choice.")
+                self._say(f"`{word}` works only while you are choosing a move.")
             case "why":
                 self._why(rest)
             case "hint":

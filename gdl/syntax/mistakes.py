@@ -102,6 +102,8 @@ def _hint(line: Line, index: int, expected: set[str]) -> str:
     is_escaped_quote = word.span.source.text.startswith('\\"', word.span.start)
     if is_escaped_quote or (before.kind is LexemeKind.TEXT and before.text.count("{") > before.text.count("}")):
         return "Braces cannot hold quoted text. Name that formula with a `rule`, and put its name in the braces."
+    if word.text in ("and", "or") and "," in expected:
+        return "Put a comma between the items."
     if habit := _phrase(line) or _HABITS.get(word.text):
         return habit
     if word.text == "=" and "is" in expected:

@@ -40,6 +40,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.metadata = {"name": f"gdl_{name}", "render_modes": list(_RENDER_MODES), "is_parallelizable": False}
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self.agents: list[str] = []
+        self.agent_selection = self.possible_agents[0]  # so that `last` gets as far as asking for a `reset`
         self._stepper = stepper_for(self._compiled, 1, restarts=False)
         self._stepper.seed(secrets.randbits(64))
         self._report: Report | None = None

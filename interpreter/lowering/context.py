@@ -227,7 +227,9 @@ class Lowering:
         """Write a check that the value is not `none`, and return the value."""
         if value.maybe:
             value = self.b.pin(value)
-            self.require(value.differs(NONE), f"`{span.text}` is none", hint="Set it first, or test it with `is none`.")
+            is_die = any(isinstance(each, m.Die) and each.name == span.text for each in self.model.components)
+            hint = f"{'Roll' if is_die else 'Set'} it first, or test it with `is none`."
+            self.require(value.differs(NONE), f"`{span.text}` is none", hint=hint)
         return value.sure
 
     def require_own(self, component: m.Component, copy: Num) -> None:

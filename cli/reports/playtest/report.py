@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from gdl.interpreter.studies.playtest.leads import STAGES, Leads
 from gdl.interpreter.studies.playtest.running import Playtest
-from gdl.interpreter.studies.playtest.things import things_of
+from gdl.interpreter.studies.playtest.things import Source, things_of
 from gdl.interpreter.studies.playtest.trials import Forbidden
 from gdl.interpreter.studies.playtest.verdicts import Contrast, Effect, Ranking, Standing, Verdicts
 from gdl.model import Model
@@ -114,9 +114,10 @@ def _cards(verdicts: Verdicts, words: Results) -> list[d.Block]:
         value = d.Cell(words.gap(worth.value, signed=True), f"±{words.gap(card.margin)}{'*' * bool(card.stands_out)}")
         usual = d.Cell(words.gap(worth.usual, signed=True) if worth.peers else "-")
         rows.append(d.Row(name, [value, usual, d.Cell(f"{worth.games:,}")], bool(card.stands_out)))
+    purpose = f" for {action}" if verdicts.cards and not has_several else ""
     note = (
-        "The worth is in points: how much better a bot does that takes this at its first two chances, than one that goes"
-        ' without it. "Its peers" is the usual worth of those that are as hard to get, or a little harder. A star marks one that'
+        f"The worth is in points: how much better a bot does that picks this{purpose} at its first two chances, than one that"
+        ' goes without it. "Its peers" is the usual worth of those that are as hard to get, or a little harder. A star marks one that'
         " differs from those beyond luck."
     )
     return _table_section("What each is worth", ["", "worth", "its peers", "games"], rows, note)
@@ -213,7 +214,8 @@ def _heat_map(ranking: Ranking, model: Model, words: Results) -> d.HeatMap | Non
         each.thing[1]: d.Spot(written(result.value), (result.value - usual) / (scale or 1), bool(each.stands_out))
         for each, result in results.items()
     }
-    subject = "The score of the square's player." if words.by_score else "How often in 100 the square's player wins."
+    subject = "The score of a player who" if words.by_score else "The wins in 100 games of a player who"
+    subject += " picks the square." if ranking.family.source is Source.CHOSEN else " comes to the square."
     legend = f"{subject} The usual is {written(usual)}. {_star_note(ranking)}"
     table = _ranked(ranking, words, _FEW_ROWS)
     return d.HeatMap(family_title(ranking.family), Geometry.of(type.board, model), spots, legend, table)

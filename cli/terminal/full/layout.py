@@ -87,15 +87,20 @@ class Layout:
     def lines(self, frame: Frame) -> list[Text]:
         """Return all the rows above the prompt.
 
-        The choice gets room first, then the opening, weighty news, the table with its key, and other news.
+        The choice gets room first, then the opening, weighty news, the table with its key, and other news. But the
+        opening gives way if that lets the board be seen whole.
         """
         briefing, width = frame.briefing, self.width
         choice = self._choice(frame)
         glimpses = flowed(_glimpses(briefing, self.has_unicode), width)[:_GLIMPSE_ROWS]
-        opening = self._opening(frame)
-        room = max(0, self.height - len(opening) - len(choice) - len(glimpses) - _FIXED_ROWS)
+        room = max(0, self.height - len(choice) - len(glimpses) - _FIXED_ROWS)
         board_size = width, min(self.height - _BESIDE_BOARD, self.height // 2)
         tabletop = Tabletop(briefing, frame.seat, self.has_unicode, frame.lit, frame.offered, board_size)
+        if (opening := self._opening(frame)) and briefing.scene.boards:
+            board, _ = tabletop.fitted(width, _board_rows(briefing) + _BELOW_BOARD)
+            if (spare := room - len(board) - bool(briefing.news)) >= 0:
+                opening = self._opening(frame, spare)
+        room = max(0, room - len(opening))
         table, is_whole = tabletop.fitted(width, max(0, room - self._news_rows(briefing.news, room)))
         if not is_whole:  # the boards and their key may need rows that only the lesser news would have had
             least = Weight.MINE if opening else Weight.OUTCOME
@@ -126,12 +131,12 @@ class Layout:
         ]
         return lines[max(0, len(lines) - self.height + 1) :]
 
-    def _opening(self, frame: Frame) -> list[Text]:
-        """Draw the goal and a turn, or as many of them as fit whole in a quarter of the screen."""
+    def _opening(self, frame: Frame, most_rows: float = math.inf) -> list[Text]:
+        """Draw the goal and a turn, or as many of them as fit whole in so many rows and in a quarter of the screen."""
         lines: list[Text] = []
         for title, words in frame.opening.items():
             more = wrapped(Text.assemble((f"{title}: ", "bold"), words), self.width, hanging=0)
-            if len(lines) + len(more) > self.height // 4:
+            if len(lines) + len(more) > min(most_rows, self.height // 4):
                 break
             lines += more
         return lines

@@ -222,12 +222,12 @@ def draw(lo: Lowering, statement: m.Draw, names: Names) -> Names:
 
 
 def _announce_draw(lo: Lowering, player: Value, piece: Atom, heap: m.Heap, copy: Num) -> None:
-    """Tell who draws what. If the heap is another player's, tell that too."""
+    """Tell who draws what. Name the heap too if it is another player's, or is a pile such as a hand."""
     assert isinstance(player, Atom)
     words: list[Part] = [(PLAYER, player), " draws ", (heap.holds, piece)]
     if not (per_seat := heap.owner.copies_per_seat):
         return messages.message(lo.b, [*words, "."])
-    with lo.b.when((copy // per_seat).differs(player.value)):
+    with lo.b.when(num(1) if isinstance(heap, m.Pile) else (copy // per_seat).differs(player.value)):
         messages.message(lo.b, [*words, " from ", *transfers.named(heap, copy), "."])
     with lo.b.otherwise():
         messages.message(lo.b, [*words, "."])

@@ -276,6 +276,13 @@ def test_the_kit_does_not_ask_for_boards_that_it_has_printed(write):
     assert "ready to use" in page and "<figcaption>The field, after" in page
 
 
+def test_a_summary_cuts_its_longest_paragraphs_first(write):
+    steps = "".join(f'  say "Step {number}."\n' for number in range(60))
+    rules = f'game "Two"\nplayers 1\nturn: must chat, nod\naction chat:\n{steps}action nod: say "Yes."\n'
+    text = as_text(summary(Files.open(write(rules)).model()), 80)
+    assert '"Yes."' in text and "Step 1." not in text
+
+
 def test_the_table_shows_the_summary_first(run):
     brief = run("play", "pig", "--humans", 1, answers=["rules", "quit"])
     assert "Pig, in brief" in brief and "What is in the box" not in brief

@@ -78,6 +78,24 @@ def test_why_uses_all_its_words(write, typed, answer):
         assert {each.move.sentence for each in why.candidates(table.match.state, 0, typed)} == {answer}
 
 
+def test_why_answers_for_a_move_that_is_refused_whatever_its_parts(write):
+    rules = """game "Shop"
+players 1
+piece Ware(worth in 1 to 3) called "fish {worth}"
+pile hold of Ware = all
+value is_open = false
+turn: must sell, wait
+action sell(ware in hold):
+  needs is_open else "the shop is shut"
+  remove ware
+action wait: set is_open = true
+end sold when hold is empty
+"""
+    with table_of(write(rules)) as table:
+        found = why.candidates(table.match.state, 0, "sell fish 3")
+    assert {each.move.sentence for each in found} == {"Not allowed: the shop is shut."}
+
+
 def test_resuming_says_so_only_if_the_rule_files_have_changed(write, capsys):
     rules = write(RED_ROLL, "red.gdl")
     with table_of(rules) as table:

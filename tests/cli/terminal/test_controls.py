@@ -327,3 +327,10 @@ def test_a_message_does_not_take_the_question_off_the_screen(sit):
         player.type("1")
     player.session.message = ["A notice."] * 5
     assert squeezed("asks: Would you rather") in squeezed(player.text)
+
+
+def test_the_opening_gives_way_to_the_board(sit):
+    player = sit("switch_house", seed=3)
+    text = player.type("Ann")
+    assert re.findall(r"(?m)^([1-5]) ", text) == list("54321"), text
+    assert "Goal:" in text and "A turn:" not in text

@@ -92,6 +92,8 @@ def test_an_environment_refuses_what_is_not_on_offer_and_can_be_copied():
     env = pettingzoo_env(game("tic_tac_toe"))
     with pytest.raises(UsageError, match="reset"):
         env.step(0)
+    with pytest.raises(UsageError, match="reset"):
+        env.last()
     env.reset()
     env.step(4)
     for action, complaint in [(4, "b2.* `action_mask` of player_1"), (None, "None is not one"), (0.5, "not one")]:
