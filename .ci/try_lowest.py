@@ -75,5 +75,5 @@ with tempfile.TemporaryDirectory() as scratch:
     os.environ["PYTHONSAFEPATH"] = "1"  # or the copy's `gdl` folder would hide the installed package from subprocesses
     tools = install(folder)
     try_commands(tools, folder / "work")
-    print(run(tools / "pytest", "-q", "-x", *TESTS, cwd=folder / "source").splitlines()[-1])
+    print(run(tools / "pytest", "-q", "-x", "-m", "not slow", *TESTS, cwd=folder / "source").splitlines()[-1])
     print("It works with the lowest versions allowed.")

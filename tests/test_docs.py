@@ -104,7 +104,7 @@ def run_python(text):
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, id=page.name, marks=pytest.mark.slow if page.name in SLOW_PAGES else ())
+        pytest.param(page, id=page.name, marks=(pytest.mark.slow, pytest.mark.in_ci) if page.name in SLOW_PAGES else ())
         for page in PAGES
         if BLOCK.search(page.read_text(encoding="utf-8"))
     ],

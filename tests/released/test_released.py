@@ -1,4 +1,8 @@
-"""What a release promised. Nothing in a `format` folder is ever edited: a later release adds a folder of its own."""
+"""What a release promised. Nothing in a `format` folder is ever edited: a later release adds a folder of its own.
+
+A folder is named for the format of its rule files, and may leave out a file that an earlier folder has unchanged. The
+records in `format1` and `format2` are of record format 1, and those in `format3` are of record format 2.
+"""
 
 import hashlib
 import json
@@ -69,7 +73,9 @@ def expected(path):
 def case(path):
     """The first release's files are quick to check."""
     name = path.relative_to(HERE).as_posix()
-    return pytest.param(path, id=name, marks=() if name.startswith("format1") else pytest.mark.slow)
+    return pytest.param(
+        path, id=name, marks=() if name.startswith("format1") else (pytest.mark.slow, pytest.mark.in_ci)
+    )
 
 
 @pytest.mark.parametrize("path", [case(path) for path in RULES])
@@ -80,15 +86,18 @@ def test_a_rule_file_and_its_cards_give_the_same_game(path):
     assert fingerprint(game) == expected(path)
 
 
-@pytest.mark.parametrize("path", sorted(HERE.glob("*/records/*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("*/records/*.json")), ids=lambda path: f"{path.parts[-3]}-{path.stem}"
+)
 def test_a_record_opens_whole_and_can_be_played_on(run, path, tmp_path):
     copy = shutil.copytree(path.parent, tmp_path / "records") / path.name  # opening one folds its journal in
     assert described(copy) == expected(path)
     assert "Winner: " in run("play", "--resume", copy, answers=["1"] * 2000)
 
 
-def test_typed_words_are_still_told(run):
-    assert "Would you rather bake a cake, or eat «cake»?" in run("replay", HERE / "format2/records/typed.json")
+@pytest.mark.parametrize("release", ["format2", "format3"])
+def test_typed_words_are_still_told(run, release):
+    assert "Would you rather bake a cake, or eat «cake»?" in run("replay", HERE / release / "records/typed.json")
 
 
 def test_a_sealed_answer_is_still_sealed(run):
@@ -103,6 +112,7 @@ def test_a_rule_file_that_is_too_new_says_so(run, write):
 
 
 @pytest.mark.slow
+@pytest.mark.in_ci
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.parent.name)
 def test_a_users_program_still_works(program, tmp_path):
     folder = shutil.copytree(program.parent, tmp_path / "copy")

@@ -41,6 +41,7 @@ def link_to(address, rule):
     return f"{address}#rule={base64.urlsafe_b64encode(zlib.compress(json.dumps(picks).encode())).decode().rstrip('=')}"
 
 
+@pytest.mark.in_ci
 def test_a_game_is_played_changed_tested_and_passed_on(run, write, tmp_path, device):
     run("share", write(BIDS), "--out", tmp_path / "site" / "bids", "--runtime", PYODIDE, "--players", 2)
     with hosted(tmp_path / "site") as address:

@@ -279,6 +279,7 @@ def test_the_kit_does_not_ask_for_boards_that_it_has_printed(write):
 def test_a_summary_cuts_its_longest_paragraphs_first(write):
     steps = "".join(f'  say "Step {number}."\n' for number in range(60))
     rules = f'game "Two"\nplayers 1\nturn: must chat, nod\naction chat:\n{steps}action nod: say "Yes."\n'
+    rules += "end enough when turn_number is 3\n"
     text = as_text(summary(Files.open(write(rules)).model()), 80)
     assert '"Yes."' in text and "Step 1." not in text
 

@@ -8,8 +8,13 @@ GAMES = {
 }  # in these, something happens too rarely to be seen in a few hundred
 
 
+def case(path):
+    is_main_game = path.parent.name == "rules"
+    return pytest.param(path, id=path.stem, marks=[pytest.mark.in_ci] * is_main_game)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [case(path) for path in FILES])
 def test_every_bundled_file_passes_gdl_test(command, path):
     status, printed = command("test", path.stem, "--games", GAMES.get(path.stem, 400), "--seed", 1, "--strict")
     assert (status, f"{path.stem}: passed: " in printed) == (0, True), printed
