@@ -1,21 +1,18 @@
 PYTHON ?= python3
 GAME ?= switch_house
+TESTS := not slow
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: play test slow lint bench docs site pyodide vscode test-chosen test-install test-lowest
+.PHONY: play test slow lint bench docs site pyodide vscode test-install test-lowest
 
 play: .venv/play
 	$(BIN)/gdl play $(GAME)
 
 test: .venv/test
-	$(BIN)/python -m pytest -n auto --dist worksteal -rfEs -m "not slow"
+	$(BIN)/python -m pytest -n auto --dist worksteal -rfEs -m "$(TESTS)"
 
 slow: .venv/test
 	$(BIN)/python -m pytest -n auto --dist worksteal -rfEs -m slow
-
-# .ci/run runs `test`, `lint` and these three side by side.
-test-chosen: .venv/test
-	$(BIN)/python -m pytest -q -rfEs -m in_ci
 
 test-install: .venv/test
 	$(BIN)/python .ci/try_install.py

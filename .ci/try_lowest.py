@@ -27,6 +27,7 @@ TESTS = [
     "tests/interpreter/testing/test_plugin.py",
     "tests/interpreter/testing/test_strategies.py",
 ]
+CHOSEN = "not in_a_few_turns"  # the oldest Hypothesis takes minutes over these
 
 
 def name_of(requirement: str) -> str:
@@ -75,5 +76,5 @@ with tempfile.TemporaryDirectory() as scratch:
     os.environ["PYTHONSAFEPATH"] = "1"  # or the copy's `gdl` folder would hide the installed package from subprocesses
     tools = install(folder)
     try_commands(tools, folder / "work")
-    print(run(tools / "pytest", "-q", "-x", "-m", "not slow", *TESTS, cwd=folder / "source").splitlines()[-1])
+    print(run(tools / "pytest", "-q", "-x", "-k", CHOSEN, *TESTS, cwd=folder / "source").splitlines()[-1])
     print("It works with the lowest versions allowed.")

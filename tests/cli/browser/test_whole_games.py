@@ -47,9 +47,7 @@ class Referee:
         return checked
 
 
-@pytest.mark.parametrize(
-    "game", [pytest.param("switch_house", marks=pytest.mark.in_ci), "race_to_the_top", "race_pocket_card"]
-)
+@pytest.mark.parametrize("game", ["switch_house", "race_to_the_top", "race_pocket_card"])
 def test_three_browsers_play_to_a_win_through_a_reload_and_a_restart(serve, device, tmp_path, game):
     seed, record, rng = 880_000_000_417, tmp_path / "game.json", random.Random(1)
     server = serve(game, "--humans", ",".join(NAMES), "--seed", seed, "--save", record)
