@@ -83,8 +83,12 @@ class Device:
             within = self.page.locator("dialog[open]") if self.page.locator("dialog[open]").count() else self.page
             button = within.get_by_role("button", name=name, exact=True)
             button.wait_for()
-            self.page.evaluate(_AWAIT_SINGLE_TAP, button.bounding_box())
-            button.click()
+            self.tap(button)
+
+    def tap(self, button):
+        """Waits, if need be, until the page would not take this for the second half of a double tap."""
+        self.page.evaluate(_AWAIT_SINGLE_TAP, button.bounding_box())
+        button.click()
 
     def await_story(self, lines):
         self.page.wait_for_selector(f"#story p:nth-child({lines})", state="attached")
@@ -108,18 +112,16 @@ class Device:
             self.await_choice_or_end()
             names = self.offered().evaluate_all("(buttons) => buttons.map((each) => each.ariaLabel)")
             name = label if label in names else next(each for each in names if f"{label} ".startswith(f"{each[:-1]} "))
-            self.offered().nth(names.index(name)).click()
+            self.tap(self.offered().nth(names.index(name)))
             if name == label:
                 return
-            self.page.wait_for_timeout(_DOUBLE_TAP)  # the next button may come in the same spot
 
     def choose_at_random(self, rng, may_scroll=False):
         """Checks the screen at each step of the way."""
         while True:
             picked = self.offered().nth(rng.randrange(self.offered().count()))
             is_move = "move" in picked.get_attribute("class")
-            self.page.evaluate(_AWAIT_SINGLE_TAP, picked.bounding_box())
-            picked.click()
+            self.tap(picked)
             if is_move:
                 return
             self.check_screen(may_scroll)

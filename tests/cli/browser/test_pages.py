@@ -50,7 +50,7 @@ def test_a_notice_does_not_take_the_question_off_the_screen(serve, device):
     server = serve("race_to_the_top", "--humans", "Ann,Bo,Cy")
     ann, bo = device(server, "Ann"), server.sit(seat=1)
     ann.await_choice_or_end()
-    ann.offered().first.click()
+    ann.tap(ann.offered().first)
     ann.page.wait_for_selector("#choice", state="hidden")
     bo.play()
     bo.post("undo")
@@ -61,7 +61,7 @@ def test_a_notice_does_not_take_the_question_off_the_screen(serve, device):
 def test_the_question_stays_in_the_news_while_others_answer(serve, device):
     ann = device(serve("race_to_the_top", "--humans", "Ann,Bo,Cy"), "Ann")
     ann.await_choice_or_end()
-    ann.offered().first.click()
+    ann.tap(ann.offered().first)
     ann.page.wait_for_selector("#choice", state="hidden")
     assert "Would you rather" in ann.page.locator("#news").text_content()
 

@@ -8,7 +8,6 @@ GAME = 'game "Small"\nplayers 2 to 4\ndie dice = 1 to 6\nturn: roll dice\nend si
 
 
 @pytest.mark.slow
-@pytest.mark.in_ci
 def test_bundled_files_have_no_error_and_no_warning():
     assert [str(found) for name in bundled() for found in problems(name, None, {}, [])] == []
 
