@@ -102,7 +102,6 @@ def firefox(tmp_path):
             process.terminate()
 
 
-@pytest.mark.in_ci
 def test_a_person_joins_and_plays_to_the_end(serve, firefox, tmp_path):
     server = serve("switch_house", "--bot", "random", "--seed", 2, "--save", record := tmp_path / "game.json")
     firefox.open(server.address)
