@@ -205,6 +205,13 @@ class Looks:
         self._markings: dict[object, list[Marking]] = {}
         self._truths: dict[m.Board, list[str]] = {}  # the true-or-false markings drawn on each board, by name
 
+    @functools.cached_property
+    def changed_in_play(self) -> list[m.Component]:
+        """The components that change after the first turn or choice, and so cannot be printed on a board."""
+        later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(self.game.program.body))
+        written = {s.region for s in later if isinstance(s, c.Store)}
+        return [component for component, area in self.game.lowered.areas.items() if area.cells in written]
+
     def seat_color(self, seat: int) -> Color:
         return self._seat_colors[seat % len(self._seat_colors)]
 
@@ -445,7 +452,7 @@ class Looks:
             found = list(self._fixed_markings(board, square))
             for component, code in values:
                 if marking := self._value_marking(component, code):
-                    found.append(evolve(marking, changes=component in changed_in_play(self.game)))
+                    found.append(evolve(marking, changes=component in self.changed_in_play))
             self._markings[key] = [self._told_apart(board, marking) for marking in found]
         return self._markings[key]
 
@@ -502,14 +509,6 @@ class Looks:
         sized = name == "size" and len(item.codes) <= 3
         sizes = tuple(_size(sorted(item.codes), code) for code in codes) if sized else ()
         return Marking(name, text, sign, COLORS.get(text), sizes)
-
-
-@functools.lru_cache(maxsize=1)
-def changed_in_play(game: CompiledGame) -> list[m.Component]:
-    """Returns the components that change after the first turn or choice, and so cannot be printed on a board."""
-    later = itertools.dropwhile(lambda s: not isinstance(s, c.Turn | c.Choice), c.walk(game.program.body))
-    written = {s.region for s in later if isinstance(s, c.Store)}
-    return [component for component, area in game.lowered.areas.items() if area.cells in written]
 
 
 def seat_of(component: m.Component, copy: int) -> int | None:

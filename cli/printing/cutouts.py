@@ -14,7 +14,7 @@ from gdl.model.looks import BoardStyle
 from gdl.model.types import NUMBER, Piece, Square
 
 from ..display.colors import COLORS
-from ..display.looks import Look, Looks, PieceShape, changed_in_play
+from ..display.looks import Look, Looks, PieceShape
 from ..display.markup import Content, tag
 from ..display.pictures import pieces, rims
 from ..display.pictures.layouts import SQUARE, layout
@@ -119,7 +119,7 @@ def _tokens(looks: Looks, every_board: Sequence[BoardView]) -> Batch:
 
 def _seeds(looks: Looks, every_board: Sequence[BoardView]) -> Iterator[Batch]:
     """Yields the seeds that a game needs, where a board's pits hold numbers."""
-    for value in changed_in_play(looks.game):
+    for value in looks.changed_in_play:
         pitted = [each for each in every_board if each.component is value.on_board]
         if value.holds is not NUMBER or not pitted or pitted[0].geometry.style is not BoardStyle.PITS:
             continue

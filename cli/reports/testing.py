@@ -194,10 +194,11 @@ def proof(suite: Suite) -> str:
 
 def played(exploration: Exploration) -> str:
     """Return a phrase like "200 games with 2 and 3 players, under 4 sets of settings"."""
-    shortened = [exploration.failure.game] if exploration.failure else []  # its story may have other players
-    counts = sorted({each.players for each in exploration.played} | {each.players for each in shortened})
+    counts = {each.players for each in exploration.played}
+    if exploration.failure:  # shortening it may have led to another number of players
+        counts.add(exploration.failure.game.players)
     players = noun_for(max(counts, default=0), "player")
-    text = f"{counted(exploration.games, 'game')} with {listed(map(str, counts))} {players}"
+    text = f"{counted(exploration.games, 'game')} with {listed(map(str, sorted(counts)))} {players}"
     varied = len({tuple(each.settings.items()) for each in exploration.played})
     if varied > 1:
         text += f", under {varied} sets of settings"

@@ -55,9 +55,13 @@ def beside(reader: Reader, key: str, generated: Sequence[Phrase], heading: bool 
     """Put the author's comment on a name before the generated words. The exact reading adds its `about` line."""
     comment, about = reader.survey.comment(key), reader.survey.about(key) if reader.survey.is_exact else ""
     if comment and heading:  # or it would seem to belong to whatever comes before
-        comment = f"{sentence(noun_of(key))}: {comment}"
+        comment = _with_heading(key, comment)
     quotation = [Phrase(f'in the author\'s words: "{about}"')] if about else []
     return [*([authors(comment)] if comment else []), *generated, *quotation]
+
+
+def _with_heading(key: str, words: str) -> str:
+    return f"{sentence(noun_of(key))}: {words}"
 
 
 def steps_of(reader: Reader, routine: m.Routine) -> list[Phrase]:
@@ -72,10 +76,10 @@ def explained(reader: Reader, topic: Topic) -> list[Phrase]:
         return [_effect(reader, topic)]
     needs_heading = isinstance(topic, m.Action) or topic.name in reader.agenda.called
     if words := described(reader, topic.name, whole(topic) if isinstance(topic, m.Action) else topic):
-        return [authors(f"{sentence(noun_of(topic.name))}: {words[0].text}")] if needs_heading else words
+        return [authors(_with_heading(topic.name, words[0].text))] if needs_heading else words
     match topic:
         case m.Action():
-            return beside(reader, topic.name, [_action(reader, topic)], heading=needs_heading)
+            return beside(reader, topic.name, [_action(reader, topic)], heading=True)
         case m.Routine():
             opening = f"to carry out {quoted(topic.name)}{_with(topic.main.params)}"
             return beside(reader, topic.name, [headed(opening, statements.routine(reader, topic))])

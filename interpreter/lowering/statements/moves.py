@@ -224,13 +224,18 @@ def draw(lo: Lowering, statement: m.Draw, names: Names) -> Names:
 def _announce_draw(lo: Lowering, player: Value, piece: Atom, heap: m.Heap, copy: Num) -> None:
     """Tell who draws what. Name the heap too if it is another player's, or is a pile such as a hand."""
     assert isinstance(player, Atom)
-    words: list[Part] = [(PLAYER, player), " draws ", (heap.holds, piece)]
+
+    def tell(*source: Part) -> None:
+        messages.message(lo.b, [(PLAYER, player), " draws ", (heap.holds, piece), *source, "."])
+
     if not (per_seat := heap.owner.copies_per_seat):
-        return messages.message(lo.b, [*words, "."])
-    with lo.b.when(num(1) if isinstance(heap, m.Pile) else (copy // per_seat).differs(player.value)):
-        messages.message(lo.b, [*words, " from ", *transfers.named(heap, copy), "."])
+        return tell()
+    if isinstance(heap, m.Pile):
+        return tell(" from ", *transfers.named(heap, copy))
+    with lo.b.when((copy // per_seat).differs(player.value)):
+        tell(" from ", *transfers.named(heap, copy))
     with lo.b.otherwise():
-        messages.message(lo.b, [*words, "."])
+        tell()
 
 
 def _draw_one(lo: Lowering, heap: m.Heap, copy: Num, to: Spot) -> tuple[Atom, Num]:
